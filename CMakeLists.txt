@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(PerCUDA VERSION 0.1.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUAGES C CXX)
+
+option(PERCUDA_TESTS "Build the tests" ON)
+option(PERCUDA_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Targets.cmake)
+find_package(fmt REQUIRED)
+
+add_subdirectory(src)
+add_subdirectory(runtime)
+
+if(PERCUDA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

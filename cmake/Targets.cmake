@@ -1,0 +1,32 @@
+# The settings that all of the project's own targets share.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(percuda_settings INTERFACE)
+target_include_directories(percuda_settings INTERFACE ${PROJECT_SOURCE_DIR})
+# Perl rounds a product before it adds, so the host must not fuse them either.
+target_compile_options(percuda_settings INTERFACE
+  -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  $<$<BOOL:${PERCUDA_WERROR}>:-Werror>)
+
+# percuda_library(NAME SOURCES file... [LINKS target...]) makes the static library percuda_NAME.
+function(percuda_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_library(percuda_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(percuda_${name} PUBLIC percuda_settings ${arg_LINKS})
+endfunction()
+
+# percuda_test(NAME SOURCES file... [LINKS target...]) makes and registers the program NAME_test.
+function(percuda_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE percuda_settings GTest::gmock_main ${arg_LINKS})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+endfunction()

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "runtime/array/array.hpp"
+#include "src/kernel/host.hpp"
+#include "src/kernel/options.hpp"
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::cuda {
+enum class Stream : std::uintptr_t { Default = 0 };
+}
+
+namespace percuda::runtime {
+
+using Argument = std::variant<Scalar, ArrayPtr, UntypedArrayPtr>;
+
+struct Parameter {
+  std::string name;  // Without its sigil; empty for a placeholder.
+  Span span;
+  std::optional<Storage> declared_type;
+  int rank_by_use = 0;  // How deep the kernel subscripts it.
+  bool written = false;
+  bool optional = false;  // It has a default, or is the trailing `N`.
+};
+
+struct CallOptions {
+  // Wins over PERCUDA_ENGINE, which wins over the kernel's own option.
+  std::optional<Engine> engine;
+  std::optional<int> device;
+  cuda::Stream stream = cuda::Stream::Default;
+  const std::atomic<bool>* cancelled = nullptr;
+  // Fills in the seconds of the report, at the cost of more waits on the GPU.
+  bool timed = false;
+};
+
+struct CallReport {
+  Engine engine = Engine::Interp;
+  double compile_seconds = 0;  // With starting the engine; next to nothing once both are done.
+  double copy_seconds = 0;     // To the device. Results come back when they are read.
+  double run_seconds = 0;      // On the GPU, between two events around the launch.
+};
+
+enum class Listing { Ast, Ir, Cuda };
+
+// One kernel, with what has been compiled for it so far. Everything throws Error. Threads may share one.
+class Runner {
+ public:
+  // A kernel of a whole Perl file; `kernel_name` may be empty if the file has only one.
+  Runner(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides);
+  // A kernel of a running program. The host is asked for names during construction only.
+  Runner(const HostSub& kernel, Host& host, const Settings& overrides);
+  ~Runner();
+
+  const std::string& name() const;
+  const KernelOptions& options() const;  // With the overrides applied.
+  const std::vector<Parameter>& parameters() const;
+  // The ids of the host's variables that the kernel reads, in the order that a call passes them.
+  const std::vector<std::size_t>& host_variables() const;
+  // The parameters that a call from Perl returns: `retval`, or else those that are written.
+  const std::vector<std::size_t>& returned_parameters() const;
+
+  // The engine that is asked for, perhaps Auto. Engine::Perl is for the caller to carry out.
+  Engine requested_engine(const CallOptions& options) const;
+
+  // `arguments` are in parameter order, and optional ones may be left off. Arrays are written in place, but an
+  // empty ArrayPtr that the kernel writes is replaced with one of the grid's shape. An UntypedArray for a
+  // parameter of declared type is converted to that type.
+  CallReport run(std::span<Argument> arguments, std::span<Argument> host_values = {},
+                 const CallOptions& options = {});
+  // Does the compiling that `run` would, and leaves the arguments as they are.
+  void compile(std::span<const Argument> arguments, std::span<const Argument> host_values = {},
+               const CallOptions& options = {});
+
+  // The kernel as it is compiled for these arguments.
+  std::string list(Listing listing, std::span<const Argument> arguments,
+                   std::span<const Argument> host_values = {});
+  // The same without arguments. A parameter has its type in `types`, else its declared type, else `d`.
+  std::string list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
+                             std::span<const Argument> host_values = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Why the engine cannot run here and how to get it, or nothing if it can. Asking about Gpu starts CUDA.
+std::optional<Diagnostic> why_unavailable(Engine engine);
+
+}  // namespace percuda::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "src/support/source.hpp"
+#include "src/support/storage.hpp"
+
+namespace percuda {
+
+enum class Engine { Auto, Gpu, Cpu, Interp, Perl };
+enum class Precision { Double, Single };
+
+std::string_view name_of(Engine engine);
+std::optional<Engine> engine_from_name(std::string_view name);
+
+// What a kernel's author, or its caller over the author's head, says about how to run it.
+struct Settings {
+  std::optional<Engine> engine;
+  std::optional<Precision> precision;
+  std::optional<bool> fast;
+  std::optional<bool> parallel;
+  std::optional<double> timeout_seconds;
+  std::optional<int> device;
+
+  // These settings, with each one that `overrides` holds replaced.
+  Settings overridden_by(const Settings& overrides) const;
+};
+
+// A parameter's name, without its sigil, where an option mentions it.
+struct NameInOption {
+  Span span;
+  std::string name;
+};
+
+using GridExtent = std::variant<std::int64_t, NameInOption>;
+
+struct DeclaredType {
+  NameInOption parameter;
+  Storage storage;
+};
+
+// The arguments of `:Kernel(...)`.
+struct KernelOptions {
+  Span span;
+  std::vector<GridExtent> size;  // Empty for a plain kernel.
+  std::optional<int> dim;
+  std::vector<DeclaredType> argument;
+  std::optional<std::vector<NameInOption>> retval;
+  Settings settings;
+};
+
+}  // namespace percuda

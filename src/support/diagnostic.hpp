@@ -1,0 +1,80 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "src/support/source.hpp"
+
+namespace percuda {
+
+enum class Code {
+  Syntax,
+  UnknownName,
+  NotSupported,
+  Type,      // A number where an array belongs, or the reverse: a wrong rank.
+  Option,    // A wrong kernel option.
+  Argument,  // A missing, surplus or unknown argument.
+  Data,      // A file or a value that cannot be read or written.
+  Race,
+  Alias,
+  Arithmetic,  // What kills perl: a division by zero, the root of a negative number.
+  Overflow,
+  DoesNotFit,
+  OutOfRange,
+  Uninitialized,
+  Died,
+  Memory,
+  Interrupted,
+  Unavailable,  // The engine cannot run here.
+  Fork,
+  Device,
+  Internal,
+};
+
+// A position with its own copy of the line, so that it outlives the source.
+struct Location {
+  std::string file;
+  int line = 0;
+  int column = 0;  // In bytes, from 1.
+  int width = 1;
+  std::string line_text;
+};
+
+std::optional<Location> locate(Span span);
+
+struct Note {
+  std::optional<Location> location;
+  std::string message;
+};
+
+struct Diagnostic {
+  Code code = Code::Internal;
+  std::optional<Location> location;
+  std::string message;
+  std::string help;
+  std::vector<Note> notes;
+};
+
+// "FILE:LINE:COLUMN: error: ...", then the line, a caret, the notes and the help. Ends in a newline.
+std::string render(const Diagnostic& diagnostic);
+
+// Carries a diagnostic up to the command line or the C API.
+class Error : public std::exception {
+ public:
+  explicit Error(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
+  const Diagnostic& diagnostic() const { return diagnostic_; }
+  const char* what() const noexcept override { return diagnostic_.message.c_str(); }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
+[[noreturn]] void fail(Code code, Span span, std::string message, std::string help = {});
+[[noreturn]] void fail(Code code, std::string message, std::string help = {});
+// Refuses Perl outside the subset, naming the construct and a way round it.
+[[noreturn]] void not_supported(Span span, const std::string& construct, std::string way_round);
+
+}  // namespace percuda
