@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,22 +26,52 @@ enum class Access {
   Overwrite,  // The old contents are not wanted, so they do not move.
 };
 
+// The number of elements. Throws Code::Argument for a negative extent, and Code::Memory if their bytes
+// could not be addressed.
+std::size_t checked_size(Storage storage, const Shape& shape);
+
+// Dense memory that belongs to someone else. `owner` is held until the array is gone, so its deleter serves
+// as a release callback.
+struct HostLoan {
+  std::byte* elements = nullptr;
+  bool writable = true;
+  std::shared_ptr<const void> owner;
+};
+
+struct DeviceLoan {
+  cuda::Device& device;
+  cuda::DevicePointer elements{};
+  bool writable = true;
+  std::shared_ptr<const void> owner;
+};
+
 // A dense typed array that knows where its valid copy is, and moves only when it is needed elsewhere.
 // Running out of memory is an Error with Code::Memory. Threads may read one array at once.
 class Array {
  public:
   // Zeros. No memory is taken until the first access, and then only on that side.
   Array(Storage storage, Shape shape);
+  // Borrows memory, without a copy; it is the array's home. Throws Code::Argument if it is null or
+  // misaligned.
+  Array(Storage storage, Shape shape, HostLoan loan);
+  Array(Storage storage, Shape shape, DeviceLoan loan);
   ~Array();
 
-  Storage storage() const;
-  const Shape& shape() const;
+  Storage storage() const { return storage_; }
+  const Shape& shape() const { return shape_; }
   std::size_t rank() const { return shape().size(); }
-  std::size_t size() const;  // In elements.
-  std::size_t size_in_bytes() const;
+  std::size_t size() const { return size_; }  // In elements.
+  std::size_t size_in_bytes() const { return size_in_bytes_; }
+  bool is_borrowed() const { return home_ != Home::None; }
+  // If it is not, any access but Read throws Code::Argument.
+  bool is_writable() const { return writable_; }
 
+  // The contents have arrived when these return, and the memory stays where it is while the array lives.
   std::span<std::byte> on_host(Access access);
   cuda::DevicePointer on_device(cuda::Device& device, Access access);
+  // Makes borrowed memory the only valid copy: its owner sees what a kernel wrote, and the next kernel sees
+  // what the owner writes. Does nothing to an array that owns its memory.
+  void bring_home();
   // The device that holds a valid copy, if one does.
   cuda::Device* resident_device() const;
   // Whether the two share memory, as borrowed buffers may.
@@ -49,6 +80,23 @@ class Array {
   std::shared_ptr<Array> copy();
   // A copy in another storage, by the store rule. Throws Code::DoesNotFit.
   std::shared_ptr<Array> converted(Storage storage);
+
+ private:
+  enum class Home { None, Host, Device };
+  struct Copies;
+
+  void check_loan(std::uintptr_t address) const;
+  void check_access(Access access) const;
+
+  Storage storage_;
+  Shape shape_;
+  std::size_t size_;
+  std::size_t size_in_bytes_;
+  Home home_ = Home::None;
+  bool writable_ = true;
+  std::shared_ptr<const void> owner_;
+  mutable std::mutex mutex_;  // Guards the copies.
+  std::unique_ptr<Copies> copies_;
 };
 
 using ArrayPtr = std::shared_ptr<Array>;
