@@ -1,1 +1,3 @@
 add_subdirectory(array)
+add_subdirectory(cache)
+add_subdirectory(cuda)

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "runtime/array/host_buffer.hpp"
+#include "runtime/array/copies.hpp"
+#include "runtime/cuda/device.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -35,24 +35,33 @@ std::size_t checked_size(Storage storage, const Shape& shape) {
   return size;
 }
 
-struct Array::Copies {
-  HostBuffer buffer;
-  std::byte* host = nullptr;
-};
-
 Array::Array(Storage storage, Shape shape)
     : storage_(storage),
       shape_(std::move(shape)),
       size_(checked_size(storage, shape_)),
       size_in_bytes_(size_ * info(storage).bytes),
-      copies_(std::make_unique<Copies>()) {}
+      copies_(std::make_unique<Copies>(size_in_bytes_)) {}
 
 Array::Array(Storage storage, Shape shape, HostLoan loan) : Array(storage, std::move(shape)) {
   check_loan(reinterpret_cast<std::uintptr_t>(loan.elements));
-  home_ = Home::Host;
+  borrowed_ = true;
   writable_ = loan.writable;
   owner_ = std::move(loan.owner);
-  copies_->host = loan.elements;
+  copies_->borrow(loan.elements);
+}
+
+Array::Array(Storage storage, Shape shape, DeviceLoan loan) : Array(storage, std::move(shape)) {
+  check_loan(static_cast<std::uintptr_t>(loan.elements));
+  if (size_ > 0 &&
+      !(loan.device.holds(loan.elements) && loan.device.holds(loan.elements + (size_in_bytes_ - 1)))) {
+    fail(Code::Argument,
+         fmt::format("the {} borrowed bytes at {:#x} are not memory of GPU {}", size_in_bytes_,
+                     static_cast<std::uint64_t>(loan.elements), loan.device.ordinal()));
+  }
+  borrowed_ = true;
+  writable_ = loan.writable;
+  owner_ = std::move(loan.owner);
+  copies_->borrow(loan.device, loan.elements);
 }
 
 Array::~Array() = default;
@@ -74,29 +83,38 @@ void Array::check_access(Access access) const {
 std::span<std::byte> Array::on_host(Access access) {
   check_access(access);
   const std::scoped_lock lock(mutex_);
-  if (!copies_->host) {
-    copies_->buffer = HostBuffer(size_in_bytes_);
-    copies_->host = copies_->buffer.data();
-  }
-  return {copies_->host, size_in_bytes_};
+  return copies_->on_host(access);
 }
 
-void Array::bring_home() {}
+cuda::DevicePointer Array::on_device(cuda::Device& device, Access access) {
+  check_access(access);
+  const std::scoped_lock lock(mutex_);
+  return copies_->on_device(device, access);
+}
 
-cuda::Device* Array::resident_device() const { return nullptr; }
+void Array::bring_home() {
+  if (!borrowed_) return;
+  const std::scoped_lock lock(mutex_);
+  copies_->bring_home();
+}
+
+cuda::Device* Array::resident_device() const {
+  const std::scoped_lock lock(mutex_);
+  return copies_->resident_device();
+}
 
 bool Array::overlaps(const Array& other) const {
   if (size_ == 0 || other.size_ == 0) return false;
   if (this == &other) return true;
+  if (!borrowed_ && !other.borrowed_) return false;
   const std::scoped_lock lock(mutex_, other.mutex_);
-  const std::byte* mine = copies_->host;
-  const std::byte* theirs = other.copies_->host;
-  return mine && theirs && mine < theirs + other.size_in_bytes_ && theirs < mine + size_in_bytes_;
+  return copies_->share_memory_with(*other.copies_);
 }
 
 ArrayPtr Array::copy() {
   auto result = std::make_shared<Array>(storage_, shape_);
-  std::ranges::copy(on_host(Access::Read), result->on_host(Access::Overwrite).begin());
+  const std::scoped_lock lock(mutex_);
+  copies_->duplicate_into(*result->copies_);
   return result;
 }
 

@@ -8,14 +8,12 @@
 #include <span>
 #include <vector>
 
+#include "runtime/cuda/handles.hpp"
 #include "src/support/storage.hpp"
 
-namespace percuda::cuda {
-class Device;
-enum class DevicePointer : std::uint64_t {};
-}  // namespace percuda::cuda
-
 namespace percuda::runtime {
+
+class Copies;
 
 // Extents, the last of which varies fastest in memory.
 using Shape = std::vector<std::int64_t>;
@@ -62,7 +60,7 @@ class Array {
   std::size_t rank() const { return shape().size(); }
   std::size_t size() const { return size_; }  // In elements.
   std::size_t size_in_bytes() const { return size_in_bytes_; }
-  bool is_borrowed() const { return home_ != Home::None; }
+  bool is_borrowed() const { return borrowed_; }
   // If it is not, any access but Read throws Code::Argument.
   bool is_writable() const { return writable_; }
 
@@ -82,9 +80,6 @@ class Array {
   std::shared_ptr<Array> converted(Storage storage);
 
  private:
-  enum class Home { None, Host, Device };
-  struct Copies;
-
   void check_loan(std::uintptr_t address) const;
   void check_access(Access access) const;
 
@@ -92,7 +87,7 @@ class Array {
   Shape shape_;
   std::size_t size_;
   std::size_t size_in_bytes_;
-  Home home_ = Home::None;
+  bool borrowed_ = false;
   bool writable_ = true;
   std::shared_ptr<const void> owner_;
   mutable std::mutex mutex_;  // Guards the copies.

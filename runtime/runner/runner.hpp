@@ -15,10 +15,6 @@
 #include "src/kernel/options.hpp"
 #include "src/support/diagnostic.hpp"
 
-namespace percuda::cuda {
-enum class Stream : std::uintptr_t { Default = 0 };
-}
-
 namespace percuda::runtime {
 
 using Argument = std::variant<Scalar, ArrayPtr, UntypedArrayPtr>;

@@ -1,0 +1,102 @@
+#include "runtime/array/copies.hpp"
+
+#include <algorithm>
+
+#include "runtime/cuda/driver.hpp"
+
+namespace percuda::runtime {
+
+void Copies::borrow(std::byte* elements) {
+  home_ = Home::Host;
+  all_zeros_ = false;
+  host_ = elements;
+  host_valid_ = true;
+}
+
+void Copies::borrow(cuda::Device& device, cuda::DevicePointer elements) {
+  home_ = Home::FirstDevice;
+  all_zeros_ = false;
+  devices_.push_back({.device = &device, .pointer = elements, .valid = true});
+}
+
+std::span<std::byte> Copies::on_host(Access access) {
+  if (!host_) {
+    host_buffer_ = HostBuffer(bytes_);
+    host_ = host_buffer_.data();
+  }
+  if (!host_valid_ && !all_zeros_ && access != Access::Overwrite) {
+    const OnDevice& source = *valid_on_a_device();
+    cuda::copy_to_host(*source.device, {host_, bytes_}, source.pointer);
+  }
+  if (access != Access::Read) invalidate_all();
+  host_valid_ = true;
+  return {host_, bytes_};
+}
+
+cuda::DevicePointer Copies::on_device(cuda::Device& device, Access access) {
+  cuda::driver();  // A forked child must not take its parent's copy for the valid one.
+  OnDevice& place = place_on(device);
+  if (!place.valid && access != Access::Overwrite) {
+    if (all_zeros_) {
+      cuda::fill(device, place.pointer, std::byte{0}, bytes_);
+    } else {
+      cuda::copy_to_device(device, place.pointer, on_host(Access::Read));
+    }
+  }
+  if (access != Access::Read) invalidate_all();
+  place.valid = true;
+  return place.pointer;
+}
+
+void Copies::bring_home() {
+  if (home_ == Home::Host) on_host(Access::Write);
+  if (home_ == Home::FirstDevice) on_device(*devices_.front().device, Access::Write);
+}
+
+void Copies::duplicate_into(Copies& target) {
+  if (all_zeros_) return;
+  if (cuda::Device* device = resident_device()) {
+    cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite), place_on(*device).pointer,
+                         bytes_);
+  } else {
+    std::ranges::copy(on_host(Access::Read), target.on_host(Access::Overwrite).begin());
+  }
+}
+
+cuda::Device* Copies::resident_device() const {
+  const OnDevice* place = valid_on_a_device();
+  return place && cuda::stage() != cuda::Stage::Forked ? place->device : nullptr;
+}
+
+bool Copies::share_memory_with(const Copies& other) const {
+  const auto meet = [&](auto mine, auto theirs) {
+    return mine < theirs + other.bytes_ && theirs < mine + bytes_;
+  };
+  if (host_ && other.host_ && meet(host_, other.host_)) return true;
+  // All devices share one address space.
+  return std::ranges::any_of(devices_, [&](const OnDevice& mine) {
+    return std::ranges::any_of(other.devices_,
+                               [&](const OnDevice& theirs) { return meet(mine.pointer, theirs.pointer); });
+  });
+}
+
+Copies::OnDevice& Copies::place_on(cuda::Device& device) {
+  const auto found = std::ranges::find(devices_, &device, &OnDevice::device);
+  if (found != devices_.end()) return *found;
+  cuda::DeviceBuffer buffer(device, bytes_);
+  return devices_.emplace_back(
+      OnDevice{.device = &device, .pointer = buffer.pointer(), .buffer = std::move(buffer)});
+}
+
+const Copies::OnDevice* Copies::valid_on_a_device() const {
+  const auto found = std::ranges::find_if(devices_, &OnDevice::valid);
+  return found == devices_.end() ? nullptr : &*found;
+}
+
+void Copies::invalidate_all() {
+  all_zeros_ = false;
+  host_valid_ = false;
+  for (OnDevice& place : devices_) place.valid = false;
+}
+
+}  // namespace percuda::runtime

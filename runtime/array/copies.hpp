@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "runtime/array/array.hpp"
+#include "runtime/array/host_buffer.hpp"
+#include "runtime/cuda/memory.hpp"
+
+namespace percuda::runtime {
+
+// The places where an array's bytes are, and which of them are valid. If none is, the bytes are zeros.
+// A failed move changes nothing. The array serialises the calls.
+class Copies {
+ public:
+  explicit Copies(std::size_t bytes) : bytes_(bytes) {}
+
+  void borrow(std::byte* elements);
+  void borrow(cuda::Device& device, cuda::DevicePointer elements);
+
+  std::span<std::byte> on_host(Access access);
+  cuda::DevicePointer on_device(cuda::Device& device, Access access);
+  // Leaves the borrowed memory, if there is any, as the only valid copy.
+  void bring_home();
+  // Copies the bytes into a new array's, on the side where they are.
+  void duplicate_into(Copies& target);
+
+  cuda::Device* resident_device() const;
+  bool share_memory_with(const Copies& other) const;
+
+ private:
+  enum class Home { None, Host, FirstDevice };
+
+  struct OnDevice {
+    cuda::Device* device = nullptr;
+    cuda::DevicePointer pointer{};
+    cuda::DeviceBuffer buffer;  // Empty if the memory is borrowed.
+    bool valid = false;
+  };
+
+  OnDevice& place_on(cuda::Device& device);
+  const OnDevice* valid_on_a_device() const;
+  void invalidate_all();
+
+  std::size_t bytes_;
+  Home home_ = Home::None;
+  bool all_zeros_ = true;  // Never written, so a device can make its copy by itself.
+  std::byte* host_ = nullptr;
+  HostBuffer host_buffer_;
+  bool host_valid_ = false;
+  std::vector<OnDevice> devices_;
+};
+
+}  // namespace percuda::runtime

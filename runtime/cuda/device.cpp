@@ -1,0 +1,121 @@
+#include "runtime/cuda/device.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "runtime/cuda/pool.hpp"
+#include "runtime/cuda/staging.hpp"
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::cuda {
+namespace {
+
+// The pool leaves most of the card to other libraries and processes.
+constexpr std::size_t pool_share_of_memory = 4;
+
+struct OpenDevices {
+  std::mutex opening;
+  std::vector<std::atomic<Device*>> by_ordinal;
+};
+
+void check_ordinal(int ordinal, int count) {
+  if (ordinal >= 0 && ordinal < count) return;
+  fail(Code::Unavailable,
+       fmt::format("there is no GPU {}: this machine has {}, numbered from 0", ordinal, count),
+       "`percudac devices` lists them");
+}
+
+int handle_of_device(int ordinal) {
+  check_ordinal(ordinal, device_count());
+  int handle = 0;
+  check(driver().device_get(&handle, ordinal), "open the GPU");
+  return handle;
+}
+
+}  // namespace
+
+int device_count() {
+  int count = 0;
+  check(driver().device_count(&count), "count the GPUs");
+  return count;
+}
+
+DeviceProperties describe_device(int ordinal) {
+  using enum api::DeviceAttribute;
+  constexpr std::string_view action = "query the GPU";
+  const int handle = handle_of_device(ordinal);
+  const auto attribute = [&](api::DeviceAttribute which) {
+    int value = 0;
+    check(driver().device_attribute(&value, which, handle), action);
+    return value;
+  };
+  const auto extent = [&](api::DeviceAttribute which) { return static_cast<unsigned>(attribute(which)); };
+
+  std::array<char, 256> name{};
+  check(driver().device_name(name.data(), name.size() - 1, handle), action);
+  std::size_t memory_bytes = 0;
+  check(driver().device_memory(&memory_bytes, handle), action);
+  return {.name = name.data(),
+          .architecture = attribute(CapabilityMajor) * 10 + attribute(CapabilityMinor),
+          .memory_bytes = memory_bytes,
+          .multiprocessors = attribute(Multiprocessors),
+          .max_threads_per_block = attribute(MaxThreadsPerBlock),
+          .max_threads_per_multiprocessor = attribute(MaxThreadsPerMultiprocessor),
+          .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)}};
+}
+
+Device& Device::get(int ordinal) {
+  driver();  // A forked child stops here, before it can meet a lock that another thread held.
+  static OpenDevices& devices =
+      *new OpenDevices{.by_ordinal = std::vector<std::atomic<Device*>>(device_count())};
+  check_ordinal(ordinal, static_cast<int>(devices.by_ordinal.size()));
+  std::atomic<Device*>& slot = devices.by_ordinal[ordinal];
+  if (!slot) {
+    const std::scoped_lock lock(devices.opening);
+    if (!slot) slot = new Device(ordinal);
+  }
+  return *slot;
+}
+
+Device::Device(int ordinal)
+    : ordinal_(ordinal),
+      properties_(describe_device(ordinal)),
+      pool_(std::make_unique<MemoryPool>(*this, properties_.memory_bytes / pool_share_of_memory)),
+      staging_(std::make_unique<Staging>(*this)) {
+  check(driver().context_retain(&context_, handle_of_device(ordinal)), "make a CUDA context");
+}
+
+Device::~Device() = default;
+
+std::size_t Device::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(ContextScope(*this)->memory_info(&free, &total), "query the GPU's memory");
+  return free;
+}
+
+bool Device::holds(DevicePointer pointer) const {
+  int owner = -1;
+  const api::Result result =
+      ContextScope(*this)->pointer_attribute(&owner, api::PointerAttribute::DeviceOrdinal, pointer);
+  if (result != api::Result::InvalidValue) check(result, "look up a device pointer");
+  return owner == ordinal_;
+}
+
+ContextScope::ContextScope(const Device& device) : driver_(driver()) {
+  check(driver_.context_get(&previous_), "read the current CUDA context");
+  if (previous_ == device.context_) return;
+  check(driver_.context_set(device.context_), "enter the CUDA context");
+  // The CUDA runtime gives a thread that has no context the first device's, so that one may as well stay.
+  restores_ = previous_ != api::Context{} || device.ordinal_ != 0;
+}
+
+ContextScope::~ContextScope() {
+  if (restores_) driver_.context_set(previous_);
+}
+
+}  // namespace percuda::cuda

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "runtime/cuda/driver.hpp"
+
+namespace percuda::cuda {
+
+class MemoryPool;
+class Staging;
+
+struct Dim3 {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+};
+
+struct DeviceProperties {
+  std::string name;
+  int architecture = 0;  // 90 for sm_90.
+  std::size_t memory_bytes = 0;
+  int multiprocessors = 0;
+  int max_threads_per_block = 0;
+  int max_threads_per_multiprocessor = 0;
+  Dim3 max_grid;
+};
+
+// These two start CUDA, but make no context.
+int device_count();
+DeviceProperties describe_device(int ordinal);
+
+// A GPU with its primary context, which is the one that the CUDA runtime uses. It is never destroyed, so what
+// refers to it may live until the process ends. Threads may share it.
+class Device {
+ public:
+  // Throws Code::Unavailable or Code::Fork. Takes a few nanoseconds after the first time.
+  static Device& get(int ordinal);
+
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  int ordinal() const { return ordinal_; }
+  const DeviceProperties& properties() const { return properties_; }
+  // As the driver counts them: what rests in the pool is not free.
+  std::size_t free_bytes() const;
+  // Whether the driver knows this as an address in this device's memory.
+  bool holds(DevicePointer pointer) const;
+
+  MemoryPool& pool() const { return *pool_; }
+  Staging& staging() const { return *staging_; }
+
+ private:
+  friend class ContextScope;
+
+  explicit Device(int ordinal);
+  ~Device();
+
+  int ordinal_;
+  DeviceProperties properties_;
+  api::Context context_{};
+  std::unique_ptr<MemoryPool> pool_;
+  std::unique_ptr<Staging> staging_;
+};
+
+// Makes a device's context current in this thread, and then puts the caller's back. Every wrapper in this
+// folder opens its own; one around several calls only saves the switches. Throws Code::Fork.
+class ContextScope {
+ public:
+  explicit ContextScope(const Device& device);
+  ~ContextScope();
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+
+  const api::Driver* operator->() const { return &driver_; }
+
+ private:
+  const api::Driver& driver_;
+  api::Context previous_{};
+  bool restores_ = false;
+};
+
+// For destructors. In a forked child the resource is the parent's, and is left alone. Errors are dropped:
+// they mean that the context has failed or the process is ending, and either has released it already.
+template <class Release>
+void release_in_context(const Device& device, Release release) noexcept {
+  if (stage() == Stage::Forked) return;
+  try {
+    release(ContextScope(device));
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+}  // namespace percuda::cuda

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace percuda::cuda {
+
+class Device;
+
+enum class DevicePointer : std::uint64_t {};
+
+// A CUstream or a cudaStream_t. The default is the legacy stream, which is ordered with every blocking one.
+enum class Stream : std::uintptr_t { Default = 0 };
+
+constexpr DevicePointer operator+(DevicePointer pointer, std::uint64_t bytes) {
+  return DevicePointer{static_cast<std::uint64_t>(pointer) + bytes};
+}
+
+}  // namespace percuda::cuda

@@ -1,0 +1,87 @@
+#include "runtime/cuda/module.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "runtime/cuda/pool.hpp"
+
+namespace percuda::cuda {
+namespace {
+
+// Loading code, and a first launch with its local arrays, need memory that the pool may be sitting on.
+template <class Call>
+api::Result with_pool_trimmed_if_needed(const Device& device, Call call) {
+  const api::Result result = call();
+  if (result != api::Result::OutOfMemory) return result;
+  device.pool().trim();
+  return call();
+}
+
+}  // namespace
+
+void Function::launch(const Launch& how, std::span<void*> parameters) const {
+  enqueue(how, parameters.data(), nullptr);
+}
+
+void Function::launch(const Launch& how, std::span<const std::byte> packed_parameters) const {
+  using enum api::LaunchKey;
+  std::size_t bytes = packed_parameters.size();
+  std::array<void*, 5> extra{std::bit_cast<void*>(BufferPointer),
+                             const_cast<std::byte*>(packed_parameters.data()),
+                             std::bit_cast<void*>(BufferSize), &bytes, std::bit_cast<void*>(End)};
+  enqueue(how, nullptr, bytes == 0 ? nullptr : extra.data());
+}
+
+void Function::enqueue(const Launch& how, void** parameters, void** extra) const {
+  const ContextScope in(*device_);
+  const auto start = [&] {
+    return in->launch(handle_, how.grid.x, how.grid.y, how.grid.z, how.block.x, how.block.y, how.block.z,
+                      how.shared_bytes, how.stream, parameters, extra);
+  };
+  check(with_pool_trimmed_if_needed(*device_, start), "launch the kernel");
+}
+
+int Function::max_threads_per_block() const {
+  int threads = 0;
+  check(ContextScope(*device_)->function_attribute(&threads, api::FunctionAttribute::MaxThreadsPerBlock,
+                                                   handle_),
+        "query the kernel");
+  return threads;
+}
+
+int Function::resident_blocks(int threads_per_block) const {
+  int blocks = 0;
+  check(ContextScope(*device_)->function_occupancy(&blocks, handle_, threads_per_block, 0),
+        "query the kernel");
+  return blocks;
+}
+
+Module::Module(const Device& device, const std::string& image) : device_(&device) {
+  const ContextScope in(device);
+  const auto load = [&] { return in->module_load(&handle_, image.c_str()); };
+  check(with_pool_trimmed_if_needed(device, load), "load the kernel");
+}
+
+Module::Module(Module&& other) noexcept : device_(other.device_), handle_(std::exchange(other.handle_, {})) {}
+
+Module& Module::operator=(Module&& other) noexcept {
+  std::swap(device_, other.device_);
+  std::swap(handle_, other.handle_);
+  return *this;
+}
+
+Module::~Module() {
+  if (handle_ == api::Module{}) return;
+  release_in_context(*device_, [&](const ContextScope& in) { in->module_unload(handle_); });
+}
+
+Function Module::function(const std::string& name) const {
+  const ContextScope in(*device_);
+  api::Function handle{};
+  const auto find = [&] { return in->module_function(&handle, handle_, name.c_str()); };
+  check(with_pool_trimmed_if_needed(*device_, find), "find the kernel " + name);
+  return {*device_, handle};
+}
+
+}  // namespace percuda::cuda

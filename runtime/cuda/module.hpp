@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "runtime/cuda/device.hpp"
+
+namespace percuda::cuda {
+
+struct Launch {
+  Dim3 grid;
+  Dim3 block;
+  Stream stream = Stream::Default;
+  unsigned shared_bytes = 0;
+};
+
+// A kernel, valid while its module lives. A launch does not wait, but has copied the parameters when it
+// returns.
+class Function {
+ public:
+  // One pointer to each parameter's value.
+  void launch(const Launch& how, std::span<void*> parameters) const;
+  // The parameters one after another, each at its own alignment, with no padding after the last.
+  void launch(const Launch& how, std::span<const std::byte> packed_parameters) const;
+
+  // Lower than the device's limit if the kernel needs many registers.
+  int max_threads_per_block() const;
+  // How many such blocks one multiprocessor runs at once.
+  int resident_blocks(int threads_per_block) const;
+
+ private:
+  friend class Module;
+
+  Function(const Device& device, api::Function handle) : device_(&device), handle_(handle) {}
+  void enqueue(const Launch& how, void** parameters, void** extra) const;
+
+  const Device* device_;
+  api::Function handle_;
+};
+
+// Code that is loaded on one device.
+class Module {
+ public:
+  // `image` is a cubin or PTX.
+  Module(const Device& device, const std::string& image);
+  Module(Module&& other) noexcept;
+  Module& operator=(Module&& other) noexcept;
+  ~Module();
+
+  // The kernel must be `extern "C"`.
+  Function function(const std::string& name) const;
+
+ private:
+  const Device* device_;
+  api::Module handle_{};
+};
+
+}  // namespace percuda::cuda

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/cuda/api.hpp"
+
+namespace percuda::cuda {
+
+// Both throw Code::Device if something on the stream has failed.
+void synchronize(const Device& device, Stream stream);
+bool is_idle(const Device& device, Stream stream);
+
+// A point in a stream's work.
+class Event {
+ public:
+  explicit Event(const Device& device);
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event();
+
+  void record(Stream stream);
+  // Returns at once if it was never recorded.
+  void wait() const;
+  // By the GPU's clock. Waits for this event.
+  double seconds_since(const Event& earlier) const;
+
+ private:
+  const Device& device_;
+  api::Event handle_{};
+};
+
+}  // namespace percuda::cuda
