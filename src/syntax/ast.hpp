@@ -83,7 +83,16 @@ struct AnonymousSub {
 };
 
 // `!` and `not` are both Not. Unary plus leaves no node.
-enum class UnaryOp { Negate, Not, Complement, Reference, PreIncrement, PreDecrement, PostIncrement, PostDecrement };
+enum class UnaryOp {
+  Negate,
+  Not,
+  Complement,
+  Reference,
+  PreIncrement,
+  PreDecrement,
+  PostIncrement,
+  PostDecrement
+};
 
 struct Unary {
   UnaryOp op;
@@ -92,11 +101,38 @@ struct Unary {
 
 // `and` and `or` are And and Or. `...` is Range.
 enum class BinaryOp {
-  Add, Subtract, Multiply, Divide, Modulo, Power, Repeat, Concatenate,
-  ShiftLeft, ShiftRight, BitAnd, BitOr, BitXor,
-  Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Compare,
-  TextLess, TextLessEqual, TextGreater, TextGreaterEqual, TextEqual, TextNotEqual, TextCompare,
-  And, Or, DefinedOr, Xor, Range,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Modulo,
+  Power,
+  Repeat,
+  Concatenate,
+  ShiftLeft,
+  ShiftRight,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  Compare,
+  TextLess,
+  TextLessEqual,
+  TextGreater,
+  TextGreaterEqual,
+  TextEqual,
+  TextNotEqual,
+  TextCompare,
+  And,
+  Or,
+  DefinedOr,
+  Xor,
+  Range,
 };
 
 struct Binary {
@@ -130,6 +166,12 @@ struct Call {
   std::string name;
   std::vector<ExprPtr> arguments;
   std::optional<Block> block;
+  // `&name(...)` calls the user's sub even if perl has a function of that name, and ignores its prototype.
+  bool ampersand = false;
+  // The text never declares this bare word, and an operator that can also start a term follows it, as in
+  // `name -1`. It was read as a constant. If it proves to be a sub without a `()` prototype, perl read it
+  // otherwise.
+  bool assumed_constant = false;
 };
 
 struct Do {
@@ -155,9 +197,9 @@ struct Unsupported {
 
 struct Expr {
   Span span;
-  std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex, Slice,
-               AnonymousArray, AnonymousSub, Unary, Binary, Chain, Ternary, Assignment, Call, Do, Return,
-               LoopControl, Unsupported>
+  std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
+               Slice, AnonymousArray, AnonymousSub, Unary, Binary, Chain, Ternary, Assignment, Call, Do,
+               Return, LoopControl, Unsupported>
       node;
 
   template <class Node>
@@ -210,6 +252,7 @@ struct Use {
   // Null without a list. The pairs of `use constant {...}` come as a List, with `braced` set.
   ExprPtr imports;
   bool braced = false;
+  std::string version;  // As written; may be empty.
 };
 
 struct Package {

@@ -1,0 +1,37 @@
+#pragma once
+
+// What perl knows of bare words while it parses: its own functions, and the subs declared so far.
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "grammar/vocabulary.hpp"
+#include "src/syntax/tree.hpp"
+
+namespace percuda::syntax {
+
+class Lexicon {
+ public:
+  grammar::WordClass classify(std::string_view word) const;
+  void declare_sub(Node sub);
+  // Does nothing unless the statement is `use constant`.
+  void declare_constants(Node use);
+
+ private:
+  // By name without a package.
+  std::map<std::string, grammar::WordClass, std::less<>> declared_;
+};
+
+// One of perl's keywords or functions.
+bool is_core_word(std::string_view word);
+
+// A sub's prototype, from parentheses or from the attribute, without blanks.
+std::optional<std::string> prototype_of(Node sub);
+
+// Whether signatures are on after this `use` or `no`, if it decides that.
+std::optional<bool> signatures_after(Node use);
+
+}  // namespace percuda::syntax

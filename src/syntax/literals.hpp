@@ -1,0 +1,24 @@
+#pragma once
+
+// The values of literals that the grammar has matched.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/support/number.hpp"
+
+namespace percuda::syntax {
+
+Number decode_number(std::string_view literal);
+
+// In single quotes only a backslash or a delimiter can be escaped.
+std::string decode_plain_text(std::string_view text, char opener);
+
+// Nothing if an escape does more than name one byte, as \U and \x{263A} do.
+std::optional<std::string> decode_escapes(std::string_view text);
+
+std::vector<std::string_view> split_words(std::string_view text);
+
+}  // namespace percuda::syntax
