@@ -1,2 +1,3 @@
 add_subdirectory(support)
 add_subdirectory(syntax)
+add_subdirectory(percudac)

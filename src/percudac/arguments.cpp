@@ -1,0 +1,150 @@
+#include "src/percudac/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "src/percudac/data/text.hpp"
+#include "src/percudac/data/value.hpp"
+#include "src/percudac/invocation.hpp"
+#include "src/percudac/suggest.hpp"
+
+namespace percuda::cli {
+namespace {
+
+using runtime::Parameter;
+using runtime::Runner;
+
+// NAME or NAME:TYPE.
+struct Label {
+  std::string_view name;
+  std::optional<std::string_view> type;
+};
+
+bool is_identifier(std::string_view text) {
+  const auto is_word_byte = [](unsigned char byte) { return std::isalnum(byte) || byte == '_'; };
+  return !text.empty() && !std::isdigit(static_cast<unsigned char>(text.front())) &&
+         std::ranges::all_of(text, is_word_byte);
+}
+
+std::optional<Label> parse_label(std::string_view text) {
+  if (text.starts_with('$')) text.remove_prefix(1);
+  const std::size_t colon = text.find(':');
+  Label label{text.substr(0, colon)};
+  if (colon != std::string_view::npos) label.type = text.substr(colon + 1);
+  if (!is_identifier(label.name)) return std::nullopt;
+  return label;
+}
+
+std::optional<Storage> type_in(const Label& label) {
+  if (!label.type) return std::nullopt;
+  if (const std::optional<Storage> type = storage_from_letter(*label.type)) return type;
+  wrong_usage(fmt::format("argument '{}': {} is not a type", label.name, excerpt(*label.type)),
+              fmt::format("the types are pack's letters: {}", storage_letters));
+}
+
+std::string argument_title(const Runner& kernel, std::size_t index) {
+  const std::string& name = kernel.parameters()[index].name;
+  return name.empty() ? fmt::format("argument {}", index + 1) : fmt::format("argument '{}'", name);
+}
+
+std::vector<std::string> parameter_names(const Runner& kernel) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : kernel.parameters()) {
+    if (!parameter.name.empty()) names.push_back(parameter.name);
+  }
+  return names;
+}
+
+// The place of a parameter's word, which must still be free.
+template <class Slot>
+std::optional<Slot>& claim(const Runner& kernel, std::string_view name,
+                           std::vector<std::optional<Slot>>& slots) {
+  std::optional<Slot>& slot = slots[parameter_named(kernel, name)];
+  if (slot) wrong_usage(fmt::format("argument '{}' is given twice", name));
+  return slot;
+}
+
+[[noreturn]] void refuse_surplus(const Runner& kernel, std::string_view value) {
+  wrong_usage(fmt::format("surplus argument {}: kernel '{}' takes {}", excerpt(trimmed(value)), kernel.name(),
+                          counted(kernel.parameters().size(), "argument")),
+              "write NAME=VALUE with no blanks, and quote a value that holds any");
+}
+
+[[noreturn]] void refuse_missing(const Runner& kernel, std::size_t index) {
+  const Parameter& parameter = kernel.parameters()[index];
+  wrong_usage(
+      fmt::format("missing {} of kernel '{}'", argument_title(kernel, index), kernel.name()),
+      fmt::format("add {}{}VALUE to the command line", parameter.name, parameter.name.empty() ? "a " : "="),
+      parameter.span);
+}
+
+}  // namespace
+
+std::size_t parameter_named(const Runner& kernel, std::string_view name) {
+  const std::vector<Parameter>& parameters = kernel.parameters();
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  if (found != parameters.end() && !name.empty()) return found - parameters.begin();
+  wrong_usage(fmt::format("kernel '{}' has no parameter {}", kernel.name(), excerpt(name)),
+              suggest(name, parameter_names(kernel), "its parameters are"));
+}
+
+std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::string> words) {
+  std::vector<std::optional<Binding>> slots(kernel.parameters().size());
+  std::vector<std::string_view> bare_values;
+  for (const std::string_view word : words) {
+    const std::size_t equals = word.find('=');
+    if (declares_type(word)) {
+      wrong_usage(fmt::format("{} has no value", excerpt(word)), fmt::format("write {}=VALUE", word));
+    }
+    if (const std::optional<Label> label = parse_label(word.substr(0, equals));
+        label && equals < word.size()) {
+      claim(kernel, label->name, slots) = Binding{type_in(*label), word.substr(equals + 1)};
+    } else {
+      bare_values.push_back(word);
+    }
+  }
+  for (const std::string_view value : bare_values) {
+    const auto free = std::ranges::find_if(slots, [](const auto& slot) { return !slot; });
+    if (free == slots.end()) refuse_surplus(kernel, value);
+    *free = Binding{std::nullopt, value};
+  }
+
+  while (!slots.empty() && !slots.back() && kernel.parameters()[slots.size() - 1].optional) slots.pop_back();
+  std::vector<Binding> bindings;
+  for (const std::optional<Binding>& slot : slots) {
+    if (!slot) refuse_missing(kernel, bindings.size());
+    bindings.push_back(*slot);
+  }
+  return bindings;
+}
+
+std::vector<Argument> load_arguments(const Runner& kernel, std::span<const Binding> bindings) {
+  std::vector<Argument> arguments;
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Parameter& parameter = kernel.parameters()[index];
+    const Binding& binding = bindings[index];
+    const Expected expected{binding.type ? binding.type : parameter.declared_type, parameter.rank_by_use};
+    // The position seeds `random:`, so that two random arguments differ and a second run repeats the first.
+    arguments.push_back(concerning(argument_title(kernel, index),
+                                   [&] { return read_value(binding.value, expected, index); }));
+  }
+  return arguments;
+}
+
+bool declares_type(std::string_view word) {
+  const std::optional<Label> label = parse_label(word);
+  return label && label->type && is_identifier(*label->type);
+}
+
+std::vector<std::optional<Storage>> bind_types(const Runner& kernel, std::span<const std::string> words) {
+  std::vector<std::optional<Storage>> types(kernel.parameters().size());
+  for (const std::string& word : words) {
+    const Label label = parse_label(word).value_or(Label{word});
+    claim(kernel, label.name, types) = type_in(label);
+  }
+  return types;
+}
+
+}  // namespace percuda::cli

@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/percudac/arguments.hpp"
+#include "src/percudac/commands.hpp"
+#include "src/percudac/data/json.hpp"
+#include "src/percudac/data/text.hpp"
+#include "src/percudac/engines.hpp"
+#include "src/percudac/kernel_file.hpp"
+#include "src/percudac/report.hpp"
+#include "src/percudac/stopwatch.hpp"
+
+namespace percuda::cli {
+namespace {
+
+constexpr double budget_seconds = 1;  // For the repeats of one measurement.
+constexpr std::size_t fewest_repeats = 3;
+constexpr std::size_t most_repeats = 101;
+constexpr double default_timeout_seconds = 10;
+// Perl takes over 30 bytes for an element, and would spend its time on making them.
+constexpr std::size_t most_elements_for_perl = std::size_t{1} << 24;
+
+struct Samples {
+  double median;
+  double fastest;
+  std::size_t count;
+};
+
+struct EngineTimes {
+  runtime::CallReport first_call;
+  Samples run;
+};
+
+// From the Perl text to the CUDA text.
+struct TranslationTimes {
+  double first;  // In this process.
+  double median;
+};
+
+struct Measurements {
+  TranslationTimes translation;
+  std::vector<EngineTimes> engines;
+  std::vector<LeftOut> left_out;
+};
+
+template <class Measure>
+Samples repeat(const Measure& measure) {
+  std::vector<double> seconds;
+  const Stopwatch spent;
+  while (seconds.size() < fewest_repeats ||
+         (seconds.size() < most_repeats && spent.seconds() < budget_seconds)) {
+    seconds.push_back(measure());
+  }
+  std::sort(seconds.begin(), seconds.end());
+  return {seconds[seconds.size() / 2], seconds.front(), seconds.size()};
+}
+
+TranslationTimes time_translation(KernelFile& kernel, double parse_seconds,
+                                  const std::vector<Argument>& arguments) {
+  const Stopwatch rest;
+  kernel.runner().list(runtime::Listing::Cuda, arguments);
+  const double first = parse_seconds + rest.seconds();
+  const Samples again = repeat([&] {
+    const Stopwatch whole;
+    kernel.afresh().runner().list(runtime::Listing::Cuda, arguments);
+    return whole.seconds();
+  });
+  return {first, again.median};
+}
+
+// Sends the originals to the GPU that their copies are on. Further copies are then made there, and the GPU
+// does not fall idle between the calls.
+void move_beside(const std::vector<Argument>& copies, const std::vector<Argument>& originals) {
+  for (std::size_t index = 0; index < copies.size(); ++index) {
+    const runtime::ArrayPtr copy = values_of(copies[index]);
+    cuda::Device* const device = copy ? copy->resident_device() : nullptr;
+    if (device) values_of(originals[index])->on_device(*device, runtime::Access::Read);
+  }
+}
+
+// Every call starts from the same data. The first one compiles and warms up; it is the only one if it is
+// long.
+EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>& arguments, Engine engine) {
+  Settings limit;
+  if (engine != Engine::Gpu && !original.runner().options().settings.timeout_seconds) {
+    limit.timeout_seconds = default_timeout_seconds;
+  }
+  KernelFile kernel = original.afresh(limit);
+  std::vector<Argument> copies = kernel.copies_of(arguments);
+  const runtime::CallReport first = kernel.call(copies, engine, true);
+  if (first.run_seconds >= budget_seconds) return {first, {first.run_seconds, first.run_seconds, 1}};
+
+  move_beside(copies, arguments);
+  return {first, repeat([&] {
+            copies.clear();
+            copies = kernel.copies_of(arguments);
+            return kernel.call(copies, engine, true).run_seconds;
+          })};
+}
+
+std::size_t count_elements(const std::vector<Argument>& arguments) {
+  std::size_t count = 0;
+  for (const Argument& argument : arguments) {
+    if (const runtime::ArrayPtr array = values_of(argument)) count += array->size();
+  }
+  return count;
+}
+
+void leave_out_perl_if_large(const std::vector<Argument>& arguments, EngineChoice& choice) {
+  const std::size_t elements = count_elements(arguments);
+  if (elements > most_elements_for_perl && std::erase(choice.engines, Engine::Perl) > 0) {
+    choice.left_out.push_back(
+        {Engine::Perl,
+         fmt::format("{} elements are too many for it; name it in --engines to try", elements)});
+  }
+}
+
+void time_engines(const KernelFile& kernel, const std::vector<Argument>& arguments,
+                  const std::vector<Engine>& engines, Measurements& measurements) {
+  for (const Engine engine : engines) {
+    try {
+      measurements.engines.push_back(time_engine(kernel, arguments, engine));
+    } catch (const Error& error) {
+      if (error.diagnostic().code != Code::Interrupted) throw;
+      measurements.left_out.push_back({engine, "a call ran out of time; --timeout allows it more"});
+    }
+  }
+  if (measurements.engines.empty()) {
+    fail(Code::Interrupted, "interrupted: no engine finished a call in time",
+         "use smaller arguments, or allow more seconds with --timeout");
+  }
+}
+
+std::string bench_table(const Measurements& measurements) {
+  std::vector<ReportRow> rows{{"engine", "compile", "copy", "run (median)", "run (fastest)", "runs"}};
+  for (const auto& [first, run] : measurements.engines) {
+    rows.push_back({std::string(name_of(first.engine)), duration_text(first.compile_seconds),
+                    duration_text(first.copy_seconds), duration_text(run.median), duration_text(run.fastest),
+                    std::to_string(run.count)});
+  }
+  return fmt::format("{}{}Perl to CUDA text: {} at first, then {}\n", aligned(rows),
+                     left_out_text(measurements.left_out), duration_text(measurements.translation.first),
+                     duration_text(measurements.translation.median));
+}
+
+std::string bench_json(std::string_view kernel, const Measurements& measurements) {
+  std::vector<std::string> engines;
+  std::vector<std::string> left_out;
+  for (const auto& [first, run] : measurements.engines) {
+    engines.push_back(fmt::format(R"({{"engine":"{}","compile_seconds":{},"copy_seconds":{},)"
+                                  R"("run_seconds":{},"fastest_run_seconds":{},"runs":{}}})",
+                                  name_of(first.engine), first.compile_seconds, first.copy_seconds,
+                                  run.median, run.fastest, run.count));
+  }
+  for (const auto& [engine, reason] : measurements.left_out) {
+    left_out.push_back(fmt::format(R"({{"engine":"{}","reason":{}}})", name_of(engine), json_string(reason)));
+  }
+  return fmt::format(R"({{"kernel":{},"translate":{{"first_seconds":{},"median_seconds":{}}},)"
+                     R"("engines":[{}],"left_out":[{}]}})"
+                     "\n",
+                     json_string(kernel), measurements.translation.first, measurements.translation.median,
+                     joined(engines, ","), joined(left_out, ","));
+}
+
+}  // namespace
+
+void bench_command(const Invocation& invocation, Console console) {
+  const Stopwatch parsing;
+  KernelFile kernel(invocation);
+  const double parse_seconds = parsing.seconds();
+  const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
+  EngineChoice choice = choose_engines(invocation.engines);
+  const std::vector<Argument> arguments = load_arguments(kernel.runner(), bindings);
+  if (invocation.engines.empty()) leave_out_perl_if_large(arguments, choice);
+
+  Measurements measurements{time_translation(kernel, parse_seconds, arguments), {}, choice.left_out};
+  time_engines(kernel, arguments, choice.engines, measurements);
+  console.out.write(invocation.json ? bench_json(kernel.runner().name(), measurements)
+                                    : bench_table(measurements));
+}
+
+}  // namespace percuda::cli

@@ -1,0 +1,272 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include "src/percudac/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "src/percudac/data/text.hpp"
+#include "src/percudac/suggest.hpp"
+#include "src/support/number.hpp"
+
+namespace percuda::cli {
+namespace {
+
+constexpr const char* argument_help =
+    R"(An ARG is NAME=VALUE, NAME:TYPE=VALUE, or a bare VALUE for the next parameter.
+A TYPE is one of c C s S i I l L q Q f d f16.
+A VALUE is a number, JSON such as [[1,2],[3,4]], zeros:480x640, iota:8x8, random:1000,
+or a file: .npy, .csv, .tsv, .json, .png, .jpg.)";
+
+constexpr const char* program_help = R"(Example:
+  percudac run mandelbrot.pl out:C=zeros:900x1200x3 limit=500 --save out=mandelbrot.png
+
+Exit status: 0; 1 for an error in a kernel or its data, or engines that disagree; 2 for a wrong command line.
+`percudac COMMAND --help` lists a command's options.)";
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+template <class Value>
+Value choose(std::string_view flag, std::string_view word, const Choices<Value>& choices) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : choices) {
+    if (name == lower_case(trimmed(word))) return value;
+    names.push_back(name);
+  }
+  wrong_usage(fmt::format("{} cannot be {}", flag, excerpt(trimmed(word))),
+              suggest(word, names, "the choices are"));
+}
+
+Choices<Engine> engine_choices(std::initializer_list<Engine> engines) {
+  Choices<Engine> choices;
+  for (const Engine engine : engines) choices.emplace_back(name_of(engine), engine);
+  return choices;
+}
+
+std::vector<Engine> parse_engines(std::string_view list) {
+  const auto choices = engine_choices({Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl});
+  std::vector<Engine> engines;
+  for (const std::string_view word : split(list, ',')) {
+    const Engine engine = choose("--engines", word, choices);
+    if (std::ranges::count(engines, engine) > 0) {
+      wrong_usage(fmt::format("--engines names {} twice", name_of(engine)));
+    }
+    engines.push_back(engine);
+  }
+  return engines;
+}
+
+double parse_amount(std::string_view flag, std::string_view word, bool may_be_zero) {
+  const double amount = parse_number(word).value_or(Number::integer(-1)).as_double();
+  if (std::isfinite(amount) && (amount > 0 || (may_be_zero && amount == 0))) return amount;
+  wrong_usage(fmt::format("{} takes a number {}, not {}", flag, may_be_zero ? "of 0 or more" : "above 0",
+                          excerpt(trimmed(word))));
+}
+
+int parse_architecture(std::string_view word) {
+  constexpr std::string_view prefix = "sm_";
+  int number = 0;
+  if (word.starts_with(prefix)) {
+    const auto [stop, error] = std::from_chars(word.begin() + prefix.size(), word.end(), number);
+    if (error == std::errc{} && stop == word.end()) return number;
+  }
+  wrong_usage(fmt::format("--arch takes a name such as sm_90, not {}", excerpt(word)));
+}
+
+// CLI11 takes -.5 for a flag, and splits [1,2] at its commas. It leaves a word alone that starts with a
+// blank, which means nothing before a number or JSON.
+void shield_values(std::vector<std::string>& words) {
+  for (std::string& word : words) {
+    if ((word.starts_with('[') && word.ends_with(']')) || (word.starts_with('-') && parse_number(word))) {
+      word.insert(0, " ");
+    }
+  }
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "percudac " PERCUDA_VERSION, "Print the version and exit");
+    app_.footer(program_help);
+    app_.require_subcommand(1);
+    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    add_compile();
+    add_run();
+    add_compare();
+    add_bench();
+    add_command(Command::Devices, "devices", "Show the engines that can run here, and how to get the others");
+  }
+
+  std::variant<Invocation, std::string> parse(std::vector<std::string> words) {
+    check_command(words);
+    shield_values(words);
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      return app_.help();
+    } catch (const CLI::CallForVersion& version) {
+      return fmt::format("{}\n", version.what());
+    } catch (const CLI::ParseError& error) {
+      refuse(error);
+    }
+    return invocation_;
+  }
+
+ private:
+  using Take = std::function<void(const std::string&)>;
+
+  static CLI::Option* add_option(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                                 const std::string& help, const Take& take) {
+    const auto take_all = [take](const CLI::results_t& words) {
+      for (const std::string& word : words) take(word);
+      return true;
+    };
+    return command.add_option(flag, take_all, help)->type_name(placeholder);
+  }
+
+  CLI::App& add_command(Command command, const std::string& name, const std::string& help) {
+    command_names_.push_back(name);
+    return *app_.add_subcommand(name, help)->group("Commands")->callback([this, command] {
+      invocation_.command = command;
+    });
+  }
+
+  CLI::App& add_kernel_command(Command id, const std::string& name, const std::string& help) {
+    CLI::App& command = *add_command(id, name, help).footer(argument_help);
+    add_option(command, "FILE", "", "A Perl file with a :Kernel sub", [this](const std::string& word) {
+      invocation_.file = word;
+    })->required();
+    add_option(command, "ARG", "", "The kernel's arguments",
+               [this](const std::string& word) { invocation_.arguments.push_back(word); })
+        ->expected(0, -1)
+        ->allow_extra_args()
+        ->take_all();
+    add_option(command, "--kernel", "NAME", "Which kernel, if the file has several",
+               [this](const std::string& word) { invocation_.kernel = word; });
+    add_option(command, "--precision", "double|single", "Compute fractions in 64 or in 32 bits",
+               [this](const std::string& word) {
+                 invocation_.settings.precision = choose<Precision>(
+                     "--precision", word, {{"double", Precision::Double}, {"single", Precision::Single}});
+               });
+    command.add_flag_callback(
+        "--fast", [this] { invocation_.settings.fast = true; },
+        "Allow fused multiply-add and reordering; drop arithmetic checks");
+    return command;
+  }
+
+  void add_timeout(CLI::App& command, const std::string& help) {
+    add_option(command, "--timeout", "SECONDS", help, [this](const std::string& word) {
+      invocation_.settings.timeout_seconds = parse_amount("--timeout", word, false);
+    });
+  }
+
+  void add_engines(CLI::App& command) {
+    add_option(command, "--engines", "LIST", "Some of gpu,cpu,interp,perl (default: all that can run)",
+               [this](const std::string& word) { invocation_.engines = parse_engines(word); });
+  }
+
+  void add_compile() {
+    CLI::App& command =
+        add_kernel_command(Command::Compile, "compile", "Print a kernel as CUDA; needs no GPU");
+    command.footer(fmt::format(
+        "Give no arguments, NAME:TYPE for some of them, or all of them as for `run`.\n{}", argument_help));
+    add_option(command, "--emit", "FORM", "cuda (the default), ptx, cubin, ir or ast",
+               [this](const std::string& word) {
+                 invocation_.emit = choose<Emit>("--emit", word,
+                                                 {{"cuda", Emit::Cuda},
+                                                  {"ptx", Emit::Ptx},
+                                                  {"cubin", Emit::Cubin},
+                                                  {"ir", Emit::Ir},
+                                                  {"ast", Emit::Ast}});
+               });
+    add_option(command, "--arch", "sm_NN", "The GPU that ptx and cubin are for (default: sm_90)",
+               [this](const std::string& word) { invocation_.architecture = parse_architecture(word); });
+    add_option(command, "-o,--output", "FILE", "Write to this file, not to standard output",
+               [this](const std::string& word) { invocation_.output = word; });
+  }
+
+  void add_run() {
+    CLI::App& command = add_kernel_command(Command::Run, "run", "Run a kernel and print its results as JSON");
+    add_option(
+        command, "--engine", "ENGINE", "auto, gpu, cpu, interp or perl", [this](const std::string& word) {
+          invocation_.engine =
+              choose("--engine", word,
+                     engine_choices({Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl}));
+        });
+    add_option(command, "--save", "NAME=FILE", "Write an array to a file; may be repeated",
+               [this](const std::string& word) { invocation_.saves.push_back(word); })
+        ->take_all();
+    add_timeout(command, "Stop the kernel after this time");
+    command.add_flag_callback(
+        "--verbose", [this] { invocation_.verbose = true; },
+        "Print the engine and the times to standard error");
+  }
+
+  void add_compare() {
+    CLI::App& command = add_kernel_command(Command::Compare, "compare",
+                                           "Run a kernel on each engine and compare the results");
+    add_engines(command);
+    add_option(
+        command, "--tolerance", "T", "The difference allowed, relative above 1 (default: 0)",
+        [this](const std::string& word) { invocation_.tolerance = parse_amount("--tolerance", word, true); });
+    add_timeout(command, "Stop each engine after this time");
+  }
+
+  void add_bench() {
+    CLI::App& command = add_kernel_command(Command::Bench, "bench", "Time a kernel on each engine");
+    add_engines(command);
+    command.add_flag_callback(
+        "--json", [this] { invocation_.json = true; }, "Print JSON, not a table");
+    add_timeout(command, "Leave out an engine whose call takes longer (default: 10, none on gpu)");
+  }
+
+  void check_command(const std::vector<std::string>& words) const {
+    if (words.empty()) {
+      wrong_usage("no command was given",
+                  fmt::format("the commands are {}; see `percudac --help`", joined(command_names_, ", ")));
+    }
+    const std::string& first = words.front();
+    if (first == "-h" || first == "--help" || first == "--version") return;
+    if (std::ranges::count(command_names_, first) > 0) return;
+    wrong_usage(fmt::format("{} is not a command", excerpt(first)),
+                suggest(first, command_names_, "start with one of"));
+  }
+
+  [[noreturn]] void refuse(const CLI::ParseError& error) const {
+    const std::vector<CLI::App*> chosen = app_.get_subcommands();
+    if (chosen.empty()) wrong_usage(error.what(), "see `percudac --help`");
+    const CLI::App& command = *chosen.front();
+
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional()) flags.push_back(option->get_name());
+    }
+    for (const std::string& word : command.remaining()) {
+      if (!word.starts_with('-') || word == "--") continue;
+      const std::string flag = word.substr(0, word.find('='));
+      wrong_usage(fmt::format("`percudac {}` has no option {}", command.get_name(), excerpt(flag)),
+                  suggest(flag, flags, "its options are"));
+    }
+    wrong_usage(error.what(), fmt::format("see `percudac {} --help`", command.get_name()));
+  }
+
+  CLI::App app_{"Compiles numeric Perl to CUDA, and runs it.", "percudac"};
+  std::vector<std::string> command_names_;
+  Invocation invocation_;
+};
+
+}  // namespace
+
+std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words) {
+  return CommandLine().parse(std::move(words));
+}
+
+}  // namespace percuda::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "src/percudac/data/files.hpp"
+#include "src/percudac/invocation.hpp"
+
+namespace percuda::cli {
+
+struct Console {
+  Writer& out;
+  Writer& err;
+};
+
+// Each is the command of its name. They throw Error.
+void compile_command(const Invocation& invocation, Console console);
+void run_command(const Invocation& invocation, Console console);
+// Failure if the engines disagree.
+Status compare_command(const Invocation& invocation, Console console);
+void bench_command(const Invocation& invocation, Console console);
+void devices_command(Console console);
+
+}  // namespace percuda::cli

@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "runtime/cuda/compile.hpp"
+#include "src/percudac/arguments.hpp"
+#include "src/percudac/commands.hpp"
+#include "src/percudac/kernel_file.hpp"
+
+namespace percuda::cli {
+namespace {
+
+runtime::Listing listing_for(Emit emit) {
+  if (emit == Emit::Ast) return runtime::Listing::Ast;
+  return emit == Emit::Ir ? runtime::Listing::Ir : runtime::Listing::Cuda;
+}
+
+std::string list_kernel(runtime::Runner& kernel, runtime::Listing listing,
+                        const std::vector<std::string>& words) {
+  if (std::ranges::all_of(words, declares_type))
+    return kernel.list_for_types(listing, bind_types(kernel, words));
+  return kernel.list(listing, load_arguments(kernel, bind_arguments(kernel, words)));
+}
+
+std::string compile_kernel(const Invocation& invocation) {
+  KernelFile file(invocation);
+  std::string text = list_kernel(file.runner(), listing_for(invocation.emit), invocation.arguments);
+  if (invocation.emit != Emit::Ptx && invocation.emit != Emit::Cubin) return text;
+  try {
+    return cuda::compile(text,
+                         {.architecture = invocation.architecture,
+                          .fast = file.runner().options().settings.fast.value_or(false),
+                          .output = invocation.emit == Emit::Ptx ? cuda::Output::Ptx : cuda::Output::Cubin});
+  } catch (const Error& error) {
+    if (error.diagnostic().code == Code::Option) throw UsageError(error.diagnostic());
+    throw;
+  }
+}
+
+void check_output(const std::string& output, const std::string& kernel_file) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(output, kernel_file, missing)) {
+    wrong_usage("-o would overwrite the kernel's own file " + kernel_file);
+  }
+  OutputFile::check(output);
+}
+
+}  // namespace
+
+void compile_command(const Invocation& invocation, Console console) {
+  if (invocation.output) {
+    check_output(*invocation.output, invocation.file);
+    const std::string compiled = compile_kernel(invocation);
+    OutputFile file(*invocation.output);
+    file.writer().write(compiled);
+    return file.commit();
+  }
+  if (invocation.emit == Emit::Cubin && ::isatty(STDOUT_FILENO)) {
+    wrong_usage("a cubin is binary, and standard output is a terminal", "name a file with -o");
+  }
+  console.out.write(compile_kernel(invocation));
+}
+
+}  // namespace percuda::cli

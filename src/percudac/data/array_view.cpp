@@ -1,0 +1,64 @@
+#include "src/percudac/data/array_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/percudac/data/text.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::cli {
+
+using runtime::ArrayPtr;
+using runtime::UntypedArrayPtr;
+
+std::string shape_text(const Shape& shape) {
+  std::vector<std::string> extents;
+  for (const std::int64_t extent : shape) extents.push_back(std::to_string(extent));
+  return joined(extents, "x");
+}
+
+std::string subscripts_text(const Shape& shape, std::size_t index) {
+  std::string text;
+  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
+    const auto length = static_cast<std::size_t>(*extent);
+    text.insert(0, fmt::format("[{}]", index % length));
+    index /= length;
+  }
+  return text;
+}
+
+ArrayPtr values_of(const Argument& argument) {
+  return match(
+      argument, [](const Scalar&) { return ArrayPtr{}; }, [](const ArrayPtr& array) { return array; },
+      [](const UntypedArrayPtr& array) { return array->values; });
+}
+
+Argument copy_of(const Argument& argument) {
+  return match(
+      argument, [](const Scalar& scalar) -> Argument { return scalar; },
+      [](const ArrayPtr& array) -> Argument { return array->copy(); },
+      [](const UntypedArrayPtr& array) -> Argument {
+        return std::make_shared<runtime::UntypedArray>(
+            runtime::UntypedArray{array->values->copy(), array->defined ? array->defined->copy() : nullptr});
+      });
+}
+
+ArrayView::ArrayView(const Argument& array)
+    : values_(values_of(array)), bytes_(values_->on_host(runtime::Access::Read)) {
+  const auto* untyped = std::get_if<UntypedArrayPtr>(&array);
+  if (untyped && (*untyped)->defined) defined_ = (*untyped)->defined->on_host(runtime::Access::Read);
+}
+
+Scalar ArrayView::operator[](std::size_t index) const {
+  if (!defined_.empty() && defined_[index] == std::byte{0}) return std::nullopt;
+  return load_element(storage(), bytes_.data(), index);
+}
+
+std::optional<std::size_t> ArrayView::first_undef() const {
+  const auto found = std::find(defined_.begin(), defined_.end(), std::byte{0});
+  if (found == defined_.end()) return std::nullopt;
+  return found - defined_.begin();
+}
+
+}  // namespace percuda::cli

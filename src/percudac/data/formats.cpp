@@ -1,0 +1,48 @@
+#include "src/percudac/data/formats.hpp"
+
+#include <array>
+
+#include "src/percudac/data/image.hpp"
+#include "src/percudac/data/json.hpp"
+#include "src/percudac/data/npy.hpp"
+#include "src/percudac/data/table.hpp"
+#include "src/percudac/data/text.hpp"
+
+namespace percuda::cli {
+namespace {
+
+void accept_any_shape(const Shape& /*shape*/) {}
+
+void write_json_file(const ArrayView& array, Writer& out) {
+  write_json(array, out);
+  out.write("\n");
+}
+
+constexpr std::array<Format, 7> formats{{
+    {".npy", read_npy, accept_any_shape, write_npy},
+    {".csv", read_csv, check_table_shape, write_csv},
+    {".tsv", read_tsv, check_table_shape, write_tsv},
+    {".json", read_json, accept_any_shape, write_json_file},
+    {".png", read_image, check_png_shape, write_png},
+    {".jpg", read_image, check_jpeg_shape, write_jpeg},
+    {".jpeg", read_image, check_jpeg_shape, write_jpeg},
+}};
+
+}  // namespace
+
+const Format* format_of(std::string_view path) {
+  const std::string name = lower_case(path);
+  for (const Format& format : formats) {
+    if (name.ends_with(format.extension)) return &format;
+  }
+  return nullptr;
+}
+
+std::string known_extensions() {
+  std::vector<std::string> extensions;
+  extensions.reserve(formats.size());
+  for (const Format& format : formats) extensions.emplace_back(format.extension);
+  return joined(extensions, ", ");
+}
+
+}  // namespace percuda::cli

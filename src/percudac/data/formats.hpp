@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "src/percudac/data/array_view.hpp"
+#include "src/percudac/data/files.hpp"
+
+namespace percuda::cli {
+
+// What is known of a value before it is read.
+struct Expected {
+  std::optional<Storage> type;
+  int rank = 0;  // How deep the kernel subscripts it. It decides what a table of one row or column is.
+};
+
+// A kind of data file. The messages of its functions leave the file's name to the caller.
+struct Format {
+  std::string_view extension;
+  Argument (*read)(std::string_view contents, const Expected& expected);
+  // Throws if the format cannot hold an array of this shape.
+  void (*check_shape)(const Shape& shape);
+  // Only for an array that has passed `check_shape`.
+  void (*write)(const ArrayView& array, Writer& out);
+};
+
+// By the file's extension, in any letter case. Null if there is none.
+const Format* format_of(std::string_view path);
+// ".npy, .csv, ...", for a message.
+std::string known_extensions();
+
+}  // namespace percuda::cli

@@ -1,0 +1,126 @@
+#include "src/percudac/data/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/percudac/data/array_builder.hpp"
+#include "src/percudac/data/json.hpp"
+#include "src/percudac/data/table_fields.hpp"
+#include "src/percudac/data/table_rows.hpp"
+#include "src/percudac/data/text.hpp"
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::cli {
+namespace {
+
+// The part of a row between its empty margins.
+struct Columns {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t count() const { return end - begin; }
+};
+
+Columns filled_columns(const TableRow& row) {
+  Columns columns{0, row.fields.size()};
+  while (row.fields[columns.begin].empty()) ++columns.begin;
+  while (row.fields[columns.end - 1].empty()) --columns.end;
+  return columns;
+}
+
+// Skips the rows of text at the top. The first row of numbers then fixes the columns.
+class TableReader {
+ public:
+  void add(const TableRow& row) {
+    if (!lines_.empty()) return add_numbers(row);
+    if (std::ranges::all_of(row.fields, is_label)) {
+      header_ = row;
+      return;
+    }
+    columns_ = filled_columns(row);
+    check_header();
+    add_numbers(row);
+  }
+
+  Argument finish(const Expected& expected) const {
+    if (lines_.empty()) fail(Code::Data, "the file has no rows of numbers");
+    fields_.finish();
+    Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(columns_.count())};
+    if (expected.rank < 2 && (shape[0] == 1 || shape[1] == 1)) shape = {shape[0] * shape[1]};
+    return numbers_.finish(shape, expected.type, [&](std::size_t index) {
+      return place_text({lines_[index / columns_.count()], columns_.begin + index % columns_.count() + 1});
+    });
+  }
+
+ private:
+  // A data frame is saved with its row numbers in a first column that has no name.
+  void check_header() const {
+    if (!header_) return;
+    const Columns named = filled_columns(*header_);
+    if (named.begin != columns_.begin + 1 || named.end != columns_.end) return;
+    fail(Code::Data,
+         fmt::format("{}: the first column has no name, so it may hold row numbers and not data",
+                     place_text({header_->line, named.begin})),
+         "remove the column (index=False in pandas, row.names=FALSE in R), or give it a name");
+  }
+
+  void add_numbers(const TableRow& row) {
+    lines_.push_back(row.line);
+    const Columns filled = filled_columns(row);
+    // A word where a number belongs says more than the length of its row does.
+    const std::size_t end = std::max(filled.end, std::min(columns_.end, row.fields.size()));
+    for (std::size_t column = std::min(filled.begin, columns_.begin); column < end; ++column) {
+      numbers_.add(fields_.read(row.fields[column], {row.line, column + 1}));
+    }
+    if (filled.begin == columns_.begin && filled.end == columns_.end) return;
+    fail(Code::Data,
+         fmt::format("ragged rows: line {} has {}, but line {} has {}", row.line,
+                     counted(filled.count(), "number"), lines_.front(), columns_.count()),
+         "give every row the same length; null stands for undef");
+  }
+
+  std::optional<TableRow> header_;
+  Columns columns_;
+  std::vector<std::size_t> lines_;  // Of each row of numbers.
+  FieldReader fields_;
+  ArrayBuilder numbers_;
+};
+
+Argument read_table(std::string_view text, char usual_separator, const Expected& expected) {
+  if (text.find('\0') != std::string_view::npos) {
+    fail(Code::Data, "this is not UTF-8 text; it may be UTF-16, or a workbook", "save it as CSV in UTF-8");
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  TableReader reader;
+  for_each_row(text, find_separator(text, usual_separator), [&](const TableRow& row) { reader.add(row); });
+  return reader.finish(expected);
+}
+
+void write_table(const ArrayView& array, std::string_view separator, Writer& out) {
+  const std::size_t columns = array.shape().size() == 2 ? array.shape()[1] : 1;
+  for (std::size_t index = 0; index < array.size(); ++index) {
+    const Scalar element = array[index];
+    out.write(element ? number_text(*element) : "null");
+    out.write((index + 1) % columns == 0 ? "\n" : separator);
+  }
+}
+
+}  // namespace
+
+Argument read_csv(std::string_view text, const Expected& expected) { return read_table(text, ',', expected); }
+Argument read_tsv(std::string_view text, const Expected& expected) {
+  return read_table(text, '\t', expected);
+}
+
+void check_table_shape(const Shape& shape) {
+  if (shape.size() <= 2) return;
+  fail(Code::Data, fmt::format("a table has rows and columns, but the array has shape {}", shape_text(shape)),
+       "save it as .npy or .json");
+}
+
+void write_csv(const ArrayView& array, Writer& out) { write_table(array, ",", out); }
+void write_tsv(const ArrayView& array, Writer& out) { write_table(array, "\t", out); }
+
+}  // namespace percuda::cli

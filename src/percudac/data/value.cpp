@@ -1,0 +1,65 @@
+#include "src/percudac/data/value.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "runtime/array/generate.hpp"
+#include "src/percudac/data/array_builder.hpp"
+#include "src/percudac/data/json.hpp"
+#include "src/percudac/data/text.hpp"
+
+namespace percuda::cli {
+namespace {
+
+Shape parse_shape(std::string_view text) {
+  Shape shape;
+  const std::string lower = lower_case(text);
+  for (const std::string_view part : split(lower, 'x')) {
+    std::int64_t extent = 0;
+    const auto [stop, error] = std::from_chars(part.begin(), part.end(), extent);
+    if (error != std::errc{} || stop != part.end() || extent < 0 || shape.size() == greatest_rank) {
+      fail(Code::Data, fmt::format("{} is not a shape", excerpt(text)),
+           "join the extents with x, as in 1000 or 480x640x3");
+    }
+    shape.push_back(extent);
+  }
+  return shape;
+}
+
+// Null if there is no such generator.
+runtime::ArrayPtr generate(std::string_view text, std::optional<Storage> type, std::uint64_t seed) {
+  const auto shape = [&] { return parse_shape(text.substr(text.find(':') + 1)); };
+  if (text.starts_with("zeros:"))
+    return std::make_shared<runtime::Array>(type.value_or(Storage::I64), shape());
+  if (text.starts_with("iota:")) return runtime::iota(type.value_or(Storage::I64), shape());
+  if (text.starts_with("random:")) return runtime::random(type.value_or(Storage::F64), shape(), seed);
+  return nullptr;
+}
+
+bool looks_like_json(std::string_view text) {
+  return text.find_first_of("[{\"") == 0 || text == "null" || text == "true" || text == "false";
+}
+
+}  // namespace
+
+Argument read_value(std::string_view text, const Expected& expected, std::uint64_t seed) {
+  if (const Format* format = format_of(text)) {
+    const std::string contents = read_file(std::string(text));
+    return concerning(text, [&] { return format->read(contents, expected); });
+  }
+  text = trimmed(text);
+  if (const Scalar number = parse_number(text)) {
+    return expected.type ? stored_scalar(*expected.type, number) : number;
+  }
+  if (looks_like_json(text)) return read_json(text, expected);
+  if (const runtime::ArrayPtr array = generate(text, expected.type, seed)) {
+    if (expected.type) return array;
+    return std::make_shared<runtime::UntypedArray>(runtime::UntypedArray{array, nullptr});
+  }
+  fail(Code::Data, fmt::format("{} is not a value", excerpt(text)),
+       "write a number, JSON, zeros:SHAPE, iota:SHAPE, random:SHAPE, or a file that ends in " +
+           known_extensions());
+}
+
+}  // namespace percuda::cli

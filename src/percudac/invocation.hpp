@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/kernel/options.hpp"
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::cli {
+
+enum class Status { Success = 0, Failure = 1, WrongCommandLine = 2 };
+
+// An error in the command line itself, and not in a kernel or its data.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+[[noreturn]] inline void wrong_usage(std::string message, std::string help = {}, Span span = {}) {
+  throw UsageError({.code = Code::Argument,
+                    .location = locate(span),
+                    .message = std::move(message),
+                    .help = std::move(help)});
+}
+
+enum class Command { Compile, Run, Compare, Bench, Devices };
+enum class Emit { Cuda, Ptx, Cubin, Ir, Ast };
+
+// A command line, parsed. A command reads only the members that its own flags set.
+struct Invocation {
+  Command command = Command::Run;
+  std::string file;
+  std::vector<std::string> arguments;
+  std::string kernel;
+  Settings settings;
+
+  Emit emit = Emit::Cuda;
+  int architecture = 90;  // For sm_90.
+  std::optional<std::string> output;
+
+  std::optional<Engine> engine;
+  std::vector<std::string> saves;
+  bool verbose = false;
+
+  std::vector<Engine> engines;  // Empty for all that can run.
+  double tolerance = 0;
+  bool json = false;
+};
+
+}  // namespace percuda::cli

@@ -1,0 +1,118 @@
+#include "src/percudac/perl/perl_process.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "src/percudac/data/text.hpp"
+#include "src/percudac/perl/perl_program.hpp"
+#include "src/percudac/stopwatch.hpp"
+
+namespace percuda::cli {
+namespace {
+
+Diagnostic no_perl() {
+  return {.code = Code::Unavailable,
+          .message = "the perl engine needs a perl, and there is none on the PATH",
+          .help = "install the package perl"};
+}
+
+[[noreturn]] void fail_to_start_perl(int error) {
+  fail(Code::Unavailable, "cannot start perl: " + std::generic_category().message(error));
+}
+
+// A file in memory, which the child inherits. Unlike a pipe it never makes either side wait.
+int open_exchange_file() {
+  const int file = ::memfd_create("percudac", 0);
+  if (file < 0) fail_to_start_perl(errno);
+  return file;
+}
+
+// Perl that loads a module from its text, so that a later `use` finds it done.
+std::string preloaded(std::string_view file, std::string_view text) {
+  return fmt::format("BEGIN {{ $INC{{'{0}'}} = 1;\n#line 1 {0}\n{1}}}", file, text);
+}
+
+pid_t start_perl(const Descriptor& request, const Descriptor& reply) {
+  const std::optional<std::string> perl = find_perl();
+  if (!perl) throw Error(no_perl());
+  std::vector<std::string> words{*perl};
+  for (const auto& [file, text] : perl_modules) words.insert(words.end(), {"-e", preloaded(file, text)});
+  words.insert(words.end(), {"-e", std::string(perl_script), std::to_string(request.number()),
+                             std::to_string(reply.number())});
+
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  pid_t child = 0;
+  if (const int error = ::posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
+    fail_to_start_perl(error);
+  }
+  return child;
+}
+
+// The child's status, as `waitpid` gives it.
+int wait_for_perl(pid_t child, std::optional<double> timeout_seconds) {
+  const Stopwatch waited;
+  int status = 0;
+  while (::waitpid(child, &status, timeout_seconds ? WNOHANG : 0) == 0) {
+    if (timeout_seconds && waited.seconds() > *timeout_seconds) {
+      ::kill(child, SIGKILL);
+      ::waitpid(child, &status, 0);
+      fail(Code::Interrupted,
+           fmt::format("interrupted: perl ran past the timeout of {} s", *timeout_seconds));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return status;
+}
+
+}  // namespace
+
+std::optional<std::string> find_perl() {
+  const char* const path = std::getenv("PATH");
+  for (const std::string_view folder : split(path ? path : "/usr/bin:/bin", ':')) {
+    const std::filesystem::path perl = std::filesystem::path(folder) / "perl";
+    std::error_code missing;
+    if (std::filesystem::is_regular_file(perl, missing) && ::access(perl.c_str(), X_OK) == 0) return perl;
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> why_no_perl() {
+  if (find_perl()) return std::nullopt;
+  return no_perl();
+}
+
+std::string ask_perl(const std::function<void(Writer&)>& write_request,
+                     std::optional<double> timeout_seconds) {
+  const Descriptor request(open_exchange_file());
+  const Descriptor reply(open_exchange_file());
+  Writer writer(request.number(), "the arguments for perl");
+  write_request(writer);
+  writer.flush();
+
+  ::lseek(request.number(), 0, SEEK_SET);
+  const int status = wait_for_perl(start_perl(request, reply), timeout_seconds);
+  if (WIFSIGNALED(status)) fail(Code::Died, fmt::format("perl was ended by signal {}", WTERMSIG(status)));
+  ::lseek(reply.number(), 0, SEEK_SET);
+  std::string text = read_to_end(reply, "perl's results");
+  if (status != 0 || text.empty()) {
+    fail(Code::Died,
+         fmt::format("perl ended with status {} before the kernel had finished", WEXITSTATUS(status)));
+  }
+  return text;
+}
+
+}  // namespace percuda::cli
