@@ -3,11 +3,13 @@ project(PerCUDA VERSION 0.1.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUA
 
 option(PERCUDA_TESTS "Build the tests" ON)
 option(PERCUDA_WERROR "Treat compiler warnings as errors" OFF)
+option(PERCUDA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 

@@ -6,6 +6,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The programs in a build folder then find its libraries wherever the folder is copied.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(percuda_settings INTERFACE)
@@ -15,6 +17,11 @@ target_compile_options(percuda_settings INTERFACE
   -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${PERCUDA_WERROR}>:-Werror>)
 
+if(PERCUDA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # percuda_library(NAME SOURCES file... [LINKS target...]) makes the static library percuda_NAME.
 function(percuda_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
@@ -22,11 +29,15 @@ function(percuda_library name)
   target_link_libraries(percuda_${name} PUBLIC percuda_settings ${arg_LINKS})
 endfunction()
 
-# percuda_test(NAME SOURCES file... [LINKS target...]) makes and registers the program NAME_test.
+# percuda_test(NAME [GPU] SOURCES file... [LINKS target...]) makes and registers the program NAME_test.
+# GPU gives its tests the label `gpu`, by which `./dev gpu-test` picks them.
 function(percuda_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GPU" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
-  target_link_libraries(${name}_test PRIVATE percuda_settings GTest::gmock_main ${arg_LINKS})
+  target_link_libraries(${name}_test PRIVATE percuda_test_environment GTest::gmock_main ${arg_LINKS})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+  if(arg_GPU)
+    set(labels PROPERTIES LABELS gpu)
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX ${name}/ ${labels})
 endfunction()

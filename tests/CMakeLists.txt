@@ -1,3 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(common)
+add_subdirectory(array)
+add_subdirectory(cache)
+add_subdirectory(cuda)

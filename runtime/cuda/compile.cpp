@@ -130,8 +130,8 @@ Module build_module(const Device& device, const std::string& cuda_text, bool fas
   const std::string nvrtc_path = find_nvrtc_for(architecture);
   std::string flags;
   for (const std::string& flag : code_flags(fast)) flags += flag + ' ';
-  const cache::Key key(
-      {"cuda", cuda_text, flags, identify_toolchain(nvrtc_path), std::to_string(architecture)});
+  const cache::Key key{"cuda", cuda_text, flags, identify_toolchain(nvrtc_path),
+                       std::to_string(architecture)};
 
   const cache::Cache store = cache::Cache::of_user();
   if (const std::optional<std::string> image = store.find(key)) {

@@ -1,0 +1,1 @@
+percuda_test(array SOURCES array_test.cpp LINKS percuda_array)

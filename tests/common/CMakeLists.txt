@@ -1,0 +1,2 @@
+add_library(percuda_test_environment OBJECT environment.cpp)
+target_link_libraries(percuda_test_environment PUBLIC percuda_settings GTest::gtest)

@@ -1,0 +1,31 @@
+// A stand-in for libcuda with two small devices in host memory. It is stricter than the real one: queued work
+// is done only when it is waited for, a call without a context fails, and a call in a forked child aborts.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "runtime/cuda/api.hpp"
+
+namespace percuda::cuda::fake {
+
+inline constexpr std::size_t memory_bytes = std::size_t{64} << 20;
+
+// A test may use it while no other thread is in the driver.
+struct Controls {
+  int version = 13000;
+  int second_architecture = 990;  // Device 0 is an sm_90.
+  std::map<std::string, int> calls;
+  // By function name. A failure stays until it is erased.
+  std::map<std::string, api::Result> failures;
+  int pinned_copies = 0;
+  std::string last_image;
+  std::string last_packed_parameters;
+};
+
+Controls& controls();
+
+}  // namespace percuda::cuda::fake
