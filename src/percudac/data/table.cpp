@@ -34,12 +34,13 @@ class TableReader {
  public:
   void add(const TableRow& row) {
     if (!lines_.empty()) return add_numbers(row);
-    if (std::ranges::all_of(row.fields, is_label)) {
+    if (is_heading(row.fields)) {
       header_ = row;
       return;
     }
     columns_ = filled_columns(row);
-    check_header();
+    first_width_ = row.fields.size();
+    check_header(row.line);
     add_numbers(row);
   }
 
@@ -54,10 +55,18 @@ class TableReader {
   }
 
  private:
-  // A data frame is saved with its row numbers in a first column that has no name.
-  void check_header() const {
+  // An empty field at either end of the first row was no margin if another row fills its column.
+  void check_margins(std::size_t first_line, Columns filled) const {
+    if (filled.begin < columns_.begin) fail_empty_field({first_line, filled.begin + 1});
+    if (filled.end > columns_.end && first_width_ > columns_.end)
+      fail_empty_field({first_line, columns_.end + 1});
+  }
+
+  void check_header(std::size_t first_line) const {
     if (!header_) return;
     const Columns named = filled_columns(*header_);
+    if (named.count() > 1) check_margins(first_line, named);
+    // A data frame is saved with its row numbers in a first column that has no name.
     if (named.begin != columns_.begin + 1 || named.end != columns_.end) return;
     fail(Code::Data,
          fmt::format("{}: the first column has no name, so it may hold row numbers and not data",
@@ -74,6 +83,7 @@ class TableReader {
       numbers_.add(fields_.read(row.fields[column], {row.line, column + 1}));
     }
     if (filled.begin == columns_.begin && filled.end == columns_.end) return;
+    check_margins(lines_.front(), filled);
     fail(Code::Data,
          fmt::format("ragged rows: line {} has {}, but line {} has {}", row.line,
                      counted(filled.count(), "number"), lines_.front(), columns_.count()),
@@ -82,6 +92,7 @@ class TableReader {
 
   std::optional<TableRow> header_;
   Columns columns_;
+  std::size_t first_width_ = 0;     // Of the first row of numbers, with its margins.
   std::vector<std::size_t> lines_;  // Of each row of numbers.
   FieldReader fields_;
   ArrayBuilder numbers_;

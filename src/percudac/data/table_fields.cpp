@@ -36,6 +36,12 @@ bool has_word(std::string_view field) {
   });
 }
 
+bool is_label(std::string_view field) {
+  if (field.empty() || parse_number(field) || keyword_value(field) || marks_missing_value(field))
+    return false;
+  return is_letter_byte(field.front()) || has_word(field) || std::ranges::none_of(field, is_digit_byte);
+}
+
 std::optional<Number> with_decimal_comma(std::string_view field) {
   std::string text(field);
   std::ranges::replace(text, ',', '.');
@@ -52,7 +58,7 @@ bool may_group_thousands(std::string_view field) {
 
 std::string repair_for(std::string_view field) {
   if (marks_missing_value(field)) return "write null for a missing value, or NaN";
-  if (is_label(field)) return "text may stand only in the rows above the numbers; remove it, or its column";
+  if (is_label(field)) return "text may stand only in the rows above the numbers; mend or remove it";
   return "write plain numbers, with no thousands separator or unit, and a comma, semicolon or tab between "
          "them";
 }
@@ -63,13 +69,22 @@ std::string place_text(FieldPlace place) {
   return fmt::format("line {}, column {}", place.line, place.column);
 }
 
-bool is_label(std::string_view field) {
-  if (field.empty()) return true;
-  if (parse_number(field) || keyword_value(field) || marks_missing_value(field)) return false;
-  return is_letter_byte(field.front()) || has_word(field) || std::ranges::none_of(field, is_digit_byte);
+bool is_heading(const std::vector<std::string>& fields) {
+  const auto is_no_number = [](std::string_view field) {
+    return field.empty() || marks_missing_value(field) || is_label(field);
+  };
+  return std::ranges::any_of(fields, is_label) && std::ranges::all_of(fields, is_no_number);
+}
+
+void fail_empty_field(FieldPlace place) {
+  fail(Code::Data, fmt::format("{}: the field is empty", place_text(place)),
+       "write a number, or null for undef");
 }
 
 Scalar FieldReader::read(std::string_view field, FieldPlace place) {
+  constexpr std::string_view typeset_minus = "\u2212";
+  if (field.starts_with(typeset_minus))
+    return read(fmt::format("-{}", field.substr(typeset_minus.size())), place);
   if (const std::optional<Number> number = parse_number(field)) {
     if (field.find('.') != std::string_view::npos) note_mark(first_point_, field, place);
     return number;
@@ -80,10 +95,7 @@ Scalar FieldReader::read(std::string_view field, FieldPlace place) {
     return number;
   }
   if (const std::optional<Scalar> value = keyword_value(field)) return *value;
-  if (field.empty()) {
-    fail(Code::Data, fmt::format("{}: the field is empty", place_text(place)),
-         "write a number, or null for undef");
-  }
+  if (field.empty()) fail_empty_field(place);
   fail(Code::Data, fmt::format("{}: {} is not a number", place_text(place), excerpt(field)),
        repair_for(field));
 }

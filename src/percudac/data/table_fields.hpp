@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "src/support/number.hpp"
 
@@ -17,9 +18,11 @@ struct FieldPlace {
 // "line 3, column 2".
 std::string place_text(FieldPlace place);
 
-// Whether the field may be part of a title or a header. A number may not, nor what was probably meant for
-// one, such as "12%" or "N/A": dropping that row would lose data.
-bool is_label(std::string_view field);
+// Whether the fields are a title, a header or a row of units. They are not if one is a number, or was
+// probably meant for one, as "12%" is: dropping that row would lose data.
+bool is_heading(const std::vector<std::string>& fields);
+
+[[noreturn]] void fail_empty_field(FieldPlace place);
 
 // Reads the numbers of one table, which all have the same decimal mark: a point or a comma.
 class FieldReader {

@@ -1,3 +1,4 @@
+#!/usr/bin/env perl
 # Runs a grid kernel for percudac: call.pl REQUEST REPLY, where both are the numbers of open files.
 #
 # The request is the line "KERNEL GRID TIMED LENGTH", that many bytes of Perl, and then for each argument the
@@ -95,13 +96,13 @@ sub perl_values {
 # perl pays for no more than a hand-written loop would.
 sub run_grid {
     my ($kernel, $grid, @values) = @_;
-    my ($first, $second, $inner) = ((map { \my $unused } @$grid .. 2), ($x, $y, $z)[ keys @$grid ]);
+    my ($outer, $middle, $inner) = ((map { \my $unused } @$grid .. 2), ($x, $y, $z)[ keys @$grid ]);
     my ($planes, $rows, $columns) = ((1) x (3 - @$grid), @$grid);
     ($$x, $$y, $$z) = (0, 0, 0);
     my $start = now();
     for my $plane (0 .. $planes - 1) {
         for my $row (0 .. $rows - 1) {
-            ($$first, $$second) = ($plane, $row);
+            ($$outer, $$middle) = ($plane, $row);
             for my $column (0 .. $columns - 1) {
                 $$inner = $column;
                 $kernel->(@values);
