@@ -1,0 +1,18 @@
+# What `cmake --install` puts in place: percudac, and libpercuda with its headers, a CMake package and a
+# pkg-config file. The installed tree may be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS percudac)
+install(TARGETS percuda EXPORT PerCUDA INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES runtime/include/percuda.h runtime/include/percuda.hpp TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/PerCUDA)
+install(EXPORT PerCUDA NAMESPACE PerCUDA:: FILE PerCUDAConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(PerCUDAConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/PerCUDAConfigVersion.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/percuda.pc.in percuda.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/percuda.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,412 @@
+// PerCUDA's C++ interface. It is all inline, over percuda.h, whose rules on threads and processes hold here
+// too. Failures throw percuda::Error, except where a comment says otherwise. An object that was moved from
+// may only be assigned or destroyed.
+#pragma once
+
+#if __cplusplus < 202002L
+#error "percuda.hpp needs C++20; percuda.h works with any C or C++"
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "percuda.h"
+
+namespace percuda {
+inline namespace v1 {
+
+// `what` is the whole report, with the Perl line and a caret.
+class Error : public std::runtime_error {
+ public:
+  // Takes the error over.
+  explicit Error(percuda_error* error) : Error(std::shared_ptr<percuda_error>(error, percuda_error_free)) {}
+
+  percuda_status status() const noexcept { return percuda_error_status(error_.get()); }
+  std::string_view message() const noexcept { return percuda_error_message(error_.get()); }
+  // The place in the Perl text, or 0.
+  int line() const noexcept { return percuda_error_line(error_.get()); }
+  int column() const noexcept { return percuda_error_column(error_.get()); }
+
+ private:
+  explicit Error(std::shared_ptr<percuda_error> error)
+      : std::runtime_error(percuda_error_text(error.get())), error_(std::move(error)) {}
+
+  std::shared_ptr<percuda_error> error_;
+};
+
+// Extents, the last of which varies fastest in memory.
+using Shape = std::vector<std::int64_t>;
+
+// The bits of an IEEE half float.
+enum class Half : std::uint16_t {};
+
+template <class T>
+concept Element = std::same_as<T, Half> || std::same_as<T, float> || std::same_as<T, double> ||
+                  (std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8);
+
+namespace detail {
+
+template <auto Free>
+struct Freeing {
+  void operator()(auto* handle) const { Free(handle); }
+};
+
+using ArrayHandle = std::unique_ptr<percuda_array, Freeing<percuda_array_free>>;
+
+template <class Function, class... Arguments>
+void call(Function function, Arguments... arguments) {
+  percuda_error* error = nullptr;
+  if (function(arguments..., &error) != PERCUDA_OK) throw Error(error);
+}
+
+// For a function whose last argument before the error is a pointer to fill in.
+template <class Made, class Function, class... Arguments>
+Made* make(Function function, Arguments... arguments) {
+  Made* made = nullptr;
+  call(function, arguments..., &made);
+  return made;
+}
+
+template <Element T>
+constexpr percuda_type type_of() {
+  if (std::same_as<T, Half>) return PERCUDA_FLOAT16;
+  if (std::floating_point<T>) return std::same_as<T, float> ? PERCUDA_FLOAT32 : PERCUDA_FLOAT64;
+  constexpr std::array signed_types{PERCUDA_INT8, PERCUDA_INT16, PERCUDA_INT32, PERCUDA_INT64};
+  constexpr std::array unsigned_types{PERCUDA_UINT8, PERCUDA_UINT16, PERCUDA_UINT32, PERCUDA_UINT64};
+  return (std::is_signed_v<T> ? signed_types : unsigned_types)[std::countr_zero(sizeof(T))];
+}
+
+template <class Container>
+concept HostContainer = requires(Container& container) {
+  requires std::is_pointer_v<decltype(std::data(container))>;
+  requires Element<std::remove_cvref_t<decltype(*std::data(container))>>;
+  std::size(container);
+};
+
+// Such as thrust::device_vector, whose `data` wraps the pointer.
+template <class Container>
+concept DeviceContainer = requires(Container& container) {
+  requires Element<std::remove_cvref_t<decltype(*container.data().get())>>;
+  container.size();
+};
+
+// What arrays and views have in common.
+class AnyArray {
+ public:
+  Shape shape() const {
+    const std::int64_t* extents = percuda_array_shape(handle());
+    return {extents, extents + percuda_array_rank(handle())};
+  }
+  std::size_t size() const { return percuda_array_size(handle()); }
+  // A tensor over the same memory, where that now is. Call its deleter when you are done.
+  DLManagedTensor* to_dlpack() { return make<DLManagedTensor>(percuda_array_to_dlpack, handle()); }
+  percuda_array* handle() const { return handle_.get(); }
+
+ protected:
+  explicit AnyArray(percuda_array* handle) : handle_(handle) {}
+
+ private:
+  ArrayHandle handle_;
+};
+
+}  // namespace detail
+
+// Memory that stays yours, and must outlive the view. A kernel reads and writes it with no copy on your side.
+// A view of const elements is read-only.
+class View : public detail::AnyArray {
+ public:
+  // A std::vector, std::span, std::array or the like, with one dimension unless a shape is given. Throws
+  // std::length_error if the shape has another number of elements.
+  template <detail::HostContainer Container>
+    requires std::ranges::borrowed_range<Container>
+  static View of(Container&& container, const Shape& shape = {}) {
+    return borrow(std::data(container), std::size(container), shape, std::nullopt);
+  }
+
+  // The same for a thrust::device_vector on that GPU.
+  template <detail::DeviceContainer Container>
+  static View on_device(Container& container, const Shape& shape = {}, int device = 0) {
+    return borrow(container.data().get(), container.size(), shape, device);
+  }
+
+  template <class T>
+    requires Element<std::remove_const_t<T>>
+  static View on_device(T* elements, const Shape& shape, int device = 0) {
+    return borrow(elements, std::nullopt, shape, device);
+  }
+
+  // Unless this throws, the view owns the tensor and will call its deleter.
+  static View from_dlpack(DLManagedTensor* tensor) {
+    return View(detail::make<percuda_array>(percuda_array_from_dlpack, tensor));
+  }
+
+ private:
+  explicit View(percuda_array* handle) : AnyArray(handle) {}
+
+  template <class T>
+  static View borrow(T* elements, std::optional<std::size_t> count, Shape shape, std::optional<int> device) {
+    if (shape.empty() && count) shape = {static_cast<std::int64_t>(*count)};
+    percuda_buffer buffer{};
+    buffer.struct_size = sizeof buffer;
+    buffer.data = const_cast<std::remove_const_t<T>*>(elements);
+    buffer.type = detail::type_of<std::remove_const_t<T>>();
+    buffer.rank = shape.size();
+    buffer.shape = shape.data();
+    buffer.read_only = std::is_const_v<T>;
+    buffer.on_device = device.has_value();
+    buffer.device = device.value_or(0);
+    View view(detail::make<percuda_array>(percuda_array_borrow, &buffer));
+    if (count && view.size() != *count) {
+      throw std::length_error("the shape has " + std::to_string(view.size()) +
+                              " elements, but the container has " + std::to_string(*count));
+    }
+    return view;
+  }
+};
+
+// An array that owns its memory, lives where it was last used, and moves only when it is needed elsewhere.
+// Assignment copies the elements and the shape.
+template <Element T>
+class Array : public detail::AnyArray {
+ public:
+  // Empty. A grid kernel that writes it gives it the grid's shape.
+  Array() : Array(zeros({0})) {}
+  Array(const Array& other) : Array(static_cast<const AnyArray&>(other)) {}
+  Array(Array&&) noexcept = default;
+  Array(const std::vector<T>& values) : Array(View::of(values)) {}
+  // Copies a view, or an array of another type, as a kernel's stores would.
+  explicit Array(const AnyArray& other)
+      : AnyArray(detail::make<percuda_array>(percuda_array_copy, other.handle(), type)) {}
+
+  Array& operator=(const Array& other) {
+    if (this != &other) *this = Array(other);
+    return *this;
+  }
+  Array& operator=(Array&&) noexcept = default;
+
+  static Array zeros(const Shape& shape) { return generate(percuda_array_zeros, shape); }
+  // 0, 1, 2, ... in storage order.
+  static Array iota(const Shape& shape) { return generate(percuda_array_iota, shape); }
+  // Uniform over [0, 1), or over an integer type's range.
+  static Array random(const Shape& shape, std::uint64_t seed) {
+    return generate(percuda_array_random, shape, seed);
+  }
+
+  // These bring the elements to that side. Ask again once the array has been used elsewhere. The const forms
+  // only read, so they leave the other side's copy valid.
+  std::span<T> host() { return {host_data(PERCUDA_READ_WRITE), size()}; }
+  std::span<const T> host() const { return {host_data(PERCUDA_READ), size()}; }
+  T* device_pointer(int device = 0) { return device_data(device, PERCUDA_READ_WRITE); }
+  const T* device_pointer(int device = 0) const { return device_data(device, PERCUDA_READ); }
+
+  std::vector<T> to_vector() const {
+    const std::span<const T> elements = host();
+    return {elements.begin(), elements.end()};
+  }
+
+ private:
+  static constexpr percuda_type type = detail::type_of<T>();
+
+  Array(std::in_place_t, percuda_array* handle) : AnyArray(handle) {}
+
+  static Array generate(auto function, const Shape& shape, auto... more) {
+    return {std::in_place, detail::make<percuda_array>(function, type, shape.size(), shape.data(), more...)};
+  }
+  T* host_data(percuda_access access) const {
+    return static_cast<T*>(detail::make<void>(percuda_array_host_data, handle(), access));
+  }
+  T* device_data(int device, percuda_access access) const {
+    return static_cast<T*>(detail::make<void>(percuda_array_device_data, handle(), device, access));
+  }
+};
+
+// While it is set, the calls that name it fail with PERCUDA_ERROR_INTERRUPTED.
+class Cancellation {
+ public:
+  // Safe from another thread, and in a signal handler.
+  void set(bool cancelled = true) noexcept { percuda_cancellation_set(handle_.get(), cancelled); }
+  const percuda_cancellation* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<percuda_cancellation, detail::Freeing<percuda_cancellation_free>> handle_{
+      detail::make<percuda_cancellation>(percuda_cancellation_create)};
+};
+
+// Each option that is set overrides the one in the kernel's `:Kernel(...)`.
+struct KernelSettings {
+  std::string name = {};  // Of the kernel, if the text has several.
+  std::string file = {};  // What errors call the text.
+  percuda_engine engine = PERCUDA_ENGINE_DEFAULT;
+  percuda_precision precision = PERCUDA_PRECISION_DEFAULT;
+  std::optional<bool> fast = {};
+  std::optional<bool> parallel = {};
+  double timeout_seconds = 0;
+  std::optional<int> device = {};
+};
+
+struct CallSettings {
+  percuda_engine engine = PERCUDA_ENGINE_DEFAULT;
+  std::optional<int> device = {};
+  void* stream = nullptr;  // A CUstream or a cudaStream_t.
+  const Cancellation* cancellation = nullptr;
+};
+
+namespace detail {
+
+// The C form of one call, with the views that its containers need.
+template <std::size_t Count>
+class Call {
+ public:
+  template <class... Arguments>
+  explicit Call(const percuda_kernel* kernel, const CallSettings& settings, Arguments&... arguments)
+      : kernel_(kernel) {
+    call_.struct_size = sizeof call_;
+    call_.arguments = values_.data();
+    call_.engine = settings.engine;
+    call_.has_device = settings.device.has_value();
+    call_.device = settings.device.value_or(0);
+    call_.stream = settings.stream;
+    call_.cancellation = settings.cancellation ? settings.cancellation->handle() : nullptr;
+    (add(arguments), ...);
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  const percuda_call* get() const { return &call_; }
+
+ private:
+  struct Loan {
+    const void* elements;
+    std::size_t count;
+    percuda_type type;
+    bool read_only;
+
+    bool operator==(const Loan&) const = default;
+  };
+
+  auto& next(percuda_value_kind kind) {
+    percuda_value& value = values_[call_.argument_count++];
+    value.kind = kind;
+    return value.as;
+  }
+
+  void add(std::nullopt_t) { next(PERCUDA_VALUE_UNDEF); }
+  void add(std::signed_integral auto number) { next(PERCUDA_VALUE_INTEGER).integer = number; }
+  void add(std::unsigned_integral auto number) { next(PERCUDA_VALUE_UNSIGNED).unsigned_integer = number; }
+  void add(std::floating_point auto number) { next(PERCUDA_VALUE_REAL).real = static_cast<double>(number); }
+  void add(const View& view) { next(PERCUDA_VALUE_ARRAY).array = view.handle(); }
+
+  template <class T>
+  void add(Array<T>& array) {
+    next(PERCUDA_VALUE_ARRAY).array = array.handle();
+  }
+
+  template <class T>
+  void add(const Array<T>& array) {
+    percuda_parameter parameter{};
+    parameter.struct_size = sizeof parameter;
+    if (percuda_kernel_parameter(kernel_, call_.argument_count, &parameter, nullptr) == PERCUDA_OK &&
+        parameter.written) {
+      throw std::invalid_argument(std::string("the kernel writes $") + parameter.name +
+                                  ", but the array is const");
+    }
+    next(PERCUDA_VALUE_ARRAY).array = array.handle();
+  }
+
+  // A container that is passed twice is one array to the kernel, as it would be in Perl.
+  void add(HostContainer auto& container) {
+    using T = std::remove_pointer_t<decltype(std::data(container))>;
+    const Loan loan{std::data(container), std::size(container), type_of<std::remove_const_t<T>>(),
+                    std::is_const_v<T>};
+    auto found =
+        std::find_if(views_.begin(), views_.end(), [&](const auto& view) { return view.first == loan; });
+    if (found == views_.end()) found = views_.emplace(found, loan, View::of(container));
+    add(found->second);
+  }
+
+  const percuda_kernel* kernel_;
+  std::array<percuda_value, Count> values_{};
+  std::vector<std::pair<Loan, View>> views_;
+  percuda_call call_{};
+};
+
+}  // namespace detail
+
+// A kernel from the text of a Perl file. Copies share what has been compiled, and so may threads.
+// An argument is a number, std::nullopt for undef, an Array, a View, or a container as for View::of.
+// A const Array for a parameter that the kernel writes is a std::invalid_argument.
+class Kernel {
+ public:
+  explicit Kernel(std::string_view text, const KernelSettings& settings = {}) {
+    percuda_kernel_options options{};
+    options.struct_size = sizeof options;
+    options.engine = settings.engine;
+    options.precision = settings.precision;
+    options.fast = to_switch(settings.fast);
+    options.parallel = to_switch(settings.parallel);
+    options.timeout_seconds = settings.timeout_seconds;
+    options.has_device = settings.device.has_value();
+    options.device = settings.device.value_or(0);
+    handle_.reset(detail::make<percuda_kernel>(percuda_kernel_from_text, or_null(settings.file), text.data(),
+                                               text.size(), or_null(settings.name), &options),
+                  percuda_kernel_free);
+  }
+
+  template <class... Arguments>
+  void operator()(Arguments&&... arguments) const {
+    run({}, arguments...);
+  }
+
+  // Returns once the kernel has ended, with the engine that ran it.
+  template <class... Arguments>
+  percuda_engine run(const CallSettings& settings, Arguments&&... arguments) const {
+    const detail::Call<sizeof...(Arguments)> call(handle(), settings, arguments...);
+    percuda_report report{};
+    report.struct_size = sizeof report;
+    detail::call(percuda_kernel_run, handle(), call.get(), &report);
+    return report.engine;
+  }
+
+  // Does the checking and compiling that `run` would.
+  template <class... Arguments>
+  void compile(const CallSettings& settings, Arguments&&... arguments) const {
+    const detail::Call<sizeof...(Arguments)> call(handle(), settings, arguments...);
+    detail::call(percuda_kernel_compile, handle(), call.get());
+  }
+
+  // The CUDA C for these arguments. It needs no GPU.
+  template <class... Arguments>
+  std::string cuda_source(Arguments&&... arguments) const {
+    const detail::Call<sizeof...(Arguments)> call(handle(), {}, arguments...);
+    const std::unique_ptr<char, detail::Freeing<percuda_text_free>> text(
+        detail::make<char>(percuda_kernel_cuda_source, handle(), call.get()));
+    return text.get();
+  }
+
+  percuda_kernel* handle() const { return handle_.get(); }
+
+ private:
+  static const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+  static percuda_switch to_switch(std::optional<bool> setting) {
+    if (!setting) return PERCUDA_SWITCH_DEFAULT;
+    return *setting ? PERCUDA_SWITCH_ON : PERCUDA_SWITCH_OFF;
+  }
+
+  std::shared_ptr<percuda_kernel> handle_;
+};
+
+}  // namespace v1
+}  // namespace percuda

@@ -1,0 +1,28 @@
+# These use only the shared library and its public headers.
+
+# What must hold on any engine runs on both interp and gpu.
+add_library(percuda_engine_tests OBJECT any_engine_test.cpp)
+target_link_libraries(percuda_engine_tests PUBLIC percuda percuda_settings GTest::gtest)
+target_compile_options(percuda_engine_tests PRIVATE -O0)
+
+percuda_test(api SOURCES array_test.cpp c_interface_test.cpp kernel_test.cpp LINKS percuda_engine_tests)
+percuda_test(api_gpu GPU SOURCES gpu_test.cpp LINKS percuda_engine_tests percuda_cuda)
+
+add_test(NAME api/ExportsExactlyTheHeader
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:percuda>
+          -DHEADER=${PROJECT_SOURCE_DIR}/runtime/include/percuda.h -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+
+function(percuda_sample_test source expected)
+  cmake_path(GET source STEM name)
+  add_executable(${name}_sample ${PROJECT_SOURCE_DIR}/samples/embedding/${source})
+  target_link_libraries(${name}_sample PRIVATE percuda percuda_settings)
+  set_target_properties(${name}_sample PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests UNITY_BUILD OFF)
+  add_test(NAME api/sample.${name} COMMAND ${name}_sample)
+  set_tests_properties(api/sample.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION ${expected}
+    FAIL_REGULAR_EXPRESSION Sanitizer
+    ENVIRONMENT PERCUDA_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endfunction()
+
+percuda_sample_test(saxpy.c "^12 24 36 48,")
+percuda_sample_test(heat.cpp "the middle is at 25\\.0 degrees")
