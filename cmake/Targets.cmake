@@ -30,14 +30,16 @@ function(percuda_library name)
 endfunction()
 
 # percuda_test(NAME [GPU] SOURCES file... [LINKS target...]) makes and registers the program NAME_test.
-# GPU gives its tests the label `gpu`, by which `./dev gpu-test` picks them.
+# GPU gives its tests the label `gpu`, by which `./dev gpu-test` picks them, and runs them one at a time.
 function(percuda_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GPU" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE percuda_test_environment GTest::gmock_main ${arg_LINKS})
+  # Optimising the tests themselves takes longer than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(arg_GPU)
-    set(labels PROPERTIES LABELS gpu)
+    set(labels PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX ${name}/ ${labels})
 endfunction()
