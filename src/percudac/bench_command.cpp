@@ -144,23 +144,31 @@ std::string bench_table(const Measurements& measurements) {
                      duration_text(measurements.translation.median));
 }
 
+std::string json_object(const EngineTimes& times) {
+  return fmt::format(R"({{"engine":"{}","compile_seconds":{},"copy_seconds":{},)"
+                     R"("run_seconds":{},"fastest_run_seconds":{},"runs":{}}})",
+                     name_of(times.first_call.engine), times.first_call.compile_seconds,
+                     times.first_call.copy_seconds, times.run.median, times.run.fastest, times.run.count);
+}
+
+std::string json_object(const LeftOut& left_out) {
+  return fmt::format(R"({{"engine":"{}","reason":{}}})", name_of(left_out.engine),
+                     json_string(left_out.reason));
+}
+
+template <class Item>
+std::string json_objects(const std::vector<Item>& items) {
+  std::string text;
+  for (const Item& item : items) text += (text.empty() ? "" : ",") + json_object(item);
+  return text;
+}
+
 std::string bench_json(std::string_view kernel, const Measurements& measurements) {
-  std::vector<std::string> engines;
-  std::vector<std::string> left_out;
-  for (const auto& [first, run] : measurements.engines) {
-    engines.push_back(fmt::format(R"({{"engine":"{}","compile_seconds":{},"copy_seconds":{},)"
-                                  R"("run_seconds":{},"fastest_run_seconds":{},"runs":{}}})",
-                                  name_of(first.engine), first.compile_seconds, first.copy_seconds,
-                                  run.median, run.fastest, run.count));
-  }
-  for (const auto& [engine, reason] : measurements.left_out) {
-    left_out.push_back(fmt::format(R"({{"engine":"{}","reason":{}}})", name_of(engine), json_string(reason)));
-  }
   return fmt::format(R"({{"kernel":{},"translate":{{"first_seconds":{},"median_seconds":{}}},)"
                      R"("engines":[{}],"left_out":[{}]}})"
                      "\n",
                      json_string(kernel), measurements.translation.first, measurements.translation.median,
-                     joined(engines, ","), joined(left_out, ","));
+                     json_objects(measurements.engines), json_objects(measurements.left_out));
 }
 
 }  // namespace

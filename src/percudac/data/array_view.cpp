@@ -20,8 +20,8 @@ std::string shape_text(const Shape& shape) {
 
 std::string subscripts_text(const Shape& shape, std::size_t index) {
   std::string text;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    const auto length = static_cast<std::size_t>(*extent);
+  for (std::size_t axis = shape.size(); axis > 0; --axis) {
+    const auto length = static_cast<std::size_t>(shape[axis - 1]);
     text.insert(0, fmt::format("[{}]", index % length));
     index /= length;
   }

@@ -5,6 +5,7 @@
 #include <stb/stb_image_write.h>
 
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <memory>
 #include <vector>
@@ -39,7 +40,7 @@ std::vector<unsigned char> samples_of(const ArrayView& array) {
   for (std::size_t index = 0; index < samples.size(); ++index) {
     const Scalar element = array[index];
     const double value = element ? element->as_double() : -1;
-    if (!(value >= 0 && value <= UCHAR_MAX) || value != static_cast<int>(value)) {
+    if (value < 0 || value > UCHAR_MAX || value != std::trunc(value)) {
       fail(Code::Data,
            fmt::format("a picture holds whole numbers from 0 to 255, but element {} is {}",
                        subscripts_text(array.shape(), index), element ? number_text(*element) : "undef"),

@@ -140,9 +140,10 @@ void copy_from_fortran_order(std::string_view source, const NpyHeader& header, s
   for (std::size_t index = 0; index * bytes < target.size(); ++index) {
     std::size_t rest = index;
     std::size_t from = 0;
-    for (auto extent = header.shape.rbegin(); extent != header.shape.rend(); ++extent) {
-      from = from * *extent + rest % *extent;
-      rest /= *extent;
+    for (std::size_t axis = header.shape.size(); axis > 0; --axis) {
+      const auto extent = static_cast<std::size_t>(header.shape[axis - 1]);
+      from = from * extent + rest % extent;
+      rest /= extent;
     }
     std::memcpy(&target[index * bytes], &source[from * bytes], bytes);
   }

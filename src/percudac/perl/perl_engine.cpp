@@ -37,7 +37,7 @@ Shape extents_named(const NameInOption& name, const Runner& kernel, std::span<co
   const std::size_t index = parameter_named(kernel, name.name);
   if (index < arguments.size()) {
     if (const runtime::ArrayPtr array = values_of(arguments[index])) return array->shape();
-    const Scalar& scalar = std::get<Scalar>(arguments[index]);
+    const auto& scalar = std::get<Scalar>(arguments[index]);
     const std::optional<Number> extent = scalar ? as_stored(Storage::I64, *scalar) : std::nullopt;
     if (extent && extent->as_integer() >= 0) return {static_cast<std::int64_t>(extent->as_integer())};
   }
