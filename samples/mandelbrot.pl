@@ -1,3 +1,4 @@
+#!/usr/bin/env perl
 # Draws the Mandelbrot set in colour:
 #
 #   percudac run samples/mandelbrot.pl out:C=zeros:900x1200x3 limit=400 --save out=mandelbrot.png --verbose
@@ -34,4 +35,5 @@ sub mandelbrot :Kernel(size => 'out', dim => 2) ($out, $limit) {
     $out->[$x][$y][0] = shade($time, 0);
     $out->[$x][$y][1] = shade($time, 0.45);
     $out->[$x][$y][2] = shade($time, 1);
+    return;
 }

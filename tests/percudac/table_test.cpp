@@ -1,0 +1,89 @@
+#include "src/percudac/data/table.hpp"
+
+#include "src/percudac/data/value.hpp"
+#include "tests/percudac/fixtures.hpp"
+
+namespace percuda::cli {
+namespace {
+
+using namespace std::string_view_literals;
+
+TEST(Table, GivesTheCleanResultHoweverItWasSaved) {
+  const std::vector<std::string_view> texts{
+      "1.5,2\n-3,4000\n",
+      "1.5,2\r\n-3,4000",
+      "1.5,2\r-3,4000\r",
+      "\uFEFF1.5,2\n-3,4000\n",
+      " 1.5 , +2\n-3,\t4e3 \n",
+      "\"1.5\",\"2\"\n\"-3\",\" 4000\"\n",
+      "x1,x2\n1.5,2\n-3,4000\n",
+      "2024 results; all sites,\n,\nwidth (mm),\"two\nlines, quoted\"\n1.5,2\n-3,4000\n",
+      "\n1.5,2\n\n,\n  \n-3,4000\n\n\n",
+      "# it's 5\" wide\n1.5,2\n# 7,8\n-3,4000\n",
+      ",1.5,2,\n,-3,4000,,\n",
+      "1.5;2\n-3;4000\n",
+      "sep=;\na;b\n1,5;2\n-3;4000,000\n",
+      "\"1,5\",2\n-3,4000\n",
+      "1,5\t2\n-3\t4000\n",
+      "1.5|2\n-3|4000\n",
+      "mass,ratio\nkg,-\n1.5,2\n\u22123,4000\n",
+  };
+  for (const std::string_view text : texts) {
+    EXPECT_EQ(describe(read_csv(text, {})), "untyped d [[1.5,2],[-3,4000]]") << text;
+  }
+}
+
+TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
+  const std::vector<std::pair<std::string_view, std::string>> cases{
+      {"1,2\n\n3\n", "ragged rows: line 3 has 1 number, but line 1 has 2"},
+      {"a,b\n1,2\n3,4,5\n", "ragged rows: line 3 has 3 numbers, but line 2 has 2"},
+      {"1,,3\n", "line 1, column 2: the field is empty"},
+      {"1,2\n3,\n", "line 2, column 2: the field is empty"},
+      {"1,2\n,4\n", "line 2, column 1: the field is empty"},
+      {",2\n3,4\n", "line 1, column 1: the field is empty"},
+      {"1,\n3,4\n", "line 1, column 2: the field is empty"},
+      {"a,b\n1,\n3,\n", "line 2, column 2: the field is empty"},
+      {"1,x2\n3,4\n", "line 1, column 2: 'x2' is not a number"},
+      {"12%\n3\n", "line 1, column 1: '12%' is not a number"},
+      {"N/A\n3\n", "line 1, column 1: 'N/A' is not a number\nhelp: write null for a missing value"},
+      {"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"},
+      {"1,2\nTotal,2\n",
+       "line 2, column 1: 'Total' is not a number\nhelp: text may stand only in the rows above"},
+      {"1 2\n3 4\n", "line 1, column 1: '1 2' is not a number"},
+      {"7;1,234\n", "line 1, column 2: the comma in '1,234' may be a decimal comma or separate thousands"},
+      {"1,5;1.234\n", "line 1, column 1: '1,5' has a comma, but '1.234' at line 1, column 2 has a point"},
+      {"1;1.234,5\n", "'1.234,5' is not a number\nhelp: write plain numbers, with no thousands separator"},
+      {",a,b\n0,5,6\n1,7,8\n", "line 1, column 1: the first column has no name"},
+      {"1,2\n\"3,4\n5,6\n", "line 2: a quote is never closed"},
+      {"a,b\n", "the file has no rows of numbers"},
+      {"", "the file has no rows of numbers"},
+      {"\xFF\xFE\x31\0"sv, "this is not UTF-8 text"},
+  };
+  for (const auto& bad : cases)
+    EXPECT_THAT(error_from([&] { read_csv(bad.first, {}); }), HasSubstr(bad.second));
+  EXPECT_THAT(error_from([] { read_csv("a,b\n\n1,300\n", {Storage::U8}); }),
+              HasSubstr("line 3, column 2: 300 does not fit type 'C'"));
+}
+
+TEST(Table, OneRowOrColumnHasTheRankThatTheKernelUses) {
+  EXPECT_EQ(describe(read_csv("1,2\n", {.rank = 1})), "untyped q [1,2]");
+  EXPECT_EQ(describe(read_csv("1\n2\n", {.rank = 1})), "untyped q [1,2]");
+  EXPECT_EQ(describe(read_csv("1,2\n", {.rank = 2})), "untyped q [[1,2]]");
+  EXPECT_EQ(describe(read_csv("1\n2\n", {.rank = 2})), "untyped q [[1],[2]]");
+}
+
+TEST(Table, ACommaBetweenTwoNumbersMeansWhatTheExtensionSays) {
+  EXPECT_EQ(describe(read_csv("1,5\n2,25\n", {})), "untyped q [[1,5],[2,25]]");
+  EXPECT_EQ(describe(read_tsv("1,5\n2,25\n", {})), "untyped d [1.5,2.25]");
+}
+
+TEST(Table, ReadsBackWhatItWrites) {
+  const Argument array = read_value(R"([[null,0.1],["-Inf",1e18]])", {}, 0);
+  EXPECT_EQ(encode(array, ".csv"), "null,0.1\n-Inf,1000000000000000000\n");
+  EXPECT_EQ(describe(read_tsv(encode(array, ".tsv"), {})), describe(array));
+  EXPECT_EQ(encode(read_value("[1,2]", {}, 0), ".csv"), "1\n2\n");
+  EXPECT_THAT(error_from([] { check_table_shape({2, 2, 3}); }), HasSubstr("the array has shape 2x2x3"));
+}
+
+}  // namespace
+}  // namespace percuda::cli
