@@ -83,9 +83,9 @@ bool Copies::share_memory_with(const Copies& other) const {
 Copies::OnDevice& Copies::place_on(cuda::Device& device) {
   const auto found = std::ranges::find(devices_, &device, &OnDevice::device);
   if (found != devices_.end()) return *found;
-  cuda::DeviceBuffer buffer(device, bytes_);
-  return devices_.emplace_back(
-      OnDevice{.device = &device, .pointer = buffer.pointer(), .buffer = std::move(buffer)});
+  OnDevice place{.device = &device, .buffer = cuda::DeviceBuffer(device, bytes_)};
+  place.pointer = place.buffer.pointer();
+  return devices_.emplace_back(std::move(place));
 }
 
 const Copies::OnDevice* Copies::valid_on_a_device() const {
