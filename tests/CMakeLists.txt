@@ -1,6 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# CTest reads this before any test, so that scripts too stay out of the user's kernel cache.
+file(CONFIGURE OUTPUT private_cache.cmake @ONLY
+  CONTENT "set(ENV{PERCUDA_CACHE} \"@CMAKE_CURRENT_BINARY_DIR@/kernel-cache\")")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake)
+
 add_subdirectory(common)
 add_subdirectory(array)
 add_subdirectory(cache)

@@ -20,8 +20,7 @@ function(percuda_sample_test source expected)
   add_test(NAME api/sample.${name} COMMAND ${name}_sample)
   set_tests_properties(api/sample.${name} PROPERTIES
     PASS_REGULAR_EXPRESSION ${expected}
-    FAIL_REGULAR_EXPRESSION Sanitizer
-    ENVIRONMENT PERCUDA_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    FAIL_REGULAR_EXPRESSION Sanitizer)
 endfunction()
 
 percuda_sample_test(saxpy.c "^12 24 36 48,")
