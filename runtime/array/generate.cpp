@@ -2,13 +2,28 @@
 
 #include <algorithm>
 #include <cstring>
-#include <random>
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
 namespace {
+
+// The SplitMix64 generator. The standard's engines take longer than the memory that they fill.
+class SplitMix {
+ public:
+  explicit SplitMix(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t operator()() {
+    std::uint64_t bits = state_ += 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+    return bits ^ bits >> 31;
+  }
+
+ private:
+  std::uint64_t state_;
+};
 
 template <class Element, class Next>
 void fill_with(Array& array, Next next) {
@@ -18,13 +33,13 @@ void fill_with(Array& array, Next next) {
 
 // Draws no more digits than the element holds, so that nothing rounds up to 1.
 template <class Element, int Digits>
-void fill_with_fractions(Array& array, std::mt19937_64& bits) {
+void fill_with_fractions(Array& array, SplitMix& bits) {
   constexpr double step = 1.0 / (std::int64_t{1} << Digits);
   fill_with<Element>(
       array, [&] { return static_cast<double>(static_cast<std::int64_t>(bits() >> (64 - Digits))) * step; });
 }
 
-void fill_with_bits(Array& array, std::mt19937_64& bits) {
+void fill_with_bits(Array& array, SplitMix& bits) {
   const std::span<std::byte> bytes = array.on_host(Access::Overwrite);
   for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof(std::uint64_t)) {
     const std::uint64_t word = bits();
@@ -48,7 +63,7 @@ ArrayPtr iota(Storage storage, Shape shape) {
 
 ArrayPtr random(Storage storage, Shape shape, std::uint64_t seed) {
   auto array = std::make_shared<Array>(storage, std::move(shape));
-  std::mt19937_64 bits(seed);
+  SplitMix bits(seed);
   switch (storage) {
     case Storage::F16: fill_with_fractions<pc::Half, 11>(*array, bits); break;
     case Storage::F32: fill_with_fractions<float, 24>(*array, bits); break;

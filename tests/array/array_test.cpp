@@ -179,6 +179,8 @@ TEST(Generate, RandomIntegersCoverTheirRangeAndFollowTheSeed) {
   EXPECT_EQ(std::ranges::max(values), 127);
   EXPECT_EQ(values, elements(*random(Storage::I8, {10001}, 7)));
   EXPECT_NE(values, elements(*random(Storage::I8, {10001}, 8)));
+  // SplitMix64's first number: a seed must mean the same in every release.
+  EXPECT_EQ(element(*random(Storage::U64, {1}, 0), 0), Number::integer(0xE220A8397B1DCDAF));
 }
 
 }  // namespace
