@@ -1,3 +1,7 @@
 add_subdirectory(array)
 add_subdirectory(cache)
 add_subdirectory(cuda)
+if(TARGET percuda_runner)
+  add_subdirectory(api)
+  add_subdirectory(perl)
+endif()

@@ -1,0 +1,69 @@
+# Builds the Perl module. CMake builds libpercuda, unless PERCUDA_LIBRARY=FILE, as an argument or in the
+# environment, names one that is built already. A copy of the library is installed beside the XS.
+
+use v5.36;
+
+use Config;
+use ExtUtils::MakeMaker;
+use File::Spec;
+
+my $SOURCE = 'runtime/perl';
+my $BUILD  = 'build-perl';
+
+my ($prebuilt) = ((map { /\A PERCUDA_LIBRARY= (.*)/sx } @ARGV), $ENV{PERCUDA_LIBRARY});
+local @ARGV = grep { !/\A PERCUDA_LIBRARY=/x } @ARGV;
+
+-d $BUILD or mkdir $BUILD or die "cannot make $BUILD: $!\n";
+if ($prebuilt) {
+    -f $prebuilt or die "PERCUDA_LIBRARY: there is no file $prebuilt\n";
+} else {
+    system('cmake', '-S', q{.}, '-B', $BUILD, '-DPERCUDA_TESTS=OFF', '-DCMAKE_UNITY_BUILD=ON') == 0
+      or die "CMake could not configure PerCUDA; docs/building.md lists what it needs\n";
+}
+
+WriteMakefile(
+    NAME             => 'PerCUDA',
+    VERSION_FROM     => "$SOURCE/lib/PerCUDA.pm",
+    ABSTRACT_FROM    => "$SOURCE/lib/PerCUDA.pod",
+    LICENSE          => 'perl_5',
+    MIN_PERL_VERSION => '5.036',
+    PM       => { map { $_ => s{\A $SOURCE/lib}{\$(INST_LIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm" },
+    MAN3PODS => { "$SOURCE/lib/PerCUDA.pod" => '$(INST_MAN3DIR)/PerCUDA.$(MAN3EXT)' },
+    NORECURS => 1,
+    test     => { TESTS          => 'tests/perl/*.t' },
+    depend   => { create_distdir => 'list_files' },
+    clean    => { FILES          => $BUILD },
+);
+
+# MakeMaker's own rules want the XS in this folder, and in C.
+sub MY::postamble ($maker, %) {
+    my @glue    = glob "$SOURCE/glue/*.cpp";
+    my $library = $prebuilt ? File::Spec->rel2abs($prebuilt) : "$BUILD/libpercuda.so";
+    my $build   = $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda --parallel `getconf _NPROCESSORS_ONLN`";
+    my $flags   = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
+    my $cxx     = $ENV{CXX} // 'c++';
+
+    # All the glue is one translation unit, since perl's headers take longer than the code.
+    return <<~"MAKE";
+        PERCUDA_COPY = \$(INST_ARCHAUTODIR)/libpercuda.so.0
+        PERCUDA_XS = \$(INST_ARCHAUTODIR)/PerCUDA.$Config{dlext}
+
+        pure_all :: \$(PERCUDA_XS)
+
+        \$(PERCUDA_COPY) : FORCE \$(INST_ARCHAUTODIR)/.exists
+        \t$build
+        \tcmp -s '$library' \$@ || (\$(RM_F) \$@ && \$(CP) '$library' \$@)
+
+        $BUILD/PerCUDA.cpp : $SOURCE/PerCUDA.xs
+        \t\$(MKPATH) $BUILD
+        \t\$(PERLRUN) -MExtUtils::ParseXS=process_file -e 'process_file(filename => shift, output => shift)' \$? \$@
+
+        \$(PERCUDA_XS) : $BUILD/PerCUDA.cpp @glue @{[ glob "$SOURCE/glue/*.hpp" ]} \$(PERCUDA_COPY)
+        \t$cxx -std=c++20 -O2 -shared -fPIC -fvisibility=hidden $flags -I. -Iruntime/include -isystem '\$(PERL_INC)' \\
+        \t  @{[ map { "-include $_" } @glue ]} $BUILD/PerCUDA.cpp \$(PERCUDA_COPY) -Wl,-rpath,'\$\$ORIGIN' -o \$@
+
+        # A release holds what git tracks. An unpacked release has its list already.
+        list_files :
+        \ttest ! -e .git || (git ls-files && echo MANIFEST) > MANIFEST
+        MAKE
+}

@@ -1,0 +1,128 @@
+#include "runtime/api/call_frame.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/enums.hpp"
+
+namespace percuda::api {
+
+CallFrame::CallFrame(const runtime::Runner& runner, const percuda_call& call)
+    : runner_(runner), call_(call), count_(call.argument_count + call.variable_count) {
+  if (call.argument_count > 0) required(call.arguments, "arguments");
+  if (call.variable_count > 0) required(call.variables, "variables");
+  if (call.variable_count != runner.host_variables().size()) {
+    refuse("variable_count", fmt::format("is {}, but the kernel reads {} of the host's variables",
+                                         call.variable_count, runner.host_variables().size()));
+  }
+  values_.reserve(count_);
+  for (std::size_t index = 0; index < count_; ++index) values_.push_back(convert(index));
+}
+
+CallFrame::~CallFrame() {
+  for (std::size_t index = 0; must_bring_home_ && index < count_; ++index) {
+    // The error that ended the call is the one to report.
+    if (percuda_array* array = array_at(index)) guarded(nullptr, [&] { array->memory->bring_home(); });
+  }
+}
+
+runtime::CallOptions CallFrame::options() const {
+  return {.engine = to_engine(call_.engine),
+          .device = call_.has_device ? std::optional(call_.device) : std::nullopt,
+          .stream = cuda::Stream{reinterpret_cast<std::uintptr_t>(call_.stream)},
+          .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr};
+}
+
+void CallFrame::deliver() {
+  for (std::size_t index = 0; index < count_; ++index) {
+    percuda_array* array = array_at(index);
+    if (!array) continue;
+    const auto& result = std::get<runtime::ArrayPtr>(values_[index]);
+    if (is_written(index) && array->layout) {
+      scatter(*result, *array->memory, *array->layout);
+    } else if (is_written(index) && result != array->memory) {
+      if (!array->memory->is_borrowed()) {
+        array->memory = result;
+      } else if (result->size() > 0) {
+        fail(Code::Argument,
+             fmt::format("{} is empty and borrowed, so it cannot take the grid's shape", name_at(index)),
+             "pass a buffer of that shape");
+      }
+    }
+    if (must_bring_home_) array->memory->bring_home();
+  }
+  must_bring_home_ = false;
+}
+
+const percuda_value& CallFrame::given(std::size_t index) const {
+  return index < call_.argument_count ? call_.arguments[index]
+                                      : call_.variables[index - call_.argument_count];
+}
+
+percuda_array* CallFrame::array_at(std::size_t index) const {
+  return given(index).kind == PERCUDA_VALUE_ARRAY ? given(index).as.array : nullptr;
+}
+
+bool CallFrame::is_written(std::size_t index) const {
+  const auto& parameters = runner_.parameters();
+  return index < call_.argument_count && index < parameters.size() && parameters[index].written;
+}
+
+std::string CallFrame::name_at(std::size_t index) const {
+  if (index >= call_.argument_count) return "an outer variable";
+  const auto& parameters = runner_.parameters();
+  return index < parameters.size() ? "$" + parameters[index].name : fmt::format("argument {}", index + 1);
+}
+
+runtime::Argument CallFrame::convert(std::size_t index) {
+  const percuda_value& value = given(index);
+  switch (value.kind) {
+    case PERCUDA_VALUE_UNDEF: return Scalar{};
+    case PERCUDA_VALUE_INTEGER: return Scalar{Number::integer(value.as.integer)};
+    case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
+    case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
+    case PERCUDA_VALUE_LIST: return required(value.as.list, "list").array;
+    case PERCUDA_VALUE_ARRAY: {
+      const percuda_array& array = required(value.as.array, "array");
+      if (!array.memory->is_borrowed()) return array.memory;
+      if (is_written(index) && !array.memory->is_writable()) {
+        fail(Code::Argument, runner_.parameters()[index].span,
+             fmt::format("the kernel writes {}, which is read-only", name_at(index)));
+      }
+      must_bring_home_ = true;
+      array.memory->bring_home();
+      return array.layout ? gathered(index) : array.memory;
+    }
+  }
+  refuse("kind", "is not a percuda_value_kind");
+}
+
+runtime::ArrayPtr CallFrame::gathered(std::size_t index) {
+  check_unshared(index);
+  const percuda_array* array = array_at(index);
+  for (std::size_t earlier = 0; earlier < index; ++earlier) {
+    if (array_at(earlier) == array) return std::get<runtime::ArrayPtr>(values_[earlier]);
+  }
+  return gather(*array->memory, *array->layout);
+}
+
+// The runner sees only the gathered copy of a strided buffer, so it cannot tell what that shares.
+void CallFrame::check_unshared(std::size_t index) const {
+  const percuda_array* array = array_at(index);
+  if (is_written(index) && array->layout->may_overlap_itself()) {
+    fail(Code::Alias,
+         fmt::format("alias: the kernel writes {}, whose strides let its elements overlap", name_at(index)));
+  }
+  for (std::size_t other = 0; other < count_; ++other) {
+    const percuda_array* rival = array_at(other);
+    if (!rival || rival == array || !(is_written(index) || is_written(other))) continue;
+    if (rival->memory->overlaps(*array->memory)) {
+      fail(Code::Alias,
+           fmt::format("alias: {} and {} may share memory, and the kernel writes one of them", name_at(index),
+                       name_at(other)),
+           "pass a copy of one");
+    }
+  }
+}
+
+}  // namespace percuda::api

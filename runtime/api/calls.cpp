@@ -1,0 +1,73 @@
+#include <cstring>
+#include <string>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/call_frame.hpp"
+#include "runtime/api/enums.hpp"
+
+using namespace percuda;
+
+namespace {
+
+template <class Body>
+percuda_status with_frame(percuda_kernel* kernel, const percuda_call* given, percuda_error** error,
+                          const Body& body) {
+  return api::guarded(error, [&] {
+    runtime::Runner& runner = api::required(kernel, "kernel").runner;
+    const percuda_call call = api::read_struct(given, "call");
+    api::CallFrame frame(runner, call);
+    body(runner, frame);
+  });
+}
+
+std::string cuda_listing(runtime::Runner& runner, api::CallFrame& frame) {
+  if (!frame.arguments().empty())
+    return runner.list(runtime::Listing::Cuda, frame.arguments(), frame.variables());
+  const std::vector<std::optional<Storage>> undeclared(runner.parameters().size());
+  return runner.list_for_types(runtime::Listing::Cuda, undeclared, frame.variables());
+}
+
+}  // namespace
+
+percuda_status percuda_cancellation_create(percuda_cancellation** cancellation, percuda_error** error) {
+  return api::guarded(error, [&] {
+    percuda_cancellation*& result = api::required(cancellation, "cancellation");
+    result = new percuda_cancellation;
+  });
+}
+
+void percuda_cancellation_set(percuda_cancellation* cancellation, bool cancelled) {
+  cancellation->cancelled.store(cancelled, std::memory_order_release);
+}
+
+void percuda_cancellation_free(percuda_cancellation* cancellation) { delete cancellation; }
+
+percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* call, percuda_report* report,
+                                  percuda_error** error) {
+  return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
+    if (report) api::check_output_struct(report, "report");
+    const Engine engine = runner.run(frame.arguments(), frame.variables(), frame.options()).engine;
+    frame.deliver();
+    if (report) api::write_struct(report, {.engine = api::from_engine(engine)});
+  });
+}
+
+percuda_status percuda_kernel_compile(percuda_kernel* kernel, const percuda_call* call,
+                                      percuda_error** error) {
+  return with_frame(kernel, call, error, [](runtime::Runner& runner, api::CallFrame& frame) {
+    runner.compile(frame.arguments(), frame.variables(), frame.options());
+  });
+}
+
+percuda_status percuda_kernel_cuda_source(percuda_kernel* kernel, const percuda_call* call, char** text,
+                                          percuda_error** error) {
+  return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
+    char*& result = api::required(text, "text");
+    const std::string listing = cuda_listing(runner, frame);
+    result = new char[listing.size() + 1];
+    std::memcpy(result, listing.c_str(), listing.size() + 1);
+  });
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the caller gives up the text.
+void percuda_text_free(char* text) { delete[] text; }

@@ -1,0 +1,43 @@
+#pragma once
+
+// What the C API's opaque handles hold.
+
+#include <atomic>
+#include <optional>
+#include <utility>
+
+#include "runtime/api/strided.hpp"
+#include "runtime/array/array.hpp"
+#include "runtime/include/percuda.h"
+#include "runtime/runner/runner.hpp"
+
+struct percuda_array {
+  // The array itself or, with a layout, the memory that its elements are spread over.
+  percuda::runtime::ArrayPtr memory;
+  std::optional<percuda::api::Layout> layout;
+  // Set if the memory is borrowed from a GPU.
+  std::optional<int> home_device;
+
+  const percuda::runtime::Shape& shape() const { return layout ? layout->shape : memory->shape(); }
+};
+
+struct percuda_list {
+  percuda::runtime::UntypedArrayPtr array;
+};
+
+struct percuda_kernel {
+  percuda::runtime::Runner runner;
+};
+
+struct percuda_cancellation {
+  std::atomic<bool> cancelled = false;
+};
+
+namespace percuda::api {
+
+// Holds `owner` for as long as the memory is in use. The buffer's own `release` is not looked at.
+percuda_array borrow(const percuda_buffer& buffer, std::shared_ptr<const void> owner);
+// The same, but the buffer's `release` is the owner.
+percuda_array* borrow_until_released(const percuda_buffer& buffer);
+
+}  // namespace percuda::api

@@ -1,0 +1,138 @@
+#include <string>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/enums.hpp"
+#include "runtime/api/handles.hpp"
+
+namespace percuda::api {
+namespace {
+
+Settings to_settings(const percuda_kernel_options* given) {
+  if (!given) return {};
+  const percuda_kernel_options options = read_struct(given, "options");
+  Settings settings{.engine = to_engine(options.engine),
+                    .precision = to_precision(options.precision),
+                    .fast = to_setting(options.fast),
+                    .parallel = to_setting(options.parallel)};
+  if (!(options.timeout_seconds >= 0)) refuse("timeout_seconds", "must not be negative");
+  if (options.timeout_seconds > 0) settings.timeout_seconds = options.timeout_seconds;
+  if (options.has_device) settings.device = options.device;
+  return settings;
+}
+
+std::string file_or_default(const char* file) { return file ? file : "<kernel>"; }
+
+HostSub to_host_sub(const percuda_sub* given) {
+  const percuda_sub sub = read_struct(given, "sub");
+  return {.file = file_or_default(sub.file),
+          .first_line = sub.first_line,
+          .text = {&required(sub.text, "text"), sub.text_size},
+          .scope = HostScope{sub.scope},
+          .use_integer = sub.use_integer};
+}
+
+class CallbackHost final : public Host {
+ public:
+  explicit CallbackHost(const percuda_host* host) : host_(read_struct(host, "host")) {
+    if (!host_.look_up) refuse("look_up", "is null");
+  }
+
+  HostAnswer look_up(HostScope scope, std::string_view name) override {
+    percuda_name answer{.struct_size = sizeof(percuda_name)};
+    if (!host_.look_up(host_.context, static_cast<std::size_t>(scope), std::string(name).c_str(), &answer)) {
+      throw HostFailure{};
+    }
+    switch (answer.kind) {
+      case PERCUDA_NAME_UNKNOWN: return {};
+      case PERCUDA_NAME_SUB: return to_host_sub(answer.sub);
+      case PERCUDA_NAME_VARIABLE: return HostVariable{answer.variable};
+      case PERCUDA_NAME_FUNCTION: return HostLibraryFunction{&required(answer.function, "function")};
+      case PERCUDA_NAME_GRID_AXIS:
+        if (answer.axis < 0 || answer.axis > 2) refuse("axis", "must be 0, 1 or 2");
+        return HostGridAxis{answer.axis};
+    }
+    refuse("kind", "is not a percuda_name_kind");
+  }
+
+ private:
+  percuda_host host_;
+};
+
+const std::size_t* expose(const std::vector<std::size_t>& numbers, std::size_t* count) {
+  *count = numbers.size();
+  return numbers.data();
+}
+
+}  // namespace
+}  // namespace percuda::api
+
+using namespace percuda;
+
+percuda_status percuda_engine_check(percuda_engine engine, percuda_error** error) {
+  return api::guarded(error, [&] {
+    if (auto reason = runtime::why_unavailable(api::to_engine(engine).value_or(Engine::Auto))) {
+      throw Error(std::move(*reason));
+    }
+  });
+}
+
+percuda_status percuda_kernel_from_text(const char* file, const char* text, size_t text_size,
+                                        const char* name, const percuda_kernel_options* options,
+                                        percuda_kernel** kernel, percuda_error** error) {
+  return api::guarded(error, [&] {
+    percuda_kernel*& result = api::required(kernel, "kernel");
+    std::string source(&api::required(text, "text"), text_size);
+    result = new percuda_kernel{runtime::Runner(api::file_or_default(file), std::move(source),
+                                                name ? name : "", api::to_settings(options))};
+  });
+}
+
+percuda_status percuda_kernel_from_host(const percuda_sub* sub, const percuda_host* host,
+                                        const percuda_kernel_options* options, percuda_kernel** kernel,
+                                        percuda_error** error) {
+  return api::guarded(error, [&] {
+    percuda_kernel*& result = api::required(kernel, "kernel");
+    api::CallbackHost names(host);
+    result = new percuda_kernel{runtime::Runner(api::to_host_sub(sub), names, api::to_settings(options))};
+  });
+}
+
+void percuda_kernel_free(percuda_kernel* kernel) { delete kernel; }
+
+const char* percuda_kernel_name(const percuda_kernel* kernel) { return kernel->runner.name().c_str(); }
+
+size_t percuda_kernel_parameter_count(const percuda_kernel* kernel) {
+  return kernel->runner.parameters().size();
+}
+
+percuda_status percuda_kernel_parameter(const percuda_kernel* kernel, size_t index,
+                                        percuda_parameter* parameter, percuda_error** error) {
+  return api::guarded(error, [&] {
+    const auto& parameters = api::required(kernel, "kernel").runner.parameters();
+    api::check_output_struct(parameter, "parameter");
+    if (index >= parameters.size()) api::refuse("index", "is past the kernel's last parameter");
+    const runtime::Parameter& found = parameters[index];
+    api::write_struct(
+        parameter, {.name = found.name.c_str(),
+                    .type = found.declared_type ? api::from_storage(*found.declared_type) : PERCUDA_NO_TYPE,
+                    .rank = static_cast<size_t>(found.rank_by_use),
+                    .written = found.written,
+                    .optional = found.optional});
+  });
+}
+
+const size_t* percuda_kernel_retval(const percuda_kernel* kernel, size_t* count) {
+  return api::expose(kernel->runner.returned_parameters(), count);
+}
+
+const size_t* percuda_kernel_variables(const percuda_kernel* kernel, size_t* count) {
+  return api::expose(kernel->runner.host_variables(), count);
+}
+
+percuda_status percuda_kernel_engine(const percuda_kernel* kernel, percuda_engine* engine,
+                                     percuda_error** error) {
+  return api::guarded(error, [&] {
+    percuda_engine& result = api::required(engine, "engine");
+    result = api::from_engine(api::required(kernel, "kernel").runner.requested_engine({}));
+  });
+}

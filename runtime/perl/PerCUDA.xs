@@ -1,0 +1,160 @@
+/* The entry points alone. PerCUDA::Glue is private to the module. */
+
+#include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/call.hpp"
+#include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/hook.hpp"
+#include "runtime/perl/glue/host.hpp"
+#include "runtime/perl/glue/signals.hpp"
+
+#include <XSUB.h>
+
+extern "C" [[gnu::visibility("default")]] XSPROTO(boot_PerCUDA);
+
+using namespace percuda::perl;
+
+#define GUARDED(expression) guarded(aTHX_ [&] { return expression; })
+#define RETURN_SV(expression) SV* result = expression; ST(0) = result; XSRETURN(1)
+#define ITEMS_FROM(first) std::span<SV*>(&ST(first), items - (first))
+
+MODULE = PerCUDA  PACKAGE = PerCUDA
+
+PROTOTYPES: DISABLE
+
+BOOT:
+    watch_signals(aTHX);
+
+void
+run(SV* runner, ...)
+  ALIAS:
+    PerCUDA::Glue::compile = 1
+    PerCUDA::cuda_source = 2
+  PPCODE:
+    PUTBACK;
+    call_kernel(aTHX_ holder_behind(aTHX_ runner), static_cast<Action>(ix), ITEMS_FROM(1), GIMME_V);
+    return;
+
+const char*
+engine(SV* runner)
+  CODE:
+    RETVAL = percuda_engine_name(state_of(aTHX_ holder_behind(aTHX_ runner)).last_engine);
+  OUTPUT:
+    RETVAL
+
+MODULE = PerCUDA  PACKAGE = PerCUDA::Array
+
+void
+shape(SV* array)
+  ALIAS:
+    type = 1
+    to_perl = 2
+    to_packed = 3
+  CODE:
+    constexpr std::array methods{array_shape, array_type, array_to_nested, array_to_packed};
+    SvGETMAGIC(array);
+    RETURN_SV(GUARDED(methods[ix](aTHX_ array)));
+
+MODULE = PerCUDA  PACKAGE = PerCUDA::Glue
+
+void
+from_nested(SV* data, const char* type)
+  CODE:
+    RETURN_SV(GUARDED(array_from_nested(aTHX_ data, type)));
+
+void
+from_packed(SV* packed, const char* type, AV* shape)
+  CODE:
+    RETURN_SV(GUARDED(array_from_packed(aTHX_ packed, type, shape)));
+
+void
+over_string(SV* string, const char* type, AV* shape, bool written)
+  CODE:
+    RETURN_SV(GUARDED(array_over_string(aTHX_ string, type, shape, written)));
+
+void
+generate(const char* kind, const char* type, AV* shape, UV random_seed)
+  CODE:
+    RETURN_SV(GUARDED(generated_array(aTHX_ kind, type, shape, random_seed)));
+
+void
+copy(SV* array, const char* type = "")
+  CODE:
+    RETURN_SV(GUARDED(copied_array(aTHX_ array, type)));
+
+void
+assign(SV* array, SV* data)
+  CODE:
+    GUARDED(assign_array(aTHX_ array, data));
+
+void
+device_pointer(SV* array, int device)
+  CODE:
+    RETURN_SV(GUARDED(array_device_pointer(aTHX_ array, device)));
+
+void
+type_size(const char* type)
+  CODE:
+    RETURN_SV(GUARDED(type_size(aTHX_ type)));
+
+void
+define(SV* holder, HV* definition)
+  CODE:
+    if (SvTYPE(SvRV(holder)) == SVt_PVCV) hook_sub(aTHX_ reinterpret_cast<CV*>(SvRV(holder)));
+    define_kernel(aTHX_ SvRV(holder), as_sv(definition));
+
+void
+definition(SV* holder)
+  CODE:
+    RETURN_SV(definition_of(aTHX_ SvROK(holder) ? SvRV(holder) : holder));
+
+void
+compile_sub(HV* sub, SV* names)
+  CODE:
+    RETURN_SV(compile_kernel(aTHX_ sub, names));
+
+bool
+is_compiled(SV* compiled)
+  CODE:
+    RETVAL = compiled_kernel(compiled) != nullptr;
+  OUTPUT:
+    RETVAL
+
+void
+set_binding(SV* holder, SV* compiled, const char* place, AV* variables, AV* helpers)
+  CODE:
+    GUARDED(bind_kernel(aTHX_ SvRV(holder), compiled, place, variables, helpers));
+
+void
+binding(SV* runner)
+  CODE:
+    SV* holder = holder_behind(aTHX_ runner);
+    const KernelState& state = state_of(aTHX_ holder);
+    ensure_bound(aTHX_ holder, state);
+    RETURN_SV(describe_binding(aTHX_ state.binding));
+
+void
+perform(SV* holder, int action, UV argument_count, ...)
+  CODE:
+    RETURN_SV(perform(aTHX_ SvRV(holder), static_cast<Action>(action), {ITEMS_FROM(3), argument_count}));
+
+void
+with_own_body(CV* code, SV* work)
+  CODE:
+    with_own_body(aTHX_ code, work);
+
+void
+text_being_compiled()
+  CODE:
+    RETURN_SV(text_being_compiled(aTHX));
+
+void
+raise(SV* text)
+  CODE:
+    die_with(aTHX_ sv_mortalcopy(text));
+
+const char*
+library_version()
+  CODE:
+    RETVAL = percuda_version();
+  OUTPUT:
+    RETVAL

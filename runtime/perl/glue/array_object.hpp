@@ -1,0 +1,33 @@
+#pragma once
+
+// PerCUDA::Array. Each SV that these return is mortal, and PerCUDA/Array.pm has checked their arguments'
+// form.
+
+#include "runtime/perl/glue/perl_api.hpp"
+
+namespace percuda::perl {
+
+// The array that `sv` is an object for, or null.
+percuda_array* array_in_object(SV* sv);
+// The same, but it throws.
+percuda_array* required_array(pTHX_ SV* sv);
+
+SV* array_from_nested(pTHX_ SV* data, const char* letter);
+SV* array_from_packed(pTHX_ SV* packed, const char* letter, AV* shape);
+// An array over the string's own bytes. The string must not be changed from Perl while the array lives.
+SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool written);
+// `kind` is "zeros", "iota" or "random".
+SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, UV random_seed);
+// An empty letter keeps the type.
+SV* copied_array(pTHX_ SV* object, const char* letter);
+// Gives the array the contents and, if it is empty, the shape of a nested Perl array.
+void assign_array(pTHX_ SV* object, SV* data);
+
+SV* array_shape(pTHX_ SV* object);
+SV* array_type(pTHX_ SV* object);
+SV* array_to_nested(pTHX_ SV* object);
+SV* array_to_packed(pTHX_ SV* object);
+SV* array_device_pointer(pTHX_ SV* object, int device);
+SV* type_size(pTHX_ const char* letter);
+
+}  // namespace percuda::perl

@@ -1,0 +1,146 @@
+#include "runtime/perl/glue/call.hpp"
+
+#include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/signals.hpp"
+
+namespace percuda::perl {
+namespace {
+
+// Pointers to SVs that stay put when Perl's stack moves, and that need no destructor.
+class SvList {
+ public:
+  void append(pTHX_ SV* sv) {
+    if (size_ == capacity_) grow(aTHX);
+    first_[size_++] = sv;
+  }
+  std::span<SV*> view() { return {first_, size_}; }
+
+ private:
+  void grow(pTHX) {
+    capacity_ *= 2;
+    auto* larger = reinterpret_cast<SV**>(SvPVX(sv_2mortal(newSV(capacity_ * sizeof(SV*)))));
+    std::copy_n(first_, size_, larger);
+    first_ = larger;
+  }
+
+  std::array<SV*, usual_value_count> few_;
+  SV** first_ = few_.data();
+  std::size_t size_ = 0;
+  std::size_t capacity_ = usual_value_count;
+};
+
+SV* without_magic(pTHX_ SV* sv) {
+  if (!sv) return &PL_sv_undef;
+  if (SvTYPE(sv) == SVt_PVAV) return mortal_reference(aTHX_ sv);
+  return SvGMAGICAL(sv) ? sv_mortalcopy(sv) : sv;
+}
+
+bool is_ndarray(pTHX_ SV* sv) {
+  return SvROK(sv) && SvOBJECT(SvRV(sv)) && !array_in_object(sv) && sv_derived_from(sv, "PDL");
+}
+
+SV* delegate(pTHX_ const char* function, SV* holder, Action action, Values values) {
+  PUSHMARK(PL_stack_sp);
+  push(aTHX_ mortal_reference(aTHX_ holder));
+  push(aTHX_ sv_2mortal(newSViv(static_cast<IV>(action))));
+  push(aTHX_ sv_2mortal(newSVuv(values.argument_count)));
+  for (SV* value : values.all) push(aTHX_ value);
+  call_pv(function, G_SCALAR);
+  return *PL_stack_sp--;
+}
+
+SV* list_cuda(pTHX_ percuda_kernel* kernel, const percuda_call& call) {
+  char* text = nullptr;
+  check(percuda_kernel_cuda_source, kernel, &call, &text);
+  SV* listing = mortal_text(aTHX_ text);
+  percuda_text_free(text);
+  return listing;
+}
+
+SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Values values) {
+  percuda_kernel* kernel = state.binding.kernel.get();
+  const Interruptible interruptible(state.binding.cancellation.get());
+  const Arguments arguments(aTHX_ state.binding, values);
+  const percuda_call call = arguments.call(engine);
+  if (action == Action::ListCuda) return list_cuda(aTHX_ kernel, call);
+  if (action == Action::Compile) {
+    check(percuda_kernel_compile, kernel, &call);
+    return &PL_sv_undef;
+  }
+  percuda_report report{.struct_size = sizeof(percuda_report)};
+  check(percuda_kernel_run, kernel, &call, &report);
+  state.last_engine = report.engine;
+  arguments.write_back(aTHX);
+  return &PL_sv_undef;
+}
+
+// As `guarded`, and an error that has no line of its own gets the kernel's.
+template <class Body>
+auto at_kernel(pTHX_ const Binding& binding, const Body& body) {
+  return guarded(aTHX_[&] {
+    try {
+      return body();
+    } catch (Failure& failure) {
+      if (!failure.is_placed) failure.text.insert(0, binding.place + ": ");
+      throw;
+    }
+  });
+}
+
+SV* perform_with(pTHX_ SV* holder, KernelState& state, Action action, Values values) {
+  percuda_engine engine = at_kernel(aTHX_ state.binding, [&] {
+    percuda_engine requested = PERCUDA_ENGINE_DEFAULT;
+    check(percuda_kernel_engine, state.binding.kernel.get(), &requested);
+    return requested;
+  });
+  if (engine == PERCUDA_ENGINE_PERL && action == Action::Run) {
+    delegate(aTHX_ "PerCUDA::PerlEngine::run", holder, action, values);
+    state.last_engine = engine;
+    return &PL_sv_undef;
+  }
+  // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
+  if (engine == PERCUDA_ENGINE_PERL) engine = PERCUDA_ENGINE_INTERP;
+  return at_kernel(aTHX_ state.binding, [&] { return execute(aTHX_ state, action, engine, values); });
+}
+
+void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
+  if (context == G_VOID) return;
+  for (const std::size_t index : binding.retval) {
+    push(aTHX_ index < values.argument_count ? sv_mortalcopy_flags(values.all[index], SV_NOSTEAL)
+                                             : &PL_sv_undef);
+    if (context == G_SCALAR) return;
+  }
+}
+
+}  // namespace
+
+void call_kernel(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context) {
+  SvList list;
+  for (SV* argument : arguments) list.append(aTHX_ argument);
+  for (SV*& argument : list.view()) argument = without_magic(aTHX_ argument);
+
+  KernelState& state = state_of(aTHX_ holder);
+  ensure_bound(aTHX_ holder, state);
+  for (const Binding::Variable& variable : state.binding.variables) {
+    list.append(aTHX_ without_magic(aTHX_ variable.current(aTHX)));
+  }
+
+  const Values values{list.view(), arguments.size()};
+  const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
+  SV* result = has_ndarray ? delegate(aTHX_ "PerCUDA::PDL::perform", holder, action, values)
+                           : perform_with(aTHX_ holder, state, action, values);
+  if (action == Action::Run) {
+    push_retval(aTHX_ state.binding, values, context);
+  } else {
+    push(aTHX_ result);
+  }
+}
+
+SV* perform(pTHX_ SV* holder, Action action, Values values) {
+  SvList list;
+  for (SV* value : values.all) list.append(aTHX_ value);
+  return perform_with(aTHX_ holder, state_of(aTHX_ holder), action, {list.view(), values.argument_count});
+}
+
+}  // namespace percuda::perl

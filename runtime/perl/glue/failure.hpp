@@ -1,0 +1,42 @@
+#pragma once
+
+// Perl dies by a longjmp, which skips destructors. So the glue throws, and dies only once `guarded` has
+// unwound; and nothing under `guarded` may run Perl code outside an eval.
+
+#include "runtime/perl/glue/perl_api.hpp"
+
+namespace percuda::perl {
+
+struct Failure {
+  std::string text;  // As the library renders a diagnostic.
+  bool is_placed = false;
+};
+
+[[noreturn]] void fail(const std::string& message, const std::string& help = {});
+// Takes over the error.
+[[noreturn]] void fail_with(percuda_error* error);
+
+// Calls a function of the C API, and throws its error.
+template <class Function, class... Arguments>
+void check(Function function, Arguments... arguments) {
+  percuda_error* error = nullptr;
+  if (function(arguments..., &error) != PERCUDA_OK) fail_with(error);
+}
+
+// The exception that is being handled, as a mortal string.
+SV* describe_current_exception(pTHX);
+// Dies with the text and the line of the program that called us.
+[[noreturn]] void die_with(pTHX_ SV* text);
+
+template <class Body>
+auto guarded(pTHX_ const Body& body) {
+  SV* text = nullptr;
+  try {
+    return body();
+  } catch (...) {
+    text = describe_current_exception(aTHX);
+  }
+  die_with(aTHX_ text);
+}
+
+}  // namespace percuda::perl

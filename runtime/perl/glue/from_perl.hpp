@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/perl/glue/dense.hpp"
+#include "runtime/perl/glue/rows.hpp"
+
+namespace percuda::perl {
+
+// Copies a nested Perl array into the narrowest of the lists' types that holds it. If it is written, this
+// also makes sure that writing it back cannot fail.
+Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing);
+
+// The same, for a typed array: an undef is an error.
+ArrayHandle read_typed(pTHX_ AV* array, percuda_type type);
+
+}  // namespace percuda::perl

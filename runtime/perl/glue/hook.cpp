@@ -1,0 +1,49 @@
+#include "runtime/perl/glue/hook.hpp"
+
+#include "runtime/perl/glue/call.hpp"
+
+namespace percuda::perl {
+namespace {
+
+OP* enter_kernel(pTHX) {
+  const PERL_CONTEXT* frame = CX_CUR();
+  CV* code = frame->blk_sub.cv;
+  if (state_of(aTHX_ as_sv(code)).runs_own_body) return PL_op->op_next;
+
+  // The body's first statement would have taken the arguments off the stack.
+  PL_stack_sp = PL_stack_base + frame->blk_oldsp;
+  call_kernel(aTHX_ as_sv(code), Action::Run, elements_of(GvAVn(PL_defgv)), frame->blk_gimme & G_WANT);
+  return CvROOT(code);
+}
+
+}  // namespace
+
+void hook_sub(pTHX_ CV* code) {
+  if (CvISXSUB(code) || !CvROOT(code)) croak("a :Kernel sub needs a body");
+  if (CvSTART(code)->op_ppaddr == enter_kernel) return;
+
+  // The sub's own slab of operations is closed by now. As a child of the root, this one is freed with it.
+  auto* hook = static_cast<OP*>(PerlMemShared_calloc(1, sizeof(OP)));
+  hook->op_type = OP_CUSTOM;
+  hook->op_ppaddr = enter_kernel;
+  hook->op_next = CvSTART(code);
+  op_sibling_splice(CvROOT(code), cUNOPx(CvROOT(code))->op_first, 0, hook);
+  CvSTART(code) = hook;
+}
+
+void with_own_body(pTHX_ CV* code, SV* work) {
+  KernelState& state = state_of(aTHX_ as_sv(code));
+  ENTER;
+  SAVEBOOL(state.runs_own_body);
+  state.runs_own_body = true;
+  PUSHMARK(PL_stack_sp);
+  call_sv(work, G_VOID | G_DISCARD);
+  LEAVE;
+}
+
+SV* text_being_compiled(pTHX) {
+  return PL_parser && PL_parser->linestr ? mortal_text(aTHX_ text_of(aTHX_ PL_parser->linestr))
+                                         : &PL_sv_undef;
+}
+
+}  // namespace percuda::perl

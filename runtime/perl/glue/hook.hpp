@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runtime/perl/glue/perl_api.hpp"
+
+namespace percuda::perl {
+
+// Puts an operation in front of the sub's first, which runs the kernel in place of the body. Unlike a
+// replaced glob, it catches anonymous and lexical subs, closures, and references that were taken earlier.
+void hook_sub(pTHX_ CV* code);
+
+// Calls `work`, during which a call of `code` runs its Perl body.
+void with_own_body(pTHX_ CV* code, SV* work);
+
+// What perl is compiling: the current line of a file, or all of a string `eval`.
+SV* text_being_compiled(pTHX);
+
+}  // namespace percuda::perl

@@ -1,0 +1,65 @@
+#pragma once
+
+// A kernel hangs on a holder: a `:Kernel` sub, or the hash of a runner that PerCUDA->new made. The holder has
+// a definition, which is a Perl hash that all closures of one sub share, and from its first call a binding.
+
+#include "runtime/perl/glue/perl_api.hpp"
+
+namespace percuda::perl {
+
+// A compiled kernel, joined to the variables and subs around one holder.
+struct Binding {
+  struct Parameter {
+    std::string name;  // With its sigil.
+    percuda_type type;
+    bool written;
+  };
+
+  struct Variable {
+    std::string name;  // With its sigil.
+    HeldSv home;       // A lexical itself; for a package variable its glob, whose contents `local` replaces.
+
+    SV* current(pTHX) const;
+  };
+
+  // A sub that was compiled in. The binding is stale once its name means another.
+  struct Helper {
+    HeldSv glob;
+    HeldSv code;
+    U32 compiled_at;
+
+    bool is_current() const;
+  };
+
+  std::shared_ptr<percuda_kernel> kernel;
+  std::string place;  // "FILE:LINE"
+  std::vector<Parameter> parameters;
+  std::vector<Variable> variables;
+  std::vector<Helper> helpers;
+  std::span<const std::size_t> retval;
+  CancellationHandle cancellation;
+};
+
+struct KernelState {
+  Binding binding;
+  percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
+  bool runs_own_body = false;  // While the perl engine is at work.
+};
+
+void define_kernel(pTHX_ SV* holder, SV* definition);
+// A reference to the hash, or undef for what is no holder.
+SV* definition_of(pTHX_ SV* holder);
+// The holder behind a runner or a code reference. Dies if there is none.
+SV* holder_behind(pTHX_ SV* reference);
+
+KernelState& state_of(pTHX_ SV* holder);
+// Has PerCUDA::Binder make the binding if it is missing or stale, which may die.
+void ensure_bound(pTHX_ SV* holder, const KernelState& state);
+// `compiled` is from compile_kernel. `variables` has a pair of a name and a reference for each of the
+// host's numbers, and `helpers` has references to globs.
+void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers);
+
+// For the module's Perl code: a hash of `parameters`, with their facts, and `variables`, by reference.
+SV* describe_binding(pTHX_ const Binding& binding);
+
+}  // namespace percuda::perl

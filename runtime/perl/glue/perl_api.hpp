@@ -1,0 +1,84 @@
+#pragma once
+
+// Perl's macros break standard headers that come after them, so all that the glue uses are here.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#define PERL_NO_GET_CONTEXT
+#include <EXTERN.h>
+#include <percuda.h>
+#include <perl.h>
+
+namespace percuda::perl {
+
+template <auto release>
+struct Releaser {
+  template <class Handle>
+  void operator()(Handle* handle) const {
+    release(handle);
+  }
+};
+
+inline void release_sv(SV* sv) {
+  dTHX;
+  SvREFCNT_dec(sv);
+}
+
+using ArrayHandle = std::unique_ptr<percuda_array, Releaser<percuda_array_free>>;
+using ListHandle = std::unique_ptr<percuda_list, Releaser<percuda_list_free>>;
+using CancellationHandle = std::unique_ptr<percuda_cancellation, Releaser<percuda_cancellation_free>>;
+// One count on a Perl value.
+using HeldSv = std::unique_ptr<SV, Releaser<release_sv>>;
+
+inline HeldSv hold(SV* sv) { return HeldSv(SvREFCNT_inc_simple_NN(sv)); }
+
+// For Perl's arrays, hashes, subs and globs, which all begin as an SV does.
+template <class Value>
+SV* as_sv(Value* value) {
+  return reinterpret_cast<SV*>(value);
+}
+
+// The array that `sv` refers to, or null.
+inline AV* array_behind(SV* sv) {
+  const bool is_array = sv && SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_PVAV && !SvAMAGIC(sv);
+  return is_array ? reinterpret_cast<AV*>(SvRV(sv)) : nullptr;
+}
+
+// The elements of an array that is not tied. A hole is null.
+inline std::span<SV*> elements_of(AV* array) {
+  return {AvARRAY(array), static_cast<std::size_t>(AvFILLp(array) + 1)};
+}
+
+inline std::string_view text_of(pTHX_ SV* sv) {
+  STRLEN size = 0;
+  const char* text = SvPV_nomg(sv, size);
+  return {text, size};
+}
+
+inline SV* mortal_text(pTHX_ std::string_view text) {
+  return newSVpvn_flags(text.data(), text.size(), SVs_TEMP);
+}
+
+inline SV* mortal_reference(pTHX_ SV* target) { return sv_2mortal(newRV_inc(target)); }
+
+inline void push(pTHX_ SV* sv) {
+  dSP;
+  XPUSHs(sv);
+  PUTBACK;
+}
+
+}  // namespace percuda::perl

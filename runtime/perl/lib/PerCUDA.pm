@@ -1,0 +1,62 @@
+package PerCUDA;
+
+# The public functions and methods; PerCUDA.pod is their manual. `run`, `engine` and `cuda_source` are in the XS.
+
+use v5.36;
+
+use XSLoader            ();
+use PerCUDA::Array      ();
+use PerCUDA::Attribute  ();
+use PerCUDA::Binder     ();
+use PerCUDA::Definition ();
+use PerCUDA::PDL        ();
+use PerCUDA::PerlEngine ();
+use PerCUDA::Source     ();
+use PerCUDA::Support qw(fail glob_named options_from);
+
+our $VERSION = '0.1.0';
+XSLoader::load(__PACKAGE__, $VERSION);
+
+our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
+
+sub import ($class, @names) {
+    fail("`use PerCUDA` takes no list, but got '$names[0]'") if @names;
+    my ($package, $file, $line) = caller;
+    *{ glob_named("${package}::x") } = \$x;
+    *{ glob_named("${package}::y") } = \$y;
+    *{ glob_named("${package}::z") } = \$z;
+    PerCUDA::Attribute::install($package);
+    PerCUDA::Source::start_keeping($file, $line);
+    return;
+}
+
+sub new ($class, @pairs) {
+    my $options =
+      options_from('PerCUDA->new', [qw(source size dim argument retval engine precision fast parallel timeout device)], @pairs);
+    my $self = bless {}, $class;
+    PerCUDA::Glue::define($self, PerCUDA::Definition::from_options($options, (caller)[ 0 .. 2 ]));
+    PerCUDA::Glue::binding($self);
+    return $self;
+}
+
+sub runner ($code = undef) {
+    fail('PerCUDA::runner needs a reference to a :Kernel sub') if !PerCUDA::Glue::definition($code);
+    return bless { kernel => $code }, __PACKAGE__;
+}
+
+sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the arguments
+    @_ > 1 ? PerCUDA::Glue::compile(@_) : PerCUDA::Glue::binding($_[0]);
+    return $_[0];
+}
+
+sub explain ($self, @arguments) {
+    $self->compile(@arguments);
+    return PerCUDA::Glue::binding($self)->{place} . ": parallel: the cells of a grid kernel are independent\n";
+}
+
+sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }
+sub zeros  ($shape = undef, @options) { return PerCUDA::Array::generate('zeros',  $shape, @options) }
+sub iota   ($shape = undef, @options) { return PerCUDA::Array::generate('iota',   $shape, @options) }
+sub random ($shape = undef, @options) { return PerCUDA::Array::generate('random', $shape, @options) }
+
+1;

@@ -1,0 +1,112 @@
+package PerCUDA::Names;
+
+# Tells the compiler what the names around one kernel mean, and notes the variables and subs that it hands out.
+
+use v5.36;
+
+use PerCUDA::Source ();
+use PerCUDA::Support qw(address glob_named literal);
+
+# The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
+my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');
+
+# A kernel that was given as text has no $code.
+sub new ($class, $code, $package) {
+    require B;
+    return bless {
+        scopes    => [ { code => $code, package => $package } ],
+        variables => [],    # A name, and a reference to the lexical or to the glob.
+        helpers   => [],    # References to globs.
+        numbers   => { $code ? (address($code) => 0) : () },
+        log       => [],
+    }, $class;
+}
+
+sub variables ($self) { return $self->{variables} }
+sub helpers   ($self) { return $self->{helpers} }
+sub questions ($self) { return $self->{log} }
+
+# The answer is a hash: a sub with its `scope`; one of `variable`, `axis` and `function`; or empty.
+sub look_up ($self, $number, $name) {
+    my $scope  = $self->{scopes}[$number];
+    my $answer = $name =~ /\A & /x ? $self->find_sub($scope, $name) : $self->find_variable($scope, $name);
+    push $self->{log}->@*, [ $number, $name, summary($answer) ];
+    return $answer;
+}
+
+# Asks again what was asked for another closure of the sub. If the answers agree, its kernel serves this one.
+sub agrees_with ($self, $questions) {
+    for my $question (@$questions) {
+        my ($number, $name, $expected) = @$question;
+        return 0 if summary($self->look_up($number, $name)) ne $expected;
+    }
+    return 1;
+}
+
+sub summary ($answer) { return join "\0", $answer->%{ sort keys %$answer } }
+
+# A reference to the outer lexical of this name, or else the full name of the package's variable or sub.
+sub resolve ($scope, $name) {
+    my $bare = substr $name, 1;
+    return $bare =~ s/\A (?=::)/main/rx if $bare =~ /::/x;
+    return "$scope->{package}::$bare" if !$scope->{code};
+
+    my $pads  = B::svref_2object($scope->{code})->PADLIST;
+    my @names = $pads->NAMES->ARRAY;
+    my ($index) = grep { ($names[$_]->PV // q{}) eq $name && $names[$_]->FLAGS & B::SVf_FAKE() } keys @names;
+    return "$scope->{package}::$bare" if !defined $index;
+
+    my $stash = $names[$index]->OURSTASH;
+    return $$stash ? $stash->NAME . "::$bare" : $pads->ARRAYelt(1)->ARRAYelt($index)->object_2svref;
+}
+
+sub existing_glob ($full_name) {
+    my ($stash, $bare) = $full_name =~ /\A (.* ::) (.+) \z/sx;
+    return exists *{ glob_named($stash) }{HASH}{$bare} ? glob_named($full_name) : undef;
+}
+
+sub find_variable ($self, $scope, $name) {
+    my ($sigil) = $name =~ /\A ([\$@]) (?! _ \z ) [[:alpha:]_:]/x or return {};
+    my @axes = \($PerCUDA::x, $PerCUDA::y, $PerCUDA::z);
+    return { axis => index 'xyz', substr $name, 1 } if !$scope->{code} && $name =~ /\A \$ [xyz] \z/x;
+
+    my $home = resolve($scope, $name);
+    if (!ref $home) {
+        $home = existing_glob($home) // return {};
+        my $value = *{$home}{ $sigil eq q{@} ? 'ARRAY' : 'SCALAR' } // return {};
+        my ($axis) = grep { address($axes[$_]) == address($value) } keys @axes;
+        return { axis => $axis } if defined $axis;
+    }
+    my $number = $self->{numbers}{ $sigil . address($home) } //= push($self->{variables}->@*, [ $name, $home ]) - 1;
+    return { variable => $number };
+}
+
+sub find_sub ($self, $scope, $name) {
+    my $code = resolve($scope, $name);
+    if (!ref $code) {
+        my $glob = existing_glob($code) // return {};
+        $code = *{$glob}{CODE} // return {};
+        push $self->{helpers}->@*, $glob if !$self->{guarded}{ address($glob) }++;
+    }
+    return {} if !defined &$code;
+
+    my $cv = B::svref_2object($code);
+    return $self->with_scope($code, constant_sub($name, $code->())) if $cv->CvFLAGS & B::CVf_CONST();
+
+    my $origin = $cv->GV->isa('B::GV') ? $cv->GV->STASH->NAME : q{};
+    return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME } if $LIBRARY{$origin} || $cv->XSUB;
+    return $self->with_scope($code, PerCUDA::Source::of_code($code));
+}
+
+sub constant_sub ($name, @values) {
+    my $list = join ', ', map { literal($_) } @values;
+    return { file => '(constant ' . substr($name, 1) . ')', line => 1, package => 'main', text => "sub () { ($list) }" };
+}
+
+sub with_scope ($self, $code, $sub) {
+    $sub->{scope} = $self->{numbers}{ address($code) } //=
+      push($self->{scopes}->@*, { code => $code, package => $sub->{package} }) - 1;
+    return $sub;
+}
+
+1;

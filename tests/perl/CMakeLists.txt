@@ -1,0 +1,20 @@
+# One test for each file, on the engine in PERCUDA_ENGINE; and those that concern the perl engine, on it too.
+
+# A perl that was built without the sanitizers cannot load a library that has them.
+if(NOT TARGET percuda_perl OR PERCUDA_SANITIZE)
+  return()
+endif()
+
+find_package(Perl REQUIRED)
+find_program(PROVE_EXECUTABLE prove REQUIRED)
+set(blib ${PROJECT_BINARY_DIR}/perl/blib)
+set(prove ${PERL_EXECUTABLE} ${PROVE_EXECUTABLE} -I${blib}/lib -I${blib}/arch)
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.t)
+foreach(test IN LISTS tests)
+  add_test(NAME perl/${test} COMMAND ${prove} ${test} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+add_test(NAME perl/perl_engine COMMAND ${prove} kernels.t names.t nested.t pdl.t runner.t typed.t
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(perl/perl_engine PROPERTIES ENVIRONMENT PERCUDA_ENGINE=perl)

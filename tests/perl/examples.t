@@ -1,0 +1,41 @@
+# The samples, and the examples in the manual.
+
+use v5.36;
+use FindBin;
+use lib "$FindBin::Bin/lib";
+use Test::More;
+use Testing qw(run_perl run_program);
+
+use File::Temp ();
+
+my $root = "$FindBin::Bin/../..";
+
+sub slurp ($path) {
+    open my $file, '<:raw', $path or die "cannot read $path: $!\n";
+    my $text = do { local $/ = undef; readline $file };
+    close $file;
+    return $text;
+}
+
+# An example says what it prints in its comments.
+sub check_example ($text, $name) {
+    my $expected = join q{}, map { "$_\n" } $text =~ /[#][ ]prints[ ](.*)/gx;
+    return is run_program("use v5.36; use PerCUDA;\n$text"), $expected, $name;
+}
+
+my @examples = grep { /[#][ ]prints/x } slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /((?: ^ (?: [ ]{4} .* )? \n )+)/gmx;
+is scalar @examples, 2, 'the POD has its synopsis and a runner';
+check_example($_, 'an example in the POD') for @examples;
+check_example(slurp("$root/docs/perl.md") =~ /^```perl \n (.*?) ^```/msx, 'docs/perl.md');
+
+is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n", 'the matrix product';
+
+SKIP: {
+    skip 'needs PDL', 2 if !eval { require PDL::Lite; require PDL::IO::Pnm; 1 };
+    my $folder = File::Temp->newdir;
+    like run_perl(q{}, "$root/samples/edges.pl", "$folder/edges.pgm"), qr/\A wrote[ ] .* edges[.]pgm .* \n \z/x, 'the image filter';
+    my $edges = PDL->rpnm("$folder/edges.pgm");
+    is_deeply [ map { $edges->at($_, 128) } 10, 48, 128 ], [ 0, 255, 0 ], 'marks the rim of the disc alone';
+}
+
+done_testing;
