@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 

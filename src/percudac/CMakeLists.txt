@@ -11,7 +11,7 @@ configure_file(perl/perl_program.hpp.in perl/perl_program.hpp @ONLY)
 
 percuda_library(percudac_commands
   SOURCES arguments.cpp bench_command.cpp command_line.cpp compare_command.cpp compile_command.cpp
-          devices_command.cpp difference.cpp engines.cpp kernel_file.cpp report.cpp run_command.cpp suggest.cpp
+          devices_command.cpp difference.cpp engines.cpp kernel_file.cpp report.cpp run_command.cpp
           perl/perl_engine.cpp perl/perl_process.cpp
   LINKS percuda_percudac_data)
 target_link_libraries(percuda_percudac_commands PRIVATE CLI11::CLI11 percuda_cuda)

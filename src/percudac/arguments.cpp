@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "src/percudac/data/text.hpp"
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/invocation.hpp"
-#include "src/percudac/suggest.hpp"
+#include "src/support/suggest.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

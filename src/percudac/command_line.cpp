@@ -11,9 +11,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "src/percudac/data/text.hpp"
-#include "src/percudac/suggest.hpp"
 #include "src/support/number.hpp"
+#include "src/support/suggest.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
-#include "src/percudac/data/text.hpp"
 #include "src/percudac/difference.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/percudac/report.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/data/json.hpp"
-#include "src/percudac/data/text.hpp"
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/percudac/report.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include <fstream>
 
 #include "src/percudac/data/json.hpp"
-#include "src/percudac/data/text.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 

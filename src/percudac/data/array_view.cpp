@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "src/percudac/data/text.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 

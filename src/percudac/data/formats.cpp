@@ -6,7 +6,7 @@
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/data/npy.hpp"
 #include "src/percudac/data/table.hpp"
-#include "src/percudac/data/text.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include <cstring>
 
 #include "src/percudac/data/array_builder.hpp"
-#include "src/percudac/data/text.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/data/table_fields.hpp"
 #include "src/percudac/data/table_rows.hpp"
-#include "src/percudac/data/text.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

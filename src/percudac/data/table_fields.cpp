@@ -6,8 +6,8 @@
 #include <array>
 #include <cctype>
 
-#include "src/percudac/data/text.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <optional>
 #include <utility>
 
-#include "src/percudac/data/text.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "runtime/array/generate.hpp"
 #include "src/percudac/data/array_builder.hpp"
 #include "src/percudac/data/json.hpp"
-#include "src/percudac/data/text.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

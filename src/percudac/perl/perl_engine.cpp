@@ -10,10 +10,10 @@
 
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/data/array_builder.hpp"
-#include "src/percudac/data/text.hpp"
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/perl/perl_process.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -14,9 +14,9 @@
 #include <thread>
 #include <vector>
 
-#include "src/percudac/data/text.hpp"
 #include "src/percudac/perl/perl_program.hpp"
 #include "src/percudac/stopwatch.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {

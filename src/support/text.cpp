@@ -1,11 +1,11 @@
-#include "src/percudac/data/text.hpp"
+#include "src/support/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-namespace percuda::cli {
+namespace percuda {
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -52,4 +52,4 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
-}  // namespace percuda::cli
+}  // namespace percuda

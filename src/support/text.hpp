@@ -6,7 +6,7 @@
 #include <vector>
 
 // Small pieces of the messages and of the parsers.
-namespace percuda::cli {
+namespace percuda {
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
@@ -17,4 +17,4 @@ std::string counted(std::size_t count, std::string_view noun);
 // The user's text in quotes: cut short if it is long, and with no control character.
 std::string excerpt(std::string_view text);
 
-}  // namespace percuda::cli
+}  // namespace percuda

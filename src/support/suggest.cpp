@@ -1,12 +1,12 @@
-#include "src/percudac/suggest.hpp"
+#include "src/support/suggest.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "src/percudac/data/text.hpp"
+#include "src/support/text.hpp"
 
-namespace percuda::cli {
+namespace percuda {
 namespace {
 
 // The fewest insertions, deletions, replacements and swaps of neighbours that turn one word into the other.
@@ -42,4 +42,4 @@ std::string suggest(std::string_view word, const std::vector<std::string>& names
   return fmt::format("{} {}", introduction, joined(names, ", "));
 }
 
-}  // namespace percuda::cli
+}  // namespace percuda
