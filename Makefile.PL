@@ -27,7 +27,8 @@ WriteMakefile(
     ABSTRACT_FROM    => "$SOURCE/lib/PerCUDA.pod",
     LICENSE          => 'perl_5',
     MIN_PERL_VERSION => '5.036',
-    PM       => { map { $_ => s{\A $SOURCE/lib}{\$(INST_LIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm" },
+    PM               =>
+      { map { $_ => s{\A $SOURCE/lib}{\$(INST_LIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm" },
     MAN3PODS => { "$SOURCE/lib/PerCUDA.pod" => '$(INST_MAN3DIR)/PerCUDA.$(MAN3EXT)' },
     NORECURS => 1,
     test     => { TESTS          => 'tests/perl/*.t' },
@@ -39,9 +40,10 @@ WriteMakefile(
 sub MY::postamble ($maker, %) {
     my @glue    = glob "$SOURCE/glue/*.cpp";
     my $library = $prebuilt ? File::Spec->rel2abs($prebuilt) : "$BUILD/libpercuda.so";
-    my $build   = $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda --parallel `getconf _NPROCESSORS_ONLN`";
-    my $flags   = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
-    my $cxx     = $ENV{CXX} // 'c++';
+    my $build =
+      $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda --parallel `getconf _NPROCESSORS_ONLN`";
+    my $flags = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
+    my $cxx   = $ENV{CXX} // 'c++';
 
     # All the glue is one translation unit, since perl's headers take longer than the code.
     return <<~"MAKE";

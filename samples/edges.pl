@@ -14,12 +14,12 @@ sub pixel ($image, $row, $column) {
     return $image->[ max(0, min($row, $#$image)) ][ max(0, min($column, $image->[0]->$#*)) ];
 }
 
-sub sobel : Kernel(size => 'image') ($image, $edges) {
+sub sobel :Kernel(size => 'image') ($image, $edges) {
     my ($across, $down) = (0, 0);
     for my $side (-1 .. 1) {
         my $weight = 2 - abs $side;
         $across += $weight * (pixel($image, $x + $side, $y + 1) - pixel($image, $x + $side, $y - 1));
-        $down   += $weight * (pixel($image, $x + 1, $y + $side) - pixel($image, $x - 1, $y + $side));
+        $down   += $weight * (pixel($image, $x + 1,     $y + $side) - pixel($image, $x - 1, $y + $side));
     }
     $edges->[$x][$y] = min(255, sqrt($across**2 + $down**2));
 }

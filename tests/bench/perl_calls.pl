@@ -33,13 +33,14 @@ pod2usage(2) if !GetOptions(\%option, qw(gpu! nvcc=s)) || @ARGV;
 my $scratch = File::Temp->newdir;
 my $missed  = 0;
 local $ENV{PERCUDA_CACHE} = "$scratch/cache";
-local $ENV{PERL5LIB}      = join q{:}, map { File::Spec->rel2abs($_) } grep { -e "$_/PerCUDA.pm" || -d "$_/auto/PerCUDA" } @INC;
+local $ENV{PERL5LIB}      = join q{:},
+  map { File::Spec->rel2abs($_) } grep { -e "$_/PerCUDA.pm" || -d "$_/auto/PerCUDA" } @INC;
 
-sub increment : Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] + 1 }
+sub increment :Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] + 1 }
 
 # One cell, so that a call on a large array is nearly all conversion.
-sub read_corner : Kernel(size => [1]) ($in, $out) { $out->[$x] = $in->[0][0] }
-sub write_corner : Kernel(size => [1]) ($out)     { $out->[0][0] += 1 }
+sub read_corner :Kernel(size => [1])  ($in, $out) { $out->[$x] = $in->[0][0] }
+sub write_corner :Kernel(size => [1]) ($out)      { $out->[0][0] += 1 }
 
 sub seconds_for ($work) {
     my $start = clock_gettime(CLOCK_MONOTONIC);
@@ -77,13 +78,18 @@ sub trivial_call_seconds ($engine, $cells) {
 }
 
 sub measure_launch () {
-    output_of($option{nvcc}, qw(-O2 -std=c++17 -arch=native -lcuda -o), "$scratch/bare_launch", "$RealBin/bare_launch.cu");
+    output_of($option{nvcc}, qw(-O2 -std=c++17 -arch=native -lcuda -o),
+        "$scratch/bare_launch", "$RealBin/bare_launch.cu");
     my ($bare, $card) = split q{ }, output_of("$scratch/bare_launch"), 2;
     chomp $card;
     my $ours = trivial_call_seconds('gpu', 32);
     row("A bare driver launch and wait, $card", sprintf '%.2f µs', 1e6 * $bare);
-    row('A trivial call on typed arrays, gpu', sprintf('%.2f µs, %.2f x', 1e6 * $ours, $ours / $bare),
-        "$TARGET{launch_ratio} x", $ours <= $TARGET{launch_ratio} * $bare);
+    row(
+        'A trivial call on typed arrays, gpu',
+        sprintf('%.2f µs, %.2f x', 1e6 * $ours, $ours / $bare),
+        "$TARGET{launch_ratio} x",
+        $ours <= $TARGET{launch_ratio} * $bare
+    );
     return;
 }
 
@@ -100,31 +106,48 @@ sub measure_cache () {
     for my $cache ([ 'an empty', 'NVRTC loaded' ], [ 'a warm', 'NVRTC not loaded' ]) {
         my ($state, $expected, $found) = @$cache;
         my $seconds = seconds_for(sub { $found = output_of($^X, '-e', $program) });
-        row("A whole process with $state cache, gpu", sprintf('%.2f s, %s', $seconds, $found), $expected, $found eq $expected);
+        row(
+            "A whole process with $state cache, gpu",
+            sprintf('%.2f s, %s', $seconds, $found),
+            $expected, $found eq $expected
+        );
     }
     return;
 }
 
 sub measure_loading () {
-    my ($bare, $ours) = map { median_seconds(sub { output_of($^X, '-e', $_) }) } '1', 'use PerCUDA';
+    my ($bare, $ours) = map {
+        median_seconds(sub { output_of($^X, '-e', $_) })
+    } '1', 'use PerCUDA';
     my $added = 1e3 * ($ours - $bare);
-    row('`use PerCUDA` adds to the start of perl', sprintf('%.1f ms', $added), "$TARGET{use_ms} ms", $added < $TARGET{use_ms});
+    row(
+        '`use PerCUDA` adds to the start of perl',
+        sprintf('%.1f ms', $added),
+        "$TARGET{use_ms} ms",
+        $added < $TARGET{use_ms}
+    );
     return;
 }
 
 sub conversion_row ($what, $seconds) {
     my $each = 1e9 * $seconds / $SIDE**2;
-    return row($what, sprintf('%.1f ns an element', $each), "$TARGET{element_ns} ns", $each <= $TARGET{element_ns});
+    return row($what, sprintf('%.1f ns an element', $each), "$TARGET{element_ns} ns",
+        $each <= $TARGET{element_ns});
 }
 
 sub measure_conversion ($kind, $type, $offset) {
     local $ENV{PERCUDA_ENGINE} = 'interp';
-    my $nested = [ map { [ map { $_ + $offset } 1 .. $SIDE ] } 1 .. $SIDE ];
-    my $typed  = PerCUDA::array($nested, type => $type);
-    my $in     = median_seconds(sub { read_corner($nested, []) });
+    my $nested = [
+        map {
+            [ map { $_ + $offset } 1 .. $SIDE ]
+        } 1 .. $SIDE
+    ];
+    my $typed = PerCUDA::array($nested, type => $type);
+    my $in    = median_seconds(sub { read_corner($nested, []) });
     conversion_row("$SIDE x $SIDE $kind, from Perl arrays", $in);
-    conversion_row("$SIDE x $SIDE $kind, back into them", median_seconds(sub { write_corner($nested) }) - $in);
-    conversion_row("$SIDE x $SIDE $kind, into new ones",  median_seconds(sub { $typed->to_perl }));
+    conversion_row("$SIDE x $SIDE $kind, back into them",
+        median_seconds(sub { write_corner($nested) }) - $in);
+    conversion_row("$SIDE x $SIDE $kind, into new ones", median_seconds(sub { $typed->to_perl }));
     return;
 }
 

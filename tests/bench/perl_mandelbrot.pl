@@ -33,7 +33,8 @@ my %USES_ONE_CORE = (interp => 1, perl => 1);
 my %option = (engines => 'gpu,interp,perl', powers => '0-12', side => 1024);
 pod2usage(2) if !GetOptions(\%option, qw(engines=s powers=s side=i jobs=i)) || @ARGV;
 my @engines = split /,/x, $option{engines};
-my @powers  = map { /\A (\d+) (?: - (\d+) )? \z/x ? $1 .. $2 // $1 : pod2usage(2) } split /,/x, $option{powers};
+my @powers  = map { /\A (\d+) (?: - (\d+) )? \z/x ? $1 .. $2 // $1 : pod2usage(2) } split /,/x,
+  $option{powers};
 my $scratch = File::Temp->newdir;
 
 do("$RealBin/kernels/mandelbrot.pl") // ($@ and die "$@\n");
@@ -59,7 +60,10 @@ sub measure ($engine, $power) {
         mandelbrot($picture, 1 << $power);
         push @seconds, clock_gettime(CLOCK_MONOTONIC) - $start;
     }
-    return { seconds => (sort { $a <=> $b } @seconds)[ @seconds / 2 ], digest => md5_hex(map { "@$_" } @$picture) };
+    return {
+        seconds => (sort { $a <=> $b } @seconds)[ @seconds / 2 ],
+        digest  => md5_hex(map { "@$_" } @$picture)
+    };
 }
 
 sub await_one () {

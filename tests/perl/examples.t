@@ -23,17 +23,20 @@ sub check_example ($text, $name) {
     return is run_program("use v5.36; use PerCUDA;\n$text"), $expected, $name;
 }
 
-my @examples = grep { /[#][ ]prints/x } slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /((?: ^ (?: [ ]{4} .* )? \n )+)/gmx;
+my @examples =
+  grep { /[#][ ]prints/x } slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /((?: ^ (?: [ ]{4} .* )? \n )+)/gmx;
 is scalar @examples, 2, 'the POD has its synopsis and a runner';
 check_example($_, 'an example in the POD') for @examples;
 check_example(slurp("$root/docs/perl.md") =~ /^```perl \n (.*?) ^```/msx, 'docs/perl.md');
 
-is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n", 'the matrix product';
+is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n",
+  'the matrix product';
 
 SKIP: {
     skip 'needs PDL', 2 if !eval { require PDL::Lite; require PDL::IO::Pnm; 1 };
     my $folder = File::Temp->newdir;
-    like run_perl(q{}, "$root/samples/edges.pl", "$folder/edges.pgm"), qr/\A wrote[ ] .* edges[.]pgm .* \n \z/x, 'the image filter';
+    like run_perl(q{}, "$root/samples/edges.pl", "$folder/edges.pgm"),
+      qr/\A wrote[ ] .* edges[.]pgm .* \n \z/x, 'the image filter';
     my $edges = PDL->rpnm("$folder/edges.pgm");
     is_deeply [ map { $edges->at($_, 128) } 10, 48, 128 ], [ 0, 255, 0 ], 'marks the rim of the disc alone';
 }

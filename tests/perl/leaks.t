@@ -20,17 +20,18 @@ sub resident_bytes () {
 }
 
 sub device_mebibytes () {
-    open my $pipe, q{-|}, qw(nvidia-smi --id=0 --query-gpu=memory.used), '--format=csv,noheader,nounits' or die "cannot run nvidia-smi: $!\n";
+    open my $pipe, q{-|}, qw(nvidia-smi --id=0 --query-gpu=memory.used), '--format=csv,noheader,nounits'
+      or die "cannot run nvidia-smi: $!\n";
     my $used = readline $pipe;
     close $pipe or die "nvidia-smi failed\n";
     return 0 + $used;
 }
 
 my @offsets = (1, 2);
-sub invert : Kernel(size => 'in') ($in, $out) { $out->[$x] = 1 / $in->[$x] + $offsets[$x] }
+sub invert :Kernel(size => 'in') ($in, $out) { $out->[$x] = 1 / $in->[$x] + $offsets[$x] }
 
 sub closure ($value) {
-    return sub : Kernel(size => [2]) ($out) { $out->[$x] = $value };
+    return sub :Kernel(size => [2]) ($out) { $out->[$x] = $value };
 }
 
 # The typed results are large enough that one lost in each round would show on the GPU.
@@ -41,7 +42,7 @@ my @calls = (
     sub { invert([ 1, '2.5' ], []) },
     sub { invert([ 4, 8 ],     [ undef, 0 ]) },
     sub { closure(3)->([]) },
-    sub { invert([ 1, 0 ], PerCUDA::zeros([ engine() eq 'gpu' ? 4096 : 2 ])) },
+    sub { invert([ 1, 0 ],      PerCUDA::zeros([ engine() eq 'gpu' ? 4096 : 2 ])) },
     sub { invert([ 1, 'word' ], []) },
     sub { invert([ 1, [2] ],    []) },
     sub { invert($typed) },

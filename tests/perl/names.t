@@ -13,19 +13,25 @@ use Math::Trig qw(pi deg2rad);
 use POSIX      qw(floor DBL_MAX);
 
 ## no critic (ProhibitPackageVars): they are part of what is tested
-use constant { THIRD => 1 / 3, HUGE => 18_446_744_073_709_551_615, ENDLESS => -9**9**9, PRIMES => [ 2, 3, 5 ] };
+use constant {
+    THIRD   => 1 / 3,
+    HUGE    => 18_446_744_073_709_551_615,
+    ENDLESS => -9**9**9,
+    PRIMES  => [ 2, 3, 5 ]
+};
 use constant CORNER => (4, 6);
 
-sub constants : Kernel(size => [1]) ($out, $whole) {
+sub constants :Kernel(size => [1]) ($out, $whole) {
     my ($width, $height) = CORNER;
     ($out->[0], $out->[1], $out->[2], $out->[3]) = (THIRD, ENDLESS, PRIMES->[2], $width * $height);
     $whole->[0] = HUGE;
 }
 my ($fractions, $whole) = constants([ (0) x 4 ], [0]);
 cmp_ok $fractions->[0], q{==}, 1 / 3, 'a constant keeps every digit';
-is_deeply [ @$fractions[ 1 .. 3 ], @$whole ], [ '-Inf', 5, 24, '18446744073709551615' ], 'constants of each kind';
+is_deeply [ @$fractions[ 1 .. 3 ], @$whole ], [ '-Inf', 5, 24, '18446744073709551615' ],
+  'constants of each kind';
 
-sub imported : Kernel(size => [1]) ($out, $value) {
+sub imported :Kernel(size => [1]) ($out, $value) {
     ($out->[0], $out->[1], $out->[2], $out->[3]) = (floor($value), max($value, 9), deg2rad(90) / pi, DBL_MAX);
 }
 is_deeply imported([ (0) x 4 ], -2.5), [ -3, 9, 0.5, DBL_MAX ], 'imported functions';
@@ -36,7 +42,7 @@ my $rows  = [ [1], [2] ];
 our $offset = 100;
 our @extra  = (0, 0);
 
-sub outer : Kernel(size => [2]) ($out) {
+sub outer :Kernel(size => [2]) ($out) {
     $out->[$x] = $gain * $table[$x] + $rows->[$x][0] + $offset + $main::extra[$x];
 }
 is_deeply outer([]), [ 121, 142 ], 'outer scalars and arrays';
@@ -55,14 +61,14 @@ package Other {
     sub shifted ($value) { return $value * $private + $bias }
 
     package main;    ## no critic (ProhibitMultiplePackages)
-    sub through_our : Kernel(size => [1]) ($out) { $out->[$x] = $bias }
+    sub through_our :Kernel(size => [1]) ($out) { $out->[$x] = $bias }
 }
-sub elsewhere : Kernel(size => [2]) ($out) { $out->[$x] = Other::shifted($x) }
+sub elsewhere :Kernel(size => [2]) ($out) { $out->[$x] = Other::shifted($x) }
 is_deeply elsewhere([]),   [ 7, 10 ], 'a helper sees its own variables';
 is_deeply through_our([]), [7],       'an `our` of another package';
 
-sub step ()                                { return 1 }
-sub stepped : Kernel(size => [1]) ($out) { $out->[$x] = step() }
+sub step ()                              { return 1 }
+sub stepped :Kernel(size => [1]) ($out) { $out->[$x] = step() }
 is_deeply stepped([]), [1], 'a helper';
 {
     no warnings 'redefine';
@@ -73,14 +79,14 @@ is_deeply stepped([]), [1], 'and restored';
 
 {
     use integer;
-    sub halve ($value)                                 { return $value / 2 }
-    sub truncating : Kernel(size => [1]) ($out, $value) { $out->[$x] = $value / 2 }
+    sub halve ($value) { return $value / 2 }
+    sub truncating :Kernel(size => [1]) ($out, $value) { $out->[$x] = $value / 2 }
 }
-sub mixed : Kernel(size => [1]) ($out, $value) { $out->[$x] = halve($value) / 2 }
+sub mixed :Kernel(size => [1]) ($out, $value) { $out->[$x] = halve($value) / 2 }
 is_deeply truncating([], -7), [-3],  '`use integer` around a kernel';
 is_deeply mixed([], 7),       [1.5], 'around a helper alone';
 
-sub undefined : Kernel(size => [1]) ($out) { $out->[$x] = nowhere($x) }
+sub undefined :Kernel(size => [1]) ($out) { $out->[$x] = nowhere($x) }
 dies_like { undefined([]) } qr/names[.]t:${\ (__LINE__ - 1)}: .* nowhere/x, 'an unknown sub';
 
 done_testing;

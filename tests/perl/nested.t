@@ -14,15 +14,15 @@ use Tie::Array   ();
 use Tie::Scalar  ();
 
 my $copy_line = __LINE__ + 1;
-sub copy : Kernel(size => 'in') ($in, $out)      { $out->[$x]     = $in->[$x] }
-sub copy_rows : Kernel(size => 'in') ($in, $out) { $out->[$x][$y] = $in->[$x][$y] }
-sub halve : Kernel(size => 'out') ($out)         { $out->[$x] /= 2 }
+sub copy :Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] }
+sub copy_rows :Kernel(size => 'in') ($in, $out) { $out->[$x][$y] = $in->[$x][$y] }
+sub halve :Kernel(size => 'out') ($out) { $out->[$x] /= 2 }
 
 my @kept = (
     [ 'the ends of the signed integers', [ -9_223_372_036_854_775_808, 9_223_372_036_854_775_807 ] ],
     [ 'signed and unsigned together',    [ -1,                         18_446_744_073_709_551_615 ] ],
     [ 'a whole double beside them',      [ 1e3,                        9_007_199_254_740_993 ] ],
-    [ 'fractions after integers',        [ 1,                          2, 0.1 ] ],
+    [ 'fractions after integers',        [ 1,                          2,        0.1 ] ],
     [ 'Inf and NaN',                     [ 9**9**9,                    -9**9**9, 9**9**9 / 9**9**9 ] ],
     [ 'undef',                           [ 1,                          undef,    2.5 ] ],
     [ 'nothing',                         [] ],
@@ -31,20 +31,21 @@ is_deeply copy($_->[1], []), $_->[1], $_->[0] for @kept;
 
 my $from_strings = copy([ '12', ' 3.5 ', '-4e2', "7\n", '0 but true', !1 ], []);
 is_deeply [ map { 0 + $_ } @$from_strings ], [ 12, 3.5, -400, 7, 0, 0 ], 'strings that look like numbers';
-is_deeply copy(['-9007199254740993'], []), [-9_007_199_254_740_993], 'with every digit';
+is_deeply copy(['-9007199254740993'], []),   [-9_007_199_254_740_993],   'with every digit';
 
 my @holes;
 $holes[2] = 5;
-is_deeply copy(\@holes, [ 1, 1, 1 ]), [ undef, undef, 5 ], 'holes';
-is_deeply halve([ 1, 2, 3 ]),         [ 0.5, 1, 1.5 ],     'integers become fractions';
+is_deeply copy(\@holes, [ 1, 1, 1 ]), [ undef, undef, 5 ],   'holes';
+is_deeply halve([ 1, 2, 3 ]),         [ 0.5,   1,     1.5 ], 'integers become fractions';
 
 my $out = [ [ 0, 0 ], [ 0, 0 ] ];
 my ($row, $element) = ($out->[1], \$out->[0][1]);
 copy_rows([ [ 1, 2.5 ], [ 3, 4 ] ], $out);
 is_deeply [ $row, $$element ], [ [ 3, 4 ], 2.5 ], 'references to rows and elements stay good';
-is_deeply copy([0.5], [ 0, '007', 9_007_199_254_740_993 ]), [ 0.5, '007', 9_007_199_254_740_993 ], 'what is not written stays as it is';
+is_deeply copy([0.5], [ 0, '007', 9_007_199_254_740_993 ]), [ 0.5, '007', 9_007_199_254_740_993 ],
+  'what is not written stays as it is';
 
-sub accumulate : Kernel(size => 'in') ($in, $out) {
+sub accumulate :Kernel(size => 'in') ($in, $out) {
     $out->[$x] += $in->[$x];
     $out->[$x] += $in->[$x];
 }
@@ -60,23 +61,23 @@ sub refused ($name, $words, $in, $target = [ [ 7, 7 ], [ 7, 7 ] ]) {
 }
 
 my $square = [ [ 1, 2 ], [ 3, 4 ] ];
-refused('a word',            '$in->[1][0] is the string "3 apples", where a number', [ [ 1, 2 ], [ '3 apples', 4 ] ]);
-refused('an empty string',   '$in->[0][1] is the string ""',                         [ [ 1, q{} ], [ 3, 4 ] ]);
-refused('a hash',            '$in->[1][1] is a HASH reference',                      [ [ 1, 2 ], [ 3, {} ] ]);
-refused('a word for it all', '$in is the string "abc", where a number or an array',  'abc');
-refused('an object',         '$in is an object of class Thing', bless {}, 'Thing');
-refused('a short row',       '$in is ragged: $in->[1] has length 1, but $in->[0] has length 2', [ [ 1, 2 ], [3] ]);
-refused('a missing row',     '$in is ragged: $in->[1] is undef',                                [ [ 1, 2 ], undef ]);
-refused('a row too many',    '$in is ragged: $in->[1][1] is an array',                          [ [ 1, 2 ], [ 3, [4] ] ]);
-refused('a repeated row',    'alias: the kernel writes $out, which holds one row', $square, [ ([ 7, 7 ]) x 2 ]);
-refused('a row in both',     'alias: $in and $out hold the same row',              $square, [ $square->[1], [ 7, 7 ] ]);
+refused('a word', '$in->[1][0] is the string "3 apples", where a number', [ [ 1, 2 ], [ '3 apples', 4 ] ]);
+refused('an empty string',   '$in->[0][1] is the string ""',              [ [ 1, q{} ], [ 3, 4 ] ]);
+refused('a hash',            '$in->[1][1] is a HASH reference',           [ [ 1, 2 ],   [ 3, {} ] ]);
+refused('a word for it all', '$in is the string "abc", where a number or an array',       'abc');
+refused('an object',         '$in is an object of class Thing',                           bless {}, 'Thing');
+refused('a short row', '$in is ragged: $in->[1] has length 1, but $in->[0] has length 2', [ [ 1, 2 ], [3] ]);
+refused('a missing row',  '$in is ragged: $in->[1] is undef',       [ [ 1, 2 ], undef ]);
+refused('a row too many', '$in is ragged: $in->[1][1] is an array', [ [ 1, 2 ], [ 3, [4] ] ]);
+refused('a repeated row', 'alias: the kernel writes $out, which holds one row', $square, [ ([ 7, 7 ]) x 2 ]);
+refused('a row in both',  'alias: $in and $out hold the same row', $square, [ $square->[1], [ 7, 7 ] ]);
 
 my $weakly = [ [ 7, 7 ] ];
 weaken($weakly->[1] = $weakly->[0]);
 refused('a weakly repeated row', 'alias', $square, $weakly);
 
 my ($at_start, $further_on) = ([], [ [ 1, 2 ], [3] ]);
-push @$at_start,          $at_start;
+push @$at_start,           $at_start;
 push $further_on->[1]->@*, $further_on;
 refused('a cycle at the start', '$in is cyclic: $in->[0] ',    $at_start);
 refused('a cycle further on',   '$in is cyclic: $in->[1][1] ', $further_on);
@@ -84,8 +85,8 @@ refused('a cycle further on',   '$in is cyclic: $in->[1][1] ', $further_on);
 
 tie my @tied, 'Tie::StdArray';
 @tied = (1, 2);
-refused('a tied array', '$in is a tied',      \@tied);
-refused('a tied row',   '$in->[1] is a tied', [ [ 1, 2 ], \@tied ]);
+refused('a tied array', '$in is a tied', \@tied);
+refused('a tied row', '$in->[1] is a tied', [ [ 1, 2 ], \@tied ]);
 my $holder = [ [ 1, 2 ], [ 3, 4 ] ];
 tie $holder->[1][0], 'Tie::StdScalar';
 refused('a tied element', '$in->[1][0] is tied', $holder);
@@ -95,7 +96,16 @@ Internals::SvREADONLY($frozen->[1][1], 1);
 refused('a read-only element', 'the kernel writes $out->[1][1], which is read-only', $square, $frozen);
 
 my $cell = 7;
-refused('one element twice', 'alias: the kernel writes $out, which holds one element', $square, [ [ 7, 7 ], sub { \@_ }->($cell, $cell) ]);
+refused(
+    'one element twice',
+    'alias: the kernel writes $out, which holds one element',
+    $square,
+    [
+        [ 7, 7 ],
+        sub { \@_ }
+          ->($cell, $cell)
+    ]
+);
 
 is_deeply copy_rows($square, []), $square, 'the next call works';
 

@@ -12,9 +12,9 @@ BEGIN {
     eval { require PDL; PDL->import; 1 } or plan skip_all => 'needs PDL';
 }
 
-sub copy_into : Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] }
-sub stamp : Kernel(size => 'out') ($out, $base)  { $out->[$x][$y] = $base + 10 * $x + $y }
-sub twice : Kernel(size => 'in') ($in, $out)     { $out->[$x] += $in->[$x] for 1 .. 2 }
+sub copy_into :Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] }
+sub stamp :Kernel(size => 'out') ($out, $base) { $out->[$x][$y] = $base + 10 * $x + $y }
+sub twice :Kernel(size => 'in') ($in, $out) { $out->[$x] += $in->[$x] for 1 .. 2 }
 
 my $stamped = stamp(zeroes(3, 2), 0);
 is $stamped->at(2, 1), 12, '[$x][$y] is at($y, $x)';
@@ -23,12 +23,13 @@ for my $type (sbyte, byte, short, ushort, long, ulong, indx, longlong, ulonglong
     is_deeply copy_into(sequence($type, 40) + 1, zeroes($type, 40))->unpdl, [ 1 .. 40 ], "type $type";
 }
 is_deeply copy_into([ 1 .. $_ ], zeroes($_))->unpdl, [ 1 .. $_ ], "$_ values" for 1, 2, 5;
-is_deeply copy_into(zeroes(0), []),                [],         'no values';
-is_deeply stamp([ [0] ], sequence(5)->max),        [ [4] ],    'no dimensions';
+is_deeply copy_into(zeroes(0), []), [], 'no values';
+is_deeply stamp([ [0] ], sequence(5)->max), [ [4] ], 'no dimensions';
 
 my $parent = zeroes(4, 10);
 stamp($parent->slice('1:2,1:2'), 1);
-is_deeply $parent->slice(':,0:2')->unpdl, [ [ 0, 0, 0, 0 ], [ 0, 1, 2, 0 ], [ 0, 11, 12, 0 ] ], 'a write to a slice reaches its parent';
+is_deeply $parent->slice(':,0:2')->unpdl, [ [ 0, 0, 0, 0 ], [ 0, 1, 2, 0 ], [ 0, 11, 12, 0 ] ],
+  'a write to a slice reaches its parent';
 is_deeply copy_into($parent->slice('(1),0:2'), []), [ 0, 1, 11 ], 'a strided slice is read';
 
 my $picked = $parent->flat->index(pdl(1, 5));
@@ -40,7 +41,8 @@ my ($bytes, $borrower) = (pack('d*', (7) x 1000), zeroes(1000));
 ${ $borrower->get_dataref } = $bytes;
 $borrower->upd_data;
 copy_into([ 1 .. 1000 ], $borrower);
-is_deeply [ $borrower->at(999), unpack 'd', $bytes ], [ 1000, 7 ], 'bytes shared with a string are not overwritten';
+is_deeply [ $borrower->at(999), unpack 'd', $bytes ], [ 1000, 7 ],
+  'bytes shared with a string are not overwritten';
 
 my $small = pdl(1, 2);
 $small->get_dataref;
@@ -51,18 +53,19 @@ my $same = pdl(1, 2, 3);
 is_deeply twice($same, $same)->unpdl, [ 4, 8, 12 ], 'one ndarray passed twice';
 
 my $weights = pdl(5, 6);
-sub weigh : Kernel(size => [2]) ($out) { $out->[$x] = $weights->[$x] }
+sub weigh :Kernel(size => [2]) ($out) { $out->[$x] = $weights->[$x] }
 is_deeply weigh([]), [ 5, 6 ], 'an outer ndarray';
 
 my $flagged = pdl(1, 2, 3);
 $flagged->badflag(1);
 is_deeply copy_into($flagged, []), [ 1, 2, 3 ], 'the bad flag alone does no harm';
-dies_like { copy_into($flagged->setvaltobad(2), []) } qr/pdl[.]t:\d+: .* \$in[ ]has[ ]bad[ ]values/x, 'bad values';
+dies_like { copy_into($flagged->setvaltobad(2), []) } qr/pdl[.]t:\d+: .* \$in[ ]has[ ]bad[ ]values/x,
+  'bad values';
 dies_like { copy_into(zeroes(cdouble, 2), []) } q{$in is of PDL's type cdouble}, 'complex numbers';
-dies_like { copy_into([1], null) } '$out is a null ndarray',                     'null';
-dies_like { copy_into([1], zeroes(0)) } '$out',                                  'an empty ndarray does not grow';
-dies_like { copy_into($same->slice('-1:0'), $same) } 'alias',                    'a view of what is written';
-dies_like { stamp($same->dummy(1, 2), 0) } 'alias',                              'a dummy dimension';
+dies_like { copy_into([1], null) } '$out is a null ndarray', 'null';
+dies_like { copy_into([1], zeroes(0)) } '$out', 'an empty ndarray does not grow';
+dies_like { copy_into($same->slice('-1:0'), $same) } 'alias', 'a view of what is written';
+dies_like { stamp($same->dummy(1, 2), 0) } 'alias', 'a dummy dimension';
 
 my $target = zeroes(byte, 40);
 dies_like { copy_into([ 1, 300 ], $target) } 'does not fit', 'the store rule';

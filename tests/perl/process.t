@@ -43,12 +43,14 @@ my $after_use = run_program($prelude . <<~'PERL');
     print "~@{ $kept->to_perl }";
     PERL
 my ($same_engine, @others) = split /~/x, $after_use;
-like $same_engine, engine() eq 'gpu' ? qr/error: .* fork/x : qr/\A 0[ ]1[ ]2 \z/x, 'a child forked after a call';
+like $same_engine, engine() eq 'gpu' ? qr/error: .* fork/x : qr/\A 0[ ]1[ ]2 \z/x,
+  'a child forked after a call';
 is_deeply \@others, [ '0 1 2', '0 1 2' ], 'auto works in such a child, and the parent keeps its arrays';
 
 SKIP: {
     skip 'needs a perl with ithreads', 2 if !$Config{useithreads};
-    is run_program("use threads;\n$prelude" . <<~'PERL'), '400 800 1200 1600 2', 'threads call at once, each with its own variables';
+    is run_program("use threads;\n$prelude"
+          . <<~'PERL'), '400 800 1200 1600 2', 'threads call at once, each with its own variables';
         count([]);
         my $runner  = PerCUDA->new(size => [1], source => sub ($out) { $out->[$x] = $step });
         my @threads = map {
@@ -62,7 +64,8 @@ SKIP: {
         print join ' ', (map { $_->join } @threads), count([])->[2];
         PERL
 
-    like run_program("use threads;\n$prelude" . <<~'PERL'), qr/thread[ ]that[ ]made[ ]it .* [|]0[ ]1[ ]2 \z/sx, 'a typed array stays in its thread';
+    like run_program("use threads;\n$prelude"
+          . <<~'PERL'), qr/thread[ ]that[ ]made[ ]it .* [|]0[ ]1[ ]2 \z/sx, 'a typed array stays in its thread';
         my $array = PerCUDA::iota([3]);
         print threads->create(sub { eval { count($array) } // $@ })->join;
         print "|@{ $array->to_perl }";

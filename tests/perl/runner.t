@@ -21,12 +21,13 @@ my $product = PerCUDA->new(
         PERL
 my $matrix = [ [ 1, 2 ], [ 3, 4 ] ];
 is $product->engine, undef, 'no engine before the first run';
-is_deeply scalar $product->run($matrix, $matrix, []),    [ [ 7, 10 ], [ 15, 22 ] ], 'N defaults to the first extent';
-is_deeply scalar $product->run($matrix, $matrix, [], 1), [ [ 1, 2 ],  [ 3,  6 ] ],  'or is given';
+is_deeply scalar $product->run($matrix, $matrix, []), [ [ 7, 10 ], [ 15, 22 ] ],
+  'N defaults to the first extent';
+is_deeply scalar $product->run($matrix, $matrix, [], 1), [ [ 1, 2 ], [ 3, 6 ] ], 'or is given';
 dies_like { $product->run($matrix, $matrix) } qr/missing .* array3/x, 'any other argument is needed';
 
-like $product->cuda_source,                       qr/__global__ .* float/sx, 'cuda_source, from the declared types';
-like $product->cuda_source($matrix, $matrix, []), qr/__global__/x,           'or for arguments';
+like $product->cuda_source, qr/__global__ .* float/sx,             'cuda_source, from the declared types';
+like $product->cuda_source($matrix, $matrix, []), qr/__global__/x, 'or for arguments';
 my $empty = [];
 is $product->compile($matrix, $matrix, $empty), $product, 'compile';
 is_deeply $empty, [], 'runs nothing';
@@ -37,23 +38,28 @@ my $named = PerCUDA->new(size => [2], source => 'my ($out) = @_; $out->[$x] = pl
 is_deeply $named->run([]), [ 10, 20 ], 'a text sees its package, and may read @_';
 
 my $made_at = __LINE__ + 1;
-my $faulty  = error_of { PerCUDA->new(size => [1], argument => [ out => 'd' ], source => "1;\n\$out->[\$x] = \$typo;") };
-my $place   = "(source at ${\ __FILE__} line $made_at):2:14";
+my $faulty =
+  error_of { PerCUDA->new(size => [1], argument => [ out => 'd' ], source => "1;\n\$out->[\$x] = \$typo;") };
+my $place = "(source at ${\ __FILE__} line $made_at):2:14";
 like $faulty, qr/\A \Q$place\E:[ ]error: .* \$typo/x, 'an error counts the lines of the text';
 
 my $shift     = 3;
 my $from_code = PerCUDA->new(size => 'in', source => sub ($in, $out) { $out->[$x] = $in->[$x] + $shift });
 is_deeply $from_code->run([ 1, 2 ], []), [ 4, 5 ], 'a closure as the source';
 
-sub ramp : Kernel(size => [3], argument => [out => 'i']) ($out) { $out->[$x] = $x * 1.5 }
-is_deeply(PerCUDA->new(size => [2], source => \&ramp)->run([]), [ 0, 1 ], 'a kernel as the source, with one option replaced');
+sub ramp :Kernel(size => [3], argument => [out => 'i']) ($out) { $out->[$x] = $x * 1.5 }
+is_deeply(
+    PerCUDA->new(size => [2], source => \&ramp)->run([]),
+    [ 0, 1 ],
+    'a kernel as the source, with one option replaced'
+);
 
 my $runner = PerCUDA::runner(\&ramp);
 is_deeply $runner->run([]), [ 0, 1, 3 ], 'the runner of a sub';
 like $runner->explain, qr/runner[.]t:${\ (__LINE__ - 5)}:[ ]parallel/x, 'explain';
 my $lone = do {
     my $value = 8;
-    PerCUDA::runner(sub : Kernel(size => [1]) ($out) { $out->[$x] = $value });
+    PerCUDA::runner(sub :Kernel(size => [1]) ($out) { $out->[$x] = $value });
 };
 is_deeply $lone->run([]), [8], 'a runner keeps its closure alive';
 
@@ -72,14 +78,14 @@ is_deeply $lone->run([]), [8], 'a runner keeps its closure alive';
 
 my %valid   = (size => [1], source => 'my ($out) = @_; $out->[$x] = 1;');
 my @refused = (
-    [ sub { PerCUDA->new(%valid, sise => 1) },                   q{unknown option 'sise' for PerCUDA->new} ],
-    [ sub { PerCUDA->new(%valid, engine => 'tpu') },             'tpu' ],
-    [ sub { PerCUDA->new(size => [1]) },                         'needs a source' ],
-    [ sub { PerCUDA->new(size => [1], source => \&Internals::V) }, 'no Perl statements' ],
-    [ sub { PerCUDA->new(source => '1', argument => ['out']) },  'pairs of a name and a type' ],
+    [ sub { PerCUDA->new(%valid, sise => 1) },       q{unknown option 'sise' for PerCUDA->new} ],
+    [ sub { PerCUDA->new(%valid, engine => 'tpu') }, 'tpu' ],
+    [ sub { PerCUDA->new(size => [1]) },             'needs a source' ],
+    [ sub { PerCUDA->new(size => [1], source => \&Internals::V) },        'no Perl statements' ],
+    [ sub { PerCUDA->new(source => '1', argument => ['out']) },           'pairs of a name and a type' ],
     [ sub { PerCUDA->new(source => '1', argument => [ '$out' => 'd' ]) }, 'is not a name' ],
-    [ sub { PerCUDA::runner(\&plus_one) },                       'needs a reference to a :Kernel sub' ],
-    [ sub { PerCUDA->run([]) },                                  'needs a runner' ],
+    [ sub { PerCUDA::runner(\&plus_one) }, 'needs a reference to a :Kernel sub' ],
+    [ sub { PerCUDA->run([]) },            'needs a runner' ],
 );
 dies_like { $_->[0]->() } $_->[1], $_->[1] for @refused;
 

@@ -11,12 +11,13 @@ use File::Temp ();
 my $kernel = 'sub count :Kernel(size => [3]) { my ($out) = @_; $out->[$x] = $x + 1 }';
 my $call   = 'print "@{ count([]) }";';
 
-is run_perl(q{}, '-MPerCUDA', '-e', "$kernel $call"),               '1 2 3', '-MPerCUDA -e';
-is run_perl(q{}, '-e', "use PerCUDA; $kernel $call"),               '1 2 3', 'on the line of the `use`';
-is run_perl("use PerCUDA;\n$kernel\n$call\n"),                      '1 2 3', 'standard input';
-is run_program("eval q{use PerCUDA; $kernel; 1} or die \$@; $call"), '1 2 3', 'a string eval that loads the module';
-is run_program("use PerCUDA; eval q{$kernel; 1} or die \$@; $call"), '1 2 3', 'a later string eval';
-is run_program("use PerCUDA;\r\n$kernel\r\n$call\r\n"),             '1 2 3', 'CRLF';
+is run_perl(q{}, '-MPerCUDA', '-e', "$kernel $call"), '1 2 3', '-MPerCUDA -e';
+is run_perl(q{}, '-e', "use PerCUDA; $kernel $call"), '1 2 3', 'on the line of the `use`';
+is run_perl("use PerCUDA;\n$kernel\n$call\n"),        '1 2 3', 'standard input';
+is run_program("eval q{use PerCUDA; $kernel; 1} or die \$@; $call"), '1 2 3',
+  'a string eval that loads the module';
+is run_program("use PerCUDA; eval q{$kernel; 1} or die \$@; $call"),   '1 2 3', 'a later string eval';
+is run_program("use PerCUDA;\r\n$kernel\r\n$call\r\n"),                '1 2 3', 'CRLF';
 is run_program("use PerCUDA;\n#line 70 \"other.pl\"\n$kernel\n$call"), '1 2 3', 'a #line directive';
 
 is run_program(<<~'PERL'), '5 6', 'a helper above the `use`, once the file is gone and the folder is left';
@@ -67,14 +68,16 @@ like run_program(<<~'PERL'), qr/program[.]pl:3:[ ]error:[ ]cannot[ ]tell/x, 'are
     $k[0]->([]);
     PERL
 
-like run_program(<<~'PERL'), qr/program[.]pl:3:[ ]error:[ ]not[ ]supported: .* bigint/x, 'overloaded numbers are refused';
+like run_program(
+    <<~'PERL'), qr/program[.]pl:3:[ ]error:[ ]not[ ]supported: .* bigint/x, 'overloaded numbers are refused';
     use PerCUDA;
     use bigint;
     sub count :Kernel(size => [1]) { my ($out) = @_; $out->[$x] = 7 / 2 }
     count([]);
     PERL
 
-like run_program('use PerCUDA; sub count :Kernel(size => [1]);'), qr/needs[ ]a[ ]body/x, 'a kernel with no body';
-like run_program('use PerCUDA qw(array);'),                       qr/takes[ ]no[ ]list/x, 'an import list';
+like run_program('use PerCUDA; sub count :Kernel(size => [1]);'), qr/needs[ ]a[ ]body/x,
+  'a kernel with no body';
+like run_program('use PerCUDA qw(array);'), qr/takes[ ]no[ ]list/x, 'an import list';
 
 done_testing;

@@ -108,7 +108,7 @@ class NestedReader {
       return true;
     }
     const double real = value.as.real;
-    if (!(real >= -0x1p63 && real < 0x1p64)) return false;
+    if (std::isnan(real) || real < -0x1p63 || real >= 0x1p64) return false;
     result = static_cast<Int128>(real);
     return operand_.truncated || real == std::trunc(real);
   }

@@ -46,7 +46,7 @@ SV* describe_parameter(pTHX_ const Binding::Parameter& parameter) {
 }  // namespace
 
 SV* Binding::Variable::current(pTHX) const {
-  if (!isGV_with_GP(home.get())) return home.get();
+  if (SvTYPE(home.get()) != SVt_PVGV || SvFAKE(home.get())) return home.get();
   auto* glob = reinterpret_cast<GV*>(home.get());
   return name.starts_with('@') ? as_sv(GvAVn(glob)) : GvSVn(glob);
 }

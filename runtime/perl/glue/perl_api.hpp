@@ -25,11 +25,11 @@
 
 namespace percuda::perl {
 
-template <auto release>
+template <auto Release>
 struct Releaser {
   template <class Handle>
   void operator()(Handle* handle) const {
-    release(handle);
+    Release(handle);
   }
 };
 

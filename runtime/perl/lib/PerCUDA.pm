@@ -12,7 +12,7 @@ use PerCUDA::Definition ();
 use PerCUDA::PDL        ();
 use PerCUDA::PerlEngine ();
 use PerCUDA::Source     ();
-use PerCUDA::Support qw(fail glob_named options_from);
+use PerCUDA::Support    qw(fail glob_named options_from);
 
 our $VERSION = '0.1.0';
 XSLoader::load(__PACKAGE__, $VERSION);
@@ -31,9 +31,9 @@ sub import ($class, @names) {
 }
 
 sub new ($class, @pairs) {
-    my $options =
-      options_from('PerCUDA->new', [qw(source size dim argument retval engine precision fast parallel timeout device)], @pairs);
-    my $self = bless {}, $class;
+    my @known   = qw(source size dim argument retval engine precision fast parallel timeout device);
+    my $options = options_from('PerCUDA->new', \@known, @pairs);
+    my $self    = bless {}, $class;
     PerCUDA::Glue::define($self, PerCUDA::Definition::from_options($options, (caller)[ 0 .. 2 ]));
     PerCUDA::Glue::binding($self);
     return $self;
@@ -51,7 +51,8 @@ sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the 
 
 sub explain ($self, @arguments) {
     $self->compile(@arguments);
-    return PerCUDA::Glue::binding($self)->{place} . ": parallel: the cells of a grid kernel are independent\n";
+    return PerCUDA::Glue::binding($self)->{place}
+      . ": parallel: the cells of a grid kernel are independent\n";
 }
 
 sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }

@@ -18,12 +18,12 @@ $ENV{PERCUDA_CACHE}  ||= "$cache";
 
 sub engine () { return $ENV{PERCUDA_ENGINE} }
 
-sub error_of : prototype(&) ($code) {
+sub error_of :prototype(&) ($code) {
     return eval { $code->(); 1 } ? 'no error' : "$@";
 }
 
 # The words must be in the message itself, not in the source line that it quotes.
-sub dies_like : prototype(&$$) ($code, $words, $name) {
+sub dies_like :prototype(&$$) ($code, $words, $name) {
     local $Test::Builder::Level = $Test::Builder::Level + 1;    ## no critic (ProhibitPackageVars)
     my ($message) = split /\n/x, &error_of($code);
     return Test::More::like($message, ref $words ? $words : qr/\Q$words\E/x, $name);
@@ -41,7 +41,8 @@ sub run_perl ($input, @arguments) {
     my $folder = File::Temp->newdir;
     write_file("$folder/input", $input);
     local $ENV{PERL5LIB} = join q{:}, map { File::Spec->rel2abs($_) } grep { !ref } @INC;
-    open my $pipe, q{-|}, 'sh', '-c', 'exec "$@" <"$0" 2>&1', "$folder/input", $^X, @arguments or die "cannot run perl: $!\n";
+    open my $pipe, q{-|}, 'sh', '-c', 'exec "$@" <"$0" 2>&1', "$folder/input", $^X, @arguments
+      or die "cannot run perl: $!\n";
     my $output = do { local $/ = undef; readline $pipe };
     return close $pipe ? $output : "$output(status $?)";
 }

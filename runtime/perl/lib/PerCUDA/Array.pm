@@ -44,7 +44,8 @@ sub from_data ($data, @pairs) {
 }
 
 sub from_packed ($packed, $type, $shape) {
-    fail('a packed string needs a type', help => q{add type => 'f', or the letter that packed it}) if !defined $type;
+    fail('a packed string needs a type', help => q{add type => 'f', or the letter that packed it})
+      if !defined $type;
     utf8::downgrade($packed, 1) or fail('the packed string holds characters that are not bytes');
     my ($length, $size) = (length $packed, PerCUDA::Glue::type_size($type));
     fail("the packed string has $length bytes, which is no whole number of type '$type'") if $length % $size;

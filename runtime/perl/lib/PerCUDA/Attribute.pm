@@ -8,6 +8,8 @@ use PerCUDA::Support qw(address glob_named);
 
 my %handler_of;    # Ours, by package.
 
+sub is_installed ($package) { return exists $handler_of{$package} }
+
 sub install ($package) {
     my $glob     = glob_named("${package}::MODIFY_CODE_ATTRIBUTES");
     my $existing = *{$glob}{CODE};
@@ -28,7 +30,8 @@ sub install ($package) {
 
 sub mark ($package, $code, $attribute) {
     my ($options) = $attribute =~ /\A Kernel (?: [(] (.*) [)] )? \z/sx or return 0;
-    PerCUDA::Glue::define($code, { package => $package, attribute => $attribute, options => $options // q{} });
+    PerCUDA::Glue::define($code,
+        { package => $package, attribute => $attribute, options => $options // q{} });
     return 1;
 }
 

@@ -4,8 +4,8 @@ package PerCUDA::Binder;
 
 use v5.36;
 
-use PerCUDA::Names  ();
-use PerCUDA::Source ();
+use PerCUDA::Names   ();
+use PerCUDA::Source  ();
 use PerCUDA::Support qw(is_code);
 
 sub bind_kernel ($holder) {
@@ -16,12 +16,15 @@ sub bind_kernel ($holder) {
 
     # Each closure of a sub has its own variables, but they nearly always can share what was compiled.
     my $names = PerCUDA::Names->new($code, $sub->{package});
-    if (!PerCUDA::Glue::is_compiled($definition->{compiled}) || !$names->agrees_with($definition->{questions})) {
-        $names = PerCUDA::Names->new($code, $sub->{package});
+    if (   !PerCUDA::Glue::is_compiled($definition->{compiled})
+        || !$names->agrees_with($definition->{questions}))
+    {
+        $names                   = PerCUDA::Names->new($code, $sub->{package});
         $definition->{compiled}  = PerCUDA::Glue::compile_sub({ %$sub, scope => 0 }, $names);
         $definition->{questions} = $names->questions;
     }
-    PerCUDA::Glue::set_binding($holder, $definition->{compiled}, "$sub->{file}:$sub->{line}", $names->variables, $names->helpers);
+    PerCUDA::Glue::set_binding($holder, $definition->{compiled},
+        "$sub->{file}:$sub->{line}", $names->variables, $names->helpers);
     return;
 }
 

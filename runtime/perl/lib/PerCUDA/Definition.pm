@@ -8,19 +8,25 @@ package PerCUDA::Definition;
 
 use v5.36;
 
-use PerCUDA::Source ();
+use PerCUDA::Source  ();
 use PerCUDA::Support qw(evaluate fail is_array is_code literal);
 
 sub from_options ($options, $package, $file, $line) {
     my $source = delete $options->{source};
     delete $options->@{ grep { !defined $options->{$_} } keys %$options };
     return from_code($source, $options) if is_code($source);
-    fail("PerCUDA->new needs a source: a kernel's body as text, or a code reference") if !defined $source || ref $source;
+    fail("PerCUDA->new needs a source: a kernel's body as text, or a code reference")
+      if !defined $source || ref $source;
     return from_body($source, $options, $package, "(source at $file line $line)");
 }
 
 sub options_of ($definition) {
-    return $definition->{evaluated} //= evaluate("package $definition->{package}; +{ $definition->{options}\n}");
+    return $definition->{evaluated_options} //=
+      evaluate("package $definition->{package}; +{ $definition->{options}\n}");
+}
+
+sub code_of ($definition) {
+    return $definition->{code} // ($definition->{evaluated_body} //= evaluate($definition->{perl}));
 }
 
 sub spell_options ($options) {
@@ -30,7 +36,8 @@ sub spell_options ($options) {
 # The parameters are the names in `argument`, unless the body takes them from @_.
 sub signature_for ($body, $pairs) {
     return q{} if !$pairs || $body =~ /^ \s* my \b [^;=]* = \s* (?: \@_ | shift ) \s* ;/mx;
-    fail('the option `argument` takes a reference to pairs of a name and a type') if !is_array($pairs) || @$pairs % 2;
+    fail('the option `argument` takes a reference to pairs of a name and a type')
+      if !is_array($pairs) || @$pairs % 2;
     my @names = map { $_ // q{} } @$pairs[ grep { $_ % 2 == 0 } keys @$pairs ];
     for my $name (grep { !/\A [[:alpha:]_] \w* \z/ax } @names) {
         fail("'$name' in the option `argument` is not a name", help => 'write it without a sigil');
@@ -40,14 +47,15 @@ sub signature_for ($body, $pairs) {
 
 # The header is line 0, so that an error counts lines as the body's author does.
 sub from_body ($body, $options, $package, $file) {
-    my $spelled = spell_options($options);
-    my $rest    = signature_for($body, $options->{argument}) . " {\n$body\n}";
-    my $label   = $file =~ tr/"\n/' /r;
+    my $spelled  = spell_options($options);
+    my $rest     = signature_for($body, $options->{argument}) . " {\n$body\n}";
+    my $prologue = "package PerCUDA; our (\$x, \$y, \$z); package $package; no strict 'vars';";
+    my $label    = $file =~ tr/"\n/' /r;
     return {
         package => $package,
         options => $spelled,
         sub     => { file => $file, line => 0, package => $package, text => "sub :Kernel($spelled) $rest" },
-        perl    => "package PerCUDA; our (\$x, \$y, \$z); package $package; no strict 'vars';\n#line 0 \"$label\"\nsub $rest",
+        perl    => qq{$prologue\n#line 0 "$label"\nsub $rest},
     };
 }
 

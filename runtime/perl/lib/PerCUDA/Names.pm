@@ -4,8 +4,9 @@ package PerCUDA::Names;
 
 use v5.36;
 
-use PerCUDA::Source ();
-use PerCUDA::Support qw(address glob_named literal);
+use PerCUDA::Attribute ();
+use PerCUDA::Source    ();
+use PerCUDA::Support   qw(address glob_named literal);
 
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
 my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');
@@ -49,10 +50,10 @@ sub summary ($answer) { return join "\0", $answer->%{ sort keys %$answer } }
 sub resolve ($scope, $name) {
     my $bare = substr $name, 1;
     return $bare =~ s/\A (?=::)/main/rx if $bare =~ /::/x;
-    return "$scope->{package}::$bare" if !$scope->{code};
+    return "$scope->{package}::$bare"   if !$scope->{code};
 
-    my $pads  = B::svref_2object($scope->{code})->PADLIST;
-    my @names = $pads->NAMES->ARRAY;
+    my $pads    = B::svref_2object($scope->{code})->PADLIST;
+    my @names   = $pads->NAMES->ARRAY;
     my ($index) = grep { ($names[$_]->PV // q{}) eq $name && $names[$_]->FLAGS & B::SVf_FAKE() } keys @names;
     return "$scope->{package}::$bare" if !defined $index;
 
@@ -65,19 +66,24 @@ sub existing_glob ($full_name) {
     return exists *{ glob_named($stash) }{HASH}{$bare} ? glob_named($full_name) : undef;
 }
 
+# Whether the package's $x, $y and $z are the grid's. In a kernel that was given as text they always are.
+sub has_subscripts ($package, $scope) {
+    return !$scope->{code} || $package eq 'PerCUDA' || PerCUDA::Attribute::is_installed($package);
+}
+
 sub find_variable ($self, $scope, $name) {
     my ($sigil) = $name =~ /\A ([\$@]) (?! _ \z ) [[:alpha:]_:]/x or return {};
-    my @axes = \($PerCUDA::x, $PerCUDA::y, $PerCUDA::z);
-    return { axis => index 'xyz', substr $name, 1 } if !$scope->{code} && $name =~ /\A \$ [xyz] \z/x;
 
     my $home = resolve($scope, $name);
     if (!ref $home) {
+        my ($package, $letter) = $home =~ /\A (.*) :: ([xyz]) \z/x;
+        return { axis => index 'xyz', $letter }
+          if $sigil eq q{$} && $letter && has_subscripts($package, $scope);
         $home = existing_glob($home) // return {};
-        my $value = *{$home}{ $sigil eq q{@} ? 'ARRAY' : 'SCALAR' } // return {};
-        my ($axis) = grep { address($axes[$_]) == address($value) } keys @axes;
-        return { axis => $axis } if defined $axis;
+        return {} if $sigil eq q{@} && !*{$home}{ARRAY};
     }
-    my $number = $self->{numbers}{ $sigil . address($home) } //= push($self->{variables}->@*, [ $name, $home ]) - 1;
+    my $number = $self->{numbers}{ $sigil . address($home) } //=
+      push($self->{variables}->@*, [ $name, $home ]) - 1;
     return { variable => $number };
 }
 
@@ -94,13 +100,19 @@ sub find_sub ($self, $scope, $name) {
     return $self->with_scope($code, constant_sub($name, $code->())) if $cv->CvFLAGS & B::CVf_CONST();
 
     my $origin = $cv->GV->isa('B::GV') ? $cv->GV->STASH->NAME : q{};
-    return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME } if $LIBRARY{$origin} || $cv->XSUB;
+    return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME }
+      if $LIBRARY{$origin} || $cv->XSUB;
     return $self->with_scope($code, PerCUDA::Source::of_code($code));
 }
 
 sub constant_sub ($name, @values) {
     my $list = join ', ', map { literal($_) } @values;
-    return { file => '(constant ' . substr($name, 1) . ')', line => 1, package => 'main', text => "sub () { ($list) }" };
+    return {
+        file    => '(constant ' . substr($name, 1) . ')',
+        line    => 1,
+        package => 'main',
+        text    => "sub () { ($list) }"
+    };
 }
 
 sub with_scope ($self, $code, $sub) {

@@ -6,7 +6,8 @@ use v5.36;
 
 use PerCUDA::Support qw(address fail is_instance);
 
-my %LETTER = qw(sbyte c  byte C  short s  ushort S  long i  ulong I  indx q  longlong q  ulonglong Q  float f  double d);
+my %LETTER =
+  qw(sbyte c  byte C  short s  ushort S  long i  ulong I  indx q  longlong q  ulonglong Q  float f  double d);
 
 # PDL may keep up to this many in the ndarray itself. Its string is then a copy, and perhaps a stale one.
 my $INLINE_ELEMENTS = 32;
@@ -62,16 +63,24 @@ sub check ($loan, @loans) {
     my $refuse = sub ($message, $help) { fail($message, place => $loan->{place}, help => $help) };
     my $type   = $ndarray->type;
     $refuse->("$name is a null ndarray", 'make it with `zeroes`') if $ndarray->isnull;
-    $refuse->("$name is of PDL's type $type, which a kernel cannot take", 'convert it with `double`') if !$LETTER{$type};
-    $refuse->("$name has bad values", 'replace them with `setbadtoval`') if $ndarray->badflag && $ndarray->nbad;
+    $refuse->("$name is of PDL's type $type, which a kernel cannot take", 'convert it with `double`')
+      if !$LETTER{$type};
+    $refuse->("$name has bad values", 'replace them with `setbadtoval`')
+      if $ndarray->badflag && $ndarray->nbad;
     return if !$loan->{written};
 
     for my $rival (grep { $_ != $loan } @loans) {
         next if root_of($rival->{ndarray})->address != root_of($ndarray)->address;
-        $refuse->("alias: the kernel writes $name, which may share memory with $rival->{name}", 'pass a `copy` of one');
+        $refuse->(
+            "alias: the kernel writes $name, which may share memory with $rival->{name}",
+            'pass a `copy` of one'
+        );
     }
     if (repeats_elements($ndarray)) {
-        $refuse->("alias: the kernel writes $name, which holds one element in several places", 'pass a `copy`');
+        $refuse->(
+            "alias: the kernel writes $name, which holds one element in several places",
+            'pass a `copy`'
+        );
     }
     return;
 }
@@ -93,7 +102,12 @@ sub lend ($loan) {
     # A write to the data of a slice would be lost, and PDL does not give out that of a mapped file.
     $loan->{copied} = $ndarray->trans_parent || $ndarray->donttouch || $ndarray->nelem <= $INLINE_ELEMENTS;
     my $lent = $loan->{lent} = $loan->{copied} ? $ndarray->copy : $ndarray;
-    return PerCUDA::Glue::over_string(${ $lent->get_dataref }, $LETTER{ $lent->type }, [ reverse $lent->dims ], $loan->{written});
+    return PerCUDA::Glue::over_string(
+        ${ $lent->get_dataref },
+        $LETTER{ $lent->type },
+        [ reverse $lent->dims ],
+        $loan->{written}
+    );
 }
 
 sub take_back ($loan) {

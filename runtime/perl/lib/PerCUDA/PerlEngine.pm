@@ -7,7 +7,7 @@ use v5.36;
 
 use PerCUDA::Definition ();
 use PerCUDA::TypedRow   ();
-use PerCUDA::Support qw(address evaluate is_code is_instance);
+use PerCUDA::Support    qw(address is_code is_instance);
 
 my $COMPILE = 1;    # Action::Compile in the XS.
 
@@ -23,14 +23,10 @@ sub run ($holder, $action, $argument_count, @values) {
 
     my %copies;
     my @arguments = map { working_value($values[$_], $parameters->[$_], \@grid, \%copies) } keys @values;
-    my $code      = is_code($holder) ? $holder : $definition->{code} // ($definition->{evaluated_body} //= evaluate($definition->{perl}));
-    with_perl_arrays(
-        $binding->{variables},
-        \@outer, \%copies,
-        sub {
-            PerCUDA::Glue::with_own_body($code, sub { run_cells($code, \@grid, @arguments) });
-        }
-    );
+    my $code      = is_code($holder) ? $holder : PerCUDA::Definition::code_of($definition);
+    my $cells     = sub { run_cells($code, \@grid, @arguments) };
+    with_perl_arrays($binding->{variables}, \@outer, \%copies,
+        sub { PerCUDA::Glue::with_own_body($code, $cells) });
     write_back($_->{original}, $_->{data}) for grep { $_->{written} } values %copies;
     return;
 }
@@ -45,14 +41,18 @@ sub shape_of ($value) {
 sub grid ($definition, $parameters, @values) {
     my $options = PerCUDA::Definition::options_of($definition);
     my %given   = map { $parameters->[$_]{name} => $values[$_] } keys @values;
-    my @grid    = map { ref $given{$_} ? shape_of($given{$_}) : $given{$_} // $_ } ref $options->{size} ? $options->{size}->@* : $options->{size};
+    my @grid    = map { ref $given{$_} ? shape_of($given{$_}) : $given{$_} // $_ }
+      ref $options->{size} ? $options->{size}->@* : $options->{size};
     $#grid = $options->{dim} - 1 if $options->{dim};
     return map { $_ // 0 } @grid;
 }
 
 # A last parameter named N that is left out, and has no default in the signature.
 sub takes_default_n ($definition, $parameters, $given) {
-    return $given == $#$parameters && $parameters->[-1]{name} eq 'N' && $definition->{sub}{text} !~ /\A [^{]* \$N \s* =/x;
+    return
+         $given == $#$parameters
+      && $parameters->[-1]{name} eq 'N'
+      && $definition->{sub}{text} !~ /\A [^{]* \$N \s* =/x;
 }
 
 sub deep_copy ($value) {
@@ -72,7 +72,8 @@ sub tied_rows ($data, $type) {
 # What the sub gets for an argument. One array has one copy, however often it is passed.
 sub working_value ($value, $parameter, $grid, $copies) {
     my $type = is_typed($value) ? $value->type : $parameter->{type};
-    return $type && defined $value ? PerCUDA::array([$value], type => $type)->to_perl->[0] : $value if !ref $value;
+    return $type && defined $value ? PerCUDA::array([$value], type => $type)->to_perl->[0] : $value
+      if !ref $value;
 
     my $copy = $copies->{ address($value) } //= do {
         my $typed = is_typed($value) ? $value : $type && PerCUDA::array($value, type => $type);
@@ -87,8 +88,10 @@ sub working_value ($value, $parameter, $grid, $copies) {
 
 # Does the work while each outer scalar that holds a typed array, or an argument, holds its Perl copy instead.
 sub with_perl_arrays ($variables, $values, $copies, $work) {
-    my @indices = grep { ref $variables->[$_] eq 'REF' && (is_typed($values->[$_]) || $copies->{ address($values->[$_]) }) } keys @$values;
-    my @saved   = map  { $variables->[$_]->$* } @indices;
+    my @indices = grep {
+        ref $variables->[$_] eq 'REF' && (is_typed($values->[$_]) || $copies->{ address($values->[$_]) })
+    } keys @$values;
+    my @saved = map { $variables->[$_]->$* } @indices;
     $variables->[$_]->$* = working_value($values->[$_], {}, [], $copies) for @indices;
     local $@ = q{};
     my $succeeded = eval { $work->(); 1 };
@@ -99,7 +102,7 @@ sub with_perl_arrays ($variables, $values, $copies, $work) {
 
 sub run_cells ($code, $grid, @arguments) {
     my @subscripts = \($PerCUDA::x, $PerCUDA::y, $PerCUDA::z);
-    my ($outer, $middle, $inner) = ((map { \my $unused } @$grid .. 2), @subscripts[ keys @$grid ]);
+    my ($outer, $middle, $inner)  = ((map { \my $unused } @$grid .. 2), @subscripts[ keys @$grid ]);
     my ($planes, $rows, $columns) = ((1) x (3 - @$grid), @$grid);
     $$_ = 0 for @subscripts;
     for my $plane (0 .. $planes - 1) {

@@ -41,8 +41,9 @@ sub text_around ($file, $line) {
     my $kept = kept_lines($file);
     $earlier_lines{$file} //= lines_on_disk($file) if !defined $kept->[1];
     my $earlier = $earlier_lines{$file} // [];
-    my @lines   = map { $kept->[$_] // $earlier->[$_] // "\n" } 1 .. ($#$kept > $#$earlier ? $#$kept : $#$earlier);
-    my $before  = join q{}, splice @lines, 0, $line > 0 ? $line - 1 : 0;
+    my @lines =
+      map { $kept->[$_] // $earlier->[$_] // "\n" } 1 .. ($#$kept > $#$earlier ? $#$kept : $#$earlier);
+    my $before = join q{}, splice @lines, 0, $line > 0 ? $line - 1 : 0;
     return ($before, join q{}, @lines);
 }
 
@@ -59,13 +60,14 @@ sub name_of ($cv) {
 }
 
 sub first_own_variable ($cv) {
-    my ($first) = grep { ($_->PV // q{}) =~ /\A [\$@]/x && !($_->FLAGS & B::SVf_FAKE()) } $cv->PADLIST->NAMES->ARRAY;
+    my ($first) =
+      grep { ($_->PV // q{}) =~ /\A [\$@]/x && !($_->FLAGS & B::SVf_FAKE()) } $cv->PADLIST->NAMES->ARRAY;
     return $first ? $first->PV : q{};
 }
 
 sub header_pattern ($name, $attribute) {
     return qr/sub \s+ (?: \w* :: )* \Q$name\E \b (?! \s* ; )/x if defined $name;
-    return qr/sub \s* (?= [(:{] )/x if !defined $attribute;
+    return qr/sub \s* (?= [(:{] )/x                            if !defined $attribute;
     return qr/sub \b (?= (?: (?! \b sub \b ) [^{] )*? \Q$attribute\E )/x;
 }
 
@@ -95,7 +97,9 @@ sub start_of ($cv, $attribute, $text, $line_start) {
     return @starts if @starts < 2;
 
     my $variable = first_own_variable($cv);
-    my @likely   = grep { substr($text, $_) =~ /\A sub (?: (?! \b sub \b ) [^\$@] )* ([\$@] \w+)/x && $1 eq $variable } @starts;
+    my @likely =
+      grep { substr($text, $_) =~ /\A sub (?: (?! \b sub \b ) [^\$@] )* ([\$@] \w+)/x && $1 eq $variable }
+      @starts;
     return @likely ? @likely : @starts;
 }
 
@@ -105,18 +109,28 @@ sub of_code ($code, $attribute = undef) {
     require B;
     my $cv        = B::svref_2object($code);
     my $name      = name_of($cv) // 'an anonymous sub';
-    my $statement = !$cv->XSUB && ${ $cv->ROOT } && first_statement($cv) or fail("$name has no Perl statements to compile");
+    my $statement = !$cv->XSUB && ${ $cv->ROOT } && first_statement($cv)
+      or fail("$name has no Perl statements to compile");
     my ($file, $line) = ($statement->file, $statement->line);
     my $place = "$file:$line";
     if ($statement->hints & $HINT{overloaded_numbers}) {
-        fail('not supported: numbers that `use bigint` or its like overloads', place => $place, help => 'end its scope before the sub');
+        fail(
+            'not supported: numbers that `use bigint` or its like overloads',
+            place => $place,
+            help  => 'end its scope before the sub'
+        );
     }
 
     my ($before, $rest) = text_around($file, $line);
     my $text = $before . $rest;
     my ($start, @rivals) = start_of($cv, $attribute, $text, length $before);
-    fail("cannot find the text of $name", place => $place, help => 'put `use PerCUDA` before it is loaded') if !defined $start;
-    fail('cannot tell this anonymous sub from its neighbour', place => $place, help => 'start each on a line of its own') if @rivals;
+    fail("cannot find the text of $name", place => $place, help => 'put `use PerCUDA` before it is loaded')
+      if !defined $start;
+    fail(
+        'cannot tell this sub from its neighbour',
+        place => $place,
+        help  => 'start each on a line of its own'
+    ) if @rivals;
 
     return {
         file        => $file,

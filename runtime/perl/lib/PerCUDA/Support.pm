@@ -56,7 +56,7 @@ sub literal ($value, $depth = 0) {
 
 sub number_literal ($number) {
     my $infinity = '9**9**9';
-    return "($infinity - $infinity)"                 if $number != $number;
+    return "($infinity - $infinity)"                if $number != $number;
     return $number > 0 ? $infinity : "(-$infinity)" if $number * 0 != 0;
     my $printed = "$number";
     return $printed == $number ? $printed : sprintf '%.17g', $number;
@@ -64,7 +64,7 @@ sub number_literal ($number) {
 
 # The result of Perl text, which sees none of our lexical variables.
 sub evaluate {    ## no critic (RequireArgUnpacking)
-    local $^P = $^P & ~0x400;    # Or perl would keep the text for ever.
+    local $^P = $^P & ~0x400;        # Or perl would keep the text for ever.
     local $@  = q{};
     return eval($_[0]) // die $@;    ## no critic (ProhibitStringyEval RequireCarping)
 }
