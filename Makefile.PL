@@ -21,14 +21,16 @@ if ($prebuilt) {
       or die "CMake could not configure PerCUDA; docs/building.md lists what it needs\n";
 }
 
+# XSLoader is quick only if PerCUDA.pm is in the same folder as auto/.
 WriteMakefile(
     NAME             => 'PerCUDA',
     VERSION_FROM     => "$SOURCE/lib/PerCUDA.pm",
     ABSTRACT_FROM    => "$SOURCE/lib/PerCUDA.pod",
     LICENSE          => 'perl_5',
     MIN_PERL_VERSION => '5.036',
-    PM               =>
-      { map { $_ => s{\A $SOURCE/lib}{\$(INST_LIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm" },
+    PM               => {
+        map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm"
+    },
     MAN3PODS => { "$SOURCE/lib/PerCUDA.pod" => '$(INST_MAN3DIR)/PerCUDA.$(MAN3EXT)' },
     NORECURS => 1,
     test     => { TESTS          => 'tests/perl/*.t' },

@@ -20,10 +20,12 @@ add_custom_command(OUTPUT PerCUDA.cpp DEPENDS PerCUDA.xs VERBATIM
   COMMAND ${PERL_EXECUTABLE} -MExtUtils::ParseXS=process_file -e "process_file(filename => shift, output => shift)"
           ${CMAKE_CURRENT_SOURCE_DIR}/PerCUDA.xs PerCUDA.cpp)
 
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*.p* lib/PerCUDA/*.pm)
+# XSLoader is quick only if PerCUDA.pm is in the same folder as auto/.
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lib lib/*.pm)
 foreach(module IN LISTS modules)
-  configure_file(${module} ${blib}/${module} COPYONLY)
+  configure_file(lib/${module} ${blib}/arch/${module} COPYONLY)
 endforeach()
+configure_file(lib/PerCUDA.pod ${blib}/lib/PerCUDA.pod COPYONLY)
 
 add_library(percuda_perl_settings INTERFACE)
 target_link_libraries(percuda_perl_settings INTERFACE percuda_settings percuda)

@@ -116,9 +116,8 @@ sub measure_cache () {
 }
 
 sub measure_loading () {
-    my ($bare, $ours) = map {
-        median_seconds(sub { output_of($^X, '-e', $_) })
-    } '1', 'use PerCUDA';
+    my $bare  = median_seconds(sub { output_of($^X, '-e', '1') });
+    my $ours  = median_seconds(sub { output_of($^X, '-e', 'use PerCUDA') });
     my $added = 1e3 * ($ours - $bare);
     row(
         '`use PerCUDA` adds to the start of perl',

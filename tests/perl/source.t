@@ -6,7 +6,9 @@ use lib "$FindBin::Bin/lib";
 use Test::More;
 use Testing qw(run_perl run_program write_file);
 
+use File::Spec ();
 use File::Temp ();
+use PerCUDA    ();
 
 my $kernel = 'sub count :Kernel(size => [3]) { my ($out) = @_; $out->[$x] = $x + 1 }';
 my $call   = 'print "@{ count([]) }";';
@@ -75,6 +77,13 @@ like run_program(
     sub count :Kernel(size => [1]) { my ($out) = @_; $out->[$x] = 7 / 2 }
     count([]);
     PERL
+
+my $relative = File::Spec->abs2rel($INC{'PerCUDA.pm'} =~ s{/PerCUDA[.]pm \z}{}rx);
+is run_perl(
+    q{},  '-e', "use lib '$relative'; use PerCUDA; \@INC = grep { !-e qq{\$_/PerCUDA.pm} } \@INC;",
+    '-e', "$kernel chdir '/'; $call"
+  ),
+  '1 2 3', 'the module finds its own files after a chdir';
 
 like run_program('use PerCUDA; sub count :Kernel(size => [1]);'), qr/needs[ ]a[ ]body/x,
   'a kernel with no body';

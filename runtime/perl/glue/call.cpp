@@ -40,14 +40,13 @@ bool is_ndarray(pTHX_ SV* sv) {
   return SvROK(sv) && SvOBJECT(SvRV(sv)) && !array_in_object(sv) && sv_derived_from(sv, "PDL");
 }
 
-SV* delegate(pTHX_ const char* function, SV* holder, Action action, Values values) {
-  PUSHMARK(PL_stack_sp);
+SV* delegate(pTHX_ std::string_view module, SV* holder, Action action, Values values) {
+  begin_call(aTHX_ module, "perform");
   push(aTHX_ mortal_reference(aTHX_ holder));
   push(aTHX_ sv_2mortal(newSViv(static_cast<IV>(action))));
   push(aTHX_ sv_2mortal(newSVuv(values.argument_count)));
   for (SV* value : values.all) push(aTHX_ value);
-  call_pv(function, G_SCALAR);
-  return *PL_stack_sp--;
+  return finish_call(aTHX);
 }
 
 SV* list_cuda(pTHX_ percuda_kernel* kernel, const percuda_call& call) {
@@ -95,7 +94,7 @@ SV* perform_with(pTHX_ SV* holder, KernelState& state, Action action, Values val
     return requested;
   });
   if (engine == PERCUDA_ENGINE_PERL && action == Action::Run) {
-    delegate(aTHX_ "PerCUDA::PerlEngine::run", holder, action, values);
+    delegate(aTHX_ "PerlEngine", holder, action, values);
     state.last_engine = engine;
     return &PL_sv_undef;
   }
@@ -128,7 +127,7 @@ void call_kernel(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
 
   const Values values{list.view(), arguments.size()};
   const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
-  SV* result = has_ndarray ? delegate(aTHX_ "PerCUDA::PDL::perform", holder, action, values)
+  SV* result = has_ndarray ? delegate(aTHX_ "PDL", holder, action, values)
                            : perform_with(aTHX_ holder, state, action, values);
   if (action == Action::Run) {
     push_retval(aTHX_ state.binding, values, context);

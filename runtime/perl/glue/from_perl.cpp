@@ -15,7 +15,7 @@ class NestedReader {
       : operand_(operand), sharing_(sharing), rows_(aTHX_ operand, sharing) {}
 
   Dense read(pTHX) {
-    ArrayHandle values = read_as<std::int64_t>(aTHX_ PERCUDA_INT64);
+    ArrayHandle values = starts_with_fraction() ? nullptr : read_as<std::int64_t>(aTHX_ PERCUDA_INT64);
     if (values) return {std::move(values), std::move(defined_)};
     values = read_as<double>(aTHX_ PERCUDA_FLOAT64);
     if (needs_wide_integers_) {
@@ -29,17 +29,23 @@ class NestedReader {
   }
 
  private:
+  bool starts_with_fraction() const {
+    const SV* first = rows_.shape().back() > 0 ? elements_of(rows_.rows().front()).front() : nullptr;
+    return first && SvNOK(first) && !SvIOK(first);
+  }
+
   // Null if an element does not suit the type.
   template <class Element>
   ArrayHandle read_as(pTHX_ percuda_type type) {
     ArrayHandle values = zeros(type, rows_.shape());
     auto* const first = host_elements<Element>(values.get(), PERCUDA_OVERWRITE);
     Element* next = first;
-    for (AV* row : rows_.rows()) {
-      for (SV* element : elements_of(row)) {
-        if (!read_quickly(element, *next) && !narrow(read_slowly(aTHX_ element, next - first), *next))
-          return {};
-        ++next;
+    for (AV* array : rows_.rows()) {
+      const std::span<SV*> row = elements_of(array);
+      for (std::size_t index = 0; index < row.size(); ++index, ++next) {
+        prefetch_ahead(row, index);
+        if (read_quickly(row[index], *next)) continue;
+        if (!narrow(read_slowly(aTHX_ row[index], next - first), *next)) return {};
       }
     }
     return values;

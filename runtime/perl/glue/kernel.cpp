@@ -84,9 +84,9 @@ KernelState& state_of(pTHX_ SV* holder) {
 void ensure_bound(pTHX_ SV* holder, const KernelState& state) {
   const Binding& binding = state.binding;
   if (binding.kernel && std::ranges::all_of(binding.helpers, &Binding::Helper::is_current)) return;
-  PUSHMARK(PL_stack_sp);
+  begin_call(aTHX_ "Binder", "bind_kernel");
   push(aTHX_ mortal_reference(aTHX_ holder));
-  call_pv("PerCUDA::Binder::bind_kernel", G_VOID | G_DISCARD);
+  finish_call(aTHX);
 }
 
 void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers) {

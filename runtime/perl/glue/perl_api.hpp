@@ -63,6 +63,15 @@ inline std::span<SV*> elements_of(AV* array) {
   return {AvARRAY(array), static_cast<std::size_t>(AvFILLp(array) + 1)};
 }
 
+// A row's scalars, and their bodies, may lie anywhere in memory. Call this on reaching each of them.
+inline void prefetch_ahead(std::span<SV* const> row, std::size_t index) {
+  constexpr std::size_t distance = 12;
+  if (index + 2 * distance >= row.size()) return;
+  __builtin_prefetch(row[index + 2 * distance]);
+  if (const SV* sooner = row[index + distance])
+    __builtin_prefetch(static_cast<const char*>(SvANY(sooner)) + offsetof(XPVIV, xiv_iv));
+}
+
 inline std::string_view text_of(pTHX_ SV* sv) {
   STRLEN size = 0;
   const char* text = SvPV_nomg(sv, size);
@@ -79,6 +88,18 @@ inline void push(pTHX_ SV* sv) {
   dSP;
   XPUSHs(sv);
   PUTBACK;
+}
+
+// Starts a call of a function in PerCUDA/MODULE.pm. Push its arguments, and then call `finish_call`.
+inline void begin_call(pTHX_ std::string_view module, std::string_view function) {
+  PUSHMARK(PL_stack_sp);
+  push(aTHX_ mortal_text(aTHX_ module));
+  push(aTHX_ mortal_text(aTHX_ function));
+}
+
+inline SV* finish_call(pTHX) {
+  call_pv("PerCUDA::Support::call_in", G_SCALAR);
+  return *PL_stack_sp--;
 }
 
 }  // namespace percuda::perl

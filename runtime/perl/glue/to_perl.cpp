@@ -9,6 +9,9 @@ namespace {
 constexpr U32 plain_integer = U32{SVt_IV} | SVf_IOK | SVp_IOK;
 constexpr U32 plain_real = U32{SVt_NV} | SVf_NOK | SVp_NOK;
 
+// With or without a body.
+bool is_just(const SV* sv, U32 flags) { return (SvFLAGS(sv) & ~U32{SVTYPEMASK}) == flags; }
+
 SV* new_scalar(pTHX_ IV value) {
   SV* sv = newSV_type(SVt_IV);
   SvIV_set(sv, value);
@@ -48,7 +51,7 @@ void assign(pTHX_ SV* sv, Int128 value) {
 }
 
 void assign(pTHX_ SV* sv, IV value) {
-  if (SvFLAGS(sv) == plain_integer) {
+  if (is_just(sv, SVf_IOK | SVp_IOK)) {
     SvIV_set(sv, value);
   } else {
     assign(aTHX_ sv, Int128{value});
@@ -63,7 +66,7 @@ void assign(pTHX_ SV* sv, NV value) {
     sv_upgrade(sv, SVt_NV);
     SvFLAGS(sv) = plain_real;
   }
-  if (SvFLAGS(sv) == plain_real) {
+  if (is_just(sv, SVf_NOK | SVp_NOK)) {
     SvNV_set(sv, value);
   } else if (!holds_real(aTHX_ sv, value)) {
     sv_setnv_mg(sv, value);
@@ -96,7 +99,9 @@ class NestedWriter {
 
  private:
   void write_row(pTHX_ std::span<SV*> slots) {
-    for (SV*& slot : slots) {
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+      prefetch_ahead(slots, index);
+      SV*& slot = slots[index];
       const Wide value = +*next_++;
       if (defined_ && *defined_++ == 0) {
         if (slot) sv_set_undef(slot);

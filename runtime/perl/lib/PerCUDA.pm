@@ -4,15 +4,11 @@ package PerCUDA;
 
 use v5.36;
 
-use XSLoader            ();
-use PerCUDA::Array      ();
-use PerCUDA::Attribute  ();
-use PerCUDA::Binder     ();
-use PerCUDA::Definition ();
-use PerCUDA::PDL        ();
-use PerCUDA::PerlEngine ();
-use PerCUDA::Source     ();
-use PerCUDA::Support    qw(fail glob_named options_from);
+use XSLoader           ();
+use PerCUDA::Array     ();
+use PerCUDA::Attribute ();
+use PerCUDA::Source    ();
+use PerCUDA::Support   qw(call_in fail glob_named options_from);
 
 our $VERSION = '0.1.0';
 XSLoader::load(__PACKAGE__, $VERSION);
@@ -34,7 +30,7 @@ sub new ($class, @pairs) {
     my @known   = qw(source size dim argument retval engine precision fast parallel timeout device);
     my $options = options_from('PerCUDA->new', \@known, @pairs);
     my $self    = bless {}, $class;
-    PerCUDA::Glue::define($self, PerCUDA::Definition::from_options($options, (caller)[ 0 .. 2 ]));
+    PerCUDA::Glue::define($self, call_in(Definition => 'from_options', $options, (caller)[ 0 .. 2 ]));
     PerCUDA::Glue::binding($self);
     return $self;
 }

@@ -5,6 +5,7 @@ package Testing;
 use v5.36;
 
 use Exporter   qw(import);
+use File::Spec ();
 use File::Temp ();
 use Test::More ();
 

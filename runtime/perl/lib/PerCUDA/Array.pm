@@ -4,14 +4,14 @@ package PerCUDA::Array;
 
 use v5.36;
 
-use PerCUDA::Support qw(fail is_array options_from);
+use PerCUDA::Support qw(call_in fail options_from);
 
 # Two threads must not write one array, so a new thread gets none.
 sub CLONE_SKIP { return 1 }
 
 sub copy ($self) { return PerCUDA::Glue::copy($self) }
 
-sub to_pdl ($self) { return PerCUDA::PDL::from_array($self) }
+sub to_pdl ($self) { return call_in(PDL => 'from_array', $self) }
 
 sub device_pointer ($self, $device = 0) {
     fail('device_pointer takes the number of a GPU') if ($device // q{}) !~ /\A [0-9]{1,9} \z/x;
@@ -19,7 +19,7 @@ sub device_pointer ($self, $device = 0) {
 }
 
 sub extents_from ($shape) {
-    my @extents = is_array($shape) ? map { $_ // q{} } @$shape : ();
+    my @extents = ref $shape eq 'ARRAY' ? map { $_ // q{} } @$shape : ();
     if (!@extents || grep { !/\A [0-9]{1,18} \z/x } @extents) {
         fail('a shape is a reference to a list of whole numbers, such as [3, 4]');
     }

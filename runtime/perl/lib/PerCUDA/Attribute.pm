@@ -4,7 +4,7 @@ package PerCUDA::Attribute;
 
 use v5.36;
 
-use PerCUDA::Support qw(address glob_named);
+use PerCUDA::Support qw(glob_named);
 
 my %handler_of;    # Ours, by package.
 
@@ -13,9 +13,9 @@ sub is_installed ($package) { return exists $handler_of{$package} }
 sub install ($package) {
     my $glob     = glob_named("${package}::MODIFY_CODE_ATTRIBUTES");
     my $existing = *{$glob}{CODE};
-    return if $existing && $handler_of{$package} && address($existing) == address($handler_of{$package});
+    return if $existing && $handler_of{$package} && $existing == $handler_of{$package};
 
-    no warnings 'redefine';
+    undef *{$glob};
     *{$glob} = $handler_of{$package} = sub {
         my ($owner, $code, @attributes) = @_;
         my @others = grep { !mark($owner, $code, $_) } @attributes;

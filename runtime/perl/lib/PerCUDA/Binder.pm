@@ -4,9 +4,9 @@ package PerCUDA::Binder;
 
 use v5.36;
 
-use PerCUDA::Names   ();
-use PerCUDA::Source  ();
-use PerCUDA::Support qw(is_code);
+use PerCUDA::Names  ();
+use PerCUDA::Source ();
+use PerCUDA::Values qw(is_code);
 
 sub bind_kernel ($holder) {
     local ($@, $!) = (q{}, 0);    ## no critic (RequireLocalizedPunctuationVars)

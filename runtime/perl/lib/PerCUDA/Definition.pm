@@ -9,7 +9,8 @@ package PerCUDA::Definition;
 use v5.36;
 
 use PerCUDA::Source  ();
-use PerCUDA::Support qw(evaluate fail is_array is_code literal);
+use PerCUDA::Support qw(fail);
+use PerCUDA::Values  qw(evaluate is_array is_code literal);
 
 sub from_options ($options, $package, $file, $line) {
     my $source = delete $options->{source};

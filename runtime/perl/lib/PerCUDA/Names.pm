@@ -6,7 +6,8 @@ use v5.36;
 
 use PerCUDA::Attribute ();
 use PerCUDA::Source    ();
-use PerCUDA::Support   qw(address glob_named literal);
+use PerCUDA::Support   qw(glob_named);
+use PerCUDA::Values    qw(address literal);
 
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
 my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');

@@ -4,7 +4,8 @@ package PerCUDA::PDL;
 
 use v5.36;
 
-use PerCUDA::Support qw(address fail is_instance);
+use PerCUDA::Support qw(fail);
+use PerCUDA::Values  qw(address is_instance);
 
 my %LETTER =
   qw(sbyte c  byte C  short s  ushort S  long i  ulong I  indx q  longlong q  ulonglong Q  float f  double d);

@@ -7,11 +7,12 @@ use v5.36;
 
 use PerCUDA::Definition ();
 use PerCUDA::TypedRow   ();
-use PerCUDA::Support    qw(address is_code is_instance);
+use PerCUDA::Values     qw(address is_code is_instance);
 
 my $COMPILE = 1;    # Action::Compile in the XS.
 
-sub run ($holder, $action, $argument_count, @values) {
+# The XS calls this in place of PerCUDA::Glue::perform.
+sub perform ($holder, $action, $argument_count, @values) {
     PerCUDA::Glue::perform($holder, $COMPILE, $argument_count, @values);
     my $definition = PerCUDA::Glue::definition($holder);
     my $binding    = PerCUDA::Glue::binding($holder);

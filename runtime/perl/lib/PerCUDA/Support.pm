@@ -1,9 +1,14 @@
 package PerCUDA::Support;
 
-# What the module's other files share. It loads no other module, so that `use PerCUDA` stays quick.
+# What the module's other files share. It loads next to nothing, not even warnings.pm,
+# so that `use PerCUDA` stays quick.
 
 use v5.36;
-no warnings 'experimental::builtin';
+
+# The folder of PerCUDA.pm, in a form that outlasts a chdir.
+my $HOME =
+  (__FILE__ =~ m{\A /}x ? q{} : (readlink('/proc/self/cwd') // q{.}) . q{/}) . __FILE__ =~
+  s{PerCUDA/Support[.]pm \z}{}rx;
 
 sub glob_named ($name) {
     no strict 'refs';    ## no critic (ProhibitNoStrict)
@@ -16,11 +21,15 @@ sub import ($class, @names) {
     return;
 }
 
-sub is_array ($value) { return (builtin::reftype($value) // q{}) eq 'ARRAY' }
-sub is_code  ($value) { return (builtin::reftype($value) // q{}) eq 'CODE' }
-sub address  ($value) { return builtin::refaddr($value) }
-
-sub is_instance ($value, $class) { return builtin::blessed($value) && $value->isa($class) }
+# Calls a function in one of the module's files that are loaded on first need.
+sub call_in ($module, $function, @arguments) {
+    my $file = "PerCUDA/$module.pm";
+    if (!$INC{$file}) {
+        local ($@, $!, @INC) = (q{}, 0, $HOME, @INC);    ## no critic (RequireLocalizedPunctuationVars)
+        require $file;
+    }
+    return "PerCUDA::$module"->can($function)->(@arguments);
+}
 
 # Dies in the form of the compiler's errors. `place` is "FILE:LINE".
 sub fail ($message, %detail) {
@@ -37,36 +46,6 @@ sub options_from ($function, $known, @pairs) {
         fail("unknown option '$name' for $function", help => 'the options are ' . join ', ', @$known);
     }
     return \%options;
-}
-
-# Perl text for a number, a string, undef, or an array of those. It is all on one line, and reads back exactly.
-sub literal ($value, $depth = 0) {
-    return 'undef' if !defined $value;
-    if (ref $value) {
-        fail('not supported: a value that is neither a number, a string nor an array of them')
-          if !is_array($value) || $depth > 32;
-        return '[' . join(', ', map { literal($_, $depth + 1) } @$value) . ']';
-    }
-    return $value ? '1' : '0'     if builtin::is_bool($value);
-    return number_literal($value) if builtin::created_as_number($value);
-    return $value                 if $value =~ /\A -? (?: 0 | [1-9][0-9]* ) (?: [.][0-9]+ )? \z/x;
-    return "'$value'"             if $value =~ /\A \w* \z/ax;
-    return q{"} . ($value =~ s/([^\w ])/sprintf '\\x{%x}', ord $1/agerx) . q{"};
-}
-
-sub number_literal ($number) {
-    my $infinity = '9**9**9';
-    return "($infinity - $infinity)"                if $number != $number;
-    return $number > 0 ? $infinity : "(-$infinity)" if $number * 0 != 0;
-    my $printed = "$number";
-    return $printed == $number ? $printed : sprintf '%.17g', $number;
-}
-
-# The result of Perl text, which sees none of our lexical variables.
-sub evaluate {    ## no critic (RequireArgUnpacking)
-    local $^P = $^P & ~0x400;        # Or perl would keep the text for ever.
-    local $@  = q{};
-    return eval($_[0]) // die $@;    ## no critic (ProhibitStringyEval RequireCarping)
 }
 
 1;

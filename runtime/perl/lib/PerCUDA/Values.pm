@@ -1,0 +1,49 @@
+package PerCUDA::Values;
+
+# Perl values: what they are, and the way to Perl text and back.
+
+use v5.36;
+no warnings 'experimental::builtin';
+
+use Exporter         qw(import);
+use PerCUDA::Support qw(fail);
+
+our @EXPORT_OK = qw(address evaluate is_array is_code is_instance literal);
+
+sub is_array ($value) { return (builtin::reftype($value) // q{}) eq 'ARRAY' }
+sub is_code  ($value) { return (builtin::reftype($value) // q{}) eq 'CODE' }
+sub address  ($value) { return builtin::refaddr($value) }
+
+sub is_instance ($value, $class) { return builtin::blessed($value) && $value->isa($class) }
+
+# Perl text for a number, a string, undef, or an array of those. It is all on one line, and reads back exactly.
+sub literal ($value, $depth = 0) {
+    return 'undef' if !defined $value;
+    if (ref $value) {
+        fail('not supported: a value that is neither a number, a string nor an array of them')
+          if !is_array($value) || $depth > 32;
+        return '[' . join(', ', map { literal($_, $depth + 1) } @$value) . ']';
+    }
+    return $value ? '1' : '0'     if builtin::is_bool($value);
+    return number_literal($value) if builtin::created_as_number($value);
+    return $value                 if $value =~ /\A -? (?: 0 | [1-9][0-9]* ) (?: [.][0-9]+ )? \z/x;
+    return "'$value'"             if $value =~ /\A \w* \z/ax;
+    return q{"} . ($value =~ s/([^\w ])/sprintf '\\x{%x}', ord $1/agerx) . q{"};
+}
+
+sub number_literal ($number) {
+    my $infinity = '9**9**9';
+    return "($infinity - $infinity)"                if $number != $number;
+    return $number > 0 ? $infinity : "(-$infinity)" if $number * 0 != 0;
+    my $printed = "$number";
+    return $printed == $number ? $printed : sprintf '%.17g', $number;
+}
+
+# The result of Perl text, which sees none of our lexical variables.
+sub evaluate {    ## no critic (RequireArgUnpacking)
+    local $^P = $^P & ~0x400;        # Or perl would keep the text for ever.
+    local $@  = q{};
+    return eval($_[0]) // die $@;    ## no critic (ProhibitStringyEval RequireCarping)
+}
+
+1;
