@@ -47,8 +47,10 @@ sub MY::postamble ($maker, %) {
     my $flags = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
     my $cxx   = $ENV{CXX} // 'c++';
 
-    # All the glue is one translation unit, since perl's headers take longer than the code.
+    # The export is for when make runs this file again. All the glue is one translation unit,
+    # since perl's headers take longer than the code.
     return <<~"MAKE";
+        export PERCUDA_LIBRARY = @{[ $prebuilt ? $library : q{} ]}
         PERCUDA_COPY = \$(INST_ARCHAUTODIR)/libpercuda.so.0
         PERCUDA_XS = \$(INST_ARCHAUTODIR)/PerCUDA.$Config{dlext}
 
