@@ -29,8 +29,10 @@ struct leading_block : seq<block, opt<extend<Kind::AnonymousHash, comma>>> {};
 struct simple_scalar : token<one<'$'>, qualified_name> {};
 struct standard_handle : keyword<"STDOUT", "STDERR"> {};
 struct handle
-    : node<Kind::Handle, sor<block, standard_handle, seq<token<word_of<WordClass::Unknown>>, surely_a_term>,
-                             seq<simple_scalar, sor<surely_a_term, ahead<text<"<<">, pegtl::upper>>>>> {};
+    : node<Kind::Handle,
+           sor<block, standard_handle, seq<token<word_of<WordClass::Unknown>>, surely_a_term>,
+               seq<simple_scalar, sor<surely_a_term, ahead<sor<one<'('>, seq<text<"<<">, pegtl::upper>>>>>>> {
+};
 
 // After `sort`, any word that is not perl's own names the comparison, even before parentheses.
 struct comparator : node<Kind::Comparator, sor<token<marked<role::SubName{}, qualified_name>>, simple_scalar>,
@@ -38,7 +40,8 @@ struct comparator : node<Kind::Comparator, sor<token<marked<role::SubName{}, qua
 
 struct parenthesised_arguments : token<arguments_in_parentheses> {};
 // In `shift // 1` the slashes are no empty pattern.
-struct unary_operand : sor<parenthesised_arguments, opt<not_at<text<"//">>, nested<shift_level>>> {};
+struct bare_operand : opt<not_at<text<"//">>, nested<shift_level>> {};
+struct unary_operand : sor<parenthesised_arguments, bare_operand> {};
 struct block_and_list : list_after<opt<leading_block>> {};
 
 struct known_call
@@ -58,6 +61,6 @@ struct unknown_call : sor<node<Kind::Call, name_of<WordClass::Unknown>, unknown_
 
 struct file_test
     : node<Kind::FileTest, token<one<'-'>, one_of<"rwxoRWXOezsfdlpSbctugkTBAMC">, not_at<word_letter>>,
-           not_at<fat_comma>, unary_operand> {};
+           not_at<fat_comma>, bare_operand> {};
 
 }  // namespace percuda::grammar

@@ -20,8 +20,8 @@ template <class Operand, class... Operators>
 using left_associative = seq<Operand, star<infix<Kind::Binary, Operand, Operators...>>>;
 
 // The bit operators on strings: `|.` and its like.
-template <Spelling Letters>
-using string_bit_op = seq<one_of<Letters>, one<'.'>, not_at<sor<digit, one<'='>>>>;
+template <Spelling S>
+using string_bit_op = seq<text<S>, one<'.'>, not_at<sor<digit, one<'='>>>>;
 
 struct step_operator : operator_token<text<"++">, text<"--">> {};
 struct step_level : sor<node<Kind::Prefix, step_operator, operand<postfix_term>>,
@@ -54,11 +54,11 @@ struct equality_level
                                 star<infix<Kind::Equality, relational_level, text<"==">, text<"!=">,
                                            word<"eq">, word<"ne">>>>> {};
 
-template <Spelling Letters>
-using bit_op = sor<string_bit_op<Letters>, seq<one_of<Letters>, not_at<sor<one_of<"&|=">, text<".=">>>>>;
+template <Spelling S>
+using bit_op = sor<string_bit_op<S>, seq<text<S>, not_at<sor<text<S>, one<'='>, text<".=">>>>>;
 
 struct bit_and_level : left_associative<equality_level, bit_op<"&">> {};
-struct bit_or_level : left_associative<bit_and_level, bit_op<"|^">> {};
+struct bit_or_level : left_associative<bit_and_level, bit_op<"|">, bit_op<"^">> {};
 struct and_level : left_associative<bit_or_level, op<"&&", "=">> {};
 struct or_level : left_associative<and_level, op<"||", "=">, op<"//", "=">> {};
 struct range_level : seq<or_level, opt<infix<Kind::Binary, or_level, text<"...">, text<"..">>>> {};

@@ -62,7 +62,8 @@ struct format_end : seq<text<"\n.">, star<one_of<" \t\r">>, ahead<sor<one<'\n'>,
 struct format_statement
     : token<node<Kind::Format, keyword<"format">, opt<name>, one<'='>, until<format_end, any>>> {};
 struct phase_block
-    : node<Kind::PhaseBlock, keyword<"BEGIN", "END", "INIT", "CHECK", "UNITCHECK", "defer">, block> {};
+    : node<Kind::PhaseBlock,
+           keyword<"BEGIN", "END", "INIT", "CHECK", "UNITCHECK", "AUTOLOAD", "DESTROY", "defer">, block> {};
 struct try_statement : node<Kind::Try, keyword<"try">, block,
                             star<keyword<"catch", "finally">, opt<parenthesised_arguments>, required_block>> {
 };

@@ -45,7 +45,7 @@ struct sub_tail : seq<opt<prototype>,
                           helper_tail>> {};
 
 struct sub_keyword : operator_token<word<"sub">> {};
-struct anonymous_sub : node<Kind::Sub, sub_keyword, node<Kind::Absent>, sub_tail> {};
+struct anonymous_sub : node<Kind::Sub, sub_keyword, not_at<word_start>, node<Kind::Absent>, sub_tail> {};
 struct named_sub : node<Kind::Sub, opt<keyword<"my", "our", "state">>, sub_keyword, name, sub_tail> {};
 
 }  // namespace percuda::grammar

@@ -24,7 +24,7 @@ using variable =
 struct scalar : variable<Kind::Scalar, "$", "!\"$%&'()*+,-./:;<=>?@[\\]^`|~"> {};
 struct array : variable<Kind::Array, "@", "+-"> {};
 struct hash : variable<Kind::Hash, "%", "!+-"> {};
-struct glob : variable<Kind::Glob, "*", "!\",/@\\|"> {};
+struct glob : variable<Kind::Glob, "*", "!\"#$%&'()+,-./:;<=>?@[\\]^`|~"> {};
 struct code : node<Kind::Code, one<'&'>, blanks, referent> {};
 struct last_index : node<Kind::LastIndex, text<"$#">, sor<referent, node<Kind::Name, one_of<"+-">>>> {};
 
@@ -49,7 +49,9 @@ struct variable_term : sor<token<last_index>, seq<token<sor<scalar, array, hash,
 struct postfix_array : sor<extend<Kind::ArrowArray, text<"@*">>, extend<Kind::ArrowLastIndex, text<"$#*">>,
                            extend<Kind::ArrowSlice, one<'@'>, index_in_brackets>> {};
 struct postfix_other
-    : extend<Kind::ArrowOther, one_of<"$@%&*">, sor<one<'*'>, index_in_brackets, key_in_braces>> {};
+    : extend<Kind::ArrowOther,
+             sor<seq<one_of<"$%&*">, one<'*'>>, seq<one_of<"@%*">, sor<index_in_brackets, key_in_braces>>>> {
+};
 struct method_call
     : extend<Kind::MethodCall, token<sor<qualified_name, scalar>>, opt<arguments_in_parentheses>> {};
 struct after_arrow : sor<seq<token<sor<arrow_index, key, code_call>>, further_subscripts>,

@@ -168,7 +168,7 @@ struct Call {
   std::optional<Block> block;
   // `&name(...)` calls the user's sub even if perl has a function of that name, and ignores its prototype.
   bool ampersand = false;
-  // The text never declares this bare word, and an operator that can also start a term follows it, as in
+  // The text never declares this bare word, and a sign follows it, as in
   // `name -1`. It was read as a constant. If it proves to be a sub without a `()` prototype, perl read it
   // otherwise.
   bool assumed_constant = false;
