@@ -16,6 +16,9 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(runtime)
+if(TARGET percuda AND TARGET percudac)
+  include(cmake/Install.cmake)
+endif()
 
 if(PERCUDA_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@ file(CONFIGURE OUTPUT private_cache.cmake @ONLY
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake)
 
 add_subdirectory(common)
+add_subdirectory(api)
 add_subdirectory(array)
 add_subdirectory(cache)
 add_subdirectory(cuda)

@@ -112,6 +112,7 @@ class AnyArray {
   }
   std::size_t size() const { return percuda_array_size(handle()); }
   // A tensor over the same memory, where that now is. Call its deleter when you are done.
+  // NOLINTNEXTLINE(readability-make-member-function-const): the tensor can write the elements.
   DLManagedTensor* to_dlpack() { return make<DLManagedTensor>(percuda_array_to_dlpack, handle()); }
   percuda_array* handle() const { return handle_.get(); }
 
