@@ -50,8 +50,7 @@ TEST(Unsupported, HereDocumentsMayShareALine) {
 TEST(Scripts, LayoutDoesNotMatter) {
   const std::string expected = "{\n  (+ 1 2)\n}";
   for (const char* text : {
-           "\xEF\xBB\xBF"
-           "1 + 2",
+           "\xEF\xBB\xBF 1 + 2",
            "#!/usr/bin/perl\r\n1 +\r\n2;\r\n",
            "=head1 NAME\n\n{ '\n\n=cut\n1 +\n\n=pod\n\n=cut more\n2;\n=pod\n\nnever cut",
            "\xEF\xBB\xBF=pod\r\n\r\n=cut\r\n1 + 2",

@@ -1,0 +1,13 @@
+find_package(Perl REQUIRED)
+
+# kernel_files_test(NAME option...) runs every kernel file. The runner exits with 77 where it cannot run.
+function(kernel_files_test name)
+  add_test(NAME kernels.${name}
+    COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/run.pl --percudac $<TARGET_FILE:percudac> ${ARGN})
+  set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+kernel_files_test(interp --engine interp)
+kernel_files_test(gpu --engine gpu)
+kernel_files_test(nvrtc --compile)
+set_tests_properties(kernels.gpu PROPERTIES LABELS gpu)

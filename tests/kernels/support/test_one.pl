@@ -1,0 +1,70 @@
+# test_one.pl ROUTE ENGINE PERCUDAC FILE: tests one kernel file, and reports in TAP.
+use v5.26;
+use warnings;
+
+use FindBin qw($RealBin);
+use Test::More;
+
+use lib "$RealBin/lib";
+use KernelTest::Case;
+use KernelTest::Judge   qw(fault_in_error fault_in_results);
+use KernelTest::Process qw(run_process);
+
+my ($route, $engine, $percudac, $file) = @ARGV;
+my $case = KernelTest::Case->load($file);
+
+sub run_in_perl {
+    my (@arguments) = @_;
+    return run_process($^X, "-I$RealBin/stand_in", "$RealBin/call_kernel.pl", $file, @arguments);
+}
+
+sub run_on_engine {
+    my (@arguments) = @_;
+    local $ENV{PERCUDA_ENGINE} = $engine;
+    return run_process($^X, "$RealBin/call_kernel.pl", $file, @arguments) if $route eq 'module';
+    return run_process($percudac, 'run', $file, '--engine', $engine, @arguments);
+}
+
+# Each of these returns what is wrong with one run, or nothing.
+
+sub fault_in_reference {
+    my ($reference) = @_;
+    return "perl itself fails: $reference->{failure}\n$reference->{err}" if $reference->{failure};
+    return "perl itself warns: $reference->{err}"                        if $reference->{err} && !$case->may_fail;
+    return;
+}
+
+sub fault_in_perl {
+    my (@arguments) = @_;
+    my $reference = run_in_perl(@arguments);
+    note $reference->{out}, $reference->{err};
+    return $case->must_fail ? () : fault_in_reference($reference);
+}
+
+sub fault_on_engine {
+    my (@arguments) = @_;
+    my $run = run_on_engine(@arguments);
+    return fault_in_error($case, $run, $route) if $case->must_fail || $run->{failure} && $case->may_fail;
+    return "$run->{failure}\n$run->{err}" if $run->{failure};
+    my $reference = run_in_perl(@arguments);
+    return fault_in_reference($reference) // fault_in_results($case, $run->{out}, $reference->{out}, \@arguments);
+}
+
+# A file that expects an error may be refused already here.
+sub fault_in_compiling {
+    my (@arguments) = @_;
+    my $run = run_process($percudac, 'compile', $file, @arguments, qw(--emit cubin --arch sm_90));
+    return fault_in_error($case, $run, $route) if $run->{failure} && ($case->must_fail || $case->may_fail);
+    return "$run->{failure}\n$run->{err}"      if $run->{failure};
+    return $run->{out} =~ /\A\x7FELF/x ? () : 'the output is not a cubin';
+}
+
+my $find_fault = { reference => \&fault_in_perl, compile => \&fault_in_compiling }->{$route} // \&fault_on_engine;
+my $target     = $route eq 'compile' ? 'gpu' : $engine;
+plan skip_all => "not meant for $target" if $route ne 'reference' && !$case->is_meant_for($target);
+
+for my $arguments ($route eq 'compile' ? $case->runs_of_distinct_types : $case->runs) {
+    my $fault = $find_fault->($arguments->@*);
+    ok(!defined $fault, substr "$file @{$arguments}", 0, 200) or diag $fault;
+}
+done_testing;
