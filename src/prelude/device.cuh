@@ -1,0 +1,151 @@
+#pragma once
+
+// What emitted CUDA needs beyond the number rules: arrays, errors and shared updates.
+
+#include "src/prelude/base.hpp"
+#include "src/prelude/fault.hpp"
+
+namespace pc {
+
+// A dense array or one of its rows. The offset stays apart from the pointer so that it can be 32-bit.
+template <class Element, int Rank, class Index>
+struct Array {
+  Element* data;
+  Index extent[Rank];
+  Index offset;  // In rows of this array's rank.
+
+  __device__ Index length() const { return extent[0]; }
+  __device__ decltype(auto) operator[](Index index) const {
+    if constexpr (Rank == 1) {
+      return data[offset * extent[0] + index];
+    } else {
+      Array<Element, Rank - 1, Index> row{data, {}, offset * extent[0] + index};
+      for (int axis = 1; axis < Rank; ++axis) row.extent[axis - 1] = extent[axis];
+      return row;
+    }
+  }
+};
+
+template <class Value>
+__device__ FaultValue fault_value(Value value) {
+  if constexpr (static_cast<Value>(0.5) != static_cast<Value>(0) && sizeof(Value) > 1) {
+    return {bit_cast<u64>(static_cast<double>(value)), false};
+  } else {
+    return {static_cast<u64>(value), static_cast<i128>(value) < 0};
+  }
+}
+
+// Records an error, unless an earlier cell has one.
+template <class... Values>
+__device__ __noinline__ void fail(Fault* fault, u64 cell, u32 site, Values... values) {
+  if (*static_cast<volatile u64*>(&fault->cell) < cell || atomicMin(&fault->cell, cell) < cell) return;
+  const FaultValue packed[] = {fault_value(values)..., {}};
+  while (atomicCAS(&fault->lock, 0U, 1U) != 0) {
+    if (*static_cast<volatile u64*>(&fault->cell) < cell) return;
+  }
+  __threadfence();
+  if (*static_cast<volatile u64*>(&fault->cell) == cell) {
+    fault->site = site;
+    for (u32 index = 0; index != sizeof...(values); ++index) fault->values[index] = packed[index];
+    reinterpret_cast<volatile Signals*>(fault->signals)->raised = 1;
+  }
+  __threadfence();
+  atomicExch(&fault->lock, 0U);
+}
+
+// Whether a cell should give up: the host asks for it, or an earlier cell has failed.
+inline __device__ bool should_stop(const volatile Fault* fault, u64 cell, u32& trips) {
+  return ++trips % 4096 == 0 &&
+         (fault->cell < cell || reinterpret_cast<volatile Signals*>(fault->signals)->stop != 0);
+}
+
+// The hardware's own addition. Returns the old value.
+template <class Element>
+__device__ Element fetch_add(Element& element, Element amount) {
+  return atomicAdd(&element, amount);
+}
+inline __device__ i64 fetch_add(i64& element, i64 amount) {
+  return atomicAdd(reinterpret_cast<u64*>(&element), static_cast<u64>(amount));
+}
+
+// An element that other cells update too: read `seen`, compute, and repeat until `replace` succeeds.
+template <class Element>
+class Shared {
+ public:
+  Element seen;
+
+  __device__ explicit Shared(Element& element) : seen(element), element_(&element) {
+    // Its two words could be from different updates.
+    if constexpr (sizeof(Element) == 16) swap_if_seen(seen);
+  }
+
+  __device__ bool replace(Element wanted) { return is_seen(wanted) || swap_if_seen(wanted); }
+
+ private:
+  __device__ static auto bits(Element value) {
+    if constexpr (sizeof(Element) == 1)
+      return bit_cast<u8>(value);
+    else if constexpr (sizeof(Element) == 2)
+      return bit_cast<u16>(value);
+    else if constexpr (sizeof(Element) == 4)
+      return bit_cast<u32>(value);
+    else if constexpr (sizeof(Element) == 8)
+      return bit_cast<u64>(value);
+    else
+      return value;
+  }
+
+  __device__ bool is_seen(Element value) const { return bits(value) == bits(seen); }
+
+  __device__ bool swap_if_seen(Element wanted) {
+    const Element found = compare_and_swap(wanted);
+    const bool swapped = is_seen(found);
+    seen = found;
+    return swapped;
+  }
+
+  __device__ Element compare_and_swap(Element wanted) {
+    if constexpr (sizeof(Element) == 1) {
+      return swap_byte(wanted);
+    } else if constexpr (sizeof(Element) == 16) {
+      return swap_under_lock(wanted);
+    } else {
+      using Bits = decltype(bits(wanted));
+      return bit_cast<Element>(atomicCAS(reinterpret_cast<Bits*>(element_), bits(seen), bits(wanted)));
+    }
+  }
+
+  // The hardware swaps no less than the aligned pair that holds the byte.
+  __device__ Element swap_byte(Element wanted) {
+    const auto address = reinterpret_cast<u64>(element_);
+    auto* const pair = reinterpret_cast<u16*>(address & ~1ULL);
+    const u32 shift = (address & 1) * 8;
+    const u32 change = (bits(seen) ^ bits(wanted)) << shift;
+    u16 before = *static_cast<volatile u16*>(pair);
+    while (static_cast<u8>(before >> shift) == bits(seen)) {
+      const u16 found = atomicCAS(pair, before, static_cast<u16>(before ^ change));
+      if (found == before) break;
+      before = found;
+    }
+    return static_cast<Element>(before >> shift);
+  }
+
+  // The high word of a perl integer is 0 or -1, so 1 can mean locked.
+  __device__ Element swap_under_lock(Element wanted) {
+    auto* const words = reinterpret_cast<u64*>(element_);
+    u64 high = 1;
+    while (high == 1) high = atomicExch(words + 1, 1ULL);
+    __threadfence();
+    const Element found =
+        (static_cast<i128>(static_cast<i64>(high)) << 64) + *static_cast<volatile u64*>(words);
+    const Element kept = found == seen ? wanted : found;
+    *static_cast<volatile u64*>(words) = static_cast<u64>(kept);
+    __threadfence();
+    atomicExch(words + 1, static_cast<u64>(kept >> 64));
+    return found;
+  }
+
+  Element* element_;
+};
+
+}  // namespace pc
