@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "src/core/core.hpp"
+
+namespace percuda::core {
+
+// Makes an expression. Constant operands are folded as perl folds them, so `2**64` and `9**9**9` are
+// doubles and not overflows. What would fail is left to fail when it runs.
+ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands = {});
+
+inline ExprPtr make_integer(Span span, Int128 value) { return make(span, Constant{Number::integer(value)}); }
+
+}  // namespace percuda::core

@@ -1,0 +1,49 @@
+#include "src/core/lifetimes.hpp"
+
+namespace percuda::core {
+
+Lifetimes::Lifetimes(const Kernel& kernel) : variables_(kernel.variables.size()) {
+  for (const Input& input : kernel.inputs) mention(input.variable);
+  for (const Input& axis : kernel.axes) mention(axis.variable);
+  visit(kernel.body);
+}
+
+bool Lifetimes::lives_into(const Stmt& stmt, VariableId variable) const {
+  const Stretch life = variables_[static_cast<std::size_t>(variable)];
+  const int start = statements_.at(&stmt).first;
+  return life.first < start && life.last > start;
+}
+
+bool Lifetimes::lives_past(const Stmt& stmt, VariableId variable) const {
+  return variables_[static_cast<std::size_t>(variable)].last > statements_.at(&stmt).last;
+}
+
+void Lifetimes::mention(VariableId variable) {
+  Stretch& life = variables_[static_cast<std::size_t>(variable)];
+  if (life.first < 0) life.first = now_;
+  life.last = now_;
+}
+
+void Lifetimes::visit(const Expr& expr) {
+  if (const auto* read = expr.as<Read>()) mention(read->variable);
+  for (const ExprPtr& operand : expr.operands) visit(*operand);
+}
+
+void Lifetimes::visit(const Block& block) {
+  for (const Stmt& stmt : block) {
+    const int start = ++now_;
+    for (const ExprPtr& expr : expressions_of(stmt)) visit(*expr);
+    if (const auto* assign = stmt.as<Assign>()) mention(assign->variable);
+    if (const auto* count = stmt.as<Count>()) mention(count->counter);
+    for (const Block* inner : blocks_of(stmt)) visit(*inner);
+    if (stmt.as<Loop>() || stmt.as<Count>()) {
+      ++now_;
+      for (Stretch& life : variables_) {
+        if (life.first <= start && life.last > start) life.last = now_;
+      }
+    }
+    statements_[&stmt] = {start, now_};
+  }
+}
+
+}  // namespace percuda::core

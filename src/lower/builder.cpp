@@ -1,0 +1,168 @@
+#include "src/lower/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::core {
+namespace {
+
+constexpr std::size_t most_statements = 50'000;
+constexpr int deepest_known_variable = 8;
+
+bool may_be_alias(const Expr& value) {
+  if (value.is(Form::Choice)) return may_be_alias(*value.operands[1]) || may_be_alias(*value.operands[2]);
+  if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr)) {
+    return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
+  }
+  return value.as<Read>() || value.is(Form::Element);
+}
+
+}  // namespace
+
+VariableId Builder::declare(std::string name, Mutability mutability) {
+  kernel_.variables.push_back({std::move(name)});
+  histories_.push_back({mutability});
+  return static_cast<VariableId>(histories_.size() - 1);
+}
+
+void Builder::emit(Span span, decltype(Stmt::node) node) {
+  if (++statements_ > most_statements) {
+    not_supported(span,
+                  fmt::format("a kernel of over {} statements once its helpers are inlined", most_statements),
+                  "call helpers from loops, or split the kernel");
+  }
+  if (const auto* assign = std::get_if<Assign>(&node);
+      assign && history(assign->variable).assignments++ == 0) {
+    history(assign->variable).first_value = assign->value;
+  }
+  block_->push_back({span, std::move(node)});
+}
+
+void Builder::splice(Block block) {
+  block_->insert(block_->end(), std::make_move_iterator(block.begin()), std::make_move_iterator(block.end()));
+}
+
+Block Builder::capture(const std::function<void()>& build) {
+  Block captured;
+  Block* const outer = std::exchange(block_, &captured);
+  build();
+  block_ = outer;
+  return captured;
+}
+
+void Builder::after(Values& earlier, const std::function<void()>& build) {
+  Block effects = capture(build);
+  if (effects.empty()) return;
+  for (ExprPtr& value : earlier) value = settle(value);
+  splice(std::move(effects));
+}
+
+void Builder::branch(const ExprPtr& condition, Block then, Block otherwise) {
+  if (otherwise.empty()) {
+    branch_on(condition, true, std::move(then));
+  } else if (then.empty()) {
+    branch_on(condition, false, std::move(otherwise));
+  } else {
+    emit(condition->span, If{condition, std::move(then), std::move(otherwise)});
+  }
+}
+
+// Takes `&&` and `||` apart where that repeats no code, so that what each test proves is plain to see.
+void Builder::branch_on(const ExprPtr& condition, bool truth, Block body) {
+  const Values& operands = condition->operands;
+  if (condition->is(Operator::Not)) {
+    branch_on(operands[0], !truth, std::move(body));
+  } else if (condition->is(truth ? Form::And : Form::Or)) {
+    branch_on(operands[0], truth, capture([&] { branch_on(operands[1], truth, std::move(body)); }));
+  } else if (condition->is(truth ? Form::Or : Form::And) && body.size() == 1 && body[0].as<Leave>()) {
+    branch_on(operands[0], truth, body);
+    branch_on(operands[1], truth, std::move(body));
+  } else {
+    If choice{condition};
+    (truth ? choice.then : choice.otherwise) = std::move(body);
+    emit(condition->span, std::move(choice));
+  }
+}
+
+ExprPtr Builder::copy(const ExprPtr& value) {
+  const auto* read = value->as<Read>();
+  if (value->as<Constant>() || (read && !is_writable(read->variable))) return value;
+  const VariableId held = temporary();
+  emit(value->span, Assign{held, value});
+  return make(value->span, Read{held});
+}
+
+ExprPtr Builder::hold_array(const ExprPtr& array) {
+  return array->is(Form::Element) ? settle(array) : copy(array);
+}
+
+ExprPtr Builder::settle(const ExprPtr& value) {
+  const Values& operands = value->operands;
+  if (!may_be_alias(*value)) return copy(value);
+  if (value->as<Read>()) return value;
+  if (value->is(Form::Element))
+    return make(value->span, Form::Element, {hold_array(operands[0]), copy(operands[1])});
+  if (value->is(Form::Choice)) return settle_choice(value->span, operands[0], operands[1], operands[2]);
+
+  const ExprPtr left = settle(operands[0]);
+  if (value->is(Form::And)) return settle_choice(value->span, left, operands[1], left);
+  const ExprPtr test = value->is(Form::Or) ? left : make(left->span, Apply{Operator::Defined}, {left});
+  return settle_choice(value->span, test, left, operands[1]);
+}
+
+ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true,
+                               const ExprPtr& if_false) {
+  Values parts{copy(condition), nullptr, nullptr};
+  Block then = capture([&] { parts[1] = settle(if_true); });
+  Block otherwise = capture([&] { parts[2] = settle(if_false); });
+  if (!then.empty() || !otherwise.empty()) branch(parts[0], std::move(then), std::move(otherwise));
+  return make(span, Form::Choice, parts);
+}
+
+ExprPtr Builder::constant_held_by(const ExprPtr& value) const {
+  const auto* read = value->as<Read>();
+  if (!read) return value;
+  const History& past = history(read->variable);
+  return past.assignments == 1 && past.first_value->as<Constant>() ? make(value->span, past.first_value->node)
+                                                                   : value;
+}
+
+ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth) {
+  if (const auto* read = value->as<Read>()) {
+    History& past = history(read->variable);
+    if (past.assignments != 1 || depth == deepest_known_variable) return value;
+    ExprPtr known = with_known_variables(past.first_value, depth + 1);
+    if (!known->as<Constant>() && !known->as<NewArray>()) return value;
+    past.relied_on = value->span;
+    return known;
+  }
+  if (value->as<NewArray>()) return value;
+
+  Values operands;
+  for (const ExprPtr& operand : value->operands) operands.push_back(with_known_variables(operand, depth));
+  if (const auto* array = value->is(Form::Length) ? operands[0]->as<NewArray>() : nullptr) {
+    return make_integer(value->span, array->repeat * static_cast<Int128>(operands[0]->operands.size()));
+  }
+  return make(value->span, value->node, std::move(operands));
+}
+
+std::optional<Number> Builder::known_number(const ExprPtr& value) {
+  const std::vector<History> before = histories_;
+  const std::optional<Number> number = constant_number(*with_known_variables(value, 0));
+  if (!number) histories_ = before;
+  return number;
+}
+
+void Builder::check_known_numbers() const {
+  for (const History& past : histories_) {
+    if (past.relied_on && past.assignments > 1) {
+      not_supported(*past.relied_on, "a list whose length depends on a variable that changes",
+                    "take the length from a constant");
+    }
+  }
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/core/core.hpp"
+#include "src/core/fold.hpp"
+
+namespace percuda::core {
+
+using Values = std::vector<ExprPtr>;
+
+// Builds a kernel's statements in order.
+//
+// An expression is evaluated where it is used, not where it was made. One that must outlast a side effect
+// is first settled or copied.
+class Builder {
+ public:
+  explicit Builder(Kernel& kernel) : kernel_(kernel), block_(&kernel.body) {}
+
+  enum class Mutability { Writable, ReadOnly };
+  VariableId declare(std::string name, Mutability mutability = Mutability::Writable);
+  VariableId temporary() { return declare({}, Mutability::ReadOnly); }
+  LabelId label() { return LabelId{labels_++}; }
+  bool is_writable(VariableId variable) const { return history(variable).mutability == Mutability::Writable; }
+
+  void emit(Span span, decltype(Stmt::node) node);
+  void splice(Block block);
+  // Runs `build` and returns what it emitted, in place of emitting it.
+  Block capture(const std::function<void()>& build);
+  // Emits what `build` does. If that is anything at all, `earlier` are settled first.
+  void after(Values& earlier, const std::function<void()>& build);
+  void branch(const ExprPtr& condition, Block then, Block otherwise = {});
+
+  // The value as it is now.
+  ExprPtr copy(const ExprPtr& value);
+  // What perl would have on its stack now: a variable or an element stays itself, and sees later changes.
+  ExprPtr settle(const ExprPtr& value);
+  // As `copy`, for an array. Rows never change, so a row stays a row of its array.
+  ExprPtr hold_array(const ExprPtr& array);
+
+  // The constant, if the value is a finished temporary that was given one and nothing else.
+  ExprPtr constant_held_by(const ExprPtr& value) const;
+  // The value of an expression of constants and of variables that were only ever given one.
+  std::optional<Number> known_number(const ExprPtr& value);
+  // Fails if a variable that `known_number` relied on was changed afterwards.
+  void check_known_numbers() const;
+
+ private:
+  struct History {
+    Mutability mutability;
+    int assignments = 0;
+    ExprPtr first_value;
+    std::optional<Span> relied_on;
+  };
+
+  const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
+  History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
+  ExprPtr with_known_variables(const ExprPtr& value, int depth);
+  ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
+  void branch_on(const ExprPtr& condition, bool truth, Block body);
+
+  Kernel& kernel_;
+  Block* block_;
+  std::vector<History> histories_;
+  std::uint32_t labels_ = 0;
+  std::size_t statements_ = 0;
+};
+
+}  // namespace percuda::core

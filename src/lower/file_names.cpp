@@ -1,0 +1,177 @@
+#include "src/lower/file_names.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "src/lower/library.hpp"
+#include "src/lower/shapes.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda {
+namespace {
+
+// Where the text first mentions a variable of this bare name, with any sigil.
+std::optional<Span> find_mention(Span within, std::string_view bare_name) {
+  const std::string_view text = within.text();
+  for (std::size_t at = text.find(bare_name, 1); at != std::string_view::npos;
+       at = text.find(bare_name, at + 1)) {
+    const std::size_t end = at + bare_name.size();
+    const bool ends_word =
+        end == text.size() || (std::isalnum(static_cast<unsigned char>(text[end])) == 0 && text[end] != '_');
+    if (ends_word && std::string_view("$@#{").find(text[at - 1]) != std::string_view::npos) {
+      return Span{within.source, static_cast<std::uint32_t>(within.begin + at - 1),
+                  static_cast<std::uint32_t>(within.begin + end)};
+    }
+  }
+  return std::nullopt;
+}
+
+bool only_prints(const ast::Expr& expr) {
+  const auto* call = expr.as<ast::Call>();
+  return call && (call->name == "print" || call->name == "say" || call->name == "printf");
+}
+
+}  // namespace
+
+FileNames::FileNames(const ast::Block& file, Origin origin) {
+  visit(file, {.in_library = origin == Origin::Library});
+}
+
+void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
+  for (const ast::Stmt& stmt : block.statements) {
+    match(
+        stmt.node, [&](const ast::Use& use) { visit_use(use, stmt.span, surroundings); },
+        [&](const ast::SubDefinition& definition) { visit_sub(*definition.sub, surroundings); },
+        [&](const ast::BareBlock& bare) { visit(bare.block, surroundings); },
+        [&](const ast::Package& package) {
+          Surroundings inside = surroundings;
+          enter(package.block ? inside : surroundings, package.name, "", nullptr);
+          if (package.block) visit(*package.block, inside);
+        },
+        [&](const ast::ExprStmt& plain) {
+          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr))
+            program_.push_back(stmt.span);
+        },
+        [&](const auto&) { program_.push_back(stmt.span); });
+  }
+}
+
+void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
+  if (use.module == "integer") surroundings.use_integer = use.enables;
+  if (!use.enables) return;
+  if (use.module.starts_with("big"))
+    not_supported(span, "`use " + use.module + "`", "keep it to a block without kernels");
+  if (use.module == "constant") return define_constants(use, span, surroundings);
+  if (use.module.empty() || use.module == "PerCUDA") return;
+
+  const std::string& package = scopes_[surroundings.scope].package;
+  if (!use.imports) {
+    whole_imports_.push_back({package, use.module, false});
+    return;
+  }
+  for (const ast::ExprPtr& item : core::flatten(use.imports)) {
+    const std::string name = core::literal_text(*item).value_or("");
+    if (name.starts_with(':')) {
+      whole_imports_.push_back({package, use.module, true});
+    } else {
+      functions_[package + "::" + name] = HostLibraryFunction{use.module + "::" + name};
+    }
+  }
+}
+
+void FileNames::define_constants(const ast::Use& use, Span span, const Surroundings& surroundings) {
+  if (!use.imports) return;
+  const std::vector<ast::ExprPtr> items = core::flatten(use.imports);
+  for (auto next = items.begin(); next != items.end();) {
+    const std::string name = core::literal_text(**next++).value_or("");
+    const auto end = use.braced && next != items.end() ? next + 1 : items.end();
+    const auto value = std::make_shared<const ast::Expr>(ast::Expr{span, ast::List{{next, end}}});
+    functions_[full_name(surroundings.scope, name)] =
+        &definitions_.emplace_back(Definition{span, value, {}, surroundings});
+    next = end;
+  }
+}
+
+void FileNames::visit_sub(const ast::Sub& sub, Surroundings surroundings) {
+  subs_.push_back({&sub, surroundings});
+  functions_[full_name(surroundings.scope, sub.name)] = subs_.back();
+  for (const ast::Stmt& stmt : sub.body.statements) {
+    if (const auto* use = stmt.as<ast::Use>()) visit_use(*use, stmt.span, surroundings);
+  }
+}
+
+bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundings) {
+  const auto* assignment = expr.as<ast::Assignment>();
+  const auto* declaration = (assignment ? *assignment->target : expr).as<ast::Declaration>();
+  if (!declaration) return false;
+  const ast::ExprPtr value = assignment ? assignment->value : nullptr;
+  if (const auto* anonymous = value ? value->as<ast::AnonymousSub>() : nullptr)
+    subs_.push_back({anonymous->sub.get(), surroundings});
+
+  const Surroundings before = surroundings;
+  for (std::size_t position = 0; position < declaration->targets.size(); ++position) {
+    const ast::Expr& target = *declaration->targets[position];
+    const auto* variable = target.as<ast::Variable>();
+    if (!variable || (declaration->declarator == ast::Declarator::Our && grid_axis_named(variable->name)))
+      continue;
+    definitions_.push_back(
+        {target.span, value, declaration->parenthesised ? std::optional(position) : std::nullopt, before});
+    enter(surroundings, scopes_[surroundings.scope].package, variable->name, &definitions_.back());
+  }
+  return true;
+}
+
+void FileNames::enter(Surroundings& surroundings, std::string package, std::string name,
+                      const Definition* variable) {
+  scopes_.push_back({surroundings.scope, std::move(package), std::move(name), variable});
+  surroundings.scope = scopes_.size() - 1;
+}
+
+std::string FileNames::full_name(std::size_t scope, const std::string& name) const {
+  return name.find("::") == std::string::npos ? scopes_[scope].package + "::" + name : name;
+}
+
+Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use) {
+  if (name.starts_with('&')) return look_up_function(scope, name.substr(1));
+  for (; scope != 0; scope = scopes_[scope].parent) {
+    if (scopes_[scope].name != name) continue;
+    if (!grid_axis_named(name)) require_unchanged(*scopes_[scope].variable, name, use);
+    return scopes_[scope].variable;
+  }
+  if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
+  return {};
+}
+
+Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) const {
+  if (const auto found = functions_.find(full_name(scope, name)); found != functions_.end())
+    return found->second;
+  // The last import wins, as POSIX's tan and Math::Trig's differ.
+  for (auto import = whole_imports_.rbegin(); import != whole_imports_.rend(); ++import) {
+    const std::string imported = import->module + "::" + name;
+    if (import->package == scopes_[scope].package &&
+        (import->has_tag || is_exported_by_default(import->module, name)) && is_library_function(imported)) {
+      return HostLibraryFunction{imported};
+    }
+  }
+  return {};
+}
+
+// Nothing here runs the file, so a variable that the program goes on to touch has no known value.
+void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) const {
+  if (variable.position.value_or(0) > 0 && name.starts_with('@')) {
+    not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
+  }
+  for (const Span statement : program_) {
+    const std::optional<Span> mention =
+        statement.begin > variable.span.begin ? find_mention(statement, name.substr(1)) : std::nullopt;
+    if (!mention) continue;
+    throw Error({.code = Code::NotSupported,
+                 .location = locate(use),
+                 .message = fmt::format("not supported: the value of {} depends on running the file", name),
+                 .help = "give it its value where it is declared, or make it a parameter",
+                 .notes = {{locate(*mention), "it may be changed here"}}});
+  }
+}
+
+}  // namespace percuda

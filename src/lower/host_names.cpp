@@ -1,0 +1,24 @@
+#include "src/lower/host_names.hpp"
+
+#include "src/support/overloaded.hpp"
+#include "src/syntax/parse.hpp"
+
+namespace percuda {
+
+NamedSub HostSubs::parse(const HostSub& sub) {
+  ast::SubPtr& parsed = subs_[sub.scope];
+  if (!parsed) parsed = parse_leading_sub(sources_.emplace_back(sub.file, sub.text, sub.first_line));
+  return {parsed.get(), {static_cast<std::size_t>(sub.scope), sub.use_integer}};
+}
+
+Meaning HostNames::look_up(std::size_t scope, const std::string& name, Span /*use*/) {
+  return match(
+      host_.look_up(HostScope{scope}, name), [&](const HostSub& sub) -> Meaning { return subs_.parse(sub); },
+      [&](std::monostate) -> Meaning {
+        if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
+        return {};
+      },
+      [](const auto& answer) -> Meaning { return answer; });
+}
+
+}  // namespace percuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "src/kernel/host.hpp"
+#include "src/lower/names.hpp"
+
+namespace percuda {
+
+// The text and the trees of the subs that a host has handed over. A compiled kernel points into them.
+class HostSubs {
+ public:
+  NamedSub parse(const HostSub& sub);
+
+ private:
+  std::deque<Source> sources_;
+  std::map<HostScope, ast::SubPtr> subs_;
+};
+
+// The names of a running program.
+class HostNames final : public Names {
+ public:
+  HostNames(Host& host, HostSubs& subs) : host_(host), subs_(subs) {}
+  Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
+
+ private:
+  Host& host_;
+  HostSubs& subs_;
+};
+
+}  // namespace percuda

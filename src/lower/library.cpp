@@ -1,0 +1,99 @@
+#include "src/lower/library.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "src/core/builtins.hpp"
+#include "src/lower/file_names.hpp"
+#include "src/lower/library_text.hpp"
+#include "src/syntax/parse.hpp"
+
+namespace percuda {
+namespace {
+
+constexpr std::array<std::string_view, 4> library_modules{"List::Util", "POSIX", "Math::Trig", "Carp"};
+
+struct Refusal {
+  std::string_view functions;
+  std::string_view way_round;
+};
+
+constexpr std::array refusals{
+    Refusal{"push pop unshift splice delete exists each values",
+            "use an array of fixed size, and keep an index into it"},
+    Refusal{"sort reverse keys", "write it as a loop over an array"},
+    Refusal{"rand srand", "pass an array of random numbers as a parameter"},
+    Refusal{"print say printf warn", "store the values in an array parameter, and print them after the call"},
+    Refusal{"length substr ord chr index rindex lc uc lcfirst ucfirst sprintf join split pack unpack hex oct "
+            "vec chomp chop",
+            "turn text into an array of numbers before the call"},
+    Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "
+            "exec sleep "
+            "time times localtime gmtime exit fork require eval",
+            "do it outside the kernel, and pass the result as a parameter"},
+    Refusal{"ref bless wantarray caller tie untie", "write a sub for each case"},
+};
+
+bool has_word(std::string_view words, std::string_view word) {
+  return (" " + std::string(words) + " ").find(" " + std::string(word) + " ") != std::string::npos;
+}
+
+struct Library {
+  Source source{"PerCUDA's library", std::string(library_text)};
+  ast::Block file = parse_file(source);
+  FileNames names{file, FileNames::Origin::Library};
+};
+
+}  // namespace
+
+Names& library_names() {
+  static Library library;
+  return library.names;
+}
+
+bool is_library_name(std::string_view name) {
+  const std::size_t end = name.rfind("::");
+  return end != std::string_view::npos && std::find(library_modules.begin(), library_modules.end(),
+                                                    name.substr(0, end)) != library_modules.end();
+}
+
+bool is_library_function(const std::string& name) {
+  if (name.starts_with("List::Util::")) {
+    return has_word("sum sum0 product min max first any all none notall reduce",
+                    name.substr(name.rfind(':') + 1));
+  }
+  if (name == "Carp::croak" || name == "Carp::confess" || find_builtin(name)) return true;
+  return is_library_name(name) &&
+         std::holds_alternative<NamedSub>(library_names().look_up(0, "&" + name, {}));
+}
+
+bool is_exported_by_default(std::string_view module, std::string_view function) {
+  if (module == "POSIX") {
+    const bool is_constant =
+        std::none_of(function.begin(), function.end(), [](char letter) { return letter >= 'a'; });
+    return is_constant ||
+           has_word("acos asin atan ceil cosh fabs floor fmod frexp ldexp log10 modf pow sinh tan tanh",
+                    function);
+  }
+  if (module == "Math::Trig") {
+    return !has_word("pi2 pi4 pip2 pip4 Inf", function) && !function.starts_with("great_circle") &&
+           function.find("_to_") == std::string_view::npos;
+  }
+  return module == "Carp";
+}
+
+std::optional<std::string> module_that_exports(const std::string& function) {
+  for (const std::string_view module : library_modules) {
+    if (is_library_function(std::string(module) + "::" + function)) return std::string(module);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> way_round_function(std::string_view name) {
+  for (const Refusal& refusal : refusals) {
+    if (has_word(refusal.functions, name)) return std::string(refusal.way_round);
+  }
+  return std::nullopt;
+}
+
+}  // namespace percuda

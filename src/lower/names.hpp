@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "src/kernel/host.hpp"
+#include "src/syntax/ast.hpp"
+
+namespace percuda {
+
+// A place in the program around a kernel, from which names are looked up.
+struct Surroundings {
+  std::size_t scope = 0;
+  bool use_integer = false;
+  bool in_library = false;
+};
+
+struct NamedSub {
+  const ast::Sub* sub;
+  Surroundings surroundings;
+};
+
+// A `use constant`, or an outer variable whose value is known only by its initialiser.
+struct Definition {
+  Span span;
+  ast::ExprPtr value;                   // Null if there is none.
+  std::optional<std::size_t> position;  // Among the targets of a list assignment.
+  Surroundings surroundings;
+};
+
+using Meaning = std::variant<std::monostate, NamedSub, const Definition*, HostGridAxis, HostVariable,
+                             HostLibraryFunction>;
+
+// What the names that a sub does not declare mean: from a file, or from a running program.
+class Names {
+ public:
+  virtual ~Names() = default;
+  // The name has its sigil, `&` for a sub or a constant. `use` is where it is mentioned.
+  virtual Meaning look_up(std::size_t scope, const std::string& name, Span use) = 0;
+};
+
+// The axis of "$x", "$y" or "$z".
+inline std::optional<int> grid_axis_named(std::string_view name) {
+  if (name.size() != 2 || name[0] != '$' || name[1] < 'x' || name[1] > 'z') return std::nullopt;
+  return name[1] - 'x';
+}
+
+}  // namespace percuda

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/syntax/ast.hpp"
+
+namespace percuda {
+
+struct KernelParameter {
+  std::string name = "$";  // Only the sigil if the kernel gives it none.
+  Span span;
+  bool optional = false;
+};
+
+// A kernel's parameters, from its signature or from the statements of its body that read @_.
+std::vector<KernelParameter> find_parameters(const ast::Sub& kernel);
+
+}  // namespace percuda

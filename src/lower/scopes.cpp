@@ -1,0 +1,128 @@
+// Lowering names: lexical variables, and what lies outside the sub.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/library.hpp"
+#include "src/lower/lowerer.hpp"
+#include "src/support/suggest.hpp"
+
+namespace percuda::core {
+namespace {
+
+ExprPtr as_outer(const ExprPtr& value) {
+  const auto* array = value->as<NewArray>();
+  return array ? make(value->span, NewArray{array->repeat, true}, value->operands) : value;
+}
+
+}  // namespace
+
+void Lowerer::in_scope(const std::function<void()>& build) {
+  const std::size_t lexicals = frame().lexicals.size();
+  const bool use_integer = frame().surroundings.use_integer;
+  build();
+  frame().lexicals.resize(lexicals);
+  frame().surroundings.use_integer = use_integer;
+}
+
+Block Lowerer::in_branch(const std::function<void()>& build) {
+  ++frame().branch_depth;
+  Block body = builder_.capture([&] { in_scope(build); });
+  --frame().branch_depth;
+  return body;
+}
+
+void Lowerer::declare(const std::string& name, const ExprPtr& value, Span span) {
+  const VariableId variable = builder_.declare(name);
+  builder_.emit(span, Assign{variable, value});
+  bind(name, make(span, Read{variable}));
+}
+
+ExprPtr Lowerer::variable(const std::string& name, Span span) {
+  if (name.starts_with('%')) not_supported(span, "a hash", "use an array");
+  // $_ is not lexical: a helper sees its caller's.
+  const auto outermost = name == "$_" ? frames_.rend() : frames_.rbegin() + 1;
+  for (auto holder = frames_.rbegin(); holder != outermost; ++holder) {
+    const auto found = std::find_if(holder->lexicals.rbegin(), holder->lexicals.rend(),
+                                    [&](const auto& lexical) { return lexical.first == name; });
+    if (found == holder->lexicals.rend()) continue;
+    const ExprPtr& meaning = found->second;
+    return meaning->as<Read>() ? make(span, meaning->node) : meaning;
+  }
+  if (name == "$_") not_supported(span, "$_ outside a loop that sets it", "name the value");
+  return outer_variable(name, span);
+}
+
+Meaning Lowerer::look_up(const std::string& name, Span span) {
+  const Surroundings& surroundings = frame().surroundings;
+  return (surroundings.in_library ? library_names() : names_).look_up(surroundings.scope, name, span);
+}
+
+ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
+  const Meaning meaning = look_up(name, span);
+  if (const auto* axis = std::get_if<HostGridAxis>(&meaning)) {
+    Input& input = kernel_.axes.at(axis->axis);
+    if (!input.span.source) input.span = span;
+    return make(span, Read{input.variable});
+  }
+  if (std::holds_alternative<std::monostate>(meaning)) {
+    std::vector<std::string> known;
+    for (const auto& lexical : frame().lexicals) known.push_back(lexical.first);
+    fail(Code::UnknownName, span, fmt::format("unknown variable: {} is not declared here", name),
+         suggest(name, known, "declare it with `my`; the variables here are"));
+  }
+  if (grid_axis_named(name)) {
+    fail(Code::UnknownName, span, fmt::format("an outer `my {0}` hides the grid's {0}", name),
+         "rename the outer variable");
+  }
+  if (const auto* host = std::get_if<HostVariable>(&meaning)) return host_variable(host->id, name, span);
+  const ExprPtr& value = define(*std::get<const Definition*>(meaning), name).front();
+  return make(span, value->node);
+}
+
+ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span span) {
+  std::vector<std::size_t>& ids = kernel_.host_ids;
+  const std::size_t position = std::find(ids.begin(), ids.end(), id) - ids.begin();
+  if (position == ids.size()) {
+    ids.push_back(id);
+    kernel_.inputs.push_back({name, span, builder_.declare(name, Builder::Mutability::ReadOnly)});
+  }
+  return make(span, Read{kernel_.inputs[kernel_.parameter_count + position].variable});
+}
+
+// Lowers an initialiser once, ahead of the kernel's own code. Each value is a constant or a variable.
+const Values& Lowerer::define(const Definition& definition, const std::string& name) {
+  const auto [entry, is_new] = definitions_.try_emplace(&definition);
+  if (!is_new && !entry->second)
+    fail(Code::UnknownName, definition.span, name + " is defined in terms of itself");
+  if (!is_new) return *entry->second;
+
+  frames_.push_back({.surroundings = definition.surroundings, .library_call = frame().library_call});
+  const Span span = at(definition.span);
+  const Expressions initialiser(&definition.value, definition.value ? 1 : 0);
+  Values values;
+  Block setup = builder_.capture([&] {
+    if (name.starts_with('&')) {
+      values = list(initialiser);
+    } else if (name.starts_with('@')) {
+      values = {new_array(initialiser, span)};
+    } else if (!definition.value) {
+      values = {make_undef(span)};
+    } else {
+      values = {definition.position ? leading_values(*definition.value, *definition.position + 1).back()
+                                    : scalar(*definition.value)};
+    }
+    for (ExprPtr& value : values) {
+      if (value->as<Constant>()) continue;
+      const VariableId held = builder_.declare(name, Builder::Mutability::ReadOnly);
+      builder_.emit(span, Assign{held, as_outer(value)});
+      value = make(span, Read{held});
+    }
+  });
+  frames_.pop_back();
+  std::move(setup.begin(), setup.end(), std::back_inserter(prologue_));
+  return entry->second.emplace(std::move(values));
+}
+
+}  // namespace percuda::core

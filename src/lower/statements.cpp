@@ -1,0 +1,202 @@
+// Lowering statements, and the values that blocks yield.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::core {
+namespace {
+
+std::string loop_variable_name(const ast::ExprPtr& variable) {
+  if (!variable) return "$_";
+  const auto* declaration = variable->as<ast::Declaration>();
+  if (declaration && declaration->targets.size() != 1) {
+    not_supported(variable->span, "a loop over several values at a time", "loop over the indices");
+  }
+  const auto* named = (declaration ? declaration->targets[0] : variable)->as<ast::Variable>();
+  if (!named) not_supported(variable->span, "this kind of loop variable", "use `for my $name (...)`");
+  return named->name;
+}
+
+const ast::Do* sole_do_block(const ast::Block& body) {
+  const auto* plain = body.statements.size() == 1 ? body.statements[0].as<ast::ExprStmt>() : nullptr;
+  return plain ? plain->expr->as<ast::Do>() : nullptr;
+}
+
+}  // namespace
+
+// With a result, the last statement delivers its value.
+void Lowerer::block(const ast::Block& block, Result* result) {
+  in_scope([&] {
+    for (const ast::Stmt& stmt : block.statements) {
+      statement(stmt, &stmt == &block.statements.back() ? result : nullptr);
+    }
+  });
+  if (result && block.statements.empty()) deliver({}, at(block.span), *result);
+}
+
+void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
+  const Span span = at(stmt.span);
+  match(
+      stmt.node, [&](const ast::ExprStmt& plain) { deliver(*plain.expr, std::exchange(result, nullptr)); },
+      [&](const ast::If& choice) { conditional(choice, std::exchange(result, nullptr)); },
+      [&](const ast::While& loop) { while_loop(stmt, loop); },
+      [&](const ast::Foreach& loop) { foreach_loop(stmt, loop); },
+      [&](const ast::BareBlock& bare) {
+        const LabelId end = builder_.label();
+        loop_body({stmt.label, end, end}, bare.block, std::exchange(result, nullptr));
+      },
+      [&](const ast::Use& use) {
+        if (use.module == "integer") frame().surroundings.use_integer = use.enables;
+        if (use.enables && use.module.starts_with("big"))
+          not_supported(span, "`use " + use.module + "`", "leave it out");
+      },
+      [&](const ast::Package&) { not_supported(span, "`package` inside a sub", "move it out of the sub"); },
+      [&](const ast::SubDefinition&) { not_supported(span, "a sub inside a sub", "move it out of the sub"); },
+      [&](const ast::Unparsed& unparsed) { throw Error(unparsed.reason); });
+  if (result) deliver({}, span, *result);
+}
+
+void Lowerer::conditional(const ast::If& choice, Result* result) {
+  const auto build = [&] {
+    ExprPtr condition = scalar(*choice.condition);
+    // With no arm to run, the statement's value is the condition's.
+    const bool yields_condition = result && result->context != Context::Void && !choice.otherwise;
+    if (yields_condition) condition = builder_.copy(condition);
+    Block then = in_branch([&] { block(choice.then, result); });
+    Block otherwise = in_branch([&] {
+      if (choice.otherwise) block(*choice.otherwise, result);
+      if (yields_condition) deliver({condition}, condition->span, *result);
+    });
+    if (choice.negated) std::swap(then, otherwise);
+    builder_.branch(condition, std::move(then), std::move(otherwise));
+  };
+  if (choice.is_modifier) {
+    build();
+  } else {
+    in_scope(build);
+  }
+}
+
+void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
+  const Span span = at(stmt.span);
+  const LoopLabels labels{stmt.label, builder_.label(), builder_.label()};
+  const auto test = [&] {
+    if (!loop.condition) return;
+    const ExprPtr condition = scalar(*loop.condition);
+    Block stay;
+    Block leave{{condition->span, Leave{labels.last}}};
+    if (loop.negated) std::swap(stay, leave);
+    builder_.branch(condition, std::move(stay), std::move(leave));
+  };
+  in_scope([&] {
+    if (loop.initialiser) effect(*loop.initialiser);
+    Block body = in_branch([&] {
+      const bool tests_last = loop.is_modifier && sole_do_block(loop.body);
+      if (!tests_last) test();
+      // A modifier makes no loop that `next` and `last` can see.
+      if (loop.is_modifier) {
+        block(loop.body);
+      } else {
+        loop_body(labels, loop.body);
+      }
+      if (loop.continuation) loop_body({labels.name, builder_.label(), labels.last}, *loop.continuation);
+      if (loop.step) effect(*loop.step);
+      if (tests_last) test();
+    });
+    builder_.emit(span,
+                  Region{labels.last, builder_.capture([&] { builder_.emit(span, Loop{std::move(body)}); })});
+  });
+}
+
+void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
+  const std::string name = loop_variable_name(loop.variable);
+  Pieces pieces;
+  add_pieces(*loop.list, pieces);
+  const LabelId last = builder_.label();
+  Block trips = in_branch([&] {
+    for_each(std::move(pieces), name, [&](const ExprPtr& item) {
+      bind(name, item);
+      loop_body({stmt.label, builder_.label(), last}, loop.body);
+      if (loop.continuation) loop_body({stmt.label, builder_.label(), last}, *loop.continuation);
+    });
+  });
+  builder_.emit(at(stmt.span), Region{last, std::move(trips)});
+}
+
+void Lowerer::loop_body(const LoopLabels& labels, const ast::Block& body, Result* result) {
+  frame().loops.push_back(labels);
+  builder_.emit(at(body.span), Region{labels.next, in_branch([&] { block(body, result); })});
+  frame().loops.pop_back();
+}
+
+void Lowerer::loop_control(const ast::LoopControl& control, Span span) {
+  if (control.jump == ast::LoopJump::Redo)
+    not_supported(span, "`redo`", "put the body in a `while` loop of its own");
+  const std::vector<LoopLabels>& loops = frame().loops;
+  const auto loop = std::find_if(loops.rbegin(), loops.rend(), [&](const LoopLabels& candidate) {
+    return control.label.empty() || candidate.name == control.label;
+  });
+  const bool is_next = control.jump == ast::LoopJump::Next;
+  if (loop == loops.rend()) {
+    const char* word = is_next ? "next" : "last";
+    fail(Code::UnknownName, span,
+         control.label.empty() ? fmt::format("Can't \"{}\" outside a loop block", word)
+                               : fmt::format("Label not found for \"{} {}\"", word, control.label),
+         "the loop must be in the same sub; `return` ends a cell");
+  }
+  builder_.emit(span, Leave{is_next ? loop->next : loop->last});
+}
+
+void Lowerer::deliver(const ast::Expr& expr, Result* result) {
+  const auto* called = expr.as<ast::Call>();
+  const bool never_yields =
+      expr.as<ast::Return>() || expr.as<ast::LoopControl>() || (called && called->name == "die");
+  if (!result || result->context == Context::Void || never_yields) {
+    effect(expr);
+  } else {
+    deliver(values(expr, result->context), at(expr.span), *result);
+  }
+}
+
+void Lowerer::deliver(const Values& values, Span span, Result& result) {
+  if (result.context == Context::Void) return;
+  if (result.context == Context::Scalar && values.empty()) return deliver({make_undef(span)}, span, result);
+  if (result.context == Context::List && result.fewest && *result.fewest != values.size()) {
+    not_supported(span, "a list whose length depends on the path taken",
+                  "give the same number of values on each path");
+  }
+  result.fewest = std::min(result.fewest.value_or(values.size()), values.size());
+  while (result.values.size() < values.size()) result.values.push_back(builder_.temporary());
+  for (std::size_t at = 0; at < values.size(); ++at)
+    builder_.emit(span, Assign{result.values[at], values[at]});
+}
+
+// Emits the code that delivers a result, and gives the values.
+Values Lowerer::collect(Result& result, Block body, Span span) {
+  Values collected;
+  for (std::size_t at = 0; at < result.values.size(); ++at) {
+    if (at >= result.fewest) builder_.emit(span, Assign{result.values[at], make_undef(span)});
+    collected.push_back(make(span, Read{result.values[at]}));
+  }
+  builder_.splice(std::move(body));
+  if (result.context == Context::Scalar && collected.empty()) collected.push_back(make_undef(span));
+  return collected;
+}
+
+Values Lowerer::block_values(const ast::Block& block, Context context) {
+  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
+  if (only) {
+    Values yielded;
+    in_scope([&] { yielded = values(*only->expr, context); });
+    return yielded;
+  }
+  Result result{context};
+  Block body = builder_.capture([&] { this->block(block, &result); });
+  return collect(result, std::move(body), at(block.span));
+}
+
+}  // namespace percuda::core
