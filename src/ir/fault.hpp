@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "src/ir/ir.hpp"
+
+namespace percuda::ir {
+
+// "($x = 2, $y = 0)" for the cell at this place in perl's order.
+std::string describe_cell(std::uint64_t cell, std::span<const std::int64_t> grid);
+
+// The error of a Check that failed. `grid` is empty if that was outside a parallel loop.
+Diagnostic describe_fault(const Fault& fault, std::span<const Number> values, std::uint64_t cell,
+                          std::span<const std::int64_t> grid);
+
+}  // namespace percuda::ir

@@ -1,0 +1,282 @@
+#pragma once
+
+// The typed tree that every engine runs or prints.
+//
+// An expression has no effect and cannot fail: whatever perl would die of is a Check before it. So it may be
+// dropped or repeated, though not moved above the checks and tests that guard it. Nothing is undef: that
+// is a Bool beside the value. Control flow is structured, and the only jump leaves a Region.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "src/core/builtins.hpp"
+#include "src/core/combiner.hpp"
+#include "src/ir/range.hpp"
+#include "src/support/diagnostic.hpp"
+#include "src/support/storage.hpp"
+
+namespace percuda::ir {
+
+enum class VariableId : std::uint32_t {};
+enum class ArrayId : std::uint32_t {};
+enum class LabelId : std::uint32_t {};
+
+// I128 holds perl's integers, -2**63 to 2**64 - 1, and no others.
+enum class Primitive { Bool, I32, I64, U64, I128, F32, F64 };
+
+// A rectangular array, or a row of one.
+struct ArrayType {
+  Storage storage;
+  int rank;
+  std::vector<ArrayId> origins;  // The arrays that it may be part of.
+  bool operator==(const ArrayType&) const = default;
+};
+
+using Type = std::variant<Primitive, ArrayType>;
+
+// Numeric operands have one type, which is the result's unless that is Bool or stated here.
+enum class Op {
+  Add,
+  Subtract,
+  Multiply,  // Exact for integers: the result is known to fit.
+  AddFits,
+  SubtractFits,
+  MultiplyFits,  // Whether it would.
+  WrapAdd,
+  WrapSubtract,
+  WrapMultiply,  // Of I64.
+  Quotient,
+  Remainder,   // As in C. No divisor is zero.
+  Modulo,      // With the sign of the divisor.
+  Ratio,       // Perl's `/` of integers, an F64.
+  WholeRatio,  // Perl's `int` of that, in I128.
+  Divide,
+  Power,
+  Negate,
+  Absolute,
+  Truncate,  // Of fractions.
+  BitAnd,
+  BitOr,
+  BitXor,
+  ShiftLeft,
+  ShiftRight,  // By an I64 of any size and sign.
+  Less,
+  LessEqual,
+  Equal,
+  NotEqual,
+  Not,
+  And,
+  Or,       // And, Or and Select evaluate only what they need.
+  Select,   // condition, if true, if false
+  Convert,  // To the result's type: truncates a fraction, wraps an integer.
+  InBounds,
+  FromEnd,  // index, length: by perl's rule for negative indices
+  Row,      // array, index. If the index is out of bounds or negative, nothing is loaded through the row.
+  Load,     // array, index: in bounds and not negative
+};
+
+struct Expr;
+using ExprPtr = std::shared_ptr<const Expr>;
+
+struct Constant {
+  Number value;
+};
+struct Read {
+  VariableId variable;
+};
+struct CallBuiltin {
+  const Builtin* builtin;
+};
+struct WholeArray {
+  ArrayId array;
+};
+// Of its one operand, an array.
+struct Extent {
+  int axis;
+};
+// Whether a test before the launch has passed. See passes/hoist_checks.hpp.
+struct Assumed {
+  std::size_t precondition;
+};
+
+struct Expr {
+  Span span;
+  Type type;
+  std::variant<Op, Constant, Read, CallBuiltin, WholeArray, Extent, Assumed> node;
+  std::vector<ExprPtr> operands;
+  Range range;  // Of an integer or a Bool: it takes no value outside this.
+
+  template <class Node>
+  const Node* as() const {
+    return std::get_if<Node>(&node);
+  }
+  bool is(Op op) const { return as<Op>() && *as<Op>() == op; }
+  Primitive primitive() const { return std::get<Primitive>(type); }
+  const ArrayType& array_type() const { return std::get<ArrayType>(type); }
+};
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+
+struct Assign {
+  VariableId variable;
+  ExprPtr value;
+};
+
+// The value has the type that a Load of the element has. An integer is cut to the storage's width.
+struct Store {
+  ExprPtr array;
+  ExprPtr index;
+  ExprPtr value;
+};
+
+// As one step, even among parallel iterations: loads the element into `old`, runs `body`, which may be run
+// again, and stores `value`.
+struct Update {
+  Combiner combiner;
+  ExprPtr array;
+  ExprPtr index;
+  ExprPtr addend;  // If not null, `value` is `old` plus this, but for rounding.
+  VariableId old;
+  Block body;
+  ExprPtr value;
+};
+
+// The message is text[0], the first value, text[1] and so on.
+struct Fault {
+  Span span;
+  Code code;
+  std::vector<std::string> text;
+  std::string help;
+};
+
+// Ends the whole kernel with the fault unless the condition holds.
+struct Check {
+  ExprPtr condition;
+  std::shared_ptr<const Fault> fault;
+  std::vector<ExprPtr> values;
+};
+
+struct If {
+  ExprPtr condition;
+  Block then;
+  Block otherwise;
+};
+
+// Repeats until a Leave.
+struct Loop {
+  Block body;
+};
+
+// From `begin` up to, and not including, `end`. The body changes neither the counter nor what `end` reads.
+struct For {
+  VariableId counter;
+  ExprPtr begin;
+  ExprPtr end;
+  Block body;
+};
+
+// A nest of loops from zero whose iterations may run in any order, or at once. Their order is that of
+// nested For loops where an error is concerned. Nothing that the body assigns is read outside it.
+struct Parallel {
+  struct Axis {
+    VariableId counter;
+    ExprPtr extent;
+  };
+  std::vector<Axis> axes;
+  Block body;
+};
+
+struct Region {
+  LabelId label;
+  Block body;
+};
+
+// Goes to the end of the enclosing Region that has the label.
+struct Leave {
+  LabelId label;
+};
+
+struct Stmt {
+  Span span;
+  std::variant<Assign, Store, Update, Check, If, Loop, For, Parallel, Region, Leave> node;
+
+  template <class Node>
+  const Node* as() const {
+    return std::get_if<Node>(&node);
+  }
+  template <class Node>
+  Node* as() {
+    return std::get_if<Node>(&node);
+  }
+};
+
+struct Variable {
+  std::string name;  // Perl's, without the sigil; empty for a temporary. Several may have one name.
+  Type type;
+};
+
+// How parallel iterations use an array.
+enum class Sharing {
+  Disjoint,  // No element that one writes is touched by another.
+  Updated,   // Only by Updates with one combiner.
+  Unproved,
+};
+
+struct Array {
+  enum class Role {
+    Argument,
+    Definedness,  // Comes with an argument: 1 for each element that is not undef.
+    Local,        // Each iteration has its own.
+    Table,        // Holds `values`.
+  };
+
+  std::string name;  // As Perl spells the variable: "$out", "@window".
+  Role role;
+  Storage storage;
+  int rank;
+  std::size_t argument = 0;
+  std::vector<std::int64_t> shape;  // Unless it comes with the call.
+  std::vector<Number> values;
+  bool written = false;
+  Sharing sharing = Sharing::Unproved;
+
+  bool comes_with_call() const { return role == Role::Argument || role == Role::Definedness; }
+};
+
+// A variable that is set before the kernel runs.
+struct Input {
+  enum class From { Argument, GridExtent };
+
+  VariableId variable;
+  From from;
+  std::size_t position;
+  Range range;
+};
+
+struct Kernel {
+  std::string name;
+  Span span;
+  std::vector<Variable> variables;
+  std::vector<Array> arrays;
+  std::vector<Input> inputs;
+  Range extents;  // No array has more elements than its greatest, either.
+  bool allows_contraction = false;
+  Block body;
+
+  const Variable& operator[](VariableId id) const { return variables[static_cast<std::size_t>(id)]; }
+  Variable& operator[](VariableId id) { return variables[static_cast<std::size_t>(id)]; }
+  const Array& operator[](ArrayId id) const { return arrays[static_cast<std::size_t>(id)]; }
+  Array& operator[](ArrayId id) { return arrays[static_cast<std::size_t>(id)]; }
+};
+
+template <class Id>
+constexpr std::size_t index_of(Id id) {
+  return static_cast<std::size_t>(id);
+}
+
+}  // namespace percuda::ir

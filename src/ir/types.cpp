@@ -1,0 +1,86 @@
+#include "src/ir/types.hpp"
+
+#include <array>
+
+namespace percuda::ir {
+
+Range range_of(const Type& type) {
+  if (!is_discrete(type)) return {};
+  switch (std::get<Primitive>(type)) {
+    case Primitive::Bool: return {0, 1};
+    case Primitive::I32: return {INT32_MIN, INT32_MAX};
+    case Primitive::I64: return {INT64_MIN, INT64_MAX};
+    case Primitive::U64: return {0, UINT64_MAX};
+    default: return {least_integer, greatest_integer};
+  }
+}
+
+Primitive type_for(Range range) {
+  for (const Primitive type : {Primitive::I32, Primitive::I64, Primitive::U64}) {
+    if (range.within(range_of(type))) return type;
+  }
+  return Primitive::I128;
+}
+
+Primitive loaded_type(Storage storage) {
+  const StorageInfo& held = info(storage);
+  if (held.is_integer) return type_for({held.least, held.greatest});
+  return storage == Storage::F64 ? Primitive::F64 : Primitive::F32;
+}
+
+Range exact_integers(Primitive fraction) {
+  const Int128 limit = fraction == Primitive::F64 ? exact_double_limit : Int128{1} << 24;
+  return {-limit, limit};
+}
+
+std::string_view name_of(Primitive type) {
+  constexpr std::array<std::string_view, 7> names{"bool", "i32", "i64", "u64", "i128", "f32", "f64"};
+  return names.at(index_of(type));
+}
+
+const OpInfo& info(Op op) {
+  using enum OperandRule;
+  static constexpr auto ops = std::to_array<OpInfo>({
+      {"add", 2, Numbers},
+      {"subtract", 2, Numbers},
+      {"multiply", 2, Numbers},
+      {"add_fits", 2, Integers, true},
+      {"subtract_fits", 2, Integers, true},
+      {"multiply_fits", 2, Integers, true},
+      {"wrap_add", 2, Integers},
+      {"wrap_subtract", 2, Integers},
+      {"wrap_multiply", 2, Integers},
+      {"quotient", 2, Integers},
+      {"remainder", 2, Integers},
+      {"modulo", 2, Integers},
+      {"ratio", 2, Special},
+      {"whole_ratio", 2, Integers},
+      {"divide", 2, Fractions},
+      {"power", 2, Fractions},
+      {"negate", 1, Fractions},
+      {"absolute", 1, Fractions},
+      {"truncate", 1, Fractions},
+      {"bit_and", 2, Integers},
+      {"bit_or", 2, Integers},
+      {"bit_xor", 2, Integers},
+      {"shift_left", 2, Special},
+      {"shift_right", 2, Special},
+      {"less", 2, Numbers, true},
+      {"less_equal", 2, Numbers, true},
+      {"equal", 2, Numbers, true},
+      {"not_equal", 2, Numbers, true},
+      {"not", 1, Truths, true},
+      {"and", 2, Truths, true},
+      {"or", 2, Truths, true},
+      {"select", 3, Special},
+      {"convert", 1, Special},
+      {"in_bounds", 2, Integers, true},
+      {"from_end", 2, Integers},
+      {"row", 2, Special},
+      {"load", 2, Special},
+  });
+  static_assert(ops.size() == index_of(Op::Load) + 1);
+  return ops.at(index_of(op));
+}
+
+}  // namespace percuda::ir

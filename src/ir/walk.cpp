@@ -1,0 +1,54 @@
+#include "src/ir/walk.hpp"
+
+#include <iterator>
+#include <utility>
+
+#include "src/ir/make.hpp"
+
+namespace percuda::ir {
+
+void for_each_node(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit) {
+  visit(expr);
+  for (const ExprPtr& operand : expr->operands) for_each_node(operand, visit);
+}
+
+void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& visit) {
+  for_each_expr(stmt, [&](const ExprPtr& expr) { for_each_node(expr, visit); });
+}
+
+std::vector<VariableId> variables_set_by(const Stmt& stmt) {
+  if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
+  if (const auto* update = stmt.as<Update>()) return {update->old};
+  if (const auto* loop = stmt.as<For>()) return {loop->counter};
+  std::vector<VariableId> counters;
+  if (const auto* parallel = stmt.as<Parallel>()) {
+    for (const Parallel::Axis& axis : parallel->axes) counters.push_back(axis.counter);
+  }
+  return counters;
+}
+
+ExprPtr rewrite_bottom_up(const ExprPtr& expr, const ExprRewrite& rewrite) {
+  std::vector<ExprPtr> operands;
+  operands.reserve(expr->operands.size());
+  for (const ExprPtr& operand : expr->operands) operands.push_back(rewrite_bottom_up(operand, rewrite));
+  return rewrite(with_operands(expr, std::move(operands)));
+}
+
+void rewrite_bottom_up(Block& block, const ExprRewrite& rewrite) {
+  for_each_stmt(block, [&](Stmt& stmt) {
+    for_each_expr(stmt, [&](ExprPtr& expr) { expr = rewrite_bottom_up(expr, rewrite); });
+  });
+}
+
+void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& rewrite) {
+  Block rewritten;
+  for (Stmt& stmt : block) {
+    for_each_block(stmt, [&](Block& inner) { rewrite_statements(inner, rewrite); });
+    rewrite(std::move(stmt), rewritten);
+  }
+  block = std::move(rewritten);
+}
+
+void append(Block& block, Block more) { std::move(more.begin(), more.end(), std::back_inserter(block)); }
+
+}  // namespace percuda::ir

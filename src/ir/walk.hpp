@@ -1,0 +1,71 @@
+#pragma once
+
+// Traversals, so that a pass names only the nodes that it cares about. Each takes a tree that is const or
+// not.
+
+#include <functional>
+#include <vector>
+
+#include "src/ir/ir.hpp"
+
+namespace percuda::ir {
+
+// The statement's own expressions, not those of its blocks.
+template <class Statement, class Visit>
+void for_each_expr(Statement& stmt, Visit&& visit) {
+  const auto each = [&](auto&... exprs) { ((exprs ? visit(exprs) : void()), ...); };
+  if (auto* assign = stmt.template as<Assign>()) each(assign->value);
+  if (auto* store = stmt.template as<Store>()) each(store->array, store->index, store->value);
+  if (auto* update = stmt.template as<Update>())
+    each(update->array, update->index, update->addend, update->value);
+  if (auto* branch = stmt.template as<If>()) each(branch->condition);
+  if (auto* loop = stmt.template as<For>()) each(loop->begin, loop->end);
+  if (auto* check = stmt.template as<Check>()) {
+    each(check->condition);
+    for (auto& value : check->values) each(value);
+  }
+  if (auto* parallel = stmt.template as<Parallel>()) {
+    for (auto& axis : parallel->axes) each(axis.extent);
+  }
+}
+
+template <class Statement, class Visit>
+void for_each_block(Statement& stmt, Visit&& visit) {
+  std::visit(
+      [&](auto& node) {
+        if constexpr (requires { node.body; }) visit(node.body);
+        if constexpr (requires { node.then; }) {
+          visit(node.then);
+          visit(node.otherwise);
+        }
+      },
+      stmt.node);
+}
+
+// Every statement at any depth, each before those inside it.
+template <class Statements, class Visit>
+void for_each_stmt(Statements& block, Visit&& visit) {
+  for (auto& stmt : block) {
+    visit(stmt);
+    for_each_block(stmt, [&](auto& inner) { for_each_stmt(inner, visit); });
+  }
+}
+
+// The expression and all inside it.
+void for_each_node(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit);
+// Every node of the statement's own expressions.
+void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& visit);
+
+// The variables that the statement itself sets: one that it assigns, a counter, or an Update's `old`.
+std::vector<VariableId> variables_set_by(const Stmt& stmt);
+
+using ExprRewrite = std::function<ExprPtr(const ExprPtr&)>;
+// Replaces each node, after its operands.
+ExprPtr rewrite_bottom_up(const ExprPtr& expr, const ExprRewrite& rewrite);
+void rewrite_bottom_up(Block& block, const ExprRewrite& rewrite);
+// Replaces each statement, after its blocks, with those that `rewrite` appends.
+void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& rewrite);
+
+void append(Block& block, Block more);
+
+}  // namespace percuda::ir

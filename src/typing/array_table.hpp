@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/core/core.hpp"
+#include "src/typing/kind.hpp"
+#include "src/typing/signature.hpp"
+
+namespace percuda::typing {
+
+// What is known of a kernel's arrays. An array without a type takes the narrowest storage for all that
+// is put in it, so this only grows from one round of typing to the next.
+class ArrayTable {
+ public:
+  struct Facts {
+    bool is_typed = false;
+    bool is_outer = false;
+    Sort content = Sort::Nothing;
+    std::optional<ir::ArrayId> definedness;
+  };
+
+  ArrayTable(ir::Kernel& kernel, Precision precision) : kernel_(kernel), precision_(precision) {}
+
+  ir::ArrayId add_argument(const std::string& name, std::size_t position, const ArrayArgument& argument,
+                           bool is_outer);
+  // The one array that a NewArray makes each time it is evaluated.
+  ir::ArrayId local_for(const core::Expr& site, const std::string& name);
+
+  const Facts& operator[](ir::ArrayId id) const { return facts_[ir::index_of(id)]; }
+  // The facts of a value that may be any of several arrays, which must then be stored alike.
+  const Facts& common(const Kind& array, Span span);
+  ir::ArrayType type_of(const Kind& array, Span span);
+  ir::ArrayType definedness_type_of(const Kind& array) const;
+  Value whole(ir::ArrayId id) const;
+
+  void note_content(const Kind& array, const Kind& content);
+  void note_write(const Kind& array, Span span);
+  // Whether anything has been learnt since the last call.
+  bool take_growth() { return std::exchange(grew_, false); }
+
+ private:
+  ir::ArrayId add(ir::Array array, Facts facts);
+  void widen(ir::ArrayId id, Sort content, bool may_be_undef);
+
+  ir::Kernel& kernel_;
+  Precision precision_;
+  std::vector<Facts> facts_;
+  std::map<const core::Expr*, ir::ArrayId> locals_;
+  bool grew_ = false;
+};
+
+}  // namespace percuda::typing

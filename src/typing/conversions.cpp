@@ -1,0 +1,145 @@
+// Arithmetic's conversions between sorts, and into arrays.
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/typing/arithmetic.hpp"
+
+namespace percuda::typing {
+
+using ir::ExprPtr;
+using ir::Op;
+using ir::Primitive;
+
+namespace {
+
+ExprPtr is_between(const ExprPtr& value, Op comparison, Number low, Number high) {
+  const Primitive type = value->primitive();
+  return ir::apply(Op::And, {ir::apply(comparison, {ir::constant(type, low), value}),
+                             ir::apply(comparison, {value, ir::constant(type, high)})});
+}
+
+ExprPtr is_within(const ExprPtr& value, ir::Range range) {
+  range = ir::overlap(range, ir::range_of(value->type));
+  if (value->range.within(range)) return ir::boolean(true);
+  return is_between(value, Op::LessEqual, Number::integer(range.least), Number::integer(range.greatest));
+}
+
+}  // namespace
+
+Primitive Arithmetic::type_of(Sort sort) const {
+  switch (sort) {
+    case Sort::Bool: return Primitive::Bool;
+    case Sort::Wide: return Primitive::I128;
+    case Sort::Whole:
+    case Sort::Fraction: return fraction_;
+    default: return Primitive::I64;
+  }
+}
+
+// A constant too big for 32 signed bits is the mark of hashing, whose products need all 64.
+Value Arithmetic::constant(Number number) const {
+  const Sort sort = !number.is_integer()              ? Sort::Fraction
+                    : number.as_integer() > INT32_MAX ? Sort::Wide
+                                                      : Sort::Int;
+  return plain(sort, ir::constant(type_of(sort), number));
+}
+
+ExprPtr Arithmetic::widen(const Value& number, Sort sort, Span span) {
+  if (number.kind.sort == Sort::Nothing) return ir::integer(type_of(sort), 0);
+  return ir::convert(type_of(sort), is_integral(sort) ? to_integer(number, span).value : number.value);
+}
+
+ExprPtr Arithmetic::truth(const Value& number) const {
+  if (number.kind.sort == Sort::Bool) return number.value;
+  if (const auto* known = number.value->as<ir::Constant>()) return ir::boolean(known->value.is_true());
+  return ir::apply(Op::NotEqual, {number.value, ir::integer(type_of(number.kind.sort), 0)});
+}
+
+ExprPtr Arithmetic::to_fraction(const Value& number) const { return ir::convert(fraction_, number.value); }
+
+Value Arithmetic::to_integer(const Value& number, Span span) {
+  if (is_integral(number.kind.sort)) return number;
+  const auto* known = number.value->as<ir::Constant>();
+  if (const auto whole = known ? as_stored(Storage::I64, known->value) : std::nullopt) {
+    if (ir::exact_integers(Primitive::F64).contains(whole->as_integer()))
+      return plain(Sort::Int, ir::constant(Primitive::I64, *whole));
+  }
+  if (fast_) return plain(Sort::Int, ir::convert(Primitive::I64, number.value));
+
+  const ExprPtr value = writer_.hold(number.value);
+  writer_.check(
+      ir::apply(Op::Less, {ir::apply(Op::Absolute, {value}), ir::integer(fraction_, exact_double_limit)}),
+      span,
+      {Code::Overflow,
+       "overflow: {} does not fit an exact integer, as it may hold a fraction and is not below 2**53",
+       "keep `/`, `**` and fractions out of the way to it, or reduce it first"},
+      {value});
+  return plain(Sort::Int,
+               ir::with_range(ir::convert(Primitive::I64, value), ir::exact_integers(Primitive::F64)));
+}
+
+Value Arithmetic::as_signed(const Value& number, Span span) {
+  if (number.kind.sort != Sort::Wide) return number;
+  const ExprPtr value = writer_.hold(number.value);
+  writer_.check(is_within(value, ir::range_of(Primitive::I64)), span,
+                {Code::Overflow, "overflow: {} is past the signed 64-bit integers"}, {value});
+  return plain(Sort::Int, ir::convert(Primitive::I64, value));
+}
+
+ExprPtr Arithmetic::to_signed(const Value& number, Span span) {
+  return ir::convert(Primitive::I64, as_signed(to_integer(number, span), span).value);
+}
+
+// The 64 bits that a bit operator sees.
+ExprPtr Arithmetic::to_word(const Value& number, bool is_signed, Span span) {
+  return ir::convert(is_signed ? Primitive::I64 : Primitive::U64, to_integer(number, span).value);
+}
+
+ExprPtr Arithmetic::shift_count(const Value& number, Span span) {
+  if (number.kind.sort != Sort::Wide) return to_signed(number, span);
+  const ExprPtr count = writer_.hold(number.value);
+  const ExprPtr most = ir::integer(Primitive::I128, 64);
+  return ir::convert(Primitive::I64,
+                     ir::apply(Op::Select, {ir::apply(Op::Less, {count, most}), count, most}));
+}
+
+ExprPtr Arithmetic::to_storage(const Value& number, Storage storage, Span span) {
+  const StorageInfo& limits = info(storage);
+  const Primitive type = ir::loaded_type(storage);
+  if (!limits.is_integer) {
+    const ExprPtr fraction = ir::convert(storage == Storage::F64 ? Primitive::F64 : fraction_, number.value);
+    return storage == Storage::F16 ? fraction : ir::convert(type, fraction);
+  }
+  if (fast_)
+    return ir::convert(type, is_integral(number.kind.sort) || type == Primitive::I32
+                                 ? number.value
+                                 : to_signed(number, span));
+
+  // The ends of a narrow type are exact in a double, so a fraction is tested before it is converted.
+  const bool tests_fraction = !is_integral(number.kind.sort) && limits.bytes <= 4;
+  const ExprPtr value = writer_.hold(tests_fraction ? number.value : to_integer(number, span).value);
+  const std::string message = does_not_fit_message(storage, "{}");
+  const ExprPtr fits =
+      tests_fraction ? is_between(limits.bytes < 4 ? value : ir::convert(Primitive::F64, value), Op::Less,
+                                  Number::integer(limits.least - 1), Number::integer(limits.greatest + 1))
+                     : is_within(value, {limits.least, limits.greatest});
+  writer_.check(fits, span, {Code::DoesNotFit, message}, {value});
+  return ir::convert(type, value);
+}
+
+ExprPtr Arithmetic::to_lossless_storage(const Value& number, Storage storage, Span span) {
+  if (number.kind.sort == Sort::Nothing) return ir::integer(ir::loaded_type(storage), 0);
+  if (storage == Storage::I64) return to_signed(number, span);
+  const bool may_round = storage == Storage::F64 && is_integral(number.kind.sort) && !fast_ &&
+                         !number.value->range.within(ir::exact_integers(Primitive::F64));
+  if (!may_round) return ir::convert(ir::loaded_type(storage), number.value);
+
+  const ExprPtr value = writer_.hold(number.value);
+  writer_.check(is_within(value, ir::exact_integers(Primitive::F64)), span,
+                {Code::Overflow, "overflow: {} is past 2**53, and this array holds fractions too",
+                 "keep large integers in an array of their own"},
+                {value});
+  return ir::convert(Primitive::F64, value);
+}
+
+}  // namespace percuda::typing

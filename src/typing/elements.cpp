@@ -1,0 +1,240 @@
+// Typing reads and writes of arrays.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/typing/typer.hpp"
+
+namespace percuda::typing {
+
+using ir::ExprPtr;
+using ir::Op;
+using ir::Primitive;
+
+namespace {
+
+ExprPtr flag_of(const Value& value) {
+  return ir::convert(Primitive::I32, value.defined ? value.defined : ir::boolean(true));
+}
+
+// What the hardware may add to the element in place of computing the update, if anything.
+ExprPtr addend_of(const core::Update& update, const Value& operand, Storage storage) {
+  const auto* apply = update.value->as<core::Apply>();
+  const StorageInfo& held = info(storage);
+  if (update.combiner != Combiner::Sum || (held.bytes != 4 && held.bytes != 8)) return nullptr;
+  if (held.is_integer ? !is_integral(operand.kind.sort) : apply->use_integer) return nullptr;
+
+  const Primitive type = ir::loaded_type(storage);
+  if (apply->op == core::Operator::Add) return ir::convert(type, operand.value);
+  if (!held.is_integer) return ir::apply(Op::Negate, {ir::convert(type, operand.value)});
+  return ir::convert(type, ir::apply(Op::WrapSubtract, {ir::integer(Primitive::I64, 0),
+                                                        ir::convert(Primitive::I64, operand.value)}));
+}
+
+}  // namespace
+
+// The expression as an array that exists.
+Value Typer::array(const core::Expr& expr) {
+  const Value given = expr.is(core::Form::Element) ? existing_element(expr) : value(expr);
+  const std::string subject = quote(expr.span, "this");
+  if (given.kind.sort == Sort::Nothing) {
+    not_supported(expr.span, fmt::format("using {}, which is undef, as an array", subject),
+                  "give it an array first");
+  }
+  if (given.kind.sort != Sort::Array) {
+    fail(Code::Type, expr.span, fmt::format("wrong rank: {} is a number where an array is needed", subject),
+         "pass an array with more dimensions, or drop a subscript");
+  }
+  return defined(given, expr);
+}
+
+Typer::Place Typer::place(const core::Expr& element) {
+  const core::Expr& subscript = *element.operands[1];
+  Place found{array(*element.operands[0])};
+  found.index = writer_.hold(arithmetic_.to_signed(number(subscript), subscript.span));
+  found.length = ir::convert(Primitive::I64, ir::extent(kernel_, found.array.value));
+  return found;
+}
+
+ExprPtr Typer::checked_index(const Place& place, const core::Expr& element) {
+  writer_.check(ir::apply(Op::InBounds, {place.index, place.length}), element.span,
+                {Code::OutOfRange, "index {} is out of range for {subject}, whose length is {}", "",
+                 quote(element.operands[0]->span, "the array")},
+                {place.index, place.length});
+  return ir::apply(Op::FromEnd, {place.index, place.length});
+}
+
+// A row or an element, at an index that is in range.
+Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
+  const Op op = array.kind.rank > 1 ? Op::Row : Op::Load;
+  const ExprPtr part = ir::apply(op, {array.value, index}, span);
+  const ExprPtr flags = array.definedness ? ir::apply(op, {array.definedness, index}, span) : nullptr;
+  if (op == Op::Row) {
+    return {.kind = {.sort = Sort::Array, .rank = array.kind.rank - 1, .arrays = array.kind.arrays},
+            .value = part,
+            .definedness = flags};
+  }
+  const Sort sort = arrays_.common(array.kind, span).content;
+  return {.kind = {.sort = sort, .may_be_undef = flags != nullptr},
+          .value = ir::convert(arithmetic_.type_of(sort), part),
+          .defined = flags ? ir::apply(Op::NotEqual, {flags, ir::integer(Primitive::I32, 0)}) : nullptr};
+}
+
+Value Typer::existing_element(const core::Expr& element) {
+  const Place found = place(element);
+  return load(found.array, checked_index(found, element), element.span);
+}
+
+// Past the end there is undef, which is an error only where perl would warn of it.
+Value Typer::element_or_undef(const core::Expr& element) {
+  const Place found = place(element);
+  const ExprPtr exists = writer_.copy(ir::apply(Op::InBounds, {found.index, found.length}));
+  Value read = load(found.array, ir::apply(Op::FromEnd, {found.index, found.length}), element.span);
+  read.kind.may_be_undef = true;
+  read.kind.past_end = element.span;
+  read.defined = read.defined ? ir::apply(Op::And, {exists, read.defined}) : exists;
+  // A row is only an address, and nothing is read through one that is not defined.
+  if (read.kind.sort != Sort::Array) {
+    read.value = ir::apply(Op::Select, {exists, read.value, ir::integer(read.value->primitive(), 0)});
+  }
+  return read;
+}
+
+void Typer::require_writable(const Value& row, Span span) {
+  if (row.kind.rank > 1) {
+    const ir::Array& whole = kernel_[row.kind.arrays.front()];
+    fail(Code::Type, span,
+         fmt::format("wrong rank: {} is a whole row; {} has {} dimensions", quote(span, "this"), whole.name,
+                     whole.rank),
+         "store each of its elements, or pass an array of lower rank");
+  }
+  arrays_.note_write(row.kind, span);
+}
+
+// What `source` gives, as a row of this kind may hold it: a number, or undef if the array has no type.
+Value Typer::value_to_store(const Value& row, const core::Expr& source) {
+  const Storage storage = row.value->array_type().storage;
+  if (arrays_.common(row.kind, source.span).is_typed) return number(source, storage == Storage::U64);
+  Value given = value(source);
+  if (given.kind.sort == Sort::Array && !kernel_[row.kind.arrays.front()].comes_with_call()) {
+    not_supported(source.span, "an array that holds references to other arrays",
+                  "keep each in a variable of its own");
+  }
+  require_number(given, source.span);
+  return given;
+}
+
+ExprPtr Typer::stored_form(const Value& row, const Value& value, Span span) {
+  const Storage storage = row.value->array_type().storage;
+  if (arrays_.common(row.kind, span).is_typed) return arithmetic_.to_storage(value, storage, span);
+  return arithmetic_.to_lossless_storage(value, storage, span);
+}
+
+void Typer::store_at(const Value& row, const ExprPtr& index, const Value& value, Span span) {
+  arrays_.note_content(row.kind, value.kind);
+  // The flag is computed first, because it may depend on the element.
+  const ExprPtr flag = row.definedness ? writer_.copy(flag_of(value)) : nullptr;
+  const ExprPtr at = flag ? writer_.copy(index) : index;
+  const ExprPtr flags =
+      flag && row.definedness->is(Op::Row) ? writer_.copy(row.definedness) : row.definedness;
+  writer_.emit(ir::Store{row.value, at, stored_form(row, value, span)});
+  if (flag) writer_.emit(ir::Store{flags, at, flag});
+}
+
+// Perl evaluates the value before the place, but what the value must be depends on the place.
+void Typer::store(const core::Store& store, Span span) {
+  Place found;
+  ExprPtr index;
+  ++conditional_depth_;
+  ir::Block locate = writer_.capture([&] {
+    found = place(*store.element);
+    index = checked_index(found, *store.element);
+  });
+  --conditional_depth_;
+  require_writable(found.array, store.element->span);
+  const Value given = value_to_store(found.array, *store.value);
+  writer_.splice(std::move(locate));
+  store_at(found.array, index, given, span);
+}
+
+void Typer::update(const core::Update& update, Span span) {
+  const Place found = place(*update.element);
+  const Value& row = found.array;
+  require_writable(row, update.element->span);
+  const Storage storage = row.value->array_type().storage;
+  Value operand = number(*update.operand, storage == Storage::U64 || update.combiner >= Combiner::BitAnd);
+  operand.value = writer_.hold(operand.value);
+  const ExprPtr index = row.definedness ? writer_.copy(checked_index(found, *update.element))
+                                        : checked_index(found, *update.element);
+
+  ir::Update typed{update.combiner, row.value, index, addend_of(update, operand, storage),
+                   writer_.declare("old", ir::loaded_type(storage))};
+  Value old = load(row, index, update.element->span);
+  old.value = ir::convert(old.value->primitive(), ir::read(kernel_, typed.old));
+  stand_ins_ = {{update.old, old}, {update.operand.get(), operand}};
+  typed.body = writer_.capture([&] {
+    const Value result = number(*update.value, storage == Storage::U64);
+    // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
+    const bool stays_signed = update.combiner == Combiner::Sum && result.kind.sort == Sort::Wide;
+    if (!stays_signed) arrays_.note_content(row.kind, result.kind);
+    typed.value = stored_form(row, result, span);
+  });
+  stand_ins_.clear();
+
+  const bool defines =
+      std::any_of(update.value->operands.begin(), update.value->operands.end(),
+                  [](const core::ExprPtr& part) { return part->is(core::Operator::OrZero); });
+  if (row.definedness && defines) {
+    writer_.emit(ir::Update{Combiner::BitOr,
+                            row.definedness,
+                            index,
+                            nullptr,
+                            writer_.declare({}, Primitive::I32),
+                            {},
+                            ir::integer(Primitive::I32, 1)});
+  }
+  writer_.emit(std::move(typed));
+}
+
+Value Typer::new_array(const core::Expr& expr, const std::string& name) {
+  const ir::ArrayId id = arrays_.local_for(expr, name.empty() ? "@list" : name);
+  Value made = arrays_.whole(id);
+  if (kernel_[id].role == ir::Array::Role::Table) return made;
+
+  // Each evaluation fills the same memory.
+  for (auto& [variable, kind] : kinds_.value()) {
+    if (std::find(kind.arrays.begin(), kind.arrays.end(), id) != kind.arrays.end()) kind.sort = Sort::Stale;
+  }
+  fill(made, expr);
+  return made;
+}
+
+void Typer::fill(const Value& array, const core::Expr& made) {
+  const std::int64_t repeat = made.as<core::NewArray>()->repeat;
+  const auto fill_from = [&](const ExprPtr& start) {
+    for (std::size_t at = 0; at < made.operands.size(); ++at) {
+      const core::Expr& item = *made.operands[at];
+      const ExprPtr offset = ir::integer(Primitive::I64, at);
+      const ExprPtr index = start ? ir::apply(Op::Add, {start, offset}) : offset;
+      if (array.kind.rank > 1) {
+        fill(load(array, index, item.span), item);
+      } else {
+        store_at(array, index, value_to_store(array, item), item.span);
+      }
+    }
+  };
+  if (repeat == 1) return fill_from(nullptr);
+  const ir::VariableId copy = writer_.declare({}, Primitive::I64);
+  ++conditional_depth_;
+  writer_.emit(ir::For{
+      copy, ir::integer(Primitive::I64, 0), ir::integer(Primitive::I64, repeat), writer_.capture([&] {
+        fill_from(ir::apply(Op::Multiply,
+                            {ir::read(kernel_, copy), ir::integer(Primitive::I64, made.operands.size())}));
+      })});
+  --conditional_depth_;
+}
+
+}  // namespace percuda::typing

@@ -1,0 +1,201 @@
+// Typing expressions, and undef.
+
+#include <fmt/core.h>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+#include "src/support/overloaded.hpp"
+#include "src/typing/typer.hpp"
+
+namespace percuda::typing {
+
+using core::Form;
+using core::Operator;
+
+namespace {
+
+// Whether the operator's operands may use all 64 bits, given whether its result may.
+bool takes_unsigned(Operator op, bool gives_unsigned) {
+  switch (op) {
+    case Operator::Add:
+    case Operator::Subtract:
+    case Operator::Multiply: return gives_unsigned;
+    case Operator::Modulo:
+    case Operator::ShiftLeft:
+    case Operator::ShiftRight:
+    case Operator::BitAnd:
+    case Operator::BitOr:
+    case Operator::BitXor:
+    case Operator::Complement: return true;
+    default: return false;
+  }
+}
+
+ir::ExprPtr is_defined(const Value& value) { return value.defined ? value.defined : ir::boolean(true); }
+
+}  // namespace
+
+// Whatever the expression gives: a number, an array or undef.
+Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
+  if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
+  return match(
+      expr.node,
+      [&](const core::Constant& known) {
+        return known.value ? arithmetic_.constant(*known.value)
+                           : Value{.kind = {.may_be_undef = true}, .defined = ir::boolean(false)};
+      },
+      [&](const core::Read& named) { return read(named.variable, expr.span); },
+      [&](const core::Apply& apply) { return operation(expr, apply, may_be_unsigned); },
+      [&](const core::CallBuiltin& call) {
+        std::vector<Value> arguments;
+        for (const core::ExprPtr& operand : expr.operands) arguments.push_back(number(*operand));
+        return arithmetic_.call(*call.builtin, arguments, expr.span);
+      },
+      [&](const core::NewArray&) { return new_array(expr, ""); },
+      [&](Form which) { return form(expr, which); });
+}
+
+// The expression as a number; it is an error if it is undef.
+Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
+  if (expr.is(Form::Choice)) {
+    return choose(
+        condition(*expr.operands[0]), expr.span, [&] { return number(*expr.operands[1], may_be_unsigned); },
+        [&] { return number(*expr.operands[2], may_be_unsigned); });
+  }
+  const bool is_element = expr.is(Form::Element) && !stand_ins_.contains(&expr);
+  const Value given = is_element ? existing_element(expr) : value(expr, may_be_unsigned);
+  require_number(given, expr.span);
+  return defined(given, expr);
+}
+
+ir::ExprPtr Typer::condition(const core::Expr& expr) {
+  if (!expr.is(Form::And) && !expr.is(Form::Or)) return truth(value(expr));
+  const auto right = [&] { return plain(Sort::Bool, condition(*expr.operands[1])); };
+  const auto decided = [&] { return plain(Sort::Bool, ir::boolean(expr.is(Form::Or))); };
+  const ir::ExprPtr left = condition(*expr.operands[0]);
+  return (expr.is(Form::And) ? choose(left, expr.span, right, decided)
+                             : choose(left, expr.span, decided, right))
+      .value;
+}
+
+ir::ExprPtr Typer::truth(const Value& value) const {
+  return value.kind.sort == Sort::Nothing || value.kind.sort == Sort::Array ? is_defined(value)
+                                                                            : arithmetic_.truth(value);
+}
+
+Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned) {
+  const core::Expr& first = *expr.operands[0];
+  if (apply.op == Operator::Not) return plain(Sort::Bool, ir::apply(ir::Op::Not, {condition(first)}));
+  if (apply.op == Operator::Defined) return plain(Sort::Bool, is_defined(value(first)));
+  if (apply.op == Operator::OrZero) {
+    const Value given = value(first);
+    require_number(given, first.span);
+    return given.value ? plain(given.kind.sort, given.value) : arithmetic_.constant(Number::integer(0));
+  }
+
+  const bool is_whole_ratio =
+      apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
+  std::vector<Value> operands;
+  for (const core::ExprPtr& operand : (is_whole_ratio ? first : expr).operands) {
+    operands.push_back(number(*operand, takes_unsigned(apply.op, may_be_unsigned)));
+  }
+  if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
+  return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
+}
+
+Value Typer::form(const core::Expr& expr, Form form) {
+  const auto operand = [&](std::size_t at) {
+    return [this, &expr, at] { return value(*expr.operands[at]); };
+  };
+  switch (form) {
+    case Form::Element: return element_or_undef(expr);
+    case Form::Length:
+      return plain(Sort::Int,
+                   ir::convert(ir::Primitive::I64, ir::extent(kernel_, array(*expr.operands[0]).value)));
+    case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
+    case Form::Choice: return choose(condition(*expr.operands[0]), expr.span, operand(1), operand(2));
+    default: break;
+  }
+  Value left = value(*expr.operands[0]);
+  if (left.value && left.kind.sort != Sort::Array) left.value = writer_.hold(left.value);
+  const auto as_it_is = [&] { return left; };
+  if (form == Form::And) return choose(truth(left), expr.span, operand(1), as_it_is);
+
+  const ir::ExprPtr keeps_left = form == Form::Or ? truth(left) : is_defined(left);
+  left.kind.may_be_undef = false;
+  left.defined = nullptr;
+  return choose(keeps_left, expr.span, as_it_is, operand(1));
+}
+
+// One of two values. It is a Select unless an arm needs statements of its own.
+Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
+                    const std::function<Value()>& if_false) {
+  if (const std::optional<bool> known = ir::constant_truth(*condition))
+    return *known ? if_true() : if_false();
+  Value yes;
+  Value no;
+  ++conditional_depth_;
+  ir::If arms{condition, writer_.capture([&] { yes = if_true(); }),
+              writer_.capture([&] { no = if_false(); })};
+  --conditional_depth_;
+
+  Value chosen{join(yes.kind, no.kind)};
+  if (chosen.kind.sort == Sort::Mixed) {
+    not_supported(span, "a choice between a number and an array, or arrays of different ranks", "use `if`");
+  }
+  ir::append(arms.then, writer_.capture([&] { yes = widen(yes, chosen.kind, span); }));
+  ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, chosen.kind, span); }));
+  const bool is_plain = arms.then.empty() && arms.otherwise.empty();
+  if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array))
+    arms.condition = writer_.hold(condition);
+
+  const auto pick = [&](const ir::ExprPtr& one, const ir::ExprPtr& other, const ir::Type& type) {
+    if (is_plain) return one && other ? ir::select(type, arms.condition, one, other) : one ? one : other;
+    const ir::VariableId picked = writer_.declare({}, type);
+    if (one) arms.then.push_back({span, ir::Assign{picked, one}});
+    if (other) arms.otherwise.push_back({span, ir::Assign{picked, other}});
+    return ir::read(kernel_, picked);
+  };
+  if (chosen.kind.sort == Sort::Array) {
+    chosen.value = pick(yes.value, no.value, arrays_.type_of(chosen.kind, span));
+    if (arrays_.common(chosen.kind, span).definedness) {
+      chosen.definedness = pick(yes.definedness, no.definedness, arrays_.definedness_type_of(chosen.kind));
+    }
+  } else if (chosen.kind.sort != Sort::Nothing) {
+    chosen.value = pick(yes.value, no.value, arithmetic_.type_of(chosen.kind.sort));
+  }
+  if (chosen.kind.may_be_undef) chosen.defined = pick(yes.defined, no.defined, ir::Primitive::Bool);
+  if (!is_plain) writer_.emit(std::move(arms));
+  return chosen;
+}
+
+// Checks that the value, which `expr` gave, is not undef.
+Value Typer::defined(Value value, const core::Expr& expr) {
+  if (!value.defined) return value;
+  const Span origin = value.kind.past_end;
+  const std::string cause =
+      origin.source ? fmt::format("; it may come of a read out of range on line {}", origin.line()) : "";
+  writer_.check(
+      value.defined, expr.span,
+      {Code::Uninitialized, "Use of uninitialized value{subject}", "give it a value, or a default with `//`",
+       (expr.as<core::Constant>() ? "" : " " + quote(expr.span, "here")) + cause});
+  if (value.kind.sort == Sort::Nothing) return arithmetic_.constant(Number::integer(0));
+
+  value.kind.may_be_undef = false;
+  value.kind.past_end = {};
+  value.defined = nullptr;
+  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0)
+    kinds_.value()[named->variable] = value.kind;
+  return value;
+}
+
+void Typer::require_number(const Value& value, Span span) const {
+  if (value.kind.sort != Sort::Array) return;
+  const ir::Array& whole = kernel_[value.kind.arrays.front()];
+  fail(Code::Type, span,
+       fmt::format("wrong rank: {} is an array where a number is needed; {} has {} dimension{}",
+                   quote(span, "this"), whole.name, whole.rank, whole.rank == 1 ? "" : "s"),
+       "add a subscript, or pass a value of lower rank");
+}
+
+}  // namespace percuda::typing

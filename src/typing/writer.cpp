@@ -1,0 +1,73 @@
+#include "src/typing/writer.hpp"
+
+#include <utility>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::typing {
+
+void Writer::splice(ir::Block block) { ir::append(*block_, std::move(block)); }
+
+ir::Block Writer::capture(const std::function<void()>& build) {
+  // Typing goes on after an error, so this must hold when `build` throws.
+  struct Restore {
+    Writer& writer;
+    ir::Block* block;
+    Span origin;
+    ~Restore() {
+      writer.block_ = block;
+      writer.origin_ = origin;
+    }
+  };
+  ir::Block captured;
+  const Restore restore{*this, std::exchange(block_, &captured), origin_};
+  build();
+  return captured;
+}
+
+ir::VariableId Writer::declare(std::string name, ir::Type type) {
+  kernel_.variables.push_back({std::move(name), std::move(type)});
+  return static_cast<ir::VariableId>(kernel_.variables.size() - 1);
+}
+
+ir::ExprPtr Writer::copy(const ir::ExprPtr& value) {
+  if (value->as<ir::Constant>()) return value;
+  const ir::VariableId temporary = declare({}, value->type);
+  emit(ir::Assign{temporary, value});
+  return ir::read(kernel_, temporary);
+}
+
+ir::ExprPtr Writer::hold(const ir::ExprPtr& value) {
+  const ir::Expr& inner = value->is(ir::Op::Convert) ? *value->operands[0] : *value;
+  return inner.as<ir::Read>() || inner.as<ir::Extent>() ? value : copy(value);
+}
+
+void Writer::check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,
+                   std::vector<ir::ExprPtr> values) {
+  if (ir::constant_truth(*condition) == true) return;
+  ir::Fault fault{span, complaint.code, {""}, std::string(complaint.help)};
+  constexpr std::string_view subject = "{subject}";
+  for (std::string_view rest = complaint.message; !rest.empty();) {
+    if (rest.starts_with("{}")) {
+      fault.text.emplace_back();
+      rest.remove_prefix(2);
+    } else if (rest.starts_with(subject)) {
+      fault.text.back() += complaint.subject;
+      rest.remove_prefix(subject.size());
+    } else {
+      fault.text.back() += rest.front();
+      rest.remove_prefix(1);
+    }
+  }
+  emit(ir::Check{condition, std::make_shared<const ir::Fault>(std::move(fault)), std::move(values)});
+}
+
+std::string quote(Span span, std::string_view otherwise) {
+  constexpr std::size_t longest = 48;
+  const std::string_view text = span.text();
+  return std::string(
+      text.empty() || text.size() > longest || text.find('\n') != std::string_view::npos ? otherwise : text);
+}
+
+}  // namespace percuda::typing
