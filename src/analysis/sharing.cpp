@@ -1,0 +1,94 @@
+#include "src/analysis/sharing.hpp"
+
+#include <map>
+#include <set>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::ir {
+namespace {
+
+class SharingFinder {
+ public:
+  explicit SharingFinder(const Kernel& kernel) : kernel_(kernel), uses_(kernel.arrays.size()) {
+    for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+      if (const auto* assign = stmt.as<Assign>()) values_.insert({assign->variable, assign->value});
+      if (stmt.as<Parallel>()) counters_ = variables_set_by(stmt);
+    });
+    for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+      for_each_node(stmt, [&](const ExprPtr& expr) {
+        if (expr->is(Op::Load)) note(expr->operands[0], expr->operands[1], std::nullopt);
+      });
+      if (const auto* store = stmt.as<Store>()) note(store->array, store->index, std::nullopt);
+      if (const auto* update = stmt.as<Update>()) note(update->array, update->index, update->combiner);
+    });
+  }
+
+  Sharing sharing_of(ArrayId id) const {
+    const Uses& uses = uses_[index_of(id)];
+    if (!kernel_[id].written || !kernel_[id].comes_with_call() || !uses.subscripts) return Sharing::Disjoint;
+    std::set<VariableId> covered;
+    for (const auto& [position, counter] : *uses.subscripts) covered.insert(counter);
+    if (covered.size() == counters_.size()) return Sharing::Disjoint;
+    return uses.combiners.size() == 1 && *uses.combiners.begin() ? Sharing::Updated : Sharing::Unproved;
+  }
+
+ private:
+  // The parallel counters that are subscripts, by how many subscripts follow them.
+  using Subscripts = std::map<int, VariableId>;
+
+  struct Uses {
+    std::optional<Subscripts> subscripts;  // Those that all accesses have.
+    std::set<std::optional<Combiner>> combiners;
+  };
+
+  // Sees through variables that are assigned in one place, and through what leaves a counter as it is.
+  const Expr& resolve(const ExprPtr& expr, int patience = 32) const {
+    const Expr& inner = *without_exact_conversions(expr);
+    const auto* named = inner.as<Read>();
+    if (patience == 0) return inner;
+    if (named && values_.count(named->variable) == 1)
+      return resolve(values_.find(named->variable)->second, patience - 1);
+    return inner.is(Op::FromEnd) ? resolve(inner.operands[0], patience - 1) : inner;
+  }
+
+  Subscripts subscripts_of(const ExprPtr& array, const ExprPtr& index) const {
+    const Expr& outer = resolve(array);
+    const int position = array->array_type().rank;
+    const bool goes_on = outer.is(Op::Row) && outer.operands[0]->array_type().rank > position;
+    Subscripts subscripts = goes_on ? subscripts_of(outer.operands[0], outer.operands[1]) : Subscripts{};
+    const auto* named = resolve(index).as<Read>();
+    if (named && std::find(counters_.begin(), counters_.end(), named->variable) != counters_.end()) {
+      subscripts[position] = named->variable;
+    }
+    return subscripts;
+  }
+
+  void note(const ExprPtr& array, const ExprPtr& index, std::optional<Combiner> combiner) {
+    const Subscripts subscripts = subscripts_of(array, index);
+    for (const ArrayId origin : array->array_type().origins) {
+      Uses& uses = uses_[index_of(origin)];
+      uses.combiners.insert(combiner);
+      if (!uses.subscripts) uses.subscripts = subscripts;
+      std::erase_if(*uses.subscripts, [&](const auto& common) {
+        return !subscripts.contains(common.first) || subscripts.at(common.first) != common.second;
+      });
+    }
+  }
+
+  const Kernel& kernel_;
+  std::multimap<VariableId, ExprPtr> values_;
+  std::vector<VariableId> counters_;
+  std::vector<Uses> uses_;
+};
+
+}  // namespace
+
+void find_sharing(Kernel& kernel) {
+  const SharingFinder finder(kernel);
+  for (std::size_t at = 0; at < kernel.arrays.size(); ++at)
+    kernel.arrays[at].sharing = finder.sharing_of(static_cast<ArrayId>(at));
+}
+
+}  // namespace percuda::ir

@@ -1,0 +1,59 @@
+#include "src/passes/pipeline.hpp"
+
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+
+#include "src/ir/verify.hpp"
+#include "src/passes/expand_private_updates.hpp"
+#include "src/passes/fold_ranges.hpp"
+#include "src/passes/forward_values.hpp"
+#include "src/passes/narrow_integers.hpp"
+#include "src/passes/prune.hpp"
+
+namespace percuda::ir {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  std::function<void(Kernel&)> run;
+};
+
+void run_passes(Kernel& kernel, std::initializer_list<Pass> passes) {
+  for (const Pass& pass : passes) {
+    pass.run(kernel);
+    verify(kernel, pass.name);
+  }
+}
+
+}  // namespace
+
+Plan make_plan(Kernel kernel) {
+  Preconditions preconditions;
+  run_passes(kernel, {
+                         {"expand_private_updates", expand_private_updates},
+                         {"fold_ranges", fold_ranges},
+                         // With the overflow checks gone, `$x + 1` goes back into the test that bounds it.
+                         {"prune", prune},
+                         {"forward_values", forward_values},
+                         {"hoist_checks", [&](Kernel& ranged) { preconditions = hoist_checks(ranged); }},
+                     });
+  return {std::move(kernel), std::move(preconditions)};
+}
+
+Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
+  Kernel kernel = plan.kernel;
+  run_passes(kernel,
+             {
+                 {"resolve_assumptions", [&](Kernel& planned) { resolve_assumptions(planned, holds); }},
+                 // Elements that surely exist are surely defined.
+                 {"fold_ranges", fold_ranges},
+                 {"prune", prune},
+                 {"forward_values", forward_values},
+                 // Last, because ranges are folded on the understanding that a type is an overflow limit.
+                 {"narrow_integers", narrow_integers},
+             });
+  return kernel;
+}
+
+}  // namespace percuda::ir

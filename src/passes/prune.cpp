@@ -1,0 +1,92 @@
+#include "src/passes/prune.hpp"
+
+#include <set>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::ir {
+namespace {
+
+void drop_final_leaves(Block& block, LabelId label) {
+  if (block.empty()) return;
+  if (const auto* leave = block.back().as<Leave>(); leave && leave->label == label) {
+    block.pop_back();
+    drop_final_leaves(block, label);
+  } else if (block.back().as<If>() || block.back().as<Region>()) {
+    for_each_block(block.back(), [&](Block& inner) { drop_final_leaves(inner, label); });
+  }
+}
+
+bool leaves(const Block& block, LabelId label) {
+  bool found = false;
+  for_each_stmt(block,
+                [&](const Stmt& stmt) { found |= stmt.as<Leave>() && stmt.as<Leave>()->label == label; });
+  return found;
+}
+
+void prune_control(Stmt stmt, Block& block) {
+  if (auto* branch = stmt.as<If>()) {
+    if (const std::optional<bool> taken = constant_truth(*branch->condition)) {
+      return append(block, std::move(*taken ? branch->then : branch->otherwise));
+    }
+    if (branch->then.empty())
+      *branch = {apply(Op::Not, {branch->condition}), std::move(branch->otherwise), {}};
+    if (branch->then.empty()) return;
+  } else if (auto* region = stmt.as<Region>()) {
+    drop_final_leaves(region->body, region->label);
+    if (!leaves(region->body, region->label)) return append(block, std::move(region->body));
+  } else if (const auto* check = stmt.as<Check>(); check && constant_truth(*check->condition) == true) {
+    return;
+  } else if (const auto* loop = stmt.as<For>(); loop && loop->body.empty()) {
+    return;
+  }
+  block.push_back(std::move(stmt));
+}
+
+// What the kernel's effects depend on.
+class Needs {
+ public:
+  explicit Needs(const Kernel& kernel) : kernel_(kernel) {
+    std::size_t before = 0;
+    do {
+      before = variables_.size() + arrays_.size();
+      for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+        if (includes(stmt)) for_each_node(stmt, [&](const ExprPtr& expr) { note(*expr); });
+      });
+    } while (variables_.size() + arrays_.size() != before);
+  }
+
+  bool includes(const Stmt& stmt) const {
+    if (const auto* assign = stmt.as<Assign>()) return variables_.contains(assign->variable);
+    const auto* store = stmt.as<Store>();
+    if (!store) return true;
+    const std::vector<ArrayId>& origins = store->array->array_type().origins;
+    return std::any_of(origins.begin(), origins.end(), [&](ArrayId origin) {
+      return kernel_[origin].comes_with_call() || arrays_.contains(origin);
+    });
+  }
+
+ private:
+  void note(const Expr& expr) {
+    if (const auto* named = expr.as<Read>()) variables_.insert(named->variable);
+    if (const auto* array = std::get_if<ArrayType>(&expr.type))
+      arrays_.insert(array->origins.begin(), array->origins.end());
+  }
+
+  const Kernel& kernel_;
+  std::set<VariableId> variables_;
+  std::set<ArrayId> arrays_;
+};
+
+}  // namespace
+
+void prune(Kernel& kernel) {
+  rewrite_statements(kernel.body, prune_control);
+  const Needs needs(kernel);
+  rewrite_statements(kernel.body, [&](Stmt stmt, Block& block) {
+    if (needs.includes(stmt)) prune_control(std::move(stmt), block);
+  });
+}
+
+}  // namespace percuda::ir
