@@ -1,0 +1,233 @@
+#include "src/emit/c_expressions.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::emit {
+
+using ir::Op;
+using ir::Primitive;
+
+namespace {
+
+std::string storage_type(Storage storage) {
+  if (storage == Storage::I32) return "int";
+  return fmt::format("{}{}",
+                     storage == Storage::F32 || storage == Storage::F64 ? "" : "pc::", info(storage).c_type);
+}
+
+bool is_widened_float(const ir::Expr& expr) {
+  return expr.is(Op::Convert) && expr.operands[0]->type == ir::Type{Primitive::F32};
+}
+
+}  // namespace
+
+CExpressions::CExpressions(const ir::Kernel& kernel) : kernel_(kernel) {
+  for (const ir::Array& array : kernel.arrays) is_mutable_.push_back(array.written);
+  // Arrays that one variable may hold must have one type.
+  const auto note = [&](const ir::Type& held) {
+    const auto* array = std::get_if<ir::ArrayType>(&held);
+    if (!array || array->origins.size() == 1) return;
+    for (const ir::ArrayId origin : array->origins) is_mutable_[index_of(origin)] = true;
+  };
+  for (const ir::Variable& variable : kernel.variables) note(variable.type);
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) { note(expr->type); });
+  });
+}
+
+const std::string& CExpressions::name(ir::VariableId variable) {
+  std::string& known = variables_[variable];
+  if (known.empty()) known = claim(kernel_[variable].name);
+  return known;
+}
+
+const std::string& CExpressions::name(ir::ArrayId array) {
+  std::string& known = arrays_[array];
+  const ir::Array& named = kernel_[array];
+  if (known.empty())
+    known = claim(named.role == ir::Array::Role::Definedness ? named.name + "_defined" : named.name);
+  return known;
+}
+
+std::string CExpressions::element_type(ir::ArrayId array) const {
+  return (is_mutable_[index_of(array)] ? "" : "const ") + storage_type(kernel_[array].storage);
+}
+
+std::string CExpressions::type(const ir::Type& type) const {
+  constexpr std::array names{"bool", "int", "pc::i64", "pc::u64", "pc::i128", "float", "double"};
+  return match(
+      type, [&](Primitive primitive) { return std::string(names.at(index_of(primitive))); },
+      [&](const ir::ArrayType& array) {
+        return fmt::format("pc::Array<{}, {}, {}>", element_type(array.origins.front()), array.rank,
+                           names.at(index_of(ir::index_type(kernel_))));
+      });
+}
+
+std::string CExpressions::element(const ir::Expr& array, const ir::Expr& index) {
+  const std::string outer = operand(array, Precedence::Primary);
+  return fmt::format("{}[{}]", outer, expr(index));
+}
+
+std::string CExpressions::stored(const ir::Expr& value, Storage storage) {
+  const std::string target = storage_type(storage);
+  return target == type(value.type) ? expr(value) : fmt::format("{}({})", target, expr(value));
+}
+
+std::string CExpressions::loaded(const std::string& element, Storage storage) const {
+  const std::string target = type(ir::loaded_type(storage));
+  return target == storage_type(storage) ? element : fmt::format("{}({})", target, element);
+}
+
+CExpressions::Spelling CExpressions::constant(Primitive type, Number value) {
+  if (type == Primitive::Bool) return {value.is_true() ? "true" : "false"};
+  const Precedence precedence = std::signbit(value.as_double()) ? Precedence::Unary : Precedence::Primary;
+  if (ir::is_fraction(type)) {
+    const bool is_float = type == Primitive::F32;
+    const double fraction = value.as_double();
+    if (!std::isfinite(fraction)) {
+      const std::string wide =
+          fmt::format("pc::bit_cast<double>({:#x}ULL)", std::bit_cast<std::uint64_t>(fraction));
+      return {is_float ? "float(" + wide + ")" : wide};
+    }
+    std::string text =
+        is_float ? fmt::format("{}", static_cast<float>(fraction)) : fmt::format("{}", fraction);
+    if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    return {is_float ? text + "f" : text, precedence};
+  }
+  const Int128 whole = value.as_integer();
+  if (type == Primitive::I128)
+    return {"pc::i128(" + constant(ir::type_for(ir::Range::just(whole)), value).text + ")"};
+  const char* suffix = type == Primitive::I32 ? "" : type == Primitive::I64 ? "LL" : "ULL";
+  // C has no literal for the least integer, only a negation of one that is too big.
+  if (whole < 0 && whole == ir::range_of(type).least)
+    return {fmt::format("({}{} - 1)", to_exact_string(Number::integer(whole + 1)), suffix)};
+  return {to_exact_string(value) + suffix, precedence};
+}
+
+std::string CExpressions::operand(const ir::Expr& expr, Precedence at_least) {
+  const Spelling spelling = spell(expr);
+  return spelling.precedence >= at_least ? spelling.text : "(" + spelling.text + ")";
+}
+
+CExpressions::Spelling CExpressions::infix(const ir::Expr& expr, std::string_view sign,
+                                           Precedence precedence) {
+  // Around these, C's own precedence misleads.
+  const bool is_obscure = precedence == Precedence::Bitwise || precedence == Precedence::Shift;
+  const Precedence tighter =
+      is_obscure ? Precedence::Unary : static_cast<Precedence>(ir::index_of(precedence) + 1);
+  const std::string left = operand(*expr.operands[0], is_obscure ? tighter : precedence);
+  return {fmt::format("{} {} {}", left, sign, operand(*expr.operands[1], tighter)), precedence};
+}
+
+CExpressions::Spelling CExpressions::call(std::string_view function, const ir::Expr& expr) {
+  std::string arguments;
+  for (const ir::ExprPtr& argument : expr.operands)
+    arguments += (arguments.empty() ? "" : ", ") + this->expr(*argument);
+  return {fmt::format("{}({})", function, arguments)};
+}
+
+// A compiler may fuse `*` with a sum. That changes nothing if the product is exact, as one of floats is in a
+// double.
+CExpressions::Spelling CExpressions::multiply(const ir::Expr& expr) {
+  const bool may_fuse = !ir::is_fraction(expr.type) || kernel_.allows_contraction ||
+                        (is_widened_float(*expr.operands[0]) && is_widened_float(*expr.operands[1]));
+  return may_fuse ? infix(expr, "*", Precedence::Product) : call("pc::mul", expr);
+}
+
+// A compiler turns division by a power of two into a product, which it could then fuse.
+CExpressions::Spelling CExpressions::divide(const ir::Expr& expr) {
+  const auto* divisor = expr.operands[1]->as<ir::Constant>();
+  int exponent = 0;
+  constexpr int safe_exponent = 100;
+  if (!divisor || std::fabs(std::frexp(divisor->value.as_double(), &exponent)) != 0.5 ||
+      std::abs(exponent) > safe_exponent) {
+    return infix(expr, "/", Precedence::Product);
+  }
+  const ir::ExprPtr reciprocal =
+      ir::constant(expr.primitive(), Number::fraction(1 / divisor->value.as_double()));
+  return multiply(*ir::apply(Op::Multiply, {expr.operands[0], reciprocal}));
+}
+
+CExpressions::Spelling CExpressions::negation(const ir::Expr& truth) {
+  if (truth.is(Op::Equal)) return infix(truth, "!=", Precedence::Comparison);
+  if (truth.is(Op::NotEqual)) return infix(truth, "==", Precedence::Comparison);
+  if (truth.is(Op::Less) && ir::is_integer(truth.operands[0]->type))
+    return infix(truth, ">=", Precedence::Comparison);
+  if (truth.is(Op::LessEqual) && ir::is_integer(truth.operands[0]->type))
+    return infix(truth, ">", Precedence::Comparison);
+  return {"!" + operand(truth, Precedence::Primary), Precedence::Unary};
+}
+
+CExpressions::Spelling CExpressions::operation(const ir::Expr& expr, Op op) {
+  const ir::Expr& first = *expr.operands.front();
+  const ir::Expr& last = *expr.operands.back();
+  const bool divides_plainly = !last.range.contains(-1) && first.type != ir::Type{Primitive::I128};
+  const bool shifts_plainly =
+      last.range.within({0, 63}) && (op == Op::ShiftRight || first.type != ir::Type{Primitive::I64});
+  switch (op) {
+    case Op::Add: return infix(expr, "+", Precedence::Sum);
+    case Op::Subtract: return infix(expr, "-", Precedence::Sum);
+    case Op::Multiply: return multiply(expr);
+    case Op::Divide: return divide(expr);
+    case Op::Negate: return {"-" + operand(first, Precedence::Primary), Precedence::Unary};
+    case Op::BitAnd: return infix(expr, "&", Precedence::Bitwise);
+    case Op::BitOr: return infix(expr, "|", Precedence::Bitwise);
+    case Op::BitXor: return infix(expr, "^", Precedence::Bitwise);
+    case Op::Less: return infix(expr, "<", Precedence::Comparison);
+    case Op::LessEqual: return infix(expr, "<=", Precedence::Comparison);
+    case Op::Equal: return infix(expr, "==", Precedence::Comparison);
+    case Op::NotEqual: return infix(expr, "!=", Precedence::Comparison);
+    case Op::Not: return negation(first);
+    case Op::And: return infix(expr, "&&", Precedence::And);
+    case Op::Or: return infix(expr, "||", Precedence::Or);
+    case Op::Row: return {element(first, last)};
+    case Op::Load: return {loaded(element(first, last), first.array_type().storage)};
+    case Op::Select: {
+      const std::string test = operand(first, Precedence::Or);
+      const std::string if_true = operand(*expr.operands[1], Precedence::Or);
+      return {fmt::format("{} ? {} : {}", test, if_true, this->expr(last)), Precedence::Choice};
+    }
+    case Op::Convert: {
+      const bool is_plain_cast =
+          ir::is_fraction(expr.type) ? first.type != ir::Type{Primitive::I128} : !ir::is_fraction(first.type);
+      return call(is_plain_cast ? type(expr.type) : "pc::convert<" + type(expr.type) + ">", expr);
+    }
+    default: break;
+  }
+  if (op == Op::Quotient && divides_plainly) return infix(expr, "/", Precedence::Product);
+  if (op == Op::Remainder && divides_plainly) return infix(expr, "%", Precedence::Product);
+  if (op == Op::ShiftLeft && shifts_plainly) return infix(expr, "<<", Precedence::Shift);
+  if (op == Op::ShiftRight && shifts_plainly) return infix(expr, ">>", Precedence::Shift);
+  return call(fmt::format("pc::{}", ir::info(op).name), expr);
+}
+
+CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
+  return match(
+      expr.node, [&](Op op) { return operation(expr, op); },
+      [&](const ir::Constant& known) { return constant(expr.primitive(), known.value); },
+      [&](const ir::Read& read) { return Spelling{name(read.variable)}; },
+      [&](const ir::WholeArray& whole) { return Spelling{name(whole.array)}; },
+      [&](const ir::CallBuiltin& called) {
+        return call(
+            fmt::format("::{}{}", called.builtin->c_name, expr.primitive() == Primitive::F32 ? "f" : ""),
+            expr);
+      },
+      [&](const ir::Extent& extent) {
+        return Spelling{
+            fmt::format("{}.extent[{}]", operand(*expr.operands[0], Precedence::Primary), extent.axis)};
+      },
+      [](const ir::Assumed&) -> Spelling {
+        fail(Code::Internal, "internal error: an assumption reached an emitter");
+      });
+}
+
+}  // namespace percuda::emit

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "src/emit/identifiers.hpp"
+#include "src/ir/ir.hpp"
+
+namespace percuda::emit {
+
+// Spells a kernel's names, types and expressions in C++ over the prelude.
+class CExpressions {
+ public:
+  explicit CExpressions(const ir::Kernel& kernel);
+
+  std::string claim(std::string_view name) { return identifiers_.claim(name); }
+  const std::string& name(ir::VariableId variable);
+  const std::string& name(ir::ArrayId array);
+  bool is_mentioned(ir::ArrayId array) const { return arrays_.contains(array); }
+
+  std::string type(const ir::Type& type) const;
+  // With `const` if nothing that shares its type is written.
+  std::string element_type(ir::ArrayId array) const;
+  std::string expr(const ir::Expr& expr) { return spell(expr).text; }
+  std::string element(const ir::Expr& array, const ir::Expr& index);
+  // The value as an element of that storage.
+  std::string stored(const ir::Expr& value, Storage storage);
+  // An element as the type that a Load has.
+  std::string loaded(const std::string& element, Storage storage) const;
+
+ private:
+  enum class Precedence { Choice, Or, And, Bitwise, Comparison, Shift, Sum, Product, Unary, Primary };
+  struct Spelling {
+    std::string text;
+    Precedence precedence = Precedence::Primary;
+  };
+
+  Spelling spell(const ir::Expr& expr);
+  Spelling operation(const ir::Expr& expr, ir::Op op);
+  Spelling infix(const ir::Expr& expr, std::string_view sign, Precedence precedence);
+  Spelling call(std::string_view function, const ir::Expr& expr);
+  Spelling multiply(const ir::Expr& expr);
+  Spelling divide(const ir::Expr& expr);
+  Spelling negation(const ir::Expr& truth);
+  std::string operand(const ir::Expr& expr, Precedence at_least);
+  static Spelling constant(ir::Primitive type, Number value);
+
+  const ir::Kernel& kernel_;
+  Identifiers identifiers_;
+  std::map<ir::VariableId, std::string> variables_;
+  std::map<ir::ArrayId, std::string> arrays_;
+  std::vector<bool> is_mutable_;  // By array.
+};
+
+}  // namespace percuda::emit

@@ -1,0 +1,159 @@
+#include "src/emit/c_printer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/support/overloaded.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::emit {
+
+std::string CPrinter::indented(const std::string& lines) {
+  std::string shifted;
+  for (const char byte : lines) {
+    if (byte != '\n' && (shifted.empty() || shifted.back() == '\n')) shifted += "  ";
+    shifted += byte;
+  }
+  return shifted;
+}
+
+std::string CPrinter::own_arrays() {
+  std::string text;
+  for (std::size_t at = 0; at < kernel_.arrays.size(); ++at) {
+    const auto id = static_cast<ir::ArrayId>(at);
+    const ir::Array& array = kernel_[id];
+    if (array.comes_with_call() || !spelling_.is_mentioned(id)) continue;
+    std::int64_t size = 1;
+    std::vector<std::string> extents;
+    for (const std::int64_t extent : array.shape) {
+      size *= extent;
+      extents.push_back(std::to_string(extent));
+    }
+    std::vector<std::string> values;
+    for (const Number value : array.values)
+      values.push_back(spelling_.expr(*ir::constant(ir::loaded_type(array.storage), value)));
+    const bool is_table = array.role == ir::Array::Role::Table;
+    const std::string data = spelling_.claim(spelling_.name(id) + "_data");
+    text += fmt::format("{}{} {}[{}]{};\n", is_table ? "static " : "", spelling_.element_type(id), data,
+                        std::max<std::int64_t>(size, 1), is_table ? " = {" + joined(values, ", ") + "}" : "");
+    text += fmt::format("const {} {}{{{}, {{{}}}}};\n", spelling_.type(ir::whole_array(kernel_, id)->type),
+                        spelling_.name(id), data, joined(extents, ", "));
+  }
+  return text;
+}
+
+std::string CPrinter::block(std::span<const ir::Stmt> body, const Exits& exits) {
+  std::string text;
+  for (const ir::Stmt& stmt : body) {
+    text += source_line(stmt);
+    if (const auto early = declarations_.before.find(&stmt); early != declarations_.before.end()) {
+      for (const ir::VariableId variable : early->second) {
+        text += fmt::format("{} {}{{}};\n", spelling_.type(kernel_[variable].type), spelling_.name(variable));
+      }
+    }
+    text += statement(stmt, &stmt == &body.back() ? exits : Exits{exits.jumps});
+  }
+  return text;
+}
+
+std::string CPrinter::source_line(const ir::Stmt& stmt) {
+  const std::pair line{stmt.span.source, stmt.span.line()};
+  if (!stmt.span.source || stmt.as<ir::Region>() || stmt.as<ir::Leave>() ||
+      std::exchange(last_line_, line) == line)
+    return "";
+  return fmt::format("// {}: {}\n", line.second, as_comment(stmt.span.source->line_text(stmt.span.begin)));
+}
+
+std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
+  return match(
+      stmt.node, [&](const ir::Assign& assign) { return assignment(stmt, assign); },
+      [&](const ir::Store& store) {
+        const std::string element = spelling_.element(*store.array, *store.index);
+        return fmt::format("{} = {};\n", element,
+                           spelling_.stored(*store.value, store.array->array_type().storage));
+      },
+      [&](const ir::Update& combined) { return update(combined); },
+      [&](const ir::Check& check) {
+        if (ir::constant_truth(*check.condition)) return failure(check);
+        const std::string fails = spelling_.expr(*ir::apply(ir::Op::Not, {check.condition}));
+        return fmt::format("if ({}) {}", fails, failure(check));
+      },
+      [&](const ir::If& choice) { return branch(choice, exits); },
+      [&](const ir::Loop& endless) { return loop(endless, exits); },
+      [&](const ir::For& counted) {
+        const std::string head = fmt::format(
+            "for ({0} {1} = {2}; {3}; ++{1}) ", spelling_.type(kernel_[counted.counter].type),
+            spelling_.name(counted.counter), spelling_.expr(*counted.begin),
+            spelling_.expr(*ir::apply(ir::Op::Less, {ir::read(kernel_, counted.counter), counted.end})));
+        return head + braced_trip(counted.body, exits);
+      },
+      [&](const ir::Parallel& nest) { return parallel(nest); },
+      [&](const ir::Region& inner) { return region(inner, exits); },
+      [&](const ir::Leave& jump) { return leave(jump.label, exits); });
+}
+
+std::string CPrinter::assignment(const ir::Stmt& stmt, const ir::Assign& assign) {
+  const auto declares = declarations_.by_assignment.find(&stmt);
+  const std::string type = declares == declarations_.by_assignment.end()
+                               ? ""
+                               : fmt::format("{}{} ", declares->second ? "const " : "",
+                                             spelling_.type(kernel_[assign.variable].type));
+  const std::string value = spelling_.expr(*assign.value);
+  return fmt::format("{}{} = {};\n", type, spelling_.name(assign.variable), value);
+}
+
+std::string CPrinter::branch(const ir::If& branch, const Exits& exits) {
+  std::string text = fmt::format("if ({}) ", spelling_.expr(*branch.condition));
+  const std::string then = block(branch.then, exits);
+  if (branch.otherwise.empty() && branch.then.size() == 1 && branch.then[0].as<ir::Leave>())
+    return text + then;
+  text += "{\n" + indented(then);
+  if (!branch.otherwise.empty()) text += "} else {\n" + indented(block(branch.otherwise, exits));
+  return text + "}\n";
+}
+
+std::string CPrinter::braced_trip(std::span<const ir::Stmt> body, const Exits& exits) {
+  Exits inside{exits.jumps, Ending::Continue};
+  std::erase_if(inside.jumps, [](const auto& jump) { return jump.second != "return"; });
+  for (const ir::LabelId label : exits.ending_here) inside.jumps.try_emplace(label, "break");
+  return "{\n" + indented(start_of_trip() + block(body, inside)) + "}\n";
+}
+
+// A loop that starts by testing whether to end is a `while` on that test.
+std::string CPrinter::loop(const ir::Loop& loop, const Exits& exits) {
+  const ir::Stmt* first =
+      loop.body.empty() || declarations_.before.contains(&loop.body.front()) ? nullptr : &loop.body.front();
+  const auto* test = first ? first->as<ir::If>() : nullptr;
+  const auto* jump =
+      test && test->otherwise.empty() && test->then.size() == 1 ? test->then[0].as<ir::Leave>() : nullptr;
+  if (!jump ||
+      std::find(exits.ending_here.begin(), exits.ending_here.end(), jump->label) == exits.ending_here.end()) {
+    return "while (true) " + braced_trip(loop.body, exits);
+  }
+  const std::string head =
+      fmt::format("while ({}) ", spelling_.expr(*ir::apply(ir::Op::Not, {test->condition})));
+  return head + braced_trip(std::span(loop.body).subspan(1), exits);
+}
+
+std::string CPrinter::region(const ir::Region& region, Exits exits) {
+  exits.ending_here.push_back(region.label);
+  if (exits.ending != Ending::Other)
+    exits.jumps[region.label] = exits.ending == Ending::Return ? "return" : "continue";
+  std::string body = block(region.body, exits);
+  const auto label = labels_.extract(region.label);
+  // The braces keep the goto from jumping into the scope of a variable.
+  return label ? fmt::format("{{\n{}}}\n{}:;\n", indented(body), label.mapped()) : body;
+}
+
+std::string CPrinter::leave(ir::LabelId label, const Exits& exits) {
+  if (const auto jump = exits.jumps.find(label); jump != exits.jumps.end())
+    return fmt::format("{};\n", jump->second);
+  std::string& name = labels_[label];
+  if (name.empty()) name = spelling_.claim("done");
+  return fmt::format("goto {};\n", name);
+}
+
+}  // namespace percuda::emit

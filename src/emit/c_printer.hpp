@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/emit/c_expressions.hpp"
+#include "src/emit/declarations.hpp"
+
+namespace percuda::emit {
+
+// Prints a kernel's statements in a language of C's family, each under its line of Perl. A subclass
+// supplies what differs between targets. Every piece of text is whole lines.
+class CPrinter {
+ public:
+  virtual ~CPrinter() = default;
+
+ protected:
+  explicit CPrinter(const ir::Kernel& kernel)
+      : kernel_(kernel), spelling_(kernel), declarations_(place_declarations(kernel)) {}
+
+  const ir::Kernel& kernel() const { return kernel_; }
+  CExpressions& spelling() { return spelling_; }
+  // A block after which the function returns.
+  std::string function_body(const ir::Block& body) { return block(body, {.ending = Ending::Return}); }
+  std::string plain_block(const ir::Block& body) { return block(body, {}); }
+  // Declares the local arrays and the tables that have been mentioned.
+  std::string own_arrays();
+  static std::string indented(const std::string& lines);
+
+  // One statement, which does not return.
+  virtual std::string failure(const ir::Check& check) = 0;
+  virtual std::string parallel(const ir::Parallel& parallel) = 0;
+  virtual std::string update(const ir::Update& update) = 0;
+  // What each trip of a loop starts with.
+  virtual std::string start_of_trip() = 0;
+
+ private:
+  enum class Ending { Other, Continue, Return };
+
+  // How C can reach the end of a region from here, without a goto.
+  struct Exits {
+    std::map<ir::LabelId, std::string_view> jumps;
+    Ending ending = Ending::Other;         // What reaching the end of this block amounts to.
+    std::vector<ir::LabelId> ending_here;  // The regions that end with this block.
+  };
+
+  std::string block(std::span<const ir::Stmt> body, const Exits& exits);
+  std::string statement(const ir::Stmt& stmt, const Exits& exits);
+  std::string source_line(const ir::Stmt& stmt);
+  std::string assignment(const ir::Stmt& stmt, const ir::Assign& assign);
+  std::string branch(const ir::If& branch, const Exits& exits);
+  std::string loop(const ir::Loop& loop, const Exits& exits);
+  std::string region(const ir::Region& region, Exits exits);
+  std::string leave(ir::LabelId label, const Exits& exits);
+  std::string braced_trip(std::span<const ir::Stmt> body, const Exits& exits);
+
+  const ir::Kernel& kernel_;
+  CExpressions spelling_;
+  Declarations declarations_;
+  std::map<ir::LabelId, std::string> labels_;  // Those that a goto needs.
+  std::pair<const Source*, int> last_line_{};
+};
+
+}  // namespace percuda::emit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "src/ir/ir.hpp"
+
+namespace percuda::emit {
+
+// Where C declares each variable that a kernel assigns: in the innermost block that holds all its uses.
+struct Declarations {
+  // Assignments that declare their variable, and whether it is then constant.
+  std::map<const ir::Stmt*, bool> by_assignment;
+  // The other variables, by the statement that they come before.
+  std::map<const ir::Stmt*, std::vector<ir::VariableId>> before;
+};
+
+Declarations place_declarations(const ir::Kernel& kernel);
+
+}  // namespace percuda::emit

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace percuda::emit {
+
+// Hands out C identifiers that are as near to Perl's names as keywords, macros and each other allow.
+class Identifiers {
+ public:
+  std::string claim(std::string_view wanted);
+
+ private:
+  std::set<std::string, std::less<>> taken_;
+};
+
+// The text as it may stand in a `//` comment.
+std::string as_comment(std::string_view text);
+
+}  // namespace percuda::emit
