@@ -16,9 +16,7 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(runtime)
-if(TARGET percuda AND TARGET percudac)
-  include(cmake/Install.cmake)
-endif()
+include(cmake/Install.cmake)
 
 if(PERCUDA_TESTS)
   enable_testing()

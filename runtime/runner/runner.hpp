@@ -7,26 +7,17 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "runtime/array/array.hpp"
+#include "runtime/runner/argument.hpp"
 #include "src/kernel/host.hpp"
 #include "src/kernel/options.hpp"
+#include "src/kernel/parameter.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
 
-using Argument = std::variant<Scalar, ArrayPtr, UntypedArrayPtr>;
-
-struct Parameter {
-  std::string name;  // Without its sigil; empty for a placeholder.
-  Span span;
-  std::optional<Storage> declared_type;
-  int rank_by_use = 0;  // How deep the kernel subscripts it.
-  bool written = false;
-  bool optional = false;  // It has a default, or is the trailing `N`.
-};
+using percuda::Parameter;
 
 struct CallOptions {
   // Wins over PERCUDA_ENGINE, which wins over the kernel's own option.
@@ -67,8 +58,8 @@ class Runner {
   // The engine that is asked for, perhaps Auto. Engine::Perl is for the caller to carry out.
   Engine requested_engine(const CallOptions& options) const;
 
-  // `arguments` are in parameter order, and optional ones may be left off. Arrays are written in place, but an
-  // empty ArrayPtr that the kernel writes is replaced with one of the grid's shape. An UntypedArray for a
+  // `arguments` are in parameter order, and optional ones may be left off. Arrays are written in place, but
+  // an empty ArrayPtr that the kernel writes is replaced with one of the grid's shape. An UntypedArray for a
   // parameter of declared type is converted to that type.
   CallReport run(std::span<Argument> arguments, std::span<Argument> host_values = {},
                  const CallOptions& options = {});
@@ -85,6 +76,7 @@ class Runner {
 
  private:
   struct State;
+  struct Prepared;
   std::unique_ptr<State> state_;
 };
 

@@ -18,7 +18,6 @@ target_link_libraries(percuda_percudac_commands PRIVATE CLI11::CLI11 percuda_cud
 target_include_directories(percuda_percudac_commands PRIVATE ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS PERCUDA_VERSION="${PROJECT_VERSION}")
 
-# These three lines need the runner.
-# target_link_libraries(percuda_percudac_commands PUBLIC percuda_runner)
-# add_executable(percudac main.cpp)
-# target_link_libraries(percudac PRIVATE percuda_percudac_commands)
+target_link_libraries(percuda_percudac_commands PUBLIC percuda_runner)
+add_executable(percudac main.cpp)
+target_link_libraries(percudac PRIVATE percuda_percudac_commands)

@@ -1,7 +1,4 @@
 # These use only the shared library and its public headers.
-if(NOT TARGET percuda)
-  return()
-endif()
 
 # What must hold on any engine runs on both interp and gpu.
 add_library(percuda_engine_tests OBJECT any_engine_test.cpp)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "runtime/array/array.hpp"
+#include "src/analysis/call_shape.hpp"
+#include "src/ir/ir.hpp"
+
+namespace percuda::runtime {
+
+using Clock = std::chrono::steady_clock;
+
+// What may end a call early.
+class Interruption {
+ public:
+  Interruption(const std::atomic<bool>* cancelled, std::optional<double> timeout_seconds)
+      : cancelled_(cancelled),
+        timeout_seconds_(timeout_seconds),
+        start_(timeout_seconds ? Clock::now() : Clock::time_point{}) {}
+
+  bool is_possible() const { return cancelled_ || timeout_seconds_; }
+  bool is_due() const;
+  // Throws Code::Interrupted, at the kernel.
+  [[noreturn]] void raise(Span kernel) const;
+  void check(Span kernel) const {
+    if (is_due()) raise(kernel);
+  }
+
+ private:
+  const std::atomic<bool>* cancelled_;
+  std::optional<double> timeout_seconds_;
+  Clock::time_point start_;
+};
+
+// A call's values, as one typed kernel wants them.
+struct Call {
+  ir::CallShape shape;
+  std::vector<ArrayPtr> arrays;  // By the kernel's array; null for its own.
+};
+
+inline Access access_for(const ir::Array& array) { return array.written ? Access::Write : Access::Read; }
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+}  // namespace percuda::runtime

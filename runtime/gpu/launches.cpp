@@ -1,0 +1,61 @@
+#include "runtime/gpu/launches.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace percuda::gpu {
+namespace {
+
+// Along CUDA's x, y and z.
+using Triple = std::array<std::int64_t, 3>;
+
+constexpr std::int64_t usual_threads = 256;
+constexpr std::int64_t warp = 32;
+constexpr std::int64_t most_threads_along_z = 64;
+
+// A warp along x, then rows; what short axes cannot use goes back to x.
+Triple block_for(const Triple& extents, int most_threads) {
+  const std::int64_t threads =
+      std::min<std::int64_t>(usual_threads, std::bit_floor(static_cast<unsigned>(most_threads)));
+  const auto covering = [](std::int64_t extent, std::int64_t most) {
+    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::min(extent, most))));
+  };
+  Triple block{covering(extents[0], std::min(warp, threads)), 1, 1};
+  block[1] = covering(extents[1], threads / block[0]);
+  block[0] = covering(extents[0], threads / block[1]);
+  block[2] = covering(extents[2], std::min(most_threads_along_z, threads / (block[0] * block[1])));
+  return block;
+}
+
+cuda::Dim3 as_dim3(const Triple& triple) {
+  return {static_cast<unsigned>(triple[0]), static_cast<unsigned>(triple[1]),
+          static_cast<unsigned>(triple[2])};
+}
+
+}  // namespace
+
+void for_each_launch(std::span<const std::int64_t> grid, int most_threads, cuda::Dim3 most_blocks,
+                     const std::function<void(const GridPart&)>& launch) {
+  Triple extents{1, 1, 1};
+  std::reverse_copy(grid.begin(), grid.end(), extents.begin());
+  if (std::find(extents.begin(), extents.end(), 0) != extents.end()) return;
+  const Triple block = block_for(extents, most_threads);
+  const Triple reach{block[0] * most_blocks.x, block[1] * most_blocks.y, block[2] * most_blocks.z};
+
+  Triple first{};
+  for (first[2] = 0; first[2] < extents[2]; first[2] += reach[2]) {
+    for (first[1] = 0; first[1] < extents[1]; first[1] += reach[1]) {
+      for (first[0] = 0; first[0] < extents[0]; first[0] += reach[0]) {
+        Triple blocks{};
+        for (std::size_t axis = 0; axis < blocks.size(); ++axis) {
+          blocks[axis] = (std::min(extents[axis] - first[axis], reach[axis]) + block[axis] - 1) / block[axis];
+        }
+        GridPart part{as_dim3(blocks), as_dim3(block)};
+        std::reverse_copy(first.begin(), first.begin() + std::ssize(grid), part.first.begin());
+        launch(part);
+      }
+    }
+  }
+}
+
+}  // namespace percuda::gpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "runtime/cuda/device.hpp"
+
+namespace percuda::gpu {
+
+// Part of a grid that one launch covers.
+struct GridPart {
+  cuda::Dim3 blocks;
+  cuda::Dim3 threads;
+  std::array<std::int64_t, 3> first{};  // By the grid's axis.
+};
+
+// Covers a grid, whose last axis runs along CUDA's x, with as few launches as the device's limits allow.
+void for_each_launch(std::span<const std::int64_t> grid, int most_threads, cuda::Dim3 most_blocks,
+                     const std::function<void(const GridPart&)>& launch);
+
+}  // namespace percuda::gpu

@@ -1,0 +1,202 @@
+// Closures for statements.
+
+#include "runtime/interp/interpret.hpp"
+
+#include "runtime/interp/machine.hpp"
+#include "src/ir/fault.hpp"
+
+namespace percuda::interp {
+namespace {
+
+// How a statement ends: by going on, or by leaving the region with this label.
+using Flow = std::uint32_t;
+constexpr Flow goes_on = UINT32_MAX;
+using Step = const Node<Flow>*;
+
+template <class Element>
+using Loaded = std::conditional_t<
+    std::is_same_v<Element, pc::Half>, float,
+    std::conditional_t<
+        (sizeof(Element) < 4), pc::i32,
+        std::conditional_t<std::is_same_v<Element, std::uint32_t> || std::is_same_v<Element, std::int64_t>,
+                           pc::i64,
+                           std::conditional_t<std::is_same_v<Element, std::uint64_t>, pc::u64, Element>>>>;
+
+class StatementCompiler {
+ public:
+  StatementCompiler(Machine& machine, const runtime::Interruption& interruption)
+      : machine_(machine), interruption_(interruption) {}
+
+  Step block(const ir::Block& body) {
+    std::vector<Step> steps;
+    for (const ir::Stmt& stmt : body)
+      steps.push_back(std::visit([&](const auto& node) { return compile_node(node, stmt.span); }, stmt.node));
+    if (steps.size() == 1) return steps.front();
+    return step([steps = std::move(steps)] {
+      for (const Step next : steps) {
+        if (const Flow flow = next->run(); flow != goes_on) return flow;
+      }
+      return goes_on;
+    });
+  }
+
+ private:
+  template <class Function>
+  Step step(Function function) {
+    return machine_.closure<Flow>(std::move(function)).node;
+  }
+
+  void start_trip() {
+    constexpr std::uint32_t trips_between_looks = 4096;
+    if (++trips_ % trips_between_looks == 0) interruption_.check(machine_.kernel().span);
+  }
+
+  template <class Value>
+  Step assign(const ir::Assign& node) {
+    return step(
+        [variable = machine_.variable<Value>(node.variable), value = compile<Value>(machine_, *node.value)] {
+          *variable = value();
+          return goes_on;
+        });
+  }
+
+  Step compile_node(const ir::Assign& node, const Span& /*span*/) {
+    if (std::holds_alternative<ir::ArrayType>(node.value->type)) return assign<View>(node);
+    return with_primitive(node.value->primitive(),
+                          [&]<class Value>(std::type_identity<Value>) { return assign<Value>(node); });
+  }
+
+  // Calls `build` with the element's type and the closure of a value to store in it.
+  template <class Build>
+  Step with_stored(const ir::Expr& array, const ir::Expr& value, Build build) {
+    return with_element_type(array.array_type().storage,
+                             [&]<class Element>(std::type_identity<Element> type) {
+                               if constexpr (std::is_same_v<Element, pc::Half>) {
+                                 if (value.primitive() == ir::Primitive::F64)
+                                   return build(type, compile<double>(machine_, value));
+                               }
+                               return build(type, compile<Loaded<Element>>(machine_, value));
+                             });
+  }
+
+  Step compile_node(const ir::Store& node, const Span& span) {
+    const Code<View> array = compile<View>(machine_, *node.array);
+    const Code<pc::i64> index = compile_index(machine_, node.index);
+    return with_stored(*node.array, *node.value, [&]<class Element>(std::type_identity<Element>, auto value) {
+      return step([this, array, index, value, &span] {
+        const auto stored = static_cast<Element>(value());
+        machine_.touch<Element>(array(), index(), {.mode = ir::Touch::Mode::Write, .span = &span}) = stored;
+        return goes_on;
+      });
+    });
+  }
+
+  Step compile_node(const ir::Update& node, const Span& span) {
+    const Code<View> array = compile<View>(machine_, *node.array);
+    const Code<pc::i64> index = compile_index(machine_, node.index);
+    const Step body = block(node.body);
+    const ir::Touch touch{ir::Touch::Mode::Update, node.combiner, 0, &span};
+    return with_stored(*node.array, *node.value, [&]<class Element>(std::type_identity<Element>, auto value) {
+      return step(
+          [this, array, index, body, touch, value, old = machine_.variable<Loaded<Element>>(node.old)] {
+            auto& element = machine_.touch<Element>(array(), index(), touch);
+            *old = static_cast<Loaded<Element>>(element);
+            body->run();
+            element = static_cast<Element>(value());
+            return goes_on;
+          });
+    });
+  }
+
+  [[noreturn]] void fail_check(const ir::Check& check) {
+    std::vector<Number> values;
+    for (const ir::ExprPtr& value : check.values) {
+      values.push_back(with_primitive(value->primitive(), [&]<class Value>(std::type_identity<Value>) {
+        return to_number(compile<Value>(machine_, *value)());
+      }));
+    }
+    const std::span<const std::int64_t> grid = machine_.call_shape().grid;
+    throw Error(ir::describe_fault(*check.fault, values, machine_.cell.value_or(0),
+                                   grid.first(machine_.cell ? grid.size() : 0)));
+  }
+
+  Step compile_node(const ir::Check& node, const Span& /*span*/) {
+    return step([this, &node, holds = compile<bool>(machine_, *node.condition)] {
+      if (!holds()) fail_check(node);
+      return goes_on;
+    });
+  }
+
+  Step compile_node(const ir::If& node, const Span& /*span*/) {
+    const Step then = node.then.empty() ? nullptr : block(node.then);
+    const Step otherwise = node.otherwise.empty() ? nullptr : block(node.otherwise);
+    return step([then, otherwise, test = compile<bool>(machine_, *node.condition)] {
+      const Step taken = test() ? then : otherwise;
+      return taken ? taken->run() : goes_on;
+    });
+  }
+
+  Step compile_node(const ir::Loop& node, const Span& /*span*/) {
+    return step([this, body = block(node.body)] {
+      while (true) {
+        start_trip();
+        if (const Flow flow = body->run(); flow != goes_on) return flow;
+      }
+    });
+  }
+
+  Step count(ir::VariableId counter, const ir::Expr* begin, const ir::Expr& end, Step body) {
+    return with_primitive(end.primitive(), [&]<class Value>(std::type_identity<Value>) {
+      const Code<Value> first = begin ? compile<Value>(machine_, *begin) : machine_.constant(Value{});
+      return step([this, body, first, limit = compile<Value>(machine_, end),
+                   variable = machine_.variable<Value>(counter)] {
+        const Value stop = limit();
+        for (*variable = first(); *variable < stop; *variable = static_cast<Value>(*variable + 1)) {
+          start_trip();
+          if (const Flow flow = body->run(); flow != goes_on) return flow;
+        }
+        return goes_on;
+      });
+    });
+  }
+
+  Step compile_node(const ir::For& node, const Span& /*span*/) {
+    return count(node.counter, node.begin.get(), *node.end, block(node.body));
+  }
+
+  Step compile_node(const ir::Parallel& node, const Span& /*span*/) {
+    Step nest = step([this, body = block(node.body)] {
+      machine_.cell = machine_.cell ? *machine_.cell + 1 : 0;
+      return body->run();
+    });
+    for (auto axis = node.axes.rbegin(); axis != node.axes.rend(); ++axis)
+      nest = count(axis->counter, nullptr, *axis->extent, nest);
+    return nest;
+  }
+
+  Step compile_node(const ir::Region& node, const Span& /*span*/) {
+    return step([body = block(node.body), label = static_cast<Flow>(node.label)] {
+      const Flow flow = body->run();
+      return flow == label ? goes_on : flow;
+    });
+  }
+
+  Step compile_node(const ir::Leave& node, const Span& /*span*/) {
+    return step([label = static_cast<Flow>(node.label)] { return label; });
+  }
+
+  Machine& machine_;
+  const runtime::Interruption& interruption_;
+  std::uint32_t trips_ = 0;
+};
+
+}  // namespace
+
+void interpret(const ir::Kernel& kernel, const runtime::Call& call,
+               const runtime::Interruption& interruption) {
+  Machine machine(kernel, call);
+  StatementCompiler compiler(machine, interruption);
+  compiler.block(kernel.body)->run();
+}
+
+}  // namespace percuda::interp

@@ -1,0 +1,47 @@
+#include "runtime/interp/machine.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace percuda::interp {
+
+Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
+    : kernel_(kernel), call_(call), cells_(kernel.variables.size()) {
+  for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
+    const ir::VariableId id = kernel.inputs[at].variable;
+    with_primitive(std::get<ir::Primitive>(kernel[id].type), [&]<class Value>(std::type_identity<Value>) {
+      *variable<Value>(id) = from_number<Value>(call.shape.inputs[at].value());
+    });
+  }
+
+  const bool is_parallel = std::any_of(kernel.body.begin(), kernel.body.end(),
+                                       [](const ir::Stmt& stmt) { return stmt.as<ir::Parallel>(); });
+  for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
+    const ir::Array& array = kernel.arrays[at];
+    runtime::Array& held =
+        call.arrays[at]
+            ? *call.arrays[at]
+            : *own_arrays_.emplace_back(std::make_unique<runtime::Array>(array.storage, array.shape));
+    Memory& memory = memories_.emplace_back(
+        Memory{static_cast<ir::ArrayId>(at),
+               held.on_host(call.arrays[at] ? runtime::access_for(array) : runtime::Access::Write).data()});
+    for (std::size_t element = 0; element < array.values.size(); ++element) {
+      if (!store_element(array.storage, memory.elements, element, array.values[element]))
+        fail(percuda::Code::Internal, "a table's value does not fit");
+    }
+    if (!is_parallel || array.sharing != ir::Sharing::Unproved) continue;
+    try {
+      memory.touches.resize(held.size());
+    } catch (const std::bad_alloc&) {
+      fail(percuda::Code::Memory, kernel.span, "out of memory for watching " + array.name + " for races");
+    }
+  }
+}
+
+void Machine::record(Memory& memory, std::int64_t offset, ir::Touch touch) {
+  touch.cell = cell.value();
+  ir::Touch& first = memory.touches[offset];
+  if (!ir::record_touch(first, touch)) ir::fail_race(kernel_, call_.shape, memory.id, offset, first, touch);
+}
+
+}  // namespace percuda::interp

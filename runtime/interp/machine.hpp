@@ -1,0 +1,151 @@
+#pragma once
+
+// The interpreter turns the tree into closures over the cells of its variables, so that walking it costs
+// one indirect call for each operation, and none for a variable or a constant.
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "runtime/engine/call.hpp"
+#include "src/analysis/races.hpp"
+#include "src/prelude/base.hpp"
+
+namespace percuda::interp {
+
+struct Memory {
+  ir::ArrayId id;
+  std::byte* elements;
+  std::vector<ir::Touch> touches;  // By element; empty if no race is possible.
+};
+
+// An array or one of its rows.
+struct View {
+  Memory* memory;
+  const std::int64_t* extents;
+  std::int64_t offset;  // In rows of this rank.
+
+  // Wraps for a row that is out of range, which is never read.
+  std::int64_t offset_of(pc::i64 index) const {
+    return static_cast<std::int64_t>(static_cast<pc::u64>(offset) * extents[0] + index);
+  }
+};
+
+struct AnyNode {
+  virtual ~AnyNode() = default;
+};
+
+template <class Result>
+struct Node : AnyNode {
+  virtual Result run() const = 0;
+};
+
+template <class Result>
+struct Code {
+  const Result* cell = nullptr;
+  const Node<Result>* node = nullptr;
+
+  Result operator()() const { return cell ? *cell : node->run(); }
+};
+
+// Calls `visit` with a std::type_identity of the primitive's C++ type.
+template <class Visit>
+decltype(auto) with_primitive(ir::Primitive type, Visit&& visit) {
+  switch (type) {
+    case ir::Primitive::Bool: return visit(std::type_identity<bool>{});
+    case ir::Primitive::I32: return visit(std::type_identity<pc::i32>{});
+    case ir::Primitive::I64: return visit(std::type_identity<pc::i64>{});
+    case ir::Primitive::U64: return visit(std::type_identity<pc::u64>{});
+    case ir::Primitive::I128: return visit(std::type_identity<pc::i128>{});
+    case ir::Primitive::F32: return visit(std::type_identity<float>{});
+    case ir::Primitive::F64: break;
+  }
+  return visit(std::type_identity<double>{});
+}
+
+template <class Value>
+Value from_number(Number number) {
+  if constexpr (std::is_floating_point_v<Value>) {
+    return static_cast<Value>(number.as_double());
+  } else {
+    return static_cast<Value>(number.as_integer());
+  }
+}
+
+template <class Value>
+Number to_number(Value value) {
+  if constexpr (std::is_floating_point_v<Value>) {
+    return Number::fraction(value);
+  } else {
+    return Number::integer(value);
+  }
+}
+
+// The state of one call, and the owner of its closures.
+class Machine {
+ public:
+  Machine(const ir::Kernel& kernel, const runtime::Call& call);
+
+  const ir::Kernel& kernel() const { return kernel_; }
+  const ir::CallShape& call_shape() const { return call_.shape; }
+  View whole(ir::ArrayId array) {
+    return {&memories_[ir::index_of(array)], call_.shape.shapes[ir::index_of(array)].data(), 0};
+  }
+
+  template <class Value>
+  Value* variable(ir::VariableId id) {
+    return &std::get<Value>(cells_[ir::index_of(id)]);
+  }
+
+  template <class Value>
+  Code<Value> constant(Value value) {
+    return {&(std::get<Value>(cells_.emplace_back()) = value)};
+  }
+
+  template <class Result, class Function>
+  Code<Result> closure(Function function) {
+    struct Closure final : Node<Result> {
+      explicit Closure(Function moved) : function(std::move(moved)) {}
+      Result run() const override { return function(); }
+      Function function;
+    };
+    auto node = std::make_unique<Closure>(std::move(function));
+    const Code<Result> code{nullptr, node.get()};
+    nodes_.push_back(std::move(node));
+    return code;
+  }
+
+  // The element's place in memory, once the touch is found to be no race.
+  template <class Element>
+  Element& touch(View row, pc::i64 index, ir::Touch touch) {
+    const std::int64_t offset = row.offset_of(index);
+    if (!row.memory->touches.empty()) record(*row.memory, offset, touch);
+    return reinterpret_cast<Element*>(row.memory->elements)[offset];
+  }
+
+  // The cell that is running, if any is.
+  std::optional<std::uint64_t> cell;
+
+ private:
+  using Cell = std::tuple<bool, pc::i32, pc::i64, pc::u64, pc::i128, float, double, View>;
+
+  void record(Memory& memory, std::int64_t offset, ir::Touch touch);
+
+  const ir::Kernel& kernel_;
+  const runtime::Call& call_;
+  std::deque<Cell> cells_;
+  std::vector<Memory> memories_;
+  std::vector<std::unique_ptr<runtime::Array>> own_arrays_;
+  std::vector<std::unique_ptr<AnyNode>> nodes_;
+};
+
+// Defined for each primitive's type and for View. The expression has that type.
+template <class Value>
+Code<Value> compile(Machine& machine, const ir::Expr& expr);
+
+// An integer of any type.
+Code<pc::i64> compile_index(Machine& machine, const ir::ExprPtr& index);
+
+}  // namespace percuda::interp

@@ -1,0 +1,73 @@
+#include "runtime/runner/listing.hpp"
+
+#include <algorithm>
+
+#include "runtime/runner/binding.hpp"
+#include "src/analysis/races.hpp"
+#include "src/emit/cuda.hpp"
+#include "src/ir/print.hpp"
+
+namespace percuda::runtime {
+namespace {
+
+// Any extent would do that is too long for a kernel to be right only by its shortness.
+constexpr std::int64_t nominal_extent = 16;
+
+std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars) {
+  const ir::Kernel kernel = program.specialise(binding.signature());
+  Call call = binding.call_for(kernel);
+  for (std::size_t at = 0; !knows_scalars && at < kernel.inputs.size(); ++at) {
+    if (kernel.inputs[at].from == ir::Input::From::Argument) call.shape.inputs[at].reset();
+  }
+  ir::refuse_provable_races(kernel, call.shape);
+  return listing == Listing::Ir ? ir::to_string(kernel) : emit::list_cuda(ir::make_plan(kernel));
+}
+
+int rank_without_call(const Program& program, std::size_t position) {
+  const Parameter& parameter = program.parameters()[position];
+  if (program.size() != std::vector<SizeItem>{position}) return parameter.rank_by_use;
+  const int axes = program.options().dim.value_or(grid_rank_by_use(program, position));
+  // A `size` that is never subscripted may still be an array, if the grid has more than one dimension.
+  return parameter.rank_by_use == 0 && axes == 1 ? 0 : std::max(parameter.rank_by_use, axes);
+}
+
+Number nominal_scalar(Storage storage) {
+  if (!info(storage).is_integer) return Number::fraction(nominal_extent);
+  return Number::integer(info(storage).bytes < sizeof(std::int64_t) ? nominal_extent
+                                                                    : info(storage).greatest);
+}
+
+}  // namespace
+
+std::string list_for_call(const Program& program, Listing listing, std::span<const Argument> arguments,
+                          std::span<const Argument> host_values) {
+  if (listing == Listing::Ast) return program.syntax_tree();
+  Binding binding(program, arguments, host_values);
+  return list(program, listing, binding, true);
+}
+
+// Makes up a call. Its arrays take no memory, as nothing reads them.
+std::string list_for_types(const Program& program, Listing listing,
+                           std::span<const std::optional<Storage>> types,
+                           std::span<const Argument> host_values) {
+  if (listing == Listing::Ast) return program.syntax_tree();
+  std::vector<Argument> arguments;
+  for (const Parameter& parameter : program.parameters()) {
+    const std::size_t position = arguments.size();
+    const std::optional<Storage> given = position < types.size() ? types[position] : std::nullopt;
+    const Storage storage = given.value_or(parameter.declared_type.value_or(Storage::F64));
+    const std::vector<SizeItem>& size = program.size();
+    if (const int rank = rank_without_call(program, position); rank > 0) {
+      arguments.emplace_back(std::make_shared<Array>(storage, Shape(rank, nominal_extent)));
+    } else if (std::find(size.begin(), size.end(), SizeItem{position}) != size.end() &&
+               info(storage).is_integer) {
+      arguments.emplace_back(Number::integer(nominal_extent));
+    } else {
+      arguments.emplace_back(nominal_scalar(storage));
+    }
+  }
+  Binding binding(program, arguments, host_values);
+  return list(program, listing, binding, false);
+}
+
+}  // namespace percuda::runtime

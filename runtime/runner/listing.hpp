@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "runtime/runner/runner.hpp"
+#include "src/kernel/program.hpp"
+
+namespace percuda::runtime {
+
+// Throws if the call has a race that can be proved.
+std::string list_for_call(const Program& program, Listing listing, std::span<const Argument> arguments,
+                          std::span<const Argument> host_values);
+
+std::string list_for_types(const Program& program, Listing listing,
+                           std::span<const std::optional<Storage>> types,
+                           std::span<const Argument> host_values);
+
+}  // namespace percuda::runtime

@@ -1,0 +1,128 @@
+#include "runtime/runner/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+
+#include "runtime/interp/interpret.hpp"
+#include "runtime/runner/binding.hpp"
+#include "runtime/runner/engine_choice.hpp"
+#include "runtime/runner/listing.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::runtime {
+
+struct Runner::State {
+  template <class... Arguments>
+  explicit State(Arguments&&... arguments) : program(std::forward<Arguments>(arguments)...) {}
+
+  Specialisation& specialised(const Signature& signature) {
+    const std::scoped_lock lock(mutex);
+    for (Specialisation& known : specialisations) {
+      if (known.signature() == signature) return known;
+    }
+    return specialisations.emplace_back(signature, program.specialise(signature));
+  }
+
+  Program program;
+  std::mutex mutex;
+  std::deque<Specialisation> specialisations;
+};
+
+// A call with everything compiled that it needs.
+struct Runner::Prepared {
+  Prepared(const Runner& runner, std::span<const Argument> arguments, std::span<const Argument> host_values,
+           const CallOptions& options)
+      : binding(runner.state_->program, arguments, host_values),
+        specialisation(runner.state_->specialised(binding.signature())),
+        call(binding.call_for(specialisation.kernel())) {
+    const Settings& settings = runner.options().settings;
+    const std::optional<int> ordinal = options.device ? options.device : settings.device;
+    cuda::Device* device = nullptr;
+    switch (const Engine engine = runner.requested_engine(options)) {
+      case Engine::Auto: device = gpu_worth_using(specialisation, call, ordinal); break;
+      case Engine::Gpu: device = &cuda::Device::get(ordinal.value_or(0)); break;
+      case Engine::Interp: break;
+      case Engine::Cpu: throw Error(why_unavailable(engine).value());
+      case Engine::Perl:
+        fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
+    }
+    if (device)
+      gpu_kernel = &specialisation.for_gpu(*device, call, options.cancelled || settings.timeout_seconds);
+  }
+
+  Binding binding;
+  Specialisation& specialisation;
+  Call call;
+  gpu::GpuKernel* gpu_kernel = nullptr;
+};
+
+Runner::Runner(std::string file_name, std::string text, std::string_view kernel_name,
+               const Settings& overrides)
+    : state_(std::make_unique<State>(std::move(file_name), std::move(text), kernel_name, overrides)) {}
+
+Runner::Runner(const HostSub& kernel, Host& host, const Settings& overrides)
+    : state_(std::make_unique<State>(kernel, host, overrides)) {}
+
+Runner::~Runner() = default;
+
+const std::string& Runner::name() const { return state_->program.core().name; }
+const KernelOptions& Runner::options() const { return state_->program.options(); }
+const std::vector<Parameter>& Runner::parameters() const { return state_->program.parameters(); }
+const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
+const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }
+
+Engine Runner::requested_engine(const CallOptions& options) const {
+  if (options.engine) return *options.engine;
+  const char* const variable = std::getenv("PERCUDA_ENGINE");
+  if (!variable || *variable == '\0') return this->options().settings.engine.value_or(Engine::Auto);
+  const std::optional<Engine> engine = engine_from_name(variable);
+  if (!engine)
+    fail(Code::Option, fmt::format("PERCUDA_ENGINE is {}, which is no engine", excerpt(variable)),
+         "use auto, gpu, cpu, interp or perl");
+  return *engine;
+}
+
+CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_values,
+                       const CallOptions& options) {
+  const Clock::time_point start = options.timed ? Clock::now() : Clock::time_point{};
+  const Prepared prepared(*this, arguments, host_values, options);
+  CallReport report{.engine = prepared.gpu_kernel ? Engine::Gpu : Engine::Interp,
+                    .compile_seconds = options.timed ? seconds_since(start) : 0};
+
+  const ir::Kernel& kernel = prepared.specialisation.kernel();
+  const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds);
+  interruption.check(kernel.span);
+  if (prepared.gpu_kernel) {
+    gpu::Timing timing;
+    prepared.gpu_kernel->run(prepared.call, options.stream, interruption, options.timed ? &timing : nullptr);
+    report.copy_seconds = timing.copy_seconds;
+    report.run_seconds = timing.run_seconds;
+  } else {
+    const Clock::time_point began = Clock::now();
+    interp::interpret(kernel, prepared.call, interruption);
+    report.run_seconds = seconds_since(began);
+    prepared.specialisation.seconds_interpreted += report.run_seconds;
+  }
+  prepared.binding.hand_back(arguments);
+  return report;
+}
+
+void Runner::compile(std::span<const Argument> arguments, std::span<const Argument> host_values,
+                     const CallOptions& options) {
+  const Prepared prepared(*this, arguments, host_values, options);
+}
+
+std::string Runner::list(Listing listing, std::span<const Argument> arguments,
+                         std::span<const Argument> host_values) {
+  return list_for_call(state_->program, listing, arguments, host_values);
+}
+
+std::string Runner::list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
+                                   std::span<const Argument> host_values) {
+  return runtime::list_for_types(state_->program, listing, types, host_values);
+}
+
+}  // namespace percuda::runtime

@@ -1,0 +1,44 @@
+#include "runtime/runner/specialisation.hpp"
+
+#include "src/analysis/races.hpp"
+
+namespace percuda::runtime {
+
+const ir::Plan& Specialisation::plan() {
+  const std::scoped_lock lock(mutex_);
+  return plan_while_locked();
+}
+
+const ir::Plan& Specialisation::plan_while_locked() {
+  if (!plan_) plan_ = ir::make_plan(kernel_);
+  return *plan_;
+}
+
+// The probe sees only integers and shapes, which a loop of calls mostly repeats.
+void Specialisation::refuse_races(const Call& call) {
+  scratch_.clear();
+  for (const Scalar& input : call.shape.inputs)
+    scratch_.push_back(input && input->is_integer() ? input->as_integer() : 0);
+  for (const auto shape : call.shape.shapes) scratch_.insert(scratch_.end(), shape.begin(), shape.end());
+  if (scratch_ == probed_values_) return;
+  ir::refuse_provable_races(kernel_, call.shape);
+  probed_values_ = scratch_;
+}
+
+gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
+  const std::scoped_lock lock(mutex_);
+  refuse_races(call);
+  const ir::Plan& planned = plan_while_locked();
+  planned.preconditions.test(call.shape, holds_, scratch_);
+  for (const GpuVariant& variant : gpu_variants_) {
+    if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_)
+      return *variant.kernel;
+  }
+  gpu_variants_.push_back(
+      {&device, stoppable, holds_,
+       std::make_unique<gpu::GpuKernel>(device, ir::make_variant(planned, holds_), stoppable)});
+  has_run_on_gpu_ = true;
+  return *gpu_variants_.back().kernel;
+}
+
+}  // namespace percuda::runtime

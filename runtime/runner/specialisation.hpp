@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/engine/call.hpp"
+#include "runtime/gpu/gpu_kernel.hpp"
+#include "src/passes/pipeline.hpp"
+#include "src/typing/signature.hpp"
+
+namespace percuda::runtime {
+
+// A kernel for one signature, and all that has been made of it. Threads may share it.
+class Specialisation {
+ public:
+  Specialisation(Signature signature, ir::Kernel kernel)
+      : signature_(std::move(signature)), kernel_(std::move(kernel)) {}
+
+  const Signature& signature() const { return signature_; }
+  const ir::Kernel& kernel() const { return kernel_; }
+  const ir::Plan& plan();
+
+  // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
+  gpu::GpuKernel& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
+  bool has_run_on_gpu() const { return has_run_on_gpu_; }
+
+  // What a first compile for the GPU could have saved so far.
+  std::atomic<double> seconds_interpreted = 0;
+
+ private:
+  struct GpuVariant {
+    const cuda::Device* device;
+    bool stoppable;
+    std::vector<bool> holds;
+    std::unique_ptr<gpu::GpuKernel> kernel;
+  };
+
+  const ir::Plan& plan_while_locked();
+  void refuse_races(const Call& call);
+
+  const Signature signature_;
+  const ir::Kernel kernel_;
+  std::atomic<bool> has_run_on_gpu_ = false;
+
+  std::mutex mutex_;
+  std::optional<ir::Plan> plan_;
+  std::vector<GpuVariant> gpu_variants_;
+  std::vector<Int128> probed_values_;  // Of the last call that was found to have no race.
+  // Kept to spare each call its allocations.
+  std::vector<Int128> scratch_;
+  std::vector<bool> holds_;
+};
+
+}  // namespace percuda::runtime

@@ -1,0 +1,142 @@
+#include "src/kernel/program.hpp"
+
+#include <fmt/core.h>
+
+#include "src/analysis/sharing.hpp"
+#include "src/core/input_uses.hpp"
+#include "src/ir/verify.hpp"
+#include "src/kernel/read_options.hpp"
+#include "src/lower/file_names.hpp"
+#include "src/lower/host_names.hpp"
+#include "src/lower/lower.hpp"
+#include "src/support/overloaded.hpp"
+#include "src/support/suggest.hpp"
+#include "src/support/text.hpp"
+#include "src/syntax/parse.hpp"
+#include "src/syntax/print.hpp"
+#include "src/typing/assign_types.hpp"
+
+namespace percuda {
+namespace {
+
+NamedSub choose_kernel(const FileNames& names, const std::string& file_name, std::string_view wanted) {
+  std::vector<NamedSub> kernels;
+  std::vector<std::string> kernel_names;
+  for (const NamedSub& named : names.subs()) {
+    if (!kernel_attribute(*named.sub)) continue;
+    if (!wanted.empty() && named.sub->name == wanted) return named;
+    kernels.push_back(named);
+    kernel_names.push_back(named.sub->name);
+  }
+  if (kernels.empty()) {
+    fail(Code::UnknownName, file_name + " has no kernel",
+         "mark a sub: sub name :Kernel(size => 'out') ($out) { ... }");
+  }
+  if (!wanted.empty()) {
+    fail(Code::Argument, fmt::format("{} has no kernel named {}", file_name, excerpt(wanted)),
+         suggest(wanted, kernel_names, "its kernels are"));
+  }
+  if (kernels.size() > 1) {
+    fail(Code::Argument,
+         fmt::format("{} has {} kernels: {}", file_name, kernels.size(), joined(kernel_names, ", ")),
+         "choose one with --kernel NAME");
+  }
+  return kernels.front();
+}
+
+}  // namespace
+
+struct Program::Text {
+  std::optional<Source> file;
+  ast::Block statements;
+  HostSubs host_subs;
+  const ast::Sub* kernel = nullptr;
+};
+
+Program::Program(std::string file_name, std::string text, std::string_view kernel_name,
+                 const Settings& overrides)
+    : text_(std::make_unique<Text>()) {
+  const Source& source = text_->file.emplace(std::move(file_name), std::move(text));
+  text_->statements = parse_file(source);
+  FileNames names(text_->statements);
+  const NamedSub kernel = choose_kernel(names, source.name(), kernel_name);
+  text_->kernel = kernel.sub;
+  read_kernel_options(overrides);
+  core_ = lower(kernel, names);
+  describe_inputs();
+}
+
+Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
+    : text_(std::make_unique<Text>()) {
+  const NamedSub named = text_->host_subs.parse(kernel);
+  text_->kernel = named.sub;
+  read_kernel_options(overrides);
+  HostNames names(host, text_->host_subs);
+  core_ = lower(named, names);
+  describe_inputs();
+}
+
+Program::~Program() = default;
+
+void Program::read_kernel_options(const Settings& overrides) {
+  if (const ast::Attribute* attribute = kernel_attribute(*text_->kernel)) options_ = read_options(*attribute);
+  options_.settings = options_.settings.overridden_by(overrides);
+  if (options_.size.empty()) {
+    not_supported(
+        text_->kernel->name_span, "a kernel without `size`",
+        "write the work of one cell, with $x, $y and $z, and give the grid: :Kernel(size => 'out')");
+  }
+}
+
+std::size_t Program::position_of(const NameInOption& name) const {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters_) {
+    if (parameter.name == name.name) return names.size();
+    names.push_back(parameter.name);
+  }
+  fail(Code::Option, name.span, fmt::format("{} has no parameter {}", core_.name, excerpt(name.name)),
+       suggest(name.name, names, "its parameters are"));
+}
+
+void Program::describe_inputs() {
+  const std::vector<core::InputUse> uses = core::find_input_uses(core_);
+  for (std::size_t at = 0; at < core_.inputs.size(); ++at) {
+    const core::Input& input = core_.inputs[at];
+    (at < core_.parameter_count ? parameters_ : outer_variables_)
+        .push_back({input.name.substr(1), input.span, std::nullopt, uses[at].rank, uses[at].written,
+                    input.optional});
+  }
+  for (const DeclaredType& declared : options_.argument)
+    parameters_[position_of(declared.parameter)].declared_type = declared.storage;
+  for (const GridExtent& extent : options_.size) {
+    size_.push_back(match(
+        extent, [](std::int64_t number) { return SizeItem{number}; },
+        [&](const NameInOption& name) { return SizeItem{position_of(name)}; }));
+  }
+  if (options_.retval) {
+    for (const NameInOption& name : *options_.retval) returned_.push_back(position_of(name));
+  } else {
+    for (std::size_t at = 0; at < parameters_.size(); ++at) {
+      if (parameters_[at].written) returned_.push_back(at);
+    }
+  }
+
+  if (parameters_.empty()) return;
+  Parameter& last = parameters_.back();
+  has_implied_extent_ =
+      last.name == "N" && !last.optional && last.rank_by_use == 0 &&
+      info(last.declared_type.value_or(Storage::I64)).is_integer &&
+      std::find(size_.begin(), size_.end(), SizeItem{parameters_.size() - 1}) == size_.end();
+  last.optional |= has_implied_extent_;
+}
+
+std::string Program::syntax_tree() const { return ast::to_string(*text_->kernel); }
+
+ir::Kernel Program::specialise(const Signature& signature) const {
+  ir::Kernel kernel = assign_types(core_, signature);
+  ir::verify(kernel, "typing");
+  ir::find_sharing(kernel);
+  return kernel;
+}
+
+}  // namespace percuda
