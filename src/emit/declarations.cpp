@@ -31,13 +31,26 @@ void find_mentions(const ir::Block& block, std::vector<Step>& path,
     mentions.path.erase(parting, mentions.path.end());
     mentions.assignments += is_assignment ? 1 : 0;
   };
+  const auto mention_reads = [&](const ir::ExprPtr& root) {
+    ir::for_each_node(root, [&](const ir::ExprPtr& expr) {
+      if (const auto* named = expr->as<ir::Read>()) mention(named->variable, false);
+    });
+  };
   for (const ir::Stmt& stmt : block) {
     path.push_back({&block, &stmt});
-    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
-      if (const auto* named = expr->as<ir::Read>()) mention(named->variable, false);
+    // An update's value is printed after its body, in the same braces.
+    const auto* update = stmt.as<ir::Update>();
+    const bool has_body = update && !update->body.empty();
+    ir::for_each_expr(stmt, [&](const ir::ExprPtr& root) {
+      if (!has_body || &root != &update->value) mention_reads(root);
     });
     if (const auto* assign = stmt.as<ir::Assign>()) mention(assign->variable, true);
     ir::for_each_block(stmt, [&](const ir::Block& inner) { find_mentions(inner, path, found); });
+    if (has_body) {
+      path.push_back({&update->body, &update->body.back()});
+      mention_reads(update->value);
+      path.pop_back();
+    }
     path.pop_back();
   }
 }

@@ -1,6 +1,8 @@
 #include "src/passes/prune.hpp"
 
+#include <algorithm>
 #include <set>
+#include <span>
 
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
@@ -18,7 +20,7 @@ void drop_final_leaves(Block& block, LabelId label) {
   }
 }
 
-bool leaves(const Block& block, LabelId label) {
+bool leaves(std::span<const Stmt> block, LabelId label) {
   bool found = false;
   for_each_stmt(block,
                 [&](const Stmt& stmt) { found |= stmt.as<Leave>() && stmt.as<Leave>()->label == label; });
@@ -35,7 +37,14 @@ void prune_control(Stmt stmt, Block& block) {
     if (branch->then.empty()) return;
   } else if (auto* region = stmt.as<Region>()) {
     drop_final_leaves(region->body, region->label);
-    if (!leaves(region->body, region->label)) return append(block, std::move(region->body));
+    // The region starts at the first statement that may leave it.
+    Block& body = region->body;
+    const auto first = std::find_if(body.begin(), body.end(), [&](const Stmt& inner) {
+      return leaves({&inner, 1}, region->label);
+    });
+    std::move(body.begin(), first, std::back_inserter(block));
+    body.erase(body.begin(), first);
+    if (body.empty()) return;
   } else if (const auto* check = stmt.as<Check>(); check && constant_truth(*check->condition) == true) {
     return;
   } else if (const auto* loop = stmt.as<For>(); loop && loop->body.empty()) {
