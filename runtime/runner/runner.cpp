@@ -6,6 +6,7 @@
 #include <deque>
 #include <mutex>
 
+#include "runtime/cuda/stream.hpp"
 #include "runtime/interp/interpret.hpp"
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/engine_choice.hpp"
@@ -101,6 +102,9 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     report.copy_seconds = timing.copy_seconds;
     report.run_seconds = timing.run_seconds;
   } else {
+    // Work on the caller's stream may still be writing the arguments.
+    if (options.stream != cuda::Stream::Default)
+      cuda::synchronize(cuda::Device::get(options.device.value_or(0)), options.stream);
     const Clock::time_point began = Clock::now();
     interp::interpret(kernel, prepared.call, interruption);
     report.run_seconds = seconds_since(began);
