@@ -1,0 +1,9 @@
+# args: in:d=[1,2] out:d=zeros:2
+# error: not supported: a method call
+use v5.36;
+use PerCUDA;
+
+sub broken :Kernel(size => 'out') ($in, $out) {
+    $out->[$x] = 1 + $in->at($x);
+    #                ^ error
+}

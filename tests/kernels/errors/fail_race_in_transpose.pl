@@ -1,0 +1,9 @@
+# args: m:d=iota:3x3
+# error: race
+# engines: interp
+use v5.36;
+use PerCUDA;
+
+sub broken :Kernel(size => 'm') ($m) {
+    $m->[$x][$y] = $m->[$y][$x];    # <- error
+}

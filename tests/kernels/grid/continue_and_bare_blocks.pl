@@ -1,0 +1,27 @@
+# args: in:i=[0,1,4,9] out:i=zeros:4x5
+# `continue` runs after `next` but not after `last`; a bare block is a loop that runs once.
+## no critic (ProhibitNegativeExpressionsInUnlessAndUntilConditions)
+use v5.36;
+use PerCUDA;
+
+sub jumps :Kernel(size => 'in') ($in, $out) {
+    my ($n, $row) = ($in->[$x], $out->[$x]);
+    my $i = 0;
+    while ($i < $n) {
+        next if $i % 2;
+        last if $i > 5;
+        $row->[0] += $i;
+    }
+    continue { $i++ }
+    $row->[1] = $i;
+
+    for my $k (1 .. 3) { next if $k > $n }
+    continue { $row->[2] += $k }
+  CHECK_IT: {
+        last CHECK_IT if $n < 2;
+        $row->[3] = 1;
+        for my $k (1 .. $n) { next CHECK_IT if $k > 4 }
+        $row->[3] = 2;
+    }
+    do { $row->[4]++ } until $row->[4] >= $n;
+}
