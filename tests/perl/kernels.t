@@ -82,8 +82,8 @@ like $error, qr/^called[ ]at[ ]\Q${\ __FILE__}\E[ ]line[ ]$call_line[.]$/mx, 'an
 is_deeply $untouched,      [ 7, 7, 7 ], 'Perl arrays are unchanged';
 is_deeply invert([4], []), [0.25],      'the next call works';
 
-dies_like { double([1]) } qr/missing .* out/x, 'too few arguments';
-dies_like { double([1], [], 'three') } qr/too[ ]many|takes[ ]2/x, 'too many';
+dies_like { double([1]) } qr/\$out[ ]is[ ]missing/x, 'too few arguments';
+dies_like { double([1], [], 'three') } 'Too many arguments for double (got 3; expected 2)', 'too many';
 
 sub misspelt :Kernel(size => 'out', engin => 'gpu') ($out) { $out->[$x] = 1 }
 dies_like { misspelt([0]) } qr/option .* engin/x, 'an unknown option';

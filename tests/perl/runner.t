@@ -24,7 +24,7 @@ is $product->engine, undef, 'no engine before the first run';
 is_deeply scalar $product->run($matrix, $matrix, []), [ [ 7, 10 ], [ 15, 22 ] ],
   'N defaults to the first extent';
 is_deeply scalar $product->run($matrix, $matrix, [], 1), [ [ 1, 2 ], [ 3, 6 ] ], 'or is given';
-dies_like { $product->run($matrix, $matrix) } qr/missing .* array3/x, 'any other argument is needed';
+dies_like { $product->run($matrix, $matrix) } '$array3 is missing', 'any other argument is needed';
 
 like $product->cuda_source, qr/__global__ .* float/sx,             'cuda_source, from the declared types';
 like $product->cuda_source($matrix, $matrix, []), qr/__global__/x, 'or for arguments';

@@ -31,8 +31,7 @@ percuda_call Arguments::call(percuda_engine engine) const {
           .argument_count = values_.argument_count,
           .variables = converted_ + values_.argument_count,
           .variable_count = values_.all.size() - values_.argument_count,
-          .engine = engine,
-          .cancellation = binding_.cancellation.get()};
+          .engine = engine};
 }
 
 void Arguments::write_back(pTHX) const {

@@ -61,7 +61,8 @@ SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Valu
   percuda_kernel* kernel = state.binding.kernel.get();
   const Interruptible interruptible(state.binding.cancellation.get());
   const Arguments arguments(aTHX_ state.binding, values);
-  const percuda_call call = arguments.call(engine);
+  percuda_call call = arguments.call(engine);
+  if (handles_stopping_signal(aTHX)) call.cancellation = state.binding.cancellation.get();
   if (action == Action::ListCuda) return list_cuda(aTHX_ kernel, call);
   if (action == Action::Compile) {
     check(percuda_kernel_compile, kernel, &call);

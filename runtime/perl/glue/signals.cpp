@@ -33,6 +33,10 @@ void watch_signals(pTHX) {
   }
 }
 
+bool handles_stopping_signal(pTHX) {
+  return PL_psig_ptr && std::ranges::any_of(stopping_signals, [&](int number) { return PL_psig_ptr[number] != nullptr; });
+}
+
 Interruptible::Interruptible(percuda_cancellation* cancellation) {
   percuda_cancellation_set(cancellation, false);
   running_call = cancellation;
