@@ -57,7 +57,8 @@ sub only_high :Kernel(size => 'in', retval => ['out_high']) ($in, $out_low, $out
 is_deeply [ only_high([7], [], []) ], [ [7] ], 'retval';
 
 sub fill :Kernel(size => 'out') ($out, $value) { $out->[$x] = $value }
-if ('n17' =~ /(\d+)/x) { is_deeply fill([0], $1), [17], 'an argument with magic' }
+my $text = 'n17';
+is_deeply fill([0], substr $text, 1), [17], 'an argument with magic';
 
 sub many :Kernel(size => 'out') (
     $out, $s1, $s2, $s3, $s4, $s5, $s6, $s7, $s8, $s9, $t1, $t2, $t3, $t4, $t5, $t6, $t7, $t8

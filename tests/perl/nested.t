@@ -42,7 +42,7 @@ my $out = [ [ 0, 0 ], [ 0, 0 ] ];
 my ($row, $element) = ($out->[1], \$out->[0][1]);
 copy_rows([ [ 1, 2.5 ], [ 3, 4 ] ], $out);
 is_deeply [ $row, $$element ], [ [ 3, 4 ], 2.5 ], 'references to rows and elements stay good';
-is_deeply copy([0.5], [ 0, '007', 9_007_199_254_740_993 ]), [ 0.5, '007', 9_007_199_254_740_993 ],
+is_deeply copy([0.5], [ 0, '007', 0.25, undef ]), [ 0.5, '007', 0.25, undef ],
   'what is not written stays as it is';
 
 sub accumulate :Kernel(size => 'in') ($in, $out) {

@@ -63,7 +63,7 @@ dies_like { copy_into($flagged->setvaltobad(2), []) } qr/pdl[.]t:\d+: .* \$in[ ]
   'bad values';
 dies_like { copy_into(zeroes(cdouble, 2), []) } q{$in is of PDL's type cdouble}, 'complex numbers';
 dies_like { copy_into([1], null) } '$out is a null ndarray', 'null';
-dies_like { copy_into([1], zeroes(0)) } '$out', 'an empty ndarray does not grow';
+dies_like { copy_into([1], zeroes(0)) } '$out is empty', 'an empty ndarray does not grow';
 dies_like { copy_into($same->slice('-1:0'), $same) } 'alias', 'a view of what is written';
 dies_like { stamp($same->dummy(1, 2), 0) } 'alias', 'a dummy dimension';
 

@@ -37,16 +37,16 @@ sub plus_one ($value) { return $value + 1 }
 my $named = PerCUDA->new(size => [2], source => 'my ($out) = @_; $out->[$x] = plus_one($x) * $scale;');
 is_deeply $named->run([]), [ 10, 20 ], 'a text sees its package, and may read @_';
 
-my $made_at = __LINE__ + 1;
-my $faulty =
-  error_of { PerCUDA->new(size => [1], argument => [ out => 'd' ], source => "1;\n\$out->[\$x] = \$typo;") };
-my $place = "(source at ${\ __FILE__} line $made_at):2:14";
+my %typo   = (size => [1], argument => [ out => 'd' ], source => "1;\n\$out->[\$x] = \$typo;");
+my $faulty = error_of { PerCUDA->new(%typo) };
+my $place  = sprintf '(source at %s line %d):2:14', __FILE__, __LINE__ - 1;
 like $faulty, qr/\A \Q$place\E:[ ]error: .* \$typo/x, 'an error counts the lines of the text';
 
 my $shift     = 3;
 my $from_code = PerCUDA->new(size => 'in', source => sub ($in, $out) { $out->[$x] = $in->[$x] + $shift });
 is_deeply $from_code->run([ 1, 2 ], []), [ 4, 5 ], 'a closure as the source';
 
+my $ramp_line = __LINE__ + 1;
 sub ramp :Kernel(size => [3], argument => [out => 'i']) ($out) { $out->[$x] = $x * 1.5 }
 is_deeply(
     PerCUDA->new(size => [2], source => \&ramp)->run([]),
@@ -56,7 +56,7 @@ is_deeply(
 
 my $runner = PerCUDA::runner(\&ramp);
 is_deeply $runner->run([]), [ 0, 1, 3 ], 'the runner of a sub';
-like $runner->explain, qr/runner[.]t:${\ (__LINE__ - 5)}:[ ]parallel/x, 'explain';
+like $runner->explain, qr/runner[.]t:$ramp_line:[ ]parallel/x, 'explain';
 my $lone = do {
     my $value = 8;
     PerCUDA::runner(sub :Kernel(size => [1]) ($out) { $out->[$x] = $value });

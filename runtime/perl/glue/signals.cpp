@@ -34,7 +34,8 @@ void watch_signals(pTHX) {
 }
 
 bool handles_stopping_signal(pTHX) {
-  return PL_psig_ptr && std::ranges::any_of(stopping_signals, [&](int number) { return PL_psig_ptr[number] != nullptr; });
+  return PL_psig_ptr &&
+         std::ranges::any_of(stopping_signals, [&](int number) { return PL_psig_ptr[number] != nullptr; });
 }
 
 Interruptible::Interruptible(percuda_cancellation* cancellation) {

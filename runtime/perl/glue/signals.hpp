@@ -10,7 +10,8 @@ namespace percuda::perl {
 // Puts a step in front of the C function by which perl notes a signal that has a handler in %SIG.
 void watch_signals(pTHX);
 
-// Whether %SIG has an entry for either. If not, they end the process, and a kernel need not look out for them.
+// Whether %SIG has an entry for either. If not, they end the process, and a kernel need not look out for
+// them.
 bool handles_stopping_signal(pTHX);
 
 // While it lives, those two signals set the cancellation.

@@ -45,6 +45,7 @@ sub perform ($holder, $action, $argument_count, @values) {
     my $succeeded = eval {
         @values[ $_->{indices}->@* ] = (lend($_)) x $_->{indices}->@* for @loans;
         $result = PerCUDA::Glue::perform($holder, $action, $argument_count, @values);
+        check_shape($_, $values[ $_->{indices}[0] ]) for grep { $_->{written} } @loans;
         1;
     };
     my $error = $@;
@@ -109,6 +110,12 @@ sub lend ($loan) {
         [ reverse $lent->dims ],
         $loan->{written}
     );
+}
+
+# The perl engine gives an empty typed array the grid's shape, which the ndarray behind it cannot follow.
+sub check_shape ($loan, $array) {
+    return if !$loan->{ndarray}->isempty || PerCUDA::Array::element_count($array->shape) == 0;
+    return fail("$loan->{name} is empty, and cannot take the grid's shape", place => $loan->{place});
 }
 
 sub take_back ($loan) {
