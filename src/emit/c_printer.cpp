@@ -33,6 +33,7 @@ std::string CPrinter::own_arrays() {
       extents.push_back(std::to_string(extent));
     }
     std::vector<std::string> values;
+    values.reserve(array.values.size());
     for (const Number value : array.values)
       values.push_back(spelling_.expr(*ir::constant(ir::loaded_type(array.storage), value)));
     const bool is_table = array.role == ir::Array::Role::Table;
