@@ -5,6 +5,8 @@ option(PERCUDA_TESTS "Build the tests" ON)
 option(PERCUDA_WERROR "Treat compiler warnings as errors" OFF)
 option(PERCUDA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+# The time goes into kernels, which are compiled apart; -O3 here would only slow the build.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

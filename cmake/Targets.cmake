@@ -22,6 +22,11 @@ if(PERCUDA_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# GCC 12 sees an overlap in every `"text" + std::string` that it inlines (its bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(percuda_settings INTERFACE -Wno-restrict)
+endif()
+
 # percuda_library(NAME SOURCES file... [LINKS target...]) makes the static library percuda_NAME.
 function(percuda_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
