@@ -83,6 +83,7 @@ like $error, qr/^called[ ]at[ ]\Q${\ __FILE__}\E[ ]line[ ]$call_line[.]$/mx, 'an
 is_deeply $untouched,      [ 7, 7, 7 ], 'Perl arrays are unchanged';
 is_deeply invert([4], []), [0.25],      'the next call works';
 
+dies_like { double([undef], []) } 'uninitialized', 'arithmetic on undef';
 dies_like { double([1]) } qr/\$out[ ]is[ ]missing/x, 'too few arguments';
 dies_like { double([1], [], 'three') } 'Too many arguments for double (got 3; expected 2)', 'too many';
 

@@ -50,7 +50,6 @@ my @calls = (
 );
 
 sub failures_in ($rounds) {
-    local $SIG{__WARN__} = sub { };
     my $failures = 0;
     for (1 .. $rounds) {
         eval { $_->(); 1 } or $failures++ for @calls;

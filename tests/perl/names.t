@@ -31,6 +31,9 @@ cmp_ok $fractions->[0], q{==}, 1 / 3, 'a constant keeps every digit';
 is_deeply [ @$fractions[ 1 .. 3 ], @$whole ], [ '-Inf', 5, 24, '18446744073709551615' ],
   'constants of each kind';
 
+PRIMES->[2] = 7;
+is((constants([ (0) x 4 ], [0]))[0][2], 7, 'what a constant refers to is read at the call');
+
 sub imported :Kernel(size => [1]) ($out, $value) {
     ($out->[0], $out->[1], $out->[2], $out->[3]) = (floor($value), max($value, 9), deg2rad(90) / pi, DBL_MAX);
 }

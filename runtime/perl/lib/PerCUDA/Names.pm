@@ -49,6 +49,7 @@ sub summary ($answer) { return join "\0", $answer->%{ sort keys %$answer } }
 
 # A reference to the outer lexical of this name, or else the full name of the package's variable or sub.
 sub resolve ($scope, $name) {
+    return $scope->{constant} if $scope->{constant};
     my $bare = substr $name, 1;
     return $bare =~ s/\A (?=::)/main/rx if $bare =~ /::/x;
     return "$scope->{package}::$bare"   if !$scope->{code};
@@ -98,27 +99,26 @@ sub find_sub ($self, $scope, $name) {
     return {} if !defined &$code;
 
     my $cv = B::svref_2object($code);
-    return $self->with_scope($code, constant_sub($name, $code->())) if $cv->CvFLAGS & B::CVf_CONST();
+    return $self->constant($code, substr $name, 1) if $cv->CvFLAGS & B::CVf_CONST();
 
     my $origin = $cv->GV->isa('B::GV') ? $cv->GV->STASH->NAME : q{};
     return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME }
       if $LIBRARY{$origin} || $cv->XSUB;
-    return $self->with_scope($code, PerCUDA::Source::of_code($code));
+    return $self->with_scope(PerCUDA::Source::of_code($code), code => $code);
 }
 
-sub constant_sub ($name, @values) {
-    my $list = join ', ', map { literal($_) } @values;
-    return {
-        file    => '(constant ' . substr($name, 1) . ')',
-        line    => 1,
-        package => 'main',
-        text    => "sub () { ($list) }"
-    };
+# What a constant refers to can still change, so that is read at each call, as a variable is.
+sub constant ($self, $code, $name) {
+    my @values       = $code->();
+    my $is_reference = @values == 1 && ref $values[0];
+    my $list         = $is_reference ? '$' . $name =~ s/.*:://rx : join ', ', map { literal($_) } @values;
+    my $sub          = { file => "(constant $name)", line => 1, text => "sub () { ($list) }" };
+    return $self->with_scope($sub, code => $code, constant => \$values[0]);
 }
 
-sub with_scope ($self, $code, $sub) {
-    $sub->{scope} = $self->{numbers}{ address($code) } //=
-      push($self->{scopes}->@*, { code => $code, package => $sub->{package} }) - 1;
+sub with_scope ($self, $sub, %scope) {
+    $sub->{scope} = $self->{numbers}{ address($scope{code}) } //=
+      push($self->{scopes}->@*, { %scope, package => $sub->{package} }) - 1;
     return $sub;
 }
 

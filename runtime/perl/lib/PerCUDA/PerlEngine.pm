@@ -106,6 +106,10 @@ sub run_cells ($code, $grid, @arguments) {
     my ($outer, $middle, $inner)  = ((map { \my $unused } @$grid .. 2), @subscripts[ keys @$grid ]);
     my ($planes, $rows, $columns) = ((1) x (3 - @$grid), @$grid);
     $$_ = 0 for @subscripts;
+
+    ## no critic (RequireCarping): perl's own words, at the kernel's line
+    local $SIG{__WARN__} =
+      sub ($warning) { $warning =~ /\A Use[ ]of[ ]uninitialized/x ? die $warning : warn $warning };
     for my $plane (0 .. $planes - 1) {
         for my $row (0 .. $rows - 1) {
             ($$outer, $$middle) = ($plane, $row);
