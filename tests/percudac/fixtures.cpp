@@ -76,7 +76,7 @@ std::string InFolder::error_of(std::string_view command, int status) const {
   const Finished finished = shell(command);
   EXPECT_EQ(finished.status, status) << finished.err;
   EXPECT_EQ(finished.out, "");
-  EXPECT_EQ(finished.err.find("error: "), finished.err.rfind("error: ")) << finished.err;
+  EXPECT_LT(finished.err.rfind("error: "), finished.err.find('\n')) << finished.err;
   EXPECT_EQ(files(), before);
   return finished.err;
 }
