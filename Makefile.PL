@@ -1,10 +1,12 @@
 # Builds the Perl module. CMake builds libpercuda, unless PERCUDA_LIBRARY=FILE, as an argument or in the
-# environment, names one that is built already. A copy of the library is installed beside the XS.
+# environment, names one that is built already. Copies of the library, and of the libpercuda_llvm.so
+# beside it if there is one, are installed beside the XS.
 
 use v5.36;
 
 use Config;
 use ExtUtils::MakeMaker;
+use File::Basename qw(dirname);
 use File::Spec;
 
 my $SOURCE = 'runtime/perl';
@@ -42,6 +44,7 @@ WriteMakefile(
 sub MY::postamble ($maker, %) {
     my @glue    = glob "$SOURCE/glue/*.cpp";
     my $library = $prebuilt ? File::Spec->rel2abs($prebuilt) : "$BUILD/libpercuda.so";
+    my $llvm    = dirname($library) . '/libpercuda_llvm.so';
     my $build =
       $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda --parallel `getconf _NPROCESSORS_ONLN`";
     my $flags = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
@@ -52,6 +55,7 @@ sub MY::postamble ($maker, %) {
     return <<~"MAKE";
         export PERCUDA_LIBRARY = @{[ $prebuilt ? $library : q{} ]}
         PERCUDA_COPY = \$(INST_ARCHAUTODIR)/libpercuda.so.0
+        PERCUDA_LLVM = \$(INST_ARCHAUTODIR)/libpercuda_llvm.so
         PERCUDA_XS = \$(INST_ARCHAUTODIR)/PerCUDA.$Config{dlext}
 
         pure_all :: \$(PERCUDA_XS)
@@ -59,6 +63,8 @@ sub MY::postamble ($maker, %) {
         \$(PERCUDA_COPY) : FORCE \$(INST_ARCHAUTODIR)/.exists
         \t$build
         \tcmp -s '$library' \$@ || (\$(RM_F) \$@ && \$(CP) '$library' \$@)
+        \t\$(RM_F) \$(PERCUDA_LLVM)
+        \ttest ! -e '$llvm' || \$(CP) '$llvm' \$(PERCUDA_LLVM)
 
         $BUILD/PerCUDA.cpp : $SOURCE/PerCUDA.xs
         \t\$(MKPATH) $BUILD

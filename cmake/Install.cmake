@@ -5,6 +5,9 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS percudac)
 install(TARGETS percuda EXPORT PerCUDA INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET percuda_llvm)
+  install(TARGETS percuda_llvm DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(FILES runtime/include/percuda.h runtime/include/percuda.hpp TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -6,11 +6,16 @@ file(CONFIGURE OUTPUT private_cache.cmake @ONLY
   CONTENT "set(ENV{PERCUDA_CACHE} \"@CMAKE_CURRENT_BINARY_DIR@/kernel-cache\")")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake)
 
+# The test programs look for the LLVM module beside themselves.
+file(CREATE_LINK ../libpercuda_llvm.so ${CMAKE_CURRENT_BINARY_DIR}/libpercuda_llvm.so SYMBOLIC)
+
 add_subdirectory(common)
 add_subdirectory(api)
 add_subdirectory(array)
 add_subdirectory(cache)
 add_subdirectory(cuda)
+add_subdirectory(jit)
+add_subdirectory(threads)
 add_subdirectory(bench)
 add_subdirectory(perl)
 add_subdirectory(syntax)

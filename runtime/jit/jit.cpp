@@ -1,0 +1,109 @@
+#include "runtime/jit/jit.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "runtime/cache/cache.hpp"
+#include "runtime/jit/module_file.hpp"
+#include "runtime/jit/target.hpp"
+
+namespace percuda::jit {
+namespace {
+
+using Problem = percuda::Code;
+
+// libpercuda_llvm.so, which is loaded by the first build and stays.
+class LlvmModule {
+ public:
+  // Never destroyed: another thread may be compiling while the program exits.
+  static LlvmModule& get() {
+    static auto* const module = new LlvmModule;
+    return *module;
+  }
+
+  std::optional<Diagnostic> why_unavailable() const {
+    const std::lock_guard lock(failure_mutex_);
+    return failure_;
+  }
+
+  LinkedObject build(const std::string& cpp_text, const std::string& cpu) {
+    const std::lock_guard lock(llvm_mutex_);
+    if (!toolchain_) load();
+    const cache::Key key{"cpu", cpp_text, file_.version, toolchain_->describe(cpu)};
+    const cache::Cache store = cache::Cache::of_user();
+    try {
+      if (const std::optional<std::string> object = store.find(key)) return toolchain_->link(*object);
+      const std::string object = toolchain_->compile(cpp_text, cpu);
+      LinkedObject linked = toolchain_->link(object);
+      store.insert(key, object);
+      return linked;
+    } catch (const std::runtime_error& error) {
+      if (!cpu.empty()) check_name_of(cpu);
+      fail(Problem::Internal, fmt::format("LLVM rejected the generated C++:\n{}", error.what()),
+           "this is a bug in PerCUDA; until it is fixed, another engine can run the kernel");
+    }
+  }
+
+ private:
+  LlvmModule() {
+    try {
+      file_ = find_module();
+    } catch (const Error& error) {
+      failure_ = error.diagnostic();
+    }
+    // A fork waits for a compile to end, or the child would inherit LLVM's own locks held.
+    constexpr auto lock = [] { std::lock(get().llvm_mutex_, get().failure_mutex_); };
+    constexpr auto unlock = [] {
+      get().failure_mutex_.unlock();
+      get().llvm_mutex_.unlock();
+    };
+    pthread_atfork(lock, unlock, unlock);
+  }
+
+  void load() {
+    if (std::optional<Diagnostic> failure = why_unavailable()) throw Error(std::move(*failure));
+    if (void* const handle = dlopen(file_.path.c_str(), RTLD_LAZY | RTLD_LOCAL))
+      toolchain_ = static_cast<const Toolchain*>(dlsym(handle, toolchain_symbol));
+    if (toolchain_) return;
+    const std::lock_guard lock(failure_mutex_);
+    failure_ = {.code = Problem::Unavailable,
+                .message = fmt::format("LLVM could not be loaded ({})", dlerror()),
+                .help = "install the libraries of LLVM 16 and Clang 16 (Debian and Ubuntu: libclang-cpp16)"};
+    throw Error(*failure_);
+  }
+
+  // If even an empty text fails, the name is at fault. Clang's log lists the names that it knows.
+  void check_name_of(const std::string& cpu) const {
+    try {
+      toolchain_->compile("", cpu);
+    } catch (const std::runtime_error& error) {
+      fail(Problem::Option, fmt::format("PERCUDA_CPU is '{}', which is not a processor that LLVM knows", cpu),
+           fmt::format("unset it to use this machine's own. Clang says:\n{}", error.what()));
+    }
+  }
+
+  ModuleFile file_;
+  std::mutex llvm_mutex_;
+  const Toolchain* toolchain_ = nullptr;
+  mutable std::mutex failure_mutex_;  // Apart, so that asking does not wait for a compile.
+  std::optional<Diagnostic> failure_;
+};
+
+}  // namespace
+
+std::optional<Diagnostic> why_unavailable() { return LlvmModule::get().why_unavailable(); }
+
+AnyFunction* Code::find(const std::string& name) const {
+  const auto found = object_.functions.find(name);
+  if (found == object_.functions.end())
+    fail(Problem::Internal, fmt::format("the generated C++ has no function '{}'", name));
+  return found->second;
+}
+
+Code build(const std::string& cpp_text) { return Code(LlvmModule::get().build(cpp_text, chosen_cpu())); }
+
+}  // namespace percuda::jit

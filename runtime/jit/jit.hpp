@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "runtime/jit/toolchain.hpp"
+#include "src/support/diagnostic.hpp"
+
+// Turns C++ text into machine code in this process. The target is the host, or the LLVM CPU that PERCUDA_CPU
+// names, less any instructions that the host lacks. All of this is safe from many threads and after a fork.
+namespace percuda::jit {
+
+// Does not load LLVM. So if LLVM was removed after PerCUDA was built, only `build` can find that out: it
+// fails with Code::Unavailable, and from then on this says the same.
+std::optional<Diagnostic> why_unavailable();
+
+// The size and the number of the target's widest vector registers. Neither loads LLVM.
+int vector_bytes();
+int vector_registers();
+
+// Owns machine code.
+class Code {
+ public:
+  explicit Code(LinkedObject object) : object_(std::move(object)) {}
+  Code(Code&&) = default;
+  Code& operator=(Code&&) = default;
+
+  // An `extern "C"` function of the text.
+  template <class Signature>
+  Signature* function(const std::string& name) const {
+    return reinterpret_cast<Signature*>(find(name));
+  }
+
+ private:
+  AnyFunction* find(const std::string& name) const;
+
+  LinkedObject object_;
+};
+
+// Compiles C++20 that includes nothing, or takes it from the disk cache. The text may call libc and libm.
+// Nothing is vectorised for it, and products are fused only under `#pragma clang fp contract(fast)`.
+// Globals must have constant initialisers.
+Code build(const std::string& cpp_text);
+
+}  // namespace percuda::jit

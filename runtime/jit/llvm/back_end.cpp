@@ -1,0 +1,63 @@
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <stdexcept>
+
+#include "runtime/jit/llvm/stages.hpp"
+
+namespace percuda::jit {
+namespace {
+
+// The part of -O2 that matters to text that is vectorised already.
+constexpr const char* pipeline =
+    // The text is built of many small templates. Each is tidied once, before it is copied into its callers.
+    "function(lower-expect,sroa,early-cse,simplifycfg),"
+    "always-inline,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg)),globaldce,"
+    "function("
+    // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
+    "instcombine,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
+    // What is left are the kernel's own loops.
+    "early-cse<memssa>,instcombine,simplifycfg,gvn,loop-mssa(licm),loop-unroll<O2;no-partial;no-runtime;no-"
+    "peeling>,"
+    "sroa,vector-combine,instcombine,dse,adce,div-rem-pairs,simplifycfg)";
+
+[[noreturn]] void throw_message(char* text, void (*dispose)(char*)) {
+  const Owned<char*> owned(text, dispose);
+  throw std::runtime_error(text);
+}
+
+Owned<LLVMTargetMachineRef> machine_for(const Target& target) {
+  LLVMTargetRef architecture = nullptr;
+  char* error = nullptr;
+  if (LLVMGetTargetFromTriple(target.triple.c_str(), &architecture, &error))
+    throw_message(error, LLVMDisposeMessage);
+  std::string features;
+  for (const std::string& feature : target.features) features += (features.empty() ? "" : ",") + feature;
+  return {LLVMCreateTargetMachine(architecture, target.triple.c_str(), target.cpu.c_str(), features.c_str(),
+                                  LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall),
+          LLVMDisposeTargetMachine};
+}
+
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
+                                                 LLVMDisposePassBuilderOptions);
+  if (LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options.get()))
+    throw_message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
+}
+
+}  // namespace
+
+std::string generate_object(LLVMModuleRef module, const Target& target) {
+  const Owned<LLVMTargetMachineRef> machine = machine_for(target);
+  optimise(module, machine.get());
+  LLVMMemoryBufferRef buffer = nullptr;
+  char* error = nullptr;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module, LLVMObjectFile, &error, &buffer))
+    throw_message(error, LLVMDisposeMessage);
+  const Owned<LLVMMemoryBufferRef> object(buffer, LLVMDisposeMemoryBuffer);
+  return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+}
+
+}  // namespace percuda::jit

@@ -1,0 +1,69 @@
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Tooling/Tooling.h>
+#include <llvm-c/Core.h>
+#include <llvm/IR/Module.h>
+
+#include <stdexcept>
+
+#include "runtime/jit/llvm/stages.hpp"
+
+namespace percuda::jit {
+namespace {
+
+constexpr const char* file_name = "/kernel.cpp";
+
+std::vector<std::string> command_line(const Target& target) {
+  std::vector<std::string> words{"clang++", file_name, "--target=" + target.triple};
+  const auto add = [&](std::initializer_list<std::string> flags) { words.insert(words.end(), flags); };
+  add({"--no-default-config", "-nostdinc", "-fsyntax-only", "-std=c++20", "-w", "-fPIC",
+       "-fno-stack-protector"});
+  add({"-fno-exceptions", "-fno-rtti", "-fno-unwind-tables", "-fno-asynchronous-unwind-tables"});
+  // `off` still obeys the text's pragmas.
+  add({"-ffp-contract=off", "-fno-math-errno", "-mprefer-vector-width=512"});
+  // With carets, Clang prints its count of errors to standard error. Our log has options of its own.
+  add({"-fno-caret-diagnostics"});
+  // IR that is meant to be optimised, but by our own passes.
+  add({"-O2", "-Xclang", "-disable-llvm-passes"});
+  // The driver spells these differently for each architecture. An empty name tunes for the target CPU.
+  add({"-Xclang", "-target-cpu", "-Xclang", target.cpu, "-Xclang", "-tune-cpu", "-Xclang", ""});
+  for (const std::string& feature : target.features) add({"-Xclang", "-target-feature", "-Xclang", feature});
+  return words;
+}
+
+// The tooling destroys its action, so the module has to be passed out.
+class KeepModule : public clang::EmitLLVMOnlyAction {
+ public:
+  KeepModule(llvm::LLVMContext* context, std::unique_ptr<llvm::Module>& result)
+      : EmitLLVMOnlyAction(context), result_(result) {}
+
+ private:
+  void EndSourceFileAction() override {
+    EmitLLVMOnlyAction::EndSourceFileAction();
+    result_ = takeModule();
+  }
+
+  std::unique_ptr<llvm::Module>& result_;
+};
+
+}  // namespace
+
+Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target, LLVMContextRef context) {
+  // Clang sees this one file, and nothing of the machine's.
+  const auto disk = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  disk->addFile(file_name, 0, llvm::MemoryBuffer::getMemBuffer(cpp_text));
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
+
+  std::string log;
+  llvm::raw_string_ostream log_stream(log);
+  clang::TextDiagnosticPrinter printer(log_stream, new clang::DiagnosticOptions);
+
+  std::unique_ptr<llvm::Module> module;
+  clang::tooling::ToolInvocation invocation(
+      command_line(target), std::make_unique<KeepModule>(llvm::unwrap(context), module), files.get());
+  invocation.setDiagnosticConsumer(&printer);
+  if (!invocation.run() || !module) throw std::runtime_error(log);
+  return {llvm::wrap(module.release()), LLVMDisposeModule};
+}
+
+}  // namespace percuda::jit

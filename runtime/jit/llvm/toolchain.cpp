@@ -1,0 +1,84 @@
+#include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/TargetMachine.h>
+
+#include <sstream>
+#include <stdexcept>
+
+#include "runtime/jit/llvm/stages.hpp"
+
+namespace percuda::jit {
+namespace {
+
+std::string take_message(char* text) { return Owned<char*>(text, LLVMDisposeMessage).get(); }
+
+// A named CPU loses the features that the host lacks, so that no name can lead to an illegal instruction.
+Target target_for(const std::string& cpu) {
+  Target target{.triple = take_message(LLVMGetDefaultTargetTriple()),
+                .cpu = cpu.empty() ? take_message(LLVMGetHostCPUName()) : cpu};
+  std::istringstream features(take_message(LLVMGetHostCPUFeatures()));
+  for (std::string feature; std::getline(features, feature, ',');) {
+    if (cpu.empty() || feature.starts_with('-')) target.features.push_back(feature);
+  }
+#ifdef __x86_64__
+  // What LLVM calls a processor newer than itself, and Clang does not accept.
+  if (cpu.empty() && target.cpu == "generic") target.cpu = "x86-64";
+#endif
+  return target;
+}
+
+// Left to itself, LLVM prints an error and exits.
+class ErrorTrap {
+ public:
+  explicit ErrorTrap(LLVMContextRef context) {
+    LLVMContextSetDiagnosticHandler(context, note, &log_);
+    // Unwinding through LLVM leaks what it had allocated, which is better than ending the user's program.
+    LLVMInstallFatalErrorHandler([](const char* reason) { throw std::runtime_error(reason); });
+  }
+  ErrorTrap(const ErrorTrap&) = delete;
+  ErrorTrap& operator=(const ErrorTrap&) = delete;
+  ~ErrorTrap() { LLVMResetFatalErrorHandler(); }
+
+  void check() const {
+    if (!log_.empty()) throw std::runtime_error(log_);
+  }
+
+ private:
+  static void note(LLVMDiagnosticInfoRef diagnostic, void* log) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+      *static_cast<std::string*>(log) += take_message(LLVMGetDiagInfoDescription(diagnostic)) + '\n';
+  }
+
+  std::string log_;
+};
+
+std::string describe(const std::string& cpu) {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  const Target target = target_for(cpu);
+  std::ostringstream text;
+  text << major << '.' << minor << '.' << patch << ' ' << target.triple << ' ' << target.cpu;
+  for (const std::string& feature : target.features) text << ' ' << feature;
+  return text.str();
+}
+
+std::string compile(const std::string& cpp_text, const std::string& cpu) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeNativeAsmParser();
+  const Target target = target_for(cpu);
+  const Owned<LLVMContextRef> context(LLVMContextCreate(), LLVMContextDispose);
+  LLVMContextSetDiscardValueNames(context.get(), 1);
+  ErrorTrap trap(context.get());
+  std::string object = generate_object(translate(cpp_text, target, context.get()).get(), target);
+  trap.check();
+  return object;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_1{describe, compile, link_object};
+
+}  // namespace percuda::jit

@@ -1,0 +1,45 @@
+#include "runtime/jit/module_file.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::jit {
+namespace {
+
+// The loader remembers a library's folder in full, even if the program has changed directory since.
+std::string own_folder() {
+  Dl_info symbol;
+  link_map* binary = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_folder), &symbol, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
+  std::array<char, PATH_MAX + 1> path{};
+  const bool is_library = binary && binary->l_name[0] != '\0';
+  if (is_library && dlinfo(binary, RTLD_DI_ORIGIN, path.data()) == 0) return path.data();
+  if (readlink("/proc/self/exe", path.data(), PATH_MAX) < 0) return {};
+  const std::string program = path.data();
+  return program.substr(0, program.rfind('/'));
+}
+
+}  // namespace
+
+ModuleFile find_module() {
+  const std::string folder = own_folder();
+  for (const char* place : {"", PERCUDA_BIN_TO_LIB "/"}) {
+    const std::string path = fmt::format("{}/{}libpercuda_llvm.so", folder, place);
+    if (struct stat file{}; stat(path.c_str(), &file) == 0)
+      return {path, fmt::format("{} {}", file.st_size, file.st_mtime)};
+  }
+  fail(Code::Unavailable,
+       fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})", folder),
+       "install LLVM 16 and Clang 16 with their headers (Debian and Ubuntu: llvm-16-dev, libclang-16-dev and "
+       "libclang-cpp16-dev), and build PerCUDA again");
+}
+
+}  // namespace percuda::jit

@@ -1,0 +1,1 @@
+percuda_test(threads SOURCES threads_test.cpp LINKS percuda_threads)
