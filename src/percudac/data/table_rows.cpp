@@ -90,18 +90,17 @@ char find_separator(std::string_view text, char usual) {
 
 void for_each_row(std::string_view text, char separator, const std::function<void(const TableRow&)>& visit) {
   RowParser parser(separator);
-  std::optional<std::size_t> row_start;
+  std::size_t row_start = 0;  // The line on which an unfinished row began.
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
-    if (!row_start && is_blank_or_comment(line)) continue;
-    const std::size_t start = row_start.value_or(number);
-    row_start = start;
+    if (row_start == 0 && is_blank_or_comment(line)) continue;
+    if (row_start == 0) row_start = number;
     if (std::optional<std::vector<std::string>> fields = parser.feed(line)) {
-      if (!std::ranges::all_of(*fields, &std::string::empty)) visit({start, std::move(*fields)});
-      row_start.reset();
+      if (!std::ranges::all_of(*fields, &std::string::empty)) visit({row_start, std::move(*fields)});
+      row_start = 0;
     }
   }
-  if (row_start) fail(Code::Data, fmt::format("line {}: a quote is never closed", *row_start));
+  if (row_start != 0) fail(Code::Data, fmt::format("line {}: a quote is never closed", row_start));
 }
 
 }  // namespace percuda::cli
