@@ -78,8 +78,7 @@ Code<View> compile_operation(Machine& machine, const ir::Expr& expr, Op /*row*/,
                              std::type_identity<View> /*result*/) {
   return machine.closure<View>(
       [array = compile<View>(machine, *expr.operands[0]), index = compile_index(machine, expr.operands[1])] {
-        const View outer = array();
-        return View{outer.memory, outer.extents + 1, outer.offset_of(index())};
+        return array().row(index());
       });
 }
 
@@ -180,6 +179,18 @@ Code<Value> compile_select(Machine& machine, const ir::Expr& expr) {
 }
 
 template <class Value>
+Code<Value> compile_call(Machine& machine, const ir::Expr& expr, const Builtin& builtin) {
+  std::vector<Code<Value>> operands;
+  operands.reserve(expr.operands.size());
+  for (const ir::ExprPtr& operand : expr.operands) operands.push_back(compile<Value>(machine, *operand));
+  return machine.closure<Value>([evaluate = builtin.evaluate, operands = std::move(operands)] {
+    Builtin::Arguments arguments{};
+    for (std::size_t at = 0; at < operands.size(); ++at) arguments[at] = operands[at]();
+    return static_cast<Value>(evaluate(arguments));
+  });
+}
+
+template <class Value>
 Code<Value> compile_extent(Machine& machine, const ir::Expr& expr, int axis) {
   const Code<View> array = compile<View>(machine, *expr.operands[0]);
   if (expr.operands[0]->as<ir::WholeArray>())
@@ -202,14 +213,8 @@ Code<Value> compile(Machine& machine, const ir::Expr& expr) {
       return machine.constant(from_number<Value>(known->value));
     if (const auto* extent = expr.as<ir::Extent>()) return compile_extent<Value>(machine, expr, extent->axis);
     if constexpr (std::is_floating_point_v<Value>) {
-      const Builtin& builtin = *std::get<ir::CallBuiltin>(expr.node).builtin;
-      const auto evaluate = builtin.evaluate;
-      if (builtin.arity == 1)
-        return unary<Value>(machine, expr,
-                            [evaluate](Value only) { return static_cast<Value>(evaluate(only, 0)); });
-      return binary<Value>(machine, expr, [evaluate](Value first, Value second) {
-        return static_cast<Value>(evaluate(first, second));
-      });
+      if (const auto* call = expr.as<ir::CallBuiltin>())
+        return compile_call<Value>(machine, expr, *call->builtin);
     }
     fail_unknown(expr);
   }

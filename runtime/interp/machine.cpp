@@ -38,6 +38,11 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
   }
 }
 
+void Machine::fail_unchecked(Span access) {
+  fail(percuda::Code::Internal, access,
+       "internal error: this access is out of bounds, and no check caught it");
+}
+
 void Machine::record(Memory& memory, std::int64_t offset, ir::Touch touch) {
   touch.cell = cell.value();
   ir::Touch& first = memory.touches[offset];

@@ -23,13 +23,16 @@ struct Memory {
 
 // An array or one of its rows.
 struct View {
-  Memory* memory;
+  Memory* memory;  // Null for a row that is out of range.
   const std::int64_t* extents;
   std::int64_t offset;  // In rows of this rank.
 
-  // Wraps for a row that is out of range, which is never read.
-  std::int64_t offset_of(pc::i64 index) const {
-    return static_cast<std::int64_t>(static_cast<pc::u64>(offset) * extents[0] + index);
+  bool has(pc::i64 index) const {
+    return memory && static_cast<pc::u64>(index) < static_cast<pc::u64>(extents[0]);
+  }
+  std::int64_t offset_of(pc::i64 index) const { return offset * extents[0] + index; }
+  View row(pc::i64 index) const {
+    return has(index) ? View{memory, extents + 1, offset_of(index)} : View{nullptr, extents + 1, 0};
   }
 };
 
@@ -117,9 +120,11 @@ class Machine {
     return code;
   }
 
-  // The element's place in memory, once the touch is found to be no race.
+  // The element's place in memory, once the touch is found to be no race. A sound tree has no access out of
+  // bounds; testing that here finds the faults of a pass without a GPU.
   template <class Element>
   Element& touch(View row, pc::i64 index, ir::Touch touch) {
+    if (!row.has(index)) fail_unchecked(*touch.span);
     const std::int64_t offset = row.offset_of(index);
     if (!row.memory->touches.empty()) record(*row.memory, offset, touch);
     return reinterpret_cast<Element*>(row.memory->elements)[offset];
@@ -131,6 +136,7 @@ class Machine {
  private:
   using Cell = std::tuple<bool, pc::i32, pc::i64, pc::u64, pc::i128, float, double, View>;
 
+  [[noreturn]] static void fail_unchecked(Span access);
   void record(Memory& memory, std::int64_t offset, ir::Touch touch);
 
   const ir::Kernel& kernel_;

@@ -35,6 +35,7 @@ class RaceProbe {
       values_[index_of(nest.axes[axis].counter)].number = place[axis];
     cell_ = cell;
     steps_left_ = most_steps;
+    restarts_left_ = most_restarts;
     outcome_ = Outcome::Running;
     run(nest.body);
     return outcome_ != Outcome::Failed;
@@ -48,6 +49,7 @@ class RaceProbe {
   };
   enum class Outcome { Running, Leaving, Unknown, Failed };
   static constexpr int most_steps = 200;
+  static constexpr int most_restarts = 32;
 
   std::int64_t extent_of(ArrayId array, const Expr& part, int axis) const {
     return call_.shapes[index_of(array)][kernel_[array].rank - part.array_type().rank + axis];
@@ -141,7 +143,7 @@ class RaceProbe {
   void run_region(const Stmt& stmt, const Region& region) {
     run(region.body);
     if (outcome_ == Outcome::Leaving && target_ == region.label) outcome_ = Outcome::Running;
-    if (outcome_ != Outcome::Unknown) return;
+    if (outcome_ != Outcome::Unknown || --restarts_left_ < 0) return;
     outcome_ = Outcome::Running;
     steps_left_ = std::max(steps_left_, most_steps / 4);
     skip(stmt);
@@ -185,6 +187,7 @@ class RaceProbe {
   std::vector<Known> values_;
   std::uint64_t cell_ = 0;
   int steps_left_ = 0;
+  int restarts_left_ = 0;
   Outcome outcome_ = Outcome::Running;
   LabelId target_{};
 };

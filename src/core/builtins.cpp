@@ -8,8 +8,17 @@ namespace percuda {
 namespace {
 
 template <double (*Function)(double)>
-double unary(double argument, double /*unused*/) {
-  return Function(argument);
+double unary(const Builtin::Arguments& arguments) {
+  return Function(arguments[0]);
+}
+
+template <double (*Function)(double, double)>
+double binary(const Builtin::Arguments& arguments) {
+  return Function(arguments[0], arguments[1]);
+}
+
+double fused_multiply_add(const Builtin::Arguments& arguments) {
+  return std::fma(arguments[0], arguments[1], arguments[2]);
 }
 
 // std::lgamma writes the sign to a global, which threads would share.
@@ -24,7 +33,7 @@ constexpr std::array table{
     Builtin{"exp", 1, "exp", unary<std::exp>},
     Builtin{"sin", 1, "sin", unary<std::sin>},
     Builtin{"cos", 1, "cos", unary<std::cos>},
-    Builtin{"atan2", 2, "atan2", std::atan2},
+    Builtin{"atan2", 2, "atan2", binary<std::atan2>},
     Builtin{"POSIX::acos", 1, "acos", unary<std::acos>},
     Builtin{"POSIX::acosh", 1, "acosh", unary<std::acosh>},
     Builtin{"POSIX::asin", 1, "asin", unary<std::asin>},
@@ -56,14 +65,15 @@ constexpr std::array table{
     Builtin{"POSIX::j1", 1, "j1", unary<::j1>},
     Builtin{"POSIX::y0", 1, "y0", unary<::y0>},
     Builtin{"POSIX::y1", 1, "y1", unary<::y1>},
-    Builtin{"POSIX::copysign", 2, "copysign", std::copysign},
-    Builtin{"POSIX::fdim", 2, "fdim", std::fdim},
-    Builtin{"POSIX::fmax", 2, "fmax", std::fmax},
-    Builtin{"POSIX::fmin", 2, "fmin", std::fmin},
-    Builtin{"POSIX::fmod", 2, "fmod", std::fmod},
-    Builtin{"POSIX::hypot", 2, "hypot", std::hypot},
-    Builtin{"POSIX::nextafter", 2, "nextafter", std::nextafter},
-    Builtin{"POSIX::remainder", 2, "remainder", std::remainder},
+    Builtin{"POSIX::copysign", 2, "copysign", binary<std::copysign>},
+    Builtin{"POSIX::fdim", 2, "fdim", binary<std::fdim>},
+    Builtin{"POSIX::fmax", 2, "fmax", binary<std::fmax>},
+    Builtin{"POSIX::fmin", 2, "fmin", binary<std::fmin>},
+    Builtin{"POSIX::fmod", 2, "fmod", binary<std::fmod>},
+    Builtin{"POSIX::hypot", 2, "hypot", binary<std::hypot>},
+    Builtin{"POSIX::nextafter", 2, "nextafter", binary<std::nextafter>},
+    Builtin{"POSIX::remainder", 2, "remainder", binary<std::remainder>},
+    Builtin{"POSIX::fma", 3, "fma", fused_multiply_add},
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "src/core/fold.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "src/prelude/numbers.hpp"
@@ -18,10 +21,6 @@ std::optional<Int128> whole(Number number) {
   const double value = number.as_double();
   if (value != std::trunc(value) || !(std::fabs(value) < 0x1p53)) return std::nullopt;
   return static_cast<Int128>(value);
-}
-
-std::optional<Int128> truncated(Number number) {
-  return number.is_integer() ? number.as_integer() : whole(Number::fraction(std::trunc(number.as_double())));
 }
 
 // The exact result where perl keeps one. `1.0 * 3` stays a fraction, as its author meant it to.
@@ -56,18 +55,20 @@ Folded fold_arithmetic(Operator op, Number left, Number right) {
   return exact_or_rounded(left, right, m && n ? exact_result(op, *m, *n) : std::nullopt, rounded);
 }
 
+// Past 2**53 perl keeps only the powers that it multiplies out, and never one of two: `2**63 - 1` is 2**63.
 Number fold_power(Number left, Number right) {
-  const double rounded = pc::power(left.as_double(), right.as_double());
+  const Number rounded = Number::fraction(pc::power(left.as_double(), right.as_double()));
   const auto base = whole(left);
   const auto exponent = whole(right);
-  if (!base || !exponent || *exponent < 0 || !(std::fabs(rounded) <= 0x1p64))
-    return Number::fraction(rounded);
-  auto exact = static_cast<Int128>(rounded);
-  if (*exponent <= 64 && pc::power_is_exact(pc::magnitude(*base), static_cast<int>(*exponent))) {
+  if (!base || !exponent || *exponent < 0) return rounded;
+  std::optional<Int128> exact = whole(rounded);
+  const pc::u64 size = pc::magnitude(*base);
+  if (!std::has_single_bit(size) && *exponent <= 64 &&
+      pc::power_is_exact(size, static_cast<int>(*exponent))) {
     exact = 1;
-    for (int factor = 0; factor < *exponent; ++factor) exact *= *base;
+    for (int factor = 0; factor < *exponent; ++factor) *exact *= *base;
   }
-  return exact_or_rounded(left, right, exact, rounded);
+  return exact_or_rounded(left, right, exact, rounded.as_double());
 }
 
 template <class Word>
@@ -145,33 +146,45 @@ Folded fold_operator(Apply apply, Number left, Number right) {
   return fold_comparison(apply.op, left.as_double(), right.as_double());
 }
 
-Folded fold_builtin(const Builtin& builtin, double first, double second) {
-  if ((builtin.domain == Domain::NotNegative && first < 0) ||
-      (builtin.domain == Domain::Positive && first <= 0)) {
+Folded fold_builtin(const Builtin& builtin, const std::vector<Number>& operands) {
+  Builtin::Arguments arguments{};
+  std::transform(operands.begin(), operands.end(), arguments.begin(), std::mem_fn(&Number::as_double));
+  if ((builtin.domain == Domain::NotNegative && arguments[0] < 0) ||
+      (builtin.domain == Domain::Positive && arguments[0] <= 0)) {
     return std::nullopt;
   }
-  return Number::fraction(builtin.evaluate(first, second));
+  return Number::fraction(builtin.evaluate(arguments));
+}
+
+Folded fold(const Expr& expr) {
+  std::vector<Number> operands;
+  for (const ExprPtr& operand : expr.operands) {
+    const Folded known = constant_number(*operand);
+    if (!known) return std::nullopt;
+    operands.push_back(*known);
+  }
+  if (const auto* apply = expr.as<Apply>()) return fold_operator(*apply, operands.front(), operands.back());
+  if (const auto* call = expr.as<CallBuiltin>()) return fold_builtin(*call->builtin, operands);
+  return std::nullopt;
 }
 
 }  // namespace
 
+std::optional<Int128> truncated(Number number) {
+  if (number.is_integer()) return number.as_integer();
+  const double value = number.as_double();
+  return value >= -0x1p63 && value < 0x1p64 ? std::optional(static_cast<Int128>(value)) : std::nullopt;
+}
+
 ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands) {
   Expr expr{span, node, std::move(operands)};
   const Folded first = expr.operands.empty() ? Folded{} : constant_number(*expr.operands.front());
-  const Folded last = expr.operands.empty() ? Folded{} : constant_number(*expr.operands.back());
   if (first) {
     if (expr.is(Form::Choice)) return expr.operands[first->is_true() ? 1 : 2];
     if (expr.is(Form::And)) return expr.operands[first->is_true() ? 1 : 0];
     if (expr.is(Form::Or)) return expr.operands[first->is_true() ? 0 : 1];
   }
-  if (first && last) {
-    Folded folded;
-    if (const auto* apply = expr.as<Apply>()) folded = fold_operator(*apply, *first, *last);
-    if (const auto* call = expr.as<CallBuiltin>()) {
-      folded = fold_builtin(*call->builtin, first->as_double(), last->as_double());
-    }
-    if (folded) expr = {span, Constant{folded}};
-  }
+  if (const Folded folded = fold(expr)) expr = {span, Constant{folded}};
   return std::make_shared<const Expr>(std::move(expr));
 }
 

@@ -129,8 +129,8 @@ void Lowerer::effect(const ast::Expr& expr) {
     assignment(*assigned, span, false);
   } else if (const auto* choice = expr.as<ast::Ternary>()) {
     const ExprPtr condition = scalar(*choice->condition);
-    Block then = in_branch([&] { effect(*choice->if_true); });
-    builder_.branch(condition, std::move(then), in_branch([&] { effect(*choice->if_false); }));
+    Block then = if_reached([&] { effect(*choice->if_true); });
+    builder_.branch(condition, std::move(then), if_reached([&] { effect(*choice->if_false); }));
   } else if (const auto* comma = expr.as<ast::List>()) {
     for (const ast::ExprPtr& item : comma->items) effect(*item);
   } else if (const auto* nested = expr.as<ast::Do>()) {
@@ -183,7 +183,7 @@ ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
 
 // Runs what `build` emits unless `left` alone decides the operator.
 void Lowerer::unless_decided(BinaryOp op, const ExprPtr& left, const std::function<void()>& build) {
-  Block then = in_branch(build);
+  Block then = if_reached(build);
   Block otherwise;
   if (op != BinaryOp::And) std::swap(then, otherwise);
   builder_.branch(op == BinaryOp::DefinedOr ? make(left->span, Apply{Operator::Defined}, {left}) : left,
@@ -193,9 +193,7 @@ void Lowerer::unless_decided(BinaryOp op, const ExprPtr& left, const std::functi
 ExprPtr Lowerer::logical(BinaryOp op, Span span, const ExprPtr& left,
                          const std::function<ExprPtr()>& lower_right) {
   ExprPtr right;
-  ++frame().branch_depth;
-  Block effects = builder_.capture([&] { right = lower_right(); });
-  --frame().branch_depth;
+  Block effects = if_reached([&] { right = lower_right(); });
   const Form form = short_circuit_form(op).value();
   if (effects.empty()) return make(span, form, {left, right});
 
@@ -220,8 +218,8 @@ ExprPtr Lowerer::chain(const ast::Chain& chain, std::size_t link, const ExprPtr&
 
 ExprPtr Lowerer::ternary(const ast::Ternary& ternary, Span span) {
   Values parts{scalar(*ternary.condition), nullptr, nullptr};
-  Block then = in_branch([&] { parts[1] = scalar(*ternary.if_true); });
-  Block otherwise = in_branch([&] { parts[2] = scalar(*ternary.if_false); });
+  Block then = if_reached([&] { parts[1] = scalar(*ternary.if_true); });
+  Block otherwise = if_reached([&] { parts[2] = scalar(*ternary.if_false); });
   if (!then.empty() || !otherwise.empty()) {
     const auto arm = [&](Block& effects, ExprPtr& value) {
       return builder_.capture([&] {

@@ -48,6 +48,15 @@ sub isfinite ($v)               { abs $v < INFINITY() ? 1 : 0 }
 sub isnormal ($v)               { DBL_MIN() <= abs $v < INFINITY() ? 1 : 0 }
 sub signbit  ($v)               { POSIX::copysign(1, $v) < 0 ? 1 : 0 }
 sub scalbn   ($v, $exponent)    { ldexp($v, $exponent) }
+sub ilogb    ($v)               { isinf($v) ? INT_MAX() : $v == 0 || $v != $v ? INT_MIN() : int POSIX::logb($v) }
+
+sub nexttoward     ($p, $q) { POSIX::nextafter($p, $q) }
+sub isgreater      ($p, $q) { $p > $q              ? 1 : 0 }
+sub isgreaterequal ($p, $q) { $p >= $q             ? 1 : 0 }
+sub isless         ($p, $q) { $p < $q              ? 1 : 0 }
+sub islessequal    ($p, $q) { $p <= $q             ? 1 : 0 }
+sub islessgreater  ($p, $q) { $p < $q  || $p > $q  ? 1 : 0 }
+sub isunordered    ($p, $q) { $p != $p || $q != $q ? 1 : 0 }
 
 sub modf ($v) {
     my $whole = POSIX::trunc($v);
@@ -63,9 +72,9 @@ sub frexp ($v) {
 # The power of two may be no double, so it comes in parts. The last is the largest, so only it rounds.
 sub ldexp ($v, $exponent) {
     my $rest = List::Util::max(-3000, List::Util::min(3000, int $exponent));
-    my $last = List::Util::max(-1000, List::Util::min(1000, $rest));
-    my $half = int(($rest - $last) / 2);
-    return $v * 2**$half * 2**($rest - $last - $half) * 2**$last;
+    my $final = List::Util::max(-1000, List::Util::min(1000, $rest));
+    my $half = int(($rest - $final) / 2);
+    return $v * 2**$half * 2**($rest - $final - $half) * 2**$final;
 }
 
 package Math::Trig;

@@ -5,6 +5,9 @@
 namespace percuda::core {
 namespace {
 
+// The terms of one expression. Each later stage recurses through them.
+constexpr std::size_t deepest_chain = 16;
+
 // What follows the block, or the expression that stands for one.
 std::span<const ast::ExprPtr> list_after_block(const ast::Call& call, Span span) {
   if (call.block) return call.arguments;
@@ -49,6 +52,7 @@ std::optional<Values> Lowerer::list_function(const std::string& name, const ast:
   settle(pieces);
   for (const ExprPtr& item : expand(pieces)) {
     for (const ExprPtr& value : block_argument(call, item, Context::List)) mapped.push_back(freeze(value));
+    check_length(mapped.size(), span);
   }
   return mapped;
 }
@@ -110,7 +114,8 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
     const Values items = list(call.arguments);
     if (items.empty()) return make(span, Constant{if_empty});
     ExprPtr total = items.size() == 1 ? start(items[0]) : operand(items[0]);
-    for (std::size_t at = 1; at < items.size(); ++at) total = combine(total, items[at]);
+    for (std::size_t at = 1; at < items.size(); ++at)
+      total = combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]);
     return total;
   }
 

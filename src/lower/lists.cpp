@@ -27,14 +27,14 @@ const ast::Binary* as_list_repeat(const ast::Expr& expr) {
   return binary && binary->op == ast::BinaryOp::Repeat && binary->left->as<ast::List>() ? binary : nullptr;
 }
 
+}  // namespace
+
 void check_length(Int128 length, Span span) {
   if (length > longest_list) {
     not_supported(span, fmt::format("a list or a local array of over {} elements", longest_list),
                   "pass an array as a parameter");
   }
 }
-
-}  // namespace
 
 Values Lowerer::list(Expressions items) {
   Pieces pieces;

@@ -56,6 +56,8 @@ class Lowerer {
     std::string name;
     LabelId next;
     LabelId last;
+    std::optional<LabelId> redo;  // Made by the first `redo`.
+    bool is_continuing = false;   // Inside its `continue` block.
   };
 
   // One inlined call, or the kernel itself.
@@ -76,6 +78,7 @@ class Lowerer {
   Span at(Span span) { return frame().library_call.value_or(span); }
   void in_scope(const std::function<void()>& build);
   Block in_branch(const std::function<void()>& build);
+  Block if_reached(const std::function<void()>& build);
   void bind(const std::string& name, ExprPtr meaning) {
     frame().lexicals.emplace_back(name, std::move(meaning));
   }
@@ -93,6 +96,7 @@ class Lowerer {
   void while_loop(const ast::Stmt& stmt, const ast::While& loop);
   void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop);
   void loop_body(const LoopLabels& labels, const ast::Block& body, Result* result = nullptr);
+  void continuation(const LoopLabels& labels, const ast::Block& body);
   void loop_control(const ast::LoopControl& control, Span span);
   void deliver(const ast::Expr& expr, Result* result);
   void deliver(const Values& values, Span span, Result& result);
@@ -182,5 +186,6 @@ inline ExprPtr make_undef(Span span) { return make(span, Constant{}); }
 
 // The most elements of a local array, or values in a list.
 inline constexpr std::int64_t longest_list = 8192;
+void check_length(Int128 length, Span span);
 
 }  // namespace percuda::core

@@ -33,6 +33,17 @@ Block Lowerer::in_branch(const std::function<void()>& build) {
   return body;
 }
 
+// A part of an expression has no scope of its own: a `my` in it goes on, and is undef if it was skipped.
+Block Lowerer::if_reached(const std::function<void()>& build) {
+  const std::size_t known = frame().lexicals.size();
+  ++frame().branch_depth;
+  Block body = builder_.capture(build);
+  --frame().branch_depth;
+  for (const auto& [name, meaning] : std::span(frame().lexicals).subspan(known))
+    builder_.emit(meaning->span, Assign{meaning->as<Read>()->variable, make_undef(meaning->span)});
+  return body;
+}
+
 void Lowerer::declare(const std::string& name, const ExprPtr& value, Span span) {
   const VariableId variable = builder_.declare(name);
   builder_.emit(span, Assign{variable, value});

@@ -21,6 +21,11 @@ std::string loop_variable_name(const ast::ExprPtr& variable) {
   return named->name;
 }
 
+std::string_view word_for(ast::LoopJump jump) {
+  if (jump == ast::LoopJump::Next) return "next";
+  return jump == ast::LoopJump::Last ? "last" : "redo";
+}
+
 const ast::Do* sole_do_block(const ast::Block& body) {
   const auto* plain = body.statements.size() == 1 ? body.statements[0].as<ast::ExprStmt>() : nullptr;
   return plain ? plain->expr->as<ast::Do>() : nullptr;
@@ -103,7 +108,7 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
       } else {
         loop_body(labels, loop.body);
       }
-      if (loop.continuation) loop_body({labels.name, builder_.label(), labels.last}, *loop.continuation);
+      if (loop.continuation) continuation(labels, *loop.continuation);
       if (loop.step) effect(*loop.step);
       if (tests_last) test();
     });
@@ -120,35 +125,56 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   Block trips = in_branch([&] {
     for_each(std::move(pieces), name, [&](const ExprPtr& item) {
       bind(name, item);
-      loop_body({stmt.label, builder_.label(), last}, loop.body);
-      if (loop.continuation) loop_body({stmt.label, builder_.label(), last}, *loop.continuation);
+      const LoopLabels labels{stmt.label, builder_.label(), last};
+      loop_body(labels, loop.body);
+      if (loop.continuation) continuation(labels, *loop.continuation);
     });
   });
   builder_.emit(at(stmt.span), Region{last, std::move(trips)});
 }
 
 void Lowerer::loop_body(const LoopLabels& labels, const ast::Block& body, Result* result) {
+  const Span span = at(body.span);
   frame().loops.push_back(labels);
-  builder_.emit(at(body.span), Region{labels.next, in_branch([&] { block(body, result); })});
+  Block trip = in_branch([&] { block(body, result); });
+  if (const std::optional<LabelId> redo = frame().loops.back().redo) {
+    trip.push_back({span, Leave{labels.next}});
+    Block attempt = builder_.capture([&] { builder_.emit(span, Region{*redo, std::move(trip)}); });
+    trip = builder_.capture([&] { builder_.emit(span, Loop{std::move(attempt)}); });
+  }
+  frame().loops.pop_back();
+  builder_.emit(span, Region{labels.next, std::move(trip)});
+}
+
+// Perl's `next` in a `continue` block starts that block again, and `redo` goes back to the loop's body.
+void Lowerer::continuation(const LoopLabels& labels, const ast::Block& body) {
+  frame().loops.push_back({.name = labels.name, .last = labels.last, .is_continuing = true});
+  builder_.splice(in_branch([&] { block(body); }));
   frame().loops.pop_back();
 }
 
 void Lowerer::loop_control(const ast::LoopControl& control, Span span) {
-  if (control.jump == ast::LoopJump::Redo)
-    not_supported(span, "`redo`", "put the body in a `while` loop of its own");
-  const std::vector<LoopLabels>& loops = frame().loops;
+  std::vector<LoopLabels>& loops = frame().loops;
   const auto loop = std::find_if(loops.rbegin(), loops.rend(), [&](const LoopLabels& candidate) {
     return control.label.empty() || candidate.name == control.label;
   });
-  const bool is_next = control.jump == ast::LoopJump::Next;
   if (loop == loops.rend()) {
-    const char* word = is_next ? "next" : "last";
+    const std::string_view word = word_for(control.jump);
     fail(Code::UnknownName, span,
          control.label.empty() ? fmt::format("Can't \"{}\" outside a loop block", word)
                                : fmt::format("Label not found for \"{} {}\"", word, control.label),
          "the loop must be in the same sub; `return` ends a cell");
   }
-  builder_.emit(span, Leave{is_next ? loop->next : loop->last});
+  if (loop->is_continuing && control.jump != ast::LoopJump::Last) {
+    not_supported(span, fmt::format("`{}` in a `continue` block", word_for(control.jump)), "use `if`");
+  }
+  switch (control.jump) {
+    case ast::LoopJump::Next: return builder_.emit(span, Leave{loop->next});
+    case ast::LoopJump::Last: return builder_.emit(span, Leave{loop->last});
+    case ast::LoopJump::Redo:
+      if (!loop->redo) loop->redo = builder_.label();
+      return builder_.emit(span, Leave{*loop->redo});
+  }
 }
 
 void Lowerer::deliver(const ast::Expr& expr, Result* result) {

@@ -80,14 +80,20 @@ class ValueForwarder {
     if (!loses_no_name || (!copied && !source.as<Constant>() && !source.as<Extent>())) return false;
     if (source.as<Extent>() && !source.operands[0]->as<WholeArray>()) return false;
 
-    int reads = 0;
+    const int reads = reads_[index_of(assign.variable)];
+    int reads_left = reads;
     bool source_changes = false;
-    for_each_stmt(rest, [&](const Stmt& stmt) {
-      reads += own_reads(stmt, assign.variable);
-      for (const VariableId variable : variables_set_by(stmt))
-        source_changes |= copied && variable == copied->variable;
-    });
-    if (source_changes || reads != reads_[index_of(assign.variable)]) return false;
+    std::size_t length = 0;
+    for (; length < rest.size() && reads_left > 0 && !source_changes; ++length) {
+      const std::span<Stmt> next = rest.subspan(length, 1);
+      for_each_stmt(next, [&](const Stmt& stmt) {
+        reads_left -= own_reads(stmt, assign.variable);
+        for (const VariableId variable : variables_set_by(stmt))
+          source_changes |= copied && variable == copied->variable;
+      });
+    }
+    if (source_changes || reads_left != 0) return false;
+    rest = rest.first(length);
     for_each_stmt(rest, [&](Stmt& stmt) { substitute(stmt, assign.variable, assign.value); });
     if (copied) reads_[index_of(copied->variable)] += reads - 1;
     return true;

@@ -57,13 +57,12 @@ void prune_control(Stmt stmt, Block& block) {
 class Needs {
  public:
   explicit Needs(const Kernel& kernel) : kernel_(kernel) {
-    std::size_t before = 0;
-    do {
-      before = variables_.size() + arrays_.size();
-      for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-        if (includes(stmt)) for_each_node(stmt, [&](const ExprPtr& expr) { note(*expr); });
-      });
-    } while (variables_.size() + arrays_.size() != before);
+    std::vector<const Stmt*> undecided;
+    for_each_stmt(kernel.body, [&](const Stmt& stmt) { undecided.push_back(&stmt); });
+    // Needs flow backwards, so only a loop takes another sweep.
+    std::reverse(undecided.begin(), undecided.end());
+    while (std::erase_if(undecided, [&](const Stmt* stmt) { return take_if_needed(*stmt); }) != 0) {
+    }
   }
 
   bool includes(const Stmt& stmt) const {
@@ -77,6 +76,12 @@ class Needs {
   }
 
  private:
+  bool take_if_needed(const Stmt& stmt) {
+    if (!includes(stmt)) return false;
+    for_each_node(stmt, [&](const ExprPtr& expr) { note(*expr); });
+    return true;
+  }
+
   void note(const Expr& expr) {
     if (const auto* named = expr.as<Read>()) variables_.insert(named->variable);
     if (const auto* array = std::get_if<ArrayType>(&expr.type))

@@ -23,6 +23,8 @@ class Arithmetic {
   ir::ExprPtr truth(const Value& number) const;
   // Truncated, as an I64.
   ir::ExprPtr to_signed(const Value& number, Span span);
+  // The same, where a number too large is an index out of range.
+  ir::ExprPtr to_index(const Value& number, Span span);
   // What a typed array stores for it.
   ir::ExprPtr to_storage(const Value& number, Storage storage, Span span);
   // The same for a Perl array or a local one, which must keep the value as it is.

@@ -1,5 +1,6 @@
 // Arithmetic's conversions between sorts, and into arrays.
 
+#include "src/core/fold.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/typing/arithmetic.hpp"
@@ -22,6 +23,12 @@ ExprPtr is_within(const ExprPtr& value, ir::Range range) {
   range = ir::overlap(range, ir::range_of(value->type));
   if (value->range.within(range)) return ir::boolean(true);
   return is_between(value, Op::LessEqual, Number::integer(range.least), Number::integer(range.greatest));
+}
+
+// Whether a fraction is below 2**53, where its whole part is surely perl's.
+ExprPtr is_exact(const ExprPtr& fraction) {
+  return ir::apply(Op::Less, {ir::apply(Op::Absolute, {fraction}),
+                              ir::integer(fraction->primitive(), exact_double_limit)});
 }
 
 }  // namespace
@@ -59,17 +66,15 @@ ExprPtr Arithmetic::to_fraction(const Value& number) const { return ir::convert(
 
 Value Arithmetic::to_integer(const Value& number, Span span) {
   if (is_integral(number.kind.sort)) return number;
+  // A constant is the very double that perl has, however large.
   const auto* known = number.value->as<ir::Constant>();
-  if (const auto whole = known ? as_stored(Storage::I64, known->value) : std::nullopt) {
-    if (ir::exact_integers(Primitive::F64).contains(whole->as_integer()))
-      return plain(Sort::Int, ir::constant(Primitive::I64, *whole));
-  }
+  if (const auto whole = known ? core::truncated(known->value) : std::nullopt)
+    return constant(Number::integer(*whole));
   if (fast_) return plain(Sort::Int, ir::convert(Primitive::I64, number.value));
 
   const ExprPtr value = writer_.hold(number.value);
   writer_.check(
-      ir::apply(Op::Less, {ir::apply(Op::Absolute, {value}), ir::integer(fraction_, exact_double_limit)}),
-      span,
+      is_exact(value), span,
       {Code::Overflow,
        "overflow: {} does not fit an exact integer, as it may hold a fraction and is not below 2**53",
        "keep `/`, `**` and fractions out of the way to it, or reduce it first"},
@@ -90,9 +95,24 @@ ExprPtr Arithmetic::to_signed(const Value& number, Span span) {
   return ir::convert(Primitive::I64, as_signed(to_integer(number, span), span).value);
 }
 
-// The 64 bits that a bit operator sees.
+ExprPtr Arithmetic::to_index(const Value& number, Span span) {
+  if (number.kind.sort == Sort::Bool || number.kind.sort == Sort::Int) return to_signed(number, span);
+  const ExprPtr value = writer_.hold(number.value);
+  const bool is_wide = number.kind.sort == Sort::Wide;
+  if (is_wide || !fast_) {
+    writer_.check(is_wide ? is_within(value, ir::range_of(Primitive::I64)) : is_exact(value), span,
+                  {Code::OutOfRange, "index {} is out of range for any array"}, {value});
+  }
+  return ir::convert(Primitive::I64, value);
+}
+
+// The 64 bits that a bit operator sees. Perl gives a mask such as `2**64 - 1`, which is a double, all of
+// them.
 ExprPtr Arithmetic::to_word(const Value& number, bool is_signed, Span span) {
-  return ir::convert(is_signed ? Primitive::I64 : Primitive::U64, to_integer(number, span).value);
+  const auto* known = number.value->as<ir::Constant>();
+  const bool is_past_all = known && known->value.as_double() >= 0x1p64 && !known->value.is_integer();
+  const Value whole = is_past_all ? constant(Number::integer(greatest_integer)) : to_integer(number, span);
+  return ir::convert(is_signed ? Primitive::I64 : Primitive::U64, whole.value);
 }
 
 ExprPtr Arithmetic::shift_count(const Value& number, Span span) {

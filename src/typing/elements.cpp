@@ -54,7 +54,7 @@ Value Typer::array(const core::Expr& expr) {
 Typer::Place Typer::place(const core::Expr& element) {
   const core::Expr& subscript = *element.operands[1];
   Place found{array(*element.operands[0])};
-  found.index = writer_.hold(arithmetic_.to_signed(number(subscript), subscript.span));
+  found.index = writer_.hold(arithmetic_.to_index(number(subscript), subscript.span));
   found.length = ir::convert(Primitive::I64, ir::extent(kernel_, found.array.value));
   return found;
 }

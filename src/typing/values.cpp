@@ -57,12 +57,13 @@ Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
 
 // The expression as a number; it is an error if it is undef.
 Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
-  if (expr.is(Form::Choice)) {
+  const bool has_stand_in = stand_ins_.contains(&expr);
+  if (expr.is(Form::Choice) && !has_stand_in) {
     return choose(
         condition(*expr.operands[0]), expr.span, [&] { return number(*expr.operands[1], may_be_unsigned); },
         [&] { return number(*expr.operands[2], may_be_unsigned); });
   }
-  const bool is_element = expr.is(Form::Element) && !stand_ins_.contains(&expr);
+  const bool is_element = expr.is(Form::Element) && !has_stand_in;
   const Value given = is_element ? existing_element(expr) : value(expr, may_be_unsigned);
   require_number(given, expr.span);
   return defined(given, expr);

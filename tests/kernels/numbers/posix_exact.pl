@@ -3,7 +3,7 @@
 # POSIX's functions that have one right answer.
 use v5.36;
 use PerCUDA;
-use POSIX qw(copysign fabs fdim fmax fmin fmod ldexp logb nextafter remainder scalbn);
+use POSIX qw(copysign fabs fdim fma fmax fmin fmod ilogb ldexp logb nextafter remainder scalbn);
 
 sub exact :Kernel(size => 'p') ($p, $q, $out) {
     my ($m, $n, $row) = ($p->[$x], $q->[$x], $out->[$x]);
@@ -13,10 +13,10 @@ sub exact :Kernel(size => 'p') ($p, $q, $out) {
     $row->[3]  = fdim $m, $n;
     $row->[4]  = fmax $m, $n;
     $row->[5]  = fmin $m, $n;
-    $row->[6]  = fmod -$m, 0.3;
+    $row->[6]  = fma $m, $n, 0.3;
     $row->[7]  = ldexp $m, $n;
     $row->[8]  = scalbn $m, -3;
     $row->[9]  = nextafter $m, $n;
-    $row->[10] = logb($m);
+    $row->[10] = logb($m) + 10000 * ilogb($n);
     $row->[11] = fabs $m;
 }
