@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 #include <thread>
+#include <vector>
 
 #include "tests/common/environment.hpp"
 #include "tests/common/errors.hpp"
@@ -137,13 +138,15 @@ TEST_F(Jit, KeepsInfinitiesAndLeavesErrnoAlone) {
 
 TEST_F(Jit, ReportsEachStagesErrorsAndGoesOn) {
   expect_in_fresh_process([] {
-    const std::array<std::pair<std::string, const char*>, 5> cases{{
+    const std::vector<std::pair<std::string, const char*>> cases{
         {"\n" + returning("nothing"), "kernel.cpp:2:34: error: use of undeclared identifier 'nothing'"},
         {"#include <stddef.h>", "'stddef.h' file not found"},
         {"void f() { asm(\"no_such_instruction\"); }", "no_such_instruction"},
-        {"asm(\".set a, b\\n.comm b, 4\\n.set c, a + nowhere\\n.quad c * c\");", "LLVM rejected"},
         {"extern \"C\" int no_such_function();" + returning("no_such_function()"), "no_such_function"},
-    }};
+#ifdef __x86_64__  // LLVM takes this one for fatal.
+        {"long double f(long double x) { return __builtin_canonicalizel(x); }", "Cannot select"},
+#endif
+    };
     for (const auto& [text, words] : cases) {
       const auto result = fails_with(Problem::Internal, words, [&source = text] { build(source); });
       if (!result) std::fputs(result.message(), stderr);

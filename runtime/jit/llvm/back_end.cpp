@@ -19,9 +19,9 @@ constexpr const char* pipeline =
     // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
     "instcombine,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
     // What is left are the kernel's own loops.
-    "early-cse<memssa>,instcombine,simplifycfg,gvn,loop-mssa(licm),loop-unroll<O2;no-partial;no-runtime;no-"
-    "peeling>,"
-    "sroa,vector-combine,instcombine,dse,adce,div-rem-pairs,simplifycfg)";
+    "early-cse<memssa>,jump-threading,instcombine,simplifycfg,gvn,loop-mssa(licm),"
+    "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine,instcombine,dse,adce,div-rem-pairs,"
+    "simplifycfg)";
 
 [[noreturn]] void throw_message(char* text, void (*dispose)(char*)) {
   const Owned<char*> owned(text, dispose);
