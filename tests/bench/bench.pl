@@ -20,9 +20,11 @@ use feature 'say';
 use File::Temp   ();
 use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);
-use JSON::PP     qw(decode_json);
 use List::Util   qw(max);
 use Pod::Usage   qw(pod2usage);
+
+use lib "$RealBin/lib";
+use Bench qw(arguments_in bench_report exit_status interpreted json_from milliseconds output_of print_table verdict);
 
 my @KERNELS          = qw(mandelbrot matmul saxpy stencil transpose);
 my @FAST             = qw(--precision single --fast);
@@ -33,56 +35,21 @@ my %option = (kernels => "$RealBin/kernels", nvcc => 'nvcc');
 GetOptions(\%option, qw(only=s kernels=s nvcc=s)) or pod2usage(2);
 pod2usage(2) if @ARGV != 1 || ($option{only} // 'cpu') !~ /\A(?:cpu|gpu)\z/x;
 my $percudac = shift;
-my $missed   = 0;
-
-sub output_of {
-    my @command = @_;
-    open my $pipe, '-|', @command or die "cannot run $command[0]: $!\n";
-    my $output = do { local $/ = undef; readline $pipe };
-    close $pipe or die "this failed: @command\n";
-    return $output;
-}
 
 sub file_of {
     my ($kernel) = @_;
     return "$option{kernels}/$kernel.pl";
 }
 
-# The arguments on a kernel's "# args:" or "# bench:" line.
 sub arguments_of {
     my ($kernel, $label) = @_;
-    my $path = file_of($kernel);
-    open my $file, '<', $path or die "cannot read $path: $!\n";
-    my ($line) = map { /\A\#[ ]$label:(.*)/x } readline $file;
-    close $file or die "cannot read $path: $!\n";
-    return split q{ }, $line // die "$path has no '# $label:' line\n";
+    return arguments_in(file_of($kernel), $label);
 }
 
 sub bench {
     my ($kernel, $engines, @arguments) = @_;
-    my $report =
-      decode_json(output_of($percudac, 'bench', file_of($kernel), '--json', '--engines', $engines, @arguments));
-    die "$kernel: $_->{engine} was left out: $_->{reason}\n" for @{ $report->{left_out} };
-    return { %{ $report->{translate} }, map { $_->{engine} => $_->{run_seconds} } @{ $report->{engines} } };
-}
-
-sub milliseconds {
-    my ($seconds) = @_;
-    return sprintf '%.3f ms', 1000 * $seconds;
-}
-
-sub verdict {
-    my ($target, $met) = @_;
-    $missed++ if !$met;
-    return "$target: " . ($met ? 'met' : '**missed**');
-}
-
-sub print_table {
-    my ($title, $header, @rows) = @_;
-    say "### $title\n";
-    say '| ', join(' | ', @$_), ' |' for $header, [ ('---') x @$header ], @rows;
-    say q{};
-    return;
+    my $report = bench_report($percudac, file_of($kernel), $engines, @arguments);
+    return { %{ $report->{translate} }, map { $_ => $report->{$_}{run_seconds} } split /,/x, $engines };
 }
 
 sub translation_row {
@@ -120,18 +87,12 @@ sub build_handwritten {
     return $program;
 }
 
-sub flatten {
-    my @values = @_;
-    return map { ref ? flatten(@$_) : $_ } @values;
-}
-
 # A baseline counts only if it computes what the Perl does. In floats, Mandelbrot's edge may move a little.
 sub check_handwritten {
     my ($kernel, $program, $name) = @_;
     my @arguments = arguments_of($kernel, 'args');
-    my $results   = decode_json(output_of($percudac, 'run', file_of($kernel), '--engine', 'interp', @arguments));
-    my @want      = flatten(values %$results);
-    my @got       = @{ decode_json(output_of($program, 'print', $name, @arguments)) };
+    my @want      = interpreted($percudac, file_of($kernel), @arguments);
+    my @got       = @{ json_from($program, 'print', $name, @arguments) };
     my $wrong     = grep { abs($got[$_] - $want[$_]) > 1e-5 * max(1, abs $want[$_]) } keys @want;
     my $allowed   = $name eq 'mandelbrot' ? @want / 50 : 0;
     die "the hand-written $name differs from $kernel.pl in $wrong cells\n" if @got != @want || $wrong > $allowed;
@@ -141,7 +102,7 @@ sub check_handwritten {
 sub time_handwritten {
     my ($kernel, $program, $name) = @_;
     check_handwritten($kernel, $program, $name);
-    return decode_json(output_of($program, 'time', $name, arguments_of($kernel, 'bench')));
+    return json_from($program, 'time', $name, arguments_of($kernel, 'bench'));
 }
 
 sub gpu_row {
@@ -188,4 +149,4 @@ if ($only ne 'cpu') {
     die "the GPU part cannot run: $obstacle\n" if $obstacle && $only;
     $obstacle ? say "The GPU part was left out: $obstacle" : gpu_part();
 }
-exit($missed ? 1 : 0);
+exit exit_status();

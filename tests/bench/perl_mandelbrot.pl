@@ -28,6 +28,9 @@ use Pod::Usage   qw(pod2usage);
 use Storable     qw(retrieve store);
 use Time::HiRes  qw(clock_gettime CLOCK_MONOTONIC);
 
+use lib "$RealBin/lib";
+use Bench qw(cores median);
+
 my %USES_ONE_CORE = (interp => 1, perl => 1);
 
 my %option = (engines => 'gpu,interp,perl', powers => '0-12', side => 1024);
@@ -38,13 +41,6 @@ my @powers  = map { /\A (\d+) (?: - (\d+) )? \z/x ? $1 .. $2 // $1 : pod2usage(2
 my $scratch = File::Temp->newdir;
 
 do("$RealBin/kernels/mandelbrot.pl") // ($@ and die "$@\n");
-
-sub cores () {
-    open my $pipe, q{-|}, 'nproc' or die "cannot run nproc: $!\n";
-    my $count = readline $pipe;
-    close $pipe or die "nproc failed\n";
-    return 0 + $count;
-}
 
 sub blank_picture ($side) {
     return [ map { [ (0) x $side ] } 1 .. $side ];
@@ -61,7 +57,7 @@ sub measure ($engine, $power) {
         push @seconds, clock_gettime(CLOCK_MONOTONIC) - $start;
     }
     return {
-        seconds => (sort { $a <=> $b } @seconds)[ @seconds / 2 ],
+        seconds => median(@seconds),
         digest  => md5_hex(map { "@$_" } @$picture)
     };
 }
