@@ -28,12 +28,26 @@ auto unary(Machine& machine, const ir::Expr& expr, Function function) {
       [function, operand = compile<Operand>(machine, *expr.operands[0])] { return function(operand()); });
 }
 
+// For the types of hot loops, each kind of operand gets code of its own, with no test and a call site that
+// the processor can predict.
+template <class Value, class Build>
+auto with_reader(Code<Value> code, Build build) {
+  if constexpr (std::is_same_v<Value, double> || std::is_same_v<Value, pc::i64>) {
+    if (code.cell) return build([cell = code.cell] { return *cell; });
+    return build([node = code.node] { return node->run(); });
+  } else {
+    return build(code);
+  }
+}
+
 template <class Left, class Right = Left, class Function>
 auto binary(Machine& machine, const ir::Expr& expr, Function function) {
   using Result = decltype(function(Left{}, Right{}));
-  return machine.closure<Result>(
-      [function, left = compile<Left>(machine, *expr.operands.front()),
-       right = compile<Right>(machine, *expr.operands.back())] { return function(left(), right()); });
+  return with_reader(compile<Left>(machine, *expr.operands.front()), [&](auto left) {
+    return with_reader(compile<Right>(machine, *expr.operands.back()), [&](auto right) {
+      return machine.closure<Result>([function, left, right] { return function(left(), right()); });
+    });
+  });
 }
 
 template <class Value>
