@@ -1,19 +1,15 @@
 #include "runtime/gpu/gpu_kernel.hpp"
 
-#include <bit>
 #include <cstring>
 #include <thread>
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/engine/native.hpp"
 #include "runtime/gpu/launches.hpp"
-#include "src/ir/fault.hpp"
-#include "src/ir/types.hpp"
 
 namespace percuda::gpu {
 namespace {
-
-using Meaning = emit::CudaParameter::Meaning;
 
 template <class Value>
 void pack(std::vector<std::byte>& packed, Value value) {
@@ -39,7 +35,9 @@ GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
       emitted_(emit::emit_cuda(kernel_, stoppable)),
       module_(cuda::build_module(device, emitted_.text, kernel_.allows_contraction)),
       function_(module_.function(emitted_.entry)),
-      most_threads_(function_.max_threads_per_block()) {
+      block_(ir::schedule_for_gpu(kernel_)) {
+  // A kernel that needs many registers allows fewer threads.
+  while (block_.threads > function_.max_threads_per_block()) block_.threads /= 2;
   idle_channels_.push_back(std::make_unique<FaultChannel>(device));
 }
 
@@ -55,10 +53,11 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
                     Timing* timing) {
   const cuda::ContextScope context(device_);
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
-  std::vector<cuda::DevicePointer> arrays(call.arrays.size());
+  std::vector<std::uint64_t> arrays(call.arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {
     if (call.arrays[at])
-      arrays[at] = call.arrays[at]->on_device(device_, runtime::access_for(kernel_.arrays[at]));
+      arrays[at] = static_cast<std::uint64_t>(
+          call.arrays[at]->on_device(device_, runtime::access_for(kernel_.arrays[at])));
   }
 
   std::unique_ptr<FaultChannel> channel = take_channel();
@@ -80,28 +79,20 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
     idle_channels_.push_back(std::move(channel));
   }
   if (was_stopped) interruption.raise(kernel_.span);
-  if (fault) throw Error(describe(*fault, call));
+  if (fault) throw Error(runtime::describe_fault(emitted_, *fault, call));
 }
 
-void GpuKernel::launch(const runtime::Call& call, std::span<const cuda::DevicePointer> arrays,
+void GpuKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
                        const FaultChannel& channel, cuda::Stream stream) const {
-  const auto value_of = [&](const emit::CudaParameter& parameter, const GridPart& part) {
-    switch (parameter.meaning) {
-      case Meaning::Elements: return Number::integer(static_cast<std::uint64_t>(arrays[parameter.index]));
-      case Meaning::Extent: return Number::integer(call.shape.shapes[parameter.index][parameter.axis]);
-      case Meaning::Input: return call.shape.inputs[parameter.index].value();
-      case Meaning::FirstOfAxis: return Number::integer(part.first.at(parameter.axis));
-      case Meaning::Fault: break;
-    }
-    return Number::integer(static_cast<std::uint64_t>(channel.pointer()));
-  };
   std::vector<std::byte> packed;
   packed.reserve(emitted_.parameters.size() * sizeof(std::uint64_t));
-  for_each_launch(std::span(call.shape.grid).first(emitted_.axes), most_threads_,
-                  device_.properties().max_grid, [&](const GridPart& part) {
+  for_each_launch(std::span(call.shape.grid).first(emitted_.axes), block_, device_.properties().max_grid,
+                  [&](const GridPart& part) {
                     packed.clear();
-                    for (const emit::CudaParameter& parameter : emitted_.parameters)
-                      pack(packed, parameter.type, value_of(parameter, part));
+                    for (const emit::Parameter& parameter : emitted_.parameters)
+                      pack(packed, parameter.type,
+                           runtime::parameter_value(parameter, call, arrays, {part.first},
+                                                    static_cast<std::uint64_t>(channel.pointer())));
                     function_.launch({part.blocks, part.threads, stream}, packed);
                   });
 }
@@ -119,18 +110,6 @@ bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,
   if (must_stop) channel.ask_to_stop();
   cuda::synchronize(device_, stream);
   return must_stop;
-}
-
-Diagnostic GpuKernel::describe(const pc::Fault& fault, const runtime::Call& call) const {
-  const emit::FaultSite& site = emitted_.sites.at(fault.site);
-  std::vector<Number> values;
-  for (const ir::Primitive type : site.value_types) {
-    const pc::FaultValue value = std::span(fault.values)[values.size()];
-    values.push_back(ir::is_fraction(type) ? Number::fraction(std::bit_cast<double>(value.bits))
-                     : value.negative      ? Number::integer(static_cast<std::int64_t>(value.bits))
-                                           : Number::integer(value.bits));
-  }
-  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(emitted_.axes));
 }
 
 }  // namespace percuda::gpu

@@ -8,6 +8,7 @@
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/fault_channel.hpp"
 #include "src/emit/cuda.hpp"
+#include "src/passes/gpu_schedule.hpp"
 
 namespace percuda::gpu {
 
@@ -27,18 +28,17 @@ class GpuKernel {
 
  private:
   std::unique_ptr<FaultChannel> take_channel();
-  void launch(const runtime::Call& call, std::span<const cuda::DevicePointer> arrays,
-              const FaultChannel& channel, cuda::Stream stream) const;
+  void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
+              cuda::Stream stream) const;
   // Whether it had to stop the kernel.
   bool wait(FaultChannel& channel, cuda::Stream stream, const runtime::Interruption& interruption) const;
-  Diagnostic describe(const pc::Fault& fault, const runtime::Call& call) const;
 
   cuda::Device& device_;
   ir::Kernel kernel_;
-  emit::CudaKernel emitted_;
+  emit::Emitted emitted_;
   cuda::Module module_;
   cuda::Function function_;
-  int most_threads_;
+  ir::BlockShape block_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<FaultChannel>> idle_channels_;
 };

@@ -9,18 +9,15 @@ namespace {
 // Along CUDA's x, y and z.
 using Triple = std::array<std::int64_t, 3>;
 
-constexpr std::int64_t usual_threads = 256;
-constexpr std::int64_t warp = 32;
 constexpr std::int64_t most_threads_along_z = 64;
 
-// A warp along x, then rows; what short axes cannot use goes back to x.
-Triple block_for(const Triple& extents, int most_threads) {
-  const std::int64_t threads =
-      std::min<std::int64_t>(usual_threads, std::bit_floor(static_cast<unsigned>(most_threads)));
+// What short axes cannot use goes back to x.
+Triple block_for(const Triple& extents, ir::BlockShape shape) {
+  const std::int64_t threads = shape.threads;
   const auto covering = [](std::int64_t extent, std::int64_t most) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::min(extent, most))));
   };
-  Triple block{covering(extents[0], std::min(warp, threads)), 1, 1};
+  Triple block{covering(extents[0], std::min(shape.width, shape.threads)), 1, 1};
   block[1] = covering(extents[1], threads / block[0]);
   block[0] = covering(extents[0], threads / block[1]);
   block[2] = covering(extents[2], std::min(most_threads_along_z, threads / (block[0] * block[1])));
@@ -34,12 +31,12 @@ cuda::Dim3 as_dim3(const Triple& triple) {
 
 }  // namespace
 
-void for_each_launch(std::span<const std::int64_t> grid, int most_threads, cuda::Dim3 most_blocks,
+void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
                      const std::function<void(const GridPart&)>& launch) {
   Triple extents{1, 1, 1};
   std::reverse_copy(grid.begin(), grid.end(), extents.begin());
   if (std::find(extents.begin(), extents.end(), 0) != extents.end()) return;
-  const Triple block = block_for(extents, most_threads);
+  const Triple block = block_for(extents, shape);
   const Triple reach{block[0] * most_blocks.x, block[1] * most_blocks.y, block[2] * most_blocks.z};
 
   Triple first{};

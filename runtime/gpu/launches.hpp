@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/cuda/device.hpp"
+#include "src/passes/gpu_schedule.hpp"
 
 namespace percuda::gpu {
 
@@ -17,7 +18,7 @@ struct GridPart {
 };
 
 // Covers a grid, whose last axis runs along CUDA's x, with as few launches as the device's limits allow.
-void for_each_launch(std::span<const std::int64_t> grid, int most_threads, cuda::Dim3 most_blocks,
+void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
                      const std::function<void(const GridPart&)>& launch);
 
 }  // namespace percuda::gpu

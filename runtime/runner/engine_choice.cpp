@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/runner/runner.hpp"
+#include "runtime/threads/threads.hpp"
 #include "src/analysis/work.hpp"
 
 namespace percuda::runtime {
@@ -9,6 +10,7 @@ namespace {
 
 // Rough costs, in seconds.
 constexpr double interpreted_operation = 1e-9;
+constexpr double compiled_operation = 0.05e-9;  // On one core.
 constexpr double starting_cuda = 0.4;
 constexpr double compiling = 0.1;
 constexpr double launching = 10e-6;
@@ -20,14 +22,20 @@ bool repays_gpu(Specialisation& kernel, const Call& call) {
   for (const ArrayPtr& array : call.arrays) {
     if (array) each_call += copying_array + copying_byte * static_cast<double>(array->size_in_bytes());
   }
-  const double saving = interpreted_operation * ir::estimate_work(kernel.kernel(), call.shape) - each_call;
+  const double operation = has_cpu_engine() ? compiled_operation / threads::count() : interpreted_operation;
+  const double saving = operation * ir::estimate_work(kernel.kernel(), call.shape) - each_call;
   const double once =
       kernel.has_run_on_gpu() ? 0 : compiling + (cuda::stage() == cuda::Stage::Started ? 0 : starting_cuda);
   // Many middling calls repay the start as one long call does.
-  return saving > 0 && saving + kernel.seconds_interpreted > once;
+  return saving > 0 && saving + kernel.seconds_on_host > once;
 }
 
 }  // namespace
+
+bool has_cpu_engine() {
+  static const bool is_installed = !jit::why_unavailable();
+  return is_installed;
+}
 
 cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {
   if (cuda::stage() == cuda::Stage::Forked || !kernel.signature().parallel) return nullptr;
@@ -41,9 +49,8 @@ cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::opt
 }
 
 std::optional<Diagnostic> why_unavailable(Engine engine) {
+  if (engine == Engine::Cpu) return jit::why_unavailable();
   try {
-    if (engine == Engine::Cpu)
-      fail(Code::Unavailable, "this version of PerCUDA has no cpu engine", "use gpu or interp");
     if (engine == Engine::Gpu) {
       cuda::describe_device(0);
       cuda::require_nvrtc();

@@ -42,22 +42,28 @@ struct Runner::Prepared {
     const Settings& settings = runner.options().settings;
     const std::optional<int> ordinal = options.device ? options.device : settings.device;
     cuda::Device* device = nullptr;
-    switch (const Engine engine = runner.requested_engine(options)) {
-      case Engine::Auto: device = gpu_worth_using(specialisation, call, ordinal); break;
-      case Engine::Gpu: device = &cuda::Device::get(ordinal.value_or(0)); break;
-      case Engine::Interp: break;
-      case Engine::Cpu: throw Error(why_unavailable(engine).value());
-      case Engine::Perl:
-        fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
+    engine = runner.requested_engine(options);
+    if (engine == Engine::Auto) {
+      device = gpu_worth_using(specialisation, call, ordinal);
+      engine = device ? Engine::Gpu : has_cpu_engine() ? Engine::Cpu : Engine::Interp;
     }
-    if (device)
-      gpu_kernel = &specialisation.for_gpu(*device, call, options.cancelled || settings.timeout_seconds);
+    if (engine == Engine::Gpu) {
+      const bool stoppable = options.cancelled || settings.timeout_seconds;
+      gpu_kernel =
+          &specialisation.for_gpu(device ? *device : cuda::Device::get(ordinal.value_or(0)), call, stoppable);
+    } else if (engine == Engine::Cpu) {
+      cpu_kernel = &specialisation.for_cpu(call);
+    } else if (engine == Engine::Perl) {
+      fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
+    }
   }
 
   Binding binding;
   Specialisation& specialisation;
   Call call;
+  Engine engine = Engine::Auto;
   gpu::GpuKernel* gpu_kernel = nullptr;
+  const cpu::CpuKernel* cpu_kernel = nullptr;
 };
 
 Runner::Runner(std::string file_name, std::string text, std::string_view kernel_name,
@@ -90,8 +96,7 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
                        const CallOptions& options) {
   const Clock::time_point start = options.timed ? Clock::now() : Clock::time_point{};
   const Prepared prepared(*this, arguments, host_values, options);
-  CallReport report{.engine = prepared.gpu_kernel ? Engine::Gpu : Engine::Interp,
-                    .compile_seconds = options.timed ? seconds_since(start) : 0};
+  CallReport report{.engine = prepared.engine, .compile_seconds = options.timed ? seconds_since(start) : 0};
 
   const ir::Kernel& kernel = prepared.specialisation.kernel();
   const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds);
@@ -106,9 +111,13 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     if (options.stream != cuda::Stream::Default)
       cuda::synchronize(cuda::Device::get(options.device.value_or(0)), options.stream);
     const Clock::time_point began = Clock::now();
-    interp::interpret(kernel, prepared.call, interruption);
+    if (prepared.cpu_kernel) {
+      prepared.cpu_kernel->run(prepared.call, interruption);
+    } else {
+      interp::interpret(kernel, prepared.call, interruption);
+    }
     report.run_seconds = seconds_since(began);
-    prepared.specialisation.seconds_interpreted += report.run_seconds;
+    prepared.specialisation.seconds_on_host += report.run_seconds;
   }
   prepared.binding.hand_back(arguments);
   return report;

@@ -4,13 +4,10 @@
 
 namespace percuda::runtime {
 
-const ir::Plan& Specialisation::plan() {
-  const std::scoped_lock lock(mutex_);
-  return plan_while_locked();
-}
-
-const ir::Plan& Specialisation::plan_while_locked() {
+const ir::Plan& Specialisation::plan_for(const Call& call) {
+  refuse_races(call);
   if (!plan_) plan_ = ir::make_plan(kernel_);
+  plan_->preconditions.test(call.shape, holds_, scratch_);
   return *plan_;
 }
 
@@ -27,9 +24,7 @@ void Specialisation::refuse_races(const Call& call) {
 
 gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
   const std::scoped_lock lock(mutex_);
-  refuse_races(call);
-  const ir::Plan& planned = plan_while_locked();
-  planned.preconditions.test(call.shape, holds_, scratch_);
+  const ir::Plan& planned = plan_for(call);
   for (const GpuVariant& variant : gpu_variants_) {
     if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_)
       return *variant.kernel;
@@ -39,6 +34,18 @@ gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, 
        std::make_unique<gpu::GpuKernel>(device, ir::make_variant(planned, holds_), stoppable)});
   has_run_on_gpu_ = true;
   return *gpu_variants_.back().kernel;
+}
+
+const cpu::CpuKernel& Specialisation::for_cpu(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  const ir::Plan& planned = plan_for(call);
+  cpu::find_layout(kernel_, call, layout_);
+  for (const CpuVariant& variant : cpu_variants_) {
+    if (variant.layout == layout_ && variant.holds == holds_) return *variant.kernel;
+  }
+  cpu_variants_.push_back(
+      {layout_, holds_, std::make_unique<cpu::CpuKernel>(ir::make_variant(planned, holds_), layout_)});
+  return *cpu_variants_.back().kernel;
 }
 
 }  // namespace percuda::runtime

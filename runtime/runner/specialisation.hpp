@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/cpu/cpu_kernel.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/gpu_kernel.hpp"
 #include "src/passes/pipeline.hpp"
@@ -21,14 +22,14 @@ class Specialisation {
 
   const Signature& signature() const { return signature_; }
   const ir::Kernel& kernel() const { return kernel_; }
-  const ir::Plan& plan();
 
   // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
   gpu::GpuKernel& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
+  const cpu::CpuKernel& for_cpu(const Call& call);
   bool has_run_on_gpu() const { return has_run_on_gpu_; }
 
   // What a first compile for the GPU could have saved so far.
-  std::atomic<double> seconds_interpreted = 0;
+  std::atomic<double> seconds_on_host = 0;
 
  private:
   struct GpuVariant {
@@ -38,7 +39,14 @@ class Specialisation {
     std::unique_ptr<gpu::GpuKernel> kernel;
   };
 
-  const ir::Plan& plan_while_locked();
+  struct CpuVariant {
+    cpu::Layout layout;
+    std::vector<bool> holds;
+    std::unique_ptr<cpu::CpuKernel> kernel;
+  };
+
+  // Sets `holds_`.
+  const ir::Plan& plan_for(const Call& call);
   void refuse_races(const Call& call);
 
   const Signature signature_;
@@ -48,10 +56,12 @@ class Specialisation {
   std::mutex mutex_;
   std::optional<ir::Plan> plan_;
   std::vector<GpuVariant> gpu_variants_;
+  std::vector<CpuVariant> cpu_variants_;
   std::vector<Int128> probed_values_;  // Of the last call that was found to have no race.
   // Kept to spare each call its allocations.
   std::vector<Int128> scratch_;
   std::vector<bool> holds_;
+  cpu::Layout layout_;
 };
 
 }  // namespace percuda::runtime

@@ -1,1 +1,3 @@
-percuda_library(analysis SOURCES bounds.cpp interval_arithmetic.cpp races.cpp sharing.cpp work.cpp LINKS percuda_ir)
+percuda_library(analysis
+  SOURCES bounds.cpp divergence.cpp interval_arithmetic.cpp liveness.cpp races.cpp reuse.cpp sharing.cpp work.cpp
+  LINKS percuda_ir)

@@ -1,5 +1,9 @@
 percuda_library(emit
-  SOURCES c_expressions.cpp c_printer.cpp cuda.cpp declarations.cpp identifiers.cpp
+  SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp declarations.cpp function_printer.cpp
+          gang_printer.cpp identifiers.cpp lane_expressions.cpp
   LINKS percuda_passes)
-percuda_embed(percuda_emit prelude_text.hpp prelude_text
-  ../prelude/base.hpp ../prelude/half.hpp ../prelude/numbers.hpp ../prelude/fault.hpp ../prelude/device.cuh)
+
+set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
+list(TRANSFORM prelude PREPEND ../prelude/)
+percuda_embed(percuda_emit cuda_prelude.hpp cuda_prelude ${prelude} ../prelude/device.cuh)
+percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/task.hpp ../prelude/cpu.inc)

@@ -135,12 +135,18 @@ CExpressions::Spelling CExpressions::call(std::string_view function, const ir::E
   return {fmt::format("{}({})", function, arguments)};
 }
 
-// A compiler may fuse `*` with a sum. That changes nothing if the product is exact, as one of floats is in a
-// double.
+// Fusing changes nothing if the product is exact, as one of floats is in a double.
+bool CExpressions::may_fuse(const ir::Expr& product) const {
+  return !ir::is_fraction(product.type) || kernel_.allows_contraction ||
+         (is_widened_float(*product.operands[0]) && is_widened_float(*product.operands[1]));
+}
+
+std::string CExpressions::function_for(const Builtin& builtin, Primitive type) {
+  return fmt::format("::{}{}", builtin.c_name, type == Primitive::F32 ? "f" : "");
+}
+
 CExpressions::Spelling CExpressions::multiply(const ir::Expr& expr) {
-  const bool may_fuse = !ir::is_fraction(expr.type) || kernel_.allows_contraction ||
-                        (is_widened_float(*expr.operands[0]) && is_widened_float(*expr.operands[1]));
-  return may_fuse ? infix(expr, "*", Precedence::Product) : call("pc::mul", expr);
+  return may_fuse(expr) ? infix(expr, "*", Precedence::Product) : call("pc::mul", expr);
 }
 
 // A compiler turns division by a power of two into a product, which it could then fuse.
@@ -217,9 +223,7 @@ CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
       [&](const ir::Read& read) { return Spelling{name(read.variable)}; },
       [&](const ir::WholeArray& whole) { return Spelling{name(whole.array)}; },
       [&](const ir::CallBuiltin& called) {
-        return call(
-            fmt::format("::{}{}", called.builtin->c_name, expr.primitive() == Primitive::F32 ? "f" : ""),
-            expr);
+        return call(function_for(*called.builtin, expr.primitive()), expr);
       },
       [&](const ir::Extent& extent) {
         return Spelling{

@@ -27,6 +27,9 @@ class CExpressions {
   std::string stored(const ir::Expr& value, Storage storage);
   // An element as the type that a Load has.
   std::string loaded(const std::string& element, Storage storage) const;
+  // Whether the product may be written as `*`, which a compiler may fuse with a sum.
+  bool may_fuse(const ir::Expr& product) const;
+  static std::string function_for(const Builtin& builtin, ir::Primitive type);
 
  private:
   enum class Precedence { Choice, Or, And, Bitwise, Comparison, Shift, Sum, Product, Unary, Primary };

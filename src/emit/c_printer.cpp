@@ -6,6 +6,7 @@
 
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/text.hpp"
 
@@ -20,13 +21,13 @@ std::string CPrinter::indented(const std::string& lines) {
   return shifted;
 }
 
-std::string CPrinter::own_arrays() {
+std::string CPrinter::own_arrays(int lanes) {
   std::string text;
   for (std::size_t at = 0; at < kernel_.arrays.size(); ++at) {
     const auto id = static_cast<ir::ArrayId>(at);
     const ir::Array& array = kernel_[id];
     if (array.comes_with_call() || !spelling_.is_mentioned(id)) continue;
-    std::int64_t size = 1;
+    std::int64_t size = array.role == ir::Array::Role::Local ? lanes : 1;
     std::vector<std::string> extents;
     for (const std::int64_t extent : array.shape) {
       size *= extent;
@@ -44,6 +45,11 @@ std::string CPrinter::own_arrays() {
                         spelling_.name(id), data, joined(extents, ", "));
   }
   return text;
+}
+
+bool CPrinter::is_short(const ir::For& loop) {
+  constexpr int most_trips = 32;
+  return loop.end->range.greatest - loop.begin->range.least <= most_trips;
 }
 
 std::string CPrinter::block(std::span<const ir::Stmt> body, const Exits& exits) {
@@ -89,7 +95,7 @@ std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
             "for ({0} {1} = {2}; {3}; ++{1}) ", spelling_.type(kernel_[counted.counter].type),
             spelling_.name(counted.counter), spelling_.expr(*counted.begin),
             spelling_.expr(*ir::apply(ir::Op::Less, {ir::read(kernel_, counted.counter), counted.end})));
-        return head + braced_trip(counted.body, exits);
+        return head + braced_trip(counted.body, exits, !is_short(counted));
       },
       [&](const ir::Parallel& nest) { return parallel(nest); },
       [&](const ir::Region& inner) { return region(inner, exits); },
@@ -116,26 +122,23 @@ std::string CPrinter::branch(const ir::If& branch, const Exits& exits) {
   return text + "}\n";
 }
 
-std::string CPrinter::braced_trip(std::span<const ir::Stmt> body, const Exits& exits) {
+std::string CPrinter::braced_trip(std::span<const ir::Stmt> body, const Exits& exits, bool may_be_long) {
   Exits inside{exits.jumps, Ending::Continue};
   std::erase_if(inside.jumps, [](const auto& jump) { return jump.second != "return"; });
   for (const ir::LabelId label : exits.ending_here) inside.jumps.try_emplace(label, "break");
-  return "{\n" + indented(start_of_trip() + block(body, inside)) + "}\n";
+  return "{\n" + indented((may_be_long ? start_of_trip() : "") + block(body, inside)) + "}\n";
 }
 
 // A loop that starts by testing whether to end is a `while` on that test.
 std::string CPrinter::loop(const ir::Loop& loop, const Exits& exits) {
-  const ir::Stmt* first =
-      loop.body.empty() || declarations_.before.contains(&loop.body.front()) ? nullptr : &loop.body.front();
-  const auto* test = first ? first->as<ir::If>() : nullptr;
-  const auto* jump =
-      test && test->otherwise.empty() && test->then.size() == 1 ? test->then[0].as<ir::Leave>() : nullptr;
-  if (!jump ||
-      std::find(exits.ending_here.begin(), exits.ending_here.end(), jump->label) == exits.ending_here.end()) {
+  const bool may_test_first = !loop.body.empty() && !declarations_.before.contains(&loop.body.front());
+  const std::optional<ir::LabelId> exit =
+      may_test_first ? ir::conditional_exit(loop.body.front()) : std::nullopt;
+  if (std::ranges::find(exits.ending_here, exit) == exits.ending_here.end()) {
     return "while (true) " + braced_trip(loop.body, exits);
   }
-  const std::string head =
-      fmt::format("while ({}) ", spelling_.expr(*ir::apply(ir::Op::Not, {test->condition})));
+  const std::string head = fmt::format(
+      "while ({}) ", spelling_.expr(*ir::apply(ir::Op::Not, {loop.body.front().as<ir::If>()->condition})));
   return head + braced_trip(std::span(loop.body).subspan(1), exits);
 }
 

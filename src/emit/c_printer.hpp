@@ -25,15 +25,19 @@ class CPrinter {
   // A block after which the function returns.
   std::string function_body(const ir::Block& body) { return block(body, {.ending = Ending::Return}); }
   std::string plain_block(const ir::Block& body) { return block(body, {}); }
-  // Declares the local arrays and the tables that have been mentioned.
-  std::string own_arrays();
+  // Declares the local arrays and the tables that have been mentioned, the former for that many cells.
+  std::string own_arrays(int lanes);
+  // The comment that goes above the statement, unless it stands there already.
+  std::string source_line(const ir::Stmt& stmt);
+  // Whether the loop is over too soon to need a look for a signal to stop.
+  static bool is_short(const ir::For& loop);
   static std::string indented(const std::string& lines);
 
   // One statement, which does not return.
   virtual std::string failure(const ir::Check& check) = 0;
   virtual std::string parallel(const ir::Parallel& parallel) = 0;
   virtual std::string update(const ir::Update& update) = 0;
-  // What each trip of a loop starts with.
+  // What each trip of a loop that may be long starts with.
   virtual std::string start_of_trip() = 0;
 
  private:
@@ -48,13 +52,12 @@ class CPrinter {
 
   std::string block(std::span<const ir::Stmt> body, const Exits& exits);
   std::string statement(const ir::Stmt& stmt, const Exits& exits);
-  std::string source_line(const ir::Stmt& stmt);
   std::string assignment(const ir::Stmt& stmt, const ir::Assign& assign);
   std::string branch(const ir::If& branch, const Exits& exits);
   std::string loop(const ir::Loop& loop, const Exits& exits);
   std::string region(const ir::Region& region, Exits exits);
   std::string leave(ir::LabelId label, const Exits& exits);
-  std::string braced_trip(std::span<const ir::Stmt> body, const Exits& exits);
+  std::string braced_trip(std::span<const ir::Stmt> body, const Exits& exits, bool may_be_long = true);
 
   const ir::Kernel& kernel_;
   CExpressions spelling_;

@@ -27,6 +27,23 @@ std::vector<VariableId> variables_set_by(const Stmt& stmt) {
   return counters;
 }
 
+const Parallel* parallel_loop_of(const Kernel& kernel) {
+  return kernel.body.size() == 1 ? kernel.body[0].as<Parallel>() : nullptr;
+}
+
+std::optional<LabelId> conditional_exit(const Stmt& stmt) {
+  const auto* test = stmt.as<If>();
+  const auto* jump =
+      test && test->otherwise.empty() && test->then.size() == 1 ? test->then[0].as<Leave>() : nullptr;
+  return jump ? std::optional(jump->label) : std::nullopt;
+}
+
+bool has_checks(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Check>() != nullptr; });
+  return found;
+}
+
 ExprPtr rewrite_bottom_up(const ExprPtr& expr, const ExprRewrite& rewrite) {
   std::vector<ExprPtr> operands;
   operands.reserve(expr->operands.size());

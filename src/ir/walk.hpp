@@ -59,6 +59,12 @@ void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& 
 // The variables that the statement itself sets: one that it assigns, a counter, or an Update's `old`.
 std::vector<VariableId> variables_set_by(const Stmt& stmt);
 
+bool has_checks(const Block& block);
+// The region that the statement leaves, if all that it does is to leave one on a condition.
+std::optional<LabelId> conditional_exit(const Stmt& stmt);
+// The loop, if the kernel is one parallel loop; else null.
+const Parallel* parallel_loop_of(const Kernel& kernel);
+
 using ExprRewrite = std::function<ExprPtr(const ExprPtr&)>;
 // Replaces each node, after its operands.
 ExprPtr rewrite_bottom_up(const ExprPtr& expr, const ExprRewrite& rewrite);

@@ -8,6 +8,7 @@
 #include "src/passes/expand_private_updates.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
+#include "src/passes/join_exits.hpp"
 #include "src/passes/narrow_integers.hpp"
 #include "src/passes/prune.hpp"
 
@@ -50,6 +51,7 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"fold_ranges", fold_ranges},
                  {"prune", prune},
                  {"forward_values", forward_values},
+                 {"join_exits", join_exits},
                  // Last, because ranges are folded on the understanding that a type is an overflow limit.
                  {"narrow_integers", narrow_integers},
              });

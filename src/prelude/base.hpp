@@ -5,7 +5,7 @@
 
 #ifdef __CUDACC__
 #define PC_FUNCTION __host__ __device__ __forceinline__
-#else
+#elif !defined(PC_FUNCTION)
 #define PC_FUNCTION inline
 #endif
 
@@ -33,5 +33,28 @@ PC_FUNCTION To bit_cast(From from) {
 #endif
   return to;
 }
+
+// As an unsigned integer of its size.
+template <class Value>
+PC_FUNCTION auto bits_of(Value value) {
+  if constexpr (sizeof(Value) == 1) {
+    return bit_cast<u8>(value);
+  } else if constexpr (sizeof(Value) == 2) {
+    return bit_cast<u16>(value);
+  } else if constexpr (sizeof(Value) == 4) {
+    return bit_cast<u32>(value);
+  } else if constexpr (sizeof(Value) == 8) {
+    return bit_cast<u64>(value);
+  } else {
+    return value;
+  }
+}
+
+template <class Value>
+inline constexpr bool is_fraction = false;
+template <>
+inline constexpr bool is_fraction<float> = true;
+template <>
+inline constexpr bool is_fraction<double> = true;
 
 }  // namespace pc

@@ -1,39 +1,11 @@
 #pragma once
 
-// What emitted CUDA needs beyond the number rules: arrays, errors and shared updates.
+// What emitted CUDA needs beyond the number rules: errors and shared updates.
 
 #include "src/prelude/base.hpp"
 #include "src/prelude/fault.hpp"
 
 namespace pc {
-
-// A dense array or one of its rows. The offset stays apart from the pointer so that it can be 32-bit.
-template <class Element, int Rank, class Index>
-struct Array {
-  Element* data;
-  Index extent[Rank];
-  Index offset;  // In rows of this array's rank.
-
-  __device__ Index length() const { return extent[0]; }
-  __device__ decltype(auto) operator[](Index index) const {
-    if constexpr (Rank == 1) {
-      return data[offset * extent[0] + index];
-    } else {
-      Array<Element, Rank - 1, Index> row{data, {}, offset * extent[0] + index};
-      for (int axis = 1; axis < Rank; ++axis) row.extent[axis - 1] = extent[axis];
-      return row;
-    }
-  }
-};
-
-template <class Value>
-__device__ FaultValue fault_value(Value value) {
-  if constexpr (static_cast<Value>(0.5) != static_cast<Value>(0) && sizeof(Value) > 1) {
-    return {bit_cast<u64>(static_cast<double>(value)), false};
-  } else {
-    return {static_cast<u64>(value), static_cast<i128>(value) < 0};
-  }
-}
 
 // Records an error, unless an earlier cell has one.
 template <class... Values>
@@ -82,20 +54,7 @@ class Shared {
   __device__ bool replace(Element wanted) { return is_seen(wanted) || swap_if_seen(wanted); }
 
  private:
-  __device__ static auto bits(Element value) {
-    if constexpr (sizeof(Element) == 1)
-      return bit_cast<u8>(value);
-    else if constexpr (sizeof(Element) == 2)
-      return bit_cast<u16>(value);
-    else if constexpr (sizeof(Element) == 4)
-      return bit_cast<u32>(value);
-    else if constexpr (sizeof(Element) == 8)
-      return bit_cast<u64>(value);
-    else
-      return value;
-  }
-
-  __device__ bool is_seen(Element value) const { return bits(value) == bits(seen); }
+  __device__ bool is_seen(Element value) const { return bits_of(value) == bits_of(seen); }
 
   __device__ bool swap_if_seen(Element wanted) {
     const Element found = compare_and_swap(wanted);
@@ -110,8 +69,8 @@ class Shared {
     } else if constexpr (sizeof(Element) == 16) {
       return swap_under_lock(wanted);
     } else {
-      using Bits = decltype(bits(wanted));
-      return bit_cast<Element>(atomicCAS(reinterpret_cast<Bits*>(element_), bits(seen), bits(wanted)));
+      using Bits = decltype(bits_of(wanted));
+      return bit_cast<Element>(atomicCAS(reinterpret_cast<Bits*>(element_), bits_of(seen), bits_of(wanted)));
     }
   }
 
@@ -120,9 +79,9 @@ class Shared {
     const auto address = reinterpret_cast<u64>(element_);
     auto* const pair = reinterpret_cast<u16*>(address & ~1ULL);
     const u32 shift = (address & 1) * 8;
-    const u32 change = (bits(seen) ^ bits(wanted)) << shift;
+    const u32 change = (bits_of(seen) ^ bits_of(wanted)) << shift;
     u16 before = *static_cast<volatile u16*>(pair);
-    while (static_cast<u8>(before >> shift) == bits(seen)) {
+    while (static_cast<u8>(before >> shift) == bits_of(seen)) {
       const u16 found = atomicCAS(pair, before, static_cast<u16>(before ^ change));
       if (found == before) break;
       before = found;

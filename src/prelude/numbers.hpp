@@ -82,12 +82,10 @@ PC_FUNCTION Integer modulo(Integer left, Integer right) {
 // A conversion that truncates a fraction and wraps an integer, and is never undefined.
 template <class To, class From>
 PC_FUNCTION To convert(From value) {
-  constexpr bool from_fraction = static_cast<From>(0.5) != static_cast<From>(0) && sizeof(From) > 1;
-  constexpr bool to_fraction = static_cast<To>(0.5) != static_cast<To>(0);
-  if constexpr (sizeof(From) == 16 && to_fraction) {
+  if constexpr (sizeof(From) == 16 && is_fraction<To>) {
     const auto size = static_cast<To>(magnitude(value));
     return value < 0 ? -size : size;
-  } else if constexpr (from_fraction && !to_fraction) {
+  } else if constexpr (is_fraction<From> && !is_fraction<To>) {
 #ifndef __CUDA_ARCH__
     constexpr auto limit = static_cast<From>(1ULL << (sizeof(To) == 4 ? 31 : 63));
     if (!(value >= -limit && value < limit)) return 0;

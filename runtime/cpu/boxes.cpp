@@ -1,0 +1,46 @@
+#include "runtime/cpu/boxes.hpp"
+
+#include <algorithm>
+
+namespace percuda::cpu {
+namespace {
+
+std::int64_t parts_of(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
+
+}  // namespace
+
+std::size_t lane_axis_for(std::span<const std::int64_t> grid) {
+  std::size_t best = grid.size() - 1;
+  for (std::size_t axis = best; axis-- > 0 && grid[best] < ir::gang_size / 2;) {
+    if (grid[axis] > grid[best]) best = axis;
+  }
+  return best;
+}
+
+Boxes::Boxes(std::span<const std::int64_t> grid, const ir::CpuSchedule& schedule, std::int64_t wanted) {
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    const std::int64_t unit = axis == schedule.lane_axis ? ir::gang_size : 1;
+    const std::int64_t side =
+        axis == schedule.band_axis ? schedule.band : parts_of(parts_of(grid[axis], unit), wanted) * unit;
+    grid_.at(axis) = grid[axis];
+    sides_.at(axis) = std::max<std::int64_t>(side, 1);
+    counts_.at(axis) = parts_of(grid[axis], sides_.at(axis));
+    wanted = parts_of(wanted, std::max<std::int64_t>(counts_.at(axis), 1));
+  }
+}
+
+runtime::Box Boxes::operator[](std::int64_t number) const {
+  runtime::Box box;
+  for (std::size_t axis = grid_.size(); axis-- > 0;) {
+    box.first.at(axis) = number % counts_.at(axis) * sides_.at(axis);
+    box.end.at(axis) = std::min(box.first.at(axis) + sides_.at(axis), grid_.at(axis));
+    number /= counts_.at(axis);
+  }
+  return box;
+}
+
+std::uint64_t Boxes::first_cell(const runtime::Box& box) const {
+  return (box.first[0] * grid_[1] + box.first[1]) * grid_[2] + box.first[2];
+}
+
+}  // namespace percuda::cpu

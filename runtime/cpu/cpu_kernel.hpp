@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/cpu/private_copies.hpp"
+#include "runtime/engine/call.hpp"
+#include "runtime/jit/jit.hpp"
+#include "src/emit/emitted.hpp"
+#include "src/passes/cpu_schedule.hpp"
+#include "src/prelude/task.hpp"
+
+namespace percuda::cpu {
+
+// What CPU code depends on in a call, beyond its signature and its preconditions.
+struct Layout {
+  std::size_t lane_axis = 0;
+  std::vector<bool> is_worth_copying;  // By array.
+
+  bool operator==(const Layout&) const = default;
+};
+
+void find_layout(const ir::Kernel& kernel, const runtime::Call& call, Layout& layout);
+
+// One variant of a kernel, compiled for this processor. Threads may share it.
+class CpuKernel {
+ public:
+  CpuKernel(ir::Kernel kernel, const Layout& layout);
+
+  // Returns when the kernel has ended.
+  void run(const runtime::Call& call, const runtime::Interruption& interruption) const;
+
+ private:
+  class Run;
+
+  double work_of(const runtime::Call& call) const;
+
+  ir::Kernel kernel_;
+  std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
+  ir::CpuSchedule schedule_;
+  emit::Emitted emitted_;
+  jit::Code code_;
+  void (*entry_)(pc::Task*);
+  std::optional<double> work_of_cell_;  // Unless it has loops.
+};
+
+}  // namespace percuda::cpu

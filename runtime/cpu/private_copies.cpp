@@ -1,0 +1,86 @@
+#include "runtime/cpu/private_copies.hpp"
+
+#include <cstring>
+
+#include "src/ir/walk.hpp"
+
+namespace percuda::cpu {
+namespace {
+
+Number combine(Combiner combiner, Number original, Number so_far, Number next) {
+  if (!original.is_integer()) {
+    if (combiner == Combiner::Sum)
+      return Number::fraction(so_far.as_double() + (next.as_double() - original.as_double()));
+    return (next.as_double() < so_far.as_double()) == (combiner == Combiner::Least) ? next : so_far;
+  }
+  const Int128 one = so_far.as_integer();
+  const Int128 other = next.as_integer();
+  switch (combiner) {
+    case Combiner::Least: return Number::integer(std::min(one, other));
+    case Combiner::Greatest: return Number::integer(std::max(one, other));
+    case Combiner::BitAnd: return Number::integer(one & other);
+    case Combiner::BitOr: return Number::integer(one | other);
+    case Combiner::BitXor: return Number::integer(one ^ other ^ original.as_integer());
+    default: return Number::integer(one + other - original.as_integer());
+  }
+}
+
+bool is_mergeable(const ir::Update& update) {
+  const bool is_arithmetic = update.combiner == Combiner::Sum || update.combiner == Combiner::Least ||
+                             update.combiner == Combiner::Greatest;
+  return is_arithmetic ||
+         (update.combiner != Combiner::Product && info(update.array->array_type().storage).is_integer);
+}
+
+Number wrapped(Storage storage, Number value) {
+  const StorageInfo& limits = info(storage);
+  if (!limits.is_integer) return value;
+  const Int128 size = limits.greatest - limits.least + 1;
+  return Number::integer(((value.as_integer() - limits.least) % size + size) % size + limits.least);
+}
+
+}  // namespace
+
+std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel) {
+  std::vector<std::optional<Merge>> merges(kernel.arrays.size());
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+    const auto* update = stmt.as<ir::Update>();
+    if (!update || !is_mergeable(*update)) return;
+    const bool is_checked = has_checks(update->body);
+    for (const ir::ArrayId origin : update->array->array_type().origins) {
+      std::optional<Merge>& merge = merges[index_of(origin)];
+      if (kernel[origin].sharing == ir::Sharing::Updated && (!merge || is_checked))
+        merge = {update->combiner, stmt.span, !is_checked};
+    }
+  });
+  return merges;
+}
+
+bool is_worth_copying(const runtime::Array& array) {
+  constexpr std::size_t most_elements = std::size_t{1} << 16;
+  return array.size() <= most_elements;
+}
+
+void merge_copies(const Merge& merge, runtime::Array& array, const std::vector<runtime::ArrayPtr>& copies) {
+  const Storage storage = array.storage();
+  const std::size_t bytes = info(storage).bytes;
+  std::byte* const elements = array.on_host(runtime::Access::Write).data();
+  std::vector<const std::byte*> others;
+  for (const runtime::ArrayPtr& copy : copies) {
+    if (copy) others.push_back(copy->on_host(runtime::Access::Read).data());
+  }
+  for (std::size_t at = 0; at < array.size(); ++at) {
+    std::optional<Number> total;
+    for (const std::byte* other : others) {
+      if (std::memcmp(other + at * bytes, elements + at * bytes, bytes) == 0) continue;
+      const Number next = load_element(storage, other, at);
+      total = total ? combine(merge.combiner, load_element(storage, elements, at), *total, next) : next;
+    }
+    if (total && !store_element(storage, elements, at, merge.wraps ? wrapped(storage, *total) : *total)) {
+      fail(Code::DoesNotFit, merge.span,
+           "overflow: the total " + does_not_fit_message(storage, to_exact_string(*total)));
+    }
+  }
+}
+
+}  // namespace percuda::cpu

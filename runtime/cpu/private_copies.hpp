@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/engine/call.hpp"
+
+namespace percuda::cpu {
+
+// How the copies that threads make of an array, which cells only update, come together again.
+struct Merge {
+  Combiner combiner;
+  Span span;
+  bool wraps;  // The updates have no checks, so neither has their total.
+};
+
+// By array; nothing for one whose updates cannot be merged.
+std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel);
+
+// Whether a copy for each thread is cheaper than atomic updates of the one array.
+bool is_worth_copying(const runtime::Array& array);
+
+// Combines into the array what each thread did to its copy. An element that one thread alone changed gets
+// exactly its value. Throws Code::DoesNotFit.
+void merge_copies(const Merge& merge, runtime::Array& array, const std::vector<runtime::ArrayPtr>& copies);
+
+}  // namespace percuda::cpu

@@ -1,0 +1,37 @@
+#include "runtime/engine/native.hpp"
+
+#include <bit>
+
+#include "src/ir/fault.hpp"
+#include "src/ir/types.hpp"
+
+namespace percuda::runtime {
+
+Number parameter_value(const emit::Parameter& parameter, const Call& call,
+                       std::span<const std::uint64_t> elements, const Box& box, std::uint64_t fault) {
+  using enum emit::Parameter::Meaning;
+  switch (parameter.meaning) {
+    case Elements: return Number::integer(elements[parameter.index]);
+    case Extent: return Number::integer(call.shape.shapes[parameter.index][parameter.axis]);
+    case Input: return call.shape.inputs[parameter.index].value();
+    case FirstOfAxis: return Number::integer(box.first.at(parameter.axis));
+    case EndOfAxis: return Number::integer(box.end.at(parameter.axis));
+    case Fault: break;
+  }
+  return Number::integer(fault);
+}
+
+Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, const Call& call) {
+  const emit::FaultSite& site = emitted.sites.at(fault.site);
+  std::vector<Number> values;
+  for (const ir::Primitive type : site.value_types) {
+    const pc::FaultValue value = std::span(fault.values)[values.size()];
+    const Int128 integer =
+        value.negative ? Int128{static_cast<std::int64_t>(value.bits)} : Int128{value.bits};
+    values.push_back(ir::is_fraction(type) ? Number::fraction(std::bit_cast<double>(value.bits))
+                                           : Number::integer(integer));
+  }
+  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(emitted.axes));
+}
+
+}  // namespace percuda::runtime

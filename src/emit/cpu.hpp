@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "src/emit/emitted.hpp"
+#include "src/passes/cpu_schedule.hpp"
+
+namespace percuda::emit {
+
+// C++ for Clang, with no #include. The entry takes a pc::Task, whose words are the parameters, and runs one
+// box of the grid. `is_shared` says, for each array, whether other threads update the same memory.
+Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
+                 const std::vector<bool>& is_shared);
+
+}  // namespace percuda::emit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/emit/function_printer.hpp"
+#include "src/passes/cpu_schedule.hpp"
+
+namespace percuda::emit {
+
+// Prints a kernel as a C++ function over a box of its grid, one cell at a time.
+class CpuPrinter : public FunctionPrinter {
+ public:
+  // `is_shared` says, for each array, whether other threads update the same memory.
+  CpuPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule, std::vector<bool> is_shared)
+      : FunctionPrinter(kernel), schedule_(schedule), is_shared_(std::move(is_shared)) {}
+
+  // The result's text lacks the prelude.
+  Emitted print();
+
+ protected:
+  // The body of the innermost loop. `counters` name its cell, or its first; `ends` name the box's.
+  virtual std::string innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
+                                const std::vector<std::string>& ends);
+
+  const ir::CpuSchedule& schedule() const { return schedule_; }
+  std::string update(const ir::Update& update) override;
+  // A test of whether the cell should give up.
+  std::string must_stop(const std::string& cell) const;
+
+ private:
+  std::string parallel(const ir::Parallel& nest) override;
+  std::string start_of_trip() override;
+  std::string entry(const std::string& function_name);
+
+  ir::CpuSchedule schedule_;
+  std::vector<bool> is_shared_;
+};
+
+}  // namespace percuda::emit

@@ -1,0 +1,99 @@
+#include "src/emit/function_printer.hpp"
+
+#include <fmt/core.h>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::emit {
+
+FunctionPrinter::FunctionPrinter(const ir::Kernel& kernel) : CPrinter(kernel) {
+  for (const ir::Input& input : kernel.inputs) spelling().name(input.variable);
+  for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
+    if (kernel.arrays[at].comes_with_call()) add_array(static_cast<ir::ArrayId>(at));
+  }
+  for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
+    const ir::VariableId variable = kernel.inputs[at].variable;
+    add_parameter({Parameter::Meaning::Input, std::get<ir::Primitive>(kernel[variable].type), at},
+                  spelling().name(variable));
+  }
+  fault_ = spelling().claim("fault");
+  cell_ = spelling().claim("cell");
+  trips_ = spelling().claim("trips");
+}
+
+void FunctionPrinter::add_parameter(Parameter parameter, const std::string& name) {
+  result_.parameters.push_back(parameter);
+  declared_.push_back({spelling().type(parameter.type), name});
+}
+
+void FunctionPrinter::add_pointer(Parameter::Meaning meaning, std::string type, const std::string& name) {
+  result_.parameters.push_back({meaning, ir::Primitive::U64});
+  declared_.push_back({std::move(type), name});
+}
+
+void FunctionPrinter::add_array(ir::ArrayId array) {
+  const std::string& name = spelling().name(array);
+  const std::string data = spelling().claim(name + "_data");
+  add_pointer(Parameter::Meaning::Elements, spelling().element_type(array) + "* __restrict__", data);
+  result_.parameters.back().index = index_of(array);
+  std::vector<std::string> extents;
+  for (int axis = 0; axis < kernel()[array].rank; ++axis) {
+    extents.push_back(spelling().claim(fmt::format("{}_extent{}", name, axis)));
+    add_parameter({Parameter::Meaning::Extent, ir::index_type(kernel()), index_of(array), axis},
+                  extents.back());
+  }
+  views_ +=
+      fmt::format("[[maybe_unused]] const {} {}{{{}, {{{}}}}};\n",
+                  spelling().type(ir::whole_array(kernel(), array)->type), name, data, joined(extents, ", "));
+}
+
+std::string FunctionPrinter::cell_number(const ir::Parallel& nest, const std::vector<std::string>& counters) {
+  std::string cell = fmt::format("pc::u64({})", counters[0]);
+  for (std::size_t axis = 1; axis < counters.size(); ++axis) {
+    if (axis > 1) cell = fmt::format("({})", cell);
+    cell = fmt::format("{} * {} + {}", cell, spelling().expr(*nest.axes[axis].extent), counters[axis]);
+  }
+  return cell;
+}
+
+std::string FunctionPrinter::report(const ir::Check& check, const std::string& cell,
+                                    const std::vector<std::string>& values) {
+  std::string text = fmt::format("pc::fail({}, {}, {}", fault_, cell, result_.sites.size());
+  result_.sites.push_back({check.fault});
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    text += ", " + values[at];
+    result_.sites.back().value_types.push_back(check.values[at]->primitive());
+  }
+  return text + ")";
+}
+
+std::string FunctionPrinter::failure(const ir::Check& check) {
+  std::vector<std::string> values;
+  values.reserve(check.values.size());
+  for (const ir::ExprPtr& value : check.values) values.push_back(spelling().expr(*value));
+  return fmt::format("return {};\n", report(check, cell_, values));
+}
+
+std::string FunctionPrinter::update_from(const ir::Update& update, const std::string& old_element) {
+  const std::string old = fmt::format("[[maybe_unused]] const {} {} = {};\n",
+                                      spelling().type(kernel()[update.old].type), spelling().name(update.old),
+                                      spelling().loaded(old_element, update.array->array_type().storage));
+  return old + plain_block(update.body);
+}
+
+std::string FunctionPrinter::function(const std::string& head, const std::string& body, int lanes) {
+  std::string parameters;
+  for (std::size_t at = 0; at < declared_.size(); ++at) {
+    const char* const gap = at == 0                                                        ? "\n    "
+                            : result_.parameters[at].meaning == Parameter::Meaning::Extent ? ", "
+                                                                                           : ",\n    ";
+    parameters += fmt::format("{}{} {}", gap, declared_[at].type, declared_[at].name);
+  }
+  std::string setup = views_ + own_arrays(lanes);
+  if (result_.axes == 0) setup += fmt::format("[[maybe_unused]] const pc::u64 {} = 0;\n", cell_);
+  return fmt::format("{}({}) {{\n{}}}\n", head, parameters, indented(setup + body));
+}
+
+}  // namespace percuda::emit

@@ -1,0 +1,217 @@
+#include "src/emit/gang_printer.hpp"
+
+#include <fmt/core.h>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::emit {
+
+GangPrinter::GangPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
+                         std::vector<bool> is_shared)
+    : CpuPrinter(kernel, schedule, std::move(is_shared)),
+      nest_(*ir::parallel_loop_of(kernel)),
+      lanes_(kernel, nest_.body, nest_.axes[schedule.lane_axis.value()].counter),
+      vectors_(kernel, spelling(), lanes_),
+      on_(spelling().claim("on")) {}
+
+std::string GangPrinter::innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
+                                   const std::vector<std::string>& ends) {
+  counters_ = counters;
+  const std::size_t axis = schedule().lane_axis.value();
+  const ir::VariableId counter = nest.axes[axis].counter;
+  std::string text =
+      fmt::format("const {0} {1} = {2} + __builtin_convertvector(pc::lane_numbers, {0});\n",
+                  vectors_.type(kernel()[counter].type), spelling().name(counter), counters[axis]);
+  text += fmt::format("pc::Mask {} = PC_MASK({} < {});\n", on_, spelling().name(counter), ends[axis]);
+  text += declare_variables(nest.body);
+  const std::string body = until_none_is_on(nest.body);
+  return text + masks_ + body;
+}
+
+std::string GangPrinter::declare_variables(const ir::Block& body) {
+  ir::VariableSet variables;
+  ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
+    for (const ir::VariableId variable : ir::variables_set_by(stmt)) variables.insert(variable);
+  });
+  std::string text;
+  for (const ir::VariableId variable : variables) {
+    const ir::Type& type = kernel()[variable].type;
+    text += fmt::format("{} {}{{}};\n", lanes_.varies(variable) ? vectors_.type(type) : spelling().type(type),
+                        spelling().name(variable));
+  }
+  return text;
+}
+
+std::string GangPrinter::new_mask(std::string_view name) {
+  std::string mask = spelling().claim(name);
+  masks_ += fmt::format("pc::Mask {};\n", mask);
+  return mask;
+}
+
+std::string GangPrinter::cell_in(const std::string& lane) {
+  std::vector<std::string> counters = counters_;
+  counters[schedule().lane_axis.value()] += " + " + lane;
+  return cell_number(nest_, counters);
+}
+
+std::string GangPrinter::statements(const ir::Block& block) {
+  std::string text;
+  for (const ir::Stmt& stmt : block) {
+    text += source_line(stmt);
+    text += statement(stmt);
+  }
+  return text;
+}
+
+std::string GangPrinter::until_none_is_on(const ir::Block& block) {
+  const std::string label = meeting_places_.emplace_back(spelling().claim("meet"));
+  const std::string text = statements(block);
+  meeting_places_.pop_back();
+  return fmt::format("{}{}:;\n", text, label);
+}
+
+std::string GangPrinter::skip_if_none_is_on() const {
+  return fmt::format("if (!PC_ANY({})) goto {};\n", on_, meeting_places_.back());
+}
+
+std::string GangPrinter::statement(const ir::Stmt& stmt) {
+  return match(
+      stmt.node, [&](const ir::Assign& assign) { return assignment(stmt, assign); },
+      [&](const ir::Store& store) { return vectors_.store(store, on_); },
+      [&](const ir::Update& update) { return update_each_lane(stmt, update); },
+      [&](const ir::Check& test) { return check(test); },
+      [&](const ir::If& choice) { return branch(stmt, choice); },
+      [&](const ir::Loop& loop) {
+        return "while (true) {\n" + indented(look_for_stop() + statements(loop.body)) + "}\n";
+      },
+      [&](const ir::For& loop) { return counted_loop(stmt, loop); },
+      [&](const ir::Region& inner) { return region(stmt, inner); },
+      [&](const ir::Leave& jump) { return leave(jump.label); },
+      [&](const ir::Parallel&) -> std::string {
+        fail(Code::Internal, stmt.span, "internal error: a parallel loop inside another");
+      });
+}
+
+std::string GangPrinter::assignment(const ir::Stmt& stmt, const ir::Assign& assign) {
+  const std::string& name = spelling().name(assign.variable);
+  std::string value =
+      lanes_.varies(assign.variable) ? vectors_.expr(*assign.value, on_) : spelling().expr(*assign.value);
+  if (lanes_.keeps_others(stmt)) value = vectors_.select(assign.value->type, on_, value, name);
+  return fmt::format("{} = {};\n", name, value);
+}
+
+// The first lane to fail is reported. Lanes before it go on, as they may yet fail too.
+std::string GangPrinter::check(const ir::Check& check) {
+  const std::string failing = new_mask("failing");
+  const std::string lane = fmt::format("PC_FIRST({})", failing);
+  std::vector<std::string> values;
+  for (const ir::ExprPtr& value : check.values) {
+    const char* const sign = value->type == ir::Type{ir::Primitive::Bool} ? "-" : "";
+    values.push_back(lanes_.varies(*value)
+                         ? fmt::format("{}({})[{}]", sign, vectors_.expr(*value, failing), lane)
+                         : spelling().expr(*value));
+  }
+  const std::string on_failure = fmt::format("{};\n{} &= ~{};\n{}", report(check, cell_in(lane), values), on_,
+                                             failing, skip_if_none_is_on());
+  if (!lanes_.varies(*check.condition)) {
+    return fmt::format("if (!({})) {{\n  {} = {};\n{}}}\n", spelling().expr(*check.condition), failing, on_,
+                       indented(on_failure));
+  }
+  return fmt::format("{0} = {1} & ~{2};\nif (PC_ANY({0})) {{\n{3}}}\n", failing, on_,
+                     vectors_.expr(*check.condition, on_), indented(on_failure));
+}
+
+std::string GangPrinter::branch(const ir::Stmt& stmt, const ir::If& branch) {
+  if (!lanes_.diverges(stmt)) {
+    const std::string head = fmt::format("if ({}) {{\n", spelling().expr(*branch.condition));
+    const std::string then = indented(statements(branch.then));
+    return head + then + "} else {\n" + indented(statements(branch.otherwise)) + "}\n";
+  }
+  const std::string taking = new_mask("taking");
+  std::string text = fmt::format("{} = {} & {};\n", taking, on_, vectors_.expr(*branch.condition, on_));
+  if (const std::optional<ir::LabelId> exit = ir::conditional_exit(stmt)) {
+    return text + fmt::format("{0} |= {1};\n{2} &= ~{1};\n{3}", exits_.at(*exit).left, taking, on_,
+                              skip_if_none_is_on());
+  }
+
+  const std::string waiting = new_mask("waiting");
+  const auto arm = [&](const ir::Block& block) {
+    return fmt::format("if (PC_ANY({})) {{\n{}}}\n", on_, indented(until_none_is_on(block)));
+  };
+  text += fmt::format("{0} = {1} & ~{2};\n{1} = {2};\n", waiting, on_, taking) + arm(branch.then);
+  if (!branch.otherwise.empty())
+    text += fmt::format("{0} = {1};\n{1} = {2};\n{2} = {0};\n", taking, on_, waiting) + arm(branch.otherwise);
+  return text + fmt::format("{} |= {};\n", on_, waiting) + skip_if_none_is_on();
+}
+
+// Lanes that are waiting elsewhere are asked in their turn.
+std::string GangPrinter::look_for_stop() {
+  return fmt::format("if ({}) {{\n  {} = pc::Mask{{}};\n  goto {};\n}}\n",
+                     must_stop(cell_in(fmt::format("PC_FIRST({})", on_))), on_, meeting_places_.back());
+}
+
+std::string GangPrinter::counted_loop(const ir::Stmt& stmt, const ir::For& loop) {
+  const std::string& counter = spelling().name(loop.counter);
+  const ir::ExprPtr goes_on = ir::apply(ir::Op::Less, {ir::read(kernel(), loop.counter), loop.end});
+  const std::string begin =
+      lanes_.varies(loop.counter) ? vectors_.expr(*loop.begin, on_) : spelling().expr(*loop.begin);
+  if (!lanes_.diverges(stmt)) {
+    const std::string head =
+        fmt::format("for ({0} = {1}; {2}; ++{0}) {{\n", counter, begin, spelling().expr(*goes_on));
+    return head + indented((is_short(loop) ? "" : look_for_stop()) + statements(loop.body)) + "}\n";
+  }
+
+  const std::string done = new_mask("done");
+  const std::string staying = new_mask("staying");
+  const std::string end = meeting_places_.emplace_back(spelling().claim("meet"));
+  std::string trip = fmt::format("{0} = {1};\n{2} |= {3} & ~{0};\n{3} &= {0};\n", staying,
+                                 vectors_.expr(*goes_on, on_), done, on_);
+  trip += skip_if_none_is_on() + look_for_stop() + statements(loop.body);
+  meeting_places_.pop_back();
+  return fmt::format("{0} = pc::Mask{{}};\nfor ({1} = {2};; {1} += 1) {{\n{3}}}\n{4}:\n{5} = {0};\n{6}", done,
+                     counter, begin, indented(trip), end, on_, skip_if_none_is_on());
+}
+
+std::string GangPrinter::region(const ir::Stmt& stmt, const ir::Region& region) {
+  if (!lanes_.diverges(stmt)) {
+    const Exit& exit = exits_[region.label] = {spelling().claim("done")};
+    return fmt::format("{}{}:;\n", statements(region.body), exit.label);
+  }
+  const Exit& exit = exits_[region.label] = {"", new_mask("left")};
+  return fmt::format("{0} = pc::Mask{{}};\n{1}{2} |= {0};\n{3}", exit.left, until_none_is_on(region.body),
+                     on_, skip_if_none_is_on());
+}
+
+std::string GangPrinter::leave(ir::LabelId label) const {
+  const Exit& exit = exits_.at(label);
+  if (exit.left.empty()) return fmt::format("goto {};\n", exit.label);
+  return fmt::format("{0} |= {1};\n{1} = pc::Mask{{}};\ngoto {2};\n", exit.left, on_, meeting_places_.back());
+}
+
+// Lanes may update one element, so each runs the scalar code in turn, with its own values under the usual
+// names.
+std::string GangPrinter::update_each_lane(const ir::Stmt& stmt, const ir::Update& update) {
+  ir::VariableSet varying;
+  const auto note_reads = [&](const ir::Stmt& inner) {
+    ir::for_each_node(inner, [&](const ir::ExprPtr& expr) {
+      if (const auto* named = expr->as<ir::Read>(); named && lanes_.varies(named->variable))
+        varying.insert(named->variable);
+    });
+  };
+  note_reads(stmt);
+  ir::for_each_stmt(update.body, note_reads);
+
+  const std::string lane = spelling().claim("lane");
+  std::string parameters = "pc::u64 " + cell_name();
+  std::string arguments = cell_in(lane);
+  for (const ir::VariableId variable : varying) {
+    parameters += fmt::format(", {} {}", spelling().type(kernel()[variable].type), spelling().name(variable));
+    arguments += ", " + vectors_.in_lane(variable, lane);
+  }
+  return fmt::format("PC_EACH_LANE({}, PC_BITS({})) [&]({}) __attribute__((always_inline)) {{\n{}}}({});\n",
+                     lane, on_, parameters, indented(this->update(update)), arguments);
+}
+
+}  // namespace percuda::emit

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "src/analysis/divergence.hpp"
+#include "src/emit/cpu_printer.hpp"
+#include "src/emit/lane_expressions.hpp"
+
+namespace percuda::emit {
+
+// Prints the body of the parallel loop for a gang of cells at once.
+//
+// One mask says which lanes are on. What is the same in all lanes stays scalar, with real branches. Where
+// lanes part, each side runs under its own mask, and they meet again at the end of that statement. Code runs
+// only while some lane is on: when the last goes off, it jumps to where the nearest others are waiting.
+class GangPrinter final : public CpuPrinter {
+ public:
+  GangPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule, std::vector<bool> is_shared);
+
+ private:
+  struct Exit {
+    std::string label;
+    std::string left;  // The mask of the lanes that have left, if the region diverges.
+  };
+
+  std::string innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
+                        const std::vector<std::string>& ends) override;
+  std::string declare_variables(const ir::Block& body);
+  std::string new_mask(std::string_view name);
+
+  std::string statements(const ir::Block& block);
+  // Runs the block, and then a label that its lanes skip to once none of them is on.
+  std::string until_none_is_on(const ir::Block& block);
+  std::string skip_if_none_is_on() const;
+  std::string statement(const ir::Stmt& stmt);
+  std::string assignment(const ir::Stmt& stmt, const ir::Assign& assign);
+  std::string check(const ir::Check& check);
+  std::string branch(const ir::Stmt& stmt, const ir::If& branch);
+  std::string counted_loop(const ir::Stmt& stmt, const ir::For& loop);
+  std::string look_for_stop();
+  std::string region(const ir::Stmt& stmt, const ir::Region& region);
+  std::string leave(ir::LabelId label) const;
+  std::string update_each_lane(const ir::Stmt& stmt, const ir::Update& update);
+  std::string cell_in(const std::string& lane);
+
+  const ir::Parallel& nest_;
+  ir::Divergence lanes_;
+  LaneExpressions vectors_;
+  std::string on_;
+  std::string masks_;  // Their declarations, which go first so that no jump passes one.
+  std::vector<std::string> counters_;
+  std::vector<std::string> meeting_places_;
+  std::map<ir::LabelId, Exit> exits_;
+};
+
+}  // namespace percuda::emit

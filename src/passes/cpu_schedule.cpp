@@ -1,0 +1,66 @@
+#include "src/passes/cpu_schedule.hpp"
+
+#include <algorithm>
+
+#include "src/analysis/reuse.hpp"
+#include "src/ir/types.hpp"
+#include "src/ir/verify.hpp"
+#include "src/ir/walk.hpp"
+#include "src/passes/jam_rows.hpp"
+
+namespace percuda::ir {
+namespace {
+
+constexpr int usual_band = 32;
+constexpr int most_jammed_rows = 8;
+
+// Lanes hold neither 128-bit integers nor arrays of their own choosing.
+bool fits_lanes(const Kernel& kernel, const Block& body, const Divergence& lanes) {
+  const auto suits = [](const Type& type) {
+    const auto* array = std::get_if<ArrayType>(&type);
+    return array ? array->origins.size() == 1 && array->storage != Storage::I128
+                 : type != Type{Primitive::I128};
+  };
+  const auto is_local = [&](ArrayId origin) { return kernel[origin].role == Array::Role::Local; };
+  bool fits = true;
+  for (std::size_t at = 0; at < kernel.variables.size(); ++at)
+    fits &= !lanes.varies(static_cast<VariableId>(at)) || suits(kernel.variables[at].type);
+  for_each_stmt(body, [&](const Stmt& stmt) {
+    if (const auto* store = stmt.as<Store>()) fits &= suits(store->array->type);
+    if (const auto* update = stmt.as<Update>())
+      fits &= std::ranges::none_of(update->array->array_type().origins, is_local);
+    for_each_node(stmt, [&](const ExprPtr& expr) {
+      if (!lanes.varies(*expr)) return;
+      fits &= suits(expr->type) && std::ranges::all_of(expr->operands, [&](const ExprPtr& operand) {
+                return suits(operand->type);
+              });
+    });
+  });
+  return fits;
+}
+
+}  // namespace
+
+CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register_bytes) {
+  if (!parallel_loop_of(kernel)) return {};
+  Parallel& nest = *kernel.body[0].as<Parallel>();
+  const Divergence lanes(kernel, nest.body, nest.axes[lane_axis].counter);
+  if (!fits_lanes(kernel, nest.body, lanes)) return {};
+  if (lane_axis == 0) return {lane_axis};
+
+  const std::size_t row_axis = lane_axis - 1;
+  const Divergence rows(kernel, nest.body, nest.axes[row_axis].counter);
+  const Reuse reuse = find_reuse(kernel, nest.body, lanes, rows);
+  if (!reuse.shares_lines && !reuse.shares_loads) return {lane_axis};
+
+  int jammed = 1;
+  if (reuse.shares_loads && reuse.carried_bytes > 0 && can_jam(kernel, nest, rows)) {
+    // A quarter of the registers is left for what is loaded.
+    jammed = std::clamp(register_bytes * 3 / 4 / (gang_size * reuse.carried_bytes), 1, most_jammed_rows);
+    jam_rows(kernel, nest, row_axis, jammed);
+    verify(kernel, "jam_rows");
+  }
+  return {lane_axis, row_axis, (usual_band + jammed - 1) / jammed * jammed, jammed};
+}
+
+}  // namespace percuda::ir

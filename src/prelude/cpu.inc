@@ -1,0 +1,176 @@
+#pragma once
+
+// What emitted CPU code needs beyond the number rules. Only Clang compiles it, for its vector types.
+//
+// A gang is `gang` cells that run in step, each in a lane. A mask has -1 in the lanes that are on. Some lane
+// is always on, and one that is off holds any value, raises no error and touches no memory.
+
+namespace pc {
+
+template <class... Values>
+[[gnu::cold, gnu::noinline]] void fail(Task* task, u64 cell, u32 site, Values... values) {
+  if (cell >= task->fault.cell) return;
+  const FaultValue packed[] = {fault_value(values)..., {}};
+  task->fault.cell = cell;
+  task->fault.site = site;
+  for (u32 index = 0; index != sizeof...(values); ++index) task->fault.values[index] = packed[index];
+}
+
+// Asks the runtime now and then, and again at once after it has said yes.
+PC_FUNCTION bool should_stop(Task* task, u64 cell, u32& trips) {
+  if (__builtin_expect(++trips % 4096 != 0, true) || !task->should_stop(*task, cell)) return false;
+  --trips;
+  return true;
+}
+
+// Stores `wanted` if the element still holds `seen`, and else updates `seen`.
+template <class Element>
+PC_FUNCTION bool replace(Element& element, Element& seen, Element wanted) {
+  if constexpr (sizeof(Element) == 16) {
+    // The high word of a perl integer is 0 or -1, so 1 can mean locked.
+    auto* const words = reinterpret_cast<u64*>(&element);
+    constexpr int high_word = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+    u64 high = 1;
+    while (high == 1) high = __atomic_exchange_n(words + high_word, 1, __ATOMIC_ACQUIRE);
+    const Element found = (static_cast<i128>(static_cast<i64>(high)) << 64) + words[1 - high_word];
+    const Element kept = found == seen ? wanted : found;
+    words[1 - high_word] = static_cast<u64>(kept);
+    __atomic_store_n(words + high_word, static_cast<u64>(kept >> 64), __ATOMIC_RELEASE);
+    const bool replaced = found == seen;
+    seen = found;
+    return replaced;
+  } else {
+    using Word = decltype(bits_of(seen));
+    Word expected = bit_cast<Word>(seen);
+    const bool replaced =
+        __atomic_compare_exchange_n(reinterpret_cast<Word*>(&element), &expected, bit_cast<Word>(wanted),
+                                    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    seen = bit_cast<Element>(expected);
+    return replaced;
+  }
+}
+
+// Reads an element that other threads update, in one piece.
+template <class Element>
+PC_FUNCTION Element peek(Element& element) {
+  Element seen{};
+  replace(element, seen, seen);
+  return seen;
+}
+
+template <class Value>
+using Lanes = Value __attribute__((ext_vector_type(gang)));
+using Mask = Lanes<i32>;
+
+// The same in memory, where single lanes are quick to reach.
+template <class Value>
+struct Spread {
+  Value lane[gang];
+};
+
+#define PC_SPREAD(Value, lanes) __builtin_bit_cast(::pc::Spread<Value>, lanes)
+#define PC_MASK(...) __builtin_convertvector(__VA_ARGS__, ::pc::Mask)
+#define PC_BITS(mask) \
+  ::pc::u32(__builtin_bit_cast(::pc::u16, __builtin_convertvector(mask, ::pc::Lanes<bool>)))
+#define PC_ANY(mask) (PC_BITS(mask) != 0)
+#define PC_ALL(mask) __builtin_expect(PC_BITS(mask) == 0xFFFF, true)
+#define PC_FIRST(mask) __builtin_ctz(PC_BITS(mask))
+#define PC_EACH_LANE(lane, bits) \
+  for (::pc::u32 rest_ = (bits), lane; rest_ && (lane = __builtin_ctz(rest_), true); rest_ &= rest_ - 1)
+
+static_assert(gang == 16, "a mask's bits are a u16");
+constexpr Mask lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+template <class Value>
+PC_FUNCTION Lanes<Value> select(const Mask& mask, const Lanes<Value>& if_on, const Lanes<Value>& if_off) {
+  using Wide = decltype(if_on == if_off);
+  return __builtin_convertvector(mask, Wide) ? if_on : if_off;
+}
+
+template <class Value>
+PC_FUNCTION Lanes<Value> mul(const Lanes<Value>& left, const Lanes<Value>& right) {
+  return left * right;
+}
+
+template <class Value>
+PC_FUNCTION Lanes<Value> div(const Lanes<Value>& left, const Lanes<Value>& right) {
+  return left / right;
+}
+
+// As `convert`, from a fraction to an integer.
+template <class To, class From>
+PC_FUNCTION Lanes<To> truncated(const Lanes<From>& value) {
+  constexpr auto limit = static_cast<From>(1ULL << (sizeof(To) == 4 ? 31 : 63));
+  return __builtin_convertvector(value >= -limit && value < limit ? value : From{}, Lanes<To>);
+}
+
+// Clang 16 has no square root of a vector, but it has the hardware's.
+template <class Value>
+PC_FUNCTION Lanes<Value> square_root(const Lanes<Value>& value) {
+#ifdef __AVX__
+  using Part = Value __attribute__((vector_size(32)));
+  struct Parts {
+    Part part[sizeof value / sizeof(Part)];
+  } parts = __builtin_bit_cast(Parts, value);
+  for (Part& part : parts.part) {
+    if constexpr (sizeof(Value) == 8) part = __builtin_ia32_sqrtpd256(part);
+    if constexpr (sizeof(Value) == 4) part = __builtin_ia32_sqrtps256(part);
+  }
+  return __builtin_bit_cast(Lanes<Value>, parts);
+#else
+  Lanes<Value> root;
+#pragma clang loop unroll(full)
+  for (int lane = 0; lane < gang; ++lane) root[lane] = static_cast<Value>(__builtin_sqrt(value[lane]));
+  return root;
+#endif
+}
+
+template <class Element>
+constexpr bool is_vector_element = !__is_same(Element, Half) && !__is_same(Element, const Half);
+
+// Out of line, so that the usual path stays short.
+template <class Value, class Element, class Index>
+[[gnu::noinline]] void gather_some(Spread<Value>& values, const Element* data, const Spread<Index>& at,
+                                   u32 bits) {
+  values = {};
+  PC_EACH_LANE(lane, bits) values.lane[lane] = static_cast<Value>(data[at.lane[lane]]);
+}
+
+template <class Value, class Element, class Index>
+[[gnu::noinline]] void scatter_some(const Spread<Value>& values, Element* data, const Spread<Index>& at,
+                                    u32 bits) {
+  PC_EACH_LANE(lane, bits) data[at.lane[lane]] = static_cast<Element>(values.lane[lane]);
+}
+
+template <class Value, bool Consecutive, class Index, class Element>
+PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const Mask& on) {
+  if (PC_ALL(on)) {
+    if constexpr (Consecutive && is_vector_element<Element>) {
+      Lanes<Element> elements;
+      __builtin_memcpy(&elements, data + at[0], sizeof elements);
+      return __builtin_convertvector(elements, Lanes<Value>);
+    } else {
+      Lanes<Value> values;
+#pragma clang loop unroll(full)
+      for (int lane = 0; lane < gang; ++lane) values[lane] = static_cast<Value>(data[at[lane]]);
+      return values;
+    }
+  }
+  Spread<Value> values;
+  gather_some(values, data, PC_SPREAD(Index, at), PC_BITS(on));
+  return __builtin_bit_cast(Lanes<Value>, values);
+}
+
+template <class Value, bool Consecutive, class Index, class Element>
+PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, const Lanes<Value>& values) {
+  if constexpr (Consecutive && is_vector_element<Element>) {
+    if (PC_ALL(on)) {
+      const auto elements = __builtin_convertvector(values, Lanes<Element>);
+      __builtin_memcpy(data + at[0], &elements, sizeof elements);
+      return;
+    }
+  }
+  scatter_some(PC_SPREAD(Value, values), data, PC_SPREAD(Index, at), PC_BITS(on));
+}
+
+}  // namespace pc
