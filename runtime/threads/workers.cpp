@@ -1,7 +1,7 @@
 // oneTBB's workers, which we share with the program around us if it uses oneTBB too.
 //
-// oneTBB does not survive a fork, so it is shut down before one and started again on demand. That fails while
-// another living thread has used it; the child then leaves it alone and starts plain threads.
+// oneTBB does not survive a fork, so it is shut down before one and started again on demand. That cannot be
+// done while another living thread has used it; the child then leaves it alone and starts plain threads.
 
 #include "runtime/threads/workers.hpp"
 
@@ -9,6 +9,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
+#include <atomic>
 #include <csignal>
 #include <mutex>
 #include <optional>
@@ -35,6 +36,22 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
+// Counts the living threads that have used oneTBB through us.
+class User {
+ public:
+  static void enrol() { [[maybe_unused]] thread_local const User self; }
+  static bool others_exist() {
+    enrol();
+    return living > 1;
+  }
+
+ private:
+  User() { ++living; }
+  ~User() { --living; }
+
+  static inline std::atomic<int> living = 0;
+};
+
 class Workers {
  public:
   // Never destroyed: other threads may be at work while the program exits.
@@ -46,6 +63,7 @@ class Workers {
   void start(void (*task)()) {
     const std::lock_guard lock(mutex_);
     if (lost_in_fork_) return std::thread(task).detach();
+    User::enrol();
     if (!arena_) open();
     arena_->enqueue(task);
   }
@@ -65,7 +83,8 @@ class Workers {
 
   void before_fork() {
     mutex_.lock();
-    if (!running_ || lost_in_fork_) return;
+    // A shutdown that fails can leave the parent's workers asleep, so a hopeless one is not tried.
+    if (!running_ || lost_in_fork_ || User::others_exist()) return;
     const SignalsBlocked blocked;
     arena_.reset();
     more_than_cores_.reset();

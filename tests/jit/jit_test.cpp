@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "tests/common/environment.hpp"
@@ -163,8 +164,7 @@ TEST_F(Jit, NamesAFunctionThatIsMissing) {
 TEST_F(Jit, KeepsCodeMappedAsLongAsItsOwner) {
   std::optional<Code> first = build(returning("1"));
   const auto answer = first->function<int()>("answer");
-  std::optional<Code> owner = std::move(first);
-  first.reset();
+  std::optional<Code> owner = std::exchange(first, std::nullopt);
   EXPECT_EQ(answer_of(returning("2")), 2);
   EXPECT_EQ(answer(), 1);
 
