@@ -55,8 +55,9 @@ CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register
 
   int jammed = 1;
   if (reuse.shares_loads && reuse.carried_bytes > 0 && can_jam(kernel, nest, rows)) {
-    // A quarter of the registers is left for what is loaded.
-    jammed = std::clamp(register_bytes * 3 / 4 / (gang_size * reuse.carried_bytes), 1, most_jammed_rows);
+    // The shared loads and a few temporaries need registers too.
+    const int spare_bytes = register_bytes * 3 / 4 - gang_size * static_cast<int>(sizeof(double));
+    jammed = std::clamp(spare_bytes / (gang_size * reuse.carried_bytes), 1, most_jammed_rows);
     jam_rows(kernel, nest, row_axis, jammed);
     verify(kernel, "jam_rows");
   }

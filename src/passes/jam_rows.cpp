@@ -54,12 +54,28 @@ class RowJammer {
     return stmt.as<Store>() && row > 0 ? Stmt{stmt.span, If{exists(row), {stmt}}} : stmt;
   }
 
+  // Moves each load that all rows make ahead of them. One that is made only on a condition must stay.
+  ExprPtr share_loads(const ExprPtr& expr, Span span, Block& ahead) {
+    if (expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or)) return expr;
+    if (expr->is(Op::Load) && !along_axis_.varies(*expr)) {
+      const auto loaded = static_cast<VariableId>(kernel_.variables.size());
+      kernel_.variables.push_back({"", expr->type});
+      ahead.push_back({span, Assign{loaded, expr}});
+      return with_range(read(kernel_, loaded), expr->range);
+    }
+    std::vector<ExprPtr> operands = expr->operands;
+    for (ExprPtr& operand : operands) operand = share_loads(operand, span, ahead);
+    return with_operands(expr, std::move(operands));
+  }
+
   Block visit(const Block& block) {
     Block jammed;
     for (const Stmt& stmt : block) {
       const auto* assign = stmt.as<Assign>();
       if (stmt.as<Store>() || (assign && along_axis_.varies(assign->variable))) {
-        for (std::size_t row = 0; row < copies_.size(); ++row) jammed.push_back(for_row(stmt, row));
+        Stmt own = stmt;
+        for_each_expr(own, [&](ExprPtr& expr) { expr = share_loads(expr, stmt.span, jammed); });
+        for (std::size_t row = 0; row < copies_.size(); ++row) jammed.push_back(for_row(own, row));
       } else {
         jammed.push_back(stmt);
         for_each_block(jammed.back(), [&](Block& inner) { inner = visit(inner); });
