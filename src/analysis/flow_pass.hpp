@@ -102,6 +102,15 @@ class FlowPass {
     return known;
   }
 
+  // For an expression that is rewritten already. Following its own tests again would take exponential time.
+  Fact estimate(const ExprPtr& expr) {
+    if (const auto* named = expr->as<Read>()) return transfer(expr, {fact_of(named->variable)}).fact;
+    std::vector<Fact> facts;
+    facts.reserve(expr->operands.size());
+    for (const ExprPtr& operand : expr->operands) facts.push_back(estimate(operand));
+    return transfer(expr, facts).fact;
+  }
+
   // Narrows the variable in `expr`, if that is one, or one plus a constant.
   void constrain(const ExprPtr& expr, Narrow narrow, const Interval& limit) {
     const Expr& inner = *without_exact_conversions(expr);
@@ -116,8 +125,8 @@ class FlowPass {
   }
 
   void assume_comparison(Op op, const ExprPtr& left, const ExprPtr& right) {
-    const Fact one = evaluate(left).fact;
-    const Fact other = evaluate(right).fact;
+    const Fact one = estimate(left);
+    const Fact other = estimate(right);
     if (!one || !other) return;
     if (op == Op::NotEqual) {
       constrain(left, &FlowPass::other_than, *other);

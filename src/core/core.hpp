@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "src/core/builtins.hpp"
+#include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
 #include "src/support/source.hpp"
 
@@ -147,6 +148,7 @@ struct Leave {
 struct Die {
   std::vector<std::string> text;
   std::vector<ExprPtr> values;
+  Code code = Code::Died;
 };
 
 struct Stmt {

@@ -1,5 +1,7 @@
 // Lowering declarations and assignments.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
@@ -99,6 +101,8 @@ std::size_t Lowerer::list_assignment(const ast::Assignment& assignment, Span spa
     return 0;
   }
 
+  if (is_array(*assignment.target)) return array_assignment(assignment, span);
+
   // The targets are lowered first to count them, but run second.
   Values targets;
   Block locate = builder_.capture([&] { targets = declared ? Values{} : list_targets(*assignment.target); });
@@ -117,6 +121,22 @@ std::size_t Lowerer::list_assignment(const ast::Assignment& assignment, Span spa
   for (std::size_t at = 0; at < wanted; ++at) {
     if (targets[at]) assign(targets[at], at < given.size() ? given[at] : make_undef(span), span);
   }
+  return given.size();
+}
+
+// An array keeps its length, which for a parameter is known only at run time. Returns that length.
+std::size_t Lowerer::array_assignment(const ast::Assignment& assignment, Span span) {
+  Values given = values(*assignment.value, Context::List);
+  for (ExprPtr& value : given) value = builder_.copy(value);
+  const ExprPtr target = builder_.hold_array(array(*assignment.target));
+  const ExprPtr length = make(span, Form::Length, {target});
+  const Die refusal{{"not supported: changing an array's length from ", fmt::format(" to {}", given.size())},
+                    {length},
+                    Code::NotSupported};
+  builder_.branch(make(span, Apply{Operator::NotEqual}, {length, make_integer(span, given.size())}),
+                  {{span, refusal}});
+  for (std::size_t at = 0; at < given.size(); ++at)
+    assign(make(span, Form::Element, {target, make_integer(span, at)}), given[at], span);
   return given.size();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
@@ -18,6 +19,14 @@ bool may_be_alias(const Expr& value) {
     return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
   }
   return value.as<Read>() || value.is(Form::Element);
+}
+
+constexpr int most_repeated_nodes = 16;
+
+// Counts the nodes down, and stops at zero.
+bool has_fewer_nodes(const Expr& expr, int& limit) {
+  return --limit > 0 && std::all_of(expr.operands.begin(), expr.operands.end(),
+                                    [&](const ExprPtr& operand) { return has_fewer_nodes(*operand, limit); });
 }
 
 }  // namespace
@@ -113,6 +122,11 @@ ExprPtr Builder::settle(const ExprPtr& value) {
   return settle_choice(value->span, test, left, operands[1]);
 }
 
+ExprPtr Builder::share(const ExprPtr& value) {
+  int limit = most_repeated_nodes;
+  return has_fewer_nodes(*value, limit) ? value : settle(value);
+}
+
 ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true,
                                const ExprPtr& if_false) {
   Values parts{copy(condition), nullptr, nullptr};
@@ -120,6 +134,24 @@ ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPt
   Block otherwise = capture([&] { parts[2] = settle(if_false); });
   if (!then.empty() || !otherwise.empty()) branch(parts[0], std::move(then), std::move(otherwise));
   return make(span, Form::Choice, parts);
+}
+
+bool Builder::is_own_array(const Expr& part, VariableId first_own) const {
+  if (part.is(Form::Element)) return is_own_array(*part.operands[0], first_own);
+  const auto* read = part.as<Read>();
+  if (!read) return part.as<NewArray>() != nullptr;
+  const History& past = history(read->variable);
+  return read->variable >= first_own && past.assignments == 1 && is_own_array(*past.first_value, first_own);
+}
+
+bool Builder::changes_what_precedes(const Block& block, VariableId first_own) const {
+  return std::any_of(block.begin(), block.end(), [&](const Stmt& stmt) {
+    if (const auto* assign = stmt.as<Assign>()) return assign->variable < first_own;
+    if (const auto* store = stmt.as<Store>()) return !is_own_array(*store->element, first_own);
+    const std::vector<const Block*> inner = blocks_of(stmt);
+    return std::any_of(inner.begin(), inner.end(),
+                       [&](const Block* nested) { return changes_what_precedes(*nested, first_own); });
+  });
 }
 
 ExprPtr Builder::constant_held_by(const ExprPtr& value) const {

@@ -38,8 +38,14 @@ class Builder {
   ExprPtr copy(const ExprPtr& value);
   // What perl would have on its stack now: a variable or an element stays itself, and sees later changes.
   ExprPtr settle(const ExprPtr& value);
+  // For a value that is mentioned twice: settles it if it is large, since nesting would double it each time.
+  ExprPtr share(const ExprPtr& value);
   // As `copy`, for an array. Rows never change, so a row stays a row of its array.
   ExprPtr hold_array(const ExprPtr& array);
+
+  VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
+  // Whether the block may change a variable or an array that it did not make.
+  bool changes_what_precedes(const Block& block, VariableId first_own) const;
 
   // The constant, if the value is a finished temporary that was given one and nothing else.
   ExprPtr constant_held_by(const ExprPtr& value) const;
@@ -59,6 +65,7 @@ class Builder {
   const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
+  bool is_own_array(const Expr& part, VariableId first_own) const;
   ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
   void branch_on(const ExprPtr& condition, bool truth, Block body);
 

@@ -209,10 +209,14 @@ ExprPtr Lowerer::logical(BinaryOp op, Span span, const ExprPtr& left,
 ExprPtr Lowerer::chain(const ast::Chain& chain, std::size_t link, const ExprPtr& left, Span span) {
   Values operands{left};
   ExprPtr right;
-  builder_.after(operands, [&] { right = scalar(*chain.operands[link + 1]); });
+  const bool is_last = link + 1 == chain.ops.size();
+  builder_.after(operands, [&] {
+    right = scalar(*chain.operands[link + 1]);
+    if (!is_last) right = builder_.share(right);
+  });
   operands.push_back(right);
   ExprPtr holds = binary(chain.ops[link], span, std::move(operands));
-  if (link + 1 == chain.ops.size()) return holds;
+  if (is_last) return holds;
   return logical(BinaryOp::And, span, holds, [&] { return this->chain(chain, link + 1, right, span); });
 }
 

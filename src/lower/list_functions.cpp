@@ -1,5 +1,7 @@
 // Lowering `map` and the functions of List::Util, as loops that build no list.
 
+#include <algorithm>
+
 #include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
@@ -15,10 +17,51 @@ std::span<const ast::ExprPtr> list_after_block(const ast::Call& call, Span span)
   return std::span(call.arguments).subspan(1);
 }
 
+const ast::Call* as_stage(const ast::Expr& expr) {
+  const auto* called = expr.as<ast::Call>();
+  return called && (called->name == "map" || called->name == "grep") ? called : nullptr;
+}
+
+// Whether a `map` or a `grep` gives any of the items.
+bool has_stage(std::span<const ast::ExprPtr> items) {
+  return std::any_of(items.begin(), items.end(), [](const ast::ExprPtr& item) {
+    const auto* comma = item->as<ast::List>();
+    return comma ? has_stage(comma->items) : as_stage(*item) != nullptr;
+  });
+}
+
+// Whether the items are one `map` or `grep` with no other inside it or beside it, but for literals.
+bool is_single_stage(std::span<const ast::ExprPtr> items, Span span) {
+  while (!items.empty() && items.front()->as<ast::NumberLiteral>()) items = items.subspan(1);
+  if (items.size() != 1) return false;
+  if (const auto* comma = items[0]->as<ast::List>()) return is_single_stage(comma->items, span);
+  const ast::Call* stage = as_stage(*items[0]);
+  return stage && !has_stage(list_after_block(*stage, span));
+}
+
 }  // namespace
 
+// Perl finishes each `map` and `grep` before the next block runs. One loop runs the blocks by turns, which
+// comes to the same only if none of them has an effect.
 std::optional<Values> Lowerer::list_function(const std::string& name, const ast::Call& call, Span span,
                                              Context context) {
+  const VariableId first_own = builder_.next_variable();
+  std::optional<Values> result;
+  Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
+  const bool is_unrolled = name == "map" && context != Context::Scalar && context != Context::Void;
+  const bool runs_block = call.block || name == "map" || name == "grep";
+  const bool takes_turns = result && !is_unrolled && has_stage(call.arguments) &&
+                           (runs_block || !is_single_stage(call.arguments, span));
+  if (takes_turns && builder_.changes_what_precedes(loop, first_own)) {
+    not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
+                  "write it as a loop");
+  }
+  builder_.splice(std::move(loop));
+  return result;
+}
+
+std::optional<Values> Lowerer::list_loop(const std::string& name, const ast::Call& call, Span span,
+                                         Context context) {
   const ExprPtr yes = make_integer(span, 1);
   const ExprPtr no = make_integer(span, 0);
   if (name == "List::Util::sum") return Values{accumulate(call, span, Operator::Add, std::nullopt)};
@@ -63,8 +106,7 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
   if (comma) return stream(comma->items, body);
   Pieces pieces;
   for (const ast::ExprPtr& item : items) {
-    const auto* called = item->as<ast::Call>();
-    if (called && (called->name == "map" || called->name == "grep")) {
+    if (const ast::Call* called = as_stage(*item)) {
       for_each(std::exchange(pieces, {}), "", body);
       stream_call(*called, at(item->span), body);
     } else {
@@ -113,7 +155,7 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
                                               [](const ast::ExprPtr& item) { return may_be_long(*item); })) {
     const Values items = list(call.arguments);
     if (items.empty()) return make(span, Constant{if_empty});
-    ExprPtr total = items.size() == 1 ? start(items[0]) : operand(items[0]);
+    ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0]);
     for (std::size_t at = 1; at < items.size(); ++at)
       total = combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]);
     return total;

@@ -126,6 +126,7 @@ class Lowerer {
   ExprPtr compound_assignment(const ast::Assignment& assignment, Span span, bool is_used);
   ExprPtr increment(const ast::Unary& unary, Span span, bool is_used);
   std::size_t list_assignment(const ast::Assignment& assignment, Span span, bool needs_count);
+  std::size_t array_assignment(const ast::Assignment& assignment, Span span);
   Values list_targets(const ast::Expr& target);
   Values declaration(const ast::Declaration& declaration, Span span, const Values& values);
   void assign(const ExprPtr& target, const ExprPtr& value, Span span);
@@ -150,6 +151,7 @@ class Lowerer {
   // list_functions.cpp
   std::optional<Values> list_function(const std::string& name, const ast::Call& call, Span span,
                                       Context context);
+  std::optional<Values> list_loop(const std::string& name, const ast::Call& call, Span span, Context context);
   void stream(Expressions items, const EachItem& body);
   void stream_call(const ast::Call& call, Span span, const EachItem& body);
   Values block_argument(const ast::Call& call, const ExprPtr& topic, Context context);

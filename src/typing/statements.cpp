@@ -92,8 +92,7 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
 }
 
 void Typer::die(const core::Die& die, Span span) {
-  ir::Check check{ir::boolean(false),
-                  std::make_shared<const ir::Fault>(ir::Fault{span, Code::Died, die.text})};
+  ir::Check check{ir::boolean(false), std::make_shared<const ir::Fault>(ir::Fault{span, die.code, die.text})};
   for (const core::ExprPtr& part : die.values) check.values.push_back(number(*part).value);
   writer_.emit(std::move(check));
   kinds_.reset();
