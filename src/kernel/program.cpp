@@ -12,6 +12,7 @@
 #include "src/support/overloaded.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
+#include "src/syntax/children.hpp"
 #include "src/syntax/parse.hpp"
 #include "src/syntax/print.hpp"
 #include "src/typing/assign_types.hpp"

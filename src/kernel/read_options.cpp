@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "src/lower/shapes.hpp"
@@ -102,12 +101,6 @@ bool read_setting(const std::string& name, const ast::Expr& value, Settings& set
 }
 
 }  // namespace
-
-const ast::Attribute* kernel_attribute(const ast::Sub& sub) {
-  const auto found = std::find_if(sub.attributes.begin(), sub.attributes.end(),
-                                  [](const ast::Attribute& attribute) { return attribute.name == "Kernel"; });
-  return found == sub.attributes.end() ? nullptr : &*found;
-}
 
 KernelOptions read_options(const ast::Attribute& attribute) {
   KernelOptions options{attribute.span};

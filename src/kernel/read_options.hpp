@@ -5,9 +5,6 @@
 
 namespace percuda {
 
-// The sub's `:Kernel` attribute, or null.
-const ast::Attribute* kernel_attribute(const ast::Sub& sub);
-
 // Throws Code::Option.
 KernelOptions read_options(const ast::Attribute& attribute);
 

@@ -2,30 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
+#include "src/lower/changes.hpp"
 #include "src/lower/library.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda {
 namespace {
-
-// Where the text first mentions a variable of this bare name, with any sigil.
-std::optional<Span> find_mention(Span within, std::string_view bare_name) {
-  const std::string_view text = within.text();
-  for (std::size_t at = text.find(bare_name, 1); at != std::string_view::npos;
-       at = text.find(bare_name, at + 1)) {
-    const std::size_t end = at + bare_name.size();
-    const bool ends_word =
-        end == text.size() || (std::isalnum(static_cast<unsigned char>(text[end])) == 0 && text[end] != '_');
-    if (ends_word && std::string_view("$@#{").find(text[at - 1]) != std::string_view::npos) {
-      return Span{within.source, static_cast<std::uint32_t>(within.begin + at - 1),
-                  static_cast<std::uint32_t>(within.begin + end)};
-    }
-  }
-  return std::nullopt;
-}
 
 bool only_prints(const ast::Expr& expr) {
   const auto* call = expr.as<ast::Call>();
@@ -34,7 +17,7 @@ bool only_prints(const ast::Expr& expr) {
 
 }  // namespace
 
-FileNames::FileNames(const ast::Block& file, Origin origin) {
+FileNames::FileNames(const ast::Block& file, Origin origin) : file_(file) {
   visit(file, {.in_library = origin == Origin::Library});
 }
 
@@ -162,16 +145,16 @@ void FileNames::require_unchanged(const Definition& variable, const std::string&
   if (variable.position.value_or(0) > 0 && name.starts_with('@')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
+  std::optional<Span> change = find_change(file_, name);
   for (const Span statement : program_) {
-    const std::optional<Span> mention =
-        statement.begin > variable.span.begin ? find_mention(statement, name.substr(1)) : std::nullopt;
-    if (!mention) continue;
-    throw Error({.code = Code::NotSupported,
-                 .location = locate(use),
-                 .message = fmt::format("not supported: the value of {} depends on running the file", name),
-                 .help = "give it its value where it is declared, or make it a parameter",
-                 .notes = {{locate(*mention), "it may be changed here"}}});
+    if (!change && statement.begin > variable.span.begin) change = find_mention(statement, name);
   }
+  if (!change) return;
+  throw Error({.code = Code::NotSupported,
+               .location = locate(use),
+               .message = fmt::format("not supported: the value of {} depends on running the file", name),
+               .help = "give it its value where it is declared, or make it a parameter",
+               .notes = {{locate(*change), "it may be changed here"}}});
 }
 
 }  // namespace percuda

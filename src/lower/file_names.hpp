@@ -45,6 +45,7 @@ class FileNames final : public Names {
   Meaning look_up_function(std::size_t scope, const std::string& name) const;
   void require_unchanged(const Definition& variable, const std::string& name, Span use) const;
 
+  const ast::Block& file_;
   std::vector<Scope> scopes_{1};
   std::deque<Definition> definitions_;
   std::map<std::string, Meaning> functions_;  // By full name.

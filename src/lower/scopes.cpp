@@ -79,9 +79,12 @@ ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
   }
   if (std::holds_alternative<std::monostate>(meaning)) {
     std::vector<std::string> known;
+    const std::string reference = "$" + name.substr(1);
     for (const auto& lexical : frame().lexicals) known.push_back(lexical.first);
     fail(Code::UnknownName, span, fmt::format("unknown variable: {} is not declared here", name),
-         suggest(name, known, "declare it with `my`; the variables here are"));
+         std::ranges::count(known, reference) > 0
+             ? fmt::format("{0} is a reference: write {0}->[...], or @{0}", reference)
+             : suggest(name, known, "declare it with `my`; the variables here are"));
   }
   if (grid_axis_named(name)) {
     fail(Code::UnknownName, span, fmt::format("an outer `my {0}` hides the grid's {0}", name),
