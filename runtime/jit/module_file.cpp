@@ -36,7 +36,7 @@ ModuleFile find_module() {
     if (struct stat file{}; stat(path.c_str(), &file) == 0)
       return {path, fmt::format("{} {}", file.st_size, file.st_mtime)};
   }
-  fail(Code::Unavailable,
+  fail(percuda::Code::Unavailable,
        fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})", folder),
        "install LLVM 16 and Clang 16 with their headers (Debian and Ubuntu: llvm-16-dev, libclang-16-dev and "
        "libclang-cpp16-dev), and build PerCUDA again");

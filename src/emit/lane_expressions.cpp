@@ -77,7 +77,7 @@ std::string_view formula_for(const ir::Expr& expr, Op op) {
 
 std::string LaneExpressions::lane_type(const ir::Type& type) const {
   if (std::holds_alternative<ir::ArrayType>(type)) return scalars_.type(ir::index_type(kernel_));
-  return scalars_.type(is_mask(type) ? Primitive::I32 : type);
+  return is_mask(type) ? "int" : scalars_.type(type);
 }
 
 std::string LaneExpressions::select(const ir::Type& type, const std::string& mask, const std::string& if_on,
