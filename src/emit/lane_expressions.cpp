@@ -190,8 +190,9 @@ bool LaneExpressions::is_harmless(const ir::Expr& expr) const {
 
 std::string LaneExpressions::guarded(const ir::Expr& expr, const std::string& mask) {
   const std::string on = scalars_.claim("on");
+  // Without its parentheses, `Lanes<int>(name)` would declare a variable.
   if (is_harmless(expr))
-    return fmt::format("({{ const pc::Mask {} = {}; {}; }})", on, mask, this->expr(expr, on));
+    return fmt::format("({{ const pc::Mask {} = {}; ({}); }})", on, mask, this->expr(expr, on));
   return fmt::format("({{ const pc::Mask {0} = {1}; PC_ANY({0}) ? {2} : {3}{{}}; }})", on, mask,
                      this->expr(expr, on), type(expr.type));
 }
