@@ -17,7 +17,10 @@ target_compile_options(percuda_settings INTERFACE
   -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${PERCUDA_WERROR}>:-Werror>)
 
-if(PERCUDA_SANITIZE)
+if(PERCUDA_SANITIZE STREQUAL thread)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+elseif(PERCUDA_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -20,11 +20,12 @@ use File::Temp   ();
 use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);
 use Pod::Usage   qw(pod2usage);
-use Time::HiRes  qw(clock_gettime CLOCK_MONOTONIC);
 
+use lib "$RealBin/lib";
+use Bench qw(median output_of seconds_for);
 use PerCUDA;
 
-my %TARGET = (launch_ratio => 1.5, use_ms => 15, element_ns => 15);
+my %TARGET = (launch_ratio => 1.5, cpu_call_us => 2, use_ms => 15, element_ns => 15);
 my $SIDE   = 1024;
 
 my %option = (gpu => 1, nvcc => 'nvcc');
@@ -42,26 +43,9 @@ sub increment :Kernel(size => 'in') ($in, $out) { $out->[$x] = $in->[$x] + 1 }
 sub read_corner :Kernel(size => [1])  ($in, $out) { $out->[$x] = $in->[0][0] }
 sub write_corner :Kernel(size => [1]) ($out)      { $out->[0][0] += 1 }
 
-sub seconds_for ($work) {
-    my $start = clock_gettime(CLOCK_MONOTONIC);
-    my $kept  = $work->();                        # Freeing the result is not part of the work.
-    return clock_gettime(CLOCK_MONOTONIC) - $start;
-}
-
-sub median (@values) {
-    return (sort { $a <=> $b } @values)[ @values / 2 ];
-}
-
 sub median_seconds ($work) {
     $work->();
     return median(map { seconds_for($work) } 1 .. 11);
-}
-
-sub output_of (@command) {
-    open my $pipe, q{-|}, @command or die "cannot run $command[0]: $!\n";
-    my $output = do { local $/ = undef; readline $pipe };
-    close $pipe or die "this failed: @command\n";
-    return $output;
 }
 
 sub row ($what, $measured, $target = q{}, $met = 1) {
@@ -90,6 +74,13 @@ sub measure_launch () {
         "$TARGET{launch_ratio} x",
         $ours <= $TARGET{launch_ratio} * $bare
     );
+    return;
+}
+
+sub measure_cpu_call () {
+    my $each = 1e6 * trivial_call_seconds('cpu', 32);
+    row('A trivial call on typed arrays, cpu', sprintf('%.2f µs', $each),
+        "$TARGET{cpu_call_us} µs", $each < $TARGET{cpu_call_us});
     return;
 }
 
@@ -156,6 +147,7 @@ if ($option{gpu}) {
     measure_launch();
 }
 row('A call of one cell on typed arrays, interp', sprintf '%.2f µs', 1e6 * trivial_call_seconds('interp', 1));
+measure_cpu_call();
 measure_loading();
 measure_conversion('integers',  'q', 0);
 measure_conversion('fractions', 'd', 0.5);

@@ -1,4 +1,5 @@
-# One test for each file, on the engine in PERCUDA_ENGINE; and those that concern the perl engine, on it too.
+# One test for each file, on the engine in PERCUDA_ENGINE. Those that concern the perl engine run on it too,
+# and all of them on cpu.
 
 # A perl that was built without the sanitizers cannot load a library that has them.
 if(NOT TARGET percuda_perl OR PERCUDA_SANITIZE)
@@ -18,3 +19,8 @@ endforeach()
 add_test(NAME perl/perl_engine COMMAND ${prove} kernels.t names.t nested.t pdl.t runner.t typed.t
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(perl/perl_engine PROPERTIES ENVIRONMENT PERCUDA_ENGINE=perl)
+
+if(TARGET percuda_llvm)
+  add_test(NAME perl/cpu_engine COMMAND ${prove} ${tests} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(perl/cpu_engine PROPERTIES ENVIRONMENT PERCUDA_ENGINE=cpu)
+endif()
