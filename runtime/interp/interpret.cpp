@@ -110,6 +110,7 @@ class StatementCompiler {
 
   [[noreturn]] void fail_check(const ir::Check& check) {
     std::vector<Number> values;
+    values.reserve(check.values.size());
     for (const ir::ExprPtr& value : check.values) {
       values.push_back(with_primitive(value->primitive(), [&]<class Value>(std::type_identity<Value>) {
         return to_number(compile<Value>(machine_, *value)());
@@ -169,8 +170,8 @@ class StatementCompiler {
       machine_.cell = machine_.cell ? *machine_.cell + 1 : 0;
       return body->run();
     });
-    for (auto axis = node.axes.rbegin(); axis != node.axes.rend(); ++axis)
-      nest = count(axis->counter, nullptr, *axis->extent, nest);
+    for (std::size_t axis = node.axes.size(); axis-- > 0;)
+      nest = count(node.axes[axis].counter, nullptr, *node.axes[axis].extent, nest);
     return nest;
   }
 

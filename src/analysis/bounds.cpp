@@ -68,14 +68,14 @@ Bound BoundTable::divide(Bound left, Int128 positive_divisor) {
   return combine(Form::Divide, left, {0, positive_divisor});
 }
 
-Bound BoundTable::min(Bound left, Bound right) {
-  if (is_surely_at_most(left, right)) return left;
-  return is_surely_at_most(right, left) ? right : combine(Form::Min, left, right);
+Bound BoundTable::min(Bound one, Bound other) {
+  if (is_surely_at_most(one, other)) return one;
+  return is_surely_at_most(other, one) ? other : combine(Form::Min, one, other);
 }
 
-Bound BoundTable::max(Bound left, Bound right) {
-  if (is_surely_at_most(right, left)) return left;
-  return is_surely_at_most(left, right) ? right : combine(Form::Max, left, right);
+Bound BoundTable::max(Bound one, Bound other) {
+  if (is_surely_at_most(other, one)) return one;
+  return is_surely_at_most(one, other) ? other : combine(Form::Max, one, other);
 }
 
 Bound BoundTable::equal(Bound left, Bound right) {

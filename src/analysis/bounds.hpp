@@ -38,8 +38,8 @@ class BoundTable {
   Bound subtract(Bound left, Bound right);
   Bound multiply(Bound left, Bound right);
   Bound divide(Bound left, Int128 positive_divisor);
-  Bound min(Bound left, Bound right);
-  Bound max(Bound left, Bound right);
+  Bound min(Bound one, Bound other);
+  Bound max(Bound one, Bound other);
   // 1 if they are equal, else 0.
   Bound equal(Bound left, Bound right);
 

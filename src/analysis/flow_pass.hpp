@@ -117,7 +117,9 @@ class FlowPass {
     if (!state_) return;
     if (const auto* named = inner.as<Read>()) {
       Fact& fact = fact_of(named->variable);
-      if (fact && !(fact = (this->*narrow)(*fact, limit))) state_.reset();
+      if (!fact) return;
+      fact = (this->*narrow)(*fact, limit);
+      if (!fact) state_.reset();
     } else if ((inner.is(Op::Add) || inner.is(Op::Subtract)) && inner.operands[1]->range.is_single()) {
       const Int128 amount = inner.operands[1]->range.least;
       constrain(inner.operands[0], narrow, plus(limit, inner.is(Op::Add) ? -amount : amount));

@@ -212,9 +212,9 @@ void fail_race(const Kernel& kernel, const CallShape& call, ArrayId array, std::
                const Touch& earlier, const Touch& later) {
   std::string element;
   const std::span<const std::int64_t> shape = call.shapes[index_of(array)];
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    element.insert(0, fmt::format("[{}]", offset % *extent));
-    offset /= *extent;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    element.insert(0, fmt::format("[{}]", offset % shape[axis]));
+    offset /= shape[axis];
   }
   const std::string first = describe_cell(earlier.cell, call.grid);
   throw Error(

@@ -55,6 +55,10 @@ Folded fold_arithmetic(Operator op, Number left, Number right) {
   return exact_or_rounded(left, right, m && n ? exact_result(op, *m, *n) : std::nullopt, rounded);
 }
 
+Folded fold_negation(Number number) {
+  return fold_arithmetic(Operator::Subtract, Number::integer(0), number);
+}
+
 // Past 2**53 perl keeps only the powers that it multiplies out, and never one of two: `2**63 - 1` is 2**63.
 Number fold_power(Number left, Number right) {
   const Number rounded = Number::fraction(pc::power(left.as_double(), right.as_double()));
@@ -120,15 +124,14 @@ Folded fold_operator(Apply apply, Number left, Number right) {
     if (!m || !n) return std::nullopt;
     return fold_under_use_integer(apply.op, static_cast<pc::i64>(*m), static_cast<pc::i64>(*n));
   }
-  const Number zero = Number::integer(0);
   switch (apply.op) {
     case Operator::Add:
     case Operator::Subtract:
     case Operator::Multiply:
     case Operator::Divide: return fold_arithmetic(apply.op, left, right);
     case Operator::Power: return fold_power(left, right);
-    case Operator::Negate: return fold_arithmetic(Operator::Subtract, zero, left);
-    case Operator::Abs: return left.as_double() < 0 ? fold_arithmetic(Operator::Subtract, zero, left) : left;
+    case Operator::Negate: return fold_negation(left);
+    case Operator::Abs: return left.as_double() < 0 ? fold_negation(left) : left;
     case Operator::Modulo: return m && n && *n != 0 ? Number::integer(pc::modulo(*m, *n)) : Folded{};
     case Operator::Int: return m ? Number::integer(*m) : left;
     case Operator::ToInteger: return m && *m <= INT64_MAX ? Number::integer(*m) : Folded{};

@@ -32,6 +32,7 @@ class UseFinder {
   Parts visit(const Expr& expr) {
     if (const auto* read = expr.as<Read>()) return held_by(read->variable);
     std::vector<Parts> operands;
+    operands.reserve(expr.operands.size());
     for (const ExprPtr& operand : expr.operands) operands.push_back(visit(*operand));
 
     Parts parts;

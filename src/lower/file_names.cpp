@@ -58,7 +58,7 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
     if (name.starts_with(':')) {
       whole_imports_.push_back({package, use.module, true});
     } else {
-      functions_[package + "::" + name] = HostLibraryFunction{use.module + "::" + name};
+      functions_[full_name(surroundings.scope, name)] = HostLibraryFunction{use.module + "::" + name};
     }
   }
 }
@@ -130,14 +130,15 @@ Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) 
   if (const auto found = functions_.find(full_name(scope, name)); found != functions_.end())
     return found->second;
   // The last import wins, as POSIX's tan and Math::Trig's differ.
-  for (auto import = whole_imports_.rbegin(); import != whole_imports_.rend(); ++import) {
-    const std::string imported = import->module + "::" + name;
-    if (import->package == scopes_[scope].package &&
-        (import->has_tag || is_exported_by_default(import->module, name)) && is_library_function(imported)) {
-      return HostLibraryFunction{imported};
+  Meaning meaning;
+  for (const auto& import : whole_imports_) {
+    const std::string imported = import.module + "::" + name;
+    if (import.package == scopes_[scope].package &&
+        (import.has_tag || is_exported_by_default(import.module, name)) && is_library_function(imported)) {
+      meaning = HostLibraryFunction{imported};
     }
   }
-  return {};
+  return meaning;
 }
 
 // Nothing here runs the file, so a variable that the program goes on to touch has no known value.

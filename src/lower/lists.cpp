@@ -152,25 +152,32 @@ Values Lowerer::expand(const Pieces& pieces, std::optional<std::size_t> wanted) 
     const ExprPtr& head = piece.parts[0];
     if (piece.kind == Piece::Kind::Value) {
       expanded.push_back(head);
-      continue;
-    }
-    const bool is_range = piece.kind == Piece::Kind::Range;
-    const bool is_open_ended = wanted && !is_range && &piece == &pieces.back();
-    const auto count = is_open_ended ? static_cast<std::int64_t>(*wanted) - std::ssize(expanded)
-                       : is_range    ? known_count(plus(minus(piece.parts[1], head), 1))
-                                     : known_count(make(head->span, Form::Length, {head}));
-    const ExprPtr base =
-        is_range ? make(head->span, Constant{builder_.known_number(piece.parts[piece.reversed ? 1 : 0])})
-                 : builder_.hold_array(head);
-    for (std::int64_t step = 0; step < count; ++step) {
-      expanded.push_back(is_range
-                             ? plus(base, piece.reversed ? -step : step)
-                             : make(head->span, Form::Element,
-                                    {base, make_integer(head->span, piece.reversed ? -1 - step : step)}));
+    } else if (piece.kind == Piece::Kind::Range) {
+      expand_range(piece, expanded);
+    } else if (wanted && &piece == &pieces.back()) {
+      expand_array(piece, static_cast<std::int64_t>(*wanted) - std::ssize(expanded), expanded);
+    } else {
+      expand_array(piece, known_count(make(head->span, Form::Length, {head})), expanded);
     }
     check_length(expanded.size(), head->span);
   }
   return expanded;
+}
+
+void Lowerer::expand_range(const Piece& range, Values& expanded) {
+  const std::int64_t count = known_count(plus(minus(range.parts[1], range.parts[0]), 1));
+  const ExprPtr& start = range.parts[range.reversed ? 1 : 0];
+  const ExprPtr base = make(range.parts[0]->span, Constant{builder_.known_number(start)});
+  for (std::int64_t step = 0; step < count; ++step)
+    expanded.push_back(plus(base, range.reversed ? -step : step));
+}
+
+void Lowerer::expand_array(const Piece& array, std::int64_t count, Values& expanded) {
+  const Span span = array.parts[0]->span;
+  const ExprPtr held = builder_.hold_array(array.parts[0]);
+  for (std::int64_t step = 0; step < count; ++step)
+    expanded.push_back(
+        make(span, Form::Element, {held, make_integer(span, array.reversed ? -1 - step : step)}));
 }
 
 std::int64_t Lowerer::known_count(const ExprPtr& count) {

@@ -140,6 +140,8 @@ class Lowerer {
   Values counted_values(const ast::Expr& expr, Context context);
   Pieces pieces_of(const ast::Expr& expr, Context context);
   Values expand(const Pieces& pieces, std::optional<std::size_t> wanted = std::nullopt);
+  void expand_range(const Piece& range, Values& expanded);
+  void expand_array(const Piece& array, std::int64_t count, Values& expanded);
   std::int64_t known_count(const ExprPtr& count);
   Repetition repeat(const ast::Binary& binary, Span span);
   Values slice(const ast::Slice& slice, Span span);

@@ -27,36 +27,56 @@ ExprPtr as_exact_integer(const ExprPtr& fraction) {
   return is_discrete(source->type) ? convert(Primitive::I64, source) : nullptr;
 }
 
-// A plainer operation that gives the same for these operands, or null.
+// Each of these gives a plainer operation that comes to the same for these operands, or null.
+
+ExprPtr plainer_ring(const Expr& expr, Op op, Range left, Range right) {
+  const std::vector<ExprPtr>& operands = expr.operands;
+  const auto unless_it_wraps = [&](Op exact) {
+    return exact_range(op, left, right).within(range_of(expr.type)) ? apply(exact, operands) : nullptr;
+  };
+  switch (op) {
+    case Op::WrapAdd: return unless_it_wraps(Op::Add);
+    case Op::WrapSubtract: return unless_it_wraps(Op::Subtract);
+    case Op::WrapMultiply: return unless_it_wraps(Op::Multiply);
+    default: break;
+  }
+  if (right == Range::just(op == Op::Multiply ? 1 : 0)) return operands[0];
+  return op == Op::Add && left == Range::just(0) ? operands[1] : nullptr;
+}
+
+ExprPtr plainer_division(const std::vector<ExprPtr>& operands, Op op, Range left, Range right) {
+  const Range exact = exact_integers(Primitive::F64);
+  if (op == Op::Modulo) return left.least >= 0 && right.least >= 0 ? apply(Op::Remainder, operands) : nullptr;
+  if (!left.within(exact)) return nullptr;
+  if (op == Op::WholeRatio) return right.within(exact) ? apply(Op::Quotient, operands) : nullptr;
+  return apply(Op::Divide, {convert(Primitive::F64, operands[0]), convert(Primitive::F64, operands[1])});
+}
+
+ExprPtr plainer_comparison(const std::vector<ExprPtr>& operands, Op op) {
+  if (!is_fraction(operands[0]->type)) return nullptr;
+  const std::vector<ExprPtr> integers{as_exact_integer(operands[0]), as_exact_integer(operands[1])};
+  return integers[0] && integers[1] ? apply(op, integers) : nullptr;
+}
+
 ExprPtr plainer(const Expr& expr, Op op) {
   const std::vector<ExprPtr>& operands = expr.operands;
   const Range left = operands.front()->range;
   const Range right = operands.back()->range;
-  const Range exact = exact_integers(Primitive::F64);
-  const auto never_wraps = [&] { return exact_range(op, left, right).within(range_of(expr.type)); };
   switch (op) {
     case Op::Add:
-      return right == Range::just(0) ? operands[0] : left == Range::just(0) ? operands[1] : nullptr;
-    case Op::Subtract: return right == Range::just(0) ? operands[0] : nullptr;
-    case Op::Multiply: return right == Range::just(1) ? operands[0] : nullptr;
-    case Op::WrapAdd: return never_wraps() ? apply(Op::Add, operands) : nullptr;
-    case Op::WrapSubtract: return never_wraps() ? apply(Op::Subtract, operands) : nullptr;
-    case Op::WrapMultiply: return never_wraps() ? apply(Op::Multiply, operands) : nullptr;
-    case Op::Modulo: return left.least >= 0 && right.least >= 0 ? apply(Op::Remainder, operands) : nullptr;
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::WrapAdd:
+    case Op::WrapSubtract:
+    case Op::WrapMultiply: return plainer_ring(expr, op, left, right);
+    case Op::Modulo:
     case Op::WholeRatio:
-      return left.within(exact) && right.within(exact) ? apply(Op::Quotient, operands) : nullptr;
-    case Op::Ratio:
-      return left.within(exact) ? apply(Op::Divide, {convert(Primitive::F64, operands[0]),
-                                                     convert(Primitive::F64, operands[1])})
-                                : nullptr;
-    case Op::FromEnd:
-      return left.least >= 0 ? operands[0] : left.greatest < 0 ? apply(Op::Add, operands) : nullptr;
+    case Op::Ratio: return plainer_division(operands, op, left, right);
     case Op::Less:
-    case Op::LessEqual: {
-      if (!is_fraction(operands[0]->type)) return nullptr;
-      const std::vector<ExprPtr> integers{as_exact_integer(operands[0]), as_exact_integer(operands[1])};
-      return integers[0] && integers[1] ? apply(op, integers) : nullptr;
-    }
+    case Op::LessEqual: return plainer_comparison(operands, op);
+    case Op::FromEnd:
+      if (left.least >= 0) return operands[0];
+      return left.greatest < 0 ? apply(Op::Add, operands) : nullptr;
     default: return nullptr;
   }
 }
@@ -90,6 +110,7 @@ class RangeFolder final : public FlowPass<Range> {
     if (expr.as<Read>()) return facts[0].value_or(expr.range);
     if (!expr.as<Op>()) return expr.range;
     std::vector<Range> ranges;
+    ranges.reserve(expr.operands.size());
     for (const ExprPtr& operand : expr.operands) ranges.push_back(operand->range);
     if (!expr.is(Op::Load)) return result_range(expr, ranges);
     Range content;
@@ -103,7 +124,7 @@ class RangeFolder final : public FlowPass<Range> {
       if (const ExprPtr plain = plainer(*expr, *op))
         return annotate(plain, plain->as<Op>() ? range_from(*plain, {}) : plain->range);
     }
-    const Known known = annotate(expr, range_from(*expr, facts));
+    Known known = annotate(expr, range_from(*expr, facts));
     if (!known.expr->is(Op::Convert)) return known;
     const ExprPtr shorter = convert(expr->primitive(), expr->operands[0]);
     return annotate(shorter, known.expr->range);

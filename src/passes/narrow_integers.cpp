@@ -51,7 +51,7 @@ Primitive working_type(const Expr& expr, Op op) {
 ExprPtr narrow_operation(const ExprPtr& expr, Op op) {
   std::vector<ExprPtr> operands = expr->operands;
   if (op == Op::Convert) return with_range(convert(expr->primitive(), operands[0]), expr->range);
-  if (op == Op::Row || op == Op::Load || !is_integer(operands.back()->type)) return expr;
+  if (!is_integer(operands.back()->type)) return expr;
   if (op == Op::ShiftLeft || op == Op::ShiftRight) {
     const bool fits_32_bits = type_for(hull(expr->range, operands[0]->range)) == Primitive::I32;
     if (fits_32_bits && operands[1]->range.within({0, 31}))
@@ -69,39 +69,43 @@ ExprPtr narrow_operation(const ExprPtr& expr, Op op) {
 // An index is within the extents, or else it is not used.
 ExprPtr as_index(const Kernel& kernel, const ExprPtr& index) { return convert(index_type(kernel), index); }
 
+ExprPtr narrow_expression(const Kernel& kernel, const ExprPtr& expr) {
+  if (const auto* named = expr->as<Read>(); named && is_integer(expr->type)) {
+    const ExprPtr narrow = read(kernel, named->variable);
+    const Range range = overlap(expr->range, narrow->range);
+    return convert(expr->primitive(), range.empty() ? narrow : with_range(narrow, range));
+  }
+  if (expr->is(Op::Row) || expr->is(Op::Load))
+    return with_operands(expr, {expr->operands[0], as_index(kernel, expr->operands[1])});
+  return expr->as<Op>() ? narrow_operation(expr, *expr->as<Op>()) : expr;
+}
+
+// Gives the statement's expressions the types that it now needs.
+void refit(const Kernel& kernel, Stmt& stmt) {
+  const auto fit = [&](VariableId variable, ExprPtr& value) {
+    if (is_integer(value->type)) value = convert(std::get<Primitive>(kernel[variable].type), value);
+  };
+  if (auto* assign = stmt.as<Assign>()) fit(assign->variable, assign->value);
+  if (auto* store = stmt.as<Store>()) store->index = as_index(kernel, store->index);
+  if (auto* update = stmt.as<Update>()) update->index = as_index(kernel, update->index);
+  if (auto* loop = stmt.as<For>()) {
+    fit(loop->counter, loop->begin);
+    fit(loop->counter, loop->end);
+  }
+  if (auto* parallel = stmt.as<Parallel>()) {
+    for (Parallel::Axis& axis : parallel->axes) fit(axis.counter, axis.extent);
+  }
+  if (auto* check = stmt.as<Check>()) {
+    for (ExprPtr& value : check->values) value = without_exact_conversions(value);
+  }
+}
+
 }  // namespace
 
 void narrow_integers(Kernel& kernel) {
   narrow_variables(kernel);
-  rewrite_bottom_up(kernel.body, [&](const ExprPtr& expr) {
-    if (const auto* named = expr->as<Read>(); named && is_integer(expr->type)) {
-      const ExprPtr narrow = read(kernel, named->variable);
-      const Range range = overlap(expr->range, narrow->range);
-      return convert(expr->primitive(), range.empty() ? narrow : with_range(narrow, range));
-    }
-    if (expr->is(Op::Row) || expr->is(Op::Load))
-      return with_operands(expr, {expr->operands[0], as_index(kernel, expr->operands[1])});
-    return expr->as<Op>() ? narrow_operation(expr, *expr->as<Op>()) : expr;
-  });
-
-  const auto fit = [&](VariableId variable, ExprPtr& value) {
-    if (is_integer(value->type)) value = convert(std::get<Primitive>(kernel[variable].type), value);
-  };
-  for_each_stmt(kernel.body, [&](Stmt& stmt) {
-    if (auto* assign = stmt.as<Assign>()) fit(assign->variable, assign->value);
-    if (auto* store = stmt.as<Store>()) store->index = as_index(kernel, store->index);
-    if (auto* update = stmt.as<Update>()) update->index = as_index(kernel, update->index);
-    if (auto* loop = stmt.as<For>()) {
-      fit(loop->counter, loop->begin);
-      fit(loop->counter, loop->end);
-    }
-    if (auto* parallel = stmt.as<Parallel>()) {
-      for (Parallel::Axis& axis : parallel->axes) fit(axis.counter, axis.extent);
-    }
-    if (auto* check = stmt.as<Check>()) {
-      for (ExprPtr& value : check->values) value = without_exact_conversions(value);
-    }
-  });
+  rewrite_bottom_up(kernel.body, [&](const ExprPtr& expr) { return narrow_expression(kernel, expr); });
+  for_each_stmt(kernel.body, [&](Stmt& stmt) { refit(kernel, stmt); });
 }
 
 }  // namespace percuda::ir

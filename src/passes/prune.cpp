@@ -27,6 +27,11 @@ bool leaves(std::span<const Stmt> block, LabelId label) {
   return found;
 }
 
+bool does_nothing(const Stmt& stmt) {
+  if (const auto* check = stmt.as<Check>()) return constant_truth(*check->condition) == true;
+  return stmt.as<For>() && stmt.as<For>()->body.empty();
+}
+
 void prune_control(Stmt stmt, Block& block) {
   if (auto* branch = stmt.as<If>()) {
     if (const std::optional<bool> taken = constant_truth(*branch->condition)) {
@@ -45,12 +50,8 @@ void prune_control(Stmt stmt, Block& block) {
     std::move(body.begin(), first, std::back_inserter(block));
     body.erase(body.begin(), first);
     if (body.empty()) return;
-  } else if (const auto* check = stmt.as<Check>(); check && constant_truth(*check->condition) == true) {
-    return;
-  } else if (const auto* loop = stmt.as<For>(); loop && loop->body.empty()) {
-    return;
   }
-  block.push_back(std::move(stmt));
+  if (!does_nothing(stmt)) block.push_back(std::move(stmt));
 }
 
 // What the kernel's effects depend on.

@@ -63,11 +63,13 @@ class Typer {
   // values.cpp
   Value value(const core::Expr& expr, bool may_be_unsigned = false);
   Value number(const core::Expr& expr, bool may_be_unsigned = false);
+  std::vector<Value> numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned);
   ir::ExprPtr condition(const core::Expr& expr);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);
   Value form(const core::Expr& expr, core::Form form);
   Value choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
                const std::function<Value()>& if_false);
+  Value merge_arms(ir::If arms, const Value& yes, const Value& no, Span span);
   ir::ExprPtr truth(const Value& value) const;
   Value defined(Value value, const core::Expr& expr);
   void require_number(const Value& value, Span span) const;

@@ -47,9 +47,7 @@ Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
       [&](const core::Read& named) { return read(named.variable, expr.span); },
       [&](const core::Apply& apply) { return operation(expr, apply, may_be_unsigned); },
       [&](const core::CallBuiltin& call) {
-        std::vector<Value> arguments;
-        for (const core::ExprPtr& operand : expr.operands) arguments.push_back(number(*operand));
-        return arithmetic_.call(*call.builtin, arguments, expr.span);
+        return arithmetic_.call(*call.builtin, numbers(expr.operands, false), expr.span);
       },
       [&](const core::NewArray&) { return new_array(expr, ""); },
       [&](Form which) { return form(expr, which); });
@@ -67,6 +65,13 @@ Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
   const Value given = is_element ? existing_element(expr) : value(expr, may_be_unsigned);
   require_number(given, expr.span);
   return defined(given, expr);
+}
+
+std::vector<Value> Typer::numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned) {
+  std::vector<Value> typed;
+  typed.reserve(exprs.size());
+  for (const core::ExprPtr& expr : exprs) typed.push_back(number(*expr, may_be_unsigned));
+  return typed;
 }
 
 ir::ExprPtr Typer::condition(const core::Expr& expr) {
@@ -96,10 +101,8 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
 
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
-  std::vector<Value> operands;
-  for (const core::ExprPtr& operand : (is_whole_ratio ? first : expr).operands) {
-    operands.push_back(number(*operand, takes_unsigned(apply.op, may_be_unsigned)));
-  }
+  const std::vector<Value> operands =
+      numbers((is_whole_ratio ? first : expr).operands, takes_unsigned(apply.op, may_be_unsigned));
   if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
 }
@@ -140,15 +143,21 @@ Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function
               writer_.capture([&] { no = if_false(); })};
   --conditional_depth_;
 
-  Value chosen{join(yes.kind, no.kind)};
-  if (chosen.kind.sort == Sort::Mixed) {
+  const Kind kind = join(yes.kind, no.kind);
+  if (kind.sort == Sort::Mixed) {
     not_supported(span, "a choice between a number and an array, or arrays of different ranks", "use `if`");
   }
-  ir::append(arms.then, writer_.capture([&] { yes = widen(yes, chosen.kind, span); }));
-  ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, chosen.kind, span); }));
+  ir::append(arms.then, writer_.capture([&] { yes = widen(yes, kind, span); }));
+  ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, kind, span); }));
+  return merge_arms(std::move(arms), yes, no, span);
+}
+
+// The two values have one kind, and each is computed by its arm.
+Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span span) {
+  Value chosen{yes.kind};
   const bool is_plain = arms.then.empty() && arms.otherwise.empty();
   if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array))
-    arms.condition = writer_.hold(condition);
+    arms.condition = writer_.hold(arms.condition);
 
   const auto pick = [&](const ir::ExprPtr& one, const ir::ExprPtr& other, const ir::Type& type) {
     if (is_plain) return one && other ? ir::select(type, arms.condition, one, other) : one ? one : other;

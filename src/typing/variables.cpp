@@ -61,9 +61,9 @@ void Typer::write(core::VariableId variable, const Value& value, Span span) {
   const Value target = read(variable, span);
   const auto assign = [&](const ir::ExprPtr& to, const ir::ExprPtr& from) {
     const auto* place = to && from ? to->as<ir::Read>() : nullptr;
-    if (place && !(from->as<ir::Read>() && from->as<ir::Read>()->variable == place->variable)) {
-      writer_.emit(ir::Assign{place->variable, from});
-    }
+    if (!place) return;
+    const auto* source = from->as<ir::Read>();
+    if (!source || source->variable != place->variable) writer_.emit(ir::Assign{place->variable, from});
   };
   // The flags may be computed from the variable's old value.
   const ir::ExprPtr defined = value.defined ? writer_.copy(value.defined) : nullptr;
