@@ -47,11 +47,11 @@ TEST(Launches, CoverEachCellOnceWithinTheLimits) {
   for (const Grid& grid : grids) {
     std::int64_t size = 1;
     for (const std::int64_t extent : grid) size *= extent;
-    for (const int most_threads : {1, 24, 96, 1024}) {
-      SCOPED_TRACE(testing::PrintToString(grid) + " with " + std::to_string(most_threads) + " threads");
+    for (const ir::BlockShape shape : {ir::BlockShape{1, 1}, {128, 16}, {8, 64}, {128, 256}, {32, 1024}}) {
+      SCOPED_TRACE(testing::PrintToString(grid) + " with " + std::to_string(shape.threads) + " threads");
       std::vector<int> visits(size);
-      gpu::for_each_launch(grid, most_threads, most_blocks, [&](const gpu::GridPart& part) {
-        EXPECT_TRUE(keeps_to_limits(part, grid.size(), most_threads, most_blocks));
+      gpu::for_each_launch(grid, shape, most_blocks, [&](const gpu::GridPart& part) {
+        EXPECT_TRUE(keeps_to_limits(part, grid.size(), shape.threads, most_blocks));
         for (const std::int64_t cell : cells_of(part, grid)) ++visits.at(cell);
       });
       EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), size);
@@ -62,7 +62,8 @@ TEST(Launches, CoverEachCellOnceWithinTheLimits) {
 TEST(Launches, AreAsFewAsTheDeviceAllows) {
   const auto launches_for = [](const Grid& grid) {
     int launches = 0;
-    gpu::for_each_launch(grid, 1024, {INT32_MAX, 65535, 65535}, [&](const gpu::GridPart&) { ++launches; });
+    gpu::for_each_launch(grid, {32, 256}, {INT32_MAX, 65535, 65535},
+                         [&](const gpu::GridPart&) { ++launches; });
     return launches;
   };
   EXPECT_EQ(launches_for({std::int64_t{1} << 36}), 1);

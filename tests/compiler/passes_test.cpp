@@ -156,6 +156,13 @@ TEST(Passes, PruneWhatHasNoEffectButNotWhatMayFail) {
   EXPECT_THAT(failing.outcome(failing.optimised()), HasSubstr("Illegal division by zero"));
 }
 
+TEST(Passes, JoinExitsAndKeepTheFirstAsAGuard) {
+  const Trial trial = trial_of("my $i = $x; $i++ while $i < @$in && $in->[$i] != 5; $out->[$x] = $i;");
+  EXPECT_EQ(count_statements<ir::Leave>(trial.typed()), 2);
+  EXPECT_EQ(count_statements<ir::Leave>(trial.optimised()), 1);
+  EXPECT_EQ(trial.outcome(trial.optimised()), "out=[5,5,5,5,5,5,8,8] ");
+}
+
 TEST(Passes, ForwardAValueButNotPastAChangeToIt) {
   EXPECT_EQ(count_statements<ir::Assign>(trial_of("$out->[$x] = ($in->[$x] + 1) * ($n - 2);").optimised()),
             0);
