@@ -79,6 +79,17 @@ void move_beside(const std::vector<Argument>& copies, const std::vector<Argument
   }
 }
 
+// The first write to a fresh page costs more than most kernels do, and belongs to making the array.
+void touch_pages(const std::vector<Argument>& arguments) {
+  constexpr std::size_t page_bytes = 4096;
+  for (const Argument& argument : arguments) {
+    const runtime::ArrayPtr array = values_of(argument);
+    const std::span<volatile std::byte> bytes =
+        array ? array->on_host(runtime::Access::Write) : std::span<std::byte>{};
+    for (std::size_t at = 0; at < bytes.size(); at += page_bytes) bytes[at] = std::byte{bytes[at]};
+  }
+}
+
 // Every call starts from the same data. The first one compiles and warms up; it is the only one if it is
 // long.
 EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>& arguments, Engine engine) {
@@ -95,6 +106,7 @@ EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>&
   return {first, repeat([&] {
             copies.clear();
             copies = kernel.copies_of(arguments);
+            if (engine != Engine::Gpu) touch_pages(copies);
             return kernel.call(copies, engine, true).run_seconds;
           })};
 }
