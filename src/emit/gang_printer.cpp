@@ -24,16 +24,10 @@ std::string GangPrinter::innermost(const ir::Parallel& nest, const std::vector<s
   std::string text =
       fmt::format("const {0} {1} = {2} + __builtin_convertvector(pc::lane_numbers, {0});\n",
                   vectors_.type(kernel()[counter].type), spelling().name(counter), counters[axis]);
-  const std::string inside = fmt::format("PC_MASK({} < {})", spelling().name(counter), ends[axis]);
-  const std::string variables = declare_variables(nest.body);
+  text += fmt::format("pc::Mask {} = PC_MASK({} < {});\n", on_, spelling().name(counter), ends[axis]);
+  text += declare_variables(nest.body);
   const std::string body = until_none_is_on(nest.body);
-  const std::string run = spelling().claim("run_gang");
-  text += fmt::format("const auto {} = [&](pc::Mask {}) __attribute__((always_inline)) {{\n{}}};\n", run, on_,
-                      indented(variables + masks_ + body));
-  // A loop that keeps all its lanes is worth a copy in which the mask is a constant.
-  if (lanes_.ever_diverges() || schedule().jammed_rows == 1)
-    return text + fmt::format("{}({});\n", run, inside);
-  return text + fmt::format("if (PC_ALL({1})) {0}(pc::Mask(-1));\nelse {0}({1});\n", run, inside);
+  return text + masks_ + body;
 }
 
 std::string GangPrinter::declare_variables(const ir::Block& body) {

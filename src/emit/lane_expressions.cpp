@@ -181,9 +181,14 @@ bool LaneExpressions::is_harmless(const ir::Expr& expr) const {
   if (expr.is(Op::Load) || expr.is(Op::Power) || expr.as<ir::CallBuiltin>() ||
       (divides && !has_plain_divisor(expr)))
     return false;
-  // Scalar C++ may assume of its integers what holds only where they are reached.
-  if (!lanes_.varies(expr) && expr.as<Op>() && ir::is_integer(expr.type) && !expr.is(Op::Convert))
-    return false;
+  // Scalar C++ may assume that integers do not overflow, which may hold of a variable only where it is
+  // reached.
+  const auto is_fixed = [](const ir::ExprPtr& operand) {
+    return operand->as<ir::Constant>() || operand->as<ir::Extent>();
+  };
+  const bool is_scalar_arithmetic =
+      !lanes_.varies(expr) && expr.as<Op>() && ir::is_integer(expr.type) && !expr.is(Op::Convert);
+  if (is_scalar_arithmetic && !std::ranges::all_of(expr.operands, is_fixed)) return false;
   return std::ranges::all_of(expr.operands,
                              [&](const ir::ExprPtr& operand) { return is_harmless(*operand); });
 }
