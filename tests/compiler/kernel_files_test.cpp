@@ -26,7 +26,7 @@ int compare_calls(const std::string& path) {
   const KernelFile file(path);
   int compared = 0;
   for (const std::string& words : file.calls) {
-    SCOPED_TRACE(path + " " + words);
+    SCOPED_TRACE(testing::Message() << path << " " << words);
     std::optional<Trial> trial;
     const std::string refusal = error_of([&] { trial.emplace(file.text, words); });
     if (!trial) {

@@ -72,10 +72,11 @@ std::string text_of(const runtime::Argument& argument) {
   std::vector<std::string> items;
   for (std::size_t at = 0; at < array.size(); ++at) items.push_back(cli::json_scalar(array[at]));
   if (items.empty()) return "[]";
-  for (auto extent = array.shape().rbegin(); extent != array.shape().rend(); ++extent) {
+  for (std::size_t axis = array.shape().size(); axis-- > 0;) {
+    const std::int64_t extent = array.shape()[axis];
     std::vector<std::string> rows;
-    for (auto first = items.begin(); first != items.end(); first += *extent)
-      rows.push_back("[" + joined({first, first + *extent}, ",") + "]");
+    for (auto first = items.begin(); first != items.end(); first += extent)
+      rows.push_back("[" + joined({first, first + extent}, ",") + "]");
     items = std::move(rows);
   }
   return items.front();
