@@ -77,12 +77,13 @@ void Divergence::visit_nested(const Stmt& stmt, const VariableSet& waiting) {
 // A region diverges if some iterations may leave it while others are held up inside.
 void Divergence::note_leave(LabelId label) {
   bool is_partial = false;
-  for (auto outer = enclosing_.rbegin(); outer != enclosing_.rend(); ++outer) {
-    if (const auto* region = (*outer)->as<Region>(); region && region->label == label) {
-      if (is_partial) divergent_.insert(*outer);
+  for (std::size_t depth = enclosing_.size(); depth-- > 0;) {
+    const Stmt* outer = enclosing_[depth];
+    if (const auto* region = outer->as<Region>(); region && region->label == label) {
+      if (is_partial) divergent_.insert(outer);
       return;
     }
-    is_partial |= diverges(**outer);
+    is_partial |= diverges(*outer);
   }
 }
 

@@ -21,9 +21,9 @@ VariableSet with_reads(VariableSet live, const ExprPtr& root) {
 }  // namespace
 
 const VariableSet& Liveness::live_into(const Block& block, VariableSet live) {
-  for (auto stmt = block.rbegin(); stmt != block.rend(); ++stmt) {
-    after_[&*stmt] = live;
-    live = live_into(*stmt, live);
+  for (std::size_t at = block.size(); at-- > 0;) {
+    after_[&block[at]] = live;
+    live = live_into(block[at], live);
   }
   return at_start_[&block] = std::move(live);
 }
@@ -31,7 +31,7 @@ const VariableSet& Liveness::live_into(const Block& block, VariableSet live) {
 // It starts from what the last visit found, so that nested loops settle together.
 VariableSet Liveness::live_at_head(const Block& body, const VariableSet& on_exit) {
   while (true) {
-    const VariableSet head = united(at_start_[&body], on_exit);
+    VariableSet head = united(at_start_[&body], on_exit);
     if (united(live_into(body, head), on_exit) == head) return head;
   }
 }

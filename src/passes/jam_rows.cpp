@@ -39,7 +39,7 @@ class RowJammer {
     if (row == 0 || !along_axis_.varies(variable)) return variable;
     const auto [entry, is_new] =
         copies_[row].try_emplace(variable, static_cast<VariableId>(kernel_.variables.size()));
-    if (is_new) kernel_.variables.push_back(Variable(kernel_[variable]));
+    if (is_new) kernel_.variables.push_back(kernel_[variable]);
     return entry->second;
   }
 
