@@ -21,8 +21,9 @@ percuda_status with_frame(percuda_kernel* kernel, const percuda_call* given, per
 }
 
 std::string cuda_listing(runtime::Runner& runner, api::CallFrame& frame) {
-  if (!frame.arguments().empty())
+  if (!frame.arguments().empty()) {
     return runner.list(runtime::Listing::Cuda, frame.arguments(), frame.variables());
+  }
   const std::vector<std::optional<Storage>> undeclared(runner.parameters().size());
   return runner.list_for_types(runtime::Listing::Cuda, undeclared, frame.variables());
 }

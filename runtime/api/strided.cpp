@@ -18,8 +18,9 @@ void for_each_offset(const Layout& layout, const Visit& visit) {
   const std::size_t last = layout.shape.size() - 1;
   std::vector<std::int64_t> subscripts(last);
   for (std::int64_t row = layout.reach().before;;) {
-    for (std::int64_t index = 0; index < layout.shape[last]; ++index)
+    for (std::int64_t index = 0; index < layout.shape[last]; ++index) {
       visit(row + index * layout.strides[last]);
+    }
 
     std::size_t axis = last;
     for (; axis > 0 && subscripts[axis - 1] + 1 == layout.shape[axis - 1]; --axis) {

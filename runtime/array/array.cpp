@@ -25,8 +25,9 @@ std::size_t checked_size(Storage storage, const Shape& shape) {
   auto bytes = static_cast<std::int64_t>(info(storage).bytes);
   std::size_t size = 1;
   for (const std::int64_t extent : shape) {
-    if (extent < 0)
+    if (extent < 0) {
       fail(Code::Argument, fmt::format("the shape {} has a negative extent", spell_shape(shape)));
+    }
     if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes)) {
       fail(Code::Memory, fmt::format("out of memory: an array of shape {} is too large", spell_shape(shape)));
     }

@@ -90,8 +90,9 @@ Key::Key(std::initializer_list<std::string_view> parts) {
 
 Cache Cache::of_user() {
   if (const auto chosen = setting("PERCUDA_CACHE"); !chosen.empty()) return Cache(std::string(chosen));
-  if (const auto base = setting("XDG_CACHE_HOME"); base.starts_with('/'))
+  if (const auto base = setting("XDG_CACHE_HOME"); base.starts_with('/')) {
     return Cache(fmt::format("{}/percuda", base));
+  }
   if (const auto home = setting("HOME"); !home.empty()) return Cache(fmt::format("{}/.cache/percuda", home));
   return Cache("");
 }

@@ -30,8 +30,9 @@ std::vector<std::optional<Merge>> chosen_merges(const ir::Kernel& kernel, const 
 
 std::vector<bool> shared_arrays(const ir::Kernel& kernel, const std::vector<std::optional<Merge>>& merges) {
   std::vector<bool> is_shared;
-  for (std::size_t at = 0; at < merges.size(); ++at)
+  for (std::size_t at = 0; at < merges.size(); ++at) {
     is_shared.push_back(kernel.arrays[at].sharing != ir::Sharing::Disjoint && !merges[at]);
+  }
   return is_shared;
 }
 
@@ -58,8 +59,9 @@ class CpuKernel::Run {
         workers_(threads),
         elements_(call.arrays.size()) {
     for (std::size_t at = 0; at < elements_.size(); ++at) {
-      if (call.arrays[at])
+      if (call.arrays[at]) {
         elements_[at] = address_of(*call.arrays[at], runtime::access_for(kernel.kernel_.arrays[at]));
+      }
       if (threads == 1 || !kernel.merges_[at]) continue;
       copies_.resize(elements_.size());
       for (int thread = 0; thread < threads; ++thread) copies_[at].push_back(call.arrays[at]->copy());
@@ -86,11 +88,13 @@ class CpuKernel::Run {
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
     const Worker& first =
         *std::ranges::min_element(workers_, {}, [](const Worker& worker) { return worker.fault.cell; });
-    if (first.fault.cell != pc::Fault{}.cell)
+    if (first.fault.cell != pc::Fault{}.cell) {
       throw Error(runtime::describe_fault(kernel_.emitted_, first.fault, call_));
+    }
     for (std::size_t at = 0; at < copies_.size(); ++at) {
-      if (const std::optional<Merge>& merge = kernel_.merges_[at])
+      if (const std::optional<Merge>& merge = kernel_.merges_[at]) {
         merge_copies(*merge, *call_.arrays[at], copies_[at]);
+      }
     }
   }
 

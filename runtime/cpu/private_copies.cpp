@@ -9,8 +9,9 @@ namespace {
 
 Number combine(Combiner combiner, Number original, Number so_far, Number next) {
   if (!original.is_integer()) {
-    if (combiner == Combiner::Sum)
+    if (combiner == Combiner::Sum) {
       return Number::fraction(so_far.as_double() + (next.as_double() - original.as_double()));
+    }
     return (next.as_double() < so_far.as_double()) == (combiner == Combiner::Least) ? next : so_far;
   }
   const Int128 one = so_far.as_integer();
@@ -49,8 +50,9 @@ std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel) {
     const bool is_checked = has_checks(update->body);
     for (const ir::ArrayId origin : update->array->array_type().origins) {
       std::optional<Merge>& merge = merges[index_of(origin)];
-      if (kernel[origin].sharing == ir::Sharing::Updated && (!merge || is_checked))
+      if (kernel[origin].sharing == ir::Sharing::Updated && (!merge || is_checked)) {
         merge = {update->combiner, stmt.span, !is_checked};
+      }
     }
   });
   return merges;

@@ -58,10 +58,12 @@ class Compilation {
   using Read = NvrtcResult (*)(api::Program, char*);
 
   void expect(NvrtcResult result) const {
-    if (result == NvrtcResult::OutOfMemory)
+    if (result == NvrtcResult::OutOfMemory) {
       fail(Code::Memory, "out of memory: NVRTC cannot compile the kernel");
-    if (result != NvrtcResult::Success)
+    }
+    if (result != NvrtcResult::Success) {
       fail(Code::Internal, fmt::format("NVRTC failed: {}", nvrtc_.error_text(result)));
+    }
   }
 
   int choose_architecture(const CompileOptions& options) const {

@@ -55,9 +55,10 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
   std::vector<std::uint64_t> arrays(call.arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {
-    if (call.arrays[at])
+    if (call.arrays[at]) {
       arrays[at] = static_cast<std::uint64_t>(
           call.arrays[at]->on_device(device_, runtime::access_for(kernel_.arrays[at])));
+    }
   }
 
   std::unique_ptr<FaultChannel> channel = take_channel();
@@ -89,10 +90,11 @@ void GpuKernel::launch(const runtime::Call& call, std::span<const std::uint64_t>
   for_each_launch(std::span(call.shape.grid).first(emitted_.axes), block_, device_.properties().max_grid,
                   [&](const GridPart& part) {
                     packed.clear();
-                    for (const emit::Parameter& parameter : emitted_.parameters)
+                    for (const emit::Parameter& parameter : emitted_.parameters) {
                       pack(packed, parameter.type,
                            runtime::parameter_value(parameter, call, arrays, {part.first},
                                                     static_cast<std::uint64_t>(channel.pointer())));
+                    }
                     function_.launch({part.blocks, part.threads, stream}, packed);
                   });
 }

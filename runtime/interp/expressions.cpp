@@ -61,15 +61,18 @@ Code<bool> compile_test(Machine& machine, const ir::Expr& expr, Op op) {
     default: break;
   }
   if constexpr (Integer<Value>) {
-    if (op == Op::InBounds)
+    if (op == Op::InBounds) {
       return test([](Value index, Value length) { return pc::in_bounds(index, length); });
+    }
   }
   if constexpr (Integer<Value> && sizeof(Value) > sizeof(pc::i32)) {
     if (op == Op::AddFits) return test([](Value left, Value right) { return pc::add_fits(left, right); });
-    if (op == Op::SubtractFits)
+    if (op == Op::SubtractFits) {
       return test([](Value left, Value right) { return pc::subtract_fits(left, right); });
-    if (op == Op::MultiplyFits)
+    }
+    if (op == Op::MultiplyFits) {
       return test([](Value left, Value right) { return pc::multiply_fits(left, right); });
+    }
   }
   fail_unknown(expr);
 }
@@ -117,14 +120,17 @@ Code<Value> compile_arithmetic(Machine& machine, const ir::Expr& expr, Op op) {
   }
   if constexpr (std::is_same_v<Value, pc::i64>) {
     if (op == Op::WrapAdd) return of_two([](Value left, Value right) { return pc::wrap_add(left, right); });
-    if (op == Op::WrapSubtract)
+    if (op == Op::WrapSubtract) {
       return of_two([](Value left, Value right) { return pc::wrap_subtract(left, right); });
-    if (op == Op::WrapMultiply)
+    }
+    if (op == Op::WrapMultiply) {
       return of_two([](Value left, Value right) { return pc::wrap_multiply(left, right); });
+    }
   }
   if constexpr (std::is_same_v<Value, pc::i128>) {
-    if (op == Op::WholeRatio)
+    if (op == Op::WholeRatio) {
       return of_two([](Value left, Value right) { return pc::whole_ratio(left, right); });
+    }
   }
   fail_unknown(expr);
 }
@@ -144,9 +150,10 @@ Code<Value> compile_arithmetic(Machine& machine, const ir::Expr& expr, Op op) {
   return with_primitive(
       expr.operands[0]->primitive(), [&]<class Operand>(std::type_identity<Operand>) -> Code<Value> {
         if constexpr (Integer<Operand> && std::is_same_v<Value, double>) {
-          if (op == Op::Ratio)
+          if (op == Op::Ratio) {
             return binary<Operand>(machine, expr,
                                    [](Operand left, Operand right) { return pc::ratio(left, right); });
+          }
         }
         fail_unknown(expr);
       });
@@ -207,8 +214,9 @@ Code<Value> compile_call(Machine& machine, const ir::Expr& expr, const Builtin& 
 template <class Value>
 Code<Value> compile_extent(Machine& machine, const ir::Expr& expr, int axis) {
   const Code<View> array = compile<View>(machine, *expr.operands[0]);
-  if (expr.operands[0]->as<ir::WholeArray>())
+  if (expr.operands[0]->as<ir::WholeArray>()) {
     return machine.constant(static_cast<Value>(array().extents[axis]));
+  }
   return machine.closure<Value>([=] { return static_cast<Value>(array().extents[axis]); });
 }
 
@@ -218,17 +226,20 @@ template <class Value>
 Code<Value> compile(Machine& machine, const ir::Expr& expr) {
   if (const auto* named = expr.as<ir::Read>()) return {machine.variable<Value>(named->variable)};
   if (expr.is(Op::Select)) return compile_select<Value>(machine, expr);
-  if (const auto* op = expr.as<Op>())
+  if (const auto* op = expr.as<Op>()) {
     return compile_operation(machine, expr, *op, std::type_identity<Value>{});
+  }
   if constexpr (std::is_same_v<Value, View>) {
     return machine.constant(machine.whole(std::get<ir::WholeArray>(expr.node).array));
   } else {
-    if (const auto* known = expr.as<ir::Constant>())
+    if (const auto* known = expr.as<ir::Constant>()) {
       return machine.constant(from_number<Value>(known->value));
+    }
     if (const auto* extent = expr.as<ir::Extent>()) return compile_extent<Value>(machine, expr, extent->axis);
     if constexpr (std::is_floating_point_v<Value>) {
-      if (const auto* call = expr.as<ir::CallBuiltin>())
+      if (const auto* call = expr.as<ir::CallBuiltin>()) {
         return compile_call<Value>(machine, expr, *call->builtin);
+      }
     }
     fail_unknown(expr);
   }

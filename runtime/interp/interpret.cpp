@@ -29,8 +29,9 @@ class StatementCompiler {
 
   Step block(const ir::Block& body) {
     std::vector<Step> steps;
-    for (const ir::Stmt& stmt : body)
+    for (const ir::Stmt& stmt : body) {
       steps.push_back(std::visit([&](const auto& node) { return compile_node(node, stmt.span); }, stmt.node));
+    }
     if (steps.size() == 1) return steps.front();
     return step([steps = std::move(steps)] {
       for (const Step next : steps) {
@@ -72,8 +73,9 @@ class StatementCompiler {
     return with_element_type(array.array_type().storage,
                              [&]<class Element>(std::type_identity<Element> type) {
                                if constexpr (std::is_same_v<Element, pc::Half>) {
-                                 if (value.primitive() == ir::Primitive::F64)
+                                 if (value.primitive() == ir::Primitive::F64) {
                                    return build(type, compile<double>(machine_, value));
+                                 }
                                }
                                return build(type, compile<Loaded<Element>>(machine_, value));
                              });
@@ -170,8 +172,9 @@ class StatementCompiler {
       machine_.cell = machine_.cell ? *machine_.cell + 1 : 0;
       return body->run();
     });
-    for (std::size_t axis = node.axes.size(); axis-- > 0;)
+    for (std::size_t axis = node.axes.size(); axis-- > 0;) {
       nest = count(node.axes[axis].counter, nullptr, *node.axes[axis].extent, nest);
+    }
     return nest;
   }
 

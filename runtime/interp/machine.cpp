@@ -26,8 +26,9 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
         Memory{static_cast<ir::ArrayId>(at),
                held.on_host(call.arrays[at] ? runtime::access_for(array) : runtime::Access::Write).data()});
     for (std::size_t element = 0; element < array.values.size(); ++element) {
-      if (!store_element(array.storage, memory.elements, element, array.values[element]))
+      if (!store_element(array.storage, memory.elements, element, array.values[element])) {
         fail(percuda::Code::Internal, "a table's value does not fit");
+      }
     }
     if (!is_parallel || array.sharing != ir::Sharing::Unproved) continue;
     try {

@@ -66,8 +66,9 @@ class LlvmModule {
 
   void load() {
     if (std::optional<Diagnostic> failure = why_unavailable()) throw Error(std::move(*failure));
-    if (void* const handle = dlopen(file_.path.c_str(), RTLD_LAZY | RTLD_LOCAL))
+    if (void* const handle = dlopen(file_.path.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
       toolchain_ = static_cast<const Toolchain*>(dlsym(handle, toolchain_symbol));
+    }
     if (toolchain_) return;
     const std::lock_guard lock(failure_mutex_);
     failure_ = {.code = Problem::Unavailable,
@@ -99,8 +100,9 @@ std::optional<Diagnostic> why_unavailable() { return LlvmModule::get().why_unava
 
 AnyFunction* Code::find(const std::string& name) const {
   const auto found = object_.functions.find(name);
-  if (found == object_.functions.end())
+  if (found == object_.functions.end()) {
     fail(Problem::Internal, fmt::format("the generated C++ has no function '{}'", name));
+  }
   return found->second;
 }
 

@@ -33,8 +33,9 @@ ModuleFile find_module() {
   const std::string folder = own_folder();
   for (const char* place : {"", PERCUDA_BIN_TO_LIB "/"}) {
     const std::string path = fmt::format("{}/{}libpercuda_llvm.so", folder, place);
-    if (struct stat file{}; stat(path.c_str(), &file) == 0)
+    if (struct stat file{}; stat(path.c_str(), &file) == 0) {
       return {path, fmt::format("{} {}", file.st_size, file.st_mtime)};
+    }
   }
   fail(percuda::Code::Unavailable,
        fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})", folder),

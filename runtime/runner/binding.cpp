@@ -74,8 +74,9 @@ Binding::Binding(const Program& program, std::span<const Argument> arguments,
     : program_(program), signature_(signature_from_options(program)) {
   const std::size_t count = program.parameters().size();
   check_count(arguments.size());
-  if (host_values.size() != program.outer_variables().size())
+  if (host_values.size() != program.outer_variables().size()) {
     fail(Code::Argument, "the call lacks the values of the kernel's outer variables");
+  }
   signature_.given = arguments.size();
   inputs_.reserve(count + host_values.size());
   for (const Argument& argument : arguments) add(argument);
@@ -84,8 +85,9 @@ Binding::Binding(const Program& program, std::span<const Argument> arguments,
 
   find_aliases();
   find_grid();
-  if (program.has_implied_extent() && arguments.size() < count)
+  if (program.has_implied_extent() && arguments.size() < count) {
     inputs_[count - 1].scalar = Number::integer(grid_.front());
+  }
   for (std::size_t position = 0; position < inputs_.size(); ++position) {
     apply_declared_type(position);
     shape_empty_array(position);
@@ -151,10 +153,11 @@ void Binding::apply_declared_type(std::size_t position) {
   const Storage storage = *parameter.declared_type;
   if (input.scalar) {
     const Scalar stored = as_stored(storage, *input.scalar);
-    if (!stored)
+    if (!stored) {
       fail(Code::DoesNotFit, parameter.span,
            fmt::format("${}: {}", parameter.name,
                        does_not_fit_message(storage, to_exact_string(*input.scalar))));
+    }
     input.scalar = stored;
   } else if (input.elements && input.is_typed && input.elements->storage() != storage) {
     fail(Code::Type, parameter.span,
@@ -254,8 +257,9 @@ Call Binding::call_for(const ir::Kernel& kernel) {
     ArrayPtr held;
     if (array.role == ir::Array::Role::Argument) {
       ArrayPtr& elements = inputs_[array.argument].elements;
-      if (elements->storage() != array.storage)
+      if (elements->storage() != array.storage) {
         elements = widened(*elements, array.storage, described(array.argument));
+      }
       held = elements;
     } else if (array.role == ir::Array::Role::Definedness) {
       Input& input = inputs_[array.argument];

@@ -86,9 +86,10 @@ Engine Runner::requested_engine(const CallOptions& options) const {
   const char* const variable = std::getenv("PERCUDA_ENGINE");
   if (!variable || *variable == '\0') return this->options().settings.engine.value_or(Engine::Auto);
   const std::optional<Engine> engine = engine_from_name(variable);
-  if (!engine)
+  if (!engine) {
     fail(Code::Option, fmt::format("PERCUDA_ENGINE is {}, which is no engine", excerpt(variable)),
          "use auto, gpu, cpu, interp or perl");
+  }
   return *engine;
 }
 
@@ -108,8 +109,9 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     report.run_seconds = timing.run_seconds;
   } else {
     // Work on the caller's stream may still be writing the arguments.
-    if (options.stream != cuda::Stream::Default)
+    if (options.stream != cuda::Stream::Default) {
       cuda::synchronize(cuda::Device::get(options.device.value_or(0)), options.stream);
+    }
     const Clock::time_point began = Clock::now();
     if (prepared.cpu_kernel) {
       prepared.cpu_kernel->run(prepared.call, interruption);

@@ -14,8 +14,9 @@ const ir::Plan& Specialisation::plan_for(const Call& call) {
 // The probe sees only integers and shapes, which a loop of calls mostly repeats.
 void Specialisation::refuse_races(const Call& call) {
   scratch_.clear();
-  for (const Scalar& input : call.shape.inputs)
+  for (const Scalar& input : call.shape.inputs) {
     scratch_.push_back(input && input->is_integer() ? input->as_integer() : 0);
+  }
   for (const auto shape : call.shape.shapes) scratch_.insert(scratch_.end(), shape.begin(), shape.end());
   if (scratch_ == probed_values_) return;
   ir::refuse_provable_races(kernel_, call.shape);
@@ -26,8 +27,9 @@ gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, 
   const std::scoped_lock lock(mutex_);
   const ir::Plan& planned = plan_for(call);
   for (const GpuVariant& variant : gpu_variants_) {
-    if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_)
+    if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_) {
       return *variant.kernel;
+    }
   }
   gpu_variants_.push_back(
       {&device, stoppable, holds_,

@@ -40,8 +40,9 @@ Bound BoundTable::intern(const Term& term, Range range) {
 Bound BoundTable::combine(Form form, Bound left, Bound right) {
   Range all;
   for (const Int128 one : {range(left).least, range(left).greatest}) {
-    for (const Int128 other : {range(right).least, range(right).greatest})
+    for (const Int128 other : {range(right).least, range(right).greatest}) {
       all = hull(all, Range::just(compute(form, one, other)));
+    }
   }
   return intern({form, left, right}, all);
 }

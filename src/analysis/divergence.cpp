@@ -58,8 +58,9 @@ void Divergence::visit_nested(const Stmt& stmt, const VariableSet& waiting) {
   const auto* branch = stmt.as<If>();
   const auto* loop = stmt.as<For>();
   if (loop && varies(*loop->begin)) varying_.insert(loop->counter);
-  if ((branch && varies(*branch->condition)) || (loop && (varies(*loop->begin) || varies(*loop->end))))
+  if ((branch && varies(*branch->condition)) || (loop && (varies(*loop->begin) || varies(*loop->end)))) {
     divergent_.insert(&stmt);
+  }
 
   enclosing_.push_back(&stmt);
   for_each_block(stmt, [&](const Block& inner) {

@@ -260,8 +260,9 @@ class FlowPass {
       rewritten.axes.push_back({axis.counter, extent.expr});
       extents.push_back(extent.fact);
     }
-    for (std::size_t at = 0; at < extents.size(); ++at)
+    for (std::size_t at = 0; at < extents.size(); ++at) {
       count(parallel.axes[at].counter, exactly(0), extents[at]);
+    }
     rewritten.body = visit(parallel.body);
     state_ = before;
     return rewritten;
@@ -278,8 +279,9 @@ class FlowPass {
         if (const auto* assign = stmt.as<Assign>()) carried[assign->variable];
       });
     }
-    for (auto& [variable, fact] : carried)
+    for (auto& [variable, fact] : carried) {
       fact = fact_of(variable) ? join(fact, fact_of(variable)) : std::nullopt;
+    }
 
     State head = state_;
     const std::map<LabelId, State> leaving = leaving_;

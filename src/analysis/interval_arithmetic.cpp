@@ -30,8 +30,9 @@ Range equality(Range left, Range right) {
 Range quotient_range(Range left, Range right) {
   Range all;
   for (const Range side : {overlap(right, {-saturation, -1}), overlap(right, {1, saturation})}) {
-    if (!side.empty())
+    if (!side.empty()) {
       all = hull(all, over_corners(left, side, [](Int128 top, Int128 bottom) { return top / bottom; }));
+    }
   }
   return all;
 }
@@ -43,8 +44,9 @@ Range remainder_range(Op op, Range left, Range right) {
                                         : pc::remainder(left.least, right.least));
   }
   const Int128 most = largest_magnitude(right) - 1;
-  if (op == Op::Remainder || (left.least >= 0 && right.least >= 0))
+  if (op == Op::Remainder || (left.least >= 0 && right.least >= 0)) {
     return overlap(hull(left, Range::just(0)), {-most, most});
+  }
   return {std::min<Int128>(0, right.least + 1), std::max<Int128>(0, right.greatest - 1)};
 }
 
@@ -100,8 +102,9 @@ Range test_range(Op op, Range left, Range right, Range all) {
 
 Int128 saturated_product(Int128 left, Int128 right) {
   Int128 product = 0;
-  if (__builtin_mul_overflow(left, right, &product))
+  if (__builtin_mul_overflow(left, right, &product)) {
     return (left < 0) == (right < 0) ? saturation : -saturation;
+  }
   return std::clamp(product, -saturation, saturation);
 }
 

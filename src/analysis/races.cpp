@@ -28,11 +28,13 @@ class RaceProbe {
     values_.assign(kernel_.variables.size(), {});
     for (std::size_t at = 0; at < kernel_.inputs.size(); ++at) {
       const Scalar& given = call_.inputs[at];
-      if (given && given->is_integer())
+      if (given && given->is_integer()) {
         values_[index_of(kernel_.inputs[at].variable)].number = given->as_integer();
+      }
     }
-    for (std::size_t axis = 0; axis < place.size(); ++axis)
+    for (std::size_t axis = 0; axis < place.size(); ++axis) {
       values_[index_of(nest.axes[axis].counter)].number = place[axis];
+    }
     cell_ = cell;
     steps_left_ = most_steps;
     restarts_left_ = most_restarts;
@@ -117,8 +119,9 @@ class RaceProbe {
       for (const VariableId variable : variables_set_by(inner)) values_[index_of(variable)] = {};
       if (const auto* region = inner.as<Region>()) inner_labels.push_back(region->label);
       const auto* leave = inner.as<Leave>();
-      if (leave && std::find(inner_labels.begin(), inner_labels.end(), leave->label) == inner_labels.end())
+      if (leave && std::find(inner_labels.begin(), inner_labels.end(), leave->label) == inner_labels.end()) {
         outcome_ = Outcome::Unknown;
+      }
     };
     forget(stmt);
     for_each_block(stmt, [&](const Block& block) { for_each_stmt(block, forget); });

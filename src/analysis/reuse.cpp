@@ -22,8 +22,10 @@ Reuse find_reuse(const Kernel& kernel, const Block& body, const Divergence& lane
       VariableSet carried;
       for_each_stmt(trip, [&](const Stmt& inner) {
         const auto* assign = inner.as<Assign>();
-        if (assign && rows.varies(assign->variable) && liveness.at_start_of(trip).contains(assign->variable))
+        if (assign && rows.varies(assign->variable) &&
+            liveness.at_start_of(trip).contains(assign->variable)) {
           carried.insert(assign->variable);
+        }
         for_each_node(inner, [&](const ExprPtr& expr) {
           reuse.shares_loads |= expr->is(Op::Load) && lanes.varies(*expr) && !rows.varies(*expr);
         });

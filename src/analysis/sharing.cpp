@@ -48,8 +48,9 @@ class SharingFinder {
     const Expr& inner = *without_exact_conversions(expr);
     const auto* named = inner.as<Read>();
     if (patience == 0) return inner;
-    if (named && values_.count(named->variable) == 1)
+    if (named && values_.count(named->variable) == 1) {
       return resolve(values_.find(named->variable)->second, patience - 1);
+    }
     return inner.is(Op::FromEnd) ? resolve(inner.operands[0], patience - 1) : inner;
   }
 
@@ -87,8 +88,9 @@ class SharingFinder {
 
 void find_sharing(Kernel& kernel) {
   const SharingFinder finder(kernel);
-  for (std::size_t at = 0; at < kernel.arrays.size(); ++at)
+  for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
     kernel.arrays[at].sharing = finder.sharing_of(static_cast<ArrayId>(at));
+  }
 }
 
 }  // namespace percuda::ir

@@ -19,8 +19,9 @@ class WorkEstimator {
   double work_of(const Block& block) {
     double work = 0;
     for (const Stmt& stmt : block) {
-      if (const auto* assign = stmt.as<Assign>())
+      if (const auto* assign = stmt.as<Assign>()) {
         sizes_[index_of(assign->variable)] = size_of(*assign->value);
+      }
       for_each_node(stmt, [&](const ExprPtr&) { ++work; });
       const double trips = trips_of(stmt);
       for_each_block(stmt, [&](const Block& inner) { work += trips * work_of(inner); });
@@ -44,16 +45,18 @@ class WorkEstimator {
                                 expr.is(Op::Convert) || expr.is(Op::Less) || expr.is(Op::LessEqual) ||
                                 expr.is(Op::Not) || expr.is(Op::And);
     double largest = 0;
-    for (const ExprPtr& operand : expr.operands)
+    for (const ExprPtr& operand : expr.operands) {
       largest = std::max(largest, passes_size_on ? size_of(*operand) : 0);
+    }
     return largest;
   }
 
   double trips_of(const Stmt& stmt) {
     double trips = 1;
     if (const auto* nest = stmt.as<Parallel>()) {
-      for (const Parallel::Axis& axis : nest->axes)
+      for (const Parallel::Axis& axis : nest->axes) {
         trips *= sizes_[index_of(axis.counter)] = size_of(*axis.extent);
+      }
     } else if (const auto* counted = stmt.as<For>()) {
       trips = sizes_[index_of(counted->counter)] = size_of(*counted->end);
       if (!counted->end->as<Constant>() && trips <= 1) trips = usual_trips;

@@ -144,8 +144,9 @@ Folded fold_operator(Apply apply, Number left, Number right) {
     default: break;
   }
   if (const Folded bits = m && n ? fold_bits(apply.op, static_cast<pc::u64>(*m), *n) : Folded{}) return bits;
-  if (left.is_integer() && right.is_integer())
+  if (left.is_integer() && right.is_integer()) {
     return fold_comparison(apply.op, left.as_integer(), right.as_integer());
+  }
   return fold_comparison(apply.op, left.as_double(), right.as_double());
 }
 

@@ -42,8 +42,9 @@ class UseFinder {
         if (expr.is(Form::Element) && depth < deepest) parts.insert({input, depth + 1});
       }
     } else if (expr.as<Form>()) {
-      for (std::size_t at = expr.is(Form::Choice) ? 1 : 0; at < operands.size(); ++at)
+      for (std::size_t at = expr.is(Form::Choice) ? 1 : 0; at < operands.size(); ++at) {
         parts.merge(operands[at]);
+      }
     }
     return parts;
   }

@@ -53,8 +53,9 @@ const std::string& CExpressions::name(ir::VariableId variable) {
 const std::string& CExpressions::name(ir::ArrayId array) {
   std::string& known = arrays_[array];
   const ir::Array& named = kernel_[array];
-  if (known.empty())
+  if (known.empty()) {
     known = claim(named.role == ir::Array::Role::Definedness ? named.name + "_defined" : named.name);
+  }
   return known;
 }
 
@@ -104,12 +105,14 @@ CExpressions::Spelling CExpressions::constant(Primitive type, Number value) {
     return {is_float ? text + "f" : text, precedence};
   }
   const Int128 whole = value.as_integer();
-  if (type == Primitive::I128)
+  if (type == Primitive::I128) {
     return {"pc::i128(" + constant(ir::type_for(ir::Range::just(whole)), value).text + ")"};
+  }
   const char* suffix = type == Primitive::I32 ? "" : type == Primitive::I64 ? "LL" : "ULL";
   // C has no literal for the least integer, only a negation of one that is too big.
-  if (whole < 0 && whole == ir::range_of(type).least)
+  if (whole < 0 && whole == ir::range_of(type).least) {
     return {fmt::format("({}{} - 1)", to_exact_string(Number::integer(whole + 1)), suffix)};
+  }
   return {to_exact_string(value) + suffix, precedence};
 }
 
@@ -130,8 +133,9 @@ CExpressions::Spelling CExpressions::infix(const ir::Expr& expr, std::string_vie
 
 CExpressions::Spelling CExpressions::call(std::string_view function, const ir::Expr& expr) {
   std::string arguments;
-  for (const ir::ExprPtr& argument : expr.operands)
+  for (const ir::ExprPtr& argument : expr.operands) {
     arguments += (arguments.empty() ? "" : ", ") + this->expr(*argument);
+  }
   return {fmt::format("{}({})", function, arguments)};
 }
 
@@ -166,10 +170,12 @@ CExpressions::Spelling CExpressions::divide(const ir::Expr& expr) {
 CExpressions::Spelling CExpressions::negation(const ir::Expr& truth) {
   if (truth.is(Op::Equal)) return infix(truth, "!=", Precedence::Comparison);
   if (truth.is(Op::NotEqual)) return infix(truth, "==", Precedence::Comparison);
-  if (truth.is(Op::Less) && ir::is_integer(truth.operands[0]->type))
+  if (truth.is(Op::Less) && ir::is_integer(truth.operands[0]->type)) {
     return infix(truth, ">=", Precedence::Comparison);
-  if (truth.is(Op::LessEqual) && ir::is_integer(truth.operands[0]->type))
+  }
+  if (truth.is(Op::LessEqual) && ir::is_integer(truth.operands[0]->type)) {
     return infix(truth, ">", Precedence::Comparison);
+  }
   return {"!" + operand(truth, Precedence::Primary), Precedence::Unary};
 }
 

@@ -35,8 +35,9 @@ std::string CPrinter::own_arrays(int lanes) {
     }
     std::vector<std::string> values;
     values.reserve(array.values.size());
-    for (const Number value : array.values)
+    for (const Number value : array.values) {
       values.push_back(spelling_.expr(*ir::constant(ir::loaded_type(array.storage), value)));
+    }
     const bool is_table = array.role == ir::Array::Role::Table;
     const std::string data = spelling_.claim(spelling_.name(id) + "_data");
     text += fmt::format("{}{} {}[{}]{};\n", is_table ? "static " : "", spelling_.element_type(id), data,
@@ -69,8 +70,9 @@ std::string CPrinter::block(std::span<const ir::Stmt> body, const Exits& exits) 
 std::string CPrinter::source_line(const ir::Stmt& stmt) {
   const std::pair line{stmt.span.source, stmt.span.line()};
   if (!stmt.span.source || stmt.as<ir::Region>() || stmt.as<ir::Leave>() ||
-      std::exchange(last_line_, line) == line)
+      std::exchange(last_line_, line) == line) {
     return "";
+  }
   return fmt::format("// {}: {}\n", line.second, as_comment(stmt.span.source->line_text(stmt.span.begin)));
 }
 
@@ -115,8 +117,9 @@ std::string CPrinter::assignment(const ir::Stmt& stmt, const ir::Assign& assign)
 std::string CPrinter::branch(const ir::If& branch, const Exits& exits) {
   std::string text = fmt::format("if ({}) ", spelling_.expr(*branch.condition));
   const std::string then = block(branch.then, exits);
-  if (branch.otherwise.empty() && branch.then.size() == 1 && branch.then[0].as<ir::Leave>())
+  if (branch.otherwise.empty() && branch.then.size() == 1 && branch.then[0].as<ir::Leave>()) {
     return text + then;
+  }
   text += "{\n" + indented(then);
   if (!branch.otherwise.empty()) text += "} else {\n" + indented(block(branch.otherwise, exits));
   return text + "}\n";
@@ -144,8 +147,9 @@ std::string CPrinter::loop(const ir::Loop& loop, const Exits& exits) {
 
 std::string CPrinter::region(const ir::Region& region, Exits exits) {
   exits.ending_here.push_back(region.label);
-  if (exits.ending != Ending::Other)
+  if (exits.ending != Ending::Other) {
     exits.jumps[region.label] = exits.ending == Ending::Return ? "return" : "continue";
+  }
   std::string body = block(region.body, exits);
   const auto label = labels_.extract(region.label);
   // The braces keep the goto from jumping into the scope of a variable.
@@ -153,8 +157,9 @@ std::string CPrinter::region(const ir::Region& region, Exits exits) {
 }
 
 std::string CPrinter::leave(ir::LabelId label, const Exits& exits) {
-  if (const auto jump = exits.jumps.find(label); jump != exits.jumps.end())
+  if (const auto jump = exits.jumps.find(label); jump != exits.jumps.end()) {
     return fmt::format("{};\n", jump->second);
+  }
   std::string& name = labels_[label];
   if (name.empty()) name = spelling_.claim("done");
   return fmt::format("goto {};\n", name);

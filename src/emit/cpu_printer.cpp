@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "src/support/text.hpp"
 
@@ -52,7 +53,8 @@ std::string CpuPrinter::parallel(const ir::Parallel& nest) {
   if (schedule_.band_axis) std::swap(loops[*schedule_.band_axis], loops[schedule_.lane_axis.value()]);
 
   std::string text = innermost(nest, counters, ends);
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) text = *loop + indented(text) + "}\n";
+  for (const std::string& loop : loops | std::views::reverse)
+    text = fmt::format("{}{}}}\n", loop, indented(text));
   return text;
 }
 

@@ -76,8 +76,9 @@ class CudaPrinter final : public FunctionPrinter {
 
 std::string describe_preconditions(const ir::Plan& plan) {
   const auto name_of = [&](ir::Symbol symbol) {
-    if (symbol.array)
+    if (symbol.array) {
       return fmt::format("{}_extent{}", plan.kernel[*symbol.array].name.substr(1), symbol.position);
+    }
     return plan.kernel[plan.kernel.inputs[symbol.position].variable].name;
   };
   std::string text = "// For calls where none of these is negative, which keeps indices in range:\n";
@@ -104,8 +105,9 @@ std::string list_cuda(const ir::Plan& plan) {
   std::string text = fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}\n",
                                  as_comment(plan.kernel.name), cuda_prelude);
   text += "// Launch one thread for each cell, with the last subscript along x and each `_first` zero.\n";
-  if (ir::index_type(plan.kernel) == ir::Primitive::I32)
+  if (ir::index_type(plan.kernel) == ir::Primitive::I32) {
     text += "// Sizes and `int` parameters are below 2**30.\n";
+  }
   if (plan.preconditions.margins.empty()) return text + variant(true, "_kernel");
   return text + describe_preconditions(plan) + variant(true, "_kernel") + "\n// For any other call.\n" +
          variant(false, "_checked_kernel");

@@ -65,8 +65,9 @@ Declarations place_declarations(const ir::Kernel& kernel) {
   std::vector<bool> is_declared(kernel.variables.size());
   for (const ir::Input& input : kernel.inputs) is_declared[index_of(input.variable)] = true;
   ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-    for (const ir::VariableId set : ir::variables_set_by(stmt))
+    for (const ir::VariableId set : ir::variables_set_by(stmt)) {
       is_declared[index_of(set)] = !stmt.as<ir::Assign>();
+    }
   });
 
   Declarations declarations;

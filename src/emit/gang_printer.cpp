@@ -141,8 +141,9 @@ std::string GangPrinter::branch(const ir::Stmt& stmt, const ir::If& branch) {
     return fmt::format("if (PC_ANY({})) {{\n{}}}\n", on_, indented(until_none_is_on(block)));
   };
   text += fmt::format("{0} = {1} & ~{2};\n{1} = {2};\n", waiting, on_, taking) + arm(branch.then);
-  if (!branch.otherwise.empty())
+  if (!branch.otherwise.empty()) {
     text += fmt::format("{0} = {1};\n{1} = {2};\n{2} = {0};\n", taking, on_, waiting) + arm(branch.otherwise);
+  }
   return text + fmt::format("{} |= {};\n", on_, waiting) + skip_if_none_is_on();
 }
 
@@ -196,8 +197,9 @@ std::string GangPrinter::update_each_lane(const ir::Stmt& stmt, const ir::Update
   ir::VariableSet varying;
   const auto note_reads = [&](const ir::Stmt& inner) {
     ir::for_each_node(inner, [&](const ir::ExprPtr& expr) {
-      if (const auto* named = expr->as<ir::Read>(); named && lanes_.varies(named->variable))
+      if (const auto* named = expr->as<ir::Read>(); named && lanes_.varies(named->variable)) {
         varying.insert(named->variable);
+      }
     });
   };
   note_reads(stmt);

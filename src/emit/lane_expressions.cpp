@@ -130,8 +130,9 @@ std::string LaneExpressions::access(std::string_view function, const ir::Type& v
   const bool is_consecutive =
       !lanes_.varies(array) && (is_local ? !lanes_.varies(index) : lanes_.is_consecutive(index));
   std::string at = offset(array, index, on);
-  if (is_local)
+  if (is_local) {
     at += fmt::format(" * pc::gang + __builtin_convertvector(pc::lane_numbers, {})", type(array.type));
+  }
   return fmt::format("pc::{}<{}, {}, {}>({}.data, {}, {}", function, lane_type(value), is_consecutive,
                      lane_type(array.type), scalars_.name(origin), at, on);
 }
@@ -179,8 +180,9 @@ bool LaneExpressions::is_harmless(const ir::Expr& expr) const {
   const bool divides = expr.is(Op::Quotient) || expr.is(Op::Remainder) || expr.is(Op::Modulo) ||
                        expr.is(Op::Ratio) || expr.is(Op::WholeRatio);
   if (expr.is(Op::Load) || expr.is(Op::Power) || expr.as<ir::CallBuiltin>() ||
-      (divides && !has_plain_divisor(expr)))
+      (divides && !has_plain_divisor(expr))) {
     return false;
+  }
   // Scalar C++ may assume that integers do not overflow, which may hold of a variable only where it is
   // reached.
   const auto is_fixed = [](const ir::ExprPtr& operand) {
@@ -196,8 +198,9 @@ bool LaneExpressions::is_harmless(const ir::Expr& expr) const {
 std::string LaneExpressions::guarded(const ir::Expr& expr, const std::string& mask) {
   const std::string on = scalars_.claim("on");
   // Without its parentheses, `Lanes<int>(name)` would declare a variable.
-  if (is_harmless(expr))
+  if (is_harmless(expr)) {
     return fmt::format("({{ const pc::Mask {} = {}; ({}); }})", on, mask, this->expr(expr, on));
+  }
   return fmt::format("({{ const pc::Mask {0} = {1}; PC_ANY({0}) ? {2} : {3}{{}}; }})", on, mask,
                      this->expr(expr, on), type(expr.type));
 }
@@ -228,10 +231,12 @@ std::string LaneExpressions::conversion(const ir::Expr& expr, const std::string&
 // Functions that round correctly run on whole vectors. The rest are libm's, as perl's are.
 std::string LaneExpressions::builtin(const ir::Expr& expr, const Builtin& builtin, const std::string& on) {
   const std::string_view name = builtin.c_name;
-  if (name == "sqrt")
+  if (name == "sqrt") {
     return fmt::format("pc::square_root<{}>({})", lane_type(expr.type), this->expr(*expr.operands[0], on));
-  if (name == "floor" || name == "ceil" || name == "trunc")
+  }
+  if (name == "floor" || name == "ceil" || name == "trunc") {
     return fmt::format("__builtin_elementwise_{}({})", name, this->expr(*expr.operands[0], on));
+  }
   return lane_by_lane(expr, CExpressions::function_for(builtin, expr.primitive()), on);
 }
 
@@ -247,9 +252,10 @@ std::string LaneExpressions::operation(const ir::Expr& expr, Op op, const std::s
   if (const std::string_view sign = sign_of(op); must_round || !sign.empty()) {
     const std::string left = this->expr(first, on);
     const std::string right = this->expr(last, on);
-    if (must_round)
+    if (must_round) {
       return fmt::format("pc::{}<{}>({}, {})", op == Op::Divide ? "div" : "mul", lane_type(expr.type), left,
                          right);
+    }
     return fmt::format("{}({} {} {})", is_mask(expr.type) ? "PC_MASK" : "", left, sign, right);
   }
   const std::string_view formula = formula_for(expr, op);

@@ -17,8 +17,9 @@ Diagnostic describe_fault(const Fault& fault, std::span<const Number> values, st
                           std::span<const std::int64_t> grid) {
   Diagnostic diagnostic{
       .code = fault.code, .location = locate(fault.span), .message = fault.text[0], .help = fault.help};
-  for (std::size_t at = 0; at < values.size(); ++at)
+  for (std::size_t at = 0; at < values.size(); ++at) {
     diagnostic.message += to_perl_string(values[at]) + fault.text[at + 1];
+  }
   if (!grid.empty()) diagnostic.notes.push_back({std::nullopt, "in the cell " + describe_cell(cell, grid)});
   return diagnostic;
 }

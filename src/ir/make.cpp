@@ -30,8 +30,9 @@ ExprPtr fold_logic(Op op, const std::vector<ExprPtr>& operands) {
   if (op == Op::Not && operands[0]->is(Op::Not)) return operands[0]->operands[0];
   if (op == Op::Select && first) return operands[*first ? 1 : 2];
   if (op == Op::Select && last == false) return apply(Op::And, {operands[0], operands[1]});
-  if (op == Op::Select && constant_truth(*operands[1]) == true)
+  if (op == Op::Select && constant_truth(*operands[1]) == true) {
     return apply(Op::Or, {operands[0], operands[2]});
+  }
   if (op != Op::And && op != Op::Or) return nullptr;
   const bool decisive = op == Op::Or;
   if (first) return operands[*first == decisive ? 0 : 1];
@@ -65,8 +66,9 @@ ExprPtr whole_array(const Kernel& kernel, ArrayId array) {
 ExprPtr extent(const Kernel& kernel, const ExprPtr& array, int axis) {
   if (array->is(Op::Row)) return extent(kernel, array->operands[0], axis + 1);
   const ArrayType& type = array->array_type();
-  if (type.origins.size() > 1)
+  if (type.origins.size() > 1) {
     return with_range(make({}, index_type(kernel), Extent{axis}, {array}), kernel.extents);
+  }
 
   const Array& origin = kernel[type.origins[0]];
   axis += origin.rank - type.rank;
@@ -91,8 +93,9 @@ ExprPtr convert(Primitive type, const ExprPtr& value) {
   if (value->type == Type{type}) return value;
   const Range target = range_of(type);
   const bool keeps_value = is_discrete(value->type) && value->range.within(target);
-  if (const auto* known = value->as<Constant>(); known && (keeps_value || is_fraction(type)))
+  if (const auto* known = value->as<Constant>(); known && (keeps_value || is_fraction(type))) {
     return constant(type, known->value);
+  }
   // An exact step adds nothing, unless it turned an integer into a fraction that is now turned back.
   if (is_exact_conversion(*value) && (is_fraction(type) || !is_fraction(value->type))) {
     return convert(type,

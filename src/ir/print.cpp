@@ -25,8 +25,9 @@ class TreePrinter {
           type(ArrayType{array.storage, array.rank}),
           array.written ? fmt::format(", written, {}", sharings.at(index_of(array.sharing))) : "");
     }
-    for (const Input& input : kernel_.inputs)
+    for (const Input& input : kernel_.inputs) {
       text += fmt::format("  input {}{}\n", typed(input.variable), range(input.range));
+    }
     return text;
   }
 
@@ -37,8 +38,9 @@ class TreePrinter {
     return match(
         expr.node, [&](Op op) { return call(op == Op::Convert ? name_of(expr.primitive()) : info(op).name); },
         [&](const Constant& known) {
-          if (expr.primitive() == Primitive::Bool)
+          if (expr.primitive() == Primitive::Bool) {
             return std::string(known.value.is_true() ? "true" : "false");
+          }
           return to_exact_string(known.value);
         },
         [&](const Read& read) { return name(read.variable); },
@@ -92,8 +94,9 @@ class TreePrinter {
         },
         [&](const Parallel& parallel) {
           std::string head = "parallel";
-          for (const Parallel::Axis& axis : parallel.axes)
+          for (const Parallel::Axis& axis : parallel.axes) {
             head += fmt::format(" ({} below {})", typed(axis.counter), expr(*axis.extent));
+          }
           return nest(head, parallel.body);
         },
         [&](const Region& region) {

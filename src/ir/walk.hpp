@@ -16,8 +16,9 @@ void for_each_expr(Statement& stmt, Visit&& visit) {
   const auto each = [&](auto&... exprs) { ((exprs ? visit(exprs) : void()), ...); };
   if (auto* assign = stmt.template as<Assign>()) each(assign->value);
   if (auto* store = stmt.template as<Store>()) each(store->array, store->index, store->value);
-  if (auto* update = stmt.template as<Update>())
+  if (auto* update = stmt.template as<Update>()) {
     each(update->array, update->index, update->addend, update->value);
+  }
   if (auto* branch = stmt.template as<If>()) each(branch->condition);
   if (auto* loop = stmt.template as<For>()) each(loop->begin, loop->end);
   if (auto* check = stmt.template as<Check>()) {

@@ -107,8 +107,9 @@ void Program::describe_inputs() {
         .push_back({input.name.substr(1), input.span, std::nullopt, uses[at].rank, uses[at].written,
                     input.optional});
   }
-  for (const DeclaredType& declared : options_.argument)
+  for (const DeclaredType& declared : options_.argument) {
     parameters_[position_of(declared.parameter)].declared_type = declared.storage;
+  }
   for (const GridExtent& extent : options_.size) {
     size_.push_back(match(
         extent, [](std::int64_t number) { return SizeItem{number}; },

@@ -70,8 +70,9 @@ std::vector<DeclaredType> read_types(const ast::ExprPtr& value) {
   for (std::size_t at = 0; at < items.size(); at += 2) {
     const std::optional<Storage> storage =
         storage_from_letter(core::literal_text(*items[at + 1]).value_or(""));
-    if (!storage)
+    if (!storage) {
       refuse_value(*items[at + 1], "argument", fmt::format("one of the types {}", storage_letters));
+    }
     types.push_back({parameter_name(*items[at], "argument"), *storage});
   }
   return types;
@@ -122,8 +123,9 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       options.argument = read_types(value);
     } else if (name == "retval") {
       options.retval.emplace();
-      for (const ast::ExprPtr& item : items_of(value))
+      for (const ast::ExprPtr& item : items_of(value)) {
         options.retval->push_back(parameter_name(*item, *name));
+      }
     } else if (!read_setting(*name, *value, options.settings)) {
       fail(Code::Option, span, fmt::format("unknown option {}", excerpt(*name)),
            suggest(*name,

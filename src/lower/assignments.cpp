@@ -46,8 +46,9 @@ ExprPtr Lowerer::assignment(const ast::Assignment& assignment, Span span, bool i
   if (takes_list(*assignment.target)) return make_integer(span, list_assignment(assignment, span, is_used));
 
   Values value{scalar(*assignment.value)};
-  if (const auto* declared = assignment.target->as<ast::Declaration>())
+  if (const auto* declared = assignment.target->as<ast::Declaration>()) {
     return declaration(*declared, span, value).front();
+  }
   ExprPtr target;
   builder_.after(value, [&] {
     target = scalar(*assignment.target);
@@ -59,8 +60,9 @@ ExprPtr Lowerer::assignment(const ast::Assignment& assignment, Span span, bool i
 
 ExprPtr Lowerer::compound_assignment(const ast::Assignment& assignment, Span span, bool is_used) {
   const ast::BinaryOp op = assignment.op.value();
-  if (is_array(*assignment.target))
+  if (is_array(*assignment.target)) {
     not_supported(span, "changing an array's length", "give it its full size at first");
+  }
   Values target{scalar(*assignment.target)};
   if (is_used || short_circuit_form(op)) target[0] = builder_.settle(target[0]);
   if (short_circuit_form(op)) {
@@ -135,8 +137,9 @@ std::size_t Lowerer::array_assignment(const ast::Assignment& assignment, Span sp
                     Code::NotSupported};
   builder_.branch(make(span, Apply{Operator::NotEqual}, {length, make_integer(span, given.size())}),
                   {{span, refusal}});
-  for (std::size_t at = 0; at < given.size(); ++at)
+  for (std::size_t at = 0; at < given.size(); ++at) {
     assign(make(span, Form::Element, {target, make_integer(span, at)}), given[at], span);
+  }
   return given.size();
 }
 

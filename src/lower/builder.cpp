@@ -112,8 +112,9 @@ ExprPtr Builder::settle(const ExprPtr& value) {
   const Values& operands = value->operands;
   if (!may_be_alias(*value)) return copy(value);
   if (value->as<Read>()) return value;
-  if (value->is(Form::Element))
+  if (value->is(Form::Element)) {
     return make(value->span, Form::Element, {hold_array(operands[0]), copy(operands[1])});
+  }
   if (value->is(Form::Choice)) return settle_choice(value->span, operands[0], operands[1], operands[2]);
 
   const ExprPtr left = settle(operands[0]);

@@ -57,11 +57,13 @@ std::optional<Values> Lowerer::core_function(const std::string& name, const ast:
   }
   if (name == "int") return Values{make(span, Apply{Operator::Int}, numeric_arguments(name, call, span, 1))};
   if (name == "abs") return Values{make(span, Apply{Operator::Abs}, numeric_arguments(name, call, span, 1))};
-  if (name == "defined")
+  if (name == "defined") {
     return Values{make(span, Apply{Operator::Defined}, numeric_arguments(name, call, span, 1))};
-  if (name == "scalar")
+  }
+  if (name == "scalar") {
     return Values{
         scalar({call.arguments.empty() ? span : call.arguments[0]->span, ast::List{call.arguments}})};
+  }
   if (name == "shift") return Values{shift(call, span)};
   if (name == "undef") {
     for (const ast::ExprPtr& target : call.arguments) assign(scalar(*target), make_undef(span), span);
@@ -95,8 +97,9 @@ ExprPtr Lowerer::shift(const ast::Call& call, Span span) {
   if (!call.arguments.empty() && !is_argument_array(*call.arguments[0])) {
     not_supported(span, "`shift` of an array other than @_", "keep an index into the array");
   }
-  if (frame().branch_depth > 0)
+  if (frame().branch_depth > 0) {
     not_supported(span, "`shift` inside a branch or a loop", "take the arguments first");
+  }
   if (frame().arguments.empty()) {
     if (frames_.size() == 1) not_supported(span, "a parameter without a name", "write `my $name = shift;`");
     return make_undef(span);
@@ -149,8 +152,9 @@ Values Lowerer::inline_sub(const NamedSub& callee, const ast::Call& call, Span s
   if (std::any_of(frames_.begin(), frames_.end(), [&](const Frame& caller) { return caller.sub == &sub; })) {
     not_supported(span, "recursion in a grid kernel", "write it as a loop");
   }
-  if (frames_.size() > deepest_call)
+  if (frames_.size() > deepest_call) {
     not_supported(span, fmt::format("calls over {} deep", deepest_call), "merge some helpers");
+  }
   if (call.assumed_constant && sub.prototype != "" && !callee.surroundings.in_library) {
     not_supported(span, "a call without parentheses before a sign", fmt::format("write {}(...)", call.name));
   }

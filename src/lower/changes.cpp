@@ -26,8 +26,9 @@ const ast::Expr* changed_by(const ast::Expr& expr) {
   constexpr std::array<std::string_view, 9> changers{"push",  "pop",    "shift", "unshift", "splice",
                                                      "undef", "delete", "chomp", "chop"};
   if (const auto* assignment = expr.as<ast::Assignment>()) return assignment->target.get();
-  if (const auto* unary = expr.as<ast::Unary>())
+  if (const auto* unary = expr.as<ast::Unary>()) {
     return unary->op >= ast::UnaryOp::PreIncrement ? unary->operand.get() : nullptr;
+  }
   const auto* call = expr.as<ast::Call>();
   const bool changes =
       call && !call->arguments.empty() && std::ranges::find(changers, call->name) != changers.end();

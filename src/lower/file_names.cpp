@@ -33,8 +33,9 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
           if (package.block) visit(*package.block, inside);
         },
         [&](const ast::ExprStmt& plain) {
-          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr))
+          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr)) {
             program_.push_back(stmt.span);
+          }
         },
         [&](const auto&) { program_.push_back(stmt.span); });
   }
@@ -43,8 +44,9 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
 void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
   if (use.module == "integer") surroundings.use_integer = use.enables;
   if (!use.enables) return;
-  if (use.module.starts_with("big"))
+  if (use.module.starts_with("big")) {
     not_supported(span, "`use " + use.module + "`", "keep it to a block without kernels");
+  }
   if (use.module == "constant") return define_constants(use, span, surroundings);
   if (use.module.empty() || use.module == "PerCUDA") return;
 
@@ -89,15 +91,17 @@ bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundi
   const auto* declaration = (assignment ? *assignment->target : expr).as<ast::Declaration>();
   if (!declaration) return false;
   const ast::ExprPtr value = assignment ? assignment->value : nullptr;
-  if (const auto* anonymous = value ? value->as<ast::AnonymousSub>() : nullptr)
+  if (const auto* anonymous = value ? value->as<ast::AnonymousSub>() : nullptr) {
     subs_.push_back({anonymous->sub.get(), surroundings});
+  }
 
   const Surroundings before = surroundings;
   for (std::size_t position = 0; position < declaration->targets.size(); ++position) {
     const ast::Expr& target = *declaration->targets[position];
     const auto* variable = target.as<ast::Variable>();
-    if (!variable || (declaration->declarator == ast::Declarator::Our && grid_axis_named(variable->name)))
+    if (!variable || (declaration->declarator == ast::Declarator::Our && grid_axis_named(variable->name))) {
       continue;
+    }
     definitions_.push_back(
         {target.span, value, declaration->parenthesised ? std::optional(position) : std::nullopt, before});
     enter(surroundings, scopes_[surroundings.scope].package, variable->name, &definitions_.back());
@@ -127,8 +131,9 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
 }
 
 Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) const {
-  if (const auto found = functions_.find(full_name(scope, name)); found != functions_.end())
+  if (const auto found = functions_.find(full_name(scope, name)); found != functions_.end()) {
     return found->second;
+  }
   // The last import wins, as POSIX's tan and Math::Trig's differ.
   Meaning meaning;
   for (const auto& import : whole_imports_) {

@@ -66,8 +66,9 @@ std::optional<Values> Lowerer::list_loop(const std::string& name, const ast::Cal
   const ExprPtr no = make_integer(span, 0);
   if (name == "List::Util::sum") return Values{accumulate(call, span, Operator::Add, std::nullopt)};
   if (name == "List::Util::sum0") return Values{accumulate(call, span, Operator::Add, Number::integer(0))};
-  if (name == "List::Util::product")
+  if (name == "List::Util::product") {
     return Values{accumulate(call, span, Operator::Multiply, Number::integer(1))};
+  }
   if (name == "List::Util::min") return Values{accumulate(call, span, Operator::Min, std::nullopt)};
   if (name == "List::Util::max") return Values{accumulate(call, span, Operator::Max, std::nullopt)};
   if (name == "List::Util::first") return Values{search(call, span, true, nullptr, make_undef(span))};
@@ -87,8 +88,9 @@ std::optional<Values> Lowerer::list_loop(const std::string& name, const ast::Cal
     });
     return Values{make(span, Read{count})};
   }
-  if (name == "grep")
+  if (name == "grep") {
     not_supported(span, "keeping the list that `grep` gives", "count it, sum it, or use a loop");
+  }
   Values mapped;
   Pieces pieces;
   add_pieces(list_after_block(call, span), pieces);
@@ -156,8 +158,9 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
     const Values items = list(call.arguments);
     if (items.empty()) return make(span, Constant{if_empty});
     ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0]);
-    for (std::size_t at = 1; at < items.size(); ++at)
+    for (std::size_t at = 1; at < items.size(); ++at) {
       total = combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]);
+    }
     return total;
   }
 

@@ -47,8 +47,9 @@ Values Lowerer::leading_values(const ast::Expr& expr, std::size_t count) {
   Pieces pieces;
   add_pieces(expr, pieces, Context::PaddedList);
   Values leading = expand(pieces, count);
-  if (leading.size() > count)
+  if (leading.size() > count) {
     discard(Values(leading.begin() + static_cast<std::ptrdiff_t>(count), leading.end()));
+  }
   leading.resize(count, make_undef(at(expr.span)));
   return leading;
 }
@@ -101,8 +102,9 @@ Lowerer::Pieces Lowerer::pieces_of(const ast::Expr& expr, Context context) {
     std::reverse(pieces.begin(), pieces.end());
     for (Piece& piece : pieces) piece.reversed = !piece.reversed;
   } else {
-    for (const ExprPtr& value : counted_values(expr, context))
+    for (const ExprPtr& value : counted_values(expr, context)) {
       pieces.push_back({Piece::Kind::Value, {value}});
+    }
   }
   return pieces;
 }
@@ -127,8 +129,9 @@ Values Lowerer::counted_values(const ast::Expr& expr, Context context) {
   if (const ast::Binary* repeated = as_list_repeat(expr)) {
     const auto [pattern, times] = repeat(*repeated, span);
     Values copies;
-    for (std::int64_t copy = 0; copy < times; ++copy)
+    for (std::int64_t copy = 0; copy < times; ++copy) {
       copies.insert(copies.end(), pattern.begin(), pattern.end());
+    }
     return copies;
   }
   if (const auto* guard = expr.as<ast::Binary>();
@@ -168,16 +171,18 @@ void Lowerer::expand_range(const Piece& range, Values& expanded) {
   const std::int64_t count = known_count(plus(minus(range.parts[1], range.parts[0]), 1));
   const ExprPtr& start = range.parts[range.reversed ? 1 : 0];
   const ExprPtr base = make(range.parts[0]->span, Constant{builder_.known_number(start)});
-  for (std::int64_t step = 0; step < count; ++step)
+  for (std::int64_t step = 0; step < count; ++step) {
     expanded.push_back(plus(base, range.reversed ? -step : step));
+  }
 }
 
 void Lowerer::expand_array(const Piece& array, std::int64_t count, Values& expanded) {
   const Span span = array.parts[0]->span;
   const ExprPtr held = builder_.hold_array(array.parts[0]);
-  for (std::int64_t step = 0; step < count; ++step)
+  for (std::int64_t step = 0; step < count; ++step) {
     expanded.push_back(
         make(span, Form::Element, {held, make_integer(span, array.reversed ? -1 - step : step)}));
+  }
 }
 
 std::int64_t Lowerer::known_count(const ExprPtr& count) {
@@ -217,8 +222,9 @@ Values Lowerer::slice(const ast::Slice& slice, Span span) {
 }
 
 ExprPtr Lowerer::new_array(Expressions items, Span span) {
-  if (const auto* comma = items.size() == 1 ? items[0]->as<ast::List>() : nullptr)
+  if (const auto* comma = items.size() == 1 ? items[0]->as<ast::List>() : nullptr) {
     return new_array(comma->items, span);
+  }
   if (const ast::Binary* repeated = items.size() == 1 ? as_list_repeat(*items[0]) : nullptr) {
     auto [pattern, times] = repeat(*repeated, span);
     return make(span, NewArray{times}, std::move(pattern));

@@ -50,8 +50,9 @@ class ParameterFinder {
 
   void take_one(const ast::Expr* target, const ast::Expr& value, bool optional) {
     if (const auto* call = value.as<ast::Call>(); call && call->name == "shift") {
-      if (call->arguments.empty() || core::is_argument_array(*call->arguments[0]))
+      if (call->arguments.empty() || core::is_argument_array(*call->arguments[0])) {
         name(shifted_++, target, optional);
+      }
     } else if (const auto* element = value.as<ast::Element>();
                element && core::is_argument_array(*element->array)) {
       const auto* index = element->index->as<ast::NumberLiteral>();

@@ -39,8 +39,9 @@ Block Lowerer::if_reached(const std::function<void()>& build) {
   ++frame().branch_depth;
   Block body = builder_.capture(build);
   --frame().branch_depth;
-  for (const auto& [name, meaning] : std::span(frame().lexicals).subspan(known))
+  for (const auto& [name, meaning] : std::span(frame().lexicals).subspan(known)) {
     builder_.emit(meaning->span, Assign{meaning->as<Read>()->variable, make_undef(meaning->span)});
+  }
   return body;
 }
 
@@ -108,8 +109,9 @@ ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span spa
 // Lowers an initialiser once, ahead of the kernel's own code. Each value is a constant or a variable.
 const Values& Lowerer::define(const Definition& definition, const std::string& name) {
   const auto [entry, is_new] = definitions_.try_emplace(&definition);
-  if (!is_new && !entry->second)
+  if (!is_new && !entry->second) {
     fail(Code::UnknownName, definition.span, name + " is defined in terms of itself");
+  }
   if (!is_new) return *entry->second;
 
   frames_.push_back({.surroundings = definition.surroundings, .library_call = frame().library_call});

@@ -22,10 +22,12 @@ bool takes_list(const ast::Expr& target) {
 }
 
 bool may_be_list(const ast::Expr& expr) {
-  if (const auto* comma = expr.as<ast::List>())
+  if (const auto* comma = expr.as<ast::List>()) {
     return comma->items.size() != 1 || may_be_list(*comma->items[0]);
-  if (const auto* choice = expr.as<ast::Ternary>())
+  }
+  if (const auto* choice = expr.as<ast::Ternary>()) {
     return may_be_list(*choice->if_true) || may_be_list(*choice->if_false);
+  }
   if (const auto* binary = expr.as<ast::Binary>()) {
     if (short_circuit_form(binary->op)) return may_be_list(*binary->right);
     return binary->op == ast::BinaryOp::Range || binary->op == ast::BinaryOp::Repeat;

@@ -56,8 +56,9 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
       },
       [&](const ast::Use& use) {
         if (use.module == "integer") frame().surroundings.use_integer = use.enables;
-        if (use.enables && use.module.starts_with("big"))
+        if (use.enables && use.module.starts_with("big")) {
           not_supported(span, "`use " + use.module + "`", "leave it out");
+        }
       },
       [&](const ast::Package&) { not_supported(span, "`package` inside a sub", "move it out of the sub"); },
       [&](const ast::SubDefinition&) { not_supported(span, "a sub inside a sub", "move it out of the sub"); },
@@ -197,8 +198,9 @@ void Lowerer::deliver(const Values& values, Span span, Result& result) {
   }
   result.fewest = std::min(result.fewest.value_or(values.size()), values.size());
   while (result.values.size() < values.size()) result.values.push_back(builder_.temporary());
-  for (std::size_t at = 0; at < values.size(); ++at)
+  for (std::size_t at = 0; at < values.size(); ++at) {
     builder_.emit(span, Assign{result.values[at], values[at]});
+  }
 }
 
 // Emits the code that delivers a result, and gives the values.

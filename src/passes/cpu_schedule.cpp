@@ -23,12 +23,14 @@ bool fits_lanes(const Kernel& kernel, const Block& body, const Divergence& lanes
   };
   const auto is_local = [&](ArrayId origin) { return kernel[origin].role == Array::Role::Local; };
   bool fits = true;
-  for (std::size_t at = 0; at < kernel.variables.size(); ++at)
+  for (std::size_t at = 0; at < kernel.variables.size(); ++at) {
     fits &= !lanes.varies(static_cast<VariableId>(at)) || suits(kernel.variables[at].type);
+  }
   for_each_stmt(body, [&](const Stmt& stmt) {
     if (const auto* store = stmt.as<Store>()) fits &= suits(store->array->type);
-    if (const auto* update = stmt.as<Update>())
+    if (const auto* update = stmt.as<Update>()) {
       fits &= std::ranges::none_of(update->array->array_type().origins, is_local);
+    }
     for_each_node(stmt, [&](const ExprPtr& expr) {
       if (!lanes.varies(*expr)) return;
       fits &= suits(expr->type) && std::ranges::all_of(expr->operands, [&](const ExprPtr& operand) {

@@ -114,15 +114,17 @@ class RangeFolder final : public FlowPass<Range> {
     for (const ExprPtr& operand : expr.operands) ranges.push_back(operand->range);
     if (!expr.is(Op::Load)) return result_range(expr, ranges);
     Range content;
-    for (const ArrayId origin : expr.operands[0]->array_type().origins)
+    for (const ArrayId origin : expr.operands[0]->array_type().origins) {
       content = hull(content, contents_[index_of(origin)]);
+    }
     return content;
   }
 
   Known transfer(const ExprPtr& expr, const std::vector<Fact>& facts) override {
     if (const auto* op = expr->as<Op>()) {
-      if (const ExprPtr plain = plainer(*expr, *op))
+      if (const ExprPtr plain = plainer(*expr, *op)) {
         return annotate(plain, plain->as<Op>() ? range_from(*plain, {}) : plain->range);
+      }
     }
     Known known = annotate(expr, range_from(*expr, facts));
     if (!known.expr->is(Op::Convert)) return known;
@@ -142,11 +144,13 @@ class RangeFolder final : public FlowPass<Range> {
 
   Range widen(const Range& old, const Range& next) override {
     Range wider = old;
-    if (next.least < old.least)
+    if (next.least < old.least) {
       wider.least =
           *std::find_if(floors.begin(), floors.end(), [&](Int128 floor) { return floor <= next.least; });
-    if (next.greatest > old.greatest)
+    }
+    if (next.greatest > old.greatest) {
       wider.greatest = *std::lower_bound(ceilings.begin(), ceilings.end(), next.greatest);
+    }
     return wider;
   }
 
@@ -175,8 +179,9 @@ class RangeFolder final : public FlowPass<Range> {
   void note_store(const Expr& array, const Fact& value) override {
     for (const ArrayId origin : array.array_type().origins) {
       Range& content = contents_[index_of(origin)];
-      if (value && !kernel()[origin].comes_with_call())
+      if (value && !kernel()[origin].comes_with_call()) {
         content = content.empty() ? *value : widen(content, *value);
+      }
     }
   }
 

@@ -32,8 +32,9 @@ int own_reads(const Stmt& stmt, VariableId variable) {
 void substitute(Stmt& stmt, VariableId variable, const ExprPtr& value) {
   for_each_expr(stmt, [&](ExprPtr& root) {
     root = rewrite_bottom_up(root, [&](const ExprPtr& expr) {
-      if (expr->is(Op::Convert))
+      if (expr->is(Op::Convert)) {
         return with_range(convert(expr->primitive(), expr->operands[0]), expr->range);
+      }
       if (!expr->as<Read>() || expr->as<Read>()->variable != variable) return expr;
       // A test may have shown more of the variable than is known of its value.
       const Range range = overlap(value->range, expr->range);
@@ -60,8 +61,9 @@ class ValueForwarder {
       const auto* assign = block[at].as<Assign>();
       const std::span<Stmt> rest = std::span(block).subspan(at + 1);
       if (assign && sets_[index_of(assign->variable)] == 1 &&
-          (forward_copy(*assign, rest) || forward_temporary(*assign, rest)))
+          (forward_copy(*assign, rest) || forward_temporary(*assign, rest))) {
         continue;
+      }
       for_each_block(block[at], [&](Block& inner) { forward(inner); });
       kept.push_back(std::move(block[at]));
     }
@@ -88,8 +90,9 @@ class ValueForwarder {
       const std::span<Stmt> next = rest.subspan(length, 1);
       for_each_stmt(next, [&](const Stmt& stmt) {
         reads_left -= own_reads(stmt, assign.variable);
-        for (const VariableId variable : variables_set_by(stmt))
+        for (const VariableId variable : variables_set_by(stmt)) {
           source_changes |= copied && variable == copied->variable;
+        }
       });
     }
     if (source_changes || reads_left != 0) return false;
@@ -101,8 +104,9 @@ class ValueForwarder {
 
   bool forward_temporary(const Assign& assign, std::span<Stmt> rest) const {
     if (!kernel_[assign.variable].name.empty() || reads_[index_of(assign.variable)] != 1 ||
-        depth_of(*assign.value) > deepest_value)
+        depth_of(*assign.value) > deepest_value) {
       return false;
+    }
     std::set<VariableId> inputs;
     bool loads = false;
     for_each_node(assign.value, [&](const ExprPtr& expr) {

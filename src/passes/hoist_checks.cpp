@@ -100,8 +100,9 @@ class CheckHoister final : public FlowPass<Bounds> {
   Fact bounds_of(const Expr& expr, const std::vector<Fact>& facts) {
     if (expr.as<Read>()) return facts[0];
     if (expr.is(Op::Select)) return join(facts[1].value(), facts[2].value());
-    if (const auto* op = expr.as<Op>(); op && facts.front() && facts.back())
+    if (const auto* op = expr.as<Op>(); op && facts.front() && facts.back()) {
       return bounds_of(expr, *op, *facts.front(), *facts.back());
+    }
     const auto* extent = expr.as<Extent>();
     const auto* whole = extent ? expr.operands[0]->as<WholeArray>() : nullptr;
     if (whole) return of_symbol({whole->array, static_cast<std::size_t>(extent->axis)}, kernel().extents);
@@ -166,8 +167,9 @@ void Preconditions::test(const CallShape& call, std::vector<bool>& holds,
   };
   table.evaluate(value_of, scratch);
   holds.resize(margins.size());
-  for (std::size_t at = 0; at < margins.size(); ++at)
+  for (std::size_t at = 0; at < margins.size(); ++at) {
     holds[at] = scratch[margins[at].term] + margins[at].offset >= 0;
+  }
 }
 
 Preconditions hoist_checks(Kernel& kernel) {

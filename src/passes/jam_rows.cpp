@@ -97,8 +97,9 @@ bool can_jam(const Kernel& kernel, const Parallel& nest, const Divergence& along
   for_each_stmt(nest.body, [&](const Stmt& stmt) {
     is_plain &= !stmt.as<Check>() && !stmt.as<Update>();
     if (const auto* store = stmt.as<Store>()) {
-      for (const ArrayId origin : store->array->array_type().origins)
+      for (const ArrayId origin : store->array->array_type().origins) {
         is_plain &= kernel[origin].comes_with_call();
+      }
     }
   });
   return is_plain;

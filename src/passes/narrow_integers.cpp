@@ -54,8 +54,9 @@ ExprPtr narrow_operation(const ExprPtr& expr, Op op) {
   if (!is_integer(operands.back()->type)) return expr;
   if (op == Op::ShiftLeft || op == Op::ShiftRight) {
     const bool fits_32_bits = type_for(hull(expr->range, operands[0]->range)) == Primitive::I32;
-    if (fits_32_bits && operands[1]->range.within({0, 31}))
+    if (fits_32_bits && operands[1]->range.within({0, 31})) {
       operands[0] = convert(Primitive::I32, operands[0]);
+    }
   } else {
     const Primitive type = working_type(*expr, op);
     for (ExprPtr& operand : operands) {
@@ -75,8 +76,9 @@ ExprPtr narrow_expression(const Kernel& kernel, const ExprPtr& expr) {
     const Range range = overlap(expr->range, narrow->range);
     return convert(expr->primitive(), range.empty() ? narrow : with_range(narrow, range));
   }
-  if (expr->is(Op::Row) || expr->is(Op::Load))
+  if (expr->is(Op::Row) || expr->is(Op::Load)) {
     return with_operands(expr, {expr->operands[0], as_index(kernel, expr->operands[1])});
+  }
   return expr->as<Op>() ? narrow_operation(expr, *expr->as<Op>()) : expr;
 }
 

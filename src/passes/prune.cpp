@@ -37,8 +37,9 @@ void prune_control(Stmt stmt, Block& block) {
     if (const std::optional<bool> taken = constant_truth(*branch->condition)) {
       return append(block, std::move(*taken ? branch->then : branch->otherwise));
     }
-    if (branch->then.empty())
+    if (branch->then.empty()) {
       *branch = {apply(Op::Not, {branch->condition}), std::move(branch->otherwise), {}};
+    }
     if (branch->then.empty()) return;
   } else if (auto* region = stmt.as<Region>()) {
     drop_final_leaves(region->body, region->label);
@@ -85,8 +86,9 @@ class Needs {
 
   void note(const Expr& expr) {
     if (const auto* named = expr.as<Read>()) variables_.insert(named->variable);
-    if (const auto* array = std::get_if<ArrayType>(&expr.type))
+    if (const auto* array = std::get_if<ArrayType>(&expr.type)) {
       arrays_.insert(array->origins.begin(), array->origins.end());
+    }
   }
 
   const Kernel& kernel_;

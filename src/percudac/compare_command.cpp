@@ -105,8 +105,9 @@ bool print_comparison(const Outcomes& outcomes, const runtime::Runner& kernel, d
     row.push_back(difference.first().value_or("none"));
     agree &= difference.is_tolerable();
   }
-  for (const Failure& failure : outcomes.failures)
+  for (const Failure& failure : outcomes.failures) {
     rows.push_back({std::string(name_of(failure.engine)), "fails"});
+  }
   out.write(aligned(rows));
   return agree;
 }

@@ -18,8 +18,9 @@ runtime::Listing listing_for(Emit emit) {
 
 std::string list_kernel(runtime::Runner& kernel, runtime::Listing listing,
                         const std::vector<std::string>& words) {
-  if (std::ranges::all_of(words, declares_type))
+  if (std::ranges::all_of(words, declares_type)) {
     return kernel.list_for_types(listing, bind_types(kernel, words));
+  }
   return kernel.list(listing, load_arguments(kernel, bind_arguments(kernel, words)));
 }
 

@@ -25,8 +25,9 @@ struct Save {
 
 std::size_t saved_parameter(const runtime::Runner& kernel, std::string_view name) {
   if (name != "return") return parameter_named(kernel, name);
-  if (kernel.returned_parameters().empty())
+  if (kernel.returned_parameters().empty()) {
     wrong_usage(fmt::format("kernel '{}' returns nothing", kernel.name()));
+  }
   return kernel.returned_parameters().front();
 }
 

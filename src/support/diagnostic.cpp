@@ -23,7 +23,8 @@ std::string render_message(const std::optional<Location>& location, std::string_
   const std::string_view line = location->line_text;
   return fmt::format("{}:{}:{}: {}: {}\n{:5} | {}\n      | {}^{}\n", location->file, location->line,
                      location->column, severity, message, location->line, line,
-                     blanks_under(line.substr(0, location->column - 1)), std::string(location->width - 1, '~'));
+                     blanks_under(line.substr(0, location->column - 1)),
+                     std::string(location->width - 1, '~'));
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ std::string render(const Diagnostic& diagnostic) {
 }
 
 void fail(Code code, Span span, std::string message, std::string help) {
-  throw Error({.code = code, .location = locate(span), .message = std::move(message), .help = std::move(help)});
+  throw Error(
+      {.code = code, .location = locate(span), .message = std::move(message), .help = std::move(help)});
 }
 
 void fail(Code code, std::string message, std::string help) {

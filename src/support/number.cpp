@@ -19,7 +19,8 @@ std::optional<std::string> spell_unless_finite_fraction(Number number) {
 std::optional<Number> parse_magnitude(std::string_view text) {
   const char* const end = text.data() + text.size();
   std::uint64_t whole = 0;
-  if (const auto [stop, error] = std::from_chars(text.data(), end, whole); stop == end && error == std::errc{}) {
+  if (const auto [stop, error] = std::from_chars(text.data(), end, whole);
+      stop == end && error == std::errc{}) {
     return Number::integer(whole);
   }
   // The wider type turns a value past the range of a double into Inf or zero, as perl does.

@@ -187,8 +187,9 @@ unsupported::Construct unsupported_construct(Node node) {
 
 std::vector<ast::ExprPtr> build_contents(Node brackets) {
   std::vector<ast::ExprPtr> items;
-  for (const Node child : brackets.children())
+  for (const Node child : brackets.children()) {
     std::ranges::move(build_items(child), std::back_inserter(items));
+  }
   return items;
 }
 

@@ -156,8 +156,9 @@ ast::Attribute build_attribute(Node node) {
 ast::Block build_block(Node block) {
   ast::Block built{.span = block.span()};
   for (const Node child : block.children()) {
-    if (std::optional<ast::Stmt> statement = build_statement(child))
+    if (std::optional<ast::Stmt> statement = build_statement(child)) {
       built.statements.push_back(std::move(*statement));
+    }
   }
   return built;
 }

@@ -156,8 +156,9 @@ void Lexicon::declare_constants(Node use) {
   std::vector<std::string_view> words;
   collect_words(imports, words);
   const std::size_t stride = imports.is(Kind::AnonymousHash) ? 2 : words.size();
-  for (std::size_t at = 0; at < words.size(); at += stride)
+  for (std::size_t at = 0; at < words.size(); at += stride) {
     declared_[std::string(words[at])] = WordClass::Nullary;
+  }
 }
 
 std::optional<std::string> prototype_of(Node sub) {

@@ -23,8 +23,9 @@ struct RingOps {
 
 RingOps ring_ops(Operator op) {
   if (op == Operator::Add) return {Op::Add, Op::AddFits, Op::WrapAdd, "integer overflow in {} + {}"};
-  if (op == Operator::Subtract)
+  if (op == Operator::Subtract) {
     return {Op::Subtract, Op::SubtractFits, Op::WrapSubtract, "integer overflow in {} - {}"};
+  }
   return {Op::Multiply, Op::MultiplyFits, Op::WrapMultiply, "integer overflow in {} * {}"};
 }
 
@@ -111,8 +112,9 @@ Value Arithmetic::divide(const Value& left, const Value& right, Span span) {
 }
 
 Value Arithmetic::whole_ratio(const Value& left, const Value& right, Span span) {
-  if (!are_integral(left, right))
+  if (!are_integral(left, right)) {
     return plain(Sort::Whole, ir::apply(Op::Truncate, {divide(left, right, span).value}));
+  }
   const Sort sort = widest(left, right, Sort::Int);
   const ExprPtr top = writer_.hold(widen(left, Sort::Wide, span));
   const ExprPtr bottom = nonzero(widen(right, Sort::Wide, span), false, span);
@@ -144,8 +146,9 @@ Value Arithmetic::power(const Value& base, const Value& exponent, bool may_be_un
     const Value factor = is_integer ? plain(base.kind.sort, writer_.hold(base.value))
                                     : plain(Sort::Fraction, writer_.hold(to_fraction(base)));
     Value product = factor;
-    for (int done = 1; done < factors; ++done)
+    for (int done = 1; done < factors; ++done) {
       product = ring(Operator::Multiply, product, factor, may_be_unsigned && factors == 2, span);
+    }
     return product;
   }
   return plain(Sort::Fraction, ir::apply(Op::Power, {to_fraction(base), to_fraction(exponent)}));

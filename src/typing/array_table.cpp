@@ -164,9 +164,10 @@ void ArrayTable::note_write(const Kind& array, Span span) {
   };
   for (const ir::ArrayId id : array.arrays) {
     const Facts& facts = (*this)[id];
-    if (facts.is_outer)
+    if (facts.is_outer) {
       not_supported(span, "writing " + kernel_[id].name + ", which is outside the kernel",
                     "pass it as a parameter");
+    }
     if (!kernel_[id].comes_with_call() && kernel_[id].shape.back() == 0) {
       not_supported(span, "an array that grows, in a grid kernel",
                     "give it its size at once: my @v = (0) x 8;");

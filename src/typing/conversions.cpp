@@ -68,8 +68,9 @@ Value Arithmetic::to_integer(const Value& number, Span span) {
   if (is_integral(number.kind.sort)) return number;
   // A constant is the very double that perl has, however large.
   const auto* known = number.value->as<ir::Constant>();
-  if (const auto whole = known ? core::truncated(known->value) : std::nullopt)
+  if (const auto whole = known ? core::truncated(known->value) : std::nullopt) {
     return constant(Number::integer(*whole));
+  }
   if (fast_) return plain(Sort::Int, ir::convert(Primitive::I64, number.value));
 
   const ExprPtr value = writer_.hold(number.value);
@@ -130,10 +131,11 @@ ExprPtr Arithmetic::to_storage(const Value& number, Storage storage, Span span) 
     const ExprPtr fraction = ir::convert(storage == Storage::F64 ? Primitive::F64 : fraction_, number.value);
     return storage == Storage::F16 ? fraction : ir::convert(type, fraction);
   }
-  if (fast_)
+  if (fast_) {
     return ir::convert(type, is_integral(number.kind.sort) || type == Primitive::I32
                                  ? number.value
                                  : to_signed(number, span));
+  }
 
   // The ends of a narrow type are exact in a double, so a fraction is tested before it is converted.
   const bool tests_fraction = !is_integral(number.kind.sort) && limits.bytes <= 4;

@@ -134,8 +134,9 @@ Value Typer::form(const core::Expr& expr, Form form) {
 // One of two values. It is a Select unless an arm needs statements of its own.
 Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
                     const std::function<Value()>& if_false) {
-  if (const std::optional<bool> known = ir::constant_truth(*condition))
+  if (const std::optional<bool> known = ir::constant_truth(*condition)) {
     return *known ? if_true() : if_false();
+  }
   Value yes;
   Value no;
   ++conditional_depth_;
@@ -156,8 +157,9 @@ Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function
 Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span span) {
   Value chosen{yes.kind};
   const bool is_plain = arms.then.empty() && arms.otherwise.empty();
-  if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array))
+  if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array)) {
     arms.condition = writer_.hold(arms.condition);
+  }
 
   const auto pick = [&](const ir::ExprPtr& one, const ir::ExprPtr& other, const ir::Type& type) {
     if (is_plain) return one && other ? ir::select(type, arms.condition, one, other) : one ? one : other;
@@ -194,8 +196,9 @@ Value Typer::defined(Value value, const core::Expr& expr) {
   value.kind.may_be_undef = false;
   value.kind.past_end = {};
   value.defined = nullptr;
-  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0)
+  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0) {
     kinds_.value()[named->variable] = value.kind;
+  }
   return value;
 }
 

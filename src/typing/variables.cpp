@@ -78,8 +78,9 @@ void Typer::write(core::VariableId variable, const Value& value, Span span) {
 Value Typer::widen(const Value& value, const Kind& kind, Span span) {
   Value widened = value;
   widened.kind = kind;
-  if (kind.sort != Sort::Nothing && kind.sort < Sort::Array)
+  if (kind.sort != Sort::Nothing && kind.sort < Sort::Array) {
     widened.value = arithmetic_.widen(value, kind.sort, span);
+  }
   if (kind.may_be_undef && !value.defined) widened.defined = ir::boolean(true);
   return widened;
 }
@@ -90,15 +91,17 @@ void Typer::go_to(Meeting meeting) {
   Kinds& met = meetings_[meeting];
   for (const auto& [variable, kind] : Kinds(*kinds_)) {
     if (!(side == Side::Into ? lifetimes_.lives_into(*stmt, variable)
-                             : lifetimes_.lives_past(*stmt, variable)))
+                             : lifetimes_.lives_past(*stmt, variable))) {
       continue;
+    }
     Kind& wanted = met.try_emplace(variable, kind).first->second;
     if (Kind joined = join(wanted, kind); joined != wanted) {
       wanted = std::move(joined);
       meetings_grew_ = true;
     }
-    if (wanted != kind && wanted.sort < Sort::Mixed)
+    if (wanted != kind && wanted.sort < Sort::Mixed) {
       write(variable, widen(read(variable, stmt->span), wanted, stmt->span), stmt->span);
+    }
   }
   kinds_.reset();
 }

@@ -124,8 +124,9 @@ percuda_kernel* kernel_from_host(LookUp look_up) {
 TEST(CInterface, AHostSuppliesOuterVariables) {
   percuda_kernel* kernel = kernel_from_host([](void*, std::size_t, const char* name, percuda_name* answer) {
     if (name == std::string_view("$x")) answer->kind = PERCUDA_NAME_GRID_AXIS;
-    if (name == std::string_view("$gain"))
+    if (name == std::string_view("$gain")) {
       *answer = {.struct_size = sizeof *answer, .kind = PERCUDA_NAME_VARIABLE, .variable = 42};
+    }
     return true;
   });
   std::size_t count = 0;

@@ -27,8 +27,9 @@ Number element(Array& array, std::size_t index) {
 
 std::vector<double> elements(Array& array) {
   std::vector<double> values(array.size());
-  for (std::size_t index = 0; index < values.size(); ++index)
+  for (std::size_t index = 0; index < values.size(); ++index) {
     values[index] = element(array, index).as_double();
+  }
   return values;
 }
 

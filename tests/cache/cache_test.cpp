@@ -20,8 +20,9 @@ class DiskCache : public testing::Test {
   std::vector<fs::path> files() const { return {fs::directory_iterator(folder), {}}; }
 
   void age_all_files() const {
-    for (const fs::path& file : files())
+    for (const fs::path& file : files()) {
       fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+    }
   }
 
   tests::ScratchFolder scratch;

@@ -17,8 +17,9 @@ inline testing::AssertionResult fails_with(Code code, std::string_view words,
     action();
   } catch (const Error& error) {
     const std::string text = render(error.diagnostic());
-    if (error.diagnostic().code == code && text.find(words) != std::string::npos)
+    if (error.diagnostic().code == code && text.find(words) != std::string::npos) {
       return testing::AssertionSuccess();
+    }
     return testing::AssertionFailure()
            << "code " << static_cast<int>(error.diagnostic().code) << ", " << text;
   }

@@ -64,8 +64,9 @@ TEST(Emit, ForbidsFusingInTheTextItself) {
 }
 
 TEST(Emit, BuildsWithNvccAsItStands) {
-  if (std::string_view(PERCUDA_NVCC).empty())
+  if (std::string_view(PERCUDA_NVCC).empty()) {
     GTEST_SKIP() << "nvcc was not found when the build was configured";
+  }
   const ScratchFolder folder;
   std::ofstream(folder.path() + "/k.cu") << emit::list_cuda(hostile_trial().plan());
   const std::string command =

@@ -66,8 +66,9 @@ std::vector<Int128> awkward_values(Range allowed) {
 std::vector<std::span<const Int128>> stretches_of(std::span<const Int128> values) {
   std::vector<std::span<const Int128>> stretches{values};
   for (std::size_t length = 1; length <= 4; ++length) {
-    for (std::size_t first = 0; first + length <= values.size(); ++first)
+    for (std::size_t first = 0; first + length <= values.size(); ++first) {
       stretches.push_back(values.subspan(first, length));
+    }
   }
   return stretches;
 }

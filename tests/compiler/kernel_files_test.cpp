@@ -44,8 +44,9 @@ class KernelFolder : public testing::TestWithParam<const char*> {};
 TEST_P(KernelFolder, OptimisingChangesNoResultAndNoError) {
   const std::filesystem::path folder = GetParam();
   int compared = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(PERCUDA_TESTS_FOLDER / folder))
+  for (const auto& entry : std::filesystem::directory_iterator(PERCUDA_TESTS_FOLDER / folder)) {
     compared += compare_calls(folder / entry.path().filename());
+  }
   EXPECT_GT(compared, 0);
 }
 

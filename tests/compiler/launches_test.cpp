@@ -21,8 +21,9 @@ std::vector<std::int64_t> cells_of(const gpu::GridPart& part, const Grid& grid) 
         part.first.at(axis) + along_xyz(part.blocks).at(along) * along_xyz(part.threads).at(along);
     std::vector<std::int64_t> finer;
     for (const std::int64_t outer : cells) {
-      for (std::int64_t at = part.first.at(axis); at < std::min(end, grid[axis]); ++at)
+      for (std::int64_t at = part.first.at(axis); at < std::min(end, grid[axis]); ++at) {
         finer.push_back(outer * grid[axis] + at);
+      }
     }
     cells = std::move(finer);
   }

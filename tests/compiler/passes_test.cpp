@@ -25,8 +25,10 @@ int widest_integers(const ir::Kernel& kernel) {
   int bits = 32;
   ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
     ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
-      if (!ir::is_integer(expr->type) || expr->as<ir::Constant>() || expr->primitive() == ir::Primitive::I32)
+      if (!ir::is_integer(expr->type) || expr->as<ir::Constant>() ||
+          expr->primitive() == ir::Primitive::I32) {
         return;
+      }
       bits = std::max(bits, expr->primitive() == ir::Primitive::I128 ? 128 : 64);
     });
   });

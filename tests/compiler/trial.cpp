@@ -31,8 +31,9 @@ void check_ranges(ir::Kernel& kernel) {
   ir::rewrite_statements(kernel.body, [&](const ir::Stmt& stmt, ir::Block& block) {
     block.push_back(stmt);
     const auto* assign = stmt.as<ir::Assign>();
-    if (assign && assign->value->range != ir::range_of(assign->value->type))
+    if (assign && assign->value->range != ir::range_of(assign->value->type)) {
       block.push_back({stmt.span, range_check(kernel, stmt, *assign)});
+    }
   });
 }
 
@@ -75,8 +76,9 @@ std::string text_of(const runtime::Argument& argument) {
   for (std::size_t axis = array.shape().size(); axis-- > 0;) {
     const std::int64_t extent = array.shape()[axis];
     std::vector<std::string> rows;
-    for (auto first = items.begin(); first != items.end(); first += extent)
+    for (auto first = items.begin(); first != items.end(); first += extent) {
       rows.push_back("[" + joined({first, first + extent}, ",") + "]");
+    }
     items = std::move(rows);
   }
   return items.front();

@@ -85,8 +85,9 @@ Result enqueue(DevicePointer touched, std::size_t bytes, std::function<void()> w
 }
 
 Result work_until(std::size_t count) {
-  for (auto& queue = state().queue; state().queued_ever - queue.size() < count; queue.pop_front())
+  for (auto& queue = state().queue; state().queued_ever - queue.size() < count; queue.pop_front()) {
     queue.front()();
+  }
   return Result::Success;
 }
 
@@ -223,9 +224,10 @@ Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, api::Function, i
 Result cuLaunchKernel(api::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                       Stream, void**, void** extra) {
   return call_in_context(__func__, [&] {
-    if (extra)
+    if (extra) {
       controls().last_packed_parameters.assign(static_cast<char*>(extra[1]),
                                                *static_cast<std::size_t*>(extra[3]));
+    }
     return Result::Success;
   });
 }

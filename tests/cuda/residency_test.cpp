@@ -88,8 +88,9 @@ TEST_F(Residency, AFailedMoveLosesNothing) {
 
 TEST_F(Residency, ThreadsThatReadShareOneUpload) {
   std::vector<std::jthread> threads(8);
-  for (std::jthread& thread : threads)
+  for (std::jthread& thread : threads) {
     thread = std::jthread([&] { counted->on_device(device(), Access::Read); });
+  }
   threads.clear();
   EXPECT_EQ(uploads(), 1);
 }

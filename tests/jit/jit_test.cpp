@@ -194,8 +194,9 @@ TEST_F(Jit, BuildsFromManyThreadsAndInTheirForks) {
   std::array<std::jthread, 3> builders;
   for (int number = 0; std::jthread & builder : builders) {
     builder = std::jthread([first = number += 100] {
-      for (int value = first; value < first + 5; ++value)
+      for (int value = first; value < first + 5; ++value) {
         EXPECT_EQ(answer_of(returning(std::to_string(value))), value);
+      }
     });
   }
   EXPECT_EQ(answer_of(returning("8")), 8);
@@ -220,8 +221,9 @@ TEST_F(Jit, StartsNoThreadAndCatchesNoSignal) {
       std::ifstream status("/proc/self/status");
       std::string lines;
       for (std::string line; std::getline(status, line);) {
-        if (line.starts_with("Threads:") || line.starts_with("SigCgt:") || line.starts_with("SigIgn:"))
+        if (line.starts_with("Threads:") || line.starts_with("SigCgt:") || line.starts_with("SigIgn:")) {
           lines += line;
+        }
       }
       return lines;
     };

@@ -46,8 +46,9 @@ void InFolder::put(std::string_view name, std::string_view contents) const {
 
 std::vector<std::string> InFolder::files() const {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(path("")))
+  for (const auto& entry : std::filesystem::directory_iterator(path(""))) {
     names.push_back(entry.path().filename());
+  }
   std::sort(names.begin(), names.end());
   return names;
 }

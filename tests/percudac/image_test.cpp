@@ -22,8 +22,9 @@ TEST(Image, JpegComesBackNearlyTheSame) {
   const Argument copy = read_image(encode(original, ".jpg"), {});
   const ArrayView pixels(copy);
   ASSERT_EQ(pixels.shape(), (Shape{8, 8, 3}));
-  for (std::size_t index = 0; index < pixels.size(); ++index)
+  for (std::size_t index = 0; index < pixels.size(); ++index) {
     EXPECT_NEAR(pixels[index]->as_double(), index, 4);
+  }
 }
 
 TEST(Image, SixteenBitsAreKept) {

@@ -55,8 +55,9 @@ TEST(Npy, RefusesWhatItCannotTrust) {
       {npy_file("{'descr': '", ""), "elements of type '' cannot be read"},
       {npy_file("{}", ""), "it has no 'descr'"},
   };
-  for (const auto& bad : cases)
+  for (const auto& bad : cases) {
     EXPECT_THAT(error_from([&] { read_npy(bad.first, {}); }), HasSubstr(bad.second));
+  }
 }
 
 TEST(Npy, RefusesAFileCutOffAnywhere) {

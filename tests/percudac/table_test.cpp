@@ -59,8 +59,9 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"", "the file has no rows of numbers"},
       {"\xFF\xFE\x31\0"sv, "this is not UTF-8 text"},
   };
-  for (const auto& bad : cases)
+  for (const auto& bad : cases) {
     EXPECT_THAT(error_from([&] { read_csv(bad.first, {}); }), HasSubstr(bad.second));
+  }
   EXPECT_THAT(error_from([] { read_csv("a,b\n\n1,300\n", {Storage::U8}); }),
               HasSubstr("line 3, column 2: 300 does not fit type 'C'"));
 }

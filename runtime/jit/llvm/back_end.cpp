@@ -31,8 +31,9 @@ constexpr const char* pipeline =
 Owned<LLVMTargetMachineRef> machine_for(const Target& target) {
   LLVMTargetRef architecture = nullptr;
   char* error = nullptr;
-  if (LLVMGetTargetFromTriple(target.triple.c_str(), &architecture, &error))
+  if (LLVMGetTargetFromTriple(target.triple.c_str(), &architecture, &error)) {
     throw_message(error, LLVMDisposeMessage);
+  }
   std::string features;
   for (const std::string& feature : target.features) features += (features.empty() ? "" : ",") + feature;
   return {LLVMCreateTargetMachine(architecture, target.triple.c_str(), target.cpu.c_str(), features.c_str(),
@@ -43,8 +44,9 @@ Owned<LLVMTargetMachineRef> machine_for(const Target& target) {
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
                                                  LLVMDisposePassBuilderOptions);
-  if (LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options.get()))
+  if (LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options.get())) {
     throw_message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
+  }
 }
 
 }  // namespace
@@ -54,8 +56,9 @@ std::string generate_object(LLVMModuleRef module, const Target& target) {
   optimise(module, machine.get());
   LLVMMemoryBufferRef buffer = nullptr;
   char* error = nullptr;
-  if (LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module, LLVMObjectFile, &error, &buffer))
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module, LLVMObjectFile, &error, &buffer)) {
     throw_message(error, LLVMDisposeMessage);
+  }
   const Owned<LLVMMemoryBufferRef> object(buffer, LLVMDisposeMemoryBuffer);
   return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
 }

@@ -20,8 +20,9 @@ class HelperRoutines : public orc::DefinitionGenerator {
                             orc::JITDylibLookupFlags, const orc::SymbolLookupSet& wanted) override {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted) {
-      if (void* const address = dlsym(RTLD_DEFAULT, (*name).str().c_str()))
+      if (void* const address = dlsym(RTLD_DEFAULT, (*name).str().c_str())) {
         found[name] = llvm::JITEvaluatedSymbol::fromPointer(address);
+      }
     }
     return found.empty() ? llvm::Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
   }
@@ -49,8 +50,9 @@ class Session {
     if (llvm::Error error = layer_.add(library, std::move(object))) give_up(std::move(error));
 
     std::map<std::string, AnyFunction*> functions;
-    for (const auto& [name, symbol] : take(session_.lookup(orc::makeJITDylibSearchOrder(&library), names)))
+    for (const auto& [name, symbol] : take(session_.lookup(orc::makeJITDylibSearchOrder(&library), names))) {
       functions[(*name).str()] = llvm::jitTargetAddressToFunction<AnyFunction*>(symbol.getAddress());
+    }
     return functions;
   }
 

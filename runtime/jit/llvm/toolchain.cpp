@@ -45,8 +45,9 @@ class ErrorTrap {
 
  private:
   static void note(LLVMDiagnosticInfoRef diagnostic, void* log) {
-    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError) {
       *static_cast<std::string*>(log) += take_message(LLVMGetDiagInfoDescription(diagnostic)) + '\n';
+    }
   }
 
   std::string log_;

@@ -75,8 +75,9 @@ class NestedReader {
   void check_element(SV* element, std::size_t index) {
     if (has_active_magic(element)) fail(name_of(index) + " is tied or magical");
     if (AV* inner = array_behind(element)) rows_.refuse_inner_array(inner, index);
-    if (operand_.written && SvREADONLY(element))
+    if (operand_.written && SvREADONLY(element)) {
       fail("the kernel writes " + name_of(index) + ", which is read-only");
+    }
     if (SvREFCNT(element) > 1 && !SvREADONLY(element)) sharing_.note(element, operand_, index);
   }
 

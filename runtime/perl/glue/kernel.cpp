@@ -114,8 +114,9 @@ SV* describe_binding(pTHX_ const Binding& binding) {
     av_push(parameters, describe_parameter(aTHX_ parameter));
   }
   AV* variables = newAV();
-  for (const Binding::Variable& variable : binding.variables)
+  for (const Binding::Variable& variable : binding.variables) {
     av_push(variables, newRV_inc(variable.current(aTHX)));
+  }
   HV* facts = newHV();
   hv_stores(facts, "place", newSVpvn(binding.place.data(), binding.place.size()));
   hv_stores(facts, "parameters", newRV_noinc(as_sv(parameters)));

@@ -68,8 +68,9 @@ inline void prefetch_ahead(std::span<SV* const> row, std::size_t index) {
   constexpr std::size_t distance = 12;
   if (index + 2 * distance >= row.size()) return;
   __builtin_prefetch(row[index + 2 * distance]);
-  if (const SV* sooner = row[index + distance])
+  if (const SV* sooner = row[index + distance]) {
     __builtin_prefetch(static_cast<const char*>(SvANY(sooner)) + offsetof(XPVIV, xiv_iv));
+  }
 }
 
 inline std::string_view text_of(pTHX_ SV* sv) {

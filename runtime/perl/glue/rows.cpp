@@ -71,8 +71,9 @@ void Rows::check_row(AV* row, std::size_t depth, std::size_t index) const {
   if (has_active_magic(as_sv(row))) {
     fail(name_at(depth, index) + " is a tied or magical array", "pass a plain copy: `[@$array]`");
   }
-  if (operand_.written && SvREADONLY(row))
+  if (operand_.written && SvREADONLY(row)) {
     fail("the kernel writes " + name_at(depth, index) + ", which is read-only");
+  }
   const auto length = static_cast<std::int64_t>(elements_of(row).size());
   if (length == shape_[depth]) return;
   check_acyclic(row, depth, index);

@@ -18,8 +18,9 @@ Sighandler_t perls_handler() {
 template <class... Details>
 void on_signal(int number, Details... details) {
   percuda_cancellation* cancellation = running_call;
-  if (cancellation && std::ranges::count(stopping_signals, number) > 0)
+  if (cancellation && std::ranges::count(stopping_signals, number) > 0) {
     percuda_cancellation_set(cancellation, true);
+  }
   perls_handler()(number, details...);
 }
 

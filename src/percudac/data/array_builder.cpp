@@ -71,8 +71,9 @@ runtime::ArrayPtr ArrayBuilder::typed(const Shape& shape, Storage type, const Pl
   std::byte* const elements = array->on_host(runtime::Access::Overwrite).data();
   for (std::size_t index = 0; index < size(); ++index) {
     const Scalar value = element(index);
-    if (!value || !store_element(type, elements, index, *value))
+    if (!value || !store_element(type, elements, index, *value)) {
       fail_to_store(type, value, place(index) + ": ");
+    }
   }
   return array;
 }

@@ -58,8 +58,9 @@ class TableReader {
   // An empty field at either end of the first row was no margin if another row fills its column.
   void check_margins(std::size_t first_line, Columns filled) const {
     if (filled.begin < columns_.begin) fail_empty_field({first_line, filled.begin + 1});
-    if (filled.end > columns_.end && first_width_ > columns_.end)
+    if (filled.end > columns_.end && first_width_ > columns_.end) {
       fail_empty_field({first_line, columns_.end + 1});
+    }
   }
 
   void check_header(std::size_t first_line) const {

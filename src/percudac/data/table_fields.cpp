@@ -37,8 +37,9 @@ bool has_word(std::string_view field) {
 }
 
 bool is_label(std::string_view field) {
-  if (field.empty() || parse_number(field) || keyword_value(field) || marks_missing_value(field))
+  if (field.empty() || parse_number(field) || keyword_value(field) || marks_missing_value(field)) {
     return false;
+  }
   return is_letter_byte(field.front()) || has_word(field) || std::ranges::none_of(field, is_digit_byte);
 }
 
@@ -83,8 +84,9 @@ void fail_empty_field(FieldPlace place) {
 
 Scalar FieldReader::read(std::string_view field, FieldPlace place) {
   constexpr std::string_view typeset_minus = "\u2212";
-  if (field.starts_with(typeset_minus))
+  if (field.starts_with(typeset_minus)) {
     return read(fmt::format("-{}", field.substr(typeset_minus.size())), place);
+  }
   if (const std::optional<Number> number = parse_number(field)) {
     if (field.find('.') != std::string_view::npos) note_mark(first_point_, field, place);
     return number;

@@ -30,8 +30,9 @@ Shape parse_shape(std::string_view text) {
 // Null if there is no such generator.
 runtime::ArrayPtr generate(std::string_view text, std::optional<Storage> type, std::uint64_t seed) {
   const auto shape = [&] { return parse_shape(text.substr(text.find(':') + 1)); };
-  if (text.starts_with("zeros:"))
+  if (text.starts_with("zeros:")) {
     return std::make_shared<runtime::Array>(type.value_or(Storage::I64), shape());
+  }
   if (text.starts_with("iota:")) return runtime::iota(type.value_or(Storage::I64), shape());
   if (text.starts_with("random:")) return runtime::random(type.value_or(Storage::F64), shape(), seed);
   return nullptr;

@@ -53,8 +53,9 @@ Shape grid_of(const Runner& kernel, std::span<const Argument> arguments) {
         [&](const NameInOption& name) { return extents_named(name, kernel, arguments); });
     grid.insert(grid.end(), extents.begin(), extents.end());
   }
-  if (const std::optional<int> dim = kernel.options().dim)
+  if (const std::optional<int> dim = kernel.options().dim) {
     grid.resize(std::min<std::size_t>(*dim, grid.size()));
+  }
   return grid;
 }
 
