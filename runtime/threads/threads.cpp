@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "runtime/threads/workers.hpp"
 
@@ -27,7 +28,7 @@ class Chunks {
       : total_(total), grain_(grain), size_((total - 1) / grain + 1), body_(body) {}
 
   std::int64_t size() const { return size_; }
-  bool all_taken() const { return next_.load(std::memory_order_relaxed) >= size_; }
+  bool all_taken() const { return std::cmp_greater_equal(next_.load(std::memory_order_relaxed), size_); }
 
   void run(int slot) noexcept {
     try {
@@ -46,13 +47,17 @@ class Chunks {
   }
 
  private:
-  std::int64_t take() { return next_.fetch_add(1, std::memory_order_relaxed); }
+  // The count is unsigned, as each thread takes one past the end.
+  std::int64_t take() {
+    return static_cast<std::int64_t>(
+        std::min<std::uint64_t>(next_.fetch_add(1, std::memory_order_relaxed), size_));
+  }
 
   std::int64_t total_;
   std::int64_t grain_;
   std::int64_t size_;
   Body body_;
-  alignas(cache_line) std::atomic<std::int64_t> next_ = 0;
+  alignas(cache_line) std::atomic<std::uint64_t> next_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
 };
