@@ -207,7 +207,15 @@ TEST_F(FreshProcess, ExitsCleanlyAfterWork) {
   expect_with("4", [] { return on_every_thread(); });
 }
 
-TEST_F(FreshProcess, ForksWithNoWorkerLeftAndGoesOnInBoth) {
+class Fork : public FreshProcess {
+#ifdef __SANITIZE_THREAD__
+  void SetUp() override {
+    GTEST_SKIP() << "ThreadSanitizer keeps a thread of its own, and cannot follow a fork among threads";
+  }
+#endif
+};
+
+TEST_F(Fork, LeavesNoWorkerAndGoesOnInBoth) {
   expect_with("4", [] {
     for (int round = 0; round < 20; ++round) {
       if (!on_every_thread() || !holds_in_child([] { return on_every_thread(); })) return false;
@@ -218,7 +226,7 @@ TEST_F(FreshProcess, ForksWithNoWorkerLeftAndGoesOnInBoth) {
   });
 }
 
-TEST_F(FreshProcess, ForksWhileAnotherThreadIsAtWork) {
+TEST_F(Fork, WorksWhileAnotherThreadIsBusy) {
   expect_with("4", [] {
     std::atomic<bool> started = false;
     std::jthread other([&](const std::stop_token& stop) {
