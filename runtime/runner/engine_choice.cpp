@@ -22,7 +22,8 @@ bool repays_gpu(Specialisation& kernel, const Call& call) {
   for (const ArrayPtr& array : call.arrays) {
     if (array) each_call += copying_array + copying_byte * static_cast<double>(array->size_in_bytes());
   }
-  const double operation = has_cpu_engine() ? compiled_operation / threads::count() : interpreted_operation;
+  const double operation =
+      jit::why_unavailable() ? interpreted_operation : compiled_operation / threads::count();
   const double saving = operation * ir::estimate_work(kernel.kernel(), call.shape) - each_call;
   const double once =
       kernel.has_run_on_gpu() ? 0 : compiling + (cuda::stage() == cuda::Stage::Started ? 0 : starting_cuda);
@@ -32,9 +33,14 @@ bool repays_gpu(Specialisation& kernel, const Call& call) {
 
 }  // namespace
 
-bool has_cpu_engine() {
-  static const bool is_installed = !jit::why_unavailable();
-  return is_installed;
+// Whether LLVM's own libraries are there shows only when they are loaded.
+const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call) {
+  try {
+    return jit::why_unavailable() ? nullptr : &kernel.for_cpu(call);
+  } catch (const Error& error) {
+    if (error.diagnostic().code != Code::Unavailable) throw;
+    return nullptr;
+  }
 }
 
 cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {

@@ -4,7 +4,8 @@
 
 namespace percuda::runtime {
 
-bool has_cpu_engine();
+// What `auto` runs on the host, or null for the interpreter.
+const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call);
 
 // The GPU that `auto` takes for this call, or null for the host. A small call does not start CUDA, and
 // data that is on a GPU stays there.

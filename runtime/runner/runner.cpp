@@ -45,13 +45,15 @@ struct Runner::Prepared {
     engine = runner.requested_engine(options);
     if (engine == Engine::Auto) {
       device = gpu_worth_using(specialisation, call, ordinal);
-      engine = device ? Engine::Gpu : has_cpu_engine() ? Engine::Cpu : Engine::Interp;
+      cpu_kernel = device ? nullptr : cpu_kernel_if_available(specialisation, call);
+      engine = device ? Engine::Gpu : Engine::Interp;
+      if (cpu_kernel) engine = Engine::Cpu;
     }
     if (engine == Engine::Gpu) {
       const bool stoppable = options.cancelled || settings.timeout_seconds;
       gpu_kernel =
           &specialisation.for_gpu(device ? *device : cuda::Device::get(ordinal.value_or(0)), call, stoppable);
-    } else if (engine == Engine::Cpu) {
+    } else if (engine == Engine::Cpu && !cpu_kernel) {
       cpu_kernel = &specialisation.for_cpu(call);
     } else if (engine == Engine::Perl) {
       fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
