@@ -96,7 +96,7 @@ dies_like { $_->[0]->() } $_->[1], $_->[1] for @refused;
 
 sub touch :Kernel(size => [1]) ($out, $vast) { $out->[$x] = $vast->[$x] + 1 }
 my $kept = [5];
-dies_like { touch($kept, PerCUDA::zeros([ 2**47 ])) } 'out of memory', 'an array past all memory';
+dies_like { touch($kept, PerCUDA::zeros([ 2**47 ])) } qr/out [ ] of [ ] (?:GPU [ ])? memory/x, 'an array past all memory';
 is_deeply [ @$kept, touch([], PerCUDA::zeros([1]))->@* ], [ 5, 1 ],
   'the data is whole, and the next call works';
 
