@@ -13,7 +13,7 @@ GangPrinter::GangPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedu
     : CpuPrinter(kernel, schedule, std::move(is_shared)),
       nest_(*ir::parallel_loop_of(kernel)),
       lanes_(kernel, nest_.body, nest_.axes[schedule.lane_axis.value()].counter),
-      vectors_(kernel, spelling(), lanes_),
+      vectors_(kernel, spelling(), lanes_, !schedule.band_axis),
       on_(spelling().claim("on")) {}
 
 std::string GangPrinter::innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
@@ -123,6 +123,31 @@ std::string GangPrinter::check(const ir::Check& check) {
                      vectors_.expr(*check.condition, on_), indented(on_failure));
 }
 
+// A scalar test that is true if the condition holds in any lane, where that only compares the lanes' counter
+// with what they have in common. So gangs away from the edges of a stencil never compute a mask.
+std::optional<std::string> GangPrinter::may_hold(const ir::Expr& condition) {
+  if (!lanes_.varies(condition)) return "(" + spelling().expr(condition) + ")";
+  const std::vector<ir::ExprPtr>& operands = condition.operands;
+  if (condition.is(ir::Op::Or)) {
+    const std::optional<std::string> first = may_hold(*operands[0]);
+    const std::optional<std::string> second = may_hold(*operands[1]);
+    return first && second ? std::optional(*first + " || " + *second) : std::nullopt;
+  }
+  const bool is_equality = condition.is(ir::Op::Equal);
+  if (!is_equality && !condition.is(ir::Op::Less) && !condition.is(ir::Op::LessEqual)) return std::nullopt;
+
+  const std::size_t axis = schedule().lane_axis.value();
+  for (const int side : {0, 1}) {
+    const auto* named = operands[side]->as<ir::Read>();
+    if (!named || named->variable != nest_.axes[axis].counter || lanes_.varies(*operands[1 - side])) continue;
+    const std::string other = spelling().expr(*operands[1 - side]);
+    if (is_equality) return fmt::format("pc::u64({}) - {} < pc::gang", other, counters_[axis]);
+    return fmt::format(fmt::runtime(side == 0 ? "{0} <= ({1})" : "({1}) < {0} + pc::gang"), counters_[axis],
+                       other);
+  }
+  return std::nullopt;
+}
+
 std::string GangPrinter::branch(const ir::Stmt& stmt, const ir::If& branch) {
   if (!lanes_.diverges(stmt)) {
     const std::string head = fmt::format("if ({}) {{\n", spelling().expr(*branch.condition));
@@ -132,8 +157,11 @@ std::string GangPrinter::branch(const ir::Stmt& stmt, const ir::If& branch) {
   const std::string taking = new_mask("taking");
   std::string text = fmt::format("{} = {} & {};\n", taking, on_, vectors_.expr(*branch.condition, on_));
   if (const std::optional<ir::LabelId> exit = ir::conditional_exit(stmt)) {
-    return text + fmt::format("{0} |= {1};\n{2} &= ~{1};\n{3}", exits_.at(*exit).left, taking, on_,
-                              skip_if_none_is_on());
+    text += fmt::format("{0} |= {1};\n{2} &= ~{1};\n{3}", exits_.at(*exit).left, taking, on_,
+                        skip_if_none_is_on());
+    const std::optional<std::string> is_near = may_hold(*branch.condition);
+    return is_near ? fmt::format("if (__builtin_expect({}, false)) {{\n{}}}\n", *is_near, indented(text))
+                   : text;
   }
 
   const std::string waiting = new_mask("waiting");

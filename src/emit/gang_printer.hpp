@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,7 @@ class GangPrinter final : public CpuPrinter {
   std::string statement(const ir::Stmt& stmt);
   std::string assignment(const ir::Stmt& stmt, const ir::Assign& assign);
   std::string check(const ir::Check& check);
+  std::optional<std::string> may_hold(const ir::Expr& condition);
   std::string branch(const ir::Stmt& stmt, const ir::If& branch);
   std::string counted_loop(const ir::Stmt& stmt, const ir::For& loop);
   std::string look_for_stop();

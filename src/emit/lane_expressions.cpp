@@ -129,11 +129,14 @@ std::string LaneExpressions::access(std::string_view function, const ir::Type& v
   const bool is_local = kernel_[origin].role == ir::Array::Role::Local;
   const bool is_consecutive =
       !lanes_.varies(array) && (is_local ? !lanes_.varies(index) : lanes_.is_consecutive(index));
+  const char* const pattern = !is_consecutive              ? "scattered"
+                              : is_streaming_ && !is_local ? "stream"
+                                                           : "consecutive";
   std::string at = offset(array, index, on);
   if (is_local) {
     at += fmt::format(" * pc::gang + __builtin_convertvector(pc::lane_numbers, {})", type(array.type));
   }
-  return fmt::format("pc::{}<{}, {}, {}>({}.data, {}, {}", function, lane_type(value), is_consecutive,
+  return fmt::format("pc::{}<{}, pc::{}, {}>({}.data, {}, {}", function, lane_type(value), pattern,
                      lane_type(array.type), scalars_.name(origin), at, on);
 }
 

@@ -13,8 +13,9 @@ namespace percuda::emit {
 // array is its offset. `on` names the mask of the lanes that evaluate the expression.
 class LaneExpressions {
  public:
-  LaneExpressions(const ir::Kernel& kernel, CExpressions& scalars, const ir::Divergence& lanes)
-      : kernel_(kernel), scalars_(scalars), lanes_(lanes) {}
+  LaneExpressions(const ir::Kernel& kernel, CExpressions& scalars, const ir::Divergence& lanes,
+                  bool is_streaming)
+      : kernel_(kernel), scalars_(scalars), lanes_(lanes), is_streaming_(is_streaming) {}
 
   // The type of one lane, and of all.
   std::string lane_type(const ir::Type& type) const;
@@ -45,6 +46,7 @@ class LaneExpressions {
   const ir::Kernel& kernel_;
   CExpressions& scalars_;
   const ir::Divergence& lanes_;
+  bool is_streaming_;  // Each gang is followed by its neighbour along memory.
 };
 
 }  // namespace percuda::emit

@@ -142,10 +142,23 @@ template <class Value, class Element, class Index>
   PC_EACH_LANE(lane, bits) data[at.lane[lane]] = static_cast<Element>(values.lane[lane]);
 }
 
-template <class Value, bool Consecutive, class Index, class Element>
+// How the lanes of an access lie in memory. A stream is consecutive, and the next gang goes on where it ends.
+enum Pattern { scattered, consecutive, stream };
+
+// The hardware's own prefetch starts afresh at each page.
+template <Pattern Kind, bool Writes, class Element>
+PC_FUNCTION void prefetch(const Element* at) {
+  constexpr u64 distance = 2048;
+  for (u64 line = 0; Kind == stream && line < sizeof(Element) * gang; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(reinterpret_cast<u64>(at) + distance + line), Writes);
+  }
+}
+
+template <class Value, Pattern Kind, class Index, class Element>
 PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const Mask& on) {
   if (PC_ALL(on)) {
-    if constexpr (Consecutive && is_vector_element<Element>) {
+    if constexpr (Kind != scattered && is_vector_element<Element>) {
+      prefetch<Kind, false>(data + at[0]);
       Lanes<Element> elements;
       __builtin_memcpy(&elements, data + at[0], sizeof elements);
       return __builtin_convertvector(elements, Lanes<Value>);
@@ -161,10 +174,11 @@ PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const
   return __builtin_bit_cast(Lanes<Value>, values);
 }
 
-template <class Value, bool Consecutive, class Index, class Element>
+template <class Value, Pattern Kind, class Index, class Element>
 PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, const Lanes<Value>& values) {
-  if constexpr (Consecutive && is_vector_element<Element>) {
+  if constexpr (Kind != scattered && is_vector_element<Element>) {
     if (PC_ALL(on)) {
+      prefetch<Kind, true>(data + at[0]);
       const auto elements = __builtin_convertvector(values, Lanes<Element>);
       __builtin_memcpy(data + at[0], &elements, sizeof elements);
       return;
