@@ -32,7 +32,7 @@ class Input {
     return pegtl::internal::marker<iterator_t, Mode>(cursor_.at);
   }
 
-  struct eol_t {
+  struct eol_t {  // NOLINT(readability-identifier-naming): PEGTL asks for this name.
     static constexpr int ch = '\n';
   };
 
