@@ -7,13 +7,18 @@ function(kernel_files_test name)
   set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-kernel_files_test(interp --engine interp)
 kernel_files_test(cpu --engine cpu)
 kernel_files_test(gpu --engine gpu)
 set_tests_properties(kernels.gpu PROPERTIES LABELS gpu)
 
-# These spend their time in LLVM and NVRTC, which the sanitizers do not see into.
+# The sanitizers would see nothing new in these: tests/compiler interprets the same files, and the rest of the
+# time is spent in perl, LLVM and NVRTC.
 if(NOT PERCUDA_SANITIZE)
+  kernel_files_test(interp --engine interp)
+  if(TARGET percuda_perl)
+    kernel_files_test(module --module --engine interp)
+    set_tests_properties(kernels.module PROPERTIES ENVIRONMENT PERL5LIB=${PROJECT_BINARY_DIR}/perl/blib/arch)
+  endif()
   kernel_files_test(nvrtc --compile)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     kernel_files_test(cpu_baseline --engine cpu)

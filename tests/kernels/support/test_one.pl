@@ -62,6 +62,8 @@ sub fault_in_compiling {
 my $find_fault = { reference => \&fault_in_perl, compile => \&fault_in_compiling }->{$route} // \&fault_on_engine;
 my $target     = $route eq 'compile' ? 'gpu' : $engine;
 plan skip_all => "not meant for $target" if $route ne 'reference' && !$case->is_meant_for($target);
+plan skip_all => 'perl reports a syntax error before the module sees it'
+  if $route eq 'module' && $case->must_fail && $case->error_pattern =~ /\A syntax [ ] error/x;
 
 for my $arguments ($route eq 'compile' ? $case->runs_of_distinct_types : $case->runs) {
     my $fault = $find_fault->($arguments->@*);

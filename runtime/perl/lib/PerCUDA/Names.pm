@@ -96,7 +96,6 @@ sub find_sub ($self, $scope, $name) {
         $code = *{$glob}{CODE} // return {};
         push $self->{helpers}->@*, $glob if !$self->{guarded}{ address($glob) }++;
     }
-    return {} if !defined &$code;
 
     my $cv = B::svref_2object($code);
     return $self->constant($code, substr $name, 1) if $cv->CvFLAGS & B::CVf_CONST();
@@ -104,6 +103,9 @@ sub find_sub ($self, $scope, $name) {
     my $origin = $cv->GV->isa('B::GV') ? $cv->GV->STASH->NAME : q{};
     return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME }
       if $LIBRARY{$origin} || $cv->XSUB;
+
+    # This comes last because POSIX defines some of its functions only when they are first called.
+    return {} if !defined &$code;
     return $self->with_scope(PerCUDA::Source::of_code($code), code => $code);
 }
 
