@@ -51,7 +51,8 @@ TEST(Schedules, JamNoRowsThatMayFailOrPartWays) {
 }
 
 TEST(Gangs, BlendOnlyWhatAWaitingLaneStillNeeds) {
-  ir::Kernel kernel = benchmark_trial("mandelbrot").optimised();
+  const Trial trial = benchmark_trial("mandelbrot");
+  ir::Kernel kernel = trial.optimised();
   const ir::CpuSchedule schedule = ir::schedule_for_cpu(kernel, 1, avx512_register_bytes);
   const std::string text = emit::emit_cpu(kernel, schedule, {false}).text;
   EXPECT_THAT(text, testing::HasSubstr("i = pc::select<int>(on,"));

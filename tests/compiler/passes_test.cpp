@@ -150,7 +150,8 @@ TEST(Passes, ExpandOnlyTheUpdatesThatNoOtherCellShares) {
 TEST(Passes, PruneWhatHasNoEffectButNotWhatMayFail) {
   const std::string_view body =
       "my $unused = exp $n; my @w = ($n, 2); $unused += 1 / $n; $out->[$x] = 1 if $x >= 0;";
-  const ir::Kernel pruned = trial_of(body).optimised();
+  const Trial trial = trial_of(body);
+  const ir::Kernel pruned = trial.optimised();
   EXPECT_THAT(to_string(pruned), Not(HasSubstr("exp(")));
   EXPECT_EQ(count_statements<ir::Store>(pruned), 1);
   EXPECT_EQ(count_statements<ir::If>(pruned) + count_statements<ir::Region>(pruned), 0);
