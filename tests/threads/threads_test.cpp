@@ -227,6 +227,9 @@ TEST_F(Fork, LeavesNoWorkerAndGoesOnInBoth) {
 }
 
 TEST_F(Fork, WorksWhileAnotherThreadIsBusy) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's own locks stay held in a child if another thread had them at the fork";
+#endif
   expect_with("4", [] {
     std::atomic<bool> started = false;
     std::jthread other([&](const std::stop_token& stop) {
