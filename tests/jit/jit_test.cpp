@@ -200,6 +200,10 @@ TEST_F(Jit, BuildsFromManyThreadsAndInTheirForks) {
     });
   }
   EXPECT_EQ(answer_of(returning("8")), 8);
+#ifdef __SANITIZE_ADDRESS__
+  // AddressSanitizer's own locks stay held in a child if another thread had them at the fork.
+  for (std::jthread& builder : builders) builder.join();
+#endif
   const pid_t child = fork();
   if (child == 0) _exit(answer_of(returning("9")));
   int status = 0;
