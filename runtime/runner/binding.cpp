@@ -121,7 +121,8 @@ void Binding::add(const Argument& argument) {
       [](const ArrayPtr& array) { return Input{.elements = array}; },
       [](const UntypedArrayPtr& array) {
         return Input{.elements = array->values, .defined = array->defined, .is_typed = false};
-      }));
+      },
+      [](const auto&) -> Input { fail(Code::Type, "a grid kernel takes numbers and rectangular arrays"); }));
 }
 
 // Names for one array stay apart if the kernel writes it under none of them.
@@ -283,7 +284,7 @@ void Binding::hand_back(std::span<Argument> arguments) const {
     if (!described(position).written) continue;
     const Input& input = inputs_[inputs_[position].same_as.value_or(position)];
     match(
-        arguments[position], [](Scalar&) {}, [&](ArrayPtr& array) { array = input.elements; },
+        arguments[position], [](auto&) {}, [&](ArrayPtr& array) { array = input.elements; },
         [&](UntypedArrayPtr& array) {
           *array = {input.elements, input.defined};
         });

@@ -30,7 +30,7 @@ std::string subscripts_text(const Shape& shape, std::size_t index) {
 
 ArrayPtr values_of(const Argument& argument) {
   return match(
-      argument, [](const Scalar&) { return ArrayPtr{}; }, [](const ArrayPtr& array) { return array; },
+      argument, [](const auto&) { return ArrayPtr{}; }, [](const ArrayPtr& array) { return array; },
       [](const UntypedArrayPtr& array) { return array->values; });
 }
 
