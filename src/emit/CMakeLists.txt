@@ -1,6 +1,6 @@
 percuda_library(emit
-  SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp declarations.cpp function_printer.cpp
-          gang_printer.cpp identifiers.cpp lane_expressions.cpp
+  SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
+          function_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
   LINKS percuda_passes)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)

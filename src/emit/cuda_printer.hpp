@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "src/emit/function_printer.hpp"
+
+namespace percuda::emit {
+
+// Prints a kernel as a CUDA function in which one thread runs each cell, with the last axis along x. If it is
+// `stoppable`, its loops look now and then for the host's signal to stop. Other schedules derive from it.
+class CudaPrinter : public FunctionPrinter {
+ public:
+  CudaPrinter(const ir::Kernel& kernel, bool stoppable) : FunctionPrinter(kernel), stoppable_(stoppable) {}
+
+  // The result's text is the function alone, named for the kernel and the suffix.
+  Emitted print(std::string_view suffix) &&;
+
+ protected:
+  bool is_stoppable() const { return stoppable_; }
+
+  // What stands between `void` and the function's name, with a space after it.
+  virtual std::string attributes() { return ""; }
+  std::string parallel(const ir::Parallel& nest) override;
+  std::string update(const ir::Update& update) override;
+  std::string start_of_trip() override;
+
+ private:
+  bool stoppable_;
+};
+
+// Puts the prelude above a function, which is then ready to compile.
+Emitted with_cuda_prelude(Emitted function);
+
+}  // namespace percuda::emit
