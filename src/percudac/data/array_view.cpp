@@ -36,7 +36,7 @@ ArrayPtr values_of(const Argument& argument) {
 
 Argument copy_of(const Argument& argument) {
   return match(
-      argument, [](const Scalar& scalar) -> Argument { return scalar; },
+      argument, [](const auto& other) -> Argument { return other; },
       [](const ArrayPtr& array) -> Argument { return array->copy(); },
       [](const UntypedArrayPtr& array) -> Argument {
         return std::make_shared<runtime::UntypedArray>(
