@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +15,7 @@
 #include "src/kernel/host.hpp"
 #include "src/kernel/options.hpp"
 #include "src/kernel/parameter.hpp"
+#include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -27,6 +30,10 @@ struct CallOptions {
   const std::atomic<bool>* cancelled = nullptr;
   // Fills in the seconds of the report, at the cost of more waits on the GPU.
   bool timed = false;
+  bool wants_list = true;  // If not, a plain kernel is called in scalar context, and returns one value.
+  std::uint64_t seed = 0;  // For `rand`, until the kernel calls `srand`.
+  // Gets what the kernel prints, in perl's order and on the caller's thread. Without it, that is dropped.
+  std::function<void(Channel, std::string_view)> print;
 };
 
 struct CallReport {
@@ -34,6 +41,9 @@ struct CallReport {
   double compile_seconds = 0;  // With starting the engine; next to nothing once both are done.
   double copy_seconds = 0;     // To the device. Results come back when they are read.
   double run_seconds = 0;      // On the GPU, between two events around the launch.
+  // Only for a plain kernel: what it returned, and whether it may have written each argument.
+  std::vector<Argument> returned;
+  std::vector<bool> written;
 };
 
 enum class Listing { Ast, Ir, Cuda };
@@ -49,7 +59,10 @@ class Runner {
 
   const std::string& name() const;
   const KernelOptions& options() const;  // With the overrides applied.
+  bool is_plain() const { return options().size.empty(); }
+  // Those that have names. A plain kernel may take more arguments than these, or fewer.
   const std::vector<Parameter>& parameters() const;
+  bool uses_rand() const;
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;
   // The parameters that a call from Perl returns: `retval`, or else those that are written.
