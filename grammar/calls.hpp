@@ -26,7 +26,7 @@ using list_after = sor<token<in_parentheses<Lead, opt<expression>>>, nested<Lead
 // Braces with a comma after them held a hash, whose text reads as a block too.
 struct leading_block : seq<block, opt<extend<Kind::AnonymousHash, comma>>> {};
 
-struct simple_scalar : token<one<'$'>, qualified_name> {};
+struct simple_scalar : token<node<Kind::Scalar, one<'$'>, node<Kind::Name, qualified_name>>> {};
 struct standard_handle : keyword<"STDOUT", "STDERR"> {};
 struct handle
     : node<Kind::Handle,
@@ -35,7 +35,8 @@ struct handle
 };
 
 // After `sort`, any word that is not perl's own names the comparison, even before parentheses.
-struct comparator : node<Kind::Comparator, sor<token<marked<role::SubName{}, qualified_name>>, simple_scalar>,
+struct comparator : node<Kind::Comparator,
+                         sor<token<node<Kind::Name, marked<role::SubName{}, qualified_name>>>, simple_scalar>,
                          sor<surely_a_term, ahead<one<'('>>>> {};
 
 struct parenthesised_arguments : token<arguments_in_parentheses> {};

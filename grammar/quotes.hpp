@@ -7,7 +7,7 @@
 namespace percuda::grammar {
 
 // In a string, a subscript follows with no gap, and `${name}` takes none.
-struct inner_subscripts : seq<opt<sor<index, key>>, star<opt<text<"->">>, sor<arrow_index, key>>,
+struct inner_subscripts : seq<opt<sor<index, key>>, star<opt<text<"->">>, sor<arrow_index, arrow_key>>,
                               opt<text<"->">, postfix_array>> {};
 struct inner_scalar
     : sor<last_index, node<Kind::Scalar, one<'$'>, braced_name>, seq<scalar, inner_subscripts>> {};

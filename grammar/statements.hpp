@@ -52,7 +52,7 @@ struct package_statement : node<Kind::Package, keyword<"package">, expect<Proble
                                 opt<version>, sor<block, statement_end>> {};
 
 // Perl's guess at what braces hold where a statement may start.
-struct first_key : token<sor<identifier, quoted_by<'\''>, quoted_by<'"'>>> {};
+struct first_key : token<sor<plus<word_letter>, quoted_by<'\''>, quoted_by<'"'>>> {};
 struct looks_like_hash
     : seq<symbol<"{">, sor<seq<first_key, fat_comma>, seq<not_at<pegtl::lower>, first_key, comma>,
                            seq<symbol<"}">, one_of<";}">>>> {};

@@ -36,26 +36,29 @@ struct arguments_in_parentheses : in_parentheses<opt<expression>> {};
 struct index : extend<Kind::Index, index_in_brackets> {};
 struct arrow_index : extend<Kind::ArrowIndex, index_in_brackets> {};
 struct key : extend<Kind::Key, key_in_braces> {};
+struct arrow_key : extend<Kind::ArrowKey, key_in_braces> {};
 struct code_call : extend<Kind::CodeCall, arguments_in_parentheses> {};
+struct ampersand_call : extend<Kind::AmpersandCall, arguments_in_parentheses> {};
 
 // Between two subscripts the arrow is optional.
-struct further_subscripts : star<token<sor<arrow_index, key, code_call>>> {};
+struct further_subscripts : star<token<sor<arrow_index, arrow_key, code_call>>> {};
 struct subscripts : seq<token<sor<index, key>>, further_subscripts> {};
 
 struct variable_term : sor<token<last_index>, seq<token<sor<scalar, array, hash, glob>>, opt<subscripts>>,
-                           seq<token<code>, opt<token<code_call>, further_subscripts>>> {};
+                           seq<token<code>, opt<token<ampersand_call>, further_subscripts>>> {};
 
 // What may follow `->`.
 struct postfix_array : sor<extend<Kind::ArrowArray, text<"@*">>, extend<Kind::ArrowLastIndex, text<"$#*">>,
                            extend<Kind::ArrowSlice, one<'@'>, index_in_brackets>> {};
+struct postfix_hash
+    : sor<extend<Kind::ArrowHash, text<"%*">>, extend<Kind::ArrowHashSlice, one<'@'>, key_in_braces>> {};
 struct postfix_other
     : extend<Kind::ArrowOther,
-             sor<seq<one_of<"$%&*">, one<'*'>>, seq<one_of<"@%*">, sor<index_in_brackets, key_in_braces>>>> {
-};
+             sor<seq<one_of<"$&*">, one<'*'>>, seq<one_of<"%*">, sor<index_in_brackets, key_in_braces>>>> {};
 struct method_call
     : extend<Kind::MethodCall, token<sor<qualified_name, scalar>>, opt<arguments_in_parentheses>> {};
-struct after_arrow : sor<seq<token<sor<arrow_index, key, code_call>>, further_subscripts>,
-                         token<sor<postfix_array, postfix_other, method_call>>> {};
+struct after_arrow : sor<seq<token<sor<arrow_index, arrow_key, code_call>>, further_subscripts>,
+                         token<sor<postfix_array, postfix_hash, postfix_other, method_call>>> {};
 struct arrow_suffix : seq<symbol<"->">, expect<Problem::AfterArrow, after_arrow>> {};
 
 }  // namespace percuda::grammar

@@ -21,9 +21,9 @@ enum class Kind : std::uint8_t {
   PlainString,   // Text
   Interpolated,  // Text and expressions
   Words,         // Text
-  Regex,
+  Regex,         // Text
   Substitution,
-  Transliteration,
+  Transliteration,  // Text, Text
   Command,
   Heredoc,
   Readline,
@@ -39,21 +39,25 @@ enum class Kind : std::uint8_t {
   Index,           // head, subscript
   ArrowIndex,      // head, subscript
   Key,             // head, subscript
+  ArrowKey,        // head, subscript
   CodeCall,        // head, arguments?
+  AmpersandCall,   // Code, arguments?
   MethodCall,      // head, ...
   ArrowArray,      // head
   ArrowLastIndex,  // head
   ArrowSlice,      // head, subscript
+  ArrowHash,       // head
+  ArrowHashSlice,  // head, subscript
   ArrowOther,      // head, ...
 
   Parentheses,     // expression?
   AnonymousArray,  // expression?
-  AnonymousHash,   // expression?
+  AnonymousHash,   // expression?, or a Block that holds it
   Declaration,     // Operator, target
   Call,            // Name, (Block, Handle or Comparator)?, arguments?
   BareCall,        // Name, Operator?: an unknown word that no sure term follows, and whether a sign does.
   Handle,
-  Comparator,
+  Comparator,  // Name or Scalar
   FileTest,
   Do,  // Block or expression
   Eval,

@@ -104,6 +104,9 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       },
       [&](const ast::Unsupported& other) -> ExprPtr {
         not_supported(span, other.construct, other.way_round);
+      },
+      [&](const auto&) -> ExprPtr {
+        not_supported(span, "a hash, a code reference or `tr`", "use arrays and named subs");
       });
 }
 

@@ -75,11 +75,40 @@ struct Slice {
   ExprPtr indices;
 };
 
+// `%$r`, `%{...}` or `$r->%*`.
+struct HashDeref {
+  ExprPtr reference;
+};
+
+// In the next two, `hash` is a Variable with `%` or a HashDeref, in the same way as for arrays.
+struct HashElement {
+  ExprPtr hash;
+  ExprPtr key;
+};
+struct HashSlice {
+  ExprPtr hash;
+  ExprPtr keys;
+};
+
+struct AnonymousHash {
+  std::vector<ExprPtr> items;
+};
 struct AnonymousArray {
   std::vector<ExprPtr> items;
 };
 struct AnonymousSub {
   SubPtr sub;
+};
+
+// `\&name`.
+struct SubReference {
+  std::string name;
+};
+
+// A `tr` or `y` that changes nothing.
+struct CountCharacters {
+  ExprPtr target;       // Null for `$_`.
+  std::string members;  // Each byte that counts, once and in order.
 };
 
 // `!` and `not` are both Not. Unary plus leaves no node.
@@ -161,7 +190,9 @@ struct Assignment {
 };
 
 // A call of a sub or of one of perl's functions, with or without parentheses or `&`, or a bare word.
-// `block` is the leading block of `map`, `first` and their like.
+// `block` is the leading block of `map`, `first` and their like; a comparison that `sort` names becomes a
+// block that calls it. The first argument of `split` is always a StringLiteral that stands for itself, with "
+// " for any run of blanks, or else Unsupported.
 struct Call {
   std::string name;
   std::vector<ExprPtr> arguments;
@@ -172,6 +203,17 @@ struct Call {
   // `name -1`. It was read as a constant. If it proves to be a sub without a `()` prototype, perl read it
   // otherwise.
   bool assumed_constant = false;
+  // "STDOUT" or "STDERR", if `print`, `say` or `printf` names one.
+  std::string handle;
+  // `&name` without parentheses. The one argument is `@_`, and the sub gets that very array, not a copy.
+  bool shares_arguments = false;
+};
+
+// `$f->(...)`, `&$f(...)`, `&{...}(...)` or `&$f`.
+struct CodeCall {
+  ExprPtr code;
+  std::vector<ExprPtr> arguments;
+  bool shares_arguments = false;  // As in Call.
 };
 
 struct Do {
@@ -198,7 +240,8 @@ struct Unsupported {
 struct Expr {
   Span span;
   std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
-               Slice, AnonymousArray, AnonymousSub, Unary, Binary, Chain, Ternary, Assignment, Call, Do,
+               Slice, HashDeref, HashElement, HashSlice, AnonymousHash, AnonymousArray, AnonymousSub,
+               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
                Return, LoopControl, Unsupported>
       node;
 

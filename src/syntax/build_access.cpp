@@ -15,14 +15,6 @@ ast::ExprPtr named_variable(Span span, char sigil, Node name) {
   return make_expr(span, ast::Variable{std::move(text)});
 }
 
-// The value of what follows a sigil. A block of one expression is that expression.
-ast::ExprPtr build_reference(Node referent) {
-  if (!referent.is(Kind::Block)) return build_expression(referent);
-  ast::Block block = build_block(referent);
-  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
-  return only != nullptr ? only->expr : make_expr(referent.span(), ast::Do{std::move(block)});
-}
-
 // The array that a sigil and its referent stand for, whichever the sigil is.
 ast::ExprPtr array_behind_sigil(Node variable) {
   const Node referent = variable.child(0);
@@ -43,7 +35,39 @@ ast::ExprPtr build_index(Node node) {
   return make_expr(node.span(), ast::Slice{build_expression(head), subscript});
 }
 
+ast::ExprPtr hash_behind_sigil(Node variable) {
+  const Node referent = variable.child(0);
+  if (referent.is(Kind::Name)) return named_variable(variable.span(), '%', referent);
+  return make_expr(variable.span(), ast::HashDeref{build_reference(referent)});
+}
+
+ast::ExprPtr hash_behind_arrow(Node head, Span span) {
+  return make_expr(span, ast::HashDeref{build_expression(head)});
+}
+
+// In `$h{$i, $j}` perl joins the list into one string.
+ast::ExprPtr build_hash_element(Node node, ast::ExprPtr hash) {
+  const Node key = node.child(1);
+  if (key.is(Kind::Comma)) return unsupported::at(node.span(), unsupported::joined_key);
+  return make_expr(node.span(), ast::HashElement{std::move(hash), build_expression(key)});
+}
+
+ast::ExprPtr build_key(Node node) {
+  const Node head = node.child(0);
+  if (head.is(Kind::Hash)) return unsupported::at(node.span(), unsupported::index_value_slice);
+  if (head.is(Kind::Glob)) return unsupported::at(node.span(), unsupported::glob);
+  if (head.is(Kind::Scalar)) return build_hash_element(node, hash_behind_sigil(head));
+  return make_expr(node.span(), ast::HashSlice{hash_behind_sigil(head), build_expression(node.child(1))});
+}
+
 }  // namespace
+
+ast::ExprPtr build_reference(Node referent) {
+  if (!referent.is(Kind::Block)) return build_expression(referent);
+  ast::Block block = build_block(referent);
+  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
+  return only != nullptr ? only->expr : make_expr(referent.span(), ast::Do{std::move(block)});
+}
 
 ast::ExprPtr build_access(Node node) {
   const Span span = node.span();
@@ -52,9 +76,13 @@ ast::ExprPtr build_access(Node node) {
     case Kind::Scalar:
       return first.is(Kind::Name) ? named_variable(span, '$', first)
                                   : unsupported::at(span, unsupported::dereference);
-    case Kind::Hash:
-      return first.is(Kind::Name) ? named_variable(span, '%', first)
-                                  : unsupported::at(span, unsupported::hash);
+    case Kind::Hash: return hash_behind_sigil(node);
+    case Kind::Key: return build_key(node);
+    case Kind::ArrowKey: return build_hash_element(node, hash_behind_arrow(first, first.span()));
+    case Kind::ArrowHash: return hash_behind_arrow(first, span);
+    case Kind::ArrowHashSlice:
+      return make_expr(
+          span, ast::HashSlice{hash_behind_arrow(first, first.span()), build_expression(node.child(1))});
     case Kind::Array: return array_behind_sigil(node);
     case Kind::LastIndex: return make_expr(span, ast::LastIndex{array_behind_sigil(node)});
     case Kind::Index: return build_index(node);

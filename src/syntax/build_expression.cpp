@@ -9,12 +9,6 @@
 namespace percuda::syntax {
 namespace {
 
-std::vector<ast::ExprPtr> build_items(Node list) {
-  std::vector<ast::ExprPtr> items;
-  for (const Node item : list.items()) items.push_back(build_expression(item));
-  return items;
-}
-
 ast::ExprPtr build_declaration(Node node) {
   const Node target = node.child(1);
   ast::Declaration declaration{
@@ -29,40 +23,10 @@ ast::ExprPtr build_declaration(Node node) {
   return make_expr(node.span(), std::move(declaration));
 }
 
-std::string function_name(Node name) {
-  constexpr std::string_view core = "CORE::";
-  return std::string(name.text().substr(name.text().starts_with(core) ? core.size() : 0));
-}
-
-ast::ExprPtr build_call(Node node) {
+ast::ExprPtr build_anonymous_hash(Node node) {
   const std::vector<Node> parts = node.children();
-  ast::Call call{.name = function_name(parts[0])};
-  for (std::size_t at = 1; at < parts.size(); ++at) {
-    const Node part = parts[at];
-    if (part.is(Kind::Handle)) return unsupported::at(node.span(), unsupported::handle);
-    if (part.is(Kind::Comparator)) return unsupported::at(node.span(), unsupported::named_comparator);
-    if (part.is(Kind::Block)) {
-      call.block = build_block(part);
-    } else {
-      std::ranges::move(build_items(part), std::back_inserter(call.arguments));
-    }
-  }
-  return make_expr(node.span(), std::move(call));
-}
-
-ast::ExprPtr build_bare_call(Node node) {
-  const bool is_ambiguous = node.children().size() > 1;
-  return make_expr(node.span(),
-                   ast::Call{.name = function_name(node.child(0)), .assumed_constant = is_ambiguous});
-}
-
-ast::ExprPtr build_code_call(Node node) {
-  const std::vector<Node> parts = node.children();
-  const bool is_named = parts[0].is(Kind::Code) && parts[0].child(0).is(Kind::Name);
-  if (!is_named) return unsupported::at(node.span(), unsupported::code_call);
-  ast::Call call{.name = std::string(parts[0].child(0).text()), .ampersand = true};
-  if (parts.size() > 1) call.arguments = build_items(parts[1]);
-  return make_expr(node.span(), std::move(call));
+  const bool read_as_block = !parts.empty() && parts[0].is(Kind::Block);
+  return make_expr(node.span(), ast::AnonymousHash{build_contents(read_as_block ? parts[0] : node)});
 }
 
 ast::ExprPtr build_do(Node node) {
@@ -99,7 +63,9 @@ ast::ExprPtr build_prefix(Node node) {
   const std::optional<ast::UnaryOp> op = ast::find_prefix_op(symbol);
   if (!op) return unsupported::at(node.span(), unsupported::string_bit_operator);
   if (op == ast::UnaryOp::Reference && operand.is(Kind::Code)) {
-    return unsupported::at(node.span(), unsupported::code_reference);
+    const Node name = operand.child(0);
+    if (!name.is(Kind::Name)) return unsupported::at(node.span(), unsupported::sub_as_operand);
+    return make_expr(node.span(), ast::SubReference{std::string(name.text())});
   }
   return make_expr(node.span(), ast::Unary{*op, build_expression(operand)});
 }
@@ -113,14 +79,18 @@ unsupported::Construct unsupported_infix(std::string_view symbol, Node right) {
   if (symbol == "isa") return unsupported::isa;
   if (symbol == "~~") return unsupported::smartmatch;
   if (!symbol.ends_with('~')) return unsupported::string_bit_operator;
-  if (right.is(Kind::Substitution)) return unsupported::substitution;
-  return right.is(Kind::Transliteration) ? unsupported::transliteration : unsupported::regex;
+  return right.is(Kind::Substitution) ? unsupported::substitution : unsupported::regex;
 }
 
 ast::ExprPtr build_binary(Node node) {
   const std::vector<Node> parts = node.children();
-  const std::optional<ast::BinaryOp> op = ast::find_binary_op(parts[1].text());
-  if (!op) return unsupported::at(node.span(), unsupported_infix(parts[1].text(), parts[2]));
+  const std::string_view symbol = parts[1].text();
+  if (parts[2].is(Kind::Transliteration) && (symbol == "=~" || symbol == "!~")) {
+    ast::ExprPtr count = build_transliteration(node.span(), parts[2], build_expression(parts[0]));
+    return symbol == "=~" ? count : make_expr(node.span(), ast::Unary{ast::UnaryOp::Not, count});
+  }
+  const std::optional<ast::BinaryOp> op = ast::find_binary_op(symbol);
+  if (!op) return unsupported::at(node.span(), unsupported_infix(symbol, parts[2]));
   return make_expr(node.span(), ast::Binary{*op, build_expression(parts[0]), build_expression(parts[2])});
 }
 
@@ -161,16 +131,11 @@ unsupported::Construct unsupported_construct(Node node) {
     case Kind::Version: return unsupported::version;
     case Kind::Regex: return unsupported::regex;
     case Kind::Substitution: return unsupported::substitution;
-    case Kind::Transliteration: return unsupported::transliteration;
     case Kind::Command: return unsupported::command;
     case Kind::Heredoc: return unsupported::heredoc;
     case Kind::Readline: return unsupported::readline;
-    case Kind::Code:
-      return node.child(0).is(Kind::Name) ? unsupported::shared_arguments : unsupported::code_call;
     case Kind::Glob: return unsupported::glob;
-    case Kind::Key: return unsupported::hash_element;
     case Kind::MethodCall: return unsupported::method_call;
-    case Kind::AnonymousHash: return unsupported::hash;
     case Kind::FileTest: return unsupported::file_test;
     case Kind::Eval: return unsupported::eval;
     case Kind::Goto: return unsupported::go_to;
@@ -179,11 +144,17 @@ unsupported::Construct unsupported_construct(Node node) {
     case Kind::Try: return unsupported::try_catch;
     case Kind::Switch: return unsupported::given_when;
     case Kind::Ellipsis: return unsupported::ellipsis;
-    default: return unsupported::dereference;
+    default: return node.text().ends_with('*') ? unsupported::dereference : unsupported::index_value_slice;
   }
 }
 
 }  // namespace
+
+std::vector<ast::ExprPtr> build_items(Node list) {
+  std::vector<ast::ExprPtr> items;
+  for (const Node item : list.items()) items.push_back(build_expression(item));
+  return items;
+}
 
 std::vector<ast::ExprPtr> build_contents(Node brackets) {
   std::vector<ast::ExprPtr> items;
@@ -207,6 +178,10 @@ ast::ExprPtr build_expression(Node node) {
     case Kind::Hash:
     case Kind::LastIndex:
     case Kind::Index:
+    case Kind::Key:
+    case Kind::ArrowKey:
+    case Kind::ArrowHash:
+    case Kind::ArrowHashSlice:
     case Kind::ArrowIndex:
     case Kind::ArrowArray:
     case Kind::ArrowLastIndex:
@@ -216,9 +191,13 @@ ast::ExprPtr build_expression(Node node) {
     case Kind::AnonymousArray: return make_expr(span, ast::AnonymousArray{build_contents(node)});
     case Kind::Sub: return make_expr(span, ast::AnonymousSub{build_sub(node)});
     case Kind::Declaration: return build_declaration(node);
-    case Kind::Call: return build_call(node);
-    case Kind::BareCall: return build_bare_call(node);
-    case Kind::CodeCall: return build_code_call(node);
+    case Kind::AnonymousHash: return build_anonymous_hash(node);
+    case Kind::Transliteration: return build_transliteration(span, node, nullptr);
+    case Kind::Call:
+    case Kind::BareCall:
+    case Kind::Code:
+    case Kind::AmpersandCall:
+    case Kind::CodeCall: return build_call(node);
     case Kind::Do: return build_do(node);
     case Kind::Return: return make_expr(span, ast::Return{build_optional_operand(node)});
     case Kind::LoopControl: return build_loop_control(node);

@@ -15,6 +15,17 @@ ast::ExprPtr literal_string(Span span, std::string text) {
 
 char opener_of(Node text) { return text.span().source->text()[text.span().begin - 1]; }
 
+std::string_view flags_after(Node quotation, Node last_text) {
+  return quotation.text().substr(last_text.span().end + 1 - quotation.span().begin);
+}
+
+// Null unless the expression is a string with nothing interpolated.
+const std::string* constant_text(const ast::Expr& expr) {
+  const auto* literal = expr.as<ast::StringLiteral>();
+  return literal != nullptr && literal->parts.size() == 1 ? std::get_if<std::string>(literal->parts.data())
+                                                          : nullptr;
+}
+
 ast::ExprPtr build_words(Node words) {
   const Node text = words.child(0);
   ast::List list;
@@ -46,6 +57,34 @@ ast::ExprPtr build_interpolated(Node string) {
 }
 
 }  // namespace
+
+ast::ExprPtr build_separator(Node pattern) {
+  std::optional<std::string> separator;
+  if (pattern.is(Kind::Regex)) {
+    const Node text = pattern.child(0);
+    if (flags_after(pattern, text).empty()) separator = literal_pattern(text.text(), opener_of(text));
+  } else if (pattern.is(Kind::PlainString) || pattern.is(Kind::Interpolated)) {
+    const ast::ExprPtr string = build_string(pattern);
+    if (const std::string* text = constant_text(*string)) {
+      if (*text == " ") return string;
+      separator = literal_pattern(*text, '\'');
+    }
+  }
+  if (!separator || separator == " ") return unsupported::at(pattern.span(), unsupported::split_pattern);
+  return literal_string(pattern.span(), std::move(*separator));
+}
+
+ast::ExprPtr build_transliteration(Span span, Node transliteration, ast::ExprPtr target) {
+  const Node from = transliteration.child(0);
+  const Node to = transliteration.child(1);
+  const std::string_view flags = flags_after(transliteration, to);
+  const bool only_counts =
+      to.text().empty() ? flags.empty() || flags == "c" : flags.empty() && to.text() == from.text();
+  if (!only_counts) return unsupported::at(span, unsupported::transliteration);
+  std::optional<std::string> members = expand_character_list(from.text(), opener_of(from), flags == "c");
+  if (!members) return unsupported::at(span, unsupported::escape);
+  return make_expr(span, ast::CountCharacters{std::move(target), std::move(*members)});
+}
 
 ast::ExprPtr build_string(Node node) {
   switch (node.kind()) {

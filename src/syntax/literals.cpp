@@ -1,6 +1,7 @@
 #include "src/syntax/literals.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -80,6 +81,15 @@ std::optional<std::uint32_t> take_escape(std::string_view& text) {
   }
 }
 
+// Takes one character, escaped or not, from the front of the text.
+std::optional<std::uint32_t> take_character(std::string_view& text) {
+  const char letter = text.front();
+  text.remove_prefix(1);
+  if (letter != '\\' || text.empty()) return static_cast<unsigned char>(letter);
+  const std::optional<std::uint32_t> code = take_escape(text);
+  return code > std::uint32_t{UINT8_MAX} ? std::nullopt : code;
+}
+
 }  // namespace
 
 Number decode_number(std::string_view literal) {
@@ -115,17 +125,48 @@ std::string decode_plain_text(std::string_view text, char opener) {
 std::optional<std::string> decode_escapes(std::string_view text) {
   std::string decoded;
   while (!text.empty()) {
-    const char letter = text.front();
-    text.remove_prefix(1);
-    if (letter != '\\' || text.empty()) {
-      decoded += letter;
-      continue;
-    }
-    const std::optional<std::uint32_t> code = take_escape(text);
-    if (!code || *code > UINT8_MAX) return std::nullopt;
+    const std::optional<std::uint32_t> code = take_character(text);
+    if (!code) return std::nullopt;
     decoded += static_cast<char>(*code);
   }
   return decoded;
+}
+
+std::optional<std::string> literal_pattern(std::string_view pattern, char opener) {
+  constexpr std::string_view operators = "^$@.|?*+()[]{}";
+  constexpr std::string_view plain_after_backslash = "nrt !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~";
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (operators.find(pattern[at]) != std::string_view::npos) return std::nullopt;
+    if (pattern[at] != '\\') continue;
+    if (++at == pattern.size() || plain_after_backslash.find(pattern[at]) == std::string_view::npos)
+      return std::nullopt;
+    // Perl takes the backslash off a delimiter, which is then an operator again.
+    if (pattern[at] == opener && operators.find(opener) != std::string_view::npos) return std::nullopt;
+  }
+  return decode_escapes(pattern);
+}
+
+std::optional<std::string> expand_character_list(std::string_view list, char opener, bool complement) {
+  std::bitset<UINT8_MAX + 1> named;
+  if (opener == '\'') {
+    for (const char letter : decode_plain_text(list, opener)) named.set(static_cast<unsigned char>(letter));
+    list = {};
+  }
+  while (!list.empty()) {
+    const std::optional<std::uint32_t> first = take_character(list);
+    std::optional<std::uint32_t> last = first;
+    if (list.size() > 1 && list.starts_with('-')) {
+      list.remove_prefix(1);
+      last = take_character(list);
+    }
+    if (!first || !last || *last < *first) return std::nullopt;
+    for (std::uint32_t code = *first; code <= *last; ++code) named.set(code);
+  }
+  std::string members;
+  for (std::size_t code = 0; code < named.size(); ++code) {
+    if (named[code] != complement) members += static_cast<char>(code);
+  }
+  return members;
 }
 
 std::vector<std::string_view> split_words(std::string_view text) {

@@ -19,6 +19,12 @@ std::string decode_plain_text(std::string_view text, char opener);
 // Nothing if an escape does more than name one byte, as \U and \x{263A} do.
 std::optional<std::string> decode_escapes(std::string_view text);
 
+// The one text that a regular expression matches, if it has no operator, class or variable.
+std::optional<std::string> literal_pattern(std::string_view pattern, char opener);
+
+// The bytes that a list in `tr` names, or all the others, in order. Nothing if it names more than bytes.
+std::optional<std::string> expand_character_list(std::string_view list, char opener, bool complement);
+
 std::vector<std::string_view> split_words(std::string_view text);
 
 }  // namespace percuda::syntax

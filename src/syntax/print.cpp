@@ -128,6 +128,12 @@ class TreePrinter {
   void add_node(const Element& node) { form("element", node.array, node.index); }
   void add_node(const LastIndex& node) { form("last-index", node.array); }
   void add_node(const Slice& node) { form("slice", node.array, node.indices); }
+  void add_node(const HashDeref& node) { form("hash", node.reference); }
+  void add_node(const HashElement& node) { form("hash-element", node.hash, node.key); }
+  void add_node(const HashSlice& node) { form("hash-slice", node.hash, node.keys); }
+  void add_node(const AnonymousHash& node) { form("new-hash", node.items); }
+  void add_node(const SubReference& node) { form("sub-reference", node.name); }
+  void add_node(const CountCharacters& node) { form("count", quote_text(node.members), node.target); }
   void add_node(const AnonymousArray& node) { form("new-array", node.items); }
   void add_node(const AnonymousSub& node) { add(*node.sub); }
   void add_node(const Unary& node) {
@@ -149,7 +155,11 @@ class TreePrinter {
     form(std::string(node.op ? spelling(*node.op) : "") + '=', node.target, node.value);
   }
   void add_node(const Call& node) {
-    form("call", (node.ampersand ? "&" : "") + node.name, node.block, node.arguments);
+    form("call", (node.ampersand ? "&" : "") + node.name, node.handle, node.shares_arguments ? "sharing" : "",
+         node.block, node.arguments);
+  }
+  void add_node(const CodeCall& node) {
+    form("call-code", node.code, node.shares_arguments ? "sharing" : "", node.arguments);
   }
   void add_node(const Do& node) { form("do", node.block); }
   void add_node(const Return& node) { form("return", node.value); }

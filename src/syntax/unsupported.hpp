@@ -21,13 +21,12 @@ inline ast::ExprPtr at(Span span, Construct construct) {
 inline constexpr std::string_view in_the_caller = "do this in the Perl code that calls the kernel";
 inline constexpr std::string_view pass_the_result =
     "do this before the call, and pass the result as an argument";
-inline constexpr std::string_view use_an_array =
-    "keep the values in an array, with constants for the indices";
-inline constexpr std::string_view call_by_name = "call a named sub of the same file";
 
 inline constexpr Construct regex{"a regular expression", pass_the_result};
+inline constexpr Construct split_pattern{"`split` with a regular expression",
+                                         "split on literal text, on `//` or on `' '`"};
 inline constexpr Construct substitution{"a substitution with a regular expression", pass_the_result};
-inline constexpr Construct transliteration{"a transliteration", pass_the_result};
+inline constexpr Construct transliteration{"a transliteration that makes a string", pass_the_result};
 inline constexpr Construct command{"running a command", pass_the_result};
 inline constexpr Construct heredoc{"a here-document", "write the text as a quoted string"};
 inline constexpr Construct readline{"file I/O with <...>", pass_the_result};
@@ -37,19 +36,13 @@ inline constexpr Construct format{"a format", in_the_caller};
 inline constexpr Construct version{"a version string", "write a number with one decimal point at most"};
 inline constexpr Construct escape{"an escape that changes case or names a character",
                                   "write the bytes themselves"};
-inline constexpr Construct hash{"a hash", use_an_array};
-inline constexpr Construct hash_element{"a hash element", use_an_array};
+inline constexpr Construct joined_key{"a hash key made of a list", "use nested arrays or nested hashes"};
 inline constexpr Construct index_value_slice{"an index/value slice", "take a plain slice with @"};
-inline constexpr Construct dereference{"a reference to anything but an array",
-                                       "use the value itself, or an array"};
+inline constexpr Construct dereference{"a reference to a scalar", "use the value itself, or an array"};
 inline constexpr Construct glob{"a glob", "use a variable declared with `my`"};
-inline constexpr Construct code_reference{"a reference to a sub", call_by_name};
-inline constexpr Construct code_call{"a call through a code reference", call_by_name};
-inline constexpr Construct shared_arguments{"`&name` without parentheses", "pass the arguments: `name(@_)`"};
+inline constexpr Construct sub_as_operand{"asking about a sub with `&`", "use the code reference itself"};
 inline constexpr Construct method_call{"a method call on an object or a class", pass_the_result};
 inline constexpr Construct isa{"`isa` on an object", pass_the_result};
-inline constexpr Construct named_comparator{"`sort` with a named comparison",
-                                            "use a block: `sort { $a <=> $b }`"};
 inline constexpr Construct smartmatch{"smartmatch", "compare with `==`, or use List::Util's `any`"};
 inline constexpr Construct string_bit_operator{"a bit operator on strings",
                                                "use `&`, `|`, `^` or `~` on numbers"};

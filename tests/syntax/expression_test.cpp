@@ -160,6 +160,51 @@ TEST(Dereferences, AllSpellingsGiveOneTree) {
   expect_tree_of_each("$main::v", {"$main::v", "$::v"});
 }
 
+TEST(Hashes, AllSpellingsGiveOneTree) {
+  expect_tree_of_each(R"((hash-element %h "y"))", {"$h{y}", "$h{'y'}", "$h { y }", "${h}{y}"});
+  expect_tree_of_each("(hash-element (hash $r) $k)", {"$r->{$k}", "$$r{$k}", "${$r}{$k}"});
+  expect_tree_of_each("(hash-element (hash (element @v 0)) 1)", {"$v[0]{1}", "$v[0]->{1}"});
+  expect_tree_of_each("(hash $r)", {"%$r", "%{$r}", "$r->%*"});
+  expect_tree_of_each("(hash-slice (hash $r) (list 1 2))", {"@$r{1, 2}", "@{$r}{1, 2}", "$r->@{1, 2}"});
+  expect_trees({
+      {"@h{1, 2}", "(hash-slice %h (list 1 2))"},
+      {R"("$h{1}$r->{2}{3}")",
+       "(string (hash-element %h 1) (hash-element (hash (hash-element (hash $r) 2)) 3))"},
+  });
+}
+
+TEST(Hashes, BracesAreGuessedAsPerlDoes) {
+  expect_trees({
+      {"{ a => 1 }", R"((new-hash "a" 1))"},
+      {"{ 1, 2 }", "(new-hash 1 2)"},
+      {"{ %h }", "{ %h }"},
+      {"+{ %h }", "(new-hash %h)"},
+      {"return {}", "(return (new-hash))"},
+      {"map { $_ => 1 } @v", "(call map { (list $_ 1) } @v)"},
+      {"map { 1 => $_ }, @v", "(call map (new-hash 1 $_) @v)"},
+      {"map { { 1 => $_ } } @v", "(call map { (new-hash 1 $_) } @v)"},
+  });
+}
+
+TEST(Calls, ThroughReferences) {
+  expect_tree_of_each("(call-code $f 1 2)", {"$f->(1, 2)", "&$f(1, 2)", "&{$f}(1, 2)"});
+  expect_trees({
+      {"$v[0](1)(2)", "(call-code (call-code (element @v 0) 1) 2)"},
+      {"&f; &$f", "(call &f sharing @_) (call-code $f sharing @_)"},
+      {"&f->()", "(call-code (call &f sharing @_))"},
+      {"\\&f", "(sub-reference f)"},
+      {"__SUB__->(1)", "(call-code (call __SUB__) 1)"},
+      {"sort by_size @v; sort by_size(@v)",
+       "(call sort { (call &by_size) } @v) (call sort { (call &by_size) } (list @v))"},
+      {"sort $f @v", "(call sort { (call-code $f) } @v)"},
+  });
+}
+
+TEST(Calls, PrintingMayNameAStandardHandle) {
+  expect_tree_of_each("(call print STDERR 1)",
+                      {"print STDERR 1", "print(STDERR 1)", "print {*STDERR} 1", "print { \\*STDERR } 1"});
+}
+
 TEST(Terms, DeclarationsAndConstructors) {
   expect_trees({
       {"my $v", "(my $v)"},

@@ -43,5 +43,24 @@ TEST(Strings, VariablesAreInterpolated) {
   });
 }
 
+TEST(Strings, ATransliterationMayOnlyCount) {
+  expect_trees({
+      {"$s =~ tr/GCg-i//", R"((count "CGghi" $s))"},
+      {R"(y{-a\-\n}{})", R"((count "\n-a"))"},
+      {"$s !~ tr/ab/ab/", R"((! (count "ab" $s)))"},
+      {R"(tr/\0-`d-\xFF//c)", R"((count "abc"))"},
+      {"tr'a-c''", R"((count "-ac"))"},
+  });
+}
+
+TEST(Strings, SplitTakesOnlyLiteralSeparators) {
+  expect_tree_of_each(R"((call split "" $s))", {"split //, $s", "split(m{}, $s)", "split '', $s"});
+  expect_tree_of_each(R"((call split "|"))", {R"(split /\|/)", R"(split '\|')", R"(split "\\|")"});
+  expect_tree_of_each(R"((call split " "))", {"split ' '", R"(split " ")"});
+  expect_tree_of_each(
+      R"((call split (unsupported "`split` with a regular expression")))",
+      {"split / /", "split '|'", R"(split /\s+/)", "split /a/i", "split /$v/", "split $v", R"(split m|\||)"});
+}
+
 }  // namespace
 }  // namespace percuda::test

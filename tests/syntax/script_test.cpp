@@ -17,24 +17,22 @@ TEST(Unsupported, EachConstructIsNamed) {
   expect_unsupported("a regular expression", {"/a\\/'/x", "m{({})}", "qr#\"#", "$v =~ /}/", "$v !~ $w"});
   expect_unsupported("a substitution with a regular expression",
                      {"s/a/'/g", "s{a} # c\n {b}", "$v =~ s#a#b#"});
-  expect_unsupported("a transliteration", {"tr/a-z//", "$v =~ y(a)(b)"});
-  expect_unsupported("a hash", {"%$h", "+{}", "{ a => 1 }"});
-  expect_unsupported("a hash element", {"$h{s}", "$h->{-y}{1}", "@h{1, 2}", "$$h{a}", "$v[0]{a}"});
+  expect_unsupported("a transliteration that makes a string",
+                     {"tr/a-z//d", "$v =~ y(a)(b)", "tr/a//s", "tr/a//r", "tr/a/a/c"});
+  expect_unsupported("a hash key made of a list", {"$h{1, 2}", "$h->{$i, $j}"});
+  expect_unsupported("an index/value slice", {"%h{1}", "%v[1]", "$r->%{1}"});
   expect_unsupported("a method call on an object or a class", {"$o->m", "A::B->new(1)->$m", "shift->y(1)"});
-  expect_unsupported("a call through a code reference", {"$f->(1)", "&$f(1)", "&{$f}", "$v[0](1)"});
-  expect_unsupported("a reference to a sub", {"\\&f"});
-  expect_unsupported("a reference to anything but an array", {"$$r", "${$r}", "$r->$*", "$r->%*"});
+  expect_unsupported("asking about a sub with `&`", {"\\&$f", "defined &f", "exists(&f)"});
+  expect_unsupported("a reference to a scalar", {"$$r", "${$r}", "$r->$*"});
   expect_unsupported("a here-document", {"<<A;\n}\nA", "<<~'B';\n  '\n  B"});
   expect_unsupported("file I/O with <...>", {"<FH>", "<$fh>", "<>", "<<>>", "<*.c>"});
-  expect_unsupported("I/O on a file handle",
-                     {"print STDERR 1", "say {$fh} 1", "printf($fh '')", "print LOG $v"});
+  expect_unsupported("I/O on a file handle", {"say {$fh} 1", "printf($fh '')", "print LOG $v"});
   expect_unsupported("a file test", {"-e $path", "-d"});
   expect_unsupported("a glob", {"*STDOUT", "*{'name'}"});
   expect_unsupported("`eval`", {"eval { 1 }", "eval '1'"});
   expect_unsupported("`try`", {"try { 1 } catch ($e) { 2 } finally { 3 }"});
   expect_unsupported("`goto`", {"goto DONE", "goto &f"});
   expect_unsupported("`local`", {"local $v[0]"});
-  expect_unsupported("`sort` with a named comparison", {"sort by_size @v", "sort $f @v", "sort by_size(@v)"});
   expect_unsupported("a format", {"format STDOUT =\n@<< {'\n$v\n."});
   expect_unsupported("a version string", {"1.2.3", "v5.36"});
   expect_unsupported("a bit operator on strings", {"$a |. $b", "~.$a", "$a &.= $b"});
