@@ -13,6 +13,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
+include(cmake/Random123.cmake)
 include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 

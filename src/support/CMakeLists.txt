@@ -1,1 +1,3 @@
-percuda_library(support SOURCES diagnostic.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp LINKS fmt::fmt)
+percuda_library(support
+  SOURCES diagnostic.cpp format.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp
+  LINKS fmt::fmt)
