@@ -1,0 +1,41 @@
+#pragma once
+
+// Whole-array operations that no grid kernel can express. Each takes its array as one flat list, leaves it
+// unchanged, and gives a new one of rank 1, with the same bits wherever it runs. Nothing comes back if the
+// answer might not be perl's, and the caller's serial code must then find it.
+
+#include <optional>
+
+#include "runtime/array/array.hpp"
+#include "src/support/number.hpp"
+
+namespace percuda::collective {
+
+// Where an operation runs: on a GPU, or with none on the processor's cores. It has ended when it returns.
+struct Place {
+  cuda::Device* device = nullptr;
+  cuda::Stream stream = cuda::Stream::Default;
+};
+
+// Whether an element's sum has the element itself in it.
+enum class Scan { Inclusive, Exclusive };
+
+struct PrefixSums {
+  runtime::ArrayPtr sums;  // F64 if the values or the start are fractions, else I64.
+  Number total;            // Of the start and all the values: the last inclusive sum.
+};
+
+// Fractions are added by a tree that is fixed by the length. Nothing if an integer or a sum of integers
+// leaves I64, or if the storage is I128.
+std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place);
+
+// The values whose flags are not zero, in order and in their own storage. The flags are U8, one for each
+// value.
+runtime::ArrayPtr compacted(runtime::Array& values, runtime::Array& flags, Place place);
+
+enum class Order { Ascending, Descending };
+
+// Stable, in the values' own storage. Nothing if one is NaN, or if the storage is I128.
+std::optional<runtime::ArrayPtr> sorted(runtime::Array& values, Order order, Place place);
+
+}  // namespace percuda::collective
