@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/gpu/performance.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/kernel/host.hpp"
 #include "src/kernel/options.hpp"
@@ -44,6 +45,8 @@ struct CallReport {
   // Only for a plain kernel: what it returned, and whether it may have written each argument.
   std::vector<Argument> returned;
   std::vector<bool> written;
+  // If the call was timed: one for each different grid that it ran on a GPU.
+  std::vector<gpu::Performance> grids;
 };
 
 enum class Listing { Ast, Ir, Cuda };

@@ -48,6 +48,14 @@ std::string CPrinter::own_arrays(int lanes) {
   return text;
 }
 
+std::string CPrinter::separate_block(const ir::Block& body, const std::set<ir::VariableId>& given) {
+  Declarations outer = std::exchange(declarations_, place_declarations(kernel_, body, given));
+  last_line_ = {};
+  std::string text = plain_block(body);
+  declarations_ = std::move(outer);
+  return text;
+}
+
 bool CPrinter::is_short(const ir::For& loop) {
   constexpr int most_trips = 32;
   return loop.end->range.greatest - loop.begin->range.least <= most_trips;

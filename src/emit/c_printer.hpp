@@ -25,6 +25,8 @@ class CPrinter {
   // A block after which the function returns.
   std::string function_body(const ir::Block& body) { return block(body, {.ending = Ending::Return}); }
   std::string plain_block(const ir::Block& body) { return block(body, {}); }
+  // A block that a schedule has made, or prints again. It declares its own variables, except those `given`.
+  std::string separate_block(const ir::Block& body, const std::set<ir::VariableId>& given);
   // Declares the local arrays and the tables that have been mentioned, the former for that many cells.
   std::string own_arrays(int lanes);
   // The comment that goes above the statement, unless it stands there already.

@@ -58,13 +58,18 @@ void find_mentions(const ir::Block& block, std::vector<Step>& path,
 }  // namespace
 
 Declarations place_declarations(const ir::Kernel& kernel) {
+  return place_declarations(kernel, kernel.body, {});
+}
+
+Declarations place_declarations(const ir::Kernel& kernel, const ir::Block& block,
+                                const std::set<ir::VariableId>& given) {
   std::vector<Step> path;
   std::map<ir::VariableId, Mentions> found;
-  find_mentions(kernel.body, path, found);
+  find_mentions(block, path, found);
 
   std::vector<bool> is_declared(kernel.variables.size());
   for (const ir::Input& input : kernel.inputs) is_declared[index_of(input.variable)] = true;
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
     for (const ir::VariableId set : ir::variables_set_by(stmt)) {
       is_declared[index_of(set)] = !stmt.as<ir::Assign>();
     }
@@ -72,7 +77,7 @@ Declarations place_declarations(const ir::Kernel& kernel) {
 
   Declarations declarations;
   for (const auto& [variable, mentions] : found) {
-    if (is_declared[index_of(variable)]) continue;
+    if (is_declared[index_of(variable)] || given.contains(variable)) continue;
     if (mentions.starts_with_assignment) {
       declarations.by_assignment[mentions.path.back().stmt] = mentions.assignments == 1;
       continue;

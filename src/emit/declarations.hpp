@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "src/ir/ir.hpp"
@@ -16,5 +17,8 @@ struct Declarations {
 };
 
 Declarations place_declarations(const ir::Kernel& kernel);
+// For a block that is printed apart from the rest, where the kernel's inputs and `given` are declared.
+Declarations place_declarations(const ir::Kernel& kernel, const ir::Block& block,
+                                const std::set<ir::VariableId>& given);
 
 }  // namespace percuda::emit

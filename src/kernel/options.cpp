@@ -27,7 +27,8 @@ Settings Settings::overridden_by(const Settings& overrides) const {
           either(overrides.fast, fast),
           either(overrides.parallel, parallel),
           either(overrides.timeout_seconds, timeout_seconds),
-          either(overrides.device, device)};
+          either(overrides.device, device),
+          either(overrides.tune, tune)};
 }
 
 }  // namespace percuda

@@ -26,6 +26,7 @@ struct Settings {
   std::optional<bool> parallel;
   std::optional<double> timeout_seconds;
   std::optional<int> device;
+  std::optional<bool> tune;
 
   // These settings, with each one that `overrides` holds replaced.
   Settings overridden_by(const Settings& overrides) const;

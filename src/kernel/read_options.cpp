@@ -88,6 +88,8 @@ bool read_setting(const std::string& name, const ast::Expr& value, Settings& set
     settings.precision = word == "single" ? Precision::Single : Precision::Double;
   } else if (name == "fast") {
     settings.fast = flag(value, name);
+  } else if (name == "tune") {
+    settings.tune = flag(value, name);
   } else if (name == "parallel") {
     settings.parallel = flag(value, name);
   } else if (name == "timeout") {
@@ -130,7 +132,7 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       fail(Code::Option, span, fmt::format("unknown option {}", excerpt(*name)),
            suggest(*name,
                    {"size", "dim", "argument", "retval", "engine", "precision", "fast", "parallel", "timeout",
-                    "device"},
+                    "device", "tune"},
                    "the options are"));
     }
   }
