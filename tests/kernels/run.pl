@@ -12,7 +12,7 @@ use lib "$RealBin/support/lib";
 use KernelTest::Process qw(run_process);
 
 my $USAGE = <<'END';
-usage: run.pl --percudac PATH [--engine ENGINE | --compile] [OPTION...] [FILE_OR_FOLDER...]
+usage: run.pl --percudac PATH [--engine ENGINE | --compile | --explain] [OPTION...] [FILE_OR_FOLDER...]
        run.pl --module [--percudac PATH] [--engine ENGINE] [OPTION...] [FILE_OR_FOLDER...]
        run.pl --reference [OPTION...] [FILE_OR_FOLDER...]
 options: --jobs N, --verbose
@@ -22,9 +22,9 @@ my ($USAGE_STATUS, $SKIP_STATUS) = (2, 77);
 sub read_options {
     my ($words) = @_;
     my %option = (engine => 'interp', jobs => 0 + run_process('getconf', '_NPROCESSORS_ONLN')->{out} || 1);
-    GetOptionsFromArray($words, \%option, qw(percudac=s engine=s module compile reference jobs=i verbose))
+    GetOptionsFromArray($words, \%option, qw(percudac=s engine=s module compile explain reference jobs=i verbose))
       or return;
-    my @routes = grep { $option{$_} } qw(module compile reference);
+    my @routes = grep { $option{$_} } qw(module compile explain reference);
     $option{route} = $routes[0] // 'percudac';
     return if @routes > 1 || !$option{percudac} && !$option{module} && !$option{reference};
     return \%option;

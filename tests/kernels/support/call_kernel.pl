@@ -1,11 +1,12 @@
 # call_kernel.pl FILE ARG...: calls the file's kernel with whichever PerCUDA is first in @INC.
-# Prints each array argument as JSON, with the names of those that the call left alone under "untouched".
+# Prints a line of JSON: each named array or hash, what a plain kernel returns, and under "untouched" the names of
+# the arguments that the call left alone.
 use v5.26;
 use warnings;
 
 use File::Spec;
 use JSON::PP     ();
-use Scalar::Util qw(blessed);
+use Scalar::Util qw(blessed looks_like_number);
 
 sub filled_array {
     my ($next_value, $extent, @inner) = @_;
@@ -22,7 +23,7 @@ sub value_of {
 
 sub argument_of {
     my ($word) = @_;
-    my ($name, $type, $text) = $word =~ /\A (\w+) (?: : (\w+) )? = (.*) \z/x or die "not NAME[:TYPE]=VALUE: $word\n";
+    my ($name, $type, $text) = $word =~ /\A (?: (\w+) (?: : (\w+) )? = )? (.*) \z/x;
     my $value = value_of($text);
     return { name => $name, value => $type && ref $value ? PerCUDA::array($value, type => $type) : $value };
 }
@@ -32,7 +33,9 @@ sub exact_json {
     my ($value) = @_;
     return 'null'                      if !defined $value;
     return exact_json($value->to_perl) if blessed $value;
-    return '[' . join(q{,}, map { exact_json($_) } $value->@*) . ']' if ref $value;
+    return '[' . join(q{,}, map { exact_json($_) } $value->@*) . ']' if ref $value eq 'ARRAY';
+    return '{' . join(q{,}, map { qq("$_":) . exact_json($value->{$_}) } sort keys $value->%*) . '}' if ref $value;
+    return JSON::PP->new->ascii->allow_nonref->encode($value) if length $value && !looks_like_number($value);
     my $number = $value || 0;
     return qq("$number") if $number * 0 != 0;
     my $digits = "$number";
@@ -44,26 +47,29 @@ sub load_kernel {
     open my $source, '<', $file or die "$file: $!\n";
     my $text = do { local $/ = undef; <$source> };
     close $source;
-    my ($name) = $text =~ /^ \s* sub \s+ (\w+) [^\{;]*? : \s* Kernel \b/mx or die "no kernel in $file\n";
+    my ($name, $options) = $text =~ /^ \s* sub \s+ (\w+) [^\{]*? : \s* Kernel \b ( [(] [^)]* )?/mx
+      or die "no kernel in $file\n";
     do File::Spec->rel2abs($file);
     die "$@\n" if $@;
-    return main->can($name);
+    return main->can($name), scalar(($options // q{}) =~ /\b size \b/x);
 }
 
 my ($file, @words) = @ARGV;
-my $kernel    = load_kernel($file);
+my ($kernel, $is_grid) = load_kernel($file);
 my @arguments = map  { argument_of($_) } @words;
-my @arrays    = grep { ref $_->{value} } @arguments;
+my @arrays    = grep { $_->{name} && ref $_->{value} } @arguments;
 my %before    = map  { $_->{name} => exact_json($_->{value}) } @arrays;
 
-if (my $run_cells = PerCUDA->can('run_cells_in_perl')) {
+my @returned;
+if (my $run_cells = $is_grid && PerCUDA->can('run_cells_in_perl')) {
     $run_cells->($kernel, @arguments);
 }
 else {
-    $kernel->(map { $_->{value} } @arguments);
+    @returned = $kernel->(map { $_->{value} } @arguments);
 }
 
 my %after     = map  { $_->{name} => exact_json($_->{value}) } @arrays;
-my @untouched = grep { $after{$_} eq $before{$_} } sort keys %after;
+my @untouched = grep { $after{$_} eq $before{$_} } sort keys %before;
+$after{return} = exact_json(\@returned) if !$is_grid;
 printf qq({%s"untouched":[%s]}\n), join(q{}, map { qq("$_":$after{$_},) } sort keys %after),
   join q{,}, map { qq("$_") } @untouched;

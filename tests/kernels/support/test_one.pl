@@ -7,7 +7,7 @@ use Test::More;
 
 use lib "$RealBin/lib";
 use KernelTest::Case;
-use KernelTest::Judge   qw(fault_in_error fault_in_results);
+use KernelTest::Judge   qw(fault_in_error fault_in_results fault_in_verdicts);
 use KernelTest::Process qw(run_process);
 
 my ($route, $engine, $percudac, $file) = @ARGV;
@@ -19,10 +19,10 @@ sub run_in_perl {
 }
 
 sub run_on_engine {
-    my (@arguments) = @_;
-    local $ENV{PERCUDA_ENGINE} = $engine;
+    my ($chosen, @arguments) = @_;
+    local $ENV{PERCUDA_ENGINE} = $chosen;
     return run_process($^X, "$RealBin/call_kernel.pl", $file, @arguments) if $route eq 'module';
-    return run_process($percudac, 'run', $file, '--engine', $engine, @arguments);
+    return run_process($percudac, 'run', $file, '--engine', $chosen, @arguments);
 }
 
 # Each of these returns what is wrong with one run, or nothing.
@@ -43,11 +43,17 @@ sub fault_in_perl {
 
 sub fault_on_engine {
     my (@arguments) = @_;
-    my $run = run_on_engine(@arguments);
+    my $run = run_on_engine($engine, @arguments);
     return fault_in_error($case, $run, $route) if $case->must_fail || $run->{failure} && $case->may_fail;
     return "$run->{failure}\n$run->{err}" if $run->{failure};
-    my $reference = run_in_perl(@arguments);
-    return fault_in_reference($reference) // fault_in_results($case, $run->{out}, $reference->{out}, \@arguments);
+    my $reference = $case->reference eq 'perl' ? run_in_perl(@arguments) : run_on_engine($case->reference, @arguments);
+    return fault_in_reference($reference) // fault_in_results($case, $run, $reference, \@arguments);
+}
+
+sub fault_in_explaining {
+    my (@arguments) = @_;
+    my $run = run_process($percudac, 'explain', $file, '--json', @arguments);
+    return $run->{failure} ? "$run->{failure}\n$run->{err}" : fault_in_verdicts($case, $run);
 }
 
 # A file that expects an error may be refused already here.
@@ -59,13 +65,16 @@ sub fault_in_compiling {
     return $run->{out} =~ /\A\x7FELF/x ? () : 'the output is not a cubin';
 }
 
-my $find_fault = { reference => \&fault_in_perl, compile => \&fault_in_compiling }->{$route} // \&fault_on_engine;
+my %finder     = (reference => \&fault_in_perl, compile => \&fault_in_compiling, explain => \&fault_in_explaining);
+my $find_fault = $finder{$route} // \&fault_on_engine;
 my $target     = $route eq 'compile' ? 'gpu' : $engine;
 plan skip_all => "not meant for $target" if $route ne 'reference' && !$case->is_meant_for($target);
 plan skip_all => 'perl reports a syntax error before the module sees it'
   if $route eq 'module' && $case->must_fail && $case->error_pattern =~ /\A syntax [ ] error/x;
+plan skip_all => 'no loop is marked' if $route eq 'explain' && !$case->loop_marks;
 
-for my $arguments ($route eq 'compile' ? $case->runs_of_distinct_types : $case->runs) {
+my @runs = $route eq 'compile' ? $case->runs_of_distinct_types : $case->runs;
+for my $arguments ($route eq 'explain' ? $runs[0] : @runs) {
     my $fault = $find_fault->($arguments->@*);
     ok(!defined $fault, substr "$file @{$arguments}", 0, 200) or diag $fault;
 }

@@ -1,6 +1,6 @@
 package PerCUDA;
 
-# Takes the module's place so that perl itself runs a grid kernel: the reference for every engine.
+# Takes the module's place so that perl itself runs a kernel: the reference for every engine.
 # It shares no code with the product, so that one fault cannot be on both sides of a comparison.
 use v5.26;
 use warnings;
@@ -47,6 +47,7 @@ sub zeros_in {
 sub grid_of {
     my ($options, %value_of) = @_;
     my $size    = $options->{size} // die "not a grid kernel\n";
+    $size = [$size] if $size =~ /\A \d+ \z/x;
     my @extents = ref $size ? map { $value_of{$_} // $_ } $size->@* : extents_of($value_of{$size});
     return $options->{dim} ? @extents[ 0 .. $options->{dim} - 1 ] : @extents;
 }
@@ -56,7 +57,7 @@ sub run_cells_in_perl {
     my ($kernel, @arguments) = @_;
     my @values  = map { $_->{value} } @arguments;
     my @extents = grid_of($options_of{$kernel}, map { $_->@{qw(name value)} } @arguments);
-    $_->@* = zeros_in(@extents) for grep { ref && !$_->@* } @values;
+    $_->@* = zeros_in(@extents) for grep { ref eq 'ARRAY' && !$_->@* } @values;
 
     my ($rows, $columns, $layers) = (@extents, 1, 1);
     for my $cell (0 .. $rows * $columns * $layers - 1) {

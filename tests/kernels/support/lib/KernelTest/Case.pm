@@ -6,13 +6,15 @@ use warnings;
 
 use List::Util qw(any);
 
+my $KEYS = join q{|}, qw(args error or-error tolerance engines reference);
+
 sub load {
     my ($class, $path) = @_;
     open my $file, '<', $path or die "$path: $!\n";
     my @lines = map { s/\r?\n\z//xr } <$file>;
     close $file;
 
-    my $self = bless { runs => [], places => [] }, $class;
+    my $self = bless { runs => [], places => [], loops => [] }, $class;
     $self->read_line($lines[ $_ - 1 ], $_) for 1 .. @lines;
     die "$path has no `# args:` line\n" if !$self->runs;
     return $self;
@@ -20,9 +22,10 @@ sub load {
 
 sub read_line {
     my ($self, $line, $number) = @_;
-    if (my ($key, $value) = $line =~ /\A [#] [ ] (args|error|or-error|tolerance|engines) : [ ]* (.*) \z/x) {
+    if (my ($key, $value) = $line =~ /\A [#] [ ] ($KEYS) : [ ]* (.*) \z/x) {
         $key eq 'args' ? push $self->{runs}->@*, [ split q{ }, $value ] : ($self->{$key} = $value);
     }
+    push $self->{loops}->@*, map { +{ line => $number, verdict => $_ } } $line =~ /[#] [ ] <- [ ] (parallel|serial) \b/x;
     push $self->{places}->@*, { line => $number } if $line =~ /[#] [ ] <- [ ] error \b/x;
     push $self->{places}->@*, { line => $number - 1, column => 1 + index $line, q{^} }
       if $line =~ /\A [ ]* [#] [ ]* \^ [ ] error \b/x;
@@ -31,6 +34,8 @@ sub read_line {
 
 sub runs          { my ($self) = @_; return $self->{runs}->@* }
 sub error_places  { my ($self) = @_; return $self->{places}->@* }
+sub loop_marks    { my ($self) = @_; return $self->{loops}->@* }
+sub reference     { my ($self) = @_; return $self->{reference} // 'perl' }
 sub tolerance     { my ($self) = @_; return $self->{tolerance} // 0 }
 sub must_fail     { my ($self) = @_; return defined $self->{error} }
 sub may_fail      { my ($self) = @_; return defined $self->{'or-error'} }
@@ -45,7 +50,7 @@ sub is_meant_for {
 sub runs_of_distinct_types {
     my ($self) = @_;
     my %seen;
-    return grep { !$seen{ join q{ }, map { s/=.*//xr } $_->@* }++ } $self->runs;
+    return grep { !$seen{ join q{ }, map { /\A ([\w:]+) =/x } $_->@* }++ } $self->runs;
 }
 
 1;
