@@ -28,11 +28,14 @@ struct leading_block : seq<block, opt<extend<Kind::AnonymousHash, comma>>> {};
 
 struct simple_scalar : token<node<Kind::Scalar, one<'$'>, node<Kind::Name, qualified_name>>> {};
 struct standard_handle : keyword<"STDOUT", "STDERR"> {};
-struct handle
-    : node<Kind::Handle,
-           sor<block, standard_handle, seq<token<word_of<WordClass::Unknown>>, surely_a_term>,
-               seq<simple_scalar, sor<surely_a_term, ahead<sor<one<'('>, seq<text<"<<">, pegtl::upper>>>>>>> {
-};
+struct heredoc_ahead : ahead<text<"<<">, pegtl::upper> {};
+// After a word that may be a handle, these start a term although they could be operators.
+struct term_after_handle
+    : sor<surely_a_term, heredoc_ahead, ahead<one<'<'>, opt<one<'$'>>, opt<identifier>, one<'>'>>,
+          ahead<one<'&'>, sor<word_start, one<'{'>>>> {};
+struct handle : node<Kind::Handle,
+                     sor<block, standard_handle, seq<token<word_of<WordClass::Unknown>>, term_after_handle>,
+                         seq<simple_scalar, sor<surely_a_term, heredoc_ahead, ahead<one<'('>>>>>> {};
 
 // After `sort`, any word that is not perl's own names the comparison, even before parentheses.
 struct comparator : node<Kind::Comparator,

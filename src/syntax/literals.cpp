@@ -12,6 +12,9 @@
 namespace percuda::syntax {
 namespace {
 
+// Inside quotes, perl reads this as a plain line break.
+constexpr std::string_view crlf = "\r\n";
+
 int digit_value(char digit) { return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10; }
 
 // An exponent too large for an int is as good as the largest that matters.
@@ -113,6 +116,7 @@ Number decode_number(std::string_view literal) {
 std::string decode_plain_text(std::string_view text, char opener) {
   std::string decoded;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at).starts_with(crlf)) continue;
     if (text[at] == '\\' && at + 1 < text.size()) {
       const char next = text[at + 1];
       if (next == '\\' || next == opener || next == closing_delimiter(opener)) ++at;
@@ -125,6 +129,7 @@ std::string decode_plain_text(std::string_view text, char opener) {
 std::optional<std::string> decode_escapes(std::string_view text) {
   std::string decoded;
   while (!text.empty()) {
+    if (text.starts_with(crlf)) text.remove_prefix(1);
     const std::optional<std::uint32_t> code = take_character(text);
     if (!code) return std::nullopt;
     decoded += static_cast<char>(*code);

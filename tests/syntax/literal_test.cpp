@@ -28,6 +28,7 @@ TEST(Strings, EscapesAreDecoded) {
       {R"("\t\x41\x{42}\103\o{104}\$v\@w\"\n")", R"("\x09ABCD$v@w\"\n")"},
       {R"("", "5$", "a @ b")", R"((list "" "5$" "a @ b"))"},
       {"qw( a\n b )", R"((list "a" "b"))"},
+      {"'a\r\nb', \"a\r\nb\"", R"((list "a\nb" "a\nb"))"},
       {"qw(a b)[1]", R"((slice (list "a" "b") 1))"},
   });
 }

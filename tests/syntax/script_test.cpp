@@ -26,7 +26,9 @@ TEST(Unsupported, EachConstructIsNamed) {
   expect_unsupported("a reference to a scalar", {"$$r", "${$r}", "$r->$*"});
   expect_unsupported("a here-document", {"<<A;\n}\nA", "<<~'B';\n  '\n  B"});
   expect_unsupported("file I/O with <...>", {"<FH>", "<$fh>", "<>", "<<>>", "<*.c>"});
-  expect_unsupported("I/O on a file handle", {"say {$fh} 1", "printf($fh '')", "print LOG $v"});
+  expect_unsupported("I/O on a file handle",
+                     {"say {$fh} 1", "printf($fh '')", "print LOG $v", "print LOG <IN>", "print LOG &f(1)",
+                      "print LOG <<END;\n}\nEND"});
   expect_unsupported("a file test", {"-e $path", "-d"});
   expect_unsupported("a glob", {"*STDOUT", "*{'name'}"});
   expect_unsupported("`eval`", {"eval { 1 }", "eval '1'"});
