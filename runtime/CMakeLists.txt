@@ -1,5 +1,6 @@
 add_subdirectory(array)
 add_subdirectory(cache)
+add_subdirectory(collective)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(engine)

@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 
 percuda_library(cuda
-  SOURCES compile.cpp device.cpp driver.cpp libraries.cpp memory.cpp module.cpp pool.cpp staging.cpp stream.cpp
+  SOURCES compile.cpp device.cpp driver.cpp libraries.cpp memory.cpp module.cpp pool.cpp
+          resident_code.cpp staging.cpp stream.cpp
   LINKS percuda_cache percuda_support Threads::Threads ${CMAKE_DL_LIBS})

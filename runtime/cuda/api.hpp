@@ -90,6 +90,9 @@ inline constexpr unsigned host_memory_mapped = 0x2;
   ROW(launch, cuLaunchKernel,                                                                                \
       Result(Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, void**, \
              void**))                                                                                        \
+  ROW(launch_cooperative, cuLaunchCooperativeKernel,                                                         \
+      Result(Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream,         \
+             void**))                                                                                        \
   ROW(stream_wait, cuStreamSynchronize, Result(Stream))                                                      \
   ROW(stream_query, cuStreamQuery, Result(Stream))                                                           \
   ROW(event_create, cuEventCreate, Result(Event*, unsigned))                                                 \

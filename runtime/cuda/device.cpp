@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/cuda/pool.hpp"
+#include "runtime/cuda/resident_code.hpp"
 #include "runtime/cuda/staging.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -85,7 +86,8 @@ Device::Device(int ordinal)
     : ordinal_(ordinal),
       properties_(describe_device(ordinal)),
       pool_(std::make_unique<MemoryPool>(*this, properties_.memory_bytes / pool_share_of_memory)),
-      staging_(std::make_unique<Staging>(*this)) {
+      staging_(std::make_unique<Staging>(*this)),
+      resident_code_(std::make_unique<ResidentCode>(*this)) {
   check(driver().context_retain(&context_, handle_of_device(ordinal)), "make a CUDA context");
 }
 

@@ -9,6 +9,7 @@
 namespace percuda::cuda {
 
 class MemoryPool;
+class ResidentCode;
 class Staging;
 
 struct Dim3 {
@@ -50,6 +51,7 @@ class Device {
 
   MemoryPool& pool() const { return *pool_; }
   Staging& staging() const { return *staging_; }
+  ResidentCode& resident_code() const { return *resident_code_; }
 
  private:
   friend class ContextScope;
@@ -62,6 +64,7 @@ class Device {
   api::Context context_{};
   std::unique_ptr<MemoryPool> pool_;
   std::unique_ptr<Staging> staging_;
+  std::unique_ptr<ResidentCode> resident_code_;
 };
 
 // Makes a device's context current in this thread, and then puts the caller's back. Every wrapper in this

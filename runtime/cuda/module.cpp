@@ -36,6 +36,10 @@ void Function::launch(const Launch& how, std::span<const std::byte> packed_param
 void Function::enqueue(const Launch& how, void** parameters, void** extra) const {
   const ContextScope in(*device_);
   const auto start = [&] {
+    if (how.is_cooperative) {
+      return in->launch_cooperative(handle_, how.grid.x, how.grid.y, how.grid.z, how.block.x, how.block.y,
+                                    how.block.z, how.shared_bytes, how.stream, parameters);
+    }
     return in->launch(handle_, how.grid.x, how.grid.y, how.grid.z, how.block.x, how.block.y, how.block.z,
                       how.shared_bytes, how.stream, parameters, extra);
   };
@@ -50,9 +54,9 @@ int Function::max_threads_per_block() const {
   return threads;
 }
 
-int Function::resident_blocks(int threads_per_block) const {
+int Function::resident_blocks(int threads_per_block, std::size_t shared_bytes) const {
   int blocks = 0;
-  check(ContextScope(*device_)->function_occupancy(&blocks, handle_, threads_per_block, 0),
+  check(ContextScope(*device_)->function_occupancy(&blocks, handle_, threads_per_block, shared_bytes),
         "query the kernel");
   return blocks;
 }

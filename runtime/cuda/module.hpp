@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -13,6 +14,8 @@ struct Launch {
   Dim3 block;
   Stream stream = Stream::Default;
   unsigned shared_bytes = 0;
+  // All blocks run at once, so they may wait for each other. The parameters cannot then be packed.
+  bool is_cooperative = false;
 };
 
 // A kernel, valid while its module lives. A launch does not wait, but has copied the parameters when it
@@ -23,11 +26,16 @@ class Function {
   void launch(const Launch& how, std::span<void*> parameters) const;
   // The parameters one after another, each at its own alignment, with no padding after the last.
   void launch(const Launch& how, std::span<const std::byte> packed_parameters) const;
+  template <class... Values>
+  void launch_with(const Launch& how, Values... values) const {
+    std::array<void*, sizeof...(Values)> parameters{&values...};
+    launch(how, std::span<void*>(parameters));
+  }
 
   // Lower than the device's limit if the kernel needs many registers.
   int max_threads_per_block() const;
   // How many such blocks one multiprocessor runs at once.
-  int resident_blocks(int threads_per_block) const;
+  int resident_blocks(int threads_per_block, std::size_t shared_bytes = 0) const;
 
  private:
   friend class Module;

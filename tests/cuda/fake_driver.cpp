@@ -232,6 +232,11 @@ Result cuLaunchKernel(api::Function, unsigned, unsigned, unsigned, unsigned, uns
   });
 }
 
+Result cuLaunchCooperativeKernel(api::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                 unsigned, Stream, void**) {
+  return call_in_context(__func__);
+}
+
 Result cuStreamSynchronize(Stream) {
   return call_in_context(__func__, [] { return work_until(state().queued_ever); });
 }
