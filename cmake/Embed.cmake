@@ -3,7 +3,7 @@
 function(percuda_embed target header name)
   set(text "")
   foreach(file IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
     file(READ ${file} part)
     string(APPEND text "${part}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
