@@ -4,11 +4,15 @@
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
+#include "runtime/api/values.hpp"
 
 namespace percuda::api {
 
 CallFrame::CallFrame(const runtime::Runner& runner, const percuda_call& call)
-    : runner_(runner), call_(call), count_(call.argument_count + call.variable_count) {
+    : runner_(runner),
+      call_(call),
+      count_(call.argument_count + call.variable_count),
+      lists_(runner.is_plain()) {
   if (call.argument_count > 0) required(call.arguments, "arguments");
   if (call.variable_count > 0) required(call.variables, "variables");
   if (call.variable_count != runner.host_variables().size()) {
@@ -17,6 +21,7 @@ CallFrame::CallFrame(const runtime::Runner& runner, const percuda_call& call)
   }
   values_.reserve(count_);
   for (std::size_t index = 0; index < count_; ++index) values_.push_back(convert(index));
+  lists_.check_unshared();
 }
 
 CallFrame::~CallFrame() {
@@ -27,31 +32,46 @@ CallFrame::~CallFrame() {
 }
 
 runtime::CallOptions CallFrame::options() const {
-  return {.engine = to_engine(call_.engine),
-          .device = call_.has_device ? std::optional(call_.device) : std::nullopt,
-          .stream = cuda::Stream{reinterpret_cast<std::uintptr_t>(call_.stream)},
-          .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr};
+  runtime::CallOptions options{.engine = to_engine(call_.engine),
+                               .device = call_.has_device ? std::optional(call_.device) : std::nullopt,
+                               .stream = cuda::Stream{reinterpret_cast<std::uintptr_t>(call_.stream)},
+                               .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr,
+                               .wants_list = wants_list(call_.context),
+                               .seed = call_.seed};
+  if (call_.print) {
+    options.print = [this](Channel channel, std::string_view text) {
+      call_.print(call_.print_context, from_channel(channel), {text.data(), text.size()});
+    };
+  }
+  return options;
 }
 
-void CallFrame::deliver() {
+void CallFrame::deliver(std::vector<bool> written) {
+  written_ = std::move(written);
+  for (std::size_t index = 0; runner_.is_plain() && index < count_; ++index) check_access(index);
   for (std::size_t index = 0; index < count_; ++index) {
-    percuda_array* array = array_at(index);
-    if (!array) continue;
-    const auto& result = std::get<runtime::ArrayPtr>(values_[index]);
-    if (is_written(index) && array->layout) {
-      scatter(*result, *array->memory, *array->layout);
-    } else if (is_written(index) && result != array->memory) {
-      if (!array->memory->is_borrowed()) {
-        array->memory = result;
-      } else if (result->size() > 0) {
-        fail(Code::Argument,
-             fmt::format("{} is empty and borrowed, so it cannot take the grid's shape", name_at(index)),
-             "pass a buffer of that shape");
-      }
-    }
-    if (must_bring_home_) array->memory->bring_home();
+    if (array_at(index)) deliver_array(index);
+    if (call_.written && index < call_.argument_count) call_.written[index] = is_written(index);
   }
   must_bring_home_ = false;
+  lists_.deliver();
+}
+
+void CallFrame::deliver_array(std::size_t index) {
+  percuda_array& array = *array_at(index);
+  const auto& result = std::get<runtime::ArrayPtr>(values_[index]);
+  if (is_written(index) && array.layout) {
+    scatter(*result, *array.memory, *array.layout);
+  } else if (is_written(index) && result != array.memory) {
+    if (!array.memory->is_borrowed()) {
+      array.memory = result;
+    } else if (result->size() > 0) {
+      fail(Code::Argument,
+           fmt::format("{} is empty and borrowed, so it cannot take the grid's shape", name_at(index)),
+           "pass a buffer of that shape");
+    }
+  }
+  if (must_bring_home_) array.memory->bring_home();
 }
 
 const percuda_value& CallFrame::given(std::size_t index) const {
@@ -64,6 +84,10 @@ percuda_array* CallFrame::array_at(std::size_t index) const {
 }
 
 bool CallFrame::is_written(std::size_t index) const {
+  if (runner_.is_plain() && index >= call_.argument_count) {
+    return array_at(index) && array_at(index)->layout && array_at(index)->memory->is_writable();
+  }
+  if (runner_.is_plain()) return index < written_.size() && written_[index];
   const auto& parameters = runner_.parameters();
   return index < call_.argument_count && index < parameters.size() && parameters[index].written;
 }
@@ -76,29 +100,27 @@ std::string CallFrame::name_at(std::size_t index) const {
 
 runtime::Argument CallFrame::convert(std::size_t index) {
   const percuda_value& value = given(index);
-  switch (value.kind) {
-    case PERCUDA_VALUE_UNDEF: return Scalar{};
-    case PERCUDA_VALUE_INTEGER: return Scalar{Number::integer(value.as.integer)};
-    case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
-    case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
-    case PERCUDA_VALUE_LIST: return required(value.as.list, "list").array;
-    case PERCUDA_VALUE_ARRAY: {
-      const percuda_array& array = required(value.as.array, "array");
-      if (!array.memory->is_borrowed()) return array.memory;
-      if (is_written(index) && !array.memory->is_writable()) {
-        fail(Code::Argument, runner_.parameters()[index].span,
-             fmt::format("the kernel writes {}, which is read-only", name_at(index)));
-      }
-      must_bring_home_ = true;
-      array.memory->bring_home();
-      return array.layout ? gathered(index) : array.memory;
-    }
+  if (value.kind == PERCUDA_VALUE_LIST) return lists_.add(required(value.as.list, "list"), is_written(index));
+  if (value.kind != PERCUDA_VALUE_ARRAY) return to_item(value);
+  const percuda_array& array = required(value.as.array, "array");
+  if (!array.memory->is_borrowed()) return array.memory;
+  check_access(index);
+  must_bring_home_ = true;
+  array.memory->bring_home();
+  return array.layout ? gathered(index) : array.memory;
+}
+
+void CallFrame::check_access(std::size_t index) const {
+  const percuda_array* array = array_at(index);
+  if (!array) return;
+  if (is_written(index) && !array->memory->is_writable()) {
+    fail(Code::Argument, index < runner_.parameters().size() ? runner_.parameters()[index].span : Span{},
+         fmt::format("the kernel writes {}, which is read-only", name_at(index)));
   }
-  refuse("kind", "is not a percuda_value_kind");
+  if (array->layout) check_unshared(index);
 }
 
 runtime::ArrayPtr CallFrame::gathered(std::size_t index) {
-  check_unshared(index);
   const percuda_array* array = array_at(index);
   for (std::size_t earlier = 0; earlier < index; ++earlier) {
     if (array_at(earlier) == array) return std::get<runtime::ArrayPtr>(values_[earlier]);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/api/handles.hpp"
+#include "runtime/api/list_arguments.hpp"
 
 namespace percuda::api {
 
@@ -23,8 +24,8 @@ class CallFrame {
   std::span<runtime::Argument> variables() { return std::span(values_).subspan(call_.argument_count); }
   runtime::CallOptions options() const;
 
-  // After a run: hands what the kernel wrote to the caller's arrays.
-  void deliver();
+  // After a run: hands what the kernel wrote to the caller's arrays and lists. `written` is the report's.
+  void deliver(std::vector<bool> written);
 
  private:
   const percuda_value& given(std::size_t index) const;
@@ -33,12 +34,16 @@ class CallFrame {
   std::string name_at(std::size_t index) const;
   runtime::Argument convert(std::size_t index);
   runtime::ArrayPtr gathered(std::size_t index);
+  void check_access(std::size_t index) const;
   void check_unshared(std::size_t index) const;
+  void deliver_array(std::size_t index);
 
   const runtime::Runner& runner_;
   const percuda_call& call_;
   std::size_t count_;
   bool must_bring_home_ = false;
+  std::vector<bool> written_;  // By a plain kernel; it is known only after the run.
+  ListArguments lists_;
   alignas(runtime::Argument) std::array<std::byte, 16 * sizeof(runtime::Argument)> room_;
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
   std::pmr::vector<runtime::Argument> values_{&arena_};

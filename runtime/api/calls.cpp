@@ -1,9 +1,11 @@
+#include <cstddef>
 #include <cstring>
 #include <string>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/call_frame.hpp"
 #include "runtime/api/enums.hpp"
+#include "runtime/values/lists.hpp"
 
 using namespace percuda;
 
@@ -28,6 +30,12 @@ std::string cuda_listing(runtime::Runner& runner, api::CallFrame& frame) {
   return runner.list_for_types(runtime::Listing::Cuda, undeclared, frame.variables());
 }
 
+char* new_text(const std::string& text) {
+  char* copy = new char[text.size() + 1];
+  std::memcpy(copy, text.c_str(), text.size() + 1);
+  return copy;
+}
+
 }  // namespace
 
 percuda_status percuda_cancellation_create(percuda_cancellation** cancellation, percuda_error** error) {
@@ -47,9 +55,13 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
                                   percuda_error** error) {
   return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
     if (report) api::check_output_struct(report, "report");
-    const Engine engine = runner.run(frame.arguments(), frame.variables(), frame.options()).engine;
-    frame.deliver();
-    if (report) api::write_struct(report, {.engine = api::from_engine(engine)});
+    runtime::CallReport ran = runner.run(frame.arguments(), frame.variables(), frame.options());
+    frame.deliver(std::move(ran.written));
+    if (!report) return;
+    const bool takes_list = runner.is_plain() && report->struct_size > offsetof(percuda_report, returned);
+    percuda_list* returned =
+        takes_list ? new percuda_list{runtime::list_of(std::move(ran.returned))} : nullptr;
+    api::write_struct(report, {.engine = api::from_engine(ran.engine), .returned = returned});
   });
 }
 
@@ -64,9 +76,17 @@ percuda_status percuda_kernel_cuda_source(percuda_kernel* kernel, const percuda_
                                           percuda_error** error) {
   return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
     char*& result = api::required(text, "text");
-    const std::string listing = cuda_listing(runner, frame);
-    result = new char[listing.size() + 1];
-    std::memcpy(result, listing.c_str(), listing.size() + 1);
+    result = new_text(cuda_listing(runner, frame));
+  });
+}
+
+percuda_status percuda_kernel_explain(percuda_kernel* kernel, const percuda_call* call, char** text,
+                                      percuda_error** error) {
+  return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
+    char*& result = api::required(text, "text");
+    const Explanation explanation =
+        runtime::explain(runner, frame.arguments(), frame.variables(), frame.options());
+    result = new_text(runtime::explanation_text(explanation, kernel->texts));
   });
 }
 

@@ -21,6 +21,8 @@ constexpr std::array accesses{runtime::Access::Read, runtime::Access::Write, run
 constexpr auto precisions =
     std::to_array<std::optional<Precision>>({std::nullopt, Precision::Double, Precision::Single});
 constexpr auto switches = std::to_array<std::optional<bool>>({std::nullopt, false, true});
+constexpr std::array context_is_list{true, false};
+constexpr std::array channels{Channel::Selected, Channel::Output, Channel::Error};
 
 template <class Table>
 bool has_row(const Table& table, int value) {
@@ -62,6 +64,13 @@ std::optional<Precision> to_precision(percuda_precision precision) {
 }
 
 std::optional<bool> to_setting(percuda_switch state) { return row(switches, state, "percuda_switch"); }
+
+bool wants_list(percuda_context context) { return row(context_is_list, context, "percuda_context"); }
+
+percuda_channel from_channel(Channel channel) {
+  return static_cast<percuda_channel>(std::find(channels.begin(), channels.end(), channel) -
+                                      channels.begin());
+}
 
 }  // namespace percuda::api
 

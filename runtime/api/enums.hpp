@@ -7,6 +7,7 @@
 #include "runtime/array/array.hpp"
 #include "runtime/include/percuda.h"
 #include "src/kernel/options.hpp"
+#include "src/support/channel.hpp"
 
 namespace percuda::api {
 
@@ -19,5 +20,7 @@ percuda_engine from_engine(Engine engine);
 runtime::Access to_access(percuda_access access);
 std::optional<Precision> to_precision(percuda_precision precision);
 std::optional<bool> to_setting(percuda_switch state);
+bool wants_list(percuda_context context);
+percuda_channel from_channel(Channel channel);
 
 }  // namespace percuda::api

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "runtime/api/strided.hpp"
 #include "runtime/array/array.hpp"
 #include "runtime/include/percuda.h"
+#include "runtime/report/explanation_text.hpp"
 #include "runtime/runner/runner.hpp"
 
 struct percuda_array {
@@ -22,11 +24,18 @@ struct percuda_array {
 };
 
 struct percuda_list {
-  percuda::runtime::UntypedArrayPtr array;
+  // One of the two is set.
+  percuda::runtime::ListPtr items;
+  percuda::runtime::UntypedArrayPtr rectangle;
+};
+
+struct percuda_hash {
+  percuda::runtime::HashPtr hash;
 };
 
 struct percuda_kernel {
   percuda::runtime::Runner runner;
+  std::vector<percuda::runtime::PerlText> texts;  // For explanations to quote.
 };
 
 struct percuda_cancellation {

@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
@@ -13,7 +16,8 @@ Settings to_settings(const percuda_kernel_options* given) {
   Settings settings{.engine = to_engine(options.engine),
                     .precision = to_precision(options.precision),
                     .fast = to_setting(options.fast),
-                    .parallel = to_setting(options.parallel)};
+                    .parallel = to_setting(options.parallel),
+                    .tune = to_setting(options.tune)};
   if (!(options.timeout_seconds >= 0)) refuse("timeout_seconds", "must not be negative");
   if (options.timeout_seconds > 0) settings.timeout_seconds = options.timeout_seconds;
   if (options.has_device) settings.device = options.device;
@@ -44,7 +48,7 @@ class CallbackHost final : public Host {
     }
     switch (answer.kind) {
       case PERCUDA_NAME_UNKNOWN: return {};
-      case PERCUDA_NAME_SUB: return to_host_sub(answer.sub);
+      case PERCUDA_NAME_SUB: return noted(to_host_sub(answer.sub));
       case PERCUDA_NAME_VARIABLE: return HostVariable{answer.variable};
       case PERCUDA_NAME_FUNCTION: return HostLibraryFunction{&required(answer.function, "function")};
       case PERCUDA_NAME_GRID_AXIS:
@@ -54,8 +58,22 @@ class CallbackHost final : public Host {
     refuse("kind", "is not a percuda_name_kind");
   }
 
+  // A sub's text runs on to the end of its file, so the earliest of each file is enough.
+  HostSub noted(HostSub sub) {
+    const auto known = std::ranges::find(texts_, sub.file, &runtime::PerlText::file);
+    if (known == texts_.end()) {
+      texts_.push_back({sub.file, sub.first_line, sub.text});
+    } else if (sub.first_line < known->first_line) {
+      *known = {sub.file, sub.first_line, sub.text};
+    }
+    return sub;
+  }
+
+  std::vector<runtime::PerlText> take_texts() { return std::move(texts_); }
+
  private:
   percuda_host host_;
+  std::vector<runtime::PerlText> texts_;
 };
 
 const std::size_t* expose(const std::vector<std::size_t>& numbers, std::size_t* count) {
@@ -81,9 +99,10 @@ percuda_status percuda_kernel_from_text(const char* file, const char* text, size
                                         percuda_kernel** kernel, percuda_error** error) {
   return api::guarded(error, [&] {
     percuda_kernel*& result = api::required(kernel, "kernel");
-    std::string source(&api::required(text, "text"), text_size);
-    result = new percuda_kernel{runtime::Runner(api::file_or_default(file), std::move(source),
-                                                name ? name : "", api::to_settings(options))};
+    runtime::PerlText source{api::file_or_default(file), 1, {&api::required(text, "text"), text_size}};
+    result = new percuda_kernel{
+        runtime::Runner(source.file, source.text, name ? name : "", api::to_settings(options)),
+        {std::move(source)}};
   });
 }
 
@@ -93,13 +112,19 @@ percuda_status percuda_kernel_from_host(const percuda_sub* sub, const percuda_ho
   return api::guarded(error, [&] {
     percuda_kernel*& result = api::required(kernel, "kernel");
     api::CallbackHost names(host);
-    result = new percuda_kernel{runtime::Runner(api::to_host_sub(sub), names, api::to_settings(options))};
+    result = new percuda_kernel{
+        runtime::Runner(names.noted(api::to_host_sub(sub)), names, api::to_settings(options)),
+        names.take_texts()};
   });
 }
 
 void percuda_kernel_free(percuda_kernel* kernel) { delete kernel; }
 
 const char* percuda_kernel_name(const percuda_kernel* kernel) { return kernel->runner.name().c_str(); }
+
+bool percuda_kernel_is_plain(const percuda_kernel* kernel) { return kernel->runner.is_plain(); }
+
+bool percuda_kernel_uses_rand(const percuda_kernel* kernel) { return kernel->runner.uses_rand(); }
 
 size_t percuda_kernel_parameter_count(const percuda_kernel* kernel) {
   return kernel->runner.parameters().size();

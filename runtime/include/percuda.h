@@ -6,7 +6,7 @@
  *          A function that returns no status needs a valid handle, and what it returns lasts as long as that.
  * Structs  Zero a struct that has `struct_size`, then set that to its `sizeof`. Zero is each field's
  *          default, and later versions add fields only at the end.
- * Threads  Threads may share any handle, except an array or a list while it is being written.
+ * Threads  Threads may share any handle, except an array, a list or a hash while it is being written.
  * Process  The library never exits, prints or sets a signal handler. It starts CUDA on first need, in the
  *          device's primary context, which the CUDA runtime shares. */
 #ifndef PERCUDA_H
@@ -166,22 +166,12 @@ PERCUDA_API percuda_status percuda_array_host_data(percuda_array* array, percuda
 PERCUDA_API percuda_status percuda_array_device_data(percuda_array* array, int device, percuda_access access,
                                                      void** data, percuda_error** error);
 
-/* ---- Untyped arrays ---- */
+/* ---- Values ---- */
 
 /* A Perl array. It holds whatever perl would put in it: [1, 2, 3] halved is [0.5, 1, 1.5]. */
 typedef struct percuda_list percuda_list;
-
-/* A rectangular list, which shares the memory of two arrays that are not borrowed. `values` is of type
- * PERCUDA_INT64, PERCUDA_INT128 or PERCUDA_FLOAT64. `defined` is null, or of type PERCUDA_UINT8 and the same
- * shape: 0 for an undef, whose value must be 0, and 1 elsewhere. */
-PERCUDA_API percuda_status percuda_list_from_arrays(percuda_array* values, percuda_array* defined,
-                                                    percuda_list** list, percuda_error** error);
-/* What a rectangular list holds now. `*values` may be of any type, and `*defined` may be null. */
-PERCUDA_API percuda_status percuda_list_to_arrays(percuda_list* list, percuda_array** values,
-                                                  percuda_array** defined, percuda_error** error);
-PERCUDA_API void percuda_list_free(percuda_list* list);
-
-/* ---- Values ---- */
+/* A Perl hash. */
+typedef struct percuda_hash percuda_hash;
 
 /* clang-format off */
 typedef PERCUDA_ENUM(percuda_value_kind) {
@@ -190,11 +180,20 @@ typedef PERCUDA_ENUM(percuda_value_kind) {
   PERCUDA_VALUE_UNSIGNED = 2,
   PERCUDA_VALUE_REAL = 3,
   PERCUDA_VALUE_ARRAY = 4,
-  PERCUDA_VALUE_LIST = 5
+  PERCUDA_VALUE_LIST = 5,
+  PERCUDA_VALUE_TEXT = 6,
+  PERCUDA_VALUE_HASH = 7
 } percuda_value_kind;
 /* clang-format on */
 
-/* An argument. It does not own its handle. To pass one array twice, pass one handle twice. */
+/* Bytes, with no null at their end. */
+typedef struct percuda_text {
+  const char* bytes;
+  size_t size;
+} percuda_text;
+
+/* What a Perl scalar holds. A handle in it acts as a reference: to pass one array twice, pass one handle
+ * twice. A function that takes a value copies its text and leaves its handle yours. */
 typedef struct percuda_value {
   percuda_value_kind kind;
   union {
@@ -203,9 +202,63 @@ typedef struct percuda_value {
     double real;
     percuda_array* array;
     percuda_list* list;
+    percuda_text text;
+    percuda_hash* hash;
     uint64_t reserved[2];
   } as;
 } percuda_value;
+
+/* Frees the value's handle, if it has one, and makes it undef. */
+PERCUDA_API void percuda_value_release(percuda_value* value);
+/* Equal for all handles of one array, list or hash, as long as that lives. 0 for any other value. */
+PERCUDA_API uintptr_t percuda_value_identity(const percuda_value* value);
+/* Whether a plain kernel has given this list or hash other items. Each one inside it answers for itself. */
+PERCUDA_API bool percuda_value_changed(const percuda_value* value);
+
+/* ---- Lists ---- */
+
+/* A list of any shape, nested at most 1,000 deep. It shares the arrays, lists and hashes among its items,
+ * but copies a list from percuda_list_from_arrays, and cannot hold a borrowed array. */
+PERCUDA_API percuda_status percuda_list_from_values(const percuda_value* items, size_t count,
+                                                    percuda_list** list, percuda_error** error);
+/* A list of `count` zeros of type PERCUDA_INT64 or PERCUDA_FLOAT64. Set them through `*numbers` before you
+ * use the list. A whole number among the doubles counts as exact. */
+PERCUDA_API percuda_status percuda_list_of_numbers(percuda_type type, size_t count, void** numbers,
+                                                   percuda_list** list, percuda_error** error);
+/* A rectangular list, which a grid kernel takes without a copy. It shares the memory of two arrays that are
+ * not borrowed. `values` is of type PERCUDA_INT64, PERCUDA_INT128 or PERCUDA_FLOAT64. `defined` is null, or
+ * of type PERCUDA_UINT8 and the same shape: 0 for an undef, whose value must be 0, and 1 elsewhere. */
+PERCUDA_API percuda_status percuda_list_from_arrays(percuda_array* values, percuda_array* defined,
+                                                    percuda_list** list, percuda_error** error);
+PERCUDA_API void percuda_list_free(percuda_list* list);
+
+PERCUDA_API size_t percuda_list_size(const percuda_list* list);
+/* Release the item when you are done. Its text lasts until the list is changed or is gone. */
+PERCUDA_API percuda_status percuda_list_item(const percuda_list* list, size_t index, percuda_value* item,
+                                             percuda_error** error);
+/* A short cut for long lists. If all items are held as PERCUDA_INT64, or all as PERCUDA_FLOAT64, this returns
+ * that type and points `*numbers` at them until the list is changed. If not, it returns PERCUDA_NO_TYPE. */
+PERCUDA_API percuda_type percuda_list_numbers(const percuda_list* list, const void** numbers);
+/* What a rectangular list of numbers holds now. `*values` may be of any type, and `*defined` may be null. */
+PERCUDA_API percuda_status percuda_list_to_arrays(percuda_list* list, percuda_array** values,
+                                                  percuda_array** defined, percuda_error** error);
+
+/* ---- Hashes ---- */
+
+typedef struct percuda_entry {
+  percuda_text key;
+  percuda_value value;
+} percuda_entry;
+
+/* It takes its values as percuda_list_from_values does. Of two entries with one key, the later wins. */
+PERCUDA_API percuda_status percuda_hash_from_entries(const percuda_entry* entries, size_t count,
+                                                     percuda_hash** hash, percuda_error** error);
+PERCUDA_API void percuda_hash_free(percuda_hash* hash);
+
+PERCUDA_API size_t percuda_hash_size(const percuda_hash* hash);
+/* In no set order. Release the value when you are done. Text lasts until the hash is changed or is gone. */
+PERCUDA_API percuda_status percuda_hash_entry(const percuda_hash* hash, size_t index, percuda_entry* entry,
+                                              percuda_error** error);
 
 /* ---- Engines ---- */
 
@@ -251,6 +304,7 @@ typedef struct percuda_kernel_options {
   double timeout_seconds;
   bool has_device;
   int device;
+  percuda_switch tune; /* Search for the quickest schedules on the GPU, and keep them in the cache. */
 } percuda_kernel_options;
 
 /* A kernel, with what has been compiled for it so far. */
@@ -268,11 +322,16 @@ typedef struct percuda_parameter {
   const char* name;  /* Without its sigil. */
   percuda_type type; /* As the `argument` option declares it, if it does. */
   size_t rank;       /* How deep the kernel subscripts it. */
-  bool written;
+  bool written;      /* For a plain kernel, only a call can tell for certain. */
   bool optional;
 } percuda_parameter;
 
 PERCUDA_API const char* percuda_kernel_name(const percuda_kernel* kernel);
+/* A plain kernel is an ordinary sub: it has no `size`, and returns values. */
+PERCUDA_API bool percuda_kernel_is_plain(const percuda_kernel* kernel);
+/* If not, a call's seed does not matter. */
+PERCUDA_API bool percuda_kernel_uses_rand(const percuda_kernel* kernel);
+/* The parameters that have names. A plain kernel may take more arguments than these. */
 PERCUDA_API size_t percuda_kernel_parameter_count(const percuda_kernel* kernel);
 PERCUDA_API percuda_status percuda_kernel_parameter(const percuda_kernel* kernel, size_t index,
                                                     percuda_parameter* parameter, percuda_error** error);
@@ -311,16 +370,16 @@ typedef struct percuda_name {
   size_t struct_size;
   percuda_name_kind kind;
   const percuda_sub* sub;
-  size_t variable;      /* Your own number for an outer scalar or array. */
+  size_t variable;      /* Your own number for an outer scalar, array or hash. */
   int axis;             /* 0, 1 or 2 for the `$x`, `$y` and `$z` of the Perl module. */
   const char* function; /* An imported function's full name: "POSIX::floor". */
 } percuda_name;
 
 typedef struct percuda_host {
   size_t struct_size;
-  /* `name` has its sigil: "$gain", "@table", "&clamp". A sub or a variable must always get the same number.
-   * `answer` comes zeroed and sized, and what it points to must last until the next look-up. Returning
-   * false ends the compilation with PERCUDA_ERROR_HOST. */
+  /* `name` has its sigil: "$gain", "@table", "%code", "&clamp". A sub or a variable must always get the same
+   * number. `answer` comes zeroed and sized, and what it points to must last until the next look-up.
+   * Returning false ends the compilation with PERCUDA_ERROR_HOST. */
   bool (*look_up)(void* context, size_t scope, const char* name, percuda_name* answer);
   void* context;
 } percuda_host;
@@ -343,6 +402,19 @@ PERCUDA_API percuda_status percuda_cancellation_create(percuda_cancellation** ca
 PERCUDA_API void percuda_cancellation_set(percuda_cancellation* cancellation, bool cancelled);
 PERCUDA_API void percuda_cancellation_free(percuda_cancellation* cancellation);
 
+/* clang-format off */
+typedef PERCUDA_ENUM(percuda_context) {
+  PERCUDA_CONTEXT_LIST = 0,
+  PERCUDA_CONTEXT_SCALAR = 1  /* A plain kernel then returns one value. */
+} percuda_context;
+
+typedef PERCUDA_ENUM(percuda_channel) {
+  PERCUDA_CHANNEL_SELECTED = 0,  /* No handle is named. */
+  PERCUDA_CHANNEL_STDOUT = 1,
+  PERCUDA_CHANNEL_STDERR = 2
+} percuda_channel;
+/* clang-format on */
+
 typedef struct percuda_call {
   size_t struct_size;
   const percuda_value* arguments; /* In parameter order. Optional ones may be left off. */
@@ -354,15 +426,25 @@ typedef struct percuda_call {
   int device;
   void* stream; /* A CUstream or cudaStream_t. The kernel starts after the work already queued on it. */
   const percuda_cancellation* cancellation;
+  percuda_context context;
+  uint64_t seed; /* For `rand`, until the kernel calls `srand`. One seed always gives the same numbers. */
+  /* Gets what the kernel prints, in perl's order; without it, that is dropped. It is called on the caller's
+   * thread but perhaps on another stack, so it must return, and not throw or jump. */
+  void (*print)(void* context, percuda_channel channel, percuda_text text);
+  void* print_context;
+  /* If set, a run that succeeds puts a flag here for each argument: whether it may have written it. */
+  bool* written;
 } percuda_call;
 
 typedef struct percuda_report {
   size_t struct_size;
-  percuda_engine engine; /* The one that ran. */
+  percuda_engine engine;  /* The one that ran. */
+  percuda_list* returned; /* What a plain kernel returned, for you to free. Null for a grid kernel. */
 } percuda_report;
 
-/* Compiles on first need, writes arrays and lists in place, and returns once the kernel has ended. After an
- * error, those that it writes have unspecified contents. `report` may be null. */
+/* Compiles on first need, writes arrays, lists and hashes in place, and returns once the kernel has ended.
+ * After an error, the arrays that it writes have unspecified contents, and so have the lists from
+ * percuda_list_from_arrays. Other lists, and hashes, are unchanged. `report` may be null. */
 PERCUDA_API percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* call,
                                               percuda_report* report, percuda_error** error);
 /* Does the checking and compiling that this call would, and runs nothing. */
@@ -371,6 +453,11 @@ PERCUDA_API percuda_status percuda_kernel_compile(percuda_kernel* kernel, const 
 /* The CUDA C for this call; it needs no GPU. With no arguments, a parameter of undeclared type is a `d`. */
 PERCUDA_API percuda_status percuda_kernel_cuda_source(percuda_kernel* kernel, const percuda_call* call,
                                                       char** text, percuda_error** error);
+/* For people: each loop with its verdict, parallel or serial, and what this call would copy. It runs nothing.
+ */
+PERCUDA_API percuda_status percuda_kernel_explain(percuda_kernel* kernel, const percuda_call* call,
+                                                  char** text, percuda_error** error);
+/* Frees the text of those two. */
 PERCUDA_API void percuda_text_free(char* text);
 
 #ifdef __cplusplus

@@ -13,8 +13,13 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <functional>
+#include <limits>
+#include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -234,6 +239,130 @@ class Array : public detail::AnyArray {
   }
 };
 
+// What a Perl scalar holds: undef, a number, text, or a reference to a list, a hash or an array. As in Perl,
+// the copies of a reference share what it refers to. Asking it for another kind of thing than it holds is a
+// std::invalid_argument.
+class Value {
+ public:
+  Value() = default;
+  Value(std::nullopt_t) {}
+  Value(std::signed_integral auto number) { set(PERCUDA_VALUE_INTEGER).integer = number; }
+  Value(std::unsigned_integral auto number) { set(PERCUDA_VALUE_UNSIGNED).unsigned_integer = number; }
+  Value(std::floating_point auto number) { set(PERCUDA_VALUE_REAL).real = static_cast<double>(number); }
+  Value(const char* text) : Value(std::string(text)) {}
+  Value(std::string text) {
+    const auto bytes = std::make_shared<const std::string>(std::move(text));
+    set(PERCUDA_VALUE_TEXT).text = {bytes->data(), bytes->size()};
+    owner_ = bytes;
+  }
+
+  static Value list(const std::vector<Value>& items = {}) {
+    std::vector<percuda_value> values(items.size());
+    std::ranges::transform(items, values.begin(), &Value::value_);
+    return adopt(detail::make<percuda_list>(percuda_list_from_values, values.data(), values.size()));
+  }
+
+  static Value hash(const std::map<std::string, Value>& entries = {}) {
+    std::vector<percuda_entry> pairs;
+    pairs.reserve(entries.size());
+    for (const auto& [key, value] : entries) pairs.push_back({{key.data(), key.size()}, value.value_});
+    Value made;
+    made.set(PERCUDA_VALUE_HASH).hash =
+        detail::make<percuda_hash>(percuda_hash_from_entries, pairs.data(), pairs.size());
+    return adopt(made.value_);
+  }
+
+  // These take over the handle.
+  static Value adopt(percuda_list* list) {
+    Value made;
+    made.set(PERCUDA_VALUE_LIST).list = list;
+    return adopt(made.value_);
+  }
+
+  static Value adopt(percuda_value value) {
+    if (value.kind == PERCUDA_VALUE_TEXT) return std::string(value.as.text.bytes, value.as.text.size);
+    Value made;
+    made.value_ = value;
+    if (percuda_value_identity(&value) == 0) return made;
+    made.owner_ = {nullptr, [value](std::nullptr_t) mutable { percuda_value_release(&value); }};
+    return made;
+  }
+
+  percuda_value_kind kind() const { return value_.kind; }
+  const percuda_value& handle() const { return value_; }
+
+  // An integer type takes only a whole number that it can hold, and throws std::range_error for any other.
+  template <class Number = double>
+    requires std::is_arithmetic_v<Number>
+  Number number() const {
+    if (kind() == PERCUDA_VALUE_INTEGER) return narrow<Number>(value_.as.integer);
+    if (kind() == PERCUDA_VALUE_UNSIGNED) return narrow<Number>(value_.as.unsigned_integer);
+    return narrow<Number>(expect(PERCUDA_VALUE_REAL, "a number").real);
+  }
+
+  std::string text() const {
+    const percuda_text bytes = expect(PERCUDA_VALUE_TEXT, "text").text;
+    return {bytes.bytes, bytes.size};
+  }
+
+  // Of a list.
+  std::size_t size() const { return percuda_list_size(expect(PERCUDA_VALUE_LIST, "a list").list); }
+  Value operator[](std::size_t index) const {
+    percuda_value item{};
+    detail::call(percuda_list_item, expect(PERCUDA_VALUE_LIST, "a list").list, index, &item);
+    return adopt(item);
+  }
+
+  template <class Number = double>
+  std::vector<Number> to_vector() const {
+    std::vector<Number> numbers(size());
+    for (std::size_t index = 0; index < numbers.size(); ++index)
+      numbers[index] = (*this)[index].number<Number>();
+    return numbers;
+  }
+
+  std::map<std::string, Value> to_map() const {
+    const percuda_hash* handle = expect(PERCUDA_VALUE_HASH, "a hash").hash;
+    std::map<std::string, Value> entries;
+    for (std::size_t index = 0; index < percuda_hash_size(handle); ++index) {
+      percuda_entry entry{};
+      detail::call(percuda_hash_entry, handle, index, &entry);
+      const Value value = adopt(entry.value);
+      entries.emplace(std::string(entry.key.bytes, entry.key.size), value);
+    }
+    return entries;
+  }
+
+ private:
+  using Contents = decltype(percuda_value::as);
+
+  Contents& set(percuda_value_kind kind) {
+    value_.kind = kind;
+    return value_.as;
+  }
+
+  const Contents& expect(percuda_value_kind wanted, const char* what) const {
+    if (kind() != wanted) throw std::invalid_argument(std::string("the value is not ") + what);
+    return value_.as;
+  }
+
+  template <class Number>
+  static Number narrow(auto held) {
+    if constexpr (std::integral<Number>) {
+      const auto wide = static_cast<long double>(held);
+      const bool in_range =
+          wide >= std::numeric_limits<Number>::min() && wide <= std::numeric_limits<Number>::max();
+      if (!in_range || static_cast<long double>(static_cast<Number>(held)) != wide) {
+        throw std::range_error(std::to_string(held) + " does not fit the integer type");
+      }
+    }
+    return static_cast<Number>(held);
+  }
+
+  percuda_value value_{};
+  std::shared_ptr<const void> owner_;  // Of the text or the handle.
+};
+
 // While it is set, the calls that name it fail with PERCUDA_ERROR_INTERRUPTED.
 class Cancellation {
  public:
@@ -256,6 +385,7 @@ struct KernelSettings {
   std::optional<bool> parallel = {};
   double timeout_seconds = 0;
   std::optional<int> device = {};
+  std::optional<bool> tune = {};
 };
 
 struct CallSettings {
@@ -263,6 +393,10 @@ struct CallSettings {
   std::optional<int> device = {};
   void* stream = nullptr;  // A CUstream or a cudaStream_t.
   const Cancellation* cancellation = nullptr;
+  percuda_context context = PERCUDA_CONTEXT_LIST;
+  std::uint64_t seed = 0;  // For `rand`, until the kernel calls `srand`.
+  // Gets what the kernel prints. If it throws, it is not called again, and the call throws that at its end.
+  std::function<void(percuda_channel, std::string_view)> print = {};
 };
 
 namespace detail {
@@ -272,8 +406,8 @@ template <std::size_t Count>
 class Call {
  public:
   template <class... Arguments>
-  explicit Call(const percuda_kernel* kernel, const CallSettings& settings, Arguments&... arguments)
-      : kernel_(kernel) {
+  explicit Call(percuda_kernel* kernel, const CallSettings& settings, Arguments&... arguments)
+      : kernel_(kernel), settings_(settings) {
     call_.struct_size = sizeof call_;
     call_.arguments = values_.data();
     call_.engine = settings.engine;
@@ -281,6 +415,11 @@ class Call {
     call_.device = settings.device.value_or(0);
     call_.stream = settings.stream;
     call_.cancellation = settings.cancellation ? settings.cancellation->handle() : nullptr;
+    call_.context = settings.context;
+    call_.seed = settings.seed;
+    call_.print = settings.print ? &Call::print : nullptr;
+    call_.print_context = this;
+    call_.written = written_.data();
     (add(arguments), ...);
   }
   Call(const Call&) = delete;
@@ -288,7 +427,33 @@ class Call {
 
   const percuda_call* get() const { return &call_; }
 
+  // The engine that ran, and a plain kernel's list.
+  std::pair<percuda_engine, Value> run() {
+    percuda_report report{};
+    report.struct_size = sizeof report;
+    call(percuda_kernel_run, kernel_, &call_, &report);
+    const Value returned = report.returned ? Value::adopt(report.returned) : Value();
+    if (print_failure_) std::rethrow_exception(print_failure_);
+    for (std::size_t index = 0; index != Count; ++index) {
+      if (is_const_[index] && written_[index]) refuse_const("argument " + std::to_string(index + 1));
+    }
+    return {report.engine, returned};
+  }
+
  private:
+  static void print(void* context, percuda_channel channel, percuda_text text) noexcept {
+    Call& self = *static_cast<Call*>(context);
+    try {
+      if (!self.print_failure_) self.settings_.print(channel, {text.bytes, text.size});
+    } catch (...) {
+      self.print_failure_ = std::current_exception();
+    }
+  }
+
+  [[noreturn]] static void refuse_const(const std::string& name) {
+    throw std::invalid_argument("the kernel writes " + name + ", but the array is const");
+  }
+
   struct Loan {
     const void* elements;
     std::size_t count;
@@ -308,6 +473,7 @@ class Call {
   void add(std::signed_integral auto number) { next(PERCUDA_VALUE_INTEGER).integer = number; }
   void add(std::unsigned_integral auto number) { next(PERCUDA_VALUE_UNSIGNED).unsigned_integer = number; }
   void add(std::floating_point auto number) { next(PERCUDA_VALUE_REAL).real = static_cast<double>(number); }
+  void add(std::same_as<Value> auto const& value) { next(value.kind()) = value.handle().as; }
   void add(const View& view) { next(PERCUDA_VALUE_ARRAY).array = view.handle(); }
 
   template <class T>
@@ -321,9 +487,9 @@ class Call {
     parameter.struct_size = sizeof parameter;
     if (percuda_kernel_parameter(kernel_, call_.argument_count, &parameter, nullptr) == PERCUDA_OK &&
         parameter.written) {
-      throw std::invalid_argument(std::string("the kernel writes $") + parameter.name +
-                                  ", but the array is const");
+      refuse_const(std::string("$") + parameter.name);
     }
+    is_const_[call_.argument_count] = true;
     next(PERCUDA_VALUE_ARRAY).array = array.handle();
   }
 
@@ -338,8 +504,12 @@ class Call {
     add(found->second);
   }
 
-  const percuda_kernel* kernel_;
+  percuda_kernel* kernel_;
+  const CallSettings& settings_;
   std::array<percuda_value, Count> values_{};
+  std::array<bool, Count> is_const_{};
+  std::array<bool, Count> written_{};
+  std::exception_ptr print_failure_;
   std::vector<std::pair<Loan, View>> views_;
   percuda_call call_{};
 };
@@ -347,7 +517,8 @@ class Call {
 }  // namespace detail
 
 // A kernel from the text of a Perl file. Copies share what has been compiled, and so may threads.
-// An argument is a number, std::nullopt for undef, an Array, a View, or a container as for View::of.
+// An argument is a number, std::nullopt for undef, a Value, an Array, a View, or a container as for
+// View::of. A string is such a container, so pass text as a Value.
 // A const Array for a parameter that the kernel writes is a std::invalid_argument.
 class Kernel {
  public:
@@ -361,45 +532,60 @@ class Kernel {
     options.timeout_seconds = settings.timeout_seconds;
     options.has_device = settings.device.has_value();
     options.device = settings.device.value_or(0);
+    options.tune = to_switch(settings.tune);
     handle_.reset(detail::make<percuda_kernel>(percuda_kernel_from_text, or_null(settings.file), text.data(),
                                                text.size(), or_null(settings.name), &options),
                   percuda_kernel_free);
   }
 
+  // These return the list that a plain kernel returns, and undef for a grid kernel.
   template <class... Arguments>
-  void operator()(Arguments&&... arguments) const {
-    run({}, arguments...);
+  Value operator()(Arguments&&... arguments) const {
+    return call({}, arguments...);
   }
 
-  // Returns once the kernel has ended, with the engine that ran it.
+  template <class... Arguments>
+  Value call(const CallSettings& settings, Arguments&&... arguments) const {
+    return detail::Call<sizeof...(Arguments)>(handle(), settings, arguments...).run().second;
+  }
+
+  // The same, but it returns the engine that ran the kernel.
   template <class... Arguments>
   percuda_engine run(const CallSettings& settings, Arguments&&... arguments) const {
-    const detail::Call<sizeof...(Arguments)> call(handle(), settings, arguments...);
-    percuda_report report{};
-    report.struct_size = sizeof report;
-    detail::call(percuda_kernel_run, handle(), call.get(), &report);
-    return report.engine;
+    return detail::Call<sizeof...(Arguments)>(handle(), settings, arguments...).run().first;
   }
 
   // Does the checking and compiling that `run` would.
   template <class... Arguments>
   void compile(const CallSettings& settings, Arguments&&... arguments) const {
-    const detail::Call<sizeof...(Arguments)> call(handle(), settings, arguments...);
-    detail::call(percuda_kernel_compile, handle(), call.get());
+    const detail::Call<sizeof...(Arguments)> frame(handle(), settings, arguments...);
+    detail::call(percuda_kernel_compile, handle(), frame.get());
   }
 
   // The CUDA C for these arguments. It needs no GPU.
   template <class... Arguments>
   std::string cuda_source(Arguments&&... arguments) const {
-    const detail::Call<sizeof...(Arguments)> call(handle(), {}, arguments...);
-    const std::unique_ptr<char, detail::Freeing<percuda_text_free>> text(
-        detail::make<char>(percuda_kernel_cuda_source, handle(), call.get()));
-    return text.get();
+    return text_from(percuda_kernel_cuda_source, arguments...);
+  }
+
+  // For people: each loop with its verdict, parallel or serial, and what such a call would copy.
+  template <class... Arguments>
+  std::string explain(Arguments&&... arguments) const {
+    return text_from(percuda_kernel_explain, arguments...);
   }
 
   percuda_kernel* handle() const { return handle_.get(); }
 
  private:
+  template <class... Arguments>
+  std::string text_from(decltype(percuda_kernel_explain) function, Arguments&... arguments) const {
+    const CallSettings settings;
+    const detail::Call<sizeof...(Arguments)> frame(handle(), settings, arguments...);
+    const std::unique_ptr<char, detail::Freeing<percuda_text_free>> text(
+        detail::make<char>(function, handle(), frame.get()));
+    return text.get();
+  }
+
   static const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
   static percuda_switch to_switch(std::optional<bool> setting) {
     if (!setting) return PERCUDA_SWITCH_DEFAULT;

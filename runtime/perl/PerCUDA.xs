@@ -29,6 +29,7 @@ run(SV* runner, ...)
   ALIAS:
     PerCUDA::Glue::compile = 1
     PerCUDA::cuda_source = 2
+    PerCUDA::explain = 3
   PPCODE:
     PUTBACK;
     call_kernel(aTHX_ holder_behind(aTHX_ runner), static_cast<Action>(ix), ITEMS_FROM(1), GIMME_V);
@@ -67,9 +68,18 @@ from_packed(SV* packed, const char* type, AV* shape)
     RETURN_SV(GUARDED(array_from_packed(aTHX_ packed, type, shape)));
 
 void
-over_string(SV* string, const char* type, AV* shape, bool written)
+over_string(SV* string, const char* type, AV* shape, bool written, SV* lender)
   CODE:
-    RETURN_SV(GUARDED(array_over_string(aTHX_ string, type, shape, written)));
+    RETURN_SV(GUARDED(array_over_string(aTHX_ string, type, shape, written, lender)));
+
+void
+lender(SV* array)
+  ALIAS:
+    was_written = 1
+  CODE:
+    const Loan* loan = SvROK(array) ? loan_of(SvRV(array)) : nullptr;
+    if (!loan) XSRETURN_UNDEF;
+    RETURN_SV(ix == 0 ? mortal_reference(aTHX_ loan->lender.get()) : boolSV(loan->written));
 
 void
 generate(const char* kind, const char* type, AV* shape, UV random_seed)
@@ -138,9 +148,9 @@ perform(SV* holder, int action, UV argument_count, ...)
     RETURN_SV(perform(aTHX_ SvRV(holder), static_cast<Action>(action), {ITEMS_FROM(3), argument_count}));
 
 void
-with_own_body(CV* code, SV* work)
+with_own_bodies(SV* holder, CV* code, SV* work)
   CODE:
-    with_own_body(aTHX_ code, work);
+    with_own_bodies(aTHX_ SvRV(holder), code, work);
 
 void
 text_being_compiled()

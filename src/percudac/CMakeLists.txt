@@ -2,20 +2,21 @@ add_subdirectory(data)
 
 find_package(CLI11 2.1 REQUIRED)
 
-set(perl_files perl/call.pl perl/PerCUDA.pm perl/PerCUDA/TypedRow.pm)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${perl_files})
-file(READ perl/call.pl call_pl)
-file(READ perl/PerCUDA.pm PerCUDA_pm)
-file(READ perl/PerCUDA/TypedRow.pm TypedRow_pm)
-configure_file(perl/perl_program.hpp.in perl/perl_program.hpp @ONLY)
-
 percuda_library(percudac_commands
   SOURCES arguments.cpp bench_command.cpp command_line.cpp compare_command.cpp compile_command.cpp
-          devices_command.cpp difference.cpp engines.cpp kernel_file.cpp report.cpp run_command.cpp
-          perl/perl_engine.cpp perl/perl_process.cpp
-  LINKS percuda_percudac_data)
+          devices_command.cpp difference.cpp engines.cpp explain_command.cpp kernel_file.cpp performance_text.cpp
+          report.cpp results.cpp run_command.cpp saves.cpp tune_command.cpp
+          perl/perl_engine.cpp perl/perl_process.cpp perl/wire.cpp
+  LINKS percuda_percudac_data percuda_report)
+
+# percudac carries the Perl of its perl engine, so that it needs no file beside it.
+set(module ${PROJECT_SOURCE_DIR}/runtime/perl/lib/PerCUDA)
+percuda_embed(percuda_percudac_commands perl/call_script.hpp call_script perl/call.pl)
+percuda_embed(percuda_percudac_commands perl/stand_in_module.hpp stand_in_module perl/PerCUDA.pm)
+percuda_embed(percuda_percudac_commands perl/reference_module.hpp reference_module ${module}/Reference.pm)
+percuda_embed(percuda_percudac_commands perl/typed_row_module.hpp typed_row_module ${module}/TypedRow.pm)
+
 target_link_libraries(percuda_percudac_commands PRIVATE CLI11::CLI11 percuda_cuda)
-target_include_directories(percuda_percudac_commands PRIVATE ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS PERCUDA_VERSION="${PROJECT_VERSION}")
 
 target_link_libraries(percuda_percudac_commands PUBLIC percuda_runner)

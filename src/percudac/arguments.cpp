@@ -7,6 +7,7 @@
 
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/invocation.hpp"
+#include "src/percudac/results.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
 
@@ -45,8 +46,15 @@ std::optional<Storage> type_in(const Label& label) {
 }
 
 std::string argument_title(const Runner& kernel, std::size_t index) {
-  const std::string& name = kernel.parameters()[index].name;
-  return name.empty() ? fmt::format("argument {}", index + 1) : fmt::format("argument '{}'", name);
+  const std::optional<std::string> name = name_of_argument(kernel, index);
+  return name ? fmt::format("argument '{}'", *name) : fmt::format("argument {}", index + 1);
+}
+
+Expected expected_for(const Runner& kernel, std::size_t index, const Binding& binding) {
+  const Parameter parameter = index < kernel.parameters().size() ? kernel.parameters()[index] : Parameter{};
+  const Takes in_grid = parameter.written ? Takes::OnlyNumbers : Takes::Lookups;
+  return {binding.type ? binding.type : parameter.declared_type, parameter.rank_by_use,
+          kernel.is_plain() ? Takes::AnyData : in_grid};
 }
 
 std::vector<std::string> parameter_names(const Runner& kernel) {
@@ -105,10 +113,12 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
       bare_values.push_back(word);
     }
   }
+  std::size_t free = 0;
   for (const std::string_view value : bare_values) {
-    const auto free = std::ranges::find_if(slots, [](const auto& slot) { return !slot; });
-    if (free == slots.end()) refuse_surplus(kernel, value);
-    *free = Binding{std::nullopt, value};
+    while (free < slots.size() && slots[free]) ++free;
+    if (free == slots.size() && !kernel.is_plain()) refuse_surplus(kernel, value);
+    if (free == slots.size()) slots.emplace_back();
+    slots[free] = Binding{std::nullopt, value};
   }
 
   while (!slots.empty() && !slots.back() && kernel.parameters()[slots.size() - 1].optional) slots.pop_back();
@@ -123,9 +133,8 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
 std::vector<Argument> load_arguments(const Runner& kernel, std::span<const Binding> bindings) {
   std::vector<Argument> arguments;
   for (std::size_t index = 0; index < bindings.size(); ++index) {
-    const Parameter& parameter = kernel.parameters()[index];
     const Binding& binding = bindings[index];
-    const Expected expected{binding.type ? binding.type : parameter.declared_type, parameter.rank_by_use};
+    const Expected expected = expected_for(kernel, index, binding);
     // The position seeds `random:`, so that two random arguments differ and a second run repeats the first.
     arguments.push_back(concerning(argument_title(kernel, index),
                                    [&] { return read_value(binding.value, expected, index); }));

@@ -21,7 +21,8 @@ struct Binding {
 
 std::size_t parameter_named(const runtime::Runner& kernel, std::string_view name);
 
-// In parameter order. Bare values fill the parameters that no word names. Opens no file.
+// In parameter order. Bare values fill the parameters that no word names, and then a plain kernel's `@_`.
+// Opens no file.
 std::vector<Binding> bind_arguments(const runtime::Runner& kernel, std::span<const std::string> words);
 std::vector<runtime::Argument> load_arguments(const runtime::Runner& kernel,
                                               std::span<const Binding> bindings);

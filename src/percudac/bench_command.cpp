@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "runtime/values/lists.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/kernel_file.hpp"
+#include "src/percudac/performance_text.hpp"
 #include "src/percudac/report.hpp"
 #include "src/percudac/stopwatch.hpp"
 #include "src/support/text.hpp"
@@ -98,23 +100,29 @@ EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>&
     limit.timeout_seconds = default_timeout_seconds;
   }
   KernelFile kernel = original.afresh(limit);
-  std::vector<Argument> copies = kernel.copies_of(arguments);
-  const runtime::CallReport first = kernel.call(copies, engine, true);
+  const Manner manner{.engine = engine, .timed = true, .quiet = true};
+  Results results = kernel.call(kernel.copies_of(arguments), manner);
+  results.report.returned.clear();
+  const runtime::CallReport first = results.report;
   if (first.run_seconds >= budget_seconds) return {first, {first.run_seconds, first.run_seconds, 1}};
 
-  move_beside(copies, arguments);
+  move_beside(results.arguments, arguments);
+  results.arguments.clear();
   return {first, repeat([&] {
-            copies.clear();
-            copies = kernel.copies_of(arguments);
+            std::vector<Argument> copies = kernel.copies_of(arguments);
             if (engine != Engine::Gpu) touch_pages(copies);
-            return kernel.call(copies, engine, true).run_seconds;
+            return kernel.call(std::move(copies), manner).report.run_seconds;
           })};
 }
 
-std::size_t count_elements(const std::vector<Argument>& arguments) {
+std::size_t count_elements(const std::vector<Argument>& values) {
   std::size_t count = 0;
-  for (const Argument& argument : arguments) {
-    if (const runtime::ArrayPtr array = values_of(argument)) count += array->size();
+  for (const Argument& value : values) {
+    if (const runtime::ArrayPtr array = values_of(value)) count += array->size();
+    const auto* list = std::get_if<runtime::ListPtr>(&value);
+    if (!list) continue;
+    const auto* items = std::get_if<std::vector<Argument>>(&(*list)->items);
+    count += runtime::length_of(**list) + (items ? count_elements(*items) : 0);
   }
   return count;
 }
@@ -146,21 +154,24 @@ void time_engines(const KernelFile& kernel, const std::vector<Argument>& argumen
 
 std::string bench_table(const Measurements& measurements) {
   std::vector<ReportRow> rows{{"engine", "compile", "copy", "run (median)", "run (fastest)", "runs"}};
+  std::string limits;
   for (const auto& [first, run] : measurements.engines) {
+    limits += limits_text(first.grids, run.median);
     rows.push_back({std::string(name_of(first.engine)), duration_text(first.compile_seconds),
                     duration_text(first.copy_seconds), duration_text(run.median), duration_text(run.fastest),
                     std::to_string(run.count)});
   }
-  return fmt::format("{}{}Perl to CUDA text: {} at first, then {}\n", aligned(rows),
+  return fmt::format("{}{}{}Perl to CUDA text: {} at first, then {}\n", aligned(rows), limits,
                      left_out_text(measurements.left_out), duration_text(measurements.translation.first),
                      duration_text(measurements.translation.median));
 }
 
 std::string json_object(const EngineTimes& times) {
   return fmt::format(R"({{"engine":"{}","compile_seconds":{},"copy_seconds":{},)"
-                     R"("run_seconds":{},"fastest_run_seconds":{},"runs":{}}})",
+                     R"("run_seconds":{},"fastest_run_seconds":{},"runs":{}{}}})",
                      name_of(times.first_call.engine), times.first_call.compile_seconds,
-                     times.first_call.copy_seconds, times.run.median, times.run.fastest, times.run.count);
+                     times.first_call.copy_seconds, times.run.median, times.run.fastest, times.run.count,
+                     limits_json(times.first_call.grids));
 }
 
 std::string json_object(const LeftOut& left_out) {
@@ -187,7 +198,7 @@ std::string bench_json(std::string_view kernel, const Measurements& measurements
 
 void bench_command(const Invocation& invocation, Console console) {
   const Stopwatch parsing;
-  KernelFile kernel(invocation);
+  KernelFile kernel(invocation, console.err);
   const double parse_seconds = parsing.seconds();
   const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
   EngineChoice choice = choose_engines(invocation.engines);

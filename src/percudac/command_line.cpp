@@ -19,9 +19,9 @@ namespace percuda::cli {
 namespace {
 
 constexpr const char* argument_help =
-    R"(An ARG is NAME=VALUE, NAME:TYPE=VALUE, or a bare VALUE for the next parameter.
+    R"(An ARG is NAME=VALUE, NAME:TYPE=VALUE, or a bare VALUE for the next parameter or element of @_.
 A TYPE is one of c C s S i I l L q Q f d f16.
-A VALUE is a number, JSON such as [[1,2],[3,4]], zeros:480x640, iota:8x8, random:1000,
+A VALUE is a number, JSON such as '[[1,2],[3,4]]' or '"text"', zeros:480x640, iota:8x8, random:1000,
 or a file: .npy, .csv, .tsv, .json, .png, .jpg.)";
 
 constexpr const char* program_help = R"(Example:
@@ -70,6 +70,13 @@ double parse_amount(std::string_view flag, std::string_view word, bool may_be_ze
                           excerpt(trimmed(word))));
 }
 
+std::uint64_t parse_seed(std::string_view word) {
+  const std::optional<Number> seed = parse_number(word);
+  if (seed && seed->is_integer() && seed->as_integer() >= 0)
+    return static_cast<std::uint64_t>(seed->as_integer());
+  wrong_usage(fmt::format("--seed takes a whole number of 0 or more, not {}", excerpt(trimmed(word))));
+}
+
 int parse_architecture(std::string_view word) {
   constexpr std::string_view prefix = "sm_";
   int number = 0;
@@ -100,7 +107,9 @@ class CommandLine {
     add_compile();
     add_run();
     add_compare();
+    add_explain();
     add_bench();
+    add_tune();
     add_command(Command::Devices, "devices", "Show the engines that can run here, and how to get the others");
   }
 
@@ -162,8 +171,11 @@ class CommandLine {
     return command;
   }
 
-  void add_timeout(CLI::App& command, const std::string& help) {
-    add_option(command, "--timeout", "SECONDS", help, [this](const std::string& word) {
+  // For the commands that run a kernel.
+  void add_call_options(CLI::App& command, const std::string& timeout_help) {
+    add_option(command, "--seed", "N", "The seed of `rand` (default: a fresh one)",
+               [this](const std::string& word) { invocation_.seed = parse_seed(word); });
+    add_option(command, "--timeout", "SECONDS", timeout_help, [this](const std::string& word) {
       invocation_.settings.timeout_seconds = parse_amount("--timeout", word, false);
     });
   }
@@ -201,10 +213,10 @@ class CommandLine {
               choose("--engine", word,
                      engine_choices({Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl}));
         });
-    add_option(command, "--save", "NAME=FILE", "Write an array to a file; may be repeated",
+    add_option(command, "--save", "NAME=FILE", "Write an array, or `return`, to a file; may be repeated",
                [this](const std::string& word) { invocation_.saves.push_back(word); })
         ->take_all();
-    add_timeout(command, "Stop the kernel after this time");
+    add_call_options(command, "Stop the kernel after this time");
     command.add_flag_callback(
         "--verbose", [this] { invocation_.verbose = true; },
         "Print the engine and the times to standard error");
@@ -217,7 +229,20 @@ class CommandLine {
     add_option(
         command, "--tolerance", "T", "The difference allowed, relative above 1 (default: 0)",
         [this](const std::string& word) { invocation_.tolerance = parse_amount("--tolerance", word, true); });
-    add_timeout(command, "Stop each engine after this time");
+    add_call_options(command, "Stop each engine after this time");
+  }
+
+  void add_explain() {
+    CLI::App& command = add_kernel_command(Command::Explain, "explain",
+                                           "Say of each loop whether it may run in parallel, and why");
+    command.add_flag_callback(
+        "--json", [this] { invocation_.json = true; }, "Print JSON, not the source");
+  }
+
+  void add_tune() {
+    add_call_options(add_kernel_command(Command::Tune, "tune",
+                                        "Find the quickest GPU schedule, and keep it for later runs"),
+                     "Stop the kernel after this time");
   }
 
   void add_bench() {
@@ -225,7 +250,7 @@ class CommandLine {
     add_engines(command);
     command.add_flag_callback(
         "--json", [this] { invocation_.json = true; }, "Print JSON, not a table");
-    add_timeout(command, "Leave out an engine whose call takes longer (default: 10, none on gpu)");
+    add_call_options(command, "Leave out an engine whose call takes longer (default: 10, none on gpu)");
   }
 
   void check_command(const std::vector<std::string>& words) const {

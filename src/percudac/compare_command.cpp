@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/values/lists.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/difference.hpp"
@@ -16,7 +17,7 @@ namespace {
 struct Success {
   Engine engine;
   double seconds;
-  std::vector<Argument> results;
+  Results results;
 };
 
 struct Failure {
@@ -36,9 +37,10 @@ Outcomes run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
   for (const Engine engine : all_engines) {
     if (std::ranges::count(engines, engine) == 0) continue;
     try {
-      std::vector<Argument> results = kernel.copies_of(arguments);
-      const double seconds = kernel.call(results, engine, true).run_seconds;
-      outcomes.successes.push_back({engine, seconds, std::move(results)});
+      Results results = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true});
+      outcomes.successes.push_back({engine, results.report.run_seconds, std::move(results)});
+    } catch (const UsageError&) {
+      throw;
     } catch (const Error& error) {
       outcomes.failures.push_back({engine, error.diagnostic()});
     }
@@ -77,11 +79,13 @@ std::string failures_text(std::vector<Failure> failures) {
 Difference difference_from(const Success& reference, const Success& found, const runtime::Runner& kernel,
                            double tolerance) {
   Difference difference(tolerance);
-  for (std::size_t index = 0; index < found.results.size(); ++index) {
-    const runtime::Parameter& parameter = kernel.parameters()[index];
-    if (!parameter.written || !values_of(found.results[index])) continue;
-    difference.add(parameter.name, ArrayView(found.results[index]), ArrayView(reference.results[index]));
+  for (std::size_t index = 0; index < found.results.arguments.size(); ++index) {
+    if (!found.results.is_result(index) && !reference.results.is_result(index)) continue;
+    difference.add(name_of_argument(kernel, index).value_or(fmt::format("$_[{}]", index)),
+                   found.results.arguments[index], reference.results.arguments[index]);
   }
+  difference.add(std::string(returned_name), runtime::list_of(found.results.report.returned),
+                 runtime::list_of(reference.results.report.returned));
   return difference;
 }
 
@@ -121,7 +125,7 @@ std::string verdict_text(bool agree, std::size_t engines, double tolerance) {
 }  // namespace
 
 Status compare_command(const Invocation& invocation, Console console) {
-  KernelFile kernel(invocation);
+  KernelFile kernel(invocation, console.err);
   const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
   const EngineChoice choice = choose_engines(invocation.engines);
   const Outcomes outcomes = run_on_each(kernel, load_arguments(kernel.runner(), bindings), choice.engines);
@@ -130,6 +134,11 @@ Status compare_command(const Invocation& invocation, Console console) {
   if (outcomes.successes.empty()) return Status::Failure;
   const bool agree = print_comparison(outcomes, kernel.runner(), invocation.tolerance, console.out);
   console.out.write(left_out_text(choice.left_out));
+  if (kernel.runner().uses_rand() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
+    console.out.write(
+        "perl's `rand` gives other numbers than the other engines'; leave it out of --engines to compare "
+        "those\n");
+  }
   console.out.write(verdict_text(agree, choice.engines.size(), invocation.tolerance));
   return agree ? Status::Success : Status::Failure;
 }

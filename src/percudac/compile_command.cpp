@@ -24,8 +24,8 @@ std::string list_kernel(runtime::Runner& kernel, runtime::Listing listing,
   return kernel.list(listing, load_arguments(kernel, bind_arguments(kernel, words)));
 }
 
-std::string compile_kernel(const Invocation& invocation) {
-  KernelFile file(invocation);
+std::string compile_kernel(const Invocation& invocation, Console console) {
+  KernelFile file(invocation, console.err);
   std::string text = list_kernel(file.runner(), listing_for(invocation.emit), invocation.arguments);
   if (invocation.emit != Emit::Ptx && invocation.emit != Emit::Cubin) return text;
   try {
@@ -52,7 +52,7 @@ void check_output(const std::string& output, const std::string& kernel_file) {
 void compile_command(const Invocation& invocation, Console console) {
   if (invocation.output) {
     check_output(*invocation.output, invocation.file);
-    const std::string compiled = compile_kernel(invocation);
+    const std::string compiled = compile_kernel(invocation, console);
     OutputFile file(*invocation.output);
     file.writer().write(compiled);
     return file.commit();
@@ -60,7 +60,7 @@ void compile_command(const Invocation& invocation, Console console) {
   if (invocation.emit == Emit::Cubin && ::isatty(STDOUT_FILENO)) {
     wrong_usage("a cubin is binary, and standard output is a terminal", "name a file with -o");
   }
-  console.out.write(compile_kernel(invocation));
+  console.out.write(compile_kernel(invocation, console));
 }
 
 }  // namespace percuda::cli

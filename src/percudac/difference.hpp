@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "src/percudac/data/array_view.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::cli {
 
@@ -14,8 +15,9 @@ class Difference {
   // The tolerance is absolute for values up to 1, and relative above.
   explicit Difference(double tolerance) : tolerance_(tolerance) {}
 
-  // Equal numbers are the same whatever their storage, and so are two NaNs and the two zeros.
-  void add(std::string_view name, const ArrayView& found, const ArrayView& reference);
+  // Equal numbers are the same whatever their storage, and so are two NaNs and the two zeros. A number
+  // is also the same as a string that spells it.
+  void add(const std::string& name, const Argument& found, const Argument& reference);
 
   // Measured as the tolerance is. Infinite between a number and undef, NaN or Inf.
   double largest() const { return largest_; }
@@ -24,7 +26,10 @@ class Difference {
   bool is_tolerable() const { return largest_ <= tolerance_; }
 
  private:
-  bool is_news(double distance) const;
+  void add_arrays(const std::string& name, const ArrayView& found, const ArrayView& reference);
+  void add_lists(const std::string& name, const runtime::List& found, const runtime::List& reference);
+  void add_hashes(const std::string& name, const runtime::Hash& found, const runtime::Hash& reference);
+  void note(double distance, FunctionRef<std::string()> describe);
 
   double tolerance_;
   double largest_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,7 +24,7 @@ struct UsageError : Error {
                     .help = std::move(help)});
 }
 
-enum class Command { Compile, Run, Compare, Bench, Devices };
+enum class Command { Compile, Run, Compare, Explain, Bench, Tune, Devices };
 enum class Emit { Cuda, Ptx, Cubin, Ir, Ast };
 
 // A command line, parsed. A command reads only the members that its own flags set.
@@ -33,6 +34,7 @@ struct Invocation {
   std::vector<std::string> arguments;
   std::string kernel;
   Settings settings;
+  std::optional<std::uint64_t> seed;
 
   Emit emit = Emit::Cuda;
   int architecture = 90;  // For sm_90.

@@ -1,40 +1,74 @@
 #include "src/percudac/kernel_file.hpp"
 
+#include <random>
 #include <utility>
 
 #include "src/percudac/data/array_view.hpp"
-#include "src/percudac/data/files.hpp"
 #include "src/percudac/perl/perl_engine.hpp"
 
 namespace percuda::cli {
 
-KernelFile::KernelFile(const Invocation& invocation)
-    : KernelFile(invocation.file, read_file(invocation.file), invocation.kernel, invocation.settings) {}
+KernelFile::KernelFile(const Invocation& invocation, Writer& printed)
+    : KernelFile({invocation.file, read_file(invocation.file), invocation.kernel, invocation.settings,
+                  invocation.seed ? *invocation.seed : std::random_device()()},
+                 printed) {}
 
-KernelFile::KernelFile(std::string path, std::string text, std::string name, const Settings& settings)
-    : path_(std::move(path)),
-      text_(std::move(text)),
-      name_(std::move(name)),
-      settings_(settings),
-      runner_(path_, text_, name_, settings_) {}
+KernelFile::KernelFile(Origin origin, Writer& printed)
+    : origin_(std::move(origin)),
+      printed_(printed),
+      runner_(origin_.path, origin_.text, origin_.name, origin_.settings) {}
 
 KernelFile KernelFile::afresh(const Settings& overrides) const {
-  return {path_, text_, name_, settings_.overridden_by(overrides)};
+  Origin origin = origin_;
+  origin.settings = origin.settings.overridden_by(overrides);
+  return {std::move(origin), printed_};
 }
 
-runtime::CallReport KernelFile::call(std::span<Argument> arguments, std::optional<Engine> engine,
-                                     bool timed) {
-  const runtime::CallOptions options{.engine = engine, .timed = timed};
-  if (runner_.requested_engine(options) != Engine::Perl) return runner_.run(arguments, {}, options);
-  return run_in_perl(Source(path_, text_), runner_, arguments, timed);
-}
-
-std::vector<Argument> KernelFile::copies_of(std::span<const Argument> arguments) const {
-  std::vector<Argument> copies;
-  for (const Argument& argument : arguments) {
-    const bool written = runner_.parameters()[copies.size()].written;
-    copies.push_back(written ? copy_of(argument) : argument);
+Results KernelFile::call(std::vector<Argument> arguments, const Manner& manner) {
+  try {
+    runtime::CallReport report = run(arguments, manner);
+    if (!runner_.is_plain()) report.written = may_write(arguments);
+    return {std::move(arguments), std::move(report)};
+  } catch (const Error& error) {
+    // Only the call tells how many arguments a plain kernel takes.
+    if (runner_.is_plain() && error.diagnostic().code == Code::Argument) throw UsageError(error.diagnostic());
+    throw;
   }
+}
+
+runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner& manner) {
+  runtime::CallOptions options{.engine = manner.engine, .timed = manner.timed, .seed = origin_.seed};
+  if (runner_.requested_engine(options) == Engine::Perl) {
+    return run_in_perl(Source(origin_.path, origin_.text), runner_, arguments,
+                       {manner.timed, manner.quiet, origin_.seed});
+  }
+  if (!manner.quiet) {
+    options.print = [this](Channel /*channel*/, std::string_view text) {
+      try {
+        printed_.write(text);
+        printed_.flush();
+      } catch (const std::exception&) {
+        // As in perl, a print that fails does not stop the kernel.
+      }
+    };
+  }
+  return runner_.run(arguments, {}, options);
+}
+
+std::vector<bool> KernelFile::may_write(std::span<const Argument> arguments) {
+  std::vector<bool> written(arguments.size(), true);
+  if (runner_.is_plain()) return written;
+  for (std::size_t index = 0; index < written.size(); ++index)
+    written[index] = runner_.parameters()[index].written;
+  return written;
+}
+
+std::vector<Argument> KernelFile::copies_of(std::span<const Argument> arguments) {
+  const std::vector<bool> written = may_write(arguments);
+  std::vector<Argument> copies;
+  copies.reserve(arguments.size());
+  for (const Argument& argument : arguments)
+    copies.push_back(written[copies.size()] ? copy_of(argument) : argument);
   return copies;
 }
 

@@ -1,36 +1,55 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "runtime/runner/runner.hpp"
+#include "src/percudac/data/files.hpp"
 #include "src/percudac/invocation.hpp"
+#include "src/percudac/results.hpp"
 
 namespace percuda::cli {
 
-// The kernel that a command line names, ready for any engine, perl too.
+struct Manner {
+  std::optional<Engine> engine;
+  bool timed = false;
+  bool quiet = false;  // What the kernel prints is dropped.
+};
+
+// The kernel that a command line names, ready for any engine, perl too. All its calls have one seed.
 class KernelFile {
  public:
-  explicit KernelFile(const Invocation& invocation);
+  // What the kernel prints goes to `printed`.
+  KernelFile(const Invocation& invocation, Writer& printed);
 
   // The same kernel with nothing compiled, and with more settings.
   KernelFile afresh(const Settings& overrides = {}) const;
 
+  const std::string& text() const { return origin_.text; }
   runtime::Runner& runner() { return runner_; }
   const runtime::Runner& runner() const { return runner_; }
-  runtime::CallReport call(std::span<runtime::Argument> arguments, std::optional<Engine> engine, bool timed);
-  // Arguments for one more call: copies of the arrays that the kernel writes, and the others themselves.
-  std::vector<runtime::Argument> copies_of(std::span<const runtime::Argument> arguments) const;
+  Results call(std::vector<runtime::Argument> arguments, const Manner& manner);
+  // Arguments for one more call: copies of those that the kernel may write, and the others themselves.
+  std::vector<runtime::Argument> copies_of(std::span<const runtime::Argument> arguments);
 
  private:
-  KernelFile(std::string path, std::string text, std::string name, const Settings& settings);
+  struct Origin {
+    std::string path;
+    std::string text;
+    std::string name;
+    Settings settings;
+    std::uint64_t seed;
+  };
 
-  std::string path_;
-  std::string text_;
-  std::string name_;
-  Settings settings_;
+  KernelFile(Origin origin, Writer& printed);
+  runtime::CallReport run(std::span<runtime::Argument> arguments, const Manner& manner);
+  std::vector<bool> may_write(std::span<const runtime::Argument> arguments);
+
+  Origin origin_;
+  Writer& printed_;
   runtime::Runner runner_;
 };
 

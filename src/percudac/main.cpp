@@ -14,7 +14,9 @@ Status carry_out(const Invocation& invocation, Console console) {
     case Command::Compile: compile_command(invocation, console); break;
     case Command::Run: run_command(invocation, console); break;
     case Command::Compare: return compare_command(invocation, console);
+    case Command::Explain: explain_command(invocation, console); break;
     case Command::Bench: bench_command(invocation, console); break;
+    case Command::Tune: tune_command(invocation, console); break;
     case Command::Devices: devices_command(console); break;
   }
   return Status::Success;

@@ -30,8 +30,7 @@ TEST(Difference, IsTheLargestDistanceAndTheFirstCell) {
   for (const Case& pair : cases) {
     SCOPED_TRACE(pair.found);
     Difference difference(pair.tolerance);
-    difference.add("out", ArrayView(read_value(pair.found, {}, 0)),
-                   ArrayView(read_value(pair.reference, {}, 0)));
+    difference.add("out", read_value(pair.found, {}, 0), read_value(pair.reference, {}, 0));
     EXPECT_EQ(difference.largest(), pair.largest);
     EXPECT_EQ(difference.first().value_or("none"), pair.first);
     EXPECT_EQ(difference.is_tolerable(), pair.largest <= pair.tolerance);

@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like);
+use Testing qw(dies_like error_of);
 
 use PerCUDA;
 
@@ -61,9 +61,18 @@ sub refused ($name, $words, $in, $target = [ [ 7, 7 ], [ 7, 7 ] ]) {
 }
 
 my $square = [ [ 1, 2 ], [ 3, 4 ] ];
-refused('a word', '$in->[1][0] is the string "3 apples", where a number', [ [ 1, 2 ], [ '3 apples', 4 ] ]);
-refused('an empty string',   '$in->[0][1] is the string ""',              [ [ 1, q{} ], [ 3, 4 ] ]);
-refused('a hash',            '$in->[1][1] is a HASH reference',           [ [ 1, 2 ],   [ 3, {} ] ]);
+
+# A kernel may read such data, so it is the compiler that objects, and a note that names the element.
+for my $case (
+    [ '$in->[1][0] is the string "3 apples", where a number', [ [ 1, 2 ],   [ '3 apples', 4 ] ] ],
+    [ '$in->[0][1] is the string ""',                         [ [ 1, q{} ], [ 3,          4 ] ] ],
+    [ '$in->[1][1] is a HASH reference',                      [ [ 1, 2 ],   [ 3,          {} ] ] ],
+  )
+{
+    my ($words, $in) = @$case;
+    like error_of { copy_rows($in, []) }, qr/\A [^\n]* nested[.]t:${\ ($copy_line + 1)}: .* ^note:[ ]\Q$words\E/msx, $words;
+}
+refused('a word to be written', '$out->[0][0] is the string "N/A"', $square, [ [ 'N/A', 7 ], [ 7, 7 ] ]);
 refused('a word for it all', '$in is the string "abc", where a number or an array',       'abc');
 refused('an object',         '$in is an object of class Thing',                           bless {}, 'Thing');
 refused('a short row', '$in is ragged: $in->[1] has length 1, but $in->[0] has length 2', [ [ 1, 2 ], [3] ]);

@@ -4,16 +4,18 @@
 #include "runtime/perl/glue/from_perl.hpp"
 #include "runtime/perl/glue/scalars.hpp"
 #include "runtime/perl/glue/to_perl.hpp"
+#include "runtime/perl/glue/write_data.hpp"
 
 namespace percuda::perl {
 namespace {
 
 std::string advice_for(SV* refused) {
   if (!SvROK(refused)) return "for packed numbers, pass PerCUDA::array($string, type => ...)";
-  // What CLONE_SKIP leaves of an object.
-  if (SvTYPE(SvRV(refused)) == SVt_NULL) return "a PerCUDA::Array belongs to the thread that made it";
+  if (is_skipped_clone(refused)) return "a PerCUDA::Array belongs to the thread that made it";
   return "an array is a Perl array, a PerCUDA::Array or a PDL ndarray";
 }
+
+Loan* loan_behind(SV* sv) { return SvROK(sv) ? loan_of(SvRV(sv)) : nullptr; }
 
 }  // namespace
 
@@ -22,7 +24,13 @@ Arguments::Arguments(pTHX_ const Binding& binding, Values values)
       values_(values),
       many_(values.all.size() > usual_value_count ? values.all.size() : 0),
       converted_(many_.empty() ? few_.data() : many_.data()) {
-  for (std::size_t index = 0; index < values.all.size(); ++index) converted_[index] = convert(aTHX_ index);
+  for (std::size_t index = 0; index < values.all.size(); ++index) {
+    converted_[index] = binding.is_plain ? data_.read(aTHX_ values.all[index], path_at(index))
+                                         : convert_for_grid(aTHX_ index);
+  }
+  if (binding.is_plain && std::ranges::any_of(values.all, loan_behind)) {
+    written_ = std::make_unique<bool[]>(values.all.size());  // NOLINT(modernize-avoid-c-arrays)
+  }
 }
 
 percuda_call Arguments::call(percuda_engine engine) const {
@@ -31,10 +39,32 @@ percuda_call Arguments::call(percuda_engine engine) const {
           .argument_count = values_.argument_count,
           .variables = converted_ + values_.argument_count,
           .variable_count = values_.all.size() - values_.argument_count,
-          .engine = engine};
+          .engine = engine,
+          .written = written_.get()};
 }
 
-void Arguments::write_back(pTHX) const {
+void Arguments::fail_with_notes(percuda_error* error) const {
+  const bool concerns_types = percuda_error_status(error) == PERCUDA_ERROR_TYPE;
+  try {
+    fail_with(error);
+  } catch (Failure& failure) {
+    if (concerns_types) failure.text += notes_;
+    throw;
+  }
+}
+
+SV* Arguments::finish_plain(pTHX_ const percuda_list* returned) {
+  DataWriter writer(data_.originals());
+  writer.write_back(aTHX);
+  for (std::size_t index = 0; written_ && index < values_.argument_count; ++index) {
+    if (Loan* loan = loan_behind(values_.all[index])) loan->written |= written_[index];
+  }
+  SV* results = sv_2mortal(newRV_noinc(as_sv(newAV())));
+  writer.fill(aTHX_ array_behind(results), returned);
+  return results;
+}
+
+void Arguments::finish_grid(pTHX) const {
   struct Result {
     AV* target;
     Dense dense;
@@ -52,21 +82,36 @@ void Arguments::write_back(pTHX) const {
   for (const Result& result : results) result.elements.write_to(aTHX_ result.target);
 }
 
-percuda_value Arguments::convert(pTHX_ std::size_t index) {
+percuda_value Arguments::convert_for_grid(pTHX_ std::size_t index) {
   SV* sv = values_.all[index];
   if (percuda_array* array = array_in_object(sv)) return {PERCUDA_VALUE_ARRAY, {.array = array}};
   // The library counts the arguments, which matters more than what a surplus one holds.
   if (index < values_.argument_count && !parameter_at(index)) return {PERCUDA_VALUE_UNDEF};
-  if (AV* array = array_behind(sv)) return {PERCUDA_VALUE_LIST, {.list = list_for(aTHX_ array, index)}};
-  if (const std::optional<percuda_value> scalar = scalar_value(aTHX_ sv)) return *scalar;
+  if (AV* array = array_behind(sv)) return list_for_grid(aTHX_ array, index);
+
+  const Binding::Parameter* parameter = parameter_at(index);
+  const std::optional<percuda_value> number = scalar_value(aTHX_ sv);
+  if (number) return *number;
+  const bool is_text = SvPOK(sv) && (number || !parameter || parameter->rank == 0);
+  const bool is_hash = SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_PVHV && !SvOBJECT(SvRV(sv));
+  if (is_text || is_hash) return read_only_data(aTHX_ index);
   fail(std::string(name_at(index)) + " is " + describe(aTHX_ sv) + ", where a number or an array belongs",
        advice_for(sv));
 }
 
+percuda_value Arguments::read_only_data(pTHX_ std::size_t index) {
+  const std::size_t known = data_.originals().size();
+  const percuda_value value = data_.read(aTHX_ values_.all[index], path_at(index));
+  for (const Original& original : std::span(data_.originals()).subspan(known)) {
+    sharing_.note(original.body.get(), {.name = name_at(index)}, 0);
+  }
+  return value;
+}
+
 // One Perl array is one list, however often it is passed.
-percuda_list* Arguments::list_for(pTHX_ AV* array, std::size_t first_index) {
+percuda_value Arguments::list_for_grid(pTHX_ AV* array, std::size_t first_index) {
   for (const Nested& earlier : nested_) {
-    if (earlier.operand.array == array) return earlier.list.get();
+    if (earlier.operand.array == array) return {PERCUDA_VALUE_LIST, {.list = earlier.list.get()}};
   }
   Operand operand{.array = array, .name = name_at(first_index), .truncated = true};
   for (std::size_t index = first_index; index < values_.all.size(); ++index) {
@@ -75,11 +120,26 @@ percuda_list* Arguments::list_for(pTHX_ AV* array, std::size_t first_index) {
     operand.written = operand.written || (parameter && parameter->written);
     operand.truncated = operand.truncated && parameter && is_integer_type(parameter->type);
   }
-  const Dense dense = read_nested(aTHX_ operand, sharing_);
+  Dense dense;
+  try {
+    dense = read_nested(aTHX_ operand, sharing_);
+  } catch (const Failure& failure) {
+    const Binding::Parameter* parameter = parameter_at(first_index);
+    const bool needs_numbers = operand.written || (parameter && parameter->type != PERCUDA_NO_TYPE);
+    if (needs_numbers || !holds_other_data(aTHX_ array)) throw;
+    notes_ += "note" + failure.text.substr(failure.text.find(':'));
+    return read_only_data(aTHX_ first_index);
+  }
   percuda_list* list = nullptr;
   check(percuda_list_from_arrays, dense.values.get(), dense.defined.get(), &list);
   nested_.push_back({operand, ListHandle(list)});
-  return list;
+  return {PERCUDA_VALUE_LIST, {.list = list}};
+}
+
+Path Arguments::path_at(std::size_t index) const {
+  const Binding::Parameter* parameter = parameter_at(index);
+  const bool has_name = index >= values_.argument_count || (parameter && parameter->name != "$");
+  return has_name ? Path{.name = name_at(index)} : Path{.index = index};
 }
 
 const Binding::Parameter* Arguments::parameter_at(std::size_t index) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/kernel.hpp"
+#include "runtime/perl/glue/read_data.hpp"
 #include "runtime/perl/glue/rows.hpp"
 
 namespace percuda::perl {
@@ -20,8 +22,18 @@ class Arguments {
   Arguments(pTHX_ const Binding& binding, Values values);
 
   percuda_call call(percuda_engine engine) const;
-  // After a run that succeeded. It changes all the Perl arrays that the kernel wrote, or none.
-  void write_back(pTHX) const;
+
+  // As `check`. If the kernel wanted numbers of an array, the error says where that has something else.
+  template <class Function, class... Rest>
+  void checked(Function function, Rest... rest) const {
+    percuda_error* error = nullptr;
+    if (function(rest..., &error) != PERCUDA_OK) fail_with_notes(error);
+  }
+
+  // After a run that succeeded. These change all the Perl data that the kernel wrote, or none.
+  void finish_grid(pTHX) const;
+  // Returns a mortal reference to an array of the returned values.
+  SV* finish_plain(pTHX_ const percuda_list* returned);
 
  private:
   struct Nested {
@@ -29,8 +41,11 @@ class Arguments {
     ListHandle list;
   };
 
-  percuda_value convert(pTHX_ std::size_t index);
-  percuda_list* list_for(pTHX_ AV* array, std::size_t first_index);
+  [[noreturn]] void fail_with_notes(percuda_error* error) const;
+  percuda_value convert_for_grid(pTHX_ std::size_t index);
+  percuda_value list_for_grid(pTHX_ AV* array, std::size_t first_index);
+  percuda_value read_only_data(pTHX_ std::size_t index);
+  Path path_at(std::size_t index) const;
   const Binding::Parameter* parameter_at(std::size_t index) const;
   std::string_view name_at(std::size_t index) const;
 
@@ -41,6 +56,10 @@ class Arguments {
   percuda_value* converted_;
   std::vector<Nested> nested_;
   Sharing sharing_;
+  DataReader data_;
+  std::string notes_;
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): the library fills in bools. Null unless an array is a loan.
+  std::unique_ptr<bool[]> written_;
 };
 
 }  // namespace percuda::perl

@@ -34,12 +34,6 @@ void fill_with_bytes(percuda_array* array, const char* bytes) {
   std::copy_n(bytes, size_in_bytes(array), host_elements<char>(array, PERCUDA_OVERWRITE));
 }
 
-SV* new_object(pTHX_ ArrayHandle array) {
-  SV* reference = sv_2mortal(newRV_noinc(newSV_type(SVt_PVMG)));
-  Attached<ArrayHandle>::attach(aTHX_ SvRV(reference), std::make_unique<ArrayHandle>(std::move(array)));
-  return sv_bless(reference, gv_stashpvs("PerCUDA::Array", GV_ADD));
-}
-
 ArrayHandle typed_copy(pTHX_ SV* data, percuda_type type) {
   AV* array = array_behind(data);
   if (!array) fail("the data is " + describe(aTHX_ data) + ", not an array or a packed string");
@@ -47,6 +41,14 @@ ArrayHandle typed_copy(pTHX_ SV* data, percuda_type type) {
 }
 
 }  // namespace
+
+SV* new_array_object(pTHX_ ArrayHandle array) {
+  SV* reference = sv_2mortal(newRV_noinc(newSV_type(SVt_PVMG)));
+  Attached<ArrayHandle>::attach(aTHX_ SvRV(reference), std::make_unique<ArrayHandle>(std::move(array)));
+  return sv_bless(reference, gv_stashpvs("PerCUDA::Array", GV_ADD));
+}
+
+Loan* loan_of(SV* body) { return Attached<Loan>::find(body); }
 
 percuda_array* array_in_object(SV* sv) {
   const ArrayHandle* handle = SvROK(sv) ? Attached<ArrayHandle>::find(SvRV(sv)) : nullptr;
@@ -60,7 +62,7 @@ percuda_array* required_array(pTHX_ SV* sv) {
 }
 
 SV* array_from_nested(pTHX_ SV* data, const char* letter) {
-  return new_object(aTHX_ typed_copy(aTHX_ data, type_named(letter)));
+  return new_array_object(aTHX_ typed_copy(aTHX_ data, type_named(letter)));
 }
 
 SV* array_from_packed(pTHX_ SV* packed, const char* letter, AV* shape) {
@@ -68,10 +70,10 @@ SV* array_from_packed(pTHX_ SV* packed, const char* letter, AV* shape) {
   const std::string_view bytes = text_of(aTHX_ packed);
   check_length(array.get(), bytes.size());
   fill_with_bytes(array.get(), bytes.data());
-  return new_object(aTHX_ std::move(array));
+  return new_array_object(aTHX_ std::move(array));
 }
 
-SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool written) {
+SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool written, SV* lender) {
   // Perl may have lent the same bytes to other strings.
   if (written && SvIsCOW(string)) sv_force_normal_flags(string, 0);
   const std::vector<std::int64_t> extents = extents_in(aTHX_ shape);
@@ -88,7 +90,9 @@ SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool writ
   SvREFCNT_inc_simple_void_NN(string);
   ArrayHandle array(borrowed);
   check_length(borrowed, SvPOK(string) ? SvCUR(string) : 0);
-  return new_object(aTHX_ std::move(array));
+  SV* object = new_array_object(aTHX_ std::move(array));
+  Attached<Loan>::attach(aTHX_ SvRV(object), std::make_unique<Loan>(Loan{hold(SvRV(lender))}));
+  return object;
 }
 
 SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, UV random_seed) {
@@ -101,17 +105,18 @@ SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, 
     check(kind == "iota" ? percuda_array_iota : percuda_array_zeros, type, extents.size(), extents.data(),
           &array);
   }
-  return new_object(aTHX_ ArrayHandle(array));
+  return new_array_object(aTHX_ ArrayHandle(array));
 }
 
 SV* copied_array(pTHX_ SV* object, const char* letter) {
-  return new_object(aTHX_ copy_of(required_array(aTHX_ object), percuda_type_from_letter(letter)));
+  return new_array_object(aTHX_ copy_of(required_array(aTHX_ object), percuda_type_from_letter(letter)));
 }
 
 void assign_array(pTHX_ SV* object, SV* data) {
   percuda_array* array = required_array(aTHX_ object);
   ArrayHandle contents = typed_copy(aTHX_ data, percuda_array_type(array));
   if (percuda_array_size(contents.get()) == 0) return;
+  if (Loan* loan = loan_of(SvRV(object))) loan->written = true;
   if (percuda_array_size(array) == 0) {
     *Attached<ArrayHandle>::find(SvRV(object)) = std::move(contents);
     return;

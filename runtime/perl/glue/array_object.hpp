@@ -7,6 +7,16 @@
 
 namespace percuda::perl {
 
+// What an array over a string knows of the object whose memory that is.
+struct Loan {
+  HeldSv lender;
+  bool written = false;  // By a call that succeeded.
+};
+
+SV* new_array_object(pTHX_ ArrayHandle array);
+// For the body of an object. Null if the array has its own memory.
+Loan* loan_of(SV* body);
+
 // The array that `sv` is an object for, or null.
 percuda_array* array_in_object(SV* sv);
 // The same, but it throws.
@@ -15,7 +25,7 @@ percuda_array* required_array(pTHX_ SV* sv);
 SV* array_from_nested(pTHX_ SV* data, const char* letter);
 SV* array_from_packed(pTHX_ SV* packed, const char* letter, AV* shape);
 // An array over the string's own bytes. The string must not be changed from Perl while the array lives.
-SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool written);
+SV* array_over_string(pTHX_ SV* string, const char* letter, AV* shape, bool written, SV* lender);
 // `kind` is "zeros", "iota" or "random".
 SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, UV random_seed);
 // An empty letter keeps the type.

@@ -2,6 +2,7 @@
 
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/output.hpp"
 #include "runtime/perl/glue/signals.hpp"
 
 namespace percuda::perl {
@@ -32,7 +33,7 @@ class SvList {
 
 SV* without_magic(pTHX_ SV* sv) {
   if (!sv) return &PL_sv_undef;
-  if (SvTYPE(sv) == SVt_PVAV) return mortal_reference(aTHX_ sv);
+  if (SvTYPE(sv) == SVt_PVAV || SvTYPE(sv) == SVt_PVHV) return mortal_reference(aTHX_ sv);
   return SvGMAGICAL(sv) ? sv_mortalcopy(sv) : sv;
 }
 
@@ -49,38 +50,57 @@ SV* delegate(pTHX_ std::string_view module, SV* holder, Action action, Values va
   return finish_call(aTHX);
 }
 
-SV* list_cuda(pTHX_ percuda_kernel* kernel, const percuda_call& call) {
+bool is_run(Action action) { return action == Action::Run || action == Action::RunForScalar; }
+
+SV* text_from(pTHX_ decltype(percuda_kernel_cuda_source) function, percuda_kernel* kernel,
+              const percuda_call& call) {
   char* text = nullptr;
-  check(percuda_kernel_cuda_source, kernel, &call, &text);
+  check(function, kernel, &call, &text);
   SV* listing = mortal_text(aTHX_ text);
   percuda_text_free(text);
   return listing;
 }
 
-SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Values values) {
-  percuda_kernel* kernel = state.binding.kernel.get();
-  const Interruptible interruptible(state.binding.cancellation.get());
-  const Arguments arguments(aTHX_ state.binding, values);
+// From perl's own generator, so that the caller's `srand` repeats a kernel's numbers too.
+std::uint64_t draw_seed(pTHX) {
+  if (!PL_srand_called) {
+    seedDrand01(static_cast<Rand_seed_t>(seed()));
+    PL_srand_called = TRUE;
+  }
+  return static_cast<std::uint64_t>(Drand01() * 0x1p48);
+}
+
+SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Values values, Output& output) {
+  const Binding& binding = state.binding;
+  percuda_kernel* kernel = binding.kernel.get();
+  const Interruptible interruptible(binding.cancellation.get());
+  Arguments arguments(aTHX_ binding, values);
   percuda_call call = arguments.call(engine);
-  if (handles_stopping_signal(aTHX)) call.cancellation = state.binding.cancellation.get();
-  if (action == Action::ListCuda) return list_cuda(aTHX_ kernel, call);
+  if (handles_stopping_signal(aTHX)) call.cancellation = binding.cancellation.get();
+  if (action == Action::ListCuda) return text_from(aTHX_ percuda_kernel_cuda_source, kernel, call);
+  if (action == Action::Explain) return text_from(aTHX_ percuda_kernel_explain, kernel, call);
   if (action == Action::Compile) {
-    check(percuda_kernel_compile, kernel, &call);
+    arguments.checked(percuda_kernel_compile, kernel, &call);
     return &PL_sv_undef;
   }
+  if (action == Action::RunForScalar) call.context = PERCUDA_CONTEXT_SCALAR;
+  if (binding.uses_rand) call.seed = draw_seed(aTHX);
+  output.connect(call);
   percuda_report report{.struct_size = sizeof(percuda_report)};
-  check(percuda_kernel_run, kernel, &call, &report);
+  arguments.checked(percuda_kernel_run, kernel, &call, &report);
+  const ListHandle returned(report.returned);
   state.last_engine = report.engine;
-  arguments.write_back(aTHX);
+  if (returned) return arguments.finish_plain(aTHX_ returned.get());
+  arguments.finish_grid(aTHX);
   return &PL_sv_undef;
 }
 
-// As `guarded`, and an error that has no line of its own gets the kernel's.
+// As `failure_of`, and an error that has no line of its own gets the kernel's.
 template <class Body>
-auto at_kernel(pTHX_ const Binding& binding, const Body& body) {
-  return guarded(aTHX_[&] {
+SV* failure_at_kernel(pTHX_ const Binding& binding, const Body& body) {
+  return failure_of(aTHX_[&] {
     try {
-      return body();
+      body();
     } catch (Failure& failure) {
       if (!failure.is_placed) failure.text.insert(0, binding.place + ": ");
       throw;
@@ -89,19 +109,28 @@ auto at_kernel(pTHX_ const Binding& binding, const Body& body) {
 }
 
 SV* perform_with(pTHX_ SV* holder, KernelState& state, Action action, Values values) {
-  percuda_engine engine = at_kernel(aTHX_ state.binding, [&] {
-    percuda_engine requested = PERCUDA_ENGINE_DEFAULT;
-    check(percuda_kernel_engine, state.binding.kernel.get(), &requested);
-    return requested;
+  percuda_engine engine = PERCUDA_ENGINE_DEFAULT;
+  SV* result = nullptr;
+  Output output;
+  SV* const failure = failure_at_kernel(aTHX_ state.binding, [&] {
+    check(percuda_kernel_engine, state.binding.kernel.get(), &engine);
+    if (engine == PERCUDA_ENGINE_PERL && is_run(action)) return;
+    // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
+    result = execute(aTHX_ state, action, engine == PERCUDA_ENGINE_PERL ? PERCUDA_ENGINE_INTERP : engine,
+                     values, output);
   });
-  if (engine == PERCUDA_ENGINE_PERL && action == Action::Run) {
-    delegate(aTHX_ "PerlEngine", holder, action, values);
-    state.last_engine = engine;
-    return &PL_sv_undef;
-  }
-  // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
-  if (engine == PERCUDA_ENGINE_PERL) engine = PERCUDA_ENGINE_INTERP;
-  return at_kernel(aTHX_ state.binding, [&] { return execute(aTHX_ state, action, engine, values); });
+  output.finish(aTHX);
+  if (failure) die_with(aTHX_ failure);
+  if (result) return result;
+  result = delegate(aTHX_ "PerlEngine", holder, action, values);
+  state.last_engine = engine;
+  return result;
+}
+
+// Moves the elements of an array that nothing else uses to the stack.
+void push_returned(pTHX_ AV* returned) {
+  for (SV*& value : elements_of(returned))
+    push(aTHX_ value ? sv_2mortal(std::exchange(value, nullptr)) : sv_newmortal());
 }
 
 void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
@@ -128,12 +157,15 @@ void call_kernel(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
 
   const Values values{list.view(), arguments.size()};
   const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
+  if (action == Action::Run && context != G_LIST) action = Action::RunForScalar;
   SV* result = has_ndarray ? delegate(aTHX_ "PDL", holder, action, values)
                            : perform_with(aTHX_ holder, state, action, values);
-  if (action == Action::Run) {
-    push_retval(aTHX_ state.binding, values, context);
-  } else {
+  if (!is_run(action)) {
     push(aTHX_ result);
+  } else if (!state.binding.is_plain) {
+    push_retval(aTHX_ state.binding, values, context);
+  } else if (context != G_VOID) {
+    push_returned(aTHX_ array_behind(result));
   }
 }
 

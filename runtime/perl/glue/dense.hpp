@@ -4,7 +4,6 @@
 
 namespace percuda::perl {
 
-using Int128 = __int128;
 using Shape = std::span<const std::int64_t>;
 
 // The elements of a rectangular Perl array, as percuda_list_from_arrays takes them.

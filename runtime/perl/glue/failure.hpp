@@ -28,6 +28,17 @@ SV* describe_current_exception(pTHX);
 // Dies with the text and the line of the program that called us.
 [[noreturn]] void die_with(pTHX_ SV* text);
 
+// The text of what `body` throws, or null.
+template <class Body>
+SV* failure_of(pTHX_ const Body& body) {
+  try {
+    body();
+    return nullptr;
+  } catch (...) {
+    return describe_current_exception(aTHX);
+  }
+}
+
 template <class Body>
 auto guarded(pTHX_ const Body& body) {
   SV* text = nullptr;

@@ -5,9 +5,6 @@
 namespace percuda::perl {
 namespace {
 
-// With none of these, an element is read without a second look.
-constexpr U32 unusual_flags = SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT;
-
 // Tries one element type after another. A type that is too narrow mostly shows in the first few elements.
 class NestedReader {
  public:
@@ -44,23 +41,11 @@ class NestedReader {
       const std::span<SV*> row = elements_of(array);
       for (std::size_t index = 0; index < row.size(); ++index, ++next) {
         prefetch_ahead(row, index);
-        if (read_quickly(row[index], *next)) continue;
+        if (is_ordinary(row[index]) && read_number_quickly(row[index], *next)) continue;
         if (!narrow(read_slowly(aTHX_ row[index], next - first), *next)) return {};
       }
     }
     return values;
-  }
-
-  template <class Element>
-  static bool read_quickly(SV* element, Element& result) {
-    if (!element || SvREFCNT(element) > 1 || (SvFLAGS(element) & unusual_flags)) return false;
-    if (SvIOK(element)) {
-      result = static_cast<Element>(SvIVX(element));
-      return !std::is_same_v<Element, double> || std::fabs(static_cast<double>(result)) < 0x1p53;
-    }
-    if (!std::is_same_v<Element, double> || !SvNOK(element)) return false;
-    result = static_cast<Element>(SvNVX(element));
-    return true;
   }
 
   percuda_value read_slowly(pTHX_ SV* element, std::size_t index) {
@@ -135,6 +120,25 @@ class NestedReader {
 
 Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing) {
   return NestedReader(aTHX_ operand, sharing).read(aTHX);
+}
+
+bool holds_other_data(pTHX_ AV* array) {
+  std::vector<AV*> rows{array};
+  std::unordered_set<AV*> seen{array};
+  while (!rows.empty()) {
+    AV* const row = rows.back();
+    rows.pop_back();
+    for (SV* element : elements_of(row)) {
+      if (!element) continue;
+      if (SvROK(element) ? SvTYPE(SvRV(element)) == SVt_PVHV
+                         : SvPOK(element) && !scalar_value(aTHX_ element)) {
+        return true;
+      }
+      AV* const inner = array_behind(element);
+      if (inner && seen.insert(inner).second) rows.push_back(inner);
+    }
+  }
+  return false;
 }
 
 ArrayHandle read_typed(pTHX_ AV* array, percuda_type type) {

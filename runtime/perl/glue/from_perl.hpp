@@ -9,7 +9,10 @@ namespace percuda::perl {
 // also makes sure that writing it back cannot fail.
 Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing);
 
-// The same, for a typed array: an undef is an error.
+// Whether the array, or one that it holds, has a hash or a string that is no number.
+bool holds_other_data(pTHX_ AV* array);
+
+// The same as read_nested, for a typed array: an undef is an error.
 ArrayHandle read_typed(pTHX_ AV* array, percuda_type type);
 
 }  // namespace percuda::perl

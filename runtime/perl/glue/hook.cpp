@@ -31,11 +31,16 @@ void hook_sub(pTHX_ CV* code) {
   CvSTART(code) = hook;
 }
 
-void with_own_body(pTHX_ CV* code, SV* work) {
-  KernelState& state = state_of(aTHX_ as_sv(code));
+void with_own_bodies(pTHX_ SV* holder, CV* code, SV* work) {
+  const auto unhook = [&](SV* sub) {
+    if (!is_holder(sub)) return;
+    KernelState& state = state_of(aTHX_ sub);
+    SAVEBOOL(state.runs_own_body);
+    state.runs_own_body = true;
+  };
   ENTER;
-  SAVEBOOL(state.runs_own_body);
-  state.runs_own_body = true;
+  unhook(as_sv(code));
+  for (const Binding::Helper& helper : state_of(aTHX_ holder).binding.helpers) unhook(helper.code.get());
   PUSHMARK(PL_stack_sp);
   call_sv(work, G_VOID | G_DISCARD);
   LEAVE;

@@ -8,8 +8,8 @@ namespace percuda::perl {
 // replaced glob, it catches anonymous and lexical subs, closures, and references that were taken earlier.
 void hook_sub(pTHX_ CV* code);
 
-// Calls `work`, during which a call of `code` runs its Perl body.
-void with_own_body(pTHX_ CV* code, SV* work);
+// Calls `work`, during which `code` and the holder's helpers run their Perl bodies, even if they are kernels.
+void with_own_bodies(pTHX_ SV* holder, CV* code, SV* work);
 
 // What perl is compiling: the current line of a file, or all of a string `eval`.
 SV* text_being_compiled(pTHX);

@@ -24,7 +24,8 @@ std::vector<Binding::Parameter> parameters_of(const percuda_kernel* kernel) {
   for (std::size_t index = 0; index < percuda_kernel_parameter_count(kernel); ++index) {
     percuda_parameter parameter{.struct_size = sizeof(percuda_parameter)};
     check(percuda_kernel_parameter, kernel, index, &parameter);
-    parameters.push_back({std::string("$") + parameter.name, parameter.type, parameter.written});
+    parameters.push_back(
+        {std::string("$") + parameter.name, parameter.type, parameter.rank, parameter.written});
   }
   return parameters;
 }
@@ -48,6 +49,7 @@ SV* describe_parameter(pTHX_ const Binding::Parameter& parameter) {
 SV* Binding::Variable::current(pTHX) const {
   if (SvTYPE(home.get()) != SVt_PVGV || SvFAKE(home.get())) return home.get();
   auto* glob = reinterpret_cast<GV*>(home.get());
+  if (name.starts_with('%')) return as_sv(GvHVn(glob));
   return name.starts_with('@') ? as_sv(GvAVn(glob)) : GvSVn(glob);
 }
 
@@ -65,6 +67,8 @@ SV* definition_of(pTHX_ SV* holder) {
   const MAGIC* magic = definition_magic(holder);
   return magic ? mortal_reference(aTHX_ magic->mg_obj) : &PL_sv_undef;
 }
+
+bool is_holder(SV* sv) { return definition_magic(sv) != nullptr; }
 
 SV* holder_behind(pTHX_ SV* reference) {
   SV* target = SvROK(reference) ? SvRV(reference) : reference;
@@ -92,6 +96,8 @@ void ensure_bound(pTHX_ SV* holder, const KernelState& state) {
 void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers) {
   Binding binding{.kernel = compiled_kernel(compiled), .place = std::string(place)};
   const percuda_kernel* kernel = binding.kernel.get();
+  binding.is_plain = percuda_kernel_is_plain(kernel);
+  binding.uses_rand = percuda_kernel_uses_rand(kernel);
   binding.parameters = parameters_of(kernel);
   binding.retval = numbers_of(kernel, percuda_kernel_retval);
   for (const std::size_t number : numbers_of(kernel, percuda_kernel_variables)) {
@@ -119,6 +125,7 @@ SV* describe_binding(pTHX_ const Binding& binding) {
   }
   HV* facts = newHV();
   hv_stores(facts, "place", newSVpvn(binding.place.data(), binding.place.size()));
+  hv_stores(facts, "is_plain", newSViv(binding.is_plain));
   hv_stores(facts, "parameters", newRV_noinc(as_sv(parameters)));
   hv_stores(facts, "variables", newRV_noinc(as_sv(variables)));
   return sv_2mortal(newRV_noinc(as_sv(facts)));

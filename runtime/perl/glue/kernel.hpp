@@ -12,6 +12,7 @@ struct Binding {
   struct Parameter {
     std::string name;  // With its sigil.
     percuda_type type;
+    std::size_t rank;
     bool written;
   };
 
@@ -32,6 +33,8 @@ struct Binding {
   };
 
   std::shared_ptr<percuda_kernel> kernel;
+  bool is_plain = false;
+  bool uses_rand = false;
   std::string place;  // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
@@ -49,6 +52,7 @@ struct KernelState {
 void define_kernel(pTHX_ SV* holder, SV* definition);
 // A reference to the hash, or undef for what is no holder.
 SV* definition_of(pTHX_ SV* holder);
+bool is_holder(SV* sv);
 // The holder behind a runner or a code reference. Dies if there is none.
 SV* holder_behind(pTHX_ SV* reference);
 
@@ -59,7 +63,8 @@ void ensure_bound(pTHX_ SV* holder, const KernelState& state);
 // host's numbers, and `helpers` has references to globs.
 void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers);
 
-// For the module's Perl code: a hash of `parameters`, with their facts, and `variables`, by reference.
+// For the module's Perl code: a hash of `place`, `is_plain`, `parameters`, with their facts, and `variables`,
+// by reference.
 SV* describe_binding(pTHX_ const Binding& binding);
 
 }  // namespace percuda::perl

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,8 @@
 #include <perl.h>
 
 namespace percuda::perl {
+
+using Int128 = __int128;
 
 template <auto Release>
 struct Releaser {
@@ -40,6 +43,7 @@ inline void release_sv(SV* sv) {
 
 using ArrayHandle = std::unique_ptr<percuda_array, Releaser<percuda_array_free>>;
 using ListHandle = std::unique_ptr<percuda_list, Releaser<percuda_list_free>>;
+using HashHandle = std::unique_ptr<percuda_hash, Releaser<percuda_hash_free>>;
 using CancellationHandle = std::unique_ptr<percuda_cancellation, Releaser<percuda_cancellation_free>>;
 // One count on a Perl value.
 using HeldSv = std::unique_ptr<SV, Releaser<release_sv>>;
@@ -63,6 +67,28 @@ inline std::span<SV*> elements_of(AV* array) {
   return {AvARRAY(array), static_cast<std::size_t>(AvFILLp(array) + 1)};
 }
 
+// Unlike perl's own iterator, this leaves the program's `each` where it is. The hash must not be tied.
+template <class Visit>
+void for_each_entry(pTHX_ HV* hash, const Visit& visit) {
+  if (!HvARRAY(hash)) return;
+  for (HE* entry : std::span(HvARRAY(hash), HvMAX(hash) + 1)) {
+    for (; entry; entry = HeNEXT(entry)) {
+      if (HeVAL(entry) != &PL_sv_placeholder) visit(entry);
+    }
+  }
+}
+
+inline std::string_view key_of(const HE* entry) {
+  return {HeKEY(entry), static_cast<std::size_t>(HeKLEN(entry))};
+}
+
+// Whether anything but this reference leads to its target. Weak references leave magic, or in a hash the
+// part that SvOOK tells of.
+inline bool may_be_shared(SV* reference) {
+  const SV* target = SvRV(reference);
+  return SvREFCNT(reference) > 1 || SvREFCNT(target) > 1 || SvMAGICAL(target) || SvOOK(target);
+}
+
 // A row's scalars, and their bodies, may lie anywhere in memory. Call this on reaching each of them.
 inline void prefetch_ahead(std::span<SV* const> row, std::size_t index) {
   constexpr std::size_t distance = 12;
@@ -77,6 +103,10 @@ inline std::string_view text_of(pTHX_ SV* sv) {
   STRLEN size = 0;
   const char* text = SvPV_nomg(sv, size);
   return {text, size};
+}
+
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
 inline SV* mortal_text(pTHX_ std::string_view text) {

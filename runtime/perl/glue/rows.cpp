@@ -8,12 +8,6 @@ namespace {
 
 constexpr std::size_t greatest_rank = 32;
 
-// Whether anything but its place in its parent leads to the row. Weak references leave magic.
-bool may_be_shared(SV* reference) {
-  const SV* row = SvRV(reference);
-  return SvREFCNT(reference) > 1 || SvREFCNT(row) > 1 || SvMAGICAL(row);
-}
-
 }  // namespace
 
 void Sharing::note(const SV* value, const Operand& operand, std::size_t place) {

@@ -36,8 +36,8 @@ std::optional<percuda_value> scalar_value(pTHX_ SV* sv) {
 std::string describe(pTHX_ SV* sv) {
   if (!sv || !SvOK(sv)) return "undef";
   if (SvROK(sv)) {
-    if (array_behind(sv)) return "an array";
     if (SvOBJECT(SvRV(sv))) return std::string("an object of class ") + sv_reftype(SvRV(sv), TRUE);
+    if (array_behind(sv)) return "an array";
     return std::string("a ") + sv_reftype(SvRV(sv), FALSE) + " reference";
   }
   if (SvIOK(sv) || SvNOK(sv)) return "a number";

@@ -7,6 +7,27 @@ namespace percuda::perl {
 // The number or undef that a scalar holds; a string counts if it looks like a number. It runs no magic.
 std::optional<percuda_value> scalar_value(pTHX_ SV* sv);
 
+// Whether an element can be read without a second look: it is there, has one owner, and is not special.
+inline bool is_ordinary(const SV* element) {
+  constexpr U32 unusual_flags = SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT;
+  return element && SvREFCNT(element) == 1 && !(SvFLAGS(element) & unusual_flags);
+}
+
+// For an ordinary element. False unless it holds a number that `Element` holds exactly.
+template <class Element>
+bool read_number_quickly(const SV* element, Element& result) {
+  if (SvIOK(element)) {
+    result = static_cast<Element>(SvIVX(element));
+    return !std::is_same_v<Element, double> || std::fabs(static_cast<double>(result)) < 0x1p53;
+  }
+  if (!std::is_same_v<Element, double> || !SvNOK(element)) return false;
+  result = static_cast<Element>(SvNVX(element));
+  return true;
+}
+
+// What CLONE_SKIP leaves of an object in a new thread.
+inline bool is_skipped_clone(SV* sv) { return SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_NULL; }
+
 // For messages: "the string 'abc'", "a HASH reference", "undef".
 std::string describe(pTHX_ SV* sv);
 

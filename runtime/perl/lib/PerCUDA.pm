@@ -1,6 +1,7 @@
 package PerCUDA;
 
-# The public functions and methods; PerCUDA.pod is their manual. `run`, `engine` and `cuda_source` are in the XS.
+# The public functions and methods; PerCUDA.pod is their manual. `run`, `engine`, `cuda_source` and `explain`
+# are in the XS.
 
 use v5.36;
 
@@ -27,7 +28,7 @@ sub import ($class, @names) {
 }
 
 sub new ($class, @pairs) {
-    my @known   = qw(source size dim argument retval engine precision fast parallel timeout device);
+    my @known   = qw(source size dim argument retval engine precision fast parallel timeout device tune);
     my $options = options_from('PerCUDA->new', \@known, @pairs);
     my $self    = bless {}, $class;
     PerCUDA::Glue::define($self, call_in(Definition => 'from_options', $options, (caller)[ 0 .. 2 ]));
@@ -43,12 +44,6 @@ sub runner ($code = undef) {
 sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the arguments
     @_ > 1 ? PerCUDA::Glue::compile(@_) : PerCUDA::Glue::binding($_[0]);
     return $_[0];
-}
-
-sub explain ($self, @arguments) {
-    $self->compile(@arguments);
-    return PerCUDA::Glue::binding($self)->{place}
-      . ": parallel: the cells of a grid kernel are independent\n";
 }
 
 sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }

@@ -34,6 +34,10 @@ ArrayPtr values_of(const Argument& argument) {
       [](const UntypedArrayPtr& array) { return array->values; });
 }
 
+bool is_reference(const Argument& argument) {
+  return !std::holds_alternative<Scalar>(argument) && !std::holds_alternative<runtime::Text>(argument);
+}
+
 Argument copy_of(const Argument& argument) {
   return match(
       argument, [](const auto& other) -> Argument { return other; },
@@ -41,7 +45,25 @@ Argument copy_of(const Argument& argument) {
       [](const UntypedArrayPtr& array) -> Argument {
         return std::make_shared<runtime::UntypedArray>(
             runtime::UntypedArray{array->values->copy(), array->defined ? array->defined->copy() : nullptr});
+      },
+      [](const runtime::ListPtr& list) -> Argument {
+        auto copy = std::make_shared<runtime::List>(*list);
+        if (auto* items = std::get_if<std::vector<Argument>>(&copy->items)) {
+          for (Argument& item : *items) item = copy_of(item);
+        }
+        return copy;
+      },
+      [](const runtime::HashPtr& hash) -> Argument {
+        auto copy = std::make_shared<runtime::Hash>(*hash);
+        for (auto& entry : copy->entries) entry.second = copy_of(entry.second);
+        return copy;
       });
+}
+
+std::map<std::string_view, const Argument*> by_key(const runtime::Hash& hash) {
+  std::map<std::string_view, const Argument*> values;
+  for (const auto& [key, value] : hash.entries) values.emplace(key, &value);
+  return values;
 }
 
 ArrayView::ArrayView(const Argument& array)

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "runtime/array/array.hpp"
 #include "runtime/runner/runner.hpp"
@@ -21,10 +23,13 @@ std::string shape_text(const Shape& shape);
 // "[2][0]" for the element at this index in storage order.
 std::string subscripts_text(const Shape& shape, std::size_t index);
 
-// The elements of a typed or an untyped array, which stay where they are. Null for a scalar.
+// The elements of a typed or an untyped array, which stay where they are. Null for any other value.
 runtime::ArrayPtr values_of(const Argument& argument);
+// Whether it is an array of any kind, or a hash.
+bool is_reference(const Argument& argument);
 // The same value in memory of its own.
 Argument copy_of(const Argument& argument);
+std::map<std::string_view, const Argument*> by_key(const runtime::Hash& hash);
 
 // Reads a typed or an untyped array on the host. It must not outlive the argument.
 class ArrayView {

@@ -13,8 +13,9 @@ namespace {
 
 void accept_any_shape(const Shape& /*shape*/) {}
 
-void write_json_file(const ArrayView& array, Writer& out) {
-  write_json(array, out);
+template <class Value>
+void write_json_file(const Value& value, Writer& out) {
+  write_json(value, out);
   out.write("\n");
 }
 
@@ -22,7 +23,7 @@ constexpr std::array<Format, 7> formats{{
     {".npy", read_npy, accept_any_shape, write_npy},
     {".csv", read_csv, check_table_shape, write_csv},
     {".tsv", read_tsv, check_table_shape, write_tsv},
-    {".json", read_json, accept_any_shape, write_json_file},
+    {".json", read_json, accept_any_shape, write_json_file<ArrayView>, write_json_file<Argument>},
     {".png", read_image, check_png_shape, write_png},
     {".jpg", read_image, check_jpeg_shape, write_jpeg},
     {".jpeg", read_image, check_jpeg_shape, write_jpeg},

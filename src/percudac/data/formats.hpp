@@ -9,10 +9,18 @@
 
 namespace percuda::cli {
 
+// What a parameter can take besides rectangles of numbers, if it has no type.
+enum class Takes {
+  OnlyNumbers,
+  Lookups,  // Strings and hashes, and arrays of any shape that hold some.
+  AnyData,
+};
+
 // What is known of a value before it is read.
 struct Expected {
   std::optional<Storage> type;
   int rank = 0;  // How deep the kernel subscripts it. It decides what a table of one row or column is.
+  Takes takes = Takes::OnlyNumbers;
 };
 
 // A kind of data file. The messages of its functions leave the file's name to the caller.
@@ -23,6 +31,8 @@ struct Format {
   void (*check_shape)(const Shape& shape);
   // Only for an array that has passed `check_shape`.
   void (*write)(const ArrayView& array, Writer& out);
+  // For data of any shape. Null if the format holds only rectangles of numbers.
+  void (*write_data)(const Argument& data, Writer& out) = nullptr;
 };
 
 // By the file's extension, in any letter case. Null if there is none.

@@ -7,8 +7,7 @@
 
 namespace percuda::cli {
 
-// A number, null, or rectangular arrays of them. A string must look like a number; true and false are 1 and
-// 0.
+// True and false are 1 and 0. In a rectangle of numbers, a string must look like a number.
 Argument read_json(std::string_view text, const Expected& expected);
 
 // Text that reads back as exactly this number. A whole double below 2**63 is spelt as an integer.
@@ -17,5 +16,7 @@ std::string number_text(Number number);
 std::string json_scalar(const Scalar& scalar);
 std::string json_string(std::string_view text);
 void write_json(const ArrayView& array, Writer& out);
+// The keys of a hash are sorted.
+void write_json(const Argument& value, Writer& out);
 
 }  // namespace percuda::cli

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "src/percudac/data/array_builder.hpp"
 #include "src/percudac/data/json.hpp"
+#include "src/percudac/data/json_data_reader.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
 
@@ -16,16 +15,8 @@ using nlohmann::json;
 
 // Takes the parser's events, so that a large file never becomes a tree. The first row to end at a depth
 // fixes the length of all the others there.
-class JsonArrayReader final : public json::json_sax_t {
+class JsonArrayReader final : public JsonReader {
  public:
-  bool null() override { return add(std::nullopt); }
-  bool boolean(bool value) override { return add(Number::integer(value ? 1 : 0)); }
-  bool number_integer(std::int64_t value) override { return add(Number::integer(value)); }
-  bool number_unsigned(std::uint64_t value) override { return add(Number::integer(value)); }
-  bool number_float(double value, const std::string& /*text*/) override {
-    return add(Number::fraction(value));
-  }
-
   bool string(std::string& text) override {
     const std::optional<Number> number = parse_number(text);
     if (!number) fail(Code::Data, fmt::format("{} is the string {}, not a number", element(), excerpt(text)));
@@ -38,7 +29,6 @@ class JsonArrayReader final : public json::json_sax_t {
   }
   bool key(std::string& /*name*/) override { return false; }
   bool end_object() override { return false; }
-  bool binary(json::binary_t& /*bytes*/) override { return false; }
 
   bool start_array(std::size_t /*size*/) override {
     if (position_.size() == shape_.size()) {
@@ -66,14 +56,6 @@ class JsonArrayReader final : public json::json_sax_t {
     return step();
   }
 
-  bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
-                   const json::exception& error) override {
-    std::string_view words = error.what();
-    words.remove_prefix(words.find("] ") + 2);  // The library's own name for the error.
-    fail(Code::Data, fmt::format("malformed JSON: {}", words),
-         R"(write arrays as [[1,2.5],[-3,null]], and "Inf", "-Inf" and "NaN" in quotes)");
-  }
-
   Argument finish(std::optional<Storage> type) const {
     if (!shape_.empty()) return scalars_.finish(shape_, type);
     return type ? stored_scalar(*type, last_) : last_;
@@ -82,7 +64,7 @@ class JsonArrayReader final : public json::json_sax_t {
  private:
   static constexpr std::int64_t unknown_length = -1;
 
-  bool add(const Scalar& scalar) {
+  bool add(const Scalar& scalar) override {
     if (position_.size() != shape_.size()) fail_mixed_depth(scalar ? "a number" : "null", "an array");
     scalars_.add(scalar);
     last_ = scalar;
@@ -114,12 +96,22 @@ class JsonArrayReader final : public json::json_sax_t {
   Scalar last_;
 };
 
+template <class Reader>
+Reader parsed_by(std::string_view text) {
+  Reader reader;
+  json::sax_parse(text.begin(), text.end(), &reader);
+  return reader;
+}
+
 }  // namespace
 
 Argument read_json(std::string_view text, const Expected& expected) {
-  JsonArrayReader reader;
-  json::sax_parse(text.begin(), text.end(), &reader);
-  return reader.finish(expected.type);
+  const Takes takes = expected.type ? Takes::OnlyNumbers : expected.takes;
+  if (takes == Takes::AnyData) return parsed_by<JsonDataReader>(text).value();
+  if (takes == Takes::Lookups && text.find_first_of("{\"") != std::string_view::npos) {
+    if (const auto data = parsed_by<JsonDataReader>(text); data.has_more_than_numbers()) return data.value();
+  }
+  return parsed_by<JsonArrayReader>(text).finish(expected.type);
 }
 
 std::string json_string(std::string_view text) {

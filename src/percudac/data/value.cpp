@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "runtime/array/generate.hpp"
+#include "runtime/values/rectangles.hpp"
 #include "src/percudac/data/array_builder.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/support/text.hpp"
@@ -42,9 +43,7 @@ bool looks_like_json(std::string_view text) {
   return text.find_first_of("[{\"") == 0 || text == "null" || text == "true" || text == "false";
 }
 
-}  // namespace
-
-Argument read_value(std::string_view text, const Expected& expected, std::uint64_t seed) {
+Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
   if (const Format* format = format_of(text)) {
     const std::string contents = read_file(std::string(text));
     return concerning(text, [&] { return format->read(contents, expected); });
@@ -58,9 +57,20 @@ Argument read_value(std::string_view text, const Expected& expected, std::uint64
     if (expected.type) return array;
     return std::make_shared<runtime::UntypedArray>(runtime::UntypedArray{array, nullptr});
   }
+  const bool may_be_text = !expected.type && expected.takes != Takes::OnlyNumbers && expected.rank == 0;
   fail(Code::Data, fmt::format("{} is not a value", excerpt(text)),
        "write a number, JSON, zeros:SHAPE, iota:SHAPE, random:SHAPE, or a file that ends in " +
-           known_extensions());
+           known_extensions() +
+           (may_be_text ? R"(; a string needs quotes that outlast the shell's: '"ACGT"')" : ""));
+}
+
+}  // namespace
+
+Argument read_value(std::string_view text, const Expected& expected, std::uint64_t seed) {
+  Argument value = read_as_given(text, expected, seed);
+  const auto* untyped = std::get_if<runtime::UntypedArrayPtr>(&value);
+  if (untyped && expected.takes == Takes::AnyData) return runtime::to_list(**untyped);
+  return value;
 }
 
 }  // namespace percuda::cli

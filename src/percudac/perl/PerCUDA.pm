@@ -10,11 +10,10 @@ use Carp      qw(croak);
 use Sub::Util qw(subname);
 use Symbol    qw(qualify_to_ref);
 
-my @subscripts = (\my $x, \my $y, \my $z);
+our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
+my @subscripts = \($x, $y, $z);
 my %kernels;        # By full name.
 my $loaded = [];    # Thrown to end the loading early.
-
-sub subscripts { return @subscripts }
 
 sub import {
     my $user = caller;

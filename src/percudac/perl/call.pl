@@ -1,23 +1,28 @@
 #!/usr/bin/env perl
-# Runs a grid kernel for percudac: call.pl REQUEST REPLY, where both are the numbers of open files.
+# Runs a kernel for percudac: call.pl REQUEST REPLY, where both are the numbers of open files.
 #
-# The request is the line "KERNEL GRID TIMED LENGTH", that many bytes of Perl, and then for each argument the
-# line "WRITTEN TYPE SHAPE" and its elements. A scalar has no SHAPE; the TYPE `any` is none.
-# The reply is the line "done LOAD COPY RUN", in seconds, and the elements of each written argument;
-# or the line "failed LINE" and a message.
-# Elements are one letter each (q, Q or d as in pack, or u for undef), and then 8 bytes each.
+# Each file holds one list. A list is its length in 8 bytes, a letter for each item, 8 bytes for each item, and
+# then the contents of those items that have any:
+#
+#   q Q d   a number, as `pack` has it       s   a string; its 8 bytes are its length
+#   u       undef                            a   an array, as a list      h   a hash, as a list of pairs
+#
+# The request is pairs of a name and a value, which `answer` reads. The reply is the seconds to load, to copy
+# and to run, the values returned, and for each argument its new value, or undef if it has not changed. After
+# an error it is the line and the message.
 
 use strict;
 use warnings;
+no warnings 'recursion';
 
-use List::Util  qw(any product);
-use Time::HiRes qw(clock_gettime CLOCK_MONOTONIC);
-use PerCUDA           ();
-use PerCUDA::TypedRow ();
+use List::Util         qw(any);
+use Time::HiRes        qw(clock_gettime CLOCK_MONOTONIC);
+use PerCUDA            ();
+use PerCUDA::Reference ();
 
-my $FILE = 'percudac-kernel';
-my ($x, $y, $z) = PerCUDA::subscripts();
-my $failed_line = 0;
+my $FILE            = 'percudac-kernel';
+my $DEEPEST_NESTING = 1000;
+my $failed_line     = 0;
 
 sub now { return clock_gettime(CLOCK_MONOTONIC) }
 
@@ -27,125 +32,106 @@ sub read_bytes {
     return $bytes;
 }
 
-sub read_request {
-    my ($in) = @_;
-    my ($name, $grid, $timed, $length) = split q{ }, readline $in;
-    my %request = (name => $name, grid => [ split /x/x, $grid ], timed => $timed, arguments => []);
-    $request{text} = read_bytes($in, $length);
-    while (my $line = readline $in) {
-        my ($written, $type, $shape) = split q{ }, $line;
-        my %argument = (written => $written, type => $type, shape => [ split /x/x, $shape // q{} ]);
-        my $count    = product @{ $argument{shape} };
-        @argument{qw(kinds bits)} = (read_bytes($in, $count), read_bytes($in, 8 * $count));
-        push @{ $request{arguments} }, \%argument;
+sub read_list {
+    my ($in)  = @_;
+    my $kinds = read_bytes($in, unpack 'Q', read_bytes($in, 8));
+    my @items = unpack $kinds =~ tr/usah/Q/r, read_bytes($in, 8 * length $kinds);
+    while ($kinds =~ /([usah])/gx) {
+        my ($kind, $item) = ($1, \$items[ pos($kinds) - 1 ]);
+        $$item = $kind eq 'u' ? undef : $kind eq 's' ? read_bytes($in, $$item) : read_list($in);
+        $$item = {@$$item} if $kind eq 'h';
     }
+    return \@items;
+}
+
+# Only a value that has been a number makes `&` numeric. A string such as "007" stays one even so.
+sub is_number {
+    my ($value) = @_;
+    no warnings 'numeric';
+    return length(q{} & $value) && ($value eq q{} || $value eq 0 + $value || $value eq sprintf '%.15g', $value);
+}
+
+sub packed_list {
+    my ($items, $depth) = @_;
+    die "the result is cyclic, or nested more than $DEEPEST_NESTING deep\n" if $depth > $DEEPEST_NESTING + 2;
+    my ($kinds, $words, $contents) = (q{}, q{}, q{});
+    for my $item (@{ PerCUDA::Reference::contents_of($items) }) {
+        my ($kind, $word) = ('u', 0);
+        if (ref $item) {
+            $kind = { ARRAY => 'a', HASH => 'h' }->{ ref $item } // die "the result holds a @{[ ref $item ]} reference\n";
+            $contents .= packed_list($kind eq 'a' ? $item : [ map { $_ => $item->{$_} } sort keys %$item ], $depth + 1);
+        } elsif (defined $item && is_number($item)) {
+            $word = 0 + $item;
+            $kind = $word != int $word || "$word" !~ /\A-?\d+\z/x ? 'd' : $word < 0 || $word >> 63 == 0 ? 'q' : 'Q';
+        } elsif (defined $item) {
+            utf8::downgrade(my $bytes = $item, 1) or die "the result has a wide character\n";
+            ($kind, $word) = ('s', length $bytes);
+            $contents .= $bytes;
+        }
+        $kinds .= $kind;
+        $words .= pack $kind =~ tr/usah/Q/r, $word;
+    }
+    return pack('Q', length $kinds) . $kinds . $words . $contents;
+}
+
+sub read_request {
+    open my $in, '<&:raw', $ARGV[0] or die "cannot read the request: $!\n";
+    seek $in, 0, 0 or die "cannot read the request: $!\n";
+    my %request = @{ read_list($in) };
+    close $in or die "cannot read the request: $!\n";
     return \%request;
 }
 
-sub unpack_row {
-    my ($argument, $start, $length) = @_;
-    my $kinds = substr $argument->{kinds}, $start, $length;
-    my @row   = unpack $kinds =~ tr/u/q/r, substr $argument->{bits}, 8 * $start, 8 * $length;
-    $row[ pos($kinds) - 1 ] = undef while $kinds =~ /u/gx;
-    return \@row;
+# The arguments that must keep their shape or their type.
+sub guarded_indices {
+    my ($request) = @_;
+    my ($types, $parameters) = @{$request}{qw(types parameters)};
+    my $is_plain = !@{ $request->{size} };
+    return grep { ref $request->{values}[$_] && ($is_plain ? $types->[$_] : $parameters->[$_]{written}) } keys @$types;
 }
 
-sub pack_elements {
-    my ($array, $depth, $kinds, $bits) = @_;
-    if ($depth > 1) {
-        pack_elements($_, $depth - 1, $kinds, $bits) for @$array;
-        return;
-    }
-    for my $element (@$array) {
-        die "the kernel stored a reference where a number belongs\n" if ref $element;
-        my $value      = 0 + ($element // 0);
-        my $is_integer = $value == int $value && "$value" =~ /\A-?\d+\z/x;
-        my $kind       = !$is_integer ? 'd' : $value < 0 || $value >> 63 == 0 ? 'q' : 'Q';
-        $$kinds .= defined $element ? $kind : 'u';
-        $$bits  .= pack $kind, $value;
-    }
+# Returns the seconds that the call took, and what it returned.
+sub timed_call {
+    my ($kernel, $request, $grid) = @_;
+    srand $request->{seed};
+    my $start    = now();
+    my $returned = PerCUDA::Reference::call($kernel, $grid, 1, @{ $request->{values} });
+    return (now() - $start, $returned);
+}
+
+sub silence {
+    open STDOUT, '>', '/dev/null' or die "cannot open /dev/null: $!\n";
+    open STDERR, '>&', \*STDOUT   or die "cannot open /dev/null: $!\n";
     return;
 }
 
-# The nested arrays from element $start on. With $rule_mattered, written arrays keep their shape and type.
-sub nested_arrays {
-    my ($argument, $rule_mattered, $start, $length, @inner) = @_;
-    my $stride = product @inner;
-    my $array =
-      @inner
-      ? [ map { nested_arrays($argument, $rule_mattered, $start + $_ * $stride, @inner) } 0 .. $length - 1 ]
-      : unpack_row($argument, $start, $length);
-    return $array if !$rule_mattered || !$argument->{written};
-
-    if (@inner || $argument->{type} eq 'any') {
-        Internals::SvREADONLY(@$array, 1);    # Its length, not its elements.
-        return $array;
-    }
-    tie my @row, 'PerCUDA::TypedRow', $argument->{type}, $array, $rule_mattered;
-    return \@row;
-}
-
-sub perl_values {
-    my ($arguments, $rule_mattered) = @_;
-    return map {
-        @{ $_->{shape} } ? nested_arrays($_, $rule_mattered, 0, @{ $_->{shape} }) : unpack_row($_, 0, 1)->[0]
-    } @$arguments;
-}
-
-# Calls the kernel for each cell, and returns the seconds. The last subscript has a loop to itself, so that
-# perl pays for no more than a hand-written loop would.
-sub run_grid {
-    my ($kernel, $grid, @values) = @_;
-    my ($outer, $middle, $inner) = ((map { \my $unused } @$grid .. 2), ($x, $y, $z)[ keys @$grid ]);
-    my ($planes, $rows, $columns) = ((1) x (3 - @$grid), @$grid);
-    ($$x, $$y, $$z) = (0, 0, 0);
-    my $start = now();
-    for my $plane (0 .. $planes - 1) {
-        for my $row (0 .. $rows - 1) {
-            ($$outer, $$middle) = ($plane, $row);
-            for my $column (0 .. $columns - 1) {
-                $$inner = $column;
-                $kernel->(@values);
-            }
-        }
-    }
-    return now() - $start;
-}
-
-sub load_quietly {
-    my ($request) = @_;
-    local @ARGV = ();
-    local *STDOUT = *STDERR;    # Standard output is for percudac's results.
-    return PerCUDA::load_kernel($FILE, $request->{text}, $request->{name});
-}
-
 sub answer {
-    my ($request) = @_;
-    my ($arguments, $grid) = @{$request}{qw(arguments grid)};
-    my $start  = now();
-    my $kernel = load_quietly($request);
-    my $loaded = now();
-    my @values = perl_values($arguments, \my $rule_mattered);
+    my $start   = now();
+    my $request = read_request();
+    my $values  = $request->{values};
+    my $grid    = PerCUDA::Reference::lay_out_grid($request, $values);
+    my @guarded = guarded_indices($request);
+    my $rule_mattered;
+    $values->[$_] = PerCUDA::Reference::fixed($values->[$_], $request->{types}[$_], \$rule_mattered) for @guarded;
     my $copied = now();
 
-    # A file that turns no warnings on gets them too; `no warnings` still holds.
-    local $^W = 1;
-    local $SIG{__WARN__} = sub { die $_[0] if $_[0] =~ /uninitialized|isn't[ ]numeric/x };    ## no critic (RequireCarping)
-    my $seconds = run_grid($kernel, $grid, @values);
+    silence() if $request->{quiet};
+    my $kernel = do { local @ARGV = (); PerCUDA::load_kernel($FILE, $request->{text}, $request->{name}) };
+    my $loaded = now();
+    my @before = $grid ? () : map { packed_list([$_], 2) } @$values;
+    my ($seconds, $returned) = timed_call($kernel, $request, $grid);
+    my @changed = $grid ? @guarded : grep { packed_list([ $values->[$_] ], 2) ne $before[$_] } keys @$values;
+    my @results;
+    @results[@changed] = @$values[@changed];
 
     # Tied rows are slow, and would flatter the other engines. Unless the store rule steered the kernel,
     # it does the same work on plain arrays, and that is the time to report.
-    if ($request->{timed} && !$rule_mattered && any { $_->{written} && $_->{type} ne 'any' } @$arguments) {
-        $seconds = run_grid($kernel, $grid, perl_values($arguments, undef));
+    if ($request->{timed} && !$rule_mattered && any { $request->{types}[$_] } @guarded) {
+        my $again = read_request();
+        silence();
+        ($seconds) = timed_call($kernel, $again, PerCUDA::Reference::lay_out_grid($again, $again->{values}));
     }
-
-    my $reply = sprintf "done %.9f %.9f %.9f\n", $loaded - $start, $copied - $loaded, $seconds;
-    for my $index (grep { $arguments->[$_]{written} } keys @$arguments) {
-        my ($kinds, $bits) = (q{}, q{});
-        pack_elements($values[$index], scalar @{ $arguments->[$index]{shape} }, \$kinds, \$bits);
-        $reply .= $kinds . $bits;
-    }
-    return $reply;
+    return packed_list([ $loaded - $copied, $copied - $start, $seconds, $returned, \@results ], 1);
 }
 
 # A message that ends in a newline has no line number, so the line is taken from the stack.
@@ -159,18 +145,17 @@ sub note_failed_line {
 
 sub failure {
     my ($message) = @_;
+    $message =~ s/\A \Q$FILE\E :\d+:[ ]error:[ ]//x;
     $message =~ s/(?:[ ]at[ ]\Q$FILE\E[ ]line[ ]\d+[.])?\n\z//x;
-    $message =~ s/\AModification[ ]of[ ]a[ ]read-only[ ].*/out of range: a write past the end of an array/x;
-    $message =~ s/\AModification[ ]of[ ]non-creatable[ ].*subscript[ ](\S+)/index $1 is out of range/x;
-    return "failed $failed_line\n$message";
+    utf8::encode($message) if utf8::is_utf8($message);
+    return packed_list([ $failed_line, $message ], 1);
 }
 
-open my $in, '<&=:raw', $ARGV[0] or die "cannot read the request: $!\n";
-my $request = read_request($in);
-close $in or die "cannot read the request: $!\n";
-
+# Standard output is for percudac's results.
+open STDOUT, '>&', \*STDERR or die "cannot write to standard error: $!\n";
+local $| = 1;
 local $SIG{__DIE__} = \&note_failed_line;
-my $reply = eval { answer($request) } // failure("$@");
+my $reply = eval { answer() } // failure("$@");
 
 local ($\, $,) = (undef, undef);    # The kernel's file may have set them.
 open my $out, '>&=:raw', $ARGV[1] or die "cannot write the reply: $!\n";

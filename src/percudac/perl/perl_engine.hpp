@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "runtime/runner/runner.hpp"
@@ -7,9 +8,14 @@
 
 namespace percuda::cli {
 
+struct PerlCall {
+  bool timed = false;  // It may then run the kernel twice, to time it without the cost of the store rule.
+  bool quiet = false;  // What the kernel prints is dropped.
+  std::uint64_t seed = 0;
+};
+
 // Does what `kernel.run` does, with perl itself as the engine. `file` is the kernel's whole file.
-// A timed call may run the kernel twice, to time it without the cost of the store rule.
 runtime::CallReport run_in_perl(const Source& file, runtime::Runner& kernel,
-                                std::span<runtime::Argument> arguments, bool timed);
+                                std::span<runtime::Argument> arguments, const PerlCall& call);
 
 }  // namespace percuda::cli

@@ -6,20 +6,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
-#include "src/percudac/perl/perl_program.hpp"
+#include "src/percudac/perl/call_script.hpp"
+#include "src/percudac/perl/reference_module.hpp"
+#include "src/percudac/perl/stand_in_module.hpp"
+#include "src/percudac/perl/typed_row_module.hpp"
 #include "src/percudac/stopwatch.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {
+
+// Each comes after those that it uses.
+constexpr auto perl_modules = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"PerCUDA.pm", stand_in_module},
+     {"PerCUDA/TypedRow.pm", typed_row_module},
+     {"PerCUDA/Reference.pm", reference_module}});
 
 Diagnostic no_perl() {
   return {.code = Code::Unavailable,
@@ -48,7 +59,7 @@ pid_t start_perl(const Descriptor& request, const Descriptor& reply) {
   if (!perl) throw Error(no_perl());
   std::vector<std::string> words{*perl};
   for (const auto& [file, text] : perl_modules) words.insert(words.end(), {"-e", preloaded(file, text)});
-  words.insert(words.end(), {"-e", std::string(perl_script), std::to_string(request.number()),
+  words.insert(words.end(), {"-e", std::string(call_script), std::to_string(request.number()),
                              std::to_string(reply.number())});
 
   std::vector<char*> argv;
@@ -103,7 +114,6 @@ std::string ask_perl(const std::function<void(Writer&)>& write_request,
   write_request(writer);
   writer.flush();
 
-  ::lseek(request.number(), 0, SEEK_SET);
   const int status = wait_for_perl(start_perl(request, reply), timeout_seconds);
   if (WIFSIGNALED(status)) fail(Code::Died, fmt::format("perl was ended by signal {}", WTERMSIG(status)));
   ::lseek(reply.number(), 0, SEEK_SET);

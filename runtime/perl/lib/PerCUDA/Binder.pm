@@ -15,11 +15,12 @@ sub bind_kernel ($holder) {
     my $sub        = $definition->{sub} //= PerCUDA::Source::of_code($code, $definition->{attribute});
 
     # Each closure of a sub has its own variables, but they nearly always can share what was compiled.
-    my $names = PerCUDA::Names->new($code, $sub->{package});
+    my @context = ($code, $sub->{package}, $definition->{options} =~ /\b size \b/x ? 'grid' : 'plain');
+    my $names   = PerCUDA::Names->new(@context);
     if (   !PerCUDA::Glue::is_compiled($definition->{compiled})
         || !$names->agrees_with($definition->{questions}))
     {
-        $names                   = PerCUDA::Names->new($code, $sub->{package});
+        $names                   = PerCUDA::Names->new(@context);
         $definition->{compiled}  = PerCUDA::Glue::compile_sub({ %$sub, scope => 0 }, $names);
         $definition->{questions} = $names->questions;
     }

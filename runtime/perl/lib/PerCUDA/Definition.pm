@@ -67,7 +67,7 @@ sub from_code ($code, $options) {
     my $spelled = spell_options({ ($own ? options_of($own)->%* : ()), %$options });
     if ($own) {
         my $newlines = $own->{attribute} =~ tr/\n//cdr;
-        $sub->{text} =~ s/\Q$own->{attribute}\E/Kernel($spelled)$newlines/x;
+        $sub->{text} =~ s/\b \Q$own->{attribute}\E (?! \w )/Kernel($spelled)$newlines/x;
     } else {
         my $name      = qr/(?: \s+ \w+ (?: :: \w+ )* )?/x;
         my $prototype = qr/(?: \s* [(] [\s\$\@%&*;\\\[\]_+]+ [)] )?/x;

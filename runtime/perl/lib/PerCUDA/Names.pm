@@ -12,10 +12,11 @@ use PerCUDA::Values    qw(address literal);
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
 my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');
 
-# A kernel that was given as text has no $code.
-sub new ($class, $code, $package) {
+# A kernel that was given as text has no $code. Its $form is 'grid' or 'plain'.
+sub new ($class, $code, $package, $form) {
     require B;
     return bless {
+        form      => $form,
         scopes    => [ { code => $code, package => $package } ],
         variables => [],    # A name, and a reference to the lexical or to the glob.
         helpers   => [],    # References to globs.
@@ -74,15 +75,15 @@ sub has_subscripts ($package, $scope) {
 }
 
 sub find_variable ($self, $scope, $name) {
-    my ($sigil) = $name =~ /\A ([\$@]) (?! _ \z ) [[:alpha:]_:]/x or return {};
+    my ($sigil) = $name =~ /\A ([\$@%]) (?! _ \z ) [[:alpha:]_:]/x or return {};
 
     my $home = resolve($scope, $name);
     if (!ref $home) {
         my ($package, $letter) = $home =~ /\A (.*) :: ([xyz]) \z/x;
         return { axis => index 'xyz', $letter }
-          if $sigil eq q{$} && $letter && has_subscripts($package, $scope);
+          if $self->{form} eq 'grid' && $sigil eq q{$} && $letter && has_subscripts($package, $scope);
         $home = existing_glob($home) // return {};
-        return {} if $sigil eq q{@} && !*{$home}{ARRAY};
+        return {} if $sigil eq q{@} && !*{$home}{ARRAY} || $sigil eq q{%} && !*{$home}{HASH};
     }
     my $number = $self->{numbers}{ $sigil . address($home) } //=
       push($self->{variables}->@*, [ $name, $home ]) - 1;

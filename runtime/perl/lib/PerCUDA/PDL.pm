@@ -27,6 +27,26 @@ sub from_array ($array) {
 sub perform ($holder, $action, $argument_count, @values) {
     local $@ = q{};
     my $binding = PerCUDA::Glue::binding($holder);
+    my @loans   = loans_for($binding, $argument_count, @values);
+    check_type($_) for @loans;
+    check_aliases(@loans);
+
+    my $result;
+    my $succeeded = eval {
+        @values[ $_->{indices}->@* ] = (lend($_, $binding->{is_plain})) x $_->{indices}->@* for @loans;
+        $result = PerCUDA::Glue::perform($holder, $action, $argument_count, @values);
+        check_shape($_) for grep { $_->{written} && $_->{array} } @loans;
+        find_writes(grep { $_->{array} } @loans) if $binding->{is_plain};
+        1;
+    };
+    my $error = $@;
+    take_back($_) for grep { defined $_->{lent} } @loans;
+    die $error if !$succeeded;    ## no critic (RequireCarping): it has its place already
+    return $result;
+}
+
+# One for each ndarray, however often it is passed.
+sub loans_for ($binding, $argument_count, @values) {
     my (@loans, %loan_of);
     for my $index (grep { is_instance($values[$_], 'PDL') } keys @values) {
         my $parameter = $index < $argument_count ? $binding->{parameters}[$index] : undef;
@@ -36,22 +56,24 @@ sub perform ($holder, $action, $argument_count, @values) {
             push @loans, { ndarray => $ndarray, name => $name, place => $binding->{place} };
             $loans[-1];
         };
-        $loan->{written} ||= $parameter && $parameter->{written};
+        $loan->{written}  ||= $parameter && $parameter->{written} && !$binding->{is_plain};
+        $loan->{is_outer} ||= $index >= $argument_count;
         push $loan->{indices}->@*, $index;
     }
-    check($_, @loans) for @loans;
+    return @loans;
+}
 
-    my $result;
-    my $succeeded = eval {
-        @values[ $_->{indices}->@* ] = (lend($_)) x $_->{indices}->@* for @loans;
-        $result = PerCUDA::Glue::perform($holder, $action, $argument_count, @values);
-        check_shape($_, $values[ $_->{indices}[0] ]) for grep { $_->{written} } @loans;
-        1;
-    };
-    my $error = $@;
-    take_back($_) for grep { defined $_->{lent} } @loans;
-    die $error if !$succeeded;    ## no critic (RequireCarping): it has its place already
-    return $result;
+# Only its run shows what a plain kernel writes, and then only among its arguments.
+sub find_writes (@loans) {
+    my @judged = map { +{ %$_, written => was_written($_) } } @loans;
+    check_aliases(@judged);
+    $loans[$_]{written} = $judged[$_]{written} for keys @loans;
+    return;
+}
+
+sub was_written ($loan) {
+    return 1 if PerCUDA::Glue::was_written($loan->{array});
+    return $loan->{is_outer} && (!defined $loan->{before} || $loan->{before} ne $loan->{array}->to_packed);
 }
 
 # The ndarray that a slice, or a slice of a slice, is cut from.
@@ -60,29 +82,28 @@ sub root_of ($ndarray) {
     return $ndarray;
 }
 
-sub check ($loan, @loans) {
-    my ($ndarray, $name) = $loan->@{qw(ndarray name)};
-    my $refuse = sub ($message, $help) { fail($message, place => $loan->{place}, help => $help) };
-    my $type   = $ndarray->type;
-    $refuse->("$name is a null ndarray", 'make it with `zeroes`') if $ndarray->isnull;
-    $refuse->("$name is of PDL's type $type, which a kernel cannot take", 'convert it with `double`')
-      if !$LETTER{$type};
-    $refuse->("$name has bad values", 'replace them with `setbadtoval`')
-      if $ndarray->badflag && $ndarray->nbad;
-    return if !$loan->{written};
+sub refuse ($loan, $message, $help) { return fail($message, place => $loan->{place}, help => $help) }
 
-    for my $rival (grep { $_ != $loan } @loans) {
-        next if root_of($rival->{ndarray})->address != root_of($ndarray)->address;
-        $refuse->(
-            "alias: the kernel writes $name, which may share memory with $rival->{name}",
-            'pass a `copy` of one'
-        );
-    }
-    if (repeats_elements($ndarray)) {
-        $refuse->(
-            "alias: the kernel writes $name, which holds one element in several places",
-            'pass a `copy`'
-        );
+sub check_type ($loan) {
+    my ($ndarray, $name) = $loan->@{qw(ndarray name)};
+    my $type = $ndarray->type;
+    refuse($loan, "$name is a null ndarray", 'make it with `zeroes`') if $ndarray->isnull;
+    refuse($loan, "$name is of PDL's type $type, which a kernel cannot take", 'convert it with `double`')
+      if !$LETTER{$type};
+    refuse($loan, "$name has bad values", 'replace them with `setbadtoval`')
+      if $ndarray->badflag && $ndarray->nbad;
+    return;
+}
+
+sub check_aliases (@loans) {
+    for my $loan (grep { $_->{written} } @loans) {
+        my $writes = "alias: the kernel writes $loan->{name}";
+        for my $rival (grep { $_ != $loan } @loans) {
+            next if root_of($rival->{ndarray})->address != root_of($loan->{ndarray})->address;
+            refuse($loan, "$writes, which may share memory with $rival->{name}", 'pass a `copy` of one');
+        }
+        refuse($loan, "$writes, which holds one element in several places", 'pass a `copy`')
+          if repeats_elements($loan->{ndarray});
     }
     return;
 }
@@ -97,24 +118,26 @@ sub repeats_elements ($view) {
     return 0;
 }
 
-sub lend ($loan) {
+sub lend ($loan, $may_be_written) {
     my $ndarray = $loan->{ndarray};
     return $ndarray->sclr if $ndarray->ndims == 0;
 
     # A write to the data of a slice would be lost, and PDL does not give out that of a mapped file.
     $loan->{copied} = $ndarray->trans_parent || $ndarray->donttouch || $ndarray->nelem <= $INLINE_ELEMENTS;
     my $lent = $loan->{lent} = $loan->{copied} ? $ndarray->copy : $ndarray;
-    return PerCUDA::Glue::over_string(
+    $loan->{array} = PerCUDA::Glue::over_string(
         ${ $lent->get_dataref },
         $LETTER{ $lent->type },
         [ reverse $lent->dims ],
-        $loan->{written}
+        $loan->{written} || $may_be_written, $ndarray
     );
+    $loan->{before} = $loan->{array}->to_packed if $may_be_written && $loan->{is_outer} && $loan->{copied};
+    return $loan->{array};
 }
 
 # The perl engine gives an empty typed array the grid's shape, which the ndarray behind it cannot follow.
-sub check_shape ($loan, $array) {
-    return if !$loan->{ndarray}->isempty || PerCUDA::Array::element_count($array->shape) == 0;
+sub check_shape ($loan) {
+    return if !$loan->{ndarray}->isempty || PerCUDA::Array::element_count($loan->{array}->shape) == 0;
     return fail("$loan->{name} is empty, and cannot take the grid's shape", place => $loan->{place});
 }
 

@@ -1,133 +1,150 @@
 package PerCUDA::PerlEngine;
 
-# The perl engine: perl runs the sub's own body for each cell, on copies of the arrays. Typed arrays keep the
-# store rule, and the caller's arrays change only when every cell has run.
+# The module's side of the perl engine. The sub's own body runs on the caller's data, which is put back if it
+# dies. An array with a type or a fixed shape is replaced for that time by a stand-in, made of Perl arrays.
 
 use v5.36;
 
 use PerCUDA::Definition ();
-use PerCUDA::TypedRow   ();
+use PerCUDA::Reference  ();
 use PerCUDA::Values     qw(address is_code is_instance);
 
-my $COMPILE = 1;    # Action::Compile in the XS.
+my ($RUN_FOR_LIST, $COMPILE) = (0, 1);    # Of Action in the XS.
 
 # The XS calls this in place of PerCUDA::Glue::perform.
 sub perform ($holder, $action, $argument_count, @values) {
     PerCUDA::Glue::perform($holder, $COMPILE, $argument_count, @values);
     my $definition = PerCUDA::Glue::definition($holder);
     my $binding    = PerCUDA::Glue::binding($holder);
-    my $parameters = $binding->{parameters};
+    my $code       = is_code($holder) ? $holder : PerCUDA::Definition::code_of($definition);
     my @outer      = splice @values, $argument_count;
 
-    my @grid = grid($definition, $parameters, @values);
-    push @values, $grid[0] if takes_default_n($definition, $parameters, scalar @values);
+    my @containers = containers_in([@values], $binding->{variables}->@*);
+    my %stand_ins;
+    my @data = map { data_for($values[$_], $binding->{parameters}[$_], $binding, \%stand_ins) } keys @values;
+    data_for($_, undef, $binding, \%stand_ins) for grep { is_typed($_) } @outer, map { values_in($_) } @containers;
+    my $grid = PerCUDA::Reference::lay_out_grid(description_of($definition, $binding), \@data);
 
-    my %copies;
-    my @arguments = map { working_value($values[$_], $parameters->[$_], \@grid, \%copies) } keys @values;
-    my $code      = is_code($holder) ? $holder : PerCUDA::Definition::code_of($definition);
-    my $cells     = sub { run_cells($code, \@grid, @arguments) };
-    with_perl_arrays($binding->{variables}, \@outer, \%copies,
-        sub { PerCUDA::Glue::with_own_body($code, $cells) });
-    write_back($_->{original}, $_->{data}) for grep { $_->{written} } values %copies;
-    return;
+    my %view_of = map { address($_->{data}) => view_of($_) } values %stand_ins;
+    $view_of{$_} = $stand_ins{$_}{view} for keys %stand_ins;
+    my $returned;
+    my $call = sub { $returned = PerCUDA::Reference::call($code, $grid, $action == $RUN_FOR_LIST, @data) };
+    undone_if_it_dies(
+        \@containers,
+        sub {
+            replace(\%view_of, \@data, @containers);
+            PerCUDA::Glue::with_own_bodies($holder, $code, $call);
+        }
+    );
+
+    my %original_of = map { address($_->{view}) => $_->{original} } values %stand_ins;
+    replace(\%original_of, containers_in($returned, @containers));
+    write_back($_) for grep { $_->{written} } values %stand_ins;
+    return $returned;
+}
+
+sub description_of ($definition, $binding) {
+    my $options = PerCUDA::Definition::options_of($definition);
+    my ($final) = reverse $binding->{parameters}->@*;
+    return {
+        size           => ref $options->{size} ? $options->{size} : [ $options->{size} // () ],
+        dim            => $options->{dim},
+        parameters     => $binding->{parameters},
+        implies_extent => $final && $final->{name} eq 'N' && $definition->{sub}{text} !~ /\A [^{]* \$N \s* =/x,
+    };
 }
 
 sub is_typed ($value) { return is_instance($value, 'PerCUDA::Array') }
 
-sub shape_of ($value) {
-    return $value->shape->@* if is_typed($value);
-    return ref $value ? (scalar @$value, shape_of($value->[0])) : ();
-}
-
-sub grid ($definition, $parameters, @values) {
-    my $options = PerCUDA::Definition::options_of($definition);
-    my %given   = map { $parameters->[$_]{name} => $values[$_] } keys @values;
-    my @grid    = map { ref $given{$_} ? shape_of($given{$_}) : $given{$_} // $_ }
-      ref $options->{size} ? $options->{size}->@* : $options->{size};
-    $#grid = $options->{dim} - 1 if $options->{dim};
-    return map { $_ // 0 } @grid;
-}
-
-# A last parameter named N that is left out, and has no default in the signature.
-sub takes_default_n ($definition, $parameters, $given) {
-    return
-         $given == $#$parameters
-      && $parameters->[-1]{name} eq 'N'
-      && $definition->{sub}{text} !~ /\A [^{]* \$N \s* =/x;
-}
-
-sub deep_copy ($value) {
-    return ref $value->[0] ? [ map { deep_copy($_) } @$value ] : [@$value];
-}
-
-sub zeros ($length, @inner) {
-    return @inner ? [ map { zeros(@inner) } 1 .. $length ] : [ (0) x $length ];
-}
-
-sub tied_rows ($data, $type) {
-    return [ map { tied_rows($_, $type) } @$data ] if ref $data->[0];
-    tie my @row, 'PerCUDA::TypedRow', $type, $data;
-    return \@row;
-}
-
-# What the sub gets for an argument. One array has one copy, however often it is passed.
-sub working_value ($value, $parameter, $grid, $copies) {
+# What the sub gets for a value. One array has one stand-in, however often it is met.
+sub data_for ($value, $parameter, $binding, $stand_ins) {
     my $type = is_typed($value) ? $value->type : $parameter->{type};
-    return $type && defined $value ? PerCUDA::array([$value], type => $type)->to_perl->[0] : $value
-      if !ref $value;
+    return PerCUDA::array([$value], type => $type)->to_perl->[0] if $type && defined $value && !ref $value;
+    return $value if !$type && !($parameter->{written} && !$binding->{is_plain} && ref $value) || !ref $value;
 
-    my $copy = $copies->{ address($value) } //= do {
+    my $original = PerCUDA::Glue::lender($value) // $value;
+    my $stand_in = $stand_ins->{ address($original) } //= do {
         my $typed = is_typed($value) ? $value : $type && PerCUDA::array($value, type => $type);
-        +{ original => $value, data => $typed ? $typed->to_perl : deep_copy($value) };
+        +{ original => $original, array => $value, type => $type, data => $typed ? $typed->to_perl : copy_of($value) };
     };
-    return $copy->{data} if !$parameter->{written};
-
-    $copy->{written} = 1;
-    $copy->{data}->@* = zeros(@$grid)->@* if !$copy->{data}->@*;
-    return $type ? tied_rows($copy->{data}, $type) : $copy->{data};
+    $stand_in->{written} ||= $binding->{is_plain} || $parameter->{written};
+    return $stand_in->{data};
 }
 
-# Does the work while each outer scalar that holds a typed array, or an argument, holds its Perl copy instead.
-sub with_perl_arrays ($variables, $values, $copies, $work) {
-    my @indices = grep {
-        ref $variables->[$_] eq 'REF' && (is_typed($values->[$_]) || $copies->{ address($values->[$_]) })
-    } keys @$values;
-    my @saved = map { $variables->[$_]->$* } @indices;
-    $variables->[$_]->$* = working_value($values->[$_], {}, [], $copies) for @indices;
-    local $@ = q{};
-    my $succeeded = eval { $work->(); 1 };
-    $variables->[$_]->$* = shift @saved for @indices;
-    die $@ if !$succeeded;    ## no critic (RequireCarping): it has its place already
-    return;
+sub view_of ($stand_in) {
+    my ($data, $type) = $stand_in->@{qw(data type)};
+    return $stand_in->{view} = $stand_in->{written} ? PerCUDA::Reference::fixed($data, $type, \my $unused) : $data;
 }
 
-sub run_cells ($code, $grid, @arguments) {
-    my @subscripts = \($PerCUDA::x, $PerCUDA::y, $PerCUDA::z);
-    my ($outer, $middle, $inner)  = ((map { \my $unused } @$grid .. 2), @subscripts[ keys @$grid ]);
-    my ($planes, $rows, $columns) = ((1) x (3 - @$grid), @$grid);
-    $$_ = 0 for @subscripts;
+sub copy_of ($rectangle) {
+    my $contents = PerCUDA::Reference::contents_of($rectangle);
+    return [ ref $contents->[0] ? map { copy_of($_) } @$contents : @$contents ];
+}
 
-    ## no critic (RequireCarping): perl's own words, at the kernel's line
-    local $SIG{__WARN__} =
-      sub ($warning) { $warning =~ /\A Use[ ]of[ ]uninitialized/x ? die $warning : warn $warning };
-    for my $plane (0 .. $planes - 1) {
-        for my $row (0 .. $rows - 1) {
-            ($$outer, $$middle) = ($plane, $row);
-            for my $column (0 .. $columns - 1) {
-                $$inner = $column;
-                $code->(@arguments);
-            }
+# An array of the scalars in an array or a hash, or of the one behind a reference. They are not copies.
+sub slots_of ($container) {
+    my $aliases = sub { \@_ };    ## no critic (RequireArgUnpacking)
+    return $container if ref $container eq 'ARRAY';
+    return $aliases->(ref $container eq 'HASH' ? values %$container : $$container);
+}
+
+# Copies of the same. Reading them fills no hole of an array.
+sub values_in ($container) {
+    my @values = slots_of($container)->@*;
+    return @values;
+}
+
+# These references, and those to the plain arrays and hashes that can be reached from them.
+sub containers_in (@roots) {
+    my (@found, %seen);
+    while (my $container = pop @roots) {
+        next if $seen{ address($container) }++ || ref $container eq 'ARRAY' && tied @$container;
+        push @found, $container;
+        push @roots, grep { ref eq 'ARRAY' || ref eq 'HASH' } values_in($container);
+    }
+    return @found;
+}
+
+sub replace ($by_address, @containers) {
+    for my $slots (map { slots_of($_) } %$by_address ? @containers : ()) {
+        for my $index (grep { ref $slots->[$_] } keys @$slots) {
+            $slots->[$index] = $by_address->{ address($slots->[$index]) } // next;
         }
     }
     return;
 }
 
-sub write_back ($original, $data) {
-    return PerCUDA::Glue::assign($original, $data) if is_typed($original);
+sub undone_if_it_dies ($containers, $work) {
+    my @saved = map { ref eq 'HASH' ? {%$_} : [ values_in($_) ] } @$containers;
+    local $@ = q{};
+    return if eval { $work->(); 1 };
+    my $error = $@;
+
+    # What is read-only dies here, but it has not changed either.
+    eval { restore($containers->[$_], $saved[$_]); 1 } or next for keys @saved;
+    die $error;    ## no critic (RequireCarping): it has its place already
+}
+
+sub restore ($container, $saved) {
+    return %$container = %$saved     if ref $container eq 'HASH';
+    return $$container = $saved->[0] if ref $container ne 'ARRAY';
+    $#$container = $#$saved;
+    return @$container[ keys @$saved ] = @$saved;
+}
+
+sub write_back ($stand_in) {
+    my ($array, $data) = ($stand_in->{array}, copy_of($stand_in->{view}));
+    return write_rows($array, $data) if !is_typed($array);
+    my $result = PerCUDA::array($data, type => $array->type);
+    PerCUDA::Glue::assign($array, $data) if $result->to_packed ne $array->to_packed;
+    return;
+}
+
+sub write_rows ($array, $data) {
     if (ref $data->[0]) {
-        write_back($original->[$_] //= [], $data->[$_]) for keys @$data;
+        write_rows($array->[$_] //= [], $data->[$_]) for keys @$data;
     } else {
-        @$original[ keys @$data ] = @$data;
+        @$array[ keys @$data ] = @$data;
     }
     return;
 }

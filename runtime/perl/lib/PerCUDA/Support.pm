@@ -38,6 +38,13 @@ sub fail ($message, %detail) {
     return PerCUDA::Glue::raise("${place}error: $message\n$help");
 }
 
+# Each pair is a handle and its text.
+sub print_pairs (@pairs) {
+    local ($,, $\) = (undef, undef);
+    while (my ($handle, $text) = splice @pairs, 0, 2) { print {$handle} $text }
+    return;
+}
+
 sub options_from ($function, $known, @pairs) {
     fail("$function takes its options as pairs of a name and a value") if @pairs % 2;
     my %options = @pairs;

@@ -1,39 +1,97 @@
 package PerCUDA::TypedRow;
 
-# A row of a typed array under the perl engine: a tied array of fixed length that keeps the store rule.
+# The last dimension of a typed array under the perl engine, as a tied array: its length is fixed, and it keeps
+# the store rule. percudac carries this file too, so it needs neither the XS nor a recent perl.
 
-use v5.36;
+use strict;
+use warnings;
 
-use PerCUDA::Support qw(fail);
+use parent 'Tie::Array';
+use List::Util qw(max);
+use POSIX      ();
 
-sub TIEARRAY ($class, $type, $values) { return bless [ $type, $values ], $class }
+sub round_to_half {
+    my ($value) = @_;
+    return $value * POSIX::HUGE_VAL() if abs $value >= 65_520;
+    my (undef, $exponent) = POSIX::frexp($value);
+    my $step = POSIX::ldexp(1, max($exponent - 11, -24));
+    return POSIX::rint($value / $step) * $step;
+}
 
-sub FETCHSIZE ($self)         { return scalar $self->[1]->@* }
-sub FETCH     ($self, $index) { return $self->[1][$index] }
-sub EXISTS    ($self, $index) { return $index < $self->[1]->@* }
+# The store rule, or nothing if the number does not fit.
+sub stored_as {
+    my ($type, $value) = @_;
+    return round_to_half($value) if $type eq 'f16';
+    return unpack $type, pack $type, $value if $type eq 'f' || $type eq 'd';
 
-sub STORE ($self, $index, $value) {
-    my ($type, $values) = @$self;
-    refuse("index $index is out of range for a row of " . @$values) if $index >= @$values;
-    refuse('an uninitialized value is stored in a typed array')     if !defined $value;
-    $values->[$index] = stored($type, 0 + $value) // refuse("$value does not fit type '$type'");
+    my $whole = int $value;
+    return if $whole * 0 != 0;
+    no warnings 'pack';
+    my $stored = unpack $type, pack $type, $whole;
+
+    # As numbers, the double 2**64 and the largest integer are equal.
+    return $stored == $whole && ($whole < 2**64 || $stored eq $whole) ? $stored : ();
+}
+
+# Dies at the line of the kernel, which is the first caller outside this class.
+sub refuse {
+    my ($message) = @_;
+    my $depth = 0;
+    $depth++ while (caller $depth)[0] =~ /\A (?: PerCUDA::TypedRow | Tie::Array ) \z/x;
+    my (undef, $file, $line) = caller $depth;
+    die "$file:$line: error: $message\n";
+}
+
+# $$rule_mattered is set once the kernel reads a value that the store rule has changed.
+sub TIEARRAY {
+    my ($class, $type, $values, $rule_mattered) = @_;
+    return bless { type => $type, values => $values, changed => [], rule_mattered => $rule_mattered }, $class;
+}
+
+sub contents {
+    my ($self) = @_;
+    return $self->{values};
+}
+
+sub FETCH {
+    my ($self, $index) = @_;
+    ${ $self->{rule_mattered} } = 1 if $self->{changed}[$index];
+    return $self->{values}[$index];
+}
+
+sub STORE {
+    my ($self, $index, $value) = @_;
+    my $length = @{ $self->{values} };
+    refuse("index $index is out of range for a row of $length")      if $index >= $length;
+    refuse('Use of uninitialized value in a store to a typed array') if !defined $value;
+    my $stored = stored_as($self->{type}, 0 + $value) // refuse("$value does not fit type '$self->{type}'");
+    $self->{values}[$index]  = $stored;
+    $self->{changed}[$index] = $stored != $value;
     return;
 }
 
-# The store rule, or undef if the number does not fit. `pack` settles the usual cases sooner than the library.
-sub stored ($type, $number) {
-    if ($type ne 'f16' && abs($number) < 2**53) {
-        no warnings 'pack';
-        my $stored = unpack $type, pack $type, $number;
-        return $type eq 'f' || $type eq 'd' || $stored == int $number ? $stored : undef;
-    }
-    local $@ = q{};
-    return eval { PerCUDA::Glue::from_nested([$number], $type)->to_perl->[0] };
+sub FETCHSIZE {
+    my ($self) = @_;
+    return scalar @{ $self->{values} };
 }
 
-sub refuse ($message) {
-    my (undef, $file, $line) = caller 1;
-    return fail($message, place => "$file:$line");
+sub EXISTS {
+    my ($self, $index) = @_;
+    return $index < $self->FETCHSIZE;
+}
+
+# `@$row = LIST` clears the row, and then says how long the list is.
+sub CLEAR { return }
+
+sub EXTEND {
+    my ($self, $length) = @_;
+    return $self->STORESIZE($length);
+}
+
+sub STORESIZE {
+    my ($self, $length) = @_;
+    refuse('out of range: a typed array has a fixed shape') if $length != $self->FETCHSIZE;
+    return;
 }
 
 1;

@@ -16,17 +16,20 @@ sub address  ($value) { return builtin::refaddr($value) }
 
 sub is_instance ($value, $class) { return builtin::blessed($value) && $value->isa($class) }
 
-# Perl text for a number, a string, undef, or an array of those. It is all on one line, and reads back exactly.
+# Perl text for a number, a string, undef, or an array or a hash of those.
+# It is all on one line, and reads back exactly.
 sub literal ($value, $depth = 0) {
     return 'undef' if !defined $value;
     if (ref $value) {
-        fail('not supported: a value that is neither a number, a string nor an array of them')
-          if !is_array($value) || $depth > 32;
-        return '[' . join(', ', map { literal($_, $depth + 1) } @$value) . ']';
+        my $is_hash = ref $value eq 'HASH';
+        fail('not supported: a value that is neither a number, a string, nor an array or a hash of them')
+          if !is_array($value) && !$is_hash || $depth > 32;
+        my $items = join ', ', map { literal($_, $depth + 1) } $is_hash ? $value->%{ sort keys %$value } : @$value;
+        return $is_hash ? "+{$items}" : "[$items]";
     }
     return $value ? '1' : '0'     if builtin::is_bool($value);
     return number_literal($value) if builtin::created_as_number($value);
-    return $value                 if $value =~ /\A -? (?: 0 | [1-9][0-9]* ) (?: [.][0-9]+ )? \z/x;
+    return $value                 if $value =~ /\A -? (?: 0 | [1-9][0-9]* ) (?: [.][0-9]+ )? \z/x && 0 + $value eq $value;
     return "'$value'"             if $value =~ /\A \w* \z/ax;
     return q{"} . ($value =~ s/([^\w ])/sprintf '\\x{%x}', ord $1/agerx) . q{"};
 }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/api/handles.hpp"
+
+namespace percuda::api {
+
+// The lists of one call, each in the form that the kernel takes: nested for a plain kernel, and for a grid
+// kernel a rectangle, if it is one of numbers.
+class ListArguments {
+ public:
+  explicit ListArguments(bool for_plain_kernel) : for_plain_kernel_(for_plain_kernel) {}
+
+  runtime::Argument add(percuda_list& list, bool written);
+  // Throws Code::Alias if a row that a grid kernel writes is in two places, since each place gets a copy.
+  void check_unshared() const;
+  // After a run: gives the lists that were converted what the kernel wrote.
+  void deliver();
+
+ private:
+  struct Conversion {
+    percuda_list* handle;
+    runtime::ListPtr items;
+    runtime::UntypedArrayPtr rectangle;  // Null for a list that is no rectangle.
+    bool written = false;
+  };
+
+  Conversion& conversion_of(percuda_list& list);
+
+  bool for_plain_kernel_;
+  std::vector<Conversion> conversions_;
+};
+
+}  // namespace percuda::api

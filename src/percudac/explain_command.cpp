@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <string>
+#include <vector>
+
+#include "runtime/report/explanation_text.hpp"
+#include "src/percudac/arguments.hpp"
+#include "src/percudac/commands.hpp"
+#include "src/percudac/data/json.hpp"
+#include "src/percudac/kernel_file.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::cli {
+namespace {
+
+std::string json_strings(const std::vector<std::string>& lines) {
+  std::vector<std::string> quoted;
+  quoted.reserve(lines.size());
+  for (const std::string& line : lines) quoted.push_back(json_string(line));
+  return "[" + joined(quoted, ",") + "]";
+}
+
+std::string explanation_json(const Explanation& explanation) {
+  std::vector<std::string> loops;
+  loops.reserve(explanation.loops.size());
+  for (const ExplainedLoop& loop : explanation.loops) {
+    loops.push_back(fmt::format(R"({{"line":{},"column":{},"parallel":{},"reason":{},"details":{}}})",
+                                loop.location.line, loop.location.column, loop.parallel,
+                                json_string(loop.reason), json_strings(loop.details)));
+  }
+  return fmt::format("{{\"loops\":[{}],\"copies\":{}}}\n", joined(loops, ","),
+                     json_strings(explanation.copies));
+}
+
+}  // namespace
+
+void explain_command(const Invocation& invocation, Console console) {
+  KernelFile kernel(invocation, console.err);
+  runtime::Runner& runner = kernel.runner();
+  const std::vector<Argument> arguments =
+      invocation.arguments.empty() ? std::vector<Argument>{}
+                                   : load_arguments(runner, bind_arguments(runner, invocation.arguments));
+  const Explanation explanation = runtime::explain(runner, arguments, {}, {});
+  console.out.write(invocation.json
+                        ? explanation_json(explanation)
+                        : runtime::explanation_text(explanation, {{{invocation.file, 1, kernel.text()}}}));
+}
+
+}  // namespace percuda::cli

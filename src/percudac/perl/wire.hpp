@@ -1,0 +1,18 @@
+#pragma once
+
+// Values on their way to call.pl and back, in the form that its first lines describe.
+
+#include <span>
+#include <string_view>
+
+#include "src/percudac/data/array_view.hpp"
+#include "src/percudac/data/files.hpp"
+
+namespace percuda::cli {
+
+// An array of any kind goes as nested lists.
+void send_list(const runtime::List& list, Writer& out);
+// Removes a list from the front of the bytes.
+runtime::ListPtr receive_list(std::string_view& bytes);
+
+}  // namespace percuda::cli
