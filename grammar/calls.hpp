@@ -28,7 +28,7 @@ struct leading_block : seq<block, opt<extend<Kind::AnonymousHash, comma>>> {};
 
 struct simple_scalar : token<node<Kind::Scalar, one<'$'>, node<Kind::Name, qualified_name>>> {};
 struct standard_handle : keyword<"STDOUT", "STDERR"> {};
-struct heredoc_ahead : ahead<text<"<<">, pegtl::upper> {};
+struct heredoc_ahead : ahead<text<"<<">, word_start> {};
 // After a word that may be a handle, these start a term although they could be operators.
 struct term_after_handle
     : sor<surely_a_term, heredoc_ahead, ahead<one<'<'>, opt<one<'$'>>, opt<identifier>, one<'>'>>,
