@@ -3,6 +3,7 @@ project(PerCUDA VERSION 0.1.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUA
 
 option(PERCUDA_TESTS "Build the tests" ON)
 option(PERCUDA_WERROR "Treat compiler warnings as errors" OFF)
+option(PERCUDA_PRECOMPILE "Precompile the library headers; this hides missing includes" OFF)
 set(PERCUDA_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread")
 
 # The time goes into kernels, which are compiled apart; -O3 here would only slow the build.
@@ -14,8 +15,8 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 include(cmake/Random123.cmake)
-include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
+include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(runtime)

@@ -21,8 +21,14 @@ if(PERCUDA_SANITIZE STREQUAL thread)
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)
 elseif(PERCUDA_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+                      -DPERCUDA_ADDRESS_SANITIZER)
   add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_ignore.txt)
+    # A C program must bring the part of the runtime that libpercuda needs.
+    add_link_options("$<$<LINK_LANGUAGE:C>:-fsanitize-link-c++-runtime;-lstdc++>")
+  endif()
 endif()
 
 # GCC 12 sees an overlap in every `"text" + std::string` that it inlines (its bug 105329).
@@ -30,11 +36,34 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(percuda_settings INTERFACE -Wno-restrict)
 endif()
 
+# percuda_precompile(NAME HEADERS header... LINKS target...) makes percuda_NAME_headers, for REUSE_FROM.
+function(percuda_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LINKS")
+  file(CONFIGURE OUTPUT ${name}_headers.cpp CONTENT "")
+  add_library(percuda_${name}_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}_headers.cpp)
+  target_link_libraries(percuda_${name}_headers PRIVATE percuda_settings fmt::fmt ${arg_LINKS})
+  target_precompile_headers(percuda_${name}_headers PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp ${arg_HEADERS})
+endfunction()
+
+function(percuda_reuse_headers target name)
+  if(PERCUDA_PRECOMPILE)
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+    target_precompile_headers(${target} REUSE_FROM percuda_${name}_headers)
+  endif()
+endfunction()
+
+if(PERCUDA_PRECOMPILE)
+  # One precompiled header serves libraries and programs only if their flags agree.
+  set(CMAKE_CXX_COMPILE_OPTIONS_PIE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+  percuda_precompile(library)
+endif()
+
 # percuda_library(NAME SOURCES file... [LINKS target...]) makes the static library percuda_NAME.
 function(percuda_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
   add_library(percuda_${name} STATIC ${arg_SOURCES})
   target_link_libraries(percuda_${name} PUBLIC percuda_settings ${arg_LINKS})
+  percuda_reuse_headers(percuda_${name} library)
 endfunction()
 
 # percuda_test(NAME [GPU] SOURCES file... [LINKS target...]) makes and registers the program NAME_test.
@@ -43,6 +72,7 @@ function(percuda_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GPU" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE percuda_test_environment GTest::gmock_main ${arg_LINKS})
+  percuda_reuse_headers(${name}_test test)
   # Optimising the tests themselves takes longer than it saves.
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

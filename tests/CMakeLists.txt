@@ -1,6 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+if(PERCUDA_PRECOMPILE)
+  percuda_precompile(test HEADERS <gmock/gmock.h> LINKS GTest::gmock)
+  target_compile_options(percuda_test_headers PRIVATE -O0)
+endif()
+
 # CTest reads this before any test, so that scripts too stay out of the user's kernel cache.
 file(CONFIGURE OUTPUT private_cache.cmake @ONLY
   CONTENT "set(ENV{PERCUDA_CACHE} \"@CMAKE_CURRENT_BINARY_DIR@/kernel-cache\")")

@@ -1,6 +1,11 @@
 # The Perl module, laid out in the build folder as `perl -Mblib=BUILD/perl` and `prove -b` expect it.
 # Makefile.PL builds the same sources for installation.
 
+# A perl that was built without the sanitizers cannot load a library that has them.
+if(PERCUDA_SANITIZE)
+  return()
+endif()
+
 find_package(Perl 5.36)
 if(PERL_FOUND)
   execute_process(
@@ -36,6 +41,7 @@ target_compile_options(percuda_perl_settings INTERFACE ${perl_flags} -Wno-unused
 # Generated code, which clang-tidy is not to see.
 add_library(percuda_xs OBJECT ${CMAKE_CURRENT_BINARY_DIR}/PerCUDA.cpp)
 target_link_libraries(percuda_xs PRIVATE percuda_perl_settings)
+target_compile_options(percuda_xs PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-duplicate-decl-specifier>)
 set_target_properties(percuda_xs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB glue CONFIGURE_DEPENDS glue/*.cpp)

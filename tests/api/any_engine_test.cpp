@@ -181,6 +181,9 @@ TEST_F(OnEngine, AHundredThousandCallsLeakNoHostMemory) {
   const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
   const Kernel divide = kernel("divide");
   call_repeatedly(divide, 2'000);
+#ifdef PERCUDA_ADDRESS_SANITIZER
+  GTEST_SKIP() << "the leak check at exit judges the calls so far";
+#endif
   const std::size_t before = heap_bytes();
   call_repeatedly(divide, 100'000);
   // Less than the smallest block for each failing call.

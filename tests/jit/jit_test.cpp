@@ -200,7 +200,7 @@ TEST_F(Jit, BuildsFromManyThreadsAndInTheirForks) {
     });
   }
   EXPECT_EQ(answer_of(returning("8")), 8);
-#ifdef __SANITIZE_ADDRESS__
+#ifdef PERCUDA_ADDRESS_SANITIZER
   // AddressSanitizer's own locks stay held in a child if another thread had them at the fork.
   for (std::jthread& builder : builders) builder.join();
 #endif

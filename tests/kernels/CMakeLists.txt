@@ -4,24 +4,30 @@ find_package(Perl REQUIRED)
 function(kernel_files_test name)
   add_test(NAME kernels.${name}
     COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/run.pl --percudac $<TARGET_FILE:percudac> ${ARGN})
-  set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-kernel_files_test(cpu --engine cpu)
+# One test for both engines, so that perl runs each file once. Under the sanitizers, tests/compiler does the interpreting.
+if(NOT TARGET percuda_llvm)
+  kernel_files_test(host --engine interp)
+elseif(PERCUDA_SANITIZE)
+  kernel_files_test(host --engine cpu)
+else()
+  kernel_files_test(host --engine interp,cpu)
+endif()
 kernel_files_test(gpu --engine gpu)
 set_tests_properties(kernels.gpu PROPERTIES LABELS gpu)
 
-# The sanitizers would see nothing new in these: tests/compiler interprets the same files, and the rest of the
-# time is spent in perl, LLVM and NVRTC.
+# The sanitizers would see nothing new in these, whose time is spent in perl, LLVM and NVRTC.
 if(NOT PERCUDA_SANITIZE)
-  kernel_files_test(interp --engine interp)
   if(TARGET percuda_perl)
     kernel_files_test(module --module --engine interp)
     set_tests_properties(kernels.module PROPERTIES ENVIRONMENT PERL5LIB=${PROJECT_BINARY_DIR}/perl/blib/arch)
   endif()
   kernel_files_test(nvrtc --compile)
+  # These folders hold the code that runs in SIMD lanes.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    kernel_files_test(cpu_baseline --engine cpu)
+    kernel_files_test(cpu_baseline --engine cpu ${CMAKE_CURRENT_SOURCE_DIR}/grid ${CMAKE_CURRENT_SOURCE_DIR}/numbers)
     set_tests_properties(kernels.cpu_baseline PROPERTIES ENVIRONMENT PERCUDA_CPU=x86-64)
   endif()
 endif()

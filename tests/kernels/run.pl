@@ -12,8 +12,8 @@ use lib "$RealBin/support/lib";
 use KernelTest::Process qw(run_process);
 
 my $USAGE = <<'END';
-usage: run.pl --percudac PATH [--engine ENGINE | --compile | --explain] [OPTION...] [FILE_OR_FOLDER...]
-       run.pl --module [--percudac PATH] [--engine ENGINE] [OPTION...] [FILE_OR_FOLDER...]
+usage: run.pl --percudac PATH [--engine ENGINE,... | --compile | --explain] [OPTION...] [FILE_OR_FOLDER...]
+       run.pl --module [--percudac PATH] [--engine ENGINE,...] [OPTION...] [FILE_OR_FOLDER...]
        run.pl --reference [OPTION...] [FILE_OR_FOLDER...]
 options: --jobs N, --verbose
 END
@@ -34,10 +34,10 @@ sub read_options {
 sub obstacle {
     my ($option) = @_;
     return if !$option->{percudac} || $option->{reference};
-    my $needed  = $option->{compile} ? 'NVRTC' : $option->{engine};
+    my $needed  = $option->{compile} ? 'NVRTC' : $option->{engine} =~ tr/,/|/r;
     my $devices = run_process($option->{percudac}, 'devices');
     die "percudac devices failed: $devices->{err}\n" if $devices->{failure};
-    return $devices->{out} =~ /^ \Q$needed\E \s+ not [ ] available: [ ] (.*) $/mx ? $1 : ();
+    return $devices->{out} =~ /^ (?: $needed ) \s+ not [ ] available: [ ] (.*) $/mx ? $1 : ();
 }
 
 sub kernel_files {

@@ -1,8 +1,7 @@
 # One test for each file, on the engine in PERCUDA_ENGINE. Those that concern the perl engine run on it too,
 # and all of them on cpu.
 
-# A perl that was built without the sanitizers cannot load a library that has them.
-if(NOT TARGET percuda_perl OR PERCUDA_SANITIZE)
+if(NOT TARGET percuda_perl)
   return()
 endif()
 

@@ -227,7 +227,7 @@ TEST_F(Fork, LeavesNoWorkerAndGoesOnInBoth) {
 }
 
 TEST_F(Fork, WorksWhileAnotherThreadIsBusy) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef PERCUDA_ADDRESS_SANITIZER
   GTEST_SKIP() << "AddressSanitizer's own locks stay held in a child if another thread had them at the fork";
 #endif
   expect_with("4", [] {

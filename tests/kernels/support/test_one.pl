@@ -1,4 +1,4 @@
-# test_one.pl ROUTE ENGINE PERCUDAC FILE: tests one kernel file, and reports in TAP.
+# test_one.pl ROUTE ENGINE,... PERCUDAC FILE: tests one kernel file, and reports in TAP.
 use v5.26;
 use warnings;
 
@@ -10,12 +10,13 @@ use KernelTest::Case;
 use KernelTest::Judge   qw(fault_in_error fault_in_results fault_in_verdicts);
 use KernelTest::Process qw(run_process);
 
-my ($route, $engine, $percudac, $file) = @ARGV;
+my ($route, $engines, $percudac, $file) = @ARGV;
 my $case = KernelTest::Case->load($file);
 
 sub run_in_perl {
     my (@arguments) = @_;
-    return run_process($^X, "-I$RealBin/stand_in", "$RealBin/call_kernel.pl", $file, @arguments);
+    state %runs;
+    return $runs{"@arguments"} //= run_process($^X, "-I$RealBin/stand_in", "$RealBin/call_kernel.pl", $file, @arguments);
 }
 
 sub run_on_engine {
@@ -35,14 +36,14 @@ sub fault_in_reference {
 }
 
 sub fault_in_perl {
-    my (@arguments) = @_;
+    my (undef, @arguments) = @_;
     my $reference = run_in_perl(@arguments);
     note $reference->{out}, $reference->{err};
     return $case->must_fail ? () : fault_in_reference($reference);
 }
 
 sub fault_on_engine {
-    my (@arguments) = @_;
+    my ($engine, @arguments) = @_;
     my $run = run_on_engine($engine, @arguments);
     return fault_in_error($case, $run, $route) if $case->must_fail || $run->{failure} && $case->may_fail;
     return "$run->{failure}\n$run->{err}" if $run->{failure};
@@ -51,14 +52,14 @@ sub fault_on_engine {
 }
 
 sub fault_in_explaining {
-    my (@arguments) = @_;
+    my (undef, @arguments) = @_;
     my $run = run_process($percudac, 'explain', $file, '--json', @arguments);
     return $run->{failure} ? "$run->{failure}\n$run->{err}" : fault_in_verdicts($case, $run);
 }
 
 # A file that expects an error may be refused already here.
 sub fault_in_compiling {
-    my (@arguments) = @_;
+    my (undef, @arguments) = @_;
     my $run = run_process($percudac, 'compile', $file, @arguments, qw(--emit cubin --arch sm_90));
     return fault_in_error($case, $run, $route) if $run->{failure} && ($case->must_fail || $case->may_fail);
     return "$run->{failure}\n$run->{err}"      if $run->{failure};
@@ -67,15 +68,17 @@ sub fault_in_compiling {
 
 my %finder     = (reference => \&fault_in_perl, compile => \&fault_in_compiling, explain => \&fault_in_explaining);
 my $find_fault = $finder{$route} // \&fault_on_engine;
-my $target     = $route eq 'compile' ? 'gpu' : $engine;
-plan skip_all => "not meant for $target" if $route ne 'reference' && !$case->is_meant_for($target);
+my @engines    = grep { $route eq 'reference' || $case->is_meant_for($_) } $route eq 'compile' ? 'gpu' : split /,/x, $engines;
+plan skip_all => 'meant for other engines' if !@engines;
 plan skip_all => 'perl reports a syntax error before the module sees it'
   if $route eq 'module' && $case->must_fail && $case->error_pattern =~ /\A syntax [ ] error/x;
 plan skip_all => 'no loop is marked' if $route eq 'explain' && !$case->loop_marks;
 
 my @runs = $route eq 'compile' ? $case->runs_of_distinct_types : $case->runs;
 for my $arguments ($route eq 'explain' ? $runs[0] : @runs) {
-    my $fault = $find_fault->($arguments->@*);
-    ok(!defined $fault, substr "$file @{$arguments}", 0, 200) or diag $fault;
+    for my $engine (@engines) {
+        my $fault = $find_fault->($engine, $arguments->@*);
+        ok(!defined $fault, substr "$file on $engine: @{$arguments}", 0, 200) or diag $fault;
+    }
 }
 done_testing;
