@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "runtime/cpu/boxes.hpp"
+#include "runtime/engine/printing.hpp"
 #include "runtime/threads/threads.hpp"
 #include "src/analysis/work.hpp"
 #include "src/emit/cpu.hpp"
@@ -88,6 +89,9 @@ class CpuKernel::Run {
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
     const Worker& first =
         *std::ranges::min_element(workers_, {}, [](const Worker& worker) { return worker.fault.cell; });
+    std::vector<runtime::PrintRecord> printed;
+    for (Worker& worker : workers_) std::ranges::move(worker.printed, std::back_inserter(printed));
+    runtime::print_in_order(call_, std::move(printed), first.fault.cell);
     if (first.fault.cell != pc::Fault{}.cell) {
       throw Error(runtime::describe_fault(kernel_.emitted_, first.fault, call_));
     }
@@ -103,6 +107,7 @@ class CpuKernel::Run {
     Run* run = nullptr;
     std::vector<pc::u64> parameters;
     std::vector<std::uint64_t> elements;  // If it has copies of its own.
+    std::vector<runtime::PrintRecord> printed;
   };
 
   static std::uint64_t address_of(runtime::Array& array, runtime::Access access) {
@@ -117,6 +122,13 @@ class CpuKernel::Run {
     return run.was_interrupted_ || run.first_failure_.load(std::memory_order_relaxed) <= cell;
   }
 
+  static void keep_message(pc::Task& task, pc::u64 cell, pc::u32 message, const pc::Boxed* values,
+                           pc::u32 count) {
+    auto& worker = static_cast<Worker&>(task);
+    worker.printed.push_back(
+        {cell, worker.run->kernel_.emitted_.messages[message].get(), {values, values + count}});
+  }
+
   void publish_fault(const Worker& worker) {
     pc::u64 known = first_failure_.load(std::memory_order_relaxed);
     while (worker.fault.cell < known &&
@@ -129,6 +141,7 @@ class CpuKernel::Run {
     worker.parameters.resize(kernel_.emitted_.parameters.size());
     worker.words = worker.parameters.data();
     worker.should_stop = should_stop;
+    worker.print = keep_message;
     if (!copies_.empty()) worker.elements = elements_;
     for (std::size_t at = 0; at < copies_.size(); ++at) {
       if (!copies_[at].empty()) worker.elements[at] = address_of(*copies_[at][slot], runtime::Access::Write);

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "runtime/array/array.hpp"
@@ -35,10 +37,15 @@ class Interruption {
   Clock::time_point start_;
 };
 
+class Heap;
+using PrintSink = std::function<void(Channel, std::string_view)>;
+
 // A call's values, as one typed kernel wants them.
 struct Call {
   ir::CallShape shape;
   std::vector<ArrayPtr> arrays;  // By the kernel's array; null for its own.
+  const PrintSink* print = nullptr;
+  Heap* heap = nullptr;  // Of a plain kernel. An input that is a list is its address.
 };
 
 inline Access access_for(const ir::Array& array) { return array.written ? Access::Write : Access::Read; }

@@ -1,1 +1,3 @@
-percuda_library(interp SOURCES expressions.cpp interpret.cpp machine.cpp LINKS percuda_engine)
+percuda_library(interp
+  SOURCES expressions.cpp interpret.cpp intrinsics.cpp machine.cpp subs.cpp
+  LINKS percuda_engine percuda_heap percuda_random)

@@ -226,10 +226,12 @@ template <class Value>
 Code<Value> compile(Machine& machine, const ir::Expr& expr) {
   if (const auto* named = expr.as<ir::Read>()) return {machine.variable<Value>(named->variable)};
   if (expr.is(Op::Select)) return compile_select<Value>(machine, expr);
-  if (const auto* op = expr.as<Op>()) {
+  if (expr.as<ir::Intrinsic>()) return std::get<Code<Value>>(compile_intrinsic(machine, expr));
+  if constexpr (Handle<Value>) {
+    fail_unknown(expr);
+  } else if (const auto* op = expr.as<Op>()) {
     return compile_operation(machine, expr, *op, std::type_identity<Value>{});
-  }
-  if constexpr (std::is_same_v<Value, View>) {
+  } else if constexpr (std::is_same_v<Value, View>) {
     return machine.constant(machine.whole(std::get<ir::WholeArray>(expr.node).array));
   } else {
     if (const auto* known = expr.as<ir::Constant>()) {
@@ -264,5 +266,7 @@ template Code<pc::i128> compile(Machine&, const ir::Expr&);
 template Code<float> compile(Machine&, const ir::Expr&);
 template Code<double> compile(Machine&, const ir::Expr&);
 template Code<View> compile(Machine&, const ir::Expr&);
+template Code<pc::List*> compile(Machine&, const ir::Expr&);
+template Code<pc::Boxed> compile(Machine&, const ir::Expr&);
 
 }  // namespace percuda::interp

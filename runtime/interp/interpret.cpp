@@ -2,16 +2,13 @@
 
 #include "runtime/interp/interpret.hpp"
 
+#include "runtime/engine/printing.hpp"
 #include "runtime/interp/machine.hpp"
+#include "runtime/interp/subs.hpp"
 #include "src/ir/fault.hpp"
 
 namespace percuda::interp {
 namespace {
-
-// How a statement ends: by going on, or by leaving the region with this label.
-using Flow = std::uint32_t;
-constexpr Flow goes_on = UINT32_MAX;
-using Step = const Node<Flow>*;
 
 template <class Element>
 using Loaded = std::conditional_t<
@@ -24,8 +21,8 @@ using Loaded = std::conditional_t<
 
 class StatementCompiler {
  public:
-  StatementCompiler(Machine& machine, const runtime::Interruption& interruption)
-      : machine_(machine), interruption_(interruption) {}
+  StatementCompiler(Machine& machine, Subs& subs, const runtime::Interruption& interruption)
+      : machine_(machine), subs_(subs), interruption_(interruption) {}
 
   Step block(const ir::Block& body) {
     std::vector<Step> steps;
@@ -44,7 +41,7 @@ class StatementCompiler {
  private:
   template <class Function>
   Step step(Function function) {
-    return machine_.closure<Flow>(std::move(function)).node;
+    return machine_.step(std::move(function));
   }
 
   void start_trip() {
@@ -52,19 +49,39 @@ class StatementCompiler {
     if (++trips_ % trips_between_looks == 0) interruption_.check(machine_.kernel().span);
   }
 
-  template <class Value>
-  Step assign(const ir::Assign& node) {
-    return step(
-        [variable = machine_.variable<Value>(node.variable), value = compile<Value>(machine_, *node.value)] {
-          *variable = value();
-          return goes_on;
-        });
+  Step compile_node(const ir::Assign& node, const Span& /*span*/) {
+    return with_type(node.value->type, [&]<class Value>(std::type_identity<Value>) {
+      return machine_.assignment(machine_.variable<Value>(node.variable),
+                                 compile<Value>(machine_, *node.value),
+                                 machine_.kernel()[node.variable].owns);
+    });
   }
 
-  Step compile_node(const ir::Assign& node, const Span& /*span*/) {
-    if (std::holds_alternative<ir::ArrayType>(node.value->type)) return assign<View>(node);
-    return with_primitive(node.value->primitive(),
-                          [&]<class Value>(std::type_identity<Value>) { return assign<Value>(node); });
+  Step compile_node(const ir::Perform& node, const Span& span) {
+    return compile_routine(machine_, node, span);
+  }
+  Step compile_node(const ir::Yield& node, const Span& /*span*/) {
+    return subs_.compile_yield(machine_, node);
+  }
+
+  Step compile_node(const ir::Call& node, const Span& /*span*/) {
+    return step([this, call = subs_.compile_call(machine_, node)] {
+      start_trip();
+      return call->run();
+    });
+  }
+
+  Step compile_node(const ir::Print& node, const Span& /*span*/) {
+    std::vector<Code<pc::Boxed>> codes;
+    codes.reserve(node.values.size());
+    for (const ir::ExprPtr& value : node.values) codes.push_back(compile<pc::Boxed>(machine_, *value));
+    return step([this, &node, codes] {
+      std::vector<pc::Boxed> values;
+      values.reserve(codes.size());
+      for (const Code<pc::Boxed>& code : codes) values.push_back(code());
+      runtime::print_now(machine_.call(), *node.message, values);
+      return goes_on;
+    });
   }
 
   // Calls `build` with the element's type and the closure of a value to store in it.
@@ -120,7 +137,7 @@ class StatementCompiler {
     }
     const std::span<const std::int64_t> grid = machine_.call_shape().grid;
     throw Error(ir::describe_fault(*check.fault, values, machine_.cell.value_or(0),
-                                   grid.first(machine_.cell ? grid.size() : 0)));
+                                   grid.first(machine_.cell ? grid.size() : 0), machine_.call_shape().pool));
   }
 
   Step compile_node(const ir::Check& node, const Span& /*span*/) {
@@ -190,6 +207,7 @@ class StatementCompiler {
   }
 
   Machine& machine_;
+  Subs& subs_;
   const runtime::Interruption& interruption_;
   std::uint32_t trips_ = 0;
 };
@@ -199,8 +217,13 @@ class StatementCompiler {
 void interpret(const ir::Kernel& kernel, const runtime::Call& call,
                const runtime::Interruption& interruption) {
   Machine machine(kernel, call);
-  StatementCompiler compiler(machine, interruption);
-  compiler.block(kernel.body)->run();
+  Subs subs(kernel, call);
+  std::deque<StatementCompiler> compilers;
+  const auto compile_body = [&](Machine& own) {
+    return compilers.emplace_back(own, subs, interruption).block(own.kernel().body);
+  };
+  subs.compile_bodies(compile_body);
+  subs.run(compile_body(machine));
 }
 
 }  // namespace percuda::interp

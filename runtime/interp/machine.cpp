@@ -9,6 +9,12 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
     : kernel_(kernel), call_(call), cells_(kernel.variables.size()) {
   for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
     const ir::VariableId id = kernel.inputs[at].variable;
+    if (kernel.inputs[at].from == ir::Input::From::Caller) continue;
+    if (kernel[id].type == ir::Type{ir::Handle::List}) {
+      const auto address = from_number<std::uintptr_t>(call.shape.inputs[at].value());
+      *variable<pc::List*>(id) = reinterpret_cast<pc::List*>(address);  // NOLINT(performance-no-int-to-ptr)
+      continue;
+    }
     with_primitive(std::get<ir::Primitive>(kernel[id].type), [&]<class Value>(std::type_identity<Value>) {
       *variable<Value>(id) = from_number<Value>(call.shape.inputs[at].value());
     });

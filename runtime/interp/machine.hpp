@@ -7,11 +7,12 @@
 #include <deque>
 #include <memory>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 #include "runtime/engine/call.hpp"
 #include "src/analysis/races.hpp"
-#include "src/prelude/base.hpp"
+#include "src/prelude/list.hpp"
 
 namespace percuda::interp {
 
@@ -68,6 +69,24 @@ decltype(auto) with_primitive(ir::Primitive type, Visit&& visit) {
   return visit(std::type_identity<double>{});
 }
 
+// The same for any type.
+template <class Visit>
+decltype(auto) with_type(const ir::Type& type, Visit&& visit) {
+  if (const auto* primitive = std::get_if<ir::Primitive>(&type)) return with_primitive(*primitive, visit);
+  if (type == ir::Type{ir::Handle::List}) return visit(std::type_identity<pc::List*>{});
+  if (type == ir::Type{ir::Handle::Boxed}) return visit(std::type_identity<pc::Boxed>{});
+  return visit(std::type_identity<View>{});
+}
+
+template <class Value>
+concept Handle = std::is_same_v<Value, pc::List*> || std::is_same_v<Value, pc::Boxed>;
+
+// How a statement ends: by going on, by leaving the region with this label, or with an error in a sub.
+using Flow = std::uint32_t;
+inline constexpr Flow goes_on = UINT32_MAX;
+inline constexpr Flow has_failed = UINT32_MAX - 1;
+using Step = const Node<Flow>*;
+
 template <class Value>
 Value from_number(Number number) {
   if constexpr (std::is_floating_point_v<Value>) {
@@ -92,6 +111,7 @@ class Machine {
   Machine(const ir::Kernel& kernel, const runtime::Call& call);
 
   const ir::Kernel& kernel() const { return kernel_; }
+  const runtime::Call& call() const { return call_; }
   const ir::CallShape& call_shape() const { return call_.shape; }
   View whole(ir::ArrayId array) {
     return {&memories_[ir::index_of(array)], call_.shape.shapes[ir::index_of(array)].data(), 0};
@@ -103,8 +123,13 @@ class Machine {
   }
 
   template <class Value>
+  Value* new_cell() {
+    return &std::get<Value>(cells_.emplace_back());
+  }
+
+  template <class Value>
   Code<Value> constant(Value value) {
-    return {&(std::get<Value>(cells_.emplace_back()) = value)};
+    return {&(*new_cell<Value>() = value)};
   }
 
   template <class Result, class Function>
@@ -118,6 +143,19 @@ class Machine {
     const Code<Result> code{nullptr, node.get()};
     nodes_.push_back(std::move(node));
     return code;
+  }
+
+  template <class Function>
+  Step step(Function function) {
+    return closure<Flow>(std::move(function)).node;
+  }
+
+  template <class Value>
+  Step assignment(Value* place, Code<Value> value, bool owns) {
+    if constexpr (Handle<Value>) {
+      if (owns) return step([=] { return pc::replace_held(*place, value()), goes_on; });
+    }
+    return step([=] { return *place = value(), goes_on; });
   }
 
   // The element's place in memory, once the touch is found to be no race. A sound tree has no access out of
@@ -134,7 +172,8 @@ class Machine {
   std::optional<std::uint64_t> cell;
 
  private:
-  using Cell = std::tuple<bool, pc::i32, pc::i64, pc::u64, pc::i128, float, double, View>;
+  using Cell =
+      std::tuple<bool, pc::i32, pc::i64, pc::u64, pc::i128, float, double, View, pc::List*, pc::Boxed>;
 
   [[noreturn]] static void fail_unchecked(Span access);
   void record(Memory& memory, std::int64_t offset, ir::Touch touch);
@@ -147,9 +186,14 @@ class Machine {
   std::vector<std::unique_ptr<AnyNode>> nodes_;
 };
 
-// Defined for each primitive's type and for View. The expression has that type.
+// Defined for each type that `with_type` gives. The expression has that type.
 template <class Value>
 Code<Value> compile(Machine& machine, const ir::Expr& expr);
+
+using AnyCode = std::variant<Code<bool>, Code<pc::i32>, Code<pc::i64>, Code<pc::u64>, Code<pc::i128>,
+                             Code<float>, Code<double>, Code<View>, Code<pc::List*>, Code<pc::Boxed>>;
+AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr);
+Step compile_routine(Machine& machine, const ir::Perform& perform, Span span);
 
 // An integer of any type.
 Code<pc::i64> compile_index(Machine& machine, const ir::ExprPtr& index);

@@ -1,3 +1,3 @@
 percuda_library(runner
-  SOURCES binding.cpp engine_choice.cpp listing.cpp runner.cpp specialisation.cpp
-  LINKS percuda_cpu percuda_gpu percuda_interp percuda_kernel)
+  SOURCES binding.cpp engine_choice.cpp grid_size.cpp listing.cpp plain_binding.cpp runner.cpp specialisation.cpp
+  LINKS percuda_cpu percuda_gpu percuda_host percuda_interp percuda_kernel)

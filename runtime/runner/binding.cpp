@@ -4,14 +4,15 @@
 
 #include <algorithm>
 
+#include "runtime/heap/tables.hpp"
+#include "runtime/values/lists.hpp"
+#include "runtime/values/rectangles.hpp"
 #include "src/ir/types.hpp"
+#include "src/prelude/text.hpp"
 #include "src/support/overloaded.hpp"
-#include "src/support/text.hpp"
 
 namespace percuda::runtime {
 namespace {
-
-constexpr std::size_t most_axes = 3;
 
 ScalarArgument classify(const Scalar& scalar) {
   if (!scalar) return ScalarArgument::Undef;
@@ -52,16 +53,6 @@ ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
   return array.converted(storage);
 }
 
-}  // namespace
-
-int grid_rank_by_use(const Program& program, std::size_t size_parameter) {
-  int rank = std::clamp(program.parameters()[size_parameter].rank_by_use, 1, static_cast<int>(most_axes));
-  for (int axis = rank; axis < static_cast<int>(most_axes); ++axis) {
-    if (program.core().axes[axis].span.source) rank = axis + 1;
-  }
-  return rank;
-}
-
 Signature signature_from_options(const Program& program) {
   const Settings& settings = program.options().settings;
   return {.precision = settings.precision.value_or(Precision::Double),
@@ -69,28 +60,40 @@ Signature signature_from_options(const Program& program) {
           .parallel = settings.parallel.value_or(true)};
 }
 
+}  // namespace
+
 Binding::Binding(const Program& program, std::span<const Argument> arguments,
-                 std::span<const Argument> host_values)
-    : program_(program), signature_(signature_from_options(program)) {
+                 std::span<const Argument> host_values, bool wants_list)
+    : program_(program),
+      signature_(signature_from_options(program)),
+      pool_(program.core(), program.text_use()) {
   const std::size_t count = program.parameters().size();
+  const bool is_plain = program.core().is_plain();
   check_count(arguments.size());
   if (host_values.size() != program.outer_variables().size()) {
     fail(Code::Argument, "the call lacks the values of the kernel's outer variables");
   }
-  signature_.given = arguments.size();
-  inputs_.reserve(count + host_values.size());
-  for (const Argument& argument : arguments) add(argument);
+  signature_.given = std::min(arguments.size(), count);
+  signature_.wants_list = wants_list || !is_plain;
+  inputs_.reserve(count + host_values.size() + 1);
+  for (const Argument& argument : arguments.first(signature_.given))
+    inputs_.push_back(input_for(argument, inputs_.size()));
   inputs_.resize(count);
-  for (const Argument& value : host_values) add(value);
+  for (const Argument& value : host_values) inputs_.push_back(input_for(value, inputs_.size()));
 
   find_aliases();
-  find_grid();
+  if (!is_plain) find_grid();
   if (program.has_implied_extent() && arguments.size() < count) {
     inputs_[count - 1].scalar = Number::integer(grid_.front());
   }
   for (std::size_t position = 0; position < inputs_.size(); ++position) {
     apply_declared_type(position);
     shape_empty_array(position);
+  }
+  if (is_plain) {
+    const std::span<const Argument> rest = arguments.subspan(signature_.given);
+    inputs_.push_back({.reference = list_of({rest.begin(), rest.end()})});
+    survey_references();
   }
   describe_types();
 }
@@ -103,41 +106,77 @@ const Parameter& Binding::described(std::size_t position) const {
 void Binding::check_count(std::size_t given) const {
   const std::vector<Parameter>& parameters = program_.parameters();
   const core::Kernel& kernel = program_.core();
-  if (given > parameters.size()) {
+  if (given > parameters.size() && !kernel.takes_rest) {
     fail(Code::Argument, kernel.span,
          fmt::format("Too many arguments for {} (got {}; expected {})", kernel.name, given,
                      parameters.size()));
   }
-  for (const Parameter& left_out : std::span(parameters).subspan(given)) {
+  for (const Parameter& left_out : std::span(parameters).subspan(std::min(given, parameters.size()))) {
     if (left_out.optional) continue;
     fail(Code::Argument, left_out.span,
          fmt::format("Too few arguments for {} (got {}): ${} is missing", kernel.name, given, left_out.name));
   }
 }
 
-void Binding::add(const Argument& argument) {
-  inputs_.push_back(match(
+Binding::Input Binding::input_for(const Argument& argument, std::size_t position) {
+  const bool takes_lists = program_.core().is_plain() && !described(position).declared_type;
+  return match(
       argument, [](const Scalar& scalar) { return Input{scalar}; },
+      [&](const Text& text) {
+        const Scalar number = described(position).declared_type ? parse_number(text.bytes) : std::nullopt;
+        return number ? Input{number} : string_input(text);
+      },
       [](const ArrayPtr& array) { return Input{.elements = array}; },
-      [](const UntypedArrayPtr& array) {
+      [&](const UntypedArrayPtr& array) {
+        if (takes_lists) return Input{.reference = to_list(*array)};
         return Input{.elements = array->values, .defined = array->defined, .is_typed = false};
       },
-      [](const auto&) -> Input { fail(Code::Type, "a grid kernel takes numbers and rectangular arrays"); }));
+      [&](const auto&) {
+        return takes_lists ? Input{.reference = argument} : table_input(argument, position);
+      });
 }
 
-// Names for one array stay apart if the kernel writes it under none of them.
+Binding::Input Binding::string_input(const Text& text) {
+  if (const Scalar number = pool_.as_number(text.bytes)) return {number};
+  signature_.texts_have_fractions |= core::may_hold_fraction(text.bytes);
+  return {.scalar = Number::integer(pool_.add(text.bytes)), .is_text = true};
+}
+
+Binding::Input Binding::table_input(const Argument& reference, std::size_t position) {
+  const Parameter& parameter = described(position);
+  try {
+    const Table table = table_of(reference, pool_);
+    if (table.holds_text && (parameter.written || parameter.declared_type)) {
+      fail(Code::Type, "an array that holds strings can only be read, and has no type");
+    }
+    signature_.texts_have_fractions |=
+        table.holds_text && core::may_hold_fraction(pool_.bytes().substr(pc::literals_place));
+    return {.elements = table.rectangle.values,
+            .defined = table.rectangle.defined,
+            .is_typed = false,
+            .is_text = table.holds_text,
+            .hash_levels = table.hash_levels};
+  } catch (const Error& error) {
+    fail(error.diagnostic().code, parameter.span, fmt::format("${}: {}", parameter.name, error.what()),
+         error.diagnostic().help);
+  }
+}
+
+// Names for one array stay apart if the kernel writes it under none of them, which cannot be told of
+// a plain kernel.
 void Binding::find_aliases() {
   for (std::size_t written = 0; written < inputs_.size(); ++written) {
     const Parameter& target = described(written);
     const ArrayPtr& elements = inputs_[written].elements;
-    if (!target.written || !elements) continue;
+    if (!elements || (!target.written && !program_.core().is_plain())) continue;
     std::optional<std::size_t> first;
     for (std::size_t position = 0; position < inputs_.size(); ++position) {
       Input& input = inputs_[position];
       if (input.elements == elements && described(position).declared_type == target.declared_type) {
         input.same_as = first;
         first = first.value_or(position);
-      } else if (input.elements && (input.elements == elements || input.elements->overlaps(*elements))) {
+      } else if (target.written && input.elements &&
+                 (input.elements == elements || input.elements->overlaps(*elements))) {
         fail(Code::Alias, target.span,
              fmt::format("alias: ${} and ${} share memory, and the kernel writes it",
                          described(position).name, target.name),
@@ -152,7 +191,10 @@ void Binding::apply_declared_type(std::size_t position) {
   Input& input = inputs_[position];
   if (!parameter.declared_type || input.same_as) return;
   const Storage storage = *parameter.declared_type;
-  if (input.scalar) {
+  if (input.is_text) {
+    fail(Code::Type, parameter.span,
+         fmt::format("${} is declared as '{}', but isn't numeric", parameter.name, info(storage).letter));
+  } else if (input.scalar) {
     const Scalar stored = as_stored(storage, *input.scalar);
     if (!stored) {
       fail(Code::DoesNotFit, parameter.span,
@@ -179,54 +221,13 @@ void Binding::apply_declared_type(std::size_t position) {
   }
 }
 
-std::int64_t Binding::extent_from(std::size_t position) const {
-  const Parameter& parameter = described(position);
-  const Scalar& scalar = inputs_[position].scalar;
-  const Scalar whole = scalar ? as_stored(Storage::I64, *scalar) : std::nullopt;
-  if (!whole || whole->as_integer() < 0 || whole->as_integer() > INT64_MAX / 2) {
-    fail(Code::Type, parameter.span,
-         fmt::format("${} is an extent of the grid, so it must be a number from 0 up, not {}", parameter.name,
-                     inputs_[position].elements ? "an array"
-                     : scalar                   ? to_exact_string(*scalar)
-                                                : "undef"));
-  }
-  return static_cast<std::int64_t>(whole->as_integer());
-}
-
-void Binding::find_grid() {
-  const std::vector<SizeItem>& size = program_.size();
-  const KernelOptions& options = program_.options();
-  const auto* named = size.size() == 1 ? std::get_if<std::size_t>(&size.front()) : nullptr;
-  if (named && inputs_[*named].elements) {
-    grid_ = inputs_[*named].elements->shape();
-    if (grid_ == Shape{0}) grid_.resize(options.dim.value_or(grid_rank_by_use(program_, *named)));
-  } else {
-    for (const SizeItem& item : size) {
-      grid_.push_back(match(
-          item, [](std::int64_t number) { return number; },
-          [&](std::size_t position) { return extent_from(position); }));
-    }
-  }
-  const std::size_t axes = options.dim.value_or(grid_.size());
-  if (axes > grid_.size() || axes > most_axes || axes == 0) {
-    fail(Code::Type, options.span,
-         fmt::format("wrong rank: `size` gives {}, and {}", counted(grid_.size(), "dimension"),
-                     options.dim ? fmt::format("`dim` asks for {}", axes) : "a grid has one to three"),
-         options.dim ? "" : "say with `dim` how many to use");
-  }
-  grid_.resize(axes);
-  double cells = 1;
-  for (const std::int64_t extent : grid_) cells *= static_cast<double>(extent);
-  if (cells >= 0x1p62) fail(Code::Overflow, options.span, "overflow: the grid has 2**62 cells or more");
-}
-
 // `[]` says nothing of its rank. If it is written, it becomes zeros in the grid's shape.
 void Binding::shape_empty_array(std::size_t position) {
   Input& input = inputs_[position];
   if (!input.elements || input.same_as || input.elements->rank() != 1 || input.elements->size() != 0) return;
   const Parameter& parameter = described(position);
-  const bool has_cells = std::find(grid_.begin(), grid_.end(), 0) == grid_.end();
-  Shape shape = parameter.written ? grid_ : Shape{0};
+  const bool has_cells = !grid_.empty() && std::find(grid_.begin(), grid_.end(), 0) == grid_.end();
+  Shape shape = parameter.written && !grid_.empty() ? grid_ : Shape{0};
   if (!parameter.written || !has_cells) shape.resize(std::max(parameter.rank_by_use, 1));
   if (shape == input.elements->shape()) return;
   input.elements = std::make_shared<Array>(input.elements->storage(), std::move(shape));
@@ -236,22 +237,30 @@ void Binding::shape_empty_array(std::size_t position) {
 void Binding::describe_types() {
   signature_.grid_rank = static_cast<int>(grid_.size());
   signature_.sizes_are_small = are_small(grid_);
+  signature_.arguments.clear();
   signature_.arguments.reserve(inputs_.size());
   for (const Input& given : inputs_) {
     const Input& input = given.same_as ? inputs_[*given.same_as] : given;
+    if (input.reference) {
+      signature_.arguments.emplace_back(
+          ListArgument{survey_->found()[survey_->find(*input.reference).value()].shape});
+      continue;
+    }
     if (!input.elements) {
-      signature_.arguments.emplace_back(classify(input.scalar));
+      signature_.arguments.emplace_back(input.is_text ? ScalarArgument::Text : classify(input.scalar));
       continue;
     }
     const Array& array = *input.elements;
     signature_.sizes_are_small &= array.size() < small_limit && are_small(array.shape());
     signature_.arguments.emplace_back(ArrayArgument{array.storage(), static_cast<int>(array.rank()),
-                                                    input.is_typed, input.defined != nullptr, given.same_as});
+                                                    input.is_typed, input.defined != nullptr, given.same_as,
+                                                    input.is_text, input.hash_levels});
   }
 }
 
-Call Binding::call_for(const ir::Kernel& kernel) {
+Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
   Call call{{.grid = grid_}};
+  if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_).heap();
   call.arrays.reserve(kernel.arrays.size());
   call.shape.shapes.reserve(kernel.arrays.size());
   for (const ir::Array& array : kernel.arrays) {
@@ -266,20 +275,35 @@ Call Binding::call_for(const ir::Kernel& kernel) {
       Input& input = inputs_[array.argument];
       if (!input.defined) input.defined = all_defined(input.elements->shape());
       held = input.defined;
+    } else if (array.role == ir::Array::Role::Text) {
+      held = pool_.finish();
     }
     call.shape.shapes.emplace_back(held ? held->shape() : array.shape);
     call.arrays.push_back(std::move(held));
   }
   call.shape.inputs.reserve(kernel.inputs.size());
-  for (const ir::Input& input : kernel.inputs) {
-    call.shape.inputs.push_back(input.from == ir::Input::From::Argument
-                                    ? inputs_[input.position].scalar
-                                    : Number::integer(grid_[input.position]));
-  }
+  for (const ir::Input& input : kernel.inputs) call.shape.inputs.push_back(value_of(input, seed));
+  if (survey_ || pool_.is_used()) call.shape.pool = pool_.bytes();
   return call;
 }
 
-void Binding::hand_back(std::span<Argument> arguments) const {
+Scalar Binding::value_of(const ir::Input& input, std::uint64_t seed) const {
+  const auto address_of = [](const pc::List* list) {
+    return Number::integer(reinterpret_cast<std::uintptr_t>(list));
+  };
+  switch (input.from) {
+    case ir::Input::From::GridExtent: return Number::integer(grid_[input.position]);
+    case ir::Input::From::Seed: return Number::integer(static_cast<std::int64_t>(seed));
+    case ir::Input::From::Returned: return address_of(exchange_.value().returned());
+    default: break;
+  }
+  const Input& given = inputs_[input.position];
+  if (!given.reference) return given.scalar;
+  return address_of(exchange_.value().list_at(survey_.value().find(*given.reference).value()));
+}
+
+std::vector<Argument> Binding::hand_back(const ir::Kernel& kernel, std::span<Argument> arguments) {
+  if (exchange_) return hand_back_lists(kernel, arguments);
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     if (!described(position).written) continue;
     const Input& input = inputs_[inputs_[position].same_as.value_or(position)];
@@ -287,8 +311,12 @@ void Binding::hand_back(std::span<Argument> arguments) const {
         arguments[position], [](auto&) {}, [&](ArrayPtr& array) { array = input.elements; },
         [&](UntypedArrayPtr& array) {
           *array = {input.elements, input.defined};
+        },
+        [&](ListPtr& list) {
+          assign(*list, {input.elements, input.defined});
         });
   }
+  return {};
 }
 
 }  // namespace percuda::runtime

@@ -31,16 +31,26 @@ bool repays_gpu(Specialisation& kernel, const Call& call) {
   return saving > 0 && saving + kernel.seconds_on_host > once;
 }
 
-}  // namespace
-
 // Whether LLVM's own libraries are there shows only when they are loaded.
-const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call) {
+template <class Compiled>
+const Compiled* if_available(Specialisation& kernel, const Compiled& (Specialisation::*compile)(const Call&),
+                             const Call& call) {
   try {
-    return jit::why_unavailable() ? nullptr : &kernel.for_cpu(call);
+    return jit::why_unavailable() ? nullptr : &(kernel.*compile)(call);
   } catch (const Error& error) {
     if (error.diagnostic().code != Code::Unavailable) throw;
     return nullptr;
   }
+}
+
+}  // namespace
+
+const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call) {
+  return if_available(kernel, &Specialisation::for_cpu, call);
+}
+
+const host::HostKernel* host_kernel_if_available(Specialisation& kernel, const Call& call) {
+  return if_available(kernel, &Specialisation::for_host, call);
 }
 
 cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {

@@ -4,6 +4,7 @@
 
 #include "runtime/runner/binding.hpp"
 #include "src/analysis/races.hpp"
+#include "src/emit/cpu.hpp"
 #include "src/emit/cuda.hpp"
 #include "src/ir/print.hpp"
 
@@ -13,12 +14,20 @@ namespace {
 // Any extent would do that is too long for a kernel to be right only by its shortness.
 constexpr std::int64_t nominal_extent = 16;
 
+std::string list_serial_code(const ir::Kernel& kernel) {
+  const ir::Plan plan = ir::make_plan(kernel);
+  return emit::emit_host(ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false)))
+      .text;
+}
+
 std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars) {
-  const ir::Kernel kernel = program.specialise(binding.signature());
+  const ir::Kernel kernel = binding.specialise();
   Call call = binding.call_for(kernel);
   for (std::size_t at = 0; !knows_scalars && at < kernel.inputs.size(); ++at) {
     if (kernel.inputs[at].from == ir::Input::From::Argument) call.shape.inputs[at].reset();
   }
+  if (program.core().is_plain())
+    return listing == Listing::Ir ? ir::to_string(kernel) : list_serial_code(kernel);
   ir::refuse_provable_races(kernel, call.shape);
   return listing == Listing::Ir ? ir::to_string(kernel) : emit::list_cuda(ir::make_plan(kernel));
 }

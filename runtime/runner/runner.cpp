@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <deque>
 #include <mutex>
@@ -12,6 +13,7 @@
 #include "runtime/runner/engine_choice.hpp"
 #include "runtime/runner/listing.hpp"
 #include "src/support/text.hpp"
+#include "src/typing/assign_types.hpp"
 
 namespace percuda::runtime {
 
@@ -19,30 +21,65 @@ struct Runner::State {
   template <class... Arguments>
   explicit State(Arguments&&... arguments) : program(std::forward<Arguments>(arguments)...) {}
 
-  Specialisation& specialised(const Signature& signature) {
+  // The binding's signature may change on the way.
+  Specialisation& specialised(Binding& binding) {
     const std::scoped_lock lock(mutex);
-    for (Specialisation& known : specialisations) {
-      if (known.signature() == signature) return known;
+    while (true) {
+      const Signature& signature = binding.signature();
+      for (Specialisation& known : specialisations) {
+        if (known.signature() == signature) return known;
+      }
+      const auto need = std::ranges::find(needs, signature, &std::pair<Signature, NeedsLists>::first);
+      if (need != needs.end()) {
+        binding.use_lists_for(need->second.arguments);
+        continue;
+      }
+      try {
+        return specialisations.emplace_back(signature, program.specialise(signature));
+      } catch (const NeedsLists& found) {
+        needs.emplace_back(signature, found);
+      }
     }
-    return specialisations.emplace_back(signature, program.specialise(signature));
   }
 
   Program program;
   std::mutex mutex;
   std::deque<Specialisation> specialisations;
+  std::vector<std::pair<Signature, NeedsLists>> needs;
 };
 
 // A call with everything compiled that it needs.
 struct Runner::Prepared {
   Prepared(const Runner& runner, std::span<const Argument> arguments, std::span<const Argument> host_values,
            const CallOptions& options)
-      : binding(runner.state_->program, arguments, host_values),
-        specialisation(runner.state_->specialised(binding.signature())),
-        call(binding.call_for(specialisation.kernel())) {
+      : binding(runner.state_->program, arguments, host_values, options.wants_list),
+        specialisation(runner.state_->specialised(binding)),
+        call(binding.call_for(specialisation.kernel(), options.seed)),
+        engine(runner.requested_engine(options)) {
+    if (engine == Engine::Perl) {
+      fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
+    }
+    call.print = &options.print;
     const Settings& settings = runner.options().settings;
     const std::optional<int> ordinal = options.device ? options.device : settings.device;
+    if (runner.is_plain()) {
+      prepare_plain(ordinal);
+    } else {
+      prepare_grid(ordinal, options.cancelled || settings.timeout_seconds);
+    }
+  }
+
+  // Its serial code runs on the host with any engine.
+  void prepare_plain(std::optional<int> ordinal) {
+    if (engine == Engine::Gpu) cuda::Device::get(ordinal.value_or(0));
+    if (engine == Engine::Interp) return;
+    host_kernel = engine == Engine::Cpu ? &specialisation.for_host(call)
+                                        : host_kernel_if_available(specialisation, call);
+    if (engine == Engine::Auto) engine = host_kernel ? Engine::Cpu : Engine::Interp;
+  }
+
+  void prepare_grid(std::optional<int> ordinal, bool stoppable) {
     cuda::Device* device = nullptr;
-    engine = runner.requested_engine(options);
     if (engine == Engine::Auto) {
       device = gpu_worth_using(specialisation, call, ordinal);
       cpu_kernel = device ? nullptr : cpu_kernel_if_available(specialisation, call);
@@ -50,20 +87,18 @@ struct Runner::Prepared {
       if (cpu_kernel) engine = Engine::Cpu;
     }
     if (engine == Engine::Gpu) {
-      const bool stoppable = options.cancelled || settings.timeout_seconds;
       gpu_kernel =
           &specialisation.for_gpu(device ? *device : cuda::Device::get(ordinal.value_or(0)), call, stoppable);
     } else if (engine == Engine::Cpu && !cpu_kernel) {
       cpu_kernel = &specialisation.for_cpu(call);
-    } else if (engine == Engine::Perl) {
-      fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
     }
   }
 
   Binding binding;
   Specialisation& specialisation;
   Call call;
-  Engine engine = Engine::Auto;
+  Engine engine;
+  const host::HostKernel* host_kernel = nullptr;
   gpu::GpuKernel* gpu_kernel = nullptr;
   const cpu::CpuKernel* cpu_kernel = nullptr;
 };
@@ -80,7 +115,7 @@ Runner::~Runner() = default;
 const std::string& Runner::name() const { return state_->program.core().name; }
 const KernelOptions& Runner::options() const { return state_->program.options(); }
 const std::vector<Parameter>& Runner::parameters() const { return state_->program.parameters(); }
-bool Runner::uses_rand() const { return false; }
+bool Runner::uses_rand() const { return state_->program.core().seed.has_value(); }
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
 const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }
 
@@ -99,7 +134,7 @@ Engine Runner::requested_engine(const CallOptions& options) const {
 CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_values,
                        const CallOptions& options) {
   const Clock::time_point start = options.timed ? Clock::now() : Clock::time_point{};
-  const Prepared prepared(*this, arguments, host_values, options);
+  Prepared prepared(*this, arguments, host_values, options);
   CallReport report{.engine = prepared.engine, .compile_seconds = options.timed ? seconds_since(start) : 0};
 
   const ir::Kernel& kernel = prepared.specialisation.kernel();
@@ -118,19 +153,23 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     const Clock::time_point began = Clock::now();
     if (prepared.cpu_kernel) {
       prepared.cpu_kernel->run(prepared.call, interruption);
+    } else if (prepared.host_kernel) {
+      prepared.host_kernel->run(prepared.call, interruption);
     } else {
       interp::interpret(kernel, prepared.call, interruption);
     }
     report.run_seconds = seconds_since(began);
     prepared.specialisation.seconds_on_host += report.run_seconds;
   }
-  prepared.binding.hand_back(arguments);
+  report.returned = prepared.binding.hand_back(kernel, arguments);
+  if (is_plain()) report.written = prepared.binding.may_write(kernel, arguments);
   return report;
 }
 
-void Runner::compile(std::span<const Argument> arguments, std::span<const Argument> host_values,
-                     const CallOptions& options) {
+std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span<const Argument> host_values,
+                                  const CallOptions& options) {
   const Prepared prepared(*this, arguments, host_values, options);
+  return prepared.binding.may_write(prepared.specialisation.kernel(), arguments);
 }
 
 std::string Runner::list(Listing listing, std::span<const Argument> arguments,

@@ -79,9 +79,9 @@ class Runner {
   // parameter of declared type is converted to that type.
   CallReport run(std::span<Argument> arguments, std::span<Argument> host_values = {},
                  const CallOptions& options = {});
-  // Does the compiling that `run` would, and leaves the arguments as they are.
-  void compile(std::span<const Argument> arguments, std::span<const Argument> host_values = {},
-               const CallOptions& options = {});
+  // Does the compiling that `run` would, and leaves the arguments as they are. Says which it may write.
+  std::vector<bool> compile(std::span<const Argument> arguments, std::span<const Argument> host_values = {},
+                            const CallOptions& options = {});
 
   // The kernel as it is compiled for these arguments.
   std::string list(Listing listing, std::span<const Argument> arguments,

@@ -5,7 +5,7 @@
 namespace percuda::runtime {
 
 const ir::Plan& Specialisation::plan_for(const Call& call) {
-  refuse_races(call);
+  if (!call.heap) refuse_races(call);
   if (!plan_) plan_ = ir::make_plan(kernel_);
   plan_->preconditions.test(call.shape, holds_, scratch_);
   return *plan_;
@@ -48,6 +48,13 @@ const cpu::CpuKernel& Specialisation::for_cpu(const Call& call) {
   cpu_variants_.push_back(
       {layout_, holds_, std::make_unique<cpu::CpuKernel>(ir::make_variant(planned, holds_), layout_)});
   return *cpu_variants_.back().kernel;
+}
+
+const host::HostKernel& Specialisation::for_host(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  const ir::Plan& planned = plan_for(call);
+  if (const auto known = host_variants_.find(holds_); known != host_variants_.end()) return known->second;
+  return host_variants_.try_emplace(holds_, ir::make_variant(planned, holds_)).first->second;
 }
 
 }  // namespace percuda::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "runtime/cpu/cpu_kernel.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/gpu_kernel.hpp"
+#include "runtime/host/host_kernel.hpp"
 #include "src/passes/pipeline.hpp"
 #include "src/typing/signature.hpp"
 
@@ -26,6 +28,7 @@ class Specialisation {
   // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
   gpu::GpuKernel& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
   const cpu::CpuKernel& for_cpu(const Call& call);
+  const host::HostKernel& for_host(const Call& call);
   bool has_run_on_gpu() const { return has_run_on_gpu_; }
 
   // What a first compile for the GPU could have saved so far.
@@ -57,6 +60,7 @@ class Specialisation {
   std::optional<ir::Plan> plan_;
   std::vector<GpuVariant> gpu_variants_;
   std::vector<CpuVariant> cpu_variants_;
+  std::map<std::vector<bool>, host::HostKernel> host_variants_;  // By the preconditions that hold.
   std::vector<Int128> probed_values_;  // Of the last call that was found to have no race.
   // Kept to spare each call its allocations.
   std::vector<Int128> scratch_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "src/support/number.hpp"
@@ -13,6 +14,7 @@ struct CallShape {
   std::vector<Scalar> inputs;                         // By input; nothing if it is not known.
   std::vector<std::span<const std::int64_t>> shapes;  // By array.
   std::vector<std::int64_t> grid;
+  std::string_view pool;  // Of strings.
 };
 
 }  // namespace percuda::ir

@@ -205,6 +205,16 @@ class FlowPass {
     return rewritten;
   }
 
+  // Nothing is known of what these set.
+  template <class Node>
+    requires std::is_same_v<Node, Perform> || std::is_same_v<Node, Call> || std::is_same_v<Node, Yield> ||
+             std::is_same_v<Node, Print>
+  Node visit(const Node& node) {
+    Stmt stmt{{}, node};
+    for_each_expr(stmt, [&](ExprPtr& expr) { expr = evaluate(expr).expr; });
+    return std::get<Node>(std::move(stmt.node));
+  }
+
   If visit(const If& branch) {
     If rewritten{evaluate(branch.condition).expr};
     State other = state_;

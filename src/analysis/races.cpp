@@ -180,7 +180,8 @@ class RaceProbe {
           [&](const Leave& leave) {
             outcome_ = Outcome::Leaving;
             target_ = leave.label;
-          });
+          },
+          [&](const auto&) { skip(stmt); });
     }
   }
 

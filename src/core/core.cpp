@@ -27,9 +27,17 @@ std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
       },
       [](const If& branch) { return Expressions{branch.condition}; },
       [](const Count& count) {
-        return Expressions{count.first, count.last};
+        return count.over ? Expressions{count.first, count.last, count.over}
+                          : Expressions{count.first, count.last};
       },
-      [](const Die& die) { return die.values; }, [](const auto&) { return Expressions{}; });
+      [](const Nest& nest) {
+        Expressions extents;
+        for (const Nest::Axis& axis : nest.axes) extents.push_back(axis.extent);
+        return extents;
+      },
+      [](const Die& die) { return die.values; }, [](const Print& print) { return print.values; },
+      [](const Edit& edit) { return edit.operands; }, [](const Call& call) { return call.arguments; },
+      [](const auto&) { return Expressions{}; });
 }
 
 std::vector<const Block*> blocks_of(const Stmt& stmt) {
@@ -43,6 +51,34 @@ std::vector<const Block*> blocks_of(const Stmt& stmt) {
         if constexpr (requires { node.body; }) return Blocks{&node.body};
         return Blocks{};
       });
+}
+
+std::vector<VariableId> variables_set_by(const Stmt& stmt) {
+  if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
+  if (const auto* count = stmt.as<Count>()) return {count->counter};
+  if (const auto* call = stmt.as<Call>()) return call->results;
+  std::vector<VariableId> counters;
+  if (const auto* nest = stmt.as<Nest>()) {
+    for (const Nest::Axis& axis : nest->axes) counters.push_back(axis.counter);
+  }
+  return counters;
+}
+
+void for_each_stmt(const Block& block, const std::function<void(const Stmt&)>& visit) {
+  for (const Stmt& stmt : block) {
+    visit(stmt);
+    for (const Block* inner : blocks_of(stmt)) for_each_stmt(*inner, visit);
+  }
+}
+
+void for_each_node(const Stmt& stmt, const std::function<void(const Expr&)>& visit) {
+  std::vector<ExprPtr> pending = expressions_of(stmt);
+  while (!pending.empty()) {
+    const ExprPtr expr = std::move(pending.back());
+    pending.pop_back();
+    visit(*expr);
+    pending.insert(pending.end(), expr->operands.begin(), expr->operands.end());
+  }
 }
 
 }  // namespace percuda::core

@@ -3,10 +3,11 @@
 // Core Perl: a kernel with its names resolved, its contexts decided, its lists flattened and its helpers
 // inlined, but no types yet. It does not depend on the arguments of a call.
 //
-// Expressions change nothing, though they may fail. A variable holds what a Perl scalar holds: a number,
-// undef or a reference to an array.
+// A variable holds what a Perl scalar holds: a number, a string, undef, or a reference to an array, a hash or
+// a sub. Expressions may fail, and change nothing but for filling in a missing row.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "src/core/builtins.hpp"
+#include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
 #include "src/support/source.hpp"
@@ -62,6 +64,16 @@ struct Constant {
   Scalar value;
   bool operator==(const Constant&) const = default;
 };
+// Its bytes are in the kernel's `literals`.
+struct Literal {
+  std::string bytes;
+  bool operator==(const Literal&) const = default;
+};
+// A reference to a sub. Calls through it are resolved already, so it only says that there is one.
+struct Closure {
+  std::size_t number;
+  bool operator==(const Closure&) const = default;
+};
 struct Read {
   VariableId variable;
   bool operator==(const Read&) const = default;
@@ -75,25 +87,50 @@ struct CallBuiltin {
   const Builtin* builtin;
   bool operator==(const CallBuiltin&) const = default;
 };
-// A new array of the operands, `repeat` times over. Operands that are NewArrays make it one of higher rank.
+// A new array of the operands, `repeat` times over. In a grid kernel, operands that are NewArrays make it one
+// of higher rank; in a plain kernel it is only ever the whole value of an Assign.
 struct NewArray {
   std::int64_t repeat = 1;
   bool is_outer = false;  // It stands for an array outside the kernel, which no cell may write.
+  // The items are a hash's values, by their keys' places in the kernel's `keys`. A grid kernel has undef
+  // for a key that is missing; a plain kernel starts with none, and stores its entries.
+  bool is_hash = false;
   bool operator==(const NewArray&) const = default;
 };
 enum class Form {
-  Element,        // array, index
-  Length,         // array
-  Choice,         // condition, if true, if false
-  And,            // left, right: `&&`, which yields an operand
-  Or,             // left, right
-  DefinedOr,      // left, right
-  ArgumentCount,  // How many arguments the call gave.
+  Element,    // array, index
+  Entry,      // hash, key
+  Exists,     // hash, key
+  Length,     // array
+  ArrayIn,    // An Element or an Entry, which gets a new array first if it is undef. Only in plain kernels.
+  HashIn,     // The same for a hash.
+  Choice,     // condition, if true, if false
+  And,        // left, right: `&&`, which yields an operand
+  Or,         // left, right
+  DefinedOr,  // left, right
+  ArgumentCount,  // How many of its parameters the call gave.
+  WantsList,      // Whether the kernel was called in list context.
+  Random,         // seed, stream, draw: that number of the generator, from 0 up to 1
+  Cell,           // The place of this cell in perl's order.
+};
+// These take a whole number as its digits.
+enum class TextOp {
+  Whole,      // text: itself, as `"$v"` gives it
+  Length,     // text
+  Ordinal,    // text
+  Character,  // code
+  Substring,  // text, offset, and perhaps a length
+  Equal,      // text, text
+  Compare,    // text, text
+  Find,       // text, text to find, position
+  FindLast,   // text, text to find, position
+  Count,      // text, the bytes to count
+  Reference,  // anything: what `ref` gives
 };
 
 struct Expr {
   Span span;
-  std::variant<Constant, Read, Apply, CallBuiltin, NewArray, Form> node;
+  std::variant<Constant, Literal, Closure, Read, Apply, CallBuiltin, NewArray, Form, TextOp> node;
   std::vector<ExprPtr> operands;
 
   template <class Node>
@@ -102,6 +139,8 @@ struct Expr {
   }
   bool is(Form form) const { return as<Form>() && *as<Form>() == form; }
   bool is(Operator op) const { return as<Apply>() && as<Apply>()->op == op; }
+  // Whether it is a place that a Store can write.
+  bool is_part() const { return is(Form::Element) || is(Form::Entry); }
 };
 
 // Whether two expressions compute the same, wherever they were written.
@@ -115,6 +154,7 @@ struct Assign {
   VariableId variable;
   ExprPtr value;
 };
+// An Entry that is written has a constant key. In a plain kernel, an array without a type grows as needed.
 struct Store {
   ExprPtr element;
   ExprPtr value;
@@ -135,6 +175,19 @@ struct Count {
   ExprPtr first;
   ExprPtr last;
   Block body;
+  // If not null, a Read of the array whose last index `last` is. If the body changes its length, the count
+  // follows that.
+  ExprPtr over;
+};
+// Loops from zero, one inside another, whose trips may run in any order. No variable that the body assigns
+// is read outside it.
+struct Nest {
+  struct Axis {
+    VariableId counter;
+    ExprPtr extent;
+  };
+  std::vector<Axis> axes;
+  Block body;
 };
 // A block that a Leave may end early: all that `next`, `last` and `return` need.
 struct Region {
@@ -151,9 +204,40 @@ struct Die {
   Code code = Code::Died;
 };
 
+// Changes the array that is its first operand, in a plain kernel.
+struct Edit {
+  enum class How {
+    Push,      // value
+    Pop,       // Drops the last element, if there is one.
+    Shift,     // Drops the first.
+    Resize,    // length
+    Append,    // another array
+    Splice,    // offset, count, another array: replaces a stretch that is within the array
+    Repeat,    // how many times over
+    SortUp,    // As `$a <=> $b` does.
+    SortDown,  // As `$b <=> $a` does.
+    Keys,      // hash: appends its keys
+    Values,    // hash: appends its values
+    Merge,     // hash: the first operand is a hash too, and gets this one's entries
+  };
+  How how;
+  std::vector<ExprPtr> operands;
+};
+// Runs one of the kernel's `subs`.
+struct Call {
+  std::size_t sub;
+  std::vector<ExprPtr> arguments;
+  std::vector<VariableId> results;
+};
+struct Print {
+  Channel channel;
+  std::string format;  // As `printf` takes it.
+  std::vector<ExprPtr> values;
+};
+
 struct Stmt {
   Span span;
-  std::variant<Assign, Store, If, Loop, Count, Region, Leave, Die> node;
+  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print> node;
 
   template <class Node>
   const Node* as() const {
@@ -164,9 +248,26 @@ struct Stmt {
 // The expressions and the blocks directly under a statement, in the order that they run.
 std::vector<ExprPtr> expressions_of(const Stmt& stmt);
 std::vector<const Block*> blocks_of(const Stmt& stmt);
+// The variables that the statement itself sets.
+std::vector<VariableId> variables_set_by(const Stmt& stmt);
+
+// Every statement at any depth, each before those inside it.
+void for_each_stmt(const Block& block, const std::function<void(const Stmt&)>& visit);
+// Every node of the statement's own expressions.
+void for_each_node(const Stmt& stmt, const std::function<void(const Expr&)>& visit);
 
 struct Variable {
   std::string name;  // With its sigil; empty for a temporary.
+};
+
+// A helper that calls itself, and so is not inlined. A variable of the code around it that it uses is one
+// more parameter, and one more result if it assigns to it.
+struct Sub {
+  std::string name;
+  Span span;
+  std::vector<VariableId> parameters;
+  std::vector<VariableId> results;
+  Block body;
 };
 
 // A value that comes with each call.
@@ -187,8 +288,19 @@ struct Kernel {
   std::vector<std::size_t> host_ids;
   // $x, $y and $z, each with its first use if it has one.
   std::vector<Input> axes;
-  Block body;  // Of one cell.
+  std::optional<VariableId> seed;  // The call's seed for `rand`, if that is used.
+  Block body;                      // Of one cell, unless the kernel is plain.
 
+  // Only in a plain kernel.
+  bool takes_rest = false;             // Whether a call may have more arguments than parameters.
+  std::optional<VariableId> rest;      // An array of the arguments after the parameters.
+  std::optional<VariableId> returned;  // An array, to which the kernel adds what it returns.
+  std::vector<Sub> subs;
+
+  std::string literals;           // Holds the bytes of each Literal and each key.
+  std::vector<std::string> keys;  // The constant keys of hashes.
+
+  bool is_plain() const { return returned.has_value(); }
   const Variable& operator[](VariableId id) const { return variables[static_cast<std::size_t>(id)]; }
 };
 

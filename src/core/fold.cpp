@@ -181,7 +181,7 @@ std::optional<Int128> truncated(Number number) {
 }
 
 ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands) {
-  Expr expr{span, node, std::move(operands)};
+  Expr expr{span, std::move(node), std::move(operands)};
   const Folded first = expr.operands.empty() ? Folded{} : constant_number(*expr.operands.front());
   if (first) {
     if (expr.is(Form::Choice)) return expr.operands[first->is_true() ? 1 : 2];

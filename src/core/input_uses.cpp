@@ -36,10 +36,10 @@ class UseFinder {
     for (const ExprPtr& operand : expr.operands) operands.push_back(visit(*operand));
 
     Parts parts;
-    if (expr.is(Form::Element) || expr.is(Form::Length)) {
+    if (expr.is_part() || expr.is(Form::Length)) {
       for (const auto& [input, depth] : operands.front()) {
         uses_[input].rank = std::max(uses_[input].rank, depth + 1);
-        if (expr.is(Form::Element) && depth < deepest) parts.insert({input, depth + 1});
+        if (expr.is_part() && depth < deepest) parts.insert({input, depth + 1});
       }
     } else if (expr.as<Form>()) {
       for (std::size_t at = expr.is(Form::Choice) ? 1 : 0; at < operands.size(); ++at) {
@@ -49,10 +49,22 @@ class UseFinder {
     return parts;
   }
 
+  void note_edit(const Edit& edit) {
+    const auto use_as_array = [&](const Expr& array, bool writes) {
+      for (const auto& [input, depth] : visit(array)) {
+        uses_[input].rank = std::max(uses_[input].rank, depth + 1);
+        uses_[input].written |= writes;
+      }
+    };
+    use_as_array(*edit.operands.front(), true);
+    if (edit.how == Edit::How::Append) use_as_array(*edit.operands.back(), false);
+  }
+
   void visit(const Block& block) {
     for (const Stmt& stmt : block) {
       Parts last;
       for (const ExprPtr& expr : expressions_of(stmt)) last = visit(*expr);
+      if (const auto* edit = stmt.as<Edit>()) note_edit(*edit);
       if (const auto* assign = stmt.as<Assign>()) {
         for (const auto& part : last) grew_ |= held_by(assign->variable).insert(part).second;
       } else if (stmt.as<Store>()) {

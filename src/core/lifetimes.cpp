@@ -5,7 +5,17 @@ namespace percuda::core {
 Lifetimes::Lifetimes(const Kernel& kernel) : variables_(kernel.variables.size()) {
   for (const Input& input : kernel.inputs) mention(input.variable);
   for (const Input& axis : kernel.axes) mention(axis.variable);
+  for (const std::optional<VariableId> hidden : {kernel.seed, kernel.rest, kernel.returned}) {
+    if (hidden) mention(*hidden);
+  }
   visit(kernel.body);
+}
+
+Lifetimes::Lifetimes(const Kernel& kernel, const Sub& sub) : variables_(kernel.variables.size()) {
+  for (const VariableId parameter : sub.parameters) mention(parameter);
+  visit(sub.body);
+  ++now_;
+  for (const VariableId result : sub.results) mention(result);
 }
 
 bool Lifetimes::lives_into(const Stmt& stmt, VariableId variable) const {
@@ -24,20 +34,18 @@ void Lifetimes::mention(VariableId variable) {
   life.last = now_;
 }
 
-void Lifetimes::visit(const Expr& expr) {
-  if (const auto* read = expr.as<Read>()) mention(read->variable);
-  for (const ExprPtr& operand : expr.operands) visit(*operand);
-}
-
 void Lifetimes::visit(const Block& block) {
   for (const Stmt& stmt : block) {
     const int start = ++now_;
-    for (const ExprPtr& expr : expressions_of(stmt)) visit(*expr);
-    if (const auto* assign = stmt.as<Assign>()) mention(assign->variable);
-    if (const auto* count = stmt.as<Count>()) mention(count->counter);
+    for_each_node(stmt, [&](const Expr& expr) {
+      if (const auto* read = expr.as<Read>()) mention(read->variable);
+    });
+    for (const VariableId set : variables_set_by(stmt)) mention(set);
     for (const Block* inner : blocks_of(stmt)) visit(*inner);
     if (stmt.as<Loop>() || stmt.as<Count>()) {
       ++now_;
+      if (const auto* count = stmt.as<Count>(); count && count->over)
+        mention(count->over->as<Read>()->variable);
       for (Stretch& life : variables_) {
         if (life.first <= start && life.last > start) life.last = now_;
       }

@@ -12,6 +12,7 @@ namespace percuda::core {
 class Lifetimes {
  public:
   explicit Lifetimes(const Kernel& kernel);
+  Lifetimes(const Kernel& kernel, const Sub& sub);
 
   bool lives_into(const Stmt& stmt, VariableId variable) const;
   bool lives_past(const Stmt& stmt, VariableId variable) const;
@@ -24,7 +25,6 @@ class Lifetimes {
   };
 
   void mention(VariableId variable);
-  void visit(const Expr& expr);
   void visit(const Block& block);
 
   int now_ = 0;

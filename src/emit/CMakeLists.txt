@@ -1,6 +1,6 @@
 percuda_library(emit
   SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
-          function_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
+          extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
   LINKS percuda_passes)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
@@ -8,3 +8,6 @@ list(TRANSFORM prelude PREPEND ../prelude/)
 percuda_embed(percuda_emit cuda_prelude.hpp cuda_prelude ${prelude} ../prelude/device.cuh)
 percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/task.hpp ../prelude/cpu.inc)
 percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} ../prelude/random.hpp)
+percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
+percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
+percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/host.inc)

@@ -70,7 +70,24 @@ std::string CExpressions::type(const ir::Type& type) const {
       [&](const ir::ArrayType& array) {
         return fmt::format("pc::Array<{}, {}, {}>", element_type(array.origins.front()), array.rank,
                            names.at(index_of(ir::index_type(kernel_))));
-      });
+      },
+      [](ir::Handle handle) { return std::string(handle == ir::Handle::List ? "pc::List*" : "pc::Boxed"); });
+}
+
+std::string CExpressions::type(ir::VariableId variable) const {
+  const std::string plain = type(kernel_[variable].type);
+  return kernel_[variable].owns ? "pc::Held<" + plain + ">" : plain;
+}
+
+std::string CExpressions::arguments(const std::vector<ir::ExprPtr>& operands) {
+  std::string text;
+  for (const ir::ExprPtr& argument : operands) {
+    text += text.empty() ? "" : ", ";
+    text += std::holds_alternative<ir::ArrayType>(argument->type)
+                ? operand(*argument, Precedence::Primary) + ".data"
+                : expr(*argument);
+  }
+  return text;
 }
 
 std::string CExpressions::element(const ir::Expr& array, const ir::Expr& index) {
@@ -132,11 +149,7 @@ CExpressions::Spelling CExpressions::infix(const ir::Expr& expr, std::string_vie
 }
 
 CExpressions::Spelling CExpressions::call(std::string_view function, const ir::Expr& expr) {
-  std::string arguments;
-  for (const ir::ExprPtr& argument : expr.operands) {
-    arguments += (arguments.empty() ? "" : ", ") + this->expr(*argument);
-  }
-  return {fmt::format("{}({})", function, arguments)};
+  return {fmt::format("{}({})", function, arguments(expr.operands))};
 }
 
 // Fusing changes nothing if the product is exact, as one of floats is in a double.
@@ -226,7 +239,10 @@ CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
   return match(
       expr.node, [&](Op op) { return operation(expr, op); },
       [&](const ir::Constant& known) { return constant(expr.primitive(), known.value); },
-      [&](const ir::Read& read) { return Spelling{name(read.variable)}; },
+      [&](const ir::Read& read) {
+        return Spelling{name(read.variable) + (kernel_[read.variable].owns ? ".get()" : "")};
+      },
+      [&](ir::Intrinsic intrinsic) { return call(fmt::format("pc::{}", ir::info(intrinsic).name), expr); },
       [&](const ir::WholeArray& whole) { return Spelling{name(whole.array)}; },
       [&](const ir::CallBuiltin& called) {
         return call(function_for(*called.builtin, expr.primitive()), expr);

@@ -19,9 +19,12 @@ class CExpressions {
   bool is_mentioned(ir::ArrayId array) const { return arrays_.contains(array); }
 
   std::string type(const ir::Type& type) const;
+  std::string type(ir::VariableId variable) const;
   // With `const` if nothing that shares its type is written.
   std::string element_type(ir::ArrayId array) const;
   std::string expr(const ir::Expr& expr) { return spell(expr).text; }
+  // For a function of the prelude, which takes an array as its elements.
+  std::string arguments(const std::vector<ir::ExprPtr>& operands);
   std::string element(const ir::Expr& array, const ir::Expr& index);
   // The value as an element of that storage.
   std::string stored(const ir::Expr& value, Storage storage);

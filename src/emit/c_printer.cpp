@@ -67,7 +67,7 @@ std::string CPrinter::block(std::span<const ir::Stmt> body, const Exits& exits) 
     text += source_line(stmt);
     if (const auto early = declarations_.before.find(&stmt); early != declarations_.before.end()) {
       for (const ir::VariableId variable : early->second) {
-        text += fmt::format("{} {}{{}};\n", spelling_.type(kernel_[variable].type), spelling_.name(variable));
+        text += fmt::format("{} {}{{}};\n", spelling_.type(variable), spelling_.name(variable));
       }
     }
     text += statement(stmt, &stmt == &body.back() ? exits : Exits{exits.jumps});
@@ -109,15 +109,23 @@ std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
       },
       [&](const ir::Parallel& nest) { return parallel(nest); },
       [&](const ir::Region& inner) { return region(inner, exits); },
-      [&](const ir::Leave& jump) { return leave(jump.label, exits); });
+      [&](const ir::Leave& jump) { return leave(jump.label, exits); },
+      [&](const ir::Print& output) { return print_statement(output); },
+      [&](const auto&) { return host_statement(stmt); });
+}
+
+std::string CPrinter::host_statement(const ir::Stmt& stmt) {
+  fail(Code::Internal, stmt.span, "internal error: a statement of a plain kernel is in a grid");
 }
 
 std::string CPrinter::assignment(const ir::Stmt& stmt, const ir::Assign& assign) {
   const auto declares = declarations_.by_assignment.find(&stmt);
-  const std::string type = declares == declarations_.by_assignment.end()
-                               ? ""
-                               : fmt::format("{}{} ", declares->second ? "const " : "",
-                                             spelling_.type(kernel_[assign.variable].type));
+  std::string type;
+  if (declares != declarations_.by_assignment.end()) {
+    // It would be the list that is constant.
+    const bool is_constant = declares->second && kernel_[assign.variable].type != ir::Type{ir::Handle::List};
+    type = fmt::format("{}{} ", is_constant ? "const " : "", spelling_.type(assign.variable));
+  }
   const std::string value = spelling_.expr(*assign.value);
   return fmt::format("{}{} = {};\n", type, spelling_.name(assign.variable), value);
 }

@@ -39,6 +39,9 @@ class CPrinter {
   virtual std::string failure(const ir::Check& check) = 0;
   virtual std::string parallel(const ir::Parallel& parallel) = 0;
   virtual std::string update(const ir::Update& update) = 0;
+  virtual std::string print_statement(const ir::Print& print) = 0;
+  // A Perform, a Call or a Yield.
+  virtual std::string host_statement(const ir::Stmt& stmt);
   // What each trip of a loop that may be long starts with.
   virtual std::string start_of_trip() = 0;
 

@@ -5,15 +5,18 @@
 #include <set>
 
 #include "src/emit/cpu_prelude.hpp"
+#include "src/emit/extra_prelude.hpp"
 #include "src/emit/gang_printer.hpp"
+#include "src/emit/host_prelude.hpp"
+#include "src/emit/host_printer.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
 namespace {
 
-std::string declare_builtins(const ir::Kernel& kernel) {
-  std::set<std::string> declarations;
+void find_builtins(const ir::Kernel& kernel, std::set<std::string>& declarations) {
+  for (const ir::Kernel& sub : kernel.subs) find_builtins(sub, declarations);
   ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
     ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
       const auto* call = expr->as<ir::CallBuiltin>();
@@ -25,23 +28,31 @@ std::string declare_builtins(const ir::Kernel& kernel) {
                                       is_float ? "f" : "", parameters));
     });
   });
-  std::string text;
-  for (const std::string& declaration : declarations) text += declaration;
-  return text;
+}
+
+// Only the kernel's own `*` may be fused with a sum; a product that must be rounded goes through the prelude.
+Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view more) {
+  std::set<std::string> builtins;
+  find_builtins(kernel, builtins);
+  emitted.text = fmt::format(
+      "#pragma clang fp contract(off)\n#define PC_FUNCTION inline __attribute__((always_inline))\n"
+      "namespace pc {{\nconstexpr int gang = {};\n}}\n{}{}{}\n{}\n#pragma clang fp contract(fast)\n{}",
+      ir::gang_size, cpu_prelude, extra_prelude(kernel), more, joined({builtins.begin(), builtins.end()}, ""),
+      emitted.text);
+  return emitted;
 }
 
 }  // namespace
 
-// Only the kernel's own `*` may be fused with a sum; a product that must be rounded goes through the prelude.
+Emitted emit_host(const ir::Kernel& kernel) {
+  return with_prelude(HostPrinter::print(kernel), kernel, host_prelude);
+}
+
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
                  const std::vector<bool>& is_shared) {
-  Emitted emitted = schedule.lane_axis ? GangPrinter(kernel, schedule, is_shared).print()
-                                       : CpuPrinter(kernel, schedule, is_shared).print();
-  emitted.text = fmt::format(
-      "#pragma clang fp contract(off)\n#define PC_FUNCTION inline __attribute__((always_inline))\n"
-      "namespace pc {{\nconstexpr int gang = {};\n}}\n{}\n{}\n#pragma clang fp contract(fast)\n{}",
-      ir::gang_size, cpu_prelude, declare_builtins(kernel), emitted.text);
-  return emitted;
+  return with_prelude(schedule.lane_axis ? GangPrinter(kernel, schedule, is_shared).print()
+                                         : CpuPrinter(kernel, schedule, is_shared).print(),
+                      kernel, "");
 }
 
 }  // namespace percuda::emit

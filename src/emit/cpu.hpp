@@ -12,4 +12,7 @@ namespace percuda::emit {
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
                  const std::vector<bool>& is_shared);
 
+// The serial code of a plain kernel, in the same form.
+Emitted emit_host(const ir::Kernel& kernel);
+
 }  // namespace percuda::emit

@@ -25,13 +25,14 @@ class CpuPrinter : public FunctionPrinter {
 
   const ir::CpuSchedule& schedule() const { return schedule_; }
   std::string update(const ir::Update& update) override;
+  // The function that the runtime calls, which passes a task's words to the one of this name.
+  std::string entry(const std::string& function_name);
   // A test of whether the cell should give up.
   std::string must_stop(const std::string& cell) const;
 
  private:
   std::string parallel(const ir::Parallel& nest) override;
   std::string start_of_trip() override;
-  std::string entry(const std::string& function_name);
 
   ir::CpuSchedule schedule_;
   std::vector<bool> is_shared_;

@@ -4,6 +4,7 @@
 
 #include "src/emit/cuda_prelude.hpp"
 #include "src/emit/cuda_printer.hpp"
+#include "src/emit/extra_prelude.hpp"
 #include "src/ir/types.hpp"
 #include "src/support/text.hpp"
 
@@ -27,7 +28,7 @@ std::string describe_preconditions(const ir::Plan& plan) {
 }  // namespace
 
 Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable) {
-  return with_cuda_prelude(CudaPrinter(kernel, stoppable).print("_kernel"));
+  return with_cuda_prelude(CudaPrinter(kernel, stoppable).print("_kernel"), kernel);
 }
 
 std::string list_cuda(const ir::Plan& plan) {
@@ -36,8 +37,9 @@ std::string list_cuda(const ir::Plan& plan) {
         ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), holds));
     return CudaPrinter(kernel, false).print(suffix).text;
   };
-  std::string text = fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}\n",
-                                 as_comment(plan.kernel.name), cuda_prelude);
+  std::string text =
+      fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}{}\n",
+                  as_comment(plan.kernel.name), cuda_prelude, extra_prelude(plan.kernel));
   text += "// Launch one thread for each cell, with the last subscript along x and each `_first` zero.\n";
   if (ir::index_type(plan.kernel) == ir::Primitive::I32) {
     text += "// Sizes and `int` parameters are below 2**30.\n";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "src/emit/cuda_prelude.hpp"
+#include "src/emit/extra_prelude.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
@@ -63,8 +64,8 @@ std::string CudaPrinter::start_of_trip() {
   return fmt::format("if (pc::should_stop({}, {}, {})) return;\n", fault_name(), cell_name(), trips_name());
 }
 
-Emitted with_cuda_prelude(Emitted function) {
-  function.text = fmt::format("{}\n{}", cuda_prelude, function.text);
+Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel) {
+  function.text = fmt::format("{}{}\n{}", cuda_prelude, extra_prelude(kernel), function.text);
   return function;
 }
 

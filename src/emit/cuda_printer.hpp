@@ -30,6 +30,6 @@ class CudaPrinter : public FunctionPrinter {
 };
 
 // Puts the prelude above a function, which is then ready to compile.
-Emitted with_cuda_prelude(Emitted function);
+Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel);
 
 }  // namespace percuda::emit

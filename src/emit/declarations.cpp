@@ -19,6 +19,8 @@ struct Mentions {
   int assignments = 0;
 };
 
+bool has_results(const ir::Stmt& stmt) { return stmt.as<ir::Perform>() || stmt.as<ir::Call>(); }
+
 void find_mentions(const ir::Block& block, std::vector<Step>& path,
                    std::map<ir::VariableId, Mentions>& found) {
   const auto mention = [&](ir::VariableId variable, bool is_assignment) {
@@ -45,6 +47,9 @@ void find_mentions(const ir::Block& block, std::vector<Step>& path,
       if (!has_body || &root != &update->value) mention_reads(root);
     });
     if (const auto* assign = stmt.as<ir::Assign>()) mention(assign->variable, true);
+    if (has_results(stmt)) {
+      for (const ir::VariableId result : ir::variables_set_by(stmt)) mention(result, false);
+    }
     ir::for_each_block(stmt, [&](const ir::Block& inner) { find_mentions(inner, path, found); });
     if (has_body) {
       path.push_back({&update->body, &update->body.back()});
@@ -71,7 +76,7 @@ Declarations place_declarations(const ir::Kernel& kernel, const ir::Block& block
   for (const ir::Input& input : kernel.inputs) is_declared[index_of(input.variable)] = true;
   ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
     for (const ir::VariableId set : ir::variables_set_by(stmt)) {
-      is_declared[index_of(set)] = !stmt.as<ir::Assign>();
+      is_declared[index_of(set)] = !stmt.as<ir::Assign>() && !has_results(stmt);
     }
   });
 

@@ -36,6 +36,7 @@ struct Emitted {
   std::string entry;
   std::vector<Parameter> parameters;
   std::vector<FaultSite> sites;
+  std::vector<std::shared_ptr<const ir::Message>> messages;  // By the number that a printing cell gives.
   int axes = 0;  // Of the grid. With none, the function is to run once.
 };
 

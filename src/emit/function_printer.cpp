@@ -15,8 +15,10 @@ FunctionPrinter::FunctionPrinter(const ir::Kernel& kernel) : CPrinter(kernel) {
   }
   for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
     const ir::VariableId variable = kernel.inputs[at].variable;
-    add_parameter({Parameter::Meaning::Input, std::get<ir::Primitive>(kernel[variable].type), at},
-                  spelling().name(variable));
+    const auto* primitive = std::get_if<ir::Primitive>(&kernel[variable].type);
+    result_.parameters.push_back(
+        {Parameter::Meaning::Input, primitive ? *primitive : ir::Primitive::U64, at});
+    declared_.push_back({spelling().type(variable), spelling().name(variable)});
   }
   fault_ = spelling().claim("fault");
   cell_ = spelling().claim("cell");
@@ -74,6 +76,12 @@ std::string FunctionPrinter::failure(const ir::Check& check) {
   values.reserve(check.values.size());
   for (const ir::ExprPtr& value : check.values) values.push_back(spelling().expr(*value));
   return fmt::format("return {};\n", report(check, cell_, values));
+}
+
+std::string FunctionPrinter::print_statement(const ir::Print& print) {
+  result_.messages.push_back(print.message);
+  return fmt::format("pc::print({}, {}, {}{}{});\n", fault_, cell_, result_.messages.size() - 1,
+                     print.values.empty() ? "" : ", ", spelling().arguments(print.values));
 }
 
 std::string FunctionPrinter::update_from(const ir::Update& update, const std::string& old_element) {

@@ -26,6 +26,7 @@ class FunctionPrinter : public CPrinter {
   // A call that reports the fault, given the text of the cell and of each value.
   std::string report(const ir::Check& check, const std::string& cell, const std::vector<std::string>& values);
   std::string failure(const ir::Check& check) override;
+  std::string print_statement(const ir::Print& print) override;
   // Declares the update's old value, and computes what its new one needs.
   std::string update_from(const ir::Update& update, const std::string& old_element);
   // `lanes` is how many cells have local arrays at once.

@@ -89,8 +89,8 @@ std::string GangPrinter::statement(const ir::Stmt& stmt) {
       [&](const ir::For& loop) { return counted_loop(stmt, loop); },
       [&](const ir::Region& inner) { return region(stmt, inner); },
       [&](const ir::Leave& jump) { return leave(jump.label); },
-      [&](const ir::Parallel&) -> std::string {
-        fail(Code::Internal, stmt.span, "internal error: a parallel loop inside another");
+      [&](const auto&) -> std::string {
+        fail(Code::Internal, stmt.span, "internal error: lanes cannot run this statement");
       });
 }
 

@@ -15,7 +15,9 @@
 
 #include "src/core/builtins.hpp"
 #include "src/core/combiner.hpp"
+#include "src/ir/intrinsics.hpp"
 #include "src/ir/range.hpp"
+#include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/storage.hpp"
 
@@ -36,7 +38,10 @@ struct ArrayType {
   bool operator==(const ArrayType&) const = default;
 };
 
-using Type = std::variant<Primitive, ArrayType>;
+// A reference to one of a plain kernel's lists, which may be null; or a scalar with a tag for its sort.
+enum class Handle { List, Boxed };
+
+using Type = std::variant<Primitive, ArrayType, Handle>;
 
 // Numeric operands have one type, which is the result's unless that is Bool or stated here.
 enum class Op {
@@ -106,7 +111,7 @@ struct Assumed {
 struct Expr {
   Span span;
   Type type;
-  std::variant<Op, Constant, Read, CallBuiltin, WholeArray, Extent, Assumed> node;
+  std::variant<Op, Constant, Read, CallBuiltin, WholeArray, Extent, Assumed, Intrinsic> node;
   std::vector<ExprPtr> operands;
   Range range;  // Of an integer or a Bool: it takes no value outside this.
 
@@ -115,6 +120,7 @@ struct Expr {
     return std::get_if<Node>(&node);
   }
   bool is(Op op) const { return as<Op>() && *as<Op>() == op; }
+  bool is(Intrinsic intrinsic) const { return as<Intrinsic>() && *as<Intrinsic>() == intrinsic; }
   Primitive primitive() const { return std::get<Primitive>(type); }
   const ArrayType& array_type() const { return std::get<ArrayType>(type); }
 };
@@ -152,6 +158,7 @@ struct Fault {
   Code code;
   std::vector<std::string> text;
   std::string help;
+  std::vector<std::size_t> strings;  // The places of the values that are strings.
 };
 
 // Ends the whole kernel with the fault unless the condition holds.
@@ -201,9 +208,43 @@ struct Leave {
   LabelId label;
 };
 
+// If it fails, the kernel ends with the error that the runtime knows of.
+struct Perform {
+  Routine routine;
+  std::vector<ExprPtr> operands;
+  std::optional<VariableId> result;
+};
+
+// Runs one of the kernel's `subs`. The kernel ends with `too_deep` if the stack has no room for that.
+struct Call {
+  std::size_t sub;
+  std::vector<ExprPtr> arguments;
+  std::vector<VariableId> results;
+  std::shared_ptr<const Fault> too_deep;
+};
+
+// The last statement of a sub that returns.
+struct Yield {
+  std::vector<ExprPtr> values;
+};
+
+struct Message {
+  Span span;
+  Channel channel;
+  std::string format;  // As `printf` takes it.
+};
+
+// The values are boxed. What parallel iterations print comes out in their order.
+struct Print {
+  std::shared_ptr<const Message> message;
+  std::vector<ExprPtr> values;
+};
+
 struct Stmt {
   Span span;
-  std::variant<Assign, Store, Update, Check, If, Loop, For, Parallel, Region, Leave> node;
+  std::variant<Assign, Store, Update, Check, If, Loop, For, Parallel, Region, Leave, Perform, Call, Yield,
+               Print>
+      node;
 
   template <class Node>
   const Node* as() const {
@@ -218,6 +259,8 @@ struct Stmt {
 struct Variable {
   std::string name;  // Perl's, without the sigil; empty for a temporary. Several may have one name.
   Type type;
+  // It keeps alive the list that it refers to. One that does not is used only while some other does.
+  bool owns = false;
 };
 
 // How parallel iterations use an array.
@@ -233,6 +276,7 @@ struct Array {
     Definedness,  // Comes with an argument: 1 for each element that is not undef.
     Local,        // Each iteration has its own.
     Table,        // Holds `values`.
+    Text,         // The pool of the call's strings.
   };
 
   std::string name;  // As Perl spells the variable: "$out", "@window".
@@ -245,12 +289,20 @@ struct Array {
   bool written = false;
   Sharing sharing = Sharing::Unproved;
 
-  bool comes_with_call() const { return role == Role::Argument || role == Role::Definedness; }
+  bool comes_with_call() const { return role != Role::Local && role != Role::Table; }
 };
 
-// A variable that is set before the kernel runs.
+// The lists that one place in a plain kernel makes, or those at one place in its arguments.
+struct ListClass {
+  enum class Holds { Integers, Fractions, Lists, Boxed };  // As in the prelude.
+
+  Holds holds = Holds::Integers;
+  bool written = false;
+};
+
+// A variable that is set before the kernel or the sub runs.
 struct Input {
-  enum class From { Argument, GridExtent };
+  enum class From { Argument, GridExtent, Seed, Returned, Caller };
 
   VariableId variable;
   From from;
@@ -267,6 +319,11 @@ struct Kernel {
   Range extents;  // No array has more elements than its greatest, either.
   bool allows_contraction = false;
   Block body;
+
+  // Only in a plain kernel. Its subs have its arrays, and no lists or subs of their own.
+  std::vector<ListClass> lists;  // Those of the signature's shapes come first.
+  std::vector<Kernel> subs;
+  std::vector<Type> results;  // Of a sub.
 
   const Variable& operator[](VariableId id) const { return variables[static_cast<std::size_t>(id)]; }
   Variable& operator[](VariableId id) { return variables[static_cast<std::size_t>(id)]; }

@@ -83,6 +83,13 @@ ExprPtr apply(Op op, std::vector<ExprPtr> operands, Span span) {
   return make(span, std::move(type), op, std::move(operands));
 }
 
+ExprPtr call(Intrinsic intrinsic, std::vector<ExprPtr> operands) {
+  const IntrinsicInfo& row = info(intrinsic);
+  const ExprPtr made =
+      make({}, std::visit([](auto type) { return Type{type}; }, row.result), intrinsic, std::move(operands));
+  return row.range.empty() ? made : with_range(made, row.range);
+}
+
 ExprPtr select(const Type& type, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false) {
   std::vector<ExprPtr> operands{condition, if_true, if_false};
   if (ExprPtr folded = fold_logic(Op::Select, operands)) return folded;

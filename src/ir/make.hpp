@@ -20,6 +20,7 @@ ExprPtr whole_array(const Kernel& kernel, ArrayId array);
 ExprPtr extent(const Kernel& kernel, const ExprPtr& array, int axis = 0);
 // Any but Convert.
 ExprPtr apply(Op op, std::vector<ExprPtr> operands, Span span = {});
+ExprPtr call(Intrinsic intrinsic, std::vector<ExprPtr> operands = {});
 // The type includes those of both arms.
 ExprPtr select(const Type& type, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
 ExprPtr convert(Primitive type, const ExprPtr& value);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::ir {
@@ -15,7 +16,7 @@ class TreePrinter {
   explicit TreePrinter(const Kernel& kernel) : kernel_(kernel) {}
 
   std::string heading() const {
-    constexpr std::array roles{"argument", "definedness", "local", "table"};
+    constexpr std::array roles{"argument", "definedness", "local", "table", "text"};
     constexpr std::array sharings{"disjoint", "updated", "unproved"};
     std::string text = fmt::format("kernel {}\n", kernel_.name);
     for (std::size_t at = 0; at < kernel_.arrays.size(); ++at) {
@@ -47,7 +48,8 @@ class TreePrinter {
         [&](const CallBuiltin& called) { return call(called.builtin->c_name); },
         [&](const WholeArray& whole) { return name(whole.array); },
         [&](const Extent& extent) { return call(fmt::format("extent{}", extent.axis)); },
-        [&](const Assumed& assumed) { return fmt::format("assumed{}", assumed.precondition); });
+        [&](const Assumed& assumed) { return fmt::format("assumed{}", assumed.precondition); },
+        [&](Intrinsic intrinsic) { return call(info(intrinsic).name); });
   }
 
   std::string block(const Block& block, int depth) const {
@@ -102,7 +104,16 @@ class TreePrinter {
         [&](const Region& region) {
           return nest(fmt::format("region {}", index_of(region.label)), region.body);
         },
-        [&](const Leave& leave) { return line(fmt::format("leave {}", index_of(leave.label))); });
+        [&](const Leave& leave) { return line(fmt::format("leave {}", index_of(leave.label))); },
+        [&](const Perform& perform) {
+          return line(
+              fmt::format("{}{}({})", results_of(stmt), name_of(perform.routine), list(perform.operands)));
+        },
+        [&](const Call& call) {
+          return line(fmt::format("{}call {}({})", results_of(stmt), call.sub, list(call.arguments)));
+        },
+        [&](const Yield& yield) { return line("yield " + list(yield.values)); },
+        [&](const Print& print) { return line(fmt::format("print({})", list(print.values))); });
   }
 
  private:
@@ -111,7 +122,8 @@ class TreePrinter {
         type, [](Primitive primitive) { return std::string(name_of(primitive)); },
         [](const ArrayType& array) {
           return fmt::format("{}[rank {}]", info(array.storage).letter, array.rank);
-        });
+        },
+        [](Handle handle) { return std::string(handle == Handle::List ? "list" : "boxed"); });
   }
 
   static std::string range(Range range) {
@@ -123,6 +135,12 @@ class TreePrinter {
   std::string name(VariableId id) const { return fmt::format("{}%{}", kernel_[id].name, index_of(id)); }
   std::string name(ArrayId id) const { return fmt::format("{}#{}", kernel_[id].name, index_of(id)); }
   std::string typed(VariableId id) const { return name(id) + ": " + type(kernel_[id].type); }
+
+  std::string results_of(const Stmt& stmt) const {
+    std::string text;
+    for (const VariableId result : variables_set_by(stmt)) text += (text.empty() ? "" : ", ") + typed(result);
+    return text.empty() ? text : text + " = ";
+  }
 
   std::string list(const std::vector<ExprPtr>& exprs) const {
     std::string text;
@@ -137,7 +155,10 @@ class TreePrinter {
 
 std::string to_string(const Kernel& kernel) {
   const TreePrinter printer(kernel);
-  return printer.heading() + printer.block(kernel.body, 1);
+  std::string text = printer.heading() + printer.block(kernel.body, 1);
+  for (const Kernel& sub : kernel.subs)
+    text += fmt::format("\nsub {} is ", &sub - kernel.subs.data()) + to_string(sub);
+  return text;
 }
 
 std::string to_string(const Kernel& kernel, const Stmt& stmt) { return TreePrinter(kernel).stmt(stmt, 0); }

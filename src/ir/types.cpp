@@ -83,4 +83,54 @@ const OpInfo& info(Op op) {
   return ops.at(index_of(op));
 }
 
+const IntrinsicInfo& info(Intrinsic intrinsic) {
+  using enum Primitive;
+  using enum Handle;
+  constexpr Range lengths{0, Int128{1} << 48};
+  static constexpr auto intrinsics = std::to_array<IntrinsicInfo>({
+      {"uniform", F64},
+      {"box_undef", Boxed},
+      {"box_integer", Boxed},
+      {"box_fraction", Boxed},
+      {"box_text", Boxed},
+      {"box_array", Boxed},
+      {"tag_of", I64, {-1, 7}},
+      {"unbox_signed", I64},
+      {"unbox_integer", I128},
+      {"unbox_fraction", F64},
+      {"unbox_text", U64},
+      {"has_bytes", Bool},
+      {"text_length", I64, {0, INT32_MAX}},
+      {"text_byte", I64, {0, UINT8_MAX}},
+      {"is_true", Bool},
+      {"text_compare", I64, {-1, 1}},
+      {"text_find", I64, {-1, INT32_MAX}},
+      {"text_count", I64, {0, INT32_MAX}},
+      {"substring", Boxed},
+      {"key_place", I64, {0, INT32_MAX}},
+      {"number_in", Boxed},
+      {"fraction_hole", F64},
+      {"is_fraction_hole", Bool},
+      {"no_list", List},
+      {"is_list", Bool},
+      {"unbox_list", List},
+      {"box_list", Boxed},
+      {"length", I64, lengths},
+      {"integer_at", I64},
+      {"fraction_at", F64},
+      {"list_at", List},
+      {"boxed_at", Boxed},
+  });
+  static_assert(intrinsics.size() == index_of(Intrinsic::BoxedAt) + 1);
+  return intrinsics.at(index_of(intrinsic));
+}
+
+std::string_view name_of(Routine routine) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"new_list", "set", "reserve", "add", "pop", "shift", "reach", "resize",
+                                       "splice", "repeat", "sort", "add_entries", "merge"});
+  static_assert(names.size() == index_of(Routine::Merge) + 1);
+  return names.at(index_of(routine));
+}
+
 }  // namespace percuda::ir

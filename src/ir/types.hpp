@@ -39,4 +39,13 @@ struct OpInfo {
 
 const OpInfo& info(Op op);
 
+struct IntrinsicInfo {
+  std::string_view name;  // Of its function in the prelude.
+  std::variant<Primitive, Handle> result;
+  Range range;  // Empty for all that the type holds.
+};
+
+const IntrinsicInfo& info(Intrinsic intrinsic);
+std::string_view name_of(Routine routine);
+
 }  // namespace percuda::ir

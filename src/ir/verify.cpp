@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/ir/make.hpp"
 #include "src/ir/print.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -99,8 +100,8 @@ class Verifier {
                expr.node, [&](Op op) { return operands_suit(op, expr); },
                [&](const Constant& known) { return known.value.is_integer() == is_discrete(expr.type); },
                [&](const Read& read) { return expr.type == kernel_[read.variable].type; },
-               [&](const CallBuiltin& call) {
-                 return is_fraction(expr.type) && std::ssize(expr.operands) == call.builtin->arity &&
+               [&](const CallBuiltin& called) {
+                 return is_fraction(expr.type) && std::ssize(expr.operands) == called.builtin->arity &&
                         std::all_of(expr.operands.begin(), expr.operands.end(), has_own_type);
                },
                [&](const WholeArray& whole) {
@@ -112,7 +113,8 @@ class Verifier {
                  return expr.type == Type{index_type(kernel_)} &&
                         extent.axis < expr.operands.at(0)->array_type().rank;
                },
-               [&](const Assumed&) { return is_bool(expr); });
+               [&](const Assumed&) { return is_bool(expr); },
+               [&](Intrinsic intrinsic) { return expr.type == call(intrinsic)->type; });
   }
 
   bool is_sound_store(const Expr& array, const Expr& index, const Expr& value) const {
@@ -151,6 +153,10 @@ class Verifier {
         },
         [&](const Leave& leave) {
           return std::find(labels_.begin(), labels_.end(), leave.label) != labels_.end();
+        },
+        [&](const Yield& yield) {
+          return std::ranges::equal(yield.values, kernel_.results, {},
+                                    [](const ExprPtr& value) { return value->type; });
         },
         [](const auto&) { return true; });
   }

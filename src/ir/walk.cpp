@@ -20,6 +20,8 @@ std::vector<VariableId> variables_set_by(const Stmt& stmt) {
   if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
   if (const auto* update = stmt.as<Update>()) return {update->old};
   if (const auto* loop = stmt.as<For>()) return {loop->counter};
+  if (const auto* call = stmt.as<Call>()) return call->results;
+  if (const auto* perform = stmt.as<Perform>(); perform && perform->result) return {*perform->result};
   std::vector<VariableId> counters;
   if (const auto* parallel = stmt.as<Parallel>()) {
     for (const Parallel::Axis& axis : parallel->axes) counters.push_back(axis.counter);
@@ -36,6 +38,15 @@ std::optional<LabelId> conditional_exit(const Stmt& stmt) {
   const auto* jump =
       test && test->otherwise.empty() && test->then.size() == 1 ? test->then[0].as<Leave>() : nullptr;
   return jump ? std::optional(jump->label) : std::nullopt;
+}
+
+bool goes_beyond_numbers(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    found |= stmt.as<Perform>() || stmt.as<Call>() || stmt.as<Print>();
+    for_each_node(stmt, [&](const ExprPtr& expr) { found |= expr->as<Intrinsic>() != nullptr; });
+  });
+  return found;
 }
 
 bool has_checks(const Block& block) {

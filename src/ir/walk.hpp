@@ -25,6 +25,13 @@ void for_each_expr(Statement& stmt, Visit&& visit) {
     each(check->condition);
     for (auto& value : check->values) each(value);
   }
+  const auto all = [&](auto& exprs) {
+    for (auto& expr : exprs) each(expr);
+  };
+  if (auto* perform = stmt.template as<Perform>()) all(perform->operands);
+  if (auto* call = stmt.template as<Call>()) all(call->arguments);
+  if (auto* yield = stmt.template as<Yield>()) all(yield->values);
+  if (auto* print = stmt.template as<Print>()) all(print->values);
   if (auto* parallel = stmt.template as<Parallel>()) {
     for (auto& axis : parallel->axes) each(axis.extent);
   }
@@ -57,9 +64,12 @@ void for_each_node(const ExprPtr& expr, const std::function<void(const ExprPtr&)
 // Every node of the statement's own expressions.
 void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& visit);
 
-// The variables that the statement itself sets: one that it assigns, a counter, or an Update's `old`.
+// The variables that the statement itself sets: one that it assigns, a counter, a result, or an Update's
+// `old`.
 std::vector<VariableId> variables_set_by(const Stmt& stmt);
 
+// Whether the block has a statement or an intrinsic that is about more than numbers and typed arrays.
+bool goes_beyond_numbers(const Block& block);
 bool has_checks(const Block& block);
 // The region that the statement leaves, if all that it does is to leave one on a condition.
 std::optional<LabelId> conditional_exit(const Stmt& stmt);

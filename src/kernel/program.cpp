@@ -30,8 +30,7 @@ NamedSub choose_kernel(const FileNames& names, const std::string& file_name, std
     kernel_names.push_back(named.sub->name);
   }
   if (kernels.empty()) {
-    fail(Code::UnknownName, file_name + " has no kernel",
-         "mark a sub: sub name :Kernel(size => 'out') ($out) { ... }");
+    fail(Code::UnknownName, file_name + " has no kernel", "mark a sub: sub name :Kernel { ... }");
   }
   if (!wanted.empty()) {
     fail(Code::Argument, fmt::format("{} has no kernel named {}", file_name, excerpt(wanted)),
@@ -63,7 +62,7 @@ Program::Program(std::string file_name, std::string text, std::string_view kerne
   const NamedSub kernel = choose_kernel(names, source.name(), kernel_name);
   text_->kernel = kernel.sub;
   read_kernel_options(overrides);
-  core_ = lower(kernel, names);
+  core_ = lower(kernel, form(), names);
   describe_inputs();
 }
 
@@ -73,20 +72,17 @@ Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
   text_->kernel = named.sub;
   read_kernel_options(overrides);
   HostNames names(host, text_->host_subs);
-  core_ = lower(named, names);
+  core_ = lower(named, form(), names);
   describe_inputs();
 }
 
 Program::~Program() = default;
 
+KernelForm Program::form() const { return options_.size.empty() ? KernelForm::Plain : KernelForm::Grid; }
+
 void Program::read_kernel_options(const Settings& overrides) {
   if (const ast::Attribute* attribute = kernel_attribute(*text_->kernel)) options_ = read_options(*attribute);
   options_.settings = options_.settings.overridden_by(overrides);
-  if (options_.size.empty()) {
-    not_supported(
-        text_->kernel->name_span, "a kernel without `size`",
-        "write the work of one cell, with $x, $y and $z, and give the grid: :Kernel(size => 'out')");
-  }
 }
 
 std::size_t Program::position_of(const NameInOption& name) const {
@@ -100,6 +96,7 @@ std::size_t Program::position_of(const NameInOption& name) const {
 }
 
 void Program::describe_inputs() {
+  text_use_ = core::text_use_of(core_);
   const std::vector<core::InputUse> uses = core::find_input_uses(core_);
   for (std::size_t at = 0; at < core_.inputs.size(); ++at) {
     const core::Input& input = core_.inputs[at];
@@ -123,7 +120,7 @@ void Program::describe_inputs() {
     }
   }
 
-  if (parameters_.empty()) return;
+  if (parameters_.empty() || core_.is_plain()) return;
   Parameter& last = parameters_.back();
   has_implied_extent_ =
       last.name == "N" && !last.optional && last.rank_by_use == 0 &&

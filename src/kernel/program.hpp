@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "src/core/core.hpp"
+#include "src/core/literals.hpp"
 #include "src/ir/ir.hpp"
 #include "src/kernel/host.hpp"
 #include "src/kernel/options.hpp"
 #include "src/kernel/parameter.hpp"
+#include "src/lower/lower.hpp"
 #include "src/typing/signature.hpp"
 
 namespace percuda {
@@ -35,14 +37,16 @@ class Program {
   const std::vector<std::size_t>& returned() const { return returned_; }
   // Whether the last parameter is an `N` that may be left to the grid's first extent.
   bool has_implied_extent() const { return has_implied_extent_; }
+  core::TextUse text_use() const { return text_use_; }
 
   std::string syntax_tree() const;
-  // The typed tree, before any optimisation.
+  // The typed tree, before any optimisation. May throw NeedsLists.
   ir::Kernel specialise(const Signature& signature) const;
 
  private:
   struct Text;
 
+  KernelForm form() const;
   void read_kernel_options(const Settings& overrides);
   void describe_inputs();
   std::size_t position_of(const NameInOption& name) const;
@@ -55,6 +59,7 @@ class Program {
   std::vector<SizeItem> size_;
   std::vector<std::size_t> returned_;
   bool has_implied_extent_ = false;
+  core::TextUse text_use_ = core::TextUse::None;
 };
 
 }  // namespace percuda

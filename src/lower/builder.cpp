@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -18,7 +19,11 @@ bool may_be_alias(const Expr& value) {
   if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr)) {
     return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
   }
-  return value.as<Read>() || value.is(Form::Element);
+  return value.as<Read>() || value.is_part();
+}
+
+bool is_constant(const Expr& value) {
+  return value.as<Constant>() || value.as<Literal>() || value.as<Closure>();
 }
 
 constexpr int most_repeated_nodes = 16;
@@ -34,7 +39,40 @@ bool has_fewer_nodes(const Expr& expr, int& limit) {
 VariableId Builder::declare(std::string name, Mutability mutability) {
   kernel_.variables.push_back({std::move(name)});
   histories_.push_back({mutability});
+  owners_.push_back(owner);
   return static_cast<VariableId>(histories_.size() - 1);
+}
+
+ExprPtr Builder::literal(Span span, std::string bytes) {
+  if (kernel_.literals.find(bytes) == std::string::npos) kernel_.literals += bytes;
+  return make(span, Literal{std::move(bytes)});
+}
+
+ExprPtr Builder::key(const ExprPtr& value) {
+  const std::optional<Number> number = constant_number(*value);
+  ExprPtr spelt = number ? literal(value->span, to_perl_string(*number)) : value;
+  const auto* text = spelt->as<Literal>();
+  if (text && std::ranges::count(kernel_.keys, text->bytes) == 0) kernel_.keys.push_back(text->bytes);
+  return spelt;
+}
+
+std::optional<std::size_t> Builder::closure_in(const Expr& value) const {
+  if (const auto* closure = value.as<Closure>()) return closure->number;
+  return value.as<Read>() ? history(value.as<Read>()->variable).closure : std::nullopt;
+}
+
+void Builder::note_assignment(const Assign& assign, Span span) {
+  const std::optional<std::size_t> closure = closure_in(*assign.value);
+  History& past = history(assign.variable);
+  if (const auto* constant = assign.value->as<Constant>(); constant && !constant->value) {
+    past.was_given_undef = true;
+  } else if (past.has_value && past.closure != closure) {
+    not_supported(span, "a variable that may hold one of several subs", "choose with `if` at the call");
+  } else {
+    past.has_value = true;
+    past.closure = closure;
+  }
+  if (past.assignments++ == 0) past.first_value = assign.value;
 }
 
 void Builder::emit(Span span, decltype(Stmt::node) node) {
@@ -43,10 +81,7 @@ void Builder::emit(Span span, decltype(Stmt::node) node) {
                   fmt::format("a kernel of over {} statements once its helpers are inlined", most_statements),
                   "call helpers from loops, or split the kernel");
   }
-  if (const auto* assign = std::get_if<Assign>(&node);
-      assign && history(assign->variable).assignments++ == 0) {
-    history(assign->variable).first_value = assign->value;
-  }
+  if (const auto* assign = std::get_if<Assign>(&node)) note_assignment(*assign, span);
   block_->push_back({span, std::move(node)});
 }
 
@@ -56,9 +91,8 @@ void Builder::splice(Block block) {
 
 Block Builder::capture(const std::function<void()>& build) {
   Block captured;
-  Block* const outer = std::exchange(block_, &captured);
+  const Restore outer(block_, &captured);
   build();
-  block_ = outer;
   return captured;
 }
 
@@ -98,23 +132,21 @@ void Builder::branch_on(const ExprPtr& condition, bool truth, Block body) {
 
 ExprPtr Builder::copy(const ExprPtr& value) {
   const auto* read = value->as<Read>();
-  if (value->as<Constant>() || (read && !is_writable(read->variable))) return value;
+  if (is_constant(*value) || (read && !is_writable(read->variable))) return value;
   const VariableId held = temporary();
   emit(value->span, Assign{held, value});
   return make(value->span, Read{held});
 }
 
 ExprPtr Builder::hold_array(const ExprPtr& array) {
-  return array->is(Form::Element) ? settle(array) : copy(array);
+  return array->is_part() && !kernel_.is_plain() ? settle(array) : copy(array);
 }
 
 ExprPtr Builder::settle(const ExprPtr& value) {
   const Values& operands = value->operands;
   if (!may_be_alias(*value)) return copy(value);
   if (value->as<Read>()) return value;
-  if (value->is(Form::Element)) {
-    return make(value->span, Form::Element, {hold_array(operands[0]), copy(operands[1])});
-  }
+  if (value->is_part()) return make(value->span, value->node, {hold_array(operands[0]), copy(operands[1])});
   if (value->is(Form::Choice)) return settle_choice(value->span, operands[0], operands[1], operands[2]);
 
   const ExprPtr left = settle(operands[0]);
@@ -138,7 +170,8 @@ ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPt
 }
 
 bool Builder::is_own_array(const Expr& part, VariableId first_own) const {
-  if (part.is(Form::Element)) return is_own_array(*part.operands[0], first_own);
+  // A row of a plain kernel's array may be any array.
+  if (part.is_part()) return !kernel_.is_plain() && is_own_array(*part.operands[0], first_own);
   const auto* read = part.as<Read>();
   if (!read) return part.as<NewArray>() != nullptr;
   const History& past = history(read->variable);
@@ -146,21 +179,31 @@ bool Builder::is_own_array(const Expr& part, VariableId first_own) const {
 }
 
 bool Builder::changes_what_precedes(const Block& block, VariableId first_own) const {
-  return std::any_of(block.begin(), block.end(), [&](const Stmt& stmt) {
-    if (const auto* assign = stmt.as<Assign>()) return assign->variable < first_own;
-    if (const auto* store = stmt.as<Store>()) return !is_own_array(*store->element, first_own);
-    const std::vector<const Block*> inner = blocks_of(stmt);
-    return std::any_of(inner.begin(), inner.end(),
-                       [&](const Block* nested) { return changes_what_precedes(*nested, first_own); });
+  bool changes = edits_what_precedes(block, first_own);
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    if (const auto* assign = stmt.as<Assign>()) changes |= assign->variable < first_own;
+    if (const auto* store = stmt.as<Store>())
+      changes |= !is_own_array(*store->element->operands[0], first_own);
+    changes |= stmt.as<Print>() != nullptr;
   });
+  return changes;
+}
+
+bool Builder::edits_what_precedes(const Block& block, VariableId first_own) const {
+  bool edits = false;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    const auto* edit = stmt.as<Edit>();
+    edits |= stmt.as<Call>() || (edit && !is_own_array(*edit->operands[0], first_own));
+  });
+  return edits;
 }
 
 ExprPtr Builder::constant_held_by(const ExprPtr& value) const {
   const auto* read = value->as<Read>();
   if (!read) return value;
   const History& past = history(read->variable);
-  return past.assignments == 1 && past.first_value->as<Constant>() ? make(value->span, past.first_value->node)
-                                                                   : value;
+  return past.assignments == 1 && is_constant(*past.first_value) ? make(value->span, past.first_value->node)
+                                                                 : value;
 }
 
 ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth) {
@@ -183,6 +226,7 @@ ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth) {
 }
 
 std::optional<Number> Builder::known_number(const ExprPtr& value) {
+  if (kernel_.is_plain()) return constant_number(*value);
   const std::vector<History> before = histories_;
   const std::optional<Number> number = constant_number(*with_known_variables(value, 0));
   if (!number) histories_ = before;

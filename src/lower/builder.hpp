@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/core/captures.hpp"
 #include "src/core/core.hpp"
 #include "src/core/fold.hpp"
 
@@ -23,8 +24,16 @@ class Builder {
   enum class Mutability { Writable, ReadOnly };
   VariableId declare(std::string name, Mutability mutability = Mutability::Writable);
   VariableId temporary() { return declare({}, Mutability::ReadOnly); }
+  // The sub that the variables declared from now on belong to; nothing for the kernel.
+  std::optional<std::size_t> owner;
+  const Owners& owners() const { return owners_; }
   LabelId label() { return LabelId{labels_++}; }
   bool is_writable(VariableId variable) const { return history(variable).mutability == Mutability::Writable; }
+
+  ExprPtr literal(Span span, std::string bytes);
+  // A constant as the Literal that it is as a hash's key, which joins the kernel's keys. Anything else as it
+  // is.
+  ExprPtr key(const ExprPtr& value);
 
   void emit(Span span, decltype(Stmt::node) node);
   void splice(Block block);
@@ -40,16 +49,23 @@ class Builder {
   ExprPtr settle(const ExprPtr& value);
   // For a value that is mentioned twice: settles it if it is large, since nesting would double it each time.
   ExprPtr share(const ExprPtr& value);
-  // As `copy`, for an array. Rows never change, so a row stays a row of its array.
+  // As `copy`, for an array. In a grid kernel rows never change, so a row stays a row of its array.
   ExprPtr hold_array(const ExprPtr& array);
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   // Whether the block may change a variable or an array that it did not make.
   bool changes_what_precedes(const Block& block, VariableId first_own) const;
+  // Whether it may move the elements of an array that it did not make.
+  bool edits_what_precedes(const Block& block, VariableId first_own) const;
+
+  // The number of the closure that the value is, if it is known to be one.
+  std::optional<std::size_t> closure_in(const Expr& value) const;
+  bool was_given_undef(VariableId variable) const { return history(variable).was_given_undef; }
 
   // The constant, if the value is a finished temporary that was given one and nothing else.
   ExprPtr constant_held_by(const ExprPtr& value) const;
-  // The value of an expression of constants and of variables that were only ever given one.
+  // The value of an expression of constants and, in a grid kernel, of variables that were only ever given
+  // one.
   std::optional<Number> known_number(const ExprPtr& value);
   // Fails if a variable that `known_number` relied on was changed afterwards.
   void check_known_numbers() const;
@@ -60,10 +76,14 @@ class Builder {
     int assignments = 0;
     ExprPtr first_value;
     std::optional<Span> relied_on;
+    std::optional<std::size_t> closure;
+    bool was_given_undef = false;
+    bool has_value = false;  // It was given something else.
   };
 
   const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
+  void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   bool is_own_array(const Expr& part, VariableId first_own) const;
   ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
@@ -72,6 +92,7 @@ class Builder {
   Kernel& kernel_;
   Block* block_;
   std::vector<History> histories_;
+  Owners owners_;
   std::uint32_t labels_ = 0;
   std::size_t statements_ = 0;
 };

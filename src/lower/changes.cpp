@@ -17,7 +17,8 @@ bool is_part_of(const ast::Expr& expr, const std::string& name) {
     return std::ranges::any_of(inner, [&](const ast::Expr* item) { return is_part_of(*item, name); });
   }
   const bool selects = expr.as<ast::Element>() || expr.as<ast::Slice>() || expr.as<ast::ArrayDeref>() ||
-                       expr.as<ast::LastIndex>();
+                       expr.as<ast::LastIndex>() || expr.as<ast::HashElement>() ||
+                       expr.as<ast::HashSlice>() || expr.as<ast::HashDeref>();
   return selects && is_part_of(*inner.front(), name);
 }
 
@@ -96,7 +97,7 @@ std::optional<Span> find_mention(Span within, const std::string& name) {
     const std::size_t end = at + bare_name.size();
     const bool ends_word =
         end == text.size() || (std::isalnum(static_cast<unsigned char>(text[end])) == 0 && text[end] != '_');
-    if (ends_word && std::string_view("$@#{").find(text[at - 1]) != std::string_view::npos) {
+    if (ends_word && std::string_view("$@%#{").find(text[at - 1]) != std::string_view::npos) {
       return Span{within.source, static_cast<std::uint32_t>(within.begin + at - 1),
                   static_cast<std::uint32_t>(within.begin + end)};
     }

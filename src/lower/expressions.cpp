@@ -39,27 +39,38 @@ bool is_increment(ast::UnaryOp op) {
 
 }  // namespace
 
-Values Lowerer::values(const ast::Expr& expr, Context context) {
-  if (context == Context::Scalar) return {scalar(expr)};
+Pieces Lowerer::evaluate(const ast::Expr& expr, Context context) {
+  if (context == Context::Scalar) return as_pieces({scalar(expr)});
+  Pieces pieces;
   if (context == Context::Void) {
     effect(expr);
-    return {};
+  } else {
+    add_pieces(expr, pieces, context);
   }
-  Pieces pieces;
-  add_pieces(expr, pieces, context);
-  return expand(pieces);
+  return pieces;
+}
+
+ExprPtr Lowerer::last_of(const Pieces& pieces, Span span) {
+  if (const std::optional<Values> values = counted(pieces)) {
+    return values->empty() ? make_undef(span) : values->back();
+  }
+  return element_at(copies_of(pieces, span), -1);
 }
 
 ExprPtr Lowerer::scalar(const ast::Expr& expr) {
   const Span span = at(expr.span);
-  const auto last_of = [&](const Values& list) { return list.empty() ? make_undef(span) : list.back(); };
+  const auto last_of = [&](const Pieces& pieces) { return this->last_of(pieces, span); };
   return match(
       expr.node, [&](const ast::NumberLiteral& literal) { return make(span, Constant{literal.value}); },
-      [&](const ast::StringLiteral&) -> ExprPtr {
-        not_supported(span, "a string as a value", "use a number");
+      [&](const ast::StringLiteral& quoted) { return string(quoted, span); },
+      [&](const ast::Variable& named) {
+        return is_array(expr) || is_hash(expr) ? length(expr) : variable(named.name, span);
       },
-      [&](const ast::Variable& named) { return is_array(expr) ? length(expr) : variable(named.name, span); },
-      [&](const ast::Declaration& declared) { return last_of(declaration(declared, span, {})); },
+      [&](const ast::Declaration& declared) {
+        const Pieces made = declaration(declared, span, {});
+        return made.empty() || made.back().kind != Piece::Kind::Value ? make_integer(span, 0)
+                                                                      : made.back().parts[0];
+      },
       [&](const ast::List& comma) {
         if (comma.items.empty()) return make_undef(span);
         std::for_each(comma.items.begin(), comma.items.end() - 1,
@@ -67,14 +78,24 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
         return scalar(*comma.items.back());
       },
       [&](const ast::ArrayDeref&) { return length(expr); },
-      [&](const ast::Element& subscripted) { return element(subscripted, span); },
+      [&](const ast::HashDeref&) { return length(expr); },
+      [&](const ast::Element& element) { return part(*element.array, *element.index, Form::Element, span); },
+      [&](const ast::HashElement& entry) { return part(*entry.hash, *entry.key, Form::Entry, span); },
       [&](const ast::LastIndex& last) {
-        return make(span, Apply{Operator::Subtract}, {length(*last.array), make_integer(span, 1)});
+        return make(span, Apply{Operator::Subtract},
+                    {length(*last.array, IfUndef::Make), make_integer(span, 1)});
       },
       [&](const ast::Slice& sliced) { return last_of(slice(sliced, span)); },
+      [&](const ast::HashSlice& sliced) { return last_of(hash_slice(sliced, span)); },
       [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
-      [&](const ast::AnonymousSub&) -> ExprPtr {
-        not_supported(span, "an anonymous sub", "make it a named sub");
+      [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },
+      [&](const ast::AnonymousSub& made) { return closure_over_here(made.sub.get(), nullptr, span); },
+      [&](const ast::SubReference& named) { return sub_reference(named.name, span); },
+      [&](const ast::CodeCall& called) { return last_of(code_call(called, span, Context::Scalar)); },
+      [&](const ast::CountCharacters& count) {
+        return make(span, TextOp::Count,
+                    {count.target ? scalar(*count.target) : variable("$_", span),
+                     builder_.literal(span, count.members)});
       },
       [&](const ast::Unary& operation) { return unary(operation, span); },
       [&](const ast::Binary& operation) {
@@ -89,7 +110,7 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       [&](const ast::Call& called) { return last_of(call(called, span, Context::Scalar)); },
       [&](const ast::Do& nested) { return last_of(block_values(nested.block, Context::Scalar)); },
       [&](const ast::Return& leaving) {
-        if (!frame().sub) fail(Code::Syntax, span, "Can't return outside a subroutine");
+        if (!frame().callee) fail(Code::Syntax, span, "Can't return outside a subroutine");
         if (leaving.value) {
           deliver(*leaving.value, &frame().result);
         } else {
@@ -140,15 +161,19 @@ void Lowerer::effect(const ast::Expr& expr) {
     block(nested->block);
   } else if (const auto* called = expr.as<ast::Call>()) {
     discard(call(*called, span, Context::Void));
+  } else if (const auto* through = expr.as<ast::CodeCall>()) {
+    discard(code_call(*through, span, Context::Void));
   } else {
-    discard({scalar(expr)});
+    discard(as_pieces({scalar(expr)}));
   }
 }
 
 // An unused value is still computed, because it may fail.
-void Lowerer::discard(const Values& values) {
-  for (const ExprPtr& value : values) {
-    if (!value->as<Read>()) builder_.copy(value);
+void Lowerer::discard(const Pieces& pieces) {
+  for (const Piece& piece : pieces) {
+    for (const ExprPtr& value : piece.parts) {
+      if (!value->as<Read>()) builder_.copy(value);
+    }
   }
 }
 
@@ -163,8 +188,10 @@ ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
     case ast::UnaryOp::Complement: return apply(span, Operator::Complement, {scalar(*unary.operand)});
     case ast::UnaryOp::Not: return make(span, Apply{Operator::Not}, {scalar(*unary.operand)});
     case ast::UnaryOp::Reference:
-      if (is_array(*unary.operand)) return array(*unary.operand);
-      not_supported(span, "a reference to anything but an array", "pass the value, and return the new one");
+      if (is_array(*unary.operand) || is_hash(*unary.operand))
+        return container(*unary.operand, IfUndef::Make);
+      not_supported(span, "a reference to anything but an array or a hash",
+                    "pass the value, and return the new one");
     default: return increment(unary, span, true);
   }
 }
@@ -178,9 +205,7 @@ ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
       for (ExprPtr& operand : operands) operand = make(span, Apply{Operator::Not}, {operand});
       return make(span, Apply{Operator::NotEqual}, std::move(operands));
     case BinaryOp::Range: not_supported(span, "the flip-flop operator", "keep its state in a variable");
-    case BinaryOp::Repeat: not_supported(span, "repeating a string", "to repeat a list, write `(0) x 5`");
-    case BinaryOp::Concatenate: not_supported(span, "building a string", "compute with numbers");
-    default: not_supported(span, "comparing strings", "compare numbers with `==`, `<` and their like");
+    default: return string_operator(op, span, std::move(operands));
   }
 }
 
@@ -239,36 +264,6 @@ ExprPtr Lowerer::ternary(const ast::Ternary& ternary, Span span) {
     builder_.branch(parts[0], std::move(then), arm(otherwise, parts[2]));
   }
   return make(span, Form::Choice, std::move(parts));
-}
-
-// A reference to the array that `@v` or `@$r` names.
-ExprPtr Lowerer::array(const ast::Expr& expr) {
-  if (is_argument_array(expr)) not_supported(at(expr.span), "this use of @_", "give the arguments names");
-  if (const auto* dereference = expr.as<ast::ArrayDeref>()) return scalar(*dereference->reference);
-  if (const auto* named = expr.as<ast::Variable>()) return variable(named->name, at(expr.span));
-  return scalar(expr);
-}
-
-ExprPtr Lowerer::length(const ast::Expr& expr) {
-  const Span span = at(expr.span);
-  if (is_argument_array(expr)) return make_integer(span, frame().arguments.size());
-  return make(span, Form::Length, {array(expr)});
-}
-
-ExprPtr Lowerer::element(const ast::Element& element, Span span) {
-  if (is_argument_array(*element.array)) {
-    const std::optional<Number> index = builder_.known_number(scalar(*element.index));
-    if (!index) not_supported(span, "an element of @_ at a computed index", "pass a reference to an array");
-    const std::deque<ExprPtr>& arguments = frame().arguments;
-    const auto count = static_cast<double>(arguments.size());
-    const double position = index->as_double() + (index->as_double() < 0 ? count : 0);
-    return position >= 0 && position < count ? arguments[static_cast<std::size_t>(position)]
-                                             : make_undef(span);
-  }
-  Values operands{array(*element.array)};
-  ExprPtr index;
-  builder_.after(operands, [&] { index = scalar(*element.index); });
-  return make(span, Form::Element, {operands[0], index});
 }
 
 }  // namespace percuda::core

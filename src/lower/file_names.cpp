@@ -123,7 +123,7 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
   if (name.starts_with('&')) return look_up_function(scope, name.substr(1));
   for (; scope != 0; scope = scopes_[scope].parent) {
     if (scopes_[scope].name != name) continue;
-    if (!grid_axis_named(name)) require_unchanged(*scopes_[scope].variable, name, use);
+    require_unchanged(*scopes_[scope].variable, name, use);
     return scopes_[scope].variable;
   }
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
@@ -148,7 +148,7 @@ Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) 
 
 // Nothing here runs the file, so a variable that the program goes on to touch has no known value.
 void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) const {
-  if (variable.position.value_or(0) > 0 && name.starts_with('@')) {
+  if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
   std::optional<Span> change = find_change(file_, name);

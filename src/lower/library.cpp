@@ -19,19 +19,14 @@ struct Refusal {
 };
 
 constexpr std::array refusals{
-    Refusal{"push pop unshift splice delete exists each values",
-            "use an array of fixed size, and keep an index into it"},
-    Refusal{"sort reverse keys", "write it as a loop over an array"},
-    Refusal{"rand srand", "pass an array of random numbers as a parameter"},
-    Refusal{"print say printf warn", "store the values in an array parameter, and print them after the call"},
-    Refusal{"length substr ord chr index rindex lc uc lcfirst ucfirst sprintf join split pack unpack hex oct "
-            "vec chomp chop",
-            "turn text into an array of numbers before the call"},
+    Refusal{"delete each", "set the element to undef, or loop over the indices"},
+    Refusal{"lc uc lcfirst ucfirst fc sprintf join pack unpack hex oct vec chomp chop quotemeta",
+            "do it before the call, or return the numbers and do it after"},
     Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "
             "exec sleep "
             "time times localtime gmtime exit fork require eval",
             "do it outside the kernel, and pass the result as a parameter"},
-    Refusal{"ref bless wantarray caller tie untie", "write a sub for each case"},
+    Refusal{"bless caller tie untie", "write a sub for each case"},
 };
 
 bool has_word(std::string_view words, std::string_view word) {
@@ -58,9 +53,10 @@ bool is_library_name(std::string_view name) {
 }
 
 bool is_library_function(const std::string& name) {
-  if (name.starts_with("List::Util::")) {
-    return has_word("sum sum0 product min max first any all none notall reduce",
-                    name.substr(name.rfind(':') + 1));
+  if (name.starts_with("List::Util::") &&
+      has_word("sum sum0 product min max first any all none notall reduce",
+               name.substr(name.rfind(':') + 1))) {
+    return true;
   }
   if (name == "Carp::croak" || name == "Carp::confess" || find_builtin(name)) return true;
   return is_library_name(name) &&

@@ -1,5 +1,5 @@
-# The functions of POSIX and Math::Trig that are not rows of the builtin table. They are inlined like any
-# helper. Each does the arithmetic of the module's own, since another formula would round differently.
+# The functions of POSIX, Math::Trig and List::Util that are not rows of the builtin table, and some of perl's own. They
+# are inlined like any helper. Each does the arithmetic of the module's own, since another formula would round differently.
 
 ## no critic (ProhibitMultiplePackages, RequireFilenameMatchesPackage, RequireFinalReturn, RequireEndWithOne)
 use v5.36;
@@ -179,4 +179,84 @@ sub cartesian_to_spherical ($east, $north, $height) {
 sub great_circle_distance ($from_around, $from_down, $to_around, $to_down, $radius = 1) {
     my ($from, $to) = (pip2() - $from_down, pip2() - $to_down);
     return ($radius // 1) * acos_real(cos($from) * cos($to) * cos($from_around - $to_around) + sin($from) * sin($to));
+}
+
+package List::Util;
+
+sub shuffle (@items) {
+    for (my $last = $#items; $last > 0; $last--) {
+        my $other = int rand $last + 1;
+        @items[$last, $other] = @items[$other, $last];
+    }
+    return @items;
+}
+
+sub head ($count, @items) { @items[0 .. PerCUDA::clamped($count < 0 ? @items + $count : $count, scalar @items) - 1] }
+sub tail ($count, @items) { @items[PerCUDA::clamped($count < 0 ? -$count : @items - $count, scalar @items) .. $#items] }
+
+sub uniqnum (@items) { PerCUDA::firsts(\@items, sub ($one, $other) { $one <=> $other }) }
+sub uniqstr (@items) { PerCUDA::firsts(\@items, sub ($one, $other) { $one cmp $other }) }
+sub uniq    (@items) { uniqstr(@items) }
+
+package PerCUDA;
+
+sub clamped ($value, $most) { $value < 0 ? 0 : $value > $most ? $most : int $value }
+
+# The offset and the count of what `splice` removes.
+sub stretch ($offset, $count, $length) {
+    ($offset, $count) = (int $offset, int $count);
+    die "Modification of non-creatable array value attempted: subscript $offset is out of range" if $offset < -$length;
+    die "splice() offset $offset is out of range, past the end of the array"                     if $offset > $length;
+    $offset += $length if $offset < 0;
+    return ($offset, clamped($count < 0 ? $length - $offset + $count : $count, $length - $offset));
+}
+
+# A merge sort, which is stable as perl's is. It may use up the items' array.
+sub sorted ($from, $compare) {
+    my ($to, $length) = ([@$from], scalar @$from);
+    for (my $width = 1; $width < $length; $width *= 2) {
+        for (my $start = 0; $start < $length; $start += 2 * $width) {
+            my ($middle, $end)  = (clamped($start + $width, $length), clamped($start + 2 * $width, $length));
+            my ($left, $right) = ($start, $middle);
+            for my $at ($start .. $end - 1) {
+                my $takes_left = $right == $end || $left < $middle && $compare->($from->[$left], $from->[$right]) < 1;
+                $to->[$at] = $from->[$takes_left ? $left++ : $right++];
+            }
+        }
+        ($from, $to) = ($to, $from);
+    }
+    return $from;
+}
+
+sub sorted_as_strings ($items) {
+    sorted($items, sub ($one, $other) { $one cmp $other });
+}
+
+# The first of each run of equal items, in their own order.
+sub firsts ($items, $compare) {
+    my $order = sorted([keys @$items], sub ($one, $other) { $compare->($items->[$one], $items->[$other]) });
+    my @is_first = (1) x @$items;
+    $is_first[$order->[$_]] = $compare->($items->[$order->[$_ - 1]], $items->[$order->[$_]]) != 0 for 1 .. $#$order;
+    return map { $is_first[$_] ? $items->[$_] : () } keys @$items;
+}
+
+sub fields ($separator, $text) {
+    my ($start, @fields) = (0);
+    while ((my $end = index $text, $separator, $start) >= 0) {
+        push @fields, substr $text, $start, $end - $start;
+        $start = $end + length $separator;
+    }
+    push @fields, substr $text, $start;
+    pop @fields while @fields && $fields[-1] eq '';
+    return \@fields;
+}
+
+sub words ($text) {
+    my ($start, @words) = (0);
+    for my $end (0 .. length $text) {
+        next if index(" \t\n\r\f\x0b", substr $text, $end, 1) < 0;
+        push @words, substr $text, $start, $end - $start if $end > $start;
+        $start = $end + 1;
+    }
+    return \@words;
 }

@@ -1,14 +1,17 @@
-// Lowering `map` and the functions of List::Util, as loops that build no list.
+// Lowering `map`, `grep` and the functions of List::Util, as loops that build no list but the last.
 
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
 
 // The terms of one expression. Each later stage recurses through them.
 constexpr std::size_t deepest_chain = 16;
+// A plain kernel's `map` over no more values than this is written out, so that they can be a hash's keys.
+constexpr std::size_t most_unrolled_items = 32;
 
 // What follows the block, or the expression that stands for one.
 std::span<const ast::ExprPtr> list_after_block(const ast::Call& call, Span span) {
@@ -43,16 +46,19 @@ bool is_single_stage(std::span<const ast::ExprPtr> items, Span span) {
 
 // Perl finishes each `map` and `grep` before the next block runs. One loop runs the blocks by turns, which
 // comes to the same only if none of them has an effect.
-std::optional<Values> Lowerer::list_function(const std::string& name, const ast::Call& call, Span span,
+std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast::Call& call, Span span,
                                              Context context) {
   const VariableId first_own = builder_.next_variable();
-  std::optional<Values> result;
+  const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span));
+  std::optional<Pieces> result;
   Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
-  const bool is_unrolled = name == "map" && context != Context::Scalar && context != Context::Void;
+  const bool is_unrolled =
+      !is_plain() && name == "map" && context != Context::Scalar && context != Context::Void;
   const bool runs_block = call.block || name == "map" || name == "grep";
-  const bool takes_turns = result && !is_unrolled && has_stage(call.arguments) &&
-                           (runs_block || !is_single_stage(call.arguments, span));
-  if (takes_turns && builder_.changes_what_precedes(loop, first_own)) {
+  const bool is_fused = result && !is_unrolled && !takes_turns_ && has_stage(call.arguments) &&
+                        (runs_block || !is_single_stage(call.arguments, span));
+  if (is_fused && builder_.changes_what_precedes(loop, first_own)) {
+    if (is_plain()) hindsight_.learn(Need::Turns, span);
     not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
                   "write it as a loop");
   }
@@ -60,46 +66,81 @@ std::optional<Values> Lowerer::list_function(const std::string& name, const ast:
   return result;
 }
 
-std::optional<Values> Lowerer::list_loop(const std::string& name, const ast::Call& call, Span span,
+std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Call& call, Span span,
                                          Context context) {
   const ExprPtr yes = make_integer(span, 1);
   const ExprPtr no = make_integer(span, 0);
-  if (name == "List::Util::sum") return Values{accumulate(call, span, Operator::Add, std::nullopt)};
-  if (name == "List::Util::sum0") return Values{accumulate(call, span, Operator::Add, Number::integer(0))};
-  if (name == "List::Util::product") {
-    return Values{accumulate(call, span, Operator::Multiply, Number::integer(1))};
-  }
-  if (name == "List::Util::min") return Values{accumulate(call, span, Operator::Min, std::nullopt)};
-  if (name == "List::Util::max") return Values{accumulate(call, span, Operator::Max, std::nullopt)};
-  if (name == "List::Util::first") return Values{search(call, span, true, nullptr, make_undef(span))};
-  if (name == "List::Util::any") return Values{search(call, span, true, yes, no)};
-  if (name == "List::Util::none") return Values{search(call, span, true, no, yes)};
-  if (name == "List::Util::all") return Values{search(call, span, false, no, yes)};
-  if (name == "List::Util::notall") return Values{search(call, span, false, yes, no)};
-  if (name == "List::Util::reduce") return Values{reduce(call, span)};
+  const auto total = [&](Operator op, const Scalar& if_empty) {
+    return as_pieces({accumulate(call, span, op, if_empty)});
+  };
+  const auto found = [&](bool stop_on, const ExprPtr& if_found, const ExprPtr& if_not) {
+    return as_pieces({search(call, span, stop_on, if_found, if_not)});
+  };
+  if (name == "List::Util::sum") return total(Operator::Add, std::nullopt);
+  if (name == "List::Util::sum0") return total(Operator::Add, Number::integer(0));
+  if (name == "List::Util::product") return total(Operator::Multiply, Number::integer(1));
+  if (name == "List::Util::min") return total(Operator::Min, std::nullopt);
+  if (name == "List::Util::max") return total(Operator::Max, std::nullopt);
+  if (name == "List::Util::first") return found(true, nullptr, make_undef(span));
+  if (name == "List::Util::any") return found(true, yes, no);
+  if (name == "List::Util::none") return found(true, no, yes);
+  if (name == "List::Util::all") return found(false, no, yes);
+  if (name == "List::Util::notall") return found(false, yes, no);
+  if (name == "List::Util::reduce") return as_pieces({reduce(call, span)});
   if (name != "map" && name != "grep") return std::nullopt;
 
   if (context == Context::Scalar || context == Context::Void) {
     const VariableId count = builder_.temporary();
     builder_.emit(span, Assign{count, no});
     stream_call(call, span, [&](const ExprPtr& item) {
-      discard({item});
+      discard(as_pieces({item}));
       builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), yes})});
     });
-    return Values{make(span, Read{count})};
+    return as_pieces({make(span, Read{count})});
   }
-  if (name == "grep") {
-    not_supported(span, "keeping the list that `grep` gives", "count it, sum it, or use a loop");
+  if (name == "map") return mapped_list(call, span);
+  if (!is_plain()) {
+    not_supported(span, "keeping the list that `grep` gives, in a grid kernel",
+                  "count it, sum it, or use a loop");
   }
-  Values mapped;
-  Pieces pieces;
-  add_pieces(list_after_block(call, span), pieces);
+  const ExprPtr kept = copies_of({}, span);
+  stream_call(call, span, [&](const ExprPtr& item) { edit(Edit::How::Push, {kept, item}, span); });
+  return fresh(kept);
+}
+
+Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
+  const Expressions items = list_after_block(call, span);
+  const bool is_streamed = is_plain() && has_stage(items) && !takes_turns_;
+  Pieces pieces = is_streamed ? Pieces{} : pieces_of(items);
   settle(pieces);
-  for (const ExprPtr& item : expand(pieces)) {
-    for (const ExprPtr& value : block_argument(call, item, Context::List)) mapped.push_back(freeze(value));
-    check_length(mapped.size(), span);
+  const std::optional<Values> values = is_streamed ? std::nullopt : counted(pieces);
+  if (values && (!is_plain() || values->size() <= most_unrolled_items)) {
+    Pieces mapped;
+    for (const ExprPtr& item : *values) {
+      Pieces yielded = block_argument(call, item, Context::List);
+      keep_values(yielded);
+      extend(mapped, yielded);
+      check_length(mapped.size(), span);
+    }
+    return mapped;
   }
-  return mapped;
+
+  Result result{.context = Context::List, .list = new_array(Pieces{}, span)};
+  const EachItem add = [&](const ExprPtr& item) {
+    in_scope([&] {
+      bind("$_", item);
+      return call.block ? block(*call.block, &result) : deliver(*call.arguments.front(), &result);
+    });
+  };
+  if (is_streamed) {
+    stream(items, add);
+  } else {
+    for (Piece& piece : pieces) {
+      if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
+    }
+    for_each(std::move(pieces), "$_", add);
+  }
+  return fresh(result.list);
 }
 
 // Runs `body` on each item in turn, through any `map` and `grep`.
@@ -108,7 +149,7 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
   if (comma) return stream(comma->items, body);
   Pieces pieces;
   for (const ast::ExprPtr& item : items) {
-    if (const ast::Call* called = as_stage(*item)) {
+    if (const ast::Call* called = takes_turns_ ? nullptr : as_stage(*item)) {
       for_each(std::exchange(pieces, {}), "", body);
       stream_call(*called, at(item->span), body);
     } else {
@@ -121,22 +162,22 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
 void Lowerer::stream_call(const ast::Call& call, Span span, const EachItem& body) {
   stream(list_after_block(call, span), [&](const ExprPtr& item) {
     if (call.name == "grep") {
-      const ExprPtr keeps = block_argument(call, item, Context::Scalar).front();
+      const ExprPtr keeps = block_argument(call, item, Context::Scalar).front().parts[0];
       builder_.branch(keeps, in_branch([&] { body(item); }));
       return;
     }
-    Values mapped = block_argument(call, item, Context::List);
-    for (ExprPtr& value : mapped) value = builder_.copy(value);
-    for (const ExprPtr& value : mapped) body(value);
+    Pieces mapped = block_argument(call, item, Context::List);
+    keep_values(mapped);
+    for_each(std::move(mapped), "", body);
   });
 }
 
 // The values of a call's block, with `topic` as $_ if there is one.
-Values Lowerer::block_argument(const ast::Call& call, const ExprPtr& topic, Context context) {
-  Values yielded;
+Pieces Lowerer::block_argument(const ast::Call& call, const ExprPtr& topic, Context context) {
+  Pieces yielded;
   in_scope([&] {
     if (topic) bind("$_", topic);
-    yielded = call.block ? block_values(*call.block, context) : values(*call.arguments.front(), context);
+    yielded = call.block ? block_values(*call.block, context) : evaluate(*call.arguments.front(), context);
   });
   return yielded;
 }
@@ -153,9 +194,10 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   const auto start = [&](const ExprPtr& item) { return is_extreme ? combine(item, item) : operand(item); };
 
   // A plain expression keeps `$a[$k] = max($a[$k], $v)` recognisable as an update.
-  if (!call.arguments.empty() && std::none_of(call.arguments.begin(), call.arguments.end(),
-                                              [](const ast::ExprPtr& item) { return may_be_long(*item); })) {
-    const Values items = list(call.arguments);
+  const bool is_streamed = has_stage(call.arguments);
+  Pieces pieces = is_streamed ? Pieces{} : pieces_of(call.arguments);
+  if (!is_streamed && std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
+    const Values items = expand(pieces);
     if (items.empty()) return make(span, Constant{if_empty});
     ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0]);
     for (std::size_t at = 1; at < items.size(); ++at) {
@@ -167,12 +209,17 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   const VariableId total = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
   builder_.emit(span, Assign{total, make(span, Constant{if_empty})});
-  stream(call.arguments, [&](const ExprPtr& item) {
+  const EachItem take = [&](const ExprPtr& item) {
     const ExprPtr has_value = make(span, Apply{Operator::Defined}, {so_far});
     const ExprPtr next = combine(so_far, item);
     builder_.emit(span,
                   Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, start(item)})});
-  });
+  };
+  if (is_streamed) {
+    stream(call.arguments, take);
+  } else {
+    for_each(std::move(pieces), "", take);
+  }
   return so_far;
 }
 
@@ -184,7 +231,7 @@ ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const Ex
   builder_.emit(span, Assign{answer, if_not});
   Block trips = in_branch([&] {
     stream(list_after_block(call, span), [&](const ExprPtr& item) {
-      const ExprPtr test = block_argument(call, item, Context::Scalar).front();
+      const ExprPtr test = block_argument(call, item, Context::Scalar).front().parts[0];
       builder_.branch(stop_on ? test : make(span, Apply{Operator::Not}, {test}), builder_.capture([&] {
         builder_.emit(span, Assign{answer, if_found ? if_found : item});
         builder_.emit(span, Leave{done});
@@ -205,7 +252,7 @@ ExprPtr Lowerer::reduce(const ast::Call& call, Span span) {
     Block later = in_branch([&] {
       bind("$a", so_far);
       bind("$b", item);
-      builder_.emit(span, Assign{total, block_argument(call, nullptr, Context::Scalar).front()});
+      builder_.emit(span, Assign{total, block_argument(call, nullptr, Context::Scalar).front().parts[0]});
     });
     builder_.branch(make(span, Read{started}), std::move(later), in_branch([&] {
                       builder_.emit(span, Assign{total, item});

@@ -1,61 +1,30 @@
-// Lowering lists. One has a length known when compiling, unless it is only looped over.
-
-#include <fmt/core.h>
+// Lowering expressions in list context, into pieces.
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 
 #include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
 namespace {
 
-// A loop over more constants than this runs over a table, and is not unrolled.
-constexpr std::size_t most_unrolled_constants = 8;
+// A repetition of no more values than this is written out, so that scalars can take them.
+constexpr std::int64_t most_repeated_values = 8;
 
-ExprPtr plus(const ExprPtr& left, Int128 right) {
-  return make(left->span, Apply{Operator::Add}, {left, make_integer(left->span, right)});
-}
-
-ExprPtr minus(const ExprPtr& left, const ExprPtr& right) {
-  return make(left->span, Apply{Operator::Subtract}, {left, right});
-}
-
-ExprPtr last_index(const ExprPtr& array) { return plus(make(array->span, Form::Length, {array}), -1); }
-
-const ast::Binary* as_list_repeat(const ast::Expr& expr) {
-  const auto* binary = expr.as<ast::Binary>();
-  return binary && binary->op == ast::BinaryOp::Repeat && binary->left->as<ast::List>() ? binary : nullptr;
+std::optional<char> sole_letter(const Expr& expr) {
+  const auto* literal = expr.as<Literal>();
+  const bool is_letter = literal && literal->bytes.size() == 1 &&
+                         std::isalpha(static_cast<unsigned char>(literal->bytes[0])) != 0;
+  return is_letter ? std::optional(literal->bytes[0]) : std::nullopt;
 }
 
 }  // namespace
 
-void check_length(Int128 length, Span span) {
-  if (length > longest_list) {
-    not_supported(span, fmt::format("a list or a local array of over {} elements", longest_list),
-                  "pass an array as a parameter");
-  }
-}
-
-Values Lowerer::list(Expressions items) {
+Pieces Lowerer::pieces_of(Expressions items) {
   Pieces pieces;
-  add_pieces(items, pieces);
-  return expand(pieces);
-}
-
-// Exactly `count` values, as a list assignment to that many scalars takes them.
-Values Lowerer::leading_values(const ast::Expr& expr, std::size_t count) {
-  Pieces pieces;
-  add_pieces(expr, pieces, Context::PaddedList);
-  Values leading = expand(pieces, count);
-  if (leading.size() > count) {
-    discard(Values(leading.begin() + static_cast<std::ptrdiff_t>(count), leading.end()));
-  }
-  leading.resize(count, make_undef(at(expr.span)));
-  return leading;
-}
-
-void Lowerer::add_pieces(Expressions items, Pieces& pieces) {
   for (const ast::ExprPtr& item : items) add_pieces(*item, pieces);
+  return pieces;
 }
 
 void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context) {
@@ -65,218 +34,152 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
     }
     return;
   }
+  const VariableId first_own = builder_.next_variable();
   Pieces added;
-  Block effects = builder_.capture([&] { added = pieces_of(expr, context); });
+  Block effects = builder_.capture([&] { added = own_pieces(expr, context); });
   if (!effects.empty()) settle(pieces);
-  builder_.splice(std::move(effects));
-  pieces.insert(pieces.end(), added.begin(), added.end());
-}
-
-void Lowerer::settle(Pieces& pieces) {
+  const bool moves_elements = builder_.edits_what_precedes(effects, first_own);
   for (Piece& piece : pieces) {
-    for (ExprPtr& part : piece.parts) {
-      switch (piece.kind) {
-        case Piece::Kind::Value: part = part->as<NewArray>() ? freeze(part) : builder_.settle(part); break;
-        case Piece::Kind::Range: part = builder_.copy(part); break;
-        case Piece::Kind::Array: part = builder_.hold_array(part); break;
-      }
+    // An element that moves stays itself in perl's list; here it is known only by its index.
+    if (moves_elements && piece.kind == Piece::Kind::Value && piece.parts[0]->is_part()) {
+      piece.parts[0] = builder_.copy(piece.parts[0]);
+    } else if (moves_elements && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
+      piece = fresh(copies_of({piece}, at(expr.span))).front();
     }
   }
+  builder_.splice(std::move(effects));
+  extend(pieces, added);
 }
 
-Lowerer::Pieces Lowerer::pieces_of(const ast::Expr& expr, Context context) {
+Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
   const Span span = at(expr.span);
-  const auto* range = expr.as<ast::Binary>();
-  const auto* called = expr.as<ast::Call>();
-  Pieces pieces;
-  if (is_array(expr) && !is_argument_array(expr)) {
-    pieces.push_back({Piece::Kind::Array, {array(expr)}});
-  } else if (range && range->op == ast::BinaryOp::Range) {
-    pieces.push_back({Piece::Kind::Range, scalars(std::array{range->left, range->right})});
-    for (ExprPtr& end : pieces[0].parts) end = make(end->span, Apply{Operator::ToInteger}, {end});
-  } else if (called && called->name == "keys" && called->arguments.size() == 1 &&
-             is_array(*called->arguments[0])) {
-    pieces.push_back({Piece::Kind::Range, {make_integer(span, 0), last_index(array(*called->arguments[0]))}});
-  } else if (called && called->name == "reverse") {
-    add_pieces(called->arguments, pieces);
-    std::reverse(pieces.begin(), pieces.end());
-    for (Piece& piece : pieces) piece.reversed = !piece.reversed;
-  } else {
-    for (const ExprPtr& value : counted_values(expr, context)) {
-      pieces.push_back({Piece::Kind::Value, {value}});
-    }
-  }
-  return pieces;
-}
-
-// The values of anything in list context but an array or a range.
-Values Lowerer::counted_values(const ast::Expr& expr, Context context) {
-  const Span span = at(expr.span);
-  if (is_argument_array(expr)) return {frame().arguments.begin(), frame().arguments.end()};
+  if (is_argument_array(expr))
+    return may_lack_arguments() ? elements_of(argument_array(span)) : argument_pieces();
+  if (is_array(expr)) return elements_of(container(expr));
+  if (is_hash(expr)) return {{Piece::Kind::Hash, {container(expr)}}};
   if (const auto* sliced = expr.as<ast::Slice>()) return slice(*sliced, span);
+  if (const auto* sliced = expr.as<ast::HashSlice>()) return hash_slice(*sliced, span);
   if (const auto* called = expr.as<ast::Call>()) return call(*called, span, context);
+  if (const auto* called = expr.as<ast::CodeCall>()) return code_call(*called, span, context);
   if (const auto* nested = expr.as<ast::Do>()) return block_values(nested->block, context);
   if (const auto* declared = expr.as<ast::Declaration>()) return declaration(*declared, span, {});
-  if (const auto* choice = expr.as<ast::Ternary>(); choice && may_be_list(expr)) {
-    const ExprPtr condition = scalar(*choice->condition);
-    Result result{context};
-    Block body = builder_.capture([&] {
-      Block then = in_branch([&] { deliver(*choice->if_true, &result); });
-      builder_.branch(condition, std::move(then), in_branch([&] { deliver(*choice->if_false, &result); }));
-    });
-    return collect(result, std::move(body), span);
+  if (!may_be_list(expr)) return as_pieces({scalar(expr)});
+
+  if (const auto* assigned = expr.as<ast::Assignment>())
+    return list_assignment(*assigned, span, Context::List);
+  if (const auto* choice = expr.as<ast::Ternary>()) {
+    return chosen_list(
+        scalar(*choice->condition),
+        [&](bool truth, Result& result) { deliver(truth ? *choice->if_true : *choice->if_false, &result); },
+        expr.span, context);
   }
-  if (const ast::Binary* repeated = as_list_repeat(expr)) {
-    const auto [pattern, times] = repeat(*repeated, span);
-    Values copies;
-    for (std::int64_t copy = 0; copy < times; ++copy) {
-      copies.insert(copies.end(), pattern.begin(), pattern.end());
-    }
-    return copies;
-  }
-  if (const auto* guard = expr.as<ast::Binary>();
-      guard && short_circuit_form(guard->op) && may_be_list(expr)) {
-    return {logical(guard->op, span, scalar(*guard->left), [&] {
-      const Values right = values(*guard->right, Context::List);
-      if (right.size() != 1) not_supported(span, "a list whose length depends on the path taken", "use `if`");
-      return right[0];
-    })};
-  }
-  if (const auto* assigned = expr.as<ast::Assignment>(); assigned && takes_list(*assigned->target)) {
-    not_supported(span, "a list assignment inside a list", "make it a statement of its own");
-  }
-  return {scalar(expr)};
+  const auto& binary = std::get<ast::Binary>(expr.node);
+  if (binary.op == ast::BinaryOp::Range) return range(binary);
+  if (binary.op != ast::BinaryOp::Repeat) return guarded_list(binary, expr.span, context);
+  return binary.left->as<ast::List>() ? repeat(binary, span) : as_pieces({scalar(expr)});
 }
 
-// With `wanted`, a last array gives that many values in all, whatever its length.
-Values Lowerer::expand(const Pieces& pieces, std::optional<std::size_t> wanted) {
-  Values expanded;
-  for (const Piece& piece : pieces) {
-    const ExprPtr& head = piece.parts[0];
-    if (piece.kind == Piece::Kind::Value) {
-      expanded.push_back(head);
-    } else if (piece.kind == Piece::Kind::Range) {
-      expand_range(piece, expanded);
-    } else if (wanted && &piece == &pieces.back()) {
-      expand_array(piece, static_cast<std::int64_t>(*wanted) - std::ssize(expanded), expanded);
-    } else {
-      expand_array(piece, known_count(make(head->span, Form::Length, {head})), expanded);
-    }
-    check_length(expanded.size(), head->span);
+Pieces Lowerer::range(const ast::Binary& ends) {
+  Values parts = scalars(std::array{ends.left, ends.right});
+  const std::optional<char> first = sole_letter(*parts[0]);
+  const std::optional<char> last = sole_letter(*parts[1]);
+  if (first && last && *first <= *last && *last - *first <= 'z' - 'a' && (*first >= 'a') == (*last >= 'a')) {
+    Values letters;
+    for (char letter = *first; letter <= *last; ++letter)
+      letters.push_back(builder_.literal(parts[0]->span, {letter}));
+    return as_pieces(letters);
   }
-  return expanded;
+  for (ExprPtr& end : parts) end = make(end->span, Apply{Operator::ToInteger}, {end});
+  return {{Piece::Kind::Range, std::move(parts)}};
 }
 
-void Lowerer::expand_range(const Piece& range, Values& expanded) {
-  const std::int64_t count = known_count(plus(minus(range.parts[1], range.parts[0]), 1));
-  const ExprPtr& start = range.parts[range.reversed ? 1 : 0];
-  const ExprPtr base = make(range.parts[0]->span, Constant{builder_.known_number(start)});
-  for (std::int64_t step = 0; step < count; ++step) {
-    expanded.push_back(plus(base, range.reversed ? -step : step));
-  }
-}
-
-void Lowerer::expand_array(const Piece& array, std::int64_t count, Values& expanded) {
-  const Span span = array.parts[0]->span;
-  const ExprPtr held = builder_.hold_array(array.parts[0]);
-  for (std::int64_t step = 0; step < count; ++step) {
-    expanded.push_back(
-        make(span, Form::Element, {held, make_integer(span, array.reversed ? -1 - step : step)}));
-  }
-}
-
-std::int64_t Lowerer::known_count(const ExprPtr& count) {
-  const std::optional<Number> known =
-      builder_.known_number(make(count->span, Apply{Operator::ToInteger}, {count}));
-  if (!known) {
-    not_supported(count->span, "a list whose length is known only at run time",
-                  "take its length from a `use constant`, loop over it, or pass a reference to it");
-  }
-  check_length(known->as_integer(), count->span);
-  return std::max<std::int64_t>(0, static_cast<std::int64_t>(known->as_integer()));
-}
-
-Lowerer::Repetition Lowerer::repeat(const ast::Binary& binary, Span span) {
-  Values pattern = values(*binary.left, Context::List);
-  for (ExprPtr& value : pattern) {
-    if (value->as<NewArray>()) {
+Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
+  Pieces pattern = evaluate(*binary.left, Context::List);
+  std::optional<Values> values = counted(pattern);
+  for (std::size_t at = 0; values && at < values->size(); ++at) {
+    if ((*values)[at]->as<NewArray>()) {
       fail(Code::Alias, span, "alias: `x` repeats the reference, so every row would be the same array",
            "make new rows with `map { [...] } 1 .. N`");
     }
-    value = builder_.copy(value);
+    (*values)[at] = builder_.copy((*values)[at]);
   }
-  const std::int64_t times = known_count(scalar(*binary.right));
-  check_length(times * std::ssize(pattern), span);
-  return {pattern, times};
-}
-
-Values Lowerer::slice(const ast::Slice& slice, Span span) {
-  const bool is_of_list = !is_array(*slice.array) || is_argument_array(*slice.array);
-  Values source =
-      is_of_list ? values(*slice.array, Context::List) : Values{builder_.hold_array(array(*slice.array))};
-  Values picked;
-  builder_.after(source, [&] { picked = values(*slice.indices, Context::List); });
-  const ExprPtr from = is_of_list ? builder_.copy(make(span, NewArray{}, source)) : source[0];
-  for (ExprPtr& index : picked) index = make(span, Form::Element, {from, index});
-  return picked;
-}
-
-ExprPtr Lowerer::new_array(Expressions items, Span span) {
-  if (const auto* comma = items.size() == 1 ? items[0]->as<ast::List>() : nullptr) {
-    return new_array(comma->items, span);
+  const ExprPtr made = values ? nullptr : new_array(std::move(pattern), span);
+  const ExprPtr count = scalar(*binary.right);
+  const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
+  if (!values || (is_plain() && !constant_number(*times))) {
+    const ExprPtr array = made ? made : new_array(as_pieces(*values), span);
+    edit(Edit::How::Repeat, {array, times}, span);
+    return fresh(array);
   }
-  if (const ast::Binary* repeated = items.size() == 1 ? as_list_repeat(*items[0]) : nullptr) {
-    auto [pattern, times] = repeat(*repeated, span);
-    return make(span, NewArray{times}, std::move(pattern));
+
+  const std::int64_t copies =
+      is_plain() ? std::max<std::int64_t>(0, static_cast<std::int64_t>(constant_number(*times)->as_integer()))
+                 : known_count(count);
+  const Int128 length = Int128{copies} * std::ssize(*values);
+  if (!is_plain()) check_length(length, span);
+  if (length > most_repeated_values) {
+    const ExprPtr array = make(span, NewArray{copies}, *values);
+    return fresh(is_plain() ? builder_.copy(array) : array);
   }
-  return make(span, NewArray{}, list(items));
+  Pieces written_out;
+  while (std::ssize(written_out) < length) extend(written_out, as_pieces(*values));
+  return written_out;
 }
 
-// A copy that leaves a new array unmade, so that it can still become a row of another.
-ExprPtr Lowerer::freeze(const ExprPtr& value) {
-  if (!value->as<NewArray>()) return builder_.copy(value);
-  Values items;
-  for (const ExprPtr& item : value->operands) items.push_back(freeze(item));
-  return make(value->span, value->node, std::move(items));
+// `&&`, `||` or `//` whose right side is a list.
+Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context context) {
+  const ExprPtr left = builder_.copy(scalar(*guard.left));
+  const ExprPtr test =
+      guard.op == ast::BinaryOp::DefinedOr ? make(left->span, Apply{Operator::Defined}, {left}) : left;
+  const auto arm = [&](bool truth, Result& result) {
+    if (truth == (guard.op == ast::BinaryOp::And)) return deliver(*guard.right, &result);
+    // The test shows it to be defined, which typing does not know.
+    deliver(
+        as_pieces({truth ? make(left->span, Form::DefinedOr, {left, make_integer(left->span, 0)}) : left}),
+        left->span, result);
+  };
+  return chosen_list(test, arm, site, context);
 }
 
-// Runs `body`, in a scope of its own, on an alias of each item. Items that are not variables or elements
-// are put in variables called `name`.
-void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& body) {
-  const bool are_constants = std::all_of(pieces.begin(), pieces.end(), [](const Piece& piece) {
-    return piece.kind == Piece::Kind::Value && constant_number(*piece.parts[0]);
+Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
+  const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !is_plain());
+  Values from{is_of_list ? standing_for_aliases(builder_.copy(new_array({&slice.array, 1}, span)))
+                         : builder_.hold_array(container(*slice.array, IfUndef::Make))};
+  Pieces indices;
+  builder_.after(from, [&] { indices = evaluate(*slice.indices, Context::List); });
+  Pieces picked;
+  if (std::optional<Values> values = counted(indices)) {
+    for (ExprPtr& index : *values) index = make(span, Form::Element, {from[0], index});
+    picked = as_pieces(*values);
+  } else {
+    picked = {{Piece::Kind::Slice, from, std::move(indices)}};
+  }
+  if (!is_of_list || !is_plain() || picked.size() == 1) return picked;
+
+  // A slice of an empty list is empty.
+  const ExprPtr array = new_array(Pieces{}, span);
+  builder_.branch(length_of(from[0]), builder_.capture([&] { append(array, std::move(picked), span); }));
+  return fresh(array);
+}
+
+Pieces Lowerer::hash_slice(const ast::HashSlice& slice, Span span) {
+  Values from{builder_.hold_array(container(*slice.hash, IfUndef::Make))};
+  Pieces keys;
+  builder_.after(from, [&] { keys = evaluate(*slice.keys, Context::List); });
+  const auto entry = [&](const ExprPtr& key) {
+    return make(span, Form::Entry, {from[0], builder_.key(key)});
+  };
+  if (std::optional<Values> values = counted(keys)) {
+    std::ranges::transform(*values, values->begin(), entry);
+    return as_pieces(*values);
+  }
+  const ExprPtr array = standing_for_aliases(new_array(Pieces{}, span));
+  for_each(std::move(keys), "", [&](const ExprPtr& key) {
+    edit(Edit::How::Push, {array, entry(key)}, span);
   });
-  if (are_constants && pieces.size() > most_unrolled_constants) {
-    pieces = {{Piece::Kind::Array, {make(pieces[0].parts[0]->span, NewArray{}, expand(pieces))}}};
-  }
-  settle(pieces);
-  for (const Piece& piece : pieces) {
-    in_scope([&] {
-      if (piece.kind != Piece::Kind::Value) return count_through(piece, name, body);
-      const ExprPtr& item = piece.parts[0];
-      const auto* read = item->as<Read>();
-      if (!item->as<NewArray>() && !(read && kernel_[read->variable].name.empty())) return body(item);
-      declare(name, item, item->span);
-      body(variable(name, item->span));
-    });
-  }
-}
-
-void Lowerer::count_through(const Piece& piece, const std::string& name, const EachItem& body) {
-  const Span span = piece.parts[0]->span;
-  const bool is_range = piece.kind == Piece::Kind::Range;
-  const ExprPtr first = is_range ? piece.parts[0] : make_integer(span, 0);
-  const ExprPtr last = is_range ? piece.parts[1] : builder_.copy(last_index(piece.parts[0]));
-  const VariableId counter = builder_.declare(is_range ? name : "", Builder::Mutability::ReadOnly);
-  Block trip = in_branch([&] {
-    ExprPtr position = make(span, Read{counter});
-    if (piece.reversed) position = minus(last, minus(position, first));
-    if (!is_range) return body(make(span, Form::Element, {piece.parts[0], builder_.copy(position)}));
-    // The body may change its variable without steering the loop.
-    declare(name, position, span);
-    body(variable(name, span));
-  });
-  builder_.emit(span, Count{counter, first, last, std::move(trip)});
+  return {{Piece::Kind::Slice,
+           {array},
+           {{Piece::Kind::Range, {make_integer(span, 0), plus(length_of(array), -1)}}}}};
 }
 
 }  // namespace percuda::core

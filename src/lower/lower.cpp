@@ -5,41 +5,77 @@
 
 namespace percuda {
 
-core::Kernel lower(const NamedSub& kernel, Names& names) { return core::Lowerer(kernel, names).finish(); }
+core::Kernel lower(const NamedSub& kernel, KernelForm form, Names& names) {
+  for (core::Hindsight hindsight;;) {
+    try {
+      return core::Lowerer(kernel, form, names, hindsight).finish();
+    } catch (const core::Hindsight::StartAgain&) {  // NOLINT(bugprone-empty-catch): the loop goes on.
+    }
+  }
+}
 
 namespace core {
 
-Lowerer::Lowerer(const NamedSub& kernel, Names& names) : names_(names) {
+Lowerer::Lowerer(const NamedSub& kernel, KernelForm form, Names& names, Hindsight& hindsight)
+    : names_(names), hindsight_(hindsight) {
   const ast::Sub& sub = *kernel.sub;
   if (sub.unparsed) throw Error(*sub.unparsed);
   kernel_.name = sub.name.empty() ? "kernel" : sub.name;
   kernel_.span = sub.name_span;
-  for (const char* axis : {"$x", "$y", "$z"}) {
-    kernel_.axes.push_back({axis, Span{}, builder_.declare(axis, Builder::Mutability::ReadOnly)});
+  frames_.push_back({.callee = Callee{&sub, kernel.surroundings},
+                     .surroundings = kernel.surroundings,
+                     .is_inlined = false,
+                     .exit = builder_.label()});
+  if (form == KernelForm::Grid) {
+    for (const char* axis : {"$x", "$y", "$z"}) {
+      kernel_.axes.push_back({axis, Span{}, builder_.declare(axis, Builder::Mutability::ReadOnly)});
+    }
+  } else {
+    kernel_.rest = builder_.declare("@_", Builder::Mutability::ReadOnly);
+    kernel_.returned = builder_.declare("@returned", Builder::Mutability::ReadOnly);
+    frame().rest = standing_for_aliases(make(sub.name_span, Read{*kernel_.rest}));
+    frame().result = {.context = Context::Callers, .list = make(sub.name_span, Read{*kernel_.returned})};
   }
-  frames_.push_back({.sub = &sub, .surroundings = kernel.surroundings, .exit = builder_.label()});
 
-  Block cell = builder_.capture([&] {
+  try {
+    lower_body(sub);
+  } catch (const Error&) {
+    // Once something is refused, another error is most likely its consequence.
+    raise_refusals();
+    throw;
+  }
+  raise_refusals();
+  builder_.check_known_numbers();
+  pass_captures(kernel_, builder_.owners());
+}
+
+void Lowerer::lower_body(const ast::Sub& sub) {
+  Block body = builder_.capture([&] {
     bind_kernel_parameters(sub);
-    block(sub.body);
+    block(sub.body, is_plain() ? &frame().result : nullptr);
   });
   builder_.splice(std::move(prologue_));
-  builder_.emit(sub.name_span, Region{frame().exit, std::move(cell)});
-  builder_.check_known_numbers();
+  builder_.emit(sub.name_span, Region{frame().exit, std::move(body)});
 }
 
 void Lowerer::bind_kernel_parameters(const ast::Sub& sub) {
-  for (const KernelParameter& parameter : find_parameters(sub)) {
+  for (const KernelParameter& parameter : find_parameters(sub, is_plain())) {
     const VariableId variable = builder_.declare(parameter.name, Builder::Mutability::ReadOnly);
-    kernel_.inputs.push_back({parameter.name, parameter.span, variable, parameter.optional});
+    const bool is_optional = parameter.optional || (is_plain() && !sub.signature);
+    kernel_.inputs.push_back({parameter.name, parameter.span, variable, is_optional});
     frame().arguments.push_back(make(parameter.span, Read{variable}));
   }
   kernel_.parameter_count = kernel_.inputs.size();
+  kernel_.takes_rest = is_plain() && (!sub.signature || sub.signature->size() > kernel_.parameter_count);
   if (!sub.signature) return;
 
   for (std::size_t position = 0; position < sub.signature->size(); ++position) {
     const ast::Parameter& parameter = (*sub.signature)[position];
     const Span span = parameter.span;
+    if (position == kernel_.parameter_count) {
+      declare_whole(parameter.name, elements_of(frame().rest), span);
+      break;
+    }
     ExprPtr value = frame().arguments[position];
     if (parameter.default_value) {
       const VariableId chosen = builder_.temporary();

@@ -5,8 +5,9 @@
 
 namespace percuda {
 
-// Turns a kernel and the helpers that it calls into Core Perl. Throws for an unknown name and for
-// whatever is outside the subset.
-core::Kernel lower(const NamedSub& kernel, Names& names);
+enum class KernelForm { Grid, Plain };
+
+// Throws for a name that means nothing, and for Perl outside the subset, with a note for each further place.
+core::Kernel lower(const NamedSub& kernel, KernelForm form, Names& names);
 
 }  // namespace percuda

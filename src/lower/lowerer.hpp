@@ -6,50 +6,46 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "src/lower/builder.hpp"
+#include "src/lower/hindsight.hpp"
+#include "src/lower/lower.hpp"
 #include "src/lower/names.hpp"
+#include "src/lower/piece.hpp"
 #include "src/lower/shapes.hpp"
 
 namespace percuda::core {
 
 class Lowerer {
  public:
-  Lowerer(const NamedSub& kernel, Names& names);
+  Lowerer(const NamedSub& kernel, KernelForm form, Names& names, Hindsight& hindsight);
   Kernel finish() && { return std::move(kernel_); }
 
  private:
   using Expressions = std::span<const ast::ExprPtr>;
   using EachItem = std::function<void(const ExprPtr&)>;
+  using Lexicals = std::vector<std::pair<std::string, ExprPtr>>;
+  using Need = Hindsight::Need;
 
   enum class Context {
     Void,
     Scalar,
     List,
     PaddedList,  // Assigned to scalars alone, so missing values may be given as undef.
+    Callers,     // That of a plain kernel's call: a list or a scalar.
   };
 
   // Collects the values of a sub, a block or a choice from each of the paths through it.
   struct Result {
     Context context;
+    Span site;
+    ExprPtr list;  // If not null, the values are added to this array.
     std::vector<VariableId> values;
     std::optional<std::size_t> fewest;
-  };
-
-  // Part of a list: one value, a range, or the elements of an array.
-  struct Piece {
-    enum class Kind { Value, Range, Array } kind;
-    Values parts;  // The value; the first and the last; the array.
-    bool reversed = false;
-  };
-  using Pieces = std::vector<Piece>;
-
-  struct Repetition {
-    Values pattern;
-    std::int64_t times;
   };
 
   struct LoopLabels {
@@ -60,18 +56,59 @@ class Lowerer {
     bool is_continuing = false;   // Inside its `continue` block.
   };
 
-  // One inlined call, or the kernel itself.
-  struct Frame {
+  // What a call runs: a sub, or a block that was passed as one, with the variables that it can see.
+  struct Callee {
     const ast::Sub* sub = nullptr;
     Surroundings surroundings;
+    Lexicals captured;
+    const ast::Block* block = nullptr;
+    bool compares = false;  // The block is `sort`'s, and takes its arguments as $a and $b.
+    std::optional<std::size_t> closure;
+
+    Span span() const { return sub ? sub->span : block->span; }
+  };
+
+  // What a sub that is not inlined was lowered for.
+  struct SubKey {
+    Span callee;
+    std::optional<std::size_t> closure;
+    Context context;
+    std::vector<std::optional<std::size_t>> arguments;  // The closure in each, if there is one.
+    bool has_rest;
+    bool operator==(const SubKey&) const = default;
+  };
+
+  // One call, or the kernel itself.
+  struct Frame {
+    std::optional<Callee> callee;
+    Surroundings surroundings;
     std::optional<Span> library_call;  // Errors inside the library are shown at the user's call.
-    std::vector<std::pair<std::string, ExprPtr>> lexicals;
-    std::deque<ExprPtr> arguments;  // What is left of @_.
+    bool is_inlined = true;
+    Lexicals lexicals;
+    // What is left of @_: these, then the elements of `rest`, if that is not null.
+    std::deque<ExprPtr> arguments;
+    ExprPtr rest;
+    std::size_t shifted = 0;
+    Span statement;  // Of the body's own, the one that is being lowered.
     int branch_depth = 0;
     std::vector<LoopLabels> loops;
     LabelId exit{};
     Result result{Context::Void};
   };
+
+  // Whether a reference that is undef gets a new array or hash, as it does for a subscript or for `push`.
+  enum class IfUndef { Fail, Make };
+
+  bool is_plain() const { return kernel_.is_plain(); }
+
+  // lower.cpp
+  void lower_body(const ast::Sub& sub);
+  void bind_kernel_parameters(const ast::Sub& sub);
+
+  // refusals.cpp
+  void noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build);
+  std::optional<Diagnostic> refusal_of(const std::function<void()>& build);
+  void raise_refusals();
 
   // scopes.cpp
   Frame& frame() { return frames_.back(); }
@@ -82,12 +119,14 @@ class Lowerer {
   void bind(const std::string& name, ExprPtr meaning) {
     frame().lexicals.emplace_back(name, std::move(meaning));
   }
-  void declare(const std::string& name, const ExprPtr& value, Span span);
+  ExprPtr declare(const std::string& name, const ExprPtr& value, Span span);
+  ExprPtr lexical(const std::string& name);
   ExprPtr variable(const std::string& name, Span span);
   Meaning look_up(const std::string& name, Span span);
   ExprPtr outer_variable(const std::string& name, Span span);
   ExprPtr host_variable(std::size_t id, const std::string& name, Span span);
   const Values& define(const Definition& definition, const std::string& name);
+  Values initial_values(const Definition& definition, const std::string& name);
 
   // statements.cpp
   void block(const ast::Block& block, Result* result = nullptr);
@@ -98,17 +137,24 @@ class Lowerer {
   void loop_body(const LoopLabels& labels, const ast::Block& body, Result* result = nullptr);
   void continuation(const LoopLabels& labels, const ast::Block& body);
   void loop_control(const ast::LoopControl& control, Span span);
+
+  // results.cpp
+  Result new_result(Context context, Span site);
   void deliver(const ast::Expr& expr, Result* result);
-  void deliver(const Values& values, Span span, Result& result);
-  Values collect(Result& result, Block body, Span span);
-  Values block_values(const ast::Block& block, Context context);
+  void deliver_to_caller(const ast::Expr& expr, const Result& result);
+  void deliver(const Pieces& pieces, Span span, Result& result);
+  Pieces collect(Result& result, Block body, Span span);
+  Pieces block_values(const ast::Block& block, Context context);
+  Pieces chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm, Span site,
+                     Context context);
 
   // expressions.cpp
-  Values values(const ast::Expr& expr, Context context);
+  Pieces evaluate(const ast::Expr& expr, Context context);
   ExprPtr scalar(const ast::Expr& expr);
+  ExprPtr last_of(const Pieces& pieces, Span span);
   Values scalars(Expressions operands);
   void effect(const ast::Expr& expr);
-  void discard(const Values& values);
+  void discard(const Pieces& pieces);
   ExprPtr apply(Span span, Operator op, Values operands);
   ExprPtr unary(const ast::Unary& unary, Span span);
   ExprPtr binary(ast::BinaryOp op, Span span, Values operands);
@@ -117,79 +163,156 @@ class Lowerer {
                   const std::function<ExprPtr()>& lower_right);
   ExprPtr chain(const ast::Chain& chain, std::size_t link, const ExprPtr& left, Span span);
   ExprPtr ternary(const ast::Ternary& ternary, Span span);
-  ExprPtr array(const ast::Expr& expr);
-  ExprPtr length(const ast::Expr& expr);
-  ExprPtr element(const ast::Element& element, Span span);
+
+  // containers.cpp
+  ExprPtr container(const ast::Expr& expr, IfUndef if_undef = IfUndef::Fail);
+  ExprPtr made_if_undef(const ExprPtr& reference, bool is_hash);
+  ExprPtr length(const ast::Expr& expr, IfUndef if_undef = IfUndef::Fail);
+  ExprPtr part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span);
+  ExprPtr new_array(Pieces pieces, Span span);
+  ExprPtr new_array(Expressions items, Span span);
+  ExprPtr new_hash(const Pieces& pieces, Span span);
+  ExprPtr hash_table(const Values& pairs, Span span);
+  ExprPtr copies_of(Pieces aliases, Span span);
+  ExprPtr standing_for_aliases(const ExprPtr& array);
+  void append(const ExprPtr& array, Pieces pieces, Span span);
+  void edit(Edit::How how, Values operands, Span span);
 
   // assignments.cpp
   ExprPtr assignment(const ast::Assignment& assignment, Span span, bool is_used);
   ExprPtr compound_assignment(const ast::Assignment& assignment, Span span, bool is_used);
   ExprPtr increment(const ast::Unary& unary, Span span, bool is_used);
-  std::size_t list_assignment(const ast::Assignment& assignment, Span span, bool needs_count);
-  std::size_t array_assignment(const ast::Assignment& assignment, Span span);
-  Values list_targets(const ast::Expr& target);
-  Values declaration(const ast::Declaration& declaration, Span span, const Values& values);
   void assign(const ExprPtr& target, const ExprPtr& value, Span span);
 
+  // list_assignments.cpp
+  Pieces list_assignment(const ast::Assignment& assignment, Span span, Context context);
+  Pieces assigned_list(const ast::Expr& value, std::size_t scalar_targets, bool needs_all);
+  void add_targets(const ast::Expr& target, Pieces& targets);
+  void assign_list(const Pieces& targets, Pieces given, Span span);
+  void assign_whole(const Piece& target, Pieces given, Span span);
+  void assign_fixed_array(const ExprPtr& target, const Values& given, Span span);
+  Pieces declaration(const ast::Declaration& declaration, Span span, Pieces given);
+  Piece declare_whole(const std::string& name, Pieces given, Span span);
+
   // lists.cpp
-  Values list(Expressions items);
-  Values leading_values(const ast::Expr& expr, std::size_t count);
-  void add_pieces(Expressions items, Pieces& pieces);
+  Pieces pieces_of(Expressions items);
   void add_pieces(const ast::Expr& expr, Pieces& pieces, Context context = Context::List);
+  Pieces own_pieces(const ast::Expr& expr, Context context);
+  Pieces range(const ast::Binary& ends);
+  Pieces repeat(const ast::Binary& binary, Span span);
+  Pieces guarded_list(const ast::Binary& guard, Span span, Context context);
+  Pieces slice(const ast::Slice& slice, Span span);
+  Pieces hash_slice(const ast::HashSlice& slice, Span span);
+
+  // pieces.cpp
   void settle(Pieces& pieces);
-  Values counted_values(const ast::Expr& expr, Context context);
-  Pieces pieces_of(const ast::Expr& expr, Context context);
-  Values expand(const Pieces& pieces, std::optional<std::size_t> wanted = std::nullopt);
-  void expand_range(const Piece& range, Values& expanded);
-  void expand_array(const Piece& array, std::int64_t count, Values& expanded);
-  std::int64_t known_count(const ExprPtr& count);
-  Repetition repeat(const ast::Binary& binary, Span span);
-  Values slice(const ast::Slice& slice, Span span);
-  ExprPtr new_array(Expressions items, Span span);
+  void keep_values(Pieces& pieces);
   ExprPtr freeze(const ExprPtr& value);
-  void for_each(Pieces pieces, const std::string& name, const EachItem& body);
-  void count_through(const Piece& piece, const std::string& name, const EachItem& body);
+  std::optional<Values> counted(const Pieces& pieces);
+  Values expand(const Pieces& pieces);
+  std::int64_t known_count(const ExprPtr& count);
+  ExprPtr count_of(const Pieces& pieces, Span span);
+  Values take_leading(Pieces& pieces, std::size_t count, bool keeps_rest, Span span);
+  // With `is_live`, an array is followed as the body changes its length.
+  void for_each(Pieces pieces, const std::string& name, const EachItem& body, bool is_live = false);
+  void count_through(const Piece& piece, const std::string& name, const EachItem& body, bool is_live);
+
+  // array_functions.cpp
+  std::optional<Pieces> array_function(const std::string& name, const ast::Call& call, Span span,
+                                       Context context);
+  ExprPtr edited_array(const ast::Call& call, Span span);
+  ExprPtr take_end(const ast::Call& call, Span span, Edit::How how);
+  ExprPtr add_at_end(const ast::Call& call, Span span);
+  Pieces splice(const ast::Call& call, Span span, Context context);
+  Pieces sort(const ast::Call& call, Span span);
+  Pieces keys_or_values(const ast::Call& call, Span span, Edit::How how);
 
   // list_functions.cpp
-  std::optional<Values> list_function(const std::string& name, const ast::Call& call, Span span,
+  std::optional<Pieces> list_function(const std::string& name, const ast::Call& call, Span span,
                                       Context context);
-  std::optional<Values> list_loop(const std::string& name, const ast::Call& call, Span span, Context context);
+  std::optional<Pieces> list_loop(const std::string& name, const ast::Call& call, Span span, Context context);
+  Pieces mapped_list(const ast::Call& call, Span span);
   void stream(Expressions items, const EachItem& body);
   void stream_call(const ast::Call& call, Span span, const EachItem& body);
-  Values block_argument(const ast::Call& call, const ExprPtr& topic, Context context);
+  Pieces block_argument(const ast::Call& call, const ExprPtr& topic, Context context);
   ExprPtr accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty);
   ExprPtr search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
                  const ExprPtr& if_not);
   ExprPtr reduce(const ast::Call& call, Span span);
 
-  // calls.cpp
-  Values call(const ast::Call& call, Span span, Context context);
-  std::optional<Values> core_function(const std::string& name, const ast::Call& call, Span span,
-                                      Context context);
-  Values library_function(const std::string& name, const ast::Call& call, Span span, Context context);
-  Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);
-  ExprPtr shift(const ast::Call& call, Span span);
+  // strings.cpp
+  ExprPtr string(const ast::StringLiteral& quoted, Span span);
+  ExprPtr string_operator(ast::BinaryOp op, Span span, Values operands);
+  std::optional<Pieces> string_function(const std::string& name, const ast::Call& call, Span span,
+                                        Context context);
+  Pieces split(const ast::Call& call, Span span);
+
+  // messages.cpp
   void die(const ast::Call& call, Span span);
   void add_to_message(const ast::Expr& part, Die& message);
-  Values inline_sub(const NamedSub& callee, const ast::Call& call, Span span, Context context);
-  Values sub_arguments(const ast::Sub& sub, const ast::Call& call);
-  void bind_signature(const std::vector<ast::Parameter>& signature, Span call);
+  void print(const std::string& name, const ast::Call& call, Span span);
+  void add_to_output(const ast::Expr& part, Print& output, bool is_scalar);
+  void add_formatted(const ast::Call& call, Span span, Print& output);
+  void add_joined(Pieces pieces, const std::string& separator, Span span, Print& output);
 
-  // lower.cpp
-  void bind_kernel_parameters(const ast::Sub& sub);
+  // calls.cpp
+  Pieces call(const ast::Call& call, Span span, Context context);
+  std::optional<Pieces> core_function(const std::string& name, const ast::Call& call, Span span,
+                                      Context context);
+  ExprPtr scalar_function(const std::string& name, const ast::Call& call, Span span);
+  Pieces library_function(const std::string& name, const ast::Call& call, Span span, Context context);
+  Pieces own_library_function(const std::string& name, const Values& arguments, Span span, Context context);
+  Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);
+  ExprPtr wantarray(Span span);
+  ExprPtr random(const ast::Call& call, Span span, bool is_seeding);
+
+  // subs.cpp
+  ExprPtr closure(Callee callee, Span span);
+  ExprPtr closure_over_here(const ast::Sub* sub, const ast::Block* block, Span span, bool compares = false);
+  ExprPtr sub_reference(const std::string& name, Span span);
+  Pieces code_call(const ast::CodeCall& call, Span span, Context context);
+  Pieces call_sub(const Callee& callee, const ast::Call& call, Span span, Context context);
+  Pieces run(const Callee& callee, Pieces arguments, Span span, Context context);
+  Block enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span, Result& result,
+              bool is_inlined);
+  Pieces call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                       Context context);
+  std::size_t own_body(const Callee& callee, const SubKey& key, Span span);
+
+  // arguments.cpp
+  Pieces sub_arguments(const ast::Sub& sub, const ast::Call& call);
+  void bind_signature(const std::vector<ast::Parameter>& signature, Span call);
+  void require_argument_count(std::size_t least, std::size_t most, Span call);
+  bool may_lack_arguments() { return frames_.size() == 1 && is_plain() && !frame().arguments.empty(); }
+  Pieces argument_pieces();
+  ExprPtr argument_array(Span span);
+  void gather_arguments(Span span);
+  ExprPtr argument_count(Span span);
+  ExprPtr argument(const ExprPtr& index, Span span);
+  ExprPtr shift_argument(Span span);
 
   Names& names_;
+  Hindsight& hindsight_;
   Kernel kernel_;
   Builder builder_{kernel_};
   std::deque<Frame> frames_;
   Block prologue_;  // Sets up the outer variables and constants that the kernel reads.
   std::map<const Definition*, std::optional<Values>> definitions_;
+  std::deque<Callee> closures_;
+  std::vector<SubKey> sub_keys_;       // By the kernel's sub.
+  std::set<VariableId> alias_copies_;  // Arrays of copies, where perl has the originals themselves.
+  bool takes_turns_ = false;           // `map` and `grep` build their lists, and do not feed the next block.
+  // The state of `rand`.
+  VariableId seed_ = builder_.declare("$seed");
+  VariableId draws_ = builder_.declare("$draws");
+  std::vector<Diagnostic> refusals_;
 };
 
-inline ExprPtr make_undef(Span span) { return make(span, Constant{}); }
-
-// The most elements of a local array, or values in a list.
+// The most elements of a grid kernel's local array, or values in a list whose length is known.
 inline constexpr std::int64_t longest_list = 8192;
 void check_length(Int128 length, Span span);
+// Fails with perl's words for a call with too few or too many arguments.
+void require_count(const std::string& name, Span span, std::size_t given, std::size_t least,
+                   std::size_t most);
 
 }  // namespace percuda::core

@@ -7,16 +7,19 @@
 namespace percuda {
 namespace {
 
-KernelParameter scalar_parameter(const std::string& name, Span span, bool optional) {
-  if (!name.starts_with('$')) {
-    not_supported(span, "a kernel parameter that takes the rest of the arguments",
+bool takes_rest(const std::string& name, Span span, bool allows_rest) {
+  if (name.starts_with('$')) return false;
+  if (!allows_rest) {
+    not_supported(span, "a grid kernel's parameter that takes the rest of the arguments",
                   "pass a reference to the array");
   }
-  return {name, span, optional};
+  return true;
 }
 
 class ParameterFinder {
  public:
+  explicit ParameterFinder(bool allows_rest) : allows_rest_(allows_rest) {}
+
   std::vector<KernelParameter> find(const ast::Block& body) && {
     for (const ast::Stmt& stmt : body.statements) {
       const auto* plain = stmt.as<ast::ExprStmt>();
@@ -66,25 +69,26 @@ class ParameterFinder {
   }
 
   void name(std::size_t position, const ast::Expr* target, bool optional) {
+    const auto* variable = target ? target->as<ast::Variable>() : nullptr;
+    if (variable && takes_rest(variable->name, target->span, allows_rest_)) return;
     if (position >= parameters_.size()) parameters_.resize(position + 1);
-    if (const auto* variable = target ? target->as<ast::Variable>() : nullptr) {
-      parameters_[position] = scalar_parameter(variable->name, target->span, optional);
-    }
+    if (variable) parameters_[position] = {variable->name, target->span, optional};
   }
 
   static constexpr double most_parameters = 256;
+  bool allows_rest_;
   std::vector<KernelParameter> parameters_;
   std::size_t shifted_ = 0;
 };
 
 }  // namespace
 
-std::vector<KernelParameter> find_parameters(const ast::Sub& kernel) {
-  if (!kernel.signature) return ParameterFinder().find(kernel.body);
+std::vector<KernelParameter> find_parameters(const ast::Sub& kernel, bool allows_rest) {
+  if (!kernel.signature) return ParameterFinder(allows_rest).find(kernel.body);
   std::vector<KernelParameter> parameters;
   for (const ast::Parameter& parameter : *kernel.signature) {
-    parameters.push_back(
-        scalar_parameter(parameter.name, parameter.span, parameter.default_value != nullptr));
+    if (takes_rest(parameter.name, parameter.span, allows_rest)) break;
+    parameters.push_back({parameter.name, parameter.span, parameter.default_value != nullptr});
   }
   return parameters;
 }

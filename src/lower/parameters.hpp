@@ -13,7 +13,8 @@ struct KernelParameter {
   bool optional = false;
 };
 
-// A kernel's parameters, from its signature or from the statements of its body that read @_.
-std::vector<KernelParameter> find_parameters(const ast::Sub& kernel);
+// A kernel's scalar parameters, from its signature or from the statements of its body that read @_. An array
+// that takes the rest of the arguments is refused, unless `allows_rest`.
+std::vector<KernelParameter> find_parameters(const ast::Sub& kernel, bool allows_rest);
 
 }  // namespace percuda

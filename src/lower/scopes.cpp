@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "src/lower/library.hpp"
 #include "src/lower/lowerer.hpp"
+#include "src/support/restore.hpp"
 #include "src/support/suggest.hpp"
 
 namespace percuda::core {
@@ -13,7 +15,7 @@ namespace {
 
 ExprPtr as_outer(const ExprPtr& value) {
   const auto* array = value->as<NewArray>();
-  return array ? make(value->span, NewArray{array->repeat, true}, value->operands) : value;
+  return array ? make(value->span, NewArray{array->repeat, true, array->is_hash}, value->operands) : value;
 }
 
 }  // namespace
@@ -45,23 +47,30 @@ Block Lowerer::if_reached(const std::function<void()>& build) {
   return body;
 }
 
-void Lowerer::declare(const std::string& name, const ExprPtr& value, Span span) {
+ExprPtr Lowerer::declare(const std::string& name, const ExprPtr& value, Span span) {
   const VariableId variable = builder_.declare(name);
   builder_.emit(span, Assign{variable, value});
   bind(name, make(span, Read{variable}));
+  return frame().lexicals.back().second;
+}
+
+// Null if the name is not bound. $_, and the $::a and $::b of `sort`, are not lexical: a helper sees its
+// caller's.
+ExprPtr Lowerer::lexical(const std::string& name) {
+  const bool is_dynamic = name == "$_" || name.starts_with("$::");
+  for (const Frame& holder : frames_ | std::views::reverse) {
+    for (const auto& [bound, meaning] : holder.lexicals | std::views::reverse) {
+      if (bound == name) return meaning;
+    }
+    if (!is_dynamic || !holder.is_inlined) break;
+  }
+  return nullptr;
 }
 
 ExprPtr Lowerer::variable(const std::string& name, Span span) {
-  if (name.starts_with('%')) not_supported(span, "a hash", "use an array");
-  // $_ is not lexical: a helper sees its caller's.
-  const auto outermost = name == "$_" ? frames_.rend() : frames_.rbegin() + 1;
-  for (auto holder = frames_.rbegin(); holder != outermost; ++holder) {
-    const auto found = std::find_if(holder->lexicals.rbegin(), holder->lexicals.rend(),
-                                    [&](const auto& lexical) { return lexical.first == name; });
-    if (found == holder->lexicals.rend()) continue;
-    const ExprPtr& meaning = found->second;
-    return meaning->as<Read>() ? make(span, meaning->node) : meaning;
-  }
+  ExprPtr meaning = lexical(name);
+  if (!meaning && (name == "$a" || name == "$b")) meaning = lexical("$::" + name.substr(1));
+  if (meaning) return meaning->as<Read>() ? make(span, meaning->node) : meaning;
   if (name == "$_") not_supported(span, "$_ outside a loop that sets it", "name the value");
   return outer_variable(name, span);
 }
@@ -74,6 +83,10 @@ Meaning Lowerer::look_up(const std::string& name, Span span) {
 ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
   const Meaning meaning = look_up(name, span);
   if (const auto* axis = std::get_if<HostGridAxis>(&meaning)) {
+    if (is_plain()) {
+      fail(Code::UnknownName, span, fmt::format("unknown variable: {} has no value without a grid", name),
+           "declare it with `my`, or give the kernel a grid: :Kernel(size => 'out')");
+    }
     Input& input = kernel_.axes.at(axis->axis);
     if (!input.span.source) input.span = span;
     return make(span, Read{input.variable});
@@ -87,7 +100,7 @@ ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
              ? fmt::format("{0} is a reference: write {0}->[...], or @{0}", reference)
              : suggest(name, known, "declare it with `my`; the variables here are"));
   }
-  if (grid_axis_named(name)) {
+  if (grid_axis_named(name) && !is_plain()) {
     fail(Code::UnknownName, span, fmt::format("an outer `my {0}` hides the grid's {0}", name),
          "rename the outer variable");
   }
@@ -100,10 +113,23 @@ ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span spa
   std::vector<std::size_t>& ids = kernel_.host_ids;
   const std::size_t position = std::find(ids.begin(), ids.end(), id) - ids.begin();
   if (position == ids.size()) {
+    const Restore owner(builder_.owner, std::nullopt);
     ids.push_back(id);
     kernel_.inputs.push_back({name, span, builder_.declare(name, Builder::Mutability::ReadOnly)});
   }
   return make(span, Read{kernel_.inputs[kernel_.parameter_count + position].variable});
+}
+
+Values Lowerer::initial_values(const Definition& definition, const std::string& name) {
+  const Span span = at(definition.span);
+  const Expressions initialiser(&definition.value, definition.value ? 1 : 0);
+  if (name.starts_with('&')) return expand(pieces_of(initialiser));
+  if (name.starts_with('@')) return {new_array(initialiser, span)};
+  if (name.starts_with('%')) return {new_hash(pieces_of(initialiser), span)};
+  if (!definition.value) return {make_undef(span)};
+  if (!definition.position) return {scalar(*definition.value)};
+  Pieces given = assigned_list(*definition.value, *definition.position + 1, false);
+  return {take_leading(given, *definition.position + 1, false, span).back()};
 }
 
 // Lowers an initialiser once, ahead of the kernel's own code. Each value is a constant or a variable.
@@ -114,23 +140,15 @@ const Values& Lowerer::define(const Definition& definition, const std::string& n
   }
   if (!is_new) return *entry->second;
 
-  frames_.push_back({.surroundings = definition.surroundings, .library_call = frame().library_call});
+  frames_.push_back(
+      {.surroundings = definition.surroundings, .library_call = frame().library_call, .is_inlined = false});
+  const Restore owner(builder_.owner, std::nullopt);
   const Span span = at(definition.span);
-  const Expressions initialiser(&definition.value, definition.value ? 1 : 0);
   Values values;
   Block setup = builder_.capture([&] {
-    if (name.starts_with('&')) {
-      values = list(initialiser);
-    } else if (name.starts_with('@')) {
-      values = {new_array(initialiser, span)};
-    } else if (!definition.value) {
-      values = {make_undef(span)};
-    } else {
-      values = {definition.position ? leading_values(*definition.value, *definition.position + 1).back()
-                                    : scalar(*definition.value)};
-    }
+    values = initial_values(definition, name);
     for (ExprPtr& value : values) {
-      if (value->as<Constant>()) continue;
+      if (value->as<Constant>() || value->as<Literal>() || value->as<Closure>()) continue;
       const VariableId held = builder_.declare(name, Builder::Mutability::ReadOnly);
       builder_.emit(span, Assign{held, as_outer(value)});
       value = make(span, Read{held});

@@ -9,6 +9,11 @@ bool is_array(const ast::Expr& expr) {
   return expr.as<ast::ArrayDeref>() || (variable && variable->name.starts_with('@'));
 }
 
+bool is_hash(const ast::Expr& expr) {
+  const auto* variable = expr.as<ast::Variable>();
+  return expr.as<ast::HashDeref>() || (variable && variable->name.starts_with('%'));
+}
+
 bool is_argument_array(const ast::Expr& expr) {
   const auto* variable = expr.as<ast::Variable>();
   return variable && variable->name == "@_";
@@ -18,7 +23,8 @@ bool takes_list(const ast::Expr& target) {
   if (const auto* declared = target.as<ast::Declaration>()) {
     return declared->parenthesised || takes_list(*declared->targets.front());
   }
-  return target.as<ast::List>() || target.as<ast::Slice>() || is_array(target);
+  return target.as<ast::List>() || target.as<ast::Slice>() || target.as<ast::HashSlice>() ||
+         is_array(target) || is_hash(target);
 }
 
 bool may_be_list(const ast::Expr& expr) {
@@ -32,19 +38,8 @@ bool may_be_list(const ast::Expr& expr) {
     if (short_circuit_form(binary->op)) return may_be_list(*binary->right);
     return binary->op == ast::BinaryOp::Range || binary->op == ast::BinaryOp::Repeat;
   }
-  return is_array(expr) || expr.as<ast::Slice>() || expr.as<ast::Call>() || expr.as<ast::Do>();
-}
-
-bool may_be_long(const ast::Expr& expr) {
-  if (const auto* comma = expr.as<ast::List>()) {
-    return std::any_of(comma->items.begin(), comma->items.end(),
-                       [](const ast::ExprPtr& item) { return may_be_long(*item); });
-  }
-  if (const auto* call = expr.as<ast::Call>()) {
-    return call->name == "map" || call->name == "grep" || call->name == "reverse" || call->name == "keys";
-  }
-  const auto* binary = expr.as<ast::Binary>();
-  return is_array(expr) || (binary && binary->op == ast::BinaryOp::Range);
+  if (const auto* assignment = expr.as<ast::Assignment>()) return takes_list(*assignment->target);
+  return takes_list(expr) || expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>();
 }
 
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr) {

@@ -10,13 +10,12 @@
 namespace percuda::core {
 
 bool is_array(const ast::Expr& expr);
+bool is_hash(const ast::Expr& expr);
 bool is_argument_array(const ast::Expr& expr);
 // Whether assigning to it is a list assignment.
 bool takes_list(const ast::Expr& target);
 // Whether it may give other than one value in list context.
 bool may_be_list(const ast::Expr& expr);
-// Whether it may give a list whose length is known only at run time.
-bool may_be_long(const ast::Expr& expr);
 // The items of a list and of the lists inside it.
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr);
 // The text of a string with nothing interpolated.

@@ -1,4 +1,4 @@
-// Lowering statements, and the values that blocks yield.
+// Lowering statements.
 
 #include <fmt/core.h>
 
@@ -37,7 +37,11 @@ const ast::Do* sole_do_block(const ast::Block& body) {
 void Lowerer::block(const ast::Block& block, Result* result) {
   in_scope([&] {
     for (const ast::Stmt& stmt : block.statements) {
-      statement(stmt, &stmt == &block.statements.back() ? result : nullptr);
+      if (const ast::Sub* sub = frame().callee ? frame().callee->sub : nullptr; sub && &sub->body == &block) {
+        frame().statement = stmt.span;
+        if (hindsight_.has(Need::ArgumentList, stmt.span)) gather_arguments(at(stmt.span));
+      }
+      noting_refusals(stmt, [&] { statement(stmt, &stmt == &block.statements.back() ? result : nullptr); });
     }
   });
   if (result && block.statements.empty()) deliver({}, at(block.span), *result);
@@ -61,7 +65,11 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
         }
       },
       [&](const ast::Package&) { not_supported(span, "`package` inside a sub", "move it out of the sub"); },
-      [&](const ast::SubDefinition&) { not_supported(span, "a sub inside a sub", "move it out of the sub"); },
+      [&](const ast::SubDefinition& inner) {
+        // The name is bound first, so that the sub can call itself.
+        bind("&" + inner.sub->name, make(span, Closure{closures_.size()}));
+        closure_over_here(inner.sub.get(), nullptr, span);
+      },
       [&](const ast::Unparsed& unparsed) { throw Error(unparsed.reason); });
   if (result) deliver({}, span, *result);
 }
@@ -75,7 +83,7 @@ void Lowerer::conditional(const ast::If& choice, Result* result) {
     Block then = in_branch([&] { block(choice.then, result); });
     Block otherwise = in_branch([&] {
       if (choice.otherwise) block(*choice.otherwise, result);
-      if (yields_condition) deliver({condition}, condition->span, *result);
+      if (yields_condition) deliver(as_pieces({condition}), condition->span, *result);
     });
     if (choice.negated) std::swap(then, otherwise);
     builder_.branch(condition, std::move(then), std::move(otherwise));
@@ -122,14 +130,21 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   const std::string name = loop_variable_name(loop.variable);
   Pieces pieces;
   add_pieces(*loop.list, pieces);
+  for (Piece& piece : pieces) {
+    if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
+  }
+  const bool is_live = is_plain() && pieces.size() == 1;
   const LabelId last = builder_.label();
   Block trips = in_branch([&] {
-    for_each(std::move(pieces), name, [&](const ExprPtr& item) {
-      bind(name, item);
-      const LoopLabels labels{stmt.label, builder_.label(), last};
-      loop_body(labels, loop.body);
-      if (loop.continuation) continuation(labels, *loop.continuation);
-    });
+    for_each(
+        std::move(pieces), name,
+        [&](const ExprPtr& item) {
+          bind(name, item);
+          const LoopLabels labels{stmt.label, builder_.label(), last};
+          loop_body(labels, loop.body);
+          if (loop.continuation) continuation(labels, *loop.continuation);
+        },
+        is_live);
   });
   builder_.emit(at(stmt.span), Region{last, std::move(trips)});
 }
@@ -176,55 +191,6 @@ void Lowerer::loop_control(const ast::LoopControl& control, Span span) {
       if (!loop->redo) loop->redo = builder_.label();
       return builder_.emit(span, Leave{*loop->redo});
   }
-}
-
-void Lowerer::deliver(const ast::Expr& expr, Result* result) {
-  const auto* called = expr.as<ast::Call>();
-  const bool never_yields =
-      expr.as<ast::Return>() || expr.as<ast::LoopControl>() || (called && called->name == "die");
-  if (!result || result->context == Context::Void || never_yields) {
-    effect(expr);
-  } else {
-    deliver(values(expr, result->context), at(expr.span), *result);
-  }
-}
-
-void Lowerer::deliver(const Values& values, Span span, Result& result) {
-  if (result.context == Context::Void) return;
-  if (result.context == Context::Scalar && values.empty()) return deliver({make_undef(span)}, span, result);
-  if (result.context == Context::List && result.fewest && *result.fewest != values.size()) {
-    not_supported(span, "a list whose length depends on the path taken",
-                  "give the same number of values on each path");
-  }
-  result.fewest = std::min(result.fewest.value_or(values.size()), values.size());
-  while (result.values.size() < values.size()) result.values.push_back(builder_.temporary());
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    builder_.emit(span, Assign{result.values[at], values[at]});
-  }
-}
-
-// Emits the code that delivers a result, and gives the values.
-Values Lowerer::collect(Result& result, Block body, Span span) {
-  Values collected;
-  for (std::size_t at = 0; at < result.values.size(); ++at) {
-    if (at >= result.fewest) builder_.emit(span, Assign{result.values[at], make_undef(span)});
-    collected.push_back(make(span, Read{result.values[at]}));
-  }
-  builder_.splice(std::move(body));
-  if (result.context == Context::Scalar && collected.empty()) collected.push_back(make_undef(span));
-  return collected;
-}
-
-Values Lowerer::block_values(const ast::Block& block, Context context) {
-  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
-  if (only) {
-    Values yielded;
-    in_scope([&] { yielded = values(*only->expr, context); });
-    return yielded;
-  }
-  Result result{context};
-  Block body = builder_.capture([&] { this->block(block, &result); });
-  return collect(result, std::move(body), at(block.span));
 }
 
 }  // namespace percuda::core

@@ -1,5 +1,6 @@
 #include "src/passes/forward_values.hpp"
 
+#include <algorithm>
 #include <set>
 #include <span>
 
@@ -79,7 +80,9 @@ class ValueForwarder {
     const auto* copied = source.as<Read>();
     const std::string& name = kernel_[assign.variable].name;
     const bool loses_no_name = name.empty() || (copied && kernel_[copied->variable].name == name);
-    if (!loses_no_name || (!copied && !source.as<Constant>() && !source.as<Extent>())) return false;
+    const bool loses_owner = kernel_[assign.variable].owns && !(copied && kernel_[copied->variable].owns);
+    if (!loses_no_name || loses_owner || (!copied && !source.as<Constant>() && !source.as<Extent>()))
+      return false;
     if (source.as<Extent>() && !source.operands[0]->as<WholeArray>()) return false;
 
     const int reads = reads_[index_of(assign.variable)];
@@ -103,19 +106,24 @@ class ValueForwarder {
   }
 
   bool forward_temporary(const Assign& assign, std::span<Stmt> rest) const {
-    if (!kernel_[assign.variable].name.empty() || reads_[index_of(assign.variable)] != 1 ||
-        depth_of(*assign.value) > deepest_value) {
+    if (!kernel_[assign.variable].name.empty() || kernel_[assign.variable].owns ||
+        reads_[index_of(assign.variable)] != 1 || depth_of(*assign.value) > deepest_value) {
       return false;
     }
     std::set<VariableId> inputs;
     bool loads = false;
     for_each_node(assign.value, [&](const ExprPtr& expr) {
       if (const auto* named = expr->as<Read>()) inputs.insert(named->variable);
-      loads |= expr->is(Op::Load);
+      loads |= expr->is(Op::Load) || (expr->as<Intrinsic>() && reads_lists(*expr->as<Intrinsic>()));
     });
     const auto interferes = [&](const Stmt& stmt) {
-      return (stmt.as<Assign>() && inputs.contains(stmt.as<Assign>()->variable)) ||
-             (loads && (stmt.as<Store>() || stmt.as<Update>()));
+      // Giving an owner another value may free a list.
+      const auto matters = [&](VariableId set) {
+        return inputs.contains(set) || (loads && kernel_[set].owns);
+      };
+      const bool changes_memory =
+          stmt.as<Store>() || stmt.as<Update>() || stmt.as<Perform>() || stmt.as<Call>();
+      return (loads && changes_memory) || std::ranges::any_of(variables_set_by(stmt), matters);
     };
 
     for (Stmt& stmt : rest.first(std::min(rest.size(), farthest_use))) {

@@ -59,6 +59,8 @@ class CheckHoister final : public FlowPass<Bounds> {
       return select(expr->type, is_not_negative(index.least), expr->operands[0], expr);
     }
     const Bound length = facts[1].value().least;
+    // Such as a list's: the test could pass only if the access were never reached.
+    if (length == fixed(0)) return expr;
     const Bound room_above = table_.subtract(length + -1, index.greatest);
     const Bound room_below =
         table_.range(index.least).least >= 0 ? room_above : table_.add(index.least, length);

@@ -15,7 +15,9 @@ void narrow_variables(Kernel& kernel) {
   for (const Input& input : kernel.inputs) note(input.variable, input.range);
   for_each_stmt(kernel.body, [&](const Stmt& stmt) {
     if (const auto* assign = stmt.as<Assign>()) note(assign->variable, assign->value->range);
-    if (const auto* update = stmt.as<Update>()) note(update->old, range_of(kernel[update->old].type));
+    if (stmt.as<Update>() || stmt.as<Call>()) {
+      for (const VariableId set : variables_set_by(stmt)) note(set, range_of(kernel[set].type));
+    }
     if (const auto* loop = stmt.as<For>()) note(loop->counter, hull(loop->begin->range, loop->end->range));
     if (const auto* parallel = stmt.as<Parallel>()) {
       for (const Parallel::Axis& axis : parallel->axes) note(axis.counter, axis.extent->range);

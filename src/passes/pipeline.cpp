@@ -44,6 +44,11 @@ Plan make_plan(Kernel kernel) {
 
 Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
   Kernel kernel = plan.kernel;
+  // Nothing is tested before a sub is called.
+  for (Kernel& sub : kernel.subs) {
+    const Plan inner = make_plan(std::move(sub));
+    sub = make_variant(inner, std::vector<bool>(inner.preconditions.margins.size(), false));
+  }
   run_passes(kernel,
              {
                  {"resolve_assumptions", [&](Kernel& planned) { resolve_assumptions(planned, holds); }},

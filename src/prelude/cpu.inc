@@ -16,6 +16,16 @@ template <class... Values>
   for (u32 index = 0; index != sizeof...(values); ++index) task->fault.values[index] = packed[index];
 }
 
+template <class... Values>
+PC_FUNCTION void print(Task* task, u64 cell, u32 message, Values... values) {
+  if constexpr (sizeof...(values) == 0) {
+    task->print(*task, cell, message, nullptr, 0);
+  } else {
+    const decltype((Values{}, ...)) all[] = {values...};
+    task->print(*task, cell, message, all, sizeof...(values));
+  }
+}
+
 // Asks the runtime now and then, and again at once after it has said yes.
 PC_FUNCTION bool should_stop(Task* task, u64 cell, u32& trips) {
   if (__builtin_expect(++trips % 4096 != 0, true) || !task->should_stop(*task, cell)) return false;

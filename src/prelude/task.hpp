@@ -7,12 +7,21 @@
 
 namespace pc {
 
+struct Boxed;
+struct Heap;
+
 // One thread's part in a call.
 struct Task {
   const u64* words = nullptr;  // The kernel's parameters, one to a word.
   // Whether that cell should give up: the caller asks for it, or an earlier cell has failed.
   bool (*should_stop)(const Task& task, u64 cell) = nullptr;
+  void (*print)(Task& task, u64 cell, u32 message, const Boxed* values, u32 count) = nullptr;
   Fault fault;
+
+  // Only for a plain kernel.
+  Heap* heap = nullptr;
+  u64 stack_limit = 0;  // A call may not start below this address.
+  u32 calls = 0;
 };
 
 }  // namespace pc

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
+#include "src/typing/assign_types.hpp"
 #include "src/typing/writer.hpp"
 
 namespace percuda::typing {
@@ -39,19 +41,31 @@ std::vector<std::int64_t> shape_of(const core::Expr& made) {
   return shape;
 }
 
-bool collect_constants(const core::Expr& made, std::vector<Number>& values) {
+// False if some item is no constant.
+bool collect_constants(const core::Expr& made, std::vector<const core::Expr*>& items) {
   const auto* array = made.as<core::NewArray>();
   if (!array) {
-    const std::optional<Number> number = core::constant_number(made);
-    if (number) values.push_back(*number);
-    return number.has_value();
+    items.push_back(&made);
+    return made.as<core::Constant>() || made.as<core::Literal>();
   }
   for (std::int64_t copy = 0; copy < array->repeat; ++copy) {
     for (const core::ExprPtr& item : made.operands) {
-      if (!collect_constants(*item, values)) return false;
+      if (!collect_constants(*item, items)) return false;
     }
   }
   return true;
+}
+
+std::uint32_t hash_levels_of(const core::Expr& made) {
+  const auto* array = made.as<core::NewArray>();
+  if (!array) return 0;
+  return (made.operands.empty() ? 0 : hash_levels_of(*made.operands[0]) << 1) | (array->is_hash ? 1 : 0);
+}
+
+Sort sort_of(const core::Expr& constant) {
+  const std::optional<Number> number = core::constant_number(constant);
+  if (!number) return constant.as<core::Literal>() ? Sort::Text : Sort::Nothing;
+  return !number->is_integer() ? Sort::Fraction : number->as_integer() > INT32_MAX ? Sort::Wide : Sort::Int;
 }
 
 }  // namespace
@@ -65,7 +79,11 @@ ir::ArrayId ArrayTable::add(ir::Array array, Facts facts) {
 ir::ArrayId ArrayTable::add_argument(const std::string& name, std::size_t position,
                                      const ArrayArgument& argument, bool is_outer) {
   const ir::ArrayId id = add({name, Role::Argument, argument.storage, argument.rank, position},
-                             {argument.is_typed, is_outer, sort_of(argument.storage)});
+                             {argument.is_typed,
+                              is_outer || argument.holds_text || argument.hash_levels != 0,
+                              argument.holds_text ? Sort::Text : sort_of(argument.storage),
+                              {},
+                              argument.hash_levels});
   widen(id, Sort::Nothing, argument.has_undef);
   return id;
 }
@@ -74,31 +92,55 @@ ir::ArrayId ArrayTable::local_for(const core::Expr& site, const std::string& nam
   if (const auto known = locals_.find(&site); known != locals_.end()) return known->second;
   ir::Array array{.name = name, .role = Role::Table, .storage = Storage::I64, .shape = shape_of(site)};
   array.rank = static_cast<int>(array.shape.size());
-  if (!collect_constants(site, array.values)) {
+  std::vector<const core::Expr*> items;
+  if (!collect_constants(site, items)) {
     array.role = Role::Local;
     array.written = true;
-    array.values.clear();
+    items.clear();
   }
-  Sort content = Sort::Int;
-  for (const Number value : array.values) {
-    content = std::max(content, !value.is_integer()              ? Sort::Fraction
-                                : value.as_integer() > INT32_MAX ? Sort::Wide
-                                                                 : Sort::Int);
+  Kind content;
+  std::vector<Number> flags;
+  for (const core::Expr* item : items) {
+    const auto* text = item->as<core::Literal>();
+    array.values.push_back(text ? Number::integer(core::text_of_literal(source_, text->bytes))
+                                : core::constant_number(*item).value_or(Number{}));
+    const Sort sort = sort_of(*item);
+    flags.push_back(Number::integer(sort == Sort::Nothing ? 0 : 1));
+    content = join(content, {sort, sort == Sort::Nothing});
   }
-  const ir::ArrayId id = add(std::move(array), {.is_outer = site.as<core::NewArray>()->is_outer});
-  widen(id, content, false);
-  return locals_[&site] = id;
+  const ir::ArrayId id = locals_[&site] =
+      add(std::move(array),
+          {.is_outer = site.as<core::NewArray>()->is_outer, .hash_levels = hash_levels_of(site)});
+  note_content({.arrays = {id}}, content, site.span);
+  if (const std::optional<ir::ArrayId> defined = (*this)[id].definedness) kernel_[*defined].values = flags;
+  return id;
+}
+
+ir::ExprPtr ArrayTable::text_pool() {
+  if (!text_pool_)
+    text_pool_ = add({"@text", Role::Text, Storage::U8, 1}, {.is_typed = true, .content = Sort::Int});
+  return ir::whole_array(kernel_, *text_pool_);
+}
+
+void ArrayTable::ask_for_lists(const Kind& array) const {
+  if (!source_.is_plain() || array.arrays.empty()) return;
+  NeedsLists need;
+  for (const ir::ArrayId id : array.arrays) need.arguments.push_back(kernel_[id].argument);
+  throw NeedsLists(std::move(need));  // NOLINT(hicpp-exception-baseclass): it is no error.
 }
 
 void ArrayTable::widen(ir::ArrayId id, Sort content, bool may_be_undef) {
   const Facts before = (*this)[id];
   if (before.is_typed) return;
   if (content == Sort::Whole) content = Sort::Fraction;
+  if (content == Sort::Byte) content = Sort::Text;
+  if (content == Sort::Bool) content = Sort::Int;
   if (content > before.content) {
     const bool is_single = precision_ == Precision::Single && !kernel_[id].comes_with_call();
     facts_[ir::index_of(id)].content = content;
     kernel_[id].storage = content == Sort::Int    ? Storage::I64
                           : content == Sort::Wide ? Storage::I128
+                          : content == Sort::Text ? Storage::U64
                           : is_single             ? Storage::F32
                                                   : Storage::F64;
     grew_ = true;
@@ -123,7 +165,9 @@ const ArrayTable::Facts& ArrayTable::common(const Kind& array, Span span) {
   for (const ir::ArrayId other : array.arrays) {
     widen(other, (*this)[first].content, (*this)[first].definedness.has_value());
     if ((*this)[first].is_typed != (*this)[other].is_typed ||
-        kernel_[first].storage != kernel_[other].storage) {
+        kernel_[first].storage != kernel_[other].storage ||
+        (*this)[first].content != (*this)[other].content) {
+      ask_for_lists(array);
       not_supported(span,
                     fmt::format("a choice between {} and {}, which are stored differently",
                                 kernel_[first].name, kernel_[other].name),
@@ -152,8 +196,15 @@ Value ArrayTable::whole(ir::ArrayId id) const {
           .definedness = flags ? ir::whole_array(kernel_, *flags) : nullptr};
 }
 
-void ArrayTable::note_content(const Kind& array, const Kind& content) {
-  for (const ir::ArrayId id : array.arrays) widen(id, content.sort, content.may_be_undef);
+void ArrayTable::note_content(const Kind& array, const Kind& content, Span span) {
+  for (const ir::ArrayId id : array.arrays) {
+    const Sort joined = join({(*this)[id].content}, content).sort;
+    if (joined == Sort::Any || (is_string(joined) && kernel_[id].comes_with_call())) {
+      not_supported(span, "strings in an array that holds numbers or is a parameter, in a grid kernel",
+                    "store `ord` of a character, or an index into a table of strings");
+    }
+    widen(id, content.sort, content.may_be_undef);
+  }
 }
 
 void ArrayTable::note_write(const Kind& array, Span span) {

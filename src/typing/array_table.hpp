@@ -20,14 +20,17 @@ class ArrayTable {
     bool is_outer = false;
     Sort content = Sort::Nothing;
     std::optional<ir::ArrayId> definedness;
+    std::uint32_t hash_levels = 0;  // A bit for each subscript that is a hash's key, from the first.
   };
 
-  ArrayTable(ir::Kernel& kernel, Precision precision) : kernel_(kernel), precision_(precision) {}
+  ArrayTable(const core::Kernel& source, ir::Kernel& kernel, Precision precision)
+      : source_(source), kernel_(kernel), precision_(precision) {}
 
   ir::ArrayId add_argument(const std::string& name, std::size_t position, const ArrayArgument& argument,
                            bool is_outer);
   // The one array that a NewArray makes each time it is evaluated.
   ir::ArrayId local_for(const core::Expr& site, const std::string& name);
+  ir::ExprPtr text_pool();
 
   const Facts& operator[](ir::ArrayId id) const { return facts_[ir::index_of(id)]; }
   // The facts of a value that may be any of several arrays, which must then be stored alike.
@@ -36,7 +39,10 @@ class ArrayTable {
   ir::ArrayType definedness_type_of(const Kind& array) const;
   Value whole(ir::ArrayId id) const;
 
-  void note_content(const Kind& array, const Kind& content);
+  // Has a plain kernel typed again, with these arrays as lists. Does nothing in a grid kernel.
+  void ask_for_lists(const Kind& array) const;
+
+  void note_content(const Kind& array, const Kind& content, Span span);
   void note_write(const Kind& array, Span span);
   // Whether anything has been learnt since the last call.
   bool take_growth() { return std::exchange(grew_, false); }
@@ -45,10 +51,12 @@ class ArrayTable {
   ir::ArrayId add(ir::Array array, Facts facts);
   void widen(ir::ArrayId id, Sort content, bool may_be_undef);
 
+  const core::Kernel& source_;
   ir::Kernel& kernel_;
   Precision precision_;
   std::vector<Facts> facts_;
   std::map<const core::Expr*, ir::ArrayId> locals_;
+  std::optional<ir::ArrayId> text_pool_;
   bool grew_ = false;
 };
 

@@ -38,22 +38,42 @@ Typer::Typer(const core::Kernel& source, const Signature& signature)
                                                             position >= source.parameter_count);
   }
 
+  for (const core::Sub& sub : source.subs) lifetimes_.emplace_back(source, sub);
+  lifetimes_.emplace_back(source);
+  sub_kinds_.resize(source.subs.size());
   do {
     type_once();
-  } while (arrays_.take_growth() || meetings_grew_);
+    has_grown_ |= arrays_.take_growth();
+    has_grown_ |= lists_.take_growth();
+  } while (has_grown_);
   if (error_) throw Error(*error_);
+}
+
+// The subs were typed among the kernel's own variables.
+ir::Kernel Typer::finish() && {
+  for (ir::Kernel& sub : kernel_.subs) {
+    sub.variables = kernel_.variables;
+    sub.arrays = kernel_.arrays;
+    sub.extents = kernel_.extents;
+    sub.allows_contraction = kernel_.allows_contraction;
+  }
+  return std::move(kernel_);
 }
 
 void Typer::type_once() {
   kernel_.variables.clear();
   kernel_.inputs.clear();
   kernel_.body.clear();
+  kernel_.subs.clear();
   kinds_.emplace();
   slots_.clear();
   error_.reset();
-  meetings_grew_ = false;
+  has_grown_ = false;
+  own_labels_ = 0;
+  lives_ = &lifetimes_.back();
   writer_.set_origin(source_.span);
   grid();
+  for (std::size_t sub = 0; sub < source_.subs.size(); ++sub) type_sub(sub);
 }
 
 ir::VariableId Typer::add_input(std::string name, ir::Type type, ir::Input::From from, std::size_t position,
@@ -63,43 +83,61 @@ ir::VariableId Typer::add_input(std::string name, ir::Type type, ir::Input::From
   return variable;
 }
 
+void Typer::bind_input(core::VariableId variable, const std::string& name, std::size_t position, Span span) {
+  const auto bind = [&](const Kind& kind, const ir::Range& range) {
+    const ir::VariableId input =
+        add_input(name.substr(1), type_of(kind, span).value(), ir::Input::From::Argument, position, range);
+    write(variable, {kind, ir::read(kernel_, input)}, span);
+  };
+  const ArgumentType& argument = signature_.arguments[position];
+  if (const auto* list = std::get_if<ListArgument>(&argument)) return bind(lists_.of_shape(list->shape), {});
+  const auto* scalar = std::get_if<ScalarArgument>(&argument);
+  if (!scalar) return write(variable, arrays_.whole(argument_arrays_[position]), span);
+  switch (*scalar) {
+    case ScalarArgument::Undef: return write(variable, value({span, core::Constant{}}), span);
+    case ScalarArgument::Small: return bind({Sort::Int}, {1 - small_limit, small_limit - 1});
+    case ScalarArgument::Signed: return bind({Sort::Int}, ir::range_of(ir::Primitive::I64));
+    case ScalarArgument::Unsigned: return bind({Sort::Wide}, ir::range_of(ir::Primitive::U64));
+    case ScalarArgument::Fraction: return bind({Sort::Fraction}, {});
+    case ScalarArgument::Text: return bind({Sort::Text}, ir::range_of(ir::Primitive::U64));
+  }
+}
+
 void Typer::bind_inputs() {
+  const Span span = source_.span;
   for (std::size_t position = 0; position < source_.inputs.size(); ++position) {
     const core::Input& input = source_.inputs[position];
-    const auto* scalar = std::get_if<ScalarArgument>(&signature_.arguments[position]);
-    if (!scalar) {
-      write(input.variable, arrays_.whole(argument_arrays_[position]), input.span);
-    } else if (*scalar == ScalarArgument::Undef) {
-      write(input.variable, value({input.span, core::Constant{}}), input.span);
-    } else {
-      const Sort sort = *scalar == ScalarArgument::Fraction   ? Sort::Fraction
-                        : *scalar == ScalarArgument::Unsigned ? Sort::Wide
-                                                              : Sort::Int;
-      const ir::Primitive type = arithmetic_.type_of(sort);
-      const ir::Range range = *scalar == ScalarArgument::Small ? ir::Range{1 - small_limit, small_limit - 1}
-                              : *scalar == ScalarArgument::Unsigned ? ir::range_of(ir::Primitive::U64)
-                                                                    : ir::range_of(type);
-      const ir::VariableId variable =
-          add_input(input.name.substr(1), type, ir::Input::From::Argument, position, range);
-      write(input.variable, plain(sort, ir::read(kernel_, variable)), input.span);
-    }
+    bind_input(input.variable, input.name, position, input.span);
+  }
+  if (source_.rest) bind_input(*source_.rest, "@rest", source_.inputs.size(), span);
+  if (source_.returned) {
+    const ir::VariableId input = add_input("returned", ir::Handle::List, ir::Input::From::Returned, 0, {});
+    write(*source_.returned, {lists_.returned(), ir::read(kernel_, input)}, span);
+  }
+  if (source_.seed) {
+    const ir::VariableId input =
+        add_input("seed", ir::Primitive::I64, ir::Input::From::Seed, 0, ir::range_of(ir::Primitive::I64));
+    write(*source_.seed, plain(Sort::Int, ir::read(kernel_, input)), span);
   }
 }
 
 void Typer::grid() {
   ir::Parallel nest;
+  cell_ = ir::integer(ir::Primitive::I64, 0);
   for (int axis = 0; axis < signature_.grid_rank; ++axis) {
     const core::Input& counter = source_.axes[axis];
     const ir::VariableId extent = add_input(counter.name.substr(1) + "_extent", ir::Primitive::I64,
                                             ir::Input::From::GridExtent, axis, kernel_.extents);
     nest.axes.push_back({slot(counter.variable, ir::Primitive::I64), ir::read(kernel_, extent)});
     (*kinds_)[counter.variable] = {Sort::Int};
+    cell_ = ir::apply(ir::Op::WrapAdd, {ir::apply(ir::Op::WrapMultiply, {cell_, nest.axes.back().extent}),
+                                        ir::read(kernel_, nest.axes.back().counter)});
   }
   nest.body = writer_.capture([&] {
     bind_inputs();
     writer_.splice(block(source_.body));
   });
-  if (signature_.parallel) return writer_.emit(std::move(nest));
+  if (signature_.parallel && !nest.axes.empty()) return writer_.emit(std::move(nest));
 
   for (auto axis = nest.axes.rbegin(); axis != nest.axes.rend(); ++axis) {
     nest.body = writer_.capture([&] {

@@ -37,6 +37,7 @@ Primitive Arithmetic::type_of(Sort sort) const {
   switch (sort) {
     case Sort::Bool: return Primitive::Bool;
     case Sort::Wide: return Primitive::I128;
+    case Sort::Text: return Primitive::U64;
     case Sort::Whole:
     case Sort::Fraction: return fraction_;
     default: return Primitive::I64;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/typing/typer.hpp"
@@ -36,9 +37,14 @@ ExprPtr addend_of(const core::Update& update, const Value& operand, Storage stor
 
 }  // namespace
 
-// The expression as an array that exists.
-Value Typer::array(const core::Expr& expr) {
-  const Value given = expr.is(core::Form::Element) ? existing_element(expr) : value(expr);
+// The expression as an array or a hash that exists.
+Value Typer::container(const core::Expr& expr, Sort wanted, IfMissing if_missing) {
+  const bool is_made = expr.is(core::Form::ArrayIn) || expr.is(core::Form::HashIn);
+  const core::Expr& reference = is_made && if_missing == IfMissing::Fail ? *expr.operands[0] : expr;
+  const Value given = reference.is_part() ? existing_element(reference, if_missing) : value(reference);
+  if (source_.is_plain() && (given.kind.sort != Sort::Array || wanted == Sort::Hash)) {
+    return as_list(given, wanted, reference);
+  }
   const std::string subject = quote(expr.span, "this");
   if (given.kind.sort == Sort::Nothing) {
     not_supported(expr.span, fmt::format("using {}, which is undef, as an array", subject),
@@ -48,18 +54,39 @@ Value Typer::array(const core::Expr& expr) {
     fail(Code::Type, expr.span, fmt::format("wrong rank: {} is a number where an array is needed", subject),
          "pass an array with more dimensions, or drop a subscript");
   }
+  const ir::ArrayId first = given.kind.arrays.front();
+  if (((arrays_[first].hash_levels >> (kernel_[first].rank - given.kind.rank) & 1) != 0) !=
+      (wanted == Sort::Hash)) {
+    fail(Code::Type, expr.span,
+         fmt::format("Not {} reference: {}", wanted == Sort::Hash ? "a HASH" : "an ARRAY", subject));
+  }
   return defined(given, expr);
 }
 
-Typer::Place Typer::place(const core::Expr& element) {
+ExprPtr Typer::length(const Value& array) {
+  return array.kind.sort == Sort::Array ? ir::convert(Primitive::I64, ir::extent(kernel_, array.value))
+                                        : ir::call(ir::Intrinsic::Length, {array.value});
+}
+
+Typer::Place Typer::place(const core::Expr& element, IfMissing if_missing) {
   const core::Expr& subscript = *element.operands[1];
-  Place found{array(*element.operands[0])};
-  found.index = writer_.hold(arithmetic_.to_index(number(subscript), subscript.span));
-  found.length = ir::convert(Primitive::I64, ir::extent(kernel_, found.array.value));
+  const bool is_keyed = !element.is(core::Form::Element);
+  Place found{container(*element.operands[0], is_keyed ? Sort::Hash : Sort::List, if_missing)};
+  found.field = is_keyed ? core::place_of_key(source_, subscript) : std::nullopt;
+  found.index = writer_.hold(found.field ? ir::integer(Primitive::I64, *found.field)
+                             : is_keyed  ? strings_.place_of_key(existing(subscript), subscript.span)
+                                         : arithmetic_.to_index(number(subscript), subscript.span));
+  found.length = length(found.array);
   return found;
 }
 
 ExprPtr Typer::checked_index(const Place& place, const core::Expr& element) {
+  if (element.is(core::Form::Entry)) {
+    writer_.check(ir::apply(Op::Less, {place.index, place.length}), element.span,
+                  {Code::Uninitialized, "Use of uninitialized value {subject}: the hash has no such key",
+                   "test it with `exists`, or give a default with `//`", quote(element.span, "here")});
+    return place.index;
+  }
   writer_.check(ir::apply(Op::InBounds, {place.index, place.length}), element.span,
                 {Code::OutOfRange, "index {} is out of range for {subject}, whose length is {}", "",
                  quote(element.operands[0]->span, "the array")},
@@ -77,24 +104,33 @@ Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
             .value = part,
             .definedness = flags};
   }
-  const Sort sort = arrays_.common(array.kind, span).content;
+  const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
   return {.kind = {.sort = sort, .may_be_undef = flags != nullptr},
           .value = ir::convert(arithmetic_.type_of(sort), part),
           .defined = flags ? ir::apply(Op::NotEqual, {flags, ir::integer(Primitive::I32, 0)}) : nullptr};
 }
 
-Value Typer::existing_element(const core::Expr& element) {
-  const Place found = place(element);
-  return load(found.array, checked_index(found, element), element.span);
+Value Typer::existing_element(const core::Expr& element, IfMissing if_missing) {
+  const Place found = place(element, if_missing);
+  const ExprPtr index = checked_index(found, element);
+  return found.array.kind.sort == Sort::Array ? load(found.array, index, element.span)
+                                              : item(found, index, nullptr);
 }
 
 // Past the end there is undef, which is an error only where perl would warn of it.
 Value Typer::element_or_undef(const core::Expr& element) {
   const Place found = place(element);
   const ExprPtr exists = writer_.copy(ir::apply(Op::InBounds, {found.index, found.length}));
-  Value read = load(found.array, ir::apply(Op::FromEnd, {found.index, found.length}), element.span);
+  const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
+  const bool is_dense = found.array.kind.sort == Sort::Array;
+  if (is_dense && found.array.kind.rank > 1 && !element.is(core::Form::Element)) {
+    not_supported(element.span, "part of a nested hash as a value, in a grid kernel",
+                  "give all the keys at once");
+  }
+  Value read = is_dense ? load(found.array, index, element.span) : item(found, index, exists);
   read.kind.may_be_undef = true;
-  read.kind.past_end = element.span;
+  if (element.is(core::Form::Element)) read.kind.past_end = element.span;
+  if (!is_dense) return read;
   read.defined = read.defined ? ir::apply(Op::And, {exists, read.defined}) : exists;
   // A row is only an address, and nothing is read through one that is not defined.
   if (read.kind.sort != Sort::Array) {
@@ -105,6 +141,7 @@ Value Typer::element_or_undef(const core::Expr& element) {
 
 void Typer::require_writable(const Value& row, Span span) {
   if (row.kind.rank > 1) {
+    arrays_.ask_for_lists(row.kind);
     const ir::Array& whole = kernel_[row.kind.arrays.front()];
     fail(Code::Type, span,
          fmt::format("wrong rank: {} is a whole row; {} has {} dimensions", quote(span, "this"), whole.name,
@@ -123,18 +160,19 @@ Value Typer::value_to_store(const Value& row, const core::Expr& source) {
     not_supported(source.span, "an array that holds references to other arrays",
                   "keep each in a variable of its own");
   }
-  require_number(given, source.span);
-  return given;
+  const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
+  return keeps_text ? given : numeric(given, source.span);
 }
 
 ExprPtr Typer::stored_form(const Value& row, const Value& value, Span span) {
   const Storage storage = row.value->array_type().storage;
   if (arrays_.common(row.kind, span).is_typed) return arithmetic_.to_storage(value, storage, span);
+  if (arrays_.common(row.kind, span).content == Sort::Text) return strings_.as_text(value);
   return arithmetic_.to_lossless_storage(value, storage, span);
 }
 
 void Typer::store_at(const Value& row, const ExprPtr& index, const Value& value, Span span) {
-  arrays_.note_content(row.kind, value.kind);
+  arrays_.note_content(row.kind, value.kind, span);
   // The flag is computed first, because it may depend on the element.
   const ExprPtr flag = row.definedness ? writer_.copy(flag_of(value)) : nullptr;
   const ExprPtr at = flag ? writer_.copy(index) : index;
@@ -151,9 +189,10 @@ void Typer::store(const core::Store& store, Span span) {
   ++conditional_depth_;
   ir::Block locate = writer_.capture([&] {
     found = place(*store.element);
-    index = checked_index(found, *store.element);
+    if (found.array.kind.sort == Sort::Array) index = checked_index(found, *store.element);
   });
   --conditional_depth_;
+  if (!index) return store_in_list(store, found, std::move(locate), span);
   require_writable(found.array, store.element->span);
   const Value given = value_to_store(found.array, *store.value);
   writer_.splice(std::move(locate));
@@ -179,7 +218,7 @@ void Typer::update(const core::Update& update, Span span) {
     const Value result = number(*update.value, storage == Storage::U64);
     // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
     const bool stays_signed = update.combiner == Combiner::Sum && result.kind.sort == Sort::Wide;
-    if (!stays_signed) arrays_.note_content(row.kind, result.kind);
+    if (!stays_signed) arrays_.note_content(row.kind, result.kind, span);
     typed.value = stored_form(row, result, span);
   });
   stand_ins_.clear();

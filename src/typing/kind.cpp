@@ -3,18 +3,45 @@
 #include <algorithm>
 
 namespace percuda::typing {
+namespace {
+
+template <class Id>
+void unite(std::vector<Id>& ids, const std::vector<Id>& more) {
+  ids.insert(ids.end(), more.begin(), more.end());
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+// The sort that its numbers have once they are boxed.
+Sort boxed_number(const Kind& kind) {
+  if (kind.sort == Sort::Whole) return Sort::Fraction;
+  return is_numeric(kind.sort) ? std::max(kind.sort, Sort::Int) : kind.number;
+}
+
+}  // namespace
 
 Kind join(Kind one, const Kind& other) {
-  one.may_be_undef |= other.may_be_undef;
-  if (!one.past_end.source) one.past_end = other.past_end;
-  if (other.sort == Sort::Nothing) return one;
-
-  const bool clash = one.sort != Sort::Nothing && one.rank != other.rank;
-  one.sort = std::max({one.sort, other.sort, clash ? Sort::Mixed : Sort::Nothing});
-  one.rank = std::max(one.rank, other.rank);
-  one.arrays.insert(one.arrays.end(), other.arrays.begin(), other.arrays.end());
-  std::sort(one.arrays.begin(), one.arrays.end());
-  one.arrays.erase(std::unique(one.arrays.begin(), one.arrays.end()), one.arrays.end());
+  const bool may_be_undef = one.may_be_undef || other.may_be_undef;
+  const Span past_end = one.past_end.source ? one.past_end : other.past_end;
+  const Sort widest = std::max(one.sort, other.sort);
+  const bool are_alike = (one.sort == other.sort && one.rank == other.rank) ||
+                         (is_numeric(one.sort) && is_numeric(other.sort)) ||
+                         (is_string(one.sort) && is_string(other.sort));
+  if (one.sort == Sort::Nothing) {
+    one = other;
+  } else if (other.sort != Sort::Nothing) {
+    const Sort sort = are_alike ? widest : widest <= Sort::Any ? Sort::Any : std::max(widest, Sort::Mixed);
+    if (sort == Sort::Any) {
+      one.number = std::max(boxed_number(one), boxed_number(other));
+      one.may_be_text |= other.may_be_text || is_string(one.sort) || is_string(other.sort);
+    }
+    one.sort = sort;
+    one.rank = std::max(one.rank, other.rank);
+    unite(one.arrays, other.arrays);
+    unite(one.lists, other.lists);
+  }
+  one.may_be_undef = may_be_undef;
+  one.past_end = past_end;
   return one;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "src/ir/ir.hpp"
 
 namespace percuda::typing {
 
-// What a scalar may hold, if it is not undef. Of two numeric sorts, the later holds both.
+// What a scalar may hold, if it is not undef. Of two numeric sorts, or two of strings, the later holds both.
 enum class Sort {
   Nothing,
   Bool,
@@ -14,19 +15,34 @@ enum class Sort {
   Int,    // Signed 64-bit.
   Wide,   // Any of perl's integers: what unsigned storage and bit operators give.
   Fraction,
-  Array,
-  Mixed,  // A number or an array, or arrays of different ranks.
+  Byte,  // A string of one byte, as its value; or the empty string, as -1.
+  Text,  // Any string.
+  List,  // A plain kernel's own kind of array.
+  Hash,  // And its hash.
+  Any,   // More than one of a number, a string, a list and a hash.
+  Code,
+  Array,  // A rectangular array.
+  Mixed,  // Either of the last two or something else, or arrays of different ranks.
   Stale,  // A local array that has been made again since.
 };
 
 inline bool is_integral(Sort sort) { return sort == Sort::Bool || sort == Sort::Int || sort == Sort::Wide; }
+inline bool is_numeric(Sort sort) { return sort != Sort::Nothing && sort <= Sort::Fraction; }
+inline bool is_string(Sort sort) { return sort == Sort::Byte || sort == Sort::Text; }
+inline bool is_on_heap(Sort sort) { return sort == Sort::List || sort == Sort::Hash; }
+
+enum class ListId : std::uint32_t {};
 
 struct Kind {
   Sort sort = Sort::Nothing;
   bool may_be_undef = false;
   int rank = 0;
   std::vector<ir::ArrayId> arrays;  // In order.
-  Span past_end;                    // A read that may have found no element, and so given the undef.
+  std::vector<ListId> lists;        // In order: the classes of lists and hashes that it may refer to.
+  // For Sort::Any.
+  Sort number = Sort::Nothing;
+  bool may_be_text = false;
+  Span past_end;  // A read that may have found no element, and so given the undef.
 
   bool operator==(const Kind&) const = default;
 };
@@ -36,7 +52,9 @@ Kind join(Kind one, const Kind& other);
 // A Perl scalar as typed expressions.
 struct Value {
   Kind kind;
-  ir::ExprPtr value;        // Zero if the scalar is undef. Null for Sort::Nothing, or an array that is undef.
+  // Zero, null or a boxed undef if the scalar is undef. There is none for Sort::Nothing and Sort::Code, or
+  // for a rectangular array that is undef.
+  ir::ExprPtr value;
   ir::ExprPtr defined;      // Null unless it may be undef.
   ir::ExprPtr definedness;  // For an array whose elements may be undef: the array of their flags.
 };

@@ -1,5 +1,7 @@
 // Typing statements.
 
+#include <algorithm>
+
 #include "src/ir/make.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/typing/typer.hpp"
@@ -31,7 +33,10 @@ ir::Block Typer::block(const core::Block& block, std::optional<Meeting> then_to)
 }
 
 void Typer::statement(const core::Stmt& stmt) {
-  if (const std::optional<core::Update> combined = core::as_update(stmt)) return update(*combined, stmt.span);
+  if (const std::optional<core::Update> combined =
+          source_.is_plain() ? std::nullopt : core::as_update(stmt)) {
+    return update(*combined, stmt.span);
+  }
   const Meeting head{&stmt, Side::Into};
   const Meeting end{&stmt, Side::Past};
   match(
@@ -39,7 +44,9 @@ void Typer::statement(const core::Stmt& stmt) {
       [&](const core::Assign& assign) {
         const core::Expr& given = *assign.value;
         write(assign.variable,
-              given.as<core::NewArray>() ? new_array(given, source_[assign.variable].name) : value(given),
+              given.as<core::NewArray>() && !source_.is_plain()
+                  ? new_array(given, source_[assign.variable].name)
+                  : value(given),
               stmt.span);
       },
       [&](const core::Store& stored) { store(stored, stmt.span); },
@@ -59,7 +66,10 @@ void Typer::statement(const core::Stmt& stmt) {
         go_to({regions_.at(leave.label), Side::Past});
         writer_.emit(ir::Leave{typed_label(leave.label)});
       },
-      [&](const core::Die& dying) { die(dying, stmt.span); });
+      [&](const core::Die& dying) { die(dying, stmt.span); }, [&](const core::Nest& loops) { nest(loops); },
+      [&](const core::Edit& change) { edit(change, stmt.span); },
+      [&](const core::Call& called) { call(called, stmt.span); },
+      [&](const core::Print& output) { print(output, stmt.span); });
 }
 
 void Typer::branch(const core::Stmt& stmt, const core::If& branch) {
@@ -87,15 +97,67 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
   go_to(head);
   continue_from(head);
   kinds_.value()[count.counter] = {Sort::Int};
-  writer_.emit(ir::For{slot(count.counter, ir::Primitive::I64), begin, end, block(count.body, head)});
+  const ir::VariableId counter = slot(count.counter, ir::Primitive::I64);
+  const Value over = count.over ? value(*count.over) : Value{};
+  if (count.over) arrays_counted_[count.counter] = count.over->as<core::Read>()->variable;
+  std::set<ListId> resized_before = std::exchange(resized_, {});
+  if (live_counts_.contains(&stmt)) {
+    const auto done = static_cast<ir::LabelId>(UINT32_MAX / 2 + own_labels_++);
+    ir::Block trip = writer_.capture([&] {
+      const ir::ExprPtr size = length(container(*count.over, Sort::List));
+      writer_.unless(ir::apply(ir::Op::Less, {ir::read(kernel_, counter), size}),
+                     [&] { writer_.emit(ir::Leave{done}); });
+      writer_.splice(block(count.body, head));
+    });
+    writer_.emit(ir::Region{
+        done,
+        {{stmt.span, ir::For{counter, begin, ir::integer(ir::Primitive::I64, INT64_MAX), std::move(trip)}}}});
+  } else {
+    writer_.emit(ir::For{counter, begin, end, block(count.body, head)});
+  }
+  if (std::ranges::any_of(over.kind.lists, [&](ListId list) { return resized_.contains(list); })) {
+    has_grown_ |= live_counts_.insert(&stmt).second;
+  }
+  resized_.merge(resized_before);
   continue_from(head);
 }
 
+void Typer::nest(const core::Nest& nest) {
+  ir::Parallel loops;
+  for (const core::Nest::Axis& axis : nest.axes) {
+    const ir::ExprPtr extent = writer_.hold(arithmetic_.to_signed(number(*axis.extent), axis.extent->span));
+    loops.axes.push_back({slot(axis.counter, ir::Primitive::I64), extent});
+  }
+  const std::optional<Kinds> before = kinds_;
+  for (const core::Nest::Axis& axis : nest.axes) kinds_.value()[axis.counter] = {Sort::Int};
+  loops.body = block(nest.body);
+  kinds_ = before;
+  writer_.emit(std::move(loops));
+}
+
 void Typer::die(const core::Die& die, Span span) {
-  ir::Check check{ir::boolean(false), std::make_shared<const ir::Fault>(ir::Fault{span, die.code, die.text})};
-  for (const core::ExprPtr& part : die.values) check.values.push_back(number(*part).value);
-  writer_.emit(std::move(check));
+  ir::Fault fault{span, die.code, die.text};
+  std::vector<ir::ExprPtr> values;
+  for (const core::ExprPtr& part : die.values) {
+    const Value given = existing(*part);
+    if (is_string(given.kind.sort)) fault.strings.push_back(values.size());
+    values.push_back(is_string(given.kind.sort) ? strings_.as_text(given) : numeric(given, part->span).value);
+  }
+  writer_.emit(
+      ir::Check{ir::boolean(false), std::make_shared<const ir::Fault>(std::move(fault)), std::move(values)});
   kinds_.reset();
+}
+
+void Typer::print(const core::Print& print, Span span) {
+  ir::Print typed{std::make_shared<const ir::Message>(ir::Message{span, print.channel, print.format})};
+  for (const core::ExprPtr& part : print.values) {
+    const Value given = existing(*part);
+    if (given.kind.sort > Sort::Text && given.kind.sort != Sort::Any) {
+      not_supported(part->span, "printing a reference", "print its elements");
+    }
+    typed.values.push_back(strings_.box_as_text(given));
+  }
+  writer_.emit(std::move(typed));
 }
 
 }  // namespace percuda::typing

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -16,13 +17,15 @@
 #include "src/core/updates.hpp"
 #include "src/typing/arithmetic.hpp"
 #include "src/typing/array_table.hpp"
+#include "src/typing/list_table.hpp"
+#include "src/typing/strings.hpp"
 
 namespace percuda::typing {
 
 class Typer {
  public:
   Typer(const core::Kernel& source, const Signature& signature);
-  ir::Kernel finish() && { return std::move(kernel_); }
+  ir::Kernel finish() &&;
 
  private:
   using Kinds = std::map<core::VariableId, Kind>;
@@ -35,11 +38,22 @@ class Typer {
     Value array;
     ir::ExprPtr index;
     ir::ExprPtr length;
+    ListTable::Field field;
+  };
+
+  // Whether a row that is undef is filled in, or is an error because the element's value is needed.
+  enum class IfMissing { Make, Fail };
+
+  // All that the calls of a sub pass it, and all that it returns.
+  struct SubKinds {
+    std::optional<std::vector<Kind>> parameters;  // Nothing until a call is reached.
+    std::optional<std::vector<Kind>> results;     // Nothing until its end is.
   };
 
   // assign_types.cpp
   void type_once();
   void bind_inputs();
+  void bind_input(core::VariableId variable, const std::string& name, std::size_t position, Span span);
   void grid();
   ir::VariableId add_input(std::string name, ir::Type type, ir::Input::From from, std::size_t position,
                            ir::Range range);
@@ -47,6 +61,8 @@ class Typer {
   // variables.cpp
   ir::VariableId slot(core::VariableId variable, const ir::Type& type, std::string_view suffix = {});
   bool is_one_whole_array(const Kind& kind) const;
+  std::optional<ir::Type> type_of(const Kind& kind, Span span);
+  void refuse_mixed(const Kind& kind, Span span) const;
   Value read(core::VariableId variable, Span span);
   void write(core::VariableId variable, const Value& value, Span span);
   Value widen(const Value& value, const Kind& kind, Span span);
@@ -58,7 +74,16 @@ class Typer {
   void statement(const core::Stmt& stmt);
   void branch(const core::Stmt& stmt, const core::If& branch);
   void count(const core::Stmt& stmt, const core::Count& count);
+  void nest(const core::Nest& nest);
   void die(const core::Die& die, Span span);
+  void print(const core::Print& print, Span span);
+
+  // subs.cpp
+  void call(const core::Call& call, Span span);
+  void type_sub(std::size_t place);
+  std::vector<ir::ExprPtr> pass(const std::vector<Value>& values, std::optional<std::vector<Kind>>& kinds,
+                                Span span);
+  Value receive(const Kind& kind, const std::function<ir::VariableId(const ir::Type&)>& declare, Span span);
 
   // values.cpp
   Value value(const core::Expr& expr, bool may_be_unsigned = false);
@@ -67,20 +92,24 @@ class Typer {
   ir::ExprPtr condition(const core::Expr& expr);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);
   Value form(const core::Expr& expr, core::Form form);
+  Value short_circuit(const core::Expr& expr, core::Form form);
+  Value string_operation(const core::Expr& expr, core::TextOp op);
+  Value existing(const core::Expr& expr, bool may_be_unsigned = false);
   Value choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
                const std::function<Value()>& if_false);
   Value merge_arms(ir::If arms, const Value& yes, const Value& no, Span span);
-  ir::ExprPtr truth(const Value& value) const;
+  ir::ExprPtr truth(const Value& value);
   Value defined(Value value, const core::Expr& expr);
-  void require_number(const Value& value, Span span) const;
+  Value numeric(const Value& value, Span span);
 
   // elements.cpp
-  Value array(const core::Expr& expr);
-  Place place(const core::Expr& element);
+  Value container(const core::Expr& expr, Sort wanted, IfMissing if_missing = IfMissing::Make);
+  ir::ExprPtr length(const Value& array);
+  Place place(const core::Expr& element, IfMissing if_missing = IfMissing::Make);
   ir::ExprPtr checked_index(const Place& place, const core::Expr& element);
   Value load(const Value& array, const ir::ExprPtr& index, Span span);
   Value element_or_undef(const core::Expr& element);
-  Value existing_element(const core::Expr& element);
+  Value existing_element(const core::Expr& element, IfMissing if_missing = IfMissing::Fail);
   void require_writable(const Value& row, Span span);
   Value value_to_store(const Value& row, const core::Expr& source);
   ir::ExprPtr stored_form(const Value& row, const Value& value, Span span);
@@ -90,18 +119,45 @@ class Typer {
   Value new_array(const core::Expr& expr, const std::string& name);
   void fill(const Value& array, const core::Expr& made);
 
+  // lists.cpp
+  Value as_list(const Value& given, Sort wanted, const core::Expr& expr);
+  ir::ExprPtr hole_of(const Kind& list);
+  Value item(const Place& place, const ir::ExprPtr& index, const ir::ExprPtr& exists);
+  Value made_if_undef(const core::Expr& expr, Sort wanted);
+  ir::ExprPtr item_for(const Kind& list, Value value, ListTable::Field field, Span span);
+  ir::ExprPtr reach(const Place& place, const core::Expr& element);
+  void store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span);
+  Value make_list(const Kind& list, const ir::ExprPtr& length);
+  Value new_list(const core::Expr& expr);
+
+  // edits.cpp
+  void edit(const core::Edit& edit, Span span);
+  Value list_to_read(const core::Expr& expr);
+  void insert(const Value& list, const core::Edit& edit, Span span);
+  void note_resize(const Kind& list);
+
   const core::Kernel& source_;
   const Signature& signature_;
-  const core::Lifetimes lifetimes_{source_};
+  std::vector<core::Lifetimes> lifetimes_;  // Of each sub, and last of the kernel.
   ir::Kernel kernel_;
   Writer writer_{kernel_};
   Arithmetic arithmetic_{writer_, signature_};
-  ArrayTable arrays_{kernel_, signature_.precision};
+  ArrayTable arrays_{source_, kernel_, signature_.precision};
+  ListTable lists_{kernel_, signature_.shapes};
+  Strings strings_{source_, signature_, writer_, arithmetic_, arrays_};
   std::vector<ir::ArrayId> argument_arrays_;  // By argument; meaningless for scalars.
   std::map<Meeting, Kinds> meetings_;
-  bool meetings_grew_ = false;
+  std::vector<SubKinds> sub_kinds_;
+  std::set<const core::Stmt*> live_counts_;  // Those whose body may change the length of their array.
+  std::set<ListId> resized_by_subs_;
+  bool has_grown_ = false;  // Any of the last four, in this round.
 
   // The rest lasts for one round.
+  const core::Lifetimes* lives_ = nullptr;
+  ir::ExprPtr cell_;
+  std::set<ListId> resized_;                                     // In the innermost Count so far.
+  std::map<core::VariableId, core::VariableId> arrays_counted_;  // By the counter of a Count that has one.
+  std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.
   std::multimap<core::VariableId, std::pair<std::string_view, ir::VariableId>> slots_;
   std::map<core::LabelId, const core::Stmt*> regions_;

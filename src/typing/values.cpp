@@ -49,7 +49,10 @@ Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
       [&](const core::CallBuiltin& call) {
         return arithmetic_.call(*call.builtin, numbers(expr.operands, false), expr.span);
       },
-      [&](const core::NewArray&) { return new_array(expr, ""); },
+      [&](const core::Literal& text) { return strings_.literal(text.bytes); },
+      [&](const core::Closure&) { return plain(Sort::Code, nullptr); },
+      [&](core::TextOp op) { return string_operation(expr, op); },
+      [&](const core::NewArray&) { return source_.is_plain() ? new_list(expr) : new_array(expr, ""); },
       [&](Form which) { return form(expr, which); });
 }
 
@@ -61,10 +64,13 @@ Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
         condition(*expr.operands[0]), expr.span, [&] { return number(*expr.operands[1], may_be_unsigned); },
         [&] { return number(*expr.operands[2], may_be_unsigned); });
   }
-  const bool is_element = expr.is(Form::Element) && !has_stand_in;
-  const Value given = is_element ? existing_element(expr) : value(expr, may_be_unsigned);
-  require_number(given, expr.span);
-  return defined(given, expr);
+  return numeric(existing(expr, may_be_unsigned), expr.span);
+}
+
+// Whatever the expression gives; it is an error if that is undef.
+Value Typer::existing(const core::Expr& expr, bool may_be_unsigned) {
+  const bool is_element = expr.is_part() && !stand_ins_.contains(&expr);
+  return defined(is_element ? existing_element(expr) : value(expr, may_be_unsigned), expr);
 }
 
 std::vector<Value> Typer::numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned) {
@@ -84,9 +90,10 @@ ir::ExprPtr Typer::condition(const core::Expr& expr) {
       .value;
 }
 
-ir::ExprPtr Typer::truth(const Value& value) const {
-  return value.kind.sort == Sort::Nothing || value.kind.sort == Sort::Array ? is_defined(value)
-                                                                            : arithmetic_.truth(value);
+ir::ExprPtr Typer::truth(const Value& value) {
+  if (is_numeric(value.kind.sort)) return arithmetic_.truth(value);
+  return is_string(value.kind.sort) || value.kind.sort == Sort::Any ? strings_.truth(value)
+                                                                    : is_defined(value);
 }
 
 Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned) {
@@ -94,8 +101,7 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
   if (apply.op == Operator::Not) return plain(Sort::Bool, ir::apply(ir::Op::Not, {condition(first)}));
   if (apply.op == Operator::Defined) return plain(Sort::Bool, is_defined(value(first)));
   if (apply.op == Operator::OrZero) {
-    const Value given = value(first);
-    require_number(given, first.span);
+    const Value given = numeric(value(first), first.span);
     return given.value ? plain(given.kind.sort, given.value) : arithmetic_.constant(Number::integer(0));
   }
 
@@ -107,28 +113,72 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
 }
 
+Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
+  using enum core::TextOp;
+  if (op == Reference) return strings_.apply(op, {value(*expr.operands[0])}, expr.span);
+  if (op == Length) {
+    // Perl is silent if it is of undef.
+    Value given = value(*expr.operands[0]);
+    const ir::ExprPtr is_there = is_defined(given);
+    given.kind.may_be_undef = false;
+    given.defined = nullptr;
+    return choose(
+        is_there, expr.span, [&] { return strings_.apply(op, {given}, expr.span); },
+        [&] {
+          return value({expr.span, core::Constant{}});
+        });
+  }
+  const std::size_t strings = op == Character ? 0 : op == Substring ? 1 : 2;
+  std::vector<Value> operands;
+  for (const core::ExprPtr& operand : expr.operands) {
+    operands.push_back(operands.size() < strings ? existing(*operand) : number(*operand));
+  }
+  return strings_.apply(op, operands, expr.span);
+}
+
 Value Typer::form(const core::Expr& expr, Form form) {
   const auto operand = [&](std::size_t at) {
     return [this, &expr, at] { return value(*expr.operands[at]); };
   };
   switch (form) {
-    case Form::Element: return element_or_undef(expr);
-    case Form::Length:
-      return plain(Sort::Int,
-                   ir::convert(ir::Primitive::I64, ir::extent(kernel_, array(*expr.operands[0]).value)));
+    case Form::Element:
+    case Form::Entry: return element_or_undef(expr);
+    case Form::Exists: {
+      const Place found = place(expr);
+      if (found.array.kind.sort == Sort::Array) return plain(Sort::Bool, is_defined(element_or_undef(expr)));
+      const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
+      return plain(Sort::Bool, ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {found.index, found.length}),
+                                                       has_tag_below(entry, pc::Tag::missing)}));
+    }
+    case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
+    case Form::ArrayIn: return made_if_undef(expr, Sort::List);
+    case Form::HashIn: return made_if_undef(expr, Sort::Hash);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
+    case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
+    case Form::Cell: return plain(Sort::Int, cell_);
+    case Form::Random: {
+      std::vector<ir::ExprPtr> words;
+      for (const Value& word : numbers(expr.operands, false))
+        words.push_back(ir::convert(ir::Primitive::U64, word.value));
+      return plain(Sort::Fraction,
+                   ir::convert(arithmetic_.type_of(Sort::Fraction), ir::call(ir::Intrinsic::Uniform, words)));
+    }
     case Form::Choice: return choose(condition(*expr.operands[0]), expr.span, operand(1), operand(2));
-    default: break;
+    default: return short_circuit(expr, form);
   }
+}
+
+Value Typer::short_circuit(const core::Expr& expr, Form form) {
+  const auto right = [&] { return value(*expr.operands[1]); };
   Value left = value(*expr.operands[0]);
   if (left.value && left.kind.sort != Sort::Array) left.value = writer_.hold(left.value);
   const auto as_it_is = [&] { return left; };
-  if (form == Form::And) return choose(truth(left), expr.span, operand(1), as_it_is);
+  if (form == Form::And) return choose(truth(left), expr.span, right, as_it_is);
 
   const ir::ExprPtr keeps_left = form == Form::Or ? truth(left) : is_defined(left);
   left.kind.may_be_undef = false;
   left.defined = nullptr;
-  return choose(keeps_left, expr.span, as_it_is, operand(1));
+  return choose(keeps_left, expr.span, as_it_is, right);
 }
 
 // One of two values. It is a Select unless an arm needs statements of its own.
@@ -145,9 +195,7 @@ Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function
   --conditional_depth_;
 
   const Kind kind = join(yes.kind, no.kind);
-  if (kind.sort == Sort::Mixed) {
-    not_supported(span, "a choice between a number and an array, or arrays of different ranks", "use `if`");
-  }
+  refuse_mixed(kind, span);
   ir::append(arms.then, writer_.capture([&] { yes = widen(yes, kind, span); }));
   ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, kind, span); }));
   return merge_arms(std::move(arms), yes, no, span);
@@ -173,8 +221,8 @@ Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span spa
     if (arrays_.common(chosen.kind, span).definedness) {
       chosen.definedness = pick(yes.definedness, no.definedness, arrays_.definedness_type_of(chosen.kind));
     }
-  } else if (chosen.kind.sort != Sort::Nothing) {
-    chosen.value = pick(yes.value, no.value, arithmetic_.type_of(chosen.kind.sort));
+  } else if (const std::optional<ir::Type> type = type_of(chosen.kind, span)) {
+    chosen.value = pick(yes.value, no.value, *type);
   }
   if (chosen.kind.may_be_undef) chosen.defined = pick(yes.defined, no.defined, ir::Primitive::Bool);
   if (!is_plain) writer_.emit(std::move(arms));
@@ -196,14 +244,19 @@ Value Typer::defined(Value value, const core::Expr& expr) {
   value.kind.may_be_undef = false;
   value.kind.past_end = {};
   value.defined = nullptr;
-  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0) {
+  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0 && kinds_) {
     kinds_.value()[named->variable] = value.kind;
   }
   return value;
 }
 
-void Typer::require_number(const Value& value, Span span) const {
-  if (value.kind.sort != Sort::Array) return;
+// The value as a number, or still as undef.
+Value Typer::numeric(const Value& value, Span span) {
+  const Sort sort = value.kind.sort;
+  if (sort <= Sort::Fraction) return value;
+  if (sort <= Sort::Any) return strings_.as_number(value, span);
+  if (sort == Sort::Code)
+    not_supported(span, "a reference to a sub as a value", "call it, or pass it to a helper");
   const ir::Array& whole = kernel_[value.kind.arrays.front()];
   fail(Code::Type, span,
        fmt::format("wrong rank: {} is an array where a number is needed; {} has {} dimension{}",

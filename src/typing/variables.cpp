@@ -17,7 +17,8 @@ ir::VariableId Typer::slot(core::VariableId variable, const ir::Type& type, std:
     if (known_suffix == suffix && kernel_[id].type == type) return id;
   }
   const std::string& name = source_[variable].name;
-  const ir::VariableId id = writer_.declare(name.size() <= 1 ? "" : name.substr(1).append(suffix), type);
+  const ir::VariableId id = writer_.declare(name.size() <= 1 ? "" : name.substr(1).append(suffix), type,
+                                            source_.is_plain() && std::holds_alternative<ir::Handle>(type));
   slots_.insert({variable, {suffix, id}});
   return id;
 }
@@ -27,25 +28,38 @@ bool Typer::is_one_whole_array(const Kind& kind) const {
   return kind.sort == Sort::Array && kind.arrays.size() == 1 && kind.rank == kernel_[kind.arrays[0]].rank;
 }
 
+// Nothing if a value of the kind needs no variable.
+std::optional<ir::Type> Typer::type_of(const Kind& kind, Span span) {
+  if (kind.sort == Sort::Nothing || kind.sort == Sort::Code || is_one_whole_array(kind)) return std::nullopt;
+  if (kind.sort == Sort::Array) return arrays_.type_of(kind, span);
+  if (kind.sort == Sort::Any) return ir::Handle::Boxed;
+  return is_on_heap(kind.sort) ? ir::Type{ir::Handle::List} : arithmetic_.type_of(kind.sort);
+}
+
+void Typer::refuse_mixed(const Kind& kind, Span span) const {
+  if (kind.sort != Sort::Mixed) return;
+  if (kind.arrays.empty())
+    not_supported(span, "a value that may be a sub or something else", "use a variable for each");
+  arrays_.ask_for_lists(kind);
+  not_supported(span,
+                "a value that may be a number or an array, or arrays of different ranks, in a grid kernel",
+                "use `if`, and a variable for each");
+}
+
 Value Typer::read(core::VariableId variable, Span span) {
   const Kind kind = kinds_.value()[variable];
-  if (kind.sort == Sort::Mixed) {
-    not_supported(span, "a variable that may hold a number or an array, or arrays of different ranks",
-                  "use a variable for each");
-  }
+  refuse_mixed(kind, span);
   if (kind.sort == Sort::Stale) {
     not_supported(span, "keeping a local array from an earlier trip of a loop",
                   "make the arrays before the loop, and swap them");
   }
   Value held = is_one_whole_array(kind) ? arrays_.whole(kind.arrays[0]) : Value{};
   held.kind = kind;
-  if (kind.sort == Sort::Array && !held.value) {
-    held.value = ir::read(kernel_, slot(variable, arrays_.type_of(kind, span)));
-    if (arrays_.common(kind, span).definedness) {
+  if (const std::optional<ir::Type> type = type_of(kind, span)) {
+    held.value = ir::read(kernel_, slot(variable, *type));
+    if (kind.sort == Sort::Array && arrays_.common(kind, span).definedness) {
       held.definedness = ir::read(kernel_, slot(variable, arrays_.definedness_type_of(kind), flag_suffix));
     }
-  } else if (kind.sort != Sort::Array && kind.sort != Sort::Nothing) {
-    held.value = ir::read(kernel_, slot(variable, arithmetic_.type_of(kind.sort)));
   }
   if (kind.sort == Sort::Nothing) {
     held.defined = ir::boolean(false);
@@ -78,8 +92,14 @@ void Typer::write(core::VariableId variable, const Value& value, Span span) {
 Value Typer::widen(const Value& value, const Kind& kind, Span span) {
   Value widened = value;
   widened.kind = kind;
-  if (kind.sort != Sort::Nothing && kind.sort < Sort::Array) {
+  if (is_numeric(kind.sort) || (kind.sort == Sort::Byte && !value.value)) {
     widened.value = arithmetic_.widen(value, kind.sort, span);
+  } else if (kind.sort == Sort::Text) {
+    widened.value = strings_.as_text(value);
+  } else if (kind.sort == Sort::Any) {
+    widened.value = strings_.box(value);
+  } else if (is_on_heap(kind.sort) && !value.value) {
+    widened.value = ir::call(ir::Intrinsic::NoList);
   }
   if (kind.may_be_undef && !value.defined) widened.defined = ir::boolean(true);
   return widened;
@@ -90,14 +110,13 @@ void Typer::go_to(Meeting meeting) {
   const auto [stmt, side] = meeting;
   Kinds& met = meetings_[meeting];
   for (const auto& [variable, kind] : Kinds(*kinds_)) {
-    if (!(side == Side::Into ? lifetimes_.lives_into(*stmt, variable)
-                             : lifetimes_.lives_past(*stmt, variable))) {
+    if (!(side == Side::Into ? lives_->lives_into(*stmt, variable) : lives_->lives_past(*stmt, variable))) {
       continue;
     }
     Kind& wanted = met.try_emplace(variable, kind).first->second;
     if (Kind joined = join(wanted, kind); joined != wanted) {
       wanted = std::move(joined);
-      meetings_grew_ = true;
+      has_grown_ = true;
     }
     if (wanted != kind && wanted.sort < Sort::Mixed) {
       write(variable, widen(read(variable, stmt->span), wanted, stmt->span), stmt->span);

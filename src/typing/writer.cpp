@@ -4,30 +4,22 @@
 
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::typing {
 
 void Writer::splice(ir::Block block) { ir::append(*block_, std::move(block)); }
 
 ir::Block Writer::capture(const std::function<void()>& build) {
-  // Typing goes on after an error, so this must hold when `build` throws.
-  struct Restore {
-    Writer& writer;
-    ir::Block* block;
-    Span origin;
-    ~Restore() {
-      writer.block_ = block;
-      writer.origin_ = origin;
-    }
-  };
   ir::Block captured;
-  const Restore restore{*this, std::exchange(block_, &captured), origin_};
+  const Restore block(block_, &captured);
+  const Restore origin(origin_, origin_);
   build();
   return captured;
 }
 
-ir::VariableId Writer::declare(std::string name, ir::Type type) {
-  kernel_.variables.push_back({std::move(name), std::move(type)});
+ir::VariableId Writer::declare(std::string name, ir::Type type, bool owns) {
+  kernel_.variables.push_back({std::move(name), std::move(type), owns});
   return static_cast<ir::VariableId>(kernel_.variables.size() - 1);
 }
 
@@ -43,15 +35,21 @@ ir::ExprPtr Writer::hold(const ir::ExprPtr& value) {
   return inner.as<ir::Read>() || inner.as<ir::Extent>() ? value : copy(value);
 }
 
+void Writer::unless(const ir::ExprPtr& condition, const std::function<void()>& build) {
+  if (ir::constant_truth(*condition) != true)
+    emit(ir::If{ir::apply(ir::Op::Not, {condition}), capture(build)});
+}
+
 void Writer::check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,
                    std::vector<ir::ExprPtr> values) {
   if (ir::constant_truth(*condition) == true) return;
   ir::Fault fault{span, complaint.code, {""}, std::string(complaint.help)};
   constexpr std::string_view subject = "{subject}";
   for (std::string_view rest = complaint.message; !rest.empty();) {
-    if (rest.starts_with("{}")) {
+    if (rest.starts_with("{}") || rest.starts_with("{text}")) {
+      if (rest[1] != '}') fault.strings.push_back(fault.text.size() - 1);
       fault.text.emplace_back();
-      rest.remove_prefix(2);
+      rest.remove_prefix(rest.find('}') + 1);
     } else if (rest.starts_with(subject)) {
       fault.text.back() += complaint.subject;
       rest.remove_prefix(subject.size());

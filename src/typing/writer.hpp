@@ -8,7 +8,8 @@
 
 namespace percuda::typing {
 
-// A fault whose message has a value at each `{}`. Text from the kernel goes in `subject`, at `{subject}`.
+// A fault whose message has a number at each `{}` and a string at each `{text}`.
+// Text from the kernel goes in `subject`, at `{subject}`.
 struct Complaint {
   Code code;
   std::string_view message;
@@ -28,11 +29,16 @@ class Writer {
   // Runs `build` and returns what it emitted, in place of emitting it.
   ir::Block capture(const std::function<void()>& build);
 
-  ir::VariableId declare(std::string name, ir::Type type);
+  ir::VariableId declare(std::string name, ir::Type type, bool owns = false);
   // The value in a new temporary.
   ir::ExprPtr copy(const ir::ExprPtr& value);
   // The value in a form that is cheap to repeat.
   ir::ExprPtr hold(const ir::ExprPtr& value);
+  void perform(ir::Routine routine, std::vector<ir::ExprPtr> operands) {
+    emit(ir::Perform{routine, std::move(operands)});
+  }
+  // Emits what `build` does, to run only if the condition is false.
+  void unless(const ir::ExprPtr& condition, const std::function<void()>& build);
   void check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,
              std::vector<ir::ExprPtr> values = {});
 

@@ -113,7 +113,7 @@ std::string Trial::outcome(ir::Kernel tree) const {
   } catch (const Error& error) {
     return render(error.diagnostic());
   }
-  binding.hand_back(arguments);
+  binding.hand_back(tree, arguments);
   std::string text;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const Parameter& parameter = program_.parameters()[at];

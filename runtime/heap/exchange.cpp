@@ -1,0 +1,212 @@
+#include "runtime/heap/exchange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/heap/items.hpp"
+#include "runtime/values/lists.hpp"
+#include "runtime/values/nesting.hpp"
+#include "runtime/values/rectangles.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::runtime {
+namespace {
+
+// The list's items in one of the compact forms, if it holds just such numbers.
+template <class Item>
+std::span<Item> compact_items(const pc::List& list) {
+  const pc::Holds holds = std::is_same_v<Item, double> ? pc::Holds::fractions : pc::Holds::integers;
+  return list.holds == holds ? std::span(reinterpret_cast<Item*>(list.items), list.length)
+                             : std::span<Item>{};
+}
+
+template <class Item>
+bool copy_compact(const List& source, const pc::List& target) {
+  const auto* items = std::get_if<std::vector<Item>>(&source.items);
+  const std::span<Item> room = compact_items<Item>(target);
+  if (!items || room.empty()) return false;
+  std::memcpy(room.data(), items->data(), room.size_bytes());
+  return true;
+}
+
+}  // namespace
+
+Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool)
+    : kernel_(kernel), survey_(survey), pool_(pool), returned_(make(pc::Holds::boxed, false, 0)) {
+  for (const Survey::Found& found : survey.found()) {
+    const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
+    lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
+  }
+  for (std::size_t at = 0; at < lists_.size(); ++at) fill(*lists_[at], survey.found()[at]);
+}
+
+pc::List* Exchange::make(pc::Holds holds, bool is_hash, std::size_t length) {
+  pc::List* const list = heap_.make(heap_, holds, is_hash, static_cast<pc::i64>(length));
+  if (!list) throw Error(heap_.problem_at(kernel_.span).value());
+  pc::retain(list);
+  return list;
+}
+
+pc::Boxed Exchange::brought_in(const Argument& item) {
+  if (const auto* scalar = std::get_if<Scalar>(&item)) return boxed(*scalar);
+  if (const auto* text = std::get_if<Text>(&item)) {
+    const Scalar number = pool_.as_number(text->bytes);
+    return number ? boxed(number) : pc::box_text(pool_.add(text->bytes));
+  }
+  pc::List* const list = lists_[survey_.find(item).value()];
+  pc::retain(list);
+  return pc::box_list(list);
+}
+
+void Exchange::fill(pc::List& list, const Survey::Found& source) {
+  if (source.hash) {
+    for (const auto& [key, value] : source.hash->entries) {
+      const auto place = static_cast<pc::i64>(pool_.place_of_key(key));
+      if (place >= list.length && !pc::resize(&list, place + 1))
+        throw Error(heap_.problem_at(kernel_.span).value());
+      list.at<pc::Boxed>(place) = brought_in(value);
+    }
+    return;
+  }
+  if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
+  for (pc::i64 at = 0; at < list.length; ++at) {
+    const pc::Boxed item = brought_in(item_of(*source.list, at));
+    if (put_item(list, at, item)) continue;
+    fail(Code::Overflow, kernel_.span,
+         fmt::format("overflow: an argument holds {}, which is past 2**53, and may get fractions too",
+                     to_exact_string(Number::integer(pc::unbox_integer(item)))),
+         "keep large integers in an array of their own");
+  }
+}
+
+Argument Exchange::taken_out(pc::Boxed item, int depth) {
+  if (item.tag == pc::Tag::text) return Text{std::string(pool_.text(item.bits))};
+  if (item.tag == pc::Tag::typed_array) {
+    return *std::ranges::find_if(typed_, [&](const ArrayPtr& array) {
+      return array && reinterpret_cast<pc::u64>(array->on_host(Access::Read).data()) == item.bits;
+    });
+  }
+  const pc::List* const list = pc::unbox_list(item);
+  if (!list) return unboxed(item);
+  if (const auto known = outside_.find(list); known != outside_.end()) return known->second;
+  if (depth >= deepest_nesting) {
+    not_supported(kernel_.span,
+                  fmt::format("a result that holds itself, or is nested over {} deep", deepest_nesting),
+                  "hand back indices in place of references");
+  }
+  Argument made = list->is_hash ? Argument{std::make_shared<Hash>(entries_of(*list, depth + 1))}
+                                : Argument{std::make_shared<List>(items_of(*list, depth + 1))};
+  if (list->references > 1) outside_[list] = made;
+  return made;
+}
+
+List Exchange::items_of(const pc::List& list, int depth) {
+  const std::span<std::int64_t> integers = compact_items<std::int64_t>(list);
+  const std::span<double> fractions = compact_items<double>(list);
+  if (!integers.empty() && std::ranges::find(integers, pc::integer_hole) == integers.end()) {
+    return {std::vector(integers.begin(), integers.end())};
+  }
+  if (!fractions.empty() && std::ranges::none_of(fractions, pc::is_fraction_hole)) {
+    return {std::vector(fractions.begin(), fractions.end())};
+  }
+  List items;
+  for (pc::i64 at = 0; at < list.length; ++at) append(items, taken_out(boxed_item(list, at), depth));
+  return items;
+}
+
+Hash Exchange::entries_of(const pc::List& hash, int depth) {
+  Hash entries;
+  for (pc::i64 place = 0; place < hash.length; ++place) {
+    const pc::Boxed value = hash.at<pc::Boxed>(place);
+    if (value.tag != pc::Tag::missing)
+      entries.entries.emplace_back(pool_.text(pool_.key_at(place)), taken_out(value, depth));
+  }
+  return entries;
+}
+
+bool Exchange::is_same(pc::Boxed item, const Argument& before) {
+  const auto* text = std::get_if<Text>(&before);
+  if (is_reference(before)) return pc::unbox_list(item) == lists_[survey_.find(before).value()];
+  if (item.tag == pc::Tag::text) return text && pool_.text(item.bits) == text->bytes;
+  if (pc::unbox_list(item) || item.tag == pc::Tag::missing) return false;
+  const Scalar old = text ? pool_.as_number(text->bytes) : std::get<Scalar>(before);
+  if (!old || item.tag == pc::Tag::undef) return !old && !text && item.tag == pc::Tag::undef;
+  return item.tag == pc::Tag::fraction ? item.bits == pc::bit_cast<pc::u64>(old->as_double())
+                                       : unboxed(item) == old;
+}
+
+bool Exchange::is_unchanged(const pc::List& list, const Survey::Found& source) {
+  if (!kernel_.lists[source.shape].written) return true;
+  if (source.hash) {
+    const std::span<const pc::Boxed> values(reinterpret_cast<const pc::Boxed*>(list.items), list.length);
+    return values.size() - std::ranges::count(values, pc::Tag::missing, &pc::Boxed::tag) ==
+               source.hash->entries.size() &&
+           std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
+             const std::size_t place = pool_.place_of_key(entry.first);
+             return place < values.size() && is_same(values[place], entry.second);
+           });
+  }
+  bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);
+  for (pc::i64 at = 0; is_equal && at < list.length; ++at)
+    is_equal = is_same(boxed_item(list, at), item_of(*source.list, at));
+  return is_equal;
+}
+
+void Exchange::write_typed(const Survey::Found& source) const {
+  Array& array = *source.typed;
+  const UntypedArrayPtr rectangle = to_rectangle(*source.list);
+  if (!rectangle || rectangle->defined || rectangle->values->shape() != array.shape()) {
+    fail(Code::OutOfRange, kernel_.span,
+         "out of range: a typed array keeps its shape, and holds only numbers",
+         "pass a Perl array, which may grow");
+  }
+  const ArrayPtr stored = rectangle->values->converted(array.storage());
+  std::ranges::copy(stored->on_host(Access::Read), array.on_host(Access::Overwrite).begin());
+}
+
+std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
+  typed_ = typed;
+  const std::vector<Survey::Found>& found = survey_.found();
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    outside_[lists_[at]] = found[at].typed  ? Argument{found[at].typed}
+                           : found[at].list ? Argument{found[at].list}
+                                            : found[at].hash;
+  }
+  std::vector<Argument> returned;
+  for (pc::i64 at = 0; at < returned_->length; ++at)
+    returned.push_back(taken_out(boxed_item(*returned_, at), 0));
+
+  // All is taken out before anything is changed, since that may fail.
+  std::vector<std::pair<List*, List>> lists;
+  std::vector<std::pair<Hash*, Hash>> hashes;
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    if (is_unchanged(*lists_[at], found[at])) continue;
+    if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
+    if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
+  }
+  const auto swap_contents = [&] {
+    for (auto& [list, other] : lists) std::swap(list->items, other.items);
+    for (auto& [hash, other] : hashes) std::swap(hash->entries, other.entries);
+  };
+  swap_contents();
+  try {
+    for (const Survey::Found& source : found) {
+      const bool may_hold_itself = kernel_.lists[source.shape].written &&
+                                   kernel_.lists[source.shape].holds >= ir::ListClass::Holds::Lists;
+      if (may_hold_itself) check_nesting(source.list ? Argument{source.list} : source.hash);
+    }
+    for (auto& [list, other] : lists) list->changed = true;
+    for (auto& [hash, other] : hashes) hash->changed = true;
+    for (const Survey::Found& source : found) {
+      if (source.typed && has_changes(source.list)) write_typed(source);
+    }
+  } catch (const Error&) {
+    swap_contents();
+    throw;
+  }
+  return returned;
+}
+
+}  // namespace percuda::runtime

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/heap/heap.hpp"
+#include "runtime/heap/survey.hpp"
+#include "src/ir/ir.hpp"
+
+namespace percuda::runtime {
+
+// Copies a plain kernel's arrays and hashes onto a heap, and after the run brings back what it changed or
+// returned. Until then the caller's own are untouched.
+class Exchange {
+ public:
+  Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool);
+
+  Heap& heap() { return heap_; }
+  pc::List* list_at(std::size_t found) const { return lists_[found]; }
+  pc::List* returned() const { return returned_; }
+
+  // Gives what the kernel returned. `typed` are the typed arrays that it used as they are.
+  std::vector<Argument> hand_back(std::span<const ArrayPtr> typed);
+
+ private:
+  pc::List* make(pc::Holds holds, bool is_hash, std::size_t length);
+  void fill(pc::List& list, const Survey::Found& source);
+  pc::Boxed brought_in(const Argument& item);
+
+  Argument taken_out(pc::Boxed item, int depth);
+  List items_of(const pc::List& list, int depth);
+  Hash entries_of(const pc::List& hash, int depth);
+  bool is_unchanged(const pc::List& list, const Survey::Found& source);
+  bool is_same(pc::Boxed item, const Argument& before);
+  void write_typed(const Survey::Found& source) const;
+
+  const ir::Kernel& kernel_;
+  const Survey& survey_;
+  TextPool& pool_;
+  Heap heap_{pool_};
+  std::vector<pc::List*> lists_;  // By what the survey found.
+  pc::List* returned_ = nullptr;
+  std::span<const ArrayPtr> typed_;
+  std::unordered_map<const pc::List*, Argument> outside_;
+};
+
+}  // namespace percuda::runtime

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "runtime/heap/text_pool.hpp"
+#include "src/prelude/list.hpp"
+#include "src/support/diagnostic.hpp"
+
+namespace percuda::runtime {
+
+// The lists of one call of a plain kernel. Each is freed when its last reference goes, and all go with the
+// heap, so neither an error nor a cycle leaks. Compiled code calls in here, so nothing throws.
+class Heap : public pc::Heap {
+ public:
+  explicit Heap(TextPool& pool);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  // After one of the functions has failed: why, as an error at that place.
+  std::optional<Diagnostic> problem_at(Span span) const;
+  std::size_t most_bytes_held() const { return most_bytes_; }
+
+ private:
+  static Heap& of(const pc::List& list) { return static_cast<Heap&>(*list.heap); }
+
+  // heap.cpp
+  static pc::List* make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64 length) noexcept;
+  static void free_list(pc::List& list) noexcept;
+  static bool reserve_items(pc::List& list, pc::i64 length) noexcept;
+  static bool make_room_in_front(pc::List& list, pc::i64 count);
+  static bool reallocate(pc::List& list, pc::i64 in_front, pc::i64 room);
+  void free_items(pc::List& list);
+  bool refuse(Code code, std::string message, std::string help = {});
+  bool refuse_length(Int128 length);
+
+  // edits.cpp
+  static bool resize_list(pc::List& list, pc::i64 length) noexcept;
+  static bool splice_list(pc::List& list, pc::i64 offset, pc::i64 count, const pc::List& inserted) noexcept;
+  static bool open_gap(pc::List& list, pc::i64 offset, pc::i64 count, pc::i64 wanted);
+  static bool repeat_list(pc::List& list, pc::i64 times) noexcept;
+  static bool sort_list(pc::List& list, bool downwards) noexcept;
+  static bool add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept;
+  static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
+  static bool put(pc::List& list, pc::i64 index, pc::Boxed value);
+
+  TextPool& pool_;
+  std::deque<pc::List> lists_;
+  std::vector<pc::List*> spare_;  // Freed, though a short one keeps its memory for the next.
+  std::vector<pc::List*> dying_;  // A long chain of lists is freed in a loop, not by recursion.
+  std::size_t bytes_ = 0;
+  std::size_t most_bytes_ = 0;
+  std::optional<Diagnostic> problem_;
+};
+
+}  // namespace percuda::runtime

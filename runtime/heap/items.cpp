@@ -1,0 +1,68 @@
+#include "runtime/heap/items.hpp"
+
+#include <algorithm>
+
+namespace percuda::runtime {
+namespace {
+
+template <class Item>
+void fill_items(pc::List& list, pc::i64 begin, pc::i64 end, Item item) {
+  if (begin < end) std::fill_n(&list.at<Item>(begin), end - begin, item);
+}
+
+}  // namespace
+
+pc::Boxed boxed_item(const pc::List& list, pc::i64 index) {
+  switch (list.holds) {
+    case pc::Holds::integers: {
+      const pc::i64 item = list.at<pc::i64>(index);
+      return item == pc::integer_hole ? pc::box_undef() : pc::box_integer(item);
+    }
+    case pc::Holds::fractions: {
+      const double item = list.at<double>(index);
+      return pc::is_fraction_hole(item) ? pc::box_undef() : pc::box_fraction(item);
+    }
+    case pc::Holds::lists: return pc::box_list(list.at<pc::List*>(index));
+    default: return list.at<pc::Boxed>(index);
+  }
+}
+
+bool put_item(pc::List& list, pc::i64 index, pc::Boxed value) {
+  const bool is_undef = value.tag >= pc::Tag::undef;
+  switch (list.holds) {
+    case pc::Holds::integers:
+      list.at<pc::i64>(index) = is_undef ? pc::integer_hole : pc::unbox_signed(value);
+      break;
+    case pc::Holds::fractions:
+      if (value.tag < pc::Tag::fraction && pc::magnitude(pc::unbox_integer(value)) > exact_double_limit)
+        return false;
+      list.at<double>(index) = is_undef ? pc::fraction_hole() : pc::unbox_fraction(value);
+      break;
+    case pc::Holds::lists: list.at<pc::List*>(index) = pc::unbox_list(value); break;
+    default: list.at<pc::Boxed>(index) = value;
+  }
+  return true;
+}
+
+void put_holes(pc::List& list, pc::i64 begin, pc::i64 end) {
+  switch (list.holds) {
+    case pc::Holds::integers: return fill_items(list, begin, end, pc::integer_hole);
+    case pc::Holds::fractions: return fill_items(list, begin, end, pc::fraction_hole());
+    case pc::Holds::lists: return fill_items(list, begin, end, pc::no_list());
+    default:
+      return fill_items(list, begin, end, pc::Boxed{0, list.is_hash ? pc::Tag::missing : pc::Tag::undef});
+  }
+}
+
+pc::Boxed boxed(const Scalar& scalar) {
+  if (!scalar) return pc::box_undef();
+  return scalar->is_integer() ? pc::box_integer(scalar->as_integer()) : pc::box_fraction(scalar->as_double());
+}
+
+Scalar unboxed(pc::Boxed value) {
+  if (value.tag >= pc::Tag::undef) return std::nullopt;
+  return value.tag == pc::Tag::fraction ? Number::fraction(pc::unbox_fraction(value))
+                                        : Number::integer(pc::unbox_integer(value));
+}
+
+}  // namespace percuda::runtime

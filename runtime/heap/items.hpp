@@ -1,0 +1,26 @@
+#pragma once
+
+// A list's items as boxed values, whatever it holds. None of this counts references.
+
+#include <cstddef>
+
+#include "src/prelude/list.hpp"
+#include "src/support/number.hpp"
+
+namespace percuda::runtime {
+
+inline std::size_t item_size(const pc::List& list) {
+  return list.holds == pc::Holds::boxed ? sizeof(pc::Boxed) : sizeof(pc::i64);
+}
+inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Holds::lists; }
+
+pc::Boxed boxed_item(const pc::List& list, pc::i64 index);
+// False, with nothing stored, for an integer that the list cannot hold exactly.
+[[nodiscard]] bool put_item(pc::List& list, pc::i64 index, pc::Boxed value);
+void put_holes(pc::List& list, pc::i64 begin, pc::i64 end);
+
+pc::Boxed boxed(const Scalar& scalar);
+// Only for a number or undef.
+Scalar unboxed(pc::Boxed value);
+
+}  // namespace percuda::runtime

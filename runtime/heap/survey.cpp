@@ -1,0 +1,119 @@
+#include "runtime/heap/survey.hpp"
+
+#include <algorithm>
+
+#include "runtime/values/rectangles.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::runtime {
+namespace {
+
+// Below this, a tree's levels share a shape, so that a deeper tree needs no new compile.
+constexpr int most_levels = 6;
+
+template <class Key>
+std::optional<std::size_t> place_in(const std::unordered_map<const Key*, std::size_t>& places,
+                                    const Key* key) {
+  const auto found = places.find(key);
+  return found == places.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
+
+std::optional<std::size_t> Survey::find(const Argument& reference) const {
+  return match(
+      reference, [&](const ListPtr& list) { return place_in(lists_, list.get()); },
+      [&](const HashPtr& hash) { return place_in(hashes_, hash.get()); },
+      [&](const ArrayPtr& array) { return place_in(typed_arrays_, array.get()); },
+      [](const auto&) { return std::optional<std::size_t>{}; });
+}
+
+std::size_t Survey::add(const Argument& reference) { return visit(reference, std::nullopt); }
+
+Contents& Survey::contents_at(const Place& place) {
+  return place.field ? shapes_[place.shape].fields[*place.field] : shapes_[place.shape].items;
+}
+
+std::size_t Survey::shape_for(bool is_hash, std::optional<Storage> stored_as,
+                              const std::optional<Place>& place) {
+  const auto suits = [&](std::size_t shape) {
+    return shapes_[shape].is_hash == is_hash && shapes_[shape].stored_as == stored_as;
+  };
+  if (place) {
+    const std::vector<std::size_t>& known = contents_at(*place).shapes;
+    if (const auto same = std::ranges::find_if(known, suits); same != known.end()) return *same;
+    for (std::size_t shape = place->shape + 1; place->depth >= most_levels && shape-- > 0;) {
+      if (suits(shape)) return shape;
+    }
+  }
+  shapes_.push_back({.is_hash = is_hash, .stored_as = stored_as});
+  return shapes_.size() - 1;
+}
+
+std::size_t Survey::visit(const Argument& reference, const std::optional<Place>& place) {
+  if (const std::optional<std::size_t> known = find(reference)) return *known;
+  const std::size_t number = found_.size();
+  Found made = match(
+      reference, [](const ListPtr& list) { return Found{list}; },
+      [](const HashPtr& hash) {
+        return Found{nullptr, hash};
+      },
+      [](const ArrayPtr& array) { return Found{.list = to_list({array}), .typed = array}; },
+      [](const auto&) -> Found {
+        fail(Code::Type, "a plain kernel takes a Perl array as a list, not as a rectangle");
+      });
+  if (made.typed) typed_arrays_[made.typed.get()] = number;
+  if (made.list) lists_[made.list.get()] = number;
+  if (made.hash) hashes_[made.hash.get()] = number;
+  const std::optional<Storage> stored_as = made.typed ? made.typed->storage()
+                                           : place    ? shapes_[place->shape].stored_as
+                                                      : std::nullopt;
+  made.shape = shape_for(made.hash != nullptr, stored_as, place);
+  found_.push_back(made);
+
+  const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
+  if (made.list) visit_items(*made.list, inside);
+  if (!made.hash) return number;
+  for (const auto& [key, value] : made.hash->entries) {
+    const std::size_t field = pool_.place_of_key(key);
+    note(value, {inside.shape, field < constant_keys_ ? std::optional(field) : std::nullopt, inside.depth});
+  }
+  return number;
+}
+
+void Survey::visit_items(const List& list, const Place& place) {
+  match(
+      list.items,
+      [&](const std::vector<std::int64_t>& items) {
+        contents_at(place).integers |= !items.empty();
+        contents_at(place).wide_integers |= std::ranges::find(items, INT64_MIN) != items.end();
+      },
+      [&](const std::vector<double>& items) { contents_at(place).fractions |= !items.empty(); },
+      [&](const std::vector<Argument>& items) {
+        for (const Argument& item : items) note(item, place);
+      });
+}
+
+void Survey::note(const Scalar& scalar, Contents& contents) {
+  contents.undef |= !scalar;
+  if (!scalar) return;
+  (scalar->is_integer() ? contents.integers : contents.fractions) = true;
+  contents.wide_integers |=
+      scalar->is_integer() && (scalar->as_integer() > INT64_MAX || scalar->as_integer() == INT64_MIN);
+}
+
+void Survey::note(const Argument& item, const Place& place) {
+  if (const auto* scalar = std::get_if<Scalar>(&item)) return note(*scalar, contents_at(place));
+  if (const auto* text = std::get_if<Text>(&item)) {
+    if (const Scalar number = pool_.as_number(text->bytes)) return note(number, contents_at(place));
+    contents_at(place).texts = true;
+    has_fraction_in_text_ |= core::may_hold_fraction(text->bytes);
+    return;
+  }
+  const std::size_t number = visit(item, place);
+  std::vector<std::size_t>& shapes = contents_at(place).shapes;
+  const auto at = std::ranges::lower_bound(shapes, found_[number].shape);
+  if (at == shapes.end() || *at != found_[number].shape) shapes.insert(at, found_[number].shape);
+}
+
+}  // namespace percuda::runtime

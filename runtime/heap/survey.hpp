@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/heap/text_pool.hpp"
+#include "runtime/runner/argument.hpp"
+#include "src/typing/signature.hpp"
+
+namespace percuda::runtime {
+
+// Finds the arrays and hashes in a plain kernel's arguments, and describes them for its signature. Those at
+// one place, such as all the rows of a matrix, have one shape.
+class Survey {
+ public:
+  // Either an array or a hash.
+  struct Found {
+    ListPtr list;
+    HashPtr hash;
+    std::size_t shape = 0;
+    ArrayPtr typed;  // If the list is a copy of this.
+  };
+
+  explicit Survey(TextPool& pool, std::size_t constant_keys) : pool_(pool), constant_keys_(constant_keys) {}
+
+  // Takes a reference, and gives its place among those found.
+  std::size_t add(const Argument& reference);
+  // That place, for a reference that has been found.
+  std::optional<std::size_t> find(const Argument& reference) const;
+
+  const std::vector<Found>& found() const { return found_; }
+  const std::vector<ListShape>& shapes() const { return shapes_; }
+  bool has_fraction_in_text() const { return has_fraction_in_text_; }
+
+ private:
+  // Where a scalar is: in lists of this shape, and for a hash under this constant key.
+  struct Place {
+    std::size_t shape;
+    std::optional<std::size_t> field;
+    int depth;
+  };
+
+  std::size_t visit(const Argument& reference, const std::optional<Place>& place);
+  std::size_t shape_for(bool is_hash, std::optional<Storage> stored_as, const std::optional<Place>& place);
+  void visit_items(const List& list, const Place& place);
+  void note(const Argument& item, const Place& place);
+  static void note(const Scalar& scalar, Contents& contents);
+  Contents& contents_at(const Place& place);
+
+  TextPool& pool_;
+  std::size_t constant_keys_;
+  std::vector<Found> found_;
+  std::vector<ListShape> shapes_;
+  std::unordered_map<const List*, std::size_t> lists_;
+  std::unordered_map<const Hash*, std::size_t> hashes_;
+  std::unordered_map<const Array*, std::size_t> typed_arrays_;
+  bool has_fraction_in_text_ = false;
+};
+
+inline bool is_reference(const Argument& value) {
+  return !std::holds_alternative<Scalar>(value) && !std::holds_alternative<Text>(value);
+}
+
+}  // namespace percuda::runtime

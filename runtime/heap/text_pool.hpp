@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/array/array.hpp"
+#include "src/core/literals.hpp"
+
+namespace percuda::runtime {
+
+// The strings and the hash keys of one call, laid out as prelude/text.hpp says. It costs nothing until it is
+// used.
+class TextPool {
+ public:
+  TextPool(const core::Kernel& kernel, core::TextUse use) : kernel_(kernel), use_(use) {}
+
+  // The number that may stand for the string, since the kernel could not tell them apart.
+  std::optional<Number> as_number(std::string_view text) const;
+  std::uint64_t add(std::string_view text);
+  // Where hashes keep the key's value. A key that is new gets the next place.
+  std::size_t place_of_key(const std::string& key);
+  std::size_t key_count() const { return kernel_.keys.size() + later_keys_.size(); }
+  std::uint64_t key_at(std::size_t place) const;
+
+  bool is_used() const { return !bytes_.empty() || use_ != core::TextUse::None || !kernel_.literals.empty(); }
+  std::string_view bytes();
+  std::string_view text(std::uint64_t word);
+  // The pool with its table of keys. Nothing may be added afterwards.
+  ArrayPtr finish();
+
+ private:
+  const core::Kernel& kernel_;
+  core::TextUse use_;
+  std::string bytes_;
+  std::map<std::string, std::size_t> places_;
+  std::vector<std::uint64_t> later_keys_;  // Those after the kernel's own.
+};
+
+}  // namespace percuda::runtime

@@ -1,0 +1,91 @@
+#include "runtime/host/host_kernel.hpp"
+
+#include <bit>
+#include <exception>
+
+#include "runtime/engine/deep_stack.hpp"
+#include "runtime/engine/native.hpp"
+#include "runtime/engine/printing.hpp"
+#include "runtime/heap/heap.hpp"
+#include "src/emit/cpu.hpp"
+#include "src/ir/types.hpp"
+
+namespace percuda::host {
+
+// One call. Compiled code cannot pass on an exception, so one is kept here, and stops the kernel.
+class HostKernel::Run : public pc::Task {
+ public:
+  Run(const HostKernel& kernel, const runtime::Call& call, const runtime::Interruption& interruption)
+      : kernel_(kernel), call_(call), interruption_(interruption) {
+    std::vector<std::uint64_t> elements;
+    for (std::size_t at = 0; at < call.arrays.size(); ++at) {
+      const std::span<std::byte> bytes =
+          call.arrays[at]->on_host(runtime::access_for(kernel.kernel_.arrays[at]));
+      elements.push_back(reinterpret_cast<std::uintptr_t>(bytes.data()));
+    }
+    for (const emit::Parameter& parameter : kernel.emitted_.parameters) {
+      const Number value = runtime::parameter_value(
+          parameter, call, elements, {}, reinterpret_cast<std::uintptr_t>(static_cast<pc::Task*>(this)));
+      parameters_.push_back(ir::is_fraction(parameter.type) ? std::bit_cast<pc::u64>(value.as_double())
+                                                            : static_cast<pc::u64>(value.as_integer()));
+    }
+    words = parameters_.data();
+    heap = call.heap;
+    should_stop = is_to_stop;
+    print = print_message;
+  }
+
+  void finish() const {
+    if (thrown_) std::rethrow_exception(thrown_);
+    if (fault.cell == pc::Fault{}.cell) return;
+    if (was_stopped_) interruption_.raise(kernel_.kernel_.span);
+    const std::optional<Diagnostic> problem =
+        call_.heap->problem_at(kernel_.emitted_.sites.at(fault.site).fault->span);
+    throw Error(problem ? *problem : runtime::describe_fault(kernel_.emitted_, fault, call_));
+  }
+
+ private:
+  static bool is_to_stop(const pc::Task& task, pc::u64 /*cell*/) {
+    const auto& run = static_cast<const Run&>(task);
+    return run.was_stopped_ = run.thrown_ || run.interruption_.is_due();
+  }
+
+  static void print_message(pc::Task& task, pc::u64 /*cell*/, pc::u32 message, const pc::Boxed* values,
+                            pc::u32 count) {
+    auto& run = static_cast<Run&>(task);
+    try {
+      if (!run.thrown_)
+        runtime::print_now(run.call_, *run.kernel_.emitted_.messages[message], {values, count});
+    } catch (...) {
+      run.thrown_ = std::current_exception();
+    }
+  }
+
+  const HostKernel& kernel_;
+  const runtime::Call& call_;
+  const runtime::Interruption& interruption_;
+  std::vector<pc::u64> parameters_;
+  std::exception_ptr thrown_;
+  mutable bool was_stopped_ = false;
+};
+
+HostKernel::HostKernel(ir::Kernel kernel)
+    : kernel_(std::move(kernel)),
+      emitted_(emit::emit_host(kernel_)),
+      code_(jit::build(emitted_.text)),
+      entry_(code_.function<void(pc::Task*)>(emitted_.entry)) {}
+
+void HostKernel::run(const runtime::Call& call, const runtime::Interruption& interruption) const {
+  Run run(*this, call, interruption);
+  if (kernel_.subs.empty()) {
+    entry_(&run);
+  } else {
+    runtime::on_deep_stack([&](std::uintptr_t limit) {
+      run.stack_limit = limit;
+      entry_(&run);
+    });
+  }
+  run.finish();
+}
+
+}  // namespace percuda::host

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/engine/call.hpp"
+#include "runtime/jit/jit.hpp"
+#include "src/emit/emitted.hpp"
+#include "src/prelude/task.hpp"
+
+namespace percuda::host {
+
+// One variant of a plain kernel's serial code, compiled for this processor. Threads may share it.
+class HostKernel {
+ public:
+  explicit HostKernel(ir::Kernel kernel);
+
+  // Runs it on this thread, with the call's heap.
+  void run(const runtime::Call& call, const runtime::Interruption& interruption) const;
+
+ private:
+  class Run;
+
+  ir::Kernel kernel_;
+  emit::Emitted emitted_;
+  jit::Code code_;
+  void (*entry_)(pc::Task*);
+};
+
+}  // namespace percuda::host

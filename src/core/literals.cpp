@@ -1,0 +1,54 @@
+#include "src/core/literals.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "src/prelude/text.hpp"
+
+namespace percuda::core {
+
+std::string constant_pool(const Kernel& kernel) {
+  std::string pool(pc::literals_place, '\0');
+  std::iota(pool.begin(), pool.begin() + pc::key_table_place, 0);
+  pool.replace(pc::ref_names_place, ref_names.size(), ref_names);
+  return pool + kernel.literals;
+}
+
+std::uint64_t text_of_literal(const Kernel& kernel, std::string_view bytes) {
+  return pc::make_text(pc::literals_place + kernel.literals.find(bytes), bytes.size());
+}
+
+std::optional<std::size_t> place_of_key(const Kernel& kernel, const Expr& key) {
+  const auto* literal = key.as<Literal>();
+  const auto found = literal ? std::ranges::find(kernel.keys, literal->bytes) : kernel.keys.end();
+  return found == kernel.keys.end() ? std::nullopt : std::optional<std::size_t>(found - kernel.keys.begin());
+}
+
+bool may_hold_fraction(std::string_view text) {
+  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
+  const auto marks_fraction = [&](char one, char next) {
+    return (is_digit(one) && (next == '.' || next == 'e' || next == 'E')) || (one == '.' && is_digit(next));
+  };
+  return std::ranges::adjacent_find(text, marks_fraction) != text.end();
+}
+
+TextUse text_use_of(const Kernel& kernel) {
+  TextUse use = TextUse::None;
+  const auto look_at = [&](const Expr& expr) {
+    const auto* op = expr.as<TextOp>();
+    const bool has_key = (expr.is(Form::Entry) || expr.is(Form::Exists)) && !expr.operands[1]->as<Literal>();
+    if (has_key || (op && *op != TextOp::Reference)) use = std::max(use, TextUse::Bytes);
+    const bool takes_one_byte =
+        expr.operands.size() == 3 && constant_number(*expr.operands[2]) == Number::integer(1);
+    if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;
+  };
+  const auto look_into = [&](const Stmt& stmt) {
+    if (stmt.as<Print>()) use = std::max(use, TextUse::Bytes);
+    for_each_node(stmt, look_at);
+  };
+  for_each_stmt(kernel.body, look_into);
+  for (const Sub& sub : kernel.subs) for_each_stmt(sub.body, look_into);
+  return use;
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,33 @@
+#pragma once
+
+// Where a kernel's own strings lie in the pool of a call. See prelude/text.hpp.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "src/core/core.hpp"
+
+namespace percuda::core {
+
+inline constexpr std::string_view ref_names = "ARRAYHASHCODE";
+
+// What the pool starts with in every call.
+std::string constant_pool(const Kernel& kernel);
+std::uint64_t text_of_literal(const Kernel& kernel, std::string_view bytes);
+// Where hashes keep the key's value, if the key is a constant.
+std::optional<std::size_t> place_of_key(const Kernel& kernel, const Expr& key);
+
+// Whether the text, or a part of it, may look like a number that is no integer.
+bool may_hold_fraction(std::string_view text);
+
+// How much of a string's spelling the kernel can see.
+enum class TextUse {
+  None,     // A string that looks like a number is as good as that number.
+  Bytes,    // So is one that is spelt as perl spells an integer.
+  Cutting,  // It takes parts of strings.
+};
+TextUse text_use_of(const Kernel& kernel);
+
+}  // namespace percuda::core

@@ -1,0 +1,106 @@
+#include "src/emit/host_printer.hpp"
+
+#include <fmt/core.h>
+
+#include "src/emit/identifiers.hpp"
+#include "src/ir/types.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::emit {
+
+HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, Emitted& so_far)
+    : CpuPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole) {
+  result().sites = std::move(so_far.sites);
+  result().messages = std::move(so_far.messages);
+  for (const ir::Type& type : function.results) {
+    const std::string plain = spelling().type(type);
+    add_pointer(Parameter::Meaning::Input,
+                (std::holds_alternative<ir::Handle>(type) ? "pc::Held<" + plain + ">" : plain) + "&",
+                results_.emplace_back(spelling().claim("result")));
+  }
+  add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
+}
+
+Emitted HostPrinter::print(const ir::Kernel& kernel) {
+  Emitted emitted;
+  std::string prototypes;
+  std::string definitions;
+  for (std::size_t sub = 0; sub < kernel.subs.size(); ++sub) {
+    HostPrinter printer(kernel.subs[sub], kernel, emitted);
+    prototypes += printer.prototype(sub);
+    definitions += "\n" + printer.definition(printer.sub_name(sub), true, emitted);
+  }
+  HostPrinter printer(kernel, kernel, emitted);
+  const std::string name = printer.spelling().claim(kernel.name + "_body");
+  std::string text = printer.definition(name, false, emitted);
+  text += printer.entry(name);
+  emitted.entry = printer.result().entry;
+  emitted.parameters = printer.result().parameters;
+  emitted.text = kernel.subs.empty()
+                     ? text
+                     : fmt::format("namespace subs {{\n{}{}}}\n\n{}", prototypes, definitions, text);
+  return emitted;
+}
+
+std::string HostPrinter::sub_name(std::size_t sub) const {
+  return fmt::format("{}_{}", Identifiers().claim(whole_.subs[sub].name), sub);
+}
+
+std::string HostPrinter::prototype(std::size_t sub) const {
+  std::vector<std::string> types;
+  for (const Declared& parameter : declared()) types.push_back(parameter.type);
+  return fmt::format("static void {}({});\n", sub_name(sub), joined(types, ", "));
+}
+
+std::string HostPrinter::definition(const std::string& name, bool is_sub, Emitted& so_far) {
+  // A sub may run for long without a loop, so its calls count too.
+  std::string body =
+      is_sub ? fmt::format("pc::u32& {} = {}->calls;\n{}", trips_name(), fault_name(), start_of_trip())
+             : fmt::format("pc::u32 {} = 0;\n", trips_name());
+  body += function_body(kernel().body);
+  so_far.sites = result().sites;
+  so_far.messages = result().messages;
+  return function("static void " + name, body);
+}
+
+std::string HostPrinter::start_of_trip() {
+  return fmt::format("if (pc::must_stop({}, {})) return;\n", fault_name(), trips_name());
+}
+
+std::string HostPrinter::host_statement(const ir::Stmt& stmt) {
+  if (const auto* routine = stmt.as<ir::Perform>()) return perform(*routine, stmt.span);
+  if (const auto* called = stmt.as<ir::Call>()) return call(*called);
+  const std::vector<ir::ExprPtr>& values = std::get<ir::Yield>(stmt.node).values;
+  std::string text;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    text += fmt::format("{} = {};\n", results_[at], spelling().expr(*values[at]));
+  }
+  return text;
+}
+
+std::string HostPrinter::perform(const ir::Perform& perform, Span span) {
+  const std::string called =
+      fmt::format("pc::{}({}{})", ir::name_of(perform.routine),
+                  perform.result ? fault_name() + "->heap, " : "", spelling().arguments(perform.operands));
+  if (!ir::may_fail(perform.routine)) return called + ";\n";
+  // The heap supplies the words.
+  const std::string fails =
+      failure({nullptr, std::make_shared<const ir::Fault>(ir::Fault{span, Code::Memory, {""}})});
+  if (!perform.result) return fmt::format("if (!{}) {}", called, fails);
+  return fmt::format("{0} = {1};\nif (!{0}.get()) {2}", spelling().name(*perform.result), called, fails);
+}
+
+std::string HostPrinter::call(const ir::Call& call) {
+  std::vector<std::string> arguments;
+  for (std::size_t at = 0; result().parameters[at].meaning <= Parameter::Meaning::Extent; ++at) {
+    arguments.push_back(declared()[at].name);
+  }
+  if (!call.arguments.empty()) arguments.push_back(spelling().arguments(call.arguments));
+  for (const ir::VariableId variable : call.results) arguments.push_back(spelling().name(variable));
+  arguments.push_back(fault_name());
+  return fmt::format("if (!pc::has_stack_room({0})) {1}::subs::{2}({3});\nif (pc::has_failed({0})) return;\n",
+                     fault_name(), failure({nullptr, call.too_deep}), sub_name(call.sub),
+                     joined(arguments, ", "));
+}
+
+}  // namespace percuda::emit

@@ -1,0 +1,68 @@
+#pragma once
+
+// The prelude's functions on strings, boxed values and lists, as the tree calls them.
+
+namespace percuda::ir {
+
+// These have no effect. Each is the prelude's function of the like name; an array operand gives its elements.
+enum class Intrinsic {
+  Uniform,
+  BoxUndef,
+  BoxInteger,
+  BoxFraction,
+  BoxText,
+  BoxArray,
+  TagOf,
+  UnboxSigned,
+  UnboxInteger,
+  UnboxFraction,
+  UnboxText,
+  HasBytes,
+  TextLength,
+  TextByte,
+  IsTrue,
+  TextCompare,
+  TextFind,
+  TextCount,
+  Substring,
+  KeyPlace,
+  NumberIn,
+  // The rest are only for plain kernels.
+  FractionHole,
+  IsFractionHole,
+  NoList,
+  IsList,
+  UnboxList,
+  // And these read what a Routine may change.
+  BoxList,
+  Length,
+  IntegerAt,
+  FractionAt,
+  ListAt,
+  BoxedAt,
+};
+
+// These change lists, and so are statements.
+enum class Routine {
+  NewList,
+  Set,
+  Reserve,
+  Add,
+  Pop,
+  Shift,
+  Reach,
+  Resize,
+  Splice,
+  Repeat,
+  Sort,
+  AddEntries,
+  Merge
+};
+
+inline bool reads_lists(Intrinsic intrinsic) { return intrinsic >= Intrinsic::BoxList; }
+inline bool may_fail(Routine routine) {
+  return routine != Routine::Set && routine != Routine::Add && routine != Routine::Pop &&
+         routine != Routine::Shift;
+}
+
+}  // namespace percuda::ir

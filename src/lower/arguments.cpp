@@ -1,0 +1,166 @@
+// Lowering a sub's arguments. @_ is no real array until something needs it to be one.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+namespace {
+
+bool is_scalar_parameter(const ast::Parameter& parameter) { return parameter.name.starts_with('$'); }
+
+}  // namespace
+
+// The arguments as the prototype has them taken.
+Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
+  std::string prototype = call.ampersand ? "" : sub.prototype.value_or("");
+  std::erase_if(prototype, [](char letter) { return letter == ';' || letter == ' '; });
+  std::string_view wanted = prototype;
+  Pieces arguments;
+  if (call.block) {
+    arguments = as_pieces({closure_over_here(nullptr, &*call.block, at(call.block->span))});
+    wanted.remove_prefix(wanted.starts_with('&') ? 1 : 0);
+  }
+  for (const ast::ExprPtr& given : call.arguments) {
+    const bool takes_reference = wanted.starts_with("\\@") || wanted.starts_with("\\%") ||
+                                 (wanted.starts_with('+') && (is_array(*given) || is_hash(*given)));
+    if (wanted.empty() || wanted.starts_with('@') || wanted.starts_with('%')) {
+      add_pieces(*given, arguments);
+      continue;
+    }
+    if (!takes_reference && std::string_view("$_&+").find(wanted.front()) == std::string_view::npos) {
+      not_supported(at(sub.name_span), "the prototype (" + prototype + ")", "use a signature");
+    }
+    ExprPtr value;
+    Block effects = builder_.capture(
+        [&] { value = takes_reference ? container(*given, IfUndef::Make) : scalar(*given); });
+    if (!effects.empty()) settle(arguments);
+    builder_.splice(std::move(effects));
+    arguments.push_back({Piece::Kind::Value, {value}});
+    wanted.remove_prefix(wanted.starts_with('\\') ? 2 : 1);
+  }
+  if (wanted.starts_with('_')) arguments.push_back({Piece::Kind::Value, {variable("$_", at(sub.name_span))}});
+  return arguments;
+}
+
+void Lowerer::require_argument_count(std::size_t least, std::size_t most, Span call) {
+  const std::string& name = frame().callee->sub->name;
+  if (!frame().rest) return require_count(name, call, frame().arguments.size(), least, most);
+  const ExprPtr count = argument_count(call);
+  const auto refuse = [&](Operator beyond, std::size_t limit, std::string_view word) {
+    const Die message{{fmt::format("Too {} arguments for subroutine '{}' (got ", word, name),
+                       fmt::format("; expected {})", limit)},
+                      {count},
+                      Code::Argument};
+    builder_.branch(operation(beyond, count, make_integer(call, limit)), {{call, message}});
+  };
+  refuse(Operator::Less, least, "few");
+  if (most != SIZE_MAX) refuse(Operator::Greater, most, "many");
+}
+
+void Lowerer::bind_signature(const std::vector<ast::Parameter>& signature, Span call) {
+  const std::size_t scalars = std::ranges::count_if(signature, is_scalar_parameter);
+  const std::size_t least = std::ranges::count_if(signature, [](const ast::Parameter& parameter) {
+    return is_scalar_parameter(parameter) && !parameter.default_value;
+  });
+  const bool is_slurpy = scalars < signature.size();
+  require_argument_count(least, is_slurpy ? SIZE_MAX : scalars, call);
+
+  const ExprPtr count = builder_.copy(argument_count(call));
+  Pieces given = argument_pieces();
+  const Values values = take_leading(given, scalars, is_slurpy, call);
+  for (std::size_t position = 0; position < scalars; ++position) {
+    const ast::Parameter& parameter = signature[position];
+    const Span span = at(parameter.span);
+    const ExprPtr is_given = operation(Operator::Less, make_integer(span, position), count);
+    const std::optional<Number> known = constant_number(*is_given);
+    if (!parameter.default_value || (known && known->is_true())) {
+      declare(parameter.name, values[position], span);
+    } else if (known) {
+      declare(parameter.name, scalar(*parameter.default_value), span);
+    } else {
+      const auto arm = [&](bool truth, Result& result) {
+        return truth ? deliver(as_pieces({values[position]}), span, result)
+                     : deliver(*parameter.default_value, &result);
+      };
+      declare(parameter.name, last_of(chosen_list(is_given, arm, parameter.span, Context::Scalar), span),
+              span);
+    }
+  }
+  if (is_slurpy) declare_whole(signature.back().name, std::move(given), at(signature.back().span));
+}
+
+Pieces Lowerer::argument_pieces() {
+  Pieces pieces = as_pieces({frame().arguments.begin(), frame().arguments.end()});
+  if (frame().rest) extend(pieces, elements_of(frame().rest));
+  return pieces;
+}
+
+ExprPtr Lowerer::argument_array(Span span) {
+  if (frame().arguments.empty() && frame().rest) return make(span, frame().rest->node);
+  if (!is_plain() || !frame().statement.source)
+    not_supported(span, "this use of @_", "give the arguments names");
+  hindsight_.learn(Need::ArgumentList, frame().statement);
+}
+
+void Lowerer::gather_arguments(Span span) {
+  if (frame().arguments.empty() && frame().rest) return;
+  const ExprPtr array = copies_of({}, span);
+  std::size_t position = frame().shifted;
+  for (const Piece& piece : argument_pieces()) {
+    Block add = builder_.capture([&] { append(array, {piece}, span); });
+    if (may_lack_arguments() && piece.kind == Piece::Kind::Value) {
+      builder_.branch(
+          operation(Operator::Less, make_integer(span, position++), make(span, Form::ArgumentCount)),
+          std::move(add));
+    } else {
+      builder_.splice(std::move(add));
+    }
+  }
+  frame().arguments.clear();
+  frame().rest = array;
+}
+
+ExprPtr Lowerer::argument_count(Span span) {
+  if (!may_lack_arguments()) return count_of(argument_pieces(), span);
+  const ExprPtr given = plus(make(span, Form::ArgumentCount), -Int128{frame().shifted});
+  return operation(Operator::Add, operation(Operator::Max, given, make_integer(span, 0)),
+                   length_of(frame().rest));
+}
+
+ExprPtr Lowerer::argument(const ExprPtr& index, Span span) {
+  const std::deque<ExprPtr>& arguments = frame().arguments;
+  const std::optional<Number> known = builder_.known_number(index);
+  if (!known && !is_plain())
+    not_supported(span, "an element of @_ at a computed index", "pass a reference to an array");
+  if (!known || (frame().rest && (known->as_double() < 0 || !known->is_integer()))) {
+    return make(span, Form::Element, {argument_array(span), index});
+  }
+  const auto count = static_cast<double>(arguments.size());
+  const double position = known->as_double() + (known->as_double() < 0 ? count : 0);
+  if (position >= 0 && position < count) return arguments[static_cast<std::size_t>(position)];
+  if (!frame().rest) return make_undef(span);
+  return make(span, Form::Element, {frame().rest, plus(index, -Int128{arguments.size()})});
+}
+
+// Null if it takes the real array.
+ExprPtr Lowerer::shift_argument(Span span) {
+  std::deque<ExprPtr>& arguments = frame().arguments;
+  if (frame().branch_depth > 0) {
+    if (is_plain()) return nullptr;
+    not_supported(span, "`shift` inside a branch or a loop", "take the arguments first");
+  }
+  if (arguments.empty()) {
+    if (frame().rest) return nullptr;
+    if (frames_.size() == 1) not_supported(span, "a parameter without a name", "write `my $name = shift;`");
+    return make_undef(span);
+  }
+  ExprPtr first = arguments.front();
+  arguments.pop_front();
+  ++frame().shifted;
+  return first;
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,143 @@
+// Lowering perl's functions on whole arrays.
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+namespace {
+
+bool is_variable(const ast::Expr& expr, std::string_view name) {
+  return expr.as<ast::Variable>() && expr.as<ast::Variable>()->name == name;
+}
+
+// Whether the block is `{ FIRST <=> SECOND }`.
+bool compares_plainly(const ast::Block& block, std::string_view first, std::string_view second) {
+  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
+  const auto* test = only ? only->expr->as<ast::Binary>() : nullptr;
+  return test && test->op == ast::BinaryOp::Compare && is_variable(*test->left, first) &&
+         is_variable(*test->right, second);
+}
+
+}  // namespace
+
+std::optional<Pieces> Lowerer::array_function(const std::string& name, const ast::Call& call, Span span,
+                                              Context context) {
+  if (name == "pop") return as_pieces({take_end(call, span, Edit::How::Pop)});
+  if (name == "shift") return as_pieces({take_end(call, span, Edit::How::Shift)});
+  if (name == "push" || name == "unshift") {
+    const ExprPtr length = add_at_end(call, span);
+    return context == Context::Void ? Pieces{} : as_pieces({builder_.copy(length)});
+  }
+  if (name == "splice") return splice(call, span, context);
+  if (name == "keys" || name == "values") {
+    const Pieces all = keys_or_values(call, span, name == "keys" ? Edit::How::Keys : Edit::How::Values);
+    return context == Context::Scalar ? as_pieces({count_of(all, span)}) : all;
+  }
+  if (name != "sort" && name != "reverse") return std::nullopt;
+
+  if (context == Context::Scalar) {
+    not_supported(span, name == "sort" ? "`sort` in scalar context" : "reversing a string",
+                  "assign the list to an array");
+  }
+  if (name == "sort") return sort(call, span);
+  Pieces pieces = pieces_of(call.arguments);
+  std::ranges::reverse(pieces);
+  for (Piece& piece : pieces) piece.reversed = !piece.reversed;
+  return pieces;
+}
+
+// The function's first argument, or @_.
+ExprPtr Lowerer::edited_array(const ast::Call& call, Span span) {
+  if (call.arguments.empty()) return argument_array(span);
+  const ast::Expr& first = *call.arguments[0];
+  if (const auto* declared = first.as<ast::Declaration>())
+    return declaration(*declared, span, {}).front().parts[0];
+  if (!is_array(first)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be array");
+  return builder_.hold_array(container(first, IfUndef::Make));
+}
+
+ExprPtr Lowerer::take_end(const ast::Call& call, Span span, Edit::How how) {
+  if (how == Edit::How::Shift && (call.arguments.empty() || is_argument_array(*call.arguments[0]))) {
+    if (ExprPtr known = shift_argument(span)) return known;
+  }
+  const ExprPtr array = edited_array(call, span);
+  ExprPtr taken =
+      builder_.copy(make(span, Form::Element, {array, make_integer(span, how == Edit::How::Pop ? -1 : 0)}));
+  edit(how, {array}, span);
+  return taken;
+}
+
+// `push` or `unshift`. Gives the new length.
+ExprPtr Lowerer::add_at_end(const ast::Call& call, Span span) {
+  require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
+  const ExprPtr array = edited_array(call, span);
+  Pieces added = pieces_of(Expressions(call.arguments).subspan(1));
+  if (call.name.ends_with("push")) {
+    if (!is_plain()) edit(Edit::How::Push, {array}, span);
+    append(array, std::move(added), span);
+  } else {
+    const ExprPtr zero = make_integer(span, 0);
+    edit(Edit::How::Splice, {array, zero, zero, new_array(std::move(added), span)}, span);
+  }
+  return length_of(array);
+}
+
+Pieces Lowerer::splice(const ast::Call& call, Span span, Context context) {
+  require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
+  const Expressions given = call.arguments;
+  const std::size_t fixed = std::min<std::size_t>(3, given.size());
+  const ExprPtr array = edited_array(call, span);
+  if (!is_plain()) edit(Edit::How::Splice, {array}, span);
+  Values stretch = scalars(given.first(fixed).subspan(1));
+  for (ExprPtr& number : stretch) number = builder_.copy(number);
+  const ExprPtr inserted = new_array(given.subspan(fixed), span);
+
+  if (stretch.empty()) stretch.push_back(make_integer(span, 0));
+  if (stretch.size() == 1) stretch.push_back(length_of(array));
+  stretch.push_back(length_of(array));
+  stretch = expand(own_library_function("stretch", stretch, span, Context::List));
+  const ExprPtr last = plus(operation(Operator::Add, stretch[0], stretch[1]), -1);
+  Pieces removed;
+  if (context == Context::Scalar) {
+    removed = as_pieces({builder_.copy(
+        make(span, Form::Choice, {stretch[1], make(span, Form::Element, {array, last}), make_undef(span)}))});
+  } else if (context != Context::Void) {
+    removed =
+        fresh(new_array({{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}}, span));
+  }
+  edit(Edit::How::Splice, {array, stretch[0], stretch[1], inserted}, span);
+  return removed;
+}
+
+Pieces Lowerer::sort(const ast::Call& call, Span span) {
+  if (!is_plain()) edit(Edit::How::SortUp, {}, span);
+  const ExprPtr items = copies_of(pieces_of(call.arguments), span);
+  const bool is_numeric = call.block && !frame().surroundings.use_integer;
+  const bool goes_up = is_numeric && compares_plainly(*call.block, "$a", "$b");
+  if (goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"))) {
+    edit(goes_up ? Edit::How::SortUp : Edit::How::SortDown, {items}, span);
+    return fresh(items);
+  }
+  const Pieces sorted =
+      call.block
+          ? own_library_function("sorted", {items, closure_over_here(nullptr, &*call.block, span, true)},
+                                 span, Context::Scalar)
+          : own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
+  return fresh(standing_for_aliases(sorted.front().parts[0]));
+}
+
+Pieces Lowerer::keys_or_values(const ast::Call& call, Span span, Edit::How how) {
+  require_count(call.name, span, call.arguments.size(), 1, 1);
+  const ast::Expr& whole = *call.arguments[0];
+  if (is_array(whole)) {
+    if (how == Edit::How::Values) return evaluate(whole, Context::List);
+    return {{Piece::Kind::Range, {make_integer(span, 0), plus(length(whole, IfUndef::Make), -1)}}};
+  }
+  if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
+  const ExprPtr array = copies_of({}, span);
+  edit(how, {array, container(whole, IfUndef::Make)}, span);
+  return fresh(array);
+}
+
+}  // namespace percuda::core

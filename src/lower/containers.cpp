@@ -1,0 +1,164 @@
+// Lowering arrays and hashes: naming one, making one, and taking part of one.
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+namespace {
+
+bool is_value(const Piece& piece) { return piece.kind == Piece::Kind::Value; }
+
+// What stands in a grid kernel's table for a key that is missing: undef, in the shape of `sample`.
+ExprPtr nothing_like(const ExprPtr& sample) {
+  Values items;
+  for (const ExprPtr& item : sample->operands) items.push_back(nothing_like(item));
+  return sample->as<NewArray>() ? make(sample->span, sample->node, std::move(items))
+                                : make_undef(sample->span);
+}
+
+// Gives every hash in a grid kernel's table a place for each of that many keys.
+ExprPtr with_all_keys(const ExprPtr& value, std::size_t keys) {
+  const auto* array = value->as<NewArray>();
+  if (!array || value->operands.empty()) return value;
+  Values items;
+  for (const ExprPtr& item : value->operands) items.push_back(with_all_keys(item, keys));
+  if (array->is_hash) items.resize(keys, nothing_like(items.back()));
+  return make(value->span, value->node, std::move(items));
+}
+
+}  // namespace
+
+// A reference to what `@v`, `@$r`, `%h` or `%$r` names.
+ExprPtr Lowerer::container(const ast::Expr& expr, IfUndef if_undef) {
+  if (is_argument_array(expr)) return argument_array(at(expr.span));
+  if (const auto* named = expr.as<ast::Variable>()) return variable(named->name, at(expr.span));
+  const auto* array = expr.as<ast::ArrayDeref>();
+  const auto* hash = expr.as<ast::HashDeref>();
+  const ExprPtr reference = scalar(array ? *array->reference : hash ? *hash->reference : expr);
+  return if_undef == IfUndef::Make ? made_if_undef(reference, hash != nullptr) : reference;
+}
+
+// A variable is tested only if it was seen to get undef. Any other that is undef is an error when it is used.
+ExprPtr Lowerer::made_if_undef(const ExprPtr& reference, bool is_hash) {
+  const Span span = reference->span;
+  if (!is_plain()) return reference;
+  if (reference->is_part()) return make(span, is_hash ? Form::HashIn : Form::ArrayIn, {reference});
+  const auto* read = reference->as<Read>();
+  if (read && builder_.is_writable(read->variable) && builder_.was_given_undef(read->variable)) {
+    builder_.branch(make(span, Apply{Operator::Defined}, {reference}), {}, builder_.capture([&] {
+      builder_.emit(span, Assign{read->variable, make(span, NewArray{.is_hash = is_hash})});
+    }));
+  }
+  return reference;
+}
+
+ExprPtr Lowerer::length(const ast::Expr& expr, IfUndef if_undef) {
+  const Span span = at(expr.span);
+  if (is_argument_array(expr) && if_undef == IfUndef::Fail) return argument_count(span);
+  if (is_argument_array(expr) && !is_plain()) return argument_count(span);
+  if (!is_hash(expr)) return make(span, Form::Length, {container(expr, if_undef)});
+  const ExprPtr keys = new_array(Pieces{}, span);
+  edit(Edit::How::Keys, {keys, container(expr, if_undef)}, span);
+  return length_of(keys);
+}
+
+ExprPtr Lowerer::part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span) {
+  if (is_argument_array(whole)) return argument(scalar(subscript), span);
+  Values operands{container(whole, IfUndef::Make)};
+  ExprPtr index;
+  builder_.after(operands, [&] { index = scalar(subscript); });
+  return make(span, form, {operands[0], form == Form::Element ? index : builder_.key(index)});
+}
+
+ExprPtr Lowerer::new_array(Pieces pieces, Span span) {
+  if (!is_plain()) return make(span, NewArray{}, expand(pieces));
+  if (pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed) return pieces[0].parts[0];
+  const auto rest = std::ranges::find_if_not(pieces, is_value);
+  const ExprPtr array = builder_.copy(make(span, NewArray{}, expand({pieces.begin(), rest})));
+  for (auto piece = rest; piece != pieces.end(); ++piece) append(array, {*piece}, span);
+  return array;
+}
+
+ExprPtr Lowerer::new_array(Expressions items, Span span) {
+  Pieces pieces = pieces_of(items);
+  // A grid kernel's repetition stays one.
+  if (!is_plain() && pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed)
+    return pieces[0].parts[0];
+  const ExprPtr array = new_array(std::move(pieces), span);
+  if (const auto* read = array->as<Read>()) alias_copies_.erase(read->variable);
+  return array;
+}
+
+ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
+  if (!is_plain()) return hash_table(expand(pieces), span);
+  const ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}));
+  for (auto next = pieces.begin(); next != pieces.end();) {
+    if (next->kind == Piece::Kind::Hash) {
+      edit(Edit::How::Merge, {hash, next++->parts[0]}, span);
+    } else if (is_value(*next) && next + 1 != pieces.end() && is_value(next[1])) {
+      assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}), next[1].parts[0],
+             span);
+      next += 2;
+    } else {
+      not_supported(span, "a hash whose keys are computed, or that lacks a value",
+                    "write each key and its value, or pass a reference to a finished hash");
+    }
+  }
+  return hash;
+}
+
+ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
+  if (pairs.size() % 2 != 0) fail(Code::Argument, span, "Odd number of elements in hash assignment");
+  Values items;
+  for (std::size_t at = 0; at < pairs.size(); at += 2) {
+    const ExprPtr key = builder_.key(pairs[at]);
+    const ExprPtr& value = pairs[at + 1];
+    if (!key->as<Literal>()) not_supported(key->span, "a hash whose keys are computed", "write each key");
+    if (value->as<Constant>() && !constant_number(*value)) {
+      not_supported(value->span, "undef as a hash's value, in a grid kernel", "leave the key out");
+    }
+    const std::size_t place =
+        std::ranges::find(kernel_.keys, key->as<Literal>()->bytes) - kernel_.keys.begin();
+    items.resize(std::max(items.size(), place + 1), nothing_like(value));
+    items[place] = value;
+  }
+  return with_all_keys(make(span, NewArray{.is_hash = true}, std::move(items)), kernel_.keys.size());
+}
+
+// A new array where perl has a list of the very variables and elements, so that none may be changed.
+ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
+  return standing_for_aliases(new_array(std::move(aliases), span));
+}
+
+ExprPtr Lowerer::standing_for_aliases(const ExprPtr& array) {
+  if (const auto* read = array->as<Read>()) alias_copies_.insert(read->variable);
+  return array;
+}
+
+// The pieces may be of the array itself.
+void Lowerer::append(const ExprPtr& array, Pieces pieces, Span span) {
+  const bool is_private = array->as<Read>() && kernel_.returned == array->as<Read>()->variable;
+  if (pieces.size() > 1 && !is_private) keep_values(pieces);
+  for (const Piece& piece : pieces) {
+    if (is_value(piece)) {
+      edit(Edit::How::Push, {array, piece.parts[0]}, span);
+    } else if (piece.kind == Piece::Kind::Array && !piece.reversed) {
+      edit(Edit::How::Append, {array, piece.parts[0]}, span);
+    } else {
+      for_each({piece}, "", [&](const ExprPtr& item) { edit(Edit::How::Push, {array, item}, span); });
+    }
+  }
+}
+
+void Lowerer::edit(Edit::How how, Values operands, Span span) {
+  if (!is_plain()) {
+    not_supported(span,
+                  how < Edit::How::SortUp ? "changing an array's length, in a grid kernel"
+                                          : "making a list of any length, in a grid kernel",
+                  "give it its full size at first, or leave out `size` for a plain kernel");
+  }
+  builder_.emit(span, Edit{how, std::move(operands)});
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,185 @@
+// Lowering declarations, and assignments to lists, arrays and hashes.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+namespace {
+
+bool is_undef_call(const ast::Expr& expr) {
+  const auto* called = expr.as<ast::Call>();
+  return called && called->name == "undef" && called->arguments.empty();
+}
+
+// How many scalars come before a target that takes any number of values.
+std::size_t leading_scalars(const Pieces& targets) {
+  return std::ranges::find_if(targets, [](const Piece& piece) { return piece.kind != Piece::Kind::Value; }) -
+         targets.begin();
+}
+
+std::size_t leading_scalars(const ast::Declaration& declaration) {
+  return std::ranges::find_if(declaration.targets,
+                              [](const ast::ExprPtr& target) { return takes_list(*target); }) -
+         declaration.targets.begin();
+}
+
+void require_my(const ast::Declaration& declaration, Span span) {
+  switch (declaration.declarator) {
+    case ast::Declarator::My: return;
+    case ast::Declarator::Our: not_supported(span, "`our` inside a sub", "declare it outside the sub");
+    case ast::Declarator::State: not_supported(span, "`state`", "use `my`, or a constant outside the sub");
+    case ast::Declarator::Local: not_supported(span, "`local`", "use `my`, and pass the value to helpers");
+  }
+}
+
+}  // namespace
+
+// In scalar context it gives how many values the right side had, and in list context the targets.
+Pieces Lowerer::list_assignment(const ast::Assignment& assignment, Span span, Context context) {
+  const auto* declared = assignment.target->as<ast::Declaration>();
+  // The targets are lowered first to count them, but run second.
+  Pieces targets;
+  Block locate = builder_.capture([&] {
+    if (!declared) add_targets(*assignment.target, targets);
+  });
+  const std::size_t scalars = declared ? leading_scalars(*declared) : leading_scalars(targets);
+  const bool takes_rest = scalars < (declared ? declared->targets.size() : targets.size());
+  Pieces given = assigned_list(*assignment.value, scalars, takes_rest || context == Context::Scalar);
+  ExprPtr count;
+  if (context == Context::Scalar) {
+    keep_values(given);
+    count = builder_.copy(count_of(given, span));
+  }
+
+  if (declared) {
+    targets = declaration(*declared, span, std::move(given));
+  } else {
+    if (!locate.empty() && scalars == 0) settle(given);
+    if (scalars > 0) {
+      Values leading = take_leading(given, scalars, takes_rest, span);
+      for (ExprPtr& value : leading) value = builder_.copy(value);
+      if (!takes_rest) discard(std::exchange(given, {}));
+      keep_values(given);
+      const Pieces values = as_pieces(leading);
+      given.insert(given.begin(), values.begin(), values.end());
+    }
+    builder_.splice(std::move(locate));
+    assign_list(targets, std::move(given), span);
+  }
+  return count ? as_pieces({count}) : context == Context::Void ? Pieces{} : targets;
+}
+
+// A kernel's parameters are undef if they were not given, which is right for scalars that take them.
+Pieces Lowerer::assigned_list(const ast::Expr& value, std::size_t scalar_targets, bool needs_all) {
+  const auto* comma = value.as<ast::List>();
+  if (comma && comma->items.size() == 1) return assigned_list(*comma->items[0], scalar_targets, needs_all);
+  if (is_argument_array(value) &&
+      (!needs_all || (scalar_targets > 0 && scalar_targets >= frame().arguments.size()))) {
+    return argument_pieces();
+  }
+  return evaluate(value, needs_all ? Context::List : Context::PaddedList);
+}
+
+// Settled targets. An `undef` among them is a constant.
+void Lowerer::add_targets(const ast::Expr& target, Pieces& targets) {
+  if (const auto* comma = target.as<ast::List>()) {
+    for (const ast::ExprPtr& item : comma->items) add_targets(*item, targets);
+    return;
+  }
+  Pieces places = is_array(target)  ? elements_of(container(target, IfUndef::Make))
+                  : is_hash(target) ? Pieces{{Piece::Kind::Hash, {container(target, IfUndef::Make)}}}
+                                    : evaluate(target, Context::List);
+  settle(places);
+  extend(targets, places);
+}
+
+void Lowerer::assign_list(const Pieces& targets, Pieces given, Span span) {
+  for (const Piece& target : targets) {
+    if (target.kind != Piece::Kind::Value) {
+      if (target.kind == Piece::Kind::Slice && &target != &targets.back()) {
+        not_supported(span, "a target after a slice whose length is known only at run time",
+                      "assign it apart");
+      }
+      assign_whole(target, std::exchange(given, {}), span);
+      continue;
+    }
+    const ExprPtr& place = target.parts[0];
+    const ExprPtr value = take_leading(given, 1, true, span).front();
+    if (!place->as<Constant>() || constant_number(*place)) assign(place, value, span);
+  }
+}
+
+void Lowerer::assign_whole(const Piece& target, Pieces given, Span span) {
+  const ExprPtr& whole = target.parts[0];
+  const ExprPtr zero = make_integer(span, 0);
+  if (target.kind == Piece::Kind::Hash) {
+    const ExprPtr entries = new_hash(given, span);
+    edit(Edit::How::Resize, {whole, zero}, span);
+    edit(Edit::How::Merge, {whole, entries}, span);
+  } else if (!is_plain()) {
+    assign_fixed_array(whole, expand(given), span);
+  } else if (target.kind == Piece::Kind::Slice) {
+    const ExprPtr values = new_array(std::move(given), span);
+    const VariableId next = builder_.declare({});
+    builder_.emit(span, Assign{next, zero});
+    for_each({target}, "", [&](const ExprPtr& place) {
+      assign(place, make(span, Form::Element, {values, make(span, Read{next})}), span);
+      builder_.emit(span, Assign{next, plus(make(span, Read{next}), 1)});
+    });
+  } else {
+    const bool is_one_array = given.size() == 1 && given[0].kind == Piece::Kind::Array && !given[0].reversed;
+    const ExprPtr source = is_one_array ? given[0].parts[0] : new_array(std::move(given), span);
+    edit(Edit::How::Splice, {whole, zero, length_of(whole), source}, span);
+  }
+}
+
+// A grid kernel's array keeps its length, which for a parameter is known only at run time.
+void Lowerer::assign_fixed_array(const ExprPtr& target, const Values& given, Span span) {
+  Values held;
+  for (const ExprPtr& value : given) held.push_back(builder_.copy(value));
+  const ExprPtr length = make(span, Form::Length, {target});
+  const Die refusal{{"not supported: changing an array's length from ", fmt::format(" to {}", given.size())},
+                    {length},
+                    Code::NotSupported};
+  builder_.branch(make(span, Apply{Operator::NotEqual}, {length, make_integer(span, given.size())}),
+                  {{span, refusal}});
+  for (std::size_t at = 0; at < held.size(); ++at) {
+    assign(make(span, Form::Element, {target, make_integer(span, at)}), held[at], span);
+  }
+}
+
+// Declares the variables with these values, and gives them as a list.
+Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Pieces given) {
+  require_my(declaration, span);
+  const std::size_t scalars = leading_scalars(declaration);
+  const Values leading = take_leading(given, scalars, scalars < declaration.targets.size(), span);
+  Pieces declared;
+  for (std::size_t at = 0; at < declaration.targets.size(); ++at) {
+    const ast::Expr& target = *declaration.targets[at];
+    const ExprPtr value = at < scalars ? leading[at] : make_undef(span);
+    const auto* named = target.as<ast::Variable>();
+    if (named && takes_list(target)) {
+      declared.push_back(declare_whole(named->name, std::exchange(given, {}), span));
+    } else if (!is_undef_call(target)) {
+      if (named) declare(named->name, value, span);
+      declared.push_back({Piece::Kind::Value, {scalar(target)}});
+    }
+  }
+  discard(given);
+  return declared;
+}
+
+Piece Lowerer::declare_whole(const std::string& name, Pieces given, Span span) {
+  if (name.starts_with('%')) return {Piece::Kind::Hash, {declare(name, new_hash(given, span), span)}};
+  const bool is_made = given.size() == 1 && given[0].is_fresh && !given[0].reversed;
+  const std::optional<Values> values = is_made ? std::nullopt : counted(given);
+  const ExprPtr array = is_made  ? given[0].parts[0]
+                        : values ? make(span, NewArray{}, *values)
+                                 : new_array(std::move(given), span);
+  return {Piece::Kind::Array, {declare(name, array, span)}};
+}
+
+}  // namespace percuda::core

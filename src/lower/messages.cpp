@@ -1,0 +1,154 @@
+// Lowering `die` and printing, the two places where a kernel makes text.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+#include "src/prelude/fault.hpp"
+#include "src/support/format.hpp"
+
+namespace percuda::core {
+namespace {
+
+std::string as_format(std::string_view text) {
+  std::string format;
+  for (const char byte : text) format += byte == '%' ? "%%" : std::string(1, byte);
+  return format;
+}
+
+void add_value(const ExprPtr& value, Print& output) {
+  if (const auto* literal = value->as<Literal>()) {
+    output.format += as_format(literal->bytes);
+  } else {
+    output.format += "%s";
+    output.values.push_back(value);
+  }
+}
+
+std::string required_literal(const ExprPtr& value, const std::string& what) {
+  if (!value->as<Literal>())
+    not_supported(value->span, what + " that is not literal text", "write it in quotes");
+  return value->as<Literal>()->bytes;
+}
+
+}  // namespace
+
+void Lowerer::die(const ast::Call& call, Span span) {
+  Die message{{""}};
+  for (const ast::ExprPtr& part : call.arguments) add_to_message(*part, message);
+  if (message.values.size() > pc::most_fault_values) {
+    not_supported(span, fmt::format("a message with over {} values", pc::most_fault_values),
+                  "leave some out");
+  }
+  if (message.values.empty() && message.text[0].empty()) message.text[0] = "Died";
+  if (message.text.back().ends_with('\n')) message.text.back().pop_back();
+  builder_.emit(span, std::move(message));
+}
+
+void Lowerer::add_to_message(const ast::Expr& part, Die& message) {
+  const auto* joined = part.as<ast::Binary>();
+  if (const auto* literal = part.as<ast::StringLiteral>()) {
+    for (const auto& piece : literal->parts) {
+      if (const auto* text = std::get_if<std::string>(&piece)) {
+        message.text.back() += *text;
+      } else if (const ast::Expr& inner = *std::get<ast::ExprPtr>(piece); is_array(inner)) {
+        not_supported(at(inner.span), "a whole array in a message", "name the elements");
+      } else {
+        add_to_message(inner, message);
+      }
+    }
+  } else if (joined && joined->op == ast::BinaryOp::Concatenate) {
+    add_to_message(*joined->left, message);
+    add_to_message(*joined->right, message);
+  } else if (const auto* comma = part.as<ast::List>(); comma && comma->items.size() == 1) {
+    add_to_message(*comma->items[0], message);
+  } else {
+    ExprPtr value;
+    builder_.after(message.values, [&] { value = scalar(part); });
+    message.values.push_back(value);
+    message.text.emplace_back();
+  }
+}
+
+void Lowerer::print(const std::string& name, const ast::Call& call, Span span) {
+  Print output{name == "warn" || call.handle == "STDERR" ? Channel::Error
+               : call.handle.empty()                     ? Channel::Selected
+                                                         : Channel::Output};
+  if (name == "printf") {
+    add_formatted(call, span, output);
+  } else {
+    if (call.arguments.empty()) add_value(variable("$_", span), output);
+    for (const ast::ExprPtr& part : call.arguments) add_to_output(*part, output, false);
+  }
+  if (name == "say") output.format += '\n';
+  if (name == "warn" && !output.format.ends_with('\n')) {
+    output.format += as_format(fmt::format(" at {} line {}.\n", span.source->name(), span.line()));
+  }
+  builder_.emit(span, std::move(output));
+}
+
+// Text that is only printed is never built: its parts are printed in turn.
+void Lowerer::add_to_output(const ast::Expr& part, Print& output, bool is_scalar) {
+  const Span span = at(part.span);
+  const auto* joined = part.as<ast::Binary>();
+  const auto* comma = part.as<ast::List>();
+  const auto* called = part.as<ast::Call>();
+  Pieces pieces;
+  if (const auto* quoted = part.as<ast::StringLiteral>()) {
+    for (const auto& piece : quoted->parts) {
+      const auto* inner = std::get_if<ast::ExprPtr>(&piece);
+      if (inner) builder_.after(output.values, [&] { pieces = evaluate(**inner, Context::List); });
+      if (inner) add_joined(pieces, " ", span, output);
+      if (!inner) output.format += as_format(std::get<std::string>(piece));
+    }
+  } else if (joined && joined->op == ast::BinaryOp::Concatenate) {
+    add_to_output(*joined->left, output, true);
+    add_to_output(*joined->right, output, true);
+  } else if (comma && (!is_scalar || comma->items.size() == 1)) {
+    for (const ast::ExprPtr& item : comma->items) add_to_output(*item, output, is_scalar);
+  } else if (called && called->name == "sprintf") {
+    add_formatted(*called, span, output);
+  } else if (called && called->name == "join" && !called->arguments.empty()) {
+    const std::string separator = required_literal(scalar(*called->arguments[0]), "a separator");
+    builder_.after(output.values, [&] { pieces = pieces_of(Expressions(called->arguments).subspan(1)); });
+    add_joined(pieces, separator, span, output);
+  } else {
+    builder_.after(output.values,
+                   [&] { pieces = evaluate(part, is_scalar ? Context::Scalar : Context::List); });
+    add_joined(pieces, "", span, output);
+  }
+}
+
+void Lowerer::add_formatted(const ast::Call& call, Span span, Print& output) {
+  require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
+  const std::string format = required_literal(scalar(*call.arguments[0]), "a format");
+  const std::size_t wanted = parse_printf(format, at(call.arguments[0]->span)).value_count();
+  Values values;
+  builder_.after(output.values, [&] {
+    Pieces pieces = pieces_of(Expressions(call.arguments).subspan(1));
+    values = take_leading(pieces, wanted, false, span);
+  });
+  output.format += format;
+  output.values.insert(output.values.end(), values.begin(), values.end());
+}
+
+void Lowerer::add_joined(Pieces pieces, const std::string& separator, Span span, Print& output) {
+  if (std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
+    for (const Piece& piece : pieces) {
+      if (&piece != pieces.data()) output.format += as_format(separator);
+      add_value(piece.parts[0], output);
+    }
+    return;
+  }
+  const Channel channel = output.channel;
+  if (!output.format.empty()) builder_.emit(span, std::exchange(output, Print{channel}));
+  const VariableId gap = builder_.declare({});
+  builder_.emit(span, Assign{gap, builder_.literal(span, "")});
+  for_each(std::move(pieces), "", [&](const ExprPtr& item) {
+    builder_.emit(span, Print{channel, "%s%s", {make(span, Read{gap}), item}});
+    builder_.emit(span, Assign{gap, builder_.literal(span, separator)});
+  });
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,112 @@
+// Lowering the values that subs, blocks and choices yield.
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+
+Lowerer::Result Lowerer::new_result(Context context, Span site) {
+  const bool is_list = context == Context::List || context == Context::PaddedList;
+  return {context, site,
+          is_list && hindsight_.has(Need::ResultList, site) ? new_array(Pieces{}, at(site)) : nullptr};
+}
+
+void Lowerer::deliver(const ast::Expr& expr, Result* result) {
+  const auto* called = expr.as<ast::Call>();
+  const auto* comma = expr.as<ast::List>();
+  const auto* choice = expr.as<ast::Ternary>();
+  const bool never_yields =
+      expr.as<ast::Return>() || expr.as<ast::LoopControl>() || (called && called->name == "die");
+  if (!result || result->context == Context::Void || never_yields) {
+    effect(expr);
+  } else if (result->context == Context::Callers) {
+    deliver_to_caller(expr, *result);
+  } else if (result->list && comma && comma->items.size() == 1) {
+    deliver(*comma->items[0], result);
+  } else if (result->list && choice && result->context != Context::Scalar && may_be_list(expr)) {
+    const ExprPtr condition = scalar(*choice->condition);
+    Block then = in_branch([&] { deliver(*choice->if_true, result); });
+    builder_.branch(condition, std::move(then), in_branch([&] { deliver(*choice->if_false, result); }));
+  } else {
+    deliver(
+        evaluate(expr, result->list && result->context != Context::Scalar ? Context::List : result->context),
+        at(expr.span), *result);
+  }
+}
+
+// Both contexts are lowered, and the call picks one. What is refused only in scalar context is so only then.
+void Lowerer::deliver_to_caller(const ast::Expr& expr, const Result& result) {
+  Result as_list{.context = Context::List, .list = result.list};
+  Result as_scalar{.context = Context::Scalar, .list = result.list};
+  if (!may_be_list(expr)) return deliver(expr, &as_scalar);
+
+  const Span span = at(expr.span);
+  Block list = in_branch([&] { deliver(expr, &as_list); });
+  Block single;
+  const std::size_t known = refusals_.size();
+  std::optional<Diagnostic> refusal =
+      refusal_of([&] { single = in_branch([&] { deliver(expr, &as_scalar); }); });
+  if (refusals_.size() > known) refusal = refusals_[known];
+  refusals_.resize(known);
+  if (refusal)
+    single = {
+        {span, Die{{refusal->message + ", as the kernel is called in scalar context"}, {}, refusal->code}}};
+  builder_.branch(make(span, Form::WantsList), std::move(list), std::move(single));
+}
+
+void Lowerer::deliver(const Pieces& pieces, Span span, Result& result) {
+  if (result.context == Context::Void) return;
+  if (result.context == Context::Scalar && pieces.empty()) {
+    return deliver(as_pieces({make_undef(span)}), span, result);
+  }
+  if (result.list) return append(result.list, pieces, span);
+
+  const std::optional<Values> values = counted(pieces);
+  if (!values || (result.context == Context::List && result.fewest && *result.fewest != values->size())) {
+    if (is_plain()) hindsight_.learn(Need::ResultList, result.site);
+    not_supported(span, "a list whose length depends on the path taken, in a grid kernel",
+                  "give the same number of values on each path");
+  }
+  result.fewest = std::min(result.fewest.value_or(values->size()), values->size());
+  while (result.values.size() < values->size()) result.values.push_back(builder_.temporary());
+  for (std::size_t at = 0; at < values->size(); ++at) {
+    builder_.emit(span, Assign{result.values[at], (*values)[at]});
+  }
+}
+
+// Emits the code that delivers a result, and gives the values.
+Pieces Lowerer::collect(Result& result, Block body, Span span) {
+  Values collected;
+  for (std::size_t at = 0; at < result.values.size(); ++at) {
+    if (at >= result.fewest) builder_.emit(span, Assign{result.values[at], make_undef(span)});
+    // A constant sub's value stays in plain sight, so that it folds as perl folds it.
+    collected.push_back(builder_.constant_held_by(make(span, Read{result.values[at]})));
+  }
+  builder_.splice(std::move(body));
+  if (result.context == Context::Scalar && collected.empty()) collected.push_back(make_undef(span));
+  return result.list ? fresh(result.list) : as_pieces(collected);
+}
+
+Pieces Lowerer::block_values(const ast::Block& block, Context context) {
+  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
+  if (only) {
+    Pieces yielded;
+    in_scope([&] { yielded = evaluate(*only->expr, context); });
+    return yielded;
+  }
+  Result result = new_result(context, block.span);
+  Block body = builder_.capture([&] { this->block(block, &result); });
+  return collect(result, std::move(body), at(block.span));
+}
+
+// The list that `arm` delivers, given the condition's truth.
+Pieces Lowerer::chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm,
+                            Span site, Context context) {
+  Result result = new_result(context, site);
+  Block body = builder_.capture([&] {
+    Block then = in_branch([&] { arm(true, result); });
+    builder_.branch(condition, std::move(then), in_branch([&] { arm(false, result); }));
+  });
+  return collect(result, std::move(body), at(site));
+}
+
+}  // namespace percuda::core

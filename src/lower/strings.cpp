@@ -1,0 +1,120 @@
+// Lowering strings, which can be read but not built.
+
+#include <algorithm>
+#include <array>
+
+#include "src/lower/lowerer.hpp"
+
+namespace percuda::core {
+namespace {
+
+using ast::BinaryOp;
+
+constexpr std::array<std::pair<BinaryOp, Operator>, 4> orderings{{
+    {BinaryOp::TextLess, Operator::Less},
+    {BinaryOp::TextLessEqual, Operator::LessEqual},
+    {BinaryOp::TextGreater, Operator::Greater},
+    {BinaryOp::TextGreaterEqual, Operator::GreaterEqual},
+}};
+
+struct StringFunction {
+  std::string_view name;
+  TextOp op;
+  std::size_t least;
+  std::size_t most;
+};
+
+constexpr std::array<StringFunction, 7> string_functions{{
+    {"length", TextOp::Length, 1, 1},
+    {"ord", TextOp::Ordinal, 1, 1},
+    {"chr", TextOp::Character, 1, 1},
+    {"ref", TextOp::Reference, 1, 1},
+    {"substr", TextOp::Substring, 2, 3},
+    {"index", TextOp::Find, 2, 3},
+    {"rindex", TextOp::FindLast, 2, 3},
+}};
+
+[[noreturn]] void refuse_building(Span span) {
+  not_supported(span, "building a string", "return the numbers, and make the text after the call");
+}
+
+std::optional<std::string> constant_text(const Expr& expr) {
+  if (const auto* literal = expr.as<Literal>()) return literal->bytes;
+  const std::optional<Number> number = constant_number(expr);
+  return number ? std::optional(to_perl_string(*number)) : std::nullopt;
+}
+
+}  // namespace
+
+ExprPtr Lowerer::string(const ast::StringLiteral& quoted, Span span) {
+  std::string bytes;
+  for (const auto& part : quoted.parts) {
+    const auto* inner = std::get_if<ast::ExprPtr>(&part);
+    if (inner && may_be_list(**inner)) refuse_building(span);
+    const ExprPtr value = inner ? scalar(**inner) : nullptr;
+    const std::optional<std::string> text = inner ? constant_text(*value) : std::get<std::string>(part);
+    if (!text && quoted.parts.size() == 1) return make(span, TextOp::Whole, {value});
+    if (!text) refuse_building(span);
+    bytes += *text;
+  }
+  return builder_.literal(span, std::move(bytes));
+}
+
+ExprPtr Lowerer::string_operator(BinaryOp op, Span span, Values operands) {
+  if (op == BinaryOp::TextEqual) return make(span, TextOp::Equal, std::move(operands));
+  if (op == BinaryOp::TextCompare) return make(span, TextOp::Compare, std::move(operands));
+  if (op == BinaryOp::TextNotEqual) {
+    return make(span, Apply{Operator::Not}, {make(span, TextOp::Equal, std::move(operands))});
+  }
+  for (const auto& [written, meant] : orderings) {
+    if (written == op) return operation(meant, make(span, TextOp::Compare, operands), make_integer(span, 0));
+  }
+
+  const std::optional<std::string> left = constant_text(*operands[0]);
+  const std::optional<std::string> right = constant_text(*operands[1]);
+  if (left && right && op == BinaryOp::Concatenate) return builder_.literal(span, *left + *right);
+  const std::optional<Number> times = constant_number(*operands[1]);
+  if (!left || !times || op != BinaryOp::Repeat || !(times->as_double() <= longest_list))
+    refuse_building(span);
+  std::string repeated;
+  for (int copies = 1; copies <= times->as_double(); ++copies) repeated += *left;
+  return builder_.literal(span, std::move(repeated));
+}
+
+std::optional<Pieces> Lowerer::string_function(const std::string& name, const ast::Call& call, Span span,
+                                               Context context) {
+  if (name == "split") {
+    const Pieces fields = split(call, span);
+    return context == Context::Scalar ? as_pieces({count_of(fields, span)}) : fields;
+  }
+  const auto* function = std::ranges::find(string_functions, name, &StringFunction::name);
+  if (function == string_functions.end()) return std::nullopt;
+  Values arguments = call.arguments.empty() ? Values{variable("$_", span)} : scalars(call.arguments);
+  if (function->op == TextOp::Substring && arguments.size() > function->most) refuse_building(span);
+  require_count(name, span, arguments.size(), function->least, function->most);
+  if (function->op != TextOp::Substring && arguments.size() == 2) {
+    arguments.push_back(make_integer(span, function->op == TextOp::Find ? 0 : INT32_MAX));
+  }
+  return as_pieces({make(span, function->op, std::move(arguments))});
+}
+
+Pieces Lowerer::split(const ast::Call& call, Span span) {
+  Values arguments = scalars(call.arguments);
+  if (arguments.empty()) arguments.push_back(builder_.literal(span, " "));
+  if (arguments.size() == 1) arguments.push_back(variable("$_", span));
+  const auto* separator = arguments[0]->as<Literal>();
+  // A string is a pattern too.
+  const bool is_plain_text =
+      separator && separator->bytes.find_first_of("\\^$.|?*+()[]{}") == std::string::npos;
+  if (!is_plain_text || arguments.size() > 2) {
+    not_supported(span, "`split` at a pattern or with a limit",
+                  "split it before the call, and pass the array");
+  }
+  if (separator->bytes.empty()) return {{Piece::Kind::Bytes, {arguments[1]}}};
+  const Pieces fields = separator->bytes == " "
+                            ? own_library_function("words", {arguments[1]}, span, Context::Scalar)
+                            : own_library_function("fields", arguments, span, Context::Scalar);
+  return fresh(fields.front().parts[0]);
+}
+
+}  // namespace percuda::core

@@ -1,0 +1,181 @@
+// Lowering helpers and closures. One is inlined unless it calls itself.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+#include "src/support/restore.hpp"
+
+namespace percuda::core {
+namespace {
+
+constexpr std::size_t deepest_call = 64;
+constexpr std::size_t most_subs = 64;
+// A sub that passes itself one more argument each time must not need a body for each number.
+constexpr std::size_t most_separate_arguments = 12;
+
+}  // namespace
+
+ExprPtr Lowerer::closure(Callee callee, Span span) {
+  if (!callee.closure) {
+    // A named sub is the same closure wherever it is mentioned.
+    const auto known = std::ranges::find_if(closures_, [&](const Callee& other) {
+      return callee.sub && callee.captured.empty() && other.captured.empty() && other.sub == callee.sub;
+    });
+    callee.closure = known - closures_.begin();
+    if (known == closures_.end()) closures_.push_back(callee);
+  }
+  return make(span, Closure{*callee.closure});
+}
+
+// It sees $_ as it is when it is called.
+ExprPtr Lowerer::closure_over_here(const ast::Sub* sub, const ast::Block* block, Span span, bool compares) {
+  Lexicals captured = frame().lexicals;
+  std::erase_if(captured,
+                [](const auto& bound) { return bound.first == "$_" || bound.first.starts_with("$::"); });
+  return closure({sub, frame().surroundings, std::move(captured), block, compares}, span);
+}
+
+ExprPtr Lowerer::sub_reference(const std::string& name, Span span) {
+  if (ExprPtr inner = lexical("&" + name)) return inner;
+  const Meaning meaning = look_up("&" + name, span);
+  const auto* named = std::get_if<NamedSub>(&meaning);
+  if (!named)
+    not_supported(span, "a reference to a sub that is not in this file", "wrap the call in `sub { ... }`");
+  return closure({named->sub, named->surroundings}, span);
+}
+
+Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context) {
+  const std::optional<std::size_t> number = builder_.closure_in(*scalar(*call.code));
+  if (!number) {
+    not_supported(span, "a call through a code reference that the kernel did not put in a variable itself",
+                  "call a named sub of the same file");
+  }
+  return run(closures_[*number], pieces_of(call.arguments), span, context);
+}
+
+Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
+  if (call.assumed_constant && callee.sub->prototype != "" && !callee.surroundings.in_library) {
+    not_supported(span, "a call without parentheses before a sign", fmt::format("write {}(...)", call.name));
+  }
+  return run(callee, sub_arguments(*callee.sub, call), span, context);
+}
+
+Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context context) {
+  if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
+  const bool has_own_body = hindsight_.has(Need::OwnBody, callee.span());
+  const bool is_running = std::ranges::any_of(frames_, [&](const Frame& caller) {
+    return caller.callee && caller.callee->span() == callee.span() &&
+           caller.callee->closure == callee.closure;
+  });
+  if (is_running && !has_own_body && !callee.surroundings.in_library) {
+    if (!is_plain()) not_supported(span, "recursion in a grid kernel", "write it as a loop");
+    hindsight_.learn(Need::OwnBody, callee.span());
+  }
+  if (frames_.size() > deepest_call) {
+    not_supported(span, fmt::format("calls over {} deep", deepest_call), "merge some helpers");
+  }
+
+  Values leading;
+  while (!arguments.empty() && (!has_own_body || leading.size() < most_separate_arguments)) {
+    const std::optional<Values> values = counted({arguments.front()});
+    if (!values) break;
+    for (const ExprPtr& value : *values) leading.push_back(builder_.settle(value));
+    arguments.erase(arguments.begin());
+  }
+  for (Piece& piece : arguments) {
+    if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
+  }
+  const ExprPtr rest = arguments.empty() ? nullptr : copies_of(std::move(arguments), span);
+  if (has_own_body) return call_own_body(callee, leading, rest, span, context);
+
+  Result result = new_result(context, callee.span());
+  Block body = enter(callee, leading, rest, span, result, true);
+  return collect(result, std::move(body), span);
+}
+
+// The callee's code, which delivers to `result`.
+Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                     Result& result, bool is_inlined) {
+  frames_.push_back({.callee = callee,
+                     .surroundings = callee.surroundings,
+                     .library_call = callee.surroundings.in_library ? std::optional(span) : std::nullopt,
+                     .is_inlined = is_inlined,
+                     .lexicals = callee.captured,
+                     .arguments = {leading.begin(), leading.end()},
+                     .rest = rest,
+                     .exit = builder_.label(),
+                     .result = result});
+  if (callee.compares) {
+    bind("$::a", leading[0]);
+    bind("$::b", leading[1]);
+  }
+  Block code = builder_.capture([&] {
+    if (callee.sub && callee.sub->signature) bind_signature(*callee.sub->signature, span);
+    Block body =
+        builder_.capture([&] { block(callee.sub ? callee.sub->body : *callee.block, &frame().result); });
+    builder_.emit(span, Region{frame().exit, std::move(body)});
+  });
+  result = frame().result;
+  frames_.pop_back();
+  return code;
+}
+
+Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                              Context context) {
+  SubKey key{callee.span(),
+             callee.closure,
+             context == Context::PaddedList ? Context::List : context,
+             {},
+             rest != nullptr};
+  Call call;
+  for (const ExprPtr& argument : leading) {
+    key.arguments.push_back(builder_.closure_in(*argument));
+    if (!key.arguments.back()) call.arguments.push_back(argument);
+  }
+  if (rest) call.arguments.push_back(rest);
+  call.sub = own_body(callee, key, span);
+  if (context == Context::Void) {
+    builder_.emit(span, std::move(call));
+    return {};
+  }
+  const ExprPtr result = make(span, Read{call.results.emplace_back(builder_.temporary())});
+  builder_.emit(span, std::move(call));
+  return context == Context::Scalar ? as_pieces({result}) : fresh(result);
+}
+
+// The place among the kernel's subs of the one for such calls, which is lowered on first need.
+std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span) {
+  const std::size_t place = std::ranges::find(sub_keys_, key) - sub_keys_.begin();
+  if (place < sub_keys_.size()) return place;
+  if (place == most_subs) {
+    not_supported(span, "recursion that passes on a new closure each time",
+                  "pass the values that it captures");
+  }
+  sub_keys_.push_back(key);
+  kernel_.subs.emplace_back();
+  const Restore owner(builder_.owner, place);
+  Sub sub{callee.sub && !callee.sub->name.empty() ? callee.sub->name : "closure", span};
+  const auto parameter = [&](const char* name) {
+    return make(span,
+                Read{sub.parameters.emplace_back(builder_.declare(name, Builder::Mutability::ReadOnly))});
+  };
+  Values leading;
+  for (const std::optional<std::size_t> closure : key.arguments) {
+    leading.push_back(closure ? make(span, Closure{*closure}) : parameter("$argument"));
+  }
+  const ExprPtr rest = key.has_rest ? standing_for_aliases(parameter("@_")) : nullptr;
+  sub.body = builder_.capture([&] {
+    Result result{key.context, callee.span(),
+                  key.context == Context::List ? new_array(Pieces{}, span) : nullptr};
+    Block body = enter(callee, leading, rest, span, result, false);
+    for (const Piece& piece : collect(result, std::move(body), span)) {
+      builder_.emit(span, Assign{sub.results.emplace_back(builder_.temporary()), piece.parts[0]});
+    }
+  });
+  kernel_.subs[place] = std::move(sub);
+  return place;
+}
+
+}  // namespace percuda::core

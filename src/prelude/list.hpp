@@ -1,0 +1,169 @@
+#pragma once
+
+// A plain kernel's arrays and hashes, which live on the host. What is quick is here, so that it is inlined;
+// the rest is the runtime's, behind the pointers of a Heap.
+
+#include "src/prelude/boxed.hpp"
+
+namespace pc {
+
+// What a list's items are: i64, double, List* or Boxed. Each of the first three has a hole, which is undef.
+enum class Holds : u8 { integers, fractions, lists, boxed };
+
+struct Heap;
+
+// A hash is a list of boxed values, by their keys' places.
+struct List {
+  u8* items;
+  // These are `long` so that a compiler knows that storing an item, which may be an i64, changes none of
+  // them.
+  long length;
+  long room;     // For this many from `items` on.
+  long dropped;  // There is room for this many before `items` too.
+  long references;
+  Heap* heap;
+  Holds holds;
+  bool is_hash;
+
+  template <class Item>
+  PC_FUNCTION Item& at(i64 index) const {
+    return reinterpret_cast<Item*>(items)[index];
+  }
+};
+
+// All but `free` may fail, and then give false or null; the runtime knows why.
+struct Heap {
+  List* (*make)(Heap& heap, Holds holds, bool is_hash, i64 length);
+  void (*free)(List& list);
+  bool (*reserve)(List& list, i64 length);
+  bool (*resize)(List& list, i64 length);
+  bool (*splice)(List& list, i64 offset, i64 count, const List& inserted);
+  bool (*repeat)(List& list, i64 times);
+  bool (*sort)(List& list, bool downwards);
+  bool (*add_entries)(List& list, const List& hash, bool wants_keys);
+  bool (*merge)(List& hash, const List& other);
+};
+
+constexpr i64 integer_hole = -0x7fffffffffffffffLL - 1;
+// A signalling NaN, which no arithmetic gives.
+constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;
+
+PC_FUNCTION double fraction_hole() { return bit_cast<double>(fraction_hole_bits); }
+PC_FUNCTION bool is_fraction_hole(double item) { return bit_cast<u64>(item) == fraction_hole_bits; }
+PC_FUNCTION List* no_list() { return nullptr; }
+PC_FUNCTION bool is_list(List* list) { return list != nullptr; }
+
+PC_FUNCTION Boxed box_list(List* list) {
+  return list ? Boxed{reinterpret_cast<u64>(list), list->is_hash ? Tag::hash : Tag::list} : box_undef();
+}
+PC_FUNCTION List* unbox_list(Boxed value) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what a box is.
+  return value.tag == Tag::list || value.tag == Tag::hash ? reinterpret_cast<List*>(value.bits) : nullptr;
+}
+
+// The list that an item refers to, or null.
+PC_FUNCTION List* referent(List* item) { return item; }
+PC_FUNCTION List* referent(Boxed item) { return unbox_list(item); }
+PC_FUNCTION List* referent(i64 /*item*/) { return nullptr; }
+PC_FUNCTION List* referent(double /*item*/) { return nullptr; }
+
+PC_FUNCTION void retain(List* list) {
+  if (list) ++list->references;
+}
+PC_FUNCTION void release(List* list) {
+  if (list && __builtin_expect(--list->references == 0, false)) list->heap->free(*list);
+}
+
+// Stores into a place that keeps alive what it refers to.
+template <class Item>
+PC_FUNCTION void replace_held(Item& place, Item item) {
+  retain(referent(item));
+  List* const old = referent(place);
+  place = item;
+  release(old);
+}
+
+// A variable that is such a place.
+template <class Item>
+class Held {
+ public:
+  Held() = default;
+  PC_FUNCTION Held(Item item) : item_(item) {
+    retain(referent(item));
+  }  // NOLINT(*-explicit-*): it stands for one.
+  Held(const Held&) = delete;
+  Held& operator=(const Held&) = delete;
+  PC_FUNCTION ~Held() { release(referent(item_)); }
+
+  PC_FUNCTION Held& operator=(Item item) {
+    replace_held(item_, item);
+    return *this;
+  }
+  PC_FUNCTION Item get() const { return item_; }
+
+ private:
+  Item item_{};
+};
+
+PC_FUNCTION i64 length(List* list) { return list->length; }
+PC_FUNCTION i64 integer_at(List* list, i64 index) { return list->at<i64>(index); }
+PC_FUNCTION double fraction_at(List* list, i64 index) { return list->at<double>(index); }
+PC_FUNCTION List* list_at(List* list, i64 index) { return list->at<List*>(index); }
+PC_FUNCTION Boxed boxed_at(List* list, i64 index) { return list->at<Boxed>(index); }
+
+template <class Item>
+PC_FUNCTION void set(List* list, i64 index, Item item) {
+  replace_held(list->at<Item>(index), item);
+}
+
+PC_FUNCTION bool reserve(List* list, i64 length) {
+  return __builtin_expect(length <= list->room, true) || list->heap->reserve(*list, length);
+}
+
+// There is room for it.
+template <class Item>
+PC_FUNCTION void add(List* list, Item item) {
+  retain(referent(item));
+  list->at<Item>(list->length++) = item;
+}
+
+// Each takes an item of the list's own type, only to know that type.
+template <class Item>
+PC_FUNCTION void pop(List* list, Item /*sample*/) {
+  if (list->length > 0) release(referent(list->at<Item>(--list->length)));
+}
+template <class Item>
+PC_FUNCTION void shift(List* list, Item /*sample*/) {
+  if (list->length == 0) return;
+  const Item first = list->at<Item>(0);
+  list->items += sizeof(Item);  // NOLINT(bugprone-sizeof-expression): an item may be a pointer.
+  --list->length;
+  --list->room;
+  ++list->dropped;
+  release(referent(first));
+}
+// Makes the list reach an index that is past its end.
+template <class Item>
+PC_FUNCTION bool reach(List* list, i64 index, Item hole) {
+  if (__builtin_expect(index != list->length || index >= list->room, false)) {
+    return list->heap->resize(*list, index < 0x7fffffffffffffffLL ? index + 1 : index);
+  }
+  add(list, hole);
+  return true;
+}
+
+PC_FUNCTION List* new_list(Heap* heap, i64 holds, bool is_hash, i64 length) {
+  return heap->make(*heap, static_cast<Holds>(holds), is_hash, length);
+}
+PC_FUNCTION bool resize(List* list, i64 length) { return list->heap->resize(*list, length); }
+PC_FUNCTION bool splice(List* list, i64 offset, i64 count, List* inserted) {
+  return list->heap->splice(*list, offset, count, *inserted);
+}
+PC_FUNCTION bool repeat(List* list, i64 times) { return list->heap->repeat(*list, times); }
+PC_FUNCTION bool sort(List* list, bool downwards) { return list->heap->sort(*list, downwards); }
+PC_FUNCTION bool add_entries(List* list, List* hash, bool wants_keys) {
+  return list->heap->add_entries(*list, *hash, wants_keys);
+}
+PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }
+
+}  // namespace pc

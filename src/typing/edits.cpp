@@ -1,0 +1,92 @@
+// Typing what changes a whole list.
+
+#include "src/ir/make.hpp"
+#include "src/typing/typer.hpp"
+
+namespace percuda::typing {
+
+using How = core::Edit::How;
+using ir::ExprPtr;
+using ir::Primitive;
+using ir::Routine;
+
+void Typer::note_resize(const Kind& list) {
+  lists_.note_write(list);
+  resized_.insert(list.lists.begin(), list.lists.end());
+}
+
+void Typer::edit(const core::Edit& edit, Span span) {
+  const core::Expr& first = *edit.operands.front();
+  const core::Expr& last = *edit.operands.back();
+  // Only emptying is done to both arrays and hashes.
+  const bool is_hash =
+      edit.how == How::Merge || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
+  const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
+  arrays_.ask_for_lists(list.kind);
+  note_resize(list.kind);
+  switch (edit.how) {
+    case How::Push: {
+      const ExprPtr item = writer_.hold(item_for(list.kind, value(last), {}, last.span));
+      writer_.perform(Routine::Reserve,
+                      {list.value, ir::apply(ir::Op::Add, {length(list), ir::integer(Primitive::I64, 1)})});
+      return writer_.perform(Routine::Add, {list.value, item});
+    }
+    case How::Pop: return writer_.perform(Routine::Pop, {list.value, hole_of(list.kind)});
+    case How::Shift: return writer_.perform(Routine::Shift, {list.value, hole_of(list.kind)});
+    case How::Resize:
+      if (core::constant_number(last) != Number{}) lists_.note_content(list.kind, {.may_be_undef = true});
+      [[fallthrough]];
+    case How::Repeat:
+      return writer_.perform(edit.how == How::Resize ? Routine::Resize : Routine::Repeat,
+                             {list.value, arithmetic_.to_signed(number(last), last.span)});
+    case How::Append:
+    case How::Splice: return insert(list, edit, span);
+    case How::SortUp:
+    case How::SortDown:
+      return writer_.perform(Routine::Sort, {list.value, ir::boolean(edit.how == How::SortDown)});
+    default: break;
+  }
+  const Value hash = container(last, Sort::Hash);
+  if (edit.how == How::Merge) {
+    lists_.note_entries(list.kind, hash.kind);
+    return writer_.perform(Routine::Merge, {list.value, hash.value});
+  }
+  lists_.note_content(list.kind, edit.how == How::Keys ? Kind{Sort::Text} : lists_.content(hash.kind));
+  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
+}
+
+// The array as a list: itself, or a copy of a row of a typed array.
+Value Typer::list_to_read(const core::Expr& expr) {
+  Value array = container(expr, Sort::List);
+  if (array.kind.sort != Sort::Array) return array;
+  if (array.kind.rank > 1) arrays_.ask_for_lists(array.kind);
+  const Kind kind = lists_.made_at(expr, false);
+  lists_.note_content(kind, {arrays_.common(array.kind, expr.span).content});
+  const ExprPtr size = writer_.copy(length(array));
+  Value copy = make_list(kind, size);
+  const ir::VariableId counter = writer_.declare({}, Primitive::I64);
+  const ExprPtr index = ir::read(kernel_, counter);
+  writer_.emit(ir::For{counter, ir::integer(Primitive::I64, 0), size, writer_.capture([&] {
+                         writer_.perform(Routine::Set,
+                                         {copy.value, index,
+                                          item_for(kind, load(array, index, expr.span), {}, expr.span)});
+                       })});
+  return copy;
+}
+
+void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
+  const bool appends = edit.how == How::Append;
+  const ExprPtr offset = appends ? length(list) : arithmetic_.to_signed(number(*edit.operands[1]), span);
+  const ExprPtr count =
+      appends ? ir::integer(Primitive::I64, 0) : arithmetic_.to_signed(number(*edit.operands[2]), span);
+  const Value inserted = list_to_read(*edit.operands.back());
+  const Kind content = lists_.content(inserted.kind);
+  if (!is_on_heap(content.sort) && lists_.stored_as(list.kind, span)) {
+    not_supported(span, "assigning a list to a typed array whose rows are also kept elsewhere",
+                  "store each element");
+  }
+  lists_.note_content(list.kind, content);
+  writer_.perform(Routine::Splice, {list.value, offset, count, inserted.value});
+}
+
+}  // namespace percuda::typing

@@ -1,0 +1,127 @@
+#include "src/typing/list_table.hpp"
+
+#include <fmt/core.h>
+
+namespace percuda::typing {
+namespace {
+
+Holds holds_for(Sort content) {
+  switch (content) {
+    case Sort::Nothing:
+    case Sort::Int: return Holds::Integers;
+    case Sort::Fraction: return Holds::Fractions;
+    case Sort::List:
+    case Sort::Hash: return Holds::Lists;
+    default: return Holds::Boxed;
+  }
+}
+
+}  // namespace
+
+ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes) : kernel_(kernel) {
+  for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
+  for (std::size_t at = 0; at < shapes.size(); ++at) {
+    const auto id = static_cast<ListId>(at);
+    widen(id, kind_of(shapes[at].items), {});
+    for (const auto& [field, contents] : shapes[at].fields) widen(id, kind_of(contents), field);
+  }
+}
+
+Kind ListTable::kind_of(const Contents& contents) const {
+  Kind kind{.may_be_undef = contents.undef};
+  if (contents.integers) kind = join(kind, {Sort::Int});
+  if (contents.wide_integers) kind = join(kind, {Sort::Wide});
+  if (contents.fractions) kind = join(kind, {Sort::Fraction});
+  if (contents.texts) kind = join(kind, {Sort::Text});
+  for (const std::size_t shape : contents.shapes) kind = join(kind, of_shape(shape));
+  return kind;
+}
+
+ListId ListTable::add(Facts facts) {
+  kernel_.lists.push_back({facts.is_hash || facts.is_returned ? Holds::Boxed : Holds::Integers});
+  facts_.push_back(std::move(facts));
+  return static_cast<ListId>(facts_.size() - 1);
+}
+
+Kind ListTable::made_at(const core::Expr& site, bool is_hash) {
+  if (!sites_.contains(&site)) sites_[&site] = add({.is_hash = is_hash});
+  return reference_to(sites_[&site]);
+}
+
+Kind ListTable::returned() {
+  if (!sites_.contains(nullptr)) sites_[nullptr] = add({.is_returned = true});
+  return reference_to(sites_[nullptr]);
+}
+
+Kind ListTable::narrowed(const Kind& kind, Sort sort) const {
+  Kind part{.sort = sort, .lists = kind.lists};
+  std::erase_if(part.lists, [&](ListId id) { return facts_of(id).is_hash != (sort == Sort::Hash); });
+  return part;
+}
+
+void ListTable::widen(ListId id, const Kind& content, Field field) {
+  Facts& facts = facts_of(id);
+  if (facts.is_returned) return;
+  Kind& known = field ? facts.fields[*field] : facts.items;
+  Kind joined = join(known, content);
+  grew_ |= joined != known;
+  known = std::move(joined);
+  if (!facts.is_hash) kernel_.lists[ir::index_of(id)].holds = holds_for(facts.items.sort);
+}
+
+Kind ListTable::content(const Kind& list, Field field) {
+  Kind all;
+  for (const ListId id : list.lists) {
+    const Facts& facts = facts_of(id);
+    if (!field) all = join(all, facts.items);
+    for (const auto& [place, kind] : facts.fields) {
+      if (!field || place == field) all = join(all, kind);
+    }
+  }
+  if (list.sort == Sort::List) note_content(list, all);
+  all.may_be_undef |= list.sort == Sort::Hash;
+  return all;
+}
+
+Holds ListTable::holds(const Kind& list) {
+  return list.sort == Sort::Hash || is_returned(list) ? Holds::Boxed : holds_for(content(list).sort);
+}
+
+std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
+  std::optional<Storage> rule;
+  for (const ListId id : list.lists) {
+    const std::optional<Storage> own = facts_of(id).stored_as;
+    if (own && own != Storage::F64) rule = own;
+  }
+  for (const ListId id : list.lists) {
+    if (rule && (facts_of(id).stored_as != rule || rule == Storage::F16)) {
+      not_supported(
+          span,
+          fmt::format("a store through a reference that may be to an array of type '{}' or to another",
+                      info(*rule).letter),
+          "pass both as arrays of one type, and keep each in a variable");
+    }
+  }
+  return rule;
+}
+
+void ListTable::note_content(const Kind& list, Kind content, Field field) {
+  if (content.sort == Sort::Bool) content.sort = Sort::Int;
+  if (content.sort == Sort::Whole) content.sort = Sort::Fraction;
+  content.past_end = {};
+  for (const ListId id : list.lists) widen(id, content, field);
+}
+
+void ListTable::note_entries(const Kind& hash, const Kind& source) {
+  for (const ListId id : source.lists) {
+    const Facts facts = facts_of(id);
+    note_content(hash, facts.items);
+    for (const auto& [field, kind] : facts.fields) note_content(hash, kind, field);
+  }
+}
+
+void ListTable::note_write(const Kind& list) {
+  for (const ListId id : list.lists) kernel_.lists[ir::index_of(id)].written = true;
+}
+
+}  // namespace percuda::typing

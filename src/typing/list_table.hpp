@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "src/core/core.hpp"
+#include "src/typing/kind.hpp"
+#include "src/typing/signature.hpp"
+
+namespace percuda::typing {
+
+using Holds = ir::ListClass::Holds;
+
+// What is known of a plain kernel's lists and hashes, in classes by where they are made. A class takes the
+// narrowest storage for all that is put in it, so this only grows from one round of typing to the next.
+//
+// The methods take the kind of a reference, whose sort is List or Hash. A `field` is the place of a constant
+// key.
+class ListTable {
+ public:
+  using Field = std::optional<std::size_t>;
+
+  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes);
+
+  Kind of_shape(std::size_t shape) const { return reference_to(static_cast<ListId>(shape)); }
+  Kind made_at(const core::Expr& site, bool is_hash);
+  // A list whose items are only handed to the caller.
+  Kind returned();
+  // The classes among those of any kind that are of this sort.
+  Kind narrowed(const Kind& kind, Sort sort) const;
+
+  // Classes that one reference may have are given the same content, so that they are stored alike.
+  Kind content(const Kind& list, Field field = {});
+  Holds holds(const Kind& list);
+  bool is_returned(const Kind& list) const {
+    return !list.lists.empty() && facts_of(list.lists[0]).is_returned;
+  }
+  // The type whose store rule holds, if they stand for rows of a typed array.
+  std::optional<Storage> stored_as(const Kind& list, Span span) const;
+
+  void note_content(const Kind& list, Kind content, Field field = {});
+  void note_entries(const Kind& hash, const Kind& source);
+  void note_write(const Kind& list);
+  // Whether anything has been learnt since the last call.
+  bool take_growth() { return std::exchange(grew_, false); }
+
+ private:
+  struct Facts {
+    bool is_hash = false;
+    bool is_returned = false;
+    std::optional<Storage> stored_as;
+    Kind items;
+    std::map<std::size_t, Kind> fields;
+  };
+
+  ListId add(Facts facts);
+  Facts& facts_of(ListId id) { return facts_[ir::index_of(id)]; }
+  const Facts& facts_of(ListId id) const { return facts_[ir::index_of(id)]; }
+  Kind reference_to(ListId id) const {
+    return {.sort = facts_of(id).is_hash ? Sort::Hash : Sort::List, .lists = {id}};
+  }
+  Kind kind_of(const Contents& contents) const;
+  void widen(ListId id, const Kind& content, Field field);
+
+  ir::Kernel& kernel_;
+  std::vector<Facts> facts_;
+  std::map<const core::Expr*, ListId> sites_;
+  bool grew_ = false;
+};
+
+}  // namespace percuda::typing
