@@ -57,7 +57,13 @@ runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner&
 
 std::vector<bool> KernelFile::may_write(std::span<const Argument> arguments) {
   std::vector<bool> written(arguments.size(), true);
-  if (runner_.is_plain()) return written;
+  if (runner_.is_plain()) {
+    try {
+      return runner_.compile(arguments, {}, {.engine = Engine::Interp});
+    } catch (const Error&) {
+      return written;  // The call reports the error, unless it is perl's and perl has none.
+    }
+  }
   for (std::size_t index = 0; index < written.size(); ++index)
     written[index] = runner_.parameters()[index].written;
   return written;

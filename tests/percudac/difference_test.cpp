@@ -1,5 +1,6 @@
 #include "src/percudac/difference.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "src/percudac/data/value.hpp"
@@ -34,6 +35,24 @@ TEST(Difference, IsTheLargestDistanceAndTheFirstCell) {
     EXPECT_EQ(difference.largest(), pair.largest);
     EXPECT_EQ(difference.first().value_or("none"), pair.first);
     EXPECT_EQ(difference.is_tolerable(), pair.largest <= pair.tolerance);
+  }
+}
+
+TEST(Difference, FollowsDataOfAnyShape) {
+  const std::vector<std::array<std::string_view, 3>> cases{
+      {R"([{"a":[1,"7"]},"x"])", R"([{"a":[1.0,7]},"x"])", "none"},
+      {R"([{"a":[1,2]}])", R"([{"a":[1,3]}])", "out[0]{a}[1] is 2, not 3"},
+      {R"(["07"])", R"(["7"])", "out[0] is '07', not '7'"},
+      {"[[1],[]]", "[[1],[2]]", "out[1] has 0 elements, not 1"},
+      {"[[1]]", "[{}]", "out[0] is an array, not a hash"},
+      {"{}", R"({"a":1})", "out{a} is missing"},
+      {R"({"a":1})", "{}", "out{a} should not exist"},
+  };
+  for (const auto& [found, reference, first] : cases) {
+    Difference difference(0);
+    difference.add("out", read_value(found, {.takes = Takes::AnyData}, 0),
+                   read_value(reference, {.takes = Takes::AnyData}, 0));
+    EXPECT_EQ(difference.first().value_or("none"), first);
   }
 }
 

@@ -15,7 +15,7 @@ foreach(test IN LISTS tests)
   add_test(NAME perl/${test} COMMAND ${prove} ${test} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
-add_test(NAME perl/perl_engine COMMAND ${prove} kernels.t names.t nested.t pdl.t runner.t typed.t
+add_test(NAME perl/perl_engine COMMAND ${prove} data.t kernels.t names.t nested.t pdl.t plain.t runner.t typed.t
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(perl/perl_engine PROPERTIES ENVIRONMENT PERCUDA_ENGINE=perl)
 

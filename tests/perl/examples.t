@@ -32,6 +32,10 @@ check_example(slurp("$root/docs/perl.md") =~ /^```perl \n (.*?) ^```/msx, 'docs/
 is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n",
   'the matrix product';
 
+is run_perl(q{}, "$root/samples/knapsack.pl"), "tent, stove, water, novel are worth 245\n", 'the knapsack';
+my ($estimate) = run_perl(q{}, "$root/samples/pi.pl", 40_000) =~ /\A pi[ ]is[ ]about[ ]([\d.]+),/x;
+cmp_ok abs($estimate - 3.1416), '<', 0.06, 'pi, within seven standard deviations';
+
 SKIP: {
     skip 'needs PDL', 2 if !eval { require PDL::Lite; require PDL::IO::Pnm; 1 };
     my $folder = File::Temp->newdir;

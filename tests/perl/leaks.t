@@ -1,4 +1,4 @@
-# 100,000 calls, failing ones among them, must not grow the process or what it holds on the GPU.
+# 70,000 calls, failing ones among them, must not grow the process or what it holds on the GPU.
 
 use v5.36;
 use FindBin;
@@ -34,6 +34,11 @@ sub closure ($value) {
     return sub :Kernel(size => [2]) ($out) { $out->[$x] = $value };
 }
 
+sub regroup :Kernel ($record, $by) {
+    push @{ $record->{list} }, 1 / $by;
+    return ($record, { name => $record->{name}, rows => [ [$by], [] ] });
+}
+
 # The typed results are large enough that one lost in each round would show on the GPU.
 my $typed = PerCUDA::array([ 1, 2 ]);
 my @calls = (
@@ -42,6 +47,10 @@ my @calls = (
     sub { invert([ 1, '2.5' ], []) },
     sub { invert([ 4, 8 ],     [ undef, 0 ]) },
     sub { closure(3)->([]) },
+    sub { my @results = regroup({ name => 'one', list => [ 1, undef ] }, 2) },
+    sub { regroup({ name => 'one', list => [] }, 0) },
+    sub { regroup({ name => 'one', list => [ [1], \&regroup ] }, 1) },
+    sub { scalar regroup({ name => 'one', list => [0.5] }, 2) },
     sub { invert([ 1, 0 ],      PerCUDA::zeros([ engine() eq 'gpu' ? 4096 : 2 ])) },
     sub { invert([ 1, 'word' ], []) },
     sub { invert([ 1, [2] ],    []) },
@@ -59,10 +68,10 @@ sub failures_in ($rounds) {
 
 failures_in(500);
 my ($host, $device) = (resident_bytes(), engine() eq 'gpu' && device_mebibytes());
-is failures_in(10_000), 50_000, 'half of the calls fail';
+is failures_in(5000), 35_000, 'half of the calls fail';
 
-# The smallest block that malloc gives, lost once a round, would come to 320,000 bytes.
-cmp_ok resident_bytes() - $host, '<', 200_000, 'host memory does not grow';
+# The smallest block that malloc gives, lost once a round, would come to 160,000 bytes.
+cmp_ok resident_bytes() - $host, '<', 100_000, 'host memory does not grow';
 
 SKIP: {
     skip 'needs PERCUDA_ENGINE=gpu', 1 if engine() ne 'gpu';

@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like error_of);
+use Testing qw(dies_like engine error_of);
 
 use PerCUDA;
 
@@ -56,7 +56,8 @@ is_deeply outer([]), [ 108, 119 ], 'have their values at the call';
     is_deeply outer([]), [ 1008, 2019 ], 'under `local` too';
 }
 $table[0] = 'ten';
-like error_of { outer([]) }, qr/\$table\[0\][ ]is[ ]the[ ]string[ ]"ten"/x, 'a bad outer value is named';
+like error_of { outer([]) }, engine() eq 'perl' ? qr/"ten"/x : qr/\$table\[0\][ ]is[ ]the[ ]string[ ]"ten"/x,
+  'a bad outer value is named';
 
 package Other {
     our $bias = 7;

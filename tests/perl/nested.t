@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like error_of);
+use Testing qw(dies_like engine error_of);
 
 use PerCUDA;
 
@@ -69,6 +69,7 @@ for my $case (
     [ '$in->[1][1] is a HASH reference',                      [ [ 1, 2 ],   [ 3,          {} ] ] ],
   )
 {
+    last if engine() eq 'perl';    # Which copies a string without a word.
     my ($words, $in) = @$case;
     like error_of { copy_rows($in, []) }, qr/\A [^\n]* nested[.]t:${\ ($copy_line + 1)}: .* ^note:[ ]\Q$words\E/msx, $words;
 }

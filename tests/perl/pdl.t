@@ -71,6 +71,15 @@ my $target = zeroes(byte, 40);
 dies_like { copy_into([ 1, 300 ], $target) } 'does not fit', 'the store rule';
 is copy_into([9], $target)->at(0), 9, 'the ndarray works on';
 
+sub add_up :Kernel ($from, $to) { $to->[$_] += $from->[$_] for 0 .. $#$to; return [$to] }
+sub dot :Kernel ($p, $q) { my $sum = 0; $sum += $p->[$_] * $q->[$_] for 0 .. $#$p; return $sum }
+my $long = sequence(40);
+my $part = $long->slice('1:2');
+is add_up([ 10, 20 ], $part)->[0]->address, $part->address, 'a plain kernel returns an ndarray itself';
+is "@{[ $long->slice('0:3') ]}", '[0 11 22 3]', 'and writes it';
+is dot($part, $long), 242, 'it may read two views of one ndarray';
+dies_like { add_up($long, $part) } 'alias', 'but not write one';
+
 my $converted = PerCUDA::iota([ 2, 3 ], type => 's')->to_pdl;
 is_deeply [ $converted->type . q{}, $converted->unpdl ], [ 'short', [ [ 0, 1, 2 ], [ 3, 4, 5 ] ] ], 'to_pdl';
 is PerCUDA::array([0.5], type => 'f16')->to_pdl->at(0), 0.5, 'of half floats';

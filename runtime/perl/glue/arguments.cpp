@@ -91,7 +91,7 @@ percuda_value Arguments::convert_for_grid(pTHX_ std::size_t index) {
 
   const Binding::Parameter* parameter = parameter_at(index);
   const std::optional<percuda_value> number = scalar_value(aTHX_ sv);
-  if (number) return *number;
+  if (number && !SvPOK(sv)) return *number;
   const bool is_text = SvPOK(sv) && (number || !parameter || parameter->rank == 0);
   const bool is_hash = SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_PVHV && !SvOBJECT(SvRV(sv));
   if (is_text || is_hash) return read_only_data(aTHX_ index);
