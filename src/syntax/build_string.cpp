@@ -64,7 +64,7 @@ ast::ExprPtr build_separator(Node pattern) {
     const Node text = pattern.child(0);
     if (flags_after(pattern, text).empty()) separator = literal_pattern(text.text(), opener_of(text));
   } else if (pattern.is(Kind::PlainString) || pattern.is(Kind::Interpolated)) {
-    const ast::ExprPtr string = build_string(pattern);
+    ast::ExprPtr string = build_string(pattern);
     if (const std::string* text = constant_text(*string)) {
       if (*text == " ") return string;
       separator = literal_pattern(*text, '\'');
