@@ -15,6 +15,11 @@ bool is_scalar_parameter(const ast::Parameter& parameter) { return parameter.nam
 
 // The arguments as the prototype has them taken.
 Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
+  if (call.shares_arguments) return fresh(argument_array(at(call.arguments[0]->span)));
+  const bool is_named_comparison =
+      frame().callee && frame().callee->compares && call.ampersand && call.arguments.empty();
+  if (is_named_comparison && sub.prototype == "$$") return argument_pieces();
+
   std::string prototype = call.ampersand ? "" : sub.prototype.value_or("");
   std::erase_if(prototype, [](char letter) { return letter == ';' || letter == ' '; });
   std::string_view wanted = prototype;
@@ -46,7 +51,8 @@ Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
 }
 
 void Lowerer::require_argument_count(std::size_t least, std::size_t most, Span call) {
-  const std::string& name = frame().callee->sub->name;
+  const std::string& own_name = frame().callee->sub->name;
+  const std::string name = own_name.empty() ? "__ANON__" : own_name;
   if (!frame().rest) return require_count(name, call, frame().arguments.size(), least, most);
   const ExprPtr count = argument_count(call);
   const auto refuse = [&](Operator beyond, std::size_t limit, std::string_view word) {

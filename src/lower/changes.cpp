@@ -11,7 +11,10 @@ namespace {
 
 // Whether the expression is the variable or part of its array, so that changing it changes the variable.
 bool is_part_of(const ast::Expr& expr, const std::string& name) {
-  if (const auto* variable = expr.as<ast::Variable>()) return variable->name == name;
+  if (const auto* variable = expr.as<ast::Variable>()) {
+    const bool is_qualified = variable->name[0] == name[0] && variable->name.ends_with("::" + name.substr(1));
+    return variable->name == name || is_qualified;
+  }
   const std::vector<const ast::Expr*> inner = ast::children_of(expr).expressions;
   if (expr.as<ast::List>() || expr.as<ast::Ternary>()) {
     return std::ranges::any_of(inner, [&](const ast::Expr* item) { return is_part_of(*item, name); });
@@ -38,7 +41,7 @@ const ast::Expr* changed_by(const ast::Expr& expr) {
 
 class ChangeFinder {
  public:
-  explicit ChangeFinder(const std::string& name) : name_(name) {}
+  ChangeFinder(const std::string& name, Span definition) : name_(name), definition_(definition) {}
 
   std::optional<Span> search(const ast::Block& block, bool is_outermost) {
     const bool was_hidden = is_hidden_;
@@ -73,7 +76,8 @@ class ChangeFinder {
   }
 
   void visit(const ast::Expr& expr) {
-    if (const ast::Expr* target = changed_by(expr); target && is_part_of(*target, name_)) note(expr.span);
+    const ast::Expr* target = changed_by(expr);
+    if (target && target->span != definition_ && is_part_of(*target, name_)) note(expr.span);
     if (const auto* declaration = expr.as<ast::Declaration>();
         declaration && declaration->declarator == ast::Declarator::My) {
       is_hidden_ |= std::ranges::any_of(
@@ -83,6 +87,7 @@ class ChangeFinder {
   }
 
   const std::string& name_;
+  Span definition_;
   bool is_hidden_ = false;  // By a `my` of the same name.
   std::optional<Span> found_;
 };
@@ -105,8 +110,8 @@ std::optional<Span> find_mention(Span within, const std::string& name) {
   return std::nullopt;
 }
 
-std::optional<Span> find_change(const ast::Block& code, const std::string& name) {
-  return ChangeFinder(name).search(code, true);
+std::optional<Span> find_change(const ast::Block& code, const std::string& name, Span definition) {
+  return ChangeFinder(name, definition).search(code, true);
 }
 
 }  // namespace percuda

@@ -11,6 +11,7 @@ namespace percuda {
 std::optional<Span> find_mention(Span within, const std::string& name);
 
 // Where the code, or a sub in it, may change the outer variable of this name or an array that it refers to.
-std::optional<Span> find_change(const ast::Block& code, const std::string& name);
+// Assigning to the variable at `definition` is no change.
+std::optional<Span> find_change(const ast::Block& code, const std::string& name, Span definition = {});
 
 }  // namespace percuda

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+
 #include "src/lower/changes.hpp"
 #include "src/lower/library.hpp"
 #include "src/lower/shapes.hpp"
@@ -89,7 +91,7 @@ void FileNames::visit_sub(const ast::Sub& sub, Surroundings surroundings) {
 bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundings) {
   const auto* assignment = expr.as<ast::Assignment>();
   const auto* declaration = (assignment ? *assignment->target : expr).as<ast::Declaration>();
-  if (!declaration) return false;
+  if (!declaration) return visit_global(expr, surroundings);
   const ast::ExprPtr value = assignment ? assignment->value : nullptr;
   if (const auto* anonymous = value ? value->as<ast::AnonymousSub>() : nullptr) {
     subs_.push_back({anonymous->sub.get(), surroundings});
@@ -109,6 +111,28 @@ bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundi
   return true;
 }
 
+// Without `strict`, the first assignment to a global stands for its declaration.
+bool FileNames::visit_global(const ast::Expr& expr, const Surroundings& surroundings) {
+  const auto* assignment = expr.as<ast::Assignment>();
+  const auto* variable = assignment && !assignment->op ? assignment->target->as<ast::Variable>() : nullptr;
+  if (!variable || std::isalpha(static_cast<unsigned char>(variable->name[1])) == 0) return false;
+  const std::string& name = variable->name;
+  if (grid_axis_named(name) || name.find("::") != std::string::npos ||
+      find_variable(surroundings.scope, name))
+    return false;
+  definitions_.push_back({assignment->target->span, assignment->value, std::nullopt, surroundings});
+  globals_[name[0] + full_name(surroundings.scope, name.substr(1))] = &definitions_.back();
+  return true;
+}
+
+const Definition* FileNames::find_variable(std::size_t scope, const std::string& name) const {
+  for (std::size_t around = scope; around != 0; around = scopes_[around].parent) {
+    if (scopes_[around].name == name) return scopes_[around].variable;
+  }
+  const auto global = globals_.find(name[0] + scopes_[scope].package + "::" + name.substr(1));
+  return global == globals_.end() ? nullptr : global->second;
+}
+
 void FileNames::enter(Surroundings& surroundings, std::string package, std::string name,
                       const Definition* variable) {
   scopes_.push_back({surroundings.scope, std::move(package), std::move(name), variable});
@@ -121,10 +145,9 @@ std::string FileNames::full_name(std::size_t scope, const std::string& name) con
 
 Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use) {
   if (name.starts_with('&')) return look_up_function(scope, name.substr(1));
-  for (; scope != 0; scope = scopes_[scope].parent) {
-    if (scopes_[scope].name != name) continue;
-    require_unchanged(*scopes_[scope].variable, name, use);
-    return scopes_[scope].variable;
+  if (const Definition* variable = find_variable(scope, name)) {
+    require_unchanged(*variable, name, use);
+    return variable;
   }
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
   return {};
@@ -151,7 +174,7 @@ void FileNames::require_unchanged(const Definition& variable, const std::string&
   if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
-  std::optional<Span> change = find_change(file_, name);
+  std::optional<Span> change = find_change(file_, name, variable.span);
   for (const Span statement : program_) {
     if (!change && statement.begin > variable.span.begin) change = find_mention(statement, name);
   }

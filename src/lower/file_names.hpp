@@ -39,6 +39,8 @@ class FileNames final : public Names {
   void visit_use(const ast::Use& use, Span span, Surroundings& surroundings);
   void visit_sub(const ast::Sub& sub, Surroundings surroundings);
   bool visit_declaration(const ast::Expr& expr, Surroundings& surroundings);
+  bool visit_global(const ast::Expr& expr, const Surroundings& surroundings);
+  const Definition* find_variable(std::size_t scope, const std::string& name) const;
   void define_constants(const ast::Use& use, Span span, const Surroundings& surroundings);
   void enter(Surroundings& surroundings, std::string package, std::string name, const Definition* variable);
   std::string full_name(std::size_t scope, const std::string& name) const;
@@ -48,7 +50,8 @@ class FileNames final : public Names {
   const ast::Block& file_;
   std::vector<Scope> scopes_{1};
   std::deque<Definition> definitions_;
-  std::map<std::string, Meaning> functions_;  // By full name.
+  std::map<std::string, Meaning> functions_;          // By full name.
+  std::map<std::string, const Definition*> globals_;  // Undeclared ones, by sigil and full name.
   std::vector<WholeImport> whole_imports_;
   std::vector<NamedSub> subs_;
   std::vector<Span> program_;  // The statements that perl would run, other than declarations.

@@ -240,14 +240,14 @@ sub firsts ($items, $compare) {
     return map { $is_first[$_] ? $items->[$_] : () } keys @$items;
 }
 
-sub fields ($separator, $text) {
+sub fields ($separator, $text, $limit) {
     my ($start, @fields) = (0);
-    while ((my $end = index $text, $separator, $start) >= 0) {
+    while (@fields + 1 != int $limit && (my $end = index $text, $separator, $start) >= 0) {
         push @fields, substr $text, $start, $end - $start;
         $start = $end + length $separator;
     }
-    push @fields, substr $text, $start;
-    pop @fields while @fields && $fields[-1] eq '';
+    push @fields, substr $text, $start if $text ne '';
+    pop @fields while !int $limit && @fields && $fields[-1] eq '';
     return \@fields;
 }
 

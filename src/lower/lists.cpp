@@ -142,6 +142,15 @@ Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context contex
 }
 
 Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
+  // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
+  const std::vector<ast::ExprPtr> places = flatten(slice.indices);
+  const auto is_number = [](const ast::ExprPtr& place) { return place->as<ast::NumberLiteral>() != nullptr; };
+  if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number)) {
+    Values picked;
+    for (const ast::ExprPtr& place : places) picked.push_back(argument(scalar(*place), span));
+    return as_pieces(picked);
+  }
+
   const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !is_plain());
   Values from{is_of_list ? standing_for_aliases(builder_.copy(new_array({&slice.array, 1}, span)))
                          : builder_.hold_array(container(*slice.array, IfUndef::Make))};

@@ -103,18 +103,14 @@ Pieces Lowerer::split(const ast::Call& call, Span span) {
   if (arguments.empty()) arguments.push_back(builder_.literal(span, " "));
   if (arguments.size() == 1) arguments.push_back(variable("$_", span));
   const auto* separator = arguments[0]->as<Literal>();
-  // A string is a pattern too.
-  const bool is_plain_text =
-      separator && separator->bytes.find_first_of("\\^$.|?*+()[]{}") == std::string::npos;
-  if (!is_plain_text || arguments.size() > 2) {
-    not_supported(span, "`split` at a pattern or with a limit",
-                  "split it before the call, and pass the array");
+  if (!separator) not_supported(span, "`split` at a pattern", "split it before the call, and pass the array");
+  if (!separator->bytes.empty() && separator->bytes != " ") {
+    arguments.resize(3, make_integer(span, 0));
+    return fresh(own_library_function("fields", arguments, span, Context::Scalar).front().parts[0]);
   }
+  if (arguments.size() > 2) not_supported(span, "this `split` with a limit", "take a slice of its result");
   if (separator->bytes.empty()) return {{Piece::Kind::Bytes, {arguments[1]}}};
-  const Pieces fields = separator->bytes == " "
-                            ? own_library_function("words", {arguments[1]}, span, Context::Scalar)
-                            : own_library_function("fields", arguments, span, Context::Scalar);
-  return fresh(fields.front().parts[0]);
+  return fresh(own_library_function("words", {arguments[1]}, span, Context::Scalar).front().parts[0]);
 }
 
 }  // namespace percuda::core

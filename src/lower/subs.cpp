@@ -52,7 +52,8 @@ Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context)
     not_supported(span, "a call through a code reference that the kernel did not put in a variable itself",
                   "call a named sub of the same file");
   }
-  return run(closures_[*number], pieces_of(call.arguments), span, context);
+  const Pieces arguments = call.shares_arguments ? fresh(argument_array(span)) : pieces_of(call.arguments);
+  return run(closures_[*number], arguments, span, context);
 }
 
 Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
