@@ -42,10 +42,15 @@ enum class DeviceAttribute {
   MaxGridX = 5,
   MaxGridY = 6,
   MaxGridZ = 7,
+  ClockRate = 13,
   Multiprocessors = 16,
+  MemoryClockRate = 36,
+  MemoryBusWidth = 37,
   MaxThreadsPerMultiprocessor = 39,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
+  SharedBytesPerMultiprocessor = 81,
+  FloatsPerDouble = 87,
 };
 
 enum class FunctionAttribute { MaxThreadsPerBlock = 0 };

@@ -66,7 +66,23 @@ DeviceProperties describe_device(int ordinal) {
           .multiprocessors = attribute(Multiprocessors),
           .max_threads_per_block = attribute(MaxThreadsPerBlock),
           .max_threads_per_multiprocessor = attribute(MaxThreadsPerMultiprocessor),
-          .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)}};
+          .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)},
+          .shared_bytes_per_multiprocessor = attribute(SharedBytesPerMultiprocessor)};
+}
+
+DeviceRates rates_of_device(int ordinal) {
+  using enum api::DeviceAttribute;
+  const auto attribute = [handle = handle_of_device(ordinal)](api::DeviceAttribute which) {
+    int value = 0;
+    check(driver().device_attribute(&value, which, handle), "query the GPU");
+    return static_cast<double>(value);
+  };
+  const double architecture = attribute(CapabilityMajor) * 10 + attribute(CapabilityMinor);
+  const double lanes = architecture == 60 || (architecture >= 70 && architecture <= 80) ? 64 : 128;
+  // Clocks are in kHz, and the bus moves its bits twice in each cycle.
+  const double floats = lanes * attribute(Multiprocessors) * attribute(ClockRate) * 1000;
+  return {attribute(MemoryClockRate) * 1000 * 2 * attribute(MemoryBusWidth) / 8, floats,
+          floats / attribute(FloatsPerDouble)};
 }
 
 Device& Device::get(int ordinal) {

@@ -26,11 +26,21 @@ struct DeviceProperties {
   int max_threads_per_block = 0;
   int max_threads_per_multiprocessor = 0;
   Dim3 max_grid;
+  int shared_bytes_per_multiprocessor = 0;
+};
+
+// The most that a card can do in a second.
+struct DeviceRates {
+  double bytes = 0;
+  double float_operations = 0;  // A fused multiply-add is one.
+  double double_operations = 0;
 };
 
 // These two start CUDA, but make no context.
 int device_count();
 DeviceProperties describe_device(int ordinal);
+// Apart from the properties, because the driver takes milliseconds to read the clocks.
+DeviceRates rates_of_device(int ordinal);
 
 // A GPU with its primary context, which is the one that the CUDA runtime uses. It is never destroyed, so what
 // refers to it may live until the process ends. Threads may share it.

@@ -1,3 +1,3 @@
 percuda_library(gpu
-  SOURCES fault_channel.cpp gpu_kernel.cpp launches.cpp
-  LINKS percuda_cuda percuda_emit percuda_engine)
+  SOURCES fault_channel.cpp gpu_kernel.cpp launches.cpp scheduled_kernel.cpp tuning.cpp
+  LINKS percuda_cache percuda_cuda percuda_emit percuda_engine)

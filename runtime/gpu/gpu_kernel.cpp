@@ -1,44 +1,102 @@
 #include "runtime/gpu/gpu_kernel.hpp"
 
-#include <cstring>
+#include <algorithm>
 #include <thread>
+#include <utility>
 
-#include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/stream.hpp"
 #include "runtime/engine/native.hpp"
-#include "runtime/gpu/launches.hpp"
+#include "src/schedule/demands.hpp"
 
 namespace percuda::gpu {
 namespace {
 
-template <class Value>
-void pack(std::vector<std::byte>& packed, Value value) {
-  const std::size_t offset = (packed.size() + sizeof value - 1) / sizeof value * sizeof value;
-  packed.resize(offset + sizeof value);
-  std::memcpy(&packed[offset], &value, sizeof value);
+std::vector<std::uint64_t> addresses_of(cuda::Device& device, const ir::Kernel& kernel,
+                                        const runtime::Call& call) {
+  std::vector<std::uint64_t> arrays(call.arrays.size());
+  for (std::size_t at = 0; at < arrays.size(); ++at) {
+    if (call.arrays[at]) {
+      arrays[at] = static_cast<std::uint64_t>(
+          call.arrays[at]->on_device(device, runtime::access_for(kernel.arrays[at])));
+    }
+  }
+  return arrays;
 }
 
-void pack(std::vector<std::byte>& packed, ir::Primitive type, Number value) {
-  switch (type) {
-    case ir::Primitive::F32: return pack(packed, static_cast<float>(value.as_double()));
-    case ir::Primitive::F64: return pack(packed, value.as_double());
-    case ir::Primitive::I32: return pack(packed, static_cast<std::int32_t>(value.as_integer()));
-    default: return pack(packed, static_cast<std::uint64_t>(value.as_integer()));
-  }
+// Only memory that is lent on the device can start anywhere.
+bool is_aligned(cuda::Device& device, const runtime::Call& call) {
+  constexpr std::uint64_t widest_access = 16;
+  return std::ranges::all_of(call.arrays, [&](const runtime::ArrayPtr& array) {
+    return !array || !array->is_borrowed() || array->resident_device() != &device ||
+           static_cast<std::uint64_t>(array->on_device(device, runtime::Access::Read)) % widest_access == 0;
+  });
 }
 
 }  // namespace
 
 GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
-    : device_(device),
-      kernel_(std::move(kernel)),
-      emitted_(emit::emit_cuda(kernel_, stoppable)),
-      module_(cuda::build_module(device, emitted_.text, kernel_.allows_contraction)),
-      function_(module_.function(emitted_.entry)),
-      block_(ir::schedule_for_gpu(kernel_)) {
-  // A kernel that needs many registers allows fewer threads.
-  while (block_.threads > function_.max_threads_per_block()) block_.threads /= 2;
+    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable) {
   idle_channels_.push_back(std::make_unique<FaultChannel>(device));
+}
+
+schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
+  return {device_.properties().multiprocessors, is_aligned(device_, call)};
+}
+
+const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
+  const schedule::Target target = target_for(call);
+  const SizeClass sizes = size_class_of(call.shape, target.is_aligned);
+  const std::scoped_lock lock(choices_mutex_);
+  std::list<Choice>& known = choices_[sizes];
+  for (const Choice& choice : known) {
+    if (choice.kernel.scheduled().suits(call.shape)) return choice;
+  }
+  std::vector<TimedSchedule> searched = recall_search(device_, kernel_, sizes);
+  std::optional<schedule::Scheduled> winner = quickest_that_applies(searched, kernel_, call.shape, target);
+  if (!winner) searched.clear();
+  known.push_back({{device_, winner ? std::move(*winner) : schedule::choose(kernel_, call.shape, target),
+                    stoppable_, modules_},
+                   std::move(searched)});
+  return known.back();
+}
+
+void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
+                     const runtime::Interruption& interruption) {
+  if (!choice_for(call).searched.empty()) return;
+  const cuda::ContextScope context(device_);
+  const schedule::Target target = target_for(call);
+  Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call));
+  Modules tried;
+  std::vector<TimedSchedule> searched =
+      search(kernel_, call.shape, target, [&](schedule::Scheduled scheduled) {
+        interruption.check(kernel_.span);
+        const ScheduledKernel candidate(device_, std::move(scheduled), stoppable_, tried);
+        return rehearsal.median_seconds([&](std::span<const std::uint64_t> arrays) {
+          Timing timing;
+          launch_and_wait(candidate, call, arrays, stream, interruption, &timing);
+          return timing.run_seconds;
+        });
+      });
+
+  const SizeClass sizes = size_class_of(call.shape, target.is_aligned);
+  remember_search(device_, kernel_, sizes, searched);
+  schedule::Scheduled winner = quickest_that_applies(searched, kernel_, call.shape, target).value();
+  const std::scoped_lock lock(choices_mutex_);
+  choices_[sizes].push_front({{device_, std::move(winner), stoppable_, modules_}, std::move(searched)});
+}
+
+Performance GpuKernel::performance(const runtime::Call& call) {
+  const Choice& choice = choice_for(call);
+  std::call_once(rates_are_known_, [&] { rates_ = cuda::rates_of_device(device_.ordinal()); });
+  const auto [bytes, operations] = schedule::demands_of(kernel_, call.shape);
+  Performance performance{describe(choice.kernel.scheduled().schedule), choice.searched, bytes,
+                          bytes / rates_.bytes};
+  if (operations) {
+    performance.operations = operations->of_floats + operations->of_doubles;
+    performance.arithmetic_seconds = std::max(operations->of_floats / rates_.float_operations,
+                                              operations->of_doubles / rates_.double_operations);
+  }
+  return performance;
 }
 
 std::unique_ptr<FaultChannel> GpuKernel::take_channel() {
@@ -52,24 +110,24 @@ std::unique_ptr<FaultChannel> GpuKernel::take_channel() {
 void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
                     Timing* timing) {
   const cuda::ContextScope context(device_);
+  const ScheduledKernel& scheduled = choice_for(call).kernel;
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
-  std::vector<std::uint64_t> arrays(call.arrays.size());
-  for (std::size_t at = 0; at < arrays.size(); ++at) {
-    if (call.arrays[at]) {
-      arrays[at] = static_cast<std::uint64_t>(
-          call.arrays[at]->on_device(device_, runtime::access_for(kernel_.arrays[at])));
-    }
-  }
+  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
+  if (timing) timing->copy_seconds = runtime::seconds_since(start);
+  launch_and_wait(scheduled, call, arrays, stream, interruption, timing);
+}
 
+void GpuKernel::launch_and_wait(const ScheduledKernel& scheduled, const runtime::Call& call,
+                                std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                                const runtime::Interruption& interruption, Timing* timing) {
   std::unique_ptr<FaultChannel> channel = take_channel();
   std::optional<cuda::Event> before;
   std::optional<cuda::Event> after;
   if (timing) {
-    timing->copy_seconds = runtime::seconds_since(start);
     after.emplace(device_);
     before.emplace(device_).record(stream);
   }
-  launch(call, arrays, *channel, stream);
+  scheduled.launch(call, arrays, channel->pointer(), stream);
   if (after) after->record(stream);
   const bool was_stopped = wait(*channel, stream, interruption);
   if (after && before) timing->run_seconds = after->seconds_since(*before);
@@ -80,23 +138,7 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
     idle_channels_.push_back(std::move(channel));
   }
   if (was_stopped) interruption.raise(kernel_.span);
-  if (fault) throw Error(runtime::describe_fault(emitted_, *fault, call));
-}
-
-void GpuKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                       const FaultChannel& channel, cuda::Stream stream) const {
-  std::vector<std::byte> packed;
-  packed.reserve(emitted_.parameters.size() * sizeof(std::uint64_t));
-  for_each_launch(std::span(call.shape.grid).first(emitted_.axes), block_, device_.properties().max_grid,
-                  [&](const GridPart& part) {
-                    packed.clear();
-                    for (const emit::Parameter& parameter : emitted_.parameters) {
-                      pack(packed, parameter.type,
-                           runtime::parameter_value(parameter, call, arrays, {part.first},
-                                                    static_cast<std::uint64_t>(channel.pointer())));
-                    }
-                    function_.launch({part.blocks, part.threads, stream}, packed);
-                  });
+  if (fault) throw Error(runtime::describe_fault(scheduled.emitted(), *fault, call));
 }
 
 bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
-#include "runtime/cuda/module.hpp"
-#include "runtime/engine/call.hpp"
 #include "runtime/gpu/fault_channel.hpp"
-#include "src/emit/cuda.hpp"
-#include "src/passes/gpu_schedule.hpp"
+#include "runtime/gpu/performance.hpp"
+#include "runtime/gpu/scheduled_kernel.hpp"
+#include "runtime/gpu/tuning.hpp"
 
 namespace percuda::gpu {
 
@@ -17,28 +18,48 @@ struct Timing {
   double run_seconds = 0;
 };
 
-// One variant of a kernel, compiled and loaded on one device. Threads may share it.
+// One variant of a kernel on one device, with a schedule for each class of sizes that it has met. Threads may
+// share it.
 class GpuKernel {
  public:
   GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable);
 
+  // Does the compiling that `run` would.
+  void prepare(const runtime::Call& call) { choice_for(call); }
+  // Times each schedule on copies of what the call writes, and keeps the quickest, here and in the disk
+  // cache. Does nothing if that has been done for such sizes. If the kernel fails, this does as `run` would.
+  void tune(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption);
   // Returns when the kernel has ended. `timing` may be null.
   void run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
            Timing* timing);
+  Performance performance(const runtime::Call& call);
 
  private:
+  struct Choice {
+    ScheduledKernel kernel;
+    std::vector<TimedSchedule> searched;  // If it won a search.
+  };
+
+  schedule::Target target_for(const runtime::Call& call) const;
+  const Choice& choice_for(const runtime::Call& call);
   std::unique_ptr<FaultChannel> take_channel();
-  void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
-              cuda::Stream stream) const;
+  void launch_and_wait(const ScheduledKernel& scheduled, const runtime::Call& call,
+                       std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                       const runtime::Interruption& interruption, Timing* timing);
   // Whether it had to stop the kernel.
   bool wait(FaultChannel& channel, cuda::Stream stream, const runtime::Interruption& interruption) const;
 
   cuda::Device& device_;
   ir::Kernel kernel_;
-  emit::Emitted emitted_;
-  cuda::Module module_;
-  cuda::Function function_;
-  ir::BlockShape block_;
+  bool stoppable_;
+  std::once_flag rates_are_known_;
+  cuda::DeviceRates rates_;
+
+  std::mutex choices_mutex_;
+  Modules modules_;
+  std::map<SizeClass, std::list<Choice>>
+      choices_;  // A call takes the first that suits it. None is ever dropped.
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<FaultChannel>> idle_channels_;
 };

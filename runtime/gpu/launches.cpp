@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "src/ir/walk.hpp"
+
 namespace percuda::gpu {
 namespace {
 
@@ -53,6 +55,19 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
       }
     }
   }
+}
+
+void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
+                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch) {
+  if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {
+    const ir::Parallel* grid = ir::parallel_loop_of(scheduled.kernel);
+    return for_each_launch(std::span(call.grid).first(grid ? grid->axes.size() : 0), shape, most_blocks,
+                           launch);
+  }
+  for_each_launch(scheduled.blocks_for(call), {1, 1}, most_blocks, [&](GridPart part) {
+    part.threads.x = static_cast<unsigned>(scheduled.schedule.threads());
+    launch(part);
+  });
 }
 
 }  // namespace percuda::gpu

@@ -7,6 +7,7 @@
 
 #include "runtime/cuda/device.hpp"
 #include "src/passes/gpu_schedule.hpp"
+#include "src/schedule/choose.hpp"
 
 namespace percuda::gpu {
 
@@ -20,5 +21,8 @@ struct GridPart {
 // Covers a grid, whose last axis runs along CUDA's x, with as few launches as the device's limits allow.
 void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
                      const std::function<void(const GridPart&)>& launch);
+// The same for a scheduled kernel. Unless each cell has its own thread, `first` counts blocks.
+void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
+                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch);
 
 }  // namespace percuda::gpu

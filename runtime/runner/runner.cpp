@@ -141,10 +141,14 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
   const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds);
   interruption.check(kernel.span);
   if (prepared.gpu_kernel) {
+    if (this->options().settings.tune.value_or(false)) {
+      prepared.gpu_kernel->tune(prepared.call, options.stream, interruption);
+    }
     gpu::Timing timing;
     prepared.gpu_kernel->run(prepared.call, options.stream, interruption, options.timed ? &timing : nullptr);
     report.copy_seconds = timing.copy_seconds;
     report.run_seconds = timing.run_seconds;
+    if (options.timed) report.grids.push_back(prepared.gpu_kernel->performance(prepared.call));
   } else {
     // Work on the caller's stream may still be writing the arguments.
     if (options.stream != cuda::Stream::Default) {

@@ -28,12 +28,14 @@ gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, 
   const ir::Plan& planned = plan_for(call);
   for (const GpuVariant& variant : gpu_variants_) {
     if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_) {
+      variant.kernel->prepare(call);
       return *variant.kernel;
     }
   }
   gpu_variants_.push_back(
       {&device, stoppable, holds_,
        std::make_unique<gpu::GpuKernel>(device, ir::make_variant(planned, holds_), stoppable)});
+  gpu_variants_.back().kernel->prepare(call);
   has_run_on_gpu_ = true;
   return *gpu_variants_.back().kernel;
 }

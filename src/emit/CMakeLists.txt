@@ -1,11 +1,14 @@
 percuda_library(emit
   SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
-  LINKS percuda_passes)
+          block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp
+  LINKS percuda_schedule)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
 list(TRANSFORM prelude PREPEND ../prelude/)
 percuda_embed(percuda_emit cuda_prelude.hpp cuda_prelude ${prelude} ../prelude/device.cuh)
+percuda_embed(percuda_emit patches_prelude.hpp patches_prelude ../prelude/patches.cuh)
+percuda_embed(percuda_emit tiles_prelude.hpp tiles_prelude ../prelude/tiles.cuh)
 percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/task.hpp ../prelude/cpu.inc)
 percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} ../prelude/random.hpp)
 percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)

@@ -236,6 +236,7 @@ CExpressions::Spelling CExpressions::operation(const ir::Expr& expr, Op op) {
 }
 
 CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
+  if (const std::optional<std::string> text = shortcut_ ? shortcut_(expr) : std::nullopt) return {*text};
   return match(
       expr.node, [&](Op op) { return operation(expr, op); },
       [&](const ir::Constant& known) { return constant(expr.primitive(), known.value); },

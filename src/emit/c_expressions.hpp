@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "src/emit/identifiers.hpp"
 #include "src/ir/ir.hpp"
@@ -12,6 +15,10 @@ namespace percuda::emit {
 class CExpressions {
  public:
   explicit CExpressions(const ir::Kernel& kernel);
+
+  // Gives a call that stands for the expression on some target, or else nothing.
+  using Shortcut = std::function<std::optional<std::string>(const ir::Expr&)>;
+  void take_shortcuts(Shortcut shortcut) { shortcut_ = std::move(shortcut); }
 
   std::string claim(std::string_view name) { return identifiers_.claim(name); }
   const std::string& name(ir::VariableId variable);
@@ -52,6 +59,7 @@ class CExpressions {
   static Spelling constant(ir::Primitive type, Number value);
 
   const ir::Kernel& kernel_;
+  Shortcut shortcut_;
   Identifiers identifiers_;
   std::map<ir::VariableId, std::string> variables_;
   std::map<ir::ArrayId, std::string> arrays_;

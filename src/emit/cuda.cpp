@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "src/emit/block_printer.hpp"
 #include "src/emit/cuda_prelude.hpp"
-#include "src/emit/cuda_printer.hpp"
 #include "src/emit/extra_prelude.hpp"
+#include "src/emit/patches_prelude.hpp"
+#include "src/emit/tiles_prelude.hpp"
 #include "src/ir/types.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/large_call.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -25,18 +29,56 @@ std::string describe_preconditions(const ir::Plan& plan) {
   return text;
 }
 
+// With the part of the prelude that only its schedule needs.
+Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix,
+                        std::string_view comment = "") {
+  using enum schedule::Schedule::Kind;
+  if (scheduled.schedule.kind == Cells) return CudaPrinter(scheduled.kernel, stoppable).print(suffix);
+  const bool is_tiled = scheduled.schedule.kind == Tiles;
+  Emitted emitted =
+      is_tiled ? print_tiles(scheduled, stoppable, suffix) : print_patches(scheduled, stoppable, suffix);
+  emitted.text = fmt::format("{}\n{}{}", is_tiled ? tiles_prelude : patches_prelude, comment, emitted.text);
+  return emitted;
+}
+
+std::string describe_launch(const schedule::Scheduled& scheduled) {
+  const schedule::Schedule& schedule = scheduled.schedule;
+  std::vector<std::string> reach;
+  for (const std::int64_t cells : scheduled.cells_of_block()) reach.push_back(std::to_string(cells));
+  const bool is_tiled = schedule.kind == schedule::Schedule::Kind::Tiles;
+  return fmt::format(
+      "// What runs a large call: {}.\n// Launch blocks of {} threads, one for each {} cells{}.\n{}",
+      describe(schedule), schedule.threads(), joined(reach, " by "),
+      scheduled.overhang() > 0 ? ", and one more for each row" : "",
+      is_tiled ? "// What the loop could load must exist for all cells and trips.\n"
+               : "// Arrays must start at multiples of 16 bytes.\n");
+}
+
+// Nothing if a large call has one thread for each cell too.
+std::string list_scheduled(const ir::Kernel& kernel) {
+  if (!schedule::is_schedulable(kernel)) return "";
+  const schedule::LargeCall call(kernel);
+  const schedule::Scheduled scheduled = schedule::choose(kernel, call.shape(), {});
+  if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells) return "";
+  return print_scheduled(scheduled, false, "_scheduled_kernel", describe_launch(scheduled)).text;
+}
+
 }  // namespace
 
 Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable) {
   return with_cuda_prelude(CudaPrinter(kernel, stoppable).print("_kernel"), kernel);
 }
 
+Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
+  return with_cuda_prelude(print_scheduled(scheduled, stoppable, "_kernel"), scheduled.kernel);
+}
+
 std::string list_cuda(const ir::Plan& plan) {
-  const auto variant = [&](bool holds, std::string_view suffix) {
-    const ir::Kernel kernel =
-        ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), holds));
-    return CudaPrinter(kernel, false).print(suffix).text;
+  const auto variant = [&](bool holds) {
+    return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), holds));
   };
+  const ir::Kernel unchecked = variant(true);
+  const bool has_preconditions = !plan.preconditions.margins.empty();
   std::string text =
       fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}{}\n",
                   as_comment(plan.kernel.name), cuda_prelude, extra_prelude(plan.kernel));
@@ -44,9 +86,13 @@ std::string list_cuda(const ir::Plan& plan) {
   if (ir::index_type(plan.kernel) == ir::Primitive::I32) {
     text += "// Sizes and `int` parameters are below 2**30.\n";
   }
-  if (plan.preconditions.margins.empty()) return text + variant(true, "_kernel");
-  return text + describe_preconditions(plan) + variant(true, "_kernel") + "\n// For any other call.\n" +
-         variant(false, "_checked_kernel");
+  if (has_preconditions) text += describe_preconditions(plan);
+  text += CudaPrinter(unchecked, false).print("_kernel").text;
+  if (has_preconditions) {
+    const ir::Kernel checked = variant(false);
+    text += "\n// For any other call.\n" + CudaPrinter(checked, false).print("_checked_kernel").text;
+  }
+  return text + list_scheduled(unchecked);
 }
 
 }  // namespace percuda::emit

@@ -4,6 +4,7 @@
 
 #include "src/emit/emitted.hpp"
 #include "src/passes/pipeline.hpp"
+#include "src/schedule/choose.hpp"
 
 namespace percuda::emit {
 
@@ -11,7 +12,10 @@ namespace percuda::emit {
 // then for the host's signal to stop.
 Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable);
 
-// A file for people: the kernel for when all its preconditions hold, and the one for when none do.
+Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable);
+
+// A file for people: the kernel for when all its preconditions hold, the one for when none do, and the first
+// as it is scheduled for a large call.
 std::string list_cuda(const ir::Plan& plan);
 
 }  // namespace percuda::emit

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "src/emit/cuda_strength.hpp"
 #include "src/emit/function_printer.hpp"
 
 namespace percuda::emit {
@@ -11,7 +12,9 @@ namespace percuda::emit {
 // `stoppable`, its loops look now and then for the host's signal to stop. Other schedules derive from it.
 class CudaPrinter : public FunctionPrinter {
  public:
-  CudaPrinter(const ir::Kernel& kernel, bool stoppable) : FunctionPrinter(kernel), stoppable_(stoppable) {}
+  CudaPrinter(const ir::Kernel& kernel, bool stoppable) : FunctionPrinter(kernel), stoppable_(stoppable) {
+    reduce_strength(kernel, spelling());
+  }
 
   // The result's text is the function alone, named for the kernel and the suffix.
   Emitted print(std::string_view suffix) &&;

@@ -8,6 +8,7 @@ namespace percuda::ir {
 struct BlockShape {
   int width;  // Along the last axis.
   int threads;
+  bool is_uneven = false;  // Some cells go round a loop more often than their neighbours.
 };
 
 // Chooses by how the kernel's indices and loops depend on its last two axes.

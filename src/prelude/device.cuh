@@ -1,9 +1,10 @@
 #pragma once
 
-// What emitted CUDA needs beyond the number rules: errors and shared updates.
+// What emitted CUDA needs beyond the number rules: errors, cheaper arithmetic and shared updates.
 
 #include "src/prelude/base.hpp"
 #include "src/prelude/fault.hpp"
+#include "src/prelude/numbers.hpp"
 
 namespace pc {
 
@@ -29,6 +30,50 @@ __device__ __noinline__ void fail(Fault* fault, u64 cell, u32 site, Values... va
 inline __device__ bool should_stop(const volatile Fault* fault, u64 cell, u32& trips) {
   return ++trips % 4096 == 0 &&
          (fault->cell < cell || reinterpret_cast<volatile Signals*>(fault->signals)->stop != 0);
+}
+
+// Hides a word from the optimiser, which then neither computes it again nor puts off loading it.
+template <class Word>
+__device__ Word opaque(Word word) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof word == 4) asm volatile("" : "+r"(word));
+#endif
+  return word;
+}
+
+inline __device__ float fused(float left, float right, float addend) { return ::fmaf(left, right, addend); }
+inline __device__ double fused(double left, double right, double addend) {
+  return ::fma(left, right, addend);
+}
+
+template <class Real>
+__device__ __noinline__ Real divide_out_of_line(Real value, Real divisor) {
+  return value / divisor;
+}
+
+// A quotient by a constant from 2**-20 to 2**20, with the bits that `/` gives: the remainder of a first guess
+// is exact, and one step with it rounds correctly. Near the ends of the range it might not be exact.
+template <class Real>
+__device__ Real divide_by_constant(Real value, Real divisor) {
+  constexpr auto limit = static_cast<Real>(sizeof value == 4 ? 0x1p70 : 0x1p900);
+  const auto size = static_cast<u32>(bits_of(value) >> (8 * sizeof value - 32)) << 1;
+  const auto lowest = static_cast<u32>(bits_of(1 / limit) >> (8 * sizeof value - 32)) << 1;
+  const auto highest = static_cast<u32>(bits_of(limit) >> (8 * sizeof value - 32)) << 1;
+  const Real guess = mul(value, 1 / divisor);
+  if (size - lowest < highest - lowest) return fused(fused(-guess, divisor, value), 1 / divisor, guess);
+  return value == 0 ? guess : divide_out_of_line(value, divisor);
+}
+
+// For a value that is NaN or has no minus sign, and a positive limit. Integers order such bits alike, and
+// compare them without the few units that work on doubles.
+inline __device__ bool is_below(double value, double limit) { return bits_of(value) < bits_of(limit); }
+inline __device__ bool is_at_most(double value, double limit) { return bits_of(value) <= bits_of(limit); }
+inline __device__ bool is_at_least(double value, double limit) {
+  constexpr u64 infinity = 0x7FFULL << 52;
+  return bits_of(value) - bits_of(limit) <= infinity - bits_of(limit);
+}
+inline __device__ bool is_above(double value, double limit) {
+  return is_at_least(value, bit_cast<double>(bits_of(limit) + 1));
 }
 
 // The hardware's own addition. Returns the old value.

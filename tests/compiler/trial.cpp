@@ -106,10 +106,17 @@ ir::Kernel Trial::optimised() const {
 
 std::string Trial::outcome(ir::Kernel tree) const {
   check_ranges(tree);
+  return outcome(tree, [&](const runtime::Call& call) {
+    interp::interpret(tree, call, {nullptr, std::nullopt});
+  });
+}
+
+std::string Trial::outcome(const ir::Kernel& tree,
+                           const std::function<void(const runtime::Call&)>& run) const {
   std::vector<runtime::Argument> arguments = arguments_from(words_);
   runtime::Binding binding(program_, arguments, {});
   try {
-    interp::interpret(tree, binding.call_for(tree), {nullptr, std::nullopt});
+    run(binding.call_for(tree));
   } catch (const Error& error) {
     return render(error.diagnostic());
   }

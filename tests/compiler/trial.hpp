@@ -42,6 +42,8 @@ class Trial {
   // Interprets one of the trees on fresh arguments, and checks on the way that each assignment is within its
   // range. Gives "NAME=JSON " for each array that is written, or else the error as a user sees it.
   std::string outcome(ir::Kernel tree) const;
+  // The same for any other way to run the tree.
+  std::string outcome(const ir::Kernel& tree, const std::function<void(const runtime::Call&)>& run) const;
 
  private:
   Program program_;

@@ -1,0 +1,83 @@
+#include "runtime/gpu/scheduled_kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "runtime/cuda/compile.hpp"
+#include "runtime/engine/native.hpp"
+#include "runtime/gpu/launches.hpp"
+#include "src/emit/cuda.hpp"
+
+namespace percuda::gpu {
+namespace {
+
+template <class Value>
+void pack(std::vector<std::byte>& packed, Value value) {
+  const std::size_t offset = (packed.size() + sizeof value - 1) / sizeof value * sizeof value;
+  packed.resize(offset + sizeof value);
+  std::memcpy(&packed[offset], &value, sizeof value);
+}
+
+void pack(std::vector<std::byte>& packed, ir::Primitive type, Number value) {
+  switch (type) {
+    case ir::Primitive::F32: return pack(packed, static_cast<float>(value.as_double()));
+    case ir::Primitive::F64: return pack(packed, value.as_double());
+    case ir::Primitive::I32: return pack(packed, static_cast<std::int32_t>(value.as_integer()));
+    default: return pack(packed, static_cast<std::uint64_t>(value.as_integer()));
+  }
+}
+
+cuda::Function load(const cuda::Device& device, const emit::Emitted& emitted, bool fast, Modules& modules) {
+  auto found = modules.find(emitted.text);
+  if (found == modules.end())
+    found = modules.emplace(emitted.text, cuda::build_module(device, emitted.text, fast)).first;
+  return found->second.function(emitted.entry);
+}
+
+// No launch can say how many blocks may be resident, but each can claim its share of shared memory.
+unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Schedule& schedule) {
+  constexpr int warp = 32;
+  constexpr int reserved_for_block = 1 << 10;
+  constexpr int most_for_block = 48 << 10;
+  if (schedule.resident_warps == 0) return 0;
+  const int blocks = std::max(schedule.resident_warps * warp / schedule.threads(), 1);
+  const int share = device.properties().shared_bytes_per_multiprocessor / blocks;
+  return std::clamp(share / reserved_for_block * reserved_for_block - reserved_for_block, 0, most_for_block);
+}
+
+}  // namespace
+
+std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runtime::Call& call,
+                                       std::span<const std::uint64_t> arrays,
+                                       const std::array<std::int64_t, 3>& first, std::uint64_t fault) {
+  std::vector<std::byte> packed;
+  packed.reserve(emitted.parameters.size() * sizeof(std::uint64_t));
+  for (const emit::Parameter& parameter : emitted.parameters) {
+    pack(packed, parameter.type, runtime::parameter_value(parameter, call, arrays, {first}, fault));
+  }
+  return packed;
+}
+
+ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled scheduled, bool stoppable,
+                                 Modules& modules)
+    : device_(device),
+      scheduled_(std::move(scheduled)),
+      emitted_(emit::emit_cuda(scheduled_, stoppable)),
+      function_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
+      block_{scheduled_.schedule.across, scheduled_.schedule.threads()},
+      unused_shared_bytes_(bytes_to_limit_residence(device, scheduled_.schedule)) {
+  // A kernel that needs many registers allows fewer threads, unless it was compiled for its block.
+  while (block_.threads > function_.max_threads_per_block()) block_.threads /= 2;
+}
+
+void ScheduledKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
+                             cuda::DevicePointer fault, cuda::Stream stream) const {
+  for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, [&](const GridPart& part) {
+    const std::vector<std::byte> packed =
+        pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(fault));
+    function_.launch({part.blocks, part.threads, stream, unused_shared_bytes_}, packed);
+  });
+}
+
+}  // namespace percuda::gpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/cuda/module.hpp"
+#include "runtime/engine/call.hpp"
+#include "src/emit/emitted.hpp"
+#include "src/passes/gpu_schedule.hpp"
+#include "src/schedule/choose.hpp"
+
+namespace percuda::gpu {
+
+// By their CUDA text, which several schedules may share.
+using Modules = std::map<std::string, cuda::Module>;
+
+// A kernel under one schedule, ready to launch while its module lives.
+class ScheduledKernel {
+ public:
+  ScheduledKernel(const cuda::Device& device, schedule::Scheduled scheduled, bool stoppable,
+                  Modules& modules);
+
+  const schedule::Scheduled& scheduled() const { return scheduled_; }
+  const emit::Emitted& emitted() const { return emitted_; }
+  // Does not wait. `arrays` and `fault` are addresses on the device.
+  void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, cuda::DevicePointer fault,
+              cuda::Stream stream) const;
+
+ private:
+  const cuda::Device& device_;
+  schedule::Scheduled scheduled_;
+  emit::Emitted emitted_;
+  cuda::Function function_;
+  ir::BlockShape block_;
+  unsigned unused_shared_bytes_ = 0;
+};
+
+// A launch's parameters, as the driver takes them.
+std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runtime::Call& call,
+                                       std::span<const std::uint64_t> arrays,
+                                       const std::array<std::int64_t, 3>& first, std::uint64_t fault);
+
+}  // namespace percuda::gpu

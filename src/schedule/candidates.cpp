@@ -1,0 +1,205 @@
+#include "src/schedule/candidates.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "src/ir/walk.hpp"
+#include "src/passes/gpu_schedule.hpp"
+#include "src/schedule/count_loops.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/patches.hpp"
+#include "src/schedule/tiles.hpp"
+
+namespace percuda::schedule {
+namespace {
+
+using Kind = Schedule::Kind;
+
+constexpr int warp = 32;
+
+// The counts are of threads across and down, cells across and down, and trips.
+std::vector<Schedule> tile_shapes(std::size_t axes) {
+  if (axes == 1) {
+    return {{Kind::Tiles, 256, 1, 1, 1, 256},
+            {Kind::Tiles, 128, 1, 1, 1, 128},
+            {Kind::Tiles, 64, 1, 1, 1, 64},
+            {Kind::Tiles, 32, 1, 1, 1, 32},
+            {Kind::Tiles, 128, 1, 2, 1, 128}};
+  }
+  return {{Kind::Tiles, 16, 16, 8, 8, 8},  {Kind::Tiles, 16, 8, 8, 8, 8},  {Kind::Tiles, 16, 16, 8, 4, 8},
+          {Kind::Tiles, 16, 16, 4, 4, 16}, {Kind::Tiles, 16, 16, 4, 4, 8}, {Kind::Tiles, 16, 16, 2, 2, 16},
+          {Kind::Tiles, 16, 16, 1, 1, 16}, {Kind::Tiles, 4, 32, 2, 2, 16}, {Kind::Tiles, 32, 4, 2, 2, 16}};
+}
+
+bool tiles_fit(const ir::Kernel& kernel, const TilePlan& plan, const Schedule& tiles) {
+  // Two blocks must fit a multiprocessor, so that one can work while the other waits at its barrier.
+  constexpr int most_state_words = 1 << 14;
+  constexpr int most_shared_bytes = 47 << 10;
+  // A heavier trip hides its reads of shared memory among fewer cells, and more would only cost registers.
+  constexpr int heaviest_step = 256;
+  constexpr int heaviest_start = 1024;
+  const int words = plan.state_words(kernel);
+  const bool is_light = weight_of(plan.trip) * std::clamp(words, 1, 2) * tiles.cells() <= heaviest_step &&
+                        weight_of(plan.before) * tiles.cells() <= heaviest_start;
+  return words * tiles.cells() * tiles.threads() <= most_state_words &&
+         plan.shared_bytes(tiles) <= most_shared_bytes && (is_light || tiles.cells() <= 4);
+}
+
+// Lists first those that should beat one cell for each thread, then that, and then what only a search would
+// try.
+class Ranking {
+ public:
+  Ranking(const ir::Kernel& kernel, const ir::CallShape& call, const Target& target)
+      : kernel_(kernel), call_(call), target_(target) {
+    const ir::Parallel* grid = ir::parallel_loop_of(kernel);
+    axes_ = grid ? grid->axes.size() : 0;
+    for (std::size_t axis = 0; axis < axes_; ++axis) cells_ *= static_cast<double>(call.grid[axis]);
+  }
+
+  std::vector<Schedule> all() && {
+    if (cells_ > 0 && is_schedulable(kernel_)) {
+      ir::Kernel counted = kernel_;
+      count_loops(counted);
+      add_patches(counted);
+      add_tiles(counted);
+    }
+    add_cells();
+    for (const Schedule& schedule : unlikely_) add(schedule, true);
+    return std::move(likely_);
+  }
+
+ private:
+  void add(const Schedule& schedule, bool is_likely) {
+    if (std::ranges::count(likely_, schedule) == 0) (is_likely ? likely_ : unlikely_).push_back(schedule);
+  }
+
+  // `back` counts from the last axis.
+  std::int64_t extent(std::size_t back) const { return back < axes_ ? call_.grid[axes_ - 1 - back] : 1; }
+  double cells_per_multiprocessor() const { return cells_ / target_.multiprocessors; }
+
+  Schedule block_of_cells(int across, int threads, int resident_warps = 0) const {
+    across = axes_ < 2 ? threads : across;
+    return {.across = across, .down = threads / across, .resident_warps = resident_warps};
+  }
+
+  void add_cells() {
+    const ir::BlockShape shape = ir::schedule_for_gpu(kernel_);
+    if (shape.is_uneven) add_uneven_cells(shape);
+    add(block_of_cells(shape.width, shape.threads), true);
+    if (axes_ == 0) return;
+    for (const auto& [across, threads] : {std::pair{8, 128}, {32, 128}, {32, 256}, {128, 512}}) {
+      add(block_of_cells(across, threads), false);
+    }
+  }
+
+  // If all the slow blocks of a small grid start at once, they stay where chance put them, and the
+  // multiprocessor with the most ends last. With fewer at a time, those that wait go to whichever is free.
+  // Loads would miss the cache that the limit takes, and the warps that hide their latency.
+  void add_uneven_cells(ir::BlockShape shape) {
+    constexpr double small_grid = 1 << 14;
+    bool loads = false;
+    for_each_access(kernel_.body, [&](const Access& access) { loads |= !access.is_store; });
+    for (const int warps : {24, 20, 28, 32, 40}) {
+      add(block_of_cells(shape.width, 4 * warp, warps),
+          !loads && cells_per_multiprocessor() <= small_grid && cells_per_multiprocessor() > warps * warp);
+      add(block_of_cells(shape.width, 2 * warp, warps), false);
+      add(block_of_cells(shape.width, 2 * warp, warps / 2), false);
+    }
+  }
+
+  void add_patch(const PatchPlan& probe, Schedule patch) {
+    // With fewer threads than this on each multiprocessor, too few loads are under way.
+    constexpr double enough_threads = 512;
+    // With fewer patches than this along an axis, too many are on an edge.
+    constexpr int enough_patches = 8;
+    if ((patch.columns > 1 && !target_.is_aligned) || (axes_ == 1 && patch.rows > 1) || patch.cells() == 1)
+      return;
+    const std::int64_t width = call_.grid[*probe.column.axis];
+    const std::int64_t height = probe.row.axis ? call_.grid[*probe.row.axis] : 1;
+    const int threads = patch.threads();
+    const auto needed =
+        static_cast<int>(std::min<std::int64_t>(covering(width, patch.columns), patch.across));
+    patch.across = height == 1 ? threads : static_cast<int>(std::bit_ceil(static_cast<unsigned>(needed)));
+    patch.down = threads / patch.across;
+    add(patch, (patch.columns == 1 || width >= enough_patches * patch.columns) &&
+                   (patch.rows == 1 || height >= enough_patches * patch.rows) &&
+                   cells_per_multiprocessor() >= enough_threads * patch.cells());
+  }
+
+  void add_patches(ir::Kernel counted) {
+    constexpr std::size_t widest_access = 16;
+    const std::optional<PatchPlan> probe = plan_patches(counted, {Kind::Patches}, call_);
+    if (!probe) return;
+    std::size_t widest = 1;
+    for (const Window& window : probe->windows)
+      widest = std::max(widest, info(kernel_[window.array].storage).bytes);
+    const auto wide = static_cast<int>(widest_access / widest);
+    const auto patch = [&](int across, int down, int columns, int rows) {
+      add_patch(*probe, {Kind::Patches, across, down, columns, rows});
+    };
+    if (std::ranges::any_of(probe->windows, &Window::is_turned)) {
+      patch(64, 8, 1, 8);
+      patch(64, 8, 1, 4);
+      patch(32, 8, 1, 4);
+      patch(16, 16, wide, std::min(wide, 4));
+      return;
+    }
+    // A stencil's rows share lines.
+    const bool shares_lines =
+        std::ranges::any_of(probe->windows, [](const Window& window) { return window.lines > 1; });
+    patch(32, 4, wide, shares_lines ? 2 : 1);
+    patch(32, 4, wide, shares_lines ? 1 : 2);
+    patch(16, 16, wide, 4);
+    patch(32, 8, std::max(wide / 2, 1), 1);
+    // These need no alignment.
+    patch(128, 1, 1, 8);
+    patch(128, 1, 1, 4);
+    patch(64, 4, 1, 4);
+    patch(128, 2, 1, 2);
+  }
+
+  // In instructions for one trip, on the multiprocessor that gets the most blocks.
+  double cost_of(const Schedule& tiles, int weight) const {
+    constexpr double warps_to_hide_latency = 8;
+    const double planes = cells_ / static_cast<double>(extent(0) * extent(1));
+    const double blocks = planes * static_cast<double>(covering(extent(0), tiles.across * tiles.columns) *
+                                                       covering(extent(1), tiles.down * tiles.rows));
+    const double warps = std::ceil(blocks / target_.multiprocessors) * tiles.threads() / warp;
+    return std::max(warps, (warps + warps_to_hide_latency) / 2) *
+           (tiles.cells() * weight + 2 * (tiles.rows + tiles.columns));
+  }
+
+  void add_tiles(ir::Kernel counted) {
+    constexpr Int128 fewest_trips = 8;
+    // Less is over in a few microseconds either way, and tiles take longer to compile.
+    constexpr double least_work = 1 << 22;
+    const std::optional<TilePlan> plan = plan_tiles(counted, call_);
+    if (!plan) return;
+    std::vector<Schedule> shapes = tile_shapes(axes_);
+    std::erase_if(shapes, [&](const Schedule& tiles) { return !tiles_fit(counted, *plan, tiles); });
+    const int weight = std::max(weight_of(plan->trip), 1);
+    std::ranges::stable_sort(shapes, {}, [&](const Schedule& tiles) { return cost_of(tiles, weight); });
+    const Int128 trips = Values(kernel_, call_).of(plan->end - plan->begin);
+    for (const Schedule& tiles : shapes)
+      add(tiles, trips >= fewest_trips && cells_ * static_cast<double>(trips) >= least_work);
+  }
+
+  const ir::Kernel& kernel_;
+  const ir::CallShape& call_;
+  Target target_;
+  std::size_t axes_ = 0;
+  double cells_ = 1;
+  std::vector<Schedule> likely_;
+  std::vector<Schedule> unlikely_;
+};
+
+}  // namespace
+
+std::vector<Schedule> candidates(const ir::Kernel& kernel, const ir::CallShape& call, const Target& target) {
+  return Ranking(kernel, call, target).all();
+}
+
+}  // namespace percuda::schedule

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "src/analysis/call_shape.hpp"
+#include "src/ir/ir.hpp"
+#include "src/schedule/schedule.hpp"
+
+namespace percuda::schedule {
+
+// What a choice depends on, beyond the kernel and the call's sizes.
+struct Target {
+  int multiprocessors = 128;
+  bool is_aligned = true;  // Each array starts at a multiple of 16 bytes.
+};
+
+// The schedules that are worth a try for this call, with the likeliest first. Not all need apply, but one
+// does.
+std::vector<Schedule> candidates(const ir::Kernel& kernel, const ir::CallShape& call, const Target& target);
+
+}  // namespace percuda::schedule

@@ -1,0 +1,138 @@
+#include "src/schedule/inspect.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::schedule {
+namespace {
+
+bool is_ordinary(const ir::Stmt& stmt) {
+  bool is_known = stmt.as<ir::Assign>() || stmt.as<ir::Store>() || stmt.as<ir::Check>() ||
+                  stmt.as<ir::If>() || stmt.as<ir::Loop>() || stmt.as<ir::For>() || stmt.as<ir::Region>() ||
+                  stmt.as<ir::Leave>();
+  ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+    is_known &= expr->as<ir::Op>() || expr->as<ir::Constant>() || expr->as<ir::Read>() ||
+                expr->as<ir::CallBuiltin>() || expr->as<ir::WholeArray>() || expr->as<ir::Extent>();
+    is_known &= !std::holds_alternative<ir::Handle>(expr->type);
+  });
+  return is_known;
+}
+
+int weight_of_node(const ir::Expr& expr) {
+  constexpr int library_function = 60;
+  constexpr int division = 20;
+  const auto* op = expr.as<ir::Op>();
+  if (!op) return expr.as<ir::CallBuiltin>() ? library_function : 0;
+  switch (*op) {
+    case ir::Op::Power:
+    case ir::Op::Ratio:
+    case ir::Op::WholeRatio: return 2 * library_function;
+    case ir::Op::Divide:
+    case ir::Op::Quotient:
+    case ir::Op::Remainder:
+    case ir::Op::Modulo: return expr.operands[1]->as<ir::Constant>() ? division / 2 : division;
+    case ir::Op::Row:
+    case ir::Op::Convert: return 0;
+    default: return 1;
+  }
+}
+
+}  // namespace
+
+bool is_schedulable(const ir::Kernel& kernel) {
+  const ir::Parallel* grid = ir::parallel_loop_of(kernel);
+  if (!grid) return false;
+  bool is_plain = std::ranges::all_of(grid->axes, [&](const ir::Parallel::Axis& axis) {
+    return axis.extent->primitive() == ir::Primitive::I32 || axis.extent->primitive() == ir::Primitive::I64;
+  });
+  ir::for_each_stmt(grid->body, [&](const ir::Stmt& stmt) { is_plain &= is_ordinary(stmt); });
+  return is_plain;
+}
+
+const ir::Parallel& grid_of(const ir::Kernel& kernel) { return *kernel.body.front().as<ir::Parallel>(); }
+ir::Parallel& grid_of(ir::Kernel& kernel) { return *kernel.body.front().as<ir::Parallel>(); }
+
+ir::VariableSet fixed_for_a_cell(const ir::Kernel& kernel) {
+  ir::VariableSet fixed;
+  for (const ir::Input& input : kernel.inputs) fixed.insert(input.variable);
+  for (const ir::Parallel::Axis& axis : grid_of(kernel).axes) fixed.insert(axis.counter);
+  return fixed;
+}
+
+std::map<ir::VariableId, ir::Range> box_of(const ir::Kernel& kernel, const ir::CallShape& call) {
+  std::map<ir::VariableId, ir::Range> box;
+  const std::vector<ir::Parallel::Axis>& axes = grid_of(kernel).axes;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) box[axes[axis].counter] = {0, call.grid[axis] - 1};
+  return box;
+}
+
+bool is_linear_in_grid(const ir::Kernel& kernel, const Polynomial& polynomial) {
+  return std::ranges::none_of(grid_of(kernel).axes, [&](const ir::Parallel::Axis& axis) {
+    return polynomial.stride(axis.counter).depends_on(axis.counter);
+  });
+}
+
+ir::VariableSet assigned_in(std::span<const ir::Stmt> block) {
+  ir::VariableSet assigned;
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
+    for (const ir::VariableId variable : ir::variables_set_by(stmt)) assigned.insert(variable);
+  });
+  return assigned;
+}
+
+ir::VariableSet mentioned_in(std::span<const ir::Stmt> block) {
+  ir::VariableSet mentioned = assigned_in(block);
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      if (const auto* named = expr->as<ir::Read>()) mentioned.insert(named->variable);
+    });
+  });
+  return mentioned;
+}
+
+bool has_way_out(std::span<const ir::Stmt> block) {
+  std::set<ir::LabelId> own;
+  bool found = false;
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
+    if (const auto* region = stmt.as<ir::Region>()) own.insert(region->label);
+    found |= stmt.as<ir::Leave>() && !own.contains(stmt.as<ir::Leave>()->label);
+  });
+  return found;
+}
+
+bool has_loop(std::span<const ir::Stmt> block) {
+  bool found = false;
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) { found |= stmt.as<ir::Loop>() || stmt.as<ir::For>(); });
+  return found;
+}
+
+int weight_of(std::span<const ir::Stmt> block) {
+  constexpr int report = 12;
+  int weight = 0;
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
+    if (stmt.as<ir::Check>()) weight += report;
+    if (stmt.as<ir::Store>()) ++weight;
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) { weight += weight_of_node(*expr); });
+  });
+  return weight;
+}
+
+void for_each_access(std::span<const ir::Stmt> block, const std::function<void(const Access&)>& visit) {
+  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      if (expr->is(ir::Op::Load)) visit({*expr->operands[0], *expr->operands[1], false});
+    });
+    if (const auto* store = stmt.as<ir::Store>()) visit({*store->array, *store->index, true});
+  });
+}
+
+ir::VariableId add_variable(ir::Kernel& kernel, std::string name, ir::Type type) {
+  kernel.variables.push_back({std::move(name), std::move(type)});
+  return static_cast<ir::VariableId>(kernel.variables.size() - 1);
+}
+
+}  // namespace percuda::schedule

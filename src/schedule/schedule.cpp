@@ -1,0 +1,30 @@
+#include "src/schedule/schedule.hpp"
+
+#include <fmt/core.h>
+
+namespace percuda::schedule {
+namespace {
+
+std::string rectangle(int height, int width, bool is_flat) {
+  return is_flat ? std::to_string(width) : fmt::format("{} by {}", height, width);
+}
+
+}  // namespace
+
+std::string describe(const Schedule& schedule) {
+  const auto& [kind, across, down, columns, rows, depth, resident_warps] = schedule;
+  const bool is_flat = down == 1 && rows == 1;
+  const std::string own = schedule.cells() == 1
+                              ? "one cell for each thread"
+                              : rectangle(rows, columns, is_flat) + " cells for each thread";
+  std::string text = kind == Schedule::Kind::Tiles
+                         ? fmt::format("tiles of {} cells through shared memory, {}",
+                                       rectangle(down * rows, across * columns, is_flat), own)
+                         : fmt::format("{}, in blocks of {} threads", own, rectangle(down, across, is_flat));
+  if (kind == Schedule::Kind::Patches && columns > 1) text += ", with wide loads and stores";
+  if (depth > 1) text += fmt::format(", {} trips at a time", depth);
+  if (resident_warps > 0) text += fmt::format(", at most {} warps on a multiprocessor", resident_warps);
+  return text;
+}
+
+}  // namespace percuda::schedule

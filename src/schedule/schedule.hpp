@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace percuda::schedule {
+
+// How a grid's cells are dealt to a GPU's threads. Every schedule keeps each cell's order of operations.
+struct Schedule {
+  enum class Kind {
+    Cells,    // One for each thread.
+    Patches,  // Neighbours share a thread, and its wide loads and stores. See patches.hpp.
+    Tiles,    // A block's cells go round a loop together, and share what it loads. See tiles.hpp.
+  };
+
+  Kind kind = Kind::Cells;
+  int across = 1;   // The threads of a block, side by side along a row,
+  int down = 1;     // and one below another. All these numbers are powers of two.
+  int columns = 1;  // The cells of a thread, likewise.
+  int rows = 1;
+  int depth = 1;           // The trips of a loop that are taken at a time.
+  int resident_warps = 0;  // The most that a multiprocessor is to run at once, if there is a limit.
+
+  int threads() const { return across * down; }
+  int cells() const { return columns * rows; }
+  bool operator==(const Schedule&) const = default;
+};
+
+// How many parts of that size it takes to cover the whole.
+constexpr std::int64_t covering(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
+
+// In words. No two schedules that are candidates for one call have the same.
+std::string describe(const Schedule& schedule);
+
+}  // namespace percuda::schedule

@@ -1,0 +1,227 @@
+#include "src/schedule/tiles.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/keep_in_registers.hpp"
+#include "src/schedule/straighten.hpp"
+#include "src/schedule/streams.hpp"
+
+namespace percuda::schedule {
+namespace {
+
+int words_of(ir::Primitive type) {
+  if (type == ir::Primitive::I128) return 4;
+  return type == ir::Primitive::F64 || type == ir::Primitive::I64 || type == ir::Primitive::U64 ? 2 : 1;
+}
+
+ir::Stmt leave_unless(const ir::ExprPtr& condition, ir::LabelId label, Span span) {
+  return {span, ir::If{ir::apply(ir::Op::Not, {condition}), {{span, ir::Leave{label}}}}};
+}
+
+// Finds the first loop, and gathers what runs on the way to it. Any other way ends at `skipped`.
+const ir::Stmt* find_loop(const ir::Block& block, ir::LabelId skipped, ir::Block& before) {
+  for (const ir::Stmt& stmt : block) {
+    if (!has_loop({&stmt, 1})) {
+      before.push_back(stmt);
+    } else if (const auto* branch = stmt.as<ir::If>()) {
+      const bool is_in_then = has_loop(branch->then);
+      const ir::ExprPtr& test = branch->condition;
+      before.push_back(leave_unless(is_in_then ? test : ir::apply(ir::Op::Not, {test}), skipped, stmt.span));
+      return find_loop(is_in_then ? branch->then : branch->otherwise, skipped, before);
+    } else {
+      return stmt.as<ir::Region>() ? find_loop(stmt.as<ir::Region>()->body, skipped, before) : &stmt;
+    }
+  }
+  return nullptr;
+}
+
+ir::LabelId unused_label(const ir::Block& body) {
+  std::size_t next = 0;
+  ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
+    if (const auto* region = stmt.as<ir::Region>()) next = std::max(next, ir::index_of(region->label) + 1);
+  });
+  return static_cast<ir::LabelId>(next);
+}
+
+// A cell that would fail or jump past the loop goes to `skipped`. It does so in earnest after the loop.
+void skip_in_place_of_leaving(ir::Block& before, ir::LabelId skipped) {
+  std::set<ir::LabelId> own;
+  ir::for_each_stmt(before, [&](ir::Stmt& stmt) {
+    if (const auto* region = stmt.as<ir::Region>()) own.insert(region->label);
+    if (auto* jump = stmt.as<ir::Leave>(); jump && !own.contains(jump->label)) jump->label = skipped;
+    if (const auto* check = stmt.as<ir::Check>()) stmt = leave_unless(check->condition, skipped, stmt.span);
+  });
+}
+
+// What a cell stores ahead of the loop can wait until after it, unless the cell loads from that array
+// meanwhile.
+bool drop_stores(ir::Block& before, const ir::Block& trip) {
+  std::set<ir::ArrayId> stored;
+  ir::rewrite_statements(before, [&](ir::Stmt stmt, ir::Block& block) {
+    if (!stmt.as<ir::Store>()) return block.push_back(std::move(stmt));
+    const std::vector<ir::ArrayId>& origins = stmt.as<ir::Store>()->array->array_type().origins;
+    stored.insert(origins.begin(), origins.end());
+  });
+  bool can_wait = true;
+  const auto note = [&](const Access& access) {
+    can_wait &=
+        !access.is_store && std::ranges::none_of(access.row.array_type().origins,
+                                                 [&](ir::ArrayId origin) { return stored.contains(origin); });
+  };
+  for_each_access(before, note);
+  for_each_access(trip, note);
+  return can_wait;
+}
+
+// Whether it can run on any values at all: nothing in it could trap.
+bool is_harmless(const ir::Kernel& kernel, const TilePlan& plan) {
+  ir::VariableSet fixed = fixed_for_a_cell(kernel);
+  fixed.insert(plan.counter);
+  bool is_safe = true;
+  for_each_access(plan.trip, [&](const Access& access) {
+    is_safe &= std::ranges::count(plan.touched, place_of(kernel, fixed, access.row, access.index)) != 0;
+  });
+  ir::for_each_stmt(plan.trip, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      const bool divides = expr->is(ir::Op::Quotient) || expr->is(ir::Op::Remainder) ||
+                           expr->is(ir::Op::Modulo) || expr->is(ir::Op::Ratio) ||
+                           expr->is(ir::Op::WholeRatio);
+      is_safe &= !divides || expr->operands[1]->as<ir::Constant>();
+    });
+  });
+  return is_safe;
+}
+
+class TilePlanner {
+ public:
+  TilePlanner(ir::Kernel& kernel, const ir::CallShape& call) : kernel_(kernel), call_(call) {}
+
+  std::optional<TilePlan> plan() && {
+    straighten(kernel_);
+    plan_.touched = keep_in_registers(kernel_);
+    const ir::LabelId skipped = unused_label(kernel_.body);
+    ir::Block way;
+    const ir::Stmt* loop = find_loop(grid_of(kernel_).body, skipped, way);
+    if (!loop || !loop->as<ir::For>() || !take_loop(*loop->as<ir::For>()) || !drop_stores(way, plan_.trip) ||
+        !take_state(*loop) || !find_streams(kernel_, Values(kernel_, call_), plan_)) {
+      return std::nullopt;
+    }
+    take_way(std::move(way), skipped);
+    defer_checks();
+    replace_loop(*loop);
+    const bool runs_on_any_values = plan_.is_wanted || plan_.has_failed;
+    if ((runs_on_any_values && !is_harmless(kernel_, plan_)) || !suits(kernel_, plan_, call_))
+      return std::nullopt;
+    return std::move(plan_);
+  }
+
+ private:
+  // All cells must make the same trips.
+  bool take_loop(const ir::For& loop) {
+    ir::VariableSet inputs;
+    for (const ir::Input& input : kernel_.inputs) inputs.insert(input.variable);
+    const std::optional<Polynomial> begin = polynomial_of(kernel_, inputs, *loop.begin);
+    const std::optional<Polynomial> end = polynomial_of(kernel_, inputs, *loop.end);
+    if (!begin || !end || has_loop(loop.body) || has_way_out(loop.body)) return false;
+    plan_.counter = loop.counter;
+    plan_.begin = *begin;
+    plan_.end = *end;
+    plan_.trip = loop.body;
+    return true;
+  }
+
+  bool take_state(const ir::Stmt& loop) {
+    const ir::Liveness liveness(kernel_.body);
+    const ir::Liveness within_trip(plan_.trip);
+    ir::VariableSet state = within_trip.at_start_of(plan_.trip);
+    for (const ir::VariableId changed : assigned_in(plan_.trip)) {
+      if (!liveness.after(loop).contains(changed)) continue;
+      state.insert(changed);
+      plan_.results.emplace_back(
+          changed, add_variable(kernel_, kernel_[changed].name + "_result", kernel_[changed].type));
+    }
+    for (const ir::VariableId fixed : fixed_for_a_cell(kernel_)) state.erase(fixed);
+    state.erase(plan_.counter);
+    plan_.state.assign(state.begin(), state.end());
+    return std::ranges::all_of(state, [&](ir::VariableId variable) {
+      return std::holds_alternative<ir::Primitive>(kernel_[variable].type);
+    });
+  }
+
+  void take_way(ir::Block way, ir::LabelId skipped) {
+    skip_in_place_of_leaving(way, skipped);
+    if (!has_way_out(way)) return ir::append(plan_.before, std::move(way));
+    plan_.is_wanted = add_variable(kernel_, "is_wanted", ir::Primitive::Bool);
+    way.push_back({{}, ir::Assign{*plan_.is_wanted, ir::boolean(true)}});
+    plan_.before.push_back({{}, ir::Region{skipped, std::move(way)}});
+  }
+
+  void defer_checks() {
+    if (!ir::has_checks(plan_.trip)) return;
+    const ir::VariableId flag =
+        plan_.has_failed.emplace(add_variable(kernel_, "has_failed", ir::Primitive::Bool));
+    ir::for_each_stmt(plan_.trip, [&](ir::Stmt& stmt) {
+      const auto* check = stmt.as<ir::Check>();
+      if (!check) return;
+      stmt.node = ir::If{ir::apply(ir::Op::Not, {check->condition}),
+                         {{stmt.span, ir::Assign{flag, ir::boolean(true)}}}};
+    });
+  }
+
+  void replace_loop(const ir::Stmt& loop) {
+    plan_.after = grid_of(kernel_).body;
+    ir::rewrite_statements(plan_.after, [&, is_first = true](ir::Stmt stmt, ir::Block& block) mutable {
+      if (!stmt.as<ir::For>() || !std::exchange(is_first, false)) return block.push_back(std::move(stmt));
+      for (const auto& [changed, result] : plan_.results) {
+        block.push_back({loop.span, ir::Assign{changed, ir::read(kernel_, result)}});
+      }
+    });
+  }
+
+  ir::Kernel& kernel_;
+  const ir::CallShape& call_;
+  TilePlan plan_{};
+};
+
+}  // namespace
+
+int TilePlan::state_words(const ir::Kernel& kernel) const {
+  int words = 0;
+  for (const ir::VariableId variable : state)
+    words += words_of(std::get<ir::Primitive>(kernel[variable].type));
+  return words;
+}
+
+int TilePlan::shared_bytes(const Schedule& schedule) const {
+  constexpr int padding = 16;
+  int bytes = 0;
+  for (const Stream& stream : streams) {
+    const int cells = stream.varies == Stream::Varies::ByRow ? schedule.down * schedule.rows
+                                                             : schedule.across * schedule.columns;
+    const int size = 4 * words_of(stream.held);
+    bytes += 2 * schedule.depth * (stream.varies == Stream::Varies::Never ? size : cells * size + padding);
+  }
+  return bytes;
+}
+
+std::optional<TilePlan> plan_tiles(ir::Kernel& kernel, const ir::CallShape& call) {
+  return TilePlanner(kernel, call).plan();
+}
+
+bool suits(const ir::Kernel& kernel, const TilePlan& plan, const ir::CallShape& call) {
+  const Values values(kernel, call);
+  const ir::Range trips{values.of(plan.begin), values.of(plan.end) - 1};
+  if (trips.empty() || trips.greatest - trips.least >= INT32_MAX) return false;
+  std::map<ir::VariableId, ir::Range> box = box_of(kernel, call);
+  box[plan.counter] = trips;
+  return std::ranges::all_of(plan.touched, [&](const Place& place) {
+    return values.over(place.offset, box).within({0, values.size_of(place.array) - 1});
+  });
+}
+
+}  // namespace percuda::schedule
