@@ -1,5 +1,7 @@
 // Lowering assignments to scalars.
 
+#include <algorithm>
+
 #include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
@@ -9,6 +11,13 @@ namespace {
 bool starts_from_zero(ast::BinaryOp op) {
   using enum ast::BinaryOp;
   return op == Add || op == Subtract || op == BitOr || op == BitXor;
+}
+
+bool is_declared_after(const ExprPtr& meaning, VariableId earlier) {
+  const auto* read = meaning->as<Read>();
+  return read ? read->variable > earlier : std::ranges::any_of(meaning->operands, [&](const ExprPtr& part) {
+    return is_declared_after(part, earlier);
+  });
 }
 
 }  // namespace
@@ -79,6 +88,17 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
     }
     builder_.emit(span, Store{target, value});
   } else if (read && builder_.is_writable(read->variable)) {
+    // Each trip of a loop reuses its variables, so a closure over them must not outlive the trip.
+    const std::optional<std::size_t> closure = builder_.closure_in(*value);
+    const auto is_younger = [&](const auto& bound) {
+      return is_declared_after(bound.second, read->variable);
+    };
+    const auto is_looping = [](const Frame& caller) { return !caller.loops.empty(); };
+    if (closure && std::ranges::any_of(closures_[*closure].captured, is_younger) &&
+        (lexical("$_") || std::ranges::any_of(frames_, is_looping))) {
+      not_supported(span, "keeping a closure past the trip of the loop that made it",
+                    "declare its variable inside the loop");
+    }
     builder_.emit(span, Assign{read->variable, value});
   } else if (target->is(Form::Choice)) {
     const ExprPtr held = builder_.copy(value);

@@ -72,6 +72,10 @@ ExprPtr Lowerer::variable(const std::string& name, Span span) {
   if (!meaning && (name == "$a" || name == "$b")) meaning = lexical("$::" + name.substr(1));
   if (meaning) return meaning->as<Read>() ? make(span, meaning->node) : meaning;
   if (name == "$_") not_supported(span, "$_ outside a loop that sets it", "name the value");
+  // Perl shows the helper the loop's value if the variable is a global, but not if it is a `my`.
+  if (name.starts_with('$') && lexical("$::" + name.substr(1))) {
+    not_supported(span, "reading an outer variable that a caller's loop sets", "pass it as an argument");
+  }
   return outer_variable(name, span);
 }
 

@@ -134,12 +134,14 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
     if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
   }
   const bool is_live = is_plain() && pieces.size() == 1;
+  const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !lexical(name);
   const LabelId last = builder_.label();
   Block trips = in_branch([&] {
     for_each(
         std::move(pieces), name,
         [&](const ExprPtr& item) {
           bind(name, item);
+          if (sets_outer) bind("$::" + name.substr(1), item);
           const LoopLabels labels{stmt.label, builder_.label(), last};
           loop_body(labels, loop.body);
           if (loop.continuation) continuation(labels, *loop.continuation);

@@ -39,7 +39,7 @@ sub exact_json {
     my $number = $value || 0;
     return qq("$number") if $number * 0 != 0;
     my $digits = "$number";
-    return $digits =~ /\A -? \d+ \z/x && $digits == $number ? $digits : sprintf '%.17g', $number;
+    return $digits =~ /\A -? [1-9] \d* \z/x && $digits == $number ? $digits : sprintf '%.17g', $number;
 }
 
 sub load_kernel {
