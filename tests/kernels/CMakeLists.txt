@@ -24,6 +24,8 @@ if(NOT PERCUDA_SANITIZE)
     kernel_files_test(module --module --engine interp)
     set_tests_properties(kernels.module PROPERTIES ENVIRONMENT PERL5LIB=${PROJECT_BINARY_DIR}/perl/blib/arch)
   endif()
+  add_test(NAME kernels.reference_table
+    COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference_table.pl --percudac $<TARGET_FILE:percudac>)
   kernel_files_test(nvrtc --compile)
   # These folders hold the code that runs in SIMD lanes.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
