@@ -51,6 +51,9 @@ is score('ACA'), 4112, 'outer hashes, and constants that are strings and hashes'
 $weight{A} = 2;
 is score('ACA'), 4114, 'have their values at the call';
 
+sub level :Kernel () { return $ENV{LEVEL} + 1 }
+is do { local $ENV{LEVEL} = 2; level() }, 3, '%ENV is one of them';
+
 my @log;
 sub note_down :Kernel ($value) { push @log, $value; return }
 note_down($_) for 1, 2.5;

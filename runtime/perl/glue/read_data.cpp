@@ -146,6 +146,7 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
 }
 
 void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number) {
+  if (hash == GvHV(PL_envgv)) originals_[number].has_read_only_part = true;
   std::vector<percuda_entry> entries;
   entries.reserve(HvTOTALKEYS(hash));
   for_each_entry(aTHX_ hash, [&](HE* entry) {

@@ -54,6 +54,8 @@ bool has_active_magic(SV* sv) {
     switch (magic->mg_type) {
       case PERL_MAGIC_arylen_p:
       case PERL_MAGIC_backref:
+      case PERL_MAGIC_env:
+      case PERL_MAGIC_envelem:
       case PERL_MAGIC_nonelem:
       case PERL_MAGIC_regex_global:
       case PERL_MAGIC_taint:
