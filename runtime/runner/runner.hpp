@@ -65,6 +65,7 @@ class Runner {
   bool is_plain() const { return options().size.empty(); }
   // Those that have names. A plain kernel may take more arguments than these, or fewer.
   const std::vector<Parameter>& parameters() const;
+  bool takes_more_arguments() const;
   bool uses_rand() const;
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;

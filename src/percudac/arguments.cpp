@@ -116,7 +116,7 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
   std::size_t free = 0;
   for (const std::string_view value : bare_values) {
     while (free < slots.size() && slots[free]) ++free;
-    if (free == slots.size() && !kernel.is_plain()) refuse_surplus(kernel, value);
+    if (free == slots.size() && !kernel.takes_more_arguments()) refuse_surplus(kernel, value);
     if (free == slots.size()) slots.emplace_back();
     slots[free] = Binding{std::nullopt, value};
   }

@@ -39,8 +39,6 @@ Outcomes run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
     try {
       Results results = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true});
       outcomes.successes.push_back({engine, results.report.run_seconds, std::move(results)});
-    } catch (const UsageError&) {
-      throw;
     } catch (const Error& error) {
       outcomes.failures.push_back({engine, error.diagnostic()});
     }

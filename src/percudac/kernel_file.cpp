@@ -25,15 +25,9 @@ KernelFile KernelFile::afresh(const Settings& overrides) const {
 }
 
 Results KernelFile::call(std::vector<Argument> arguments, const Manner& manner) {
-  try {
-    runtime::CallReport report = run(arguments, manner);
-    if (!runner_.is_plain()) report.written = may_write(arguments);
-    return {std::move(arguments), std::move(report)};
-  } catch (const Error& error) {
-    // Only the call tells how many arguments a plain kernel takes.
-    if (runner_.is_plain() && error.diagnostic().code == Code::Argument) throw UsageError(error.diagnostic());
-    throw;
-  }
+  runtime::CallReport report = run(arguments, manner);
+  if (!runner_.is_plain()) report.written = may_write(arguments);
+  return {std::move(arguments), std::move(report)};
 }
 
 runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner& manner) {

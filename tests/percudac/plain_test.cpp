@@ -34,7 +34,7 @@ TEST_F(PlainKernel, TakesAndGivesAnyDataOnEachEngine) {
 
 TEST_F(PlainKernel, AWrongCountIsAWrongCommandLine) {
   put_kernel("sub f :Kernel ($n) { $n }");
-  EXPECT_THAT(error_of("percudac run k.pl 1 2", 2), HasSubstr("Too many arguments"));
+  EXPECT_THAT(error_of("percudac run k.pl 1 2", 2), HasSubstr("surplus argument '2'"));
   EXPECT_THAT(error_of("percudac run k.pl", 2), HasSubstr("missing argument 'n'"));
   EXPECT_THAT(error_of("percudac run k.pl n=word", 1), HasSubstr("a string needs quotes"));
 }
