@@ -124,9 +124,9 @@ class Ranking {
         static_cast<int>(std::min<std::int64_t>(covering(width, patch.columns), patch.across));
     patch.across = height == 1 ? threads : static_cast<int>(std::bit_ceil(static_cast<unsigned>(needed)));
     patch.down = threads / patch.across;
-    add(patch, (patch.columns == 1 || width >= enough_patches * patch.columns) &&
-                   (patch.rows == 1 || height >= enough_patches * patch.rows) &&
-                   cells_per_multiprocessor() >= enough_threads * patch.cells());
+    const bool has_room = width >= std::max(warp, enough_patches * patch.columns) &&
+                          (patch.rows == 1 || height >= enough_patches * patch.rows);
+    add(patch, has_room && cells_per_multiprocessor() >= enough_threads * patch.cells());
   }
 
   void add_patches(ir::Kernel counted) {

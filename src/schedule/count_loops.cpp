@@ -91,11 +91,9 @@ class LoopCounter {
 
     ir::For counted{add_variable(kernel_, kernel_[step->variable].name, step->value->type),
                     ir::read(kernel_, step->variable), end};
+    // A jump out of the loop may lead to a use of the variable.
+    counted.body.push_back({stmt.span, ir::Assign{step->variable, ir::read(kernel_, counted.counter)}});
     for (const ir::Stmt& inner : trip) counted.body.push_back(with_blocks_visited(inner));
-    ir::rewrite_bottom_up(counted.body, [&](const ir::ExprPtr& expr) {
-      const bool is_counter = expr->as<ir::Read>() && expr->as<ir::Read>()->variable == step->variable;
-      return is_counter ? ir::with_range(ir::read(kernel_, counted.counter), expr->range) : expr;
-    });
     return counted;
   }
 

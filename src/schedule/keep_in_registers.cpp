@@ -26,7 +26,7 @@ bool keeps_its_value(const ir::Store& store) {
 std::optional<Place> only_element(const ir::Kernel& kernel, const ir::Store& store) {
   const ir::VariableSet fixed = fixed_for_a_cell(kernel);
   std::optional<Place> place = place_of(kernel, fixed, *store.array, *store.index);
-  if (!place || kernel[place->array].sharing != ir::Sharing::Disjoint) return std::nullopt;
+  if (!place) return std::nullopt;
   const ir::Block& body = grid_of(kernel).body;
   bool is_only = is_linear_in_grid(kernel, place->offset);
   for_each_access(body, [&](const Access& access) {

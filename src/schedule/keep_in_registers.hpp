@@ -8,7 +8,7 @@ namespace percuda::schedule {
 
 // Holds in a variable each element that is a cell's only one of its array and that a loop stores to, as in
 // `$out->[$x][$y] += ...`. It is loaded first and stored last, with its rounding kept in between. Returns the
-// elements, which must exist for every cell. The kernel must be straightened.
+// elements, which must exist for every cell, and differ from cell to cell. The kernel must be straightened.
 std::vector<Place> keep_in_registers(ir::Kernel& kernel);
 
 }  // namespace percuda::schedule

@@ -45,7 +45,10 @@ class Straightener {
   ir::ExprPtr spelt_out(const ir::ExprPtr& expr) const {
     if (const auto* named = expr->as<ir::Read>()) {
       const auto known = known_.find(named->variable);
-      return known == known_.end() ? expr : known->second;
+      if (known == known_.end()) return expr;
+      // A test may have shown more of the variable than is known of its value.
+      const ir::Range range = overlap(known->second->range, expr->range);
+      return range.empty() ? known->second : ir::with_range(known->second, range);
     }
     if (const std::optional<bool> truth = truth_of(*expr)) return ir::boolean(*truth);
     if (const std::optional<std::int64_t> value = expr->as<ir::Op>() ? constant_of(*expr) : std::nullopt) {

@@ -97,13 +97,31 @@ bool is_harmless(const ir::Kernel& kernel, const TilePlan& plan) {
   return is_safe;
 }
 
+// Whether each stride is longer than all the shorter ones can reach.
+bool differs_between_cells(const ir::Kernel& kernel, const Values& values, const Polynomial& offset) {
+  const std::map<ir::VariableId, ir::Range> box = box_of(kernel, values.call());
+  std::vector<std::pair<Int128, Int128>> steps;  // Their length, and how many there are.
+  for (const auto& [counter, range] : box) {
+    const ir::Range stride = values.over(offset.stride(counter), box);
+    if (!stride.is_single()) return false;
+    if (!range.is_single()) steps.emplace_back(std::max(stride.least, -stride.least), range.greatest);
+  }
+  std::ranges::sort(steps);
+  Int128 reach = 0;
+  for (const auto& [length, count] : steps) {
+    if (length <= reach) return false;
+    reach += length * count;
+  }
+  return true;
+}
+
 class TilePlanner {
  public:
   TilePlanner(ir::Kernel& kernel, const ir::CallShape& call) : kernel_(kernel), call_(call) {}
 
   std::optional<TilePlan> plan() && {
     straighten(kernel_);
-    plan_.touched = keep_in_registers(kernel_);
+    plan_.touched = plan_.held = keep_in_registers(kernel_);
     const ir::LabelId skipped = unused_label(kernel_.body);
     ir::Block way;
     const ir::Stmt* loop = find_loop(grid_of(kernel_).body, skipped, way);
@@ -219,9 +237,11 @@ bool suits(const ir::Kernel& kernel, const TilePlan& plan, const ir::CallShape& 
   if (trips.empty() || trips.greatest - trips.least >= INT32_MAX) return false;
   std::map<ir::VariableId, ir::Range> box = box_of(kernel, call);
   box[plan.counter] = trips;
-  return std::ranges::all_of(plan.touched, [&](const Place& place) {
+  const auto exists = [&](const Place& place) {
     return values.over(place.offset, box).within({0, values.size_of(place.array) - 1});
-  });
+  };
+  const auto is_own = [&](const Place& place) { return differs_between_cells(kernel, values, place.offset); };
+  return std::ranges::all_of(plan.touched, exists) && std::ranges::all_of(plan.held, is_own);
 }
 
 }  // namespace percuda::schedule

@@ -37,6 +37,7 @@ struct TilePlan {
   Polynomial end;
   std::vector<Stream> streams;
   std::vector<Place> touched;  // What the loop may load though the kernel would not, so it must exist.
+  std::vector<Place> held;     // What cells keep in registers and store at their end, so no two may share it.
 
   ir::Block before;  // Gives the variables of `state` their values at the loop's start.
   ir::Block trip;

@@ -87,6 +87,9 @@ TEST(Choice, KeepsOneCellForEachThreadWhereMoreWouldBeWrongOrSlow) {
        squares},
       // After a failed check, the subscript could be anything.
       {"my $s = 0; $s += $b->[ $a->[$_] ] for 0 .. $#$a; $out->[$x] = $s;", vectors},
+      // The cells that do nothing would store old values over those of the next row.
+      {"return if $y > $#{$a->[0]}; $a->[$x][$y] += $b->[$x][$_] * $b->[$_][$y] for 0 .. $n - 1;",
+       "a:f=zeros:999x500 b:f=zeros:999x999 out:f=zeros:600x600 n=600"},
       {"$out->[$x % 9] += $a->[$x];", vectors},
   };
   for (const Expectation& expectation : expectations) {
