@@ -2,14 +2,14 @@
 
 =head1 NAME
 
-bench.pl - hold percudac against hand-written CUDA, against perl, and against its compile-time target
+bench.pl - hold percudac against hand-written CUDA, cuBLAS and Numba-CUDA, against perl, and against its compile-time targets
 
 =head1 SYNOPSIS
 
-    tests/bench/bench.pl [--only cpu|gpu] [--kernels FOLDER] [--nvcc PATH] build/percudac
+    tests/bench/bench.pl [--only cpu|gpu] [--kernels FOLDER] [--nvcc PATH] [--chart FILE.svg] build/percudac
 
-Prints Markdown tables. The CPU part runs anywhere; the GPU part needs a GPU and nvcc, and is left out where
-there is no GPU. Give it an optimised build. The exit status is 1 if a target is missed.
+Prints Markdown tables. The CPU part runs anywhere; the GPU part needs a GPU, nvcc, cuBLAS and Numba-CUDA, and is
+left out where there is no GPU. Give it an optimised build. The exit status is 1 if a target is missed.
 
 =cut
 
@@ -24,15 +24,30 @@ use List::Util   qw(max);
 use Pod::Usage   qw(pod2usage);
 
 use lib "$RealBin/lib";
+use Chart qw(write_chart);
 use Bench qw(arguments_in bench_report exit_status interpreted json_from milliseconds output_of print_table verdict);
 
 my @KERNELS          = qw(mandelbrot matmul saxpy stencil transpose);
 my @FAST             = qw(--precision single --fast);
 my @SMALL_MANDELBROT = qw(out:i=zeros:256x256 limit=256);
-my %TARGET           = (gpu_ratio => 1.1, interp_speed_up => 3, translate_seconds => 0.005);
+my %TARGET           = (interp_speed_up => 3, translate_seconds => 0.005, compile_seconds => 0.5);
+
+# Each row may take at most `factor` times as long as its `reference`, or else as the naive CUDA.
+my @CONTESTS = (
+    { kernel => 'matmul',     factor => 1.35, reference => 'cublas', flags => \@FAST },
+    { kernel => 'matmul',     factor => 0.3 },
+    { kernel => 'saxpy',      factor => 1.05, reference => 'saxpy_wide' },
+    { kernel => 'stencil',    factor => 1.15, reference => 'copy' },
+    { kernel => 'transpose',  factor => 1.15, reference => 'copy' },
+    { kernel => 'mandelbrot', factor => 0.95 },
+);
+my %TITLE = (cublas => 'cuBLAS', saxpy_wide => '16-byte loads', copy => 'a device copy');
+
+# These run at the sizes on their "# odd:" lines, which are no multiple of anything.
+my @OTHERS = qw(matmul distances min_plus matrix_by_vector stencil blur heat transpose);
 
 my %option = (kernels => "$RealBin/kernels", nvcc => 'nvcc');
-GetOptions(\%option, qw(only=s kernels=s nvcc=s)) or pod2usage(2);
+GetOptions(\%option, qw(only=s kernels=s nvcc=s chart=s)) or pod2usage(2);
 pod2usage(2) if @ARGV != 1 || ($option{only} // 'cpu') !~ /\A(?:cpu|gpu)\z/x;
 my $percudac = shift;
 
@@ -81,63 +96,106 @@ sub cpu_part {
     return;
 }
 
-sub build_handwritten {
-    my ($program, @flags) = @_;
-    output_of($option{nvcc}, qw(-O3 -std=c++17 -arch=native), @flags, '-o', $program, "$RealBin/handwritten.cu");
-    return $program;
-}
-
-# A baseline counts only if it computes what the Perl does. In floats, Mandelbrot's edge may move a little.
-sub check_handwritten {
-    my ($kernel, $program, $name) = @_;
+# A baseline counts only if it computes what the Perl does. With fused products, Mandelbrot's edge may move a little.
+sub check_peer {
+    my ($kernel, $name, @program) = @_;
     my @arguments = arguments_of($kernel, 'args');
     my @want      = interpreted($percudac, file_of($kernel), @arguments);
-    my @got       = @{ json_from($program, 'print', $name, @arguments) };
+    my @got       = @{ json_from(@program, 'print', $name, @arguments) };
     my $wrong     = grep { abs($got[$_] - $want[$_]) > 1e-5 * max(1, abs $want[$_]) } keys @want;
     my $allowed   = $name eq 'mandelbrot' ? @want / 50 : 0;
-    die "the hand-written $name differs from $kernel.pl in $wrong cells\n" if @got != @want || $wrong > $allowed;
+    die "$name of $program[-1] differs from $kernel.pl in $wrong cells\n" if @got != @want || $wrong > $allowed;
     return;
 }
 
-sub time_handwritten {
-    my ($kernel, $program, $name) = @_;
-    check_handwritten($kernel, $program, $name);
-    return json_from($program, 'time', $name, arguments_of($kernel, 'bench'));
+sub time_peer {
+    my ($kernel, $name, @program) = @_;
+    check_peer($kernel, $name, @program) if $name ne 'copy';
+    return json_from(@program, 'time', $name, arguments_of($kernel, 'bench'));
 }
 
-sub gpu_row {
-    my ($kernel, $by_hand, $kind, $has_target, @flags) = @_;
-    my $seconds = bench($kernel, 'gpu', @flags, arguments_of($kernel, 'bench'))->{gpu};
-    my $ratio   = $seconds / $by_hand->{run_seconds};
+# The second of the two finds CUDA started and NVRTC loaded, and nothing in the cache.
+sub on_gpu {
+    my ($kernel, $label, @flags) = @_;
+    local $ENV{PERCUDA_CACHE} = '/dev/null';
+    return bench_report($percudac, file_of($kernel), 'gpu,gpu', @flags, arguments_of($kernel, $label))->{gpu};
+}
+
+sub measure_contests {
+    my ($by_hand) = @_;
+    my (%naive, %numba);
+    for my $contest (@CONTESTS) {
+        my ($kernel, $reference) = @{$contest}{qw(kernel reference)};
+        $contest->{name}  = $kernel . ($contest->{flags} ? ', single and fast' : q{});
+        $contest->{naive} = $naive{$kernel} //= time_peer($kernel, $kernel, $by_hand);
+        $contest->{numba} = $numba{$kernel} //= time_peer($kernel, $kernel, 'python3', "$RealBin/with_numba.py");
+        $contest->{best}  = $reference && time_peer($kernel, $reference, $by_hand);
+        $contest->{own}   = on_gpu($kernel, 'bench', @{ $contest->{flags} // [] });
+    }
+    return;
+}
+
+sub contest_row {
+    my ($contest) = @_;
+    my $rival = $contest->{best} ? $TITLE{ $contest->{reference} } : 'naive CUDA C';
+    my $ratio = $contest->{own}{run_seconds} / ($contest->{best} // $contest->{naive})->{run_seconds};
     return [
-        $kernel, milliseconds($seconds), milliseconds($by_hand->{run_seconds}),
-        "$kind, blocks of $by_hand->{block}",
-        sprintf('%.3f', $ratio),
-        $has_target ? verdict("at most $TARGET{gpu_ratio}", $ratio <= $TARGET{gpu_ratio}) : 'none',
+        $contest->{name},
+        (map { $_ ? milliseconds($_->{run_seconds}) : q{} } @{$contest}{qw(numba naive best own)}),
+        sprintf('%.2f times %s', $ratio, $rival),
+        verdict("at most $contest->{factor}", $ratio <= $contest->{factor}),
     ];
 }
 
-sub gpu_part {
-    my $folder  = File::Temp->newdir;
-    my $fused   = build_handwritten("$folder/fused");
-    my $unfused = build_handwritten("$folder/unfused", '-fmad=false');
+sub share_of_limit {
+    my ($own) = @_;
+    my ($memory, $arithmetic) = ($own->{memory_seconds}, $own->{arithmetic_seconds});
+    return 'the data decide' if !defined $arithmetic;
+    return sprintf '%.0f%% of %s', 100 * max($memory, $arithmetic) / $own->{run_seconds},
+      $memory > $arithmetic ? 'memory' : 'arithmetic';
+}
 
-    my (@fast, @exact, $card);
-    for my $kernel (@KERNELS) {
-        my $float = time_handwritten($kernel, $fused, $kernel);
-        $card = $float->{card};
-        push @fast, gpu_row($kernel, $float, 'float', 1, @FAST);
-        if ($kernel eq 'mandelbrot') {
-            my $double = time_handwritten($kernel, $unfused, 'mandelbrot_double');
-            push @exact, gpu_row($kernel, $double, 'double, no fused multiply-add', 1);
-        }
-        else {
-            push @exact, gpu_row($kernel, $float, 'float', 0);
-        }
-    }
-    my $header = [ 'kernel', 'PerCUDA', 'by hand', 'the hand-written kernel', 'ratio', 'target' ];
-    print_table("`@FAST` on $card",                  $header, @fast);
-    print_table("The default, exact mode on $card", $header, @exact);
+sub schedule_row {
+    my ($name, $own) = @_;
+    my $limit = $TARGET{compile_seconds};
+    return [
+        $name,
+        milliseconds($own->{run_seconds}),
+        share_of_limit($own),
+        $own->{schedule},
+        sprintf('%.0f ms', 1000 * $own->{compile_seconds}),
+        verdict(sprintf('under %.0f ms', 1000 * $limit), $own->{compile_seconds} < $limit),
+    ];
+}
+
+sub chart_group {
+    my ($contest) = @_;
+    my @bars = (
+        [ 'Numba-CUDA',   $contest->{numba}{run_seconds} ],
+        [ 'naive CUDA C', $contest->{naive}{run_seconds} ],
+        [ 'PerCUDA',      $contest->{own}{run_seconds} ],
+        $contest->{best} ? [ $TITLE{ $contest->{reference} }, $contest->{best}{run_seconds} ] : (),
+    );
+    return [ $contest->{name}, @bars ];
+}
+
+sub gpu_part {
+    my $folder = File::Temp->newdir;
+    output_of($option{nvcc}, qw(-O3 -std=c++17 -arch=native -lcublas -o), "$folder/by_hand", "$RealBin/handwritten.cu");
+    measure_contests("$folder/by_hand");
+    my $card = $CONTESTS[0]{naive}{card};
+    print_table(
+        "Grid kernels on $card",
+        [ 'kernel', 'Numba-CUDA', 'naive CUDA C', 'reference', 'PerCUDA', 'ratio', 'target' ],
+        map { contest_row($_) } @CONTESTS
+    );
+    write_chart($option{chart}, "Time on $card; shorter is better", 'PerCUDA', map { chart_group($_) } @CONTESTS)
+      if $option{chart};
+
+    my $header = [ 'kernel', 'time', q{of the card's limit}, 'schedule', 'first compile', 'target' ];
+    print_table('Their schedules', $header, map { schedule_row(@{$_}{qw(name own)}) } @CONTESTS);
+    return if $option{kernels} ne "$RealBin/kernels";
+    print_table('Other kernels, at odd sizes', $header, map { schedule_row($_, on_gpu($_, 'odd')) } @OTHERS);
     return;
 }
 

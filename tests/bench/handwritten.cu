@@ -1,10 +1,13 @@
 // The benchmark's kernels, written by hand as naive CUDA: one thread for a cell, the last subscript along x.
+// Three more stand for the best that is to be had: `cublas`, `saxpy_wide` and `copy`.
 //
 //   handwritten time  KERNEL ARG...    the median time with the best of the usual block shapes
 //   handwritten print KERNEL ARG...    the array that it writes, flattened
 //
 // The arguments are percudac's, in parameter order, and the timing is that of `percudac bench`: a warm-up,
 // then repeats that each start from the same data, between two events on an idle GPU. Both print JSON.
+
+#include <cublas_v2.h>
 
 #include <algorithm>
 #include <chrono>
@@ -17,18 +20,17 @@
 #include <type_traits>
 #include <vector>
 
-template <class Real>
 __global__ void mandelbrot(int* out, int rows, int columns, int limit) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y;
   const int column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= rows || column >= columns) return;
-  const Real cr = Real(-2) + Real(3) * column / columns;
-  const Real ci = Real(-1.5) + Real(3) * row / rows;
-  Real zr = 0;
-  Real zi = 0;
+  const double cr = -2 + 3.0 * column / columns;
+  const double ci = -1.5 + 3.0 * row / rows;
+  double zr = 0;
+  double zi = 0;
   int i = 0;
   while (i < limit && zr * zr + zi * zi <= 4) {
-    const Real next = zr * zr - zi * zi + cr;
+    const double next = zr * zr - zi * zi + cr;
     zi = 2 * zr * zi + ci;
     zr = next;
     ++i;
@@ -49,6 +51,18 @@ __global__ void matmul(const float* __restrict__ left, const float* __restrict__
 __global__ void saxpy(float scale, const float* __restrict__ u, float* __restrict__ v, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) v[i] = scale * u[i] + v[i];
+}
+
+// The grid is of groups of four.
+__global__ void saxpy_wide(float scale, const float* __restrict__ u, float* __restrict__ v, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (4 * i + 4 <= n) {
+    const float4 a = reinterpret_cast<const float4*>(u)[i];
+    float4& b = reinterpret_cast<float4*>(v)[i];
+    b = {scale * a.x + b.x, scale * a.y + b.y, scale * a.z + b.z, scale * a.w + b.w};
+  } else {
+    for (int at = 4 * i; at < n; ++at) v[at] = scale * u[at] + v[at];
+  }
 }
 
 __global__ void stencil(const float* __restrict__ in, float* __restrict__ out, int rows, int columns) {
@@ -160,6 +174,21 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
 
 using Launch = std::function<void(dim3 grid, dim3 block)>;
 
+// cuBLAS counts by columns, so the operands change places. Its default mode rounds nothing to TF32.
+Launch cublas_product(const float* left, const float* right, float* out, int n) {
+  cublasHandle_t created = nullptr;
+  if (cublasCreate(&created) != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS does not start");
+  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+  return [=](dim3, dim3) {
+    const float one = 1;
+    const float zero = 0;
+    if (cublasSgemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, right, n, left, n, &zero, out,
+                    n) != CUBLAS_STATUS_SUCCESS) {
+      throw std::runtime_error("cuBLAS failed");
+    }
+  };
+}
+
 Launch launcher(const std::string& kernel, const Arguments& arguments) {
   const Array& out = arguments.arrays.back();
   const int rows = out.rows();
@@ -170,10 +199,7 @@ Launch launcher(const std::string& kernel, const Arguments& arguments) {
   int* const counts = out.integers();
 
   if (kernel == "mandelbrot") {
-    return [=](dim3 grid, dim3 block) { mandelbrot<float><<<grid, block>>>(counts, rows, columns, scalar); };
-  }
-  if (kernel == "mandelbrot_double") {
-    return [=](dim3 grid, dim3 block) { mandelbrot<double><<<grid, block>>>(counts, rows, columns, scalar); };
+    return [=](dim3 grid, dim3 block) { mandelbrot<<<grid, block>>>(counts, rows, columns, scalar); };
   }
   if (kernel == "matmul") {
     const float* const right = arguments.arrays.at(1).floats();
@@ -181,6 +207,16 @@ Launch launcher(const std::string& kernel, const Arguments& arguments) {
   }
   if (kernel == "saxpy") {
     return [=](dim3 grid, dim3 block) { saxpy<<<grid, block>>>(scalar, in, floats, columns); };
+  }
+  if (kernel == "cublas") return cublas_product(in, arguments.arrays.at(1).floats(), floats, scalar);
+  if (kernel == "saxpy_wide") {
+    return [=](dim3 grid, dim3 block) {
+      saxpy_wide<<<blocks_for(grid.x, 4), block>>>(scalar, in, floats, columns);
+    };
+  }
+  if (kernel == "copy") {
+    const std::size_t bytes = sizeof(float) * rows * columns;
+    return [=](dim3, dim3) { check(cudaMemcpyAsync(floats, in, bytes, cudaMemcpyDeviceToDevice)); };
   }
   if (kernel == "stencil") {
     return [=](dim3 grid, dim3 block) { stencil<<<grid, block>>>(in, floats, rows, columns); };
@@ -238,7 +274,7 @@ void print_best_time(const Launch& launch, const Array& out) {
   for (const dim3 block : blocks)
     heats.push_back(median_seconds(launch, out, block, std::chrono::milliseconds(30)));
   const dim3 best = blocks[std::min_element(heats.begin(), heats.end()) - heats.begin()];
-  const double seconds = median_seconds(launch, out, best, std::chrono::seconds(1));
+  const double seconds = median_seconds(launch, out, best, std::chrono::milliseconds(300));
 
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, 0));
