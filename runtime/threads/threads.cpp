@@ -7,11 +7,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <utility>
+#include <vector>
 
 #include "runtime/threads/workers.hpp"
 
@@ -22,24 +23,45 @@ using Body = FunctionRef<void(std::int64_t, std::int64_t, int)>;
 
 constexpr std::size_t cache_line = 64;
 
+// Spins until the condition holds, or for about as long as it takes to put a thread to sleep and wake it.
+bool spin_until(FunctionRef<bool()> condition) {
+  constexpr std::chrono::microseconds patience(100);
+  constexpr int spins_between_clocks = 32;
+  if (condition()) return true;
+  const auto end = std::chrono::steady_clock::now() + patience;
+  while (std::chrono::steady_clock::now() < end) {
+    for (int spins = 0; spins < spins_between_clocks; ++spins) {
+      if (condition()) return true;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+  }
+  return false;
+}
+
 class Chunks {
  public:
-  Chunks(std::int64_t total, std::int64_t grain, Body body)
-      : total_(total), grain_(grain), size_((total - 1) / grain + 1), body_(body) {}
+  Chunks(std::int64_t total, std::int64_t grain, Body body, int shares)
+      : total_(total), grain_(grain), size_((total - 1) / grain + 1), body_(body), shares_(shares) {
+    for (int at = 0; at < shares; ++at) {
+      shares_[at].next = at == 0 ? 0 : shares_[at - 1].end;
+      shares_[at].end = shares_[at].next + size_ / shares + (at < size_ % shares ? 1 : 0);
+    }
+  }
 
   std::int64_t size() const { return size_; }
-  bool all_taken() const { return std::cmp_greater_equal(next_.load(std::memory_order_relaxed), size_); }
+  bool all_taken() const { return all_taken_.load(std::memory_order_relaxed); }
 
-  void run(int slot) noexcept {
+  void run(int slot, std::size_t first_share) noexcept {
     try {
-      for (std::int64_t chunk = take(); chunk < size_; chunk = take()) {
-        const std::int64_t begin = chunk * grain_;
-        body_(begin, begin + std::min(grain_, total_ - begin), slot);
+      for (std::size_t step = 0; step < shares_.size(); ++step) {
+        run_share(shares_[(first_share + step) % shares_.size()], slot);
       }
     } catch (...) {
-      next_ = size_;
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
+    if (!all_taken()) all_taken_ = true;
   }
 
   void pass_on_failure() const {
@@ -48,16 +70,26 @@ class Chunks {
 
  private:
   // The count is unsigned, as each thread takes one past the end.
-  std::int64_t take() {
-    return static_cast<std::int64_t>(
-        std::min<std::uint64_t>(next_.fetch_add(1, std::memory_order_relaxed), size_));
+  struct alignas(cache_line) Share {
+    std::atomic<std::uint64_t> next;
+    std::uint64_t end;
+  };
+
+  void run_share(Share& share, int slot) {
+    while (!all_taken() && share.next.load(std::memory_order_relaxed) < share.end) {
+      const std::uint64_t chunk = share.next.fetch_add(1, std::memory_order_relaxed);
+      if (chunk >= share.end) return;
+      const std::int64_t begin = static_cast<std::int64_t>(chunk) * grain_;
+      body_(begin, begin + std::min(grain_, total_ - begin), slot);
+    }
   }
 
   std::int64_t total_;
   std::int64_t grain_;
   std::int64_t size_;
   Body body_;
-  alignas(cache_line) std::atomic<std::uint64_t> next_ = 0;
+  std::vector<Share> shares_;
+  std::atomic<bool> all_taken_ = false;  // Or given up.
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
 };
@@ -83,8 +115,9 @@ class Board {
   }
 
   void post(Posting& posting) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = locked();
     *link_to(nullptr) = &posting;
+    ++posts_;
     const int wanted = std::min(posting.slots - 1, count() - 1 - workers_called_);
     if (wanted == 0) return;
     workers_called_ += wanted;
@@ -97,11 +130,11 @@ class Board {
 
   // Returns when no worker is inside the loop, and none can enter.
   void withdraw(Posting& posting) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = locked();
     *link_to(&posting) = posting.next;
     lock.unlock();
     // The last chunks often end sooner than a sleeping thread can wake.
-    for (int spins = 0; spins < 200 && posting.workers_inside > 0; ++spins) std::this_thread::yield();
+    spin_until([&] { return posting.workers_inside == 0; });
     for (unsigned seen = departures_; posting.workers_inside > 0; seen = departures_) departures_.wait(seen);
   }
 
@@ -119,43 +152,68 @@ class Board {
     return posting;
   }
 
+  // Workers come to the board all at once, and hold it for a moment each.
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    if (!spin_until([&] { return lock.try_lock(); })) lock.lock();
+    return lock;
+  }
+
+  // A worker lingers, as the next step of a time loop comes sooner than it could be called back.
   void serve() {
-    std::unique_lock lock(mutex_);
-    while (Posting* const posting = oldest_with_work()) {
-      const int slot = posting->slots_given++;
-      ++posting->workers_inside;
-      lock.unlock();
-      posting->chunks.run(slot);
-      // The posting may be gone as soon as it is left, so the news goes through the board.
-      if (--posting->workers_inside == 0) {
-        ++departures_;
-        departures_.notify_all();
+    thread_local const std::size_t share = 1 + workers_seen_++ % (count() - 1);
+    for (bool may_linger = true;;) {
+      std::unique_lock lock = locked();
+      const unsigned posts = posts_;
+      Posting* const posting = oldest_with_work();
+      if (!posting && !may_linger) {
+        --workers_called_;
+        return;
       }
-      lock.lock();
+      if (posting) {
+        work_on(*posting, share, std::move(lock));
+        may_linger = true;
+      } else {
+        lock.unlock();
+        may_linger = spin_until([&] { return posts_ != posts; });
+      }
     }
-    --workers_called_;
+  }
+
+  void work_on(Posting& posting, std::size_t share, std::unique_lock<std::mutex> lock) {
+    const int slot = posting.slots_given++;
+    ++posting.workers_inside;
+    lock.unlock();
+    posting.chunks.run(slot, share);
+    // The posting may be gone as soon as it is left, so the news goes through the board.
+    if (--posting.workers_inside == 0) {
+      ++departures_;
+      departures_.notify_all();
+    }
   }
 
   std::mutex mutex_;
   Posting* first_ = nullptr;
   int workers_called_ = 0;  // Serving, or on their way.
+  std::atomic<unsigned> workers_seen_ = 0;
   std::atomic<unsigned> departures_ = 0;
+  alignas(cache_line) std::atomic<unsigned> posts_ = 0;
 };
 
 void run_together(Chunks& chunks) {
   Posting posting{chunks, static_cast<int>(std::min<std::int64_t>(count(), chunks.size()))};
   Board::get().post(posting);
-  chunks.run(0);
+  chunks.run(0, 0);
   Board::get().withdraw(posting);
   chunks.pass_on_failure();
 }
 
 }  // namespace
 
-void for_each_chunk(std::int64_t total, std::int64_t grain, Body body) {
+void for_each_chunk(std::int64_t total, std::int64_t grain, Body body, Dealing dealing) {
   grain = std::max<std::int64_t>(grain, 1);
   if (total > grain && count() > 1) {
-    Chunks chunks(total, grain, body);
+    Chunks chunks(total, grain, body, dealing == Dealing::ByThread ? count() : 1);
     return run_together(chunks);
   }
   for (std::int64_t begin = 0, end = 0; begin < total; begin = end) {
