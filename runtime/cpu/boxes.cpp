@@ -43,4 +43,25 @@ std::uint64_t Boxes::first_cell(const runtime::Box& box) const {
   return (box.first[0] * grid_[1] + box.first[1]) * grid_[2] + box.first[2];
 }
 
+void for_each_box_of_cells(std::span<const std::int64_t> grid, std::int64_t first, std::int64_t end,
+                           FunctionRef<void(const runtime::Box&)> visit) {
+  while (first < end) {
+    runtime::Box box;
+    std::int64_t rest = first;
+    std::int64_t cells = 1;
+    bool is_whole_so_far = true;
+    for (std::size_t axis = grid.size(); axis-- > 0;) {
+      const std::int64_t start = axis == 0 ? rest : rest % grid[axis];
+      if (axis > 0) rest /= grid[axis];
+      const std::int64_t side = is_whole_so_far ? std::min(grid[axis] - start, (end - first) / cells) : 1;
+      box.first.at(axis) = start;
+      box.end.at(axis) = start + side;
+      cells *= side;
+      is_whole_so_far &= side == grid[axis];
+    }
+    visit(box);
+    first += cells;
+  }
+}
+
 }  // namespace percuda::cpu

@@ -5,6 +5,7 @@
 
 #include "runtime/engine/native.hpp"
 #include "src/passes/cpu_schedule.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::cpu {
 
@@ -26,5 +27,9 @@ class Boxes {
   std::array<std::int64_t, 3> sides_{1, 1, 1};
   std::array<std::int64_t, 3> counts_{1, 1, 1};
 };
+
+// Covers the cells from `first` up to `end`, in perl's order, with as few boxes as there can be.
+void for_each_box_of_cells(std::span<const std::int64_t> grid, std::int64_t first, std::int64_t end,
+                           FunctionRef<void(const runtime::Box&)> visit);
 
 }  // namespace percuda::cpu

@@ -1,6 +1,7 @@
 #include "runtime/cpu/cpu_kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 
@@ -9,6 +10,7 @@
 #include "runtime/threads/threads.hpp"
 #include "src/analysis/work.hpp"
 #include "src/emit/cpu.hpp"
+#include "src/emit/cpu_folds.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 
@@ -23,7 +25,7 @@ constexpr double boxes_for_each_thread = 64;
 
 std::vector<std::optional<Merge>> chosen_merges(const ir::Kernel& kernel, const Layout& layout) {
   std::vector<std::optional<Merge>> merges = find_merges(kernel);
-  for (std::size_t at = 0; at < merges.size(); ++at) {
+  for (std::size_t at = 0; at < layout.is_worth_copying.size(); ++at) {
     if (!layout.is_worth_copying[at]) merges[at].reset();
   }
   return merges;
@@ -47,6 +49,32 @@ std::optional<double> fixed_work_of_cell(const ir::Kernel& kernel) {
   return has_loops ? std::nullopt : std::optional(operations);
 }
 
+std::optional<ir::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const Layout& layout) {
+  ir::skip_idle_stores(kernel);
+  std::optional<ir::CpuReductions> reductions = ir::reduce_into_strands(kernel);
+  ir::count_without_checks(kernel, layout.has_headroom);
+  return reductions;
+}
+
+std::vector<pc::u64> words_for(const emit::Emitted& emitted, const runtime::Call& call,
+                               std::span<const std::uint64_t> elements, pc::Task& task) {
+  std::vector<pc::u64> words;
+  words.reserve(emitted.parameters.size());
+  for (const emit::Parameter& parameter : emitted.parameters) {
+    const Number value =
+        runtime::parameter_value(parameter, call, elements, {}, reinterpret_cast<std::uintptr_t>(&task));
+    words.push_back(ir::is_fraction(parameter.type) ? std::bit_cast<pc::u64>(value.as_double())
+                                                    : static_cast<pc::u64>(value.as_integer()));
+  }
+  return words;
+}
+
+std::size_t first_word_of_box(const emit::Emitted& emitted) {
+  return std::ranges::find(emitted.parameters, emit::Parameter::Meaning::FirstOfAxis,
+                           &emit::Parameter::meaning) -
+         emitted.parameters.begin();
+}
+
 }  // namespace
 
 // One call, as the threads that run it see it.
@@ -57,29 +85,72 @@ class CpuKernel::Run {
       : kernel_(kernel),
         call_(call),
         interruption_(interruption),
+        box_word_(first_word_of_box(kernel.emitted_)),
         workers_(threads),
         elements_(call.arrays.size()) {
     for (std::size_t at = 0; at < elements_.size(); ++at) {
       if (call.arrays[at]) {
         elements_[at] = address_of(*call.arrays[at], runtime::access_for(kernel.kernel_.arrays[at]));
       }
-      if (threads == 1 || !kernel.merges_[at]) continue;
-      copies_.resize(elements_.size());
-      for (int thread = 0; thread < threads; ++thread) copies_[at].push_back(call.arrays[at]->copy());
+      if (threads > 1 && kernel.merges_[at]) copies_.resize(elements_.size());
     }
+    for (std::vector<runtime::ArrayPtr>& copies : copies_) copies.resize(threads);
   }
 
-  void run_box(const runtime::Box& box, std::uint64_t first_cell, int slot) {
-    Worker& worker = workers_[slot];
-    if (!worker.run) prepare(worker, slot);
-    if (should_stop(worker, first_cell)) return;
-    const std::vector<emit::Parameter>& parameters = kernel_.emitted_.parameters;
-    for (std::size_t at = 0; at < parameters.size(); ++at) {
-      const Number value = runtime::parameter_value(
-          parameters[at], call_, worker.elements.empty() ? elements_ : worker.elements, box,
-          reinterpret_cast<std::uintptr_t>(static_cast<pc::Task*>(&worker)));
-      worker.parameters[at] = ir::is_fraction(parameters[at].type) ? std::bit_cast<pc::u64>(value.as_double())
-                                                                   : static_cast<pc::u64>(value.as_integer());
+  void run_boxes(std::int64_t wanted) {
+    const Boxes boxes(grid(), kernel_.schedule_, wanted);
+    for_each_part(boxes.count(), 1, [&](std::int64_t number, Worker& worker) {
+      const runtime::Box box = boxes[number];
+      if (!should_stop(worker, boxes.first_cell(box))) run_box(box, worker);
+    });
+    finish();
+  }
+
+  void run_with_reductions(std::int64_t wanted) {
+    Strands& strands = strands_.emplace(kernel_.folds_, kernel_.reductions_->follow_tree, grid(), wanted);
+    extended_call_.emplace(call_).shape.inputs.emplace_back(Number{});
+    extended_call_->shape.shapes.resize(kernel_.kernel_.arrays.size(), strands_shape);
+    for_each_part(strands.spans(), strands.spans() / wanted, [&](std::int64_t span, Worker& worker) {
+      if (should_stop(worker, strands.first_cell(span))) return;
+      strands.fold_span(span, worker.strands, [&](const runtime::Box& box, std::uint64_t first_cell) {
+        worker.parameters[box_word_ - 1] = first_cell;  // The last input.
+        run_box(box, worker);
+      });
+    });
+    finish();
+    if (strands.spans() > 0) settle();
+  }
+
+ private:
+  static constexpr std::array<std::int64_t, 1> strands_shape{pc::Tree::lanes};
+
+  struct alignas(64) Worker : pc::Task {
+    Run* run = nullptr;
+    std::vector<pc::u64> parameters;
+    std::vector<pc::u64> strands;
+    std::vector<runtime::PrintRecord> printed;
+  };
+
+  std::span<const std::int64_t> grid() const {
+    return std::span(call_.shape.grid).first(kernel_.emitted_.axes);
+  }
+
+  // A cell with a loop may never end unless an earlier one fails, so such cells start in order. Others go to
+  // the thread that had them in the last call, whose cache may still hold their elements.
+  void for_each_part(std::int64_t parts, std::int64_t grain, FunctionRef<void(std::int64_t, Worker&)> visit) {
+    const auto run_parts = [&](std::int64_t begin, std::int64_t end, int slot) {
+      if (!workers_[slot].run) prepare(workers_[slot], slot);
+      for (std::int64_t part = begin; part < end; ++part) visit(part, workers_[slot]);
+    };
+    if (workers_.size() == 1) return run_parts(0, parts, 0);
+    threads::for_each_chunk(parts, grain, run_parts,
+                            kernel_.work_of_cell_ ? threads::Dealing::ByThread : threads::Dealing::InOrder);
+  }
+
+  void run_box(const runtime::Box& box, Worker& worker) {
+    for (int axis = 0; axis < kernel_.emitted_.axes; ++axis) {
+      worker.parameters[box_word_ + 2 * axis] = box.first.at(axis);
+      worker.parameters[box_word_ + 2 * axis + 1] = box.end.at(axis);
     }
     kernel_.entry_(&worker);
     publish_fault(worker);
@@ -102,13 +173,18 @@ class CpuKernel::Run {
     }
   }
 
- private:
-  struct Worker : pc::Task {
-    Run* run = nullptr;
-    std::vector<pc::u64> parameters;
-    std::vector<std::uint64_t> elements;  // If it has copies of its own.
-    std::vector<runtime::PrintRecord> printed;
-  };
+  void settle() {
+    std::vector<Scalar>& inputs = extended_call_->shape.inputs;
+    inputs.pop_back();
+    for (std::size_t fold = 0; fold < kernel_.folds_.size(); ++fold)
+      inputs.emplace_back(strands_->take_total(fold));
+    pc::Task task;
+    const std::vector<pc::u64> words = words_for(kernel_.settlement_, *extended_call_, elements_, task);
+    task.words = words.data();
+    kernel_.settle_(&task);
+    if (task.fault.cell != pc::Fault{}.cell)
+      throw Error(runtime::describe_fault(kernel_.settlement_, task.fault, call_));
+  }
 
   static std::uint64_t address_of(runtime::Array& array, runtime::Access access) {
     return reinterpret_cast<std::uintptr_t>(array.on_host(access).data());
@@ -137,23 +213,36 @@ class CpuKernel::Run {
   }
 
   void prepare(Worker& worker, int slot) {
-    worker.run = this;
-    worker.parameters.resize(kernel_.emitted_.parameters.size());
+    std::vector<std::uint64_t> elements = elements_;
+    for (std::size_t at = 0; at < copies_.size(); ++at) {
+      if (!kernel_.merges_[at]) continue;
+      copies_[at][slot] = call_.arrays[at]->copy();
+      elements[at] = address_of(*copies_[at][slot], runtime::Access::Write);
+    }
+    if (strands_) {
+      worker.strands = strands_->new_strands();
+      for (std::size_t at = 0; at < worker.strands.size();
+           at += worker.strands.size() / kernel_.folds_.size()) {
+        elements.push_back(reinterpret_cast<std::uintptr_t>(&worker.strands[at]));
+      }
+    }
+    worker.parameters =
+        words_for(kernel_.emitted_, extended_call_ ? *extended_call_ : call_, elements, worker);
     worker.words = worker.parameters.data();
     worker.should_stop = should_stop;
     worker.print = keep_message;
-    if (!copies_.empty()) worker.elements = elements_;
-    for (std::size_t at = 0; at < copies_.size(); ++at) {
-      if (!copies_[at].empty()) worker.elements[at] = address_of(*copies_[at][slot], runtime::Access::Write);
-    }
+    worker.run = this;
   }
 
   const CpuKernel& kernel_;
   const runtime::Call& call_;
   const runtime::Interruption& interruption_;
+  std::size_t box_word_;
   std::vector<Worker> workers_;
   std::vector<std::uint64_t> elements_;
   std::vector<std::vector<runtime::ArrayPtr>> copies_;  // By array, then by slot.
+  std::optional<Strands> strands_;
+  std::optional<runtime::Call> extended_call_;  // With the arrays and inputs that reductions add.
   std::atomic<pc::u64> first_failure_ = pc::Fault{}.cell;
   std::atomic<bool> was_interrupted_ = false;
 };
@@ -161,24 +250,35 @@ class CpuKernel::Run {
 void find_layout(const ir::Kernel& kernel, const runtime::Call& call, Layout& layout) {
   layout.lane_axis = lane_axis_for(call.shape.grid);
   layout.is_worth_copying.resize(kernel.arrays.size());
+  layout.has_headroom.resize(kernel.arrays.size());
   for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
     layout.is_worth_copying[at] =
         kernel.arrays[at].sharing == ir::Sharing::Updated && is_worth_copying(*call.arrays[at]);
+    layout.has_headroom[at] = layout.is_worth_copying[at] && has_headroom(*call.arrays[at], call.shape.grid);
   }
 }
 
+// Rows that are jammed may pass the end of a box, so a kernel with reductions is given no registers for that.
 CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
     : kernel_(std::move(kernel)),
+      reductions_(prepare_for_cpu(kernel_, layout)),
       merges_(chosen_merges(kernel_, layout)),
-      schedule_(
-          ir::schedule_for_cpu(kernel_, layout.lane_axis, jit::vector_bytes() * jit::vector_registers())),
+      schedule_(ir::schedule_for_cpu(kernel_, layout.lane_axis,
+                                     reductions_ ? 0 : jit::vector_bytes() * jit::vector_registers())),
       emitted_(emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
-      code_(jit::build(emitted_.text)),
+      settlement_(reductions_ ? emit::print_settlement(*reductions_) : emit::Emitted{}),
+      code_(jit::build(emitted_.text + settlement_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)),
+      settle_(reductions_ ? code_.function<void(pc::Task*)>(settlement_.entry) : nullptr),
+      folds_(reductions_ ? find_folds(code_, reductions_->folds) : std::vector<CompiledFold>{}),
       work_of_cell_(fixed_work_of_cell(kernel_)) {}
 
 double CpuKernel::work_of(const runtime::Call& call) const {
-  if (!work_of_cell_) return ir::estimate_work(kernel_, call.shape);
+  if (!work_of_cell_) {
+    ir::CallShape shape = call.shape;
+    shape.inputs.resize(kernel_.inputs.size());
+    return ir::estimate_work(kernel_, shape);
+  }
   double work = *work_of_cell_;
   for (const std::int64_t extent : call.shape.grid) work *= static_cast<double>(extent);
   return work;
@@ -190,22 +290,9 @@ void CpuKernel::run(const runtime::Call& call, const runtime::Interruption& inte
   const double wanted =
       std::clamp(std::max(boxes_for_each_thread * threads, std::min(work / most_work_of_box, 1e6)), 1.0,
                  std::max(1.0, work / least_work_of_box));
-  const Boxes boxes(std::span(call.shape.grid).first(emitted_.axes), schedule_,
-                    static_cast<std::int64_t>(wanted));
-
   Run run(*this, call, interruption, threads);
-  const auto run_boxes = [&](std::int64_t begin, std::int64_t end, int slot) {
-    for (std::int64_t number = begin; number < end; ++number) {
-      const runtime::Box box = boxes[number];
-      run.run_box(box, boxes.first_cell(box), slot);
-    }
-  };
-  if (threads == 1) {
-    run_boxes(0, boxes.count(), 0);
-  } else {
-    threads::for_each_chunk(boxes.count(), 1, run_boxes);
-  }
-  run.finish();
+  if (reductions_) return run.run_with_reductions(static_cast<std::int64_t>(wanted));
+  run.run_boxes(static_cast<std::int64_t>(wanted));
 }
 
 }  // namespace percuda::cpu

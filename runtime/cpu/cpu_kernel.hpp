@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/cpu/private_copies.hpp"
+#include "runtime/cpu/strands.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/jit/jit.hpp"
 #include "src/emit/emitted.hpp"
@@ -16,6 +17,7 @@ namespace percuda::cpu {
 struct Layout {
   std::size_t lane_axis = 0;
   std::vector<bool> is_worth_copying;  // By array.
+  std::vector<bool> has_headroom;      // Likewise.
 
   bool operator==(const Layout&) const = default;
 };
@@ -36,11 +38,15 @@ class CpuKernel {
   double work_of(const runtime::Call& call) const;
 
   ir::Kernel kernel_;
+  std::optional<ir::CpuReductions> reductions_;
   std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
   ir::CpuSchedule schedule_;
   emit::Emitted emitted_;
+  emit::Emitted settlement_;  // Of the reductions.
   jit::Code code_;
   void (*entry_)(pc::Task*);
+  void (*settle_)(pc::Task*);
+  std::vector<CompiledFold> folds_;
   std::optional<double> work_of_cell_;  // Unless it has loops.
 };
 

@@ -1,6 +1,9 @@
 #include "runtime/cpu/private_copies.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "src/ir/walk.hpp"
 
@@ -61,6 +64,17 @@ std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel) {
 bool is_worth_copying(const runtime::Array& array) {
   constexpr std::size_t most_elements = std::size_t{1} << 16;
   return array.size() <= most_elements;
+}
+
+bool has_headroom(runtime::Array& array, std::span<const std::int64_t> grid) {
+  constexpr std::int64_t fewest_cells = std::int64_t{1} << 20;
+  constexpr std::int64_t room = std::int64_t{1} << 62;
+  const std::int64_t cells = std::accumulate(grid.begin(), grid.end(), std::int64_t{1}, std::multiplies{});
+  if (array.storage() != Storage::I64 || array.size() < 2 || cells < fewest_cells) return false;
+  const auto* const counts =
+      reinterpret_cast<const std::int64_t*>(array.on_host(runtime::Access::Read).data());
+  return std::all_of(counts, counts + array.size(),
+                     [](std::int64_t count) { return count > -room && count < room; });
 }
 
 void merge_copies(const Merge& merge, runtime::Array& array, const std::vector<runtime::ArrayPtr>& copies) {

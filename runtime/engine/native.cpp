@@ -31,8 +31,8 @@ Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, 
     values.push_back(ir::is_fraction(type) ? Number::fraction(std::bit_cast<double>(value.bits))
                                            : Number::integer(integer));
   }
-  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(emitted.axes),
-                            call.shape.pool);
+  const int axes = fault.cell == pc::after_all_cells ? 0 : emitted.axes;
+  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(axes), call.shape.pool);
 }
 
 }  // namespace percuda::runtime

@@ -1,3 +1,4 @@
 percuda_library(gpu
-  SOURCES fault_channel.cpp gpu_kernel.cpp launches.cpp scheduled_kernel.cpp tuning.cpp
+  SOURCES collective_kernel.cpp fault_channel.cpp gpu_kernel.cpp launches.cpp print_log.cpp
+          scheduled_kernel.cpp tuning.cpp
   LINKS percuda_cache percuda_cuda percuda_emit percuda_engine)

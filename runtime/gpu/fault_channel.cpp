@@ -10,9 +10,30 @@ FaultChannel::FaultChannel(const cuda::Device& device)
 }
 
 void FaultChannel::reset() {
-  const pc::Fault clean{.signals = static_cast<pc::u64>(mapped_.pointer())};
+  const pc::Fault clean{.signals = static_cast<pc::u64>(mapped_.pointer()),
+                        .board = static_cast<pc::u64>(board_.pointer()),
+ .log = static_cast<pc::u64>(log_.pointer())};
   cuda::copy_to_device(device_, record_.pointer(), std::as_bytes(std::span(&clean, 1)));
   signals().raised = 0;
+}
+
+cuda::DevicePointer FaultChannel::board(std::size_t bytes) {
+  if (board_.pointer() == cuda::DevicePointer{}) {
+    board_ = cuda::DeviceBuffer(device_, bytes);
+    cuda::fill(device_, board_.pointer(), std::byte{0}, bytes);
+    reset();
+  }
+  return board_.pointer();
+}
+
+cuda::DevicePointer FaultChannel::fresh_log() {
+  const pc::Log empty;
+  if (log_.pointer() == cuda::DevicePointer{}) {
+    log_ = cuda::DeviceBuffer(device_, sizeof empty + pc::Log::most_words * sizeof(pc::u64));
+    reset();
+  }
+  cuda::copy_to_device(device_, log_.pointer(), std::as_bytes(std::span(&empty, 1)));
+  return log_.pointer();
 }
 
 std::optional<pc::Fault> FaultChannel::take_fault() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include "runtime/cuda/memory.hpp"
@@ -13,6 +14,10 @@ class FaultChannel {
   explicit FaultChannel(const cuda::Device& device);
 
   cuda::DevicePointer pointer() const { return record_.pointer(); }
+  // The pc::Board that the record points to, made of zeros on first use. Its size must always be the same.
+  cuda::DevicePointer board(std::size_t bytes);
+  // The pc::Log that the record points to, emptied.
+  cuda::DevicePointer fresh_log();
   void ask_to_stop() { signals().stop = 1; }
   // After the kernel has ended: its fault, if it had one. Makes the channel ready for the next.
   std::optional<pc::Fault> take_fault();
@@ -26,6 +31,8 @@ class FaultChannel {
   const cuda::Device& device_;
   cuda::MappedBuffer mapped_;
   cuda::DeviceBuffer record_;
+  cuda::DeviceBuffer board_;
+  cuda::DeviceBuffer log_;
 };
 
 }  // namespace percuda::gpu

@@ -6,6 +6,7 @@
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/engine/native.hpp"
+#include "runtime/gpu/print_log.hpp"
 #include "src/schedule/demands.hpp"
 
 namespace percuda::gpu {
@@ -37,6 +38,7 @@ bool is_aligned(cuda::Device& device, const runtime::Call& call) {
 GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
     : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable) {
   idle_channels_.push_back(std::make_unique<FaultChannel>(device));
+  if (auto plan = ir::plan_collective(kernel_)) collective_.emplace(device, std::move(*plan), stoppable);
 }
 
 schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
@@ -62,7 +64,8 @@ const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
 
 void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
                      const runtime::Interruption& interruption) {
-  if (!choice_for(call).searched.empty()) return;
+  if (collective_ || !choice_for(call).searched.empty()) return;
+  if (!choice_for(call).kernel.emitted().messages.empty()) return;  // Each trial would print.
   const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
   Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call));
@@ -86,10 +89,11 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
 }
 
 Performance GpuKernel::performance(const runtime::Call& call) {
-  const Choice& choice = choice_for(call);
+  const Choice* const choice = collective_ ? nullptr : &choice_for(call);
   std::call_once(rates_are_known_, [&] { rates_ = cuda::rates_of_device(device_.ordinal()); });
   const auto [bytes, operations] = schedule::demands_of(kernel_, call.shape);
-  Performance performance{describe(choice.kernel.scheduled().schedule), choice.searched, bytes,
+  Performance performance{choice ? describe(choice->kernel.scheduled().schedule) : collective_->description(),
+                          choice ? choice->searched : std::vector<TimedSchedule>{}, bytes,
                           bytes / rates_.bytes};
   if (operations) {
     performance.operations = operations->of_floats + operations->of_doubles;
@@ -110,34 +114,41 @@ std::unique_ptr<FaultChannel> GpuKernel::take_channel() {
 void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
                     Timing* timing) {
   const cuda::ContextScope context(device_);
-  const ScheduledKernel& scheduled = choice_for(call).kernel;
+  const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
   const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
-  launch_and_wait(scheduled, call, arrays, stream, interruption, timing);
+  if (collective_) return launch_and_wait(*collective_, call, arrays, stream, interruption, timing);
+  launch_and_wait(*scheduled, call, arrays, stream, interruption, timing);
 }
 
-void GpuKernel::launch_and_wait(const ScheduledKernel& scheduled, const runtime::Call& call,
+template <class Launchable>
+void GpuKernel::launch_and_wait(const Launchable& scheduled, const runtime::Call& call,
                                 std::span<const std::uint64_t> arrays, cuda::Stream stream,
                                 const runtime::Interruption& interruption, Timing* timing) {
   std::unique_ptr<FaultChannel> channel = take_channel();
+  const bool prints = !scheduled.emitted().messages.empty();
+  const cuda::DevicePointer log = prints ? channel->fresh_log() : cuda::DevicePointer{};
   std::optional<cuda::Event> before;
   std::optional<cuda::Event> after;
   if (timing) {
     after.emplace(device_);
     before.emplace(device_).record(stream);
   }
-  scheduled.launch(call, arrays, channel->pointer(), stream);
+  scheduled.launch(call, arrays, *channel, stream);
   if (after) after->record(stream);
   const bool was_stopped = wait(*channel, stream, interruption);
   if (after && before) timing->run_seconds = after->seconds_since(*before);
 
   const std::optional<pc::Fault> fault = channel->take_fault();
+  std::optional<PrintLog> printed;
+  if (prints && !was_stopped) printed.emplace(device_, log, scheduled.emitted());
   {
     const std::scoped_lock lock(mutex_);
     idle_channels_.push_back(std::move(channel));
   }
   if (was_stopped) interruption.raise(kernel_.span);
+  if (printed) std::move(*printed).print(call, fault, kernel_.span);
   if (fault) throw Error(runtime::describe_fault(scheduled.emitted(), *fault, call));
 }
 

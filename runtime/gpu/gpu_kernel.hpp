@@ -4,8 +4,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "runtime/gpu/collective_kernel.hpp"
 #include "runtime/gpu/fault_channel.hpp"
 #include "runtime/gpu/performance.hpp"
 #include "runtime/gpu/scheduled_kernel.hpp"
@@ -25,7 +27,9 @@ class GpuKernel {
   GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable);
 
   // Does the compiling that `run` would.
-  void prepare(const runtime::Call& call) { choice_for(call); }
+  void prepare(const runtime::Call& call) {
+ if (!collective_) choice_for(call);
+ }
   // Times each schedule on copies of what the call writes, and keeps the quickest, here and in the disk
   // cache. Does nothing if that has been done for such sizes. If the kernel fails, this does as `run` would.
   void tune(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption);
@@ -43,7 +47,8 @@ class GpuKernel {
   schedule::Target target_for(const runtime::Call& call) const;
   const Choice& choice_for(const runtime::Call& call);
   std::unique_ptr<FaultChannel> take_channel();
-  void launch_and_wait(const ScheduledKernel& scheduled, const runtime::Call& call,
+  template <class Launchable>
+  void launch_and_wait(const Launchable& scheduled, const runtime::Call& call,
                        std::span<const std::uint64_t> arrays, cuda::Stream stream,
                        const runtime::Interruption& interruption, Timing* timing);
   // Whether it had to stop the kernel.
@@ -52,6 +57,7 @@ class GpuKernel {
   cuda::Device& device_;
   ir::Kernel kernel_;
   bool stoppable_;
+  std::optional<CollectiveKernel> collective_;  // If its threads work together. It then has no other schedule.
   std::once_flag rates_are_known_;
   cuda::DeviceRates rates_;
 

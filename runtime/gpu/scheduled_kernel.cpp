@@ -72,10 +72,10 @@ ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled
 }
 
 void ScheduledKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                             cuda::DevicePointer fault, cuda::Stream stream) const {
+                             const FaultChannel& channel, cuda::Stream stream) const {
   for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, [&](const GridPart& part) {
     const std::vector<std::byte> packed =
-        pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(fault));
+        pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(channel.pointer()));
     function_.launch({part.blocks, part.threads, stream, unused_shared_bytes_}, packed);
   });
 }

@@ -10,6 +10,7 @@
 
 #include "runtime/cuda/module.hpp"
 #include "runtime/engine/call.hpp"
+#include "runtime/gpu/fault_channel.hpp"
 #include "src/emit/emitted.hpp"
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/choose.hpp"
@@ -27,8 +28,8 @@ class ScheduledKernel {
 
   const schedule::Scheduled& scheduled() const { return scheduled_; }
   const emit::Emitted& emitted() const { return emitted_; }
-  // Does not wait. `arrays` and `fault` are addresses on the device.
-  void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, cuda::DevicePointer fault,
+  // Does not wait. `arrays` are addresses on the device.
+  void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
               cuda::Stream stream) const;
 
  private:

@@ -2,7 +2,8 @@ percuda_library(emit
   SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
           block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp
-  LINKS percuda_schedule)
+          collective_printer.cpp cpu_folds.cpp
+  LINKS percuda_collective_plans percuda_schedule)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
 list(TRANSFORM prelude PREPEND ../prelude/)
@@ -14,3 +15,4 @@ percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} .
 percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
 percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
 percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/host.inc)
+percuda_embed(percuda_emit collective_prelude.hpp collective_prelude ../prelude/tree.hpp ../prelude/collective.cuh)

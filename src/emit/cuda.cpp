@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "src/emit/block_printer.hpp"
+#include "src/emit/collective_printer.hpp"
 #include "src/emit/cuda_prelude.hpp"
 #include "src/emit/extra_prelude.hpp"
 #include "src/emit/patches_prelude.hpp"
@@ -56,6 +57,7 @@ std::string describe_launch(const schedule::Scheduled& scheduled) {
 
 // Nothing if a large call has one thread for each cell too.
 std::string list_scheduled(const ir::Kernel& kernel) {
+  if (const auto plan = ir::plan_collective(kernel)) return list_collective(*plan);
   if (!schedule::is_schedulable(kernel)) return "";
   const schedule::LargeCall call(kernel);
   const schedule::Scheduled scheduled = schedule::choose(kernel, call.shape(), {});

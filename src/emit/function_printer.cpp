@@ -51,6 +51,15 @@ void FunctionPrinter::add_array(ir::ArrayId array) {
                   spelling().type(ir::whole_array(kernel(), array)->type), name, data, joined(extents, ", "));
 }
 
+void FunctionPrinter::let_other_threads_write() {
+  for (std::size_t at = 0; at < declared_.size(); ++at) {
+    const Parameter& parameter = result_.parameters[at];
+    if (parameter.meaning == Parameter::Meaning::Elements && kernel().arrays[parameter.index].written) {
+      declared_[at].type = spelling().element_type(static_cast<ir::ArrayId>(parameter.index)) + "*";
+    }
+  }
+}
+
 std::string FunctionPrinter::cell_number(const ir::Parallel& nest, const std::vector<std::string>& counters) {
   std::string cell = fmt::format("pc::u64({})", counters[0]);
   for (std::size_t axis = 1; axis < counters.size(); ++axis) {

@@ -21,6 +21,8 @@ class FunctionPrinter : public CPrinter {
 
   void add_parameter(Parameter parameter, const std::string& name);
   void add_pointer(Parameter::Meaning meaning, std::string type, const std::string& name);
+  // Drops `__restrict__`, under which a compiler may move a load across a barrier.
+  void let_other_threads_write();
   // The place of a cell in perl's order, given the text of each of its counters.
   std::string cell_number(const ir::Parallel& nest, const std::vector<std::string>& counters);
   // A call that reports the fault, given the text of the cell and of each value.

@@ -240,8 +240,10 @@ std::string GangPrinter::update_each_lane(const ir::Stmt& stmt, const ir::Update
     parameters += fmt::format(", {} {}", spelling().type(kernel()[variable].type), spelling().name(variable));
     arguments += ", " + vectors_.in_lane(variable, lane);
   }
-  return fmt::format("PC_EACH_LANE({}, PC_BITS({})) [&]({}) __attribute__((always_inline)) {{\n{}}}({});\n",
-                     lane, on_, parameters, indented(this->update(update)), arguments);
+  return fmt::format(
+      "pc::each_lane({}, [&](int {}) __attribute__((always_inline)) {{\n"
+      "  [&]({}) __attribute__((always_inline)) {{\n{}  }}({});\n}});\n",
+      on_, lane, parameters, indented(indented(this->update(update))), arguments);
 }
 
 }  // namespace percuda::emit

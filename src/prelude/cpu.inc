@@ -78,7 +78,7 @@ struct Spread {
   Value lane[gang];
 };
 
-#define PC_SPREAD(Value, lanes) __builtin_bit_cast(::pc::Spread<Value>, lanes)
+#define PC_SPREAD(Value, ...) __builtin_bit_cast(::pc::Spread<Value>, __VA_ARGS__)
 #define PC_MASK(...) __builtin_convertvector(__VA_ARGS__, ::pc::Mask)
 #define PC_BITS(mask) \
   ::pc::u32(__builtin_bit_cast(::pc::u16, __builtin_convertvector(mask, ::pc::Lanes<bool>)))
@@ -90,6 +90,17 @@ struct Spread {
 
 static_assert(gang == 16, "a mask's bits are a u16");
 constexpr Mask lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+// A whole gang needs no loop, and each of its lanes is then a constant.
+template <class Visit>
+PC_FUNCTION void each_lane(const Mask& on, Visit visit) {
+  if (PC_ALL(on)) {
+#pragma clang loop unroll(full)
+    for (int lane = 0; lane < gang; ++lane) visit(lane);
+  } else {
+    PC_EACH_LANE(lane, PC_BITS(on)) visit(lane);
+  }
+}
 
 template <class Value>
 PC_FUNCTION Lanes<Value> select(const Mask& mask, const Lanes<Value>& if_on, const Lanes<Value>& if_off) {
@@ -152,6 +163,46 @@ template <class Value, class Element, class Index>
   PC_EACH_LANE(lane, bits) data[at.lane[lane]] = static_cast<Element>(values.lane[lane]);
 }
 
+// Whether the hardware can load and store some of several neighbouring elements.
+template <class Element>
+constexpr bool has_masked_access =
+#ifdef __AVX__
+    sizeof(Element) == 4 || sizeof(Element) == 8;
+#else
+    false;
+#endif
+
+// Where the first lane's element is, or would be.
+template <class Element, class Index>
+PC_FUNCTION Element* start_of_gang(Element* data, const Lanes<Index>& at, const Mask& on) {
+  return reinterpret_cast<Element*>(reinterpret_cast<u64>(data + at[PC_FIRST(on)]) -
+                                    PC_FIRST(on) * sizeof(Element));
+}
+
+// Copies the lanes that are on from one gang of elements to another. A load leaves zeros in the others.
+template <bool IsLoad, class Element>
+[[gnu::noinline]] void copy_masked(Element* to, const Element* from, u32 bits) {
+#ifdef __AVX__
+  using Words = i32 __attribute__((vector_size(32)));
+  using Part = float __attribute__((vector_size(32)));
+  constexpr int lanes = sizeof(Part) / sizeof(Element);
+  constexpr Words bit_of_word =
+      lanes == 8 ? Words{1, 2, 4, 8, 16, 32, 64, 128} : Words{1, 1, 2, 2, 4, 4, 8, 8};
+#pragma clang loop unroll(full)
+  for (int part = 0; part < gang / lanes; ++part) {
+    const Words mask = (bit_of_word & i32(bits >> part * lanes)) != 0;
+    Part moved;
+    if constexpr (IsLoad) {
+      moved = __builtin_ia32_maskloadps256(reinterpret_cast<const Part*>(from) + part, mask);
+      __builtin_memcpy(to + part * lanes, &moved, sizeof moved);
+    } else {
+      __builtin_memcpy(&moved, from + part * lanes, sizeof moved);
+      __builtin_ia32_maskstoreps256(reinterpret_cast<Part*>(to) + part, mask, moved);
+    }
+  }
+#endif
+}
+
 // How the lanes of an access lie in memory. A stream is consecutive, and the next gang goes on where it ends.
 enum Pattern { scattered, consecutive, stream };
 
@@ -179,6 +230,11 @@ PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const
       return values;
     }
   }
+  if constexpr (Kind != scattered && has_masked_access<Element>) {
+    Spread<Element> elements;
+    copy_masked<true>(elements.lane, start_of_gang<const Element, Index>(data, at, on), PC_BITS(on));
+    return __builtin_convertvector(__builtin_bit_cast(Lanes<Element>, elements), Lanes<Value>);
+  }
   Spread<Value> values;
   gather_some(values, data, PC_SPREAD(Index, at), PC_BITS(on));
   return __builtin_bit_cast(Lanes<Value>, values);
@@ -194,7 +250,38 @@ PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, co
       return;
     }
   }
+  if constexpr (Kind != scattered && has_masked_access<Element>) {
+    const auto elements = PC_SPREAD(Element, __builtin_convertvector(values, Lanes<Element>));
+    return copy_masked<false>(start_of_gang<Element, Index>(data, at, on), elements.lane, PC_BITS(on));
+  }
   scatter_some(PC_SPREAD(Value, values), data, PC_SPREAD(Index, at), PC_BITS(on));
+}
+
+template <class Value, class Fold>
+PC_FUNCTION Lanes<Value> fold_pairs(const Lanes<Value>& low, const Lanes<Value>& high, Fold fold) {
+  return fold(__builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30),
+              __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31));
+}
+
+// See emit/cpu_folds.hpp.
+template <class Value, class Fold>
+PC_FUNCTION u64 fold_strands(u64* strands, u64 count, Value identity, Fold fold) {
+  const auto get = [&](u64 at) __attribute__((always_inline)) {
+    Lanes<Value> values;
+    __builtin_memcpy(&values, strands + at, sizeof values);
+    return values;
+  };
+  const auto put = [&](u64 at, const Lanes<Value>& values) __attribute__((always_inline)) {
+    __builtin_memcpy(strands + at, &values, sizeof values);
+  };
+  for (u64 left = count; left > gang; left /= 2) {
+    for (u64 at = 0; at < left / 2; at += gang)
+      put(at, fold_pairs<Value>(get(2 * at), get(2 * at + gang), fold));
+  }
+  Lanes<Value> last = get(0);
+  for (int left = gang; left > 1; left /= 2) last = fold_pairs<Value>(last, last, fold);
+  for (u64 at = 0; at < count; at += gang) put(at, Lanes<Value>(identity));
+  return bit_cast<u64, Value>(last[0]);
 }
 
 }  // namespace pc

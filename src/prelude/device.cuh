@@ -26,6 +26,24 @@ __device__ __noinline__ void fail(Fault* fault, u64 cell, u32 site, Values... va
   atomicExch(&fault->lock, 0U);
 }
 
+// A thread's records are in the log in its own order. Nothing after an error is wanted.
+template <class... Values>
+__device__ __noinline__ void print(Fault* fault, u64 cell, u32 message, Values... values) {
+  if (*static_cast<volatile u64*>(&fault->cell) < cell) return;
+  const u64 record[] = {cell, message | u64{sizeof...(values)} << 32};
+  const u64 size = 2 + 2 * sizeof...(values);
+  auto* const log = reinterpret_cast<Log*>(fault->log);
+  const u64 start = atomicAdd(&log->words, size);
+  if (start + size > Log::most_words) {
+    atomicMin(&log->kept_words, start);
+    atomicMin(&log->lost_cell, cell);
+    return;
+  }
+  u64* word = reinterpret_cast<u64*>(log + 1) + start;
+  for (const u64 part : record) *word++ = part;
+  ((*word++ = values.bits, *word++ = static_cast<u64>(values.tag)), ...);
+}
+
 // Whether a cell should give up: the host asks for it, or an earlier cell has failed.
 inline __device__ bool should_stop(const volatile Fault* fault, u64 cell, u32& trips) {
   return ++trips % 4096 == 0 &&

@@ -75,7 +75,8 @@ class DemandCounter {
   double trips_of(const ir::Stmt& stmt) {
     double trips = 1;
     if (const auto* grid = stmt.as<ir::Parallel>()) {
-      for (std::size_t axis = 0; axis < grid->axes.size(); ++axis)
+      is_known_ &= grid->axes.size() <= values_.call().grid.size();  // A nest in serial code has its own.
+      for (std::size_t axis = 0; axis < std::min(grid->axes.size(), values_.call().grid.size()); ++axis)
         trips *= static_cast<double>(values_.call().grid[axis]);
     } else if (const auto* loop = stmt.as<ir::For>()) {
       const std::optional<Polynomial> begin = polynomial_of(kernel_, inputs_, *loop->begin);

@@ -1,1 +1,3 @@
-percuda_test(collective GPU SOURCES primitives_test.cpp LINKS percuda_collective)
+percuda_test(collective GPU
+  SOURCES primitives_test.cpp printing_test.cpp reductions_test.cpp steps_test.cpp
+  LINKS percuda_collective percuda_trial)

@@ -11,8 +11,7 @@
 #include "runtime/collective/device_code.hpp"
 #include "runtime/collective/parts.hpp"
 #include "runtime/cuda/compile.hpp"
-#include "src/support/diagnostic.hpp"
-#include "tests/common/environment.hpp"
+#include "tests/collective/fixtures.hpp"
 
 namespace percuda::collective {
 namespace {
@@ -55,20 +54,9 @@ bool same_bits(runtime::Array& one, runtime::Array& other) {
                      one.size_in_bytes()) == 0;
 }
 
-class Primitives : public testing::TestWithParam<bool> {
+class Primitives : public OnEachSide {
  protected:
-  void SetUp() override {
-    try {
-      if (GetParam()) place_.device = &cuda::Device::get(0);
-    } catch (const Error& error) {
-      tests::skip_for_want_of_gpu(error.what());
-    }
-  }
-
-  Place place() const { return place_; }
-
- private:
-  Place place_;
+  Place place() const { return {device()}; }
 };
 
 TEST_P(Primitives, IntegerSumsAreExact) {
@@ -169,8 +157,7 @@ TEST_P(Primitives, SortingRefusesNaNButNotInfinity) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Primitives, testing::Bool(),
-                         [](const auto& on) { return on.param ? "Gpu" : "Host"; });
+INSTANTIATE_TEST_SUITE_P(On, Primitives, testing::Bool(), OnEachSide::name_of_side);
 
 TEST(DeviceCode, CompilesWithoutAGpu) {
   try {

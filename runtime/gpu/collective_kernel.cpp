@@ -1,0 +1,111 @@
+#include "runtime/gpu/collective_kernel.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "runtime/cuda/compile.hpp"
+#include "runtime/engine/native.hpp"
+#include "src/emit/collective_printer.hpp"
+#include "src/prelude/tree.hpp"
+
+namespace percuda::gpu {
+namespace {
+
+std::uint64_t covering(std::uint64_t whole, std::uint64_t part) { return (whole + part - 1) / part; }
+
+// The driver reads as many bytes as the parameter has, and the low ones come first.
+std::uint64_t parameter_word(ir::Primitive type, Number value) {
+  if (type == ir::Primitive::F32) return std::bit_cast<std::uint32_t>(static_cast<float>(value.as_double()));
+  if (type == ir::Primitive::F64) return std::bit_cast<std::uint64_t>(value.as_double());
+  return static_cast<std::uint64_t>(value.as_integer());
+}
+
+}  // namespace
+
+CollectiveKernel::CollectiveKernel(cuda::Device& device, ir::CollectivePlan plan, bool stoppable)
+    : device_(device),
+      plan_(std::move(plan)),
+      emitted_(emit::emit_collective(plan_, stoppable)),
+      module_(cuda::build_module(device, emitted_.text, plan_.kernel.allows_contraction)),
+      function_(module_.function(emitted_.entry)) {}
+
+// Bins pay if each is hit several times, and so does each copy of them.
+unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint64_t cells) const {
+  constexpr std::uint64_t most_bytes = 40 << 10;  // What any card gives a block, less the reductions' part.
+  constexpr std::uint64_t most_copies = 32;
+  constexpr std::uint64_t fewest_hits = 8;
+  std::uint64_t share = 0;
+  for (const ir::Histogram& histogram : plan_.histograms) {
+    const std::uint64_t size = call.arrays[index_of(histogram.array)]->size();
+    const std::uint64_t bytes = size * (histogram.has_fractions ? sizeof(double) : sizeof(std::uint32_t));
+    if (size == 0) continue;
+    const std::uint64_t repaid = plan_.has_long_cells ? most_copies : cells / (size * fewest_hits);
+    const std::uint64_t copies =
+        std::min({most_copies, repaid, (most_bytes / plan_.histograms.size() - 8) / bytes});
+    share = std::max(share, covering(std::bit_floor(copies) * bytes, sizeof(double)) * sizeof(double));
+  }
+  return share * plan_.histograms.size();
+}
+
+std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
+  return std::uint64_t{1} * device_.properties().multiprocessors *
+         std::max(1, function_.resident_blocks(plan_.threads, shared_bytes));
+}
+
+std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
+  const ir::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
+  const std::uint64_t span = std::uint64_t{1} * plan_.threads * nest.runs.cells;
+  const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : covering(cells, span);
+  // The hardware evens out many blocks that differ, but each has its bins and its totals to hand in.
+  const bool wants_many = shared_bytes == 0 && (nest.follows_tree || plan_.has_long_cells);
+  const std::uint64_t most = wants_many ? pc::most_partial_totals : resident_blocks(shared_bytes);
+  return std::min(spans, std::max(most, covering(cells, pc::most_cells_of_block / 2)));
+}
+
+// The nests' extents are not known yet, so the largest array stands for them. Each block makes barriers
+// slower.
+std::uint64_t CollectiveKernel::blocks_for_steps(const runtime::Call& call) const {
+  if (plan_.has_long_cells) return resident_blocks(0);
+  constexpr std::uint64_t cells_of_thread = 8;  // From which a second block on each multiprocessor pays.
+  std::uint64_t cells = 1;
+  for (const runtime::ArrayPtr& array : call.arrays)
+    cells = std::max<std::uint64_t>(cells, array ? array->size() : 0);
+  const std::uint64_t wave = device_.properties().multiprocessors;
+  const std::uint64_t waves = covering(cells, wave * plan_.threads * cells_of_thread);
+  return std::min({covering(cells, plan_.threads), waves * wave, resident_blocks(0)});
+}
+
+void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
+                              FaultChannel& channel, cuda::Stream stream) const {
+  const std::span grid = std::span(call.shape.grid).first(emitted_.axes);
+  const std::uint64_t cells = std::accumulate(grid.begin(), grid.end(), std::uint64_t{1}, std::multiplies{});
+  if (cells == 0) return;
+  const unsigned shared_bytes = shared_bytes_for(call, cells);
+  const std::uint64_t blocks = std::min<std::uint64_t>(
+      plan_.has_steps ? blocks_for_steps(call) : blocks_for_grid(cells, shared_bytes),
+      plan_.most_reductions == 0 ? device_.properties().max_grid.x : pc::most_partial_totals);
+
+  const cuda::DevicePointer board = channel.board(
+      sizeof(pc::Board) + 2 * pc::most_partial_totals * plan_.most_reductions * sizeof(pc::u64));
+  if (plan_.has_steps) cuda::enqueue_fill(device_, board, std::byte{0}, sizeof(pc::Board), stream);
+  std::vector<std::uint64_t> words(emitted_.parameters.size());
+  std::vector<void*> parameters(words.size());
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const emit::Parameter& parameter = emitted_.parameters[at];
+    words[at] = parameter_word(
+        parameter.type,
+        runtime::parameter_value(parameter, call, arrays, {}, static_cast<std::uint64_t>(channel.pointer())));
+    parameters[at] = &words[at];
+  }
+  function_.launch({{static_cast<unsigned>(blocks)},
+                    {static_cast<unsigned>(plan_.threads)},
+                    stream,
+                    shared_bytes,
+                    plan_.has_steps},
+                   parameters);
+}
+
+}  // namespace percuda::gpu

@@ -1,0 +1,85 @@
+#include "src/collective/gpu_plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "src/collective/invariants.hpp"
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::ir {
+namespace {
+
+// A thread keeps a total for each cell of its run if they round.
+constexpr int most_cells_in_tree = 4;
+constexpr int most_cells_in_any_order = 16;
+
+bool is_grid(const Kernel& kernel) {
+  return parallel_loop_of(kernel) &&
+         std::ranges::count(kernel.inputs, Input::From::GridExtent, &Input::from) > 0;
+}
+
+void plan_nest(CollectivePlan& plan, Stmt stmt, Block& block) {
+  Kernel& kernel = plan.kernel;
+  Parallel& nest = *stmt.as<Parallel>();
+  Reductions reductions = privatise_reductions(kernel, nest);
+  CollectivePlan::Nest& planned = plan.nests[nest.axes[0].counter] = {reductions.all, reductions.round()};
+  plan.most_reductions = std::max(plan.most_reductions, reductions.all.size());
+  for (const auto& [fold, part, total] : reductions.all) {
+    block.push_back({{}, Assign{total, fold.identity()}});
+    nest.body.push_back({{}, Assign{total, fold(read(kernel, total), read(kernel, part))}});
+  }
+  if (!plan.has_steps) {
+    planned.runs =
+        load_in_runs(kernel, nest, planned.follows_tree ? most_cells_in_tree : most_cells_in_any_order);
+    plan.histograms = find_histograms(kernel, nest);
+  }
+  plan.has_long_cells |= has_loops(nest.body);
+  block.push_back(std::move(stmt));
+  append(block, std::move(reductions.settlement));
+}
+
+void plan_steps(CollectivePlan& plan) {
+  keep_elements_in_variables(plan.kernel);
+  leave_stores_to_one_thread(plan.kernel);
+  std::set<VariableId> in_tree;
+  for (const auto& [counter, nest] : plan.nests) {
+    if (nest.follows_tree) in_tree.insert(counter);
+  }
+  plan.barriers = place_barriers(plan.kernel, in_tree);
+  for (const auto& [counter, nest] : plan.nests) {
+    if (!nest.reductions.empty()) plan.barriers.after.insert(counter);
+  }
+}
+
+}  // namespace
+
+std::optional<CollectivePlan> plan_collective(Kernel kernel) {
+  const bool has_steps = !is_grid(kernel);
+  CollectivePlan plan{std::move(kernel), has_steps};
+  rewrite_statements(plan.kernel.body, [&](Stmt stmt, Block& block) {
+    if (stmt.as<Parallel>()) return plan_nest(plan, std::move(stmt), block);
+    block.push_back(std::move(stmt));
+  });
+  if (has_steps ? plan.nests.empty() : plan.most_reductions == 0 && plan.histograms.empty())
+    return std::nullopt;
+  if (has_steps) plan_steps(plan);
+  // Fewer and larger blocks have fewer bins to flush, and meet sooner.
+  plan.threads = has_steps || !plan.histograms.empty() ? 512 : 256;
+  return plan;
+}
+
+std::string describe(const CollectivePlan& plan) {
+  if (plan.has_steps) {
+    return "all steps in one launch, with " +
+           counted(plan.barriers.before.size() + plan.barriers.after.size(), "grid barrier");
+  }
+  const CollectivePlan::Nest& nest = plan.nests.begin()->second;
+  std::string text = counted(nest.runs.cells, "cell") + " at a time for each thread";
+  if (!nest.reductions.empty())
+    text += nest.follows_tree ? ", totals by a fixed tree" : ", totals in registers";
+  return plan.histograms.empty() ? text : text + ", bins in shared memory if they fit";
+}
+
+}  // namespace percuda::ir

@@ -1,0 +1,120 @@
+#include "src/collective/invariants.hpp"
+
+#include <algorithm>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::ir {
+namespace {
+
+bool same_node(const Expr& one, const Expr& other) {
+  if (one.node.index() != other.node.index() || one.type != other.type) return false;
+  return match(
+      one.node, [&](Op op) { return other.is(op); },
+      [&](const Constant& known) { return known.value == other.as<Constant>()->value; },
+      [&](const Read& named) { return named.variable == other.as<Read>()->variable; },
+      [&](const WholeArray& whole) { return whole.array == other.as<WholeArray>()->array; },
+      [&](const Extent& extent) { return extent.axis == other.as<Extent>()->axis; },
+      [](const auto&) { return false; });
+}
+
+// Whether it may be computed where the checks before it would have failed.
+bool needs_no_guard(const Expr& expr) {
+  if (const auto* op = expr.as<Op>()) {
+    return *op != Op::Load && *op != Op::Quotient && *op != Op::Remainder && *op != Op::Modulo &&
+           *op != Op::Ratio && *op != Op::WholeRatio;
+  }
+  return expr.as<Constant>() || expr.as<WholeArray>() || expr.as<Extent>();
+}
+
+}  // namespace
+
+bool same_form(const Expr& one, const Expr& other) {
+  return same_node(one, other) &&
+         std::ranges::equal(one.operands, other.operands, [](const ExprPtr& left, const ExprPtr& right) {
+           return same_form(*left, *right);
+         });
+}
+
+bool reads(const ExprPtr& expr, VariableId variable) {
+  if (const auto* named = expr->as<Read>()) return named->variable == variable;
+  return std::ranges::any_of(expr->operands,
+                             [&](const ExprPtr& operand) { return reads(operand, variable); });
+}
+
+bool has_loops(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Loop>() || stmt.as<For>(); });
+  return found;
+}
+
+std::set<VariableId> variables_set_in(const Block& block) {
+  std::set<VariableId> variables;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    for (const VariableId variable : variables_set_by(stmt)) variables.insert(variable);
+  });
+  return variables;
+}
+
+std::vector<Access> accesses_of(const Stmt& stmt) {
+  std::vector<Access> accesses;
+  for_each_node(stmt, [&](const ExprPtr& expr) {
+    if (expr->is(Op::Load)) accesses.push_back({&stmt, expr->operands[0], expr->operands[1], true});
+  });
+  if (const auto* store = stmt.as<Store>()) accesses.push_back({&stmt, store->array, store->index, false});
+  if (const auto* update = stmt.as<Update>())
+    accesses.push_back({&stmt, update->array, update->index, false});
+  return accesses;
+}
+
+std::vector<Access> accesses_in(const Block& block) {
+  std::vector<Access> accesses;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    for (Access& access : accesses_of(stmt)) accesses.push_back(std::move(access));
+  });
+  return accesses;
+}
+
+Invariants::Invariants(const Block& block) {
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    const auto* assign = stmt.as<Assign>();
+    for (const VariableId variable : variables_set_by(stmt)) {
+      const bool is_first = !values_.contains(variable);
+      values_[variable] = assign && is_first ? assign->value : nullptr;
+    }
+  });
+}
+
+ExprPtr Invariants::lifted(const ExprPtr& expr, const std::set<VariableId>& counters, int steps) const {
+  if (const auto* named = expr->as<Read>()) {
+    const auto value = values_.find(named->variable);
+    if (value == values_.end() || counters.contains(named->variable)) return expr;
+    const bool goes_on = value->second && value->second->type == expr->type && steps > 0;
+    return goes_on ? lifted(value->second, counters, steps - 1) : nullptr;
+  }
+  if (!needs_no_guard(*expr)) return nullptr;
+  std::vector<ExprPtr> operands;
+  for (const ExprPtr& operand : expr->operands) {
+    if (!operands.emplace_back(lifted(operand, counters, steps))) return nullptr;
+  }
+  return with_operands(expr, std::move(operands));
+}
+
+ExprPtr offset_from(const ExprPtr& index, VariableId counter) {
+  const Expr& inner = *without_exact_conversions(index);
+  const auto is_counter = [&](const ExprPtr& expr) {
+    const auto* named = without_exact_conversions(expr)->as<Read>();
+    return named && named->variable == counter;
+  };
+  if (is_counter(index)) return integer(Primitive::I32, 0);
+  if (!inner.is(Op::Add)) return nullptr;
+  for (const int side : {0, 1}) {
+    const ExprPtr& other = inner.operands[1 - side];
+    if (is_counter(inner.operands[side]) && !reads(other, counter)) return other;
+  }
+  return nullptr;
+}
+
+}  // namespace percuda::ir
