@@ -116,6 +116,7 @@ const std::string& Runner::name() const { return state_->program.core().name; }
 const KernelOptions& Runner::options() const { return state_->program.options(); }
 const std::vector<Parameter>& Runner::parameters() const { return state_->program.parameters(); }
 bool Runner::takes_more_arguments() const { return state_->program.core().takes_rest; }
+bool Runner::reads_strings() const { return state_->program.text_use() != core::TextUse::None; }
 bool Runner::uses_rand() const { return state_->program.core().seed.has_value(); }
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
 const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }

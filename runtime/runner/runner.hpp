@@ -67,6 +67,7 @@ class Runner {
   const std::vector<Parameter>& parameters() const;
   bool takes_more_arguments() const;
   bool uses_rand() const;
+  bool reads_strings() const;  // If not, a string that looks like a number may be given as that number.
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;
   // The parameters that a call from Perl returns: `retval`, or else those that are written.
