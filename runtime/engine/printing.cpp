@@ -6,6 +6,18 @@
 #include "src/support/format.hpp"
 
 namespace percuda::runtime {
+namespace {
+
+// Arithmetic on whole numbers gives perl an integer, which it prints in full.
+Number number_to_print(pc::Boxed value) {
+  if (value.tag != pc::Tag::fraction) return Number::integer(pc::unbox_integer(value));
+  const double fraction = pc::unbox_fraction(value);
+  const bool is_whole =
+      fraction == pc::truncate(fraction) && pc::absolute(fraction) > 1e15 && pc::absolute(fraction) < 0x1p53;
+  return is_whole ? Number::integer(static_cast<Int128>(fraction)) : Number::fraction(fraction);
+}
+
+}  // namespace
 
 void print_now(const Call& call, const ir::Message& message, std::span<const pc::Boxed> values) {
   std::vector<Printed> printed;
@@ -14,8 +26,7 @@ void print_now(const Call& call, const ir::Message& message, std::span<const pc:
     if (value.tag == pc::Tag::text) {
       printed.emplace_back(std::string(ir::text_in(call.shape.pool, value.bits)));
     } else {
-      printed.emplace_back(value.tag == pc::Tag::fraction ? Number::fraction(pc::unbox_fraction(value))
-                                                          : Number::integer(pc::unbox_integer(value)));
+      printed.emplace_back(number_to_print(value));
     }
   }
   const std::string text = format(parse_printf(message.format, message.span), printed);

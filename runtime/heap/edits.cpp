@@ -10,14 +10,14 @@
 
 #include "runtime/heap/heap.hpp"
 #include "runtime/heap/items.hpp"
+#include "src/prelude/text.hpp"
 
 namespace percuda::runtime {
 namespace {
 
 // Calls `change` on the list that each of these items refers to, or on null.
 void count_references(const pc::List& list, pc::i64 begin, pc::i64 end, void (*change)(pc::List*)) {
-  for (pc::i64 at = begin; may_hold_lists(list) && at < end; ++at)
-    change(pc::unbox_list(boxed_item(list, at)));
+  for (pc::i64 at = begin; may_hold_lists(list) && at < end; ++at) change(referent_at(list, at));
 }
 
 pc::u8* address_of(const pc::List& list, pc::i64 index) { return list.items + index * item_size(list); }
@@ -156,7 +156,7 @@ bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys)
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
     if (value.tag == pc::Tag::missing) continue;
-    const pc::Boxed item = wants_keys ? pc::box_text(of(list).pool_.key_at(place)) : value;
+    const pc::Boxed item = wants_keys ? of(list).pool_.boxed_key_at(place) : value;
     if (!reserve_items(list, list.length + 1) || !put(list, list.length, item)) return false;
     pc::retain(pc::unbox_list(item));
     ++list.length;
@@ -164,7 +164,33 @@ bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys)
   return true;
 }
 
+pc::i64 Heap::place_of_later_key(pc::Heap& heap, pc::Boxed key) noexcept {
+  return static_cast<Heap&>(heap).pool_.find_key(key);
+}
+
+bool Heap::add_pairs(pc::List& hash, const pc::List& pairs) {
+  Heap& self = of(hash);
+  if (pairs.length % 2 != 0) return self.refuse(Code::Type, "Odd number of elements in hash assignment");
+  for (pc::i64 at = 0; at < pairs.length; at += 2) {
+    const pc::Boxed key = boxed_item(pairs, at);
+    if (!pc::has_bytes(key)) {
+      return self.refuse(Code::NotSupported,
+                         "not supported: a hash's key that is a fraction, a reference or uninitialized",
+                         "use strings or whole numbers");
+    }
+    try {
+      const pc::i64 place = self.pool_.add_key(key);
+      if (place >= hash.length && !resize_list(hash, place + 1)) return false;
+      pc::set(&hash, place, boxed_item(pairs, at + 1));
+    } catch (const std::bad_alloc&) {
+      return self.refuse_length(pairs.length);
+    }
+  }
+  return true;
+}
+
 bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
+  if (!other.is_hash) return add_pairs(hash, other);
   if (hash.length < other.length && !resize_list(hash, other.length)) return false;
   for (pc::i64 place = 0; place < other.length; ++place) {
     if (other.at<pc::Boxed>(place).tag != pc::Tag::missing) pc::set(&hash, place, other.at<pc::Boxed>(place));

@@ -121,7 +121,7 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
     if (value.tag != pc::Tag::missing)
-      entries.entries.emplace_back(pool_.text(pool_.key_at(place)), taken_out(value, depth));
+      entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
   }
   return entries;
 }

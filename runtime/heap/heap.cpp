@@ -8,14 +8,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <new>
+#include <utility>
 
 #include "runtime/heap/items.hpp"
 
 namespace percuda::runtime {
 namespace {
 
-constexpr std::size_t most_bytes_of_spare_list = 256;
 constexpr pc::i64 least_room = 4;
 
 // The system promises more memory than it has, and then kills the process that takes it.
@@ -27,15 +26,34 @@ std::size_t memory_limit() {
 pc::u8* start_of(const pc::List& list) { return list.items - list.dropped * item_size(list); }
 std::size_t bytes_of(const pc::List& list) { return (list.dropped + list.room) * item_size(list); }
 
+pc::u8* behind(pc::List& list) { return reinterpret_cast<pc::u8*>(&list + 1); }
+std::size_t stride_of(std::size_t words) { return sizeof(pc::List) + words * sizeof(pc::i64); }
+
+// A freed list has no room, and its `items` are a link.
+void link(pc::List*& chain, pc::List& list) {
+  list.items = reinterpret_cast<pc::u8*>(std::exchange(chain, &list));
+}
+pc::List& unlink(pc::List*& chain) {
+  return *std::exchange(chain, reinterpret_cast<pc::List*>(chain->items));
+}
+
 }  // namespace
 
 Heap::Heap(TextPool& pool)
-    : pc::Heap{make_list,   free_list, reserve_items,  resize_list, splice_list,
-               repeat_list, sort_list, add_entries_of, merge_hashes},
+    : pc::Heap{make_list,   free_list, reserve_items,  resize_list,  splice_list,
+               repeat_list, sort_list, add_entries_of, merge_hashes, place_of_later_key},
       pool_(pool) {}
 
 Heap::~Heap() {
-  for (pc::List& list : lists_) free_items(list);
+  for (std::size_t size_class = 0; size_class < slabs_.size(); ++size_class) {
+    const Slabs& slabs = slabs_[size_class];
+    for (std::size_t block = 0; block < slabs.blocks.size(); ++block) {
+      for (std::size_t at = 0; at < slabs.counts[block]; ++at) {
+        free_items(*reinterpret_cast<pc::List*>(slabs.blocks[block].data() +
+                                                at * stride_of(inline_words[size_class])));
+      }
+    }
+  }
 }
 
 std::optional<Diagnostic> Heap::problem_at(Span span) const {
@@ -55,52 +73,77 @@ bool Heap::refuse_length(Int128 length) {
 }
 
 void Heap::free_items(pc::List& list) {
-  bytes_ -= bytes_of(list);
-  std::free(start_of(list));  // NOLINT(*-no-malloc): it came from realloc, which can grow a block in place.
-  list.items = nullptr;
+  if (list.dropped + list.room != 0 && start_of(list) != behind(list)) {
+    bytes_ -= bytes_of(list);
+    std::free(start_of(list));  // NOLINT(*-no-malloc): it came from realloc, which can grow a block in place.
+  }
   list.room = list.dropped = 0;
+}
+
+// Null if there is no memory.
+pc::List* Heap::take_list(pc::u8 size_class) {
+  constexpr std::size_t first_capacity = 16;
+  constexpr std::size_t most_capacity = std::size_t{1} << 16;
+  Slabs& slabs = slabs_[size_class];
+  if (slabs.freed) return &unlink(slabs.freed);
+  const std::size_t stride = stride_of(inline_words[size_class]);
+  if (slabs.blocks.empty() || slabs.counts.back() == slabs.last_capacity) {
+    const std::size_t capacity = std::clamp(2 * slabs.last_capacity, first_capacity, most_capacity);
+    if (bytes_ + capacity * stride > memory_limit()) return nullptr;
+    try {
+      slabs.counts.reserve(slabs.blocks.size() + 1);
+      slabs.blocks.emplace_back(capacity * stride);
+    } catch (const std::exception&) {
+      return nullptr;
+    }
+    slabs.counts.push_back(0);
+    slabs.last_capacity = capacity;
+    bytes_ += capacity * stride;
+  }
+  return reinterpret_cast<pc::List*>(slabs.blocks.back().data() + slabs.counts.back()++ * stride);
 }
 
 pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64 length) noexcept {
   auto& self = static_cast<Heap&>(heap);
-  try {
-    if (self.spare_.empty()) {
-      // Freeing must not need memory.
-      if (self.spare_.capacity() == self.lists_.size())
-        self.spare_.reserve(2 * self.lists_.size() + least_room);
-      if (self.dying_.capacity() == self.lists_.size())
-        self.dying_.reserve(2 * self.lists_.size() + least_room);
-      self.spare_.push_back(&self.lists_.emplace_back());
-      self.bytes_ += sizeof(pc::List) + 2 * sizeof(std::uintptr_t);
-    }
-  } catch (const std::bad_alloc&) {
+  const std::size_t item_words = holds == pc::Holds::boxed ? 2 : 1;
+  const std::size_t words = length * item_words;
+  // A list that starts empty is about to grow, and one that is long has its items elsewhere.
+  const pc::u8 size_class = words == 0                                            ? 1
+                            : words <= inline_words[0] || words > inline_words[2] ? 0
+                            : words <= inline_words[1]                            ? 1
+                                                                                  : 2;
+  pc::List* const list = self.take_list(size_class);
+  if (!list) {
     self.refuse_length(length);
     return nullptr;
   }
-  pc::List& list = *self.spare_.back();
-  self.spare_.pop_back();
-  const std::size_t bytes = bytes_of(list);
-  list = {.items = start_of(list), .heap = &heap, .holds = holds, .is_hash = is_hash};
-  list.room =
-      static_cast<long>(holds == pc::Holds::boxed ? bytes / sizeof(pc::Boxed) : bytes / sizeof(pc::i64));
-  if (self.bytes_ > memory_limit() ? !self.refuse_length(length) : !pc::reserve(&list, length))
-    return nullptr;
-  put_holes(list, 0, length);
-  list.length = length;
-  return &list;
+  *list = {.items = behind(*list),
+           .room = static_cast<long>(holds == pc::Holds::boxed ? inline_words[size_class] / 2
+                                                               : inline_words[size_class]),
+           .heap = &heap,
+           .holds = holds,
+           .is_hash = is_hash,
+           .size_class = size_class};
+  if (length == 0) return list;
+  if (!pc::reserve(list, length)) return nullptr;
+  put_holes(*list, 0, length);
+  list->length = length;
+  return list;
 }
 
+// A long chain of lists is freed in a loop, not by recursion. Those that wait are linked by their `heap`.
 void Heap::free_list(pc::List& list) noexcept {
   Heap& self = of(list);
-  for (self.dying_.push_back(&list); !self.dying_.empty();) {
-    pc::List& dead = *self.dying_.back();
-    self.dying_.pop_back();
+  list.heap = nullptr;
+  for (pc::List* waiting = &list; waiting;) {
+    pc::List& dead = *std::exchange(waiting, reinterpret_cast<pc::List*>(waiting->heap));
     for (pc::i64 at = 0; may_hold_lists(dead) && at < dead.length; ++at) {
-      pc::List* const held = pc::unbox_list(boxed_item(dead, at));
-      if (held && --held->references == 0) self.dying_.push_back(held);
+      pc::List* const held = referent_at(dead, at);
+      if (held && --held->references == 0)
+        held->heap = reinterpret_cast<pc::Heap*>(std::exchange(waiting, held));
     }
-    if (bytes_of(dead) > most_bytes_of_spare_list) self.free_items(dead);
-    self.spare_.push_back(&dead);
+    self.free_items(dead);
+    link(self.slabs_[dead.size_class].freed, dead);
   }
 }
 
@@ -108,18 +151,18 @@ void Heap::free_list(pc::List& list) noexcept {
 bool Heap::reallocate(pc::List& list, pc::i64 in_front, pc::i64 room) {
   Heap& self = of(list);
   const std::size_t size = item_size(list);
-  // A whole number of boxed values, so that a spare list can hold anything.
-  room += (in_front + room) % 2;
   const std::size_t bytes = (in_front + room) * size;
-  const std::size_t total = self.bytes_ - bytes_of(list) + bytes;
+  const bool is_inline = start_of(list) == behind(list);
+  const std::size_t total = self.bytes_ - (is_inline ? 0 : bytes_of(list)) + bytes;
+  if (total > memory_limit()) return false;
   // NOLINTNEXTLINE(*-no-malloc): it can grow a large block without a copy.
-  auto* const start =
-      total > memory_limit() ? nullptr : static_cast<pc::u8*>(std::realloc(start_of(list), bytes));
+  auto* const start = static_cast<pc::u8*>(std::realloc(is_inline ? nullptr : start_of(list), bytes));
   if (!start) return false;
-  if (in_front != list.dropped)
-    std::memmove(start + in_front * size, start + list.dropped * size, list.length * size);
+  if (is_inline || in_front != list.dropped) {
+    std::memmove(start + in_front * size, is_inline ? list.items : start + list.dropped * size,
+                 list.length * size);
+  }
   self.bytes_ = total;
-  self.most_bytes_ = std::max(self.most_bytes_, total);
   list.items = start + in_front * size;
   list.dropped = in_front;
   list.room = room;

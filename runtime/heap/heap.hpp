@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <deque>
 #include <optional>
 #include <vector>
 
+#include "runtime/array/host_buffer.hpp"
 #include "runtime/heap/text_pool.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/diagnostic.hpp"
@@ -22,9 +23,20 @@ class Heap : public pc::Heap {
 
   // After one of the functions has failed: why, as an error at that place.
   std::optional<Diagnostic> problem_at(Span span) const;
-  std::size_t most_bytes_held() const { return most_bytes_; }
+  std::size_t bytes_held() const { return bytes_; }
 
  private:
+  // How many 8-byte words lie behind a list of each size class. The smallest fills one cache line.
+  static constexpr std::array<std::size_t, 3> inline_words{2, 10, 26};
+
+  // The lists of one size class. A freed one has the next in its `items`.
+  struct Slabs {
+    std::vector<HostBuffer> blocks;
+    std::vector<std::size_t> counts;  // Of the lists taken from each block so far.
+    std::size_t last_capacity = 0;
+    pc::List* freed = nullptr;
+  };
+
   static Heap& of(const pc::List& list) { return static_cast<Heap&>(*list.heap); }
 
   // heap.cpp
@@ -33,6 +45,7 @@ class Heap : public pc::Heap {
   static bool reserve_items(pc::List& list, pc::i64 length) noexcept;
   static bool make_room_in_front(pc::List& list, pc::i64 count);
   static bool reallocate(pc::List& list, pc::i64 in_front, pc::i64 room);
+  pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});
   bool refuse_length(Int128 length);
@@ -45,14 +58,13 @@ class Heap : public pc::Heap {
   static bool sort_list(pc::List& list, bool downwards) noexcept;
   static bool add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept;
   static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
+  static bool add_pairs(pc::List& hash, const pc::List& pairs);
+  static pc::i64 place_of_later_key(pc::Heap& heap, pc::Boxed key) noexcept;
   static bool put(pc::List& list, pc::i64 index, pc::Boxed value);
 
   TextPool& pool_;
-  std::deque<pc::List> lists_;
-  std::vector<pc::List*> spare_;  // Freed, though a short one keeps its memory for the next.
-  std::vector<pc::List*> dying_;  // A long chain of lists is freed in a loop, not by recursion.
+  std::array<Slabs, inline_words.size()> slabs_;  // By size class.
   std::size_t bytes_ = 0;
-  std::size_t most_bytes_ = 0;
   std::optional<Diagnostic> problem_;
 };
 

@@ -14,6 +14,12 @@ inline std::size_t item_size(const pc::List& list) {
 }
 inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Holds::lists; }
 
+// Null unless the item is a reference. The list may hold those.
+inline pc::List* referent_at(const pc::List& list, pc::i64 index) {
+  return list.holds == pc::Holds::lists ? list.at<pc::List*>(index)
+                                        : pc::unbox_list(list.at<pc::Boxed>(index));
+}
+
 pc::Boxed boxed_item(const pc::List& list, pc::i64 index);
 // False, with nothing stored, for an integer that the list cannot hold exactly.
 [[nodiscard]] bool put_item(pc::List& list, pc::i64 index, pc::Boxed value);

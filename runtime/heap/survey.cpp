@@ -1,6 +1,7 @@
 #include "runtime/heap/survey.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/values/rectangles.hpp"
 #include "src/support/overloaded.hpp"
@@ -74,6 +75,11 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
   if (made.list) visit_items(*made.list, inside);
   if (!made.hash) return number;
+  std::set<std::size_t> present;
+  for (const auto& [key, value] : made.hash->entries) present.insert(pool_.place_of_key(key));
+  for (std::size_t field = 0; field < constant_keys_; ++field) {
+    if (!present.contains(field)) shapes_[inside.shape].fields[field].missing = true;
+  }
   for (const auto& [key, value] : made.hash->entries) {
     const std::size_t field = pool_.place_of_key(key);
     note(value, {inside.shape, field < constant_keys_ ? std::optional(field) : std::nullopt, inside.depth});

@@ -34,16 +34,41 @@ std::uint64_t TextPool::add(std::string_view text) {
   return pc::make_text(place, text.size());
 }
 
-std::size_t TextPool::place_of_key(const std::string& key) {
+void TextPool::know_own_keys() {
   while (places_.size() < kernel_.keys.size()) places_.emplace(kernel_.keys[places_.size()], places_.size());
+}
+
+std::size_t TextPool::place_of_key(const std::string& key) {
+  know_own_keys();
   const auto [entry, is_new] = places_.try_emplace(key, places_.size());
-  if (is_new) later_keys_.push_back(add(key));
+  if (is_new) later_keys_.push_back(pc::box_text(add(key)));
   return entry->second;
 }
 
-std::uint64_t TextPool::key_at(std::size_t place) const {
+std::string TextPool::spelling_of(pc::Boxed key) {
+  if (key.tag == pc::Tag::text) return std::string(text(key.bits));
+  return to_perl_string(Number::integer(
+      key.tag == pc::Tag::fraction ? pc::convert<pc::i64>(pc::unbox_fraction(key)) : pc::unbox_integer(key)));
+}
+
+pc::i64 TextPool::add_key(pc::Boxed key) {
+  know_own_keys();
+  const auto [entry, is_new] = places_.try_emplace(spelling_of(key), places_.size());
+  if (is_new)
+    later_keys_.push_back(
+        key.tag == pc::Tag::fraction ? pc::box_integer(pc::convert<pc::i64>(pc::unbox_fraction(key))) : key);
+  return static_cast<pc::i64>(entry->second);
+}
+
+pc::i64 TextPool::find_key(pc::Boxed key) {
+  const auto found = places_.find(spelling_of(key));
+  return found == places_.end() ? pc::no_key : static_cast<pc::i64>(found->second);
+}
+
+pc::Boxed TextPool::boxed_key_at(std::size_t place) const {
   const std::size_t own = kernel_.keys.size();
-  return place < own ? core::text_of_literal(kernel_, kernel_.keys[place]) : later_keys_[place - own];
+  return place < own ? pc::box_text(core::text_of_literal(kernel_, kernel_.keys[place]))
+                     : later_keys_[place - own];
 }
 
 ArrayPtr TextPool::finish() {
@@ -51,9 +76,9 @@ ArrayPtr TextPool::finish() {
   std::vector<pc::Key> table(std::bit_ceil(2 * key_count() + 1), {0, pc::no_key});
   const auto mask = static_cast<pc::u32>(table.size() - 1);
   for (std::size_t place = 0; place < key_count(); ++place) {
-    pc::u32 at = pc::Bytes(pool, pc::box_text(key_at(place))).hash();
+    pc::u32 at = pc::Bytes(pool, boxed_key_at(place)).hash();
     while (table[at & mask].place != pc::no_key) ++at;
-    table[at & mask] = {key_at(place), static_cast<pc::i64>(place)};
+    table[at & mask] = {boxed_key_at(place).bits, static_cast<pc::i64>(place)};
   }
 
   const std::size_t start = (bytes_.size() + sizeof(pc::Key) - 1) / sizeof(pc::Key) * sizeof(pc::Key);

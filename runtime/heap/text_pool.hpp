@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/array/array.hpp"
 #include "src/core/literals.hpp"
+#include "src/prelude/boxed.hpp"
 
 namespace percuda::runtime {
 
@@ -24,7 +25,11 @@ class TextPool {
   // Where hashes keep the key's value. A key that is new gets the next place.
   std::size_t place_of_key(const std::string& key);
   std::size_t key_count() const { return kernel_.keys.size() + later_keys_.size(); }
-  std::uint64_t key_at(std::size_t place) const;
+  // For a kernel that makes a hash of any keys, once the pool is finished. They are strings or whole numbers.
+  pc::i64 add_key(pc::Boxed key);
+  pc::i64 find_key(pc::Boxed key);
+  pc::Boxed boxed_key_at(std::size_t place) const;
+  std::string spelling_of(pc::Boxed key);
 
   bool is_used() const { return !bytes_.empty() || use_ != core::TextUse::None || !kernel_.literals.empty(); }
   std::string_view bytes();
@@ -33,11 +38,13 @@ class TextPool {
   ArrayPtr finish();
 
  private:
+  void know_own_keys();
+
   const core::Kernel& kernel_;
   core::TextUse use_;
   std::string bytes_;
-  std::map<std::string, std::size_t> places_;
-  std::vector<std::uint64_t> later_keys_;  // Those after the kernel's own.
+  std::unordered_map<std::string, std::size_t> places_;
+  std::vector<pc::Boxed> later_keys_;  // Those after the kernel's own.
 };
 
 }  // namespace percuda::runtime

@@ -100,6 +100,10 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case Substring: return code(pc::substring);
     case KeyPlace: return code(pc::key_place);
     case NumberIn: return code(pc::number_in);
+    case Least: return code(pc::least);
+    case Greatest: return code(pc::greatest);
+    case BoxMissing: return code(pc::box_missing);
+    case LaterKeyPlace: return code(pc::later_key_place);
     case FractionHole: return code(pc::fraction_hole);
     case IsFractionHole: return code(pc::is_fraction_hole);
     case NoList: return code(pc::no_list);
@@ -119,6 +123,7 @@ Step compile_routine(Machine& machine, const ir::Perform& perform, Span span) {
   const auto step = [&](auto function) { return performed(machine, perform.operands, span, function); };
   switch (perform.routine) {
     case ir::Routine::NewList: return compile_new_list(machine, perform, span);
+    case ir::Routine::Overwrite: return step(pc::overwrite);
     case ir::Routine::Reserve: return step(pc::reserve);
     case ir::Routine::Resize: return step(pc::resize);
     case ir::Routine::Splice: return step(pc::splice);

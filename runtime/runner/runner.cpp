@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <deque>
 #include <mutex>
+#include <ranges>
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/interp/interpret.hpp"
@@ -16,6 +17,17 @@
 #include "src/typing/assign_types.hpp"
 
 namespace percuda::runtime {
+namespace {
+
+void part_results(const core::Kernel& kernel, bool wants_list, CallReport& report) {
+  for (const std::size_t place : kernel.assigned_host_values | std::views::reverse) {
+    report.assigned.emplace_back(place, std::move(report.returned.back()));
+    report.returned.pop_back();
+  }
+  if (!wants_list) report.returned.resize(1);
+}
+
+}  // namespace
 
 struct Runner::State {
   template <class... Arguments>
@@ -168,7 +180,10 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     prepared.specialisation.seconds_on_host += report.run_seconds;
   }
   report.returned = prepared.binding.hand_back(kernel, arguments);
-  if (is_plain()) report.written = prepared.binding.may_write(kernel, arguments);
+  if (is_plain()) {
+    report.written = prepared.binding.may_write(kernel, arguments);
+    part_results(state_->program.core(), options.wants_list, report);
+  }
   return report;
 }
 

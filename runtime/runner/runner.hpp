@@ -45,6 +45,8 @@ struct CallReport {
   // Only for a plain kernel: what it returned, and whether it may have written each argument.
   std::vector<Argument> returned;
   std::vector<bool> written;
+  // The last value of each of the host's scalars that it may assign, with its place among `host_variables`.
+  std::vector<std::pair<std::size_t, Argument>> assigned;
   // If the call was timed: one for each different grid that it ran on a GPU.
   std::vector<gpu::Performance> grids;
 };

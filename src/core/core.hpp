@@ -93,14 +93,14 @@ struct NewArray {
   std::int64_t repeat = 1;
   bool is_outer = false;  // It stands for an array outside the kernel, which no cell may write.
   // The items are a hash's values, by their keys' places in the kernel's `keys`. A grid kernel has undef
-  // for a key that is missing; a plain kernel starts with none, and stores its entries.
+  // for a key that is missing. In a plain kernel the operands are constant keys and their values, by turns.
   bool is_hash = false;
   bool operator==(const NewArray&) const = default;
 };
 enum class Form {
   Element,    // array, index
   Entry,      // hash, key
-  Exists,     // hash, key
+  Exists,     // An Element or an Entry.
   Length,     // array
   ArrayIn,    // An Element or an Entry, which gets a new array first if it is undef. Only in plain kernels.
   HashIn,     // The same for a hash.
@@ -211,6 +211,7 @@ struct Edit {
     Pop,       // Drops the last element, if there is one.
     Shift,     // Drops the first.
     Resize,    // length
+    Reserve,   // count: makes room for that many more, and changes nothing else
     Append,    // another array
     Splice,    // offset, count, another array: replaces a stretch that is within the array
     Repeat,    // how many times over
@@ -219,6 +220,8 @@ struct Edit {
     Keys,      // hash: appends its keys
     Values,    // hash: appends its values
     Merge,     // hash: the first operand is a hash too, and gets this one's entries
+    AddPairs,  // array: the first operand is a hash, and gets these keys and values
+    Delete,    // constant key: of the hash that is the first operand
   };
   How how;
   std::vector<ExprPtr> operands;
@@ -295,6 +298,8 @@ struct Kernel {
   bool takes_rest = false;             // Whether a call may have more arguments than parameters.
   std::optional<VariableId> rest;      // An array of the arguments after the parameters.
   std::optional<VariableId> returned;  // An array, to which the kernel adds what it returns.
+  // The host's scalars that it assigns, by their places in `host_ids`. It returns their values last of all.
+  std::vector<std::size_t> assigned_host_values;
   std::vector<Sub> subs;
 
   std::string literals;           // Holds the bytes of each Literal and each key.

@@ -36,14 +36,15 @@ TextUse text_use_of(const Kernel& kernel) {
   TextUse use = TextUse::None;
   const auto look_at = [&](const Expr& expr) {
     const auto* op = expr.as<TextOp>();
-    const bool has_key = (expr.is(Form::Entry) || expr.is(Form::Exists)) && !expr.operands[1]->as<Literal>();
+    const bool has_key = expr.is(Form::Entry) && !expr.operands[1]->as<Literal>();
     if (has_key || (op && *op != TextOp::Reference)) use = std::max(use, TextUse::Bytes);
     const bool takes_one_byte =
         expr.operands.size() == 3 && constant_number(*expr.operands[2]) == Number::integer(1);
     if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;
   };
   const auto look_into = [&](const Stmt& stmt) {
-    if (stmt.as<Print>()) use = std::max(use, TextUse::Bytes);
+    if (stmt.as<Print>() || (stmt.as<Edit>() && stmt.as<Edit>()->how == Edit::How::AddPairs))
+      use = std::max(use, TextUse::Bytes);
     for_each_node(stmt, look_at);
   };
   for_each_stmt(kernel.body, look_into);

@@ -228,6 +228,7 @@ CExpressions::Spelling CExpressions::operation(const ir::Expr& expr, Op op) {
     }
     default: break;
   }
+  if (op == Op::InBounds && first.range.least >= 0) return infix(expr, "<", Precedence::Comparison);
   if (op == Op::Quotient && divides_plainly) return infix(expr, "/", Precedence::Product);
   if (op == Op::Remainder && divides_plainly) return infix(expr, "%", Precedence::Product);
   if (op == Op::ShiftLeft && shifts_plainly) return infix(expr, "<<", Precedence::Shift);

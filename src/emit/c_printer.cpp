@@ -101,17 +101,21 @@ std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
       [&](const ir::If& choice) { return branch(choice, exits); },
       [&](const ir::Loop& endless) { return loop(endless, exits); },
       [&](const ir::For& counted) {
-        const std::string head = fmt::format(
-            "for ({0} {1} = {2}; {3}; ++{1}) ", spelling_.type(kernel_[counted.counter].type),
-            spelling_.name(counted.counter), spelling_.expr(*counted.begin),
-            spelling_.expr(*ir::apply(ir::Op::Less, {ir::read(kernel_, counted.counter), counted.end})));
-        return head + braced_trip(counted.body, exits, !is_short(counted));
+        const LoopFrame frame = frame_of(counted);
+        return frame.head + braced_trip(counted.body, exits, frame.looks_each_trip) + frame.tail;
       },
       [&](const ir::Parallel& nest) { return parallel(nest); },
       [&](const ir::Region& inner) { return region(inner, exits); },
       [&](const ir::Leave& jump) { return leave(jump.label, exits); },
       [&](const ir::Print& output) { return print_statement(output); },
       [&](const auto&) { return host_statement(stmt); });
+}
+
+CPrinter::LoopFrame CPrinter::frame_of(const ir::For& loop) {
+  return {fmt::format("for ({0} {1} = {2}; {3}; ++{1}) ", spelling_.type(loop.counter),
+                      spelling_.name(loop.counter), spelling_.expr(*loop.begin),
+                      spelling_.expr(*ir::apply(ir::Op::Less, {ir::read(kernel_, loop.counter), loop.end}))),
+          !is_short(loop)};
 }
 
 std::string CPrinter::host_statement(const ir::Stmt& stmt) {

@@ -42,6 +42,13 @@ class CPrinter {
   virtual std::string print_statement(const ir::Print& print) = 0;
   // A Perform, a Call or a Yield.
   virtual std::string host_statement(const ir::Stmt& stmt);
+  // What stands around the braced body of a For.
+  struct LoopFrame {
+    std::string head;
+    bool looks_each_trip;  // For a signal to stop.
+    std::string tail;
+  };
+  virtual LoopFrame frame_of(const ir::For& loop);
   // What each trip of a loop that may be long starts with.
   virtual std::string start_of_trip() = 0;
 

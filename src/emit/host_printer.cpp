@@ -4,6 +4,7 @@
 
 #include "src/emit/identifiers.hpp"
 #include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -65,6 +66,25 @@ std::string HostPrinter::definition(const std::string& name, bool is_sub, Emitte
 
 std::string HostPrinter::start_of_trip() {
   return fmt::format("if (pc::must_stop({}, {})) return;\n", fault_name(), trips_name());
+}
+
+CPrinter::LoopFrame HostPrinter::frame_of(const ir::For& loop) {
+  bool is_innermost = true;
+  ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
+    const auto* inner = stmt.as<ir::For>();
+    const auto* routine = stmt.as<ir::Perform>();
+    is_innermost &= !stmt.as<ir::Loop>() && !stmt.as<ir::Call>() && !stmt.as<ir::Print>() &&
+                    (!inner || is_short(*inner)) && (!routine || routine->routine < ir::Routine::Resize);
+  });
+  if (!is_innermost || is_short(loop)) return CpuPrinter::frame_of(loop);
+  const std::string& counter = spelling().name(loop.counter);
+  const std::string stop = spelling().claim(counter + "_stop");
+  const std::string begin = spelling().expr(*loop.begin);
+  const std::string end = spelling().expr(*loop.end);
+  return {fmt::format("for ({0} {1} = {2}; {1} < ({3});) {{\n{4}const {0} {5} = pc::end_of_stretch<{0}>({1}, "
+                      "{3});\nfor (; {1} < {5}; ++{1}) ",
+                      spelling().type(loop.counter), counter, begin, end, start_of_trip(), stop),
+          false, fmt::format("if ({} < {}) break;\n}}\n", counter, stop)};
 }
 
 std::string HostPrinter::host_statement(const ir::Stmt& stmt) {

@@ -23,6 +23,7 @@ class HostPrinter final : public CpuPrinter {
   std::string host_statement(const ir::Stmt& stmt) override;
   std::string perform(const ir::Perform& perform, Span span);
   std::string call(const ir::Call& call);
+  LoopFrame frame_of(const ir::For& loop) override;
   std::string start_of_trip() override;
 
   const ir::Kernel& whole_;

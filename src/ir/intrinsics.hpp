@@ -28,6 +28,9 @@ enum class Intrinsic {
   KeyPlace,
   NumberIn,
   // The rest are only for plain kernels.
+  Least,
+  Greatest,
+  BoxMissing,
   FractionHole,
   IsFractionHole,
   NoList,
@@ -35,6 +38,7 @@ enum class Intrinsic {
   UnboxList,
   // And these read what a Routine may change.
   BoxList,
+  LaterKeyPlace,
   Length,
   IntegerAt,
   FractionAt,
@@ -46,6 +50,7 @@ enum class Intrinsic {
 enum class Routine {
   NewList,
   Set,
+  Overwrite,
   Reserve,
   Add,
   Pop,
@@ -61,8 +66,8 @@ enum class Routine {
 
 inline bool reads_lists(Intrinsic intrinsic) { return intrinsic >= Intrinsic::BoxList; }
 inline bool may_fail(Routine routine) {
-  return routine != Routine::Set && routine != Routine::Add && routine != Routine::Pop &&
-         routine != Routine::Shift;
+  return routine != Routine::Set && routine != Routine::Overwrite && routine != Routine::Add &&
+         routine != Routine::Pop && routine != Routine::Shift;
 }
 
 }  // namespace percuda::ir

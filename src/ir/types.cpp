@@ -109,12 +109,16 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"substring", Boxed},
       {"key_place", I64, {0, INT32_MAX}},
       {"number_in", Boxed},
+      {"least", I64},
+      {"greatest", I64},
+      {"box_missing", Boxed},
       {"fraction_hole", F64},
       {"is_fraction_hole", Bool},
       {"no_list", List},
       {"is_list", Bool},
       {"unbox_list", List},
       {"box_list", Boxed},
+      {"later_key_place", I64, {0, INT32_MAX}},
       {"length", I64, lengths},
       {"integer_at", I64},
       {"fraction_at", F64},
@@ -126,9 +130,9 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 }
 
 std::string_view name_of(Routine routine) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"new_list", "set", "reserve", "add", "pop", "shift", "reach", "resize",
-                                       "splice", "repeat", "sort", "add_entries", "merge"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"new_list", "set", "overwrite", "reserve", "add", "pop", "shift", "reach", "resize", "splice",
+       "repeat", "sort", "add_entries", "merge"});
   static_assert(names.size() == index_of(Routine::Merge) + 1);
   return names.at(index_of(routine));
 }

@@ -59,7 +59,7 @@ void Lowerer::require_argument_count(std::size_t least, std::size_t most, Span c
     const Die message{{fmt::format("Too {} arguments for subroutine '{}' (got ", word, name),
                        fmt::format("; expected {})", limit)},
                       {count},
-                      Code::Argument};
+                      Code::Died};
     builder_.branch(operation(beyond, count, make_integer(call, limit)), {{call, message}});
   };
   refuse(Operator::Less, least, "few");

@@ -108,7 +108,7 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
   } else if (is_plain()) {
-    not_supported(span, "assigning to a constant, an outer variable, an argument in @_ or part of a string",
+    not_supported(span, "assigning to a constant, an argument in @_ or part of a string",
                   "copy it to a `my` variable; to hand a value out, return it");
   } else {
     not_supported(

@@ -60,6 +60,7 @@ class Builder {
 
   // The number of the closure that the value is, if it is known to be one.
   std::optional<std::size_t> closure_in(const Expr& value) const;
+  bool is_assigned(VariableId variable) const { return history(variable).assignments > 0; }
   bool was_given_undef(VariableId variable) const { return history(variable).was_given_undef; }
 
   // The constant, if the value is a finished temporary that was given one and nothing else.

@@ -72,11 +72,7 @@ ExprPtr Lowerer::scalar_function(const std::string& name, const ast::Call& call,
   if (name == "scalar") {
     return scalar({call.arguments.empty() ? span : call.arguments[0]->span, ast::List{call.arguments}});
   }
-  if (name == "exists") {
-    const ExprPtr entry = numeric_arguments(name, call, span, 1).front();
-    if (!entry->is(Form::Entry)) not_supported(span, "`exists` on an array", "use `defined`");
-    return make(span, Form::Exists, entry->operands);
-  }
+  if (name == "exists" || name == "delete") return on_part(name, call, span);
   if (name == "undef") {
     for (const ast::ExprPtr& target : call.arguments) {
       Pieces places;
@@ -92,6 +88,19 @@ ExprPtr Lowerer::scalar_function(const std::string& name, const ast::Call& call,
   if (name != "print" && name != "say" && name != "printf" && name != "warn") return nullptr;
   print(name, call, span);
   return make_integer(span, 1);
+}
+
+// `exists` or `delete`.
+ExprPtr Lowerer::on_part(const std::string& name, const ast::Call& call, Span span) {
+  const ExprPtr part = numeric_arguments(name, call, span, 1).front();
+  if (name == "exists" && part->is_part()) return make(span, Form::Exists, {part});
+  if (!part->is(Form::Entry) || !part->operands[1]->as<Literal>() || takes_list(*call.arguments[0])) {
+    not_supported(span, "this use of `" + name + "`", "use `defined`, or assign undef");
+  }
+  const ExprPtr hash = builder_.hold_array(part->operands[0]);
+  ExprPtr removed = builder_.copy(make(span, Form::Entry, {hash, part->operands[1]}));
+  edit(Edit::How::Delete, {hash, part->operands[1]}, span);
+  return removed;
 }
 
 Pieces Lowerer::library_function(const std::string& name, const ast::Call& call, Span span, Context context) {
@@ -126,7 +135,7 @@ Values Lowerer::numeric_arguments(const std::string& name, const ast::Call& call
   keep_values(pieces);
   const Die usage{{fmt::format("Usage: {} takes {} values, not ", name, count), ""},
                   {count_of(pieces, span)},
-                  Code::Argument};
+                  Code::Died};
   builder_.branch(operation(Operator::NotEqual, usage.values[0], make_integer(span, count)), {{span, usage}});
   return take_leading(pieces, count, false, span);
 }

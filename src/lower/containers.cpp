@@ -20,10 +20,11 @@ ExprPtr nothing_like(const ExprPtr& sample) {
 // Gives every hash in a grid kernel's table a place for each of that many keys.
 ExprPtr with_all_keys(const ExprPtr& value, std::size_t keys) {
   const auto* array = value->as<NewArray>();
-  if (!array || value->operands.empty()) return value;
+  if (!array) return value;
   Values items;
   for (const ExprPtr& item : value->operands) items.push_back(with_all_keys(item, keys));
-  if (array->is_hash) items.resize(keys, nothing_like(items.back()));
+  if (array->is_hash)
+    items.resize(keys, items.empty() ? make_undef(value->span) : nothing_like(items.back()));
   return make(value->span, value->node, std::move(items));
 }
 
@@ -92,17 +93,26 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
 
 ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   if (!is_plain()) return hash_table(expand(pieces), span);
-  const ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}));
-  for (auto next = pieces.begin(); next != pieces.end();) {
-    if (next->kind == Piece::Kind::Hash) {
-      edit(Edit::How::Merge, {hash, next++->parts[0]}, span);
-    } else if (is_value(*next) && next + 1 != pieces.end() && is_value(next[1])) {
+  const auto has_constant_key = [&](Pieces::const_iterator key) {
+    return is_value(*key) && key + 1 != pieces.end() && is_value(key[1]) &&
+           builder_.key(key->parts[0])->as<Literal>();
+  };
+  auto next = pieces.begin();
+  Values pairs;
+  for (; next != pieces.end() && has_constant_key(next); next += 2) {
+    pairs.insert(pairs.end(), {builder_.key(next->parts[0]), next[1].parts[0]});
+  }
+  const ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}, std::move(pairs)));
+  while (next != pieces.end()) {
+    if (has_constant_key(next)) {
       assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}), next[1].parts[0],
              span);
       next += 2;
+    } else if (next->kind == Piece::Kind::Hash) {
+      edit(Edit::How::Merge, {hash, next++->parts[0]}, span);
     } else {
-      not_supported(span, "a hash whose keys are computed, or that lacks a value",
-                    "write each key and its value, or pass a reference to a finished hash");
+      edit(Edit::How::AddPairs,
+           {hash, new_array(Pieces(std::exchange(next, pieces.end()), pieces.end()), span)}, span);
     }
   }
   return hash;
@@ -146,7 +156,12 @@ void Lowerer::append(const ExprPtr& array, Pieces pieces, Span span) {
     } else if (piece.kind == Piece::Kind::Array && !piece.reversed) {
       edit(Edit::How::Append, {array, piece.parts[0]}, span);
     } else {
-      for_each({piece}, "", [&](const ExprPtr& item) { edit(Edit::How::Push, {array, item}, span); });
+      Pieces items{piece};
+      settle(items);
+      edit(Edit::How::Reserve, {array, count_of(items, span)}, span);
+      for_each(std::move(items), "", [&](const ExprPtr& item) {
+        edit(Edit::How::Push, {array, item}, span);
+      });
     }
   }
 }

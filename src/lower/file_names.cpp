@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
+#include <functional>
 
 #include "src/lower/changes.hpp"
 #include "src/lower/library.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/syntax/children.hpp"
 
 namespace percuda {
 namespace {
@@ -19,7 +22,8 @@ bool only_prints(const ast::Expr& expr) {
 
 }  // namespace
 
-FileNames::FileNames(const ast::Block& file, Origin origin) : file_(file) {
+FileNames::FileNames(const ast::Block& file, Origin origin)
+    : file_(file), is_strict_(origin == Origin::Library) {
   visit(file, {.in_library = origin == Origin::Library});
 }
 
@@ -35,7 +39,9 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
           if (package.block) visit(*package.block, inside);
         },
         [&](const ast::ExprStmt& plain) {
-          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr)) {
+          has_output_ |= only_prints(*plain.expr);
+          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr) &&
+              !plain.expr->as<ast::NumberLiteral>()) {
             program_.push_back(stmt.span);
           }
         },
@@ -45,6 +51,9 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
 
 void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
   if (use.module == "integer") surroundings.use_integer = use.enables;
+  const bool is_recent =
+      use.module.empty() && !use.version.starts_with("5.00") && !use.version.starts_with("5.010");
+  is_strict_ |= use.enables && (is_recent || use.module == "strict");
   if (!use.enables) return;
   if (use.module.starts_with("big")) {
     not_supported(span, "`use " + use.module + "`", "keep it to a block without kernels");
@@ -150,7 +159,12 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
     return variable;
   }
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
-  return {};
+  if (is_strict_ || std::isalpha(static_cast<unsigned char>(name[1])) == 0) return {};
+  // Without `strict`, any other name is a global that starts as undef.
+  const Definition* global = &definitions_.emplace_back(Definition{{use.source}});
+  globals_[name[0] + full_name(scope, name.substr(1))] = global;
+  require_unchanged(*global, name, use);
+  return global;
 }
 
 Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) const {
@@ -169,12 +183,28 @@ Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) 
   return meaning;
 }
 
+// Whether loading the file may run any of its subs, or code that changes a variable.
+bool FileNames::may_call_subs() const {
+  const std::function<bool(const ast::Expr&)> has_effect = [&](const ast::Expr& expr) {
+    const auto* unary = expr.as<ast::Unary>();
+    const ast::Children inside = ast::children_of(expr);
+    return expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Assignment>() ||
+           expr.as<ast::Unsupported>() || expr.as<ast::Do>() ||
+           (unary && unary->op >= ast::UnaryOp::PreIncrement) ||
+           std::ranges::any_of(inside.expressions,
+                               [&](const ast::Expr* inner) { return has_effect(*inner); });
+  };
+  return !program_.empty() || has_output_ || std::ranges::any_of(definitions_, [&](const Definition& known) {
+    return known.value && has_effect(*known.value);
+  });
+}
+
 // Nothing here runs the file, so a variable that the program goes on to touch has no known value.
 void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) const {
   if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
-  std::optional<Span> change = find_change(file_, name, variable.span);
+  std::optional<Span> change = may_call_subs() ? find_change(file_, name, variable.span) : std::nullopt;
   for (const Span statement : program_) {
     if (!change && statement.begin > variable.span.begin) change = find_mention(statement, name);
   }

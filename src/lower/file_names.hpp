@@ -45,9 +45,12 @@ class FileNames final : public Names {
   void enter(Surroundings& surroundings, std::string package, std::string name, const Definition* variable);
   std::string full_name(std::size_t scope, const std::string& name) const;
   Meaning look_up_function(std::size_t scope, const std::string& name) const;
+  bool may_call_subs() const;
   void require_unchanged(const Definition& variable, const std::string& name, Span use) const;
 
   const ast::Block& file_;
+  bool is_strict_;           // Somewhere in the file.
+  bool has_output_ = false;  // Some statement outside the subs prints.
   std::vector<Scope> scopes_{1};
   std::deque<Definition> definitions_;
   std::map<std::string, Meaning> functions_;          // By full name.

@@ -19,7 +19,7 @@ struct Refusal {
 };
 
 constexpr std::array refusals{
-    Refusal{"delete each", "set the element to undef, or loop over the indices"},
+    Refusal{"each", "loop over the indices, or over `sort keys`"},
     Refusal{"lc uc lcfirst ucfirst fc sprintf join pack unpack hex oct vec chomp chop quotemeta",
             "do it before the call, or return the numbers and do it after"},
     Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "

@@ -211,6 +211,14 @@ sub stretch ($offset, $count, $length) {
     return ($offset, clamped($count < 0 ? $length - $offset + $count : $count, $length - $offset));
 }
 
+sub reverse_within ($first, $last, $items) {
+    return 0 if $first < 0 || $last >= @$items;
+    for (; $first < $last; $first++, $last--) {
+        @$items[$first, $last] = @$items[$last, $first];
+    }
+    return 1;
+}
+
 # A merge sort, which is stable as perl's is. It may use up the items' array.
 sub sorted ($from, $compare) {
     my ($to, $length) = ([@$from], scalar @$from);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/syntax/children.hpp"
+#include "src/syntax/print.hpp"
 
 namespace percuda::core {
 namespace {
@@ -26,6 +28,26 @@ std::size_t leading_scalars(const ast::Declaration& declaration) {
          declaration.targets.begin();
 }
 
+// Whether it gives the same if it is evaluated twice.
+bool is_repeatable(const ast::Expr& expr) {
+  const bool reads_only = expr.as<ast::NumberLiteral>() || expr.as<ast::Variable>() ||
+                          expr.as<ast::Binary>() || expr.as<ast::List>() || expr.as<ast::ArrayDeref>() ||
+                          expr.as<ast::LastIndex>() || expr.as<ast::Slice>();
+  return reads_only && std::ranges::all_of(ast::children_of(expr).expressions,
+                                           [](const ast::Expr* inner) { return is_repeatable(*inner); });
+}
+
+// The range, if the assignment is `@v[RANGE] = reverse @v[RANGE]`.
+const ast::Expr* reversed_range(const ast::Assignment& assignment) {
+  const auto* slice = assignment.target->as<ast::Slice>();
+  const auto* called = assignment.value->as<ast::Call>();
+  const auto* range = slice && is_array(*slice->array) ? slice->indices->as<ast::Binary>() : nullptr;
+  const bool matches = range && range->op == ast::BinaryOp::Range && called && called->name == "reverse" &&
+                       called->arguments.size() == 1 && is_repeatable(*assignment.target) &&
+                       ast::to_string(*called->arguments[0]) == ast::to_string(*assignment.target);
+  return matches ? slice->indices.get() : nullptr;
+}
+
 void require_my(const ast::Declaration& declaration, Span span) {
   switch (declaration.declarator) {
     case ast::Declarator::My: return;
@@ -39,6 +61,19 @@ void require_my(const ast::Declaration& declaration, Span span) {
 
 // In scalar context it gives how many values the right side had, and in list context the targets.
 Pieces Lowerer::list_assignment(const ast::Assignment& assignment, Span span, Context context) {
+  const ast::Expr* stretch = is_plain() && context == Context::Void ? reversed_range(assignment) : nullptr;
+  if (!stretch) return assign_in_turn(assignment, span, context);
+
+  // Within the array, that needs no list.
+  Values operands = evaluate(*stretch, Context::List).front().parts;
+  operands.push_back(container(*assignment.target->as<ast::Slice>()->array, IfUndef::Make));
+  const ExprPtr is_done =
+      last_of(own_library_function("reverse_within", operands, span, Context::Scalar), span);
+  builder_.branch(is_done, {}, in_branch([&] { assign_in_turn(assignment, span, context); }));
+  return {};
+}
+
+Pieces Lowerer::assign_in_turn(const ast::Assignment& assignment, Span span, Context context) {
   const auto* declared = assignment.target->as<ast::Declaration>();
   // The targets are lowered first to count them, but run second.
   Pieces targets;

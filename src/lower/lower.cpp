@@ -56,6 +56,16 @@ void Lowerer::lower_body(const ast::Sub& sub) {
   });
   builder_.splice(std::move(prologue_));
   builder_.emit(sub.name_span, Region{frame().exit, std::move(body)});
+  if (is_plain()) return_assigned_host_values(sub.name_span);
+}
+
+void Lowerer::return_assigned_host_values(Span span) {
+  for (std::size_t place = 0; place < kernel_.host_ids.size(); ++place) {
+    const VariableId variable = kernel_.inputs[kernel_.parameter_count + place].variable;
+    if (!builder_.is_assigned(variable)) continue;
+    kernel_.assigned_host_values.push_back(place);
+    edit(Edit::How::Push, {frame().result.list, make(span, Read{variable})}, span);
+  }
 }
 
 void Lowerer::bind_kernel_parameters(const ast::Sub& sub) {

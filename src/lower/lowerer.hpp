@@ -103,6 +103,7 @@ class Lowerer {
 
   // lower.cpp
   void lower_body(const ast::Sub& sub);
+  void return_assigned_host_values(Span span);
   void bind_kernel_parameters(const ast::Sub& sub);
 
   // refusals.cpp
@@ -124,6 +125,7 @@ class Lowerer {
   ExprPtr variable(const std::string& name, Span span);
   Meaning look_up(const std::string& name, Span span);
   ExprPtr outer_variable(const std::string& name, Span span);
+  Builder::Mutability mutability_of_outer(const std::string& name) const;
   ExprPtr host_variable(std::size_t id, const std::string& name, Span span);
   const Values& define(const Definition& definition, const std::string& name);
   Values initial_values(const Definition& definition, const std::string& name);
@@ -186,6 +188,7 @@ class Lowerer {
 
   // list_assignments.cpp
   Pieces list_assignment(const ast::Assignment& assignment, Span span, Context context);
+  Pieces assign_in_turn(const ast::Assignment& assignment, Span span, Context context);
   Pieces assigned_list(const ast::Expr& value, std::size_t scalar_targets, bool needs_all);
   void add_targets(const ast::Expr& target, Pieces& targets);
   void assign_list(const Pieces& targets, Pieces given, Span span);
@@ -260,6 +263,7 @@ class Lowerer {
   std::optional<Pieces> core_function(const std::string& name, const ast::Call& call, Span span,
                                       Context context);
   ExprPtr scalar_function(const std::string& name, const ast::Call& call, Span span);
+  ExprPtr on_part(const std::string& name, const ast::Call& call, Span span);
   Pieces library_function(const std::string& name, const ast::Call& call, Span span, Context context);
   Pieces own_library_function(const std::string& name, const Values& arguments, Span span, Context context);
   Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);

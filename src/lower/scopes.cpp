@@ -113,13 +113,17 @@ ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
   return make(span, value->node);
 }
 
+Builder::Mutability Lowerer::mutability_of_outer(const std::string& name) const {
+  return is_plain() && name.starts_with('$') ? Builder::Mutability::Writable : Builder::Mutability::ReadOnly;
+}
+
 ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span span) {
   std::vector<std::size_t>& ids = kernel_.host_ids;
   const std::size_t position = std::find(ids.begin(), ids.end(), id) - ids.begin();
   if (position == ids.size()) {
     const Restore owner(builder_.owner, std::nullopt);
     ids.push_back(id);
-    kernel_.inputs.push_back({name, span, builder_.declare(name, Builder::Mutability::ReadOnly)});
+    kernel_.inputs.push_back({name, span, builder_.declare(name, mutability_of_outer(name))});
   }
   return make(span, Read{kernel_.inputs[kernel_.parameter_count + position].variable});
 }
@@ -152,8 +156,9 @@ const Values& Lowerer::define(const Definition& definition, const std::string& n
   Block setup = builder_.capture([&] {
     values = initial_values(definition, name);
     for (ExprPtr& value : values) {
-      if (value->as<Constant>() || value->as<Literal>() || value->as<Closure>()) continue;
-      const VariableId held = builder_.declare(name, Builder::Mutability::ReadOnly);
+      const bool is_constant = value->as<Constant>() || value->as<Literal>() || value->as<Closure>();
+      if (is_constant && mutability_of_outer(name) == Builder::Mutability::ReadOnly) continue;
+      const VariableId held = builder_.declare(name, mutability_of_outer(name));
       builder_.emit(span, Assign{held, as_outer(value)});
       value = make(span, Read{held});
     }

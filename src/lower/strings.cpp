@@ -57,6 +57,11 @@ ExprPtr Lowerer::string(const ast::StringLiteral& quoted, Span span) {
     if (!text) refuse_building(span);
     bytes += *text;
   }
+  if (!frame().surroundings.in_library &&
+      std::ranges::any_of(span.text(), [](unsigned char byte) { return byte > INT8_MAX; })) {
+    not_supported(span, "a string with characters beyond ASCII, whose bytes depend on `use utf8`",
+                  "write its bytes as \\xC3\\xA9");
+  }
   return builder_.literal(span, std::move(bytes));
 }
 

@@ -1,4 +1,4 @@
 percuda_library(passes
-  SOURCES cpu_schedule.cpp expand_private_updates.cpp fold_ranges.cpp forward_values.cpp hoist_checks.cpp
+  SOURCES borrow_lists.cpp cpu_schedule.cpp expand_private_updates.cpp fold_ranges.cpp forward_values.cpp hoist_checks.cpp
           gpu_schedule.cpp jam_rows.cpp join_exits.cpp narrow_integers.cpp pipeline.cpp prune.cpp
   LINKS percuda_analysis)

@@ -81,6 +81,22 @@ ExprPtr plainer(const Expr& expr, Op op) {
   }
 }
 
+// Past 2**53 either operand may be taken.
+Range range_of_extreme(const Expr& expr) {
+  const Range one = expr.operands[0]->range;
+  const Range other = expr.operands[1]->range;
+  const Range exact = exact_integers(Primitive::F64);
+  Range either = hull(one, other);
+  for (const Range limit : {one, other}) {
+    if (expr.is(Intrinsic::Least) && limit.greatest > exact.least && limit.greatest < exact.greatest) {
+      either.greatest = std::min(either.greatest, limit.greatest);
+    } else if (expr.is(Intrinsic::Greatest) && limit.least > exact.least && limit.least < exact.greatest) {
+      either.least = std::max(either.least, limit.least);
+    }
+  }
+  return either;
+}
+
 class RangeFolder final : public FlowPass<Range> {
  public:
   explicit RangeFolder(const Kernel& kernel) : FlowPass(kernel) {
@@ -108,6 +124,7 @@ class RangeFolder final : public FlowPass<Range> {
 
   Range range_from(const Expr& expr, const std::vector<Fact>& facts) const {
     if (expr.as<Read>()) return facts[0].value_or(expr.range);
+    if (expr.is(Intrinsic::Least) || expr.is(Intrinsic::Greatest)) return range_of_extreme(expr);
     if (!expr.as<Op>()) return expr.range;
     std::vector<Range> ranges;
     ranges.reserve(expr.operands.size());

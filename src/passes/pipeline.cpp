@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "src/ir/verify.hpp"
+#include "src/passes/borrow_lists.hpp"
 #include "src/passes/expand_private_updates.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
@@ -57,6 +58,8 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"prune", prune},
                  {"forward_values", forward_values},
                  {"join_exits", join_exits},
+                 // After the passes that move reads of variables.
+                 {"borrow_lists", borrow_lists},
                  // Last, because ranges are folded on the understanding that a type is an overflow limit.
                  {"narrow_integers", narrow_integers},
              });

@@ -35,7 +35,8 @@ PC_FUNCTION i128 unbox_integer(Boxed value) {
   return value.tag == Tag::negative ? static_cast<i128>(static_cast<i64>(value.bits)) : value.bits;
 }
 PC_FUNCTION double unbox_fraction(Boxed value) {
-  return value.tag == Tag::fraction ? bit_cast<double>(value.bits) : convert<double>(unbox_integer(value));
+  if (__builtin_expect(value.tag == Tag::fraction, true)) return bit_cast<double>(value.bits);
+  return convert<double>(unbox_integer(value));
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }
 

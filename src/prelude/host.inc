@@ -16,6 +16,31 @@ PC_FUNCTION bool must_stop(Task* task, u32& trips) {
   return true;
 }
 
+// A loop with none inside it goes in stretches, and counts a trip for each.
+template <class Counter>
+PC_FUNCTION Counter end_of_stretch(Counter counter, Counter end) {
+  constexpr Counter stretch = 1024;
+  return static_cast<u64>(end) - counter > stretch ? counter + stretch : end;
+}
+
+// These two take the place of the general ones. They start with the same test, so that an index which is in
+// range and not negative costs one branch.
+PC_FUNCTION bool is_below(i64 index, i64 length) {
+  return __builtin_expect(static_cast<u64>(index) < static_cast<u64>(length), true);
+}
+PC_FUNCTION i64 from_end(i64 index, i64 length) {
+  if (__builtin_constant_p(index)) return index < 0 ? index + length : index;
+  if (is_below(index, length)) return index;
+  asm volatile("");  // Keeps the branch one.
+  return index < 0 ? index + length : index;
+}
+PC_FUNCTION bool in_bounds(i64 index, i64 length) {
+  if (__builtin_constant_p(index)) return index < 0 ? index >= -length : index < length;
+  if (is_below(index, length)) return true;
+  asm volatile("");
+  return index < 0 && index >= -length;
+}
+
 PC_FUNCTION bool has_failed(const Task* task) { return __builtin_expect(task->fault.cell == 0, false); }
 
 PC_FUNCTION bool has_stack_room(const Task* task) {

@@ -20,10 +20,11 @@ struct List {
   long length;
   long room;     // For this many from `items` on.
   long dropped;  // There is room for this many before `items` too.
-  long references;
   Heap* heap;
+  u32 references;
   Holds holds;
   bool is_hash;
+  u8 size_class;  // The first items lie right behind this, until there are too many.
 
   template <class Item>
   PC_FUNCTION Item& at(i64 index) const {
@@ -42,6 +43,7 @@ struct Heap {
   bool (*sort)(List& list, bool downwards);
   bool (*add_entries)(List& list, const List& hash, bool wants_keys);
   bool (*merge)(List& hash, const List& other);
+  i64 (*later_key)(Heap& heap, Boxed key);
 };
 
 constexpr i64 integer_hole = -0x7fffffffffffffffLL - 1;
@@ -105,6 +107,16 @@ class Held {
   Item item_{};
 };
 
+// List::Util compares integers as doubles, which differs from `<` only if both are past 2**53.
+template <bool WantsLeast>
+PC_FUNCTION i64 extreme(i64 one, i64 other) {
+  if (__builtin_expect(one == static_cast<i32>(one), true)) return (other < one) == WantsLeast ? other : one;
+  asm volatile("");  // Keeps this path off the usual one.
+  return (static_cast<double>(other) < static_cast<double>(one)) == WantsLeast ? other : one;
+}
+PC_FUNCTION i64 least(i64 one, i64 other) { return extreme<true>(one, other); }
+PC_FUNCTION i64 greatest(i64 one, i64 other) { return extreme<false>(one, other); }
+
 PC_FUNCTION i64 length(List* list) { return list->length; }
 PC_FUNCTION i64 integer_at(List* list, i64 index) { return list->at<i64>(index); }
 PC_FUNCTION double fraction_at(List* list, i64 index) { return list->at<double>(index); }
@@ -115,6 +127,9 @@ template <class Item>
 PC_FUNCTION void set(List* list, i64 index, Item item) {
   replace_held(list->at<Item>(index), item);
 }
+
+// The same for a boxed value, where neither it nor the old one is a reference.
+PC_FUNCTION void overwrite(List* list, i64 index, Boxed item) { list->at<Boxed>(index) = item; }
 
 PC_FUNCTION bool reserve(List* list, i64 length) {
   return __builtin_expect(length <= list->room, true) || list->heap->reserve(*list, length);
@@ -164,6 +179,11 @@ PC_FUNCTION bool sort(List* list, bool downwards) { return list->heap->sort(*lis
 PC_FUNCTION bool add_entries(List* list, List* hash, bool wants_keys) {
   return list->heap->add_entries(*list, *hash, wants_keys);
 }
+// The place of a key that was not known before the call, but may have been met since.
+PC_FUNCTION i64 later_key_place(List* hash, Boxed key) { return hash->heap->later_key(*hash->heap, key); }
+PC_FUNCTION Boxed box_missing() { return {0, Tag::missing}; }
+
+// From a hash, or from a list of keys and values.
 PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }
 
 }  // namespace pc

@@ -25,22 +25,30 @@ PC_FUNCTION bool is_perl_integer(i128 value) {
   return value >= -(static_cast<i128>(1) << 63) && value < static_cast<i128>(1) << 64;
 }
 
+#ifdef __CUDACC__
 PC_FUNCTION bool add_fits(i64 left, i64 right) {
   const i64 sum = wrap_add(left, right);
   return ((left ^ sum) & (right ^ sum)) >= 0;
 }
-PC_FUNCTION bool add_fits(u64 left, u64 right) { return left + right >= left; }
-PC_FUNCTION bool add_fits(i128 left, i128 right) { return is_perl_integer(left + right); }
-
 PC_FUNCTION bool subtract_fits(i64 left, i64 right) {
   return ((left ^ right) & (left ^ wrap_subtract(left, right))) >= 0;
 }
-PC_FUNCTION bool subtract_fits(u64 left, u64 right) { return left >= right; }
-PC_FUNCTION bool subtract_fits(i128 left, i128 right) { return is_perl_integer(left - right); }
-
 PC_FUNCTION bool multiply_fits(i64 left, i64 right) {
   return static_cast<i128>(left) * right == wrap_multiply(left, right);
 }
+#else
+// A processor has a flag for it.
+PC_FUNCTION bool add_fits(i64 left, i64 right) { return !__builtin_add_overflow(left, right, &left); }
+PC_FUNCTION bool subtract_fits(i64 left, i64 right) { return !__builtin_sub_overflow(left, right, &left); }
+PC_FUNCTION bool multiply_fits(i64 left, i64 right) { return !__builtin_mul_overflow(left, right, &left); }
+#endif
+
+PC_FUNCTION bool add_fits(u64 left, u64 right) { return left + right >= left; }
+PC_FUNCTION bool add_fits(i128 left, i128 right) { return is_perl_integer(left + right); }
+
+PC_FUNCTION bool subtract_fits(u64 left, u64 right) { return left >= right; }
+PC_FUNCTION bool subtract_fits(i128 left, i128 right) { return is_perl_integer(left - right); }
+
 PC_FUNCTION bool multiply_fits(u64 left, u64 right) {
   return static_cast<unsigned __int128>(left) * right >> 64 == 0;
 }

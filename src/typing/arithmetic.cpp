@@ -184,6 +184,14 @@ Value Arithmetic::bits(core::Apply apply, const Value& left, const Value& right,
       result = ir::apply(Op::BitXor,
                          {word, ir::integer(word->primitive(), apply.use_integer ? -1 : greatest_integer)});
   }
+  // Halving an index or taking a few bits is no hashing, and should not make a list's items wide.
+  const bool is_narrowing = apply.op == Operator::ShiftRight
+                                ? right.value->range.within({1, 63})
+                                : apply.op == Operator::BitAnd && right.value->range.within({0, INT32_MAX});
+  if (is_plain_ && is_narrowing && right.value->as<ir::Constant>() && is_integral(right.kind.sort) &&
+      left.kind.sort != Sort::Wide) {
+    return plain(Sort::Int, ir::convert(Primitive::I64, result));
+  }
   return apply.use_integer ? plain(Sort::Int, result)
                            : plain(Sort::Wide, ir::convert(Primitive::I128, result));
 }
@@ -221,6 +229,10 @@ Value Arithmetic::extreme(Operator op, const Value& left, const Value& right, Sp
   const ExprPtr one = writer_.hold(widen(left, sort, span));
   const ExprPtr other = writer_.hold(widen(right, sort, span));
   const Primitive compared = is_integral(sort) ? Primitive::F64 : fraction_;
+  if (is_plain_ && sort == Sort::Int) {
+    return plain(
+        sort, ir::call(op == Operator::Min ? ir::Intrinsic::Least : ir::Intrinsic::Greatest, {one, other}));
+  }
   const ExprPtr falls = ir::apply(Op::Less, {ir::convert(compared, other), ir::convert(compared, one)});
   return plain(sort, op == Operator::Min ? ir::apply(Op::Select, {falls, other, one})
                                          : ir::apply(Op::Select, {falls, one, other}));

@@ -14,7 +14,8 @@ class Arithmetic {
   Arithmetic(Writer& writer, const Signature& signature)
       : writer_(writer),
         fraction_(signature.precision == Precision::Single ? ir::Primitive::F32 : ir::Primitive::F64),
-        fast_(signature.fast) {}
+        fast_(signature.fast),
+        is_plain_(!signature.shapes.empty()) {}
 
   ir::Primitive type_of(Sort sort) const;
   Value constant(Number number) const;
@@ -59,6 +60,7 @@ class Arithmetic {
   Writer& writer_;
   ir::Primitive fraction_;
   bool fast_;
+  bool is_plain_;
 };
 
 }  // namespace percuda::typing

@@ -1,5 +1,8 @@
 // Typing what changes a whole list.
 
+#include <algorithm>
+
+#include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/typing/typer.hpp"
 
@@ -15,15 +18,41 @@ void Typer::note_resize(const Kind& list) {
   resized_.insert(list.lists.begin(), list.lists.end());
 }
 
+// A loop's variable stays the same scalar in perl, but here it is whatever has its index.
+void Typer::refuse_moving_aliased(const Value& list, Span span) {
+  for (const core::VariableId array : aliased_) {
+    const Value over = read(array, span);
+    const bool may_be_same =
+        std::ranges::find_first_of(over.kind.lists, list.kind.lists) != over.kind.lists.end();
+    if (!may_be_same) continue;
+    const auto address = [&](const Value& reference) {
+      return ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(reference)});
+    };
+    writer_.check(ir::apply(ir::Op::NotEqual, {address(over), address(list)}), span,
+                  {Code::NotSupported,
+                   "not supported: removing or moving elements of an array while `for` goes through it",
+                   "loop with `while`, or over a copy"});
+  }
+}
+
 void Typer::edit(const core::Edit& edit, Span span) {
   const core::Expr& first = *edit.operands.front();
   const core::Expr& last = *edit.operands.back();
   // Only emptying is done to both arrays and hashes.
   const bool is_hash =
-      edit.how == How::Merge || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
+      edit.how >= How::Merge || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
   const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
-  arrays_.ask_for_lists(list.kind);
-  note_resize(list.kind);
+  if (list.kind.sort == Sort::Array) {
+    if (edit.how == How::Splice) arrays_.ask_for_lists(list.kind);
+    return writer_.check(
+        ir::boolean(false), span,
+        {Code::OutOfRange, "out of range: {subject} is a typed array, which keeps its length",
+         "pass a Perl array, which may grow", quote(first.span, "this")});
+  }
+  const bool moves =
+      edit.how == How::Pop || edit.how == How::Shift || edit.how == How::Splice || edit.how == How::Resize;
+  if (moves) refuse_moving_aliased(list, span);
+  if (edit.how != How::Reserve) note_resize(list.kind);
   switch (edit.how) {
     case How::Push: {
       const ExprPtr item = writer_.hold(item_for(list.kind, value(last), {}, last.span));
@@ -31,10 +60,31 @@ void Typer::edit(const core::Edit& edit, Span span) {
                       {list.value, ir::apply(ir::Op::Add, {length(list), ir::integer(Primitive::I64, 1)})});
       return writer_.perform(Routine::Add, {list.value, item});
     }
+    case How::Reserve: {
+      const ExprPtr count = writer_.hold(arithmetic_.to_signed(number(last), last.span));
+      const ExprPtr total = ir::apply(ir::Op::WrapAdd, {length(list), count});
+      return writer_.perform(
+          Routine::Reserve,
+          {list.value, ir::apply(ir::Op::Select, {ir::apply(ir::Op::Less, {total, count}), count, total})});
+    }
+    case How::AddPairs: {
+      const Value pairs = list_to_read(last);
+      lists_.note_pairs(list.kind, lists_.content(pairs.kind));
+      return writer_.perform(Routine::Merge, {list.value, pairs.value});
+    }
+    case How::Delete: {
+      const ListTable::Field field = core::place_of_key(source_, last);
+      const ExprPtr place = ir::integer(Primitive::I64, field.value());
+      lists_.note_removal(list.kind, field);
+      return writer_.unless(ir::apply(ir::Op::LessEqual, {length(list), place}), [&] {
+        writer_.perform(Routine::Set, {list.value, place, ir::call(ir::Intrinsic::BoxMissing)});
+      });
+    }
     case How::Pop: return writer_.perform(Routine::Pop, {list.value, hole_of(list.kind)});
     case How::Shift: return writer_.perform(Routine::Shift, {list.value, hole_of(list.kind)});
     case How::Resize:
-      if (core::constant_number(last) != Number{}) lists_.note_content(list.kind, {.may_be_undef = true});
+      if (core::constant_number(last) != Number{}) lists_.note_holes(list.kind);
+      if (is_hash) lists_.note_removal(list.kind, {});
       [[fallthrough]];
     case How::Repeat:
       return writer_.perform(edit.how == How::Resize ? Routine::Resize : Routine::Repeat,
@@ -51,7 +101,10 @@ void Typer::edit(const core::Edit& edit, Span span) {
     lists_.note_entries(list.kind, hash.kind);
     return writer_.perform(Routine::Merge, {list.value, hash.value});
   }
-  lists_.note_content(list.kind, edit.how == How::Keys ? Kind{Sort::Text} : lists_.content(hash.kind));
+  lists_.note_content(list.kind,
+                      edit.how == How::Values
+                          ? lists_.content(hash.kind)
+                          : join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
   writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
 }
 

@@ -7,6 +7,7 @@
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
+#include "src/prelude/text.hpp"
 #include "src/typing/typer.hpp"
 
 namespace percuda::typing {
@@ -76,7 +77,15 @@ Typer::Place Typer::place(const core::Expr& element, IfMissing if_missing) {
   found.index = writer_.hold(found.field ? ir::integer(Primitive::I64, *found.field)
                              : is_keyed  ? strings_.place_of_key(existing(subscript), subscript.span)
                                          : arithmetic_.to_index(number(subscript), subscript.span));
-  found.length = length(found.array);
+  if (is_keyed && !found.field && lists_.has_computed_keys()) {
+    const ExprPtr later = ir::call(ir::Intrinsic::LaterKeyPlace,
+                                   {found.array.value, strings_.box_as_text(existing(subscript))});
+    const ExprPtr is_known = ir::apply(Op::Less, {found.index, ir::integer(Primitive::I64, pc::no_key)});
+    found.index = writer_.copy(ir::apply(Op::Select, {is_known, found.index, later}));
+  }
+  const bool is_there =
+      found.array.kind.sort == Sort::Hash && lists_.always_has(found.array.kind, found.field);
+  found.length = is_there ? ir::integer(Primitive::I64, *found.field + 1) : length(found.array);
   return found;
 }
 
@@ -120,6 +129,9 @@ Value Typer::existing_element(const core::Expr& element, IfMissing if_missing) {
 // Past the end there is undef, which is an error only where perl would warn of it.
 Value Typer::element_or_undef(const core::Expr& element) {
   const Place found = place(element);
+  if (found.array.kind.sort == Sort::Hash && lists_.always_has(found.array.kind, found.field)) {
+    return item(found, found.index, nullptr);
+  }
   const ExprPtr exists = writer_.copy(ir::apply(Op::InBounds, {found.index, found.length}));
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
   const bool is_dense = found.array.kind.sort == Sort::Array;

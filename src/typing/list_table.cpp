@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace percuda::typing {
 namespace {
 
@@ -18,12 +20,18 @@ Holds holds_for(Sort content) {
 
 }  // namespace
 
-ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes) : kernel_(kernel) {
+ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys)
+    : kernel_(kernel), constant_keys_(constant_keys) {
   for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
   for (std::size_t at = 0; at < shapes.size(); ++at) {
     const auto id = static_cast<ListId>(at);
     widen(id, kind_of(shapes[at].items), {});
-    for (const auto& [field, contents] : shapes[at].fields) widen(id, kind_of(contents), field);
+    facts_[at].is_given_undef = shapes[at].items.undef;
+    facts_[at].sure_fields.emplace();
+    for (const auto& [field, contents] : shapes[at].fields) {
+      widen(id, kind_of(contents), field);
+      if (!contents.missing) facts_[at].sure_fields->insert(field);
+    }
   }
 }
 
@@ -78,8 +86,10 @@ Kind ListTable::content(const Kind& list, Field field) {
       if (!field || place == field) all = join(all, kind);
     }
   }
-  if (list.sort == Sort::List) note_content(list, all);
-  all.may_be_undef |= list.sort == Sort::Hash;
+  for (const ListId id : list.lists) {
+    if (list.sort == Sort::List) widen(id, all, {});
+  }
+  all.may_be_undef |= list.sort == Sort::Hash && !always_has(list, field);
   return all;
 }
 
@@ -109,7 +119,43 @@ void ListTable::note_content(const Kind& list, Kind content, Field field) {
   if (content.sort == Sort::Bool) content.sort = Sort::Int;
   if (content.sort == Sort::Whole) content.sort = Sort::Fraction;
   content.past_end = {};
-  for (const ListId id : list.lists) widen(id, content, field);
+  for (const ListId id : list.lists) {
+    widen(id, content, field);
+    if (content.may_be_undef) grew_ |= !std::exchange(facts_of(id).is_given_undef, true);
+  }
+}
+
+void ListTable::note_holes(const Kind& list) {
+  for (const ListId id : list.lists) widen(id, {.may_be_undef = true}, {});
+}
+
+bool ListTable::has_only_holes(const Kind& list) const {
+  return std::ranges::none_of(list.lists, [&](ListId id) { return facts_of(id).is_given_undef; });
+}
+
+void ListTable::note_fields(const Kind& hash, std::set<std::size_t> fields) {
+  std::optional<std::set<std::size_t>>& sure = facts_of(hash.lists.front()).sure_fields;
+  if (!sure) sure = std::move(fields);
+}
+
+void ListTable::note_removal(const Kind& hash, Field field) {
+  for (const ListId id : hash.lists) {
+    std::optional<std::set<std::size_t>>& sure = facts_of(id).sure_fields;
+    grew_ |= sure && std::erase_if(*sure, [&](std::size_t known) { return !field || known == field; }) > 0;
+  }
+}
+
+bool ListTable::always_has(const Kind& hash, Field field) const {
+  return field && std::ranges::all_of(hash.lists, [&](ListId id) {
+           const std::optional<std::set<std::size_t>>& sure = facts_of(id).sure_fields;
+           return sure && sure->contains(*field);
+         });
+}
+
+void ListTable::note_pairs(const Kind& hash, const Kind& content) {
+  grew_ |= !std::exchange(has_computed_keys_, true);
+  note_content(hash, content);
+  for (std::size_t field = 0; field < constant_keys_; ++field) note_content(hash, content, field);
 }
 
 void ListTable::note_entries(const Kind& hash, const Kind& source) {

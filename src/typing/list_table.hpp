@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,7 @@ class ListTable {
  public:
   using Field = std::optional<std::size_t>;
 
-  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes);
+  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys);
 
   Kind of_shape(std::size_t shape) const { return reference_to(static_cast<ListId>(shape)); }
   Kind made_at(const core::Expr& site, bool is_hash);
@@ -41,7 +42,19 @@ class ListTable {
   std::optional<Storage> stored_as(const Kind& list, Span span) const;
 
   void note_content(const Kind& list, Kind content, Field field = {});
+  // The fields that every hash of this new class has from the start.
+  void note_fields(const Kind& hash, std::set<std::size_t> fields);
+  // The hash may lose a field, or all of them.
+  void note_removal(const Kind& hash, Field field);
+  // Whether no such hash lacks the field.
+  bool always_has(const Kind& hash, Field field) const;
+  // Under keys that are computed, which may turn out to be any field's.
+  void note_pairs(const Kind& hash, const Kind& content);
+  bool has_computed_keys() const { return has_computed_keys_; }
+  // Whether undef is only ever a hole in such a list.
+  bool has_only_holes(const Kind& list) const;
   void note_entries(const Kind& hash, const Kind& source);
+  void note_holes(const Kind& list);
   void note_write(const Kind& list);
   // Whether anything has been learnt since the last call.
   bool take_growth() { return std::exchange(grew_, false); }
@@ -53,6 +66,8 @@ class ListTable {
     std::optional<Storage> stored_as;
     Kind items;
     std::map<std::size_t, Kind> fields;
+    std::optional<std::set<std::size_t>> sure_fields;
+    bool is_given_undef = false;
   };
 
   ListId add(Facts facts);
@@ -67,6 +82,8 @@ class ListTable {
   ir::Kernel& kernel_;
   std::vector<Facts> facts_;
   std::map<const core::Expr*, ListId> sites_;
+  std::size_t constant_keys_;
+  bool has_computed_keys_ = false;
   bool grew_ = false;
 };
 

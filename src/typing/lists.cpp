@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/prelude/list.hpp"
@@ -136,7 +137,15 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
   lists_.note_write(list);
   lists_.note_content(list, value.kind, field);
   const Holds holds = lists_.holds(list);
-  if (holds == Holds::Boxed) return strings_.box(value);
+  if (holds == Holds::Boxed) {
+    // A read then finds what it expects.
+    const bool is_among_fractions = is_integral(value.kind.sort) && !value.defined &&
+                                    !lists_.is_returned(list) &&
+                                    lists_.content(list, field).sort == Sort::Fraction;
+    return strings_.box(
+        is_among_fractions ? plain(Sort::Fraction, arithmetic_.to_lossless_storage(value, Storage::F64, span))
+                           : value);
+  }
   // With no class, the code is never reached.
   if (value.kind.sort == Sort::Nothing || list.lists.empty()) return hole_of(list);
   if (holds == Holds::Lists) return value.value;
@@ -160,8 +169,9 @@ ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
     return checked_index(place, element);
 
   const Kind& list = place.array.kind;
+  if (lists_.always_has(list, place.field)) return place.index;
   note_resize(list);
-  lists_.note_content(list, {.may_be_undef = true}, place.field);
+  if (list.sort == Sort::List) lists_.note_holes(list);
   writer_.unless(ir::apply(Op::InBounds, {place.index, place.length}), [&] {
     writer_.check(ir::apply(Op::LessEqual, {ir::integer(Primitive::I64, 0), place.index}), element.span,
                   {Code::OutOfRange,
@@ -188,7 +198,10 @@ void Typer::store_in_list(const core::Store& store, const Place& place, ir::Bloc
   const ExprPtr stored = writer_.hold(item_for(list, value(*store.value), place.field, span));
   stand_ins_.clear();
   writer_.splice(std::move(locate));
-  writer_.perform(Routine::Set, {place.array.value, index ? index : reach(place, *store.element), stored});
+  const bool counts_nothing =
+      stored->type == ir::Type{ir::Handle::Boxed} && lists_.content(list, place.field).lists.empty();
+  writer_.perform(counts_nothing ? Routine::Overwrite : Routine::Set,
+                  {place.array.value, index ? index : reach(place, *store.element), stored});
 }
 
 // A new list of that many holes.
@@ -204,14 +217,18 @@ Value Typer::make_list(const Kind& list, const ExprPtr& length) {
 Value Typer::new_list(const core::Expr& expr) {
   const core::NewArray& made = *expr.as<core::NewArray>();
   const Kind kind = lists_.made_at(expr, made.is_hash);
-  std::vector<ExprPtr> items;
-  items.reserve(expr.operands.size());
-  for (const core::ExprPtr& given : expr.operands)
-    items.push_back(item_for(kind, value(*given), {}, given->span));
-  Value list = make_list(kind, ir::integer(Primitive::I64, items.size()));
-  for (std::size_t at = 0; at < items.size(); ++at) {
-    writer_.perform(Routine::Set, {list.value, ir::integer(Primitive::I64, at), items[at]});
+  std::map<std::size_t, ExprPtr> items;
+  std::set<std::size_t> fields;
+  for (auto given = expr.operands.begin(); given != expr.operands.end(); ++given) {
+    const ListTable::Field field = made.is_hash ? core::place_of_key(source_, **given++) : std::nullopt;
+    const std::size_t index = field.value_or(items.size());
+    items[index] = item_for(kind, value(**given), field, (*given)->span);
+    fields.insert(index);
   }
+  if (made.is_hash) lists_.note_fields(kind, std::move(fields));
+  Value list = make_list(kind, ir::integer(Primitive::I64, items.empty() ? 0 : items.rbegin()->first + 1));
+  for (const auto& [index, item] : items)
+    writer_.perform(Routine::Set, {list.value, ir::integer(Primitive::I64, index), item});
   if (made.repeat != 1)
     writer_.perform(Routine::Repeat, {list.value, ir::integer(Primitive::I64, made.repeat)});
   return list;

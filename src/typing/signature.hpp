@@ -35,6 +35,7 @@ struct Contents {
   bool fractions = false;
   bool texts = false;
   bool undef = false;
+  bool missing = false;             // Some hash lacks the key.
   std::vector<std::size_t> shapes;  // Of the arrays and hashes that they refer to, in order.
   bool operator==(const Contents&) const = default;
 };

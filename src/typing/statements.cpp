@@ -4,6 +4,7 @@
 
 #include "src/ir/make.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/restore.hpp"
 #include "src/typing/typer.hpp"
 
 namespace percuda::typing {
@@ -100,6 +101,8 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
   const ir::VariableId counter = slot(count.counter, ir::Primitive::I64);
   const Value over = count.over ? value(*count.over) : Value{};
   if (count.over) arrays_counted_[count.counter] = count.over->as<core::Read>()->variable;
+  const Restore aliased(aliased_, aliased_);
+  if (count.over) aliased_.push_back(count.over->as<core::Read>()->variable);
   std::set<ListId> resized_before = std::exchange(resized_, {});
   if (live_counts_.contains(&stmt)) {
     const auto done = static_cast<ir::LabelId>(UINT32_MAX / 2 + own_labels_++);

@@ -91,6 +91,7 @@ class Typer {
   std::vector<Value> numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned);
   ir::ExprPtr condition(const core::Expr& expr);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);
+  ir::ExprPtr exists(const core::Expr& part);
   Value form(const core::Expr& expr, core::Form form);
   Value short_circuit(const core::Expr& expr, core::Form form);
   Value string_operation(const core::Expr& expr, core::TextOp op);
@@ -134,6 +135,7 @@ class Typer {
   void edit(const core::Edit& edit, Span span);
   Value list_to_read(const core::Expr& expr);
   void insert(const Value& list, const core::Edit& edit, Span span);
+  void refuse_moving_aliased(const Value& list, Span span);
   void note_resize(const Kind& list);
 
   const core::Kernel& source_;
@@ -143,7 +145,7 @@ class Typer {
   Writer writer_{kernel_};
   Arithmetic arithmetic_{writer_, signature_};
   ArrayTable arrays_{source_, kernel_, signature_.precision};
-  ListTable lists_{kernel_, signature_.shapes};
+  ListTable lists_{kernel_, signature_.shapes, source_.keys.size()};
   Strings strings_{source_, signature_, writer_, arithmetic_, arrays_};
   std::vector<ir::ArrayId> argument_arrays_;  // By argument; meaningless for scalars.
   std::map<Meeting, Kinds> meetings_;
@@ -155,7 +157,8 @@ class Typer {
   // The rest lasts for one round.
   const core::Lifetimes* lives_ = nullptr;
   ir::ExprPtr cell_;
-  std::set<ListId> resized_;                                     // In the innermost Count so far.
+  std::set<ListId> resized_;               // In the innermost Count so far.
+  std::vector<core::VariableId> aliased_;  // The arrays that loops around here go through.
   std::map<core::VariableId, core::VariableId> arrays_counted_;  // By the counter of a Count that has one.
   std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.

@@ -105,6 +105,16 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
     return given.value ? plain(given.kind.sort, given.value) : arithmetic_.constant(Number::integer(0));
   }
 
+  if (source_.is_plain() && (apply.op == Operator::Equal || apply.op == Operator::NotEqual)) {
+    // References are equal if their addresses are.
+    const auto comparable = [&](const core::Expr& side) {
+      const Value given = existing(side);
+      if (!is_on_heap(given.kind.sort)) return numeric(given, side.span);
+      return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
+    };
+    return arithmetic_.apply(apply, {comparable(first), comparable(*expr.operands[1])}, false, expr.span);
+  }
+
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
   const std::vector<Value> operands =
@@ -136,6 +146,21 @@ Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
   return strings_.apply(op, operands, expr.span);
 }
 
+ir::ExprPtr Typer::exists(const core::Expr& part) {
+  const Place found = place(part);
+  const Kind& whole = found.array.kind;
+  if (whole.sort == Sort::Hash) {
+    const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
+    return ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {found.index, found.length}),
+                                   has_tag_below(entry, pc::Tag::missing)});
+  }
+  if (part.is(Form::Element) &&
+      (whole.sort == Sort::List ? !lists_.has_only_holes(whole) : found.array.definedness != nullptr)) {
+    not_supported(part.span, "`exists` on an array that may be given undef", "use `defined`");
+  }
+  return is_defined(element_or_undef(part));
+}
+
 Value Typer::form(const core::Expr& expr, Form form) {
   const auto operand = [&](std::size_t at) {
     return [this, &expr, at] { return value(*expr.operands[at]); };
@@ -143,13 +168,7 @@ Value Typer::form(const core::Expr& expr, Form form) {
   switch (form) {
     case Form::Element:
     case Form::Entry: return element_or_undef(expr);
-    case Form::Exists: {
-      const Place found = place(expr);
-      if (found.array.kind.sort == Sort::Array) return plain(Sort::Bool, is_defined(element_or_undef(expr)));
-      const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
-      return plain(Sort::Bool, ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {found.index, found.length}),
-                                                       has_tag_below(entry, pc::Tag::missing)}));
-    }
+    case Form::Exists: return plain(Sort::Bool, exists(*expr.operands[0]));
     case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
     case Form::ArrayIn: return made_if_undef(expr, Sort::List);
     case Form::HashIn: return made_if_undef(expr, Sort::Hash);
