@@ -64,7 +64,8 @@ bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {
   if (!reserve_items(list, length)) return false;
   put_holes(list, list.length, length);
   count_references(list, length, std::exchange(list.length, length), pc::release);
-  return true;
+  return !list.is_hash || length >= of(list).least_hash_length() ||
+         resize_list(list, of(list).least_hash_length());
 }
 
 // Makes the `count` items from `offset` into `wanted` of any content, by moving the shorter side.

@@ -105,6 +105,7 @@ pc::List* Heap::take_list(pc::u8 size_class) {
 
 pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64 length) noexcept {
   auto& self = static_cast<Heap&>(heap);
+  if (is_hash) length = std::max(length, self.least_hash_length());
   const std::size_t item_words = holds == pc::Holds::boxed ? 2 : 1;
   const std::size_t words = length * item_words;
   // A list that starts empty is about to grow, and one that is long has its items elsewhere.

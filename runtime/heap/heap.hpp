@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -45,6 +46,9 @@ class Heap : public pc::Heap {
   static bool reserve_items(pc::List& list, pc::i64 length) noexcept;
   static bool make_room_in_front(pc::List& list, pc::i64 count);
   static bool reallocate(pc::List& list, pc::i64 in_front, pc::i64 room);
+  pc::i64 least_hash_length() const {
+    return std::min(pc::most_sure_places, static_cast<pc::i64>(pool_.constant_key_count()));
+  }
   pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});

@@ -77,12 +77,13 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   if (!made.hash) return number;
   std::set<std::size_t> present;
   for (const auto& [key, value] : made.hash->entries) present.insert(pool_.place_of_key(key));
-  for (std::size_t field = 0; field < constant_keys_; ++field) {
+  for (std::size_t field = 0; field < pool_.constant_key_count(); ++field) {
     if (!present.contains(field)) shapes_[inside.shape].fields[field].missing = true;
   }
   for (const auto& [key, value] : made.hash->entries) {
     const std::size_t field = pool_.place_of_key(key);
-    note(value, {inside.shape, field < constant_keys_ ? std::optional(field) : std::nullopt, inside.depth});
+    note(value, {inside.shape, field < pool_.constant_key_count() ? std::optional(field) : std::nullopt,
+                 inside.depth});
   }
   return number;
 }

@@ -24,7 +24,7 @@ class Survey {
     ArrayPtr typed;  // If the list is a copy of this.
   };
 
-  explicit Survey(TextPool& pool, std::size_t constant_keys) : pool_(pool), constant_keys_(constant_keys) {}
+  explicit Survey(TextPool& pool) : pool_(pool) {}
 
   // Takes a reference, and gives its place among those found.
   std::size_t add(const Argument& reference);
@@ -51,7 +51,6 @@ class Survey {
   Contents& contents_at(const Place& place);
 
   TextPool& pool_;
-  std::size_t constant_keys_;
   std::vector<Found> found_;
   std::vector<ListShape> shapes_;
   std::unordered_map<const List*, std::size_t> lists_;

@@ -24,6 +24,7 @@ class TextPool {
   std::uint64_t add(std::string_view text);
   // Where hashes keep the key's value. A key that is new gets the next place.
   std::size_t place_of_key(const std::string& key);
+  std::size_t constant_key_count() const { return kernel_.keys.size(); }
   std::size_t key_count() const { return kernel_.keys.size() + later_keys_.size(); }
   // For a kernel that makes a hash of any keys, once the pool is finished. They are strings or whole numbers.
   pc::i64 add_key(pc::Boxed key);

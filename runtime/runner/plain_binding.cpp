@@ -10,7 +10,7 @@ namespace percuda::runtime {
 
 // A typed array that is also inside a list must be that one list under both names.
 void Binding::survey_references() {
-  if (!survey_) survey_.emplace(pool_, program_.core().keys.size());
+  if (!survey_) survey_.emplace(pool_);
   for (const Input& input : inputs_) {
     if (input.reference) survey_->add(*input.reference);
   }

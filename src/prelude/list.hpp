@@ -46,6 +46,10 @@ struct Heap {
   i64 (*later_key)(Heap& heap, Boxed key);
 };
 
+// Every hash has a place for each of the kernel's constant keys, up to this many, so a record's fields need
+// no test of its length.
+constexpr i64 most_sure_places = 13;
+
 constexpr i64 integer_hole = -0x7fffffffffffffffLL - 1;
 // A signalling NaN, which no arithmetic gives.
 constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;

@@ -83,8 +83,7 @@ Typer::Place Typer::place(const core::Expr& element, IfMissing if_missing) {
     const ExprPtr is_known = ir::apply(Op::Less, {found.index, ir::integer(Primitive::I64, pc::no_key)});
     found.index = writer_.copy(ir::apply(Op::Select, {is_known, found.index, later}));
   }
-  const bool is_there =
-      found.array.kind.sort == Sort::Hash && lists_.always_has(found.array.kind, found.field);
+  const bool is_there = lists_.has_place_for(found.array.kind, found.field);
   found.length = is_there ? ir::integer(Primitive::I64, *found.field + 1) : length(found.array);
   return found;
 }
@@ -129,7 +128,7 @@ Value Typer::existing_element(const core::Expr& element, IfMissing if_missing) {
 // Past the end there is undef, which is an error only where perl would warn of it.
 Value Typer::element_or_undef(const core::Expr& element) {
   const Place found = place(element);
-  if (found.array.kind.sort == Sort::Hash && lists_.always_has(found.array.kind, found.field)) {
+  if (lists_.has_place_for(found.array.kind, found.field)) {
     return item(found, found.index, nullptr);
   }
   const ExprPtr exists = writer_.copy(ir::apply(Op::InBounds, {found.index, found.length}));

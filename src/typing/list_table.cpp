@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "src/prelude/list.hpp"
+
 namespace percuda::typing {
 namespace {
 
@@ -150,6 +152,10 @@ bool ListTable::always_has(const Kind& hash, Field field) const {
            const std::optional<std::set<std::size_t>>& sure = facts_of(id).sure_fields;
            return sure && sure->contains(*field);
          });
+}
+
+bool ListTable::has_place_for(const Kind& hash, Field field) const {
+  return hash.sort == Sort::Hash && field && (*field < pc::most_sure_places || always_has(hash, field));
 }
 
 void ListTable::note_pairs(const Kind& hash, const Kind& content) {

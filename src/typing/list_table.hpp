@@ -48,6 +48,8 @@ class ListTable {
   void note_removal(const Kind& hash, Field field);
   // Whether no such hash lacks the field.
   bool always_has(const Kind& hash, Field field) const;
+  // Whether every such hash has a place for it, if only to say that it is missing.
+  bool has_place_for(const Kind& hash, Field field) const;
   // Under keys that are computed, which may turn out to be any field's.
   void note_pairs(const Kind& hash, const Kind& content);
   bool has_computed_keys() const { return has_computed_keys_; }

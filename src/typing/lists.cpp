@@ -169,7 +169,7 @@ ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
     return checked_index(place, element);
 
   const Kind& list = place.array.kind;
-  if (lists_.always_has(list, place.field)) return place.index;
+  if (lists_.has_place_for(list, place.field)) return place.index;
   note_resize(list);
   if (list.sort == Sort::List) lists_.note_holes(list);
   writer_.unless(ir::apply(Op::InBounds, {place.index, place.length}), [&] {
