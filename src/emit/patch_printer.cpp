@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "src/emit/block_printer.hpp"
+#include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -20,7 +22,13 @@ class PatchPrinter final : public BlockPrinter {
   }
 
  private:
-  std::string attributes() override { return fmt::format("__launch_bounds__({}) ", schedule().threads()); }
+  // With a call to report an error in sight, ptxas would spill to keep to its fewest registers.
+  std::string attributes() override {
+    constexpr int fewest_resident_threads = 512;
+    const int threads = schedule().threads();
+    if (!ir::has_checks(kernel().body)) return fmt::format("__launch_bounds__({}) ", threads);
+    return fmt::format("__launch_bounds__({}, {}) ", threads, std::max(fewest_resident_threads / threads, 1));
+  }
 
   std::string parallel(const ir::Parallel& nest) override {
     std::string text = "// The first cell of this thread's patch.\n" + first_cell(nest.axes.size());
@@ -28,7 +36,14 @@ class PatchPrinter final : public BlockPrinter {
     const std::string is_inside = spelling().claim("is_inside");
     text += fmt::format("const bool {} =\n    {};\n\n", is_inside,
                         joined(conditions_for_interior(), " &&\n    "));
-    text += edges(is_inside);
+    if (plan_.has_failed) {
+      const std::string has_failed = spelling().name(*plan_.has_failed);
+      text +=
+          fmt::format("bool {} = false;\nif ({}) {{\n{}}}\n", has_failed, is_inside, indented(interior()));
+      return text + edges(fmt::format("(!{} || {})", is_inside, has_failed));
+    }
+    // A cell that fails ends its thread, so what the warp does together comes first.
+    text += edges("!" + is_inside);
     text += fmt::format("if (!{}) return;\n\n", is_inside);
     return text + interior();
   }
@@ -88,8 +103,7 @@ class PatchPrinter final : public BlockPrinter {
     return conditions;
   }
 
-  std::string edges(const std::string& is_inside) {
-    std::string is_on_edge = "!" + is_inside;
+  std::string edges(std::string is_on_edge) {
     std::vector<std::size_t> axes;
     for (const schedule::Side& side : sides_) {
       axes.push_back(*side.axis);
@@ -115,7 +129,12 @@ class PatchPrinter final : public BlockPrinter {
     std::vector<schedule::Side> inner_first = sides_;
     std::ranges::sort(inner_first, std::greater{}, &schedule::Side::axis);
     std::string corner;
-    std::string cells = declare_cell() + cell_block(plan_.interior, {plan_.row.within, plan_.column.within});
+    std::set<ir::VariableId> given{plan_.row.within, plan_.column.within};
+    if (plan_.has_failed) {
+      given.insert(*plan_.has_failed);
+      stores = fmt::format("if (!{}) {{\n{}}}\n", spelling().name(*plan_.has_failed), indented(stores));
+    }
+    std::string cells = declare_cell() + cell_block(plan_.interior, given);
     for (const schedule::Side& side : inner_first) {
       const std::string name = counter(*side.axis);
       const std::string first = spelling().claim(name + "_corner");

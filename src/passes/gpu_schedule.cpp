@@ -32,7 +32,7 @@ BlockShape schedule_for_gpu(const Kernel& kernel) {
   // Many rows in a block find each other's loads in the cache.
   if (reuse.shares_loads) return {32, 1024};
   // A warp waits for its slowest cell, and cells that are near each other tend to be alike.
-  if (has_uneven_loop(nest->body, lanes) && has_uneven_loop(nest->body, rows)) return {8, 64, true};
+  if (has_uneven_loop(nest->body, lanes) && has_uneven_loop(nest->body, rows)) return {8, 128, true};
   return streaming;
 }
 

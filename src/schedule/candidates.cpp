@@ -90,7 +90,7 @@ class Ranking {
     if (shape.is_uneven) add_uneven_cells(shape);
     add(block_of_cells(shape.width, shape.threads), true);
     if (axes_ == 0) return;
-    for (const auto& [across, threads] : {std::pair{8, 128}, {32, 128}, {32, 256}, {128, 512}}) {
+    for (const auto& [across, threads] : {std::pair{8, 64}, {32, 128}, {32, 256}, {128, 512}}) {
       add(block_of_cells(across, threads), false);
     }
   }
@@ -102,11 +102,10 @@ class Ranking {
     constexpr double small_grid = 1 << 14;
     bool loads = false;
     for_each_access(kernel_.body, [&](const Access& access) { loads |= !access.is_store; });
-    for (const int warps : {24, 20, 28, 32, 40}) {
-      add(block_of_cells(shape.width, 4 * warp, warps),
-          !loads && cells_per_multiprocessor() <= small_grid && cells_per_multiprocessor() > warps * warp);
-      add(block_of_cells(shape.width, 2 * warp, warps), false);
-      add(block_of_cells(shape.width, 2 * warp, warps / 2), false);
+    const bool is_small = cells_per_multiprocessor() <= small_grid;
+    for (const int warps : {28, 24, 32}) {
+      add(block_of_cells(shape.width, shape.threads, warps),
+          !loads && is_small && cells_per_multiprocessor() > warps * warp);
     }
   }
 
@@ -141,8 +140,10 @@ class Ranking {
       add_patch(*probe, {Kind::Patches, across, down, columns, rows});
     };
     if (std::ranges::any_of(probe->windows, &Window::is_turned)) {
-      patch(64, 8, 1, 8);
+      // Small elements are worth turning in registers, for the sake of wide stores.
+      if (wide > 4) patch(16, 16, wide, 4);
       patch(64, 8, 1, 4);
+      patch(64, 8, 1, 8);
       patch(32, 8, 1, 4);
       patch(16, 16, wide, std::min(wide, 4));
       return;
@@ -150,6 +151,9 @@ class Ranking {
     // A stencil's rows share lines.
     const bool shares_lines =
         std::ranges::any_of(probe->windows, [](const Window& window) { return window.lines > 1; });
+    // In short rows, most warps of wide patches would have an edge to see to.
+    constexpr int short_row = 4 * warp;
+    if (shares_lines && call_.grid[*probe->column.axis] < short_row * wide) patch(128, 1, 1, 8);
     patch(32, 4, wide, shares_lines ? 2 : 1);
     patch(32, 4, wide, shares_lines ? 1 : 2);
     patch(16, 16, wide, 4);

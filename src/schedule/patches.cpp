@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/ir/walk.hpp"
 #include "src/schedule/boundaries.hpp"
+#include "src/schedule/defer_checks.hpp"
 #include "src/schedule/inspect.hpp"
 
 namespace percuda::schedule {
@@ -89,6 +91,24 @@ bool align(const ir::Kernel& kernel, const Values& values, std::vector<Window>& 
   return true;
 }
 
+// Whether the interior stores only to windows, and from its first check on does nothing that could trap.
+bool can_defer_checks(const PatchPlan& plan) {
+  const auto is_window = [&](const ir::Expr& row) {
+    return std::ranges::count(plan.windows, row.array_type().origins.front(), &Window::copy) != 0;
+  };
+  bool is_checked = false;
+  bool is_safe = true;
+  ir::for_each_stmt(plan.interior, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      is_safe &= !is_checked || !expr->is(ir::Op::Load) || is_window(*expr->operands[0]);
+    });
+    is_safe &= !is_checked || !may_divide_by_zero(stmt);
+    is_safe &= !stmt.as<ir::Store>() || is_window(*stmt.as<ir::Store>()->array);
+    is_checked |= stmt.as<ir::Check>() != nullptr;
+  });
+  return is_checked && is_safe;
+}
+
 bool fits_the_hardware(const ir::Kernel& kernel, const Schedule& schedule, const PatchPlan& plan) {
   constexpr int most_window_bytes = 640;
   constexpr int most_shared_bytes = 40 << 10;
@@ -123,6 +143,10 @@ std::optional<PatchPlan> plan_patches(ir::Kernel& kernel, const Schedule& schedu
   }
   plan.windows = std::move(windows).redirect_accesses();
   plan.interior = grid_of(kernel).body;
+  if (can_defer_checks(plan)) {
+    plan.has_failed = add_variable(kernel, "has_failed", ir::Primitive::Bool);
+    defer_checks(plan.interior, *plan.has_failed);
+  }
   if (!fits_the_hardware(kernel, schedule, plan) || !suits(kernel, plan, call)) return std::nullopt;
   return plan;
 }

@@ -22,6 +22,7 @@ struct PatchPlan {
   std::vector<Polynomial> margins;  // None is negative for a cell of the interior.
   std::vector<Window> windows;
   ir::Block interior;
+  std::optional<ir::VariableId> has_failed;  // The interior sets it, if its checks are deferred.
 };
 
 // The kernel's loops must be counted. Its body becomes that of the interior, and it gains the plan's

@@ -6,6 +6,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/defer_checks.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/keep_in_registers.hpp"
 #include "src/schedule/straighten.hpp"
@@ -86,14 +87,7 @@ bool is_harmless(const ir::Kernel& kernel, const TilePlan& plan) {
   for_each_access(plan.trip, [&](const Access& access) {
     is_safe &= std::ranges::count(plan.touched, place_of(kernel, fixed, access.row, access.index)) != 0;
   });
-  ir::for_each_stmt(plan.trip, [&](const ir::Stmt& stmt) {
-    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
-      const bool divides = expr->is(ir::Op::Quotient) || expr->is(ir::Op::Remainder) ||
-                           expr->is(ir::Op::Modulo) || expr->is(ir::Op::Ratio) ||
-                           expr->is(ir::Op::WholeRatio);
-      is_safe &= !divides || expr->operands[1]->as<ir::Constant>();
-    });
-  });
+  ir::for_each_stmt(plan.trip, [&](const ir::Stmt& stmt) { is_safe &= !may_divide_by_zero(stmt); });
   return is_safe;
 }
 
@@ -130,7 +124,10 @@ class TilePlanner {
       return std::nullopt;
     }
     take_way(std::move(way), skipped);
-    defer_checks();
+    if (ir::has_checks(plan_.trip)) {
+      plan_.has_failed = add_variable(kernel_, "has_failed", ir::Primitive::Bool);
+      defer_checks(plan_.trip, *plan_.has_failed);
+    }
     replace_loop(*loop);
     const bool runs_on_any_values = plan_.is_wanted || plan_.has_failed;
     if ((runs_on_any_values && !is_harmless(kernel_, plan_)) || !suits(kernel_, plan_, call_))
@@ -177,18 +174,6 @@ class TilePlanner {
     plan_.is_wanted = add_variable(kernel_, "is_wanted", ir::Primitive::Bool);
     way.push_back({{}, ir::Assign{*plan_.is_wanted, ir::boolean(true)}});
     plan_.before.push_back({{}, ir::Region{skipped, std::move(way)}});
-  }
-
-  void defer_checks() {
-    if (!ir::has_checks(plan_.trip)) return;
-    const ir::VariableId flag =
-        plan_.has_failed.emplace(add_variable(kernel_, "has_failed", ir::Primitive::Bool));
-    ir::for_each_stmt(plan_.trip, [&](ir::Stmt& stmt) {
-      const auto* check = stmt.as<ir::Check>();
-      if (!check) return;
-      stmt.node = ir::If{ir::apply(ir::Op::Not, {check->condition}),
-                         {{stmt.span, ir::Assign{flag, ir::boolean(true)}}}};
-    });
   }
 
   void replace_loop(const ir::Stmt& loop) {
