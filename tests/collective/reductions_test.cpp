@@ -1,6 +1,7 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,26 @@ TEST_P(Reductions, ListUtilsMaximumIsNaNIfAnyValueIs) {
   EXPECT_EQ(total_of(runner, values, NAN), 5000);
   elements_of<float>(*values, Access::Write)[1234] = NAN;
   EXPECT_TRUE(std::isnan(total_of(runner, values, 0)));
+}
+
+TEST_P(Reductions, ALargeHistogramIsExactOrSaysThatItOverflows) {
+  runtime::Runner runner("k.pl", kernel_file("size => 'v'", "$v, $t", "$t->[ $v->[$x] ]++;"), "", {});
+  const ArrayPtr values = runtime::random(Storage::U8, {1'100'003}, 1);
+  std::vector<std::int64_t> expected(256);
+  for (const std::byte value : values->on_host(Access::Read)) ++expected[std::to_integer<int>(value)];
+  const auto counted_from = [&](std::int64_t start) {
+    const ArrayPtr counts = new_list(Storage::I64, expected.size());
+    elements_of<std::int64_t>(*counts, Access::Write)[7] = start;
+    std::vector<runtime::Argument> arguments{values, counts};
+    runner.run(arguments, {}, {.engine = GetParam() ? Engine::Gpu : Engine::Cpu});
+    auto* const found = elements_of<std::int64_t>(*counts, Access::Write);
+    found[7] -= start;
+    return std::vector(found, found + expected.size());
+  };
+  EXPECT_EQ(counted_from(0), expected);
+  EXPECT_EQ(counted_from(INT64_MAX - expected[7]), expected);
+  EXPECT_THAT(tests::error_of([&] { counted_from(INT64_MAX - expected[7] + 1); }),
+              testing::ContainsRegex("^3:1: .*overflow"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Reductions, testing::Bool(), OnEachSide::name_of_side);

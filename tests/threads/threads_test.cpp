@@ -48,11 +48,14 @@ bool on_every_thread(const std::function<void(int slot)>& action = [](int) {}) {
 }
 
 // The sums are plain variables, so that ThreadSanitizer sees any slot that is shared.
-bool sums_rightly(int64_t total, int64_t grain) {
+bool sums_rightly(int64_t total, int64_t grain, Dealing dealing = Dealing::InOrder) {
   std::array<int64_t, four> sums{};
-  for_each_chunk(total, grain, [&](int64_t begin, int64_t end, int slot) {
-    for (int64_t index = begin; index < end; ++index) sums.at(slot) += index;
-  });
+  for_each_chunk(
+      total, grain,
+      [&](int64_t begin, int64_t end, int slot) {
+        for (int64_t index = begin; index < end; ++index) sums.at(slot) += index;
+      },
+      dealing);
   return sums[0] + sums[1] + sums[2] + sums[3] == total * (total - 1) / 2;
 }
 
@@ -71,6 +74,12 @@ auto threads_in_process() {
 class Chunks : public testing::Test {
   tests::ScopedVariable threads_{"PERCUDA_THREADS", std::to_string(four)};
 };
+
+TEST_F(Chunks, SharesCoverEveryChunkOnce) {
+  for (const int64_t total : {0, 1, 3, 5, 1000, 100'003}) {
+    for (const int64_t grain : {1, 7}) EXPECT_TRUE(sums_rightly(total, grain, Dealing::ByThread)) << total;
+  }
+}
 
 TEST_F(Chunks, CoverTheRangeOnce) {
   for (const auto& [total, grain] :
