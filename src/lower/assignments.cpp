@@ -49,11 +49,16 @@ ExprPtr Lowerer::compound_assignment(const ast::Assignment& assignment, Span spa
   Values target{scalar(*assignment.target)};
   if (is_used || short_circuit_form(op)) target[0] = builder_.settle(target[0]);
   if (short_circuit_form(op)) {
+    // Perl makes the element even if it then assigns nothing.
+    if (is_plain() && op == ast::BinaryOp::And && target[0]->is_part()) {
+      builder_.branch(make(span, Apply{Operator::Defined}, target), {},
+                      builder_.capture([&] { assign(target[0], make_undef(span), span); }));
+    }
     unless_decided(op, target[0], [&] { assign(target[0], scalar(*assignment.value), span); });
     return target[0];
   }
   ExprPtr operand;
-  builder_.after(target, [&] { operand = scalar(*assignment.value); });
+  target[0] = builder_.place_before(target[0], [&] { operand = scalar(*assignment.value); });
   const ExprPtr old =
       starts_from_zero(op) ? make(target[0]->span, Apply{Operator::OrZero}, target) : target[0];
   assign(target[0], binary(op, span, {old, operand}), span);

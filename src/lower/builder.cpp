@@ -97,10 +97,40 @@ Block Builder::capture(const std::function<void()>& build) {
 }
 
 void Builder::after(Values& earlier, const std::function<void()>& build) {
+  const VariableId first_own = next_variable();
   Block effects = capture(build);
   if (effects.empty()) return;
-  for (ExprPtr& value : earlier) value = settle(value);
+  const bool moves_elements = !outer_edits(effects, first_own).empty();
+  for (ExprPtr& value : earlier) value = moves_elements && value->is_part() ? copy(value) : settle(value);
   splice(std::move(effects));
+}
+
+// An index from the end would find another element once the length has changed.
+ExprPtr Builder::place_before(const ExprPtr& place, const std::function<void()>& build) {
+  const VariableId first_own = next_variable();
+  Block effects = capture(build);
+  if (effects.empty()) return place;
+  ExprPtr settled = settle(place);
+  if (place->is(Form::Element) && !outer_edits(effects, first_own).empty()) {
+    const Span span = place->span;
+    const ExprPtr index = make(span, Apply{Operator::ToInteger}, {settled->operands[1]});
+    const ExprPtr from_end =
+        make(span, Apply{Operator::Add}, {index, make(span, Form::Length, {settled->operands[0]})});
+    const ExprPtr is_negative = make(span, Apply{Operator::Less}, {index, make_integer(span, 0)});
+    settled = make(span, Form::Element,
+                   {settled->operands[0], copy(make(span, Form::Choice, {is_negative, from_end, index}))});
+  }
+  for (const Edit* edit : outer_edits(effects, first_own)) {
+    const auto* read = edit->operands[0]->as<Read>();
+    const bool shifts = edit->how == Edit::How::Shift || edit->how == Edit::How::Splice;
+    if (shifts && read && place->is_part() && history(read->variable).first_value &&
+        same(*history(read->variable).first_value, *place->operands[0])) {
+      not_supported(place->span, "updating an element of an array that the same statement shifts",
+                    "shift it first");
+    }
+  }
+  splice(std::move(effects));
+  return settled;
 }
 
 void Builder::branch(const ExprPtr& condition, Block then, Block otherwise) {
@@ -189,13 +219,19 @@ bool Builder::changes_what_precedes(const Block& block, VariableId first_own) co
   return changes;
 }
 
-bool Builder::edits_what_precedes(const Block& block, VariableId first_own) const {
-  bool edits = false;
+std::vector<const Edit*> Builder::outer_edits(const Block& block, VariableId first_own) const {
+  std::vector<const Edit*> edits;
   for_each_stmt(block, [&](const Stmt& stmt) {
     const auto* edit = stmt.as<Edit>();
-    edits |= stmt.as<Call>() || (edit && !is_own_array(*edit->operands[0], first_own));
+    if (edit && !is_own_array(*edit->operands[0], first_own)) edits.push_back(edit);
   });
   return edits;
+}
+
+bool Builder::edits_what_precedes(const Block& block, VariableId first_own) const {
+  bool calls = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { calls |= stmt.as<Call>() != nullptr; });
+  return calls || !outer_edits(block, first_own).empty();
 }
 
 ExprPtr Builder::constant_held_by(const ExprPtr& value) const {

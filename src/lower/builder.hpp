@@ -41,6 +41,8 @@ class Builder {
   Block capture(const std::function<void()>& build);
   // Emits what `build` does. If that is anything at all, `earlier` are settled first.
   void after(Values& earlier, const std::function<void()>& build);
+  // The same for a variable or an element that is still to be assigned. Gives it, settled if need be.
+  ExprPtr place_before(const ExprPtr& place, const std::function<void()>& build);
   void branch(const ExprPtr& condition, Block then, Block otherwise = {});
 
   // The value as it is now.
@@ -86,6 +88,7 @@ class Builder {
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
+  std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;
   bool is_own_array(const Expr& part, VariableId first_own) const;
   ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
   void branch_on(const ExprPtr& condition, bool truth, Block body);
