@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <string>
@@ -64,8 +65,9 @@ ir::Kernel with_nests(ir::Kernel kernel) {
   return kernel;
 }
 
-ir::CollectivePlan plan_of(const Stepping& stepping) {
-  const ir::Plan plan = ir::make_plan(with_nests(tests::Trial(file_of(stepping), stepping.words).typed()));
+// It points into the trial's source.
+ir::CollectivePlan plan_of(const tests::Trial& trial) {
+  const ir::Plan plan = ir::make_plan(with_nests(trial.typed()));
   return ir::plan_collective(ir::make_variant(plan, std::vector(plan.preconditions.margins.size(), false)))
       .value();
 }
@@ -91,7 +93,7 @@ std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::opti
 
 TEST(Steps, HaveBarriersOnlyWhereThreadsShareElements) {
   for (const Stepping& stepping : steppings()) {
-    const ir::Barriers barriers = plan_of(stepping).barriers;
+    const ir::Barriers barriers = plan_of({file_of(stepping), stepping.words}).barriers;
     EXPECT_EQ(barriers.before.size() + barriers.after.size(), stepping.barriers) << stepping.body;
   }
 }
@@ -103,7 +105,8 @@ TEST(Steps, CompileWithoutAGpu) {
     GTEST_SKIP() << error.what();
   }
   for (const Stepping& stepping : steppings()) {
-    EXPECT_FALSE(cuda::compile(emit::emit_collective(plan_of(stepping), true).text, {}).empty());
+    const tests::Trial trial(file_of(stepping), stepping.words);
+    EXPECT_FALSE(cuda::compile(emit::emit_collective(plan_of(trial), true).text, {}).empty());
   }
 }
 
@@ -121,12 +124,11 @@ TEST(Steps, ReportTheFirstErrorInPerlsOrder) {
   if (!device) return;
   for (const std::string index : {"$cell", "-1 - $cell"}) {
     const auto error_with = [&](const std::string& last_step) {
-      return outcome_on(*device, {"$v",
-                                  "for my $step (0 .. 1e9) { die \"step $step\" if $step == " + last_step +
-                                      "; for my $cell (0 .. $#$v) { $v->[" + index +
-                                      "]++;"
-                                      "  die \"cell $cell at $step\" if $cell + 1000 * $step > 12_345 } }",
-                                  "v:q=zeros:9001"});
+      const std::string body = fmt::format(
+          R"(for my $step (0 .. 1e9) {{ die "step $step" if $step == {};
+               for my $cell (0 .. $#$v) {{ $v->[{}]++; die "cell $cell at $step" if $cell + 1000 * $step > 12_345 }} }})",
+          last_step, index);
+      return outcome_on(*device, {"$v", body, "v:q=zeros:9001"});
     };
     EXPECT_THAT(error_with("5"), testing::HasSubstr("cell 8346 at 4"));
     EXPECT_THAT(error_with("-1"), testing::HasSubstr("cell 8346 at 4"));
