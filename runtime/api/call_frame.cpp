@@ -9,10 +9,7 @@
 namespace percuda::api {
 
 CallFrame::CallFrame(const runtime::Runner& runner, const percuda_call& call)
-    : runner_(runner),
-      call_(call),
-      count_(call.argument_count + call.variable_count),
-      lists_(runner.is_plain()) {
+    : runner_(runner), call_(call), count_(call.argument_count + call.variable_count), lists_(runner) {
   if (call.argument_count > 0) required(call.arguments, "arguments");
   if (call.variable_count > 0) required(call.variables, "variables");
   if (call.variable_count != runner.host_variables().size()) {

@@ -126,6 +126,8 @@ bool percuda_kernel_is_plain(const percuda_kernel* kernel) { return kernel->runn
 
 bool percuda_kernel_uses_rand(const percuda_kernel* kernel) { return kernel->runner.uses_rand(); }
 
+bool percuda_kernel_reads_strings(const percuda_kernel* kernel) { return kernel->runner.reads_strings(); }
+
 size_t percuda_kernel_parameter_count(const percuda_kernel* kernel) {
   return kernel->runner.parameters().size();
 }

@@ -30,7 +30,8 @@ runtime::Argument ListArguments::add(percuda_list& list, bool written) {
   if (list.rectangle) return list.rectangle;
   Conversion& conversion = conversion_of(list);
   conversion.written |= written;
-  if (conversion.rectangle) return conversion.rectangle;
+  const bool stays_text = keeps_text_ && !written && runtime::holds_text(conversion.items);
+  if (conversion.rectangle && !stays_text) return conversion.rectangle;
   return conversion.items;
 }
 

@@ -10,7 +10,8 @@ namespace percuda::api {
 // kernel a rectangle, if it is one of numbers.
 class ListArguments {
  public:
-  explicit ListArguments(bool for_plain_kernel) : for_plain_kernel_(for_plain_kernel) {}
+  explicit ListArguments(const runtime::Runner& runner)
+      : for_plain_kernel_(runner.is_plain()), keeps_text_(runner.reads_strings()) {}
 
   runtime::Argument add(percuda_list& list, bool written);
   // Throws Code::Alias if a row that a grid kernel writes is in two places, since each place gets a copy.
@@ -29,6 +30,7 @@ class ListArguments {
   Conversion& conversion_of(percuda_list& list);
 
   bool for_plain_kernel_;
+  bool keeps_text_;
   std::vector<Conversion> conversions_;
 };
 

@@ -331,6 +331,8 @@ PERCUDA_API const char* percuda_kernel_name(const percuda_kernel* kernel);
 PERCUDA_API bool percuda_kernel_is_plain(const percuda_kernel* kernel);
 /* If not, a call's seed does not matter. */
 PERCUDA_API bool percuda_kernel_uses_rand(const percuda_kernel* kernel);
+/* If not, text that looks like a number may be passed as that number. */
+PERCUDA_API bool percuda_kernel_reads_strings(const percuda_kernel* kernel);
 /* The parameters that have names. A plain kernel may take more arguments than these. */
 PERCUDA_API size_t percuda_kernel_parameter_count(const percuda_kernel* kernel);
 PERCUDA_API percuda_status percuda_kernel_parameter(const percuda_kernel* kernel, size_t index,

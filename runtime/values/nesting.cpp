@@ -68,4 +68,16 @@ bool has_changes(const Argument& value) {
   return false;
 }
 
+bool holds_text(const Argument& value) {
+  const auto has_text_item = [](const List* list) {
+    const auto* items = std::get_if<std::vector<Argument>>(&list->items);
+    return items && std::ranges::any_of(
+                        *items, [](const Argument& item) { return std::holds_alternative<Text>(item); });
+  };
+  for (Level level = top_of(value); !level.empty(); level = level.below()) {
+    if (std::ranges::any_of(level.lists, has_text_item)) return true;
+  }
+  return false;
+}
+
 }  // namespace percuda::runtime

@@ -12,4 +12,7 @@ void check_nesting(const Argument& value);
 // Whether a call has changed it, or any list or hash in it.
 bool has_changes(const Argument& value);
 
+// Whether it is a list with text in it, at any depth.
+bool holds_text(const Argument& value);
+
 }  // namespace percuda::runtime

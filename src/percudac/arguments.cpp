@@ -52,7 +52,8 @@ std::string argument_title(const Runner& kernel, std::size_t index) {
 
 Expected expected_for(const Runner& kernel, std::size_t index, const Binding& binding) {
   const Parameter parameter = index < kernel.parameters().size() ? kernel.parameters()[index] : Parameter{};
-  const Takes in_grid = parameter.written ? Takes::OnlyNumbers : Takes::Lookups;
+  const Takes if_read = kernel.reads_strings() ? Takes::Spellings : Takes::Lookups;
+  const Takes in_grid = parameter.written ? Takes::OnlyNumbers : if_read;
   return {binding.type ? binding.type : parameter.declared_type, parameter.rank_by_use,
           kernel.is_plain() ? Takes::AnyData : in_grid};
 }

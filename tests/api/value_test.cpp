@@ -52,6 +52,13 @@ TEST(CppValue, AGridKernelWritesNestedListsInPlace) {
   EXPECT_TRUE(fails_with(PERCUDA_ERROR_ALIAS, "in several places", [&] { halve(Value::list({row, row})); }));
 }
 
+TEST(CppValue, AGridKernelSeesTheSpellingOfText) {
+  Ints lengths(1);
+  on_interp("(size => 'out') ($words, $out) { $out->[$x] = length $words->[$x] }")(Value::list({"007"}),
+                                                                                   lengths);
+  EXPECT_EQ(lengths, Ints{3});
+}
+
 TEST(CppPlainKernel, ChangesAndReturnsItsArguments) {
   const Kernel note = on_interp(" ($log, $by, $word) { push @$log, 1; return ($log, length($word) / $by) }");
   const Value log = Value::list();

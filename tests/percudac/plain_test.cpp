@@ -88,6 +88,8 @@ TEST_F(PlainKernel, AGridKernelReadsStringsAndHashesToo) {
   put_kernel("sub f :Kernel(size => [2]) ($words, $cost, $out) { $out->[$x] = $cost->{ $words->[$x] } }");
   EXPECT_EQ(output_of(R"(percudac run k.pl '["b","a"]' '{"a":1,"b":2}' [] --engine interp)"),
             "{\"out\":[2,1]}\n");
+  EXPECT_EQ(output_of(R"(percudac run k.pl '["01","1"]' '{"1":1,"01":2}' [] --engine interp)"),
+            "{\"out\":[2,1]}\n");
 }
 
 using Sample = InFolder;

@@ -65,6 +65,9 @@ sub weigh :Kernel(size => 'out') ($text, $table, $words, $out) {
 is_deeply weigh('010', { 0 => 1, 1 => 10 }, [ 'a', 'bc', q{} ], [ 0, 0, 0 ]), [ 4, 32, 3 ],
   'a grid kernel reads strings and hashes too';
 
+sub widths :Kernel(size => 'rows') ($rows, $out) { $out->[$x] = length $rows->[$x] }
+is_deeply widths([ '0101', '10' ], []), [ 4, 2 ], 'even if they look like numbers';
+
 sub roll :Kernel () { return (rand, rand) }
 srand 7;
 my @rolls = (roll(), roll());

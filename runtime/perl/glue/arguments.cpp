@@ -120,13 +120,16 @@ percuda_value Arguments::list_for_grid(pTHX_ AV* array, std::size_t first_index)
     operand.written = operand.written || (parameter && parameter->written);
     operand.truncated = operand.truncated && parameter && is_integer_type(parameter->type);
   }
+  const Binding::Parameter* first = parameter_at(first_index);
+  const bool needs_numbers = operand.written || (first && first->type != PERCUDA_NO_TYPE);
+  if (!needs_numbers && binding_.reads_strings && holds_other_data(aTHX_ array, true)) {
+    return read_only_data(aTHX_ first_index);
+  }
   Dense dense;
   try {
     dense = read_nested(aTHX_ operand, sharing_);
   } catch (const Failure& failure) {
-    const Binding::Parameter* parameter = parameter_at(first_index);
-    const bool needs_numbers = operand.written || (parameter && parameter->type != PERCUDA_NO_TYPE);
-    if (needs_numbers || !holds_other_data(aTHX_ array)) throw;
+    if (needs_numbers || !holds_other_data(aTHX_ array, false)) throw;
     notes_ += "note" + failure.text.substr(failure.text.find(':'));
     return read_only_data(aTHX_ first_index);
   }

@@ -122,7 +122,7 @@ Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing) {
   return NestedReader(aTHX_ operand, sharing).read(aTHX);
 }
 
-bool holds_other_data(pTHX_ AV* array) {
+bool holds_other_data(pTHX_ AV* array, bool spelling_matters) {
   std::vector<AV*> rows{array};
   std::unordered_set<AV*> seen{array};
   while (!rows.empty()) {
@@ -130,10 +130,8 @@ bool holds_other_data(pTHX_ AV* array) {
     rows.pop_back();
     for (SV* element : elements_of(row)) {
       if (!element) continue;
-      if (SvROK(element) ? SvTYPE(SvRV(element)) == SVt_PVHV
-                         : SvPOK(element) && !scalar_value(aTHX_ element)) {
-        return true;
-      }
+      if (SvROK(element) && SvTYPE(SvRV(element)) == SVt_PVHV) return true;
+      if (SvPOK(element) && (spelling_matters || !scalar_value(aTHX_ element))) return true;
       AV* const inner = array_behind(element);
       if (inner && seen.insert(inner).second) rows.push_back(inner);
     }

@@ -9,8 +9,9 @@ namespace percuda::perl {
 // also makes sure that writing it back cannot fail.
 Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing);
 
-// Whether the array, or one that it holds, has a hash or a string that is no number.
-bool holds_other_data(pTHX_ AV* array);
+// Whether the array, or one that it holds, has a hash or a string. One that looks like a number counts only
+// if `spelling_matters`.
+bool holds_other_data(pTHX_ AV* array, bool spelling_matters);
 
 // The same as read_nested, for a typed array: an undef is an error.
 ArrayHandle read_typed(pTHX_ AV* array, percuda_type type);

@@ -98,6 +98,7 @@ void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* var
   const percuda_kernel* kernel = binding.kernel.get();
   binding.is_plain = percuda_kernel_is_plain(kernel);
   binding.uses_rand = percuda_kernel_uses_rand(kernel);
+  binding.reads_strings = percuda_kernel_reads_strings(kernel);
   binding.parameters = parameters_of(kernel);
   binding.retval = numbers_of(kernel, percuda_kernel_retval);
   for (const std::size_t number : numbers_of(kernel, percuda_kernel_variables)) {

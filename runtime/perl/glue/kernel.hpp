@@ -35,6 +35,7 @@ struct Binding {
   std::shared_ptr<percuda_kernel> kernel;
   bool is_plain = false;
   bool uses_rand = false;
+  bool reads_strings = false;
   std::string place;  // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;

@@ -12,7 +12,8 @@ namespace percuda::cli {
 // What a parameter can take besides rectangles of numbers, if it has no type.
 enum class Takes {
   OnlyNumbers,
-  Lookups,  // Strings and hashes, and arrays of any shape that hold some.
+  Lookups,    // Strings and hashes, and arrays of any shape that hold some.
+  Spellings,  // The same, and a string that looks like a number stays a string.
   AnyData,
 };
 

@@ -107,8 +107,10 @@ Reader parsed_by(std::string_view text) {
 
 Argument read_json(std::string_view text, const Expected& expected) {
   const Takes takes = expected.type ? Takes::OnlyNumbers : expected.takes;
-  if (takes == Takes::AnyData) return parsed_by<JsonDataReader>(text).value();
-  if (takes == Takes::Lookups && text.find_first_of("{\"") != std::string_view::npos) {
+  const bool has_text = text.find_first_of("{\"") != std::string_view::npos;
+  if (takes == Takes::AnyData || (takes == Takes::Spellings && has_text))
+    return parsed_by<JsonDataReader>(text).value();
+  if (takes == Takes::Lookups && has_text) {
     if (const auto data = parsed_by<JsonDataReader>(text); data.has_more_than_numbers()) return data.value();
   }
   return parsed_by<JsonArrayReader>(text).finish(expected.type);
