@@ -1,6 +1,9 @@
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/call_frame.hpp"
@@ -30,6 +33,26 @@ std::string cuda_listing(runtime::Runner& runner, api::CallFrame& frame) {
   return runner.list_for_types(runtime::Listing::Cuda, undeclared, frame.variables());
 }
 
+// A list is made only if the caller's struct has a field for it.
+void write_report(runtime::CallReport ran, bool is_plain, percuda_report* report) {
+  std::unique_ptr<percuda_list> returned;
+  if (is_plain && report->struct_size > offsetof(percuda_report, returned)) {
+    returned = std::make_unique<percuda_list>(percuda_list{runtime::list_of(std::move(ran.returned))});
+  }
+  percuda_list* assigned = nullptr;
+  if (!ran.assigned.empty() && report->struct_size > offsetof(percuda_report, assigned)) {
+    std::vector<runtime::Argument> pairs;
+    for (auto& [place, value] : ran.assigned) {
+      pairs.emplace_back(Scalar{Number::integer(place)});
+      pairs.push_back(std::move(value));
+    }
+    // In the general form, where a place stays an integer.
+    assigned = new percuda_list{std::make_shared<runtime::List>(runtime::List{std::move(pairs)})};
+  }
+  api::write_struct(
+      report, {.engine = api::from_engine(ran.engine), .returned = returned.release(), .assigned = assigned});
+}
+
 char* new_text(const std::string& text) {
   char* copy = new char[text.size() + 1];
   std::memcpy(copy, text.c_str(), text.size() + 1);
@@ -57,11 +80,7 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
     if (report) api::check_output_struct(report, "report");
     runtime::CallReport ran = runner.run(frame.arguments(), frame.variables(), frame.options());
     frame.deliver(std::move(ran.written));
-    if (!report) return;
-    const bool takes_list = runner.is_plain() && report->struct_size > offsetof(percuda_report, returned);
-    percuda_list* returned =
-        takes_list ? new percuda_list{runtime::list_of(std::move(ran.returned))} : nullptr;
-    api::write_struct(report, {.engine = api::from_engine(ran.engine), .returned = returned});
+    if (report) write_report(std::move(ran), runner.is_plain(), report);
   });
 }
 

@@ -442,6 +442,9 @@ typedef struct percuda_report {
   size_t struct_size;
   percuda_engine engine;  /* The one that ran. */
   percuda_list* returned; /* What a plain kernel returned, for you to free. Null for a grid kernel. */
+  /* Null, or for you to free: the host's scalars that a plain kernel may have assigned, as pairs of a place
+   * among the call's variables and the value to store there. */
+  percuda_list* assigned;
 } percuda_report;
 
 /* Compiles on first need, writes arrays, lists and hashes in place, and returns once the kernel has ended.

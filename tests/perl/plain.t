@@ -59,6 +59,12 @@ sub note_down :Kernel ($value) { push @log, $value; return }
 note_down($_) for 1, 2.5;
 is_deeply \@log, [ 1, 2.5 ], 'an outer array is written';
 
+my ($calls, $latest) = (0);
+sub remember :Kernel ($list, $by) { ($calls, $latest) = ($calls + 1, $list); return 1 / $by }
+remember(\@log, 1) for 1, 2;
+dies_like { remember([], 0) } 'Illegal division by zero', 'a call that fails assigns nothing';
+ok $calls == 2 && $latest == \@log, 'the others assign outer scalars';
+
 sub weigh :Kernel(size => 'out') ($text, $table, $words, $out) {
     $out->[$x] = $table->{ substr $text, $x, 1 } * length($text) + length $words->[$x];
 }
@@ -89,6 +95,7 @@ my %styles = (
       "\xEF\xBB\xBFuse PerCUDA; sub g { 6 }\r\nsub f :Kernel {\r\n  g() * 7;\r\n}\r\nprint f();\r\n",
     'another package, and a helper that comes later' =>
       "package P;\nuse PerCUDA;\nsub f :Kernel { g(6) }\nprint P::f();\nsub g { 7 * shift }",
+    'package variables as its own' => 'use PerCUDA; sub f :Kernel { $s = 0; for ($i = 0; $i < @_; $i++) { $s += $_[$i] } } f(6, 15); print $s * $i;',
     'a package variable named $x' => 'use PerCUDA; $x = 6; sub f :Kernel { $x * 7 } print f();',
     'a method of a class'         => 'use PerCUDA; sub f :Kernel { my ($class, $n) = @_; $n * 7 } print main->f(6);',
 );

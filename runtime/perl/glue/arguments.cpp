@@ -53,7 +53,20 @@ void Arguments::fail_with_notes(percuda_error* error) const {
   }
 }
 
-SV* Arguments::finish_plain(pTHX_ const percuda_list* returned) {
+std::vector<SV*> Arguments::scalars_in(pTHX_ const percuda_list* assigned) const {
+  std::vector<SV*> scalars;
+  for (std::size_t at = 0; assigned && at < percuda_list_size(assigned); at += 2) {
+    const Binding::Variable& variable = binding_.variables[item_of(assigned, at).as.integer];
+    SV* const scalar = scalars.emplace_back(variable.current(aTHX));
+    if (SvREADONLY(scalar) || has_active_magic(scalar)) {
+      fail("the kernel assigns to " + variable.name + ", which is read-only, tied or magical");
+    }
+  }
+  return scalars;
+}
+
+SV* Arguments::finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned) {
+  const std::vector<SV*> scalars = scalars_in(aTHX_ assigned);
   DataWriter writer(data_.originals());
   writer.write_back(aTHX);
   for (std::size_t index = 0; written_ && index < values_.argument_count; ++index) {
@@ -61,6 +74,9 @@ SV* Arguments::finish_plain(pTHX_ const percuda_list* returned) {
   }
   SV* results = sv_2mortal(newRV_noinc(as_sv(newAV())));
   writer.fill(aTHX_ array_behind(results), returned);
+  for (std::size_t index = 0; index < scalars.size(); ++index) {
+    writer.assign(aTHX_ scalars[index], item_of(assigned, 2 * index + 1));
+  }
   return results;
 }
 

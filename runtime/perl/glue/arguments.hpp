@@ -33,7 +33,7 @@ class Arguments {
   // After a run that succeeded. These change all the Perl data that the kernel wrote, or none.
   void finish_grid(pTHX) const;
   // Returns a mortal reference to an array of the returned values.
-  SV* finish_plain(pTHX_ const percuda_list* returned);
+  SV* finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned);
 
  private:
   struct Nested {
@@ -42,6 +42,7 @@ class Arguments {
   };
 
   [[noreturn]] void fail_with_notes(percuda_error* error) const;
+  std::vector<SV*> scalars_in(pTHX_ const percuda_list* assigned) const;
   percuda_value convert_for_grid(pTHX_ std::size_t index);
   percuda_value list_for_grid(pTHX_ AV* array, std::size_t first_index);
   percuda_value read_only_data(pTHX_ std::size_t index);

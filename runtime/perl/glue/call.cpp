@@ -89,8 +89,9 @@ SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Valu
   percuda_report report{.struct_size = sizeof(percuda_report)};
   arguments.checked(percuda_kernel_run, kernel, &call, &report);
   const ListHandle returned(report.returned);
+  const ListHandle assigned(report.assigned);
   state.last_engine = report.engine;
-  if (returned) return arguments.finish_plain(aTHX_ returned.get());
+  if (returned) return arguments.finish_plain(aTHX_ returned.get(), assigned.get());
   arguments.finish_grid(aTHX);
   return &PL_sv_undef;
 }

@@ -48,6 +48,12 @@ void delete_other_keys(pTHX_ HV* hash, const std::unordered_set<std::string_view
 
 }  // namespace
 
+percuda_value item_of(const percuda_list* list, std::size_t index) {
+  percuda_value item{};
+  check(percuda_list_item, list, index, &item);
+  return item;
+}
+
 void DataWriter::write_back(pTHX) {
   const auto is_changed = [](const Original& original) { return percuda_value_changed(&original.value); };
   for (const Original& original : originals_) {
@@ -72,8 +78,7 @@ void DataWriter::fill(pTHX_ AV* array, const percuda_list* list) {
     default: break;
   }
   for (std::size_t index = 0; index < slots.size(); ++index) {
-    percuda_value item{};
-    check(percuda_list_item, list, index, &item);
+    const percuda_value item = item_of(list, index);
     if (!slots[index] && item.kind == PERCUDA_VALUE_UNDEF) continue;
     if (!slots[index]) slots[index] = newSV(0);
     assign(aTHX_ slots[index], item);

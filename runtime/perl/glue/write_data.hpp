@@ -4,6 +4,9 @@
 
 namespace percuda::perl {
 
+// Its handle, if it has one, is the caller's.
+percuda_value item_of(const percuda_list* list, std::size_t index);
+
 // Turns the results of a plain kernel into Perl data. Whatever came from Perl goes back as itself.
 class DataWriter {
  public:
@@ -13,11 +16,11 @@ class DataWriter {
   void write_back(pTHX);
   // Gives `array` the items of `list`. An element that is there already stays the same Perl scalar.
   void fill(pTHX_ AV* array, const percuda_list* list);
+  // Takes over the value's handle.
+  void assign(pTHX_ SV* target, percuda_value value);
 
  private:
   void fill(pTHX_ HV* hash, const percuda_hash* entries);
-  // Takes over the value's handle.
-  void assign(pTHX_ SV* target, percuda_value value);
   SV* body_for(pTHX_ percuda_value& value);
 
   std::span<const Original> originals_;
