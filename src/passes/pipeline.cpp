@@ -9,6 +9,7 @@
 #include "src/passes/expand_private_updates.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
+#include "src/passes/guard_inner_loops.hpp"
 #include "src/passes/join_exits.hpp"
 #include "src/passes/narrow_integers.hpp"
 #include "src/passes/prune.hpp"
@@ -60,6 +61,8 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"join_exits", join_exits},
                  // After the passes that move reads of variables.
                  {"borrow_lists", borrow_lists},
+                 {"guard_inner_loops", guard_inner_loops},
+                 {"prune", prune},
                  // Last, because ranges are folded on the understanding that a type is an overflow limit.
                  {"narrow_integers", narrow_integers},
              });

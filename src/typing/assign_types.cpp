@@ -54,6 +54,7 @@ ir::Kernel Typer::finish() && {
   for (ir::Kernel& sub : kernel_.subs) {
     sub.variables = kernel_.variables;
     sub.arrays = kernel_.arrays;
+    sub.lists = kernel_.lists;
     sub.extents = kernel_.extents;
     sub.allows_contraction = kernel_.allows_contraction;
   }
