@@ -20,8 +20,8 @@ void Typer::note_resize(const Kind& list) {
 
 // A loop's variable stays the same scalar in perl, but here it is whatever has its index.
 void Typer::refuse_moving_aliased(const Value& list, Span span) {
-  for (const core::VariableId array : aliased_) {
-    const Value over = read(array, span);
+  for (const core::Stmt* loop : loops_through_) {
+    const Value over = value(*loop->as<core::Count>()->over);
     const bool may_be_same =
         std::ranges::find_first_of(over.kind.lists, list.kind.lists) != over.kind.lists.end();
     if (!may_be_same) continue;

@@ -85,6 +85,11 @@ Typer::Place Typer::place(const core::Expr& element, IfMissing if_missing) {
   }
   const bool is_there = lists_.has_place_for(found.array.kind, found.field);
   found.length = is_there ? ir::integer(Primitive::I64, *found.field + 1) : length(found.array);
+  // The loop's own end keeps its variable in range, unless the array changes.
+  if (const core::Stmt* loop = loop_through(element);
+      loop && !live_counts_.contains(loop) && found.array.kind.sort == Sort::List) {
+    found.length = ir::integer(Primitive::I64, INT64_MAX);
+  }
   return found;
 }
 

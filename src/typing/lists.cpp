@@ -84,6 +84,7 @@ Value Typer::item(const Place& place, const ExprPtr& index, const ExprPtr& exist
                                   ? ir::apply(Op::NotEqual, {raw, hole_of(list)})
                                   : ir::apply(Op::Not, {ir::call(Intrinsic::IsFractionHole, {raw})}));
   read.value = ir::apply(Op::Select, {read.defined, read.value, ir::integer(read.value->primitive(), 0)});
+  if (holds == Holds::Integers) read.value = ir::with_range(read.value, {pc::integer_hole + 1, INT64_MAX});
   return read;
 }
 
@@ -160,13 +161,21 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
   return value.defined ? ir::apply(Op::Select, {value.defined, number, hole_of(list)}) : number;
 }
 
-// Makes the list long enough for the element, and gives its index.
-ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
+// The loop whose variable the element is, or null.
+const core::Stmt* Typer::loop_through(const core::Expr& element) const {
   const auto* counter = element.operands[1]->as<core::Read>();
   const auto* array = element.operands[0]->as<core::Read>();
-  const auto counted = counter && array ? arrays_counted_.find(counter->variable) : arrays_counted_.end();
-  if (counted != arrays_counted_.end() && counted->second == array->variable)
-    return checked_index(place, element);
+  const auto found = std::ranges::find_if(loops_through_, [&](const core::Stmt* loop) {
+    const core::Count& count = *loop->as<core::Count>();
+    return counter && array && count.counter == counter->variable &&
+           count.over->as<core::Read>()->variable == array->variable;
+  });
+  return found == loops_through_.end() ? nullptr : *found;
+}
+
+// Makes the list long enough for the element, and gives its index.
+ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
+  if (loop_through(element)) return checked_index(place, element);
 
   const Kind& list = place.array.kind;
   if (lists_.has_place_for(list, place.field)) return place.index;

@@ -100,9 +100,8 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
   kinds_.value()[count.counter] = {Sort::Int};
   const ir::VariableId counter = slot(count.counter, ir::Primitive::I64);
   const Value over = count.over ? value(*count.over) : Value{};
-  if (count.over) arrays_counted_[count.counter] = count.over->as<core::Read>()->variable;
-  const Restore aliased(aliased_, aliased_);
-  if (count.over) aliased_.push_back(count.over->as<core::Read>()->variable);
+  const Restore around(loops_through_, loops_through_);
+  if (count.over) loops_through_.push_back(&stmt);
   std::set<ListId> resized_before = std::exchange(resized_, {});
   if (live_counts_.contains(&stmt)) {
     const auto done = static_cast<ir::LabelId>(UINT32_MAX / 2 + own_labels_++);

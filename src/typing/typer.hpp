@@ -126,6 +126,7 @@ class Typer {
   Value item(const Place& place, const ir::ExprPtr& index, const ir::ExprPtr& exists);
   Value made_if_undef(const core::Expr& expr, Sort wanted);
   ir::ExprPtr item_for(const Kind& list, Value value, ListTable::Field field, Span span);
+  const core::Stmt* loop_through(const core::Expr& element) const;
   ir::ExprPtr reach(const Place& place, const core::Expr& element);
   void store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span);
   Value make_list(const Kind& list, const ir::ExprPtr& length);
@@ -157,9 +158,8 @@ class Typer {
   // The rest lasts for one round.
   const core::Lifetimes* lives_ = nullptr;
   ir::ExprPtr cell_;
-  std::set<ListId> resized_;               // In the innermost Count so far.
-  std::vector<core::VariableId> aliased_;  // The arrays that loops around here go through.
-  std::map<core::VariableId, core::VariableId> arrays_counted_;  // By the counter of a Count that has one.
+  std::set<ListId> resized_;                      // In the innermost Count so far.
+  std::vector<const core::Stmt*> loops_through_;  // The Counts around here that go through an array.
   std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.
   std::multimap<core::VariableId, std::pair<std::string_view, ir::VariableId>> slots_;
