@@ -10,7 +10,7 @@ namespace {
 
 // Arithmetic on whole numbers gives perl an integer, which it prints in full.
 Number number_to_print(pc::Boxed value) {
-  if (value.tag != pc::Tag::fraction) return Number::integer(pc::unbox_integer(value));
+  if (value.tag != pc::Tag::Fraction) return Number::integer(pc::unbox_integer(value));
   const double fraction = pc::unbox_fraction(value);
   const bool is_whole =
       fraction == pc::truncate(fraction) && pc::absolute(fraction) > 1e15 && pc::absolute(fraction) < 0x1p53;
@@ -22,8 +22,8 @@ Number number_to_print(pc::Boxed value) {
 void print_now(const Call& call, const ir::Message& message, std::span<const pc::Boxed> values) {
   std::vector<Printed> printed;
   for (const pc::Boxed value : values) {
-    if (value.tag > pc::Tag::text) not_supported(message.span, "printing a reference", "print its elements");
-    if (value.tag == pc::Tag::text) {
+    if (value.tag > pc::Tag::Text) not_supported(message.span, "printing a reference", "print its elements");
+    if (value.tag == pc::Tag::Text) {
       printed.emplace_back(std::string(ir::text_in(call.shape.pool, value.bits)));
     } else {
       printed.emplace_back(number_to_print(value));

@@ -131,22 +131,22 @@ bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
   if (list.length < 2) return true;
   Heap& self = of(list);
   const auto number_of = [&](pc::Boxed item) {
-    return item.tag == pc::Tag::text  ? parse_number(self.pool_.text(item.bits))
-           : item.tag < pc::Tag::text ? unboxed(item)
+    return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))
+           : item.tag < pc::Tag::Text ? unboxed(item)
                                       : std::nullopt;
   };
   for (pc::i64 at = 0; at < list.length; ++at) {
     const pc::Boxed item = boxed_item(list, at);
     const Scalar number = number_of(item);
-    if (!number && item.tag < pc::Tag::undef) return self.refuse(Code::Type, "an item to sort isn't numeric");
+    if (!number && item.tag < pc::Tag::Undef) return self.refuse(Code::Type, "an item to sort isn't numeric");
     if (!number || std::isnan(number->as_double())) {
       return self.refuse(Code::Uninitialized, "Use of uninitialized value in sort: an item is undef or NaN",
                          "leave those out with `grep`");
     }
   }
-  if (list.holds == pc::Holds::integers) sort_numbers(items_of<pc::i64>(list), downwards);
-  if (list.holds == pc::Holds::fractions) sort_numbers(items_of<double>(list), downwards);
-  if (list.holds != pc::Holds::boxed) return true;
+  if (list.holds == pc::Holds::Integers) sort_numbers(items_of<pc::i64>(list), downwards);
+  if (list.holds == pc::Holds::Fractions) sort_numbers(items_of<double>(list), downwards);
+  if (list.holds != pc::Holds::Boxed) return true;
   std::ranges::stable_sort(items_of<pc::Boxed>(list), [&](pc::Boxed one, pc::Boxed other) {
     return is_less(*number_of(downwards ? other : one), *number_of(downwards ? one : other));
   });
@@ -156,7 +156,7 @@ bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept {
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
-    if (value.tag == pc::Tag::missing) continue;
+    if (value.tag == pc::Tag::Missing) continue;
     const pc::Boxed item = wants_keys ? of(list).pool_.boxed_key_at(place) : value;
     if (!reserve_items(list, list.length + 1) || !put(list, list.length, item)) return false;
     pc::retain(pc::unbox_list(item));
@@ -194,7 +194,7 @@ bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
   if (!other.is_hash) return add_pairs(hash, other);
   if (hash.length < other.length && !resize_list(hash, other.length)) return false;
   for (pc::i64 place = 0; place < other.length; ++place) {
-    if (other.at<pc::Boxed>(place).tag != pc::Tag::missing) pc::set(&hash, place, other.at<pc::Boxed>(place));
+    if (other.at<pc::Boxed>(place).tag != pc::Tag::Missing) pc::set(&hash, place, other.at<pc::Boxed>(place));
   }
   return true;
 }

@@ -17,7 +17,7 @@ namespace {
 // The list's items in one of the compact forms, if it holds just such numbers.
 template <class Item>
 std::span<Item> compact_items(const pc::List& list) {
-  const pc::Holds holds = std::is_same_v<Item, double> ? pc::Holds::fractions : pc::Holds::integers;
+  const pc::Holds holds = std::is_same_v<Item, double> ? pc::Holds::Fractions : pc::Holds::Integers;
   return list.holds == holds ? std::span(reinterpret_cast<Item*>(list.items), list.length)
                              : std::span<Item>{};
 }
@@ -34,7 +34,7 @@ bool copy_compact(const List& source, const pc::List& target) {
 }  // namespace
 
 Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool)
-    : kernel_(kernel), survey_(survey), pool_(pool), returned_(make(pc::Holds::boxed, false, 0)) {
+    : kernel_(kernel), survey_(survey), pool_(pool), returned_(make(pc::Holds::Boxed, false, 0)) {
   for (const Survey::Found& found : survey.found()) {
     const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
     lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
@@ -82,8 +82,8 @@ void Exchange::fill(pc::List& list, const Survey::Found& source) {
 }
 
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
-  if (item.tag == pc::Tag::text) return Text{std::string(pool_.text(item.bits))};
-  if (item.tag == pc::Tag::typed_array) {
+  if (item.tag == pc::Tag::Text) return Text{std::string(pool_.text(item.bits))};
+  if (item.tag == pc::Tag::TypedArray) {
     return *std::ranges::find_if(typed_, [&](const ArrayPtr& array) {
       return array && reinterpret_cast<pc::u64>(array->on_host(Access::Read).data()) == item.bits;
     });
@@ -120,7 +120,7 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
   Hash entries;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
-    if (value.tag != pc::Tag::missing)
+    if (value.tag != pc::Tag::Missing)
       entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
   }
   return entries;
@@ -129,11 +129,11 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
 bool Exchange::is_same(pc::Boxed item, const Argument& before) {
   const auto* text = std::get_if<Text>(&before);
   if (is_reference(before)) return pc::unbox_list(item) == lists_[survey_.find(before).value()];
-  if (item.tag == pc::Tag::text) return text && pool_.text(item.bits) == text->bytes;
-  if (pc::unbox_list(item) || item.tag == pc::Tag::missing) return false;
+  if (item.tag == pc::Tag::Text) return text && pool_.text(item.bits) == text->bytes;
+  if (pc::unbox_list(item) || item.tag == pc::Tag::Missing) return false;
   const Scalar old = text ? pool_.as_number(text->bytes) : std::get<Scalar>(before);
-  if (!old || item.tag == pc::Tag::undef) return !old && !text && item.tag == pc::Tag::undef;
-  return item.tag == pc::Tag::fraction ? item.bits == pc::bit_cast<pc::u64>(old->as_double())
+  if (!old || item.tag == pc::Tag::Undef) return !old && !text && item.tag == pc::Tag::Undef;
+  return item.tag == pc::Tag::Fraction ? item.bits == pc::bit_cast<pc::u64>(old->as_double())
                                        : unboxed(item) == old;
 }
 
@@ -141,7 +141,7 @@ bool Exchange::is_unchanged(const pc::List& list, const Survey::Found& source) {
   if (!kernel_.lists[source.shape].written) return true;
   if (source.hash) {
     const std::span<const pc::Boxed> values(reinterpret_cast<const pc::Boxed*>(list.items), list.length);
-    return values.size() - std::ranges::count(values, pc::Tag::missing, &pc::Boxed::tag) ==
+    return values.size() - std::ranges::count(values, pc::Tag::Missing, &pc::Boxed::tag) ==
                source.hash->entries.size() &&
            std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
              const std::size_t place = pool_.place_of_key(entry.first);

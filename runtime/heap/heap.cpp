@@ -106,7 +106,7 @@ pc::List* Heap::take_list(pc::u8 size_class) {
 pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64 length) noexcept {
   auto& self = static_cast<Heap&>(heap);
   if (is_hash) length = std::max(length, self.least_hash_length());
-  const std::size_t item_words = holds == pc::Holds::boxed ? 2 : 1;
+  const std::size_t item_words = holds == pc::Holds::Boxed ? 2 : 1;
   const std::size_t words = length * item_words;
   // A list that starts empty is about to grow, and one that is long has its items elsewhere.
   const pc::u8 size_class = words == 0                                            ? 1
@@ -119,7 +119,7 @@ pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64
     return nullptr;
   }
   *list = {.items = behind(*list),
-           .room = static_cast<long>(holds == pc::Holds::boxed ? inline_words[size_class] / 2
+           .room = static_cast<long>(holds == pc::Holds::Boxed ? inline_words[size_class] / 2
                                                                : inline_words[size_class]),
            .heap = &heap,
            .holds = holds,

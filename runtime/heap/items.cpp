@@ -14,31 +14,31 @@ void fill_items(pc::List& list, pc::i64 begin, pc::i64 end, Item item) {
 
 pc::Boxed boxed_item(const pc::List& list, pc::i64 index) {
   switch (list.holds) {
-    case pc::Holds::integers: {
+    case pc::Holds::Integers: {
       const pc::i64 item = list.at<pc::i64>(index);
       return item == pc::integer_hole ? pc::box_undef() : pc::box_integer(item);
     }
-    case pc::Holds::fractions: {
+    case pc::Holds::Fractions: {
       const double item = list.at<double>(index);
       return pc::is_fraction_hole(item) ? pc::box_undef() : pc::box_fraction(item);
     }
-    case pc::Holds::lists: return pc::box_list(list.at<pc::List*>(index));
+    case pc::Holds::Lists: return pc::box_list(list.at<pc::List*>(index));
     default: return list.at<pc::Boxed>(index);
   }
 }
 
 bool put_item(pc::List& list, pc::i64 index, pc::Boxed value) {
-  const bool is_undef = value.tag >= pc::Tag::undef;
+  const bool is_undef = value.tag >= pc::Tag::Undef;
   switch (list.holds) {
-    case pc::Holds::integers:
+    case pc::Holds::Integers:
       list.at<pc::i64>(index) = is_undef ? pc::integer_hole : pc::unbox_signed(value);
       break;
-    case pc::Holds::fractions:
-      if (value.tag < pc::Tag::fraction && pc::magnitude(pc::unbox_integer(value)) > exact_double_limit)
+    case pc::Holds::Fractions:
+      if (value.tag < pc::Tag::Fraction && pc::magnitude(pc::unbox_integer(value)) > exact_double_limit)
         return false;
       list.at<double>(index) = is_undef ? pc::fraction_hole() : pc::unbox_fraction(value);
       break;
-    case pc::Holds::lists: list.at<pc::List*>(index) = pc::unbox_list(value); break;
+    case pc::Holds::Lists: list.at<pc::List*>(index) = pc::unbox_list(value); break;
     default: list.at<pc::Boxed>(index) = value;
   }
   return true;
@@ -46,11 +46,11 @@ bool put_item(pc::List& list, pc::i64 index, pc::Boxed value) {
 
 void put_holes(pc::List& list, pc::i64 begin, pc::i64 end) {
   switch (list.holds) {
-    case pc::Holds::integers: return fill_items(list, begin, end, pc::integer_hole);
-    case pc::Holds::fractions: return fill_items(list, begin, end, pc::fraction_hole());
-    case pc::Holds::lists: return fill_items(list, begin, end, pc::no_list());
+    case pc::Holds::Integers: return fill_items(list, begin, end, pc::integer_hole);
+    case pc::Holds::Fractions: return fill_items(list, begin, end, pc::fraction_hole());
+    case pc::Holds::Lists: return fill_items(list, begin, end, pc::no_list());
     default:
-      return fill_items(list, begin, end, pc::Boxed{0, list.is_hash ? pc::Tag::missing : pc::Tag::undef});
+      return fill_items(list, begin, end, pc::Boxed{0, list.is_hash ? pc::Tag::Missing : pc::Tag::Undef});
   }
 }
 
@@ -60,8 +60,8 @@ pc::Boxed boxed(const Scalar& scalar) {
 }
 
 Scalar unboxed(pc::Boxed value) {
-  if (value.tag >= pc::Tag::undef) return std::nullopt;
-  return value.tag == pc::Tag::fraction ? Number::fraction(pc::unbox_fraction(value))
+  if (value.tag >= pc::Tag::Undef) return std::nullopt;
+  return value.tag == pc::Tag::Fraction ? Number::fraction(pc::unbox_fraction(value))
                                         : Number::integer(pc::unbox_integer(value));
 }
 

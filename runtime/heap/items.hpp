@@ -10,13 +10,13 @@
 namespace percuda::runtime {
 
 inline std::size_t item_size(const pc::List& list) {
-  return list.holds == pc::Holds::boxed ? sizeof(pc::Boxed) : sizeof(pc::i64);
+  return list.holds == pc::Holds::Boxed ? sizeof(pc::Boxed) : sizeof(pc::i64);
 }
-inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Holds::lists; }
+inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Holds::Lists; }
 
 // Null unless the item is a reference. The list may hold those.
 inline pc::List* referent_at(const pc::List& list, pc::i64 index) {
-  return list.holds == pc::Holds::lists ? list.at<pc::List*>(index)
+  return list.holds == pc::Holds::Lists ? list.at<pc::List*>(index)
                                         : pc::unbox_list(list.at<pc::Boxed>(index));
 }
 

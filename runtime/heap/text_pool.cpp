@@ -46,9 +46,9 @@ std::size_t TextPool::place_of_key(const std::string& key) {
 }
 
 std::string TextPool::spelling_of(pc::Boxed key) {
-  if (key.tag == pc::Tag::text) return std::string(text(key.bits));
+  if (key.tag == pc::Tag::Text) return std::string(text(key.bits));
   return to_perl_string(Number::integer(
-      key.tag == pc::Tag::fraction ? pc::convert<pc::i64>(pc::unbox_fraction(key)) : pc::unbox_integer(key)));
+      key.tag == pc::Tag::Fraction ? pc::convert<pc::i64>(pc::unbox_fraction(key)) : pc::unbox_integer(key)));
 }
 
 pc::i64 TextPool::add_key(pc::Boxed key) {
@@ -56,7 +56,7 @@ pc::i64 TextPool::add_key(pc::Boxed key) {
   const auto [entry, is_new] = places_.try_emplace(spelling_of(key), places_.size());
   if (is_new)
     later_keys_.push_back(
-        key.tag == pc::Tag::fraction ? pc::box_integer(pc::convert<pc::i64>(pc::unbox_fraction(key))) : key);
+        key.tag == pc::Tag::Fraction ? pc::box_integer(pc::convert<pc::i64>(pc::unbox_fraction(key))) : key);
   return static_cast<pc::i64>(entry->second);
 }
 

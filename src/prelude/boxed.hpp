@@ -7,24 +7,24 @@
 
 namespace pc {
 
-// The first two are the high word of a perl integer. Those from `undef` on are not defined.
-enum class Tag : i64 { negative = -1, natural, fraction, text, list, hash, typed_array, undef, missing };
+// The first two are the high word of a perl integer. Those from `Undef` on are not defined.
+enum class Tag : i64 { Negative = -1, Natural, Fraction, Text, List, Hash, TypedArray, Undef, Missing };
 
 struct Boxed {
   u64 bits;
   Tag tag;
 };
 
-PC_FUNCTION Boxed box_undef() { return {0, Tag::undef}; }
+PC_FUNCTION Boxed box_undef() { return {0, Tag::Undef}; }
 PC_FUNCTION Boxed box_integer(i128 value) {
-  return {static_cast<u64>(value), value < 0 ? Tag::negative : Tag::natural};
+  return {static_cast<u64>(value), value < 0 ? Tag::Negative : Tag::Natural};
 }
-PC_FUNCTION Boxed box_fraction(double value) { return {bit_cast<u64>(value), Tag::fraction}; }
-PC_FUNCTION Boxed box_text(u64 text) { return {text, Tag::text}; }
+PC_FUNCTION Boxed box_fraction(double value) { return {bit_cast<u64>(value), Tag::Fraction}; }
+PC_FUNCTION Boxed box_text(u64 text) { return {text, Tag::Text}; }
 // A typed array is known by where its elements are.
 template <class Element>
 PC_FUNCTION Boxed box_array(const Element* elements) {
-  return {reinterpret_cast<u64>(elements), Tag::typed_array};
+  return {reinterpret_cast<u64>(elements), Tag::TypedArray};
 }
 
 PC_FUNCTION i64 tag_of(Boxed value) { return static_cast<i64>(value.tag); }
@@ -32,10 +32,10 @@ PC_FUNCTION i64 tag_of(Boxed value) { return static_cast<i64>(value.tag); }
 // Each of these gives zero for undef.
 PC_FUNCTION i64 unbox_signed(Boxed value) { return static_cast<i64>(value.bits); }
 PC_FUNCTION i128 unbox_integer(Boxed value) {
-  return value.tag == Tag::negative ? static_cast<i128>(static_cast<i64>(value.bits)) : value.bits;
+  return value.tag == Tag::Negative ? static_cast<i128>(static_cast<i64>(value.bits)) : value.bits;
 }
 PC_FUNCTION double unbox_fraction(Boxed value) {
-  if (__builtin_expect(value.tag == Tag::fraction, true)) return bit_cast<double>(value.bits);
+  if (__builtin_expect(value.tag == Tag::Fraction, true)) return bit_cast<double>(value.bits);
   return convert<double>(unbox_integer(value));
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }

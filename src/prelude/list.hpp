@@ -8,7 +8,7 @@
 namespace pc {
 
 // What a list's items are: i64, double, List* or Boxed. Each of the first three has a hole, which is undef.
-enum class Holds : u8 { integers, fractions, lists, boxed };
+enum class Holds : u8 { Integers, Fractions, Lists, Boxed };
 
 struct Heap;
 
@@ -60,11 +60,11 @@ PC_FUNCTION List* no_list() { return nullptr; }
 PC_FUNCTION bool is_list(List* list) { return list != nullptr; }
 
 PC_FUNCTION Boxed box_list(List* list) {
-  return list ? Boxed{reinterpret_cast<u64>(list), list->is_hash ? Tag::hash : Tag::list} : box_undef();
+  return list ? Boxed{reinterpret_cast<u64>(list), list->is_hash ? Tag::Hash : Tag::List} : box_undef();
 }
 PC_FUNCTION List* unbox_list(Boxed value) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what a box is.
-  return value.tag == Tag::list || value.tag == Tag::hash ? reinterpret_cast<List*>(value.bits) : nullptr;
+  return value.tag == Tag::List || value.tag == Tag::Hash ? reinterpret_cast<List*>(value.bits) : nullptr;
 }
 
 // The list that an item refers to, or null.
@@ -185,7 +185,7 @@ PC_FUNCTION bool add_entries(List* list, List* hash, bool wants_keys) {
 }
 // The place of a key that was not known before the call, but may have been met since.
 PC_FUNCTION i64 later_key_place(List* hash, Boxed key) { return hash->heap->later_key(*hash->heap, key); }
-PC_FUNCTION Boxed box_missing() { return {0, Tag::missing}; }
+PC_FUNCTION Boxed box_missing() { return {0, Tag::Missing}; }
 
 // From a hash, or from a list of keys and values.
 PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }

@@ -27,9 +27,9 @@ class Bytes {
  public:
   PC_FUNCTION Bytes(const u8* pool, Boxed value)
       : data_(pool + (value.bits >> 32)), size_(static_cast<u32>(value.bits)) {
-    if (value.tag == Tag::text) return;
+    if (value.tag == Tag::Text) return;
     const i128 whole =
-        value.tag == Tag::fraction ? convert<i64>(unbox_fraction(value)) : unbox_integer(value);
+        value.tag == Tag::Fraction ? convert<i64>(unbox_fraction(value)) : unbox_integer(value);
     u8* first = digits_ + sizeof digits_;
     for (u64 rest = magnitude(whole); rest != 0 || first == digits_ + sizeof digits_; rest /= 10) {
       *--first = static_cast<u8>('0' + rest % 10);
@@ -65,7 +65,7 @@ class Bytes {
 
 // Whether Bytes gives what perl would: it writes a double below 1e15 in full.
 PC_FUNCTION bool has_bytes(Boxed value) {
-  if (value.tag != Tag::fraction) return value.tag <= Tag::text;
+  if (value.tag != Tag::Fraction) return value.tag <= Tag::Text;
   return truncate(unbox_fraction(value)) == unbox_fraction(value) && absolute(unbox_fraction(value)) < 1e15;
 }
 
@@ -73,8 +73,8 @@ PC_FUNCTION i64 text_length(const u8* pool, Boxed text) { return Bytes(pool, tex
 PC_FUNCTION i64 text_byte(const u8* pool, Boxed text, i64 at) { return Bytes(pool, text)[at]; }
 
 PC_FUNCTION bool is_true(const u8* pool, Boxed value) {
-  if (value.tag == Tag::fraction) return unbox_fraction(value) != 0;
-  if (value.tag != Tag::text) return value.bits != 0;
+  if (value.tag == Tag::Fraction) return unbox_fraction(value) != 0;
+  if (value.tag != Tag::Text) return value.bits != 0;
   const Bytes bytes(pool, value);
   return bytes.size() > 1 || (bytes.size() == 1 && bytes[0] != '0');
 }
@@ -122,9 +122,9 @@ PC_FUNCTION Boxed substring(const u8* pool, Boxed text, i64 offset, i64 length) 
   start = start < 0 ? 0 : start;
   end = end > size ? size : end;
   if (end <= start) return box_text(0);
-  if (text.tag == Tag::text)
+  if (text.tag == Tag::Text)
     return box_text(make_text((text.bits >> 32) + static_cast<u64>(start), static_cast<u64>(end - start)));
-  return end - start == 1 ? box_text(make_text(whole[static_cast<i64>(start)], 1)) : Boxed{0, Tag::missing};
+  return end - start == 1 ? box_text(make_text(whole[static_cast<i64>(start)], 1)) : Boxed{0, Tag::Missing};
 }
 
 PC_FUNCTION i64 key_place(const u8* pool, Boxed key) {
@@ -146,7 +146,7 @@ class NumberReader {
 
   // Missing if it is none, or has too many digits to be rounded right in one step.
   PC_FUNCTION Boxed read() {
-    constexpr Boxed failed{0, Tag::missing};
+    constexpr Boxed failed{0, Tag::Missing};
     constexpr int exact_powers = 22;
     skip_blanks();
     const bool is_negative = sign();
@@ -196,7 +196,7 @@ class NumberReader {
 
 // The number that a string looks like. Anything else stays as it is.
 PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
-  if (value.tag != Tag::text) return value;
+  if (value.tag != Tag::Text) return value;
   const Bytes bytes(pool, value);
   return NumberReader(bytes).read();
 }

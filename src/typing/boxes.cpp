@@ -44,7 +44,7 @@ ExprPtr Strings::box_as_text(const Value& value) {
 Value Strings::unbox(const ExprPtr& boxed, const Kind& kind) {
   const ExprPtr held = writer_.hold(boxed);
   Value value{kind};
-  if (kind.may_be_undef) value.defined = has_tag_below(held, pc::Tag::undef);
+  if (kind.may_be_undef) value.defined = has_tag_below(held, pc::Tag::Undef);
   switch (kind.sort) {
     case Sort::Nothing: value.defined = ir::boolean(false); break;
     case Sort::Int: value.value = ir::call(Intrinsic::UnboxSigned, {held}); break;
@@ -58,7 +58,7 @@ Value Strings::unbox(const ExprPtr& boxed, const Kind& kind) {
       const ExprPtr text = ir::call(Intrinsic::UnboxSigned, {held});
       const ExprPtr zero = ir::integer(Primitive::I64, 0);
       const ExprPtr is_empty =
-          ir::apply(Op::And, {has_tag(held, pc::Tag::text), ir::apply(Op::Equal, {text, zero})});
+          ir::apply(Op::And, {has_tag(held, pc::Tag::Text), ir::apply(Op::Equal, {text, zero})});
       const ExprPtr byte =
           ir::with_range(ir::apply(Op::ShiftRight, {text, ir::integer(Primitive::I64, 32)}), {0, UINT8_MAX});
       value.value = ir::apply(Op::Select, {is_empty, literal("").value, byte});
@@ -108,7 +108,7 @@ Value Strings::as_number(const Value& value, Span span) {
   if (value.kind.sort != Sort::Any || value.kind.may_be_text) {
     const ExprPtr text = ir::call(Intrinsic::UnboxText, {boxed});
     boxed = writer_.copy(ir::call(Intrinsic::NumberIn, {pool(), boxed}));
-    writer_.check(has_tag_below(boxed, pc::Tag::missing), span, not_numeric, {text});
+    writer_.check(has_tag_below(boxed, pc::Tag::Missing), span, not_numeric, {text});
     if (value.kind.sort != Sort::Byte) sort = std::max(sort, number_in_text_);
     if (sort == Sort::Int) {
       const Value wide =

@@ -46,7 +46,7 @@ Value Typer::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
   }
   const ExprPtr boxed = given.kind.sort == Sort::Any ? writer_.hold(given.value) : nullptr;
   writer_.check(
-      boxed ? has_tag(boxed, wanted == Sort::Hash ? pc::Tag::hash : pc::Tag::list) : ir::boolean(false),
+      boxed ? has_tag(boxed, wanted == Sort::Hash ? pc::Tag::Hash : pc::Tag::List) : ir::boolean(false),
       expr.span, {Code::Type, "wrong rank: Not {subject}", "pass one, or drop a subscript", subject});
   return {kind, writer_.copy(boxed ? ir::call(Intrinsic::UnboxList, {boxed}) : ir::call(Intrinsic::NoList))};
 }

@@ -121,10 +121,10 @@ Value Strings::substring(const std::vector<Value>& operands, Span span) {
   const ExprPtr at = writer_.hold(offset);
   const ExprPtr part =
       writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(operands[0], span), at, count}));
-  writer_.check(ir::apply(Op::Not, {has_tag(part, pc::Tag::undef)}), span,
+  writer_.check(ir::apply(Op::Not, {has_tag(part, pc::Tag::Undef)}), span,
                 {Code::OutOfRange, "substr outside of string: {} is out of range"}, {at});
   if (!is_string(operands[0].kind.sort)) {
-    writer_.check(has_tag(part, pc::Tag::text), span,
+    writer_.check(has_tag(part, pc::Tag::Text), span,
                   {Code::NotSupported, "not supported: several digits of a number as a string",
                    "take one digit at a time, or use `%` and `int`"});
   }
@@ -150,8 +150,8 @@ Value Strings::reference_name(const Value& value) {
     case Sort::Code: name = named_if(value.defined, "CODE", name); break;
     case Sort::Any: {
       const ExprPtr boxed = writer_.hold(value.value);
-      name = named_if(has_tag(boxed, pc::Tag::list), "ARRAY",
-                      named_if(has_tag(boxed, pc::Tag::hash), "HASH", name));
+      name = named_if(has_tag(boxed, pc::Tag::List), "ARRAY",
+                      named_if(has_tag(boxed, pc::Tag::Hash), "HASH", name));
       break;
     }
     default: break;

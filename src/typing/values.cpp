@@ -152,7 +152,7 @@ ir::ExprPtr Typer::exists(const core::Expr& part) {
   if (whole.sort == Sort::Hash) {
     const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
     return ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {found.index, found.length}),
-                                   has_tag_below(entry, pc::Tag::missing)});
+                                   has_tag_below(entry, pc::Tag::Missing)});
   }
   if (part.is(Form::Element) &&
       (whole.sort == Sort::List ? !lists_.has_only_holes(whole) : found.array.definedness != nullptr)) {

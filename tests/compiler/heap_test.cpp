@@ -6,6 +6,7 @@
 #include <random>
 
 #include "runtime/interp/interpret.hpp"
+#include "src/ir/walk.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::tests {
@@ -14,7 +15,7 @@ namespace {
 class HeapTest : public testing::Test {
  protected:
   pc::List* integers(const std::vector<pc::i64>& items) {
-    pc::List* const list = heap.make(heap, pc::Holds::integers, false, std::ssize(items));
+    pc::List* const list = heap.make(heap, pc::Holds::Integers, false, std::ssize(items));
     for (pc::i64 at = 0; at < list->length; ++at) list->at<pc::i64>(at) = items[at];
     return list;
   }
@@ -105,6 +106,20 @@ bool row_is_counted(std::string_view loop_body) {
 TEST(BorrowLists, CountsAReferenceOnlyIfItsListCouldBeFreed) {
   EXPECT_FALSE(row_is_counted("$sum += $row->[0];"));
   EXPECT_TRUE(row_is_counted("$m[$i] = undef; $sum += $row->[0];"));
+}
+
+int counted_loops_in(std::string_view body) {
+  const std::string whole = "my @v = (0.5) x $n; " + std::string(body) + " $v[-1]";
+  const ir::Kernel kernel = Trial(kernel_file("", "$n", whole), "n=20").optimised();
+  int count = 0;
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) { count += stmt.as<ir::For>() ? 1 : 0; });
+  return count;
+}
+
+TEST(GuardInnerLoops, GivesATwinOnlyToALoopThatShortensNoList) {
+  const int others = counted_loops_in("");
+  EXPECT_EQ(counted_loops_in("$v[$_] = $v[$_ - 1] * 0.5 for 1 .. $n;"), others + 2);
+  EXPECT_EQ(counted_loops_in("for (1 .. $n) { $v[$_] = $v[$_ - 1] * 0.5; pop @v }"), others + 1);
 }
 
 }  // namespace
