@@ -106,13 +106,13 @@ class TilePrinter final : public BlockPrinter {
     return subscripts;
   }
 
-  std::string place(const Side& side) const {
+  static std::string place(const Side& side) {
     return fmt::format("{} + {} + {} * {}", side.corner, side.lane, side.within, side.lanes);
   }
 
   std::string for_own_cells(std::string body, bool is_unrolled = true) const {
-    for (auto side = sides_.rbegin(); side != sides_.rend(); ++side) {
-      body = counted_loop(side->within, std::to_string(side->own), body,
+    for (std::size_t at = sides_.size(); at-- > 0;) {
+      body = counted_loop(sides_[at].within, std::to_string(sides_[at].own), body,
                           is_unrolled ? std::nullopt : std::optional(1));
     }
     return body;

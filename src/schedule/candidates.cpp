@@ -154,8 +154,10 @@ class Ranking {
     // In short rows, most warps of wide patches would have an edge to see to.
     constexpr int short_row = 4 * warp;
     if (shares_lines && call_.grid[*probe->column.axis] < short_row * wide) patch(128, 1, 1, 8);
-    patch(32, 4, wide, shares_lines ? 2 : 1);
-    patch(32, 4, wide, shares_lines ? 1 : 2);
+    // Bytes take so much work each that a second row's loads should be under way meanwhile.
+    const bool wants_two_rows = shares_lines || widest == 1;
+    patch(32, 4, wide, wants_two_rows ? 2 : 1);
+    patch(32, 4, wide, wants_two_rows ? 1 : 2);
     patch(16, 16, wide, 4);
     patch(32, 8, std::max(wide / 2, 1), 1);
     // These need no alignment.

@@ -42,7 +42,9 @@ Int128 saturated_product(Int128 left, Int128 right) {
 }  // namespace
 
 void Polynomial::add(const std::vector<Atom>& product, std::int64_t factor) {
-  if ((terms_[product] += factor) == 0) terms_.erase(product);
+  std::int64_t& sum = terms_[product];
+  sum += factor;
+  if (sum == 0) terms_.erase(product);
 }
 
 Polynomial Polynomial::operator+(const Polynomial& other) const {

@@ -114,11 +114,14 @@ sub time_peer {
     return json_from(@program, 'time', $name, arguments_of($kernel, 'bench'));
 }
 
-# The second of the two finds CUDA started and NVRTC loaded, and nothing in the cache.
+# Both runs start CUDA. Only the first finds the cache empty, so it alone loads NVRTC and compiles.
 sub on_gpu {
     my ($kernel, $label, @flags) = @_;
-    local $ENV{PERCUDA_CACHE} = '/dev/null';
-    return bench_report($percudac, file_of($kernel), 'gpu,gpu', @flags, arguments_of($kernel, $label))->{gpu};
+    my $cache = File::Temp->newdir;
+    local $ENV{PERCUDA_CACHE} = "$cache";
+    my ($cold, $warm) =
+      map { bench_report($percudac, file_of($kernel), 'gpu', @flags, arguments_of($kernel, $label))->{gpu} } 1, 2;
+    return { %{$warm}, compile_seconds => $cold->{compile_seconds} - $warm->{compile_seconds} };
 }
 
 sub measure_contests {
