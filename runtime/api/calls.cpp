@@ -103,8 +103,7 @@ percuda_status percuda_kernel_explain(percuda_kernel* kernel, const percuda_call
                                       percuda_error** error) {
   return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
     char*& result = api::required(text, "text");
-    const Explanation explanation =
-        runtime::explain(runner, frame.arguments(), frame.variables(), frame.options());
+    const Explanation explanation = runner.explain(frame.arguments(), frame.variables());
     result = new_text(runtime::explanation_text(explanation, kernel->texts));
   });
 }

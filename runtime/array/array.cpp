@@ -87,6 +87,11 @@ std::span<std::byte> Array::on_host(Access access) {
   return copies_->on_host(access);
 }
 
+std::byte* Array::host_address() {
+  const std::scoped_lock lock(mutex_);
+  return copies_->host_address();
+}
+
 cuda::DevicePointer Array::on_device(cuda::Device& device, Access access) {
   check_access(access);
   const std::scoped_lock lock(mutex_);

@@ -67,6 +67,8 @@ class Array {
   // The contents have arrived when these return, and the memory stays where it is while the array lives.
   std::span<std::byte> on_host(Access access);
   cuda::DevicePointer on_device(cuda::Device& device, Access access);
+  // Where the elements are, or will be, on the host. Nothing moves.
+  std::byte* host_address();
   // Makes borrowed memory the only valid copy: its owner sees what a kernel wrote, and the next kernel sees
   // what the owner writes. Does nothing to an array that owns its memory.
   void bring_home();

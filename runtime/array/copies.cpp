@@ -19,11 +19,16 @@ void Copies::borrow(cuda::Device& device, cuda::DevicePointer elements) {
   devices_.push_back({.device = &device, .pointer = elements, .valid = true});
 }
 
-std::span<std::byte> Copies::on_host(Access access) {
+std::byte* Copies::host_address() {
   if (!host_) {
     host_buffer_ = HostBuffer(bytes_);
     host_ = host_buffer_.data();
   }
+  return host_;
+}
+
+std::span<std::byte> Copies::on_host(Access access) {
+  host_address();
   if (!host_valid_ && !all_zeros_ && access != Access::Overwrite) {
     const OnDevice& source = *valid_on_a_device();
     cuda::copy_to_host(*source.device, {host_, bytes_}, source.pointer);

@@ -19,6 +19,7 @@ class Copies {
   void borrow(std::byte* elements);
   void borrow(cuda::Device& device, cuda::DevicePointer elements);
 
+  std::byte* host_address();
   std::span<std::byte> on_host(Access access);
   cuda::DevicePointer on_device(cuda::Device& device, Access access);
   // Leaves the borrowed memory, if there is any, as the only valid copy.

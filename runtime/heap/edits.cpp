@@ -130,6 +130,7 @@ bool Heap::repeat_list(pc::List& list, pc::i64 times) noexcept {
 bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
   if (list.length < 2) return true;
   Heap& self = of(list);
+  if (self.sort_elsewhere && self.sort_elsewhere(list, downwards)) return true;
   const auto number_of = [&](pc::Boxed item) {
     return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))
            : item.tag < pc::Tag::Text ? unboxed(item)

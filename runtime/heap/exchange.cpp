@@ -85,7 +85,7 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
   if (item.tag == pc::Tag::Text) return Text{std::string(pool_.text(item.bits))};
   if (item.tag == pc::Tag::TypedArray) {
     return *std::ranges::find_if(typed_, [&](const ArrayPtr& array) {
-      return array && reinterpret_cast<pc::u64>(array->on_host(Access::Read).data()) == item.bits;
+      return array && reinterpret_cast<pc::u64>(array->host_address()) == item.bits;
     });
   }
   const pc::List* const list = pc::unbox_list(item);

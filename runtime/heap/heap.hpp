@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -25,6 +26,9 @@ class Heap : public pc::Heap {
   // After one of the functions has failed: why, as an error at that place.
   std::optional<Diagnostic> problem_at(Span span) const;
   std::size_t bytes_held() const { return bytes_; }
+
+  // If it is set, it may sort a list of numbers more quickly, and then gives true. It must not throw.
+  std::function<bool(pc::List&, bool downwards)> sort_elsewhere;
 
  private:
   // How many 8-byte words lie behind a list of each size class. The smallest fills one cache line.

@@ -9,19 +9,23 @@
 #include "runtime/heap/heap.hpp"
 #include "src/emit/cpu.hpp"
 #include "src/ir/types.hpp"
+#include "src/passes/fetch_arrays.hpp"
 
 namespace percuda::host {
 
 // One call. Compiled code cannot pass on an exception, so one is kept here, and stops the kernel.
 class HostKernel::Run : public pc::Task {
  public:
-  Run(const HostKernel& kernel, const runtime::Call& call, const runtime::Interruption& interruption)
+  Run(const HostKernel& kernel, const runtime::Call& call, const runtime::Interruption& interruption,
+      pc::Loops* taker)
       : kernel_(kernel), call_(call), interruption_(interruption) {
     std::vector<std::uint64_t> elements;
     for (std::size_t at = 0; at < call.arrays.size(); ++at) {
-      const std::span<std::byte> bytes =
-          call.arrays[at]->on_host(runtime::access_for(kernel.kernel_.arrays[at]));
-      elements.push_back(reinterpret_cast<std::uintptr_t>(bytes.data()));
+      const ir::Array& array = kernel.kernel_.arrays[at];
+      // Code with offers fetches each argument when it needs it.
+      if (!kernel.has_offers_ || array.role != ir::Array::Role::Argument)
+        call.arrays[at]->on_host(runtime::access_for(array));
+      elements.push_back(reinterpret_cast<std::uintptr_t>(call.arrays[at]->host_address()));
     }
     for (const emit::Parameter& parameter : kernel.emitted_.parameters) {
       const Number value = runtime::parameter_value(
@@ -31,6 +35,7 @@ class HostKernel::Run : public pc::Task {
     }
     words = parameters_.data();
     heap = call.heap;
+    loops = taker;
     should_stop = is_to_stop;
     print = print_message;
   }
@@ -71,12 +76,14 @@ class HostKernel::Run : public pc::Task {
 
 HostKernel::HostKernel(ir::Kernel kernel)
     : kernel_(std::move(kernel)),
+      has_offers_(ir::has_offer(kernel_.body)),
       emitted_(emit::emit_host(kernel_)),
       code_(jit::build(emitted_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)) {}
 
-void HostKernel::run(const runtime::Call& call, const runtime::Interruption& interruption) const {
-  Run run(*this, call, interruption);
+void HostKernel::run(const runtime::Call& call, const runtime::Interruption& interruption,
+                     pc::Loops* loops) const {
+  Run run(*this, call, interruption, loops);
   if (kernel_.subs.empty()) {
     entry_(&run);
   } else {

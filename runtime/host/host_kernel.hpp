@@ -12,13 +12,14 @@ class HostKernel {
  public:
   explicit HostKernel(ir::Kernel kernel);
 
-  // Runs it on this thread, with the call's heap.
-  void run(const runtime::Call& call, const runtime::Interruption& interruption) const;
+  // Runs it on this thread, with the call's heap. `loops` takes its offers, if it makes any.
+  void run(const runtime::Call& call, const runtime::Interruption& interruption, pc::Loops* loops) const;
 
  private:
   class Run;
 
   ir::Kernel kernel_;
+  bool has_offers_;
   emit::Emitted emitted_;
   jit::Code code_;
   void (*entry_)(pc::Task*);

@@ -131,6 +131,10 @@ Step compile_routine(Machine& machine, const ir::Perform& perform, Span span) {
     case ir::Routine::Sort: return step(pc::sort);
     case ir::Routine::AddEntries: return step(pc::add_entries);
     case ir::Routine::Merge: return step(pc::merge);
+    // With no answer to an offer, the serial loop runs.
+    case ir::Routine::Pass:
+    case ir::Routine::Offer:
+    case ir::Routine::Take: return machine.step([] { return goes_on; });
     default: break;
   }
   const ir::Type& item = perform.operands.back()->type;

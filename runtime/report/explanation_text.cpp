@@ -77,15 +77,6 @@ std::string nest_text(Loops& loops, std::span<const PerlText> texts) {
 
 }  // namespace
 
-Explanation explain(Runner& kernel, std::span<const Argument> arguments,
-                    std::span<const Argument> host_values, const CallOptions& options) {
-  if (kernel.is_plain())
-    not_supported(kernel.options().span, "explaining a plain kernel", "give it a `size`");
-  if (!arguments.empty()) kernel.compile(arguments, host_values, options);
-  return {{{locate(kernel.options().span).value_or(Location{}), true,
-            "the cells of a grid kernel are independent"}}};
-}
-
 std::string explanation_text(const Explanation& explanation, std::span<const PerlText> texts) {
   std::vector<std::string> parts;
   for (Loops loops = explanation.loops; !loops.empty();) parts.push_back(nest_text(loops, texts));

@@ -3,7 +3,6 @@
 #include <span>
 #include <string>
 
-#include "runtime/runner/runner.hpp"
 #include "src/loops/explanation.hpp"
 
 namespace percuda::runtime {
@@ -14,9 +13,6 @@ struct PerlText {
   int first_line = 1;
   std::string text;
 };
-
-Explanation explain(Runner& kernel, std::span<const Argument> arguments,
-                    std::span<const Argument> host_values, const CallOptions& options);
 
 // Each loop nest as it was written, with a verdict under the first line of each loop, and then the copies.
 // A loop that is in none of the texts is shown by its first line.

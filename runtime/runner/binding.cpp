@@ -14,14 +14,6 @@
 namespace percuda::runtime {
 namespace {
 
-ScalarArgument classify(const Scalar& scalar) {
-  if (!scalar) return ScalarArgument::Undef;
-  if (!scalar->is_integer()) return ScalarArgument::Fraction;
-  const Int128 value = scalar->as_integer();
-  if (value > -small_limit && value < small_limit) return ScalarArgument::Small;
-  return value <= INT64_MAX ? ScalarArgument::Signed : ScalarArgument::Unsigned;
-}
-
 bool are_small(std::span<const std::int64_t> extents) {
   return std::all_of(extents.begin(), extents.end(),
                      [](std::int64_t extent) { return extent < small_limit; });
@@ -61,6 +53,14 @@ Signature signature_from_options(const Program& program) {
 }
 
 }  // namespace
+
+ScalarArgument classify(const Scalar& scalar) {
+  if (!scalar) return ScalarArgument::Undef;
+  if (!scalar->is_integer()) return ScalarArgument::Fraction;
+  const Int128 value = scalar->as_integer();
+  if (value > -small_limit && value < small_limit) return ScalarArgument::Small;
+  return value <= INT64_MAX ? ScalarArgument::Signed : ScalarArgument::Unsigned;
+}
 
 Binding::Binding(const Program& program, std::span<const Argument> arguments,
                  std::span<const Argument> host_values, bool wants_list)

@@ -19,6 +19,7 @@ class Binding {
           bool wants_list = true);
 
   const Signature& signature() const { return signature_; }
+  void keep_loops_serial() { signature_.parallel = false; }
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.
   void use_lists_for(std::span<const std::size_t> positions);
   // The kernel for the signature, once that has been changed as typing asks.
@@ -74,6 +75,8 @@ class Binding {
   std::optional<Survey> survey_;
   std::optional<Exchange> exchange_;
 };
+
+ScalarArgument classify(const Scalar& scalar);
 
 // How many dimensions the grid is taken to have if the array that gives its size is not there to say.
 int grid_rank_by_use(const Program& program, std::size_t size_parameter);

@@ -10,6 +10,8 @@
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/interp/interpret.hpp"
+#include "runtime/loops/explain.hpp"
+#include "runtime/loops/loop_call.hpp"
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "runtime/runner/listing.hpp"
@@ -34,7 +36,8 @@ struct Runner::State {
   explicit State(Arguments&&... arguments) : program(std::forward<Arguments>(arguments)...) {}
 
   // The binding's signature may change on the way.
-  Specialisation& specialised(Binding& binding) {
+  Specialisation& specialised(Binding& binding, Engine engine) {
+    if (program.core().is_plain() && engine == Engine::Interp) binding.keep_loops_serial();
     const std::scoped_lock lock(mutex);
     while (true) {
       const Signature& signature = binding.signature();
@@ -47,14 +50,21 @@ struct Runner::State {
         continue;
       }
       try {
-        return specialisations.emplace_back(signature, program.specialise(signature));
+        return specialisations.emplace_back(signature, Program::specialise(source_for(signature), signature));
       } catch (const NeedsLists& found) {
         needs.emplace_back(signature, found);
       }
     }
   }
 
+  const core::Kernel& source_for(const Signature& signature) {
+    if (!program.core().is_plain() || !signature.parallel) return program.core();
+    if (!loops) loops.emplace(program.core());
+    return loops->offers().host;
+  }
+
   Program program;
+  std::optional<loops::CompiledLoops> loops;  // Of a plain kernel, once it has run in parallel.
   std::mutex mutex;
   std::deque<Specialisation> specialisations;
   std::vector<std::pair<Signature, NeedsLists>> needs;
@@ -64,10 +74,11 @@ struct Runner::State {
 struct Runner::Prepared {
   Prepared(const Runner& runner, std::span<const Argument> arguments, std::span<const Argument> host_values,
            const CallOptions& options)
-      : binding(runner.state_->program, arguments, host_values, options.wants_list),
-        specialisation(runner.state_->specialised(binding)),
+      : asked(runner.requested_engine(options)),
+        binding(runner.state_->program, arguments, host_values, options.wants_list),
+        specialisation(runner.state_->specialised(binding, asked)),
         call(binding.call_for(specialisation.kernel(), options.seed)),
-        engine(runner.requested_engine(options)) {
+        engine(asked) {
     if (engine == Engine::Perl) {
       fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
     }
@@ -106,6 +117,22 @@ struct Runner::Prepared {
     }
   }
 
+  void run_on_host(State& state, const Interruption& interruption, const CallOptions& options,
+                   CallReport& report) const {
+    if (!specialisation.signature().parallel) {
+      const Clock::time_point began = Clock::now();
+      host_kernel->run(call, interruption, nullptr);
+      report.run_seconds = seconds_since(began);
+      return;
+    }
+    const Settings& settings = state.program.options().settings;
+    const std::optional<int> device = options.device ? options.device : settings.device;
+    loops::LoopCall({state.loops.value(), specialisation, call, interruption, options, asked, device,
+                     settings.tune.value_or(false)})
+        .run(*host_kernel, report);
+  }
+
+  Engine asked;
   Binding binding;
   Specialisation& specialisation;
   Call call;
@@ -172,11 +199,11 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
     if (prepared.cpu_kernel) {
       prepared.cpu_kernel->run(prepared.call, interruption);
     } else if (prepared.host_kernel) {
-      prepared.host_kernel->run(prepared.call, interruption);
+      prepared.run_on_host(*state_, interruption, options, report);
     } else {
       interp::interpret(kernel, prepared.call, interruption);
     }
-    report.run_seconds = seconds_since(began);
+    if (!prepared.host_kernel) report.run_seconds = seconds_since(began);
     prepared.specialisation.seconds_on_host += report.run_seconds;
   }
   report.returned = prepared.binding.hand_back(kernel, arguments);
@@ -191,6 +218,11 @@ std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span
                                   const CallOptions& options) {
   const Prepared prepared(*this, arguments, host_values, options);
   return prepared.binding.may_write(prepared.specialisation.kernel(), arguments);
+}
+
+Explanation Runner::explain(std::span<const Argument> arguments,
+                            std::span<const Argument> host_values) const {
+  return loops::explain(state_->program, arguments, host_values);
 }
 
 std::string Runner::list(Listing listing, std::span<const Argument> arguments,

@@ -16,6 +16,7 @@
 #include "src/kernel/host.hpp"
 #include "src/kernel/options.hpp"
 #include "src/kernel/parameter.hpp"
+#include "src/loops/explanation.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -49,6 +50,8 @@ struct CallReport {
   std::vector<std::pair<std::size_t, Argument>> assigned;
   // If the call was timed: one for each different grid that it ran on a GPU.
   std::vector<gpu::Performance> grids;
+  // How many times a plain kernel ran a loop in parallel. Loops that ran as one kernel count once.
+  std::size_t parallel_loops = 0;
 };
 
 enum class Listing { Ast, Ir, Cuda };
@@ -86,6 +89,9 @@ class Runner {
   // Does the compiling that `run` would, and leaves the arguments as they are. Says which it may write.
   std::vector<bool> compile(std::span<const Argument> arguments, std::span<const Argument> host_values = {},
                             const CallOptions& options = {});
+
+  // Which loops may run in parallel, and why. With no arguments, that is for any call.
+  Explanation explain(std::span<const Argument> arguments, std::span<const Argument> host_values = {}) const;
 
   // The kernel as it is compiled for these arguments.
   std::string list(Listing listing, std::span<const Argument> arguments,

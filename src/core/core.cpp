@@ -37,6 +37,7 @@ std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
       },
       [](const Die& die) { return die.values; }, [](const Print& print) { return print.values; },
       [](const Edit& edit) { return edit.operands; }, [](const Call& call) { return call.arguments; },
+      [](const Offer& offer) { return Expressions{offer.condition}; },
       [](const auto&) { return Expressions{}; });
 }
 

@@ -178,6 +178,7 @@ struct Count {
   // If not null, a Read of the array whose last index `last` is. If the body changes its length, the count
   // follows that.
   ExprPtr over;
+  std::vector<Span> sites;  // The `for`, or each `map`, `grep` or the like, that it stands for.
 };
 // Loops from zero, one inside another, whose trips may run in any order. No variable that the body assigns
 // is read outside it.
@@ -238,9 +239,20 @@ struct Print {
   std::vector<ExprPtr> values;
 };
 
+// If the condition holds, the runtime may run one of the plans of src/loops in place of the body, or of its
+// start.
+struct Offer {
+  std::size_t plan;
+  VariableId threshold;  // The condition reads it, and the runtime may change it.
+  ExprPtr condition;
+  std::vector<VariableId> operands;
+  std::vector<VariableId> results;  // The operands that the runtime may change.
+  Block body;
+};
+
 struct Stmt {
   Span span;
-  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print> node;
+  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print, Offer> node;
 
   template <class Node>
   const Node* as() const {

@@ -14,5 +14,5 @@ percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/tas
 percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} ../prelude/random.hpp)
 percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
 percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
-percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/host.inc)
+percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/offer.hpp ../prelude/host.inc)
 percuda_embed(percuda_emit collective_prelude.hpp collective_prelude ../prelude/tree.hpp ../prelude/collective.cuh)

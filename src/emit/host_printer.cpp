@@ -99,10 +99,14 @@ std::string HostPrinter::host_statement(const ir::Stmt& stmt) {
 }
 
 std::string HostPrinter::perform(const ir::Perform& perform, Span span) {
-  const std::string called =
-      fmt::format("pc::{}({}{})", ir::name_of(perform.routine),
-                  perform.result ? fault_name() + "->heap, " : "", spelling().arguments(perform.operands));
-  if (!ir::may_fail(perform.routine)) return called + ";\n";
+  const std::string server = perform.routine >= ir::Routine::Pass ? fault_name() + "->loops, "
+                             : perform.result                     ? fault_name() + "->heap, "
+                                                                  : "";
+  const std::string called = fmt::format("pc::{}({}{})", ir::name_of(perform.routine), server,
+                                         spelling().arguments(perform.operands));
+  if (!ir::may_fail(perform.routine)) {
+    return fmt::format("{}{};\n", perform.result ? spelling().name(*perform.result) + " = " : "", called);
+  }
   // The heap supplies the words.
   const std::string fails =
       failure({nullptr, std::make_shared<const ir::Fault>(ir::Fault{span, Code::Memory, {""}})});

@@ -61,11 +61,17 @@ enum class Routine {
   Repeat,
   Sort,
   AddEntries,
-  Merge
+  Merge,
+  // These are between the host code and the runtime that it offers loops to.
+  Pass,
+  Offer,
+  Take,
+  Fetch,
 };
 
 inline bool reads_lists(Intrinsic intrinsic) { return intrinsic >= Intrinsic::BoxList; }
 inline bool may_fail(Routine routine) {
+  if (routine >= Routine::Pass) return routine == Routine::Fetch;
   return routine != Routine::Set && routine != Routine::Overwrite && routine != Routine::Add &&
          routine != Routine::Pop && routine != Routine::Shift;
 }

@@ -132,8 +132,8 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 std::string_view name_of(Routine routine) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"new_list", "set", "overwrite", "reserve", "add", "pop", "shift", "reach", "resize", "splice",
-       "repeat", "sort", "add_entries", "merge"});
-  static_assert(names.size() == index_of(Routine::Merge) + 1);
+       "repeat", "sort", "add_entries", "merge", "pass", "offer", "take", "fetch"});
+  static_assert(names.size() == index_of(Routine::Fetch) + 1);
   return names.at(index_of(routine));
 }
 

@@ -131,8 +131,8 @@ void Program::describe_inputs() {
 
 std::string Program::syntax_tree() const { return ast::to_string(*text_->kernel); }
 
-ir::Kernel Program::specialise(const Signature& signature) const {
-  ir::Kernel kernel = assign_types(core_, signature);
+ir::Kernel Program::specialise(const core::Kernel& source, const Signature& signature) {
+  ir::Kernel kernel = assign_types(source, signature);
   ir::verify(kernel, "typing");
   ir::find_sharing(kernel);
   return kernel;

@@ -41,7 +41,9 @@ class Program {
 
   std::string syntax_tree() const;
   // The typed tree, before any optimisation. May throw NeedsLists.
-  ir::Kernel specialise(const Signature& signature) const;
+  ir::Kernel specialise(const Signature& signature) const { return specialise(core_, signature); }
+  // The same for a kernel that was made from this one.
+  static ir::Kernel specialise(const core::Kernel& source, const Signature& signature);
 
  private:
   struct Text;

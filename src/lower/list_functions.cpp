@@ -50,6 +50,7 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
                                              Context context) {
   const VariableId first_own = builder_.next_variable();
   const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span));
+  const Restore sites(sites_, {span});
   std::optional<Pieces> result;
   Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
   const bool is_unrolled =
@@ -160,6 +161,8 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
 }
 
 void Lowerer::stream_call(const ast::Call& call, Span span, const EachItem& body) {
+  const Restore sites(sites_, sites_);
+  if (std::ranges::count(sites_, span) == 0) sites_.push_back(span);
   stream(list_after_block(call, span), [&](const ExprPtr& item) {
     if (call.name == "grep") {
       const ExprPtr keeps = block_argument(call, item, Context::Scalar).front().parts[0];

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "src/lower/lowerer.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -28,6 +29,7 @@ Pieces Lowerer::pieces_of(Expressions items) {
 }
 
 void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context) {
+  const Restore sites(sites_, {});
   if (const auto* comma = expr.as<ast::List>()) {
     for (const ast::ExprPtr& item : comma->items) {
       add_pieces(*item, pieces, item == comma->items.back() ? context : Context::List);

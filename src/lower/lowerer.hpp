@@ -305,6 +305,7 @@ class Lowerer {
   std::deque<Callee> closures_;
   std::vector<SubKey> sub_keys_;       // By the kernel's sub.
   std::set<VariableId> alias_copies_;  // Arrays of copies, where perl has the originals themselves.
+  std::vector<Span> sites_;            // What the next loop over a list stands for.
   bool takes_turns_ = false;           // `map` and `grep` build their lists, and do not feed the next block.
   // The state of `rand`.
   VariableId seed_ = builder_.declare("$seed");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -218,6 +219,7 @@ void Lowerer::count_through(const Piece& piece, const std::string& name, const E
   const ExprPtr last = is_range ? piece.parts[1] : builder_.copy(plus(count_of({piece}, span), -1));
   const VariableId counter = builder_.declare(is_range ? name : "", Builder::Mutability::ReadOnly);
   Block trip = in_branch([&] {
+    const Restore sites(sites_, {});
     ExprPtr position = make(span, Read{counter});
     if (piece.reversed) position = minus(last, minus(position, first));
     if (is_array) return body(make(span, Form::Element, {head, builder_.copy(position)}));
@@ -227,7 +229,7 @@ void Lowerer::count_through(const Piece& piece, const std::string& name, const E
                  span));
   });
   const bool follows = is_live && is_array && !piece.reversed && head->as<Read>();
-  builder_.emit(span, Count{counter, first, last, std::move(trip), follows ? head : nullptr});
+  builder_.emit(span, Count{counter, first, last, std::move(trip), follows ? head : nullptr, sites_});
 }
 
 }  // namespace percuda::core

@@ -6,6 +6,7 @@
 
 #include "src/lower/lowerer.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -137,6 +138,7 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !lexical(name);
   const LabelId last = builder_.label();
   Block trips = in_branch([&] {
+    const Restore sites(sites_, {at(stmt.span)});
     for_each(
         std::move(pieces), name,
         [&](const ExprPtr& item) {

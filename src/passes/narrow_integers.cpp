@@ -15,7 +15,7 @@ void narrow_variables(Kernel& kernel) {
   for (const Input& input : kernel.inputs) note(input.variable, input.range);
   for_each_stmt(kernel.body, [&](const Stmt& stmt) {
     if (const auto* assign = stmt.as<Assign>()) note(assign->variable, assign->value->range);
-    if (stmt.as<Update>() || stmt.as<Call>()) {
+    if (stmt.as<Update>() || stmt.as<Call>() || stmt.as<Perform>()) {
       for (const VariableId set : variables_set_by(stmt)) note(set, range_of(kernel[set].type));
     }
     if (const auto* loop = stmt.as<For>()) note(loop->counter, hull(loop->begin->range, loop->end->range));

@@ -7,6 +7,7 @@
 #include "src/ir/verify.hpp"
 #include "src/passes/borrow_lists.hpp"
 #include "src/passes/expand_private_updates.hpp"
+#include "src/passes/fetch_arrays.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
 #include "src/passes/guard_inner_loops.hpp"
@@ -63,6 +64,7 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"borrow_lists", borrow_lists},
                  {"guard_inner_loops", guard_inner_loops},
                  {"prune", prune},
+                 {"fetch_arrays", fetch_arrays},
                  // Last, because ranges are folded on the understanding that a type is an overflow limit.
                  {"narrow_integers", narrow_integers},
              });

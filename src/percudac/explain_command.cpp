@@ -40,7 +40,7 @@ void explain_command(const Invocation& invocation, Console console) {
   const std::vector<Argument> arguments =
       invocation.arguments.empty() ? std::vector<Argument>{}
                                    : load_arguments(runner, bind_arguments(runner, invocation.arguments));
-  const Explanation explanation = runtime::explain(runner, arguments, {}, {});
+  const Explanation explanation = runner.explain(arguments);
   console.out.write(invocation.json
                         ? explanation_json(explanation)
                         : runtime::explanation_text(explanation, {{{invocation.file, 1, kernel.text()}}}));

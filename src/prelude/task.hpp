@@ -9,6 +9,7 @@ namespace pc {
 
 struct Boxed;
 struct Heap;
+struct Loops;
 
 // One thread's part in a call.
 struct Task {
@@ -20,6 +21,7 @@ struct Task {
 
   // Only for a plain kernel.
   Heap* heap = nullptr;
+  Loops* loops = nullptr;
   u64 stack_limit = 0;  // A call may not start below this address.
   u32 calls = 0;
 };

@@ -1,4 +1,4 @@
 percuda_library(typing
   SOURCES arithmetic.cpp array_table.cpp assign_types.cpp boxes.cpp conversions.cpp edits.cpp elements.cpp kind.cpp
-          list_table.cpp lists.cpp statements.cpp strings.cpp subs.cpp values.cpp variables.cpp writer.cpp
+          list_table.cpp lists.cpp offers.cpp statements.cpp strings.cpp subs.cpp values.cpp variables.cpp writer.cpp
   LINKS percuda_ir)

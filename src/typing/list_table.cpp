@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "src/prelude/list.hpp"
 
@@ -115,6 +116,19 @@ std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
     }
   }
   return rule;
+}
+
+bool ListTable::has_store_rule(const Kind& list) const {
+  std::set<ListId> seen;
+  for (std::vector<ListId> pending = list.lists; !pending.empty();) {
+    const ListId id = pending.back();
+    pending.pop_back();
+    const Facts& facts = facts_of(id);
+    if (facts.stored_as) return true;
+    if (seen.insert(id).second)
+      pending.insert(pending.end(), facts.items.lists.begin(), facts.items.lists.end());
+  }
+  return false;
 }
 
 void ListTable::note_content(const Kind& list, Kind content, Field field) {

@@ -40,6 +40,8 @@ class ListTable {
   }
   // The type whose store rule holds, if they stand for rows of a typed array.
   std::optional<Storage> stored_as(const Kind& list, Span span) const;
+  // Whether they, or their rows at any depth, may.
+  bool has_store_rule(const Kind& list) const;
 
   void note_content(const Kind& list, Kind content, Field field = {});
   // The fields that every hash of this new class has from the start.

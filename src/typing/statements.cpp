@@ -70,7 +70,8 @@ void Typer::statement(const core::Stmt& stmt) {
       [&](const core::Die& dying) { die(dying, stmt.span); }, [&](const core::Nest& loops) { nest(loops); },
       [&](const core::Edit& change) { edit(change, stmt.span); },
       [&](const core::Call& called) { call(called, stmt.span); },
-      [&](const core::Print& output) { print(output, stmt.span); });
+      [&](const core::Print& output) { print(output, stmt.span); },
+      [&](const core::Offer& offered) { offer(stmt, offered); });
 }
 
 void Typer::branch(const core::Stmt& stmt, const core::If& branch) {

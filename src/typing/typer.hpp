@@ -78,6 +78,11 @@ class Typer {
   void die(const core::Die& die, Span span);
   void print(const core::Print& print, Span span);
 
+  // offers.cpp
+  void offer(const core::Stmt& stmt, const core::Offer& offer);
+  void ask_runtime(const core::Offer& offer, ir::VariableId is_done, Span span);
+  void take_back(core::VariableId variable, std::size_t place, Span span);
+
   // subs.cpp
   void call(const core::Call& call, Span span);
   void type_sub(std::size_t place);

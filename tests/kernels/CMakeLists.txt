@@ -18,6 +18,16 @@ endif()
 kernel_files_test(gpu --engine gpu)
 set_tests_properties(kernels.gpu PROPERTIES LABELS gpu)
 
+# The loops of these files are too short to run in parallel unless they are made to.
+set(loop_folders ${CMAKE_CURRENT_SOURCE_DIR}/loops ${CMAKE_CURRENT_SOURCE_DIR}/parallel)
+kernel_files_test(explain --explain)
+kernel_files_test(gpu_loops --engine gpu ${loop_folders})
+set_tests_properties(kernels.gpu_loops PROPERTIES LABELS gpu ENVIRONMENT PERCUDA_ALWAYS_PARALLEL=1)
+if(TARGET percuda_llvm)
+  kernel_files_test(cpu_loops --engine cpu ${loop_folders})
+  set_tests_properties(kernels.cpu_loops PROPERTIES ENVIRONMENT PERCUDA_ALWAYS_PARALLEL=1)
+endif()
+
 # The sanitizers would see nothing new in these, whose time is spent in perl, LLVM and NVRTC.
 if(NOT PERCUDA_SANITIZE)
   if(TARGET percuda_perl)

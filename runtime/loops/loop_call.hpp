@@ -1,0 +1,62 @@
+#pragma once
+
+#include <exception>
+#include <set>
+#include <vector>
+
+#include "runtime/loops/compiled_loops.hpp"
+#include "runtime/runner/runner.hpp"
+#include "src/prelude/offer.hpp"
+#include "src/support/function_ref.hpp"
+
+namespace percuda::loops {
+
+// One call of a plain kernel, as its offers see it. Compiled code cannot pass on an exception, so one is kept
+// here.
+class LoopCall : public pc::Loops {
+ public:
+  struct Setting {
+    CompiledLoops& compiled;
+    const runtime::Specialisation& host;
+    const runtime::Call& call;
+    const runtime::Interruption& interruption;
+    const runtime::CallOptions& options;
+    Engine engine;  // As it was asked for.
+    std::optional<int> device;
+    bool tunes;
+  };
+
+  explicit LoopCall(const Setting& setting);
+
+  // Runs the host code, and fills in the engine and the seconds of the report.
+  void run(const host::HostKernel& code, runtime::CallReport& report);
+
+  const Setting& setting() const { return setting_; }
+  cuda::Device& named_device() const;
+  // On the device, or with none on the processor.
+  void launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device);
+  void bring_to_host(runtime::Array& array, runtime::Access access);
+  // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
+  bool owes_gpu_a_launch();
+  void count_loop() { ++loops_taken_; }
+
+ private:
+  static pc::Answer take_offer(pc::Loops& loops, pc::i64 plan) noexcept;
+  static bool fetch_array(pc::Loops& loops, pc::i64 array, bool for_writing, pc::Boxed elements) noexcept;
+  bool sort(pc::List& list, bool downwards) noexcept;
+  // Runs `work` for the host code, and gives false if it throws.
+  bool serve(FunctionRef<void()> work) noexcept;
+
+  Setting setting_;
+  std::vector<pc::Operand> operands_;
+  std::exception_ptr thrown_;
+  std::set<const gpu::GpuKernel*> described_;
+  std::vector<gpu::Performance> grids_;
+  bool has_used_gpu_ = false;
+  int idle_launches_ = 0;
+  std::size_t loops_taken_ = 0;
+  double compile_seconds_ = 0;
+  double copy_seconds_ = 0;
+};
+
+}  // namespace percuda::loops
