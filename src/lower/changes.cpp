@@ -81,7 +81,7 @@ class ChangeFinder {
     if (const auto* declaration = expr.as<ast::Declaration>();
         declaration && declaration->declarator == ast::Declarator::My) {
       is_hidden_ |= std::ranges::any_of(
-          declaration->targets, [&](const ast::ExprPtr& target) { return is_part_of(*target, name_); });
+          declaration->targets, [&](const ast::ExprPtr& own) { return is_part_of(*own, name_); });
     }
     visit(ast::children_of(expr));
   }

@@ -109,8 +109,14 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
     // References are equal if their addresses are.
     const auto comparable = [&](const core::Expr& side) {
       const Value given = existing(side);
-      if (!is_on_heap(given.kind.sort)) return numeric(given, side.span);
-      return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
+      const auto as_number = [&] { return numeric(given, side.span); };
+      const auto as_address = [&] {
+        return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
+      };
+      if (is_on_heap(given.kind.sort)) return as_address();
+      if (given.kind.sort != Sort::Any || given.kind.lists.empty()) return as_number();
+      const ir::ExprPtr list = ir::call(ir::Intrinsic::UnboxList, {given.value});
+      return choose(ir::call(ir::Intrinsic::IsList, {list}), side.span, as_address, as_number);
     };
     return arithmetic_.apply(apply, {comparable(first), comparable(*expr.operands[1])}, false, expr.span);
   }
