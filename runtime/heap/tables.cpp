@@ -9,7 +9,7 @@
 namespace percuda::runtime {
 namespace {
 
-constexpr std::size_t most_levels = 8;
+constexpr std::size_t most_table_levels = 8;
 
 [[noreturn]] void refuse_table(const char* problem) {
   fail(Code::Type, std::string("a grid kernel cannot read an array or a hash that ") + problem,
@@ -53,7 +53,7 @@ class TableMaker {
       return;
     }
     const auto length = static_cast<std::int64_t>(list ? length_of(**list) : 0);
-    if (level == shape_.size() && level < most_levels) {
+    if (level == shape_.size() && level < most_table_levels) {
       shape_.push_back(length);
       table_.hash_levels |= hash ? 1U << level : 0;
     }
