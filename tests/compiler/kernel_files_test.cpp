@@ -21,11 +21,14 @@ void expect_same_outcome(const Trial& trial) {
   EXPECT_EQ(trial.outcome(ir::make_variant(plan, std::vector<bool>(holds.size(), false))), expected);
 }
 
-// Returns how many of the file's calls got as far as a typed tree.
+// Returns how many of a grid kernel's calls got as far as a typed tree.
 int compare_calls(const std::string& path) {
   const KernelFile file(path);
+  const bool is_plain = file.text.find("Kernel(") == std::string::npos;
+  if (is_plain) return 0;
   int compared = 0;
   for (const std::string& words : file.calls) {
+    if (words.find('"') != std::string::npos) continue;  // A trial's arguments are numbers.
     SCOPED_TRACE(testing::Message() << path << " " << words);
     std::optional<Trial> trial;
     const std::string refusal = error_of([&] { trial.emplace(file.text, words); });

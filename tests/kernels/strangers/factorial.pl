@@ -1,0 +1,10 @@
+# args: 10
+# args: 20
+# args: 25
+# or-error: integer overflow in 21 \*
+use PerCUDA;
+
+sub fact :Kernel {
+    my $n = shift;
+    return $n <= 1 ? 1 : $n * fact($n - 1);
+}
