@@ -1,5 +1,7 @@
 // Each command with plain kernels, and the commands that describe a kernel.
 
+#include <fmt/core.h>
+
 #include <array>
 #include <string>
 #include <vector>
@@ -27,7 +29,7 @@ TEST_F(PlainKernel, TakesAndGivesAnyDataOnEachEngine) {
   for (const auto& [sub, words, want] : cases) {
     put_kernel("sub f :Kernel " + sub);
     for (const std::string engine : {"interp", "perl"}) {
-      EXPECT_EQ(output_of("percudac run k.pl --engine " + engine + " " + words), want + "\n") << sub;
+      EXPECT_EQ(output_of(fmt::format("percudac run k.pl --engine {} {}", engine, words)), want + "\n") << sub;
     }
   }
 }
