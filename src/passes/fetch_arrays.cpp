@@ -9,9 +9,9 @@
 namespace percuda::ir {
 namespace {
 
-using RowNeeds = std::map<ArrayId, bool>;  // Whether for writing.
+using NeededArrays = std::map<ArrayId, bool>;  // Whether for writing.
 
-void note_needs(const Kernel& kernel, const Stmt& stmt, RowNeeds& needs) {
+void note_needs(const Kernel& kernel, const Stmt& stmt, NeededArrays& needs) {
   const auto note = [&](const ExprPtr& array, bool writes) {
     for (const ArrayId origin : array->array_type().origins) needs[origin] |= writes;
   };
@@ -29,7 +29,7 @@ bool is_straight(const Stmt& stmt) { return stmt.as<If>() || stmt.as<Region>(); 
 // A loop with no offer in it fetches once, before it starts.
 void fetch_in(const Kernel& kernel, Block& block) {
   for (Stmt& stmt : std::exchange(block, {})) {
-    RowNeeds needs;
+    NeededArrays needs;
     note_needs(kernel, stmt, needs);
     for_each_block(stmt, [&](Block& inner) {
       if (is_straight(stmt) || has_offer(inner)) return fetch_in(kernel, inner);
