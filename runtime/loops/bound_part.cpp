@@ -15,12 +15,13 @@ bool is_small(std::int64_t extent) { return extent < small_limit; }
 
 Signature signature_of(const core::Kernel& kernel, const Frame& frame, const std::vector<std::int64_t>& grid,
                        const Signature& host) {
-  Signature signature{.given = kernel.inputs.size(),
+  Signature signature{.given = host.given,
                       .grid_rank = static_cast<int>(grid.size()),
                       .sizes_are_small = std::ranges::all_of(grid, is_small),
                       .precision = host.precision,
                       .fast = host.fast,
-                      .texts_have_fractions = host.texts_have_fractions};
+                      .texts_have_fractions = host.texts_have_fractions,
+                      .wants_list = host.wants_list};
   for (const core::Input& input : kernel.inputs) {
     signature.arguments.push_back(match(
         frame.at(input.variable),

@@ -106,9 +106,22 @@ void add_copies(const Offers& offers, const Plan& plan, const std::vector<std::s
   }
 }
 
+// The arguments can only tell against a loop: a call with too few trips to show a dependence does not remove
+// it.
+void note_failing_tests(const core::Kernel& kernel, std::span<const Argument> arguments,
+                        std::vector<LoopReport>& reports) {
+  CallValues values(kernel, arguments);
+  const Offers for_call = make_offers(kernel, {.known = &values});
+  for (std::size_t at = 0; at < reports.size(); ++at) {
+    const LoopReport& report = for_call.loops[at];
+    if (reports[at].is_parallel && !report.is_parallel)
+      reports[at] = {report.sites, false, "with these arguments, " + report.reason};
+  }
+}
+
 Explanation explain_plain(const Program& program, std::span<const Argument> arguments) {
-  CallValues values(program.core(), arguments);
-  const Offers offers = make_offers(program.core(), {.known = &values});
+  Offers offers = make_offers(program.core(), {});
+  if (!arguments.empty()) note_failing_tests(program.core(), arguments, offers.loops);
   const bool is_allowed = program.options().settings.parallel.value_or(true);
   const std::vector<std::string> typed = typed_names(program, arguments);
   Explanation explanation;

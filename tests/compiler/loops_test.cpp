@@ -65,6 +65,7 @@ TEST(Verdicts, FollowTheArgumentsAndTheOptions) {
   constexpr std::string_view moving = "$v->[$_ + $w] = $v->[$_] for 0 .. $n;";
   EXPECT_THAT(verdict_on(moving, "v=iota:99 w=50 n=40"), HasSubstr("parallel: "));
   EXPECT_THAT(verdict_on(moving, "v=iota:99 w=40 n=40"), HasSubstr("serial: "));
+  EXPECT_THAT(verdict_on("$v->[$_] /= $v->[$_ - 1] for 1 .. $n;", "v=[1,2] w=0 n=1"), HasSubstr("serial: "));
   EXPECT_THAT(verdict_on("$_++ for @$v;", "", "(parallel => 0)"),
               HasSubstr("serial: the kernel has `parallel => 0`"));
 }
