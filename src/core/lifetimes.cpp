@@ -34,6 +34,15 @@ void Lifetimes::mention(VariableId variable) {
   life.last = now_;
 }
 
+// What lives into a loop lives through all of it.
+void Lifetimes::end_loop(const Stmt& loop, int start) {
+  ++now_;
+  if (const auto* count = loop.as<Count>(); count && count->over) mention(count->over->as<Read>()->variable);
+  for (Stretch& life : variables_) {
+    if (life.first <= start && life.last > start) life.last = now_;
+  }
+}
+
 void Lifetimes::visit(const Block& block) {
   for (const Stmt& stmt : block) {
     const int start = ++now_;
@@ -46,14 +55,7 @@ void Lifetimes::visit(const Block& block) {
       ++now_;
       for (const VariableId operand : offer->operands) mention(operand);
     }
-    if (stmt.as<Loop>() || stmt.as<Count>()) {
-      ++now_;
-      if (const auto* count = stmt.as<Count>(); count && count->over)
-        mention(count->over->as<Read>()->variable);
-      for (Stretch& life : variables_) {
-        if (life.first <= start && life.last > start) life.last = now_;
-      }
-    }
+    if (stmt.as<Loop>() || stmt.as<Count>()) end_loop(stmt, start);
     statements_[&stmt] = {start, now_};
   }
 }

@@ -25,6 +25,7 @@ class Lifetimes {
   };
 
   void mention(VariableId variable);
+  void end_loop(const Stmt& loop, int start);
   void visit(const Block& block);
 
   int now_ = 0;

@@ -11,6 +11,11 @@ namespace {
 
 bool is_scalar_parameter(const ast::Parameter& parameter) { return parameter.name.starts_with('$'); }
 
+bool is_taken_by_reference(const ast::Expr& given, std::string_view prototype) {
+  return prototype.starts_with("\\@") || prototype.starts_with("\\%") ||
+         (prototype.starts_with('+') && (is_array(given) || is_hash(given)));
+}
+
 }  // namespace
 
 // The arguments as the prototype has them taken.
@@ -29,8 +34,7 @@ Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
     wanted.remove_prefix(wanted.starts_with('&') ? 1 : 0);
   }
   for (const ast::ExprPtr& given : call.arguments) {
-    const bool takes_reference = wanted.starts_with("\\@") || wanted.starts_with("\\%") ||
-                                 (wanted.starts_with('+') && (is_array(*given) || is_hash(*given)));
+    const bool takes_reference = is_taken_by_reference(*given, wanted);
     if (wanted.empty() || wanted.starts_with('@') || wanted.starts_with('%')) {
       add_pieces(*given, arguments);
       continue;

@@ -153,7 +153,7 @@ ExprPtr Lowerer::wantarray(Span span) {
 ExprPtr Lowerer::random(const ast::Call& call, Span span, bool is_seeding) {
   require_count(call.name, span, call.arguments.size(), 0, 1);
   const ExprPtr zero = make_integer(span, 0);
-  const ExprPtr one = make_integer(span, 1);
+  ExprPtr one = make_integer(span, 1);
   const ExprPtr seed = make(span, Read{seed_});
   const ExprPtr draws = make(span, Read{draws_});
   if (!kernel_.seed) {
@@ -162,14 +162,14 @@ ExprPtr Lowerer::random(const ast::Call& call, Span span, bool is_seeding) {
     prologue_.insert(prologue_.begin(),
                      {{span, Assign{seed_, make(span, Read{*kernel_.seed})}}, {span, Assign{draws_, zero}}});
   }
-  const ExprPtr given = call.arguments.empty() ? nullptr : builder_.copy(scalar(*call.arguments[0]));
+  ExprPtr given = call.arguments.empty() ? nullptr : builder_.copy(scalar(*call.arguments[0]));
   if (is_seeding && !given) return one;
   if (is_seeding) {
     builder_.emit(span, Assign{seed_, make(span, Apply{Operator::BitOr, true}, {given, zero})});
     builder_.emit(span, Assign{draws_, zero});
     return given;
   }
-  const ExprPtr drawn =
+  ExprPtr drawn =
       builder_.copy(make(span, Form::Random, {seed, is_plain() ? zero : make(span, Form::Cell), draws}));
   builder_.emit(span, Assign{draws_, make(span, Apply{Operator::Add, true}, {draws, one})});
   if (!given) return drawn;

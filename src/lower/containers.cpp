@@ -76,7 +76,7 @@ ExprPtr Lowerer::new_array(Pieces pieces, Span span) {
   if (!is_plain()) return make(span, NewArray{}, expand(pieces));
   if (pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed) return pieces[0].parts[0];
   const auto rest = std::ranges::find_if_not(pieces, is_value);
-  const ExprPtr array = builder_.copy(make(span, NewArray{}, expand({pieces.begin(), rest})));
+  ExprPtr array = builder_.copy(make(span, NewArray{}, expand({pieces.begin(), rest})));
   for (auto piece = rest; piece != pieces.end(); ++piece) append(array, {*piece}, span);
   return array;
 }
@@ -86,7 +86,7 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
   // A grid kernel's repetition stays one.
   if (!is_plain() && pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed)
     return pieces[0].parts[0];
-  const ExprPtr array = new_array(std::move(pieces), span);
+  ExprPtr array = new_array(std::move(pieces), span);
   if (const auto* read = array->as<Read>()) alias_copies_.erase(read->variable);
   return array;
 }
@@ -102,7 +102,7 @@ ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   for (; next != pieces.end() && has_constant_key(next); next += 2) {
     pairs.insert(pairs.end(), {builder_.key(next->parts[0]), next[1].parts[0]});
   }
-  const ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}, std::move(pairs)));
+  ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}, std::move(pairs)));
   while (next != pieces.end()) {
     if (has_constant_key(next)) {
       assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}), next[1].parts[0],

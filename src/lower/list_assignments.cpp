@@ -124,11 +124,11 @@ void Lowerer::add_targets(const ast::Expr& target, Pieces& targets) {
     for (const ast::ExprPtr& item : comma->items) add_targets(*item, targets);
     return;
   }
-  Pieces places = is_array(target)  ? elements_of(container(target, IfUndef::Make))
-                  : is_hash(target) ? Pieces{{Piece::Kind::Hash, {container(target, IfUndef::Make)}}}
-                                    : evaluate(target, Context::List);
-  settle(places);
-  extend(targets, places);
+  Pieces more = is_array(target)  ? elements_of(container(target, IfUndef::Make))
+                : is_hash(target) ? Pieces{{Piece::Kind::Hash, {container(target, IfUndef::Make)}}}
+                                  : evaluate(target, Context::List);
+  settle(more);
+  extend(targets, more);
 }
 
 void Lowerer::assign_list(const Pieces& targets, Pieces given, Span span) {

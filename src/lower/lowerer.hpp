@@ -203,7 +203,7 @@ class Lowerer {
   Pieces own_pieces(const ast::Expr& expr, Context context);
   Pieces range(const ast::Binary& ends);
   Pieces repeat(const ast::Binary& binary, Span span);
-  Pieces guarded_list(const ast::Binary& guard, Span span, Context context);
+  Pieces guarded_list(const ast::Binary& guard, Span site, Context context);
   Pieces slice(const ast::Slice& slice, Span span);
   Pieces hash_slice(const ast::HashSlice& slice, Span span);
 

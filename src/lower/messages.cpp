@@ -98,9 +98,12 @@ void Lowerer::add_to_output(const ast::Expr& part, Print& output, bool is_scalar
   if (const auto* quoted = part.as<ast::StringLiteral>()) {
     for (const auto& piece : quoted->parts) {
       const auto* inner = std::get_if<ast::ExprPtr>(&piece);
-      if (inner) builder_.after(output.values, [&] { pieces = evaluate(**inner, Context::List); });
-      if (inner) add_joined(pieces, " ", span, output);
-      if (!inner) output.format += as_format(std::get<std::string>(piece));
+      if (!inner) {
+        output.format += as_format(std::get<std::string>(piece));
+        continue;
+      }
+      builder_.after(output.values, [&] { pieces = evaluate(**inner, Context::List); });
+      add_joined(pieces, " ", span, output);
     }
   } else if (joined && joined->op == ast::BinaryOp::Concatenate) {
     add_to_output(*joined->left, output, true);

@@ -70,8 +70,7 @@ ExprPtr Strings::as_text(const Value& string) {
 // The value in a box that the prelude can take the bytes of.
 ExprPtr Strings::bytes_of(const Value& value, Span span) {
   if (is_string(value.kind.sort) || is_integral(value.kind.sort)) return box_as_text(value);
-  const ExprPtr boxed =
-      writer_.hold(value.kind.sort > Sort::Any ? ir::call(Intrinsic::BoxUndef) : box(value));
+  ExprPtr boxed = writer_.hold(value.kind.sort > Sort::Any ? ir::call(Intrinsic::BoxUndef) : box(value));
   writer_.check(ir::call(Intrinsic::HasBytes, {boxed}), span,
                 {Code::NotSupported, "not supported: a fraction or a reference as a string",
                  "compare numbers with `==`, and use `int` for a whole number"});

@@ -146,6 +146,7 @@ Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
   }
   const std::size_t strings = op == Character ? 0 : op == Substring ? 1 : 2;
   std::vector<Value> operands;
+  operands.reserve(expr.operands.size());
   for (const core::ExprPtr& operand : expr.operands) {
     operands.push_back(operands.size() < strings ? existing(*operand) : number(*operand));
   }
