@@ -28,6 +28,11 @@ std::string compile_kernel(const Invocation& invocation, Console console) {
   KernelFile file(invocation, console.err);
   std::string text = list_kernel(file.runner(), listing_for(invocation.emit), invocation.arguments);
   if (invocation.emit != Emit::Ptx && invocation.emit != Emit::Cubin) return text;
+  if (file.runner().is_plain()) {
+    fail(Code::NotSupported,
+         "not supported: PTX or a cubin of a plain kernel, whose serial code runs on the host",
+         "`percudac explain` shows which of its loops go to the GPU");
+  }
   try {
     return cuda::compile(text,
                          {.architecture = invocation.architecture,

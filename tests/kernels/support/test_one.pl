@@ -72,6 +72,7 @@ my @engines    = grep { $route eq 'reference' || $case->is_meant_for($_) } $rout
 plan skip_all => 'meant for other engines' if !@engines;
 plan skip_all => 'perl reports a syntax error before the module sees it'
   if $route eq 'module' && $case->must_fail && $case->error_pattern =~ /\A syntax [ ] error/x;
+plan skip_all => 'a plain kernel has no cubin' if $route eq 'compile' && !$case->is_grid;
 plan skip_all => 'no loop is marked' if $route eq 'explain' && !$case->loop_marks;
 
 my @runs = $route eq 'compile' ? $case->runs_of_distinct_types : $case->runs;

@@ -15,6 +15,7 @@ sub load {
     close $file;
 
     my $self = bless { runs => [], places => [], loops => [] }, $class;
+    $self->{is_grid} = "@lines" =~ /Kernel [(] [^)]* \b size \b/x;
     $self->read_line($lines[ $_ - 1 ], $_) for 1 .. @lines;
     die "$path has no `# args:` line\n" if !$self->runs;
     return $self;
@@ -34,6 +35,7 @@ sub read_line {
 
 sub runs          { my ($self) = @_; return $self->{runs}->@* }
 sub error_places  { my ($self) = @_; return $self->{places}->@* }
+sub is_grid       { my ($self) = @_; return $self->{is_grid} }
 sub loop_marks    { my ($self) = @_; return $self->{loops}->@* }
 sub reference     { my ($self) = @_; return $self->{reference} // 'perl' }
 sub tolerance     { my ($self) = @_; return $self->{tolerance} // 0 }
