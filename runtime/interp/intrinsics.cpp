@@ -1,5 +1,6 @@
 // Closures for calls of the prelude's functions on strings, boxed values and lists.
 
+#include <tuple>
 #include <utility>
 
 #include "runtime/heap/heap.hpp"
@@ -23,14 +24,19 @@ auto compile_operand(Machine& machine, const ir::Expr& operand) {
   }
 }
 
-// A callable that evaluates the operands and passes them to the function.
+template <class... Parameters, std::size_t... At>
+auto compile_operands([[maybe_unused]] Machine& machine, [[maybe_unused]] const Operands& operands,
+                      std::index_sequence<At...>) {
+  return std::make_tuple(compile_operand<Parameters>(machine, *operands[At])...);
+}
+
+// A callable that evaluates the operands and passes them to the function. GCC 12 hangs if it captures a pack.
 template <class Result, class... Parameters>
 auto bound(Machine& machine, const Operands& operands, Result (*function)(Parameters...)) {
-  return [&]<std::size_t... At>(std::index_sequence<At...>) {
-    return [function, ... codes = compile_operand<Parameters>(machine, *operands[At])] {
-      return function(codes()...);
-    };
-  }(std::index_sequence_for<Parameters...>{});
+  auto codes = compile_operands<Parameters...>(machine, operands, std::index_sequence_for<Parameters...>{});
+  return [function, codes] {
+    return std::apply([&](const auto&... code) { return function(code()...); }, codes);
+  };
 }
 
 template <class Result, class... Parameters>
