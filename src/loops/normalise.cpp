@@ -39,7 +39,8 @@ void choices_as_branches(Block& trip) {
       const std::vector<ExprPtr>& parts = assigned->value->operands;
       if (variable_of(*parts[kept]) != assigned->variable) continue;
       core::If branch{parts[0]};
-      (kept == 2 ? branch.then : branch.otherwise) = {assign(assigned->variable, parts[3 - kept], stmt.span)};
+      Block& arm = kept == 2 ? branch.then : branch.otherwise;
+      arm.push_back(assign(assigned->variable, parts[3 - kept], stmt.span));
       return out.push_back({stmt.span, std::move(branch)});
     }
     out.push_back(std::move(stmt));
