@@ -29,7 +29,8 @@ TEST_F(PlainKernel, TakesAndGivesAnyDataOnEachEngine) {
   for (const auto& [sub, words, want] : cases) {
     put_kernel("sub f :Kernel " + sub);
     for (const std::string engine : {"interp", "perl"}) {
-      EXPECT_EQ(output_of(fmt::format("percudac run k.pl --engine {} {}", engine, words)), want + "\n") << sub;
+      EXPECT_EQ(output_of(fmt::format("percudac run k.pl --engine {} {}", engine, words)), want + "\n")
+          << sub;
     }
   }
 }
@@ -92,6 +93,33 @@ TEST_F(PlainKernel, AGridKernelReadsStringsAndHashesToo) {
             "{\"out\":[2,1]}\n");
   EXPECT_EQ(output_of(R"(percudac run k.pl '["01","1"]' '{"1":1,"01":2}' [] --engine interp)"),
             "{\"out\":[2,1]}\n");
+}
+
+class ExplainCommand : public InFolder {
+ protected:
+  ExplainCommand() {
+    put_kernel(R"(sub f :Kernel ($v, $bound) {
+    while ($v->[0] < $bound) {
+        $_ *= 2 for @$v;
+    }
+    return;
+})");
+  }
+};
+
+TEST_F(ExplainCommand, PutsAVerdictUnderEachLoop) {
+  EXPECT_THAT(output_of("percudac explain k.pl [1] 9"),
+              AllOf(StartsWith("k.pl:4: serial, with parallel parts\n"
+                               "    4 |     while ($v->[0] < $bound) {\n"
+                               "      |     ^ serial: "),
+                    HasSubstr("    5 |         $_ *= 2 for @$v;\n      |         ^ parallel: "),
+                    HasSubstr("\n    6 |     }\n\ncopies:\n"), Not(HasSubstr("return;"))));
+}
+
+TEST_F(ExplainCommand, PrintsJson) {
+  put("loops.pl",
+      R"(print "@$_{qw(line parallel)} " for @{ JSON::PP::decode_json(scalar readline)->{loops} })");
+  EXPECT_EQ(output_of("percudac explain k.pl --json | perl -MJSON::PP loops.pl"), "4 0 5 1 ");
 }
 
 using Sample = InFolder;

@@ -57,6 +57,16 @@ is_deeply(
 my $runner = PerCUDA::runner(\&ramp);
 is_deeply $runner->run([]), [ 0, 1, 3 ], 'the runner of a sub';
 like $runner->explain, qr/runner[.]t:$ramp_line:[ ]parallel/x, 'explain';
+
+my $doubling_line = __LINE__ + 3;
+
+sub doubled :Kernel ($v) {
+    $_ *= 2 for @$v;
+    return;
+}
+like PerCUDA::runner(\&doubled)->explain([1]),
+  qr/^ \s* $doubling_line [ ][|] .* for[ ]\@\$v; \n .* \^[ ]parallel:/mx, 'of a plain kernel, under its source';
+
 my $lone = do {
     my $value = 8;
     PerCUDA::runner(sub :Kernel(size => [1]) ($out) { $out->[$x] = $value });
