@@ -109,7 +109,7 @@ TEST(BorrowLists, CountsAReferenceOnlyIfItsListCouldBeFreed) {
 }
 
 int counted_loops_in(std::string_view body) {
-  const std::string whole = "my @v = (0.5) x $n; " + std::string(body) + " $v[-1]";
+  const std::string whole = "my @v = (0.5) x $n; my $sum = 0; " + std::string(body) + " $sum";
   const ir::Kernel kernel = Trial(kernel_file("", "$n", whole), "n=20").optimised();
   int count = 0;
   ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) { count += stmt.as<ir::For>() ? 1 : 0; });
@@ -118,8 +118,8 @@ int counted_loops_in(std::string_view body) {
 
 TEST(GuardInnerLoops, GivesATwinOnlyToALoopThatShortensNoList) {
   const int others = counted_loops_in("");
-  EXPECT_EQ(counted_loops_in("$v[$_] = $v[$_ - 1] * 0.5 for 1 .. $n;"), others + 2);
-  EXPECT_EQ(counted_loops_in("for (1 .. $n) { $v[$_] = $v[$_ - 1] * 0.5; pop @v }"), others + 1);
+  EXPECT_EQ(counted_loops_in("$sum += $v[$_] for 1 .. $n;"), others + 2);
+  EXPECT_EQ(counted_loops_in("for (1 .. $n) { $sum += $v[$_]; pop @v }"), others + 1);
 }
 
 }  // namespace

@@ -49,10 +49,13 @@ sub text_around ($file, $line) {
 
 # These take a B::CV.
 
-sub first_statement ($cv) {
-    my $op = $cv->ROOT;
-    $op = $op->first while !$op->isa('B::COP') && $op->flags & B::OPf_KIDS();
-    return $op->isa('B::COP') ? $op : undef;
+# The ops that make a `my sub` come before it.
+sub first_statement ($op) {
+    return $op if $op->isa('B::COP');
+    return     if !($op->flags & B::OPf_KIDS());
+    my ($kid, $statement) = ($op->first);
+    $kid = $kid->sibling while $$kid && !($statement = first_statement($kid));
+    return $statement;
 }
 
 sub name_of ($cv) {
@@ -109,7 +112,7 @@ sub of_code ($code, $attribute = undef) {
     require B;
     my $cv        = B::svref_2object($code);
     my $name      = name_of($cv) // 'an anonymous sub';
-    my $statement = !$cv->XSUB && ${ $cv->ROOT } && first_statement($cv)
+    my $statement = !$cv->XSUB && ${ $cv->ROOT } && first_statement($cv->ROOT)
       or fail("$name has no Perl statements to compile");
     my ($file, $line) = ($statement->file, $statement->line);
     my $place = "$file:$line";
