@@ -32,7 +32,8 @@ Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, 
                                            : Number::integer(integer));
   }
   const int axes = fault.cell == pc::after_all_cells ? 0 : emitted.axes;
-  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(axes), call.shape.pool);
+  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(axes),
+                            call.shape.pool);
 }
 
 }  // namespace percuda::runtime

@@ -12,7 +12,7 @@ FaultChannel::FaultChannel(const cuda::Device& device)
 void FaultChannel::reset() {
   const pc::Fault clean{.signals = static_cast<pc::u64>(mapped_.pointer()),
                         .board = static_cast<pc::u64>(board_.pointer()),
- .log = static_cast<pc::u64>(log_.pointer())};
+                        .log = static_cast<pc::u64>(log_.pointer())};
   cuda::copy_to_device(device_, record_.pointer(), std::as_bytes(std::span(&clean, 1)));
   signals().raised = 0;
 }

@@ -28,8 +28,8 @@ class GpuKernel {
 
   // Does the compiling that `run` would.
   void prepare(const runtime::Call& call) {
- if (!collective_) choice_for(call);
- }
+    if (!collective_) choice_for(call);
+  }
   // Times each schedule on copies of what the call writes, and keeps the quickest, here and in the disk
   // cache. Does nothing if that has been done for such sizes. If the kernel fails, this does as `run` would.
   void tune(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption);
@@ -57,7 +57,8 @@ class GpuKernel {
   cuda::Device& device_;
   ir::Kernel kernel_;
   bool stoppable_;
-  std::optional<CollectiveKernel> collective_;  // If its threads work together. It then has no other schedule.
+  std::optional<CollectiveKernel>
+      collective_;  // If its threads work together. It then has no other schedule.
   std::once_flag rates_are_known_;
   cuda::DeviceRates rates_;
 

@@ -27,7 +27,8 @@ PrintLog::PrintLog(const cuda::Device& device, cuda::DevicePointer log, const em
   }
 }
 
-// The first cell to lose a record lost all its later ones too, so what it kept is the start of what it printed.
+// The first cell to lose a record lost all its later ones too, so what it kept is the start of what it
+// printed.
 void PrintLog::print(const runtime::Call& call, const std::optional<pc::Fault>& fault, Span kernel) && {
   const pc::u64 last_cell = fault.value_or(pc::Fault{}).cell;
   runtime::print_in_order(call, std::move(records_), std::min(last_cell, log_.lost_cell));

@@ -14,7 +14,8 @@ class PrintLog {
  public:
   PrintLog(const cuda::Device& device, cuda::DevicePointer log, const emit::Emitted& emitted);
 
-  // As far as the fault, if there was one. Throws Code::Memory, at the kernel, if some of that did not fit the log.
+  // As far as the fault, if there was one. Throws Code::Memory, at the kernel, if some of that did not fit
+  // the log.
   void print(const runtime::Call& call, const std::optional<pc::Fault>& fault, Span kernel) &&;
 
  private:

@@ -65,8 +65,8 @@ void wrap_serial_writes(Kernel& kernel, Block& block) {
   bool follows_write = false;
   for (Stmt& stmt : block) {
     const std::vector<Access> accesses = accesses_of(stmt);
-    const bool writes = stmt.as<Print>() || ( !accesses.empty() && !accesses.back().is_load &&
-                        kernel[accesses.back().origins()[0]].comes_with_call());
+    const bool writes = stmt.as<Print>() || (!accesses.empty() && !accesses.back().is_load &&
+                                             kernel[accesses.back().origins()[0]].comes_with_call());
     if (!writes && !stmt.as<Parallel>())
       for_each_block(stmt, [&](Block& inner) { wrap_serial_writes(kernel, inner); });
     if (writes && !follows_write) {

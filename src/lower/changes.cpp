@@ -80,8 +80,8 @@ class ChangeFinder {
     if (target && target->span != definition_ && is_part_of(*target, name_)) note(expr.span);
     if (const auto* declaration = expr.as<ast::Declaration>();
         declaration && declaration->declarator == ast::Declarator::My) {
-      is_hidden_ |= std::ranges::any_of(
-          declaration->targets, [&](const ast::ExprPtr& own) { return is_part_of(*own, name_); });
+      is_hidden_ |= std::ranges::any_of(declaration->targets,
+                                        [&](const ast::ExprPtr& own) { return is_part_of(*own, name_); });
     }
     visit(ast::children_of(expr));
   }

@@ -30,8 +30,8 @@ struct Signals {
   u32 stop;    // By the host.
 };
 
-// What cells print on a GPU. Its words follow it: for each record the cell, the message's number and the number of
-// values as the halves of a word, and two words for each value.
+// What cells print on a GPU. Its words follow it: for each record the cell, the message's number and the
+// number of values as the halves of a word, and two words for each value.
 struct Log {
   static constexpr u64 most_words = 1 << 23;
 

@@ -7,8 +7,6 @@
 
 namespace percuda::schedule {
 
-using Kind = Schedule::Kind;
-
 bool Scheduled::suits(const ir::CallShape& call) const {
   if (const auto* patches = std::get_if<PatchPlan>(&plan)) return schedule::suits(kernel, *patches, call);
   if (const auto* tiles = std::get_if<TilePlan>(&plan)) return schedule::suits(kernel, *tiles, call);
@@ -42,9 +40,9 @@ std::vector<std::int64_t> Scheduled::blocks_for(const ir::CallShape& call) const
 std::optional<Scheduled> apply(const Schedule& schedule, const ir::Kernel& kernel,
                                const ir::CallShape& call) {
   Scheduled scheduled{schedule, kernel};
-  if (schedule.kind == Kind::Cells) return scheduled;
+  if (schedule.kind == Schedule::Kind::Cells) return scheduled;
   count_loops(scheduled.kernel);
-  if (schedule.kind == Kind::Patches) {
+  if (schedule.kind == Schedule::Kind::Patches) {
     std::optional<PatchPlan> plan = plan_patches(scheduled.kernel, schedule, call);
     if (!plan) return std::nullopt;
     scheduled.plan = std::move(*plan);

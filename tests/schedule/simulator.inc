@@ -30,7 +30,9 @@ inline bool __syncthreads_or(bool value) {
   return value;
 }
 inline void __syncthreads() { machine->meet(machine, false, 0); }
-inline long long __shfl_sync(unsigned, long long value, int lane) { return machine->meet(machine, true, value)[lane]; }
+inline long long __shfl_sync(unsigned, long long value, int lane) {
+  return machine->meet(machine, true, value)[lane];
+}
 inline unsigned __ballot_sync(unsigned, bool value) {
   const long long* values = machine->meet(machine, true, value);
   unsigned lanes = 0;
@@ -51,11 +53,17 @@ Word atomicExch(Word* word, Word value) {
   return old;
 }
 template <class Word>
-Word atomicCAS(Word* word, Word seen, Word value) { return atomicExch(word, *word == seen ? value : *word); }
+Word atomicCAS(Word* word, Word seen, Word value) {
+  return atomicExch(word, *word == seen ? value : *word);
+}
 template <class Word>
-Word atomicMin(Word* word, Word value) { return atomicExch(word, value < *word ? value : *word); }
+Word atomicMin(Word* word, Word value) {
+  return atomicExch(word, value < *word ? value : *word);
+}
 template <class Word>
-Word atomicAdd(Word* word, Word value) { return atomicExch(word, *word + value); }
+Word atomicAdd(Word* word, Word value) {
+  return atomicExch(word, *word + value);
+}
 
 // Clang evaluates arguments from left to right.
 template <class... Parameters>

@@ -1,5 +1,5 @@
-// The workloads as plain C loops under OpenMP, with Perl's arithmetic. loops.pl describes the arguments and the
-// output. The prefix sum and qsort are serial, as they would be in such a program.
+// The workloads as plain C loops under OpenMP, with Perl's arithmetic. loops.pl describes the arguments and
+// the output. The prefix sum and qsort are serial, as they would be in such a program.
 
 #include <math.h>
 #include <omp.h>
@@ -174,7 +174,8 @@ static void measure(double (*workload)(Job*), Job job) {
   double times[most_repeats];
   double result = 0;
   int repeats = 0;
-  for (const double start = omp_get_wtime(); repeats < most_repeats && omp_get_wtime() - start < 1; ++repeats) {
+  for (const double start = omp_get_wtime(); repeats < most_repeats && omp_get_wtime() - start < 1;
+       ++repeats) {
     result = workload(&job);
     times[repeats] = job.seconds;
     while (job.array_count > 0) free(job.arrays[--job.array_count]);
