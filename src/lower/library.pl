@@ -184,9 +184,9 @@ sub great_circle_distance ($from_around, $from_down, $to_around, $to_down, $radi
 package List::Util;
 
 sub shuffle (@items) {
-    for (my $last = $#items; $last > 0; $last--) {
-        my $other = int rand $last + 1;
-        @items[$last, $other] = @items[$other, $last];
+    for (my $top = $#items; $top > 0; $top--) {
+        my $other = int rand $top + 1;
+        @items[$top, $other] = @items[$other, $top];
     }
     return @items;
 }
@@ -204,6 +204,7 @@ sub clamped ($value, $most) { $value < 0 ? 0 : $value > $most ? $most : int $val
 
 # The offset and the count of what `splice` removes.
 sub stretch ($offset, $count, $length) {
+    ## no critic (RequireCarping)
     ($offset, $count) = (int $offset, int $count);
     die "Modification of non-creatable array value attempted: subscript $offset is out of range" if $offset < -$length;
     die "splice() offset $offset is out of range, past the end of the array"                     if $offset > $length;
@@ -211,10 +212,12 @@ sub stretch ($offset, $count, $length) {
     return ($offset, clamped($count < 0 ? $length - $offset + $count : $count, $length - $offset));
 }
 
-sub reverse_within ($first, $last, $items) {
-    return 0 if $first < 0 || $last >= @$items;
-    for (; $first < $last; $first++, $last--) {
-        @$items[$first, $last] = @$items[$last, $first];
+sub reverse_within ($low, $high, $items) {
+    return 0 if $low < 0 || $high >= @$items;
+    while ($low < $high) {
+        @$items[$low, $high] = @$items[$high, $low];
+        $low++;
+        $high--;
     }
     return 1;
 }
@@ -225,10 +228,10 @@ sub sorted ($from, $compare) {
     for (my $width = 1; $width < $length; $width *= 2) {
         for (my $start = 0; $start < $length; $start += 2 * $width) {
             my ($middle, $end)  = (clamped($start + $width, $length), clamped($start + 2 * $width, $length));
-            my ($left, $right) = ($start, $middle);
+            my ($early, $late)  = ($start, $middle);
             for my $at ($start .. $end - 1) {
-                my $takes_left = $right == $end || $left < $middle && $compare->($from->[$left], $from->[$right]) < 1;
-                $to->[$at] = $from->[$takes_left ? $left++ : $right++];
+                my $takes_early = $late == $end || $early < $middle && $compare->($from->[$early], $from->[$late]) < 1;
+                $to->[$at] = $from->[$takes_early ? $early++ : $late++];
             }
         }
         ($from, $to) = ($to, $from);

@@ -48,7 +48,7 @@ sub read_list {
 sub is_number {
     my ($value) = @_;
     no warnings 'numeric';
-    return length(q{} & $value) && ($value eq q{} || $value eq 0 + $value || $value eq sprintf '%.15g', $value);
+    return length(q{} & $value) && ($value eq q{} || $value eq q{} . (0 + $value) || $value eq sprintf '%.15g', $value);
 }
 
 sub packed_list {
