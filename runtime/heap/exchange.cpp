@@ -31,6 +31,12 @@ bool copy_compact(const List& source, const pc::List& target) {
   return true;
 }
 
+Argument container_of(const Survey::Found& source) {
+  return source.list ? Argument{source.list} : source.hash;
+}
+
+Argument as_given(const Survey::Found& source) { return source.typed ? source.typed : container_of(source); }
+
 }  // namespace
 
 Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool)
@@ -169,11 +175,7 @@ void Exchange::write_typed(const Survey::Found& source) const {
 std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   typed_ = typed;
   const std::vector<Survey::Found>& found = survey_.found();
-  for (std::size_t at = 0; at < found.size(); ++at) {
-    outside_[lists_[at]] = found[at].typed  ? Argument{found[at].typed}
-                           : found[at].list ? Argument{found[at].list}
-                                            : found[at].hash;
-  }
+  for (std::size_t at = 0; at < found.size(); ++at) outside_[lists_[at]] = as_given(found[at]);
   std::vector<Argument> returned;
   for (pc::i64 at = 0; at < returned_->length; ++at)
     returned.push_back(taken_out(boxed_item(*returned_, at), 0));
@@ -195,7 +197,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     for (const Survey::Found& source : found) {
       const bool may_hold_itself = kernel_.lists[source.shape].written &&
                                    kernel_.lists[source.shape].holds >= ir::ListClass::Holds::Lists;
-      if (may_hold_itself) check_nesting(source.list ? Argument{source.list} : source.hash);
+      if (may_hold_itself) check_nesting(container_of(source));
     }
     for (auto& [list, other] : lists) list->changed = true;
     for (auto& [hash, other] : hashes) hash->changed = true;

@@ -1,7 +1,7 @@
 # The functions of POSIX, Math::Trig and List::Util that are not rows of the builtin table, and some of perl's own. They
 # are inlined like any helper. Each does the arithmetic of the module's own, since another formula would round differently.
 
-## no critic (ProhibitMultiplePackages, RequireFilenameMatchesPackage, RequireFinalReturn, RequireEndWithOne)
+## no critic (ProhibitMultiplePackages, RequireCarping)
 use v5.36;
 
 package POSIX;
@@ -204,7 +204,6 @@ sub clamped ($value, $most) { $value < 0 ? 0 : $value > $most ? $most : int $val
 
 # The offset and the count of what `splice` removes.
 sub stretch ($offset, $count, $length) {
-    ## no critic (RequireCarping)
     ($offset, $count) = (int $offset, int $count);
     die "Modification of non-creatable array value attempted: subscript $offset is out of range" if $offset < -$length;
     die "splice() offset $offset is out of range, past the end of the array"                     if $offset > $length;
