@@ -20,7 +20,9 @@ void count_references(const pc::List& list, pc::i64 begin, pc::i64 end, void (*c
   for (pc::i64 at = begin; may_hold_lists(list) && at < end; ++at) change(referent_at(list, at));
 }
 
-pc::u8* address_of(const pc::List& list, pc::i64 index) { return list.items + index * item_size(list); }
+pc::u8* address_of(const pc::List& list, pc::i64 index) {
+  return list.items + index * static_cast<pc::i64>(item_size(list));
+}
 
 void move_items(const pc::List& target, pc::i64 to, const pc::List& source, pc::i64 from, pc::i64 count) {
   if (count > 0) std::memmove(address_of(target, to), address_of(source, from), count * item_size(source));

@@ -117,7 +117,7 @@ class TimeLoopPlanner {
       plan_.swaps.push_back({array, names_.declare("@holder"), names_.declare()});
   }
 
-  bool is_trade(const Stmt& stmt, Variables& holders) const {
+  static bool is_trade(const Stmt& stmt, Variables& holders) {
     const auto* copy = stmt.as<core::Assign>();
     const std::optional<VariableId> source = copy ? variable_of(*copy->value) : std::nullopt;
     if (!source || !holders.contains(*source)) return false;
