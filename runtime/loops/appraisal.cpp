@@ -83,7 +83,8 @@ Appraisal appraise(LoopCall& call, std::size_t plan_number, Operands& operands, 
   if (saving <= 0) return {.patience = patience};
   // Many middling offers repay the compiling as one long one does.
   CompiledLoops::Progress& progress = compiled.progress_of(plan_number);
-  if (!progress.has_run && (progress.seconds_forgone += saving) < costs::compiling) return {.patience = 0};
+  if (!progress.has_run && progress.seconds_forgone.fetch_add(saving) + saving < costs::compiling)
+    return {.patience = 0};
   return {true, is_long, patience};
 }
 

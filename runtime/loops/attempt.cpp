@@ -180,7 +180,7 @@ class Attempt {
     };
     for (const Scan& scan : plan_.scans) {
       if (is_fractional(scan) &&
-          !(scan.allows_fractions && appraisal_.may_add_fractions && !writes_rounded(scan)))
+          (!scan.allows_fractions || !appraisal_.may_add_fractions || writes_rounded(scan)))
         throw Declined{};
     }
     launch(survey);
@@ -360,7 +360,7 @@ class Attempt {
   }
 
   Scalar result(VariableId variable) const {
-    const Dense& held = std::get<Dense>(frame_.at(variable));
+    const auto& held = std::get<Dense>(frame_.at(variable));
     if (held.defined && held.defined->on_host(Access::Read)[0] == std::byte{0}) return std::nullopt;
     return load_element(held.values->storage(), held.values->on_host(Access::Read).data(), 0);
   }

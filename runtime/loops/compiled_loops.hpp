@@ -12,7 +12,7 @@ namespace percuda::loops {
 
 // A cell or a survey, typed for one signature.
 struct TypedPart {
-  TypedPart(const Signature& signature, ir::Kernel kernel);
+  TypedPart(const Signature& signature, ir::Kernel typed);
 
   runtime::Specialisation kernel;
   bool may_give_up = false;     // It may fail where the serial loop would not.

@@ -217,7 +217,7 @@ void Operands::check_results(const Frame& frame) const {
   }
   for (const Sink& sink : plan_.sinks) {
     const pc::Holds holds = list_of(sink.list)->holds;
-    const Dense& buffer = std::get<Dense>(frame.at(sink.buffer));
+    const auto& buffer = std::get<Dense>(frame.at(sink.buffer));
     if ((sink.row_length && holds < pc::Holds::Lists) ||
         !fits(buffer, sink.row_length ? find(sink.list)->rows : holds))
       throw Declined{};

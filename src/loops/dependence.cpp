@@ -1,6 +1,7 @@
 #include "src/loops/dependence.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace percuda::loops {
 namespace {
@@ -134,17 +135,17 @@ std::optional<Interval> Geometry::reach_of(const Affine& value) const {
   const Int128 limit = values_.rounds_as_perl() ? largest : Int128{1} << 24;
   if (plain.least <= -limit || plain.greatest >= limit) return std::nullopt;
 
-  for (auto cap = caps_.rbegin(); cap != caps_.rend(); ++cap) {
-    const Affine& counter = cap->second.counter;
-    const Int128 factor = value.factors[cap->first] / counter.factors[cap->first];
-    if (factor == 0 || value.factors[cap->first] % counter.factors[cap->first] != 0) continue;
+  for (const auto& [capped_level, cap] : caps_ | std::views::reverse) {
+    const Affine& counter = cap.counter;
+    const Int128 factor = value.factors[capped_level] / counter.factors[capped_level];
+    if (factor == 0 || value.factors[capped_level] % counter.factors[capped_level] != 0) continue;
     Affine rest = value;
     rest.constant -= factor * counter.constant;
     for (std::size_t level = 0; level < trips_.size(); ++level)
       rest.factors[level] -= factor * counter.factors[level];
     std::optional<Interval> capped = reach_of(rest);
     if (!capped) break;
-    add_term(*capped, factor, cap->second.reach);
+    add_term(*capped, factor, cap.reach);
     return Interval{std::max(plain.least, capped->least), std::min(plain.greatest, capped->greatest)};
   }
   return plain;

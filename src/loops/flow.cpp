@@ -1,5 +1,6 @@
 #include "src/loops/flow.hpp"
 
+#include <ranges>
 #include <utility>
 
 namespace percuda::loops {
@@ -67,10 +68,10 @@ class LivenessFinder {
 
  private:
   void walk(const Block& block, Variables& live) {
-    for (auto stmt = block.rbegin(); stmt != block.rend(); ++stmt) {
-      step(*stmt, live);
-      for (const VariableId variable : core::variables_set_by(*stmt)) live.erase(variable);
-      core::for_each_node(*stmt, [&](const Expr& node) {
+    for (const Stmt& stmt : block | std::views::reverse) {
+      step(stmt, live);
+      for (const VariableId variable : core::variables_set_by(stmt)) live.erase(variable);
+      core::for_each_node(stmt, [&](const Expr& node) {
         if (const auto variable = variable_of(node)) live.insert(*variable);
       });
     }

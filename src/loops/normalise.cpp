@@ -68,15 +68,19 @@ void drop_vivifications(Block& trip) {
     trip = std::move(without);
 }
 
-// Gives one name to a variable that does not change, and to an array that the trip makes.
-void propagate_copies(Draft& draft) {
-  Block& trip = draft.loop.trip;
+// A value that comes from the trip before counts as another assignment.
+std::map<VariableId, int> count_assignments(const Draft& draft) {
+  const Block& trip = draft.loop.trip;
   std::map<VariableId, int> assignments{{draft.loop.counter, 1}};
   core::for_each_stmt(trip, [&](const Stmt& stmt) {
     for (const VariableId variable : core::variables_set_by(stmt)) ++assignments[variable];
   });
   for (const VariableId variable : flow_of(trip).exposed) assignments[variable] *= 2;
+  return assignments;
+}
 
+std::map<VariableId, VariableId> find_originals(const Draft& draft) {
+  std::map<VariableId, int> assignments = count_assignments(draft);
   std::map<VariableId, VariableId> originals;
   const std::function<void(const Block&)> visit = [&](const Block& block) {
     Variables made;
@@ -92,7 +96,14 @@ void propagate_copies(Draft& draft) {
         originals[copy->variable] = *source;
     }
   };
-  visit(trip);
+  visit(draft.loop.trip);
+  return originals;
+}
+
+// Gives one name to a variable that does not change, and to an array that the trip makes.
+void propagate_copies(Draft& draft) {
+  Block& trip = draft.loop.trip;
+  const std::map<VariableId, VariableId> originals = find_originals(draft);
   rewrite_statements(trip, [&](Stmt stmt, Block& out) {
     const auto* copy = stmt.as<core::Assign>();
     if (!copy || !originals.contains(copy->variable)) out.push_back(std::move(stmt));
