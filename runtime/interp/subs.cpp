@@ -85,15 +85,15 @@ Step Subs::compile_call(Machine& caller, const ir::Call& call) {
   std::vector<Step> take_results;
   for (std::size_t at = 0; at < call.arguments.size(); ++at) {
     with_type(call.arguments[at]->type, [&]<class Value>(std::type_identity<Value>) {
-      Value* const waiting = caller.new_cell<Value>();
+      auto* const waiting = caller.new_cell<Value>();
       evaluate.push_back(caller.assignment(waiting, compile<Value>(caller, *call.arguments[at]), false));
-      Value* const parameter = sub.machine.variable<Value>(sub.machine.kernel().inputs[at].variable);
+      auto* const parameter = sub.machine.variable<Value>(sub.machine.kernel().inputs[at].variable);
       take_arguments.push_back(caller.assignment(parameter, {waiting}, false));
     });
   }
   for (std::size_t at = 0; at < call.results.size(); ++at) {
     with_type(caller.kernel()[call.results[at]].type, [&]<class Value>(std::type_identity<Value>) {
-      Value* const result = cell_of<Value>(sub.results[at]);
+      auto* const result = cell_of<Value>(sub.results[at]);
       take_results.push_back(caller.assignment(caller.variable<Value>(call.results[at]), {result}, true));
       if (Handle<Value>) take_results.push_back(caller.assignment(result, caller.constant(Value{}), true));
     });

@@ -7,11 +7,15 @@ function(kernel_files_test name)
   set_tests_properties(kernels.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-# One test for both engines, so that perl runs each file once. Under the sanitizers, tests/compiler does the interpreting.
+# One test for both engines, so that perl runs each file once. Under the sanitizers a compile takes a second, so only
+# some folders are compiled; the strangers' subs are interpreted here, and numbers and errors by tests/compiler.
 if(NOT TARGET percuda_llvm)
   kernel_files_test(host --engine interp)
 elseif(PERCUDA_SANITIZE)
-  kernel_files_test(host --engine cpu)
+  set(compiled_folders collective grid reports subs)
+  list(TRANSFORM compiled_folders PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  kernel_files_test(host --engine cpu ${compiled_folders})
+  kernel_files_test(strangers --engine interp ${CMAKE_CURRENT_SOURCE_DIR}/strangers)
 else()
   kernel_files_test(host --engine interp,cpu)
 endif()

@@ -37,7 +37,10 @@ sub run_process {
     waitpid $child, 0;
     my ($status, $signal) = ($? >> 8, $? & 127);
     my $failure = $signal ? "ended by signal $signal" : $status && "exit status $status";
-    return { out => contents_of($out), err => contents_of($err), status => $status, signal => $signal, failure => $failure };
+
+    # ASan says this whenever a recursive kernel moves to its own stack.
+    my $errors = contents_of($err) =~ s/^ ==\d+==WARNING: [^\n]* swapcontext [ ] functions [^\n]* \n//mrx;
+    return { out => contents_of($out), err => $errors, status => $status, signal => $signal, failure => $failure };
 }
 
 1;
