@@ -7,18 +7,7 @@ namespace {
 
 std::optional<Combiner> combiner_of(const Expr& expr) {
   const auto* apply = expr.as<Apply>();
-  if (!apply) return std::nullopt;
-  switch (apply->op) {
-    case Operator::Add:
-    case Operator::Subtract: return Combiner::Sum;
-    case Operator::Multiply: return Combiner::Product;
-    case Operator::Min: return Combiner::Least;
-    case Operator::Max: return Combiner::Greatest;
-    case Operator::BitAnd: return Combiner::BitAnd;
-    case Operator::BitOr: return Combiner::BitOr;
-    case Operator::BitXor: return Combiner::BitXor;
-    default: return std::nullopt;
-  }
+  return apply ? combiner_for(apply->op) : std::nullopt;
 }
 
 std::optional<Update> match_operator(const ExprPtr& element, const ExprPtr& value) {
@@ -60,6 +49,20 @@ std::optional<Update> match_store(const Store& store) {
 }
 
 }  // namespace
+
+std::optional<Combiner> combiner_for(Operator op) {
+  switch (op) {
+    case Operator::Add:
+    case Operator::Subtract: return Combiner::Sum;
+    case Operator::Multiply: return Combiner::Product;
+    case Operator::Min: return Combiner::Least;
+    case Operator::Max: return Combiner::Greatest;
+    case Operator::BitAnd: return Combiner::BitAnd;
+    case Operator::BitOr: return Combiner::BitOr;
+    case Operator::BitXor: return Combiner::BitXor;
+    default: return std::nullopt;
+  }
+}
 
 std::optional<Update> as_update(const Stmt& stmt) {
   if (const auto* store = stmt.as<Store>()) return match_store(*store);

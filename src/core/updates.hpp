@@ -7,6 +7,8 @@
 
 namespace percuda::core {
 
+std::optional<Combiner> combiner_for(Operator op);
+
 // A statement that combines an element with an operand and does nothing else with its value.
 struct Update {
   Combiner combiner;

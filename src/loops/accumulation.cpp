@@ -4,25 +4,12 @@
 #include <utility>
 
 #include "src/core/fold.hpp"
+#include "src/core/updates.hpp"
 
 namespace percuda::loops {
 namespace {
 
 using Hazard = Accumulation::Hazard;
-
-std::optional<Combiner> combiner_for(Operator op) {
-  switch (op) {
-    case Operator::Add:
-    case Operator::Subtract: return Combiner::Sum;
-    case Operator::Multiply: return Combiner::Product;
-    case Operator::Min: return Combiner::Least;
-    case Operator::Max: return Combiner::Greatest;
-    case Operator::BitAnd: return Combiner::BitAnd;
-    case Operator::BitOr: return Combiner::BitOr;
-    case Operator::BitXor: return Combiner::BitXor;
-    default: return std::nullopt;
-  }
-}
 
 // Follows `$x + $a - $b` down to the variable.
 bool collect_chain(const Expr& expr, VariableId variable, Accumulation& found) {
@@ -30,7 +17,7 @@ bool collect_chain(const Expr& expr, VariableId variable, Accumulation& found) {
   if (expr.is(Operator::OrZero) || expr.is(Operator::Signed))
     return variable_of(*expr.operands[0]) == variable;
   const auto* operation = expr.as<core::Apply>();
-  if (!operation || combiner_for(operation->op) != found.combiner ||
+  if (!operation || core::combiner_for(operation->op) != found.combiner ||
       operation->use_integer != found.use_integer) {
     return false;
   }
@@ -44,7 +31,7 @@ bool collect_chain(const Expr& expr, VariableId variable, Accumulation& found) {
 
 std::optional<Accumulation> as_chain(const Expr& value, VariableId variable) {
   const auto* operation = value.as<core::Apply>();
-  const std::optional<Combiner> combiner = operation ? combiner_for(operation->op) : std::nullopt;
+  const std::optional<Combiner> combiner = operation ? core::combiner_for(operation->op) : std::nullopt;
   if (!combiner || (operation->use_integer && *combiner >= Combiner::BitAnd)) return std::nullopt;
   Accumulation found{*combiner, {}, operation->use_integer};
   if (*combiner == Combiner::Least || *combiner == Combiner::Greatest)
