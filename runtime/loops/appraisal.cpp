@@ -70,16 +70,16 @@ Appraisal appraise(LoopCall& call, std::size_t plan_number, Operands& operands, 
   const auto [elements, lending] = operands.cost_of_lending();
   const bool is_long = work >= costs::least_work_of_tree && elements <= work && !plan.keeps_order;
   const bool rounds = may_round(plan, operands);
+  const double patience = rounds ? std::clamp(costs::least_work_of_tree / work, 1.0, 2.0) : 2;
   if (compiled.is_eager() || (is_long && rounds) || (engine != Engine::Cpu && operands.is_on_gpu()) ||
       (work >= costs::least_work_on_gpu && call.owes_gpu_a_launch())) {
-    return {true, is_long, rounds ? std::clamp(costs::least_work_of_tree / work, 1.0, 2.0) : 2};
+    return {true, is_long, patience};
   }
   const double least =
       engine == Engine::Gpu && work < costs::least_work_on_gpu ? costs::least_work_on_gpu : costs::least_work;
   if (work < least) return {.patience = least / work};
 
   const double saving = seconds_saved(plan, work, geometry.runs_of(plan.axes.size() - 1), lending);
-  const double patience = rounds ? std::clamp(costs::least_work_of_tree / work, 1.0, 2.0) : 2;
   if (saving <= 0) return {.patience = patience};
   // Many middling offers repay the compiling as one long one does.
   CompiledLoops::Progress& progress = compiled.progress_of(plan_number);
