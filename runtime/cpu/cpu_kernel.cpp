@@ -13,6 +13,7 @@
 #include "src/emit/cpu_folds.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/passes/hoist_loads.hpp"
 
 namespace percuda::cpu {
 namespace {
@@ -51,6 +52,7 @@ std::optional<double> fixed_work_of_cell(const ir::Kernel& kernel) {
 
 std::optional<ir::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const Layout& layout) {
   ir::skip_idle_stores(kernel);
+  ir::hoist_loads(kernel);
   std::optional<ir::CpuReductions> reductions = ir::reduce_into_strands(kernel);
   ir::count_without_checks(kernel, layout.has_headroom);
   return reductions;

@@ -6,6 +6,7 @@
 
 #include "src/ir/verify.hpp"
 #include "src/passes/borrow_lists.hpp"
+#include "src/passes/bound_fractions.hpp"
 #include "src/passes/expand_private_updates.hpp"
 #include "src/passes/fetch_arrays.hpp"
 #include "src/passes/fold_ranges.hpp"
@@ -37,6 +38,7 @@ Plan make_plan(Kernel kernel) {
   run_passes(kernel, {
                          {"expand_private_updates", expand_private_updates},
                          {"fold_ranges", fold_ranges},
+                         {"bound_fractions", bound_fractions},
                          // With the overflow checks gone, `$x + 1` goes back into the test that bounds it.
                          {"prune", prune},
                          {"forward_values", forward_values},
@@ -57,6 +59,7 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"resolve_assumptions", [&](Kernel& planned) { resolve_assumptions(planned, holds); }},
                  // Elements that surely exist are surely defined.
                  {"fold_ranges", fold_ranges},
+                 {"bound_fractions", bound_fractions},
                  {"prune", prune},
                  {"forward_values", forward_values},
                  {"join_exits", join_exits},

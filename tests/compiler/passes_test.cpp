@@ -2,6 +2,7 @@
 
 #include "src/ir/print.hpp"
 #include "src/ir/types.hpp"
+#include "src/passes/hoist_loads.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::tests {
@@ -49,6 +50,32 @@ TEST(Passes, LeaveTheBenchmarksWithNoCheckAndNoWideVariable) {
     EXPECT_EQ(ir::index_type(optimised), ir::Primitive::I32);
     EXPECT_EQ(count_operations(Trial(file.text, file.calls.at(0)).optimised(), Op::InBounds), 0);
   }
+}
+
+TEST(Passes, DropTheTestOfAFractionOnlyIfItsPartsBoundIt) {
+  const auto checks = [](const std::string& value) {
+    const Trial trial = trial_of("$out->[$x] = " + value, "in:C=iota:8 n=8 out:C=zeros:8");
+    return count_statements<ir::Check>(trial.optimised());
+  };
+  EXPECT_EQ(checks("int(0.299 * $in->[$x] + 0.701 * $in->[$x])"), 0);
+  EXPECT_EQ(checks("255 / ($in->[$x] + 1.0)"), 0);
+  EXPECT_EQ(checks("int(0.299 * $in->[$x] + 0.705 * $in->[$x])"), 1);
+  EXPECT_EQ(checks("0.5 * $in->[$x] - 1"), 1);
+  EXPECT_GT(checks("1 / ($in->[$x] - 0.5 * $in->[0])"), 1);
+}
+
+TEST(Passes, HoistOnlyLoadsThatEveryTripMakesAlike) {
+  const auto hoists = [](const std::string& trip) {
+    ir::Kernel kernel =
+        trial_of("my $s = 0.5; for my $k (1 .. $n) { " + trip + " } $out->[$x] = $s").optimised();
+    const std::string before = to_string(kernel);
+    ir::hoist_loads(kernel);
+    return to_string(kernel) != before;
+  };
+  EXPECT_TRUE(hoists("$s = $s / 2 + $in->[$x]"));
+  EXPECT_FALSE(hoists("$s = $s / 2 + $in->[$k - 1]"));
+  EXPECT_FALSE(hoists("$s = $k > 2 ? $in->[$x] : $s"));
+  EXPECT_FALSE(hoists("$s += $out->[$x]; $out->[$x] = $s"));
 }
 
 TEST(Passes, HoistAnIndexCheckOnlyWhereItCannotFail) {
