@@ -140,6 +140,17 @@ std::string LaneExpressions::access(std::string_view function, const ir::Type& v
                      lane_type(array.type), scalars_.name(origin), at, on);
 }
 
+std::string LaneExpressions::load(const ir::Expr& expr, const std::string& on) {
+  const ir::Expr& array = *expr.operands.front();
+  const ir::Expr& index = *expr.operands.back();
+  const ir::ArrayId origin = array.array_type().origins.front();
+  if (!lanes_.varies(array) || !index.as<ir::Constant>() || kernel_[origin].role == ir::Array::Role::Local)
+    return access("load", expr.type, array, index, on) + ")";
+  return fmt::format("pc::load_field<{0}, {1}>({2}.data, {3}, {4}, {2}.extent[{5}])", lane_type(expr.type),
+                     lane_type(array.type), scalars_.name(origin), offset(array, index, on), on,
+                     kernel_[origin].rank - 1);
+}
+
 std::string LaneExpressions::store(const ir::Store& store, const std::string& on) {
   const std::string start = access("store", store.value->type, *store.array, *store.index, on);
   return fmt::format("{}, {});\n", start, expr(*store.value, on));
@@ -249,7 +260,7 @@ std::string LaneExpressions::operation(const ir::Expr& expr, Op op, const std::s
   if (op == Op::Select || op == Op::And || op == Op::Or) return choice(expr, on);
   if (op == Op::Convert) return conversion(expr, on);
   if (op == Op::Row) return offset(first, last, on);
-  if (op == Op::Load) return access("load", expr.type, first, last, on) + ")";
+  if (op == Op::Load) return load(expr, on);
 
   const bool must_round = op == Op::Divide || (op == Op::Multiply && !scalars_.may_fuse(expr));
   if (const std::string_view sign = sign_of(op); must_round || !sign.empty()) {

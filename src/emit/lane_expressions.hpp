@@ -30,6 +30,7 @@ class LaneExpressions {
 
  private:
   std::string offset(const ir::Expr& array, const ir::Expr& index, const std::string& on);
+  std::string load(const ir::Expr& expr, const std::string& on);
   std::string access(std::string_view function, const ir::Type& value, const ir::Expr& array,
                      const ir::Expr& index, const std::string& on);
   std::string operation(const ir::Expr& expr, ir::Op op, const std::string& on);

@@ -240,6 +240,37 @@ PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const
   return __builtin_bit_cast(Lanes<Value>, values);
 }
 
+// Every `Step`th element, from whole vectors. The last of those overlaps the one before, to end where it may.
+template <int Step, class Element>
+PC_FUNCTION Lanes<Element> load_every(const Element* first) {
+  constexpr int overlap = Step - 1;
+  using Parts = Element __attribute__((ext_vector_type(4 * gang)));
+  Parts all{};
+#pragma clang loop unroll(full)
+  for (int part = 0; part < Step; ++part) {
+    __builtin_memcpy(reinterpret_cast<Element*>(&all) + part * gang,
+                     first + part * gang - (part == Step - 1 ? overlap : 0), sizeof(Lanes<Element>));
+  }
+#define PC_PLACE(lane) ((lane)*Step + ((lane)*Step >= (Step - 1) * gang ? overlap : 0))
+#define PC_PLACES(lane) PC_PLACE(lane), PC_PLACE((lane) + 1), PC_PLACE((lane) + 2), PC_PLACE((lane) + 3)
+  return __builtin_shufflevector(all, all, PC_PLACES(0), PC_PLACES(4), PC_PLACES(8), PC_PLACES(12));
+}
+
+// One field of records with `step` fields each, such as a colour of pixels, which may well be neighbours.
+template <class Value, class Index, class Element>
+PC_FUNCTION Lanes<Value> load_field(const Element* data, const Lanes<Index>& at, const Mask& on, Index step) {
+  if constexpr (is_vector_element<Element>) {
+    if (PC_ALL(on & PC_MASK(at - at[0] == __builtin_convertvector(lane_numbers, Lanes<Index>) * step))) {
+      const Element* const first = data + at[0];
+      prefetch<stream, false>(first);
+      if (step == 3) return __builtin_convertvector(load_every<3>(first), Lanes<Value>);
+      if (step == 4) return __builtin_convertvector(load_every<4>(first), Lanes<Value>);
+      if (step == 2) return __builtin_convertvector(load_every<2>(first), Lanes<Value>);
+    }
+  }
+  return load<Value, scattered, Index>(data, at, on);
+}
+
 template <class Value, Pattern Kind, class Index, class Element>
 PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, const Lanes<Value>& values) {
   if constexpr (Kind != scattered && is_vector_element<Element>) {
