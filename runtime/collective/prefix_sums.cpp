@@ -100,17 +100,17 @@ std::array<std::vector<Sum>, tree::levels> with_families(std::vector<Sum> tiles)
 }
 
 template <class Sum>
-tree::Outcome<Sum> scan_on_host(runtime::Array& values, Sum start, Scan scan, runtime::Array& result) {
+tree::Outcome<Sum> scan_on_host(Stretch values, Sum start, Scan scan, Stretch result) {
   constexpr std::int64_t tiles_of_chunk = 8;
-  const std::byte* const elements = values.on_host(Access::Read).data();
-  Sum* const sums = elements_of<Sum>(result, Access::Overwrite);
-  const std::size_t tiles = parts_of(values.size(), tree::tile);
+  const std::byte* const elements = values.array.on_host(Access::Read).data() + values.offset();
+  Sum* const sums = elements_of<Sum>(result.array, result.access_to_fill()) + result.first;
+  const std::size_t tiles = parts_of(values.length, tree::tile);
   const auto for_each_tile = [&](FunctionRef<void(std::size_t, const ScanTile<Sum>&)> visit) {
     threads::for_each_chunk(tiles, tiles_of_chunk, [&](std::size_t begin, std::size_t end, int) {
       for (std::size_t place = begin; place < end; ++place) {
         const std::size_t first = place * tree::tile;
-        visit(place, {values.storage(), elements + first * info(values.storage()).bytes,
-                      std::min<std::size_t>(tree::tile, values.size() - first)});
+        visit(place, {values.array.storage(), elements + first * info(values.array.storage()).bytes,
+                      std::min<std::size_t>(tree::tile, values.length - first)});
       }
     });
   };
@@ -126,8 +126,8 @@ tree::Outcome<Sum> scan_on_host(runtime::Array& values, Sum start, Scan scan, ru
       sum += elder_siblings(levels[level], place >> level * tree::family_bits);
     }
     Sum* const target = sums + place * tree::tile;
-    const bool fits = values.storage() == Storage::U64 ? tile.template write<true>(sum, scan, target)
-                                                       : tile.template write<false>(sum, scan, target);
+    const bool fits = values.array.storage() == Storage::U64 ? tile.template write<true>(sum, scan, target)
+                                                             : tile.template write<false>(sum, scan, target);
     if (!fits) overflowed = true;
     if (place + 1 == tiles) total = sum;
   });
@@ -135,19 +135,19 @@ tree::Outcome<Sum> scan_on_host(runtime::Array& values, Sum start, Scan scan, ru
 }
 
 template <class Sum>
-tree::Outcome<Sum> scan_on_device(runtime::Array& values, Sum start, Scan scan, runtime::Array& result,
-                                  Place place) {
+tree::Outcome<Sum> scan_on_device(Stretch values, Sum start, Scan scan, Stretch result, Place place) {
   cuda::Device& device = *place.device;
   const cuda::Function function =
-      device.resident_code().function(scan_code(values.storage(), pc::is_fraction<Sum>), "prefix_sums");
-  const cuda::DevicePointer source = values.on_device(device, Access::Read);
-  const cuda::DevicePointer target = result.on_device(device, Access::Overwrite);
-  const auto tiles = static_cast<unsigned>(parts_of(values.size(), tree::tile));
+      device.resident_code().function(scan_code(values.array.storage(), pc::is_fraction<Sum>), "prefix_sums");
+  const cuda::DevicePointer source = values.array.on_device(device, Access::Read) + values.offset();
+  const cuda::DevicePointer target =
+      result.array.on_device(device, result.access_to_fill()) + result.offset();
+  const auto tiles = static_cast<unsigned>(parts_of(values.length, tree::tile));
   tree::Outcome<Sum> outcome{};
   const std::size_t bytes = sizeof outcome * (1 + 2 * std::size_t{tiles});
   const cuda::DeviceBuffer board(device, bytes);
   cuda::enqueue_fill(device, board.pointer(), std::byte{0}, bytes, place.stream);
-  function.launch_with({{tiles}, {tree::tile / tree::run}, place.stream}, source, target, values.size(),
+  function.launch_with({{tiles}, {tree::tile / tree::run}, place.stream}, source, target, values.length,
                        start, scan == Scan::Inclusive, board.pointer());
   cuda::synchronize(device, place.stream);
   cuda::copy_to_host(device, std::as_writable_bytes(std::span(&outcome, 1)), board.pointer());
@@ -155,26 +155,32 @@ tree::Outcome<Sum> scan_on_device(runtime::Array& values, Sum start, Scan scan, 
 }
 
 template <class Sum>
-tree::Outcome<Sum> scan_into(runtime::Array& values, Sum start, Scan scan, runtime::Array& result,
-                             Place place) {
-  if (values.size() == 0) return {start};
+tree::Outcome<Sum> scan_into(Stretch values, Sum start, Scan scan, Stretch result, Place place) {
+  if (values.length == 0) return {start};
   return place.device ? scan_on_device(values, start, scan, result, place)
                       : scan_on_host(values, start, scan, result);
 }
 
 }  // namespace
 
+Storage storage_of_sums(Storage values, Number start) {
+  return info(values).is_integer && start.is_integer() ? Storage::I64 : Storage::F64;
+}
+
+Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place) {
+  if (values.array.storage() == Storage::I128) return {};
+  if (sums.array.storage() == Storage::F64)
+    return Number::fraction(scan_into(values, start.as_double(), scan, sums, place).total);
+  if (start.as_integer() > INT64_MAX) return {};
+  const auto outcome = scan_into(values, static_cast<pc::u64>(start.as_integer()), scan, sums, place);
+  return outcome.overflowed ? Scalar{} : Number::integer(static_cast<std::int64_t>(outcome.total));
+}
+
 std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place) {
-  if (values.storage() == Storage::I128) return std::nullopt;
-  if (!info(values.storage()).is_integer || !start.is_integer()) {
-    const runtime::ArrayPtr sums = new_list(Storage::F64, values.size());
-    return PrefixSums{sums, Number::fraction(scan_into(values, start.as_double(), scan, *sums, place).total)};
-  }
-  if (start.as_integer() > INT64_MAX) return std::nullopt;
-  const runtime::ArrayPtr sums = new_list(Storage::I64, values.size());
-  const auto outcome = scan_into(values, static_cast<pc::u64>(start.as_integer()), scan, *sums, place);
-  if (outcome.overflowed) return std::nullopt;
-  return PrefixSums{sums, Number::integer(static_cast<std::int64_t>(outcome.total))};
+  const std::size_t size = values.size();
+  const runtime::ArrayPtr sums = new_list(storage_of_sums(values.storage(), start), size);
+  const Scalar total = put_prefix_sums({values, 0, size}, start, scan, {*sums, 0, size}, place);
+  return total ? std::optional(PrefixSums{sums, *total}) : std::nullopt;
 }
 
 }  // namespace percuda::collective

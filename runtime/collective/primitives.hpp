@@ -29,6 +29,23 @@ struct PrefixSums {
 // leaves I64, or if the storage is I128.
 std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place);
 
+// Some neighbouring elements of an array.
+struct Stretch {
+  runtime::Array& array;
+  std::size_t first;
+  std::size_t length;
+
+  std::size_t offset() const { return first * info(array.storage()).bytes; }
+  runtime::Access access_to_fill() const {
+    return length == array.size() ? runtime::Access::Overwrite : runtime::Access::Write;
+  }
+};
+
+Storage storage_of_sums(Storage values, Number start);
+// The same into an array of that storage, which may be that of the values; gives the total. After an
+// overflow the sums are unspecified.
+Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place);
+
 // The values whose flags are not zero, in order and in their own storage. The flags are U8, one for each
 // value.
 runtime::ArrayPtr compacted(runtime::Array& values, runtime::Array& flags, Place place);

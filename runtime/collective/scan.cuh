@@ -61,10 +61,10 @@ inline __device__ Sum scan_runs(Sum& sum, int lane) {
   return lane == 0 ? nothing<Sum>() : before;
 }
 
-// The board follows the outcome in memory.
+// The board follows the outcome in memory. The sums may take the place of the values.
 extern "C" __global__ void __launch_bounds__(family* strips, 6)
-    prefix_sums(const Element* __restrict__ values, Sum* __restrict__ sums, u64 size, Sum start,
-                bool is_inclusive, Outcome<Sum>* outcome) {
+    prefix_sums(const Element* values, Sum* sums, u64 size, Sum start, bool is_inclusive,
+                Outcome<Sum>* outcome) {
   __shared__ Sum staged[strips][strip + family];
   __shared__ Sum strip_sums[strips];
   __shared__ Sum level_sums[levels];

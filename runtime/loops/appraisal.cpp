@@ -51,7 +51,10 @@ Appraisal appraise_time_loop(LoopCall& call, const Plan& plan, const Geometry& g
 
 double seconds_saved(const Plan& plan, double work, double cells, double lending) {
   const double serial = work * costs::serial_operation;
-  const double passes = (plan.needs_cells() ? 1 : 0) + (plan.search ? 1 : 0) + (plan.scans.empty() ? 0 : 2) +
+  const double passes = (plan.needs_cells() ? 1 : 0) + (plan.search ? 1 : 0) +
+                        (plan.scans.empty() ? 0
+                         : plan.bare_scan   ? 1
+                                            : 2) +
                         2 * static_cast<double>(plan.selections.size());
   const double threads = std::min<double>(threads::count(), cells);
   const double handing = cells * costs::copying_element * static_cast<double>(plan.sinks.size());

@@ -7,6 +7,7 @@
 #include "runtime/loops/appraisal.hpp"
 #include "runtime/loops/bound_part.hpp"
 #include "runtime/loops/costs.hpp"
+#include "runtime/loops/whole_arrays.hpp"
 #include "runtime/runner/engine_choice.hpp"
 
 namespace percuda::loops {
@@ -39,6 +40,10 @@ Number neutral_for(Combiner combiner, Storage storage) {
       return limits.is_integer ? Number::integer(limits.least) : Number::fraction(-HUGE_VAL);
     default: return {};
   }
+}
+
+bool is_product(const Reduction& reduction) {
+  return reduction.combiner == Combiner::Product && !reduction.use_integer;
 }
 
 class Attempt {
@@ -136,9 +141,9 @@ class Attempt {
     grid_[0] = trips;
     for (const Induction& induction : plan_.inductions)
       results_[induction.variable] = value_after(induction, trips);
-    if (!plan_.scans.empty()) scan();
+    const bool is_done = !plan_.scans.empty() && scan();
     for (const Selection& selection : plan_.selections) select(selection);
-    if (plan_.needs_cells()) run_cells();
+    if (plan_.needs_cells() && !is_done) run_cells();
     if (plan_.position) {
       const Range& range = plan_.courses[0].range;
       results_[*plan_.position] = Number::integer(whole(evaluate(*range.first, operands_)) +
@@ -170,7 +175,8 @@ class Attempt {
     return all;
   }
 
-  void scan() {
+  // Gives whether that has done the work of the cells too.
+  bool scan() {
     for (const Scan& scan : plan_.scans) frame_[scan.amounts] = blank(grid_);
     const BoundPart survey = bound(plan_.scan_survey, grid_);
     const auto is_fractional = [&](const Scan& scan) {
@@ -183,6 +189,7 @@ class Attempt {
           (!scan.allows_fractions || !appraisal_.may_add_fractions || writes_rounded(scan)))
         throw Declined{};
     }
+    if (plan_.bare_scan && scan_straight(survey)) return true;
     launch(survey);
     for (const Scan& scan : plan_.scans) {
       const auto sums =
@@ -193,6 +200,20 @@ class Attempt {
       frame_.erase(scan.amounts);
       results_[scan.variable] = sums->total;
     }
+    return false;
+  }
+
+  bool scan_straight(const BoundPart& survey) {
+    if (call_.setting().host.signature().precision != Precision::Double) return false;
+    const VariableId variable = plan_.scans.front().variable;
+    const runtime::Clock::time_point began = runtime::Clock::now();
+    const Scalar total = run_bare_scan(call_, *plan_.bare_scan, operands_, frame_,
+                                       *operands_.number(variable), grid_[0], *device_);
+    if (!total) return false;
+    if (!*device_) survey.typed.kernel.seconds_on_host += runtime::seconds_since(began);
+    compiled_.progress_of(number_).has_run = true;
+    results_[variable] = total;
+    return true;
   }
 
   // A total that is kept in the element before is rounded by each store.
@@ -245,6 +266,8 @@ class Attempt {
       const bool is_defined =
           operands_.number(reduction.variable) || !reduction.reached || result(*reduction.reached)->is_true();
       if (is_defined) results_[reduction.variable] = result(reduction.total);
+      // On its way to a zero, perl's product may have become infinite.
+      if (is_defined && is_product(reduction) && result(reduction.total) == Number{}) throw Declined{};
     }
   }
 
@@ -315,7 +338,8 @@ class Attempt {
   // again only from a copy; that is made only where the grid may fail and the serial loop not, or not so.
   void launch_for_good(const BoundPart& part) {
     const bool may_differ = may_give_up_ || operands_.has_lists() || !plan_.sinks.empty() ||
-                            !plan_.shared.empty() || plan_.is_time_loop();
+                            !plan_.shared.empty() || plan_.is_time_loop() ||
+                            std::ranges::any_of(plan_.reductions, is_product);
     for (const VariableId written : plan_.footprint.written) {
       const auto* lent = std::get_if<Dense>(&frame_.at(written));
       if (!lent || !lent->is_typed || !(plan_.is_time_loop() || plan_.footprint.reads_old(written))) continue;

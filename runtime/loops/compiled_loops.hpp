@@ -52,7 +52,7 @@ class CompiledLoops {
   bool is_eager_;
   Offers offers_;
   std::vector<std::vector<VariableId>> operands_;
-  std::size_t most_operands_ = 0;
+  std::size_t most_operands_ = sort_threshold + 1;
   std::deque<Progress> progress_;
   std::mutex mutex_;
   std::map<std::pair<const Block*, Variables>, Outline> outlines_;

@@ -91,7 +91,7 @@ void add_copies(const Offers& offers, const Plan& plan, const std::vector<std::s
   };
   for (const Touch& touch : plan.footprint.touches) {
     const VariableId array = touch.path.root;
-    if (plan.is_own_array(array)) continue;
+    if (plan.is_own_array(array) || std::ranges::count(plan.scans, array, &Scan::starts) > 0) continue;
     if (std::ranges::count(typed, name_of(array)) > 0) {
       add(name_of(array) +
           " goes to the GPU once, and stays until serial code or the caller needs its elements");

@@ -25,11 +25,6 @@ pc::u64 hole_in(Holds holds) {
   return holds == Holds::Integers ? static_cast<pc::u64>(pc::integer_hole) : pc::fraction_hole_bits;
 }
 
-bool are_alike(Holds holds, Storage storage) {
-  return (holds == Holds::Integers && storage == Storage::I64) ||
-         (holds == Holds::Fractions && storage == Storage::F64);
-}
-
 bool is_exact_as_double(Int128 value) { return value >= -exact_double_limit && value <= exact_double_limit; }
 
 class Inspector {
@@ -193,6 +188,11 @@ class Rows {
 };
 
 }  // namespace
+
+bool are_alike(Holds holds, Storage storage) {
+  return (holds == Holds::Integers && storage == Storage::I64) ||
+         (holds == Holds::Fractions && storage == Storage::F64);
+}
 
 Scalar number_in(pc::Boxed boxed) { return boxed.tag > Tag::Fraction ? Scalar{} : runtime::unboxed(boxed); }
 

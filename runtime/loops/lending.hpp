@@ -38,6 +38,8 @@ std::optional<Inventory> take_inventory(pc::List& list, std::size_t rank);
 // What the list lacks of the shape is undef. Unless it `will_change`, the array may be the list's own memory.
 Dense gather(pc::List& list, const Inventory& found, const runtime::Shape& shape, bool will_change);
 
+// Whether the items of such lists are, byte for byte, elements in that storage.
+bool are_alike(pc::Holds holds, Storage storage);
 // Whether lists of that kind can hold the elements exactly.
 bool fits(const Dense& array, pc::Holds holds);
 

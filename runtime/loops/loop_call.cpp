@@ -1,11 +1,9 @@
 #include "runtime/loops/loop_call.hpp"
 
-#include "runtime/collective/primitives.hpp"
-#include "runtime/cuda/driver.hpp"
 #include "runtime/heap/heap.hpp"
 #include "runtime/loops/attempt.hpp"
 #include "runtime/loops/costs.hpp"
-#include "runtime/loops/lending.hpp"
+#include "runtime/loops/whole_arrays.hpp"
 
 namespace percuda::loops {
 
@@ -20,7 +18,9 @@ LoopCall::LoopCall(const Setting& setting)
 void LoopCall::run(const host::HostKernel& code, runtime::CallReport& report) {
   const Clock::time_point start = Clock::now();
   setting_.call.heap->sort_elsewhere = [this](pc::List& list, bool downwards) {
-    return sort(list, downwards);
+    bool is_sorted = false;
+    serve([&] { is_sorted = sort_list(*this, list, downwards); });
+    return is_sorted;
   };
   try {
     code.run(setting_.call, setting_.interruption, this);
@@ -63,11 +63,23 @@ void LoopCall::launch(runtime::Specialisation& kernel, const runtime::Call& call
   copy_seconds_ += timing.copy_seconds;
 }
 
-void LoopCall::bring_to_host(runtime::Array& array, runtime::Access access) {
+void LoopCall::copy_from(const runtime::Array& array, FunctionRef<void()> copy) {
   const bool is_timed = setting_.options.timed && array.resident_device();
   const Clock::time_point start = is_timed ? Clock::now() : Clock::time_point{};
-  array.on_host(access);
+  copy();
   if (is_timed) copy_seconds_ += seconds_since(start);
+}
+
+void LoopCall::bring_to_host(runtime::Array& array, runtime::Access access) {
+  copy_from(array, [&] { array.on_host(access); });
+}
+
+void LoopCall::bring_to_device(runtime::Array& array, cuda::Device& device, runtime::Access access) {
+  has_used_gpu_ = true;
+  readable = writable = 0;
+  const Clock::time_point start = Clock::now();
+  array.on_device(device, access);
+  copy_seconds_ += seconds_since(start);
 }
 
 bool LoopCall::owes_gpu_a_launch() {
@@ -86,7 +98,12 @@ bool LoopCall::serve(FunctionRef<void()> work) noexcept {
 pc::Answer LoopCall::take_offer(pc::Loops& loops, pc::i64 plan) noexcept {
   auto& call = static_cast<LoopCall&>(loops);
   pc::Answer answer = pc::Answer::Failed;
-  call.serve([&] { answer = attempt(call, plan); });
+  const Offers& offers = call.setting_.compiled.offers();
+  const auto number = static_cast<std::size_t>(plan);
+  call.serve([&] {
+    answer = number < offers.plans.size() ? attempt(call, number)
+                                          : answer_sort(call, offers.sortings[number - offers.plans.size()]);
+  });
   return answer;
 }
 
@@ -100,29 +117,6 @@ bool LoopCall::fetch_array(pc::Loops& loops, pc::i64 array, bool for_writing,
     call.bring_to_host(*call.setting_.call.arrays[array],
                        for_writing ? runtime::Access::Write : runtime::Access::Read);
   });
-}
-
-// False leaves it to the heap.
-bool LoopCall::sort(pc::List& list, bool downwards) noexcept {
-  const bool is_long =
-      list.length >= costs::least_sorted_length || (setting_.compiled.is_eager() && list.length > 1);
-  if (!is_long || list.holds > pc::Holds::Fractions) return false;
-  bool is_sorted = false;
-  serve([&] {
-    const Inventory found = take_inventory(list, 1).value();
-    if (found.has_undef) return;
-    const bool repays_gpu = setting_.engine == Engine::Auto &&
-                            list.length >= costs::least_length_sorted_on_gpu &&
-                            cuda::stage() == cuda::Stage::Started && !runtime::why_unavailable(Engine::Gpu);
-    cuda::Device* device = setting_.engine == Engine::Gpu || repays_gpu ? &named_device() : nullptr;
-    const Dense values = gather(list, found, found.shape, false);
-    const collective::Order order = downwards ? collective::Order::Descending : collective::Order::Ascending;
-    const auto sorted = collective::sorted(*values.values, order, {device, setting_.options.stream});
-    has_used_gpu_ |= device != nullptr;
-    if (sorted) bring_to_host(**sorted, runtime::Access::Read);
-    is_sorted = sorted && put({*sorted}, list, 0, list.holds);
-  });
-  return is_sorted;
 }
 
 }  // namespace percuda::loops

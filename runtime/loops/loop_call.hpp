@@ -36,6 +36,9 @@ class LoopCall : public pc::Loops {
   // On the device, or with none on the processor.
   void launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device);
   void bring_to_host(runtime::Array& array, runtime::Access access);
+  void bring_to_device(runtime::Array& array, cuda::Device& device, runtime::Access access);
+  // Runs what reads the array's elements. If they are on a GPU, its time is that of a copy.
+  void copy_from(const runtime::Array& array, FunctionRef<void()> copy);
   // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
   bool owes_gpu_a_launch();
   void count_loop() { ++loops_taken_; }
@@ -43,7 +46,6 @@ class LoopCall : public pc::Loops {
  private:
   static pc::Answer take_offer(pc::Loops& loops, pc::i64 plan) noexcept;
   static bool fetch_array(pc::Loops& loops, pc::i64 array, bool for_writing, pc::Boxed elements) noexcept;
-  bool sort(pc::List& list, bool downwards) noexcept;
   // Runs `work` for the host code, and gives false if it throws.
   bool serve(FunctionRef<void()> work) noexcept;
 

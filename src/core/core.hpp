@@ -215,6 +215,7 @@ struct Edit {
     Reserve,   // count: makes room for that many more, and changes nothing else
     Append,    // another array
     Splice,    // offset, count, another array: replaces a stretch that is within the array
+    Refill,    // As a Splice of the whole array, but a typed one stays where it is, and must keep its length.
     Repeat,    // how many times over
     SortUp,    // As `$a <=> $b` does.
     SortDown,  // As `$b <=> $a` does.

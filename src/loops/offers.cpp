@@ -57,6 +57,7 @@ class OfferMaker {
     liveness_ = find_liveness(body_);
     judge(body_, nullptr);
     Block body = offered(body_, false);
+    made_.sortings = offer_sorts(body, names_, made_.plans.size(), options.is_eager ? 1 : least_flat_trips);
     made_.host.body = std::move(prologue_);
     append(made_.host.body, std::move(body));
     for (const core::Sub& sub : kernel.subs) report_helper(sub);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "src/loops/plan.hpp"
+#include "src/loops/sorts.hpp"
 
 namespace percuda::loops {
 
@@ -17,6 +18,7 @@ struct LoopReport {
 struct Offers {
   core::Kernel host;  // With each loop that has a plan inside an Offer.
   std::deque<Plan> plans;
+  std::vector<Sorting> sortings;  // Their offers are numbered after those of the plans.
   std::vector<LoopReport> loops;
 };
 

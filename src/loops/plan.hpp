@@ -50,6 +50,19 @@ struct Scan {
   bool allows_fractions;  // Nothing but a store sees how it is rounded.
 };
 
+// A loop that only stores the running totals of an array, and so needs neither survey nor cells.
+struct BareScan {
+  // Elements of an array, one for each trip.
+  struct Stretch {
+    VariableId array;
+    ExprPtr first;
+  };
+  Stretch source;
+  Stretch target;
+  bool is_inclusive;
+  std::optional<Stretch> lead;  // The total starts as its first element.
+};
+
 // Scalars that end as one trip left them: the first or the last to assign them, of those with the best key.
 struct Selection {
   struct Output {
@@ -98,6 +111,7 @@ struct Plan {
   std::vector<Induction> inductions;
   std::vector<Scan> scans;
   Block scan_survey;
+  std::optional<BareScan> bare_scan;
   std::vector<Selection> selections;
   std::optional<Search> search;
   std::vector<Sink> sinks;

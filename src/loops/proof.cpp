@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "src/core/fold.hpp"
+#include "src/loops/bare_scan.hpp"
 #include "src/loops/draft.hpp"
 #include "src/support/text.hpp"
 
@@ -63,6 +64,9 @@ class Prover {
     plan_surveys(draft_);
     Verdict verdict{.plan = draft_.plan, .reason = "its trips are independent"};
     collapse(verdict);
+    verdict.plan->bare_scan = find_bare_scan(*verdict.plan);
+    if (verdict.plan->bare_scan)
+      verdict.details.emplace_back("the totals go straight from one array into the other, in one pass");
 
     if (!draft_.traits.empty()) verdict.reason += "; " + joined(draft_.traits, "; ");
     describe_tests(is_tested, verdict.details);

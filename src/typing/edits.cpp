@@ -43,14 +43,15 @@ void Typer::edit(const core::Edit& edit, Span span) {
       edit.how >= How::Merge || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
   const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
   if (list.kind.sort == Sort::Array) {
+    if (edit.how == How::Refill) return refill(list, edit, span);
     if (edit.how == How::Splice) arrays_.ask_for_lists(list.kind);
     return writer_.check(
         ir::boolean(false), span,
         {Code::OutOfRange, "out of range: {subject} is a typed array, which keeps its length",
          "pass a Perl array, which may grow", quote(first.span, "this")});
   }
-  const bool moves =
-      edit.how == How::Pop || edit.how == How::Shift || edit.how == How::Splice || edit.how == How::Resize;
+  const bool moves = edit.how == How::Pop || edit.how == How::Shift || edit.how == How::Splice ||
+                     edit.how == How::Refill || edit.how == How::Resize;
   if (moves) refuse_moving_aliased(list, span);
   if (edit.how != How::Reserve) note_resize(list.kind);
   switch (edit.how) {
@@ -90,6 +91,7 @@ void Typer::edit(const core::Edit& edit, Span span) {
       return writer_.perform(edit.how == How::Resize ? Routine::Resize : Routine::Repeat,
                              {list.value, arithmetic_.to_signed(number(last), last.span)});
     case How::Append:
+    case How::Refill:
     case How::Splice: return insert(list, edit, span);
     case How::SortUp:
     case How::SortDown:
@@ -117,14 +119,23 @@ Value Typer::list_to_read(const core::Expr& expr) {
   lists_.note_content(kind, {arrays_.common(array.kind, expr.span).content});
   const ExprPtr size = writer_.copy(length(array));
   Value copy = make_list(kind, size);
-  const ir::VariableId counter = writer_.declare({}, Primitive::I64);
-  const ExprPtr index = ir::read(kernel_, counter);
-  writer_.emit(ir::For{counter, ir::integer(Primitive::I64, 0), size, writer_.capture([&] {
-                         writer_.perform(Routine::Set,
-                                         {copy.value, index,
-                                          item_for(kind, load(array, index, expr.span), {}, expr.span)});
-                       })});
+  for_each_index(ir::integer(Primitive::I64, 0), size, [&](const ExprPtr& index) {
+    writer_.perform(Routine::Set,
+                    {copy.value, index, item_for(kind, load(array, index, expr.span), {}, expr.span)});
+  });
   return copy;
+}
+
+void Typer::refill(const Value& typed, const core::Edit& edit, Span span) {
+  require_writable(typed, span);
+  const core::Expr& source = *edit.operands.back();
+  const Value items = list_to_read(source);
+  writer_.check(ir::apply(ir::Op::Equal, {length(items), length(typed)}), span,
+                {Code::OutOfRange, "out of range: a typed array keeps its shape, and holds only numbers",
+                 "pass a Perl array, which may grow"});
+  for_each_index(ir::integer(Primitive::I64, 0), length(typed), [&](const ExprPtr& index) {
+    store_at(typed, index, numeric(defined(item({items}, index, nullptr), source), span), span);
+  });
 }
 
 void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
@@ -134,12 +145,24 @@ void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
       appends ? ir::integer(Primitive::I64, 0) : arithmetic_.to_signed(number(*edit.operands[2]), span);
   const Value inserted = list_to_read(*edit.operands.back());
   const Kind content = lists_.content(inserted.kind);
-  if (!is_on_heap(content.sort) && lists_.stored_as(list.kind, span)) {
-    not_supported(span, "assigning a list to a typed array whose rows are also kept elsewhere",
-                  "store each element");
-  }
   lists_.note_content(list.kind, content);
-  writer_.perform(Routine::Splice, {list.value, offset, count, inserted.value});
+  if (is_on_heap(content.sort) || !lists_.stored_as(list.kind, span))
+    return writer_.perform(Routine::Splice, {list.value, offset, count, inserted.value});
+
+  // The list stands for a typed array, whose store rule each new item must pass.
+  const ExprPtr first = writer_.copy(offset);
+  const ExprPtr end = writer_.copy(ir::apply(ir::Op::Add, {first, length(inserted)}));
+  writer_.perform(Routine::Splice, {list.value, first, count, inserted.value});
+  for_each_index(first, end, [&](const ExprPtr& index) {
+    const ExprPtr stored = item_for(list.kind, item({list}, index, nullptr), {}, span);
+    writer_.perform(Routine::Set, {list.value, index, stored});
+  });
+}
+
+void Typer::for_each_index(const ExprPtr& first, const ExprPtr& end,
+                           const std::function<void(const ExprPtr&)>& trip) {
+  const ir::VariableId counter = writer_.declare({}, Primitive::I64);
+  writer_.emit(ir::For{counter, first, end, writer_.capture([&] { trip(ir::read(kernel_, counter)); })});
 }
 
 }  // namespace percuda::typing

@@ -140,7 +140,10 @@ class Typer {
   // edits.cpp
   void edit(const core::Edit& edit, Span span);
   Value list_to_read(const core::Expr& expr);
+  void refill(const Value& typed, const core::Edit& edit, Span span);
   void insert(const Value& list, const core::Edit& edit, Span span);
+  void for_each_index(const ir::ExprPtr& first, const ir::ExprPtr& end,
+                      const std::function<void(const ir::ExprPtr&)>& trip);
   void refuse_moving_aliased(const Value& list, Span span);
   void note_resize(const Kind& list);
 

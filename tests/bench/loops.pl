@@ -45,6 +45,7 @@ my @WORKLOADS = (
     nbody      => [ 'position:d=FILL:Nx3 mass:d=FILL:N', [ 41,  0 ], [ 32_768, 0 ], 'naive CUDA',          1.0 ],
     prefix_sum => [ 'v:d=FILL:N out:d=zeros:N',          [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
     sort       => [ 'v:d=FILL:N',                        [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
+    sort_in_place => [ 'v:d=FILL:N',                     [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
 );
 my %WORKLOADS = @WORKLOADS;
 for my $row (values %WORKLOADS) {
@@ -77,10 +78,10 @@ sub checksum_on_interp ($name) {
     return sum0 map { ($_ % 7 + 1) * $numbers[$_] } keys @numbers;
 }
 
-# The seconds for each workload. A peer counts only if it computes what the Perl does.
+# The seconds for each workload. A peer counts only if it computes what the Perl does. It has one sort for both of ours.
 sub time_peer ($wanted, @command) {
     state %checksums;
-    my @lines = split /\n/x, output_of(@command, map { (job($_, 'checked'), job($_, 'timed')) } @$wanted);
+    my @lines = split /\n/x, output_of(@command, map { s/_in_place\z//rx } map { (job($_, 'checked'), job($_, 'timed')) } @$wanted);
     my %seconds;
     for my $name (@$wanted) {
         my $want = $checksums{$name} //= checksum_on_interp($name);
@@ -119,7 +120,8 @@ sub gpu_part ($card) {
 sub cpu_part () {
     my $threads = cores();
     local @ENV{qw(PERCUDA_THREADS OMP_NUM_THREADS)} = ($threads, $threads);
-    local $WORKLOADS{sort}{timed} = [ 2**23, 0 ];
+    local $WORKLOADS{sort}{timed}          = [ 2**23, 0 ];
+    local $WORKLOADS{sort_in_place}{timed} = [ 2**23, 0 ];
     output_of(qw(gcc -O3 -march=native -fopenmp -ffp-contract=off -o), "$scratch/openmp", "$RealBin/loops/openmp.c", '-lm');
     my %c = time_peer(\@names, "$scratch/openmp");
     print_table(

@@ -52,6 +52,8 @@ TEST(Verdicts, GiveTheReasonInTheUsersNames) {
       {"my $s = 0; $s += $_ for @$v;", "parallel: its trips are independent; $s is a sum"},
       {"$w->[$_]++ for @$v;", "its updates of $w may come in any order"},
       {"my $s = 0; $_ = $s += $_ for @$v;", "$s is a prefix sum"},
+      {"my $s = 0; $w->[$_] = $s += $v->[$_] for 0 .. $n;", "go straight from one array into the other"},
+      {"$v->[$_] += $v->[$_ - 1] for 1 .. $n;", "go straight from one array into the other"},
       {"$v->[$_] = $w->[$_] for 0 .. $n;", "tested before the launch: that it uses $v under no other name"},
       {"$v->[$_ + $w] = $v->[$_] for 0 .. $n;",
        "tested before the launch: that the subscripts of different trips do not meet"},
@@ -76,6 +78,14 @@ TEST(Verdicts, KeepApartLoopsThatNeedEachOthersCells) {
     EXPECT_THAT(verdict_on("my $s = 0; $s += $v->[$_] = $_ for 0 .. $n;" + std::string(second)),
                 Not(HasSubstr("fused")))
         << second;
+  }
+}
+
+TEST(Verdicts, KeepTheCellsOfAScanThatDoesMore) {
+  for (const std::string_view trip : {"$w->[$_] = $s += 2 * $v->[$_]", "$w->[2 * $_] = $s += $v->[$_]",
+                                      "my $ratio = 1 / $v->[$_]; $w->[$_] = $s += $v->[$_]"}) {
+    const std::string verdict = verdict_on("my $s = 0; for (0 .. $n) {" + std::string(trip) + "}");
+    EXPECT_THAT(verdict, testing::AllOf(HasSubstr("prefix sum"), Not(HasSubstr("straight")))) << trip;
   }
 }
 
@@ -119,6 +129,7 @@ TEST(Offers, AreTakenWhereTheyAreSafe) {
   EXPECT_EQ(loops_run("searches.pl", 0), 2);
   EXPECT_EQ(loops_run("typed_in_place.pl", 0), 2);
   EXPECT_EQ(loops_run("typed_in_place.pl", 1), 1);
+  EXPECT_EQ(loops_run("sorts.pl", 0), 3);
   unsetenv("PERCUDA_ALWAYS_PARALLEL");
 }
 

@@ -49,6 +49,15 @@ sub FETCH {
     return $self->{values}[$index];
 }
 
+# `@$row = LIST` clears the row, says how long the list is, and then stores each element.
+sub CLEAR { return }
+
+sub EXTEND {
+    my ($self, $length) = @_;
+    croak 'out of range' if $length != $self->FETCHSIZE;
+    return;
+}
+
 sub STORE {
     my ($self, $index, $value) = @_;
     croak 'out of range' if !$self->EXISTS($index);
