@@ -1,0 +1,95 @@
+package RandomTest::Oracle;
+
+# Holds what a kernel does against what perl does with the same program.
+use v5.36;
+
+use Exporter   qw(import);
+use List::Util qw(any first max);
+
+use RandomTest::Outcome qw(outcome_in_perl outcome_on_engine);
+use RandomTest::Tree    qw(source_of);
+use RandomTest::Witness ();
+
+our @EXPORT_OK = qw(judge);
+
+my $FEW_ULPS = 8 * 2**-52;
+
+# Each kind of failure, by words that both perl and a kernel use for it.
+my @FAILURES = (
+    [ undef    => qr/uninitialized | undefined [ ] value/x ],
+    [ undef    => qr/out [ ] of [ ] range | non-creatable | substr [ ] outside/x ],
+    [ division => qr/Illegal [ ] division [ ] by [ ] zero/x ],
+    [ modulus  => qr/Illegal [ ] modulus [ ] zero/x ],
+    [ domain   => qr/Can't [ ] take/x ],
+    [ store    => qr/does [ ] not [ ] fit/x ],
+    [ text     => qr/isn't [ ] numeric/x ],
+);
+
+sub failure_in ($message) {
+    my $known = first { $message =~ $_->[1] } @FAILURES;
+    return $known ? $known->[0] : $message =~ /(died [ ] at [ ] \S+)/x ? $1 : ();
+}
+
+sub is_near ($got, $wanted) {
+    return !defined $got if !defined $wanted;
+    return defined $got && ("$got" eq "$wanted" || abs($got - $wanted) <= $FEW_ULPS * max(abs $wanted, 1e-300));
+}
+
+sub flattened ($value) {
+    return ref $value ? map { flattened($_) } @$value : $value;
+}
+
+sub without_signed_zeros ($text) { return $text =~ s/- (?= 0 (?: [.] 0+ )? (?! [.\d] ) )//grx }
+
+sub difference_in_lines ($got, $wanted) {
+    my $at = first { ($got->[$_] // q{}) ne ($wanted->[$_] // q{}) } 0 .. max($#$got, $#$wanted);
+    return defined $at ? ($got->[$at] // 'nothing') . ', but in perl ' . ($wanted->[$at] // 'nothing') : ();
+}
+
+sub difference ($got, $wanted) {
+    my @printed = map { [ split /^/mx, without_signed_zeros($_->{printed}) ] } $got, $wanted;
+    my @near    = map { [ flattened($_->{near}) ] } $got, $wanted;
+    my $far     = first { !is_near($near[0][$_], $near[1][$_]) } keys $near[1]->@*;
+    return difference_in_lines($got->{after}, $wanted->{after}), map({ "it prints $_" } difference_in_lines(@printed)),
+      defined $far ? "near[$far] is $near[0][$far], but in perl $near[1][$far]" : ();
+}
+
+# Where perl goes on in floating point, or may hold an integer that a double does not, a kernel may stop.
+sub judge_error ($tree, $got, @failures) {
+    my ($message) = $got->{error} =~ /error: [ ] (.*)/x or return ('fault: an error without a place', $got->{error});
+    my ($change) = difference_in_lines($got->@{qw(after before)});
+    return ('fault: an error changed the arguments', $change)  if $change;
+    return ('refused',                               $message) if $message =~ /\A (?: not [ ] supported | alias )/x;
+
+    my $failure = failure_in($message) // q{};
+    return ('failed as perl does', $failure =~ s/[ ].*//rx) if any { $_ eq $failure } @failures;
+
+    my $seen = RandomTest::Witness::testimony($tree);
+    return ('overflowed', 'past 2**63') if $message =~ /integer [ ] overflow | past [ ] the [ ] signed/x && $seen->{past_63_bits};
+    return ('overflowed', 'past 2**53') if $message =~ /2[*][*](?:53|63) | for [ ] any [ ] array/x && $seen->{past_53_bits};
+
+    # A kernel tests an operand for undef before it computes the next.
+    return ('failed as perl does', $failure) if @failures && $failure eq 'undef' && $seen->{undef};
+    return 'rounded past 2**53'              if $seen->{rounded};
+    return ('fault: an error that perl does not justify', $message);
+}
+
+# Gives a verdict, which starts with "fault" if the promise is broken, and perhaps a detail.
+sub judge ($tree) {
+    my $source = source_of($tree);
+    my $wanted = outcome_in_perl($source) or return ('fault: the program is not Perl', $@);
+    my $got    = outcome_on_engine($source) or return ('fault: PerCUDA does not load the program', $@);
+
+    my @failures = map { failure_in($_) } $wanted->{warnings}->@*;
+    push @failures, failure_in($wanted->{error}) // return ('fault: the program is not Perl', $wanted->{error})
+      if $wanted->{error};
+    return judge_error($tree, $got, @failures) if $got->{error};
+
+    my ($difference) = @failures ? () : difference($got, $wanted);
+    return 'the same answer'    if !@failures && !defined $difference;
+    return 'rounded past 2**53' if RandomTest::Witness::testimony($tree)->{rounded};
+    return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
+    return ('fault: a different answer', $difference);
+}
+
+1;

@@ -1,0 +1,60 @@
+package RandomTest::Witness;
+
+# Runs a program in perl once more, with each number passing through a sub that notes what is remarkable about it.
+# That tells whether perl's own run calls for an error, or for the manual's exception on large doubles.
+use v5.36;
+
+use List::Util ();
+
+use RandomTest::Outcome qw(outcome_in_perl);
+use RandomTest::Tree    qw(source_of);
+
+my %seen;
+
+sub note ($value, $may_hold_fraction) {
+    no warnings 'numeric';
+    return $seen{undef} = 1 if !defined $value;
+    return                  if abs $value < 2**53;
+    $seen{past_53_bits} = 1;
+    $seen{past_63_bits} = 1 if abs $value >= 2**63;
+    $seen{rounded}      = 1 if $may_hold_fraction && abs $value <= 2**64;
+    return;
+}
+
+# These give their argument itself, so that a variable stays one.
+## no critic (RequireArgUnpacking)
+sub int_value : lvalue { note($_[0], 0); return $_[0] }
+sub num_value : lvalue { note($_[0], 1); return $_[0] }
+## use critic
+
+# The compiler folds constants as perl does, so one that leaves the integers is a double.
+sub constant ($value) {
+    note($value, 0);
+    $seen{rounded} = 1 if defined $value && $value =~ /e/x;
+    return $value;
+}
+
+# Notes each total on the way.
+sub folded ($fold, $may_hold_fraction, @values) {
+    note($fold->(@values[ 0 .. $_ ]), $may_hold_fraction) for keys @values;
+    return $fold->(@values);
+}
+
+sub watched ($symbol, $text) {
+    if (my ($type) = $symbol =~ /\A (int|num) _fold \z/x) {
+        my $may_hold_fraction = $type eq 'num' ? 1 : 0;
+        return $text =~ s/\A (\w+) [(]/RandomTest::Witness::folded(\\&$1, $may_hold_fraction, /rx;
+    }
+    my ($type) = $symbol =~ /\A (int|num) (?: _datum | \w* _update )? \z/x or return $text;
+    my $sub    = $type eq 'int' && $text !~ /[\$@]/x ? 'constant' : "${type}_value";
+    return "RandomTest::Witness::$sub(scalar($text))";
+}
+
+# A hash with any of the keys undef, past_53_bits, past_63_bits and rounded.
+sub testimony ($tree) {
+    %seen = ();
+    outcome_in_perl(source_of($tree, \&watched));
+    return {%seen};
+}
+
+1;

@@ -1,0 +1,101 @@
+#!/usr/bin/env perl
+# Holds an engine against perl on random programs. docs/testing.md describes it.
+use v5.36;
+
+use FindBin      qw($RealBin);
+use Getopt::Long qw(GetOptions);
+use List::Util   qw(sum0);
+
+use lib "$RealBin/lib";
+use RandomTest::Generator;
+use RandomTest::Oracle  qw(judge);
+use RandomTest::Tree    qw(shrink source_of);
+use RandomTest::Workers qw(for_each_task);
+
+my $USAGE = <<'END';
+usage: run.pl [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--no-shrink] [--verbose]
+       run.pl --show --seed SEED
+END
+my $SECONDS_ALLOWED = 60;      # For one program. It is only there to end a hang.
+my $LEAST_ANSWERED  = 0.75;    # A run in which fewer programs give an answer proves too little.
+
+my %option = (engine => 'interp', seed => 1, count => 1000, jobs => 1, shrink => 1);
+if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i shrink! verbose show)) || @ARGV) {
+    print {*STDERR} $USAGE;
+    exit 2;
+}
+my $generator = RandomTest::Generator->new(glob qq("$RealBin/rules/*.rules"));
+
+# Two programs in three run each loop in parallel that can be.
+sub forces_parallel ($seed) { return $seed % 3 ? 1 : 0 }
+
+sub verdict_on ($tree, $seed) {
+    local @ENV{qw(PERCUDA_ENGINE PERCUDA_ALWAYS_PARALLEL PERCUDA_CACHE)} =
+      ($option{engine}, forces_parallel($seed), '/dev/null');
+    alarm $SECONDS_ALLOWED;
+    my @verdict = judge($tree);
+    alarm 0;
+    return @verdict;
+}
+
+sub in_own_process ($work) {
+    my @results;
+    for_each_task(1, [0], $work, sub ($task, @given) { @results = @given });
+    return @results;
+}
+
+# The same verdict, and the smallest program found that still earns it.
+sub shrunk ($seed, $verdict, $detail) {
+    my $tree        = $generator->program($seed);
+    my $still_fails = sub {
+        my $trial = sub { verdict_on($tree, $seed) };
+        my ($now, $new_detail) = $verdict =~ /crash/x ? in_own_process($trial) : $trial->();
+        $detail = $new_detail if $now eq $verdict;
+        return $now eq $verdict;
+    };
+    shrink($generator, $tree, $still_fails);
+    return $verdict, $detail, source_of($tree);
+}
+
+sub report_fault ($seed, $verdict, $detail) {
+    my @shrunk = $option{shrink} && $verdict !~ /hang/x ? in_own_process(sub { shrunk($seed, $verdict, $detail) }) : ();
+    $detail = $shrunk[1] if $shrunk[2];
+    say "\nseed $seed, with PERCUDA_ALWAYS_PARALLEL=", forces_parallel($seed), ": $verdict\n", $detail // q{};
+    print $shrunk[2] // q{};
+    return;
+}
+
+sub report_counts ($tally) {
+    say "\n$option{count} programs on $option{engine}, from seed $option{seed}";
+    for my $verdict (sort keys %$tally) {
+        my $details = $tally->{$verdict};
+        my $count   = sum0 values %$details;
+        printf "%8d %5.1f%%  %s\n", $count, 100 * $count / $option{count}, $verdict;
+        printf "%8d           %s\n", $details->{$_}, $_ for grep { $option{verbose} && length } sort keys %$details;
+    }
+    return;
+}
+
+if ($option{show}) {
+    print source_of($generator->program($option{seed}));
+    exit 0;
+}
+
+STDOUT->autoflush(1);
+my (%tally, @faults);
+for_each_task(
+    $option{jobs},
+    [ $option{seed} .. $option{seed} + $option{count} - 1 ],
+    sub ($seed) { verdict_on($generator->program($seed), $seed) },
+    sub ($seed, $verdict, $detail = undef) {
+        my $is_fault = $verdict =~ /\A fault/x;
+        push @faults, [ $seed, $verdict, $detail ] if $is_fault;
+        $tally{$verdict}{ $is_fault ? q{} : $detail // q{} }++;
+    }
+);
+report_counts(\%tally);
+report_fault(@$_) for sort { $a->[0] <=> $b->[0] } @faults;
+
+my $proves_little = $option{count} >= 100 && ($tally{'the same answer'}{q{}} // 0) < $LEAST_ANSWERED * $option{count};
+say 'too few programs gave an answer' if $proves_little;
+exit(@faults || $proves_little ? 1 : 0);
