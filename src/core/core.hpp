@@ -62,6 +62,7 @@ using ExprPtr = std::shared_ptr<const Expr>;
 
 struct Constant {
   Scalar value;
+  bool is_false = false;  // Perl's own false: 0 as a number, and empty as a string.
   bool operator==(const Constant&) const = default;
 };
 // Its bytes are in the kernel's `literals`.

@@ -13,6 +13,8 @@ std::optional<Int128> truncated(Number number);
 // doubles and not overflows. What would fail is left to fail when it runs.
 ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands = {});
 
+inline ExprPtr make_false(Span span) { return make(span, Constant{Number::integer(0), true}); }
+inline bool is_false(const Expr& expr) { return expr.as<Constant>() && expr.as<Constant>()->is_false; }
 inline ExprPtr make_integer(Span span, Int128 value) { return make(span, Constant{Number::integer(value)}); }
 
 }  // namespace percuda::core
