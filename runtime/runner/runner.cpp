@@ -29,6 +29,17 @@ void part_results(const core::Kernel& kernel, bool wants_list, CallReport& repor
   if (!wants_list) report.returned.resize(1);
 }
 
+Engine default_engine(const Settings& settings) {
+  const char* const variable = std::getenv("PERCUDA_ENGINE");
+  if (!variable || *variable == '\0') return settings.engine.value_or(Engine::Auto);
+  const std::optional<Engine> engine = engine_from_name(variable);
+  if (!engine) {
+    fail(Code::Option, fmt::format("PERCUDA_ENGINE is {}, which is no engine", excerpt(variable)),
+         "use auto, gpu, cpu, interp or perl");
+  }
+  return *engine;
+}
+
 }  // namespace
 
 struct Runner::State {
@@ -160,16 +171,18 @@ bool Runner::uses_rand() const { return state_->program.core().seed.has_value();
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
 const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }
 
+std::optional<Diagnostic> Runner::why_not_perl() const {
+  const Span use = state_->program.core().beyond_perl;
+  if (!use.source) return std::nullopt;
+  return Diagnostic{Code::Unavailable, locate(use),
+                    "the perl engine cannot run block-level functions, shared memory or textures",
+                    "use the interp engine, which checks such kernels and needs no GPU"};
+}
+
 Engine Runner::requested_engine(const CallOptions& options) const {
-  if (options.engine) return *options.engine;
-  const char* const variable = std::getenv("PERCUDA_ENGINE");
-  if (!variable || *variable == '\0') return this->options().settings.engine.value_or(Engine::Auto);
-  const std::optional<Engine> engine = engine_from_name(variable);
-  if (!engine) {
-    fail(Code::Option, fmt::format("PERCUDA_ENGINE is {}, which is no engine", excerpt(variable)),
-         "use auto, gpu, cpu, interp or perl");
-  }
-  return *engine;
+  const Engine engine = options.engine ? *options.engine : default_engine(this->options().settings);
+  if (const auto obstacle = engine == Engine::Perl ? why_not_perl() : std::nullopt) throw Error(*obstacle);
+  return engine;
 }
 
 CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_values,

@@ -78,6 +78,8 @@ class Runner {
   // The parameters that a call from Perl returns: `retval`, or else those that are written.
   const std::vector<std::size_t>& returned_parameters() const;
 
+  // Why perl itself cannot run the kernel, or nothing if it can.
+  std::optional<Diagnostic> why_not_perl() const;
   // The engine that is asked for, perhaps Auto. Engine::Perl is for the caller to carry out.
   Engine requested_engine(const CallOptions& options) const;
 

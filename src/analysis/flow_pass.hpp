@@ -195,6 +195,7 @@ class FlowPass {
     const Known value = state_ ? evaluate(update.value) : Known{update.value};
     note_store(*update.array, value.fact);
     rewritten.value = value.expr;
+    rewritten.asked = update.asked;
     return rewritten;
   }
 

@@ -38,7 +38,7 @@ std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
       [](const Die& die) { return die.values; }, [](const Print& print) { return print.values; },
       [](const Edit& edit) { return edit.operands; }, [](const Call& call) { return call.arguments; },
       [](const Offer& offer) { return Expressions{offer.condition}; },
-      [](const auto&) { return Expressions{}; });
+      [](const BlockCall& call) { return call.operands; }, [](const auto&) { return Expressions{}; });
 }
 
 std::vector<const Block*> blocks_of(const Stmt& stmt) {
@@ -58,6 +58,7 @@ std::vector<VariableId> variables_set_by(const Stmt& stmt) {
   if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
   if (const auto* count = stmt.as<Count>()) return {count->counter};
   if (const auto* call = stmt.as<Call>()) return call->results;
+  if (const auto* call = stmt.as<BlockCall>()) return {call->result};
   std::vector<VariableId> counters;
   if (const auto* nest = stmt.as<Nest>()) {
     for (const Nest::Axis& axis : nest->axes) counters.push_back(axis.counter);

@@ -15,10 +15,12 @@
 #include <vector>
 
 #include "src/core/builtins.hpp"
+#include "src/core/memory_kind.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
 #include "src/support/source.hpp"
+#include "src/support/storage.hpp"
 
 namespace percuda::core {
 
@@ -96,6 +98,8 @@ struct NewArray {
   // The items are a hash's values, by their keys' places in the kernel's `keys`. A grid kernel has undef
   // for a key that is missing. In a plain kernel the operands are constant keys and their values, by turns.
   bool is_hash = false;
+  bool is_shared = false;  // The threads of a block have one between them. The operands give only its shape.
+  std::optional<Storage> type;  // Of a shared one, if it was given.
   bool operator==(const NewArray&) const = default;
 };
 enum class Form {
@@ -113,6 +117,7 @@ enum class Form {
   WantsList,      // Whether the kernel was called in list context.
   Random,         // seed, stream, draw: that number of the generator, from 0 up to 1
   Cell,           // The place of this cell in perl's order.
+  Sample,         // texture, and a coordinate for each of its dimensions
 };
 // These take a whole number as its digits.
 enum class TextOp {
@@ -241,6 +246,30 @@ struct Print {
   std::vector<ExprPtr> values;
 };
 
+// A function of `use PerCUDA ':block'` that involves other threads.
+struct BlockCall {
+  enum class Function {
+    SyncThreads,
+    Shuffle,  // value, lane or distance, width
+    ShuffleUp,
+    ShuffleDown,
+    ShuffleXor,
+    Ballot,     // condition
+    AtomicAdd,  // value, element
+    AtomicMin,
+    AtomicMax,
+    AtomicCas,  // value, expected value, element
+  };
+  Function function;
+  std::vector<ExprPtr> operands;
+  VariableId result;
+
+  bool is_atomic() const {
+    using enum Function;
+    return function == AtomicAdd || function == AtomicMin || function == AtomicMax || function == AtomicCas;
+  }
+};
+
 // If the condition holds, the runtime may run one of the plans of src/loops in place of the body, or of its
 // start.
 struct Offer {
@@ -254,7 +283,8 @@ struct Offer {
 
 struct Stmt {
   Span span;
-  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print, Offer> node;
+  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print, Offer, BlockCall>
+      node;
 
   template <class Node>
   const Node* as() const {
@@ -293,6 +323,7 @@ struct Input {
   Span span;
   VariableId variable;
   bool optional = false;
+  MemoryKind memory;
 };
 
 struct Kernel {
@@ -307,6 +338,11 @@ struct Kernel {
   std::vector<Input> axes;
   std::optional<VariableId> seed;  // The call's seed for `rand`, if that is used.
   Block body;                      // Of one cell, unless the kernel is plain.
+
+  std::vector<int> block;  // The threads of a block along each axis, if the kernel fixes them.
+  bool has_atomics = false;
+  bool fills_blocks = false;  // Its threads work together, so the grid is rounded up to whole blocks.
+  Span beyond_perl;           // The first use of something that perl itself cannot do, if there is one.
 
   // Only in a plain kernel.
   bool takes_rest = false;             // Whether a call may have more arguments than parameters.

@@ -41,6 +41,10 @@ class UseFinder {
         uses_[input].rank = std::max(uses_[input].rank, depth + 1);
         if (expr.is_part() && depth < deepest) parts.insert({input, depth + 1});
       }
+    } else if (expr.is(Form::Sample)) {
+      for (const auto& [input, depth] : operands.front()) {
+        uses_[input].rank = std::max(uses_[input].rank, depth + static_cast<int>(operands.size()) - 1);
+      }
     } else if (expr.as<Form>()) {
       for (std::size_t at = expr.is(Form::Choice) ? 1 : 0; at < operands.size(); ++at) {
         parts.merge(operands[at]);
@@ -67,7 +71,7 @@ class UseFinder {
       if (const auto* edit = stmt.as<Edit>()) note_edit(*edit);
       if (const auto* assign = stmt.as<Assign>()) {
         for (const auto& part : last) grew_ |= held_by(assign->variable).insert(part).second;
-      } else if (stmt.as<Store>()) {
+      } else if (stmt.as<Store>() || (stmt.as<BlockCall>() && stmt.as<BlockCall>()->is_atomic())) {
         for (const auto& part : last) uses_[part.first].written = true;
       }
       for (const Block* inner : blocks_of(stmt)) visit(*inner);

@@ -37,7 +37,8 @@ struct Emitted {
   std::vector<Parameter> parameters;
   std::vector<FaultSite> sites;
   std::vector<std::shared_ptr<const ir::Message>> messages;  // By the number that a printing cell gives.
-  int axes = 0;  // Of the grid. With none, the function is to run once.
+  int axes = 0;            // Of the grid. With none, the function is to run once.
+  std::vector<int> block;  // Of a block-level kernel, whose faults and prints number threads and not cells.
 };
 
 }  // namespace percuda::emit

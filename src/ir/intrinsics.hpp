@@ -6,6 +6,7 @@ namespace percuda::ir {
 
 // These have no effect. Each is the prelude's function of the like name; an array operand gives its elements.
 enum class Intrinsic {
+  Sample,  // texture, and a fraction for each of its dimensions
   Uniform,
   BoxUndef,
   BoxInteger,
@@ -46,7 +47,7 @@ enum class Intrinsic {
   BoxedAt,
 };
 
-// These change lists, and so are statements.
+// These change lists, or wait for other threads, and so are statements.
 enum class Routine {
   NewList,
   Set,
@@ -67,6 +68,13 @@ enum class Routine {
   Offer,
   Take,
   Fetch,
+  // These are where the threads of a block meet.
+  SyncThreads,
+  Shuffle,  // value, lane or distance, width
+  ShuffleUp,
+  ShuffleDown,
+  ShuffleXor,
+  Ballot,  // condition
 };
 
 inline bool reads_lists(Intrinsic intrinsic) { return intrinsic >= Intrinsic::BoxList; }

@@ -15,6 +15,7 @@
 
 #include "src/core/builtins.hpp"
 #include "src/core/combiner.hpp"
+#include "src/core/memory_kind.hpp"
 #include "src/ir/intrinsics.hpp"
 #include "src/ir/range.hpp"
 #include "src/support/channel.hpp"
@@ -143,13 +144,19 @@ struct Store {
 // As one step, even among parallel iterations: loads the element into `old`, runs `body`, which may be run
 // again, and stores `value`.
 struct Update {
+  // Whether the kernel asked for an atomic function. Its body then assigns `old` to the result.
+  enum class Asked { No, Combine, Swap };
+
   Combiner combiner;
   ExprPtr array;
   ExprPtr index;
-  ExprPtr addend;  // If not null, `value` is `old` plus this, but for rounding.
+  // If not null, `value` is `old` plus this, but for rounding; or, only if it is `asked` for, the least or
+  // the greatest of the two.
+  ExprPtr addend;
   VariableId old;
   Block body;
   ExprPtr value;
+  Asked asked = Asked::No;
 };
 
 // The message is text[0], the first value, text[1] and so on.
@@ -277,6 +284,7 @@ struct Array {
     Local,        // Each iteration has its own.
     Table,        // Holds `values`.
     Text,         // The pool of the call's strings.
+    Shared,       // Each block has its own.
   };
 
   std::string name;  // As Perl spells the variable: "$out", "@window".
@@ -288,8 +296,9 @@ struct Array {
   std::vector<Number> values;
   bool written = false;
   Sharing sharing = Sharing::Unproved;
+  MemoryKind memory;
 
-  bool comes_with_call() const { return role != Role::Local && role != Role::Table; }
+  bool comes_with_call() const { return role != Role::Local && role != Role::Table && role != Role::Shared; }
 };
 
 // The lists that one place in a plain kernel makes, or those at one place in its arguments.
@@ -325,6 +334,9 @@ struct Kernel {
   std::vector<Kernel> subs;
   std::vector<Type> results;  // Of a sub.
 
+  std::vector<int> block;  // Only in a block-level kernel: its threads along each axis. See block.hpp.
+
+  bool is_block_level() const { return !block.empty(); }
   const Variable& operator[](VariableId id) const { return variables[static_cast<std::size_t>(id)]; }
   Variable& operator[](VariableId id) { return variables[static_cast<std::size_t>(id)]; }
   const Array& operator[](ArrayId id) const { return arrays[static_cast<std::size_t>(id)]; }

@@ -16,7 +16,7 @@ class TreePrinter {
   explicit TreePrinter(const Kernel& kernel) : kernel_(kernel) {}
 
   std::string heading() const {
-    constexpr std::array roles{"argument", "definedness", "local", "table", "text"};
+    constexpr std::array roles{"argument", "definedness", "local", "table", "text", "shared"};
     constexpr std::array sharings{"disjoint", "updated", "unproved"};
     std::string text = fmt::format("kernel {}\n", kernel_.name);
     for (std::size_t at = 0; at < kernel_.arrays.size(); ++at) {

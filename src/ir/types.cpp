@@ -88,6 +88,7 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
   using enum Handle;
   constexpr Range lengths{0, Int128{1} << 48};
   static constexpr auto intrinsics = std::to_array<IntrinsicInfo>({
+      {"sample", F32},
       {"uniform", F64},
       {"box_undef", Boxed},
       {"box_integer", Boxed},
@@ -131,9 +132,11 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 
 std::string_view name_of(Routine routine) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"new_list", "set", "overwrite", "reserve", "add", "pop", "shift", "reach", "resize", "splice",
-       "repeat", "sort", "add_entries", "merge", "pass", "offer", "take", "fetch"});
-  static_assert(names.size() == index_of(Routine::Fetch) + 1);
+      {"new_list",     "set",     "overwrite",  "reserve",      "add",         "pop",
+       "shift",        "reach",   "resize",     "splice",       "repeat",      "sort",
+       "add_entries",  "merge",   "pass",       "offer",        "take",        "fetch",
+       "sync_threads", "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot"});
+  static_assert(names.size() == index_of(Routine::Ballot) + 1);
   return names.at(index_of(routine));
 }
 

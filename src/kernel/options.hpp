@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "src/core/memory_kind.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
 
@@ -45,6 +46,11 @@ struct DeclaredType {
   Storage storage;
 };
 
+struct DeclaredMemory {
+  NameInOption parameter;
+  MemoryKind kind;
+};
+
 // The arguments of `:Kernel(...)`.
 struct KernelOptions {
   Span span;
@@ -53,6 +59,8 @@ struct KernelOptions {
   std::vector<DeclaredType> argument;
   std::optional<std::vector<NameInOption>> retval;
   Settings settings;
+  std::vector<int> block;
+  std::vector<DeclaredMemory> memory;
 };
 
 }  // namespace percuda

@@ -47,6 +47,7 @@ struct Declaration {
   Declarator declarator;
   std::vector<ExprPtr> targets;
   bool parenthesised = false;
+  ExprPtr shared;  // The List in `:Shared(...)`, or null.
 };
 
 // Parentheses, even around one item or none, or the comma operator.

@@ -71,7 +71,8 @@ void Typer::statement(const core::Stmt& stmt) {
       [&](const core::Edit& change) { edit(change, stmt.span); },
       [&](const core::Call& called) { call(called, stmt.span); },
       [&](const core::Print& output) { print(output, stmt.span); },
-      [&](const core::Offer& offered) { offer(stmt, offered); });
+      [&](const core::Offer& offered) { offer(stmt, offered); },
+      [&](const core::BlockCall&) { fail(Code::Internal, stmt.span, "internal error: no such function"); });
 }
 
 void Typer::branch(const core::Stmt& stmt, const core::If& branch) {
