@@ -23,6 +23,8 @@ constexpr double least_work_of_box = 1e5;
 constexpr double most_work_of_box = 1e8;
 // Enough that uneven cells even out.
 constexpr double boxes_for_each_thread = 64;
+// After an error or a stop, the rest of these are still dealt out.
+constexpr std::int64_t boxes_of_round = 1 << 16;
 
 std::vector<std::optional<Merge>> chosen_merges(const ir::Kernel& kernel, const Layout& layout) {
   std::vector<std::optional<Merge>> merges = find_merges(kernel);
@@ -101,10 +103,14 @@ class CpuKernel::Run {
 
   void run_boxes(std::int64_t wanted) {
     const Boxes boxes(grid(), kernel_.schedule_, wanted);
-    for_each_part(boxes.count(), 1, [&](std::int64_t number, Worker& worker) {
-      const runtime::Box box = boxes[number];
-      if (!should_stop(worker, boxes.first_cell(box))) run_box(box, worker);
-    });
+    for (std::int64_t first = 0; first < boxes.count() && is_wanted(boxes.first_cell(boxes[first]));
+         first += boxes_of_round) {
+      for_each_part(std::min(boxes_of_round, boxes.count() - first), 1,
+                    [&](std::int64_t number, Worker& worker) {
+                      const runtime::Box box = boxes[first + number];
+                      if (!should_stop(worker, boxes.first_cell(box))) run_box(box, worker);
+                    });
+    }
     finish();
   }
 
@@ -114,9 +120,11 @@ class CpuKernel::Run {
     extended_call_->shape.shapes.resize(kernel_.kernel_.arrays.size(), strands_shape);
     for_each_part(strands.spans(), strands.spans() / wanted, [&](std::int64_t span, Worker& worker) {
       if (should_stop(worker, strands.first_cell(span))) return;
+      std::uint32_t boxes = 0;
       strands.fold_span(span, worker.strands, [&](const runtime::Box& box, std::uint64_t first_cell) {
         worker.parameters[box_word_ - 1] = first_cell;  // The last input.
         run_box(box, worker);
+        return ++boxes % boxes_between_looks != 0 || !should_stop(worker, first_cell);
       });
     });
     finish();
@@ -124,6 +132,7 @@ class CpuKernel::Run {
   }
 
  private:
+  static constexpr std::uint32_t boxes_between_looks = 256;
   static constexpr std::array<std::int64_t, 1> strands_shape{pc::Tree::lanes};
 
   struct alignas(64) Worker : pc::Task {
@@ -135,6 +144,10 @@ class CpuKernel::Run {
 
   std::span<const std::int64_t> grid() const {
     return std::span(call_.shape.grid).first(kernel_.emitted_.axes);
+  }
+
+  bool is_wanted(pc::u64 cell) const {
+    return !was_interrupted_ && first_failure_.load(std::memory_order_relaxed) > cell;
   }
 
   // A cell with a loop may never end unless an earlier one fails, so such cells start in order. Others go to
@@ -197,7 +210,7 @@ class CpuKernel::Run {
     Run& run = *worker.run;
     run.publish_fault(worker);
     if (run.interruption_.is_due()) run.was_interrupted_ = true;
-    return run.was_interrupted_ || run.first_failure_.load(std::memory_order_relaxed) <= cell;
+    return !run.is_wanted(cell);
   }
 
   static void keep_message(pc::Task& task, pc::u64 cell, pc::u32 message, const pc::Boxed* values,
@@ -289,9 +302,9 @@ double CpuKernel::work_of(const runtime::Call& call) const {
 void CpuKernel::run(const runtime::Call& call, const runtime::Interruption& interruption) const {
   const double work = emitted_.axes == 0 ? 0 : work_of(call);
   const int threads = work < 2 * least_work_of_box ? 1 : threads::count();
-  const double wanted =
-      std::clamp(std::max(boxes_for_each_thread * threads, std::min(work / most_work_of_box, 1e6)), 1.0,
-                 std::max(1.0, work / least_work_of_box));
+  const double wanted = std::clamp(
+      std::max(boxes_for_each_thread * threads, std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15)),
+      1.0, std::max(1.0, work / least_work_of_box));
   Run run(*this, call, interruption, threads);
   if (reductions_) return run.run_with_reductions(static_cast<std::int64_t>(wanted));
   run.run_boxes(static_cast<std::int64_t>(wanted));

@@ -51,11 +51,12 @@ std::vector<pc::u64> Strands::identities(std::uint64_t count) const {
 }
 
 void Strands::fold_span(std::int64_t span, std::vector<pc::u64>& strands,
-                        FunctionRef<void(const runtime::Box&, std::uint64_t)> run) {
+                        FunctionRef<bool(const runtime::Box&, std::uint64_t)> run) {
   const std::uint64_t end = tree_.end_cell(span * width_);
-  for (std::uint64_t first = first_cell(span); first < end; first += pc::Tree::lanes) {
+  bool goes_on = true;
+  for (std::uint64_t first = first_cell(span); first < end && goes_on; first += pc::Tree::lanes) {
     for_each_box_of_cells(grid_, first, std::min(first + width_, end),
-                          [&](const runtime::Box& box) { run(box, first); });
+                          [&](const runtime::Box& box) { goes_on &= run(box, first); });
   }
   for (std::size_t at = 0; at < folds_.size(); ++at) {
     partials_[at * padded_spans_ + span] = folds_[at].fold(&strands[at * width_], width_);

@@ -33,9 +33,10 @@ class Strands {
   // For one thread: a span's strands for each fold, one after another.
   std::vector<pc::u64> new_strands() const { return identities(width_); }
 
-  // `run` gets each box of the span's cells, and the cell whose strand is the first.
+  // `run` gets each box of the span's cells, and the cell whose strand is the first. It gives whether to go
+  // on.
   void fold_span(std::int64_t span, std::vector<pc::u64>& strands,
-                 FunctionRef<void(const runtime::Box&, std::uint64_t)> run);
+                 FunctionRef<bool(const runtime::Box&, std::uint64_t)> run);
   // Once all spans are folded.
   Number take_total(std::size_t fold);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/heap/heap.hpp"
+
 namespace percuda::runtime {
 
 bool Interruption::is_due() const {
@@ -9,12 +11,20 @@ bool Interruption::is_due() const {
          (timeout_seconds_ && seconds_since(start_) >= *timeout_seconds_);
 }
 
-void Interruption::raise(Span kernel) const {
-  if (timeout_seconds_ && !(cancelled_ && cancelled_->load())) {
-    fail(Code::Interrupted, kernel,
-         fmt::format("interrupted: the call reached its timeout of {} s", *timeout_seconds_));
-  }
-  fail(Code::Interrupted, kernel, "interrupted: the call was cancelled");
+Diagnostic Interruption::error_at(Span kernel) const {
+  const bool is_late = timeout_seconds_ && !(cancelled_ && cancelled_->load());
+  return {.code = Code::Interrupted,
+          .location = locate(kernel),
+          .message = is_late
+                         ? fmt::format("interrupted: the call reached its timeout of {} s", *timeout_seconds_)
+                         : "interrupted: the call was cancelled"};
+}
+
+void watch_heap(const Call& call, const Interruption& interruption, Span kernel) {
+  if (!call.heap || !interruption.is_possible()) return;
+  call.heap->why_to_stop = [&interruption, kernel] {
+    return interruption.is_due() ? std::optional(interruption.error_at(kernel)) : std::nullopt;
+  };
 }
 
 }  // namespace percuda::runtime

@@ -25,8 +25,9 @@ class Interruption {
 
   bool is_possible() const { return cancelled_ || timeout_seconds_; }
   bool is_due() const;
-  // Throws Code::Interrupted, at the kernel.
-  [[noreturn]] void raise(Span kernel) const;
+  // Code::Interrupted, at the kernel.
+  Diagnostic error_at(Span kernel) const;
+  [[noreturn]] void raise(Span kernel) const { throw Error(error_at(kernel)); }
   void check(Span kernel) const {
     if (is_due()) raise(kernel);
   }
@@ -47,6 +48,9 @@ struct Call {
   const PrintSink* print = nullptr;
   Heap* heap = nullptr;  // Of a plain kernel. An input that is a list is its address.
 };
+
+// Has the heap of the call, if it has one, heed the interruption while the kernel runs.
+void watch_heap(const Call& call, const Interruption& interruption, Span kernel);
 
 inline Access access_for(const ir::Array& array) { return array.written ? Access::Write : Access::Read; }
 

@@ -37,7 +37,10 @@ cuda::DevicePointer FaultChannel::fresh_log() {
 }
 
 std::optional<pc::Fault> FaultChannel::take_fault() {
-  signals().stop = 0;
+  if (signals().stop != 0) {
+    signals().stop = 0;
+    reset();
+  }
   if (signals().raised == 0) return std::nullopt;
   pc::Fault fault;
   cuda::copy_to_host(device_, std::as_writable_bytes(std::span(&fault, 1)), record_.pointer());

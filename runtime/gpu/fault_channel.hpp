@@ -19,7 +19,8 @@ class FaultChannel {
   // The pc::Log that the record points to, emptied.
   cuda::DevicePointer fresh_log();
   void ask_to_stop() { signals().stop = 1; }
-  // After the kernel has ended: its fault, if it had one. Makes the channel ready for the next.
+  // After the kernel has ended: its fault, if it had one and was not asked to stop. Makes the channel ready
+  // for the next.
   std::optional<pc::Fault> take_fault();
 
  private:

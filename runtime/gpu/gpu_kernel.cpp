@@ -135,7 +135,13 @@ void GpuKernel::launch_and_wait(const Launchable& scheduled, const runtime::Call
     after.emplace(device_);
     before.emplace(device_).record(stream);
   }
-  scheduled.launch(call, arrays, *channel, stream);
+  if constexpr (std::is_same_v<Launchable, ScheduledKernel>) {
+    scheduled.launch(call, arrays, *channel, stream, [&] {
+      if (wait(*channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
+    });
+  } else {
+    scheduled.launch(call, arrays, *channel, stream);
+  }
   if (after) after->record(stream);
   const bool was_stopped = wait(*channel, stream, interruption);
   if (after && before) timing->run_seconds = after->seconds_since(*before);

@@ -34,12 +34,17 @@ cuda::Dim3 as_dim3(const Triple& triple) {
 }  // namespace
 
 void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
-                     const std::function<void(const GridPart&)>& launch) {
+                     const std::function<void(const GridPart&)>& launch, std::int64_t most_in_all) {
   Triple extents{1, 1, 1};
   std::reverse_copy(grid.begin(), grid.end(), extents.begin());
   if (std::find(extents.begin(), extents.end(), 0) != extents.end()) return;
   const Triple block = block_for(extents, shape);
-  const Triple reach{block[0] * most_blocks.x, block[1] * most_blocks.y, block[2] * most_blocks.z};
+  Triple reach{most_blocks.x, most_blocks.y, most_blocks.z};
+  for (std::size_t axis = 0; axis < reach.size(); ++axis) {
+    const std::int64_t blocks = std::min({reach[axis], most_in_all, (extents[axis] - 1) / block[axis] + 1});
+    most_in_all /= blocks;
+    reach[axis] = blocks * block[axis];
+  }
 
   Triple first{};
   for (first[2] = 0; first[2] < extents[2]; first[2] += reach[2]) {
@@ -58,16 +63,20 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
 }
 
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
-                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch) {
+                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
+                     std::int64_t most_in_all) {
   if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {
     const ir::Parallel* grid = ir::parallel_loop_of(scheduled.kernel);
     return for_each_launch(std::span(call.grid).first(grid ? grid->axes.size() : 0), shape, most_blocks,
-                           launch);
+                           launch, most_in_all);
   }
-  for_each_launch(scheduled.blocks_for(call), {1, 1}, most_blocks, [&](GridPart part) {
-    part.threads.x = static_cast<unsigned>(scheduled.schedule.threads());
-    launch(part);
-  });
+  for_each_launch(
+      scheduled.blocks_for(call), {1, 1}, most_blocks,
+      [&](GridPart part) {
+        part.threads.x = static_cast<unsigned>(scheduled.schedule.threads());
+        launch(part);
+      },
+      most_in_all);
 }
 
 }  // namespace percuda::gpu

@@ -19,10 +19,13 @@ struct GridPart {
 };
 
 // Covers a grid, whose last axis runs along CUDA's x, with as few launches as the device's limits allow.
+// None has more blocks than `most_in_all`.
 void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
-                     const std::function<void(const GridPart&)>& launch);
+                     const std::function<void(const GridPart&)>& launch,
+                     std::int64_t most_in_all = INT64_MAX);
 // The same for a scheduled kernel. Unless each cell has its own thread, `first` counts blocks.
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
-                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch);
+                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
+                     std::int64_t most_in_all = INT64_MAX);
 
 }  // namespace percuda::gpu

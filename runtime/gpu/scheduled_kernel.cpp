@@ -46,6 +46,11 @@ unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Sc
   return std::clamp(share / reserved_for_block * reserved_for_block - reserved_for_block, 0, most_for_block);
 }
 
+// Every block of a launch runs, even after a stop. This many take a fraction of a second.
+std::int64_t blocks_between_stops(const schedule::Schedule& schedule) {
+  return schedule.kind == schedule::Schedule::Kind::Tiles ? 1 << 15 : (1 << 24) / schedule.cells();
+}
+
 }  // namespace
 
 std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runtime::Call& call,
@@ -66,18 +71,24 @@ ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled
       emitted_(emit::emit_cuda(scheduled_, stoppable)),
       function_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
       block_{scheduled_.schedule.across, scheduled_.schedule.threads()},
-      unused_shared_bytes_(bytes_to_limit_residence(device, scheduled_.schedule)) {
+      unused_shared_bytes_(bytes_to_limit_residence(device, scheduled_.schedule)),
+      most_blocks_of_part_(stoppable ? blocks_between_stops(scheduled_.schedule) : INT64_MAX) {
   // A kernel that needs many registers allows fewer threads, unless it was compiled for its block.
   while (block_.threads > function_.max_threads_per_block()) block_.threads /= 2;
 }
 
 void ScheduledKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                             const FaultChannel& channel, cuda::Stream stream) const {
-  for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, [&](const GridPart& part) {
+                             const FaultChannel& channel, cuda::Stream stream,
+                             FunctionRef<void()> between_parts) const {
+  bool is_first = true;
+  const auto launch_part = [&](const GridPart& part) {
+    if (!std::exchange(is_first, false)) between_parts();
     const std::vector<std::byte> packed =
         pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(channel.pointer()));
     function_.launch({part.blocks, part.threads, stream, unused_shared_bytes_}, packed);
-  });
+  };
+  for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, launch_part,
+                  most_blocks_of_part_);
 }
 
 }  // namespace percuda::gpu

@@ -14,6 +14,7 @@
 #include "src/emit/emitted.hpp"
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/choose.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::gpu {
 
@@ -28,9 +29,9 @@ class ScheduledKernel {
 
   const schedule::Scheduled& scheduled() const { return scheduled_; }
   const emit::Emitted& emitted() const { return emitted_; }
-  // Does not wait. `arrays` are addresses on the device.
+  // Does not wait. `arrays` are addresses on the device. A vast grid takes several launches.
   void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
-              cuda::Stream stream) const;
+              cuda::Stream stream, FunctionRef<void()> between_parts) const;
 
  private:
   const cuda::Device& device_;
@@ -39,6 +40,7 @@ class ScheduledKernel {
   cuda::Function function_;
   ir::BlockShape block_;
   unsigned unused_shared_bytes_ = 0;
+  std::int64_t most_blocks_of_part_;
 };
 
 // A launch's parameters, as the driver takes them.

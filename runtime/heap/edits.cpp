@@ -63,7 +63,7 @@ bool Heap::put(pc::List& list, pc::i64 index, pc::Boxed value) {
 
 bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {
   length = std::max<pc::i64>(length, 0);
-  if (!reserve_items(list, length)) return false;
+  if (!of(list).may_go_through(length - list.length) || !reserve_items(list, length)) return false;
   put_holes(list, list.length, length);
   count_references(list, length, std::exchange(list.length, length), pc::release);
   return !list.is_hash || length >= of(list).least_hash_length() ||
@@ -95,6 +95,8 @@ bool Heap::splice_list(pc::List& list, pc::i64 offset, pc::i64 count, const pc::
     return copy.get() && splice_list(*copy.get(), 0, 0, list) &&
            splice_list(list, offset, count, *copy.get());
   }
+  if (!of(list).may_go_through(inserted.length + std::min<pc::i64>(offset, list.length - offset)))
+    return false;
   // The removed items may be all that keeps either list alive.
   const pc::Held<pc::List*> target = &list;
   const pc::Held<pc::List*> source =
@@ -117,7 +119,7 @@ bool Heap::repeat_list(pc::List& list, pc::i64 times) noexcept {
   const pc::i64 pattern = list.length;
   if (!pc::multiply_fits(pattern, times)) return of(list).refuse_length(Int128{pattern} * times);
   const pc::i64 length = pattern * times;
-  if (!reserve_items(list, length)) return false;
+  if (!of(list).may_go_through(length) || !reserve_items(list, length)) return false;
   // The copies double up to a size that stays in the cache.
   constexpr pc::i64 cached_items = 2048;
   for (pc::i64 done = pattern, step = pattern; done < length; step = done <= cached_items ? done : step) {
@@ -132,6 +134,7 @@ bool Heap::repeat_list(pc::List& list, pc::i64 times) noexcept {
 bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
   if (list.length < 2) return true;
   Heap& self = of(list);
+  if (!self.may_go_through(list.length)) return false;
   if (self.sort_elsewhere && self.sort_elsewhere(list, downwards)) return true;
   const auto number_of = [&](pc::Boxed item) {
     return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))
@@ -157,6 +160,7 @@ bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
 }
 
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept {
+  if (!of(list).may_go_through(hash.length)) return false;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
     if (value.tag == pc::Tag::Missing) continue;

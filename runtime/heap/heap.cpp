@@ -58,13 +58,21 @@ Heap::~Heap() {
 
 std::optional<Diagnostic> Heap::problem_at(Span span) const {
   std::optional<Diagnostic> located = problem_;
-  if (located) located->location = locate(span);
+  if (located && !located->location) located->location = locate(span);
   return located;
 }
 
 bool Heap::refuse(Code code, std::string message, std::string help) {
   problem_ = {.code = code, .message = std::move(message), .help = std::move(help)};
   return false;
+}
+
+// The code that calls the heap looks for the signal to stop only after thousands of trips.
+bool Heap::may_go_through(pc::i64 items) {
+  constexpr pc::i64 few_items = 512;
+  if (items <= few_items || !why_to_stop) return true;
+  problem_ = why_to_stop();
+  return !problem_;
 }
 
 bool Heap::refuse_length(Int128 length) {
@@ -126,7 +134,7 @@ pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64
            .is_hash = is_hash,
            .size_class = size_class};
   if (length == 0) return list;
-  if (!pc::reserve(list, length)) return nullptr;
+  if (!self.may_go_through(length) || !pc::reserve(list, length)) return nullptr;
   put_holes(*list, 0, length);
   list->length = length;
   return list;

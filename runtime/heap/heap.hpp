@@ -27,6 +27,8 @@ class Heap : public pc::Heap {
   std::optional<Diagnostic> problem_at(Span span) const;
   std::size_t bytes_held() const { return bytes_; }
 
+  // If it is set, each operation on a long list calls it first, and fails with what it gives.
+  std::function<std::optional<Diagnostic>()> why_to_stop;
   // If it is set, it may sort a list of numbers more quickly, and then gives true. It must not throw.
   std::function<bool(pc::List&, bool downwards)> sort_elsewhere;
 
@@ -56,6 +58,7 @@ class Heap : public pc::Heap {
   pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});
+  bool may_go_through(pc::i64 items);
   bool refuse_length(Int128 length);
 
   // edits.cpp

@@ -83,6 +83,7 @@ HostKernel::HostKernel(ir::Kernel kernel)
 
 void HostKernel::run(const runtime::Call& call, const runtime::Interruption& interruption,
                      pc::Loops* loops) const {
+  runtime::watch_heap(call, interruption, kernel_.span);
   Run run(*this, call, interruption, loops);
   if (kernel_.subs.empty()) {
     entry_(&run);

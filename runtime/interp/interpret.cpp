@@ -216,6 +216,7 @@ class StatementCompiler {
 
 void interpret(const ir::Kernel& kernel, const runtime::Call& call,
                const runtime::Interruption& interruption) {
+  runtime::watch_heap(call, interruption, kernel.span);
   Machine machine(kernel, call);
   Subs subs(kernel, call);
   std::deque<StatementCompiler> compilers;

@@ -101,6 +101,7 @@ pc::Answer LoopCall::take_offer(pc::Loops& loops, pc::i64 plan) noexcept {
   const Offers& offers = call.setting_.compiled.offers();
   const auto number = static_cast<std::size_t>(plan);
   call.serve([&] {
+    call.setting_.interruption.check(call.setting_.host.kernel().span);
     answer = number < offers.plans.size() ? attempt(call, number)
                                           : answer_sort(call, offers.sortings[number - offers.plans.size()]);
   });

@@ -214,12 +214,17 @@ class CollectivePrinter final : public CudaPrinter {
 
   std::string walk_lambda(const ir::Parallel& nest, const Nest& planned) {
     const bool has_totals = !planned.reductions.empty();
-    const std::string body =
+    std::string body =
         planned.runs.cells > 1
             ? walk_in_runs(nest, planned)
             : fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
                           own("walk"), own("halted"), own("run_cell"),
                           has_totals ? ", " + own("totals") : "");
+    if (is_stoppable()) {
+      body = lambda(own("run_stretch"), "pc::Walk " + own("walk"), body) +
+             fmt::format("pc::walk_until_stopped({}, {}, {}, {});\n", own("walk"), own("halted"),
+                         fault_name(), own("run_stretch"));
+    }
     const std::string totals = has_totals ? fmt::format(", {}* {}", own("Totals"), own("totals")) : "";
     return lambda(own("run_cells"), "pc::Walk " + own("walk") + totals, body);
   }

@@ -12,7 +12,8 @@
 namespace percuda::emit {
 
 Emitted CudaPrinter::print(std::string_view suffix) && {
-  std::string body = stoppable_ ? fmt::format("[[maybe_unused]] pc::u32 {} = 0;\n", trips_name()) : "";
+  std::string body =
+      stoppable_ ? fmt::format("[[maybe_unused]] pc::u32 {} = pc::first_trip;\n", trips_name()) : "";
   body += function_body(kernel().body);
   add_pointer(Parameter::Meaning::Fault, "pc::Fault*", fault_name());
   result().entry = spelling().claim(kernel().name + std::string(suffix));

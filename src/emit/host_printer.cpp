@@ -81,9 +81,10 @@ CPrinter::LoopFrame HostPrinter::frame_of(const ir::For& loop) {
   const std::string stop = spelling().claim(counter + "_stop");
   const std::string begin = spelling().expr(*loop.begin);
   const std::string end = spelling().expr(*loop.end);
-  return {fmt::format("for ({0} {1} = {2}; {1} < ({3});) {{\n{4}const {0} {5} = pc::end_of_stretch<{0}>({1}, "
-                      "{3});\nfor (; {1} < {5}; ++{1}) ",
-                      spelling().type(loop.counter), counter, begin, end, start_of_trip(), stop),
+  return {fmt::format("for ({0} {1} = {2}; {1} < ({3});) {{\nconst {0} {4} = pc::end_of_stretch<{0}>({1}, "
+                      "{3});\nif (pc::must_stop({5}, {6}, pc::u32({4} - {1}) / 16 + 1)) return;\nfor (; {1} "
+                      "< {4}; ++{1}) ",
+                      spelling().type(loop.counter), counter, begin, end, stop, fault_name(), trips_name()),
           false, fmt::format("if ({} < {}) break;\n}}\n", counter, stop)};
 }
 

@@ -73,6 +73,17 @@ __device__ Walk share_of(u64 cells) {
   return {(u64{blockIdx.x} * Threads + threadIdx.x) * Cells, cells, u64{gridDim.x} * Threads * Cells};
 }
 
+// Cuts a long walk into stretches, and looks for the signal to stop before each.
+template <class Visit>
+__device__ __forceinline__ void walk_until_stopped(Walk walk, bool& halted, Fault* fault, Visit visit) {
+  const u64 stretch = trips_between_looks * walk.stride;
+  const bool is_long = walk.first + stretch < walk.end;
+  for (; walk.first < walk.end && !halted; walk.first += stretch) {
+    halted = is_long && is_asked_to_stop(fault);
+    visit(Walk{walk.first, min(walk.end, walk.first + stretch), walk.stride});
+  }
+}
+
 // Loads for several runs before it uses the first, as memory is only kept busy by many loads at once. A run
 // that cannot be loaded whole goes cell by cell.
 template <int Batch, class CanLoad, class Load, class RunLoaded, class RunAlone>

@@ -44,10 +44,24 @@ __device__ __noinline__ void print(Fault* fault, u64 cell, u32 message, Values..
   ((*word++ = values.bits, *word++ = static_cast<u64>(values.tag)), ...);
 }
 
+// The host's memory is slow to read, so the first thread to hear of it tells the rest, as if cell 0 had
+// failed.
+inline __device__ bool is_asked_to_stop(volatile Fault* fault) {
+  if (fault->cell == 0) return true;
+  if (reinterpret_cast<volatile Signals*>(fault->signals)->stop == 0) return false;
+  fault->cell = 0;
+  return true;
+}
+
+// A thread's first look comes early, so that the cells which start after a stop end soon.
+constexpr u32 trips_between_looks = 4096;
+[[maybe_unused]] constexpr u32 first_trip = trips_between_looks - 32;
+
 // Whether a cell should give up: the host asks for it, or an earlier cell has failed.
-inline __device__ bool should_stop(const volatile Fault* fault, u64 cell, u32& trips) {
-  return ++trips % 4096 == 0 &&
-         (fault->cell < cell || reinterpret_cast<volatile Signals*>(fault->signals)->stop != 0);
+inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
+  if (++trips % trips_between_looks != 0) return false;
+  const bool may_ask_host = trips != trips_between_looks || (blockIdx.x + blockIdx.y + blockIdx.z) % 256 == 0;
+  return fault->cell < cell || (may_ask_host && is_asked_to_stop(fault));
 }
 
 // Hides a word from the optimiser, which then neither computes it again nor puts off loading it.

@@ -9,14 +9,14 @@ namespace pc {
   return task->should_stop(*task, 0);
 }
 
-// Counts a trip or a call. If the kernel is to stop, it ends as if it had failed.
-PC_FUNCTION bool must_stop(Task* task, u32& trips) {
-  if (__builtin_expect(++trips % 4096 != 0 || !is_due(task, trips), true)) return false;
+// Counts a trip or a call, or several. If the kernel is to stop, it ends as if it had failed.
+PC_FUNCTION bool must_stop(Task* task, u32& trips, u32 weight = 1) {
+  if (__builtin_expect((trips += weight) % 4096 >= weight || !is_due(task, trips), true)) return false;
   task->fault.cell = 0;
   return true;
 }
 
-// A loop with none inside it goes in stretches, and counts a trip for each.
+// A loop with none inside it goes in stretches, and counts a trip for each 16 of its own.
 template <class Counter>
 PC_FUNCTION Counter end_of_stretch(Counter counter, Counter end) {
   constexpr Counter stretch = 1024;

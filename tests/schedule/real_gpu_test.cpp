@@ -22,7 +22,7 @@ void launch_on_gpu(const schedule::Scheduled& scheduled, const runtime::Call& ca
     arrays.push_back(array ? static_cast<std::uint64_t>(array->on_device(device, runtime::Access::Write))
                            : 0);
   }
-  kernel.launch(call, arrays, channel, cuda::Stream::Default);
+  kernel.launch(call, arrays, channel, cuda::Stream::Default, [] {});
   cuda::synchronize(device, cuda::Stream::Default);
   if (const std::optional<pc::Fault> fault = channel.take_fault())
     throw Error(runtime::describe_fault(kernel.emitted(), *fault, call));
