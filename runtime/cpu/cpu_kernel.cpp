@@ -163,12 +163,15 @@ class CpuKernel::Run {
   }
 
   void run_box(const runtime::Box& box, Worker& worker) {
+    std::uint64_t cells = 1;
     for (int axis = 0; axis < kernel_.emitted_.axes; ++axis) {
+      cells *= box.end.at(axis) - box.first.at(axis);
       worker.parameters[box_word_ + 2 * axis] = box.first.at(axis);
       worker.parameters[box_word_ + 2 * axis + 1] = box.end.at(axis);
     }
     kernel_.entry_(&worker);
     publish_fault(worker);
+    if (call_.cells_done) *call_.cells_done += cells;
   }
 
   void finish() {

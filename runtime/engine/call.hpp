@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -47,6 +48,7 @@ struct Call {
   std::vector<ArrayPtr> arrays;  // By the kernel's array; null for its own.
   const PrintSink* print = nullptr;
   Heap* heap = nullptr;  // Of a plain kernel. An input that is a list is its address.
+  std::atomic<std::uint64_t>* cells_done = nullptr;  // Counted if someone is watching.
 };
 
 // Has the heap of the call, if it has one, heed the interruption while the kernel runs.

@@ -185,9 +185,11 @@ class StatementCompiler {
   }
 
   Step compile_node(const ir::Parallel& node, const Span& /*span*/) {
-    Step nest = step([this, body = block(node.body)] {
+    Step nest = step([this, body = block(node.body), cells_done = machine_.call().cells_done] {
       machine_.cell = machine_.cell ? *machine_.cell + 1 : 0;
-      return body->run();
+      const Flow flow = body->run();
+      if (cells_done) cells_done->store(*machine_.cell + 1, std::memory_order_relaxed);
+      return flow;
     });
     for (std::size_t axis = node.axes.size(); axis-- > 0;) {
       nest = count(node.axes[axis].counter, nullptr, *node.axes[axis].extent, nest);

@@ -1,3 +1,4 @@
 percuda_library(runner
-  SOURCES binding.cpp engine_choice.cpp grid_size.cpp listing.cpp plain_binding.cpp runner.cpp specialisation.cpp
+  SOURCES binding.cpp bound_call.cpp engine_choice.cpp grid_size.cpp listing.cpp plain_binding.cpp runner.cpp
+          specialisation.cpp specialisations.cpp
   LINKS percuda_cpu percuda_gpu percuda_host percuda_interp percuda_kernel)

@@ -24,6 +24,13 @@ namespace percuda::runtime {
 
 using percuda::Parameter;
 
+// How far a call has come, for another thread to show.
+struct Progress {
+  std::atomic<bool> is_compiled = false;
+  std::atomic<std::uint64_t> cells = 0;  // Of a grid that runs on the host; else 0.
+  std::atomic<std::uint64_t> cells_done = 0;
+};
+
 struct CallOptions {
   // Wins over PERCUDA_ENGINE, which wins over the kernel's own option.
   std::optional<Engine> engine;
@@ -36,6 +43,7 @@ struct CallOptions {
   std::uint64_t seed = 0;  // For `rand`, until the kernel calls `srand`.
   // Gets what the kernel prints, in perl's order and on the caller's thread. Without it, that is dropped.
   std::function<void(Channel, std::string_view)> print;
+  Progress* progress = nullptr;
 };
 
 struct CallReport {
@@ -104,7 +112,6 @@ class Runner {
 
  private:
   struct State;
-  struct Prepared;
   std::unique_ptr<State> state_;
 };
 

@@ -3,11 +3,21 @@
 #include "src/analysis/races.hpp"
 
 namespace percuda::runtime {
+namespace {
+
+// Of preconditions that hold. A call with yet another gets the variant that keeps all its checks.
+constexpr std::size_t most_patterns = 64;
+
+}  // namespace
 
 const ir::Plan& Specialisation::plan_for(const Call& call) {
   if (!call.heap) refuse_races(call);
   if (!plan_) plan_ = ir::make_plan(kernel_);
   plan_->preconditions.test(call.shape, holds_, scratch_);
+  if (!patterns_.contains(holds_)) {
+    if (patterns_.size() >= most_patterns) holds_.assign(holds_.size(), false);
+    patterns_.insert(holds_);
+  }
   return *plan_;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "runtime/cpu/cpu_kernel.hpp"
@@ -58,6 +59,7 @@ class Specialisation {
 
   std::mutex mutex_;
   std::optional<ir::Plan> plan_;
+  std::set<std::vector<bool>> patterns_;
   std::vector<GpuVariant> gpu_variants_;
   std::vector<CpuVariant> cpu_variants_;
   std::map<std::vector<bool>, host::HostKernel> host_variants_;  // By the preconditions that hold.

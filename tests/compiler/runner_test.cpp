@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "runtime/runner/specialisations.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::tests {
@@ -39,6 +40,31 @@ TEST(Runner, GivesAnEmptyArrayTheShapeOfTheGrid) {
        "[3,12]"},
       {"size => 'in'", "$in, $out", "$out->[$x][$y] = $in->[$x][$y];", "in=[] out=[]", "[]"},
   });
+}
+
+TEST(Runner, RefusesOneMixOfTypesTooMany) {
+  const Program program("k.pl", kernel_file("size => 1", "$n", ""), "", {});
+  runtime::Specialisations known(program, 2);
+  const auto error_for = [&](std::string_view words) {
+    const std::vector<Argument> arguments = arguments_from(words);
+    runtime::Binding binding(program, arguments, {});
+    return error_of([&] { known.find_or_make(binding); });
+  };
+  EXPECT_EQ(error_for("n=1"), "");
+  EXPECT_EQ(error_for("n=0.5"), "");
+  EXPECT_EQ(error_for("n=null"), "2:5: not supported: calls with over 2 different mixes of types");
+  EXPECT_EQ(error_for("n=7"), "");
+}
+
+TEST(Runner, CountsTheCellsThatAreDone) {
+  Runner runner("k.pl", kernel_file("size => 'out'", "$out", "$out->[$x][$y] = 1;"), "", {});
+  for (const Engine engine : {Engine::Interp, Engine::Auto}) {
+    runtime::Progress progress;
+    std::vector<Argument> arguments = arguments_from("out=zeros:30x70");
+    runner.run(arguments, {}, {.engine = engine, .progress = &progress});
+    EXPECT_EQ(progress.cells, 2100U);
+    EXPECT_EQ(progress.cells_done, 2100U);
+  }
 }
 
 TEST(Runner, HoldsArgumentsToTheirDeclaredTypes) {

@@ -1,0 +1,68 @@
+#pragma once
+
+// What a call does once its arguments are bound. Each form of kernel has a class, which compiles all that the
+// call needs when it is made.
+
+#include <optional>
+#include <span>
+
+#include "runtime/runner/runner.hpp"
+#include "runtime/runner/specialisations.hpp"
+
+namespace percuda::runtime {
+
+struct CallRequest {
+  const Program& program;
+  Specialisations& specialisations;
+  const CallOptions& options;
+  Engine engine;  // As it was asked for.
+
+  const Settings& settings() const { return program.options().settings; }
+  std::optional<int> device() const { return options.device ? options.device : settings().device; }
+  bool tunes() const { return settings().tune.value_or(false); }
+};
+
+class BoundCall {
+ public:
+  const ir::Kernel& kernel() const { return specialisation_.kernel(); }
+
+ protected:
+  BoundCall(const CallRequest& request, Binding& binding);
+
+  // Work on the caller's stream may still be writing the arguments.
+  void wait_for_stream() const;
+
+  const CallRequest& request_;
+  Binding& binding_;
+  Specialisation& specialisation_;
+  Call call_;
+};
+
+class GridCall : public BoundCall {
+ public:
+  GridCall(const CallRequest& request, Binding& binding);
+  void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
+
+ private:
+  void run_on_gpu(const Interruption& interruption, CallReport& report);
+  void run_on_host(const Interruption& interruption, CallReport& report);
+
+  // With neither, it is interpreted.
+  gpu::GpuKernel* gpu_kernel_ = nullptr;
+  const cpu::CpuKernel* cpu_kernel_ = nullptr;
+};
+
+// Its serial code runs on the host with any engine.
+class PlainCall : public BoundCall {
+ public:
+  PlainCall(const CallRequest& request, Binding& binding);
+  void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
+
+ private:
+  void run_serially(const Interruption& interruption, CallReport& report);
+  void hand_back(std::span<Argument> arguments, CallReport& report);
+
+  const host::HostKernel* host_kernel_ = nullptr;  // Without it, it is interpreted.
+};
+
+}  // namespace percuda::runtime

@@ -1,0 +1,43 @@
+#include "runtime/runner/specialisations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace percuda::runtime {
+
+Specialisation& Specialisations::find_or_make(Binding& binding) {
+  const std::scoped_lock lock(mutex_);
+  while (true) {
+    const Signature& signature = binding.signature();
+    for (Specialisation& known : made_) {
+      if (known.signature() == signature) return known;
+    }
+    const auto need = std::ranges::find(needs_, signature, &std::pair<Signature, NeedsLists>::first);
+    if (need != needs_.end()) {
+      binding.use_lists_for(need->second.arguments);
+      continue;
+    }
+    try {
+      return make(signature);
+    } catch (const NeedsLists& found) {
+      needs_.emplace_back(signature, found);
+    }
+  }
+}
+
+Specialisation& Specialisations::make(const Signature& signature) {
+  if (made_.size() == limit_) {
+    not_supported(program_.core().span, fmt::format("calls with over {} different mixes of types", limit_),
+                  "declare the parameters' types with the `argument` option");
+  }
+  return made_.emplace_back(signature, Program::specialise(source_for(signature), signature));
+}
+
+const core::Kernel& Specialisations::source_for(const Signature& signature) {
+  if (!program_.core().is_plain() || !signature.parallel) return program_.core();
+  if (!loops_) loops_.emplace(program_.core());
+  return loops_->offers().host;
+}
+
+}  // namespace percuda::runtime

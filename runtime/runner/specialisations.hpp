@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "runtime/loops/compiled_loops.hpp"
+#include "runtime/runner/binding.hpp"
+#include "runtime/runner/specialisation.hpp"
+#include "src/typing/assign_types.hpp"
+
+namespace percuda::runtime {
+
+// A program's kernel for each signature that it has been called with. Threads may share it.
+class Specialisations {
+ public:
+  // Each keeps its code for as long as the kernel lives.
+  static constexpr std::size_t default_limit = 4096;
+
+  explicit Specialisations(const Program& program, std::size_t limit = default_limit)
+      : program_(program), limit_(limit) {}
+
+  // The binding's signature may change on the way.
+  Specialisation& find_or_make(Binding& binding);
+  // Of a plain kernel that has been specialised to run in parallel.
+  loops::CompiledLoops& loops() { return loops_.value(); }
+
+ private:
+  Specialisation& make(const Signature& signature);
+  const core::Kernel& source_for(const Signature& signature);
+
+  const Program& program_;
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::optional<loops::CompiledLoops> loops_;
+  std::deque<Specialisation> made_;
+  std::vector<std::pair<Signature, NeedsLists>> needs_;
+};
+
+}  // namespace percuda::runtime
