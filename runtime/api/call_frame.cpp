@@ -43,12 +43,18 @@ runtime::CallOptions CallFrame::options() const {
   return options;
 }
 
-void CallFrame::deliver(std::vector<bool> written) {
+void CallFrame::note_written(std::vector<bool> written) {
   written_ = std::move(written);
   for (std::size_t index = 0; runner_.is_plain() && index < count_; ++index) check_access(index);
+  for (std::size_t index = 0; call_.written && index < call_.argument_count; ++index) {
+    call_.written[index] = is_written(index);
+  }
+}
+
+void CallFrame::deliver(std::vector<bool> written) {
+  note_written(std::move(written));
   for (std::size_t index = 0; index < count_; ++index) {
     if (array_at(index)) deliver_array(index);
-    if (call_.written && index < call_.argument_count) call_.written[index] = is_written(index);
   }
   must_bring_home_ = false;
   lists_.deliver();

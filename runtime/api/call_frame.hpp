@@ -24,6 +24,8 @@ class CallFrame {
   std::span<runtime::Argument> variables() { return std::span(values_).subspan(call_.argument_count); }
   runtime::CallOptions options() const;
 
+  // Tells the caller which arguments the kernel may write, and refuses those that it must not.
+  void note_written(std::vector<bool> written);
   // After a run: hands what the kernel wrote to the caller's arrays and lists. `written` is the report's.
   void deliver(std::vector<bool> written);
 
@@ -42,7 +44,7 @@ class CallFrame {
   const percuda_call& call_;
   std::size_t count_;
   bool must_bring_home_ = false;
-  std::vector<bool> written_;  // By a plain kernel; it is known only after the run.
+  std::vector<bool> written_;  // By a plain kernel; it is known only once it is compiled.
   ListArguments lists_;
   alignas(runtime::Argument) std::array<std::byte, 16 * sizeof(runtime::Argument)> room_;
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};

@@ -87,7 +87,7 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
 percuda_status percuda_kernel_compile(percuda_kernel* kernel, const percuda_call* call,
                                       percuda_error** error) {
   return with_frame(kernel, call, error, [](runtime::Runner& runner, api::CallFrame& frame) {
-    runner.compile(frame.arguments(), frame.variables(), frame.options());
+    frame.note_written(runner.compile(frame.arguments(), frame.variables(), frame.options()));
   });
 }
 

@@ -434,7 +434,8 @@ typedef struct percuda_call {
    * thread but perhaps on another stack, so it must return, and not throw or jump. */
   void (*print)(void* context, percuda_channel channel, percuda_text text);
   void* print_context;
-  /* If set, a run that succeeds puts a flag here for each argument: whether it may have written it. */
+  /* If set, a run or a compile that succeeds puts a flag here for each argument: whether it may be written.
+   */
   bool* written;
 } percuda_call;
 

@@ -429,18 +429,25 @@ class Call {
 
   // The engine that ran, and a plain kernel's list.
   std::pair<percuda_engine, Value> run() {
+    check_const_arrays();
     percuda_report report{};
     report.struct_size = sizeof report;
     call(percuda_kernel_run, kernel_, &call_, &report);
     const Value returned = report.returned ? Value::adopt(report.returned) : Value();
     if (print_failure_) std::rethrow_exception(print_failure_);
-    for (std::size_t index = 0; index != Count; ++index) {
-      if (is_const_[index] && written_[index]) refuse_const("argument " + std::to_string(index + 1));
-    }
     return {report.engine, returned};
   }
 
  private:
+  // What a plain kernel writes is known only once it is compiled for these arguments.
+  void check_const_arrays() {
+    if (std::ranges::count(is_const_, true) == 0 || !percuda_kernel_is_plain(kernel_)) return;
+    call(percuda_kernel_compile, kernel_, &call_);
+    for (std::size_t index = 0; index != Count; ++index) {
+      if (is_const_[index] && written_[index]) refuse_const("argument " + std::to_string(index + 1));
+    }
+  }
+
   static void print(void* context, percuda_channel channel, percuda_text text) noexcept {
     Call& self = *static_cast<Call*>(context);
     try {

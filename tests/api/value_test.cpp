@@ -81,6 +81,9 @@ TEST(CppPlainKernel, TakesRectanglesAndBorrowedMemory) {
   EXPECT_TRUE(fails_with(PERCUDA_ERROR_ARGUMENT, "read-only", [&] { append(list, std::as_const(from)); }));
   const Array<int> constant = Ints{1};
   EXPECT_THROW(append(list, constant), std::invalid_argument);
+  const Kernel through_alias = on_interp(" { $_->[0] = 0 for @_; return }");
+  EXPECT_THROW(through_alias(constant), std::invalid_argument);
+  EXPECT_EQ(constant.to_vector(), Ints{1});
 }
 
 TEST(CppPlainKernel, HasAContextAndASeed) {
