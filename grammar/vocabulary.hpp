@@ -135,6 +135,7 @@ enum class Problem : std::uint8_t {
   UnclosedQuote,
   UnclosedHeredoc,
   TooDeep,
+  TooLong,
 };
 
 // What a marked rule asks for beyond matching its body. See markers.hpp.

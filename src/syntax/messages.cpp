@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "src/syntax/limits.hpp"
+
 namespace percuda::syntax {
 namespace {
 
@@ -13,7 +15,7 @@ using grammar::Problem;
 
 struct Wording {
   std::string_view message;
-  std::string_view help;
+  std::string help;
 };
 
 Wording wording_of(Problem problem) {
@@ -48,7 +50,13 @@ Wording wording_of(Problem problem) {
     case Problem::UnclosedHeredoc:
       return {"this here-document is never closed", "end it with a line that holds only its tag"};
     case Problem::TooDeep:
-      return {"this is nested too deeply", "split it into several statements, with variables for the parts"};
+      return {"this is nested too deeply",
+              fmt::format("the limits are {} brackets or blocks, and {} operators, one inside another; "
+                          "split it into several statements, with variables for the parts",
+                          nesting_limit, height_limit)};
+    case Problem::TooLong:
+      return {"the source is too long",
+              fmt::format("the limit is {} MiB; pass large data as an argument", size_limit >> 20)};
   }
   return {};
 }
@@ -83,7 +91,7 @@ Diagnostic describe(Problem problem, Span culprit) {
   return {.code = Code::Syntax,
           .location = locate(culprit),
           .message = fmt::format("syntax error: {}", wording.message),
-          .help = std::string(wording.help)};
+          .help = wording.help};
 }
 
 Diagnostic describe_unexpected(Problem problem, const Surroundings& around) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/support/restore.hpp"
 #include "src/syntax/extents.hpp"
+#include "src/syntax/limits.hpp"
 #include "src/syntax/messages.hpp"
 
 namespace percuda::syntax {
@@ -12,24 +14,15 @@ namespace {
 using grammar::Problem;
 namespace role = grammar::role;
 
-// Gives a variable a value until the end of the scope.
-template <class Value>
-class Override {
- public:
-  Override(Value& variable, Value value) : variable_(variable), saved_(std::exchange(variable, value)) {}
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-  ~Override() { variable_ = saved_; }
-
- private:
-  Value& variable_;
-  Value saved_;
-};
+// Far enough past the limit to be refused, and near enough for a Span.
+std::string_view readable_part(const Source& source) { return source.text().substr(0, 2 * size_limit); }
 
 }  // namespace
 
 Reader::Reader(const Source& source)
-    : text_(source.text()), cursor_{text_.data(), text_.data() + text_.size()}, tree_{.source = &source} {}
+    : text_(readable_part(source)),
+      cursor_{text_.data(), text_.data() + text_.size()},
+      tree_{.source = &source} {}
 
 Tree Reader::finish() && {
   tree_.entries.resize(node_count_);
@@ -49,6 +42,9 @@ std::string_view Reader::text_since(const char* begin) const { return {begin, cu
 const char* Reader::end_of_last_token() const { return cursor_.at == gap_.end ? gap_.begin : cursor_.at; }
 
 void Reader::add_node(Kind kind, std::uint32_t begin, std::size_t first) {
+  if (offset_of(cursor_.at) > size_limit) {
+    throw Error(describe(Problem::TooLong, {tree_.source, size_limit, size_limit}));
+  }
   tree_.entries.resize(node_count_);
   int height = 0;
   for (std::size_t end = node_count_; end > first; end = tree_.entries[end - 1].first) {
@@ -100,7 +96,7 @@ bool Reader::perform(role::Delimited role, Body body) {
   if (!length) throw Error(describe(Problem::UnclosedQuote, span_of(opener, opener + 1)));
 
   const char* const closer = opener + *length;
-  const Override inside(cursor_.end, closer);
+  const Restore inside(cursor_.end, closer);
   cursor_.at = opener + 1;
   body(*this);
   cursor_.at = role.shares_closer && *closer == *opener ? closer : closer + 1;
@@ -116,18 +112,18 @@ bool Reader::perform(role::Lookahead /*role*/, Body body) {
 
 bool Reader::perform(role::Nested /*role*/, Body body) {
   if (depth_ == nesting_limit) throw Error(describe(Problem::TooDeep, span_of(cursor_.at, cursor_.at)));
-  const Override deeper(depth_, depth_ + 1);
-  const Override opened(opener_, cursor_.at);
+  const Restore deeper(depth_, depth_ + 1);
+  const Restore opened(opener_, cursor_.at);
   return body(*this);
 }
 
 bool Reader::perform(role::Scope /*role*/, Body body) {
-  const Override inherited(signatures_, signatures_);
+  const Restore inherited(signatures_, signatures_);
   return body(*this);
 }
 
 bool Reader::perform(role::Strict /*role*/, Body body) {
-  const Override strict(strict_, true);
+  const Restore strict(strict_, true);
   return body(*this);
 }
 

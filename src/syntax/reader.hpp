@@ -13,10 +13,6 @@
 
 namespace percuda::syntax {
 
-// These bound the recursion of the parser, and of every later walk over the tree.
-inline constexpr int nesting_limit = 200;
-inline constexpr int height_limit = 500;
-
 struct Cursor {
   const char* at;
   const char* end;

@@ -109,7 +109,13 @@ TEST(SyntaxErrors, DepthIsLimited) {
   EXPECT_EQ(tree_of("$v" + repeated("[0]", 20000)), "syntax error: this is nested too deeply");
 }
 
-TEST(SyntaxErrors, LengthIsNotLimited) {
+TEST(SyntaxErrors, SizeIsLimitedUpToTheEndMarker) {
+  const std::string data(16 << 20, 'x');
+  EXPECT_EQ(place_and_message("1;\n'" + data + "';"), "2:16777214: syntax error: the source is too long");
+  EXPECT_EQ(error_in("1;\n__DATA__\n" + data).message, "no error");
+}
+
+TEST(SyntaxErrors, ListsAndBlocksMayBeLong) {
   EXPECT_EQ(tree_of(repeated("1, ", 5000)), "(list" + repeated(" 1", 5000) + ")");
   EXPECT_EQ(tree_of(repeated("1;", 5000)), "1" + repeated(" 1", 4999));
 }
