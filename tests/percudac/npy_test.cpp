@@ -20,6 +20,11 @@ std::string npy_header(std::string_view descr, std::string_view shape, std::stri
   return fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, fortran, shape);
 }
 
+template <class Element>
+std::string bytes_of(const std::vector<Element>& elements) {
+  return {reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(Element)};
+}
+
 TEST(Npy, ReadsEachLayout) {
   const std::vector<std::pair<std::string, std::string_view>> cases{
       {npy_file(npy_header("'|b1'", "(2,)"), "\1\0"sv), "C [1,0]"},
@@ -32,6 +37,11 @@ TEST(Npy, ReadsEachLayout) {
       {npy_file(npy_header("'|i1'", "()"), "\xFE"), "-2"},
       {npy_file(npy_header("'<f8'", "(2, 0)"), ""), "d [[],[]]"},
       {npy_file(R"({"shape":(1L,),"fortran_order":False,"descr":"u1"})", "\7"), "C [7]"},
+      {npy_file(npy_header("'>c8'", "()"), "\x3F\xC0\0\0\xC0\0\0\0"sv), "f [1.5,-2]"},
+      {npy_file(npy_header("'=c16'", "(2, 2)", "True"), bytes_of<double>({1, 2, 5, 6, 3, 4, 7, 8})),
+       "d [[[1,2],[3,4]],[[5,6],[7,8]]]"},
+      {npy_file(npy_header("'=f16'", "(2,)"), bytes_of<long double>({0.1L, -1e400L})), R"(d [0.1,"-Inf"])"},
+      {npy_file(npy_header("'=c32'", "(1,)"), bytes_of<long double>({1, -2})), "d [[1,-2]]"},
   };
   for (const auto& [file, want] : cases) EXPECT_EQ(describe(read_npy(file, {})), want);
   EXPECT_EQ(describe(read_npy(cases[1].first, {Storage::F64})), "d [[513,-1]]");
@@ -49,7 +59,7 @@ TEST(Npy, RefusesWhatItCannotTrust) {
       {npy_file(npy_header("'<f8'", "(99999999999999999999,)"), ""), "is not an extent"},
       {npy_file(npy_header("'<f8'", "3"), ""), "the shape is not a tuple"},
       {npy_file(npy_header("'<f8'", "(1,)", "7"), ""), "fortran_order is not a bool"},
-      {npy_file(npy_header("'<c16'", "(1,)"), ""), "elements of type '<c16' cannot be read"},
+      {npy_file(npy_header("'<U3'", "(1,)"), ""), "elements of type '<U3' cannot be read"},
       {npy_file(npy_header("'|O'", "(1,)"), ""), "elements of type '|O' cannot be read"},
       {npy_file(npy_header("[('a', '<f4')]", "(1,)"), ""), "elements of type 'a record' cannot be read"},
       {npy_file("{'descr': '", ""), "elements of type '' cannot be read"},

@@ -21,6 +21,7 @@ TEST(Table, GivesTheCleanResultHoweverItWasSaved) {
       "\n1.5,2\n\n,\n  \n-3,4000\n\n\n",
       "# it's 5\" wide\n1.5,2\n# 7,8\n-3,4000\n",
       ",1.5,2,\n,-3,4000,,\n",
+      "1.5,2\n\"\"\n-3,4000\n",
       "1.5;2\n-3;4000\n",
       "sep=;\na;b\n1,5;2\n-3;4000,000\n",
       "\"1,5\",2\n-3,4000\n",
@@ -44,6 +45,10 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"1,\n3,4\n", "line 1, column 2: the field is empty"},
       {"a,b\n1,\n3,\n", "line 2, column 2: the field is empty"},
       {"1,x2\n3,4\n", "line 1, column 2: 'x2' is not a number"},
+      {"mass\n\"\"\n2\n", "line 2, column 1: the field is empty"},
+      {"1\n2\n\"\"\n", "line 3, column 1: the field is empty"},
+      {"mass\nabout 1.5\n2\n", "line 2, column 1: 'about 1.5' may be a heading or a value"},
+      {"mass\n\uFF11\uFF12\n2\n", "line 2, column 1: '\uFF11\uFF12' is not a number"},
       {"12%\n3\n", "line 1, column 1: '12%' is not a number"},
       {"N/A\n3\n", "line 1, column 1: 'N/A' is not a number\nhelp: write null for a missing value"},
       {"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"},
@@ -71,6 +76,13 @@ TEST(Table, OneRowOrColumnHasTheRankThatTheKernelUses) {
   EXPECT_EQ(describe(read_csv("1\n2\n", {.rank = 1})), "untyped q [1,2]");
   EXPECT_EQ(describe(read_csv("1,2\n", {.rank = 2})), "untyped q [[1,2]]");
   EXPECT_EQ(describe(read_csv("1\n2\n", {.rank = 2})), "untyped q [[1],[2]]");
+}
+
+TEST(Table, ALoneColumnMayHaveHeadingsWithNumbersInThem) {
+  for (const std::string_view top :
+       {"PM 2.5\n", "Run 7\nSensor 1\n", "Title\n\"\"\nPM 2.5\n", "\u6E29\u5EA6\n"}) {
+    EXPECT_EQ(describe(read_csv(std::string(top) + "1\n\n2\n", {})), "untyped q [1,2]") << top;
+  }
 }
 
 TEST(Table, ACommaBetweenTwoNumbersMeansWhatTheExtensionSays) {

@@ -25,9 +25,13 @@ constexpr char foreign_order = native_order == '<' ? '>' : '<';
 struct NpyType {
   std::string_view code;
   Storage storage;
+  bool is_complex = false;      // It is read as one more axis, of a real and an imaginary part.
+  bool is_long_double = false;  // It is rounded to a double. As in NumPy, its format is this machine's.
+
+  std::size_t bytes() const { return is_long_double ? sizeof(long double) : info(storage).bytes; }
 };
 
-constexpr std::array<NpyType, 12> npy_types{{
+constexpr std::array<NpyType, 16> npy_types{{
     {"i1", Storage::I8},
     {"u1", Storage::U8},
     {"i2", Storage::I16},
@@ -40,10 +44,14 @@ constexpr std::array<NpyType, 12> npy_types{{
     {"f4", Storage::F32},
     {"f8", Storage::F64},
     {"b1", Storage::U8},
+    {"f16", Storage::F64, false, true},
+    {"c8", Storage::F32, true},
+    {"c16", Storage::F64, true},
+    {"c32", Storage::F64, true, true},
 }};
 
 struct NpyHeader {
-  Storage storage = Storage::F64;
+  NpyType type{};
   bool swapped = false;
   bool fortran_order = false;
   Shape shape;
@@ -98,9 +106,9 @@ void parse_descr(std::string_view value, NpyHeader& header) {
   const auto* type = std::ranges::find(npy_types, code, &NpyType::code);
   if (type == npy_types.end()) {
     fail(Code::Data, fmt::format("elements of type {} cannot be read", excerpt(descr)),
-         "save bool, integers, or floats of 16 to 64 bits; astype(numpy.float64) converts");
+         "save bool, integers, floats or complex numbers; astype(numpy.float64) converts");
   }
-  header.storage = type->storage;
+  header.type = *type;
 }
 
 Shape parse_npy_shape(std::string_view value) {
@@ -108,7 +116,6 @@ Shape parse_npy_shape(std::string_view value) {
   if (!value.starts_with('(') || end == std::string_view::npos) fail_npy_header("the shape is not a tuple");
   std::vector<std::string_view> extents = split(value.substr(1, end - 1), ',');
   if (trimmed(extents.back()).empty()) extents.pop_back();
-  if (extents.size() > greatest_rank) fail_npy_header(fmt::format("the rank is above {}", greatest_rank));
 
   Shape shape;
   for (std::string_view text : extents) {
@@ -131,41 +138,60 @@ NpyHeader parse_npy_header(std::string_view text) {
   header.fortran_order = order.starts_with("True");
   if (!header.fortran_order && !order.starts_with("False")) fail_npy_header("fortran_order is not a bool");
   header.shape = parse_npy_shape(value_in(text, "shape"));
+  if (header.shape.size() + (header.type.is_complex ? 1 : 0) > greatest_rank) {
+    fail(Code::Data, fmt::format("the array has more than {} dimensions", greatest_rank));
+  }
   return header;
 }
 
-// In Fortran's order the first subscript varies fastest.
-void copy_from_fortran_order(std::string_view source, const NpyHeader& header, std::span<std::byte> target) {
-  const std::size_t bytes = info(header.storage).bytes;
-  for (std::size_t index = 0; index * bytes < target.size(); ++index) {
-    std::size_t rest = index;
-    std::size_t from = 0;
-    for (std::size_t axis = header.shape.size(); axis > 0; --axis) {
-      const auto extent = static_cast<std::size_t>(header.shape[axis - 1]);
-      from = from * extent + rest % extent;
-      rest /= extent;
-    }
-    std::memcpy(&target[index * bytes], &source[from * bytes], bytes);
+// Where the file has the element with this index. In Fortran's order the first subscript varies fastest.
+std::size_t place_in_file(std::size_t index, const NpyHeader& header) {
+  if (!header.fortran_order) return index;
+  std::size_t place = 0;
+  for (std::size_t axis = header.shape.size(); axis > 0; --axis) {
+    const auto extent = static_cast<std::size_t>(header.shape[axis - 1]);
+    place = place * extent + index % extent;
+    index /= extent;
+  }
+  return place;
+}
+
+void copy_npy_number(std::string_view source, const NpyHeader& header, std::byte* target) {
+  std::array<char, sizeof(long double)> bytes{};
+  if (header.swapped) {
+    std::ranges::reverse_copy(source, bytes.begin());
+  } else {
+    std::ranges::copy(source, bytes.begin());
+  }
+  if (header.type.is_long_double) {
+    const auto rounded = static_cast<double>(std::bit_cast<long double>(bytes));
+    std::memcpy(target, &rounded, sizeof rounded);
+  } else {
+    std::memcpy(target, bytes.data(), source.size());
   }
 }
 
 runtime::ArrayPtr read_npy_elements(std::string_view source, const NpyHeader& header) {
-  const std::size_t bytes = info(header.storage).bytes;
-  const std::size_t needed = runtime::checked_size(header.storage, header.shape) * bytes;
-  if (source.size() != needed) {
+  const NpyType& type = header.type;
+  const std::size_t parts = type.is_complex ? 2 : 1;
+  Shape shape = header.shape;
+  if (type.is_complex) shape.push_back(2);
+  const std::size_t count = runtime::checked_size(type.storage, shape);
+  const std::size_t bytes = type.bytes();
+  if (source.size() != count * bytes) {
     fail(Code::Data, fmt::format("the .npy header promises {} of elements, but {} follow it",
-                                 counted(needed, "byte"), source.size()));
+                                 counted(count * bytes, "byte"), source.size()));
   }
-  auto array =
-      std::make_shared<runtime::Array>(header.storage, header.shape.empty() ? Shape{1} : header.shape);
+  auto array = std::make_shared<runtime::Array>(type.storage, shape.empty() ? Shape{1} : shape);
   const std::span<std::byte> target = array->on_host(runtime::Access::Overwrite);
-  if (header.fortran_order) {
-    copy_from_fortran_order(source, header, target);
-  } else {
+  if (!header.fortran_order && !header.swapped && !type.is_long_double) {
     std::ranges::copy(std::as_bytes(std::span(source)), target.begin());
+    return array;
   }
-  for (std::size_t start = 0; header.swapped && start < needed; start += bytes) {
-    std::ranges::reverse(target.subspan(start, bytes));
+  const std::size_t stride = info(type.storage).bytes;
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t place = place_in_file(index / parts, header) * parts + index % parts;
+    copy_npy_number(source.substr(place * bytes, bytes), header, &target[index * stride]);
   }
   return array;
 }
@@ -210,9 +236,9 @@ void write_wide_integers(const ArrayView& array, Writer& out) {
 Argument read_npy(std::string_view contents, const Expected& expected) {
   const NpyHeader header = parse_npy_header(take_header(contents));
   const runtime::ArrayPtr array = read_npy_elements(contents, header);
-  const Storage type = expected.type.value_or(header.storage);
-  if (header.shape.empty()) return stored_scalar(type, ArrayView(array)[0]);
-  return type == header.storage ? array : array->converted(type);
+  const Storage type = expected.type.value_or(array->storage());
+  if (header.shape.empty() && !header.type.is_complex) return stored_scalar(type, ArrayView(array)[0]);
+  return type == array->storage() ? array : array->converted(type);
 }
 
 void write_npy(const ArrayView& array, Writer& out) {

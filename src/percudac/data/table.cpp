@@ -33,11 +33,9 @@ Columns filled_columns(const TableRow& row) {
 class TableReader {
  public:
   void add(const TableRow& row) {
+    if (row.fields.empty()) return note_quoted_blank(row.line);
     if (!lines_.empty()) return add_numbers(row);
-    if (is_heading(row.fields)) {
-      header_ = row;
-      return;
-    }
+    if (is_heading(row.fields)) return add_heading(row);
     columns_ = filled_columns(row);
     first_width_ = row.fields.size();
     check_header(row.line);
@@ -46,6 +44,7 @@ class TableReader {
 
   Argument finish(const Expected& expected) const {
     if (lines_.empty()) fail(Code::Data, "the file has no rows of numbers");
+    if (columns_.count() == 1) check_lone_column();
     fields_.finish();
     Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(columns_.count())};
     if (expected.rank < 2 && (shape[0] == 1 || shape[1] == 1)) shape = {shape[0] * shape[1]};
@@ -55,6 +54,28 @@ class TableReader {
   }
 
  private:
+  void add_heading(const TableRow& row) {
+    header_is_under_another_ = header_ && header_->line + 1 == row.line;
+    header_ = row;
+    quoted_blank_.reset();
+  }
+
+  void note_quoted_blank(std::size_t line) {
+    if (!quoted_blank_) quoted_blank_ = line;
+  }
+
+  // With no numbers beside it, a faulty value can pass for a blank row or for a heading.
+  void check_lone_column() const {
+    if (quoted_blank_) fail_empty_field({*quoted_blank_, 1});
+    if (!header_is_under_another_ || header_->line + 1 != lines_.front()) return;
+    const std::size_t column = filled_columns(*header_).begin;
+    if (!mentions_fraction(header_->fields[column])) return;
+    fail(Code::Data,
+         fmt::format("{}: {} may be a heading or a value", place_text({header_->line, column + 1}),
+                     excerpt(header_->fields[column])),
+         "leave only the number in it, or remove the row");
+  }
+
   // An empty field at either end of the first row was no margin if another row fills its column.
   void check_margins(std::size_t first_line, Columns filled) const {
     if (filled.begin < columns_.begin) fail_empty_field({first_line, filled.begin + 1});
@@ -92,6 +113,8 @@ class TableReader {
   }
 
   std::optional<TableRow> header_;
+  bool header_is_under_another_ = false;
+  std::optional<std::size_t> quoted_blank_;  // The line of the first one below the header.
   Columns columns_;
   std::size_t first_width_ = 0;     // Of the first row of numbers, with its margins.
   std::vector<std::size_t> lines_;  // Of each row of numbers.

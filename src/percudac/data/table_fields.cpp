@@ -36,11 +36,21 @@ bool has_word(std::string_view field) {
   });
 }
 
+// East Asian keyboards type the full-width ones, U+FF10 to U+FF19.
+bool has_digit(std::string_view field) {
+  const auto is_full_width_digit = [&](char last) {
+    return field.find(std::string{'\xEF', '\xBC', last}) != std::string_view::npos;
+  };
+  return std::ranges::any_of(field, is_digit_byte) ||
+         std::ranges::any_of(std::string_view("\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99"),
+                             is_full_width_digit);
+}
+
 bool is_label(std::string_view field) {
   if (field.empty() || parse_number(field) || keyword_value(field) || marks_missing_value(field)) {
     return false;
   }
-  return is_letter_byte(field.front()) || has_word(field) || std::ranges::none_of(field, is_digit_byte);
+  return is_letter_byte(field.front()) || has_word(field) || !has_digit(field);
 }
 
 std::optional<Number> with_decimal_comma(std::string_view field) {
@@ -75,6 +85,12 @@ bool is_heading(const std::vector<std::string>& fields) {
     return field.empty() || marks_missing_value(field) || is_label(field);
   };
   return std::ranges::any_of(fields, is_label) && std::ranges::all_of(fields, is_no_number);
+}
+
+bool mentions_fraction(std::string_view field) {
+  return std::ranges::any_of(split(field, ' '), [](std::string_view word) {
+    return word.find_first_of(".,") < word.size() - 1 && with_decimal_comma(word);
+  });
 }
 
 void fail_empty_field(FieldPlace place) {

@@ -22,6 +22,9 @@ std::string place_text(FieldPlace place);
 // probably meant for one, as "12%" is: dropping that row would lose data.
 bool is_heading(const std::vector<std::string>& fields);
 
+// Whether one of its words is a number with a decimal mark, as in "about 1.5".
+bool mentions_fraction(std::string_view field);
+
 [[noreturn]] void fail_empty_field(FieldPlace place);
 
 // Reads the numbers of one table, which all have the same decimal mark: a point or a comma.

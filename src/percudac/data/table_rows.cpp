@@ -96,7 +96,11 @@ void for_each_row(std::string_view text, char separator, const std::function<voi
     if (row_start == 0 && is_blank_or_comment(line)) continue;
     if (row_start == 0) row_start = number;
     if (std::optional<std::vector<std::string>> fields = parser.feed(line)) {
-      if (!std::ranges::all_of(*fields, &std::string::empty)) visit({row_start, std::move(*fields)});
+      if (!std::ranges::all_of(*fields, &std::string::empty)) {
+        visit({row_start, std::move(*fields)});
+      } else if (trimmed(line) == R"("")") {
+        visit({row_start, {}});
+      }
       row_start = 0;
     }
   }

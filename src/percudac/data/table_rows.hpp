@@ -16,7 +16,8 @@ struct TableRow {
 // The tab, semicolon or bar between the numbers of the table, or else `usual`.
 char find_separator(std::string_view text, char usual);
 
-// Visits each row that is neither blank nor a `#` comment.
+// Visits each row that is neither blank nor a `#` comment. A line of just `""`, which is how data frames
+// write a missing value in a lone column, is a row with no fields.
 void for_each_row(std::string_view text, char separator, const std::function<void(const TableRow&)>& visit);
 
 }  // namespace percuda::cli
