@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <fnmatch.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,6 +74,12 @@ void make_private_folders(const fs::path& folder) {
   for (const fs::path& part : folder) mkdir((reached /= part).c_str(), S_IRWXU);
 }
 
+// A write past `ulimit -f` raises a signal, which would end the program that we are part of.
+std::uintmax_t largest_file() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
 std::string_view setting(const char* variable) {
   const char* value = std::getenv(variable);
   return value ? value : "";
@@ -112,7 +119,8 @@ std::optional<std::string> Cache::find(const Key& key) const {
 }
 
 void Cache::insert(const Key& key, std::string_view contents) const {
-  if (folder_.empty() || sizeof(EntryHeader) + contents.size() > limit_bytes_) return;
+  if (folder_.empty() || sizeof(EntryHeader) + contents.size() > std::min(limit_bytes_, largest_file()))
+    return;
   make_private_folders(folder_);
   const std::string path = path_of(key);
   std::string unfinished = path + ".XXXXXX";

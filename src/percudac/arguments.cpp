@@ -8,6 +8,7 @@
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/invocation.hpp"
 #include "src/percudac/results.hpp"
+#include "src/percudac/status_line.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
 
@@ -132,6 +133,7 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
 }
 
 std::vector<Argument> load_arguments(const Runner& kernel, std::span<const Binding> bindings) {
+  const StatusLine status("reading the arguments");
   std::vector<Argument> arguments;
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Binding& binding = bindings[index];

@@ -1,12 +1,28 @@
 #include "src/percudac/kernel_file.hpp"
 
+#include <fmt/format.h>
+
 #include <random>
 #include <utility>
 
 #include "src/percudac/data/array_view.hpp"
 #include "src/percudac/perl/perl_engine.hpp"
+#include "src/percudac/status_line.hpp"
 
 namespace percuda::cli {
+namespace {
+
+std::string activity_text(const std::string& kernel, Engine engine, const runtime::Progress& progress) {
+  if (engine != Engine::Perl && !progress.is_compiled) return "compiling " + kernel;
+  std::string text = "running " + kernel;
+  if (engine != Engine::Auto) text += fmt::format(" on {}", name_of(engine));
+  if (const std::uint64_t cells = progress.cells; cells > 1) {
+    text += fmt::format(": {}% of {} cells", Int128{progress.cells_done} * 100 / cells, cells);
+  }
+  return text;
+}
+
+}  // namespace
 
 KernelFile::KernelFile(const Invocation& invocation, Writer& printed)
     : KernelFile({invocation.file, read_file(invocation.file), invocation.kernel, invocation.settings,
@@ -31,21 +47,23 @@ Results KernelFile::call(std::vector<Argument> arguments, const Manner& manner) 
 }
 
 runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner& manner) {
-  runtime::CallOptions options{.engine = manner.engine, .timed = manner.timed, .seed = origin_.seed};
-  if (runner_.requested_engine(options) == Engine::Perl) {
+  runtime::Progress progress;
+  runtime::CallOptions options{
+      .engine = manner.engine, .timed = manner.timed, .seed = origin_.seed, .progress = &progress};
+  const Engine engine = runner_.requested_engine(options);
+  StatusLine status([&] { return activity_text(runner_.name(), engine, progress); });
+  const auto print = [&](std::string_view text) {
+    try {
+      status.print(text, printed_);
+    } catch (const std::exception&) {
+      // As in perl, a print that fails does not stop the kernel.
+    }
+  };
+  if (engine == Engine::Perl) {
     return run_in_perl(Source(origin_.path, origin_.text), runner_, arguments,
-                       {manner.timed, manner.quiet, origin_.seed});
+                       {manner.timed, manner.quiet, origin_.seed, print});
   }
-  if (!manner.quiet) {
-    options.print = [this](Channel /*channel*/, std::string_view text) {
-      try {
-        printed_.write(text);
-        printed_.flush();
-      } catch (const std::exception&) {
-        // As in perl, a print that fails does not stop the kernel.
-      }
-    };
-  }
+  if (!manner.quiet) options.print = [&](Channel /*channel*/, std::string_view text) { print(text); };
   return runner_.run(arguments, {}, options);
 }
 

@@ -10,6 +10,7 @@
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/data/value.hpp"
 #include "src/percudac/invocation.hpp"
+#include "src/percudac/status_line.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {
@@ -90,12 +91,13 @@ void check_saves(std::span<const Save> saves, std::span<const Argument> argument
 void write_saves(std::span<const Save> saves, const Results& results) {
   std::list<OutputFile> files;
   for (const Save& save : saves) {
+    const StatusLine status("writing " + save.path);
     OutputFile& file = files.emplace_back(save.path);
     concerning(save.subject, [&] {
       write_value(
           save.parameter ? results.arguments[*save.parameter] : returned_value(results.report.returned),
           *save.format, file.writer());
-      file.close();
+      file.finish();
     });
   }
   for (OutputFile& file : files) file.commit();

@@ -1,6 +1,7 @@
 #include "runtime/cache/cache.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <filesystem>
 #include <fstream>
@@ -69,6 +70,18 @@ TEST_F(DiskCache, MissesInAFolderThatCannotBeMade) {
   std::ofstream(scratch.path() + "/not") << "a file";
   cache.insert(key, "code");
   EXPECT_EQ(cache.find(key), std::nullopt);
+}
+
+TEST_F(DiskCache, ALimitOnFileSizeDoesNotEndTheProcess) {
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  constexpr rlim_t header_only = 40;
+  const rlimit tight{header_only, usual.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const Cache fresh(scratch.path());
+  fresh.insert(key, "code");
+  setrlimit(RLIMIT_FSIZE, &usual);
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
 }
 
 TEST_F(DiskCache, EvictsTheLeastRecentlyUsedAndNothingOfTheUsers) {

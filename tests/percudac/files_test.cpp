@@ -13,7 +13,7 @@ TEST_F(Files, TheOldFileStaysUntilTheCommit) {
   OutputFile file(path("a"));
   file.writer().write("<");
   file.writer().write(large);
-  file.close();
+  file.finish();
   EXPECT_EQ(contents("a"), "old");
   file.commit();
   EXPECT_EQ(contents("a"), "<" + large);

@@ -54,7 +54,8 @@ std::vector<std::string> InFolder::files() const {
 }
 
 Finished InFolder::shell(std::string_view command) const {
-  constexpr std::string_view script = R"(percudac() {{ '{}' "$@"; }}
+  constexpr std::string_view script = R"(PERCUDAC='{}'
+percudac() {{ "$PERCUDAC" "$@"; }}
 SOURCE='{}'
 cd '{}' || exit
 unset PERCUDA_ENGINE

@@ -46,7 +46,8 @@ class InFolder : public ::testing::Test {
   // All of them, hidden ones too, in order.
   std::vector<std::string> files() const;
 
-  // Runs a shell command in the folder, where `percudac` is the program under test and $SOURCE the project.
+  // Runs a shell command in the folder, where `percudac` and $PERCUDAC are the program under test, and
+  // $SOURCE is the project.
   Finished shell(std::string_view command) const;
   // Writes k.pl. The code starts on line 3.
   void put_kernel(std::string_view code) const;

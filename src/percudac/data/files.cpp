@@ -19,6 +19,7 @@ namespace percuda::cli {
 namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
+constexpr const char* open_files = "/proc/self/fd";
 
 [[noreturn]] void fail_to(std::string_view verb, std::string_view name, int error = errno) {
   fail(Code::Data, fmt::format("cannot {} {}: {}", verb, name, std::generic_category().message(error)));
@@ -109,26 +110,49 @@ int OutputFile::open() {
   if (error) fail_to("write", path_, error.value());
   if (!target.has_filename()) fail_to("write", path_, ENOENT);
   target_ = target;
+  replaces_file_ = old_mode.has_value();
 
-  for (int attempt = 0;; ++attempt) {
-    const std::string temporary = target.parent_path() / fmt::format(".percudac-{}-{}", ::getpid(), attempt);
-    const int file = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0 && errno == EEXIST) continue;
-    if (file < 0) fail_to("write", path_);
-    temporary_ = temporary;
-    if (old_mode) ::fchmod(file, *old_mode & 0777);
-    return file;
+  // A file with no name goes with the process, however that ends. Not every file system has them.
+  int file = -1;
+  if (mode_of(open_files))
+    file = ::open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (file < 0) {
+    take_temporary_name([&](const char* name) {
+      return (file = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
+    });
+  }
+  if (old_mode) ::fchmod(file, *old_mode & 0777);
+  return file;
+}
+
+void OutputFile::take_temporary_name(FunctionRef<bool(const char*)> create) {
+  const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
+  for (int attempt = 0; temporary_.empty(); ++attempt) {
+    const std::string name = folder / fmt::format(".percudac-{}-{}", ::getpid(), attempt);
+    if (create(name.c_str())) {
+      temporary_ = name;
+    } else if (errno != EEXIST) {
+      fail_to("write", path_);
+    }
   }
 }
 
-void OutputFile::close() {
+// The new data must be on the disk before the old is given up.
+void OutputFile::finish() {
   writer_.flush();
-  if (!file_.close()) fail_to("write", path_);
+  if (replaces_file_ && ::fdatasync(file_.number()) != 0 && errno != EINVAL) fail_to("write", path_);
 }
 
 void OutputFile::commit() {
-  close();
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
+  finish();
+  if (!target_.empty()) {
+    const std::string unnamed = fmt::format("{}/{}", open_files, file_.number());
+    take_temporary_name([&](const char* name) {
+      return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if (!file_.close()) fail_to("write", path_);
+  if (!target_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
   temporary_.clear();
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "src/support/function_ref.hpp"
+
 // Reading and writing bytes. A failure is an Error with Code::Data that names the file.
 namespace percuda::cli {
 
@@ -50,7 +52,7 @@ class Writer {
   std::string buffer_;
 };
 
-// A file that appears whole or not at all: it is written under another name and renamed by `commit`. Until
+// A file that appears whole or not at all: it gets its name from `commit`. Until
 // then an older file stays as it was. Devices and pipes, which cannot be replaced, are written directly.
 class OutputFile {
  public:
@@ -63,16 +65,19 @@ class OutputFile {
   ~OutputFile();
 
   Writer& writer() { return writer_; }
-  // Ends the writing; a full disk shows here at the latest.
-  void close();
+  // Ends the writing, so that a full disk shows.
+  void finish();
   void commit();
 
  private:
   int open();
+  // Unless it has one. `create` fails with EEXIST for a name that is taken.
+  void take_temporary_name(FunctionRef<bool(const char*)> create);
 
   std::string path_;
-  std::string target_;     // The path, with links followed.
-  std::string temporary_;  // Empty if there is nothing to rename.
+  std::string target_;     // The path, with links followed. Empty for a device or a pipe.
+  std::string temporary_;  // The name that it has until then, if any.
+  bool replaces_file_ = false;
   Descriptor file_;
   Writer writer_;
 };

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "runtime/runner/runner.hpp"
+#include "src/support/function_ref.hpp"
 #include "src/support/source.hpp"
 
 namespace percuda::cli {
@@ -11,7 +13,8 @@ namespace percuda::cli {
 struct PerlCall {
   bool timed = false;  // It may then run the kernel twice, to time it without the cost of the store rule.
   bool quiet = false;  // What the kernel prints is dropped.
-  std::uint64_t seed = 0;
+  std::uint64_t seed;
+  FunctionRef<void(std::string_view)> print;  // Gets all that perl writes, to either handle.
 };
 
 // Does what `kernel.run` does, with perl itself as the engine. `file` is the kernel's whole file.

@@ -1,6 +1,8 @@
 #include "src/percudac/perl/perl_process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -12,7 +14,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -54,7 +55,7 @@ std::string preloaded(std::string_view file, std::string_view text) {
   return fmt::format("BEGIN {{ $INC{{'{0}'}} = 1;\n#line 1 {0}\n{1}}}", file, text);
 }
 
-pid_t start_perl(const Descriptor& request, const Descriptor& reply) {
+pid_t start_perl(const Descriptor& request, const Descriptor& reply, const Descriptor& output) {
   const std::optional<std::string> perl = find_perl();
   if (!perl) throw Error(no_perl());
   std::vector<std::string> words{*perl};
@@ -67,25 +68,40 @@ pid_t start_perl(const Descriptor& request, const Descriptor& reply) {
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   pid_t child = 0;
-  if (const int error = ::posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-    fail_to_start_perl(error);
-  }
+  posix_spawn_file_actions_t actions{};
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, output.number(), STDERR_FILENO);
+  const int error = ::posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail_to_start_perl(error);
   return child;
 }
 
+// False if nothing came in that time.
+bool relay(const Descriptor& output, FunctionRef<void(std::string_view)> print, int milliseconds) {
+  pollfd wanted{.fd = output.number(), .events = POLLIN};
+  if (::poll(&wanted, 1, milliseconds) <= 0) return false;
+  std::array<char, 4096> buffer{};
+  const ssize_t count = ::read(output.number(), buffer.data(), buffer.size());
+  if (count > 0) print({buffer.data(), static_cast<std::size_t>(count)});
+  return count > 0;
+}
+
 // The child's status, as `waitpid` gives it.
-int wait_for_perl(pid_t child, std::optional<double> timeout_seconds) {
+int wait_for_perl(pid_t child, const Descriptor& output, FunctionRef<void(std::string_view)> print,
+                  std::optional<double> timeout_seconds) {
   const Stopwatch waited;
   int status = 0;
-  while (::waitpid(child, &status, timeout_seconds ? WNOHANG : 0) == 0) {
+  while (::waitpid(child, &status, WNOHANG) == 0) {
     if (timeout_seconds && waited.seconds() > *timeout_seconds) {
       ::kill(child, SIGKILL);
       ::waitpid(child, &status, 0);
       fail(Code::Interrupted,
            fmt::format("interrupted: perl ran past the timeout of {} s", *timeout_seconds));
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    relay(output, print, 2);
   }
+  while (relay(output, print, 0)) continue;
   return status;
 }
 
@@ -107,14 +123,18 @@ std::optional<Diagnostic> why_no_perl() {
 }
 
 std::string ask_perl(const std::function<void(Writer&)>& write_request,
-                     std::optional<double> timeout_seconds) {
+                     FunctionRef<void(std::string_view)> print, std::optional<double> timeout_seconds) {
   const Descriptor request(open_exchange_file());
   const Descriptor reply(open_exchange_file());
   Writer writer(request.number(), "the arguments for perl");
   write_request(writer);
   writer.flush();
 
-  const int status = wait_for_perl(start_perl(request, reply), timeout_seconds);
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start_perl(errno);
+  const Descriptor output(ends[0]);
+  const Descriptor perls_end(ends[1]);
+  const int status = wait_for_perl(start_perl(request, reply, perls_end), output, print, timeout_seconds);
   if (WIFSIGNALED(status)) fail(Code::Died, fmt::format("perl was ended by signal {}", WTERMSIG(status)));
   ::lseek(reply.number(), 0, SEEK_SET);
   std::string text = read_to_end(reply, "perl's results");

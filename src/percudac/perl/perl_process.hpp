@@ -3,9 +3,11 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "src/percudac/data/files.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::cli {
 
@@ -14,8 +16,8 @@ std::optional<std::string> find_perl();
 std::optional<Diagnostic> why_no_perl();
 
 // Starts a perl on call.pl, with the request that `write_request` writes, and returns its reply.
-// Throws Code::Interrupted if the time runs out.
+// `print` gets its output as that comes. Throws Code::Interrupted if the time runs out.
 std::string ask_perl(const std::function<void(Writer&)>& write_request,
-                     std::optional<double> timeout_seconds);
+                     FunctionRef<void(std::string_view)> print, std::optional<double> timeout_seconds);
 
 }  // namespace percuda::cli
