@@ -4,7 +4,7 @@ project(PerCUDA VERSION 0.1.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUA
 option(PERCUDA_TESTS "Build the tests" ON)
 option(PERCUDA_WERROR "Treat compiler warnings as errors" OFF)
 option(PERCUDA_PRECOMPILE "Precompile the library headers; this hides missing includes" OFF)
-set(PERCUDA_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread")
+set(PERCUDA_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer; thread; or fuzz")
 
 # The time goes into kernels, which are compiled apart; -O3 here would only slow the build.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -24,6 +24,9 @@ elseif(PERCUDA_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
                       -DPERCUDA_ADDRESS_SANITIZER)
   add_link_options(-fsanitize=address,undefined)
+  if(PERCUDA_SANITIZE STREQUAL fuzz)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     add_compile_options(-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_ignore.txt)
     # A C program must bring the part of the runtime that libpercuda needs.

@@ -1,0 +1,16 @@
+# percuda_fuzzer(NAME target...) makes NAME_fuzzer. Without libFuzzer it is only compiled, so that it does not rot.
+function(percuda_fuzzer name)
+  if(PERCUDA_SANITIZE STREQUAL fuzz)
+    add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  elseif(NOT PERCUDA_SANITIZE)
+    add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
+    target_compile_options(${name}_fuzzer PRIVATE -O0)
+  else()
+    return()
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+endfunction()
+
+percuda_fuzzer(source percuda_lower)
+percuda_fuzzer(npy percuda_percudac_data)
