@@ -8,6 +8,7 @@
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/launches.hpp"
 #include "src/emit/cuda.hpp"
+#include "src/schedule/pace_loops.hpp"
 
 namespace percuda::gpu {
 namespace {
@@ -46,9 +47,17 @@ unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Sc
   return std::clamp(share / reserved_for_block * reserved_for_block - reserved_for_block, 0, most_for_block);
 }
 
+// Tiles look for the signal to stop between their slabs.
+schedule::Scheduled paced(schedule::Scheduled scheduled) {
+  if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells && !scheduled.kernel.is_block_level())
+    schedule::pace_loops(scheduled.kernel);
+  return scheduled;
+}
+
 // Every block of a launch runs, even after a stop. This many take a fraction of a second.
 std::int64_t blocks_between_stops(const schedule::Schedule& schedule) {
-  return schedule.kind == schedule::Schedule::Kind::Tiles ? 1 << 15 : (1 << 24) / schedule.cells();
+  using enum schedule::Schedule::Kind;
+  return schedule.kind == Cells ? 1 << 21 : (1 << 24) / schedule.cells();
 }
 
 }  // namespace
@@ -67,7 +76,7 @@ std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runti
 ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled scheduled, bool stoppable,
                                  Modules& modules)
     : device_(device),
-      scheduled_(std::move(scheduled)),
+      scheduled_(stoppable ? paced(std::move(scheduled)) : std::move(scheduled)),
       emitted_(emit::emit_cuda(scheduled_, stoppable)),
       function_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
       block_{scheduled_.schedule.across, scheduled_.schedule.threads()},

@@ -57,8 +57,16 @@ std::string CPrinter::separate_block(const ir::Block& body, const std::set<ir::V
 }
 
 bool CPrinter::is_short(const ir::For& loop) {
-  constexpr int most_trips = 32;
-  return loop.end->range.greatest - loop.begin->range.least <= most_trips;
+  const auto trips_of = [](const ir::For& one) { return one.end->range.greatest - one.begin->range.least; };
+  const Int128 trips = trips_of(loop);
+  // Short loops in short loops soon make a long one.
+  bool is_brief = trips <= 128;
+  int depth = 0;
+  ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
+    const auto* inner = stmt.as<ir::For>();
+    if (inner && trips_of(*inner) > 4) is_brief &= trips <= 32 && ++depth == 1;
+  });
+  return is_brief;
 }
 
 std::string CPrinter::block(std::span<const ir::Stmt> body, const Exits& exits) {

@@ -17,6 +17,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/prelude/tree.hpp"
+#include "src/schedule/pace_loops.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -220,7 +221,8 @@ class CollectivePrinter final : public CudaPrinter {
             : fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
                           own("walk"), own("halted"), own("run_cell"),
                           has_totals ? ", " + own("totals") : "");
-    if (is_stoppable()) {
+    // The nests of steps are never vast.
+    if (is_stoppable() && !plan_.has_steps) {
       body = lambda(own("run_stretch"), "pc::Walk " + own("walk"), body) +
              fmt::format("pc::walk_until_stopped({}, {}, {}, {});\n", own("walk"), own("halted"),
                          fault_name(), own("run_stretch"));
@@ -308,7 +310,9 @@ class CollectivePrinter final : public CudaPrinter {
 }  // namespace
 
 Emitted emit_collective(const ir::CollectivePlan& plan, bool stoppable) {
-  Emitted emitted = CollectivePrinter(plan, stoppable).print_function("_kernel");
+  ir::CollectivePlan paced = plan;
+  if (stoppable) schedule::pace_loops(paced.kernel);
+  Emitted emitted = CollectivePrinter(paced, stoppable).print_function("_kernel");
   emitted.text = fmt::format("{}\n{}", collective_prelude, emitted.text);
   return with_cuda_prelude(std::move(emitted), plan.kernel);
 }

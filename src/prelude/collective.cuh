@@ -76,7 +76,7 @@ __device__ Walk share_of(u64 cells) {
 // Cuts a long walk into stretches, and looks for the signal to stop before each.
 template <class Visit>
 __device__ __forceinline__ void walk_until_stopped(Walk walk, bool& halted, Fault* fault, Visit visit) {
-  const u64 stretch = trips_between_looks * walk.stride;
+  const u64 stretch = 4096 * walk.stride;
   const bool is_long = walk.first + stretch < walk.end;
   for (; walk.first < walk.end && !halted; walk.first += stretch) {
     halted = is_long && is_asked_to_stop(fault);

@@ -53,15 +53,17 @@ inline __device__ bool is_asked_to_stop(volatile Fault* fault) {
   return true;
 }
 
+// Some blocks ask the host at every chance, for all the others.
+inline __device__ bool is_lookout() { return (blockIdx.x + blockIdx.y + blockIdx.z) % 256 == 0; }
+
 // A thread's first look comes early, so that the cells which start after a stop end soon.
-constexpr u32 trips_between_looks = 4096;
-[[maybe_unused]] constexpr u32 first_trip = trips_between_looks - 32;
+constexpr u32 trips_between_looks = 512;
+[[maybe_unused]] constexpr u32 first_trip = trips_between_looks - 8;
 
 // Whether a cell should give up: the host asks for it, or an earlier cell has failed.
 inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
   if (++trips % trips_between_looks != 0) return false;
-  const bool may_ask_host = trips != trips_between_looks || (blockIdx.x + blockIdx.y + blockIdx.z) % 256 == 0;
-  return fault->cell < cell || (may_ask_host && is_asked_to_stop(fault));
+  return fault->cell < cell || ((is_lookout() || trips % (8 * trips_between_looks) == 0) && is_asked_to_stop(fault));
 }
 
 // Hides a word from the optimiser, which then neither computes it again nor puts off loading it.

@@ -100,10 +100,10 @@ class Stream {
   Group own_[Own / group];
 };
 
-// A barrier at which the whole block learns whether the host has asked it to stop. It looks every 4096 trips.
-inline __device__ bool block_should_stop(const volatile Fault* fault, int done) {
-  return done % 4096 == 0 && done != 0 &&
-         __syncthreads_or(threadIdx.x == 0 && reinterpret_cast<volatile Signals*>(fault->signals)->stop != 0);
+// A barrier at which the whole block learns whether the host has asked it to stop.
+inline __device__ bool block_should_stop(volatile Fault* fault, int done) {
+  return done % 32768 == 0 &&
+         __syncthreads_or(threadIdx.x == 0 && (done != 0 || is_lookout() ? is_asked_to_stop(fault) : fault->cell == 0));
 }
 
 }  // namespace pc

@@ -22,22 +22,6 @@ bool adds_one(const ir::Assign& step) {
          sum.operands[1]->range == ir::Range::just(1);
 }
 
-// The first value of the counter that meets the condition for leaving, or null.
-ir::ExprPtr end_of_count(const ir::Expr& leaves, const ir::Assign& step) {
-  const ir::Expr& stays = leaves.is(ir::Op::Not) ? *leaves.operands[0] : leaves;
-  const bool is_inclusive = stays.is(ir::Op::LessEqual);
-  if (!leaves.is(ir::Op::Not) || (!stays.is(ir::Op::Less) && !is_inclusive)) return nullptr;
-  const ir::ExprPtr& limit = stays.operands[1];
-  const ir::Range ends{limit->range.least, limit->range.greatest + (is_inclusive ? 1 : 0)};
-  if (!ir::is_integer(limit->type) || !reads_just(stays.operands[0], step.variable) ||
-      !ends.within(ir::range_of(step.value->type))) {
-    return nullptr;
-  }
-  const ir::Primitive type = step.value->primitive();
-  const ir::ExprPtr end = ir::convert(type, limit);
-  return is_inclusive ? ir::with_range(ir::apply(ir::Op::Add, {end, ir::integer(type, 1)}), ends) : end;
-}
-
 bool may_change(const ir::ExprPtr& root, const ir::VariableSet& assigned) {
   bool changes = false;
   ir::for_each_node(root, [&](const ir::ExprPtr& expr) {
@@ -82,12 +66,11 @@ class LoopCounter {
     if (!loop || loop->body.size() < 2 || ir::conditional_exit(loop->body.front()) != exit)
       return std::nullopt;
     const auto* step = loop->body.back().as<ir::Assign>();
-    if (!step || !adds_one(*step) || live_after.contains(step->variable)) return std::nullopt;
-    const ir::ExprPtr end = end_of_count(*loop->body.front().as<ir::If>()->condition, *step);
+    if (!step || live_after.contains(step->variable)) return std::nullopt;
+    const ir::ExprPtr stays = ir::apply(ir::Op::Not, {loop->body.front().as<ir::If>()->condition});
+    const ir::ExprPtr end = end_of_count(*stays, *step, loop->body);
+    if (!end) return std::nullopt;
     const std::span<const ir::Stmt> trip = std::span(loop->body).subspan(1, loop->body.size() - 2);
-    if (!end || may_change(end, assigned_in(loop->body)) || assigned_in(trip).contains(step->variable)) {
-      return std::nullopt;
-    }
 
     ir::For counted{add_variable(kernel_, kernel_[step->variable].name, step->value->type),
                     ir::read(kernel_, step->variable), end};
@@ -102,6 +85,22 @@ class LoopCounter {
 };
 
 }  // namespace
+
+ir::ExprPtr end_of_count(const ir::Expr& stays, const ir::Assign& step, const ir::Block& trip) {
+  const bool is_inclusive = stays.is(ir::Op::LessEqual);
+  if ((!stays.is(ir::Op::Less) && !is_inclusive) || !adds_one(step)) return nullptr;
+  std::ptrdiff_t steps = 0;
+  ir::for_each_stmt(trip, [&](const ir::Stmt& stmt) { steps += std::ranges::count(ir::variables_set_by(stmt), step.variable); });
+  const ir::ExprPtr& limit = stays.operands[1];
+  const ir::Range ends{limit->range.least, limit->range.greatest + (is_inclusive ? 1 : 0)};
+  if (steps != 1 || !ir::is_integer(limit->type) || !reads_just(stays.operands[0], step.variable) ||
+      !ends.within(ir::range_of(step.value->type)) || may_change(limit, assigned_in(trip))) {
+    return nullptr;
+  }
+  const ir::Primitive type = step.value->primitive();
+  const ir::ExprPtr end = ir::convert(type, limit);
+  return is_inclusive ? ir::with_range(ir::apply(ir::Op::Add, {end, ir::integer(type, 1)}), ends) : end;
+}
 
 void count_loops(ir::Kernel& kernel) { kernel.body = LoopCounter(kernel).visit(kernel.body); }
 

@@ -3,6 +3,7 @@
 #include "src/ir/print.hpp"
 #include "src/ir/types.hpp"
 #include "src/passes/hoist_loads.hpp"
+#include "src/schedule/pace_loops.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::tests {
@@ -76,6 +77,19 @@ TEST(Passes, HoistOnlyLoadsThatEveryTripMakesAlike) {
   EXPECT_FALSE(hoists("$s = $s / 2 + $in->[$k - 1]"));
   EXPECT_FALSE(hoists("$s = $k > 2 ? $in->[$x] : $s"));
   EXPECT_FALSE(hoists("$s += $out->[$x]; $out->[$x] = $s"));
+}
+
+TEST(Passes, PaceCountingLoopsWithNoChangeOfResult) {
+  for (const std::string loop : {"for my $k ($x - 3 .. $n) { next if $k % 7 == 0; $s += $k; last if $k == 128 * $x }",
+                                 "my $k = $x; while ($k <= $n && $s < 9000 * $x) { $s += $k; $k++ } $s *= $k;"}) {
+    for (const std::string trips : {"0", "127", "128", "700"}) {
+      const Trial trial = trial_of("my $s = 0.5;" + loop + "$out->[$x] = $s", "in=0 n=" + trips + " out:d=zeros:8");
+      ir::Kernel paced = trial.optimised();
+      schedule::pace_loops(paced);
+      EXPECT_THAT(to_string(paced), HasSubstr("stretch")) << loop;
+      EXPECT_EQ(trial.outcome(paced), trial.outcome(trial.typed())) << loop << trips;
+    }
+  }
 }
 
 TEST(Passes, HoistAnIndexCheckOnlyWhereItCannotFail) {

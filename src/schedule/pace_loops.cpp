@@ -1,0 +1,113 @@
+#include "src/schedule/pace_loops.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
+#include "src/schedule/count_loops.hpp"
+#include "src/schedule/inspect.hpp"
+
+namespace percuda::schedule {
+namespace {
+
+using ir::ExprPtr;
+using ir::Op;
+
+constexpr int trips_of_stretch = 128;
+constexpr int heaviest_paced_trip = 100;
+
+bool is_light(const ir::Block& trip) { return !has_loop(trip) && weight_of(trip) <= heaviest_paced_trip; }
+
+// Takes apart `first && rest`. The rest is null if there is only one test.
+std::pair<ExprPtr, ExprPtr> first_and_rest(const ExprPtr& tests) {
+  if (!tests->is(Op::And)) return {tests, nullptr};
+  const auto [first, rest] = first_and_rest(tests->operands[0]);
+  return {first, rest ? ir::apply(Op::And, {rest, tests->operands[1]}) : tests->operands[1]};
+}
+
+class Pacer {
+ public:
+  explicit Pacer(ir::Kernel& kernel) : kernel_(kernel) {
+    ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+      if (const auto* region = stmt.as<ir::Region>())
+        labels_ = std::max(labels_, static_cast<std::uint32_t>(region->label) + 1);
+    });
+  }
+
+  void pace(ir::Stmt stmt, ir::Block& out) {
+    if (auto* counted = stmt.as<ir::For>(); counted && is_light(counted->body)) return pace(*counted, stmt.span, out);
+    if (auto* loop = stmt.as<ir::Loop>(); loop && is_light(loop->body)) pace(*loop, stmt.span);
+    out.push_back(std::move(stmt));
+  }
+
+ private:
+  // Null if the distance might not fit its type.
+  static ExprPtr trips_between(const ExprPtr& next, const ExprPtr& end) {
+    const ir::Range distance{0, end->range.greatest - next->range.least};
+    if (distance.greatest <= trips_of_stretch || !distance.within(ir::range_of(end->type))) return nullptr;
+    const ExprPtr left = ir::with_range(ir::apply(Op::Subtract, {end, next}), distance);
+    const ExprPtr most = ir::integer(end->primitive(), trips_of_stretch);
+    return ir::with_range(ir::apply(Op::Select, {ir::apply(Op::Less, {left, most}), left, most}), {0, trips_of_stretch});
+  }
+
+  // One stretch, unless the loop is over.
+  ir::Block stretch(const ExprPtr& next, const ExprPtr& end, ir::LabelId exit, ir::Block trip, Span span) {
+    const ir::VariableId count = add_variable(kernel_, "stretch", end->type);
+    const ir::For counted{add_variable(kernel_, "step", end->type), ir::integer(end->primitive(), 0),
+                          ir::with_range(ir::read(kernel_, count), {0, trips_of_stretch}), std::move(trip)};
+    return {leave_unless(ir::apply(Op::Less, {next, end}), exit, span),
+            {span, ir::Assign{count, trips_between(next, end)}},
+            {span, counted}};
+  }
+
+  static ir::Stmt leave_unless(const ExprPtr& test, ir::LabelId exit, Span span) {
+    return {span, ir::If{ir::apply(Op::Not, {test}), {{span, ir::Leave{exit}}}}};
+  }
+
+  void pace(ir::For& loop, Span span, ir::Block& out) {
+    if (!trips_between(loop.begin, loop.end)) return out.push_back({span, std::move(loop)});
+    const ir::VariableId next = add_variable(kernel_, "next", loop.end->type);
+    const ExprPtr current = ir::with_range(ir::read(kernel_, next), {loop.begin->range.least, std::max(loop.begin->range.greatest, loop.end->range.greatest)});
+    const ExprPtr following = ir::with_range(ir::apply(Op::Add, {current, ir::integer(loop.end->primitive(), 1)}), current->range);
+    ir::Block trip{{span, ir::Assign{loop.counter, current}}, {span, ir::Assign{next, following}}};
+    ir::append(trip, std::move(loop.body));
+    const auto exit = static_cast<ir::LabelId>(labels_++);
+    out.push_back({span, ir::Assign{next, loop.begin}});
+    out.push_back({span, ir::Region{exit, {{span, ir::Loop{stretch(current, loop.end, exit, std::move(trip), span)}}}}});
+  }
+
+  // `while ($i < $n && ...) { ...; $i++ }`.
+  void pace(ir::Loop& loop, Span span) {
+    const std::optional<ir::LabelId> exit = loop.body.size() > 1 ? ir::conditional_exit(loop.body.front()) : std::nullopt;
+    if (!exit) return;
+    const auto [first, rest] = first_and_rest(ir::apply(Op::Not, {loop.body.front().as<ir::If>()->condition}));
+    const auto step = std::ranges::find_if(loop.body, [&, test = first](const ir::Stmt& stmt) {
+      return stmt.as<ir::Assign>() && end_of_count(*test, *stmt.as<ir::Assign>(), loop.body);
+    });
+    if (step == loop.body.end()) return;
+    const ExprPtr end = end_of_count(*first, *step->as<ir::Assign>(), loop.body);
+    const ExprPtr next = ir::without_exact_conversions(first->operands[0]);
+    if (!trips_between(next, end)) return;
+    ir::Block trip = std::move(loop.body);
+    trip.erase(trip.begin());
+    if (rest) trip.insert(trip.begin(), leave_unless(rest, *exit, span));
+    loop.body = stretch(next, end, *exit, std::move(trip), span);
+  }
+
+  ir::Kernel& kernel_;
+  std::uint32_t labels_ = 0;
+};
+
+}  // namespace
+
+void pace_loops(ir::Kernel& kernel) {
+  Pacer pacer(kernel);
+  ir::for_each_stmt(kernel.body, [&](ir::Stmt& stmt) {
+    if (auto* nest = stmt.as<ir::Parallel>())
+      ir::rewrite_statements(nest->body, [&](ir::Stmt inner, ir::Block& out) { pacer.pace(std::move(inner), out); });
+  });
+}
+
+}  // namespace percuda::schedule
