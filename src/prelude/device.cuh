@@ -63,7 +63,8 @@ constexpr u32 trips_between_looks = 512;
 // Whether a cell should give up: the host asks for it, or an earlier cell has failed.
 inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
   if (++trips % trips_between_looks != 0) return false;
-  return fault->cell < cell || ((is_lookout() || trips % (8 * trips_between_looks) == 0) && is_asked_to_stop(fault));
+  return fault->cell < cell ||
+         ((is_lookout() || trips % (8 * trips_between_looks) == 0) && is_asked_to_stop(fault));
 }
 
 // Hides a word from the optimiser, which then neither computes it again nor puts off loading it.

@@ -103,7 +103,8 @@ class Stream {
 // A barrier at which the whole block learns whether the host has asked it to stop.
 inline __device__ bool block_should_stop(volatile Fault* fault, int done) {
   return done % 32768 == 0 &&
-         __syncthreads_or(threadIdx.x == 0 && (done != 0 || is_lookout() ? is_asked_to_stop(fault) : fault->cell == 0));
+         __syncthreads_or(threadIdx.x == 0 &&
+                          (done != 0 || is_lookout() ? is_asked_to_stop(fault) : fault->cell == 0));
 }
 
 }  // namespace pc

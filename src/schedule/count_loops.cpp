@@ -90,7 +90,9 @@ ir::ExprPtr end_of_count(const ir::Expr& stays, const ir::Assign& step, const ir
   const bool is_inclusive = stays.is(ir::Op::LessEqual);
   if ((!stays.is(ir::Op::Less) && !is_inclusive) || !adds_one(step)) return nullptr;
   std::ptrdiff_t steps = 0;
-  ir::for_each_stmt(trip, [&](const ir::Stmt& stmt) { steps += std::ranges::count(ir::variables_set_by(stmt), step.variable); });
+  ir::for_each_stmt(trip, [&](const ir::Stmt& stmt) {
+    steps += std::ranges::count(ir::variables_set_by(stmt), step.variable);
+  });
   const ir::ExprPtr& limit = stays.operands[1];
   const ir::Range ends{limit->range.least, limit->range.greatest + (is_inclusive ? 1 : 0)};
   if (steps != 1 || !ir::is_integer(limit->type) || !reads_just(stays.operands[0], step.variable) ||

@@ -37,7 +37,8 @@ class Pacer {
   }
 
   void pace(ir::Stmt stmt, ir::Block& out) {
-    if (auto* counted = stmt.as<ir::For>(); counted && is_light(counted->body)) return pace(*counted, stmt.span, out);
+    if (auto* counted = stmt.as<ir::For>(); counted && is_light(counted->body))
+      return pace(*counted, stmt.span, out);
     if (auto* loop = stmt.as<ir::Loop>(); loop && is_light(loop->body)) pace(*loop, stmt.span);
     out.push_back(std::move(stmt));
   }
@@ -49,7 +50,8 @@ class Pacer {
     if (distance.greatest <= trips_of_stretch || !distance.within(ir::range_of(end->type))) return nullptr;
     const ExprPtr left = ir::with_range(ir::apply(Op::Subtract, {end, next}), distance);
     const ExprPtr most = ir::integer(end->primitive(), trips_of_stretch);
-    return ir::with_range(ir::apply(Op::Select, {ir::apply(Op::Less, {left, most}), left, most}), {0, trips_of_stretch});
+    return ir::with_range(ir::apply(Op::Select, {ir::apply(Op::Less, {left, most}), left, most}),
+                          {0, trips_of_stretch});
   }
 
   // One stretch, unless the loop is over.
@@ -69,20 +71,27 @@ class Pacer {
   void pace(ir::For& loop, Span span, ir::Block& out) {
     if (!trips_between(loop.begin, loop.end)) return out.push_back({span, std::move(loop)});
     const ir::VariableId next = add_variable(kernel_, "next", loop.end->type);
-    const ExprPtr current = ir::with_range(ir::read(kernel_, next), {loop.begin->range.least, std::max(loop.begin->range.greatest, loop.end->range.greatest)});
-    const ExprPtr following = ir::with_range(ir::apply(Op::Add, {current, ir::integer(loop.end->primitive(), 1)}), current->range);
+    const ExprPtr current = ir::with_range(
+        ir::read(kernel_, next),
+        {loop.begin->range.least, std::max(loop.begin->range.greatest, loop.end->range.greatest)});
+    const ExprPtr following =
+        ir::with_range(ir::apply(Op::Add, {current, ir::integer(loop.end->primitive(), 1)}), current->range);
     ir::Block trip{{span, ir::Assign{loop.counter, current}}, {span, ir::Assign{next, following}}};
     ir::append(trip, std::move(loop.body));
     const auto exit = static_cast<ir::LabelId>(labels_++);
     out.push_back({span, ir::Assign{next, loop.begin}});
-    out.push_back({span, ir::Region{exit, {{span, ir::Loop{stretch(current, loop.end, exit, std::move(trip), span)}}}}});
+    out.push_back(
+        {span,
+         ir::Region{exit, {{span, ir::Loop{stretch(current, loop.end, exit, std::move(trip), span)}}}}});
   }
 
   // `while ($i < $n && ...) { ...; $i++ }`.
   void pace(ir::Loop& loop, Span span) {
-    const std::optional<ir::LabelId> exit = loop.body.size() > 1 ? ir::conditional_exit(loop.body.front()) : std::nullopt;
+    const std::optional<ir::LabelId> exit =
+        loop.body.size() > 1 ? ir::conditional_exit(loop.body.front()) : std::nullopt;
     if (!exit) return;
-    const auto [first, rest] = first_and_rest(ir::apply(Op::Not, {loop.body.front().as<ir::If>()->condition}));
+    const auto [first, rest] =
+        first_and_rest(ir::apply(Op::Not, {loop.body.front().as<ir::If>()->condition}));
     const auto step = std::ranges::find_if(loop.body, [&, test = first](const ir::Stmt& stmt) {
       return stmt.as<ir::Assign>() && end_of_count(*test, *stmt.as<ir::Assign>(), loop.body);
     });
@@ -106,7 +115,8 @@ void pace_loops(ir::Kernel& kernel) {
   Pacer pacer(kernel);
   ir::for_each_stmt(kernel.body, [&](ir::Stmt& stmt) {
     if (auto* nest = stmt.as<ir::Parallel>())
-      ir::rewrite_statements(nest->body, [&](ir::Stmt inner, ir::Block& out) { pacer.pace(std::move(inner), out); });
+      ir::rewrite_statements(nest->body,
+                             [&](ir::Stmt inner, ir::Block& out) { pacer.pace(std::move(inner), out); });
   });
 }
 
