@@ -309,7 +309,7 @@ class Lowerer {
   bool takes_turns_ = false;           // `map` and `grep` build their lists, and do not feed the next block.
   // The state of `rand`.
   VariableId seed_ = builder_.declare("$seed");
-  VariableId draws_ = builder_.declare("$draws");
+  VariableId draws_ = builder_.declare({});
   std::vector<Diagnostic> refusals_;
 };
 
