@@ -31,9 +31,12 @@ WriteMakefile(
     LICENSE          => 'perl_5',
     MIN_PERL_VERSION => '5.036',
     PM               => {
-        map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.pm"
+        map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*"
     },
-    MAN3PODS => { "$SOURCE/lib/PerCUDA.pod" => '$(INST_MAN3DIR)/PerCUDA.$(MAN3EXT)' },
+    MAN3PODS => {
+        map { ("$SOURCE/lib/" . s{::}{/}rx . '.pod' => "\$(INST_MAN3DIR)/$_.\$(MAN3EXT)") }
+          qw(PerCUDA PerCUDA::CUDA PerCUDA::Minimal)
+    },
     NORECURS => 1,
     test     => { TESTS          => 'tests/perl/*.t' },
     depend   => { create_distdir => 'list_files' },

@@ -10,6 +10,7 @@ namespace percuda::api {
 // kernel a rectangle, if it is one of numbers.
 class ListArguments {
  public:
+  ListArguments() = default;  // For a hand-written kernel, which takes lists as a grid kernel does.
   explicit ListArguments(const runtime::Runner& runner)
       : for_plain_kernel_(runner.is_plain()), keeps_text_(runner.reads_strings()) {}
 
@@ -29,8 +30,8 @@ class ListArguments {
 
   Conversion& conversion_of(percuda_list& list);
 
-  bool for_plain_kernel_;
-  bool keeps_text_;
+  bool for_plain_kernel_ = false;
+  bool keeps_text_ = false;
   std::vector<Conversion> conversions_;
 };
 

@@ -20,10 +20,15 @@ enum class Result {
   InvalidValue = 1,
   OutOfMemory = 2,
   NotInitialized = 3,
+  StubLibrary = 34,
   NoDevice = 100,
+  InvalidImage = 200,
   NoBinaryForGpu = 209,
   EccUncorrectable = 214,
+  InvalidPtx = 218,
   UnsupportedPtxVersion = 222,
+  Contained = 226,
+  NotFound = 500,
   NotReady = 600,
   IllegalAddress = 700,
   LaunchTimeout = 702,
@@ -35,6 +40,9 @@ enum class Result {
   InvalidAddressSpace = 717,
   InvalidPc = 718,
   LaunchFailed = 719,
+  TensorMemoryLeak = 721,
+  MpsClientTerminated = 810,
+  ExternalDevice = 911,
 };
 
 enum class DeviceAttribute {
@@ -51,9 +59,10 @@ enum class DeviceAttribute {
   CapabilityMinor = 76,
   SharedBytesPerMultiprocessor = 81,
   FloatsPerDouble = 87,
+  MostSharedBytesPerBlock = 97,
 };
 
-enum class FunctionAttribute { MaxThreadsPerBlock = 0 };
+enum class FunctionAttribute { MaxThreadsPerBlock = 0, StaticSharedBytes = 1, MostDynamicSharedBytes = 8 };
 enum class PointerAttribute { DeviceOrdinal = 9 };
 // The keys in the last argument of cuLaunchKernel.
 enum class LaunchKey : std::uintptr_t { End = 0, BufferPointer = 1, BufferSize = 2 };
@@ -78,6 +87,7 @@ inline constexpr unsigned host_memory_mapped = 0x2;
   ROW(memory_info, cuMemGetInfo_v2, Result(std::size_t*, std::size_t*))                                      \
   ROW(memory_allocate, cuMemAlloc_v2, Result(DevicePointer*, std::size_t))                                   \
   ROW(memory_free, cuMemFree_v2, Result(DevicePointer))                                                      \
+  ROW(memory_range, cuMemGetAddressRange_v2, Result(DevicePointer*, std::size_t*, DevicePointer))            \
   ROW(pinned_allocate, cuMemHostAlloc, Result(void**, std::size_t, unsigned))                                \
   ROW(pinned_free, cuMemFreeHost, Result(void*))                                                             \
   ROW(pinned_address, cuMemHostGetDevicePointer_v2, Result(DevicePointer*, void*, unsigned))                 \
@@ -90,6 +100,7 @@ inline constexpr unsigned host_memory_mapped = 0x2;
   ROW(module_unload, cuModuleUnload, Result(Module))                                                         \
   ROW(module_function, cuModuleGetFunction, Result(Function*, Module, const char*))                          \
   ROW(function_attribute, cuFuncGetAttribute, Result(int*, FunctionAttribute, Function))                     \
+  ROW(function_configure, cuFuncSetAttribute, Result(Function, FunctionAttribute, int))                      \
   ROW(function_occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                                       \
       Result(int*, Function, int, std::size_t))                                                              \
   ROW(launch, cuLaunchKernel,                                                                                \

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/cuda/allocations.hpp"
 #include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/resident_code.hpp"
 #include "runtime/cuda/staging.hpp"
@@ -67,7 +68,8 @@ DeviceProperties describe_device(int ordinal) {
           .max_threads_per_block = attribute(MaxThreadsPerBlock),
           .max_threads_per_multiprocessor = attribute(MaxThreadsPerMultiprocessor),
           .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)},
-          .shared_bytes_per_multiprocessor = attribute(SharedBytesPerMultiprocessor)};
+          .shared_bytes_per_multiprocessor = attribute(SharedBytesPerMultiprocessor),
+          .most_shared_bytes_per_block = attribute(MostSharedBytesPerBlock)};
 }
 
 DeviceRates rates_of_device(int ordinal) {
@@ -102,6 +104,7 @@ Device::Device(int ordinal)
     : ordinal_(ordinal),
       properties_(describe_device(ordinal)),
       pool_(std::make_unique<MemoryPool>(*this, properties_.memory_bytes / pool_share_of_memory)),
+      allocations_(std::make_unique<Allocations>(*this)),
       staging_(std::make_unique<Staging>(*this)),
       resident_code_(std::make_unique<ResidentCode>(*this)) {
   check(driver().context_retain(&context_, handle_of_device(ordinal)), "make a CUDA context");

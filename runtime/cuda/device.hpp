@@ -8,6 +8,7 @@
 
 namespace percuda::cuda {
 
+class Allocations;
 class MemoryPool;
 class ResidentCode;
 class Staging;
@@ -27,6 +28,7 @@ struct DeviceProperties {
   int max_threads_per_multiprocessor = 0;
   Dim3 max_grid;
   int shared_bytes_per_multiprocessor = 0;
+  int most_shared_bytes_per_block = 0;
 };
 
 // The most that a card can do in a second.
@@ -60,6 +62,7 @@ class Device {
   bool holds(DevicePointer pointer) const;
 
   MemoryPool& pool() const { return *pool_; }
+  Allocations& allocations() const { return *allocations_; }
   Staging& staging() const { return *staging_; }
   ResidentCode& resident_code() const { return *resident_code_; }
 
@@ -73,6 +76,7 @@ class Device {
   DeviceProperties properties_;
   api::Context context_{};
   std::unique_ptr<MemoryPool> pool_;
+  std::unique_ptr<Allocations> allocations_;
   std::unique_ptr<Staging> staging_;
   std::unique_ptr<ResidentCode> resident_code_;
 };

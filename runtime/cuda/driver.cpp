@@ -45,6 +45,10 @@ std::string spell_result(const api::Driver& entries, Result result) {
     fail(Code::Unavailable, "no GPU was found, though the NVIDIA driver is installed",
          "check that nvidia-smi lists one, and that CUDA_VISIBLE_DEVICES does not hide it");
   }
+  if (result == Result::StubLibrary) {
+    fail(Code::Unavailable, "the libcuda that was loaded is the toolkit's stub, and not the NVIDIA driver",
+         "take the toolkit's `stubs` folder out of LD_LIBRARY_PATH");
+  }
   fail(Code::Unavailable, "the NVIDIA driver cannot start: " + spell_result(entries, result),
        result == Result::NotInitialized
            ? "this happens after a fork, if another library in the parent had started CUDA"
@@ -76,6 +80,7 @@ api::Driver start_driver() {
 bool is_sticky(Result result) {
   switch (result) {
     case Result::EccUncorrectable:
+    case Result::Contained:
     case Result::IllegalAddress:
     case Result::LaunchTimeout:
     case Result::ContextIsDestroyed:
@@ -85,7 +90,10 @@ bool is_sticky(Result result) {
     case Result::MisalignedAddress:
     case Result::InvalidAddressSpace:
     case Result::InvalidPc:
-    case Result::LaunchFailed: return true;
+    case Result::LaunchFailed:
+    case Result::TensorMemoryLeak:
+    case Result::MpsClientTerminated:
+    case Result::ExternalDevice: return true;
     default: return false;
   }
 }
@@ -122,8 +130,8 @@ void fail_in_driver(Result result, std::string_view action) {
   if (result == Result::OutOfMemory) fail(Code::Memory, fmt::format("out of GPU memory: cannot {}", action));
   const std::string cause = spell_result(driver(), result);
   if (is_sticky(result)) {
-    fail(Code::Device, "the GPU has failed: " + cause,
-         "CUDA cannot recover from this within a process, so its data on the GPU is lost; start the program "
+    fail(Code::Device, fmt::format("the GPU has failed: {}, so the CUDA context is lost", cause),
+         "CUDA cannot recover from this within a process, and the data on the GPU is gone; start the program "
          "again, and look for the cause with compute-sanitizer");
   }
   const bool mismatched = result == Result::NoBinaryForGpu || result == Result::UnsupportedPtxVersion;

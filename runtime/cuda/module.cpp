@@ -46,12 +46,20 @@ void Function::enqueue(const Launch& how, void** parameters, void** extra) const
   check(with_pool_trimmed_if_needed(*device_, start), "launch the kernel");
 }
 
-int Function::max_threads_per_block() const {
-  int threads = 0;
-  check(ContextScope(*device_)->function_attribute(&threads, api::FunctionAttribute::MaxThreadsPerBlock,
-                                                   handle_),
-        "query the kernel");
-  return threads;
+int Function::attribute(api::FunctionAttribute which) const {
+  int value = 0;
+  check(ContextScope(*device_)->function_attribute(&value, which, handle_), "query the kernel");
+  return value;
+}
+
+int Function::max_threads_per_block() const { return attribute(api::FunctionAttribute::MaxThreadsPerBlock); }
+
+int Function::static_shared_bytes() const { return attribute(api::FunctionAttribute::StaticSharedBytes); }
+
+void Function::allow_shared_bytes(int dynamic_bytes) const {
+  check(ContextScope(*device_)->function_configure(handle_, api::FunctionAttribute::MostDynamicSharedBytes,
+                                                   dynamic_bytes),
+        "give the kernel its shared memory");
 }
 
 int Function::resident_blocks(int threads_per_block, std::size_t shared_bytes) const {

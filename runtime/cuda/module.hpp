@@ -34,6 +34,10 @@ class Function {
 
   // Lower than the device's limit if the kernel needs many registers.
   int max_threads_per_block() const;
+  // What its `__shared__` variables of fixed size take.
+  int static_shared_bytes() const;
+  // Without this, a launch can bring a block's shared memory to 48 KiB at most.
+  void allow_shared_bytes(int dynamic_bytes) const;
   // How many such blocks one multiprocessor runs at once.
   int resident_blocks(int threads_per_block, std::size_t shared_bytes = 0) const;
 
@@ -41,6 +45,7 @@ class Function {
   friend class Module;
 
   Function(const Device& device, api::Function handle) : device_(&device), handle_(handle) {}
+  int attribute(api::FunctionAttribute which) const;
   void enqueue(const Launch& how, void** parameters, void** extra) const;
 
   const Device* device_;
@@ -56,7 +61,7 @@ class Module {
   Module& operator=(Module&& other) noexcept;
   ~Module();
 
-  // The kernel must be `extern "C"`.
+  // By its symbol, which is its name if it is `extern "C"`.
   Function function(const std::string& name) const;
 
  private:

@@ -68,6 +68,12 @@ void MemoryPool::give_back(Block block) noexcept {
   release_in_context(device_, [&](const ContextScope& in) { in->memory_free(block.pointer); });
 }
 
+DevicePointer MemoryPool::allocate_apart(std::size_t bytes) {
+  driver();
+  const std::scoped_lock lock(mutex_);
+  return allocate(bytes).pointer;
+}
+
 void MemoryPool::trim() {
   const std::scoped_lock lock(mutex_);
   free_largest_until(0);

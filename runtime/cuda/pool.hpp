@@ -28,6 +28,8 @@ class MemoryPool {
   // At least that many bytes, of unspecified contents. Throws Code::Memory.
   Block take(std::size_t bytes);
   void give_back(Block block) noexcept;
+  // Just that many bytes from the driver, which the caller frees. Throws Code::Memory.
+  DevicePointer allocate_apart(std::size_t bytes);
   // Returns what is at rest to the driver.
   void trim();
   Usage usage() const;

@@ -466,6 +466,62 @@ PERCUDA_API percuda_status percuda_kernel_explain(percuda_kernel* kernel, const 
 /* Frees the text of those two. */
 PERCUDA_API void percuda_text_free(char* text);
 
+/* ---- Hand-written CUDA ---- */
+
+typedef struct percuda_module percuda_module;
+
+/* `contents` is CUDA C++, PTX or a cubin. `file` names it in errors, places the headers that it includes in
+ * quotes, and may be null. C++ is compiled here for that GPU, which starts CUDA; where there is no GPU, its
+ * errors and its kernels are still found. */
+PERCUDA_API percuda_status percuda_module_create(const char* file, const char* contents, size_t size,
+                                                 int device, percuda_module** module, percuda_error** error);
+PERCUDA_API void percuda_module_free(percuda_module* module);
+
+/* Null past the last. Below, `kernel` is such a name, or null if there is only one. */
+PERCUDA_API const char* percuda_module_kernel_name(const percuda_module* module, size_t index);
+PERCUDA_API percuda_status percuda_module_parameter_count(const percuda_module* module, const char* kernel,
+                                                          size_t* count, percuda_error** error);
+/* What can take an array has a rank of 1, and is `written` unless it points to const. */
+PERCUDA_API percuda_status percuda_module_parameter(const percuda_module* module, const char* kernel,
+                                                    size_t index, percuda_parameter* parameter,
+                                                    percuda_error** error);
+
+typedef struct percuda_launch {
+  size_t struct_size;
+  uint64_t grid[3]; /* Along CUDA's x, y and z; an axis that is not used has 1. */
+  uint64_t block[3];
+  uint64_t shared_bytes;
+  /* A pointer takes a dense array, a list, an address on the device, or undef for null. A struct takes its
+   * bytes as text. */
+  const percuda_value* arguments;
+  size_t argument_count;
+  void* stream;
+} percuda_launch;
+
+/* Returns once the kernel has ended. If it faults, the CUDA context is lost for the rest of the process. */
+PERCUDA_API percuda_status percuda_module_launch(percuda_module* module, const char* kernel,
+                                                 const percuda_launch* launch, percuda_error** error);
+
+/* ---- GPU memory by hand ---- */
+
+/* clang-format off */
+typedef PERCUDA_ENUM(percuda_direction) {
+  PERCUDA_TO_DEVICE = 0,
+  PERCUDA_TO_HOST = 1,
+  PERCUDA_ON_DEVICE = 2
+} percuda_direction;
+/* clang-format on */
+
+/* No bytes are a null pointer. A second free, or a copy past an allocation's end, is PERCUDA_ERROR_ARGUMENT.
+ */
+PERCUDA_API percuda_status percuda_device_allocate(int device, size_t size, void** memory,
+                                                   percuda_error** error);
+PERCUDA_API percuda_status percuda_device_free(int device, void* memory, percuda_error** error);
+PERCUDA_API percuda_status percuda_device_copy(int device, percuda_direction direction, void* target,
+                                               const void* source, size_t size, percuda_error** error);
+/* Waits for the default stream, and fails if the context is lost. */
+PERCUDA_API percuda_status percuda_device_wait(int device, percuda_error** error);
+
 #ifdef __cplusplus
 }
 #endif

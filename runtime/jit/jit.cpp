@@ -48,6 +48,18 @@ class LlvmModule {
     }
   }
 
+  // What `use` makes with the toolchain, or `otherwise` if there is none.
+  template <class Result, class Use>
+  Result if_available(const Use& use, Result otherwise) {
+    const std::lock_guard lock(llvm_mutex_);
+    try {
+      if (!toolchain_) load();
+    } catch (const Error&) {
+      return otherwise;
+    }
+    return use(*toolchain_);
+  }
+
  private:
   LlvmModule() {
     try {
@@ -107,5 +119,14 @@ AnyFunction* Code::find(const std::string& name) const {
 }
 
 Code build(const std::string& cpp_text) { return Code(LlvmModule::get().build(cpp_text, chosen_cpu())); }
+
+std::vector<CudaKernel> kernels_in_cuda(const std::string& file, const std::string& text) {
+  const auto read = [&](const Toolchain& tools) { return tools.read_kernels(file, text); };
+  return LlvmModule::get().if_available(read, std::vector<CudaKernel>{});
+}
+
+std::string formatted(const std::string& text) {
+  return LlvmModule::get().if_available([&](const Toolchain& tools) { return tools.reformat(text); }, text);
+}
 
 }  // namespace percuda::jit

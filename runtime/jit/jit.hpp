@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "runtime/jit/toolchain.hpp"
 #include "src/support/diagnostic.hpp"
@@ -42,5 +43,12 @@ class Code {
 // Nothing is vectorised for it, and products are fused only under `#pragma clang fp contract(fast)`.
 // Globals must have constant initialisers.
 Code build(const std::string& cpp_text);
+
+// The kernels that CUDA text defines, as far as Clang can tell without a toolkit. The headers that it
+// includes in quotes are looked for beside `file`. Without LLVM, there are none.
+std::vector<CudaKernel> kernels_in_cuda(const std::string& file, const std::string& text);
+
+// C++ or CUDA as clang-format lays it out. Without LLVM, it stays as it is.
+std::string formatted(const std::string& text);
 
 }  // namespace percuda::jit

@@ -30,7 +30,9 @@ file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(module IN LISTS modules)
   configure_file(lib/${module} ${blib}/arch/${module} COPYONLY)
 endforeach()
-configure_file(lib/PerCUDA.pod ${blib}/lib/PerCUDA.pod COPYONLY)
+foreach(manual PerCUDA.pod PerCUDA/CUDA.pod PerCUDA/Minimal.pod)
+  configure_file(lib/${manual} ${blib}/lib/${manual} COPYONLY)
+endforeach()
 
 add_library(percuda_perl_settings INTERFACE)
 target_link_libraries(percuda_perl_settings INTERFACE percuda_settings percuda)

@@ -3,6 +3,7 @@
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/call.hpp"
 #include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/handwritten.hpp"
 #include "runtime/perl/glue/hook.hpp"
 #include "runtime/perl/glue/host.hpp"
 #include "runtime/perl/glue/signals.hpp"
@@ -156,6 +157,48 @@ void
 text_being_compiled()
   CODE:
     RETURN_SV(text_being_compiled(aTHX));
+
+void
+attach_module(SV* object, const char* file, SV* contents, int device)
+  CODE:
+    GUARDED(attach_module(aTHX_ object, file, contents, device));
+
+void
+kernels_of_module(SV* object)
+  CODE:
+    RETURN_SV(GUARDED(kernels_of_module(aTHX_ object)));
+
+void
+describe_launch(SV* object, const char* kernel)
+  CODE:
+    RETURN_SV(GUARDED(describe_launch(aTHX_ object, kernel)));
+
+void
+launch_kernel(SV* object, const char* kernel, AV* shape, AV* arguments)
+  CODE:
+    GUARDED(launch_kernel(aTHX_ object, kernel, shape, arguments));
+
+void
+allocate_on_device(UV size)
+  CODE:
+    RETURN_SV(GUARDED(allocate_on_device(aTHX_ size)));
+
+void
+free_on_device(UV address)
+  CODE:
+    GUARDED(free_on_device(address));
+
+void
+transfer(SV* source, SV* target, UV size, UV offset)
+  CODE:
+    if (SvPOK(target)) SvPV_force_nomg_nolen(target);
+    GUARDED(transfer(aTHX_ source, target, size, offset));
+    if (SvPOK(target)) SvSETMAGIC(target);
+
+void
+device_trouble()
+  CODE:
+    RETURN_SV(device_trouble(aTHX));
 
 void
 raise(SV* text)

@@ -16,7 +16,6 @@ namespace percuda::cli {
 namespace {
 
 using runtime::Parameter;
-using runtime::Runner;
 
 // NAME or NAME:TYPE.
 struct Label {
@@ -46,22 +45,22 @@ std::optional<Storage> type_in(const Label& label) {
               fmt::format("the types are pack's letters: {}", storage_letters));
 }
 
-std::string argument_title(const Runner& kernel, std::size_t index) {
+std::string argument_title(const Callee& kernel, std::size_t index) {
   const std::optional<std::string> name = name_of_argument(kernel, index);
   return name ? fmt::format("argument '{}'", *name) : fmt::format("argument {}", index + 1);
 }
 
-Expected expected_for(const Runner& kernel, std::size_t index, const Binding& binding) {
-  const Parameter parameter = index < kernel.parameters().size() ? kernel.parameters()[index] : Parameter{};
-  const Takes if_read = kernel.reads_strings() ? Takes::Spellings : Takes::Lookups;
+Expected expected_for(const Callee& kernel, std::size_t index, const Binding& binding) {
+  const Parameter parameter = index < kernel.parameters.size() ? kernel.parameters[index] : Parameter{};
+  const Takes if_read = kernel.reads_strings ? Takes::Spellings : Takes::Lookups;
   const Takes in_grid = parameter.written ? Takes::OnlyNumbers : if_read;
   return {binding.type ? binding.type : parameter.declared_type, parameter.rank_by_use,
-          kernel.is_plain() ? Takes::AnyData : in_grid};
+          kernel.is_plain ? Takes::AnyData : in_grid};
 }
 
-std::vector<std::string> parameter_names(const Runner& kernel) {
+std::vector<std::string> parameter_names(const Callee& kernel) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : kernel.parameters()) {
+  for (const Parameter& parameter : kernel.parameters) {
     if (!parameter.name.empty()) names.push_back(parameter.name);
   }
   return names;
@@ -69,39 +68,39 @@ std::vector<std::string> parameter_names(const Runner& kernel) {
 
 // The place of a parameter's word, which must still be free.
 template <class Slot>
-std::optional<Slot>& claim(const Runner& kernel, std::string_view name,
+std::optional<Slot>& claim(const Callee& kernel, std::string_view name,
                            std::vector<std::optional<Slot>>& slots) {
   std::optional<Slot>& slot = slots[parameter_named(kernel, name)];
   if (slot) wrong_usage(fmt::format("argument '{}' is given twice", name));
   return slot;
 }
 
-[[noreturn]] void refuse_surplus(const Runner& kernel, std::string_view value) {
-  wrong_usage(fmt::format("surplus argument {}: kernel '{}' takes {}", excerpt(trimmed(value)), kernel.name(),
-                          counted(kernel.parameters().size(), "argument")),
+[[noreturn]] void refuse_surplus(const Callee& kernel, std::string_view value) {
+  wrong_usage(fmt::format("surplus argument {}: kernel '{}' takes {}", excerpt(trimmed(value)), kernel.name,
+                          counted(kernel.parameters.size(), "argument")),
               "write NAME=VALUE with no blanks, and quote a value that holds any");
 }
 
-[[noreturn]] void refuse_missing(const Runner& kernel, std::size_t index) {
-  const Parameter& parameter = kernel.parameters()[index];
+[[noreturn]] void refuse_missing(const Callee& kernel, std::size_t index) {
+  const Parameter& parameter = kernel.parameters[index];
   wrong_usage(
-      fmt::format("missing {} of kernel '{}'", argument_title(kernel, index), kernel.name()),
+      fmt::format("missing {} of kernel '{}'", argument_title(kernel, index), kernel.name),
       fmt::format("add {}{}VALUE to the command line", parameter.name, parameter.name.empty() ? "a " : "="),
       parameter.span);
 }
 
 }  // namespace
 
-std::size_t parameter_named(const Runner& kernel, std::string_view name) {
-  const std::vector<Parameter>& parameters = kernel.parameters();
+std::size_t parameter_named(const Callee& kernel, std::string_view name) {
+  const std::vector<Parameter>& parameters = kernel.parameters;
   const auto found = std::ranges::find(parameters, name, &Parameter::name);
   if (found != parameters.end() && !name.empty()) return found - parameters.begin();
-  wrong_usage(fmt::format("kernel '{}' has no parameter {}", kernel.name(), excerpt(name)),
+  wrong_usage(fmt::format("kernel '{}' has no parameter {}", kernel.name, excerpt(name)),
               suggest(name, parameter_names(kernel), "its parameters are"));
 }
 
-std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::string> words) {
-  std::vector<std::optional<Binding>> slots(kernel.parameters().size());
+std::vector<Binding> bind_arguments(const Callee& kernel, std::span<const std::string> words) {
+  std::vector<std::optional<Binding>> slots(kernel.parameters.size());
   std::vector<std::string_view> bare_values;
   for (const std::string_view word : words) {
     const std::size_t equals = word.find('=');
@@ -118,12 +117,12 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
   std::size_t free = 0;
   for (const std::string_view value : bare_values) {
     while (free < slots.size() && slots[free]) ++free;
-    if (free == slots.size() && !kernel.takes_more_arguments()) refuse_surplus(kernel, value);
+    if (free == slots.size() && !kernel.takes_more_arguments) refuse_surplus(kernel, value);
     if (free == slots.size()) slots.emplace_back();
     slots[free] = Binding{std::nullopt, value};
   }
 
-  while (!slots.empty() && !slots.back() && kernel.parameters()[slots.size() - 1].optional) slots.pop_back();
+  while (!slots.empty() && !slots.back() && kernel.parameters[slots.size() - 1].optional) slots.pop_back();
   std::vector<Binding> bindings;
   for (const std::optional<Binding>& slot : slots) {
     if (!slot) refuse_missing(kernel, bindings.size());
@@ -132,7 +131,7 @@ std::vector<Binding> bind_arguments(const Runner& kernel, std::span<const std::s
   return bindings;
 }
 
-std::vector<Argument> load_arguments(const Runner& kernel, std::span<const Binding> bindings) {
+std::vector<Argument> load_arguments(const Callee& kernel, std::span<const Binding> bindings) {
   const StatusLine status("reading the arguments");
   std::vector<Argument> arguments;
   for (std::size_t index = 0; index < bindings.size(); ++index) {
@@ -150,8 +149,8 @@ bool declares_type(std::string_view word) {
   return label && label->type && is_identifier(*label->type);
 }
 
-std::vector<std::optional<Storage>> bind_types(const Runner& kernel, std::span<const std::string> words) {
-  std::vector<std::optional<Storage>> types(kernel.parameters().size());
+std::vector<std::optional<Storage>> bind_types(const Callee& kernel, std::span<const std::string> words) {
+  std::vector<std::optional<Storage>> types(kernel.parameters.size());
   for (const std::string& word : words) {
     const Label label = parse_label(word).value_or(Label{word});
     claim(kernel, label.name, types) = type_in(label);

@@ -70,11 +70,23 @@ double parse_amount(std::string_view flag, std::string_view word, bool may_be_ze
                           excerpt(trimmed(word))));
 }
 
-std::uint64_t parse_seed(std::string_view word) {
-  const std::optional<Number> seed = parse_number(word);
-  if (seed && seed->is_integer() && seed->as_integer() >= 0)
-    return static_cast<std::uint64_t>(seed->as_integer());
-  wrong_usage(fmt::format("--seed takes a whole number of 0 or more, not {}", excerpt(trimmed(word))));
+std::uint64_t parse_count(std::string_view flag, std::string_view word) {
+  const std::optional<Number> count = parse_number(word);
+  if (count && count->is_integer() && count->as_integer() >= 0)
+    return static_cast<std::uint64_t>(count->as_integer());
+  wrong_usage(fmt::format("{} takes a whole number of 0 or more, not {}", flag, excerpt(trimmed(word))));
+}
+
+std::array<std::uint64_t, 3> parse_extents(std::string_view flag, std::string_view word) {
+  const std::string lower = lower_case(word);
+  const std::vector<std::string_view> parts =
+      split(lower, word.find(',') == std::string_view::npos ? 'x' : ',');
+  std::array<std::uint64_t, 3> extents{1, 1, 1};
+  if (parts.size() > extents.size())
+    wrong_usage(fmt::format("{} has at most three extents, not {}", flag, excerpt(word)));
+  std::ranges::transform(parts, extents.begin(),
+                         [&](std::string_view part) { return parse_count(flag, part); });
+  return extents;
 }
 
 int parse_architecture(std::string_view word) {
@@ -174,7 +186,7 @@ class CommandLine {
   // For the commands that run a kernel.
   void add_call_options(CLI::App& command, const std::string& timeout_help) {
     add_option(command, "--seed", "N", "The seed of `rand` (default: a fresh one)",
-               [this](const std::string& word) { invocation_.seed = parse_seed(word); });
+               [this](const std::string& word) { invocation_.seed = parse_count("--seed", word); });
     add_option(command, "--timeout", "SECONDS", timeout_help, [this](const std::string& word) {
       invocation_.settings.timeout_seconds = parse_amount("--timeout", word, false);
     });
@@ -183,6 +195,15 @@ class CommandLine {
   void add_engines(CLI::App& command) {
     add_option(command, "--engines", "LIST", "Some of gpu,cpu,interp,perl (default: all that can run)",
                [this](const std::string& word) { invocation_.engines = parse_engines(word); });
+  }
+
+  void add_launch_options(CLI::App& command) {
+    add_option(command, "--grid", "X[xY[xZ]]", "The blocks of a hand-written kernel",
+               [this](const std::string& word) { invocation_.grid = parse_extents("--grid", word); });
+    add_option(command, "--block", "X[xY[xZ]]", "The threads of each block",
+               [this](const std::string& word) { invocation_.block = parse_extents("--block", word); });
+    add_option(command, "--shared", "BYTES", "The dynamic shared memory of each block (default: 0)",
+               [this](const std::string& word) { invocation_.shared_bytes = parse_count("--shared", word); });
   }
 
   void add_compile() {
@@ -217,6 +238,8 @@ class CommandLine {
                [this](const std::string& word) { invocation_.saves.push_back(word); })
         ->take_all();
     add_call_options(command, "Stop the kernel after this time");
+    command.get_option("FILE")->description("A Perl file with a :Kernel sub, or a .cu, .ptx or .cubin file");
+    add_launch_options(command);
     command.add_flag_callback(
         "--verbose", [this] { invocation_.verbose = true; },
         "Print the engine and the times to standard error");
@@ -230,6 +253,11 @@ class CommandLine {
         command, "--tolerance", "T", "The difference allowed, relative above 1 (default: 0)",
         [this](const std::string& word) { invocation_.tolerance = parse_amount("--tolerance", word, true); });
     add_call_options(command, "Stop each engine after this time");
+    add_option(command, "--against", "FILE", "Run the hand-written kernel of a .cu, .ptx or .cubin file too",
+               [this](const std::string& word) { invocation_.against = word; });
+    add_option(command, "--against-kernel", "NAME", "Which of its kernels (default: the Perl kernel's name)",
+               [this](const std::string& word) { invocation_.against_kernel = word; });
+    add_launch_options(command);
   }
 
   void add_explain() {

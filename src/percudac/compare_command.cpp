@@ -5,6 +5,7 @@
 #include "runtime/values/lists.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
+#include "src/percudac/cuda_file.hpp"
 #include "src/percudac/difference.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/kernel_file.hpp"
@@ -15,7 +16,7 @@ namespace percuda::cli {
 namespace {
 
 struct Success {
-  Engine engine;
+  std::string name;  // Of the engine, or of a hand-written file.
   double seconds;
   Results results;
 };
@@ -38,12 +39,20 @@ Outcomes run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
     if (std::ranges::count(engines, engine) == 0) continue;
     try {
       Results results = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true});
-      outcomes.successes.push_back({engine, results.report.run_seconds, std::move(results)});
+      outcomes.successes.push_back(
+          {std::string(name_of(engine)), results.report.run_seconds, std::move(results)});
     } catch (const Error& error) {
       outcomes.failures.push_back({engine, error.diagnostic()});
     }
   }
   return outcomes;
+}
+
+// A hand-written kernel returns nothing, so only arrays are compared.
+Success run_rival(Rival& rival, const std::string& path, const Success& reference) {
+  Results results = rival.call();
+  results.report.returned = reference.results.report.returned;
+  return {path, results.report.run_seconds, std::move(results)};
 }
 
 // Perl has words of its own, and to it a read past the end is an undef like any other.
@@ -95,9 +104,8 @@ bool print_comparison(const Outcomes& outcomes, const runtime::Runner& kernel, d
       {"engine", "time", "speed-up", "largest difference", "first cell that differs"}};
   bool agree = outcomes.failures.empty();
   for (const Success& success : outcomes.successes) {
-    ReportRow& row =
-        rows.emplace_back(ReportRow{std::string(name_of(success.engine)), duration_text(success.seconds),
-                                    speed_up_text(reference.seconds / success.seconds)});
+    ReportRow& row = rows.emplace_back(ReportRow{success.name, duration_text(success.seconds),
+                                                 speed_up_text(reference.seconds / success.seconds)});
     if (&success == &reference) {
       row.emplace_back("the reference");
       continue;
@@ -124,12 +132,24 @@ std::string verdict_text(bool agree, std::size_t engines, double tolerance) {
 
 Status compare_command(const Invocation& invocation, Console console) {
   KernelFile kernel(invocation, console.err);
-  const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
+  std::optional<Rival> rival;
+  if (invocation.against) {
+    rival.emplace(invocation, kernel.runner());
+    if (const std::optional<Diagnostic> obstacle = obstacle_to(Engine::Gpu)) throw Error(*obstacle);
+  } else {
+    check_no_launch(invocation);
+  }
+  const std::vector<Binding> bindings =
+      rival ? std::vector<Binding>{} : bind_arguments(kernel.runner(), invocation.arguments);
   const EngineChoice choice = choose_engines(invocation.engines);
-  const Outcomes outcomes = run_on_each(kernel, load_arguments(kernel.runner(), bindings), choice.engines);
+  Outcomes outcomes = run_on_each(
+      kernel, rival ? rival->arguments() : load_arguments(kernel.runner(), bindings), choice.engines);
 
   console.err.write(failures_text(outcomes.failures));
   if (outcomes.successes.empty()) return Status::Failure;
+  if (rival)
+    outcomes.successes.insert(outcomes.successes.begin(),
+                              run_rival(*rival, *invocation.against, outcomes.successes.back()));
   const bool agree = print_comparison(outcomes, kernel.runner(), invocation.tolerance, console.out);
   console.out.write(left_out_text(choice.left_out));
   if (kernel.runner().uses_rand() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
@@ -137,7 +157,7 @@ Status compare_command(const Invocation& invocation, Console console) {
         "perl's `rand` gives other numbers than the other engines'; leave it out of --engines to compare "
         "those\n");
   }
-  console.out.write(verdict_text(agree, choice.engines.size(), invocation.tolerance));
+  console.out.write(verdict_text(agree, choice.engines.size() + (rival ? 1 : 0), invocation.tolerance));
   return agree ? Status::Success : Status::Failure;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +40,7 @@ struct Invocation {
   Emit emit = Emit::Cuda;
   int architecture = 90;  // For sm_90.
   std::optional<std::string> output;
+  bool standalone = false;
 
   std::optional<Engine> engine;
   std::vector<std::string> saves;
@@ -47,6 +49,13 @@ struct Invocation {
   std::vector<Engine> engines;  // Empty for all that can run.
   double tolerance = 0;
   bool json = false;
+
+  // Of a hand-written kernel.
+  std::optional<std::array<std::uint64_t, 3>> grid;
+  std::optional<std::array<std::uint64_t, 3>> block;
+  std::optional<std::uint64_t> shared_bytes;
+  std::optional<std::string> against;
+  std::string against_kernel;
 };
 
 }  // namespace percuda::cli

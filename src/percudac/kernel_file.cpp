@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "runtime/handwritten/program.hpp"
 #include "src/percudac/data/array_view.hpp"
 #include "src/percudac/perl/perl_engine.hpp"
 #include "src/percudac/status_line.hpp"
@@ -22,10 +23,17 @@ std::string activity_text(const std::string& kernel, Engine engine, const runtim
   return text;
 }
 
+std::string read_perl(const std::string& path) {
+  if (!handwritten::is_cuda_file(path)) return read_file(path);
+  wrong_usage(
+      path + " is hand-written CUDA, and this command takes a Perl file",
+      "`percudac run` launches it, and `percudac compare PERL_FILE --against " + path + "` checks it");
+}
+
 }  // namespace
 
 KernelFile::KernelFile(const Invocation& invocation, Writer& printed)
-    : KernelFile({invocation.file, read_file(invocation.file), invocation.kernel, invocation.settings,
+    : KernelFile({invocation.file, read_perl(invocation.file), invocation.kernel, invocation.settings,
                   invocation.seed ? *invocation.seed : std::random_device()()},
                  printed) {}
 

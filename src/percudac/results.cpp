@@ -8,9 +8,9 @@ bool Results::is_result(std::size_t index) const {
   return index < report.written.size() && report.written[index] && is_reference(arguments[index]);
 }
 
-std::optional<std::string> name_of_argument(const runtime::Runner& kernel, std::size_t index) {
-  if (index >= kernel.parameters().size() || kernel.parameters()[index].name.empty()) return std::nullopt;
-  return kernel.parameters()[index].name;
+std::optional<std::string> name_of_argument(const Callee& kernel, std::size_t index) {
+  if (index >= kernel.parameters.size() || kernel.parameters[index].name.empty()) return std::nullopt;
+  return kernel.parameters[index].name;
 }
 
 }  // namespace percuda::cli

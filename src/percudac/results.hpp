@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/runner/runner.hpp"
+#include "src/percudac/callee.hpp"
 
 namespace percuda::cli {
 
@@ -22,6 +22,6 @@ struct Results {
 };
 
 // The parameter's name, or nothing for an argument that has none.
-std::optional<std::string> name_of_argument(const runtime::Runner& kernel, std::size_t index);
+std::optional<std::string> name_of_argument(const Callee& kernel, std::size_t index);
 
 }  // namespace percuda::cli

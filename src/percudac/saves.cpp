@@ -16,13 +16,13 @@
 namespace percuda::cli {
 namespace {
 
-std::optional<std::size_t> saved_parameter(const runtime::Runner& kernel, std::string_view name) {
+std::optional<std::size_t> saved_parameter(const Callee& kernel, std::string_view name) {
   if (name != returned_name) return parameter_named(kernel, name);
-  if (kernel.is_plain()) return std::nullopt;
-  if (kernel.returned_parameters().empty()) {
-    wrong_usage(fmt::format("kernel '{}' returns nothing", kernel.name()));
+  if (kernel.is_plain) return std::nullopt;
+  if (kernel.returned.empty()) {
+    wrong_usage(fmt::format("kernel '{}' returns nothing", kernel.name));
   }
-  return kernel.returned_parameters().front();
+  return kernel.returned.front();
 }
 
 std::filesystem::path canonical_path(const std::string& path) {
@@ -49,7 +49,7 @@ void write_value(Argument value, const Format& format, Writer& out) {
 
 }  // namespace
 
-std::vector<Save> parse_saves(const runtime::Runner& kernel, const std::vector<std::string>& words) {
+std::vector<Save> parse_saves(const Callee& kernel, const std::vector<std::string>& words) {
   std::vector<Save> saves;
   for (const std::string& word : words) {
     const std::size_t equals = word.find('=');

@@ -19,7 +19,7 @@ struct Save {
   std::string subject;  // Of its errors.
 };
 
-std::vector<Save> parse_saves(const runtime::Runner& kernel, const std::vector<std::string>& words);
+std::vector<Save> parse_saves(const Callee& kernel, const std::vector<std::string>& words);
 // Throws what can be known before the call, so that a long run is not lost to a wrong shape.
 void check_saves(std::span<const Save> saves, std::span<const Argument> arguments);
 // No file is replaced until all of them are written.

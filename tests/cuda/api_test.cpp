@@ -76,6 +76,21 @@ static_assert(equal<Result::MisalignedAddress, CUDA_ERROR_MISALIGNED_ADDRESS>);
 static_assert(equal<Result::InvalidAddressSpace, CUDA_ERROR_INVALID_ADDRESS_SPACE>);
 static_assert(equal<Result::InvalidPc, CUDA_ERROR_INVALID_PC>);
 static_assert(equal<Result::LaunchFailed, CUDA_ERROR_LAUNCH_FAILED>);
+static_assert(equal<Result::StubLibrary, CUDA_ERROR_STUB_LIBRARY>);
+static_assert(equal<Result::InvalidImage, CUDA_ERROR_INVALID_IMAGE>);
+static_assert(equal<Result::InvalidPtx, CUDA_ERROR_INVALID_PTX>);
+static_assert(equal<Result::NotFound, CUDA_ERROR_NOT_FOUND>);
+static_assert(equal<Result::MpsClientTerminated, CUDA_ERROR_MPS_CLIENT_TERMINATED>);
+static_assert(equal<Result::ExternalDevice, CUDA_ERROR_EXTERNAL_DEVICE>);
+#if CUDA_VERSION >= 12080
+static_assert(equal<Result::Contained, CUDA_ERROR_CONTAINED>);
+static_assert(equal<Result::TensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK>);
+#endif
+static_assert(
+    equal<DeviceAttribute::MostSharedBytesPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN>);
+static_assert(equal<FunctionAttribute::StaticSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES>);
+static_assert(
+    equal<FunctionAttribute::MostDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES>);
 static_assert(equal<DeviceAttribute::MaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK>);
 static_assert(equal<DeviceAttribute::MaxGridX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X>);
 static_assert(equal<DeviceAttribute::MaxGridY, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y>);

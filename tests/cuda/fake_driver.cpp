@@ -130,6 +130,7 @@ Result cuDeviceGetAttribute(int* value, api::DeviceAttribute attribute, int devi
   const int architecture = device == 0 ? 90 : controls().second_architecture;
   if (attribute == api::DeviceAttribute::CapabilityMajor) return answer(value, architecture / 10);
   if (attribute == api::DeviceAttribute::CapabilityMinor) return answer(value, architecture % 10);
+  if (attribute == api::DeviceAttribute::MostSharedBytesPerBlock) return answer(value, 227 << 10);
   return answer(value, 65535);
 }
 
@@ -159,6 +160,15 @@ Result cuMemAlloc_v2(DevicePointer* pointer, std::size_t bytes) {
 Result cuMemFree_v2(DevicePointer pointer) {
   return call_in_context(__func__,
                          [&] { return succeed_if(state().allocations.erase(address(pointer)) == 1); });
+}
+
+Result cuMemGetAddressRange_v2(DevicePointer* start, std::size_t* bytes, DevicePointer pointer) {
+  return call_in_context(__func__, [&] {
+    const Allocation* allocation = allocation_at(address(pointer));
+    if (!allocation) return Result::NotFound;
+    *bytes = allocation->bytes.size();
+    return answer(start, std::bit_cast<DevicePointer>(allocation->bytes.data()));
+  });
 }
 
 Result cuMemHostAlloc(void** start, std::size_t bytes, unsigned) {
@@ -215,15 +225,21 @@ Result cuModuleLoadData(api::Module* module, const void* image) {
 
 Result cuModuleUnload(api::Module) { return call_in_context(__func__); }
 Result cuModuleGetFunction(api::Function*, api::Module, const char*) { return call_in_context(__func__); }
-Result cuFuncGetAttribute(int* value, api::FunctionAttribute, api::Function) { return answer(value, 1024); }
+Result cuFuncSetAttribute(api::Function, api::FunctionAttribute, int) { return call_in_context(__func__); }
+
+Result cuFuncGetAttribute(int* value, api::FunctionAttribute attribute, api::Function) {
+  return answer(value,
+                attribute == api::FunctionAttribute::MaxThreadsPerBlock ? controls().most_threads : 1024);
+}
 
 Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, api::Function, int threads, std::size_t) {
   return answer(blocks, 2048 / threads);
 }
 
 Result cuLaunchKernel(api::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                      Stream, void**, void** extra) {
+                      Stream, void** parameters, void** extra) {
   return call_in_context(__func__, [&] {
+    if (controls().kernel) controls().kernel(parameters);
     if (extra) {
       controls().last_packed_parameters.assign(static_cast<char*>(extra[1]),
                                                *static_cast<std::size_t*>(extra[3]));

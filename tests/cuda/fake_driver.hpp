@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -21,6 +22,8 @@ struct Controls {
   std::map<std::string, int> calls;
   // By function name. A failure stays until it is erased.
   std::map<std::string, api::Result> failures;
+  int most_threads = 1024;                        // In a block of any kernel.
+  std::function<void(void** parameters)> kernel;  // What a launch does.
   int pinned_copies = 0;
   std::string last_image;
   std::string last_packed_parameters;

@@ -14,6 +14,7 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.t)
 foreach(test IN LISTS tests)
   add_test(NAME perl/${test} COMMAND ${prove} ${test} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+set_tests_properties(perl/cuda.t PROPERTIES ENVIRONMENT PERCUDA_TEST_FAKE_DRIVER=${PROJECT_BINARY_DIR}/tests/libfake_cuda_driver.so)
 
 add_test(NAME perl/perl_engine COMMAND ${prove} data.t kernels.t names.t nested.t pdl.t plain.t runner.t typed.t
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

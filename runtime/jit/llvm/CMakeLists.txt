@@ -18,7 +18,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
 
-add_library(percuda_llvm MODULE back_end.cpp front_end.cpp linker.cpp toolchain.cpp)
+add_library(percuda_llvm MODULE back_end.cpp declarations.cpp front_end.cpp layout.cpp linker.cpp toolchain.cpp)
 target_include_directories(percuda_llvm SYSTEM PRIVATE ${llvm_headers} ${clang_headers})
 # Generated code finds its helper routines in the last three.
 target_link_libraries(percuda_llvm PRIVATE percuda_settings ${clang_library} ${llvm_library} ${CMAKE_DL_LIBS}

@@ -26,4 +26,8 @@ Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target
 std::string generate_object(LLVMModuleRef module, const Target& target);
 LinkedObject link_object(const std::string& object_file);
 
+// These two serve CUDA text, and are no stages.
+std::vector<CudaKernel> read_kernels(const std::string& file, const std::string& text);
+std::string reformat(const std::string& text);
+
 }  // namespace percuda::jit

@@ -80,6 +80,7 @@ std::string compile(const std::string& cpp_text, const std::string& cpu) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_1{describe, compile, link_object};
+extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_2{describe, compile, link_object,
+                                                                              read_kernels, reformat};
 
 }  // namespace percuda::jit

@@ -25,16 +25,21 @@ sub from_array ($array) {
 
 # The XS calls this in place of PerCUDA::Glue::perform when a value is an ndarray.
 sub perform ($holder, $action, $argument_count, @values) {
+    my $call = sub (@lent) { PerCUDA::Glue::perform($holder, $action, $argument_count, @lent) };
+    return with_loans(PerCUDA::Glue::binding($holder), $call, $argument_count, @values);
+}
+
+# Makes the call with a typed array in place of each ndarray.
+sub with_loans ($binding, $call, $argument_count, @values) {
     local $@ = q{};
-    my $binding = PerCUDA::Glue::binding($holder);
-    my @loans   = loans_for($binding, $argument_count, @values);
+    my @loans = loans_for($binding, $argument_count, @values);
     check_type($_) for @loans;
     check_aliases(@loans);
 
     my $result;
     my $succeeded = eval {
         @values[ $_->{indices}->@* ] = (lend($_, $binding->{is_plain})) x $_->{indices}->@* for @loans;
-        $result = PerCUDA::Glue::perform($holder, $action, $argument_count, @values);
+        $result = $call->(@values);
         check_shape($_) for grep { $_->{written} && $_->{array} } @loans;
         find_writes(grep { $_->{array} } @loans) if $binding->{is_plain};
         1;
@@ -151,6 +156,7 @@ sub take_back ($loan) {
     if ($loan->{copied}) {
         $ndarray .= $lent;
     } else {
+
         # Only a store by PDL itself tells the ndarray's slices that it has changed.
         my @first = (0) x $ndarray->ndims;
         $ndarray->set(@first, $ndarray->at(@first));

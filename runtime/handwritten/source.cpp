@@ -1,0 +1,181 @@
+#include "runtime/handwritten/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "runtime/cache/cache.hpp"
+#include "runtime/cuda/nvrtc.hpp"
+#include "runtime/jit/jit.hpp"
+#include "src/support/diagnostic.hpp"
+#include "src/support/text.hpp"
+
+namespace percuda::handwritten {
+namespace {
+
+// As the toolkit's own headers have them.
+constexpr const char* integer_types = R"(
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t, intptr_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
+typedef unsigned long long uint64_t, uintptr_t; typedef unsigned long size_t; typedef long ptrdiff_t;
+namespace std {
+using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::intptr_t; using ::ptrdiff_t;
+using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::uintptr_t; using ::size_t;
+}
+)";
+
+constexpr const char* math_constants = R"(#pragma once
+#define M_E 2.718281828459045
+#define M_LN2 0.6931471805599453
+#define M_PI 3.141592653589793
+#define M_SQRT2 1.4142135623730951
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff)
+)";
+
+constexpr const char* float_limits = R"(
+#define FLT_EPSILON 0x1p-23f
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
+#define DBL_EPSILON 0x1p-52
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
+)";
+
+constexpr const char* integer_limits = R"(
+#define CHAR_BIT 8
+#define INT_MAX 0x7fffffff
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX 0xffffffffU
+#define LLONG_MAX 0x7fffffffffffffffLL
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define ULLONG_MAX 0xffffffffffffffffULL
+)";
+
+// NVRTC has the device's share of the C library built in, but none of the headers that people include for it.
+constexpr std::array<cuda::Header, 20> c_library{{
+    {"assert.h", ""},
+    {"cassert", ""},
+    {"stdio.h", ""},
+    {"cstdio", ""},
+    {"stdlib.h", ""},
+    {"cstdlib", ""},
+    {"string.h", ""},
+    {"cstring", ""},
+    {"cuda.h", ""},
+    {"cuda_runtime.h", ""},
+    {"stddef.h", integer_types},
+    {"cstddef", integer_types},
+    {"stdint.h", integer_types},
+    {"cstdint", integer_types},
+    {"math.h", math_constants},
+    {"cmath", "#include <math.h>\n"},
+    {"float.h", float_limits},
+    {"cfloat", "#include <float.h>\n"},
+    {"limits.h", integer_limits},
+    {"climits", "#include <limits.h>\n"},
+}};
+
+// A toolkit's headers are beside the folder of its NVRTC.
+std::vector<std::string> flags_for(const std::string& nvrtc_path) {
+  const std::string toolkit = std::filesystem::path(nvrtc_path).parent_path().parent_path();
+  return {"--std=c++17", "--device-int128", "-lineinfo", "--include-path=" + toolkit + "/include",
+          "--include-path=" + toolkit + "/include/cccl"};
+}
+
+// The cache could not tell when such a header has changed.
+bool includes_own_header(std::string_view text) {
+  return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
+    return trimmed(line).starts_with('#') && line.find("include") != std::string_view::npos &&
+           trimmed(line.substr(line.find("include") + std::string_view("include").size())).find('<') != 0;
+  });
+}
+
+// NVRTC's log has "FILE(LINE): error: MESSAGE", and then that line and a caret, both indented alike.
+std::optional<Diagnostic> parse_error(std::span<const std::string_view> lines) {
+  const std::string_view head = lines.front();
+  const std::size_t end = std::min(head.find("): error"), head.find("): catastrophic error"));
+  const std::size_t open = head.rfind('(', end);
+  if (end == std::string_view::npos || open == std::string_view::npos) return std::nullopt;
+  Location place{.file = std::string(head.substr(0, open)), .column = 1};
+  std::from_chars(head.begin() + open + 1, head.end(), place.line);
+  std::string message(trimmed(head.substr(std::min(head.find(": ", end + 2), head.size() - 1) + 1)));
+
+  constexpr std::size_t indent = 2;
+  for (std::size_t at = 1; at + 1 < lines.size() && !lines[at].empty(); ++at) {
+    const std::size_t caret = lines[at + 1].find('^');
+    if (trimmed(lines[at + 1]) != "^" || caret < indent || lines[at].size() < indent) {
+      message += fmt::format("\n{}", lines[at]);
+      continue;
+    }
+    place.line_text = lines[at].substr(indent);
+    place.column = static_cast<int>(caret - indent) + 1;
+    break;
+  }
+  return Diagnostic{.code = Code::Syntax, .location = place, .message = message};
+}
+
+std::string help_for(std::string_view log) {
+  if (log.find("not allowed in JIT mode") != std::string_view::npos) {
+    return "only device code is compiled; put host code between `#ifndef __CUDACC_RTC__` and `#endif`";
+  }
+  if (log.find("open source file") == std::string_view::npos) return "";
+  return "device code can include its own headers, the toolkit's and C's, but not those of the host's C++ "
+         "library";
+}
+
+// The first error, with the next few as its notes.
+Diagnostic describe_rejection(const std::string& file, std::string_view log) {
+  constexpr std::size_t most_notes = 4;
+  const std::vector<std::string_view> lines = split(log, '\n');
+  std::optional<Diagnostic> first;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    std::optional<Diagnostic> error = parse_error(std::span(lines).subspan(at));
+    if (!first) {
+      first = std::move(error);
+    } else if (error && first->notes.size() < most_notes) {
+      first->notes.push_back({error->location, error->message});
+    }
+  }
+  Diagnostic diagnostic =
+      first.value_or(Diagnostic{.code = Code::Syntax, .message = fmt::format("{}: {}", file, trimmed(log))});
+  diagnostic.message.insert(0, "the CUDA does not compile: ");
+  diagnostic.help = help_for(log);
+  return diagnostic;
+}
+
+}  // namespace
+
+std::string compile_source(const std::string& file, const std::string& text, int architecture,
+                           cuda::Output output) {
+  const std::string nvrtc_path = cuda::find_nvrtc_for(architecture);
+  const cuda::NvrtcInput input{file, text, flags_for(nvrtc_path), c_library};
+  const cache::Key key{"handwritten",
+                       file,
+                       text,
+                       joined(input.flags, " "),
+                       cuda::identify_nvrtc(nvrtc_path),
+                       fmt::format("{} {}", architecture, static_cast<int>(output))};
+  const cache::Cache store = includes_own_header(text) ? cache::Cache("") : cache::Cache::of_user();
+  if (std::optional<std::string> image = store.find(key)) return std::move(*image);
+  try {
+    std::string image = cuda::run_nvrtc(nvrtc_path, input, architecture, output);
+    store.insert(key, image);
+    return image;
+  } catch (const cuda::Rejection& rejection) {
+    throw Error(describe_rejection(file, rejection.log));
+  }
+}
+
+std::vector<jit::CudaKernel> declarations_in(const std::string& file, const std::string& text,
+                                             int architecture) {
+  return jit::kernels_in_cuda(
+      file, fmt::format("#define __CUDA_ARCH__ {}0\n{}{}", architecture, integer_types, text));
+}
+
+}  // namespace percuda::handwritten
