@@ -137,6 +137,7 @@ bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
   if (!self.may_go_through(list.length)) return false;
   if (self.sort_elsewhere && self.sort_elsewhere(list, downwards)) return true;
   const auto number_of = [&](pc::Boxed item) {
+    if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
     return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))
            : item.tag < pc::Tag::Text ? unboxed(item)
                                       : std::nullopt;

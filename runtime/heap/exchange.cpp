@@ -9,6 +9,7 @@
 #include "runtime/values/lists.hpp"
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
+#include "src/prelude/text.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
@@ -88,6 +89,7 @@ void Exchange::fill(pc::List& list, const Survey::Found& source) {
 }
 
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
+  if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
   if (item.tag == pc::Tag::Text) return Text{std::string(pool_.text(item.bits))};
   if (item.tag == pc::Tag::TypedArray) {
     return *std::ranges::find_if(typed_, [&](const ArrayPtr& array) {

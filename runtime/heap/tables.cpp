@@ -69,14 +69,17 @@ class TableMaker {
     }
   }
 
-  // Among strings, a whole number is its digits.
+  // Among strings, a number is its digits.
   Scalar element(const Argument& value) {
     if (is_reference(value)) refuse_table("holds a typed array");
     const auto* text = std::get_if<Text>(&value);
     const Scalar number = text ? pool_.as_number(text->bytes) : std::get<Scalar>(value);
     if (!table_.holds_text || (!text && !number)) return number;
-    if (!text && !number->is_integer()) refuse_table("holds both strings and fractions");
-    return Number::integer(pool_.add(text ? text->bytes : to_perl_string(*number)));
+    if (text) return Number::integer(pool_.add(text->bytes));
+    if (!number->is_true()) return Number::integer(pool_.add("0"));
+    const std::string digits = to_perl_string(*number);
+    return Number::integer(number->is_integer() ? pool_.add(digits)
+                                                : pool_.add_fraction(digits, number->as_double()));
   }
 
   void place(const Argument& value, std::size_t level, std::size_t offset, std::vector<Argument>& items) {

@@ -11,9 +11,10 @@ namespace percuda::runtime {
 
 std::optional<Number> TextPool::as_number(std::string_view text) const {
   const std::optional<Number> number = use_ == core::TextUse::Cutting ? std::nullopt : parse_number(text);
-  const bool is_as_good =
-      number && (use_ == core::TextUse::None || (number->is_integer() && to_perl_string(*number) == text));
-  return is_as_good ? number : std::nullopt;
+  if (!number || use_ == core::TextUse::None) return number;
+  if (use_ == core::TextUse::Truth) return number->is_true() || text == "0" ? number : std::nullopt;
+  const bool may_stand_in = number->is_integer() || use_ == core::TextUse::Copies;
+  return may_stand_in && to_perl_string(*number) == text ? number : std::nullopt;
 }
 
 std::string_view TextPool::bytes() {
@@ -24,10 +25,23 @@ std::string_view TextPool::bytes() {
 std::string_view TextPool::text(std::uint64_t word) { return ir::text_in(bytes(), word); }
 
 std::uint64_t TextPool::add(std::string_view text) {
+  if (text.size() <= 1) return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);
+  const Scalar number = parse_number(text);
+  return number && !number->is_integer() ? add_fraction(text, number->as_double()) : append(text);
+}
+
+std::uint64_t TextPool::add_fraction(std::string_view text, double value) {
+  const pc::KnownFraction known{pc::make_text(bytes().size() + sizeof(pc::KnownFraction), text.size()),
+                                value};
+  bytes_.append(reinterpret_cast<const char*>(&known), sizeof known);
+  has_known_fractions_ = true;
+  return append(text);
+}
+
+std::uint64_t TextPool::append(std::string_view text) {
   // So that places in it are 32-bit integers, like the indices of any small array.
   constexpr std::size_t most_bytes = 1'000'000'000;
   const std::size_t place = bytes().size();
-  if (text.size() <= 1) return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);
   if (place + text.size() > most_bytes)
     fail(Code::Memory, "out of memory: the strings of one call may have 10**9 bytes in all");
   bytes_ += text;

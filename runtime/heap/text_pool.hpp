@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,7 +22,12 @@ class TextPool {
 
   // The number that may stand for the string, since the kernel could not tell them apart.
   std::optional<Number> as_number(std::string_view text) const;
+  // For a call in which strings go back to the caller, though the kernel only computes with them.
+  void keep_spellings() { use_ = std::max(use_, core::TextUse::Copies); }
   std::uint64_t add(std::string_view text);
+  // A string that has this value as a number, whatever its digits.
+  std::uint64_t add_fraction(std::string_view text, double value);
+  bool has_known_fractions() const { return has_known_fractions_; }
   // Where hashes keep the key's value. A key that is new gets the next place.
   std::size_t place_of_key(const std::string& key);
   std::size_t constant_key_count() const { return kernel_.keys.size(); }
@@ -32,7 +38,7 @@ class TextPool {
   pc::Boxed boxed_key_at(std::size_t place) const;
   std::string spelling_of(pc::Boxed key);
 
-  bool is_used() const { return !bytes_.empty() || use_ != core::TextUse::None || !kernel_.literals.empty(); }
+  bool is_used() const { return !bytes_.empty() || core::reads_bytes(use_) || !kernel_.literals.empty(); }
   std::string_view bytes();
   std::string_view text(std::uint64_t word);
   // The pool with its table of keys. Nothing may be added afterwards.
@@ -40,10 +46,12 @@ class TextPool {
 
  private:
   void know_own_keys();
+  std::uint64_t append(std::string_view text);
 
   const core::Kernel& kernel_;
   core::TextUse use_;
   std::string bytes_;
+  bool has_known_fractions_ = false;
   std::unordered_map<std::string, std::size_t> places_;
   std::vector<pc::Boxed> later_keys_;  // Those after the kernel's own.
 };

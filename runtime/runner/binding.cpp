@@ -75,6 +75,7 @@ Binding::Binding(const Program& program, std::span<const Argument> arguments,
   }
   signature_.given = std::min(arguments.size(), count);
   signature_.wants_list = wants_list || !is_plain;
+  if (is_plain) keep_spellings_if_written(arguments.first(signature_.given), host_values);
   inputs_.reserve(count + host_values.size() + 1);
   for (const Argument& argument : arguments.first(signature_.given))
     inputs_.push_back(input_for(argument, inputs_.size()));
@@ -150,7 +151,8 @@ Binding::Input Binding::table_input(const Argument& reference, std::size_t posit
       fail(Code::Type, "an array that holds strings can only be read, and has no type");
     }
     signature_.texts_have_fractions |=
-        table.holds_text && core::may_hold_fraction(pool_.bytes().substr(pc::literals_place));
+        table.holds_text &&
+        (pool_.has_known_fractions() || core::may_hold_fraction(pool_.bytes().substr(pc::literals_place)));
     return {.elements = table.rectangle.values,
             .defined = table.rectangle.defined,
             .is_typed = false,

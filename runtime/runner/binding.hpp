@@ -63,6 +63,7 @@ class Binding {
   std::int64_t extent_from(std::size_t position) const;
 
   // plain_binding.cpp
+  void keep_spellings_if_written(std::span<const Argument> arguments, std::span<const Argument> host_values);
   void survey_references();
   bool writes_within(const ir::Kernel& kernel, std::size_t shape, std::vector<bool>& seen) const;
   std::vector<Argument> hand_back_lists(const ir::Kernel& kernel, std::span<Argument> arguments);

@@ -3,10 +3,23 @@
 #include <algorithm>
 
 #include "runtime/runner/binding.hpp"
+#include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/typing/assign_types.hpp"
 
 namespace percuda::runtime {
+
+// A list that is changed goes back whole, with the strings that were left alone.
+void Binding::keep_spellings_if_written(std::span<const Argument> arguments,
+                                        std::span<const Argument> host_values) {
+  const auto look_at = [&](std::span<const Argument> values, const std::vector<Parameter>& described) {
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (described[at].written && holds_text(values[at])) pool_.keep_spellings();
+    }
+  };
+  look_at(arguments, program_.parameters());
+  look_at(host_values, program_.outer_variables());
+}
 
 // A typed array that is also inside a list must be that one list under both names.
 void Binding::survey_references() {

@@ -74,8 +74,13 @@ bool holds_text(const Argument& value) {
     return items && std::ranges::any_of(
                         *items, [](const Argument& item) { return std::holds_alternative<Text>(item); });
   };
+  const auto has_text_value = [](const Hash* hash) {
+    return std::ranges::any_of(hash->entries,
+                               [](const auto& entry) { return std::holds_alternative<Text>(entry.second); });
+  };
   for (Level level = top_of(value); !level.empty(); level = level.below()) {
     if (std::ranges::any_of(level.lists, has_text_item)) return true;
+    if (std::ranges::any_of(level.hashes, has_text_value)) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 #include "src/core/fold.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <functional>
@@ -172,7 +173,23 @@ Folded fold(const Expr& expr) {
   return std::nullopt;
 }
 
+// Whether a result of zero is perl's false.
+bool may_give_false(const Expr& expr) {
+  if (expr.is(Operator::OrZero)) return is_false(*expr.operands[0]);
+  if (!expr.is(Operator::Min) && !expr.is(Operator::Max))
+    return expr.as<Apply>() && gives_truth(expr.as<Apply>()->op);
+  const bool falls =
+      constant_number(*expr.operands[1])->as_double() < constant_number(*expr.operands[0])->as_double();
+  return is_false(*expr.operands[falls == expr.is(Operator::Min) ? 1 : 0]);
+}
+
 }  // namespace
+
+bool gives_truth(Operator op) {
+  using enum Operator;
+  return std::ranges::count(std::array{Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Not, Defined},
+                            op) > 0;
+}
 
 std::optional<Int128> truncated(Number number) {
   if (number.is_integer()) return number.as_integer();
@@ -188,7 +205,8 @@ ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands
     if (expr.is(Form::And)) return expr.operands[first->is_true() ? 1 : 0];
     if (expr.is(Form::Or)) return expr.operands[first->is_true() ? 0 : 1];
   }
-  if (const Folded folded = fold(expr)) expr = {span, Constant{folded}};
+  if (const Folded folded = fold(expr))
+    expr = {span, Constant{folded, !folded->is_true() && may_give_false(expr)}};
   return std::make_shared<const Expr>(std::move(expr));
 }
 

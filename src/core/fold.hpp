@@ -9,6 +9,9 @@ namespace percuda::core {
 // The integer that `int`, `%` and the bit operators take a number for, if it is one of perl's.
 std::optional<Int128> truncated(Number number);
 
+// Whether it gives perl's true or false, as a comparison does.
+bool gives_truth(Operator op);
+
 // Makes an expression. Constant operands are folded as perl folds them, so `2**64` and `9**9**9` are
 // doubles and not overflows. What would fail is left to fail when it runs.
 ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands = {});

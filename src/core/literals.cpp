@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "src/core/spelling_use.hpp"
 #include "src/prelude/text.hpp"
 
 namespace percuda::core {
@@ -29,7 +30,9 @@ bool may_hold_fraction(std::string_view text) {
   const auto marks_fraction = [&](char one, char next) {
     return (is_digit(one) && (next == '.' || next == 'e' || next == 'E')) || (one == '.' && is_digit(next));
   };
-  return std::ranges::adjacent_find(text, marks_fraction) != text.end();
+  if (std::ranges::adjacent_find(text, marks_fraction) != text.end()) return true;
+  const Scalar number = parse_number(text);
+  return number && !number->is_integer();
 }
 
 TextUse text_use_of(const Kernel& kernel) {
@@ -49,7 +52,7 @@ TextUse text_use_of(const Kernel& kernel) {
   };
   for_each_stmt(kernel.body, look_into);
   for (const Sub& sub : kernel.subs) for_each_stmt(sub.body, look_into);
-  return use;
+  return use == TextUse::None ? find_spelling_use(kernel) : use;
 }
 
 }  // namespace percuda::core

@@ -25,9 +25,12 @@ bool may_hold_fraction(std::string_view text);
 // How much of a string's spelling the kernel can see.
 enum class TextUse {
   None,     // A string that looks like a number is as good as that number.
-  Bytes,    // So is one that is spelt as perl spells an integer.
+  Truth,    // Unless it is a zero that is true, as "0.0" is.
+  Copies,   // It may hand the string back, so only one that is spelt as perl spells the number is.
+  Bytes,    // Only one that is spelt as perl spells an integer is.
   Cutting,  // It takes parts of strings.
 };
+inline bool reads_bytes(TextUse use) { return use == TextUse::Bytes || use == TextUse::Cutting; }
 TextUse text_use_of(const Kernel& kernel);
 
 }  // namespace percuda::core

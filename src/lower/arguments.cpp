@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "src/lower/lowerer.hpp"
+#include "src/syntax/children.hpp"
 
 namespace percuda::core {
 namespace {
@@ -14,6 +16,26 @@ bool is_scalar_parameter(const ast::Parameter& parameter) { return parameter.nam
 bool is_taken_by_reference(const ast::Expr& given, std::string_view prototype) {
   return prototype.starts_with("\\@") || prototype.starts_with("\\%") ||
          (prototype.starts_with('+') && (is_array(given) || is_hash(given)));
+}
+
+bool uses_arguments(const ast::Children& code) {
+  const auto in_expression = [](const ast::Expr* expr) {
+    const auto* called = expr->as<ast::Call>();
+    const bool takes_one =
+        called && called->arguments.empty() && (called->name == "shift" || called->name == "pop");
+    return takes_one || is_argument_array(*expr) || uses_arguments(ast::children_of(*expr));
+  };
+  const auto in_block = [](const ast::Block* block) {
+    return std::ranges::any_of(block->statements,
+                               [](const ast::Stmt& stmt) { return uses_arguments(ast::children_of(stmt)); });
+  };
+  return std::ranges::any_of(code.expressions, in_expression) || std::ranges::any_of(code.blocks, in_block);
+}
+
+bool uses_arguments_from(const ast::Sub& sub, Span statement) {
+  return std::ranges::any_of(sub.body.statements, [&](const ast::Stmt& stmt) {
+    return stmt.span.begin >= statement.begin && uses_arguments(ast::children_of(stmt));
+  });
 }
 
 }  // namespace
@@ -171,6 +193,43 @@ ExprPtr Lowerer::shift_argument(Span span) {
   arguments.pop_front();
   ++frame().shifted;
   return first;
+}
+
+// The variables among the arguments, and an element of each array or hash that has some among them.
+Values Lowerer::originals_in(Pieces& arguments) {
+  Values originals;
+  for (Piece& piece : arguments) {
+    ExprPtr& head = piece.parts[0];
+    if (piece.kind == Piece::Kind::Value && (head->as<Read>() || head->is_part())) {
+      originals.push_back(head = builder_.settle(head));
+    } else if (!piece.is_fresh && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
+      originals.push_back(element_at(head = builder_.hold_array(head), 0));
+    }
+  }
+  return originals;
+}
+
+// Perl's @_ would see the change.
+void Lowerer::refuse_changing_copied(const ExprPtr& target, Span span) {
+  const Die refusal{
+      {"not supported: changing what was passed in a flattened list, before the helper's last use of @_"},
+      {},
+      Code::NotSupported};
+  for (const Frame& caller : frames_ | std::views::reverse) {
+    if (!caller.is_inlined) break;
+    if (caller.copied.empty() || !caller.callee->sub ||
+        !uses_arguments_from(*caller.callee->sub, caller.statement))
+      continue;
+    for (const ExprPtr& original : caller.copied) {
+      if (original->node != target->node) continue;
+      if (target->as<Read>()) {
+        builder_.emit(span, refusal);
+      } else if (!builder_.is_own_array(*target->operands[0], caller.first_own)) {
+        builder_.branch(operation(Operator::Equal, target->operands[0], original->operands[0]),
+                        {{span, refusal}});
+      }
+    }
+  }
 }
 
 }  // namespace percuda::core

@@ -82,6 +82,7 @@ ExprPtr Lowerer::increment(const ast::Unary& unary, Span span, bool is_used) {
 
 void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
   const auto* read = target->as<Read>();
+  refuse_changing_copied(target, span);
   if (target->is_part()) {
     const auto* whole = target->operands[0]->as<Read>();
     if (whole && alias_copies_.contains(whole->variable)) {

@@ -50,7 +50,7 @@ ExprPtr Builder::literal(Span span, std::string bytes) {
 
 ExprPtr Builder::key(const ExprPtr& value) {
   const std::optional<Number> number = constant_number(*value);
-  ExprPtr spelt = number ? literal(value->span, to_perl_string(*number)) : value;
+  ExprPtr spelt = number ? literal(value->span, is_false(*value) ? "" : to_perl_string(*number)) : value;
   const auto* text = spelt->as<Literal>();
   if (text && std::ranges::count(kernel_.keys, text->bytes) == 0) kernel_.keys.push_back(text->bytes);
   return spelt;

@@ -55,6 +55,7 @@ class Builder {
   ExprPtr hold_array(const ExprPtr& array);
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
+  bool is_own_array(const Expr& part, VariableId first_own) const;
   // Whether the block may change a variable or an array that it did not make.
   bool changes_what_precedes(const Block& block, VariableId first_own) const;
   // Whether it may move the elements of an array that it did not make.
@@ -89,7 +90,6 @@ class Builder {
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;
-  bool is_own_array(const Expr& part, VariableId first_own) const;
   ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
   void branch_on(const ExprPtr& condition, bool truth, Block body);
 

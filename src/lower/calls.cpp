@@ -143,7 +143,7 @@ Values Lowerer::numeric_arguments(const std::string& name, const ast::Call& call
 ExprPtr Lowerer::wantarray(Span span) {
   switch (frame().result.context) {
     case Context::Void: return make_undef(span);
-    case Context::Scalar: return make_integer(span, 0);
+    case Context::Scalar: return make_false(span);
     case Context::Callers: return make(span, Form::WantsList);
     default: return make_integer(span, 1);
   }

@@ -124,8 +124,9 @@ bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundi
 bool FileNames::visit_global(const ast::Expr& expr, const Surroundings& surroundings) {
   const auto* assignment = expr.as<ast::Assignment>();
   const auto* variable = assignment && !assignment->op ? assignment->target->as<ast::Variable>() : nullptr;
-  if (!variable || std::isalpha(static_cast<unsigned char>(variable->name[1])) == 0) return false;
+  if (!variable) return false;
   const std::string& name = variable->name;
+  if (std::isalpha(static_cast<unsigned char>(name[1])) == 0 && !is_separator_name(name)) return false;
   if (grid_axis_named(name) || name.find("::") != std::string::npos ||
       find_variable(surroundings.scope, name))
     return false;
@@ -159,6 +160,7 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
     return variable;
   }
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
+  if (is_separator_name(name)) require_unchanged({{use.source}}, name, use);
   if (is_strict_ || std::isalpha(static_cast<unsigned char>(name[1])) == 0) return {};
   // Without `strict`, any other name is a global that starts as undef.
   const Definition* global = &definitions_.emplace_back(Definition{{use.source}});

@@ -1,6 +1,7 @@
 // Lowering `map`, `grep` and the functions of List::Util, as loops that build no list but the last.
 
 #include <algorithm>
+#include <iterator>
 
 #include "src/lower/lowerer.hpp"
 #include "src/support/restore.hpp"
@@ -70,7 +71,7 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
 std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Call& call, Span span,
                                          Context context) {
   const ExprPtr yes = make_integer(span, 1);
-  const ExprPtr no = make_integer(span, 0);
+  const ExprPtr no = make_false(span);
   const auto total = [&](Operator op, const Scalar& if_empty) {
     return as_pieces({accumulate(call, span, op, if_empty)});
   };
@@ -92,7 +93,7 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
 
   if (context == Context::Scalar || context == Context::Void) {
     const VariableId count = builder_.temporary();
-    builder_.emit(span, Assign{count, no});
+    builder_.emit(span, Assign{count, make_integer(span, 0)});
     stream_call(call, span, [&](const ExprPtr& item) {
       discard(as_pieces({item}));
       builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), yes})});
@@ -146,10 +147,10 @@ Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
 
 // Runs `body` on each item in turn, through any `map` and `grep`.
 void Lowerer::stream(Expressions items, const EachItem& body) {
-  const auto* comma = items.size() == 1 ? items[0]->as<ast::List>() : nullptr;
-  if (comma) return stream(comma->items, body);
+  std::vector<ast::ExprPtr> flat;
+  for (const ast::ExprPtr& item : items) std::ranges::copy(flatten(item), std::back_inserter(flat));
   Pieces pieces;
-  for (const ast::ExprPtr& item : items) {
+  for (const ast::ExprPtr& item : flat) {
     if (const ast::Call* called = takes_turns_ ? nullptr : as_stage(*item)) {
       for_each(std::exchange(pieces, {}), "", body);
       stream_call(*called, at(item->span), body);

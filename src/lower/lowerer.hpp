@@ -88,12 +88,20 @@ class Lowerer {
     // What is left of @_: these, then the elements of `rest`, if that is not null.
     std::deque<ExprPtr> arguments;
     ExprPtr rest;
+    Values copied;  // The caller's variables and arrays, of which `rest` has copies where perl has aliases.
+    VariableId first_own{};
     std::size_t shifted = 0;
     Span statement;  // Of the body's own, the one that is being lowered.
     int branch_depth = 0;
     std::vector<LoopLabels> loops;
     LabelId exit{};
     Result result{Context::Void};
+  };
+
+  // Between the items of a list that is printed. Null stands for no text.
+  struct Joint {
+    ExprPtr separator;
+    ExprPtr gap;  // What goes before the next item.
   };
 
   // Whether a reference that is undef gets a new array or hash, as it does for a subscript or for `push`.
@@ -254,9 +262,11 @@ class Lowerer {
   void die(const ast::Call& call, Span span);
   void add_to_message(const ast::Expr& part, Die& message);
   void print(const std::string& name, const ast::Call& call, Span span);
-  void add_to_output(const ast::Expr& part, Print& output, bool is_scalar);
+  ExprPtr separator(const std::string& name, const std::string& usual, Span span);
+  void add_to_output(const ast::Expr& part, Joint& joint, Print& output);
+  void add_text(const ast::Expr& part, Print& output);
   void add_formatted(const ast::Call& call, Span span, Print& output);
-  void add_joined(Pieces pieces, const std::string& separator, Span span, Print& output);
+  void add_joined(Pieces pieces, Joint& joint, Span span, Print& output);
 
   // calls.cpp
   Pieces call(const ast::Call& call, Span span, Context context);
@@ -277,8 +287,8 @@ class Lowerer {
   Pieces code_call(const ast::CodeCall& call, Span span, Context context);
   Pieces call_sub(const Callee& callee, const ast::Call& call, Span span, Context context);
   Pieces run(const Callee& callee, Pieces arguments, Span span, Context context);
-  Block enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span, Result& result,
-              bool is_inlined);
+  Block enter(const Callee& callee, const Values& leading, const ExprPtr& rest, const Values& copied,
+              Span span, Result& result, bool is_inlined);
   Pieces call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
                        Context context);
   std::size_t own_body(const Callee& callee, const SubKey& key, Span span);
@@ -294,6 +304,8 @@ class Lowerer {
   ExprPtr argument_count(Span span);
   ExprPtr argument(const ExprPtr& index, Span span);
   ExprPtr shift_argument(Span span);
+  Values originals_in(Pieces& arguments);
+  void refuse_changing_copied(const ExprPtr& target, Span span);
 
   Names& names_;
   Hindsight& hindsight_;

@@ -17,7 +17,15 @@ std::string as_format(std::string_view text) {
   return format;
 }
 
+bool makes_text(const ast::Expr& expr) {
+  const auto* joined = expr.as<ast::Binary>();
+  const auto* called = expr.as<ast::Call>();
+  return expr.as<ast::StringLiteral>() || (joined && joined->op == ast::BinaryOp::Concatenate) ||
+         (called && (called->name == "sprintf" || (called->name == "join" && !called->arguments.empty())));
+}
+
 void add_value(const ExprPtr& value, Print& output) {
+  if (!value) return;
   if (const auto* literal = value->as<Literal>()) {
     output.format += as_format(literal->bytes);
   } else {
@@ -79,8 +87,12 @@ void Lowerer::print(const std::string& name, const ast::Call& call, Span span) {
     add_formatted(call, span, output);
   } else {
     if (call.arguments.empty()) add_value(variable("$_", span), output);
-    for (const ast::ExprPtr& part : call.arguments) add_to_output(*part, output, false);
+    const bool is_list =
+        call.arguments.size() > 1 || (!call.arguments.empty() && may_be_list(*call.arguments[0]));
+    Joint joint{name != "warn" && is_list ? separator("$,", "", span) : nullptr};
+    for (const ast::ExprPtr& part : call.arguments) add_to_output(*part, joint, output);
   }
+  if (name == "print") add_value(separator("$\\", "", span), output);
   if (name == "say") output.format += '\n';
   if (name == "warn" && !output.format.ends_with('\n')) {
     output.format += as_format(fmt::format(" at {} line {}.\n", span.source->name(), span.line()));
@@ -88,38 +100,61 @@ void Lowerer::print(const std::string& name, const ast::Call& call, Span span) {
   builder_.emit(span, std::move(output));
 }
 
+// One of perl's variables for what goes between and after printed values, if the program around has it.
+ExprPtr Lowerer::separator(const std::string& name, const std::string& usual, Span span) {
+  if (std::holds_alternative<std::monostate>(look_up(name, span))) return builder_.literal(span, usual);
+  return make(span, Form::DefinedOr, {outer_variable(name, span), builder_.literal(span, "")});
+}
+
+// Part of the list that `print` is given.
+void Lowerer::add_to_output(const ast::Expr& part, Joint& joint, Print& output) {
+  const auto* comma = part.as<ast::List>();
+  if (comma) {
+    for (const ast::ExprPtr& item : comma->items) add_to_output(*item, joint, output);
+  } else if (makes_text(part)) {
+    add_value(std::exchange(joint.gap, joint.separator), output);
+    add_text(part, output);
+  } else {
+    Pieces pieces;
+    builder_.after(output.values, [&] { pieces = evaluate(part, Context::List); });
+    add_joined(std::move(pieces), joint, at(part.span), output);
+  }
+}
+
 // Text that is only printed is never built: its parts are printed in turn.
-void Lowerer::add_to_output(const ast::Expr& part, Print& output, bool is_scalar) {
+void Lowerer::add_text(const ast::Expr& part, Print& output) {
   const Span span = at(part.span);
   const auto* joined = part.as<ast::Binary>();
   const auto* comma = part.as<ast::List>();
   const auto* called = part.as<ast::Call>();
-  Pieces pieces;
+  const auto add_list = [&](const ExprPtr& between, const std::function<Pieces()>& lower) {
+    Pieces pieces;
+    builder_.after(output.values, [&] { pieces = lower(); });
+    Joint joint{between};
+    add_joined(std::move(pieces), joint, span, output);
+  };
   if (const auto* quoted = part.as<ast::StringLiteral>()) {
     for (const auto& piece : quoted->parts) {
-      const auto* inner = std::get_if<ast::ExprPtr>(&piece);
-      if (!inner) {
+      if (const auto* inner = std::get_if<ast::ExprPtr>(&piece)) {
+        add_list(may_be_list(**inner) ? separator("$\"", " ", span) : nullptr,
+                 [&] { return evaluate(**inner, Context::List); });
+      } else {
         output.format += as_format(std::get<std::string>(piece));
-        continue;
       }
-      builder_.after(output.values, [&] { pieces = evaluate(**inner, Context::List); });
-      add_joined(pieces, " ", span, output);
     }
-  } else if (joined && joined->op == ast::BinaryOp::Concatenate) {
-    add_to_output(*joined->left, output, true);
-    add_to_output(*joined->right, output, true);
-  } else if (comma && (!is_scalar || comma->items.size() == 1)) {
-    for (const ast::ExprPtr& item : comma->items) add_to_output(*item, output, is_scalar);
-  } else if (called && called->name == "sprintf") {
+  } else if (comma && comma->items.size() == 1) {
+    add_text(*comma->items[0], output);
+  } else if (!makes_text(part)) {
+    add_list(nullptr, [&] { return evaluate(part, Context::Scalar); });
+  } else if (joined) {
+    add_text(*joined->left, output);
+    add_text(*joined->right, output);
+  } else if (called->name == "sprintf") {
     add_formatted(*called, span, output);
-  } else if (called && called->name == "join" && !called->arguments.empty()) {
-    const std::string separator = required_literal(scalar(*called->arguments[0]), "a separator");
-    builder_.after(output.values, [&] { pieces = pieces_of(Expressions(called->arguments).subspan(1)); });
-    add_joined(pieces, separator, span, output);
   } else {
-    builder_.after(output.values,
-                   [&] { pieces = evaluate(part, is_scalar ? Context::Scalar : Context::List); });
-    add_joined(pieces, "", span, output);
+    const std::string between = required_literal(scalar(*called->arguments[0]), "a separator");
+    add_list(builder_.literal(span, between),
+             [&] { return pieces_of(Expressions(called->arguments).subspan(1)); });
   }
 }
 
@@ -136,21 +171,23 @@ void Lowerer::add_formatted(const ast::Call& call, Span span, Print& output) {
   output.values.insert(output.values.end(), values.begin(), values.end());
 }
 
-void Lowerer::add_joined(Pieces pieces, const std::string& separator, Span span, Print& output) {
+void Lowerer::add_joined(Pieces pieces, Joint& joint, Span span, Print& output) {
   if (std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
     for (const Piece& piece : pieces) {
-      if (&piece != pieces.data()) output.format += as_format(separator);
+      add_value(std::exchange(joint.gap, joint.separator), output);
       add_value(piece.parts[0], output);
     }
     return;
   }
   const Channel channel = output.channel;
   if (!output.format.empty()) builder_.emit(span, std::exchange(output, Print{channel}));
+  const auto or_nothing = [&](const ExprPtr& text) { return text ? text : builder_.literal(span, ""); };
   const VariableId gap = builder_.declare({});
-  builder_.emit(span, Assign{gap, builder_.literal(span, "")});
+  builder_.emit(span, Assign{gap, or_nothing(joint.gap)});
+  joint.gap = make(span, Read{gap});
   for_each(std::move(pieces), "", [&](const ExprPtr& item) {
-    builder_.emit(span, Print{channel, "%s%s", {make(span, Read{gap}), item}});
-    builder_.emit(span, Assign{gap, builder_.literal(span, separator)});
+    builder_.emit(span, Print{channel, "%s%s", {joint.gap, item}});
+    builder_.emit(span, Assign{gap, or_nothing(joint.separator)});
   });
 }
 

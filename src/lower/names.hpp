@@ -41,6 +41,11 @@ class Names {
   virtual Meaning look_up(std::size_t scope, const std::string& name, Span use) = 0;
 };
 
+// `$,`, `$\` and `$"`.
+inline bool is_separator_name(std::string_view name) {
+  return name == "$," || name == "$\\" || name == "$\"";
+}
+
 // The axis of "$x", "$y" or "$z".
 inline std::optional<int> grid_axis_named(std::string_view name) {
   if (name.size() != 2 || name[0] != '$' || name[1] < 'x' || name[1] > 'z') return std::nullopt;

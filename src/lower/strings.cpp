@@ -40,6 +40,7 @@ constexpr std::array<StringFunction, 7> string_functions{{
 
 std::optional<std::string> constant_text(const Expr& expr) {
   if (const auto* literal = expr.as<Literal>()) return literal->bytes;
+  if (is_false(expr)) return "";
   const std::optional<Number> number = constant_number(expr);
   return number ? std::optional(to_perl_string(*number)) : std::nullopt;
 }

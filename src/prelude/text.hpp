@@ -22,6 +22,15 @@ constexpr i64 no_key = 0x7fffffff;
 
 PC_FUNCTION u64 make_text(u64 place, u64 length) { return place << 32 | length; }
 
+// Perl's false where it is kept among other values: empty, but 0 as a number.
+constexpr u64 false_text = static_cast<u64>(ref_names_place) << 32;
+
+// Lies just before a string of the call that is a number but no integer. The host reads any number of digits.
+struct KnownFraction {
+  u64 text;
+  double value;
+};
+
 // The bytes of a string, or the digits of a whole number.
 class Bytes {
  public:
@@ -197,6 +206,13 @@ class NumberReader {
 // The number that a string looks like. Anything else stays as it is.
 PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
   if (value.tag != Tag::Text) return value;
+  if (value.bits == false_text) return box_integer(0);
+  if (const u64 place = value.bits >> 32; place >= literals_place + sizeof(KnownFraction)) {
+    KnownFraction known;
+    for (u32 at = 0; at < sizeof known; ++at)
+      reinterpret_cast<u8*>(&known)[at] = pool[place - sizeof known + at];
+    if (known.text == value.bits) return box_fraction(known.value);
+  }
   const Bytes bytes(pool, value);
   return NumberReader(bytes).read();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/core/fold.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 
@@ -43,6 +44,18 @@ ExprPtr zero_like(const ExprPtr& value) { return ir::integer(value->primitive(),
 
 Value Arithmetic::apply(core::Apply apply, const std::vector<Value>& operands, bool may_be_unsigned,
                         Span span) {
+  Value result = compute(apply, operands, may_be_unsigned, span);
+  // `int` and the like give a number that suits them as it is, but never false.
+  if (result.kind.sort == Sort::Bool && !core::gives_truth(apply.op))
+    return plain(Sort::Int, widen(result, Sort::Int, span));
+  result.kind.may_be_false = false;
+  result.kind.is_whole = result.kind.sort == Sort::Fraction && apply.op != Operator::Divide &&
+                         std::ranges::all_of(operands, has_only_whole_numbers, &Value::kind);
+  return result;
+}
+
+Value Arithmetic::compute(core::Apply apply, const std::vector<Value>& operands, bool may_be_unsigned,
+                          Span span) {
   const Value& left = operands.front();
   const Value& right = operands.back();
   switch (apply.op) {

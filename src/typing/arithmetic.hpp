@@ -46,6 +46,7 @@ class Arithmetic {
   ir::ExprPtr shift_count(const Value& number, Span span);
   ir::ExprPtr nonzero(const ir::ExprPtr& divisor, bool is_modulus, Span span);
 
+  Value compute(core::Apply apply, const std::vector<Value>& operands, bool may_be_unsigned, Span span);
   Value ring(core::Operator op, const Value& left, const Value& right, bool may_be_unsigned, Span span);
   Value divide(const Value& left, const Value& right, Span span);
   Value modulo(const Value& left, const Value& right, Span span);

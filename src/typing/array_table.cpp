@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/core/fold.hpp"
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/typing/assign_types.hpp"
@@ -64,6 +65,7 @@ std::uint32_t hash_levels_of(const core::Expr& made) {
 
 Sort sort_of(const core::Expr& constant) {
   const std::optional<Number> number = core::constant_number(constant);
+  if (core::is_false(constant)) return Sort::Bool;
   if (!number) return constant.as<core::Literal>() ? Sort::Text : Sort::Nothing;
   return !number->is_integer() ? Sort::Fraction : number->as_integer() > INT32_MAX ? Sort::Wide : Sort::Int;
 }
@@ -204,6 +206,8 @@ void ArrayTable::note_content(const Kind& array, const Kind& content, Span span)
                     "store `ord` of a character, or an index into a table of strings");
     }
     widen(id, content.sort, content.may_be_undef);
+    if (content.sort == Sort::Bool || content.may_be_false)
+      grew_ |= !std::exchange(facts_[ir::index_of(id)].may_hold_false, true);
   }
 }
 

@@ -21,6 +21,7 @@ class ArrayTable {
     Sort content = Sort::Nothing;
     std::optional<ir::ArrayId> definedness;
     std::uint32_t hash_levels = 0;  // A bit for each subscript that is a hash's key, from the first.
+    bool may_hold_false = false;    // As 0.
   };
 
   ArrayTable(const core::Kernel& source, ir::Kernel& kernel, Precision precision)

@@ -9,13 +9,19 @@
 namespace percuda {
 
 ir::Kernel assign_types(const core::Kernel& kernel, const Signature& signature) {
-  return typing::Typer(kernel, signature).finish();
+  try {
+    return typing::Typer(kernel, signature, false).finish();
+  } catch (const typing::NeedsFalse&) {
+    return typing::Typer(kernel, signature, true).finish();
+  }
 }
 
 namespace typing {
 
-Typer::Typer(const core::Kernel& source, const Signature& signature)
-    : source_(source), signature_(signature) {
+Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_false)
+    : source_(source),
+      signature_(signature),
+      strings_(source, signature, writer_, arithmetic_, arrays_, keeps_false) {
   kernel_.name = source.name;
   kernel_.span = source.span;
   kernel_.extents = {0, signature.sizes_are_small ? small_limit - 1 : INT64_MAX / 2};

@@ -2,6 +2,7 @@
 
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
+#include "src/prelude/text.hpp"
 #include "src/typing/strings.hpp"
 
 namespace percuda::typing {
@@ -28,8 +29,14 @@ ExprPtr Strings::box(const Value& value) {
   if (sort == Sort::Nothing) return ir::call(Intrinsic::BoxUndef);
   if (sort == Sort::Any) return value.value;
   if (is_on_heap(sort)) return ir::call(Intrinsic::BoxList, {value.value});
-  const ExprPtr boxed = sort == Sort::Array ? ir::call(Intrinsic::BoxArray, {value.value})
-                        : is_string(sort)   ? ir::call(Intrinsic::BoxText, {as_text(value)})
+  const auto box_truth = [&] {
+    return ir::apply(Op::Select,
+                     {value.value, ir::call(Intrinsic::BoxInteger, {ir::integer(Primitive::I128, 1)}),
+                      ir::call(Intrinsic::BoxText, {ir::integer(Primitive::U64, pc::false_text)})});
+  };
+  const ExprPtr boxed = sort == Sort::Bool && keeps_false_ ? box_truth()
+                        : sort == Sort::Array              ? ir::call(Intrinsic::BoxArray, {value.value})
+                        : is_string(sort)                  ? ir::call(Intrinsic::BoxText, {as_text(value)})
                         : is_integral(sort)
                             ? ir::call(Intrinsic::BoxInteger, {ir::convert(Primitive::I128, value.value)})
                             : ir::call(Intrinsic::BoxFraction, {ir::convert(Primitive::F64, value.value)});
@@ -39,6 +46,38 @@ ExprPtr Strings::box(const Value& value) {
 ExprPtr Strings::box_as_text(const Value& value) {
   if (value.kind.sort != Sort::Bool) return box(value);
   return box(plain(Sort::Byte, ir::apply(Op::Select, {value.value, literal("1").value, literal("").value})));
+}
+
+// A grid kernel's arrays hold only numbers, so even boxes do not keep a false there.
+void Strings::require_known_false(const Value& value, Span span) {
+  if (!value.kind.may_be_false) return;
+  if (!keeps_false_) throw NeedsFalse{};  // NOLINT(hicpp-exception-baseclass): it is no error.
+  writer_.check(ir::call(Intrinsic::IsTrue, {pool(), box(value)}), span,
+                {Code::NotSupported,
+                 "not supported: {subject} as a string, since its array holds both false and 0 as 0",
+                 "store `TEST ? 1 : 0`", quote(span, "this")});
+}
+
+// From 1e15, perl prints all the digits of an integer but only 15 of a double.
+ExprPtr Strings::box_to_print(const Value& value, Span span) {
+  require_known_false(value, span);
+  if (has_only_whole_numbers(value.kind)) return box_as_text(value);
+  ExprPtr boxed = writer_.hold(box(value));
+  const ExprPtr number = writer_.hold(ir::call(Intrinsic::UnboxFraction, {boxed}));
+  const ExprPtr size = writer_.hold(ir::apply(Op::Absolute, {number}));
+  ExprPtr is_unsure = has_tag(boxed, pc::Tag::Fraction);
+  for (const ExprPtr& test :
+       {ir::apply(Op::LessEqual, {ir::constant(Primitive::F64, Number::fraction(1e15)), size}),
+        ir::apply(Op::Less, {size, ir::integer(Primitive::F64, exact_double_limit)}),
+        ir::apply(Op::Equal, {ir::apply(Op::Truncate, {size}), size})}) {
+    is_unsure = ir::apply(Op::And, {is_unsure, test});
+  }
+  writer_.check(
+      ir::apply(Op::Not, {is_unsure}), span,
+      {Code::NotSupported, "not supported: printing {}, which perl may or may not write with an exponent",
+       "print `int` of it, or choose with `printf`: %.0f or %g"},
+      {number});
+  return boxed;
 }
 
 Value Strings::unbox(const ExprPtr& boxed, const Kind& kind) {
@@ -118,6 +157,7 @@ Value Strings::as_number(const Value& value, Span span) {
   }
   Value number = unbox(boxed, {sort});
   number.kind.may_be_undef = value.kind.may_be_undef;
+  number.kind.is_whole = sort == Sort::Fraction && value.kind.is_whole && !value.kind.may_be_text;
   number.defined = value.defined;
   return number;
 }

@@ -1,5 +1,7 @@
 // Arithmetic's conversions between sorts, and into arrays.
 
+#include <cmath>
+
 #include "src/core/fold.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
@@ -49,7 +51,10 @@ Value Arithmetic::constant(Number number) const {
   const Sort sort = !number.is_integer()              ? Sort::Fraction
                     : number.as_integer() > INT32_MAX ? Sort::Wide
                                                       : Sort::Int;
-  return plain(sort, ir::constant(type_of(sort), number));
+  Value known = plain(sort, ir::constant(type_of(sort), number));
+  const double size = std::fabs(number.as_double());
+  known.kind.is_whole = sort == Sort::Fraction && size == std::trunc(size) && size < 1e15;
+  return known;
 }
 
 ExprPtr Arithmetic::widen(const Value& number, Sort sort, Span span) {

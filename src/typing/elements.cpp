@@ -118,7 +118,9 @@ Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
             .definedness = flags};
   }
   const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
-  return {.kind = {.sort = sort, .may_be_undef = flags != nullptr},
+  const bool may_be_false = std::ranges::any_of(
+      array.kind.arrays, [&](ir::ArrayId id) { return !arrays_[id].is_typed && arrays_[id].may_hold_false; });
+  return {.kind = {.sort = sort, .may_be_undef = flags != nullptr, .may_be_false = may_be_false},
           .value = ir::convert(arithmetic_.type_of(sort), part),
           .defined = flags ? ir::apply(Op::NotEqual, {flags, ir::integer(Primitive::I32, 0)}) : nullptr};
 }
@@ -177,7 +179,12 @@ Value Typer::value_to_store(const Value& row, const core::Expr& source) {
                   "keep each in a variable of its own");
   }
   const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
-  return keeps_text ? given : numeric(given, source.span);
+  if (keeps_text) return given;
+  Value stored = numeric(given, source.span);
+  stored.kind.keeps_false = false;
+  stored.kind.may_be_false |=
+      given.kind.may_be_false || (strings_.keeps_false() && given.kind.sort == Sort::Any);
+  return stored;
 }
 
 ExprPtr Typer::stored_form(const Value& row, const Value& value, Span span) {

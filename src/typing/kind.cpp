@@ -1,6 +1,7 @@
 #include "src/typing/kind.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace percuda::typing {
 namespace {
@@ -20,7 +21,30 @@ Sort boxed_number(const Kind& kind) {
 
 }  // namespace
 
+Kind among_others(Kind kind) {
+  if (kind.sort != Sort::Bool) return kind;
+  if (std::exchange(kind.keeps_false, false)) {
+    kind.sort = Sort::Any;
+    kind.number = Sort::Int;
+    kind.may_be_text = true;
+  } else {
+    kind.sort = Sort::Int;
+    kind.may_be_false = true;
+  }
+  return kind;
+}
+
+bool has_only_whole_numbers(const Kind& kind) {
+  return kind.is_whole || (kind.sort != Sort::Fraction && kind.number != Sort::Fraction);
+}
+
 Kind join(Kind one, const Kind& other) {
+  const auto is_lone_bool = [](const Kind& kind, const Kind& beside) {
+    return kind.sort == Sort::Bool && beside.sort != Sort::Bool && beside.sort != Sort::Nothing;
+  };
+  if (is_lone_bool(one, other) || is_lone_bool(other, one))
+    return join(among_others(one), among_others(other));
+  const bool is_whole = has_only_whole_numbers(one) && has_only_whole_numbers(other);
   const bool may_be_undef = one.may_be_undef || other.may_be_undef;
   const Span past_end = one.past_end.source ? one.past_end : other.past_end;
   const Sort widest = std::max(one.sort, other.sort);
@@ -36,6 +60,9 @@ Kind join(Kind one, const Kind& other) {
       one.may_be_text |= other.may_be_text || is_string(one.sort) || is_string(other.sort);
     }
     one.sort = sort;
+    one.keeps_false |= other.keeps_false;
+    one.may_be_false |= other.may_be_false;
+    one.is_whole = is_whole && (sort == Sort::Fraction || one.number == Sort::Fraction);
     one.rank = std::max(one.rank, other.rank);
     unite(one.arrays, other.arrays);
     unite(one.lists, other.lists);

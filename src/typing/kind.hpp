@@ -42,11 +42,18 @@ struct Kind {
   // For Sort::Any.
   Sort number = Sort::Nothing;
   bool may_be_text = false;
-  Span past_end;  // A read that may have found no element, and so given the undef.
+  // What perl would print depends on these three.
+  bool keeps_false = false;   // A Bool that is boxed where it meets other values, so that false stays empty.
+  bool may_be_false = false;  // Among its zeros may be a false that was not kept.
+  bool is_whole = false;      // Its doubles come of arithmetic on whole numbers, so perl holds integers.
+  Span past_end;              // A read that may have found no element, and so given the undef.
 
   bool operator==(const Kind&) const = default;
 };
 
+// The kind that a Bool takes among other values. Any other stays as it is.
+Kind among_others(Kind kind);
+bool has_only_whole_numbers(const Kind& kind);
 Kind join(Kind one, const Kind& other);
 
 // A Perl scalar as typed expressions.

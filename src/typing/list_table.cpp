@@ -132,8 +132,11 @@ bool ListTable::has_store_rule(const Kind& list) const {
 }
 
 void ListTable::note_content(const Kind& list, Kind content, Field field) {
-  if (content.sort == Sort::Bool) content.sort = Sort::Int;
-  if (content.sort == Sort::Whole) content.sort = Sort::Fraction;
+  content = among_others(std::move(content));
+  if (content.sort == Sort::Whole) {
+    content.sort = Sort::Fraction;
+    content.is_whole = true;
+  }
   content.past_end = {};
   for (const ListId id : list.lists) {
     widen(id, content, field);

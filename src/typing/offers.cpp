@@ -39,7 +39,8 @@ void Typer::offer(const core::Stmt& stmt, const core::Offer& offer) {
   const auto can_pass = [&](core::VariableId operand) {
     return (*kinds_)[operand].sort < Sort::Code || (*kinds_)[operand].sort == Sort::Array;
   };
-  if (std::ranges::all_of(offer.operands, can_pass)) {
+  // A parallel loop gives back false as 0.
+  if (std::ranges::all_of(offer.operands, can_pass) && !strings_.keeps_false()) {
     ++conditional_depth_;
     const ExprPtr is_long = condition(*offer.condition);
     --conditional_depth_;

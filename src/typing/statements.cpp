@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/ir/make.hpp"
+#include "src/support/format.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/restore.hpp"
 #include "src/typing/typer.hpp"
@@ -11,6 +12,19 @@ namespace percuda::typing {
 namespace {
 
 ir::LabelId typed_label(core::LabelId label) { return static_cast<ir::LabelId>(label); }
+
+// For each value that the format takes, whether that is as a string.
+std::vector<bool> values_as_text(const Format& format) {
+  std::vector<bool> are_text;
+  for (const auto& part : format.parts) {
+    const auto* conversion = std::get_if<Conversion>(&part);
+    if (!conversion) continue;
+    if (conversion->width.from_value) are_text.push_back(false);
+    if (conversion->precision && conversion->precision->from_value) are_text.push_back(false);
+    are_text.push_back(conversion->letter == 's');
+  }
+  return are_text;
+}
 
 }  // namespace
 
@@ -154,12 +168,14 @@ void Typer::die(const core::Die& die, Span span) {
 
 void Typer::print(const core::Print& print, Span span) {
   ir::Print typed{std::make_shared<const ir::Message>(ir::Message{span, print.channel, print.format})};
+  const std::vector<bool> is_spelt = values_as_text(parse_printf(print.format, span));
   for (const core::ExprPtr& part : print.values) {
     const Value given = existing(*part);
     if (given.kind.sort > Sort::Text && given.kind.sort != Sort::Any) {
       not_supported(part->span, "printing a reference", "print its elements");
     }
-    typed.values.push_back(strings_.box_as_text(given));
+    typed.values.push_back(is_spelt[typed.values.size()] ? strings_.box_to_print(given, part->span)
+                                                         : strings_.box_as_text(given));
   }
   writer_.emit(std::move(typed));
 }

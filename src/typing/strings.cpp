@@ -33,7 +33,7 @@ ExprPtr half_of(Op op, const ExprPtr& text, const ExprPtr& operand) {
 }  // namespace
 
 Strings::Strings(const core::Kernel& source, const Signature& signature, Writer& writer,
-                 Arithmetic& arithmetic, ArrayTable& arrays)
+                 Arithmetic& arithmetic, ArrayTable& arrays, bool keeps_false)
     : source_(source),
       constant_pool_(core::constant_pool(source)),
       writer_(writer),
@@ -41,7 +41,8 @@ Strings::Strings(const core::Kernel& source, const Signature& signature, Writer&
       arrays_(arrays),
       number_in_text_(signature.texts_have_fractions || core::may_hold_fraction(source.literals)
                           ? Sort::Fraction
-                          : Sort::Int) {}
+                          : Sort::Int),
+      keeps_false_(keeps_false) {}
 
 Value Strings::literal(std::string_view bytes) const {
   if (bytes.size() <= 1)
@@ -69,6 +70,7 @@ ExprPtr Strings::as_text(const Value& string) {
 
 // The value in a box that the prelude can take the bytes of.
 ExprPtr Strings::bytes_of(const Value& value, Span span) {
+  require_known_false(value, span);
   if (is_string(value.kind.sort) || is_integral(value.kind.sort)) return box_as_text(value);
   ExprPtr boxed = writer_.hold(value.kind.sort > Sort::Any ? ir::call(Intrinsic::BoxUndef) : box(value));
   writer_.check(ir::call(Intrinsic::HasBytes, {boxed}), span,

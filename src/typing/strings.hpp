@@ -15,11 +15,17 @@ namespace percuda::typing {
 ir::ExprPtr has_tag(const ir::ExprPtr& boxed, pc::Tag tag);
 ir::ExprPtr has_tag_below(const ir::ExprPtr& boxed, pc::Tag tag);
 
+// Thrown when a kernel proves to print or compare a false that it keeps among numbers. That is rare and takes
+// boxes, so typing first goes without them.
+struct NeedsFalse {};
+
 // Perl's operators on strings, and the ways between strings, numbers and boxed values.
 class Strings {
  public:
   Strings(const core::Kernel& source, const Signature& signature, Writer& writer, Arithmetic& arithmetic,
-          ArrayTable& arrays);
+          ArrayTable& arrays, bool keeps_false);
+
+  bool keeps_false() const { return keeps_false_; }
 
   Value literal(std::string_view bytes) const;
   // The operands are defined, but for that of Reference. The first is a string or a number, and so is the
@@ -33,6 +39,8 @@ class Strings {
   ir::ExprPtr box(const Value& value);
   // With `false` as the empty string, as it prints.
   ir::ExprPtr box_as_text(const Value& value);
+  // The same, with a check that it is spelt as perl would spell it.
+  ir::ExprPtr box_to_print(const Value& value, Span span);
   // A boxed value, which is of that kind.
   Value unbox(const ir::ExprPtr& boxed, const Kind& kind);
   // The next two take a string or a value of Sort::Any, which may be undef.
@@ -42,6 +50,7 @@ class Strings {
  private:
   ir::ExprPtr pool() { return arrays_.text_pool(); }
   std::optional<std::string_view> known_text(const Value& value) const;
+  void require_known_false(const Value& value, Span span);
   ir::ExprPtr bytes_of(const Value& value, Span span);
   ir::ExprPtr length(const Value& string, Span span);
   Value byte_at(const Value& string, const ir::ExprPtr& offset, bool may_be_outside, Span span);
@@ -55,6 +64,7 @@ class Strings {
   Arithmetic& arithmetic_;
   ArrayTable& arrays_;
   Sort number_in_text_;
+  bool keeps_false_;
 };
 
 }  // namespace percuda::typing

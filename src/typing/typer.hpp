@@ -24,7 +24,7 @@ namespace percuda::typing {
 
 class Typer {
  public:
-  Typer(const core::Kernel& source, const Signature& signature);
+  Typer(const core::Kernel& source, const Signature& signature, bool keeps_false);
   ir::Kernel finish() &&;
 
  private:
@@ -92,10 +92,14 @@ class Typer {
 
   // values.cpp
   Value value(const core::Expr& expr, bool may_be_unsigned = false);
+  Value node_value(const core::Expr& expr, bool may_be_unsigned);
   Value number(const core::Expr& expr, bool may_be_unsigned = false);
   std::vector<Value> numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned);
   ir::ExprPtr condition(const core::Expr& expr);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);
+  Value or_zero(const core::Expr& expr);
+  Value equality(const core::Expr& expr, core::Apply apply);
+  Value extreme(const core::Expr& expr, core::Apply apply);
   ir::ExprPtr exists(const core::Expr& part);
   Value form(const core::Expr& expr, core::Form form);
   Value short_circuit(const core::Expr& expr, core::Form form);
@@ -155,7 +159,7 @@ class Typer {
   Arithmetic arithmetic_{writer_, signature_};
   ArrayTable arrays_{source_, kernel_, signature_.precision};
   ListTable lists_{kernel_, signature_.shapes, source_.keys.size()};
-  Strings strings_{source_, signature_, writer_, arithmetic_, arrays_};
+  Strings strings_;
   std::vector<ir::ArrayId> argument_arrays_;  // By argument; meaningless for scalars.
   std::map<Meeting, Kinds> meetings_;
   std::vector<SubKinds> sub_kinds_;

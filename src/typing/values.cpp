@@ -38,9 +38,16 @@ ir::ExprPtr is_defined(const Value& value) { return value.defined ? value.define
 // Whatever the expression gives: a number, an array or undef.
 Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
   if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
+  Value typed = node_value(expr, may_be_unsigned);
+  typed.kind.keeps_false = typed.kind.sort == Sort::Bool && strings_.keeps_false();
+  return typed;
+}
+
+Value Typer::node_value(const core::Expr& expr, bool may_be_unsigned) {
   return match(
       expr.node,
       [&](const core::Constant& known) {
+        if (known.is_false) return plain(Sort::Bool, ir::boolean(false));
         return known.value ? arithmetic_.constant(*known.value)
                            : Value{.kind = {.may_be_undef = true}, .defined = ir::boolean(false)};
       },
@@ -69,6 +76,11 @@ Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
 
 // Whatever the expression gives; it is an error if that is undef.
 Value Typer::existing(const core::Expr& expr, bool may_be_unsigned) {
+  if (expr.is(Form::Choice) && !stand_ins_.contains(&expr)) {
+    return choose(
+        condition(*expr.operands[0]), expr.span, [&] { return existing(*expr.operands[1], may_be_unsigned); },
+        [&] { return existing(*expr.operands[2], may_be_unsigned); });
+  }
   const bool is_element = expr.is_part() && !stand_ins_.contains(&expr);
   return defined(is_element ? existing_element(expr) : value(expr, may_be_unsigned), expr);
 }
@@ -100,26 +112,10 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
   const core::Expr& first = *expr.operands[0];
   if (apply.op == Operator::Not) return plain(Sort::Bool, ir::apply(ir::Op::Not, {condition(first)}));
   if (apply.op == Operator::Defined) return plain(Sort::Bool, is_defined(value(first)));
-  if (apply.op == Operator::OrZero) {
-    const Value given = numeric(value(first), first.span);
-    return given.value ? plain(given.kind.sort, given.value) : arithmetic_.constant(Number::integer(0));
-  }
-
-  if (source_.is_plain() && (apply.op == Operator::Equal || apply.op == Operator::NotEqual)) {
-    // References are equal if their addresses are.
-    const auto comparable = [&](const core::Expr& side) {
-      const Value given = existing(side);
-      const auto as_number = [&] { return numeric(given, side.span); };
-      const auto as_address = [&] {
-        return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
-      };
-      if (is_on_heap(given.kind.sort)) return as_address();
-      if (given.kind.sort != Sort::Any || given.kind.lists.empty()) return as_number();
-      const ir::ExprPtr list = ir::call(ir::Intrinsic::UnboxList, {given.value});
-      return choose(ir::call(ir::Intrinsic::IsList, {list}), side.span, as_address, as_number);
-    };
-    return arithmetic_.apply(apply, {comparable(first), comparable(*expr.operands[1])}, false, expr.span);
-  }
+  if (apply.op == Operator::OrZero) return or_zero(first);
+  if (apply.op == Operator::Min || apply.op == Operator::Max) return extreme(expr, apply);
+  if (source_.is_plain() && (apply.op == Operator::Equal || apply.op == Operator::NotEqual))
+    return equality(expr, apply);
 
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
@@ -127,6 +123,63 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
       numbers((is_whole_ratio ? first : expr).operands, takes_unsigned(apply.op, may_be_unsigned));
   if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
+}
+
+// `$v++` gives what $v held, which may be a string.
+Value Typer::or_zero(const core::Expr& expr) {
+  const auto zero = [&] { return arithmetic_.constant(Number::integer(0)); };
+  Value given = value(expr);
+  const bool is_spelt = is_string(given.kind.sort) || given.kind.sort == Sort::Any;
+  if (!is_spelt) given = numeric(given, expr.span);
+  if (!given.value) return zero();
+  const ir::ExprPtr is_there = is_defined(given);
+  given.kind.may_be_undef = false;
+  given.kind.past_end = {};
+  given.defined = nullptr;
+  return is_spelt ? choose(
+                        is_there, expr.span, [&] { return given; }, zero)
+                  : given;
+}
+
+// References are equal if their addresses are.
+Value Typer::equality(const core::Expr& expr, core::Apply apply) {
+  const auto comparable = [&](const core::Expr& side) {
+    const Value given = existing(side);
+    const auto as_number = [&] { return numeric(given, side.span); };
+    const auto as_address = [&] {
+      return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
+    };
+    if (given.kind.sort == Sort::Array) arrays_.ask_for_lists(given.kind);
+    if (is_on_heap(given.kind.sort)) return as_address();
+    if (given.kind.sort != Sort::Any || given.kind.lists.empty()) return as_number();
+    const ir::ExprPtr list = ir::call(ir::Intrinsic::UnboxList, {given.value});
+    return choose(ir::call(ir::Intrinsic::IsList, {list}), side.span, as_address, as_number);
+  };
+  return arithmetic_.apply(apply, {comparable(*expr.operands[0]), comparable(*expr.operands[1])}, false,
+                           expr.span);
+}
+
+// `min` and `max` give one of their operands, as it is spelt.
+Value Typer::extreme(const core::Expr& expr, core::Apply apply) {
+  std::vector<Value> given;
+  std::vector<Value> sizes;
+  for (const core::ExprPtr& operand : expr.operands) {
+    Value& held = given.emplace_back(existing(*operand));
+    if (held.kind.sort != Sort::Array && held.value && !is_numeric(held.kind.sort))
+      held.value = writer_.hold(held.value);
+    sizes.push_back(numeric(held, operand->span));
+  }
+  const Kind kind = join(among_others(given[0].kind), among_others(given[1].kind));
+  if (is_numeric(kind.sort)) {
+    Value chosen = arithmetic_.apply(apply, sizes, false, expr.span);
+    chosen.kind.may_be_false = kind.may_be_false;
+    return chosen;
+  }
+  for (Value& size : sizes) size = plain(Sort::Fraction, arithmetic_.widen(size, Sort::Fraction, expr.span));
+  const ir::ExprPtr falls = arithmetic_.apply({Operator::Greater}, sizes, false, expr.span).value;
+  const std::size_t if_falls = apply.op == Operator::Min ? 1 : 0;
+  return choose(
+      falls, expr.span, [&] { return given[if_falls]; }, [&] { return given[1 - if_falls]; });
 }
 
 Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {

@@ -141,6 +141,12 @@ percuda_value Arguments::list_for_grid(pTHX_ AV* array, std::size_t first_index)
   if (!needs_numbers && binding_.reads_strings && holds_other_data(aTHX_ array, true)) {
     return read_only_data(aTHX_ first_index);
   }
+  const bool is_untyped = !first || first->type == PERCUDA_NO_TYPE;
+  if (operand.written && is_untyped && binding_.reads_strings && holds_true_zero(aTHX_ array)) {
+    fail("not supported: " + std::string(operand.name) +
+             " holds a string such as \"0.0\", which is true, and the kernel writes it",
+         "make them numbers first: `$_ += 0 for @values`");
+  }
   Dense dense;
   try {
     dense = read_nested(aTHX_ operand, sharing_);

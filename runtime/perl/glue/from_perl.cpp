@@ -116,13 +116,9 @@ class NestedReader {
   std::optional<std::size_t> first_undef_;
 };
 
-}  // namespace
-
-Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing) {
-  return NestedReader(aTHX_ operand, sharing).read(aTHX);
-}
-
-bool holds_other_data(pTHX_ AV* array, bool spelling_matters) {
+// At any depth.
+template <class Test>
+bool any_element(AV* array, const Test& test) {
   std::vector<AV*> rows{array};
   std::unordered_set<AV*> seen{array};
   while (!rows.empty()) {
@@ -130,13 +126,32 @@ bool holds_other_data(pTHX_ AV* array, bool spelling_matters) {
     rows.pop_back();
     for (SV* element : elements_of(row)) {
       if (!element) continue;
-      if (SvROK(element) && SvTYPE(SvRV(element)) == SVt_PVHV) return true;
-      if (SvPOK(element) && (spelling_matters || !scalar_value(aTHX_ element))) return true;
+      if (test(element)) return true;
       AV* const inner = array_behind(element);
       if (inner && seen.insert(inner).second) rows.push_back(inner);
     }
   }
   return false;
+}
+
+}  // namespace
+
+Dense read_nested(pTHX_ const Operand& operand, Sharing& sharing) {
+  return NestedReader(aTHX_ operand, sharing).read(aTHX);
+}
+
+bool holds_other_data(pTHX_ AV* array, bool spelling_matters) {
+  return any_element(array, [&](SV* element) {
+    if (SvROK(element)) return SvTYPE(SvRV(element)) == SVt_PVHV;
+    return SvPOK(element) && (spelling_matters || !scalar_value(aTHX_ element));
+  });
+}
+
+bool holds_true_zero(pTHX_ AV* array) {
+  return any_element(array, [&](SV* element) {
+    return SvPOK(element) && SvCUR(element) > 1 && scalar_value(aTHX_ element) &&
+           my_atof(SvPVX(element)) == 0;
+  });
 }
 
 ArrayHandle read_typed(pTHX_ AV* array, percuda_type type) {

@@ -12,8 +12,17 @@ bool is_exact_integer(double number) {
   return std::fabs(number) <= 0x1p53 && static_cast<double>(static_cast<IV>(number)) == number;
 }
 
+// A scalar that has the number already is left alone, but "1.50" must not stay in place of 1.5.
+template <class Number>
+void forget_other_spelling(pTHX_ SV* sv, Number number) {
+  if (!sv || !SvPOK(sv) || SvIsBOOL(sv)) return;
+  const HeldSv fresh(new_scalar(aTHX_ number));
+  if (!sv_eq(sv, fresh.get())) sv_set_undef(sv);
+}
+
 template <class Number>
 void store_number(pTHX_ SV*& slot, Number number) {
+  forget_other_spelling(aTHX_ slot, number);
   if (std::is_same_v<Number, NV> && is_exact_integer(number))
     return store(aTHX_ slot, static_cast<IV>(number));
   store(aTHX_ slot, number);
@@ -101,7 +110,7 @@ void DataWriter::assign(pTHX_ SV* target, percuda_value value) {
   const std::unique_ptr<percuda_value, Releaser<percuda_value_release>> owned(&value);
   switch (value.kind) {
     case PERCUDA_VALUE_UNDEF: return sv_set_undef(target);
-    case PERCUDA_VALUE_INTEGER: return store(aTHX_ target, IV{value.as.integer});
+    case PERCUDA_VALUE_INTEGER: return store_number(aTHX_ target, IV{value.as.integer});
     case PERCUDA_VALUE_UNSIGNED: return store(aTHX_ target, Int128{value.as.unsigned_integer});
     case PERCUDA_VALUE_REAL: return store_number(aTHX_ target, NV{value.as.real});
     case PERCUDA_VALUE_TEXT:

@@ -12,6 +12,9 @@ use PerCUDA::Values    qw(address literal);
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
 my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');
 
+# What `print` puts between and after its values. Each comes with its glob, which need not exist before.
+my %IS_SEPARATOR = map { ("\$$_" => glob_named("main::$_")) } q{,}, q{\\}, q{"};
+
 # A kernel that was given as text has no $code. Its $form is 'grid' or 'plain'.
 sub new ($class, $code, $package, $form) {
     require B;
@@ -52,6 +55,7 @@ sub summary ($answer) { return join "\0", $answer->%{ sort keys %$answer } }
 sub resolve ($scope, $name) {
     return $scope->{constant} if $scope->{constant};
     my $bare = substr $name, 1;
+    return "main::$bare"                if $IS_SEPARATOR{$name};
     return $bare =~ s/\A (?=::)/main/rx if $bare =~ /::/x;
     return "$scope->{package}::$bare"   if !$scope->{code};
 
@@ -75,7 +79,8 @@ sub has_subscripts ($package, $scope) {
 }
 
 sub find_variable ($self, $scope, $name) {
-    my ($sigil) = $name =~ /\A ([\$@%]) (?! _ \z ) [[:alpha:]_:]/x or return {};
+    return {} if $name !~ /\A [\$@%] (?! _ \z ) [[:alpha:]_:]/x && !$IS_SEPARATOR{$name};
+    my $sigil = substr $name, 0, 1;
 
     my $home = resolve($scope, $name);
     if (!ref $home) {
