@@ -13,14 +13,14 @@ use RandomTest::Tree    qw(shrink source_of);
 use RandomTest::Workers qw(for_each_task);
 
 my $USAGE = <<'END';
-usage: run.pl [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--no-shrink] [--verbose]
+usage: run.pl [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--seconds S] [--shrink N] [--verbose]
        run.pl --show --seed SEED
 END
 my $SECONDS_ALLOWED = 60;      # For one program. It is only there to end a hang.
 my $LEAST_ANSWERED  = 0.75;    # A run in which fewer programs give an answer proves too little.
 
-my %option = (engine => 'interp', seed => 1, count => 1000, jobs => 1, shrink => 1);
-if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i shrink! verbose show)) || @ARGV) {
+my %option = (engine => 'interp', seed => 1, count => 1000, jobs => 1, shrink => 5);
+if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i seconds=i shrink=i verbose show)) || @ARGV) {
     print {*STDERR} $USAGE;
     exit 2;
 }
@@ -57,20 +57,31 @@ sub shrunk ($seed, $verdict, $detail) {
     return $verdict, $detail, source_of($tree);
 }
 
-sub report_fault ($seed, $verdict, $detail) {
-    my @shrunk = $option{shrink} && $verdict !~ /hang/x ? in_own_process(sub { shrunk($seed, $verdict, $detail) }) : ();
-    $detail = $shrunk[1] if $shrunk[2];
+sub report_fault ($seed, $verdict, $detail, $source = q{}) {
     say "\nseed $seed, with PERCUDA_ALWAYS_PARALLEL=", forces_parallel($seed), ": $verdict\n", $detail // q{};
-    print $shrunk[2] // q{};
+    print $source;
     return;
 }
 
-sub report_counts ($tally) {
-    say "\n$option{count} programs on $option{engine}, from seed $option{seed}";
+# If shrinking itself ends a process, the fault is shown as it was found.
+sub report_faults (@faults) {
+    my @chosen = grep { defined } (grep { $_->[1] !~ /hang/x } @faults)[ 0 .. $option{shrink} - 1 ];
+    my %is_chosen = map { $_ => 1 } @chosen;
+    report_fault(@$_) for grep { !$is_chosen{$_} } @faults;
+    for_each_task(
+        $option{jobs}, \@chosen,
+        sub ($fault) { shrunk(@$fault) },
+        sub ($fault, @smaller) { report_fault(@smaller == 3 ? ($fault->[0], @smaller) : @$fault) }
+    );
+    return;
+}
+
+sub report_counts ($tally, $total) {
+    say "$total programs on $option{engine}, from seed $option{seed}";
     for my $verdict (sort keys %$tally) {
         my $details = $tally->{$verdict};
         my $count   = sum0 values %$details;
-        printf "%8d %5.1f%%  %s\n", $count, 100 * $count / $option{count}, $verdict;
+        printf "%8d %5.1f%%  %s\n", $count, 100 * $count / $total, $verdict;
         printf "%8d           %s\n", $details->{$_}, $_ for grep { $option{verbose} && length } sort keys %$details;
     }
     return;
@@ -82,20 +93,22 @@ if ($option{show}) {
 }
 
 STDOUT->autoflush(1);
-my (%tally, @faults);
+my ($total, %tally, @faults) = (0);
 for_each_task(
     $option{jobs},
     [ $option{seed} .. $option{seed} + $option{count} - 1 ],
-    sub ($seed) { verdict_on($generator->program($seed), $seed) },
-    sub ($seed, $verdict, $detail = undef) {
+    sub ($seed) { $option{seconds} && time > $^T + $option{seconds} ? () : verdict_on($generator->program($seed), $seed) },
+    sub ($seed, $verdict = undef, $detail = undef) {
+        return if !$verdict;
+        $total++;
         my $is_fault = $verdict =~ /\A fault/x;
         push @faults, [ $seed, $verdict, $detail ] if $is_fault;
         $tally{$verdict}{ $is_fault ? q{} : $detail // q{} }++;
     }
 );
-report_counts(\%tally);
-report_fault(@$_) for sort { $a->[0] <=> $b->[0] } @faults;
+report_counts(\%tally, $total);
+report_faults(sort { $a->[0] <=> $b->[0] } @faults);
 
-my $proves_little = $option{count} >= 100 && ($tally{'the same answer'}{q{}} // 0) < $LEAST_ANSWERED * $option{count};
+my $proves_little = $total >= 100 && ($tally{'the same answer'}{q{}} // 0) < $LEAST_ANSWERED * $total;
 say 'too few programs gave an answer' if $proves_little;
 exit(@faults || $proves_little ? 1 : 0);
