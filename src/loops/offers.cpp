@@ -31,6 +31,8 @@ void drop_idle_copies(Block& body, const core::Kernel& kernel) {
     for (const VariableId variable : core::variables_set_by(stmt))
       assignments[variable] += stmt.as<core::Assign>() ? 1 : 2;
   });
+  for (const core::Input& input : kernel.inputs)
+    assignments[input.variable] *= 2;  // The call has set it before.
   std::map<VariableId, VariableId> originals;
   rewrite_statements(body, [&](Stmt stmt, Block& out) {
     const auto* copy = stmt.as<core::Assign>();

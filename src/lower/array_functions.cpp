@@ -124,6 +124,7 @@ Pieces Lowerer::sort(const ast::Call& call, Span span) {
           ? own_library_function("sorted", {items, closure_over_here(nullptr, &*call.block, span, true)},
                                  span, Context::Scalar)
           : own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
+  builder_.note_stand_in(*sorted.front().parts[0], items);
   return fresh(standing_for_aliases(sorted.front().parts[0]));
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <span>
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
@@ -101,6 +103,7 @@ void Builder::after(Values& earlier, const std::function<void()>& build) {
   Block effects = capture(build);
   if (effects.empty()) return;
   const bool moves_elements = !outer_edits(effects, first_own).empty();
+  for (const ExprPtr& value : earlier) refuse_changing_originals(value, effects);
   for (ExprPtr& value : earlier) value = moves_elements && value->is_part() ? copy(value) : settle(value);
   splice(std::move(effects));
 }
@@ -174,7 +177,11 @@ ExprPtr Builder::hold_array(const ExprPtr& array) {
 
 ExprPtr Builder::settle(const ExprPtr& value) {
   const Values& operands = value->operands;
-  if (!may_be_alias(*value)) return copy(value);
+  if (!may_be_alias(*value)) {
+    ExprPtr held = copy(value);
+    note_stand_in(*held, value);
+    return held;
+  }
   if (value->as<Read>()) return value;
   if (value->is_part()) return make(value->span, value->node, {hold_array(operands[0]), copy(operands[1])});
   if (value->is(Form::Choice)) return settle_choice(value->span, operands[0], operands[1], operands[2]);
@@ -197,6 +204,50 @@ ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPt
   Block otherwise = capture([&] { parts[2] = settle(if_false); });
   if (!then.empty() || !otherwise.empty()) branch(parts[0], std::move(then), std::move(otherwise));
   return make(span, Form::Choice, parts);
+}
+
+void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
+  const Expr& holder = value->is(Form::Element) ? *value->operands[0] : *value;
+  const auto* read = holder.as<Read>();
+  if (read) std::ranges::copy(history(read->variable).originals, std::back_inserter(originals));
+  if (is_copied && (value->is_part() || (read && is_writable(read->variable)))) originals.push_back(value);
+
+  const bool is_extreme = value->is(Operator::Min) || value->is(Operator::Max);
+  const bool chooses = value->is(Form::Choice);
+  if (!is_extreme && !chooses && !value->is(Form::And) && !value->is(Form::Or) && !value->is(Form::DefinedOr))
+    return;
+  for (const ExprPtr& operand : std::span(value->operands).subspan(chooses ? 1 : 0))
+    find_originals(operand, is_copied || is_extreme, originals);
+}
+
+void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
+  const auto* read = holder.as<Read>();
+  if (!read) return;
+  Values found;
+  find_originals(item, true, found);
+  Values& known = history(read->variable).originals;
+  for (const ExprPtr& original : found) {
+    if (std::ranges::count(known, original) == 0) known.push_back(original);
+  }
+}
+
+void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects) const {
+  Values originals;
+  find_originals(value, false, originals);
+  for (const ExprPtr& original : originals) {
+    for_each_stmt(effects, [&](const Stmt& stmt) {
+      const auto* assign = stmt.as<Assign>();
+      const auto* store = stmt.as<Store>();
+      const auto* read = original->as<Read>();
+      if ((assign && read && assign->variable == read->variable) ||
+          (store && same(*store->element, *original))) {
+        not_supported(
+            stmt.span,
+            "changing a variable that `max`, `first`, `grep` or the like has given to this statement",
+            "change it in a statement of its own");
+      }
+    });
+  }
 }
 
 bool Builder::is_own_array(const Expr& part, VariableId first_own) const {

@@ -54,6 +54,13 @@ class Builder {
   // As `copy`, for an array. In a grid kernel rows never change, so a row stays a row of its array.
   ExprPtr hold_array(const ExprPtr& array);
 
+  // `max`, `first`, `grep` and `sort` give perl the very variables that they were given, and us only copies.
+  // The holder is a temporary, or an array, with a copy of the item.
+  void note_stand_in(const Expr& holder, const ExprPtr& item);
+  void forget_originals(VariableId holder) { history(holder).originals.clear(); }
+  // Fails if the effects assign to something that the value is such a copy of.
+  void refuse_changing_originals(const ExprPtr& value, const Block& effects) const;
+
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;
   // Whether the block may change a variable or an array that it did not make.
@@ -83,10 +90,12 @@ class Builder {
     std::optional<std::size_t> closure;
     bool was_given_undef = false;
     bool has_value = false;  // It was given something else.
+    Values originals;
   };
 
   const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
+  void find_originals(const ExprPtr& value, bool is_copied, Values& originals) const;
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;

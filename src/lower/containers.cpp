@@ -87,7 +87,10 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
   if (!is_plain() && pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed)
     return pieces[0].parts[0];
   ExprPtr array = new_array(std::move(pieces), span);
-  if (const auto* read = array->as<Read>()) alias_copies_.erase(read->variable);
+  if (const auto* read = array->as<Read>()) {
+    alias_copies_.erase(read->variable);
+    builder_.forget_originals(read->variable);
+  }
   return array;
 }
 
@@ -138,7 +141,11 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
 
 // A new array where perl has a list of the very variables and elements, so that none may be changed.
 ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
-  return standing_for_aliases(new_array(std::move(aliases), span));
+  const ExprPtr array = new_array(aliases, span);
+  for (const Piece& piece : aliases) {
+    if (is_value(piece) || piece.is_fresh) builder_.note_stand_in(*array, piece.parts[0]);
+  }
+  return standing_for_aliases(array);
 }
 
 ExprPtr Lowerer::standing_for_aliases(const ExprPtr& array) {

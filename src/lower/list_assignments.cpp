@@ -77,12 +77,15 @@ Pieces Lowerer::assign_in_turn(const ast::Assignment& assignment, Span span, Con
   const auto* declared = assignment.target->as<ast::Declaration>();
   // The targets are lowered first to count them, but run second.
   Pieces targets;
+  const VariableId first_own = builder_.next_variable();
   Block locate = builder_.capture([&] {
     if (!declared) add_targets(*assignment.target, targets);
   });
   const std::size_t scalars = declared ? leading_scalars(*declared) : leading_scalars(targets);
   const bool takes_rest = scalars < (declared ? declared->targets.size() : targets.size());
   Pieces given = assigned_list(*assignment.value, scalars, takes_rest || context == Context::Scalar);
+  if (builder_.changes_what_precedes(locate, first_own))
+    after(given, std::exchange(locate, {}), first_own, span);
   ExprPtr count;
   if (context == Context::Scalar) {
     keep_values(given);

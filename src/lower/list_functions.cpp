@@ -106,7 +106,10 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
                   "count it, sum it, or use a loop");
   }
   const ExprPtr kept = copies_of({}, span);
-  stream_call(call, span, [&](const ExprPtr& item) { edit(Edit::How::Push, {kept, item}, span); });
+  stream_call(call, span, [&](const ExprPtr& item) {
+    builder_.note_stand_in(*kept, item);
+    edit(Edit::How::Push, {kept, item}, span);
+  });
   return fresh(kept);
 }
 
@@ -216,6 +219,7 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   const EachItem take = [&](const ExprPtr& item) {
     const ExprPtr has_value = make(span, Apply{Operator::Defined}, {so_far});
     const ExprPtr next = combine(so_far, item);
+    if (is_extreme) builder_.note_stand_in(*so_far, item);
     builder_.emit(span,
                   Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, start(item)})});
   };
@@ -237,6 +241,7 @@ ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const Ex
     stream(list_after_block(call, span), [&](const ExprPtr& item) {
       const ExprPtr test = block_argument(call, item, Context::Scalar).front().parts[0];
       builder_.branch(stop_on ? test : make(span, Apply{Operator::Not}, {test}), builder_.capture([&] {
+        if (!if_found) builder_.note_stand_in(*make(span, Read{answer}), item);
         builder_.emit(span, Assign{answer, if_found ? if_found : item});
         builder_.emit(span, Leave{done});
       }));

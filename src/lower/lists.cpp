@@ -39,18 +39,25 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
   const VariableId first_own = builder_.next_variable();
   Pieces added;
   Block effects = builder_.capture([&] { added = own_pieces(expr, context); });
-  if (!effects.empty()) settle(pieces);
+  after(pieces, std::move(effects), first_own, at(expr.span));
+  extend(pieces, added);
+}
+
+// Emits effects that come after the pieces were evaluated, and before they are used.
+void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
+  if (effects.empty()) return;
+  settle(pieces);
+  for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], effects);
   const bool moves_elements = builder_.edits_what_precedes(effects, first_own);
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
     if (moves_elements && piece.kind == Piece::Kind::Value && piece.parts[0]->is_part()) {
       piece.parts[0] = builder_.copy(piece.parts[0]);
     } else if (moves_elements && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
-      piece = fresh(copies_of({piece}, at(expr.span))).front();
+      piece = fresh(copies_of({piece}, span)).front();
     }
   }
   builder_.splice(std::move(effects));
-  extend(pieces, added);
 }
 
 Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
@@ -97,6 +104,9 @@ Pieces Lowerer::range(const ast::Binary& ends) {
 
 Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
   Pieces pattern = evaluate(*binary.left, Context::List);
+  const VariableId first_own = builder_.next_variable();
+  ExprPtr count;
+  after(pattern, builder_.capture([&] { count = scalar(*binary.right); }), first_own, span);
   std::optional<Values> values = counted(pattern);
   for (std::size_t at = 0; values && at < values->size(); ++at) {
     if ((*values)[at]->as<NewArray>()) {
@@ -106,7 +116,6 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
     (*values)[at] = builder_.copy((*values)[at]);
   }
   const ExprPtr made = values ? nullptr : new_array(std::move(pattern), span);
-  const ExprPtr count = scalar(*binary.right);
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
   if (!values || (is_plain() && !constant_number(*times))) {
     const ExprPtr array = made ? made : new_array(as_pieces(*values), span);
@@ -154,8 +163,14 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   }
 
   const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !is_plain());
-  Values from{is_of_list ? standing_for_aliases(builder_.copy(new_array({&slice.array, 1}, span)))
-                         : builder_.hold_array(container(*slice.array, IfUndef::Make))};
+  const auto listed = [&] {
+    Pieces items = pieces_of({&slice.array, 1});
+    if (is_plain()) return copies_of(std::move(items), span);
+    const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
+    return standing_for_aliases(
+        builder_.copy(is_made ? items[0].parts[0] : new_array(std::move(items), span)));
+  };
+  Values from{is_of_list ? listed() : builder_.hold_array(container(*slice.array, IfUndef::Make))};
   Pieces indices;
   builder_.after(from, [&] { indices = evaluate(*slice.indices, Context::List); });
   Pieces picked;

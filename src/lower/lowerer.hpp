@@ -208,6 +208,7 @@ class Lowerer {
   // lists.cpp
   Pieces pieces_of(Expressions items);
   void add_pieces(const ast::Expr& expr, Pieces& pieces, Context context = Context::List);
+  void after(Pieces& pieces, Block effects, VariableId first_own, Span span);
   Pieces own_pieces(const ast::Expr& expr, Context context);
   Pieces range(const ast::Binary& ends);
   Pieces repeat(const ast::Binary& binary, Span span);

@@ -144,7 +144,9 @@ Value Strings::as_number(const Value& value, Span span) {
         {Code::Type, "wrong rank: {subject} is a reference where a number is needed", "add a subscript",
          quote(span, "this")});
   }
-  if (value.kind.sort != Sort::Any || value.kind.may_be_text) {
+  if (value.kind.sort == Sort::Any && !value.kind.may_be_text) {
+    if (value.kind.keeps_false) boxed = writer_.copy(ir::call(Intrinsic::NumberIn, {pool(), boxed}));
+  } else {
     const ExprPtr text = ir::call(Intrinsic::UnboxText, {boxed});
     boxed = writer_.copy(ir::call(Intrinsic::NumberIn, {pool(), boxed}));
     writer_.check(has_tag_below(boxed, pc::Tag::Missing), span, not_numeric, {text});

@@ -182,8 +182,7 @@ Value Typer::value_to_store(const Value& row, const core::Expr& source) {
   if (keeps_text) return given;
   Value stored = numeric(given, source.span);
   stored.kind.keeps_false = false;
-  stored.kind.may_be_false |=
-      given.kind.may_be_false || (strings_.keeps_false() && given.kind.sort == Sort::Any);
+  stored.kind.may_be_false |= given.kind.may_be_false || given.kind.keeps_false;
   return stored;
 }
 

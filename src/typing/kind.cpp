@@ -1,7 +1,6 @@
 #include "src/typing/kind.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace percuda::typing {
 namespace {
@@ -23,10 +22,9 @@ Sort boxed_number(const Kind& kind) {
 
 Kind among_others(Kind kind) {
   if (kind.sort != Sort::Bool) return kind;
-  if (std::exchange(kind.keeps_false, false)) {
+  if (kind.keeps_false) {
     kind.sort = Sort::Any;
     kind.number = Sort::Int;
-    kind.may_be_text = true;
   } else {
     kind.sort = Sort::Int;
     kind.may_be_false = true;

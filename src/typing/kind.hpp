@@ -43,7 +43,7 @@ struct Kind {
   Sort number = Sort::Nothing;
   bool may_be_text = false;
   // What perl would print depends on these three.
-  bool keeps_false = false;   // A Bool that is boxed where it meets other values, so that false stays empty.
+  bool keeps_false = false;   // Its false is boxed where it meets other values, and so stays empty.
   bool may_be_false = false;  // Among its zeros may be a false that was not kept.
   bool is_whole = false;      // Its doubles come of arithmetic on whole numbers, so perl holds integers.
   Span past_end;              // A read that may have found no element, and so given the undef.

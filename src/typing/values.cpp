@@ -39,7 +39,7 @@ ir::ExprPtr is_defined(const Value& value) { return value.defined ? value.define
 Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
   if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
   Value typed = node_value(expr, may_be_unsigned);
-  typed.kind.keeps_false = typed.kind.sort == Sort::Bool && strings_.keeps_false();
+  if (typed.kind.sort == Sort::Bool) typed.kind.keeps_false = strings_.keeps_false();
   return typed;
 }
 

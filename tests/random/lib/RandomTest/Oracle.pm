@@ -81,8 +81,8 @@ sub judge ($tree) {
     my $got    = outcome_on_engine($source) or return ('fault: PerCUDA does not load the program', $@);
 
     my @failures = map { failure_in($_) } $wanted->{warnings}->@*;
-    push @failures, failure_in($wanted->{error}) // return ('fault: the program is not Perl', $wanted->{error})
-      if $wanted->{error};
+    return ('fault: the program is not Perl', $wanted->{error}) if ($wanted->{error} // q{}) =~ /Undefined [ ] sub/x;
+    push @failures, failure_in($wanted->{error}) // 'other' if $wanted->{error};
     return judge_error($tree, $got, @failures) if $got->{error};
 
     my ($difference) = @failures ? () : difference($got, $wanted);

@@ -34,18 +34,21 @@ sub constant ($value) {
     return $value;
 }
 
-# Notes each total on the way.
+sub spelt_integer ($text) { return $text }
+
+# Notes each value, and each total on the way.
 sub folded ($fold, $may_hold_fraction, @values) {
-    note($fold->(@values[ 0 .. $_ ]), $may_hold_fraction) for keys @values;
+    note($_, $may_hold_fraction) for @values, map { $fold->(@values[ 0 .. $_ ]) } keys @values;
     return $fold->(@values);
 }
 
 sub watched ($symbol, $text) {
+    return "RandomTest::Witness::spelt_integer($text)" if $symbol eq 'int_spelling';
     if (my ($type) = $symbol =~ /\A (int|num) _fold \z/x) {
         my $may_hold_fraction = $type eq 'num' ? 1 : 0;
         return $text =~ s/\A (\w+) [(]/RandomTest::Witness::folded(\\&$1, $may_hold_fraction, /rx;
     }
-    my ($type) = $symbol =~ /\A (int|num) (?: _datum | \w* _update )? \z/x or return $text;
+    my ($type) = $symbol =~ /\A (int|num) (?: _ \w* (?: datum | result | update ) )? \z/x or return $text;
     my $sub    = $type eq 'int' && $text !~ /[\$@]/x ? 'constant' : "${type}_value";
     return "RandomTest::Witness::$sub(scalar($text))";
 }
@@ -53,7 +56,11 @@ sub watched ($symbol, $text) {
 # A hash with any of the keys undef, past_53_bits, past_63_bits and rounded.
 sub testimony ($tree) {
     %seen = ();
-    outcome_in_perl(source_of($tree, \&watched));
+    my $source = source_of($tree, \&watched);
+    outcome_in_perl($source);
+
+    # If any string of a call looks like a fraction, so may all that are read as numbers.
+    $seen{rounded} ||= $seen{past_53_bits} && $source =~ /spelt_integer/x && $source =~ /' \d* [.eE] \d/x;
     return {%seen};
 }
 
