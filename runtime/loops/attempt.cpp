@@ -5,10 +5,9 @@
 
 #include "runtime/collective/primitives.hpp"
 #include "runtime/loops/appraisal.hpp"
-#include "runtime/loops/bound_part.hpp"
 #include "runtime/loops/costs.hpp"
+#include "runtime/loops/launcher.hpp"
 #include "runtime/loops/whole_arrays.hpp"
-#include "runtime/runner/engine_choice.hpp"
 
 namespace percuda::loops {
 namespace {
@@ -19,12 +18,6 @@ using runtime::Array;
 constexpr double most_workspace_elements = 0x1p27;
 // Each stretch of a search is this many times as long as all before it.
 constexpr std::int64_t search_growth = 7;
-
-std::int64_t whole(const Scalar& number) {
-  const std::optional<std::int64_t> value = as_whole(number);
-  if (!value) throw Declined{};
-  return *value;
-}
 
 Dense blank(runtime::Shape shape, Storage storage = Storage::I64) {
   return {.values = std::make_shared<Array>(storage, std::move(shape)), .is_blank = true};
@@ -42,10 +35,6 @@ Number neutral_for(Combiner combiner, Storage storage) {
   }
 }
 
-bool is_product(const Reduction& reduction) {
-  return reduction.combiner == Combiner::Product && !reduction.use_integer;
-}
-
 class Attempt {
  public:
   Attempt(LoopCall& call, std::size_t plan)
@@ -59,10 +48,10 @@ class Attempt {
     try {
       if (plan_.count_axes(operands_)) return weigh();
     } catch (const Declined&) {
-      restore();
+      launcher_.restore();
     } catch (const Error& error) {
-      if (!may_run_again(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
-      restore();
+      if (!launcher_.may_run_again(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
+      launcher_.restore();
     }
     return decline();
   }
@@ -71,12 +60,6 @@ class Attempt {
   static Diagnostic without_cell(Diagnostic diagnostic) {
     std::erase_if(diagnostic.notes, [](const Note& note) { return !note.location; });
     return diagnostic;
-  }
-
-  bool may_run_again(Code code) const {
-    const bool is_a_bug = code == Code::Internal && compiled_.is_eager() && !may_give_up_;
-    return !has_changed_ && !is_a_bug && code != Code::Interrupted && code != Code::Device &&
-           code != Code::Fork;
   }
 
   // The threshold is a distance between values of the counter.
@@ -103,6 +86,7 @@ class Attempt {
     if (!appraisal_.is_wanted) return decline();
     work_ = geometry.operations();
     if (!(work_ < 0x1p62)) throw Declined{};
+    launcher_.expect(grid_, work_, appraisal_.may_add_fractions);
     test(geometry);
     operands_.lend(geometry, frame_);
     for (const VariableId variable : plan_.from_zero) frame_[variable] = Number{};
@@ -166,10 +150,10 @@ class Attempt {
           std::min(all - from, std::max(from * search_growth, static_cast<std::int64_t>(first_stretch) + 1));
       frame_[search.from] = Number::integer(from);
       frame_[search.exit] = blank({1});
-      const BoundPart survey = bound(search.survey, {length});
-      start(search.exit, Number::integer(all));
-      launch(survey);
-      if (const std::int64_t exit = whole(result(search.exit)); exit < all) return exit;
+      const BoundPart survey = launcher_.bound(search.survey, {length});
+      start_in(frame_, search.exit, Number::integer(all));
+      launcher_.launch(survey);
+      if (const std::int64_t exit = whole(result_in(frame_, search.exit)); exit < all) return exit;
       from += length;
     }
     return all;
@@ -178,11 +162,11 @@ class Attempt {
   // Gives whether that has done the work of the cells too.
   bool scan() {
     for (const Scan& scan : plan_.scans) frame_[scan.amounts] = blank(grid_);
-    const BoundPart survey = bound(plan_.scan_survey, grid_);
+    const BoundPart survey = launcher_.bound(plan_.scan_survey, grid_);
     const auto is_fractional = [&](const Scan& scan) {
       const Scalar first = operands_.number(scan.variable);
       if (!first) throw Declined{};
-      return !first->is_integer() || !info(array(scan.amounts).storage()).is_integer;
+      return !first->is_integer() || !info(array_in(frame_, scan.amounts).storage()).is_integer;
     };
     for (const Scan& scan : plan_.scans) {
       if (is_fractional(scan) &&
@@ -190,11 +174,11 @@ class Attempt {
         throw Declined{};
     }
     if (plan_.bare_scan && scan_straight(survey)) return true;
-    launch(survey);
+    launcher_.launch(survey);
     for (const Scan& scan : plan_.scans) {
-      const auto sums =
-          collective::prefix_sums(array(scan.amounts), *operands_.number(scan.variable),
-                                  collective::Scan::Exclusive, {*device_, call_.setting().options.stream});
+      const auto sums = collective::prefix_sums(array_in(frame_, scan.amounts),
+                                                *operands_.number(scan.variable), collective::Scan::Exclusive,
+                                                {launcher_.device(), call_.setting().options.stream});
       if (!sums) throw Declined{};
       frame_[scan.starts] = Dense{sums->sums};
       frame_.erase(scan.amounts);
@@ -208,9 +192,9 @@ class Attempt {
     const VariableId variable = plan_.scans.front().variable;
     const runtime::Clock::time_point began = runtime::Clock::now();
     const Scalar total = run_bare_scan(call_, *plan_.bare_scan, operands_, frame_,
-                                       *operands_.number(variable), grid_[0], *device_);
+                                       *operands_.number(variable), grid_[0], launcher_.device());
     if (!total) return false;
-    if (!*device_) survey.typed.kernel.seconds_on_host += runtime::seconds_since(began);
+    if (!launcher_.device()) survey.typed.kernel.seconds_on_host += runtime::seconds_since(began);
     compiled_.progress_of(number_).has_run = true;
     results_[variable] = total;
     return true;
@@ -233,19 +217,20 @@ class Attempt {
       frame_[selection.chosen] = Number::integer(chosen);
       for (const VariableId own : {selection.best, selection.winner}) frame_[own] = blank({1});
       for (const Selection::Output& output : selection.outputs) frame_[output.array] = blank({1});
-      const BoundPart part = bound(selection.survey, {trips});
-      start(selection.best, neutral_for(selection.order.value_or(by_trip), array(selection.best).storage()));
-      start(selection.winner, Number::integer(nobody));
-      launch(part);
+      const BoundPart part = launcher_.bound(selection.survey, {trips});
+      start_in(frame_, selection.best,
+               neutral_for(selection.order.value_or(by_trip), array_in(frame_, selection.best).storage()));
+      start_in(frame_, selection.winner, Number::integer(nobody));
+      launcher_.launch(part);
     };
     survey(Number{}, -1, grid_[0]);
-    const Scalar best = result(selection.best);
+    const Scalar best = result_in(frame_, selection.best);
     if (selection.order) survey(best, -1, grid_[0]);
-    const std::int64_t winner = whole(result(selection.winner));
+    const std::int64_t winner = whole(result_in(frame_, selection.winner));
     if (winner == nobody) return;
     survey(best, winner, winner + 1);
     for (const Selection::Output& output : selection.outputs)
-      results_[output.variable] = result(output.array);
+      results_[output.variable] = result_in(frame_, output.array);
   }
 
   void run_cells() {
@@ -255,19 +240,20 @@ class Attempt {
       frame_[sink.buffer] = blank(std::move(shape));
     }
     for (const Reduction& reduction : plan_.reductions) add_total(reduction);
-    const BoundPart cells = bound(plan_.cell, grid_);
+    const BoundPart cells = launcher_.bound(plan_.cell, grid_);
     for (const Reduction& reduction : plan_.reductions) {
-      const Storage storage = array(reduction.total).storage();
-      start(reduction.total,
-            operands_.number(reduction.variable).value_or(neutral_for(reduction.combiner, storage)));
+      const Storage storage = array_in(frame_, reduction.total).storage();
+      start_in(frame_, reduction.total,
+               operands_.number(reduction.variable).value_or(neutral_for(reduction.combiner, storage)));
     }
-    launch_for_good(cells);
+    launcher_.launch_for_good(cells);
     for (const Reduction& reduction : plan_.reductions) {
-      const bool is_defined =
-          operands_.number(reduction.variable) || !reduction.reached || result(*reduction.reached)->is_true();
-      if (is_defined) results_[reduction.variable] = result(reduction.total);
+      const bool is_defined = operands_.number(reduction.variable) || !reduction.reached ||
+                              result_in(frame_, *reduction.reached)->is_true();
+      if (is_defined) results_[reduction.variable] = result_in(frame_, reduction.total);
       // On its way to a zero, perl's product may have become infinite.
-      if (is_defined && is_product(reduction) && result(reduction.total) == Number{}) throw Declined{};
+      if (is_defined && reduction.is_checked_product() && result_in(frame_, reduction.total) == Number{})
+        throw Declined{};
     }
   }
 
@@ -297,63 +283,14 @@ class Attempt {
     for (const Plan::Swap& swap : plan_.swaps) {
       frame_[swap.holder] = blank({1});
       const auto* lent = std::get_if<Dense>(&frame_.at(swap.variable));
-      if (!lent || lent->values->shape() != array(plan_.swaps.front().variable).shape()) throw Declined{};
+      if (!lent || lent->values->shape() != array_in(frame_, plan_.swaps.front().variable).shape())
+        throw Declined{};
     }
-    launch_for_good(bound(plan_.cell, {}));
-    for (const Selection::Output& output : plan_.outputs) results_[output.variable] = result(output.array);
-    for (const Plan::Swap& swap : plan_.swaps) results_[swap.place] = result(swap.holder);
+    launcher_.launch_for_good(launcher_.bound(plan_.cell, {}));
+    for (const Selection::Output& output : plan_.outputs)
+      results_[output.variable] = result_in(frame_, output.array);
+    for (const Plan::Swap& swap : plan_.swaps) results_[swap.place] = result_in(frame_, swap.holder);
     return hand_back() ? pc::Answer::Done : pc::Answer::Failed;
-  }
-
-  BoundPart bound(const Block& part, std::vector<std::int64_t> grid) {
-    BoundPart made =
-        bind(call_, compiled_.outline_of(plan_, part, operands_.padded()), frame_, std::move(grid));
-    if (made.typed.adds_fractions && !appraisal_.may_add_fractions) throw Declined{};
-    if (!device_) device_ = choose_device(made);
-    if (plan_.is_time_loop() && !*device_) throw Declined{};
-    may_give_up_ |= made.typed.may_give_up;
-    return made;
-  }
-
-  cuda::Device* choose_device(const BoundPart& part) const {
-    const LoopCall::Setting& setting = call_.setting();
-    double cells = 1;
-    for (const std::int64_t extent : grid_) cells *= static_cast<double>(extent);
-    const bool is_narrow =
-        !grid_.empty() && cells < costs::least_cells_on_gpu && work_ > cells * costs::most_work_of_lone_cell;
-    if (setting.engine == Engine::Cpu || is_narrow) return nullptr;
-    if (setting.engine == Engine::Gpu) return &call_.named_device();
-    cuda::Device* device = runtime::gpu_worth_using(part.typed.kernel, part.call, setting.device);
-    // Its steps will run one by one.
-    if (!device && plan_.is_time_loop()) part.typed.kernel.seconds_on_host += work_ * costs::serial_operation;
-    return device;
-  }
-
-  void launch(const BoundPart& part) {
-    compiled_.progress_of(number_).has_run = true;
-    call_.launch(part.typed.kernel, part.call, *device_);
-  }
-
-  // Lists are copies, but a typed array is changed in place. If it is read too, the serial loop can start
-  // again only from a copy; that is made only where the grid may fail and the serial loop not, or not so.
-  void launch_for_good(const BoundPart& part) {
-    const bool may_differ = may_give_up_ || operands_.has_lists() || !plan_.sinks.empty() ||
-                            !plan_.shared.empty() || plan_.is_time_loop() ||
-                            std::ranges::any_of(plan_.reductions, is_product);
-    for (const VariableId written : plan_.footprint.written) {
-      const auto* lent = std::get_if<Dense>(&frame_.at(written));
-      if (!lent || !lent->is_typed || !(plan_.is_time_loop() || plan_.footprint.reads_old(written))) continue;
-      if (plan_.is_fused) throw Declined{};
-      if (may_differ) backups_.emplace_back(lent->values, lent->values->copy());
-      has_changed_ |= !may_differ;
-    }
-    launch(part);
-  }
-
-  void restore() {
-    for (const auto& [changed, backup] : backups_) {
-      std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());
-    }
   }
 
   bool hand_back() {
@@ -364,29 +301,13 @@ class Attempt {
       if (lent && is_for_list && !lent->is_typed) call_.bring_to_host(*lent->values, Access::Read);
     }
     operands_.check_results(frame_);
-    has_changed_ = true;
+    launcher_.commit();
     call_.count_loop();
     if (!operands_.hand_back(frame_)) return false;
     for (const auto& [variable, value] : results_) {
       if (pc::Operand* operand = operands_.find(variable)) operand->value = boxed_for_host(value);
     }
     return true;
-  }
-
-  Array& array(VariableId variable) const { return *std::get<Dense>(frame_.at(variable)).values; }
-
-  void start(VariableId total, Number value) const {
-    Array& elements = array(total);
-    if (elements.storage() == Storage::F64 && value.is_integer()) whole(value);
-    if (value.is_true() &&
-        !store_element(elements.storage(), elements.on_host(Access::Overwrite).data(), 0, value))
-      throw Declined{};
-  }
-
-  Scalar result(VariableId variable) const {
-    const auto& held = std::get<Dense>(frame_.at(variable));
-    if (held.defined && held.defined->on_host(Access::Read)[0] == std::byte{0}) return std::nullopt;
-    return load_element(held.values->storage(), held.values->on_host(Access::Read).data(), 0);
   }
 
   LoopCall& call_;
@@ -399,11 +320,8 @@ class Attempt {
   double work_ = 0;
   std::vector<std::int64_t> grid_;
   Frame frame_;
-  std::optional<cuda::Device*> device_;  // Once it is chosen.
+  Launcher launcher_{call_, number_, operands_, frame_};
   std::map<VariableId, Scalar> results_;
-  std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
-  bool may_give_up_ = false;
-  bool has_changed_ = false;  // So that the serial loop cannot start again.
 };
 
 }  // namespace

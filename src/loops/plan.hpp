@@ -32,6 +32,8 @@ struct Reduction {
   bool use_integer;
   VariableId total;
   std::optional<VariableId> reached;  // Unless every cell defines it: gets 1 if one does.
+
+  bool is_checked_product() const { return combiner == Combiner::Product && !use_integer; }
 };
 
 // A scalar that every trip adds the same to.
