@@ -77,6 +77,8 @@ void Builder::note_assignment(const Assign& assign, Span span) {
   if (past.assignments++ == 0) past.first_value = assign.value;
 }
 
+bool Builder::is_full() const { return statements_ > most_statements; }
+
 void Builder::emit(Span span, decltype(Stmt::node) node) {
   if (++statements_ > most_statements) {
     not_supported(span,

@@ -36,6 +36,7 @@ class Builder {
   ExprPtr key(const ExprPtr& value);
 
   void emit(Span span, decltype(Stmt::node) node);
+  bool is_full() const;  // Then every `emit` is refused.
   void splice(Block block);
   // Runs `build` and returns what it emitted, in place of emitting it.
   Block capture(const std::function<void()>& build);

@@ -58,6 +58,7 @@ ExprPtr Lowerer::last_of(const Pieces& pieces, Span span) {
 }
 
 ExprPtr Lowerer::scalar(const ast::Expr& expr) {
+  const Restore level = one_level_deeper(expr.span);
   const Span span = at(expr.span);
   const auto last_of = [&](const Pieces& pieces) { return this->last_of(pieces, span); };
   return match(
@@ -142,6 +143,7 @@ Values Lowerer::scalars(Expressions operands) {
 }
 
 void Lowerer::effect(const ast::Expr& expr) {
+  const Restore level = one_level_deeper(expr.span);
   const Span span = at(expr.span);
   const auto* step = expr.as<ast::Unary>();
   const auto* guard = expr.as<ast::Binary>();

@@ -25,6 +25,7 @@ bool only_prints(const ast::Expr& expr) {
 FileNames::FileNames(const ast::Block& file, Origin origin)
     : file_(file), is_strict_(origin == Origin::Library) {
   visit(file, {.in_library = origin == Origin::Library});
+  may_call_subs_ = may_call_subs();
 }
 
 void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
@@ -156,7 +157,8 @@ std::string FileNames::full_name(std::size_t scope, const std::string& name) con
 Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use) {
   if (name.starts_with('&')) return look_up_function(scope, name.substr(1));
   if (const Definition* variable = find_variable(scope, name)) {
-    require_unchanged(*variable, name, use);
+    if (!unchanged_.contains(variable)) require_unchanged(*variable, name, use);
+    unchanged_.insert(variable);
     return variable;
   }
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
@@ -206,7 +208,7 @@ void FileNames::require_unchanged(const Definition& variable, const std::string&
   if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
-  std::optional<Span> change = may_call_subs() ? find_change(file_, name, variable.span) : std::nullopt;
+  std::optional<Span> change = may_call_subs_ ? find_change(file_, name, variable.span) : std::nullopt;
   for (const Span statement : program_) {
     if (!change && statement.begin > variable.span.begin) change = find_mention(statement, name);
   }

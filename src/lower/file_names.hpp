@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class FileNames final : public Names {
   const ast::Block& file_;
   bool is_strict_;           // Somewhere in the file.
   bool has_output_ = false;  // Some statement outside the subs prints.
+  bool may_call_subs_ = false;
+  std::set<const Definition*> unchanged_;  // Those that `require_unchanged` has passed.
   std::vector<Scope> scopes_{1};
   std::deque<Definition> definitions_;
   std::map<std::string, Meaning> functions_;          // By full name.

@@ -22,6 +22,10 @@ class Hindsight {
 
   bool has(Need need, Span where) const { return std::ranges::count(known_, std::pair(need, where)) > 0; }
 
+  // A start for each need would take quadratic time. After a few, lowering skips the statement and looks for
+  // more.
+  bool learns_in_bulk() const { return known_.size() > 8; }
+
   [[noreturn]] void learn(Need need, Span where) {
     known_.emplace_back(need, where);
     throw StartAgain{};  // NOLINT(hicpp-exception-baseclass): it is no error.

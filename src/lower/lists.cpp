@@ -29,6 +29,7 @@ Pieces Lowerer::pieces_of(Expressions items) {
 }
 
 void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context) {
+  const Restore level = one_level_deeper(expr.span);
   const Restore sites(sites_, {});
   if (const auto* comma = expr.as<ast::List>()) {
     for (const ast::ExprPtr& item : comma->items) {

@@ -17,6 +17,7 @@
 #include "src/lower/names.hpp"
 #include "src/lower/piece.hpp"
 #include "src/lower/shapes.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 
@@ -118,6 +119,7 @@ class Lowerer {
   void noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build);
   std::optional<Diagnostic> refusal_of(const std::function<void()>& build);
   void raise_refusals();
+  [[nodiscard]] Restore<int> one_level_deeper(Span span);
 
   // scopes.cpp
   Frame& frame() { return frames_.back(); }
@@ -324,6 +326,8 @@ class Lowerer {
   VariableId seed_ = builder_.declare("$seed");
   VariableId draws_ = builder_.declare({});
   std::vector<Diagnostic> refusals_;
+  bool must_start_again_ = false;
+  int levels_ = 0;
 };
 
 // The most elements of a grid kernel's local array, or values in a list whose length is known.

@@ -1,5 +1,7 @@
 // Going on past Perl that is outside the subset, so that all such places are listed at once.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -11,6 +13,8 @@ namespace percuda::core {
 namespace {
 
 constexpr std::size_t most_refusals = 50;
+// The parser bounds each sub alone. This bounds the recursion of every walk once they are put together.
+constexpr int most_levels = 1000;
 
 void for_each_expr(const ast::Children& children, const std::function<void(const ast::Expr&)>& visit) {
   for (const ast::Expr* expr : children.expressions) {
@@ -50,24 +54,39 @@ std::optional<Diagnostic> Lowerer::refusal_of(const std::function<void()>& build
   const std::size_t lexicals = frame().lexicals.size();
   const std::size_t loops = frame().loops.size();
   const int branch_depth = frame().branch_depth;
+  Diagnostic refusal;
   try {
     build();
     return std::nullopt;
   } catch (const Error& error) {
-    if (error.diagnostic().code != Code::NotSupported || refusals_.size() >= most_refusals) throw;
-    while (frames_.size() > depth) frames_.pop_back();
-    frame().lexicals.resize(lexicals);
-    frame().loops.resize(loops);
-    frame().branch_depth = branch_depth;
-    return error.diagnostic();
+    refusal = error.diagnostic();
+    if (refusal.code != Code::NotSupported || refusals_.size() >= most_refusals || builder_.is_full()) throw;
+  } catch (const Hindsight::StartAgain&) {
+    if (!hindsight_.learns_in_bulk()) throw;
+    must_start_again_ = true;
   }
+  while (frames_.size() > depth) frames_.pop_back();
+  frame().lexicals.resize(lexicals);
+  frame().loops.resize(loops);
+  frame().branch_depth = branch_depth;
+  return refusal;
+}
+
+Restore<int> Lowerer::one_level_deeper(Span span) {
+  if (levels_ == most_levels) {
+    not_supported(at(span),
+                  fmt::format("code that is over {} levels deep once its helpers and constants are inlined",
+                              most_levels),
+                  "split it into several statements, with variables for the parts");
+  }
+  return {levels_, levels_ + 1};
 }
 
 // The rest of a refused statement is only looked over, and its variables are declared for those after it.
 void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build) {
   const auto note = [&](const std::function<void()>& attempt) {
     const std::optional<Diagnostic> refusal = refusal_of(attempt);
-    if (refusal) refusals_.push_back(*refusal);
+    if (refusal && !must_start_again_) refusals_.push_back(*refusal);
     return refusal.has_value();
   };
   if (!note(build)) return;
@@ -83,6 +102,7 @@ void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>
 }
 
 void Lowerer::raise_refusals() {
+  if (must_start_again_) throw Hindsight::StartAgain{};  // NOLINT(hicpp-exception-baseclass): it is no error.
   if (refusals_.empty()) return;
   std::ranges::stable_sort(refusals_, {}, place_of);
   const auto repeats = std::ranges::unique(refusals_, {}, place_of);

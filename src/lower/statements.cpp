@@ -49,6 +49,7 @@ void Lowerer::block(const ast::Block& block, Result* result) {
 }
 
 void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
+  const Restore level = one_level_deeper(stmt.span);
   const Span span = at(stmt.span);
   match(
       stmt.node, [&](const ast::ExprStmt& plain) { deliver(*plain.expr, std::exchange(result, nullptr)); },

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "src/lower/lowerer.hpp"
 #include "src/support/restore.hpp"
@@ -11,7 +12,7 @@ namespace percuda::core {
 namespace {
 
 constexpr std::size_t deepest_call = 64;
-constexpr std::size_t most_subs = 64;
+constexpr std::size_t most_bodies_of_sub = 64;
 // A sub that passes itself one more argument each time must not need a body for each number.
 constexpr std::size_t most_separate_arguments = 12;
 
@@ -153,7 +154,7 @@ Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const
 std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span) {
   const std::size_t place = std::ranges::find(sub_keys_, key) - sub_keys_.begin();
   if (place < sub_keys_.size()) return place;
-  if (place == most_subs) {
+  if (std::cmp_equal(std::ranges::count(sub_keys_, key.callee, &SubKey::callee), most_bodies_of_sub)) {
     not_supported(span, "recursion that passes on a new closure each time",
                   "pass the values that it captures");
   }
