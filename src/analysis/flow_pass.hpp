@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/analysis/shared_table.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -35,7 +36,7 @@ class FlowPass {
   Block run() {
     state_.emplace(kernel_.variables.size());
     for (const Input& input : kernel_.inputs) {
-      if (!input.range.empty()) fact_of(input.variable) = of_input(input);
+      if (!input.range.empty()) learn(input.variable, of_input(input));
     }
     return visit(kernel_.body);
   }
@@ -57,10 +58,11 @@ class FlowPass {
 
  private:
   // Nothing where no path leads. A variable has no fact before it is assigned.
-  using State = std::optional<std::vector<Fact>>;
+  using State = std::optional<SharedTable<Fact>>;
   using Narrow = Fact (FlowPass::*)(const Interval&, const Interval&);
 
-  Fact& fact_of(VariableId variable) { return state_.value()[index_of(variable)]; }
+  const Fact& fact_of(VariableId variable) const { return state_.value()[index_of(variable)]; }
+  void learn(VariableId variable, Fact fact) { state_.value().set(index_of(variable), std::move(fact)); }
 
   Fact join(const Fact& one, const Fact& other) {
     return one && other ? join(*one, *other) : one ? one : other;
@@ -68,10 +70,7 @@ class FlowPass {
 
   void merge(State& into, const State& other) {
     if (!into) into = other;
-    if (!other) return;
-    for (std::size_t at = 0; at < other->size(); ++at) {
-      if ((*into)[at] != (*other)[at]) (*into)[at] = join((*into)[at], (*other)[at]);
-    }
+    if (other) into->merge(*other, [&](const Fact& one, const Fact& another) { return join(one, another); });
   }
 
   Known evaluate(const ExprPtr& expr) {
@@ -111,15 +110,19 @@ class FlowPass {
     return transfer(expr, facts).fact;
   }
 
+  // No path leads on if nothing is left.
+  void narrow_to(VariableId variable, const Fact& rest) {
+    learn(variable, rest);
+    if (!rest) state_.reset();
+  }
+
   // Narrows the variable in `expr`, if that is one, or one plus a constant.
   void constrain(const ExprPtr& expr, Narrow narrow, const Interval& limit) {
     const Expr& inner = *without_exact_conversions(expr);
     if (!state_) return;
     if (const auto* named = inner.as<Read>()) {
-      Fact& fact = fact_of(named->variable);
-      if (!fact) return;
-      fact = (this->*narrow)(*fact, limit);
-      if (!fact) state_.reset();
+      if (const Fact& fact = fact_of(named->variable))
+        narrow_to(named->variable, (this->*narrow)(*fact, limit));
     } else if ((inner.is(Op::Add) || inner.is(Op::Subtract)) && inner.operands[1]->range.is_single()) {
       const Int128 amount = inner.operands[1]->range.least;
       constrain(inner.operands[0], narrow, plus(limit, inner.is(Op::Add) ? -amount : amount));
@@ -177,7 +180,7 @@ class FlowPass {
 
   Assign visit(const Assign& assign) {
     Known value = evaluate(assign.value);
-    fact_of(assign.variable) = value.fact;
+    learn(assign.variable, value.fact);
     return {assign.variable, value.expr};
   }
 
@@ -190,7 +193,7 @@ class FlowPass {
   Update visit(const Update& update) {
     Update rewritten{update.combiner, evaluate(update.array).expr, evaluate(update.index).expr,
                      update.addend ? evaluate(update.addend).expr : nullptr, update.old};
-    fact_of(update.old) = evaluate(apply(Op::Load, {update.array, update.index})).fact;
+    learn(update.old, evaluate(apply(Op::Load, {update.array, update.index})).fact);
     rewritten.body = visit(update.body);
     const Known value = state_ ? evaluate(update.value) : Known{update.value};
     note_store(*update.array, value.fact);
@@ -232,7 +235,7 @@ class FlowPass {
 
   Region visit(const Region& region) {
     Region rewritten{region.label, visit(region.body)};
-    merge(state_, std::exchange(leaving_[region.label], std::nullopt));
+    if (const auto left = leaving_.extract(region.label)) merge(state_, left.mapped());
     return rewritten;
   }
 
@@ -250,9 +253,7 @@ class FlowPass {
   // Enters the body of a loop from `begin` below `end`.
   void count(VariableId counter, const Fact& begin, const Fact& end) {
     if (!state_) return;
-    const Fact values = at_least(between(begin.value(), plus(end.value(), -1)), *begin);
-    fact_of(counter) = values;
-    if (!values) state_.reset();
+    narrow_to(counter, at_least(between(begin.value(), plus(end.value(), -1)), *begin));
   }
 
   For visit(const For& loop) {
@@ -297,7 +298,7 @@ class FlowPass {
     State head = state_;
     const std::map<LabelId, State> leaving = leaving_;
     while (true) {
-      for (const auto& [variable, fact] : carried) head.value()[index_of(variable)] = fact;
+      for (const auto& [variable, fact] : carried) head.value().set(index_of(variable), fact);
       state_ = head;
       enter();
       Block rewritten = visit(body);

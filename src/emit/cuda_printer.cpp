@@ -41,6 +41,14 @@ std::string CudaPrinter::parallel(const ir::Parallel& nest) {
   return text + function_body(nest.body);
 }
 
+// NVRTC unrolls every loop that it can, and its time grows with the square of the result.
+CPrinter::LoopFrame CudaPrinter::frame_of(const ir::For& loop) {
+  constexpr int most_unrolled_loops = 48;
+  LoopFrame frame = FunctionPrinter::frame_of(loop);
+  if (!is_short(loop) && ++long_loops_ > most_unrolled_loops) frame.head.insert(0, "#pragma unroll 1\n");
+  return frame;
+}
+
 std::string CudaPrinter::update(const ir::Update& update) {
   const Storage storage = update.array->array_type().storage;
   const std::string element = spelling().element(*update.array, *update.index);

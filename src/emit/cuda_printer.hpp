@@ -27,9 +27,11 @@ class CudaPrinter : public FunctionPrinter {
   std::string parallel(const ir::Parallel& nest) override;
   std::string update(const ir::Update& update) override;
   std::string start_of_trip() override;
+  LoopFrame frame_of(const ir::For& loop) override;
 
  private:
   bool stoppable_;
+  int long_loops_ = 0;
 };
 
 // Puts the prelude above a function, which is then ready to compile.

@@ -8,6 +8,7 @@
 #include "src/core/fold.hpp"
 #include "src/loops/flow.hpp"
 #include "src/loops/proof.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::loops {
 namespace {
@@ -60,8 +61,7 @@ class OfferMaker {
     judge(body_, nullptr);
     Block body = offered(body_, false);
     made_.sortings = offer_sorts(body, names_, made_.plans.size(), options.is_eager ? 1 : least_flat_trips);
-    made_.host.body = std::move(prologue_);
-    append(made_.host.body, std::move(body));
+    made_.host.body = std::move(body);
     for (const core::Sub& sub : kernel.subs) report_helper(sub);
   }
 
@@ -146,7 +146,9 @@ class OfferMaker {
       Block serial;
       for (const Stmt& stmt : std::span(block).subspan(at, end - at))
         append(serial, offered(stmt, is_in_grid));
-      append(made, fused ? offer(*fused, *loop_in(block[at]), std::move(serial)) : std::move(serial));
+      if (fused) serial = offer(*fused, *loop_in(block[at]), std::move(serial));
+      if (!is_in_loop_) append(made, std::exchange(thresholds_, {}));
+      append(made, std::move(serial));
       at = end;
     }
     return made;
@@ -155,6 +157,7 @@ class OfferMaker {
   Block offered(const Stmt& stmt, bool is_in_grid) {
     const Stmt* loop = loop_in(stmt);
     const Plan* plan = plan_of(stmt);
+    const Restore inside(is_in_loop_, is_in_loop_ || loop);
     Stmt serial = stmt;
     Stmt& inner = loop && loop != &stmt ? blocks_in(serial).front()->front() : serial;
     const std::vector<const Block*> blocks = core::blocks_of(loop ? *loop : stmt);
@@ -215,7 +218,7 @@ class OfferMaker {
       return serial;
 
     core::Offer made{number, names_.declare()};
-    prologue_.push_back(assign(made.threshold, integer(least), loop.span));
+    thresholds_.push_back(assign(made.threshold, integer(least), loop.span));
     made.condition = apply(Operator::GreaterEqual, {distance, read(made.threshold)});
     const Variables operands = plan.operands();
     const Variables results = plan.results();
@@ -255,7 +258,8 @@ class OfferMaker {
   Liveness liveness_;
   std::map<const Stmt*, std::size_t> plans_;
   std::map<const Stmt*, std::size_t> reports_;
-  Block prologue_;
+  bool is_in_loop_ = false;
+  Block thresholds_;  // They are set before the outermost loop around their offers.
 };
 
 }  // namespace

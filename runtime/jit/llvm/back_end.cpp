@@ -3,6 +3,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "runtime/jit/llvm/stages.hpp"
@@ -10,11 +11,13 @@
 namespace percuda::jit {
 namespace {
 
-// The part of -O2 that matters to text that is vectorised already.
-constexpr const char* pipeline =
-    // The text is built of many small templates. Each is tidied once, before it is copied into its callers.
+// The text is built of many small templates. Each is tidied once, before it is copied into its callers.
+constexpr const char* inlining =
     "function(lower-expect,sroa,early-cse,simplifycfg),"
-    "always-inline,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg)),globaldce,"
+    "always-inline,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg)),globaldce";
+
+// The part of -O2 that matters to text that is vectorised already.
+constexpr const char* optimising =
     "function("
     // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
     "instcombine,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
@@ -23,12 +26,26 @@ constexpr const char* pipeline =
     "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine,instcombine,dse,adce,div-rem-pairs,"
     "simplifycfg)";
 
+// The time of those passes, and then that of the register allocator, grows with the square of a function's
+// blocks.
+constexpr unsigned most_blocks_to_optimise = 2000;
+constexpr unsigned most_blocks_to_allocate_well = 8000;
+
+unsigned blocks_of_largest_function(LLVMModuleRef module) {
+  unsigned most = 0;
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function)) {
+    most = std::max(most, LLVMCountBasicBlocks(function));
+  }
+  return most;
+}
+
 [[noreturn]] void throw_message(char* text, void (*dispose)(char*)) {
   const Owned<char*> owned(text, dispose);
   throw std::runtime_error(text);
 }
 
-Owned<LLVMTargetMachineRef> machine_for(const Target& target) {
+Owned<LLVMTargetMachineRef> machine_for(const Target& target, LLVMCodeGenOptLevel level) {
   LLVMTargetRef architecture = nullptr;
   char* error = nullptr;
   if (LLVMGetTargetFromTriple(target.triple.c_str(), &architecture, &error)) {
@@ -37,11 +54,11 @@ Owned<LLVMTargetMachineRef> machine_for(const Target& target) {
   std::string features;
   for (const std::string& feature : target.features) features += (features.empty() ? "" : ",") + feature;
   return {LLVMCreateTargetMachine(architecture, target.triple.c_str(), target.cpu.c_str(), features.c_str(),
-                                  LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall),
+                                  level, LLVMRelocPIC, LLVMCodeModelSmall),
           LLVMDisposeTargetMachine};
 }
 
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+void run_passes(const char* pipeline, LLVMModuleRef module, LLVMTargetMachineRef machine) {
   const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
                                                  LLVMDisposePassBuilderOptions);
   if (LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options.get())) {
@@ -52,8 +69,11 @@ void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
 }  // namespace
 
 std::string generate_object(LLVMModuleRef module, const Target& target) {
-  const Owned<LLVMTargetMachineRef> machine = machine_for(target);
-  optimise(module, machine.get());
+  const unsigned blocks = blocks_of_largest_function(module);
+  const Owned<LLVMTargetMachineRef> machine = machine_for(
+      target, blocks <= most_blocks_to_allocate_well ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone);
+  run_passes(inlining, module, machine.get());
+  if (blocks <= most_blocks_to_optimise) run_passes(optimising, module, machine.get());
   LLVMMemoryBufferRef buffer = nullptr;
   char* error = nullptr;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module, LLVMObjectFile, &error, &buffer)) {

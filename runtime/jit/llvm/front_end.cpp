@@ -23,6 +23,8 @@ std::vector<std::string> command_line(const Target& target) {
   add({"-ffp-contract=off", "-fno-math-errno", "-mprefer-vector-width=512"});
   // Without one, LLVM does not align the stack, and spilled vectors straddle cache lines.
   add({"-fno-omit-frame-pointer"});
+  // The compiler's own limits on nesting are above Clang's default.
+  add({"-fbracket-depth=8192"});
   // With carets, Clang prints its count of errors to standard error. Our log has options of its own.
   add({"-fno-caret-diagnostics"});
   // IR that is meant to be optimised, but by our own passes.
