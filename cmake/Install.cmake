@@ -1,4 +1,4 @@
-# What `cmake --install` puts in place: percudac, and libpercuda with its headers, a CMake package and a
+# What `cmake --install` puts in place: percudac, the manual, and libpercuda with its headers, a CMake package and a
 # pkg-config file. The installed tree may be moved.
 
 include(CMakePackageConfigHelpers)
@@ -9,7 +9,17 @@ if(TARGET percuda_llvm)
   install(TARGETS percuda_llvm DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 install(FILES runtime/include/percuda.h runtime/include/percuda.hpp TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+find_package(Perl 5.36 QUIET)
+if(PERL_FOUND)
+  set(man_sources ${CMAKE_CURRENT_LIST_DIR}/man_page.pl ${PROJECT_SOURCE_DIR}/docs/command-line.md)
+  add_custom_command(OUTPUT percudac.1 DEPENDS ${man_sources} VERBATIM
+    COMMAND ${PERL_EXECUTABLE} ${man_sources} ${PROJECT_VERSION} ${CMAKE_INSTALL_DOCDIR} percudac.1)
+  add_custom_target(man_page ALL DEPENDS percudac.1)
+  install(FILES ${PROJECT_BINARY_DIR}/percudac.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/PerCUDA)
 install(EXPORT PerCUDA NAMESPACE PerCUDA:: FILE PerCUDAConfig.cmake DESTINATION ${package_folder})

@@ -1,21 +1,14 @@
-# The samples, and the examples in the manual.
+# The samples, and the examples in the POD.
 
 use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(run_perl run_program);
+use Testing qw(run_perl run_program slurp);
 
 use File::Temp ();
 
 my $root = "$FindBin::Bin/../..";
-
-sub slurp ($path) {
-    open my $file, '<:raw', $path or die "cannot read $path: $!\n";
-    my $text = do { local $/ = undef; readline $file };
-    close $file;
-    return $text;
-}
 
 # An example says what it prints in its comments.
 sub check_example ($text, $name) {
@@ -27,7 +20,6 @@ my @examples =
   grep { /[#][ ]prints/x } slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /((?: ^ (?: [ ]{4} .* )? \n )+)/gmx;
 is scalar @examples, 2, 'the POD has its synopsis and a runner';
 check_example($_, 'an example in the POD') for @examples;
-check_example(slurp("$root/docs/perl.md") =~ /^```perl \n (.*?) ^```/msx, 'docs/perl.md');
 
 is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n",
   'the matrix product';

@@ -9,7 +9,7 @@ use File::Spec ();
 use File::Temp ();
 use Test::More ();
 
-our @EXPORT_OK = qw(dies_like engine error_of run_perl run_program write_file);
+our @EXPORT_OK = qw(dies_like engine error_of run_perl run_program slurp write_file);
 
 ## no critic (RequireLocalizedPunctuationVars): these hold for the whole test, and for what it starts
 my $cache = File::Temp->newdir;
@@ -28,6 +28,13 @@ sub dies_like :prototype(&$$) ($code, $words, $name) {
     local $Test::Builder::Level = $Test::Builder::Level + 1;    ## no critic (ProhibitPackageVars)
     my ($message) = split /\n/x, &error_of($code);
     return Test::More::like($message, ref $words ? $words : qr/\Q$words\E/x, $name);
+}
+
+sub slurp ($path) {
+    open my $file, '<:raw', $path or die "cannot read $path: $!\n";
+    my $text = do { local $/ = undef; readline $file };
+    close $file;
+    return $text;
 }
 
 sub write_file ($path, $text) {
