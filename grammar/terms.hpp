@@ -21,9 +21,10 @@ struct new_variable : token<sor<named<Kind::Scalar, '$'>, named<Kind::Array, '@'
 struct new_list_item : sor<new_variable, node<Kind::Call, token<node<Kind::Name, word<"undef">>>>> {};
 struct new_list : token<node<Kind::Parentheses,
                              in_parentheses<opt<new_list_item, star<plus<comma>, opt<new_list_item>>>>>> {};
-struct lexical_declaration
-    : node<Kind::Declaration, operator_token<word<"my">, word<"our">, word<"state">>,
-           expect<Problem::Variable, sor<new_variable, new_list>>, opt<symbol<":">, keyword<"shared">>> {};
+struct shared_attribute : token<node<Kind::Attribute, node<Kind::Name, word<"Shared">>, opt<parentheses>>> {};
+struct lexical_declaration : node<Kind::Declaration, operator_token<word<"my">, word<"our">, word<"state">>,
+                                  expect<Problem::Variable, sor<new_variable, new_list>>,
+                                  opt<symbol<":">, sor<keyword<"shared">, shared_attribute>>> {};
 struct local_declaration : node<Kind::Declaration, operator_token<word<"local">>,
                                 expect<Problem::Variable, nested<postfix_term>>> {};
 

@@ -53,7 +53,7 @@ enum class Kind : std::uint8_t {
   Parentheses,     // expression?
   AnonymousArray,  // expression?
   AnonymousHash,   // expression?, or a Block that holds it
-  Declaration,     // Operator, target
+  Declaration,     // Operator, target, Attribute?
   Call,            // Name, (Block, Handle or Comparator)?, arguments?
   BareCall,        // Name, Operator?: an unknown word that no sure term follows, and whether a sign does.
   Handle,

@@ -11,6 +11,7 @@
 #include "src/analysis/work.hpp"
 #include "src/emit/cpu.hpp"
 #include "src/emit/cpu_folds.hpp"
+#include "src/ir/block.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 #include "src/passes/hoist_loads.hpp"
@@ -102,7 +103,7 @@ class CpuKernel::Run {
   }
 
   void run_boxes(std::int64_t wanted) {
-    const Boxes boxes(grid(), kernel_.schedule_, wanted);
+    const Boxes boxes(ir::blocks_covering(grid(), kernel_.kernel_.block), kernel_.schedule_, wanted);
     for (std::int64_t first = 0; first < boxes.count() && is_wanted(boxes.first_cell(boxes[first]));
          first += boxes_of_round) {
       for_each_part(std::min(boxes_of_round, boxes.count() - first), 1,
@@ -171,7 +172,7 @@ class CpuKernel::Run {
     }
     kernel_.entry_(&worker);
     publish_fault(worker);
-    if (call_.cells_done) *call_.cells_done += cells;
+    if (call_.cells_done) *call_.cells_done += cells * ir::threads_in(kernel_.kernel_.block);
   }
 
   void finish() {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "runtime/cuda/handles.hpp"
@@ -12,6 +13,7 @@ namespace percuda::cuda::api {
 enum class Context : std::uintptr_t {};
 enum class Event : std::uintptr_t {};
 enum class Function : std::uintptr_t {};
+enum class Image : std::uintptr_t {};
 enum class Module : std::uintptr_t {};
 enum class Program : std::uintptr_t {};
 
@@ -69,6 +71,55 @@ enum class LaunchKey : std::uintptr_t { End = 0, BufferPointer = 1, BufferSize =
 enum class NvrtcResult { Success = 0, OutOfMemory = 1 };
 
 inline constexpr unsigned host_memory_mapped = 0x2;
+inline constexpr unsigned image_for_surface = 0x2;
+
+enum class ImageFormat { U8 = 0x01, U16 = 0x02, U32 = 0x03, F16 = 0x10, F32 = 0x20 };
+enum class Border { Clamp = 1 };
+enum class Filter { Nearest = 0, Linear = 1 };
+enum class CopySide { Device = 2, Image = 3 };
+
+struct ImageLayout {
+  std::size_t width;
+  std::size_t height;
+  std::size_t depth;  // Zero for two dimensions.
+  ImageFormat format;
+  unsigned channels;
+  unsigned flags;
+};
+
+// In these, what is `unused` is zero for our purposes.
+struct Resource {
+  int unused_type = 0;
+  Image image{};
+  std::array<int, 31> unused{};
+};
+
+struct ResourceView;
+
+struct Sampler {
+  std::array<Border, 3> borders{};
+  Filter filter{};
+  std::array<int, 22> unused{};
+};
+
+struct CopyEnd {
+  std::array<std::size_t, 4> unused_origin{};
+  CopySide side{};
+  std::uintptr_t unused_host = 0;
+  DevicePointer device{};
+  Image image{};
+  std::uintptr_t unused = 0;
+  std::size_t row_bytes = 0;
+  std::size_t rows = 0;
+};
+
+struct BoxCopy {
+  CopyEnd source;
+  CopyEnd target;
+  std::size_t row_bytes;
+  std::size_t rows;
+  std::size_t planes;
+};
 
 // Each row is our name, the library's symbol, and its type. All are in CUDA 12.0 and later.
 #define PERCUDA_DRIVER_FUNCTIONS(ROW)                                                                        \
@@ -99,6 +150,15 @@ inline constexpr unsigned host_memory_mapped = 0x2;
   ROW(module_load, cuModuleLoadData, Result(Module*, const void*))                                           \
   ROW(module_unload, cuModuleUnload, Result(Module))                                                         \
   ROW(module_function, cuModuleGetFunction, Result(Function*, Module, const char*))                          \
+  ROW(module_global, cuModuleGetGlobal_v2, Result(DevicePointer*, std::size_t*, Module, const char*))        \
+  ROW(image_create, cuArray3DCreate_v2, Result(Image*, const ImageLayout*))                                  \
+  ROW(image_destroy, cuArrayDestroy, Result(Image))                                                          \
+  ROW(copy_box, cuMemcpy3DAsync_v2, Result(const BoxCopy*, Stream))                                          \
+  ROW(texture_create, cuTexObjectCreate,                                                                     \
+      Result(unsigned long long*, const Resource*, const Sampler*, const ResourceView*))                     \
+  ROW(texture_destroy, cuTexObjectDestroy, Result(unsigned long long))                                       \
+  ROW(surface_create, cuSurfObjectCreate, Result(unsigned long long*, const Resource*))                      \
+  ROW(surface_destroy, cuSurfObjectDestroy, Result(unsigned long long))                                      \
   ROW(function_attribute, cuFuncGetAttribute, Result(int*, FunctionAttribute, Function))                     \
   ROW(function_configure, cuFuncSetAttribute, Result(Function, FunctionAttribute, int))                      \
   ROW(function_occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                                       \

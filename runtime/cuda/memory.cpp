@@ -63,8 +63,13 @@ void copy_to_host(const Device& device, std::span<std::byte> target, DevicePoint
 
 void copy_on_device(const Device& device, DevicePointer target, DevicePointer source, std::size_t bytes) {
   if (bytes == 0) return;
-  check(ContextScope(device)->copy_on_device(target, source, bytes, Stream::Default), "copy on the GPU");
+  enqueue_copy_on_device(device, target, source, bytes, Stream::Default);
   synchronize(device, Stream::Default);
+}
+
+void enqueue_copy_on_device(const Device& device, DevicePointer target, DevicePointer source,
+                            std::size_t bytes, Stream stream) {
+  check(ContextScope(device)->copy_on_device(target, source, bytes, stream), "copy on the GPU");
 }
 
 void fill(const Device& device, DevicePointer target, std::byte value, std::size_t bytes) {

@@ -55,7 +55,9 @@ void copy_to_host(const Device& device, std::span<std::byte> target, DevicePoint
 void copy_on_device(const Device& device, DevicePointer target, DevicePointer source, std::size_t bytes);
 void fill(const Device& device, DevicePointer target, std::byte value, std::size_t bytes);
 
-// Does not wait: it is ordered only with what follows on the stream.
+// These do not wait: they are ordered only with what follows on the stream.
+void enqueue_copy_on_device(const Device& device, DevicePointer target, DevicePointer source,
+                            std::size_t bytes, Stream stream);
 void enqueue_fill(const Device& device, DevicePointer target, std::byte value, std::size_t bytes,
                   Stream stream);
 

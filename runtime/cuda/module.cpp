@@ -88,6 +88,12 @@ Module::~Module() {
   release_in_context(*device_, [&](const ContextScope& in) { in->module_unload(handle_); });
 }
 
+DevicePointer Module::global(const std::string& name) const {
+  DevicePointer pointer{};
+  check(ContextScope(*device_)->module_global(&pointer, nullptr, handle_, name.c_str()), "find " + name);
+  return pointer;
+}
+
 Function Module::function(const std::string& name) const {
   const ContextScope in(*device_);
   api::Function handle{};

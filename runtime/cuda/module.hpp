@@ -63,6 +63,8 @@ class Module {
 
   // By its symbol, which is its name if it is `extern "C"`.
   Function function(const std::string& name) const;
+  // The address of a `__device__` or `__constant__` variable.
+  DevicePointer global(const std::string& name) const;
 
  private:
   const Device* device_;

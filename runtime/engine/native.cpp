@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "src/ir/block.hpp"
 #include "src/ir/fault.hpp"
 #include "src/ir/types.hpp"
 
@@ -30,6 +31,11 @@ Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, 
         value.negative ? Int128{static_cast<std::int64_t>(value.bits)} : Int128{value.bits};
     values.push_back(ir::is_fraction(type) ? Number::fraction(std::bit_cast<double>(value.bits))
                                            : Number::integer(integer));
+  }
+  if (!emitted.block.empty()) {
+    Diagnostic error = ir::describe_fault(*site.fault, values, 0, {}, call.shape.pool);
+    error.notes.push_back(ir::ThreadNames(call.shape.grid, emitted.block).note_for(fault.cell));
+    return error;
   }
   const int axes = fault.cell == pc::after_all_cells ? 0 : emitted.axes;
   return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(axes),

@@ -7,6 +7,7 @@
 #include "runtime/cuda/stream.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/print_log.hpp"
+#include "src/ir/memory_kinds.hpp"
 #include "src/schedule/demands.hpp"
 
 namespace percuda::gpu {
@@ -39,6 +40,7 @@ GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
     : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable) {
   idle_channels_.push_back(std::make_unique<FaultChannel>(device));
   if (auto plan = ir::plan_collective(kernel_)) collective_.emplace(device, std::move(*plan), stoppable);
+  if (ir::has_memory_kinds(kernel_)) special_memory_.emplace(device, kernel_);
 }
 
 schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
@@ -64,7 +66,8 @@ const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
 
 void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
                      const runtime::Interruption& interruption) {
-  if (collective_ || !choice_for(call).searched.empty()) return;
+  if (collective_ || special_memory_ || kernel_.is_block_level() || !choice_for(call).searched.empty())
+    return;
   if (!choice_for(call).kernel.emitted().messages.empty()) return;  // Each trial would print.
   const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
@@ -119,7 +122,11 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
   const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
   if (collective_) return launch_and_wait(*collective_, call, arrays, stream, interruption, timing);
-  launch_and_wait(*scheduled, call, arrays, stream, interruption, timing);
+  const auto launch = [&](std::span<const std::uint64_t> passed) {
+    launch_and_wait(*scheduled, call, passed, stream, interruption, timing);
+  };
+  if (special_memory_) return special_memory_->lend(call, arrays, scheduled->module(), stream, launch);
+  launch(arrays);
 }
 
 template <class Launchable>

@@ -11,6 +11,7 @@
 #include "runtime/gpu/fault_channel.hpp"
 #include "runtime/gpu/performance.hpp"
 #include "runtime/gpu/scheduled_kernel.hpp"
+#include "runtime/gpu/special_memory.hpp"
 #include "runtime/gpu/tuning.hpp"
 
 namespace percuda::gpu {
@@ -59,6 +60,7 @@ class GpuKernel {
   bool stoppable_;
   std::optional<CollectiveKernel>
       collective_;  // If its threads work together. It then has no other schedule.
+  std::optional<SpecialMemory> special_memory_;
   std::once_flag rates_are_known_;
   cuda::DeviceRates rates_;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "src/ir/block.hpp"
 #include "src/ir/walk.hpp"
 
 namespace percuda::gpu {
@@ -65,15 +66,18 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
                      cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
                      std::int64_t most_in_all) {
-  if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {
+  const std::vector<int>& block = scheduled.kernel.block;
+  if (block.empty() && scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {
     const ir::Parallel* grid = ir::parallel_loop_of(scheduled.kernel);
     return for_each_launch(std::span(call.grid).first(grid ? grid->axes.size() : 0), shape, most_blocks,
                            launch, most_in_all);
   }
+  Triple threads{scheduled.schedule.threads(), 1, 1};
+  std::reverse_copy(block.begin(), block.end(), threads.begin());
   for_each_launch(
-      scheduled.blocks_for(call), {1, 1}, most_blocks,
+      block.empty() ? scheduled.blocks_for(call) : ir::blocks_covering(call.grid, block), {1, 1}, most_blocks,
       [&](GridPart part) {
-        part.threads.x = static_cast<unsigned>(scheduled.schedule.threads());
+        part.threads = as_dim3(threads);
         launch(part);
       },
       most_in_all);

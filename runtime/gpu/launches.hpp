@@ -23,7 +23,7 @@ struct GridPart {
 void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
                      const std::function<void(const GridPart&)>& launch,
                      std::int64_t most_in_all = INT64_MAX);
-// The same for a scheduled kernel. Unless each cell has its own thread, `first` counts blocks.
+// The same for a scheduled kernel. For patches, tiles and a block-level kernel, `first` counts blocks.
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
                      cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
                      std::int64_t most_in_all = INT64_MAX);

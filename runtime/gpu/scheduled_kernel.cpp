@@ -29,11 +29,12 @@ void pack(std::vector<std::byte>& packed, ir::Primitive type, Number value) {
   }
 }
 
-cuda::Function load(const cuda::Device& device, const emit::Emitted& emitted, bool fast, Modules& modules) {
+const cuda::Module& load(const cuda::Device& device, const emit::Emitted& emitted, bool fast,
+                         Modules& modules) {
   auto found = modules.find(emitted.text);
   if (found == modules.end())
     found = modules.emplace(emitted.text, cuda::build_module(device, emitted.text, fast)).first;
-  return found->second.function(emitted.entry);
+  return found->second;
 }
 
 // No launch can say how many blocks may be resident, but each can claim its share of shared memory.
@@ -78,7 +79,8 @@ ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled
     : device_(device),
       scheduled_(stoppable ? paced(std::move(scheduled)) : std::move(scheduled)),
       emitted_(emit::emit_cuda(scheduled_, stoppable)),
-      function_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
+      module_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
+      function_(module_.function(emitted_.entry)),
       block_{scheduled_.schedule.across, scheduled_.schedule.threads()},
       unused_shared_bytes_(bytes_to_limit_residence(device, scheduled_.schedule)),
       most_blocks_of_part_(stoppable ? blocks_between_stops(scheduled_.schedule) : INT64_MAX) {

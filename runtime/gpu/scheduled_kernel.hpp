@@ -29,6 +29,7 @@ class ScheduledKernel {
 
   const schedule::Scheduled& scheduled() const { return scheduled_; }
   const emit::Emitted& emitted() const { return emitted_; }
+  const cuda::Module& module() const { return module_; }
   // Does not wait. `arrays` are addresses on the device. A vast grid takes several launches.
   void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
               cuda::Stream stream, FunctionRef<void()> between_parts) const;
@@ -37,6 +38,7 @@ class ScheduledKernel {
   const cuda::Device& device_;
   schedule::Scheduled scheduled_;
   emit::Emitted emitted_;
+  const cuda::Module& module_;
   cuda::Function function_;
   ir::BlockShape block_;
   unsigned unused_shared_bytes_ = 0;

@@ -3,6 +3,7 @@
 #include "runtime/interp/interpret.hpp"
 
 #include "runtime/engine/printing.hpp"
+#include "runtime/interp/blocks.hpp"
 #include "runtime/interp/machine.hpp"
 #include "runtime/interp/subs.hpp"
 #include "src/ir/fault.hpp"
@@ -19,12 +20,20 @@ using Loaded = std::conditional_t<
                            pc::i64,
                            std::conditional_t<std::is_same_v<Element, std::uint64_t>, pc::u64, Element>>>>;
 
+ir::Touch::Mode mode_of(const ir::Update& update) {
+  switch (update.asked) {
+    case ir::Update::Asked::Combine: return ir::Touch::Mode::Atomic;
+    case ir::Update::Asked::Swap: return ir::Touch::Mode::Swap;
+    default: return ir::Touch::Mode::Update;
+  }
+}
+
 class StatementCompiler {
  public:
   StatementCompiler(Machine& machine, Subs& subs, const runtime::Interruption& interruption)
       : machine_(machine), subs_(subs), interruption_(interruption) {}
 
-  Step block(const ir::Block& body) {
+  Step block(std::span<const ir::Stmt> body) {
     std::vector<Step> steps;
     for (const ir::Stmt& stmt : body) {
       steps.push_back(std::visit([&](const auto& node) { return compile_node(node, stmt.span); }, stmt.node));
@@ -79,7 +88,11 @@ class StatementCompiler {
       std::vector<pc::Boxed> values;
       values.reserve(codes.size());
       for (const Code<pc::Boxed>& code : codes) values.push_back(code());
-      runtime::print_now(machine_.call(), *node.message, values);
+      if (machine_.threads) {
+        machine_.threads->print(*node.message, std::move(values));
+      } else {
+        runtime::print_now(machine_.call(), *node.message, values);
+      }
       return goes_on;
     });
   }
@@ -114,7 +127,7 @@ class StatementCompiler {
     const Code<View> array = compile<View>(machine_, *node.array);
     const Code<pc::i64> index = compile_index(machine_, node.index);
     const Step body = block(node.body);
-    const ir::Touch touch{ir::Touch::Mode::Update, node.combiner, 0, &span};
+    const ir::Touch touch{mode_of(node), node.combiner, 0, &span};
     return with_stored(*node.array, *node.value, [&]<class Element>(std::type_identity<Element>, auto value) {
       return step(
           [this, array, index, body, touch, value, old = machine_.variable<Loaded<Element>>(node.old)] {
@@ -221,6 +234,11 @@ void interpret(const ir::Kernel& kernel, const runtime::Call& call,
   runtime::watch_heap(call, interruption, kernel.span);
   Machine machine(kernel, call);
   Subs subs(kernel, call);
+  if (kernel.is_block_level()) {
+    StatementCompiler compiler(machine, subs, interruption);
+    return run_blocks(
+        machine, [&](std::span<const ir::Stmt> body) { return compiler.block(body); }, interruption);
+  }
   std::deque<StatementCompiler> compilers;
   const auto compile_body = [&](Machine& own) {
     return compilers.emplace_back(own, subs, interruption).block(own.kernel().body);

@@ -85,7 +85,7 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
   };
   using enum ir::Intrinsic;
   switch (std::get<ir::Intrinsic>(expr.node)) {
-    case Sample: fail(percuda::Code::Internal, expr.span, "internal error: a texture has no sampler");
+    case Sample: return compile_sample(machine, expr);
     case Uniform: return code(pc::uniform);
     case BoxUndef: return code(pc::box_undef);
     case BoxInteger: return code(pc::box_integer);

@@ -36,7 +36,8 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
         fail(percuda::Code::Internal, "a table's value does not fit");
       }
     }
-    if (!is_parallel || array.sharing != ir::Sharing::Unproved) continue;
+    if (!is_parallel || kernel.is_block_level() || array.sharing != ir::Sharing::Unproved) continue;
+    memory.is_watched = true;
     try {
       memory.touches.resize(held.size());
     } catch (const std::bad_alloc&) {
@@ -51,6 +52,7 @@ void Machine::fail_unchecked(Span access) {
 }
 
 void Machine::record(Memory& memory, std::int64_t offset, ir::Touch touch) {
+  if (threads) return threads->touch(memory.id, offset, touch);
   touch.cell = cell.value();
   ir::Touch& first = memory.touches[offset];
   if (!ir::record_touch(first, touch)) ir::fail_race(kernel_, call_.shape, memory.id, offset, first, touch);

@@ -19,7 +19,16 @@ namespace percuda::interp {
 struct Memory {
   ir::ArrayId id;
   std::byte* elements;
-  std::vector<ir::Touch> touches;  // By element; empty if no race is possible.
+  bool is_watched = false;         // For races.
+  std::vector<ir::Touch> touches;  // By element, if it is watched in a kernel that is not block-level.
+};
+
+// Is told what the running thread of a block-level kernel does.
+class ThreadObserver {
+ public:
+  virtual ~ThreadObserver() = default;
+  virtual void touch(ir::ArrayId array, std::int64_t offset, const ir::Touch& touch) = 0;
+  virtual void print(const ir::Message& message, std::vector<pc::Boxed> values) = 0;
 };
 
 // An array or one of its rows.
@@ -164,12 +173,13 @@ class Machine {
   Element& touch(View row, pc::i64 index, ir::Touch touch) {
     if (!row.has(index)) fail_unchecked(*touch.span);
     const std::int64_t offset = row.offset_of(index);
-    if (!row.memory->touches.empty()) record(*row.memory, offset, touch);
+    if (row.memory->is_watched) record(*row.memory, offset, touch);
     return reinterpret_cast<Element*>(row.memory->elements)[offset];
   }
 
   // The cell that is running, if any is.
   std::optional<std::uint64_t> cell;
+  ThreadObserver* threads = nullptr;  // In place of that, in a block-level kernel.
 
  private:
   using Cell =
@@ -193,6 +203,7 @@ Code<Value> compile(Machine& machine, const ir::Expr& expr);
 using AnyCode = std::variant<Code<bool>, Code<pc::i32>, Code<pc::i64>, Code<pc::u64>, Code<pc::i128>,
                              Code<float>, Code<double>, Code<View>, Code<pc::List*>, Code<pc::Boxed>>;
 AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr);
+Code<float> compile_sample(Machine& machine, const ir::Expr& expr);
 Step compile_routine(Machine& machine, const ir::Perform& perform, Span span);
 
 // An integer of any type.

@@ -159,6 +159,11 @@ text_being_compiled()
     RETURN_SV(text_being_compiled(aTHX));
 
 void
+allow_variable_attributes()
+  CODE:
+    allow_variable_attributes(aTHX);
+
+void
 attach_module(SV* object, const char* file, SV* contents, int device)
   CODE:
     GUARDED(attach_module(aTHX_ object, file, contents, device));

@@ -8,6 +8,7 @@
 #include "runtime/interp/interpret.hpp"
 #include "runtime/loops/loop_call.hpp"
 #include "runtime/runner/engine_choice.hpp"
+#include "src/ir/memory_kinds.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -37,6 +38,7 @@ void BoundCall::wait_for_stream() const {
 }
 
 GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(request, binding) {
+  ir::check_memory_limits(kernel(), call_.shape.shapes);
   cuda::Device* device = nullptr;
   if (request.engine == Engine::Gpu) device = &cuda::Device::get(request.device().value_or(0));
   if (request.engine == Engine::Auto) device = gpu_worth_using(specialisation_, call_, request.device());

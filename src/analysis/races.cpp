@@ -14,10 +14,6 @@
 namespace percuda::ir {
 namespace {
 
-const char* verb(const Touch& touch) {
-  return touch.mode == Touch::Mode::Read ? "reads" : touch.mode == Touch::Mode::Write ? "writes" : "updates";
-}
-
 // Runs single cells on the integers that it can know.
 class RaceProbe {
  public:
@@ -225,15 +221,16 @@ void fail_race(const Kernel& kernel, const CallShape& call, ArrayId array, std::
       {.code = Code::Race,
        .location = locate(*later.span),
        .message = fmt::format("race: the cell {} {} {}->{}, which the cell {} {}",
-                              describe_cell(later.cell, call.grid), verb(later), kernel[array].name, element,
-                              first, verb(earlier)),
+                              describe_cell(later.cell, call.grid), verb_for(later.mode), kernel[array].name,
+                              element, first, verb_for(earlier.mode)),
        .help = "write to a second array, combine with `+=`, `min` or `max` alone, or set parallel => 0",
-       .notes = {{locate(*earlier.span), fmt::format("the cell {} {} it here", first, verb(earlier))}}});
+       .notes = {
+           {locate(*earlier.span), fmt::format("the cell {} {} it here", first, verb_for(earlier.mode))}}});
 }
 
 void refuse_provable_races(const Kernel& kernel, const CallShape& call) {
   const auto is_unproved = [](const Array& array) { return array.sharing == Sharing::Unproved; };
-  if (std::none_of(kernel.arrays.begin(), kernel.arrays.end(), is_unproved)) return;
+  if (kernel.is_block_level() || std::ranges::none_of(kernel.arrays, is_unproved)) return;
   for (const Stmt& stmt : kernel.body) {
     const auto* nest = stmt.as<Parallel>();
     if (!nest) continue;

@@ -9,13 +9,18 @@ namespace percuda::ir {
 
 // One cell's use of an element.
 struct Touch {
-  enum class Mode : std::uint8_t { None, Read, Write, Update };
+  // The last two are the atomic functions of a block-level kernel.
+  enum class Mode : std::uint8_t { None, Read, Write, Update, Atomic, Swap };
 
   Mode mode = Mode::None;
   Combiner combiner = Combiner::Sum;
   std::uint64_t cell = 0;
   const Span* span = nullptr;
 };
+
+inline const char* verb_for(Touch::Mode mode) {
+  return mode == Touch::Mode::Read ? "reads" : mode == Touch::Mode::Write ? "writes" : "updates";
+}
 
 // Adds a touch to the element's record, which needs to keep only its first cell. Cells come in order.
 // False if that is a race.
@@ -36,7 +41,7 @@ inline bool record_touch(Touch& record, const Touch& touch) {
                             const Touch& earlier, const Touch& later);
 
 // Throws Code::Race if the first few cells race whatever the arrays hold. It follows each cell as far as
-// its path does not depend on their elements.
+// its path does not depend on their elements. It leaves block-level kernels to the interpreter.
 void refuse_provable_races(const Kernel& kernel, const CallShape& call);
 
 }  // namespace percuda::ir

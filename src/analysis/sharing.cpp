@@ -1,5 +1,6 @@
 #include "src/analysis/sharing.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -27,10 +28,16 @@ class SharingFinder {
 
   Sharing sharing_of(ArrayId id) const {
     const Uses& uses = uses_[index_of(id)];
-    if (!kernel_[id].written || !kernel_[id].comes_with_call() || !uses.subscripts) return Sharing::Disjoint;
+    const bool is_shared = kernel_[id].role == Array::Role::Shared;
+    if (!kernel_[id].written || !(kernel_[id].comes_with_call() || is_shared) || !uses.subscripts)
+      return Sharing::Disjoint;
     std::set<VariableId> covered;
     for (const auto& [position, counter] : *uses.subscripts) covered.insert(counter);
+    for (std::size_t axis = 0; is_shared && axis < counters_.size(); ++axis) {
+      if (kernel_.block[axis] == 1) covered.insert(counters_[axis]);
+    }
     if (covered.size() == counters_.size()) return Sharing::Disjoint;
+    if (kernel_.is_block_level()) return Sharing::Unproved;
     return uses.combiners.size() == 1 && *uses.combiners.begin() ? Sharing::Updated : Sharing::Unproved;
   }
 
@@ -54,21 +61,36 @@ class SharingFinder {
     return inner.is(Op::FromEnd) ? resolve(inner.operands[0], patience - 1) : inner;
   }
 
-  Subscripts subscripts_of(const ExprPtr& array, const ExprPtr& index) const {
+  // The counter that the index is. For a shared array, that whose `thread_index` it is.
+  std::optional<VariableId> counter_in(const ExprPtr& index, bool is_shared) const {
+    const Expr& value = resolve(index);
+    if (is_shared && !value.is(Op::Remainder)) return std::nullopt;
+    const auto* named = (is_shared ? resolve(value.operands[0]) : value).as<Read>();
+    const auto counter = named ? std::ranges::find(counters_, named->variable) : counters_.end();
+    if (counter == counters_.end()) return std::nullopt;
+    const bool is_own =
+        !is_shared || value.operands[1]->range == Range::just(kernel_.block[counter - counters_.begin()]);
+    return is_own ? std::optional(*counter) : std::nullopt;
+  }
+
+  Subscripts subscripts_of(const ExprPtr& array, const ExprPtr& index, bool is_shared) const {
     const Expr& outer = resolve(array);
     const int position = array->array_type().rank;
     const bool goes_on = outer.is(Op::Row) && outer.operands[0]->array_type().rank > position;
-    Subscripts subscripts = goes_on ? subscripts_of(outer.operands[0], outer.operands[1]) : Subscripts{};
-    const auto* named = resolve(index).as<Read>();
-    if (named && std::find(counters_.begin(), counters_.end(), named->variable) != counters_.end()) {
-      subscripts[position] = named->variable;
-    }
+    Subscripts subscripts =
+        goes_on ? subscripts_of(outer.operands[0], outer.operands[1], is_shared) : Subscripts{};
+    if (const std::optional<VariableId> counter = counter_in(index, is_shared))
+      subscripts[position] = *counter;
     return subscripts;
   }
 
   void note(const ExprPtr& array, const ExprPtr& index, std::optional<Combiner> combiner) {
-    const Subscripts subscripts = subscripts_of(array, index);
     for (const ArrayId origin : array->array_type().origins) {
+      // Barriers keep a shared array's loads and stores apart from its updates. Only those can meet each
+      // other.
+      const bool is_shared = kernel_[origin].role == Array::Role::Shared;
+      if (is_shared && !combiner) continue;
+      const Subscripts subscripts = subscripts_of(array, index, is_shared);
       Uses& uses = uses_[index_of(origin)];
       uses.combiners.insert(combiner);
       if (!uses.subscripts) uses.subscripts = subscripts;

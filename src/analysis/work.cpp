@@ -41,6 +41,13 @@ class WorkEstimator {
       const std::span<const std::int64_t> shape = call_.shapes[index_of(array.origins.front())];
       return static_cast<double>(shape.last(array.rank)[extent->axis]);
     }
+    // As in rounding up to whole blocks or tiles.
+    if (expr.is(Op::Quotient) && expr.operands[1]->as<Constant>()) {
+      return size_of(*expr.operands[0]) / std::max(1.0, size_of(*expr.operands[1]));
+    }
+    if (expr.is(Op::Multiply) && expr.operands[0]->is(Op::Quotient)) {
+      return size_of(*expr.operands[0]) * size_of(*expr.operands[1]);
+    }
     const bool passes_size_on = expr.is(Op::Add) || expr.is(Op::Subtract) || expr.is(Op::Multiply) ||
                                 expr.is(Op::Convert) || expr.is(Op::Less) || expr.is(Op::LessEqual) ||
                                 expr.is(Op::Not) || expr.is(Op::And);

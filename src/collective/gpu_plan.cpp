@@ -5,6 +5,7 @@
 
 #include "src/collective/invariants.hpp"
 #include "src/ir/make.hpp"
+#include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
@@ -56,6 +57,7 @@ void plan_steps(CollectivePlan& plan) {
 }  // namespace
 
 std::optional<CollectivePlan> plan_collective(Kernel kernel) {
+  if (kernel.is_block_level() || has_memory_kinds(kernel)) return std::nullopt;
   const bool has_steps = !is_grid(kernel);
   CollectivePlan plan{std::move(kernel), has_steps};
   rewrite_statements(plan.kernel.body, [&](Stmt stmt, Block& block) {

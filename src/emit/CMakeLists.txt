@@ -2,7 +2,7 @@ percuda_library(emit
   SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
           block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp
-          collective_printer.cpp cpu_folds.cpp
+          collective_printer.cpp cpu_folds.cpp cpu_blocks.cpp cuda_blocks.cpp
   LINKS percuda_collective_plans percuda_schedule)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
@@ -16,3 +16,8 @@ percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
 percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
 percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/offer.hpp ../prelude/host.inc)
 percuda_embed(percuda_emit collective_prelude.hpp collective_prelude ../prelude/tree.hpp ../prelude/collective.cuh)
+percuda_embed(percuda_emit cpu_block_prelude.hpp cpu_block_prelude ../prelude/warp.hpp ../prelude/block.hpp)
+percuda_embed(percuda_emit cuda_block_prelude.hpp cuda_block_prelude ../prelude/warp.hpp ../prelude/block.cuh)
+percuda_embed(percuda_emit texture_prelude.hpp texture_prelude ../prelude/texture.hpp)
+percuda_embed(percuda_emit images_prelude.hpp images_prelude ../prelude/texture.hpp ../prelude/images.cuh)
+percuda_embed(percuda_emit constants_prelude.hpp constants_prelude ../prelude/constants.cuh)

@@ -30,7 +30,8 @@ bool is_widened_float(const ir::Expr& expr) {
 
 }  // namespace
 
-CExpressions::CExpressions(const ir::Kernel& kernel) : kernel_(kernel) {
+CExpressions::CExpressions(const ir::Kernel& kernel, Processor processor)
+    : kernel_(kernel), processor_(processor) {
   for (const ir::Array& array : kernel.arrays) is_mutable_.push_back(array.written);
   // Arrays that one variable may hold must have one type.
   const auto note = [&](const ir::Type& held) {
@@ -68,8 +69,15 @@ std::string CExpressions::type(const ir::Type& type) const {
   return match(
       type, [&](Primitive primitive) { return std::string(names.at(index_of(primitive))); },
       [&](const ir::ArrayType& array) {
-        return fmt::format("pc::Array<{}, {}, {}>", element_type(array.origins.front()), array.rank,
-                           names.at(index_of(ir::index_type(kernel_))));
+        const ir::ArrayId origin = array.origins.front();
+        const std::string shape = fmt::format("{}, {}, {}", element_type(origin), array.rank,
+                                              names.at(index_of(ir::index_type(kernel_))));
+        switch (space_of(origin)) {
+          case MemoryKind::Space::Texture: return fmt::format("pc::Texture<{}>", shape);
+          case MemoryKind::Space::Surface:
+            return fmt::format("pc::Surface<{}, {}>", shape, kernel_[origin].rank);
+          default: return fmt::format("pc::Array<{}>", shape);
+        }
       },
       [](ir::Handle handle) { return std::string(handle == ir::Handle::List ? "pc::List*" : "pc::Boxed"); });
 }
@@ -150,6 +158,13 @@ CExpressions::Spelling CExpressions::infix(const ir::Expr& expr, std::string_vie
 
 CExpressions::Spelling CExpressions::call(std::string_view function, const ir::Expr& expr) {
   return {fmt::format("{}({})", function, arguments(expr.operands))};
+}
+
+CExpressions::Spelling CExpressions::sample(const ir::Expr& expr) {
+  const ir::ArrayId texture = expr.operands[0]->as<ir::WholeArray>()->array;
+  const MemoryKind& kind = kernel_[texture].memory;
+  return {fmt::format("pc::sample<{}, {}>({}, {})", kind.is_linear, kind.wraps, name(texture),
+                      arguments({expr.operands.begin() + 1, expr.operands.end()}))};
 }
 
 // Fusing changes nothing if the product is exact, as one of floats is in a double.
@@ -237,7 +252,10 @@ CExpressions::Spelling CExpressions::operation(const ir::Expr& expr, Op op) {
 }
 
 CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
-  if (const std::optional<std::string> text = shortcut_ ? shortcut_(expr) : std::nullopt) return {*text};
+  for (const Shortcut& shortcut : shortcuts_) {
+    if (const std::optional<std::string> text = shortcut(expr)) return {*text};
+  }
+  if (expr.is(ir::Intrinsic::Sample)) return sample(expr);
   return match(
       expr.node, [&](Op op) { return operation(expr, op); },
       [&](const ir::Constant& known) { return constant(expr.primitive(), known.value); },

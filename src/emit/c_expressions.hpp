@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "src/emit/identifiers.hpp"
 #include "src/ir/ir.hpp"
@@ -14,11 +15,18 @@ namespace percuda::emit {
 // Spells a kernel's names, types and expressions in C++ over the prelude.
 class CExpressions {
  public:
-  explicit CExpressions(const ir::Kernel& kernel);
+  // On a processor that has no kinds of memory, every array is an ordinary one.
+  enum class Processor { Cpu, Gpu };
+  explicit CExpressions(const ir::Kernel& kernel, Processor processor = Processor::Cpu);
+
+  bool is_for_gpu() const { return processor_ == Processor::Gpu; }
+  MemoryKind::Space space_of(ir::ArrayId array) const {
+    return is_for_gpu() ? kernel_[array].memory.space : MemoryKind::Space::Global;
+  }
 
   // Gives a call that stands for the expression on some target, or else nothing.
   using Shortcut = std::function<std::optional<std::string>(const ir::Expr&)>;
-  void take_shortcuts(Shortcut shortcut) { shortcut_ = std::move(shortcut); }
+  void add_shortcut(Shortcut shortcut) { shortcuts_.push_back(std::move(shortcut)); }
 
   std::string claim(std::string_view name) { return identifiers_.claim(name); }
   const std::string& name(ir::VariableId variable);
@@ -52,6 +60,7 @@ class CExpressions {
   Spelling operation(const ir::Expr& expr, ir::Op op);
   Spelling infix(const ir::Expr& expr, std::string_view sign, Precedence precedence);
   Spelling call(std::string_view function, const ir::Expr& expr);
+  Spelling sample(const ir::Expr& expr);
   Spelling multiply(const ir::Expr& expr);
   Spelling divide(const ir::Expr& expr);
   Spelling negation(const ir::Expr& truth);
@@ -59,7 +68,8 @@ class CExpressions {
   static Spelling constant(ir::Primitive type, Number value);
 
   const ir::Kernel& kernel_;
-  Shortcut shortcut_;
+  Processor processor_;
+  std::vector<Shortcut> shortcuts_;
   Identifiers identifiers_;
   std::map<ir::VariableId, std::string> variables_;
   std::map<ir::ArrayId, std::string> arrays_;

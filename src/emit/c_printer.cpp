@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/ir/block.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -21,29 +22,48 @@ std::string CPrinter::indented(const std::string& lines) {
   return shifted;
 }
 
+// A GPU updates a byte of shared memory through the word around it.
+std::int64_t CPrinter::room_for(const ir::Array& array, int copies) {
+  if (array.role == ir::Array::Role::Shared) {
+    return ir::padded_bytes(array.storage, array.shape) /
+           static_cast<std::int64_t>(info(array.storage).bytes);
+  }
+  std::int64_t size = copies;
+  for (const std::int64_t extent : array.shape) size *= extent;
+  return std::max<std::int64_t>(size, 1);
+}
+
+std::string CPrinter::view_of(ir::ArrayId array, const std::string& data) {
+  std::vector<std::string> extents;
+  for (const std::int64_t extent : kernel_[array].shape) extents.push_back(std::to_string(extent));
+  return fmt::format("const {} {}{{{}, {{{}}}}};\n", spelling_.type(ir::whole_array(kernel_, array)->type),
+                     spelling_.name(array), data, joined(extents, ", "));
+}
+
 std::string CPrinter::own_arrays(int lanes) {
+  using enum ir::Array::Role;
   std::string text;
   for (std::size_t at = 0; at < kernel_.arrays.size(); ++at) {
     const auto id = static_cast<ir::ArrayId>(at);
     const ir::Array& array = kernel_[id];
-    if (array.comes_with_call() || !spelling_.is_mentioned(id)) continue;
-    std::int64_t size = array.role == ir::Array::Role::Local ? lanes : 1;
-    std::vector<std::string> extents;
-    for (const std::int64_t extent : array.shape) {
-      size *= extent;
-      extents.push_back(std::to_string(extent));
-    }
+    if (array.comes_with_call() || !spelling_.is_mentioned(id) || (array.role == Local && lanes == 0))
+      continue;
     std::vector<std::string> values;
     values.reserve(array.values.size());
     for (const Number value : array.values) {
       values.push_back(spelling_.expr(*ir::constant(ir::loaded_type(array.storage), value)));
     }
-    const bool is_table = array.role == ir::Array::Role::Table;
     const std::string data = spelling_.claim(spelling_.name(id) + "_data");
-    text += fmt::format("{}{} {}[{}]{};\n", is_table ? "static " : "", spelling_.element_type(id), data,
-                        std::max<std::int64_t>(size, 1), is_table ? " = {" + joined(values, ", ") + "}" : "");
-    text += fmt::format("const {} {}{{{}, {{{}}}}};\n", spelling_.type(ir::whole_array(kernel_, id)->type),
-                        spelling_.name(id), data, joined(extents, ", "));
+    const std::string plain = fmt::format("{} {}[{}]", spelling_.element_type(id), data,
+                                          room_for(array, array.role == Local ? lanes : 1));
+    if (array.role == Table) {
+      text += fmt::format("static {} = {{{}}};\n", plain, joined(values, ", "));
+    } else if (array.role == Shared) {
+      text += spelling_.is_for_gpu() ? "__shared__ __align__(16) " + plain + ";\n" : plain + " = {};\n";
+    } else {
+      text += plain + ";\n";
+    }
+    text += view_of(id, data);
   }
   return text;
 }

@@ -17,8 +17,10 @@ class CPrinter {
   virtual ~CPrinter() = default;
 
  protected:
-  explicit CPrinter(const ir::Kernel& kernel)
-      : kernel_(kernel), spelling_(kernel), declarations_(place_declarations(kernel)) {}
+  using Processor = CExpressions::Processor;
+
+  CPrinter(const ir::Kernel& kernel, Processor processor)
+      : kernel_(kernel), spelling_(kernel, processor), declarations_(place_declarations(kernel)) {}
 
   const ir::Kernel& kernel() const { return kernel_; }
   CExpressions& spelling() { return spelling_; }
@@ -27,8 +29,12 @@ class CPrinter {
   std::string plain_block(const ir::Block& body) { return block(body, {}); }
   // A block that a schedule has made, or prints again. It declares its own variables, except those `given`.
   std::string separate_block(const ir::Block& body, const std::set<ir::VariableId>& given);
-  // Declares the local arrays and the tables that have been mentioned, the former for that many cells.
+  // Declares the kernel's own arrays that have been mentioned, the local ones for that many cells, if any.
   std::string own_arrays(int lanes);
+  // Declares the name of one of them, given its elements.
+  std::string view_of(ir::ArrayId array, const std::string& data);
+  // How many elements to declare for that many copies of it.
+  static std::int64_t room_for(const ir::Array& array, int copies);
   // The comment that goes above the statement, unless it stands there already.
   std::string source_line(const ir::Stmt& stmt);
   // Whether the loop is over too soon to need a look for a signal to stop.

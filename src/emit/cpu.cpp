@@ -4,11 +4,15 @@
 
 #include <set>
 
+#include "src/emit/block_level.hpp"
+#include "src/emit/cpu_block_prelude.hpp"
 #include "src/emit/cpu_prelude.hpp"
 #include "src/emit/extra_prelude.hpp"
 #include "src/emit/gang_printer.hpp"
 #include "src/emit/host_prelude.hpp"
 #include "src/emit/host_printer.hpp"
+#include "src/emit/texture_prelude.hpp"
+#include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
@@ -50,9 +54,14 @@ Emitted emit_host(const ir::Kernel& kernel) {
 
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
                  const std::vector<bool>& is_shared) {
+  const std::string textures(ir::uses_space(kernel, MemoryKind::Space::Texture) ? texture_prelude : "");
+  if (kernel.is_block_level()) {
+    return with_prelude(print_blocks_for_cpu(kernel, is_shared), kernel,
+                        textures + std::string(cpu_block_prelude));
+  }
   return with_prelude(schedule.lane_axis ? GangPrinter(kernel, schedule, is_shared).print()
                                          : CpuPrinter(kernel, schedule, is_shared).print(),
-                      kernel, "");
+                      kernel, textures);
 }
 
 }  // namespace percuda::emit

@@ -4,8 +4,6 @@
 
 #include "src/emit/block_printer.hpp"
 #include "src/emit/collective_printer.hpp"
-#include "src/emit/cuda_prelude.hpp"
-#include "src/emit/extra_prelude.hpp"
 #include "src/emit/patches_prelude.hpp"
 #include "src/emit/tiles_prelude.hpp"
 #include "src/ir/types.hpp"
@@ -34,7 +32,7 @@ std::string describe_preconditions(const ir::Plan& plan) {
 Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix,
                         std::string_view comment = "") {
   using enum schedule::Schedule::Kind;
-  if (scheduled.schedule.kind == Cells) return CudaPrinter(scheduled.kernel, stoppable).print(suffix);
+  if (scheduled.schedule.kind == Cells) return print_cells(scheduled.kernel, stoppable, suffix);
   const bool is_tiled = scheduled.schedule.kind == Tiles;
   Emitted emitted =
       is_tiled ? print_tiles(scheduled, stoppable, suffix) : print_patches(scheduled, stoppable, suffix);
@@ -55,6 +53,12 @@ std::string describe_launch(const schedule::Scheduled& scheduled) {
                : "// Arrays must start at multiples of 16 bytes.\n");
 }
 
+std::string describe_block(const std::vector<int>& block) {
+  std::vector<std::string> sides;
+  for (const int side : block) sides.insert(sides.begin(), std::to_string(side));
+  return fmt::format("// Launch whole blocks of dim3({}).\n", joined(sides, ", "));
+}
+
 // Nothing if a large call has one thread for each cell too.
 std::string list_scheduled(const ir::Kernel& kernel) {
   if (const auto plan = ir::plan_collective(kernel)) return list_collective(*plan);
@@ -68,7 +72,7 @@ std::string list_scheduled(const ir::Kernel& kernel) {
 }  // namespace
 
 Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable) {
-  return with_cuda_prelude(CudaPrinter(kernel, stoppable).print("_kernel"), kernel);
+  return with_cuda_prelude(print_cells(kernel, stoppable, "_kernel"), kernel);
 }
 
 Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
@@ -81,18 +85,18 @@ std::string list_cuda(const ir::Plan& plan) {
   };
   const ir::Kernel unchecked = variant(true);
   const bool has_preconditions = !plan.preconditions.margins.empty();
-  std::string text =
-      fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}{}\n",
-                  as_comment(plan.kernel.name), cuda_prelude, extra_prelude(plan.kernel));
+  std::string text = fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}\n",
+                                 as_comment(plan.kernel.name), cuda_prelude_for(plan.kernel));
   text += "// Launch one thread for each cell, with the last subscript along x and each `_first` zero.\n";
+  if (plan.kernel.is_block_level()) text += describe_block(plan.kernel.block);
   if (ir::index_type(plan.kernel) == ir::Primitive::I32) {
     text += "// Sizes and `int` parameters are below 2**30.\n";
   }
   if (has_preconditions) text += describe_preconditions(plan);
-  text += CudaPrinter(unchecked, false).print("_kernel").text;
+  text += print_cells(unchecked, false, "_kernel").text;
   if (has_preconditions) {
     const ir::Kernel checked = variant(false);
-    text += "\n// For any other call.\n" + CudaPrinter(checked, false).print("_checked_kernel").text;
+    text += "\n// For any other call.\n" + print_cells(checked, false, "_checked_kernel").text;
   }
   return text + list_scheduled(unchecked);
 }

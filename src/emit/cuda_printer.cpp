@@ -2,10 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
+#include "src/emit/block_level.hpp"
+#include "src/emit/constants_prelude.hpp"
+#include "src/emit/cuda_block_prelude.hpp"
 #include "src/emit/cuda_prelude.hpp"
 #include "src/emit/extra_prelude.hpp"
+#include "src/emit/images_prelude.hpp"
+#include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
@@ -13,7 +19,7 @@ namespace percuda::emit {
 
 Emitted CudaPrinter::print(std::string_view suffix) && {
   std::string body =
-      stoppable_ ? fmt::format("[[maybe_unused]] pc::u32 {} = pc::first_trip;\n", trips_name()) : "";
+      stoppable_ ? fmt::format("[[maybe_unused]] pc::u32 {} = {};\n", trips_name(), first_trip()) : "";
   body += function_body(kernel().body);
   add_pointer(Parameter::Meaning::Fault, "pc::Fault*", fault_name());
   result().entry = spelling().claim(kernel().name + std::string(suffix));
@@ -73,8 +79,21 @@ std::string CudaPrinter::start_of_trip() {
   return fmt::format("if (pc::should_stop({}, {}, {})) return;\n", fault_name(), cell_name(), trips_name());
 }
 
+Emitted print_cells(const ir::Kernel& kernel, bool stoppable, std::string_view suffix) {
+  return kernel.is_block_level() ? print_blocks_for_gpu(kernel, stoppable, suffix)
+                                 : CudaPrinter(kernel, stoppable).print(suffix);
+}
+
+std::string cuda_prelude_for(const ir::Kernel& kernel) {
+  std::string text = std::string(cuda_prelude) + extra_prelude(kernel);
+  if (kernel.is_block_level()) text += cuda_block_prelude;
+  if (std::ranges::any_of(kernel.arrays, ir::is_image)) text += images_prelude;
+  if (ir::uses_space(kernel, MemoryKind::Space::Constant)) text += constants_prelude;
+  return text;
+}
+
 Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel) {
-  function.text = fmt::format("{}{}\n{}", cuda_prelude, extra_prelude(kernel), function.text);
+  function.text = fmt::format("{}\n{}", cuda_prelude_for(kernel), function.text);
   return function;
 }
 

@@ -12,7 +12,8 @@ namespace percuda::emit {
 // `stoppable`, its loops look now and then for the host's signal to stop. Other schedules derive from it.
 class CudaPrinter : public FunctionPrinter {
  public:
-  CudaPrinter(const ir::Kernel& kernel, bool stoppable) : FunctionPrinter(kernel), stoppable_(stoppable) {
+  CudaPrinter(const ir::Kernel& kernel, bool stoppable)
+      : FunctionPrinter(kernel, Processor::Gpu), stoppable_(stoppable) {
     reduce_strength(kernel, spelling());
   }
 
@@ -24,6 +25,8 @@ class CudaPrinter : public FunctionPrinter {
 
   // What stands between `void` and the function's name, with a space after it.
   virtual std::string attributes() { return ""; }
+  // What the count of trips starts from.
+  virtual std::string_view first_trip() const { return "pc::first_trip"; }
   std::string parallel(const ir::Parallel& nest) override;
   std::string update(const ir::Update& update) override;
   std::string start_of_trip() override;
@@ -34,6 +37,11 @@ class CudaPrinter : public FunctionPrinter {
   int long_loops_ = 0;
 };
 
+// The function alone, in which one thread runs each cell, for a kernel that is block-level or not.
+Emitted print_cells(const ir::Kernel& kernel, bool stoppable, std::string_view suffix);
+
+// All that a kernel's CUDA needs above it.
+std::string cuda_prelude_for(const ir::Kernel& kernel);
 // Puts the prelude above a function, which is then ready to compile.
 Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel);
 

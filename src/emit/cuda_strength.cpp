@@ -86,7 +86,7 @@ std::optional<std::string> cheaper(const ir::Expr& expr, const Signs& signs, CEx
 }  // namespace
 
 void reduce_strength(const ir::Kernel& kernel, CExpressions& spelling) {
-  spelling.take_shortcuts(
+  spelling.add_shortcut(
       [signs = Signs(kernel), &spelling](const ir::Expr& expr) { return cheaper(expr, signs, spelling); });
 }
 

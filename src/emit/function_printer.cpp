@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "src/ir/block.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
 
-FunctionPrinter::FunctionPrinter(const ir::Kernel& kernel) : CPrinter(kernel) {
+FunctionPrinter::FunctionPrinter(const ir::Kernel& kernel, Processor processor)
+    : CPrinter(kernel, processor) {
   for (const ir::Input& input : kernel.inputs) spelling().name(input.variable);
   for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
     if (kernel.arrays[at].comes_with_call()) add_array(static_cast<ir::ArrayId>(at));
@@ -37,8 +39,16 @@ void FunctionPrinter::add_pointer(Parameter::Meaning meaning, std::string type, 
 
 void FunctionPrinter::add_array(ir::ArrayId array) {
   const std::string& name = spelling().name(array);
-  const std::string data = spelling().claim(name + "_data");
-  add_pointer(Parameter::Meaning::Elements, spelling().element_type(array) + "* __restrict__", data);
+  const MemoryKind::Space space = spelling().space_of(array);
+  std::string data = spelling().claim(name + (space == MemoryKind::Space::Constant ? "_offset" : "_data"));
+  if (space == MemoryKind::Space::Global) {
+    add_pointer(Parameter::Meaning::Elements, spelling().element_type(array) + "* __restrict__", data);
+  } else if (space == MemoryKind::Space::Constant) {
+    add_parameter({Parameter::Meaning::Elements, ir::Primitive::I32}, data);
+    data = fmt::format("pc::constants_at<{}>({})", spelling().element_type(array), data);
+  } else {
+    add_parameter({Parameter::Meaning::Elements, ir::Primitive::U64}, data);
+  }
   result_.parameters.back().index = index_of(array);
   std::vector<std::string> extents;
   for (int axis = 0; axis < kernel()[array].rank; ++axis) {
@@ -54,8 +64,10 @@ void FunctionPrinter::add_array(ir::ArrayId array) {
 void FunctionPrinter::let_other_threads_write() {
   for (std::size_t at = 0; at < declared_.size(); ++at) {
     const Parameter& parameter = result_.parameters[at];
-    if (parameter.meaning == Parameter::Meaning::Elements && kernel().arrays[parameter.index].written) {
-      declared_[at].type = spelling().element_type(static_cast<ir::ArrayId>(parameter.index)) + "*";
+    const auto array = static_cast<ir::ArrayId>(parameter.index);
+    if (parameter.meaning == Parameter::Meaning::Elements && kernel()[array].written &&
+        spelling().space_of(array) == MemoryKind::Space::Global) {
+      declared_[at].type = spelling().element_type(array) + "*";
     }
   }
 }
@@ -67,6 +79,17 @@ std::string FunctionPrinter::cell_number(const ir::Parallel& nest, const std::ve
     cell = fmt::format("{} * {} + {}", cell, spelling().expr(*nest.axes[axis].extent), counters[axis]);
   }
   return cell;
+}
+
+std::string FunctionPrinter::first_thread_number(const ir::Parallel& nest,
+                                                 const std::vector<std::string>& blocks) {
+  std::string place = fmt::format("pc::u64({})", blocks[0]);
+  for (std::size_t axis = 1; axis < blocks.size(); ++axis) {
+    const int side = kernel().block[axis];
+    place = fmt::format("({} * ((pc::u64({}) + {}) / {}) + {})", place,
+                        spelling().expr(*nest.axes[axis].extent), side - 1, side, blocks[axis]);
+  }
+  return fmt::format("{} * {}", place, ir::threads_in(kernel().block) + 1);
 }
 
 std::string FunctionPrinter::report(const ir::Check& check, const std::string& cell,

@@ -17,7 +17,7 @@ class FunctionPrinter : public CPrinter {
     std::string name;
   };
 
-  explicit FunctionPrinter(const ir::Kernel& kernel);
+  explicit FunctionPrinter(const ir::Kernel& kernel, Processor processor = Processor::Cpu);
 
   void add_parameter(Parameter parameter, const std::string& name);
   void add_pointer(Parameter::Meaning meaning, std::string type, const std::string& name);
@@ -25,6 +25,9 @@ class FunctionPrinter : public CPrinter {
   void let_other_threads_write();
   // The place of a cell in perl's order, given the text of each of its counters.
   std::string cell_number(const ir::Parallel& nest, const std::vector<std::string>& counters);
+  // In a block-level kernel, the number of a block's first thread, given the text of each of the block's
+  // indices.
+  std::string first_thread_number(const ir::Parallel& nest, const std::vector<std::string>& blocks);
   // A call that reports the fault, given the text of the cell and of each value.
   std::string report(const ir::Check& check, const std::string& cell, const std::vector<std::string>& values);
   std::string failure(const ir::Check& check) override;

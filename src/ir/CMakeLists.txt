@@ -1,1 +1,3 @@
-percuda_library(ir SOURCES fault.cpp make.cpp print.cpp types.cpp verify.cpp walk.cpp LINKS percuda_core)
+percuda_library(ir
+  SOURCES block.cpp fault.cpp make.cpp memory_kinds.cpp print.cpp types.cpp verify.cpp walk.cpp
+  LINKS percuda_core)

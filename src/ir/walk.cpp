@@ -30,7 +30,7 @@ std::vector<VariableId> variables_set_by(const Stmt& stmt) {
 }
 
 const Parallel* parallel_loop_of(const Kernel& kernel) {
-  return kernel.body.size() == 1 ? kernel.body[0].as<Parallel>() : nullptr;
+  return kernel.body.size() == 1 && !kernel.is_block_level() ? kernel.body[0].as<Parallel>() : nullptr;
 }
 
 std::optional<LabelId> conditional_exit(const Stmt& stmt) {

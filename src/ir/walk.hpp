@@ -73,7 +73,7 @@ bool goes_beyond_numbers(const Block& block);
 bool has_checks(const Block& block);
 // The region that the statement leaves, if all that it does is to leave one on a condition.
 std::optional<LabelId> conditional_exit(const Stmt& stmt);
-// The loop, if the kernel is one parallel loop; else null.
+// The loop, if the kernel is one parallel loop that a schedule may lay out as it likes; else null.
 const Parallel* parallel_loop_of(const Kernel& kernel);
 
 using ExprRewrite = std::function<ExprPtr(const ExprPtr&)>;

@@ -62,7 +62,7 @@ Program::Program(std::string file_name, std::string text, std::string_view kerne
   const NamedSub kernel = choose_kernel(names, source.name(), kernel_name);
   text_->kernel = kernel.sub;
   read_kernel_options(overrides);
-  core_ = lower(kernel, form(), names);
+  core_ = lower(kernel, form(), options_.block, names);
   describe_inputs();
 }
 
@@ -72,7 +72,7 @@ Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
   text_->kernel = named.sub;
   read_kernel_options(overrides);
   HostNames names(host, text_->host_subs);
-  core_ = lower(named, form(), names);
+  core_ = lower(named, form(), options_.block, names);
   describe_inputs();
 }
 
@@ -106,6 +106,9 @@ void Program::describe_inputs() {
   }
   for (const DeclaredType& declared : options_.argument) {
     parameters_[position_of(declared.parameter)].declared_type = declared.storage;
+  }
+  for (const DeclaredMemory& declared : options_.memory) {
+    core_.inputs[position_of(declared.parameter)].memory = declared.kind;
   }
   for (const GridExtent& extent : options_.size) {
     size_.push_back(match(

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "src/ir/block.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
@@ -78,6 +80,56 @@ std::vector<DeclaredType> read_types(const ast::ExprPtr& value) {
   return types;
 }
 
+std::vector<int> read_block(const ast::ExprPtr& value) {
+  std::vector<int> block;
+  double threads = 1;
+  for (const ast::ExprPtr& item : items_of(value)) {
+    block.push_back(static_cast<int>(whole_number(*item, "block", 1, INT32_MAX, "whole numbers from 1 up")));
+    threads *= block.back();
+  }
+  if (block.empty() || block.size() > 3) refuse_value(*value, "block", "one to three extents");
+  if (threads > ir::most_threads_in_block) {
+    fail(Code::Option, value->span,
+         fmt::format("too large a block: it has {:.0f} threads, and the most is {}", threads,
+                     ir::most_threads_in_block),
+         "use more blocks, or give each thread several elements");
+  }
+  return block;
+}
+
+// Words in any order: "constant", "surface", or "texture" with how to sample it.
+MemoryKind read_memory_kind(const ast::Expr& value) {
+  using enum MemoryKind::Space;
+  const std::string text = core::literal_text(value).value_or("");
+  std::vector<std::string_view> words = split(text, ' ');
+  std::erase(words, "");
+  const auto take = [&](std::string_view word) { return std::erase(words, word) > 0; };
+  MemoryKind kind{.span = value.span};
+  if (take("texture")) {
+    kind.space = Texture;
+    kind.is_linear = !take("nearest") && take("linear");
+    kind.wraps = !take("clamped") && take("wrapped");
+  } else if (take("constant")) {
+    kind.space = Constant;
+  } else if (take("surface")) {
+    kind.space = Surface;
+  }
+  if (kind.space == Global || !words.empty()) {
+    refuse_value(value, "memory", "'constant', 'surface' or '[nearest|linear] [clamped|wrapped] texture'");
+  }
+  return kind;
+}
+
+std::vector<DeclaredMemory> read_memory(const ast::ExprPtr& value) {
+  const std::vector<ast::ExprPtr> items = items_of(value);
+  if (items.size() % 2 != 0) refuse_value(*value, "memory", "pairs of a name and a kind of memory");
+  std::vector<DeclaredMemory> kinds;
+  for (std::size_t at = 0; at < items.size(); at += 2) {
+    kinds.push_back({parameter_name(*items[at], "memory"), read_memory_kind(*items[at + 1])});
+  }
+  return kinds;
+}
+
 bool read_setting(const std::string& name, const ast::Expr& value, Settings& settings) {
   const std::string word = core::literal_text(value).value_or("");
   if (name == "engine") {
@@ -123,6 +175,10 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       options.dim = static_cast<int>(whole_number(*value, *name, 1, 3, "1, 2 or 3"));
     } else if (name == "argument") {
       options.argument = read_types(value);
+    } else if (name == "block") {
+      options.block = read_block(value);
+    } else if (name == "memory") {
+      options.memory = read_memory(value);
     } else if (name == "retval") {
       options.retval.emplace();
       for (const ast::ExprPtr& item : items_of(value)) {
@@ -132,9 +188,13 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       fail(Code::Option, span, fmt::format("unknown option {}", excerpt(*name)),
            suggest(*name,
                    {"size", "dim", "argument", "retval", "engine", "precision", "fast", "parallel", "timeout",
-                    "device", "tune"},
+                    "device", "tune", "block", "memory"},
                    "the options are"));
     }
+  }
+  if (options.size.empty() && !(options.block.empty() && options.memory.empty())) {
+    fail(Code::Option, attribute.span, "the options 'block' and 'memory' are only for a grid kernel",
+         "give it a `size`");
   }
   return options;
 }

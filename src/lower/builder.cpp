@@ -267,7 +267,7 @@ bool Builder::changes_what_precedes(const Block& block, VariableId first_own) co
     if (const auto* assign = stmt.as<Assign>()) changes |= assign->variable < first_own;
     if (const auto* store = stmt.as<Store>())
       changes |= !is_own_array(*store->element->operands[0], first_own);
-    changes |= stmt.as<Print>() != nullptr;
+    changes |= stmt.as<Print>() || stmt.as<BlockCall>();
   });
   return changes;
 }

@@ -44,10 +44,12 @@ Pieces Lowerer::call(const ast::Call& call, Span span, Context context) {
     for (ExprPtr& value : held) value = make(span, value->node);
     return as_pieces(held);
   }
-  const std::optional<std::string> module = module_that_exports(name);
+  const std::optional<std::string> tag = tag_that_exports(name);
+  const std::optional<std::string> module = tag ? "PerCUDA" : module_that_exports(name);
   fail(Code::UnknownName, span,
        fmt::format("Undefined subroutine &{}: it is not declared or imported here", name),
-       module ? fmt::format("import it: use {} qw({});", *module, name) : "define it in this file");
+       module ? fmt::format("import it: use {} qw({});", *module, tag.value_or(name))
+              : "define it in this file");
 }
 
 std::optional<Pieces> Lowerer::core_function(const std::string& name, const ast::Call& call, Span span,
@@ -104,6 +106,7 @@ ExprPtr Lowerer::on_part(const std::string& name, const ast::Call& call, Span sp
 }
 
 Pieces Lowerer::library_function(const std::string& name, const ast::Call& call, Span span, Context context) {
+  if (const auto own = block_function_named(name)) return as_pieces({block_function(*own, call, span)});
   if (auto result = core_function(name, call, span, context)) return *result;
   const Meaning meaning = library_names().look_up(0, "&" + name, span);
   const auto* named = std::get_if<NamedSub>(&meaning);

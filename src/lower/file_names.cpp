@@ -60,6 +60,7 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
     not_supported(span, "`use " + use.module + "`", "keep it to a block without kernels");
   }
   if (use.module == "constant") return define_constants(use, span, surroundings);
+  if (use.module == "PerCUDA" && use.imports) import_tags(use, surroundings);
   if (use.module.empty() || use.module == "PerCUDA") return;
 
   const std::string& package = scopes_[surroundings.scope].package;
@@ -73,6 +74,15 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
       whole_imports_.push_back({package, use.module, true});
     } else {
       functions_[full_name(surroundings.scope, name)] = HostLibraryFunction{use.module + "::" + name};
+    }
+  }
+}
+
+void FileNames::import_tags(const ast::Use& use, const Surroundings& surroundings) {
+  for (const ast::ExprPtr& tag : core::flatten(use.imports)) {
+    for (const std::string_view name : exports_of_tag(core::literal_text(*tag).value_or(""))) {
+      functions_[full_name(surroundings.scope, std::string(name))] =
+          HostLibraryFunction{std::string(block_package).append(name)};
     }
   }
 }

@@ -42,6 +42,7 @@ class FileNames final : public Names {
   bool visit_declaration(const ast::Expr& expr, Surroundings& surroundings);
   bool visit_global(const ast::Expr& expr, const Surroundings& surroundings);
   const Definition* find_variable(std::size_t scope, const std::string& name) const;
+  void import_tags(const ast::Use& use, const Surroundings& surroundings);
   void define_constants(const ast::Use& use, Span span, const Surroundings& surroundings);
   void enter(Surroundings& surroundings, std::string package, std::string name, const Definition* variable);
   std::string full_name(std::size_t scope, const std::string& name) const;

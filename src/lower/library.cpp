@@ -6,6 +6,7 @@
 #include "src/core/builtins.hpp"
 #include "src/lower/file_names.hpp"
 #include "src/lower/library_text.hpp"
+#include "src/support/text.hpp"
 #include "src/syntax/parse.hpp"
 
 namespace percuda {
@@ -83,6 +84,28 @@ std::optional<std::string> module_that_exports(const std::string& function) {
     if (is_library_function(std::string(module) + "::" + function)) return std::string(module);
   }
   return std::nullopt;
+}
+
+std::vector<std::string_view> exports_of_tag(std::string_view tag) {
+  if (tag == ":texture") return {"texture"};
+  if (tag != ":block") return {};
+  return split(
+      "thread_index block_index block_size lane sync_threads shuffle shuffle_up shuffle_down shuffle_xor "
+      "ballot atomic_add atomic_min atomic_max atomic_cas",
+      ' ');
+}
+
+std::optional<std::string> tag_that_exports(std::string_view function) {
+  for (const char* tag : {":block", ":texture"}) {
+    if (std::ranges::count(exports_of_tag(tag), function) > 0) return tag;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> block_function_named(std::string_view name) {
+  if (!name.starts_with(block_package)) return std::nullopt;
+  name.remove_prefix(block_package.size());
+  return tag_that_exports(name) ? std::optional<std::string>(name) : std::nullopt;
 }
 
 std::optional<std::string> way_round_function(std::string_view name) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "src/lower/names.hpp"
 
@@ -23,5 +24,12 @@ std::optional<std::string> module_that_exports(const std::string& function);
 
 // For a function of perl's own that kernels cannot call: what to do instead.
 std::optional<std::string> way_round_function(std::string_view name);
+
+// The functions that a tag of `use PerCUDA` exports are in this package.
+inline constexpr std::string_view block_package = "PerCUDA::Block::";
+std::vector<std::string_view> exports_of_tag(std::string_view tag);
+std::optional<std::string> tag_that_exports(std::string_view function);
+// The short name of one of them, given its full name.
+std::optional<std::string> block_function_named(std::string_view name);
 
 }  // namespace percuda

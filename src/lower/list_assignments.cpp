@@ -192,6 +192,7 @@ void Lowerer::assign_fixed_array(const ExprPtr& target, const Values& given, Spa
 // Declares the variables with these values, and gives them as a list.
 Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Pieces given) {
   require_my(declaration, span);
+  if (declaration.shared) return {declare_shared(declaration, !given.empty(), span)};
   const std::size_t scalars = leading_scalars(declaration);
   const Values leading = take_leading(given, scalars, scalars < declaration.targets.size(), span);
   Pieces declared;

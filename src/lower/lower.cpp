@@ -5,10 +5,10 @@
 
 namespace percuda {
 
-core::Kernel lower(const NamedSub& kernel, KernelForm form, Names& names) {
+core::Kernel lower(const NamedSub& kernel, KernelForm form, const std::vector<int>& block, Names& names) {
   for (core::Hindsight hindsight;;) {
     try {
-      return core::Lowerer(kernel, form, names, hindsight).finish();
+      return core::Lowerer(kernel, form, block, names, hindsight).finish();
     } catch (const core::Hindsight::StartAgain&) {  // NOLINT(bugprone-empty-catch): the loop goes on.
     }
   }
@@ -16,12 +16,14 @@ core::Kernel lower(const NamedSub& kernel, KernelForm form, Names& names) {
 
 namespace core {
 
-Lowerer::Lowerer(const NamedSub& kernel, KernelForm form, Names& names, Hindsight& hindsight)
+Lowerer::Lowerer(const NamedSub& kernel, KernelForm form, const std::vector<int>& threads, Names& names,
+                 Hindsight& hindsight)
     : names_(names), hindsight_(hindsight) {
   const ast::Sub& sub = *kernel.sub;
   if (sub.unparsed) throw Error(*sub.unparsed);
   kernel_.name = sub.name.empty() ? "kernel" : sub.name;
   kernel_.span = sub.name_span;
+  kernel_.block = threads;
   frames_.push_back({.callee = Callee{&sub, kernel.surroundings},
                      .surroundings = kernel.surroundings,
                      .is_inlined = false,

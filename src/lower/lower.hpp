@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "src/core/core.hpp"
 #include "src/lower/names.hpp"
 
@@ -8,6 +10,6 @@ namespace percuda {
 enum class KernelForm { Grid, Plain };
 
 // Throws for a name that means nothing, and for Perl outside the subset, with a note for each further place.
-core::Kernel lower(const NamedSub& kernel, KernelForm form, Names& names);
+core::Kernel lower(const NamedSub& kernel, KernelForm form, const std::vector<int>& block, Names& names);
 
 }  // namespace percuda

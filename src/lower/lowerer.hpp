@@ -23,7 +23,8 @@ namespace percuda::core {
 
 class Lowerer {
  public:
-  Lowerer(const NamedSub& kernel, KernelForm form, Names& names, Hindsight& hindsight);
+  Lowerer(const NamedSub& kernel, KernelForm form, const std::vector<int>& threads, Names& names,
+          Hindsight& hindsight);
   Kernel finish() && { return std::move(kernel_); }
 
  private:
@@ -283,6 +284,17 @@ class Lowerer {
   ExprPtr wantarray(Span span);
   ExprPtr random(const ast::Call& call, Span span, bool is_seeding);
 
+  // blocks.cpp
+  void require_grid(const std::string& construct, Span span);
+  void require_block(const std::string& construct, Span span);
+  ExprPtr block_function(const std::string& name, const ast::Call& call, Span span);
+  void check_shuffle(BlockCall& shuffle, Span span);
+  ExprPtr coordinate(const std::string& name, const ExprPtr& value);
+  ExprPtr along_axis(const std::string& name, std::size_t axis, Span span);
+  ExprPtr along_any_axis(const std::string& name, const ExprPtr& given, Span span);
+  ExprPtr lane(Span span);
+  Piece declare_shared(const ast::Declaration& declaration, bool has_value, Span span);
+
   // subs.cpp
   ExprPtr closure(Callee callee, Span span);
   ExprPtr closure_over_here(const ast::Sub* sub, const ast::Block* block, Span span, bool compares = false);
@@ -317,6 +329,7 @@ class Lowerer {
   std::deque<Frame> frames_;
   Block prologue_;  // Sets up the outer variables and constants that the kernel reads.
   std::map<const Definition*, std::optional<Values>> definitions_;
+  std::map<std::string, VariableId> coordinates_;  // Of the thread, by name.
   std::deque<Callee> closures_;
   std::vector<SubKey> sub_keys_;       // By the kernel's sub.
   std::set<VariableId> alias_copies_;  // Arrays of copies, where perl has the originals themselves.

@@ -102,7 +102,9 @@ class RangeFolder final : public FlowPass<Range> {
   explicit RangeFolder(const Kernel& kernel) : FlowPass(kernel) {
     for (const Array& array : kernel.arrays) {
       Range content;
-      if (array.comes_with_call()) content = {info(array.storage).least, info(array.storage).greatest};
+      // Shared memory that is read before it is written may hold anything, and must not lead past a check.
+      if (array.comes_with_call() || array.role == Array::Role::Shared)
+        content = {info(array.storage).least, info(array.storage).greatest};
       for (const Number value : array.values) {
         if (info(array.storage).is_integer) content = hull(content, Range::just(value.as_integer()));
       }

@@ -201,7 +201,7 @@ void bench_command(const Invocation& invocation, Console console) {
   KernelFile kernel(invocation, console.err);
   const double parse_seconds = parsing.seconds();
   const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
-  EngineChoice choice = choose_engines(invocation.engines);
+  EngineChoice choice = choose_engines(invocation.engines, kernel.runner().why_not_perl());
   const std::vector<Argument> arguments = load_arguments(kernel.runner(), bindings);
   if (invocation.engines.empty()) leave_out_perl_if_large(arguments, choice);
 

@@ -141,7 +141,7 @@ Status compare_command(const Invocation& invocation, Console console) {
   }
   const std::vector<Binding> bindings =
       rival ? std::vector<Binding>{} : bind_arguments(kernel.runner(), invocation.arguments);
-  const EngineChoice choice = choose_engines(invocation.engines);
+  const EngineChoice choice = choose_engines(invocation.engines, kernel.runner().why_not_perl());
   Outcomes outcomes = run_on_each(
       kernel, rival ? rival->arguments() : load_arguments(kernel.runner(), bindings), choice.engines);
 

@@ -27,7 +27,8 @@ struct EngineChoice {
 };
 
 // The engines that were named, each of which must be able to run. If none was, all that can.
-EngineChoice choose_engines(const std::vector<Engine>& named);
+EngineChoice choose_engines(const std::vector<Engine>& named,
+                            const std::optional<Diagnostic>& why_not_perl = {});
 
 // A line for each.
 std::string left_out_text(const std::vector<LeftOut>& left_out);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
@@ -18,7 +19,8 @@ std::string activity_text(const std::string& kernel, Engine engine, const runtim
   std::string text = "running " + kernel;
   if (engine != Engine::Auto) text += fmt::format(" on {}", name_of(engine));
   if (const std::uint64_t cells = progress.cells; cells > 1) {
-    text += fmt::format(": {}% of {} cells", Int128{progress.cells_done} * 100 / cells, cells);
+    text += fmt::format(": {}% of {} cells", std::min<Int128>(Int128{progress.cells_done} * 100 / cells, 100),
+                        cells);
   }
   return text;
 }

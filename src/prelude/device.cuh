@@ -133,15 +133,16 @@ class Shared {
 
   __device__ bool replace(Element wanted) { return is_seen(wanted) || swap_if_seen(wanted); }
 
- private:
-  __device__ bool is_seen(Element value) const { return bits_of(value) == bits_of(seen); }
-
+  // The same, but it asks the hardware even if nothing would change.
   __device__ bool swap_if_seen(Element wanted) {
     const Element found = compare_and_swap(wanted);
     const bool swapped = is_seen(found);
     seen = found;
     return swapped;
   }
+
+ private:
+  __device__ bool is_seen(Element value) const { return bits_of(value) == bits_of(seen); }
 
   __device__ Element compare_and_swap(Element wanted) {
     if constexpr (sizeof(Element) == 1) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/ir/block.hpp"
 #include "src/ir/walk.hpp"
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/count_loops.hpp"
@@ -205,6 +206,9 @@ class Ranking {
 }  // namespace
 
 std::vector<Schedule> candidates(const ir::Kernel& kernel, const ir::CallShape& call, const Target& target) {
+  if (kernel.is_block_level()) {
+    return {{.across = kernel.block.back(), .down = ir::threads_in(kernel.block) / kernel.block.back()}};
+  }
   return Ranking(kernel, call, target).all();
 }
 

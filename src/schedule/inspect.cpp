@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "src/ir/memory_kinds.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 
@@ -45,7 +46,7 @@ int weight_of_node(const ir::Expr& expr) {
 
 bool is_schedulable(const ir::Kernel& kernel) {
   const ir::Parallel* grid = ir::parallel_loop_of(kernel);
-  if (!grid) return false;
+  if (!grid || ir::has_memory_kinds(kernel)) return false;
   bool is_plain = std::ranges::all_of(grid->axes, [&](const ir::Parallel::Axis& axis) {
     return axis.extent->primitive() == ir::Primitive::I32 || axis.extent->primitive() == ir::Primitive::I64;
   });

@@ -15,6 +15,11 @@ ast::ExprPtr build_declaration(Node node) {
       .declarator = ast::find_declarator(node.child(0).text()).value_or(ast::Declarator::My),
       .parenthesised = target.is(Kind::Parentheses)};
   declaration.targets = declaration.parenthesised ? build_contents(target) : build_items(target);
+  if (const Node attribute = node.children().back(); attribute.is(Kind::Attribute)) {
+    const Node last = attribute.children().back();
+    declaration.shared = make_expr(
+        attribute.span(), last.is(Kind::Parentheses) ? ast::List{build_contents(last)} : ast::List{});
+  }
   const auto is_variable = [](const ast::ExprPtr& item) { return item->as<ast::Variable>() != nullptr; };
   if (declaration.declarator == ast::Declarator::Local &&
       !std::ranges::all_of(declaration.targets, is_variable)) {

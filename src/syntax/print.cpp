@@ -122,6 +122,7 @@ class TreePrinter {
   void add_node(const Variable& node) { add(node.name); }
   void add_node(const Declaration& node) {
     form(std::string(spelling(node.declarator)) + (node.parenthesised ? "-list" : ""), node.targets);
+    if (node.shared) form(":Shared", node.shared);
   }
   void add_node(const List& node) { form("list", node.items); }
   void add_node(const ArrayDeref& node) { form("array", node.reference); }

@@ -118,6 +118,33 @@ ir::ArrayId ArrayTable::local_for(const core::Expr& site, const std::string& nam
   return id;
 }
 
+ir::ArrayId ArrayTable::shared_for(const core::Expr& site, const std::string& name) {
+  if (const auto known = locals_.find(&site); known != locals_.end()) return known->second;
+  const std::optional<Storage> type = site.as<core::NewArray>()->type;
+  ir::Array array{.name = name,
+                  .role = Role::Shared,
+                  .storage = type.value_or(Storage::I64),
+                  .written = true,
+                  .memory = {.span = site.span}};
+  for (const core::Expr* level = &site; level->as<core::NewArray>(); level = level->operands[0].get()) {
+    array.shape.push_back(level->as<core::NewArray>()->repeat);
+    ++array.rank;
+  }
+  return locals_[&site] = add(std::move(array), {.is_typed = type.has_value(),
+                                                 .content = type ? sort_of(*type) : Sort::Nothing});
+}
+
+ir::ArrayId ArrayTable::texture_for(ir::ArrayId argument, const MemoryKind& kind) {
+  ir::Array texture = kernel_[argument];
+  const auto known = std::ranges::find_if(kernel_.arrays, [&](const ir::Array& array) {
+    return array.argument == texture.argument && array.memory.space == kind.space;
+  });
+  if (known != kernel_.arrays.end()) return static_cast<ir::ArrayId>(known - kernel_.arrays.begin());
+  texture.name += "_texture";
+  texture.memory = kind;
+  return add(std::move(texture), {.is_typed = true});
+}
+
 ir::ExprPtr ArrayTable::text_pool() {
   if (!text_pool_)
     text_pool_ = add({"@text", Role::Text, Storage::U8, 1}, {.is_typed = true, .content = Sort::Int});

@@ -31,6 +31,9 @@ class ArrayTable {
                            bool is_outer);
   // The one array that a NewArray makes each time it is evaluated.
   ir::ArrayId local_for(const core::Expr& site, const std::string& name);
+  ir::ArrayId shared_for(const core::Expr& site, const std::string& name);
+  // The array that stands for an argument where it is sampled.
+  ir::ArrayId texture_for(ir::ArrayId argument, const MemoryKind& kind);
   ir::ExprPtr text_pool();
 
   const Facts& operator[](ir::ArrayId id) const { return facts_[ir::index_of(id)]; }

@@ -34,6 +34,7 @@ Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_
          "`size` and `dim` give the grid its dimensions");
   }
 
+  choose_block();
   argument_arrays_.resize(source.inputs.size());
   for (std::size_t position = 0; position < source.inputs.size(); ++position) {
     const auto* array = std::get_if<ArrayArgument>(&signature.arguments[position]);
@@ -53,6 +54,8 @@ Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_
     has_grown_ |= lists_.take_growth();
   } while (has_grown_);
   if (error_) throw Error(*error_);
+  check_shared_memory();
+  place_parameters();
 }
 
 // The subs were typed among the kernel's own variables.
@@ -135,7 +138,8 @@ void Typer::grid() {
     const core::Input& counter = source_.axes[axis];
     const ir::VariableId extent = add_input(counter.name.substr(1) + "_extent", ir::Primitive::I64,
                                             ir::Input::From::GridExtent, axis, kernel_.extents);
-    nest.axes.push_back({slot(counter.variable, ir::Primitive::I64), ir::read(kernel_, extent)});
+    nest.axes.push_back(
+        {slot(counter.variable, ir::Primitive::I64), threads_along(axis, ir::read(kernel_, extent))});
     (*kinds_)[counter.variable] = {Sort::Int};
     cell_ = ir::apply(ir::Op::WrapAdd, {ir::apply(ir::Op::WrapMultiply, {cell_, nest.axes.back().extent}),
                                         ir::read(kernel_, nest.axes.back().counter)});

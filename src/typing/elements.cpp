@@ -172,7 +172,10 @@ void Typer::require_writable(const Value& row, Span span) {
 // What `source` gives, as a row of this kind may hold it: a number, or undef if the array has no type.
 Value Typer::value_to_store(const Value& row, const core::Expr& source) {
   const Storage storage = row.value->array_type().storage;
-  if (arrays_.common(row.kind, source.span).is_typed) return number(source, storage == Storage::U64);
+  const bool is_shared = std::ranges::any_of(
+      row.kind.arrays, [&](ir::ArrayId id) { return kernel_[id].role == ir::Array::Role::Shared; });
+  if (arrays_.common(row.kind, source.span).is_typed || is_shared)
+    return number(source, storage == Storage::U64);
   Value given = value(source);
   if (given.kind.sort == Sort::Array && !kernel_[row.kind.arrays.front()].comes_with_call()) {
     not_supported(source.span, "an array that holds references to other arrays",
@@ -261,6 +264,7 @@ void Typer::update(const core::Update& update, Span span) {
 }
 
 Value Typer::new_array(const core::Expr& expr, const std::string& name) {
+  if (expr.as<core::NewArray>()->is_shared) return arrays_.whole(arrays_.shared_for(expr, name));
   const ir::ArrayId id = arrays_.local_for(expr, name.empty() ? "@list" : name);
   Value made = arrays_.whole(id);
   if (kernel_[id].role == ir::Array::Role::Table) return made;

@@ -86,7 +86,7 @@ void Typer::statement(const core::Stmt& stmt) {
       [&](const core::Call& called) { call(called, stmt.span); },
       [&](const core::Print& output) { print(output, stmt.span); },
       [&](const core::Offer& offered) { offer(stmt, offered); },
-      [&](const core::BlockCall&) { fail(Code::Internal, stmt.span, "internal error: no such function"); });
+      [&](const core::BlockCall& called) { block_call(called, stmt.span); });
 }
 
 void Typer::branch(const core::Stmt& stmt, const core::If& branch) {

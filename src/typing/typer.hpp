@@ -83,6 +83,18 @@ class Typer {
   void ask_runtime(const core::Offer& offer, ir::VariableId is_done, Span span);
   void take_back(core::VariableId variable, std::size_t place, Span span);
 
+  // blocks.cpp
+  void choose_block();
+  ir::ExprPtr threads_along(int axis, const ir::ExprPtr& cells) const;
+  void block_call(const core::BlockCall& call, Span span);
+  Value meet(const core::BlockCall& call, Span span);
+  Value atomic(const core::BlockCall& call, Span span);
+  void check_shared_memory() const;
+
+  // memory_kinds.cpp
+  Value sample(const core::Expr& expr);
+  void place_parameters();
+
   // subs.cpp
   void call(const core::Call& call, Span span);
   void type_sub(std::size_t place);

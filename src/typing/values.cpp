@@ -234,6 +234,7 @@ Value Typer::form(const core::Expr& expr, Form form) {
     case Form::HashIn: return made_if_undef(expr, Sort::Hash);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
+    case Form::Sample: return sample(expr);
     case Form::Cell: return plain(Sort::Int, cell_);
     case Form::Random: {
       std::vector<ir::ExprPtr> words;

@@ -54,7 +54,7 @@ TEST_P(KernelFolder, OptimisingChangesNoResultAndNoError) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, KernelFolder,
-                         testing::Values("kernels/errors", "kernels/grid", "kernels/numbers",
+                         testing::Values("kernels/block", "kernels/errors", "kernels/grid", "kernels/numbers",
                                          "kernels/reports", "bench/kernels"));
 
 }  // namespace

@@ -18,6 +18,8 @@ template <class Ours>
 using TheirType = typename Theirs<Ours>::type;
 template <class Ours>
 struct Theirs<Ours*> : std::type_identity<TheirType<Ours>*> {};
+template <class Ours>
+struct Theirs<const Ours> : std::type_identity<const TheirType<Ours>> {};
 template <class Returned, class... Parameters>
 struct Theirs<Returned(Parameters...)> : std::type_identity<TheirType<Returned>(TheirType<Parameters>...)> {};
 
@@ -39,6 +41,21 @@ STANDS_FOR(PointerAttribute, CUpointer_attribute);
 STANDS_FOR(Program, nvrtcProgram);
 STANDS_FOR(Result, CUresult);
 STANDS_FOR(Stream, CUstream);
+STANDS_FOR(Image, CUarray);
+STANDS_FOR(ImageLayout, CUDA_ARRAY3D_DESCRIPTOR);
+STANDS_FOR(Resource, CUDA_RESOURCE_DESC);
+STANDS_FOR(Sampler, CUDA_TEXTURE_DESC);
+STANDS_FOR(BoxCopy, CUDA_MEMCPY3D);
+template <>
+struct Theirs<ResourceView> : std::type_identity<CUDA_RESOURCE_VIEW_DESC> {};
+
+static_assert(offsetof(ImageLayout, flags) == offsetof(CUDA_ARRAY3D_DESCRIPTOR, Flags));
+static_assert(offsetof(Resource, image) == offsetof(CUDA_RESOURCE_DESC, res.array.hArray));
+static_assert(offsetof(Sampler, filter) == offsetof(CUDA_TEXTURE_DESC, filterMode));
+static_assert(offsetof(BoxCopy, target.side) == offsetof(CUDA_MEMCPY3D, dstMemoryType));
+static_assert(offsetof(BoxCopy, target.device) == offsetof(CUDA_MEMCPY3D, dstDevice));
+static_assert(offsetof(BoxCopy, target.image) == offsetof(CUDA_MEMCPY3D, dstArray));
+static_assert(offsetof(BoxCopy, target.row_bytes) == offsetof(CUDA_MEMCPY3D, dstPitch));
 
 // A macro in cuda.h renames each function that has a newer version. Only the timer may be the old one: its
 // successor came with CUDA 12.8.
@@ -114,6 +131,16 @@ static_assert(equal<LaunchKey::BufferPointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_
 static_assert(equal<LaunchKey::BufferSize, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT>);
 static_assert(equal<NvrtcResult::Success, NVRTC_SUCCESS>);
 static_assert(equal<NvrtcResult::OutOfMemory, NVRTC_ERROR_OUT_OF_MEMORY>);
+static_assert(equal<ImageFormat::U8, CU_AD_FORMAT_UNSIGNED_INT8> &&
+              equal<ImageFormat::U16, CU_AD_FORMAT_UNSIGNED_INT16> &&
+              equal<ImageFormat::U32, CU_AD_FORMAT_UNSIGNED_INT32>);
+static_assert(equal<ImageFormat::F16, CU_AD_FORMAT_HALF> && equal<ImageFormat::F32, CU_AD_FORMAT_FLOAT>);
+static_assert(equal<Border::Clamp, CU_TR_ADDRESS_MODE_CLAMP>);
+static_assert(equal<Filter::Nearest, CU_TR_FILTER_MODE_POINT> &&
+              equal<Filter::Linear, CU_TR_FILTER_MODE_LINEAR>);
+static_assert(equal<CopySide::Device, CU_MEMORYTYPE_DEVICE> && equal<CopySide::Image, CU_MEMORYTYPE_ARRAY>);
+static_assert(equal<Resource{}.unused_type, CU_RESOURCE_TYPE_ARRAY>);
+static_assert(equal<image_for_surface, CUDA_ARRAY3D_SURFACE_LDST>);
 static_assert(equal<host_memory_mapped, CU_MEMHOSTALLOC_DEVICEMAP>);
 
 }  // namespace

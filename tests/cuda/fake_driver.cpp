@@ -225,6 +225,21 @@ Result cuModuleLoadData(api::Module* module, const void* image) {
 
 Result cuModuleUnload(api::Module) { return call_in_context(__func__); }
 Result cuModuleGetFunction(api::Function*, api::Module, const char*) { return call_in_context(__func__); }
+Result cuModuleGetGlobal_v2(DevicePointer*, std::size_t*, api::Module, const char*) {
+  return call_in_context(__func__);
+}
+Result cuArray3DCreate_v2(api::Image*, const api::ImageLayout*) { return call_in_context(__func__); }
+Result cuArrayDestroy(api::Image) { return call_in_context(__func__); }
+Result cuMemcpy3DAsync_v2(const api::BoxCopy*, Stream) { return call_in_context(__func__); }
+Result cuTexObjectCreate(unsigned long long* texture, const api::Resource*, const api::Sampler*,
+                         const api::ResourceView*) {
+  return call_in_context(__func__, [&] { return answer(texture, 1); });
+}
+Result cuTexObjectDestroy(unsigned long long) { return call_in_context(__func__); }
+Result cuSurfObjectCreate(unsigned long long* surface, const api::Resource*) {
+  return call_in_context(__func__, [&] { return answer(surface, 1); });
+}
+Result cuSurfObjectDestroy(unsigned long long) { return call_in_context(__func__); }
 Result cuFuncSetAttribute(api::Function, api::FunctionAttribute, int) { return call_in_context(__func__); }
 
 Result cuFuncGetAttribute(int* value, api::FunctionAttribute attribute, api::Function) {

@@ -17,6 +17,18 @@ TEST_F(CompareCommand, RunsEachEngineOnFreshDataAndSaysWhichItLeftOut) {
   EXPECT_THAT(out, AllOf(HasSubstr("\ngpu was left out: "), EndsWith("\nthe engines agree\n")));
 }
 
+TEST_F(CompareCommand, LeavesPerlOutOnlyForTheBlockLevelKernelOfAFile) {
+  put_kernel(
+      "use PerCUDA ':block';\nsub plain :Kernel(size => 'v') ($v) { $v->[$x]++ }\n"
+      "sub tuned :Kernel(size => 'v', block => [2]) ($v) { my @t :Shared(block_size(0)); sync_threads; }");
+  EXPECT_THAT(output_of("percudac compare k.pl [1,2] --kernel plain"),
+              ContainsRegex("\nperl .* the reference\n"));
+  EXPECT_THAT(output_of("percudac compare k.pl [1,2] --kernel tuned"),
+              HasSubstr("perl was left out: the perl engine cannot run block-level functions"));
+  EXPECT_THAT(error_of("percudac run k.pl [1,2] --kernel tuned --engine perl", 1),
+              StartsWith("k.pl:5:53: error: the perl engine"));
+}
+
 TEST_F(CompareCommand, ShowsADifferenceUnlessItIsTolerated) {
   put_kernel(scale_kernel);
   const std::string command =

@@ -87,6 +87,6 @@ is run_perl(
 
 like run_program('use PerCUDA; sub count :Kernel(size => [1]);'), qr/needs[ ]a[ ]body/x,
   'a kernel with no body';
-like run_program('use PerCUDA qw(array);'), qr/takes[ ]no[ ]list/x, 'an import list';
+like run_program('use PerCUDA qw(array);'), qr/but[ ]got[ ]'array'/x, 'an import list';
 
 done_testing;

@@ -16,6 +16,14 @@ OP* enter_kernel(pTHX) {
   return CvROOT(code);
 }
 
+// Perl sets it once for the process.
+Perl_keyword_plugin_t next_keyword_plugin = nullptr;
+
+int forget_signature_at_my(pTHX_ char* word, STRLEN length, OP** result) {
+  if (std::string_view(word, length) == "my") PL_parser->sig_seen = false;
+  return next_keyword_plugin(aTHX_ word, length, result);
+}
+
 }  // namespace
 
 void hook_sub(pTHX_ CV* code) {
@@ -50,5 +58,7 @@ SV* text_being_compiled(pTHX) {
   return PL_parser && PL_parser->linestr ? mortal_text(aTHX_ text_of(aTHX_ PL_parser->linestr))
                                          : &PL_sv_undef;
 }
+
+void allow_variable_attributes(pTHX) { wrap_keyword_plugin(forget_signature_at_my, &next_keyword_plugin); }
 
 }  // namespace percuda::perl

@@ -16,9 +16,9 @@ XSLoader::load(__PACKAGE__, $VERSION);
 
 our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
 
-sub import ($class, @names) {
-    fail("`use PerCUDA` takes no list, but got '$names[0]'") if @names;
+sub import ($class, @tags) {
     my ($package, $file, $line) = caller;
+    call_in(Block => 'export_to', $package, @tags) if @tags;
     *{ glob_named("${package}::x") } = \$x;
     *{ glob_named("${package}::y") } = \$y;
     *{ glob_named("${package}::z") } = \$z;
@@ -28,7 +28,8 @@ sub import ($class, @names) {
 }
 
 sub new ($class, @pairs) {
-    my @known   = qw(source size dim argument retval engine precision fast parallel timeout device tune);
+    my @known =
+      qw(source size dim argument retval engine precision fast parallel timeout device tune block memory);
     my $options = options_from('PerCUDA->new', \@known, @pairs);
     my $self    = bless {}, $class;
     PerCUDA::Glue::define($self, call_in(Definition => 'from_options', $options, (caller)[ 0 .. 2 ]));

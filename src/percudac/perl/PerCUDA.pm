@@ -15,8 +15,12 @@ my @subscripts = \($x, $y, $z);
 my %kernels;        # By full name.
 my $loaded = [];    # Thrown to end the loading early.
 
+# Perl never runs a block-level kernel, but one may share a file with a kernel that it does run. The functions
+# that take no arguments may be called as bare words.
 sub import {
+    my (undef, @tags) = @_;
     my $user = caller;
+    *{ qualify_to_ref("${user}::$_") } = \&stop_loading for @tags ? qw(lane sync_threads) : ();
     *{ qualify_to_ref("${user}::" . qw(x y z) [$_]) } = $subscripts[$_] for keys @subscripts;
     *{ qualify_to_ref("${user}::MODIFY_CODE_ATTRIBUTES") } = \&note_kernel;
     return;
@@ -44,6 +48,9 @@ sub bind_kernels {
 sub load_kernel {
     my ($file, $text, $name) = @_;
     $text =~ s/\A\xEF\xBB\xBF//x;
+
+    # After a signature, perl 5.36 rejects a variable's attribute.
+    $text =~ s/\b my \s* \@\w+ \K (\s* : \s* Shared ( [(] (?: [^()]++ | (?2) )* [)] ))/$1 =~ tr{\n}{}cdr/gex;
     $text = qq{package main; UNITCHECK { PerCUDA::bind_kernels(\\&PerCUDA::stop_loading) }\n#line 1 "$file"\n$text};
     *{ qualify_to_ref("PerCUDA::$_") } = \&stop_loading for qw(new runner array zeros iota random);
 

@@ -31,7 +31,8 @@ sub run_on_engine {
 sub fault_in_reference {
     my ($reference) = @_;
     return "perl itself fails: $reference->{failure}\n$reference->{err}" if $reference->{failure};
-    return "perl itself warns: $reference->{err}"                        if $reference->{err} && !$case->may_fail;
+    return if $case->reference ne 'perl';    # percudac sends what a kernel prints to standard error.
+    return "perl itself warns: $reference->{err}" if $reference->{err} && !$case->may_fail;
     return;
 }
 

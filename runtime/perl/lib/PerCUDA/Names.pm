@@ -10,7 +10,8 @@ use PerCUDA::Support   qw(glob_named);
 use PerCUDA::Values    qw(address literal);
 
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
-my %LIBRARY = ((map { $_ => $_ } qw(Carp List::Util Math::Trig POSIX)), 'Math::Complex' => 'Math::Trig');
+my %LIBRARY =
+  ((map { $_ => $_ } qw(Carp List::Util Math::Trig PerCUDA::Block POSIX)), 'Math::Complex' => 'Math::Trig');
 
 # What `print` puts between and after its values. Each comes with its glob, which need not exist before.
 my %IS_SEPARATOR = map { ("\$$_" => glob_named("main::$_")) } q{,}, q{\\}, q{"};
