@@ -45,6 +45,12 @@ VariableId Builder::declare(std::string name, Mutability mutability) {
   return static_cast<VariableId>(histories_.size() - 1);
 }
 
+VariableId Builder::declare_outer(std::string name, Mutability mutability) {
+  const VariableId variable = declare(std::move(name), mutability);
+  history(variable).is_outer = true;
+  return variable;
+}
+
 ExprPtr Builder::literal(Span span, std::string bytes) {
   if (kernel_.literals.find(bytes) == std::string::npos) kernel_.literals += bytes;
   return make(span, Literal{std::move(bytes)});
@@ -258,13 +264,14 @@ bool Builder::is_own_array(const Expr& part, VariableId first_own) const {
   const auto* read = part.as<Read>();
   if (!read) return part.as<NewArray>() != nullptr;
   const History& past = history(read->variable);
-  return read->variable >= first_own && past.assignments == 1 && is_own_array(*past.first_value, first_own);
+  return is_own(read->variable, first_own) && past.assignments == 1 &&
+         is_own_array(*past.first_value, first_own);
 }
 
 bool Builder::changes_what_precedes(const Block& block, VariableId first_own) const {
   bool changes = edits_what_precedes(block, first_own);
   for_each_stmt(block, [&](const Stmt& stmt) {
-    if (const auto* assign = stmt.as<Assign>()) changes |= assign->variable < first_own;
+    if (const auto* assign = stmt.as<Assign>()) changes |= !is_own(assign->variable, first_own);
     if (const auto* store = stmt.as<Store>())
       changes |= !is_own_array(*store->element->operands[0], first_own);
     changes |= stmt.as<Print>() || stmt.as<BlockCall>();

@@ -23,6 +23,8 @@ class Builder {
 
   enum class Mutability { Writable, ReadOnly };
   VariableId declare(std::string name, Mutability mutability = Mutability::Writable);
+  // One from outside the kernel, which precedes all code wherever it is first mentioned.
+  VariableId declare_outer(std::string name, Mutability mutability);
   VariableId temporary() { return declare({}, Mutability::ReadOnly); }
   // The sub that the variables declared from now on belong to; nothing for the kernel.
   std::optional<std::size_t> owner;
@@ -91,12 +93,16 @@ class Builder {
     std::optional<std::size_t> closure;
     bool was_given_undef = false;
     bool has_value = false;  // It was given something else.
+    bool is_outer = false;
     Values originals;
   };
 
   const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
   void find_originals(const ExprPtr& value, bool is_copied, Values& originals) const;
+  bool is_own(VariableId variable, VariableId first_own) const {
+    return variable >= first_own && !history(variable).is_outer;
+  }
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;

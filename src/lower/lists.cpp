@@ -153,6 +153,15 @@ Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context contex
   return chosen_list(test, arm, site, context);
 }
 
+ExprPtr Lowerer::list_to_slice(const ast::ExprPtr& list, Span span) {
+  Pieces items = pieces_of({&list, 1});
+  if (is_plain()) return copies_of(std::move(items), span);
+  const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
+  const ExprPtr array = builder_.copy(is_made ? items[0].parts[0] : new_array(items, span));
+  for (const Piece& item : items) builder_.note_stand_in(*array, item.parts[0]);
+  return standing_for_aliases(array);
+}
+
 Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
   const std::vector<ast::ExprPtr> places = flatten(slice.indices);
@@ -164,16 +173,17 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   }
 
   const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !is_plain());
-  const auto listed = [&] {
-    Pieces items = pieces_of({&slice.array, 1});
-    if (is_plain()) return copies_of(std::move(items), span);
-    const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
-    return standing_for_aliases(
-        builder_.copy(is_made ? items[0].parts[0] : new_array(std::move(items), span)));
-  };
-  Values from{is_of_list ? listed() : builder_.hold_array(container(*slice.array, IfUndef::Make))};
+  Values from;
   Pieces indices;
-  builder_.after(from, [&] { indices = evaluate(*slice.indices, Context::List); });
+  if (is_of_list) {
+    // Perl evaluates the subscripts of a list before the list, but those of an array after it.
+    indices = evaluate(*slice.indices, Context::List);
+    const VariableId first_own = builder_.next_variable();
+    after(indices, builder_.capture([&] { from = {list_to_slice(slice.array, span)}; }), first_own, span);
+  } else {
+    from = {builder_.hold_array(container(*slice.array, IfUndef::Make))};
+    builder_.after(from, [&] { indices = evaluate(*slice.indices, Context::List); });
+  }
   Pieces picked;
   if (std::optional<Values> values = counted(indices)) {
     for (ExprPtr& index : *values) index = make(span, Form::Element, {from[0], index});

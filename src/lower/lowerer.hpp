@@ -216,6 +216,7 @@ class Lowerer {
   Pieces range(const ast::Binary& ends);
   Pieces repeat(const ast::Binary& binary, Span span);
   Pieces guarded_list(const ast::Binary& guard, Span site, Context context);
+  ExprPtr list_to_slice(const ast::ExprPtr& list, Span span);
   Pieces slice(const ast::Slice& slice, Span span);
   Pieces hash_slice(const ast::HashSlice& slice, Span span);
 

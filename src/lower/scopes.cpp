@@ -123,7 +123,7 @@ ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span spa
   if (position == ids.size()) {
     const Restore owner(builder_.owner, std::nullopt);
     ids.push_back(id);
-    kernel_.inputs.push_back({name, span, builder_.declare(name, mutability_of_outer(name))});
+    kernel_.inputs.push_back({name, span, builder_.declare_outer(name, mutability_of_outer(name))});
   }
   return make(span, Read{kernel_.inputs[kernel_.parameter_count + position].variable});
 }
@@ -158,7 +158,7 @@ const Values& Lowerer::define(const Definition& definition, const std::string& n
     for (ExprPtr& value : values) {
       const bool is_constant = value->as<Constant>() || value->as<Literal>() || value->as<Closure>();
       if (is_constant && mutability_of_outer(name) == Builder::Mutability::ReadOnly) continue;
-      const VariableId held = builder_.declare(name, mutability_of_outer(name));
+      const VariableId held = builder_.declare_outer(name, mutability_of_outer(name));
       builder_.emit(span, Assign{held, as_outer(value)});
       value = make(span, Read{held});
     }

@@ -184,7 +184,6 @@ Value Typer::value_to_store(const Value& row, const core::Expr& source) {
   const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
   if (keeps_text) return given;
   Value stored = numeric(given, source.span);
-  stored.kind.keeps_false = false;
   stored.kind.may_be_false |= given.kind.may_be_false || given.kind.keeps_false;
   return stored;
 }

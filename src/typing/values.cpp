@@ -333,6 +333,11 @@ Value Typer::defined(Value value, const core::Expr& expr) {
 // The value as a number, or still as undef.
 Value Typer::numeric(const Value& value, Span span) {
   const Sort sort = value.kind.sort;
+  if (sort == Sort::Bool && value.kind.keeps_false) {
+    Value number = value;
+    number.kind.keeps_false = false;
+    return number;
+  }
   if (sort <= Sort::Fraction) return value;
   if (sort <= Sort::Any) return strings_.as_number(value, span);
   if (sort == Sort::Code)

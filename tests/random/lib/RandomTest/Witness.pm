@@ -36,9 +36,12 @@ sub constant ($value) {
 
 sub spelt_integer ($text) { return $text }
 
-# Notes each value, and each total on the way.
+# Notes each value, and each total on the way. List::Util goes on in doubles once it has met a string or false.
 sub folded ($fold, $may_hold_fraction, @values) {
-    note($_, $may_hold_fraction) for @values, map { $fold->(@values[ 0 .. $_ ]) } keys @values;
+    note($_, $may_hold_fraction) for @values;
+    for my $total (map { $fold->(@values[ 0 .. $_ ]) } keys @values) {
+        note($total, $may_hold_fraction || $total =~ /e/x && abs $total <= 2**63);
+    }
     return $fold->(@values);
 }
 
