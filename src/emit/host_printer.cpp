@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "src/emit/identifiers.hpp"
+#include "src/ir/routines.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
@@ -74,7 +75,7 @@ CPrinter::LoopFrame HostPrinter::frame_of(const ir::For& loop) {
     const auto* inner = stmt.as<ir::For>();
     const auto* routine = stmt.as<ir::Perform>();
     is_innermost &= !stmt.as<ir::Loop>() && !stmt.as<ir::Call>() && !stmt.as<ir::Print>() &&
-                    (!inner || is_short(*inner)) && (!routine || routine->routine < ir::Routine::Resize);
+                    (!inner || is_short(*inner)) && (!routine || ir::is_quick(routine->routine));
   });
   if (!is_innermost || is_short(loop)) return CpuPrinter::frame_of(loop);
   const std::string& counter = spelling().name(loop.counter);
@@ -100,9 +101,9 @@ std::string HostPrinter::host_statement(const ir::Stmt& stmt) {
 }
 
 std::string HostPrinter::perform(const ir::Perform& perform, Span span) {
-  const std::string server = perform.routine >= ir::Routine::Pass ? fault_name() + "->loops, "
-                             : perform.result                     ? fault_name() + "->heap, "
-                                                                  : "";
+  const std::string server = ir::asks_runtime(perform.routine) ? fault_name() + "->loops, "
+                             : perform.result                  ? fault_name() + "->heap, "
+                                                               : "";
   const std::string called = fmt::format("pc::{}({}{})", ir::name_of(perform.routine), server,
                                          spelling().arguments(perform.operands));
   if (!ir::may_fail(perform.routine)) {

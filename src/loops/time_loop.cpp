@@ -57,7 +57,8 @@ class TimeLoopPlanner {
     core::Nest nest{{}, {}};
     for (const Course& course : inner.courses) {
       const Range& range = course.range;
-      if (!is_integer(*range.step, 1) || range.test > Operator::LessEqual) throw StaysSerial{};
+      const bool counts_up = range.test == Operator::Less || range.test == Operator::LessEqual;
+      if (!is_integer(*range.step, 1) || !counts_up) throw StaysSerial{};
       const ExprPtr distance = apply(Operator::Subtract, {range.limit, range.first});
       for (const ExprPtr& whole : {range.first, range.test == Operator::Less ? distance : integer(0)}) {
         if (as_whole(core::constant_number(*whole))) continue;

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "src/syntax/children.hpp"
+#include "src/syntax/spellings.hpp"
 
 namespace percuda {
 namespace {
@@ -31,7 +32,7 @@ const ast::Expr* changed_by(const ast::Expr& expr) {
                                                      "undef", "delete", "chomp", "chop"};
   if (const auto* assignment = expr.as<ast::Assignment>()) return assignment->target.get();
   if (const auto* unary = expr.as<ast::Unary>()) {
-    return unary->op >= ast::UnaryOp::PreIncrement ? unary->operand.get() : nullptr;
+    return ast::is_increment(unary->op) ? unary->operand.get() : nullptr;
   }
   const auto* call = expr.as<ast::Call>();
   const bool changes =

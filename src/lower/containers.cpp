@@ -7,6 +7,12 @@
 namespace percuda::core {
 namespace {
 
+bool changes_length(Edit::How how) {
+  using enum Edit::How;
+  return how == Push || how == Pop || how == Shift || how == Resize || how == Reserve || how == Append ||
+         how == Splice || how == Refill || how == Repeat;
+}
+
 bool is_value(const Piece& piece) { return piece.kind == Piece::Kind::Value; }
 
 // What stands in a grid kernel's table for a key that is missing: undef, in the shape of `sample`.
@@ -176,8 +182,8 @@ void Lowerer::append(const ExprPtr& array, Pieces pieces, Span span) {
 void Lowerer::edit(Edit::How how, Values operands, Span span) {
   if (!is_plain()) {
     not_supported(span,
-                  how < Edit::How::SortUp ? "changing an array's length, in a grid kernel"
-                                          : "making a list of any length, in a grid kernel",
+                  changes_length(how) ? "changing an array's length, in a grid kernel"
+                                      : "making a list of any length, in a grid kernel",
                   "give it its full size at first, or leave out `size` for a plain kernel");
   }
   builder_.emit(span, Edit{how, std::move(operands)});

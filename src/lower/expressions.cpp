@@ -5,6 +5,7 @@
 
 #include "src/lower/lowerer.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/syntax/spellings.hpp"
 
 namespace percuda::core {
 namespace {
@@ -31,11 +32,6 @@ constexpr std::array<std::pair<BinaryOp, Operator>, 18> numeric_operators{{
     {BinaryOp::NotEqual, Operator::NotEqual},
     {BinaryOp::Compare, Operator::Compare},
 }};
-
-bool is_increment(ast::UnaryOp op) {
-  using enum ast::UnaryOp;
-  return op == PreIncrement || op == PreDecrement || op == PostIncrement || op == PostDecrement;
-}
 
 }  // namespace
 
@@ -147,7 +143,7 @@ void Lowerer::effect(const ast::Expr& expr) {
   const Span span = at(expr.span);
   const auto* step = expr.as<ast::Unary>();
   const auto* guard = expr.as<ast::Binary>();
-  if (step && is_increment(step->op)) {
+  if (step && ast::is_increment(step->op)) {
     increment(*step, span, false);
   } else if (guard && short_circuit_form(guard->op)) {
     unless_decided(guard->op, scalar(*guard->left), [&] { effect(*guard->right); });

@@ -11,6 +11,7 @@
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/syntax/children.hpp"
+#include "src/syntax/spellings.hpp"
 
 namespace percuda {
 namespace {
@@ -203,8 +204,7 @@ bool FileNames::may_call_subs() const {
     const auto* unary = expr.as<ast::Unary>();
     const ast::Children inside = ast::children_of(expr);
     return expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Assignment>() ||
-           expr.as<ast::Unsupported>() || expr.as<ast::Do>() ||
-           (unary && unary->op >= ast::UnaryOp::PreIncrement) ||
+           expr.as<ast::Unsupported>() || expr.as<ast::Do>() || (unary && ast::is_increment(unary->op)) ||
            std::ranges::any_of(inside.expressions,
                                [&](const ast::Expr* inner) { return has_effect(*inner); });
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/ir/make.hpp"
+#include "src/ir/routines.hpp"
 #include "src/ir/walk.hpp"
 #include "src/passes/quick_loop.hpp"
 
@@ -19,8 +20,7 @@ bool suits(const For& loop) {
   bool is_simple = true;
   for_each_stmt(loop.body, [&](const Stmt& stmt) {
     const auto* perform = stmt.as<Perform>();
-    const bool may_shorten =
-        perform && perform->routine >= Routine::Pop && perform->routine != Routine::Reach;
+    const bool may_shorten = perform && !only_fills_lists(perform->routine);
     const bool is_known = stmt.as<Assign>() || stmt.as<Store>() || stmt.as<Check>() || stmt.as<If>() ||
                           stmt.as<Region>() || stmt.as<Leave>() || perform;
     is_simple &= is_known && !may_shorten;

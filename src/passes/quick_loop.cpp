@@ -19,6 +19,12 @@
 namespace percuda::ir {
 namespace {
 
+// These trust a check that the divisor is not zero.
+bool divides_integers(Op op) {
+  using enum Op;
+  return op == Quotient || op == Remainder || op == Modulo || op == Ratio || op == WholeRatio;
+}
+
 ExprPtr whole(Int128 value) { return integer(Primitive::I64, value); }
 
 template <class Test>
@@ -105,7 +111,7 @@ class QuickLoopMaker {
              (!sets_.contains(named->variable) || hoisted_.contains(named->variable));
     }
     const auto* op = expr.as<Op>();
-    const bool is_safe = op ? (*op < Op::Quotient || *op > Op::WholeRatio) && *op != Op::Load
+    const bool is_safe = op ? !divides_integers(*op) && *op != Op::Load
                             : !expr.as<Intrinsic>() || expr.is(Intrinsic::IsList) ||
                                   expr.is(Intrinsic::NoList) || (rows_stay_ && expr.is(Intrinsic::ListAt));
     return is_safe &&

@@ -75,6 +75,11 @@ std::string_view spelling(UnaryOp op) { return text_in(unary_ops, op); }
 std::string_view spelling(Declarator declarator) { return text_in(declarators, declarator); }
 std::string_view spelling(LoopJump jump) { return text_in(loop_jumps, jump); }
 
+bool is_increment(UnaryOp op) {
+  using enum UnaryOp;
+  return op == PreIncrement || op == PreDecrement || op == PostIncrement || op == PostDecrement;
+}
+
 std::optional<BinaryOp> find_binary_op(std::string_view text) { return value_in(binary_ops, text); }
 std::optional<UnaryOp> find_prefix_op(std::string_view text) { return value_in(unary_ops, text); }
 std::optional<Declarator> find_declarator(std::string_view text) { return value_in(declarators, text); }

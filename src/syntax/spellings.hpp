@@ -14,6 +14,9 @@ std::string_view spelling(UnaryOp op);
 std::string_view spelling(Declarator declarator);
 std::string_view spelling(LoopJump jump);
 
+// `++` or `--`, on either side.
+bool is_increment(UnaryOp op);
+
 std::optional<BinaryOp> find_binary_op(std::string_view text);
 std::optional<UnaryOp> find_prefix_op(std::string_view text);
 std::optional<Declarator> find_declarator(std::string_view text);

@@ -13,6 +13,12 @@ using ir::ExprPtr;
 using ir::Primitive;
 using ir::Routine;
 
+namespace {
+
+bool edits_hash(How how) { return how == How::Merge || how == How::AddPairs || how == How::Delete; }
+
+}  // namespace
+
 void Typer::note_resize(const Kind& list) {
   lists_.note_write(list);
   resized_.insert(list.lists.begin(), list.lists.end());
@@ -40,7 +46,7 @@ void Typer::edit(const core::Edit& edit, Span span) {
   const core::Expr& last = *edit.operands.back();
   // Only emptying is done to both arrays and hashes.
   const bool is_hash =
-      edit.how >= How::Merge || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
+      edits_hash(edit.how) || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
   const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
   if (list.kind.sort == Sort::Array) {
     if (edit.how == How::Refill) return refill(list, edit, span);
