@@ -18,7 +18,8 @@ ThreadWatch::ThreadWatch(const ir::Kernel& kernel, const ir::CallShape& call)
     try {
       uses_[at].resize(elements);
     } catch (const std::bad_alloc&) {
-      fail(Code::Memory, kernel.span, "out of memory for watching " + kernel.arrays[at].name + " for races");
+      fail(percuda::Code::Memory, kernel.span,
+           "out of memory for watching " + kernel.arrays[at].name + " for races");
     }
   }
 }
@@ -71,7 +72,7 @@ bool ThreadWatch::note(ir::ArrayId array, std::int64_t offset, int thread, const
   }
   if (!unwritten_read_) {
     unwritten_read_ = {
-        Code::Uninitialized, locate(*touch.span),
+        percuda::Code::Uninitialized, locate(*touch.span),
         fmt::format("uninitialized shared memory: thread {} of block {} {} {}, which no thread has written",
                     names_.thread(thread), names_.block(block_), ir::verb_for(touch.mode),
                     element(array, offset)),
@@ -95,7 +96,7 @@ void ThreadWatch::fail_race(ir::ArrayId array, std::int64_t offset, const Use& e
   const std::string other = "thread " + names_.thread(earlier.thread) +
                             (is_one_block ? "" : " of block " + names_.block(earlier.block));
   throw Error(
-      {.code = Code::Race,
+      {.code = percuda::Code::Race,
        .location = locate(*later.span),
        .message =
            fmt::format("{}: thread {} of block {} {} {}, which {} {}",

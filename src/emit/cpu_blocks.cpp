@@ -73,7 +73,8 @@ class CpuBlocksPrinter final : public CpuPrinter {
         "  return pc::fail({6}, {0} + {5}, {4}[pc::first_waiting({4}, {5})].meeting);\n}}\n",
         first_thread_, first_thread_number(nest, blocks), spelling().claim("resume"), thread, posts_,
         threads_, fault_name());
-    for (const std::string& loop : loops | std::views::reverse) text = loop + indented(text) + "}\n";
+    for (const std::string& loop : loops | std::views::reverse)
+      text = fmt::format("{}{}}}\n", loop, indented(text));
     const std::string no_memory = failure_of(
         {kernel().span, Code::Memory, {"out of memory for a block's threads"}}, std::to_string(threads_));
     return fmt::format(
@@ -162,7 +163,7 @@ class CpuBlocksPrinter final : public CpuPrinter {
     }
     const std::string label = spelling().claim("met");
     jumps_ += fmt::format("case {}: goto {};\n", number, label);
-    const std::string text = fmt::format("return {}.wait(pc::Post::State::{});\n{}:;\n", post_, wait, label);
+    std::string text = fmt::format("return {}.wait(pc::Post::State::{});\n{}:;\n", post_, wait, label);
     if (!meeting.result) return text;
     const ir::Type& brought =
         meeting.routine == ir::Routine::Ballot ? ir::Type{ir::Primitive::I64} : meeting.operands[0]->type;

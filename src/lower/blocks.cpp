@@ -191,7 +191,8 @@ Piece Lowerer::declare_shared(const ast::Declaration& declaration, bool has_valu
   double elements = 1;
   for (std::size_t at = words.size(); at-- > 0;) {
     const Number extent = builder_.known_number(scalar(*words[at])).value_or(Number{});
-    if (!(extent.as_double() >= 1 && extent.as_double() <= INT32_MAX)) {
+    const bool is_extent = extent.as_double() >= 1 && extent.as_double() <= INT32_MAX;
+    if (!is_extent) {
       fail(Code::Option, words[at]->span, "an extent of a shared array is a constant from 1 up",
            "use a number, a `use constant` or `block_size`");
     }
