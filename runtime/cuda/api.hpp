@@ -64,7 +64,12 @@ enum class DeviceAttribute {
   MostSharedBytesPerBlock = 97,
 };
 
-enum class FunctionAttribute { MaxThreadsPerBlock = 0, StaticSharedBytes = 1, MostDynamicSharedBytes = 8 };
+enum class FunctionAttribute {
+  MaxThreadsPerBlock = 0,
+  StaticSharedBytes = 1,
+  LocalBytes = 3,
+  MostDynamicSharedBytes = 8
+};
 enum class PointerAttribute { DeviceOrdinal = 9 };
 // The keys in the last argument of cuLaunchKernel.
 enum class LaunchKey : std::uintptr_t { End = 0, BufferPointer = 1, BufferSize = 2 };

@@ -21,14 +21,27 @@ std::vector<std::string> code_flags(bool fast) {
   return flags;
 }
 
+[[noreturn]] void refuse_generated(const std::string& log, int architecture) {
+  constexpr int first_with_all_atomics = 70;
+  if (log.find("parameter space overflowed") != std::string::npos) {
+    not_supported({}, "a kernel with more parameters and outer variables than a CUDA launch has room for",
+                  "put the scalars in an array, or use the cpu engine");
+  }
+  if (architecture < first_with_all_atomics) {
+    fail(Code::Unavailable, fmt::format("the kernel needs more than an sm_{} has:\n{}", architecture, log),
+         "use a GPU of sm_70 or later, or the cpu engine");
+  }
+  fail(Code::Internal, "NVRTC rejected the generated CUDA:\n" + log,
+       "this is a bug in PerCUDA; until it is fixed, another engine can run the kernel");
+}
+
 std::string compile_with(const std::string& nvrtc_path, const std::string& cuda_text,
                          const CompileOptions& options) {
   try {
     return run_nvrtc(nvrtc_path, {"kernel.cu", cuda_text, code_flags(options.fast)}, options.architecture,
                      options.output);
   } catch (const Rejection& rejection) {
-    fail(Code::Internal, "NVRTC rejected the generated CUDA:\n" + rejection.log,
-         "this is a bug in PerCUDA; until it is fixed, another engine can run the kernel");
+    refuse_generated(rejection.log, options.architecture);
   }
 }
 
@@ -64,6 +77,15 @@ NvrtcDescription describe_nvrtc() {
   return description;
 }
 
-void require_nvrtc() { find_nvrtc_for(CompileOptions{}.architecture); }
+void require_nvrtc() {
+  const bool has_device = stage() == Stage::Started && device_count() > 0;
+  const int architecture = has_device ? describe_device(0).architecture : CompileOptions{}.architecture;
+  if (!find_nvrtc_for(architecture).ends_with(".so.13") || !has_device || !needs_nvrtc_12(architecture))
+    return;
+  fail(Code::Unavailable,
+       fmt::format("NVRTC 13 is the only one found, and it cannot serve an sm_{} with a driver for CUDA {}",
+                   architecture, driver_version() / 1000),
+       "install NVRTC 12, or for an sm_75 or later a driver for CUDA 13");
+}
 
 }  // namespace percuda::cuda

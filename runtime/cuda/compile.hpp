@@ -35,7 +35,8 @@ struct NvrtcDescription {
 
 // Loads NVRTC. Throws Code::Unavailable.
 NvrtcDescription describe_nvrtc();
-// Throws Code::Unavailable if NVRTC is not installed, without loading it.
+// Throws Code::Unavailable if NVRTC is not installed, or once CUDA has started if it is too new for
+// the first GPU or its driver. It loads nothing.
 void require_nvrtc();
 
 }  // namespace percuda::cuda

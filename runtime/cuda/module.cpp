@@ -1,10 +1,13 @@
 #include "runtime/cuda/module.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <bit>
 #include <utility>
 
 #include "runtime/cuda/pool.hpp"
+#include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
 namespace {
@@ -43,7 +46,20 @@ void Function::enqueue(const Launch& how, void** parameters, void** extra) const
     return in->launch(handle_, how.grid.x, how.grid.y, how.grid.z, how.block.x, how.block.y, how.block.z,
                       how.shared_bytes, how.stream, parameters, extra);
   };
-  check(with_pool_trimmed_if_needed(*device_, start), "launch the kernel");
+  const api::Result result = with_pool_trimmed_if_needed(*device_, start);
+  if (result == api::Result::InvalidValue) check_local_memory();
+  check(result, "launch the kernel");
+}
+
+// The compiler accepts a kernel that is past this limit, and the launch says only "invalid argument".
+void Function::check_local_memory() const {
+  constexpr int most_kibibytes = 512;
+  const int kibibytes = attribute(api::FunctionAttribute::LocalBytes) >> 10;
+  if (kibibytes < most_kibibytes - 1) return;
+  fail(Code::Memory,
+       fmt::format("out of GPU memory: the local arrays of each thread take {} KiB, and must take under {}",
+                   kibibytes, most_kibibytes),
+       "pass a large array as a parameter, or use the cpu engine");
 }
 
 int Function::attribute(api::FunctionAttribute which) const {

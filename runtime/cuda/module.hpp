@@ -46,6 +46,7 @@ class Function {
 
   Function(const Device& device, api::Function handle) : device_(&device), handle_(handle) {}
   int attribute(api::FunctionAttribute which) const;
+  void check_local_memory() const;
   void enqueue(const Launch& how, void** parameters, void** extra) const;
 
   const Device* device_;

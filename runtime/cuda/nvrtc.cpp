@@ -112,11 +112,12 @@ class Compilation {
 
 }  // namespace
 
-// NVRTC 13 has dropped the older cards, and what it makes needs a driver for CUDA 13.
-std::string find_nvrtc_for(int architecture) {
-  const bool old_driver = stage() == Stage::Started && driver_version() < 13000;
-  return find_nvrtc(old_driver || architecture < oldest_architecture_of_cuda_13 ? 12 : 13);
+bool needs_nvrtc_12(int architecture) {
+  return architecture < oldest_architecture_of_cuda_13 ||
+         (stage() == Stage::Started && driver_version() < 13000);
 }
+
+std::string find_nvrtc_for(int architecture) { return find_nvrtc(needs_nvrtc_12(architecture) ? 12 : 13); }
 
 // Loading NVRTC to ask its version costs more than a hit in the cache saves, so its file stands for it.
 std::string identify_nvrtc(const std::string& path) {

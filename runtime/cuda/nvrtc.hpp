@@ -27,6 +27,8 @@ struct Rejection {
   std::string log;
 };
 
+// NVRTC 13 has dropped the older cards, and what it makes needs a driver for CUDA 13.
+bool needs_nvrtc_12(int architecture);
 // The path of the NVRTC that suits the architecture and the driver. Throws Code::Unavailable.
 std::string find_nvrtc_for(int architecture);
 // Changes whenever the library does. It loads nothing.

@@ -32,7 +32,7 @@ bool is_whole(Number value) {
 }
 
 std::string what_it_takes(const Parameter& parameter) {
-  const std::string packed = fmt::format("a packed string of {}", counted(parameter.bytes, "byte"));
+  std::string packed = fmt::format("a packed string of {}", counted(parameter.bytes, "byte"));
   switch (parameter.kind) {
     case Kind::Number: return info(parameter.storage.value()).is_integer ? "a whole number" : "a number";
     case Kind::Pointer: return "an array or a device pointer";

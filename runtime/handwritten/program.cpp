@@ -84,6 +84,14 @@ cuda::Function Program::load(const Kernel& kernel, const cuda::Device& device) {
     Diagnostic diagnostic = error.diagnostic();
     diagnostic.notes.push_back({.message = fmt::format("{} was being loaded on GPU {}, which is an sm_{}",
                                                        file_, device_, device.properties().architecture)});
+    if (diagnostic.message.starts_with("cannot load")) {
+      diagnostic.help = fmt::format(
+          fmt::runtime(
+              is_elf(image_)
+                  ? "a cubin is for one architecture; make it with `nvcc -cubin -arch=sm_{}`"
+                  : "`ptxas -arch=sm_{}` finds errors in PTX; if it has none, update the NVIDIA driver"),
+          device.properties().architecture);
+    }
     throw Error(std::move(diagnostic));
   }
 }

@@ -130,12 +130,19 @@ std::string help_for(std::string_view log) {
 }
 
 // The first error, with the next few as its notes.
-Diagnostic describe_rejection(const std::string& file, std::string_view log) {
+Diagnostic describe_rejection(const std::string& file, std::string_view text, std::string_view log) {
   constexpr std::size_t most_notes = 4;
   const std::vector<std::string_view> lines = split(log, '\n');
+  const std::vector<std::string_view> quoted = split(text, '\n');
   std::optional<Diagnostic> first;
   for (std::size_t at = 0; at < lines.size(); ++at) {
     std::optional<Diagnostic> error = parse_error(std::span(lines).subspan(at));
+    // An older NVRTC quotes no line.
+    if (Location* place = error ? &*error->location : nullptr;
+        place && place->line_text.empty() && place->file == file) {
+      const auto index = static_cast<std::size_t>(place->line - 1);
+      if (index < quoted.size()) place->line_text = quoted[index];
+    }
     if (!first) {
       first = std::move(error);
     } else if (error && first->notes.size() < most_notes) {
@@ -168,7 +175,7 @@ std::string compile_source(const std::string& file, const std::string& text, int
     store.insert(key, image);
     return image;
   } catch (const cuda::Rejection& rejection) {
-    throw Error(describe_rejection(file, rejection.log));
+    throw Error(describe_rejection(file, text, rejection.log));
   }
 }
 

@@ -105,6 +105,7 @@ static_assert(equal<Result::TensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK>);
 #endif
 static_assert(
     equal<DeviceAttribute::MostSharedBytesPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN>);
+static_assert(equal<FunctionAttribute::LocalBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES>);
 static_assert(equal<FunctionAttribute::StaticSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES>);
 static_assert(
     equal<FunctionAttribute::MostDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES>);

@@ -73,6 +73,24 @@ TEST_F(Nvrtc, ACardThatItDoesNotKnowGetsPtx) {
   EXPECT_THAT(fake::controls().last_image, HasSubstr(".entry divide"));
 }
 
+TEST_F(Nvrtc, AnOlderDriverIsNamedBeforeItFailsToLoad) {
+  const NvrtcDescription nvrtc = describe_nvrtc();
+  const tests::ScopedVariable only_this("PERCUDA_NVRTC", nvrtc.path);
+  fake::controls().version = 1000 * (nvrtc.major - 1) + 80;
+  EXPECT_TRUE(fails_with(Code::Unavailable, ".8, and cannot load what NVRTC",
+                         [] { build_module(device(), division_kernel, false); }));
+  if (nvrtc.path.ends_with(".so.13")) {
+    EXPECT_TRUE(
+        fails_with(Code::Unavailable, "cannot serve an sm_90 with a driver for CUDA 12", require_nvrtc));
+  }
+}
+
+TEST_F(Nvrtc, TooManyParametersAreNoBug) {
+  EXPECT_TRUE(
+      fails_with(Code::NotSupported, "more parameters and outer variables than a CUDA launch has room for",
+                 [] { compile("struct Many { char bytes[40000]; }; __global__ void kernel(Many) {}", {}); }));
+}
+
 TEST_F(Nvrtc, TheCacheTellsCodeOptionsAndToolchainsApart) {
   build_module(device(), division_kernel, false);
   build_module(device(), division_kernel, false);

@@ -49,6 +49,8 @@ TEST(Start, NamesAnOldDriverOrAMissingGpu) {
     EXPECT_TRUE(fails_with(Code::Unavailable, "too old: it is for CUDA 11.8", open_first_device));
     fake::controls() = {.failures = {{"cuInit", api::Result::NoDevice}}};
     EXPECT_TRUE(fails_with(Code::Unavailable, "no GPU was found", open_first_device));
+    fake::controls().failures["cuInit"] = api::Result::StubLibrary;
+    EXPECT_TRUE(fails_with(Code::Unavailable, "is the toolkit's stub", open_first_device));
     EXPECT_EQ(stage(), Stage::NotStarted);
   });
 }
