@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(standalone)
 add_subdirectory(percudac)
 
 # The stages of the compiler take milliseconds either way, and -O1 builds them in two thirds of the time. There GCC

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "runtime/runner/binding.hpp"
+#include "runtime/runner/loop_listing.hpp"
 #include "src/analysis/races.hpp"
-#include "src/emit/cpu.hpp"
 #include "src/emit/cuda.hpp"
+#include "src/emit/plain_listing.hpp"
 #include "src/ir/print.hpp"
+#include "src/standalone/standalone.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -14,22 +16,21 @@ namespace {
 // Any extent would do that is too long for a kernel to be right only by its shortness.
 constexpr std::int64_t nominal_extent = 16;
 
-std::string list_serial_code(const ir::Kernel& kernel) {
-  const ir::Plan plan = ir::make_plan(kernel);
-  return emit::emit_host(ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false)))
-      .text;
-}
-
 std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars) {
   const ir::Kernel kernel = binding.specialise();
   Call call = binding.call_for(kernel);
   for (std::size_t at = 0; !knows_scalars && at < kernel.inputs.size(); ++at) {
     if (kernel.inputs[at].from == ir::Input::From::Argument) call.shape.inputs[at].reset();
   }
-  if (program.core().is_plain())
-    return listing == Listing::Ir ? ir::to_string(kernel) : list_serial_code(kernel);
-  ir::refuse_provable_races(kernel, call.shape);
-  return listing == Listing::Ir ? ir::to_string(kernel) : emit::list_cuda(ir::make_plan(kernel));
+  const bool is_plain = program.core().is_plain();
+  if (!is_plain) ir::refuse_provable_races(kernel, call.shape);
+  if (listing == Listing::Ir) return ir::to_string(kernel);
+  if (listing == Listing::Cuda && is_plain)
+    return emit::list_plain(kernels_of_loops(program, binding), kernel);
+  const ir::Plan plan = ir::make_plan(kernel);
+  if (listing == Listing::Cuda) return emit::list_cuda(plan);
+  return (listing == Listing::Standalone ? standalone::source : standalone::header)(
+      program, binding.signature(), plan);
 }
 
 int rank_without_call(const Program& program, std::size_t position) {

@@ -62,7 +62,7 @@ struct CallReport {
   std::size_t parallel_loops = 0;
 };
 
-enum class Listing { Ast, Ir, Cuda };
+enum class Listing { Ast, Ir, Cuda, Standalone, StandaloneHeader };
 
 // One kernel, with what has been compiled for it so far. Everything throws Error. Threads may share one.
 class Runner {

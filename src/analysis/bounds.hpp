@@ -33,6 +33,15 @@ struct Bound {
 // Makes bounds, simplified and shared. Products saturate, which is safe for bounds of real values.
 class BoundTable {
  public:
+  enum class Form { Zero, Symbol, Add, Subtract, Multiply, Divide, Min, Max, Equal };
+  struct Term {
+    Form form = Form::Zero;
+    Bound left;
+    Bound right;
+    Symbol symbol;
+    auto operator<=>(const Term&) const = default;
+  };
+
   Bound symbol(Symbol symbol, Range range);
   Bound add(Bound left, Bound right);
   Bound subtract(Bound left, Bound right);
@@ -43,6 +52,7 @@ class BoundTable {
   // 1 if they are equal, else 0.
   Bound equal(Bound left, Bound right);
 
+  const Term& term(Bound bound) const { return terms_[bound.term]; }
   // All that it may come to.
   Range range(Bound bound) const;
   bool is_surely_at_most(Bound left, Bound right, int effort = 6) const;
@@ -54,15 +64,6 @@ class BoundTable {
   std::string to_string(Bound bound, const std::function<std::string(Symbol)>& name_of) const;
 
  private:
-  enum class Form { Zero, Symbol, Add, Subtract, Multiply, Divide, Min, Max, Equal };
-  struct Term {
-    Form form = Form::Zero;
-    Bound left;
-    Bound right;
-    Symbol symbol;
-    auto operator<=>(const Term&) const = default;
-  };
-
   static Int128 compute(Form form, Int128 left, Int128 right);
   Bound combine(Form form, Bound left, Bound right);
   Bound intern(const Term& term, Range range);

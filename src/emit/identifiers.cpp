@@ -25,7 +25,7 @@ constexpr std::string_view reserved_words =
     " volatile wchar_t while xor xor_eq"
     " blockDim blockIdx gridDim threadIdx warpSize pc errno linux unix stdin stdout stderr math_errhandling "
     "L_tmpnam"
-    " L_ctermid L_cuserid P_tmpdir ";
+    " L_ctermid L_cuserid P_tmpdir dim3 CUstream_st ";
 
 bool is_letter(char byte) { return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z'); }
 
@@ -35,6 +35,13 @@ bool may_be_macro(std::string_view name) {
   return (name.size() > 2 && std::none_of(name.begin(), name.end(), [](char byte) { return byte >= 'a'; })) ||
          std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// A launcher's parameters have types such as `int64_t`.
+std::string made_safe(const std::string& name) {
+  const bool is_type = name.ends_with("_t") && (name.starts_with("int") || name.starts_with("uint"));
+  const bool is_reserved = reserved_words.find(" " + name + " ") != std::string_view::npos;
+  return is_type || is_reserved || may_be_macro(name) ? name + '_' : name;
 }
 
 }  // namespace
@@ -49,10 +56,11 @@ std::string Identifiers::claim(std::string_view wanted) {
     }
   }
   if (stem.empty()) stem = wanted == "_" ? "topic" : "t";
-  if (may_be_macro(stem) || reserved_words.find(" " + stem + " ") != std::string_view::npos) stem += '_';
 
-  std::string name = stem;
-  for (int number = 2; !taken_.insert(name).second; ++number) name = fmt::format("{}{}", stem, number);
+  // A number can make a macro's name too: M_PI_2, dim3.
+  std::string name = made_safe(stem);
+  for (int number = 2; !taken_.insert(name).second; ++number)
+    name = made_safe(fmt::format("{}{}", stem, number));
   return name;
 }
 
@@ -64,6 +72,17 @@ std::string as_comment(std::string_view text) {
   comment = trimmed(comment);
   // A backslash at the end would take in the next line.
   return comment.ends_with('\\') || comment.ends_with("?\?/") ? comment + " ." : comment;
+}
+
+std::string as_string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char byte : text) {
+    // Two question marks may start a trigraph. Unlike a hexadecimal escape, an octal one ends by itself.
+    if (byte == '"' || byte == '\\' || (byte == '?' && literal.back() == '?')) literal += '\\';
+    literal += byte >= ' ' && byte <= '~' ? std::string(1, byte)
+                                          : fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+  }
+  return literal + '"';
 }
 
 }  // namespace percuda::emit

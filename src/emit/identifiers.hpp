@@ -17,5 +17,7 @@ class Identifiers {
 
 // The text as it may stand in a `//` comment.
 std::string as_comment(std::string_view text);
+// A C string, in quotes, that holds just these bytes.
+std::string as_string_literal(std::string_view text);
 
 }  // namespace percuda::emit

@@ -222,6 +222,9 @@ class CommandLine {
                });
     add_option(command, "--arch", "sm_NN", "The GPU that ptx and cubin are for (default: sm_90)",
                [this](const std::string& word) { invocation_.architecture = parse_architecture(word); });
+    command.add_flag_callback(
+        "--standalone", [this] { invocation_.standalone = true; },
+        "Add a launcher, for nvcc alone; with -o, write its header too");
     add_option(command, "-o,--output", "FILE", "Write to this file, not to standard output",
                [this](const std::string& word) { invocation_.output = word; });
   }

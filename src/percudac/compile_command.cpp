@@ -1,12 +1,15 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "runtime/cuda/compile.hpp"
+#include "runtime/jit/jit.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/kernel_file.hpp"
+#include "src/standalone/standalone.hpp"
 
 namespace percuda::cli {
 namespace {
@@ -28,11 +31,6 @@ std::string compile_kernel(const Invocation& invocation, Console console) {
   KernelFile file(invocation, console.err);
   std::string text = list_kernel(file.runner(), listing_for(invocation.emit), invocation.arguments);
   if (invocation.emit != Emit::Ptx && invocation.emit != Emit::Cubin) return text;
-  if (file.runner().is_plain()) {
-    fail(Code::NotSupported,
-         "not supported: PTX or a cubin of a plain kernel, whose serial code runs on the host",
-         "`percudac explain` shows which of its loops go to the GPU");
-  }
   try {
     return cuda::compile(text,
                          {.architecture = invocation.architecture,
@@ -52,9 +50,40 @@ void check_output(const std::string& output, const std::string& kernel_file) {
   OutputFile::check(output);
 }
 
+// The user has not named the header, so only one that was made here may be replaced.
+std::string header_beside(const std::string& output) {
+  std::string header = std::filesystem::path(output).replace_extension(".h");
+  if (header == output) wrong_usage("-o names the .cu file, and the header goes beside it");
+  if (std::error_code missing;
+      std::filesystem::exists(header, missing) && !read_file(header).starts_with(standalone::banner)) {
+    wrong_usage(fmt::format("--standalone would overwrite {}, which it did not make", header),
+                "give -o another name");
+  }
+  return header;
+}
+
+void compile_standalone(const Invocation& invocation, Console console) {
+  if (invocation.emit != Emit::Cuda)
+    wrong_usage("--standalone makes CUDA, and no other form", "nvcc makes the others from it");
+  KernelFile kernel(invocation, console.err);
+  const auto text_of = [&](runtime::Listing listing) {
+    return jit::formatted(list_kernel(kernel.runner(), listing, invocation.arguments));
+  };
+  if (!invocation.output) return console.out.write(text_of(runtime::Listing::Standalone));
+
+  check_output(*invocation.output, invocation.file);
+  OutputFile header(header_beside(*invocation.output));
+  OutputFile source(*invocation.output);
+  header.writer().write(text_of(runtime::Listing::StandaloneHeader));
+  source.writer().write(text_of(runtime::Listing::Standalone));
+  for (OutputFile* file : {&header, &source}) file->finish();
+  for (OutputFile* file : {&header, &source}) file->commit();
+}
+
 }  // namespace
 
 void compile_command(const Invocation& invocation, Console console) {
+  if (invocation.standalone) return compile_standalone(invocation, console);
   if (invocation.output) {
     check_output(*invocation.output, invocation.file);
     const std::string compiled = compile_kernel(invocation, console);

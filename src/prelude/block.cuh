@@ -30,7 +30,8 @@ __device__ Counter stretch_from(Counter next, Counter end, u32& trips) {
 template <int Threads>
 __device__ u32 lanes_of_warp() {
   constexpr int whole = Threads / warp_size * warp_size;
-  return whole == Threads || thread_in_block() < whole ? ~0U : (1U << Threads % warp_size) - 1;
+  const int thread = thread_in_block();
+  return whole == Threads || thread < whole ? ~0U : (1U << Threads % warp_size) - 1;
 }
 
 // Whether the whole warp has come to this meeting. All meetings start with it, so that lanes at different

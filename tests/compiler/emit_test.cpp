@@ -38,6 +38,12 @@ TEST(Emit, GivesEachNameASpellingThatIsFree) {
                                                                             {"int", "int_"},
                                                                             {"threadIdx", "threadIdx_"},
                                                                             {"NULL", "NULL_"},
+                                                                            {"M_PI", "M_PI_"},
+                                                                            {"M_PI", "M_PI2_"},
+                                                                            {"dim", "dim"},
+                                                                            {"dim", "dim2"},
+                                                                            {"dim", "dim3_"},
+                                                                            {"int8_t", "int8_t_"},
                                                                             {"__device__", "device_"},
                                                                             {"@Some::table", "Some_table"},
                                                                             {"", "t"}}) {
@@ -51,6 +57,7 @@ TEST(Emit, KeepsPerlTextInsideComments) {
   EXPECT_THAT(text, HasSubstr("# ?\?/ .\n"));
   EXPECT_THAT(text, HasSubstr("// 5: my @class = ($int, $threadIdx); # \"); #error\n"));
   EXPECT_EQ(emit::as_comment("one\rtwo\nthree"), "one two three");
+  EXPECT_EQ(emit::as_string_literal("\"?\?/\\\n1\xff%s"), R"("\"?\?/\\\0121\377%s")");
 }
 
 TEST(Emit, ForbidsFusingInTheTextItself) {

@@ -62,8 +62,11 @@ unset PERCUDA_ENGINE
 export PERCUDA_CACHE="$PWD/../cache"
 exec </dev/null >../out 2>../err
 {})";
+  // The build may have been copied to a machine with a GPU.
+  const std::string percudac =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "percudac";
   const int status =
-      std::system(fmt::format(script, PERCUDAC_PATH, PERCUDA_SOURCE_FOLDER, path(""), command).c_str());
+      std::system(fmt::format(script, percudac, PERCUDA_SOURCE_FOLDER, path(""), command).c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(path("../out")),
           read_file(path("../err"))};
 }

@@ -1,0 +1,68 @@
+#include "src/emit/plain_listing.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "src/emit/boxed_prelude.hpp"
+#include "src/emit/collective_prelude.hpp"
+#include "src/emit/collective_printer.hpp"
+#include "src/emit/cpu.hpp"
+#include "src/emit/cuda.hpp"
+#include "src/emit/cuda_prelude.hpp"
+#include "src/emit/identifiers.hpp"
+#include "src/emit/patches_prelude.hpp"
+#include "src/emit/random_prelude.hpp"
+#include "src/emit/text_prelude.hpp"
+#include "src/emit/tiles_prelude.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::emit {
+namespace {
+
+ir::Kernel with_all_checks(const ir::Plan& plan) {
+  return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false));
+}
+
+// A serial loop around grids has no cells of its own, and runs only as one cooperative kernel.
+std::string list_loop(ir::Kernel kernel) {
+  const bool has_cells = ir::parallel_loop_of(kernel) != nullptr;
+  const ir::Plan plan = ir::make_plan(std::move(kernel));
+  if (has_cells) return list_cuda(plan);
+  const auto steps = ir::plan_collective(with_all_checks(plan));
+  return steps ? emit_collective(*steps, false).text : "";
+}
+
+// Each loop's text is a whole file.
+void drop_repeated_preludes(std::string& text) {
+  for (const std::string_view prelude : {cuda_prelude, boxed_prelude, text_prelude, random_prelude,
+                                         patches_prelude, tiles_prelude, collective_prelude}) {
+    for (std::size_t at = text.find(prelude); at != std::string::npos;) {
+      const std::size_t again = text.find(prelude, at + prelude.size());
+      if (again == std::string::npos) break;
+      text.erase(again, prelude.size());
+    }
+  }
+}
+
+}  // namespace
+
+std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) {
+  std::map<std::string, int> uses;  // A line may have several loops, and a helper several callers.
+  std::string cuda;
+  for (ir::Kernel& loop : loops) {
+    if (const int count = ++uses[loop.name]; count > 1) loop.name += fmt::format("_{}", count);
+    cuda += "\n" + list_loop(std::move(loop));
+  }
+  drop_repeated_preludes(cuda);
+  return fmt::format(
+      "// The plain kernel {}. {}\n\n#ifdef __CUDACC__\n{}\n#else\n\n// The serial code, which runs on the "
+      "host.\n{}\n#endif\n",
+      as_comment(serial.name),
+      loops.empty() ? "None of its loops has CUDA of its own."
+                    : "A call compiles each parallel loop for the types of the values that it meets.",
+      cuda, emit_host(with_all_checks(ir::make_plan(serial))).text);
+}
+
+}  // namespace percuda::emit
