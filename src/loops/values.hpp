@@ -15,7 +15,6 @@ class Values {
 
   Scalar number(VariableId variable);
   void set(VariableId variable, Number number) { derived_[variable] = number; }
-  const std::map<VariableId, Number>& derived() const { return derived_; }
 
   // Of the array, or with a depth of its first row, and so on.
   virtual std::optional<std::int64_t> extent(VariableId array, std::size_t depth) = 0;
