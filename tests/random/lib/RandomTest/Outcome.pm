@@ -2,7 +2,8 @@ package RandomTest::Outcome;
 
 # Runs a program's kernel, in perl itself or through PerCUDA. An outcome is a hash:
 #
-#   before, after   each value in the arguments, as lines of text; `after` has what is returned too
+#   after           each value in the arguments and in what is returned, as lines of text
+#   before          if it died, the same for the arguments as they were
 #   near            the second argument, for results of library functions, which may differ by a few ulps
 #   printed         the text that it printed
 #   error           what it died of
@@ -10,6 +11,7 @@ package RandomTest::Outcome;
 use v5.36;
 
 use Exporter     qw(import);
+use List::Util   qw(any);
 use Scalar::Util qw(blessed looks_like_number refaddr);
 use Symbol       qw(delete_package);
 
@@ -33,6 +35,7 @@ sub shown ($value, $keeps_spelling) {
     no warnings 'experimental::builtin';
     return 'undef' if !defined $value;
     return 0       if builtin::is_bool($value) && !$value;
+    return $value == 0 ? 0 : sprintf '%.17g', $value if builtin::created_as_number($value) && abs $value < 1e15;
     my $text = "$value";
     my $is_spelt = $keeps_spelling && builtin::created_as_string($value) && looks_like_number($value) && $text ne q{} . (0 + $value);
     return "'$text'" if $is_spelt || !looks_like_number($value);
@@ -46,6 +49,8 @@ sub lines_for ($place, $value, $keeps_spelling, $places) {
     my $first = $places->{ refaddr $value } //= [ $place, $value ];
     return "$place is $first->[0]" if $first->[0] ne $place;
     my $items = blessed $value ? $value->to_perl : $value;
+    return "$place is " . join q{ }, '[', (map { shown($_, $keeps_spelling) } @$items), ']'
+      if ref $items eq 'ARRAY' && !any { ref } @$items;
     return "$place has " . @$items, map { lines_for("$place\[$_]", $items->[$_], $keeps_spelling, $places) } keys @$items
       if ref $items eq 'ARRAY';
     return map { lines_for("$place\{$_}", $items->{$_}, $keeps_spelling, $places) } sort keys %$items;
@@ -70,7 +75,7 @@ sub call_cells ($kernel, $package, @arguments) {
 sub observe ($package, $is_grid, $call) {
     local ($,, $\, $") = (undef, undef, q{ });
     my @arguments = $package->can('arguments')->();
-    my %outcome = (before => lines_that_an_error_keeps(\@arguments), printed => q{}, warnings => []);
+    my %outcome = (printed => q{}, warnings => []);
     local $SIG{__WARN__} = sub ($warning) { push $outcome{warnings}->@*, $warning };
 
     open my $output, '>', \$outcome{printed} or die "cannot print to a string: $!\n";
@@ -78,7 +83,10 @@ sub observe ($package, $is_grid, $call) {
     my $returned = eval { [ $call->($package->can('kernel'), @arguments) ] } or $outcome{error} = $@;
     select $selected;                 ## no critic (ProhibitOneArgSelect)
     close $output;
-    return { %outcome, after => lines_that_an_error_keeps(\@arguments) } if !$returned;
+    if (!$returned) {
+        my $before = lines_that_an_error_keeps([ $package->can('arguments')->() ]);
+        return { %outcome, before => $before, after => lines_that_an_error_keeps(\@arguments) };
+    }
 
     my $near = splice @arguments, 1, 1;
     my @outer = map { $_->() } $package->can('outer_values') // ();
