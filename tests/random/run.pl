@@ -9,7 +9,9 @@ use List::Util   qw(sum0);
 use lib "$RealBin/lib";
 use RandomTest::Generator;
 use RandomTest::Oracle  qw(judge);
+use RandomTest::Outcome qw(outcome_in_perl);
 use RandomTest::Tree    qw(shrink source_of);
+use RandomTest::Witness ();
 use RandomTest::Workers qw(for_each_task);
 
 my $USAGE = <<'END';
@@ -44,6 +46,14 @@ sub in_own_process ($work) {
     return @results;
 }
 
+# Perl goes on where a kernel stops with an overflow, and may then end its process itself.
+sub is_beyond_perl ($seed) {
+    my $tree = $generator->program($seed);
+    my ($ending) =
+      in_own_process(sub { outcome_in_perl(source_of($tree)); RandomTest::Witness::testimony($tree); 'done' });
+    return $ending ne 'done';
+}
+
 # The same verdict, and the smallest program found that still earns it.
 sub shrunk ($seed, $verdict, $detail) {
     my $tree        = $generator->program($seed);
@@ -63,15 +73,12 @@ sub report_fault ($seed, $verdict, $detail, $source = q{}) {
     return;
 }
 
-# If shrinking itself ends a process, the fault is shown as it was found.
-sub report_faults (@faults) {
-    my @chosen = grep { defined } (grep { $_->[1] !~ /hang/x } @faults)[ 0 .. $option{shrink} - 1 ];
-    my %is_chosen = map { $_ => 1 } @chosen;
-    report_fault(@$_) for grep { !$is_chosen{$_} } @faults;
+sub report_shrunk (@faults) {
+    my @chosen = grep { defined } (grep { $_->[1] ne 'fault: a hang' } @faults)[ 0 .. $option{shrink} - 1 ];
     for_each_task(
         $option{jobs}, \@chosen,
         sub ($fault) { shrunk(@$fault) },
-        sub ($fault, @smaller) { report_fault(@smaller == 3 ? ($fault->[0], @smaller) : @$fault) }
+        sub ($fault, @smaller) { report_fault($fault->[0], @smaller) if @smaller == 3 }
     );
     return;
 }
@@ -94,6 +101,7 @@ if ($option{show}) {
 
 STDOUT->autoflush(1);
 my ($total, %tally, @faults) = (0);
+local @SIG{qw(INT TERM)} = (sub { report_counts(\%tally, $total); exit 1 }) x 2;
 for_each_task(
     $option{jobs},
     [ $option{seed} .. $option{seed} + $option{count} - 1 ],
@@ -101,13 +109,15 @@ for_each_task(
     sub ($seed, $verdict = undef, $detail = undef) {
         return if !$verdict;
         $total++;
-        my $is_fault = $verdict =~ /\A fault/x;
-        push @faults, [ $seed, $verdict, $detail ] if $is_fault;
-        $tally{$verdict}{ $is_fault ? q{} : $detail // q{} }++;
+        ($verdict, $detail) = ('beyond perl itself', "seed $seed") if $verdict =~ /\A fault: [ ] a [ ] (?: crash | hang )/x && is_beyond_perl($seed);
+        return $tally{$verdict}{ $detail // q{} }++ if $verdict !~ /\A fault/x;
+        push @faults, [ $seed, $verdict, $detail ];
+        report_fault($seed, $verdict, $detail);
+        return $tally{$verdict}{q{}}++;
     }
 );
 report_counts(\%tally, $total);
-report_faults(sort { $a->[0] <=> $b->[0] } @faults);
+report_shrunk(sort { $a->[0] <=> $b->[0] } @faults);
 
 my $proves_little = $total >= 100 && ($tally{'the same answer'}{q{}} // 0) < $LEAST_ANSWERED * $total;
 say 'too few programs gave an answer' if $proves_little;

@@ -22,6 +22,8 @@ require(__FILE__ =~ s{Outcome[.]pm \z}{../../../kernels/support/stand_in/PerCUDA
 
 our @EXPORT_OK = qw(outcome_in_perl outcome_on_engine);
 
+my $SECONDS_FOR_PERL = 5;    # It takes milliseconds, unless it fills the memory.
+
 my $packages = 0;
 
 sub stored ($data, %option) {
@@ -109,13 +111,16 @@ sub outcome_in_perl ($source) {
     my $is_grid = $source =~ /:Kernel [(] size/x;
     $source =~ s/:Kernel (?: [(] [^)]* [)] )? | use [ ] PerCUDA;//gx;
     $source =~ s/PerCUDA::array/RandomTest::Outcome::stored/gx;
-    return outcome_of(
+    my $seconds_left = alarm $SECONDS_FOR_PERL;
+    my $outcome      = outcome_of(
         'our ($x, $y); sub go_to_cell { ($x, $y) = @_ }',
         $source,
         sub ($package, $kernel, @arguments) {
             $is_grid ? call_cells($kernel, $package, @arguments) : $kernel->(@arguments);
         }
     );
+    alarm $seconds_left;
+    return $outcome || ();
 }
 
 sub outcome_on_engine ($source) {

@@ -15,6 +15,7 @@ sub start ($work, @tasks) {
     my $process = fork // die "cannot fork: $!\n";
     return { process => $process, reader => $reader, tasks => \@tasks, received => q{} } if $process;
     $writer->autoflush(1);
+    local @SIG{qw(INT TERM)} = qw(DEFAULT DEFAULT);
     my $is_done = eval { print {$writer} pack 'N/a*', freeze [ $work->($_) ] for @tasks; 1 };
     print {*STDERR} $@;
     return POSIX::_exit($is_done ? 0 : 1);
