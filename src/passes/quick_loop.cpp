@@ -85,10 +85,19 @@ class QuickLoopMaker {
   }
 
   void find_growing_lists() {
+    // A variable that is read before it is set has two values in a trip.
+    std::set<VariableId> read_so_far;
     for (const Stmt& stmt : loop_.body) {
       const auto* assign = stmt.as<Assign>();
-      if (assign && sets_[assign->variable] == 1 && !reads_unset(assign->value))
+      if (assign && sets_[assign->variable] == 1 && !reads_unset(assign->value) &&
+          !read_so_far.contains(assign->variable))
         values_[assign->variable] = assign->value;
+      const std::span<const Stmt> own(&stmt, 1);
+      for_each_stmt(own, [&](const Stmt& inner) {
+        for_each_node(inner, [&](const ExprPtr& expr) {
+          if (const auto* named = expr->as<Read>()) read_so_far.insert(named->variable);
+        });
+      });
     }
     for_each_stmt(loop_.body, [&](const Stmt& stmt) {
       if (lengthens(stmt)) growing_.insert(name_of_list(*stmt.as<Perform>()->operands[0], values_));
