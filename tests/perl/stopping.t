@@ -13,7 +13,7 @@ for my $name (Endless::names()) {
 
     # The first call may be stopped as soon as it is compiled. A signal that comes before a call does not stop it.
     for (1 .. 2) {
-        alarm 0.05, 0.05;
+        alarm(0.05, 0.05);
         dies_like { Endless::for_ever($name) } 'interrupted', "$name stops";
         alarm 0;
     }
