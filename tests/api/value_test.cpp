@@ -81,8 +81,9 @@ TEST(CppPlainKernel, TakesRectanglesAndBorrowedMemory) {
   EXPECT_TRUE(fails_with(PERCUDA_ERROR_ARGUMENT, "read-only", [&] { append(list, std::as_const(from)); }));
   const Array<int> constant = Ints{1};
   EXPECT_THROW(append(list, constant), std::invalid_argument);
-  const Kernel through_alias = on_interp(" { $_->[0] = 0 for @_; return }");
-  EXPECT_THROW(through_alias(constant), std::invalid_argument);
+  const Kernel through_recursion = on_interp(
+      " ($p, $n) { my $f; $f = sub ($w, $k) { $k ? $f->($w, $k - 1) : ($w->[0] = 0) }; $f->($p, $n) }");
+  EXPECT_THROW(through_recursion(constant, 1), std::invalid_argument);
   EXPECT_EQ(constant.to_vector(), Ints{1});
 }
 
