@@ -38,17 +38,17 @@ void BoundCall::wait_for_stream() const {
 }
 
 GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(request, binding) {
-  ir::check_memory_limits(kernel(), call_.shape.shapes);
+  ir::check_memory_limits(kernel(), call().shape.shapes);
   cuda::Device* device = nullptr;
   if (request.engine == Engine::Gpu) device = &cuda::Device::get(request.device().value_or(0));
-  if (request.engine == Engine::Auto) device = gpu_worth_using(specialisation_, call_, request.device());
+  if (request.engine == Engine::Auto) device = gpu_worth_using(specialisation(), call(), request.device());
   if (device) {
     const bool stoppable = request.options.cancelled || request.settings().timeout_seconds;
-    gpu_kernel_ = &specialisation_.for_gpu(*device, call_, stoppable);
+    gpu_kernel_ = &specialisation().for_gpu(*device, call(), stoppable);
   } else if (request.engine == Engine::Auto) {
-    cpu_kernel_ = cpu_kernel_if_available(specialisation_, call_);
+    cpu_kernel_ = cpu_kernel_if_available(specialisation(), call());
   } else if (request.engine == Engine::Cpu) {
-    cpu_kernel_ = &specialisation_.for_cpu(call_);
+    cpu_kernel_ = &specialisation().for_cpu(call());
   }
 }
 
@@ -58,55 +58,55 @@ void GridCall::run(std::span<Argument> arguments, const Interruption& interrupti
   } else {
     run_on_host(interruption, report);
   }
-  binding_.hand_back(kernel(), arguments);
+  binding().hand_back(kernel(), arguments);
 }
 
 void GridCall::run_on_gpu(const Interruption& interruption, CallReport& report) {
-  const CallOptions& options = request_.options;
-  if (request_.tunes()) gpu_kernel_->tune(call_, options.stream, interruption);
+  const CallOptions& options = request().options;
+  if (request().tunes()) gpu_kernel_->tune(call(), options.stream, interruption);
   gpu::Timing timing;
-  gpu_kernel_->run(call_, options.stream, interruption, options.timed ? &timing : nullptr);
+  gpu_kernel_->run(call(), options.stream, interruption, options.timed ? &timing : nullptr);
   report.engine = Engine::Gpu;
   report.copy_seconds = timing.copy_seconds;
   report.run_seconds = timing.run_seconds;
-  if (options.timed) report.grids.push_back(gpu_kernel_->performance(call_));
+  if (options.timed) report.grids.push_back(gpu_kernel_->performance(call()));
 }
 
 void GridCall::run_on_host(const Interruption& interruption, CallReport& report) {
   wait_for_stream();
-  if (Progress* const progress = request_.options.progress) {
-    const std::span<const std::int64_t> grid = call_.shape.grid;
+  if (Progress* const progress = request().options.progress) {
+    const std::span<const std::int64_t> grid = call().shape.grid;
     progress->cells = std::accumulate(grid.begin(), grid.end(), std::uint64_t{1}, std::multiplies());
-    call_.cells_done = &progress->cells_done;
+    call().cells_done = &progress->cells_done;
   }
   const Clock::time_point began = Clock::now();
   if (cpu_kernel_) {
-    cpu_kernel_->run(call_, interruption);
+    cpu_kernel_->run(call(), interruption);
   } else {
-    interp::interpret(kernel(), call_, interruption);
+    interp::interpret(kernel(), call(), interruption);
   }
   report.engine = cpu_kernel_ ? Engine::Cpu : Engine::Interp;
   report.run_seconds = seconds_since(began);
-  specialisation_.seconds_on_host += report.run_seconds;
+  specialisation().seconds_on_host += report.run_seconds;
 }
 
 PlainCall::PlainCall(const CallRequest& request, Binding& binding)
     : BoundCall(request, serial_on_interp(binding, request.engine)) {
   if (request.engine == Engine::Gpu) cuda::Device::get(request.device().value_or(0));
   if (request.engine == Engine::Cpu) {
-    host_kernel_ = &specialisation_.for_host(call_);
+    host_kernel_ = &specialisation().for_host(call());
   } else if (request.engine != Engine::Interp) {
-    host_kernel_ = host_kernel_if_available(specialisation_, call_);
+    host_kernel_ = host_kernel_if_available(specialisation(), call());
   }
 }
 
 void PlainCall::run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report) {
   wait_for_stream();
   const Engine best = host_kernel_ ? Engine::Cpu : Engine::Interp;
-  report.engine = request_.engine == Engine::Auto ? best : request_.engine;
-  if (host_kernel_ && specialisation_.signature().parallel) {
-    loops::LoopCall({request_.specialisations.loops(), specialisation_, call_, interruption, request_.options,
-                     request_.engine, request_.device(), request_.tunes()})
+  report.engine = request().engine == Engine::Auto ? best : request().engine;
+  if (host_kernel_ && specialisation().signature().parallel) {
+    loops::LoopCall({request().specialisations.loops(), specialisation(), call(), interruption,
+                     request().options, request().engine, request().device(), request().tunes()})
         .run(*host_kernel_, report);
   } else {
     run_serially(interruption, report);
@@ -117,22 +117,22 @@ void PlainCall::run(std::span<Argument> arguments, const Interruption& interrupt
 void PlainCall::run_serially(const Interruption& interruption, CallReport& report) {
   const Clock::time_point began = Clock::now();
   if (host_kernel_) {
-    host_kernel_->run(call_, interruption, nullptr);
+    host_kernel_->run(call(), interruption, nullptr);
   } else {
-    interp::interpret(kernel(), call_, interruption);
+    interp::interpret(kernel(), call(), interruption);
   }
   report.run_seconds = seconds_since(began);
 }
 
 // The host's scalars that the kernel assigns come at the end of what it returns.
 void PlainCall::hand_back(std::span<Argument> arguments, CallReport& report) {
-  report.returned = binding_.hand_back(kernel(), arguments);
-  report.written = binding_.may_write(kernel(), arguments);
-  for (const std::size_t place : request_.program.core().assigned_host_values | std::views::reverse) {
+  report.returned = binding().hand_back(kernel(), arguments);
+  report.written = binding().may_write(kernel(), arguments);
+  for (const std::size_t place : request().program.core().assigned_host_values | std::views::reverse) {
     report.assigned.emplace_back(place, std::move(report.returned.back()));
     report.returned.pop_back();
   }
-  if (!request_.options.wants_list) report.returned.resize(1);
+  if (!request().options.wants_list) report.returned.resize(1);
 }
 
 }  // namespace percuda::runtime

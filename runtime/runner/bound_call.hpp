@@ -32,6 +32,12 @@ class BoundCall {
   // Work on the caller's stream may still be writing the arguments.
   void wait_for_stream() const;
 
+  const CallRequest& request() const { return request_; }
+  Binding& binding() const { return binding_; }
+  Specialisation& specialisation() const { return specialisation_; }
+  Call& call() { return call_; }
+
+ private:
   const CallRequest& request_;
   Binding& binding_;
   Specialisation& specialisation_;
