@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "runtime/collective/base_text.hpp"
-#include "runtime/collective/compaction_text.hpp"
 #include "runtime/collective/scan_text.hpp"
 #include "runtime/collective/sort_text.hpp"
 
@@ -14,11 +13,6 @@ std::string scan_code(Storage values, bool sums_are_fractions) {
       "{}namespace pc {{ using Element = {}; using Sum = {}; constexpr bool is_unsigned = {}; }}\n{}",
       base_text, info(values).c_type, sums_are_fractions ? "double" : "u64", values == Storage::U64,
       scan_text);
-}
-
-std::string compaction_code(std::size_t element_bytes) {
-  return fmt::format("{}namespace pc {{ using Element = i{}; constexpr int stretch = {}; }}\n{}", base_text,
-                     element_bytes * 8, compaction_stretch, compaction_text);
 }
 
 std::string sort_code(std::size_t key_bytes, std::size_t count_bytes) {

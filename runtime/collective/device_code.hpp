@@ -9,11 +9,7 @@
 
 namespace percuda::collective {
 
-// How many flags one warp, or one thread of the host, counts at a time.
-inline constexpr std::size_t compaction_stretch = 1024;
-
 std::string scan_code(Storage values, bool sums_are_fractions);
-std::string compaction_code(std::size_t element_bytes);
 std::string sort_code(std::size_t key_bytes, std::size_t count_bytes);
 
 }  // namespace percuda::collective

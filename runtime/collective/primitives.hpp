@@ -46,10 +46,6 @@ Storage storage_of_sums(Storage values, Number start);
 // overflow the sums are unspecified.
 Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place);
 
-// The values whose flags are not zero, in order and in their own storage. The flags are U8, one for each
-// value.
-runtime::ArrayPtr compacted(runtime::Array& values, runtime::Array& flags, Place place);
-
 enum class Order { Ascending, Descending };
 
 // Stable, in the values' own storage. Nothing if one is NaN, or if the storage is I128.

@@ -135,7 +135,11 @@ bool Heap::sort_list(pc::List& list, bool downwards) noexcept {
   if (list.length < 2) return true;
   Heap& self = of(list);
   if (!self.may_go_through(list.length)) return false;
-  if (self.sort_elsewhere && self.sort_elsewhere(list, downwards)) return true;
+  return (self.sort_elsewhere && self.sort_elsewhere(list, downwards)) || sort_here(list, downwards);
+}
+
+bool Heap::sort_here(pc::List& list, bool downwards) {
+  Heap& self = of(list);
   const auto number_of = [&](pc::Boxed item) {
     if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
     return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))

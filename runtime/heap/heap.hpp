@@ -67,6 +67,7 @@ class Heap : public pc::Heap {
   static bool open_gap(pc::List& list, pc::i64 offset, pc::i64 count, pc::i64 wanted);
   static bool repeat_list(pc::List& list, pc::i64 times) noexcept;
   static bool sort_list(pc::List& list, bool downwards) noexcept;
+  static bool sort_here(pc::List& list, bool downwards);
   static bool add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept;
   static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
   static bool add_pairs(pc::List& hash, const pc::List& pairs);

@@ -146,7 +146,7 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
 }
 
 // A new array where perl has a list of the very variables and elements, so that none may be changed.
-ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
+ExprPtr Lowerer::copies_of(const Pieces& aliases, Span span) {
   const ExprPtr array = new_array(aliases, span);
   for (const Piece& piece : aliases) {
     if (is_value(piece) || piece.is_fresh) builder_.note_stand_in(*array, piece.parts[0]);

@@ -155,7 +155,7 @@ Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context contex
 
 ExprPtr Lowerer::list_to_slice(const ast::ExprPtr& list, Span span) {
   Pieces items = pieces_of({&list, 1});
-  if (is_plain()) return copies_of(std::move(items), span);
+  if (is_plain()) return copies_of(items, span);
   const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
   const ExprPtr array = builder_.copy(is_made ? items[0].parts[0] : new_array(items, span));
   for (const Piece& item : items) builder_.note_stand_in(*array, item.parts[0]);

@@ -186,7 +186,7 @@ class Lowerer {
   ExprPtr new_array(Expressions items, Span span);
   ExprPtr new_hash(const Pieces& pieces, Span span);
   ExprPtr hash_table(const Values& pairs, Span span);
-  ExprPtr copies_of(Pieces aliases, Span span);
+  ExprPtr copies_of(const Pieces& aliases, Span span);
   ExprPtr standing_for_aliases(const ExprPtr& array);
   void append(const ExprPtr& array, Pieces pieces, Span span);
   void edit(Edit::How how, Values operands, Span span);

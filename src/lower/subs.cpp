@@ -90,7 +90,7 @@ Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context c
     if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
   }
   const Values copied = has_own_body ? Values{} : originals_in(arguments);
-  const ExprPtr rest = arguments.empty() ? nullptr : copies_of(std::move(arguments), span);
+  const ExprPtr rest = arguments.empty() ? nullptr : copies_of(arguments, span);
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
   Result result = new_result(context, callee.span());

@@ -110,23 +110,6 @@ TEST_P(Primitives, SumsOfFractionsAreNearPerlsAndTheSameEverywhere) {
   }
 }
 
-TEST_P(Primitives, CompactionKeepsTheOrder) {
-  for (const Storage storage : {Storage::U8, Storage::F64, Storage::I128}) {
-    for (const std::int64_t size : {0, 1, 1024, 40'001}) {
-      const ArrayPtr values = mixed(storage, size);
-      Numbers flags;
-      Numbers expected;
-      for (const Number value : numbers_of(*values)) {
-        flags.push_back(Number::integer(value.as_double() > 100 ? flags.size() % 3 : 0));
-        if (flags.back().is_true()) expected.push_back(value);
-      }
-      EXPECT_TRUE(
-          same_bits(*compacted(*values, *list_of(Storage::U8, flags), place()), *list_of(storage, expected)))
-          << size;
-    }
-  }
-}
-
 void expect_sorted(runtime::Array& values, Order order, Place place) {
   Numbers expected = numbers_of(values);
   std::stable_sort(expected.begin(), expected.end(), [&](Number one, Number other) {
@@ -165,7 +148,7 @@ TEST(DeviceCode, CompilesWithoutAGpu) {
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }
-  for (const std::string& code : {scan_code(Storage::F16, true), compaction_code(16), sort_code(8, 8)}) {
+  for (const std::string& code : {scan_code(Storage::F16, true), sort_code(8, 8)}) {
     EXPECT_FALSE(cuda::compile(code, {}).empty());
   }
 }
