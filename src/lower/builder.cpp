@@ -185,11 +185,7 @@ ExprPtr Builder::hold_array(const ExprPtr& array) {
 
 ExprPtr Builder::settle(const ExprPtr& value) {
   const Values& operands = value->operands;
-  if (!may_be_alias(*value)) {
-    ExprPtr held = copy(value);
-    note_stand_in(*held, value);
-    return held;
-  }
+  if (!may_be_alias(*value)) return stand_in(value);
   if (value->as<Read>()) return value;
   if (value->is_part()) return make(value->span, value->node, {hold_array(operands[0]), copy(operands[1])});
   if (value->is(Form::Choice)) return settle_choice(value->span, operands[0], operands[1], operands[2]);
@@ -237,6 +233,12 @@ void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
   for (const ExprPtr& original : found) {
     if (std::ranges::count(known, original) == 0) known.push_back(original);
   }
+}
+
+ExprPtr Builder::stand_in(const ExprPtr& value) {
+  ExprPtr held = copy(value);
+  note_stand_in(*held, value);
+  return held;
 }
 
 void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects) const {

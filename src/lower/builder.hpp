@@ -60,6 +60,9 @@ class Builder {
   // `max`, `first`, `grep` and `sort` give perl the very variables that they were given, and us only copies.
   // The holder is a temporary, or an array, with a copy of the item.
   void note_stand_in(const Expr& holder, const ExprPtr& item);
+  // A copy that is noted as one.
+  ExprPtr stand_in(const ExprPtr& value);
+  bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
   // Fails if the effects assign to something that the value is such a copy of.
   void refuse_changing_originals(const ExprPtr& value, const Block& effects) const;

@@ -224,7 +224,7 @@ ExprPtr Lowerer::logical(BinaryOp op, Span span, const ExprPtr& left,
   if (effects.empty()) return make(span, form, {left, right});
 
   // The right side may change what the left one read.
-  const ExprPtr decider = builder_.copy(left);
+  const ExprPtr decider = builder_.stand_in(left);
   unless_decided(op, decider, [&] {
     builder_.splice(std::move(effects));
     right = builder_.settle(right);

@@ -122,7 +122,10 @@ Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
   if (values && (!is_plain() || values->size() <= most_unrolled_items)) {
     Pieces mapped;
     for (const ExprPtr& item : *values) {
-      Pieces yielded = block_argument(call, item, Context::List);
+      Pieces yielded;
+      Block effects = builder_.capture([&] { yielded = block_argument(call, item, Context::List); });
+      for (const ExprPtr& other : *values) builder_.refuse_changing_originals(other, effects);
+      builder_.splice(std::move(effects));
       keep_values(yielded);
       extend(mapped, yielded);
       check_length(mapped.size(), span);

@@ -114,13 +114,16 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
       fail(Code::Alias, span, "alias: `x` repeats the reference, so every row would be the same array",
            "make new rows with `map { [...] } 1 .. N`");
     }
-    (*values)[at] = builder_.copy((*values)[at]);
+    (*values)[at] = builder_.stand_in((*values)[at]);
   }
-  const ExprPtr made = values ? nullptr : new_array(std::move(pattern), span);
+  const ExprPtr made = values ? nullptr : new_array(pattern, span);
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
   if (!values || (is_plain() && !constant_number(*times))) {
     const ExprPtr array = made ? made : new_array(as_pieces(*values), span);
     edit(Edit::How::Repeat, {array, times}, span);
+    for (const Piece& piece : pattern) {
+      if (piece.kind == Piece::Kind::Value) builder_.note_stand_in(*array, piece.parts[0]);
+    }
     return fresh(array);
   }
 
@@ -140,7 +143,7 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
 
 // `&&`, `||` or `//` whose right side is a list.
 Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context context) {
-  const ExprPtr left = builder_.copy(scalar(*guard.left));
+  const ExprPtr left = builder_.stand_in(scalar(*guard.left));
   const ExprPtr test =
       guard.op == ast::BinaryOp::DefinedOr ? make(left->span, Apply{Operator::Defined}, {left}) : left;
   const auto arm = [&](bool truth, Result& result) {

@@ -48,6 +48,7 @@ class Lowerer {
     ExprPtr list;  // If not null, the values are added to this array.
     std::vector<VariableId> values;
     std::optional<std::size_t> fewest;
+    bool stands_in = false;  // Perl has the very variables, as from a choice but not from a sub.
   };
 
   struct LoopLabels {

@@ -188,15 +188,21 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
     if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   settle(pieces);
-  for (const Piece& piece : pieces) {
-    in_scope([&] {
-      if (piece.kind != Piece::Kind::Value) return count_through(piece, name, body, is_live);
-      const ExprPtr& item = piece.parts[0];
-      const auto* read = item->as<Read>();
-      if (!item->as<NewArray>() && !(read && kernel_[read->variable].name.empty())) return body(item);
-      body(declare(name, item, item->span));
-    });
-  }
+  Block trips = builder_.capture([&] {
+    for (const Piece& piece : pieces) {
+      in_scope([&] {
+        if (piece.kind != Piece::Kind::Value) return count_through(piece, name, body, is_live);
+        const ExprPtr& item = piece.parts[0];
+        const auto* read = item->as<Read>();
+        // A stand-in stays read-only, since perl would change its original.
+        const bool is_made =
+            read && kernel_[read->variable].name.empty() && !builder_.stands_in(read->variable);
+        body(item->as<NewArray>() || is_made ? declare(name, item, item->span) : item);
+      });
+    }
+  });
+  for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], trips);
+  builder_.splice(std::move(trips));
 }
 
 void Lowerer::count_through(const Piece& piece, const std::string& name, const EachItem& body, bool is_live) {

@@ -58,6 +58,10 @@ void Lowerer::deliver(const Pieces& pieces, Span span, Result& result) {
   if (result.context == Context::Scalar && pieces.empty()) {
     return deliver(as_pieces({make_undef(span)}), span, result);
   }
+  for (const Piece& piece : pieces) {
+    if (result.stands_in && result.list && (piece.kind == Piece::Kind::Value || piece.is_fresh))
+      builder_.note_stand_in(*result.list, piece.parts[0]);
+  }
   if (result.list) return append(result.list, pieces, span);
 
   const std::optional<Values> values = counted(pieces);
@@ -70,6 +74,7 @@ void Lowerer::deliver(const Pieces& pieces, Span span, Result& result) {
   while (result.values.size() < values->size()) result.values.push_back(builder_.temporary());
   for (std::size_t at = 0; at < values->size(); ++at) {
     builder_.emit(span, Assign{result.values[at], (*values)[at]});
+    if (result.stands_in) builder_.note_stand_in(*make(span, Read{result.values[at]}), (*values)[at]);
   }
 }
 
@@ -102,6 +107,8 @@ Pieces Lowerer::block_values(const ast::Block& block, Context context) {
 Pieces Lowerer::chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm,
                             Span site, Context context) {
   Result result = new_result(context, site);
+  result.stands_in = true;
+  if (result.list) standing_for_aliases(result.list);
   Block body = builder_.capture([&] {
     Block then = in_branch([&] { arm(true, result); });
     builder_.branch(condition, std::move(then), in_branch([&] { arm(false, result); }));
