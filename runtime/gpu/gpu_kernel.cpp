@@ -1,7 +1,6 @@
 #include "runtime/gpu/gpu_kernel.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "runtime/cuda/stream.hpp"
@@ -167,14 +166,10 @@ void GpuKernel::launch_and_wait(const Launchable& scheduled, const runtime::Call
 
 bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,
                      const runtime::Interruption& interruption) const {
-  // A short kernel is worth spinning for.
-  constexpr int eager_looks = 2000;
+  // It spins, as the driver's own wait does: a sleep would lengthen short calls.
   bool must_stop = false;
-  for (int looks = 0; interruption.is_possible() && !must_stop && !cuda::is_idle(device_, stream);
-       looks = std::min(looks + 1, eager_looks)) {
+  while (interruption.is_possible() && !must_stop && !cuda::is_idle(device_, stream))
     must_stop = interruption.is_due();
-    if (looks == eager_looks) std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
   if (must_stop) channel.ask_to_stop();
   cuda::synchronize(device_, stream);
   return must_stop;

@@ -54,14 +54,12 @@ class Pacer {
                           {0, trips_of_stretch});
   }
 
-  // One stretch, unless the loop is over.
-  ir::Block stretch(const ExprPtr& next, const ExprPtr& end, ir::LabelId exit, ir::Block trip, Span span) {
+  // As many trips as a stretch has, or as are left. There is one at least.
+  ir::Block stretch(const ExprPtr& next, const ExprPtr& end, ir::Block trip, Span span) {
     const ir::VariableId count = add_variable(kernel_, "stretch", end->type);
     const ir::For counted{add_variable(kernel_, "step", end->type), ir::integer(end->primitive(), 0),
-                          ir::with_range(ir::read(kernel_, count), {0, trips_of_stretch}), std::move(trip)};
-    return {leave_unless(ir::apply(Op::Less, {next, end}), exit, span),
-            {span, ir::Assign{count, trips_between(next, end)}},
-            {span, counted}};
+                          ir::with_range(ir::read(kernel_, count), {1, trips_of_stretch}), std::move(trip)};
+    return {{span, ir::Assign{count, trips_between(next, end)}}, {span, counted}};
   }
 
   static ir::Stmt leave_unless(const ExprPtr& test, ir::LabelId exit, Span span) {
@@ -80,9 +78,9 @@ class Pacer {
     ir::append(trip, std::move(loop.body));
     const auto exit = static_cast<ir::LabelId>(labels_++);
     out.push_back({span, ir::Assign{next, loop.begin}});
-    out.push_back(
-        {span,
-         ir::Region{exit, {{span, ir::Loop{stretch(current, loop.end, exit, std::move(trip), span)}}}}});
+    ir::Block round{leave_unless(ir::apply(Op::Less, {current, loop.end}), exit, span)};
+    ir::append(round, stretch(current, loop.end, std::move(trip), span));
+    out.push_back({span, ir::Region{exit, {{span, ir::Loop{std::move(round)}}}}});
   }
 
   // `while ($i < $n && ...) { ...; $i++ }`.
@@ -99,10 +97,12 @@ class Pacer {
     const ExprPtr end = end_of_count(*first, *step->as<ir::Assign>(), loop.body);
     const ExprPtr next = ir::without_exact_conversions(first->operands[0]);
     if (!trips_between(next, end)) return;
-    ir::Block trip = std::move(loop.body);
-    trip.erase(trip.begin());
-    if (rest) trip.insert(trip.begin(), leave_unless(rest, *exit, span));
-    loop.body = stretch(next, end, *exit, std::move(trip), span);
+    // Both tests end the stretch, so that they can be one branch. The loop's own test then ends the loop.
+    const auto pause = static_cast<ir::LabelId>(labels_++);
+    ir::Block trip(loop.body.begin() + 1, loop.body.end());
+    if (rest) trip.insert(trip.begin(), leave_unless(rest, pause, span));
+    loop.body.resize(1);
+    loop.body.push_back({span, ir::Region{pause, stretch(next, end, std::move(trip), span)}});
   }
 
   ir::Kernel& kernel_;
