@@ -38,7 +38,9 @@ bool ThreadWatch::commute(const Use& one, const Use& other) {
   if (one.mode == Mode::Write || other.mode == Mode::Write) return false;
   if (one.mode == Mode::Read) return other.mode == Mode::Read || other.mode == Mode::Swap;
   if (other.mode == Mode::Read) return one.mode == Mode::Swap;
-  return one.mode != Mode::Update || other.mode != Mode::Update || one.combiner == other.combiner;
+  const bool are_both_asked_for = one.mode != Mode::Update && other.mode != Mode::Update;
+  return are_both_asked_for || one.mode == Mode::Swap || other.mode == Mode::Swap ||
+         one.combiner == other.combiner;
 }
 
 // Of each kind of use it keeps the first, for later blocks to race with, and those of two threads in this

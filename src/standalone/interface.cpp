@@ -31,7 +31,7 @@ void check_kernel(const Program& program, const ir::Kernel& kernel) {
   refuse_unless(!ir::has_memory_kinds(kernel), kernel.span, "constant memory, textures or surfaces",
                 "use ordinary arrays, or take the kernel alone with `--emit cuda`");
   refuse_unless(std::ranges::count(kernel.arrays, ir::Array::Role::Text, &ir::Array::role) == 0, kernel.span,
-                "a kernel that has strings", "pass their bytes as an array of type 'C'");
+                "a kernel that has strings or hashes", "pass their bytes, or a table, as an array");
   ir::for_each_stmt(kernel.body, [](const ir::Stmt& stmt) {
     refuse_unless(!stmt.as<ir::Print>(), stmt.span, "a kernel that prints",
                   "take the statement out, and call printf in the CUDA");
