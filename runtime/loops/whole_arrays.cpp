@@ -48,7 +48,7 @@ bool is_worth_sorting_apart(const LoopCall& call, std::int64_t length) {
 
 cuda::Device* device_to_sort(const LoopCall& call, const Array& values) {
   const Engine engine = call.setting().engine;
-  if (engine == Engine::Cpu) return nullptr;
+  if (engine == Engine::Cpu || !is_worth_sorting_apart(call, values.shape()[0])) return nullptr;
   if (engine == Engine::Auto && values.resident_device()) return values.resident_device();
   const bool repays_copies = std::cmp_greater_equal(values.size(), costs::least_length_sorted_on_gpu) &&
                              cuda::stage() == cuda::Stage::Started && !runtime::why_unavailable(Engine::Gpu);
@@ -133,7 +133,10 @@ pc::Answer answer_sort(LoopCall& call, const Sorting& sorting) {
   Array* const values = vector_in(call, call.operands[sort_source]);
   Array* const typed = vector_in(call, target);
   const bool is_list = target.value.tag == pc::Tag::List && !target.has_store_rule;
-  if (!values || !is_worth_sorting_apart(call, values->shape()[0]) ||
+  // The serial code would round the elements.
+  const bool is_narrowed = call.setting().host.signature().precision != Precision::Double && values &&
+                           values->storage() == Storage::F64;
+  if (!values || is_narrowed || !(typed || is_worth_sorting_apart(call, values->shape()[0])) ||
       (typed ? typed->storage() != values->storage() || typed->size() != values->size() : !is_list)) {
     return pc::Answer::None;
   }

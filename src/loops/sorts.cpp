@@ -81,7 +81,6 @@ class SortFinder {
     const VariableId source = names_.declare();
     core::Offer made{first_number_ + sortings.size(), names_.declare()};
     sortings.push_back({edit_of(rest[2], core::Edit::How::SortDown) != nullptr});
-    prologue.push_back(assign(made.threshold, integer(least_length_), span));
     const ExprPtr held = core::make(array->span, core::Read{source});
     made.condition =
         apply(Operator::GreaterEqual, {core::make(array->span, Form::Length, {held}), read(made.threshold)});
@@ -103,6 +102,9 @@ class SortFinder {
       before.erase(before.begin());
       end = next + 1;
     }
+    // A list cannot hold all that a typed array can, so even a short one is sorted where it is.
+    const bool may_refill = edit_of(made.body.back(), core::Edit::How::Refill) != nullptr;
+    prologue.push_back(assign(made.threshold, integer(may_refill ? 1 : least_length_), span));
     before.push_back({span, std::move(made)});
     const auto first = block.begin() + static_cast<std::ptrdiff_t>(at);
     block.insert(block.erase(first, first + (end - rest.begin())), before.begin(), before.end());

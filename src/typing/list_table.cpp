@@ -107,7 +107,11 @@ std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
     if (own && own != Storage::F64) rule = own;
   }
   for (const ListId id : list.lists) {
-    if (rule && (facts_of(id).stored_as != rule || rule == Storage::F16)) {
+    if (rule == Storage::F16) {
+      not_supported(span, "writing an array of type 'f16' in a kernel that also uses it as a list",
+                    "store each of its elements, and keep it in a variable; or use type 'f'");
+    }
+    if (rule && facts_of(id).stored_as != rule) {
       not_supported(
           span,
           fmt::format("a store through a reference that may be to an array of type '{}' or to another",
@@ -116,6 +120,12 @@ std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
     }
   }
   return rule;
+}
+
+void ListTable::pass_on_store_rule(const Kind& list, const Kind& new_row) {
+  std::set<std::optional<Storage>> rules;
+  for (const ListId id : list.lists) rules.insert(facts_of(id).stored_as);
+  facts_of(new_row.lists.front()).stored_as = rules.size() == 1 ? *rules.begin() : std::nullopt;
 }
 
 bool ListTable::has_store_rule(const Kind& list) const {

@@ -41,6 +41,8 @@ class ListTable {
   // The type whose store rule holds, if they stand for rows of a typed array.
   std::optional<Storage> stored_as(const Kind& list, Span span) const;
   // Whether they, or their rows at any depth, may.
+  // A row that is filled in within a typed array has its type.
+  void pass_on_store_rule(const Kind& list, const Kind& new_row);
   bool has_store_rule(const Kind& list) const;
 
   void note_content(const Kind& list, Kind content, Field field = {});

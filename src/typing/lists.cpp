@@ -107,6 +107,7 @@ Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
            "test it with `exists` first", quote(element.span, "this row")});
     }
     const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
+    lists_.pass_on_store_rule(list, made.kind);
     const ExprPtr stored = item_for(list, made, found.field, expr.span);
     writer_.perform(Routine::Set, {found.array.value, reach(found, element), stored});
   });
