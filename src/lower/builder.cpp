@@ -112,7 +112,8 @@ void Builder::after(Values& earlier, const std::function<void()>& build) {
   if (effects.empty()) return;
   const bool moves_elements = !outer_edits(effects, first_own).empty();
   for (const ExprPtr& value : earlier) refuse_changing_originals(value, effects);
-  for (ExprPtr& value : earlier) value = moves_elements && value->is_part() ? copy(value) : settle(value);
+  for (ExprPtr& value : earlier)
+    value = moves_elements && !value->as<Read>() ? stand_in(value) : settle(value);
   splice(std::move(effects));
 }
 
@@ -241,9 +242,11 @@ ExprPtr Builder::stand_in(const ExprPtr& value) {
   return held;
 }
 
-void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects) const {
+void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects,
+                                        bool only_variables) const {
   Values originals;
   find_originals(value, false, originals);
+  if (only_variables) std::erase_if(originals, [](const ExprPtr& original) { return original->is_part(); });
   for (const ExprPtr& original : originals) {
     for_each_stmt(effects, [&](const Stmt& stmt) {
       const auto* assign = stmt.as<Assign>();

@@ -65,7 +65,8 @@ class Builder {
   bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
   // Fails if the effects assign to something that the value is such a copy of.
-  void refuse_changing_originals(const ExprPtr& value, const Block& effects) const;
+  void refuse_changing_originals(const ExprPtr& value, const Block& effects,
+                                 bool only_variables = false) const;
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;

@@ -64,6 +64,8 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
     not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
                   "write it as a loop");
   }
+  // A block that changes its own element does so before that is kept.
+  if (result && !result->empty()) builder_.refuse_changing_originals(result->front().parts[0], loop, true);
   builder_.splice(std::move(loop));
   return result;
 }

@@ -52,8 +52,8 @@ void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span sp
   const bool moves_elements = builder_.edits_what_precedes(effects, first_own);
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
-    if (moves_elements && piece.kind == Piece::Kind::Value && piece.parts[0]->is_part()) {
-      piece.parts[0] = builder_.copy(piece.parts[0]);
+    if (moves_elements && piece.kind == Piece::Kind::Value && !piece.parts[0]->as<Read>()) {
+      piece.parts[0] = builder_.stand_in(piece.parts[0]);
     } else if (moves_elements && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
       piece = fresh(copies_of({piece}, span)).front();
     }

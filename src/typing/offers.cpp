@@ -39,8 +39,9 @@ void Typer::offer(const core::Stmt& stmt, const core::Offer& offer) {
   const auto can_pass = [&](core::VariableId operand) {
     return (*kinds_)[operand].sort < Sort::Code || (*kinds_)[operand].sort == Sort::Array;
   };
-  // A parallel loop gives back false as 0.
-  if (std::ranges::all_of(offer.operands, can_pass) && !strings_.keeps_false()) {
+  // A parallel loop gives back false as 0, and a string as its number.
+  if (std::ranges::all_of(offer.operands, can_pass) && !strings_.keeps_false() &&
+      !offers_with_text_.contains(&stmt)) {
     ++conditional_depth_;
     const ExprPtr is_long = condition(*offer.condition);
     --conditional_depth_;
@@ -50,7 +51,9 @@ void Typer::offer(const core::Stmt& stmt, const core::Offer& offer) {
   const std::optional<Kinds> before = kinds_;
   ir::Block skipped = writer_.capture([&] { go_to(end); });
   kinds_ = before;
+  const std::size_t texts_before = texts_stored_;
   ir::Block serial = block(offer.body);
+  if (texts_stored_ != texts_before) has_grown_ |= offers_with_text_.insert(&stmt).second;
   for (const core::VariableId result : offer.results) {
     const Kind kind = kinds_ ? join(outcomes[result], (*kinds_)[result]) : outcomes[result];
     has_grown_ |= kind != std::exchange(outcomes[result], kind);

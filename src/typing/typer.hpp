@@ -177,13 +177,15 @@ class Typer {
   std::vector<SubKinds> sub_kinds_;
   std::set<const core::Stmt*> live_counts_;  // Those whose body may change the length of their array.
   std::set<ListId> resized_by_subs_;
-  bool has_grown_ = false;  // Any of the last four, in this round.
+  std::set<const core::Stmt*> offers_with_text_;  // Those whose body stores strings.
+  bool has_grown_ = false;                        // Any of the last five, in this round.
 
   // The rest lasts for one round.
   const core::Lifetimes* lives_ = nullptr;
   ir::ExprPtr cell_;
   std::set<ListId> resized_;                      // In the innermost Count so far.
   std::vector<const core::Stmt*> loops_through_;  // The Counts around here that go through an array.
+  std::size_t texts_stored_ = 0;
   std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.
   std::multimap<core::VariableId, std::pair<std::string_view, ir::VariableId>> slots_;

@@ -20,6 +20,14 @@ sub as_numbers :Kernel ($v) { $_ += 0 for @$v; return }
 as_numbers($fields);
 is "@$fields", '2e-30 1.5 3', 'a number that is stored replaces an equal string';
 
+sub repeated :Kernel ($text, $n) {
+    return map { $text } 1 .. $n;
+}
+{
+    local $ENV{PERCUDA_ALWAYS_PARALLEL} = 1;
+    is join(q{ }, repeated('1.50', 3)), '1.50 1.50 1.50', 'also from a loop that could be parallel';
+}
+
 sub both :Kernel ($v) { return ($v, $v * 1) }
 is_deeply [ both('0.12345678901234567') ], [ '0.12345678901234567', 0.12345678901234567 ],
   'a string that is kept is still its number, however many digits it has';

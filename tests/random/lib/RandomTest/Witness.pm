@@ -51,6 +51,7 @@ sub watched ($symbol, $text) {
         my $may_hold_fraction = $type eq 'num' ? 1 : 0;
         return $text =~ s/\A (\w+) [(]/RandomTest::Witness::folded(\\&$1, $may_hold_fraction, /rx;
     }
+    $symbol = 'num' if $symbol eq 'inexact';
     my ($type) = $symbol =~ /\A (int|num) (?: _ \w* (?: datum | result | update ) )? \z/x or return $text;
     my $sub    = $type eq 'int' && $text !~ /[\$@]/x ? 'constant' : "${type}_value";
     return "RandomTest::Witness::$sub(scalar($text))";

@@ -1,0 +1,8 @@
+# args: i=0
+# error: not supported: changing a variable that
+use v5.36;
+use PerCUDA;
+
+sub kept :Kernel ($i) {
+    return grep { !$i++ } $i, 1;    # <- error
+}
