@@ -242,11 +242,23 @@ ExprPtr Builder::stand_in(const ExprPtr& value) {
   return held;
 }
 
-void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects,
-                                        bool only_variables) const {
+void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects) const {
   Values originals;
   find_originals(value, false, originals);
-  if (only_variables) std::erase_if(originals, [](const ExprPtr& original) { return original->is_part(); });
+  refuse_changing(originals, effects);
+}
+
+void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects,
+                                        VariableId first_own) const {
+  Values originals;
+  find_originals(value, false, originals);
+  std::erase_if(originals, [&](const ExprPtr& original) {
+    return original->is_part() || is_own(original->as<Read>()->variable, first_own);
+  });
+  refuse_changing(originals, effects);
+}
+
+void Builder::refuse_changing(const Values& originals, const Block& effects) {
   for (const ExprPtr& original : originals) {
     for_each_stmt(effects, [&](const Stmt& stmt) {
       const auto* assign = stmt.as<Assign>();

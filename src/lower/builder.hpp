@@ -65,8 +65,9 @@ class Builder {
   bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
   // Fails if the effects assign to something that the value is such a copy of.
-  void refuse_changing_originals(const ExprPtr& value, const Block& effects,
-                                 bool only_variables = false) const;
+  void refuse_changing_originals(const ExprPtr& value, const Block& effects) const;
+  // The same, for only the variables that precede the block.
+  void refuse_changing_originals(const ExprPtr& value, const Block& effects, VariableId first_own) const;
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;
@@ -107,6 +108,7 @@ class Builder {
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
+  static void refuse_changing(const Values& originals, const Block& effects);
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;

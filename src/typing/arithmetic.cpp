@@ -50,6 +50,7 @@ Value Arithmetic::apply(core::Apply apply, const std::vector<Value>& operands, b
     return plain(Sort::Int, widen(result, Sort::Int, span));
   result.kind.may_be_false = false;
   result.kind.is_whole = result.kind.sort == Sort::Fraction && apply.op != Operator::Divide &&
+                         apply.op != Operator::Power &&
                          std::ranges::all_of(operands, has_only_whole_numbers, &Value::kind);
   return result;
 }

@@ -6,7 +6,7 @@ use PerCUDA;
 sub show :Kernel ($n) {
     my $factorial = 1.0;
     $factorial *= $_ for 1 .. 18;
-    say $factorial, q{ }, 2**$n - 1, q{ }, int($n * 0.5 * 1e14);
+    say $factorial, q{ }, int(2**$n), q{ }, int($n * 0.5 * 1e14);
     printf "%.0f %g\n", $n * 0.5 * 1e14, $n * 0.5 * 1e14;
     return;
 }
