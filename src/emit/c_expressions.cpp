@@ -218,9 +218,7 @@ CExpressions::Spelling CExpressions::operation(const ir::Expr& expr, Op op) {
     case Op::Subtract: return infix(expr, "-", Precedence::Sum);
     case Op::Multiply: return multiply(expr);
     case Op::Divide: return divide(expr);
-    case Op::Negate:
-      if (ir::is_fraction(expr.type) && !kernel_.allows_contraction) return call("pc::negated", expr);
-      return {"-" + operand(first, Precedence::Primary), Precedence::Unary};
+    case Op::Negate: return {"-" + operand(first, Precedence::Primary), Precedence::Unary};
     case Op::BitAnd: return infix(expr, "&", Precedence::Bitwise);
     case Op::BitOr: return infix(expr, "|", Precedence::Bitwise);
     case Op::BitXor: return infix(expr, "^", Precedence::Bitwise);

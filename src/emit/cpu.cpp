@@ -5,7 +5,6 @@
 #include <set>
 
 #include "src/emit/block_level.hpp"
-#include "src/emit/c_expressions.hpp"
 #include "src/emit/cpu_block_prelude.hpp"
 #include "src/emit/cpu_prelude.hpp"
 #include "src/emit/extra_prelude.hpp"
@@ -14,7 +13,6 @@
 #include "src/emit/host_printer.hpp"
 #include "src/emit/texture_prelude.hpp"
 #include "src/ir/memory_kinds.hpp"
-#include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
@@ -36,18 +34,8 @@ void find_builtins(const ir::Kernel& kernel, std::set<std::string>& declarations
   });
 }
 
-bool has_product_to_fuse(const ir::Kernel& kernel) {
-  const CExpressions spelling(kernel);
-  bool found = kernel.allows_contraction;
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
-      found |= expr->is(ir::Op::Multiply) && ir::is_fraction(expr->type) && spelling.may_fuse(*expr);
-    });
-  });
-  return found;
-}
-
 // Only the kernel's own `*` may be fused with a sum; a product that must be rounded goes through the prelude.
+// Clang does that within an expression. Under `fast` LLVM does, and hands the leave on to products near by.
 Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view more) {
   std::set<std::string> builtins;
   find_builtins(kernel, builtins);
@@ -55,7 +43,7 @@ Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view
       "#pragma clang fp contract(off)\n#define PC_FUNCTION inline __attribute__((always_inline))\n"
       "namespace pc {{\nconstexpr int gang = {};\n}}\n{}{}{}\n{}\n#pragma clang fp contract({})\n{}",
       ir::gang_size, cpu_prelude, extra_prelude(kernel), more, joined({builtins.begin(), builtins.end()}, ""),
-      has_product_to_fuse(kernel) ? "fast" : "off", emitted.text);
+      kernel.allows_contraction ? "fast" : "on", emitted.text);
   return emitted;
 }
 

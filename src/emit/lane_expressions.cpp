@@ -48,7 +48,7 @@ std::string_view formula_for(const ir::Expr& expr, Op op) {
   const bool shifts_plainly = expr.operands.back()->range.within({0, 63});
   switch (op) {
     case Op::Not: return "~{0}";
-    case Op::Negate: return "pc::negated({0})";
+    case Op::Negate: return "-{0}";
     case Op::Absolute: return "__builtin_elementwise_abs({0})";
     case Op::Truncate: return "__builtin_elementwise_trunc({0})";
     case Op::Quotient: return has_plain_divisor(expr) ? "{0} / {1}" : "";

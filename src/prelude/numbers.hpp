@@ -65,12 +65,6 @@ PC_FUNCTION double mul(double left, double right) { return left * right; }
 PC_FUNCTION float mul(float left, float right) { return left * right; }
 #endif
 
-// LLVM moves a minus sign into a product, and with it any leave to fuse that the sign had. This one has none.
-template <class Value>
-PC_FUNCTION Value negated(const Value& value) {
-  return -value;
-}
-
 // Division and remainder under `use integer`: C's, but the least integer over -1 wraps.
 template <class Integer>
 PC_FUNCTION Integer quotient(Integer left, Integer right) {
