@@ -65,7 +65,7 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
                   "write it as a loop");
   }
   // A block that changes its own element does so before that is kept.
-  if (result && !result->empty())
+  if (runs_block && result && !result->empty())
     builder_.refuse_changing_originals(result->front().parts[0], loop, first_own);
   builder_.splice(std::move(loop));
   return result;
