@@ -19,17 +19,8 @@ constexpr const char* division_kernel = R"(
     *wide *= 3;
   })";
 
-class Nvrtc : public OnDevice {
+class Nvrtc : public WithNvrtc {
  protected:
-  void SetUp() override {
-    OnDevice::SetUp();
-    try {
-      require_nvrtc();
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
-  }
-
   std::vector<std::filesystem::path> entries() const {
     return {std::filesystem::directory_iterator(folder.path()), {}};
   }

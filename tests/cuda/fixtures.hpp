@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/device.hpp"
 #include "tests/common/environment.hpp"
 #include "tests/common/errors.hpp"
@@ -20,6 +21,18 @@ class OnDevice : public testing::Test {
  protected:
   void SetUp() override;
   static Device& device() { return Device::get(0); }
+};
+
+class WithNvrtc : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    try {
+      require_nvrtc();
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
 };
 
 // No two stretches of it are alike, so a misplaced chunk shows.

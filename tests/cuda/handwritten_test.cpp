@@ -23,15 +23,11 @@ constexpr const char* scale_text =
   if (threadIdx.x < n) out[threadIdx.x] = in[threadIdx.x] * by;
 })";
 
-class Handwritten : public OnDevice {
+class Handwritten : public WithNvrtc {
  protected:
   void SetUp() override {
-    OnDevice::SetUp();
-    try {
-      require_nvrtc();
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
+    WithNvrtc::SetUp();
+    if (IsSkipped()) return;
     if (const auto obstacle = jit::why_unavailable()) GTEST_SKIP() << obstacle->message;
   }
 };
