@@ -136,11 +136,7 @@ void Operands::lend(const Geometry& geometry, Frame& frame) {
 
 // A list that is empty, or that lacks its first row, does not show its rank.
 std::size_t Operands::rank_of(VariableId array, const pc::List& list) const {
-  std::size_t rank = apparent_shape(list).size();
-  for (const Touch& touch : plan_.footprint.touches) {
-    if (touch.path.root == array) rank = std::max(rank, touch.path.subscripts.size());
-  }
-  return rank;
+  return std::max(apparent_shape(list).size(), plan_.footprint.rank_by_use(array));
 }
 
 // As far as the loop writes, if nothing can tell that from an array that grows as it goes.

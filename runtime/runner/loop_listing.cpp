@@ -8,7 +8,6 @@
 
 #include "runtime/loops/compiled_loops.hpp"
 #include "src/ir/walk.hpp"
-#include "src/typing/assign_types.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -64,7 +63,8 @@ class LoopTyper {
       : compiled_(compiled), plan_(compiled.offers().plans[number]), host_(host) {
     const std::vector<VariableId>& operands = compiled.operands_of(number);
     for (std::size_t place = 0; place < operands.size(); ++place) {
-      types_[operands[place]] = type_passed(*passes.at(place), rank_by_use(operands[place]));
+      types_[operands[place]] =
+          type_passed(*passes.at(place), static_cast<int>(plan_.footprint.rank_by_use(operands[place])));
     }
     for (const VariableId variable : plan_.from_zero) types_[variable] = ScalarArgument::Small;
     add_own_arrays();
@@ -86,14 +86,6 @@ class LoopTyper {
   }
 
  private:
-  int rank_by_use(VariableId array) const {
-    std::size_t rank = 0;
-    for (const loops::Touch& touch : plan_.footprint.touches) {
-      if (touch.path.root == array) rank = std::max(rank, touch.path.subscripts.size());
-    }
-    return static_cast<int>(rank);
-  }
-
   bool is_fraction(VariableId scalar) { return types_[scalar] == ArgumentType{ScalarArgument::Fraction}; }
   bool holds_integers(VariableId array) {
     return info(std::get<ArrayArgument>(types_[array]).storage).is_integer;
@@ -145,22 +137,12 @@ class LoopTyper {
   std::map<VariableId, ArgumentType> types_;
 };
 
-ir::Kernel typed_host(const loops::CompiledLoops& compiled, Binding& binding) {
-  while (true) {
-    try {
-      return Program::specialise(compiled.offers().host, binding.signature());
-    } catch (const NeedsLists& need) {
-      binding.use_lists_for(need.arguments);
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<ir::Kernel> kernels_of_loops(const Program& program, Binding& binding) {
   if (!binding.signature().parallel) return {};
   loops::CompiledLoops compiled(program.core());
-  const ir::Kernel host = typed_host(compiled, binding);
+  const ir::Kernel host = binding.specialise(compiled.offers().host);
   std::vector<ir::Kernel> kernels;
   for (const auto& [number, passes] : offers_in(host)) {
     // The rest are sorts, whose kernels are the runtime's own.

@@ -40,10 +40,10 @@ void Binding::use_lists_for(std::span<const std::size_t> positions) {
   describe_types();
 }
 
-ir::Kernel Binding::specialise() {
+ir::Kernel Binding::specialise(const core::Kernel& source) {
   while (true) {
     try {
-      return program_.specialise(signature_);
+      return Program::specialise(source, signature_);
     } catch (const NeedsLists& need) {
       use_lists_for(need.arguments);
     }

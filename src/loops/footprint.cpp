@@ -315,6 +315,14 @@ bool Footprint::may_pad(VariableId array) const {
   return !measured.contains(array) && std::all_of(touches.begin(), touches.end(), makes_no_row);
 }
 
+std::size_t Footprint::rank_by_use(VariableId array) const {
+  std::size_t rank = 0;
+  for (const Touch& touch : touches) {
+    if (touch.path.root == array) rank = std::max(rank, touch.path.subscripts.size());
+  }
+  return rank;
+}
+
 bool Footprint::reads_old(VariableId array) const {
   return std::any_of(touches.begin(), touches.end(), [&](const Touch& touch) {
     return touch.path.root == array && touch.mode != Touch::Mode::Write && !touch.is_covered;

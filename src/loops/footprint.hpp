@@ -48,6 +48,8 @@ struct Footprint {
   bool is_inside(std::optional<std::size_t> level, std::size_t outer) const;
   // Whether an array that is too short or ragged can be padded with undef, and trimmed afterwards.
   bool may_pad(VariableId array) const;
+  // The most subscripts that the array is given.
+  std::size_t rank_by_use(VariableId array) const;
   // Whether it may see what the array held before.
   bool reads_old(VariableId array) const;
 };

@@ -49,7 +49,11 @@ class SortFinder {
   SortFinder(const Block& body, Names& names, std::size_t first_number, int least_length)
       : names_(names), first_number_(first_number), least_length_(least_length) {
     core::for_each_stmt(body, [&](const Stmt& stmt) {
-      for (const VariableId variable : read_in({shallow(stmt)})) ++readers_[variable];
+      Variables read_here;
+      core::for_each_node(stmt, [&](const Expr& node) {
+        if (const std::optional<VariableId> variable = variable_of(node)) read_here.insert(*variable);
+      });
+      for (const VariableId variable : read_here) ++readers_[variable];
     });
   }
 
@@ -69,10 +73,6 @@ class SortFinder {
   std::vector<Sorting> sortings;
 
  private:
-  static Stmt shallow(const Stmt& stmt) {
-    return {stmt.span, core::Print{{}, {}, core::expressions_of(stmt)}};
-  }
-
   void offer(Block& block, std::size_t at, bool is_in_loop) {
     const Statements rest = Statements(block).subspan(at);
     const Span span = rest[2].span;
