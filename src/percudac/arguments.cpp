@@ -1,6 +1,7 @@
 #include "src/percudac/arguments.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -132,11 +133,15 @@ std::vector<Binding> bind_arguments(const Callee& kernel, std::span<const std::s
 }
 
 std::vector<Argument> load_arguments(const Callee& kernel, std::span<const Binding> bindings) {
-  const StatusLine status("reading the arguments");
+  StatusLine status("reading the arguments");
+  Writer err(STDERR_FILENO, "standard error");
   std::vector<Argument> arguments;
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Binding& binding = bindings[index];
-    const Expected expected = expected_for(kernel, index, binding);
+    Expected expected = expected_for(kernel, index, binding);
+    expected.warn = [&](const std::string& message) {
+      status.print(fmt::format("warning: {}: {}\n", argument_title(kernel, index), message), err);
+    };
     // The position seeds `random:`, so that two random arguments differ and a second run repeats the first.
     arguments.push_back(concerning(argument_title(kernel, index),
                                    [&] { return read_value(binding.value, expected, index); }));

@@ -56,6 +56,15 @@ TEST_F(Program, AMissingArgumentIsShownInTheSignature) {
             "help: add factor=VALUE to the command line\n");
 }
 
+TEST_F(Program, AWarningNamesTheArgumentAndTheFile) {
+  put_kernel(scale_kernel);
+  put("in.csv", "Run 7\n1\n2\n");
+  const Finished run = shell("percudac run k.pl in.csv [] 2 --engine interp");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.out, "{\"out\":[2,4]}\n");
+  EXPECT_THAT(run.err, StartsWith("warning: argument 'in': in.csv: line 1, column 1: 'Run 7' is skipped"));
+}
+
 TEST_F(Program, DevicesSaysWhatIsMissingAndHowToGetIt) {
   const std::string out = output_of("PERCUDA_CUDA_DRIVER=./none.so PERCUDA_NVRTC=./none.so percudac devices");
   EXPECT_THAT(out, StartsWith("gpu     not available: "));

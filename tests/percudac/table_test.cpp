@@ -48,6 +48,14 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"mass\n\"\"\n2\n", "line 2, column 1: the field is empty"},
       {"1\n2\n\"\"\n", "line 3, column 1: the field is empty"},
       {"mass\nabout 1.5\n2\n", "line 2, column 1: 'about 1.5' may be a heading or a value"},
+      {"about 2\n3\n",
+       "line 1, column 1: 'about 2' may be a heading or a value\n"
+       "help: leave only the number in a value, or put # before a heading"},
+      {"mass\n\nApprox. -2\n\n3\n", "line 3, column 1: 'Approx. -2' may be a heading or a value"},
+      {",less than 5\n,6\n", "line 1, column 2: 'less than 5' may be a heading or a value"},
+      {"mass\n12 lbs\n13\n", "line 2, column 1: '12 lbs' may be a heading or a value"},
+      {"mass\nMissing\n2\n", "line 2, column 1: 'Missing' is not a number\nhelp: write null"},
+      {"\u2014\n2\n", "line 1, column 1: '\u2014' is not a number\nhelp: write null"},
       {"mass\n\uFF11\uFF12\n2\n", "line 2, column 1: '\uFF11\uFF12' is not a number"},
       {"12%\n3\n", "line 1, column 1: '12%' is not a number"},
       {"N/A\n3\n", "line 1, column 1: 'N/A' is not a number\nhelp: write null for a missing value"},
@@ -79,9 +87,30 @@ TEST(Table, OneRowOrColumnHasTheRankThatTheKernelUses) {
 }
 
 TEST(Table, ALoneColumnMayHaveHeadingsWithNumbersInThem) {
-  for (const std::string_view top :
-       {"PM 2.5\n", "Run 7\nSensor 1\n", "Title\n\"\"\nPM 2.5\n", "\u6E29\u5EA6\n"}) {
+  for (const std::string_view top : {"PM 2.5\n", "Run 7\nSensor 1\n", "2024 sales\n", "7 day average\n",
+                                     "Ca2\n", "# Under 18\n", "Title\n\"\"\nPM 2.5\n", "\u6E29\u5EA6\n"}) {
     EXPECT_EQ(describe(read_csv(std::string(top) + "1\n\n2\n", {})), "untyped q [1,2]") << top;
+  }
+}
+
+std::string warning_about(std::string_view text) {
+  std::string warning;
+  read_csv(text, {.warn = [&](const std::string& message) { warning += message; }});
+  return warning;
+}
+
+TEST(Table, WarnsOfAHeadingThatMayHideAMisreading) {
+  const std::vector<std::pair<std::string_view, std::string>> cases{
+      {"mass\netwa 2\n3\n", "line 2, column 1: 'etwa 2' is skipped as a heading"},
+      {"5 mins,6 mins\n7,8\n", "line 1, column 1: '5 mins' is skipped as a heading"},
+      {"a,b\n1,5,6\n",
+       "line 1 names 2 columns, but the rows are read as 3; remove any column of row numbers"},
+      {"mass\n1,5\n2,25\n", "line 1 names 1 column, but the rows are read as 2; name the file .tsv"},
+  };
+  for (const auto& [text, warning] : cases) EXPECT_THAT(warning_about(text), StartsWith(warning));
+  for (const std::string_view text : {"x1\n2\n", "Run 7\n\n2\n", "Run 1,Run 2\n3,4\n", "a,b\n1,2,\n",
+                                      "Title\n1.5,2\n", "Title\n1;2\n", "Title\n1,2,3\n"}) {
+    EXPECT_EQ(warning_about(text), "") << text;
   }
 }
 

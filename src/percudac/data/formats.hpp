@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct Expected {
   std::optional<Storage> type;
   int rank = 0;  // How deep the kernel subscripts it. It decides what a table of one row or column is.
   Takes takes = Takes::OnlyNumbers;
+  // Hears of a reading that is likely right, but would lose data if it were not.
+  std::function<void(const std::string& message)> warn = [](const std::string& /*message*/) {};
 };
 
 // A kind of data file. The messages of its functions leave the file's name to the caller.

@@ -7,6 +7,7 @@
 #include "src/percudac/data/array_builder.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/data/table_fields.hpp"
+#include "src/percudac/data/table_headings.hpp"
 #include "src/percudac/data/table_rows.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
@@ -32,6 +33,8 @@ Columns filled_columns(const TableRow& row) {
 // Skips the rows of text at the top. The first row of numbers then fixes the columns.
 class TableReader {
  public:
+  explicit TableReader(char separator) : separator_(separator) {}
+
   void add(const TableRow& row) {
     if (row.fields.empty()) return note_quoted_blank(row.line);
     if (!lines_.empty()) return add_numbers(row);
@@ -46,6 +49,7 @@ class TableReader {
     if (lines_.empty()) fail(Code::Data, "the file has no rows of numbers");
     if (columns_.count() == 1) check_lone_column();
     fields_.finish();
+    if (const std::optional<std::string> doubt = doubt_about_header()) expected.warn(*doubt);
     Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(columns_.count())};
     if (expected.rank < 2 && (shape[0] == 1 || shape[1] == 1)) shape = {shape[0] * shape[1]};
     return numbers_.finish(shape, expected.type, [&](std::size_t index) {
@@ -67,13 +71,36 @@ class TableReader {
   // With no numbers beside it, a faulty value can pass for a blank row or for a heading.
   void check_lone_column() const {
     if (quoted_blank_) fail_empty_field({*quoted_blank_, 1});
-    if (!header_is_under_another_ || header_->line + 1 != lines_.front()) return;
+    if (!header_) return;
     const std::size_t column = filled_columns(*header_).begin;
-    if (!mentions_fraction(header_->fields[column])) return;
+    const std::string& heading = header_->fields[column];
+    const bool is_second_heading = header_is_under_another_ && header_touches_numbers();
+    if (!reads_as_quantity(heading) && !(is_second_heading && mentions_fraction(heading))) return;
     fail(Code::Data,
          fmt::format("{}: {} may be a heading or a value", place_text({header_->line, column + 1}),
-                     excerpt(header_->fields[column])),
-         "leave only the number in it, or remove the row");
+                     excerpt(heading)),
+         "leave only the number in a value, or put # before a heading");
+  }
+
+  bool header_touches_numbers() const { return header_ && header_->line + 1 == lines_.front(); }
+
+  std::optional<std::string> doubt_about_header() const {
+    if (!header_ || !header_touches_numbers()) return std::nullopt;
+    const std::vector<std::string>& names = header_->fields;
+    const std::size_t column = filled_columns(*header_).begin;
+    if (columns_.count() == 1 ? mentions_number(names[column])
+                              : std::ranges::all_of(names, reads_as_quantity)) {
+      return fmt::format(
+          "{}: {} is skipped as a heading; leave only the number in a value, or put # before a heading",
+          place_text({header_->line, column + 1}), excerpt(names[column]));
+    }
+    if (names.size() >= columns_.end) return std::nullopt;
+    const std::string mismatch = fmt::format("line {} names {}, but the rows are read as {}", header_->line,
+                                             counted(names.size(), "column"), columns_.end);
+    if (names.size() > 1) return mismatch + "; remove any column of row numbers, or put # before a title";
+    // A spreadsheet saves a lone column with no separator, so its decimal commas pass for separators.
+    if (columns_.end > 2 || separator_ != ',' || fields_.has_seen_decimal_mark()) return std::nullopt;
+    return mismatch + "; name the file .tsv if its commas are decimal commas, or put # before a title";
   }
 
   // An empty field at either end of the first row was no margin if another row fills its column.
@@ -112,6 +139,7 @@ class TableReader {
          "give every row the same length; null stands for undef");
   }
 
+  char separator_;
   std::optional<TableRow> header_;
   bool header_is_under_another_ = false;
   std::optional<std::size_t> quoted_blank_;  // The line of the first one below the header.
@@ -128,8 +156,9 @@ Argument read_table(std::string_view text, char usual_separator, const Expected&
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  TableReader reader;
-  for_each_row(text, find_separator(text, usual_separator), [&](const TableRow& row) { reader.add(row); });
+  const char separator = find_separator(text, usual_separator);
+  TableReader reader(separator);
+  for_each_row(text, separator, [&](const TableRow& row) { reader.add(row); });
   return reader.finish(expected);
 }
 

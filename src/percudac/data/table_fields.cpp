@@ -24,7 +24,9 @@ std::optional<Scalar> keyword_value(std::string_view field) {
 }
 
 bool marks_missing_value(std::string_view field) {
-  constexpr std::array<std::string_view, 6> marks{"na", "n/a", "none", "undef", "-", "?"};
+  constexpr std::array<std::string_view, 16> marks{"na",     "n/a",     "n.a.",    "n.d.", "nil", "none",
+                                                   "undef",  "missing", "unknown", "tbd",  "-",   "--",
+                                                   "\u2013", "\u2014",  ".",       "?"};
   return field.starts_with('#') || std::ranges::find(marks, lower_case(field)) != marks.end();
 }
 
@@ -53,12 +55,6 @@ bool is_label(std::string_view field) {
   return is_letter_byte(field.front()) || has_word(field) || !has_digit(field);
 }
 
-std::optional<Number> with_decimal_comma(std::string_view field) {
-  std::string text(field);
-  std::ranges::replace(text, ',', '.');
-  return parse_number(text);
-}
-
 // "1,234" is a thousand and more in London, and little more than one in Paris.
 bool may_group_thousands(std::string_view field) {
   field.remove_prefix(field.find_first_not_of("+-"));
@@ -69,9 +65,12 @@ bool may_group_thousands(std::string_view field) {
 
 std::string repair_for(std::string_view field) {
   if (marks_missing_value(field)) return "write null for a missing value, or NaN";
-  if (is_label(field)) return "text may stand only in the rows above the numbers; mend or remove it";
+  if (is_label(field)) {
+    return "text may stand only in the rows above the numbers; remove its row or its column, or put # "
+           "before a heading that has numbers in it";
+  }
   return "write plain numbers, with no thousands separator or unit, and a comma, semicolon or tab between "
-         "them";
+         "them; remove a column of dates or times";
 }
 
 }  // namespace
@@ -87,10 +86,10 @@ bool is_heading(const std::vector<std::string>& fields) {
   return std::ranges::any_of(fields, is_label) && std::ranges::all_of(fields, is_no_number);
 }
 
-bool mentions_fraction(std::string_view field) {
-  return std::ranges::any_of(split(field, ' '), [](std::string_view word) {
-    return word.find_first_of(".,") < word.size() - 1 && with_decimal_comma(word);
-  });
+std::optional<Number> with_decimal_comma(std::string_view field) {
+  std::string text(field);
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text);
 }
 
 void fail_empty_field(FieldPlace place) {

@@ -22,8 +22,8 @@ std::string place_text(FieldPlace place);
 // probably meant for one, as "12%" is: dropping that row would lose data.
 bool is_heading(const std::vector<std::string>& fields);
 
-// Whether one of its words is a number with a decimal mark, as in "about 1.5".
-bool mentions_fraction(std::string_view field);
+// A number whose decimal mark may be a comma.
+std::optional<Number> with_decimal_comma(std::string_view field);
 
 [[noreturn]] void fail_empty_field(FieldPlace place);
 
@@ -33,6 +33,7 @@ class FieldReader {
   Scalar read(std::string_view field, FieldPlace place);
   // Throws if the table's commas may as well separate thousands.
   void finish() const;
+  bool has_seen_decimal_mark() const { return first_point_ || first_comma_; }
 
  private:
   struct Example {

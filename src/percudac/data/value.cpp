@@ -46,7 +46,9 @@ bool looks_like_json(std::string_view text) {
 Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
   if (const Format* format = format_of(text)) {
     const std::string contents = read_file(std::string(text));
-    return concerning(text, [&] { return format->read(contents, expected); });
+    Expected of_file = expected;
+    of_file.warn = [&](const std::string& message) { expected.warn(fmt::format("{}: {}", text, message)); };
+    return concerning(text, [&] { return format->read(contents, of_file); });
   }
   text = trimmed(text);
   if (const Scalar number = parse_number(text)) {
