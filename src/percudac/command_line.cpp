@@ -22,7 +22,7 @@ constexpr const char* argument_help =
     R"(An ARG is NAME=VALUE, NAME:TYPE=VALUE, or a bare VALUE for the next parameter or element of @_.
 A TYPE is one of c C s S i I l L q Q f d f16.
 A VALUE is a number, JSON such as '[[1,2],[3,4]]' or '"text"', zeros:480x640, iota:8x8, random:1000,
-or a file: .npy, .csv, .tsv, .json, .png, .jpg.)";
+or a file: .npy, .csv, .tsv, .txt, .json, .png, .jpg.)";
 
 constexpr const char* program_help = R"(Example:
   percudac run mandelbrot.pl out:C=zeros:900x1200x3 limit=500 --save out=mandelbrot.png

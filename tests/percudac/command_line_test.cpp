@@ -39,7 +39,7 @@ TEST_F(Program, AWrongCommandLineHasStatusTwo) {
       {"run k.pl in:f out=[] 2", "'in:f' has no value"},
       {"run k.pl [1] [] 2 3", "surplus argument '3': kernel 'scale' takes 3 arguments"},
       {"run k.pl [1] [] 2 --save out.npy", "--save takes NAME=FILE, not 'out.npy'"},
-      {"run k.pl [1] [] 2 --save out=a.txt", "--save does not know the format of 'a.txt'"},
+      {"run k.pl [1] [] 2 --save out=a.xls", "--save does not know the format of 'a.xls'"},
       {"run k.pl [1] [] 2 --save otu=a.npy", "no parameter 'otu'\nhelp: did you mean 'out'?"},
       {"run k.pl [1] [] 2 --save factor=a.npy", "cannot save 'factor' to a.npy: it is not an array"},
       {"run k.pl [1] [] 2 --save in=a.npy --save out=./a.npy", "--save names the file ./a.npy twice"},

@@ -26,6 +26,8 @@ TEST(Table, GivesTheCleanResultHoweverItWasSaved) {
       "sep=;\na;b\n1,5;2\n-3;4000,000\n",
       "\"1,5\",2\n-3,4000\n",
       "1,5\t2\n-3\t4000\n",
+      "1.500000e+00 2.000000e+00\n-3.000000e+00 4.000000e+03\n",
+      "# Run 7\nwidth (mm)  \"mass in g\"\n  1.5     2 \n   -3  4000\n",
       "1.5|2\n-3|4000\n",
       "mass,ratio\nkg,-\n1.5,2\n\u22123,4000\n",
   };
@@ -62,7 +64,9 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"},
       {"1,2\nTotal,2\n",
        "line 2, column 1: 'Total' is not a number\nhelp: text may stand only in the rows above"},
-      {"1 2\n3 4\n", "line 1, column 1: '1 2' is not a number"},
+      {"1 234\n-12 500.5\n", "line 1, column 1: '1 234' is not a number"},
+      {"1 2 3\n4   6\n", "ragged rows: line 2 has 2 numbers, but line 1 has 3"},
+      {"1\n2 3\n4\n", "line 2, column 1: '2 3' is not a number"},
       {"7;1,234\n", "line 1, column 2: the comma in '1,234' may be a decimal comma or separate thousands"},
       {"1,5;1.234\n", "line 1, column 1: '1,5' has a comma, but '1.234' at line 1, column 2 has a point"},
       {"1;1.234,5\n", "'1.234,5' is not a number\nhelp: write plain numbers, with no thousands separator"},
@@ -123,6 +127,7 @@ TEST(Table, ReadsBackWhatItWrites) {
   const Argument array = read_value(R"([[null,0.1],["-Inf",1e18]])", {}, 0);
   EXPECT_EQ(encode(array, ".csv"), "null,0.1\n-Inf,1000000000000000000\n");
   EXPECT_EQ(describe(read_tsv(encode(array, ".tsv"), {})), describe(array));
+  EXPECT_EQ(describe(format_of("A.TXT")->read(encode(array, ".txt"), {})), describe(array));
   EXPECT_EQ(encode(read_value("[1,2]", {}, 0), ".csv"), "1\n2\n");
   EXPECT_THAT(error_from([] { check_table_shape({2, 2, 3}); }), HasSubstr("the array has shape 2x2x3"));
 }

@@ -19,10 +19,11 @@ void write_json_file(const Value& value, Writer& out) {
   out.write("\n");
 }
 
-constexpr std::array<Format, 7> formats{{
+constexpr std::array<Format, 8> formats{{
     {".npy", read_npy, accept_any_shape, write_npy},
     {".csv", read_csv, check_table_shape, write_csv},
     {".tsv", read_tsv, check_table_shape, write_tsv},
+    {".txt", read_csv, check_table_shape, write_tsv},
     {".json", read_json, accept_any_shape, write_json_file<ArrayView>, write_json_file<Argument>},
     {".png", read_image, check_png_shape, write_png},
     {".jpg", read_image, check_jpeg_shape, write_jpeg},

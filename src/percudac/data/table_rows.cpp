@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
+#include "src/support/number.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {
@@ -27,6 +28,23 @@ std::string_view take_line(std::string_view& text) {
 bool starts_with_number(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t\";,|+-.");
   return first != std::string_view::npos && std::isdigit(static_cast<unsigned char>(line[first]));
+}
+
+// "1 234.5" may be one number, with its thousands apart.
+bool may_be_one_number(const std::vector<std::string_view>& words) {
+  const std::string_view first = words.front();
+  if (first.size() - first.find_first_not_of("+-") > 3 || first.find('.') != std::string_view::npos)
+    return false;
+  return std::all_of(words.begin() + 1, words.end(), [](std::string_view word) {
+    return std::min(word.find_first_not_of("0123456789"), word.size()) == 3;
+  });
+}
+
+bool has_blanks_between_numbers(std::string_view line) {
+  if (line.find(' ') == std::string_view::npos) return false;
+  const std::vector<std::string_view> words = split(line, ' ');
+  const auto is_number_or_padding = [](std::string_view word) { return word.empty() || parse_number(word); };
+  return std::ranges::all_of(words, is_number_or_padding) && !may_be_one_number(words);
 }
 
 // libcsv, fed a line at a time so that rows know their line.
@@ -78,13 +96,19 @@ bool is_blank_or_comment(std::string_view line) {
 char find_separator(std::string_view text, char usual) {
   // Titles and headers come first and may hold any punctuation, so the last row of numbers decides.
   std::string_view numbers;
+  bool blanks_separate = false;
   while (!text.empty()) {
-    if (const std::string_view line = take_line(text); starts_with_number(line)) numbers = trimmed(line);
+    const std::string_view line = trimmed(take_line(text));
+    if (!starts_with_number(line)) continue;
+    numbers = line;
+    blanks_separate = blanks_separate || has_blanks_between_numbers(line);
   }
   // A tab after a comma only lines the columns up.
   const bool tabs_align = numbers.find(",\t") != std::string_view::npos;
   const std::size_t found = numbers.find_first_of(tabs_align ? ";|" : "\t;|");
   if (found != std::string_view::npos) return numbers[found];
+  const auto has = [&](char byte) { return numbers.find(byte) != std::string_view::npos; };
+  if (blanks_separate && has(' ') && !has(',')) return ' ';
   return std::ranges::count(numbers, ',') > 1 ? ',' : usual;
 }
 
@@ -96,6 +120,7 @@ void for_each_row(std::string_view text, char separator, const std::function<voi
     if (row_start == 0 && is_blank_or_comment(line)) continue;
     if (row_start == 0) row_start = number;
     if (std::optional<std::vector<std::string>> fields = parser.feed(line)) {
+      if (separator == ' ') std::erase(*fields, "");
       if (!std::ranges::all_of(*fields, &std::string::empty)) {
         visit({row_start, std::move(*fields)});
       } else if (trimmed(line) == R"("")") {

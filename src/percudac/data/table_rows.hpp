@@ -13,7 +13,7 @@ struct TableRow {
   std::vector<std::string> fields;  // Without their quotes, or blanks around them.
 };
 
-// The tab, semicolon or bar between the numbers of the table, or else `usual`.
+// The tab, semicolon, bar or blank between the numbers of the table, or else `usual`.
 char find_separator(std::string_view text, char usual);
 
 // Visits each row that is neither blank nor a `#` comment. A line of just `""`, which is how data frames
