@@ -84,10 +84,11 @@ std::optional<Slot>& claim(const Callee& kernel, std::string_view name,
 
 [[noreturn]] void refuse_missing(const Callee& kernel, std::size_t index) {
   const Parameter& parameter = kernel.parameters[index];
-  wrong_usage(
-      fmt::format("missing {} of kernel '{}'", argument_title(kernel, index), kernel.name),
-      fmt::format("add {}{}VALUE to the command line", parameter.name, parameter.name.empty() ? "a " : "="),
-      parameter.span);
+  std::string help =
+      fmt::format("add {}{}VALUE to the command line", parameter.name, parameter.name.empty() ? "a " : "=");
+  if (parameter.written && !kernel.is_plain) help += "; an output may be zeros:SHAPE";
+  wrong_usage(fmt::format("missing {} of kernel '{}'", argument_title(kernel, index), kernel.name), help,
+              parameter.span);
 }
 
 }  // namespace

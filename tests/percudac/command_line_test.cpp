@@ -54,6 +54,8 @@ TEST_F(Program, AMissingArgumentIsShownInTheSignature) {
             "    3 | sub scale :Kernel(size => 'in') ($in, $out, $factor) {\n"
             "      |                                             ^~~~~~~\n"
             "help: add factor=VALUE to the command line\n");
+  EXPECT_THAT(error_of("percudac run k.pl in=[1] factor=2", 2),
+              HasSubstr("help: add out=VALUE to the command line; an output may be zeros:SHAPE\n"));
 }
 
 TEST_F(Program, AWarningNamesTheArgumentAndTheFile) {

@@ -70,6 +70,8 @@ TEST(Value, IsRefusedWithItsCause) {
       {"zeros:99999999999x99999999999", "out of memory"},
       {"ones:4", "'ones:4' is not a value"},
       {"data.xlsx", "a file that ends in .npy, .csv"},
+      {"(1, 2)", "'(1, 2)' is not a value\nhelp: write an array in square brackets"},
+      {PERCUDA_SOURCE_FOLDER "/LICENSE", "/LICENSE is not known\nhelp: save it as one of .npy, .csv"},
       {"", "'' is not a value"},
   };
   for (const ValueCase& bad : cases) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <filesystem>
 
 #include "runtime/array/generate.hpp"
 #include "runtime/values/rectangles.hpp"
@@ -43,6 +44,25 @@ bool looks_like_json(std::string_view text) {
   return text.find_first_of("[{\"") == 0 || text == "null" || text == "true" || text == "false";
 }
 
+[[noreturn]] void refuse_value(std::string_view text, const Expected& expected) {
+  std::error_code unreachable;
+  if (std::filesystem::is_regular_file(text, unreachable)) {
+    fail(Code::Data, fmt::format("the format of the file {} is not known", text),
+         "save it as one of " + known_extensions());
+  }
+  const std::string message = fmt::format("{} is not a value", excerpt(text));
+  if (text.find(',') != std::string_view::npos &&
+      text.find_first_not_of("0123456789+-.,() ") == std::string_view::npos) {
+    fail(Code::Data, message,
+         "write an array in square brackets, as in '[1,2,3]', and a number as in 1234.5");
+  }
+  const bool may_be_text = !expected.type && expected.takes != Takes::OnlyNumbers && expected.rank == 0;
+  fail(Code::Data, message,
+       "write a number, JSON, zeros:SHAPE, iota:SHAPE, random:SHAPE, or a file that ends in " +
+           known_extensions() +
+           (may_be_text ? R"(; a string needs quotes that outlast the shell's: '"ACGT"')" : ""));
+}
+
 Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
   if (const Format* format = format_of(text)) {
     const std::string contents = read_file(std::string(text));
@@ -59,11 +79,7 @@ Argument read_as_given(std::string_view text, const Expected& expected, std::uin
     if (expected.type) return array;
     return std::make_shared<runtime::UntypedArray>(runtime::UntypedArray{array, nullptr});
   }
-  const bool may_be_text = !expected.type && expected.takes != Takes::OnlyNumbers && expected.rank == 0;
-  fail(Code::Data, fmt::format("{} is not a value", excerpt(text)),
-       "write a number, JSON, zeros:SHAPE, iota:SHAPE, random:SHAPE, or a file that ends in " +
-           known_extensions() +
-           (may_be_text ? R"(; a string needs quotes that outlast the shell's: '"ACGT"')" : ""));
+  refuse_value(text, expected);
 }
 
 }  // namespace
