@@ -29,3 +29,11 @@ install(FILES ${PROJECT_BINARY_DIR}/PerCUDAConfigVersion.cmake DESTINATION ${pac
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/percuda.pc.in percuda.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/percuda.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# Everything but the tests.
+add_custom_target(product)
+foreach(part percudac percuda percuda_perl man_page)
+  if(TARGET ${part})
+    add_dependencies(product ${part})
+  endif()
+endforeach()

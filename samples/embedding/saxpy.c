@@ -1,6 +1,6 @@
 /* Runs a Perl kernel on two C arrays, in place.
  *
- *   cc saxpy.c $(pkg-config --cflags --libs percuda) && ./a.out */
+ *   cc saxpy.c $(pkg-config --cflags --libs percuda) -Wl,-rpath,$(pkg-config --variable=libdir percuda) */
 #include <percuda.h>
 #include <stdio.h>
 #include <string.h>
