@@ -123,6 +123,10 @@ TEST(Table, ACommaBetweenTwoNumbersMeansWhatTheExtensionSays) {
   EXPECT_EQ(describe(read_tsv("1,5\n2,25\n", {})), "untyped d [1.5,2.25]");
 }
 
+TEST(Table, FindsTheSeparatorOfRowsThatStartWithAWord) {
+  EXPECT_EQ(describe(read_csv("a;b\nTRUE;2\nFALSE;3\n", {})), "untyped q [[1,2],[0,3]]");
+}
+
 TEST(Table, ReadsBackWhatItWrites) {
   const Argument array = read_value(R"([[null,0.1],["-Inf",1e18]])", {}, 0);
   EXPECT_EQ(encode(array, ".csv"), "null,0.1\n-Inf,1000000000000000000\n");

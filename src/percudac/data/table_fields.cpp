@@ -49,7 +49,7 @@ bool has_digit(std::string_view field) {
 }
 
 bool is_label(std::string_view field) {
-  if (field.empty() || parse_number(field) || keyword_value(field) || marks_missing_value(field)) {
+  if (field.empty() || is_value(field) || marks_missing_value(field)) {
     return false;
   }
   return is_letter_byte(field.front()) || has_word(field) || !has_digit(field);
@@ -78,6 +78,8 @@ std::string repair_for(std::string_view field) {
 std::string place_text(FieldPlace place) {
   return fmt::format("line {}, column {}", place.line, place.column);
 }
+
+bool is_value(std::string_view field) { return parse_number(field) || keyword_value(field); }
 
 bool is_heading(const std::vector<std::string>& fields) {
   const auto is_no_number = [](std::string_view field) {

@@ -18,6 +18,9 @@ struct FieldPlace {
 // "line 3, column 2".
 std::string place_text(FieldPlace place);
 
+// A number, `null`, `true` or `false`.
+bool is_value(std::string_view field);
+
 // Whether the fields are a title, a header or a row of units. They are not if one is a number, or was
 // probably meant for one, as "12%" is: dropping that row would lose data.
 bool is_heading(const std::vector<std::string>& fields);

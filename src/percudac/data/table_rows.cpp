@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/percudac/data/table_fields.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
 #include "src/support/text.hpp"
@@ -27,7 +28,9 @@ std::string_view take_line(std::string_view& text) {
 
 bool starts_with_number(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t\";,|+-.");
-  return first != std::string_view::npos && std::isdigit(static_cast<unsigned char>(line[first]));
+  if (first == std::string_view::npos) return false;
+  if (std::isdigit(static_cast<unsigned char>(line[first]))) return true;
+  return is_value(line.substr(first, line.find_first_of(" \t\";,|", first) - first));
 }
 
 // "1 234.5" may be one number, with its thousands apart.
