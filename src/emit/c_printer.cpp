@@ -80,7 +80,7 @@ bool CPrinter::is_short(const ir::For& loop) {
   const auto trips_of = [](const ir::For& one) { return one.end->range.greatest - one.begin->range.least; };
   const Int128 trips = trips_of(loop);
   // Short loops in short loops soon make a long one.
-  bool is_brief = trips <= 128;
+  bool is_brief = trips <= ir::most_short_trips;
   int depth = 0;
   ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
     const auto* inner = stmt.as<ir::For>();
@@ -186,11 +186,11 @@ std::string CPrinter::loop(const ir::Loop& loop, const Exits& exits) {
   const std::optional<ir::LabelId> exit =
       may_test_first ? ir::conditional_exit(loop.body.front()) : std::nullopt;
   if (std::ranges::find(exits.ending_here, exit) == exits.ending_here.end()) {
-    return "while (true) " + braced_trip(loop.body, exits);
+    return "while (true) " + braced_trip(loop.body, exits, !loop.is_short);
   }
   const std::string head = fmt::format(
       "while ({}) ", spelling_.expr(*ir::apply(ir::Op::Not, {loop.body.front().as<ir::If>()->condition})));
-  return head + braced_trip(std::span(loop.body).subspan(1), exits);
+  return head + braced_trip(std::span(loop.body).subspan(1), exits, !loop.is_short);
 }
 
 std::string CPrinter::region(const ir::Region& region, Exits exits) {

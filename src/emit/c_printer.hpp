@@ -75,7 +75,7 @@ class CPrinter {
   std::string loop(const ir::Loop& loop, const Exits& exits);
   std::string region(const ir::Region& region, Exits exits);
   std::string leave(ir::LabelId label, const Exits& exits);
-  std::string braced_trip(std::span<const ir::Stmt> body, const Exits& exits, bool may_be_long = true);
+  std::string braced_trip(std::span<const ir::Stmt> body, const Exits& exits, bool may_be_long);
 
   const ir::Kernel& kernel_;
   CExpressions spelling_;

@@ -37,7 +37,6 @@ enum class Intrinsic {
   NoList,
   IsList,
   UnboxList,
-  // And these read what a Routine may change.
   BoxList,
   LaterKeyPlace,
   Length,
@@ -77,11 +76,18 @@ enum class Routine {
   Ballot,  // condition
 };
 
-inline bool reads_lists(Intrinsic intrinsic) { return intrinsic >= Intrinsic::BoxList; }
+// Whether it reads what a Routine may change.
+inline bool reads_lists(Intrinsic intrinsic) {
+  using enum Intrinsic;
+  return intrinsic == BoxList || intrinsic == LaterKeyPlace || intrinsic == Length ||
+         intrinsic == IntegerAt || intrinsic == FractionAt || intrinsic == ListAt || intrinsic == BoxedAt;
+}
+
 inline bool may_fail(Routine routine) {
-  if (routine >= Routine::Pass) return routine == Routine::Fetch;
-  return routine != Routine::Set && routine != Routine::Overwrite && routine != Routine::Add &&
-         routine != Routine::Pop && routine != Routine::Shift;
+  using enum Routine;
+  return routine == NewList || routine == Reserve || routine == Reach || routine == Resize ||
+         routine == Splice || routine == Repeat || routine == Sort || routine == AddEntries ||
+         routine == Merge || routine == Fetch;
 }
 
 }  // namespace percuda::ir

@@ -184,7 +184,11 @@ struct If {
 // Repeats until a Leave.
 struct Loop {
   Block body;
+  bool is_short = false;  // It ends within `most_short_trips`.
 };
+
+// A loop of no more trips is over too soon to need a look for the signal to stop.
+inline constexpr int most_short_trips = 128;
 
 // From `begin` up to, and not including, `end`. The body changes neither the counter nor what `end` reads.
 struct For {

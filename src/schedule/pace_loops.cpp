@@ -15,7 +15,7 @@ namespace {
 using ir::ExprPtr;
 using ir::Op;
 
-constexpr int trips_of_stretch = 128;
+constexpr int trips_of_stretch = ir::most_short_trips;
 constexpr int heaviest_paced_trip = 100;
 
 bool is_light(const ir::Block& trip) { return !has_loop(trip) && weight_of(trip) <= heaviest_paced_trip; }
@@ -97,12 +97,15 @@ class Pacer {
     const ExprPtr end = end_of_count(*first, *step->as<ir::Assign>(), loop.body);
     const ExprPtr next = ir::without_exact_conversions(first->operands[0]);
     if (!trips_between(next, end)) return;
-    // Both tests end the stretch, so that they can be one branch. The loop's own test then ends the loop.
+    // The stretch is the loop as it was, but for its end, so that its trips cost what they did.
+    const ir::VariableId stop = add_variable(kernel_, "stop", end->type);
+    const ExprPtr goes_on = ir::apply(Op::Less, {next, ir::read(kernel_, stop)});
     const auto pause = static_cast<ir::LabelId>(labels_++);
-    ir::Block trip(loop.body.begin() + 1, loop.body.end());
-    if (rest) trip.insert(trip.begin(), leave_unless(rest, pause, span));
+    ir::Loop short_loop{loop.body, true};
+    short_loop.body.front() = leave_unless(rest ? ir::apply(Op::And, {goes_on, rest}) : goes_on, pause, span);
     loop.body.resize(1);
-    loop.body.push_back({span, ir::Region{pause, stretch(next, end, std::move(trip), span)}});
+    loop.body.push_back({span, ir::Assign{stop, ir::apply(Op::Add, {next, trips_between(next, end)})}});
+    loop.body.push_back({span, ir::Region{pause, {{span, std::move(short_loop)}}}});
   }
 
   ir::Kernel& kernel_;
