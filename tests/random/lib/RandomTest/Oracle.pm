@@ -54,6 +54,15 @@ sub difference ($got, $wanted) {
       defined $far ? "near[$far] is $near[0][$far], but in perl $near[1][$far]" : ();
 }
 
+sub is_same ($got, $wanted) { return !$wanted->{error} && !$wanted->{warnings}->@* && !defined((difference($got, $wanted))[0]) }
+
+# Perl's stack does not count references, so an element that `pop` or `shift` takes may be freed while it is still there.
+my @taken;
+sub kept_pop : prototype(\@) ($array)   { push @taken, \$array->[-1] if @$array; return pop @$array }
+sub kept_shift : prototype(\@) ($array) { push @taken, \$array->[0]  if @$array; return shift @$array }
+
+sub keeping_what_is_taken ($symbol, $text) { return $symbol eq 'take' ? "RandomTest::Oracle::kept_$text" : $text }
+
 # Where perl goes on in floating point, or may hold an integer that a double does not, a kernel may stop.
 sub judge_error ($tree, $got, @failures) {
     my ($message) = $got->{error} =~ /error: [ ] (.*)/x or return ('fault: an error without a place', $got->{error});
@@ -88,6 +97,7 @@ sub judge ($tree) {
     my ($difference) = @failures ? () : difference($got, $wanted);
     return 'the same answer'    if !@failures && !defined $difference;
     return 'rounded past 2**53' if RandomTest::Witness::testimony($tree)->{rounded};
+    return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);
 }
