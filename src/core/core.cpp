@@ -54,6 +54,12 @@ std::vector<const Block*> blocks_of(const Stmt& stmt) {
       });
 }
 
+std::vector<Block*> blocks_in(Stmt& stmt) {
+  std::vector<Block*> blocks;
+  for (const Block* block : blocks_of(stmt)) blocks.push_back(const_cast<Block*>(block));
+  return blocks;
+}
+
 std::vector<VariableId> variables_set_by(const Stmt& stmt) {
   if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
   if (const auto* count = stmt.as<Count>()) return {count->counter};

@@ -4,7 +4,7 @@
 // inlined, but no types yet. It does not depend on the arguments of a call.
 //
 // A variable holds what a Perl scalar holds: a number, a string, undef, or a reference to an array, a hash or
-// a sub. Expressions may fail, and change nothing but for filling in a missing row.
+// a sub. Expressions may fail, and change nothing but for filling in what is missing.
 
 #include <cstdint>
 #include <functional>
@@ -109,6 +109,9 @@ enum class Form {
   Length,     // array
   ArrayIn,    // An Element or an Entry, which gets a new array first if it is undef. Only in plain kernels.
   HashIn,     // The same for a hash.
+  Create,     // An Element or an Entry, which becomes undef if it is missing. It gives undef.
+  MayBeSame,  // Any two values: whether they refer to one array or hash, or in a grid kernel whether they
+              // may.
   Choice,     // condition, if true, if false
   And,        // left, right: `&&`, which yields an operand
   Or,         // left, right
@@ -295,6 +298,7 @@ struct Stmt {
 // The expressions and the blocks directly under a statement, in the order that they run.
 std::vector<ExprPtr> expressions_of(const Stmt& stmt);
 std::vector<const Block*> blocks_of(const Stmt& stmt);
+std::vector<Block*> blocks_in(Stmt& stmt);
 // The variables that the statement itself sets.
 std::vector<VariableId> variables_set_by(const Stmt& stmt);
 
@@ -352,6 +356,8 @@ struct Kernel {
   std::vector<std::size_t> assigned_host_values;
   std::vector<Sub> subs;
 
+  // It has a constant such as `2**50`, which perl computes with as an integer but writes as a double.
+  bool has_large_power = false;
   std::string literals;           // Holds the bytes of each Literal and each key.
   std::vector<std::string> keys;  // The constant keys of hashes.
 

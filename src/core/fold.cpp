@@ -191,6 +191,15 @@ bool gives_truth(Operator op) {
                             op) > 0;
 }
 
+bool is_large_power(const Expr& base, const Expr& exponent) {
+  const Folded left = constant_number(base);
+  const Folded right = constant_number(exponent);
+  if (!left || !right) return false;
+  const Number power = fold_power(*left, *right);
+  return power.is_integer() && std::fabs(power.as_double()) >= 1e15 &&
+         std::has_single_bit(pc::magnitude(power.as_integer()));
+}
+
 std::optional<Int128> truncated(Number number) {
   if (number.is_integer()) return number.as_integer();
   const double value = number.as_double();

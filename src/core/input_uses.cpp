@@ -45,7 +45,7 @@ class UseFinder {
       for (const auto& [input, depth] : operands.front()) {
         uses_[input].rank = std::max(uses_[input].rank, depth + static_cast<int>(operands.size()) - 1);
       }
-    } else if (expr.as<Form>()) {
+    } else if (expr.as<Form>() && !expr.is(Form::MayBeSame)) {
       for (std::size_t at = expr.is(Form::Choice) ? 1 : 0; at < operands.size(); ++at) {
         parts.merge(operands[at]);
       }

@@ -116,7 +116,7 @@ void hoist_entries(Draft& draft) {
   const Variables assigned = assigned_in(draft.loop.trip);
   std::vector<std::pair<ExprPtr, VariableId>> hoisted;
   replace_expressions(draft.loop.trip, [&](const ExprPtr& node) -> ExprPtr {
-    if (node->is(Form::Exists)) return node;
+    if (node->is(Form::Exists) || node->is(Form::Create)) return node;
     const ExprPtr& entry = node->is(Form::ArrayIn) ? node->operands[0] : node;
     if (!entry->is(Form::Entry) || !entry->operands[0]->as<core::Read>() || mentions(*entry, assigned) ||
         !entry->operands[1]->as<core::Literal>()) {
@@ -135,6 +135,40 @@ void hoist_entries(Draft& draft) {
           known->second, core::make(entry->span, Form::Choice, {is_there, entry, undef}), entry->span));
     }
     return core::make(node->span, core::Read{known->second});
+  });
+}
+
+// The test in a guard against changing what `grep` or the like has listed, if the statement is one.
+const Expr* alias_test_in(const Stmt& stmt) {
+  const Expr* test = stmt.as<core::If>() ? stmt.as<core::If>()->condition.get() : nullptr;
+  return test && test->is(Form::MayBeSame) ? test : nullptr;
+}
+
+// A grid can tell only whole arrays apart, and only those that it uses. The host tests the others.
+void simplify_alias_tests(Draft& draft) {
+  Block& trip = draft.loop.trip;
+  Block unguarded = trip;
+  rewrite_statements(unguarded, [](Stmt stmt, Block& out) {
+    if (!alias_test_in(stmt)) out.push_back(std::move(stmt));
+  });
+  const Variables used = read_in(unguarded);
+  const Variables assigned = assigned_in(trip);
+  rewrite_statements(trip, [&](Stmt stmt, Block& out) {
+    const Expr* test = alias_test_in(stmt);
+    if (!test) return out.push_back(std::move(stmt));
+    const std::optional<VariableId> listed = variable_of(*test->operands[0]);
+    const std::optional<Path> stored = path_of(*test->operands[1]);
+    ExprPtr is_same = listed && stored
+                          ? core::make(test->span, Form::MayBeSame, {read(*listed), read(stored->root)})
+                          : nullptr;
+    if (is_same && !used.contains(*listed) && !assigned.contains(*listed)) {
+      const bool is_fixed = stored->subscripts.empty() && !assigned.contains(stored->root);
+      const VariableId flag = draft.names.declare();
+      if (is_fixed) draft.plan.preamble.push_back(assign(flag, is_same, test->span));
+      is_same = is_fixed ? read(flag) : nullptr;
+    }
+    if (!is_same) throw StaysSerial{"it may change an array that `grep`, `sort` or the like has listed"};
+    out.push_back(when(is_same, {give_up(stmt.span)}, stmt.span));
   });
 }
 
@@ -241,6 +275,7 @@ void normalise(Draft& draft) {
   drop_vivifications(trip);
   propagate_copies(draft);
   hoist_entries(draft);
+  simplify_alias_tests(draft);
   refuse_hashes(trip);
   find_array_scan(draft);
 }

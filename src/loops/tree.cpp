@@ -172,12 +172,6 @@ void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& r
   }
 }
 
-std::vector<Block*> blocks_in(Stmt& stmt) {
-  std::vector<Block*> blocks;
-  for (const Block* block : core::blocks_of(stmt)) blocks.push_back(const_cast<Block*>(block));
-  return blocks;
-}
-
 void append(Block& block, Block more) {
   block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }

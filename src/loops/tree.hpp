@@ -61,7 +61,6 @@ void rename(Block& block, const std::map<VariableId, VariableId>& names);
 void replace_expressions(Block& block, const Replacement& replacement);
 // Replaces each statement, after those inside it, with what `rewrite` appends.
 void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& rewrite);
-std::vector<Block*> blocks_in(Stmt& stmt);
 void append(Block& block, Block more);
 
 // Names and numbers what is added to a kernel.

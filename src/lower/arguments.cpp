@@ -58,6 +58,7 @@ Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
   for (const ast::ExprPtr& given : call.arguments) {
     const bool takes_reference = is_taken_by_reference(*given, wanted);
     if (wanted.empty() || wanted.starts_with('@') || wanted.starts_with('%')) {
+      mark_created({&given, 1}, Creates::Slices);
       add_pieces(*given, arguments);
       continue;
     }
@@ -195,20 +196,6 @@ ExprPtr Lowerer::shift_argument(Span span) {
   return first;
 }
 
-// The variables among the arguments, and an element of each array or hash that has some among them.
-Values Lowerer::originals_in(Pieces& arguments) {
-  Values originals;
-  for (Piece& piece : arguments) {
-    ExprPtr& head = piece.parts[0];
-    if (piece.kind == Piece::Kind::Value && (head->as<Read>() || head->is_part())) {
-      originals.push_back(head = builder_.settle(head));
-    } else if (!piece.is_fresh && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
-      originals.push_back(element_at(head = builder_.hold_array(head), 0));
-    }
-  }
-  return originals;
-}
-
 // Perl's @_ would see the change.
 void Lowerer::refuse_changing_copied(const ExprPtr& target, Span span) {
   const Die refusal{
@@ -225,8 +212,7 @@ void Lowerer::refuse_changing_copied(const ExprPtr& target, Span span) {
       if (target->as<Read>()) {
         builder_.emit(span, refusal);
       } else if (!builder_.is_own_array(*target->operands[0], caller.first_own)) {
-        builder_.branch(operation(Operator::Equal, target->operands[0], original->operands[0]),
-                        {{span, refusal}});
+        builder_.branch(builder_.changes_original(target, original), {{span, refusal}});
       }
     }
   }

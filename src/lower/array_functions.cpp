@@ -136,8 +136,10 @@ Pieces Lowerer::keys_or_values(const ast::Call& call, Span span, Edit::How how) 
     return {{Piece::Kind::Range, {make_integer(span, 0), plus(length(whole, IfUndef::Make), -1)}}};
   }
   if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
+  const ExprPtr hash = builder_.hold_array(container(whole, IfUndef::Make));
   const ExprPtr array = copies_of({}, span);
-  edit(how, {array, container(whole, IfUndef::Make)}, span);
+  edit(how, {array, hash}, span);
+  if (how == Edit::How::Values) builder_.note_stand_ins(*array, hash, Form::Entry);
   return fresh(array);
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <span>
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
@@ -15,14 +14,6 @@ namespace {
 
 constexpr std::size_t most_statements = 50'000;
 constexpr int deepest_known_variable = 8;
-
-bool may_be_alias(const Expr& value) {
-  if (value.is(Form::Choice)) return may_be_alias(*value.operands[1]) || may_be_alias(*value.operands[2]);
-  if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr)) {
-    return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
-  }
-  return value.as<Read>() || value.is_part();
-}
 
 bool is_constant(const Expr& value) {
   return value.as<Constant>() || value.as<Literal>() || value.as<Closure>();
@@ -37,6 +28,14 @@ bool has_fewer_nodes(const Expr& expr, int& limit) {
 }
 
 }  // namespace
+
+bool may_be_alias(const Expr& value) {
+  if (value.is(Form::Choice)) return may_be_alias(*value.operands[1]) || may_be_alias(*value.operands[2]);
+  if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr)) {
+    return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
+  }
+  return value.as<Read>() || value.is_part();
+}
 
 VariableId Builder::declare(std::string name, Mutability mutability) {
   kernel_.variables.push_back({std::move(name)});
@@ -111,9 +110,10 @@ void Builder::after(Values& earlier, const std::function<void()>& build) {
   Block effects = capture(build);
   if (effects.empty()) return;
   const bool moves_elements = !outer_edits(effects, first_own).empty();
-  for (const ExprPtr& value : earlier) refuse_changing_originals(value, effects);
-  for (ExprPtr& value : earlier)
+  for (ExprPtr& value : earlier) {
     value = moves_elements && !value->as<Read>() ? stand_in(value) : settle(value);
+    refuse_changing_originals(value, effects);
+  }
   splice(std::move(effects));
 }
 
@@ -209,70 +209,6 @@ ExprPtr Builder::settle_choice(Span span, const ExprPtr& condition, const ExprPt
   Block otherwise = capture([&] { parts[2] = settle(if_false); });
   if (!then.empty() || !otherwise.empty()) branch(parts[0], std::move(then), std::move(otherwise));
   return make(span, Form::Choice, parts);
-}
-
-void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
-  const Expr& holder = value->is(Form::Element) ? *value->operands[0] : *value;
-  const auto* read = holder.as<Read>();
-  if (read) std::ranges::copy(history(read->variable).originals, std::back_inserter(originals));
-  if (is_copied && (value->is_part() || (read && is_writable(read->variable)))) originals.push_back(value);
-
-  const bool is_extreme = value->is(Operator::Min) || value->is(Operator::Max);
-  const bool chooses = value->is(Form::Choice);
-  if (!is_extreme && !chooses && !value->is(Form::And) && !value->is(Form::Or) && !value->is(Form::DefinedOr))
-    return;
-  for (const ExprPtr& operand : std::span(value->operands).subspan(chooses ? 1 : 0))
-    find_originals(operand, is_copied || is_extreme, originals);
-}
-
-void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
-  const auto* read = holder.as<Read>();
-  if (!read) return;
-  Values found;
-  find_originals(item, true, found);
-  Values& known = history(read->variable).originals;
-  for (const ExprPtr& original : found) {
-    if (std::ranges::count(known, original) == 0) known.push_back(original);
-  }
-}
-
-ExprPtr Builder::stand_in(const ExprPtr& value) {
-  ExprPtr held = copy(value);
-  note_stand_in(*held, value);
-  return held;
-}
-
-void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects) const {
-  Values originals;
-  find_originals(value, false, originals);
-  refuse_changing(originals, effects);
-}
-
-void Builder::refuse_changing_originals(const ExprPtr& value, const Block& effects,
-                                        VariableId first_own) const {
-  Values originals;
-  find_originals(value, false, originals);
-  std::erase_if(originals, [&](const ExprPtr& original) {
-    return original->is_part() || is_own(original->as<Read>()->variable, first_own);
-  });
-  refuse_changing(originals, effects);
-}
-
-void Builder::refuse_changing(const Values& originals, const Block& effects) {
-  for (const ExprPtr& original : originals) {
-    for_each_stmt(effects, [&](const Stmt& stmt) {
-      const auto* assign = stmt.as<Assign>();
-      const auto* store = stmt.as<Store>();
-      const auto* read = original->as<Read>();
-      if ((assign && read && assign->variable == read->variable) ||
-          (store && same(*store->element, *original))) {
-        not_supported(
-            stmt.span,
-            "changing a variable that `max`, `first`, `grep` or the like has given to this statement",
-            "change it in a statement of its own");
-      }
-    });
-  }
 }
 
 bool Builder::is_own_array(const Expr& part, VariableId first_own) const {

@@ -13,6 +13,9 @@ namespace percuda::core {
 
 using Values = std::vector<ExprPtr>;
 
+// Whether perl may give a variable or an element itself for it.
+bool may_be_alias(const Expr& value);
+
 // Builds a kernel's statements in order.
 //
 // An expression is evaluated where it is used, not where it was made. One that must outlast a side effect
@@ -57,17 +60,23 @@ class Builder {
   // As `copy`, for an array. In a grid kernel rows never change, so a row stays a row of its array.
   ExprPtr hold_array(const ExprPtr& array);
 
-  // `max`, `first`, `grep` and `sort` give perl the very variables that they were given, and us only copies.
-  // The holder is a temporary, or an array, with a copy of the item.
+  // stand_ins.cpp. `max`, `first`, `grep` and `sort` give perl the very variables that they were given, and
+  // us only copies. The holder is a temporary, or an array, with a copy of the item, which is settled.
   void note_stand_in(const Expr& holder, const ExprPtr& item);
+  // The holder has copies of any of the elements or entries of a held array or hash.
+  void note_stand_ins(const Expr& holder, const ExprPtr& whole, Form part);
   // A copy that is noted as one.
   ExprPtr stand_in(const ExprPtr& value);
   bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
-  // Fails if the effects assign to something that the value is such a copy of.
-  void refuse_changing_originals(const ExprPtr& value, const Block& effects) const;
+  // What the value is such a copy of.
+  Values originals_of(const ExprPtr& value) const;
+  // Fails if the effects assign to one of those, or has them fail where only the run can tell.
+  void refuse_changing_originals(const ExprPtr& value, Block& effects) const;
   // The same, for only the variables that precede the block.
-  void refuse_changing_originals(const ExprPtr& value, const Block& effects, VariableId first_own) const;
+  void refuse_changing_originals(const ExprPtr& value, Block& effects, VariableId first_own) const;
+  // Whether a store to the place would change the original, which is an element or an entry.
+  ExprPtr changes_original(const ExprPtr& place, const ExprPtr& original) const;
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;
@@ -108,7 +117,7 @@ class Builder {
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
-  static void refuse_changing(const Values& originals, const Block& effects);
+  void refuse_changing(const Values& originals, Block& effects) const;
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;

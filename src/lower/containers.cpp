@@ -146,12 +146,22 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
 }
 
 // A new array where perl has a list of the very variables and elements, so that none may be changed.
-ExprPtr Lowerer::copies_of(const Pieces& aliases, Span span) {
+ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
+  settle(aliases);
   const ExprPtr array = new_array(aliases, span);
-  for (const Piece& piece : aliases) {
-    if (is_value(piece) || piece.is_fresh) builder_.note_stand_in(*array, piece.parts[0]);
-  }
+  note_stand_ins(*array, aliases);
   return standing_for_aliases(array);
+}
+
+// The aliases are settled.
+void Lowerer::note_stand_ins(const Expr& array, const Pieces& aliases) {
+  for (const Piece& piece : aliases) {
+    if (is_value(piece) || piece.is_fresh) {
+      builder_.note_stand_in(array, piece.parts[0]);
+    } else if (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice) {
+      builder_.note_stand_ins(array, piece.parts[0], Form::Element);
+    }
+  }
 }
 
 ExprPtr Lowerer::standing_for_aliases(const ExprPtr& array) {

@@ -76,14 +76,18 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       },
       [&](const ast::ArrayDeref&) { return length(expr); },
       [&](const ast::HashDeref&) { return length(expr); },
-      [&](const ast::Element& element) { return part(*element.array, *element.index, Form::Element, span); },
-      [&](const ast::HashElement& entry) { return part(*entry.hash, *entry.key, Form::Entry, span); },
+      [&](const ast::Element& element) {
+        return created_if_marked(expr, part(*element.array, *element.index, Form::Element, span));
+      },
+      [&](const ast::HashElement& entry) {
+        return created_if_marked(expr, part(*entry.hash, *entry.key, Form::Entry, span));
+      },
       [&](const ast::LastIndex& last) {
         return make(span, Apply{Operator::Subtract},
                     {length(*last.array, IfUndef::Make), make_integer(span, 1)});
       },
       [&](const ast::Slice& sliced) { return last_of(slice(sliced, span)); },
-      [&](const ast::HashSlice& sliced) { return last_of(hash_slice(sliced, span)); },
+      [&](const ast::HashSlice&) { return last_of(hash_slice(expr, span)); },
       [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
       [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },
       [&](const ast::AnonymousSub& made) { return closure_over_here(made.sub.get(), nullptr, span); },
@@ -195,6 +199,7 @@ ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
 }
 
 ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
+  kernel_.has_large_power |= op == BinaryOp::Power && is_large_power(*operands[0], *operands[1]);
   for (const auto& [written, meant] : numeric_operators) {
     if (written == op) return apply(span, meant, std::move(operands));
   }

@@ -52,6 +52,12 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
   const VariableId first_own = builder_.next_variable();
   const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span));
   const Restore sites(sites_, {span});
+  // The functions without a block fail on what is missing.
+  if (name == "map" || name == "grep") {
+    mark_created(list_after_block(call, span), Creates::ElementsToo);
+  } else if (call.block && name.starts_with("List::Util::")) {
+    mark_created(call.arguments, Creates::Slices);
+  }
   std::optional<Pieces> result;
   Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
   const bool is_unrolled =
@@ -171,6 +177,7 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
 }
 
 void Lowerer::stream_call(const ast::Call& call, Span span, const EachItem& body) {
+  mark_created(list_after_block(call, span), Creates::ElementsToo);
   const Restore sites(sites_, sites_);
   if (std::ranges::count(sites_, span) == 0) sites_.push_back(span);
   stream(list_after_block(call, span), [&](const ExprPtr& item) {

@@ -48,7 +48,6 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
 void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
   if (effects.empty()) return;
   settle(pieces);
-  for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], effects);
   const bool moves_elements = builder_.edits_what_precedes(effects, first_own);
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
@@ -57,6 +56,7 @@ void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span sp
     } else if (moves_elements && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
       piece = fresh(copies_of({piece}, span)).front();
     }
+    builder_.refuse_changing_originals(piece.parts[0], effects);
   }
   builder_.splice(std::move(effects));
 }
@@ -67,8 +67,8 @@ Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
     return may_lack_arguments() ? elements_of(argument_array(span)) : argument_pieces();
   if (is_array(expr)) return elements_of(container(expr));
   if (is_hash(expr)) return {{Piece::Kind::Hash, {container(expr)}}};
-  if (const auto* sliced = expr.as<ast::Slice>()) return slice(*sliced, span);
-  if (const auto* sliced = expr.as<ast::HashSlice>()) return hash_slice(*sliced, span);
+  if (const auto* sliced = expr.as<ast::Slice>()) return created_if_marked(expr, slice(*sliced, span));
+  if (expr.as<ast::HashSlice>()) return hash_slice(expr, span);
   if (const auto* called = expr.as<ast::Call>()) return call(*called, span, context);
   if (const auto* called = expr.as<ast::CodeCall>()) return code_call(*called, span, context);
   if (const auto* nested = expr.as<ast::Do>()) return block_values(nested->block, context);
@@ -116,14 +116,12 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
     }
     (*values)[at] = builder_.stand_in((*values)[at]);
   }
-  const ExprPtr made = values ? nullptr : new_array(pattern, span);
+  pattern = values ? as_pieces(*values) : fresh(copies_of(pattern, span));
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
   if (!values || (is_plain() && !constant_number(*times))) {
-    const ExprPtr array = made ? made : new_array(as_pieces(*values), span);
+    const ExprPtr array = new_array(pattern, span);
     edit(Edit::How::Repeat, {array, times}, span);
-    for (const Piece& piece : pattern) {
-      if (piece.kind == Piece::Kind::Value) builder_.note_stand_in(*array, piece.parts[0]);
-    }
+    note_stand_ins(*array, pattern);
     return fresh(array);
   }
 
@@ -160,8 +158,9 @@ ExprPtr Lowerer::list_to_slice(const ast::ExprPtr& list, Span span) {
   Pieces items = pieces_of({&list, 1});
   if (is_plain()) return copies_of(items, span);
   const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
+  if (!is_made) settle(items);
   const ExprPtr array = builder_.copy(is_made ? items[0].parts[0] : new_array(items, span));
-  for (const Piece& item : items) builder_.note_stand_in(*array, item.parts[0]);
+  note_stand_ins(*array, items);
   return standing_for_aliases(array);
 }
 
@@ -202,18 +201,20 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   return fresh(array);
 }
 
-Pieces Lowerer::hash_slice(const ast::HashSlice& slice, Span span) {
+Pieces Lowerer::hash_slice(const ast::Expr& written, Span span) {
+  const ast::HashSlice& slice = *written.as<ast::HashSlice>();
   Values from{builder_.hold_array(container(*slice.hash, IfUndef::Make))};
   Pieces keys;
   builder_.after(from, [&] { keys = evaluate(*slice.keys, Context::List); });
   const auto entry = [&](const ExprPtr& key) {
-    return make(span, Form::Entry, {from[0], builder_.key(key)});
+    return created_if_marked(written, make(span, Form::Entry, {from[0], builder_.key(key)}));
   };
   if (std::optional<Values> values = counted(keys)) {
     std::ranges::transform(*values, values->begin(), entry);
     return as_pieces(*values);
   }
-  const ExprPtr array = standing_for_aliases(new_array(Pieces{}, span));
+  const ExprPtr array = copies_of({}, span);
+  builder_.note_stand_ins(*array, from[0], Form::Entry);
   for_each(std::move(keys), "", [&](const ExprPtr& key) {
     edit(Edit::How::Push, {array, entry(key)}, span);
   });

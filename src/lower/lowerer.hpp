@@ -91,7 +91,7 @@ class Lowerer {
     // What is left of @_: these, then the elements of `rest`, if that is not null.
     std::deque<ExprPtr> arguments;
     ExprPtr rest;
-    Values copied;  // The caller's variables and arrays, of which `rest` has copies where perl has aliases.
+    Values copied;  // The caller's variables and arrays, of which @_ has copies where perl has aliases.
     VariableId first_own{};
     std::size_t shifted = 0;
     Span statement;  // Of the body's own, the one that is being lowered.
@@ -109,6 +109,9 @@ class Lowerer {
 
   // Whether a reference that is undef gets a new array or hash, as it does for a subscript or for `push`.
   enum class IfUndef { Fail, Make };
+
+  // Which missing parts of a list perl creates: a call, only those in slices.
+  enum class Creates { Slices, ElementsToo };
 
   bool is_plain() const { return kernel_.is_plain(); }
 
@@ -156,7 +159,7 @@ class Lowerer {
   Result new_result(Context context, Span site);
   void deliver(const ast::Expr& expr, Result* result);
   void deliver_to_caller(const ast::Expr& expr, const Result& result);
-  void deliver(const Pieces& pieces, Span span, Result& result);
+  void deliver(Pieces pieces, Span span, Result& result);
   Pieces collect(Result& result, Block body, Span span);
   Pieces block_values(const ast::Block& block, Context context);
   Pieces chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm, Span site,
@@ -187,7 +190,8 @@ class Lowerer {
   ExprPtr new_array(Expressions items, Span span);
   ExprPtr new_hash(const Pieces& pieces, Span span);
   ExprPtr hash_table(const Values& pairs, Span span);
-  ExprPtr copies_of(const Pieces& aliases, Span span);
+  ExprPtr copies_of(Pieces aliases, Span span);
+  void note_stand_ins(const Expr& array, const Pieces& aliases);
   ExprPtr standing_for_aliases(const ExprPtr& array);
   void append(const ExprPtr& array, Pieces pieces, Span span);
   void edit(Edit::How how, Values operands, Span span);
@@ -219,7 +223,13 @@ class Lowerer {
   Pieces guarded_list(const ast::Binary& guard, Span site, Context context);
   ExprPtr list_to_slice(const ast::ExprPtr& list, Span span);
   Pieces slice(const ast::Slice& slice, Span span);
-  Pieces hash_slice(const ast::HashSlice& slice, Span span);
+  Pieces hash_slice(const ast::Expr& written, Span span);
+
+  // missing.cpp
+  void mark_created(const ast::Expr& item, Creates creates);
+  void mark_created(Expressions items, Creates creates);
+  ExprPtr created_if_marked(const ast::Expr& written, const ExprPtr& part);
+  Pieces created_if_marked(const ast::Expr& written, Pieces slice);
 
   // pieces.cpp
   void settle(Pieces& pieces);
@@ -304,8 +314,8 @@ class Lowerer {
   Pieces code_call(const ast::CodeCall& call, Span span, Context context);
   Pieces call_sub(const Callee& callee, const ast::Call& call, Span span, Context context);
   Pieces run(const Callee& callee, Pieces arguments, Span span, Context context);
-  Block enter(const Callee& callee, const Values& leading, const ExprPtr& rest, const Values& copied,
-              Span span, Result& result, bool is_inlined);
+  Block enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span, Result& result,
+              bool is_inlined);
   Pieces call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
                        Context context);
   std::size_t own_body(const Callee& callee, const SubKey& key, Span span);
@@ -321,7 +331,6 @@ class Lowerer {
   ExprPtr argument_count(Span span);
   ExprPtr argument(const ExprPtr& index, Span span);
   ExprPtr shift_argument(Span span);
-  Values originals_in(Pieces& arguments);
   void refuse_changing_copied(const ExprPtr& target, Span span);
 
   Names& names_;
@@ -333,10 +342,11 @@ class Lowerer {
   std::map<const Definition*, std::optional<Values>> definitions_;
   std::map<std::string, VariableId> coordinates_;  // Of the thread, by name.
   std::deque<Callee> closures_;
-  std::vector<SubKey> sub_keys_;       // By the kernel's sub.
-  std::set<VariableId> alias_copies_;  // Arrays of copies, where perl has the originals themselves.
-  std::vector<Span> sites_;            // What the next loop over a list stands for.
-  bool takes_turns_ = false;           // `map` and `grep` build their lists, and do not feed the next block.
+  std::vector<SubKey> sub_keys_;        // By the kernel's sub.
+  std::set<VariableId> alias_copies_;   // Arrays of copies, where perl has the originals themselves.
+  std::set<const ast::Expr*> created_;  // The elements and slices that perl creates if they are missing.
+  std::vector<Span> sites_;             // What the next loop over a list stands for.
+  bool takes_turns_ = false;            // `map` and `grep` build their lists, and do not feed the next block.
   // The state of `rand`.
   VariableId seed_ = builder_.declare("$seed");
   VariableId draws_ = builder_.declare({});

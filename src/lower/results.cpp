@@ -53,15 +53,13 @@ void Lowerer::deliver_to_caller(const ast::Expr& expr, const Result& result) {
   builder_.branch(make(span, Form::WantsList), std::move(list), std::move(single));
 }
 
-void Lowerer::deliver(const Pieces& pieces, Span span, Result& result) {
+void Lowerer::deliver(Pieces pieces, Span span, Result& result) {
   if (result.context == Context::Void) return;
   if (result.context == Context::Scalar && pieces.empty()) {
     return deliver(as_pieces({make_undef(span)}), span, result);
   }
-  for (const Piece& piece : pieces) {
-    if (result.stands_in && result.list && (piece.kind == Piece::Kind::Value || piece.is_fresh))
-      builder_.note_stand_in(*result.list, piece.parts[0]);
-  }
+  if (result.stands_in) settle(pieces);
+  if (result.stands_in && result.list) note_stand_ins(*result.list, pieces);
   if (result.list) return append(result.list, pieces, span);
 
   const std::optional<Values> values = counted(pieces);

@@ -131,6 +131,7 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
 void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   const std::string name = loop_variable_name(loop.variable);
   Pieces pieces;
+  mark_created({&loop.list, 1}, Creates::ElementsToo);
   add_pieces(*loop.list, pieces);
   for (Piece& piece : pieces) {
     if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "src/lower/lowerer.hpp"
@@ -53,6 +54,7 @@ Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context)
     not_supported(span, "a call through a code reference that the kernel did not put in a variable itself",
                   "call a named sub of the same file");
   }
+  mark_created(call.arguments, Creates::Slices);
   const Pieces arguments = call.shares_arguments ? fresh(argument_array(span)) : pieces_of(call.arguments);
   return run(closures_[*number], arguments, span, context);
 }
@@ -89,18 +91,21 @@ Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context c
   for (Piece& piece : arguments) {
     if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
   }
-  const Values copied = has_own_body ? Values{} : originals_in(arguments);
   const ExprPtr rest = arguments.empty() ? nullptr : copies_of(arguments, span);
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
   Result result = new_result(context, callee.span());
-  Block body = enter(callee, leading, rest, copied, span, result, true);
+  Block body = enter(callee, leading, rest, span, result, true);
   return collect(result, std::move(body), span);
 }
 
 // The callee's code, which delivers to `result`.
-Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr& rest, const Values& copied,
-                     Span span, Result& result, bool is_inlined) {
+Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                     Result& result, bool is_inlined) {
+  Values originals = rest ? builder_.originals_of(rest) : Values{};
+  for (const ExprPtr& argument : leading) {
+    if (is_plain()) std::ranges::copy(builder_.originals_of(argument), std::back_inserter(originals));
+  }
   frames_.push_back({.callee = callee,
                      .surroundings = callee.surroundings,
                      .library_call = callee.surroundings.in_library ? std::optional(span) : std::nullopt,
@@ -108,7 +113,7 @@ Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr&
                      .lexicals = callee.captured,
                      .arguments = {leading.begin(), leading.end()},
                      .rest = rest,
-                     .copied = copied,
+                     .copied = std::move(originals),
                      .first_own = builder_.next_variable(),
                      .exit = builder_.label(),
                      .result = result});
@@ -174,7 +179,7 @@ std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span
   sub.body = builder_.capture([&] {
     Result result{key.context, callee.span(),
                   key.context == Context::List ? new_array(Pieces{}, span) : nullptr};
-    Block body = enter(callee, leading, rest, {}, span, result, false);
+    Block body = enter(callee, leading, rest, span, result, false);
     for (const Piece& piece : collect(result, std::move(body), span)) {
       builder_.emit(span, Assign{sub.results.emplace_back(builder_.temporary()), piece.parts[0]});
     }

@@ -58,9 +58,30 @@ void Strings::require_known_false(const Value& value, Span span) {
                  "store `TEST ? 1 : 0`", quote(span, "this")});
 }
 
+void Strings::require_no_large_power(const Value& value, Span span) {
+  if (!source_.has_large_power || (!is_integral(value.kind.sort) && value.kind.number == Sort::Nothing &&
+                                   value.kind.sort != Sort::Fraction))
+    return;
+  const ExprPtr boxed = writer_.hold(box(value));
+  const ExprPtr number = writer_.hold(ir::call(Intrinsic::UnboxFraction, {boxed}));
+  const ExprPtr size = writer_.hold(ir::apply(Op::Absolute, {number}));
+  ExprPtr is_power = ir::boolean(false);
+  for (const double power : {0x1p50, 0x1p51, 0x1p52}) {
+    is_power = ir::apply(
+        Op::Or,
+        {is_power, ir::apply(Op::Equal, {size, ir::constant(Primitive::F64, Number::fraction(power))})});
+  }
+  writer_.check(
+      ir::apply(Op::Not, {ir::apply(Op::And, {has_tag_below(boxed, pc::Tag::Text), is_power})}), span,
+      {Code::NotSupported, "not supported: {} as text, which perl may or may not write with an exponent",
+       "write the constant with `<<`, as in `1 << 50`"},
+      {number});
+}
+
 // From 1e15, perl prints all the digits of an integer but only 15 of a double.
 ExprPtr Strings::box_to_print(const Value& value, Span span) {
   require_known_false(value, span);
+  require_no_large_power(value, span);
   if (has_only_whole_numbers(value.kind)) return box_as_text(value);
   ExprPtr boxed = writer_.hold(box(value));
   const ExprPtr number = writer_.hold(ir::call(Intrinsic::UnboxFraction, {boxed}));

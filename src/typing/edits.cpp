@@ -1,7 +1,5 @@
 // Typing what changes a whole list.
 
-#include <algorithm>
-
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/typing/typer.hpp"
@@ -22,23 +20,6 @@ bool edits_hash(How how) { return how == How::Merge || how == How::AddPairs || h
 void Typer::note_resize(const Kind& list) {
   lists_.note_write(list);
   resized_.insert(list.lists.begin(), list.lists.end());
-}
-
-// A loop's variable stays the same scalar in perl, but here it is whatever has its index.
-void Typer::refuse_moving_aliased(const Value& list, Span span) {
-  for (const core::Stmt* loop : loops_through_) {
-    const Value over = value(*loop->as<core::Count>()->over);
-    const bool may_be_same =
-        std::ranges::find_first_of(over.kind.lists, list.kind.lists) != over.kind.lists.end();
-    if (!may_be_same) continue;
-    const auto address = [&](const Value& reference) {
-      return ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(reference)});
-    };
-    writer_.check(ir::apply(ir::Op::NotEqual, {address(over), address(list)}), span,
-                  {Code::NotSupported,
-                   "not supported: removing or moving elements of an array while `for` goes through it",
-                   "loop with `while`, or over a copy"});
-  }
 }
 
 void Typer::edit(const core::Edit& edit, Span span) {

@@ -71,6 +71,7 @@ ExprPtr Strings::as_text(const Value& string) {
 // The value in a box that the prelude can take the bytes of.
 ExprPtr Strings::bytes_of(const Value& value, Span span) {
   require_known_false(value, span);
+  require_no_large_power(value, span);
   if (is_string(value.kind.sort) || is_integral(value.kind.sort)) return box_as_text(value);
   ExprPtr boxed = writer_.hold(value.kind.sort > Sort::Any ? ir::call(Intrinsic::BoxUndef) : box(value));
   writer_.check(ir::call(Intrinsic::HasBytes, {boxed}), span,

@@ -51,6 +51,7 @@ class Strings {
   ir::ExprPtr pool() { return arrays_.text_pool(); }
   std::optional<std::string_view> known_text(const Value& value) const;
   void require_known_false(const Value& value, Span span);
+  void require_no_large_power(const Value& value, Span span);
   ir::ExprPtr bytes_of(const Value& value, Span span);
   ir::ExprPtr length(const Value& string, Span span);
   Value byte_at(const Value& string, const ir::ExprPtr& offset, bool may_be_outside, Span span);

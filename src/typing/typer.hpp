@@ -153,6 +153,12 @@ class Typer {
   Value make_list(const Kind& list, const ir::ExprPtr& length);
   Value new_list(const core::Expr& expr);
 
+  // aliases.cpp
+  ir::ExprPtr may_be_same(const core::Expr& one, const core::Expr& other);
+  ir::ExprPtr may_be_same(const Value& one, const Value& other);
+  void refuse_moving_aliased(const Value& list, Span span);
+  void create(const core::Expr& part);
+
   // edits.cpp
   void edit(const core::Edit& edit, Span span);
   Value list_to_read(const core::Expr& expr);
@@ -160,7 +166,6 @@ class Typer {
   void insert(const Value& list, const core::Edit& edit, Span span);
   void for_each_index(const ir::ExprPtr& first, const ir::ExprPtr& end,
                       const std::function<void(const ir::ExprPtr&)>& trip);
-  void refuse_moving_aliased(const Value& list, Span span);
   void note_resize(const Kind& list);
 
   const core::Kernel& source_;

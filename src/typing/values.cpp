@@ -232,6 +232,8 @@ Value Typer::form(const core::Expr& expr, Form form) {
     case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
     case Form::ArrayIn: return made_if_undef(expr, Sort::List);
     case Form::HashIn: return made_if_undef(expr, Sort::Hash);
+    case Form::Create: create(*expr.operands[0]); return value({expr.span, core::Constant{}});
+    case Form::MayBeSame: return plain(Sort::Bool, may_be_same(*expr.operands[0], *expr.operands[1]));
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
     case Form::Sample: return sample(expr);

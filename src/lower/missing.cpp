@@ -1,0 +1,78 @@
+// Perl creates the missing elements of a list whose items may be assigned to, even if none then is.
+
+#include <algorithm>
+
+#include "src/lower/lowerer.hpp"
+#include "src/syntax/print.hpp"
+
+namespace percuda::core {
+namespace {
+
+// `@v[1 .. $#v]` and its like.
+bool stays_within(const ast::Slice& slice) {
+  const auto* range = slice.indices->as<ast::Binary>();
+  const auto* last =
+      range && range->op == ast::BinaryOp::Range ? range->right->as<ast::LastIndex>() : nullptr;
+  return last && range->left->as<ast::NumberLiteral>() &&
+         ast::to_string(*last->array) == ast::to_string(*slice.array);
+}
+
+}  // namespace
+
+void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
+  const auto* slice = item.as<ast::Slice>();
+  const auto* element = item.as<ast::Element>();
+  const auto* binary = item.as<ast::Binary>();
+  if (const auto* comma = item.as<ast::List>()) {
+    mark_created(comma->items, creates);
+  } else if (const auto* choice = item.as<ast::Ternary>()) {
+    mark_created(*choice->if_true, creates);
+    mark_created(*choice->if_false, creates);
+  } else if (binary && binary->op == ast::BinaryOp::Repeat) {
+    mark_created(*binary->left, creates);
+  } else if (slice) {
+    if (is_array(*slice->array) && !is_argument_array(*slice->array) && !stays_within(*slice))
+      created_.insert(&item);
+  } else if (item.as<ast::HashSlice>()) {
+    created_.insert(&item);
+  } else if (item.as<ast::HashElement>() || (element && !is_argument_array(*element->array))) {
+    if (creates == Creates::ElementsToo) created_.insert(&item);
+  }
+}
+
+// No array of a grid kernel grows.
+void Lowerer::mark_created(Expressions items, Creates creates) {
+  if (!is_plain()) return;
+  for (const ast::ExprPtr& item : items) mark_created(*item, creates);
+}
+
+ExprPtr Lowerer::created_if_marked(const ast::Expr& written, const ExprPtr& part) {
+  if (!created_.contains(&written)) return part;
+  ExprPtr settled = builder_.settle(part);
+  builder_.copy(make(part->span, Form::Create, {settled}));
+  return settled;
+}
+
+Pieces Lowerer::created_if_marked(const ast::Expr& written, Pieces slice) {
+  if (!created_.contains(&written)) return slice;
+  settle(slice);
+  for (const Piece& piece : slice) {
+    const ExprPtr& head = piece.parts[0];
+    const EachItem create = [&](const ExprPtr& index) {
+      created_if_marked(written, make(at(written.span), Form::Element, {head, index}));
+    };
+    if (piece.kind == Piece::Kind::Value) created_if_marked(written, head);
+    for (const Piece& indices : piece.indices) {
+      if (indices.kind != Piece::Kind::Range) {
+        for_each({indices}, "", create);
+        continue;
+      }
+      const Values& ends = indices.parts;
+      builder_.branch(operation(Operator::LessEqual, ends[0], ends[1]),
+                      builder_.capture([&] { std::ranges::for_each(ends, create); }));
+    }
+  }
+  return slice;
+}
+
+}  // namespace percuda::core

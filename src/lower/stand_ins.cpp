@@ -1,0 +1,164 @@
+// Copies where perl has aliases, and refusing the changes that would tell them apart.
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <utility>
+
+#include "src/core/updates.hpp"
+#include "src/lower/builder.hpp"
+#include "src/lower/piece.hpp"
+
+namespace percuda::core {
+namespace {
+
+constexpr std::string_view refused_change =
+    "changing a variable that `max`, `first`, `grep` or the like has given to this statement";
+
+bool is_extreme(const Expr& value) { return value.is(Operator::Min) || value.is(Operator::Max); }
+
+// As an original, a part with an undef subscript stands for all the parts of its array or hash.
+ExprPtr any_part_of(const ExprPtr& whole, Form part) {
+  return make(whole->span, part, {whole, make_undef(whole->span)});
+}
+
+bool is_any_part(const Expr& part) {
+  return part.operands[1]->as<Constant>() && !constant_number(*part.operands[1]);
+}
+
+// A subscript that is younger than the holder comes of a loop that fills it.
+ExprPtr for_all_trips(const ExprPtr& original, VariableId holder) {
+  if (!original->is_part()) return original;
+  const ExprPtr whole = for_all_trips(original->operands[0], holder);
+  const ExprPtr& subscript = original->operands[1];
+  const bool varies = subscript->as<Read>() && subscript->as<Read>()->variable > holder;
+  return make(original->span, original->node, {whole, varies ? make_undef(original->span) : subscript});
+}
+
+// Null if it may be any.
+ExprPtr has_same_subscript(const Expr& place, const Expr& original) {
+  const Span span = place.span;
+  if (is_any_part(original) || original.is(Form::Entry)) return nullptr;
+  // The original's is undef if it was taken in a branch that did not run.
+  const ExprPtr distance = operation(
+      Operator::Subtract, make(span, Apply{Operator::ToInteger}, {place.operands[1]}),
+      make(span, Apply{Operator::ToInteger}, {make(span, Apply{Operator::OrZero}, {original.operands[1]})}));
+  const ExprPtr meets_from_end =
+      operation(Operator::Equal, make(span, Apply{Operator::Abs}, {distance}), length_of(place.operands[0]));
+  return make(span, Form::Or, {make(span, Apply{Operator::Not}, {distance}), meets_from_end});
+}
+
+ExprPtr root_of(const ExprPtr& part) { return part->is_part() ? root_of(part->operands[0]) : part; }
+
+}  // namespace
+
+void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
+  const Expr& holder = value->is(Form::Element) ? *value->operands[0] : *value;
+  const auto* read = holder.as<Read>();
+  if (read) std::ranges::copy(history(read->variable).originals, std::back_inserter(originals));
+  if (is_copied && (value->is_part() || (read && is_writable(read->variable)))) originals.push_back(value);
+
+  const bool chooses = value->is(Form::Choice);
+  if (!chooses && !value->is(Form::And) && !value->is(Form::Or) && !value->is(Form::DefinedOr) &&
+      !is_extreme(*value)) {
+    return;
+  }
+  for (const ExprPtr& operand : std::span(value->operands).subspan(chooses ? 1 : 0))
+    find_originals(operand, is_copied || is_extreme(*value), originals);
+}
+
+Values Builder::originals_of(const ExprPtr& value) const {
+  Values originals;
+  find_originals(value, false, originals);
+  return originals;
+}
+
+void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
+  const auto* read = holder.as<Read>();
+  if (!read) return;
+  Values found;
+  find_originals(item, true, found);
+  Values& known = history(read->variable).originals;
+  for (const ExprPtr& one : found) {
+    const ExprPtr original = for_all_trips(one, read->variable);
+    if (std::ranges::none_of(known, [&](const ExprPtr& other) { return same(*other, *original); }))
+      known.push_back(original);
+  }
+}
+
+void Builder::note_stand_ins(const Expr& holder, const ExprPtr& whole, Form part) {
+  note_stand_in(holder, any_part_of(whole, part));
+}
+
+ExprPtr Builder::stand_in(const ExprPtr& value) {
+  ExprPtr settled = may_be_alias(*value) ? settle(value) : value;
+  if (is_extreme(*value))
+    settled = make(value->span, value->node, {settle(value->operands[0]), settle(value->operands[1])});
+  ExprPtr held = copy(settled);
+  note_stand_in(*held, settled);
+  return held;
+}
+
+void Builder::refuse_changing_originals(const ExprPtr& value, Block& effects) const {
+  refuse_changing(originals_of(value), effects);
+}
+
+void Builder::refuse_changing_originals(const ExprPtr& value, Block& effects, VariableId first_own) const {
+  Values originals = originals_of(value);
+  std::erase_if(originals, [&](const ExprPtr& original) {
+    return original->is_part() || is_own(original->as<Read>()->variable, first_own);
+  });
+  refuse_changing(originals, effects);
+}
+
+ExprPtr Builder::changes_original(const ExprPtr& place, const ExprPtr& original) const {
+  const Span span = place->span;
+  const ExprPtr& whole = place->operands[0];
+  const ExprPtr& whole_of_original = original->operands[0];
+  const bool has_other_key = original->operands[1]->as<Literal>() && place->is(Form::Entry) &&
+                             !same(*place->operands[1], *original->operands[1]);
+  if (place->node != original->node || has_other_key) return make_false(span);
+
+  // A grid kernel's rows are known only by their subscripts.
+  ExprPtr is_same;
+  if (kernel_.is_plain()) {
+    is_same = make(span, Form::MayBeSame, {whole_of_original, whole});
+  } else if (whole->is_part() && whole_of_original->is_part()) {
+    is_same = changes_original(whole, whole_of_original);
+  } else {
+    is_same = make(span, Form::MayBeSame, {root_of(whole_of_original), root_of(whole)});
+  }
+  const ExprPtr is_at = has_same_subscript(*place, *original);
+  return is_at ? make(span, Form::And, {is_same, is_at}) : is_same;
+}
+
+void Builder::refuse_changing(const Values& originals, Block& effects) const {
+  if (originals.empty()) return;
+  const Die refusal{{"not supported: " + std::string(refused_change)}, {}, Code::NotSupported};
+  Block guarded;
+  for (Stmt& stmt : effects) {
+    // An update stays in one piece, so that it is still known for one.
+    const std::optional<Update> update = as_update(stmt);
+    const ExprPtr place = update ? update->element : stmt.as<Store>() ? stmt.as<Store>()->element : nullptr;
+    for (const ExprPtr& original : originals) {
+      const auto* read = original->as<Read>();
+      if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable)
+        not_supported(stmt.span, std::string(refused_change), "change it in a statement of its own");
+      if (!place || read) continue;
+      const ExprPtr changes = changes_original(place, original);
+      if (changes->as<Constant>()) continue;
+      // Typing drops the outer test where the arrays differ, and parallel loops look for it.
+      Block then{{stmt.span, refusal}};
+      if (changes->is(Form::And)) then = {{stmt.span, If{changes->operands[1], std::move(then)}}};
+      guarded.push_back(
+          {stmt.span, If{changes->is(Form::And) ? changes->operands[0] : changes, std::move(then)}});
+    }
+    if (!update) {
+      for (Block* inner : blocks_in(stmt)) refuse_changing(originals, *inner);
+    }
+    guarded.push_back(std::move(stmt));
+  }
+  effects = std::move(guarded);
+}
+
+}  // namespace percuda::core
