@@ -59,8 +59,8 @@ std::string Identifiers::claim(std::string_view wanted) {
 
   // A number can make a macro's name too: M_PI_2, dim3.
   std::string name = made_safe(stem);
-  for (int number = 2; !taken_.insert(name).second; ++number)
-    name = made_safe(fmt::format("{}{}", stem, number));
+  int& number = last_numbers_.try_emplace(stem, 1).first->second;
+  while (!taken_.insert(name).second) name = made_safe(fmt::format("{}{}", stem, ++number));
   return name;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@ class Identifiers {
 
  private:
   std::set<std::string, std::less<>> taken_;
+  std::map<std::string, int> last_numbers_;  // By stem.
 };
 
 // The text as it may stand in a `//` comment.

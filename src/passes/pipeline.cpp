@@ -7,6 +7,7 @@
 #include "src/ir/verify.hpp"
 #include "src/passes/borrow_lists.hpp"
 #include "src/passes/bound_fractions.hpp"
+#include "src/passes/drop_repeated_checks.hpp"
 #include "src/passes/expand_private_updates.hpp"
 #include "src/passes/fetch_arrays.hpp"
 #include "src/passes/fold_ranges.hpp"
@@ -42,6 +43,7 @@ Plan make_plan(Kernel kernel) {
                          // With the overflow checks gone, `$x + 1` goes back into the test that bounds it.
                          {"prune", prune},
                          {"forward_values", forward_values},
+                         {"drop_repeated_checks", drop_repeated_checks},
                          {"hoist_checks", [&](Kernel& ranged) { preconditions = hoist_checks(ranged); }},
                      });
   return {std::move(kernel), std::move(preconditions)};
