@@ -30,6 +30,9 @@ is run_program($prelude . <<~'PERL'), '1 thread, no CUDA', 'loading and checking
     print scalar @threads, ' thread, ', (grep { /libcuda[.]/ } <$maps>) ? 'CUDA' : 'no CUDA';
     PERL
 
+like run_program($prelude . 'eval q{sub other :kernel { 1 }}; print $@'), qr/\A Invalid [ ] CODE [ ] attribute: [ ] kernel [ ] at/x,
+  'a misspelt attribute gets the message of perl, with no other module loaded';
+
 is run_program($prelude . <<~'PERL'), '0 1 2|0 1 2', 'a child forked before the first call, and its parent';
     in_child(sub { "@{ count([]) }|" });
     print "@{ count([]) }";

@@ -36,6 +36,7 @@ sub mark ($package, $code, $attribute) {
 }
 
 sub inherited_handler ($package) {
+    require mro;
     my (undef, @ancestors) = mro::get_linear_isa($package)->@*;
     my ($handler) = grep { defined } map { $_->can('MODIFY_CODE_ATTRIBUTES') } @ancestors, 'UNIVERSAL';
     return $handler;
