@@ -18,6 +18,8 @@ std::optional<Number> constant_number(const Expr& expr) {
   return constant ? constant->value : std::nullopt;
 }
 
+bool is_undef(const Expr& expr) { return expr.as<Constant>() && !constant_number(expr); }
+
 std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
   using Expressions = std::vector<ExprPtr>;
   return match(
@@ -36,7 +38,12 @@ std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
         return extents;
       },
       [](const Die& die) { return die.values; }, [](const Print& print) { return print.values; },
-      [](const Edit& edit) { return edit.operands; }, [](const Call& call) { return call.arguments; },
+      [](const Edit& edit) { return edit.operands; },
+      [](const Call& call) {
+        Expressions all = call.arguments;
+        all.insert(all.end(), call.originals.begin(), call.originals.end());
+        return all;
+      },
       [](const Offer& offer) { return Expressions{offer.condition}; },
       [](const BlockCall& call) { return call.operands; }, [](const auto&) { return Expressions{}; });
 }

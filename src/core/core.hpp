@@ -155,6 +155,7 @@ struct Expr {
 // Whether two expressions compute the same, wherever they were written.
 bool same(const Expr& left, const Expr& right);
 std::optional<Number> constant_number(const Expr& expr);
+bool is_undef(const Expr& expr);
 
 struct Stmt;
 using Block = std::vector<Stmt>;
@@ -242,6 +243,9 @@ struct Call {
   std::size_t sub;
   std::vector<ExprPtr> arguments;
   std::vector<VariableId> results;
+  // Variables and parts that it may not change, since the caller has copies where perl has them themselves.
+  // A part with an undef subscript stands for all the parts.
+  std::vector<ExprPtr> originals;
 };
 struct Print {
   Channel channel;

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "src/lower/lowerer.hpp"
-#include "src/syntax/children.hpp"
 
 namespace percuda::core {
 namespace {
@@ -16,26 +15,6 @@ bool is_scalar_parameter(const ast::Parameter& parameter) { return parameter.nam
 bool is_taken_by_reference(const ast::Expr& given, std::string_view prototype) {
   return prototype.starts_with("\\@") || prototype.starts_with("\\%") ||
          (prototype.starts_with('+') && (is_array(given) || is_hash(given)));
-}
-
-bool uses_arguments(const ast::Children& code) {
-  const auto in_expression = [](const ast::Expr* expr) {
-    const auto* called = expr->as<ast::Call>();
-    const bool takes_one =
-        called && called->arguments.empty() && (called->name == "shift" || called->name == "pop");
-    return takes_one || is_argument_array(*expr) || uses_arguments(ast::children_of(*expr));
-  };
-  const auto in_block = [](const ast::Block* block) {
-    return std::ranges::any_of(block->statements,
-                               [](const ast::Stmt& stmt) { return uses_arguments(ast::children_of(stmt)); });
-  };
-  return std::ranges::any_of(code.expressions, in_expression) || std::ranges::any_of(code.blocks, in_block);
-}
-
-bool uses_arguments_from(const ast::Sub& sub, Span statement) {
-  return std::ranges::any_of(sub.body.statements, [&](const ast::Stmt& stmt) {
-    return stmt.span.begin >= statement.begin && uses_arguments(ast::children_of(stmt));
-  });
 }
 
 }  // namespace

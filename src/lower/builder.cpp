@@ -109,7 +109,7 @@ void Builder::after(Values& earlier, const std::function<void()>& build) {
   const VariableId first_own = next_variable();
   Block effects = capture(build);
   if (effects.empty()) return;
-  const bool moves_elements = !outer_edits(effects, first_own).empty();
+  const bool moves_elements = edits_what_precedes(effects, first_own);
   for (ExprPtr& value : earlier) {
     value = moves_elements && !value->as<Read>() ? stand_in(value) : settle(value);
     refuse_changing_originals(value, effects);

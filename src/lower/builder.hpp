@@ -69,8 +69,8 @@ class Builder {
   ExprPtr stand_in(const ExprPtr& value);
   bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
-  // What the value is such a copy of.
-  Values originals_of(const ExprPtr& value) const;
+  // What the value is such a copy of, or will be once it is copied.
+  Values originals_of(const ExprPtr& value, bool is_copied = false) const;
   // Fails if the effects assign to one of those, or has them fail where only the run can tell.
   void refuse_changing_originals(const ExprPtr& value, Block& effects) const;
   // The same, for only the variables that precede the block.

@@ -134,7 +134,7 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
     const ExprPtr key = builder_.key(pairs[at]);
     const ExprPtr& value = pairs[at + 1];
     if (!key->as<Literal>()) not_supported(key->span, "a hash whose keys are computed", "write each key");
-    if (value->as<Constant>() && !constant_number(*value)) {
+    if (is_undef(*value)) {
       not_supported(value->span, "undef as a hash's value, in a grid kernel", "leave the key out");
     }
     const std::size_t place =

@@ -146,7 +146,7 @@ void Lowerer::assign_list(const Pieces& targets, Pieces given, Span span) {
     }
     const ExprPtr& place = target.parts[0];
     const ExprPtr value = take_leading(given, 1, true, span).front();
-    if (!place->as<Constant>() || constant_number(*place)) assign(place, value, span);
+    if (!is_undef(*place)) assign(place, value, span);
   }
 }
 

@@ -70,7 +70,8 @@ ExprPtr Lowerer::lexical(const std::string& name) {
 ExprPtr Lowerer::variable(const std::string& name, Span span) {
   ExprPtr meaning = lexical(name);
   if (!meaning && (name == "$a" || name == "$b")) meaning = lexical("$::" + name.substr(1));
-  if (meaning) return meaning->as<Read>() ? make(span, meaning->node) : meaning;
+  if (meaning)
+    return meaning->as<Read>() || meaning->is_part() ? make(span, meaning->node, meaning->operands) : meaning;
   if (name == "$_") not_supported(span, "$_ outside a loop that sets it", "name the value");
   // Perl shows the helper the loop's value if the variable is a global, but not if it is a `my`.
   if (name.starts_with('$') && lexical("$::" + name.substr(1))) {

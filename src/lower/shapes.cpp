@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "src/syntax/children.hpp"
+#include "src/syntax/spellings.hpp"
+
+#include <algorithm>
+
 namespace percuda::core {
 
 bool is_array(const ast::Expr& expr) {
@@ -69,6 +74,53 @@ std::optional<Form> short_circuit_form(ast::BinaryOp op) {
   if (op == ast::BinaryOp::Or) return Form::Or;
   if (op == ast::BinaryOp::DefinedOr) return Form::DefinedOr;
   return std::nullopt;
+}
+
+namespace {
+
+bool takes_argument(const ast::Expr& expr) {
+  const auto* called = expr.as<ast::Call>();
+  return called && called->arguments.empty() && (called->name == "shift" || called->name == "pop");
+}
+
+bool uses_arguments(const ast::Children& code) {
+  const auto in_expression = [](const ast::Expr* expr) {
+    return takes_argument(*expr) || is_argument_array(*expr) || uses_arguments(ast::children_of(*expr));
+  };
+  const auto in_block = [](const ast::Block* block) {
+    return std::ranges::any_of(block->statements,
+                               [](const ast::Stmt& stmt) { return uses_arguments(ast::children_of(stmt)); });
+  };
+  return std::ranges::any_of(code.expressions, in_expression) || std::ranges::any_of(code.blocks, in_block);
+}
+
+bool only_reads(const ast::Expr& expr) {
+  const auto* unary = expr.as<ast::Unary>();
+  const bool may_change = expr.as<ast::Assignment>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>() ||
+                          (unary && ast::is_increment(unary->op)) ||
+                          (expr.as<ast::Call>() && !takes_argument(expr));
+  return !may_change && std::ranges::all_of(ast::children_of(expr).expressions,
+                                            [](const ast::Expr* inner) { return only_reads(*inner); });
+}
+
+// As `my ($n, $v) = @_` and `my $n = shift` do.
+bool only_declares(const ast::Stmt& stmt) {
+  const auto* plain = stmt.as<ast::ExprStmt>();
+  const auto* assigned = plain ? plain->expr->as<ast::Assignment>() : nullptr;
+  return assigned && assigned->target->as<ast::Declaration>() && only_reads(*assigned->value);
+}
+
+}  // namespace
+
+bool uses_arguments_from(const ast::Sub& sub, Span statement) {
+  return std::ranges::any_of(sub.body.statements, [&](const ast::Stmt& stmt) {
+    return stmt.span.begin >= statement.begin && uses_arguments(ast::children_of(stmt));
+  });
+}
+
+bool keeps_using_arguments(const ast::Sub& sub) {
+  const auto rest = std::ranges::find_if_not(sub.body.statements, only_declares);
+  return rest != sub.body.statements.end() && uses_arguments_from(sub, rest->span);
 }
 
 }  // namespace percuda::core

@@ -22,4 +22,9 @@ std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr);
 std::optional<std::string> literal_text(const ast::Expr& expr);
 std::optional<Form> short_circuit_form(ast::BinaryOp op);
 
+// Whether the sub uses @_ in that statement of its body, or after it.
+bool uses_arguments_from(const ast::Sub& sub, Span statement);
+// Whether it does once it may have changed something.
+bool keeps_using_arguments(const ast::Sub& sub);
+
 }  // namespace percuda::core

@@ -22,10 +22,6 @@ ExprPtr any_part_of(const ExprPtr& whole, Form part) {
   return make(whole->span, part, {whole, make_undef(whole->span)});
 }
 
-bool is_any_part(const Expr& part) {
-  return part.operands[1]->as<Constant>() && !constant_number(*part.operands[1]);
-}
-
 // A subscript that is younger than the holder comes of a loop that fills it.
 ExprPtr for_all_trips(const ExprPtr& original, VariableId holder) {
   if (!original->is_part()) return original;
@@ -38,7 +34,7 @@ ExprPtr for_all_trips(const ExprPtr& original, VariableId holder) {
 // Null if it may be any.
 ExprPtr has_same_subscript(const Expr& place, const Expr& original) {
   const Span span = place.span;
-  if (is_any_part(original) || original.is(Form::Entry)) return nullptr;
+  if (is_undef(*original.operands[1]) || original.is(Form::Entry)) return nullptr;
   // The original's is undef if it was taken in a branch that did not run.
   const ExprPtr distance = operation(
       Operator::Subtract, make(span, Apply{Operator::ToInteger}, {place.operands[1]}),
@@ -67,19 +63,17 @@ void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& origi
     find_originals(operand, is_copied || is_extreme(*value), originals);
 }
 
-Values Builder::originals_of(const ExprPtr& value) const {
+Values Builder::originals_of(const ExprPtr& value, bool is_copied) const {
   Values originals;
-  find_originals(value, false, originals);
+  find_originals(value, is_copied, originals);
   return originals;
 }
 
 void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
   const auto* read = holder.as<Read>();
   if (!read) return;
-  Values found;
-  find_originals(item, true, found);
   Values& known = history(read->variable).originals;
-  for (const ExprPtr& one : found) {
+  for (const ExprPtr& one : originals_of(item, true)) {
     const ExprPtr original = for_all_trips(one, read->variable);
     if (std::ranges::none_of(known, [&](const ExprPtr& other) { return same(*other, *original); }))
       known.push_back(original);
@@ -153,6 +147,8 @@ void Builder::refuse_changing(const Values& originals, Block& effects) const {
       guarded.push_back(
           {stmt.span, If{changes->is(Form::And) ? changes->operands[0] : changes, std::move(then)}});
     }
+    if (auto* call = std::get_if<Call>(&stmt.node))
+      std::ranges::copy(originals, std::back_inserter(call->originals));
     if (!update) {
       for (Block* inner : blocks_in(stmt)) refuse_changing(originals, *inner);
     }

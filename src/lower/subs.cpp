@@ -145,6 +145,10 @@ Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const
     if (!key.arguments.back()) call.arguments.push_back(argument);
   }
   if (rest) call.arguments.push_back(rest);
+  if (callee.sub && keeps_using_arguments(*callee.sub)) {
+    for (const ExprPtr& argument : call.arguments)
+      std::ranges::copy(builder_.originals_of(argument, true), std::back_inserter(call.originals));
+  }
   call.sub = own_body(callee, key, span);
   if (context == Context::Void) {
     builder_.emit(span, std::move(call));

@@ -158,6 +158,7 @@ Value Typer::element_or_undef(const core::Expr& element) {
 }
 
 void Typer::require_writable(const Value& row, Span span) {
+  stored_.arrays.insert(row.kind.arrays.begin(), row.kind.arrays.end());
   if (row.kind.rank > 1) {
     arrays_.ask_for_lists(row.kind);
     const ir::Array& whole = kernel_[row.kind.arrays.front()];

@@ -199,6 +199,7 @@ ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
 // Perl finds the place of `+=` before the value, and that of `=` after it.
 void Typer::store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span) {
   const Kind& list = place.array.kind;
+  stored_.lists.insert(list.lists.begin(), list.lists.end());
   const core::Expr* old = old_value_in(store);
   ExprPtr index;
   if (old) {

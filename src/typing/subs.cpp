@@ -50,6 +50,11 @@ void Typer::call(const core::Call& call, Span span) {
   ir::Call typed{
       call.sub, pass(arguments, kinds.parameters, span), {}, std::make_shared<const ir::Fault>(too_deep)};
   resized_.insert(resized_by_subs_.begin(), resized_by_subs_.end());
+  std::vector<std::function<void()>> checks;
+  for (const core::ExprPtr& original : call.originals) {
+    auto check = original->is_part() ? watch_parts(*original, span) : watch_variable(*original, call, span);
+    if (check) checks.push_back(std::move(check));
+  }
 
   std::vector<Value> results;
   for (const Kind& kind : kinds.results.value_or(std::vector<Kind>{})) {
@@ -60,7 +65,8 @@ void Typer::call(const core::Call& call, Span span) {
   }
   writer_.emit(std::move(typed));
   for (std::size_t at = 0; at < results.size(); ++at) write(call.results[at], results[at], span);
-  if (!kinds.results) kinds_.reset();
+  if (!kinds.results) return kinds_.reset();
+  for (const auto& check : checks) check();
 }
 
 void Typer::type_sub(std::size_t place) {
@@ -70,6 +76,7 @@ void Typer::type_sub(std::size_t place) {
   kinds_.emplace();
   slots_.clear();
   resized_.clear();
+  stored_ = {};
   lives_ = &lifetimes_[place];
   writer_.set_origin(source.span);
   sub.body = writer_.capture([&] {
@@ -93,6 +100,8 @@ void Typer::type_sub(std::size_t place) {
     writer_.emit(std::move(yield));
   });
   for (const ListId list : resized_) has_grown_ |= resized_by_subs_.insert(list).second;
+  for (const ListId list : stored_.lists) has_grown_ |= stored_by_subs_.lists.insert(list).second;
+  for (const ir::ArrayId array : stored_.arrays) has_grown_ |= stored_by_subs_.arrays.insert(array).second;
   kernel_.subs.push_back(std::move(sub));
 }
 

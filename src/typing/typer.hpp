@@ -50,6 +50,12 @@ class Typer {
     std::optional<std::vector<Kind>> results;     // Nothing until its end is.
   };
 
+  // What has an element assigned.
+  struct Stored {
+    std::set<ListId> lists;
+    std::set<ir::ArrayId> arrays;
+  };
+
   // assign_types.cpp
   void type_once();
   void bind_inputs();
@@ -158,6 +164,10 @@ class Typer {
   ir::ExprPtr may_be_same(const Value& one, const Value& other);
   void refuse_moving_aliased(const Value& list, Span span);
   void create(const core::Expr& part);
+  // Each notes an original as it is, and gives what checks it after the call, if the call may change it.
+  std::function<void()> watch_variable(const core::Expr& variable, const core::Call& call, Span span);
+  std::function<void()> watch_parts(const core::Expr& part, Span span);
+  void require_unchanged(const ir::ExprPtr& before, const Value& now, Span span);
 
   // edits.cpp
   void edit(const core::Edit& edit, Span span);
@@ -182,14 +192,16 @@ class Typer {
   std::vector<SubKinds> sub_kinds_;
   std::set<const core::Stmt*> live_counts_;  // Those whose body may change the length of their array.
   std::set<ListId> resized_by_subs_;
+  Stored stored_by_subs_;
   std::set<const core::Stmt*> offers_with_text_;  // Those whose body stores strings.
-  bool has_grown_ = false;                        // Any of the last five, in this round.
+  bool has_grown_ = false;                        // Any of the last six, in this round.
 
   // The rest lasts for one round.
   const core::Lifetimes* lives_ = nullptr;
   ir::ExprPtr cell_;
   std::set<ListId> resized_;                      // In the innermost Count so far.
   std::vector<const core::Stmt*> loops_through_;  // The Counts around here that go through an array.
+  Stored stored_;                                 // In this sub so far.
   std::size_t texts_stored_ = 0;
   std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.

@@ -53,6 +53,16 @@ TEST(Passes, LeaveTheBenchmarksWithNoCheckAndNoWideVariable) {
   }
 }
 
+TEST(Passes, CheckAFixedDivisorOnceOnEachPath) {
+  const auto checks = [](std::string_view body) {
+    return count_statements<ir::Check>(trial_of(body).optimised());
+  };
+  EXPECT_EQ(checks("$out->[$x] = $in->[1 % @$in] + $in->[2 % @$in]"), 1);
+  EXPECT_EQ(checks("$out->[$x] = $x / @$in + $x / @$out"), 2);
+  EXPECT_EQ(checks("$out->[$x] = 1 / @$in; $out->[$x] += 2 / @$in if $x"), 1);
+  EXPECT_EQ(checks("$out->[$x] = 1 / @$in if $x; $out->[$x] += 2 / @$in"), 2);
+}
+
 TEST(Passes, DropTheTestOfAFractionOnlyIfItsPartsBoundIt) {
   const auto checks = [](const std::string& value) {
     const Trial trial = trial_of("$out->[$x] = " + value, "in:C=iota:8 n=8 out:C=zeros:8");
@@ -80,6 +90,9 @@ TEST(Passes, HoistOnlyLoadsThatEveryTripMakesAlike) {
 }
 
 TEST(Passes, PaceCountingLoopsWithNoChangeOfResult) {
+  const auto loops_in = [](const ir::Kernel& kernel) {
+    return count_statements<ir::Loop>(kernel) + count_statements<ir::For>(kernel);
+  };
   for (const std::string loop :
        {"for my $k ($x - 3 .. $n) { next if $k % 7 == 0; $s += $k; last if $k == 128 * $x }",
         "my $k = $x; while ($k <= $n && $s < 9000 * $x) { $s += $k; $k++ } $s *= $k;"}) {
@@ -88,7 +101,7 @@ TEST(Passes, PaceCountingLoopsWithNoChangeOfResult) {
           trial_of("my $s = 0.5;" + loop + "$out->[$x] = $s", "in=0 n=" + trips + " out:d=zeros:8");
       ir::Kernel paced = trial.optimised();
       schedule::pace_loops(paced);
-      EXPECT_THAT(to_string(paced), HasSubstr("stretch")) << loop;
+      EXPECT_EQ(loops_in(paced), 2) << loop;
       EXPECT_EQ(trial.outcome(paced), trial.outcome(trial.typed())) << loop << trips;
     }
   }

@@ -4,7 +4,7 @@ use v5.36;
 use List::Util qw(first);
 use PerCUDA;
 
-sub count_of { return scalar @_ }
+sub count_of (@items) { return scalar @items }
 
 sub probe :Kernel ($v, $h, $n) {
     my (@lengths, @own, @passed);
