@@ -36,15 +36,7 @@ Captures captures_of(const Kernel& kernel, std::size_t sub, const Owners& owners
 
 void extend_calls(Block& block, const std::vector<Captures>& captures) {
   for (Stmt& stmt : block) {
-    std::visit(
-        [&]<class Node>(Node& node) {
-          if constexpr (requires { node.body; }) extend_calls(node.body, captures);
-          if constexpr (std::is_same_v<Node, If>) {
-            extend_calls(node.then, captures);
-            extend_calls(node.otherwise, captures);
-          }
-        },
-        stmt.node);
+    for (Block* inner : blocks_in(stmt)) extend_calls(*inner, captures);
     auto* call = std::get_if<Call>(&stmt.node);
     if (!call) continue;
     const Captures& wanted = captures[call->sub];

@@ -20,32 +20,32 @@ std::optional<Number> constant_number(const Expr& expr) {
 
 bool is_undef(const Expr& expr) { return expr.as<Constant>() && !constant_number(expr); }
 
+std::vector<ExprPtr*> expressions_in(Stmt& stmt) {
+  std::vector<ExprPtr*> places;
+  const auto each = [&](auto&... exprs) { ((exprs ? places.push_back(&exprs) : void()), ...); };
+  const auto all = [&](std::vector<ExprPtr>& exprs) { std::ranges::for_each(exprs, each); };
+  match(
+      stmt.node, [&](Assign& assign) { each(assign.value); },
+      [&](Store& store) { each(store.value, store.element); }, [&](If& branch) { each(branch.condition); },
+      [&](Count& count) { each(count.first, count.last, count.over); },
+      [&](Nest& nest) {
+        for (Nest::Axis& axis : nest.axes) each(axis.extent);
+      },
+      [&](Die& die) { all(die.values); }, [&](Print& print) { all(print.values); },
+      [&](Edit& edit) { all(edit.operands); },
+      [&](Call& call) {
+        all(call.arguments);
+        all(call.originals);
+      },
+      [&](Offer& offer) { each(offer.condition); }, [&](BlockCall& call) { all(call.operands); },
+      [](auto&) {});
+  return places;
+}
+
 std::vector<ExprPtr> expressions_of(const Stmt& stmt) {
-  using Expressions = std::vector<ExprPtr>;
-  return match(
-      stmt.node, [](const Assign& assign) { return Expressions{assign.value}; },
-      [](const Store& store) {
-        return Expressions{store.value, store.element};
-      },
-      [](const If& branch) { return Expressions{branch.condition}; },
-      [](const Count& count) {
-        return count.over ? Expressions{count.first, count.last, count.over}
-                          : Expressions{count.first, count.last};
-      },
-      [](const Nest& nest) {
-        Expressions extents;
-        for (const Nest::Axis& axis : nest.axes) extents.push_back(axis.extent);
-        return extents;
-      },
-      [](const Die& die) { return die.values; }, [](const Print& print) { return print.values; },
-      [](const Edit& edit) { return edit.operands; },
-      [](const Call& call) {
-        Expressions all = call.arguments;
-        all.insert(all.end(), call.originals.begin(), call.originals.end());
-        return all;
-      },
-      [](const Offer& offer) { return Expressions{offer.condition}; },
-      [](const BlockCall& call) { return call.operands; }, [](const auto&) { return Expressions{}; });
+  std::vector<ExprPtr> exprs;
+  for (const ExprPtr* place : expressions_in(const_cast<Stmt&>(stmt))) exprs.push_back(*place);
+  return exprs;
 }
 
 std::vector<const Block*> blocks_of(const Stmt& stmt) {

@@ -301,6 +301,7 @@ struct Stmt {
 
 // The expressions and the blocks directly under a statement, in the order that they run.
 std::vector<ExprPtr> expressions_of(const Stmt& stmt);
+std::vector<ExprPtr*> expressions_in(Stmt& stmt);
 std::vector<const Block*> blocks_of(const Stmt& stmt);
 std::vector<Block*> blocks_in(Stmt& stmt);
 // The variables that the statement itself sets.

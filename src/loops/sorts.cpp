@@ -77,7 +77,9 @@ class SortFinder {
     const Statements rest = Statements(block).subspan(at);
     const Span span = rest[2].span;
     const VariableId list = rest[0].as<core::Assign>()->variable;
-    const ExprPtr array = rest[1].as<core::Edit>()->operands[1];
+    ExprPtr array = rest[1].as<core::Edit>()->operands[1];
+    if (at > 0 && is_copy(block[at - 1]) && block[at - 1].as<core::Assign>()->variable == variable_of(*array))
+      array = block[at - 1].as<core::Assign>()->value;
     const VariableId source = names_.declare();
     core::Offer made{first_number_ + sortings.size(), names_.declare()};
     sortings.push_back({edit_of(rest[2], core::Edit::How::SortDown) != nullptr});

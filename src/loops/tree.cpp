@@ -5,30 +5,8 @@
 #include <utility>
 
 #include "src/core/fold.hpp"
-#include "src/support/overloaded.hpp"
 
 namespace percuda::loops {
-namespace {
-
-std::vector<ExprPtr*> expressions_in(Stmt& stmt) {
-  using Places = std::vector<ExprPtr*>;
-  const auto each = [](std::vector<ExprPtr>& exprs) {
-    Places places;
-    for (ExprPtr& expr : exprs) places.push_back(&expr);
-    return places;
-  };
-  if (auto* assigned = std::get_if<core::Assign>(&stmt.node)) return {&assigned->value};
-  if (auto* store = std::get_if<core::Store>(&stmt.node)) return {&store->value, &store->element};
-  if (auto* branch = std::get_if<core::If>(&stmt.node)) return {&branch->condition};
-  if (auto* count = std::get_if<core::Count>(&stmt.node)) return {&count->first, &count->last, &count->over};
-  if (auto* die = std::get_if<core::Die>(&stmt.node)) return each(die->values);
-  if (auto* edit = std::get_if<core::Edit>(&stmt.node)) return each(edit->operands);
-  if (auto* print = std::get_if<core::Print>(&stmt.node)) return each(print->values);
-  if (auto* call = std::get_if<core::Call>(&stmt.node)) return each(call->arguments);
-  return {};
-}
-
-}  // namespace
 
 ExprPtr read(VariableId variable) { return core::make({}, core::Read{variable}); }
 ExprPtr integer(Int128 value) { return core::make_integer({}, value); }
@@ -158,9 +136,7 @@ void rename(Block& block, const std::map<VariableId, VariableId>& names) {
 
 void replace_expressions(Block& block, const Replacement& replacement) {
   for (Stmt& stmt : block) {
-    for (ExprPtr* expr : expressions_in(stmt)) {
-      if (*expr) *expr = replaced(*expr, replacement);
-    }
+    for (ExprPtr* expr : expressions_in(stmt)) *expr = replaced(*expr, replacement);
     for (Block* inner : blocks_in(stmt)) replace_expressions(*inner, replacement);
   }
 }
