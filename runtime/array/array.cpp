@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "runtime/array/copies.hpp"
@@ -19,6 +21,10 @@ std::string spell_shape(const Shape& shape) {
 }
 
 }  // namespace
+
+std::uint64_t product_of(std::span<const std::int64_t> extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies{});
+}
 
 std::size_t checked_size(Storage storage, const Shape& shape) {
   // An extent of zero does not excuse the others, as strides are made from them.
@@ -122,6 +128,12 @@ ArrayPtr Array::copy() {
   const std::scoped_lock lock(mutex_);
   copies_->duplicate_into(*result->copies_);
   return result;
+}
+
+bool UntypedArray::has_undef() const {
+  if (!defined) return false;
+  const std::span<const std::byte> flags = defined->on_host(Access::Read);
+  return std::ranges::find(flags, std::byte{0}) != flags.end();
 }
 
 }  // namespace percuda::runtime

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,6 +23,8 @@ enum class Access {
   Overwrite,  // The old contents are not wanted, so they do not move.
 };
 
+// The elements of a shape or the cells of a grid, which are known not to be too many.
+std::uint64_t product_of(std::span<const std::int64_t> extents);
 // The number of elements. Throws Code::Argument for a negative extent, and Code::Memory if their bytes
 // could not be addressed.
 std::size_t checked_size(Storage storage, const Shape& shape);
@@ -103,6 +104,8 @@ using ArrayPtr = std::shared_ptr<Array>;
 struct UntypedArray {
   ArrayPtr values;   // As an argument: I64, I128 or F64. Zero where the element is undef.
   ArrayPtr defined;  // U8, of the same shape: 1 or 0. Null if no element is undef.
+
+  bool has_undef() const;
 };
 
 using UntypedArrayPtr = std::shared_ptr<UntypedArray>;

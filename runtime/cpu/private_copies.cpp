@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
-#include <numeric>
 
 #include "src/ir/walk.hpp"
 
@@ -67,10 +65,10 @@ bool is_worth_copying(const runtime::Array& array) {
 }
 
 bool has_headroom(runtime::Array& array, std::span<const std::int64_t> grid) {
-  constexpr std::int64_t fewest_cells = std::int64_t{1} << 20;
+  constexpr std::uint64_t fewest_cells = 1 << 20;
   constexpr std::int64_t room = std::int64_t{1} << 62;
-  const std::int64_t cells = std::accumulate(grid.begin(), grid.end(), std::int64_t{1}, std::multiplies{});
-  if (array.storage() != Storage::I64 || array.size() < 2 || cells < fewest_cells) return false;
+  if (array.storage() != Storage::I64 || array.size() < 2 || runtime::product_of(grid) < fewest_cells)
+    return false;
   const auto* const counts =
       reinterpret_cast<const std::int64_t*>(array.on_host(runtime::Access::Read).data());
   return std::all_of(counts, counts + array.size(),

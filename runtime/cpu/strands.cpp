@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
-#include <numeric>
 
+#include "runtime/array/array.hpp"
 #include "runtime/cpu/boxes.hpp"
 #include "src/emit/cpu_folds.hpp"
 
@@ -13,7 +12,7 @@ namespace {
 
 // If the order does not matter, each span is as long as it may be.
 pc::Tree tree_for(bool follow_tree, std::span<const std::int64_t> grid, std::uint64_t wanted) {
-  const pc::u64 cells = std::accumulate(grid.begin(), grid.end(), pc::u64{1}, std::multiplies{});
+  const pc::u64 cells = runtime::product_of(grid);
   if (follow_tree) return pc::Tree::of(cells);
   return {cells, cells <= pc::Tree::lanes * wanted ? 1 : (cells - 1) / (pc::Tree::lanes * wanted) + 1};
 }

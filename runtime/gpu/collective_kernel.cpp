@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
-#include <numeric>
 #include <vector>
 
 #include "runtime/cuda/compile.hpp"
@@ -80,8 +78,7 @@ std::uint64_t CollectiveKernel::blocks_for_steps(const runtime::Call& call) cons
 
 void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
                               FaultChannel& channel, cuda::Stream stream) const {
-  const std::span grid = std::span(call.shape.grid).first(emitted_.axes);
-  const std::uint64_t cells = std::accumulate(grid.begin(), grid.end(), std::uint64_t{1}, std::multiplies{});
+  const std::uint64_t cells = runtime::product_of(std::span(call.shape.grid).first(emitted_.axes));
   if (cells == 0) return;
   const unsigned shared_bytes = shared_bytes_for(call, cells);
   const std::uint64_t blocks = std::min<std::uint64_t>(

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -140,10 +139,7 @@ runtime::ArrayPtr Arguments::typed(std::size_t index, const runtime::UntypedArra
              fmt::format("has the same array as `{}`, which is of another type", other.name), "pass a copy");
     }
   }
-  if (array->defined &&
-      std::ranges::count(array->defined->on_host(runtime::Access::Read), std::byte{0}) > 0) {
-    refuse(index, Code::Uninitialized, "got an array with an uninitialized element");
-  }
+  if (array->has_undef()) refuse(index, Code::Uninitialized, "got an array with an uninitialized element");
   try {
     return array->values->converted(*parameter.storage);
   } catch (const Error& error) {

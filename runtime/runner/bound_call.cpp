@@ -1,7 +1,5 @@
 #include "runtime/runner/bound_call.hpp"
 
-#include <functional>
-#include <numeric>
 #include <ranges>
 
 #include "runtime/cuda/stream.hpp"
@@ -75,8 +73,7 @@ void GridCall::run_on_gpu(const Interruption& interruption, CallReport& report) 
 void GridCall::run_on_host(const Interruption& interruption, CallReport& report) {
   wait_for_stream();
   if (Progress* const progress = request().options.progress) {
-    const std::span<const std::int64_t> grid = call().shape.grid;
-    progress->cells = std::accumulate(grid.begin(), grid.end(), std::uint64_t{1}, std::multiplies());
+    progress->cells = product_of(call().shape.grid);
     call().cells_done = &progress->cells_done;
   }
   const Clock::time_point began = Clock::now();
