@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 #include <utility>
 
 #include "runtime/engine/printing.hpp"
 #include "runtime/interp/thread_watch.hpp"
-#include "src/ir/walk.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::interp {
@@ -22,15 +21,8 @@ struct HaltThread : std::exception {};
 class ThreadStates {
  public:
   ThreadStates(Machine& machine, const ir::Block& body, int threads) : machine_(machine), states_(threads) {
-    std::set<ir::VariableId> variables;
-    ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
-      for (const ir::VariableId variable : ir::variables_set_by(stmt)) variables.insert(variable);
-    });
-    for (const ir::VariableId variable : variables) {
-      with_type(machine.kernel()[variable].type, [&]<class Value>(std::type_identity<Value>) {
-        cells_.push_back(std::as_writable_bytes(std::span(machine.variable<Value>(variable), 1)));
-      });
-    }
+    for (const ir::VariableId variable : ir::variables_set_in(body))
+      cells_.push_back(machine.bytes_of(variable));
   }
 
   void put_aside(int thread) {

@@ -46,6 +46,12 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
   }
 }
 
+std::span<std::byte> Machine::bytes_of(ir::VariableId id) {
+  return with_type(kernel_[id].type, [&]<class Value>(std::type_identity<Value>) {
+    return std::as_writable_bytes(std::span(variable<Value>(id), 1));
+  });
+}
+
 void Machine::fail_unchecked(Span access) {
   fail(percuda::Code::Internal, access,
        "internal error: this access is out of bounds, and no check caught it");

@@ -131,6 +131,9 @@ class Machine {
     return &std::get<Value>(cells_[ir::index_of(id)]);
   }
 
+  // Of the variable's cell, to put its value aside.
+  std::span<std::byte> bytes_of(ir::VariableId id);
+
   template <class Value>
   Value* new_cell() {
     return &std::get<Value>(cells_.emplace_back());

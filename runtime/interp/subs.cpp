@@ -4,8 +4,8 @@
 #include <set>
 
 #include "runtime/engine/deep_stack.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/ir/fault.hpp"
-#include "src/ir/walk.hpp"
 
 namespace percuda::interp {
 namespace {
@@ -23,15 +23,10 @@ Value* cell_of(const AnyCode& code) {
 }  // namespace
 
 Subs::Sub::Sub(const ir::Kernel& kernel, const runtime::Call& call) : machine(kernel, call) {
-  std::set<ir::VariableId> variables;
+  std::set<ir::VariableId> variables = ir::variables_set_in(kernel.body);
   for (const ir::Input& input : kernel.inputs) variables.insert(input.variable);
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-    for (const ir::VariableId set : ir::variables_set_by(stmt)) variables.insert(set);
-  });
   for (const ir::VariableId id : variables) {
-    with_type(kernel[id].type, [&]<class Value>(std::type_identity<Value>) {
-      cells.push_back(std::as_writable_bytes(std::span(machine.variable<Value>(id), 1)));
-    });
+    cells.push_back(machine.bytes_of(id));
     if (!kernel[id].owns) continue;
     if (kernel[id].type == ir::Type{ir::Handle::List}) {
       held_lists.push_back(machine.variable<pc::List*>(id));

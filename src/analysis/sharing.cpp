@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 
@@ -17,13 +18,7 @@ class SharingFinder {
       if (const auto* assign = stmt.as<Assign>()) values_.insert({assign->variable, assign->value});
       if (stmt.as<Parallel>()) counters_ = variables_set_by(stmt);
     });
-    for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-      for_each_node(stmt, [&](const ExprPtr& expr) {
-        if (expr->is(Op::Load)) note(expr->operands[0], expr->operands[1], std::nullopt);
-      });
-      if (const auto* store = stmt.as<Store>()) note(store->array, store->index, std::nullopt);
-      if (const auto* update = stmt.as<Update>()) note(update->array, update->index, update->combiner);
-    });
+    for (const Access& access : accesses_in(kernel.body)) note(access);
   }
 
   Sharing sharing_of(ArrayId id) const {
@@ -84,13 +79,15 @@ class SharingFinder {
     return subscripts;
   }
 
-  void note(const ExprPtr& array, const ExprPtr& index, std::optional<Combiner> combiner) {
-    for (const ArrayId origin : array->array_type().origins) {
+  void note(const Access& access) {
+    const std::optional<Combiner> combiner =
+        access.update() ? std::optional(access.update()->combiner) : std::nullopt;
+    for (const ArrayId origin : access.origins()) {
       // Barriers keep a shared array's loads and stores apart from its updates. Only those can meet each
       // other.
       const bool is_shared = kernel_[origin].role == Array::Role::Shared;
       if (is_shared && !combiner) continue;
-      const Subscripts subscripts = subscripts_of(array, index, is_shared);
+      const Subscripts subscripts = subscripts_of(access.array, access.index, is_shared);
       Uses& uses = uses_[index_of(origin)];
       uses.combiners.insert(combiner);
       if (!uses.subscripts) uses.subscripts = subscripts;

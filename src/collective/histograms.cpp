@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include "src/collective/invariants.hpp"
 #include "src/collective/reductions.hpp"
@@ -19,9 +18,8 @@ using Sums = std::map<const Stmt*, Contribution>;
 // None unless every use of the array is a sum by one rule.
 Sums sums_into(const Kernel& kernel, const Parallel& nest, ArrayId id) {
   Sums sums;
-  for (const Access& access : accesses_in(nest.body)) {
-    if (std::ranges::count(access.origins(), id) == 0) continue;
-    const auto* update = access.is_load ? nullptr : access.stmt->as<Update>();
+  for (const Access& access : accesses_to(id, nest.body)) {
+    const Update* update = access.update();
     if (!update || update->combiner != Combiner::Sum || access.origins().size() != 1) return {};
     std::optional<Contribution> sum = contribution_of(kernel, *update);
     if (!sum || !sum->checks.empty() || (!sums.empty() && sum->rule != sums.begin()->second.rule)) return {};

@@ -38,45 +38,6 @@ bool same_form(const Expr& one, const Expr& other) {
          });
 }
 
-bool reads(const ExprPtr& expr, VariableId variable) {
-  if (const auto* named = expr->as<Read>()) return named->variable == variable;
-  return std::ranges::any_of(expr->operands,
-                             [&](const ExprPtr& operand) { return reads(operand, variable); });
-}
-
-bool has_loops(const Block& block) {
-  bool found = false;
-  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Loop>() || stmt.as<For>(); });
-  return found;
-}
-
-std::set<VariableId> variables_set_in(const Block& block) {
-  std::set<VariableId> variables;
-  for_each_stmt(block, [&](const Stmt& stmt) {
-    for (const VariableId variable : variables_set_by(stmt)) variables.insert(variable);
-  });
-  return variables;
-}
-
-std::vector<Access> accesses_of(const Stmt& stmt) {
-  std::vector<Access> accesses;
-  for_each_node(stmt, [&](const ExprPtr& expr) {
-    if (expr->is(Op::Load)) accesses.push_back({&stmt, expr->operands[0], expr->operands[1], true});
-  });
-  if (const auto* store = stmt.as<Store>()) accesses.push_back({&stmt, store->array, store->index, false});
-  if (const auto* update = stmt.as<Update>())
-    accesses.push_back({&stmt, update->array, update->index, false});
-  return accesses;
-}
-
-std::vector<Access> accesses_in(const Block& block) {
-  std::vector<Access> accesses;
-  for_each_stmt(block, [&](const Stmt& stmt) {
-    for (Access& access : accesses_of(stmt)) accesses.push_back(std::move(access));
-  });
-  return accesses;
-}
-
 Invariants::Invariants(const Block& block) {
   for_each_stmt(block, [&](const Stmt& stmt) {
     const auto* assign = stmt.as<Assign>();

@@ -1,33 +1,14 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
-#include <vector>
 
-#include "src/ir/ir.hpp"
+#include "src/analysis/uses.hpp"
 
 namespace percuda::ir {
 
 // Whether the two are the same operations on the same variables.
 bool same_form(const Expr& one, const Expr& other);
-bool reads(const ExprPtr& expr, VariableId variable);
-bool has_loops(const Block& block);
-std::set<VariableId> variables_set_in(const Block& block);
-
-// A use of one element: a Load, a Store or an Update.
-struct Access {
-  const Stmt* stmt;
-  ExprPtr array;
-  ExprPtr index;
-  bool is_load;
-
-  const std::vector<ArrayId>& origins() const { return array->array_type().origins; }
-};
-
-// Those of the statement itself, and those at any depth of a block.
-std::vector<Access> accesses_of(const Stmt& stmt);
-std::vector<Access> accesses_in(const Block& block);
 
 // Finds what can be computed before a block has run.
 class Invariants {

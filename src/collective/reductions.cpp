@@ -68,9 +68,8 @@ class Privatiser {
   std::vector<Accumulator> accumulators_in(ArrayId id) const {
     const Invariants invariants({{{}, nest_}});
     std::vector<Accumulator> accumulators;
-    for (const Access& access : accesses_in(nest_.body)) {
-      if (std::ranges::count(access.origins(), id) == 0) continue;
-      const auto* update = access.is_load ? nullptr : access.stmt->as<Update>();
+    for (const Access& access : accesses_to(id, nest_.body)) {
+      const Update* update = access.update();
       const ExprPtr array = invariants.lifted(access.array);
       const ExprPtr index = invariants.lifted(access.index);
       if (!update || !array || !index || !is_part_of_whole_array(*array)) return {};

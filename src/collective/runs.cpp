@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include "src/collective/invariants.hpp"
 #include "src/collective/reductions.hpp"
@@ -22,12 +21,9 @@ constexpr std::size_t most_streams = 4;
 
 // Nothing if it has a loop, or a store, which would then be strided.
 std::optional<int> nodes_of_short_body(const Block& body) {
-  int nodes = 0;
-  bool is_short = true;
-  for_each_stmt(body, [&](const Stmt& stmt) {
-    is_short &= !stmt.as<Loop>() && !stmt.as<For>() && !stmt.as<Store>();
-    for_each_node(stmt, [&](const ExprPtr&) { ++nodes; });
-  });
+  bool is_short = !has_loops(body);
+  for_each_stmt(body, [&](const Stmt& stmt) { is_short &= !stmt.as<Store>(); });
+  const int nodes = count_nodes(body);
   return is_short && nodes * fewest_cells <= most_nodes_of_run ? std::optional(nodes) : std::nullopt;
 }
 

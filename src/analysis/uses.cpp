@@ -1,0 +1,61 @@
+#include "src/analysis/uses.hpp"
+
+#include <algorithm>
+
+#include "src/ir/walk.hpp"
+
+namespace percuda::ir {
+
+bool reads(const ExprPtr& expr, VariableId variable) {
+  if (const auto* named = expr->as<Read>()) return named->variable == variable;
+  return std::ranges::any_of(expr->operands,
+                             [&](const ExprPtr& operand) { return reads(operand, variable); });
+}
+
+bool has_loops(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Loop>() || stmt.as<For>(); });
+  return found;
+}
+
+int count_nodes(const Block& block) {
+  int nodes = 0;
+  for_each_stmt(block, [&](const Stmt& stmt) { for_each_node(stmt, [&](const ExprPtr&) { ++nodes; }); });
+  return nodes;
+}
+
+std::set<VariableId> variables_set_in(const Block& block) {
+  std::set<VariableId> variables;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    for (const VariableId variable : variables_set_by(stmt)) variables.insert(variable);
+  });
+  return variables;
+}
+
+std::vector<Access> accesses_of(const Stmt& stmt) {
+  std::vector<Access> accesses;
+  for_each_node(stmt, [&](const ExprPtr& expr) {
+    if (expr->is(Op::Load)) accesses.push_back({&stmt, expr->operands[0], expr->operands[1], true});
+  });
+  if (const auto* store = stmt.as<Store>()) accesses.push_back({&stmt, store->array, store->index, false});
+  if (const auto* update = stmt.as<Update>())
+    accesses.push_back({&stmt, update->array, update->index, false});
+  return accesses;
+}
+
+std::vector<Access> accesses_in(const Block& block) {
+  std::vector<Access> accesses;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    for (Access& access : accesses_of(stmt)) accesses.push_back(std::move(access));
+  });
+  return accesses;
+}
+
+std::vector<Access> accesses_to(ArrayId array, const Block& block) {
+  std::vector<Access> accesses = accesses_in(block);
+  std::erase_if(accesses,
+                [&](const Access& access) { return std::ranges::count(access.origins(), array) == 0; });
+  return accesses;
+}
+
+}  // namespace percuda::ir

@@ -1,0 +1,36 @@
+#pragma once
+
+// What a piece of the typed tree holds, and which variables and elements it uses.
+
+#include <set>
+#include <vector>
+
+#include "src/ir/ir.hpp"
+
+namespace percuda::ir {
+
+bool reads(const ExprPtr& expr, VariableId variable);
+bool has_loops(const Block& block);
+// Of its expressions.
+int count_nodes(const Block& block);
+std::set<VariableId> variables_set_in(const Block& block);
+
+// A use of one element: a Load, a Store or an Update.
+struct Access {
+  const Stmt* stmt;
+  ExprPtr array;
+  ExprPtr index;
+  bool is_load;
+
+  const std::vector<ArrayId>& origins() const { return array->array_type().origins; }
+  // Null for a Load or a Store.
+  const Update* update() const { return is_load ? nullptr : stmt->as<Update>(); }
+};
+
+// Those of the statement itself, and those at any depth of a block.
+std::vector<Access> accesses_of(const Stmt& stmt);
+std::vector<Access> accesses_in(const Block& block);
+// Those that may touch the array.
+std::vector<Access> accesses_to(ArrayId array, const Block& block);
+
+}  // namespace percuda::ir
