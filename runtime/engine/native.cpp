@@ -22,6 +22,19 @@ Number parameter_value(const emit::Parameter& parameter, const Call& call,
   return Number::integer(fault);
 }
 
+std::vector<pc::u64> words_for(const emit::Emitted& emitted, const Call& call,
+                               std::span<const std::uint64_t> elements, pc::Task& task) {
+  std::vector<pc::u64> words;
+  words.reserve(emitted.parameters.size());
+  for (const emit::Parameter& parameter : emitted.parameters) {
+    const Number value =
+        parameter_value(parameter, call, elements, {}, reinterpret_cast<std::uintptr_t>(&task));
+    words.push_back(ir::is_fraction(parameter.type) ? std::bit_cast<pc::u64>(value.as_double())
+                                                    : static_cast<pc::u64>(value.as_integer()));
+  }
+  return words;
+}
+
 Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, const Call& call) {
   const emit::FaultSite& site = emitted.sites.at(fault.site);
   std::vector<Number> values;

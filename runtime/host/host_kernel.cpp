@@ -1,6 +1,5 @@
 #include "runtime/host/host_kernel.hpp"
 
-#include <bit>
 #include <exception>
 
 #include "runtime/engine/deep_stack.hpp"
@@ -8,7 +7,6 @@
 #include "runtime/engine/printing.hpp"
 #include "runtime/heap/heap.hpp"
 #include "src/emit/cpu.hpp"
-#include "src/ir/types.hpp"
 #include "src/passes/fetch_arrays.hpp"
 
 namespace percuda::host {
@@ -27,12 +25,7 @@ class HostKernel::Run : public pc::Task {
         call.arrays[at]->on_host(runtime::access_for(array));
       elements.push_back(reinterpret_cast<std::uintptr_t>(call.arrays[at]->host_address()));
     }
-    for (const emit::Parameter& parameter : kernel.emitted_.parameters) {
-      const Number value = runtime::parameter_value(
-          parameter, call, elements, {}, reinterpret_cast<std::uintptr_t>(static_cast<pc::Task*>(this)));
-      parameters_.push_back(ir::is_fraction(parameter.type) ? std::bit_cast<pc::u64>(value.as_double())
-                                                            : static_cast<pc::u64>(value.as_integer()));
-    }
+    parameters_ = runtime::words_for(kernel.emitted_, call, elements, *this);
     words = parameters_.data();
     heap = call.heap;
     loops = taker;
