@@ -121,7 +121,7 @@ void add_uses(const Block& block, VariableId variable, Uses& uses) {
       uses.sites.push_back(std::move(*site));
       continue;
     }
-    if (std::ranges::count(core::variables_set_by(stmt), variable) > 0) uses.other_assignment = &stmt;
+    if (sets(stmt, variable)) uses.other_assignment = &stmt;
     if (std::ranges::any_of(core::expressions_of(stmt),
                             [&](const ExprPtr& one) { return mentions(*one, variable); })) {
       uses.readers.push_back(&stmt);
@@ -181,7 +181,7 @@ Stmt fold_into(VariableId array, Combiner combiner, const ExprPtr& value, Span s
 ExprPtr step_of(VariableId variable, const Block& trip, const Invariants& invariants,
                 std::vector<ExprPtr>& terms) {
   return total_of(trip, invariants, [&](const Stmt& stmt) -> std::optional<ExprPtr> {
-    if (std::ranges::count(core::variables_set_by(stmt), variable) == 0) return std::nullopt;
+    if (!sets(stmt, variable)) return std::nullopt;
     const std::optional<Accumulation> site = as_accumulation(stmt, variable);
     if (!site || site->combiner != Combiner::Sum) return nullptr;
     ExprPtr sum = integer(0);

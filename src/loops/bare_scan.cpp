@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/core/fold.hpp"
-
 namespace percuda::loops {
 namespace {
 

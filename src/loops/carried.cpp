@@ -55,7 +55,7 @@ class Classifier {
   }
 
   [[noreturn]] void refuse(VariableId variable, std::string_view why, const Stmt& where) const {
-    const bool is_named = !draft_.names.kernel()[variable].name.empty();
+    const bool is_named = draft_.names.has_name(variable);
     throw StaysSerial{fmt::format("each trip needs {} from the one before: line {} {}",
                                   is_named ? draft_.names.of(variable) : "a value", where.span.line(), why)};
   }
@@ -93,7 +93,7 @@ class Classifier {
                 ? apply(Operator::Equal, {operand, operand})
                 : apply(Operator::Less, {apply(Operator::Abs, {operand}),
                                          core::make({}, core::Constant{Number::fraction(0x1p53)})});
-        out.push_back({stmt.span, core::If{is_safe, {}, {give_up(stmt.span)}}});
+        out.push_back(give_up_unless(is_safe, stmt.span));
       }
       out.push_back(std::move(stmt));
     });
@@ -138,7 +138,7 @@ class Classifier {
       draft_.opening.push_back(
           assign(variable, plus(read(variable), times(step, draft_.trip_number())), plan_.span));
       plan_.inductions.push_back({variable, step, std::move(terms)});
-      if (!draft_.names.kernel()[variable].name.empty()) note(variable, "known from the trip's number");
+      if (draft_.names.has_name(variable)) note(variable, "known from the trip's number");
       return;
     }
     const Scan scan{
@@ -149,7 +149,7 @@ class Classifier {
     plan_.scans.push_back(scan);
     if (is_cursor) {
       draft_.traits.emplace_back("it counts first, so that what it keeps stays in order");
-    } else if (!draft_.names.kernel()[variable].name.empty()) {
+    } else if (draft_.names.has_name(variable)) {
       note(variable, scan.allows_fractions ? "a prefix sum" : "a prefix sum, if of integers");
     }
   }
@@ -210,9 +210,9 @@ class Classifier {
     const VariableId taken = add_selection({variable}, std::nullopt, true, {});
     rewrite_statements(trip_, [&](Stmt stmt, Block& out) {
       const Span span = stmt.span;
-      const bool sets = std::ranges::count(core::variables_set_by(stmt), variable) > 0;
+      const bool is_set = sets(stmt, variable);
       out.push_back(std::move(stmt));
-      if (sets) out.push_back(assign(taken, integer(1), span));
+      if (is_set) out.push_back(assign(taken, integer(1), span));
     });
     note(variable, "left by the last trip to assign it");
   }
@@ -235,8 +235,7 @@ class Classifier {
     Block handing;
     for (const VariableId variable : outputs) {
       selection.outputs.push_back({variable, names.declare("@kept")});
-      handing.push_back(
-          {span, core::Store{element(read(selection.outputs.back().array), integer(0)), read(variable)}});
+      handing.push_back(store_in_slot(selection.outputs.back().array, read(variable), span));
       if (!exposed.contains(variable)) draft_.opening.push_back(assign(variable, integer(0), span));
       selected_.insert(variable);
     }

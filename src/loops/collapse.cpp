@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/core/fold.hpp"
 #include "src/loops/draft.hpp"
 
 namespace percuda::loops {

@@ -127,7 +127,7 @@ void tighten_regions(Block& block) {
 const Stmt* loop_in(const Stmt& stmt) {
   const auto* region = stmt.as<core::Region>();
   const Stmt& inner = region && region->body.size() == 1 ? region->body.front() : stmt;
-  return inner.as<core::Loop>() || inner.as<core::Count>() ? &inner : nullptr;
+  return is_loop(inner) ? &inner : nullptr;
 }
 
 std::optional<Counted> as_counted(const Stmt& stmt) {

@@ -20,6 +20,13 @@ struct Draft {
 
   ExprPtr trip_number() const { return read(plan.axes.front().number); }
   Invariants invariants() const { return {loop.trip, {loop.counter}}; }
+  Stmt for_each_index(const ExprPtr& length, Span span,
+                      const std::function<Stmt(const ExprPtr&)>& body) const {
+    const VariableId index = names.declare();
+    return {
+        span,
+        core::Count{index, integer(0), apply(Operator::Subtract, {length, integer(1)}), {body(read(index))}}};
+  }
 };
 
 // normalise.cpp. Leaves only what a grid kernel can do, but for lists that change their length.

@@ -88,7 +88,7 @@ class LivenessFinder {
       walk(region->body, live);
     } else if (const auto* leave = stmt.as<core::Leave>()) {
       live = at_label_.at(leave->label);
-    } else if (stmt.as<core::Loop>() || stmt.as<core::Count>()) {
+    } else if (is_loop(stmt)) {
       loop(stmt, *core::blocks_of(stmt).front(), live);
     }
   }

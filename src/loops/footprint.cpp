@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/core/fold.hpp"
 #include "src/core/updates.hpp"
 #include "src/loops/accumulation.hpp"
 #include "src/loops/flow.hpp"

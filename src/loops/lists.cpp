@@ -5,6 +5,7 @@
 
 #include "src/core/fold.hpp"
 #include "src/loops/draft.hpp"
+#include "src/loops/sinks.hpp"
 
 namespace percuda::loops {
 namespace {
@@ -22,49 +23,28 @@ Stmt push(const ExprPtr& array, const ExprPtr& value, Span span) {
   return {span, core::Edit{How::Push, {array, value}}};
 }
 
-Stmt step_up(VariableId cursor, Span span) { return assign(cursor, plus(read(cursor), integer(1)), span); }
-
 // `@v = ()`, or `@v = @other`.
 bool empties(const core::Edit& edit) {
   const std::vector<ExprPtr>& parts = edit.operands;
   if (edit.how == How::Resize) return is_integer(*parts[1], 0);
-  return edit.how == How::Splice && is_integer(*parts[1], 0) && parts[2]->is(Form::Length) &&
-         core::same(*parts[2]->operands[0], *parts[0]) &&
-         !mentions(*parts[3], read_in({when(parts[0], {}, {})}));
+  return replaces_all(edit) && !mentions(*parts[3], variables_in(*parts[0]));
 }
 
 class LengthFixer {
  public:
   explicit LengthFixer(Draft& draft) : draft_(draft), trip_(draft.loop.trip) {}
 
-  void run() {
+  Lengths run() && {
     find_scratch();
     appends_as_pushes();
     build_arrays(trip_);
-    fill_sinks(trip_, {});
-    const Variables used = read_in(trip_);
-    for (const Sink& sink : draft_.plan.sinks) {
-      if (!used.contains(sink.list)) continue;
-      throw StaysSerial{fmt::format("it looks at {} while it adds to it", draft_.names.of(sink.list))};
-    }
+    return std::move(lengths_);
   }
 
  private:
-  std::string name_of(const Expr& array) const {
-    const std::optional<VariableId> variable = variable_of(array);
-    const bool is_named = variable && !draft_.names.kernel()[*variable].name.empty();
-    return is_named ? draft_.names.of(*variable) : quoted(array.span, "a list");
-  }
-
   StaysSerial unknown_length(VariableId array) const {
-    return {fmt::format("the length of {} is not known before the loop", name_of(*read(array)))};
-  }
-
-  Stmt for_each_index(const ExprPtr& length, Span span, const std::function<Stmt(const ExprPtr&)>& body) {
-    const VariableId index = draft_.names.declare();
     return {
-        span,
-        core::Count{index, integer(0), apply(Operator::Subtract, {length, integer(1)}), {body(read(index))}}};
+        fmt::format("the length of {} is not known before the loop", draft_.names.of_array(*read(array)))};
   }
 
   // An array from outside that each trip empties before it looks at it might as well be the trip's own.
@@ -96,7 +76,7 @@ class LengthFixer {
       const auto* edit = stmt.as<core::Edit>();
       if (!edit || edit->how != How::Append) return out.push_back(std::move(stmt));
       const ExprPtr& source = edit->operands[1];
-      out.push_back(for_each_index(
+      out.push_back(draft_.for_each_index(
           core::make(source->span, Form::Length, {source}), stmt.span,
           [&](const ExprPtr& at) { return push(edit->operands[0], element(source, at), stmt.span); }));
     });
@@ -130,7 +110,8 @@ class LengthFixer {
   void build(Block& block, std::size_t at) {
     const VariableId array = block[at].as<core::Assign>()->variable;
     const ExprPtr items = block[at].as<core::Assign>()->value;
-    if (any_row(items->operands)) throw StaysSerial{"each trip makes an array of arrays"};
+    if (std::ranges::any_of(items->operands, [&](const ExprPtr& item) { return is_row(*item, lengths_); }))
+      throw StaysSerial{"each trip makes an array of arrays"};
     const Span span = block[at].span;
     const std::int64_t repeat = items->as<core::NewArray>()->repeat;
     if (items->operands.empty()) stores_as_pushes(block, at, array);
@@ -178,7 +159,7 @@ class LengthFixer {
         if (!core::constant_number(*length))
           written.push_back(when(apply(Operator::Not, {length}), {give_up(span)}, span));
         written.push_back(
-            for_each_index(apply(Operator::Subtract, {length, period}), span, [&](const ExprPtr& at) {
+            draft_.for_each_index(apply(Operator::Subtract, {length, period}), span, [&](const ExprPtr& at) {
               return Stmt{span,
                           core::Store{element(read(array), plus(at, period)), element(read(array), at)}};
             }));
@@ -192,7 +173,7 @@ class LengthFixer {
       const VariableId mark = draft_.names.declare();
       rewrite_statements(step, [&](Stmt inner, Block& out) {
         if (!edits(inner, array)) return out.push_back(std::move(inner));
-        if (any_row({inner.as<core::Edit>()->operands[1]}))
+        if (is_row(*inner.as<core::Edit>()->operands[1], lengths_))
           throw StaysSerial{"each trip makes an array of arrays"};
         out.push_back({inner.span,
                        core::Store{element(read(mark), read(cursor)), inner.as<core::Edit>()->operands[1]}});
@@ -222,111 +203,23 @@ class LengthFixer {
     });
     if (assignments > 1 && core::constant_number(*length) && !draft_.plan.scratch.contains(array)) return;
     if (assignments > 1)
-      throw StaysSerial{fmt::format("{} is one array and then another", name_of(*read(array)))};
+      throw StaysSerial{fmt::format("{} is one array and then another", draft_.names.of_array(*read(array)))};
     lengths_[array] = length;
     replace_expressions(trip_, [&](const ExprPtr& node) {
       return node->is(Form::Length) && variable_of(*node->operands[0]) == array ? length : nullptr;
     });
   }
 
-  // `made` are the arrays that are new each time that this block runs.
-  void fill_sinks(Block& block, Variables made) {
-    Block filled;
-    for (std::size_t at = 0; at < block.size(); ++at) {
-      Stmt& stmt = block[at];
-      const bool is_loop = stmt.as<core::Loop>() || stmt.as<core::Count>();
-      const Variables used_later =
-          read_in(Block(block.begin() + static_cast<std::ptrdiff_t>(at) + 1, block.end()));
-      Variables finished = made;
-      std::erase_if(finished, [&](VariableId array) { return is_loop || used_later.contains(array); });
-      for (Block* inner : blocks_in(stmt)) fill_sinks(*inner, finished);
-      if (const auto* assigned = stmt.as<core::Assign>(); assigned && lengths_.contains(assigned->variable)) {
-        made.insert(assigned->variable);
-      }
-      append(filled, stored(stmt, finished, &block == &trip_));
-    }
-    block = std::move(filled);
-  }
-
-  Block stored(const Stmt& stmt, const Variables& finished, bool is_sure) {
-    if (stmt.as<core::Assign>() && any_row({stmt.as<core::Assign>()->value})) copied_.merge(read_in({stmt}));
-    if (const auto* edit = stmt.as<core::Edit>()) {
-      if (edit->how != How::Push) {
-        throw StaysSerial{fmt::format("it moves or drops elements of {}", name_of(*edit->operands[0]))};
-      }
-      return into_sink(*edit->operands[0], edit->operands[1], nullptr, finished, stmt.span);
-    }
-    const auto* store = stmt.as<core::Store>();
-    if (!store || !any_row({store->value})) return {stmt};
-    const ExprPtr index = Invariants(trip_, {}).before_loop(store->element->operands[1]);
-    if (!is_sure || !index || variable_of(*index) != draft_.loop.counter ||
-        !is_integer(*draft_.loop.range.step, 1)) {
-      throw StaysSerial{fmt::format("it puts a new array in {}", quoted(store->element->span, "an element"))};
-    }
-    return into_sink(*store->element->operands[0], store->value, draft_.loop.range.first, finished,
-                     stmt.span);
-  }
-
-  bool any_row(const std::vector<ExprPtr>& values) const {
-    return std::ranges::any_of(values, [&](const ExprPtr& value) {
-      return value->as<core::Read>() && lengths_.contains(*variable_of(*value));
-    });
-  }
-
-  Block into_sink(const Expr& list, const ExprPtr& value, const ExprPtr& place, const Variables& finished,
-                  Span span) {
-    const std::optional<VariableId> row = any_row({value}) ? variable_of(*value) : std::nullopt;
-    if (row && (!finished.contains(*row) || draft_.plan.scratch.contains(*row) || copied_.contains(*row))) {
-      throw StaysSerial{fmt::format("it keeps a reference to {}, and goes on using that", name_of(*value))};
-    }
-    const Sink& sink = sink_for(list, row ? lengths_.at(*row) : nullptr, place);
-    const ExprPtr slot = element(read(sink.buffer), read(sink.cursor));
-    if (!row) return {{span, core::Store{slot, value}}, step_up(sink.cursor, span)};
-
-    Block copying;
-    const auto copy = [&](const ExprPtr& at) {
-      return Stmt{span, core::Store{element(slot, at), element(value, at)}};
-    };
-    // With constant subscripts a short array can stay in registers.
-    constexpr int most_unrolled = 16;
-    const std::int64_t length = as_whole(core::constant_number(*sink.row_length)).value_or(most_unrolled + 1);
-    for (int at = 0; length <= most_unrolled && at < length; ++at) copying.push_back(copy(integer(at)));
-    if (length > most_unrolled) copying.push_back(for_each_index(sink.row_length, span, copy));
-    copying.push_back(step_up(sink.cursor, span));
-    return copying;
-  }
-
-  const Sink& sink_for(const Expr& list, const ExprPtr& row_length, const ExprPtr& place) {
-    const std::optional<VariableId> variable = variable_of(list);
-    if (!variable || assigned_.contains(*variable) || lengths_.contains(*variable)) {
-      throw StaysSerial{fmt::format("it adds to {}, which is not one list for all trips", name_of(list))};
-    }
-    std::vector<Sink>& sinks = draft_.plan.sinks;
-    const auto known = std::ranges::find(sinks, *variable, &Sink::list);
-    if (known == sinks.end()) {
-      const std::string name = draft_.names.kernel()[*variable].name;
-      sinks.push_back({*variable, draft_.names.declare(name.empty() ? "@list" : name), draft_.names.declare(),
-                       row_length, place});
-      draft_.plan.from_zero.insert(sinks.back().cursor);
-      return sinks.back();
-    }
-    const bool are_alike = row_length && known->row_length ? core::same(*row_length, *known->row_length)
-                                                           : row_length == known->row_length;
-    if (!are_alike || place || known->place) {
-      throw StaysSerial{fmt::format("it adds things of different shapes to {}", name_of(list))};
-    }
-    return *known;
-  }
-
   Draft& draft_;
   Block& trip_;
-  const Variables assigned_ = assigned_in(trip_);
-  std::map<VariableId, ExprPtr> lengths_;  // Of the arrays that a trip makes, and that have one name.
-  Variables copied_;                       // Those of them that have got another.
+  Lengths lengths_;
 };
 
 }  // namespace
 
-void fix_lengths(Draft& draft) { LengthFixer(draft).run(); }
+void fix_lengths(Draft& draft) {
+  const Variables assigned = assigned_in(draft.loop.trip);
+  fill_sinks(draft, LengthFixer(draft).run(), assigned);
+}
 
 }  // namespace percuda::loops

@@ -75,7 +75,7 @@ class OfferMaker {
 
   void report_helper(const core::Sub& sub) {
     core::for_each_stmt(sub.body, [&](const Stmt& stmt) {
-      if (!stmt.as<core::Loop>() && !stmt.as<core::Count>()) return;
+      if (!is_loop(stmt)) return;
       made_.loops.push_back(
           {sites_of(stmt), false, fmt::format("it is in {}, which calls itself", sub.name)});
     });

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/core/fold.hpp"
-#include "src/core/updates.hpp"
 #include "src/loops/flow.hpp"
 
 namespace percuda::loops {
@@ -35,7 +33,7 @@ void guard_padding(Block& cell, const Plan& plan, const Variables& padded) {
       const bool is_number = store->value->as<core::Apply>() && !store->value->is(Operator::Compare);
       if (!is_number) is_safe = apply(Operator::Defined, {store->value});
     }
-    if (is_safe) out.push_back({stmt.span, core::If{is_safe, {}, {give_up(stmt.span)}}});
+    if (is_safe) out.push_back(give_up_unless(is_safe, stmt.span));
     out.push_back(std::move(stmt));
   });
 }

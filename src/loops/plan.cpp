@@ -10,16 +10,20 @@ namespace {
 Variables made_up_by(const Plan& plan) {
   Variables own = plan.from_zero;
   for (const Axis& axis : plan.axes) own.insert({axis.number, axis.trips});
-  for (const Reduction& one : plan.reductions) own.insert({one.total, one.reached.value_or(one.total)});
+  for (const VariableId slot : plan.slots()) own.insert(slot);
   for (const Scan& scan : plan.scans) own.insert(scan.starts);
   for (const Sink& sink : plan.sinks) own.insert(sink.buffer);
   for (const Workspace& workspace : plan.workspaces) own.insert(workspace.rows);
-  for (const Plan::Swap& swap : plan.swaps) own.insert(swap.holder);
-  for (const Selection::Output& output : plan.outputs) own.insert(output.array);
   return own;
 }
 
 }  // namespace
+
+std::vector<VariableId> Selection::slots() const {
+  std::vector<VariableId> all{best, winner};
+  for (const Output& output : outputs) all.push_back(output.array);
+  return all;
+}
 
 bool Plan::is_simple() const {
   return !is_time_loop() && inductions.empty() && scans.empty() && selections.empty() && !search &&
@@ -39,10 +43,21 @@ bool Plan::is_own_array(VariableId array) const {
          0;
 }
 
+std::vector<VariableId> Plan::slots() const {
+  std::vector<VariableId> all;
+  for (const Reduction& reduction : reductions) {
+    all.push_back(reduction.total);
+    if (reduction.reached) all.push_back(*reduction.reached);
+  }
+  for (const Selection::Output& output : outputs) all.push_back(output.array);
+  for (const Swap& swap : swaps) all.push_back(swap.holder);
+  return all;
+}
+
 Variables Plan::operands() const {
   Variables needed = flow_of(cell).exposed;
   const auto add = [&](const ExprPtr& expr) {
-    if (expr) needed.merge(read_in({when(expr, {}, {})}));
+    if (expr) needed.merge(variables_in(*expr));
   };
   for (const Course& course : courses) {
     for (const ExprPtr& part : {course.range.first, course.range.step, course.range.limit}) add(part);

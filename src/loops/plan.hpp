@@ -7,7 +7,8 @@
 // before the results are handed over, the serial loop runs instead, so an error is always the one that it
 // would give.
 //
-// Variables that the plan has made up, most of them small arrays, get their values from whoever runs it.
+// Variables that the plan has made up get their values from whoever runs it. Most are slots: arrays of one
+// element, in which a grid takes or leaves a single value.
 
 #include "src/loops/footprint.hpp"
 #include "src/loops/values.hpp"
@@ -78,6 +79,8 @@ struct Selection {
   // outputs.
   VariableId best, goal, winner, chosen;
   Block survey;
+
+  std::vector<VariableId> slots() const;
 };
 
 // The survey gives `exit[0]` the first trip that leaves the loop. It starts at trip `from`.
@@ -144,6 +147,8 @@ struct Plan {
   // Whether the cells do anything that the surveys have not.
   bool needs_cells() const;
   bool is_own_array(VariableId array) const;
+  // Those of the cells. A search and a selection have their own.
+  std::vector<VariableId> slots() const;
   // The host's variables that it needs, and those of them that it changes.
   Variables operands() const;
   Variables results() const;

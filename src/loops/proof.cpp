@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/core/fold.hpp"
 #include "src/loops/bare_scan.hpp"
 #include "src/loops/draft.hpp"
 #include "src/support/text.hpp"

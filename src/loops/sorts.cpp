@@ -36,12 +36,10 @@ bool is_copy(const Stmt& stmt) {
 }
 
 // `@$target = @$list`.
-bool replaces_all(const Stmt& stmt, VariableId list) {
-  const core::Edit* edit = edit_of(stmt, core::Edit::How::Splice);
-  if (!edit) return false;
-  const std::vector<ExprPtr>& parts = edit->operands;
-  return parts[0]->as<core::Read>() && is_integer(*parts[1], 0) && parts[2]->is(Form::Length) &&
-         core::same(*parts[2]->operands[0], *parts[0]) && variable_of(*parts[3]) == list;
+bool refills_from(const Stmt& stmt, VariableId list) {
+  const auto* edit = stmt.as<core::Edit>();
+  return edit && replaces_all(*edit) && edit->operands[0]->as<core::Read>() &&
+         variable_of(*edit->operands[3]) == list;
 }
 
 class SortFinder {
@@ -60,7 +58,7 @@ class SortFinder {
   // Goes backwards, so as to know what follows each statement.
   void visit(Block& block, bool is_in_loop) {
     for (std::size_t at = block.size(); at-- > 0;) {
-      const bool repeats = is_in_loop || block[at].as<core::Loop>() || block[at].as<core::Count>();
+      const bool repeats = is_in_loop || is_loop(block[at]);
       const std::vector<Block*> blocks = blocks_in(block[at]);
       std::for_each(blocks.rbegin(), blocks.rend(), [&](Block* inner) { visit(*inner, repeats); });
       later_writes_ += block[at].as<core::Store>() || block[at].as<core::Call>() ||
@@ -92,7 +90,7 @@ class SortFinder {
 
     auto end = rest.begin() + steps_of_sort;
     const auto next = std::find_if_not(end, rest.end(), is_copy);
-    if (next != rest.end() && replaces_all(*next, list) && readers_[list] == steps_of_sort) {
+    if (next != rest.end() && refills_from(*next, list) && readers_[list] == steps_of_sort) {
       before.insert(before.end(), end, next);
       core::Edit last = *next->as<core::Edit>();
       // A typed array may have a wrong length for a while, but only as a list.

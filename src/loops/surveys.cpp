@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/core/fold.hpp"
 #include "src/loops/accumulation.hpp"
 #include "src/loops/draft.hpp"
 
@@ -124,7 +123,7 @@ class Surveyor {
 
   std::string cause(const Slicer& slicer, const Block& cell) const {
     for (const Scan& scan : plan_.scans) {
-      const bool is_named = !draft_.names.kernel()[scan.variable].name.empty();
+      const bool is_named = draft_.names.has_name(scan.variable);
       if (is_named && read_in(cell).contains(scan.variable)) {
         return fmt::format("the value of {} so far", draft_.names.of(scan.variable));
       }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/core/fold.hpp"
 #include "src/loops/flow.hpp"
 #include "src/loops/proof.hpp"
 
@@ -164,8 +163,7 @@ class TimeLoopPlanner {
     for (const Plan::Swap& swap : plan_.swaps) {
       before.push_back(
           assign(number_for(swap.variable), integer(static_cast<Int128>(holders.size())), plan_.span));
-      after.push_back(
-          {plan_.span, core::Store{element(read(swap.holder), integer(0)), read(number_for(swap.variable))}});
+      after.push_back(store_in_slot(swap.holder, read(number_for(swap.variable)), plan_.span));
       holders.insert(swap.variable);
     }
     Block rest;
@@ -192,10 +190,9 @@ class TimeLoopPlanner {
       if (!live.contains(variable) || std::ranges::count(plan_.swaps, variable, &Plan::Swap::variable) > 0)
         continue;
       // A helper's result has no value before the loop.
-      if (names_.kernel()[variable].name.empty()) throw StaysSerial{};
+      if (!names_.has_name(variable)) throw StaysSerial{};
       plan_.outputs.push_back({variable, names_.declare("@result")});
-      after.push_back(
-          {plan_.span, core::Store{element(read(plan_.outputs.back().array), integer(0)), read(variable)}});
+      after.push_back(store_in_slot(plan_.outputs.back().array, read(variable), plan_.span));
     }
     plan_.cell.insert(plan_.cell.begin(), before.begin(), before.end());
     append(plan_.cell, std::move(after));

@@ -34,11 +34,21 @@ Stmt assign(VariableId variable, ExprPtr value, Span span) {
   return {span, core::Assign{variable, std::move(value)}};
 }
 
+Stmt step_up(VariableId cursor, Span span) { return assign(cursor, plus(read(cursor), integer(1)), span); }
+
+Stmt store_in_slot(VariableId slot, ExprPtr value, Span span) {
+  return {span, core::Store{element(read(slot), integer(0)), std::move(value)}};
+}
+
 Stmt when(const ExprPtr& condition, Block then, Span span) {
   return {span, core::If{condition, std::move(then)}};
 }
 
 Stmt give_up(Span span) { return {span, core::Die{{"this loop must run serially"}, {}, Code::Internal}}; }
+
+Stmt give_up_unless(const ExprPtr& is_safe, Span span) {
+  return {span, core::If{is_safe, {}, {give_up(span)}}};
+}
 
 std::optional<VariableId> variable_of(const Expr& expr) {
   const auto* named = expr.as<core::Read>();
@@ -62,6 +72,25 @@ bool mentions(const Expr& expr, const Variables& variables) {
   return any_node(expr, [&](const Expr& node) {
     return node.as<core::Read>() && variables.contains(*variable_of(node));
   });
+}
+
+Variables variables_in(const Expr& expr) {
+  Variables used;
+  if (const std::optional<VariableId> variable = variable_of(expr)) used.insert(*variable);
+  for (const ExprPtr& operand : expr.operands) used.merge(variables_in(*operand));
+  return used;
+}
+
+bool is_loop(const Stmt& stmt) { return stmt.as<core::Loop>() || stmt.as<core::Count>(); }
+
+bool sets(const Stmt& stmt, VariableId variable) {
+  return std::ranges::count(core::variables_set_by(stmt), variable) > 0;
+}
+
+bool replaces_all(const core::Edit& edit) {
+  const std::vector<ExprPtr>& parts = edit.operands;
+  return edit.how == core::Edit::How::Splice && is_integer(*parts[1], 0) && parts[2]->is(Form::Length) &&
+         core::same(*parts[2]->operands[0], *parts[0]);
 }
 
 bool any_stmt(const Block& block, const std::function<bool(const Stmt&)>& test) {
@@ -168,8 +197,12 @@ VariableId Names::declare(std::string name) {
 }
 
 std::string Names::of(VariableId variable) const {
-  const std::string& name = kernel_[variable].name;
-  return name.empty() ? "its result" : name;
+  return has_name(variable) ? kernel_[variable].name : "its result";
+}
+
+std::string Names::of_array(const Expr& array) const {
+  const std::optional<VariableId> variable = variable_of(array);
+  return variable && has_name(*variable) ? of(*variable) : quoted(array.span, "a list");
 }
 
 std::string quoted(Span span, const std::string& otherwise) {

@@ -31,15 +31,26 @@ ExprPtr plus(const ExprPtr& left, const ExprPtr& right);
 ExprPtr times(const ExprPtr& left, const ExprPtr& right);
 ExprPtr element(const ExprPtr& array, const ExprPtr& index);
 Stmt assign(VariableId variable, ExprPtr value, Span span);
+Stmt step_up(VariableId cursor, Span span);
+// Into the one element of an array.
+Stmt store_in_slot(VariableId slot, ExprPtr value, Span span);
 Stmt when(const ExprPtr& condition, Block then, Span span);
 // Ends a grid that has met something which only the serial loop does as perl does.
 Stmt give_up(Span span);
+Stmt give_up_unless(const ExprPtr& is_safe, Span span);
 
 std::optional<VariableId> variable_of(const Expr& expr);
 bool is_integer(const Expr& expr, Int128 value);
 bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test);
 bool mentions(const Expr& expr, VariableId variable);
 bool mentions(const Expr& expr, const Variables& variables);
+Variables variables_in(const Expr& expr);
+
+bool is_loop(const Stmt& stmt);
+// Whether the statement itself sets the variable.
+bool sets(const Stmt& stmt, VariableId variable);
+// `@v = @other`.
+bool replaces_all(const core::Edit& edit);
 bool any_stmt(const Block& block, const std::function<bool(const Stmt&)>& test);
 Variables assigned_in(const Block& block);
 Variables read_in(const Block& block);
@@ -70,8 +81,11 @@ class Names {
 
   VariableId declare(std::string name = {});
   LabelId label() { return static_cast<LabelId>(next_label_++); }
+  // False for a temporary.
+  bool has_name(VariableId variable) const { return !kernel_[variable].name.empty(); }
   // For a message.
   std::string of(VariableId variable) const;
+  std::string of_array(const Expr& array) const;
   const core::Kernel& kernel() const { return kernel_; }
 
  private:

@@ -1,6 +1,5 @@
 #include "src/loops/values.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "src/core/fold.hpp"
