@@ -149,7 +149,7 @@ class Attempt {
       const auto length =
           std::min(all - from, std::max(from * search_growth, static_cast<std::int64_t>(first_stretch) + 1));
       frame_[search.from] = Number::integer(from);
-      frame_[search.exit] = blank({1});
+      add_slots({search.exit});
       const BoundPart survey = launcher_.bound(search.survey, {length});
       start_in(frame_, search.exit, Number::integer(all));
       launcher_.launch(survey);
@@ -215,8 +215,7 @@ class Attempt {
     const auto survey = [&](Scalar goal, std::int64_t chosen, std::int64_t trips) {
       frame_[selection.goal] = goal;
       frame_[selection.chosen] = Number::integer(chosen);
-      for (const VariableId own : {selection.best, selection.winner}) frame_[own] = blank({1});
-      for (const Selection::Output& output : selection.outputs) frame_[output.array] = blank({1});
+      add_slots(selection.slots());
       const BoundPart part = launcher_.bound(selection.survey, {trips});
       start_in(frame_, selection.best,
                neutral_for(selection.order.value_or(by_trip), array_in(frame_, selection.best).storage()));
@@ -239,7 +238,9 @@ class Attempt {
       if (sink.row_length) shape.push_back(whole(evaluate(*sink.row_length, operands_)));
       frame_[sink.buffer] = blank(std::move(shape));
     }
-    for (const Reduction& reduction : plan_.reductions) add_total(reduction);
+    add_slots(plan_.slots());
+    for (const Reduction& reduction : plan_.reductions)
+      frame_[reduction.total] = blank({1}, storage_of_total(reduction));
     const BoundPart cells = launcher_.bound(plan_.cell, grid_);
     for (const Reduction& reduction : plan_.reductions) {
       const Storage storage = array_in(frame_, reduction.total).storage();
@@ -257,31 +258,28 @@ class Attempt {
     }
   }
 
-  void add_total(const Reduction& reduction) {
+  void add_slots(const std::vector<VariableId>& slots) {
+    for (const VariableId slot : slots) frame_[slot] = blank({1});
+  }
+
+  // One that holds its first value.
+  Storage storage_of_total(const Reduction& reduction) const {
     const pc::Boxed first = operands_.find(reduction.variable)->value;
     // An extreme may or may not get over a NaN, by the order of its test.
     if (first.tag == pc::Tag::Fraction && std::isnan(pc::unbox_fraction(first))) throw Declined{};
-    const bool is_natural = first.tag == pc::Tag::Natural;
     const bool needs_integer = reduction.use_integer || reduction.combiner >= Combiner::BitAnd;
     if ((first.tag > pc::Tag::Fraction && first.tag < pc::Tag::Undef) ||
         (needs_integer && first.tag == pc::Tag::Fraction) ||
         (reduction.combiner >= Combiner::BitAnd && first.tag == pc::Tag::Negative)) {
       throw Declined{};
     }
-    frame_[reduction.total] = blank({1}, first.tag == pc::Tag::Fraction         ? Storage::F64
-                                         : is_natural && first.bits > INT64_MAX ? Storage::I128
-                                                                                : Storage::I64);
-    if (reduction.reached) frame_[*reduction.reached] = blank({1});
+    if (first.tag == pc::Tag::Fraction) return Storage::F64;
+    return first.tag == pc::Tag::Natural && first.bits > INT64_MAX ? Storage::I128 : Storage::I64;
   }
 
   pc::Answer run_time_loop() {
-    for (const Reduction& reduction : plan_.reductions) {
-      frame_[reduction.total] = blank({1});
-      if (reduction.reached) frame_[*reduction.reached] = blank({1});
-    }
-    for (const Selection::Output& output : plan_.outputs) frame_[output.array] = blank({1});
+    add_slots(plan_.slots());
     for (const Plan::Swap& swap : plan_.swaps) {
-      frame_[swap.holder] = blank({1});
       const auto* lent = std::get_if<Dense>(&frame_.at(swap.variable));
       if (!lent || lent->values->shape() != array_in(frame_, plan_.swaps.front().variable).shape())
         throw Declined{};

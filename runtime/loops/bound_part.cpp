@@ -11,17 +11,10 @@ namespace {
 using runtime::Access;
 using runtime::Array;
 
-bool is_small(std::int64_t extent) { return extent < small_limit; }
-
 Signature signature_of(const core::Kernel& kernel, const Frame& frame, const std::vector<std::int64_t>& grid,
                        const Signature& host) {
-  Signature signature{.given = host.given,
-                      .grid_rank = static_cast<int>(grid.size()),
-                      .sizes_are_small = std::ranges::all_of(grid, is_small),
-                      .precision = host.precision,
-                      .fast = host.fast,
-                      .texts_have_fractions = host.texts_have_fractions,
-                      .wants_list = host.wants_list};
+  Signature signature = signature_of_part(host, grid.size());
+  signature.sizes_are_small = runtime::are_small(grid);
   for (const core::Input& input : kernel.inputs) {
     signature.arguments.push_back(match(
         frame.at(input.variable),
@@ -29,8 +22,7 @@ Signature signature_of(const core::Kernel& kernel, const Frame& frame, const std
         [](const TextWord&) { return ArgumentType{ScalarArgument::Text}; },
         [&](const Dense& array) {
           const Array& values = *array.values;
-          signature.sizes_are_small &=
-              values.size() < small_limit && std::ranges::all_of(values.shape(), is_small);
+          signature.sizes_are_small &= runtime::is_small(values);
           return ArgumentType{ArrayArgument{values.storage(), static_cast<int>(values.rank()), array.is_typed,
                                             array.defined != nullptr, std::nullopt, array.holds_text}};
         }));

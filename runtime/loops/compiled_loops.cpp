@@ -64,6 +64,15 @@ bool truncates(const ir::Update& update, bool holds_integers) {
 
 }  // namespace
 
+Signature signature_of_part(const Signature& host, std::size_t axes) {
+  return {.given = host.given,
+          .grid_rank = static_cast<int>(axes),
+          .precision = host.precision,
+          .fast = host.fast,
+          .texts_have_fractions = host.texts_have_fractions,
+          .wants_list = host.wants_list};
+}
+
 TypedPart::TypedPart(const Signature& signature, ir::Kernel typed) : kernel(signature, std::move(typed)) {
   const ir::Kernel& tree = kernel.kernel();
   adds_fractions =

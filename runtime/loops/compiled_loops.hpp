@@ -10,6 +10,9 @@
 
 namespace percuda::loops {
 
+// What a cell or a survey inherits from the serial code. It has no arguments yet.
+Signature signature_of_part(const Signature& host, std::size_t axes);
+
 // A cell or a survey, typed for one signature.
 struct TypedPart {
   TypedPart(const Signature& signature, ir::Kernel typed);

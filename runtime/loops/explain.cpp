@@ -161,7 +161,7 @@ Explanation explain_grid(const Program& program, std::span<const Argument> argum
   }
   Explanation explanation{{grid}};
   core::for_each_stmt(program.core().body, [&](const Stmt& stmt) {
-    if (!stmt.as<core::Loop>() && !stmt.as<core::Count>()) return;
+    if (!is_loop(stmt)) return;
     for (const Span site : sites_of(stmt))
       add_once(explanation, {locate(site).value_or(Location{}), false, "each cell runs it alone"});
   });

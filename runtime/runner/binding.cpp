@@ -7,43 +7,11 @@
 #include "runtime/heap/tables.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"
-#include "src/ir/types.hpp"
 #include "src/prelude/text.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
 namespace {
-
-bool are_small(std::span<const std::int64_t> extents) {
-  return std::all_of(extents.begin(), extents.end(),
-                     [](std::int64_t extent) { return extent < small_limit; });
-}
-
-bool has_undef(const ArrayPtr& defined) {
-  if (!defined) return false;
-  const std::span<const std::byte> flags = defined->on_host(Access::Read);
-  return std::find(flags.begin(), flags.end(), std::byte{0}) != flags.end();
-}
-
-ArrayPtr all_defined(const Shape& shape) {
-  auto flags = std::make_shared<Array>(Storage::U8, shape);
-  std::ranges::fill(flags->on_host(Access::Overwrite), std::byte{1});
-  return flags;
-}
-
-// A Perl array in the wider storage that a kernel needs for it.
-ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
-  const std::byte* elements = array.on_host(Access::Read).data();
-  for (std::size_t at = 0; storage == Storage::F64 && at < array.size(); ++at) {
-    const Number element = load_element(array.storage(), elements, at);
-    if (ir::exact_integers(ir::Primitive::F64).contains(element.as_integer())) continue;
-    fail(Code::Overflow, parameter.span,
-         fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too", parameter.name,
-                     to_exact_string(element)),
-         "keep large integers in an array of their own");
-  }
-  return array.converted(storage);
-}
 
 Signature signature_from_options(const Program& program) {
   const Settings& settings = program.options().settings;
@@ -61,6 +29,12 @@ ScalarArgument classify(const Scalar& scalar) {
   if (value > -small_limit && value < small_limit) return ScalarArgument::Small;
   return value <= INT64_MAX ? ScalarArgument::Signed : ScalarArgument::Unsigned;
 }
+
+bool are_small(std::span<const std::int64_t> extents) {
+  return std::ranges::all_of(extents, [](std::int64_t extent) { return extent < small_limit; });
+}
+
+bool is_small(const Array& array) { return array.size() < small_limit && are_small(array.shape()); }
 
 Binding::Binding(const Program& program, std::span<const Argument> arguments,
                  std::span<const Argument> host_values, bool wants_list)
@@ -209,7 +183,7 @@ void Binding::apply_declared_type(std::size_t position) {
          fmt::format("${} is declared as '{}', but its array has type '{}'", parameter.name,
                      info(storage).letter, info(input.elements->storage()).letter));
   } else if (input.elements && !input.is_typed) {
-    if (has_undef(input.defined)) {
+    if (UntypedArray{input.elements, input.defined}.has_undef()) {
       fail(Code::Uninitialized, parameter.span,
            fmt::format("${} has an uninitialized element, which type '{}' cannot hold", parameter.name,
                        info(storage).letter));
@@ -253,72 +227,11 @@ void Binding::describe_types() {
       continue;
     }
     const Array& array = *input.elements;
-    signature_.sizes_are_small &= array.size() < small_limit && are_small(array.shape());
+    signature_.sizes_are_small &= is_small(array);
     signature_.arguments.emplace_back(ArrayArgument{array.storage(), static_cast<int>(array.rank()),
                                                     input.is_typed, input.defined != nullptr, given.same_as,
                                                     input.is_text, input.hash_levels});
   }
-}
-
-Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
-  Call call{{.grid = grid_}};
-  if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_).heap();
-  call.arrays.reserve(kernel.arrays.size());
-  call.shape.shapes.reserve(kernel.arrays.size());
-  for (const ir::Array& array : kernel.arrays) {
-    ArrayPtr held;
-    if (array.role == ir::Array::Role::Argument) {
-      ArrayPtr& elements = inputs_[array.argument].elements;
-      if (elements->storage() != array.storage) {
-        elements = widened(*elements, array.storage, described(array.argument));
-      }
-      held = elements;
-    } else if (array.role == ir::Array::Role::Definedness) {
-      Input& input = inputs_[array.argument];
-      if (!input.defined) input.defined = all_defined(input.elements->shape());
-      held = input.defined;
-    } else if (array.role == ir::Array::Role::Text) {
-      held = pool_.finish();
-    }
-    call.shape.shapes.emplace_back(held ? held->shape() : array.shape);
-    call.arrays.push_back(std::move(held));
-  }
-  call.shape.inputs.reserve(kernel.inputs.size());
-  for (const ir::Input& input : kernel.inputs) call.shape.inputs.push_back(value_of(input, seed));
-  if (survey_ || pool_.is_used()) call.shape.pool = pool_.bytes();
-  return call;
-}
-
-Scalar Binding::value_of(const ir::Input& input, std::uint64_t seed) const {
-  const auto address_of = [](const pc::List* list) {
-    return Number::integer(reinterpret_cast<std::uintptr_t>(list));
-  };
-  switch (input.from) {
-    case ir::Input::From::GridExtent: return Number::integer(grid_[input.position]);
-    case ir::Input::From::Seed: return Number::integer(static_cast<std::int64_t>(seed));
-    case ir::Input::From::Returned: return address_of(exchange_.value().returned());
-    default: break;
-  }
-  const Input& given = inputs_[input.position];
-  if (!given.reference) return given.scalar;
-  return address_of(exchange_.value().list_at(survey_.value().find(*given.reference).value()));
-}
-
-std::vector<Argument> Binding::hand_back(const ir::Kernel& kernel, std::span<Argument> arguments) {
-  if (exchange_) return hand_back_lists(kernel, arguments);
-  for (std::size_t position = 0; position < arguments.size(); ++position) {
-    if (!described(position).written) continue;
-    const Input& input = inputs_[inputs_[position].same_as.value_or(position)];
-    match(
-        arguments[position], [](auto&) {}, [&](ArrayPtr& array) { array = input.elements; },
-        [&](UntypedArrayPtr& array) {
-          *array = {input.elements, input.defined};
-        },
-        [&](ListPtr& list) {
-          assign(*list, {input.elements, input.defined});
-        });
-  }
-  return {};
 }
 
 }  // namespace percuda::runtime

@@ -58,6 +58,8 @@ class Binding {
   void apply_declared_type(std::size_t position);
   void shape_empty_array(std::size_t position);
   void describe_types();
+
+  // call_values.cpp
   Scalar value_of(const ir::Input& input, std::uint64_t seed) const;
 
   // grid_size.cpp
@@ -80,6 +82,9 @@ class Binding {
 };
 
 ScalarArgument classify(const Scalar& scalar);
+// As a signature's `sizes_are_small` means it.
+bool are_small(std::span<const std::int64_t> extents);
+bool is_small(const Array& array);
 
 // How many dimensions the grid is taken to have if the array that gives its size is not there to say.
 int grid_rank_by_use(const Program& program, std::size_t size_parameter);

@@ -96,28 +96,23 @@ class LoopTyper {
     for (const loops::Sink& sink : plan_.sinks) types_[sink.buffer] = perl_array(sink.row_length ? 2 : 1);
     for (const loops::Scan& scan : plan_.scans)
       types_[scan.amounts] = perl_array(static_cast<int>(plan_.axes.size()));
+    if (plan_.search) add_slots({plan_.search->exit});
+    for (const loops::Selection& selection : plan_.selections) add_slots(selection.slots());
+    add_slots(plan_.slots());
     for (const loops::Reduction& reduction : plan_.reductions) {
-      const bool starts_as_fraction = !plan_.is_time_loop() && is_fraction(reduction.variable);
-      types_[reduction.total] = perl_array(1, starts_as_fraction ? Storage::F64 : Storage::I64);
-      if (reduction.reached) types_[*reduction.reached] = perl_array(1);
+      if (!plan_.is_time_loop() && is_fraction(reduction.variable))
+        types_[reduction.total] = perl_array(1, Storage::F64);
     }
-    for (const loops::Selection& selection : plan_.selections) {
-      types_[selection.best] = types_[selection.winner] = perl_array(1);
-      for (const loops::Selection::Output& output : selection.outputs) types_[output.array] = perl_array(1);
-    }
-    for (const loops::Selection::Output& output : plan_.outputs) types_[output.array] = perl_array(1);
-    for (const Plan::Swap& swap : plan_.swaps) types_[swap.holder] = perl_array(1);
-    if (plan_.search) types_[plan_.search->exit] = perl_array(1);
+  }
+
+  void add_slots(const std::vector<VariableId>& slots) {
+    for (const VariableId slot : slots) types_[slot] = perl_array(1);
   }
 
   void add_part(const loops::Block& part, std::size_t axes, std::string_view suffix,
                 std::vector<ir::Kernel>& kernels) {
     loops::CompiledLoops::Outline& outline = compiled_.outline_of(plan_, part, {});
-    Signature signature{.given = host_.given,
-                        .grid_rank = static_cast<int>(axes),
-                        .precision = host_.precision,
-                        .fast = host_.fast,
-                        .texts_have_fractions = host_.texts_have_fractions};
+    Signature signature = loops::signature_of_part(host_, axes);
     for (const core::Input& input : outline.kernel.inputs) {
       signature.arguments.push_back(types_.try_emplace(input.variable, ScalarArgument::Small).first->second);
     }

@@ -1,0 +1,98 @@
+// Binding: the values that a typed kernel takes, and those that it gives back.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/runner/binding.hpp"
+#include "runtime/values/rectangles.hpp"
+#include "src/ir/types.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::runtime {
+namespace {
+
+ArrayPtr all_defined(const Shape& shape) {
+  auto flags = std::make_shared<Array>(Storage::U8, shape);
+  std::ranges::fill(flags->on_host(Access::Overwrite), std::byte{1});
+  return flags;
+}
+
+// A Perl array in the wider storage that a kernel needs for it.
+ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
+  const std::byte* elements = array.on_host(Access::Read).data();
+  for (std::size_t at = 0; storage == Storage::F64 && at < array.size(); ++at) {
+    const Number element = load_element(array.storage(), elements, at);
+    if (ir::exact_integers(ir::Primitive::F64).contains(element.as_integer())) continue;
+    fail(Code::Overflow, parameter.span,
+         fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too", parameter.name,
+                     to_exact_string(element)),
+         "keep large integers in an array of their own");
+  }
+  return array.converted(storage);
+}
+
+}  // namespace
+
+Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
+  Call call{{.grid = grid_}};
+  if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_).heap();
+  call.arrays.reserve(kernel.arrays.size());
+  call.shape.shapes.reserve(kernel.arrays.size());
+  for (const ir::Array& array : kernel.arrays) {
+    ArrayPtr held;
+    if (array.role == ir::Array::Role::Argument) {
+      ArrayPtr& elements = inputs_[array.argument].elements;
+      if (elements->storage() != array.storage) {
+        elements = widened(*elements, array.storage, described(array.argument));
+      }
+      held = elements;
+    } else if (array.role == ir::Array::Role::Definedness) {
+      Input& input = inputs_[array.argument];
+      if (!input.defined) input.defined = all_defined(input.elements->shape());
+      held = input.defined;
+    } else if (array.role == ir::Array::Role::Text) {
+      held = pool_.finish();
+    }
+    call.shape.shapes.emplace_back(held ? held->shape() : array.shape);
+    call.arrays.push_back(std::move(held));
+  }
+  call.shape.inputs.reserve(kernel.inputs.size());
+  for (const ir::Input& input : kernel.inputs) call.shape.inputs.push_back(value_of(input, seed));
+  if (survey_ || pool_.is_used()) call.shape.pool = pool_.bytes();
+  return call;
+}
+
+Scalar Binding::value_of(const ir::Input& input, std::uint64_t seed) const {
+  const auto address_of = [](const pc::List* list) {
+    return Number::integer(reinterpret_cast<std::uintptr_t>(list));
+  };
+  switch (input.from) {
+    case ir::Input::From::GridExtent: return Number::integer(grid_[input.position]);
+    case ir::Input::From::Seed: return Number::integer(static_cast<std::int64_t>(seed));
+    case ir::Input::From::Returned: return address_of(exchange_.value().returned());
+    default: break;
+  }
+  const Input& given = inputs_[input.position];
+  if (!given.reference) return given.scalar;
+  return address_of(exchange_.value().list_at(survey_.value().find(*given.reference).value()));
+}
+
+std::vector<Argument> Binding::hand_back(const ir::Kernel& kernel, std::span<Argument> arguments) {
+  if (exchange_) return hand_back_lists(kernel, arguments);
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    if (!described(position).written) continue;
+    const Input& input = inputs_[inputs_[position].same_as.value_or(position)];
+    match(
+        arguments[position], [](auto&) {}, [&](ArrayPtr& array) { array = input.elements; },
+        [&](UntypedArrayPtr& array) {
+          *array = {input.elements, input.defined};
+        },
+        [&](ListPtr& list) {
+          assign(*list, {input.elements, input.defined});
+        });
+  }
+  return {};
+}
+
+}  // namespace percuda::runtime
