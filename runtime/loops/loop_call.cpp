@@ -37,6 +37,21 @@ void LoopCall::run(const host::HostKernel& code, runtime::CallReport& report) {
   report.copy_seconds = copy_seconds_;
 }
 
+// An operand has only an address and a rank, and borrowed arrays that the kernel reads may overlap.
+std::optional<TypedView> LoopCall::view_of(const pc::Operand& operand) const {
+  if (operand.value.tag != pc::Tag::TypedArray) return std::nullopt;
+  std::optional<TypedView> found;
+  for (const runtime::ArrayPtr& array : setting_.call.arrays) {
+    const std::size_t offset = operand.value.bits - reinterpret_cast<std::uintptr_t>(array->host_address());
+    if (offset >= array->size_in_bytes() || std::ssize(array->shape()) < operand.rank) continue;
+    runtime::Shape shape(array->shape().end() - operand.rank, array->shape().end());
+    if (offset % (runtime::product_of(shape) * info(array->storage()).bytes) != 0) continue;
+    if (found && (found->shape != shape || found->whole->storage() != array->storage())) return std::nullopt;
+    if (!found) found = TypedView{array, std::move(shape), offset};
+  }
+  return found;
+}
+
 cuda::Device& LoopCall::named_device() const { return cuda::Device::get(setting_.device.value_or(0)); }
 
 void LoopCall::launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device) {

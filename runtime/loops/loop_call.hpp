@@ -11,6 +11,13 @@
 
 namespace percuda::loops {
 
+// A typed array, or a row of one.
+struct TypedView {
+  runtime::ArrayPtr whole;
+  runtime::Shape shape;
+  std::size_t offset;  // In bytes.
+};
+
 // One call of a plain kernel, as its offers see it. Compiled code cannot pass on an exception, so one is kept
 // here.
 class LoopCall : public pc::Loops {
@@ -32,6 +39,8 @@ class LoopCall : public pc::Loops {
   void run(const host::HostKernel& code, runtime::CallReport& report);
 
   const Setting& setting() const { return setting_; }
+  // Nothing unless the operand is a typed array, and it is certain which.
+  std::optional<TypedView> view_of(const pc::Operand& operand) const;
   cuda::Device& named_device() const;
   // On the device, or with none on the processor.
   void launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device);

@@ -48,26 +48,19 @@ pc::List* Operands::list_of(VariableId variable) const {
   return operand && operand->value.tag == pc::Tag::List ? pc::unbox_list(operand->value) : nullptr;
 }
 
-std::optional<Operands::View> Operands::view_of(VariableId variable) const {
+std::optional<TypedView> Operands::view_of(VariableId variable) const {
   const pc::Operand* operand = find(variable);
-  if (!operand || operand->value.tag != pc::Tag::TypedArray) return std::nullopt;
-  for (const runtime::ArrayPtr& array : call_.setting().call.arrays) {
-    const std::size_t offset = operand->value.bits - reinterpret_cast<std::uintptr_t>(array->host_address());
-    const runtime::Shape& shape = array->shape();
-    if (offset >= array->size_in_bytes() || std::ssize(shape) < operand->rank) continue;
-    return View{array, {shape.end() - operand->rank, shape.end()}, offset};
-  }
-  return std::nullopt;
+  return operand ? call_.view_of(*operand) : std::nullopt;
 }
 
 std::optional<std::int64_t> Operands::extent(VariableId array, std::size_t depth) {
   const pc::List* list = list_of(array);
-  const runtime::Shape shape = list ? apparent_shape(*list) : view_of(array).value_or(View{}).shape;
+  const runtime::Shape shape = list ? apparent_shape(*list) : view_of(array).value_or(TypedView{}).shape;
   return depth < shape.size() ? std::optional(shape[depth]) : std::nullopt;
 }
 
 Scalar Operands::element(VariableId array, std::span<const std::int64_t> indices) {
-  if (const std::optional<View> view = view_of(array)) {
+  if (const std::optional<TypedView> view = view_of(array)) {
     std::int64_t at = 0;
     for (std::size_t depth = 0; depth < indices.size(); ++depth) {
       if (indices.size() != view->shape.size() || indices[depth] < 0 || indices[depth] >= view->shape[depth])
@@ -87,7 +80,7 @@ Scalar Operands::element(VariableId array, std::span<const std::int64_t> indices
 
 bool Operands::is_on_gpu() const {
   return std::ranges::any_of(variables_, [&](VariableId variable) {
-    const std::optional<View> view = view_of(variable);
+    const std::optional<TypedView> view = view_of(variable);
     return view && view->shape == view->whole->shape() && view->whole->resident_device();
   });
 }
@@ -121,7 +114,7 @@ void Operands::lend(const Geometry& geometry, Frame& frame) {
       claim(*list, true);
     } else if (list) {
       frame[variable] = lend_list(variable, *list, geometry);
-    } else if (const std::optional<View> view = view_of(variable)) {
+    } else if (const std::optional<TypedView> view = view_of(variable)) {
       frame[variable] = lend_typed(*view, is_written);
     } else if (operand.value.tag == pc::Tag::Text) {
       frame[variable] = TextWord{operand.value.bits};
@@ -177,12 +170,11 @@ Dense Operands::lend_list(VariableId array, pc::List& list, const Geometry& geom
   return gather(list, *found, shape, is_written);
 }
 
-Dense Operands::lend_typed(const View& view, bool is_written) {
+Dense Operands::lend_typed(const TypedView& view, bool is_written) {
   runtime::Array& whole = *view.whole;
   const std::uintptr_t begin = reinterpret_cast<std::uintptr_t>(whole.host_address()) + view.offset;
-  claims_.push_back({begin,
-                     begin + runtime::checked_size(whole.storage(), view.shape) * info(whole.storage()).bytes,
-                     is_written});
+  claims_.push_back(
+      {begin, begin + runtime::product_of(view.shape) * info(whole.storage()).bytes, is_written});
   if (view.shape == whole.shape()) return {.values = view.whole, .is_typed = true};
   const runtime::HostLoan row{whole.on_host(is_written ? Access::Write : Access::Read).data() + view.offset,
                               is_written};

@@ -44,12 +44,6 @@ class Operands final : public Values {
   [[nodiscard]] bool hand_back(const Frame& frame);
 
  private:
-  // A typed array, or a row of one.
-  struct View {
-    runtime::ArrayPtr whole;
-    runtime::Shape shape;
-    std::size_t offset;  // In bytes.
-  };
   // Memory that the loop uses under one name.
   struct Claim {
     std::uintptr_t begin;
@@ -59,11 +53,11 @@ class Operands final : public Values {
 
   Scalar given(VariableId variable) override;
   pc::List* list_of(VariableId variable) const;
-  std::optional<View> view_of(VariableId variable) const;
+  std::optional<TypedView> view_of(VariableId variable) const;
   std::size_t rank_of(VariableId array, const pc::List& list) const;
   runtime::Shape padded_shape(VariableId array, const Inventory& found, const Geometry& geometry) const;
   Dense lend_list(VariableId array, pc::List& list, const Geometry& geometry);
-  Dense lend_typed(const View& view, bool is_written);
+  Dense lend_typed(const TypedView& view, bool is_written);
   void claim(const pc::List& list, bool is_written);
   void refuse_overlaps();
 

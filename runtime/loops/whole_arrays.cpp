@@ -93,14 +93,8 @@ pc::Answer refill(LoopCall& call, pc::List& list, const runtime::ArrayPtr& value
 
 // Null unless the operand is all of a typed array of one dimension.
 Array* vector_in(const LoopCall& call, const pc::Operand& operand) {
-  if (operand.value.tag != pc::Tag::TypedArray) return nullptr;
-  for (const runtime::ArrayPtr& array : call.setting().call.arrays) {
-    if (array->rank() == 1 && operand.rank == 1 &&
-        reinterpret_cast<std::uintptr_t>(array->host_address()) == operand.value.bits) {
-      return array.get();
-    }
-  }
-  return nullptr;
+  const std::optional<TypedView> view = call.view_of(operand);
+  return view && view->whole->rank() == 1 ? view->whole.get() : nullptr;
 }
 
 }  // namespace

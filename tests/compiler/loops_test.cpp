@@ -1,12 +1,13 @@
 #include <gmock/gmock.h>
 
-#include <cstdlib>
+#include <array>
 
 #include "runtime/jit/jit.hpp"
 #include "runtime/runner/runner.hpp"
 #include "src/loops/offers.hpp"
 #include "src/passes/fetch_arrays.hpp"
 #include "src/support/text.hpp"
+#include "tests/common/environment.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::tests {
@@ -125,12 +126,32 @@ TEST(Offers, AreTakenWhereTheyAreSafe) {
         .parallel_loops;
   };
   EXPECT_EQ(loops_run("searches.pl", 0), 0);
-  setenv("PERCUDA_ALWAYS_PARALLEL", "1", 1);
+  const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
   EXPECT_EQ(loops_run("searches.pl", 0), 2);
   EXPECT_EQ(loops_run("typed_in_place.pl", 0), 2);
   EXPECT_EQ(loops_run("typed_in_place.pl", 1), 1);
   EXPECT_EQ(loops_run("sorts.pl", 0), 3);
-  unsetenv("PERCUDA_ALWAYS_PARALLEL");
+}
+
+TEST(Offers, TellApartBorrowedArraysThatOverlap) {
+  if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
+  const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
+  runtime::Runner runner(
+      "k.pl",
+      kernel_file("", "$v, $w, $out", "$out->[$_] = $w->[$_] - $v->[$_ % @$v] for 0 .. $#$w; return;"), "",
+      {});
+  std::array<std::int64_t, 5> squares{0, 1, 4, 9, 16};
+  const auto part = [&](std::size_t first, std::int64_t length) {
+    const runtime::HostLoan loan{reinterpret_cast<std::byte*>(&squares[first]), false};
+    return std::make_shared<runtime::Array>(Storage::I64, runtime::Shape{length}, loan);
+  };
+  const auto differences = [&](const runtime::ArrayPtr& v, const runtime::ArrayPtr& w) {
+    std::vector<runtime::Argument> arguments{v, w, arguments_from("out:q=zeros:4").front()};
+    runner.run(arguments, {}, {.engine = Engine::Cpu});
+    return text_of(arguments[2]);
+  };
+  EXPECT_EQ(differences(part(0, 4), part(1, 4)), "[1,3,5,7]");
+  EXPECT_EQ(differences(part(0, 2), part(0, 4)), "[0,0,4,8]");
 }
 
 }  // namespace
