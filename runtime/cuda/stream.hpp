@@ -27,4 +27,21 @@ class Event {
   api::Event handle_{};
 };
 
+// Times, by the GPU's clock, the work that is put on a stream from now until `stop`.
+class Stopwatch {
+ public:
+  Stopwatch(const Device& device, Stream stream) : stream_(stream), start_(device), end_(device) {
+    start_.record(stream);
+  }
+
+  void stop() { end_.record(stream_); }
+  // Waits for that work.
+  double seconds() const { return end_.seconds_since(start_); }
+
+ private:
+  Stream stream_;
+  Event start_;
+  Event end_;
+};
+
 }  // namespace percuda::cuda

@@ -78,7 +78,7 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
         const ScheduledKernel candidate(device_, std::move(scheduled), stoppable_, tried);
         return rehearsal.median_seconds([&](std::span<const std::uint64_t> arrays) {
           Timing timing;
-          launch_and_wait(candidate, call, arrays, stream, interruption, &timing);
+          run_scheduled(candidate, call, arrays, stream, interruption, &timing);
           return timing.run_seconds;
         });
       });
@@ -120,48 +120,52 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
   const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
-  if (collective_) return launch_and_wait(*collective_, call, arrays, stream, interruption, timing);
+  if (collective_) {
+    return launch_and_wait(
+        collective_->emitted(), call, stream, interruption, timing,
+        [&](FaultChannel& channel) { collective_->launch(call, arrays, channel, stream); });
+  }
   const auto launch = [&](std::span<const std::uint64_t> passed) {
-    launch_and_wait(*scheduled, call, passed, stream, interruption, timing);
+    run_scheduled(*scheduled, call, passed, stream, interruption, timing);
   };
   if (special_memory_) return special_memory_->lend(call, arrays, scheduled->module(), stream, launch);
   launch(arrays);
 }
 
-template <class Launchable>
-void GpuKernel::launch_and_wait(const Launchable& scheduled, const runtime::Call& call,
-                                std::span<const std::uint64_t> arrays, cuda::Stream stream,
-                                const runtime::Interruption& interruption, Timing* timing) {
+void GpuKernel::run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
+                              std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                              const runtime::Interruption& interruption, Timing* timing) {
+  launch_and_wait(scheduled.emitted(), call, stream, interruption, timing, [&](FaultChannel& channel) {
+    const auto between_parts = [&] {
+      if (wait(channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
+    };
+    scheduled.launch(call, arrays, channel, stream, between_parts);
+  });
+}
+
+void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, cuda::Stream stream,
+                                const runtime::Interruption& interruption, Timing* timing,
+                                FunctionRef<void(FaultChannel&)> launch) {
   std::unique_ptr<FaultChannel> channel = take_channel();
-  const bool prints = !scheduled.emitted().messages.empty();
+  const bool prints = !emitted.messages.empty();
   const cuda::DevicePointer log = prints ? channel->fresh_log() : cuda::DevicePointer{};
-  std::optional<cuda::Event> before;
-  std::optional<cuda::Event> after;
-  if (timing) {
-    after.emplace(device_);
-    before.emplace(device_).record(stream);
-  }
-  if constexpr (std::is_same_v<Launchable, ScheduledKernel>) {
-    scheduled.launch(call, arrays, *channel, stream, [&] {
-      if (wait(*channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
-    });
-  } else {
-    scheduled.launch(call, arrays, *channel, stream);
-  }
-  if (after) after->record(stream);
+  std::optional<cuda::Stopwatch> stopwatch;
+  if (timing) stopwatch.emplace(device_, stream);
+  launch(*channel);
+  if (stopwatch) stopwatch->stop();
   const bool was_stopped = wait(*channel, stream, interruption);
-  if (after && before) timing->run_seconds = after->seconds_since(*before);
+  if (stopwatch) timing->run_seconds = stopwatch->seconds();
 
   const std::optional<pc::Fault> fault = channel->take_fault();
   std::optional<PrintLog> printed;
-  if (prints && !was_stopped) printed.emplace(device_, log, scheduled.emitted());
+  if (prints && !was_stopped) printed.emplace(device_, log, emitted);
   {
     const std::scoped_lock lock(mutex_);
     idle_channels_.push_back(std::move(channel));
   }
   if (was_stopped) interruption.raise(kernel_.span);
   if (printed) std::move(*printed).print(call, fault, kernel_.span);
-  if (fault) throw Error(runtime::describe_fault(scheduled.emitted(), *fault, call));
+  if (fault) throw Error(runtime::describe_fault(emitted, *fault, call));
 }
 
 bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,

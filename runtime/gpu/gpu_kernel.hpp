@@ -48,26 +48,29 @@ class GpuKernel {
   schedule::Target target_for(const runtime::Call& call) const;
   const Choice& choice_for(const runtime::Call& call);
   std::unique_ptr<FaultChannel> take_channel();
-  template <class Launchable>
-  void launch_and_wait(const Launchable& scheduled, const runtime::Call& call,
-                       std::span<const std::uint64_t> arrays, cuda::Stream stream,
-                       const runtime::Interruption& interruption, Timing* timing);
+  void run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
+                     std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                     const runtime::Interruption& interruption, Timing* timing);
+  // `launch` starts the code that was `emitted`. This reports its prints and its fault.
+  void launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, cuda::Stream stream,
+                       const runtime::Interruption& interruption, Timing* timing,
+                       FunctionRef<void(FaultChannel&)> launch);
   // Whether it had to stop the kernel.
   bool wait(FaultChannel& channel, cuda::Stream stream, const runtime::Interruption& interruption) const;
 
   cuda::Device& device_;
   ir::Kernel kernel_;
   bool stoppable_;
-  std::optional<CollectiveKernel>
-      collective_;  // If its threads work together. It then has no other schedule.
+  // If its threads work together. It then has no other schedule.
+  std::optional<CollectiveKernel> collective_;
   std::optional<SpecialMemory> special_memory_;
   std::once_flag rates_are_known_;
   cuda::DeviceRates rates_;
 
   std::mutex choices_mutex_;
   Modules modules_;
-  std::map<SizeClass, std::list<Choice>>
-      choices_;  // A call takes the first that suits it. None is ever dropped.
+  // A call takes the first that suits it. None is ever dropped.
+  std::map<SizeClass, std::list<Choice>> choices_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<FaultChannel>> idle_channels_;

@@ -35,7 +35,8 @@ std::uint64_t threads_of(const Launch& how) { return how.block[0] * how.block[1]
 void check_shape(const Launch& how) {
   check_extents("grid", how.grid, largest_grid);
   check_extents("block", how.block, largest_block);
-  if (threads_of(how) == 0) fail(Code::Option, "the block has no threads");
+  if (threads_of(how) == 0)
+    fail(Code::Option, "the block has no threads", "give 1 to an axis that is not used");
   if (threads_of(how) > most_threads) {
     fail(Code::Option, fmt::format("the block is too large: it has {} threads, and CUDA allows {}",
                                    threads_of(how), most_threads));
@@ -92,20 +93,18 @@ void Program::launch(const Kernel& kernel, const Launch& how, std::span<const ru
 
   const auto start = std::chrono::steady_clock::now();
   std::vector<void*> parameters = converted.on_device(device);
-  std::optional<cuda::Event> before;
-  std::optional<cuda::Event> after;
+  std::optional<cuda::Stopwatch> stopwatch;
   if (timing) {
     timing->copy_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    after.emplace(device);
-    before.emplace(device).record(how.stream);
+    stopwatch.emplace(device, how.stream);
   }
   function.launch(
       {narrowed(how.grid), narrowed(how.block), how.stream, static_cast<unsigned>(how.shared_bytes)},
       parameters);
-  if (after) after->record(how.stream);
+  if (stopwatch) stopwatch->stop();
   wait_for(kernel, device, how.stream);
   converted.hand_back();
-  if (after && before) timing->run_seconds = after->seconds_since(*before);
+  if (stopwatch) timing->run_seconds = stopwatch->seconds();
 }
 
 }  // namespace percuda::handwritten
