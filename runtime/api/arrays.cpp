@@ -1,7 +1,5 @@
 #include <bit>
-#include <functional>
 #include <memory>
-#include <numeric>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
@@ -41,8 +39,7 @@ percuda_status create(percuda_array** array, percuda_error** error, const Make& 
 
 // The array behind a handle whose elements are wanted on the GPU `device`, or else on the host.
 runtime::Array& ready_for_access(percuda_array* handle, percuda_access access, std::optional<int> device) {
-  const percuda_array& array = required(handle, "array");
-  if (array.layout) refuse("array", "is not dense; percuda_array_copy makes one that is");
+  const percuda_array& array = dense_array(handle);
   if (array.memory->is_borrowed() && access != PERCUDA_READ && device != array.home_device) {
     refuse("array", "is borrowed, so it can be written only where its memory is");
   }
@@ -51,6 +48,12 @@ runtime::Array& ready_for_access(percuda_array* handle, percuda_access access, s
 }
 
 }  // namespace
+
+const percuda_array& dense_array(const percuda_array* handle) {
+  const percuda_array& array = required(handle, "array");
+  if (array.layout) refuse("array", "is not dense; percuda_array_copy makes one that is");
+  return array;
+}
 
 percuda_array borrow(const percuda_buffer& buffer, std::shared_ptr<const void> owner) {
   const Storage storage = to_storage(buffer.type);
@@ -142,9 +145,7 @@ size_t percuda_array_rank(const percuda_array* array) { return array->shape().si
 
 const int64_t* percuda_array_shape(const percuda_array* array) { return array->shape().data(); }
 
-size_t percuda_array_size(const percuda_array* array) {
-  return std::accumulate(array->shape().begin(), array->shape().end(), size_t{1}, std::multiplies{});
-}
+size_t percuda_array_size(const percuda_array* array) { return runtime::product_of(array->shape()); }
 
 percuda_status percuda_array_host_data(percuda_array* array, percuda_access access, void** data,
                                        percuda_error** error) {

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "runtime/api/strided.hpp"
@@ -43,6 +42,9 @@ struct percuda_cancellation {
 };
 
 namespace percuda::api {
+
+// Refuses a null or a strided one.
+const percuda_array& dense_array(const percuda_array* handle);
 
 // Holds `owner` for as long as the memory is in use. The buffer's own `release` is not looked at.
 percuda_array borrow(const percuda_buffer& buffer, std::shared_ptr<const void> owner);

@@ -1,18 +1,20 @@
-// Hand-written CUDA, and GPU memory that the caller manages.
+// Hand-written CUDA.
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
 #include "runtime/api/list_arguments.hpp"
 #include "runtime/api/values.hpp"
-#include "runtime/cuda/allocations.hpp"
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/stream.hpp"
 #include "runtime/handwritten/program.hpp"
+#include "src/support/diagnostic.hpp"
 
 struct percuda_module {
   percuda::handwritten::Program program;
@@ -25,7 +27,7 @@ const handwritten::Kernel& kernel_in(const percuda_module* module, const char* n
   return required(module, "module").program.kernel(name ? name : "");
 }
 
-// Borrowed memory is the only valid copy on the way in and on the way out.
+// Borrowed memory is the only valid copy on the way in and on the way out, since its owner may write it.
 void bring_home(std::span<const runtime::Argument> arguments) {
   for (const runtime::Argument& argument : arguments) {
     if (const auto* array = std::get_if<runtime::ArrayPtr>(&argument)) (*array)->bring_home();
@@ -35,46 +37,53 @@ void bring_home(std::span<const runtime::Argument> arguments) {
 runtime::Argument to_launch_argument(const percuda_value& value, bool written, ListArguments& lists) {
   if (value.kind == PERCUDA_VALUE_LIST) return lists.add(required(value.as.list, "list"), written);
   if (value.kind != PERCUDA_VALUE_ARRAY) return to_item(value);
-  if (required(value.as.array, "array").layout)
-    refuse("array", "is not dense; percuda_array_copy makes one that is");
-  return value.as.array->memory;
+  return dense_array(value.as.array).memory;
+}
+
+// Each array that is borrowed from the host has its own copy on the GPU, so one would undo the other's
+// writes.
+void check_written_apart(const handwritten::Kernel& kernel, std::span<const percuda_value> values) {
+  std::vector<std::pair<const runtime::Array*, std::string_view>> written;
+  for (std::size_t index = 0; index < std::min(values.size(), kernel.parameters.size()); ++index) {
+    const handwritten::Parameter& parameter = kernel.parameters[index];
+    if (values[index].kind != PERCUDA_VALUE_ARRAY || !parameter.is_written()) continue;
+    const percuda_array& array = *values[index].as.array;
+    if (!array.memory->is_borrowed() || array.home_device) continue;
+    for (const auto& [earlier, name] : written) {
+      if (earlier == array.memory.get() || !earlier->overlaps(*array.memory)) continue;
+      fail(Code::Alias,
+           fmt::format("alias: `{}` and `{}` share memory, and {} may write both", name, parameter.name,
+                       kernel.name),
+           "pass one array twice, or a copy");
+    }
+    written.emplace_back(array.memory.get(), parameter.name);
+  }
 }
 
 void launch(handwritten::Program& program, const handwritten::Kernel& kernel, const percuda_launch& given) {
   if (given.argument_count > 0) required(given.arguments, "arguments");
+  const std::span values(given.arguments, given.argument_count);
   ListArguments lists;
   std::vector<runtime::Argument> arguments;
-  for (const percuda_value& value : std::span(given.arguments, given.argument_count)) {
+  for (const percuda_value& value : values) {
     const std::size_t index = arguments.size();
     const bool written = index < kernel.parameters.size() && kernel.parameters[index].is_written();
     arguments.push_back(to_launch_argument(value, written, lists));
   }
   lists.check_unshared();
+  check_written_apart(kernel, values);
+  const handwritten::Launch how{std::to_array(given.grid), std::to_array(given.block), given.shared_bytes,
+                                std::bit_cast<cuda::Stream>(given.stream)};
   bring_home(arguments);
-  program.launch(kernel,
-                 {std::to_array(given.grid), std::to_array(given.block), given.shared_bytes,
-                  std::bit_cast<cuda::Stream>(given.stream)},
-                 arguments);
+  try {
+    program.launch(kernel, how, arguments);
+  } catch (...) {
+    // The launch's error is the one to report.
+    guarded(nullptr, [&] { bring_home(arguments); });
+    throw;
+  }
   bring_home(arguments);
   lists.deliver();
-}
-
-void transfer(const cuda::Device& device, percuda_direction direction, void* target, const void* source,
-              std::size_t size) {
-  const auto device_target = std::bit_cast<cuda::DevicePointer>(target);
-  const auto device_source = std::bit_cast<cuda::DevicePointer>(source);
-  if (direction != PERCUDA_TO_HOST) device.allocations().check_room(device_target, size, "target");
-  if (direction != PERCUDA_TO_DEVICE) device.allocations().check_room(device_source, size, "source");
-  switch (direction) {
-    case PERCUDA_TO_DEVICE:
-      return cuda::copy_to_device(device, device_target,
-                                  {&required(static_cast<const std::byte*>(source), "source"), size});
-    case PERCUDA_TO_HOST:
-      return cuda::copy_to_host(device, {&required(static_cast<std::byte*>(target), "target"), size},
-                                device_source);
-    case PERCUDA_ON_DEVICE: return cuda::copy_on_device(device, device_target, device_source, size);
-  }
-  refuse("direction", "is not a percuda_direction");
 }
 
 }  // namespace
@@ -124,28 +133,4 @@ percuda_status percuda_module_launch(percuda_module* module, const char* kernel,
     const handwritten::Kernel& found = api::kernel_in(module, kernel);
     api::launch(module->program, found, api::read_struct(launch, "launch"));
   });
-}
-
-percuda_status percuda_device_allocate(int device, size_t size, void** memory, percuda_error** error) {
-  return api::guarded(error, [&] {
-    void*& result = api::required(memory, "memory");
-    result = std::bit_cast<void*>(cuda::Device::get(device).allocations().allocate(size));
-  });
-}
-
-percuda_status percuda_device_free(int device, void* memory, percuda_error** error) {
-  return api::guarded(error, [&] {
-    cuda::Device::get(device).allocations().free(std::bit_cast<cuda::DevicePointer>(memory));
-  });
-}
-
-percuda_status percuda_device_copy(int device, percuda_direction direction, void* target, const void* source,
-                                   size_t size, percuda_error** error) {
-  return api::guarded(error, [&] {
-    if (size > 0) api::transfer(cuda::Device::get(device), direction, target, source, size);
-  });
-}
-
-percuda_status percuda_device_wait(int device, percuda_error** error) {
-  return api::guarded(error, [&] { cuda::synchronize(cuda::Device::get(device), cuda::Stream::Default); });
 }

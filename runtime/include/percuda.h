@@ -488,7 +488,8 @@ PERCUDA_API percuda_status percuda_module_parameter(const percuda_module* module
 
 typedef struct percuda_launch {
   size_t struct_size;
-  uint64_t grid[3]; /* Along CUDA's x, y and z; an axis that is not used has 1. */
+  /* Along CUDA's x, y and z; an axis that is not used has 1. A grid with a 0 runs nothing. */
+  uint64_t grid[3];
   uint64_t block[3];
   uint64_t shared_bytes;
   /* A pointer takes a dense array, a list, an address on the device, or undef for null. A struct takes its
@@ -498,7 +499,8 @@ typedef struct percuda_launch {
   void* stream;
 } percuda_launch;
 
-/* Returns once the kernel has ended. If it faults, the CUDA context is lost for the rest of the process. */
+/* Returns once the kernel has ended. If it faults, the CUDA context is lost for the rest of the process. Two
+ * arrays that it may write must not be borrowed from the same memory of the host. */
 PERCUDA_API percuda_status percuda_module_launch(percuda_module* module, const char* kernel,
                                                  const percuda_launch* launch, percuda_error** error);
 
@@ -512,8 +514,8 @@ typedef PERCUDA_ENUM(percuda_direction) {
 } percuda_direction;
 /* clang-format on */
 
-/* No bytes are a null pointer. A second free, or a copy past an allocation's end, is PERCUDA_ERROR_ARGUMENT.
- */
+/* No bytes are a null pointer. A second free, a copy past an allocation's end, or one between ranges on the
+ * device that partly overlap, is PERCUDA_ERROR_ARGUMENT. */
 PERCUDA_API percuda_status percuda_device_allocate(int device, size_t size, void** memory,
                                                    percuda_error** error);
 PERCUDA_API percuda_status percuda_device_free(int device, void* memory, percuda_error** error);

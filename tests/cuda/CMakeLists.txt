@@ -9,8 +9,9 @@ target_link_libraries(percuda_device_tests PUBLIC percuda_array GTest::gtest)
 target_compile_options(percuda_device_tests PRIVATE -O0)
 
 percuda_test(cuda
-  SOURCES compile_test.cpp fake_driver_test.cpp handwritten_test.cpp residency_test.cpp start_test.cpp
-  LINKS percuda_device_tests percuda_handwritten fake_cuda_driver)
+  SOURCES c_interface_test.cpp compile_test.cpp fake_driver_test.cpp handwritten_test.cpp residency_test.cpp
+          start_test.cpp
+  LINKS percuda percuda_device_tests percuda_handwritten fake_cuda_driver)
 percuda_test(cuda_gpu GPU SOURCES real_driver_test.cpp LINKS percuda_device_tests)
 
 find_package(CUDAToolkit 12 QUIET)
