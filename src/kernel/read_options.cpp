@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "src/ir/block.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/suggest.hpp"
@@ -18,11 +15,14 @@ namespace {
        fmt::format("the option '{}' takes {}, not {}", option, wanted, excerpt(value.span.text())));
 }
 
+std::vector<ast::ExprPtr> flattened(Span span, std::vector<ast::ExprPtr> items) {
+  return core::flatten(std::make_shared<const ast::Expr>(ast::Expr{span, ast::List{std::move(items)}}));
+}
+
 // The items of `[...]`, or else the one value.
 std::vector<ast::ExprPtr> items_of(const ast::ExprPtr& value) {
   const auto* array = value->as<ast::AnonymousArray>();
-  if (!array) return {value};
-  return core::flatten(std::make_shared<const ast::Expr>(ast::Expr{value->span, ast::List{array->items}}));
+  return array ? flattened(value->span, array->items) : std::vector{value};
 }
 
 std::optional<Number> number_in(const ast::Expr& value) {
@@ -159,8 +159,7 @@ bool read_setting(const std::string& name, const ast::Expr& value, Settings& set
 
 KernelOptions read_options(const ast::Attribute& attribute) {
   KernelOptions options{attribute.span};
-  const std::vector<ast::ExprPtr> words = core::flatten(
-      std::make_shared<const ast::Expr>(ast::Expr{attribute.span, ast::List{attribute.arguments}}));
+  const std::vector<ast::ExprPtr> words = flattened(attribute.span, attribute.arguments);
   for (std::size_t at = 0; at < words.size(); at += 2) {
     const Span span = words[at]->span;
     const std::optional<std::string> name = core::literal_text(*words[at]);

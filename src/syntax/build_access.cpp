@@ -15,12 +15,16 @@ ast::ExprPtr named_variable(Span span, char sigil, Node name) {
   return make_expr(span, ast::Variable{std::move(text)});
 }
 
-// The array that a sigil and its referent stand for, whichever the sigil is.
-ast::ExprPtr array_behind_sigil(Node variable) {
+// The array or the hash that a sigil and its referent stand for, whichever the sigil is.
+template <class Dereference>
+ast::ExprPtr behind_sigil(Node variable, char own_sigil) {
   const Node referent = variable.child(0);
-  if (referent.is(Kind::Name)) return named_variable(variable.span(), '@', referent);
-  return make_expr(variable.span(), ast::ArrayDeref{build_reference(referent)});
+  if (referent.is(Kind::Name)) return named_variable(variable.span(), own_sigil, referent);
+  return make_expr(variable.span(), Dereference{build_reference(referent)});
 }
+
+ast::ExprPtr array_behind_sigil(Node variable) { return behind_sigil<ast::ArrayDeref>(variable, '@'); }
+ast::ExprPtr hash_behind_sigil(Node variable) { return behind_sigil<ast::HashDeref>(variable, '%'); }
 
 ast::ExprPtr array_behind_arrow(Node head, Span span) {
   return make_expr(span, ast::ArrayDeref{build_expression(head)});
@@ -33,12 +37,6 @@ ast::ExprPtr build_index(Node node) {
   ast::ExprPtr subscript = build_expression(node.child(1));
   if (head.is(Kind::Scalar)) return make_expr(node.span(), ast::Element{array_behind_sigil(head), subscript});
   return make_expr(node.span(), ast::Slice{build_expression(head), subscript});
-}
-
-ast::ExprPtr hash_behind_sigil(Node variable) {
-  const Node referent = variable.child(0);
-  if (referent.is(Kind::Name)) return named_variable(variable.span(), '%', referent);
-  return make_expr(variable.span(), ast::HashDeref{build_reference(referent)});
 }
 
 ast::ExprPtr hash_behind_arrow(Node head, Span span) {

@@ -12,6 +12,7 @@
 #include "runtime/collective/parts.hpp"
 #include "runtime/cuda/compile.hpp"
 #include "tests/collective/fixtures.hpp"
+#include "tests/common/nvrtc.hpp"
 
 namespace percuda::collective {
 namespace {
@@ -143,11 +144,7 @@ TEST_P(Primitives, SortingRefusesNaNButNotInfinity) {
 INSTANTIATE_TEST_SUITE_P(On, Primitives, testing::Bool(), OnEachSide::name_of_side);
 
 TEST(DeviceCode, CompilesWithoutAGpu) {
-  try {
-    cuda::require_nvrtc();
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
-  }
+  if (const auto reason = tests::why_no_nvrtc()) GTEST_SKIP() << *reason;
   for (const std::string& code : {scan_code(Storage::F16, true), sort_code(8, 8)}) {
     EXPECT_FALSE(cuda::compile(code, {}).empty());
   }

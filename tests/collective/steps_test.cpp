@@ -10,6 +10,7 @@
 #include "src/emit/collective_printer.hpp"
 #include "src/ir/make.hpp"
 #include "tests/collective/fixtures.hpp"
+#include "tests/common/nvrtc.hpp"
 #include "tests/compiler/trial.hpp"
 
 namespace percuda::collective {
@@ -99,11 +100,7 @@ TEST(Steps, HaveBarriersOnlyWhereThreadsShareElements) {
 }
 
 TEST(Steps, CompileWithoutAGpu) {
-  try {
-    cuda::require_nvrtc();
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
-  }
+  if (const auto reason = tests::why_no_nvrtc()) GTEST_SKIP() << *reason;
   for (const Stepping& stepping : steppings()) {
     const tests::Trial trial(file_of(stepping), stepping.words);
     EXPECT_FALSE(cuda::compile(emit::emit_collective(plan_of(trial), true).text, {}).empty());

@@ -10,6 +10,7 @@
 #include "runtime/cuda/device.hpp"
 #include "tests/common/environment.hpp"
 #include "tests/common/errors.hpp"
+#include "tests/common/nvrtc.hpp"
 
 namespace percuda::cuda {
 
@@ -27,11 +28,7 @@ class WithNvrtc : public OnDevice {
  protected:
   void SetUp() override {
     OnDevice::SetUp();
-    try {
-      require_nvrtc();
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
+    if (const auto reason = tests::why_no_nvrtc()) GTEST_SKIP() << *reason;
   }
 };
 

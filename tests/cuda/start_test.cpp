@@ -5,6 +5,7 @@
 
 #include "runtime/array/generate.hpp"
 #include "runtime/cuda/compile.hpp"
+#include "tests/common/nvrtc.hpp"
 #include "tests/cuda/fake_fixtures.hpp"
 
 namespace percuda::cuda {
@@ -73,11 +74,7 @@ TEST(Start, DescribingADeviceMakesNoContext) {
 }
 
 TEST(Start, AKernelInTheCacheNeverLoadsNvrtc) {
-  try {
-    require_nvrtc();
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
-  }
+  if (const auto reason = tests::why_no_nvrtc()) GTEST_SKIP() << *reason;
   in_new_process([] {
     const tests::ScratchFolder folder;
     const tests::ScopedVariable cache("PERCUDA_CACHE", folder.path());
