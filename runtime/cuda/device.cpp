@@ -66,7 +66,6 @@ DeviceProperties describe_device(int ordinal) {
           .memory_bytes = memory_bytes,
           .multiprocessors = attribute(Multiprocessors),
           .max_threads_per_block = attribute(MaxThreadsPerBlock),
-          .max_threads_per_multiprocessor = attribute(MaxThreadsPerMultiprocessor),
           .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)},
           .shared_bytes_per_multiprocessor = attribute(SharedBytesPerMultiprocessor),
           .most_shared_bytes_per_block = attribute(MostSharedBytesPerBlock)};

@@ -25,7 +25,6 @@ struct DeviceProperties {
   std::size_t memory_bytes = 0;
   int multiprocessors = 0;
   int max_threads_per_block = 0;
-  int max_threads_per_multiprocessor = 0;
   Dim3 max_grid;
   int shared_bytes_per_multiprocessor = 0;
   int most_shared_bytes_per_block = 0;

@@ -93,12 +93,6 @@ Module::Module(const Device& device, const std::string& image) : device_(&device
 
 Module::Module(Module&& other) noexcept : device_(other.device_), handle_(std::exchange(other.handle_, {})) {}
 
-Module& Module::operator=(Module&& other) noexcept {
-  std::swap(device_, other.device_);
-  std::swap(handle_, other.handle_);
-  return *this;
-}
-
 Module::~Module() {
   if (handle_ == api::Module{}) return;
   release_in_context(*device_, [&](const ContextScope& in) { in->module_unload(handle_); });

@@ -59,7 +59,6 @@ class Module {
   // `image` is a cubin or PTX.
   Module(const Device& device, const std::string& image);
   Module(Module&& other) noexcept;
-  Module& operator=(Module&& other) noexcept;
   ~Module();
 
   // By its symbol, which is its name if it is `extern "C"`.

@@ -10,7 +10,6 @@
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/text.hpp"
-#include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
 namespace {

@@ -1,7 +1,5 @@
 #include "runtime/heap/tables.hpp"
 
-#include <algorithm>
-
 #include "runtime/heap/survey.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"

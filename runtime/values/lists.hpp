@@ -3,7 +3,6 @@
 // Making and reading a List, whichever form it has.
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>

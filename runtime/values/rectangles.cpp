@@ -1,6 +1,5 @@
 #include "runtime/values/rectangles.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -53,7 +53,7 @@ Storage storage_of_scalar(const Parameter& parameter, ScalarArgument sort) {
 
 Interface::Interface(const Program& program, const Signature& signature, const ir::Kernel& kernel) {
   check_kernel(program, kernel);
-  launcher = names.claim(kernel.name + "_launch");
+  const std::string launcher = names.claim(kernel.name + "_launch");
   for (const char* suffix : {"_kernel", "_checked_kernel"}) names.claim(kernel.name + suffix);
 
   std::vector<std::string> declared;

@@ -24,7 +24,6 @@ struct Interface {
   Interface(const Program& program, const Signature& signature, const ir::Kernel& kernel);
 
   emit::Identifiers names;  // With those below taken.
-  std::string launcher;
   std::vector<Argument> arguments;
   std::string seed;  // Empty if the kernel has no use for one.
   std::string stream;

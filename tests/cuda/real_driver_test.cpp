@@ -98,7 +98,9 @@ TEST_F(OnDevice, AKernelKnowsItsLimits) {
   const Module module = build_module(device(), kernels, false);
   const Function add = module.function("add");
   EXPECT_EQ(add.max_threads_per_block(), device().properties().max_threads_per_block);
-  EXPECT_EQ(add.resident_blocks(block_threads), device().properties().max_threads_per_multiprocessor / 256);
+  int most_resident = 0;
+  driver().device_attribute(&most_resident, api::DeviceAttribute::MaxThreadsPerMultiprocessor, 0);
+  EXPECT_EQ(add.resident_blocks(block_threads), most_resident / 256);
   EXPECT_TRUE(fails_with(Code::Device, "cannot find the kernel absent", [&] { module.function("absent"); }));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "runtime/jit/jit.hpp"
 #include "tests/schedule/each_schedule.hpp"
