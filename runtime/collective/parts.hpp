@@ -6,10 +6,9 @@
 #include <memory>
 
 #include "runtime/array/array.hpp"
+#include "src/support/parts.hpp"
 
 namespace percuda::collective {
-
-inline std::size_t parts_of(std::size_t whole, std::size_t part) { return (whole + part - 1) / part; }
 
 inline runtime::ArrayPtr new_list(Storage storage, std::size_t size) {
   return std::make_shared<runtime::Array>(storage, runtime::Shape{static_cast<std::int64_t>(size)});

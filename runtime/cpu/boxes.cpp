@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
+#include "src/support/parts.hpp"
+
 namespace percuda::cpu {
-namespace {
-
-std::int64_t parts_of(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
-
-}  // namespace
 
 std::size_t lane_axis_for(std::span<const std::int64_t> grid) {
   std::size_t best = grid.size() - 1;

@@ -8,11 +8,10 @@
 #include "runtime/engine/native.hpp"
 #include "src/emit/collective_printer.hpp"
 #include "src/prelude/tree.hpp"
+#include "src/support/parts.hpp"
 
 namespace percuda::gpu {
 namespace {
-
-std::uint64_t covering(std::uint64_t whole, std::uint64_t part) { return (whole + part - 1) / part; }
 
 // The driver reads as many bytes as the parameter has, and the low ones come first.
 std::uint64_t parameter_word(ir::Primitive type, Number value) {
@@ -43,7 +42,7 @@ unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint
     const std::uint64_t repaid = plan_.has_long_cells ? most_copies : cells / (size * fewest_hits);
     const std::uint64_t copies =
         std::min({most_copies, repaid, (most_bytes / plan_.histograms.size() - 8) / bytes});
-    share = std::max(share, covering(std::bit_floor(copies) * bytes, sizeof(double)) * sizeof(double));
+    share = std::max(share, parts_of(std::bit_floor(copies) * bytes, sizeof(double)) * sizeof(double));
   }
   return share * plan_.histograms.size();
 }
@@ -56,11 +55,11 @@ std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
 std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
   const ir::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
   const std::uint64_t span = std::uint64_t{1} * plan_.threads * nest.runs.cells;
-  const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : covering(cells, span);
+  const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : parts_of(cells, span);
   // The hardware evens out many blocks that differ, but each has its bins and its totals to hand in.
   const bool wants_many = shared_bytes == 0 && (nest.follows_tree || plan_.has_long_cells);
   const std::uint64_t most = wants_many ? pc::most_partial_totals : resident_blocks(shared_bytes);
-  return std::min(spans, std::max(most, covering(cells, pc::most_cells_of_block / 2)));
+  return std::min(spans, std::max(most, parts_of(cells, pc::most_cells_of_block / 2)));
 }
 
 // The nests' extents are not known yet, so the largest array stands for them. Each block makes barriers
@@ -72,8 +71,8 @@ std::uint64_t CollectiveKernel::blocks_for_steps(const runtime::Call& call) cons
   for (const runtime::ArrayPtr& array : call.arrays)
     cells = std::max<std::uint64_t>(cells, array ? array->size() : 0);
   const std::uint64_t wave = device_.properties().multiprocessors;
-  const std::uint64_t waves = covering(cells, wave * plan_.threads * cells_of_thread);
-  return std::min({covering(cells, plan_.threads), waves * wave, resident_blocks(0)});
+  const std::uint64_t waves = parts_of(cells, wave * plan_.threads * cells_of_thread);
+  return std::min({parts_of(cells, plan_.threads), waves * wave, resident_blocks(0)});
 }
 
 void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
