@@ -87,14 +87,24 @@ void Exchange::fill(pc::List& list, const Survey::Found& source) {
   }
 }
 
+ArrayPtr Exchange::typed_array_at(pc::u64 address) const {
+  ArrayPtr found;
+  for (const ArrayPtr& array : typed_) {
+    if (!array || reinterpret_cast<pc::u64>(array->host_address()) != address) continue;
+    if (found && (found->shape() != array->shape() || found->storage() != array->storage())) {
+      fail(Code::Alias, kernel_.span,
+           "alias: the kernel returns one of two arrays that start at the same address",
+           "pass a copy of one");
+    }
+    if (!found) found = array;
+  }
+  return found;
+}
+
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
   if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
   if (item.tag == pc::Tag::Text) return Text{std::string(pool_.text(item.bits))};
-  if (item.tag == pc::Tag::TypedArray) {
-    return *std::ranges::find_if(typed_, [&](const ArrayPtr& array) {
-      return array && reinterpret_cast<pc::u64>(array->host_address()) == item.bits;
-    });
-  }
+  if (item.tag == pc::Tag::TypedArray) return typed_array_at(item.bits);
   const pc::List* const list = pc::unbox_list(item);
   if (!list) return unboxed(item);
   if (const auto known = outside_.find(list); known != outside_.end()) return known->second;

@@ -28,6 +28,7 @@ class Exchange {
   void fill(pc::List& list, const Survey::Found& source);
   pc::Boxed brought_in(const Argument& item);
 
+  ArrayPtr typed_array_at(pc::u64 address) const;
   Argument taken_out(pc::Boxed item, int depth);
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);

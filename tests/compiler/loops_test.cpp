@@ -152,6 +152,12 @@ TEST(Offers, TellApartBorrowedArraysThatOverlap) {
   };
   EXPECT_EQ(differences(part(0, 4), part(1, 4)), "[1,3,5,7]");
   EXPECT_EQ(differences(part(0, 2), part(0, 4)), "[0,0,4,8]");
+
+  runtime::Runner chooser("k.pl", kernel_file("", "$v, $w", "return $w;"), "", {});
+  std::vector<runtime::Argument> both{part(0, 2), part(0, 4)};
+  EXPECT_THAT(
+      [&] { chooser.run(both, {}, {.engine = Engine::Cpu}); },
+      testing::ThrowsMessage<Error>(testing::HasSubstr("alias: the kernel returns one of two arrays")));
 }
 
 }  // namespace
