@@ -25,8 +25,6 @@ pc::u64 hole_in(Holds holds) {
   return holds == Holds::Integers ? static_cast<pc::u64>(pc::integer_hole) : pc::fraction_hole_bits;
 }
 
-bool is_exact_as_double(Int128 value) { return value >= -exact_double_limit && value <= exact_double_limit; }
-
 class Inspector {
  public:
   explicit Inspector(std::size_t rank) { found_.shape.assign(rank, -1); }

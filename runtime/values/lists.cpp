@@ -14,16 +14,14 @@ using Integers = std::vector<std::int64_t>;
 using Doubles = std::vector<double>;
 using Items = std::vector<Argument>;
 
-bool fits_double(Int128 integer) { return integer >= -exact_double_limit && integer <= exact_double_limit; }
-
 bool append_compactly(List& list, Number number) {
-  const bool suits_doubles = !number.is_integer() || fits_double(number.as_integer());
+  const bool suits_doubles = !number.is_integer() || is_exact_as_double(number.as_integer());
   if (auto* integers = std::get_if<Integers>(&list.items)) {
     if (number.is_integer() && number.as_integer() <= INT64_MAX) {
       integers->push_back(static_cast<std::int64_t>(number.as_integer()));
       return true;
     }
-    if (!suits_doubles || !std::ranges::all_of(*integers, fits_double)) return false;
+    if (!suits_doubles || !std::ranges::all_of(*integers, is_exact_as_double)) return false;
     list.items = Doubles(integers->begin(), integers->end());
   }
   auto* doubles = std::get_if<Doubles>(&list.items);

@@ -12,7 +12,7 @@ bool reads(const ExprPtr& expr, VariableId variable) {
                              [&](const ExprPtr& operand) { return reads(operand, variable); });
 }
 
-bool has_loops(const Block& block) {
+bool has_loops(std::span<const Stmt> block) {
   bool found = false;
   for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Loop>() || stmt.as<For>(); });
   return found;
@@ -24,7 +24,7 @@ int count_nodes(const Block& block) {
   return nodes;
 }
 
-std::set<VariableId> variables_set_in(const Block& block) {
+std::set<VariableId> variables_set_in(std::span<const Stmt> block) {
   std::set<VariableId> variables;
   for_each_stmt(block, [&](const Stmt& stmt) {
     for (const VariableId variable : variables_set_by(stmt)) variables.insert(variable);
@@ -43,7 +43,7 @@ std::vector<Access> accesses_of(const Stmt& stmt) {
   return accesses;
 }
 
-std::vector<Access> accesses_in(const Block& block) {
+std::vector<Access> accesses_in(std::span<const Stmt> block) {
   std::vector<Access> accesses;
   for_each_stmt(block, [&](const Stmt& stmt) {
     for (Access& access : accesses_of(stmt)) accesses.push_back(std::move(access));

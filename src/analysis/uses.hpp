@@ -3,6 +3,7 @@
 // What a piece of the typed tree holds, and which variables and elements it uses.
 
 #include <set>
+#include <span>
 #include <vector>
 
 #include "src/ir/ir.hpp"
@@ -10,10 +11,10 @@
 namespace percuda::ir {
 
 bool reads(const ExprPtr& expr, VariableId variable);
-bool has_loops(const Block& block);
+bool has_loops(std::span<const Stmt> block);
 // Of its expressions.
 int count_nodes(const Block& block);
-std::set<VariableId> variables_set_in(const Block& block);
+std::set<VariableId> variables_set_in(std::span<const Stmt> block);
 
 // A use of one element: a Load, a Store or an Update.
 struct Access {
@@ -29,7 +30,7 @@ struct Access {
 
 // Those of the statement itself, and those at any depth of a block.
 std::vector<Access> accesses_of(const Stmt& stmt);
-std::vector<Access> accesses_in(const Block& block);
+std::vector<Access> accesses_in(std::span<const Stmt> block);
 // Those that may touch the array.
 std::vector<Access> accesses_to(ArrayId array, const Block& block);
 

@@ -148,11 +148,6 @@ bool Reductions::round() const {
   return std::ranges::any_of(all, [](const Reduction& reduction) { return reduction.fold.rounds(); });
 }
 
-VariableId add_variable(Kernel& kernel, std::string name, Type type) {
-  kernel.variables.push_back({std::move(name), std::move(type)});
-  return static_cast<VariableId>(kernel.variables.size() - 1);
-}
-
 ExprPtr element_exists(const Kernel& kernel, const ExprPtr& array, const ExprPtr& index) {
   const ExprPtr length = extent(kernel, array);
   ExprPtr exists = apply(Op::Less, {convert(length->primitive(), index), length});

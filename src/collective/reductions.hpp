@@ -20,7 +20,6 @@ struct Reductions {
   bool round() const;
 };
 
-VariableId add_variable(Kernel& kernel, std::string name, Type type);
 // Whether the element exists. `array` is made of rows of a whole array, at any indices.
 ExprPtr element_exists(const Kernel& kernel, const ExprPtr& array, const ExprPtr& index);
 

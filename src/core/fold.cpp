@@ -27,7 +27,7 @@ std::optional<Int128> whole(Number number) {
 // The exact result where perl keeps one. `1.0 * 3` stays a fraction, as its author meant it to.
 Number exact_or_rounded(Number left, Number right, std::optional<Int128> exact, double rounded) {
   if (!exact || *exact < least_integer || *exact > greatest_integer) return Number::fraction(rounded);
-  const bool needs_integer = *exact > exact_double_limit || *exact < -exact_double_limit;
+  const bool needs_integer = !is_exact_as_double(*exact);
   return needs_integer || (left.is_integer() && right.is_integer()) ? Number::integer(*exact)
                                                                     : Number::fraction(rounded);
 }

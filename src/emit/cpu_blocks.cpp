@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
 #include <utility>
 
 #include "src/analysis/liveness.hpp"
@@ -40,15 +39,9 @@ class CpuBlocksPrinter final : public CpuPrinter {
     result().block = kernel.block;
   }
 
-  Emitted print_blocks() && {
-    const std::string body = fmt::format("pc::u32 {} = 0;\n", trips_name()) + function_body(kernel().body);
-    add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
-    const std::string name = spelling().claim(kernel().name + "_box");
-    result().text = function("static void " + name, body, 0) + entry(name);
-    return std::move(result());
-  }
-
  private:
+  int copies_of_locals() const override { return 0; }
+
   std::string failure_of(ir::Fault fault, const std::string& number) {
     return report({nullptr, std::make_shared<const ir::Fault>(std::move(fault))}, number, {});
   }
@@ -59,13 +52,8 @@ class CpuBlocksPrinter final : public CpuPrinter {
     std::vector<std::string> loops;
     for (int axis = 0; axis < result().axes; ++axis) {
       const std::string& name = spelling().name(nest.axes[axis].counter);
-      const auto type = std::get<ir::Primitive>(kernel()[nest.axes[axis].counter].type);
-      const std::string first = spelling().claim(name + "_first");
-      const std::string end = spelling().claim(name + "_end");
-      add_parameter({Parameter::Meaning::FirstOfAxis, type, 0, axis}, first);
-      add_parameter({Parameter::Meaning::EndOfAxis, type, 0, axis}, end);
-      loops.push_back(fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{\n", spelling().type(type),
-                                  blocks.emplace_back(spelling().claim(name + "_block")), first, end));
+      blocks.push_back(spelling().claim(name + "_block"));
+      loops.push_back(loop_along(nest, axis, blocks.back(), spelling().claim(name + "_end"), 1));
     }
     const std::string thread = thread_function(nest, blocks);
     std::string text = fmt::format(
@@ -73,8 +61,7 @@ class CpuBlocksPrinter final : public CpuPrinter {
         "  return pc::fail({6}, {0} + {5}, {4}[pc::first_waiting({4}, {5})].meeting);\n}}\n",
         first_thread_, first_thread_number(nest, blocks), spelling().claim("resume"), thread, posts_,
         threads_, fault_name());
-    for (const std::string& loop : loops | std::views::reverse)
-      text = fmt::format("{}{}}}\n", loop, indented(text));
+    text = nested(loops, std::move(text));
     const std::string no_memory = failure_of(
         {kernel().span, Code::Memory, {"out of memory for a block's threads"}}, std::to_string(threads_));
     return fmt::format(
@@ -189,7 +176,7 @@ Emitted print_blocks_for_cpu(const ir::Kernel& kernel, std::vector<bool> is_shar
   for (std::size_t at = 0; at < is_shared.size(); ++at) {
     if (kernel.arrays[at].role == ir::Array::Role::Shared) is_shared[at] = false;
   }
-  return CpuBlocksPrinter(kernel, std::move(is_shared)).print_blocks();
+  return CpuBlocksPrinter(kernel, std::move(is_shared)).print();
 }
 
 }  // namespace percuda::emit

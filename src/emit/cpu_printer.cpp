@@ -13,8 +13,7 @@ Emitted CpuPrinter::print() {
   const std::string body = fmt::format("pc::u32 {} = 0;\n", trips_name()) + function_body(kernel().body);
   add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
   const std::string name = spelling().claim(kernel().name + "_box");
-  result().text =
-      function("static void " + name, body, schedule_.lane_axis ? ir::gang_size : 1) + entry(name);
+  result().text = function("static void " + name, body, copies_of_locals()) + entry(name);
   return std::move(result());
 }
 
@@ -31,6 +30,23 @@ std::string CpuPrinter::entry(const std::string& function_name) {
                      function_name, joined(arguments, ",\n    "));
 }
 
+std::string CpuPrinter::loop_along(const ir::Parallel& nest, int axis, const std::string& counter,
+                                   const std::string& end, int step) {
+  const ir::VariableId subscript = nest.axes[axis].counter;
+  const auto type = std::get<ir::Primitive>(kernel()[subscript].type);
+  const std::string first = spelling().claim(spelling().name(subscript) + "_first");
+  add_parameter({Parameter::Meaning::FirstOfAxis, type, 0, axis}, first);
+  add_parameter({Parameter::Meaning::EndOfAxis, type, 0, axis}, end);
+  return fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4}) {{\n", spelling().type(type), counter, first,
+                     end, step);
+}
+
+std::string CpuPrinter::nested(const std::vector<std::string>& heads, std::string body) {
+  for (const std::string& head : heads | std::views::reverse)
+    body = fmt::format("{}{}}}\n", head, indented(body));
+  return body;
+}
+
 std::string CpuPrinter::parallel(const ir::Parallel& nest) {
   result().axes = static_cast<int>(nest.axes.size());
   std::vector<std::string> counters;
@@ -38,24 +54,15 @@ std::string CpuPrinter::parallel(const ir::Parallel& nest) {
   std::vector<std::string> loops;
   for (std::size_t axis = 0; axis < nest.axes.size(); ++axis) {
     const std::string& name = spelling().name(nest.axes[axis].counter);
-    const auto type = std::get<ir::Primitive>(kernel()[nest.axes[axis].counter].type);
-    const std::string first = spelling().claim(name + "_first");
     counters.push_back(axis == schedule_.lane_axis ? spelling().claim(name + "_base") : name);
     ends.push_back(spelling().claim(name + "_end"));
-    add_parameter({Parameter::Meaning::FirstOfAxis, type, 0, static_cast<int>(axis)}, first);
-    add_parameter({Parameter::Meaning::EndOfAxis, type, 0, static_cast<int>(axis)}, ends.back());
     const int step = axis == schedule_.lane_axis   ? ir::gang_size
                      : axis == schedule_.band_axis ? schedule_.jammed_rows
                                                    : 1;
-    loops.push_back(fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4}) {{\n", spelling().type(type),
-                                counters.back(), first, ends.back(), step));
+    loops.push_back(loop_along(nest, static_cast<int>(axis), counters.back(), ends.back(), step));
   }
   if (schedule_.band_axis) std::swap(loops[*schedule_.band_axis], loops[schedule_.lane_axis.value()]);
-
-  std::string text = innermost(nest, counters, ends);
-  for (const std::string& loop : loops | std::views::reverse)
-    text = fmt::format("{}{}}}\n", loop, indented(text));
-  return text;
+  return nested(loops, innermost(nest, counters, ends));
 }
 
 std::string CpuPrinter::innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,

@@ -23,6 +23,12 @@ class CpuPrinter : public FunctionPrinter {
   virtual std::string innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
                                 const std::vector<std::string>& ends);
 
+  // How many cells have their local arrays in the function's own frame.
+  virtual int copies_of_locals() const { return schedule_.lane_axis ? ir::gang_size : 1; }
+  // The head of a loop along one side of the box, whose ends become parameters.
+  std::string loop_along(const ir::Parallel& nest, int axis, const std::string& counter,
+                         const std::string& end, int step);
+  static std::string nested(const std::vector<std::string>& heads, std::string body);
   const ir::CpuSchedule& schedule() const { return schedule_; }
   std::string update(const ir::Update& update) override;
   // The function that the runtime calls, which passes a task's words to the one of this name.

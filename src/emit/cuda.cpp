@@ -71,10 +71,6 @@ std::string list_scheduled(const ir::Kernel& kernel) {
 
 }  // namespace
 
-Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable) {
-  return with_cuda_prelude(print_cells(kernel, stoppable, "_kernel"), kernel);
-}
-
 Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
   return with_cuda_prelude(print_scheduled(scheduled, stoppable, "_kernel"), scheduled.kernel);
 }

@@ -8,10 +8,7 @@
 
 namespace percuda::emit {
 
-// One thread runs each cell, with the last axis along CUDA's x. If it is `stoppable`, its loops look now and
-// then for the host's signal to stop.
-Emitted emit_cuda(const ir::Kernel& kernel, bool stoppable);
-
+// If it is `stoppable`, its loops look now and then for the host's signal to stop.
 Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable);
 
 // A file for people: the kernel for when all its preconditions hold, the one for when none do, and the first

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "src/emit/block_printer.hpp"
 #include "src/ir/walk.hpp"

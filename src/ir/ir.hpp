@@ -184,7 +184,7 @@ struct If {
 // Repeats until a Leave.
 struct Loop {
   Block body;
-  bool is_short = false;  // It ends within `most_short_trips`.
+  bool is_short = false;  // As a For of `most_short_trips` is.
 };
 
 // A loop of no more trips is over too soon to need a look for the signal to stop.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
 
 namespace percuda::ir {
 namespace {
@@ -143,6 +144,20 @@ bool is_exact_conversion(const Expr& expr) {
 
 const ExprPtr& without_exact_conversions(const ExprPtr& expr) {
   return is_exact_conversion(*expr) ? without_exact_conversions(expr->operands[0]) : expr;
+}
+
+VariableId add_variable(Kernel& kernel, std::string name, Type type) {
+  kernel.variables.push_back({std::move(name), std::move(type)});
+  return static_cast<VariableId>(kernel.variables.size() - 1);
+}
+
+std::uint32_t first_free_label(const Block& block) {
+  std::uint32_t free = 0;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    if (const auto* region = stmt.as<Region>())
+      free = std::max(free, static_cast<std::uint32_t>(region->label) + 1);
+  });
+  return free;
 }
 
 }  // namespace percuda::ir

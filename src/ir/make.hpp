@@ -3,6 +3,7 @@
 // Makes expressions, with their types worked out and what is trivial folded away.
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "src/ir/ir.hpp"
@@ -32,5 +33,9 @@ std::optional<bool> constant_truth(const Expr& expr);
 // Whether it is a Convert that changes no value.
 bool is_exact_conversion(const Expr& expr);
 const ExprPtr& without_exact_conversions(const ExprPtr& expr);
+
+VariableId add_variable(Kernel& kernel, std::string name, Type type);
+// No region of the block has this number, or a later one.
+std::uint32_t first_free_label(const Block& block);
 
 }  // namespace percuda::ir

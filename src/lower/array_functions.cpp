@@ -13,8 +13,8 @@ bool is_variable(const ast::Expr& expr, std::string_view name) {
 
 // Whether the block is `{ FIRST <=> SECOND }`.
 bool compares_plainly(const ast::Block& block, std::string_view first, std::string_view second) {
-  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
-  const auto* test = only ? only->expr->as<ast::Binary>() : nullptr;
+  const ast::Expr* only = sole_expression(block);
+  const auto* test = only ? only->as<ast::Binary>() : nullptr;
   return test && test->op == ast::BinaryOp::Compare && is_variable(*test->left, first) &&
          is_variable(*test->right, second);
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "src/lower/library.hpp"
 #include "src/lower/lowerer.hpp"
 #include "src/support/restore.hpp"

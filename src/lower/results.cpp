@@ -90,10 +90,9 @@ Pieces Lowerer::collect(Result& result, Block body, Span span) {
 }
 
 Pieces Lowerer::block_values(const ast::Block& block, Context context) {
-  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
-  if (only) {
+  if (const ast::Expr* only = sole_expression(block)) {
     Pieces yielded;
-    in_scope([&] { yielded = evaluate(*only->expr, context); });
+    in_scope([&] { yielded = evaluate(*only, context); });
     return yielded;
   }
   Result result = new_result(context, block.span);

@@ -58,6 +58,11 @@ std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr) {
   return items;
 }
 
+const ast::Expr* sole_expression(const ast::Block& block) {
+  const auto* only = block.statements.size() == 1 ? block.statements[0].as<ast::ExprStmt>() : nullptr;
+  return only ? only->expr.get() : nullptr;
+}
+
 std::optional<std::string> literal_text(const ast::Expr& expr) {
   const auto* literal = expr.as<ast::StringLiteral>();
   if (!literal) return std::nullopt;

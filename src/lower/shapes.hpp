@@ -18,6 +18,8 @@ bool takes_list(const ast::Expr& target);
 bool may_be_list(const ast::Expr& expr);
 // The items of a list and of the lists inside it.
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr);
+// The expression that is all of the block, or null.
+const ast::Expr* sole_expression(const ast::Block& block);
 // The text of a string with nothing interpolated.
 std::optional<std::string> literal_text(const ast::Expr& expr);
 std::optional<Form> short_circuit_form(ast::BinaryOp op);

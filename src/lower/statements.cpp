@@ -27,11 +27,6 @@ std::string_view word_for(ast::LoopJump jump) {
   return jump == ast::LoopJump::Last ? "last" : "redo";
 }
 
-const ast::Do* sole_do_block(const ast::Block& body) {
-  const auto* plain = body.statements.size() == 1 ? body.statements[0].as<ast::ExprStmt>() : nullptr;
-  return plain ? plain->expr->as<ast::Do>() : nullptr;
-}
-
 }  // namespace
 
 // With a result, the last statement delivers its value.
@@ -111,7 +106,8 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
   in_scope([&] {
     if (loop.initialiser) effect(*loop.initialiser);
     Block body = in_branch([&] {
-      const bool tests_last = loop.is_modifier && sole_do_block(loop.body);
+      const ast::Expr* only = sole_expression(loop.body);
+      const bool tests_last = loop.is_modifier && only && only->as<ast::Do>();
       if (!tests_last) test();
       // A modifier makes no loop that `next` and `last` can see.
       if (loop.is_modifier) {

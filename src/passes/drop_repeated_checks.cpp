@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "src/analysis/bounds.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 
@@ -13,11 +14,7 @@ namespace {
 
 class RepeatDropper {
  public:
-  explicit RepeatDropper(const Kernel& kernel) : kernel_(kernel) {
-    for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-      for (const VariableId variable : variables_set_by(stmt)) assigned_.insert(variable);
-    });
-  }
+  explicit RepeatDropper(const Kernel& kernel) : kernel_(kernel), assigned_(variables_set_in(kernel.body)) {}
 
   void visit(Block& block, std::set<Symbol> checked) const {
     for (Stmt& stmt : std::exchange(block, {})) {

@@ -34,12 +34,7 @@ bool suits(const For& loop) {
 
 class LoopGuarder {
  public:
-  explicit LoopGuarder(Kernel& kernel) : kernel_(kernel) {
-    for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-      if (const auto* region = stmt.as<Region>())
-        labels_ = std::max(labels_, static_cast<std::uint32_t>(region->label) + 1);
-    });
-  }
+  explicit LoopGuarder(Kernel& kernel) : kernel_(kernel), labels_(first_free_label(kernel.body)) {}
 
   void rewrite(Stmt stmt, Block& block) {
     const auto* loop = stmt.as<For>();
@@ -76,13 +71,10 @@ class LoopGuarder {
   }
 
  private:
-  VariableId temporary() {
-    kernel_.variables.push_back({"", Primitive::I64});
-    return static_cast<VariableId>(kernel_.variables.size() - 1);
-  }
+  VariableId temporary() { return add_variable(kernel_, "", Primitive::I64); }
 
   Kernel& kernel_;
-  std::uint32_t labels_ = 0;
+  std::uint32_t labels_;
 };
 
 }  // namespace

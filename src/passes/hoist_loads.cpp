@@ -1,6 +1,5 @@
 #include "src/passes/hoist_loads.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "src/analysis/liveness.hpp"
@@ -22,8 +21,7 @@ class LoadHoister {
   ExprPtr without_fixed_loads(const ExprPtr& expr) {
     if (expr->operands.empty() || expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or)) return expr;
     if (expr->is(Op::Load) && is_fixed(expr)) {
-      kernel_.variables.push_back({"", expr->type});
-      const auto element = static_cast<VariableId>(kernel_.variables.size() - 1);
+      const VariableId element = add_variable(kernel_, "", expr->type);
       loads_.push_back({expr->span, Assign{element, expr}});
       return with_range(read(kernel_, element), expr->range);
     }

@@ -58,8 +58,7 @@ class RowJammer {
   ExprPtr share_loads(const ExprPtr& expr, Span span, Block& ahead) {
     if (expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or)) return expr;
     if (expr->is(Op::Load) && !along_axis_.varies(*expr)) {
-      const auto loaded = static_cast<VariableId>(kernel_.variables.size());
-      kernel_.variables.push_back({"", expr->type});
+      const VariableId loaded = add_variable(kernel_, "", expr->type);
       ahead.push_back({span, Assign{loaded, expr}});
       return with_range(read(kernel_, loaded), expr->range);
     }

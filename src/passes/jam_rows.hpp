@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "src/analysis/divergence.hpp"
 #include "src/ir/ir.hpp"
 

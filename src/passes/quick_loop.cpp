@@ -252,8 +252,7 @@ class QuickLoopMaker {
                               {list, apply(Op::Add, {whole(-1), length})});
     const std::string last_item = to_string(kernel_, *load);
     const std::string has_last = to_string(kernel_, *apply(Op::InBounds, {whole(-1), length}));
-    const auto last = static_cast<VariableId>(kernel_.variables.size());
-    kernel_.variables.push_back({"", item->type});
+    const VariableId last = add_variable(kernel_, "", item->type);
     bool is_read = false;
     Block rewritten = body;
     rewrite_bottom_up(rewritten, [&](const ExprPtr& expr) {

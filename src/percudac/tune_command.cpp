@@ -1,6 +1,4 @@
-#include <fmt/core.h>
 
-#include <string>
 #include <vector>
 
 #include "src/percudac/arguments.hpp"

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/block.hpp"
 #include "src/ir/walk.hpp"
 #include "src/passes/gpu_schedule.hpp"
@@ -13,6 +14,7 @@
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/patches.hpp"
 #include "src/schedule/tiles.hpp"
+#include "src/support/parts.hpp"
 
 namespace percuda::schedule {
 namespace {
@@ -102,7 +104,7 @@ class Ranking {
   void add_uneven_cells(ir::BlockShape shape) {
     constexpr double small_grid = 1 << 14;
     bool loads = false;
-    for_each_access(kernel_.body, [&](const Access& access) { loads |= !access.is_store; });
+    for (const ir::Access& access : ir::accesses_in(kernel_.body)) loads |= access.is_load;
     const bool is_small = cells_per_multiprocessor() <= small_grid;
     for (const int warps : {28, 24, 32}) {
       add(block_of_cells(shape.width, shape.threads, warps),
@@ -121,7 +123,7 @@ class Ranking {
     const std::int64_t height = probe.row.axis ? call_.grid[*probe.row.axis] : 1;
     const int threads = patch.threads();
     const auto needed =
-        static_cast<int>(std::min<std::int64_t>(covering(width, patch.columns), patch.across));
+        static_cast<int>(std::min<std::int64_t>(parts_of<std::int64_t>(width, patch.columns), patch.across));
     patch.across = height == 1 ? threads : static_cast<int>(std::bit_ceil(static_cast<unsigned>(needed)));
     patch.down = threads / patch.across;
     const bool has_room = width >= std::max(warp, enough_patches * patch.columns) &&
@@ -172,8 +174,9 @@ class Ranking {
   double cost_of(const Schedule& tiles, int weight) const {
     constexpr double warps_to_hide_latency = 8;
     const double planes = cells_ / static_cast<double>(extent(0) * extent(1));
-    const double blocks = planes * static_cast<double>(covering(extent(0), tiles.across * tiles.columns) *
-                                                       covering(extent(1), tiles.down * tiles.rows));
+    const double blocks =
+        planes * static_cast<double>(parts_of<std::int64_t>(extent(0), tiles.across * tiles.columns) *
+                                     parts_of<std::int64_t>(extent(1), tiles.down * tiles.rows));
     const double warps = std::ceil(blocks / target_.multiprocessors) * tiles.threads() / warp;
     return std::max(warps, (warps + warps_to_hide_latency) / 2) *
            (tiles.cells() * weight + 2 * (tiles.rows + tiles.columns));

@@ -4,6 +4,7 @@
 
 #include "src/schedule/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
+#include "src/support/parts.hpp"
 
 namespace percuda::schedule {
 
@@ -31,8 +32,8 @@ std::vector<std::int64_t> Scheduled::blocks_for(const ir::CallShape& call) const
   const auto* patches = std::get_if<PatchPlan>(&plan);
   std::vector<std::int64_t> blocks = cells_of_block();
   for (std::size_t axis = 0; axis < blocks.size(); ++axis) {
-    blocks[axis] =
-        covering(call.grid[axis] + (patches && axis == patches->column.axis ? overhang() : 0), blocks[axis]);
+    blocks[axis] = parts_of<std::int64_t>(
+        call.grid[axis] + (patches && axis == patches->column.axis ? overhang() : 0), blocks[axis]);
   }
   return blocks;
 }

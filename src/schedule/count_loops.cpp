@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -72,7 +73,7 @@ class LoopCounter {
     if (!end) return std::nullopt;
     const std::span<const ir::Stmt> trip = std::span(loop->body).subspan(1, loop->body.size() - 2);
 
-    ir::For counted{add_variable(kernel_, kernel_[step->variable].name, step->value->type),
+    ir::For counted{ir::add_variable(kernel_, kernel_[step->variable].name, step->value->type),
                     ir::read(kernel_, step->variable), end};
     // A jump out of the loop may lead to a use of the variable.
     counted.body.push_back({stmt.span, ir::Assign{step->variable, ir::read(kernel_, counted.counter)}});
@@ -96,7 +97,7 @@ ir::ExprPtr end_of_count(const ir::Expr& stays, const ir::Assign& step, const ir
   const ir::ExprPtr& limit = stays.operands[1];
   const ir::Range ends{limit->range.least, limit->range.greatest + (is_inclusive ? 1 : 0)};
   if (steps != 1 || !ir::is_integer(limit->type) || !reads_just(stays.operands[0], step.variable) ||
-      !ends.within(ir::range_of(step.value->type)) || may_change(limit, assigned_in(trip))) {
+      !ends.within(ir::range_of(step.value->type)) || may_change(limit, ir::variables_set_in(trip))) {
     return nullptr;
   }
   const ir::Primitive type = step.value->primitive();

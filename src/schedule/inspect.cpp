@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -77,16 +78,8 @@ bool is_linear_in_grid(const ir::Kernel& kernel, const Polynomial& polynomial) {
   });
 }
 
-ir::VariableSet assigned_in(std::span<const ir::Stmt> block) {
-  ir::VariableSet assigned;
-  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
-    for (const ir::VariableId variable : ir::variables_set_by(stmt)) assigned.insert(variable);
-  });
-  return assigned;
-}
-
 ir::VariableSet mentioned_in(std::span<const ir::Stmt> block) {
-  ir::VariableSet mentioned = assigned_in(block);
+  ir::VariableSet mentioned = ir::variables_set_in(block);
   ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
     ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
       if (const auto* named = expr->as<ir::Read>()) mentioned.insert(named->variable);
@@ -105,12 +98,6 @@ bool has_way_out(std::span<const ir::Stmt> block) {
   return found;
 }
 
-bool has_loop(std::span<const ir::Stmt> block) {
-  bool found = false;
-  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) { found |= stmt.as<ir::Loop>() || stmt.as<ir::For>(); });
-  return found;
-}
-
 int weight_of(std::span<const ir::Stmt> block) {
   constexpr int report = 12;
   int weight = 0;
@@ -120,20 +107,6 @@ int weight_of(std::span<const ir::Stmt> block) {
     ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) { weight += weight_of_node(*expr); });
   });
   return weight;
-}
-
-void for_each_access(std::span<const ir::Stmt> block, const std::function<void(const Access&)>& visit) {
-  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
-    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
-      if (expr->is(ir::Op::Load)) visit({*expr->operands[0], *expr->operands[1], false});
-    });
-    if (const auto* store = stmt.as<ir::Store>()) visit({*store->array, *store->index, true});
-  });
-}
-
-ir::VariableId add_variable(ir::Kernel& kernel, std::string name, ir::Type type) {
-  kernel.variables.push_back({std::move(name), std::move(type)});
-  return static_cast<ir::VariableId>(kernel.variables.size() - 1);
 }
 
 }  // namespace percuda::schedule

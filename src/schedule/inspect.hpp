@@ -2,9 +2,7 @@
 
 // Small questions that the schedules ask of a grid kernel.
 
-#include <functional>
 #include <span>
-#include <string>
 
 #include "src/schedule/polynomial.hpp"
 
@@ -23,23 +21,11 @@ std::map<ir::VariableId, ir::Range> box_of(const ir::Kernel& kernel, const ir::C
 // Whether no counter of the grid is multiplied by itself.
 bool is_linear_in_grid(const ir::Kernel& kernel, const Polynomial& polynomial);
 
-ir::VariableSet assigned_in(std::span<const ir::Stmt> block);
 // Assigned or read.
 ir::VariableSet mentioned_in(std::span<const ir::Stmt> block);
 // Whether a jump may leave the block.
 bool has_way_out(std::span<const ir::Stmt> block);
-bool has_loop(std::span<const ir::Stmt> block);
 // About how many instructions the text compiles to. It bounds unrolling.
 int weight_of(std::span<const ir::Stmt> block);
-
-struct Access {
-  const ir::Expr& row;
-  const ir::Expr& index;
-  bool is_store;
-};
-
-void for_each_access(std::span<const ir::Stmt> block, const std::function<void(const Access&)>& visit);
-
-ir::VariableId add_variable(ir::Kernel& kernel, std::string name, ir::Type type);
 
 }  // namespace percuda::schedule

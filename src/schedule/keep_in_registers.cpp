@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -29,10 +30,10 @@ std::optional<Place> only_element(const ir::Kernel& kernel, const ir::Store& sto
   if (!place) return std::nullopt;
   const ir::Block& body = grid_of(kernel).body;
   bool is_only = is_linear_in_grid(kernel, place->offset);
-  for_each_access(body, [&](const Access& access) {
-    is_only &= !may_be_part_of(access.row, place->array) ||
-               place_of(kernel, fixed, access.row, access.index) == place;
-  });
+  for (const ir::Access& access : ir::accesses_in(body)) {
+    is_only &= !may_be_part_of(*access.array, place->array) ||
+               place_of(kernel, fixed, *access.array, *access.index) == place;
+  }
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     const auto* other = stmt.as<ir::Store>();
     is_only &= !other || !may_be_part_of(*other->array, place->array) || keeps_its_value(*other);
@@ -41,7 +42,7 @@ std::optional<Place> only_element(const ir::Kernel& kernel, const ir::Store& sto
 }
 
 void hold_in_variable(ir::Kernel& kernel, ir::Store store, ir::ArrayId array, Span span) {
-  const ir::VariableId held = add_variable(kernel, kernel[array].name + "_element", store.value->type);
+  const ir::VariableId held = ir::add_variable(kernel, kernel[array].name + "_element", store.value->type);
   ir::Block& body = grid_of(kernel).body;
   ir::rewrite_bottom_up(body, [&](const ir::ExprPtr& expr) {
     return expr->is(ir::Op::Load) && may_be_part_of(*expr->operands[0], array) ? ir::read(kernel, held)

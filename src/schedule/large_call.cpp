@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/walk.hpp"
 #include "src/schedule/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
@@ -40,14 +41,14 @@ LargeCall::LargeCall(const ir::Kernel& kernel) {
   // An array that only constants subscript at its last level is just long enough for them. One of one
   // dimension may be a flattened grid.
   std::vector<std::int64_t> last_extents(kernel.arrays.size());
-  for_each_access(straight.body, [&](const Access& access) {
-    const auto* known = access.index.as<ir::Constant>();
-    for (const ir::ArrayId array : access.row.array_type().origins) {
+  for (const ir::Access& access : ir::accesses_in(straight.body)) {
+    const auto* known = access.index->as<ir::Constant>();
+    for (const ir::ArrayId array : access.origins()) {
       const std::int64_t large = kernel[array].rank == 1 && axes == 2 ? side * side : side;
       std::int64_t& last = last_extents[ir::index_of(array)];
       last = std::max(last, known ? static_cast<std::int64_t>(known->value.as_integer()) + 1 : large);
     }
-  });
+  }
   for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
     extents_.emplace_back(kernel.arrays[at].rank, side);
     if (last_extents[at] > 0) extents_.back().back() = last_extents[at];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -18,7 +19,14 @@ using ir::Op;
 constexpr int trips_of_stretch = ir::most_short_trips;
 constexpr int heaviest_paced_trip = 100;
 
-bool is_light(const ir::Block& trip) { return !has_loop(trip) && weight_of(trip) <= heaviest_paced_trip; }
+bool is_light(const ir::Block& trip) {
+  return !ir::has_loops(trip) && weight_of(trip) <= heaviest_paced_trip;
+}
+
+// A lighter trip gets a longer stretch, which takes no more time.
+int longest_stretch_of(const ir::Block& trip) {
+  return trips_of_stretch * heaviest_paced_trip / std::max(weight_of(trip), heaviest_paced_trip / 4);
+}
 
 // Takes apart `first && rest`. The rest is null if there is only one test.
 std::pair<ExprPtr, ExprPtr> first_and_rest(const ExprPtr& tests) {
@@ -29,12 +37,7 @@ std::pair<ExprPtr, ExprPtr> first_and_rest(const ExprPtr& tests) {
 
 class Pacer {
  public:
-  explicit Pacer(ir::Kernel& kernel) : kernel_(kernel) {
-    ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-      if (const auto* region = stmt.as<ir::Region>())
-        labels_ = std::max(labels_, static_cast<std::uint32_t>(region->label) + 1);
-    });
-  }
+  explicit Pacer(ir::Kernel& kernel) : kernel_(kernel), labels_(ir::first_free_label(kernel.body)) {}
 
   void pace(ir::Stmt stmt, ir::Block& out) {
     if (auto* counted = stmt.as<ir::For>(); counted && is_light(counted->body))
@@ -45,19 +48,19 @@ class Pacer {
 
  private:
   // Null if the distance might not fit its type.
-  static ExprPtr trips_between(const ExprPtr& next, const ExprPtr& end) {
+  static ExprPtr trips_between(const ExprPtr& next, const ExprPtr& end, int most_trips = trips_of_stretch) {
     const ir::Range distance{0, end->range.greatest - next->range.least};
     if (distance.greatest <= trips_of_stretch || !distance.within(ir::range_of(end->type))) return nullptr;
     const ExprPtr left = ir::with_range(ir::apply(Op::Subtract, {end, next}), distance);
-    const ExprPtr most = ir::integer(end->primitive(), trips_of_stretch);
+    const ExprPtr most = ir::integer(end->primitive(), most_trips);
     return ir::with_range(ir::apply(Op::Select, {ir::apply(Op::Less, {left, most}), left, most}),
-                          {0, trips_of_stretch});
+                          {0, most_trips});
   }
 
   // As many trips as a stretch has, or as are left. There is one at least.
   ir::Block stretch(const ExprPtr& next, const ExprPtr& end, ir::Block trip, Span span) {
-    const ir::VariableId count = add_variable(kernel_, "stretch", end->type);
-    const ir::For counted{add_variable(kernel_, "step", end->type), ir::integer(end->primitive(), 0),
+    const ir::VariableId count = ir::add_variable(kernel_, "stretch", end->type);
+    const ir::For counted{ir::add_variable(kernel_, "step", end->type), ir::integer(end->primitive(), 0),
                           ir::with_range(ir::read(kernel_, count), {1, trips_of_stretch}), std::move(trip)};
     return {{span, ir::Assign{count, trips_between(next, end)}}, {span, counted}};
   }
@@ -68,7 +71,7 @@ class Pacer {
 
   void pace(ir::For& loop, Span span, ir::Block& out) {
     if (!trips_between(loop.begin, loop.end)) return out.push_back({span, std::move(loop)});
-    const ir::VariableId next = add_variable(kernel_, "next", loop.end->type);
+    const ir::VariableId next = ir::add_variable(kernel_, "next", loop.end->type);
     const ExprPtr current = ir::with_range(
         ir::read(kernel_, next),
         {loop.begin->range.least, std::max(loop.begin->range.greatest, loop.end->range.greatest)});
@@ -96,20 +99,21 @@ class Pacer {
     if (step == loop.body.end()) return;
     const ExprPtr end = end_of_count(*first, *step->as<ir::Assign>(), loop.body);
     const ExprPtr next = ir::without_exact_conversions(first->operands[0]);
-    if (!trips_between(next, end)) return;
+    const ExprPtr trips = trips_between(next, end, longest_stretch_of(loop.body));
+    if (!trips) return;
     // The stretch is the loop as it was, but for its end, so that its trips cost what they did.
-    const ir::VariableId stop = add_variable(kernel_, "stop", end->type);
+    const ir::VariableId stop = ir::add_variable(kernel_, "stop", end->type);
     const ExprPtr goes_on = ir::apply(Op::Less, {next, ir::read(kernel_, stop)});
     const auto pause = static_cast<ir::LabelId>(labels_++);
     ir::Loop short_loop{loop.body, true};
     short_loop.body.front() = leave_unless(rest ? ir::apply(Op::And, {goes_on, rest}) : goes_on, pause, span);
     loop.body.resize(1);
-    loop.body.push_back({span, ir::Assign{stop, ir::apply(Op::Add, {next, trips_between(next, end)})}});
+    loop.body.push_back({span, ir::Assign{stop, ir::apply(Op::Add, {next, trips})}});
     loop.body.push_back({span, ir::Region{pause, {{span, std::move(short_loop)}}}});
   }
 
   ir::Kernel& kernel_;
-  std::uint32_t labels_ = 0;
+  std::uint32_t labels_;
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
+#include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/schedule/boundaries.hpp"
 #include "src/schedule/defer_checks.hpp"
@@ -24,14 +26,14 @@ std::optional<std::size_t> axis_in_memory(const ir::Kernel& kernel, const Values
   const std::vector<ir::Parallel::Axis>& axes = grid_of(kernel).axes;
   const ir::VariableSet fixed = fixed_for_a_cell(kernel);
   std::optional<std::size_t> found;
-  for_each_access(grid_of(kernel).body, [&](const Access& access) {
+  for (const ir::Access& access : ir::accesses_in(grid_of(kernel).body)) {
     const auto place =
-        access.is_store == of_store ? place_of(kernel, fixed, access.row, access.index) : std::nullopt;
+        access.is_load != of_store ? place_of(kernel, fixed, *access.array, *access.index) : std::nullopt;
     for (std::size_t axis = axes.size(); place && !found && axis-- > 0;) {
       const Int128 stride = values.of(place->offset.stride(axes[axis].counter));
       if (stride != 0 && stride >= -nearby && stride <= nearby && axis != taken) found = axis;
     }
-  });
+  }
   return found;
 }
 
@@ -39,7 +41,7 @@ void choose_sides(ir::Kernel& kernel, const Schedule& schedule, const Values& va
   const std::size_t last = grid_of(kernel).axes.size() - 1;
   const auto side = [&](std::optional<std::size_t> axis, const char* name, int cells) {
     const ir::VariableId counter = grid_of(kernel).axes[axis.value_or(0)].counter;
-    return Side{axis, counter, add_variable(kernel, name, ir::Primitive::I32), cells};
+    return Side{axis, counter, ir::add_variable(kernel, name, ir::Primitive::I32), cells};
   };
   const std::size_t across = axis_in_memory(kernel, values, true, std::nullopt).value_or(last);
   std::optional<std::size_t> down = axis_in_memory(kernel, values, false, across);
@@ -131,7 +133,7 @@ std::optional<PatchPlan> plan_patches(ir::Kernel& kernel, const Schedule& schedu
   PatchPlan plan{.margins = remove_boundaries(kernel, call)};
   const Values values(kernel, call);
   choose_sides(kernel, schedule, values, plan);
-  if (has_loop(grid_of(kernel).body) || (!plan.row.axis && schedule.rows * schedule.down > 1))
+  if (ir::has_loops(grid_of(kernel).body) || (!plan.row.axis && schedule.rows * schedule.down > 1))
     return std::nullopt;
 
   Windows windows(kernel, values, plan.row, plan.column);
@@ -144,7 +146,7 @@ std::optional<PatchPlan> plan_patches(ir::Kernel& kernel, const Schedule& schedu
   plan.windows = std::move(windows).redirect_accesses();
   plan.interior = grid_of(kernel).body;
   if (can_defer_checks(plan)) {
-    plan.has_failed = add_variable(kernel, "has_failed", ir::Primitive::Bool);
+    plan.has_failed = ir::add_variable(kernel, "has_failed", ir::Primitive::Bool);
     defer_checks(plan.interior, *plan.has_failed);
   }
   if (!fits_the_hardware(kernel, schedule, plan) || !suits(kernel, plan, call)) return std::nullopt;

@@ -26,9 +26,6 @@ struct Schedule {
   bool operator==(const Schedule&) const = default;
 };
 
-// How many parts of that size it takes to cover the whole.
-constexpr std::int64_t covering(std::int64_t whole, std::int64_t part) { return (whole + part - 1) / part; }
-
 // In words. No two schedules that are candidates for one call have the same.
 std::string describe(const Schedule& schedule);
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/passes/prune.hpp"
@@ -102,7 +103,7 @@ class Straightener {
   }
 
   void keep(ir::Stmt stmt, ir::Block& into) {
-    const ir::VariableSet assigned = assigned_in({&stmt, 1});
+    const ir::VariableSet assigned = ir::variables_set_in({&stmt, 1});
     const auto forget = [&] {
       std::erase_if(known_, [&](const auto& entry) { return assigned.contains(entry.first); });
     };

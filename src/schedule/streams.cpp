@@ -52,7 +52,7 @@ class StreamFinder {
     }
     const std::string suffix = is_invariant ? "own" : kernel_[plan_.counter].name;
     const ir::VariableId element =
-        add_variable(kernel_, kernel_[place->array].name + "_" + suffix, load->type);
+        ir::add_variable(kernel_, kernel_[place->array].name + "_" + suffix, load->type);
     taken_.emplace_back(*place, element);
     if (stream) {
       plan_.streams.push_back({*place, stream->varies, stream->runs_along_trips, element, load->primitive()});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -27,10 +28,10 @@ ir::Stmt leave_unless(const ir::ExprPtr& condition, ir::LabelId label, Span span
 // Finds the first loop, and gathers what runs on the way to it. Any other way ends at `skipped`.
 const ir::Stmt* find_loop(const ir::Block& block, ir::LabelId skipped, ir::Block& before) {
   for (const ir::Stmt& stmt : block) {
-    if (!has_loop({&stmt, 1})) {
+    if (!ir::has_loops({&stmt, 1})) {
       before.push_back(stmt);
     } else if (const auto* branch = stmt.as<ir::If>()) {
-      const bool is_in_then = has_loop(branch->then);
+      const bool is_in_then = ir::has_loops(branch->then);
       const ir::ExprPtr& test = branch->condition;
       before.push_back(leave_unless(is_in_then ? test : ir::apply(ir::Op::Not, {test}), skipped, stmt.span));
       return find_loop(is_in_then ? branch->then : branch->otherwise, skipped, before);
@@ -69,13 +70,13 @@ bool drop_stores(ir::Block& before, const ir::Block& trip) {
     stored.insert(origins.begin(), origins.end());
   });
   bool can_wait = true;
-  const auto note = [&](const Access& access) {
-    can_wait &=
-        !access.is_store && std::ranges::none_of(access.row.array_type().origins,
-                                                 [&](ir::ArrayId origin) { return stored.contains(origin); });
+  const auto note = [&](const ir::Access& access) {
+    can_wait &= access.is_load && std::ranges::none_of(access.origins(), [&](ir::ArrayId origin) {
+                  return stored.contains(origin);
+                });
   };
-  for_each_access(before, note);
-  for_each_access(trip, note);
+  std::ranges::for_each(ir::accesses_in(before), note);
+  std::ranges::for_each(ir::accesses_in(trip), note);
   return can_wait;
 }
 
@@ -84,9 +85,9 @@ bool is_harmless(const ir::Kernel& kernel, const TilePlan& plan) {
   ir::VariableSet fixed = fixed_for_a_cell(kernel);
   fixed.insert(plan.counter);
   bool is_safe = true;
-  for_each_access(plan.trip, [&](const Access& access) {
-    is_safe &= std::ranges::count(plan.touched, place_of(kernel, fixed, access.row, access.index)) != 0;
-  });
+  for (const ir::Access& access : ir::accesses_in(plan.trip)) {
+    is_safe &= std::ranges::count(plan.touched, place_of(kernel, fixed, *access.array, *access.index)) != 0;
+  }
   ir::for_each_stmt(plan.trip, [&](const ir::Stmt& stmt) { is_safe &= !may_divide_by_zero(stmt); });
   return is_safe;
 }
@@ -125,7 +126,7 @@ class TilePlanner {
     }
     take_way(std::move(way), skipped);
     if (ir::has_checks(plan_.trip)) {
-      plan_.has_failed = add_variable(kernel_, "has_failed", ir::Primitive::Bool);
+      plan_.has_failed = ir::add_variable(kernel_, "has_failed", ir::Primitive::Bool);
       defer_checks(plan_.trip, *plan_.has_failed);
     }
     replace_loop(*loop);
@@ -142,7 +143,7 @@ class TilePlanner {
     for (const ir::Input& input : kernel_.inputs) inputs.insert(input.variable);
     const std::optional<Polynomial> begin = polynomial_of(kernel_, inputs, *loop.begin);
     const std::optional<Polynomial> end = polynomial_of(kernel_, inputs, *loop.end);
-    if (!begin || !end || has_loop(loop.body) || has_way_out(loop.body)) return false;
+    if (!begin || !end || ir::has_loops(loop.body) || has_way_out(loop.body)) return false;
     plan_.counter = loop.counter;
     plan_.begin = *begin;
     plan_.end = *end;
@@ -154,11 +155,11 @@ class TilePlanner {
     const ir::Liveness liveness(kernel_.body);
     const ir::Liveness within_trip(plan_.trip);
     ir::VariableSet state = within_trip.at_start_of(plan_.trip);
-    for (const ir::VariableId changed : assigned_in(plan_.trip)) {
+    for (const ir::VariableId changed : ir::variables_set_in(plan_.trip)) {
       if (!liveness.after(loop).contains(changed)) continue;
       state.insert(changed);
       plan_.results.emplace_back(
-          changed, add_variable(kernel_, kernel_[changed].name + "_result", kernel_[changed].type));
+          changed, ir::add_variable(kernel_, kernel_[changed].name + "_result", kernel_[changed].type));
     }
     for (const ir::VariableId fixed : fixed_for_a_cell(kernel_)) state.erase(fixed);
     state.erase(plan_.counter);
@@ -171,7 +172,7 @@ class TilePlanner {
   void take_way(ir::Block way, ir::LabelId skipped) {
     skip_in_place_of_leaving(way, skipped);
     if (!has_way_out(way)) return ir::append(plan_.before, std::move(way));
-    plan_.is_wanted = add_variable(kernel_, "is_wanted", ir::Primitive::Bool);
+    plan_.is_wanted = ir::add_variable(kernel_, "is_wanted", ir::Primitive::Bool);
     way.push_back({{}, ir::Assign{*plan_.is_wanted, ir::boolean(true)}});
     plan_.before.push_back({{}, ir::Region{skipped, std::move(way)}});
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -33,14 +34,14 @@ ir::ExprPtr scaled_and_shifted(const ir::ExprPtr& counter, int factor, int amoun
 Windows::Windows(ir::Kernel& kernel, const Values& values, Side row, Side column)
     : kernel_(kernel), values_(values), row_(row), column_(column), fixed_(fixed_for_a_cell(kernel)) {
   const ir::Block& body = grid_of(kernel).body;
-  for_each_access(body, [&](const Access& access) { note_record(access.row, access.index); });
+  for (const ir::Access& access : ir::accesses_in(body)) note_record(*access.array, *access.index);
 
   // An array that is written has one copy of each element, or else none.
   std::set<ir::ArrayId> in_memory;
-  for_each_access(body, [&](const Access& access) {
-    if (cover(access.row, access.index, access.is_store)) return;
-    in_memory.insert(access.row.array_type().origins.begin(), access.row.array_type().origins.end());
-  });
+  for (const ir::Access& access : ir::accesses_in(body)) {
+    if (cover(*access.array, *access.index, !access.is_load)) continue;
+    in_memory.insert(access.origins().begin(), access.origins().end());
+  }
   for (std::size_t at = 0; at < windows_.size(); ++at) {
     if (!can_be_stored_whole(at)) in_memory.insert(windows_[at].array);
   }

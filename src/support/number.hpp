@@ -15,6 +15,10 @@ inline constexpr Int128 greatest_integer = UINT64_MAX;
 // A double holds every integer up to this one.
 inline constexpr Int128 exact_double_limit = Int128{1} << 53;
 
+constexpr bool is_exact_as_double(Int128 value) {
+  return value >= -exact_double_limit && value <= exact_double_limit;
+}
+
 // A number as perl holds it: an integer or a double.
 class Number {
  public:

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "src/ir/block.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"

@@ -64,7 +64,7 @@ TEST(Emit, ForbidsFusingInTheTextItself) {
   const auto text_for = [](bool fast) {
     const Trial trial(kernel_file("size => 'out'", "$n, $out", "$out->[$x] += $n * $n;"), "n=0.1 out:d=[1]",
                       {.fast = fast});
-    return emit::emit_cuda(trial.optimised(), false).text;
+    return emit::emit_cuda({.kernel = trial.optimised()}, false).text;
   };
   EXPECT_THAT(text_for(false), HasSubstr("pc::mul(n, n)"));
   EXPECT_THAT(text_for(true), HasSubstr(" n * n"));

@@ -95,8 +95,8 @@ TEST(Passes, PaceCountingLoopsWithNoChangeOfResult) {
   };
   for (const std::string loop :
        {"for my $k ($x - 3 .. $n) { next if $k % 7 == 0; $s += $k; last if $k == 128 * $x }",
-        "my $k = $x; while ($k <= $n && $s < 9000 * $x) { $s += $k; $k++ } $s *= $k;"}) {
-    for (const std::string trips : {"0", "127", "128", "700"}) {
+        "my $k = $x; while ($k <= $n && $s < 90000 * $x) { $s += $k; $k++ } $s *= $k;"}) {
+    for (const std::string trips : {"0", "127", "128", "512", "1100"}) {
       const Trial trial =
           trial_of("my $s = 0.5;" + loop + "$out->[$x] = $s", "in=0 n=" + trips + " out:d=zeros:8");
       ir::Kernel paced = trial.optimised();

@@ -35,11 +35,6 @@ bool is_stream(std::optional<mode_t> mode) { return mode && !S_ISREG(*mode) && !
 
 }  // namespace
 
-void Descriptor::reset(int number) {
-  close();
-  number_ = number;
-}
-
 bool Descriptor::close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
 
 std::string read_file(const std::string& path) {

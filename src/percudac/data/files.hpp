@@ -21,7 +21,6 @@ class Descriptor {
 
   int number() const { return number_; }
   bool is_open() const { return number_ >= 0; }
-  void reset(int number);
   // False, with errno set, if written data was lost.
   bool close();
 
