@@ -213,6 +213,7 @@ struct Die {
   std::vector<std::string> text;
   std::vector<ExprPtr> values;
   Code code = Code::Died;
+  std::string help;
 };
 
 // Changes the array that is its first operand, in a plain kernel.
@@ -238,6 +239,10 @@ struct Edit {
   How how;
   std::vector<ExprPtr> operands;
 };
+// Whether the edit may give elements other indices.
+inline bool shifts_elements(Edit::How how) {
+  return how == Edit::How::Shift || how == Edit::How::Splice || how == Edit::How::Refill;
+}
 // Runs one of the kernel's `subs`.
 struct Call {
   std::size_t sub;

@@ -116,7 +116,7 @@ void hoist_entries(Draft& draft) {
   const Variables assigned = assigned_in(draft.loop.trip);
   std::vector<std::pair<ExprPtr, VariableId>> hoisted;
   replace_expressions(draft.loop.trip, [&](const ExprPtr& node) -> ExprPtr {
-    if (node->is(Form::Exists) || node->is(Form::Create)) return node;
+    if (node->is(Form::Exists)) return node;
     const ExprPtr& entry = node->is(Form::ArrayIn) ? node->operands[0] : node;
     if (!entry->is(Form::Entry) || !entry->operands[0]->as<core::Read>() || mentions(*entry, assigned) ||
         !entry->operands[1]->as<core::Literal>()) {
@@ -144,31 +144,59 @@ const Expr* alias_test_in(const Stmt& stmt) {
   return test && test->is(Form::MayBeSame) ? test : nullptr;
 }
 
-// A grid can tell only whole arrays apart, and only those that it uses. The host tests the others.
+// What the cell tests in a guard's place. A grid can tell only whole arrays apart, and only those that it
+// uses.
+ExprPtr coarse_alias_test(Draft& draft, const Expr& test, const Variables& used, const Variables& made) {
+  const Variables assigned = assigned_in(draft.loop.trip);
+  const std::optional<VariableId> listed = variable_of(*test.operands[0]);
+  const std::optional<Path> changed = path_of(*test.operands[1]);
+  if (listed && changed) {
+    const bool is_whole = changed->subscripts.empty();
+    if (is_whole && made.contains(changed->root) && made.contains(*listed))
+      return integer(listed == changed->root);
+    if (is_whole && made.contains(changed->root) && !assigned.contains(*listed)) return integer(0);
+    ExprPtr is_same = core::make(test.span, Form::MayBeSame, {read(*listed), read(changed->root)});
+    if (is_whole && !assigned.contains(*listed) && !assigned.contains(changed->root)) {
+      const VariableId flag = draft.names.declare();
+      draft.plan.preamble.push_back(assign(flag, is_same, test.span));
+      return read(flag);
+    }
+    if (used.contains(*listed) || assigned.contains(*listed)) return is_same;
+  }
+  throw StaysSerial{"it may change an array that `grep`, `sort` or the like has listed"};
+}
+
 void simplify_alias_tests(Draft& draft) {
-  Block& trip = draft.loop.trip;
-  Block unguarded = trip;
-  rewrite_statements(unguarded, [](Stmt stmt, Block& out) {
+  Block trip = draft.loop.trip;
+  rewrite_statements(trip, [](Stmt stmt, Block& out) {
     if (!alias_test_in(stmt)) out.push_back(std::move(stmt));
   });
-  const Variables used = read_in(unguarded);
-  const Variables assigned = assigned_in(trip);
+  const Variables used = read_in(trip);
+  Variables made;
+  std::map<VariableId, int> assignments = count_assignments(draft);
+  core::for_each_stmt(trip, [&](const Stmt& stmt) {
+    const auto* making = stmt.as<core::Assign>();
+    if (making && making->value->as<core::NewArray>() && assignments[making->variable] == 1)
+      made.insert(making->variable);
+  });
+  trip = draft.loop.trip;
   rewrite_statements(trip, [&](Stmt stmt, Block& out) {
     const Expr* test = alias_test_in(stmt);
     if (!test) return out.push_back(std::move(stmt));
-    const std::optional<VariableId> listed = variable_of(*test->operands[0]);
-    const std::optional<Path> stored = path_of(*test->operands[1]);
-    ExprPtr is_same = listed && stored
-                          ? core::make(test->span, Form::MayBeSame, {read(*listed), read(stored->root)})
-                          : nullptr;
-    if (is_same && !used.contains(*listed) && !assigned.contains(*listed)) {
-      const bool is_fixed = stored->subscripts.empty() && !assigned.contains(stored->root);
-      const VariableId flag = draft.names.declare();
-      if (is_fixed) draft.plan.preamble.push_back(assign(flag, is_same, test->span));
-      is_same = is_fixed ? read(flag) : nullptr;
-    }
-    if (!is_same) throw StaysSerial{"it may change an array that `grep`, `sort` or the like has listed"};
-    out.push_back(when(is_same, {give_up(stmt.span)}, stmt.span));
+    const ExprPtr may_meet = coarse_alias_test(draft, *test, used, made);
+    if (!is_integer(*may_meet, 0)) out.push_back(when(may_meet, {give_up(stmt.span)}, stmt.span));
+  });
+  draft.loop.trip = std::move(trip);
+}
+
+// Only the serial loop can add a key.
+void require_entries(Block& trip) {
+  rewrite_statements(trip, [](Stmt stmt, Block& out) {
+    const auto* creation = stmt.as<core::Assign>();
+    if (!creation || !creation->value->is(Form::Create) || !creation->value->operands[0]->is(Form::Entry))
+      return out.push_back(std::move(stmt));
+    out.push_back(
+        {stmt.span, core::If{apply(Operator::Defined, creation->value->operands), {}, {give_up(stmt.span)}}});
   });
 }
 
@@ -274,6 +302,7 @@ void normalise(Draft& draft) {
   choices_as_branches(trip);
   drop_vivifications(trip);
   propagate_copies(draft);
+  require_entries(trip);
   hoist_entries(draft);
   simplify_alias_tests(draft);
   refuse_hashes(trip);

@@ -1,7 +1,8 @@
 percuda_library(lower
   SOURCES arguments.cpp array_functions.cpp assignments.cpp blocks.cpp builder.cpp calls.cpp changes.cpp
           containers.cpp expressions.cpp file_names.cpp host_names.cpp library.cpp list_assignments.cpp list_functions.cpp
-          lists.cpp lower.cpp messages.cpp missing.cpp parameters.cpp pieces.cpp refusals.cpp results.cpp scopes.cpp
+          lists.cpp lower.cpp messages.cpp missing.cpp moves.cpp
+          parameters.cpp pieces.cpp refusals.cpp results.cpp scopes.cpp
           shapes.cpp stand_ins.cpp statements.cpp strings.cpp subs.cpp
   LINKS percuda_core percuda_syntax)
 percuda_embed(percuda_lower library_text.hpp library_text library.pl)

@@ -35,9 +35,9 @@ Pieces Lowerer::sub_arguments(const ast::Sub& sub, const ast::Call& call) {
     wanted.remove_prefix(wanted.starts_with('&') ? 1 : 0);
   }
   for (const ast::ExprPtr& given : call.arguments) {
+    mark_created({&given, 1}, Creates::Slices);
     const bool takes_reference = is_taken_by_reference(*given, wanted);
     if (wanted.empty() || wanted.starts_with('@') || wanted.starts_with('%')) {
-      mark_created({&given, 1}, Creates::Slices);
       add_pieces(*given, arguments);
       continue;
     }
@@ -191,7 +191,7 @@ void Lowerer::refuse_changing_copied(const ExprPtr& target, Span span) {
       if (target->as<Read>()) {
         builder_.emit(span, refusal);
       } else if (!builder_.is_own_array(*target->operands[0], caller.first_own)) {
-        builder_.branch(builder_.changes_original(target, original), {{span, refusal}});
+        builder_.branch(builder_.test_of_change(target, original), {{span, refusal}});
       }
     }
   }

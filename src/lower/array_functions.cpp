@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/syntax/print.hpp"
 
 namespace percuda::core {
 namespace {
@@ -75,6 +76,9 @@ ExprPtr Lowerer::add_at_end(const ast::Call& call, Span span) {
   Pieces added = pieces_of(Expressions(call.arguments).subspan(1));
   if (call.name.ends_with("push")) {
     if (!is_plain()) edit(Edit::How::Push, {array}, span);
+    // An index from the end would move on with each item.
+    const auto* slice = call.arguments.back()->as<ast::Slice>();
+    if (slice && ast::to_string(*slice->array) == ast::to_string(*call.arguments[0])) keep_values(added);
     append(array, std::move(added), span);
   } else {
     const ExprPtr zero = make_integer(span, 0);
@@ -112,18 +116,24 @@ Pieces Lowerer::splice(const ast::Call& call, Span span, Context context) {
 
 Pieces Lowerer::sort(const ast::Call& call, Span span) {
   if (!is_plain()) edit(Edit::How::SortUp, {}, span);
-  const ExprPtr items = copies_of(pieces_of(call.arguments), span);
   const bool is_numeric = call.block && !frame().surroundings.use_integer;
   const bool goes_up = is_numeric && compares_plainly(*call.block, "$a", "$b");
-  if (goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"))) {
+  const bool is_by_value = goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"));
+  if (call.block && !is_by_value) mark_created(call.arguments, Creates::Elements);
+  const ExprPtr items = copies_of(pieces_of(call.arguments), span);
+  if (is_by_value) {
     edit(goes_up ? Edit::How::SortUp : Edit::How::SortDown, {items}, span);
     return fresh(items);
   }
-  const Pieces sorted =
-      call.block
-          ? own_library_function("sorted", {items, closure_over_here(nullptr, &*call.block, span, true)},
-                                 span, Context::Scalar)
-          : own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
+  Pieces sorted;
+  Block sorting = builder_.capture([&] {
+    sorted = call.block ? own_library_function("sorted",
+                                               {items, closure_over_here(nullptr, &*call.block, span, true)},
+                                               span, Context::Scalar)
+                        : own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
+  });
+  builder_.refuse_changing_originals(items, sorting);
+  builder_.splice(std::move(sorting));
   builder_.note_stand_in(*sorted.front().parts[0], items);
   return fresh(standing_for_aliases(sorted.front().parts[0]));
 }

@@ -134,8 +134,7 @@ ExprPtr Builder::place_before(const ExprPtr& place, const std::function<void()>&
   }
   for (const Edit* edit : outer_edits(effects, first_own)) {
     const auto* read = edit->operands[0]->as<Read>();
-    const bool shifts = edit->how == Edit::How::Shift || edit->how == Edit::How::Splice;
-    if (shifts && read && place->is_part() && history(read->variable).first_value &&
+    if (shifts_elements(edit->how) && read && place->is_part() && history(read->variable).first_value &&
         same(*history(read->variable).first_value, *place->operands[0])) {
       not_supported(place->span, "updating an element of an array that the same statement shifts",
                     "shift it first");
@@ -221,6 +220,12 @@ bool Builder::is_own_array(const Expr& part, VariableId first_own) const {
          is_own_array(*past.first_value, first_own);
 }
 
+bool Builder::is_made_for_list(const Expr& array) const {
+  const auto* read = array.as<Read>();
+  const ExprPtr first = read ? history(read->variable).first_value : nullptr;
+  return first && first->as<NewArray>() && kernel_[read->variable].name.empty();
+}
+
 bool Builder::changes_what_precedes(const Block& block, VariableId first_own) const {
   bool changes = edits_what_precedes(block, first_own);
   for_each_stmt(block, [&](const Stmt& stmt) {
@@ -245,6 +250,21 @@ bool Builder::edits_what_precedes(const Block& block, VariableId first_own) cons
   bool calls = false;
   for_each_stmt(block, [&](const Stmt& stmt) { calls |= stmt.as<Call>() != nullptr; });
   return calls || !outer_edits(block, first_own).empty();
+}
+
+bool Builder::stores_without_moving(const Block& block, VariableId first_own) const {
+  bool stores = false;
+  bool calls = false;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    const auto* store = stmt.as<Store>();
+    stores |=
+        store && store->element->is(Form::Element) && !is_own_array(*store->element->operands[0], first_own);
+    calls |= stmt.as<Call>() != nullptr;
+  });
+  return stores && !calls && std::ranges::all_of(outer_edits(block, first_own), [](const Edit* edit) {
+           return edit->how == Edit::How::Push || edit->how == Edit::How::Append ||
+                  edit->how == Edit::How::Reserve;
+         });
 }
 
 ExprPtr Builder::constant_held_by(const ExprPtr& value) const {

@@ -73,17 +73,21 @@ class Builder {
   Values originals_of(const ExprPtr& value, bool is_copied = false) const;
   // Fails if the effects assign to one of those, or has them fail where only the run can tell.
   void refuse_changing_originals(const ExprPtr& value, Block& effects) const;
-  // The same, for only the variables that precede the block.
+  // The same for the loop that makes the copies, which may change its own variables and its `$_`.
   void refuse_changing_originals(const ExprPtr& value, Block& effects, VariableId first_own) const;
-  // Whether a store to the place would change the original, which is an element or an entry.
-  ExprPtr changes_original(const ExprPtr& place, const ExprPtr& original) const;
+  // A test of whether a store to the place would change the original, which is an element or an entry.
+  ExprPtr test_of_change(const ExprPtr& place, const ExprPtr& original) const;
 
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;
+  // Whether it is a list of the lowering's own, which no code of the user's can name.
+  bool is_made_for_list(const Expr& array) const;
   // Whether the block may change a variable or an array that it did not make.
   bool changes_what_precedes(const Block& block, VariableId first_own) const;
   // Whether it may move the elements of an array that it did not make.
   bool edits_what_precedes(const Block& block, VariableId first_own) const;
+  // Whether it assigns to an element of such an array, and surely takes none away.
+  bool stores_without_moving(const Block& block, VariableId first_own) const;
 
   // The number of the closure that the value is, if it is known to be one.
   std::optional<std::size_t> closure_in(const Expr& value) const;
@@ -117,7 +121,7 @@ class Builder {
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
-  void refuse_changing(const Values& originals, Block& effects) const;
+  void refuse_changing(const Values& originals, Block& effects, bool spares_topic) const;
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;

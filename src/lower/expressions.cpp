@@ -86,7 +86,7 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
         return make(span, Apply{Operator::Subtract},
                     {length(*last.array, IfUndef::Make), make_integer(span, 1)});
       },
-      [&](const ast::Slice& sliced) { return last_of(slice(sliced, span)); },
+      [&](const ast::Slice& sliced) { return last_of(created_if_marked(expr, slice(sliced, span))); },
       [&](const ast::HashSlice&) { return last_of(hash_slice(expr, span)); },
       [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
       [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },

@@ -17,6 +17,7 @@ class Hindsight {
     ArgumentList,  // From this statement of a sub on, @_ is a real array.
     ResultList,    // How many values a sub, a block or a choice gives is known only at run time.
     Turns,         // A chain of `map` and `grep` has effects, so each must finish before the next starts.
+    Copies,        // A loop over a `grep` has no use for the very elements, or may move them.
   };
   struct StartAgain {};
 

@@ -52,11 +52,11 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
   const VariableId first_own = builder_.next_variable();
   const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span));
   const Restore sites(sites_, {span});
-  // The functions without a block fail on what is missing.
   if (name == "map" || name == "grep") {
-    mark_created(list_after_block(call, span), Creates::ElementsToo);
-  } else if (call.block && name.starts_with("List::Util::")) {
-    mark_created(call.arguments, Creates::Slices);
+    mark_created(list_after_block(call, span), Creates::Elements);
+  } else if (name.starts_with("List::Util::")) {
+    // Those without a block fail on a missing element.
+    mark_created(call.arguments, call.block ? Creates::Slices : Creates::Rows);
   }
   std::optional<Pieces> result;
   Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
@@ -122,6 +122,34 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
   return fresh(kept);
 }
 
+// A `grep` of one array, or of a stretch of one, as a slice: the very elements. Nothing for any other list.
+std::optional<Pieces> Lowerer::grep_in_place(const ast::Expr& list, Span site) {
+  const auto* call = list.as<ast::Call>();
+  if (!is_plain() || !call || call->name != "grep" || hindsight_.has(Need::Copies, site)) return std::nullopt;
+  const Span span = at(list.span);
+  const Expressions items = list_after_block(*call, span);
+  if (items.size() != 1 || (!is_array(*items[0]) && !items[0]->as<ast::Slice>())) return std::nullopt;
+
+  mark_created(items, Creates::Elements);
+  Pieces source = pieces_of(items);
+  settle(source);
+  const Pieces held = held_by_index(source);
+  const auto is_of_first = [&](const Piece& piece) { return same(*piece.parts[0], *held[0].parts[0]); };
+  if (held.empty() || held.size() != source.size() || !std::ranges::all_of(held, is_of_first))
+    hindsight_.learn(Need::Copies, site);
+
+  Pieces places = fresh(new_array(Pieces{}, span));
+  places[0].are_in_range = source[0].kind == Piece::Kind::Array;
+  const Restore sites(sites_, {span});
+  for_each(source, "", [&](const ExprPtr& item) {
+    const ExprPtr keeps = block_argument(*call, item, Context::Scalar).front().parts[0];
+    builder_.branch(keeps, in_branch([&] {
+                      edit(Edit::How::Push, {places[0].parts[0], item->operands[1]}, span);
+                    }));
+  });
+  return Pieces{{Piece::Kind::Slice, {held[0].parts[0]}, std::move(places)}};
+}
+
 Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
   const Expressions items = list_after_block(call, span);
   const bool is_streamed = is_plain() && has_stage(items) && !takes_turns_;
@@ -152,9 +180,6 @@ Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
   if (is_streamed) {
     stream(items, add);
   } else {
-    for (Piece& piece : pieces) {
-      if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
-    }
     for_each(std::move(pieces), "$_", add);
   }
   return fresh(result.list);
@@ -177,7 +202,7 @@ void Lowerer::stream(Expressions items, const EachItem& body) {
 }
 
 void Lowerer::stream_call(const ast::Call& call, Span span, const EachItem& body) {
-  mark_created(list_after_block(call, span), Creates::ElementsToo);
+  mark_created(list_after_block(call, span), Creates::Elements);
   const Restore sites(sites_, sites_);
   if (std::ranges::count(sites_, span) == 0) sites_.push_back(span);
   stream(list_after_block(call, span), [&](const ExprPtr& item) {

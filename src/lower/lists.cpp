@@ -58,6 +58,7 @@ void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span sp
     }
     builder_.refuse_changing_originals(piece.parts[0], effects);
   }
+  refuse_growing(held_by_index(pieces), effects);
   builder_.splice(std::move(effects));
 }
 
@@ -65,7 +66,8 @@ Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
   const Span span = at(expr.span);
   if (is_argument_array(expr))
     return may_lack_arguments() ? elements_of(argument_array(span)) : argument_pieces();
-  if (is_array(expr)) return elements_of(container(expr));
+  if (is_array(expr))
+    return elements_of(container(expr, created_.contains(&expr) ? IfUndef::Make : IfUndef::Fail));
   if (is_hash(expr)) return {{Piece::Kind::Hash, {container(expr)}}};
   if (const auto* sliced = expr.as<ast::Slice>()) return created_if_marked(expr, slice(*sliced, span));
   if (expr.as<ast::HashSlice>()) return hash_slice(expr, span);

@@ -110,8 +110,11 @@ class Lowerer {
   // Whether a reference that is undef gets a new array or hash, as it does for a subscript or for `push`.
   enum class IfUndef { Fail, Make };
 
-  // Which missing parts of a list perl creates: a call, only those in slices.
-  enum class Creates { Slices, ElementsToo };
+  // Which missing parts of a list perl creates. Each includes the one before.
+  enum class Creates { Rows, Slices, Elements };
+
+  // Which indices mean another element after an edit.
+  enum class Moves { All, FromEnd, FromEndOrMissing };
 
   bool is_plain() const { return kernel_.is_plain(); }
 
@@ -230,6 +233,13 @@ class Lowerer {
   void mark_created(Expressions items, Creates creates);
   ExprPtr created_if_marked(const ast::Expr& written, const ExprPtr& part);
   Pieces created_if_marked(const ast::Expr& written, Pieces slice);
+  void create_each(const ast::Expr& written, const Piece& part_of_slice);
+
+  // moves.cpp
+  static Pieces held_by_index(const Pieces& pieces);
+  void refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span);
+  void refuse_moving(const Pieces& held, Block& effects, VariableId first_own);
+  void refuse_growing(const Pieces& held, Block& effects);
 
   // pieces.cpp
   void settle(Pieces& pieces);
@@ -258,6 +268,7 @@ class Lowerer {
   std::optional<Pieces> list_function(const std::string& name, const ast::Call& call, Span span,
                                       Context context);
   std::optional<Pieces> list_loop(const std::string& name, const ast::Call& call, Span span, Context context);
+  std::optional<Pieces> grep_in_place(const ast::Expr& list, Span site);
   Pieces mapped_list(const ast::Call& call, Span span);
   void stream(Expressions items, const EachItem& body);
   void stream_call(const ast::Call& call, Span span, const EachItem& body);
@@ -344,7 +355,7 @@ class Lowerer {
   std::deque<Callee> closures_;
   std::vector<SubKey> sub_keys_;        // By the kernel's sub.
   std::set<VariableId> alias_copies_;   // Arrays of copies, where perl has the originals themselves.
-  std::set<const ast::Expr*> created_;  // The elements and slices that perl creates if they are missing.
+  std::set<const ast::Expr*> created_;  // The parts of lists that perl creates if they are missing.
   std::vector<Span> sites_;             // What the next loop over a list stands for.
   bool takes_turns_ = false;            // `map` and `grep` build their lists, and do not feed the next block.
   // The state of `rand`.

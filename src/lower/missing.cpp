@@ -30,13 +30,17 @@ void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
     mark_created(*choice->if_false, creates);
   } else if (binary && binary->op == ast::BinaryOp::Repeat) {
     mark_created(*binary->left, creates);
+  } else if (is_array(item)) {
+    created_.insert(&item);
+  } else if (creates == Creates::Rows) {
+    return;
   } else if (slice) {
     if (is_array(*slice->array) && !is_argument_array(*slice->array) && !stays_within(*slice))
       created_.insert(&item);
   } else if (item.as<ast::HashSlice>()) {
     created_.insert(&item);
   } else if (item.as<ast::HashElement>() || (element && !is_argument_array(*element->array))) {
-    if (creates == Creates::ElementsToo) created_.insert(&item);
+    if (creates == Creates::Elements) created_.insert(&item);
   }
 }
 
@@ -56,23 +60,29 @@ ExprPtr Lowerer::created_if_marked(const ast::Expr& written, const ExprPtr& part
 Pieces Lowerer::created_if_marked(const ast::Expr& written, Pieces slice) {
   if (!created_.contains(&written)) return slice;
   settle(slice);
-  for (const Piece& piece : slice) {
-    const ExprPtr& head = piece.parts[0];
-    const EachItem create = [&](const ExprPtr& index) {
-      created_if_marked(written, make(at(written.span), Form::Element, {head, index}));
-    };
-    if (piece.kind == Piece::Kind::Value) created_if_marked(written, head);
-    for (const Piece& indices : piece.indices) {
-      if (indices.kind != Piece::Kind::Range) {
-        for_each({indices}, "", create);
-        continue;
-      }
-      const Values& ends = indices.parts;
-      builder_.branch(operation(Operator::LessEqual, ends[0], ends[1]),
-                      builder_.capture([&] { std::ranges::for_each(ends, create); }));
-    }
-  }
+  Block creation = builder_.capture([&] {
+    for (const Piece& piece : slice) create_each(written, piece);
+  });
+  refuse_growing(held_by_index(slice), creation);
+  builder_.splice(std::move(creation));
   return slice;
+}
+
+void Lowerer::create_each(const ast::Expr& written, const Piece& part_of_slice) {
+  const ExprPtr& head = part_of_slice.parts[0];
+  const EachItem create = [&](const ExprPtr& index) {
+    created_if_marked(written, make(at(written.span), Form::Element, {head, index}));
+  };
+  if (part_of_slice.kind == Piece::Kind::Value) created_if_marked(written, head);
+  for (const Piece& indices : part_of_slice.indices) {
+    if (indices.kind != Piece::Kind::Range) {
+      for_each({indices}, "", create);
+      continue;
+    }
+    const Values& ends = indices.parts;
+    builder_.branch(operation(Operator::LessEqual, ends[0], ends[1]),
+                    builder_.capture([&] { std::ranges::for_each(ends, create); }));
+  }
 }
 
 }  // namespace percuda::core

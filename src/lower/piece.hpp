@@ -21,7 +21,8 @@ struct Piece {
   Values parts;
   std::vector<Piece> indices;
   bool reversed = false;
-  bool is_fresh = false;  // The array was made for this list alone, so it may be kept or changed.
+  bool is_fresh = false;      // The array was made for this list alone, so it may be kept or changed.
+  bool are_in_range = false;  // As indices, they are of elements that exist, and count from the start.
 };
 using Pieces = std::vector<Piece>;
 

@@ -188,6 +188,7 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
     if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   settle(pieces);
+  const VariableId first_own = builder_.next_variable();
   Block trips = builder_.capture([&] {
     for (const Piece& piece : pieces) {
       in_scope([&] {
@@ -202,6 +203,9 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
     }
   });
   for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], trips);
+  // Typing guards an array that the loop follows.
+  const bool follows = is_live && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed;
+  if (!follows) refuse_moving(held_by_index(pieces), trips, first_own);
   builder_.splice(std::move(trips));
 }
 

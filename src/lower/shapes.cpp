@@ -1,11 +1,11 @@
 #include "src/lower/shapes.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 #include "src/syntax/children.hpp"
 #include "src/syntax/spellings.hpp"
-
-#include <algorithm>
 
 namespace percuda::core {
 
@@ -99,20 +99,33 @@ bool uses_arguments(const ast::Children& code) {
   return std::ranges::any_of(code.expressions, in_expression) || std::ranges::any_of(code.blocks, in_block);
 }
 
-bool only_reads(const ast::Expr& expr) {
+bool may_change(const ast::Children& code, bool counts_variables);
+
+bool may_change(const ast::Expr& expr, bool counts_variables) {
+  constexpr std::array<std::string_view, 6> harmless{"die", "croak", "confess", "defined", "ref", "scalar"};
   const auto* unary = expr.as<ast::Unary>();
-  const bool may_change = expr.as<ast::Assignment>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>() ||
-                          (unary && ast::is_increment(unary->op)) ||
-                          (expr.as<ast::Call>() && !takes_argument(expr));
-  return !may_change && std::ranges::all_of(ast::children_of(expr).expressions,
-                                            [](const ast::Expr* inner) { return only_reads(*inner); });
+  const auto* assignment = expr.as<ast::Assignment>();
+  const auto* called = expr.as<ast::Call>();
+  const ast::Expr* target = assignment                              ? assignment->target.get()
+                            : unary && ast::is_increment(unary->op) ? unary->operand.get()
+                                                                    : nullptr;
+  const bool is_variable = target && target->as<ast::Variable>() && !takes_list(*target);
+  return (target && !target->as<ast::Declaration>() && (counts_variables || !is_variable)) ||
+         (called && !takes_argument(expr) && std::ranges::count(harmless, called->name) == 0) ||
+         expr.as<ast::CodeCall>() || may_change(ast::children_of(expr), counts_variables);
 }
 
-// As `my ($n, $v) = @_` and `my $n = shift` do.
-bool only_declares(const ast::Stmt& stmt) {
-  const auto* plain = stmt.as<ast::ExprStmt>();
-  const auto* assigned = plain ? plain->expr->as<ast::Assignment>() : nullptr;
-  return assigned && assigned->target->as<ast::Declaration>() && only_reads(*assigned->value);
+bool may_change(const ast::Stmt& stmt, bool counts_variables) {
+  return stmt.as<ast::Foreach>() || may_change(ast::children_of(stmt), counts_variables);
+}
+
+bool may_change(const ast::Children& code, bool counts_variables) {
+  const auto in_stmt = [&](const ast::Stmt& stmt) { return may_change(stmt, counts_variables); };
+  return std::ranges::any_of(code.expressions,
+                             [&](const ast::Expr* expr) { return may_change(*expr, counts_variables); }) ||
+         std::ranges::any_of(code.blocks, [&](const ast::Block* block) {
+           return std::ranges::any_of(block->statements, in_stmt);
+         });
 }
 
 }  // namespace
@@ -123,8 +136,9 @@ bool uses_arguments_from(const ast::Sub& sub, Span statement) {
   });
 }
 
-bool keeps_using_arguments(const ast::Sub& sub) {
-  const auto rest = std::ranges::find_if_not(sub.body.statements, only_declares);
+bool keeps_using_arguments(const ast::Sub& sub, bool counts_variables) {
+  const auto rest = std::ranges::find_if(
+      sub.body.statements, [&](const ast::Stmt& stmt) { return may_change(stmt, counts_variables); });
   return rest != sub.body.statements.end() && uses_arguments_from(sub, rest->span);
 }
 

@@ -26,7 +26,7 @@ std::optional<Form> short_circuit_form(ast::BinaryOp op);
 
 // Whether the sub uses @_ in that statement of its body, or after it.
 bool uses_arguments_from(const ast::Sub& sub, Span statement);
-// Whether it does once it may have changed something.
-bool keeps_using_arguments(const ast::Sub& sub);
+// Whether it does once it may have changed an element, or with `counts_variables` a variable.
+bool keeps_using_arguments(const ast::Sub& sub, bool counts_variables);
 
 }  // namespace percuda::core

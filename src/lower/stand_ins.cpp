@@ -13,7 +13,8 @@ namespace percuda::core {
 namespace {
 
 constexpr std::string_view refused_change =
-    "changing a variable that `max`, `first`, `grep` or the like has given to this statement";
+    "changing a variable or an element while a list holds it, as after `max`, `grep` or `sort`";
+constexpr std::string_view way_round = "copy the values to `my` variables first";
 
 bool is_extreme(const Expr& value) { return value.is(Operator::Min) || value.is(Operator::Max); }
 
@@ -31,17 +32,22 @@ ExprPtr for_all_trips(const ExprPtr& original, VariableId holder) {
   return make(original->span, original->node, {whole, varies ? make_undef(original->span) : subscript});
 }
 
-// Null if it may be any.
-ExprPtr has_same_subscript(const Expr& place, const Expr& original) {
-  const Span span = place.span;
-  if (is_undef(*original.operands[1]) || original.is(Form::Entry)) return nullptr;
+// A test of whether the place has the original's subscript.
+ExprPtr subscript_test(const ExprPtr& place, const Expr& original) {
+  const Span span = place->span;
+  if (place->is(Form::Entry)) return make(span, Form::Exists, {place});
+  const ExprPtr length = length_of(place->operands[0]);
+  const auto from_start = [&](const ExprPtr& subscript) {
+    const ExprPtr index = make(span, Apply{Operator::ToInteger}, {subscript});
+    return make(span, Form::Choice,
+                {operation(Operator::Less, index, make_integer(span, 0)),
+                 operation(Operator::Add, index, length), index});
+  };
+  if (is_undef(*original.operands[1]))
+    return operation(Operator::Less, from_start(place->operands[1]), length);
   // The original's is undef if it was taken in a branch that did not run.
-  const ExprPtr distance = operation(
-      Operator::Subtract, make(span, Apply{Operator::ToInteger}, {place.operands[1]}),
-      make(span, Apply{Operator::ToInteger}, {make(span, Apply{Operator::OrZero}, {original.operands[1]})}));
-  const ExprPtr meets_from_end =
-      operation(Operator::Equal, make(span, Apply{Operator::Abs}, {distance}), length_of(place.operands[0]));
-  return make(span, Form::Or, {make(span, Apply{Operator::Not}, {distance}), meets_from_end});
+  return operation(Operator::Equal, from_start(place->operands[1]),
+                   from_start(make(span, Apply{Operator::OrZero}, {original.operands[1]})));
 }
 
 ExprPtr root_of(const ExprPtr& part) { return part->is_part() ? root_of(part->operands[0]) : part; }
@@ -94,18 +100,27 @@ ExprPtr Builder::stand_in(const ExprPtr& value) {
 }
 
 void Builder::refuse_changing_originals(const ExprPtr& value, Block& effects) const {
-  refuse_changing(originals_of(value), effects);
+  Values originals = originals_of(value);
+  bool shifts = false;
+  if (!originals.empty())
+    for_each_stmt(effects, [&](const Stmt& stmt) {
+      shifts |= stmt.as<Edit>() && shifts_elements(stmt.as<Edit>()->how);
+    });
+  for (ExprPtr& original : originals) {
+    if (shifts && original->is(Form::Element)) original = any_part_of(original->operands[0], Form::Element);
+  }
+  refuse_changing(originals, effects, false);
 }
 
 void Builder::refuse_changing_originals(const ExprPtr& value, Block& effects, VariableId first_own) const {
   Values originals = originals_of(value);
   std::erase_if(originals, [&](const ExprPtr& original) {
-    return original->is_part() || is_own(original->as<Read>()->variable, first_own);
+    return original->as<Read>() && is_own(original->as<Read>()->variable, first_own);
   });
-  refuse_changing(originals, effects);
+  refuse_changing(originals, effects, true);
 }
 
-ExprPtr Builder::changes_original(const ExprPtr& place, const ExprPtr& original) const {
+ExprPtr Builder::test_of_change(const ExprPtr& place, const ExprPtr& original) const {
   const Span span = place->span;
   const ExprPtr& whole = place->operands[0];
   const ExprPtr& whole_of_original = original->operands[0];
@@ -118,17 +133,17 @@ ExprPtr Builder::changes_original(const ExprPtr& place, const ExprPtr& original)
   if (kernel_.is_plain()) {
     is_same = make(span, Form::MayBeSame, {whole_of_original, whole});
   } else if (whole->is_part() && whole_of_original->is_part()) {
-    is_same = changes_original(whole, whole_of_original);
+    is_same = test_of_change(whole, whole_of_original);
   } else {
     is_same = make(span, Form::MayBeSame, {root_of(whole_of_original), root_of(whole)});
   }
-  const ExprPtr is_at = has_same_subscript(*place, *original);
-  return is_at ? make(span, Form::And, {is_same, is_at}) : is_same;
+  return make(span, Form::And, {is_same, subscript_test(place, *original)});
 }
 
-void Builder::refuse_changing(const Values& originals, Block& effects) const {
+void Builder::refuse_changing(const Values& originals, Block& effects, bool spares_topic) const {
   if (originals.empty()) return;
-  const Die refusal{{"not supported: " + std::string(refused_change)}, {}, Code::NotSupported};
+  const Die refusal{
+      {"not supported: " + std::string(refused_change)}, {}, Code::NotSupported, std::string(way_round)};
   Block guarded;
   for (Stmt& stmt : effects) {
     // An update stays in one piece, so that it is still known for one.
@@ -137,20 +152,19 @@ void Builder::refuse_changing(const Values& originals, Block& effects) const {
     for (const ExprPtr& original : originals) {
       const auto* read = original->as<Read>();
       if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable)
-        not_supported(stmt.span, std::string(refused_change), "change it in a statement of its own");
-      if (!place || read) continue;
-      const ExprPtr changes = changes_original(place, original);
+        not_supported(stmt.span, std::string(refused_change), std::string(way_round));
+      // Only the block of the list that holds the array can store through it, and does so before it copies.
+      if (!place || read || (spares_topic && same(*place->operands[0], *original->operands[0]))) continue;
+      const ExprPtr changes = test_of_change(place, original);
       if (changes->as<Constant>()) continue;
       // Typing drops the outer test where the arrays differ, and parallel loops look for it.
-      Block then{{stmt.span, refusal}};
-      if (changes->is(Form::And)) then = {{stmt.span, If{changes->operands[1], std::move(then)}}};
-      guarded.push_back(
-          {stmt.span, If{changes->is(Form::And) ? changes->operands[0] : changes, std::move(then)}});
+      const Stmt inner{stmt.span, If{changes->operands[1], {{stmt.span, refusal}}}};
+      guarded.push_back({stmt.span, If{changes->operands[0], {inner}}});
     }
     if (auto* call = std::get_if<Call>(&stmt.node))
       std::ranges::copy(originals, std::back_inserter(call->originals));
     if (!update) {
-      for (Block* inner : blocks_in(stmt)) refuse_changing(originals, *inner);
+      for (Block* inner : blocks_in(stmt)) refuse_changing(originals, *inner, spares_topic);
     }
     guarded.push_back(std::move(stmt));
   }

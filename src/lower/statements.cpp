@@ -126,12 +126,12 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
 
 void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   const std::string name = loop_variable_name(loop.variable);
-  Pieces pieces;
-  mark_created({&loop.list, 1}, Creates::ElementsToo);
-  add_pieces(*loop.list, pieces);
-  for (Piece& piece : pieces) {
-    if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
-  }
+  mark_created({&loop.list, 1}, Creates::Elements);
+  const VariableId first_own = builder_.next_variable();
+  const std::vector<ast::ExprPtr> items = flatten(loop.list);
+  const std::optional<Pieces> in_place =
+      items.size() == 1 ? grep_in_place(*items[0], stmt.span) : std::nullopt;
+  Pieces pieces = in_place ? *in_place : evaluate(*loop.list, Context::List);
   const bool is_live = is_plain() && pieces.size() == 1;
   const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !lexical(name);
   const LabelId last = builder_.label();
@@ -148,6 +148,8 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
         },
         is_live);
   });
+  if (in_place && !builder_.stores_without_moving(trips, first_own))
+    hindsight_.learn(Need::Copies, stmt.span);
   builder_.emit(at(stmt.span), Region{last, std::move(trips)});
 }
 

@@ -88,9 +88,6 @@ Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context c
     for (const ExprPtr& value : *values) leading.push_back(builder_.settle(value));
     arguments.erase(arguments.begin());
   }
-  for (Piece& piece : arguments) {
-    if (piece.kind == Piece::Kind::Array) piece.parts[0] = made_if_undef(piece.parts[0], false);
-  }
   const ExprPtr rest = arguments.empty() ? nullptr : copies_of(arguments, span);
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
@@ -145,9 +142,11 @@ Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const
     if (!key.arguments.back()) call.arguments.push_back(argument);
   }
   if (rest) call.arguments.push_back(rest);
-  if (callee.sub && keeps_using_arguments(*callee.sub)) {
-    for (const ExprPtr& argument : call.arguments)
-      std::ranges::copy(builder_.originals_of(argument, true), std::back_inserter(call.originals));
+  for (const ExprPtr& argument : call.arguments) {
+    for (const ExprPtr& original : builder_.originals_of(argument, true)) {
+      if (callee.sub && keeps_using_arguments(*callee.sub, !original->is_part()))
+        call.originals.push_back(original);
+    }
   }
   call.sub = own_body(callee, key, span);
   if (context == Context::Void) {

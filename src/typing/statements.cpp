@@ -154,7 +154,7 @@ void Typer::nest(const core::Nest& nest) {
 }
 
 void Typer::die(const core::Die& die, Span span) {
-  ir::Fault fault{span, die.code, die.text};
+  ir::Fault fault{span, die.code, die.text, die.help};
   std::vector<ir::ExprPtr> values;
   for (const core::ExprPtr& part : die.values) {
     const Value given = existing(*part);

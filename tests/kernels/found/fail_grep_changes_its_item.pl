@@ -1,5 +1,5 @@
 # args: i=0
-# error: not supported: changing a variable that
+# error: not supported: changing a variable or an element while a list holds it
 use v5.36;
 use PerCUDA;
 

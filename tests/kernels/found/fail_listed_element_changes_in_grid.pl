@@ -1,5 +1,5 @@
 # args: m:i=[[3,1],[2,5]] out:i=[0,0]
-# error: not supported: changing a variable that `max`, `first`, `grep`
+# error: not supported: changing a variable or an element while a list holds it
 use v5.36;
 use List::Util qw(max);
 use PerCUDA;

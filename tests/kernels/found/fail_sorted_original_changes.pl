@@ -1,6 +1,6 @@
 # args: v=[3,1,2,1] places=[0,1,2,3]
 # args: v:i=[3,1,2,1] places:i=[0,1,2,3]
-# error: not supported: changing a variable that `max`, `first`, `grep`
+# error: not supported: changing a variable or an element while a list holds it
 use v5.36;
 use PerCUDA;
 

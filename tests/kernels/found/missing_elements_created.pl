@@ -15,6 +15,7 @@ sub probe :Kernel ($v, $h, $n) {
     push @lengths, count_of(@passed[ map { 2 * $_ } 0 .. $n ]), scalar @passed;
     push @lengths, (first { $_ } @own[ 0 .. 6 ]) // 0, scalar @own;
     push @lengths, scalar(grep { $_ } reverse @own[ 0 .. 9 ]), scalar @own;
+    push @lengths, (sort { ($b // 0) <=> ($a // 0) } @own[ 0 .. 7 ])[0] // 0, scalar @own;
     push @lengths, (map { $_ // 0 } $h->{b}, @$h{ 7 .. 7 + $n }), scalar keys %$h;
     return @lengths;
 }
