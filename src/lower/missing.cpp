@@ -23,6 +23,11 @@ void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
   const auto* slice = item.as<ast::Slice>();
   const auto* element = item.as<ast::Element>();
   const auto* binary = item.as<ast::Binary>();
+  const auto is_created_part = [&] {
+    if (slice) return is_array(*slice->array) && !is_argument_array(*slice->array) && !stays_within(*slice);
+    if (element) return creates == Creates::Elements && !is_argument_array(*element->array);
+    return item.as<ast::HashSlice>() || (creates == Creates::Elements && item.as<ast::HashElement>());
+  };
   if (const auto* comma = item.as<ast::List>()) {
     mark_created(comma->items, creates);
   } else if (const auto* choice = item.as<ast::Ternary>()) {
@@ -30,17 +35,8 @@ void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
     mark_created(*choice->if_false, creates);
   } else if (binary && binary->op == ast::BinaryOp::Repeat) {
     mark_created(*binary->left, creates);
-  } else if (is_array(item)) {
+  } else if (is_array(item) || (creates != Creates::Rows && is_created_part())) {
     created_.insert(&item);
-  } else if (creates == Creates::Rows) {
-    return;
-  } else if (slice) {
-    if (is_array(*slice->array) && !is_argument_array(*slice->array) && !stays_within(*slice))
-      created_.insert(&item);
-  } else if (item.as<ast::HashSlice>()) {
-    created_.insert(&item);
-  } else if (item.as<ast::HashElement>() || (element && !is_argument_array(*element->array))) {
-    if (creates == Creates::Elements) created_.insert(&item);
   }
 }
 

@@ -52,6 +52,17 @@ ExprPtr subscript_test(const ExprPtr& place, const Expr& original) {
 
 ExprPtr root_of(const ExprPtr& part) { return part->is_part() ? root_of(part->operands[0]) : part; }
 
+ExprPtr stored_by(const Stmt& stmt) { return stmt.as<Store>() ? stmt.as<Store>()->element : nullptr; }
+
+// Typing drops the outer test where the arrays differ, and parallel loops look for it.
+void guard_change(Span span, const ExprPtr& changes, Block& guards) {
+  if (changes->as<Constant>()) return;
+  const Die refusal{
+      {"not supported: " + std::string(refused_change)}, {}, Code::NotSupported, std::string(way_round)};
+  const Stmt inner{span, If{changes->operands[1], {{span, refusal}}}};
+  guards.push_back({span, If{changes->operands[0], {inner}}});
+}
+
 }  // namespace
 
 void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
@@ -142,24 +153,18 @@ ExprPtr Builder::test_of_change(const ExprPtr& place, const ExprPtr& original) c
 
 void Builder::refuse_changing(const Values& originals, Block& effects, bool spares_topic) const {
   if (originals.empty()) return;
-  const Die refusal{
-      {"not supported: " + std::string(refused_change)}, {}, Code::NotSupported, std::string(way_round)};
   Block guarded;
   for (Stmt& stmt : effects) {
     // An update stays in one piece, so that it is still known for one.
     const std::optional<Update> update = as_update(stmt);
-    const ExprPtr place = update ? update->element : stmt.as<Store>() ? stmt.as<Store>()->element : nullptr;
+    const ExprPtr place = update ? update->element : stored_by(stmt);
     for (const ExprPtr& original : originals) {
       const auto* read = original->as<Read>();
       if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable)
         not_supported(stmt.span, std::string(refused_change), std::string(way_round));
       // Only the block of the list that holds the array can store through it, and does so before it copies.
       if (!place || read || (spares_topic && same(*place->operands[0], *original->operands[0]))) continue;
-      const ExprPtr changes = test_of_change(place, original);
-      if (changes->as<Constant>()) continue;
-      // Typing drops the outer test where the arrays differ, and parallel loops look for it.
-      const Stmt inner{stmt.span, If{changes->operands[1], {{stmt.span, refusal}}}};
-      guarded.push_back({stmt.span, If{changes->operands[0], {inner}}});
+      guard_change(stmt.span, test_of_change(place, original), guarded);
     }
     if (auto* call = std::get_if<Call>(&stmt.node))
       std::ranges::copy(originals, std::back_inserter(call->originals));
