@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 
@@ -55,6 +56,18 @@ void prune_control(Stmt stmt, Block& block) {
   if (!does_nothing(stmt)) block.push_back(std::move(stmt));
 }
 
+// Such a variable's assignment came after a sure failure, so no run uses its value.
+void drop_unset_numbers(Kernel& kernel) {
+  std::set<VariableId> set = variables_set_in(kernel.body);
+  for (const Input& input : kernel.inputs) set.insert(input.variable);
+  rewrite_bottom_up(kernel.body, [&](const ExprPtr& expr) {
+    const auto* named = expr->as<Read>();
+    const bool is_unset =
+        named && !set.contains(named->variable) && std::holds_alternative<Primitive>(expr->type);
+    return is_unset ? integer(expr->primitive(), 0) : expr;
+  });
+}
+
 // What the kernel's effects depend on.
 class Needs {
  public:
@@ -100,6 +113,7 @@ class Needs {
 
 void prune(Kernel& kernel) {
   rewrite_statements(kernel.body, prune_control);
+  drop_unset_numbers(kernel);
   const Needs needs(kernel);
   rewrite_statements(kernel.body, [&](Stmt stmt, Block& block) {
     if (needs.includes(stmt)) prune_control(std::move(stmt), block);

@@ -5,7 +5,7 @@
 namespace percuda::ir {
 
 // Removes what has no effect: checks that hold, branches not taken, jumps to the next statement, regions
-// that nothing leaves, and values that nothing reads.
+// that nothing leaves, values that nothing reads, and numbers that nothing sets.
 void prune(Kernel& kernel);
 
 }  // namespace percuda::ir
