@@ -2,6 +2,7 @@ package RandomTest::Tree;
 
 # A generated program as Perl text, and its smaller relatives.
 use v5.36;
+no warnings 'recursion';
 
 use Exporter qw(import);
 
