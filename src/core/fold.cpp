@@ -136,7 +136,8 @@ Folded fold_operator(Apply apply, Number left, Number right) {
     case Operator::Modulo: return m && n && *n != 0 ? Number::integer(pc::modulo(*m, *n)) : Folded{};
     case Operator::Int: return m ? Number::integer(*m) : left;
     case Operator::ToInteger: return m && *m <= INT64_MAX ? Number::integer(*m) : Folded{};
-    case Operator::Signed: return !left.is_integer() || left.as_integer() <= INT64_MAX ? left : Folded{};
+    // Typing would take a larger constant for unsigned.
+    case Operator::Signed: return !left.is_integer() || left.as_integer() <= INT32_MAX ? left : Folded{};
     case Operator::OrZero: return left;
     case Operator::Min: return right.as_double() < left.as_double() ? right : left;
     case Operator::Max: return right.as_double() < left.as_double() ? left : right;

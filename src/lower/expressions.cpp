@@ -109,7 +109,7 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       [&](const ast::Ternary& choice) { return ternary(choice, span); },
       [&](const ast::Assignment& assigned) { return assignment(assigned, span, true); },
       [&](const ast::Call& called) { return last_of(call(called, span, Context::Scalar)); },
-      [&](const ast::Do& nested) { return last_of(block_values(nested.block, Context::Scalar)); },
+      [&](const ast::Do& nested) { return last_of(do_block(nested.block, Context::Scalar)); },
       [&](const ast::Return& leaving) {
         if (!frame().callee) fail(Code::Syntax, span, "Can't return outside a subroutine");
         if (leaving.value) {

@@ -103,6 +103,8 @@ Pieces Lowerer::assign_in_turn(const ast::Assignment& assignment, Span span, Con
       keep_values(given);
       const Pieces values = as_pieces(leading);
       given.insert(given.begin(), values.begin(), values.end());
+    } else if (!takes_rest) {
+      discard(given);
     }
     builder_.splice(std::move(locate));
     assign_list(targets, std::move(given), span);

@@ -1,6 +1,7 @@
 // Lowering `map`, `grep` and the functions of List::Util, as loops that build no list but the last.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "src/lower/lowerer.hpp"
@@ -43,6 +44,12 @@ bool is_single_stage(std::span<const ast::ExprPtr> items, Span span) {
   return stage && !has_stage(list_after_block(*stage, span));
 }
 
+bool is_search(std::string_view name) {
+  constexpr std::array searches{"List::Util::first", "List::Util::any", "List::Util::none", "List::Util::all",
+                                "List::Util::notall"};
+  return std::ranges::count(searches, name) > 0;
+}
+
 }  // namespace
 
 // Perl finishes each `map` and `grep` before the next block runs. One loop runs the blocks by turns, which
@@ -50,7 +57,8 @@ bool is_single_stage(std::span<const ast::ExprPtr> items, Span span) {
 std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast::Call& call, Span span,
                                              Context context) {
   const VariableId first_own = builder_.next_variable();
-  const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span));
+  // A search must not cut short the `map` or `grep` that feeds it, which may yet fail.
+  const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span) || (is_plain() && is_search(name)));
   const Restore sites(sites_, {span});
   if (name == "map" || name == "grep") {
     mark_created(list_after_block(call, span), Creates::Elements);
@@ -246,7 +254,7 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
     if (items.empty()) return make(span, Constant{if_empty});
     ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0]);
     for (std::size_t at = 1; at < items.size(); ++at) {
-      total = combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]);
+      total = operand(combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]));
     }
     return total;
   }
@@ -272,20 +280,32 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
 // Stops at the first item for which the block gives `stop_on`. A null `if_found` stands for that item.
 ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
                         const ExprPtr& if_not) {
+  const Expressions items = list_after_block(call, span);
   const VariableId answer = builder_.temporary();
-  const LabelId done = builder_.label();
   builder_.emit(span, Assign{answer, if_not});
-  Block trips = in_branch([&] {
-    stream(list_after_block(call, span), [&](const ExprPtr& item) {
-      const ExprPtr test = block_argument(call, item, Context::Scalar).front().parts[0];
-      builder_.branch(stop_on ? test : make(span, Apply{Operator::Not}, {test}), builder_.capture([&] {
-        if (!if_found) builder_.note_stand_in(*make(span, Read{answer}), item);
-        builder_.emit(span, Assign{answer, if_found ? if_found : item});
-        builder_.emit(span, Leave{done});
-      }));
+  const auto test = [&](const ExprPtr& item, const decltype(Stmt::node)& stop) {
+    const ExprPtr holds = block_argument(call, item, Context::Scalar).front().parts[0];
+    builder_.branch(stop_on ? holds : make(span, Apply{Operator::Not}, {holds}), builder_.capture([&] {
+      if (!if_found) builder_.note_stand_in(*make(span, Read{answer}), item);
+      builder_.emit(span, Assign{answer, if_found ? if_found : item});
+      builder_.emit(span, stop);
+    }));
+  };
+
+  if (has_stage(items) && !takes_turns_) {
+    // A grid kernel has no room for the list, so its stages go on once the search has stopped.
+    const VariableId searches = builder_.temporary();
+    builder_.emit(span, Assign{searches, make_integer(span, 1)});
+    stream(items, [&](const ExprPtr& item) {
+      builder_.branch(make(span, Read{searches}), in_branch([&] {
+                        test(item, Assign{searches, make_integer(span, 0)});
+                      }));
     });
-  });
-  builder_.emit(span, Region{done, std::move(trips)});
+  } else {
+    const LabelId done = builder_.label();
+    Block trips = in_branch([&] { stream(items, [&](const ExprPtr& item) { test(item, Leave{done}); }); });
+    builder_.emit(span, Region{done, std::move(trips)});
+  }
   return make(span, Read{answer});
 }
 

@@ -73,7 +73,7 @@ Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
   if (expr.as<ast::HashSlice>()) return hash_slice(expr, span);
   if (const auto* called = expr.as<ast::Call>()) return call(*called, span, context);
   if (const auto* called = expr.as<ast::CodeCall>()) return code_call(*called, span, context);
-  if (const auto* nested = expr.as<ast::Do>()) return block_values(nested->block, context);
+  if (const auto* nested = expr.as<ast::Do>()) return do_block(nested->block, context);
   if (const auto* declared = expr.as<ast::Declaration>()) return declaration(*declared, span, {});
   if (!may_be_list(expr)) return as_pieces({scalar(expr)});
 

@@ -159,12 +159,13 @@ class Lowerer {
   void loop_control(const ast::LoopControl& control, Span span);
 
   // results.cpp
-  Result new_result(Context context, Span site);
+  Result new_result(Context context, Span site, bool stands_in = false);
   void deliver(const ast::Expr& expr, Result* result);
   void deliver_to_caller(const ast::Expr& expr, const Result& result);
   void deliver(Pieces pieces, Span span, Result& result);
   Pieces collect(Result& result, Block body, Span span);
-  Pieces block_values(const ast::Block& block, Context context);
+  Pieces block_values(const ast::Block& block, Context context, bool stands_in = false);
+  Pieces do_block(const ast::Block& block, Context context);
   Pieces chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm, Span site,
                      Context context);
 

@@ -4,10 +4,13 @@
 
 namespace percuda::core {
 
-Lowerer::Result Lowerer::new_result(Context context, Span site) {
+Lowerer::Result Lowerer::new_result(Context context, Span site, bool stands_in) {
   const bool is_list = context == Context::List || context == Context::PaddedList;
-  return {context, site,
-          is_list && hindsight_.has(Need::ResultList, site) ? new_array(Pieces{}, at(site)) : nullptr};
+  Result result{context, site,
+                is_list && hindsight_.has(Need::ResultList, site) ? new_array(Pieces{}, at(site)) : nullptr};
+  result.stands_in = stands_in;
+  if (stands_in && result.list) standing_for_aliases(result.list);
+  return result;
 }
 
 void Lowerer::deliver(const ast::Expr& expr, Result* result) {
@@ -89,23 +92,26 @@ Pieces Lowerer::collect(Result& result, Block body, Span span) {
   return result.list ? fresh(result.list) : as_pieces(collected);
 }
 
-Pieces Lowerer::block_values(const ast::Block& block, Context context) {
+Pieces Lowerer::block_values(const ast::Block& block, Context context, bool stands_in) {
   if (const ast::Expr* only = sole_expression(block)) {
     Pieces yielded;
     in_scope([&] { yielded = evaluate(*only, context); });
     return yielded;
   }
-  Result result = new_result(context, block.span);
+  Result result = new_result(context, block.span, stands_in);
   Block body = builder_.capture([&] { this->block(block, &result); });
   return collect(result, std::move(body), at(block.span));
+}
+
+// Perl gives a block of one statement no scope, so a lone `if` may yield the very variable.
+Pieces Lowerer::do_block(const ast::Block& block, Context context) {
+  return block_values(block, context, block.statements.size() == 1);
 }
 
 // The list that `arm` delivers, given the condition's truth.
 Pieces Lowerer::chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm,
                             Span site, Context context) {
-  Result result = new_result(context, site);
-  result.stands_in = true;
-  if (result.list) standing_for_aliases(result.list);
+  Result result = new_result(context, site, true);
   Block body = builder_.capture([&] {
     Block then = in_branch([&] { arm(true, result); });
     builder_.branch(condition, std::move(then), in_branch([&] { arm(false, result); }));

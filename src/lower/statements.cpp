@@ -76,7 +76,9 @@ void Lowerer::conditional(const ast::If& choice, Result* result) {
     ExprPtr condition = scalar(*choice.condition);
     // With no arm to run, the statement's value is the condition's.
     const bool yields_condition = result && result->context != Context::Void && !choice.otherwise;
-    if (yields_condition) condition = builder_.copy(condition);
+    if (yields_condition) {
+      condition = result->stands_in ? builder_.stand_in(condition) : builder_.copy(condition);
+    }
     Block then = in_branch([&] { block(choice.then, result); });
     Block otherwise = in_branch([&] {
       if (choice.otherwise) block(*choice.otherwise, result);
