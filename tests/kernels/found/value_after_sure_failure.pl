@@ -1,14 +1,12 @@
-# args: v=[1,2,3] bins=[0,0]
+# args: v=[1,2,3] count=[0] scale=2.5
 use v5.36;
 use PerCUDA;
 
-sub refuse ($value) {
-    die "no zeros\n" if $value == $value;
-    die "no NaN\n";
-}
+sub impossible ($value) { return $value % 0 }
 
-sub counted :Kernel(size => 'v') ($v, $bins) {
-    my $value = $v->[$x] || sqrt refuse($v->[$x]);
-    $bins->[ $value % 2 ]++;
+# The remainder is dead code, but the choice that reads it is not.
+sub counted :Kernel(size => 'v') ($v, $count, $scale) {
+    $scale = $scale || impossible($x);
+    $count->[0]++;
     return;
 }
