@@ -1,6 +1,7 @@
 #pragma once
 
-// What every function of the C API does at its edge: no exception leaves, and no bad pointer gets in.
+// What every function of the C API does at its edge: no exception leaves, no bad pointer gets in, and
+// nothing depends on the state of the caller's thread.
 
 #include <algorithm>
 #include <cstddef>
@@ -8,6 +9,8 @@
 #include <string_view>
 
 #include "runtime/include/percuda.h"
+#include "runtime/threads/float_mode.hpp"
+#include "runtime/threads/stack.hpp"
 
 namespace percuda::api {
 
@@ -17,14 +20,31 @@ struct HostFailure {};
 // Turns the exception that is being handled into a status and an error.
 percuda_status report_current_exception(percuda_error** error) noexcept;
 
+// For a function that recurses over neither text nor data. It is mostly for the CUDA driver's sake.
+inline constexpr std::size_t shallow_stack = std::size_t{256} << 10;
+inline constexpr std::size_t deep_stack = threads::stack_for_compiling;
+
+// Runs `body` with that much stack and with default arithmetic, whatever the caller's thread has.
 template <class Body>
-percuda_status guarded(percuda_error** error, const Body& body) noexcept {
+percuda_status guarded(percuda_error** error, std::size_t stack, const Body& body) noexcept {
+  const threads::DefaultFloatMode float_mode;
   try {
-    body();
+    threads::with_stack_room(stack, body);
     return PERCUDA_OK;
   } catch (...) {
     return report_current_exception(error);
   }
+}
+
+template <class Body>
+percuda_status guarded(percuda_error** error, const Body& body) noexcept {
+  return guarded(error, shallow_stack, body);
+}
+
+// For a handle that holds a tree, whose destructors recurse.
+template <class Handle>
+void free_tree(Handle* handle) noexcept {
+  if (handle && guarded(nullptr, deep_stack, [&] { delete handle; }) != PERCUDA_OK) delete handle;
 }
 
 // Throws Code::Argument: "`name` complaint".

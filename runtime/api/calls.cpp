@@ -17,7 +17,7 @@ namespace {
 template <class Body>
 percuda_status with_frame(percuda_kernel* kernel, const percuda_call* given, percuda_error** error,
                           const Body& body) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     runtime::Runner& runner = api::required(kernel, "kernel").runner;
     const percuda_call call = api::read_struct(given, "call");
     api::CallFrame frame(runner, call);

@@ -12,7 +12,7 @@ using namespace percuda;
 
 percuda_status percuda_hash_from_entries(const percuda_entry* entries, size_t count, percuda_hash** hash,
                                          percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     percuda_hash*& result = api::required(hash, "hash");
     if (count > 0) api::required(entries, "entries");
     std::vector<std::pair<std::string, runtime::Argument>> converted;
@@ -26,7 +26,7 @@ percuda_status percuda_hash_from_entries(const percuda_entry* entries, size_t co
   });
 }
 
-void percuda_hash_free(percuda_hash* hash) { delete hash; }
+void percuda_hash_free(percuda_hash* hash) { api::free_tree(hash); }
 
 size_t percuda_hash_size(const percuda_hash* hash) { return hash->hash->entries.size(); }
 

@@ -6,6 +6,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
 #include "runtime/api/handles.hpp"
+#include "runtime/threads/fork_safe.hpp"
 
 namespace percuda::api {
 namespace {
@@ -97,8 +98,9 @@ percuda_status percuda_engine_check(percuda_engine engine, percuda_error** error
 percuda_status percuda_kernel_from_text(const char* file, const char* text, size_t text_size,
                                         const char* name, const percuda_kernel_options* options,
                                         percuda_kernel** kernel, percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     percuda_kernel*& result = api::required(kernel, "kernel");
+    const threads::ForkDelay delay;  // The first text fills the compiler's tables.
     runtime::PerlText source{api::file_or_default(file), 1, {&api::required(text, "text"), text_size}};
     result = new percuda_kernel{
         runtime::Runner(source.file, source.text, name ? name : "", api::to_settings(options)),
@@ -109,7 +111,7 @@ percuda_status percuda_kernel_from_text(const char* file, const char* text, size
 percuda_status percuda_kernel_from_host(const percuda_sub* sub, const percuda_host* host,
                                         const percuda_kernel_options* options, percuda_kernel** kernel,
                                         percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     percuda_kernel*& result = api::required(kernel, "kernel");
     api::CallbackHost names(host);
     result = new percuda_kernel{
@@ -118,7 +120,7 @@ percuda_status percuda_kernel_from_host(const percuda_sub* sub, const percuda_ho
   });
 }
 
-void percuda_kernel_free(percuda_kernel* kernel) { delete kernel; }
+void percuda_kernel_free(percuda_kernel* kernel) { api::free_tree(kernel); }
 
 const char* percuda_kernel_name(const percuda_kernel* kernel) { return kernel->runner.name().c_str(); }
 

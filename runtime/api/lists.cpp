@@ -30,7 +30,7 @@ runtime::UntypedArrayPtr rectangle_of(const percuda_list& list) {
 
 percuda_status percuda_list_from_values(const percuda_value* items, size_t count, percuda_list** list,
                                         percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     percuda_list*& result = api::required(list, "list");
     if (count > 0) api::required(items, "items");
     std::vector<runtime::Argument> converted;
@@ -79,7 +79,7 @@ percuda_status percuda_list_from_arrays(percuda_array* values, percuda_array* de
 
 percuda_status percuda_list_to_arrays(percuda_list* list, percuda_array** values, percuda_array** defined,
                                       percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     const runtime::UntypedArray parts = *rectangle_of(api::required(list, "list"));
     percuda_array*& values_result = api::required(values, "values");
     percuda_array*& defined_result = api::required(defined, "defined");
@@ -89,7 +89,7 @@ percuda_status percuda_list_to_arrays(percuda_list* list, percuda_array** values
   });
 }
 
-void percuda_list_free(percuda_list* list) { delete list; }
+void percuda_list_free(percuda_list* list) { api::free_tree(list); }
 
 size_t percuda_list_size(const percuda_list* list) {
   return list->items ? runtime::length_of(*list->items) : list->rectangle->values->shape().front();

@@ -93,7 +93,7 @@ using namespace percuda;
 
 percuda_status percuda_module_create(const char* file, const char* contents, size_t size, int device,
                                      percuda_module** module, percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     percuda_module*& result = api::required(module, "module");
     result =
         new percuda_module{{file ? file : "<cuda>", {&api::required(contents, "contents"), size}, device}};
@@ -129,7 +129,7 @@ percuda_status percuda_module_parameter(const percuda_module* module, const char
 
 percuda_status percuda_module_launch(percuda_module* module, const char* kernel, const percuda_launch* launch,
                                      percuda_error** error) {
-  return api::guarded(error, [&] {
+  return api::guarded(error, api::deep_stack, [&] {
     const handwritten::Kernel& found = api::kernel_in(module, kernel);
     api::launch(module->program, found, api::read_struct(launch, "launch"));
   });

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "runtime/cuda/handles.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/support/storage.hpp"
 
 namespace percuda::runtime {
@@ -93,7 +93,7 @@ class Array {
   bool borrowed_ = false;
   bool writable_ = true;
   std::shared_ptr<const void> owner_;
-  mutable std::mutex mutex_;  // Guards the copies.
+  mutable threads::ForkSafeMutex mutex_;  // Guards the copies.
   std::unique_ptr<Copies> copies_;
 };
 

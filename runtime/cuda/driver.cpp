@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "runtime/cuda/libraries.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
@@ -103,6 +104,7 @@ bool is_sticky(Result result) {
 Stage stage() { return process_stage().load(std::memory_order_relaxed); }
 
 bool driver_is_installed() {
+  const threads::ForkDelay delay;
   static const bool installed = [] {
     try {
       load_driver();

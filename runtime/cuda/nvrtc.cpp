@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/cuda/libraries.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
@@ -127,6 +128,7 @@ std::string identify_nvrtc(const std::string& path) {
 }
 
 std::string run_nvrtc(const std::string& path, const NvrtcInput& input, int architecture, Output output) {
+  const threads::ForkDelay delay;  // NVRTC has locks of its own.
   return Compilation(path, input).run(input.flags, architecture, output);
 }
 

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <mutex>
 #include <stdexcept>
@@ -10,6 +9,7 @@
 #include "runtime/cache/cache.hpp"
 #include "runtime/jit/module_file.hpp"
 #include "runtime/jit/target.hpp"
+#include "runtime/threads/fork_safe.hpp"
 
 namespace percuda::jit {
 namespace {
@@ -21,6 +21,7 @@ class LlvmModule {
  public:
   // Never destroyed: another thread may be compiling while the program exits.
   static LlvmModule& get() {
+    const threads::ForkDelay delay;
     static auto* const module = new LlvmModule;
     return *module;
   }
@@ -67,13 +68,6 @@ class LlvmModule {
     } catch (const Error& error) {
       failure_ = error.diagnostic();
     }
-    // A fork waits for a compile to end, or the child would inherit LLVM's own locks held.
-    constexpr auto lock = [] { std::lock(get().llvm_mutex_, get().failure_mutex_); };
-    constexpr auto unlock = [] {
-      get().failure_mutex_.unlock();
-      get().llvm_mutex_.unlock();
-    };
-    pthread_atfork(lock, unlock, unlock);
   }
 
   void load() {
@@ -100,9 +94,9 @@ class LlvmModule {
   }
 
   ModuleFile file_;
-  std::mutex llvm_mutex_;
+  threads::ForkSafeMutex llvm_mutex_;  // A child must not inherit LLVM's own locks held.
   const Toolchain* toolchain_ = nullptr;
-  mutable std::mutex failure_mutex_;  // Apart, so that asking does not wait for a compile.
+  mutable threads::ForkSafeMutex failure_mutex_;  // Apart, so that asking does not wait for a compile.
   std::optional<Diagnostic> failure_;
 };
 

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <deque>
 #include <map>
-#include <mutex>
 
 #include "runtime/runner/specialisation.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/loops/offers.hpp"
 
 namespace percuda::loops {
@@ -57,7 +57,7 @@ class CompiledLoops {
   std::vector<std::vector<VariableId>> operands_;
   std::size_t most_operands_ = sort_threshold + 1;
   std::deque<Progress> progress_;
-  std::mutex mutex_;
+  threads::ForkSafeMutex mutex_;
   std::map<std::pair<const Block*, Variables>, Outline> outlines_;
 };
 

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/gpu_kernel.hpp"
 #include "runtime/host/host_kernel.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/passes/pipeline.hpp"
 #include "src/typing/signature.hpp"
 
@@ -57,7 +57,7 @@ class Specialisation {
   const ir::Kernel kernel_;
   std::atomic<bool> has_run_on_gpu_ = false;
 
-  std::mutex mutex_;
+  threads::ForkSafeMutex mutex_;
   std::optional<ir::Plan> plan_;
   std::set<std::vector<bool>> patterns_;
   std::vector<GpuVariant> gpu_variants_;

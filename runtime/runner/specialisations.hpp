@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "runtime/loops/compiled_loops.hpp"
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/specialisation.hpp"
+#include "runtime/threads/fork_safe.hpp"
 #include "src/typing/assign_types.hpp"
 
 namespace percuda::runtime {
@@ -34,7 +34,7 @@ class Specialisations {
 
   const Program& program_;
   std::size_t limit_;
-  std::mutex mutex_;
+  threads::ForkSafeMutex mutex_;
   std::optional<loops::CompiledLoops> loops_;
   std::deque<Specialisation> made_;
   std::vector<std::pair<Signature, NeedsLists>> needs_;

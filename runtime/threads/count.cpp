@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <fstream>
@@ -47,7 +48,9 @@ int choose_count() {
 }  // namespace
 
 int count() {
-  static const int chosen = choose_count();
+  // No guard of a static, which a fork could leave locked.
+  static constinit std::atomic<int> chosen = 0;
+  if (int unset = 0; chosen == unset) chosen.compare_exchange_strong(unset, choose_count());
   return chosen;
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/threads/fork_safe.hpp"
 #include "runtime/threads/workers.hpp"
 
 namespace percuda::threads {
@@ -122,10 +123,9 @@ class Board {
     if (wanted == 0) return;
     workers_called_ += wanted;
     lock.unlock();
-    const int started = start_on_workers([] { get().serve(); }, wanted);
-    if (started == wanted) return;
+    if (start_on_workers([] { get().serve(); }, wanted)) return;
     lock.lock();
-    workers_called_ -= wanted - started;
+    workers_called_ -= wanted;
   }
 
   // Returns when no worker is inside the loop, and none can enter.
@@ -202,7 +202,10 @@ class Board {
 
 void run_together(Chunks& chunks) {
   Posting posting{chunks, static_cast<int>(std::min<std::int64_t>(count(), chunks.size()))};
-  Board::get().post(posting);
+  {
+    const ForkDelay delay;  // The first post makes the board and the workers.
+    Board::get().post(posting);
+  }
   chunks.run(0, 0);
   Board::get().withdraw(posting);
   chunks.pass_on_failure();

@@ -15,9 +15,10 @@ enum class Dealing {
 };
 
 // Covers [0, total) with chunks of `grain` (the last may be shorter), which threads take
-// as they become free. The caller's thread is one of them, with slot 0; the others block all signals. `slot`
-// is below count(), and no two running chunks of one call share it. Once a chunk throws no more are started,
-// and the first exception is passed on. Many threads may call at once, and so may a forked child.
+// as they become free. The caller's thread is one of them, with slot 0; the others block all signals, and
+// have IEEE's default arithmetic. `slot` is below count(), and no two running chunks of one call share it.
+// Once a chunk throws no more are started, and the first exception is passed on. Many threads may call at
+// once, and so may a forked child.
 void for_each_chunk(std::int64_t total, std::int64_t grain,
                     FunctionRef<void(std::int64_t begin, std::int64_t end, int slot)> body,
                     Dealing dealing = Dealing::InOrder);

@@ -1,122 +1,115 @@
-// oneTBB's workers, which we share with the program around us if it uses oneTBB too.
-//
-// oneTBB does not survive a fork, so it is shut down before one and started again on demand. That cannot be
-// done while another living thread has used it; the child then leaves it alone and starts plain threads.
+// The worker threads, which sleep until they are called. They are our own because the pools of oneTBB and
+// OpenMP end the process when the system refuses them a thread, and do not survive a fork.
 
 #include "runtime/threads/workers.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include <atomic>
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
 #include <csignal>
+#include <cstdint>
+#include <fstream>
+#include <memory>
 #include <mutex>
-#include <optional>
-#include <thread>
 
+#include "runtime/threads/float_mode.hpp"
 #include "runtime/threads/threads.hpp"
 
 namespace percuda::threads {
 namespace {
 
-// A thread starts with the mask of the thread that makes it.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+using Clock = std::chrono::steady_clock;
 
- private:
-  sigset_t before_{};
-};
+constexpr std::size_t worker_stack_bytes = std::size_t{8} << 20;
 
-// Counts the living threads that have used oneTBB through us.
-class User {
- public:
-  static void enrol() { [[maybe_unused]] thread_local const User self; }
-  static bool others_exist() {
-    enrol();
-    return living > 1;
-  }
+// Under `ulimit -v`, workers may take half of the address space that is left. The rest is for the data.
+int workers_that_fit() {
+  constexpr std::uint64_t malloc_arena_bytes = 64 << 20;  // glibc reserves one for each thread.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return count();
+  std::uint64_t pages_in_use = 0;
+  std::ifstream("/proc/self/statm") >> pages_in_use;
+  const std::uint64_t left = limit.rlim_cur - std::min(limit.rlim_cur, pages_in_use * getpagesize());
+  return static_cast<int>(
+      std::min<std::uint64_t>(left / 2 / (worker_stack_bytes + malloc_arena_bytes), count()));
+}
 
- private:
-  User() { ++living; }
-  ~User() { --living; }
-
-  static inline std::atomic<int> living = 0;
-};
+// The thread is detached, and blocks all signals.
+bool start_thread(void* (*body)(void*)) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, worker_stack_bytes);
+  pthread_t thread{};
+  const bool has_started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
+                           pthread_create(&thread, &attributes, body, nullptr) == 0;
+  pthread_attr_destroy(&attributes);
+  return has_started;
+}
 
 class Workers {
  public:
-  // Never destroyed: other threads may be at work while the program exits.
+  // Never destroyed: other threads may be at work while the program exits. A forked child starts with none.
   static Workers& get() {
-    static auto* const workers = new Workers;
+    static auto* const workers = [] {
+      auto* const fresh = new Workers;
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&get()); });
+      return fresh;
+    }();
     return *workers;
   }
 
-  void start(void (*task)()) {
-    const std::lock_guard lock(mutex_);
-    if (lost_in_fork_) return std::thread(task).detach();
-    User::enrol();
-    if (!arena_) open();
-    arena_->enqueue(task);
+  bool start(void (*task)(), int times) {
+    std::unique_lock lock(mutex_);
+    hire(std::min(busy_ + calls_waiting_ + times, count() - 1));
+    if (living_ == 0) return false;
+    task_ = task;
+    calls_waiting_ += times;
+    const bool wants_all = calls_waiting_ >= living_ - busy_;
+    lock.unlock();
+    if (wants_all) called_.notify_all();
+    for (int call = 0; !wants_all && call < times; ++call) called_.notify_one();
+    return true;
   }
 
  private:
-  Workers() {
-    pthread_atfork([] { get().before_fork(); }, [] { get().mutex_.unlock(); }, [] { get().in_child(); });
+  void hire(int wanted) {
+    if (living_ >= wanted || Clock::now() < next_hiring_) return;
+    const int most = std::min(wanted, workers_that_fit());
+    while (living_ < most && start_thread([](void*) -> void* { get().serve(); })) ++living_;
+    if (living_ < wanted) next_hiring_ = Clock::now() + std::chrono::seconds(1);
   }
 
-  void open() {
-    constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
-    scheduler_ = tbb::task_scheduler_handle(tbb::attach{});
-    running_ = true;
-    if (count() > tbb::this_task_arena::max_concurrency()) more_than_cores_.emplace(parallelism, count());
-    arena_.emplace(count() - 1, /*reserved_for_masters=*/0);
-  }
-
-  void before_fork() {
-    mutex_.lock();
-    // A shutdown that fails can leave the parent's workers asleep, so a hopeless one is not tried.
-    if (!running_ || lost_in_fork_ || User::others_exist()) return;
-    const SignalsBlocked blocked;
-    arena_.reset();
-    more_than_cores_.reset();
-    if (!scheduler_) scheduler_ = tbb::task_scheduler_handle(tbb::attach{});
-    running_ = !tbb::finalize(scheduler_, std::nothrow);
-  }
-
-  void in_child() {
-    lost_in_fork_ = running_;
-    mutex_.unlock();
+  [[noreturn]] void serve() {
+    const DefaultFloatMode float_mode;
+    for (std::unique_lock lock(mutex_);; --busy_) {
+      called_.wait(lock, [&] { return calls_waiting_ > 0; });
+      --calls_waiting_;
+      ++busy_;
+      void (*const task)() = task_;
+      lock.unlock();
+      task();
+      lock.lock();
+    }
   }
 
   std::mutex mutex_;
-  tbb::task_scheduler_handle scheduler_;
-  std::optional<tbb::global_control> more_than_cores_;
-  std::optional<tbb::task_arena> arena_;
-  bool running_ = false;
-  bool lost_in_fork_ = false;
+  std::condition_variable called_;
+  void (*task_)() = nullptr;
+  int calls_waiting_ = 0;
+  int living_ = 0;
+  int busy_ = 0;
+  Clock::time_point next_hiring_;  // After a refusal, the system is left in peace for a while.
 };
 
 }  // namespace
 
-int start_on_workers(void (*task)(), int times) {
-  const SignalsBlocked blocked;
-  for (int started = 0; started < times; ++started) {
-    try {
-      Workers::get().start(task);
-    } catch (const std::exception&) {
-      return started;
-    }
-  }
-  return times;
-}
+bool start_on_workers(void (*task)(), int times) { return Workers::get().start(task, times); }
 
 }  // namespace percuda::threads

@@ -2,8 +2,8 @@
 
 namespace percuda::threads {
 
-// Has `task` called `times` times on worker threads, of which there are count() - 1, and does not wait.
-// Returns how many calls will be made, which is fewer if the system is out of threads.
-int start_on_workers(void (*task)(), int times);
+// Has `task` called `times` times on worker threads, and does not wait. There are up to count() - 1 workers,
+// or as many as the system will give. If it gives none, no call is made and this returns false.
+bool start_on_workers(void (*task)(), int times);
 
 }  // namespace percuda::threads

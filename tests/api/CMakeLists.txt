@@ -6,7 +6,7 @@ target_link_libraries(percuda_engine_tests PUBLIC percuda percuda_settings GTest
 target_compile_options(percuda_engine_tests PRIVATE -O0)
 
 percuda_test(api SOURCES array_test.cpp c_interface_test.cpp kernel_test.cpp value_test.cpp LINKS percuda_engine_tests)
-percuda_test(api_cpu SOURCES cpu_test.cpp LINKS percuda_engine_tests)
+percuda_test(api_cpu SOURCES cpu_test.cpp host_process_test.cpp LINKS percuda_engine_tests)
 percuda_test(api_gpu GPU SOURCES gpu_test.cpp LINKS percuda_engine_tests percuda_cuda)
 
 add_test(NAME api/ExportsExactlyTheHeader

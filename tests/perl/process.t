@@ -51,7 +51,7 @@ like $same_engine, engine() eq 'gpu' ? qr/error: .* fork/x : qr/\A 0[ ]1[ ]2 \z/
 is_deeply \@others, [ '0 1 2', '0 1 2' ], 'auto works in such a child, and the parent keeps its arrays';
 
 SKIP: {
-    skip 'needs a perl with ithreads', 2 if !$Config{useithreads};
+    skip 'needs a perl with ithreads', 3 if !$Config{useithreads};
     is run_program("use threads;\n$prelude"
           . <<~'PERL'), '400 800 1200 1600 2', 'threads call at once, each with its own variables';
         count([]);
@@ -65,6 +65,10 @@ SKIP: {
             }, $_)
         } 1 .. 4;
         print join ' ', (map { $_->join } @threads), count([])->[2];
+        PERL
+
+    is run_program("use threads stack_size => 65_536;\n$prelude" . <<~'PERL'), '0 1 2', 'a thread may have a small stack';
+        print threads->create(sub { "@{ count([]) }" })->join;
         PERL
 
     like run_program("use threads;\n$prelude"

@@ -1,7 +1,9 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/TargetMachine.h>
+#include <llvm/Support/ErrorHandling.h>
 
+#include <new>
 #include <sstream>
 #include <stdexcept>
 
@@ -34,10 +36,14 @@ class ErrorTrap {
     LLVMContextSetDiagnosticHandler(context, note, &log_);
     // Unwinding through LLVM leaks what it had allocated, which is better than ending the user's program.
     LLVMInstallFatalErrorHandler([](const char* reason) { throw std::runtime_error(reason); });
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   }
   ErrorTrap(const ErrorTrap&) = delete;
   ErrorTrap& operator=(const ErrorTrap&) = delete;
-  ~ErrorTrap() { LLVMResetFatalErrorHandler(); }
+  ~ErrorTrap() {
+    LLVMResetFatalErrorHandler();
+    llvm::remove_bad_alloc_error_handler();
+  }
 
   void check() const {
     if (!log_.empty()) throw std::runtime_error(log_);
