@@ -30,11 +30,11 @@ std::optional<double> fixed_work_of_cell(const ir::Kernel& kernel) {
   return ir::count_nodes(kernel.body);
 }
 
-std::optional<ir::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const Layout& layout) {
-  ir::skip_idle_stores(kernel);
+std::optional<schedule::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const Layout& layout) {
+  schedule::skip_idle_stores(kernel);
   ir::hoist_loads(kernel);
-  std::optional<ir::CpuReductions> reductions = ir::reduce_into_strands(kernel);
-  ir::count_without_checks(kernel, layout.has_headroom);
+  std::optional<schedule::CpuReductions> reductions = schedule::reduce_into_strands(kernel);
+  schedule::count_without_checks(kernel, layout.has_headroom);
   return reductions;
 }
 
@@ -59,10 +59,10 @@ CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
       schedule_(ir::schedule_for_cpu(kernel_, layout.lane_axis,
                                      reductions_ ? 0 : jit::vector_bytes() * jit::vector_registers())),
       emitted_(emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
-      settlement_(reductions_ ? emit::print_settlement(*reductions_) : emit::Emitted{}),
-      code_(jit::build(emitted_.text + settlement_.text)),
+      epilogue_(reductions_ ? emit::print_epilogue(*reductions_) : emit::Emitted{}),
+      code_(jit::build(emitted_.text + epilogue_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)),
-      settle_(reductions_ ? code_.function<void(pc::Task*)>(settlement_.entry) : nullptr),
+      epilogue_entry_(reductions_ ? code_.function<void(pc::Task*)>(epilogue_.entry) : nullptr),
       folds_(reductions_ ? find_folds(code_, reductions_->folds) : std::vector<CompiledFold>{}),
       work_of_cell_(fixed_work_of_cell(kernel_)) {}
 

@@ -38,14 +38,14 @@ class CpuKernel {
   double work_of(const runtime::Call& call) const;
 
   ir::Kernel kernel_;
-  std::optional<ir::CpuReductions> reductions_;
+  std::optional<schedule::CpuReductions> reductions_;
   std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
   ir::CpuSchedule schedule_;
   emit::Emitted emitted_;
-  emit::Emitted settlement_;  // Of the reductions.
+  emit::Emitted epilogue_;  // Of the reductions.
   jit::Code code_;
   void (*entry_)(pc::Task*);
-  void (*settle_)(pc::Task*);
+  void (*epilogue_entry_)(pc::Task*);
   std::vector<CompiledFold> folds_;
   std::optional<double> work_of_cell_;  // Unless it has loops.
 };

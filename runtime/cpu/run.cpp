@@ -79,7 +79,7 @@ class CpuKernel::Run {
       });
     });
     finish();
-    if (strands.spans() > 0) settle();
+    if (strands.spans() > 0) finalise();
   }
 
  private:
@@ -142,18 +142,18 @@ class CpuKernel::Run {
     }
   }
 
-  void settle() {
+  void finalise() {
     std::vector<Scalar>& inputs = extended_call_->shape.inputs;
     inputs.pop_back();
     for (std::size_t fold = 0; fold < kernel_.folds_.size(); ++fold)
       inputs.emplace_back(strands_->take_total(fold));
     pc::Task task;
     const std::vector<pc::u64> words =
-        runtime::words_for(kernel_.settlement_, *extended_call_, elements_, task);
+        runtime::words_for(kernel_.epilogue_, *extended_call_, elements_, task);
     task.words = words.data();
-    kernel_.settle_(&task);
+    kernel_.epilogue_entry_(&task);
     if (task.fault.cell != pc::Fault{}.cell)
-      throw Error(runtime::describe_fault(kernel_.settlement_, task.fault, call_));
+      throw Error(runtime::describe_fault(kernel_.epilogue_, task.fault, call_));
   }
 
   static std::uint64_t address_of(runtime::Array& array, runtime::Access access) {

@@ -19,10 +19,10 @@ pc::Tree tree_for(bool follow_tree, std::span<const std::int64_t> grid, std::uin
 
 }  // namespace
 
-std::vector<CompiledFold> find_folds(const jit::Code& code, const std::vector<ir::Fold>& folds) {
+std::vector<CompiledFold> find_folds(const jit::Code& code, const std::vector<schedule::Fold>& folds) {
   std::vector<CompiledFold> compiled;
   compiled.reserve(folds.size());
-  for (const ir::Fold& fold : folds) {
+  for (const schedule::Fold& fold : folds) {
     const Number identity = fold.identity()->as<ir::Constant>()->value;
     compiled.push_back({code.function<pc::u64(pc::u64*, pc::u64)>(emit::name_of_cpu_fold(compiled.size())),
                         identity.is_integer() ? static_cast<pc::u64>(identity.as_integer())

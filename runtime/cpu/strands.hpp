@@ -6,8 +6,8 @@
 
 #include "runtime/engine/native.hpp"
 #include "runtime/jit/jit.hpp"
-#include "src/collective/cpu_plan.hpp"
 #include "src/prelude/tree.hpp"
+#include "src/schedule/cpu_reductions.hpp"
 #include "src/support/function_ref.hpp"
 
 namespace percuda::cpu {
@@ -19,7 +19,7 @@ struct CompiledFold {
   ir::Primitive type;
 };
 
-std::vector<CompiledFold> find_folds(const jit::Code& code, const std::vector<ir::Fold>& folds);
+std::vector<CompiledFold> find_folds(const jit::Code& code, const std::vector<schedule::Fold>& folds);
 
 // The reductions of one call. Threads take spans of the tree's strands, and each span leaves a partial total.
 class Strands {

@@ -22,7 +22,7 @@ std::uint64_t parameter_word(ir::Primitive type, Number value) {
 
 }  // namespace
 
-CollectiveKernel::CollectiveKernel(cuda::Device& device, ir::CollectivePlan plan, bool stoppable)
+CollectiveKernel::CollectiveKernel(cuda::Device& device, schedule::CollectivePlan plan, bool stoppable)
     : device_(device),
       plan_(std::move(plan)),
       emitted_(emit::emit_collective(plan_, stoppable)),
@@ -35,7 +35,7 @@ unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint
   constexpr std::uint64_t most_copies = 32;
   constexpr std::uint64_t fewest_hits = 8;
   std::uint64_t share = 0;
-  for (const ir::Histogram& histogram : plan_.histograms) {
+  for (const schedule::Histogram& histogram : plan_.histograms) {
     const std::uint64_t size = call.arrays[index_of(histogram.array)]->size();
     const std::uint64_t bytes = size * (histogram.has_fractions ? sizeof(double) : sizeof(std::uint32_t));
     if (size == 0) continue;
@@ -53,7 +53,7 @@ std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
 }
 
 std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
-  const ir::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
+  const schedule::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
   const std::uint64_t span = std::uint64_t{1} * plan_.threads * nest.runs.cells;
   const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : parts_of(cells, span);
   // The hardware evens out many blocks that differ, but each has its bins and its totals to hand in.
@@ -64,7 +64,7 @@ std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned sh
 
 // The nests' extents are not known yet, so the largest array stands for them. Each block makes barriers
 // slower.
-std::uint64_t CollectiveKernel::blocks_for_steps(const runtime::Call& call) const {
+std::uint64_t CollectiveKernel::blocks_for_time_loop(const runtime::Call& call) const {
   if (plan_.has_long_cells) return resident_blocks(0);
   constexpr std::uint64_t cells_of_thread = 8;  // From which a second block on each multiprocessor pays.
   std::uint64_t cells = 1;
@@ -81,12 +81,12 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
   if (cells == 0) return;
   const unsigned shared_bytes = shared_bytes_for(call, cells);
   const std::uint64_t blocks = std::min<std::uint64_t>(
-      plan_.has_steps ? blocks_for_steps(call) : blocks_for_grid(cells, shared_bytes),
+      plan_.is_time_loop ? blocks_for_time_loop(call) : blocks_for_grid(cells, shared_bytes),
       plan_.most_reductions == 0 ? device_.properties().max_grid.x : pc::most_partial_totals);
 
   const cuda::DevicePointer board = channel.board(
       sizeof(pc::Board) + 2 * pc::most_partial_totals * plan_.most_reductions * sizeof(pc::u64));
-  if (plan_.has_steps) cuda::enqueue_fill(device_, board, std::byte{0}, sizeof(pc::Board), stream);
+  if (plan_.is_time_loop) cuda::enqueue_fill(device_, board, std::byte{0}, sizeof(pc::Board), stream);
   std::vector<std::uint64_t> words(emitted_.parameters.size());
   std::vector<void*> parameters(words.size());
   for (std::size_t at = 0; at < words.size(); ++at) {
@@ -100,7 +100,7 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
                     {static_cast<unsigned>(plan_.threads)},
                     stream,
                     shared_bytes,
-                    plan_.has_steps},
+                    plan_.is_time_loop},
                    parameters);
 }
 

@@ -38,7 +38,8 @@ bool is_aligned(cuda::Device& device, const runtime::Call& call) {
 GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
     : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable) {
   idle_channels_.push_back(std::make_unique<FaultChannel>(device));
-  if (auto plan = ir::plan_collective(kernel_)) collective_.emplace(device, std::move(*plan), stoppable);
+  if (auto plan = schedule::plan_collective(kernel_))
+    collective_.emplace(device, std::move(*plan), stoppable);
   if (ir::has_memory_kinds(kernel_)) special_memory_.emplace(device, kernel_);
 }
 

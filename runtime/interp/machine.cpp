@@ -36,7 +36,9 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
         fail(percuda::Code::Internal, "a table's value does not fit");
       }
     }
-    if (!is_parallel || kernel.is_block_level() || array.sharing != ir::Sharing::Unproved) continue;
+    if (!is_parallel || kernel.is_race_free || kernel.is_block_level() ||
+        array.sharing != ir::Sharing::Unproved)
+      continue;
     memory.is_watched = true;
     try {
       memory.touches.resize(held.size());

@@ -230,7 +230,8 @@ void fail_race(const Kernel& kernel, const CallShape& call, ArrayId array, std::
 
 void refuse_provable_races(const Kernel& kernel, const CallShape& call) {
   const auto is_unproved = [](const Array& array) { return array.sharing == Sharing::Unproved; };
-  if (kernel.is_block_level() || std::ranges::none_of(kernel.arrays, is_unproved)) return;
+  if (kernel.is_race_free || kernel.is_block_level() || std::ranges::none_of(kernel.arrays, is_unproved))
+    return;
   for (const Stmt& stmt : kernel.body) {
     const auto* nest = stmt.as<Parallel>();
     if (!nest) continue;

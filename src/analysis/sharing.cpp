@@ -106,6 +106,7 @@ class SharingFinder {
 }  // namespace
 
 void find_sharing(Kernel& kernel) {
+  if (kernel.is_race_free) return;
   const SharingFinder finder(kernel);
   for (std::size_t at = 0; at < kernel.arrays.size(); ++at) {
     kernel.arrays[at].sharing = finder.sharing_of(static_cast<ArrayId>(at));

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "src/collective/invariants.hpp"
+#include "src/analysis/invariants.hpp"
 #include "src/emit/collective_prelude.hpp"
 #include "src/emit/cuda_printer.hpp"
 #include "src/ir/make.hpp"
@@ -23,11 +23,11 @@
 namespace percuda::emit {
 namespace {
 
-using Nest = ir::CollectivePlan::Nest;
+using Nest = schedule::CollectivePlan::Nest;
 
 class CollectivePrinter final : public CudaPrinter {
  public:
-  CollectivePrinter(const ir::CollectivePlan& plan, bool stoppable)
+  CollectivePrinter(const schedule::CollectivePlan& plan, bool stoppable)
       : CudaPrinter(plan.kernel, stoppable), plan_(plan) {}
 
   Emitted print_function(std::string_view suffix) && {
@@ -35,7 +35,7 @@ class CollectivePrinter final : public CudaPrinter {
         "[[maybe_unused]] auto* const {} = reinterpret_cast<pc::Board*>({}->board);\n"
         "[[maybe_unused]] pc::u32 {} = 0;\nbool {} = false;\n",
         own("board"), fault_name(), trips_name(), own("halted"));
-    if (plan_.has_steps) {
+    if (plan_.is_time_loop) {
       let_other_threads_write();
       body += fmt::format("pc::Steps {}({}, {});\n", own("steps"), own("board"), fault_name());
     } else {
@@ -45,7 +45,7 @@ class CollectivePrinter final : public CudaPrinter {
               ->axes.size());
       body += fmt::format("[[maybe_unused]] const pc::u64 {} = pc::after_all_cells;\n", cell_name());
     }
-    for (const ir::Histogram& histogram : plan_.histograms) body += bins_of(histogram);
+    for (const schedule::Histogram& histogram : plan_.histograms) body += bins_of(histogram);
     body += function_body(kernel().body);
     add_pointer(Parameter::Meaning::Fault, "pc::Fault*", fault_name());
     result().entry = spelling().claim(kernel().name + std::string(suffix));
@@ -75,7 +75,7 @@ class CollectivePrinter final : public CudaPrinter {
     std::vector<std::string> values;
     values.reserve(check.values.size());
     for (const ir::ExprPtr& value : check.values) values.push_back(spelling().expr(*value));
-    if (plan_.has_steps && !is_in_cell_) {
+    if (plan_.is_time_loop && !is_in_cell_) {
       return fmt::format("return {}.leads() ? {} : void();\n", own("steps"),
                          report(check, own("steps") + ".cells_before", values));
     }
@@ -89,14 +89,14 @@ class CollectivePrinter final : public CudaPrinter {
                        cell_name(), trips_name(), own("halted"));
   }
 
-  std::string bins_name(const ir::Histogram& histogram) {
+  std::string bins_name(const schedule::Histogram& histogram) {
     return own(spelling().name(histogram.array) + "_bins");
   }
-  std::string flush_name(const ir::Histogram& histogram) {
+  std::string flush_name(const schedule::Histogram& histogram) {
     return own(spelling().name(histogram.array) + "_flush");
   }
 
-  std::string bins_of(const ir::Histogram& histogram) {
+  std::string bins_of(const schedule::Histogram& histogram) {
     return fmt::format("const pc::Bins<{}, {}> {}({}, {}, {});\n", spelling().element_type(histogram.array),
                        histogram.has_fractions ? "double" : "pc::u32", bins_name(histogram),
                        spelling().name(histogram.array), &histogram - plan_.histograms.data(),
@@ -106,8 +106,9 @@ class CollectivePrinter final : public CudaPrinter {
   }
 
   std::string update(const ir::Update& update) override {
-    const auto histogram = std::ranges::find_if(
-        plan_.histograms, [&](const ir::Histogram& known) { return known.additions.contains(update.old); });
+    const auto histogram = std::ranges::find_if(plan_.histograms, [&](const schedule::Histogram& known) {
+      return known.additions.contains(update.old);
+    });
     if (histogram == plan_.histograms.end() || !histogram->additions.at(update.old).amount) {
       return CudaPrinter::update(update);
     }
@@ -140,14 +141,15 @@ class CollectivePrinter final : public CudaPrinter {
     std::string parameters = "pc::u64 " + own("place");
     std::string body = counters(nest);
     body += fmt::format("[[maybe_unused]] const pc::u64 {} = {}{};\n", cell_name(),
-                        plan_.has_steps ? own("steps") + ".cells_before + " : "", own("place"));
+                        plan_.is_time_loop ? own("steps") + ".cells_before + " : "", own("place"));
     if (!planned.reductions.empty()) {
       parameters += fmt::format(", {}* {}", own("Totals"), own("totals"));
-      body += fmt::format("auto& [{}] = *{};\n", names_of(planned, &ir::Reduction::total), own("totals"));
+      body +=
+          fmt::format("auto& [{}] = *{};\n", names_of(planned, &schedule::Reduction::total), own("totals"));
     }
-    for (const ir::Reduction& reduction : planned.reductions) given.insert(reduction.total);
+    for (const schedule::Reduction& reduction : planned.reductions) given.insert(reduction.total);
     if (!planned.runs.streams.empty()) parameters += ", " + declared_as(planned.runs.is_loaded) + " = false";
-    for (const ir::Runs::Stream& stream : planned.runs.streams)
+    for (const schedule::VectorLoads::Stream& stream : planned.runs.streams)
       parameters += ", " + declared_as(stream.loaded) + " = 0";
     is_in_cell_ = true;
     body += separate_block(nest.body, given);
@@ -155,10 +157,10 @@ class CollectivePrinter final : public CudaPrinter {
     return lambda(own("run_cell"), parameters, body);
   }
 
-  std::string names_of(const Nest& planned, ir::VariableId ir::Reduction::*variable) {
+  std::string names_of(const Nest& planned, ir::VariableId schedule::Reduction::*variable) {
     std::vector<std::string> names;
     names.reserve(planned.reductions.size());
-    for (const ir::Reduction& reduction : planned.reductions)
+    for (const schedule::Reduction& reduction : planned.reductions)
       names.push_back(spelling().name(reduction.*variable));
     return joined(names, ", ");
   }
@@ -175,7 +177,7 @@ class CollectivePrinter final : public CudaPrinter {
 
   // A run loads together if it is within one row, and its streams exist and are aligned.
   std::string walk_in_runs(const ir::Parallel& nest, const Nest& planned) {
-    const ir::Runs& runs = planned.runs;
+    const schedule::VectorLoads& runs = planned.runs;
     std::string test = fmt::format("{} <= {} - {}", spelling().name(nest.axes.back().counter),
                                    spelling().expr(*nest.axes.back().extent), runs.cells);
     std::string members;
@@ -186,7 +188,7 @@ class CollectivePrinter final : public CudaPrinter {
       const std::string start =
           fmt::format("<{}>({}, {})", runs.cells, spelling().expr(*array), spelling().expr(*index));
       test += fmt::format(" && {} && pc::starts_run{}",
-                          spelling().expr(*element_exists(kernel(), array, index)), start);
+                          spelling().expr(*schedule::element_exists(kernel(), array, index)), start);
       members += fmt::format("pc::Run<pc::Plain<{}>, {}> {}; ", spelling().element_type(row.origins[0]),
                              runs.cells, spelling().name(loaded));
       loads.push_back("pc::load_run" + start);
@@ -196,7 +198,7 @@ class CollectivePrinter final : public CudaPrinter {
     }
     // Without bins, atomic updates take longer than any load.
     std::string known;
-    for (const ir::Histogram& histogram : plan_.histograms) {
+    for (const schedule::Histogram& histogram : plan_.histograms) {
       test += fmt::format(" && {}.exist()", bins_name(histogram));
       known += fmt::format("__builtin_assume({}.exist());\n", bins_name(histogram));
     }
@@ -222,7 +224,7 @@ class CollectivePrinter final : public CudaPrinter {
                           own("walk"), own("halted"), own("run_cell"),
                           has_totals ? ", " + own("totals") : "");
     // The nests of steps are never vast.
-    if (is_stoppable() && !plan_.has_steps) {
+    if (is_stoppable() && !plan_.is_time_loop) {
       body = lambda(own("run_stretch"), "pc::Walk " + own("walk"), body) +
              fmt::format("pc::walk_until_stopped({}, {}, {}, {});\n", own("walk"), own("halted"),
                          fault_name(), own("run_stretch"));
@@ -238,12 +240,12 @@ class CollectivePrinter final : public CudaPrinter {
       members += declared_as(total) + "; ";
       folded.push_back(spelling().expr(*fold(ir::read(kernel(), total), ir::read(kernel(), part))));
     }
-    const std::string totals = names_of(planned, &ir::Reduction::total);
-    const std::string fold = fmt::format("const auto [{}] = {};\nconst auto [{}] = {};\nreturn {}{{{}}};\n",
-                                         totals, own("earlier"), names_of(planned, &ir::Reduction::part),
-                                         own("later"), own("Totals"), joined(folded, ", "));
+    const std::string totals = names_of(planned, &schedule::Reduction::total);
+    const std::string fold = fmt::format(
+        "const auto [{}] = {};\nconst auto [{}] = {};\nreturn {}{{{}}};\n", totals, own("earlier"),
+        names_of(planned, &schedule::Reduction::part), own("later"), own("Totals"), joined(folded, ", "));
     // One block may publish its next partial totals while another still reads these.
-    const std::string skipped = plan_.has_steps
+    const std::string skipped = plan_.is_time_loop
                                     ? fmt::format("{}.meetings % 2 * pc::most_partial_totals * {}",
                                                   own("steps"), plan_.most_reductions)
                                     : "0";
@@ -261,7 +263,7 @@ class CollectivePrinter final : public CudaPrinter {
                            : fmt::format("{}.{}<{}>({}, {});\n", own("reduction"),
                                          planned.follows_tree ? "sweep_by_tree" : "sweep", planned.runs.cells,
                                          own("cells"), own("run_cells"));
-    for (const ir::Histogram& histogram : plan_.histograms) {
+    for (const schedule::Histogram& histogram : plan_.histograms) {
       text += fmt::format("{}.empty_into<{}>({});\n", bins_name(histogram),
                           spelling().type(kernel()[histogram.amount].type), flush_name(histogram));
     }
@@ -273,18 +275,18 @@ class CollectivePrinter final : public CudaPrinter {
     return fmt::format("if (!{}.meet({})) return;\n", own("steps"), own("halted"));
   }
 
-  // With steps every thread learns the totals. In a grid only one goes on, to settle them.
+  // With steps every thread learns the totals. In a grid only one goes on, to finalise them.
   std::string gather(const ir::Parallel& nest, const Nest& planned) {
     std::string text =
-        plan_.has_steps ? fmt::format("{}.cells_before += {};\n", own("steps"), own("cells")) : "";
+        plan_.is_time_loop ? fmt::format("{}.cells_before += {};\n", own("steps"), own("cells")) : "";
     text += meeting(plan_.barriers.after, nest);
     if (planned.reductions.empty()) return text;
-    if (!plan_.has_steps) text += fmt::format("if (!pc::is_last_block({})) return;\n", own("board"));
+    if (!plan_.is_time_loop) text += fmt::format("if (!pc::is_last_block({})) return;\n", own("board"));
     text += fmt::format("const {} {} = {}.total();\n", own("Totals"), own("totals"), own("reduction"));
-    for (const ir::Reduction& reduction : planned.reductions) {
+    for (const schedule::Reduction& reduction : planned.reductions) {
       text += fmt::format("{0} = {1}.{0};\n", spelling().name(reduction.total), own("totals"));
     }
-    return plan_.has_steps ? text : text + "if (threadIdx.x != 0) return;\n";
+    return plan_.is_time_loop ? text : text + "if (threadIdx.x != 0) return;\n";
   }
 
   std::string parallel(const ir::Parallel& nest) override {
@@ -302,26 +304,27 @@ class CollectivePrinter final : public CudaPrinter {
     return "{\n" + indented(text + sweep(planned) + gather(nest, planned)) + "}\n";
   }
 
-  const ir::CollectivePlan& plan_;
+  const schedule::CollectivePlan& plan_;
   std::map<std::string, std::string> own_names_;
   bool is_in_cell_ = false;
 };
 
 }  // namespace
 
-Emitted emit_collective(const ir::CollectivePlan& plan, bool stoppable) {
-  ir::CollectivePlan paced = plan;
+Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable) {
+  schedule::CollectivePlan paced = plan;
   if (stoppable) schedule::pace_loops(paced.kernel);
   Emitted emitted = CollectivePrinter(paced, stoppable).print_function("_kernel");
   emitted.text = fmt::format("{}\n{}", collective_prelude, emitted.text);
   return with_cuda_prelude(std::move(emitted), plan.kernel);
 }
 
-std::string list_collective(const ir::CollectivePlan& plan) {
+std::string list_collective(const schedule::CollectivePlan& plan) {
   return fmt::format(
       "\n{}\n// What runs: {}.\n// Launch up to pc::most_partial_totals blocks of {} threads{}.\n"
       "// `board` in the fault record points to zeros: a pc::Board, and {} words.\n{}",
-      collective_prelude, describe(plan), plan.threads, plan.has_steps ? ", as a cooperative launch" : "",
+      collective_prelude, describe_plan(plan), plan.threads,
+      plan.is_time_loop ? ", as a cooperative launch" : "",
       2 * pc::most_partial_totals * plan.most_reductions,
       CollectivePrinter(plan, false).print_function("_collective_kernel").text);
 }

@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "src/collective/gpu_plan.hpp"
 #include "src/emit/emitted.hpp"
+#include "src/schedule/collective_plan.hpp"
 
 namespace percuda::emit {
 
 // A whole file.
-Emitted emit_collective(const ir::CollectivePlan& plan, bool stoppable);
+Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable);
 
 // For people: what follows the usual prelude, with how to launch it.
-std::string list_collective(const ir::CollectivePlan& plan);
+std::string list_collective(const schedule::CollectivePlan& plan);
 
 }  // namespace percuda::emit

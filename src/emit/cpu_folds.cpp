@@ -11,12 +11,12 @@ namespace percuda::emit {
 
 std::string name_of_cpu_fold(std::size_t number) { return fmt::format("pc_fold_{}", number); }
 
-Emitted print_settlement(const ir::CpuReductions& reductions) {
+Emitted print_epilogue(const schedule::CpuReductions& reductions) {
   constexpr ir::VariableId earlier{0};
   constexpr ir::VariableId later{1};
-  Emitted emitted = CpuPrinter(reductions.settlement, {}, {}).print();
+  Emitted emitted = CpuPrinter(reductions.epilogue, {}, {}).print();
   for (std::size_t number = 0; number < reductions.folds.size(); ++number) {
-    const ir::Fold fold = reductions.folds[number];
+    const schedule::Fold fold = reductions.folds[number];
     // The assignment tells the analysis that both vary.
     ir::Kernel pair{.variables = {{"earlier", fold.type}, {"later", fold.type}}};
     pair.body = {{{}, ir::Assign{later, ir::read(pair, earlier)}}};

@@ -61,7 +61,7 @@ std::string describe_block(const std::vector<int>& block) {
 
 // Nothing if a large call has one thread for each cell too.
 std::string list_scheduled(const ir::Kernel& kernel) {
-  if (const auto plan = ir::plan_collective(kernel)) return list_collective(*plan);
+  if (const auto plan = schedule::plan_collective(kernel)) return list_collective(*plan);
   if (!schedule::is_schedulable(kernel)) return "";
   const schedule::LargeCall call(kernel);
   const schedule::Scheduled scheduled = schedule::choose(kernel, call.shape(), {});

@@ -30,7 +30,7 @@ std::string list_loop(ir::Kernel kernel) {
   const bool has_cells = ir::parallel_loop_of(kernel) != nullptr;
   const ir::Plan plan = ir::make_plan(std::move(kernel));
   if (has_cells) return list_cuda(plan);
-  const auto steps = ir::plan_collective(with_all_checks(plan));
+  const auto steps = schedule::plan_collective(with_all_checks(plan));
   return steps ? emit_collective(*steps, false).text : "";
 }
 

@@ -331,6 +331,8 @@ struct Kernel {
   std::vector<Input> inputs;
   Range extents;  // No array has more elements than its greatest, either.
   bool allows_contraction = false;
+  // The arrays' `sharing` was set by whoever proved the loops parallel, so no race is looked for.
+  bool is_race_free = false;
   Block body;
 
   // Only in a plain kernel. Its subs have its arrays, and no lists or subs of their own.

@@ -8,8 +8,8 @@
 #include "runtime/array/generate.hpp"
 #include "runtime/collective/parts.hpp"
 #include "runtime/runner/runner.hpp"
-#include "src/collective/gpu_plan.hpp"
 #include "src/prelude/tree.hpp"
+#include "src/schedule/collective_plan.hpp"
 #include "tests/collective/fixtures.hpp"
 #include "tests/compiler/trial.hpp"
 
@@ -106,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(On, Reductions, testing::Bool(), OnEachSide::name_of_si
 // "reductions histograms cells-of-a-run", or nothing for a kernel that is left to atomic updates.
 std::string gathered(const std::string& body, const std::string& types) {
   const tests::Trial trial(kernel_file("size => 'v'", "$v, $t", body), types);
-  const std::optional<ir::CollectivePlan> plan = ir::plan_collective(trial.optimised());
+  const std::optional<schedule::CollectivePlan> plan = schedule::plan_collective(trial.optimised());
   if (!plan) return "";
   return std::to_string(plan->most_reductions) + " " + std::to_string(plan->histograms.size()) + " " +
          std::to_string(plan->nests.begin()->second.runs.cells);

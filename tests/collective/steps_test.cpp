@@ -6,9 +6,9 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/runner/specialisation.hpp"
-#include "src/collective/gpu_plan.hpp"
 #include "src/emit/collective_printer.hpp"
 #include "src/ir/make.hpp"
+#include "src/schedule/collective_plan.hpp"
 #include "tests/collective/fixtures.hpp"
 #include "tests/common/nvrtc.hpp"
 #include "tests/compiler/trial.hpp"
@@ -67,9 +67,10 @@ ir::Kernel with_nests(ir::Kernel kernel) {
 }
 
 // It points into the trial's source.
-ir::CollectivePlan plan_of(const tests::Trial& trial) {
+schedule::CollectivePlan plan_of(const tests::Trial& trial) {
   const ir::Plan plan = ir::make_plan(with_nests(trial.typed()));
-  return ir::plan_collective(ir::make_variant(plan, std::vector(plan.preconditions.margins.size(), false)))
+  return schedule::plan_collective(
+             ir::make_variant(plan, std::vector(plan.preconditions.margins.size(), false)))
       .value();
 }
 
@@ -94,7 +95,7 @@ std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::opti
 
 TEST(Steps, HaveBarriersOnlyWhereThreadsShareElements) {
   for (const Stepping& stepping : steppings()) {
-    const ir::Barriers barriers = plan_of({file_of(stepping), stepping.words}).barriers;
+    const schedule::Barriers barriers = plan_of({file_of(stepping), stepping.words}).barriers;
     EXPECT_EQ(barriers.before.size() + barriers.after.size(), stepping.barriers) << stepping.body;
   }
 }

@@ -1,50 +1,50 @@
-#include "src/collective/gpu_plan.hpp"
+#include "src/schedule/collective_plan.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "src/collective/invariants.hpp"
+#include "src/analysis/invariants.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/text.hpp"
 
-namespace percuda::ir {
+namespace percuda::schedule {
 namespace {
 
 // A thread keeps a total for each cell of its run if they round.
 constexpr int most_cells_in_tree = 4;
 constexpr int most_cells_in_any_order = 16;
 
-bool is_grid(const Kernel& kernel) {
+bool is_grid(const ir::Kernel& kernel) {
   return parallel_loop_of(kernel) &&
-         std::ranges::count(kernel.inputs, Input::From::GridExtent, &Input::from) > 0;
+         std::ranges::count(kernel.inputs, ir::Input::From::GridExtent, &ir::Input::from) > 0;
 }
 
-void plan_nest(CollectivePlan& plan, Stmt stmt, Block& block) {
-  Kernel& kernel = plan.kernel;
-  Parallel& nest = *stmt.as<Parallel>();
+void plan_nest(CollectivePlan& plan, ir::Stmt stmt, ir::Block& block) {
+  ir::Kernel& kernel = plan.kernel;
+  ir::Parallel& nest = *stmt.as<ir::Parallel>();
   Reductions reductions = privatise_reductions(kernel, nest);
   CollectivePlan::Nest& planned = plan.nests[nest.axes[0].counter] = {reductions.all, reductions.round()};
   plan.most_reductions = std::max(plan.most_reductions, reductions.all.size());
   for (const auto& [fold, part, total] : reductions.all) {
-    block.push_back({{}, Assign{total, fold.identity()}});
-    nest.body.push_back({{}, Assign{total, fold(read(kernel, total), read(kernel, part))}});
+    block.push_back({{}, ir::Assign{total, fold.identity()}});
+    nest.body.push_back({{}, ir::Assign{total, fold(read(kernel, total), read(kernel, part))}});
   }
-  if (!plan.has_steps) {
+  if (!plan.is_time_loop) {
     planned.runs =
-        load_in_runs(kernel, nest, planned.follows_tree ? most_cells_in_tree : most_cells_in_any_order);
+        vectorise_loads(kernel, nest, planned.follows_tree ? most_cells_in_tree : most_cells_in_any_order);
     plan.histograms = find_histograms(kernel, nest);
   }
   plan.has_long_cells |= has_loops(nest.body);
   block.push_back(std::move(stmt));
-  append(block, std::move(reductions.settlement));
+  append(block, std::move(reductions.epilogue));
 }
 
-void plan_steps(CollectivePlan& plan) {
-  keep_elements_in_variables(plan.kernel);
+void plan_time_loop(CollectivePlan& plan) {
+  promote_elements_to_scalars(plan.kernel);
   leave_stores_to_one_thread(plan.kernel);
-  std::set<VariableId> in_tree;
+  std::set<ir::VariableId> in_tree;
   for (const auto& [counter, nest] : plan.nests) {
     if (nest.follows_tree) in_tree.insert(counter);
   }
@@ -56,24 +56,24 @@ void plan_steps(CollectivePlan& plan) {
 
 }  // namespace
 
-std::optional<CollectivePlan> plan_collective(Kernel kernel) {
+std::optional<CollectivePlan> plan_collective(ir::Kernel kernel) {
   if (kernel.is_block_level() || has_memory_kinds(kernel)) return std::nullopt;
-  const bool has_steps = !is_grid(kernel);
-  CollectivePlan plan{std::move(kernel), has_steps};
-  rewrite_statements(plan.kernel.body, [&](Stmt stmt, Block& block) {
-    if (stmt.as<Parallel>()) return plan_nest(plan, std::move(stmt), block);
+  const bool is_time_loop = !is_grid(kernel);
+  CollectivePlan plan{std::move(kernel), is_time_loop};
+  rewrite_statements(plan.kernel.body, [&](ir::Stmt stmt, ir::Block& block) {
+    if (stmt.as<ir::Parallel>()) return plan_nest(plan, std::move(stmt), block);
     block.push_back(std::move(stmt));
   });
-  if (has_steps ? plan.nests.empty() : plan.most_reductions == 0 && plan.histograms.empty())
+  if (is_time_loop ? plan.nests.empty() : plan.most_reductions == 0 && plan.histograms.empty())
     return std::nullopt;
-  if (has_steps) plan_steps(plan);
+  if (is_time_loop) plan_time_loop(plan);
   // Fewer and larger blocks have fewer bins to flush, and meet sooner.
-  plan.threads = has_steps || !plan.histograms.empty() ? 512 : 256;
+  plan.threads = is_time_loop || !plan.histograms.empty() ? 512 : 256;
   return plan;
 }
 
-std::string describe(const CollectivePlan& plan) {
-  if (plan.has_steps) {
+std::string describe_plan(const CollectivePlan& plan) {
+  if (plan.is_time_loop) {
     return "all steps in one launch, with " +
            counted(plan.barriers.before.size() + plan.barriers.after.size(), "grid barrier");
   }
@@ -84,4 +84,4 @@ std::string describe(const CollectivePlan& plan) {
   return plan.histograms.empty() ? text : text + ", bins in shared memory if they fit";
 }
 
-}  // namespace percuda::ir
+}  // namespace percuda::schedule

@@ -1,15 +1,18 @@
-#include "src/collective/runs.hpp"
+#include "src/schedule/vector_loads.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "src/collective/invariants.hpp"
-#include "src/collective/reductions.hpp"
+#include "src/analysis/invariants.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/reductions.hpp"
 
-namespace percuda::ir {
+namespace percuda::schedule {
 namespace {
+
+using ir::ExprPtr;
+using ir::Op;
 
 constexpr int widest_load = 16;
 constexpr int fewest_cells = 4;
@@ -20,36 +23,36 @@ constexpr int most_cells_of_batch = 32;
 constexpr std::size_t most_streams = 4;
 
 // Nothing if it has a loop, or a store, which would then be strided.
-std::optional<int> nodes_of_short_body(const Block& body) {
+std::optional<int> nodes_of_short_body(const ir::Block& body) {
   bool is_short = !has_loops(body);
-  for_each_stmt(body, [&](const Stmt& stmt) { is_short &= !stmt.as<Store>(); });
+  for_each_stmt(body, [&](const ir::Stmt& stmt) { is_short &= !stmt.as<ir::Store>(); });
   const int nodes = count_nodes(body);
   return is_short && nodes * fewest_cells <= most_nodes_of_run ? std::optional(nodes) : std::nullopt;
 }
 
 }  // namespace
 
-Runs load_in_runs(Kernel& kernel, Parallel& nest, int most_cells) {
+VectorLoads vectorise_loads(ir::Kernel& kernel, ir::Parallel& nest, int most_cells) {
   const std::optional<int> nodes = nodes_of_short_body(nest.body);
   if (!nodes) return {};
-  const Invariants invariants(nest.body);
-  const VariableId counter = nest.axes.back().counter;
-  Runs runs{.is_loaded = add_variable(kernel, "is_loaded", Primitive::Bool)};
+  const ir::Invariants invariants(nest.body);
+  const ir::VariableId counter = nest.axes.back().counter;
+  VectorLoads runs{.is_loaded = add_variable(kernel, "is_loaded", ir::Primitive::Bool)};
   rewrite_bottom_up(nest.body, [&](const ExprPtr& expr) {
     if (!expr->is(Op::Load) || expr->operands[0]->array_type().origins.size() != 1) return expr;
-    const Array& origin = kernel[expr->operands[0]->array_type().origins[0]];
+    const ir::Array& origin = kernel[expr->operands[0]->array_type().origins[0]];
     const ExprPtr array = invariants.lifted(expr->operands[0]);
     const ExprPtr index = invariants.lifted(expr->operands[1]);
     if (origin.written || !origin.comes_with_call() || !array || !index || reads(array, counter) ||
         !offset_from(index, counter)) {
       return expr;
     }
-    auto stream = std::ranges::find_if(runs.streams, [&](const Runs::Stream& known) {
+    auto stream = std::ranges::find_if(runs.streams, [&](const VectorLoads::Stream& known) {
       return same_form(*known.array, *array) && same_form(*known.index, *index);
     });
     if (stream == runs.streams.end()) {
       if (runs.streams.size() == most_streams) return expr;
-      const VariableId loaded = add_variable(kernel, origin.name + "_here", expr->type);
+      const ir::VariableId loaded = add_variable(kernel, origin.name + "_here", expr->type);
       stream = runs.streams.insert(stream, {array, index, loaded});
     }
     runs.cells =
@@ -59,7 +62,7 @@ Runs load_in_runs(Kernel& kernel, Parallel& nest, int most_cells) {
   });
   while (runs.cells > most_cells || runs.cells * *nodes > most_nodes_of_run) runs.cells /= 2;
   std::size_t bytes_of_run = 0;
-  for (const Runs::Stream& stream : runs.streams)
+  for (const VectorLoads::Stream& stream : runs.streams)
     bytes_of_run += runs.cells * info(stream.array->array_type().storage).bytes;
   const auto may_double = [&](int batch) {
     return batch * bytes_of_run < bytes_in_flight && batch * runs.cells < most_cells_of_batch &&
@@ -69,4 +72,4 @@ Runs load_in_runs(Kernel& kernel, Parallel& nest, int most_cells) {
   return runs;
 }
 
-}  // namespace percuda::ir
+}  // namespace percuda::schedule

@@ -1,4 +1,4 @@
-#include "src/collective/invariants.hpp"
+#include "src/analysis/invariants.hpp"
 
 #include <algorithm>
 

@@ -7,23 +7,23 @@
 
 #include "src/ir/ir.hpp"
 
-namespace percuda::ir {
+namespace percuda::schedule {
 
 // An array with none but constant subscripts, which no nest writes, becomes variables that are stored at the
 // end.
-void keep_elements_in_variables(Kernel& kernel);
+void promote_elements_to_scalars(ir::Kernel& kernel);
 
 // Puts each serial write to a shared array, and each Print, in a nest of one cell.
-void leave_stores_to_one_thread(Kernel& kernel);
+void leave_stores_to_one_thread(ir::Kernel& kernel);
 
 // Nests go by their first counter.
 struct Barriers {
-  std::set<VariableId> before;
-  std::set<VariableId> after;
+  std::set<ir::VariableId> before;
+  std::set<ir::VariableId> after;
 };
 
 // Nests with the same extents deal their cells to the same threads, unless they are `dealt_otherwise`. So a
 // nest needs no barrier if each cell has only its own elements, in every nest.
-Barriers place_barriers(const Kernel& kernel, const std::set<VariableId>& dealt_otherwise);
+Barriers place_barriers(const ir::Kernel& kernel, const std::set<ir::VariableId>& dealt_otherwise);
 
-}  // namespace percuda::ir
+}  // namespace percuda::schedule

@@ -7,18 +7,18 @@
 
 #include "src/ir/ir.hpp"
 
-namespace percuda::ir {
+namespace percuda::schedule {
 
 // An associative operation on F64, I64 or U64.
 struct Fold {
   Combiner combiner;
-  Primitive type;  // A sum of I64 wraps, and one of U64 stops at the greatest.
+  ir::Primitive type;  // A sum of I64 wraps, and one of U64 stops at the greatest.
 
-  ExprPtr identity() const;
+  ir::ExprPtr identity() const;
   // A NaN on the right is neither least nor greatest.
-  ExprPtr operator()(const ExprPtr& left, const ExprPtr& right) const;
+  ir::ExprPtr operator()(const ir::ExprPtr& left, const ir::ExprPtr& right) const;
   // Whether the order of its operands shows in the result.
-  bool rounds() const { return type == Primitive::F64 && combiner <= Combiner::Product; }
+  bool rounds() const { return type == ir::Primitive::F64 && combiner <= Combiner::Product; }
   bool operator==(const Fold&) const = default;
 };
 
@@ -42,19 +42,20 @@ struct Rule {
 
 struct Contribution {
   Rule rule;
-  std::vector<ExprPtr> terms;  // Null where one is always the identity.
-  Block checks;                // Those that each cell still makes.
+  std::vector<ir::ExprPtr> terms;  // Null where one is always the identity.
+  ir::Block checks;                // Those that each cell still makes.
 };
 
 // Nothing if each step matters, as when it truncates or a product may overflow.
-std::optional<Contribution> contribution_of(const Kernel& kernel, const Update& update);
+std::optional<Contribution> contribution_of(const ir::Kernel& kernel, const ir::Update& update);
 
-struct Settlement {
-  Block checks;
-  ExprPtr value;
+struct Epilogue {
+  ir::Block checks;
+  ir::ExprPtr value;
 };
 
 // The element's new value. A total is null where all its terms were.
-Settlement settle(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals, Span span);
+Epilogue finalise(const Rule& rule, const ir::ExprPtr& old, const std::vector<ir::ExprPtr>& totals,
+                  Span span);
 
-}  // namespace percuda::ir
+}  // namespace percuda::schedule

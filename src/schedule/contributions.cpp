@@ -1,19 +1,22 @@
-#include "src/collective/contributions.hpp"
+#include "src/schedule/contributions.hpp"
 
 #include <limits>
 #include <map>
 #include <memory>
 #include <string>
 
-#include "src/collective/invariants.hpp"
+#include "src/analysis/invariants.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 
-namespace percuda::ir {
+namespace percuda::schedule {
 namespace {
 
-using enum Primitive;
+using ir::ExprPtr;
+using ir::Op;
+
+using enum ir::Primitive;
 
 Op bit_operation(Combiner combiner) {
   if (combiner == Combiner::BitAnd) return Op::BitAnd;
@@ -26,7 +29,7 @@ ExprPtr side_of_zero(const ExprPtr& value, bool positive) {
   const ExprPtr zero = integer(value->primitive(), 0);
   const ExprPtr size =
       convert(U64, positive ? value : apply(Op::WrapSubtract, {integer(I64, 0), convert(I64, value)}));
-  const Range range{0, positive ? value->range.greatest : -value->range.least};
+  const ir::Range range{0, positive ? value->range.greatest : -value->range.least};
   if (positive ? value->range.least >= 0 : value->range.greatest <= 0) return with_range(size, range);
   const ExprPtr is_there = positive ? apply(Op::Less, {zero, value}) : apply(Op::Less, {value, zero});
   return with_range(select(U64, is_there, size, integer(U64, 0)), range);
@@ -34,16 +37,16 @@ ExprPtr side_of_zero(const ExprPtr& value, bool positive) {
 
 class UpdateReader {
  public:
-  UpdateReader(const Kernel& kernel, const Update& update)
+  UpdateReader(const ir::Kernel& kernel, const ir::Update& update)
       : kernel_(kernel), update_(update), storage_(update.array->array_type().storage) {}
 
   std::optional<Contribution> read() {
-    for (const Stmt& stmt : update_.body) {
-      Stmt flat = stmt;
+    for (const ir::Stmt& stmt : update_.body) {
+      ir::Stmt flat = stmt;
       for_each_expr(flat, [&](ExprPtr& expr) { expr = inlined(expr); });
-      if (const auto* assign = flat.as<Assign>()) {
+      if (const auto* assign = flat.as<ir::Assign>()) {
         values_[assign->variable] = assign->value;
-      } else if (const auto* check = flat.as<Check>()) {
+      } else if (const auto* check = flat.as<ir::Check>()) {
         if (reads(check->condition, update_.old)) code_ = check->fault->code;
         checks_.push_back(std::move(flat));
       } else {
@@ -64,7 +67,7 @@ class UpdateReader {
  private:
   ExprPtr inlined(const ExprPtr& root) const {
     return rewrite_bottom_up(root, [&](const ExprPtr& expr) {
-      const auto* named = expr->as<Read>();
+      const auto* named = expr->as<ir::Read>();
       const auto value = named ? values_.find(named->variable) : values_.end();
       return value == values_.end() ? expr : value->second;
     });
@@ -81,8 +84,8 @@ class UpdateReader {
   bool is_old(const ExprPtr& expr) const {
     const bool may_wrap = is_fraction(expr->type) || update_.combiner >= Combiner::BitAnd;
     const ExprPtr inner = may_wrap ? without_conversions(expr) : without_exact_conversions(expr);
-    if (const auto* named = inner->as<Read>()) return named->variable == update_.old;
-    const auto* otherwise = inner->is(Op::Select) ? inner->operands[2]->as<Constant>() : nullptr;
+    if (const auto* named = inner->as<ir::Read>()) return named->variable == update_.old;
+    const auto* otherwise = inner->is(Op::Select) ? inner->operands[2]->as<ir::Constant>() : nullptr;
     return otherwise && !otherwise->value.is_true() && !reads(inner->operands[0], update_.old) &&
            is_old(inner->operands[1]);
   }
@@ -99,11 +102,11 @@ class UpdateReader {
             std::move(checks_)};
   }
 
-  Contribution plain(Primitive type, const ExprPtr& term) {
+  Contribution plain(ir::Primitive type, const ExprPtr& term) {
     return made(Rule::Kind::Plain, {{update_.combiner, type}}, {convert(type, term)});
   }
 
-  Contribution marked(Primitive type, const ExprPtr& term, const ExprPtr& mark) {
+  Contribution marked(ir::Primitive type, const ExprPtr& term, const ExprPtr& mark) {
     return made(Rule::Kind::Marked, {{update_.combiner, type}, {Combiner::BitOr, U64}},
                 {convert(type, term), mark});
   }
@@ -112,11 +115,11 @@ class UpdateReader {
   void check_against_first_value() {
     const ExprPtr first = apply(Op::Load, {update_.array, update_.index});
     rewrite_bottom_up(checks_, [&](const ExprPtr& expr) {
-      return expr->as<Read>() && reads(expr, update_.old) ? with_range(first, expr->range) : expr;
+      return expr->as<ir::Read>() && reads(expr, update_.old) ? with_range(first, expr->range) : expr;
     });
   }
 
-  std::optional<Contribution> sum(const Expr& value) {
+  std::optional<Contribution> sum(const ir::Expr& value) {
     const bool subtracts = value.is(Op::Subtract) || value.is(Op::WrapSubtract);
     const bool wraps = value.is(Op::WrapAdd) || value.is(Op::WrapSubtract);
     if (!value.is(Op::Add) && !wraps && !subtracts) return std::nullopt;
@@ -126,8 +129,8 @@ class UpdateReader {
       if (code_) return std::nullopt;
       return plain(F64, subtracts ? apply(Op::Negate, {operand}) : operand);
     }
-    std::erase_if(checks_,
-                  [&](const Stmt& check) { return reads(check.as<Check>()->condition, update_.old); });
+    std::erase_if(
+        checks_, [&](const ir::Stmt& check) { return reads(check.as<ir::Check>()->condition, update_.old); });
     check_against_first_value();
     if (!code_ && storage_ != Storage::I128) {
       return plain(I64,
@@ -140,7 +143,7 @@ class UpdateReader {
                 {side_of_zero(whole, !subtracts), side_of_zero(whole, subtracts)});
   }
 
-  std::optional<Contribution> product(const Expr& value) {
+  std::optional<Contribution> product(const ir::Expr& value) {
     const bool wraps = value.is(Op::WrapMultiply) && storage_ == Storage::I64;
     if (code_ || !(wraps || (value.is(Op::Multiply) && is_fraction(value.type)))) return std::nullopt;
     const ExprPtr operand = beside_old(value.operands[0], value.operands[1]);
@@ -149,16 +152,17 @@ class UpdateReader {
     return plain(wraps ? I64 : F64, operand);
   }
 
-  std::optional<Contribution> extreme(const Expr& value) {
+  std::optional<Contribution> extreme(const ir::Expr& value) {
     const ExprPtr operand = value.is(Op::Select) ? beside_old(value.operands[1], value.operands[2]) : nullptr;
     if (!operand) return std::nullopt;
     check_against_first_value();
     if (!is_fraction(value.type)) {
-      const Primitive type = type_for(hull(operand->range, {info(storage_).least, info(storage_).greatest}));
+      const ir::Primitive type =
+          type_for(hull(operand->range, {info(storage_).least, info(storage_).greatest}));
       return type == I128 ? std::nullopt : std::optional(plain(type == I32 ? I64 : type, operand));
     }
     const bool is_negated = value.operands[0]->is(Op::Not);
-    const Expr& test = is_negated ? *value.operands[0]->operands[0] : *value.operands[0];
+    const ir::Expr& test = is_negated ? *value.operands[0]->operands[0] : *value.operands[0];
     if (!test.is(Op::Less) && !test.is(Op::LessEqual)) return std::nullopt;
     if (value.operands[is_negated ? 1 : 2] != operand) return plain(F64, operand);
     return marked(F64, operand,
@@ -166,56 +170,56 @@ class UpdateReader {
   }
 
   std::optional<Contribution> bits(const ExprPtr& value) {
-    if (kernel_[update_.array->array_type().origins[0]].role == Array::Role::Definedness)
+    if (kernel_[update_.array->array_type().origins[0]].role == ir::Array::Role::Definedness)
       return plain(U64, value);
     const bool is_bitwise = value->is(bit_operation(update_.combiner));
     const ExprPtr operand = is_bitwise ? beside_old(value->operands[0], value->operands[1]) : nullptr;
     if (!operand) return std::nullopt;
     check_against_first_value();
-    const Primitive type = value->primitive() == U64 ? U64 : I64;
+    const ir::Primitive type = value->primitive() == U64 ? U64 : I64;
     return storage_ == Storage::I128 ? marked(type, operand, integer(U64, 1)) : plain(type, operand);
   }
 
-  const Kernel& kernel_;
-  const Update& update_;
+  const ir::Kernel& kernel_;
+  const ir::Update& update_;
   Storage storage_;
-  std::map<VariableId, ExprPtr> values_;
-  Block checks_;
+  std::map<ir::VariableId, ExprPtr> values_;
+  ir::Block checks_;
   std::optional<Code> code_;  // Of the last check on the old value.
 };
 
-Stmt checked(Span span, const ExprPtr& condition, Code code, const std::string& message,
-             const ExprPtr& value) {
+ir::Stmt checked(Span span, const ExprPtr& condition, Code code, const std::string& message,
+                 const ExprPtr& value) {
   const std::size_t gap = message.find("{}");
-  const Fault fault{span, code, {message.substr(0, gap), message.substr(gap + 2)}};
-  return {span, Check{condition, std::make_shared<const Fault>(fault), {value}}};
+  const ir::Fault fault{span, code, {message.substr(0, gap), message.substr(gap + 2)}};
+  return {span, ir::Check{condition, std::make_shared<const ir::Fault>(fault), {value}}};
 }
 
-Settlement settle_exact_sum(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals,
+Epilogue finalise_exact_sum(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals,
                             Span span) {
   const ExprPtr start = convert(I128, old);
-  Settlement settled{{}, start};
+  Epilogue finalised{{}, start};
   for (const int side : {0, 1}) {
     if (!totals[side]) continue;
     const ExprPtr amount = convert(I128, totals[side]);
     const ExprPtr is_exact = apply(Op::NotEqual, {totals[side], integer(U64, UINT64_MAX)});
     const ExprPtr fits = apply(side == 0 ? Op::AddFits : Op::SubtractFits, {start, amount});
-    settled.checks.push_back(
+    finalised.checks.push_back(
         checked(span, apply(Op::And, {is_exact, fits}), Code::Overflow,
                 "integer overflow: the sum that starts at {} does not fit 64 bits in every order", start));
-    settled.value = apply(side == 0 ? Op::Add : Op::Subtract, {settled.value, amount});
+    finalised.value = apply(side == 0 ? Op::Add : Op::Subtract, {finalised.value, amount});
   }
   const StorageInfo& limits = info(rule.storage);
   const ExprPtr fits =
-      apply(Op::And, {apply(Op::LessEqual, {integer(I128, limits.least), settled.value}),
-                      apply(Op::LessEqual, {settled.value, integer(I128, limits.greatest)})});
+      apply(Op::And, {apply(Op::LessEqual, {integer(I128, limits.least), finalised.value}),
+                      apply(Op::LessEqual, {finalised.value, integer(I128, limits.greatest)})});
   if (rule.storage != Storage::I128) {
-    settled.checks.push_back(checked(span, fits, rule.code,
-                                     "overflow: the total " + does_not_fit_message(rule.storage, "{}"),
-                                     settled.value));
+    finalised.checks.push_back(checked(span, fits, rule.code,
+                                       "overflow: the total " + does_not_fit_message(rule.storage, "{}"),
+                                       finalised.value));
   }
-  settled.value = convert(old->primitive(), settled.value);
-  return settled;
+  finalised.value = convert(old->primitive(), finalised.value);
+  return finalised;
 }
 
 }  // namespace
@@ -247,15 +251,15 @@ ExprPtr Fold::operator()(const ExprPtr& left, const ExprPtr& right) const {
   }
 }
 
-std::optional<Contribution> contribution_of(const Kernel& kernel, const Update& update) {
+std::optional<Contribution> contribution_of(const ir::Kernel& kernel, const ir::Update& update) {
   return UpdateReader(kernel, update).read();
 }
 
-Settlement settle(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals, Span span) {
-  if (rule.kind == Rule::Kind::ExactSum) return settle_exact_sum(rule, old, totals, span);
+Epilogue finalise(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals, Span span) {
+  if (rule.kind == Rule::Kind::ExactSum) return finalise_exact_sum(rule, old, totals, span);
   const Fold fold = rule.folds[0];
   // A half is rounded once, from the double.
-  const Primitive type = rule.storage == Storage::F16 ? F64 : old->primitive();
+  const ir::Primitive type = rule.storage == Storage::F16 ? F64 : old->primitive();
   const ExprPtr start = convert(fold.type, old);
   if (rule.kind == Rule::Kind::Plain) return {{}, convert(type, fold(start, totals[0]))};
 
@@ -269,4 +273,4 @@ Settlement settle(const Rule& rule, const ExprPtr& old, const std::vector<ExprPt
       select(type, apply(Op::Equal, {totals[1], integer(U64, 0)}), convert(type, old), convert(type, value))};
 }
 
-}  // namespace percuda::ir
+}  // namespace percuda::schedule

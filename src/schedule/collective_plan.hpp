@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/schedule/histograms.hpp"
+#include "src/schedule/reductions.hpp"
+#include "src/schedule/time_loops.hpp"
+#include "src/schedule/vector_loads.hpp"
+
+namespace percuda::schedule {
+
+// A kernel whose GPU threads work together. Any number of blocks may run it, as they stride over the cells.
+//
+// Each nest ends by folding its parts into their totals, which start before it, and their epilogue follows
+// it. So the kernel means the same if it runs serially.
+struct CollectivePlan {
+  struct Nest {
+    std::vector<Reduction> reductions;
+    bool follows_tree = false;
+    VectorLoads runs;
+  };
+
+  ir::Kernel kernel;
+  // Whether it is serial code around nests, whose blocks must all run at once. If not, it is a grid.
+  bool is_time_loop = false;
+  bool has_long_cells = false;
+  int threads = 0;                       // Of a block.
+  std::size_t most_reductions = 0;       // Of one nest.
+  std::map<ir::VariableId, Nest> nests;  // By their first counter. Those that only store are missing.
+  std::vector<Histogram> histograms;
+  Barriers barriers;
+};
+
+// Nothing if the kernel is a grid whose cells have nothing to gather, or has no nest.
+std::optional<CollectivePlan> plan_collective(ir::Kernel kernel);
+
+// In words.
+std::string describe_plan(const CollectivePlan& plan);
+
+}  // namespace percuda::schedule
