@@ -79,7 +79,9 @@ class LlvmModule {
     const std::lock_guard lock(failure_mutex_);
     failure_ = {.code = Problem::Unavailable,
                 .message = fmt::format("LLVM could not be loaded ({})", dlerror()),
-                .help = "install the libraries of LLVM 16 and Clang 16 (Debian and Ubuntu: libclang-cpp16)"};
+                .help =
+                    "install the libraries of LLVM and Clang, in the version that PerCUDA was built with "
+                    "(Debian and Ubuntu: libclang-cppVERSION)"};
     throw Error(*failure_);
   }
 

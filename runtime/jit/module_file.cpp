@@ -39,8 +39,8 @@ ModuleFile find_module() {
   }
   fail(percuda::Code::Unavailable,
        fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})", folder),
-       "install LLVM 16 and Clang 16 with their headers (Debian and Ubuntu: llvm-16-dev, libclang-16-dev and "
-       "libclang-cpp16-dev), and build PerCUDA again");
+       "install LLVM and Clang, 16 or later, with their headers (Debian and Ubuntu: llvm-VERSION-dev, "
+       "libclang-VERSION-dev and libclang-cppVERSION-dev), and build PerCUDA again");
 }
 
 }  // namespace percuda::jit

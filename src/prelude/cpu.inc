@@ -125,10 +125,12 @@ PC_FUNCTION Lanes<To> truncated(const Lanes<From>& value) {
   return __builtin_convertvector(value >= -limit && value < limit ? value : From{}, Lanes<To>);
 }
 
-// Clang 16 has no square root of a vector, but it has the hardware's.
+// Clang before 18 has no square root of a vector, but it has the hardware's.
 template <class Value>
 PC_FUNCTION Lanes<Value> square_root(const Lanes<Value>& value) {
-#ifdef __AVX__
+#if __has_builtin(__builtin_elementwise_sqrt)
+  return __builtin_elementwise_sqrt(value);
+#elif defined(__AVX__)
   using Part = Value __attribute__((vector_size(32)));
   struct Parts {
     Part part[sizeof value / sizeof(Part)];

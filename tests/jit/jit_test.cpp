@@ -45,7 +45,7 @@ TEST(Availability, IsThatOfTheBuild) {
   const std::optional<Diagnostic> reason = why_unavailable();
   ASSERT_EQ(!reason, PERCUDA_HAS_LLVM);
   if (reason) {
-    EXPECT_TRUE(fails_with(Problem::Unavailable, "llvm-16-dev", [] { build(""); }));
+    EXPECT_TRUE(fails_with(Problem::Unavailable, "llvm-VERSION-dev", [] { build(""); }));
   }
 }
 
@@ -144,9 +144,8 @@ TEST_F(Jit, ReportsEachStagesErrorsAndGoesOn) {
         {"#include <stddef.h>", "'stddef.h' file not found"},
         {"void f() { asm(\"no_such_instruction\"); }", "no_such_instruction"},
         {"extern \"C\" int no_such_function();" + returning("no_such_function()"), "no_such_function"},
-#ifdef __x86_64__  // LLVM takes this one for fatal.
-        {"long double f(long double x) { return __builtin_canonicalizel(x); }", "Cannot select"},
-#endif
+        // LLVM takes another processor's instruction for fatal.
+        {"void fence() asm(\"llvm.nvvm.membar.gl\"); void f() { fence(); }", "Cannot select"},
     };
     for (const auto& [text, words] : cases) {
       const auto result = fails_with(Problem::Internal, words, [&source = text] { build(source); });

@@ -2,6 +2,7 @@
 #include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -16,14 +17,24 @@ constexpr const char* inlining =
     "function(lower-expect,sroa,early-cse,simplifycfg),"
     "always-inline,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg)),globaldce";
 
+// From LLVM 18 on, the pass by its plain name is a test that one round leaves nothing to do.
+#if LLVM_VERSION_MAJOR >= 18
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+#else
+#define INSTCOMBINE "instcombine"
+#endif
+
 // The part of -O2 that matters to text that is vectorised already.
 constexpr const char* optimising =
     "function("
     // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
-    "instcombine,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
+    INSTCOMBINE
+    ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
     // What is left are the kernel's own loops.
-    "early-cse<memssa>,jump-threading,instcombine,simplifycfg,gvn,loop-mssa(licm),"
-    "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine,instcombine,dse,adce,div-rem-pairs,"
+    "early-cse<memssa>,jump-threading," INSTCOMBINE
+    ",simplifycfg,gvn,loop-mssa(licm),"
+    "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine," INSTCOMBINE
+    ",dse,adce,div-rem-pairs,"
     "simplifycfg)";
 
 // The time of those passes, and then that of the register allocator, grows with the square of a function's

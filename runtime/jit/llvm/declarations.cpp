@@ -1,5 +1,6 @@
-// Reads the heads of a CUDA file's kernels. Clang 16 cannot parse a recent toolkit's headers, and NVRTC is
-// the judge of errors anyway, so the text is read as C++, without its bodies and past anything unknown.
+// Reads the heads of a CUDA file's kernels. Clang may be too old to parse a recent toolkit's headers, and
+// NVRTC is the judge of errors anyway, so the text is read as C++, without its bodies and past anything
+// unknown.
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>

@@ -2,6 +2,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm-c/Core.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 
 #include <stdexcept>
@@ -60,7 +61,12 @@ Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target
 
   std::string log;
   llvm::raw_string_ostream log_stream(log);
-  clang::TextDiagnosticPrinter printer(log_stream, new clang::DiagnosticOptions);
+#if LLVM_VERSION_MAJOR >= 21
+  clang::DiagnosticOptions options;
+#else
+  auto* const options = new clang::DiagnosticOptions;  // The printer owns it.
+#endif
+  clang::TextDiagnosticPrinter printer(log_stream, options);
 
   std::unique_ptr<llvm::Module> module;
   clang::tooling::ToolInvocation invocation(

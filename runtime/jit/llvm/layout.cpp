@@ -9,7 +9,7 @@ std::string reformat(const std::string& text) {
   style.ColumnLimit = 110;
   style.DerivePointerAlignment = false;
   // Comments quote lines of Perl, and strings are the user's.
-  style.ReflowComments = false;
+  style.ReflowComments = {};  // False, or from Clang 20 on the first of an enum: never.
   style.BreakStringLiterals = false;
   const clang::tooling::Range whole(0, text.size());
   return llvm::cantFail(

@@ -1,8 +1,16 @@
 #include <dlfcn.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/MapperJITLinkMemoryManager.h>
 #include <llvm/ExecutionEngine/Orc/ObjectFileInterface.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <unistd.h>
+
+#if LLVM_VERSION_MAJOR >= 20
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#endif
+#if LLVM_VERSION_MAJOR >= 21
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#endif
 
 #include <stdexcept>
 
@@ -13,6 +21,14 @@ namespace {
 
 namespace orc = llvm::orc;
 
+orc::SymbolMap::mapped_type symbol_at(void* address) {
+#if LLVM_VERSION_MAJOR >= 17
+  return {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+#else
+  return llvm::JITEvaluatedSymbol::fromPointer(address);
+#endif
+}
+
 // Asked from here, the loader also searches this module's own libraries, which the program may not have.
 // ORC's ready-made generator would make them global.
 class HelperRoutines : public orc::DefinitionGenerator {
@@ -21,7 +37,7 @@ class HelperRoutines : public orc::DefinitionGenerator {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted) {
       if (void* const address = dlsym(RTLD_DEFAULT, (*name).str().c_str())) {
-        found[name] = llvm::JITEvaluatedSymbol::fromPointer(address);
+        found[name] = symbol_at(address);
       }
     }
     return found.empty() ? llvm::Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
@@ -51,7 +67,7 @@ class Session {
 
     std::map<std::string, AnyFunction*> functions;
     for (const auto& [name, symbol] : take(session_.lookup(orc::makeJITDylibSearchOrder(&library), names))) {
-      functions[(*name).str()] = llvm::jitTargetAddressToFunction<AnyFunction*>(symbol.getAddress());
+      functions[(*name).str()] = orc::ExecutorAddr(symbol.getAddress()).toPtr<AnyFunction*>();
     }
     return functions;
   }
@@ -71,7 +87,9 @@ class Session {
   }
 
   std::string log_;
-  orc::ExecutionSession session_{std::make_unique<orc::UnsupportedExecutorProcessControl>()};
+  // It links on the calling thread, and starts none.
+  orc::ExecutionSession session_{
+      take(orc::SelfExecutorProcessControl::Create(nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
   // LLVM 16's simpler InProcessMemoryManager does not unmap what it frees.
   orc::ObjectLinkingLayer layer_{
       session_,
