@@ -60,7 +60,7 @@ using bit_op = sor<string_bit_op<S>, seq<text<S>, not_at<sor<text<S>, one<'='>, 
 struct bit_and_level : left_associative<equality_level, bit_op<"&">> {};
 struct bit_or_level : left_associative<bit_and_level, bit_op<"|">, bit_op<"^">> {};
 struct and_level : left_associative<bit_or_level, op<"&&", "=">> {};
-struct or_level : left_associative<and_level, op<"||", "=">, op<"//", "=">> {};
+struct or_level : left_associative<and_level, op<"||", "=">, op<"^^", "=">, op<"//", "=">> {};
 struct range_level : seq<or_level, opt<infix<Kind::Binary, or_level, text<"...">, text<"..">>>> {};
 
 struct ternary_level
@@ -68,8 +68,8 @@ struct ternary_level
                                   nested<operand<assignment>, expect<Problem::Colon, symbol<":">>,
                                          operand<ternary_level>>>>> {};
 
-struct compound_operator : sor<text<"**">, text<"||">, text<"&&">, text<"//">, text<"<<">, text<">>">,
-                               seq<one_of<"&|^">, opt<one<'.'>>>, one_of<"+-*/%x.">> {};
+struct compound_operator : sor<text<"**">, text<"||">, text<"&&">, text<"^^">, text<"//">, text<"<<">,
+                               text<">>">, seq<one_of<"&|^">, opt<one<'.'>>>, one_of<"+-*/%x.">> {};
 struct assignment : seq<ternary_level, opt<infix<Kind::Assignment, nested<assignment>, op<"=", "=~>">,
                                                  seq<compound_operator, one<'='>>>>> {};
 

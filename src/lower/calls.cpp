@@ -25,6 +25,7 @@ Pieces Lowerer::call(const ast::Call& call, Span span, Context context) {
     if (const auto way_round = way_round_function(name)) not_supported(span, "`" + name + "`", *way_round);
   }
   if (const ExprPtr inner = lexical("&" + name)) {
+    if (!inner->as<Closure>()) return library_function("builtin::" + name, call, span, context);
     return call_sub(closures_[inner->as<Closure>()->number], call, span, context);
   }
 
@@ -106,16 +107,14 @@ ExprPtr Lowerer::on_part(const std::string& name, const ast::Call& call, Span sp
 Pieces Lowerer::library_function(const std::string& name, const ast::Call& call, Span span, Context context) {
   if (const auto own = block_function_named(name)) return as_pieces({block_function(*own, call, span)});
   if (auto result = core_function(name, call, span, context)) return *result;
-  const Meaning meaning = library_names().look_up(0, "&" + name, span);
-  const auto* named = std::get_if<NamedSub>(&meaning);
-  if (!named) not_supported(span, "`" + name + "`", "write it as a helper sub in this file");
-  return call_sub({named->sub, named->surroundings}, call, span, context);
+  const NamedSub named = library_sub(name, span);
+  return call_sub({named.sub, named.surroundings}, call, span, context);
 }
 
 // Calls one of the subs in library.pl that stand for parts of perl itself.
 Pieces Lowerer::own_library_function(const std::string& name, const Values& arguments, Span span,
                                      Context context) {
-  const auto named = std::get<NamedSub>(library_names().look_up(0, "&PerCUDA::" + name, span));
+  const NamedSub named = library_sub("PerCUDA::" + name, span);
   return run({named.sub, named.surroundings}, as_pieces(arguments), span, context);
 }
 

@@ -53,16 +53,15 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
 
 void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
   if (use.module == "integer") surroundings.use_integer = use.enables;
-  const bool is_recent =
-      use.module.empty() && !use.version.starts_with("5.00") && !use.version.starts_with("5.010");
-  is_strict_ |= use.enables && (is_recent || use.module == "strict");
+  is_strict_ |= use.implies_strict;
   if (!use.enables) return;
+  for (const std::string_view name : use.builtins) set_builtin(surroundings, name, true);
   if (use.module.starts_with("big")) {
     not_supported(span, "`use " + use.module + "`", "keep it to a block without kernels");
   }
   if (use.module == "constant") return define_constants(use, span, surroundings);
   if (use.module == "PerCUDA" && use.imports) import_tags(use, surroundings);
-  if (use.module.empty() || use.module == "PerCUDA") return;
+  if (use.module.empty() || use.module == "PerCUDA" || use.module == "builtin") return;
 
   const std::string& package = scopes_[surroundings.scope].package;
   if (!use.imports) {
@@ -101,12 +100,30 @@ void FileNames::define_constants(const ast::Use& use, Span span, const Surroundi
   }
 }
 
-void FileNames::visit_sub(const ast::Sub& sub, Surroundings surroundings) {
+void FileNames::visit_sub(const ast::Sub& sub, Surroundings& surroundings) {
   subs_.push_back({&sub, surroundings});
   functions_[full_name(surroundings.scope, sub.name)] = subs_.back();
+  Surroundings inside = surroundings;
   for (const ast::Stmt& stmt : sub.body.statements) {
-    if (const auto* use = stmt.as<ast::Use>()) visit_use(*use, stmt.span, surroundings);
+    if (const auto* use = stmt.as<ast::Use>()) visit_use(*use, stmt.span, inside);
   }
+  // Only the calls that follow a sub's definition see it in place of a built-in.
+  if (is_builtin(surroundings.scope, sub.name)) set_builtin(surroundings, sub.name, false);
+}
+
+void FileNames::set_builtin(Surroundings& surroundings, std::string_view name, bool is_imported) {
+  enter(surroundings, scopes_[surroundings.scope].package, "&" + std::string(name), nullptr);
+  scopes_.back().imports_builtin = is_imported;
+}
+
+bool FileNames::is_builtin(std::size_t scope, const std::string& name) const {
+  return scopes_[declaring_scope(scope, "&" + name)].imports_builtin;
+}
+
+// The outermost scope, which declares nothing, if there is none.
+std::size_t FileNames::declaring_scope(std::size_t scope, const std::string& name) const {
+  while (scope != 0 && scopes_[scope].name != name) scope = scopes_[scope].parent;
+  return scope;
 }
 
 bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundings) {
@@ -148,9 +165,7 @@ bool FileNames::visit_global(const ast::Expr& expr, const Surroundings& surround
 }
 
 const Definition* FileNames::find_variable(std::size_t scope, const std::string& name) const {
-  for (std::size_t around = scope; around != 0; around = scopes_[around].parent) {
-    if (scopes_[around].name == name) return scopes_[around].variable;
-  }
+  if (const Definition* lexical = scopes_[declaring_scope(scope, name)].variable) return lexical;
   const auto global = globals_.find(name[0] + scopes_[scope].package + "::" + name.substr(1));
   return global == globals_.end() ? nullptr : global->second;
 }
@@ -183,6 +198,7 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
 }
 
 Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) const {
+  if (is_builtin(scope, name)) return HostLibraryFunction{"builtin::" + name};
   if (const auto found = functions_.find(full_name(scope, name)); found != functions_.end()) {
     return found->second;
   }

@@ -27,6 +27,7 @@ class FileNames final : public Names {
     std::string package = "main";
     std::string name;
     const Definition* variable = nullptr;
+    bool imports_builtin = false;
   };
 
   // `use MODULE` that takes default exports or a tag.
@@ -38,7 +39,10 @@ class FileNames final : public Names {
 
   void visit(const ast::Block& block, Surroundings surroundings);
   void visit_use(const ast::Use& use, Span span, Surroundings& surroundings);
-  void visit_sub(const ast::Sub& sub, Surroundings surroundings);
+  void visit_sub(const ast::Sub& sub, Surroundings& surroundings);
+  void set_builtin(Surroundings& surroundings, std::string_view name, bool is_imported);
+  bool is_builtin(std::size_t scope, const std::string& name) const;
+  std::size_t declaring_scope(std::size_t scope, const std::string& name) const;
   bool visit_declaration(const ast::Expr& expr, Surroundings& surroundings);
   bool visit_global(const ast::Expr& expr, const Surroundings& surroundings);
   const Definition* find_variable(std::size_t scope, const std::string& name) const;

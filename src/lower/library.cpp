@@ -12,7 +12,8 @@
 namespace percuda {
 namespace {
 
-constexpr std::array<std::string_view, 4> library_modules{"List::Util", "POSIX", "Math::Trig", "Carp"};
+constexpr std::array<std::string_view, 5> library_modules{"List::Util", "POSIX", "Math::Trig", "Carp",
+                                                          "builtin"};
 
 struct Refusal {
   std::string_view functions;
@@ -27,6 +28,13 @@ constexpr std::array refusals{
             "exec sleep "
             "time times localtime gmtime exit fork require eval",
             "do it outside the kernel, and pass the result as a parameter"},
+    Refusal{"builtin::trim builtin::stringify", "do it before the call"},
+    Refusal{"builtin::blessed builtin::refaddr builtin::reftype", "use `ref`, or `==` of references"},
+    Refusal{"builtin::created_as_number builtin::created_as_string builtin::is_bool builtin::is_tainted "
+            "builtin::is_weak",
+            "ask before the call, and pass the answer as a parameter"},
+    Refusal{"builtin::weaken builtin::unweaken builtin::load_module builtin::export_lexically",
+            "do it outside the kernel"},
     Refusal{"bless caller tie untie", "write a sub for each case"},
 };
 
@@ -45,6 +53,13 @@ struct Library {
 Names& library_names() {
   static Library library;
   return library.names;
+}
+
+NamedSub library_sub(const std::string& name, Span use) {
+  const Meaning meaning = library_names().look_up(0, "&" + name, use);
+  if (const auto* named = std::get_if<NamedSub>(&meaning)) return *named;
+  not_supported(use, "`" + name + "`",
+                way_round_function(name).value_or("write it as a helper sub in this file"));
 }
 
 bool is_library_name(std::string_view name) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The functions of POSIX, Math::Trig and List::Util that kernels may call.
+// The functions of POSIX, Math::Trig, List::Util and `builtin` that kernels may call.
 
 #include <optional>
 #include <string>
@@ -13,6 +13,8 @@ namespace percuda {
 
 // The names of library.pl, which holds those functions that are written in Perl.
 Names& library_names();
+// One of those, by its full name. If there is none, the use is refused.
+NamedSub library_sub(const std::string& name, Span use);
 
 // Whether a full name, such as "POSIX::floor", is in one of those modules.
 bool is_library_name(std::string_view name);

@@ -1,5 +1,5 @@
-# The functions of POSIX, Math::Trig and List::Util that are not rows of the builtin table, and some of perl's own. They
-# are inlined like any helper. Each does the arithmetic of the module's own, since another formula would round differently.
+# The functions of POSIX, Math::Trig, List::Util and `builtin` that are not rows of builtins.cpp, and some of perl's own.
+# They are inlined like any helper. Each does the arithmetic of the module's own, since another formula would round differently.
 
 ## no critic (ProhibitMultiplePackages, RequireCarping)
 use v5.36;
@@ -197,6 +197,17 @@ sub tail ($count, @items) { @items[PerCUDA::clamped($count < 0 ? -$count : @item
 sub uniqnum (@items) { PerCUDA::firsts(\@items, sub ($one, $other) { $one <=> $other }) }
 sub uniqstr (@items) { PerCUDA::firsts(\@items, sub ($one, $other) { $one cmp $other }) }
 sub uniq    (@items) { uniqstr(@items) }
+
+package builtin;
+
+sub true :prototype()        { !0 }
+sub false :prototype()       { !1 }
+sub inf :prototype()         { POSIX::INFINITY() }
+sub nan :prototype()         { POSIX::NAN() }
+sub ceil :prototype($) ($v)  { POSIX::ceil($v) }
+sub floor :prototype($) ($v) { POSIX::floor($v) }
+
+sub indexed (@items) { map { ($_, $items[$_]) } keys @items }
 
 package PerCUDA;
 

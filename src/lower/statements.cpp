@@ -60,6 +60,8 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
         if (use.enables && use.module.starts_with("big")) {
           not_supported(span, "`use " + use.module + "`", "leave it out");
         }
+        // A name that is bound to no closure stands for the built-in.
+        for (const std::string_view name : use.builtins) bind(fmt::format("&{}", name), make_undef(span));
       },
       [&](const ast::Package&) { not_supported(span, "`package` inside a sub", "move it out of the sub"); },
       [&](const ast::SubDefinition& inner) {

@@ -17,6 +17,16 @@ constexpr std::size_t most_bodies_of_sub = 64;
 // A sub that passes itself one more argument each time must not need a body for each number.
 constexpr std::size_t most_separate_arguments = 12;
 
+// Whether a call without parentheses took more than a named unary operator does, as in `floor $v < 2`. A sub
+// from a running program is parsed without the declarations around it.
+bool was_read_as_list_operator(const ast::Call& call, Span span) {
+  if (call.arguments.empty() || call.arguments.back()->span.end != span.end) return false;
+  const ast::Expr& operand = *call.arguments[0];
+  const auto* binary = operand.as<ast::Binary>();
+  return call.arguments.size() > 1 || (binary && binary->op > ast::BinaryOp::ShiftRight) ||
+         operand.as<ast::Chain>() || operand.as<ast::Ternary>() || operand.as<ast::Assignment>();
+}
+
 }  // namespace
 
 ExprPtr Lowerer::closure(Callee callee, Span span) {
@@ -40,8 +50,9 @@ ExprPtr Lowerer::closure_over_here(const ast::Sub* sub, const ast::Block* block,
 }
 
 ExprPtr Lowerer::sub_reference(const std::string& name, Span span) {
-  if (ExprPtr inner = lexical("&" + name)) return inner;
-  const Meaning meaning = look_up("&" + name, span);
+  ExprPtr inner = lexical("&" + name);
+  if (inner && inner->as<Closure>()) return inner;
+  const Meaning meaning = inner ? Meaning{} : look_up("&" + name, span);
   const auto* named = std::get_if<NamedSub>(&meaning);
   if (!named)
     not_supported(span, "a reference to a sub that is not in this file", "wrap the call in `sub { ... }`");
@@ -62,6 +73,10 @@ Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context)
 Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
   if (call.assumed_constant && callee.sub->prototype != "" && !callee.surroundings.in_library) {
     not_supported(span, "a call without parentheses before a sign", fmt::format("write {}(...)", call.name));
+  }
+  if (callee.sub->prototype == "$" && was_read_as_list_operator(call, span)) {
+    not_supported(span, "a call without parentheses before this operator",
+                  fmt::format("write {}(...)", call.name));
   }
   return run(callee, sub_arguments(*callee.sub, call), span, context);
 }

@@ -129,7 +129,8 @@ struct Unary {
   ExprPtr operand;
 };
 
-// `and` and `or` are And and Or. `...` is Range.
+// `and` and `or` are And and Or. `^^` is Xor, and `...` is Range. Those up to ShiftRight bind tighter than
+// a named unary operator.
 enum class BinaryOp {
   Add,
   Subtract,
@@ -297,6 +298,9 @@ struct Use {
   ExprPtr imports;
   bool braced = false;
   std::string version;  // As written; may be empty.
+  bool implies_strict = false;
+  // The functions of `builtin` that it imports for the rest of the block, by their short names.
+  std::vector<std::string_view> builtins;
 };
 
 struct Package {

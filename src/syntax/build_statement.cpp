@@ -84,7 +84,9 @@ ast::Use build_use(Node node) {
           .imports = braced ? make_expr(imports.span(), ast::List{build_contents(imports)})
                             : build_expression(imports),
           .braced = braced,
-          .version = std::string(parts[2].text())};
+          .version = std::string(parts[2].text()),
+          .implies_strict = turns_on_strict(node),
+          .builtins = builtins_imported_by(node)};
 }
 
 ast::Package build_package(Node node) {

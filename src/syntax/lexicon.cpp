@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <initializer_list>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
 
@@ -81,6 +82,20 @@ const WordTable& library_words() {
   return table;
 }
 
+// The functions of the package `builtin`.
+const WordTable& builtin_words() {
+  static const WordTable table = make_word_table({
+      {WordClass::Nullary, "false inf nan true"},
+      {WordClass::Unary, "blessed ceil created_as_number created_as_string floor is_bool is_tainted is_weak"},
+      {WordClass::Unary, "load_module refaddr reftype stringify trim unweaken weaken"},
+      {WordClass::List, "export_lexically indexed"},
+  });
+  return table;
+}
+
+constexpr std::string_view builtin_bundle =
+    "blessed ceil false floor indexed is_tainted is_weak refaddr reftype trim true unweaken weaken";
+
 std::string_view without_package(std::string_view word) {
   const std::size_t colon = word.rfind(':');
   return colon == std::string_view::npos ? word : word.substr(colon + 1);
@@ -128,6 +143,12 @@ int minor_version(std::string_view version) {
   return minor;
 }
 
+// The minor version that `use VERSION` asks for, or 0 for any other `use` or `no`.
+int version_asked_by(Node use) {
+  const bool asks = use.child(0).text() == "use" && use.child(1).is(Kind::Absent);
+  return asks ? minor_version(use.child(2).text()) : 0;
+}
+
 }  // namespace
 
 bool is_core_word(std::string_view word) { return core_words().contains(word); }
@@ -137,6 +158,9 @@ WordClass Lexicon::classify(std::string_view word) const {
   if (const auto core = core_words().find(name); core != core_words().end()) {
     if (name == word || word.starts_with("CORE::")) return core->second;
   }
+  if (const auto builtin = builtin_words().find(name); builtin != builtin_words().end()) {
+    if (word.starts_with("builtin::") || std::ranges::count(builtins_, word) > 0) return builtin->second;
+  }
   if (const auto declared = declared_.find(name); declared != declared_.end()) return declared->second;
   const auto library = library_words().find(name);
   return library != library_words().end() ? library->second : WordClass::Unknown;
@@ -145,6 +169,7 @@ WordClass Lexicon::classify(std::string_view word) const {
 void Lexicon::declare_sub(Node sub) {
   const Node name = sub.child(1);
   if (name.is(Kind::Absent)) return;
+  std::erase(builtins_, name.text());
   const std::optional<std::string> prototype = prototype_of(sub);
   declared_[std::string(without_package(name.text()))] =
       prototype ? class_of_prototype(*prototype) : WordClass::List;
@@ -158,6 +183,12 @@ void Lexicon::declare_constants(Node use) {
   const std::size_t stride = imports.is(Kind::AnonymousHash) ? 2 : words.size();
   for (std::size_t at = 0; at < words.size(); at += stride) {
     declared_[std::string(words[at])] = WordClass::Nullary;
+  }
+}
+
+void Lexicon::import_builtins(Node use) {
+  for (const std::string_view name : builtins_imported_by(use)) {
+    if (std::ranges::count(builtins_, name) == 0) builtins_.push_back(name);
   }
 }
 
@@ -177,8 +208,7 @@ std::optional<bool> signatures_after(Node use) {
   const bool enables = use.child(0).text() == "use";
   const std::string_view module = use.child(1).text();
   if (module.empty()) {
-    return enables ? std::optional(minor_version(use.child(2).text()) >= first_with_signatures)
-                   : std::nullopt;
+    return enables ? std::optional(version_asked_by(use) >= first_with_signatures) : std::nullopt;
   }
   if (module == "warnings") return std::nullopt;
 
@@ -191,6 +221,26 @@ std::optional<bool> signatures_after(Node use) {
     if (is_bundle || word == "signatures") return enables;
   }
   return std::nullopt;
+}
+
+// Each feature came with the development release, whose number is odd.
+bool turns_on_strict(Node use) {
+  return version_asked_by(use) >= 11 || (use.child(0).text() == "use" && use.child(1).text() == "strict");
+}
+
+std::vector<std::string_view> builtins_imported_by(Node use) {
+  if (version_asked_by(use) >= 39) return split_words(builtin_bundle);
+  if (use.child(0).text() != "use" || use.child(1).text() != "builtin") return {};
+  std::vector<std::string_view> words;
+  collect_words(use.child(3), words);
+  std::vector<std::string_view> names;
+  for (const std::string_view word : words) {
+    if (word.starts_with(":5.")) std::ranges::copy(split_words(builtin_bundle), std::back_inserter(names));
+    if (const auto known = builtin_words().find(word); known != builtin_words().end()) {
+      names.push_back(known->first);
+    }
+  }
+  return names;
 }
 
 }  // namespace percuda::syntax

@@ -7,8 +7,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "grammar/vocabulary.hpp"
+#include "src/support/restore.hpp"
 #include "src/syntax/tree.hpp"
 
 namespace percuda::syntax {
@@ -19,10 +21,14 @@ class Lexicon {
   void declare_sub(Node sub);
   // Does nothing unless the statement is `use constant`.
   void declare_constants(Node use);
+  void import_builtins(Node use);
+  // Imports from `builtin` are lexical: those made while the result lives end with it.
+  [[nodiscard]] Restore<std::vector<std::string_view>> enter_block() { return {builtins_, builtins_}; }
 
  private:
   // By name without a package.
   std::map<std::string, grammar::WordClass, std::less<>> declared_;
+  std::vector<std::string_view> builtins_;
 };
 
 // One of perl's keywords or functions.
@@ -33,5 +39,11 @@ std::optional<std::string> prototype_of(Node sub);
 
 // Whether signatures are on after this `use` or `no`, if it decides that.
 std::optional<bool> signatures_after(Node use);
+
+// `use strict`, or a version from 5.12 on.
+bool turns_on_strict(Node use);
+
+// The short names that `use builtin` lists, or that a version from 5.40 on brings. They outlive the tree.
+std::vector<std::string_view> builtins_imported_by(Node use);
 
 }  // namespace percuda::syntax

@@ -66,6 +66,7 @@ bool Reader::perform(role::Node role, Body body) {
   if (role.kind == Kind::Sub) lexicon_.declare_sub(last_node());
   if (role.kind == Kind::Use) {
     lexicon_.declare_constants(last_node());
+    lexicon_.import_builtins(last_node());
     signatures_ = signatures_after(last_node()).value_or(signatures_);
   }
   return true;
@@ -119,6 +120,7 @@ bool Reader::perform(role::Nested /*role*/, Body body) {
 
 bool Reader::perform(role::Scope /*role*/, Body body) {
   const Restore inherited(signatures_, signatures_);
+  const Restore imported = lexicon_.enter_block();
   return body(*this);
 }
 

@@ -30,7 +30,7 @@ constexpr auto binary_ops = std::to_array<Spelt<BinaryOp>>({
     {"||", BinaryOp::Or},           {"//", BinaryOp::DefinedOr},
     {"xor", BinaryOp::Xor},         {"..", BinaryOp::Range},
     {"and", BinaryOp::And},         {"or", BinaryOp::Or},
-    {"...", BinaryOp::Range},
+    {"...", BinaryOp::Range},       {"^^", BinaryOp::Xor},
 });
 
 constexpr auto unary_ops = std::to_array<Spelt<UnaryOp>>({

@@ -25,6 +25,7 @@ TEST(Precedence, EachLevelBindsTighterThanTheNext) {
       {"die 1, 2 and 3", "(&& (call die 1 2) 3)"},
       {"not 1 || 2 and 3", "(&& (! (|| 1 2)) 3)"},
       {"1 or 2 and 3 xor 4", "(xor (|| 1 (&& 2 3)) 4)"},
+      {"1 || 2 ^^ 3 && 4 ^ 5 // 6", "(// (xor (|| 1 2) (&& 3 (^ 4 5))) 6)"},
   });
 }
 

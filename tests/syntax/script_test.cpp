@@ -68,11 +68,11 @@ TEST(Scripts, AnUnknownStatementIsSteppedOver) {
 }
 
 TEST(Scripts, AnUnknownBodyIsSteppedOverAndKeepsItsReason) {
-  const Source source("test.pl", "sub odd ($v) {\n  $v ^^ $h{y};\n}\nsub fine :Kernel {}");
+  const Source source("test.pl", "sub odd ($v) {\n  $v :: $h{y};\n}\nsub fine :Kernel {}");
   const ast::Block file = parse_file(source);
   ASSERT_EQ(file.statements.size(), 2U);
   const ast::Sub& odd = *file.statements[0].as<ast::SubDefinition>()->sub;
-  EXPECT_EQ(to_string(odd), "(sub odd (signature $v) (unparsed \"syntax error: expected `;`, found `^`\"))");
+  EXPECT_EQ(to_string(odd), "(sub odd (signature $v) (unparsed \"syntax error: expected `;`, found `:`\"))");
   EXPECT_EQ(odd.unparsed.value_or(Diagnostic{}).location.value_or(Location{}).line, 2);
   EXPECT_EQ(to_string(*file.statements[1].as<ast::SubDefinition>()->sub), "(sub fine (:Kernel) {})");
 }
