@@ -34,7 +34,11 @@ runtime::CallOptions CallFrame::options() const {
                                .stream = cuda::Stream{reinterpret_cast<std::uintptr_t>(call_.stream)},
                                .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr,
                                .wants_list = wants_list(call_.context),
-                               .seed = call_.seed};
+                               .seed = call_.seed,
+                               .generator = call_.generator,
+                               .is_repeatable = call_.is_repeatable};
+  if (call_.should_stop)
+    options.should_stop = [this] { return call_.should_stop(call_.should_stop_context); };
   if (call_.print) {
     options.print = [this](Channel channel, std::string_view text) {
       call_.print(call_.print_context, from_channel(channel), {text.data(), text.size()});

@@ -109,8 +109,11 @@ class CpuKernel::Run {
       for (std::int64_t part = begin; part < end; ++part) visit(part, workers_[slot]);
     };
     if (workers_.size() == 1) return run_parts(0, parts, 0);
+    std::function<void()> meanwhile;
+    if (interruption_.needs_caller()) meanwhile = [this] { interruption_.is_due(); };
     threads::for_each_chunk(parts, grain, run_parts,
-                            kernel_.work_of_cell_ ? threads::Dealing::ByThread : threads::Dealing::InOrder);
+                            kernel_.work_of_cell_ ? threads::Dealing::ByThread : threads::Dealing::InOrder,
+                            meanwhile);
   }
 
   void run_box(const runtime::Box& box, Worker& worker) {

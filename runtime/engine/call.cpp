@@ -7,12 +7,14 @@
 namespace percuda::runtime {
 
 bool Interruption::is_due() const {
-  return (cancelled_ && cancelled_->load()) ||
-         (timeout_seconds_ && seconds_since(start_) >= *timeout_seconds_);
+  if (should_stop_ && !was_told_to_stop_ && std::this_thread::get_id() == caller_ && should_stop_()) {
+    was_told_to_stop_ = true;
+  }
+  return is_cancelled() || (timeout_seconds_ && seconds_since(start_) >= *timeout_seconds_);
 }
 
 Diagnostic Interruption::error_at(Span kernel) const {
-  const bool is_late = timeout_seconds_ && !(cancelled_ && cancelled_->load());
+  const bool is_late = timeout_seconds_ && !is_cancelled();
   return {.code = Code::Interrupted,
           .location = locate(kernel),
           .message = is_late

@@ -6,11 +6,14 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "runtime/array/array.hpp"
 #include "src/analysis/call_shape.hpp"
 #include "src/ir/ir.hpp"
+#include "src/prelude/drand48.hpp"
 
 namespace percuda::runtime {
 
@@ -19,12 +22,17 @@ using Clock = std::chrono::steady_clock;
 // What may end a call early.
 class Interruption {
  public:
-  Interruption(const std::atomic<bool>* cancelled, std::optional<double> timeout_seconds)
+  // `should_stop` is asked only on the thread that makes this.
+  Interruption(const std::atomic<bool>* cancelled, std::optional<double> timeout_seconds,
+               std::function<bool()> should_stop = {})
       : cancelled_(cancelled),
         timeout_seconds_(timeout_seconds),
+        should_stop_(std::move(should_stop)),
         start_(timeout_seconds ? Clock::now() : Clock::time_point{}) {}
 
-  bool is_possible() const { return cancelled_ || timeout_seconds_; }
+  bool is_possible() const { return cancelled_ || timeout_seconds_ || should_stop_; }
+  // Whether the caller's thread must go on calling `is_due` while it waits for others.
+  bool needs_caller() const { return static_cast<bool>(should_stop_); }
   bool is_due() const;
   // Code::Interrupted, at the kernel.
   Diagnostic error_at(Span kernel) const;
@@ -34,8 +42,13 @@ class Interruption {
   }
 
  private:
+  bool is_cancelled() const { return (cancelled_ && cancelled_->load()) || was_told_to_stop_; }
+
   const std::atomic<bool>* cancelled_;
   std::optional<double> timeout_seconds_;
+  std::function<bool()> should_stop_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  mutable std::atomic<bool> was_told_to_stop_ = false;
   Clock::time_point start_;
 };
 
@@ -49,6 +62,7 @@ struct Call {
   const PrintSink* print = nullptr;
   Heap* heap = nullptr;  // Of a plain kernel. An input that is a list is its address.
   std::atomic<std::uint64_t>* cells_done = nullptr;  // Counted if someone is watching.
+  mutable pc::Generator generator = {};  // Starts at the seed. A plain kernel keeps it up to date.
 };
 
 // Has the heap of the call, if it has one, heed the interruption while the kernel runs.

@@ -29,6 +29,7 @@ class HostKernel::Run : public pc::Task {
     words = parameters_.data();
     heap = call.heap;
     loops = taker;
+    generator = &call.generator;
     should_stop = is_to_stop;
     print = print_message;
   }

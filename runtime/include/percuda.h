@@ -429,7 +429,9 @@ typedef struct percuda_call {
   void* stream; /* A CUstream or cudaStream_t. The kernel starts after the work already queued on it. */
   const percuda_cancellation* cancellation;
   percuda_context context;
-  uint64_t seed; /* For `rand`, until the kernel calls `srand`. One seed always gives the same numbers. */
+  /* For `rand`, until the kernel calls `srand`. One seed always gives the same numbers: in a plain kernel,
+   * those that perl gives after `srand(seed)`. */
+  uint64_t seed;
   /* Gets what the kernel prints, in perl's order; without it, that is dropped. It is called on the caller's
    * thread but perhaps on another stack, so it must return, and not throw or jump. */
   void (*print)(void* context, percuda_channel channel, percuda_text text);
@@ -437,6 +439,16 @@ typedef struct percuda_call {
   /* If set, a run or a compile that succeeds puts a flag here for each argument: whether it may be written.
    */
   bool* written;
+  /* If set, it takes the place of `seed`. It is the 48-bit state of perl's generator, drand48, and a run
+   * leaves it where perl would, even after an error. */
+  uint64_t* generator;
+  /* If set, a run calls it every so often, as it calls `print`. Returning true ends the run with
+   * PERCUDA_ERROR_INTERRUPTED. Other threads may be at work on the arguments meanwhile. */
+  bool (*should_stop)(void* context);
+  void* should_stop_context;
+  /* If set, a run that fails makes it false if it may have written a typed array that it also reads. Unless
+   * it does, running the sub again from its start gives what a first run would. */
+  bool* is_repeatable;
 } percuda_call;
 
 typedef struct percuda_report {

@@ -58,8 +58,25 @@ class StatementCompiler {
     if (++trips_ % trips_between_looks == 0) interruption_.check(machine_.kernel().span);
   }
 
+  // Where the caller sees the variable, if it is one of the generator's.
+  pc::u64* place_in_generator(ir::VariableId variable) const {
+    const std::optional<ir::Generator>& own = machine_.kernel().generator;
+    if (own && variable == own->start) return &machine_.call().generator.start;
+    return own && variable == own->draws ? &machine_.call().generator.draws : nullptr;
+  }
+
   Step compile_node(const ir::Assign& node, const Span& /*span*/) {
     return with_type(node.value->type, [&]<class Value>(std::type_identity<Value>) {
+      if constexpr (std::is_integral_v<Value>) {
+        if (pc::u64* const reported = place_in_generator(node.variable)) {
+          return step([reported, variable = machine_.variable<Value>(node.variable),
+                       value = compile<Value>(machine_, *node.value)] {
+            *variable = value();
+            *reported = static_cast<pc::u64>(*variable);
+            return goes_on;
+          });
+        }
+      }
       return machine_.assignment(machine_.variable<Value>(node.variable),
                                  compile<Value>(machine_, *node.value),
                                  machine_.kernel()[node.variable].owns);

@@ -87,6 +87,7 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
   switch (std::get<ir::Intrinsic>(expr.node)) {
     case Sample: return compile_sample(machine, expr);
     case Uniform: return code(pc::uniform);
+    case Drand48At: return code(pc::drand48_at);
     case BoxUndef: return code(pc::box_undef);
     case BoxInteger: return code(pc::box_integer);
     case BoxFraction: return code(pc::box_fraction);

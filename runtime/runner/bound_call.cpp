@@ -16,17 +16,30 @@ Binding& serial_on_interp(Binding& binding, Engine engine) {
   return binding;
 }
 
+// The state that perl's sequence starts from, or else the key of Philox, which takes one draw from it.
+std::uint64_t seed_for(const CallRequest& request) {
+  const CallOptions& options = request.options;
+  if (!request.program.core().generator)
+    return options.generator ? pc::drand48_jump(*options.generator, 1) : options.seed;
+  return options.generator ? *options.generator : pc::drand48_seeded(options.seed);
+}
+
 }  // namespace
 
 BoundCall::BoundCall(const CallRequest& request, Binding& binding)
     : request_(request),
       binding_(binding),
       specialisation_(request.specialisations.find_or_make(binding)),
-      call_(binding.call_for(specialisation_.kernel(), request.options.seed)) {
+      call_(binding.call_for(specialisation_.kernel(), seed_for(request))) {
   if (request.engine == Engine::Perl) {
     fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
   }
   call_.print = &request.options.print;
+}
+
+void BoundCall::advance_generator() const {
+  if (!request_.options.generator || !request_.program.core().seed) return;
+  *request_.options.generator = pc::drand48_jump(call_.generator.start, call_.generator.draws);
 }
 
 void BoundCall::wait_for_stream() const {
@@ -41,7 +54,8 @@ GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(req
   if (request.engine == Engine::Gpu) device = &cuda::Device::get(request.device().value_or(0));
   if (request.engine == Engine::Auto) device = gpu_worth_using(specialisation(), call(), request.device());
   if (device) {
-    const bool stoppable = request.options.cancelled || request.settings().timeout_seconds;
+    const bool stoppable =
+        request.options.cancelled || request.options.should_stop || request.settings().timeout_seconds;
     gpu_kernel_ = &specialisation().for_gpu(*device, call(), stoppable);
   } else if (request.engine == Engine::Auto) {
     cpu_kernel_ = cpu_kernel_if_available(specialisation(), call());

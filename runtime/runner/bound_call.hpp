@@ -25,6 +25,8 @@ struct CallRequest {
 class BoundCall {
  public:
   const ir::Kernel& kernel() const { return specialisation_.kernel(); }
+  // After a run, even one that failed: moves the caller's generator past the numbers that were drawn.
+  void advance_generator() const;
 
  protected:
   BoundCall(const CallRequest& request, Binding& binding);

@@ -7,6 +7,7 @@
 #include "runtime/loops/explain.hpp"
 #include "runtime/runner/bound_call.hpp"
 #include "runtime/runner/listing.hpp"
+#include "src/analysis/repeatable.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::runtime {
@@ -55,6 +56,7 @@ const std::vector<Parameter>& Runner::parameters() const { return state_->progra
 bool Runner::takes_more_arguments() const { return state_->program.core().takes_rest; }
 bool Runner::reads_strings() const { return state_->program.text_use() != core::TextUse::None; }
 bool Runner::uses_rand() const { return state_->program.core().seed.has_value(); }
+bool Runner::draws_from_philox() const { return uses_rand() && !state_->program.core().generator; }
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
 const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }
 
@@ -79,10 +81,20 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
   Binding binding(state_->program, arguments, host_values, options.wants_list);
   return state_->with_call(binding, options, engine, [&](auto call) {
     CallReport report{.compile_seconds = options.timed ? seconds_since(start) : 0};
-    const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds);
+    const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds,
+                                    options.should_stop);
     interruption.check(call.kernel().span);
     if (options.progress) options.progress->is_compiled = true;
-    call.run(arguments, interruption, report);
+    try {
+      call.run(arguments, interruption, report);
+    } catch (const Error& error) {
+      call.advance_generator();
+      if (options.is_repeatable && ir::may_have_changed_input(call.kernel(), error.diagnostic().location)) {
+        *options.is_repeatable = false;
+      }
+      throw;
+    }
+    call.advance_generator();
     return report;
   });
 }

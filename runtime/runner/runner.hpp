@@ -37,13 +37,19 @@ struct CallOptions {
   std::optional<int> device;
   cuda::Stream stream = cuda::Stream::Default;
   const std::atomic<bool>* cancelled = nullptr;
+  std::function<bool()> should_stop;  // Asked often, and only on the caller's thread.
   // Fills in the seconds of the report, at the cost of more waits on the GPU.
   bool timed = false;
   bool wants_list = true;  // If not, a plain kernel is called in scalar context, and returns one value.
-  std::uint64_t seed = 0;  // For `rand`, until the kernel calls `srand`.
+  std::uint64_t seed =
+      0;  // For `rand`, until the kernel calls `srand`. A plain kernel takes it as `srand` would.
+  // If set, it takes the place of `seed`: the state of perl's generator, which the run leaves as perl would.
+  std::uint64_t* generator = nullptr;
   // Gets what the kernel prints, in perl's order and on the caller's thread. Without it, that is dropped.
   std::function<void(Channel, std::string_view)> print;
   Progress* progress = nullptr;
+  // If set, a run that fails makes it false if it may have changed what a second run would read.
+  bool* is_repeatable = nullptr;
 };
 
 struct CallReport {
@@ -80,7 +86,8 @@ class Runner {
   const std::vector<Parameter>& parameters() const;
   bool takes_more_arguments() const;
   bool uses_rand() const;
-  bool reads_strings() const;  // If not, a string that looks like a number may be given as that number.
+  bool draws_from_philox() const;  // If so, its random numbers are not perl's.
+  bool reads_strings() const;      // If not, a string that looks like a number may be given as that number.
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;
   // The parameters that a call from Perl returns: `retval`, or else those that are written.

@@ -11,6 +11,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,14 @@ bool spin_until(FunctionRef<bool()> condition) {
     }
   }
   return false;
+}
+
+// Each sleep is a small part of the wait so far, so that it ends little later than it might.
+void poll_until(FunctionRef<bool()> condition, const std::function<void()>& meanwhile) {
+  constexpr std::chrono::nanoseconds longest_sleep = std::chrono::milliseconds(10);
+  for (const auto start = std::chrono::steady_clock::now(); !condition(); meanwhile()) {
+    std::this_thread::sleep_for(std::min(longest_sleep, (std::chrono::steady_clock::now() - start) / 32));
+  }
 }
 
 class Chunks {
@@ -129,12 +138,13 @@ class Board {
   }
 
   // Returns when no worker is inside the loop, and none can enter.
-  void withdraw(Posting& posting) {
+  void withdraw(Posting& posting, const std::function<void()>& meanwhile) {
     std::unique_lock lock = locked();
     *link_to(&posting) = posting.next;
     lock.unlock();
     // The last chunks often end sooner than a sleeping thread can wake.
     spin_until([&] { return posting.workers_inside == 0; });
+    if (meanwhile) poll_until([&] { return posting.workers_inside == 0; }, meanwhile);
     for (unsigned seen = departures_; posting.workers_inside > 0; seen = departures_) departures_.wait(seen);
   }
 
@@ -200,24 +210,25 @@ class Board {
   alignas(cache_line) std::atomic<unsigned> posts_ = 0;
 };
 
-void run_together(Chunks& chunks) {
+void run_together(Chunks& chunks, const std::function<void()>& meanwhile) {
   Posting posting{chunks, static_cast<int>(std::min<std::int64_t>(count(), chunks.size()))};
   {
     const ForkDelay delay;  // The first post makes the board and the workers.
     Board::get().post(posting);
   }
   chunks.run(0, 0);
-  Board::get().withdraw(posting);
+  Board::get().withdraw(posting, meanwhile);
   chunks.pass_on_failure();
 }
 
 }  // namespace
 
-void for_each_chunk(std::int64_t total, std::int64_t grain, Body body, Dealing dealing) {
+void for_each_chunk(std::int64_t total, std::int64_t grain, Body body, Dealing dealing,
+                    const std::function<void()>& meanwhile) {
   grain = std::max<std::int64_t>(grain, 1);
   if (total > grain && count() > 1) {
     Chunks chunks(total, grain, body, dealing == Dealing::ByThread ? count() : 1);
-    return run_together(chunks);
+    return run_together(chunks, meanwhile);
   }
   for (std::int64_t begin = 0, end = 0; begin < total; begin = end) {
     end = begin + std::min(grain, total - begin);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "src/support/function_ref.hpp"
 
@@ -21,6 +22,8 @@ enum class Dealing {
 // once, and so may a forked child.
 void for_each_chunk(std::int64_t total, std::int64_t grain,
                     FunctionRef<void(std::int64_t begin, std::int64_t end, int slot)> body,
-                    Dealing dealing = Dealing::InOrder);
+                    Dealing dealing = Dealing::InOrder,
+                    // If set, the caller's thread calls it every so often while it waits for the others.
+                    const std::function<void()>& meanwhile = {});
 
 }  // namespace percuda::threads

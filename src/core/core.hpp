@@ -118,7 +118,8 @@ enum class Form {
   DefinedOr,  // left, right
   ArgumentCount,  // How many of its parameters the call gave.
   WantsList,      // Whether the kernel was called in list context.
-  Random,         // seed, stream, draw: that number of the generator, from 0 up to 1
+  Random,         // seed, stream, draw: that number of Philox, from 0 up to 1
+  PerlRandom,     // start, draw: that number of perl's own sequence
   Cell,           // The place of this cell in perl's order.
   Sample,         // texture, and a coordinate for each of its dimensions
 };
@@ -340,6 +341,12 @@ struct Input {
   MemoryKind memory;
 };
 
+// The variables that hold the state of perl's own `rand`. See ir::Generator.
+struct Generator {
+  VariableId start;
+  VariableId draws;
+};
+
 struct Kernel {
   std::string name;
   Span span;
@@ -365,6 +372,7 @@ struct Kernel {
   // The host's scalars that it assigns, by their places in `host_ids`. It returns their values last of all.
   std::vector<std::size_t> assigned_host_values;
   std::vector<Sub> subs;
+  std::optional<Generator> generator;  // If it draws perl's own numbers. `seed` is then the first start.
 
   // It has a constant such as `2**50`, which perl computes with as an integer but writes as a double.
   bool has_large_power = false;

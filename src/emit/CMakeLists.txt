@@ -12,6 +12,8 @@ percuda_embed(percuda_emit patches_prelude.hpp patches_prelude ../prelude/patche
 percuda_embed(percuda_emit tiles_prelude.hpp tiles_prelude ../prelude/tiles.cuh)
 percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/task.hpp ../prelude/cpu.inc)
 percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} ../prelude/random.hpp)
+percuda_embed(percuda_emit drand48_prelude.hpp drand48_prelude ../prelude/drand48.hpp)
+percuda_embed(percuda_emit cursor_prelude.hpp cursor_prelude ../prelude/drand48.inc)
 percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
 percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
 percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/offer.hpp ../prelude/host.inc)

@@ -114,7 +114,11 @@ std::string CPrinter::source_line(const ir::Stmt& stmt) {
 
 std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
   return match(
-      stmt.node, [&](const ir::Assign& assign) { return assignment(stmt, assign); },
+      stmt.node,
+      [&](const ir::Assign& assign) {
+        const std::string text = assignment(stmt, assign);
+        return text + after_assignment(assign.variable);
+      },
       [&](const ir::Store& store) {
         const std::string element = spelling_.element(*store.array, *store.index);
         return fmt::format("{} = {};\n", element,

@@ -7,6 +7,7 @@
 #include "src/emit/block_level.hpp"
 #include "src/emit/cpu_block_prelude.hpp"
 #include "src/emit/cpu_prelude.hpp"
+#include "src/emit/cursor_prelude.hpp"
 #include "src/emit/extra_prelude.hpp"
 #include "src/emit/gang_printer.hpp"
 #include "src/emit/host_prelude.hpp"
@@ -50,7 +51,8 @@ Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view
 }  // namespace
 
 Emitted emit_host(const ir::Kernel& kernel) {
-  return with_prelude(HostPrinter::print(kernel), kernel, host_prelude);
+  const std::string cursor(kernel.generator ? cursor_prelude : "");
+  return with_prelude(HostPrinter::print(kernel), kernel, cursor + std::string(host_prelude));
 }
 
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,

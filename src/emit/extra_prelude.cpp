@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/emit/boxed_prelude.hpp"
+#include "src/emit/drand48_prelude.hpp"
 #include "src/emit/random_prelude.hpp"
 #include "src/emit/text_prelude.hpp"
 #include "src/ir/walk.hpp"
@@ -30,6 +31,7 @@ std::string extra_prelude(const ir::Kernel& kernel) {
   if (!kernel.lists.empty() || ir::goes_beyond_numbers(kernel.body)) text += boxed_prelude;
   if (calls_any(kernel, HasBytes, NumberIn)) text += text_prelude;
   if (calls_any(kernel, Uniform, Uniform)) text += random_prelude;
+  if (kernel.generator || calls_any(kernel, Drand48At, Drand48At)) text += drand48_prelude;
   return text;
 }
 

@@ -59,10 +59,29 @@ std::string HostPrinter::definition(const std::string& name, bool is_sub, Emitte
   std::string body =
       is_sub ? fmt::format("pc::u32& {} = {}->calls;\n{}", trips_name(), fault_name(), start_of_trip())
              : fmt::format("pc::u32 {} = 0;\n", trips_name());
+  if (kernel().generator) body += generator_declarations();
   body += function_body(kernel().body);
   so_far.sites = result().sites;
   so_far.messages = result().messages;
   return function("static void " + name, body);
+}
+
+std::string HostPrinter::generator_declarations() {
+  generator_name_ = spelling().claim("generator");
+  const std::string cursor = spelling().claim("cursor");
+  spelling().add_shortcut([this, cursor](const ir::Expr& expr) -> std::optional<std::string> {
+    if (!expr.is(ir::Intrinsic::Drand48At)) return std::nullopt;
+    return fmt::format("{}.at({})", cursor, spelling().arguments(expr.operands));
+  });
+  return fmt::format("pc::Generator& {} = *{}->generator;\npc::Drand48Cursor {};\n", generator_name_,
+                     fault_name(), cursor);
+}
+
+std::string HostPrinter::after_assignment(ir::VariableId variable) {
+  const std::optional<ir::Generator>& own = kernel().generator;
+  if (!own || (variable != own->start && variable != own->draws)) return "";
+  return fmt::format("{}.{} = {};\n", generator_name_, variable == own->start ? "start" : "draws",
+                     spelling().name(variable));
 }
 
 std::string HostPrinter::start_of_trip() {

@@ -20,6 +20,8 @@ class HostPrinter final : public CpuPrinter {
   std::string prototype(std::size_t sub) const;
   // The function of this name. Its fault sites and messages join `so_far`.
   std::string definition(const std::string& name, bool is_sub, Emitted& so_far);
+  std::string generator_declarations();
+  std::string after_assignment(ir::VariableId variable) override;
   std::string host_statement(const ir::Stmt& stmt) override;
   std::string perform(const ir::Perform& perform, Span span);
   std::string call(const ir::Call& call);
@@ -28,6 +30,7 @@ class HostPrinter final : public CpuPrinter {
 
   const ir::Kernel& whole_;
   std::vector<std::string> results_;
+  std::string generator_name_;
 };
 
 }  // namespace percuda::emit

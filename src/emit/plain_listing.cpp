@@ -11,6 +11,7 @@
 #include "src/emit/cpu.hpp"
 #include "src/emit/cuda.hpp"
 #include "src/emit/cuda_prelude.hpp"
+#include "src/emit/drand48_prelude.hpp"
 #include "src/emit/identifiers.hpp"
 #include "src/emit/patches_prelude.hpp"
 #include "src/emit/random_prelude.hpp"
@@ -36,8 +37,9 @@ std::string list_loop(ir::Kernel kernel) {
 
 // Each loop's text is a whole file.
 void drop_repeated_preludes(std::string& text) {
-  for (const std::string_view prelude : {cuda_prelude, boxed_prelude, text_prelude, random_prelude,
-                                         patches_prelude, tiles_prelude, collective_prelude}) {
+  for (const std::string_view prelude :
+       {cuda_prelude, boxed_prelude, text_prelude, random_prelude, drand48_prelude, patches_prelude,
+        tiles_prelude, collective_prelude}) {
     for (std::size_t at = text.find(prelude); at != std::string::npos;) {
       const std::size_t again = text.find(prelude, at + prelude.size());
       if (again == std::string::npos) break;

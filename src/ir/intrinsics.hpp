@@ -8,6 +8,7 @@ namespace percuda::ir {
 enum class Intrinsic {
   Sample,  // texture, and a fraction for each of its dimensions
   Uniform,
+  Drand48At,  // start, draws
   BoxUndef,
   BoxInteger,
   BoxFraction,

@@ -323,6 +323,16 @@ struct Input {
   Range range;
 };
 
+// The state of perl's own `rand` in a plain kernel, as two ordinary I64 variables. A draw is
+// `drand48_at(start, draws)` and then `draws = draws + 1`, and only `srand` assigns them otherwise.
+//
+// The caller's generator goes on from the last values that serial code assigned, however the kernel ends. So
+// no assignment to them is dead.
+struct Generator {
+  VariableId start;
+  VariableId draws;
+};
+
 struct Kernel {
   std::string name;
   Span span;
@@ -338,7 +348,8 @@ struct Kernel {
   // Only in a plain kernel. Its subs have its arrays, and no lists or subs of their own.
   std::vector<ListClass> lists;  // Those of the signature's shapes come first.
   std::vector<Kernel> subs;
-  std::vector<Type> results;  // Of a sub.
+  std::vector<Type> results;           // Of a sub.
+  std::optional<Generator> generator;  // Each sub has its own variables for it.
 
   std::vector<int> block;  // Only in a block-level kernel: its threads along each axis. See block.hpp.
 

@@ -90,6 +90,7 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
   static constexpr auto intrinsics = std::to_array<IntrinsicInfo>({
       {"sample", F32},
       {"uniform", F64},
+      {"drand48_at", F64},
       {"box_undef", Boxed},
       {"box_integer", Boxed},
       {"box_fraction", Boxed},

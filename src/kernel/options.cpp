@@ -28,7 +28,8 @@ Settings Settings::overridden_by(const Settings& overrides) const {
           either(overrides.parallel, parallel),
           either(overrides.timeout_seconds, timeout_seconds),
           either(overrides.device, device),
-          either(overrides.tune, tune)};
+          either(overrides.tune, tune),
+          either(overrides.parallel_rand, parallel_rand)};
 }
 
 }  // namespace percuda

@@ -28,6 +28,10 @@ struct Settings {
   std::optional<double> timeout_seconds;
   std::optional<int> device;
   std::optional<bool> tune;
+  std::optional<bool> parallel_rand;
+
+  // Whether a plain kernel draws from Philox, and so need not keep to perl's sequence.
+  bool has_parallel_rand() const { return parallel_rand.value_or(fast.value_or(false)); }
 
   // These settings, with each one that `overrides` holds replaced.
   Settings overridden_by(const Settings& overrides) const;

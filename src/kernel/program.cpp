@@ -44,6 +44,12 @@ NamedSub choose_kernel(const FileNames& names, const std::string& file_name, std
   return kernels.front();
 }
 
+LoweringOptions lowering_options(const KernelOptions& options) {
+  return {.form = options.size.empty() ? KernelForm::Plain : KernelForm::Grid,
+          .random = options.settings.has_parallel_rand() ? RandomSource::Philox : RandomSource::Perl,
+          .block = options.block};
+}
+
 }  // namespace
 
 struct Program::Text {
@@ -62,7 +68,7 @@ Program::Program(std::string file_name, std::string text, std::string_view kerne
   const NamedSub kernel = choose_kernel(names, source.name(), kernel_name);
   text_->kernel = kernel.sub;
   read_kernel_options(overrides);
-  core_ = lower(kernel, form(), options_.block, names);
+  core_ = lower(kernel, lowering_options(options_), names);
   describe_inputs();
 }
 
@@ -72,13 +78,11 @@ Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
   text_->kernel = named.sub;
   read_kernel_options(overrides);
   HostNames names(host, text_->host_subs);
-  core_ = lower(named, form(), options_.block, names);
+  core_ = lower(named, lowering_options(options_), names);
   describe_inputs();
 }
 
 Program::~Program() = default;
-
-KernelForm Program::form() const { return options_.size.empty() ? KernelForm::Plain : KernelForm::Grid; }
 
 void Program::read_kernel_options(const Settings& overrides) {
   if (const ast::Attribute* attribute = kernel_attribute(*text_->kernel)) options_ = read_options(*attribute);

@@ -48,7 +48,6 @@ class Program {
  private:
   struct Text;
 
-  KernelForm form() const;
   void read_kernel_options(const Settings& overrides);
   void describe_inputs();
   std::size_t position_of(const NameInOption& name) const;

@@ -144,6 +144,9 @@ bool read_setting(const std::string& name, const ast::Expr& value, Settings& set
     settings.tune = flag(value, name);
   } else if (name == "parallel") {
     settings.parallel = flag(value, name);
+  } else if (name == "rand") {
+    if (word != "perl" && word != "parallel") refuse_value(value, name, "perl or parallel");
+    settings.parallel_rand = word == "parallel";
   } else if (name == "timeout") {
     settings.timeout_seconds = number_in(value).value_or(Number{}).as_double();
     if (!(settings.timeout_seconds > 0)) refuse_value(value, name, "a number of seconds above zero");
@@ -178,6 +181,8 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       options.block = read_block(value);
     } else if (name == "memory") {
       options.memory = read_memory(value);
+    } else if (name == "fallback") {
+      flag(*value, *name);  // Only the Perl module has a perl to fall back on, and it reads this itself.
     } else if (name == "retval") {
       options.retval.emplace();
       for (const ast::ExprPtr& item : items_of(value)) {
@@ -187,7 +192,7 @@ KernelOptions read_options(const ast::Attribute& attribute) {
       fail(Code::Option, span, fmt::format("unknown option {}", excerpt(*name)),
            suggest(*name,
                    {"size", "dim", "argument", "retval", "engine", "precision", "fast", "parallel", "timeout",
-                    "device", "tune", "block", "memory"},
+                    "device", "tune", "block", "memory", "rand", "fallback"},
                    "the options are"));
     }
   }

@@ -5,10 +5,10 @@
 
 namespace percuda {
 
-core::Kernel lower(const NamedSub& kernel, KernelForm form, const std::vector<int>& block, Names& names) {
+core::Kernel lower(const NamedSub& kernel, const LoweringOptions& options, Names& names) {
   for (core::Hindsight hindsight;;) {
     try {
-      return core::Lowerer(kernel, form, block, names, hindsight).finish();
+      return core::Lowerer(kernel, options, names, hindsight).finish();
     } catch (const core::Hindsight::StartAgain&) {  // NOLINT(bugprone-empty-catch): the loop goes on.
     }
   }
@@ -16,19 +16,18 @@ core::Kernel lower(const NamedSub& kernel, KernelForm form, const std::vector<in
 
 namespace core {
 
-Lowerer::Lowerer(const NamedSub& kernel, KernelForm form, const std::vector<int>& threads, Names& names,
-                 Hindsight& hindsight)
-    : names_(names), hindsight_(hindsight) {
+Lowerer::Lowerer(const NamedSub& kernel, const LoweringOptions& options, Names& names, Hindsight& hindsight)
+    : names_(names), hindsight_(hindsight), random_source_(options.random) {
   const ast::Sub& sub = *kernel.sub;
   if (sub.unparsed) throw Error(*sub.unparsed);
   kernel_.name = sub.name.empty() ? "kernel" : sub.name;
   kernel_.span = sub.name_span;
-  kernel_.block = threads;
+  kernel_.block = options.block;
   frames_.push_back({.callee = Callee{&sub, kernel.surroundings},
                      .surroundings = kernel.surroundings,
                      .is_inlined = false,
                      .exit = builder_.label()});
-  if (form == KernelForm::Grid) {
+  if (options.form == KernelForm::Grid) {
     for (const char* axis : {"$x", "$y", "$z"}) {
       kernel_.axes.push_back({axis, Span{}, builder_.declare(axis, Builder::Mutability::ReadOnly)});
     }

@@ -8,8 +8,16 @@
 namespace percuda {
 
 enum class KernelForm { Grid, Plain };
+// Where `rand` takes its numbers from. A grid kernel needs Philox, which has a stream for each cell.
+enum class RandomSource { Perl, Philox };
+
+struct LoweringOptions {
+  KernelForm form = KernelForm::Plain;
+  RandomSource random = RandomSource::Perl;
+  std::vector<int> block;  // The threads of a block along each axis, if the kernel fixes them.
+};
 
 // Throws for a name that means nothing, and for Perl outside the subset, with a note for each further place.
-core::Kernel lower(const NamedSub& kernel, KernelForm form, const std::vector<int>& block, Names& names);
+core::Kernel lower(const NamedSub& kernel, const LoweringOptions& options, Names& names);
 
 }  // namespace percuda

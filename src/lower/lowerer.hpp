@@ -23,8 +23,7 @@ namespace percuda::core {
 
 class Lowerer {
  public:
-  Lowerer(const NamedSub& kernel, KernelForm form, const std::vector<int>& threads, Names& names,
-          Hindsight& hindsight);
+  Lowerer(const NamedSub& kernel, const LoweringOptions& options, Names& names, Hindsight& hindsight);
   Kernel finish() && { return std::move(kernel_); }
 
  private:
@@ -307,6 +306,8 @@ class Lowerer {
   Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);
   ExprPtr wantarray(Span span);
   ExprPtr random(const ast::Call& call, Span span, bool is_seeding);
+  void declare_generator(Span span);
+  ExprPtr reseed(const ExprPtr& given, Span span);
 
   // blocks.cpp
   void require_grid(const std::string& construct, Span span);
@@ -360,6 +361,7 @@ class Lowerer {
   std::vector<Span> sites_;             // What the next loop over a list stands for.
   bool takes_turns_ = false;            // `map` and `grep` build their lists, and do not feed the next block.
   // The state of `rand`.
+  RandomSource random_source_;
   VariableId seed_ = builder_.declare("$seed");
   VariableId draws_ = builder_.declare({});
   std::vector<Diagnostic> refusals_;

@@ -72,6 +72,7 @@ void drop_unset_numbers(Kernel& kernel) {
 class Needs {
  public:
   explicit Needs(const Kernel& kernel) : kernel_(kernel) {
+    if (kernel.generator) variables_ = {kernel.generator->start, kernel.generator->draws};
     std::vector<const Stmt*> undecided;
     for_each_stmt(kernel.body, [&](const Stmt& stmt) { undecided.push_back(&stmt); });
     // Needs flow backwards, so only a loop takes another sweep.

@@ -152,7 +152,7 @@ Status compare_command(const Invocation& invocation, Console console) {
                               run_rival(*rival, *invocation.against, outcomes.successes.back()));
   const bool agree = print_comparison(outcomes, kernel.runner(), invocation.tolerance, console.out);
   console.out.write(left_out_text(choice.left_out));
-  if (kernel.runner().uses_rand() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
+  if (kernel.runner().draws_from_philox() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
     console.out.write(
         "perl's `rand` gives other numbers than the other engines'; leave it out of --engines to compare "
         "those\n");

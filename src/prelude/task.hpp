@@ -8,6 +8,7 @@
 namespace pc {
 
 struct Boxed;
+struct Generator;
 struct Heap;
 struct Loops;
 
@@ -22,6 +23,7 @@ struct Task {
   // Only for a plain kernel.
   Heap* heap = nullptr;
   Loops* loops = nullptr;
+  Generator* generator = nullptr;
   u64 stack_limit = 0;  // A call may not start below this address.
   u32 calls = 0;
 };

@@ -129,6 +129,13 @@ void Typer::bind_inputs() {
         add_input("seed", ir::Primitive::I64, ir::Input::From::Seed, 0, ir::range_of(ir::Primitive::I64));
     write(*source_.seed, plain(Sort::Int, ir::read(kernel_, input)), span);
   }
+  kernel_.generator = generator_slots();
+}
+
+std::optional<ir::Generator> Typer::generator_slots() {
+  if (!source_.generator) return std::nullopt;
+  return ir::Generator{slot(source_.generator->start, ir::Primitive::I64),
+                       slot(source_.generator->draws, ir::Primitive::I64)};
 }
 
 void Typer::grid() {

@@ -79,6 +79,7 @@ void Typer::type_sub(std::size_t place) {
   stored_ = {};
   lives_ = &lifetimes_[place];
   writer_.set_origin(source.span);
+  sub.generator = generator_slots();
   sub.body = writer_.capture([&] {
     if (!parameters) return;
     const auto declare = [&](const ir::Type& type) {

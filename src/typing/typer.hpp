@@ -59,6 +59,7 @@ class Typer {
   // assign_types.cpp
   void type_once();
   void bind_inputs();
+  std::optional<ir::Generator> generator_slots();
   void bind_input(core::VariableId variable, const std::string& name, std::size_t position, Span span);
   void grid();
   ir::VariableId add_input(std::string name, ir::Type type, ir::Input::From from, std::size_t position,

@@ -238,12 +238,13 @@ Value Typer::form(const core::Expr& expr, Form form) {
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
     case Form::Sample: return sample(expr);
     case Form::Cell: return plain(Sort::Int, cell_);
-    case Form::Random: {
+    case Form::Random:
+    case Form::PerlRandom: {
       std::vector<ir::ExprPtr> words;
       for (const Value& word : numbers(expr.operands, false))
         words.push_back(ir::convert(ir::Primitive::U64, word.value));
-      return plain(Sort::Fraction,
-                   ir::convert(arithmetic_.type_of(Sort::Fraction), ir::call(ir::Intrinsic::Uniform, words)));
+      const ir::Intrinsic draw = form == Form::Random ? ir::Intrinsic::Uniform : ir::Intrinsic::Drand48At;
+      return plain(Sort::Fraction, ir::convert(arithmetic_.type_of(Sort::Fraction), ir::call(draw, words)));
     }
     case Form::Choice: return choose(condition(*expr.operands[0]), expr.span, operand(1), operand(2));
     default: return short_circuit(expr, form);

@@ -15,7 +15,7 @@ namespace {
 
 void lower_or_refuse(const NamedSub& kernel, KernelForm form, FileNames& names) {
   try {
-    lower(kernel, form, {}, names);
+    lower(kernel, {.form = form}, names);
   } catch (const Error& error) {
     if (error.diagnostic().code == Code::Internal) throw;
     render(error.diagnostic());

@@ -70,6 +70,9 @@ TEST_F(PlainKernel, HasOneSeedForEachCommand) {
   EXPECT_EQ(output_of(run + " --seed 5"), output_of(run + " --seed 5"));
   EXPECT_NE(output_of(run), output_of(run));
   EXPECT_THAT(error_of(run + " --seed 0.5", 2), HasSubstr("--seed takes a whole number"));
+  EXPECT_THAT(output_of(run + " --seed 42"), HasSubstr("0.7445250000610"));
+  EXPECT_THAT(output_of("percudac compare k.pl --engines interp,perl"), HasSubstr("agree"));
+  put_kernel("sub f :Kernel(rand => 'parallel') { rand }");
   EXPECT_THAT(shell("percudac compare k.pl --engines interp,perl").out,
               HasSubstr("perl's `rand` gives other"));
 }

@@ -74,18 +74,6 @@ is_deeply weigh('010', { 0 => 1, 1 => 10 }, [ 'a', 'bc', q{} ], [ 0, 0, 0 ]), [ 
 sub widths :Kernel(size => 'rows') ($rows, $out) { $out->[$x] = length $rows->[$x] }
 is_deeply widths([ '0101', '10' ], []), [ 4, 2 ], 'even if they look like numbers';
 
-sub roll :Kernel () { return (rand, rand) }
-srand 7;
-my @rolls = (roll(), roll());
-srand 7;
-is_deeply [ roll(), roll() ], \@rolls, '`srand` in the caller repeats the numbers';
-isnt $rolls[0], $rolls[2], 'which differ from call to call';
-srand 7;
-my $expected = rand;
-srand 7;
-norm([1]);
-is rand, $expected, 'a kernel without `rand` draws nothing';
-
 my %styles = (
     'no strict, a prototype and `shift`' =>
       'use PerCUDA; sub f ($$) :Kernel { my $n = shift; $n * shift } print f 6, 7;',

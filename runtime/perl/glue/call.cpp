@@ -61,14 +61,28 @@ SV* text_from(pTHX_ decltype(percuda_kernel_cuda_source) function, percuda_kerne
   return listing;
 }
 
-// From perl's own generator, so that the caller's `srand` repeats a kernel's numbers too.
-std::uint64_t draw_seed(pTHX) {
-  if (!PL_srand_called) {
-    seedDrand01(static_cast<Rand_seed_t>(seed()));
-    PL_srand_called = TRUE;
+// Lends perl's generator to a run, and puts its new state back however that ends.
+class LentGenerator {
+ public:
+  LentGenerator(pTHX_ percuda_call& call) : home_(PL_random_state), is_seeded_(PL_srand_called) {
+    // Perl seeds it at the first `rand`, which this run may never reach.
+    if (!is_seeded_) seedDrand01(static_cast<Rand_seed_t>(seed()));
+    start_ = state_ = home_;
+    call.generator = &state_;
   }
-  return static_cast<std::uint64_t>(Drand01() * 0x1p48);
-}
+  LentGenerator(const LentGenerator&) = delete;
+  LentGenerator& operator=(const LentGenerator&) = delete;
+  ~LentGenerator() {
+    home_ = state_;
+    is_seeded_ = is_seeded_ || state_ != start_;
+  }
+
+ private:
+  PL_RANDOM_STATE_TYPE& home_;
+  bool& is_seeded_;
+  std::uint64_t start_;
+  std::uint64_t state_;
+};
 
 SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Values values, Output& output) {
   const Binding& binding = state.binding;
@@ -84,7 +98,8 @@ SV* execute(pTHX_ KernelState& state, Action action, percuda_engine engine, Valu
     return &PL_sv_undef;
   }
   if (action == Action::RunForScalar) call.context = PERCUDA_CONTEXT_SCALAR;
-  if (binding.uses_rand) call.seed = draw_seed(aTHX);
+  std::optional<LentGenerator> generator;
+  if (binding.uses_rand) generator.emplace(aTHX_ call);
   output.connect(call);
   percuda_report report{.struct_size = sizeof(percuda_report)};
   arguments.checked(percuda_kernel_run, kernel, &call, &report);

@@ -29,7 +29,7 @@ sub import ($class, @tags) {
 
 sub new ($class, @pairs) {
     my @known =
-      qw(source size dim argument retval engine precision fast parallel timeout device tune block memory);
+      qw(source size dim argument retval engine precision fast parallel rand timeout device tune block memory);
     my $options = options_from('PerCUDA->new', \@known, @pairs);
     my $self    = bless {}, $class;
     PerCUDA::Glue::define($self, call_in(Definition => 'from_options', $options, (caller)[ 0 .. 2 ]));

@@ -1,5 +1,4 @@
 # args: n=500
-# reference: interp
 # A fixed number of draws for each trip gives the serial loop's numbers, and leaves the generator where that does.
 use v5.36;
 use PerCUDA;

@@ -1,6 +1,5 @@
 # args: seed=7 n=5000
-# reference: interp
-# After srand, every engine draws the same numbers, in serial code and in loops that may be parallel.
+# After srand, every engine draws perl's numbers, in serial code and in loops that may be parallel.
 use v5.36;
 use PerCUDA;
 
