@@ -11,8 +11,10 @@ file(CONFIGURE OUTPUT private_cache.cmake @ONLY
   CONTENT "set(ENV{PERCUDA_CACHE} \"@CMAKE_CURRENT_BINARY_DIR@/kernel-cache\")")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake)
 
-# The test programs look for the LLVM module beside themselves.
-file(CREATE_LINK ../libpercuda_llvm.so ${CMAKE_CURRENT_BINARY_DIR}/libpercuda_llvm.so SYMBOLIC)
+# The test programs look for the modules beside themselves.
+foreach(module libpercuda_llvm.so libpercuda_pictures.so)
+  file(CREATE_LINK ../${module} ${CMAKE_CURRENT_BINARY_DIR}/${module} SYMBOLIC)
+endforeach()
 
 add_subdirectory(common)
 add_subdirectory(api)

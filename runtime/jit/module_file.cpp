@@ -29,16 +29,22 @@ std::string own_folder() {
 
 }  // namespace
 
-ModuleFile find_module() {
-  const std::string folder = own_folder();
+std::optional<std::string> find_module_path(std::string_view name) {
   for (const char* place : {"", PERCUDA_BIN_TO_LIB "/"}) {
-    const std::string path = fmt::format("{}/{}libpercuda_llvm.so", folder, place);
-    if (struct stat file{}; stat(path.c_str(), &file) == 0) {
-      return {path, fmt::format("{} {}", file.st_size, file.st_mtime)};
-    }
+    const std::string path = fmt::format("{}/{}{}", own_folder(), place, name);
+    if (access(path.c_str(), F_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+ModuleFile find_module() {
+  const std::optional<std::string> path = find_module_path("libpercuda_llvm.so");
+  if (struct stat file{}; path && stat(path->c_str(), &file) == 0) {
+    return {*path, fmt::format("{} {}", file.st_size, file.st_mtime)};
   }
   fail(percuda::Code::Unavailable,
-       fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})", folder),
+       fmt::format("this PerCUDA was built without LLVM (there is no libpercuda_llvm.so for {})",
+                   own_folder()),
        "install LLVM and Clang, 16 or later, with their headers (Debian and Ubuntu: llvm-VERSION-dev, "
        "libclang-VERSION-dev and libclang-cppVERSION-dev), and build PerCUDA again");
 }

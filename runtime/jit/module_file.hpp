@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace percuda::jit {
 
@@ -9,8 +11,11 @@ struct ModuleFile {
   std::string version;  // Changes whenever the file does.
 };
 
-// Finds libpercuda_llvm.so beside the library or program that holds this code, or in the library folder of
-// an installed program. Fails with Code::Unavailable.
+// Finds a module beside the library or program that holds this code, or in the library folder of an
+// installed program.
+std::optional<std::string> find_module_path(std::string_view name);
+
+// The same for libpercuda_llvm.so. Fails with Code::Unavailable.
 ModuleFile find_module();
 
 }  // namespace percuda::jit

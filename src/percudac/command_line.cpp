@@ -22,7 +22,8 @@ constexpr const char* argument_help =
     R"(An ARG is NAME=VALUE, NAME:TYPE=VALUE, or a bare VALUE for the next parameter or element of @_.
 A TYPE is one of c C s S i I l L q Q f d f16.
 A VALUE is a number, JSON such as '[[1,2],[3,4]]' or '"text"', zeros:480x640, iota:8x8, random:1000,
-or a file: .npy, .csv, .tsv, .txt, .json, .png, .jpg.)";
+random:1000:1..6, or a file: .npy, .npz, .csv, .tsv, .txt, .json, .png, .jpg, .tif, .webp, .bmp, .pnm.
+FILE:NAME is a column of a table, or an array of an .npz.)";
 
 constexpr const char* program_help = R"(Example:
   percudac run mandelbrot.pl out:C=zeros:900x1200x3 limit=500 --save out=mandelbrot.png

@@ -3,6 +3,7 @@
 #include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/device.hpp"
 #include "src/percudac/commands.hpp"
+#include "src/percudac/data/image.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/perl/perl_process.hpp"
 #include "src/percudac/report.hpp"
@@ -55,6 +56,7 @@ void devices_command(Console console) {
     if (engine == Engine::Gpu) add_gpus(rows);
   }
   add_nvrtc(rows);
+  if (const std::optional<Diagnostic> obstacle = why_no_pictures()) add_obstacle("pictures", *obstacle, rows);
   console.out.write(aligned(rows));
 }
 

@@ -44,7 +44,7 @@ void run_and_report(const Invocation& invocation, Console console, const Callee&
 
   const Results results = call(std::move(arguments));
   const runtime::CallReport& report = results.report;
-  write_saves(saves, results);
+  write_saves(saves, results, console.err);
   print_results(kernel, results, saves, console.out);
   if (invocation.verbose) {
     console.err.write(fmt::format("{} ran on {} in {} (compile {}, copy {})\n", kernel.name,

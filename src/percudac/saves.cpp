@@ -36,7 +36,7 @@ Argument returned_value(const std::vector<Argument>& returned) {
                                                                 : runtime::list_of(returned);
 }
 
-void write_value(Argument value, const Format& format, Writer& out) {
+void write_value(Argument value, const Format& format, Writer& out, const Warn& warn) {
   if (format.write_data) return format.write_data(value, out);
   if (const auto* list = std::get_if<runtime::ListPtr>(&value)) {
     if (runtime::UntypedArrayPtr rectangle = runtime::to_rectangle(**list)) value = std::move(rectangle);
@@ -44,7 +44,7 @@ void write_value(Argument value, const Format& format, Writer& out) {
   if (!values_of(value)) fail(Code::Data, "it is not a rectangular array of numbers", "save it as .json");
   const ArrayView array(value);
   format.check_shape(array.shape());
-  format.write(array, out);
+  format.write(array, out, warn);
 }
 
 }  // namespace
@@ -60,9 +60,9 @@ std::vector<Save> parse_saves(const Callee& kernel, const std::vector<std::strin
     const std::string name = word.substr(0, equals);
     const std::string path = word.substr(equals + 1);
     const Format* const format = format_of(path);
-    if (!format) {
+    if (!format || !format->write) {
       wrong_usage(fmt::format("--save does not know the format of {}", excerpt(path)),
-                  "end the file's name in one of " + known_extensions());
+                  "end the file's name in one of " + writable_extensions());
     }
     for (const Save& earlier : saves) {
       if (canonical_path(earlier.path) == canonical_path(path)) {
@@ -88,15 +88,17 @@ void check_saves(std::span<const Save> saves, std::span<const Argument> argument
   }
 }
 
-void write_saves(std::span<const Save> saves, const Results& results) {
+void write_saves(std::span<const Save> saves, const Results& results, Writer& err) {
   std::list<OutputFile> files;
   for (const Save& save : saves) {
-    const StatusLine status("writing " + save.path);
+    StatusLine status("writing " + save.path);
     OutputFile& file = files.emplace_back(save.path);
     concerning(save.subject, [&] {
       write_value(
           save.parameter ? results.arguments[*save.parameter] : returned_value(results.report.returned),
-          *save.format, file.writer());
+          *save.format, file.writer(), [&](const std::string& message) {
+            status.print(fmt::format("warning: {}: {}\n", save.path, message), err);
+          });
       file.finish();
     });
   }

@@ -23,6 +23,6 @@ std::vector<Save> parse_saves(const Callee& kernel, const std::vector<std::strin
 // Throws what can be known before the call, so that a long run is not lost to a wrong shape.
 void check_saves(std::span<const Save> saves, std::span<const Argument> arguments);
 // No file is replaced until all of them are written.
-void write_saves(std::span<const Save> saves, const Results& results);
+void write_saves(std::span<const Save> saves, const Results& results, Writer& err);
 
 }  // namespace percuda::cli

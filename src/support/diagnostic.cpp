@@ -17,14 +17,34 @@ std::string blanks_under(std::string_view text) {
   return blanks;
 }
 
+// The part of a very long line that is around the error.
+Location windowed(Location location) {
+  constexpr std::size_t longest = 200;
+  constexpr std::size_t reach = 60;
+  std::string& line = location.line_text;
+  if (line.size() <= longest) return location;
+  const auto start_of_character = [&](std::size_t at) {
+    while (at > 0 && at < line.size() && (line[at] & 0xC0) == 0x80) --at;
+    return std::min(at, line.size());
+  };
+  const std::size_t culprit = std::min<std::size_t>(location.column - 1, line.size());
+  const std::size_t begin = start_of_character(culprit - std::min(culprit, reach));
+  const std::size_t end = start_of_character(culprit + reach);
+  const std::string_view lead = begin > 0 ? "..." : "";
+  location.width = std::max(std::min(location.width, static_cast<int>(end - culprit)), 1);
+  location.column = static_cast<int>(lead.size() + culprit - begin) + 1;
+  line = fmt::format("{}{}{}", lead, line.substr(begin, end - begin), end < line.size() ? "..." : "");
+  return location;
+}
+
 std::string render_message(const std::optional<Location>& location, std::string_view severity,
                            std::string_view message) {
   if (!location) return fmt::format("{}: {}\n", severity, message);
-  const std::string_view line = location->line_text;
+  const Location shown = windowed(*location);
+  const std::string_view line = shown.line_text;
   return fmt::format("{}:{}:{}: {}: {}\n{:5} | {}\n      | {}^{}\n", location->file, location->line,
                      location->column, severity, message, location->line, line,
-                     blanks_under(line.substr(0, location->column - 1)),
-                     std::string(location->width - 1, '~'));
+                     blanks_under(line.substr(0, shown.column - 1)), std::string(shown.width - 1, '~'));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::string encode(const Argument& array, std::string_view extension) {
   Writer writer(file.number(), "memory");
   const ArrayView view(array);
   format_of(extension)->check_shape(view.shape());
-  format_of(extension)->write(view, writer);
+  format_of(extension)->write(view, writer, Expected{}.warn);
   writer.flush();
   ::lseek(file.number(), 0, SEEK_SET);
   return read_to_end(file, "memory");

@@ -56,6 +56,22 @@ say 'after';)");
   EXPECT_EQ(finished.err, "before\n");
 }
 
+TEST_F(PerlEngine, EndsWithPercudac) {
+  put_kernel("sub spin :Kernel () { say 'started'; 1 while 1 }");
+  // A process that has ended may linger as a zombie, which has no command line.
+  constexpr std::string_view script = R"(
+    "$PERCUDAC" run k.pl --engine perl 2>log & parent=$!
+    for try in $(seq 600); do grep -q started log && break; sleep 0.05; done
+    child=$(grep -ls "^PPid:.$parent$" /proc/[0-9]*/status | cut -d/ -f3)
+    [ -n "$child" ] || exit 2
+    kill -{} $parent
+    for try in $(seq 600); do grep -qs perl /proc/$child/cmdline || exit 0; sleep 0.05; done
+    kill -KILL $child; exit 1)";
+  for (const std::string_view signal : {"TERM", "KILL"}) {
+    EXPECT_EQ(shell("rm -f log" + fmt::format(script, signal)).status, 0) << signal;
+  }
+}
+
 TEST_F(PerlEngine, ErrorsHaveTheirLine) {
   struct Case {
     std::string_view body;

@@ -29,6 +29,13 @@ TEST(Table, GivesTheCleanResultHoweverItWasSaved) {
       "1.500000e+00 2.000000e+00\n-3.000000e+00 4.000000e+03\n",
       "# Run 7\nwidth (mm)  \"mass in g\"\n  1.5     2 \n   -3  4000\n",
       "1.5|2\n-3|4000\n",
+      "Results for 2024\n1.5 2\n-3 4000\n",
+      "Station,17,Oslo\n\na,b\n1.5,2\n-3,4000\n",
+      "```csv\n1.5,2\n-3,4000\n```\n",
+      "sep=|\n1,5|2\n-3|4000\n",
+      "#DATA\n#X,Y\n1.5,2\n-3,4000\n",
+      "width,mass\n,kg\n1.5,2\n-3,4000\n",
+      "\xFF\xFE\x31\0.\0\x35\0\t\0\x32\0\r\0\n\0-\0\x33\0\t\0\x34\0\x65\0\x33\0"sv,
       "mass,ratio\nkg,-\n1.5,2\n\u22123,4000\n",
   };
   for (const std::string_view text : texts) {
@@ -40,15 +47,7 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
   const std::vector<std::pair<std::string_view, std::string>> cases{
       {"1,2\n\n3\n", "ragged rows: line 3 has 1 number, but line 1 has 2"},
       {"a,b\n1,2\n3,4,5\n", "ragged rows: line 3 has 3 numbers, but line 2 has 2"},
-      {"1,,3\n", "line 1, column 2: the field is empty"},
-      {"1,2\n3,\n", "line 2, column 2: the field is empty"},
-      {"1,2\n,4\n", "line 2, column 1: the field is empty"},
-      {",2\n3,4\n", "line 1, column 1: the field is empty"},
-      {"1,\n3,4\n", "line 1, column 2: the field is empty"},
-      {"a,b\n1,\n3,\n", "line 2, column 2: the field is empty"},
       {"1,x2\n3,4\n", "line 1, column 2: 'x2' is not a number"},
-      {"mass\n\"\"\n2\n", "line 2, column 1: the field is empty"},
-      {"1\n2\n\"\"\n", "line 3, column 1: the field is empty"},
       {"mass\nabout 1.5\n2\n", "line 2, column 1: 'about 1.5' may be a heading or a value"},
       {"about 2\n3\n",
        "line 1, column 1: 'about 2' may be a heading or a value\n"
@@ -60,21 +59,23 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"\u2014\n2\n", "line 1, column 1: '\u2014' is not a number\nhelp: write null"},
       {"mass\n\uFF11\uFF12\n2\n", "line 2, column 1: '\uFF11\uFF12' is not a number"},
       {"12%\n3\n", "line 1, column 1: '12%' is not a number"},
-      {"N/A\n3\n", "line 1, column 1: 'N/A' is not a number\nhelp: write null for a missing value"},
+      {"v;w\n1;2\n#NV;5\n3;4\n", "line 3, column 1: '#NV' is not a number"},
+      {"#WERT!\n2\n", "line 1, column 1: '#WERT!' is not a number"},
+      {"a,b\n####,1\n2,3\n", "line 2, column 1: '####' is not a number"},
+      {"a,b\nerr,1\n2,3\n", "line 2, column 1: 'err' is not a number"},
+      {"2,500\n12,050\n", "line 2: '12,050' may be one number, with its thousands apart"},
       {"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"},
       {"1,2\nTotal,2\n",
-       "line 2, column 1: 'Total' is not a number\nhelp: text may stand only in the rows above"},
-      {"1 234\n-12 500.5\n", "line 1, column 1: '1 234' is not a number"},
+       "line 2, column 1: 'Total' is not a number\nhelp: text may stand only above the numbers"},
+      {"1 234\n-12 000.5\n", "line 2: '-12 000.5' may be one number"},
       {"1 2 3\n4   6\n", "ragged rows: line 2 has 2 numbers, but line 1 has 3"},
       {"1\n2 3\n4\n", "line 2, column 1: '2 3' is not a number"},
       {"7;1,234\n", "line 1, column 2: the comma in '1,234' may be a decimal comma or separate thousands"},
       {"1,5;1.234\n", "line 1, column 1: '1,5' has a comma, but '1.234' at line 1, column 2 has a point"},
       {"1;1.234,5\n", "'1.234,5' is not a number\nhelp: write plain numbers, with no thousands separator"},
-      {",a,b\n0,5,6\n1,7,8\n", "line 1, column 1: the first column has no name"},
       {"1,2\n\"3,4\n5,6\n", "line 2: a quote is never closed"},
       {"a,b\n", "the file has no rows of numbers"},
-      {"", "the file has no rows of numbers"},
-      {"\xFF\xFE\x31\0"sv, "this is not UTF-8 text"},
+      {"PK\3\4\0"sv, "this is not UTF-8 text"},
   };
   for (const auto& bad : cases) {
     EXPECT_THAT(error_from([&] { read_csv(bad.first, {}); }), HasSubstr(bad.second));
@@ -103,19 +104,64 @@ std::string warning_about(std::string_view text) {
   return warning;
 }
 
-TEST(Table, WarnsOfAHeadingThatMayHideAMisreading) {
+TEST(Table, WarnsOfWhatMayBeAMisreading) {
   const std::vector<std::pair<std::string_view, std::string>> cases{
       {"mass\netwa 2\n3\n", "line 2, column 1: 'etwa 2' is skipped as a heading"},
       {"5 mins,6 mins\n7,8\n", "line 1, column 1: '5 mins' is skipped as a heading"},
       {"a,b\n1,5,6\n",
        "line 1 names 2 columns, but the rows are read as 3; remove any column of row numbers"},
       {"mass\n1,5\n2,25\n", "line 1 names 1 column, but the rows are read as 2; name the file .tsv"},
+      {"0,1,2\n1.5,2.5,3.5\n", "line 1 is read as data, but may be a header, as pandas numbers its columns"},
+      {"", "the file is empty, and is read as an empty array"},
+      {"0\n5\n7\n", "line 1 is read as data, but may be a header, as pandas"},
+      {"2020,2021\n5,7\n", "line 1 is read as data, but may be a header of years"},
+      {"1,250\n2,500\n", "line 1: '1,250' may be one number, with its thousands apart, but is read as 2"},
+      {"a;b\n1.500;20\n", "line 2, column 1: the point in '1.500' is read as a decimal point"},
+      {"a,b\n1,4\n,\n3,6\n", "line 3 is empty, and is skipped"},
+      {"a,b\n,\n3,6\n,\n", "line 2 is empty, and is skipped (2 are in all)"},
+      {"1\n\n2\n\n", "line 2 is empty, and is skipped;"},
+      {"a,b\nfailed,failed\n1,2\n", "line 2 is skipped as a second header"},
+      {"Run 7\n1 2\n", "line 1 has numbers in it, but is skipped as a heading"},
+      {"day,v\n2024-01-01,5\n",
+       "line 2, column 1: this column is skipped, as it holds labels such as '2024-01-01'"},
   };
   for (const auto& [text, warning] : cases) EXPECT_THAT(warning_about(text), StartsWith(warning));
-  for (const std::string_view text : {"x1\n2\n", "Run 7\n\n2\n", "Run 1,Run 2\n3,4\n", "a,b\n1,2,\n",
-                                      "Title\n1.5,2\n", "Title\n1;2\n", "Title\n1,2,3\n"}) {
+  for (const std::string_view text :
+       {"x1\n2\n", "Run 7\n\n2\n", "Run 1,Run 2\n3,4\n", "a,b\n1,2,\n", "Title\n1.5,2\n", "Title\n1;2\n",
+        "Title\n1,2,3\n", "0\n1\n0\n", "a,b\n0,1\n2,3\n", "r g\n255 128\n", "1.500,20\n", "1;0.500\n",
+        "a,b\n1,2\n\n3,4\n"}) {
     EXPECT_EQ(warning_about(text), "") << text;
   }
+}
+
+TEST(Table, TheRowLabelsOfADataFrameAreNoData) {
+  for (const std::string_view text :
+       {",a,b\n7,1.5,2\n3,3,4\n", ",0,1\n0,1.5,2\n1,3,4\n", ",2020,2021\n0,1.5,2\n1,3,4\n",
+        ",,a,b\nx,1,1.5,2\ny,1,3,4\n", "Unnamed: 0,a,b\n0,1.5,2\n1,3,4\n",
+        ";a;b\n2024-01-01;1,5;2\n2024-01-02;3;4\n", "\"\",\"a\",\"b\"\n\"1\",1.5,2\n\"2\",3,4\n",
+        "\"a\" \"b\"\n\"1\" 1.5 2\n\"Fiat; red\" 3 4\n"}) {
+    EXPECT_EQ(describe(read_csv(text, {})), "untyped d [[1.5,2],[3,4]]") << text;
+    EXPECT_EQ(warning_about(text), "") << text;
+  }
+  EXPECT_EQ(describe(read_csv("\"Title\"\n\"1\",\"2\"\n", {})), "untyped q [1,2]");
+}
+
+TEST(Table, AMissingValueKeepsItsPlaceAndGetsAWarning) {
+  const std::vector<std::array<std::string_view, 3>> cases{
+      {",2\n3,\n", "[[null,2],[3,null]]", "line 1, column 1"},
+      {"a,b\n<NA>,<NA>\n3,4\n", "[[null,null],[3,4]]", "line 2, column 1"},
+      {",a,b\nx,,\ny,3,4\n", "[[null,null],[3,4]]", "line 2, column 2"},
+      {"\"a\" \"b\"\n\"x\" NA NA\n\"y\" 3 4\n", "[[null,null],[3,4]]", "line 2, column 2"},
+      {"mass\n\"\"\n2\n\"\"\n", "[null,2,null]", "line 2, column 1"},
+  };
+  for (const auto& [text, data, place] : cases) {
+    EXPECT_EQ(describe(read_csv(text, {})), "untyped q " + std::string(data));
+    EXPECT_THAT(warning_about(text),
+                StartsWith(std::string(place) + ": the value is missing, and is read as undef"));
+  }
+  EXPECT_EQ(describe(read_csv("1,NA\n", {Storage::F32})), R"(f [1,"NaN"])");
+  EXPECT_THAT(error_from([] { read_csv("1,NA\n", {Storage::I32}); }),
+              HasSubstr("line 1, column 2: the value is missing, which type 'i' cannot say"));
 }
 
 TEST(Table, ACommaBetweenTwoNumbersMeansWhatTheExtensionSays) {

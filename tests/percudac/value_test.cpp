@@ -29,7 +29,7 @@ TEST(Value, IsReadExactly) {
       {"[-9223372036854775808,9007199254740993]", "untyped q [-9223372036854775808,9007199254740993]"},
       {"[-1,18446744073709551615]", "untyped integer [-1,18446744073709551615]"},
       {"[18446744073709551616]", "untyped d [1.8446744073709552e+19]"},
-      {"[0.5,4611686018427387904]", "untyped d [0.5,4611686018427387904]"},
+      {"[0.5,4611686018427387904]", "untyped d [0.5,4.611686018427388e+18]"},
       {R"([true,null,"7"])", "untyped q [1,null,7]"},
       {R"(["Inf","-Inf","NaN","1e3"])", R"(untyped d ["Inf","-Inf","NaN",1000])"},
       {"[1.9,-1.9]", "c [1,-1]", Storage::I8},
@@ -69,9 +69,9 @@ TEST(Value, IsRefusedWithItsCause) {
       {"random:4,4", "'4,4' is not a shape"},
       {"zeros:99999999999x99999999999", "out of memory"},
       {"ones:4", "'ones:4' is not a value"},
-      {"data.xlsx", "a file that ends in .npy, .csv"},
+      {"data.xlsx", "a file that ends in .npy, .npz, .csv"},
       {"(1, 2)", "'(1, 2)' is not a value\nhelp: write an array in square brackets"},
-      {PERCUDA_SOURCE_FOLDER "/LICENSE", "/LICENSE is not known\nhelp: save it as one of .npy, .csv"},
+      {PERCUDA_SOURCE_FOLDER "/LICENSE", "/LICENSE is not known\nhelp: save it as one of .npy, .npz, .csv"},
       {"", "'' is not a value"},
   };
   for (const ValueCase& bad : cases) {

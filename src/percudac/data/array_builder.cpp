@@ -10,10 +10,6 @@
 namespace percuda::cli {
 namespace {
 
-bool is_exact_as_double(Number number) {
-  return !number.is_integer() || static_cast<Int128>(number.as_double()) == number.as_integer();
-}
-
 [[noreturn]] void fail_to_store(Storage type, const Scalar& scalar, std::string_view place) {
   if (!scalar) {
     fail(Code::Data, fmt::format("{}null does not fit type '{}'", place, info(type).letter),
@@ -39,6 +35,10 @@ Scalar PackedScalar::unpacked() const {
     case Kind::Undef: break;
   }
   return std::nullopt;
+}
+
+bool equals_a_double(Number number) {
+  return !number.is_integer() || static_cast<Int128>(number.as_double()) == number.as_integer();
 }
 
 Number stored_scalar(Storage type, const Scalar& scalar) {
@@ -88,7 +88,7 @@ runtime::UntypedArrayPtr ArrayBuilder::untyped(const Shape& shape, const Place& 
   std::byte* const elements = array->values->on_host(runtime::Access::Overwrite).data();
   for (std::size_t index = 0; index < size(); ++index) {
     const Number value = element(index).value_or(Number{});
-    const bool exact = storage != Storage::F64 || is_exact_as_double(value);
+    const bool exact = storage != Storage::F64 || equals_a_double(value);
     if (!exact || !store_element(storage, elements, index, value)) {
       fail(Code::Data,
            fmt::format("{}: an array with fractions holds doubles, and no double is exactly {}", place(index),

@@ -22,6 +22,8 @@ struct PackedScalar {
   std::uint64_t bits = 0;
 };
 
+bool equals_a_double(Number number);
+
 // The scalar as a variable of this type would hold it.
 Number stored_scalar(Storage type, const Scalar& scalar);
 

@@ -5,6 +5,7 @@
 #include "src/percudac/data/image.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/data/npy.hpp"
+#include "src/percudac/data/npz.hpp"
 #include "src/percudac/data/table.hpp"
 #include "src/support/text.hpp"
 
@@ -13,22 +14,44 @@ namespace {
 
 void accept_any_shape(const Shape& /*shape*/) {}
 
-template <class Value>
-void write_json_file(const Value& value, Writer& out) {
-  write_json(value, out);
-  out.write("\n");
+template <void (*Write)(const ArrayView&, Writer&)>
+void without_warning(const ArrayView& array, Writer& out, const Warn& /*warn*/) {
+  Write(array, out);
 }
 
-constexpr std::array<Format, 8> formats{{
-    {".npy", read_npy, accept_any_shape, write_npy},
-    {".csv", read_csv, check_table_shape, write_csv},
-    {".tsv", read_tsv, check_table_shape, write_tsv},
-    {".txt", read_csv, check_table_shape, write_tsv},
-    {".json", read_json, accept_any_shape, write_json_file<ArrayView>, write_json_file<Argument>},
-    {".png", read_image, check_png_shape, write_png},
-    {".jpg", read_image, check_jpeg_shape, write_jpeg},
-    {".jpeg", read_image, check_jpeg_shape, write_jpeg},
-}};
+template <PictureFormat Kind>
+constexpr Format picture_file(std::string_view extension) {
+  return {extension, read_image, [](const Shape& shape) { check_image_shape(Kind, shape); },
+          [](const ArrayView& array, Writer& out, const Warn& warn) { write_image(Kind, array, out, warn); }};
+}
+
+constexpr auto formats = std::to_array<Format>({
+    {".npy", read_npy, accept_any_shape, without_warning<write_npy>},
+    {".npz", read_npz, nullptr, nullptr, nullptr, true},
+    {".csv", read_csv, check_table_shape, without_warning<write_csv>, nullptr, true},
+    {".tsv", read_tsv, check_table_shape, without_warning<write_tsv>, nullptr, true},
+    {".txt", read_csv, check_table_shape, without_warning<write_tsv>, nullptr, true},
+    {".json", read_json, accept_any_shape, without_warning<save_json>, save_json},
+    picture_file<PictureFormat::Png>(".png"),
+    picture_file<PictureFormat::Jpeg>(".jpg"),
+    picture_file<PictureFormat::Jpeg>(".jpeg"),
+    picture_file<PictureFormat::Tiff>(".tif"),
+    picture_file<PictureFormat::Tiff>(".tiff"),
+    picture_file<PictureFormat::WebP>(".webp"),
+    picture_file<PictureFormat::Bmp>(".bmp"),
+    picture_file<PictureFormat::Pnm>(".pnm"),
+    picture_file<PictureFormat::Pnm>(".pgm"),
+    picture_file<PictureFormat::Pnm>(".ppm"),
+    {".pbm", read_image},
+});
+
+std::string extensions_text(bool only_writable) {
+  std::vector<std::string> extensions;
+  for (const Format& format : formats) {
+    if (format.write || !only_writable) extensions.emplace_back(format.extension);
+  }
+  return joined(extensions, ", ");
+}
 
 }  // namespace
 
@@ -40,11 +63,7 @@ const Format* format_of(std::string_view path) {
   return nullptr;
 }
 
-std::string known_extensions() {
-  std::vector<std::string> extensions;
-  extensions.reserve(formats.size());
-  for (const Format& format : formats) extensions.emplace_back(format.extension);
-  return joined(extensions, ", ");
-}
+std::string known_extensions() { return extensions_text(false); }
+std::string writable_extensions() { return extensions_text(true); }
 
 }  // namespace percuda::cli

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "src/percudac/data/array_builder.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/percudac/data/json_data_reader.hpp"
+#include "src/percudac/data/text_file.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
 
@@ -96,24 +100,63 @@ class JsonArrayReader final : public JsonReader {
   Scalar last_;
 };
 
-template <class Reader>
-Reader parsed_by(std::string_view text) {
-  Reader reader;
-  json::sax_parse(text.begin(), text.end(), &reader);
-  return reader;
-}
+// JSON has no NaN or Infinity, but Python writes them. The parser gets `null` in their place.
+class StrictJson {
+ public:
+  explicit StrictJson(std::string_view text) : original_(text) {
+    if (text.find("NaN") == std::string_view::npos && text.find("Inf") == std::string_view::npos) return;
+    while (!text.empty()) {
+      const std::string_view token = text.substr(0, token_length(text));
+      text.remove_prefix(token.size());
+      const Scalar number = parse_number(token);
+      const bool is_stood_for =
+          token == "null" || (number && std::isalpha(static_cast<unsigned char>(token.back())));
+      if (is_stood_for) nulls_.push_back(number);
+      rewritten_ += is_stood_for ? "null" : token;
+    }
+  }
+
+  template <class Reader>
+  Reader parsed_by() const {
+    const std::string_view text = rewritten_.empty() ? original_ : rewritten_;
+    Reader reader;
+    reader.set_nulls(nulls_);
+    json::sax_parse(text.begin(), text.end(), &reader);
+    return reader;
+  }
+
+ private:
+  // Of the string, the word or the punctuation at the start.
+  static std::size_t token_length(std::string_view text) {
+    if (!text.starts_with('"')) return std::max<std::size_t>(text.find_first_of("[]{},:\" \t\r\n"), 1);
+    std::size_t end = 1;
+    while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+    return end + 1;
+  }
+
+  std::string_view original_;
+  std::string rewritten_;
+  std::vector<Scalar> nulls_;
+};
 
 }  // namespace
 
 Argument read_json(std::string_view text, const Expected& expected) {
+  const TextFile file(text);
+  const StrictJson strict(file.text());
   const Takes takes = expected.type ? Takes::OnlyNumbers : expected.takes;
-  const bool has_text = text.find_first_of("{\"") != std::string_view::npos;
+  const bool has_text = file.text().find_first_of("{\"") != std::string_view::npos;
   if (takes == Takes::AnyData || (takes == Takes::Spellings && has_text))
-    return parsed_by<JsonDataReader>(text).value();
+    return strict.parsed_by<JsonDataReader>().value();
   if (takes == Takes::Lookups && has_text) {
-    if (const auto data = parsed_by<JsonDataReader>(text); data.has_more_than_numbers()) return data.value();
+    if (const auto data = strict.parsed_by<JsonDataReader>(); data.has_more_than_numbers())
+      return data.value();
   }
-  return parsed_by<JsonArrayReader>(text).finish(expected.type);
+  return strict.parsed_by<JsonArrayReader>().finish(expected.type);
+}
+
+bool is_utf8(std::string_view text) {
+  return json(text).dump(-1, ' ', false, json::error_handler_t::ignore) == json_string(text);
 }
 
 std::string json_string(std::string_view text) {

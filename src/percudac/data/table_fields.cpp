@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <limits>
 
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
@@ -27,7 +28,7 @@ bool marks_missing_value(std::string_view field) {
   constexpr std::array<std::string_view, 16> marks{"na",     "n/a",     "n.a.",    "n.d.", "nil", "none",
                                                    "undef",  "missing", "unknown", "tbd",  "-",   "--",
                                                    "\u2013", "\u2014",  ".",       "?"};
-  return field.starts_with('#') || std::ranges::find(marks, lower_case(field)) != marks.end();
+  return field.starts_with('#') || is_missing(field) || std::ranges::count(marks, lower_case(field)) > 0;
 }
 
 bool has_word(std::string_view field) {
@@ -48,29 +49,14 @@ bool has_digit(std::string_view field) {
                              is_full_width_digit);
 }
 
-bool is_label(std::string_view field) {
-  if (field.empty() || is_value(field) || marks_missing_value(field)) {
-    return false;
-  }
-  return is_letter_byte(field.front()) || has_word(field) || !has_digit(field);
-}
-
-// "1,234" is a thousand and more in London, and little more than one in Paris.
-bool may_group_thousands(std::string_view field) {
-  field.remove_prefix(field.find_first_not_of("+-"));
-  const std::size_t comma = field.find(',');
-  return comma >= 1 && comma <= 3 && !field.starts_with('0') && field.size() == comma + 4 &&
-         std::ranges::all_of(field.substr(comma + 1), is_digit_byte);
-}
-
 std::string repair_for(std::string_view field) {
   if (marks_missing_value(field)) return "write null for a missing value, or NaN";
   if (is_label(field)) {
-    return "text may stand only in the rows above the numbers; remove its row or its column, or put # "
-           "before a heading that has numbers in it";
+    return "text may stand only above the numbers, or in a first column of labels; put # before its row, or "
+           "name the columns to read, as in FILE:width,height";
   }
   return "write plain numbers, with no thousands separator or unit, and a comma, semicolon or tab between "
-         "them; remove a column of dates or times";
+         "them; to leave a column out, name the others, as in FILE:width,height";
 }
 
 }  // namespace
@@ -80,6 +66,22 @@ std::string place_text(FieldPlace place) {
 }
 
 bool is_value(std::string_view field) { return parse_number(field) || keyword_value(field); }
+
+bool is_missing(std::string_view field) {
+  constexpr std::array<std::string_view, 7> marks{"", "NA", "<NA>", "N/A", "n/a", "None", "NaT"};
+  return std::ranges::count(marks, field) > 0;
+}
+
+bool is_label(std::string_view field) {
+  if (is_value(field) || marks_missing_value(field)) return false;
+  return is_letter_byte(field.front()) || has_word(field) || !has_digit(field);
+}
+
+bool may_name_a_row(std::string_view field) {
+  if (is_value(field)) return false;
+  return is_label(field) || std::ranges::count(field, '-') > 1 || std::ranges::count(field, '/') > 1 ||
+         std::ranges::count(field, ':') > 0;
+}
 
 bool is_heading(const std::vector<std::string>& fields) {
   const auto is_no_number = [](std::string_view field) {
@@ -94,9 +96,18 @@ std::optional<Number> with_decimal_comma(std::string_view field) {
   return parse_number(text);
 }
 
-void fail_empty_field(FieldPlace place) {
-  fail(Code::Data, fmt::format("{}: the field is empty", place_text(place)),
-       "write a number, or null for undef");
+bool may_group_thousands(std::string_view text, char mark) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  if (mark != '.' && text.find(mark) < text.rfind('.') && text.rfind('.') > text.rfind(mark)) {
+    text = text.substr(0, text.rfind('.'));
+  }
+  const std::vector<std::string_view> groups = split(text, mark);
+  const auto has_digits = [](std::string_view group, std::size_t fewest) {
+    return group.size() >= fewest && group.size() <= 3 && std::ranges::all_of(group, is_digit_byte);
+  };
+  return groups.size() > 1 && !text.starts_with('0') && has_digits(groups.front(), 1) &&
+         std::all_of(groups.begin() + 1, groups.end(),
+                     [&](std::string_view group) { return has_digits(group, 3); });
 }
 
 Scalar FieldReader::read(std::string_view field, FieldPlace place) {
@@ -105,18 +116,39 @@ Scalar FieldReader::read(std::string_view field, FieldPlace place) {
     return read(fmt::format("-{}", field.substr(typeset_minus.size())), place);
   }
   if (const std::optional<Number> number = parse_number(field)) {
-    if (field.find('.') != std::string_view::npos) note_mark(first_point_, field, place);
+    note_number(field, *number, place);
     return number;
   }
   if (const std::optional<Number> number = with_decimal_comma(field)) {
     note_mark(first_comma_, field, place);
-    comma_is_decimal_ |= !may_group_thousands(field);
+    comma_is_decimal_ |= !may_group_thousands(field, ',');
     return number;
   }
   if (const std::optional<Scalar> value = keyword_value(field)) return *value;
-  if (field.empty()) fail_empty_field(place);
+  if (is_missing(field)) return read_missing(field, place);
   fail(Code::Data, fmt::format("{}: {} is not a number", place_text(place), excerpt(field)),
        repair_for(field));
+}
+
+Scalar FieldReader::read_missing(std::string_view field, FieldPlace place) {
+  if (type_ && info(*type_).is_integer) {
+    fail(Code::Data,
+         fmt::format("{}: the value is missing, which type '{}' cannot say", place_text(place),
+                     info(*type_).letter),
+         "write a number there, or give the argument type d to read it as NaN");
+  }
+  if (missing_count_++ == 0) first_missing_ = Example{std::string(field), place};
+  return type_ ? Scalar{Number::fraction(std::numeric_limits<double>::quiet_NaN())} : std::nullopt;
+}
+
+void FieldReader::note_number(std::string_view field, Number number, FieldPlace place) {
+  if (field.find('.') == std::string_view::npos) {
+    has_bare_integer_ |= number.is_integer();
+    return;
+  }
+  note_mark(first_point_, field, place);
+  point_is_decimal_ = point_is_decimal_ || !may_group_thousands(field, '.');
+  has_trailing_zero_ |= field.ends_with('0');
 }
 
 void FieldReader::note_mark(std::optional<Example>& first, std::string_view field, FieldPlace place) {
@@ -129,7 +161,21 @@ void FieldReader::note_mark(std::optional<Example>& first, std::string_view fiel
        "use one decimal mark throughout, and no thousands separator");
 }
 
-void FieldReader::finish() const {
+void FieldReader::finish(std::size_t columns, const Warn& warn) const {
+  if (first_missing_) {
+    warn(fmt::format("{}: the value is missing, and is read as {}{}", place_text(first_missing_->place),
+                     type_ ? "NaN" : "undef",
+                     missing_count_ > 1 ? fmt::format(" ({} are missing in all)", missing_count_) : ""));
+  }
+  // Semicolons come from countries where a point groups thousands. Elsewhere, a program that pads 1.5
+  // to 1.500 would pad 20 too.
+  const bool has_commas = separator_ == ',' && columns > 1;
+  const bool is_suspect = separator_ == ';' || (!has_commas && has_bare_integer_ && has_trailing_zero_);
+  if (first_point_ && !point_is_decimal_ && is_suspect) {
+    warn(fmt::format("{}: the point in {} is read as a decimal point; remove it if it separates thousands",
+                     place_text(first_point_->place), excerpt(first_point_->field)));
+  }
+  // "1,234" is a thousand and more in London, and little more than one in Paris.
   if (!first_comma_ || comma_is_decimal_) return;
   fail(Code::Data,
        fmt::format("{}: the comma in {} may be a decimal comma or separate thousands",

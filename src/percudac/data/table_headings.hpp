@@ -1,16 +1,23 @@
 #pragma once
 
-#include <string_view>
+#include <cstdint>
+#include <span>
+#include <string>
 
-// What the words of a heading say of it. With no number beside it, a value with a word in it passes for one.
+#include "src/percudac/data/table_layout.hpp"
+
+// The doubts at the border between a table's headings and its data. Each is a warning, or an error if neither
+// reading is the likely one.
 namespace percuda::cli {
 
-// "about 2", "less than 5" or "12 lbs", but not "Run 7" or "2024 sales".
-bool reads_as_quantity(std::string_view field);
+// Whether the fields are the integers from this one up.
+bool counts_up_from(std::span<const std::string> fields, std::int64_t first);
 
-// Whether one of its words is a number.
-bool mentions_number(std::string_view field);
-// The same, with a decimal mark.
-bool mentions_fraction(std::string_view field);
+// Whether the last of the headings may be a value, or fits the data badly.
+void check_header(std::span<const TableRow> headings, std::span<const TableRow> data,
+                  const TableLayout& layout, const Warn& warn);
+
+// For data that no header names: whether its first row may be one, or its separator group thousands.
+void check_first_row(std::span<const TableRow> data, const TableLayout& layout, const Warn& warn);
 
 }  // namespace percuda::cli

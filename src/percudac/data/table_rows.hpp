@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,15 +10,45 @@
 namespace percuda::cli {
 
 struct TableRow {
+  enum class Kind {
+    Filled,
+    Empty,    // Separators alone, or `""`.
+    Blank,    // Nothing at all.
+    Comment,  // Its fields are what follows the `#`.
+  };
+
+  Kind kind = Kind::Filled;
   std::size_t line = 0;             // Where it starts, from 1.
   std::vector<std::string> fields;  // Without their quotes, or blanks around them.
+  bool starts_with_quote = false;
+  bool ends_with_quote = false;
+
+  // The first field that is not empty, and the place after the last. Only for a filled row.
+  std::size_t begin() const;
+  std::size_t end() const;
 };
 
-// The tab, semicolon, bar or blank between the numbers of the table, or else `usual`.
+// The separator that a first line such as `sep=;` names, or else the tab, semicolon, bar or blank between the
+// numbers of the table, or else `usual`.
 char find_separator(std::string_view text, char usual);
 
-// Visits each row that is neither blank nor a `#` comment. A line of just `""`, which is how data frames
-// write a missing value in a lone column, is a row with no fields.
-void for_each_row(std::string_view text, char separator, const std::function<void(const TableRow&)>& visit);
+// Gives the rows of a text one by one. A `sep=` line is a comment.
+class RowReader {
+ public:
+  RowReader(std::string_view text, char separator);
+  ~RowReader();
+
+  std::optional<TableRow> next();
+
+ private:
+  class Parser;
+
+  TableRow comment(std::string_view line) const;
+
+  std::string_view unread_;
+  char separator_;
+  std::size_t line_ = 0;
+  std::unique_ptr<Parser> parser_;
+};
 
 }  // namespace percuda::cli

@@ -2,43 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 
-#include "runtime/array/generate.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/percudac/data/array_builder.hpp"
+#include "src/percudac/data/generators.hpp"
 #include "src/percudac/data/json.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {
-
-Shape parse_shape(std::string_view text) {
-  Shape shape;
-  const std::string lower = lower_case(text);
-  for (const std::string_view part : split(lower, 'x')) {
-    std::int64_t extent = 0;
-    const auto [stop, error] = std::from_chars(part.begin(), part.end(), extent);
-    if (error != std::errc{} || stop != part.end() || extent < 0 || shape.size() == greatest_rank) {
-      fail(Code::Data, fmt::format("{} is not a shape", excerpt(text)),
-           "join the extents with x, as in 1000 or 480x640x3");
-    }
-    shape.push_back(extent);
-  }
-  return shape;
-}
-
-// Null if there is no such generator.
-runtime::ArrayPtr generate(std::string_view text, std::optional<Storage> type, std::uint64_t seed) {
-  const auto shape = [&] { return parse_shape(text.substr(text.find(':') + 1)); };
-  if (text.starts_with("zeros:")) {
-    return std::make_shared<runtime::Array>(type.value_or(Storage::I64), shape());
-  }
-  if (text.starts_with("iota:")) return runtime::iota(type.value_or(Storage::I64), shape());
-  if (text.starts_with("random:")) return runtime::random(type.value_or(Storage::F64), shape(), seed);
-  return nullptr;
-}
 
 bool looks_like_json(std::string_view text) {
   return text.find_first_of("[{\"") == 0 || text == "null" || text == "true" || text == "false";
@@ -63,13 +36,40 @@ bool looks_like_json(std::string_view text) {
            (may_be_text ? R"(; a string needs quotes that outlast the shell's: '"ACGT"')" : ""));
 }
 
-Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
-  if (const Format* format = format_of(text)) {
-    const std::string contents = read_file(std::string(text));
-    Expected of_file = expected;
-    of_file.warn = [&](const std::string& message) { expected.warn(fmt::format("{}: {}", text, message)); };
-    return concerning(text, [&] { return format->read(contents, of_file); });
+struct FileReference {
+  const Format* format;
+  std::string_view path;
+  std::string_view part;
+};
+
+// FILE, or FILE:PART. Both may have colons of their own.
+std::optional<FileReference> file_named_by(std::string_view text) {
+  if (const Format* format = format_of(text)) return FileReference{format, text};
+  if (looks_like_json(trimmed(text))) return std::nullopt;
+  for (std::size_t colon = text.find(':'); colon != std::string_view::npos;
+       colon = text.find(':', colon + 1)) {
+    const std::string_view path = text.substr(0, colon);
+    if (const Format* format = format_of(path)) return FileReference{format, path, text.substr(colon + 1)};
   }
+  return std::nullopt;
+}
+
+Argument read_data_file(const FileReference& file, const Expected& expected) {
+  if (!file.part.empty() && !file.format->has_parts) {
+    fail(Code::Data, fmt::format("{} has no part {}", file.path, excerpt(file.part)),
+         "only a table's columns and the arrays of an .npz have names");
+  }
+  const std::string contents = read_file(std::string(file.path));
+  Expected of_file = expected;
+  of_file.warn = [&](const std::string& message) {
+    expected.warn(fmt::format("{}: {}", file.path, message));
+  };
+  of_file.part = file.part;
+  return concerning(file.path, [&] { return file.format->read(contents, of_file); });
+}
+
+Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
+  if (const std::optional<FileReference> file = file_named_by(text)) return read_data_file(*file, expected);
   text = trimmed(text);
   if (const Scalar number = parse_number(text)) {
     return expected.type ? stored_scalar(*expected.type, number) : number;

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +26,8 @@
 
 namespace percuda::cli {
 namespace {
+
+constexpr int cannot_execute = 127;  // The status that a shell gives.
 
 // Each comes after those that it uses.
 constexpr auto perl_modules = std::to_array<std::pair<std::string_view, std::string_view>>(
@@ -67,14 +69,15 @@ pid_t start_perl(const Descriptor& request, const Descriptor& reply, const Descr
   argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
-  pid_t child = 0;
-  posix_spawn_file_actions_t actions{};
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, output.number(), STDERR_FILENO);
-  const int error = ::posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail_to_start_perl(error);
-  return child;
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  if (child < 0) fail_to_start_perl(errno);
+  if (child > 0) return child;
+
+  // However percudac ends, the system then kills perl. It may have ended already.
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() == parent && ::dup2(output.number(), STDERR_FILENO) >= 0) ::execv(argv[0], argv.data());
+  ::_exit(cannot_execute);
 }
 
 // False if nothing came in that time.
