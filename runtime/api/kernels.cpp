@@ -33,7 +33,8 @@ HostSub to_host_sub(const percuda_sub* given) {
           .first_line = sub.first_line,
           .text = {&required(sub.text, "text"), sub.text_size},
           .scope = HostScope{sub.scope},
-          .use_integer = sub.use_integer};
+          .use_integer = sub.use_integer,
+          .use_locale = sub.use_locale};
 }
 
 class CallbackHost final : public Host {

@@ -355,6 +355,7 @@ typedef struct percuda_sub {
   size_t text_size;
   size_t scope;     /* Your own number for the sub, in which its names are looked up. */
   bool use_integer; /* `use integer` is in force where it starts. */
+  bool use_locale;  /* So is `use locale`. */
 } percuda_sub;
 
 /* clang-format off */

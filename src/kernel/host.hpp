@@ -18,6 +18,7 @@ struct HostSub {
   std::string text;
   HostScope scope{};
   bool use_integer = false;  // In force where the sub starts.
+  bool use_locale = false;
 };
 
 // One of the `$x`, `$y` and `$z` that the Perl module exports.

@@ -116,6 +116,7 @@ Pieces Lowerer::splice(const ast::Call& call, Span span, Context context) {
 
 Pieces Lowerer::sort(const ast::Call& call, Span span) {
   if (!is_plain()) edit(Edit::How::SortUp, {}, span);
+  if (!call.block) refuse_under_locale(span, "ordering strings");
   const bool is_numeric = call.block && !frame().surroundings.use_integer;
   const bool goes_up = is_numeric && compares_plainly(*call.block, "$a", "$b");
   const bool is_by_value = goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"));

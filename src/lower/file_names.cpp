@@ -53,6 +53,7 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
 
 void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
   if (use.module == "integer") surroundings.use_integer = use.enables;
+  if (use.module == "locale") surroundings.use_locale = use.enables;
   is_strict_ |= use.implies_strict;
   if (!use.enables) return;
   for (const std::string_view name : use.builtins) set_builtin(surroundings, name, true);

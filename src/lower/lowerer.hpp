@@ -280,6 +280,7 @@ class Lowerer {
 
   // strings.cpp
   ExprPtr string(const ast::StringLiteral& quoted, Span span);
+  void refuse_under_locale(Span span, const std::string& construct);
   ExprPtr string_operator(ast::BinaryOp op, Span span, Values operands);
   std::optional<Pieces> string_function(const std::string& name, const ast::Call& call, Span span,
                                         Context context);

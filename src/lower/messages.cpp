@@ -72,6 +72,7 @@ void Lowerer::add_to_message(const ast::Expr& part, Die& message) {
   } else if (const auto* comma = part.as<ast::List>(); comma && comma->items.size() == 1) {
     add_to_message(*comma->items[0], message);
   } else {
+    refuse_under_locale(at(part.span), "a value in a message");
     ExprPtr value;
     builder_.after(message.values, [&] { value = scalar(part); });
     message.values.push_back(value);
@@ -80,6 +81,7 @@ void Lowerer::add_to_message(const ast::Expr& part, Die& message) {
 }
 
 void Lowerer::print(const std::string& name, const ast::Call& call, Span span) {
+  refuse_under_locale(span, "printing");
   Print output{name == "warn" || call.handle == "STDERR" ? Channel::Error
                : call.handle.empty()                     ? Channel::Selected
                                                          : Channel::Output};

@@ -14,6 +14,7 @@ namespace percuda {
 struct Surroundings {
   std::size_t scope = 0;
   bool use_integer = false;
+  bool use_locale = false;
   bool in_library = false;
 };
 

@@ -22,10 +22,10 @@ ExprPtr as_outer(const ExprPtr& value) {
 
 void Lowerer::in_scope(const std::function<void()>& build) {
   const std::size_t lexicals = frame().lexicals.size();
-  const bool use_integer = frame().surroundings.use_integer;
+  const Surroundings outer = frame().surroundings;
   build();
   frame().lexicals.resize(lexicals);
-  frame().surroundings.use_integer = use_integer;
+  frame().surroundings = outer;
 }
 
 Block Lowerer::in_branch(const std::function<void()>& build) {

@@ -57,6 +57,7 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
       },
       [&](const ast::Use& use) {
         if (use.module == "integer") frame().surroundings.use_integer = use.enables;
+        if (use.module == "locale") frame().surroundings.use_locale = use.enables;
         if (use.enables && use.module.starts_with("big")) {
           not_supported(span, "`use " + use.module + "`", "leave it out");
         }

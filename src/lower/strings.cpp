@@ -66,14 +66,24 @@ ExprPtr Lowerer::string(const ast::StringLiteral& quoted, Span span) {
   return builder_.literal(span, std::move(bytes));
 }
 
+// A locale has its own order of strings, and its own decimal point.
+void Lowerer::refuse_under_locale(Span span, const std::string& construct) {
+  if (!frame().surroundings.use_locale) return;
+  not_supported(span, construct + " under `use locale`", "say `no locale` in the sub, if it needs none");
+}
+
 ExprPtr Lowerer::string_operator(BinaryOp op, Span span, Values operands) {
   if (op == BinaryOp::TextEqual) return make(span, TextOp::Equal, std::move(operands));
-  if (op == BinaryOp::TextCompare) return make(span, TextOp::Compare, std::move(operands));
+  const auto compared = [&] {
+    refuse_under_locale(span, "ordering strings");
+    return make(span, TextOp::Compare, operands);
+  };
+  if (op == BinaryOp::TextCompare) return compared();
   if (op == BinaryOp::TextNotEqual) {
     return make(span, Apply{Operator::Not}, {make(span, TextOp::Equal, std::move(operands))});
   }
   for (const auto& [written, meant] : orderings) {
-    if (written == op) return operation(meant, make(span, TextOp::Compare, operands), make_integer(span, 0));
+    if (written == op) return operation(meant, compared(), make_integer(span, 0));
   }
 
   const std::optional<std::string> left = constant_text(*operands[0]);
