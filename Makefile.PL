@@ -9,8 +9,9 @@ use ExtUtils::MakeMaker;
 use File::Basename qw(dirname);
 use File::Spec;
 
-my $SOURCE = 'runtime/perl';
-my $BUILD  = 'build-perl';
+my $SOURCE  = 'runtime/perl';
+my $BUILD   = 'build-perl';
+my $VERSION = MM->parse_version("$SOURCE/lib/PerCUDA.pm");
 
 my ($prebuilt) = ((map { /\A PERCUDA_LIBRARY= (.*)/sx } @ARGV), $ENV{PERCUDA_LIBRARY});
 local @ARGV = grep { !/\A PERCUDA_LIBRARY=/x } @ARGV;
@@ -25,14 +26,33 @@ if ($prebuilt) {
 
 # XSLoader is quick only if PerCUDA.pm is in the same folder as auto/.
 WriteMakefile(
-    NAME             => 'PerCUDA',
-    VERSION_FROM     => "$SOURCE/lib/PerCUDA.pm",
-    ABSTRACT_FROM    => "$SOURCE/lib/PerCUDA.pod",
-    LICENSE          => 'perl_5',
-    MIN_PERL_VERSION => '5.036',
-    PM               => {
-        map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*"
+    NAME               => 'PerCUDA',
+    VERSION_FROM       => "$SOURCE/lib/PerCUDA.pm",
+    ABSTRACT_FROM      => "$SOURCE/lib/PerCUDA.pod",
+    LICENSE            => 'perl_5',
+    AUTHOR             => 'The PerCUDA authors',
+    MIN_PERL_VERSION   => '5.036',
+    CONFIGURE_REQUIRES => { 'ExtUtils::MakeMaker' => '6.64' },
+    BUILD_REQUIRES     => { 'ExtUtils::ParseXS'   => 0 },
+    PREREQ_PM          => {
+        map { $_ => 0 }
+          qw(B Exporter List::Util POSIX Scalar::Util Tie::Array XSLoader experimental mro overload parent)
     },
+    TEST_REQUIRES =>
+      { map { $_ => 0 } qw(File::Temp FindBin Hash::Util Math::Trig Storable Test::More Time::HiRes) },
+    META_MERGE => {
+        'meta-spec'    => { version => 2 },
+        dynamic_config => 0,
+        keywords       => [qw(CUDA GPU SIMD compiler numeric parallel)],
+        prereqs        => { runtime   => { suggests => { PDL => '2.081' } } },
+        no_index       => { directory => [qw(cmake samples src tests)] },
+        provides       => {
+            map {
+                $_ => { file => "$SOURCE/lib/" . s{::}{/}rx . '.pm', $_ eq 'PerCUDA' ? (version => $VERSION) : () }
+            } qw(PerCUDA PerCUDA::Array PerCUDA::CUDA PerCUDA::Minimal)
+        },
+    },
+    PM => { map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*" },
     MAN3PODS => {
         map { ("$SOURCE/lib/" . s{::}{/}rx . '.pod' => "\$(INST_MAN3DIR)/$_.\$(MAN3EXT)") }
           qw(PerCUDA PerCUDA::CUDA PerCUDA::Minimal)
