@@ -6,7 +6,7 @@
 #include "runtime/perl/glue/handwritten.hpp"
 #include "runtime/perl/glue/hook.hpp"
 #include "runtime/perl/glue/host.hpp"
-#include "runtime/perl/glue/signals.hpp"
+#include "runtime/perl/glue/sv_list.hpp"
 
 #include <XSUB.h>
 
@@ -22,9 +22,6 @@ MODULE = PerCUDA  PACKAGE = PerCUDA
 
 PROTOTYPES: DISABLE
 
-BOOT:
-    watch_signals(aTHX);
-
 void
 run(SV* runner, ...)
   ALIAS:
@@ -33,7 +30,7 @@ run(SV* runner, ...)
     PerCUDA::explain = 3
   PPCODE:
     PUTBACK;
-    call_kernel(aTHX_ holder_behind(aTHX_ runner), static_cast<Action>(ix), ITEMS_FROM(1), GIMME_V);
+    call_runner(aTHX_ holder_behind(aTHX_ runner), static_cast<Action>(ix), ITEMS_FROM(1), GIMME_V);
     return;
 
 const char*
@@ -98,6 +95,21 @@ assign(SV* array, SV* data)
     GUARDED(assign_array(aTHX_ array, data));
 
 void
+element_bytes(SV* array, AV* subscripts)
+  CODE:
+    RETURN_SV(GUARDED(element_bytes(aTHX_ array, subscripts)));
+
+void
+set_element_bytes(SV* array, AV* subscripts, SV* bytes)
+  CODE:
+    GUARDED(set_element_bytes(aTHX_ array, subscripts, bytes));
+
+void
+strided_copy(SV* array, AV* subscripts, AV* shape, AV* strides)
+  CODE:
+    RETURN_SV(GUARDED(strided_copy(aTHX_ array, subscripts, shape, strides)));
+
+void
 device_pointer(SV* array, int device)
   CODE:
     RETURN_SV(GUARDED(array_device_pointer(aTHX_ array, device)));
@@ -119,9 +131,20 @@ definition(SV* holder)
     RETURN_SV(definition_of(aTHX_ SvROK(holder) ? SvRV(holder) : holder));
 
 void
-compile_sub(HV* sub, SV* names)
+compile_sub(HV* sub, SV* names, bool sub_is_text)
   CODE:
-    RETURN_SV(compile_kernel(aTHX_ sub, names));
+    RETURN_SV(compile_kernel(aTHX_ sub, names, sub_is_text));
+
+void
+check_text(SV* holder)
+  CODE:
+    check_text(aTHX_ SvRV(holder));
+
+void
+run_signal_handlers()
+  CODE:
+    PERL_ASYNC_CHECK();
+    XSRETURN_YES;
 
 bool
 is_compiled(SV* compiled)
@@ -146,7 +169,9 @@ binding(SV* runner)
 void
 perform(SV* holder, int action, UV argument_count, ...)
   CODE:
-    RETURN_SV(perform(aTHX_ SvRV(holder), static_cast<Action>(action), {ITEMS_FROM(3), argument_count}));
+    SvList values(aTHX_ ITEMS_FROM(3));
+    KernelState& state = state_of(aTHX_ SvRV(holder));
+    RETURN_SV(perform(aTHX_ SvRV(holder), state, static_cast<Action>(action), {values.view(), argument_count}));
 
 void
 with_own_bodies(SV* holder, CV* code, SV* work)

@@ -33,7 +33,7 @@ my @engines  = split /,/x, $option{engines};
 # The first run compiles, which no signal cuts short.
 sub seconds_to_stop ($name, $engine) {
     local $ENV{PERCUDA_ENGINE} = $engine;
-    local $SIG{ALRM}           = sub { };
+    local $SIG{ALRM}           = sub { die "interrupted\n" };
     my $late;
     for my $allowed (0.05, 0.25) {
         alarm $allowed;

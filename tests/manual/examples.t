@@ -15,6 +15,7 @@ my ($build, $compiler, @pages) = @ARGV;
 @pages = ("$root/README.md", glob "$root/docs/*.md") if !@pages;
 local $ENV{PATH} = "$build:$ENV{PATH}";
 delete local $ENV{PERCUDA_ENGINE};
+local $ENV{PERCUDA_FALLBACK} = 0;
 
 sub shell ($command) {
     open my $pipe, q{-|}, 'bash', '-c', "exec 2>&1 </dev/null\n$command" or die "cannot run bash: $!\n";

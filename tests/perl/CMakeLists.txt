@@ -1,4 +1,4 @@
-# One test for each file, on the engine in PERCUDA_ENGINE. Those that concern the perl engine run on it too,
+# One test for each file, on the engine in PERCUDA_ENGINE. Those of grid kernels run on the perl engine too,
 # and all of them on cpu.
 
 if(NOT TARGET percuda_perl)
@@ -16,7 +16,7 @@ foreach(test IN LISTS tests)
 endforeach()
 set_tests_properties(perl/cuda.t PROPERTIES ENVIRONMENT PERCUDA_TEST_FAKE_DRIVER=${PROJECT_BINARY_DIR}/tests/libfake_cuda_driver.so)
 
-add_test(NAME perl/perl_engine COMMAND ${prove} data.t kernels.t names.t nested.t pdl.t plain.t runner.t typed.t
+add_test(NAME perl/perl_engine COMMAND ${prove} kernels.t names.t nested.t pdl.t runner.t typed.t
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(perl/perl_engine PROPERTIES ENVIRONMENT PERCUDA_ENGINE=perl)
 

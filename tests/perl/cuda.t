@@ -73,6 +73,10 @@ subtest 'ndarrays' => sub {
     $ndarray->slice('0:1')->get_from($pointer);
     is "$ndarray", '[3 4 2 3 4 5]', 'slices both ways';
     Free($pointer);
+    SetSize($ndarray, d => 8);
+    is "$ndarray", '[3 4 2 3 4 5 0 0]', 'SetSize lengthens one';
+    is SetSize($ndarray, 16) . " $ndarray", '16 [3 4]', 'or shortens it';
+    dies_like { SetSize($ndarray, 12) } '12 bytes are no whole number of elements of type double', 'by whole elements';
 };
 
 my $source = <<'END';

@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like engine);
+use Testing qw(dies_like);
 
 use PerCUDA;
 
@@ -63,12 +63,12 @@ $tally->{by} = 1;
 rework($matrix, $tally);
 is_deeply $matrix, [ [ 2, 0.5 ], [1] ], 'arrays grow, shrink and swap rows';
 ok $row == $matrix->[0] && $tally->{calls} == 2, 'in place';
-is $$element, 2, 'with the same elements' if engine() ne 'perl';
+is $$element, 2, 'with the same elements';
 
 my %walked = map { $_ => 1 } 'a' .. 'e';
 my $steps  = 0;
 same(\%walked) while each %walked and ++$steps < 10;
-is $steps, 5, 'a call leaves `each` where it is' if engine() ne 'perl';
+is $steps, 5, 'a call leaves `each` where it is';
 
 sub halve :Kernel ($v) { $_ /= 2 for @$v; return $v }
 my $typed = PerCUDA::array([ 3, 8 ], type => 'i');
@@ -94,14 +94,11 @@ my @refused = (
 dies_like { same($_->[0]) } $_->[1], $_->[1] for @refused;
 delete $cycle->{next};
 
-SKIP: {
-    skip 'perl writes such data as it goes', 3 if engine() eq 'perl';
-    my ($whole, %locked) = ([ [1], [2], [3] ], by => 1);
-    lock_keys(%locked);
-    dies_like { rework($whole, \%locked) } 'the kernel changes $tally, which is read-only', 'a locked hash';
-    is_deeply $whole, [ [1], [2], [3] ], 'leaves the other arguments whole';
-    my $cell = 8;
-    dies_like { halve(sub { \@_ }->($cell, $cell)) } 'alias: the kernel changes $v', 'one element twice';
-}
+my ($whole, %locked) = ([ [1], [2], [3] ], by => 1);
+lock_keys(%locked);
+dies_like { rework($whole, \%locked) } 'the kernel changes $tally, which is read-only', 'a locked hash';
+is_deeply $whole, [ [1], [2], [3] ], 'leaves the other arguments whole';
+my $cell = 8;
+dies_like { halve(sub { \@_ }->($cell, $cell)) } 'alias: the kernel changes $v', 'one element twice';
 
 done_testing;

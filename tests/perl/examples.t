@@ -18,7 +18,7 @@ sub check_example ($text, $name) {
 
 my @examples =
   grep { /[#][ ]prints/x } slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /((?: ^ (?: [ ]{4} .* )? \n )+)/gmx;
-is scalar @examples, 2, 'the POD has its synopsis and a runner';
+is scalar @examples, 3, 'the POD has its synopsis, a typed array and a runner';
 check_example($_, 'an example in the POD') for @examples;
 
 is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n",

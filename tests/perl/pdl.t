@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like);
+use Testing qw(dies_like engine);
 
 use PerCUDA;
 
@@ -41,8 +41,7 @@ my ($bytes, $borrower) = (pack('d*', (7) x 1000), zeroes(1000));
 ${ $borrower->get_dataref } = $bytes;
 $borrower->upd_data;
 copy_into([ 1 .. 1000 ], $borrower);
-is_deeply [ $borrower->at(999), unpack 'd', $bytes ], [ 1000, 7 ],
-  'bytes shared with a string are not overwritten';
+is_deeply [ $borrower->at(999), unpack 'd', $bytes ], [ 1000, 7 ], 'bytes shared with a string are not overwritten';
 
 my $small = pdl(1, 2);
 $small->get_dataref;
@@ -59,10 +58,9 @@ is_deeply weigh([]), [ 5, 6 ], 'an outer ndarray';
 my $flagged = pdl(1, 2, 3);
 $flagged->badflag(1);
 is_deeply copy_into($flagged, []), [ 1, 2, 3 ], 'the bad flag alone does no harm';
-dies_like { copy_into($flagged->setvaltobad(2), []) } qr/pdl[.]t:\d+: .* \$in[ ]has[ ]bad[ ]values/x,
-  'bad values';
+dies_like { copy_into($flagged->setvaltobad(2), []) } qr/pdl[.]t:\d+: .* \$in[ ]has[ ]bad[ ]values/x, 'bad values';
 dies_like { copy_into(zeroes(cdouble, 2), []) } q{$in is of PDL's type cdouble}, 'complex numbers';
-dies_like { copy_into([1], null) } '$out is a null ndarray', 'null';
+dies_like { copy_into(null, []) } '$in is a null ndarray',         'null as an input';
 dies_like { copy_into([1], zeroes(0)) } '$out is empty', 'an empty ndarray does not grow';
 dies_like { copy_into($same->slice('-1:0'), $same) } 'alias', 'a view of what is written';
 dies_like { stamp($same->dummy(1, 2), 0) } 'alias', 'a dummy dimension';
@@ -76,12 +74,86 @@ sub dot :Kernel ($p, $q) { my $sum = 0; $sum += $p->[$_] * $q->[$_] for 0 .. $#$
 my $long = sequence(40);
 my $part = $long->slice('1:2');
 is add_up([ 10, 20 ], $part)->[0]->address, $part->address, 'a plain kernel returns an ndarray itself';
-is "@{[ $long->slice('0:3') ]}", '[0 11 22 3]', 'and writes it';
-is dot($part, $long), 242, 'it may read two views of one ndarray';
-dies_like { add_up($long, $part) } 'alias', 'but not write one';
+is "@{[ $long->slice('0:3') ]}",            '[0 11 22 3]',  'and writes it';
 
 my $converted = PerCUDA::iota([ 2, 3 ], type => 's')->to_pdl;
 is_deeply [ $converted->type . q{}, $converted->unpdl ], [ 'short', [ [ 0, 1, 2 ], [ 3, 4, 5 ] ] ], 'to_pdl';
 is PerCUDA::array([0.5], type => 'f16')->to_pdl->at(0), 0.5, 'of half floats';
+
+is PerCUDA::array(sequence(short, 3, 2)->slice('1:2')) . q{}, '[[1, 2], [4, 5]]', 'a typed array from an ndarray';
+is_deeply [ map { $_->type } PerCUDA::array(float(1)), PerCUDA::array(pdl(1, 2), type => 'C') ], [ 'f', 'C' ],
+  'has its type, or the one given';
+dies_like { PerCUDA::array($flagged->setvaltobad(2)) } 'has bad values', 'and no bad values';
+
+my $output = null;
+copy_into([ 1, 2.5 ], $output);
+is "$output" . $output->type, '[1 2.5]double', 'a null output takes the shape of the grid';
+
+sub numbers_in :Kernel(size => [1]) ($out, $p) { ($out->[0], $out->[1], $out->[2]) = (max($p, 1), floor($p), min(7, ceil($p))) }
+sub evens_into :Kernel ($out) { $out->[$_] = 2 * $_ for 0 .. 2; return $out }
+SKIP: {
+    skip q{PDL's own functions and rules hold where perl runs a sub}, 5 if engine() eq 'perl';
+    is_deeply numbers_in([ 0, 0, 0 ], 2.5), [ 2.5, 2, 3 ], q{PDL's max, min, floor and ceil, of numbers};
+    my $evens = evens_into($output = null);
+    is "$output $evens",  '[0 2 4] [0 2 4]', 'a plain kernel fills a null output';
+    is dot($part, $long), 242,               'it may read two views of one ndarray';
+    dies_like { add_up($long, $part) } 'alias', 'but not write one';
+    dies_like { add_up([ 1, 1 ], $long->index(pdl(3, 3))) } 'in several places',
+      'or a view that repeats an element';
+}
+
+sub fill :Kernel(size => 'v') ($v, $value) { $v->[$x] = $value }
+for my $bad (255, 7) {
+    for my $length (4, 40) {
+        my $image = zeroes(byte, $length);
+        $image->badflag(1);
+        $image->badvalue($bad);
+        fill($image, $bad)->badflag(0);
+        is $image->sum->sclr, $bad * $length, "$length stores of $bad, which is the bad value";
+    }
+}
+
+my $cells     = sequence(byte, 20, 10);
+my %repeating = (
+    'index'              => $cells->flat->index(pdl(1, 1, 2))->dummy(0),
+    'a long index'       => $cells->flat->index(pdl(0 .. 127, 0))->dummy(0),
+    'dice'               => $cells->dice([ 0, 3, 0 ]),
+    'lags'               => $cells->slice('0:5,(0)')->lags(0, 1, 2),
+    'range'              => $cells->range(pdl([ 1, 1 ], [ 2, 1 ]), [ 2, 0 ]),
+    'a dummy of a slice' => $cells->slice('*2,0:1,(0)'),
+);
+dies_like { stamp($repeating{$_}, 0) } 'holds one element in several places', "writing through $_"
+  for sort keys %repeating;
+is_deeply $cells->flat->unpdl, [ 0 .. 199 ], 'is refused, and changes nothing';
+fill($cells->where($cells > 9), 1);
+is $cells->sum->sclr, 45 + 190, 'a view that repeats nothing is written';
+
+{
+    my $fixed = sequence(40);
+
+    # A stand-in for the flag of later versions of PDL.
+    no warnings qw(once redefine);
+    local *PDL::is_readonly = PDL->can('is_readonly') // sub ($ndarray) { $ndarray->address == $fixed->address };
+    $fixed->readonly if $fixed->can('readonly');
+    is copy_into($fixed, [])->[39], 39, 'a read-only ndarray is read';
+    dies_like { fill($_, 0) } 'the kernel writes $v, which is read-only', 'but not written'
+      for $fixed, $fixed->slice('1:2');
+    dies_like { add_up([ (1) x 40 ], $fixed) } 'which is read-only', 'by a plain kernel either'
+      if engine() ne 'perl';
+    is $fixed->sum->sclr, 780, 'and stays as it was';
+}
+
+sub running_total :Kernel ($v) { $v->[$_] += $v->[ $_ - 1 ] for 1 .. $#$v; return $v->[-1] }
+sub corner :Kernel ($m)        { return $m->at(2, 1) . $m->[1][0] }
+sub greatest :Kernel ($v)      { return max($v) }
+{
+    local $ENV{PERCUDA_FALLBACK} = 1;
+    my $root = sequence(4);
+    is running_total($root->index(pdl(1, 1, 2, 1))) . " $root", '4 [0 4 3 3]',
+      'perl runs a plain kernel that writes such a view';
+    is corner(sequence(3, 2)), 53, 'and can use both methods and subscripts';
+    is greatest($root) . q{},  4,  q{and PDL's max of an ndarray};
+    dies_like { $root->[0] } 'Not an ARRAY reference', 'which work only in a marked sub';
+}
 
 done_testing;

@@ -1,4 +1,4 @@
-# Living in a Perl process: loading, fork, ithreads and signals.
+# Living in a Perl process: loading, fork, ithreads and `alarm`.
 
 use v5.36;
 use FindBin;
@@ -87,17 +87,5 @@ is run_program($prelude . <<~'PERL'), "rang\n2", 'alarm stops an endless kernel,
     eval { spin([], 2) };
     print $@, spin([], 1)->[0];
     PERL
-
-SKIP: {
-    skip 'perl goes on after a handler that returns', 1 if engine() eq 'perl';
-    like run_program($prelude . <<~'PERL'), qr/\A noted [^\n]* interrupted/x, 'so does Ctrl-C';
-        spin([], 1);
-        $SIG{INT} = sub { print 'noted ' };
-        my $parent = $$;
-        system "(sleep 0.3; kill -INT $parent) &";
-        eval { spin([], 2) };
-        print $@;
-        PERL
-}
 
 done_testing;

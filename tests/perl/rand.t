@@ -17,25 +17,41 @@ sub fall ($depth) {
 }
 
 my %subs = (
-    'a few draws'                => sub ($n) { return (rand, rand 10, rand 0, rand(-$n)) },
-    'draws that are not used'    => sub ($n) { for (1 .. $n) { my $unused = rand } return 1 },
-    'a loop that may be parallel' => sub ($n) { return scalar grep { rand() < rand() } 1 .. 60 * $n },
-    'a list of them'             => sub ($n) { return sum map { int rand 1000 } 1 .. $n },
-    'draws under a test'         => sub ($n) { return sum map { $_ % 3 ? int rand 9 : 0 } 1 .. $n },
+    'a few draws'             => sub ($n) { return (rand, rand 10, rand 0, rand(-$n)) },
+    'draws that are not used' => sub ($n) {
+        for (1 .. $n) { my $unused = rand }
+        return 1;
+    },
+    'a loop that may be parallel' => sub ($n) {
+        return scalar grep { rand() < rand() } 1 .. 60 * $n;
+    },
+    'a list of them' => sub ($n) {
+        return sum map { int rand 1000 } 1 .. $n;
+    },
+    'draws under a test' => sub ($n) {
+        return sum map { $_ % 3 ? int rand 9 : 0 } 1 .. $n;
+    },
     'draws that cannot be counted' => sub ($n) { my $tries = 0; $tries++ while rand() > 1 / $n; return $tries },
-    'a map that feeds a map'     => sub ($n) { return map { $_ - rand } map { rand } 1 .. $n / 1000 },
-    'a recursive helper'         => sub ($n) { return walk(5) },
-    'shuffle'                    => sub ($n) { return shuffle 1 .. 20 },
-    'srand'                      => sub ($n) { return (rand, srand($n), rand, srand(-7.5), rand) },
+    'a map that feeds a map'       => sub ($n) {
+        return map { $_ - rand } map { rand } 1 .. $n / 1000;
+    },
+    'a recursive helper'          => sub ($n) { return walk(5) },
+    'shuffle'                     => sub ($n) { return shuffle 1 .. 20 },
+    'srand'                       => sub ($n) { return (rand, srand($n), rand, srand(-7.5), rand) },
     'srand alone, of a long seed' => sub ($n) { srand $n * 1_000_000_007; return 1 },
-    'an error'                   => sub ($n) { my $sum = 0; $sum += rand() / ($_ - 100) for 1 .. $n; return $sum },
-    'an error in a recursion'    => sub ($n) { return fall(6) },
-    'no draw'                    => sub ($n) { return $n < 0 ? rand : 1 },
+    'an error'                    => sub ($n) { my $sum = 0; $sum += rand() / ($_ - 100) for 1 .. $n; return $sum },
+    'an error in a recursion'     => sub ($n) { return fall(6) },
+    'no draw'                     => sub ($n) { return $n < 0 ? rand : 1 },
 );
 
 sub trace_of ($call) {
     srand 7;
-    return [ map { (eval { [ $call->(5000) ] } // 'died', rand) } 1, 2 ];
+    return [
+        map {
+            (eval { [ $call->(5000) ] } // 'died', rand)
+        } 1,
+        2
+    ];
 }
 
 for my $name (sort keys %subs) {

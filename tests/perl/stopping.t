@@ -8,13 +8,16 @@ use lib "$RealBin/lib";
 use Testing qw(dies_like);
 use Endless;
 
-local $SIG{ALRM} = sub { };
+my $signals;
+local $SIG{ALRM} = sub { die "interrupted\n" if ++$signals == 3 };
 for my $name (Endless::names()) {
 
-    # The first call may be stopped as soon as it is compiled. A signal that comes before a call does not stop it.
+    # The first call may be stopped while it is compiled.
     for (1 .. 2) {
-        alarm(0.05, 0.05);
-        dies_like { Endless::for_ever($name) } 'interrupted', "$name stops";
+        $signals = 0;
+        alarm(0.02, 0.02);
+        dies_like { Endless::for_ever($name) } qr/\A interrupted \z/x,
+          "$name goes on after two signals, and stops at the third";
         alarm 0;
     }
     is Endless::briefly($name), 1, 'and the next call works';

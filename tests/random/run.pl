@@ -32,8 +32,8 @@ my $generator = RandomTest::Generator->new(glob qq("$RealBin/rules/*.rules"));
 sub forces_parallel ($seed) { return $seed % 3 ? 1 : 0 }
 
 sub verdict_on ($tree, $seed) {
-    local @ENV{qw(PERCUDA_ENGINE PERCUDA_ALWAYS_PARALLEL PERCUDA_CACHE)} =
-      ($option{engine}, forces_parallel($seed), '/dev/null');
+    local @ENV{qw(PERCUDA_ENGINE PERCUDA_ALWAYS_PARALLEL PERCUDA_CACHE PERCUDA_FALLBACK)} =
+      ($option{engine}, forces_parallel($seed), '/dev/null', 0);
     alarm $SECONDS_ALLOWED;
     my @verdict = judge($tree);
     alarm 0;

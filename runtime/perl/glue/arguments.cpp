@@ -65,13 +65,22 @@ std::vector<SV*> Arguments::scalars_in(pTHX_ const percuda_list* assigned) const
   return scalars;
 }
 
+bool Arguments::has_typed_array() const {
+  return std::ranges::any_of(
+      data_.originals(), [](const Original& original) { return original.value.kind == PERCUDA_VALUE_ARRAY; });
+}
+
+void Arguments::mark_written_loans() const {
+  for (std::size_t index = 0; written_ && index < values_.argument_count; ++index) {
+    if (Loan* loan = loan_behind(values_.all[index])) loan->written |= written_[index];
+  }
+}
+
 SV* Arguments::finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned) {
   const std::vector<SV*> scalars = scalars_in(aTHX_ assigned);
   DataWriter writer(data_.originals());
   writer.write_back(aTHX);
-  for (std::size_t index = 0; written_ && index < values_.argument_count; ++index) {
-    if (Loan* loan = loan_behind(values_.all[index])) loan->written |= written_[index];
-  }
+  mark_written_loans();
   SV* results = sv_2mortal(newRV_noinc(as_sv(newAV())));
   writer.fill(aTHX_ array_behind(results), returned);
   for (std::size_t index = 0; index < scalars.size(); ++index) {

@@ -30,6 +30,10 @@ class Arguments {
     if (function(rest..., &error) != PERCUDA_OK) fail_with_notes(error);
   }
 
+  bool has_typed_array() const;
+  // After a run or a compile that succeeded: tells each Loan whether the kernel may write it.
+  void mark_written_loans() const;
+
   // After a run that succeeded. These change all the Perl data that the kernel wrote, or none.
   void finish_grid(pTHX) const;
   // Returns a mortal reference to an array of the returned values.

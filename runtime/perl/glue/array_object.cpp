@@ -34,6 +34,19 @@ void fill_with_bytes(percuda_array* array, const char* bytes) {
   std::copy_n(bytes, size_in_bytes(array), host_elements<char>(array, PERCUDA_OVERWRITE));
 }
 
+std::span<char> element_at(pTHX_ percuda_array* array, AV* subscripts, percuda_access access) {
+  const Shape shape = shape_of(array);
+  const std::span<SV*> given = elements_of(subscripts);
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const IV index = given.size() == shape.size() ? SvIV_nomg(given[axis]) : -1;
+    if (index < 0 || index >= shape[axis]) fail("a subscript is out of range for the typed array");
+    offset = offset * shape[axis] + index;
+  }
+  const std::size_t size = percuda_type_size(percuda_array_type(array));
+  return {host_elements<char>(array, access) + offset * size, size};
+}
+
 ArrayHandle typed_copy(pTHX_ SV* data, percuda_type type) {
   AV* array = array_behind(data);
   if (!array) fail("the data is " + describe(aTHX_ data) + ", not an array or a packed string");
@@ -109,7 +122,8 @@ SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, 
 }
 
 SV* copied_array(pTHX_ SV* object, const char* letter) {
-  return new_array_object(aTHX_ copy_of(required_array(aTHX_ object), percuda_type_from_letter(letter)));
+  return new_array_object(
+      aTHX_ copy_of(required_array(aTHX_ object), *letter == '\0' ? PERCUDA_NO_TYPE : type_named(letter)));
 }
 
 void assign_array(pTHX_ SV* object, SV* data) {
@@ -123,6 +137,34 @@ void assign_array(pTHX_ SV* object, SV* data) {
   }
   check_length(array, size_in_bytes(contents.get()));
   fill_with_bytes(array, host_elements<char>(contents.get(), PERCUDA_READ));
+}
+
+SV* element_bytes(pTHX_ SV* object, AV* subscripts) {
+  const std::span<char> element = element_at(aTHX_ required_array(aTHX_ object), subscripts, PERCUDA_READ);
+  return mortal_text(aTHX_ std::string_view(element.data(), element.size()));
+}
+
+void set_element_bytes(pTHX_ SV* object, AV* subscripts, SV* bytes) {
+  const std::span<char> element =
+      element_at(aTHX_ required_array(aTHX_ object), subscripts, PERCUDA_READ_WRITE);
+  text_of(aTHX_ bytes).copy(element.data(), element.size());
+}
+
+SV* strided_copy(pTHX_ SV* object, AV* subscripts, AV* shape, AV* strides) {
+  percuda_array* const array = required_array(aTHX_ object);
+  const std::vector<std::int64_t> extents = extents_in(aTHX_ shape);
+  const std::vector<std::int64_t> steps = extents_in(aTHX_ strides);
+  const percuda_buffer buffer{.struct_size = sizeof(percuda_buffer),
+                              .data = element_at(aTHX_ array, subscripts, PERCUDA_READ).data(),
+                              .type = percuda_array_type(array),
+                              .rank = extents.size(),
+                              .shape = extents.data(),
+                              .strides = steps.data(),
+                              .read_only = true};
+  percuda_array* borrowed = nullptr;
+  check(percuda_array_borrow, &buffer, &borrowed);
+  const ArrayHandle view(borrowed);
+  return new_array_object(aTHX_ copy_of(borrowed, PERCUDA_NO_TYPE));
 }
 
 SV* array_shape(pTHX_ SV* object) {

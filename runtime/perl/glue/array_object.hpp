@@ -33,6 +33,12 @@ SV* copied_array(pTHX_ SV* object, const char* letter);
 // Gives the array the contents and, if it is empty, the shape of a nested Perl array.
 void assign_array(pTHX_ SV* object, SV* data);
 
+// One element, as `pack` would give it.
+SV* element_bytes(pTHX_ SV* object, AV* subscripts);
+void set_element_bytes(pTHX_ SV* object, AV* subscripts, SV* bytes);
+// A copy of the elements that start at these subscripts, and are `strides` elements apart along each axis.
+SV* strided_copy(pTHX_ SV* object, AV* subscripts, AV* shape, AV* strides);
+
 SV* array_shape(pTHX_ SV* object);
 SV* array_type(pTHX_ SV* object);
 SV* array_to_nested(pTHX_ SV* object);

@@ -1,20 +1,21 @@
 #pragma once
 
 // A call from Perl. With Perl arrays and PerCUDA::Arrays it runs no Perl code once the kernel is bound; PDL
-// and the perl engine take a turn through the module, which comes back by `perform`. These functions may die.
+// and a grid on the perl engine take a turn through the module, which comes back by `perform`. These
+// functions may die.
 
-#include "runtime/perl/glue/arguments.hpp"
+#include "runtime/perl/glue/perform.hpp"
 
 namespace percuda::perl {
 
-// The Perl code hands these back as it got them, and knows the first two by their numbers.
-enum class Action { Run = 0, Compile = 1, ListCuda = 2, Explain = 3, RunForScalar = 4 };
+// For a call of a :Kernel sub itself. It pushes the results, or returns false if perl is to go on into the
+// sub's body.
+bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, U8 context);
 
-// Pushes the call's results. `arguments` may lie on Perl's stack, even above its top.
-void call_kernel(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context);
+// For a runner's method. It pushes the results. `arguments` may lie on Perl's stack, even above its top.
+void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context);
 
-// For a bound kernel, and values among which is no ndarray. Returns the text that the action asks for, or a
-// reference to what a plain kernel returned, or undef.
-SV* perform(pTHX_ SV* holder, Action action, Values values);
+// Compiles the kernel's text, unless perl would run it anyway.
+void check_text(pTHX_ SV* holder);
 
 }  // namespace percuda::perl

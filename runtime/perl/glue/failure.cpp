@@ -27,7 +27,7 @@ void fail(const std::string& message, const std::string& help) {
 
 void fail_with(percuda_error* error) {
   const std::unique_ptr<percuda_error, Releaser<percuda_error_free>> owned(error);
-  throw Failure{percuda_error_text(error), percuda_error_file(error) != nullptr};
+  throw Failure{percuda_error_text(error), percuda_error_file(error) != nullptr, percuda_error_status(error)};
 }
 
 SV* describe_current_exception(pTHX) {
@@ -42,8 +42,6 @@ SV* describe_current_exception(pTHX) {
 }
 
 void die_with(pTHX_ SV* text) {
-  // If a signal stopped the kernel, its handler has the first word.
-  PERL_ASYNC_CHECK();
   const COP* statement = calling_statement(aTHX);
   Perl_sv_catpvf(aTHX_ text, "called at %s line %" UVuf ".\n", CopFILE(statement),
                  static_cast<UV>(CopLINE(statement)));

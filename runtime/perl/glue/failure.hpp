@@ -10,6 +10,7 @@ namespace percuda::perl {
 struct Failure {
   std::string text;  // As the library renders a diagnostic.
   bool is_placed = false;
+  percuda_status status = PERCUDA_ERROR_NOT_SUPPORTED;
 };
 
 [[noreturn]] void fail(const std::string& message, const std::string& help = {});

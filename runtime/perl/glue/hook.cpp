@@ -8,12 +8,11 @@ namespace {
 OP* enter_kernel(pTHX) {
   const PERL_CONTEXT* frame = CX_CUR();
   CV* code = frame->blk_sub.cv;
-  if (state_of(aTHX_ as_sv(code)).runs_own_body) return PL_op->op_next;
 
   // The body's first statement would have taken the arguments off the stack.
   PL_stack_sp = PL_stack_base + frame->blk_oldsp;
-  call_kernel(aTHX_ as_sv(code), Action::Run, elements_of(GvAVn(PL_defgv)), frame->blk_gimme & G_WANT);
-  return CvROOT(code);
+  OP* const body = PL_op->op_next;
+  return call_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), frame->blk_gimme & G_WANT) ? CvROOT(code) : body;
 }
 
 // Perl sets it once for the process.

@@ -2,6 +2,7 @@
 
 #include "runtime/perl/glue/attached.hpp"
 #include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/fallback.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -21,7 +22,8 @@ percuda_sub sub_from(pTHX_ HV* hash) {
           .text = text.data(),
           .text_size = text.size(),
           .scope = SvUV(field(aTHX_ hash, "scope")),
-          .use_integer = SvTRUE(field(aTHX_ hash, "use_integer"))};
+          .use_integer = SvTRUE(field(aTHX_ hash, "use_integer")),
+          .use_locale = SvTRUE(field(aTHX_ hash, "use_locale"))};
 }
 
 // The state of one compilation's look-ups. The answers are mortal, so they outlast it.
@@ -65,9 +67,16 @@ bool look_up(void* context, std::size_t scope, const char* name, percuda_name* a
   return true;
 }
 
+// Perl has accepted a sub's names already. In a text it would take a misspelt one for a package's variable.
+bool is_refusal(percuda_status status, bool sub_is_text) {
+  if (status == PERCUDA_ERROR_UNKNOWN_NAME) return !sub_is_text;
+  return status != PERCUDA_OK && status != PERCUDA_ERROR_OPTION && status != PERCUDA_ERROR_MEMORY &&
+         status != PERCUDA_ERROR_INTERNAL;
+}
+
 }  // namespace
 
-SV* compile_kernel(pTHX_ HV* sub, SV* names) {
+SV* compile_kernel(pTHX_ HV* sub, SV* names, bool sub_is_text) {
   Inquiry inquiry{.names = names};
   const percuda_host host{.struct_size = sizeof(percuda_host), .look_up = look_up, .context = &inquiry};
   const percuda_sub kernel_sub = sub_from(aTHX_ sub);
@@ -77,6 +86,11 @@ SV* compile_kernel(pTHX_ HV* sub, SV* names) {
   if (status == PERCUDA_ERROR_HOST) {
     percuda_error_free(error);
     croak_sv(inquiry.exception);
+  }
+  if (is_refusal(status, sub_is_text)) {
+    SV* const text = mortal_text(aTHX_ percuda_error_text(error));
+    percuda_error_free(error);
+    croak_sv(new_refusal(aTHX_ text));
   }
   return guarded(aTHX_[&] {
     if (status != PERCUDA_OK) fail_with(error);

@@ -85,12 +85,20 @@ KernelState& state_of(pTHX_ SV* holder) {
       aTHX_[&] { return &Attached<KernelState>::attach(aTHX_ holder, std::make_unique<KernelState>()); });
 }
 
-void ensure_bound(pTHX_ SV* holder, const KernelState& state) {
+SV* try_to_bind(pTHX_ SV* holder, const KernelState& state) {
   const Binding& binding = state.binding;
-  if (binding.kernel && std::ranges::all_of(binding.helpers, &Binding::Helper::is_current)) return;
+  // A suspended call still needs the binding that it has.
+  if (state.is_suspended) return nullptr;
+  if (binding.kernel && std::ranges::all_of(binding.helpers, &Binding::Helper::is_current)) return nullptr;
+  SV* const falls_back = boolSV(state.fallback.is_allowed(aTHX));
   begin_call(aTHX_ "Binder", "bind_kernel");
   push(aTHX_ mortal_reference(aTHX_ holder));
-  finish_call(aTHX);
+  push(aTHX_ falls_back);
+  return text_of_refusal(aTHX_ finish_call(aTHX));
+}
+
+void ensure_bound(pTHX_ SV* holder, const KernelState& state) {
+  if (SV *const refusal = try_to_bind(aTHX_ holder, state)) die_with(aTHX_ sv_mortalcopy(refusal));
 }
 
 void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers) {
@@ -109,9 +117,6 @@ void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* var
     CV* code = GvCV(SvRV(reference));
     binding.helpers.push_back({hold(SvRV(reference)), hold(as_sv(code)), CvOUTSIDE_SEQ(code)});
   }
-  percuda_cancellation* cancellation = nullptr;
-  check(percuda_cancellation_create, &cancellation);
-  binding.cancellation.reset(cancellation);
   Attached<KernelState>::find(holder)->binding = std::move(binding);
 }
 

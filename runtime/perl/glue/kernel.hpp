@@ -3,7 +3,7 @@
 // A kernel hangs on a holder: a `:Kernel` sub, or the hash of a runner that PerCUDA->new made. The holder has
 // a definition, which is a Perl hash that all closures of one sub share, and from its first call a binding.
 
-#include "runtime/perl/glue/perl_api.hpp"
+#include "runtime/perl/glue/fallback.hpp"
 
 namespace percuda::perl {
 
@@ -41,13 +41,15 @@ struct Binding {
   std::vector<Variable> variables;
   std::vector<Helper> helpers;
   std::span<const std::size_t> retval;
-  CancellationHandle cancellation;
 };
 
 struct KernelState {
   Binding binding;
   percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
-  bool runs_own_body = false;  // While the perl engine is at work.
+  Fallback fallback;
+  bool runs_own_body = false;    // While the perl engine is at work on a grid.
+  bool skips_next_call = false;  // A runner is about to call the sub for its body.
+  bool is_suspended = false;     // A signal handler is running in the middle of a call.
 };
 
 void define_kernel(pTHX_ SV* holder, SV* definition);
@@ -58,7 +60,10 @@ bool is_holder(SV* sv);
 SV* holder_behind(pTHX_ SV* reference);
 
 KernelState& state_of(pTHX_ SV* holder);
-// Has PerCUDA::Binder make the binding if it is missing or stale, which may die.
+// Has PerCUDA::Binder make the binding if it is missing or stale, which may die. Gives the text of a
+// refusal, or null.
+SV* try_to_bind(pTHX_ SV* holder, const KernelState& state);
+// The same, but it dies of a refusal too.
 void ensure_bound(pTHX_ SV* holder, const KernelState& state);
 // `compiled` is from compile_kernel. `variables` has a pair of a name and a reference for each of the
 // host's numbers, and `helpers` has references to globs.

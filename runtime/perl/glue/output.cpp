@@ -36,13 +36,15 @@ void Output::connect(percuda_call& call) {
 
 void Output::print(void* context, percuda_channel channel, percuda_text text) {
   dTHX;
-  AV*& waiting = static_cast<Output*>(context)->waiting_;
+  auto& output = *static_cast<Output*>(context);
+  output.has_printed_ = true;
+  AV*& waiting = output.waiting_;
   GV* const handle = handle_for(aTHX_ channel);
   const std::string_view bytes(text.bytes, text.size);
   if (!waiting && can_write_directly(aTHX_ GvIO(handle), bytes))
     return write_directly(aTHX_ GvIO(handle), bytes);
 
-  if (!waiting) waiting = reinterpret_cast<AV*>(sv_2mortal(as_sv(newAV())));
+  if (!waiting) waiting = newAV();
   const std::span<SV*> pairs = elements_of(waiting);
   if (!pairs.empty() && SvRV(pairs[pairs.size() - 2]) == as_sv(handle)) {
     return sv_catpvn(pairs.back(), text.bytes, text.size);
@@ -53,6 +55,7 @@ void Output::print(void* context, percuda_channel channel, percuda_text text) {
 
 void Output::finish(pTHX) const {
   if (!waiting_) return;
+  sv_2mortal(as_sv(waiting_));
   begin_call(aTHX_ "Support", "print_pairs");
   for (SV* item : elements_of(waiting_)) push(aTHX_ item);
   finish_call(aTHX);

@@ -3,9 +3,11 @@
 // Perl's macros break standard headers that come after them, so all that the glue uses are here.
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -44,7 +46,6 @@ inline void release_sv(SV* sv) {
 using ArrayHandle = std::unique_ptr<percuda_array, Releaser<percuda_array_free>>;
 using ListHandle = std::unique_ptr<percuda_list, Releaser<percuda_list_free>>;
 using HashHandle = std::unique_ptr<percuda_hash, Releaser<percuda_hash_free>>;
-using CancellationHandle = std::unique_ptr<percuda_cancellation, Releaser<percuda_cancellation_free>>;
 // One count on a Perl value.
 using HeldSv = std::unique_ptr<SV, Releaser<release_sv>>;
 

@@ -1,26 +1,39 @@
 #pragma once
 
-// Perl runs a handler in %SIG only between two of its own operations, and a whole kernel is one of those. So
-// Ctrl-C and `alarm` must end the kernel, for their handlers to run.
-
-#include "runtime/perl/glue/perl_api.hpp"
+#include "runtime/perl/glue/arguments.hpp"
 
 namespace percuda::perl {
 
-// Puts a step in front of the C function by which perl notes a signal that has a handler in %SIG.
-void watch_signals(pTHX);
-
-// Whether %SIG has an entry for either. If not, they end the process, and a kernel need not look out for
-// them.
-bool handles_stopping_signal(pTHX);
-
-// While it lives, those two signals set the cancellation.
-class Interruptible {
+// Runs the handlers in %SIG while a kernel is at work.
+//
+// Perl only notes a signal, and runs its handler between two operations, of which a whole kernel is one. So
+// the kernel asks us every so often whether to stop, and we run what is pending then. If a handler dies or
+// exits, the kernel is stopped first, and that takes effect in `finish`. It needs no destructor.
+class SignalHandlers {
  public:
-  explicit Interruptible(percuda_cancellation* cancellation);
-  ~Interruptible();
-  Interruptible(const Interruptible&) = delete;
-  Interruptible& operator=(const Interruptible&) = delete;
+  SignalHandlers(SV* holder, KernelState& state, Values values)
+      : holder_(holder), state_(state), values_(values) {}
+
+  // Does nothing if %SIG has no handler, as a kernel that cannot be stopped is quicker on a GPU.
+  void connect(pTHX_ percuda_call& call);
+  // Whether the kernel was stopped because a handler changed Perl data of which it has a copy.
+  bool has_changed_data() const { return has_changed_data_; }
+  bool has_ended_call() const { return exception_ || is_exiting_; }
+  // Call it once the kernel has ended. It dies or exits if a handler did.
+  void finish(pTHX) const;
+
+ private:
+  static bool should_stop(void* context);
+  void keep_values_alive(pTHX);
+  void run_pending(pTHX);
+
+  SV* holder_;
+  KernelState& state_;
+  Values values_;
+  AV* kept_alive_ = nullptr;
+  SV* exception_ = nullptr;  // One of those that are kept alive.
+  bool is_exiting_ = false;
+  bool has_changed_data_ = false;
 };
 
 }  // namespace percuda::perl

@@ -17,6 +17,8 @@ class NestedWriter {
     if (shape.size() == 1) return write_row(aTHX_ slots);
     for (SV*& slot : slots) {
       if (!slot) slot = newRV_noinc(as_sv(newAV()));
+      // Only a signal handler can have put something else there.
+      if (!array_behind(slot)) sv_setrv_noinc(slot, as_sv(newAV()));
       write(aTHX_ array_behind(slot), shape.subspan(1));
     }
   }

@@ -5,6 +5,8 @@ package PerCUDA;
 
 use v5.36;
 
+use warnings::register;
+
 use XSLoader           ();
 use PerCUDA::Array     ();
 use PerCUDA::Attribute ();
@@ -29,11 +31,11 @@ sub import ($class, @tags) {
 
 sub new ($class, @pairs) {
     my @known =
-      qw(source size dim argument retval engine precision fast parallel rand timeout device tune block memory);
+      qw(source size dim argument retval engine fallback precision fast parallel rand timeout device tune block memory);
     my $options = options_from('PerCUDA->new', \@known, @pairs);
     my $self    = bless {}, $class;
     PerCUDA::Glue::define($self, call_in(Definition => 'from_options', $options, (caller)[ 0 .. 2 ]));
-    PerCUDA::Glue::binding($self);
+    PerCUDA::Glue::check_text($self);
     return $self;
 }
 
@@ -43,7 +45,7 @@ sub runner ($code = undef) {
 }
 
 sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the arguments
-    @_ > 1 ? PerCUDA::Glue::compile(@_) : PerCUDA::Glue::binding($_[0]);
+    PerCUDA::Glue::compile(@_);
     return $_[0];
 }
 

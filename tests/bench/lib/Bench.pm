@@ -13,6 +13,9 @@ our @EXPORT_OK = qw(
   seconds_for median milliseconds verdict exit_status print_table
 );
 
+# A kernel that is not compiled must fail, and not be timed in perl.
+$ENV{PERCUDA_FALLBACK} = 0;    ## no critic (RequireLocalizedPunctuationVars)
+
 my $missed = 0;
 
 sub output_of (@command) {

@@ -21,7 +21,7 @@ sub run_in_perl {
 
 sub run_on_engine {
     my ($chosen, @arguments) = @_;
-    local $ENV{PERCUDA_ENGINE} = $chosen;
+    local @ENV{qw(PERCUDA_ENGINE PERCUDA_FALLBACK)} = ($chosen, 0);
     return run_process($^X, "$RealBin/call_kernel.pl", $file, @arguments) if $route eq 'module';
     return run_process($percudac, 'run', $file, '--engine', $chosen, @arguments);
 }

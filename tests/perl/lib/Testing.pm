@@ -15,6 +15,7 @@ our @EXPORT_OK = qw(dies_like engine error_of run_perl run_program slurp write_f
 my $cache = File::Temp->newdir;
 $ENV{PERCUDA_ENGINE} ||= 'interp';
 $ENV{PERCUDA_CACHE}  ||= "$cache";
+$ENV{PERCUDA_FALLBACK} = 0;    # Or perl could hide a kernel that is not compiled.
 ## use critic
 
 sub engine () { return $ENV{PERCUDA_ENGINE} }

@@ -3,15 +3,59 @@ package PerCUDA::Array;
 # Typed arrays. `shape`, `type`, `to_perl` and `to_packed` are in the XS; PerCUDA.pod is the manual.
 
 use v5.36;
+no warnings 'experimental::builtin';
 
 use PerCUDA::Support qw(call_in fail options_from);
+
+use overload
+  '@{}'    => sub ($self, @) { call_in(ArrayRow  => 'of_array', $self) },
+  q{""}    => sub ($self, @) { call_in(ArrayText => 'text_of',  $self) },
+  'bool'   => sub (@) { 1 },
+  q{==}    => sub ($self, $other, @) { is_same($self,  $other) },
+  q{!=}    => sub ($self, $other, @) { !is_same($self, $other) },
+  'eq'     => sub ($self, $other, @) { ref $other ? is_same($self, $other) : "$self" eq $other },
+  'ne'     => sub ($self, $other, @) { !($self eq $other) },
+  '0+'     => \&refuse_number,
+  fallback => 1;
+
+sub is_same ($self, $other) {
+    return builtin::refaddr($self) == (builtin::refaddr($other) // refuse_number());
+}
+
+sub refuse_number (@) {
+    return fail('a PerCUDA::Array is not a number',
+        help => 'use a kernel or `to_pdl` for its elements, or `@$array` for its length');
+}
 
 # Two threads must not write one array, so a new thread gets none.
 sub CLONE_SKIP { return 1 }
 
 sub copy ($self) { return PerCUDA::Glue::copy($self) }
 
-sub to_pdl ($self) { return call_in(PDL => 'from_array', $self) }
+sub convert ($self, $type = undef) {
+    return PerCUDA::Glue::copy($self, $type || fail(q{convert takes a type, such as 'f'}));
+}
+
+sub slice ($self, @choices) { return call_in(Slice => 'slice', $self, @choices) }
+
+# One extent may be -1, for whatever the others leave.
+sub reshape ($self, @wanted) {
+    @wanted = $wanted[0]->@* if @wanted == 1 && ref $wanted[0] eq 'ARRAY';
+    my ($open) = grep { ($wanted[$_] // q{}) eq '-1' } keys @wanted;
+    my $shape  = extents_from([ map { defined $open && $_ == $open ? 1 : $wanted[$_] } keys @wanted ]);
+    my $count  = element_count($self->shape);
+    $shape->[$open] = int($count / (element_count($shape) || 1)) if defined $open;
+    if (element_count($shape) != $count) {
+        fail(
+            sprintf 'an array of shape %s cannot take the shape %s',
+            join('x', $self->shape->@*),
+            join 'x', @wanted
+        );
+    }
+    return PerCUDA::Glue::from_packed($self->to_packed, $self->type, $shape);
+}
+
+sub to_pdl ($self) { return call_in(Ndarray => 'from_array', $self) }
 
 sub device_pointer ($self, $device = 0) {
     fail('device_pointer takes the number of a GPU') if ($device // q{}) !~ /\A [0-9]{1,9} \z/x;
@@ -39,8 +83,17 @@ sub from_data ($data, @pairs) {
     my $shape   = defined $options->{shape} ? extents_from($options->{shape}) : undef;
     return from_packed($data, $options->{type}, $shape) if defined $data && !ref $data;
 
-    my $array = PerCUDA::Glue::from_nested($data, $options->{type} // 'd');
-    return $shape ? reshaped($array, $shape) : $array;
+    my $array = from_reference($data, $options->{type});
+    return $shape ? folded($array, $shape) : $array;
+}
+
+# An ndarray or a typed array keeps its type, unless it is given another.
+sub from_reference ($data, $type) {
+    my $class = builtin::blessed($data);
+    return PerCUDA::Glue::copy($data, $type        // q{}) if $class && $class->isa(__PACKAGE__);
+    return PerCUDA::Glue::from_nested($data, $type // 'd') if !$class || !$class->isa('PDL');
+    my $array = call_in(Ndarray => 'to_array', $data);
+    return defined $type ? $array->convert($type) : $array;
 }
 
 sub from_packed ($packed, $type, $shape) {
@@ -59,13 +112,13 @@ sub element_count ($shape) {
 }
 
 # Only a flat list is folded, since another shape for nested rows is more likely a mistake.
-sub reshaped ($array, $shape) {
+sub folded ($array, $shape) {
     my $found = $array->shape;
     return $array if "@$found" eq "@$shape";
     if (@$found > 1 || $found->[0] != element_count($shape)) {
         fail(sprintf 'the data has shape %s, not %s', join('x', @$found), join 'x', @$shape);
     }
-    return PerCUDA::Glue::from_packed($array->to_packed, $array->type, $shape);
+    return $array->reshape($shape);
 }
 
 1;

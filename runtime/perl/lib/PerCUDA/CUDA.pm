@@ -52,7 +52,7 @@ sub launch ($self, $kernel = undef, $how = undef, @arguments) {
 sub with_ndarrays ($self, $kernel, $launch, @arguments) {
     return $launch->(@arguments) if !grep { blessed $_ && $_->isa('PDL') } @arguments;
     my $binding = PerCUDA::Glue::describe_launch($self, $kernel);
-    return call_in(PDL => 'with_loans', $binding, $launch, scalar @arguments, @arguments);
+    return call_in(PDL => 'launch', { %$binding, is_launch => 1 }, $launch, @arguments);
 }
 
 sub extents ($name, $given) {

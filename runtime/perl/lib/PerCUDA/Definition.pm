@@ -3,8 +3,8 @@ package PerCUDA::Definition;
 # Turns the options of PerCUDA->new into the text of a :Kernel sub, so that the compiler sees one form.
 #
 # A definition is a hash. It has `package` and `options`, the Perl text between the attribute's parentheses. One
-# for a :Kernel sub has the `attribute` too. One from here has `sub`, as PerCUDA::Source::of_code gives it, and
-# either the `code` that it came from or the `perl` text for it. The binder adds what it compiles.
+# for a :Kernel sub has the `attribute` too. One from here has either the `code` that it came from, or the `perl`
+# text for it and its `sub`, as PerCUDA::Source::of_code gives it. The binder adds what it compiles.
 
 use v5.36;
 
@@ -23,7 +23,7 @@ sub from_options ($options, $package, $file, $line) {
 
 sub options_of ($definition) {
     return $definition->{evaluated_options} //=
-      evaluate("package $definition->{package}; +{ $definition->{options}\n}");
+      evaluate("package $definition->{package}; no strict; no warnings; +{ $definition->{options}\n}");
 }
 
 sub code_of ($definition) {
@@ -62,9 +62,19 @@ sub from_body ($body, $options, $package, $file) {
 
 # Options given here win over those of the sub's own attribute.
 sub from_code ($code, $options) {
-    my $own     = PerCUDA::Glue::definition($code);
-    my $sub     = PerCUDA::Source::of_code($code, $own && $own->{attribute});
-    my $spelled = spell_options({ ($own ? options_of($own)->%* : ()), %$options });
+    my $own = PerCUDA::Glue::definition($code);
+    return {
+        package => 'main',
+        options => spell_options({ ($own ? options_of($own)->%* : ()), %$options }),
+        code    => $code
+    };
+}
+
+# The text of that code, with the definition's options as its attribute.
+sub sub_for_code ($definition) {
+    my ($code, $spelled) = $definition->@{qw(code options)};
+    my $own = PerCUDA::Glue::definition($code);
+    my $sub = PerCUDA::Source::of_code($code, $own && $own->{attribute});
     if ($own) {
         my $newlines = $own->{attribute} =~ tr/\n//cdr;
         $sub->{text} =~ s/\b \Q$own->{attribute}\E (?! \w )/Kernel($spelled)$newlines/x;
@@ -73,7 +83,7 @@ sub from_code ($code, $options) {
         my $prototype = qr/(?: \s* [(] [\s\$\@%&*;\\\[\]_+]+ [)] )?/x;
         $sub->{text} =~ s/\A \s* sub $name $prototype \K/ :Kernel($spelled) /x;
     }
-    return { package => $sub->{package}, options => $spelled, sub => $sub, code => $code };
+    return $sub;
 }
 
 1;

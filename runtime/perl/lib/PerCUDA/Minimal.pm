@@ -124,13 +124,26 @@ sub SetSize :prototype($$;$) {
     my @spec = ($size[0] // q{}) =~ /\A ([0-9]+) \s* ([[:alpha:]] \S*) \z/x;
     @size = reverse @spec if @spec && @size == 1;
     my $bytes = @size > 1 ? size_of_items(@size) : count_in($size[0], 'the size');
+    return resize_ndarray($_[0], $bytes) if blessed $_[0] && $_[0]->isa('PDL');
     if (has_method($_[0], 'nbytes')) {
-        fail('SetSize cannot change an ndarray', help => 'use its `reshape`') if $_[0]->isa('PDL');
         $_[0]->nbytes($bytes);
         return $bytes;
     }
     my $missing = $bytes - Sizeof($_[0] //= q{});
     $_[0] = $missing < 0 ? substr $_[0], 0, $bytes : $_[0] . "\0" x $missing;
+    return $bytes;
+}
+
+# It keeps its type, and its shape too if it has that size already.
+sub resize_ndarray ($ndarray, $bytes) {
+    my $size = PDL::Core::howbig($ndarray->get_datatype);
+    fail(sprintf '%d bytes are no whole number of elements of type %s', $bytes, $ndarray->type) if $bytes % $size;
+    return $bytes if !$ndarray->isnull && $bytes == Sizeof($ndarray);
+    if ($ndarray->isnull) {
+        $ndarray .= PDL->zeroes($ndarray->type, $bytes / $size);
+    } else {
+        $ndarray->reshape($bytes / $size);
+    }
     return $bytes;
 }
 

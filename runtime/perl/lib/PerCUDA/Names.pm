@@ -6,12 +6,19 @@ use v5.36;
 
 use PerCUDA::Attribute ();
 use PerCUDA::Source    ();
-use PerCUDA::Support   qw(glob_named);
-use PerCUDA::Values    qw(address literal);
+use PerCUDA::Support   qw(glob_named refuse);
+use PerCUDA::Values    qw(address is_literal literal);
 
 # The compiler has its own versions of these modules' functions. Math::Trig passes some of Math::Complex's on.
 my %LIBRARY =
   ((map { $_ => $_ } qw(Carp List::Util Math::Trig PerCUDA::Block POSIX)), 'Math::Complex' => 'Math::Trig');
+
+# PDL exports functions under these names too. Of numbers, they mean what they do in these modules.
+my %IN_PLACE_OF_PDL = (
+    (map { $_ => 'List::Util' } qw(max min sum)),
+    map { $_ => 'POSIX' }
+      qw(floor ceil rint pow log10 tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc)
+);
 
 # What `print` puts between and after its values. Each comes with its glob, which need not exist before.
 my %IS_SEPARATOR = map { ("\$$_" => glob_named("main::$_")) } q{,}, q{\\}, q{"};
@@ -108,6 +115,7 @@ sub find_sub ($self, $scope, $name) {
     return $self->constant($code, substr $name, 1) if $cv->CvFLAGS & B::CVf_CONST();
 
     my $origin = $cv->GV->isa('B::GV') ? $cv->GV->STASH->NAME : q{};
+    $origin = $IN_PLACE_OF_PDL{ $cv->GV->NAME } // $origin if $origin eq 'PDL';
     return { function => ($LIBRARY{$origin} // $origin) . q{::} . $cv->GV->NAME }
       if $LIBRARY{$origin} || $cv->XSUB;
 
@@ -120,8 +128,10 @@ sub find_sub ($self, $scope, $name) {
 sub constant ($self, $code, $name) {
     my @values       = $code->();
     my $is_reference = @values == 1 && ref $values[0];
-    my $list         = $is_reference ? '$' . $name =~ s/.*:://rx : join ', ', map { literal($_) } @values;
-    my $sub          = { file => "(constant $name)", line => 1, text => "sub () { ($list) }" };
+    refuse("not supported: the constant $name, which holds more than numbers, strings, arrays and hashes")
+      if @values > 1 && grep { !is_literal($_) } @values;
+    my $list = $is_reference ? '$' . $name =~ s/.*:://rx : join ', ', map { literal($_) } @values;
+    my $sub  = { file => "(constant $name)", line => 1, text => "sub () { ($list) }" };
     return $self->with_scope($sub, code => $code, constant => \$values[0]);
 }
 

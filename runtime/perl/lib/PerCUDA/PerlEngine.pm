@@ -1,6 +1,6 @@
 package PerCUDA::PerlEngine;
 
-# The module's side of the perl engine. The sub's own body runs on the caller's data, which is put back if it
+# The perl engine, for a grid kernel. The sub's own body runs on the caller's data, which is put back if it
 # dies. An array with a type or a fixed shape is replaced for that time by a stand-in, made of Perl arrays.
 
 use v5.36;
@@ -9,10 +9,10 @@ use PerCUDA::Definition ();
 use PerCUDA::Reference  ();
 use PerCUDA::Values     qw(address is_code is_instance);
 
-my ($RUN_FOR_LIST, $COMPILE) = (0, 1);    # Of Action in the XS.
+my $COMPILE = 1;    # Of Action in the XS.
 
 # The XS calls this in place of PerCUDA::Glue::perform.
-sub perform ($holder, $action, $argument_count, @values) {
+sub perform ($holder, $, $argument_count, @values) {
     PerCUDA::Glue::perform($holder, $COMPILE, $argument_count, @values);
     my $definition = PerCUDA::Glue::definition($holder);
     my $binding    = PerCUDA::Glue::binding($holder);
@@ -21,14 +21,13 @@ sub perform ($holder, $action, $argument_count, @values) {
 
     my @containers = containers_in([@values], $binding->{variables}->@*);
     my %stand_ins;
-    my @data = map { data_for($values[$_], $binding->{parameters}[$_], $binding, \%stand_ins) } keys @values;
-    data_for($_, undef, $binding, \%stand_ins) for grep { is_typed($_) } @outer, map { values_in($_) } @containers;
+    my @data = map { data_for($values[$_], $binding->{parameters}[$_], \%stand_ins) } keys @values;
+    data_for($_, undef, \%stand_ins) for grep { is_typed($_) } @outer, map { values_in($_) } @containers;
     my $grid = PerCUDA::Reference::lay_out_grid(description_of($definition, $binding), \@data);
 
     my %view_of = map { address($_->{data}) => view_of($_) } values %stand_ins;
     $view_of{$_} = $stand_ins{$_}{view} for keys %stand_ins;
-    my $returned;
-    my $call = sub { $returned = PerCUDA::Reference::call($code, $grid, $action == $RUN_FOR_LIST, @data) };
+    my $call = sub { PerCUDA::Reference::call($code, $grid, 0, @data) };
     undone_if_it_dies(
         \@containers,
         sub {
@@ -38,9 +37,9 @@ sub perform ($holder, $action, $argument_count, @values) {
     );
 
     my %original_of = map { address($_->{view}) => $_->{original} } values %stand_ins;
-    replace(\%original_of, containers_in($returned, @containers));
+    replace(\%original_of, @containers);
     write_back($_) for grep { $_->{written} } values %stand_ins;
-    return $returned;
+    return;
 }
 
 sub description_of ($definition, $binding) {
@@ -57,17 +56,17 @@ sub description_of ($definition, $binding) {
 sub is_typed ($value) { return is_instance($value, 'PerCUDA::Array') }
 
 # What the sub gets for a value. One array has one stand-in, however often it is met.
-sub data_for ($value, $parameter, $binding, $stand_ins) {
+sub data_for ($value, $parameter, $stand_ins) {
     my $type = is_typed($value) ? $value->type : $parameter->{type};
     return PerCUDA::array([$value], type => $type)->to_perl->[0] if $type && defined $value && !ref $value;
-    return $value if !$type && !($parameter->{written} && !$binding->{is_plain} && ref $value) || !ref $value;
+    return $value if !$type && !($parameter->{written} && ref $value) || !ref $value;
 
     my $original = PerCUDA::Glue::lender($value) // $value;
     my $stand_in = $stand_ins->{ address($original) } //= do {
         my $typed = is_typed($value) ? $value : $type && PerCUDA::array($value, type => $type);
         +{ original => $original, array => $value, type => $type, data => $typed ? $typed->to_perl : copy_of($value) };
     };
-    $stand_in->{written} ||= $binding->{is_plain} || $parameter->{written};
+    $stand_in->{written} ||= $parameter->{written};
     return $stand_in->{data};
 }
 

@@ -5,11 +5,11 @@ package PerCUDA::Source;
 
 use v5.36;
 
-use PerCUDA::Support qw(fail glob_named);
+use PerCUDA::Support qw(glob_named refuse);
 
 my $KEEP_SOURCE = 0x400;    # In $^P.
 
-my %HINT = (integer => 0x1, overloaded_numbers => 0x3000);
+my %HINT = (integer => 0x1, locale => 0x14, overloaded_numbers => 0x3000);
 
 my %earlier_lines;          # By file: what perl had read before it began to keep lines.
 
@@ -106,18 +106,18 @@ sub start_of ($cv, $attribute, $text, $line_start) {
     return @likely ? @likely : @starts;
 }
 
-# A sub as the compiler takes it: its file, line, package, text from `sub` on, and whether `use integer` holds.
+# A sub as the compiler takes it: its file, line, package, text from `sub` on, and the pragmas that hold.
 # $attribute is the sub's :Kernel attribute as written, if it is known to have one.
 sub of_code ($code, $attribute = undef) {
     require B;
     my $cv        = B::svref_2object($code);
     my $name      = name_of($cv) // 'an anonymous sub';
     my $statement = !$cv->XSUB && ${ $cv->ROOT } && first_statement($cv->ROOT)
-      or fail("$name has no Perl statements to compile");
+      or refuse("$name has no Perl statements to compile");
     my ($file, $line) = ($statement->file, $statement->line);
     my $place = "$file:$line";
     if ($statement->hints & $HINT{overloaded_numbers}) {
-        fail(
+        refuse(
             'not supported: numbers that `use bigint` or its like overloads',
             place => $place,
             help  => 'end its scope before the sub'
@@ -127,9 +127,9 @@ sub of_code ($code, $attribute = undef) {
     my ($before, $rest) = text_around($file, $line);
     my $text = $before . $rest;
     my ($start, @rivals) = start_of($cv, $attribute, $text, length $before);
-    fail("cannot find the text of $name", place => $place, help => 'put `use PerCUDA` before it is loaded')
+    refuse("cannot find the text of $name", place => $place, help => 'put `use PerCUDA` before it is loaded')
       if !defined $start;
-    fail(
+    refuse(
         'cannot tell this sub from its neighbour',
         place => $place,
         help  => 'start each on a line of its own'
@@ -141,6 +141,7 @@ sub of_code ($code, $attribute = undef) {
         text        => (text_before($text, $start) =~ tr/\t/ /cr) . substr($text, $start),
         package     => $statement->stashpv,
         use_integer => $statement->hints & $HINT{integer},
+        use_locale  => $statement->hints & $HINT{locale},
     };
 }
 

@@ -31,11 +31,29 @@ sub call_in ($module, $function, @arguments) {
     return "PerCUDA::$module"->can($function)->(@arguments);
 }
 
-# Dies in the form of the compiler's errors. `place` is "FILE:LINE".
-sub fail ($message, %detail) {
+# In the form of the compiler's errors. `place` is "FILE:LINE".
+sub error_text ($message, %detail) {
     my $place = $detail{place} ? "$detail{place}: "      : q{};
     my $help  = $detail{help}  ? "help: $detail{help}\n" : q{};
-    return PerCUDA::Glue::raise("${place}error: $message\n$help");
+    return "${place}error: $message\n$help";
+}
+
+sub fail (@error) { return PerCUDA::Glue::raise(error_text(@error)) }
+
+# As `fail`, for what is a limit of ours, so that perl may run the sub instead. Call it under `refusal_in`.
+sub refuse (@error) { die bless \error_text(@error), 'PerCUDA::Refusal' }    ## no critic (RequireCarping)
+
+sub is_refusal ($value) { return ref $value eq 'PerCUDA::Refusal' }
+
+# The refusal that ends $work, or undef. The program's hook for errors does not see it.
+sub refusal_in ($work) {
+    local $@ = q{};
+    my $error = do {
+        local $SIG{__DIE__} = undef;
+        eval { $work->(); 1 } ? undef : $@;
+    };
+    die $error if defined $error && !is_refusal($error);    ## no critic (RequireCarping): it has its place already
+    return $error;
 }
 
 # Each pair is a handle and its text.

@@ -1,6 +1,7 @@
 package PerCUDA::TypedRow;
 
-# The last dimension of a typed array under the perl engine, as a tied array: its length is fixed, and it keeps
+# The last dimension of a typed array under the perl engine, and the base of PerCUDA::Row.
+# It is a tied array: its length is fixed, and it keeps
 # the store rule. percudac carries this file too, so it needs neither the XS nor a recent perl.
 
 use strict;
@@ -35,11 +36,24 @@ sub stored_as {
 
 # Dies at the line of the kernel, which is the first caller outside this class.
 sub refuse {
-    my ($message) = @_;
+    my ($self, $message) = @_;
     my $depth = 0;
-    $depth++ while (caller $depth)[0] =~ /\A (?: PerCUDA::TypedRow | Tie::Array ) \z/x;
+    $depth++ while $self->isa(scalar caller $depth);
     my (undef, $file, $line) = caller $depth;
     die "$file:$line: error: $message\n";
+}
+
+sub check_index {
+    my ($self, $index) = @_;
+    my $length = $self->FETCHSIZE;
+    $self->refuse("index $index is out of range for a row of $length") if $index >= $length;
+    return;
+}
+
+sub stored {
+    my ($self, $value) = @_;
+    $self->refuse('Use of uninitialized value in a store to a typed array') if !defined $value;
+    return stored_as($self->{type}, 0 + $value) // $self->refuse("$value does not fit type '$self->{type}'");
 }
 
 # $$rule_mattered is set once the kernel reads a value that the store rule has changed.
@@ -61,10 +75,8 @@ sub FETCH {
 
 sub STORE {
     my ($self, $index, $value) = @_;
-    my $length = @{ $self->{values} };
-    refuse("index $index is out of range for a row of $length")      if $index >= $length;
-    refuse('Use of uninitialized value in a store to a typed array') if !defined $value;
-    my $stored = stored_as($self->{type}, 0 + $value) // refuse("$value does not fit type '$self->{type}'");
+    $self->check_index($index);
+    my $stored = $self->stored($value);
     $self->{values}[$index]  = $stored;
     $self->{changed}[$index] = $stored != $value;
     return;
@@ -88,9 +100,23 @@ sub EXTEND {
     return $self->STORESIZE($length);
 }
 
+# Tie::Array would move the elements first, and only then find that the length cannot change.
+sub SPLICE {
+    my ($self, $offset, $count, @values) = @_;
+    my @places = 0 .. $self->FETCHSIZE - 1;
+    splice @places, $offset // 0, $count // @places, @values;
+    $self->STORESIZE(scalar @places);
+    return $self->SUPER::SPLICE($offset, $count, @values);
+}
+
+sub DELETE {
+    my ($self, $index) = @_;
+    return $self->STORE($index, undef);
+}
+
 sub STORESIZE {
     my ($self, $length) = @_;
-    refuse('out of range: a typed array has a fixed shape') if $length != $self->FETCHSIZE;
+    $self->refuse('out of range: a typed array has a fixed shape') if $length != $self->FETCHSIZE;
     return;
 }
 

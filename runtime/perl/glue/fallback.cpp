@@ -1,0 +1,116 @@
+#include "runtime/perl/glue/fallback.hpp"
+
+#include "runtime/perl/glue/attached.hpp"
+#include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/glue/kernel.hpp"
+
+namespace percuda::perl {
+namespace {
+
+constexpr int failures_before_backing_off = 8;
+// How long perl then has all calls, as a multiple of what the last attempt cost.
+constexpr int back_off_factor = 16;
+constexpr std::chrono::seconds time_before_warning(1);
+
+std::string_view environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
+}
+
+void let_ndarrays_be_subscripted(pTHX) {
+  if (!gv_stashpvs("PDL", 0)) return;
+  GV* is_wanted = gv_fetchpvs("PerCUDA::NdarrayRow::IS_WANTED", 0, SVt_PV);
+  if (!is_wanted) {
+    begin_call(aTHX_ "NdarrayRow", "overload_ndarrays");
+    is_wanted = reinterpret_cast<GV*>(SvRV(finish_call(aTHX)));
+  }
+  sv_setiv(save_scalar(is_wanted), 1);
+}
+
+}  // namespace
+
+SV* new_refusal(pTHX_ SV* text) {
+  return sv_bless(mortal_reference(aTHX_ text), gv_stashpvs("PerCUDA::Refusal", GV_ADD));
+}
+
+SV* text_of_refusal(pTHX_ SV* value) {
+  return SvROK(value) && SvOBJECT(SvRV(value)) && sv_isa(value, "PerCUDA::Refusal") ? SvRV(value) : nullptr;
+}
+
+void Fallback::read_options(pTHX_ SV* holder) {
+  if (has_options_) return;
+  begin_call(aTHX_ "Fallback", "options_for");
+  push(aTHX_ definition_of(aTHX_ holder));
+  auto* const options = reinterpret_cast<HV*>(SvRV(finish_call(aTHX)));
+  is_plain_ = hv_existss(options, "is_plain");
+  names_perl_engine_ = hv_existss(options, "names_perl_engine");
+  is_allowed_by_options_ = hv_existss(options, "is_allowed");
+  has_options_ = true;
+}
+
+bool Fallback::is_allowed(pTHX) const {
+  if (!is_plain_) return false;
+  const std::string_view setting = environment_variable("PERCUDA_FALLBACK");
+  if (setting.empty()) return is_allowed_by_options_;
+  if (setting != "0" && setting != "1") {
+    die_with(aTHX_ mortal_text(aTHX_ "error: PERCUDA_FALLBACK must be 0 or 1\n"));
+  }
+  return setting == "1";
+}
+
+bool Fallback::is_switched_off() const {
+  if (!is_plain_) return false;
+  const std::string_view engine = environment_variable("PERCUDA_ENGINE");
+  return engine.empty() ? names_perl_engine_ : engine == "perl";
+}
+
+bool Fallback::is_worth_trying() const {
+  return failures_in_a_row_ < failures_before_backing_off || Clock::now() >= next_attempt_;
+}
+
+void Fallback::note_failure(std::string_view error, Clock::time_point start) {
+  reason_ = error;
+  failures_in_a_row_ = std::min(failures_in_a_row_ + 1, failures_before_backing_off);
+  if (failures_in_a_row_ < failures_before_backing_off) return;
+  const Clock::time_point now = Clock::now();
+  next_attempt_ = now + (now - start) * back_off_factor;
+}
+
+void Fallback::note_refusal(std::string_view error) {
+  reason_ = error;
+  failures_in_a_row_ = failures_before_backing_off;
+  next_attempt_ = Clock::time_point::max();
+}
+
+void Fallback::enter_body(pTHX_ SV* holder, int frames) {
+  let_ndarrays_be_subscripted(aTHX);
+  // Of calls within calls, only the outermost is timed.
+  if (is_timing_ || has_warned_ || reason_.empty() || is_switched_off()) return;
+  is_timing_ = true;
+  entered_ = Clock::now();
+  SAVEFREESV(SvREFCNT_inc_simple_NN(holder));
+  SAVEDESTRUCTOR_X(frames == 1 ? leave_body<1> : leave_body<2>, holder);
+}
+
+template <int Frames>
+void Fallback::leave_body(pTHX_ void* holder) {
+  KernelState* const state = Attached<KernelState>::find(static_cast<SV*>(holder));
+  if (!state || !state->fallback.is_timing_) return;
+  Fallback& fallback = state->fallback;
+  fallback.is_timing_ = false;
+  fallback.time_in_perl_ += Clock::now() - fallback.entered_;
+  if (fallback.time_in_perl_ < time_before_warning) return;
+  fallback.has_warned_ = true;
+
+  // The sub's results are on perl's stack, so this needs another.
+  dSP;
+  PUSHSTACKi(PERLSI_MAGIC);
+  begin_call(aTHX_ "Fallback", "warn_of_slow_sub");
+  push(aTHX_ mortal_reference(aTHX_ static_cast<SV*>(holder)));
+  push(aTHX_ mortal_text(aTHX_ fallback.reason_));
+  push(aTHX_ sv_2mortal(newSViv(Frames)));
+  finish_call(aTHX);
+  POPSTACK;
+}
+
+}  // namespace percuda::perl

@@ -1,0 +1,154 @@
+#include "runtime/perl/glue/perform.hpp"
+
+#include "runtime/perl/glue/output.hpp"
+#include "runtime/perl/glue/signals.hpp"
+
+namespace percuda::perl {
+namespace {
+
+SV* text_from(pTHX_ decltype(percuda_kernel_cuda_source) function, percuda_kernel* kernel,
+              const percuda_call& call) {
+  char* text = nullptr;
+  check(function, kernel, &call, &text);
+  SV* listing = mortal_text(aTHX_ text);
+  percuda_text_free(text);
+  return listing;
+}
+
+// A copy of the state of perl's `rand`, for a kernel to draw from.
+class Generator {
+ public:
+  void connect(pTHX_ percuda_call& call) {
+    // Perl seeds it at the first `rand`, which this run may never reach.
+    if (!PL_srand_called) seedDrand01(static_cast<Rand_seed_t>(seed()));
+    start_ = state_ = PL_random_state;
+    call.generator = &state_;
+  }
+
+  void commit(pTHX) const {
+    if (state_ == start_) return;
+    PL_random_state = state_;
+    PL_srand_called = TRUE;
+  }
+
+ private:
+  std::uint64_t start_ = 0;
+  std::uint64_t state_ = 0;
+};
+
+// One use of the library. It needs no destructor, so that `finish` may die.
+class Attempt {
+ public:
+  Attempt(SV* holder, KernelState& state, Values values)
+      : state_(state), binding_(state.binding), values_(values), signals_(holder, state, values) {}
+
+  // Gives null for a run on the perl engine. It throws.
+  SV* start(pTHX_ Action action) {
+    try {
+      return execute(aTHX_ action);
+    } catch (Failure& failure) {
+      if (signals_.has_changed_data()) {
+        failure = {"error: interrupted: a signal handler changed data that the kernel uses\n"};
+      }
+      // An error that has no line of its own gets the kernel's.
+      if (!failure.is_placed) failure.text.insert(0, binding_.place + ": ");
+      is_refusal_ =
+          binding_.is_plain && is_repeatable_ && !output_.has_printed() && is_our_limit(failure.status);
+      throw;
+    }
+  }
+
+  // `error` is the text of what `start` threw, or null.
+  SV* finish(pTHX_ SV* result, SV* error) {
+    if (!is_refusal_) generator_.commit(aTHX);
+    output_.finish(aTHX);
+    signals_.finish(aTHX);
+    if (error && !is_refusal_) die_with(aTHX_ error);
+    return error ? new_refusal(aTHX_ error) : result;
+  }
+
+ private:
+  // As against an error of the program, of which perl would die too, or of the machine.
+  bool is_our_limit(percuda_status status) const {
+    return status == PERCUDA_ERROR_NOT_SUPPORTED || status == PERCUDA_ERROR_TYPE ||
+           status == PERCUDA_ERROR_ALIAS || status == PERCUDA_ERROR_OVERFLOW ||
+           status == PERCUDA_ERROR_UNINITIALIZED ||
+           (status == PERCUDA_ERROR_OUT_OF_RANGE && !has_typed_array_);
+  }
+
+  SV* execute(pTHX_ Action action) {
+    percuda_kernel* const kernel = binding_.kernel.get();
+    percuda_engine engine = PERCUDA_ENGINE_DEFAULT;
+    check(percuda_kernel_engine, kernel, &engine);
+    if (engine == PERCUDA_ENGINE_PERL && is_run(action)) return nullptr;
+
+    Arguments arguments(aTHX_ binding_, values_);
+    // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
+    percuda_call call = arguments.call(engine == PERCUDA_ENGINE_PERL ? PERCUDA_ENGINE_INTERP : engine);
+    signals_.connect(aTHX_ call);
+    switch (action) {
+      case Action::ListCuda: return text_from(aTHX_ percuda_kernel_cuda_source, kernel, call);
+      case Action::Explain: return text_from(aTHX_ percuda_kernel_explain, kernel, call);
+      case Action::Compile:
+        arguments.checked(percuda_kernel_compile, kernel, &call);
+        arguments.mark_written_loans();
+        return &PL_sv_undef;
+      case Action::RunForScalar: call.context = PERCUDA_CONTEXT_SCALAR; break;
+      case Action::Run: break;
+    }
+    return run(aTHX_ arguments, call);
+  }
+
+  SV* run(pTHX_ Arguments& arguments, percuda_call& call) {
+    has_typed_array_ = arguments.has_typed_array();
+    if (binding_.uses_rand) generator_.connect(aTHX_ call);
+    output_.connect(call);
+    call.is_repeatable = &is_repeatable_;
+    percuda_report report{.struct_size = sizeof(percuda_report)};
+    arguments.checked(percuda_kernel_run, binding_.kernel.get(), &call, &report);
+    const ListHandle returned(report.returned);
+    const ListHandle assigned(report.assigned);
+    state_.last_engine = report.engine;
+    if (signals_.has_ended_call()) return &PL_sv_undef;
+
+    // Perl's data may yet prove to be read-only, but typed arrays have been written.
+    is_repeatable_ = !has_typed_array_;
+    if (returned) return arguments.finish_plain(aTHX_ returned.get(), assigned.get());
+    arguments.finish_grid(aTHX);
+    return &PL_sv_undef;
+  }
+
+  KernelState& state_;
+  const Binding& binding_;
+  Values values_;
+  Output output_;
+  Generator generator_;
+  SignalHandlers signals_;
+  bool has_typed_array_ = false;
+  bool is_repeatable_ = true;
+  bool is_refusal_ = false;
+};
+
+}  // namespace
+
+SV* perform(pTHX_ SV* holder, KernelState& state, Action action, Values values) {
+  Attempt attempt(holder, state, values);
+  SV* result = nullptr;
+  SV* const error = failure_of(aTHX_[&] { result = attempt.start(aTHX_ action); });
+  result = attempt.finish(aTHX_ result, error);
+  if (result) return result;
+  result = perform_in(aTHX_ "PerlEngine", holder, action, values);
+  state.last_engine = PERCUDA_ENGINE_PERL;
+  return result;
+}
+
+SV* perform_in(pTHX_ std::string_view module, SV* holder, Action action, Values values) {
+  begin_call(aTHX_ module, "perform");
+  push(aTHX_ mortal_reference(aTHX_ holder));
+  push(aTHX_ sv_2mortal(newSViv(static_cast<IV>(action))));
+  push(aTHX_ sv_2mortal(newSVuv(values.argument_count)));
+  for (SV* value : values.all) push(aTHX_ value);
+  return finish_call(aTHX);
+}
+
+}  // namespace percuda::perl

@@ -1,0 +1,59 @@
+package PerCUDA::Fallback;
+
+# The seldom used side of leaving a plain kernel to perl. glue/fallback.cpp has the rest.
+
+use v5.36;
+no warnings 'experimental::builtin';
+
+use PerCUDA::Support qw(call_in);
+
+sub is_plain ($definition) { return $definition->{options} !~ /\b size \b/x }
+
+# A hash with those of the keys `is_plain`, `names_perl_engine` and `is_allowed` that hold. They are read here,
+# since the compiler may never see the sub.
+sub options_for ($definition) {
+    return $definition->{fallback} //= do {
+        local ($@, $SIG{__DIE__}) = (q{}, undef);
+        my $matters = $definition->{options} =~ /\b (?: engine | fallback | timeout ) \b/x;
+
+        # The compiler says what is wrong with options that perl cannot read.
+        my $options = $matters && eval { call_in(Definition => 'options_of', $definition) } || {};
+        my %holds   = (
+            is_plain          => is_plain($definition),
+            names_perl_engine => ($options->{engine} // q{}) eq 'perl',
+
+            # Nothing would hold perl to a timeout.
+            is_allowed => $options->{fallback} // !$options->{timeout},
+        );
+        +{ map { $_ => 1 } grep { $holds{$_} } keys %holds };
+    };
+}
+
+sub body_of ($holder) {
+    return $holder if builtin::reftype($holder) eq 'CODE';
+    return call_in(Definition => 'code_of', PerCUDA::Glue::definition($holder));
+}
+
+sub name_of ($holder) {
+    require B;
+    require PerCUDA::Source;
+    return PerCUDA::Source::name_of(B::svref_2object(body_of($holder))) // 'a kernel';
+}
+
+# It is called as the sub ends. The next $frames frames are at the sub's last statement and at its call, or only
+# at a runner's call. `no warnings` at either silences it.
+sub warn_of_slow_sub ($holder, $error, $frames) {
+    local ($@, $!) = ($@, $! + 0);    ## no critic (RequireLocalizedPunctuationVars)
+    my @levels = grep { defined +(caller $_)[9] } 1 .. $frames;
+    for my $level (@levels) {
+        return if !warnings::enabled_at_level('PerCUDA', $level);
+    }
+    return if !@levels;
+    my ($place, $reason) = $error =~ /\A (?: (.*?) :[ ] )? error:[ ] (.*)/x;
+    my $name = call_in(Fallback => 'name_of', $holder);
+    warnings::warnif_at_level('PerCUDA', $levels[-1],
+        "perl has run $name for over a second, as PerCUDA did not compile it ($reason" . ($place ? ", at $place)" : ')'));
+    return;
+}
+
+1;

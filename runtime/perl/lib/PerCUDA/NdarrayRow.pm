@@ -1,0 +1,32 @@
+package PerCUDA::NdarrayRow;
+
+# A row of an ndarray, for a marked sub that perl runs.
+
+use v5.36;
+
+use parent 'PerCUDA::Row';
+use PerCUDA::Ndarray qw(letter_of);
+use PerCUDA::Support qw(glob_named);
+
+our $IS_WANTED;    ## no critic (ProhibitPackageVars): the XS makes it true while such a sub runs
+
+# Elsewhere the ndarray stands for itself, so that a subscript dies as it always has.
+sub rows_of ($ndarray, @) {
+    return $ndarray if !$IS_WANTED || $ndarray->ndims == 0;
+    return __PACKAGE__->view($ndarray, letter_of($ndarray), [ reverse $ndarray->dims ]);
+}
+
+# Gives the glob of the switch.
+sub overload_ndarrays () {
+    overload::OVERLOAD(PDL => '@{}' => \&rows_of);
+    return glob_named(__PACKAGE__ . '::IS_WANTED');
+}
+
+sub element ($self, @subscripts) { return $self->{array}->at(reverse @subscripts) }
+
+sub set_element ($self, $number, @subscripts) {
+    $self->{array}->set(reverse(@subscripts), $number);
+    return;
+}
+
+1;
