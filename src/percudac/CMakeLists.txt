@@ -1,5 +1,3 @@
-add_subdirectory(data)
-
 find_package(CLI11 2.1 REQUIRED)
 
 percuda_library(percudac_commands
@@ -8,7 +6,7 @@ percuda_library(percudac_commands
           devices_command.cpp difference.cpp engines.cpp explain_command.cpp kernel_file.cpp performance_text.cpp
           report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp tune_command.cpp
           perl/perl_engine.cpp perl/perl_process.cpp perl/wire.cpp
-  LINKS percuda_handwritten percuda_percudac_data percuda_report)
+  LINKS percuda_handwritten percuda_data percuda_report)
 
 # percudac carries the Perl of its perl engine, so that it needs no file beside it.
 set(module ${PROJECT_SOURCE_DIR}/runtime/perl/lib/PerCUDA)

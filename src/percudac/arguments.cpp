@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/invocation.hpp"
 #include "src/percudac/results.hpp"
 #include "src/percudac/status_line.hpp"

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "runtime/data/json.hpp"
 #include "runtime/values/lists.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
-#include "src/percudac/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/percudac/performance_text.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/invocation.hpp"
 
 namespace percuda::cli {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/percudac/data/array_view.hpp"
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/array_view.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 
 namespace percuda::cli {
 namespace {

@@ -2,8 +2,9 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/device.hpp"
+#include "runtime/data/image.hpp"
 #include "src/percudac/commands.hpp"
-#include "src/percudac/data/image.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/perl/perl_process.hpp"
 #include "src/percudac/report.hpp"

@@ -6,9 +6,10 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/data/json.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"
-#include "src/percudac/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/text.hpp"
 

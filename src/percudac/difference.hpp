@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "src/percudac/data/array_view.hpp"
+#include "runtime/data/array_view.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/function_ref.hpp"
 
 namespace percuda::cli {

@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "runtime/data/json.hpp"
 #include "runtime/report/explanation_text.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
-#include "src/percudac/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/support/text.hpp"
 

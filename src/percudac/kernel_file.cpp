@@ -6,8 +6,9 @@
 #include <random>
 #include <utility>
 
+#include "runtime/data/array_view.hpp"
 #include "runtime/handwritten/program.hpp"
-#include "src/percudac/data/array_view.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/perl/perl_engine.hpp"
 #include "src/percudac/status_line.hpp"
 

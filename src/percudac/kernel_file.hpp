@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/data/files.hpp"
 #include "runtime/runner/runner.hpp"
-#include "src/percudac/data/files.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/invocation.hpp"
 #include "src/percudac/results.hpp"
 

@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "src/percudac/data/json.hpp"
+#include "runtime/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/report.hpp"
 #include "src/support/text.hpp"
 

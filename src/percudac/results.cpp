@@ -1,6 +1,7 @@
 #include "src/percudac/results.hpp"
 
-#include "src/percudac/data/array_view.hpp"
+#include "runtime/data/array_view.hpp"
+#include "src/percudac/data.hpp"
 
 namespace percuda::cli {
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/data/json.hpp"
 #include "runtime/values/lists.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/cuda_file.hpp"
-#include "src/percudac/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/percudac/report.hpp"
 #include "src/percudac/saves.hpp"

@@ -5,10 +5,11 @@
 #include <filesystem>
 #include <list>
 
+#include "runtime/data/value.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/percudac/arguments.hpp"
-#include "src/percudac/data/value.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/invocation.hpp"
 #include "src/percudac/status_line.hpp"
 #include "src/support/text.hpp"

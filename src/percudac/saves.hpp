@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "src/percudac/data/formats.hpp"
+#include "runtime/data/formats.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/results.hpp"
 
 namespace percuda::cli {

@@ -8,7 +8,8 @@
 #include <string_view>
 #include <thread>
 
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 
 namespace percuda::cli {
 

@@ -1,4 +1,4 @@
-percuda_library(trial SOURCES trial.cpp LINKS percuda_percudac_data percuda_runner)
+percuda_library(trial SOURCES trial.cpp LINKS percuda_data percuda_runner)
 target_compile_options(percuda_trial PRIVATE -O0)
 
 percuda_test(compiler

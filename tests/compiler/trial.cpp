@@ -4,12 +4,12 @@
 
 #include <fstream>
 
+#include "runtime/data/json.hpp"
+#include "runtime/data/value.hpp"
 #include "runtime/interp/interpret.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/print.hpp"
 #include "src/ir/types.hpp"
-#include "src/percudac/data/json.hpp"
-#include "src/percudac/data/value.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::tests {
@@ -51,9 +51,9 @@ std::vector<runtime::Argument> arguments_from(std::string_view words) {
     if (word.empty()) continue;
     const std::size_t equals = word.find('=');
     const std::size_t colon = word.find(':');
-    cli::Expected expected;
+    data::Expected expected;
     if (colon < equals) expected.type = storage_from_letter(word.substr(colon + 1, equals - colon - 1));
-    arguments.push_back(cli::read_value(word.substr(equals + 1), expected, arguments.size()));
+    arguments.push_back(data::read_value(word.substr(equals + 1), expected, arguments.size()));
   }
   return arguments;
 }
@@ -68,10 +68,10 @@ KernelFile::KernelFile(const std::string& path) {
 }
 
 std::string text_of(const runtime::Argument& argument) {
-  if (const auto* scalar = std::get_if<Scalar>(&argument)) return cli::json_scalar(*scalar);
-  const cli::ArrayView array(argument);
+  if (const auto* scalar = std::get_if<Scalar>(&argument)) return data::json_scalar(*scalar);
+  const data::ArrayView array(argument);
   std::vector<std::string> items;
-  for (std::size_t at = 0; at < array.size(); ++at) items.push_back(cli::json_scalar(array[at]));
+  for (std::size_t at = 0; at < array.size(); ++at) items.push_back(data::json_scalar(array[at]));
   if (items.empty()) return "[]";
   for (std::size_t axis = array.shape().size(); axis-- > 0;) {
     const std::int64_t extent = array.shape()[axis];

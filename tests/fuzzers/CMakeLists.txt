@@ -13,4 +13,4 @@ function(percuda_fuzzer name)
 endfunction()
 
 percuda_fuzzer(source percuda_lower)
-percuda_fuzzer(npy percuda_percudac_data)
+percuda_fuzzer(npy percuda_data)

@@ -11,10 +11,10 @@
 #include <string>
 #include <string_view>
 
-#include "src/percudac/data/npy.hpp"
+#include "runtime/data/npy.hpp"
 #include "src/support/diagnostic.hpp"
 
-namespace percuda::cli {
+namespace percuda::data {
 namespace {
 
 std::optional<Argument> read_or_refuse(std::string_view contents, const Expected& expected) {
@@ -48,10 +48,10 @@ void read_and_save(std::string_view contents) {
 }
 
 }  // namespace
-}  // namespace percuda::cli
+}  // namespace percuda::data
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer asks for this name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  percuda::cli::read_and_save({reinterpret_cast<const char*>(bytes), size});
+  percuda::data::read_and_save({reinterpret_cast<const char*>(bytes), size});
   return 0;
 }

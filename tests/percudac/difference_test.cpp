@@ -3,7 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
+#include "src/percudac/data.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {

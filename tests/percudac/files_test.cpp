@@ -1,4 +1,5 @@
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 
 #include "tests/percudac/fixtures.hpp"
 

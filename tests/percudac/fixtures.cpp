@@ -9,7 +9,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "src/percudac/data/json.hpp"
+#include "runtime/data/json.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {

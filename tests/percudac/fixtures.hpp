@@ -8,7 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "src/percudac/data/formats.hpp"
+#include "runtime/data/formats.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/diagnostic.hpp"
 #include "tests/common/environment.hpp"
 

@@ -1,9 +1,10 @@
-#include "src/percudac/data/image.hpp"
+#include "runtime/data/image.hpp"
+#include "src/percudac/data.hpp"
 
 #include <cstdlib>
 #include <tuple>
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {
@@ -102,7 +103,7 @@ TEST_F(Image, OnlyPicturesNeedTheLibrary) {
   ASSERT_EQ(shell("cp $PERCUDAC alone").status, 0);
   EXPECT_EQ(output_of("./alone run k.pl a.csv --engine interp"), "{\"return\":[[7]]}\n");
   EXPECT_THAT(error_of("./alone run k.pl a.pgm --engine interp", 1),
-              HasSubstr("a.pgm: this percudac was built without GraphicsMagick"));
+              HasSubstr("a.pgm: this PerCUDA was built without GraphicsMagick"));
 }
 
 TEST_F(Image, SaysWhatItCanSave) {

@@ -1,8 +1,9 @@
-#include "src/percudac/data/npy.hpp"
+#include "runtime/data/npy.hpp"
+#include "src/percudac/data.hpp"
 
 #include <fmt/core.h>
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/performance_text.hpp"
 #include "tests/percudac/fixtures.hpp"
 

@@ -1,5 +1,6 @@
+#include "runtime/data/value.hpp"
 #include "runtime/runner/runner.hpp"
-#include "src/percudac/data/value.hpp"
+#include "src/percudac/data.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {

@@ -1,6 +1,7 @@
-#include "src/percudac/data/table.hpp"
+#include "runtime/data/table.hpp"
+#include "src/percudac/data.hpp"
 
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {

@@ -1,6 +1,7 @@
-#include "src/percudac/data/value.hpp"
+#include "runtime/data/value.hpp"
+#include "src/percudac/data.hpp"
 
-#include "src/percudac/data/json.hpp"
+#include "runtime/data/json.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {

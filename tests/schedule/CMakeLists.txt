@@ -1,5 +1,5 @@
 add_library(percuda_schedule_trials OBJECT each_schedule.cpp ../compiler/trial.cpp)
-target_link_libraries(percuda_schedule_trials PUBLIC percuda_percudac_data percuda_runner GTest::gtest)
+target_link_libraries(percuda_schedule_trials PUBLIC percuda_data percuda_runner GTest::gtest)
 target_compile_definitions(percuda_schedule_trials PUBLIC PERCUDA_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_compile_options(percuda_schedule_trials PRIVATE -O0)
 

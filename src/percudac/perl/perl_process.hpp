@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/function_ref.hpp"
 

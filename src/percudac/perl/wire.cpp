@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/data/array_builder.hpp"
 #include "runtime/values/lists.hpp"
-#include "src/percudac/data/array_builder.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::cli {

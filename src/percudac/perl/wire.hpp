@@ -5,8 +5,9 @@
 #include <span>
 #include <string_view>
 
-#include "src/percudac/data/array_view.hpp"
-#include "src/percudac/data/files.hpp"
+#include "runtime/data/array_view.hpp"
+#include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 
 namespace percuda::cli {
 
