@@ -6,6 +6,7 @@
 #include "runtime/api/handles.hpp"
 #include "runtime/array/generate.hpp"
 #include "runtime/cuda/device.hpp"
+#include "runtime/data/array_file.hpp"
 
 namespace percuda::api {
 namespace {
@@ -35,6 +36,12 @@ percuda_status create(percuda_array** array, percuda_error** error, const Make& 
     percuda_array*& result = required(array, "array");
     result = new percuda_array{make()};
   });
+}
+
+data::Warn to_warn(percuda_warn warn, void* context) {
+  return [warn, context](const std::string& message) {
+    if (warn) warn(context, message.c_str());
+  };
 }
 
 // The array behind a handle whose elements are wanted on the GPU `device`, or else on the host.
@@ -124,6 +131,25 @@ percuda_status percuda_array_copy(percuda_array* array, percuda_type type, percu
       return dense->converted(api::to_storage(type));
     }
     return original.layout ? dense : dense->copy();
+  });
+}
+
+percuda_status percuda_array_load(const char* path, percuda_type type, percuda_warn warn, void* context,
+                                  percuda_array** array, percuda_error** error) {
+  return api::guarded(error, api::deep_stack, [&] {
+    percuda_array*& result = api::required(array, "array");
+    const auto storage = type == PERCUDA_NO_TYPE ? std::nullopt : std::optional(api::to_storage(type));
+    result = new percuda_array{
+        data::load_array(&api::required(path, "path"), storage, api::to_warn(warn, context))};
+  });
+}
+
+percuda_status percuda_array_save(percuda_array* array, const char* path, percuda_warn warn, void* context,
+                                  percuda_error** error) {
+  return api::guarded(error, api::deep_stack, [&] {
+    const runtime::ArrayPtr& memory = api::dense_array(array).memory;
+    memory->bring_home();
+    data::save_array(memory, &api::required(path, "path"), api::to_warn(warn, context));
   });
 }
 

@@ -5,7 +5,7 @@ find_library(PERCUDA_MINIZIP_LIBRARY NAMES libminizip.a minizip REQUIRED)
 find_library(PERCUDA_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
 
 percuda_library(data
-  SOURCES array_builder.cpp array_view.cpp files.cpp formats.cpp generators.cpp image.cpp json_reader.cpp json_writer.cpp
+  SOURCES array_builder.cpp array_file.cpp array_view.cpp files.cpp formats.cpp generators.cpp image.cpp json_reader.cpp json_writer.cpp
           npy.cpp npz.cpp table.cpp table_fields.cpp table_headings.cpp table_layout.cpp table_rows.cpp
           text_file.cpp value.cpp
   LINKS percuda_values)

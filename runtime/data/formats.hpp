@@ -42,6 +42,7 @@ struct Format {
   // For data of any shape. Null if the format holds only rectangles of numbers.
   void (*write_data)(const Argument& data, Writer& out) = nullptr;
   bool has_parts = false;
+  bool is_text = false;  // So it does not say what type its numbers have.
 };
 
 // By the file's extension, in any letter case. Null if there is none.

@@ -36,13 +36,22 @@ bool looks_like_json(std::string_view text) {
            (may_be_text ? R"(; a string needs quotes that outlast the shell's: '"ACGT"')" : ""));
 }
 
-struct FileReference {
-  const Format* format;
-  std::string_view path;
-  std::string_view part;
-};
+Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
+  if (const std::optional<FileReference> file = file_named_by(text)) return read_data_file(*file, expected);
+  text = trimmed(text);
+  if (const Scalar number = parse_number(text)) {
+    return expected.type ? stored_scalar(*expected.type, number) : number;
+  }
+  if (looks_like_json(text)) return read_json(text, expected);
+  if (const runtime::ArrayPtr array = generate(text, expected.type, seed)) {
+    if (expected.type) return array;
+    return std::make_shared<runtime::UntypedArray>(runtime::UntypedArray{array, nullptr});
+  }
+  refuse_value(text, expected);
+}
 
-// FILE, or FILE:PART. Both may have colons of their own.
+}  // namespace
+
 std::optional<FileReference> file_named_by(std::string_view text) {
   if (const Format* format = format_of(text)) return FileReference{format, text};
   if (looks_like_json(trimmed(text))) return std::nullopt;
@@ -67,22 +76,6 @@ Argument read_data_file(const FileReference& file, const Expected& expected) {
   of_file.part = file.part;
   return concerning(file.path, [&] { return file.format->read(contents, of_file); });
 }
-
-Argument read_as_given(std::string_view text, const Expected& expected, std::uint64_t seed) {
-  if (const std::optional<FileReference> file = file_named_by(text)) return read_data_file(*file, expected);
-  text = trimmed(text);
-  if (const Scalar number = parse_number(text)) {
-    return expected.type ? stored_scalar(*expected.type, number) : number;
-  }
-  if (looks_like_json(text)) return read_json(text, expected);
-  if (const runtime::ArrayPtr array = generate(text, expected.type, seed)) {
-    if (expected.type) return array;
-    return std::make_shared<runtime::UntypedArray>(runtime::UntypedArray{array, nullptr});
-  }
-  refuse_value(text, expected);
-}
-
-}  // namespace
 
 Argument read_value(std::string_view text, const Expected& expected, std::uint64_t seed) {
   Argument value = read_as_given(text, expected, seed);

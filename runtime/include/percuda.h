@@ -122,6 +122,17 @@ PERCUDA_API percuda_status percuda_array_copy(percuda_array* array, percuda_type
                                               percuda_error** error);
 PERCUDA_API void percuda_array_free(percuda_array* array);
 
+/* Hears of a reading or a saving that is likely right, but would lose data if it were not. */
+typedef void (*percuda_warn)(void* context, const char* message);
+
+/* These read and write the data files of percudac, by the extension of `path`. Without a type, a loaded array
+ * has the file's own; a table or JSON gives PERCUDA_FLOAT64. `warn` may be null. An older file stays as it
+ * was unless the new one is written whole. */
+PERCUDA_API percuda_status percuda_array_load(const char* path, percuda_type type, percuda_warn warn,
+                                              void* context, percuda_array** array, percuda_error** error);
+PERCUDA_API percuda_status percuda_array_save(percuda_array* array, const char* path, percuda_warn warn,
+                                              void* context, percuda_error** error);
+
 /* Memory that stays yours. Each call reads what it holds then, and has written it by the time it returns. */
 typedef struct percuda_buffer {
   size_t struct_size;

@@ -95,6 +95,16 @@ assign(SV* array, SV* data)
     GUARDED(assign_array(aTHX_ array, data));
 
 void
+load(const char* path, const char* type, AV* warnings)
+  CODE:
+    RETURN_SV(GUARDED(loaded_array(aTHX_ path, type, warnings)));
+
+void
+save(SV* array, const char* path, AV* warnings)
+  CODE:
+    GUARDED(save_array(aTHX_ array, path, warnings));
+
+void
 element_bytes(SV* array, AV* subscripts)
   CODE:
     RETURN_SV(GUARDED(element_bytes(aTHX_ array, subscripts)));

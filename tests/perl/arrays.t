@@ -4,8 +4,9 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like);
+use Testing qw(dies_like slurp write_file);
 
+use File::Temp ();
 use List::Util qw(sum);
 use PerCUDA;
 
@@ -85,5 +86,34 @@ is_deeply [ map { $_->shape } $cube->reshape([ 6, 4 ]), $cube->reshape(-1), $cub
 is $cube->reshape(6, 4)->[5][0],                                                        20, 'keeps the order';
 is PerCUDA::array([ 2.9, -1.5 ])->convert('c') . PerCUDA::array($m, type => 'f')->type, '[2, -1]f', 'convert';
 is PerCUDA::iota([2000]) . q{}, '[0, 1, 2, ..., 1997, 1998, 1999]', 'a long array prints its ends';
+
+my $folder = File::Temp->newdir;
+my %type_in = (npy => 's', csv => 'd', json => 'd');
+for my $format (sort keys %type_in) {
+    my $loaded = $m->save("$folder/m.$format") && PerCUDA::load("$folder/m.$format");
+    is $loaded->type . $loaded, "$type_in{$format}$m", "saved as .$format and loaded";
+}
+is slurp("$folder/m.csv"), "1,2,3\n40,32,2\n", 'a table is plain text';
+is PerCUDA::load("$folder/m.npy", type => 'f')->type, 'f', 'a type converts it';
+{
+    my @warnings;
+    local $SIG{__WARN__} = sub ($warning) { push @warnings, $warning };
+    write_file("$folder/parts.csv", "width,mass\n1,2.5\n3,NA\n");
+    is PerCUDA::load("$folder/parts.csv:mass") . q{}, '[2.5, NaN]', 'a column by its name';
+    like "@warnings", qr/parts[.]csv: .* NaN/x, 'with a warning of its missing value';
+}
+dies_like { PerCUDA::load("$folder/absent.npy") } 'absent.npy', 'a missing file';
+dies_like { PerCUDA::load("$folder/m.xls") } 'is not known', 'an unknown format';
+dies_like { PerCUDA::load(write_file("$folder/one.json", '7')) } 'one.json', 'a file with no array';
+dies_like { $cube->save("$folder/m.csv") } 'm.csv', 'a shape that the format cannot hold';
+is slurp("$folder/m.csv"), "1,2,3\n40,32,2\n", 'leaves the older file';
+
+SKIP: {
+    my $picture = $cube->slice([], [], [ 0, 2 ]);
+    if (!eval { $picture->save("$folder/cube.png") }) {
+        skip 'needs GraphicsMagick', 1 if $@ =~ /built[ ]without/x;
+    }
+    is PerCUDA::load("$folder/cube.png") . q{}, "$picture", 'a picture';
+}
 
 done_testing;

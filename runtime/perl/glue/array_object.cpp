@@ -14,6 +14,15 @@ percuda_type type_named(const char* letter) {
   fail(std::string("unknown type '") + letter + "'", "the types are c C s S i I l L q Q f d f16");
 }
 
+percuda_type type_if_named(const char* letter) {
+  return *letter == '\0' ? PERCUDA_NO_TYPE : type_named(letter);
+}
+
+void keep_warning(void* warnings, const char* message) {
+  dTHX;
+  av_push(static_cast<AV*>(warnings), newSVpv(message, 0));
+}
+
 std::vector<std::int64_t> extents_in(pTHX_ AV* shape) {
   std::vector<std::int64_t> extents;
   for (SV* extent : elements_of(shape)) extents.push_back(SvIV_nomg(extent));
@@ -122,8 +131,7 @@ SV* generated_array(pTHX_ std::string_view kind, const char* letter, AV* shape, 
 }
 
 SV* copied_array(pTHX_ SV* object, const char* letter) {
-  return new_array_object(
-      aTHX_ copy_of(required_array(aTHX_ object), *letter == '\0' ? PERCUDA_NO_TYPE : type_named(letter)));
+  return new_array_object(aTHX_ copy_of(required_array(aTHX_ object), type_if_named(letter)));
 }
 
 void assign_array(pTHX_ SV* object, SV* data) {
@@ -137,6 +145,16 @@ void assign_array(pTHX_ SV* object, SV* data) {
   }
   check_length(array, size_in_bytes(contents.get()));
   fill_with_bytes(array, host_elements<char>(contents.get(), PERCUDA_READ));
+}
+
+SV* loaded_array(pTHX_ const char* path, const char* letter, AV* warnings) {
+  percuda_array* array = nullptr;
+  check(percuda_array_load, path, type_if_named(letter), keep_warning, warnings, &array);
+  return new_array_object(aTHX_ ArrayHandle(array));
+}
+
+void save_array(pTHX_ SV* object, const char* path, AV* warnings) {
+  check(percuda_array_save, required_array(aTHX_ object), path, keep_warning, warnings);
 }
 
 SV* element_bytes(pTHX_ SV* object, AV* subscripts) {

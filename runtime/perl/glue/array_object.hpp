@@ -33,6 +33,10 @@ SV* copied_array(pTHX_ SV* object, const char* letter);
 // Gives the array the contents and, if it is empty, the shape of a nested Perl array.
 void assign_array(pTHX_ SV* object, SV* data);
 
+// These push the texts of their warnings onto the array. An empty letter keeps the file's type.
+SV* loaded_array(pTHX_ const char* path, const char* letter, AV* warnings);
+void save_array(pTHX_ SV* object, const char* path, AV* warnings);
+
 // One element, as `pack` would give it.
 SV* element_bytes(pTHX_ SV* object, AV* subscripts);
 void set_element_bytes(pTHX_ SV* object, AV* subscripts, SV* bytes);

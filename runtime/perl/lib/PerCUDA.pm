@@ -50,6 +50,7 @@ sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the 
 }
 
 sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }
+sub load   ($path  = undef, @options) { return PerCUDA::Array::from_file($path, @options) }
 sub zeros  ($shape = undef, @options) { return PerCUDA::Array::generate('zeros',  $shape, @options) }
 sub iota   ($shape = undef, @options) { return PerCUDA::Array::generate('iota',   $shape, @options) }
 sub random ($shape = undef, @options) { return PerCUDA::Array::generate('random', $shape, @options) }

@@ -52,7 +52,7 @@ sub load_kernel {
     # After a signature, perl 5.36 rejects a variable's attribute.
     $text =~ s/\b my \s* \@\w+ \K (\s* : \s* Shared ( [(] (?: [^()]++ | (?2) )* [)] ))/$1 =~ tr{\n}{}cdr/gex;
     $text = qq{package main; UNITCHECK { PerCUDA::bind_kernels(\\&PerCUDA::stop_loading) }\n#line 1 "$file"\n$text};
-    *{ qualify_to_ref("PerCUDA::$_") } = \&stop_loading for qw(new runner array zeros iota random);
+    *{ qualify_to_ref("PerCUDA::$_") } = \&stop_loading for qw(new runner array load zeros iota random);
 
     local @INC = (sub { return $_[1] eq $file ? \$text : () }, @INC);
     do $file;

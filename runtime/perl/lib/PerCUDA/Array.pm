@@ -55,6 +55,12 @@ sub reshape ($self, @wanted) {
     return PerCUDA::Glue::from_packed($self->to_packed, $self->type, $shape);
 }
 
+sub save ($self, $path = undef) {
+    PerCUDA::Glue::save($self, file_name($path), \my @warnings);
+    warn "warning: $_\n" for @warnings;
+    return $self;
+}
+
 sub to_pdl ($self) { return call_in(Ndarray => 'from_array', $self) }
 
 sub device_pointer ($self, $device = 0) {
@@ -94,6 +100,18 @@ sub from_reference ($data, $type) {
     return PerCUDA::Glue::from_nested($data, $type // 'd') if !$class || !$class->isa('PDL');
     my $array = call_in(Ndarray => 'to_array', $data);
     return defined $type ? $array->convert($type) : $array;
+}
+
+sub file_name ($path) {
+    return "$path" if defined $path && $path =~ /\A [^\0]+ \z/x;
+    return fail('the name of a file is needed');
+}
+
+sub from_file ($path, @pairs) {
+    my $options = options_from('PerCUDA::load', ['type'], @pairs);
+    my $array   = PerCUDA::Glue::load(file_name($path), $options->{type} // q{}, \my @warnings);
+    warn "warning: $_\n" for @warnings;
+    return $array;
 }
 
 sub from_packed ($packed, $type, $shape) {
