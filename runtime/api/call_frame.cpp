@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
+#include "runtime/api/streams.hpp"
 #include "runtime/api/values.hpp"
+#include "runtime/array/truths.hpp"
 
 namespace percuda::api {
 
@@ -16,6 +20,10 @@ CallFrame::CallFrame(const runtime::Runner& runner, const percuda_call& call)
     refuse("variable_count", fmt::format("is {}, but the kernel reads {} of the host's variables",
                                          call.variable_count, runner.host_variables().size()));
   }
+  const auto stream = std::bit_cast<cuda::Stream>(call.stream);
+  const int device = call.has_device ? call.device : runner.options().settings.device.value_or(0);
+  wait_before_moving({call.arguments, call.argument_count}, stream, device);
+  wait_before_moving({call.variables, call.variable_count}, stream, device);
   values_.reserve(count_);
   for (std::size_t index = 0; index < count_; ++index) values_.push_back(convert(index));
   lists_.check_unshared();
@@ -31,7 +39,7 @@ CallFrame::~CallFrame() {
 runtime::CallOptions CallFrame::options() const {
   runtime::CallOptions options{.engine = to_engine(call_.engine),
                                .device = call_.has_device ? std::optional(call_.device) : std::nullopt,
-                               .stream = cuda::Stream{reinterpret_cast<std::uintptr_t>(call_.stream)},
+                               .stream = std::bit_cast<cuda::Stream>(call_.stream),
                                .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr,
                                .wants_list = wants_list(call_.context),
                                .seed = call_.seed,
@@ -66,7 +74,10 @@ void CallFrame::deliver(std::vector<bool> written) {
 
 void CallFrame::deliver_array(std::size_t index) {
   percuda_array& array = *array_at(index);
-  const auto& result = std::get<runtime::ArrayPtr>(values_[index]);
+  const auto* const held = std::get_if<runtime::ArrayPtr>(&values_[index]);
+  if (!held) return array.memory->bring_home();
+  const runtime::ArrayPtr& result = *held;
+  if (is_written(index) && array.is_bool) runtime::make_truths(*result);
   if (is_written(index) && array.layout) {
     scatter(*result, *array.memory, *array.layout);
   } else if (is_written(index) && result != array.memory) {
@@ -99,6 +110,11 @@ bool CallFrame::is_written(std::size_t index) const {
   return index < call_.argument_count && index < parameters.size() && parameters[index].written;
 }
 
+bool CallFrame::is_subscripted(std::size_t index) const {
+  const auto& parameters = runner_.parameters();
+  return index < call_.argument_count && index < parameters.size() && parameters[index].rank_by_use > 0;
+}
+
 std::string CallFrame::name_at(std::size_t index) const {
   if (index >= call_.argument_count) return "an outer variable";
   const auto& parameters = runner_.parameters();
@@ -114,6 +130,9 @@ runtime::Argument CallFrame::convert(std::size_t index) {
   check_access(index);
   must_bring_home_ = true;
   array.memory->bring_home();
+  if (array.is_scalar && !is_subscripted(index))
+    return Scalar{
+        load_element(array.memory->storage(), array.memory->on_host(runtime::Access::Read).data(), 0)};
   return array.layout ? gathered(index) : array.memory;
 }
 

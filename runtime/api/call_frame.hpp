@@ -33,6 +33,7 @@ class CallFrame {
   const percuda_value& given(std::size_t index) const;
   percuda_array* array_at(std::size_t index) const;
   bool is_written(std::size_t index) const;
+  bool is_subscripted(std::size_t index) const;
   std::string name_at(std::size_t index) const;
   runtime::Argument convert(std::size_t index);
   runtime::ArrayPtr gathered(std::size_t index);

@@ -18,8 +18,17 @@ struct percuda_array {
   std::optional<percuda::api::Layout> layout;
   // Set if the memory is borrowed from a GPU.
   std::optional<int> home_device;
+  // What a DLPack tensor may be beyond an array: of rank 0, with one element in `memory`; and of bools, as
+  // bytes.
+  bool is_scalar = false;
+  bool is_bool = false;
 
-  const percuda::runtime::Shape& shape() const { return layout ? layout->shape : memory->shape(); }
+  static inline const percuda::runtime::Shape no_extents;
+
+  const percuda::runtime::Shape& shape() const {
+    if (is_scalar) return no_extents;
+    return layout ? layout->shape : memory->shape();
+  }
 };
 
 struct percuda_list {

@@ -12,6 +12,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
 #include "runtime/api/list_arguments.hpp"
+#include "runtime/api/streams.hpp"
 #include "runtime/api/values.hpp"
 #include "runtime/handwritten/program.hpp"
 #include "src/support/diagnostic.hpp"
@@ -74,6 +75,7 @@ void launch(handwritten::Program& program, const handwritten::Kernel& kernel, co
   check_written_apart(kernel, values);
   const handwritten::Launch how{std::to_array(given.grid), std::to_array(given.block), given.shared_bytes,
                                 std::bit_cast<cuda::Stream>(given.stream)};
+  wait_before_moving(values, how.stream, program.device());
   bring_home(arguments);
   try {
     program.launch(kernel, how, arguments);

@@ -115,6 +115,21 @@ cuda::Device* Array::resident_device() const {
   return copies_->resident_device();
 }
 
+bool Array::is_valid_on_host() const {
+  const std::scoped_lock lock(mutex_);
+  return copies_->is_valid_on_host();
+}
+
+bool Array::has_memory_on(const cuda::Device& device) const {
+  const std::scoped_lock lock(mutex_);
+  return copies_->has_memory_on(device);
+}
+
+void Array::revert_to_host() {
+  const std::scoped_lock lock(mutex_);
+  copies_->on_host(Access::Overwrite);
+}
+
 bool Array::overlaps(const Array& other) const {
   if (size_ == 0 || other.size_ == 0) return false;
   if (this == &other) return true;

@@ -75,6 +75,11 @@ class Array {
   void bring_home();
   // The device that holds a valid copy, if one does.
   cuda::Device* resident_device() const;
+  bool is_valid_on_host() const;
+  // Valid or not.
+  bool has_memory_on(const cuda::Device& device) const;
+  // Drops what was written on a device. The host's copy must have been valid before that, and not used since.
+  void revert_to_host();
   // Whether the two share memory, as borrowed buffers may.
   bool overlaps(const Array& other) const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/device.hpp"
 
 namespace percuda::runtime {
 
@@ -70,7 +70,12 @@ void Copies::duplicate_into(Copies& target) {
 
 cuda::Device* Copies::resident_device() const {
   const OnDevice* place = valid_on_a_device();
-  return place && cuda::stage() != cuda::Stage::Forked ? place->device : nullptr;
+  return place && cuda::stage() != cuda::Stage::Forked && !place->device->was_reset() ? place->device
+                                                                                      : nullptr;
+}
+
+bool Copies::has_memory_on(const cuda::Device& device) const {
+  return std::ranges::find(devices_, &device, &OnDevice::device) != devices_.end();
 }
 
 bool Copies::share_memory_with(const Copies& other) const {
@@ -80,8 +85,9 @@ bool Copies::share_memory_with(const Copies& other) const {
   if (host_ && other.host_ && meet(host_, other.host_)) return true;
   // All devices share one address space.
   return std::ranges::any_of(devices_, [&](const OnDevice& mine) {
-    return std::ranges::any_of(other.devices_,
-                               [&](const OnDevice& theirs) { return meet(mine.pointer, theirs.pointer); });
+    return std::ranges::any_of(other.devices_, [&](const OnDevice& theirs) {
+      return meet(mine.pointer, theirs.pointer) && !mine.device->was_reset() && !theirs.device->was_reset();
+    });
   });
 }
 
@@ -94,8 +100,12 @@ Copies::OnDevice& Copies::place_on(cuda::Device& device) {
 }
 
 const Copies::OnDevice* Copies::valid_on_a_device() const {
-  const auto found = std::ranges::find_if(devices_, &OnDevice::valid);
-  return found == devices_.end() ? nullptr : &*found;
+  const OnDevice* found = nullptr;
+  for (const OnDevice& place : devices_) {
+    // One that was lost to a reset serves only to say so.
+    if (place.valid && (!found || found->device->was_reset())) found = &place;
+  }
+  return found;
 }
 
 void Copies::invalidate_all() {

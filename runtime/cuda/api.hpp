@@ -45,6 +45,7 @@ enum class Result {
   TensorMemoryLeak = 721,
   MpsClientTerminated = 810,
   ExternalDevice = 911,
+  Unknown = 999,
 };
 
 enum class DeviceAttribute {
@@ -54,6 +55,7 @@ enum class DeviceAttribute {
   MaxGridZ = 7,
   ClockRate = 13,
   Multiprocessors = 16,
+  HasWatchdog = 17,
   MemoryClockRate = 36,
   MemoryBusWidth = 37,
   MaxThreadsPerMultiprocessor = 39,
@@ -138,6 +140,7 @@ struct BoxCopy {
   ROW(device_attribute, cuDeviceGetAttribute, Result(int*, DeviceAttribute, int))                            \
   ROW(device_memory, cuDeviceTotalMem_v2, Result(std::size_t*, int))                                         \
   ROW(context_retain, cuDevicePrimaryCtxRetain, Result(Context*, int))                                       \
+  ROW(context_id, cuCtxGetId, Result(Context, unsigned long long*))                                          \
   ROW(context_get, cuCtxGetCurrent, Result(Context*))                                                        \
   ROW(context_set, cuCtxSetCurrent, Result(Context))                                                         \
   ROW(memory_info, cuMemGetInfo_v2, Result(std::size_t*, std::size_t*))                                      \

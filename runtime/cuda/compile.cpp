@@ -22,12 +22,11 @@ std::vector<std::string> code_flags(bool fast) {
 }
 
 [[noreturn]] void refuse_generated(const std::string& log, int architecture) {
-  constexpr int first_with_all_atomics = 70;
   if (log.find("parameter space overflowed") != std::string::npos) {
     not_supported({}, "a kernel with more parameters and outer variables than a CUDA launch has room for",
                   "put the scalars in an array, or use the cpu engine");
   }
-  if (architecture < first_with_all_atomics) {
+  if (architecture < oldest_architecture) {
     fail(Code::Unavailable, fmt::format("the kernel needs more than an sm_{} has:\n{}", architecture, log),
          "use a GPU of sm_70 or later, or the cpu engine");
   }
@@ -45,6 +44,22 @@ std::string compile_with(const std::string& nvrtc_path, const std::string& cuda_
   }
 }
 
+void check_age(const DeviceProperties& card) {
+  if (card.architecture >= oldest_architecture) return;
+  fail(Code::Unavailable,
+       fmt::format("the GPU is too old: {} is an sm_{}, and kernels need sm_{} (Volta) or later", card.name,
+                   card.architecture, oldest_architecture),
+       "use the cpu engine, as auto does");
+}
+
+void check_nvrtc_serves(int architecture) {
+  if (!find_nvrtc_for(architecture).ends_with(".so.13") || !needs_nvrtc_12(architecture)) return;
+  fail(Code::Unavailable,
+       fmt::format("NVRTC 13 is the only one found, and it cannot serve an sm_{} with a driver for CUDA {}",
+                   architecture, driver_version() / 1000),
+       "install NVRTC 12, or for an sm_75 or later a driver for CUDA 13");
+}
+
 }  // namespace
 
 std::string compile(const std::string& cuda_text, const CompileOptions& options) {
@@ -53,6 +68,7 @@ std::string compile(const std::string& cuda_text, const CompileOptions& options)
 
 Module build_module(const Device& device, const std::string& cuda_text, bool fast) {
   driver();  // A forked child need not compile to learn that it cannot load.
+  check_age(device.properties());
   const int architecture = device.properties().architecture;
   const std::string nvrtc_path = find_nvrtc_for(architecture);
   const cache::Key key{"cuda", cuda_text, joined(code_flags(fast), " "), identify_nvrtc(nvrtc_path),
@@ -78,14 +94,16 @@ NvrtcDescription describe_nvrtc() {
 }
 
 void require_nvrtc() {
-  const bool has_device = stage() == Stage::Started && device_count() > 0;
-  const int architecture = has_device ? describe_device(0).architecture : CompileOptions{}.architecture;
-  if (!find_nvrtc_for(architecture).ends_with(".so.13") || !has_device || !needs_nvrtc_12(architecture))
-    return;
-  fail(Code::Unavailable,
-       fmt::format("NVRTC 13 is the only one found, and it cannot serve an sm_{} with a driver for CUDA {}",
-                   architecture, driver_version() / 1000),
-       "install NVRTC 12, or for an sm_75 or later a driver for CUDA 13");
+  if (stage() == Stage::Started && device_count() > 0)
+    return check_nvrtc_serves(describe_device(0).architecture);
+  find_nvrtc_for(CompileOptions{}.architecture);
+}
+
+void require_card(int ordinal) {
+  find_nvrtc_for(CompileOptions{}.architecture);
+  const DeviceProperties card = describe_device(ordinal);
+  check_age(card);
+  check_nvrtc_serves(card.architecture);
 }
 
 }  // namespace percuda::cuda

@@ -6,6 +6,9 @@
 
 namespace percuda::cuda {
 
+// Generated kernels need Volta's atomics on bytes and its independent threads.
+inline constexpr int oldest_architecture = 70;
+
 enum class Output {
   Ptx,
   Cubin,
@@ -38,5 +41,8 @@ NvrtcDescription describe_nvrtc();
 // Throws Code::Unavailable if NVRTC is not installed, or once CUDA has started if it is too new for
 // the first GPU or its driver. It loads nothing.
 void require_nvrtc();
+// Throws Code::Unavailable unless generated kernels can be compiled for that GPU. It starts CUDA, unless
+// NVRTC is missing, and makes no context.
+void require_card(int ordinal);
 
 }  // namespace percuda::cuda

@@ -22,6 +22,7 @@ constexpr std::size_t pool_share_of_memory = 4;
 struct OpenDevices {
   std::mutex opening;
   std::vector<std::atomic<Device*>> by_ordinal;
+  std::vector<Device*> all;  // Arrays and kernels still refer to those that were reset.
 };
 
 void check_ordinal(int ordinal, int count) {
@@ -68,7 +69,8 @@ DeviceProperties describe_device(int ordinal) {
           .max_threads_per_block = attribute(MaxThreadsPerBlock),
           .max_grid = {extent(MaxGridX), extent(MaxGridY), extent(MaxGridZ)},
           .shared_bytes_per_multiprocessor = attribute(SharedBytesPerMultiprocessor),
-          .most_shared_bytes_per_block = attribute(MostSharedBytesPerBlock)};
+          .most_shared_bytes_per_block = attribute(MostSharedBytesPerBlock),
+          .has_watchdog = attribute(HasWatchdog) != 0 || is_under_wsl()};
 }
 
 DeviceRates rates_of_device(int ordinal) {
@@ -92,9 +94,9 @@ Device& Device::get(int ordinal) {
       *new OpenDevices{.by_ordinal = std::vector<std::atomic<Device*>>(device_count())};
   check_ordinal(ordinal, static_cast<int>(devices.by_ordinal.size()));
   std::atomic<Device*>& slot = devices.by_ordinal[ordinal];
-  if (!slot) {
+  if (Device* const known = slot; !known || known->was_reset()) {
     const std::scoped_lock lock(devices.opening);
-    if (!slot) slot = new Device(ordinal);
+    if (slot == known) slot = devices.all.emplace_back(new Device(ordinal));
   }
   return *slot;
 }
@@ -107,6 +109,13 @@ Device::Device(int ordinal)
       staging_(std::make_unique<Staging>(*this)),
       resident_code_(std::make_unique<ResidentCode>(*this)) {
   check(driver().context_retain(&context_, handle_of_device(ordinal)), "make a CUDA context");
+  check(driver().context_id(context_, &context_id_), "make a CUDA context");
+}
+
+bool Device::was_reset() const {
+  if (stage() == Stage::Forked) return false;
+  unsigned long long id = context_id_;
+  return driver().context_id(context_, &id) == api::Result::ContextIsDestroyed || id != context_id_;
 }
 
 Device::~Device() = default;
@@ -127,6 +136,11 @@ bool Device::holds(DevicePointer pointer) const {
 }
 
 ContextScope::ContextScope(const Device& device) : driver_(driver()) {
+  if (device.was_reset()) {
+    fail(Code::Device,
+         fmt::format("the data on GPU {} is gone: the program has reset the device", device.ordinal_),
+         "bring arrays to the host before cudaDeviceReset, or make them again after it");
+  }
   check(driver_.context_get(&previous_), "read the current CUDA context");
   if (previous_ == device.context_) return;
   check(driver_.context_set(device.context_), "enter the CUDA context");

@@ -28,6 +28,7 @@ struct DeviceProperties {
   Dim3 max_grid;
   int shared_bytes_per_multiprocessor = 0;
   int most_shared_bytes_per_block = 0;
+  bool has_watchdog = false;  // It kills a launch that takes seconds.
 };
 
 // The most that a card can do in a second.
@@ -47,7 +48,8 @@ DeviceRates rates_of_device(int ordinal);
 // refers to it may live until the process ends. Threads may share it.
 class Device {
  public:
-  // Throws Code::Unavailable or Code::Fork. Takes a few nanoseconds after the first time.
+  // Throws Code::Unavailable or Code::Fork. It is quick after the first time. After a reset it gives a new
+  // one.
   static Device& get(int ordinal);
 
   Device(const Device&) = delete;
@@ -55,6 +57,9 @@ class Device {
 
   int ordinal() const { return ordinal_; }
   const DeviceProperties& properties() const { return properties_; }
+  // Whether the program has destroyed the context, as cudaDeviceReset does. All that was in it is then gone,
+  // and its addresses may be someone else's.
+  bool was_reset() const;
   // As the driver counts them: what rests in the pool is not free.
   std::size_t free_bytes() const;
   // Whether the driver knows this as an address in this device's memory.
@@ -74,6 +79,7 @@ class Device {
   int ordinal_;
   DeviceProperties properties_;
   api::Context context_{};
+  unsigned long long context_id_ = 0;  // The handle stays the same after a reset, but this does not.
   std::unique_ptr<MemoryPool> pool_;
   std::unique_ptr<Allocations> allocations_;
   std::unique_ptr<Staging> staging_;
@@ -81,7 +87,8 @@ class Device {
 };
 
 // Makes a device's context current in this thread, and then puts the caller's back. Every wrapper in this
-// folder opens its own; one around several calls only saves the switches. Throws Code::Fork.
+// folder opens its own; one around several calls only saves the switches. Throws Code::Fork, and
+// Code::Device after a reset.
 class ContextScope {
  public:
   explicit ContextScope(const Device& device);

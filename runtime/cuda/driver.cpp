@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
 
@@ -116,6 +117,8 @@ bool driver_is_installed() {
   return installed;
 }
 
+bool is_under_wsl() { return access("/dev/dxg", F_OK) == 0; }
+
 const api::Driver& driver() {
   if (stage() == Stage::Forked) fail_after_fork();
   static const api::Driver entries = start_driver();
@@ -131,6 +134,16 @@ int driver_version() {
 void fail_in_driver(Result result, std::string_view action) {
   if (result == Result::OutOfMemory) fail(Code::Memory, fmt::format("out of GPU memory: cannot {}", action));
   const std::string cause = spell_result(driver(), result);
+  // Windows reports its watchdog as a failure like any other.
+  const bool is_vague = result == Result::LaunchFailed || result == Result::Unknown;
+  if (result == Result::LaunchTimeout || (is_vague && is_under_wsl())) {
+    fail(Code::Device,
+         fmt::format(
+             "the display's watchdog {} a kernel that ran for seconds: {}, so the CUDA context is lost",
+             is_vague ? "may have killed" : "has killed", cause),
+         "give each cell less to do, use the cpu engine, or use a GPU that drives no display; on Windows, "
+         "TdrDelay raises the limit. Then start the program again");
+  }
   if (is_sticky(result)) {
     fail(Code::Device, fmt::format("the GPU has failed: {}, so the CUDA context is lost", cause),
          "CUDA cannot recover from this within a process, and the data on the GPU is gone; start the program "

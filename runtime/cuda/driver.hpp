@@ -14,6 +14,8 @@ enum class Stage { NotStarted, Started, Forked };
 Stage stage();
 // Loads the library, once, but does not start CUDA; there may still be no GPU behind it.
 bool driver_is_installed();
+// Windows has its watchdog on every card there, whatever the driver says.
+bool is_under_wsl();
 
 // The rest start CUDA, and throw Code::Unavailable or Code::Fork if they cannot.
 const api::Driver& driver();

@@ -18,6 +18,10 @@ struct Launch {
   bool is_cooperative = false;
 };
 
+// Counts those that the driver accepted. If it has not grown, no kernel of this thread's has written
+// anything.
+std::uint64_t launches_by_this_thread();
+
 // A kernel, valid while its module lives. A launch does not wait, but has copied the parameters when it
 // returns.
 class Function {
@@ -61,6 +65,7 @@ class Module {
   Module(Module&& other) noexcept;
   ~Module();
 
+  const Device& device() const { return *device_; }
   // By its symbol, which is its name if it is `extern "C"`.
   Function function(const std::string& name) const;
   // The address of a `__device__` or `__constant__` variable.

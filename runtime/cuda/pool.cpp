@@ -74,6 +74,12 @@ DevicePointer MemoryPool::allocate_apart(std::size_t bytes) {
   return allocate(bytes).pointer;
 }
 
+bool MemoryPool::has_room_for(std::size_t bytes) const {
+  // The driver is slow to answer, so it is asked only when it would be asked for memory too.
+  const std::size_t at_rest = usage().bytes_at_rest;
+  return bytes <= at_rest || bytes - at_rest <= device_.free_bytes();
+}
+
 void MemoryPool::trim() {
   const std::scoped_lock lock(mutex_);
   free_largest_until(0);

@@ -30,6 +30,8 @@ class MemoryPool {
   void give_back(Block block) noexcept;
   // Just that many bytes from the driver, which the caller frees. Throws Code::Memory.
   DevicePointer allocate_apart(std::size_t bytes);
+  // Whether taking that many bytes would succeed at this moment.
+  bool has_room_for(std::size_t bytes) const;
   // Returns what is at rest to the driver.
   void trim();
   Usage usage() const;

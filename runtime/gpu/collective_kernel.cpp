@@ -1,11 +1,14 @@
 #include "runtime/gpu/collective_kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstddef>
 #include <vector>
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/engine/native.hpp"
+#include "runtime/gpu/watchdog.hpp"
 #include "src/emit/collective_printer.hpp"
 #include "src/prelude/tree.hpp"
 #include "src/support/parts.hpp"
@@ -25,7 +28,7 @@ std::uint64_t parameter_word(ir::Primitive type, Number value) {
 CollectiveKernel::CollectiveKernel(cuda::Device& device, schedule::CollectivePlan plan, bool stoppable)
     : device_(device),
       plan_(std::move(plan)),
-      emitted_(emit::emit_collective(plan_, stoppable)),
+      emitted_(emit::emit_collective(plan_, stoppable, runs_in_slices())),
       module_(cuda::build_module(device, emitted_.text, plan_.kernel.allows_contraction)),
       function_(module_.function(emitted_.entry)) {}
 
@@ -53,11 +56,13 @@ std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
 }
 
 std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
+  constexpr std::uint64_t most_cells_of_one_wave = 1 << 27;  // Under a watchdog, since no slice is less.
   const schedule::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
   const std::uint64_t span = std::uint64_t{1} * plan_.threads * nest.runs.cells;
   const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : parts_of(cells, span);
   // The hardware evens out many blocks that differ, but each has its bins and its totals to hand in.
-  const bool wants_many = shared_bytes == 0 && (nest.follows_tree || plan_.has_long_cells);
+  const bool wants_many = (shared_bytes == 0 && (nest.follows_tree || plan_.has_long_cells)) ||
+                          (runs_in_slices() && (plan_.has_long_cells || cells > most_cells_of_one_wave));
   const std::uint64_t most = wants_many ? pc::most_partial_totals : resident_blocks(shared_bytes);
   return std::min(spans, std::max(most, parts_of(cells, pc::most_cells_of_block / 2)));
 }
@@ -76,7 +81,8 @@ std::uint64_t CollectiveKernel::blocks_for_time_loop(const runtime::Call& call) 
 }
 
 void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                              FaultChannel& channel, cuda::Stream stream) const {
+                              FaultChannel& channel, cuda::Stream stream,
+                              FunctionRef<void()> between_parts) const {
   const std::uint64_t cells = runtime::product_of(std::span(call.shape.grid).first(emitted_.axes));
   if (cells == 0) return;
   const unsigned shared_bytes = shared_bytes_for(call, cells);
@@ -96,12 +102,40 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
         runtime::parameter_value(parameter, call, arrays, {}, static_cast<std::uint64_t>(channel.pointer())));
     parameters[at] = &words[at];
   }
-  function_.launch({{static_cast<unsigned>(blocks)},
-                    {static_cast<unsigned>(plan_.threads)},
-                    stream,
-                    shared_bytes,
-                    plan_.is_time_loop},
-                   parameters);
+  const auto start = [&] {
+    function_.launch({{static_cast<unsigned>(blocks)},
+                      {static_cast<unsigned>(plan_.threads)},
+                      stream,
+                      shared_bytes,
+                      plan_.is_time_loop},
+                     parameters);
+  };
+  runs_in_slices() ? launch_in_slices(call, static_cast<std::int64_t>(blocks), board, start, between_parts)
+                   : start();
+}
+
+bool CollectiveKernel::runs_in_slices() const {
+  return device_.properties().has_watchdog && !plan_.is_time_loop;
+}
+
+// Each launch has the whole grid, so that every block keeps its number and its share. Most end at once.
+void CollectiveKernel::launch_in_slices(const runtime::Call& call, std::int64_t blocks,
+                                        cuda::DevicePointer board, FunctionRef<void()> start,
+                                        FunctionRef<void()> wait) const {
+  TimeSlicer slicer(device_.properties(), plan_.kernel, call.shape, blocks, wait);
+  if (slicer.most_blocks() >= blocks) return start();
+  const auto set_slice = [&](std::int64_t first, std::int64_t count) {
+    const std::array slice{static_cast<pc::u32>(first), static_cast<pc::u32>(count)};
+    cuda::copy_to_device(device_, board + offsetof(pc::Board, first_of_slice),
+                         std::as_bytes(std::span(slice)));
+  };
+  for (std::int64_t first = 0, count = 0; first < blocks; first += count) {
+    count = std::min(slicer.most_blocks(), blocks - first);
+    set_slice(first, count);
+    slicer.launch(count, start);
+  }
+  wait();
+  set_slice(0, 0);
 }
 
 }  // namespace percuda::gpu

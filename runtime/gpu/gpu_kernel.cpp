@@ -71,6 +71,7 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
   if (!choice_for(call).kernel.emitted().messages.empty()) return;  // Each trial would print.
   const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
+  cuda::synchronize(device_, stream);  // The rehearsal's copies are not on it.
   Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call));
   Modules tried;
   std::vector<TimedSchedule> searched =
@@ -122,9 +123,11 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
   const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
   if (collective_) {
-    return launch_and_wait(
-        collective_->emitted(), call, stream, interruption, timing,
-        [&](FaultChannel& channel) { collective_->launch(call, arrays, channel, stream); });
+    return launch_and_wait(collective_->emitted(), call, stream, interruption, timing,
+                           [&](FaultChannel& channel) {
+                             collective_->launch(call, arrays, channel, stream,
+                                                 [&] { wait_for_part(channel, stream, interruption); });
+                           });
   }
   const auto launch = [&](std::span<const std::uint64_t> passed) {
     run_scheduled(*scheduled, call, passed, stream, interruption, timing);
@@ -137,10 +140,7 @@ void GpuKernel::run_scheduled(const ScheduledKernel& scheduled, const runtime::C
                               std::span<const std::uint64_t> arrays, cuda::Stream stream,
                               const runtime::Interruption& interruption, Timing* timing) {
   launch_and_wait(scheduled.emitted(), call, stream, interruption, timing, [&](FaultChannel& channel) {
-    const auto between_parts = [&] {
-      if (wait(channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
-    };
-    scheduled.launch(call, arrays, channel, stream, between_parts);
+    scheduled.launch(call, arrays, channel, stream, [&] { wait_for_part(channel, stream, interruption); });
   });
 }
 
@@ -167,6 +167,11 @@ void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Cal
   if (was_stopped) interruption.raise(kernel_.span);
   if (printed) std::move(*printed).print(call, fault, kernel_.span);
   if (fault) throw Error(runtime::describe_fault(emitted, *fault, call));
+}
+
+void GpuKernel::wait_for_part(FaultChannel& channel, cuda::Stream stream,
+                              const runtime::Interruption& interruption) const {
+  if (wait(channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
 }
 
 bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,

@@ -27,6 +27,7 @@ class GpuKernel {
  public:
   GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable);
 
+  cuda::Device& device() const { return device_; }
   // Does the compiling that `run` would.
   void prepare(const runtime::Call& call) {
     if (!collective_) choice_for(call);
@@ -55,6 +56,9 @@ class GpuKernel {
   void launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, cuda::Stream stream,
                        const runtime::Interruption& interruption, Timing* timing,
                        FunctionRef<void(FaultChannel&)> launch);
+  // Between the launches of one call.
+  void wait_for_part(FaultChannel& channel, cuda::Stream stream,
+                     const runtime::Interruption& interruption) const;
   // Whether it had to stop the kernel.
   bool wait(FaultChannel& channel, cuda::Stream stream, const runtime::Interruption& interruption) const;
 

@@ -35,26 +35,27 @@ cuda::Dim3 as_dim3(const Triple& triple) {
 }  // namespace
 
 void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
-                     const std::function<void(const GridPart&)>& launch, std::int64_t most_in_all) {
+                     const std::function<void(const GridPart&)>& launch, const BlockLimit& limit) {
   Triple extents{1, 1, 1};
   std::reverse_copy(grid.begin(), grid.end(), extents.begin());
   if (std::find(extents.begin(), extents.end(), 0) != extents.end()) return;
   const Triple block = block_for(extents, shape);
-  Triple reach{most_blocks.x, most_blocks.y, most_blocks.z};
-  for (std::size_t axis = 0; axis < reach.size(); ++axis) {
-    const std::int64_t blocks = std::min({reach[axis], most_in_all, (extents[axis] - 1) / block[axis] + 1});
-    most_in_all /= blocks;
-    reach[axis] = blocks * block[axis];
-  }
-
+  const Triple widest{most_blocks.x, most_blocks.y, most_blocks.z};
   Triple first{};
-  for (first[2] = 0; first[2] < extents[2]; first[2] += reach[2]) {
-    for (first[1] = 0; first[1] < extents[1]; first[1] += reach[1]) {
-      for (first[0] = 0; first[0] < extents[0]; first[0] += reach[0]) {
-        Triple blocks{};
-        for (std::size_t axis = 0; axis < blocks.size(); ++axis) {
-          blocks[axis] = (std::min(extents[axis] - first[axis], reach[axis]) + block[axis] - 1) / block[axis];
-        }
+  Triple blocks{};
+  const auto blocks_left = [&](std::size_t axis) {
+    return std::min(widest[axis], (extents[axis] - first[axis] - 1) / block[axis] + 1);
+  };
+  // A launch takes several rows, or planes, only if it can take them whole.
+  const auto share = [&](std::size_t axis, std::int64_t blocks_across) {
+    blocks[axis] = std::clamp<std::int64_t>(limit() / blocks_across, 1, blocks_left(axis));
+  };
+  for (; first[2] < extents[2]; first[2] += blocks[2] * block[2], first[1] = 0) {
+    share(2, blocks_left(0) * blocks_left(1));
+    for (; first[1] < extents[1]; first[1] += blocks[1] * block[1], first[0] = 0) {
+      share(1, blocks_left(0) * blocks[2]);
+      for (; first[0] < extents[0]; first[0] += blocks[0] * block[0]) {
+        share(0, blocks[1] * blocks[2]);
         GridPart part{as_dim3(blocks), as_dim3(block)};
         std::reverse_copy(first.begin(), first.begin() + std::ssize(grid), part.first.begin());
         launch(part);
@@ -65,12 +66,12 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
 
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
                      cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
-                     std::int64_t most_in_all) {
+                     const BlockLimit& limit) {
   const std::vector<int>& block = scheduled.kernel.block;
   if (block.empty() && scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {
     const ir::Parallel* grid = ir::parallel_loop_of(scheduled.kernel);
     return for_each_launch(std::span(call.grid).first(grid ? grid->axes.size() : 0), shape, most_blocks,
-                           launch, most_in_all);
+                           launch, limit);
   }
   Triple threads{scheduled.schedule.threads(), 1, 1};
   std::reverse_copy(block.begin(), block.end(), threads.begin());
@@ -80,7 +81,7 @@ void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& 
         part.threads = as_dim3(threads);
         launch(part);
       },
-      most_in_all);
+      limit);
 }
 
 }  // namespace percuda::gpu

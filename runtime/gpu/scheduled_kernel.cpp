@@ -7,6 +7,7 @@
 #include "runtime/cuda/compile.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/launches.hpp"
+#include "runtime/gpu/watchdog.hpp"
 #include "src/emit/cuda.hpp"
 #include "src/schedule/pace_loops.hpp"
 
@@ -91,15 +92,30 @@ ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled
 void ScheduledKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
                              const FaultChannel& channel, cuda::Stream stream,
                              FunctionRef<void()> between_parts) const {
-  bool is_first = true;
   const auto launch_part = [&](const GridPart& part) {
-    if (!std::exchange(is_first, false)) between_parts();
     const std::vector<std::byte> packed =
         pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(channel.pointer()));
     function_.launch({part.blocks, part.threads, stream, unused_shared_bytes_}, packed);
   };
-  for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, launch_part,
-                  most_blocks_of_part_);
+  const auto for_each_part = [&](const auto& visit, const BlockLimit& limit) {
+    for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, std::cref(visit), limit);
+  };
+
+  if (device_.properties().has_watchdog) {
+    std::int64_t blocks = 0;
+    for_each_part([&](const GridPart& part) { blocks += part.block_count(); }, no_block_limit);
+    TimeSlicer slicer(device_.properties(), scheduled_.kernel, call.shape, blocks, between_parts);
+    const auto launch_slice = [&](const GridPart& part) {
+      slicer.launch(part.block_count(), [&] { launch_part(part); });
+    };
+    return for_each_part(launch_slice, [&] { return std::min(slicer.most_blocks(), most_blocks_of_part_); });
+  }
+  bool is_first = true;
+  const auto launch_in_turn = [&](const GridPart& part) {
+    if (!std::exchange(is_first, false)) between_parts();
+    launch_part(part);
+  };
+  for_each_part(launch_in_turn, [&] { return most_blocks_of_part_; });
 }
 
 }  // namespace percuda::gpu

@@ -30,7 +30,8 @@ class ScheduledKernel {
   const schedule::Scheduled& scheduled() const { return scheduled_; }
   const emit::Emitted& emitted() const { return emitted_; }
   const cuda::Module& module() const { return module_; }
-  // Does not wait. `arrays` are addresses on the device. A vast grid takes several launches.
+  // Does not wait for the last launch. `arrays` are addresses on the device. A vast grid takes several
+  // launches, as does a long one under a watchdog; `between_parts` must wait for the one before.
   void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, const FaultChannel& channel,
               cuda::Stream stream, FunctionRef<void()> between_parts) const;
 

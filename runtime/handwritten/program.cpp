@@ -78,7 +78,7 @@ const Kernel& Program::kernel(std::string_view name) const {
 cuda::Function Program::load(const Kernel& kernel, const cuda::Device& device) {
   const std::scoped_lock lock(mutex_);
   try {
-    if (!module_) module_.emplace(device, image_);
+    if (!module_ || module_->device().was_reset()) module_.emplace(device, image_);
     return module_->function(kernel.symbol);
   } catch (const Error& error) {
     Diagnostic diagnostic = error.diagnostic();

@@ -36,6 +36,7 @@ class Program {
   // Compiles for that GPU, which starts CUDA. Where there is none, it still finds the errors and the kernels.
   Program(std::string file, std::string contents, int device);
 
+  int device() const { return device_; }
   const std::vector<Kernel>& kernels() const { return kernels_; }
   // The name may be empty if there is only one.
   const Kernel& kernel(std::string_view name) const;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <filesystem>
 #include <optional>
@@ -11,6 +10,7 @@
 
 #include "runtime/cache/cache.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/handwritten/c_library.hpp"
 #include "runtime/jit/jit.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
@@ -18,74 +18,23 @@
 namespace percuda::handwritten {
 namespace {
 
-// As the toolkit's own headers have them.
-constexpr const char* integer_types = R"(
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t, intptr_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
-typedef unsigned long long uint64_t, uintptr_t; typedef unsigned long size_t; typedef long ptrdiff_t;
-namespace std {
-using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::intptr_t; using ::ptrdiff_t;
-using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::uintptr_t; using ::size_t;
-}
-)";
-
-constexpr const char* math_constants = R"(#pragma once
-#define M_E 2.718281828459045
-#define M_LN2 0.6931471805599453
-#define M_PI 3.141592653589793
-#define M_SQRT2 1.4142135623730951
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fffffff)
-)";
-
-constexpr const char* float_limits = R"(
-#define FLT_EPSILON 0x1p-23f
-#define FLT_MIN 0x1p-126f
-#define FLT_MAX 0x1.fffffep127f
-#define DBL_EPSILON 0x1p-52
-#define DBL_MIN 0x1p-1022
-#define DBL_MAX 0x1.fffffffffffffp1023
-)";
-
-constexpr const char* integer_limits = R"(
-#define CHAR_BIT 8
-#define INT_MAX 0x7fffffff
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX 0xffffffffU
-#define LLONG_MAX 0x7fffffffffffffffLL
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX 0xffffffffffffffffULL
-)";
-
-// NVRTC has the device's share of the C library built in, but none of the headers that people include for it.
-constexpr std::array<cuda::Header, 20> c_library{{
-    {"assert.h", ""},
-    {"cassert", ""},
-    {"stdio.h", ""},
-    {"cstdio", ""},
-    {"stdlib.h", ""},
-    {"cstdlib", ""},
-    {"string.h", ""},
-    {"cstring", ""},
-    {"cuda.h", ""},
-    {"cuda_runtime.h", ""},
-    {"stddef.h", integer_types},
-    {"cstddef", integer_types},
-    {"stdint.h", integer_types},
-    {"cstdint", integer_types},
-    {"math.h", math_constants},
-    {"cmath", "#include <math.h>\n"},
-    {"float.h", float_limits},
-    {"cfloat", "#include <float.h>\n"},
-    {"limits.h", integer_limits},
-    {"climits", "#include <limits.h>\n"},
-}};
-
-// A toolkit's headers are beside the folder of its NVRTC.
+// NVIDIA's installers keep a toolkit's headers beside the folder of its libraries. So does conda, but it
+// links to the libraries from elsewhere; and pip's packages for CUDA 12 each have a folder of their own.
 std::vector<std::string> flags_for(const std::string& nvrtc_path) {
-  const std::string toolkit = std::filesystem::path(nvrtc_path).parent_path().parent_path();
-  return {"--std=c++17", "--device-int128", "-lineinfo", "--include-path=" + toolkit + "/include",
-          "--include-path=" + toolkit + "/include/cccl"};
+  // nvcc includes that header by itself.
+  std::vector<std::string> flags{"--std=c++17", "--device-int128", "-lineinfo",
+                                 "--pre-include=cuda_runtime.h"};
+  std::error_code ignored;
+  const std::filesystem::path toolkit =
+      std::filesystem::canonical(nvrtc_path, ignored).parent_path().parent_path();
+  for (const char* folder : {"include", "include/cccl", "../cuda_runtime/include", "../cuda_cccl/include"}) {
+    if (is_directory(toolkit / folder, ignored))
+      flags.push_back("--include-path=" + (toolkit / folder).string());
+  }
+  // Debian has the libraries in a folder for the architecture, and the headers among the system's.
+  if (const auto system = toolkit.parent_path() / "include"; exists(system / "cuda_fp16.h", ignored))
+    flags.push_back("--include-path=" + system.string());
+  return flags;
 }
 
 // The cache could not tell when such a header has changed.
@@ -161,7 +110,7 @@ Diagnostic describe_rejection(const std::string& file, std::string_view text, st
 std::string compile_source(const std::string& file, const std::string& text, int architecture,
                            cuda::Output output) {
   const std::string nvrtc_path = cuda::find_nvrtc_for(architecture);
-  const cuda::NvrtcInput input{file, text, flags_for(nvrtc_path), c_library};
+  const cuda::NvrtcInput input{file, text, flags_for(nvrtc_path), c_library_headers()};
   const cache::Key key{"handwritten",
                        file,
                        text,

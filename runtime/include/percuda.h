@@ -155,13 +155,22 @@ PERCUDA_API percuda_status percuda_array_borrow(const percuda_buffer* buffer, pe
                                                 percuda_error** error);
 
 struct DLManagedTensor;
-/* Borrows a tensor's memory. On success the array owns the tensor, and will call its deleter. */
+struct DLManagedTensorVersioned;
+/* Borrows a tensor's memory. On success the array owns the tensor, and will call its deleter.
+ * Bools are PERCUDA_UINT8, and whatever a kernel stores in one becomes 0 or 1. A tensor of rank 0 is a number
+ * to a kernel, or an array of one element if the kernel subscripts it. */
 PERCUDA_API percuda_status percuda_array_from_dlpack(struct DLManagedTensor* tensor, percuda_array** array,
                                                      percuda_error** error);
 /* A tensor over the array's memory where that now is, which lasts until you call the tensor's deleter. From
  * then on that memory counts as borrowed: the array and the tensor see each other's writes. */
 PERCUDA_API percuda_status percuda_array_to_dlpack(percuda_array* array, struct DLManagedTensor** tensor,
                                                    percuda_error** error);
+/* The same two for DLPack 1.x, whose tensors can be read-only. */
+PERCUDA_API percuda_status percuda_array_from_dlpack_versioned(struct DLManagedTensorVersioned* tensor,
+                                                               percuda_array** array, percuda_error** error);
+PERCUDA_API percuda_status percuda_array_to_dlpack_versioned(percuda_array* array,
+                                                             struct DLManagedTensorVersioned** tensor,
+                                                             percuda_error** error);
 
 PERCUDA_API percuda_type percuda_array_type(const percuda_array* array);
 PERCUDA_API size_t percuda_array_rank(const percuda_array* array);

@@ -119,6 +119,11 @@ class AnyArray {
   // A tensor over the same memory, where that now is. Call its deleter when you are done.
   // NOLINTNEXTLINE(readability-make-member-function-const): the tensor can write the elements.
   DLManagedTensor* to_dlpack() { return make<DLManagedTensor>(percuda_array_to_dlpack, handle()); }
+  // The same for DLPack 1.x, which can say that a view is read-only.
+  // NOLINTNEXTLINE(readability-make-member-function-const)
+  DLManagedTensorVersioned* to_dlpack_versioned() {
+    return make<DLManagedTensorVersioned>(percuda_array_to_dlpack_versioned, handle());
+  }
   percuda_array* handle() const { return handle_.get(); }
 
  protected:
@@ -157,6 +162,9 @@ class View : public detail::AnyArray {
   // Unless this throws, the view owns the tensor and will call its deleter.
   static View from_dlpack(DLManagedTensor* tensor) {
     return View(detail::make<percuda_array>(percuda_array_from_dlpack, tensor));
+  }
+  static View from_dlpack(DLManagedTensorVersioned* tensor) {
+    return View(detail::make<percuda_array>(percuda_array_from_dlpack_versioned, tensor));
   }
 
  private:

@@ -176,9 +176,12 @@ class Attempt {
     if (plan_.bare_scan && scan_straight(survey)) return true;
     launcher_.launch(survey);
     for (const Scan& scan : plan_.scans) {
-      const auto sums = collective::prefix_sums(array_in(frame_, scan.amounts),
-                                                *operands_.number(scan.variable), collective::Scan::Exclusive,
-                                                {launcher_.device(), call_.setting().options.stream});
+      Array& amounts = array_in(frame_, scan.amounts);
+      std::optional<collective::PrefixSums> sums;
+      call_.run_on(launcher_.device(), {{{amounts, Access::Read}}}, [&](collective::Place place) {
+        sums = collective::prefix_sums(amounts, *operands_.number(scan.variable), collective::Scan::Exclusive,
+                                       place);
+      });
       if (!sums) throw Declined{};
       frame_[scan.starts] = Dense{sums->sums};
       frame_.erase(scan.amounts);

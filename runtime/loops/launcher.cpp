@@ -27,7 +27,8 @@ BoundPart Launcher::bound(const Block& part, std::vector<std::int64_t> grid) {
   BoundPart made = bind(call_, outline, frame_, std::move(grid));
   if (made.typed.adds_fractions && !may_add_fractions_) throw Declined{};
   if (!device_) device_ = choose_device(made);
-  if (plan_.is_time_loop() && !*device_) throw Declined{};
+  // A time loop is one launch, which a watchdog might kill.
+  if (plan_.is_time_loop() && (!*device_ || (*device_)->properties().has_watchdog)) throw Declined{};
   may_give_up_ |= made.typed.may_give_up;
   return made;
 }
@@ -46,7 +47,10 @@ cuda::Device* Launcher::choose_device(const BoundPart& part) const {
 
 void Launcher::launch(const BoundPart& part) {
   call_.setting().compiled.progress_of(number_).has_run = true;
-  call_.launch(part.typed.kernel, part.call, device());
+  if (device() && !call_.try_launch(part.typed.kernel, part.call, *device())) device_ = nullptr;
+  if (device()) return;
+  if (plan_.is_time_loop()) throw Declined{};
+  call_.launch_on_host(part.typed.kernel, part.call);
 }
 
 // Lists are copies, but a typed array is changed in place. If it is read too, the serial loop can start

@@ -54,18 +54,43 @@ std::optional<TypedView> LoopCall::view_of(const pc::Operand& operand) const {
 
 cuda::Device& LoopCall::named_device() const { return cuda::Device::get(setting_.device.value_or(0)); }
 
-void LoopCall::launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device) {
+void LoopCall::launch_on_host(runtime::Specialisation& kernel, const runtime::Call& call) {
   const Clock::time_point start = Clock::now();
-  if (!device) {
-    const cpu::CpuKernel& compiled = kernel.for_cpu(call);
-    compile_seconds_ += seconds_since(start);
-    const Clock::time_point began = Clock::now();
-    compiled.run(call, setting_.interruption);
-    kernel.seconds_on_host += seconds_since(began);
-    return;
+  const cpu::CpuKernel& compiled = kernel.for_cpu(call);
+  compile_seconds_ += seconds_since(start);
+  const Clock::time_point began = Clock::now();
+  compiled.run(call, setting_.interruption);
+  kernel.seconds_on_host += seconds_since(began);
+}
+
+bool LoopCall::try_launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device& device) {
+  const auto launch = [&](const runtime::Call& values) { launch_on_gpu(kernel, values, device); };
+  if (setting_.engine != Engine::Auto) {
+    launch(call);
+  } else if (!runtime::try_on_gpu(device, setting_.options.stream, kernel, call, launch)) {
+    return false;
   }
-  gpu::GpuKernel& compiled = kernel.for_gpu(*device, call, setting_.interruption.is_possible());
-  has_used_gpu_ = true;
+  return has_used_gpu_ = true;
+}
+
+void LoopCall::run_on(cuda::Device* device, std::span<const runtime::ArrayUse> arrays,
+                      FunctionRef<void(collective::Place)> work) {
+  const auto on_gpu = [&] {
+    readable = writable = 0;
+    const Clock::time_point start = Clock::now();
+    for (const auto& [array, access] : arrays) array.on_device(*device, access);
+    copy_seconds_ += seconds_since(start);
+    work({device, setting_.options.stream});
+    has_used_gpu_ = true;
+  };
+  if (device && setting_.engine != Engine::Auto) return on_gpu();
+  if (!device || !runtime::try_on_gpu(*device, arrays, on_gpu)) work({});
+}
+
+void LoopCall::launch_on_gpu(runtime::Specialisation& kernel, const runtime::Call& call,
+                             cuda::Device& device) {
+  const Clock::time_point start = Clock::now();
+  gpu::GpuKernel& compiled = kernel.for_gpu(device, call, setting_.interruption.is_possible());
   readable = writable = 0;
   compiled.prepare(call);
   if (setting_.tunes) compiled.tune(call, setting_.options.stream, setting_.interruption);
@@ -87,14 +112,6 @@ void LoopCall::copy_from(const runtime::Array& array, FunctionRef<void()> copy) 
 
 void LoopCall::bring_to_host(runtime::Array& array, runtime::Access access) {
   copy_from(array, [&] { array.on_host(access); });
-}
-
-void LoopCall::bring_to_device(runtime::Array& array, cuda::Device& device, runtime::Access access) {
-  has_used_gpu_ = true;
-  readable = writable = 0;
-  const Clock::time_point start = Clock::now();
-  array.on_device(device, access);
-  copy_seconds_ += seconds_since(start);
 }
 
 bool LoopCall::owes_gpu_a_launch() {

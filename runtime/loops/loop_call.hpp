@@ -4,7 +4,9 @@
 #include <set>
 #include <vector>
 
+#include "runtime/collective/primitives.hpp"
 #include "runtime/loops/compiled_loops.hpp"
+#include "runtime/runner/gpu_fallback.hpp"
 #include "runtime/runner/runner.hpp"
 #include "src/prelude/offer.hpp"
 #include "src/support/function_ref.hpp"
@@ -42,10 +44,13 @@ class LoopCall : public pc::Loops {
   // Nothing unless the operand is a typed array, and it is certain which.
   std::optional<TypedView> view_of(const pc::Operand& operand) const;
   cuda::Device& named_device() const;
-  // On the device, or with none on the processor.
-  void launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device* device);
+  void launch_on_host(runtime::Specialisation& kernel, const runtime::Call& call);
+  // False, with nothing changed, if the engine is `auto` and the GPU could not do it.
+  bool try_launch(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device& device);
+  // A whole-array operation: on the device, or on the processor if there is none or `auto` cannot use it.
+  void run_on(cuda::Device* device, std::span<const runtime::ArrayUse> arrays,
+              FunctionRef<void(collective::Place)> work);
   void bring_to_host(runtime::Array& array, runtime::Access access);
-  void bring_to_device(runtime::Array& array, cuda::Device& device, runtime::Access access);
   // Runs what reads the array's elements. If they are on a GPU, its time is that of a copy.
   void copy_from(const runtime::Array& array, FunctionRef<void()> copy);
   // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
@@ -53,6 +58,7 @@ class LoopCall : public pc::Loops {
   void count_loop() { ++loops_taken_; }
 
  private:
+  void launch_on_gpu(runtime::Specialisation& kernel, const runtime::Call& call, cuda::Device& device);
   static pc::Answer take_offer(pc::Loops& loops, pc::i64 plan) noexcept;
   static bool fetch_array(pc::Loops& loops, pc::i64 array, bool for_writing, pc::Boxed elements) noexcept;
   // Runs `work` for the host code, and gives false if it throws.

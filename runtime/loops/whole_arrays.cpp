@@ -49,21 +49,25 @@ bool is_worth_sorting_apart(const LoopCall& call, std::int64_t length) {
 cuda::Device* device_to_sort(const LoopCall& call, const Array& values) {
   const Engine engine = call.setting().engine;
   if (engine == Engine::Cpu || !is_worth_sorting_apart(call, values.shape()[0])) return nullptr;
-  if (engine == Engine::Auto && values.resident_device()) return values.resident_device();
+  if (engine == Engine::Gpu) return &call.named_device();
+  if (const cuda::Device* resident = values.resident_device()) return runtime::open_gpu(resident->ordinal());
   const bool repays_copies = std::cmp_greater_equal(values.size(), costs::least_length_sorted_on_gpu) &&
-                             cuda::stage() == cuda::Stage::Started && !runtime::why_unavailable(Engine::Gpu);
-  return engine == Engine::Gpu || repays_copies ? &call.named_device() : nullptr;
+                             cuda::stage() == cuda::Stage::Started;
+  return repays_copies ? runtime::open_gpu(call.setting().device.value_or(0)) : nullptr;
 }
 
 runtime::ArrayPtr sorted(LoopCall& call, Array& values, bool downwards) {
-  cuda::Device* const device = device_to_sort(call, values);
-  if (device) call.bring_to_device(values, *device, Access::Read);
   const collective::Order order = downwards ? collective::Order::Descending : collective::Order::Ascending;
-  return collective::sorted(values, order, {device, call.setting().options.stream}).value_or(nullptr);
+  runtime::ArrayPtr result;
+  call.run_on(device_to_sort(call, values), {{{values, Access::Read}}}, [&](collective::Place place) {
+    result = collective::sorted(values, order, place).value_or(nullptr);
+  });
+  return result;
 }
 
 void refill(Array& target, Array& values) {
-  if (cuda::Device* device = values.resident_device()) {
+  cuda::Device* const device = values.resident_device();
+  if (device && target.has_memory_on(*device)) {
     cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite),
                          values.on_device(*device, Access::Read), values.size_in_bytes());
   } else {
@@ -111,13 +115,12 @@ Scalar run_bare_scan(LoopCall& call, const BareScan& scan, Operands& operands, c
   // After an overflow the serial loop starts again, and needs the values.
   if (sums->array.storage() != storage || (is_in_place && storage != Storage::F64)) return {};
 
-  if (device) {
-    call.bring_to_device(values->array, *device, Access::Read);
-    call.bring_to_device(sums->array, *device, sums->access_to_fill());
-  }
   const collective::Scan kind = scan.is_inclusive ? collective::Scan::Inclusive : collective::Scan::Exclusive;
-  const Scalar total =
-      collective::put_prefix_sums(*values, start, kind, *sums, {device, call.setting().options.stream});
+  Scalar total;
+  call.run_on(device, {{{values->array, Access::Read}, {sums->array, sums->access_to_fill()}}},
+              [&](collective::Place place) {
+                total = collective::put_prefix_sums(*values, start, kind, *sums, place);
+              });
   if (!total) throw Declined{};
   return total;
 }

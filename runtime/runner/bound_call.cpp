@@ -6,6 +6,7 @@
 #include "runtime/interp/interpret.hpp"
 #include "runtime/loops/loop_call.hpp"
 #include "runtime/runner/engine_choice.hpp"
+#include "runtime/runner/gpu_fallback.hpp"
 #include "src/ir/memory_kinds.hpp"
 
 namespace percuda::runtime {
@@ -50,38 +51,47 @@ void BoundCall::wait_for_stream() const {
 
 GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(request, binding) {
   ir::check_memory_limits(kernel(), call().shape.shapes);
-  cuda::Device* device = nullptr;
-  if (request.engine == Engine::Gpu) device = &cuda::Device::get(request.device().value_or(0));
-  if (request.engine == Engine::Auto) device = gpu_worth_using(specialisation(), call(), request.device());
-  if (device) {
-    const bool stoppable =
-        request.options.cancelled || request.options.should_stop || request.settings().timeout_seconds;
-    gpu_kernel_ = &specialisation().for_gpu(*device, call(), stoppable);
-  } else if (request.engine == Engine::Auto) {
-    cpu_kernel_ = cpu_kernel_if_available(specialisation(), call());
-  } else if (request.engine == Engine::Cpu) {
-    cpu_kernel_ = &specialisation().for_cpu(call());
-  }
+  if (request.engine == Engine::Gpu) compile_for(cuda::Device::get(request.device().value_or(0)));
+  if (request.engine == Engine::Cpu) cpu_kernel_ = &specialisation().for_cpu(call());
+  if (request.engine != Engine::Auto) return;
+  cuda::Device* const device = gpu_worth_using(specialisation(), call(), request.device());
+  if (!device || !try_on(*device, [&](const Call&) { compile_for(*device); })) fall_back();
+}
+
+void GridCall::compile_for(cuda::Device& device) {
+  const bool stoppable =
+      request().options.cancelled || request().options.should_stop || request().settings().timeout_seconds;
+  gpu_kernel_ = &specialisation().for_gpu(device, call(), stoppable);
+}
+
+bool GridCall::try_on(cuda::Device& device, FunctionRef<void(const Call&)> work) {
+  if (request().engine == Engine::Auto)
+    return try_on_gpu(device, request().options.stream, specialisation(), call(), work);
+  work(call());
+  return true;
+}
+
+void GridCall::fall_back() {
+  gpu_kernel_ = nullptr;
+  cpu_kernel_ = cpu_kernel_if_available(specialisation(), call());
 }
 
 void GridCall::run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report) {
-  if (gpu_kernel_) {
-    run_on_gpu(interruption, report);
-  } else {
-    run_on_host(interruption, report);
-  }
+  const auto on_gpu = [&](const Call& values) { run_on_gpu(values, interruption, report); };
+  if (gpu_kernel_ && !try_on(gpu_kernel_->device(), on_gpu)) fall_back();
+  if (!gpu_kernel_) run_on_host(interruption, report);
   binding().hand_back(kernel(), arguments);
 }
 
-void GridCall::run_on_gpu(const Interruption& interruption, CallReport& report) {
+void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report) {
   const CallOptions& options = request().options;
-  if (request().tunes()) gpu_kernel_->tune(call(), options.stream, interruption);
+  if (request().tunes()) gpu_kernel_->tune(values, options.stream, interruption);
   gpu::Timing timing;
-  gpu_kernel_->run(call(), options.stream, interruption, options.timed ? &timing : nullptr);
+  gpu_kernel_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
   report.engine = Engine::Gpu;
   report.copy_seconds = timing.copy_seconds;
   report.run_seconds = timing.run_seconds;
-  if (options.timed) report.grids.push_back(gpu_kernel_->performance(call()));
+  if (options.timed) report.grids.push_back(gpu_kernel_->performance(values));
 }
 
 void GridCall::run_on_host(const Interruption& interruption, CallReport& report) {

@@ -52,7 +52,11 @@ class GridCall : public BoundCall {
   void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
 
  private:
-  void run_on_gpu(const Interruption& interruption, CallReport& report);
+  void compile_for(cuda::Device& device);
+  // False if the engine is `auto`, and the GPU could not do the work.
+  bool try_on(cuda::Device& device, FunctionRef<void(const Call&)> work);
+  void fall_back();
+  void run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report);
   void run_on_host(const Interruption& interruption, CallReport& report);
 
   // With neither, it is interpreted.

@@ -1,6 +1,7 @@
 #include "runtime/runner/engine_choice.hpp"
 
 #include "runtime/cuda/compile.hpp"
+#include "runtime/runner/gpu_fallback.hpp"
 #include "runtime/runner/runner.hpp"
 #include "runtime/threads/threads.hpp"
 #include "src/analysis/work.hpp"
@@ -54,22 +55,21 @@ const host::HostKernel* host_kernel_if_available(Specialisation& kernel, const C
 }
 
 cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {
-  if (cuda::stage() == cuda::Stage::Forked || !kernel.signature().parallel) return nullptr;
-  cuda::Device* resident = nullptr;
+  if (!kernel.signature().parallel || kernel.gpu_back_off.is_waiting()) return nullptr;
+  const cuda::Device* resident = nullptr;
   for (const ArrayPtr& array : call.arrays) {
     if (array && !resident) resident = array->resident_device();
   }
-  if (!resident && !(repays_gpu(kernel, call) && cuda::driver_is_installed())) return nullptr;
-  if (!kernel.has_run_on_gpu() && why_unavailable(Engine::Gpu)) return nullptr;
-  return resident && !wanted_device ? resident : &cuda::Device::get(wanted_device.value_or(0));
+  if (!resident && !repays_gpu(kernel, call)) return nullptr;
+  return open_gpu(wanted_device.value_or(resident ? resident->ordinal() : 0));
 }
 
 std::optional<Diagnostic> why_unavailable(Engine engine) {
   if (engine == Engine::Cpu) return jit::why_unavailable();
   try {
     if (engine == Engine::Gpu) {
-      cuda::describe_device(0);
-      cuda::require_nvrtc();
+      cuda::describe_device(0);  // A missing driver is named before a missing NVRTC.
+      cuda::require_card(0);
     }
   } catch (const Error& error) {
     return error.diagnostic();

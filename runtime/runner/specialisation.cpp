@@ -1,6 +1,7 @@
 #include "runtime/runner/specialisation.hpp"
 
 #include "src/analysis/races.hpp"
+#include "src/ir/walk.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 constexpr std::size_t most_patterns = 64;
 
 }  // namespace
+
+Specialisation::Specialisation(Signature signature, ir::Kernel kernel)
+    : signature_(std::move(signature)), kernel_(std::move(kernel)) {
+  ir::for_each_stmt(kernel_.body, [&](const ir::Stmt& stmt) { prints_ |= stmt.as<ir::Print>() != nullptr; });
+}
 
 const ir::Plan& Specialisation::plan_for(const Call& call) {
   if (!call.heap) refuse_races(call);

@@ -11,6 +11,7 @@
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/gpu_kernel.hpp"
 #include "runtime/host/host_kernel.hpp"
+#include "runtime/runner/back_off.hpp"
 #include "runtime/threads/fork_safe.hpp"
 #include "src/passes/pipeline.hpp"
 #include "src/typing/signature.hpp"
@@ -20,11 +21,11 @@ namespace percuda::runtime {
 // A kernel for one signature, and all that has been made of it. Threads may share it.
 class Specialisation {
  public:
-  Specialisation(Signature signature, ir::Kernel kernel)
-      : signature_(std::move(signature)), kernel_(std::move(kernel)) {}
+  Specialisation(Signature signature, ir::Kernel kernel);
 
   const Signature& signature() const { return signature_; }
   const ir::Kernel& kernel() const { return kernel_; }
+  bool prints() const { return prints_; }
 
   // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
   gpu::GpuKernel& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
@@ -34,6 +35,7 @@ class Specialisation {
 
   // What a first compile for the GPU could have saved so far.
   std::atomic<double> seconds_on_host = 0;
+  BackOff gpu_back_off;
 
  private:
   struct GpuVariant {
@@ -55,6 +57,7 @@ class Specialisation {
 
   const Signature signature_;
   const ir::Kernel kernel_;
+  bool prints_ = false;
   std::atomic<bool> has_run_on_gpu_ = false;
 
   threads::ForkSafeMutex mutex_;

@@ -30,11 +30,12 @@ class CollectivePrinter final : public CudaPrinter {
   CollectivePrinter(const schedule::CollectivePlan& plan, bool stoppable)
       : CudaPrinter(plan.kernel, stoppable), plan_(plan) {}
 
-  Emitted print_function(std::string_view suffix) && {
+  Emitted print_function(std::string_view suffix, bool in_slices = false) && {
     std::string body = fmt::format(
         "[[maybe_unused]] auto* const {} = reinterpret_cast<pc::Board*>({}->board);\n"
         "[[maybe_unused]] pc::u32 {} = 0;\nbool {} = false;\n",
         own("board"), fault_name(), trips_name(), own("halted"));
+    if (in_slices) body += fmt::format("if (pc::is_outside_slice({})) return;\n", own("board"));
     if (plan_.is_time_loop) {
       let_other_threads_write();
       body += fmt::format("pc::Steps {}({}, {});\n", own("steps"), own("board"), fault_name());
@@ -311,10 +312,10 @@ class CollectivePrinter final : public CudaPrinter {
 
 }  // namespace
 
-Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable) {
+Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable, bool in_slices) {
   schedule::CollectivePlan paced = plan;
   if (stoppable) schedule::pace_loops(paced.kernel);
-  Emitted emitted = CollectivePrinter(paced, stoppable).print_function("_kernel");
+  Emitted emitted = CollectivePrinter(paced, stoppable).print_function("_kernel", in_slices);
   emitted.text = fmt::format("{}\n{}", collective_prelude, emitted.text);
   return with_cuda_prelude(std::move(emitted), plan.kernel);
 }

@@ -7,8 +7,8 @@
 
 namespace percuda::emit {
 
-// A whole file.
-Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable);
+// A whole file. With `in_slices`, only the blocks that the pc::Board names do their work.
+Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable, bool in_slices = false);
 
 // For people: what follows the usual prelude, with how to launch it.
 std::string list_collective(const schedule::CollectivePlan& plan);

@@ -204,6 +204,10 @@ class Reduction {
   u32 count_ = 0;
 };
 
+inline __device__ bool is_outside_slice(const Board* board) {
+  return board->blocks_of_slice != 0 && blockIdx.x - board->first_of_slice >= board->blocks_of_slice;
+}
+
 // Whether all other blocks have finished. If so, their writes can be seen, and the board is ready for another
 // launch.
 inline __device__ bool is_last_block(Board* board) {

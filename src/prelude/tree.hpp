@@ -48,6 +48,9 @@ struct Tree {
 struct alignas(16) Board {
   u64 arrivals[2];  // NOLINT(modernize-avoid-c-arrays): no system headers here.
   u32 finished_blocks;
+  // If the grid is launched again and again in time slices: the blocks whose turn it is. Else zeros.
+  u32 first_of_slice;
+  u32 blocks_of_slice;
 };
 
 }  // namespace pc

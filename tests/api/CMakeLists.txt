@@ -5,13 +5,25 @@ add_library(percuda_engine_tests OBJECT any_engine_test.cpp)
 target_link_libraries(percuda_engine_tests PUBLIC percuda percuda_settings GTest::gtest)
 target_compile_options(percuda_engine_tests PRIVATE -O0)
 
-percuda_test(api SOURCES array_test.cpp c_interface_test.cpp kernel_test.cpp value_test.cpp LINKS percuda_engine_tests)
+percuda_test(api
+  SOURCES array_test.cpp c_interface_test.cpp dlpack_test.cpp kernel_test.cpp value_test.cpp
+  LINKS percuda_engine_tests)
 percuda_test(api_cpu SOURCES cpu_test.cpp host_process_test.cpp LINKS percuda_engine_tests)
+if(TARGET percuda_llvm)
+  percuda_test(api_fake_gpu SOURCES fake_gpu_test.cpp LINKS percuda percuda_settings fake_cuda_driver)
+endif()
 percuda_test(api_gpu GPU SOURCES gpu_test.cpp LINKS percuda_engine_tests percuda_cuda)
 
 add_test(NAME api/ExportsExactlyTheHeader
   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:percuda>
           -DHEADER=${PROJECT_SOURCE_DIR}/runtime/include/percuda.h -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+
+find_program(PYTHON_EXECUTABLE python3 HINTS /usr/bin)
+if(PYTHON_EXECUTABLE AND NOT PERCUDA_SANITIZE)
+  add_test(NAME api/DlpackWithNumpy
+    COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/dlpack_peers.py $<TARGET_FILE:percuda> numpy)
+  set_tests_properties(api/DlpackWithNumpy PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 function(percuda_sample_test source expected)
   cmake_path(GET source STEM name)

@@ -1,4 +1,3 @@
-#include <dlpack/dlpack.h>
 #include <malloc.h>
 
 #include <array>
@@ -8,18 +7,6 @@
 #include "tests/api/fixtures.hpp"
 
 namespace percuda::tests {
-
-testing::AssertionResult fails_with(percuda_status status, std::string_view words,
-                                    const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    const bool has_words = std::string_view(error.what()).find(words) != std::string_view::npos;
-    return testing::AssertionResult(error.status() == status && has_words)
-           << "status " << error.status() << ", " << error.what();
-  }
-  return testing::AssertionFailure() << "nothing was thrown";
-}
 
 void call_repeatedly(const Kernel& divide, int count) {
   const Array<int> in = Ints{10, 20};
@@ -163,16 +150,9 @@ TEST_F(OnEngine, ATensorAndItsArraySeeEachOthersWrites) {
 
 TEST_F(OnEngine, WritesAStridedTensor) {
   Ints memory(5);
-  std::int64_t extent = 2;
-  std::int64_t stride = -2;
-  DLManagedTensor tensor{.dl_tensor = {.data = memory.data(),
-                                       .device = {kDLCPU, 0},
-                                       .ndim = 1,
-                                       .dtype = {kDLInt, 32, 1},
-                                       .shape = &extent,
-                                       .strides = &stride,
-                                       .byte_offset = 3 * sizeof(int)}};
-  kernel("divide")(Ints{1, 2}, 1, View::from_dlpack(&tensor));
+  Tensor backwards(memory.data(), {kDLCPU, 0}, 2, -2);
+  backwards.managed.dl_tensor.byte_offset = 3 * sizeof(int);
+  kernel("divide")(Ints{1, 2}, 1, backwards.view());
   EXPECT_EQ(memory, (Ints{0, 2, 0, 1, 0}));
 }
 

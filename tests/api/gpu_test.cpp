@@ -4,6 +4,7 @@
 #include "runtime/cuda/stream.hpp"
 #include "tests/api/fixtures.hpp"
 #include "tests/common/environment.hpp"
+#include "tests/common/new_process.hpp"
 #include "tests/common/user_stream.hpp"
 
 namespace percuda::tests {
@@ -48,21 +49,134 @@ TEST_F(OnEngine, TheProgramsDeviceMemoryIsWrittenByEitherEngine) {
   EXPECT_EQ(read_from_gpu(elements, 2), (Ints{6, 6}));
 }
 
+// Keeps a stream busy for milliseconds, and leaves each byte of `memory` at a new value.
+class BusyStream {
+ public:
+  void enqueue_work() {
+    for (int round = 0; round < 50; ++round)
+      cuda::enqueue_fill(gpu(), memory.pointer(), static_cast<std::byte>(++fills_), bytes, handle());
+  }
+  int last_byte() const { return fills_; }
+  int last_int() const { return fills_ * 0x01010101; }
+  cuda::Stream handle() const { return stream_.handle(); }
+
+  static constexpr std::size_t bytes = std::size_t{256} << 20;
+  const cuda::DeviceBuffer memory{gpu(), bytes};
+
+ private:
+  const UserStream stream_{gpu()};
+  int fills_ = 0;
+};
+
 TEST_F(OnEngine, AKernelStartsAfterTheWorkOnItsStream) {
-  constexpr std::size_t bytes = std::size_t{256} << 20;
-  const UserStream stream(gpu());
-  const cuda::DeviceBuffer memory(gpu(), bytes);
-  const View last_byte =
-      View::on_device(std::bit_cast<const std::uint8_t*>(memory.pointer() + (bytes - 1)), {1});
+  BusyStream stream;
+  const View last_byte = View::on_device(
+      std::bit_cast<const std::uint8_t*>(stream.memory.pointer() + (BusyStream::bytes - 1)), {1});
   const Kernel divide = kernel("divide");
-  Ints out(1);
-  int fills = 0;
   for (const percuda_engine chosen : {engine, engine, PERCUDA_ENGINE_INTERP, PERCUDA_ENGINE_INTERP}) {
-    for (int round = 0; round < 50; ++round) {
-      cuda::enqueue_fill(gpu(), memory.pointer(), static_cast<std::byte>(++fills), bytes, stream.handle());
-    }
+    Array<int> out = Ints(1);
+    out.device_pointer();
+    stream.enqueue_work();
     divide.run({.engine = chosen, .stream = std::bit_cast<void*>(stream.handle())}, last_byte, 1, out);
-    EXPECT_EQ(out[0], fills) << percuda_engine_name(chosen);
+    EXPECT_EQ(out.host()[0], stream.last_byte()) << percuda_engine_name(chosen);
+  }
+}
+
+TEST_F(OnEngine, AStridedTensorIsGatheredAfterTheWorkOnItsStream) {
+  BusyStream stream;
+  Tensor every_other(std::bit_cast<int*>(stream.memory.pointer()), {kDLCUDA, 0}, 2, 2);
+  const Kernel divide = kernel("divide");
+  for (int round = 0; round < 2; ++round) {
+    Ints out(2);
+    stream.enqueue_work();
+    divide.run({.stream = std::bit_cast<void*>(stream.handle())}, every_other.view(), 1, out);
+    EXPECT_EQ(out, Ints(2, stream.last_int()));
+  }
+}
+
+TEST_F(OnEngine, APinnedTensorIsUploadedAfterTheWorkOnItsStream) {
+  BusyStream stream;
+  const cuda::MappedBuffer pinned(gpu(), 2 * sizeof(int));
+  Tensor tensor(pinned.host().data(), {kDLCUDAHost, 0}, 2, 1);
+  const Kernel divide = kernel("divide");
+  for (int round = 0; round < 2; ++round) {
+    Array<int> out;
+    stream.enqueue_work();
+    cuda::ContextScope(gpu())->copy_to_host(pinned.host().data(), stream.memory.pointer(),
+                                            pinned.host().size(), stream.handle());
+    divide.run({.stream = std::bit_cast<void*>(stream.handle())}, tensor.view(), 1, out);
+    EXPECT_EQ(out.to_vector(), Ints(2, stream.last_int()));
+  }
+}
+
+// Under a watchdog each of these takes several launches.
+TEST_F(OnEngine, LongGridsAndReductionsAgreeWithTheCpu) {
+  constexpr std::string_view text = R"(
+sub steps ($n) { my $steps = 0; while ($n > 1) { $n = $n % 2 ? 3 * $n + 1 : $n >> 1; ++$steps } $steps }
+sub uneven :Kernel(size => 'in') ($in, $out) { $out->[$x][$y] += steps($in->[$x][$y]) }
+sub total :Kernel(size => 'in') ($in, $out) { $out->[0][0] += steps($in->[$x][$y]) }
+sub counts :Kernel(size => 'in') ($in, $out) { ++$out->[0][ steps($in->[$x][$y]) ] }
+sub product :Kernel(size => 'out') ($in, $out) {
+    my $sum = 0;
+    $sum += $in->[$x][$_] * $in->[$_][$y] for 0 .. $#$in;
+    $out->[$x][$y] += $sum;
+})";
+  const Shape shape{1500, 1500};
+  const auto check = [&]<class T>(const char* name, const Array<T>& in) {
+    const Kernel kernel(text, {.name = name});
+    auto expected = Array<T>::zeros(shape);
+    auto found = Array<T>::zeros(shape);
+    for (int round = 0; round < 2; ++round) {
+      kernel.run({.engine = PERCUDA_ENGINE_CPU}, in, expected);
+      kernel.run({.engine = engine}, in, found);
+    }
+    EXPECT_TRUE(found.to_vector() == expected.to_vector()) << name;
+  };
+  for (const char* name : {"uneven", "total", "counts"}) check(name, Array<std::int64_t>::iota(shape));
+  check("product", Array<double>::random(shape, 1));
+}
+
+constexpr std::size_t too_many_ints = 60'000'000;  // For what `fill_card` leaves.
+
+// Takes all but about 200 MB of the card.
+cuda::DeviceBuffer fill_card() { return {gpu(), gpu().free_bytes() - 200'000'000}; }
+
+void expect_auto_to_take(percuda_engine engine, std::size_t count) {
+  for (const char* name : {"grid", "plain"}) {
+    Ints values(count, 1);
+    EXPECT_EQ(Kernel(seeming_long, {.name = name}).run({}, values, long_count), engine) << name;
+    EXPECT_TRUE(values == Ints(count, 2)) << name;
+  }
+}
+
+TEST_F(OnEngine, AutoTakesTheCpuWhileTheDataDoNotFit) {
+  expect_auto_to_take(PERCUDA_ENGINE_GPU, 100'000);
+  {
+    const cuda::DeviceBuffer taken = fill_card();
+    expect_auto_to_take(PERCUDA_ENGINE_CPU, too_many_ints);
+  }
+  expect_auto_to_take(PERCUDA_ENGINE_GPU, too_many_ints);
+}
+
+TEST_F(OnEngine, AutoTakesTheCpuIfAnotherProcessHasFilledTheCard) {
+  const cuda::DeviceBuffer taken = std::getenv("CARD_IS_FULL") ? cuda::DeviceBuffer() : fill_card();
+  const ScopedVariable for_child("CARD_IS_FULL", "1");
+  in_new_process([&] {
+    expect_auto_to_take(PERCUDA_ENGINE_CPU, too_many_ints);
+    EXPECT_TRUE(fails_with(PERCUDA_ERROR_MEMORY, "out of GPU memory",
+                           [&] { kernel("set")(Ints(too_many_ints), 1); }));
+  });
+}
+
+TEST_F(OnEngine, AutoPrintsAllOfWhatTheGpusLogCannotHold) {
+  const Kernel chatty("sub f :Kernel(size => 'v') ($v) { print ++$v->[$x] % 2 }");
+  for (const auto& [cells, wanted] : {std::pair{10, engine}, {2'200'000, PERCUDA_ENGINE_CPU}}) {
+    auto values = Array<int>::zeros({cells});
+    values.device_pointer();
+    std::string printed;
+    EXPECT_EQ(chatty.run({.print = [&](percuda_channel, std::string_view text) { printed += text; }}, values),
+              wanted);
+    EXPECT_TRUE(printed == std::string(cells, '1'));
   }
 }
 

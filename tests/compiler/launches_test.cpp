@@ -51,11 +51,14 @@ TEST(Launches, CoverEachCellOnceWithinTheLimits) {
     for (const ir::BlockShape shape : {ir::BlockShape{1, 1}, {128, 16}, {8, 64}, {128, 256}, {32, 1024}}) {
       SCOPED_TRACE(testing::PrintToString(grid) + " with " + std::to_string(shape.threads) + " threads");
       std::vector<int> visits(size);
-      gpu::for_each_launch(grid, shape, most_blocks, [&](const gpu::GridPart& part) {
+      const auto visit = [&](const gpu::GridPart& part) {
         EXPECT_TRUE(keeps_to_limits(part, grid.size(), shape.threads, most_blocks));
         for (const std::int64_t cell : cells_of(part, grid)) ++visits.at(cell);
-      });
-      EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), size);
+      };
+      gpu::for_each_launch(grid, shape, most_blocks, visit);
+      gpu::for_each_launch(grid, shape, most_blocks, visit,
+                           [limit = 0]() mutable { return 1 + limit++ % 7; });
+      EXPECT_EQ(std::count(visits.begin(), visits.end(), 2), size);
     }
   }
 }

@@ -99,6 +99,7 @@ static_assert(equal<Result::InvalidPtx, CUDA_ERROR_INVALID_PTX>);
 static_assert(equal<Result::NotFound, CUDA_ERROR_NOT_FOUND>);
 static_assert(equal<Result::MpsClientTerminated, CUDA_ERROR_MPS_CLIENT_TERMINATED>);
 static_assert(equal<Result::ExternalDevice, CUDA_ERROR_EXTERNAL_DEVICE>);
+static_assert(equal<Result::Unknown, CUDA_ERROR_UNKNOWN>);
 #if CUDA_VERSION >= 12080
 static_assert(equal<Result::Contained, CUDA_ERROR_CONTAINED>);
 static_assert(equal<Result::TensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK>);
@@ -110,6 +111,7 @@ static_assert(equal<FunctionAttribute::StaticSharedBytes, CU_FUNC_ATTRIBUTE_SHAR
 static_assert(
     equal<FunctionAttribute::MostDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES>);
 static_assert(equal<DeviceAttribute::MaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK>);
+static_assert(equal<DeviceAttribute::HasWatchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT>);
 static_assert(equal<DeviceAttribute::MaxGridX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X>);
 static_assert(equal<DeviceAttribute::MaxGridY, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y>);
 static_assert(equal<DeviceAttribute::MaxGridZ, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z>);

@@ -9,6 +9,7 @@
 #include <functional>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace percuda::cuda::fake {
@@ -29,6 +30,7 @@ struct State {
   std::mutex mutex;
   Controls controls;
   pid_t started_in = 0;
+  unsigned long long context_id = 1;
   std::map<const std::byte*, Allocation> allocations;
   std::deque<std::function<void()>> queue;
   std::size_t queued_ever = 0;
@@ -109,6 +111,11 @@ Result call_in_context(
 
 Controls& controls() { return state().controls; }
 
+void reset_devices() {
+  state().allocations.clear();
+  ++state().context_id;
+}
+
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
 extern "C" {
 
@@ -127,6 +134,8 @@ Result cuDeviceGetName(char* name, int room, int) {
 }
 
 Result cuDeviceGetAttribute(int* value, api::DeviceAttribute attribute, int device) {
+  if (controls().attributes.contains(attribute)) return answer(value, controls().attributes[attribute]);
+  if (attribute == api::DeviceAttribute::HasWatchdog) return answer(value, 0);
   const int architecture = device == 0 ? 90 : controls().second_architecture;
   if (attribute == api::DeviceAttribute::CapabilityMajor) return answer(value, architecture / 10);
   if (attribute == api::DeviceAttribute::CapabilityMinor) return answer(value, architecture % 10);
@@ -137,6 +146,8 @@ Result cuDeviceGetAttribute(int* value, api::DeviceAttribute attribute, int devi
 Result cuDevicePrimaryCtxRetain(Context* context, int device) {
   return call(__func__, [&] { return answer(context, static_cast<Context>(device + 1)); });
 }
+
+Result cuCtxGetId(Context, unsigned long long* id) { return answer(id, state().context_id); }
 
 Result cuCtxGetCurrent(Context* context) {
   return call(__func__, [&] { return answer(context, current_context); });
@@ -251,9 +262,10 @@ Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, api::Function, i
   return answer(blocks, 2048 / threads);
 }
 
-Result cuLaunchKernel(api::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                      Stream, void** parameters, void** extra) {
+Result cuLaunchKernel(api::Function, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
+                      unsigned depth, unsigned, Stream, void** parameters, void** extra) {
   return call_in_context(__func__, [&] {
+    controls().threads_of_launches.push_back(std::int64_t{x} * y * z * width * height * depth);
     if (controls().kernel) controls().kernel(parameters);
     if (extra) {
       controls().last_packed_parameters.assign(static_cast<char*>(extra[1]),
@@ -268,8 +280,12 @@ Result cuLaunchCooperativeKernel(api::Function, unsigned, unsigned, unsigned, un
   return call_in_context(__func__);
 }
 
-Result cuStreamSynchronize(Stream) {
-  return call_in_context(__func__, [] { return work_until(state().queued_ever); });
+Result cuStreamSynchronize(Stream stream) {
+  return call_in_context(__func__, [&] {
+    if (stream != Stream::Default && controls().work_on_users_stream)
+      std::exchange(controls().work_on_users_stream, {})();
+    return work_until(state().queued_ever);
+  });
 }
 
 Result cuStreamQuery(Stream) {

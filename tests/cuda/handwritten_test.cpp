@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include "runtime/array/generate.hpp"
@@ -115,6 +116,44 @@ TEST_F(Handwritten, PlacesACompileError) {
   EXPECT_TRUE(rejects("int main() { return 0; }", "put host code between `#ifndef __CUDACC_RTC__`"));
   EXPECT_TRUE(rejects("#include <vector>", "not those of the host's C++ library"));
   EXPECT_TRUE(fails_with(Code::UnknownName, "k.cu has no kernel", [] { Program("k.cu", "", 0); }));
+}
+
+TEST_F(Handwritten, HasTheUsualLimitsAndMathematics) {
+  const Program bare("bare.cu",
+                     "__global__ void bare(float* out) { *out = *out < INT_MAX ? M_PI_2 : INFINITY; }", 0);
+  EXPECT_EQ(bare.kernels().size(), 1U);
+  const Program program("k.cu", R"(#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <cuda/std/limits>
+template <class T> using Ours = std::numeric_limits<T>;
+template <class T, class Theirs = cuda::std::numeric_limits<T>>
+constexpr bool agree = Ours<T>::max() == Theirs::max() && Ours<T>::min() == Theirs::min() &&
+                       Ours<T>::lowest() == Theirs::lowest() && Ours<T>::epsilon() == Theirs::epsilon() &&
+                       Ours<T>::digits == Theirs::digits && Ours<T>::infinity() == Theirs::infinity();
+static_assert(agree<bool> && agree<char> && agree<std::uint8_t> && agree<short> && agree<int> && agree<unsigned> &&
+              agree<std::int64_t> && agree<std::size_t> && agree<float> && agree<double>);
+static_assert(INT64_MIN == Ours<long>::min() && UINT32_MAX == Ours<unsigned>::max() && SIZE_MAX == ULONG_MAX);
+__global__ void use(float* out) {
+  static_assert(sizeof(std::sqrt(*out)) == sizeof(float) && sizeof(std::abs(1.0)) == sizeof(double));
+  *out = std::isnan(*out) ? NAN : std::pow(std::fabs(*out), 2) + std::fmax(*out, FLT_MIN) + std::expf(HUGE_VALF);
+})",
+                        0);
+  EXPECT_EQ(program.kernels().size(), 1U);
+}
+
+TEST_F(Handwritten, FindsTheToolkitsHeadersThroughALinkAsCondaMakes) {
+  const tests::ScratchFolder prefix;
+  const std::filesystem::path nvrtc = describe_nvrtc().path;
+  const std::filesystem::path folder = prefix.path() + "/lib";
+  create_directory(folder);
+  create_symlink(nvrtc, folder / nvrtc.filename());
+  const tests::ScopedVariable linked("PERCUDA_NVRTC", folder / nvrtc.filename());
+  EXPECT_EQ(Program("k.cu", "#include <cuda_fp16.h>\n__global__ void halves(half*) {}", 0).kernels().size(),
+            1U);
 }
 
 TEST_F(Handwritten, ConvertsArgumentsAndLeavesAConstArrayOnTheHost) {

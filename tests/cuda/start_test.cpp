@@ -1,28 +1,19 @@
 // CUDA starts once in a process, so each of these tests runs in a new one.
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include "runtime/array/generate.hpp"
 #include "runtime/cuda/compile.hpp"
+#include "tests/common/new_process.hpp"
 #include "tests/common/nvrtc.hpp"
 #include "tests/cuda/fake_fixtures.hpp"
 
 namespace percuda::cuda {
 namespace {
 
-// GoogleTest hides the child's own reports, so they are passed on through its standard error.
-[[noreturn]] void run_and_exit(const std::function<void()>& body) {
-  setenv("PERCUDA_CUDA_DRIVER", fake_driver_file, 1);
-  body();
-  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-  for (int part = 0; part < result.total_part_count(); ++part) std::cerr << result.GetTestPartResult(part);
-  _exit(result.Failed() ? 1 : 0);
-}
-
 void in_new_process(const std::function<void()>& body) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(run_and_exit(body), testing::ExitedWithCode(0), "");
+  const tests::ScopedVariable fake_driver("PERCUDA_CUDA_DRIVER", fake_driver_file);
+  tests::in_new_process(body);
 }
 
 void open_first_device() { Device::get(0); }
