@@ -1,6 +1,6 @@
 # Builds the Perl module. CMake builds libpercuda, unless PERCUDA_LIBRARY=FILE, as an argument or in the
-# environment, names one that is built already. Copies of the library, and of the libpercuda_llvm.so
-# beside it if there is one, are installed beside the XS.
+# environment, names one that is built already. Copies of the library, of the percudac and the loadable modules
+# beside it, and of the manual are installed beside the XS.
 
 use v5.36;
 
@@ -23,6 +23,14 @@ if ($prebuilt) {
     system('cmake', '-S', q{.}, '-B', $BUILD, '-DPERCUDA_TESTS=OFF', '-DCMAKE_UNITY_BUILD=ON') == 0
       or die "CMake could not configure PerCUDA; docs/building.md lists what it needs\n";
 }
+
+# The manual keeps the layout of the checkout, so that its links hold.
+my @manual =
+  grep { -f } glob "README.md Changes LICENSE docs/* samples/* samples/*/* $SOURCE/lib/*.pod $SOURCE/lib/*/*.pod";
+
+my $percudac     = ($prebuilt ? dirname(File::Spec->rel2abs($prebuilt)) : $BUILD) . '/percudac';
+my $has_percudac = !$prebuilt || -x $percudac;
+warn "There is no $percudac, so only the module is installed.\n" if !$has_percudac;
 
 # XSLoader is quick only if PerCUDA.pm is in the same folder as auto/.
 WriteMakefile(
@@ -52,7 +60,12 @@ WriteMakefile(
             } qw(PerCUDA PerCUDA::Array PerCUDA::CUDA PerCUDA::Minimal)
         },
     },
-    PM => { map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*" },
+    PM => {
+        (map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*"),
+        map { ("./$_" => "\$(INST_ARCHAUTODIR)/manual/$_") } @manual
+    },
+    EXE_FILES => [ $has_percudac ? "$SOURCE/bin/percudac" : () ],
+    MAN1PODS  => {},
     MAN3PODS => {
         map { ("$SOURCE/lib/" . s{::}{/}rx . '.pod' => "\$(INST_MAN3DIR)/$_.\$(MAN3EXT)") }
           qw(PerCUDA PerCUDA::CUDA PerCUDA::Minimal)
@@ -67,9 +80,9 @@ WriteMakefile(
 sub MY::postamble ($maker, %) {
     my @glue    = glob "$SOURCE/glue/*.cpp";
     my $library = $prebuilt ? File::Spec->rel2abs($prebuilt) : "$BUILD/libpercuda.so";
-    my $llvm    = dirname($library) . '/libpercuda_llvm.so';
+    my $folder  = dirname($library);
     my $build =
-      $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda --parallel `getconf _NPROCESSORS_ONLN`";
+      $prebuilt ? '$(NOOP)' : "cmake --build $BUILD --target percuda percudac --parallel `getconf _NPROCESSORS_ONLN`";
     my $flags = join q{ }, grep { /\A -[Df]/x } split q{ }, $Config{ccflags};
     my $cxx   = $ENV{CXX} // 'c++';
 
@@ -78,16 +91,21 @@ sub MY::postamble ($maker, %) {
     return <<~"MAKE";
         export PERCUDA_LIBRARY = @{[ $prebuilt ? $library : q{} ]}
         PERCUDA_COPY = \$(INST_ARCHAUTODIR)/libpercuda.so.0
-        PERCUDA_LLVM = \$(INST_ARCHAUTODIR)/libpercuda_llvm.so
+        PERCUDA_MAN_PAGE = @{[ $has_percudac ? '$(INST_MAN1DIR)/percudac.$(MAN1EXT)' : q{} ]}
         PERCUDA_XS = \$(INST_ARCHAUTODIR)/PerCUDA.$Config{dlext}
 
-        pure_all :: \$(PERCUDA_XS)
+        pure_all :: \$(PERCUDA_XS) \$(PERCUDA_MAN_PAGE)
 
         \$(PERCUDA_COPY) : FORCE \$(INST_ARCHAUTODIR)/.exists
         \t$build
         \tcmp -s '$library' \$@ || (\$(RM_F) \$@ && \$(CP) '$library' \$@)
-        \t\$(RM_F) \$(PERCUDA_LLVM)
-        \ttest ! -e '$llvm' || \$(CP) '$llvm' \$(PERCUDA_LLVM)
+        \t\$(RM_F) \$(INST_ARCHAUTODIR)/libpercuda_*.so \$(INST_ARCHAUTODIR)/percudac
+        \tfor file in '$folder'/libpercuda_*.so '$percudac'; do \\
+        \t  test ! -e "\$\$file" || \$(CP) "\$\$file" \$(INST_ARCHAUTODIR) || exit; done
+
+        \$(INST_MAN1DIR)/percudac.\$(MAN1EXT) : cmake/man_page.pl docs/command-line.md \$(INST_MAN1DIR)/.exists
+        \t\$(PERLRUN) cmake/man_page.pl docs/command-line.md \$(VERSION) \\
+        \t  '\$(INSTALLSITEARCH)/auto/PerCUDA/manual' \$@
 
         $BUILD/PerCUDA.cpp : $SOURCE/PerCUDA.xs
         \t\$(MKPATH) $BUILD

@@ -9,8 +9,11 @@ if(TARGET percuda_llvm)
   install(TARGETS percuda_llvm DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 install(FILES runtime/include/percuda.h runtime/include/percuda.hpp TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+
+# The manual keeps the layout of the checkout, so that its links hold.
+install(FILES Changes LICENSE README.md TYPE DOC)
+install(DIRECTORY docs samples TYPE DOC)
+install(DIRECTORY runtime/perl/lib DESTINATION ${CMAKE_INSTALL_DOCDIR}/runtime/perl FILES_MATCHING PATTERN *.pod)
 
 find_package(Perl 5.36 QUIET)
 if(PERL_FOUND)

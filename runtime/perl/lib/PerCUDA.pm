@@ -49,6 +49,8 @@ sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the 
     return $_[0];
 }
 
+sub manual () { return PerCUDA::Support::beside_xs('manual') }
+
 sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }
 sub load   ($path  = undef, @options) { return PerCUDA::Array::from_file($path, @options) }
 sub zeros  ($shape = undef, @options) { return PerCUDA::Array::generate('zeros',  $shape, @options) }

@@ -10,6 +10,8 @@ my $HOME =
   (__FILE__ =~ m{\A /}x ? q{} : (readlink('/proc/self/cwd') // q{.}) . q{/}) . __FILE__ =~
   s{PerCUDA/Support[.]pm \z}{}rx;
 
+sub beside_xs ($name) { return "${HOME}auto/PerCUDA/$name" }
+
 sub glob_named ($name) {
     no strict 'refs';    ## no critic (ProhibitNoStrict)
     return \*{$name};
