@@ -38,6 +38,11 @@ is_deeply [ factorial(5), engine_of(\&factorial) ],
   [ 120, engine() eq 'auto' ? engine_of(\&factorial) : engine() ], 'the next call is compiled';
 is scalar(grep { factorial(30) > 2e32 && factorial(31) > 8e33 } 1 .. 50), 50, 'a kernel that keeps failing';
 
+sub recursive :Kernel ($n) { return $n < 2 ? 1 : $n * recursive($n - 1) }
+is recursive(40), '8.15915283247898e+47', 'an overflow deep in a recursion';
+isnt recursive(10) && engine_of(\&recursive), 'perl', 'counts as one failure';
+is(PerCUDA->new(argument => [ size => 'i' ], source => '"a" x $size')->run(2), 'aa', 'a parameter named `size`');
+
 sub total :Kernel ($v) { my $sum = 0; $sum += $_ for @$v; return $sum }
 {
     my @warnings;

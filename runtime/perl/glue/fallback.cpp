@@ -10,6 +10,7 @@ namespace {
 constexpr int failures_before_backing_off = 8;
 // How long perl then has all calls, as a multiple of what the last attempt cost.
 constexpr int back_off_factor = 16;
+constexpr Fallback::Clock::duration longest_back_off = std::chrono::milliseconds(100);
 constexpr std::chrono::seconds time_before_warning(1);
 
 std::string_view environment_variable(const char* name) {
@@ -73,7 +74,7 @@ void Fallback::note_failure(std::string_view error, Clock::time_point start) {
   failures_in_a_row_ = std::min(failures_in_a_row_ + 1, failures_before_backing_off);
   if (failures_in_a_row_ < failures_before_backing_off) return;
   const Clock::time_point now = Clock::now();
-  next_attempt_ = now + (now - start) * back_off_factor;
+  next_attempt_ = now + std::min(longest_back_off, (now - start) * back_off_factor);
 }
 
 void Fallback::note_refusal(std::string_view error) {
@@ -84,9 +85,9 @@ void Fallback::note_refusal(std::string_view error) {
 
 void Fallback::enter_body(pTHX_ SV* holder, int frames) {
   let_ndarrays_be_subscripted(aTHX);
-  // Of calls within calls, only the outermost is timed.
-  if (is_timing_ || has_warned_ || reason_.empty() || is_switched_off()) return;
-  is_timing_ = true;
+  if (is_in_body_ || reason_.empty() || is_switched_off()) return;
+  is_in_body_ = true;
+  failures_at_entry_ = failures_in_a_row_;
   entered_ = Clock::now();
   SAVEFREESV(SvREFCNT_inc_simple_NN(holder));
   SAVEDESTRUCTOR_X(frames == 1 ? leave_body<1> : leave_body<2>, holder);
@@ -95,11 +96,12 @@ void Fallback::enter_body(pTHX_ SV* holder, int frames) {
 template <int Frames>
 void Fallback::leave_body(pTHX_ void* holder) {
   KernelState* const state = Attached<KernelState>::find(static_cast<SV*>(holder));
-  if (!state || !state->fallback.is_timing_) return;
+  if (!state || !state->fallback.is_in_body_) return;
   Fallback& fallback = state->fallback;
-  fallback.is_timing_ = false;
+  fallback.is_in_body_ = false;
+  fallback.failures_in_a_row_ = fallback.failures_at_entry_;
   fallback.time_in_perl_ += Clock::now() - fallback.entered_;
-  if (fallback.time_in_perl_ < time_before_warning) return;
+  if (fallback.has_warned_ || fallback.time_in_perl_ < time_before_warning) return;
   fallback.has_warned_ = true;
 
   // The sub's results are on perl's stack, so this needs another.

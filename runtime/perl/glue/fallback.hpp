@@ -52,7 +52,9 @@ class Fallback {
   int failures_in_a_row_ = 0;
   Clock::time_point next_attempt_;
 
-  bool is_timing_ = false;
+  // Of calls within calls, only the outermost counts.
+  bool is_in_body_ = false;
+  int failures_at_entry_ = 0;
   bool has_warned_ = false;
   Clock::time_point entered_;
   Clock::duration time_in_perl_{};

@@ -4,10 +4,11 @@ package PerCUDA::Binder;
 
 use v5.36;
 
-use PerCUDA::Names   ();
-use PerCUDA::Source  ();
-use PerCUDA::Support qw(call_in refusal_in);
-use PerCUDA::Values  qw(is_code);
+use PerCUDA::Fallback ();
+use PerCUDA::Names    ();
+use PerCUDA::Source   ();
+use PerCUDA::Support  qw(call_in refusal_in);
+use PerCUDA::Values   qw(is_code);
 
 # Gives a refusal, or undef. If perl will then run the sub, its other closures need not be tried.
 sub bind_kernel ($holder, $falls_back) {
@@ -31,7 +32,7 @@ sub compile ($holder, $definition) {
       : call_in(Definition => 'sub_for_code', $definition);
 
     # Each closure of a sub has its own variables, but they nearly always can share what was compiled.
-    my @context = ($code, $sub->{package}, $definition->{options} =~ /\b size \b/x ? 'grid' : 'plain');
+    my @context = ($code, $sub->{package}, PerCUDA::Fallback::is_plain($definition) ? 'plain' : 'grid');
     my $names   = PerCUDA::Names->new(@context);
     if (   !PerCUDA::Glue::is_compiled($definition->{compiled})
         || !$names->agrees_with($definition->{questions}))

@@ -7,7 +7,8 @@ no warnings 'experimental::builtin';
 
 use PerCUDA::Support qw(call_in);
 
-sub is_plain ($definition) { return $definition->{options} !~ /\b size \b/x }
+# A `size` inside a list is only a parameter's name.
+sub is_plain ($definition) { return $definition->{options} =~ s/ \[ [^\]]* \] //grx !~ /\b size \b/x }
 
 # A hash with those of the keys `is_plain`, `names_perl_engine` and `is_allowed` that hold. They are read here,
 # since the compiler may never see the sub.
