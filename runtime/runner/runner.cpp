@@ -42,8 +42,9 @@ struct Runner::State {
 };
 
 Runner::Runner(std::string file_name, std::string text, std::string_view kernel_name,
-               const Settings& overrides)
-    : state_(std::make_unique<State>(std::move(file_name), std::move(text), kernel_name, overrides)) {}
+               const Settings& overrides, const ProjectOptions& around)
+    : state_(std::make_unique<State>(std::move(file_name), std::move(text), kernel_name, overrides, around)) {
+}
 
 Runner::Runner(const HostSub& kernel, Host& host, const Settings& overrides)
     : state_(std::make_unique<State>(kernel, host, overrides)) {}
@@ -67,6 +68,8 @@ std::optional<Diagnostic> Runner::why_not_perl() const {
                     "the perl engine cannot run block-level functions, shared memory or textures",
                     "use the interp engine, which checks such kernels and needs no GPU"};
 }
+
+std::string Runner::reference_text() const { return state_->program.reference_text(); }
 
 Engine Runner::requested_engine(const CallOptions& options) const {
   const Engine engine = options.engine ? *options.engine : default_engine(this->options().settings);

@@ -17,6 +17,7 @@
 #include "src/kernel/options.hpp"
 #include "src/kernel/parameter.hpp"
 #include "src/loops/explanation.hpp"
+#include "src/lower/project_options.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -74,7 +75,8 @@ enum class Listing { Ast, Ir, Cuda, Standalone, StandaloneHeader };
 class Runner {
  public:
   // A kernel of a whole Perl file; `kernel_name` may be empty if the file has only one.
-  Runner(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides);
+  Runner(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides,
+         const ProjectOptions& around = {});
   // A kernel of a running program. The host is asked for names during construction only.
   Runner(const HostSub& kernel, Host& host, const Settings& overrides);
   ~Runner();
@@ -95,6 +97,8 @@ class Runner {
 
   // Why perl itself cannot run the kernel, or nothing if it can.
   std::optional<Diagnostic> why_not_perl() const;
+  // For a kernel of a file: Perl that only declares it, and leaves it in $PerCUDA::kernel.
+  std::string reference_text() const;
   // The engine that is asked for, perhaps Auto. Engine::Perl is for the caller to carry out.
   Engine requested_engine(const CallOptions& options) const;
 

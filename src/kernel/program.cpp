@@ -6,6 +6,7 @@
 #include "src/core/input_uses.hpp"
 #include "src/ir/verify.hpp"
 #include "src/kernel/read_options.hpp"
+#include "src/lower/choose_kernel.hpp"
 #include "src/lower/file_names.hpp"
 #include "src/lower/host_names.hpp"
 #include "src/lower/lower.hpp"
@@ -13,36 +14,11 @@
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
-#include "src/syntax/parse.hpp"
 #include "src/syntax/print.hpp"
 #include "src/typing/assign_types.hpp"
 
 namespace percuda {
 namespace {
-
-NamedSub choose_kernel(const FileNames& names, const std::string& file_name, std::string_view wanted) {
-  std::vector<NamedSub> kernels;
-  std::vector<std::string> kernel_names;
-  for (const NamedSub& named : names.subs()) {
-    if (!kernel_attribute(*named.sub)) continue;
-    if (!wanted.empty() && named.sub->name == wanted) return named;
-    kernels.push_back(named);
-    kernel_names.push_back(named.sub->name);
-  }
-  if (kernels.empty()) {
-    fail(Code::UnknownName, file_name + " has no kernel", "mark a sub: sub name :Kernel { ... }");
-  }
-  if (!wanted.empty()) {
-    fail(Code::Argument, fmt::format("{} has no kernel named {}", file_name, excerpt(wanted)),
-         suggest(wanted, kernel_names, "its kernels are"));
-  }
-  if (kernels.size() > 1) {
-    fail(Code::Argument,
-         fmt::format("{} has {} kernels: {}", file_name, kernels.size(), joined(kernel_names, ", ")),
-         "choose one with --kernel NAME");
-  }
-  return kernels.front();
-}
 
 LoweringOptions lowering_options(const KernelOptions& options) {
   return {.form = options.size.empty() ? KernelForm::Plain : KernelForm::Grid,
@@ -53,22 +29,27 @@ LoweringOptions lowering_options(const KernelOptions& options) {
 }  // namespace
 
 struct Program::Text {
-  std::optional<Source> file;
-  ast::Block statements;
+  std::optional<Project> project;
+  Dependencies dependencies;
+  Span place;  // Of the kernel, in its file.
   HostSubs host_subs;
   const ast::Sub* kernel = nullptr;
 };
 
 Program::Program(std::string file_name, std::string text, std::string_view kernel_name,
-                 const Settings& overrides)
+                 const Settings& overrides, const ProjectOptions& around)
     : text_(std::make_unique<Text>()) {
-  const Source& source = text_->file.emplace(std::move(file_name), std::move(text));
-  text_->statements = parse_file(source);
-  FileNames names(text_->statements);
-  const NamedSub kernel = choose_kernel(names, source.name(), kernel_name);
+  Project& project = text_->project.emplace(around);
+  const ast::Block& file = project.parse(std::move(file_name), std::move(text));
+  FileNames names(file, project);
+  const auto [kernel, place] = choose_kernel(file, names, project, kernel_name);
   text_->kernel = kernel.sub;
+  text_->place = place;
+  names.set_kernel(*kernel.sub);
   read_kernel_options(overrides);
   core_ = lower(kernel, lowering_options(options_), names);
+  names.check_given_values();
+  text_->dependencies = names.dependencies();
   describe_inputs();
 }
 
@@ -134,6 +115,10 @@ void Program::describe_inputs() {
       info(last.declared_type.value_or(Storage::I64)).is_integer &&
       std::find(size_.begin(), size_.end(), SizeItem{parameters_.size() - 1}) == size_.end();
   last.optional |= has_implied_extent_;
+}
+
+std::string Program::reference_text() const {
+  return percuda::reference_text(text_->dependencies, *text_->kernel, text_->place);
 }
 
 std::string Program::syntax_tree() const { return ast::to_string(*text_->kernel); }

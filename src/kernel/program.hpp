@@ -13,6 +13,7 @@
 #include "src/kernel/options.hpp"
 #include "src/kernel/parameter.hpp"
 #include "src/lower/lower.hpp"
+#include "src/lower/project_options.hpp"
 #include "src/typing/signature.hpp"
 
 namespace percuda {
@@ -24,7 +25,8 @@ using SizeItem = std::variant<std::int64_t, std::size_t>;
 class Program {
  public:
   // `kernel_name` may be empty if the file has only one kernel.
-  Program(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides);
+  Program(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides,
+          const ProjectOptions& around = {});
   Program(const HostSub& kernel, Host& host, const Settings& overrides);
   ~Program();
 
@@ -39,6 +41,8 @@ class Program {
   bool has_implied_extent() const { return has_implied_extent_; }
   core::TextUse text_use() const { return text_use_; }
 
+  // For a kernel of a file: Perl that declares it and runs nothing else. See reference_text.hpp.
+  std::string reference_text() const;
   std::string syntax_tree() const;
   // The typed tree, before any optimisation. May throw NeedsLists.
   ir::Kernel specialise(const Signature& signature) const { return specialise(core_, signature); }

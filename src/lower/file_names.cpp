@@ -4,33 +4,61 @@
 
 #include <algorithm>
 #include <cctype>
-#include <functional>
 
 #include "src/lower/changes.hpp"
 #include "src/lower/library.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/restore.hpp"
 #include "src/syntax/children.hpp"
-#include "src/syntax/spellings.hpp"
 
 namespace percuda {
 namespace {
 
-bool only_prints(const ast::Expr& expr) {
+// The file that `require` names, as %INC would have it.
+std::optional<std::string> required_path(const ast::Expr& expr) {
   const auto* call = expr.as<ast::Call>();
-  return call && (call->name == "print" || call->name == "say" || call->name == "printf");
+  if (!call || call->name != "require" || call->arguments.size() != 1) return std::nullopt;
+  const auto* module = call->arguments.front()->as<ast::Call>();
+  return module && module->arguments.empty() ? path_of_module(module->name)
+                                             : path_written_as(*call->arguments.front());
+}
+
+std::string module_of(const std::string& function) { return function.substr(0, function.rfind("::")); }
+
+// What a script gets from its user: `shift`, `@ARGV` or `%ENV`.
+std::optional<Span> find_script_input(const ast::Expr& expr) {
+  const auto* call = expr.as<ast::Call>();
+  const auto* variable = expr.as<ast::Variable>();
+  if ((call && (call->name == "shift" || call->name == "pop") && call->arguments.empty()) ||
+      (variable && (variable->name == "@ARGV" || variable->name == "%ENV"))) {
+    return expr.span;
+  }
+  for (const ast::Expr* inner : ast::children_of(expr).expressions) {
+    if (const std::optional<Span> input = find_script_input(*inner)) return input;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-FileNames::FileNames(const ast::Block& file, Origin origin)
-    : file_(file), is_strict_(origin == Origin::Library) {
-  visit(file, {.in_library = origin == Origin::Library});
-  may_call_subs_ = may_call_subs();
+FileNames::FileNames(const ast::Block& file, Origin origin) : is_strict_(origin == Origin::Library) {
+  visit_file(file, "", origin == Origin::Library);
+}
+
+FileNames::FileNames(const ast::Block& file, Project& project) : project_(&project), is_strict_(false) {
+  visit_file(file, "", false);
+}
+
+void FileNames::visit_file(const ast::Block& file, const std::string& path, bool in_library) {
+  const Restore of_user(imports_, {});
+  visit(file, {.in_library = in_library});
+  needed_.files.push_back({&file, path, imports_});
 }
 
 void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
   for (const ast::Stmt& stmt : block.statements) {
+    if (!stmt.as<ast::BareBlock>() && !stmt.as<ast::Package>()) statements_.emplace_back(&stmt, surroundings);
     match(
         stmt.node, [&](const ast::Use& use) { visit_use(use, stmt.span, surroundings); },
         [&](const ast::SubDefinition& definition) { visit_sub(*definition.sub, surroundings); },
@@ -40,14 +68,75 @@ void FileNames::visit(const ast::Block& block, Surroundings surroundings) {
           enter(package.block ? inside : surroundings, package.name, "", nullptr);
           if (package.block) visit(*package.block, inside);
         },
-        [&](const ast::ExprStmt& plain) {
-          has_output_ |= only_prints(*plain.expr);
-          if (!visit_declaration(*plain.expr, surroundings) && !only_prints(*plain.expr) &&
-              !plain.expr->as<ast::NumberLiteral>()) {
-            program_.push_back(stmt.span);
-          }
-        },
-        [&](const auto&) { program_.push_back(stmt.span); });
+        [&](const ast::ExprStmt& plain) { visit_expression(*plain.expr, surroundings); }, [](const auto&) {});
+  }
+}
+
+void FileNames::visit_expression(const ast::Expr& expr, Surroundings& surroundings) {
+  if (const std::optional<std::string> path = required_path(expr)) load(*path);
+  const auto* assignment = expr.as<ast::Assignment>();
+  if (const auto* declaration = (assignment ? *assignment->target : expr).as<ast::Declaration>()) {
+    return declare(*declaration, assignment ? assignment->value : nullptr, false, surroundings);
+  }
+  visit_global(expr, surroundings);
+  for (const ast::Expr* inner : declarations_in(expr)) {
+    declare(std::get<ast::Declaration>(inner->node), nullptr, true, surroundings);
+  }
+}
+
+// Whether the file is one of the project's.
+bool FileNames::load(const std::string& path) {
+  const auto [entry, is_new] = modules_.try_emplace(path);
+  Module& module = entry->second;
+  if (!is_new || !project_ || path.starts_with("PerCUDA")) return module.is_found;
+  const Restore of_user(is_strict_, false);
+  try {
+    const ast::Block* file = project_->load(path);
+    module.is_found = file != nullptr;
+    if (file) visit_file(*file, path, false);
+  } catch (const Error& error) {
+    module = {.failure = error.diagnostic()};
+  }
+  return module.is_found;
+}
+
+// All of its subs, unless @EXPORT is a plain list of names.
+std::vector<std::string> FileNames::default_exports_of(const std::string& module) const {
+  const auto list = globals_.find("@" + module + "::EXPORT");
+  std::vector<std::string> names;
+  if (list == globals_.end()) return names;
+  for (const ast::ExprPtr& item :
+       list->second->value ? core::flatten(list->second->value) : std::vector<ast::ExprPtr>{}) {
+    names.push_back(core::literal_text(*item).value_or(":all"));
+  }
+  return names;
+}
+
+// A tag is taken to stand for all of the module's subs.
+void FileNames::import_from_project(const ast::Use& use, const Surroundings& surroundings) {
+  std::vector<std::string> names = use.imports ? std::vector<std::string>{} : default_exports_of(use.module);
+  for (const ast::ExprPtr& item : use.imports ? core::flatten(use.imports) : std::vector<ast::ExprPtr>{}) {
+    names.push_back(core::literal_text(*item).value_or(""));
+  }
+  if (std::ranges::any_of(names, [](const std::string& name) { return name.starts_with(':'); })) {
+    for (const auto& function : functions_) {
+      if (module_of(function.first) == use.module) names.push_back(unqualified(function.first));
+    }
+  }
+  for (const std::string& name : names) {
+    const bool has_sigil = name.find_first_of("$@%&") == 0;
+    const std::string sigil = has_sigil ? name.substr(0, 1) : "&";
+    const std::string bare = name.substr(has_sigil ? 1 : 0);
+    const std::string origin = use.module + "::" + bare;
+    const std::string own = full_name(surroundings.scope, bare);
+    if (sigil == "&" && functions_.contains(origin)) {
+      functions_[own] = functions_[origin];
+    } else if (globals_.contains(sigil + origin)) {
+      globals_[sigil + own] = globals_[sigil + origin];
+    } else {
+      continue;
+    }
+    imports_[sigil + own] = sigil + origin;
   }
 }
 
@@ -63,6 +152,10 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
   if (use.module == "constant") return define_constants(use, span, surroundings);
   if (use.module == "PerCUDA" && use.imports) import_tags(use, surroundings);
   if (use.module.empty() || use.module == "PerCUDA" || use.module == "builtin") return;
+  if (use.module == "lib" && project_) return project_->add_folders(use);
+  if (!is_library_name(use.module + "::") && load(path_of_module(use.module))) {
+    return import_from_project(use, surroundings);
+  }
 
   const std::string& package = scopes_[surroundings.scope].package;
   if (!use.imports) {
@@ -92,11 +185,12 @@ void FileNames::define_constants(const ast::Use& use, Span span, const Surroundi
   if (!use.imports) return;
   const std::vector<ast::ExprPtr> items = core::flatten(use.imports);
   for (auto next = items.begin(); next != items.end();) {
+    const Span name_span = (*next)->span;
     const std::string name = core::literal_text(**next++).value_or("");
     const auto end = use.braced && next != items.end() ? next + 1 : items.end();
     const auto value = std::make_shared<const ast::Expr>(ast::Expr{span, ast::List{{next, end}}});
     functions_[full_name(surroundings.scope, name)] =
-        &definitions_.emplace_back(Definition{span, value, {}, surroundings});
+        &definitions_.emplace_back(Definition{name_span, value, {}, surroundings});
     next = end;
   }
 }
@@ -127,47 +221,46 @@ std::size_t FileNames::declaring_scope(std::size_t scope, const std::string& nam
   return scope;
 }
 
-bool FileNames::visit_declaration(const ast::Expr& expr, Surroundings& surroundings) {
-  const auto* assignment = expr.as<ast::Assignment>();
-  const auto* declaration = (assignment ? *assignment->target : expr).as<ast::Declaration>();
-  if (!declaration) return visit_global(expr, surroundings);
-  const ast::ExprPtr value = assignment ? assignment->value : nullptr;
+void FileNames::declare(const ast::Declaration& declaration, const ast::ExprPtr& value,
+                        bool is_set_by_program, Surroundings& surroundings) {
   if (const auto* anonymous = value ? value->as<ast::AnonymousSub>() : nullptr) {
     subs_.push_back({anonymous->sub.get(), surroundings});
   }
 
   const Surroundings before = surroundings;
-  for (std::size_t position = 0; position < declaration->targets.size(); ++position) {
-    const ast::Expr& target = *declaration->targets[position];
+  const bool is_global = declaration.declarator == ast::Declarator::Our;
+  for (std::size_t position = 0; position < declaration.targets.size(); ++position) {
+    const ast::Expr& target = *declaration.targets[position];
     const auto* variable = target.as<ast::Variable>();
-    if (!variable || (declaration->declarator == ast::Declarator::Our && grid_axis_named(variable->name))) {
-      continue;
+    if (!variable || (is_global && grid_axis_named(variable->name))) continue;
+    const std::string& name = variable->name;
+    const Definition* definition = &definitions_.emplace_back(
+        Definition{target.span, value, declaration.parenthesised ? std::optional(position) : std::nullopt,
+                   before, is_global, is_set_by_program});
+    if (is_global) {
+      const auto entry =
+          globals_.try_emplace(name[0] + full_name(before.scope, name.substr(1)), definition).first;
+      if (!value) definition = entry->second;
     }
-    definitions_.push_back(
-        {target.span, value, declaration->parenthesised ? std::optional(position) : std::nullopt, before});
-    enter(surroundings, scopes_[surroundings.scope].package, variable->name, &definitions_.back());
+    enter(surroundings, scopes_[surroundings.scope].package, name, definition);
   }
-  return true;
 }
 
 // Without `strict`, the first assignment to a global stands for its declaration.
-bool FileNames::visit_global(const ast::Expr& expr, const Surroundings& surroundings) {
+void FileNames::visit_global(const ast::Expr& expr, const Surroundings& surroundings) {
   const auto* assignment = expr.as<ast::Assignment>();
   const auto* variable = assignment && !assignment->op ? assignment->target->as<ast::Variable>() : nullptr;
-  if (!variable) return false;
+  if (!variable) return;
   const std::string& name = variable->name;
-  if (std::isalpha(static_cast<unsigned char>(name[1])) == 0 && !is_separator_name(name)) return false;
-  if (grid_axis_named(name) || name.find("::") != std::string::npos ||
-      find_variable(surroundings.scope, name))
-    return false;
-  definitions_.push_back({assignment->target->span, assignment->value, std::nullopt, surroundings});
+  if (std::isalpha(static_cast<unsigned char>(name[1])) == 0 && !is_separator_name(name)) return;
+  if (grid_axis_named(name) || find_variable(surroundings.scope, name)) return;
+  definitions_.push_back({assignment->target->span, assignment->value, std::nullopt, surroundings, true});
   globals_[name[0] + full_name(surroundings.scope, name.substr(1))] = &definitions_.back();
-  return true;
 }
 
 const Definition* FileNames::find_variable(std::size_t scope, const std::string& name) const {
   if (const Definition* lexical = scopes_[declaring_scope(scope, name)].variable) return lexical;
-  const auto global = globals_.find(name[0] + scopes_[scope].package + "::" + name.substr(1));
+  const auto global = globals_.find(name[0] + full_name(scope, name.substr(1)));
   return global == globals_.end() ? nullptr : global->second;
 }
 
@@ -181,21 +274,79 @@ std::string FileNames::full_name(std::size_t scope, const std::string& name) con
   return name.find("::") == std::string::npos ? scopes_[scope].package + "::" + name : name;
 }
 
+Surroundings FileNames::surroundings_of(Span place) const {
+  const auto holder =
+      std::ranges::find_if(statements_, [&](const auto& entry) { return entry.first->span.contains(place); });
+  return holder == statements_.end() ? Surroundings{} : holder->second;
+}
+
+std::optional<NamedSub> FileNames::find_sub(std::size_t scope, const std::string& name) const {
+  const Meaning meaning = look_up_function(scope, name);
+  const auto* named = std::get_if<NamedSub>(&meaning);
+  return named ? std::optional(*named) : std::nullopt;
+}
+
 Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use) {
-  if (name.starts_with('&')) return look_up_function(scope, name.substr(1));
-  if (const Definition* variable = find_variable(scope, name)) {
-    if (!unchanged_.contains(variable)) require_unchanged(*variable, name, use);
-    unchanged_.insert(variable);
-    return variable;
-  }
+  return name.starts_with('&') ? need_function(scope, name.substr(1), use)
+                               : look_up_variable(scope, name, use);
+}
+
+Meaning FileNames::look_up_variable(std::size_t scope, const std::string& name, Span use) {
+  if (const Definition* variable = find_variable(scope, name)) return need(*variable, scope, name, use);
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
-  if (is_separator_name(name)) require_unchanged({{use.source}}, name, use);
-  if (is_strict_ || std::isalpha(static_cast<unsigned char>(name[1])) == 0) return {};
+  if (project_ && is_separator_name(name)) require_unchanged({.is_global = true}, name, use);
+  const bool is_script_input = name == "@ARGV" || name == "%ENV";
+  if ((is_strict_ && !is_script_input) || std::isalpha(static_cast<unsigned char>(name[1])) == 0) return {};
   // Without `strict`, any other name is a global that starts as undef.
-  const Definition* global = &definitions_.emplace_back(Definition{{use.source}});
-  globals_[name[0] + full_name(scope, name.substr(1))] = global;
-  require_unchanged(*global, name, use);
-  return global;
+  const Definition& global = definitions_.emplace_back(
+      Definition{.span = {use.source}, .is_global = true, .is_set_by_program = is_script_input});
+  globals_[name[0] + full_name(scope, name.substr(1))] = &global;
+  return need(global, scope, name, use);
+}
+
+Meaning FileNames::need_function(std::size_t scope, const std::string& name, Span use) {
+  const Meaning meaning = look_up_function(scope, name);
+  if (!project_) return meaning;  // Nothing is noted in the library's names, which all threads share.
+  if (const auto* constant = std::get_if<const Definition*>(&meaning))
+    return need(**constant, scope, "&" + name, use);
+  if (const auto* named = std::get_if<NamedSub>(&meaning)) {
+    needed_.declarations.insert(named->sub->span.text().data());
+    return meaning;
+  }
+  const auto* imported = std::get_if<HostLibraryFunction>(&meaning);
+  const std::string function = imported ? imported->name : name;
+  if (is_library_name(function) || block_function_named(function)) return meaning;
+  for (const auto& [path, module] : modules_) {
+    if (module.failure && (!imported || path == path_of_module(module_of(function))))
+      throw Error(*module.failure);
+  }
+  if (project_->options().read_file && function.find("::") != std::string::npos &&
+      !modules_[path_of_module(module_of(function))].is_found && !way_round_function(function)) {
+    not_supported(use, "`" + function + "`",
+                  "write it as a helper sub in this file or, if its module is plain Perl, give the module's "
+                  "folder with -I");
+  }
+  return meaning;
+}
+
+// Gives the definition to compile.
+const Definition* FileNames::need(const Definition& definition, std::size_t scope, const std::string& name,
+                                  Span use) {
+  if (!project_) return &definition;
+  const bool is_declared = definition.span.end > 0;
+  const char* const start = definition.span.text().data();
+  const std::string own_name = unqualified(name);
+  const std::string full = name[0] + full_name(is_declared ? definition.surroundings.scope : scope,
+                                               (is_declared ? own_name : name).substr(1));
+  if (const Definition* given = values_.replacement_for(definition, full)) {
+    if (is_declared) needed_.given[start] = {definition.is_global ? full : own_name, given->value->span};
+    if (!is_declared) needed_.given_globals.push_back({full, given->value->span});
+    return given;
+  }
+  if (!unchanged_.contains(&definition)) require_unchanged(definition, name, use);
+  unchanged_.insert(&definition);
+  if (is_declared) needed_.declarations.insert(start);
+  return &definition;
 }
 
 Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) const {
@@ -215,36 +366,31 @@ Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) 
   return meaning;
 }
 
-// Whether loading the file may run any of its subs, or code that changes a variable.
-bool FileNames::may_call_subs() const {
-  const std::function<bool(const ast::Expr&)> has_effect = [&](const ast::Expr& expr) {
-    const auto* unary = expr.as<ast::Unary>();
-    const ast::Children inside = ast::children_of(expr);
-    return expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Assignment>() ||
-           expr.as<ast::Unsupported>() || expr.as<ast::Do>() || (unary && ast::is_increment(unary->op)) ||
-           std::ranges::any_of(inside.expressions,
-                               [&](const ast::Expr* inner) { return has_effect(*inner); });
-  };
-  return !program_.empty() || has_output_ || std::ranges::any_of(definitions_, [&](const Definition& known) {
-    return known.value && has_effect(*known.value);
-  });
-}
-
-// Nothing here runs the file, so a variable that the program goes on to touch has no known value.
-void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) const {
+// Nothing here runs the file, so a variable that the program goes on to change has no known value.
+void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) {
   if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
     not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
   }
-  std::optional<Span> change = may_call_subs_ ? find_change(file_, name, variable.span) : std::nullopt;
-  for (const Span statement : program_) {
-    if (!change && statement.begin > variable.span.begin) change = find_mention(statement, name);
+  if (!load_time_) {
+    std::vector<const ast::Stmt*> statements;
+    for (const auto& entry : statements_) {
+      if (!entry.first->as<ast::SubDefinition>()) statements.push_back(entry.first);
+    }
+    load_time_ = find_load_time_code(std::move(statements), subs_, kernel_);
   }
+  std::optional<Span> change = variable.value ? find_script_input(*variable.value) : std::nullopt;
+  if (variable.is_set_by_program) change = variable.span.end > 0 ? variable.span : use;
+  if (!change && !name.starts_with('&')) change = find_change(*load_time_, name, variable);
   if (!change) return;
-  throw Error({.code = Code::NotSupported,
-               .location = locate(use),
-               .message = fmt::format("not supported: the value of {} depends on running the file", name),
-               .help = "give it its value where it is declared, or make it a parameter",
-               .notes = {{locate(*change), "it may be changed here"}}});
+  const std::string shown = name.substr(name.starts_with('&') ? 1 : 0);
+  const bool has_command_line = project_ && project_->options().read_file;
+  throw Error(
+      {.code = Code::NotSupported,
+       .location = locate(use),
+       .message = fmt::format("not supported: the value of {} depends on running the file", shown),
+       .help = fmt::format("give it its value {}where it is declared, or make it a parameter",
+                           has_command_line ? fmt::format("with --set {}=VALUE or ", name.substr(1)) : ""),
+       .notes = {{locate(*change), "it may be changed here"}}});
 }
 
 }  // namespace percuda

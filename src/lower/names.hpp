@@ -29,6 +29,9 @@ struct Definition {
   ast::ExprPtr value;                   // Null if there is none.
   std::optional<std::size_t> position;  // Among the targets of a list assignment.
   Surroundings surroundings;
+  bool is_global = false;
+  bool is_set_by_program =
+      false;  // It is declared inside a statement that does more, as in `my $n = shift or die`.
 };
 
 using Meaning = std::variant<std::monostate, NamedSub, const Definition*, HostGridAxis, HostVariable,

@@ -4,7 +4,7 @@ percuda_library(percudac_commands
   SOURCES arguments.cpp bench_command.cpp command_line.cpp compare_command.cpp compile_command.cpp
           cuda_file.cpp
           devices_command.cpp difference.cpp engines.cpp explain_command.cpp kernel_file.cpp performance_text.cpp
-          report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp tune_command.cpp
+          project.cpp report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp tune_command.cpp
           perl/perl_engine.cpp perl/perl_process.cpp perl/wire.cpp
   LINKS percuda_handwritten percuda_data percuda_report)
 

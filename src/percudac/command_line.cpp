@@ -171,8 +171,15 @@ class CommandLine {
         ->expected(0, -1)
         ->allow_extra_args()
         ->take_all();
-    add_option(command, "--kernel", "NAME", "Which kernel, if the file has several",
+    add_option(command, "--kernel", "NAME", "Which kernel, if the file has several; it may be any sub",
                [this](const std::string& word) { invocation_.kernel = word; });
+    add_option(command, "-I", "FOLDER", "Look for modules there too; may be repeated",
+               [this](const std::string& word) { invocation_.folders.push_back(word); })
+        ->take_all();
+    add_option(command, "--set", "NAME=VALUE",
+               "The value of an outer variable or a constant; may be repeated",
+               [this](const std::string& word) { invocation_.outer_values.push_back(word); })
+        ->take_all();
     add_option(command, "--precision", "double|single", "Compute fractions in 64 or in 32 bits",
                [this](const std::string& word) {
                  invocation_.settings.precision = choose<Precision>(

@@ -34,6 +34,8 @@ struct Invocation {
   std::string file;
   std::vector<std::string> arguments;
   std::string kernel;
+  std::vector<std::string> folders;       // Of modules.
+  std::vector<std::string> outer_values;  // NAME=VALUE.
   Settings settings;
   std::optional<std::uint64_t> seed;
 

@@ -10,6 +10,7 @@
 #include "runtime/handwritten/program.hpp"
 #include "src/percudac/data.hpp"
 #include "src/percudac/perl/perl_engine.hpp"
+#include "src/percudac/project.hpp"
 #include "src/percudac/status_line.hpp"
 
 namespace percuda::cli {
@@ -36,14 +37,15 @@ std::string read_perl(const std::string& path) {
 }  // namespace
 
 KernelFile::KernelFile(const Invocation& invocation, Writer& printed)
-    : KernelFile({invocation.file, read_perl(invocation.file), invocation.kernel, invocation.settings,
-                  invocation.seed ? *invocation.seed : std::random_device()()},
-                 printed) {}
+    : KernelFile(
+          {invocation.file, read_perl(invocation.file), invocation.kernel, invocation.settings,
+           project_of(invocation, printed), invocation.seed ? *invocation.seed : std::random_device()()},
+          printed) {}
 
 KernelFile::KernelFile(Origin origin, Writer& printed)
     : origin_(std::move(origin)),
       printed_(printed),
-      runner_(origin_.path, origin_.text, origin_.name, origin_.settings) {}
+      runner_(origin_.path, origin_.text, origin_.name, origin_.settings, origin_.project) {}
 
 KernelFile KernelFile::afresh(const Settings& overrides) const {
   Origin origin = origin_;

@@ -42,6 +42,7 @@ class KernelFile {
     std::string text;
     std::string name;
     Settings settings;
+    ProjectOptions project;
     std::uint64_t seed;
   };
 

@@ -39,6 +39,9 @@ struct Span {
 
   std::string_view text() const { return source ? source->text().substr(begin, end - begin) : ""; }
   int line() const { return source ? source->line_of(begin) : 0; }
+  bool contains(Span inner) const {
+    return source == inner.source && begin <= inner.begin && inner.end <= end;
+  }
   bool operator==(const Span&) const = default;
 };
 

@@ -237,6 +237,9 @@ struct LoopControl {
 struct Unsupported {
   std::string construct;
   std::string way_round;
+  // Only for a method call. The operands are the invocant and the arguments, and are not among its children.
+  std::string method;
+  std::vector<ExprPtr> operands;
 };
 
 struct Expr {

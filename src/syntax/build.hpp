@@ -25,6 +25,7 @@ ast::ExprPtr build_access(Node node);
 ast::ExprPtr build_reference(Node referent);
 // A call in any spelling.
 ast::ExprPtr build_call(Node node);
+ast::ExprPtr build_method_call(Node node);
 ast::ExprPtr build_string(Node node);
 // The first argument of `split`.
 ast::ExprPtr build_separator(Node pattern);

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <string>
 
+#include "src/support/text.hpp"
 #include "src/syntax/build.hpp"
 #include "src/syntax/unsupported.hpp"
 
@@ -72,6 +73,20 @@ ast::ExprPtr build_named_call(Node node) {
 }
 
 }  // namespace
+
+ast::ExprPtr build_method_call(Node node) {
+  const std::vector<Node> parts = node.children();
+  std::string_view method = node.text().substr(parts[0].span().end - node.span().begin);
+  method = method.substr(method.find("->") + 2);
+  ast::Unsupported call{std::string(unsupported::method_call.name),
+                        std::string(unsupported::method_call.way_round),
+                        std::string(trimmed(method.substr(0, method.find('(')))),
+                        {build_expression(parts[0])}};
+  if (parts.size() > 1 && !parts.back().is(Kind::Name)) {
+    std::ranges::move(build_items(parts.back()), std::back_inserter(call.operands));
+  }
+  return make_expr(node.span(), std::move(call));
+}
 
 ast::ExprPtr build_call(Node node) {
   const Span span = node.span();

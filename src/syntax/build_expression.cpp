@@ -140,7 +140,6 @@ unsupported::Construct unsupported_construct(Node node) {
     case Kind::Heredoc: return unsupported::heredoc;
     case Kind::Readline: return unsupported::readline;
     case Kind::Glob: return unsupported::glob;
-    case Kind::MethodCall: return unsupported::method_call;
     case Kind::FileTest: return unsupported::file_test;
     case Kind::Eval: return unsupported::eval;
     case Kind::Goto: return unsupported::go_to;
@@ -214,6 +213,7 @@ ast::ExprPtr build_expression(Node node) {
     case Kind::Equality: return build_comparison(node);
     case Kind::Ternary: return build_ternary(node);
     case Kind::Assignment: return build_assignment(node);
+    case Kind::MethodCall: return build_method_call(node);
     default: return unsupported::at(span, unsupported_construct(node));
   }
 }

@@ -25,7 +25,8 @@ void lower_or_refuse(const NamedSub& kernel, KernelForm form, FileNames& names) 
 void read_source(const Source& source) {
   const ast::Block file = parse_file(source);
   ast::to_string(file);
-  FileNames names(file);
+  Project project({});
+  FileNames names(file, project);
   for (const NamedSub& named : names.subs()) {
     if (!ast::kernel_attribute(*named.sub)) continue;
     lower_or_refuse(named, KernelForm::Plain, names);

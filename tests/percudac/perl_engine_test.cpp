@@ -45,17 +45,6 @@ TEST_F(PerlEngine, GivesALastNTheFirstExtent) {
   EXPECT_EQ(output_of(in_perl("[1,2,3]")), "{\"v\":[0.3333333432674408,0.6666666865348816,1]}\n");
 }
 
-TEST_F(PerlEngine, RunsAProgramOnlyUpToItsOwnCall) {
-  put_kernel(R"(my $gain = 3;
-sub f :Kernel(size => 'v') ($v) { $v->[$x] *= $gain }
-say 'before';
-f([1]);
-say 'after';)");
-  const Finished finished = shell(in_perl("[2]"));
-  EXPECT_EQ(finished.out, "{\"v\":[6]}\n");
-  EXPECT_EQ(finished.err, "before\n");
-}
-
 TEST_F(PerlEngine, EndsWithPercudac) {
   put_kernel("sub spin :Kernel () { say 'started'; 1 while 1 }");
   // A process that has ended may linger as a zombie, which has no command line.

@@ -31,26 +31,6 @@ TEST_F(RunCommand, PicksAKernelByName) {
   EXPECT_EQ(output_of("percudac run k.pl --kernel two [0]"), "{\"v\":[2]}\n");
 }
 
-TEST_F(RunCommand, RefusesAnOuterVariableThatTheFileMayChange) {
-  const auto put_after = [&](const std::string& code) {
-    put_kernel("my $gain = [2];\n" + code + "\nsub k :Kernel(size => 'v') ($v) { $v->[$x] = $gain->[0] }");
-  };
-  for (const char* change : {"$gain = [5];", "sub up { $gain->[0]++ } up();", "my $old = $gain->[0]--;",
-                             "sub up { $_ *= 2 for @$gain } up();", "say shift @$gain;"}) {
-    put_after(change);
-    EXPECT_THAT(
-        error_of("percudac run k.pl [0]", 1),
-        AllOf(StartsWith("k.pl:5:46: error: not supported: the value of $gain depends on running the file"),
-              HasSubstr("k.pl:4:")));
-  }
-  for (const char* harmless :
-       {"sub show { say for @$gain } show();", "sub own { my $gain = 1; $gain++ } own();",
-        "sub own ($gain) { $gain++ }", "my $twice = 2 * $gain->[0];"}) {
-    put_after(harmless);
-    EXPECT_EQ(output_of("percudac run k.pl [0]"), "{\"v\":[2]}\n");
-  }
-}
-
 TEST_F(RunCommand, SavesWhatALaterRunReads) {
   for (const std::string file : {"a.npy", "a.csv", "a.tsv", "a.JSON"}) {
     EXPECT_EQ(output_of("percudac run k.pl [1,2] [] 1.5 --save out=" + file), "{}\n");

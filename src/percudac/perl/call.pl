@@ -20,7 +20,7 @@ use Time::HiRes        qw(clock_gettime CLOCK_MONOTONIC);
 use PerCUDA            ();
 use PerCUDA::Reference ();
 
-my $FILE            = 'percudac-kernel';
+my $FILE            = 'percudac-kernel';    # As the text's own #line comments have it.
 my $DEEPEST_NESTING = 1000;
 my $failed_line     = 0;
 
@@ -116,7 +116,7 @@ sub answer {
     my $copied = now();
 
     silence() if $request->{quiet};
-    my $kernel = do { local @ARGV = (); PerCUDA::load_kernel($FILE, $request->{text}, $request->{name}) };
+    my $kernel = do { local @ARGV = (); PerCUDA::load_kernel($FILE, $request->{text}) };
     my $loaded = now();
     my @before = $grid ? () : map { packed_list([$_], 2) } @$values;
     my ($seconds, $returned) = timed_call($kernel, $request, $grid);

@@ -58,14 +58,12 @@ Argument describe_type(const Argument& argument) {
   return Text{std::string(info((*typed)->storage()).letter)};
 }
 
-ListPtr request_for(const Source& file, const Runner& kernel, std::span<const Argument> arguments,
-                    const PerlCall& call) {
+ListPtr request_for(const Runner& kernel, std::span<const Argument> arguments, const PerlCall& call) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   const bool implies_extent =
       !parameters.empty() && parameters.back().name == "N" && parameters.back().declared_type;
   const std::vector<std::pair<std::string, Argument>> members{
-      {"name", Text{kernel.name()}},
-      {"text", Text{std::string(file.text())}},
+      {"text", Text{kernel.reference_text()}},
       {"size", list_from(kernel.options().size, describe_extent)},
       {"dim", perl_integer(kernel.options().dim.value_or(0))},
       {"parameters", list_from(parameters, describe_parameter)},
@@ -125,9 +123,7 @@ Span span_of_line(const Source& file, int line) {
 runtime::CallReport run_in_perl(const Source& file, Runner& kernel, std::span<Argument> arguments,
                                 const PerlCall& call) {
   check_call(kernel, arguments);
-  const auto write_request = [&](Writer& out) {
-    send_list(*request_for(file, kernel, arguments, call), out);
-  };
+  const auto write_request = [&](Writer& out) { send_list(*request_for(kernel, arguments, call), out); };
   const std::string bytes = ask_perl(write_request, call.print, kernel.options().settings.timeout_seconds);
   std::string_view unread = bytes;
   const ListPtr reply = receive_list(unread);
