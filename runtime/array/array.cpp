@@ -130,6 +130,11 @@ void Array::revert_to_host() {
   copies_->on_host(Access::Overwrite);
 }
 
+std::uint64_t Array::host_changes() const {
+  const std::scoped_lock lock(mutex_);
+  return copies_->host_changes();
+}
+
 bool Array::overlaps(const Array& other) const {
   if (size_ == 0 || other.size_ == 0) return false;
   if (this == &other) return true;

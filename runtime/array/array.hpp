@@ -78,8 +78,11 @@ class Array {
   bool is_valid_on_host() const;
   // Valid or not.
   bool has_memory_on(const cuda::Device& device) const;
-  // Drops what was written on a device. The host's copy must have been valid before that, and not used since.
+  // Drops what was written on a device. The host's copy must have been valid before that, and not changed
+  // since.
   void revert_to_host();
+  // Goes up whenever the bytes of the host's copy may change.
+  std::uint64_t host_changes() const;
   // Whether the two share memory, as borrowed buffers may.
   bool overlaps(const Array& other) const;
 

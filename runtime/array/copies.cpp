@@ -29,6 +29,7 @@ std::byte* Copies::host_address() {
 
 std::span<std::byte> Copies::on_host(Access access) {
   host_address();
+  if (access != Access::Read || (!host_valid_ && !all_zeros_)) ++host_changes_;
   if (!host_valid_ && !all_zeros_ && access != Access::Overwrite) {
     const OnDevice& source = *valid_on_a_device();
     cuda::copy_to_host(*source.device, {host_, bytes_}, source.pointer);

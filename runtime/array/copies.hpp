@@ -31,6 +31,7 @@ class Copies {
   bool is_valid_on_host() const { return host_valid_ || all_zeros_; }
   bool has_memory_on(const cuda::Device& device) const;
   bool share_memory_with(const Copies& other) const;
+  std::uint64_t host_changes() const { return host_changes_; }
 
  private:
   enum class Home { None, Host, FirstDevice };
@@ -52,6 +53,7 @@ class Copies {
   std::byte* host_ = nullptr;
   HostBuffer host_buffer_;
   bool host_valid_ = false;
+  std::uint64_t host_changes_ = 0;
   std::vector<OnDevice> devices_;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/collective/device_code.hpp"
+#include "runtime/collective/ordered_folds.hpp"
 #include "runtime/collective/parts.hpp"
 #include "runtime/collective/primitives.hpp"
 #include "runtime/collective/scan_tree.hpp"
@@ -167,8 +168,17 @@ Storage storage_of_sums(Storage values, Number start) {
   return info(values).is_integer && start.is_integer() ? Storage::I64 : Storage::F64;
 }
 
-Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place) {
-  if (values.array.storage() == Storage::I128) return {};
+Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place,
+                       Rounding rounding) {
+  const Storage storage = values.array.storage();
+  if (storage == Storage::I128) return {};
+  if (sums.array.storage() == Storage::F64 && rounding == Rounding::Serial) {
+    const runtime::ArrayPtr doubles =
+        storage == Storage::F32 || storage == Storage::F64 ? nullptr : values.array.converted(Storage::F64);
+    return Number::fraction(
+        prefix_sums_in_order({doubles ? *doubles : values.array, values.first, values.length},
+                             start.as_double(), scan, sums, place));
+  }
   if (sums.array.storage() == Storage::F64)
     return Number::fraction(scan_into(values, start.as_double(), scan, sums, place).total);
   if (start.as_integer() > INT64_MAX) return {};
@@ -176,10 +186,11 @@ Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Pl
   return outcome.overflowed ? Scalar{} : Number::integer(static_cast<std::int64_t>(outcome.total));
 }
 
-std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place) {
+std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place,
+                                      Rounding rounding) {
   const std::size_t size = values.size();
   const runtime::ArrayPtr sums = new_list(storage_of_sums(values.storage(), start), size);
-  const Scalar total = put_prefix_sums({values, 0, size}, start, scan, {*sums, 0, size}, place);
+  const Scalar total = put_prefix_sums({values, 0, size}, start, scan, {*sums, 0, size}, place, rounding);
   return total ? std::optional(PrefixSums{sums, *total}) : std::nullopt;
 }
 

@@ -20,14 +20,17 @@ struct Place {
 // Whether an element's sum has the element itself in it.
 enum class Scan { Inclusive, Exclusive };
 
+// How fractions are added: with the serial loop's bits, or sooner, by a tree that is fixed by the length.
+enum class Rounding { Serial, Tree };
+
 struct PrefixSums {
   runtime::ArrayPtr sums;  // F64 if the values or the start are fractions, else I64.
   Number total;            // Of the start and all the values: the last inclusive sum.
 };
 
-// Fractions are added by a tree that is fixed by the length. Nothing if an integer or a sum of integers
-// leaves I64, or if the storage is I128.
-std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place);
+// Nothing if an integer or a sum of integers leaves I64, or if the storage is I128.
+std::optional<PrefixSums> prefix_sums(runtime::Array& values, Number start, Scan scan, Place place,
+                                      Rounding rounding = Rounding::Serial);
 
 // Some neighbouring elements of an array.
 struct Stretch {
@@ -44,11 +47,14 @@ struct Stretch {
 Storage storage_of_sums(Storage values, Number start);
 // The same into an array of that storage, which may be that of the values; gives the total. After an
 // overflow the sums are unspecified.
-Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place);
+Scalar put_prefix_sums(Stretch values, Number start, Scan scan, Stretch sums, Place place,
+                       Rounding rounding = Rounding::Serial);
 
 enum class Order { Ascending, Descending };
 
 // Stable, in the values' own storage. Nothing if one is NaN, or if the storage is I128.
 std::optional<runtime::ArrayPtr> sorted(runtime::Array& values, Order order, Place place);
+// Stable and ascending, for some U64 keys, of which that many low bytes only come along.
+runtime::ArrayPtr sorted_by_high_bytes(runtime::Array& keys, int low_bytes, Place place);
 
 }  // namespace percuda::collective

@@ -41,12 +41,12 @@ Coding<Key> coding_for(Storage storage, Order order) {
 }
 
 // A place where all keys have the same digit needs no pass. There is one pass at least, to copy the values.
-std::vector<Pass> passes_for(int places, FunctionRef<bool(int)> digits_differ) {
+std::vector<Pass> passes_for(int first_place, int places, FunctionRef<bool(int)> digits_differ) {
   std::vector<Pass> passes;
-  for (int place = 0; place < places; ++place) {
+  for (int place = first_place; place < places; ++place) {
     if (digits_differ(place)) passes.push_back({place, false, false});
   }
-  passes.resize(std::max<std::size_t>(passes.size(), 1));
+  if (passes.empty()) passes.push_back({first_place, false, false});
   passes.front().reads_bits = true;
   passes.back().writes_bits = true;
   return passes;
@@ -104,7 +104,7 @@ void distribute_on_host(const Key* source, Key* target, std::size_t size, Coding
 }
 
 template <class Key>
-std::optional<runtime::ArrayPtr> sort_on_host(runtime::Array& values, Coding<Key> coding) {
+std::optional<runtime::ArrayPtr> sort_on_host(runtime::Array& values, Coding<Key> coding, int first_place) {
   constexpr std::int64_t keys_of_chunk = 1 << 16;
   const Key* const numbers = elements_of<Key>(values, Access::Read);
   std::atomic<pc::u64> varying_bits = 0;
@@ -119,8 +119,9 @@ std::optional<runtime::ArrayPtr> sort_on_host(runtime::Array& values, Coding<Key
   });
   if (has_nan) return std::nullopt;
 
-  const std::vector<Pass> passes = passes_for(
-      sizeof(Key), [&](int place) { return (varying_bits >> place * pc::sort::digit_bits) % digits != 0; });
+  const std::vector<Pass> passes = passes_for(first_place, sizeof(Key), [&](int place) {
+    return (varying_bits >> place * pc::sort::digit_bits) % digits != 0;
+  });
   Shuttle shuttle(values, passes.size());
   for (const Pass pass : passes) {
     const auto [source, target] = shuttle.next();
@@ -131,7 +132,8 @@ std::optional<runtime::ArrayPtr> sort_on_host(runtime::Array& values, Coding<Key
 }
 
 template <class Key>
-std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<Key> coding, Place place) {
+std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<Key> coding, int first_place,
+                                                Place place) {
   constexpr int counting_blocks_of_multiprocessor = 4;
   cuda::Device& device = *place.device;
   const std::size_t size = values.size();
@@ -152,7 +154,7 @@ std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<K
   cuda::copy_to_host(device, std::as_writable_bytes(std::span(census)), table.pointer());
   if (census.back() != 0) return std::nullopt;
 
-  const std::vector<Pass> passes = passes_for(sizeof(Key), [&](int at) {
+  const std::vector<Pass> passes = passes_for(first_place, sizeof(Key), [&](int at) {
     return *std::max_element(&census[at * digits], &census[(at + 1) * digits]) != size;
   });
   for (std::size_t row = 0; row + 1 < census.size(); row += digits) {
@@ -178,9 +180,11 @@ std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<K
 }
 
 template <class Key>
-std::optional<runtime::ArrayPtr> sort_as(runtime::Array& values, Order order, Place place) {
+std::optional<runtime::ArrayPtr> sort_as(runtime::Array& values, Order order, Place place,
+                                         int first_place = 0) {
   const Coding<Key> coding = coding_for<Key>(values.storage(), order);
-  return place.device ? sort_on_device(values, coding, place) : sort_on_host(values, coding);
+  return place.device ? sort_on_device(values, coding, first_place, place)
+                      : sort_on_host(values, coding, first_place);
 }
 
 }  // namespace
@@ -194,6 +198,10 @@ std::optional<runtime::ArrayPtr> sorted(runtime::Array& values, Order order, Pla
     case 8: return sort_as<pc::u64>(values, order, place);
     default: return std::nullopt;
   }
+}
+
+runtime::ArrayPtr sorted_by_high_bytes(runtime::Array& keys, int low_bytes, Place place) {
+  return sort_as<pc::u64>(keys, Order::Ascending, place, low_bytes).value();
 }
 
 }  // namespace percuda::collective

@@ -54,10 +54,13 @@ void find_layout(const ir::Kernel& kernel, const runtime::Call& call, Layout& la
 // Rows that are jammed may pass the end of a box, so a kernel with reductions is given no registers for that.
 CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
     : kernel_(std::move(kernel)),
+      is_serial_(layout.is_serial),
       reductions_(prepare_for_cpu(kernel_, layout)),
       merges_(chosen_merges(kernel_, layout)),
-      schedule_(ir::schedule_for_cpu(kernel_, layout.lane_axis,
-                                     reductions_ ? 0 : jit::vector_bytes() * jit::vector_registers())),
+      schedule_(is_serial_
+                    ? ir::CpuSchedule{}
+                    : ir::schedule_for_cpu(kernel_, layout.lane_axis,
+                                           reductions_ ? 0 : jit::vector_bytes() * jit::vector_registers())),
       emitted_(emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
       epilogue_(reductions_ ? emit::print_epilogue(*reductions_) : emit::Emitted{}),
       code_(jit::build(emitted_.text + epilogue_.text)),

@@ -18,6 +18,7 @@ struct Layout {
   std::size_t lane_axis = 0;
   std::vector<bool> is_worth_copying;  // By array.
   std::vector<bool> has_headroom;      // Likewise.
+  bool is_serial = false;              // One thread runs the cells in perl's order, one at a time.
 
   bool operator==(const Layout&) const = default;
 };
@@ -38,6 +39,7 @@ class CpuKernel {
   double work_of(const runtime::Call& call) const;
 
   ir::Kernel kernel_;
+  bool is_serial_;
   std::optional<schedule::CpuReductions> reductions_;
   std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
   ir::CpuSchedule schedule_;

@@ -232,7 +232,7 @@ double CpuKernel::work_of(const runtime::Call& call) const {
 }
 
 void CpuKernel::run(const runtime::Call& call, const runtime::Interruption& interruption) const {
-  const double work = emitted_.axes == 0 ? 0 : work_of(call);
+  const double work = emitted_.axes == 0 || is_serial_ ? 0 : work_of(call);
   const int threads = work < 2 * least_work_of_box ? 1 : threads::count();
   const double wanted = std::clamp(
       std::max(boxes_for_each_thread * threads, std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15)),

@@ -62,6 +62,9 @@ struct Call {
   const PrintSink* print = nullptr;
   Heap* heap = nullptr;  // Of a plain kernel. An input that is a list is its address.
   std::atomic<std::uint64_t>* cells_done = nullptr;  // Counted if someone is watching.
+  // If the call's grid is a batch of neighbouring cells of this one, errors name their cells in that.
+  std::span<const std::int64_t> whole_grid;
+  std::uint64_t cells_before = 0;
   mutable pc::Generator generator = {};  // Starts at the seed. A plain kernel keeps it up to date.
 };
 

@@ -51,7 +51,8 @@ Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, 
     return error;
   }
   const int axes = fault.cell == pc::after_all_cells ? 0 : emitted.axes;
-  return ir::describe_fault(*site.fault, values, fault.cell, std::span(call.shape.grid).first(axes),
+  const std::span<const std::int64_t> grid = call.whole_grid.empty() ? call.shape.grid : call.whole_grid;
+  return ir::describe_fault(*site.fault, values, call.cells_before + fault.cell, grid.first(axes),
                             call.shape.pool);
 }
 

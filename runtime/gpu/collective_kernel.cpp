@@ -90,8 +90,7 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
       plan_.is_time_loop ? blocks_for_time_loop(call) : blocks_for_grid(cells, shared_bytes),
       plan_.most_reductions == 0 ? device_.properties().max_grid.x : pc::most_partial_totals);
 
-  const cuda::DevicePointer board = channel.board(
-      sizeof(pc::Board) + 2 * pc::most_partial_totals * plan_.most_reductions * sizeof(pc::u64));
+  const cuda::DevicePointer board = channel.board(plan_.bytes_of_board());
   if (plan_.is_time_loop) cuda::enqueue_fill(device_, board, std::byte{0}, sizeof(pc::Board), stream);
   std::vector<std::uint64_t> words(emitted_.parameters.size());
   std::vector<void*> parameters(words.size());

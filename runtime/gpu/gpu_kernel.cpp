@@ -5,9 +5,9 @@
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/engine/native.hpp"
+#include "runtime/gpu/least_times.hpp"
 #include "runtime/gpu/print_log.hpp"
 #include "src/ir/memory_kinds.hpp"
-#include "src/schedule/demands.hpp"
 
 namespace percuda::gpu {
 namespace {
@@ -94,16 +94,9 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
 
 Performance GpuKernel::performance(const runtime::Call& call) {
   const Choice* const choice = collective_ ? nullptr : &choice_for(call);
-  std::call_once(rates_are_known_, [&] { rates_ = cuda::rates_of_device(device_.ordinal()); });
-  const auto [bytes, operations] = schedule::demands_of(kernel_, call.shape);
-  Performance performance{choice ? describe(choice->kernel.scheduled().schedule) : collective_->description(),
-                          choice ? choice->searched : std::vector<TimedSchedule>{}, bytes,
-                          bytes / rates_.bytes};
-  if (operations) {
-    performance.operations = operations->of_floats + operations->of_doubles;
-    performance.arithmetic_seconds = std::max(operations->of_floats / rates_.float_operations,
-                                              operations->of_doubles / rates_.double_operations);
-  }
+  Performance performance = least_times(device_, kernel_, call.shape);
+  performance.schedule = choice ? describe(choice->kernel.scheduled().schedule) : collective_->description();
+  if (choice) performance.searched = choice->searched;
   return performance;
 }
 

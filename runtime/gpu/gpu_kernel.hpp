@@ -27,7 +27,6 @@ class GpuKernel {
  public:
   GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable);
 
-  cuda::Device& device() const { return device_; }
   // Does the compiling that `run` would.
   void prepare(const runtime::Call& call) {
     if (!collective_) choice_for(call);
@@ -68,8 +67,6 @@ class GpuKernel {
   // If its threads work together. It then has no other schedule.
   std::optional<CollectiveKernel> collective_;
   std::optional<SpecialMemory> special_memory_;
-  std::once_flag rates_are_known_;
-  cuda::DeviceRates rates_;
 
   std::mutex choices_mutex_;
   Modules modules_;

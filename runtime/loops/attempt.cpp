@@ -180,7 +180,9 @@ class Attempt {
       std::optional<collective::PrefixSums> sums;
       call_.run_on(launcher_.device(), {{{amounts, Access::Read}}}, [&](collective::Place place) {
         sums = collective::prefix_sums(amounts, *operands_.number(scan.variable), collective::Scan::Exclusive,
-                                       place);
+                                       place,
+                                       call_.setting().host.signature().fast ? collective::Rounding::Tree
+                                                                             : collective::Rounding::Serial);
       });
       if (!sums) throw Declined{};
       frame_[scan.starts] = Dense{sums->sums};

@@ -4,6 +4,7 @@
 #include "runtime/loops/attempt.hpp"
 #include "runtime/loops/costs.hpp"
 #include "runtime/loops/whole_arrays.hpp"
+#include "src/ir/walk.hpp"
 
 namespace percuda::loops {
 
@@ -56,7 +57,7 @@ cuda::Device& LoopCall::named_device() const { return cuda::Device::get(setting_
 
 void LoopCall::launch_on_host(runtime::Specialisation& kernel, const runtime::Call& call) {
   const Clock::time_point start = Clock::now();
-  const cpu::CpuKernel& compiled = kernel.for_cpu(call);
+  const runtime::CompiledGrid& compiled = kernel.for_cpu(call);
   compile_seconds_ += seconds_since(start);
   const Clock::time_point began = Clock::now();
   compiled.run(call, setting_.interruption);
@@ -90,7 +91,8 @@ void LoopCall::run_on(cuda::Device* device, std::span<const runtime::ArrayUse> a
 void LoopCall::launch_on_gpu(runtime::Specialisation& kernel, const runtime::Call& call,
                              cuda::Device& device) {
   const Clock::time_point start = Clock::now();
-  gpu::GpuKernel& compiled = kernel.for_gpu(device, call, setting_.interruption.is_possible());
+  const runtime::CompiledGrid& compiled = kernel.for_gpu(device, call, setting_.interruption.is_possible());
+  if (compiled.is_serial() && !ir::parallel_loop_of(kernel.kernel())) throw Declined{};
   readable = writable = 0;
   compiled.prepare(call);
   if (setting_.tunes) compiled.tune(call, setting_.options.stream, setting_.interruption);

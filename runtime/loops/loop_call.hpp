@@ -67,7 +67,7 @@ class LoopCall : public pc::Loops {
   Setting setting_;
   std::vector<pc::Operand> operands_;
   std::exception_ptr thrown_;
-  std::set<const gpu::GpuKernel*> described_;
+  std::set<const runtime::CompiledGrid*> described_;
   std::vector<gpu::Performance> grids_;
   bool has_used_gpu_ = false;
   int idle_launches_ = 0;

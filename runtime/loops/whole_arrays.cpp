@@ -119,7 +119,10 @@ Scalar run_bare_scan(LoopCall& call, const BareScan& scan, Operands& operands, c
   Scalar total;
   call.run_on(device, {{{values->array, Access::Read}, {sums->array, sums->access_to_fill()}}},
               [&](collective::Place place) {
-                total = collective::put_prefix_sums(*values, start, kind, *sums, place);
+                total = collective::put_prefix_sums(*values, start, kind, *sums, place,
+                                                    call.setting().host.signature().fast
+                                                        ? collective::Rounding::Tree
+                                                        : collective::Rounding::Serial);
               });
   if (!total) throw Declined{};
   return total;

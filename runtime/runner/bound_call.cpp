@@ -1,12 +1,14 @@
 #include "runtime/runner/bound_call.hpp"
 
 #include <ranges>
+#include <utility>
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/interp/interpret.hpp"
 #include "runtime/loops/loop_call.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "runtime/runner/gpu_fallback.hpp"
+#include "runtime/runner/inspection.hpp"
 #include "src/ir/memory_kinds.hpp"
 
 namespace percuda::runtime {
@@ -51,63 +53,94 @@ void BoundCall::wait_for_stream() const {
 
 GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(request, binding) {
   ir::check_memory_limits(kernel(), call().shape.shapes);
-  if (request.engine == Engine::Gpu) compile_for(cuda::Device::get(request.device().value_or(0)));
-  if (request.engine == Engine::Cpu) cpu_kernel_ = &specialisation().for_cpu(call());
-  if (request.engine != Engine::Auto) return;
-  cuda::Device* const device = gpu_worth_using(specialisation(), call(), request.device());
-  if (!device || !try_on(*device, [&](const Call&) { compile_for(*device); })) fall_back();
+  if (request.engine == Engine::Interp) return;
+  if (request.engine == Engine::Gpu) device_ = &cuda::Device::get(request.device().value_or(0));
+  if (request.engine == Engine::Auto) device_ = gpu_worth_using(specialisation(), call(), request.device());
+  if (!device_ || !try_on_device([&](const Call&) { compile(); })) fall_back();
 }
 
-void GridCall::compile_for(cuda::Device& device) {
+void GridCall::compile() {
+  compiled_ = inspector_ = nullptr;
+  Inspection* const inspection = specialisation().inspection();
+  if (Specialisation* const choice = inspection ? inspection->known_choice(call()) : &specialisation()) {
+    compiled_ = compiled_form(*choice, call());
+    return;
+  }
+  if (!inspection->may_refine()) compiled_form(specialisation(), call());
+  inspector_ = compiled_form(inspection->inspector(), inspection->call_of_inspector(call()));
+}
+
+const CompiledGrid* GridCall::compiled_form(Specialisation& grid, const Call& values) const {
   const bool stoppable =
       request().options.cancelled || request().options.should_stop || request().settings().timeout_seconds;
-  gpu_kernel_ = &specialisation().for_gpu(device, call(), stoppable);
+  if (device_) return &grid.for_gpu(*device_, values, stoppable);
+  return request().engine == Engine::Auto ? cpu_kernel_if_available(grid, values) : &grid.for_cpu(values);
 }
 
-bool GridCall::try_on(cuda::Device& device, FunctionRef<void(const Call&)> work) {
+// After a race nothing is compiled. The interpreter then meets the first in perl's order, so that the error
+// is the same on every engine and in every run.
+void GridCall::inspect(const Interruption& interruption, CallReport& report) {
+  if (!inspector_) return;
+  wait_for_stream();
+  const CallOptions& options = request().options;
+  gpu::Timing timing;
+  const Clock::time_point began = Clock::now();
+  Specialisation* const choice = specialisation().inspection()->inspect(
+      call(), *std::exchange(inspector_, nullptr),
+      {interruption, options.stream, options.timed ? &timing : nullptr});
+  report.copy_seconds += timing.copy_seconds;
+  report.run_seconds += seconds_since(began) - timing.copy_seconds;
+  if (choice) compiled_ = compiled_form(*choice, call());
+}
+
+bool GridCall::try_on_device(FunctionRef<void(const Call&)> work) {
   if (request().engine == Engine::Auto)
-    return try_on_gpu(device, request().options.stream, specialisation(), call(), work);
+    return try_on_gpu(*device_, request().options.stream, specialisation(), call(), work);
   work(call());
   return true;
 }
 
 void GridCall::fall_back() {
-  gpu_kernel_ = nullptr;
-  cpu_kernel_ = cpu_kernel_if_available(specialisation(), call());
+  device_ = nullptr;
+  compile();
 }
 
 void GridCall::run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report) {
-  const auto on_gpu = [&](const Call& values) { run_on_gpu(values, interruption, report); };
-  if (gpu_kernel_ && !try_on(gpu_kernel_->device(), on_gpu)) fall_back();
-  if (!gpu_kernel_) run_on_host(interruption, report);
+  const auto on_gpu = [&](const Call& values) {
+    inspect(interruption, report);
+    if (compiled_) run_on_gpu(values, interruption, report);
+  };
+  if (device_ && !try_on_device(on_gpu)) fall_back();
+  if (!device_ || !compiled_) run_on_host(interruption, report);
   binding().hand_back(kernel(), arguments);
 }
 
 void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report) {
   const CallOptions& options = request().options;
-  if (request().tunes()) gpu_kernel_->tune(values, options.stream, interruption);
+  if (request().tunes()) compiled_->tune(values, options.stream, interruption);
   gpu::Timing timing;
-  gpu_kernel_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
+  compiled_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
   report.engine = Engine::Gpu;
-  report.copy_seconds = timing.copy_seconds;
-  report.run_seconds = timing.run_seconds;
-  if (options.timed) report.grids.push_back(gpu_kernel_->performance(values));
+  report.copy_seconds += timing.copy_seconds;
+  report.run_seconds += timing.run_seconds;
+  if (options.timed) report.grids.push_back(compiled_->performance(values));
 }
 
 void GridCall::run_on_host(const Interruption& interruption, CallReport& report) {
+  inspect(interruption, report);
   wait_for_stream();
   if (Progress* const progress = request().options.progress) {
     progress->cells = product_of(call().shape.grid);
     call().cells_done = &progress->cells_done;
   }
   const Clock::time_point began = Clock::now();
-  if (cpu_kernel_) {
-    cpu_kernel_->run(call(), interruption);
+  if (compiled_) {
+    compiled_->run(call(), interruption);
   } else {
     interp::interpret(kernel(), call(), interruption);
   }
-  report.engine = cpu_kernel_ ? Engine::Cpu : Engine::Interp;
-  report.run_seconds = seconds_since(began);
+  report.engine = compiled_ ? Engine::Cpu : Engine::Interp;
+  report.run_seconds += seconds_since(began);
   specialisation().seconds_on_host += report.run_seconds;
 }
 

@@ -52,16 +52,20 @@ class GridCall : public BoundCall {
   void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
 
  private:
-  void compile_for(cuda::Device& device);
+  // These three are for the device, or with none for the host.
+  void compile();
+  // Null if it is to be interpreted.
+  const CompiledGrid* compiled_form(Specialisation& grid, const Call& values) const;
+  void inspect(const Interruption& interruption, CallReport& report);
   // False if the engine is `auto`, and the GPU could not do the work.
-  bool try_on(cuda::Device& device, FunctionRef<void(const Call&)> work);
+  bool try_on_device(FunctionRef<void(const Call&)> work);
   void fall_back();
   void run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report);
   void run_on_host(const Interruption& interruption, CallReport& report);
 
-  // With neither, it is interpreted.
-  gpu::GpuKernel* gpu_kernel_ = nullptr;
-  const cpu::CpuKernel* cpu_kernel_ = nullptr;
+  cuda::Device* device_ = nullptr;
+  const CompiledGrid* inspector_ = nullptr;  // If one must run first.
+  const CompiledGrid* compiled_ = nullptr;
 };
 
 // Its serial code runs on the host with any engine.

@@ -46,7 +46,7 @@ const Compiled* if_available(Specialisation& kernel, const Compiled& (Specialisa
 
 }  // namespace
 
-const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call) {
+const CompiledGrid* cpu_kernel_if_available(Specialisation& kernel, const Call& call) {
   return if_available(kernel, &Specialisation::for_cpu, call);
 }
 

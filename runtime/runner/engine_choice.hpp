@@ -5,7 +5,7 @@
 namespace percuda::runtime {
 
 // What `auto` runs on the host, or null for the interpreter.
-const cpu::CpuKernel* cpu_kernel_if_available(Specialisation& kernel, const Call& call);
+const CompiledGrid* cpu_kernel_if_available(Specialisation& kernel, const Call& call);
 
 // A plain kernel's serial code, or null for the interpreter.
 const host::HostKernel* host_kernel_if_available(Specialisation& kernel, const Call& call);

@@ -99,11 +99,11 @@ cuda::Device* open_gpu(int ordinal) {
 
 bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, FunctionRef<void()> work) {
   // A move to the device marks the host's copy as stale, but leaves its bytes alone.
-  std::vector<Array*> kept_on_host;
+  std::vector<std::pair<Array*, std::uint64_t>> kept_on_host;
   bool writes_an_only_copy = false;
   for (const auto& [array, access] : arrays) {
     if (array.is_valid_on_host()) {
-      if (access != Access::Read) kept_on_host.push_back(&array);
+      if (access != Access::Read) kept_on_host.emplace_back(&array, array.host_changes());
     } else {
       writes_an_only_copy |= access != Access::Read;
     }
@@ -114,10 +114,12 @@ bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, Function
     work();
     return true;
   } catch (const Error& error) {
-    const bool may_have_lost_data = writes_an_only_copy && cuda::launches_by_this_thread() != launches;
+    bool may_have_lost_data = writes_an_only_copy && cuda::launches_by_this_thread() != launches;
+    // The host does some of the work, such as an ordered product.
+    for (const auto& [array, changes] : kept_on_host) may_have_lost_data |= array->host_changes() != changes;
     if (!may_be_the_gpus_fault(error) || may_have_lost_data) throw;
   }
-  for (Array* array : kept_on_host) array->revert_to_host();
+  for (const auto& [array, changes] : kept_on_host) array->revert_to_host();
   return false;
 }
 

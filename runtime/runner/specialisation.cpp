@@ -1,7 +1,8 @@
 #include "runtime/runner/specialisation.hpp"
 
+#include "runtime/runner/inspection.hpp"
 #include "src/analysis/races.hpp"
-#include "src/ir/walk.hpp"
+#include "src/analysis/uses.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -12,8 +13,17 @@ constexpr std::size_t most_patterns = 64;
 }  // namespace
 
 Specialisation::Specialisation(Signature signature, ir::Kernel kernel)
-    : signature_(std::move(signature)), kernel_(std::move(kernel)) {
-  ir::for_each_stmt(kernel_.body, [&](const ir::Stmt& stmt) { prints_ |= stmt.as<ir::Print>() != nullptr; });
+    : signature_(std::move(signature)), kernel_(std::move(kernel)), prints_(ir::prints(kernel_.body)) {}
+
+Specialisation::~Specialisation() = default;
+
+Inspection* Specialisation::inspection() {
+  if (has_sought_inspection_) return inspection_.get();
+  const std::scoped_lock lock(mutex_);
+  if (std::optional<ir::Inspector> inspector = inspection_ ? std::nullopt : ir::make_inspector(kernel_))
+    inspection_ = std::make_unique<Inspection>(*this, std::move(*inspector));
+  has_sought_inspection_ = true;
+  return inspection_.get();
 }
 
 const ir::Plan& Specialisation::plan_for(const Call& call) {
@@ -39,33 +49,30 @@ void Specialisation::refuse_races(const Call& call) {
   probed_values_ = scratch_;
 }
 
-gpu::GpuKernel& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
-  const std::scoped_lock lock(mutex_);
+const CompiledGrid& Specialisation::variant_for(const Target& target, const Call& call) {
   const ir::Plan& planned = plan_for(call);
-  for (const GpuVariant& variant : gpu_variants_) {
-    if (variant.device == &device && variant.stoppable == stoppable && variant.holds == holds_) {
-      variant.kernel->prepare(call);
-      return *variant.kernel;
-    }
+  auto variant = std::ranges::find_if(grid_variants_, [&](const GridVariant& known) {
+    return known.target == target && known.holds == holds_;
+  });
+  if (variant == grid_variants_.end()) {
+    variant = grid_variants_.insert(
+        variant, {target, holds_, std::make_unique<CompiledGrid>(ir::make_variant(planned, holds_), target)});
   }
-  gpu_variants_.push_back(
-      {&device, stoppable, holds_,
-       std::make_unique<gpu::GpuKernel>(device, ir::make_variant(planned, holds_), stoppable)});
-  gpu_variants_.back().kernel->prepare(call);
-  has_run_on_gpu_ = true;
-  return *gpu_variants_.back().kernel;
+  variant->kernel->prepare(call);
+  return *variant->kernel;
 }
 
-const cpu::CpuKernel& Specialisation::for_cpu(const Call& call) {
+const CompiledGrid& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
   const std::scoped_lock lock(mutex_);
-  const ir::Plan& planned = plan_for(call);
-  cpu::find_layout(kernel_, call, layout_);
-  for (const CpuVariant& variant : cpu_variants_) {
-    if (variant.layout == layout_ && variant.holds == holds_) return *variant.kernel;
-  }
-  cpu_variants_.push_back(
-      {layout_, holds_, std::make_unique<cpu::CpuKernel>(ir::make_variant(planned, holds_), layout_)});
-  return *cpu_variants_.back().kernel;
+  const CompiledGrid& variant = variant_for({&device, stoppable}, call);
+  has_run_on_gpu_ = true;
+  return variant;
+}
+
+const CompiledGrid& Specialisation::for_cpu(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  cpu::find_layout(kernel_, call, on_cpu_.layout);
+  return variant_for(on_cpu_, call);
 }
 
 const host::HostKernel& Specialisation::for_host(const Call& call) {

@@ -18,6 +18,12 @@ bool has_loops(std::span<const Stmt> block) {
   return found;
 }
 
+bool prints(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Print>() != nullptr; });
+  return found;
+}
+
 int count_nodes(const Block& block) {
   int nodes = 0;
   for_each_stmt(block, [&](const Stmt& stmt) { for_each_node(stmt, [&](const ExprPtr&) { ++nodes; }); });

@@ -12,6 +12,7 @@ namespace percuda::ir {
 
 bool reads(const ExprPtr& expr, VariableId variable);
 bool has_loops(std::span<const Stmt> block);
+bool prints(const Block& block);
 // Of its expressions.
 int count_nodes(const Block& block);
 std::set<VariableId> variables_set_in(std::span<const Stmt> block);

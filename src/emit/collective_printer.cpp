@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 #include <string>
@@ -14,6 +15,7 @@
 #include "src/analysis/invariants.hpp"
 #include "src/emit/collective_prelude.hpp"
 #include "src/emit/cuda_printer.hpp"
+#include "src/emit/ordered_prelude.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/prelude/tree.hpp"
@@ -24,6 +26,7 @@ namespace percuda::emit {
 namespace {
 
 using Nest = schedule::CollectivePlan::Nest;
+using OrderedFold = schedule::CollectivePlan::OrderedFold;
 
 class CollectivePrinter final : public CudaPrinter {
  public:
@@ -39,6 +42,10 @@ class CollectivePrinter final : public CudaPrinter {
     if (plan_.is_time_loop) {
       let_other_threads_write();
       body += fmt::format("pc::Steps {}({}, {});\n", own("steps"), own("board"), fault_name());
+      if (plan_.has_log) {
+        body += fmt::format("auto* const {} = reinterpret_cast<double*>({}->board + {});\n", own("term_log"),
+                            fault_name(), plan_.offset_of_log());
+      }
     } else {
       result().axes = static_cast<int>(
           std::ranges::find_if(kernel().body, [](const ir::Stmt& stmt) { return stmt.as<ir::Parallel>(); })
@@ -152,10 +159,52 @@ class CollectivePrinter final : public CudaPrinter {
     if (!planned.runs.streams.empty()) parameters += ", " + declared_as(planned.runs.is_loaded) + " = false";
     for (const schedule::VectorLoads::Stream& stream : planned.runs.streams)
       parameters += ", " + declared_as(stream.loaded) + " = 0";
+    for (const OrderedFold& fold : planned.ordered) {
+      for (const ir::VariableId term : fold.terms) body += declared_as(*given.insert(term).first) + ";\n";
+    }
     is_in_cell_ = true;
     body += separate_block(nest.body, given);
     is_in_cell_ = false;
-    return lambda(own("run_cell"), parameters, body);
+    return lambda(own("run_cell"), parameters, body + log_terms(planned));
+  }
+
+  // How many cells fill the log. Each fold has its own part of it.
+  static pc::u64 cells_of_batch(const Nest& planned) {
+    pc::u64 terms = 0;
+    for (const OrderedFold& fold : planned.ordered) terms += fold.terms.size();
+    return std::bit_floor(pc::ordered::terms_of_log / terms);
+  }
+
+  std::string log_terms(const Nest& planned) {
+    std::string text;
+    pc::u64 start = 0;
+    for (const OrderedFold& fold : planned.ordered) {
+      for (std::size_t slot = 0; slot < fold.terms.size(); ++slot) {
+        text += fmt::format("{}[{} % {} * {} + {}] = {};\n", own("term_log"), own("place"),
+                            cells_of_batch(planned), fold.terms.size(), start + slot,
+                            spelling().name(fold.terms[slot]));
+      }
+      start += cells_of_batch(planned) * fold.terms.size();
+    }
+    return text;
+  }
+
+  // `cells` runs a thread's cells up to the end of its walk.
+  std::string walk_in_batches(const Nest& planned, const std::string& cells) {
+    std::string batch = fmt::format(
+        "{0}.end = min({1}, {2} + {3});\n{4}if (!{5}.meet({6})) return void({6} = true);\n", own("walk"),
+        own("cells"), own("batch"), cells_of_batch(planned), cells, own("steps"), own("halted"));
+    pc::u64 start = 0;
+    for (const auto& [operation, terms, total] : planned.ordered) {
+      batch += fmt::format(
+          "{0} = pc::ordered::fold_log<pc::ordered::Operation::{1}>({2}, {3}, {4}, ({5}.end - {6}) * {7}, "
+          "{0});\n",
+          spelling().name(total), operation == pc::ordered::Operation::Sum ? "Sum" : "Product", own("steps"),
+          own("term_log"), start, own("walk"), own("batch"), terms.size());
+      start += cells_of_batch(planned) * terms.size();
+    }
+    return fmt::format("for (pc::u64 {0} = 0; {0} < {1}; {0} += {2}) {{\n{3}}}\n", own("batch"), own("cells"),
+                       cells_of_batch(planned), indented(batch));
   }
 
   std::string names_of(const Nest& planned, ir::VariableId schedule::Reduction::*variable) {
@@ -224,7 +273,8 @@ class CollectivePrinter final : public CudaPrinter {
             : fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
                           own("walk"), own("halted"), own("run_cell"),
                           has_totals ? ", " + own("totals") : "");
-    // The nests of steps are never vast.
+    if (!planned.ordered.empty()) body = walk_in_batches(planned, body);
+    // The nests of a time loop are never vast.
     if (is_stoppable() && !plan_.is_time_loop) {
       body = lambda(own("run_stretch"), "pc::Walk " + own("walk"), body) +
              fmt::format("pc::walk_until_stopped({}, {}, {}, {});\n", own("walk"), own("halted"),
@@ -310,23 +360,26 @@ class CollectivePrinter final : public CudaPrinter {
   bool is_in_cell_ = false;
 };
 
+std::string prelude_for(const schedule::CollectivePlan& plan) {
+  return fmt::format("{}{}", collective_prelude, plan.has_log ? ordered_prelude : "");
+}
+
 }  // namespace
 
 Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable, bool in_slices) {
   schedule::CollectivePlan paced = plan;
   if (stoppable) schedule::pace_loops(paced.kernel);
   Emitted emitted = CollectivePrinter(paced, stoppable).print_function("_kernel", in_slices);
-  emitted.text = fmt::format("{}\n{}", collective_prelude, emitted.text);
+  emitted.text = fmt::format("{}\n{}", prelude_for(plan), emitted.text);
   return with_cuda_prelude(std::move(emitted), plan.kernel);
 }
 
 std::string list_collective(const schedule::CollectivePlan& plan) {
   return fmt::format(
       "\n{}\n// What runs: {}.\n// Launch up to pc::most_partial_totals blocks of {} threads{}.\n"
-      "// `board` in the fault record points to zeros: a pc::Board, and {} words.\n{}",
-      collective_prelude, describe_plan(plan), plan.threads,
-      plan.is_time_loop ? ", as a cooperative launch" : "",
-      2 * pc::most_partial_totals * plan.most_reductions,
+      "// `board` in the fault record points to {} bytes of zeros.\n{}",
+      prelude_for(plan), describe_plan(plan), plan.threads,
+      plan.is_time_loop ? ", as a cooperative launch" : "", plan.bytes_of_board(),
       CollectivePrinter(plan, false).print_function("_collective_kernel").text);
 }
 

@@ -9,6 +9,7 @@
 #include "src/ir/types.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/large_call.hpp"
+#include "src/schedule/term_logs.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -61,6 +62,16 @@ std::string describe_block(const std::vector<int>& block) {
 
 // Nothing if a large call has one thread for each cell too.
 std::string list_scheduled(const ir::Kernel& kernel) {
+  if (schedule::is_grid(kernel)) {
+    const auto sequences =
+        schedule::find_term_sequences(kernel, schedule::grid_of(kernel), schedule::Extremes::Unordered);
+    if (!sequences) return "\n// The runtime runs its cells in order on the host, to keep perl's rounding.\n";
+    if (!sequences->empty()) {
+      return "\n// What runs, on one box of the grid at a time. The runtime folds its terms in perl's "
+             "order.\n" +
+             print_cells(schedule::plan_logging(kernel, *sequences).logging, false, "_logging_kernel").text;
+    }
+  }
   if (const auto plan = schedule::plan_collective(kernel)) return list_collective(*plan);
   if (!schedule::is_schedulable(kernel)) return "";
   const schedule::LargeCall call(kernel);

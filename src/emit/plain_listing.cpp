@@ -13,6 +13,7 @@
 #include "src/emit/cuda_prelude.hpp"
 #include "src/emit/drand48_prelude.hpp"
 #include "src/emit/identifiers.hpp"
+#include "src/emit/ordered_prelude.hpp"
 #include "src/emit/patches_prelude.hpp"
 #include "src/emit/random_prelude.hpp"
 #include "src/emit/text_prelude.hpp"
@@ -39,7 +40,7 @@ std::string list_loop(ir::Kernel kernel) {
 void drop_repeated_preludes(std::string& text) {
   for (const std::string_view prelude :
        {cuda_prelude, boxed_prelude, text_prelude, random_prelude, drand48_prelude, patches_prelude,
-        tiles_prelude, collective_prelude}) {
+        tiles_prelude, collective_prelude, ordered_prelude}) {
     for (std::size_t at = text.find(prelude); at != std::string::npos;) {
       const std::size_t again = text.find(prelude, at + prelude.size());
       if (again == std::string::npos) break;

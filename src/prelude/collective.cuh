@@ -1,9 +1,10 @@
 #pragma once
 
-// What GPU threads need to work together: reductions, bins in shared memory, and barriers across the grid.
+// What GPU threads need to work together: reductions, bins in shared memory, and time loops.
 
 #include "src/prelude/array.hpp"
 #include "src/prelude/fault.hpp"
+#include "src/prelude/grid_barrier.cuh"
 #include "src/prelude/tree.hpp"
 
 #define PC_INLINE __attribute__((always_inline))
@@ -49,15 +50,6 @@ __device__ auto load_run(Array<Element, 1, Index> row, Index index) {
   using Loaded = Run<Plain<Element>, Cells>;
   using Word = Run<u32, alignof(Loaded) / sizeof(u32)>;
   return bit_cast<Loaded>(*reinterpret_cast<const Run<Word, sizeof(Loaded) / sizeof(Word)>*>(&row[index]));
-}
-
-// Orders this thread's accesses before and after it, for the whole device.
-inline __device__ void fence() {
-#if __CUDA_ARCH__ >= 700
-  asm volatile("fence.acq_rel.gpu;" ::: "memory");
-#else
-  __threadfence();
-#endif
 }
 
 // The runs of cells that one thread takes, by their first cells.
@@ -280,34 +272,14 @@ class Bins {
 };
 
 // One thread's place in serial code that all threads run alike, in a launch whose blocks all run at once.
-class Steps {
+class Steps : public GridBarrier {
  public:
   // Errors are ranked by their cell, counted through all nests so far.
   u64 cells_before = 0;
-  u32 meetings = 0;
 
-  __device__ Steps(Board* board, const Fault* fault) : board_(board), fault_(fault) {}
+  __device__ Steps(Board* board, const Fault* fault) : GridBarrier(board), fault_(fault) {}
 
   static __device__ bool leads() { return blockIdx.x == 0 && threadIdx.x == 0; }
-
-  // A barrier for the grid. Says, to all alike, whether none has halted. A block can be one meeting ahead of
-  // another, so they alternate between two counts.
-  __device__ bool meet(bool has_halted) {
-    constexpr int halted_bit = 48;
-    u64* const arrivals = &board_->arrivals[meetings++ % 2];
-    if (meetings % 2 == 1) expected_ += gridDim.x;
-    has_halted = __syncthreads_or(has_halted);
-    if (gridDim.x == 1) return !has_halted;
-    if (threadIdx.x == 0) {
-      fence();
-      atomicAdd(arrivals, 1 + (u64{has_halted} << halted_bit));
-      u64 seen = 0;
-      while (seen % (u64{1} << halted_bit) < expected_) seen = *static_cast<volatile u64*>(arrivals);
-      fence();
-      has_halted = seen >> halted_bit != 0;
-    }
-    return !__syncthreads_or(has_halted);
-  }
 
   // For each trip of a serial loop. Now and then all meet, to hear of an error or of the host's signal to
   // stop.
@@ -322,9 +294,7 @@ class Steps {
   static constexpr u64 cells_of_trip = 1 << 15;
   static constexpr u64 cells_between_looks = 1 << 25;
 
-  Board* board_;
   const Fault* fault_;
-  u64 expected_ = 0;
   u64 next_look_ = cells_between_looks;
 };
 

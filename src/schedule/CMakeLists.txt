@@ -3,5 +3,5 @@ percuda_library(schedule
           keep_in_registers.cpp large_call.cpp pace_loops.cpp patches.cpp polynomial.cpp schedule.cpp straighten.cpp streams.cpp
           tiles.cpp windows.cpp
           collective_plan.cpp contributions.cpp cpu_reductions.cpp histograms.cpp reductions.cpp time_loops.cpp
-          vector_loads.cpp
+          ordered_updates.cpp term_logs.cpp vector_loads.cpp
   LINKS percuda_passes)

@@ -6,7 +6,11 @@
 #include "src/analysis/invariants.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/memory_kinds.hpp"
+#include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/prelude/tree.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/term_logs.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::schedule {
@@ -16,16 +20,37 @@ namespace {
 constexpr int most_cells_in_tree = 4;
 constexpr int most_cells_in_any_order = 16;
 
-bool is_grid(const ir::Kernel& kernel) {
-  return parallel_loop_of(kernel) &&
-         std::ranges::count(kernel.inputs, ir::Input::From::GridExtent, &ir::Input::from) > 0;
+// `before` and `after` get the statements that load each element and store it again.
+std::vector<CollectivePlan::OrderedFold> plan_ordered_folds(ir::Kernel& kernel, ir::Parallel& nest,
+                                                            ir::Block& before, ir::Block& after) {
+  std::vector<CollectivePlan::OrderedFold> folds;
+  const auto sequences = find_term_sequences(kernel, nest, Extremes::Unordered);
+  if (!sequences || !suit_time_loop(kernel, *sequences)) return folds;
+  for (const TermSequence& sequence : *sequences) {
+    const ir::Primitive stored = ir::loaded_type(kernel[sequence.array].storage);
+    const ir::Primitive type = sequence.is_single ? ir::Primitive::F32 : stored;
+    const ir::VariableId total = add_variable(kernel, kernel[sequence.array].name + "_total", type);
+    const ir::ExprPtr exists = element_exists(kernel, sequence.row, sequence.index);
+    const ir::ExprPtr start = convert(type, apply(ir::Op::Load, {sequence.row, sequence.index}));
+    before.push_back({{}, ir::Assign{total, integer(type, 0)}});
+    before.push_back({{}, ir::If{exists, {{{}, ir::Assign{total, start}}}}});
+    const ir::Store store{sequence.row, sequence.index, convert(stored, read(kernel, total))};
+    after.push_back({{}, ir::If{exists, {{{}, store}}}});
+    folds.push_back({sequence.operation, hold_terms(kernel, nest, sequence, ir::Primitive::F64), total});
+  }
+  return folds;
 }
 
 void plan_nest(CollectivePlan& plan, ir::Stmt stmt, ir::Block& block) {
   ir::Kernel& kernel = plan.kernel;
   ir::Parallel& nest = *stmt.as<ir::Parallel>();
+  ir::Block after;
+  std::vector<CollectivePlan::OrderedFold> ordered;
+  if (plan.is_time_loop) ordered = plan_ordered_folds(kernel, nest, block, after);
   Reductions reductions = privatise_reductions(kernel, nest);
   CollectivePlan::Nest& planned = plan.nests[nest.axes[0].counter] = {reductions.all, reductions.round()};
+  plan.has_log |= !ordered.empty();
+  planned.ordered = std::move(ordered);
   plan.most_reductions = std::max(plan.most_reductions, reductions.all.size());
   for (const auto& [fold, part, total] : reductions.all) {
     block.push_back({{}, ir::Assign{total, fold.identity()}});
@@ -39,6 +64,7 @@ void plan_nest(CollectivePlan& plan, ir::Stmt stmt, ir::Block& block) {
   plan.has_long_cells |= has_loops(nest.body);
   block.push_back(std::move(stmt));
   append(block, std::move(reductions.epilogue));
+  append(block, std::move(after));
 }
 
 void plan_time_loop(CollectivePlan& plan) {
@@ -50,11 +76,20 @@ void plan_time_loop(CollectivePlan& plan) {
   }
   plan.barriers = place_barriers(plan.kernel, in_tree);
   for (const auto& [counter, nest] : plan.nests) {
-    if (!nest.reductions.empty()) plan.barriers.after.insert(counter);
+    if (!nest.reductions.empty() || !nest.ordered.empty()) plan.barriers.after.insert(counter);
   }
 }
 
 }  // namespace
+
+std::size_t CollectivePlan::offset_of_log() const {
+  return sizeof(pc::Board) + 2 * pc::most_partial_totals * most_reductions * sizeof(pc::u64);
+}
+
+std::size_t CollectivePlan::bytes_of_board() const {
+  constexpr std::size_t terms = pc::ordered::terms_of_log;
+  return offset_of_log() + (has_log ? terms * sizeof(double) + pc::ordered::bytes_of_workspace(terms) : 0);
+}
 
 std::optional<CollectivePlan> plan_collective(ir::Kernel kernel) {
   if (kernel.is_block_level() || has_memory_kinds(kernel)) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/prelude/ordered_sum.hpp"
 #include "src/schedule/histograms.hpp"
 #include "src/schedule/reductions.hpp"
 #include "src/schedule/time_loops.hpp"
@@ -15,12 +16,20 @@ namespace percuda::schedule {
 // A kernel whose GPU threads work together. Any number of blocks may run it, as they stride over the cells.
 //
 // Each nest ends by folding its parts into their totals, which start before it, and their epilogue follows
-// it. So the kernel means the same if it runs serially.
+// it. So the kernel means the same if it runs serially, but for its ordered folds.
 struct CollectivePlan {
+  // In a time loop, the terms of an ordered sum or product go through a log in device memory.
+  struct OrderedFold {
+    pc::ordered::Operation operation;
+    std::vector<ir::VariableId> terms;  // A cell's own, at its end.
+    ir::VariableId total;               // Has the element's value before the nest, and gives it its next.
+  };
+
   struct Nest {
     std::vector<Reduction> reductions;
     bool follows_tree = false;
     VectorLoads runs;
+    std::vector<OrderedFold> ordered;
   };
 
   ir::Kernel kernel;
@@ -32,6 +41,11 @@ struct CollectivePlan {
   std::map<ir::VariableId, Nest> nests;  // By their first counter. Those that only store are missing.
   std::vector<Histogram> histograms;
   Barriers barriers;
+  bool has_log = false;
+
+  // The pc::Board is followed by partial totals, and then by any log and the workspace of its folds.
+  std::size_t offset_of_log() const;
+  std::size_t bytes_of_board() const;
 };
 
 // Nothing if the kernel is a grid whose cells have nothing to gather, or has no nest.

@@ -55,6 +55,7 @@ class UpdateReader {
     }
     const ExprPtr value = without_conversions(inlined(update_.value));
     if (is_fraction(value->type) == info(storage_).is_integer) return std::nullopt;
+    is_single_ = value->type == ir::Type{F32};
     switch (update_.combiner) {
       case Combiner::Sum: return sum(*value);
       case Combiner::Product: return product(*value);
@@ -99,7 +100,8 @@ class UpdateReader {
   Contribution made(Rule::Kind kind, std::vector<Fold> folds, std::vector<ExprPtr> terms) {
     return {{kind, std::move(folds), storage_, code_.value_or(Code::Overflow)},
             std::move(terms),
-            std::move(checks_)};
+            std::move(checks_),
+            is_single_};
   }
 
   Contribution plain(ir::Primitive type, const ExprPtr& term) {
@@ -185,6 +187,7 @@ class UpdateReader {
   Storage storage_;
   std::map<ir::VariableId, ExprPtr> values_;
   ir::Block checks_;
+  bool is_single_ = false;
   std::optional<Code> code_;  // Of the last check on the old value.
 };
 

@@ -44,6 +44,7 @@ struct Contribution {
   Rule rule;
   std::vector<ir::ExprPtr> terms;  // Null where one is always the identity.
   ir::Block checks;                // Those that each cell still makes.
+  bool is_single = false;          // The Update computes in F32.
 };
 
 // Nothing if each step matters, as when it truncates or a product may overflow.

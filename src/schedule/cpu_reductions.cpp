@@ -6,6 +6,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/passes/instrument.hpp"
 
 namespace percuda::schedule {
 namespace {
@@ -52,13 +53,7 @@ std::optional<CpuReductions> reduce_into_strands(ir::Kernel& kernel) {
   for (const auto& [fold, part, total] : reductions.all) {
     plan.folds.push_back(fold);
     add_input(plan.epilogue, total);
-    kernel.arrays.push_back({.name = "@strands",
-                             .role = ir::Array::Role::Argument,
-                             .storage = storage_for(fold.type),
-                             .rank = 1,
-                             .written = true,
-                             .sharing = ir::Sharing::Disjoint});
-    const ExprPtr strands = whole_array(kernel, static_cast<ir::ArrayId>(kernel.arrays.size() - 1));
+    const ExprPtr strands = whole_array(kernel, add_list(kernel, "@strands", storage_for(fold.type)));
     const ir::VariableId so_far = add_variable(kernel, "so_far", fold.type);
     nest.body.push_back({{}, ir::Assign{so_far, apply(Op::Load, {strands, strand})}});
     nest.body.push_back({{}, ir::Store{strands, strand, fold(read(kernel, so_far), read(kernel, part))}});

@@ -55,6 +55,11 @@ bool is_schedulable(const ir::Kernel& kernel) {
   return is_plain;
 }
 
+bool is_grid(const ir::Kernel& kernel) {
+  return parallel_loop_of(kernel) &&
+         std::ranges::count(kernel.inputs, ir::Input::From::GridExtent, &ir::Input::from) > 0;
+}
+
 const ir::Parallel& grid_of(const ir::Kernel& kernel) { return *kernel.body.front().as<ir::Parallel>(); }
 ir::Parallel& grid_of(ir::Kernel& kernel) { return *kernel.body.front().as<ir::Parallel>(); }
 

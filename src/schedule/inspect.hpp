@@ -12,6 +12,8 @@ namespace percuda::schedule {
 // thread for each cell.
 bool is_schedulable(const ir::Kernel& kernel);
 
+// Whether it is one parallel loop over the call's grid, and not serial code around nests.
+bool is_grid(const ir::Kernel& kernel);
 const ir::Parallel& grid_of(const ir::Kernel& kernel);
 ir::Parallel& grid_of(ir::Kernel& kernel);
 // The inputs and the grid's counters.

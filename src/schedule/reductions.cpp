@@ -24,13 +24,6 @@ struct Accumulator {
   std::map<ir::VariableId, Contribution> updates;  // By their `old`.
 };
 
-bool surely_differ(const ExprPtr& one, const ExprPtr& other) {
-  if (is_integer(one->type)) return overlap(one->range, other->range).empty();
-  return one->is(Op::Row) && other->is(Op::Row) &&
-         (surely_differ(one->operands[0], other->operands[0]) ||
-          surely_differ(one->operands[1], other->operands[1]));
-}
-
 // Totals are finalised one after another, whatever the order of their updates was.
 bool finalise_in_any_order(const std::vector<Accumulator>& accumulators) {
   return std::ranges::all_of(accumulators, [&](const Accumulator& one) {
@@ -39,11 +32,6 @@ bool finalise_in_any_order(const std::vector<Accumulator>& accumulators) {
              surely_differ(one.index, other.index) || surely_differ(one.array, other.array);
     });
   });
-}
-
-bool is_part_of_whole_array(const ir::Expr& array) {
-  return array.is(Op::Row) ? is_part_of_whole_array(*array.operands[0])
-                           : array.as<ir::WholeArray>() != nullptr;
 }
 
 class Privatiser {
@@ -149,6 +137,18 @@ class Privatiser {
 };
 
 }  // namespace
+
+bool surely_differ(const ExprPtr& one, const ExprPtr& other) {
+  if (is_integer(one->type)) return overlap(one->range, other->range).empty();
+  return one->is(Op::Row) && other->is(Op::Row) &&
+         (surely_differ(one->operands[0], other->operands[0]) ||
+          surely_differ(one->operands[1], other->operands[1]));
+}
+
+bool is_part_of_whole_array(const ir::Expr& array) {
+  return array.is(Op::Row) ? is_part_of_whole_array(*array.operands[0])
+                           : array.as<ir::WholeArray>() != nullptr;
+}
 
 bool Reductions::round() const {
   return std::ranges::any_of(all, [](const Reduction& reduction) { return reduction.fold.rounds(); });

@@ -20,6 +20,10 @@ struct Reductions {
   bool round() const;
 };
 
+// Of two indices, or two rows, by the ranges of their subscripts.
+bool surely_differ(const ir::ExprPtr& one, const ir::ExprPtr& other);
+// Whether it is a whole array or made of its rows, and not held in a variable.
+bool is_part_of_whole_array(const ir::Expr& array);
 // Whether the element exists. `array` is made of rows of a whole array, at any indices.
 ir::ExprPtr element_exists(const ir::Kernel& kernel, const ir::ExprPtr& array, const ir::ExprPtr& index);
 

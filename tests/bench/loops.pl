@@ -29,10 +29,15 @@ use Pod::Usage   qw(pod2usage);
 use lib "$RealBin/lib";
 use Bench qw(bench_report cores exit_status flatten json_from milliseconds output_of print_table verdict);
 
+my $SERIAL_LOOP = 'the serial loop, on one core';
+
 # Each row has the arguments, the side and the steps at which it is checked, those at which it is timed, the baseline,
-# and the most that PerCUDA may take on a GPU, as a multiple of that.
+# and the most that PerCUDA may take on a GPU, as a multiple of that. The sums of thirds round at every step.
 my @WORKLOADS = (
-    sum       => [ 'v:f=FILL:N',     [ 301, 0 ], [ 2**28, 0 ], 'CUB',                        1.1 ],
+    sum           => [ 'v:f=FILL:N',        [ 301, 0 ], [ 2**28, 0 ], 'CUB',           4 ],
+    sum_fast      => [ '--fast v:f=FILL:N', [ 301, 0 ], [ 2**28, 0 ], 'CUB',           1.1 ],
+    sum_of_thirds => [ 'v:f=FILL:N mean=0', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
+    sum_of_zero_mean => [ 'v:f=FILL:N mean=0.5', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
     histogram => [ 'bytes:C=FILL:N', [ 208, 0 ], [ 2**28, 0 ], 'by hand, in shared memory', 1.5 ],
     binarise  => [
         'rgb:C=FILL:NxNx3 out:C=zeros:NxN threshold=128', [ 8, 0 ], [ 8192, 0 ], 'by hand, fused, 16-byte loads', 1.5
@@ -43,7 +48,8 @@ my @WORKLOADS = (
         'by hand, reading the change each round', 0.5
     ],
     nbody      => [ 'position:d=FILL:Nx3 mass:d=FILL:N', [ 41,  0 ], [ 32_768, 0 ], 'naive CUDA',          1.0 ],
-    prefix_sum => [ 'v:d=FILL:N out:d=zeros:N',          [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
+    prefix_sum => [ 'v:d=FILL:N out:d=zeros:N',          [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 4 ],
+    prefix_sum_fast => [ '--fast v:d=FILL:N out:d=zeros:N', [ 300, 0 ], [ 2**26, 0 ], 'Thrust', 1.2 ],
     sort       => [ 'v:d=FILL:N',                        [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
     sort_in_place => [ 'v:d=FILL:N',                     [ 300, 0 ], [ 2**26,  0 ], 'Thrust', 1.2 ],
 );
@@ -61,7 +67,8 @@ pod2usage(2) if ($option{only} // 'cpu') !~ /\A(?:cpu|gpu)\z/x || any { !$WORKLO
 my $percudac = shift;
 my $scratch  = File::Temp->newdir;
 
-sub file_of ($name) { return "$RealBin/loops/$name.pl" }
+sub file_of ($name) { return "$RealBin/loops/" . $name =~ s/_fast\z//rx =~ s/zero_mean/thirds/rx . '.pl' }
+sub has_peers ($name) { return $WORKLOADS{$name}{baseline} ne $SERIAL_LOOP }
 
 sub arguments_of ($name, $fill, $side, $steps) {
     my %fields = (FILL => $fill, OTHER => $fill eq 'iota' ? 'iota' : 'zeros', N => $side, STEPS => $steps);
@@ -78,10 +85,10 @@ sub checksum_on_interp ($name) {
     return sum0 map { ($_ % 7 + 1) * $numbers[$_] } keys @numbers;
 }
 
-# The seconds for each workload. A peer counts only if it computes what the Perl does. It has one sort for both of ours.
+# The seconds for each workload. A peer counts only if it computes what the Perl does. It has one form of each, for all of ours.
 sub time_peer ($wanted, @command) {
     state %checksums;
-    my @lines = split /\n/x, output_of(@command, map { s/_in_place\z//rx } map { (job($_, 'checked'), job($_, 'timed')) } @$wanted);
+    my @lines = split /\n/x, output_of(@command, map { s/_(?:in_place|fast)\z//rx } map { (job($_, 'checked'), job($_, 'timed')) } @$wanted);
     my %seconds;
     for my $name (@$wanted) {
         my $want = $checksums{$name} //= checksum_on_interp($name);
@@ -92,8 +99,19 @@ sub time_peer ($wanted, @command) {
     return %seconds;
 }
 
-sub our_seconds ($name, $engine) {
-    return bench_report($percudac, file_of($name), $engine, arguments_of(job($name, 'timed')))->{$engine}{run_seconds};
+sub our_seconds ($name, $engine, $file = file_of($name)) {
+    return bench_report($percudac, $file, $engine, arguments_of(job($name, 'timed')))->{$engine}{run_seconds};
+}
+
+sub serial_copy_of ($name) {
+    my $copy = File::Temp->new(SUFFIX => '.pl');
+    print {$copy} output_of('cat', file_of($name)) =~ s/:Kernel/:Kernel(parallel => 0)/rx;
+    close $copy or die "cannot write $copy: $!\n";
+    return $copy;
+}
+
+sub time_serial_loops () {
+    return map { $_ => our_seconds($_, 'cpu', serial_copy_of($_)) } grep { !has_peers($_) } @names;
 }
 
 sub compared ($ours, $theirs, $target) {
@@ -104,8 +122,8 @@ sub compared ($ours, $theirs, $target) {
 sub gpu_part ($card) {
     my $program = $option{baselines} // "$scratch/baselines";
     output_of(qw(nvcc -O3 -std=c++17 -arch=native -o), $program, "$RealBin/loops/baselines.cu") if !$option{baselines};
-    my %baseline = time_peer(\@names, $program);
-    my %numba = time_peer([ grep { $WORKLOADS{$_}{baseline} ne 'Thrust' } @names ], 'python3', "$RealBin/loops/with_numba.py");
+    my %baseline = (time_peer([ grep { has_peers($_) } @names ], $program), time_serial_loops());
+    my %numba = time_peer([ grep { has_peers($_) && $WORKLOADS{$_}{baseline} ne 'Thrust' } @names ], 'python3', "$RealBin/loops/with_numba.py");
     my @rows;
     for my $name (@names) {
         my ($kind, $target) = @{ $WORKLOADS{$name} }{qw(baseline target)};
@@ -123,7 +141,7 @@ sub cpu_part () {
     local $WORKLOADS{sort}{timed}          = [ 2**23, 0 ];
     local $WORKLOADS{sort_in_place}{timed} = [ 2**23, 0 ];
     output_of(qw(gcc -O3 -march=native -fopenmp -ffp-contract=off -o), "$scratch/openmp", "$RealBin/loops/openmp.c", '-lm');
-    my %c = time_peer(\@names, "$scratch/openmp");
+    my %c = (time_peer([ grep { has_peers($_) } @names ], "$scratch/openmp"), time_serial_loops());
     print_table(
         "Plain loops on $threads cores",
         [ 'workload', 'side', 'PerCUDA', 'C with OpenMP', 'ratio', 'target' ],

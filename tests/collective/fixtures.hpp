@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/cuda/device.hpp"
+#include "runtime/runner/runner.hpp"
 #include "src/support/diagnostic.hpp"
 #include "tests/common/environment.hpp"
 
@@ -33,6 +34,16 @@ class OnEachSide : public testing::TestWithParam<bool> {
 
  private:
   cuda::Device* device_ = nullptr;
+};
+
+// For tests that compile kernels.
+class OnEachEngine : public OnEachSide {
+ protected:
+  void SetUp() override {
+    OnEachSide::SetUp();
+    if (const auto why = runtime::why_unavailable(Engine::Cpu)) GTEST_SKIP() << why->message;
+  }
+  static Engine engine() { return GetParam() ? Engine::Gpu : Engine::Cpu; }
 };
 
 }  // namespace percuda::collective

@@ -90,11 +90,12 @@ TEST_P(Primitives, ASumThatLeaves64BitsOnTheWayIsRefused) {
   EXPECT_FALSE(has_sums(Storage::I64, UINT64_MAX, 0, 0));
 }
 
-TEST_P(Primitives, SumsOfFractionsAreNearPerlsAndTheSameEverywhere) {
+TEST_P(Primitives, SumsByTheTreeAreNearPerlsAndTheSameEverywhere) {
   // Only the last reaches the tree's third level.
   for (const std::int64_t size : {1, 515, 135'001, GetParam() ? 4'400'003 : 4097}) {
     const ArrayPtr values = runtime::random(size == 515 ? Storage::F32 : Storage::F64, {size}, 1);
-    const PrefixSums found = prefix_sums(*values, Number::integer(3), Scan::Inclusive, place()).value();
+    const PrefixSums found =
+        prefix_sums(*values, Number::integer(3), Scan::Inclusive, place(), Rounding::Tree).value();
     const Numbers sums = numbers_of(*found.sums);
     double sum = 3;
     double worst = 0;
@@ -105,8 +106,8 @@ TEST_P(Primitives, SumsOfFractionsAreNearPerlsAndTheSameEverywhere) {
     EXPECT_LT(worst, 1e-12) << size;
     EXPECT_TRUE(found.total == sums.back()) << size;
     if (place().device) {
-      EXPECT_TRUE(
-          same_bits(*found.sums, *prefix_sums(*values, Number::integer(3), Scan::Inclusive, {})->sums));
+      EXPECT_TRUE(same_bits(
+          *found.sums, *prefix_sums(*values, Number::integer(3), Scan::Inclusive, {}, Rounding::Tree)->sums));
     }
   }
 }

@@ -33,25 +33,19 @@ double sum_by_tree(const float* values, std::size_t size, double scale) {
   return sums[0];
 }
 
-class Reductions : public OnEachSide {
+class Reductions : public OnEachEngine {
  protected:
-  void SetUp() override {
-    OnEachSide::SetUp();
-    if (const auto why = runtime::why_unavailable(Engine::Cpu); why && !GetParam())
-      GTEST_SKIP() << why->message;
-  }
-
   // The first element of the kernel's second array, which starts as given.
   static double total_of(runtime::Runner& runner, const ArrayPtr& values, double start) {
     const ArrayPtr total = new_list(Storage::F64, 1);
     *elements_of<double>(*total, Access::Write) = start;
     std::vector<runtime::Argument> arguments{values, total};
-    runner.run(arguments, {}, {.engine = GetParam() ? Engine::Gpu : Engine::Cpu});
+    runner.run(arguments, {}, {.engine = engine()});
     return *elements_of<double>(*total, Access::Read);
   }
 };
 
-TEST_P(Reductions, ASumOfFractionsFollowsTheTreeWhateverTheShapeAndTheSchedule) {
+TEST_P(Reductions, AFastSumOfFractionsFollowsTheTreeWhateverTheShapeAndTheSchedule) {
   struct Case {
     std::string body;
     std::vector<runtime::Shape> shapes;
@@ -62,7 +56,7 @@ TEST_P(Reductions, ASumOfFractionsFollowsTheTreeWhateverTheShapeAndTheSchedule) 
            {"$t->[0] += $v->[$x][$y] / 3;", {{3, 1367}, {1500, 1501}, {20'001, 3}}},
            {"for my $k (0 .. $x % 50) { $t->[0] += $v->[$x] / 3 if $k == 0 }", {{77}, {30'001}, {2'100'001}}},
        }) {
-    runtime::Runner runner("k.pl", kernel_file("size => 'v'", "$v, $t", body), "", {});
+    runtime::Runner runner("k.pl", kernel_file("size => 'v'", "$v, $t", body), "", {.fast = true});
     for (const runtime::Shape& shape : shapes) {
       const ArrayPtr values = runtime::random(Storage::F32, shape, 1);
       EXPECT_EQ(total_of(runner, values, 0.1),
@@ -72,12 +66,15 @@ TEST_P(Reductions, ASumOfFractionsFollowsTheTreeWhateverTheShapeAndTheSchedule) 
   }
 }
 
-TEST_P(Reductions, ListUtilsMaximumIsNaNIfAnyValueIs) {
+TEST_P(Reductions, ListUtilsMaximumForgetsWhatCameBeforeANaN) {
   runtime::Runner runner("k.pl", kernel_file("size => 'v'", "$v, $t", "$t->[0] = max($t->[0], $v->[$x]);"),
                          "", {});
   const ArrayPtr values = runtime::iota(Storage::F32, {5001});
   EXPECT_EQ(total_of(runner, values, NAN), 5000);
+  elements_of<float>(*values, Access::Write)[1233] = 1e9;
   elements_of<float>(*values, Access::Write)[1234] = NAN;
+  EXPECT_EQ(total_of(runner, values, 0), 5000);
+  elements_of<float>(*values, Access::Write)[5000] = NAN;
   EXPECT_TRUE(std::isnan(total_of(runner, values, 0)));
 }
 
@@ -90,7 +87,7 @@ TEST_P(Reductions, ALargeHistogramIsExactOrSaysThatItOverflows) {
     const ArrayPtr counts = new_list(Storage::I64, expected.size());
     elements_of<std::int64_t>(*counts, Access::Write)[7] = start;
     std::vector<runtime::Argument> arguments{values, counts};
-    runner.run(arguments, {}, {.engine = GetParam() ? Engine::Gpu : Engine::Cpu});
+    runner.run(arguments, {}, {.engine = engine()});
     auto* const found = elements_of<std::int64_t>(*counts, Access::Write);
     found[7] -= start;
     return std::vector(found, found + expected.size());

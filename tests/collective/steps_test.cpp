@@ -81,7 +81,7 @@ std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::opti
   runtime::Binding binding(program, arguments, {});
   runtime::Specialisation typed(binding.signature(), with_nests(program.specialise(binding.signature())));
   const runtime::Call call = binding.call_for(typed.kernel());
-  gpu::GpuKernel& kernel = typed.for_gpu(device, call, timeout.has_value());
+  const runtime::CompiledGrid& kernel = typed.for_gpu(device, call, timeout.has_value());
   std::string text = tests::error_of([&] {
     kernel.run(call, cuda::Stream::Default, {nullptr, timeout}, nullptr);
   });
@@ -114,6 +114,27 @@ TEST(Steps, GiveWhatTheSerialLoopsGive) {
   for (const Stepping& stepping : steppings()) {
     const tests::Trial trial(file_of(stepping), stepping.words);
     EXPECT_TRUE(outcome_on(*device, stepping) == trial.outcome(trial.typed())) << stepping.body;
+  }
+}
+
+TEST(Steps, KeepTheOrderOfSumsAndOfExtremes) {
+  cuda::Device* const device = gpu_or_skip();
+  if (!device) return;
+  for (const std::string cell : {
+           "$t->[0] += $v->[$cell] / 7; $t->[0] -= 0.1 if $cell % 3; $t->[1] *= 1 + 1e-7; $count->[0]++",
+           "$t->[$step] += 1 / ($v->[$cell] + 1)",
+           "$t->[ $cell % 3 ] += $v->[$cell] / 7",
+           "$t->[0] = max($t->[0], $cell == 77 ? 9**9**9 - 9**9**9 : -$v->[$cell])",
+       }) {
+    for (const std::string words :
+         {"v:d=iota:301 t:d=[0.1,1,0] count:q=[0]", "v:d=iota:70001 t:f=[0.1,1,0] count:q=[0]"}) {
+      const Stepping stepping{"$v, $t, $count",
+                              "for my $step (0 .. 2) { for my $cell (0 .. $#$v) { " + cell +
+                                  "; $v->[$cell] += 0.3 } $t->[2] = $t->[0] / 2 }",
+                              words};
+      const tests::Trial trial(file_of(stepping), words);
+      EXPECT_TRUE(outcome_on(*device, stepping) == trial.outcome(trial.typed())) << cell << " with " << words;
+    }
   }
 }
 

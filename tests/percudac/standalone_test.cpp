@@ -117,7 +117,7 @@ TEST_F(Standalone, APlainKernelsLoopsHaveCudaToo) {
 }
 )");
   EXPECT_THAT(output_of("percudac compile k.pl --kernel norm v:f"),
-              AllOf(HasSubstr("norm_line5_collective_kernel("),
+              AllOf(HasSubstr("norm_line5_logging_kernel("),
                     HasSubstr("norm_line6_kernel(\n    float* __restrict__ v_data")));
   if (const std::string error = error_from(cuda::require_nvrtc); error != "no error") GTEST_SKIP() << error;
   EXPECT_THAT(output_of("percudac compile k.pl --kernel norm --emit ptx"),

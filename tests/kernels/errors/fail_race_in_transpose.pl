@@ -1,6 +1,5 @@
 # args: m:d=iota:3x3
 # error: race
-# engines: interp
 use v5.36;
 use PerCUDA;
 

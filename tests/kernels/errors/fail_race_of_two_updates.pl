@@ -1,6 +1,5 @@
 # args: in:i=[0,1,0] v:i=[1,1]
 # error: race
-# engines: interp
 # A sum and a maximum are each safe, but their order matters when they meet.
 use v5.36;
 use PerCUDA;

@@ -1,6 +1,5 @@
 # args: in:i=[0,1,0] bins:i=[0,0] out:i=zeros:3
 # error: race
-# engines: interp
 use v5.36;
 use PerCUDA;
 

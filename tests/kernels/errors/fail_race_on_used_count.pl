@@ -1,6 +1,5 @@
 # args: in:d=[1,2,3] next:i=[0] out:d=zeros:3
 # error: race
-# engines: interp
 # A shared count is safe only while its value is not used.
 use v5.36;
 use PerCUDA;

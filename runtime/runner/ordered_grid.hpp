@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/runner/logged_grid.hpp"
+
+namespace percuda::runtime {
+
+// Runs a kernel so that its shared updates of fractions give the serial loop's bits, in the quickest of three
+// ways that does: as it stands, with their terms logged and folded, or one cell after another on the host.
+class OrderedGrid {
+ public:
+  OrderedGrid(ir::Kernel kernel, const Target& target, schedule::Extremes extremes);
+
+  const ir::Kernel& kernel() const { return whole_.kernel(); }
+  bool is_serial() const { return serial_ && !logged_; }
+
+  void prepare(const Call& call) const;
+  void run(const Call& call, const Launch& launch) const;
+  // These two are only for a GPU.
+  void tune(const Call& call, const Launch& launch) const;
+  gpu::Performance performance(const Call& call) const;
+
+ private:
+  void run_in_order(const Call& call, const Launch& launch) const;
+
+  cuda::Device* device_;
+  EngineKernel whole_;
+  std::optional<EngineKernel> serial_;  // Unless `whole_` keeps the order.
+  std::optional<LoggedGrid> logged_;
+};
+
+}  // namespace percuda::runtime
