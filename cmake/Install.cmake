@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS percudac)
+install(TARGETS percudac EXPORT PerCUDA)
 install(TARGETS percuda EXPORT PerCUDA INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(TARGET percuda_llvm)
   install(TARGETS percuda_llvm DESTINATION ${CMAKE_INSTALL_LIBDIR})
@@ -25,9 +25,14 @@ if(PERL_FOUND)
 endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/PerCUDA)
-install(EXPORT PerCUDA NAMESPACE PerCUDA:: FILE PerCUDAConfig.cmake DESTINATION ${package_folder})
+install(EXPORT PerCUDA NAMESPACE PerCUDA:: FILE PerCUDATargets.cmake DESTINATION ${package_folder})
+install(FILES cmake/PerCUDAConfig.cmake cmake/PerCUDAKernels.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(PerCUDAConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/PerCUDAConfigVersion.cmake DESTINATION ${package_folder})
+
+# A project that takes this one by add_subdirectory gets the same.
+add_executable(PerCUDA::percudac ALIAS percudac)
+include(cmake/PerCUDAKernels.cmake)
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/percuda.pc.in percuda.pc @ONLY)

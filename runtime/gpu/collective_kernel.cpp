@@ -28,26 +28,18 @@ std::uint64_t parameter_word(ir::Primitive type, Number value) {
 CollectiveKernel::CollectiveKernel(cuda::Device& device, schedule::CollectivePlan plan, bool stoppable)
     : device_(device),
       plan_(std::move(plan)),
+      gathering_(schedule::gathering_of(plan_)),
       emitted_(emit::emit_collective(plan_, stoppable, runs_in_slices())),
       module_(cuda::build_module(device, emitted_.text, plan_.kernel.allows_contraction)),
       function_(module_.function(emitted_.entry)) {}
 
-// Bins pay if each is hit several times, and so does each copy of them.
 unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint64_t cells) const {
-  constexpr std::uint64_t most_bytes = 40 << 10;  // What any card gives a block, less the reductions' part.
-  constexpr std::uint64_t most_copies = 32;
-  constexpr std::uint64_t fewest_hits = 8;
-  std::uint64_t share = 0;
+  unsigned bytes = 0;
   for (const schedule::Histogram& histogram : plan_.histograms) {
-    const std::uint64_t size = call.arrays[index_of(histogram.array)]->size();
-    const std::uint64_t bytes = size * (histogram.has_fractions ? sizeof(double) : sizeof(std::uint32_t));
-    if (size == 0) continue;
-    const std::uint64_t repaid = plan_.has_long_cells ? most_copies : cells / (size * fewest_hits);
-    const std::uint64_t copies =
-        std::min({most_copies, repaid, (most_bytes / plan_.histograms.size() - 8) / bytes});
-    share = std::max(share, parts_of(std::bit_floor(copies) * bytes, sizeof(double)) * sizeof(double));
+    const std::uint64_t bins = call.arrays[index_of(histogram.array)]->size();
+    bytes = std::max(bytes, gathering_.bytes_for_bins(cells, bins, histogram.bytes_of_bin()));
   }
-  return share * plan_.histograms.size();
+  return bytes;
 }
 
 std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
@@ -57,14 +49,9 @@ std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
 
 std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
   constexpr std::uint64_t most_cells_of_one_wave = 1 << 27;  // Under a watchdog, since no slice is less.
-  const schedule::CollectivePlan::Nest& nest = plan_.nests.begin()->second;
-  const std::uint64_t span = std::uint64_t{1} * plan_.threads * nest.runs.cells;
-  const std::uint64_t spans = nest.follows_tree ? pc::Tree::of(cells).spans(span) : parts_of(cells, span);
-  // The hardware evens out many blocks that differ, but each has its bins and its totals to hand in.
-  const bool wants_many = (shared_bytes == 0 && (nest.follows_tree || plan_.has_long_cells)) ||
-                          (runs_in_slices() && (plan_.has_long_cells || cells > most_cells_of_one_wave));
-  const std::uint64_t most = wants_many ? pc::most_partial_totals : resident_blocks(shared_bytes);
-  return std::min(spans, std::max(most, parts_of(cells, pc::most_cells_of_block / 2)));
+  const bool needs_waves = runs_in_slices() && (plan_.has_long_cells || cells > most_cells_of_one_wave);
+  return gathering_.blocks_for(cells, shared_bytes,
+                               needs_waves ? pc::most_partial_totals : resident_blocks(shared_bytes));
 }
 
 // The nests' extents are not known yet, so the largest array stands for them. Each block makes barriers

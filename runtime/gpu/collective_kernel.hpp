@@ -36,6 +36,7 @@ class CollectiveKernel {
 
   cuda::Device& device_;
   schedule::CollectivePlan plan_;
+  pc::Gathering gathering_;
   emit::Emitted emitted_;
   cuda::Module module_;
   cuda::Function function_;

@@ -1,31 +1,15 @@
 #include "runtime/gpu/launches.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "src/ir/block.hpp"
 #include "src/ir/walk.hpp"
+#include "src/prelude/launch_shapes.hpp"
 
 namespace percuda::gpu {
 namespace {
 
-// Along CUDA's x, y and z.
-using Triple = std::array<std::int64_t, 3>;
-
-constexpr std::int64_t most_threads_along_z = 64;
-
-// What short axes cannot use goes back to x.
-Triple block_for(const Triple& extents, ir::BlockShape shape) {
-  const std::int64_t threads = shape.threads;
-  const auto covering = [](std::int64_t extent, std::int64_t most) {
-    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::min(extent, most))));
-  };
-  Triple block{covering(extents[0], std::min(shape.width, shape.threads)), 1, 1};
-  block[1] = covering(extents[1], threads / block[0]);
-  block[0] = covering(extents[0], threads / block[1]);
-  block[2] = covering(extents[2], std::min(most_threads_along_z, threads / (block[0] * block[1])));
-  return block;
-}
+using pc::Triple;
 
 cuda::Dim3 as_dim3(const Triple& triple) {
   return {static_cast<unsigned>(triple[0]), static_cast<unsigned>(triple[1]),
@@ -39,7 +23,7 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
   Triple extents{1, 1, 1};
   std::reverse_copy(grid.begin(), grid.end(), extents.begin());
   if (std::find(extents.begin(), extents.end(), 0) != extents.end()) return;
-  const Triple block = block_for(extents, shape);
+  const Triple block = pc::block_for(extents, shape.width, shape.threads);
   const Triple widest{most_blocks.x, most_blocks.y, most_blocks.z};
   Triple first{};
   Triple blocks{};

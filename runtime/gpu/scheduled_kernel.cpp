@@ -9,6 +9,7 @@
 #include "runtime/gpu/launches.hpp"
 #include "runtime/gpu/watchdog.hpp"
 #include "src/emit/cuda.hpp"
+#include "src/prelude/launch_shapes.hpp"
 #include "src/schedule/pace_loops.hpp"
 
 namespace percuda::gpu {
@@ -38,15 +39,10 @@ const cuda::Module& load(const cuda::Device& device, const emit::Emitted& emitte
   return found->second;
 }
 
-// No launch can say how many blocks may be resident, but each can claim its share of shared memory.
 unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Schedule& schedule) {
-  constexpr int warp = 32;
-  constexpr int reserved_for_block = 1 << 10;
-  constexpr int most_for_block = 48 << 10;
   if (schedule.resident_warps == 0) return 0;
-  const int blocks = std::max(schedule.resident_warps * warp / schedule.threads(), 1);
-  const int share = device.properties().shared_bytes_per_multiprocessor / blocks;
-  return std::clamp(share / reserved_for_block * reserved_for_block - reserved_for_block, 0, most_for_block);
+  return pc::bytes_to_limit_residence(schedule.resident_warps, schedule.threads(),
+                                      device.properties().shared_bytes_per_multiprocessor);
 }
 
 // Tiles look for the signal to stop between their slabs.

@@ -1,6 +1,7 @@
 #include "runtime/runner/listing.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/loop_listing.hpp"
@@ -16,21 +17,26 @@ namespace {
 // Any extent would do that is too long for a kernel to be right only by its shortness.
 constexpr std::int64_t nominal_extent = 16;
 
-std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars) {
-  const ir::Kernel kernel = binding.specialise();
+std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars,
+                 std::string_view name) {
+  ir::Kernel kernel = binding.specialise();
   Call call = binding.call_for(kernel);
   for (std::size_t at = 0; !knows_scalars && at < kernel.inputs.size(); ++at) {
     if (kernel.inputs[at].from == ir::Input::From::Argument) call.shape.inputs[at].reset();
   }
   const bool is_plain = program.core().is_plain();
   if (!is_plain) ir::refuse_provable_races(kernel, call.shape);
+  const std::string own_name = name.empty() ? kernel.name : std::exchange(kernel.name, name);
   if (listing == Listing::Ir) return ir::to_string(kernel);
-  if (listing == Listing::Cuda && is_plain)
-    return emit::list_plain(kernels_of_loops(program, binding), kernel);
+  if (listing == Listing::Cuda && is_plain) {
+    std::vector<ir::Kernel> loops = kernels_of_loops(program, binding);
+    for (ir::Kernel& loop : loops) loop.name.replace(0, own_name.size(), kernel.name);
+    return emit::list_plain(std::move(loops), kernel);
+  }
   const ir::Plan plan = ir::make_plan(kernel);
   if (listing == Listing::Cuda) return emit::list_cuda(plan);
   return (listing == Listing::Standalone ? standalone::source : standalone::header)(
-      program, binding.signature(), plan);
+      {program, binding.signature(), plan, call.shape, knows_scalars});
 }
 
 int rank_without_call(const Program& program, std::size_t position) {
@@ -50,16 +56,16 @@ Number nominal_scalar(Storage storage) {
 }  // namespace
 
 std::string list_for_call(const Program& program, Listing listing, std::span<const Argument> arguments,
-                          std::span<const Argument> host_values) {
+                          std::span<const Argument> host_values, std::string_view name) {
   if (listing == Listing::Ast) return program.syntax_tree();
   Binding binding(program, arguments, host_values);
-  return list(program, listing, binding, true);
+  return list(program, listing, binding, true, name);
 }
 
 // Makes up a call. Its arrays take no memory, as nothing reads them.
 std::string list_for_types(const Program& program, Listing listing,
                            std::span<const std::optional<Storage>> types,
-                           std::span<const Argument> host_values) {
+                           std::span<const Argument> host_values, std::string_view name) {
   if (listing == Listing::Ast) return program.syntax_tree();
   std::vector<Argument> arguments;
   for (const Parameter& parameter : program.parameters()) {
@@ -77,7 +83,7 @@ std::string list_for_types(const Program& program, Listing listing,
     }
   }
   Binding binding(program, arguments, host_values);
-  return list(program, listing, binding, false);
+  return list(program, listing, binding, false, name);
 }
 
 }  // namespace percuda::runtime

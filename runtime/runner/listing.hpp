@@ -11,10 +11,10 @@ namespace percuda::runtime {
 
 // Throws if the call has a race that can be proved.
 std::string list_for_call(const Program& program, Listing listing, std::span<const Argument> arguments,
-                          std::span<const Argument> host_values);
+                          std::span<const Argument> host_values, std::string_view name);
 
 std::string list_for_types(const Program& program, Listing listing,
                            std::span<const std::optional<Storage>> types,
-                           std::span<const Argument> host_values);
+                           std::span<const Argument> host_values, std::string_view name);
 
 }  // namespace percuda::runtime

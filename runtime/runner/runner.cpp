@@ -117,13 +117,13 @@ Explanation Runner::explain(std::span<const Argument> arguments,
 }
 
 std::string Runner::list(Listing listing, std::span<const Argument> arguments,
-                         std::span<const Argument> host_values) {
-  return list_for_call(state_->program, listing, arguments, host_values);
+                         std::span<const Argument> host_values, std::string_view name) {
+  return list_for_call(state_->program, listing, arguments, host_values, name);
 }
 
 std::string Runner::list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
-                                   std::span<const Argument> host_values) {
-  return runtime::list_for_types(state_->program, listing, types, host_values);
+                                   std::span<const Argument> host_values, std::string_view name) {
+  return runtime::list_for_types(state_->program, listing, types, host_values, name);
 }
 
 }  // namespace percuda::runtime

@@ -114,12 +114,12 @@ class Runner {
   // Which loops may run in parallel, and why. With no arguments, that is for any call.
   Explanation explain(std::span<const Argument> arguments, std::span<const Argument> host_values = {}) const;
 
-  // The kernel as it is compiled for these arguments.
+  // The kernel as it is compiled for these arguments. A `name` takes the place of its own in the symbols.
   std::string list(Listing listing, std::span<const Argument> arguments,
-                   std::span<const Argument> host_values = {});
+                   std::span<const Argument> host_values = {}, std::string_view name = {});
   // The same without arguments. A parameter has its type in `types`, else its declared type, else `d`.
   std::string list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
-                             std::span<const Argument> host_values = {});
+                             std::span<const Argument> host_values = {}, std::string_view name = {});
 
  private:
   struct State;

@@ -21,4 +21,7 @@ if(CMAKE_CUDA_COMPILER)
   add_executable(thrust_digits thrust_digits.cu)
   target_link_libraries(thrust_digits PRIVATE PerCUDA::percuda)
   target_compile_options(thrust_digits PRIVATE -std=c++20)
+
+  add_executable(brighten brighten.c)
+  percuda_add_kernel(brighten brighten.pl TYPES pixels:C)
 endif()

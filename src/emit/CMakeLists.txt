@@ -3,6 +3,7 @@ percuda_library(emit
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
           block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp
           collective_printer.cpp cpu_folds.cpp cpu_blocks.cpp cuda_blocks.cpp plain_listing.cpp
+          c_text.cpp unused_locals.cpp used_prelude.cpp
   LINKS percuda_schedule)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)

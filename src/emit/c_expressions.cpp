@@ -198,7 +198,8 @@ CExpressions::Spelling CExpressions::divide(const ir::Expr& expr) {
 CExpressions::Spelling CExpressions::negation(const ir::Expr& truth) {
   if (truth.is(Op::Equal)) return infix(truth, "!=", Precedence::Comparison);
   if (truth.is(Op::NotEqual)) return infix(truth, "==", Precedence::Comparison);
-  if (truth.is(Op::Less) && ir::is_integer(truth.operands[0]->type)) {
+  const bool is_upper_bound = truth.is(Op::InBounds) && truth.operands[0]->range.least >= 0;
+  if (is_upper_bound || (truth.is(Op::Less) && ir::is_integer(truth.operands[0]->type))) {
     return infix(truth, ">=", Precedence::Comparison);
   }
   if (truth.is(Op::LessEqual) && ir::is_integer(truth.operands[0]->type)) {

@@ -374,13 +374,16 @@ Emitted emit_collective(const schedule::CollectivePlan& plan, bool stoppable, bo
   return with_cuda_prelude(std::move(emitted), plan.kernel);
 }
 
+Emitted print_collective(const schedule::CollectivePlan& plan, std::string_view suffix) {
+  return CollectivePrinter(plan, false).print_function(suffix);
+}
+
 std::string list_collective(const schedule::CollectivePlan& plan) {
   return fmt::format(
-      "\n{}\n// What runs: {}.\n// Launch up to pc::most_partial_totals blocks of {} threads{}.\n"
+      "\n// What runs: {}.\n// Launch up to pc::most_partial_totals blocks of {} threads{}.\n"
       "// `board` in the fault record points to {} bytes of zeros.\n{}",
-      prelude_for(plan), describe_plan(plan), plan.threads,
-      plan.is_time_loop ? ", as a cooperative launch" : "", plan.bytes_of_board(),
-      CollectivePrinter(plan, false).print_function("_collective_kernel").text);
+      describe_plan(plan), plan.threads, plan.is_time_loop ? ", as a cooperative launch" : "",
+      plan.bytes_of_board(), print_collective(plan, "_collective_kernel").text);
 }
 
 }  // namespace percuda::emit

@@ -2,10 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "src/emit/block_printer.hpp"
+#include "src/emit/boxed_prelude.hpp"
+#include "src/emit/collective_prelude.hpp"
 #include "src/emit/collective_printer.hpp"
+#include "src/emit/constants_prelude.hpp"
+#include "src/emit/cuda_block_prelude.hpp"
+#include "src/emit/cuda_prelude.hpp"
+#include "src/emit/drand48_prelude.hpp"
+#include "src/emit/images_prelude.hpp"
+#include "src/emit/ordered_prelude.hpp"
 #include "src/emit/patches_prelude.hpp"
+#include "src/emit/random_prelude.hpp"
+#include "src/emit/text_prelude.hpp"
 #include "src/emit/tiles_prelude.hpp"
+#include "src/emit/unused_locals.hpp"
+#include "src/emit/used_prelude.hpp"
 #include "src/ir/types.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/large_call.hpp"
@@ -29,18 +43,6 @@ std::string describe_preconditions(const ir::Plan& plan) {
   return text;
 }
 
-// With the part of the prelude that only its schedule needs.
-Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix,
-                        std::string_view comment = "") {
-  using enum schedule::Schedule::Kind;
-  if (scheduled.schedule.kind == Cells) return print_cells(scheduled.kernel, stoppable, suffix);
-  const bool is_tiled = scheduled.schedule.kind == Tiles;
-  Emitted emitted =
-      is_tiled ? print_tiles(scheduled, stoppable, suffix) : print_patches(scheduled, stoppable, suffix);
-  emitted.text = fmt::format("{}\n{}{}", is_tiled ? tiles_prelude : patches_prelude, comment, emitted.text);
-  return emitted;
-}
-
 std::string describe_launch(const schedule::Scheduled& scheduled) {
   const schedule::Schedule& schedule = scheduled.schedule;
   std::vector<std::string> reach;
@@ -60,6 +62,15 @@ std::string describe_block(const std::vector<int>& block) {
   return fmt::format("// Launch whole blocks of dim3({}).\n", joined(sides, ", "));
 }
 
+// Whether no two cells of a patch share an element, so that the patch differs only by its wider loads.
+bool only_widens(const schedule::Scheduled& scheduled) {
+  const auto* patches = std::get_if<schedule::PatchPlan>(&scheduled.plan);
+  return patches && std::ranges::all_of(patches->windows, [&](const schedule::Window& window) {
+           return !window.is_turned && window.lines <= patches->row.cells &&
+                  window.length == window.step * patches->column.cells;
+         });
+}
+
 // Nothing if a large call has one thread for each cell too.
 std::string list_scheduled(const ir::Kernel& kernel) {
   if (schedule::is_grid(kernel)) {
@@ -77,24 +88,51 @@ std::string list_scheduled(const ir::Kernel& kernel) {
   const schedule::LargeCall call(kernel);
   const schedule::Scheduled scheduled = schedule::choose(kernel, call.shape(), {});
   if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells) return "";
-  return print_scheduled(scheduled, false, "_scheduled_kernel", describe_launch(scheduled)).text;
+  if (only_widens(scheduled)) {
+    return fmt::format(
+        "\n// A large call has {}.\n// `--standalone` gives that form too, with its launcher.\n",
+        describe(scheduled.schedule));
+  }
+  return "\n" + describe_launch(scheduled) + print_scheduled(scheduled, false, "_scheduled_kernel").text;
 }
 
 }  // namespace
 
-Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
-  return with_cuda_prelude(print_scheduled(scheduled, stoppable, "_kernel"), scheduled.kernel);
+Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix) {
+  switch (scheduled.schedule.kind) {
+    case schedule::Schedule::Kind::Tiles: return print_tiles(scheduled, stoppable, suffix);
+    case schedule::Schedule::Kind::Patches: return print_patches(scheduled, stoppable, suffix);
+    default: return print_cells(scheduled.kernel, stoppable, suffix);
+  }
 }
 
-std::string list_cuda(const ir::Plan& plan) {
+Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
+  using enum schedule::Schedule::Kind;
+  Emitted emitted = print_scheduled(scheduled, stoppable, "_kernel");
+  if (const auto kind = scheduled.schedule.kind; kind != Cells) {
+    emitted.text.insert(0, std::string(kind == Tiles ? tiles_prelude : patches_prelude) + "\n");
+  }
+  return with_cuda_prelude(std::move(emitted), scheduled.kernel);
+}
+
+std::string cuda_prelude_used_by(std::string_view code, std::string_view more_prelude) {
+  std::string whole;
+  for (const std::string_view part : {cuda_prelude, boxed_prelude, text_prelude, random_prelude,
+                                      drand48_prelude, cuda_block_prelude, images_prelude, constants_prelude,
+                                      patches_prelude, tiles_prelude, collective_prelude, ordered_prelude}) {
+    whole.append(part).append("\n");
+  }
+  return used_prelude(whole, code, more_prelude);
+}
+
+std::string list_kernels(const ir::Plan& plan) {
   const auto variant = [&](bool holds) {
     return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), holds));
   };
   const ir::Kernel unchecked = variant(true);
   const bool has_preconditions = !plan.preconditions.margins.empty();
-  std::string text = fmt::format("// The Perl kernel {}, compiled by PerCUDA. It follows the prelude.\n{}\n",
-                                 as_comment(plan.kernel.name), cuda_prelude_for(plan.kernel));
-  text += "// Launch one thread for each cell, with the last subscript along x and each `_first` zero.\n";
+  std::string text =
+      "// Launch one thread for each cell, with the last subscript along x and each `_first` zero.\n";
   if (plan.kernel.is_block_level()) text += describe_block(plan.kernel.block);
   if (ir::index_type(plan.kernel) == ir::Primitive::I32) {
     text += "// Sizes and `int` parameters are below 2**30.\n";
@@ -105,7 +143,14 @@ std::string list_cuda(const ir::Plan& plan) {
     const ir::Kernel checked = variant(false);
     text += "\n// For any other call.\n" + print_cells(checked, false, "_checked_kernel").text;
   }
-  return text + list_scheduled(unchecked);
+  return without_unused_locals(text + list_scheduled(unchecked));
+}
+
+std::string list_cuda(const ir::Plan& plan) {
+  const std::string kernels = list_kernels(plan);
+  return fmt::format(
+      "// The Perl kernel {}, compiled by PerCUDA. It follows the helpers that it uses.\n\n{}\n{}",
+      as_comment(plan.kernel.name), cuda_prelude_used_by(kernels), kernels);
 }
 
 }  // namespace percuda::emit

@@ -84,16 +84,12 @@ Emitted print_cells(const ir::Kernel& kernel, bool stoppable, std::string_view s
                                  : CudaPrinter(kernel, stoppable).print(suffix);
 }
 
-std::string cuda_prelude_for(const ir::Kernel& kernel) {
+Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel) {
   std::string text = std::string(cuda_prelude) + extra_prelude(kernel);
   if (kernel.is_block_level()) text += cuda_block_prelude;
   if (std::ranges::any_of(kernel.arrays, ir::is_image)) text += images_prelude;
   if (ir::uses_space(kernel, MemoryKind::Space::Constant)) text += constants_prelude;
-  return text;
-}
-
-Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel) {
-  function.text = fmt::format("{}\n{}", cuda_prelude_for(kernel), function.text);
+  function.text = fmt::format("{}\n{}", text, function.text);
   return function;
 }
 

@@ -40,8 +40,6 @@ class CudaPrinter : public FunctionPrinter {
 // The function alone, in which one thread runs each cell, for a kernel that is block-level or not.
 Emitted print_cells(const ir::Kernel& kernel, bool stoppable, std::string_view suffix);
 
-// All that a kernel's CUDA needs above it.
-std::string cuda_prelude_for(const ir::Kernel& kernel);
 // Puts the prelude above a function, which is then ready to compile.
 Emitted with_cuda_prelude(Emitted function, const ir::Kernel& kernel);
 

@@ -138,10 +138,10 @@ class PatchPrinter final : public BlockPrinter {
       const std::string name = counter(*side.axis);
       const std::string first = spelling().claim(name + "_corner");
       const std::string within = spelling().name(side.within);
-      corner += fmt::format("const {} {} = {};\n", counter_type(*side.axis), first, name);
-      cells = counted_loop(
-          within, std::to_string(side.cells),
-          fmt::format("const {} {} = {} + {};\n{}", counter_type(*side.axis), name, first, within, cells));
+      corner += fmt::format("[[maybe_unused]] const {} {} = {};\n", counter_type(*side.axis), first, name);
+      cells = counted_loop(within, std::to_string(side.cells),
+                           fmt::format("[[maybe_unused]] const {} {} = {} + {};\n{}",
+                                       counter_type(*side.axis), name, first, within, cells));
     }
     return loads + corner + cells + stores;
   }

@@ -5,19 +5,11 @@
 #include <map>
 #include <utility>
 
-#include "src/emit/boxed_prelude.hpp"
-#include "src/emit/collective_prelude.hpp"
 #include "src/emit/collective_printer.hpp"
 #include "src/emit/cpu.hpp"
 #include "src/emit/cuda.hpp"
-#include "src/emit/cuda_prelude.hpp"
-#include "src/emit/drand48_prelude.hpp"
 #include "src/emit/identifiers.hpp"
-#include "src/emit/ordered_prelude.hpp"
-#include "src/emit/patches_prelude.hpp"
-#include "src/emit/random_prelude.hpp"
-#include "src/emit/text_prelude.hpp"
-#include "src/emit/tiles_prelude.hpp"
+#include "src/emit/unused_locals.hpp"
 #include "src/ir/walk.hpp"
 
 namespace percuda::emit {
@@ -31,22 +23,9 @@ ir::Kernel with_all_checks(const ir::Plan& plan) {
 std::string list_loop(ir::Kernel kernel) {
   const bool has_cells = ir::parallel_loop_of(kernel) != nullptr;
   const ir::Plan plan = ir::make_plan(std::move(kernel));
-  if (has_cells) return list_cuda(plan);
+  if (has_cells) return list_kernels(plan);
   const auto steps = schedule::plan_collective(with_all_checks(plan));
-  return steps ? emit_collective(*steps, false).text : "";
-}
-
-// Each loop's text is a whole file.
-void drop_repeated_preludes(std::string& text) {
-  for (const std::string_view prelude :
-       {cuda_prelude, boxed_prelude, text_prelude, random_prelude, drand48_prelude, patches_prelude,
-        tiles_prelude, collective_prelude, ordered_prelude}) {
-    for (std::size_t at = text.find(prelude); at != std::string::npos;) {
-      const std::size_t again = text.find(prelude, at + prelude.size());
-      if (again == std::string::npos) break;
-      text.erase(again, prelude.size());
-    }
-  }
+  return steps ? without_unused_locals(list_collective(*steps)) : "";
 }
 
 }  // namespace
@@ -58,7 +37,7 @@ std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) 
     if (const int count = ++uses[loop.name]; count > 1) loop.name += fmt::format("_{}", count);
     cuda += "\n" + list_loop(std::move(loop));
   }
-  drop_repeated_preludes(cuda);
+  cuda.insert(0, cuda_prelude_used_by(cuda));
   return fmt::format(
       "// The plain kernel {}. {}\n\n#ifdef __CUDACC__\n{}\n#else\n\n// The serial code, which runs on the "
       "host.\n{}\n#endif\n",

@@ -2,7 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 
 percuda_library(percudac_commands
   SOURCES arguments.cpp bench_command.cpp command_line.cpp compare_command.cpp compile_command.cpp
-          cuda_file.cpp
+          cuda_file.cpp fatbin.cpp
           devices_command.cpp difference.cpp engines.cpp explain_command.cpp kernel_file.cpp performance_text.cpp
           project.cpp report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp tune_command.cpp
           perl/perl_engine.cpp perl/perl_process.cpp perl/wire.cpp

@@ -219,17 +219,25 @@ class CommandLine {
         add_kernel_command(Command::Compile, "compile", "Print a kernel as CUDA; needs no GPU");
     command.footer(fmt::format(
         "Give no arguments, NAME:TYPE for some of them, or all of them as for `run`.\n{}", argument_help));
-    add_option(command, "--emit", "FORM", "cuda (the default), ptx, cubin, ir or ast",
+    add_option(command, "--emit", "FORM", "cuda, ptx, cubin, fatbin, ir or ast (default: by -o, or cuda)",
                [this](const std::string& word) {
                  invocation_.emit = choose<Emit>("--emit", word,
                                                  {{"cuda", Emit::Cuda},
                                                   {"ptx", Emit::Ptx},
                                                   {"cubin", Emit::Cubin},
+                                                  {"fatbin", Emit::Fatbin},
                                                   {"ir", Emit::Ir},
                                                   {"ast", Emit::Ast}});
                });
-    add_option(command, "--arch", "sm_NN", "The GPU that ptx and cubin are for (default: sm_90)",
-               [this](const std::string& word) { invocation_.architecture = parse_architecture(word); });
+    add_option(command, "--arch", "sm_NN", "The GPU to compile for (default: sm_90); several make a fatbin",
+               [this](const std::string& word) {
+                 for (const std::string_view item : split(word, ',')) {
+                   invocation_.architectures.push_back(parse_architecture(item));
+                 }
+               })
+        ->take_all();
+    add_option(command, "--name", "NAME", "Start the symbols with this, and not with the sub's name",
+               [this](const std::string& word) { invocation_.name = word; });
     command.add_flag_callback(
         "--standalone", [this] { invocation_.standalone = true; },
         "Add a launcher, for nvcc alone; with -o, write its header too");

@@ -3,13 +3,18 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/jit/jit.hpp"
+#include "src/emit/identifiers.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
+#include "src/percudac/fatbin.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/standalone/standalone.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {
@@ -19,23 +24,57 @@ runtime::Listing listing_for(Emit emit) {
   return emit == Emit::Ir ? runtime::Listing::Ir : runtime::Listing::Cuda;
 }
 
-std::string list_kernel(runtime::Runner& kernel, runtime::Listing listing,
-                        const std::vector<std::string>& words) {
-  if (std::ranges::all_of(words, declares_type)) {
-    return kernel.list_for_types(listing, bind_types(kernel, words));
-  }
-  return kernel.list(listing, load_arguments(kernel, bind_arguments(kernel, words)));
+// What --emit says; else what the extension of -o does; else a fatbin if there is no other way to serve
+// --arch.
+Emit form_wanted(const Invocation& invocation) {
+  static const std::map<std::string, Emit> extensions{{".cu", Emit::Cuda},     {".ptx", Emit::Ptx},
+                                                      {".cubin", Emit::Cubin}, {".fatbin", Emit::Fatbin},
+                                                      {".ir", Emit::Ir},       {".ast", Emit::Ast}};
+  if (invocation.emit) return *invocation.emit;
+  const auto found =
+      extensions.find(lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string()));
+  if (found != extensions.end()) return found->second;
+  return invocation.architectures.size() > 1 && !invocation.standalone ? Emit::Fatbin : Emit::Cuda;
 }
 
-std::string compile_kernel(const Invocation& invocation, Console console) {
+std::vector<int> architectures_for(const Invocation& invocation, Emit form) {
+  const std::set<int> distinct(invocation.architectures.begin(), invocation.architectures.end());
+  if (distinct.size() > 1 && form != Emit::Fatbin) {
+    wrong_usage("only a fatbin holds code for several architectures",
+                invocation.standalone ? "give them to nvcc" : "write a .fatbin, or give one --arch");
+  }
+  if (distinct.empty()) return {cuda::CompileOptions{}.architecture};
+  return {distinct.begin(), distinct.end()};
+}
+
+void check_name(const std::string& name) {
+  const std::string symbol = name + "_kernel";
+  if (!name.empty() && emit::Identifiers().claim(symbol) != symbol) {
+    wrong_usage(fmt::format("--name takes a C identifier that is not reserved, not {}", excerpt(name)),
+                "start with a letter, and use letters, digits and single underscores");
+  }
+}
+
+std::string list_kernel(runtime::Runner& kernel, runtime::Listing listing, const Invocation& invocation) {
+  const std::vector<std::string>& words = invocation.arguments;
+  if (std::ranges::all_of(words, declares_type)) {
+    return kernel.list_for_types(listing, bind_types(kernel, words), {}, invocation.name);
+  }
+  return kernel.list(listing, load_arguments(kernel, bind_arguments(kernel, words)), {}, invocation.name);
+}
+
+std::string compile_kernel(const Invocation& invocation, Emit form, std::span<const int> architectures,
+                           Console console) {
   KernelFile file(invocation, console.err);
-  std::string text = list_kernel(file.runner(), listing_for(invocation.emit), invocation.arguments);
-  if (invocation.emit != Emit::Ptx && invocation.emit != Emit::Cubin) return text;
+  std::string text = list_kernel(file.runner(), listing_for(form), invocation);
+  const bool fast = file.runner().options().settings.fast.value_or(false);
   try {
-    return cuda::compile(text,
-                         {.architecture = invocation.architecture,
-                          .fast = file.runner().options().settings.fast.value_or(false),
-                          .output = invocation.emit == Emit::Ptx ? cuda::Output::Ptx : cuda::Output::Cubin});
+    switch (form) {
+      case Emit::Ptx: return cuda::compile(text, {architectures.front(), fast, cuda::Output::Ptx});
+      case Emit::Cubin: return cuda::compile(text, {architectures.front(), fast, cuda::Output::Cubin});
+      case Emit::Fatbin: return compile_fatbin(text, architectures, fast);
+      default: return text;
+    }
   } catch (const Error& error) {
     if (error.diagnostic().code == Code::Option) throw UsageError(error.diagnostic());
     throw;
@@ -63,11 +102,9 @@ std::string header_beside(const std::string& output) {
 }
 
 void compile_standalone(const Invocation& invocation, Console console) {
-  if (invocation.emit != Emit::Cuda)
-    wrong_usage("--standalone makes CUDA, and no other form", "nvcc makes the others from it");
   KernelFile kernel(invocation, console.err);
   const auto text_of = [&](runtime::Listing listing) {
-    return jit::formatted(list_kernel(kernel.runner(), listing, invocation.arguments));
+    return jit::formatted(list_kernel(kernel.runner(), listing, invocation));
   };
   if (!invocation.output) return console.out.write(text_of(runtime::Listing::Standalone));
 
@@ -83,18 +120,26 @@ void compile_standalone(const Invocation& invocation, Console console) {
 }  // namespace
 
 void compile_command(const Invocation& invocation, Console console) {
+  const Emit form = form_wanted(invocation);
+  if (invocation.standalone && form != Emit::Cuda) {
+    wrong_usage("--standalone makes CUDA, and no other form", "nvcc makes the others from it");
+  }
+  const std::vector<int> architectures = architectures_for(invocation, form);
+  check_name(invocation.name);
   if (invocation.standalone) return compile_standalone(invocation, console);
   if (invocation.output) {
     check_output(*invocation.output, invocation.file);
-    const std::string compiled = compile_kernel(invocation, console);
+    const std::string compiled = compile_kernel(invocation, form, architectures, console);
     OutputFile file(*invocation.output);
     file.writer().write(compiled);
     return file.commit();
   }
-  if (invocation.emit == Emit::Cubin && ::isatty(STDOUT_FILENO)) {
-    wrong_usage("a cubin is binary, and standard output is a terminal", "name a file with -o");
+  if ((form == Emit::Cubin || form == Emit::Fatbin) && ::isatty(STDOUT_FILENO)) {
+    wrong_usage(fmt::format("a {} is binary, and standard output is a terminal",
+                            form == Emit::Cubin ? "cubin" : "fatbin"),
+                "name a file with -o");
   }
-  console.out.write(compile_kernel(invocation, console));
+  console.out.write(compile_kernel(invocation, form, architectures, console));
 }
 
 }  // namespace percuda::cli

@@ -26,7 +26,7 @@ struct UsageError : Error {
 }
 
 enum class Command { Compile, Run, Compare, Explain, Bench, Tune, Devices };
-enum class Emit { Cuda, Ptx, Cubin, Ir, Ast };
+enum class Emit { Cuda, Ptx, Cubin, Fatbin, Ir, Ast };
 
 // A command line, parsed. A command reads only the members that its own flags set.
 struct Invocation {
@@ -39,8 +39,9 @@ struct Invocation {
   Settings settings;
   std::optional<std::uint64_t> seed;
 
-  Emit emit = Emit::Cuda;
-  int architecture = 90;  // For sm_90.
+  std::optional<Emit> emit;
+  std::vector<int> architectures;  // 90 for sm_90.
+  std::string name;                // For the symbols, if not the kernel's own.
   std::optional<std::string> output;
   bool standalone = false;
 

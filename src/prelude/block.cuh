@@ -61,7 +61,7 @@ __device__ Word shuffle_in_short_warp(Word word, int (*source_of)(int, int, int)
   return __shfl_sync(lanes, word, (lanes >> source & 1) != 0 ? source : lane);
 }
 
-#define PC_SHUFFLE(name, instruction)                                                                  \
+#define PC_SHUFFLE(name, instruction, source_of)                                                       \
   template <int Threads, class Value>                                                                  \
   __device__ Value name(Value value, int by, int width) {                                              \
     if constexpr (sizeof value == 16) {                                                                \
@@ -70,14 +70,14 @@ __device__ Word shuffle_in_short_warp(Word word, int (*source_of)(int, int, int)
     } else if constexpr (Threads % warp_size == 0) {                                                   \
       return instruction(~0U, value, by, width);                                                       \
     } else {                                                                                           \
-      return shuffle_in_short_warp<Threads>(value, source_of_##name, by, width);                       \
+      return shuffle_in_short_warp<Threads>(value, source_of, by, width);                              \
     }                                                                                                  \
   }
 
-PC_SHUFFLE(shuffle, __shfl_sync)
-PC_SHUFFLE(shuffle_up, __shfl_up_sync)
-PC_SHUFFLE(shuffle_down, __shfl_down_sync)
-PC_SHUFFLE(shuffle_xor, __shfl_xor_sync)
+PC_SHUFFLE(shuffle, __shfl_sync, source_of_shuffle);
+PC_SHUFFLE(shuffle_up, __shfl_up_sync, source_of_shuffle_up);
+PC_SHUFFLE(shuffle_down, __shfl_down_sync, source_of_shuffle_down);
+PC_SHUFFLE(shuffle_xor, __shfl_xor_sync, source_of_shuffle_xor);
 
 #undef PC_SHUFFLE
 

@@ -4,19 +4,16 @@
 
 #include <cuda_runtime.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <initializer_list>
+#include <mutex>
 #include <string>
-#include <vector>
+
+#include "src/prelude/fault.hpp"
+#include "src/prelude/launch_shapes.hpp"
 
 namespace pc {
-
-// A check that a kernel makes. Its message is text[0], the first value, text[1] and so on.
-struct Site {
-  std::vector<std::string> text;
-  std::vector<bool> fractions;  // Which of the values are.
-};
 
 // The arithmetic of the tests before a launch, which must not overflow.
 inline i128 clamped(i128 value) { return std::clamp(value, -(i128{1} << 100), i128{1} << 100); }
@@ -25,185 +22,324 @@ inline i128 clamped_product(i128 left, i128 right) {
   return std::fabs(rough) < 0x1p101 ? clamped(left * right) : (rough < 0 ? -1 : 1) * (i128{1} << 100);
 }
 
-// One call. After its first error, it does nothing more.
-class Launcher {
+// Extents by Perl's axes: $x, $y and $z. The last axis runs along CUDA's x.
+struct Grid {
+  int rank = 0;
+  std::int64_t extents[3] = {1, 1, 1};
+
+  Grid() = default;
+  Grid(std::initializer_list<std::int64_t> given) {
+    for (const std::int64_t extent : given) extents[rank++] = extent;
+  }
+  std::int64_t operator[](int axis) const { return extents[axis]; }
+  u64 count() const { return u64(extents[0]) * extents[1] * extents[2]; }
+  Triple in_cuda_order() const {
+    Triple sides{1, 1, 1};
+    std::reverse_copy(extents, extents + rank, sides.begin());
+    return sides;
+  }
+};
+
+// A cell, and an iteration of the loop that is tiled.
+struct Point {
+  i128 x, y, z, iteration;
+};
+
+// Whether an offset, which is linear in each counter, is inside an array for all cells and iterations.
+template <class Offset>
+bool stays_within(i128 size, const Grid& grid, i128 begin, i128 end, Offset offset_at) {
+  for (int corner = 0; corner < 16; ++corner) {
+    const auto edge = [&](int axis) { return corner >> axis & 1 ? grid[axis] - 1 : 0; };
+    const i128 offset = offset_at(Point{edge(0), edge(1), edge(2), corner < 8 ? begin : end - 1});
+    if (offset < 0 || offset >= size) return false;
+  }
+  return true;
+}
+
+// Whether an offset with these strides differs between any two cells.
+inline bool differs_between_cells(const Grid& grid, std::array<i128, 3> strides) {
+  std::array<std::pair<i128, i128>, 3> steps;  // Their length, and how many there are.
+  for (int axis = 0; axis < 3; ++axis)
+    steps[axis] = {std::max(strides[axis], -strides[axis]), grid[axis] - 1};
+  std::sort(steps.begin(), steps.end());
+  i128 reach = 0;
+  for (const auto& [length, count] : steps) {
+    if (count > 0 && length <= reach) return false;
+    reach += length * count;
+  }
+  return true;
+}
+
+// For wide loads and stores.
+template <class... Elements>
+bool start_aligned(const Elements*... arrays) {
+  return ((reinterpret_cast<std::uintptr_t>(arrays) % 16 == 0) && ...);
+}
+
+// The error of one launch, with what the host needs to put it in words.
+struct Report {
+  Fault fault;
+  const char* const* messages;  // By site. `%d` and `%g` stand for the values.
+  Grid grid;
+  Grid block;  // Only for a kernel that sets its own.
+};
+
+// The start of a workspace. A kernel that gathers totals has its board after it.
+struct alignas(16) Reports {
+  Report latest;
+  Report earlier;
+  bool has_earlier;
+  Signals signals;
+};
+
+// Runs before a kernel that may fail, and keeps the first error of those before it.
+static __global__ void open_report(Reports* reports, Report fresh) {
+  if (reports->signals.raised && !reports->has_earlier) {
+    reports->earlier = reports->latest;
+    reports->has_earlier = true;
+  }
+  reports->latest = fresh;
+}
+
+// A number as perl prints it.
+inline std::string in_digits(FaultValue value, bool is_float) {
+  if (!is_float) return value.negative ? std::to_string(i64(value.bits)) : std::to_string(value.bits);
+  const double number = bit_cast<double>(value.bits);
+  if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number < 0 ? "-Inf" : "Inf";
+  char digits[32];
+  std::snprintf(digits, sizeof digits, "%.15g", number);
+  return digits;
+}
+
+// With a fixed block, the cells are numbered block by block, and one more number stands for a whole block.
+inline std::string place_of(u64 cell, const Grid& grid, const Grid& block) {
+  if (grid.rank == 0 || cell == after_all_cells) return "";
+  const u64 numbers = block.rank == 0 ? 1 : block.count() + 1;
+  u64 inner = cell % numbers;
+  u64 outer = cell / numbers;
+  const char* const words = inner == block.count() ? ", in the block that starts at (" : ", in the cell (";
+  std::string text = ")";
+  for (int axis = grid.rank; axis-- > 0;) {
+    const u64 blocks = parts_in(grid[axis], block[axis]);
+    const u64 subscript = outer % blocks * block[axis] + inner % block[axis];
+    text.insert(0, std::string(axis == 0 ? "$" : ", $") + "xyz"[axis] + " = " + std::to_string(subscript));
+    outer /= blocks;
+    inner /= block[axis];
+  }
+  return words + text;
+}
+
+inline std::string in_words(const Report& report) {
+  std::string text;
+  const FaultValue* value = report.fault.values;
+  for (const char* at = report.messages[report.fault.site]; *at != '\0'; ++at) {
+    const bool is_value = *at == '%' && *++at != '%';
+    text += is_value ? in_digits(*value++, *at == 'g') : std::string(1, *at);
+  }
+  return text + place_of(report.fault.cell, report.grid, report.block);
+}
+
+// As much of a grid as one launch can cover.
+struct Part {
+  dim3 blocks;
+  dim3 threads;
+  std::int64_t first[3];  // Where it starts along each of Perl's axes.
+};
+
+// One call of a launcher. After its first error, it does nothing more.
+template <int Arrays, int SizeBits>
+class Call {
  public:
-  // Extents, and the sizes of arrays, must be below 2 ** `size_bits`.
-  Launcher(cudaStream_t stream, int size_bits) : stream_(stream), size_bits_(size_bits) {}
-  Launcher(const Launcher&) = delete;
-  Launcher& operator=(const Launcher&) = delete;
-  ~Launcher() {
-    for (void* memory : allocated_) cudaFree(memory);
-    if (signals_) cudaFreeHost(signals_);
+  static_assert(sizeof(Reports) <= 1024, "a workspace has that much before its board");
+  const cudaStream_t stream;
+
+  // A call that `waits` has the symbol of a `__device__` variable for its workspace.
+  Call(cudaStream_t on, const void* workspace, bool waits)
+      : stream(on), workspace_(workspace), waits_(waits) {
+    message().clear();
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    for (const Borrowed& array : arrays_) {
+      if (array.copy) cudaFree(array.copy);
+    }
   }
 
-  void require(bool condition, const std::string& message) {
-    if (!condition && error_.empty()) error_ = message;
+  // Null, or a message that lasts until this thread's next call.
+  const char* error() const { return message().empty() ? nullptr : message().c_str(); }
+
+  template <class... Words>
+  bool require(bool condition, Words... words) {
+    if (!condition && !error()) ((message() += words), ...);
+    return !error();
   }
 
   template <class Number>
-  i64 extent(const std::string& name, Number value) {
-    const double size = static_cast<double>(value);
-    require(size > -1 && size < std::ldexp(1.0, size_bits_),
-            name + " must be from 0 to below 2**" + std::to_string(size_bits_));
-    return error_.empty() ? static_cast<i64>(value) : 0;
+  std::int64_t size_from(const char* what, const char* name, Number value) {
+    const bool fits = double(value) > -1 && double(value) < double(1ULL << SizeBits);
+    const char* const limit = SizeBits == 30 ? "2**30" : "2**62";
+    return require(fits, what, name, " must be from 0 to below ", limit) ? std::int64_t(value) : 0;
   }
 
-  // The array on the device. One that is on the host is copied there, and back if it is written.
-  template <class Element>
-  Element* array(const std::string& name, const void* elements, const std::vector<i64>& shape, bool written) {
+  // The array on the device. One that is on the host is copied there, and back unless it is `const`.
+  template <class Element, class Given>
+  Element* on_device(const char* name, Given* elements, std::initializer_list<std::int64_t> shape) {
     double count = 1;
-    for (const i64 length : shape) count *= static_cast<double>(extent("each extent of " + name, length));
-    const Borrowed borrowed{name, static_cast<char*>(const_cast<void*>(elements)),
-                            extent("the size of " + name, count) * sizeof(Element), written};
-    if (borrowed.bytes == 0) return nullptr;
-    require(elements != nullptr, name + " is a null pointer");
-    for (const Borrowed& other : arrays_) {
-      const bool overlap =
-          borrowed.given < other.given + other.bytes && other.given < borrowed.given + borrowed.bytes;
-      require(!overlap || !(written || other.written),
-              "alias: " + other.name + " and " + name + " share memory, and the kernel writes it");
+    for (const std::int64_t extent : shape) count *= double(size_from("each extent of ", name, extent));
+    Borrowed& array = arrays_[borrowed_++];
+    array = {name, (char*)elements, size_from("the size of ", name, count) * sizeof(Element),
+             !std::is_const_v<Given>};
+    if (array.bytes == 0 || !require(elements != nullptr, name, " is a null pointer")) return nullptr;
+    for (const Borrowed* other = arrays_.data(); other != &array; ++other) {
+      const bool overlap = other->bytes > 0 && array.given < other->given + other->bytes &&
+                           other->given < array.given + array.bytes;
+      require(!overlap || !(array.is_written || other->is_written), "alias: ", other->name, " and ", name,
+              " share memory, and the kernel writes it");
     }
     cudaPointerAttributes place{};
-    if (!error_.empty() || !succeeds(cudaPointerGetAttributes(&place, elements))) return nullptr;
-    arrays_.push_back(borrowed);
-    const bool is_there = place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged;
-    return static_cast<Element*>(is_there ? borrowed.given
-                                          : arrays_.back().copy = upload(elements, borrowed.bytes));
+    if (!succeeds(cudaPointerGetAttributes(&place, elements))) return nullptr;
+    if (place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged) {
+      return reinterpret_cast<Element*>(array.given);
+    }
+    if (require(waits_, name, " is not on the GPU") && succeeds(cudaMalloc(&array.copy, array.bytes))) {
+      succeeds(cudaMemcpyAsync(array.copy, elements, array.bytes, cudaMemcpyHostToDevice, stream));
+    }
+    return static_cast<Element*>(array.copy);
   }
 
-  // Covers the grid, whose last axis runs along CUDA's x, by calls of `launch(blocks, threads, first,
-  // fault)`. `first` is where that part starts along each axis: in cells, or with a fixed `block` in blocks.
-  template <class Launch>
-  void cover(const std::vector<i64>& grid, const std::vector<i64>& block, const Launch& launch) {
-    grid_ = grid;
-    block_ = block;
-    if (!error_.empty() || std::count(grid.begin(), grid.end(), 0) > 0 || !make_fault_record()) return;
-    constexpr i64 most_blocks[3] = {2147483647, 65535, 65535};
-    i64 threads[3] = {1, 1, 1};
-    i64 blocks[3] = {1, 1, 1};
-    for (size_t along = 0; along < grid.size(); ++along) {
-      const size_t axis = grid.size() - 1 - along;
-      const i64 most = along == 2 ? std::min<i64>(64, 256 / (threads[0] * threads[1])) : 256 / threads[0];
-      while (block.empty() && threads[along] < std::min(most, grid[axis])) threads[along] *= 2;
-      if (!block.empty()) threads[along] = block[axis];
-      blocks[along] = (grid[axis] + threads[along] - 1) / threads[along];
+  // Where the next kernel is to leave its error, and to find its board.
+  Fault* fault_record(const char* const* messages, const Grid& grid, const Grid& block = {}) {
+    if (waits_) {
+      // Calls that wait take turns with the one workspace that each GPU has for them.
+      static std::mutex turns[16];
+      turn_ = std::unique_lock(turns[current_device() % 16]);
+      succeeds(cudaGetSymbolAddress(reinterpret_cast<void**>(&reports_), workspace_));
+    } else {
+      use_given_workspace();
     }
-    i64 at[3] = {};
-    for (at[2] = 0; at[2] < blocks[2]; at[2] += most_blocks[2]) {
-      for (at[1] = 0; at[1] < blocks[1]; at[1] += most_blocks[1]) {
-        for (at[0] = 0; at[0] < blocks[0]; at[0] += most_blocks[0]) {
-          i64 first[3] = {};
-          for (size_t along = 0; along < grid.size(); ++along) {
-            first[grid.size() - 1 - along] = at[along] * (block.empty() ? threads[along] : 1);
-          }
-          const auto part = [&](int along) {
-            return std::min(blocks[along] - at[along], most_blocks[along]);
-          };
-          launch(dim3(part(0), part(1), part(2)), dim3(threads[0], threads[1], threads[2]), first, fault_);
-          if (!succeeds(cudaGetLastError())) return;
+    if (error()) return nullptr;
+    Report fresh{{}, messages, grid, block};
+    fresh.fault.signals = reinterpret_cast<u64>(&reports_->signals);
+    fresh.fault.board = reinterpret_cast<u64>(reports_ + 1);
+    open_report<<<1, 1, 0, stream>>>(reports_, fresh);
+    return &reports_->latest.fault;
+  }
+
+  // One thread for each cell. A part's `first` counts cells.
+  template <class Launch>
+  void cover_cells(const Grid& grid, int width, int threads, Launch launch) {
+    Triple blocks = grid.in_cuda_order();
+    const Triple block = block_for(blocks, width, threads);
+    for (int along = 0; along < 3; ++along) blocks[along] = parts_in(blocks[along], block[along]);
+    cover(grid.rank, blocks, dim3(block[0], block[1], block[2]), block, launch);
+  }
+
+  // A part's `first` counts blocks.
+  template <class Launch>
+  void cover_blocks(const Grid& blocks, dim3 threads, Launch launch) {
+    cover(blocks.rank, blocks.in_cuda_order(), threads, {1, 1, 1}, launch);
+  }
+
+  // A kernel that needs many registers allows fewer threads in a block.
+  template <class Kernel>
+  int threads_allowed(Kernel* kernel, int wanted) {
+    cudaFuncAttributes limits{};
+    if (!succeeds(cudaFuncGetAttributes(&limits, kernel))) return wanted;
+    while (wanted > limits.maxThreadsPerBlock) wanted /= 2;
+    return wanted;
+  }
+
+  template <class Kernel>
+  u64 resident_blocks(Kernel* kernel, int threads, unsigned shared_bytes) {
+    int blocks = 0;
+    succeeds(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
+    return u64(device_attribute(cudaDevAttrMultiProcessorCount)) * std::max(blocks, 1);
+  }
+
+  int device_attribute(cudaDeviceAttr attribute) {
+    int value = 0;
+    succeeds(cudaDeviceGetAttribute(&value, attribute, current_device()));
+    return value;
+  }
+
+  bool has_launched() { return succeeds(cudaGetLastError()); }
+
+  bool use_given_workspace() {
+    reports_ = static_cast<Reports*>(const_cast<void*>(workspace_));
+    return require(reports_ != nullptr, "the workspace is a null pointer");
+  }
+
+  // Takes the first error out of the workspace, if a kernel has left one.
+  void take_fault() {
+    Reports found;
+    if (!reports_ || !download(&found, reports_, sizeof found) || !found.signals.raised) return;
+    succeeds(cudaMemsetAsync(reports_, 0, sizeof found, stream));
+    if (succeeds(cudaStreamSynchronize(stream)))
+      message() = in_words(found.has_earlier ? found.earlier : found.latest);
+  }
+
+  // Waits for the stream, and brings back the host's arrays.
+  const char* wait() {
+    succeeds(cudaStreamSynchronize(stream));
+    for (const Borrowed& array : arrays_) {
+      if (array.copy && array.is_written) download(array.given, array.copy, array.bytes);
+    }
+    return error();
+  }
+
+ private:
+  struct Borrowed {
+    const char* name;
+    char* given;
+    size_t bytes;
+    bool is_written;
+    void* copy;
+  };
+
+  static std::string& message() {
+    thread_local std::string text;
+    return text;
+  }
+
+  bool succeeds(cudaError_t status) {
+    return require(status == cudaSuccess, "CUDA: ", cudaGetErrorString(status));
+  }
+
+  int current_device() {
+    int device = 0;
+    succeeds(cudaGetDevice(&device));
+    return device;
+  }
+
+  bool download(void* target, const void* source, size_t bytes) {
+    return !error() && succeeds(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream)) &&
+           succeeds(cudaStreamSynchronize(stream));
+  }
+
+  template <class Launch>
+  void cover(int rank, const Triple& blocks, dim3 threads, const Triple& scale, Launch launch) {
+    const Triple most{2147483647, 65535, 65535};
+    Triple at{};
+    const auto count = [&](int along) { return unsigned(std::min(blocks[along] - at[along], most[along])); };
+    for (at[2] = 0; at[2] < blocks[2]; at[2] += most[2]) {
+      for (at[1] = 0; at[1] < blocks[1]; at[1] += most[1]) {
+        for (at[0] = 0; at[0] < blocks[0] && !error(); at[0] += most[0]) {
+          Part part{dim3(count(0), count(1), count(2)), threads, {}};
+          for (int along = 0; along < rank; ++along) part.first[rank - 1 - along] = at[along] * scale[along];
+          launch(part);
+          has_launched();
         }
       }
     }
   }
 
-  // Waits, and fetches the results. Null, or a message that lasts until this thread's next call.
-  const char* finish(const std::vector<Site>& sites) {
-    if (fault_ && succeeds(cudaStreamSynchronize(stream_)) && signals_->raised) {
-      Fault fault;
-      if (download(&fault, fault_, sizeof fault)) error_ = describe(sites[fault.site], fault);
-    }
-    for (const Borrowed& borrowed : arrays_) {
-      if (borrowed.copy && borrowed.written) download(borrowed.given, borrowed.copy, borrowed.bytes);
-    }
-    static thread_local std::string message;
-    message = error_;
-    return message.empty() ? nullptr : message.c_str();
-  }
-
- private:
-  struct Borrowed {
-    std::string name;
-    char* given;
-    size_t bytes;
-    bool written;
-    void* copy = nullptr;
-  };
-
-  bool succeeds(cudaError_t status) {
-    if (status != cudaSuccess) require(false, std::string("CUDA: ") + cudaGetErrorString(status));
-    return error_.empty();
-  }
-
-  void* upload(const void* source, size_t bytes) {
-    void* memory = nullptr;
-    if (!succeeds(cudaMalloc(&memory, bytes))) return nullptr;
-    allocated_.push_back(memory);
-    succeeds(cudaMemcpyAsync(memory, source, bytes, cudaMemcpyHostToDevice, stream_));
-    return memory;
-  }
-
-  bool download(void* target, const void* source, size_t bytes) {
-    return error_.empty() &&
-           succeeds(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream_)) &&
-           succeeds(cudaStreamSynchronize(stream_));
-  }
-
-  bool make_fault_record() {
-    if (!succeeds(cudaMallocHost(&signals_, sizeof(Signals)))) return false;
-    *signals_ = {};
-    Fault clean;
-    clean.signals = reinterpret_cast<u64>(signals_);
-    fault_ = static_cast<Fault*>(upload(&clean, sizeof clean));
-    return error_.empty();
-  }
-
-  static std::string spell(FaultValue value, bool is_fraction) {
-    if (!is_fraction)
-      return value.negative ? std::to_string(static_cast<i64>(value.bits)) : std::to_string(value.bits);
-    const double number = bit_cast<double>(value.bits);
-    if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number < 0 ? "-Inf" : "Inf";
-    char digits[32];
-    std::snprintf(digits, sizeof digits, "%.15g", number);
-    return digits;
-  }
-
-  std::string describe(const Site& site, const Fault& fault) const {
-    std::string text = site.text[0];
-    for (size_t at = 0; at < site.fractions.size(); ++at) {
-      text += spell(fault.values[at], site.fractions[at]) + site.text[at + 1];
-    }
-    return grid_.empty() || fault.cell == after_all_cells ? text : text + place_of(fault.cell);
-  }
-
-  // With a fixed block, the cells are numbered block by block, and one more number stands for a whole block.
-  std::string place_of(u64 cell) const {
-    u64 threads = 1;
-    for (const i64 side : block_) threads *= side;
-    u64 inner = block_.empty() ? 0 : cell % (threads + 1);
-    u64 outer = block_.empty() ? cell : cell / (threads + 1);
-    const char* const words = inner == threads ? ", in the block that starts at (" : ", in the cell (";
-    std::string text = ")";
-    for (size_t axis = grid_.size(); axis-- > 0;) {
-      const u64 side = block_.empty() ? 1 : block_[axis];
-      const u64 blocks = (grid_[axis] + side - 1) / side;
-      text.insert(0, (axis == 0 ? "$" : ", $") + std::string(1, "xyz"[axis]) + " = " +
-                         std::to_string(outer % blocks * side + inner % side));
-      outer /= blocks;
-      inner /= side;
-    }
-    return words + text;
-  }
-
-  cudaStream_t stream_;
-  int size_bits_;
-  std::string error_;
-  std::vector<Borrowed> arrays_;
-  std::vector<void*> allocated_;
-  std::vector<i64> grid_;
-  std::vector<i64> block_;
-  Signals* signals_ = nullptr;
-  Fault* fault_ = nullptr;
+  const void* workspace_;
+  bool waits_;
+  std::array<Borrowed, Arrays> arrays_{};
+  int borrowed_ = 0;
+  Reports* reports_ = nullptr;
+  std::unique_lock<std::mutex> turn_;
 };
 
 }  // namespace pc

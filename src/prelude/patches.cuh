@@ -1,8 +1,6 @@
 #pragma once
 
-// For kernels in which a thread takes a patch of cells. A window is the thread's copy of part of an array:
-// `Lines` runs of `Length` elements, which start at `first` and are `pitch` apart, and move `Chunk` elements
-// at a time.
+// For kernels in which a thread takes a patch of cells.
 
 #include "src/prelude/device.cuh"
 
@@ -21,6 +19,8 @@ struct Words<1> {
   u8 words[1];
 };
 
+// A thread's copy of part of an array: `Lines` runs of `Length` elements, which start at `first` and are
+// `pitch` apart, and move `Chunk` elements at a time.
 template <class Element, int Lines, int Length, int Chunk>
 class Window {
  public:

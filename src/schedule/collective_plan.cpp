@@ -107,6 +107,15 @@ std::optional<CollectivePlan> plan_collective(ir::Kernel kernel) {
   return plan;
 }
 
+pc::Gathering gathering_of(const CollectivePlan& plan) {
+  const CollectivePlan::Nest nest = plan.nests.empty() ? CollectivePlan::Nest{} : plan.nests.begin()->second;
+  return {.span = pc::u64{1} * plan.threads * nest.runs.cells,
+          .follows_tree = nest.follows_tree,
+          .has_long_cells = plan.has_long_cells,
+          .has_totals = plan.most_reductions > 0,
+          .histograms = plan.histograms.size()};
+}
+
 std::string describe_plan(const CollectivePlan& plan) {
   if (plan.is_time_loop) {
     return "all steps in one launch, with " +

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/prelude/launch_shapes.hpp"
 #include "src/prelude/ordered_sum.hpp"
 #include "src/schedule/histograms.hpp"
 #include "src/schedule/reductions.hpp"
@@ -50,6 +51,9 @@ struct CollectivePlan {
 
 // Nothing if the kernel is a grid whose cells have nothing to gather, or has no nest.
 std::optional<CollectivePlan> plan_collective(ir::Kernel kernel);
+
+// What decides the blocks and the shared memory of a grid's launch.
+pc::Gathering gathering_of(const CollectivePlan& plan);
 
 // In words.
 std::string describe_plan(const CollectivePlan& plan);

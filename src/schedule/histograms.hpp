@@ -23,6 +23,8 @@ struct Histogram {
   // Adds `amount` to the element at `offset` from the array's start.
   ir::VariableId offset{};
   ir::VariableId amount{};
+
+  std::size_t bytes_of_bin() const { return has_fractions ? 8 : 4; }
   ir::Block flush;
 };
 

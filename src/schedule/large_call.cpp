@@ -25,11 +25,14 @@ bool is_offset(const ir::Kernel& kernel, ir::VariableId input) {
   return found;
 }
 
+std::int64_t large_side(std::size_t axes) { return axes == 1 ? 1 << 20 : axes == 2 ? 4096 : 512; }
+
 }  // namespace
 
-LargeCall::LargeCall(const ir::Kernel& kernel) {
+LargeCall::LargeCall(const ir::Kernel& kernel) : LargeCall(kernel, large_side(grid_of(kernel).axes.size())) {}
+
+LargeCall::LargeCall(const ir::Kernel& kernel, std::int64_t side) {
   const std::size_t axes = grid_of(kernel).axes.size();
-  const std::int64_t side = axes == 1 ? 1 << 20 : axes == 2 ? 4096 : 512;
   shape_.grid.assign(axes, side);
   ir::Kernel straight = kernel;
   count_loops(straight);

@@ -12,6 +12,8 @@ namespace percuda::schedule {
 class LargeCall {
  public:
   explicit LargeCall(const ir::Kernel& kernel);
+  // With that many cells along each axis.
+  LargeCall(const ir::Kernel& kernel, std::int64_t side);
   LargeCall(const LargeCall&) = delete;
   LargeCall& operator=(const LargeCall&) = delete;
 

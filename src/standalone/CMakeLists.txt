@@ -1,2 +1,4 @@
-percuda_library(standalone SOURCES interface.cpp launcher.cpp LINKS percuda_emit percuda_kernel)
-percuda_embed(percuda_standalone launcher_prelude.hpp launcher_prelude ../prelude/launcher.cuh)
+percuda_library(standalone SOURCES dispatch.cpp files.cpp guards.cpp interface.cpp versions.cpp
+  LINKS percuda_emit percuda_kernel)
+percuda_embed(percuda_standalone launcher_prelude.hpp launcher_prelude
+  ../prelude/launch_shapes.hpp ../prelude/launcher.cuh)

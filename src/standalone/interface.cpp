@@ -6,7 +6,6 @@
 
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
-#include "src/standalone/standalone.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::standalone {
@@ -51,50 +50,99 @@ Storage storage_of_scalar(const Parameter& parameter, ScalarArgument sort) {
 
 }  // namespace
 
-Interface::Interface(const Program& program, const Signature& signature, const ir::Kernel& kernel) {
-  check_kernel(program, kernel);
-  const std::string launcher = names.claim(kernel.name + "_launch");
-  for (const char* suffix : {"_kernel", "_checked_kernel"}) names.claim(kernel.name + suffix);
+Interface::Interface(const Subject& subject) : kernel_(subject.plan.kernel), size_(subject.program.size()) {
+  check_kernel(subject.program, kernel_);
+  const std::string launcher = emit::Identifiers().claim(kernel_.name + "_launch");
+  prefix_ = launcher.substr(0, launcher.rfind("launch"));
+  names.claim(symbol("workspace"));
 
-  std::vector<std::string> declared;
-  for (std::size_t position = 0; position < signature.given; ++position) {
-    const Parameter& parameter = program.parameters()[position];
+  for (std::size_t position = 0; position < subject.signature.given; ++position) {
+    const Parameter& parameter = subject.program.parameters()[position];
+    const ArgumentType& type = subject.signature.arguments[position];
     Argument& argument = arguments.emplace_back(Argument{"$" + parameter.name, names.claim(parameter.name)});
-    const auto* array = std::get_if<ArrayArgument>(&signature.arguments[position]);
+    const auto* array = std::get_if<ArrayArgument>(&type);
     if (!array) {
-      const Storage storage =
-          storage_of_scalar(parameter, std::get<ScalarArgument>(signature.arguments[position]));
-      declared.push_back(fmt::format("{} {}", c_type_of(storage), argument.name));
+      add_parameter(c_type_of(storage_of_scalar(parameter, std::get<ScalarArgument>(type))), argument.name);
       continue;
     }
     refuse_unless(array->is_typed, parameter.span, "an array that has no type",
                   fmt::format("write {}:TYPE, such as {}:d", parameter.name, parameter.name));
     argument.elements = array->storage;
-    argument.written = parameter.written;
-    declared.push_back(
-        fmt::format("{}{}* {}", argument.written ? "" : "const ", c_type_of(array->storage), argument.name));
+    add_parameter(fmt::format("{}{}*", parameter.written ? "" : "const ", c_type_of(array->storage)),
+                  argument.name);
     for (int axis = 0; axis < array->rank; ++axis) {
-      argument.extents.push_back(names.claim(fmt::format("{}_extent{}", argument.name, axis)));
-      declared.back() += ", int64_t " + argument.extents.back();
+      add_parameter("int64_t", argument.extents.emplace_back(
+                                   names.claim(fmt::format("{}_extent{}", argument.name, axis))));
     }
   }
-  if (program.core().seed) declared.push_back("uint64_t " + (seed = names.claim("seed")));
-  declared.push_back("struct CUstream_st* " + (stream = names.claim("stream")));
-
-  head = fmt::format("const char* {}(\n    {})", launcher, joined(declared, ",\n    "));
-  comment = fmt::format(
-      "// Runs the Perl kernel `{}` on the current GPU, and waits for it. The stream may be null.\n"
-      "// An array is dense, with its last subscript varying fastest. If it is on the host, it is copied.\n"
-      "// Returns null, or a message that lasts until this thread's next launch.\n",
-      emit::as_comment(kernel.name));
+  if (subject.program.core().seed) add_parameter("uint64_t", seed_ = names.claim("seed"));
+  stream = names.claim("stream");
+  workspace = names.claim("workspace");
+  grid = names.claim("grid");
+  for (Argument& argument : arguments) {
+    if (argument.elements) argument.on_device = names.claim(argument.name + "_data");
+  }
 }
 
-std::string header(const Program& program, const Signature& signature, const ir::Plan& plan) {
-  const Interface interface(program, signature, plan.kernel);
+void Interface::add_parameter(const std::string& type, const std::string& name) {
+  declared_.push_back(type + " " + name + ", ");
+  passed_.push_back(name + ", ");
+}
+
+std::string Interface::declared_parameters() const { return joined(declared_, ""); }
+std::string Interface::passed_parameters() const { return joined(passed_, ""); }
+
+std::string Interface::workspace_type(std::size_t bytes_of_board) const {
+  constexpr std::size_t bytes_of_reports = 1024;
   return fmt::format(
-      "{}.\n\n#pragma once\n\n#include <stdint.h>\n\nstruct CUstream_st;\n\n"
-      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}{};\n\n#ifdef __cplusplus\n}}\n#endif\n",
-      banner, interface.comment, interface.head);
+      "// Memory on the GPU, in which launches leave their errors and their partial totals. Fill it with "
+      "zeros once.\n"
+      "// Launches that share one must not run at the same time.\n"
+      "typedef struct {0} {{\n  unsigned char bytes[{1}] __attribute__((aligned(16)));\n}} {0};\n",
+      symbol("workspace"), bytes_of_reports + bytes_of_board);
 }
+
+Interface::Function Interface::launch() const {
+  return {fmt::format(
+              "// Runs the Perl kernel `{}` on the current GPU, and waits for it. The stream may be null.\n"
+              "// An array is dense, with its last subscript varying fastest. If it is on the host, it is "
+              "copied.\n"
+              "// Returns null, or a message that lasts until this thread's next call of one of these "
+              "functions.\n",
+              emit::as_comment(kernel_.name)),
+          fmt::format("const char* {}({}struct CUstream_st* {})", symbol("launch"), declared_parameters(),
+                      stream)};
+}
+
+Interface::Function Interface::enqueue() const {
+  return {
+      "// The same for arrays on the GPU, without waiting. It reports only what is wrong before the kernel "
+      "runs.\n",
+      fmt::format("const char* {}({}{}* {}, struct CUstream_st* {})", symbol("enqueue"),
+                  declared_parameters(), symbol("workspace"), workspace, stream)};
+}
+
+Interface::Function Interface::finish() const {
+  return {
+      "// Waits for the stream. Returns null, or the first error that a kernel has left in the workspace.\n",
+      fmt::format("const char* {}({}* {}, struct CUstream_st* {})", symbol("finish"), symbol("workspace"),
+                  workspace, stream)};
+}
+
+std::string Interface::grid_extent(std::size_t axis) const {
+  const auto* first = std::get_if<std::size_t>(&size_.front());
+  if (first && arguments[*first].elements) return arguments[*first].extents[axis];
+  return fmt::format("{}[{}]", grid, axis);
+}
+
+std::string Interface::input(std::size_t index) const {
+  const ir::Input& given = kernel_.inputs[index];
+  if (given.from == ir::Input::From::Seed) return seed_;
+  if (given.from == ir::Input::From::GridExtent) return grid_extent(given.position);
+  // A last `N` that the call leaves out is the grid's first extent.
+  return given.position < arguments.size() ? arguments[given.position].name : grid_extent(0);
+}
+
+std::string Interface::size(ir::ArrayId array) const { return joined(argument_of(array).extents, " * "); }
 
 }  // namespace percuda::standalone

@@ -1,4 +1,4 @@
-// A grid kernel as CUDA that needs nothing of PerCUDA: the kernels, and a C function that launches them.
+// A grid kernel as CUDA that needs nothing of PerCUDA: the kernels, and C functions that launch them.
 // Both functions refuse a kernel that needs the runtime, such as one that prints.
 
 #pragma once
@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "src/analysis/call_shape.hpp"
 #include "src/kernel/program.hpp"
 #include "src/passes/pipeline.hpp"
 
@@ -14,9 +15,19 @@ namespace percuda::standalone {
 // How both files start.
 inline constexpr std::string_view banner = "// Made by `percudac compile --standalone`";
 
+// A kernel, typed for one signature.
+struct Subject {
+  const Program& program;
+  const Signature& signature;
+  const ir::Plan& plan;
+  // One call. If it is `typical`, the user gave it, and the schedules are chosen for its like too.
+  const ir::CallShape& call;
+  bool is_typical;
+};
+
 // For C and C++.
-std::string header(const Program& program, const Signature& signature, const ir::Plan& plan);
-// It declares the launcher itself, so it builds without the header.
-std::string source(const Program& program, const Signature& signature, const ir::Plan& plan);
+std::string header(const Subject& subject);
+// It declares the launchers itself, so it builds without the header.
+std::string source(const Subject& subject);
 
 }  // namespace percuda::standalone

@@ -70,7 +70,7 @@ TEST_F(Standalone, KeepsAPathAndAMessageAsText) {
   put_kernel(smooth_kernel);
   put("a\"\n*%n\\.pl", contents("k.pl"));
   EXPECT_THAT(output_of("percudac compile a*.pl --standalone"),
-              HasSubstr(R"("a\"\012*%n\\.pl:5:5: 100% \"odd\" \\ ?\?/ %s */ \3511\012\011at ")"));
+              HasSubstr(R"("a\"\012*%%n\\.pl:5:5: 100%% \"odd\" \\ ?\?/ %%s */ \3511\012\011at %g)"));
 }
 
 TEST_F(Standalone, LaunchesWholeBlocks) {
@@ -95,6 +95,119 @@ int main(void) {
 })");
   EXPECT_THAT(printed, AllOf(StartsWith("2048 1.04858e+06\nk.pl:6:"),
                              HasSubstr("Illegal division by zero, in the cell ($x = 2, $y = 5)")));
+}
+
+// A stream that is being captured refuses a wait, and the linker counts the allocations.
+constexpr std::string_view enqueuing_caller = R"(#include <cstdio>
+#include <vector>
+#include "k.h"
+int allocations = 0;
+extern "C" cudaError_t __real_cudaMalloc(void** memory, size_t bytes);
+extern "C" cudaError_t __wrap_cudaMalloc(void** memory, size_t bytes) {
+  return ++allocations, __real_cudaMalloc(memory, bytes);
+}
+void show(const char* error) { std::printf("%s\n", error ? error : "ok"); }
+int main() {
+  const int size = 100000;
+  int *v, *total;
+  roots_workspace* workspace;
+  if (cudaMalloc(&v, size * sizeof *v) != cudaSuccess) return std::puts("CUDA: no memory"), 0;
+  cudaMalloc(&total, sizeof *total);
+  cudaMalloc(&workspace, sizeof *workspace);
+  cudaMemset(total, 0, sizeof *total);
+  cudaMemset(workspace, 0, sizeof *workspace);
+  cudaMemcpy(v, std::vector(size, 9).data(), size * sizeof *v, cudaMemcpyDefault);
+  allocations = 0;
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+
+  cudaGraph_t graph;
+  cudaGraphExec_t runnable;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  show(roots_enqueue(v, size, total, 1, 0, workspace, stream));
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&runnable, graph, 0);
+  for (int turn = 0; turn < 2; ++turn) cudaGraphLaunch(runnable, stream);
+  show(roots_finish(workspace, stream));
+  show(roots_launch(v, size, total, 1, 0, stream));
+  int on_host = 0;
+  cudaMemcpy(&on_host, total, sizeof *total, cudaMemcpyDefault);
+  std::printf("%d, %d allocations\n", on_host, allocations);
+
+  const int five = 5;
+  cudaMemcpy(v + 70000, &five, sizeof five, cudaMemcpyDefault);
+  for (const int less : {0, 6, 20, 0}) roots_enqueue(v, size, total, 1, less, workspace, stream);
+  show(roots_finish(workspace, stream));
+  show(roots_finish(workspace, stream));
+  on_host = 0;
+  show(roots_enqueue(v, size, &on_host, 1, 0, workspace, stream));
+  show(roots_enqueue(v, size, total, 1, 0, nullptr, stream));
+  show(roots_launch(v, 3, &on_host, 1, 0, stream));
+  std::printf("%d, %d allocations\n", on_host, allocations);
+})";
+
+TEST_F(Standalone, EnqueuesWithoutWaitingOrAllocating) {
+  if (!has_nvcc()) GTEST_SKIP() << "there is no nvcc";
+  put_kernel(
+      "sub roots :Kernel(size => 'v') ($v, $total, $less) { $total->[0] += int sqrt $v->[$x] - $less }");
+  put("main.cu", enqueuing_caller);
+  const std::string printed = output_of(
+      "percudac compile k.pl v:i total:i less:i --standalone -o k.cu && "
+      "nvcc -std=c++17 -Werror all-warnings -Xlinker --wrap=cudaMalloc k.cu main.cu -o program && ./program");
+  EXPECT_THAT(contents("k.cu"), HasSubstr("roots_collective_kernel<<<"));
+  if (const auto obstacle = obstacle_to(Engine::Gpu)) {
+    return tests::skip_for_want_of_gpu("it has been built, but " + obstacle->message);
+  }
+  EXPECT_EQ(printed,
+            "ok\nok\nok\n900000, 0 allocations\n"
+            "k.pl:3:73: Can't take sqrt of -1, in the cell ($x = 70000)\nok\n"
+            "$total is not on the GPU\nthe workspace is a null pointer\nok\n9, 1 allocations\n");
+}
+
+// The sizes reach each version of each kernel. All the sums are exact.
+constexpr std::string_view scheduled_caller = R"(#include <stdio.h>
+#include "product.h"
+#include "slope.h"
+static float p[2051 * 2051], q[2051 * 2051], out[2051 * 2051];
+int main(void) {
+  const int sides[] = {5, 300, 513, 1024, 2051};
+  for (int at = 0; at < 2051 * 2051; ++at) p[at] = at % 7, q[at] = at % 5;
+  for (int size = 0; size < 5; ++size) {
+    const int side = sides[size], n = 19;
+    int wrong = 0;
+    const char* error = product_launch(p, side, n, q, n, side, out, side, side, n, NULL);
+    for (int at = 0; !error && at < side * side; ++at) {
+      for (int k = 0; k < n; ++k) out[at] -= p[at / side * n + k] * q[k * side + at % side];
+      wrong += out[at] != 0;
+    }
+    if (!error) error = slope_launch(p, side, side, out, side, side, NULL);
+    if (error) return puts(error), 0;
+    for (int at = side; at < side * side; ++at) wrong += out[at] != p[at] - p[at - side];
+    printf("%d ", wrong);
+  }
+  puts(product_launch(p, 1024, 19, q, 20, 1024, out, 1024, 1024, 20, NULL));
+})";
+
+TEST_F(Standalone, HasTheSchedulesAndLinksBesideAnotherFile) {
+  put_kernel(R"(sub matmul :Kernel(size => 'out') ($p, $q, $out, $n) {
+    my $sum = 0;
+    $sum += $p->[$x][$_] * $q->[$_][$y] for 0 .. $n - 1;
+    $out->[$x][$y] = $sum;
+}
+sub slope :Kernel(size => 'out') ($p, $out) { $out->[$x][$y] = $p->[$x][$y] - $p->[$x - 1][$y] if $x > 0 })");
+  output_of(
+      "percudac compile k.pl --kernel matmul p:f q:f out:f n:i --name product --standalone -o product.cu && "
+      "percudac compile k.pl --kernel slope p:f out:f --standalone -o slope.cu");
+  EXPECT_THAT(contents("product.cu"),
+              AllOf(HasSubstr("through shared memory"), HasSubstr("product_scheduled_kernel<<<")));
+  EXPECT_THAT(contents("slope.cu"), AllOf(HasSubstr("wide loads"), HasSubstr("slope_scheduled_kernel<<<")));
+  if (const auto obstacle = obstacle_to(Engine::Gpu)) return tests::skip_for_want_of_gpu(obstacle->message);
+  if (!has_nvcc()) GTEST_SKIP() << "there is no nvcc";
+  put("main.c", scheduled_caller);
+  EXPECT_EQ(
+      output_of("nvcc -std=c++17 -Werror all-warnings product.cu slope.cu main.c -o program && ./program"),
+      "0 0 0 0 0 k.pl:5:13: index 19 is out of range for $p->[$x], whose length is 19, in the cell ($x = 0, "
+      "$y = 0)\n");
 }
 
 TEST_F(Standalone, RefusesWhatNeedsTheRuntimeAndKeepsSomeonesHeader) {

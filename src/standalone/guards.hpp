@@ -1,0 +1,43 @@
+// The tests by which a launcher chooses a version, as C++.
+
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "src/standalone/interface.hpp"
+#include "src/standalone/versions.hpp"
+
+namespace percuda::standalone {
+
+class Guards {
+ public:
+  Guards(const ir::Plan& plan, Interface& interface) : plan_(plan), interface_(interface) {}
+
+  // Each gives terms to be joined by `&&`.
+  std::vector<std::string> in_range(const std::vector<ir::Bound>& margins);
+  std::vector<std::string> suits(const Version& version);
+
+  // What those terms need before them.
+  const std::string& declarations() const { return declarations_; }
+
+ private:
+  std::string named(const std::string& comment, std::string_view type, std::string_view name,
+                    const std::string& value);
+  std::string widened(const std::string& value) const;
+  std::string spelt(ir::Bound bound);
+  std::string spelt(const ir::BoundTable::Term& term);
+  std::string spelt(const schedule::Polynomial& polynomial, const schedule::Scheduled& scheduled);
+  std::vector<std::string> suits_patches(const schedule::Scheduled& scheduled);
+  std::string suits_tiles(const schedule::Scheduled& scheduled);
+
+  const ir::Plan& plan_;
+  Interface& interface_;
+  const std::string point_ = interface_.names.claim("at");
+  std::map<std::string, std::string> names_;  // By their values.
+  std::map<std::uint32_t, std::string> terms_;
+  std::string declarations_;
+};
+
+}  // namespace percuda::standalone

@@ -1,0 +1,121 @@
+#include "src/standalone/versions.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "src/passes/gpu_schedule.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/large_call.hpp"
+
+namespace percuda::standalone {
+namespace {
+
+using Kind = schedule::Schedule::Kind;
+
+std::uint64_t cells_of(const ir::CallShape& call) {
+  return std::accumulate(call.grid.begin(), call.grid.end(), std::uint64_t{1}, std::multiplies{});
+}
+
+const schedule::Schedule& schedule_of(const Version& version) {
+  return std::get<schedule::Scheduled>(version.form).schedule;
+}
+
+bool is_ordinary(const schedule::Schedule& schedule) {
+  return schedule.kind == Kind::Cells && schedule.resident_warps == 0;
+}
+
+// Asks what the gpu engine would choose for square grids of falling size, and for the user's call. Each
+// choice serves the sizes down to halfway to the next.
+Versions versions_by_size(const ir::Kernel& kernel, const Subject& subject, const schedule::Target& target) {
+  constexpr std::uint64_t fewest_cells = 1 << 8;
+  std::vector<std::pair<std::uint64_t, schedule::Scheduled>> samples;
+  const auto sample = [&](const ir::CallShape& call) {
+    samples.emplace_back(cells_of(call), schedule::choose(kernel, call, target));
+  };
+  if (subject.is_typical) {
+    sample(subject.call);
+    if (is_ordinary(samples.back().second.schedule)) samples.clear();
+  }
+  const std::uint64_t typical_cells = samples.empty() ? 0 : samples.back().first;
+  const auto typical = samples.empty() ? std::nullopt : std::optional(samples.back().second.schedule);
+  const std::size_t axes = schedule::grid_of(kernel).axes.size();
+  for (std::int64_t side = std::int64_t{1} << (26 / axes);; side /= 2) {
+    const schedule::LargeCall call(kernel, side);
+    if (cells_of(call.shape()) < fewest_cells) break;
+    if (cells_of(call.shape()) != typical_cells) sample(call.shape());
+  }
+  std::ranges::sort(samples, std::greater{}, [](const auto& known) { return known.first; });
+
+  Versions versions;
+  for (std::size_t at = 0; at < samples.size(); ++at) {
+    auto& [cells, scheduled] = samples[at];
+    if (versions.empty() || schedule_of(versions.back()) != scheduled.schedule) {
+      const bool follows_ordinary = !versions.empty() && is_ordinary(schedule_of(versions.back()));
+      const auto limit = follows_ordinary ? std::optional(versions.back().fewest_cells) : std::nullopt;
+      versions.push_back({.form = std::move(scheduled), .too_many_cells = limit});
+    } else if (cells == typical_cells) {
+      versions.back().form = std::move(scheduled);
+    }
+    versions.back().fewest_cells = std::midpoint(cells, at + 1 < samples.size() ? samples[at + 1].first : 0);
+  }
+  // Below the size of the widest patches, a launch is over in microseconds whatever its schedule.
+  bool has_patches = false;
+  std::erase_if(versions, [&](const Version& version) {
+    const bool is_lesser = schedule_of(version).kind == Kind::Patches && std::exchange(has_patches, true);
+    return is_ordinary(schedule_of(version)) || (is_lesser && schedule_of(version) != typical);
+  });
+  return versions;
+}
+
+Versions versions_of(ir::Kernel kernel, const Subject& subject, bool is_scheduled) {
+  if (auto plan = schedule::plan_collective(kernel); plan && !plan->is_time_loop) return {{std::move(*plan)}};
+  Versions versions;
+  if (is_scheduled && !kernel.is_block_level() && schedule::is_schedulable(kernel)) {
+    versions = versions_by_size(kernel, subject, {});
+    // Rows of odd length are common, and patches that need no alignment still repay a stencil.
+    for (Version& narrow : versions_by_size(kernel, subject, {.is_aligned = false})) {
+      const auto is_same = [&](const Version& known) { return schedule_of(known) == schedule_of(narrow); };
+      if (schedule_of(narrow).kind == Kind::Patches && std::ranges::none_of(versions, is_same)) {
+        versions.push_back(std::move(narrow));
+      }
+    }
+  }
+  const ir::BlockShape block = ir::schedule_for_gpu(kernel);
+  versions.push_back(
+      {schedule::Scheduled{{.across = block.width, .down = block.threads / block.width}, std::move(kernel)}});
+  return versions;
+}
+
+std::vector<bool> holding_for(const ir::Plan& plan, const ir::CallShape& call) {
+  std::vector<bool> holds;
+  std::vector<Int128> scratch;
+  plan.preconditions.test(call, holds, scratch);
+  return holds;
+}
+
+}  // namespace
+
+// A precondition may be too strict ever to hold. The user's call shows which are; without one, the checked
+// kernel is scheduled too if there is any doubt.
+Repertoire choose_versions(const Subject& subject) {
+  const ir::Plan& plan = subject.plan;
+  const std::vector<bool> all(plan.preconditions.margins.size(), true);
+  const std::vector<bool> assumed = subject.is_typical ? holding_for(plan, subject.call) : all;
+  ir::Kernel in_range = ir::make_variant(plan, assumed);
+  const bool is_in_doubt = !subject.is_typical && schedule::is_schedulable(in_range) &&
+                           holding_for(plan, schedule::LargeCall(in_range).shape()) != all;
+
+  Repertoire repertoire{.in_range = versions_of(std::move(in_range), subject, true)};
+  for (std::size_t at = 0; at < assumed.size(); ++at) {
+    if (assumed[at]) repertoire.margins.push_back(plan.preconditions.margins[at]);
+  }
+  if (!repertoire.margins.empty()) {
+    repertoire.checked =
+        versions_of(ir::make_variant(plan, std::vector<bool>(all.size())), subject, is_in_doubt);
+  }
+  return repertoire;
+}
+
+}  // namespace percuda::standalone
