@@ -24,6 +24,18 @@ bool depends_on_cell(const Polynomial& polynomial, const ir::Kernel& kernel) {
   });
 }
 
+// How far apart a window's lines are, and the windows of patches in other rows and planes.
+std::vector<Polynomial> steps_of(const schedule::Window& window, const schedule::PatchPlan& plan,
+                                 const ir::Kernel& kernel) {
+  std::vector<Polynomial> steps{window.lines > 1 ? window.pitch : Polynomial()};
+  for (const ir::Parallel::Axis& axis : schedule::grid_of(kernel).axes) {
+    const Polynomial stride = window.first.stride(axis.counter);
+    if (plan.skew || axis.counter == plan.column.counter || stride == steps.front()) continue;
+    steps.push_back(stride * (axis.counter == plan.row.counter ? plan.row.cells : 1));
+  }
+  return steps;
+}
+
 void add_once(std::vector<std::string>& terms, std::string term) {
   if (std::ranges::count(terms, term) == 0) terms.push_back(std::move(term));
 }
@@ -102,21 +114,23 @@ std::vector<std::string> Guards::in_range(const std::vector<ir::Bound>& margins)
 }
 
 // Counters are the members of a pc::Point.
+std::string Guards::spelt(const schedule::Atom& atom, const ir::Kernel& kernel) const {
+  if (atom.array) return interface_.extent(*atom.array, atom.position);
+  const std::vector<ir::Parallel::Axis>& axes = schedule::grid_of(kernel).axes;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (ir::index_of(axes[axis].counter) == atom.position) return fmt::format("{}.{}", point_, "xyz"[axis]);
+  }
+  const auto input =
+      std::ranges::find(kernel.inputs, static_cast<ir::VariableId>(atom.position), &ir::Input::variable);
+  return input == kernel.inputs.end() ? point_ + ".iteration"
+                                      : interface_.input(input - kernel.inputs.begin());
+}
+
 std::string Guards::spelt(const Polynomial& polynomial, const schedule::Scheduled& scheduled) {
-  const auto name_of = [&](const schedule::Atom& atom) {
-    if (atom.array) return interface_.extent(*atom.array, atom.position);
-    const std::vector<ir::Parallel::Axis>& axes = schedule::grid_of(scheduled.kernel).axes;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      if (ir::index_of(axes[axis].counter) == atom.position) return fmt::format("{}.{}", point_, "xyz"[axis]);
-    }
-    const std::vector<ir::Input>& inputs = scheduled.kernel.inputs;
-    const auto input = std::ranges::find(inputs, ir::VariableId(atom.position), &ir::Input::variable);
-    return input == inputs.end() ? point_ + ".iteration" : interface_.input(input - inputs.begin());
-  };
   std::string text;
   for (const auto& [product, factor] : polynomial.terms()) {
     std::vector<std::string> factors;
-    for (const schedule::Atom& atom : product) factors.push_back(name_of(atom));
+    for (const schedule::Atom& atom : product) factors.push_back(spelt(atom, scheduled.kernel));
     // Counters have 128 bits, and a value alone cannot overflow.
     const bool is_safe = factors.empty() || factors.front().starts_with(point_ + ".") ||
                          (factors.size() == 1 && factor == 1 && polynomial.terms().size() == 1);
@@ -137,14 +151,7 @@ std::vector<std::string> Guards::suits_patches(const schedule::Scheduled& schedu
   for (const schedule::Window& window : plan.windows) {
     if (window.chunk == 1) continue;
     add_once(moved_wide, interface_.elements(window.array));
-    std::vector<Polynomial> steps{window.lines > 1 ? window.pitch : Polynomial()};
-    for (const ir::Parallel::Axis& axis : schedule::grid_of(scheduled.kernel).axes) {
-      if (plan.skew || axis.counter == plan.column.counter) continue;
-      const Polynomial stride = window.first.stride(axis.counter);
-      if (stride != steps.front())
-        steps.push_back(stride * (axis.counter == plan.row.counter ? plan.row.cells : 1));
-    }
-    for (const Polynomial& step : steps) {
+    for (const Polynomial& step : steps_of(window, plan, scheduled.kernel)) {
       if (step.as_constant() || depends_on_cell(step, scheduled.kernel)) continue;
       const std::string text = spelt(step, scheduled);
       add_once(terms,

@@ -28,6 +28,7 @@ class Guards {
   std::string widened(const std::string& value) const;
   std::string spelt(ir::Bound bound);
   std::string spelt(const ir::BoundTable::Term& term);
+  std::string spelt(const schedule::Atom& atom, const ir::Kernel& kernel) const;
   std::string spelt(const schedule::Polynomial& polynomial, const schedule::Scheduled& scheduled);
   std::vector<std::string> suits_patches(const schedule::Scheduled& scheduled);
   std::string suits_tiles(const schedule::Scheduled& scheduled);
