@@ -2,9 +2,9 @@ find_package(CLI11 2.1 REQUIRED)
 
 percuda_library(percudac_commands
   SOURCES arguments.cpp bench_command.cpp command_line.cpp compare_command.cpp compile_command.cpp
-          cuda_file.cpp fatbin.cpp
-          devices_command.cpp difference.cpp engines.cpp explain_command.cpp kernel_file.cpp performance_text.cpp
-          project.cpp report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp tune_command.cpp
+          comparison.cpp cuda_file.cpp devices_command.cpp difference.cpp difference_picture.cpp engines.cpp
+          explain_command.cpp fatbin.cpp kernel_file.cpp performance_text.cpp perl_data.cpp project.cpp record.cpp
+          report.cpp results.cpp run_command.cpp saves.cpp status_line.cpp timing.cpp tolerance.cpp tune_command.cpp
           perl/perl_engine.cpp perl/perl_process.cpp perl/wire.cpp
   LINKS percuda_handwritten percuda_data percuda_report)
 
@@ -16,6 +16,7 @@ percuda_embed(percuda_percudac_commands perl/reference_module.hpp reference_modu
 percuda_embed(percuda_percudac_commands perl/typed_row_module.hpp typed_row_module ${module}/TypedRow.pm)
 
 target_link_libraries(percuda_percudac_commands PRIVATE CLI11::CLI11 percuda_cuda)
+target_include_directories(percuda_percudac_commands SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS PERCUDA_VERSION="${PROJECT_VERSION}")
 
 target_link_libraries(percuda_percudac_commands PUBLIC percuda_runner)

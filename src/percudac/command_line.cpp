@@ -154,6 +154,17 @@ class CommandLine {
     return command.add_option(flag, take_all, help)->type_name(placeholder);
   }
 
+  static void add_amount(CLI::App& command, const std::string& flag, const std::string& help,
+                         double& amount) {
+    add_option(command, flag, "AMOUNT", help,
+               [flag, &amount](const std::string& word) { amount = parse_amount(flag, word, true); });
+  }
+
+  static void add_path(CLI::App& command, const std::string& flag, const std::string& help,
+                       std::optional<std::string>& path) {
+    add_option(command, flag, "FILE", help, [&path](const std::string& word) { path = word; });
+  }
+
   CLI::App& add_command(Command command, const std::string& name, const std::string& help) {
     command_names_.push_back(name);
     return *app_.add_subcommand(name, help)->group("Commands")->callback([this, command] {
@@ -268,9 +279,19 @@ class CommandLine {
     CLI::App& command = add_kernel_command(Command::Compare, "compare",
                                            "Run a kernel on each engine and compare the results");
     add_engines(command);
-    add_option(
-        command, "--tolerance", "T", "The difference allowed, relative above 1 (default: 0)",
-        [this](const std::string& word) { invocation_.tolerance = parse_amount("--tolerance", word, true); });
+    Tolerance& tolerance = invocation_.tolerance;
+    add_amount(command, "--rtol", "The difference allowed, as a share of the reference's value",
+               tolerance.relative);
+    add_amount(command, "--atol", "The difference allowed besides that", tolerance.absolute);
+    add_amount(command, "--ulps", "The difference allowed, in units of the last place", tolerance.ulps);
+    add_amount(command, "--tolerance", "The difference allowed: absolute up to 1, and relative above",
+               tolerance.mixed);
+    add_path(command, "--picture", "Draw the cells that differ", invocation_.picture);
+    add_path(command, "--record", "Keep the results of the first engine, which is gpu if it runs",
+             invocation_.record);
+    add_path(command, "--expect", "Take the results that were kept as the reference", invocation_.expect);
+    command.add_flag_callback(
+        "--json", [this] { invocation_.json = true; }, "Print JSON, not a table");
     add_call_options(command, "Stop each engine after this time");
     add_option(command, "--against", "FILE", "Run the hand-written kernel of a .cu, .ptx or .cubin file too",
                [this](const std::string& word) { invocation_.against = word; });

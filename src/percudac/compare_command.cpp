@@ -1,164 +1,157 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
-#include "runtime/values/lists.hpp"
+#include "runtime/data/array_file.hpp"
+#include "runtime/data/image.hpp"
+#include "runtime/data/value.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
+#include "src/percudac/comparison.hpp"
 #include "src/percudac/cuda_file.hpp"
-#include "src/percudac/difference.hpp"
-#include "src/percudac/engines.hpp"
+#include "src/percudac/difference_picture.hpp"
 #include "src/percudac/kernel_file.hpp"
-#include "src/percudac/report.hpp"
+#include "src/percudac/record.hpp"
+#include "src/percudac/timing.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {
 
-struct Success {
-  std::string name;  // Of the engine, or of a hand-written file.
-  double seconds;
-  Results results;
-};
+constexpr Repeats warm_repeats{.fewest = 1, .most = 9, .seconds = 0.1};
+constexpr Repeats no_repeats{};
 
-struct Failure {
-  Engine engine;
-  Diagnostic error;
-};
-
-// Each list is in the order of `all_engines`, so that its last entry is the closest to perl itself.
-struct Outcomes {
-  std::vector<Success> successes;
-  std::vector<Failure> failures;
-};
-
-Outcomes run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
-                     const std::vector<Engine>& engines) {
-  Outcomes outcomes;
+// In the order of `all_engines`, so that the last is the closest to perl itself.
+void run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
+                 const std::vector<Engine>& engines, Comparison& comparison) {
   for (const Engine engine : all_engines) {
     if (std::ranges::count(engines, engine) == 0) continue;
     try {
       Results results = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true});
-      outcomes.successes.push_back(
-          {std::string(name_of(engine)), results.report.run_seconds, std::move(results)});
+      // The interpreters have nothing to warm.
+      const bool compiles = engine == Engine::Gpu || engine == Engine::Cpu;
+      const WarmTimes times =
+          time_warm_calls(kernel, arguments, results, compiles ? warm_repeats : no_repeats);
+      comparison.contenders.push_back(
+          {std::string(name_of(engine)), std::move(results), times.run.median, times.call_seconds});
     } catch (const Error& error) {
-      outcomes.failures.push_back({engine, error.diagnostic()});
+      comparison.failures.push_back({engine, error.diagnostic()});
     }
   }
-  return outcomes;
 }
 
 // A hand-written kernel returns nothing, so only arrays are compared.
-Success run_rival(Rival& rival, const std::string& path, const Success& reference) {
+void add_rival(Rival& rival, const std::string& path, Comparison& comparison) {
   Results results = rival.call();
-  results.report.returned = reference.results.report.returned;
-  return {path, results.report.run_seconds, std::move(results)};
+  results.report.returned = comparison.reference().results.report.returned;
+  const Samples warm = repeat(warm_repeats, [&] { return rival.call().report.run_seconds; });
+  comparison.contenders.insert(comparison.contenders.begin(), {path, std::move(results), warm.median});
+  comparison.times_kernel_alone = true;
 }
 
-// Perl has words of its own, and to it a read past the end is an undef like any other.
-bool fail_alike(const Failure& first, const Failure& other) {
-  const auto line = [](const Diagnostic& error) { return error.location ? error.location->line : 0; };
-  if (other.engine != Engine::Perl) {
-    return first.error.message == other.error.message && line(first.error) == line(other.error);
-  }
-  return first.error.code == other.error.code ||
-         (first.error.code == Code::OutOfRange && other.error.code == Code::Uninitialized);
-}
-
-// Each kind of error once, with the engines that gave it.
-std::string failures_text(std::vector<Failure> failures) {
-  std::string text;
-  while (!failures.empty()) {
-    Failure first = failures.front();
-    std::vector<std::string> names;
-    std::erase_if(failures, [&](const Failure& other) {
-      if (!fail_alike(first, other)) return false;
-      names.emplace_back(name_of(other.engine));
-      return true;
-    });
-    first.error.notes.push_back({.message = fmt::format("{} {} this way", joined(names, ", "),
-                                                        names.size() == 1 ? "fails" : "fail")});
-    text += render(first.error);
-  }
-  return text;
-}
-
-Difference difference_from(const Success& reference, const Success& found, const runtime::Runner& kernel,
-                           double tolerance) {
-  Difference difference(tolerance);
-  for (std::size_t index = 0; index < found.results.arguments.size(); ++index) {
-    if (!found.results.is_result(index) && !reference.results.is_result(index)) continue;
-    difference.add(name_of_argument(kernel, index).value_or(fmt::format("$_[{}]", index)),
-                   found.results.arguments[index], reference.results.arguments[index]);
-  }
-  difference.add(std::string(returned_name), runtime::list_of(found.results.report.returned),
-                 runtime::list_of(reference.results.report.returned));
-  return difference;
-}
-
-// Whether all agree.
-bool print_comparison(const Outcomes& outcomes, const runtime::Runner& kernel, double tolerance,
-                      Writer& out) {
-  const Success& reference = outcomes.successes.back();
-  std::vector<ReportRow> rows{
-      {"engine", "time", "speed-up", "largest difference", "first cell that differs"}};
-  bool agree = outcomes.failures.empty();
-  for (const Success& success : outcomes.successes) {
-    ReportRow& row = rows.emplace_back(ReportRow{success.name, duration_text(success.seconds),
-                                                 speed_up_text(reference.seconds / success.seconds)});
-    if (&success == &reference) {
-      row.emplace_back("the reference");
-      continue;
+void find_differences(const Callee& kernel, Comparison& comparison) {
+  const Contender& reference = comparison.reference();
+  bool tolerates_zeros = false;
+  for (Contender& contender : comparison.contenders) {
+    if (&contender == &reference) break;
+    Difference& difference = contender.difference.emplace(comparison.tolerance, comparison.fractions);
+    for (const ResultPair& pair : pair_results(kernel, contender.results, reference.results)) {
+      difference.add(pair.name, pair.found, pair.reference);
     }
-    const Difference difference = difference_from(reference, success, kernel, tolerance);
-    row.push_back(fmt::format("{:.3g}", difference.largest()));
-    row.push_back(difference.first().value_or("none"));
-    agree &= difference.is_tolerable();
+    tolerates_zeros |=
+        difference.differing() > 0 && difference.largest().magnitude < comparison.tolerance.mixed;
   }
-  for (const Failure& failure : outcomes.failures) {
-    rows.push_back({std::string(name_of(failure.engine)), "fails"});
+  if (tolerates_zeros) {
+    comparison.remarks.emplace_back(
+        "all values are below --tolerance, so even zeros would pass; use --rtol or --ulps");
   }
-  out.write(aligned(rows));
-  return agree;
 }
 
-std::string verdict_text(bool agree, std::size_t engines, double tolerance) {
-  if (!agree) return "the engines disagree\n";
-  if (engines == 1) return "only one engine ran, so nothing was compared\n";
-  return tolerance > 0 ? fmt::format("the engines agree within {}\n", tolerance) : "the engines agree\n";
+// So that a long run is not lost to a wrong path.
+void check_outputs(const Invocation& invocation) {
+  for (const std::optional<std::string>& path : {invocation.record, invocation.picture}) {
+    if (!path) continue;
+    if (std::error_code missing; std::filesystem::equivalent(*path, invocation.file, missing)) {
+      wrong_usage("the output would overwrite the kernel's own file " + invocation.file);
+    }
+    OutputFile::check(*path);
+  }
+  if (!invocation.picture) return;
+  const Format* const format = format_of(*invocation.picture);
+  if (!format || format->read != read_image || !format->write) {
+    wrong_usage(fmt::format("--picture takes the name of a picture, not {}", excerpt(*invocation.picture)),
+                "end it in .png");
+  }
+  format->check_shape({1, 1, 3});
+}
+
+void save_record(const std::string& path, const KernelFile& kernel, std::span<const Argument> arguments,
+                 const Results& results) {
+  OutputFile file(path);
+  concerning(path, [&] { write_record(kernel.runner(), arguments, kernel.seed(), results, file.writer()); });
+  file.commit();
+}
+
+Status print_comparison(const Invocation& invocation, const Comparison& comparison, Console console) {
+  if (invocation.json) {
+    write_comparison_json(comparison, console.out);
+  } else if (!comparison.contenders.empty()) {
+    console.out.write(comparison_text(comparison));
+  }
+  return comparison.agrees() ? Status::Success : Status::Failure;
 }
 
 }  // namespace
 
-Status compare_command(const Invocation& invocation, Console console) {
+Status compare_command(const Invocation& given, Console console) {
+  check_outputs(given);
+  const std::optional<Record> record = given.expect ? std::optional(Record(*given.expect)) : std::nullopt;
+  Invocation invocation = given;
+  if (record && !invocation.seed) invocation.seed = record->seed();
   KernelFile kernel(invocation, console.err);
+  const runtime::Runner& runner = kernel.runner();
   std::optional<Rival> rival;
   if (invocation.against) {
-    rival.emplace(invocation, kernel.runner());
+    rival.emplace(invocation, runner);
     if (const std::optional<Diagnostic> obstacle = obstacle_to(Engine::Gpu)) throw Error(*obstacle);
   } else {
     check_no_launch(invocation);
   }
   const std::vector<Binding> bindings =
-      rival ? std::vector<Binding>{} : bind_arguments(kernel.runner(), invocation.arguments);
-  const EngineChoice choice = choose_engines(invocation.engines, kernel.runner().why_not_perl());
-  Outcomes outcomes = run_on_each(
-      kernel, rival ? rival->arguments() : load_arguments(kernel.runner(), bindings), choice.engines);
+      rival ? std::vector<Binding>{} : bind_arguments(runner, invocation.arguments);
+  const EngineChoice choice = choose_engines(invocation.engines, runner.why_not_perl());
+  const std::vector<Argument> arguments = rival ? rival->arguments() : load_arguments(runner, bindings);
+  const std::optional<Results> expected =
+      record ? std::optional(record->results_for(runner, arguments)) : std::nullopt;
 
-  console.err.write(failures_text(outcomes.failures));
-  if (outcomes.successes.empty()) return Status::Failure;
-  if (rival)
-    outcomes.successes.insert(outcomes.successes.begin(),
-                              run_rival(*rival, *invocation.against, outcomes.successes.back()));
-  const bool agree = print_comparison(outcomes, kernel.runner(), invocation.tolerance, console.out);
-  console.out.write(left_out_text(choice.left_out));
-  if (kernel.runner().draws_from_philox() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
-    console.out.write(
-        "perl's `rand` gives other numbers than the other engines'; leave it out of --engines to compare "
-        "those\n");
+  const bool is_single = runner.options().settings.precision == Precision::Single;
+  Comparison comparison{runner.name(), invocation.tolerance, is_single ? Storage::F32 : Storage::F64};
+  comparison.left_out = choice.left_out;
+  run_on_each(kernel, arguments, choice.engines, comparison);
+  console.err.write(failures_text(comparison.failures));
+  if (comparison.contenders.empty()) return print_comparison(invocation, comparison, console);
+
+  if (invocation.record && comparison.failures.empty()) {
+    save_record(*invocation.record, kernel, arguments, comparison.contenders.front().results);
+    comparison.remarks.push_back(
+        fmt::format("the results of {} are in {}", comparison.contenders.front().name, *invocation.record));
   }
-  console.out.write(verdict_text(agree, choice.engines.size() + (rival ? 1 : 0), invocation.tolerance));
-  return agree ? Status::Success : Status::Failure;
+  if (record && expected) comparison.contenders.push_back({record->title(), *expected});
+  if (rival && invocation.against) add_rival(*rival, *invocation.against, comparison);
+  find_differences(runner, comparison);
+  if (runner.draws_from_philox() && std::ranges::count(choice.engines, Engine::Perl) > 0) {
+    comparison.remarks.emplace_back(
+        "perl's `rand` gives other numbers than the other engines'; leave it out of --engines to compare "
+        "those");
+  }
+  const runtime::ArrayPtr picture = invocation.picture ? picture_of_differences(runner, comparison) : nullptr;
+  if (picture) {
+    save_array(picture, *invocation.picture, Expected{}.warn);
+  } else if (invocation.picture) {
+    comparison.remarks.emplace_back("no picture was drawn, as no result is a rectangular array of numbers");
+  }
+  return print_comparison(invocation, comparison, console);
 }
 
 }  // namespace percuda::cli

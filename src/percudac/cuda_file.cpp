@@ -108,7 +108,9 @@ Rival::Rival(const Invocation& invocation, const Callee& original)
 }
 
 Results Rival::call() {
-  const Results own = file_.call(own_arguments_);
+  std::vector<Argument> copies;
+  std::ranges::transform(own_arguments_, std::back_inserter(copies), copy_of);
+  const Results own = file_.call(std::move(copies));
   Results results{arguments_, own.report};
   results.report.written.assign(arguments_.size(), false);
   for (std::size_t index = 0; index < places_.size(); ++index) {

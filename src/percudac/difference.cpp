@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "runtime/data/json.hpp"
 #include "runtime/values/lists.hpp"
@@ -16,30 +14,6 @@
 namespace percuda::cli {
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::infinity();
-
-// The number as an integer, if it is one. Above 2**53 a double cannot tell neighbours apart.
-std::optional<Int128> whole_value(Number number) {
-  if (number.is_integer()) return number.as_integer();
-  const double value = number.as_double();
-  if (std::fabs(value) > 0x1p64 || value != std::trunc(value)) return std::nullopt;
-  return static_cast<Int128>(value);
-}
-
-double distance_between(const Scalar& found, const Scalar& reference) {
-  if (!found || !reference) return found || reference ? unbounded : 0;
-  const double left = found->as_double();
-  const double right = reference->as_double();
-  if (!std::isfinite(left) || !std::isfinite(right)) {
-    return left == right || (std::isnan(left) && std::isnan(right)) ? 0 : unbounded;
-  }
-  const std::optional<Int128> whole_left = whole_value(*found);
-  const std::optional<Int128> whole_right = whole_value(*reference);
-  const double gap =
-      whole_left && whole_right ? static_cast<double>(*whole_left - *whole_right) : left - right;
-  return std::fabs(gap) / std::max(1.0, std::fabs(right));
-}
-
 std::optional<Scalar> as_number(const Argument& value) {
   if (const auto* scalar = std::get_if<Scalar>(&value)) return *scalar;
   const auto* text = std::get_if<runtime::Text>(&value);
@@ -48,13 +22,13 @@ std::optional<Scalar> as_number(const Argument& value) {
 }
 
 // For two values of which at most one is an array, and at most one a hash.
-double distance_between_values(const Argument& found, const Argument& reference) {
+Gap gap_between_values(const Argument& found, const Argument& reference, Storage unit) {
   const auto* text = std::get_if<runtime::Text>(&found);
   const auto* reference_text = std::get_if<runtime::Text>(&reference);
-  if (text && reference_text) return *text == *reference_text ? 0 : unbounded;
+  if (text && reference_text) return *text == *reference_text ? Gap{} : Gap::unbounded();
   const std::optional<Scalar> number = as_number(found);
   const std::optional<Scalar> reference_number = as_number(reference);
-  return number && reference_number ? distance_between(*number, *reference_number) : unbounded;
+  return number && reference_number ? Gap::between(*number, *reference_number, unit) : Gap::unbounded();
 }
 
 std::string cell_text(const Argument& cell) {
@@ -63,10 +37,6 @@ std::string cell_text(const Argument& cell) {
       [](const runtime::Text& text) { return excerpt(text.bytes); },
       [](const runtime::HashPtr&) -> std::string { return "a hash"; },
       [](const auto&) -> std::string { return "an array"; });
-}
-
-std::string mismatch_text(std::string_view place, const Argument& found, const Argument& reference) {
-  return fmt::format("{} is {}, not {}", place, cell_text(found), cell_text(reference));
 }
 
 // Null for what is no array.
@@ -80,15 +50,49 @@ runtime::ListPtr as_list(const Argument& value) {
 
 }  // namespace
 
-void Difference::note(double distance, FunctionRef<std::string()> describe) {
-  if ((!first_ && distance > 0) || (is_tolerable() && distance > tolerance_)) first_ = describe();
-  largest_ = std::max(largest_, distance);
+std::optional<Argument> as_rectangle(const Argument& value) {
+  if (values_of(value)) return value;
+  const auto* list = std::get_if<runtime::ListPtr>(&value);
+  const runtime::UntypedArrayPtr rectangle = list ? runtime::to_rectangle(**list) : nullptr;
+  return rectangle ? std::optional<Argument>(rectangle) : std::nullopt;
+}
+
+Storage Difference::unit_of(const Argument& array) const {
+  const auto* typed = std::get_if<runtime::ArrayPtr>(&array);
+  return typed && (*typed)->storage() != Storage::F64 ? (*typed)->storage() : fractions_;
+}
+
+void Difference::note(const Gap& gap, FunctionRef<Mismatch()> describe) {
+  ++cells_;
+  largest_ = {std::max(largest_.absolute, gap.absolute), std::max(largest_.relative, gap.relative),
+              std::max(largest_.ulps, gap.ulps), std::max(largest_.magnitude, gap.magnitude)};
+  if (gap.absolute == 0) return;
+  largest_mixed_ = std::max(largest_mixed_, gap.mixed());
+  const std::pair rank(tolerance_.share_of(gap), gap.absolute);
+  const bool is_first_beyond = rank.first > 1 && beyond_++ == 0;
+  if (differing_++ == 0 || is_first_beyond) first_ = describe();
+  if (rank <= worst_rank_) return;
+  worst_rank_ = rank;
+  worst_ = describe();
+}
+
+void Difference::add_fault(const std::string& place, const std::string& fault) {
+  note(Gap::unbounded(), [&] { return Mismatch{place, place + " " + fault}; });
+}
+
+void Difference::add_scalars(FunctionRef<std::string()> place, const Argument& found,
+                             const Argument& reference, Storage unit) {
+  note(gap_between_values(found, reference, unit), [&] {
+    return Mismatch{place(),
+                    fmt::format("{} is {}, not {}", place(), cell_text(found), cell_text(reference))};
+  });
 }
 
 void Difference::add(const std::string& name, const Argument& found, const Argument& reference) {
   // Perl's arrays know no extent after one of 0.
-  if (values_of(found) && values_of(reference) && values_of(found)->size() > 0) {
-    return add_arrays(name, ArrayView(found), ArrayView(reference));
+  if (values_of(found) && values_of(found)->size() > 0) {
+    if (const std::optional<Argument> rectangle = as_rectangle(reference))
+      return add_arrays(name, found, ArrayView(*rectangle));
   }
   const runtime::ListPtr list = as_list(found);
   const runtime::ListPtr reference_list = as_list(reference);
@@ -96,20 +100,19 @@ void Difference::add(const std::string& name, const Argument& found, const Argum
   const auto* hash = std::get_if<runtime::HashPtr>(&found);
   const auto* reference_hash = std::get_if<runtime::HashPtr>(&reference);
   if (hash && reference_hash) return add_hashes(name, **hash, **reference_hash);
-  note(distance_between_values(found, reference), [&] { return mismatch_text(name, found, reference); });
+  add_scalars([&] { return name; }, found, reference, fractions_);
 }
 
-void Difference::add_arrays(const std::string& name, const ArrayView& found, const ArrayView& reference) {
-  if (found.shape() != reference.shape()) {
-    return note(unbounded, [&] {
-      return fmt::format("{} has shape {}, not {}", name, shape_text(found.shape()),
-                         shape_text(reference.shape()));
-    });
+void Difference::add_arrays(const std::string& name, const Argument& found, const ArrayView& reference) {
+  const ArrayView cells(found);
+  if (cells.shape() != reference.shape()) {
+    return add_fault(
+        name, fmt::format("has shape {}, not {}", shape_text(cells.shape()), shape_text(reference.shape())));
   }
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    note(distance_between(found[index], reference[index]), [&] {
-      return mismatch_text(name + subscripts_text(found.shape(), index), found[index], reference[index]);
-    });
+  const Storage unit = unit_of(found);
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    add_scalars([&] { return name + subscripts_text(cells.shape(), index); }, cells[index], reference[index],
+                unit);
   }
 }
 
@@ -117,16 +120,16 @@ void Difference::add_lists(const std::string& name, const runtime::List& found,
                            const runtime::List& reference) {
   const std::size_t length = runtime::length_of(found);
   if (length != runtime::length_of(reference)) {
-    return note(unbounded, [&] {
-      return fmt::format("{} has {}, not {}", name, counted(length, "element"),
-                         runtime::length_of(reference));
-    });
+    return add_fault(
+        name, fmt::format("has {}, not {}", counted(length, "element"), runtime::length_of(reference)));
   }
   for (std::size_t index = 0; index < length; ++index) {
+    const auto place = [&] { return fmt::format("{}[{}]", name, index); };
     const Argument item = runtime::item_of(found, index);
-    const Argument reference_item = runtime::item_of(reference, index);
-    if (is_reference(item) || distance_between_values(item, reference_item) > 0) {
-      add(fmt::format("{}[{}]", name, index), item, reference_item);
+    if (is_reference(item)) {
+      add(place(), item, runtime::item_of(reference, index));
+    } else {
+      add_scalars(place, item, runtime::item_of(reference, index), fractions_);
     }
   }
 }
@@ -139,11 +142,11 @@ void Difference::add_hashes(const std::string& name, const runtime::Hash& found,
     if (const auto entry = unmatched.extract(key)) {
       add(place, *entry.mapped(), *value);
     } else {
-      note(unbounded, [&] { return place + " is missing"; });
+      add_fault(place, "is missing");
     }
   }
-  if (unmatched.empty()) return;
-  note(unbounded, [&] { return fmt::format("{}{{{}}} should not exist", name, unmatched.begin()->first); });
+  for (const auto& entry : unmatched)
+    add_fault(fmt::format("{}{{{}}}", name, entry.first), "should not exist");
 }
 
 }  // namespace percuda::cli

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "src/kernel/options.hpp"
+#include "src/percudac/tolerance.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cli {
@@ -50,7 +51,10 @@ struct Invocation {
   bool verbose = false;
 
   std::vector<Engine> engines;  // Empty for all that can run.
-  double tolerance = 0;
+  Tolerance tolerance;
+  std::optional<std::string> picture;
+  std::optional<std::string> record;
+  std::optional<std::string> expect;
   bool json = false;
 
   // Of a hand-written kernel.

@@ -12,6 +12,7 @@
 #include "src/percudac/perl/perl_engine.hpp"
 #include "src/percudac/project.hpp"
 #include "src/percudac/status_line.hpp"
+#include "src/percudac/stopwatch.hpp"
 
 namespace percuda::cli {
 namespace {
@@ -54,12 +55,13 @@ KernelFile KernelFile::afresh(const Settings& overrides) const {
 }
 
 Results KernelFile::call(std::vector<Argument> arguments, const Manner& manner) {
-  runtime::CallReport report = run(arguments, manner);
-  if (!runner_.is_plain()) report.written = may_write(arguments);
-  return {std::move(arguments), std::move(report)};
+  Results results{std::move(arguments)};
+  run(results, manner);
+  if (!runner_.is_plain()) results.report.written = may_write(results.arguments);
+  return results;
 }
 
-runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner& manner) {
+void KernelFile::run(Results& results, const Manner& manner) {
   runtime::Progress progress;
   runtime::CallOptions options{
       .engine = manner.engine, .timed = manner.timed, .seed = origin_.seed, .progress = &progress};
@@ -73,11 +75,15 @@ runtime::CallReport KernelFile::run(std::span<Argument> arguments, const Manner&
     }
   };
   if (engine == Engine::Perl) {
-    return run_in_perl(Source(origin_.path, origin_.text), runner_, arguments,
-                       {manner.timed, manner.quiet, origin_.seed, print});
+    results.report = run_in_perl(Source(origin_.path, origin_.text), runner_, results.arguments,
+                                 {manner.timed, manner.quiet, origin_.seed, print});
+    results.call_seconds = results.report.run_seconds;
+    return;
   }
   if (!manner.quiet) options.print = [&](Channel /*channel*/, std::string_view text) { print(text); };
-  return runner_.run(arguments, {}, options);
+  const Stopwatch call;
+  results.report = runner_.run(results.arguments, {}, options);
+  results.call_seconds = call.seconds();
 }
 
 std::vector<bool> KernelFile::may_write(std::span<const Argument> arguments) {

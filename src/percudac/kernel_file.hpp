@@ -30,6 +30,7 @@ class KernelFile {
   KernelFile afresh(const Settings& overrides = {}) const;
 
   const std::string& text() const { return origin_.text; }
+  std::uint64_t seed() const { return origin_.seed; }
   runtime::Runner& runner() { return runner_; }
   const runtime::Runner& runner() const { return runner_; }
   Results call(std::vector<runtime::Argument> arguments, const Manner& manner);
@@ -47,7 +48,7 @@ class KernelFile {
   };
 
   KernelFile(Origin origin, Writer& printed);
-  runtime::CallReport run(std::span<runtime::Argument> arguments, const Manner& manner);
+  void run(Results& results, const Manner& manner);
   std::vector<bool> may_write(std::span<const runtime::Argument> arguments);
 
   Origin origin_;

@@ -14,4 +14,8 @@ std::optional<std::string> name_of_argument(const Callee& kernel, std::size_t in
   return kernel.parameters[index].name;
 }
 
+std::string label_of_argument(const Callee& kernel, std::size_t index) {
+  return name_of_argument(kernel, index).value_or("$_[" + std::to_string(index) + "]");
+}
+
 }  // namespace percuda::cli

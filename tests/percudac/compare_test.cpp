@@ -1,3 +1,6 @@
+#include <cstdlib>
+
+#include "runtime/data/image.hpp"
 #include "tests/percudac/fixtures.hpp"
 
 namespace percuda::cli {
@@ -40,6 +43,82 @@ TEST_F(CompareCommand, ShowsADifferenceUnlessItIsTolerated) {
   EXPECT_THAT(output_of(command + " --tolerance 1e-6"), EndsWith("the engines agree within 1e-06\n"));
 }
 
+// In single precision, the second and the third cell are rounded, and the first is not.
+class RoundedCells : public InFolder {
+ protected:
+  RoundedCells() {
+    put_kernel("sub f :Kernel(size => 'in') ($in, $out, $by) { $out->[$x][$y] = $in->[$x][$y] * $by }");
+  }
+
+  static std::string compare(std::string_view flags) {
+    return "percudac compare k.pl in:d=[[0,1,7]] out:d=zeros:1x3 1e-9 --precision single --engines "
+           "interp,perl " +
+           std::string(flags);
+  }
+};
+
+TEST_F(RoundedCells, AreCountedAndTheWorstIsShown) {
+  EXPECT_THAT(
+      shell(compare("")).out,
+      ContainsRegex(
+          "\ninterp: 2 of 3 cells differ\n  the worst: out\\[0\\]\\[2\\] is [0-9.e-]+, not 7[0-9.]*e-09\n"
+          "  the largest differences: [0-9.]+e-16 absolute, [0-9.]+e-08 relative, 0.[0-9]+ ulps\n"));
+}
+
+TEST_F(RoundedCells, PassOnlyAToleranceThatIsWideEnough) {
+  for (const std::string_view wide : {"--rtol 1e-6", "--atol 1e-14", "--ulps 1", "--rtol 1e-12 --ulps 1"}) {
+    EXPECT_THAT(output_of(compare(wide)), HasSubstr(", 0 beyond the tolerance\n")) << wide;
+  }
+  for (const std::string_view narrow : {"--rtol 1e-9", "--atol 1e-18", "--ulps 0.01"}) {
+    EXPECT_EQ(shell(compare(narrow)).status, 1) << narrow;
+  }
+  EXPECT_THAT(output_of(compare("--rtol 1e-6 --ulps 2")),
+              EndsWith("the engines agree within rtol 1e-06, 2 ulps\n"));
+  EXPECT_THAT(output_of(compare("--tolerance 1e-6")), HasSubstr("so even zeros would pass; use --rtol"));
+}
+
+TEST_F(RoundedCells, AreDrawn) {
+  if (why_no_pictures() && std::getenv("PERCUDA_TEST_NEEDS_GPU")) GTEST_SKIP();
+  EXPECT_EQ(shell(compare("--atol 1e-16 --picture a.png")).status, 1);
+  EXPECT_EQ(describe(read_image(contents("a.png"), {})), "C [[[0,0,0],[0,96,255],[255,255,0]]]");
+  EXPECT_THAT(error_of(compare("--picture a.csv"), 2), HasSubstr("--picture takes the name of a picture"));
+}
+
+TEST_F(RoundedCells, AreInTheJson) {
+  put("show.pl", R"(
+    my $report = JSON::PP::decode_json(scalar readline);
+    my $interp = $report->{engines}[0];
+    print join ' ', $report->{agree} ? 'agree' : 'differ', $report->{reference}, $interp->{worst}{place},
+      @$interp{qw(engine cells differing beyond_tolerance)}, $interp->{call_seconds} > 0;)");
+  EXPECT_EQ(output_of(compare("--atol 1e-16 --json | perl -MJSON::PP show.pl")),
+            "differ perl out[0][2] interp 3 2 1 1");
+}
+
+TEST_F(CompareCommand, HoldsALaterRunAgainstARecord) {
+  const auto put_with = [&](std::string_view factor) {
+    put_kernel("sub f :Kernel ($v, $n) { $_ = rand() * " + std::string(factor) +
+               " for @$v; return $n, 9**9**9, 1e300, {a => 'b'} }");
+  };
+  const std::string command = "percudac compare k.pl v:f=zeros:4 --engines interp ";
+  put_with("2");
+  EXPECT_THAT(output_of(command + "n=7 --record run.json"),
+              HasSubstr("the results of interp are in run.json\n"));
+  EXPECT_THAT(
+      output_of(command + "n=7 --expect run.json"),
+      AllOf(ContainsRegex("\ninterp in run.json +- +- +the reference\n"), EndsWith("the engines agree\n")));
+  EXPECT_THAT(error_of(command + "n=8 --expect run.json", 1),
+              HasSubstr("run.json was recorded with other arguments"));
+  put("other.json", "[1]");
+  EXPECT_THAT(error_of(command + "n=7 --expect other.json", 1), HasSubstr("other.json is no record"));
+  EXPECT_THAT(error_of(command + "n=7 --record k.pl", 2), HasSubstr("would overwrite the kernel's own file"));
+
+  put_with("2.001");
+  const Finished changed = shell(command + "n=7 --expect run.json");
+  EXPECT_EQ(changed.status, 1);
+  EXPECT_THAT(changed.out, HasSubstr("interp: 4 of 8 cells differ\n"));
+  output_of(command + "n=7 --expect run.json --rtol 1e-3");
+}
+
 TEST_F(CompareCommand, ShowsOnceAnErrorThatAllEnginesGive) {
   put_kernel("sub f :Kernel(size => 'v') ($v) {\n    $v->[$x] = 1 / $v->[$x];\n}");
   EXPECT_THAT(error_of("percudac compare k.pl [1,0] --engines interp,perl", 1),
@@ -76,9 +155,10 @@ using BenchCommand = InFolder;
 TEST_F(BenchCommand, RepeatsFromTheSameData) {
   put_kernel("sub f :Kernel(size => 'v') ($v) { $v->[$x] += 200 }");
   EXPECT_THAT(output_of("percudac bench k.pl v:C=[1] --engines interp"),
-              MatchesRegex("engine +compile +copy +run \\(median\\) +run \\(fastest\\) +runs\n"
-                           "interp( +[0-9.]+ [um]?s){4} +[0-9]+\n"
-                           "Perl to CUDA text: [0-9.]+ [um]?s at first, then [0-9.]+ [um]?s\n"));
+              MatchesRegex(
+                  "engine +compile +copy +run \\(median\\) +run \\(fastest\\) +runs +conversion +whole call\n"
+                  "interp( +[0-9.]+ [um]?s){4} +[0-9]+( +[0-9.]+ [um]?s){2}\n"
+                  "Perl to CUDA text: [0-9.]+ [um]?s at first, then [0-9.]+ [um]?s\n"));
 }
 
 TEST_F(BenchCommand, PrintsJson) {
@@ -94,7 +174,17 @@ TEST_F(BenchCommand, PrintsJson) {
       "engines kernel left_out translate\n"
       "first_seconds median_seconds\n"
       "engine reason\n"
-      "compile_seconds copy_seconds fastest_run_seconds run_seconds runs\n");
+      "call_seconds compile_seconds copy_seconds fastest_run_seconds run_seconds runs\n");
+}
+
+// The estimate for the scalars alone is a floor that no clock moves.
+TEST_F(BenchCommand, CountsTheConversionOfPerlArrays) {
+  put_kernel("sub f :Kernel ($v) { return $v }");
+  put("floor.pl", R"(
+    my $interp = JSON::PP::decode_json(scalar readline)->{engines}[0];
+    print $interp->{conversion_seconds} > 1e-3 && $interp->{call_seconds} > $interp->{run_seconds} + 1e-3;)");
+  EXPECT_EQ(output_of("percudac bench k.pl zeros:100000 --engines interp --json | perl -MJSON::PP floor.pl"),
+            "1");
 }
 
 TEST_F(BenchCommand, GivesUpOnEnginesThatRunOutOfTime) {

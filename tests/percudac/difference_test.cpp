@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "runtime/data/value.hpp"
 #include "src/percudac/data.hpp"
@@ -31,11 +32,27 @@ TEST(Difference, IsTheLargestDistanceAndTheFirstCell) {
   };
   for (const Case& pair : cases) {
     SCOPED_TRACE(pair.found);
-    Difference difference(pair.tolerance);
+    Difference difference({.mixed = pair.tolerance});
     difference.add("out", read_value(pair.found, {}, 0), read_value(pair.reference, {}, 0));
-    EXPECT_EQ(difference.largest(), pair.largest);
-    EXPECT_EQ(difference.first().value_or("none"), pair.first);
-    EXPECT_EQ(difference.is_tolerable(), pair.largest <= pair.tolerance);
+    EXPECT_EQ(difference.largest_mixed(), pair.largest);
+    EXPECT_EQ(difference.first().value_or(Mismatch{.text = "none"}).text, pair.first);
+    EXPECT_EQ(difference.beyond_tolerance() == 0, pair.largest <= pair.tolerance);
+  }
+}
+
+TEST(Difference, CountsUlpsInTheStorageOfTheArray) {
+  const std::vector<std::tuple<Storage, std::string_view, std::string_view, double>> cases{
+      {Storage::F64, "[1.0000000000000004]", "[1]", 2},
+      {Storage::F64, "[0.9999999999999999]", "[1]", 1},
+      {Storage::F64, "[5e-324]", "[0]", 1},
+      {Storage::F32, "[1.0000001]", "[1]", 1},
+      {Storage::F16, "[2052]", "[2048]", 2},
+      {Storage::I64, "[4611686018427387905]", "[4611686018427387904]", INFINITY}};
+  for (const auto& [type, found, reference, ulps] : cases) {
+    Difference difference({.ulps = 1});
+    difference.add("out", read_value(found, {type}, 0), read_value(reference, {}, 0));
+    EXPECT_EQ(difference.largest().ulps, ulps) << found;
+    EXPECT_EQ(difference.beyond_tolerance(), ulps > 1 ? 1 : 0) << found;
   }
 }
 
@@ -50,10 +67,10 @@ TEST(Difference, FollowsDataOfAnyShape) {
       {R"({"a":1})", "{}", "out{a} should not exist"},
   };
   for (const auto& [found, reference, first] : cases) {
-    Difference difference(0);
+    Difference difference({});
     difference.add("out", read_value(found, {.takes = Takes::AnyData}, 0),
                    read_value(reference, {.takes = Takes::AnyData}, 0));
-    EXPECT_EQ(difference.first().value_or("none"), first);
+    EXPECT_EQ(difference.first().value_or(Mismatch{.text = "none"}).text, first);
   }
 }
 
