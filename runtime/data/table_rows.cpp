@@ -140,7 +140,7 @@ char find_separator(std::string_view text, char usual) {
   // A tab after a comma only lines the columns up.
   const bool tabs_align = numbers.find(",\t") != std::string::npos;
   for (const char separator : {';', '|', '\t'}) {
-    if (numbers.find(separator) != std::string::npos && !(separator == '\t' && tabs_align)) return separator;
+    if (numbers.find(separator) != std::string::npos && (separator != '\t' || !tabs_align)) return separator;
   }
   const auto commas = std::ranges::count(numbers, ',');
   if (commas == 0 && has_blanks_between_values(trimmed(numbers))) return ' ';

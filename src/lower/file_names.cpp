@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "src/lower/changes.hpp"
 #include "src/lower/library.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
@@ -25,20 +24,6 @@ std::optional<std::string> required_path(const ast::Expr& expr) {
 }
 
 std::string module_of(const std::string& function) { return function.substr(0, function.rfind("::")); }
-
-// What a script gets from its user: `shift`, `@ARGV` or `%ENV`.
-std::optional<Span> find_script_input(const ast::Expr& expr) {
-  const auto* call = expr.as<ast::Call>();
-  const auto* variable = expr.as<ast::Variable>();
-  if ((call && (call->name == "shift" || call->name == "pop") && call->arguments.empty()) ||
-      (variable && (variable->name == "@ARGV" || variable->name == "%ENV"))) {
-    return expr.span;
-  }
-  for (const ast::Expr* inner : ast::children_of(expr).expressions) {
-    if (const std::optional<Span> input = find_script_input(*inner)) return input;
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -274,6 +259,14 @@ std::string FileNames::full_name(std::size_t scope, const std::string& name) con
   return name.find("::") == std::string::npos ? scopes_[scope].package + "::" + name : name;
 }
 
+void FileNames::set_kernel(const ast::Sub& kernel) {
+  std::vector<const ast::Stmt*> statements;
+  for (const auto& entry : statements_) {
+    if (!entry.first->as<ast::SubDefinition>()) statements.push_back(entry.first);
+  }
+  values_.set_load_time_code(find_load_time_code(std::move(statements), subs_, &kernel));
+}
+
 Surroundings FileNames::surroundings_of(Span place) const {
   const auto holder =
       std::ranges::find_if(statements_, [&](const auto& entry) { return entry.first->span.contains(place); });
@@ -294,7 +287,8 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
 Meaning FileNames::look_up_variable(std::size_t scope, const std::string& name, Span use) {
   if (const Definition* variable = find_variable(scope, name)) return need(*variable, scope, name, use);
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};
-  if (project_ && is_separator_name(name)) require_unchanged({.is_global = true}, name, use);
+  if (project_ && is_separator_name(name))
+    values_.require_unchanged(definitions_.emplace_back(Definition{.is_global = true}), name, use);
   const bool is_script_input = name == "@ARGV" || name == "%ENV";
   if ((is_strict_ && !is_script_input) || std::isalpha(static_cast<unsigned char>(name[1])) == 0) return {};
   // Without `strict`, any other name is a global that starts as undef.
@@ -305,7 +299,7 @@ Meaning FileNames::look_up_variable(std::size_t scope, const std::string& name, 
 }
 
 Meaning FileNames::need_function(std::size_t scope, const std::string& name, Span use) {
-  const Meaning meaning = look_up_function(scope, name);
+  Meaning meaning = look_up_function(scope, name);
   if (!project_) return meaning;  // Nothing is noted in the library's names, which all threads share.
   if (const auto* constant = std::get_if<const Definition*>(&meaning))
     return need(**constant, scope, "&" + name, use);
@@ -343,8 +337,7 @@ const Definition* FileNames::need(const Definition& definition, std::size_t scop
     if (!is_declared) needed_.given_globals.push_back({full, given->value->span});
     return given;
   }
-  if (!unchanged_.contains(&definition)) require_unchanged(definition, name, use);
-  unchanged_.insert(&definition);
+  values_.require_unchanged(definition, name, use);
   if (is_declared) needed_.declarations.insert(start);
   return &definition;
 }
@@ -364,33 +357,6 @@ Meaning FileNames::look_up_function(std::size_t scope, const std::string& name) 
     }
   }
   return meaning;
-}
-
-// Nothing here runs the file, so a variable that the program goes on to change has no known value.
-void FileNames::require_unchanged(const Definition& variable, const std::string& name, Span use) {
-  if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
-    not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
-  }
-  if (!load_time_) {
-    std::vector<const ast::Stmt*> statements;
-    for (const auto& entry : statements_) {
-      if (!entry.first->as<ast::SubDefinition>()) statements.push_back(entry.first);
-    }
-    load_time_ = find_load_time_code(std::move(statements), subs_, kernel_);
-  }
-  std::optional<Span> change = variable.value ? find_script_input(*variable.value) : std::nullopt;
-  if (variable.is_set_by_program) change = variable.span.end > 0 ? variable.span : use;
-  if (!change && !name.starts_with('&')) change = find_change(*load_time_, name, variable);
-  if (!change) return;
-  const std::string shown = name.substr(name.starts_with('&') ? 1 : 0);
-  const bool has_command_line = project_ && project_->options().read_file;
-  throw Error(
-      {.code = Code::NotSupported,
-       .location = locate(use),
-       .message = fmt::format("not supported: the value of {} depends on running the file", shown),
-       .help = fmt::format("give it its value {}where it is declared, or make it a parameter",
-                           has_command_line ? fmt::format("with --set {}=VALUE or ", name.substr(1)) : ""),
-       .notes = {{locate(*change), "it may be changed here"}}});
 }
 
 }  // namespace percuda

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -29,7 +28,7 @@ class FileNames final : public Names {
   Surroundings surroundings_of(Span place) const;
 
   // Outer variables then have the values of this sub's first call. It comes before any `look_up`.
-  void set_kernel(const ast::Sub& kernel) { kernel_ = &kernel; }
+  void set_kernel(const ast::Sub& kernel);
   // What has been looked up so far.
   const Dependencies& dependencies() const { return needed_; }
   void check_given_values() const { values_.check_all_used(); }
@@ -79,7 +78,6 @@ class FileNames final : public Names {
   Meaning look_up_function(std::size_t scope, const std::string& name) const;
   Meaning need_function(std::size_t scope, const std::string& name, Span use);
   const Definition* need(const Definition& definition, std::size_t scope, const std::string& name, Span use);
-  void require_unchanged(const Definition& variable, const std::string& name, Span use);
 
   Project* project_ = nullptr;
   bool is_strict_;  // Somewhere in the kernel's own file.
@@ -93,9 +91,6 @@ class FileNames final : public Names {
   std::map<std::string, std::string> imports_;                         // Of the file that is being visited.
   std::vector<std::pair<const ast::Stmt*, Surroundings>> statements_;  // Those outside the subs, and theirs.
 
-  const ast::Sub* kernel_ = nullptr;
-  std::optional<LoadTimeCode> load_time_;
-  std::set<const Definition*> unchanged_;  // Those that `require_unchanged` has passed.
   OuterValues values_{project_};
   Dependencies needed_;
 };

@@ -46,8 +46,8 @@ LoadTimeCode find_load_time_code(std::vector<const ast::Stmt*> statements, std::
     for_each_word(holds_kernel ? text.substr(0, kernel_span.begin - stmt->span.begin) : text, reach);
     if (holds_kernel) for_each_word(text.substr(kernel_span.end - stmt->span.begin), reach);
   }
-  for (std::size_t next = 0; next < code.subs.size(); ++next)
-    for_each_word(code.subs[next]->span.text(), reach);
+  // The list grows while it is walked.
+  for (std::size_t next = 0; next < code.subs.size();) for_each_word(code.subs[next++]->span.text(), reach);
   return code;
 }
 

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "src/lower/load_time.hpp"
+#include "src/lower/changes.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
+#include "src/syntax/children.hpp"
 
 namespace percuda {
 namespace {
@@ -34,6 +35,20 @@ ast::ExprPtr initialiser_from(const ast::ExprPtr& literal, const std::string& na
                    excerpt(literal->span.text())));
 }
 
+// What a script gets from its user: `shift`, `@ARGV` or `%ENV`.
+std::optional<Span> find_script_input(const ast::Expr& expr) {
+  const auto* call = expr.as<ast::Call>();
+  const auto* variable = expr.as<ast::Variable>();
+  if ((call && (call->name == "shift" || call->name == "pop") && call->arguments.empty()) ||
+      (variable && (variable->name == "@ARGV" || variable->name == "%ENV"))) {
+    return expr.span;
+  }
+  for (const ast::Expr* inner : ast::children_of(expr).expressions) {
+    if (const std::optional<Span> input = find_script_input(*inner)) return input;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 const Definition* OuterValues::replacement_for(const Definition& own, const std::string& full_name) {
@@ -52,6 +67,30 @@ const Definition* OuterValues::replacement_for(const Definition& own, const std:
   const ast::ExprPtr literal =
       core::flatten(std::get<ast::ExprStmt>(parsed.statements.front().node).expr).front();
   return &replacements_.emplace(&own, Definition{own.span, initialiser_from(literal, name)}).first->second;
+}
+
+// Nothing here runs the file, so a variable that the program goes on to change has no known value.
+void OuterValues::require_unchanged(const Definition& variable, const std::string& name, Span use) {
+  if (variable.position.value_or(0) > 0 && !name.starts_with('$')) {
+    not_supported(variable.span, "an outer array declared after other variables", "declare it on its own");
+  }
+  if (unchanged_.contains(&variable)) return;
+  std::optional<Span> change = variable.value ? find_script_input(*variable.value) : std::nullopt;
+  if (variable.is_set_by_program) change = variable.span.end > 0 ? variable.span : use;
+  if (!change && !name.starts_with('&')) change = find_change(load_time_, name, variable);
+  if (!change) {
+    unchanged_.insert(&variable);
+    return;
+  }
+  const std::string shown = name.substr(name.starts_with('&') ? 1 : 0);
+  const bool has_command_line = project_ && project_->options().read_file;
+  throw Error(
+      {.code = Code::NotSupported,
+       .location = locate(use),
+       .message = fmt::format("not supported: the value of {} depends on running the file", shown),
+       .help = fmt::format("give it its value {}where it is declared, or make it a parameter",
+                           has_command_line ? fmt::format("with --set {}=VALUE or ", name.substr(1)) : ""),
+       .notes = {{locate(*change), "it may be changed here"}}});
 }
 
 void OuterValues::check_all_used() const {

@@ -104,12 +104,13 @@ Status print_comparison(const Invocation& invocation, const Comparison& comparis
 
 }  // namespace
 
-Status compare_command(const Invocation& given, Console console) {
-  check_outputs(given);
-  const std::optional<Record> record = given.expect ? std::optional(Record(*given.expect)) : std::nullopt;
-  Invocation invocation = given;
-  if (record && !invocation.seed) invocation.seed = record->seed();
-  KernelFile kernel(invocation, console.err);
+Status compare_command(const Invocation& invocation, Console console) {
+  check_outputs(invocation);
+  const std::optional<Record> record =
+      invocation.expect ? std::optional(Record(*invocation.expect)) : std::nullopt;
+  Invocation seeded = invocation;
+  if (record && !seeded.seed) seeded.seed = record->seed();
+  KernelFile kernel(seeded, console.err);
   const runtime::Runner& runner = kernel.runner();
   std::optional<Rival> rival;
   if (invocation.against) {

@@ -29,6 +29,7 @@ void read_source(const Source& source) {
   FileNames names(file, project);
   for (const NamedSub& named : names.subs()) {
     if (!ast::kernel_attribute(*named.sub)) continue;
+    names.set_kernel(*named.sub);
     lower_or_refuse(named, KernelForm::Plain, names);
     lower_or_refuse(named, KernelForm::Grid, names);
     return;

@@ -98,7 +98,7 @@ class MagickCodec final : public PictureCodec {
         orientation > TopLeftOrientation) {
       image = report.checked(AutoOrientImage(image.get(), orientation, &report));
     }
-    if (!IsRGBColorspace(image->colorspace)) {
+    if (const bool is_rgb = IsRGBColorspace(image->colorspace); !is_rgb) {
       check(image->exception, TransformColorspace(image.get(), RGBColorspace) == MagickPass);
     }
     picture.height = image->rows;
