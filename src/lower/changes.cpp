@@ -143,9 +143,11 @@ class ChangeFinder {
     const std::vector<const ast::Expr*> inner = ast::children_of(target).expressions;
     if (target.as<ast::List>() || target.as<ast::Declaration>() || target.as<ast::Ternary>()) {
       for (const ast::Expr* item : inner) store(*item, value);
+    } else if (target.as<ast::ArrayDeref>() || target.as<ast::HashDeref>()) {
+      store(*inner.front(), value.wrapped());
+      if (value.levels >= target_.levels) grow(behind_any_reference_, value.copied());
     } else if (!inner.empty()) {
-      store(*inner.front(),
-            target.as<ast::ArrayDeref>() || target.as<ast::HashDeref>() ? value.wrapped() : value);
+      store(*inner.front(), value);
     }
   }
 
@@ -232,7 +234,9 @@ class ChangeFinder {
       return visit(*inner.front());
     };
     const auto of_parts = [&] { return visit(ast::children_of(expr)); };
-    if (expr.as<ast::ArrayDeref>() || expr.as<ast::HashDeref>()) return of_parts().dereferenced();
+    if (expr.as<ast::ArrayDeref>() || expr.as<ast::HashDeref>()) {
+      return of_parts().dereferenced().joined(behind_any_reference_);
+    }
     if (expr.as<ast::AnonymousArray>() || expr.as<ast::AnonymousHash>()) return of_parts().wrapped();
     if (expr.as<ast::Element>() || expr.as<ast::Slice>() || expr.as<ast::HashElement>() ||
         expr.as<ast::HashSlice>() || expr.as<ast::LastIndex>()) {
@@ -393,6 +397,8 @@ class ChangeFinder {
   Reach target_;
 
   std::map<Key, Reach> variables_;
+  // A container may have other names, so once the whole target is stored in one, any may hold it.
+  Reach behind_any_reference_;
   std::map<const ast::Sub*, Summary> subs_;
   std::set<const ast::Sub*> referenced_subs_;  // Those that a code reference may call.
   bool has_grown_ = true;

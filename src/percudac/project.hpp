@@ -2,6 +2,7 @@
 
 #include "runtime/data/files.hpp"
 #include "src/lower/project_options.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/invocation.hpp"
 
 namespace percuda::cli {

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "runtime/data/array_view.hpp"
+#include "src/percudac/data.hpp"
 #include "src/percudac/kernel_file.hpp"
 #include "src/support/function_ref.hpp"
 

@@ -64,6 +64,7 @@ TEST_F(WholeProgram, AnOuterVariableThatItMayChangeIsRefused) {
            "sub up { my ($to, $what) = @_; push @$what, $to } sub start { up(1, $gain) } start();",
            "sub up { $_[0]++ } my $done = up($n);",
            "my $all = { gain => $gain }; sub up { $all->{gain}[0] = 10 } up();",
+           "sub keep ($in, $v) { $in->{v} = $v } my $all = {}; keep($all, $gain); $all->{v}[0] = 10;",
            "my $p = \\$n; sub up { $$p = 10 } up();",
            "sub up { $_->[0] = 1 for values %by } up();",
            "my @twice = map { $_ *= 2 } @$gain;",
