@@ -3,6 +3,7 @@
 // The rounds of prelude/ordered_sum.hpp on the processor's cores. A thread takes a group at a time.
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,25 @@ struct OneThread {
   }
 };
 
+// Vectors of two doubles, which every processor has. See pc::ordered::OneLane.
+struct TwoLanes {
+  template <class Value>
+  struct Vector {
+    using Type [[gnu::vector_size(2 * sizeof(Value))]] = Value;
+  };
+  template <class Value>
+  using Pack = typename Vector<Value>::Type;
+
+  template <class To, class From>
+  static To convert(From pack) {
+    return __builtin_convertvector(pack, To);
+  }
+  template <class Values>
+  static auto at(Values pack, int lane) {
+    return pack[lane];
+  }
+};
+
 template <class Real, class Term>
 class HostSum {
  public:
@@ -44,7 +64,6 @@ class HostSum {
   static constexpr std::size_t fewest_terms = 4 * group_terms;
   // A thread's share of a round is still in its cache for the second pass.
   static constexpr std::size_t terms_of_thread = 16 * group_terms;
-  static constexpr int lanes = 4;
 
   explicit HostSum(std::size_t count)
       : most_terms_(std::min(count, threads::count() * terms_of_thread)),
@@ -102,12 +121,15 @@ class HostSum {
     return padded.data();
   }
 
+  // Two readers take two leaves each, so that neither waits for its own last addition.
   template <class Reader>
-  static Reader after_leaves(Reader reader, const Term* terms) {
+  static auto read_four_leaves(Reader first, Reader second, const Term* terms) {
+    using Pair = TwoLanes::Pack<Term>;
     for (std::size_t at = 0; at < leaf_terms; ++at) {
-      for (int lane = 0; lane < lanes; ++lane) reader.take(lane, terms[lane * leaf_terms + at]);
+      first.take(Pair{terms[at], terms[at + leaf_terms]});
+      second.take(Pair{terms[at + 2 * leaf_terms], terms[at + 3 * leaf_terms]});
     }
-    return reader;
+    return std::array{first.result(0), first.result(1), second.result(0), second.result(1)};
   }
 
   void measure(std::size_t group) {
@@ -115,10 +137,10 @@ class HostSum {
     const Term* const terms = whole_group(group, padded);
     Node* const own = round_.nodes[leaves] + group * fan_out;
     pc::ordered::Measure all = pc::ordered::Measure::of_nothing();
-    for (std::size_t leaf = 0; leaf < fan_out; leaf += lanes) {
-      const auto measurer = after_leaves(pc::ordered::Measurer<Term, lanes>(), terms + leaf * leaf_terms);
-      for (int lane = 0; lane < lanes; ++lane)
-        all = all.then(own[leaf + lane].measure = measurer.result(lane));
+    for (std::size_t leaf = 0; leaf < fan_out;) {
+      const pc::ordered::Measurer<Term, TwoLanes> fresh;
+      for (const pc::ordered::Measure& found : read_four_leaves(fresh, fresh, terms + leaf * leaf_terms))
+        all = all.then(own[leaf++].measure = found);
     }
     round_.nodes[groups][group].measure = all;
   }
@@ -138,14 +160,16 @@ class HostSum {
     const Term* const terms = whole_group(group, padded);
     Node* const own = round_.nodes[leaves] + group * fan_out;
     double guess = round_.nodes[groups][group].shift.guess;
-    for (std::size_t leaf = 0; leaf < fan_out; leaf += lanes) {
-      pc::ordered::Probe<Real, lanes> probe;
-      for (int lane = 0; lane < lanes; ++lane) {
-        probe.start(lane, guess);
-        guess += own[leaf + lane].measure.total;
-      }
-      probe = after_leaves(probe, terms + leaf * leaf_terms);
-      for (int lane = 0; lane < lanes; ++lane) own[leaf + lane].shift = probe.result(lane);
+    const auto probe_from = [&](std::size_t leaf) {
+      const TwoLanes::Pack<double> guesses{guess, guess + own[leaf].measure.total};
+      guess = guesses[1] + own[leaf + 1].measure.total;
+      return pc::ordered::Probe<Real, TwoLanes>(guesses);
+    };
+    for (std::size_t leaf = 0; leaf < fan_out;) {
+      const auto first = probe_from(leaf);
+      for (const pc::ordered::Shift& found :
+           read_four_leaves(first, probe_from(leaf + 2), terms + leaf * leaf_terms))
+        own[leaf++].shift = found;
     }
     round_.nodes[groups][group] = composed(leaves, group);
   }

@@ -1,7 +1,10 @@
 #include "runtime/collective/ordered_folds.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <span>
+#include <vector>
 
 #include "runtime/collective/device_code.hpp"
 #include "runtime/collective/host_sum.hpp"
@@ -38,48 +41,70 @@ void with_step(Update update, runtime::Array& target, Visit visit) {
   on(elements_of<double>(target, Access::Write));
 }
 
-bool has_parallel_sum(Update update, const runtime::Array& target) {
-  return update.operation == Operation::Sum && target.storage() != Storage::F16;
-}
+// A stable partition of the terms by element, so that each thread can update its own. Every chunk is
+// partitioned by itself, while it is in one core's cache.
+class Buckets {
+ public:
+  static constexpr std::size_t count = 32;
+  static constexpr std::size_t terms_of_chunk = 1 << 14;
 
-// A stable partition by element.
-runtime::ArrayPtr sorted_keys(runtime::Array& keys, std::size_t count, Place place) {
-  constexpr int position_bytes = pc::ordered::position_bits / 8;
-  const runtime::Shape shape{static_cast<std::int64_t>(count)};
-  if (place.device) {
-    runtime::Array used(Storage::U64, shape,
-                        runtime::DeviceLoan{*place.device, keys.on_device(*place.device, Access::Read)});
-    return sorted_by_high_bytes(used, position_bytes, place);
+  Buckets(std::span<pc::u64> keys, double* terms) : starts_(parts_of(keys.size(), terms_of_chunk)) {
+    threads::for_each_chunk(
+        keys.size(), terms_of_chunk,
+        [&](std::size_t begin, std::size_t end, int) {
+          partition(keys.subspan(begin, end - begin), terms + begin, starts_[begin / terms_of_chunk]);
+        },
+        threads::Dealing::ByThread);
   }
-  runtime::Array used(Storage::U64, shape, runtime::HostLoan{keys.on_host(Access::Read).data()});
-  return sorted_by_high_bytes(used, position_bytes, place);
-}
 
-void fold_by_key_on_host(runtime::Array& unsorted, const double* terms, std::size_t count, Update update,
-                         runtime::Array& target) {
+  // Gives `visit` each range of the bucket's terms, in their order.
+  void for_each_range(std::size_t bucket, FunctionRef<void(std::size_t, std::size_t)> visit) const {
+    for (std::size_t chunk = 0; chunk < starts_.size(); ++chunk)
+      visit(chunk * terms_of_chunk + starts_[chunk][bucket],
+            chunk * terms_of_chunk + starts_[chunk][bucket + 1]);
+  }
+
+ private:
+  using Starts = std::array<std::uint32_t, count + 1>;
+
+  // Neighbouring elements share a cache line.
+  static std::size_t bucket_of(pc::u64 key) { return pc::ordered::offset_in(key) / 8 % count; }
+
+  static void partition(std::span<pc::u64> keys, double* terms, Starts& starts) {
+    const std::vector<pc::u64> old_keys(keys.begin(), keys.end());
+    const std::vector<double> old_terms(terms, terms + keys.size());
+    Starts next{};
+    for (const pc::u64 key : keys) ++next[bucket_of(key)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    starts = next;
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      const std::uint32_t place = next[bucket_of(old_keys[at])]++;
+      keys[place] = old_keys[at];
+      terms[place] = old_terms[at];
+    }
+  }
+
+  std::vector<Starts> starts_;  // By chunk.
+};
+
+void fold_by_key_on_host(std::span<pc::u64> keys, double* terms, Update update, runtime::Array& target) {
   // A partition costs several times as much as the updates do.
-  constexpr int fewest_threads = 6;
-  constexpr std::size_t keys_of_chunk = 1 << 13;
-  const bool is_parallel = threads::count() >= fewest_threads && count >= fewest_threads * keys_of_chunk;
-  const runtime::ArrayPtr sorted = is_parallel ? sorted_keys(unsorted, count, {}) : nullptr;
-  const pc::u64* const keys = elements_of<pc::u64>(sorted ? *sorted : unsorted, Access::Read);
+  constexpr int fewest_threads = 4;
+  constexpr std::size_t fewest_elements = 32;
   const std::size_t size = target.size();
-  const auto next_segment = [&](std::size_t at) -> std::size_t {
-    if (at == 0) return 0;
-    const pc::u64 offset = pc::ordered::offset_in(keys[at - 1]);
-    return std::ranges::upper_bound(keys + at, keys + count, offset, {}, pc::ordered::offset_in) - keys;
-  };
+  const bool is_parallel = threads::count() >= fewest_threads && size >= fewest_elements &&
+                           keys.size() >= fewest_threads * Buckets::terms_of_chunk;
   with_step(update, target, [&](auto* elements, auto step) {
-    const auto fold = [&](std::size_t begin, std::size_t end) {
+    const auto fold = [=](std::size_t begin, std::size_t end) {
       for (std::size_t at = begin; at < end; ++at) {
         const pc::u64 offset = pc::ordered::offset_in(keys[at]);
-        if (offset < size)
-          elements[offset] = step(elements[offset], terms[pc::ordered::position_in(keys[at])]);
+        if (offset < size) elements[offset] = step(elements[offset], terms[at]);
       }
     };
-    if (!is_parallel) return fold(0, count);
-    threads::for_each_chunk(count, keys_of_chunk, [&](std::size_t begin, std::size_t end, int) {
-      fold(next_segment(begin), next_segment(end));
+    if (!is_parallel) return fold(0, keys.size());
+    const Buckets buckets(keys, terms);
+    threads::for_each_chunk(Buckets::count, 1, [&](std::size_t begin, std::size_t end, int) {
+      for (std::size_t bucket = begin; bucket < end; ++bucket) buckets.for_each_range(bucket, fold);
     });
   });
 }
@@ -89,14 +114,16 @@ void fold_by_key_on_device(runtime::Array& unsorted, runtime::Array& terms, std:
   constexpr unsigned threads = 128;
   constexpr std::size_t shortest_long_segment = 1 << 15;
   cuda::Device& device = *place.device;
-  const runtime::ArrayPtr sorted = sorted_keys(unsorted, count, place);
+  runtime::Array used(Storage::U64, {static_cast<std::int64_t>(count)},
+                      runtime::DeviceLoan{device, unsorted.on_device(device, Access::Read)});
+  const runtime::ArrayPtr sorted = sorted_by_high_bytes(used, pc::ordered::position_bits / 8, place);
   const runtime::ArrayPtr gathered = new_list(Storage::F64, count);
   const cuda::DevicePointer keys = sorted->on_device(device, Access::Read);
   const cuda::DevicePointer in_order = gathered->on_device(device, Access::Overwrite);
   const cuda::DevicePointer elements = target.on_device(device, Access::Write);
   pc::ordered::LongSegments listed;
   const cuda::DeviceBuffer list(device, sizeof listed);
-  const std::size_t long_length = has_parallel_sum(update, target)
+  const std::size_t long_length = has_parallel_sum(update, target.storage())
                                       ? std::max<std::size_t>(shortest_long_segment, count / listed.most + 1)
                                       : count + 1;
 
@@ -119,7 +146,8 @@ void fold_by_key_on_device(runtime::Array& unsorted, runtime::Array& terms, std:
 
 // One core takes a chain of dependent steps several times as fast as a GPU.
 void fold_in_order(Stretch terms, Update update, runtime::Array& target, std::size_t offset, Place place) {
-  if (has_parallel_sum(update, target)) return sum_in_order(terms, target, offset, update.is_single, place);
+  if (has_parallel_sum(update, target.storage()))
+    return sum_in_order(terms, target, offset, update.is_single, place);
   with_step(update, target, [&](auto* elements, auto step) {
     const auto fold = [&](const auto* all) {
       elements[offset] = OneThread::fold(all + terms.first, terms.length, elements[offset], step);
@@ -133,7 +161,8 @@ void fold_by_key(runtime::Array& keys, runtime::Array& terms, std::size_t count,
                  runtime::Array& target, Place place) {
   if (count == 0) return;
   if (place.device) return fold_by_key_on_device(keys, terms, count, update, target, place);
-  fold_by_key_on_host(keys, elements_of<double>(terms, Access::Read), count, update, target);
+  fold_by_key_on_host({elements_of<pc::u64>(keys, Access::Write), count},
+                      elements_of<double>(terms, Access::Write), update, target);
 }
 
 }  // namespace percuda::collective

@@ -35,12 +35,20 @@ struct SumsOnDevice {
   bool is_inclusive = false;
 };
 
+cuda::Function function_for(const SumTypes& types, cuda::Device& device) {
+  return device.resident_code().function(ordered_sum_code(types), "sum_in_order");
+}
+
+SumTypes types_of_sum(Storage terms, Storage target, bool is_single) {
+  return {target, is_single ? Storage::F32 : target, terms, false};
+}
+
 void sum_on_device(const SumTypes& types, Stretch terms, cuda::DevicePointer total, SumsOnDevice prefix,
                    Place place) {
   constexpr unsigned threads = 256;
   constexpr pc::u64 longest_round = pc::u64{1} << 27;
   cuda::Device& device = *place.device;
-  const cuda::Function function = device.resident_code().function(ordered_sum_code(types), "sum_in_order");
+  const cuda::Function function = function_for(types, device);
   const pc::u64 most_terms = std::min<pc::u64>(terms.length, longest_round);
   const auto blocks = static_cast<unsigned>(
       std::min<pc::u64>(pc::ordered::nodes_over(most_terms, pc::ordered::groups),
@@ -65,7 +73,7 @@ void sum_in_order(Stretch terms, runtime::Array& target, std::size_t offset, boo
   if (terms.length == 0) return;
   const Storage storage = target.storage();
   if (place.device) {
-    return sum_on_device({storage, is_single ? Storage::F32 : storage, terms.array.storage(), false}, terms,
+    return sum_on_device(types_of_sum(terms.array.storage(), storage, is_single), terms,
                          target.on_device(*place.device, Access::Write) + offset * info(storage).bytes, {},
                          place);
   }
@@ -73,6 +81,10 @@ void sum_in_order(Stretch terms, runtime::Array& target, std::size_t offset, boo
     return add_on_host<float>(terms, elements_of<float>(target, Access::Write)[offset]);
   double& element = elements_of<double>(target, Access::Write)[offset];
   is_single ? add_on_host<float>(terms, element) : add_on_host<double>(terms, element);
+}
+
+void prepare_sum(Storage terms, Storage target, bool is_single, cuda::Device& device) {
+  function_for(types_of_sum(terms, target, is_single), device);
 }
 
 double prefix_sums_in_order(Stretch terms, double start, Scan scan, Stretch sums, Place place) {

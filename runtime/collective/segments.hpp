@@ -1,6 +1,6 @@
 #pragma once
 
-// Once keys are sorted, the terms of one element are a segment. Both sides find them alike.
+// Once keys are sorted, the terms of one element are a segment.
 
 #include "src/prelude/ordered_sum.hpp"
 

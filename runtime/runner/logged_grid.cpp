@@ -237,10 +237,16 @@ void LoggedGrid::fold(const TermLog& log, collective::Stretch terms, const Call&
 void LoggedGrid::prepare(const Call& call) const {
   const bool may_be_exact =
       std::ranges::all_of(plan_.logs, [](const TermLog& log) { return log.most_of_cell.has_value(); });
-  if (is_prepared_ || product_of(call.shape.grid) == 0 || may_be_exact || first_ready_term(call)) return;
+  if (is_prepared_ || product_of(call.shape.grid) == 0 || may_be_exact) return;
+  const bool are_ready = first_ready_term(call).has_value();
+  for (const TermLog& log : plan_.logs) {
+    const Storage terms = plan_.logging[are_ready ? plan_.ready_terms->array : log.terms].storage;
+    const Storage target = plan_.logging[log.sequence.array].storage;
+    if (device_ && collective::has_parallel_sum(update_of(log), target))
+      collective::prepare_sum(terms, target, log.sequence.is_single, *device_);
+  }
   const Interruption never(nullptr, std::nullopt);
-  const Launch launch{never};
-  Run(*this, call, launch).prepare();
+  if (!are_ready) Run(*this, call, {never}).prepare();
   is_prepared_ = true;
 }
 

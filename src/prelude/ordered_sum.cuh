@@ -18,12 +18,13 @@ struct Warp {
 
   template <class Value>
   static __device__ __forceinline__ Value of_lane(Value value, u32 source) {
-    u32 words[sizeof value / sizeof(u32)];
-    memcpy(words, &value, sizeof value);
+    constexpr u32 count = sizeof value / sizeof(u64);
+    struct Words {
+      u64 word[count];
+    } words = bit_cast<Words>(value);
 #pragma unroll
-    for (u32& word : words) word = __shfl_sync(all, word, source);
-    memcpy(&value, words, sizeof value);
-    return value;
+    for (u32 at = 0; at < count; ++at) words.word[at] = __shfl_sync(all, words.word[at], source);
+    return bit_cast<Value>(words);
   }
 
   // Composes the values of the first lanes, in their order, and gives that to all.
@@ -107,10 +108,16 @@ __device__ __forceinline__ void read_leaves(const Term* terms, u32 count, Take t
 #pragma unroll 1
   for (u32 first = row * leaf_terms + column; first < (row + 1) * leaf_terms; first += width) {
     Term loaded[width];
+    if (count == group_terms) {
 #pragma unroll
-    for (u32 pass = 0; pass < width; ++pass) {
-      const u32 at = first + pass * rows_at_once * leaf_terms;
-      loaded[pass] = at < count ? terms[at] : Term(-0.0);
+      for (u32 pass = 0; pass < width; ++pass)
+        loaded[pass] = (terms + first)[pass * rows_at_once * leaf_terms];
+    } else {
+#pragma unroll
+      for (u32 pass = 0; pass < width; ++pass) {
+        const u32 at = first + pass * rows_at_once * leaf_terms;
+        loaded[pass] = at < count ? terms[at] : Term(-0.0);
+      }
     }
 #pragma unroll
     for (u32 pass = 0; pass < width; ++pass) across[pass * rows_at_once * pitch] = loaded[pass];
@@ -187,10 +194,10 @@ class GridFold {
 
   __device__ void measure() {
     for_each_part(round_.size_of(groups), [&](u64 group) {
-      Measurer<Term, 1> measurer;
-      read_group<Term>(group, [&](Term term) { measurer.take(0, term); });
-      own_child(leaves, group).measure = measurer.result(0);
-      round_.nodes[groups][group].measure = Warp::composed(measurer.result(0));
+      Measurer<Term> measurer;
+      read_group<Term>(group, [&](Term term) { measurer.take(term); });
+      own_child(leaves, group).measure = measurer.result();
+      round_.nodes[groups][group].measure = Warp::composed(measurer.result());
     });
     grid_.meet();
     for_each_part(round_.size_of(tops), [&](u64 top) {
@@ -221,12 +228,11 @@ class GridFold {
     for_each_part(round_.size_of(groups), [&](u64 group) {
       const u64 top = group / fan_out;
       Node<Real> leaf{own_child(leaves, group).measure};
-      Probe<Real, 1> probe;
-      probe.start(0, start + tops_before(top).total +
-                         measure_of(round_.nodes[groups] + top * fan_out, group % fan_out).total +
-                         total_of_earlier_lanes(leaf.measure.total));
-      read_group<Term>(group, [&](Term term) { probe.take(0, term); });
-      own_child(leaves, group).shift = leaf.shift = probe.result(0);
+      Probe<Real> probe(start + tops_before(top).total +
+                        measure_of(round_.nodes[groups] + top * fan_out, group % fan_out).total +
+                        total_of_earlier_lanes(leaf.measure.total));
+      read_group<Term>(group, [&](Term term) { probe.take(term); });
+      own_child(leaves, group).shift = leaf.shift = probe.result();
       round_.nodes[groups][group].shift = Warp::composed(leaf, round_.children(leaves, group)).shift;
     });
     grid_.meet();

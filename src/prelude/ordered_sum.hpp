@@ -46,7 +46,22 @@ constexpr u64 group_terms = leaf_terms * fan_out;
 
 PC_FUNCTION u64 lesser(u64 one, u64 other) { return one < other ? one : other; }
 
-template <class Real>
+// How many leaves are read side by side. A processor has its own form of this, with vectors.
+struct OneLane {
+  template <class Value>
+  using Pack = Value;
+
+  template <class To, class From>
+  static PC_FUNCTION To convert(From pack) {
+    return static_cast<To>(pack);
+  }
+  template <class Value>
+  static PC_FUNCTION Value at(Value pack, int /*lane*/) {
+    return pack;
+  }
+};
+
+template <class Real, class Lanes = OneLane>
 struct Format {
   using Bits = decltype(bits_of(Real{}));
   static constexpr bool is_double = sizeof(Real) == 8;
@@ -57,13 +72,19 @@ struct Format {
   static constexpr double tiniest = is_double ? 0x1p-1074 : 0x1p-149;
   static constexpr double highest_binade = is_double ? 0x1p1023 : 0x1p127;
 
-  static PC_FUNCTION Real infinity() { return bit_cast<Real>(Bits{exponent}); }
-  static PC_FUNCTION Real size_of(Real value) { return bit_cast<Real>(bits_of(value) & unsigned_part); }
+  using Pack = typename Lanes::template Pack<Real>;
+  using PackOfBits = typename Lanes::template Pack<Bits>;
+
+  static PC_FUNCTION Pack infinity() { return bit_cast<Pack>(PackOfBits{} + exponent); }
+  static PC_FUNCTION Pack size_of(Pack value) {
+    return bit_cast<Pack>(bit_cast<PackOfBits>(value) & unsigned_part);
+  }
   // With the sign.
   static PC_FUNCTION Bits binade_of(double value) { return bits_of(static_cast<Real>(value)) & ~fraction; }
   // What its lowest set bit is worth, or for a power of two at least half of that. Infinity for zero.
-  static PC_FUNCTION Real grain_of(Real size) {
-    const Real grain = size - bit_cast<Real>(bits_of(size) & (bits_of(size) - 1));
+  static PC_FUNCTION Pack grain_of(Pack size) {
+    const auto bits = bit_cast<PackOfBits>(size);
+    const Pack grain = size - bit_cast<Pack>(bits & (bits - 1));
     return size == 0 ? infinity() : grain;
   }
 };
@@ -142,86 +163,91 @@ struct alignas(16) Node {
   }
 };
 
-// These two take the terms of several leaves side by side, so that a processor can use its vectors.
-template <class Term, int Lanes>
+// These two take the terms of a leaf in their order, one leaf in each lane.
+template <class Term, class Lanes = OneLane>
 class Measurer {
  public:
-  PC_FUNCTION Measurer() {
-    for (int lane = 0; lane < Lanes; ++lane) {
-      total_[lane] = -0.0;
-      grain_[lane] = Format<Term>::infinity();
-    }
+  using Terms = typename Lanes::template Pack<Term>;
+
+  PC_FUNCTION void take(Terms terms) {
+    const Terms grain = Own::grain_of(Own::size_of(terms));
+    const Doubles wide = Lanes::template convert<Doubles>(terms);
+    total_ += wide;
+    magnitude_ += Format<double, Lanes>::size_of(wide);
+    grain_ = grain < grain_ ? grain : grain_;
   }
 
-  PC_FUNCTION void take(int lane, Term term) {
-    const Term grain = Format<Term>::grain_of(Format<Term>::size_of(term));
-    total_[lane] += term;
-    magnitude_[lane] += Format<double>::size_of(term);
-    grain_[lane] = grain < grain_[lane] ? grain : grain_[lane];
+  PC_FUNCTION Measure result(int lane = 0) const {
+    return {Lanes::at(total_, lane), Lanes::at(magnitude_, lane), Lanes::at(grain_, lane)};
   }
-
-  PC_FUNCTION Measure result(int lane) const { return {total_[lane], magnitude_[lane], grain_[lane]}; }
 
  private:
-  double total_[Lanes] = {};
-  double magnitude_[Lanes] = {};
-  Term grain_[Lanes] = {};
+  using Own = Format<Term, Lanes>;
+  using Doubles = typename Lanes::template Pack<double>;
+
+  Doubles total_ = -Doubles{};
+  Doubles magnitude_{};
+  Terms grain_ = Own::infinity();
 };
 
-template <class Real, int Lanes>
+template <class Real, class Lanes = OneLane>
 class Probe {
  public:
-  PC_FUNCTION void start(int lane, double guess) {
-    guess_[lane] = guess;
-    sign_[lane] = guess < 0 ? -1 : 1;
-    even_[lane] = lowest_[lane] = highest_[lane] = bit_cast<Real>(middle_of(guess));
-    odd_[lane] = bit_cast<Real>(middle_of(guess) + 1);
-  }
+  using Doubles = typename Lanes::template Pack<double>;
 
-  PC_FUNCTION void take(int lane, double term) {
-    const double outward = term * sign_[lane];
-    const Real even = even_[lane] = Step<Real>{}(even_[lane], outward);
-    odd_[lane] = Step<Real>{}(odd_[lane], outward);
-    lowest_[lane] = even < lowest_[lane] ? even : lowest_[lane];
-    highest_[lane] = even > highest_[lane] ? even : highest_[lane];
-    least_term_[lane] = outward < least_term_[lane] ? outward : least_term_[lane];
+  PC_FUNCTION explicit Probe(Doubles guess)
+      : guess_(guess),
+        sign_(guess < 0 ? Doubles{} - 1 : Doubles{} + 1),
+        middle_((bit_cast<Bits>(Lanes::template convert<Reals>(guess)) & Own::exponent) |
+                (Own::fraction / 2 + 1)),
+        even_(bit_cast<Reals>(middle_)),
+        odd_(bit_cast<Reals>(middle_ + 1)),
+        lowest_(even_),
+        highest_(even_) {}
+
+  template <class Terms>
+  PC_FUNCTION void take(Terms terms) {
+    const Doubles outward = Lanes::template convert<Doubles>(terms) * sign_;
+    even_ = Lanes::template convert<Reals>(Lanes::template convert<Doubles>(even_) + outward);
+    odd_ = Lanes::template convert<Reals>(Lanes::template convert<Doubles>(odd_) + outward);
+    lowest_ = lowest_ < even_ ? lowest_ : even_;
+    highest_ = highest_ > even_ ? highest_ : even_;
+    least_term_ = least_term_ < outward ? least_term_ : outward;
   }
 
   // The odd probe strays at most a unit further than the even one. Another unit keeps a sum off the lower
   // edge, below which it would round more finely; one that never falls may rest on that edge.
-  PC_FUNCTION Shift result(int lane) const {
+  PC_FUNCTION Shift result(int lane = 0) const {
     constexpr i64 margin = 2;
     constexpr i64 room = Own::fraction / 2 - margin;
-    const Bits middle = middle_of(guess_[lane]);
-    const Bits exponent = middle & Own::exponent;
-    const bool is_usable = exponent != 0 && exponent != Own::exponent && lowest_[lane] > 0 &&
-                           Own::size_of(even_[lane]) < Own::infinity();
-    if (!is_usable) return Shift::unknown(guess_[lane]);
-    const i64 lowest = units_past(middle, lowest_[lane]);
-    const i64 highest = units_past(middle, highest_[lane]);
-    if (lowest < -room || highest > room) return Shift::unknown(guess_[lane]);
-    return {guess_[lane], units_past(middle, even_[lane]), units_past(middle + 1, odd_[lane]),
-            least_term_[lane] < 0 ? lowest - margin : 0, highest + margin};
+    const double guess = Lanes::at(guess_, lane);
+    const auto middle = Lanes::at(middle_, lane);
+    const auto units_up_to = [&](Reals value) {
+      return static_cast<i64>(bits_of(Lanes::at(value, lane))) - static_cast<i64>(middle);
+    };
+    const bool is_normal = (middle & Own::exponent) != 0 && (middle & Own::exponent) != Own::exponent;
+    // After a NaN, the lowest is one too.
+    const bool is_usable = is_normal && Lanes::at(lowest_, lane) > 0 && units_up_to(lowest_) >= -room &&
+                           units_up_to(highest_) <= room;
+    if (!is_usable) return Shift::unknown(guess);
+    return {guess, units_up_to(even_), units_up_to(odd_) - 1,
+            Lanes::at(least_term_, lane) < 0 ? units_up_to(lowest_) - margin : 0,
+            units_up_to(highest_) + margin};
   }
 
  private:
-  using Own = Format<Real>;
-  using Bits = typename Own::Bits;
+  using Own = Format<Real, Lanes>;
+  using Reals = typename Own::Pack;
+  using Bits = typename Own::PackOfBits;
 
-  static PC_FUNCTION Bits middle_of(double guess) {
-    return (Own::binade_of(guess) & Own::exponent) | (Own::fraction / 2 + 1);
-  }
-  static PC_FUNCTION i64 units_past(Bits start, Real value) {
-    return static_cast<i64>(bits_of(value)) - static_cast<i64>(start);
-  }
-
-  double guess_[Lanes] = {};
-  double sign_[Lanes] = {};
-  double least_term_[Lanes] = {};
-  Real even_[Lanes] = {};
-  Real odd_[Lanes] = {};
-  Real lowest_[Lanes] = {};
-  Real highest_[Lanes] = {};
+  Doubles guess_;
+  Doubles sign_;
+  Doubles least_term_{};
+  Bits middle_;
+  Reals even_;
+  Reals odd_;
+  Reals lowest_;
+  Reals highest_;
 };
 
 enum Level { leaves, groups, tops };

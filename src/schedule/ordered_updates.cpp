@@ -31,6 +31,20 @@ std::optional<Operation> operation_of(const ir::Kernel& kernel, const ir::Update
   return update.combiner == Combiner::Least ? Operation::Least : Operation::Greatest;
 }
 
+// A fraction is added to an integer element, or multiplies it.
+bool truncates_at_each_step(const ir::Kernel& kernel, const ir::Access& access) {
+  const ir::Update* const update = access.update();
+  if (!update || update->combiner > Combiner::Product ||
+      !info(update->array->array_type().storage).is_integer)
+    return false;
+  bool has_fraction = false;
+  const std::span whole(access.stmt, 1);
+  ir::for_each_stmt(whole, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ExprPtr& expr) { has_fraction |= ir::is_fraction(expr->type); });
+  });
+  return has_fraction && !contribution_of(kernel, *update);
+}
+
 bool is_extreme(std::optional<Operation> operation) {
   return operation == Operation::Least || operation == Operation::Greatest;
 }
@@ -48,6 +62,7 @@ class SequenceFinder {
   std::optional<std::vector<TermSequence>> find() && {
     std::map<std::pair<ir::ArrayId, Operation>, std::vector<ir::Access>> groups;
     for (const ir::Access& access : ir::accesses_in(nest_.body)) {
+      if (truncates_at_each_step(kernel_, access)) return std::nullopt;
       const std::optional<Operation> operation = ordered_operation(access);
       if (!operation) continue;
       if (access.origins().size() > 1) return std::nullopt;

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "src/analysis/invariants.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/verify.hpp"
@@ -73,21 +73,44 @@ std::optional<double> most_of_cell(const ir::Parallel& nest, const TermSequence&
   return most;
 }
 
-std::optional<Place> ready_terms(const ir::Kernel& grid, const std::vector<TermSequence>& sequences) {
-  const ir::Parallel& nest = grid_of(grid);
-  const TermSequence& sequence = sequences[0];
-  const auto is_idle = [&](const ir::Stmt& stmt) { return stmt.as<ir::Assign>() || sequence.site_of(stmt); };
-  if (sequences.size() > 1 || sequence.is_keyed() || sequence.sites.size() > 1 ||
-      !sequence.sites[0].checks.empty() || !std::ranges::all_of(nest.body, is_idle)) {
-    return std::nullopt;
+// The term of the one Update in a body that otherwise only assigns, in terms of what the cell is given.
+ExprPtr lone_term(const ir::Block& body, const TermSequence& sequence) {
+  std::map<ir::VariableId, ExprPtr> values;
+  const auto inlined = [&](const ExprPtr& root) {
+    return rewrite_bottom_up(root, [&](const ExprPtr& expr) {
+      const auto value = expr->as<ir::Read>() ? values.find(expr->as<ir::Read>()->variable) : values.end();
+      return value == values.end() ? expr : value->second;
+    });
+  };
+  ExprPtr term;
+  for (const ir::Stmt& stmt : body) {
+    if (const auto* assign = stmt.as<ir::Assign>()) {
+      values.insert_or_assign(assign->variable, inlined(assign->value));
+    } else if (const Site* site = sequence.site_of(stmt); site && !term && site->checks.empty()) {
+      term = inlined(site->term);
+    } else {
+      return nullptr;
+    }
   }
-  const ExprPtr term = held_value(nest.body, sequence.sites[0].term);
-  if (!term->is(Op::Load) || !ir::is_fraction(term->type)) return std::nullopt;
-  const ir::Invariants invariants(nest.body);
-  const ExprPtr row = invariants.lifted(term->operands[0]);
-  const ExprPtr index = invariants.lifted(term->operands[1]);
-  if (!row || !index || row->array_type().storage == Storage::F16) return std::nullopt;
-  std::optional<Place> place = place_of(grid, fixed_for_a_cell(grid), *row, *index);
+  return term;
+}
+
+// Adding zero changes at most the sign of a zero.
+const ExprPtr& without_added_zero(const ExprPtr& term) {
+  const ExprPtr& inner = ir::without_exact_conversions(term);
+  const auto* first = inner->is(Op::Add) ? inner->operands[0]->as<ir::Constant>() : nullptr;
+  return first && !first->value.is_true() ? ir::without_exact_conversions(inner->operands[1]) : inner;
+}
+
+std::optional<Place> ready_terms(const ir::Kernel& grid, const std::vector<TermSequence>& sequences) {
+  const TermSequence& sequence = sequences[0];
+  const ExprPtr term = sequence.is_keyed() ? nullptr : lone_term(grid_of(grid).body, sequence);
+  if (!term) return std::nullopt;
+  const ir::Expr& load = *without_added_zero(term);
+  if (!load.is(Op::Load) || !ir::is_fraction(load.type) ||
+      load.operands[0]->array_type().storage == Storage::F16)
+    return std::nullopt;
+  std::optional<Place> place = place_of(grid, fixed_for_a_cell(grid), *load.operands[0], *load.operands[1]);
   const bool suits = place && place->array != sequence.array && is_linear_in_grid(grid, place->offset);
   return suits ? place : std::nullopt;
 }

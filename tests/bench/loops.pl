@@ -36,8 +36,9 @@ my $SERIAL_LOOP = 'the serial loop, on one core';
 my @WORKLOADS = (
     sum           => [ 'v:f=FILL:N',        [ 301, 0 ], [ 2**28, 0 ], 'CUB',           4 ],
     sum_fast      => [ '--fast v:f=FILL:N', [ 301, 0 ], [ 2**28, 0 ], 'CUB',           1.1 ],
-    sum_of_thirds => [ 'v:f=FILL:N mean=0', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
-    sum_of_zero_mean => [ 'v:f=FILL:N mean=0.5', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
+    sum_of_thirds => [ 'v:f=FILL:N mean=0 divisor=3', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
+    sum_of_zero_mean => [ 'v:f=FILL:N mean=0.5 divisor=1', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 0.1 ],
+    sum_of_zero_mean_thirds => [ 'v:f=FILL:N mean=0.5 divisor=3', [ 301, 0 ], [ 2**28, 0 ], $SERIAL_LOOP, 1 ],
     histogram => [ 'bytes:C=FILL:N', [ 208, 0 ], [ 2**28, 0 ], 'by hand, in shared memory', 1.5 ],
     binarise  => [
         'rgb:C=FILL:NxNx3 out:C=zeros:NxN threshold=128', [ 8, 0 ], [ 8192, 0 ], 'by hand, fused, 16-byte loads', 1.5
@@ -67,7 +68,7 @@ pod2usage(2) if ($option{only} // 'cpu') !~ /\A(?:cpu|gpu)\z/x || any { !$WORKLO
 my $percudac = shift;
 my $scratch  = File::Temp->newdir;
 
-sub file_of ($name) { return "$RealBin/loops/" . $name =~ s/_fast\z//rx =~ s/zero_mean/thirds/rx . '.pl' }
+sub file_of ($name) { return "$RealBin/loops/" . $name =~ s/_fast\z//rx =~ s/\Asum_of_.*/scaled_sum/rx . '.pl' }
 sub has_peers ($name) { return $WORKLOADS{$name}{baseline} ne $SERIAL_LOOP }
 
 sub arguments_of ($name, $fill, $side, $steps) {

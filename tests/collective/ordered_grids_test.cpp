@@ -10,6 +10,8 @@
 #include "runtime/array/generate.hpp"
 #include "runtime/collective/parts.hpp"
 #include "runtime/runner/runner.hpp"
+#include "src/schedule/inspect.hpp"
+#include "src/schedule/term_logs.hpp"
 #include "tests/collective/fixtures.hpp"
 #include "tests/compiler/trial.hpp"
 
@@ -75,6 +77,20 @@ TEST_P(OrderedGrids, AnErrorInALaterBatchNamesItsCell) {
                 "in the cell ($x = " + std::to_string(rows - 1) + ", $y = 17)");
     }
   }
+}
+
+TEST(LoggingPlan, LetsAnArrayServeAsTheLogOnlyIfCellsDoNothingElse) {
+  const auto has_ready_terms = [](const std::string& body) {
+    const tests::Trial trial(kernel_file("size => 'v'", "$v, $t", body), "v:f=[1,2] t:d=[0,0]");
+    const ir::Kernel grid = trial.optimised();
+    const auto sequences = find_term_sequences(grid, schedule::grid_of(grid), schedule::Extremes::Unordered);
+    return schedule::plan_logging(grid, sequences.value()).ready_terms.has_value();
+  };
+  EXPECT_TRUE(has_ready_terms("$t->[0] += $v->[$x];"));
+  EXPECT_TRUE(has_ready_terms("my $own = 0; $own += $v->[$x]; $t->[0] += $own;"));
+  EXPECT_FALSE(has_ready_terms("$t->[0] -= $v->[$x];"));
+  EXPECT_FALSE(has_ready_terms("$t->[0] += $v->[$x]; $t->[1] += $v->[$x];"));
+  EXPECT_FALSE(has_ready_terms("$t->[0] += $v->[$x]; $v->[$x] = 0;"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, OrderedGrids, testing::Bool(), OnEachSide::name_of_side);
