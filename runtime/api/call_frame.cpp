@@ -55,6 +55,17 @@ runtime::CallOptions CallFrame::options() const {
   return options;
 }
 
+bool CallFrame::needs_no_delivery() const {
+  for (std::size_t index = 0; index < count_; ++index) {
+    if (!is_written(index)) continue;
+    if (given(index).kind == PERCUDA_VALUE_LIST) return false;
+    const percuda_array* const array = array_at(index);
+    if (array && (array->layout || array->is_bool || (array->memory->is_borrowed() && !array->home_device)))
+      return false;
+  }
+  return true;
+}
+
 void CallFrame::note_written(std::vector<bool> written) {
   written_ = std::move(written);
   for (std::size_t index = 0; runner_.is_plain() && index < count_; ++index) check_access(index);

@@ -24,6 +24,9 @@ class CallFrame {
   std::span<runtime::Argument> variables() { return std::span(values_).subspan(call_.argument_count); }
   runtime::CallOptions options() const;
 
+  // Whether the host has nothing to do for these values once the kernel has ended.
+  bool needs_no_delivery() const;
+
   // Tells the caller which arguments the kernel may write, and refuses those that it must not.
   void note_written(std::vector<bool> written);
   // After a run: hands what the kernel wrote to the caller's arrays and lists. `written` is the report's.

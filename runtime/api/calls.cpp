@@ -5,12 +5,19 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/api/blame.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/call_frame.hpp"
 #include "runtime/api/enums.hpp"
+#include "runtime/gpu/started_launch.hpp"
 #include "runtime/values/lists.hpp"
 
 using namespace percuda;
+
+struct percuda_pending {
+  std::unique_ptr<percuda_kernel, decltype(&percuda_kernel_free)> kernel;
+  runtime::CallReport report;
+};
 
 namespace {
 
@@ -20,8 +27,15 @@ percuda_status with_frame(percuda_kernel* kernel, const percuda_call* given, per
   return api::guarded(error, api::deep_stack, [&] {
     runtime::Runner& runner = api::required(kernel, "kernel").runner;
     const percuda_call call = api::read_struct(given, "call");
-    api::CallFrame frame(runner, call);
-    body(runner, frame);
+    const api::LimitsInForce limits(kernel->limits);
+    try {
+      api::CallFrame frame(runner, call);
+      body(runner, frame);
+    } catch (const Error& failure) {
+      if (kernel->is_called_from_perl || (call.argument_count > 0 && !call.arguments)) throw;
+      throw Error(
+          api::blame_call_if_at_fault(failure.diagnostic(), runner, {call.arguments, call.argument_count}));
+    }
   });
 }
 
@@ -83,6 +97,36 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
     if (report) write_report(std::move(ran), runner.is_plain(), report);
   });
 }
+
+percuda_status percuda_kernel_start(percuda_kernel* kernel, const percuda_call* call,
+                                    percuda_pending** pending, percuda_error** error) {
+  return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
+    percuda_pending*& result = api::required(pending, "pending");
+    runtime::CallOptions options = frame.options();
+    options.may_return_early = frame.needs_no_delivery();
+    runtime::CallReport ran = runner.run(frame.arguments(), frame.variables(), options);
+    frame.deliver(std::move(ran.written));
+    ++kernel->owners;
+    result = new percuda_pending{{kernel, percuda_kernel_free}, std::move(ran)};
+  });
+}
+
+bool percuda_pending_is_done(const percuda_pending* pending) {
+  bool is_done = true;  // If asking fails, so will the wait.
+  if (pending->report.started) api::guarded(nullptr, [&] { is_done = pending->report.started->has_ended(); });
+  return is_done;
+}
+
+percuda_status percuda_pending_wait(percuda_pending* pending, percuda_report* report, percuda_error** error) {
+  return api::guarded(error, [&] {
+    const runtime::CallReport& ran = api::required(pending, "pending").report;
+    if (report) api::check_output_struct(report, "report");
+    if (ran.started) ran.started->finish();
+    if (report) write_report(ran, pending->kernel->runner.is_plain(), report);
+  });
+}
+
+void percuda_pending_free(percuda_pending* pending) { api::free_tree(pending); }
 
 percuda_status percuda_kernel_compile(percuda_kernel* kernel, const percuda_call* call,
                                       percuda_error** error) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/api/limits.hpp"
 #include "runtime/api/strided.hpp"
 #include "runtime/array/array.hpp"
 #include "runtime/include/percuda.h"
@@ -44,6 +45,9 @@ struct percuda_hash {
 struct percuda_kernel {
   percuda::runtime::Runner runner;
   std::vector<percuda::runtime::PerlText> texts;  // For explanations to quote.
+  percuda::api::Limits limits;
+  bool is_called_from_perl = false;
+  std::atomic<int> owners = 1;  // The host's handle, and each pending call.
 };
 
 struct percuda_cancellation {

@@ -6,7 +6,10 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/enums.hpp"
 #include "runtime/api/handles.hpp"
+#include "runtime/api/values.hpp"
 #include "runtime/threads/fork_safe.hpp"
+#include "runtime/values/lists.hpp"
+#include "src/kernel/program.hpp"
 
 namespace percuda::api {
 namespace {
@@ -25,7 +28,43 @@ Settings to_settings(const percuda_kernel_options* given) {
   return settings;
 }
 
+std::optional<std::string> string_if_set(const char* text) {
+  return text ? std::optional<std::string>(text) : std::nullopt;
+}
+
 std::string file_or_default(const char* file) { return file ? file : "<kernel>"; }
+
+Limits to_limits(const percuda_kernel_options* given) {
+  if (!given) return {};
+  const percuda_kernel_options options = read_struct(given, "options");
+  if (options.threads < 0) refuse("threads", "must not be negative");
+  Limits limits{.cache_folder = string_if_set(options.cache_folder)};
+  if (options.memory_limit_bytes > 0) limits.memory_bytes = options.memory_limit_bytes;
+  if (options.threads > 0) limits.threads = options.threads;
+  return limits;
+}
+
+// A percuda_source, as the compiler takes it.
+struct SourceText {
+  explicit SourceText(const percuda_source* given) {
+    const percuda_source source = read_struct(given, "source");
+    file = file_or_default(source.file);
+    text = to_string(source.text, "text");
+    name = string_if_set(source.name).value_or("");
+    around.host_text = {string_if_set(source.parameters), string_if_set(source.attribute),
+                        to_string(source.library, "library"),
+                        string_if_set(source.library_file).value_or("<library>")};
+  }
+
+  std::vector<runtime::PerlText> texts() const {
+    return {{file, 1, text}, {around.host_text->library_file, 1, around.host_text->library}};
+  }
+
+  std::string file;
+  std::string text;
+  std::string name;
+  ProjectOptions around;
+};
 
 HostSub to_host_sub(const percuda_sub* given) {
   const percuda_sub sub = read_struct(given, "sub");
@@ -96,16 +135,35 @@ percuda_status percuda_engine_check(percuda_engine engine, percuda_error** error
   });
 }
 
+percuda_status percuda_kernel_from_source(const percuda_source* source, const percuda_kernel_options* options,
+                                          percuda_kernel** kernel, percuda_error** error) {
+  return api::guarded(error, api::deep_stack, [&] {
+    percuda_kernel*& result = api::required(kernel, "kernel");
+    const api::SourceText given(source);
+    const threads::ForkDelay delay;  // The first text fills the compiler's tables.
+    result = new percuda_kernel{
+        runtime::Runner(given.file, given.text, given.name, api::to_settings(options), given.around),
+        given.texts(), api::to_limits(options)};
+  });
+}
+
 percuda_status percuda_kernel_from_text(const char* file, const char* text, size_t text_size,
                                         const char* name, const percuda_kernel_options* options,
                                         percuda_kernel** kernel, percuda_error** error) {
+  const percuda_source source{sizeof source, file, {text, text_size}, name};
+  return percuda_kernel_from_source(&source, options, kernel, error);
+}
+
+percuda_status percuda_source_kernels(const percuda_source* source, percuda_list** names,
+                                      percuda_error** error) {
   return api::guarded(error, api::deep_stack, [&] {
-    percuda_kernel*& result = api::required(kernel, "kernel");
-    const threads::ForkDelay delay;  // The first text fills the compiler's tables.
-    runtime::PerlText source{api::file_or_default(file), 1, {&api::required(text, "text"), text_size}};
-    result = new percuda_kernel{
-        runtime::Runner(source.file, source.text, name ? name : "", api::to_settings(options)),
-        {std::move(source)}};
+    percuda_list*& result = api::required(names, "names");
+    const api::SourceText given(source);
+    const threads::ForkDelay delay;
+    std::vector<runtime::Argument> found;
+    for (std::string& name : kernel_names_in(given.file, given.text, given.around))
+      found.emplace_back(runtime::Text{std::move(name)});
+    result = new percuda_list{runtime::list_of(std::move(found))};
   });
 }
 
@@ -117,11 +175,13 @@ percuda_status percuda_kernel_from_host(const percuda_sub* sub, const percuda_ho
     api::CallbackHost names(host);
     result = new percuda_kernel{
         runtime::Runner(names.noted(api::to_host_sub(sub)), names, api::to_settings(options)),
-        names.take_texts()};
+        names.take_texts(), api::to_limits(options), /*is_called_from_perl=*/true};
   });
 }
 
-void percuda_kernel_free(percuda_kernel* kernel) { api::free_tree(kernel); }
+void percuda_kernel_free(percuda_kernel* kernel) {
+  if (kernel && --kernel->owners == 0) api::free_tree(kernel);
+}
 
 const char* percuda_kernel_name(const percuda_kernel* kernel) { return kernel->runner.name().c_str(); }
 

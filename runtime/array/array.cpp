@@ -9,6 +9,7 @@
 
 #include "runtime/array/copies.hpp"
 #include "runtime/cuda/device.hpp"
+#include "runtime/cuda/stream.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -42,14 +43,18 @@ std::size_t checked_size(Storage storage, const Shape& shape) {
   return size;
 }
 
-Array::Array(Storage storage, Shape shape)
+Array::Array(Storage storage, Shape shape) : Array(storage, std::move(shape), Uncharged{}) {
+  if (!charge_.try_resize(size_in_bytes_)) charge_.budget()->refuse();
+}
+
+Array::Array(Storage storage, Shape shape, Uncharged /*tag*/)
     : storage_(storage),
       shape_(std::move(shape)),
       size_(checked_size(storage, shape_)),
       size_in_bytes_(size_ * info(storage).bytes),
       copies_(std::make_unique<Copies>(size_in_bytes_)) {}
 
-Array::Array(Storage storage, Shape shape, HostLoan loan) : Array(storage, std::move(shape)) {
+Array::Array(Storage storage, Shape shape, HostLoan loan) : Array(storage, std::move(shape), Uncharged{}) {
   check_loan(reinterpret_cast<std::uintptr_t>(loan.elements));
   borrowed_ = true;
   writable_ = loan.writable;
@@ -57,7 +62,7 @@ Array::Array(Storage storage, Shape shape, HostLoan loan) : Array(storage, std::
   copies_->borrow(loan.elements);
 }
 
-Array::Array(Storage storage, Shape shape, DeviceLoan loan) : Array(storage, std::move(shape)) {
+Array::Array(Storage storage, Shape shape, DeviceLoan loan) : Array(storage, std::move(shape), Uncharged{}) {
   check_loan(static_cast<std::uintptr_t>(loan.elements));
   if (size_ > 0 &&
       !(loan.device.holds(loan.elements) && loan.device.holds(loan.elements + (size_in_bytes_ - 1)))) {
@@ -90,6 +95,7 @@ void Array::check_access(Access access) const {
 std::span<std::byte> Array::on_host(Access access) {
   check_access(access);
   const std::scoped_lock lock(mutex_);
+  wait_for_use();
   return copies_->on_host(access);
 }
 
@@ -98,10 +104,26 @@ std::byte* Array::host_address() {
   return copies_->host_address();
 }
 
-cuda::DevicePointer Array::on_device(cuda::Device& device, Access access) {
+cuda::DevicePointer Array::on_device(cuda::Device& device, Access access,
+                                     std::optional<cuda::Stream> stream) {
   check_access(access);
   const std::scoped_lock lock(mutex_);
+  wait_for_use(stream);
   return copies_->on_device(device, access);
+}
+
+void Array::note_use(cuda::Stream stream, std::shared_ptr<const cuda::Event> end) {
+  const std::scoped_lock lock(mutex_);
+  if (copies_->is_lent_by_device()) return;
+  stream_in_use_ = stream;
+  end_of_use_ = std::move(end);
+}
+
+void Array::wait_for_use(std::optional<cuda::Stream> unless_on) {
+  if (!end_of_use_ || unless_on == stream_in_use_) return;
+  const std::shared_ptr<const cuda::Event> end = std::exchange(end_of_use_, nullptr);
+  // After a fork or a reset, a copy on the host may still serve.
+  if (cuda::stage() != cuda::Stage::Forked && !end->device().was_reset()) end->wait();
 }
 
 void Array::bring_home() {
@@ -146,6 +168,7 @@ bool Array::overlaps(const Array& other) const {
 ArrayPtr Array::copy() {
   auto result = std::make_shared<Array>(storage_, shape_);
   const std::scoped_lock lock(mutex_);
+  wait_for_use();
   copies_->duplicate_into(*result->copies_);
   return result;
 }

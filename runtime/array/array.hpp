@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "runtime/cuda/handles.hpp"
 #include "runtime/threads/fork_safe.hpp"
+#include "src/support/memory_budget.hpp"
 #include "src/support/storage.hpp"
 
 namespace percuda::runtime {
@@ -48,7 +50,8 @@ struct DeviceLoan {
 // Running out of memory is an Error with Code::Memory. Threads may read one array at once.
 class Array {
  public:
-  // Zeros. No memory is taken until the first access, and then only on that side.
+  // Zeros. No memory is taken until the first access, and then only on that side; but any budget is charged
+  // now.
   Array(Storage storage, Shape shape);
   // Borrows memory, without a copy; it is the array's home. Throws Code::Argument if it is null or
   // misaligned.
@@ -67,7 +70,11 @@ class Array {
 
   // The contents have arrived when these return, and the memory stays where it is while the array lives.
   std::span<std::byte> on_host(Access access);
-  cuda::DevicePointer on_device(cuda::Device& device, Access access);
+  // With a stream, the caller promises to use the memory only there.
+  cuda::DevicePointer on_device(cuda::Device& device, Access access, std::optional<cuda::Stream> stream = {});
+  // A kernel on that stream is using the array until that event, and any other access must wait for it. Does
+  // nothing to borrowed GPU memory, whose owner sees to that.
+  void note_use(cuda::Stream stream, std::shared_ptr<const cuda::Event> end);
   // Where the elements are, or will be, on the host. Nothing moves.
   std::byte* host_address();
   // Makes borrowed memory the only valid copy: its owner sees what a kernel wrote, and the next kernel sees
@@ -91,6 +98,10 @@ class Array {
   std::shared_ptr<Array> converted(Storage storage);
 
  private:
+  struct Uncharged {};
+
+  Array(Storage storage, Shape shape, Uncharged);
+  void wait_for_use(std::optional<cuda::Stream> unless_on = {});
   void check_loan(std::uintptr_t address) const;
   void check_access(Access access) const;
 
@@ -103,6 +114,9 @@ class Array {
   std::shared_ptr<const void> owner_;
   mutable threads::ForkSafeMutex mutex_;  // Guards the copies.
   std::unique_ptr<Copies> copies_;
+  cuda::Stream stream_in_use_{};
+  std::shared_ptr<const cuda::Event> end_of_use_;
+  MemoryCharge charge_;
 };
 
 using ArrayPtr = std::shared_ptr<Array>;

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "runtime/array/array.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -70,6 +71,7 @@ std::size_t convert_elements(Array& from, Array& to) {
   std::byte* target = to.on_host(Access::Overwrite).data();
   std::array<Wide, conversion_block> wide;
   for (std::size_t first = 0; first < from.size(); first += wide.size()) {
+    Deadline::poll();
     const std::span block(wide.data(), std::min(wide.size(), from.size() - first));
     widen<Wide>(from.storage(), source + first * info(from.storage()).bytes, block);
     const std::size_t stored = narrow<Wide>(to.storage(), target + first * info(to.storage()).bytes, block);

@@ -28,6 +28,7 @@ class Copies {
   void duplicate_into(Copies& target);
 
   cuda::Device* resident_device() const;
+  bool is_lent_by_device() const { return home_ == Home::FirstDevice; }
   bool is_valid_on_host() const { return host_valid_ || all_zeros_; }
   bool has_memory_on(const cuda::Device& device) const;
   bool share_memory_with(const Copies& other) const;

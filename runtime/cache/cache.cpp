@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constinit thread_local const std::string* folder_of_thread = nullptr;
+
 // Entries, and the unfinished ones that a killed process leaves.
 constexpr const char* own_files = "????????????????????????????????.percuda*";
 
@@ -95,7 +97,10 @@ Key::Key(std::initializer_list<std::string_view> parts) {
   digest = {hash.high64, hash.low64};
 }
 
+Restore<const std::string*> use_folder(const std::string* folder) { return {folder_of_thread, folder}; }
+
 Cache Cache::of_user() {
+  if (folder_of_thread) return Cache(*folder_of_thread);
   if (const auto chosen = setting("PERCUDA_CACHE"); !chosen.empty()) return Cache(std::string(chosen));
   if (const auto base = setting("XDG_CACHE_HOME"); base.starts_with('/')) {
     return Cache(fmt::format("{}/percuda", base));

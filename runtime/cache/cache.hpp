@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "src/support/restore.hpp"
+
 namespace percuda::cache {
 
 // A digest of everything that decides an entry's contents: its kind, the code, the options, the toolchain and
@@ -27,7 +29,7 @@ class Cache {
   // An empty `folder` holds nothing.
   explicit Cache(std::string folder, std::uintmax_t limit_bytes = default_limit)
       : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
-  // PERCUDA_CACHE, else $XDG_CACHE_HOME/percuda, else ~/.cache/percuda.
+  // The folder of `use_folder`, else PERCUDA_CACHE, else $XDG_CACHE_HOME/percuda, else ~/.cache/percuda.
   static Cache of_user();
 
   const std::string& folder() const { return folder_; }
@@ -43,5 +45,8 @@ class Cache {
   std::string folder_;
   std::uintmax_t limit_bytes_;
 };
+
+// Has Cache::of_user give that folder on this thread, for as long as the result lives. Null is no choice.
+Restore<const std::string*> use_folder(const std::string* folder);
 
 }  // namespace percuda::cache

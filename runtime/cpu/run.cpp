@@ -129,6 +129,7 @@ class CpuKernel::Run {
   }
 
   void finish() {
+    if (is_over_budget_) budget_->refuse();
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
     const Worker& first =
         *std::ranges::min_element(workers_, {}, [](const Worker& worker) { return worker.fault.cell; });
@@ -174,6 +175,11 @@ class CpuKernel::Run {
   static void keep_message(pc::Task& task, pc::u64 cell, pc::u32 message, const pc::Boxed* values,
                            pc::u32 count) {
     auto& worker = static_cast<Worker&>(task);
+    MemoryBudget* const budget = worker.run->budget_;
+    if (budget && !budget->try_take(sizeof(runtime::PrintRecord) + count * sizeof(pc::Boxed))) {
+      worker.run->is_over_budget_ = worker.run->was_interrupted_ = true;
+      return;
+    }
     worker.printed.push_back(
         {cell, worker.run->kernel_.emitted_.messages[message].get(), {values, values + count}});
   }
@@ -186,6 +192,7 @@ class CpuKernel::Run {
   }
 
   void prepare(Worker& worker, int slot) {
+    const auto on_any_thread = MemoryBudget::enforce(budget_);
     std::vector<std::uint64_t> elements = elements_;
     for (std::size_t at = 0; at < copies_.size(); ++at) {
       if (!kernel_.merges_[at]) continue;
@@ -218,6 +225,8 @@ class CpuKernel::Run {
   std::optional<runtime::Call> extended_call_;  // With the arrays and inputs that reductions add.
   std::atomic<pc::u64> first_failure_ = pc::Fault{}.cell;
   std::atomic<bool> was_interrupted_ = false;
+  MemoryBudget* budget_ = MemoryBudget::current();
+  std::atomic<bool> is_over_budget_ = false;
 };
 
 double CpuKernel::work_of(const runtime::Call& call) const {

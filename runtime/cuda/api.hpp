@@ -182,6 +182,7 @@ struct BoxCopy {
   ROW(event_create, cuEventCreate, Result(Event*, unsigned))                                                 \
   ROW(event_destroy, cuEventDestroy_v2, Result(Event))                                                       \
   ROW(event_record, cuEventRecord, Result(Event, Stream))                                                    \
+  ROW(event_query, cuEventQuery, Result(Event))                                                              \
   ROW(event_wait, cuEventSynchronize, Result(Event))                                                         \
   ROW(event_elapsed, cuEventElapsedTime, Result(float*, Event, Event))
 

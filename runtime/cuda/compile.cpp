@@ -7,6 +7,7 @@
 #include "runtime/cache/cache.hpp"
 #include "runtime/cuda/libraries.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/threads/abandonable.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/text.hpp"
 
@@ -82,9 +83,12 @@ Module build_module(const Device& device, const std::string& cuda_text, bool fas
       // If the entry is at fault, a compile replaces it. If not, the error comes again.
     }
   }
-  const std::string image = compile_with(nvrtc_path, cuda_text, {architecture, fast, Output::Loadable});
-  store.insert(key, image);
-  return {device, image};
+  const auto compile_and_keep = [=] {
+    std::string image = compile_with(nvrtc_path, cuda_text, {architecture, fast, Output::Loadable});
+    store.insert(key, image);
+    return image;
+  };
+  return {device, threads::result_of_abandonable(compile_and_keep)};
 }
 
 NvrtcDescription describe_nvrtc() {

@@ -11,6 +11,7 @@
 #include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/resident_code.hpp"
 #include "runtime/cuda/staging.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
@@ -95,6 +96,7 @@ Device& Device::get(int ordinal) {
   check_ordinal(ordinal, static_cast<int>(devices.by_ordinal.size()));
   std::atomic<Device*>& slot = devices.by_ordinal[ordinal];
   if (Device* const known = slot; !known || known->was_reset()) {
+    const Deadline::Pause pause;
     const std::scoped_lock lock(devices.opening);
     if (slot == known) slot = devices.all.emplace_back(new Device(ordinal));
   }

@@ -8,6 +8,7 @@
 
 #include "runtime/cuda/libraries.hpp"
 #include "runtime/threads/fork_safe.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
@@ -66,6 +67,7 @@ void check_version(const api::Driver& entries) {
 }
 
 api::Driver start_driver() {
+  const Deadline::Pause pause;
   const api::Driver entries = load_driver();
   check_version(entries);
   [[maybe_unused]] static const int watching_forks = pthread_atfork(nullptr, nullptr, note_fork_in_child);

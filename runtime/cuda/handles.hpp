@@ -5,6 +5,7 @@
 namespace percuda::cuda {
 
 class Device;
+class Event;
 
 enum class DevicePointer : std::uint64_t {};
 

@@ -3,16 +3,22 @@
 #include "runtime/cuda/device.hpp"
 
 namespace percuda::cuda {
+namespace {
+
+bool is_ready(api::Result result) {
+  if (result == api::Result::NotReady) return false;
+  check(result, "wait for the GPU");
+  return true;
+}
+
+}  // namespace
 
 void synchronize(const Device& device, Stream stream) {
   check(ContextScope(device)->stream_wait(stream), "wait for the GPU");
 }
 
 bool is_idle(const Device& device, Stream stream) {
-  const api::Result result = ContextScope(device)->stream_query(stream);
-  if (result == api::Result::NotReady) return false;
-  check(result, "wait for the GPU");
-  return true;
+  return is_ready(ContextScope(device)->stream_query(stream));
 }
 
 Event::Event(const Device& device) : device_(device) {
@@ -28,6 +34,8 @@ void Event::record(Stream stream) {
 }
 
 void Event::wait() const { check(ContextScope(device_)->event_wait(handle_), "wait for the GPU"); }
+
+bool Event::has_passed() const { return is_ready(ContextScope(device_)->event_query(handle_)); }
 
 double Event::seconds_since(const Event& earlier) const {
   wait();

@@ -16,9 +16,11 @@ class Event {
   Event& operator=(const Event&) = delete;
   ~Event();
 
+  const Device& device() const { return device_; }
   void record(Stream stream);
   // Returns at once if it was never recorded.
   void wait() const;
+  bool has_passed() const;
   // By the GPU's clock. Waits for this event.
   double seconds_since(const Event& earlier) const;
 

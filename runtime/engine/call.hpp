@@ -30,6 +30,10 @@ class Interruption {
         should_stop_(std::move(should_stop)),
         start_(timeout_seconds ? Clock::now() : Clock::time_point{}) {}
 
+  // Counts time that was spent before this was made.
+  void charge(double seconds) {
+    start_ -= std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+  }
   bool is_possible() const { return cancelled_ || timeout_seconds_ || should_stop_; }
   // Whether the caller's thread must go on calling `is_due` while it waits for others.
   bool needs_caller() const { return static_cast<bool>(should_stop_); }

@@ -1,6 +1,7 @@
 #include "runtime/gpu/gpu_kernel.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "runtime/cuda/stream.hpp"
@@ -13,12 +14,12 @@ namespace percuda::gpu {
 namespace {
 
 std::vector<std::uint64_t> addresses_of(cuda::Device& device, const ir::Kernel& kernel,
-                                        const runtime::Call& call) {
+                                        const runtime::Call& call, cuda::Stream stream) {
   std::vector<std::uint64_t> arrays(call.arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {
     if (call.arrays[at]) {
       arrays[at] = static_cast<std::uint64_t>(
-          call.arrays[at]->on_device(device, runtime::access_for(kernel.arrays[at])));
+          call.arrays[at]->on_device(device, runtime::access_for(kernel.arrays[at]), stream));
     }
   }
   return arrays;
@@ -72,7 +73,7 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
   const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
   cuda::synchronize(device_, stream);  // The rehearsal's copies are not on it.
-  Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call));
+  Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call, stream));
   Modules tried;
   std::vector<TimedSchedule> searched =
       search(kernel_, call.shape, target, [&](schedule::Scheduled scheduled) {
@@ -108,12 +109,34 @@ std::unique_ptr<FaultChannel> GpuKernel::take_channel() {
   return channel;
 }
 
+void GpuKernel::recycle(std::unique_ptr<FaultChannel> channel) {
+  const std::scoped_lock lock(mutex_);
+  idle_channels_.push_back(std::move(channel));
+}
+
+std::shared_ptr<StartedLaunch> GpuKernel::start(const runtime::Call& call, cuda::Stream stream) {
+  const cuda::ContextScope context(device_);
+  const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
+  const emit::Emitted& emitted = scheduled ? scheduled->emitted() : collective_->emitted();
+  if (special_memory_ || !emitted.messages.empty()) return nullptr;
+  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call, stream);
+  std::unique_ptr<FaultChannel> channel = take_channel();
+  const auto between_parts = [&] { cuda::synchronize(device_, stream); };
+  if (scheduled) {
+    scheduled->launch(call, arrays, *channel, stream, between_parts);
+  } else {
+    collective_->launch(call, arrays, *channel, stream, between_parts);
+  }
+  return std::make_shared<StartedLaunch>(device_, stream, emitted, call, std::move(channel),
+                                         std::bind_front(&GpuKernel::recycle, this));
+}
+
 void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
                     Timing* timing) {
   const cuda::ContextScope context(device_);
   const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
-  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call);
+  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call, stream);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
   if (collective_) {
     return launch_and_wait(collective_->emitted(), call, stream, interruption, timing,
@@ -153,10 +176,7 @@ void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Cal
   const std::optional<pc::Fault> fault = channel->take_fault();
   std::optional<PrintLog> printed;
   if (prints && !was_stopped) printed.emplace(device_, log, emitted);
-  {
-    const std::scoped_lock lock(mutex_);
-    idle_channels_.push_back(std::move(channel));
-  }
+  recycle(std::move(channel));
   if (was_stopped) interruption.raise(kernel_.span);
   if (printed) std::move(*printed).print(call, fault, kernel_.span);
   if (fault) throw Error(runtime::describe_fault(emitted, *fault, call));

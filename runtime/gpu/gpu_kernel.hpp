@@ -12,6 +12,7 @@
 #include "runtime/gpu/performance.hpp"
 #include "runtime/gpu/scheduled_kernel.hpp"
 #include "runtime/gpu/special_memory.hpp"
+#include "runtime/gpu/started_launch.hpp"
 #include "runtime/gpu/tuning.hpp"
 
 namespace percuda::gpu {
@@ -37,6 +38,9 @@ class GpuKernel {
   // Returns when the kernel has ended. `timing` may be null.
   void run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
            Timing* timing);
+  // Queues the kernel, and returns. Null, with nothing done, for one that prints or has special memory. The
+  // result must not outlive this.
+  std::shared_ptr<StartedLaunch> start(const runtime::Call& call, cuda::Stream stream);
   Performance performance(const runtime::Call& call);
 
  private:
@@ -48,6 +52,7 @@ class GpuKernel {
   schedule::Target target_for(const runtime::Call& call) const;
   const Choice& choice_for(const runtime::Call& call);
   std::unique_ptr<FaultChannel> take_channel();
+  void recycle(std::unique_ptr<FaultChannel> channel);
   void run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
                      std::span<const std::uint64_t> arrays, cuda::Stream stream,
                      const runtime::Interruption& interruption, Timing* timing);

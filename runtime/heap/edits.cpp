@@ -63,8 +63,7 @@ bool Heap::put(pc::List& list, pc::i64 index, pc::Boxed value) {
 
 bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {
   length = std::max<pc::i64>(length, 0);
-  if (!of(list).may_go_through(length - list.length) || !reserve_items(list, length)) return false;
-  put_holes(list, list.length, length);
+  if (!reserve_items(list, length) || !of(list).fill_with_holes(list, length)) return false;
   count_references(list, length, std::exchange(list.length, length), pc::release);
   return !list.is_hash || length >= of(list).least_hash_length() ||
          resize_list(list, of(list).least_hash_length());
@@ -125,6 +124,8 @@ bool Heap::repeat_list(pc::List& list, pc::i64 times) noexcept {
   for (pc::i64 done = pattern, step = pattern; done < length; step = done <= cached_items ? done : step) {
     move_items(list, done, list, 0, std::min(step, length - done));
     done += step;
+    const bool is_time_to_look = done % items_between_looks < step;
+    if (is_time_to_look && !of(list).may_go_through(length - done)) return false;
   }
   list.length = length;
   count_references(list, pattern, length, pc::retain);

@@ -10,6 +10,7 @@
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/text.hpp"
+#include "src/support/deadline.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -103,7 +104,10 @@ ArrayPtr Exchange::typed_array_at(pc::u64 address) const {
 
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
   if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
-  if (item.tag == pc::Tag::Text) return Text{std::string(pool_.text(item.bits))};
+  if (item.tag == pc::Tag::Text) {
+    MemoryBudget::spend(sizeof(Argument) + pool_.text(item.bits).size());
+    return Text{std::string(pool_.text(item.bits))};
+  }
   if (item.tag == pc::Tag::TypedArray) return typed_array_at(item.bits);
   const pc::List* const list = pc::unbox_list(item);
   if (!list) return unboxed(item);
@@ -120,6 +124,8 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
 }
 
 List Exchange::items_of(const pc::List& list, int depth) {
+  Deadline::poll();
+  MemoryBudget::spend(sizeof(Argument) + sizeof(List) + list.length * sizeof(double));
   const std::span<std::int64_t> integers = compact_items<std::int64_t>(list);
   const std::span<double> fractions = compact_items<double>(list);
   if (!integers.empty() && std::ranges::find(integers, pc::integer_hole) == integers.end()) {
@@ -134,11 +140,14 @@ List Exchange::items_of(const pc::List& list, int depth) {
 }
 
 Hash Exchange::entries_of(const pc::List& hash, int depth) {
+  Deadline::poll();
   Hash entries;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = hash.at<pc::Boxed>(place);
-    if (value.tag != pc::Tag::Missing)
-      entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
+    if (value.tag == pc::Tag::Missing) continue;
+    const auto& entry =
+        entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
+    MemoryBudget::spend(sizeof entry + entry.first.size());
   }
   return entries;
 }
@@ -215,7 +224,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     for (const Survey::Found& source : found) {
       if (source.typed && has_changes(source.list)) write_typed(source);
     }
-  } catch (const Error&) {
+  } catch (...) {
     swap_contents();
     throw;
   }

@@ -75,7 +75,20 @@ bool Heap::may_go_through(pc::i64 items) {
   return !problem_;
 }
 
+// From the list's present end.
+bool Heap::fill_with_holes(pc::List& list, pc::i64 end) {
+  for (pc::i64 begin = list.length; begin < end; begin += items_between_looks) {
+    if (!may_go_through(end - begin)) return false;
+    put_holes(list, begin, std::min(end, begin + items_between_looks));
+  }
+  return true;
+}
+
+bool Heap::may_hold(std::size_t bytes) { return bytes <= memory_limit() && charge_.try_resize(bytes); }
+
 bool Heap::refuse_length(Int128 length) {
+  if (charge_.budget() && charge_.budget()->limit() < memory_limit())
+    return refuse(Code::Memory, charge_.budget()->complaint());
   return refuse(Code::Memory, fmt::format("out of memory for an array of {} elements",
                                           to_perl_string(Number::fraction(static_cast<double>(length)))));
 }
@@ -83,6 +96,7 @@ bool Heap::refuse_length(Int128 length) {
 void Heap::free_items(pc::List& list) {
   if (list.dropped + list.room != 0 && start_of(list) != behind(list)) {
     bytes_ -= bytes_of(list);
+    charge_.try_resize(bytes_);
     std::free(start_of(list));  // NOLINT(*-no-malloc): it came from realloc, which can grow a block in place.
   }
   list.room = list.dropped = 0;
@@ -97,7 +111,7 @@ pc::List* Heap::take_list(pc::u8 size_class) {
   const std::size_t stride = stride_of(inline_words[size_class]);
   if (slabs.blocks.empty() || slabs.counts.back() == slabs.last_capacity) {
     const std::size_t capacity = std::clamp(2 * slabs.last_capacity, first_capacity, most_capacity);
-    if (bytes_ + capacity * stride > memory_limit()) return nullptr;
+    if (!may_hold(bytes_ + capacity * stride)) return nullptr;
     try {
       slabs.counts.reserve(slabs.blocks.size() + 1);
       slabs.blocks.emplace_back(capacity * stride);
@@ -134,8 +148,7 @@ pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64
            .is_hash = is_hash,
            .size_class = size_class};
   if (length == 0) return list;
-  if (!self.may_go_through(length) || !pc::reserve(list, length)) return nullptr;
-  put_holes(*list, 0, length);
+  if (!pc::reserve(list, length) || !self.fill_with_holes(*list, length)) return nullptr;
   list->length = length;
   return list;
 }
@@ -163,7 +176,7 @@ bool Heap::reallocate(pc::List& list, pc::i64 in_front, pc::i64 room) {
   const std::size_t bytes = (in_front + room) * size;
   const bool is_inline = start_of(list) == behind(list);
   const std::size_t total = self.bytes_ - (is_inline ? 0 : bytes_of(list)) + bytes;
-  if (total > memory_limit()) return false;
+  if (!self.may_hold(total)) return false;
   // NOLINTNEXTLINE(*-no-malloc): it can grow a large block without a copy.
   auto* const start = static_cast<pc::u8*>(std::realloc(is_inline ? nullptr : start_of(list), bytes));
   if (!start) return false;

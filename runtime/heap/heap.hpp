@@ -11,6 +11,7 @@
 #include "runtime/heap/text_pool.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/memory_budget.hpp"
 
 namespace percuda::runtime {
 
@@ -36,6 +37,9 @@ class Heap : public pc::Heap {
   // How many 8-byte words lie behind a list of each size class. The smallest fills one cache line.
   static constexpr std::array<std::size_t, 3> inline_words{2, 10, 26};
 
+  // A long fill looks for the signal to stop after this many items.
+  static constexpr pc::i64 items_between_looks = 1 << 20;
+
   // The lists of one size class. A freed one has the next in its `items`.
   struct Slabs {
     std::vector<HostBuffer> blocks;
@@ -58,7 +62,9 @@ class Heap : public pc::Heap {
   pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});
+  bool may_hold(std::size_t bytes);
   bool may_go_through(pc::i64 items);
+  bool fill_with_holes(pc::List& list, pc::i64 end);
   bool refuse_length(Int128 length);
 
   // edits.cpp
@@ -77,6 +83,7 @@ class Heap : public pc::Heap {
   TextPool& pool_;
   std::array<Slabs, inline_words.size()> slabs_;  // By size class.
   std::size_t bytes_ = 0;
+  MemoryCharge charge_;
   std::optional<Diagnostic> problem_;
 };
 

@@ -321,15 +321,44 @@ typedef struct percuda_kernel_options {
   percuda_precision precision;
   percuda_switch fast;
   percuda_switch parallel;
-  double timeout_seconds;
+  double timeout_seconds; /* Covers compiling too, after its first second. */
   bool has_device;
   int device;
   percuda_switch tune; /* Search for the quickest schedules on the GPU, and keep them in the cache. */
+  /* The most that one call may take for the arrays and lists that it makes, its results among them. */
+  size_t memory_limit_bytes;
+  int threads;              /* The most that run one call, the caller's among them. */
+  const char* cache_folder; /* In place of PERCUDA_CACHE. With "", nothing is cached on disk. */
 } percuda_kernel_options;
 
 /* A kernel, with what has been compiled for it so far. */
 typedef struct percuda_kernel percuda_kernel;
 
+/* Perl text, and how to find a kernel in it. Only `text` is needed. */
+typedef struct percuda_source {
+  size_t struct_size;
+  const char* file; /* What errors call the text. */
+  percuda_text text;
+  /* Of a sub, marked `:Kernel` or not. Without it, the kernel is the text's one marked sub, else the
+   * library's, else the text's one sub. */
+  const char* name;
+  /* If set, the text is an expression or statements, under `use v5.36`. It becomes the body of a sub named
+   * `formula` with this signature, such as "$price, $count = 1". */
+  const char* parameters;
+  /* What would stand in `:Kernel(...)`, such as "size => 'out'", for a sub that is not marked. */
+  const char* attribute;
+  /* Perl that is read before the text. Each can call the other's subs, and both have its imports. */
+  percuda_text library;
+  const char* library_file;
+} percuda_source;
+
+/* `options` may be null. */
+PERCUDA_API percuda_status percuda_kernel_from_source(const percuda_source* source,
+                                                      const percuda_kernel_options* options,
+                                                      percuda_kernel** kernel, percuda_error** error);
+/* A list of texts: the names of the marked subs of a source's text, or of all its subs if none is marked. */
+PERCUDA_API percuda_status percuda_source_kernels(const percuda_source* source, percuda_list** names,
+                                                  percuda_error** error);
 /* Takes a kernel from the text of a Perl file. `file` names it in errors, and may be null. So may `name`, if
  * the text has one kernel, and `options`. */
 PERCUDA_API percuda_status percuda_kernel_from_text(const char* file, const char* text, size_t text_size,
@@ -486,6 +515,23 @@ typedef struct percuda_report {
  * percuda_list_from_arrays. Other lists, and hashes, are unchanged. `report` may be null. */
 PERCUDA_API percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* call,
                                               percuda_report* report, percuda_error** error);
+
+/* A call that may still be running. Only one thread at a time may use it. */
+typedef struct percuda_pending percuda_pending;
+
+/* As percuda_kernel_run, but a grid kernel on a GPU is only queued on the call's stream, and reports its
+ * errors to percuda_pending_wait. Until it is done, the GPU memory that you lent it is for that stream alone.
+ * A call that needs the host has ended when this returns: one that prints, can be stopped, has special memory
+ * or shared updates of fractions, or writes a list, bools, or memory that is strided or on the host. */
+PERCUDA_API percuda_status percuda_kernel_start(percuda_kernel* kernel, const percuda_call* call,
+                                                percuda_pending** pending, percuda_error** error);
+PERCUDA_API bool percuda_pending_is_done(const percuda_pending* pending);
+/* `report` may be null. */
+PERCUDA_API percuda_status percuda_pending_wait(percuda_pending* pending, percuda_report* report,
+                                                percuda_error** error);
+/* Waits too, but drops the error. */
+PERCUDA_API void percuda_pending_free(percuda_pending* pending);
+
 /* Does the checking and compiling that this call would, and runs nothing. */
 PERCUDA_API percuda_status percuda_kernel_compile(percuda_kernel* kernel, const percuda_call* call,
                                                   percuda_error** error);

@@ -108,6 +108,10 @@ concept DeviceContainer = requires(Container& container) {
   container.size();
 };
 
+inline void keep_warning(void* warnings, const char* message) {
+  static_cast<std::vector<std::string>*>(warnings)->emplace_back(message);
+}
+
 // What arrays and views have in common.
 class AnyArray {
  public:
@@ -123,6 +127,12 @@ class AnyArray {
   // NOLINTNEXTLINE(readability-make-member-function-const)
   DLManagedTensorVersioned* to_dlpack_versioned() {
     return make<DLManagedTensorVersioned>(percuda_array_to_dlpack_versioned, handle());
+  }
+  // To a data file of the kind that the path's extension names. It returns any warnings.
+  std::vector<std::string> save(const std::string& path) const {
+    std::vector<std::string> warnings;
+    call(percuda_array_save, handle(), path.c_str(), keep_warning, &warnings);
+    return warnings;
   }
   percuda_array* handle() const { return handle_.get(); }
 
@@ -217,6 +227,12 @@ class Array : public detail::AnyArray {
   // Uniform over [0, 1), or over an integer type's range.
   static Array random(const Shape& shape, std::uint64_t seed) {
     return generate(percuda_array_random, shape, seed);
+  }
+
+  // From a data file. What is likely right but doubtful in it is added to `warnings`.
+  static Array load(const std::string& path, std::vector<std::string>& warnings) {
+    return {std::in_place, detail::make<percuda_array>(percuda_array_load, path.c_str(), type,
+                                                       detail::keep_warning, &warnings)};
   }
 
   // These bring the elements to that side. Ask again once the array has been used elsewhere. The const forms
@@ -394,6 +410,17 @@ struct KernelSettings {
   double timeout_seconds = 0;
   std::optional<int> device = {};
   std::optional<bool> tune = {};
+
+  // What each call may use. Zero is no limit.
+  std::size_t memory_limit_bytes = 0;
+  int threads = 0;
+  std::optional<std::string> cache_folder = {};  // With "", nothing is cached on disk.
+
+  // As in percuda_source.
+  std::optional<std::string> parameters = {};  // If set, the text is an expression: "$price, $count".
+  std::string attribute = {};                  // For a sub that is not marked: "size => 'out'".
+  std::string library = {};                    // Helpers that the text can call.
+  std::string library_file = {};
 };
 
 struct CallSettings {
@@ -407,15 +434,63 @@ struct CallSettings {
   std::function<void(percuda_channel, std::string_view)> print = {};
 };
 
+struct Parameter {
+  std::string name;   // Without its sigil.
+  percuda_type type;  // As the `argument` option declares it, if it does.
+  std::size_t rank;   // How deep the kernel subscripts it.
+  bool written;       // For a plain kernel, only a call can tell for certain.
+  bool optional;
+};
+
+// A call that may still be running. Its destructor waits, but drops the error.
+class [[nodiscard]] Pending {
+ public:
+  // Takes the handle over.
+  explicit Pending(percuda_pending* handle) : handle_(handle) {}
+
+  bool is_done() const { return percuda_pending_is_done(handle_.get()); }
+  // Gives what Kernel::call would, or throws the kernel's error.
+  Value wait() {
+    percuda_report report{};
+    report.struct_size = sizeof report;
+    detail::call(percuda_pending_wait, handle_.get(), &report);
+    return report.returned ? Value::adopt(report.returned) : Value();
+  }
+
+ private:
+  std::unique_ptr<percuda_pending, detail::Freeing<percuda_pending_free>> handle_;
+};
+
+class NamedArguments;
+
 namespace detail {
 
-// The C form of one call, with the views that its containers need.
+inline std::vector<Parameter> parameters_of(const percuda_kernel* kernel) {
+  std::vector<Parameter> parameters;
+  for (std::size_t index = 0; index < percuda_kernel_parameter_count(kernel); ++index) {
+    percuda_parameter found{};
+    found.struct_size = sizeof found;
+    call(percuda_kernel_parameter, kernel, index, &found);
+    parameters.push_back({found.name, found.type, found.rank, found.written, found.optional});
+  }
+  return parameters;
+}
+
+// The C form of one call, with the views that its containers need. `Count` is std::dynamic_extent for
+// NamedArguments.
 template <std::size_t Count>
 class Call {
+  friend NamedArguments;
+
  public:
   template <class... Arguments>
   explicit Call(percuda_kernel* kernel, const CallSettings& settings, Arguments&... arguments)
       : kernel_(kernel), settings_(settings) {
+    if constexpr (Count == std::dynamic_extent) {
+      values_.resize(percuda_kernel_parameter_count(kernel));
+      is_const_.resize(values_.size());
+      written_ = std::make_unique<bool[]>(values_.size() + 1);  // NOLINT(modernize-avoid-c-arrays)
+    }
     call_.struct_size = sizeof call_;
     call_.arguments = values_.data();
     call_.engine = settings.engine;
@@ -427,7 +502,7 @@ class Call {
     call_.seed = settings.seed;
     call_.print = settings.print ? &Call::print : nullptr;
     call_.print_context = this;
-    call_.written = written_.data();
+    call_.written = &written_[0];  // NOLINT(readability-container-data-pointer): it may be a unique_ptr.
     (add(arguments), ...);
   }
   Call(const Call&) = delete;
@@ -446,12 +521,23 @@ class Call {
     return {report.engine, returned};
   }
 
+  Pending start() {
+    check_const_arrays();
+    Pending pending(make<percuda_pending>(percuda_kernel_start, kernel_, &call_));
+    if (print_failure_) std::rethrow_exception(print_failure_);
+    return pending;
+  }
+
  private:
+  template <class Fixed, class Dynamic>
+  using ByCount = std::conditional_t<Count == std::dynamic_extent, Dynamic, Fixed>;
+  static constexpr std::size_t room = Count == std::dynamic_extent ? 1 : std::max<std::size_t>(Count, 1);
+
   // What a plain kernel writes is known only once it is compiled for these arguments.
   void check_const_arrays() {
     if (std::ranges::count(is_const_, true) == 0 || !percuda_kernel_is_plain(kernel_)) return;
     call(percuda_kernel_compile, kernel_, &call_);
-    for (std::size_t index = 0; index != Count; ++index) {
+    for (std::size_t index = 0; index != call_.argument_count; ++index) {
       if (is_const_[index] && written_[index]) refuse_const("argument " + std::to_string(index + 1));
     }
   }
@@ -489,6 +575,7 @@ class Call {
   void add(std::unsigned_integral auto number) { next(PERCUDA_VALUE_UNSIGNED).unsigned_integer = number; }
   void add(std::floating_point auto number) { next(PERCUDA_VALUE_REAL).real = static_cast<double>(number); }
   void add(std::same_as<Value> auto const& value) { next(value.kind()) = value.handle().as; }
+  void add(std::same_as<NamedArguments> auto const& named) { named.add_to(*this, parameters_of(kernel_)); }
   void add(const View& view) { next(PERCUDA_VALUE_ARRAY).array = view.handle(); }
 
   template <class T>
@@ -521,15 +608,113 @@ class Call {
 
   percuda_kernel* kernel_;
   const CallSettings& settings_;
-  std::array<percuda_value, Count> values_{};
-  std::array<bool, Count> is_const_{};
-  std::array<bool, Count> written_{};
+  ByCount<std::array<percuda_value, room>, std::vector<percuda_value>> values_{};
+  ByCount<std::array<bool, room>, std::vector<bool>> is_const_{};
+  ByCount<std::array<bool, room>, std::unique_ptr<bool[]>> written_{};  // NOLINT(modernize-avoid-c-arrays)
   std::exception_ptr print_failure_;
   std::vector<std::pair<Loan, View>> views_;
   percuda_call call_{};
 };
 
+template <class... Arguments>
+constexpr std::size_t count_of() {
+  constexpr bool is_named = (std::same_as<std::remove_cvref_t<Arguments>, NamedArguments> || ...);
+  static_assert(!is_named || sizeof...(Arguments) == 1, "NamedArguments must be a call's only argument");
+  return is_named ? std::dynamic_extent : sizeof...(Arguments);
+}
+
+template <class... Arguments>
+using CallOf = Call<count_of<Arguments...>()>;
+
+inline const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+
+inline percuda_source source_of(std::string_view text, const KernelSettings& settings) {
+  percuda_source source{};
+  source.struct_size = sizeof source;
+  source.file = or_null(settings.file);
+  source.text = {text.data(), text.size()};
+  source.name = or_null(settings.name);
+  source.parameters = settings.parameters ? settings.parameters->c_str() : nullptr;
+  source.attribute = or_null(settings.attribute);
+  source.library = {settings.library.data(), settings.library.size()};
+  source.library_file = or_null(settings.library_file);
+  return source;
+}
+
 }  // namespace detail
+
+// Arguments by the names of their parameters, for a host that learns those only as it runs. Pass it as a
+// call's one argument. It copies numbers and Values, takes over temporaries, and refers to all else. A call
+// throws std::invalid_argument if a name is unknown to the kernel, or if a parameter that it needs has no
+// value.
+class NamedArguments {
+ public:
+  // The name has no sigil.
+  template <class Argument>
+  NamedArguments& set(const std::string& name, Argument&& argument) {
+    entries_[name] = {adder_of(std::forward<Argument>(argument)), true};
+    return *this;
+  }
+
+  // The same, but a kernel that has no such parameter does without it.
+  template <class Argument>
+  NamedArguments& offer(const std::string& name, Argument&& argument) {
+    entries_[name] = {adder_of(std::forward<Argument>(argument)), false};
+    return *this;
+  }
+
+ private:
+  using Call = detail::Call<std::dynamic_extent>;
+  friend Call;
+
+  struct Entry {
+    std::function<void(Call&)> add;
+    bool is_required;
+  };
+
+  template <class Argument>
+  static std::function<void(Call&)> adder_of(Argument&& argument) {
+    using Plain = std::remove_cvref_t<Argument>;
+    if constexpr (std::is_lvalue_reference_v<Argument> && !std::is_convertible_v<Plain, Value>) {
+      return [&argument](Call& call) { call.add(argument); };
+    } else {
+      return
+          [kept = std::make_shared<Plain>(std::forward<Argument>(argument))](Call& call) { call.add(*kept); };
+    }
+  }
+
+  void add_to(Call& call, const std::vector<Parameter>& parameters) const {
+    // Only a run of optional parameters at the end can be left out.
+    std::size_t count = 0;
+    std::string known;
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      if (!parameters[index].optional || entries_.contains(parameters[index].name)) count = index + 1;
+      known += " $" + parameters[index].name;
+    }
+    for (const auto& [name, entry] : entries_) {
+      if (entry.is_required && std::ranges::find(parameters, name, &Parameter::name) == parameters.end())
+        throw std::invalid_argument(
+            ("the kernel has no parameter named '" + name).append("'; it has").append(known));
+    }
+    for (const Parameter& parameter : std::span(parameters).first(count)) {
+      const auto found = entries_.find(parameter.name);
+      if (found == entries_.end())
+        throw std::invalid_argument("the call has no value for $" + parameter.name);
+      found->second.add(call);
+    }
+  }
+
+  std::map<std::string, Entry> entries_;
+};
+
+// The names of a text's marked subs, or of all its subs if none is marked.
+inline std::vector<std::string> kernel_names(std::string_view text, const KernelSettings& settings = {}) {
+  const percuda_source source = detail::source_of(text, settings);
+  const Value list = Value::adopt(detail::make<percuda_list>(percuda_source_kernels, &source));
+  std::vector<std::string> names(list.size());
+  for (std::size_t index = 0; index < names.size(); ++index) names[index] = list[index].text();
+  return names;
+}
 
 // A kernel from the text of a Perl file. Copies share what has been compiled, and so may threads.
 // An argument is a number, std::nullopt for undef, a Value, an Array, a View, or a container as for
@@ -548,10 +733,19 @@ class Kernel {
     options.has_device = settings.device.has_value();
     options.device = settings.device.value_or(0);
     options.tune = to_switch(settings.tune);
-    handle_.reset(detail::make<percuda_kernel>(percuda_kernel_from_text, or_null(settings.file), text.data(),
-                                               text.size(), or_null(settings.name), &options),
+    options.memory_limit_bytes = settings.memory_limit_bytes;
+    options.threads = settings.threads;
+    options.cache_folder = settings.cache_folder ? settings.cache_folder->c_str() : nullptr;
+    const percuda_source source = detail::source_of(text, settings);
+    handle_.reset(detail::make<percuda_kernel>(percuda_kernel_from_source, &source, &options),
                   percuda_kernel_free);
   }
+
+  std::string name() const { return percuda_kernel_name(handle()); }
+  // A plain kernel is an ordinary sub: it has no `size`, and returns values.
+  bool is_plain() const { return percuda_kernel_is_plain(handle()); }
+  // Those that have names.
+  std::vector<Parameter> parameters() const { return detail::parameters_of(handle()); }
 
   // These return the list that a plain kernel returns, and undef for a grid kernel.
   template <class... Arguments>
@@ -561,19 +755,25 @@ class Kernel {
 
   template <class... Arguments>
   Value call(const CallSettings& settings, Arguments&&... arguments) const {
-    return detail::Call<sizeof...(Arguments)>(handle(), settings, arguments...).run().second;
+    return detail::CallOf<Arguments...>(handle(), settings, arguments...).run().second;
   }
 
   // The same, but it returns the engine that ran the kernel.
   template <class... Arguments>
   percuda_engine run(const CallSettings& settings, Arguments&&... arguments) const {
-    return detail::Call<sizeof...(Arguments)>(handle(), settings, arguments...).run().first;
+    return detail::CallOf<Arguments...>(handle(), settings, arguments...).run().first;
+  }
+
+  // The same, but it may return while the kernel is queued on the stream: see percuda_kernel_start.
+  template <class... Arguments>
+  Pending start(const CallSettings& settings, Arguments&&... arguments) const {
+    return detail::CallOf<Arguments...>(handle(), settings, arguments...).start();
   }
 
   // Does the checking and compiling that `run` would.
   template <class... Arguments>
   void compile(const CallSettings& settings, Arguments&&... arguments) const {
-    const detail::Call<sizeof...(Arguments)> frame(handle(), settings, arguments...);
+    const detail::CallOf<Arguments...> frame(handle(), settings, arguments...);
     detail::call(percuda_kernel_compile, handle(), frame.get());
   }
 
@@ -595,13 +795,12 @@ class Kernel {
   template <class... Arguments>
   std::string text_from(decltype(percuda_kernel_explain) function, Arguments&... arguments) const {
     const CallSettings settings;
-    const detail::Call<sizeof...(Arguments)> frame(handle(), settings, arguments...);
+    const detail::CallOf<Arguments...> frame(handle(), settings, arguments...);
     const std::unique_ptr<char, detail::Freeing<percuda_text_free>> text(
         detail::make<char>(function, handle(), frame.get()));
     return text.get();
   }
 
-  static const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
   static percuda_switch to_switch(std::optional<bool> setting) {
     if (!setting) return PERCUDA_SWITCH_DEFAULT;
     return *setting ? PERCUDA_SWITCH_ON : PERCUDA_SWITCH_OFF;

@@ -9,7 +9,9 @@
 #include "runtime/cache/cache.hpp"
 #include "runtime/jit/module_file.hpp"
 #include "runtime/jit/target.hpp"
+#include "runtime/threads/abandonable.hpp"
 #include "runtime/threads/fork_safe.hpp"
+#include "src/support/deadline.hpp"
 
 namespace percuda::jit {
 namespace {
@@ -31,11 +33,11 @@ class LlvmModule {
     return failure_;
   }
 
-  LinkedObject build(const std::string& cpp_text, const std::string& cpu) {
+  LinkedObject build(const std::string& cpp_text, const std::string& cpu, const cache::Cache& store) {
     const std::lock_guard lock(llvm_mutex_);
+    Deadline::poll();  // The wait may have been long.
     if (!toolchain_) load();
     const cache::Key key{"cpu", cpp_text, file_.version, toolchain_->describe(cpu)};
-    const cache::Cache store = cache::Cache::of_user();
     try {
       if (const std::optional<std::string> object = store.find(key)) return toolchain_->link(*object);
       const std::string object = toolchain_->compile(cpp_text, cpu);
@@ -114,7 +116,11 @@ AnyFunction* Code::find(const std::string& name) const {
   return found->second;
 }
 
-Code build(const std::string& cpp_text) { return Code(LlvmModule::get().build(cpp_text, chosen_cpu())); }
+Code build(const std::string& cpp_text) {
+  return Code(threads::result_of_abandonable([cpp_text, cpu = chosen_cpu(), store = cache::Cache::of_user()] {
+    return LlvmModule::get().build(cpp_text, cpu, store);
+  }));
+}
 
 std::vector<CudaKernel> kernels_in_cuda(const std::string& file, const std::string& text) {
   const auto read = [&](const Toolchain& tools) { return tools.read_kernels(file, text); };

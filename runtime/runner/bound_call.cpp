@@ -119,7 +119,10 @@ void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, 
   const CallOptions& options = request().options;
   if (request().tunes()) compiled_->tune(values, options.stream, interruption);
   gpu::Timing timing;
-  compiled_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
+  if (options.may_return_early && !interruption.is_possible())
+    report.started = compiled_->start(values, options.stream);
+  if (!report.started)
+    compiled_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
   report.engine = Engine::Gpu;
   report.copy_seconds += timing.copy_seconds;
   report.run_seconds += timing.run_seconds;

@@ -7,6 +7,7 @@
 #include "runtime/runner/binding.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/ir/types.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
@@ -14,14 +15,21 @@ namespace {
 
 ArrayPtr all_defined(const Shape& shape) {
   auto flags = std::make_shared<Array>(Storage::U8, shape);
-  std::ranges::fill(flags->on_host(Access::Overwrite), std::byte{1});
+  constexpr std::size_t bytes_between_polls = 1 << 24;
+  for (std::span<std::byte> rest = flags->on_host(Access::Overwrite); !rest.empty(); Deadline::poll()) {
+    const std::size_t bytes = std::min(rest.size(), bytes_between_polls);
+    std::ranges::fill(rest.first(bytes), std::byte{1});
+    rest = rest.subspan(bytes);
+  }
   return flags;
 }
 
 // A Perl array in the wider storage that a kernel needs for it.
 ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
+  constexpr std::size_t elements_between_polls = 1 << 16;
   const std::byte* elements = array.on_host(Access::Read).data();
   for (std::size_t at = 0; storage == Storage::F64 && at < array.size(); ++at) {
+    if (at % elements_between_polls == 0) Deadline::poll();
     const Number element = load_element(array.storage(), elements, at);
     if (ir::exact_integers(ir::Primitive::F64).contains(element.as_integer())) continue;
     fail(Code::Overflow, parameter.span,

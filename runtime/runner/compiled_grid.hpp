@@ -28,9 +28,12 @@ class CompiledGrid {
   void run(const Call& call, cuda::Stream stream, const Interruption& interruption,
            gpu::Timing* timing) const;
 
-  // These two are only for a GPU, and are as in gpu::GpuKernel.
+  // These three are only for a GPU, and are as in gpu::GpuKernel.
   void tune(const Call& call, cuda::Stream stream, const Interruption& interruption) const {
     usual_->tune(call, {interruption, stream});
+  }
+  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, cuda::Stream stream) const {
+    return after_nan_ ? nullptr : usual_->start(call, stream);
   }
   gpu::Performance performance(const Call& call) const { return usual_->performance(call); }
 

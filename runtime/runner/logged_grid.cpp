@@ -93,6 +93,10 @@ class LoggedGrid::Run {
         room /= 2;
       most = room / bytes;
     }
+    // A term, its key and the arrays that sort them may take half of a host's limit.
+    constexpr std::uint64_t most_bytes_of_term = 64;
+    if (const MemoryBudget* budget = MemoryBudget::current())
+      most = std::clamp<std::uint64_t>(budget->limit() / 2 / most_bytes_of_term / plan_.logs.size(), 1, most);
     return has_keys ? std::min(most, std::uint64_t{1} << pc::ordered::position_bits) : most;
   }
 

@@ -17,8 +17,11 @@ class OrderedGrid {
 
   void prepare(const Call& call) const;
   void run(const Call& call, const Launch& launch) const;
-  // These two are only for a GPU.
+  // These three are only for a GPU.
   void tune(const Call& call, const Launch& launch) const;
+  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, cuda::Stream stream) const {
+    return serial_ ? nullptr : whole_.on_gpu().start(call, stream);
+  }
   gpu::Performance performance(const Call& call) const;
 
  private:

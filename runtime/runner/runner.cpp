@@ -8,6 +8,7 @@
 #include "runtime/runner/bound_call.hpp"
 #include "runtime/runner/listing.hpp"
 #include "src/analysis/repeatable.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::runtime {
@@ -24,6 +25,24 @@ Engine default_engine(const Settings& settings) {
   return *engine;
 }
 
+// Turns a passed deadline into the error that a running kernel would give.
+template <class Body>
+auto reporting_deadline(const std::atomic<bool>* cancelled, const Settings& settings, Span kernel,
+                        const Body& body) {
+  try {
+    return body();
+  } catch (const DeadlinePassed&) {
+    Interruption(cancelled, settings.timeout_seconds).raise(kernel);
+  }
+}
+
+template <class Body>
+auto within_deadline(const std::atomic<bool>* cancelled, const Settings& settings, Span kernel,
+                     const Body& body) {
+  const Deadline deadline(cancelled, settings.timeout_seconds);
+  return reporting_deadline(cancelled, settings, kernel, body);
+}
+
 }  // namespace
 
 struct Runner::State {
@@ -37,17 +56,24 @@ struct Runner::State {
     return program.core().is_plain() ? use(PlainCall(request, binding)) : use(GridCall(request, binding));
   }
 
+  template <class Body>
+  auto in_time(const std::atomic<bool>* cancelled, const Body& body) const {
+    return within_deadline(cancelled, program.options().settings, program.core().span, body);
+  }
+
   Program program;
   Specialisations specialisations{program};
 };
 
 Runner::Runner(std::string file_name, std::string text, std::string_view kernel_name,
                const Settings& overrides, const ProjectOptions& around)
-    : state_(std::make_unique<State>(std::move(file_name), std::move(text), kernel_name, overrides, around)) {
-}
+    : state_(within_deadline(nullptr, overrides, {}, [&] {
+        return std::make_unique<State>(std::move(file_name), std::move(text), kernel_name, overrides, around);
+      })) {}
 
 Runner::Runner(const HostSub& kernel, Host& host, const Settings& overrides)
-    : state_(std::make_unique<State>(kernel, host, overrides)) {}
+    : state_(within_deadline(nullptr, overrides, {},
+                             [&] { return std::make_unique<State>(kernel, host, overrides); })) {}
 
 Runner::~Runner() = default;
 
@@ -79,17 +105,24 @@ Engine Runner::requested_engine(const CallOptions& options) const {
 
 CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_values,
                        const CallOptions& options) {
+  return state_->in_time(options.cancelled, [&] { return bind_and_run(arguments, host_values, options); });
+}
+
+CallReport Runner::bind_and_run(std::span<Argument> arguments, std::span<Argument> host_values,
+                                const CallOptions& options) {
+  const Settings& settings = this->options().settings;
   const Clock::time_point start = options.timed ? Clock::now() : Clock::time_point{};
   const Engine engine = requested_engine(options);
   Binding binding(state_->program, arguments, host_values, options.wants_list);
   return state_->with_call(binding, options, engine, [&](auto call) {
     CallReport report{.compile_seconds = options.timed ? seconds_since(start) : 0};
-    const Interruption interruption(options.cancelled, this->options().settings.timeout_seconds,
-                                    options.should_stop);
+    Interruption interruption(options.cancelled, settings.timeout_seconds, options.should_stop);
+    interruption.charge(Deadline::seconds_used());
     interruption.check(call.kernel().span);
     if (options.progress) options.progress->is_compiled = true;
     try {
-      call.run(arguments, interruption, report);
+      reporting_deadline(options.cancelled, settings, call.kernel().span,
+                         [&] { call.run(arguments, interruption, report); });
     } catch (const Error& error) {
       call.advance_generator();
       if (options.is_repeatable && ir::may_have_changed_input(call.kernel(), error.diagnostic().location)) {
@@ -105,25 +138,29 @@ CallReport Runner::run(std::span<Argument> arguments, std::span<Argument> host_v
 std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span<const Argument> host_values,
                                   const CallOptions& options) {
   const Engine engine = requested_engine(options);
-  Binding binding(state_->program, arguments, host_values, options.wants_list);
-  return state_->with_call(binding, options, engine, [&](const BoundCall& call) {
-    return binding.may_write(call.kernel(), arguments);
+  return state_->in_time(options.cancelled, [&] {
+    Binding binding(state_->program, arguments, host_values, options.wants_list);
+    return state_->with_call(binding, options, engine, [&](const BoundCall& call) {
+      return binding.may_write(call.kernel(), arguments);
+    });
   });
 }
 
 Explanation Runner::explain(std::span<const Argument> arguments,
                             std::span<const Argument> host_values) const {
-  return loops::explain(state_->program, arguments, host_values);
+  return state_->in_time(nullptr, [&] { return loops::explain(state_->program, arguments, host_values); });
 }
 
 std::string Runner::list(Listing listing, std::span<const Argument> arguments,
                          std::span<const Argument> host_values, std::string_view name) {
-  return list_for_call(state_->program, listing, arguments, host_values, name);
+  return state_->in_time(
+      nullptr, [&] { return list_for_call(state_->program, listing, arguments, host_values, name); });
 }
 
 std::string Runner::list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
                                    std::span<const Argument> host_values, std::string_view name) {
-  return runtime::list_for_types(state_->program, listing, types, host_values, name);
+  return state_->in_time(
+      nullptr, [&] { return runtime::list_for_types(state_->program, listing, types, host_values, name); });
 }
 
 }  // namespace percuda::runtime

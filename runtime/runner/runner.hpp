@@ -21,6 +21,10 @@
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 
+namespace percuda::gpu {
+class StartedLaunch;
+}
+
 namespace percuda::runtime {
 
 using percuda::Parameter;
@@ -49,6 +53,7 @@ struct CallOptions {
   // Gets what the kernel prints, in perl's order and on the caller's thread. Without it, that is dropped.
   std::function<void(Channel, std::string_view)> print;
   Progress* progress = nullptr;
+  bool may_return_early = false;  // See CallReport::started.
   // If set, a run that fails makes it false if it may have changed what a second run would read.
   bool* is_repeatable = nullptr;
 };
@@ -67,6 +72,8 @@ struct CallReport {
   std::vector<gpu::Performance> grids;
   // How many times a plain kernel ran a loop in parallel. Loops that ran as one kernel count once.
   std::size_t parallel_loops = 0;
+  // Set if a grid kernel is still queued on the GPU, and may yet fail. It must not outlive the runner.
+  std::shared_ptr<gpu::StartedLaunch> started;
 };
 
 enum class Listing { Ast, Ir, Cuda, Standalone, StandaloneHeader };
@@ -123,6 +130,10 @@ class Runner {
 
  private:
   struct State;
+
+  CallReport bind_and_run(std::span<Argument> arguments, std::span<Argument> host_values,
+                          const CallOptions& options);
+
   std::unique_ptr<State> state_;
 };
 

@@ -17,6 +17,8 @@ namespace {
 
 constexpr int most_threads = 4096;
 
+constinit thread_local std::optional<int> limit_of_thread;
+
 int cores_in_affinity_mask() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
@@ -47,7 +49,11 @@ int choose_count() {
 
 }  // namespace
 
-int count() {
+int count() { return std::min(count_of_process(), limit_of_thread.value_or(most_threads)); }
+
+Restore<std::optional<int>> limit_to(std::optional<int> threads) { return {limit_of_thread, threads}; }
+
+int count_of_process() {
   // No guard of a static, which a fork could leave locked.
   static constinit std::atomic<int> chosen = 0;
   if (int unset = 0; chosen == unset) chosen.compare_exchange_strong(unset, choose_count());

@@ -128,7 +128,7 @@ class Board {
     std::unique_lock lock = locked();
     *link_to(nullptr) = &posting;
     ++posts_;
-    const int wanted = std::min(posting.slots - 1, count() - 1 - workers_called_);
+    const int wanted = std::min(posting.slots - 1, count_of_process() - 1 - workers_called_);
     if (wanted == 0) return;
     workers_called_ += wanted;
     lock.unlock();
@@ -171,7 +171,7 @@ class Board {
 
   // A worker lingers, as the next step of a time loop comes sooner than it could be called back.
   void serve() {
-    thread_local const std::size_t share = 1 + workers_seen_++ % (count() - 1);
+    thread_local const std::size_t share = 1 + workers_seen_++ % (count_of_process() - 1);
     for (bool may_linger = true;;) {
       std::unique_lock lock = locked();
       const unsigned posts = posts_;

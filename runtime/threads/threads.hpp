@@ -2,13 +2,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "src/support/function_ref.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::threads {
 
 // PERCUDA_THREADS, else the cores that this process may use. It is fixed by the first call that succeeds.
+int count_of_process();
+// How many share a loop of this thread's: that, or the limit if it is lower.
 int count();
+// Sets or lifts this thread's limit, for as long as the result lives.
+Restore<std::optional<int>> limit_to(std::optional<int> threads);
 
 enum class Dealing {
   InOrder,   // Chunks start in increasing order.

@@ -30,27 +30,12 @@ constexpr std::size_t worker_stack_bytes = std::size_t{8} << 20;
 int workers_that_fit() {
   constexpr std::uint64_t malloc_arena_bytes = 64 << 20;  // glibc reserves one for each thread.
   rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return count();
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return count_of_process();
   std::uint64_t pages_in_use = 0;
   std::ifstream("/proc/self/statm") >> pages_in_use;
   const std::uint64_t left = limit.rlim_cur - std::min(limit.rlim_cur, pages_in_use * getpagesize());
   return static_cast<int>(
-      std::min<std::uint64_t>(left / 2 / (worker_stack_bytes + malloc_arena_bytes), count()));
-}
-
-// The thread is detached, and blocks all signals.
-bool start_thread(void* (*body)(void*)) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, worker_stack_bytes);
-  pthread_t thread{};
-  const bool has_started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
-                           pthread_create(&thread, &attributes, body, nullptr) == 0;
-  pthread_attr_destroy(&attributes);
-  return has_started;
+      std::min<std::uint64_t>(left / 2 / (worker_stack_bytes + malloc_arena_bytes), count_of_process()));
 }
 
 class Workers {
@@ -67,7 +52,7 @@ class Workers {
 
   bool start(void (*task)(), int times) {
     std::unique_lock lock(mutex_);
-    hire(std::min(busy_ + calls_waiting_ + times, count() - 1));
+    hire(std::min(busy_ + calls_waiting_ + times, count_of_process() - 1));
     if (living_ == 0) return false;
     task_ = task;
     calls_waiting_ += times;
@@ -82,12 +67,11 @@ class Workers {
   void hire(int wanted) {
     if (living_ >= wanted || Clock::now() < next_hiring_) return;
     const int most = std::min(wanted, workers_that_fit());
-    while (living_ < most && start_thread([](void*) -> void* { get().serve(); })) ++living_;
+    while (living_ < most && start_thread([this] { serve(); })) ++living_;
     if (living_ < wanted) next_hiring_ = Clock::now() + std::chrono::seconds(1);
   }
 
   [[noreturn]] void serve() {
-    const DefaultFloatMode float_mode;
     for (std::unique_lock lock(mutex_);; --busy_) {
       called_.wait(lock, [&] { return calls_waiting_ > 0; });
       --calls_waiting_;
@@ -109,6 +93,28 @@ class Workers {
 };
 
 }  // namespace
+
+bool start_thread(std::function<void()> body) {
+  using Function = std::function<void()>;
+  const auto run = [](void* owned) -> void* {
+    const DefaultFloatMode float_mode;
+    (*std::unique_ptr<Function>(static_cast<Function*>(owned)))();
+    return nullptr;
+  };
+  auto* const owned = new Function(std::move(body));
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, worker_stack_bytes);
+  pthread_t thread{};
+  const bool has_started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
+                           pthread_create(&thread, &attributes, run, owned) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!has_started) delete owned;
+  return has_started;
+}
 
 bool start_on_workers(void (*task)(), int times) { return Workers::get().start(task, times); }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/values/lists.hpp"
+#include "src/support/deadline.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -25,6 +26,8 @@ class Unfolder {
 
   Argument take(Extents shape) {
     if (shape.empty()) return take_scalar();
+    Deadline::poll();
+    MemoryBudget::spend(sizeof(Argument) + sizeof(List) + shape.front() * sizeof(double));
     auto list = std::make_shared<List>();
     if (shape.size() == 1 && !defined_ && storage_ == Storage::I64) {
       list->items = take_row<std::int64_t>(shape.front());

@@ -9,6 +9,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::ir {
@@ -169,6 +170,7 @@ class FlowPass {
   Block visit(const Block& block) {
     Block rewritten;
     for (const Stmt& stmt : block) {
+      Deadline::poll();
       if (!state_) break;
       rewritten.push_back(
           {stmt.span,

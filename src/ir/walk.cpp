@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "src/ir/make.hpp"
+#include "src/support/deadline.hpp"
 
 namespace percuda::ir {
 
@@ -13,6 +14,7 @@ void for_each_node(const ExprPtr& expr, const std::function<void(const ExprPtr&)
 }
 
 void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& visit) {
+  Deadline::poll();
   for_each_expr(stmt, [&](const ExprPtr& expr) { for_each_node(expr, visit); });
 }
 

@@ -9,6 +9,7 @@
 #include "src/lower/choose_kernel.hpp"
 #include "src/lower/file_names.hpp"
 #include "src/lower/host_names.hpp"
+#include "src/lower/host_text.hpp"
 #include "src/lower/lower.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/suggest.hpp"
@@ -36,13 +37,14 @@ struct Program::Text {
   const ast::Sub* kernel = nullptr;
 };
 
-Program::Program(std::string file_name, std::string text, std::string_view kernel_name,
+Program::Program(const std::string& file_name, std::string text, std::string_view kernel_name,
                  const Settings& overrides, const ProjectOptions& around)
     : text_(std::make_unique<Text>()) {
   Project& project = text_->project.emplace(around);
-  const ast::Block& file = project.parse(std::move(file_name), std::move(text));
+  const ast::Block& file = parse_kernel_file(project, file_name, std::move(text));
   FileNames names(file, project);
-  const auto [kernel, place] = choose_kernel(file, names, project, kernel_name);
+  const auto [chosen, place] = choose_kernel(file, names, project, kernel_name);
+  const NamedSub kernel = with_hosts_attribute(chosen, project);
   text_->kernel = kernel.sub;
   text_->place = place;
   names.set_kernel(*kernel.sub);
@@ -64,6 +66,13 @@ Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
 }
 
 Program::~Program() = default;
+
+std::vector<std::string> kernel_names_in(const std::string& file_name, std::string text,
+                                         const ProjectOptions& around) {
+  Project project(around);
+  const ast::Block& file = parse_kernel_file(project, file_name, std::move(text));
+  return kernel_names(file, FileNames(file, project));
+}
 
 void Program::read_kernel_options(const Settings& overrides) {
   if (const ast::Attribute* attribute = kernel_attribute(*text_->kernel)) options_ = read_options(*attribute);

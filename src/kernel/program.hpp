@@ -25,8 +25,8 @@ using SizeItem = std::variant<std::int64_t, std::size_t>;
 class Program {
  public:
   // `kernel_name` may be empty if the file has only one kernel.
-  Program(std::string file_name, std::string text, std::string_view kernel_name, const Settings& overrides,
-          const ProjectOptions& around = {});
+  Program(const std::string& file_name, std::string text, std::string_view kernel_name,
+          const Settings& overrides, const ProjectOptions& around = {});
   Program(const HostSub& kernel, Host& host, const Settings& overrides);
   ~Program();
 
@@ -66,5 +66,9 @@ class Program {
   bool has_implied_extent_ = false;
   core::TextUse text_use_ = core::TextUse::None;
 };
+
+// The marked subs of a file, or all its subs if none is marked.
+std::vector<std::string> kernel_names_in(const std::string& file_name, std::string text,
+                                         const ProjectOptions& around);
 
 }  // namespace percuda

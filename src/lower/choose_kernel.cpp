@@ -31,6 +31,15 @@ std::vector<std::vector<Candidate>> ranked_candidates(const ast::Block& file, co
   return {own, runners, of_modules};
 }
 
+std::vector<Candidate> own_subs(const ast::Block& file, const FileNames& names) {
+  std::vector<Candidate> subs;
+  for (const NamedSub& named : names.subs()) {
+    if (named.sub->span.source == file.span.source && !named.sub->name.empty())
+      subs.push_back({named.sub->name, named});
+  }
+  return subs;
+}
+
 ChosenKernel chosen(const Candidate& candidate, const FileNames& names, Project& project) {
   if (const auto* named = std::get_if<NamedSub>(&candidate.origin)) return {*named, named->sub->span};
   return kernel_of(std::get<Constructor>(candidate.origin), names, project);
@@ -67,15 +76,24 @@ ChosenKernel choose_kernel(const ast::Block& file, const FileNames& names, Proje
                            std::string_view wanted) {
   if (!wanted.empty()) return choose_by_name(file, names, project, wanted);
   const std::string& file_name = file.span.source->name();
-  for (const std::vector<Candidate>& kernels : ranked_candidates(file, names)) {
+  const bool is_for_host = project.options().host_text.has_value();
+  std::vector<std::vector<Candidate>> ranks = ranked_candidates(file, names);
+  if (is_for_host) ranks.push_back(own_subs(file, names));
+  for (const std::vector<Candidate>& kernels : ranks) {
     if (kernels.size() == 1) return chosen(kernels.front(), names, project);
     if (kernels.empty()) continue;
     fail(Code::Argument,
          fmt::format("{} has {} kernels: {}", file_name, kernels.size(), joined(names_of(kernels), ", ")),
-         "choose one with --kernel NAME");
+         is_for_host ? "choose one by its name" : "choose one with --kernel NAME");
   }
   fail(Code::UnknownName, file_name + " has no kernel",
-       "mark a sub: sub name :Kernel { ... }, or name one with --kernel");
+       is_for_host ? "write a sub: sub name :Kernel { ... }"
+                   : "mark a sub: sub name :Kernel { ... }, or name one with --kernel");
+}
+
+std::vector<std::string> kernel_names(const ast::Block& file, const FileNames& names) {
+  const std::vector<Candidate> marked = ranked_candidates(file, names).front();
+  return names_of(marked.empty() ? own_subs(file, names) : marked);
 }
 
 }  // namespace percuda

@@ -16,4 +16,7 @@ struct ChosenKernel {
 ChosenKernel choose_kernel(const ast::Block& file, const FileNames& names, Project& project,
                            std::string_view wanted);
 
+// Those of the file's own marked subs, or of all its subs if none is marked.
+std::vector<std::string> kernel_names(const ast::Block& file, const FileNames& names);
+
 }  // namespace percuda

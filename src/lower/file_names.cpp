@@ -32,6 +32,10 @@ FileNames::FileNames(const ast::Block& file, Origin origin) : is_strict_(origin 
 }
 
 FileNames::FileNames(const ast::Block& file, Project& project) : project_(&project), is_strict_(false) {
+  if (const std::optional<HostText>& host = project.options().host_text; host && !host->library.empty()) {
+    const Restore of_user(is_strict_, false);
+    visit_file(project.parse(host->library_file, host->library), host->library_file, false);
+  }
   visit_file(file, "", false);
 }
 

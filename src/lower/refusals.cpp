@@ -7,6 +7,7 @@
 
 #include "src/lower/library.hpp"
 #include "src/lower/lowerer.hpp"
+#include "src/support/deadline.hpp"
 #include "src/syntax/children.hpp"
 
 namespace percuda::core {
@@ -73,6 +74,7 @@ std::optional<Diagnostic> Lowerer::refusal_of(const std::function<void()>& build
 }
 
 Restore<int> Lowerer::one_level_deeper(Span span) {
+  Deadline::poll();
   if (levels_ == most_levels) {
     not_supported(at(span),
                   fmt::format("code that is over {} levels deep once its helpers and constants are inlined",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/restore.hpp"
 
@@ -44,6 +45,7 @@ void Lowerer::block(const ast::Block& block, Result* result) {
 }
 
 void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
+  Deadline::poll();
   const Restore level = one_level_deeper(stmt.span);
   const Span span = at(stmt.span);
   match(

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <new>
 
+#include "runtime/threads/abandonable.hpp"
 #include "src/percudac/command_line.hpp"
 #include "src/percudac/commands.hpp"
 
@@ -67,5 +68,7 @@ int main(int argc, char** argv) {
     // Standard error has failed, so only the status can still be told.
     return static_cast<int>(status);
   }
+  // A compile that has reached its timeout would keep `exit` waiting.
+  if (status != Status::Success && percuda::threads::has_abandoned_work()) _exit(static_cast<int>(status));
   return static_cast<int>(status);
 }

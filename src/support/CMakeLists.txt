@@ -1,3 +1,3 @@
 percuda_library(support
-  SOURCES diagnostic.cpp format.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp
+  SOURCES deadline.cpp diagnostic.cpp format.cpp memory_budget.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp
   LINKS fmt::fmt)

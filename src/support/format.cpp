@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "src/support/diagnostic.hpp"
+#include "src/support/memory_budget.hpp"
 
 namespace percuda {
 namespace {
@@ -176,6 +177,8 @@ class Formatter {
   Field take_field(const Conversion& conversion) {
     const int width = take_digits(conversion.width);
     const int precision = conversion.precision ? take_digits(*conversion.precision) : -1;
+    if (MemoryCharge padding; !padding.try_resize(std::max(std::abs(width), precision)))
+      padding.budget()->refuse();
     Field field{conversion.letter, conversion.flags, static_cast<std::size_t>(std::abs(width))};
     if (width < 0) field.flags += '-';
     if (precision >= 0) field.precision = precision;

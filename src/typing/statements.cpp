@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/ir/make.hpp"
+#include "src/support/deadline.hpp"
 #include "src/support/format.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/restore.hpp"
@@ -48,6 +49,7 @@ ir::Block Typer::block(const core::Block& block, std::optional<Meeting> then_to)
 }
 
 void Typer::statement(const core::Stmt& stmt) {
+  Deadline::poll();
   if (const std::optional<core::Update> combined =
           source_.is_plain() ? std::nullopt : core::as_update(stmt)) {
     return update(*combined, stmt.span);

@@ -6,9 +6,9 @@ target_link_libraries(percuda_engine_tests PUBLIC percuda percuda_settings GTest
 target_compile_options(percuda_engine_tests PRIVATE -O0)
 
 percuda_test(api
-  SOURCES array_test.cpp c_interface_test.cpp dlpack_test.cpp kernel_test.cpp value_test.cpp
+  SOURCES array_test.cpp c_interface_test.cpp dlpack_test.cpp kernel_test.cpp users_text_test.cpp value_test.cpp
   LINKS percuda_engine_tests)
-percuda_test(api_cpu SOURCES cpu_test.cpp host_process_test.cpp LINKS percuda_engine_tests)
+percuda_test(api_cpu SOURCES containment_test.cpp cpu_test.cpp host_process_test.cpp LINKS percuda_engine_tests)
 if(TARGET percuda_llvm)
   percuda_test(api_fake_gpu SOURCES fake_gpu_test.cpp LINKS percuda percuda_settings fake_cuda_driver)
 endif()
@@ -30,7 +30,7 @@ function(percuda_sample_test source expected)
   add_executable(${name}_sample ${PROJECT_SOURCE_DIR}/samples/embedding/${source})
   target_link_libraries(${name}_sample PRIVATE percuda percuda_settings)
   set_target_properties(${name}_sample PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests UNITY_BUILD OFF)
-  add_test(NAME api/sample.${name} COMMAND ${name}_sample)
+  add_test(NAME api/sample.${name} COMMAND ${name}_sample ${ARGN})
   set_tests_properties(api/sample.${name} PROPERTIES
     PASS_REGULAR_EXPRESSION ${expected}
     FAIL_REGULAR_EXPRESSION Sanitizer)
@@ -38,3 +38,12 @@ endfunction()
 
 percuda_sample_test(saxpy.c "^12 24 36 48,")
 percuda_sample_test(heat.cpp "the middle is at 25\\.0 degrees")
+
+# A formula with a mistake is reported and skipped.
+file(CONFIGURE OUTPUT pixels.json CONTENT "[[[10, 20, 30], [40, 50, 60]]]")
+percuda_sample_test(photo_filter.cpp "^formula:1:1: error: [^\n]*valeu" pixels.json filtered.json
+  "255 - $value" "$valeu" "near($in, 0, 1) / 5")
+add_test(NAME api/sample.photo_filter.result COMMAND ${CMAKE_COMMAND} -E cat filtered.json)
+set_tests_properties(api/sample.photo_filter PROPERTIES FIXTURES_SETUP filtered)
+set_tests_properties(api/sample.photo_filter.result PROPERTIES
+  FIXTURES_REQUIRED filtered PASS_REGULAR_EXPRESSION "43, ?41, ?39[^0-9]*43, ?41, ?39")

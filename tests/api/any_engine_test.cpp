@@ -111,6 +111,21 @@ TEST_F(OnEngine, AnotherThreadCancelsARunningKernel) {
   EXPECT_EQ(out[0], 1);
 }
 
+TEST_F(OnEngine, AStartedCallGivesItsResultOrItsError) {
+  const Array<int> in = Ints{6, 8};
+  Array<int> halves;
+  Ints on_host(2);
+  // The kernels are gone before their calls are waited for.
+  Pending first = kernel("divide").start({}, in, 2, halves);
+  Pending second = kernel("add").start({}, halves, halves, on_host);
+  EXPECT_TRUE(second.is_done());
+  EXPECT_EQ(on_host, (Ints{6, 8}));
+  EXPECT_EQ(first.wait().kind(), PERCUDA_VALUE_UNDEF);
+  EXPECT_TRUE(fails_with(PERCUDA_ERROR_ARITHMETIC,
+                         "kernels.pl:4:", [&] { kernel("divide").start({}, in, 0, halves).wait(); }));
+  EXPECT_EQ(Kernel("sub f :Kernel ($n) { $n + 1 }").start({}, 1).wait()[0].number(), 2);
+}
+
 TEST_F(OnEngine, ATimeoutStopsAKernel) {
   const Kernel spin(kernels, {.name = "spin", .engine = engine, .timeout_seconds = 0.05});
   EXPECT_TRUE(fails_with(PERCUDA_ERROR_INTERRUPTED, "interrupted", [&] { spin(Ints(1), 0); }));

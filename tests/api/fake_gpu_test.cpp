@@ -199,6 +199,21 @@ TEST_F(FakeGpu, AResetLosesOnlyWhatWasOnTheCardAlone) {
   });
 }
 
+TEST_F(FakeGpu, AStartedCallIsWaitedForOnlyWhenItsArrayIsNeededElsewhere) {
+  check([] {
+    const CallSettings on_stream{.stream = &controls()};
+    const Kernel set(kernels, {.name = "set"});
+    Array<int> values = only_on_gpu({1});
+    controls() = {.work_on_users_stream = [] { ADD_FAILURE() << "the stream was waited for"; }};
+    const Pending first = set.start(on_stream, values, 2);
+    const Pending second = set.start(on_stream, values, 3);
+    EXPECT_EQ(controls().calls["cuLaunchKernel"], 2);
+    EXPECT_EQ(controls().calls["cuEventSynchronize"], 0);
+    values.host();
+    EXPECT_EQ(controls().calls["cuEventSynchronize"], 1);
+  });
+}
+
 TEST_F(FakeGpu, BorrowedMemoryMovesOnlyAfterTheWorkOnTheStream) {
   check([] {
     const CallSettings on_stream{.engine = PERCUDA_ENGINE_INTERP, .stream = &controls()};

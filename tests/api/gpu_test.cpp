@@ -109,6 +109,33 @@ TEST_F(OnEngine, APinnedTensorIsUploadedAfterTheWorkOnItsStream) {
   }
 }
 
+TEST_F(OnEngine, StartedCallsQueueBehindTheWorkOnTheirStream) {
+  BusyStream stream;
+  const CallSettings settings{.stream = std::bit_cast<void*>(stream.handle())};
+  const View in = View::on_device(std::bit_cast<const std::uint8_t*>(stream.memory.pointer()), {1000});
+  const Kernel add = kernel("add");
+  const Kernel check(
+      "sub f :Kernel(size => 'v') ($v, $total) { die 'odd' if $v->[$x] % 2; $total->[0] += $v->[$x] }");
+  // The first round compiles, and makes what a launch needs, for which the driver may wait.
+  for (const bool is_warm : {false, true}) {
+    auto sums = Array<int>::zeros({1000});
+    auto total = Array<std::int64_t>::zeros({1});
+    sums.device_pointer();
+    total.device_pointer();
+    stream.enqueue_work();
+    Pending doubling = add.start(settings, in, in, sums);
+    Pending summing = check.start(settings, sums, total);
+    EXPECT_TRUE(!is_warm || !doubling.is_done());
+    EXPECT_EQ(total.host()[0], 2000 * stream.last_byte());
+    EXPECT_TRUE(summing.is_done());
+    summing.wait();
+  }
+  Array<int> odd = Ints{1};
+  Array<std::int64_t> total = std::vector<std::int64_t>{0};
+  Pending failing = check.start({.engine = engine, .stream = settings.stream}, odd, total);
+  EXPECT_TRUE(fails_with(PERCUDA_ERROR_DIED, "odd", [&] { failing.wait(); }));
+}
+
 // Under a watchdog each of these takes several launches.
 TEST_F(OnEngine, LongGridsAndReductionsAgreeWithTheCpu) {
   constexpr std::string_view text = R"(
@@ -169,15 +196,25 @@ TEST_F(OnEngine, AutoTakesTheCpuIfAnotherProcessHasFilledTheCard) {
 }
 
 TEST_F(OnEngine, AutoPrintsAllOfWhatTheGpusLogCannotHold) {
-  const Kernel chatty("sub f :Kernel(size => 'v') ($v) { print ++$v->[$x] % 2 }");
-  for (const auto& [cells, wanted] : {std::pair{10, engine}, {2'200'000, PERCUDA_ENGINE_CPU}}) {
+  const Kernel chatty(
+      "sub f :Kernel(size => 'v') ($v) { my $n = ++$v->[$x]; print $n, $n, $n, $n, $n, $n, $n, $n }");
+  for (const auto& [cells, wanted] : {std::pair{10, engine}, {500'000, PERCUDA_ENGINE_CPU}}) {
     auto values = Array<int>::zeros({cells});
     values.device_pointer();
     std::string printed;
     EXPECT_EQ(chatty.run({.print = [&](percuda_channel, std::string_view text) { printed += text; }}, values),
               wanted);
-    EXPECT_TRUE(printed == std::string(cells, '1'));
+    EXPECT_TRUE(printed == std::string(8 * cells, '1'));
   }
+}
+
+TEST_F(OnEngine, AMemoryLimitAndATimeoutHoldOnTheGpu) {
+  const Kernel fill("sub f :Kernel(size => 'n') ($n, $out) { $out->[$x] = 1 }",
+                    {.engine = engine, .timeout_seconds = 60, .memory_limit_bytes = 1'000'000});
+  Array<int> out;
+  fill(1000, out);
+  EXPECT_EQ(out.to_vector(), Ints(1000, 1));
+  EXPECT_TRUE(fails_with(PERCUDA_ERROR_MEMORY, "its limit", [&] { fill(1'000'000, Array<int>()); }));
 }
 
 TEST_F(OnEngine, WorksOnAfterARequestPastTheGpusMemory) {

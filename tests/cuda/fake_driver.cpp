@@ -307,6 +307,13 @@ Result cuEventRecord(api::Event event, Stream) {
   });
 }
 
+Result cuEventQuery(api::Event event) {
+  return call_in_context(__func__, [&] {
+    const std::size_t done = state().queued_ever - state().queue.size();
+    return done >= state().events.at(static_cast<std::size_t>(event)) ? Result::Success : Result::NotReady;
+  });
+}
+
 Result cuEventSynchronize(api::Event event) {
   return call_in_context(__func__,
                          [&] { return work_until(state().events.at(static_cast<std::size_t>(event))); });
@@ -320,6 +327,7 @@ Result cuEventElapsedTime(float* milliseconds, api::Event, api::Event) { return 
 #define PERCUDA_CHECK_FAKE(name, symbol, signature) \
   static_assert(std::is_same_v<decltype(symbol), signature>);
 using namespace api;
+using api::Event;
 PERCUDA_DRIVER_FUNCTIONS(PERCUDA_CHECK_FAKE)
 
 }  // namespace percuda::cuda::fake

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
@@ -16,6 +17,8 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/threads/abandonable.hpp"
+#include "src/support/deadline.hpp"
 #include "tests/common/environment.hpp"
 #include "tests/common/errors.hpp"
 
@@ -214,6 +217,28 @@ TEST_F(FreshProcess, StartsNoThreadWithoutNeed) {
 
 TEST_F(FreshProcess, ExitsCleanlyAfterWork) {
   expect_with("4", [] { return on_every_thread(); });
+}
+
+TEST_F(FreshProcess, AbandonedWorkEndsBeforeTheProcessDoes) {
+  const auto abandon_and_exit = [] {
+    static std::atomic<bool> cancelled = false;
+    static std::atomic<bool> has_returned = false;
+    const Deadline deadline(&cancelled, std::nullopt);
+    EXPECT_EQ(result_of_abandonable([] { return 7; }), 7);
+    try {
+      run_abandonable([] {
+        cancelled = true;
+        eventually([] { return has_returned.load(); });
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        std::fputs("finished", stderr);
+      });
+    } catch (const DeadlinePassed&) {
+      std::fputs("returned, ", stderr);
+      has_returned = true;
+    }
+    std::exit(HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(abandon_and_exit(), testing::ExitedWithCode(0), "^returned, finished$");
 }
 
 class Fork : public FreshProcess {
