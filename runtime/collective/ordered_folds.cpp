@@ -123,9 +123,10 @@ void fold_by_key_on_device(runtime::Array& unsorted, runtime::Array& terms, std:
   const cuda::DevicePointer elements = target.on_device(device, Access::Write);
   pc::ordered::LongSegments listed;
   const cuda::DeviceBuffer list(device, sizeof listed);
-  const std::size_t long_length = has_parallel_sum(update, target.storage())
-                                      ? std::max<std::size_t>(shortest_long_segment, count / listed.most + 1)
-                                      : count + 1;
+  const std::size_t long_length =
+      has_parallel_sum(update, target.storage())
+          ? std::max<std::size_t>(shortest_long_segment, count / pc::ordered::LongSegments::most + 1)
+          : count + 1;
 
   const std::string code = segmented_fold_code(target.storage(), update.is_single, update.operation);
   const cuda::Launch launch{{static_cast<unsigned>(parts_of(count, threads))}, {threads}, place.stream};

@@ -171,7 +171,7 @@ class Measurer {
 
   PC_FUNCTION void take(Terms terms) {
     const Terms grain = Own::grain_of(Own::size_of(terms));
-    const Doubles wide = Lanes::template convert<Doubles>(terms);
+    const auto wide = Lanes::template convert<Doubles>(terms);
     total_ += wide;
     magnitude_ += Format<double, Lanes>::size_of(wide);
     grain_ = grain < grain_ ? grain : grain_;
