@@ -25,7 +25,7 @@ bool has_open_ended_loop(const ir::Kernel& kernel) {
 
 TimeSlicer::TimeSlicer(const cuda::DeviceProperties& card, const ir::Kernel& kernel,
                        const ir::CallShape& call, std::int64_t blocks, FunctionRef<void()> wait)
-    : wait_(wait), blocks_left_(blocks), least_(card.multiprocessors), ceiling_(INT32_MAX) {
+    : wait_(wait), blocks_left_(blocks), least_(card.multiprocessors) {
   if (has_open_ended_loop(kernel)) {
     ceiling_ = least_ * most_uneven_blocks_of_multiprocessor;
     most_blocks_ = least_;
@@ -38,7 +38,8 @@ TimeSlicer::TimeSlicer(const cuda::DeviceProperties& card, const ir::Kernel& ker
 void TimeSlicer::launch(std::int64_t blocks, FunctionRef<void()> start) {
   const runtime::Clock::time_point began = runtime::Clock::now();
   start();
-  if ((blocks_left_ -= blocks) == 0) return;
+  blocks_left_ -= blocks;
+  if (blocks_left_ == 0) return;
   wait_();
   const double seconds = runtime::seconds_since(began);
   const double affordable = static_cast<double>(blocks) * seconds_of_slice / std::max(seconds, 1e-9);

@@ -30,7 +30,7 @@ class TimeSlicer {
   std::int64_t blocks_left_;
   // Fewer blocks than multiprocessors would end no sooner.
   std::int64_t least_;
-  std::int64_t ceiling_;
+  std::int64_t ceiling_ = INT32_MAX;
   std::int64_t most_blocks_ = 0;
 };
 
