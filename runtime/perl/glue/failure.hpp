@@ -4,6 +4,7 @@
 // unwound; and nothing under `guarded` may run Perl code outside an eval.
 
 #include "runtime/perl/glue/perl_api.hpp"
+#include "runtime/perl/glue/signal_backlog.hpp"
 
 namespace percuda::perl {
 
@@ -33,6 +34,7 @@ SV* describe_current_exception(pTHX);
 template <class Body>
 SV* failure_of(pTHX_ const Body& body) {
   try {
+    const SignalBacklog backlog{aTHX};
     body();
     return nullptr;
   } catch (...) {
@@ -44,6 +46,7 @@ template <class Body>
 auto guarded(pTHX_ const Body& body) {
   SV* text = nullptr;
   try {
+    const SignalBacklog backlog{aTHX};
     return body();
   } catch (...) {
     text = describe_current_exception(aTHX);

@@ -57,7 +57,9 @@ bool look_up(void* context, std::size_t scope, const char* name, percuda_name* a
   push(aTHX_ inquiry.names);
   push(aTHX_ sv_2mortal(newSVuv(scope)));
   push(aTHX_ mortal_text(aTHX_ name));
+  restore_signal_limit(aTHX);
   call_method("look_up", G_SCALAR | G_EVAL);
+  lift_signal_limit(aTHX);
   SV* hash = *PL_stack_sp--;
   if (!SvROK(hash)) {
     inquiry.exception = sv_mortalcopy(ERRSV);
@@ -82,7 +84,8 @@ SV* compile_kernel(pTHX_ HV* sub, SV* names, bool sub_is_text) {
   const percuda_sub kernel_sub = sub_from(aTHX_ sub);
   percuda_kernel* kernel = nullptr;
   percuda_error* error = nullptr;
-  const percuda_status status = percuda_kernel_from_host(&kernel_sub, &host, nullptr, &kernel, &error);
+  const percuda_status status =
+      guarded(aTHX_[&] { return percuda_kernel_from_host(&kernel_sub, &host, nullptr, &kernel, &error); });
   if (status == PERCUDA_ERROR_HOST) {
     percuda_error_free(error);
     croak_sv(inquiry.exception);

@@ -1,5 +1,7 @@
 #include "runtime/perl/glue/signals.hpp"
 
+#include "runtime/perl/glue/signal_backlog.hpp"
+
 namespace percuda::perl {
 namespace {
 
@@ -63,7 +65,7 @@ void SignalHandlers::connect(pTHX_ percuda_call& call) {
 
 bool SignalHandlers::should_stop(void* context) {
   dTHX;
-  if (!PL_sig_pending) return false;
+  if (!has_pending_signals(aTHX)) return false;
   auto& handlers = *static_cast<SignalHandlers*>(context);
   handlers.keep_values_alive(aTHX);
   const auto snapshot = [&] {
@@ -73,7 +75,9 @@ bool SignalHandlers::should_stop(void* context) {
   const pid_t process = getpid();
   {
     const std::optional<Snapshot> before = snapshot();
+    restore_signal_limit(aTHX);
     handlers.run_pending(aTHX);
+    lift_signal_limit(aTHX);
     handlers.has_changed_data_ = !handlers.has_ended_call() && snapshot() != before;
   }
   if (getpid() != process) {
