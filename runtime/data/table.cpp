@@ -20,15 +20,22 @@ namespace {
 class TableReader {
  public:
   TableReader(TableLayout layout, const Expected& expected)
-      : layout_(std::move(layout)), expected_(expected), fields_(layout_.separator, expected.type) {}
+      : layout_(std::move(layout)), expected_(expected), fields_(layout_.separator, expected.type) {
+    // R's write.csv2 has `""` in the corner, and never groups thousands.
+    const std::optional<TableRow>& header = layout_.header;
+    if (layout_.separator == ';' && header && header->starts_with_quote && header->fields.front().empty()) {
+      fields_.take_commas_as_decimal();
+    }
+  }
 
   void add(const TableRow& row) {
-    if (layout_.header ? row.line <= layout_.header->line : row.line < layout_.first_line) return;
+    if (layout_.header && row.line <= layout_.header->line) return;
     switch (row.kind) {
-      case TableRow::Kind::Filled: return row.line < layout_.first_line ? void() : add_numbers(row);
+      case TableRow::Kind::Filled:
+        return row.line < layout_.first_line ? warn_of_second_header(row) : add_numbers(row);
       case TableRow::Kind::Empty: return add_empty(row);
       case TableRow::Kind::Blank: return note_blank(row);
-      case TableRow::Kind::Comment: return;
+      case TableRow::Kind::Comment: return add_comment(row);
     }
   }
 
@@ -40,6 +47,12 @@ class TableReader {
           "line {} is empty, and is skipped{}; write null or NaN for each value if they are missing",
           skipped_.front(), skipped_.size() > 1 ? fmt::format(" ({} are in all)", skipped_.size()) : ""));
     }
+    if (!commented_.empty()) {
+      expected_.warn(fmt::format(
+          "line {} is skipped as a comment, but may be a row{}; put a blank after the # if it is a comment",
+          commented_.front(),
+          commented_.size() > 1 ? fmt::format(" ({} are in all)", commented_.size()) : ""));
+    }
     Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(width)};
     const bool is_lone_row = shape[0] == 1 && !layout_.is_by_name;
     if (expected_.rank < 2 && (is_lone_row || width == 1)) shape = {shape[0] * shape[1]};
@@ -49,6 +62,21 @@ class TableReader {
   }
 
  private:
+  void warn_of_second_header(const TableRow& row) const {
+    expected_.warn(
+        fmt::format("line {} is skipped as a second header; put # before it if it is one", row.line));
+  }
+
+  // One that has the form of a row may be data with a label such as `#7`, or a spreadsheet's `####`.
+  void add_comment(const TableRow& comment) {
+    if (!comment.may_be_data || comment.fields.size() < layout_.end || comment.end() > layout_.end) return;
+    const bool is_among_rows = comment.line >= layout_.first_line;
+    const auto holds_datum = [&](std::size_t column) { return is_datum(comment.fields[column]); };
+    const bool is_labelled_row = layout_.has_labels && std::ranges::all_of(layout_.columns, holds_datum);
+    if (is_labelled_row && is_among_rows) return add_numbers(comment.as_data());
+    if (is_labelled_row || is_among_rows || layout_.header) commented_.push_back(comment.line);
+  }
+
   // pandas writes `""` for a missing value in a lone column. Separators alone may as well be a spreadsheet's
   // empty row.
   void add_empty(const TableRow& row) {
@@ -58,7 +86,7 @@ class TableReader {
 
   // In a lone column, a spreadsheet writes a blank line for an empty cell.
   void note_blank(const TableRow& row) {
-    if (layout_.end == 1 && !lines_.empty()) blanks_.push_back(row.line);
+    if (layout_.end == 1 && (layout_.header || !lines_.empty())) blanks_.push_back(row.line);
   }
 
   void add_numbers(const TableRow& row) {
@@ -87,9 +115,10 @@ class TableReader {
 
   TableLayout layout_;
   const Expected& expected_;
-  std::vector<std::size_t> lines_;    // Of each row of numbers.
-  std::vector<std::size_t> skipped_;  // The lines that may have been rows of missing values.
-  std::vector<std::size_t> blanks_;   // Those that are so if another row follows.
+  std::vector<std::size_t> lines_;      // Of each row of numbers.
+  std::vector<std::size_t> skipped_;    // The lines that may have been rows of missing values.
+  std::vector<std::size_t> blanks_;     // Those that are so if another row follows.
+  std::vector<std::size_t> commented_;  // The comments that may have been rows.
   FieldReader fields_;
   ArrayBuilder numbers_;
 };

@@ -68,8 +68,12 @@ std::string place_text(FieldPlace place) {
 bool is_value(std::string_view field) { return parse_number(field) || keyword_value(field); }
 
 bool is_missing(std::string_view field) {
-  constexpr std::array<std::string_view, 7> marks{"", "NA", "<NA>", "N/A", "n/a", "None", "NaT"};
+  constexpr std::array<std::string_view, 8> marks{"", "NA", "<NA>", "N/A", "#N/A", "n/a", "None", "NaT"};
   return std::ranges::count(marks, field) > 0;
+}
+
+bool is_datum(std::string_view field) {
+  return is_value(field) || is_missing(field) || with_decimal_comma(field);
 }
 
 bool is_label(std::string_view field) {
@@ -79,6 +83,9 @@ bool is_label(std::string_view field) {
 
 bool may_name_a_row(std::string_view field) {
   if (is_value(field)) return false;
+  // `#7` or `#ff0000`, but not a spreadsheet's error value.
+  if (field.starts_with('#'))
+    return field != "#NV" && field.find_first_of("#/!?", 1) == std::string_view::npos;
   return is_label(field) || std::ranges::count(field, '-') > 1 || std::ranges::count(field, '/') > 1 ||
          std::ranges::count(field, ':') > 0;
 }

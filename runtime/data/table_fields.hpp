@@ -24,6 +24,8 @@ bool is_value(std::string_view field);
 
 // An empty field, or what R, pandas and Excel's users write for a missing value, such as `NA`.
 bool is_missing(std::string_view field);
+// What may stand among the numbers: a value, with either decimal mark, or a missing one.
+bool is_datum(std::string_view field);
 // Text that was not meant for a number.
 bool is_label(std::string_view field);
 // A label, a date or a time.
@@ -44,6 +46,8 @@ class FieldReader {
  public:
   FieldReader(char separator, std::optional<Storage> type) : separator_(separator), type_(type) {}
 
+  // For a table whose form shows that its commas separate no thousands.
+  void take_commas_as_decimal() { comma_is_decimal_ = true; }
   // A missing value is NaN in a floating-point type, and otherwise undef.
   Scalar read(std::string_view field, FieldPlace place);
   // Throws if the table's commas may as well separate thousands.

@@ -17,24 +17,38 @@ namespace {
 
 using TableRows = std::span<const TableRow>;
 
+std::span<const std::string> after_first(const TableRow& row) { return std::span(row.fields).subspan(1); }
+
+enum class Comments {
+  Dropped,
+  Kept,
+  AsLabelledRows,  // Those such as `#7,1,2` that are as long as the row above. The others are dropped.
+};
+
+bool may_be_labelled_row(const TableRow& comment, TableRows above) {
+  return comment.may_be_data && comment.fields.size() > 1 && !above.empty() &&
+         comment.fields.size() == above.back().fields.size() &&
+         std::ranges::all_of(after_first(comment), is_datum);
+}
+
 // The filled rows at the top: all the headings, and enough of the data to show its form.
-std::vector<TableRow> head_of_table(std::string_view text, char separator, bool with_comments = false) {
+std::vector<TableRow> head_of_table(std::string_view text, char separator, Comments comments) {
   constexpr std::size_t enough_data = 200;
   std::vector<TableRow> rows;
   RowReader reader(text, separator);
   for (std::size_t data = 0; data < enough_data;) {
     std::optional<TableRow> row = reader.next();
     if (!row) break;
+    if (comments == Comments::AsLabelledRows && may_be_labelled_row(*row, rows)) row = row->as_data();
     const bool is_filled = row->kind == TableRow::Kind::Filled;
     if (is_filled && !is_heading(row->fields)) ++data;
-    if (is_filled || (with_comments && row->kind == TableRow::Kind::Comment)) rows.push_back(std::move(*row));
+    if (is_filled || (comments == Comments::Kept && row->kind == TableRow::Kind::Comment))
+      rows.push_back(std::move(*row));
   }
   return rows;
 }
 
 bool starts_with_label(const TableRow& row) { return may_name_a_row(row.fields[row.begin()]); }
-
-std::span<const std::string> after_first(const TableRow& row) { return std::span(row.fields).subspan(1); }
 
 // `north,NA,NA`, or `north,,`.
 bool may_be_labelled_data(const TableRow& row) {
@@ -117,6 +131,14 @@ TableTop top_of_table(TableRows rows, char separator) {
   return {headings};
 }
 
+// A row that starts with `#` is data only in a table that has labels.
+std::vector<TableRow> head_without_comments(std::string_view text, char separator) {
+  std::vector<TableRow> head = head_of_table(text, separator, Comments::AsLabelledRows);
+  if (head.empty()) fail(Code::Data, "the file has no rows of numbers");
+  if (top_of_data_frame(head) || top_of_table(head, separator).label_columns > 0) return head;
+  return head_of_table(text, separator, Comments::Dropped);
+}
+
 void warn_of_skipped_numbers(TableRows headings, std::size_t width, const Warn& warn) {
   const auto skipped = std::ranges::find_if(
       headings, [&](const TableRow& row) { return row.end() == width && !is_heading(row.fields); });
@@ -171,6 +193,12 @@ std::vector<std::size_t> columns_named(const TableRow& header, std::string_view 
 TableLayout layout_by_name(TableRows rows, char separator, std::vector<std::size_t> columns) {
   const TableRow& header = rows.front();
   TableLayout layout{separator, header, header.line + 1, std::move(columns), 0, header.fields.size(), true};
+  const auto starts_with_value = [](const TableRow& row) {
+    return row.kind == TableRow::Kind::Filled && is_value(row.fields.front());
+  };
+  layout.has_labels =
+      std::ranges::count(layout.columns, 0) == 0 &&
+      (header.fields.front().empty() || std::ranges::none_of(rows.subspan(1), starts_with_value));
   const auto first = std::ranges::find_if(
       rows.subspan(1), [&](const TableRow& row) { return row.kind == TableRow::Kind::Filled; });
   if (first == rows.end()) return layout;
@@ -205,14 +233,14 @@ void note_names(const TableRow& row, std::vector<std::string>& known) {
 }  // namespace
 
 TableLayout find_layout(std::string_view text, char separator, const Warn& warn) {
-  const std::vector<TableRow> head = head_of_table(text, separator);
-  if (head.empty()) fail(Code::Data, "the file has no rows of numbers");
+  const std::vector<TableRow> head = head_without_comments(text, separator);
   const TableRows rows = head;
   const std::optional<TableTop> of_data_frame = top_of_data_frame(rows);
   const TableTop top = of_data_frame ? *of_data_frame : top_of_table(rows, separator);
   const TableRows data = rows.subspan(top.headings);
 
-  TableLayout layout{.separator = separator, .first_line = data.front().line};
+  TableLayout layout{
+      .separator = separator, .first_line = data.front().line, .has_labels = top.label_columns > 0};
   if (top.headings > 0) layout.header = rows[top.headings - 1];
   set_columns(layout, data, top.label_columns);
   if (layout.columns.empty()) fail(Code::Data, "the file has no rows of numbers");
@@ -234,7 +262,7 @@ TableLayout find_named_columns(std::string_view text, char likely_separator, std
   // Columns of text can hide the separator, but the right one sets the names apart.
   std::vector<std::string> known;
   for (const char separator : {likely_separator, ',', ';', '\t', '|'}) {
-    const std::vector<TableRow> head = head_of_table(text, separator, true);
+    const std::vector<TableRow> head = head_of_table(text, separator, Comments::Kept);
     // NumPy writes its header as a comment. Of several that have the names, the last is next to the data.
     std::optional<TableLayout> layout;
     for (std::size_t at = 0; at < head.size(); ++at) {

@@ -20,6 +20,7 @@ struct TableLayout {
   std::size_t begin = 0;
   std::size_t end = 0;
   bool is_by_name = false;
+  bool has_labels = false;  // In its first field, which may then start with `#`.
 };
 
 // All the columns of numbers. The first rows of the text decide.

@@ -31,6 +31,7 @@ std::string_view take_line(std::string_view& text) {
 bool is_comment(std::string_view line) {
   if (!line.starts_with('#')) return line.starts_with("```");  // A fence, pasted with the table.
   const std::string_view word = line.substr(0, line.find_first_of(" \t;,|"));
+  if (is_missing(word)) return false;
   const std::string_view rest = trimmed(line.substr(std::min(word.size() + 1, line.size())));
   const std::string_view next = rest.substr(0, rest.find_first_of(" \t;,|"));
   const auto has = [&](int (*is_kind)(int)) {
@@ -43,6 +44,10 @@ bool is_comment(std::string_view line) {
                               (is_in_capitals && word.size() <= 4) ||
                               ((is_in_capitals || is_too_narrow) && is_value(next));
   return !is_error_value;
+}
+
+bool has_text_right_after_hash(std::string_view line) {
+  return line.starts_with('#') && line.size() > 1 && line[1] != ' ' && line[1] != '\t';
 }
 
 std::optional<char> declared_separator(std::string_view first_line) {
@@ -125,18 +130,27 @@ std::size_t TableRow::end() const {
   return fields.rend() - std::find_if_not(fields.rbegin(), fields.rend(), std::mem_fn(&std::string::empty));
 }
 
+TableRow TableRow::as_data() const {
+  TableRow row{Kind::Filled, line, fields};
+  row.fields.front().insert(0, 1, '#');
+  return row;
+}
+
 char find_separator(std::string_view text, char usual) {
   if (const std::optional<char> declared = declared_separator(text.substr(0, text.find_first_of("\r\n")))) {
     return *declared;
   }
   // Titles and headers come first and may hold any punctuation, so the last row with a number decides.
   std::string numbers;
+  std::string_view commented;  // Every row may have a label such as `#1`.
   while (!text.empty() && numbers.empty()) {
     const std::size_t start = text.find_last_of("\r\n") + 1;
     const std::string_view line = text.substr(start);
     if (!is_comment(trimmed(line)) && has_a_value(line)) numbers = without_quoted_text(line);
+    if (commented.empty() && has_text_right_after_hash(line) && has_a_value(line)) commented = line;
     text = text.substr(0, std::max<std::size_t>(start, 1) - 1);
   }
+  if (numbers.empty()) numbers = without_quoted_text(commented);
   // A tab after a comma only lines the columns up.
   const bool tabs_align = numbers.find(",\t") != std::string::npos;
   for (const char separator : {';', '|', '\t'}) {
@@ -152,12 +166,17 @@ RowReader::RowReader(std::string_view text, char separator)
 
 RowReader::~RowReader() = default;
 
-// A comment may hold any quotes, so libcsv does not see it.
+// A comment may hold any quotes, so the table's own parser does not see it.
 TableRow RowReader::comment(std::string_view line) const {
-  TableRow row{TableRow::Kind::Comment, line_};
-  for (const std::string_view field : split(line.substr(1), separator_)) {
-    if (separator_ != ' ' || !field.empty()) row.fields.emplace_back(trimmed(field));
+  TableRow row{
+      .kind = TableRow::Kind::Comment, .line = line_, .may_be_data = has_text_right_after_hash(line)};
+  if (row.may_be_data) row.fields = Parser(separator_).feed(line.substr(1)).value_or(row.fields);
+  if (row.fields.empty()) {
+    for (const std::string_view field : split(line.substr(1), separator_))
+      row.fields.emplace_back(trimmed(field));
   }
+  if (separator_ == ' ') std::erase(row.fields, "");
+  row.may_be_data = row.may_be_data && !row.fields.empty();
   return row;
 }
 

@@ -22,10 +22,13 @@ struct TableRow {
   std::vector<std::string> fields;  // Without their quotes, or blanks around them.
   bool starts_with_quote = false;
   bool ends_with_quote = false;
+  bool may_be_data = false;  // A comment with no blank after its `#`, such as `#ff0000,1,2`.
 
-  // The first field that is not empty, and the place after the last. Only for a filled row.
+  // The first field that is not empty, and the place after the last. Only for a row with fields.
   std::size_t begin() const;
   std::size_t end() const;
+  // A comment as a filled row, whose first field starts with the `#`.
+  TableRow as_data() const;
 };
 
 // The separator that a first line such as `sep=;` names, or else the tab, semicolon, bar or blank between the

@@ -65,7 +65,7 @@ TEST(Table, NamesTheLineAndTheValueThatItCannotRead) {
       {"a,b\n####,1\n2,3\n", "line 2, column 1: '####' is not a number"},
       {"a,b\nerr,1\n2,3\n", "line 2, column 1: 'err' is not a number"},
       {"2,500\n12,050\n", "line 2: '12,050' may be one number, with its thousands apart"},
-      {"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"},
+      {"1,2\n#DIV/0!,4\n", "line 2, column 1: '#DIV/0!' is not a number"},
       {"1,2\nTotal,2\n",
        "line 2, column 1: 'Total' is not a number\nhelp: text may stand only above the numbers"},
       {"1 234\n-12 000.5\n", "line 2: '-12 000.5' may be one number"},
@@ -99,9 +99,11 @@ TEST(Table, ALoneColumnMayHaveHeadingsWithNumbersInThem) {
   }
 }
 
-std::string warning_about(std::string_view text) {
+std::string warning_about(std::string_view text, const std::string& columns = {}) {
   std::string warning;
-  read_csv(text, {.warn = [&](const std::string& message) { warning += message; }});
+  Expected expected{.warn = [&](const std::string& message) { warning += message; }};
+  expected.part = columns;
+  read_csv(text, expected);
   return warning;
 }
 
@@ -121,6 +123,10 @@ TEST(Table, WarnsOfWhatMayBeAMisreading) {
       {"a,b\n1,4\n,\n3,6\n", "line 3 is empty, and is skipped"},
       {"a,b\n,\n3,6\n,\n", "line 2 is empty, and is skipped (2 are in all)"},
       {"1\n\n2\n\n", "line 2 is empty, and is skipped;"},
+      {"a\n\n1\n2\n", "line 2 is empty, and is skipped;"},
+      {",\n1,2\n3,4\n", "line 1 is empty, and is skipped;"},
+      {"a\n1\n########\n5\n", "line 3 is skipped as a comment, but may be a row;"},
+      {"a,b\n#1,2\n3,4\n#5,6\n", "line 2 is skipped as a comment, but may be a row (2 are in all)"},
       {"a,b\nfailed,failed\n1,2\n", "line 2 is skipped as a second header"},
       {"Run 7\n1 2\n", "line 1 has numbers in it, but is skipped as a heading"},
       {"day,v\n2024-01-01,5\n",
@@ -128,9 +134,9 @@ TEST(Table, WarnsOfWhatMayBeAMisreading) {
   };
   for (const auto& [text, warning] : cases) EXPECT_THAT(warning_about(text), StartsWith(warning));
   for (const std::string_view text :
-       {"x1\n2\n", "Run 7\n\n2\n", "Run 1,Run 2\n3,4\n", "a,b\n1,2,\n", "Title\n1.5,2\n", "Title\n1;2\n",
-        "Title\n1,2,3\n", "0\n1\n0\n", "a,b\n0,1\n2,3\n", "r g\n255 128\n", "1.500,20\n", "1;0.500\n",
-        "a,b\n1,2\n\n3,4\n"}) {
+       {"x1\n2\n", "#0,1\n2,3\n", "a,b\n# 1,2\n#note\n3,4\n", "Run 1,Run 2\n3,4\n", "a,b\n1,2,\n",
+        "Title\n1.5,2\n", "Title\n1;2\n", "Title\n1,2,3\n", "0\n1\n0\n", "a,b\n0,1\n2,3\n", "r g\n255 128\n",
+        "1.500,20\n", "1;0.500\n", "a,b\n1,2\n\n3,4\n"}) {
     EXPECT_EQ(warning_about(text), "") << text;
   }
 }
@@ -147,12 +153,35 @@ TEST(Table, TheRowLabelsOfADataFrameAreNoData) {
   EXPECT_EQ(describe(read_csv("\"Title\"\n\"1\",\"2\"\n", {})), "untyped q [1,2]");
 }
 
+TEST(Table, ALabelMayStartWithAHash) {
+  for (const std::string_view text :
+       {",a,b\n#1,1,2\n#2,3,4\n", ",a,b\nx,1,2\n# y,7,8\n#z,3,4\n", "colour;a;b\n#ff0000;1;2\n#00ff00;3;4\n",
+        "colour,a,b\n#FF0000,1,2\nred,3,4\n"}) {
+    EXPECT_EQ(describe(read_csv(text, {})), "untyped q [[1,2],[3,4]]") << text;
+    EXPECT_EQ(describe(read_csv(text, {.part = "b"})), "untyped q [2,4]") << text;
+  }
+  EXPECT_EQ(describe(read_csv("id,name,a\n#1,\"Li, J\",5\n", {.part = "a"})), "untyped q [5]");
+}
+
+TEST(Table, ANamedColumnLosesNoRowInSilence) {
+  EXPECT_EQ(describe(read_csv("a,name\n1,x\n#N/A,Bob\n3,z\n", {.part = "a"})), "untyped q [1,null,3]");
+  EXPECT_THAT(warning_about("id,a\n1,5\n#2,6\n", "a"), StartsWith("line 3 is skipped as a comment"));
+  EXPECT_THAT(warning_about("x,y\nerror,error\n1,2\n", "x"),
+              StartsWith("line 2 is skipped as a second header"));
+}
+
+TEST(Table, TheCommasOfRsSemicolonFormAreDecimal) {
+  EXPECT_EQ(describe(read_csv("\"\";\"a\"\n\"1\";1,125\n\"2\";3,375\n", {})), "untyped d [1.125,3.375]");
+}
+
 TEST(Table, AMissingValueKeepsItsPlaceAndGetsAWarning) {
   const std::vector<std::array<std::string_view, 3>> cases{
       {",2\n3,\n", "[[null,2],[3,null]]", "line 1, column 1"},
       {"a,b\n<NA>,<NA>\n3,4\n", "[[null,null],[3,4]]", "line 2, column 1"},
       {",a,b\nx,,\ny,3,4\n", "[[null,null],[3,4]]", "line 2, column 2"},
       {"\"a\" \"b\"\n\"x\" NA NA\n\"y\" 3 4\n", "[[null,null],[3,4]]", "line 2, column 2"},
+      {"1,2\n#N/A,4\n", "[[1,2],[null,4]]", "line 2, column 1"},
+      {"\"\"\n1\n2\n", "[null,1,2]", "line 1, column 1"},
       {"mass\n\"\"\n2\n\"\"\n", "[null,2,null]", "line 2, column 1"},
   };
   for (const auto& [text, data, place] : cases) {
