@@ -76,6 +76,14 @@ my $part = $long->slice('1:2');
 is add_up([ 10, 20 ], $part)->[0]->address, $part->address, 'a plain kernel returns an ndarray itself';
 is "@{[ $long->slice('0:3') ]}",            '[0 11 22 3]',  'and writes it';
 
+{
+    local $ENV{PERCUDA_FALLBACK} = 1;
+    sub double_all :Kernel ($v) { $_ *= 2 for @$v; return }
+    my $gappy = pdl(5, 6, 7)->setbadat(1);
+    dies_like { double_all($gappy) } qr/pdl[.]t:\d+: .* has[ ]bad[ ]values/x, 'perl reads no bad value either';
+    is $gappy->nbad, 1, 'and it stays bad';
+}
+
 my $converted = PerCUDA::iota([ 2, 3 ], type => 's')->to_pdl;
 is_deeply [ $converted->type . q{}, $converted->unpdl ], [ 'short', [ [ 0, 1, 2 ], [ 3, 4, 5 ] ] ], 'to_pdl';
 is PerCUDA::array([0.5], type => 'f16')->to_pdl->at(0), 0.5, 'of half floats';

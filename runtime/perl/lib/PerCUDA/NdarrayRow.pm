@@ -22,7 +22,14 @@ sub overload_ndarrays () {
     return glob_named(__PACKAGE__ . '::IS_WANTED');
 }
 
-sub element ($self, @subscripts) { return $self->{array}->at(reverse @subscripts) }
+# PDL gives a bad value as a word, which perl would take for 0.
+sub element ($self, @subscripts) {
+    my $value = $self->{array}->at(reverse @subscripts);
+    if ($self->{array}->badflag && $value eq 'BAD') {
+        $self->refuse('the ndarray has bad values; replace them with `setbadtoval`');
+    }
+    return $value;
+}
 
 sub set_element ($self, $number, @subscripts) {
     $self->{array}->set(reverse(@subscripts), $number);
