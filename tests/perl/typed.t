@@ -108,4 +108,8 @@ SKIP: {
     ok $address > 0 && $array->device_pointer == $address, 'and keeps its address there';
 }
 
+my $floats = PerCUDA::zeros([2], type => 'f');
+@$floats = (-3.4028235e38, 3.4028236e38);
+is_deeply $floats->to_perl, [ 2**104 - 2**128, 9**9**9 ], 'a store by perl rounds to the largest float';
+
 done_testing;

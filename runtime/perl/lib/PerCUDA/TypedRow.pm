@@ -19,11 +19,20 @@ sub round_to_half {
     return POSIX::rint($value / $step) * $step;
 }
 
+# `pack` gives infinity for all that is past the largest float, even if it rounds to that.
+sub round_to_float {
+    my ($value) = @_;
+    my $largest = 2**128 - 2**104;
+    return $largest * ($value <=> 0) if abs($value) > $largest && abs($value) < $largest + 2**103;
+    return unpack 'f', pack 'f', $value;
+}
+
 # The store rule, or nothing if the number does not fit.
 sub stored_as {
     my ($type, $value) = @_;
     return round_to_half($value) if $type eq 'f16';
-    return unpack $type, pack $type, $value if $type eq 'f' || $type eq 'd';
+    return round_to_float($value) if $type eq 'f';
+    return unpack $type, pack $type, $value if $type eq 'd';
 
     my $whole = int $value;
     return if $whole * 0 != 0;
