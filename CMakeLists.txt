@@ -20,6 +20,8 @@ include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 include(cmake/Random123.cmake)
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(isl REQUIRED IMPORTED_TARGET GLOBAL isl)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)

@@ -40,6 +40,7 @@ percuda_status status_of(Code code) {
     case Code::Unavailable: return PERCUDA_ERROR_UNAVAILABLE;
     case Code::Fork: return PERCUDA_ERROR_FORK;
     case Code::Device: return PERCUDA_ERROR_DEVICE;
+    case Code::BailOut:
     case Code::Internal: break;
   }
   return PERCUDA_ERROR_INTERNAL;

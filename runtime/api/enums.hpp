@@ -6,7 +6,7 @@
 
 #include "runtime/array/array.hpp"
 #include "runtime/include/percuda.h"
-#include "src/kernel/options.hpp"
+#include "src/driver/options.hpp"
 #include "src/support/channel.hpp"
 
 namespace percuda::api {

@@ -9,7 +9,7 @@
 #include "runtime/api/values.hpp"
 #include "runtime/threads/fork_safe.hpp"
 #include "runtime/values/lists.hpp"
-#include "src/kernel/program.hpp"
+#include "src/driver/program.hpp"
 
 namespace percuda::api {
 namespace {

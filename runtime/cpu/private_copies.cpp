@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "src/ir/walk.hpp"
-
 namespace percuda::cpu {
 namespace {
 
@@ -27,13 +25,6 @@ Number combine(Combiner combiner, Number original, Number so_far, Number next) {
   }
 }
 
-bool is_mergeable(const ir::Update& update) {
-  const bool is_arithmetic = update.combiner == Combiner::Sum || update.combiner == Combiner::Least ||
-                             update.combiner == Combiner::Greatest;
-  return is_arithmetic ||
-         (update.combiner != Combiner::Product && info(update.array->array_type().storage).is_integer);
-}
-
 Number wrapped(Storage storage, Number value) {
   const StorageInfo& limits = info(storage);
   if (!limits.is_integer) return value;
@@ -42,22 +33,6 @@ Number wrapped(Storage storage, Number value) {
 }
 
 }  // namespace
-
-std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel) {
-  std::vector<std::optional<Merge>> merges(kernel.arrays.size());
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-    const auto* update = stmt.as<ir::Update>();
-    if (!update || !is_mergeable(*update)) return;
-    const bool is_checked = has_checks(update->body);
-    for (const ir::ArrayId origin : update->array->array_type().origins) {
-      std::optional<Merge>& merge = merges[index_of(origin)];
-      if (kernel[origin].sharing == ir::Sharing::Updated && (!merge || is_checked)) {
-        merge = {update->combiner, stmt.span, !is_checked};
-      }
-    }
-  });
-  return merges;
-}
 
 bool is_worth_copying(const runtime::Array& array) {
   constexpr std::size_t most_elements = std::size_t{1} << 16;

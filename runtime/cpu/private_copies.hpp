@@ -1,23 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "runtime/engine/call.hpp"
+#include "src/analysis/merges.hpp"
 
 namespace percuda::cpu {
 
-// How the copies that threads make of an array, which cells only update, come together again.
-struct Merge {
-  Combiner combiner;
-  Span span;
-  bool wraps;  // The updates have no checks, so neither has their total.
-};
-
-// By array; nothing for one whose updates cannot be merged.
-std::vector<std::optional<Merge>> find_merges(const ir::Kernel& kernel);
+using ir::Merge;
 
 // Whether a copy for each thread is cheaper than atomic updates of the one array.
 bool is_worth_copying(const runtime::Array& array);

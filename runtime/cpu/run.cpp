@@ -233,7 +233,7 @@ double CpuKernel::work_of(const runtime::Call& call) const {
   if (!work_of_cell_) {
     ir::CallShape shape = call.shape;
     shape.inputs.resize(kernel_.inputs.size());
-    return ir::estimate_work(kernel_, shape);
+    return ir::estimate_work(kernel_, shape).operations;
   }
   double work = *work_of_cell_;
   for (const std::int64_t extent : call.shape.grid) work *= static_cast<double>(extent);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "src/analysis/work.hpp"
-#include "src/ir/walk.hpp"
 
 namespace percuda::gpu {
 namespace {
@@ -15,23 +14,17 @@ constexpr double most_growth = 8;
 // Where the data decide how long a loop runs, quick cells say little about those that follow.
 constexpr std::int64_t most_uneven_blocks_of_multiprocessor = 64;
 
-bool has_open_ended_loop(const ir::Kernel& kernel) {
-  bool found = false;
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) { found |= stmt.as<ir::Loop>() != nullptr; });
-  return found;
-}
-
 }  // namespace
 
 TimeSlicer::TimeSlicer(const cuda::DeviceProperties& card, const ir::Kernel& kernel,
                        const ir::CallShape& call, std::int64_t blocks, FunctionRef<void()> wait)
     : wait_(wait), blocks_left_(blocks), least_(card.multiprocessors) {
-  if (has_open_ended_loop(kernel)) {
+  if (ir::has_open_ended_loop(kernel)) {
     ceiling_ = least_ * most_uneven_blocks_of_multiprocessor;
     most_blocks_ = least_;
   } else {
     aim_at(static_cast<double>(blocks) * work_of_first_slice /
-           std::max(ir::estimate_work(kernel, call), 1.0));
+           std::max(ir::estimate_work(kernel, call).operations, 1.0));
   }
 }
 

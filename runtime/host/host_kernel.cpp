@@ -15,20 +15,20 @@ namespace percuda::host {
 class HostKernel::Run : public pc::Task {
  public:
   Run(const HostKernel& kernel, const runtime::Call& call, const runtime::Interruption& interruption,
-      pc::Loops* taker)
+      pc::Offloads* server)
       : kernel_(kernel), call_(call), interruption_(interruption) {
     std::vector<std::uint64_t> elements;
     for (std::size_t at = 0; at < call.arrays.size(); ++at) {
       const ir::Array& array = kernel.kernel_.arrays[at];
-      // Code with offers fetches each argument when it needs it.
-      if (!kernel.has_offers_ || array.role != ir::Array::Role::Argument)
+      // Code with offloads fetches each argument when it needs it.
+      if (!kernel.has_offloads_ || array.role != ir::Array::Role::Argument)
         call.arrays[at]->on_host(runtime::access_for(array));
       elements.push_back(reinterpret_cast<std::uintptr_t>(call.arrays[at]->host_address()));
     }
     parameters_ = runtime::words_for(kernel.emitted_, call, elements, *this);
     words = parameters_.data();
     heap = call.heap;
-    loops = taker;
+    offloads = server;
     generator = &call.generator;
     should_stop = is_to_stop;
     print = print_message;
@@ -70,15 +70,15 @@ class HostKernel::Run : public pc::Task {
 
 HostKernel::HostKernel(ir::Kernel kernel)
     : kernel_(std::move(kernel)),
-      has_offers_(ir::has_offer(kernel_.body)),
+      has_offloads_(ir::has_offload(kernel_.body)),
       emitted_(emit::emit_host(kernel_)),
       code_(jit::build(emitted_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)) {}
 
 void HostKernel::run(const runtime::Call& call, const runtime::Interruption& interruption,
-                     pc::Loops* loops) const {
+                     pc::Offloads* offloads) const {
   runtime::watch_heap(call, interruption, kernel_.span);
-  Run run(*this, call, interruption, loops);
+  Run run(*this, call, interruption, offloads);
   if (kernel_.subs.empty()) {
     entry_(&run);
   } else {

@@ -12,14 +12,15 @@ class HostKernel {
  public:
   explicit HostKernel(ir::Kernel kernel);
 
-  // Runs it on this thread, with the call's heap. `loops` takes its offers, if it makes any.
-  void run(const runtime::Call& call, const runtime::Interruption& interruption, pc::Loops* loops) const;
+  // Runs it on this thread, with the call's heap. `offloads` may be null if it has none.
+  void run(const runtime::Call& call, const runtime::Interruption& interruption,
+           pc::Offloads* offloads) const;
 
  private:
   class Run;
 
   ir::Kernel kernel_;
-  bool has_offers_;
+  bool has_offloads_;
   emit::Emitted emitted_;
   jit::Code code_;
   void (*entry_)(pc::Task*);

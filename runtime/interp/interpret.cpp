@@ -7,6 +7,7 @@
 #include "runtime/interp/machine.hpp"
 #include "runtime/interp/subs.hpp"
 #include "src/ir/fault.hpp"
+#include "src/ir/routines.hpp"
 
 namespace percuda::interp {
 namespace {
@@ -28,6 +29,8 @@ ir::Touch::Mode mode_of(const ir::Update& update) {
   }
 }
 
+}  // namespace
+
 class StatementCompiler {
  public:
   StatementCompiler(Machine& machine, Subs& subs, const runtime::Interruption& interruption)
@@ -46,6 +49,8 @@ class StatementCompiler {
       return goes_on;
     });
   }
+
+  std::optional<Script::Server> server;
 
  private:
   template <class Function>
@@ -84,8 +89,26 @@ class StatementCompiler {
   }
 
   Step compile_node(const ir::Perform& node, const Span& span) {
-    return compile_routine(machine_, node, span);
+    if (!ir::asks_runtime(node.routine)) return compile_routine(machine_, node, span);
+    std::vector<Code<Number>> codes;
+    codes.reserve(node.operands.size());
+    for (const ir::ExprPtr& operand : node.operands) codes.push_back(compile_number(*operand));
+    return step([this, &node, codes] {
+      std::vector<Number> operands;
+      operands.reserve(codes.size());
+      for (const Code<Number>& code : codes) operands.push_back(code());
+      const Number answer = server.value()(node.routine, operands);
+      if (node.result) machine_.set(*node.result, answer);
+      return goes_on;
+    });
   }
+
+  Code<Number> compile_number(const ir::Expr& expr) {
+    return with_primitive(expr.primitive(), [&]<class Value>(std::type_identity<Value>) {
+      return machine_.closure<Number>([code = compile<Value>(machine_, expr)] { return to_number(code()); });
+    });
+  }
+
   Step compile_node(const ir::Yield& node, const Span& /*span*/) {
     return subs_.compile_yield(machine_, node);
   }
@@ -160,11 +183,7 @@ class StatementCompiler {
   [[noreturn]] void fail_check(const ir::Check& check) {
     std::vector<Number> values;
     values.reserve(check.values.size());
-    for (const ir::ExprPtr& value : check.values) {
-      values.push_back(with_primitive(value->primitive(), [&]<class Value>(std::type_identity<Value>) {
-        return to_number(compile<Value>(machine_, *value)());
-      }));
-    }
+    for (const ir::ExprPtr& value : check.values) values.push_back(compile_number(*value)());
     const std::span<const std::int64_t> grid = machine_.call_shape().grid;
     throw Error(ir::describe_fault(*check.fault, values, machine_.cell.value_or(0),
                                    grid.first(machine_.cell ? grid.size() : 0), machine_.call_shape().pool));
@@ -244,8 +263,6 @@ class StatementCompiler {
   std::uint32_t trips_ = 0;
 };
 
-}  // namespace
-
 void interpret(const ir::Kernel& kernel, const runtime::Call& call,
                const runtime::Interruption& interruption) {
   runtime::watch_heap(call, interruption, kernel.span);
@@ -262,6 +279,33 @@ void interpret(const ir::Kernel& kernel, const runtime::Call& call,
   };
   subs.compile_bodies(compile_body);
   subs.run(compile_body(machine));
+}
+
+struct Script::State {
+  State(const ir::Kernel& kernel, const runtime::Interruption& interruption)
+      : call{{std::vector<Scalar>(kernel.inputs.size(), Number{})}},
+        machine(kernel, call),
+        subs(kernel, call),
+        compiler(machine, subs, interruption),
+        body(compiler.block(kernel.body)) {}
+
+  runtime::Call call;
+  Machine machine;
+  Subs subs;
+  StatementCompiler compiler;
+  Step body;
+};
+
+Script::Script(const ir::Kernel& kernel, const runtime::Interruption& interruption)
+    : state_(std::make_unique<State>(kernel, interruption)) {}
+Script::~Script() = default;
+
+void Script::run(const std::vector<Scalar>& inputs, Server server) {
+  Machine& machine = state_->machine;
+  for (std::size_t at = 0; at < inputs.size(); ++at)
+    machine.set(machine.kernel().inputs[at].variable, inputs[at].value());
+  state_->compiler.server.emplace(server);
+  state_->body->run();
 }
 
 }  // namespace percuda::interp

@@ -88,11 +88,13 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case Sample: return compile_sample(machine, expr);
     case Uniform: return code(pc::uniform);
     case Drand48At: return code(pc::drand48_at);
+    case Box: return code(pc::box);
     case BoxUndef: return code(pc::box_undef);
     case BoxInteger: return code(pc::box_integer);
     case BoxFraction: return code(pc::box_fraction);
     case BoxText: return code(pc::box_text);
     case BoxArray: return code(static_cast<pc::Boxed (*)(const pc::u8*)>(pc::box_array));
+    case MayBeSame: return code(pc::may_be_same);
     case TagOf: return code(pc::tag_of);
     case UnboxSigned: return code(pc::unbox_signed);
     case UnboxInteger: return code(pc::unbox_integer);
@@ -139,10 +141,6 @@ Step compile_routine(Machine& machine, const ir::Perform& perform, Span span) {
     case ir::Routine::Sort: return step(pc::sort);
     case ir::Routine::AddEntries: return step(pc::add_entries);
     case ir::Routine::Merge: return step(pc::merge);
-    // With no answer to an offer, the serial loop runs.
-    case ir::Routine::Pass:
-    case ir::Routine::Offer:
-    case ir::Routine::Take: return machine.step([] { return goes_on; });
     default: break;
   }
   const ir::Type& item = perform.operands.back()->type;

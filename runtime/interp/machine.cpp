@@ -15,9 +15,7 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
       *variable<pc::List*>(id) = reinterpret_cast<pc::List*>(address);  // NOLINT(performance-no-int-to-ptr)
       continue;
     }
-    with_primitive(std::get<ir::Primitive>(kernel[id].type), [&]<class Value>(std::type_identity<Value>) {
-      *variable<Value>(id) = from_number<Value>(call.shape.inputs[at].value());
-    });
+    set(id, call.shape.inputs[at].value());
   }
 
   const bool is_parallel = std::any_of(kernel.body.begin(), kernel.body.end(),
@@ -46,6 +44,12 @@ Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
       fail(percuda::Code::Memory, kernel.span, "out of memory for watching " + array.name + " for races");
     }
   }
+}
+
+void Machine::set(ir::VariableId id, Number number) {
+  with_primitive(std::get<ir::Primitive>(kernel_[id].type), [&]<class Value>(std::type_identity<Value>) {
+    *variable<Value>(id) = from_number<Value>(number);
+  });
 }
 
 std::span<std::byte> Machine::bytes_of(ir::VariableId id) {

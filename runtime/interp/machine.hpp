@@ -131,6 +131,8 @@ class Machine {
     return &std::get<Value>(cells_[ir::index_of(id)]);
   }
 
+  void set(ir::VariableId id, Number number);
+
   // Of the variable's cell, to put its value aside.
   std::span<std::byte> bytes_of(ir::VariableId id);
 

@@ -1,1 +1,1 @@
-percuda_library(report SOURCES explanation_text.cpp LINKS percuda_runner)
+percuda_library(report SOURCES duration_text.cpp explanation_text.cpp LINKS percuda_runner)

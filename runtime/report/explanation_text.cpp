@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
+#include "runtime/report/duration_text.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::runtime {
@@ -75,6 +77,32 @@ std::string nest_text(Loops& loops, std::span<const PerlText> texts) {
                      holds_parallel_loop && !outer.parallel ? ", with parallel parts" : "", text);
 }
 
+// Two digits are more than the estimates have.
+std::string cells_text(double cells) {
+  const double unit = std::pow(10, std::max(std::floor(std::log10(cells)) - 1, 0.0));
+  return fmt::format("about {:.0f} cells", std::round(cells / unit) * unit);
+}
+
+std::string forecast_text(const Forecast& forecast) {
+  std::string text =
+      fmt::format("rough times, for {} and one {}:\n", counted(forecast.threads, "core"), forecast.card);
+  text += fmt::format("  serial {}, cpu {}", duration_text(forecast.serial_seconds),
+                      duration_text(forecast.cpu_seconds));
+  if (forecast.cells == 0) return text + "\n  auto takes cpu: nothing would run on the GPU\n";
+  text += fmt::format(", gpu {} and {} to start it\n", duration_text(forecast.gpu_seconds),
+                      duration_text(forecast.gpu_start_seconds));
+  const int first = forecast.first_call_on_gpu.value_or(0);
+  text += first == 0   ? "  auto takes cpu\n"
+          : first == 1 ? "  auto takes gpu\n"
+                       : fmt::format("  auto takes cpu, and gpu from about call {} on\n", first);
+  if (!forecast.cells_to_gain) return text + "  the GPU is no quicker at any size\n";
+  text += fmt::format("  the GPU is quicker from {}, and this call has {}\n",
+                      cells_text(*forecast.cells_to_gain), cells_text(forecast.cells));
+  return forecast.cells_to_repay ? text + fmt::format("  a single call repays its start from {}\n",
+                                                      cells_text(*forecast.cells_to_repay))
+                                 : text;
+}
+
 }  // namespace
 
 std::string explanation_text(const Explanation& explanation, std::span<const PerlText> texts) {
@@ -82,6 +110,7 @@ std::string explanation_text(const Explanation& explanation, std::span<const Per
   for (Loops loops = explanation.loops; !loops.empty();) parts.push_back(nest_text(loops, texts));
   if (parts.empty()) parts.emplace_back("the kernel has no loop\n");
   if (!explanation.copies.empty()) parts.push_back("copies:\n  " + joined(explanation.copies, "\n  ") + "\n");
+  if (explanation.forecast) parts.push_back(forecast_text(*explanation.forecast));
   return joined(parts, "\n");
 }
 

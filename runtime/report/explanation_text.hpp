@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "src/loops/explanation.hpp"
+#include "src/driver/explanation.hpp"
 
 namespace percuda::runtime {
 

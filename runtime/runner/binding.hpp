@@ -7,7 +7,7 @@
 #include "runtime/engine/call.hpp"
 #include "runtime/heap/exchange.hpp"
 #include "runtime/runner/argument.hpp"
-#include "src/kernel/program.hpp"
+#include "src/driver/program.hpp"
 
 namespace percuda::runtime {
 
@@ -23,9 +23,7 @@ class Binding {
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.
   void use_lists_for(std::span<const std::size_t> positions);
   // The kernel for the signature, once that has been changed as typing asks.
-  ir::Kernel specialise() { return specialise(program_.core()); }
-  // The same for a kernel that was made from the program's.
-  ir::Kernel specialise(const core::Kernel& source);
+  ir::Kernel specialise();
 
   // The values for the kernel that was specialised to the signature.
   Call call_for(const ir::Kernel& kernel, std::uint64_t seed = 0);

@@ -5,7 +5,7 @@
 
 #include "runtime/cuda/stream.hpp"
 #include "runtime/interp/interpret.hpp"
-#include "runtime/loops/loop_call.hpp"
+#include "runtime/offload/offload_call.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "runtime/runner/gpu_fallback.hpp"
 #include "runtime/runner/inspection.hpp"
@@ -144,7 +144,6 @@ void GridCall::run_on_host(const Interruption& interruption, CallReport& report)
   }
   report.engine = compiled_ ? Engine::Cpu : Engine::Interp;
   report.run_seconds += seconds_since(began);
-  specialisation().seconds_on_host += report.run_seconds;
 }
 
 PlainCall::PlainCall(const CallRequest& request, Binding& binding)
@@ -161,9 +160,11 @@ void PlainCall::run(std::span<Argument> arguments, const Interruption& interrupt
   wait_for_stream();
   const Engine best = host_kernel_ ? Engine::Cpu : Engine::Interp;
   report.engine = request().engine == Engine::Auto ? best : request().engine;
-  if (host_kernel_ && specialisation().signature().parallel) {
-    loops::LoopCall({request().specialisations.loops(), specialisation(), call(), interruption,
-                     request().options, request().engine, request().device(), request().tunes()})
+  offload::CompiledOffloads* const offloads = host_kernel_ ? specialisation().offloads() : nullptr;
+  if (offloads) {
+    offload::OffloadCall({specialisation(), call(), interruption, request().options, request().engine,
+                          request().device(), request().tunes(), specialisation().calls++},
+                         *offloads)
         .run(*host_kernel_, report);
   } else {
     run_serially(interruption, report);

@@ -1,35 +1,16 @@
 #include "runtime/runner/compiled_grid.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "runtime/cuda/stream.hpp"
+#include "src/analysis/repeatable.hpp"
 #include "src/analysis/uses.hpp"
-#include "src/schedule/inspect.hpp"
 
 namespace percuda::runtime {
-namespace {
-
-// Those where a second run would see what the first had done. In a grid, a store may simply be repeated, and
-// so may the updates of an extreme.
-std::vector<ir::ArrayId> arrays_to_restore(const ir::Kernel& kernel) {
-  std::set<ir::ArrayId> arrays;
-  for (const ir::Access& access : ir::accesses_in(kernel.body)) {
-    const ir::Update* const update = access.update();
-    const bool is_extreme =
-        update && (update->combiner == Combiner::Least || update->combiner == Combiner::Greatest);
-    if (schedule::is_grid(kernel) && !access.is_load && (!update || is_extreme)) continue;
-    for (const ir::ArrayId origin : access.origins()) {
-      if (kernel[origin].written && kernel[origin].comes_with_call()) arrays.insert(origin);
-    }
-  }
-  return {arrays.begin(), arrays.end()};
-}
-
-}  // namespace
 
 // What has been printed cannot be taken back, so a kernel that prints makes no guess.
-CompiledGrid::CompiledGrid(ir::Kernel kernel, const Target& target) : device_(target.device) {
+CompiledGrid::CompiledGrid(ir::Kernel kernel, const Target& target)
+    : device_(target.device), failures_(ir::failures_of(kernel.body)) {
   using enum schedule::Extremes;
   ir::Kernel checked = kernel;
   if (!schedule::check_extremes_for_nan(checked)) {
@@ -37,7 +18,7 @@ CompiledGrid::CompiledGrid(ir::Kernel kernel, const Target& target) : device_(ta
   } else if (ir::prints(kernel.body)) {
     usual_.emplace(std::move(kernel), target, Ordered);
   } else {
-    to_restore_ = arrays_to_restore(kernel);
+    to_restore_ = schedule::arrays_to_restore(kernel);
     usual_.emplace(std::move(checked), target, Unordered);
     after_nan_.emplace(std::move(kernel), target, Ordered);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "runtime/runner/ordered_grid.hpp"
@@ -18,6 +19,9 @@ class CompiledGrid {
   // Whether only one thread of the host can keep the order of its updates. A time loop is then better run
   // nest by nest.
   bool is_serial() const { return usual_->is_serial(); }
+
+  bool may_fail() const { return !failures_.empty(); }
+  bool may_bail_out() const { return failures_.contains(Code::BailOut); }
 
   // Does the compiling that `run` would.
   void prepare(const Call& call) const { usual_->prepare(call); }
@@ -39,6 +43,7 @@ class CompiledGrid {
 
  private:
   cuda::Device* device_;
+  std::set<Code> failures_;
   std::optional<OrderedGrid> usual_;
   std::optional<OrderedGrid> after_nan_;
   std::vector<ir::ArrayId> to_restore_;  // Before a second start.

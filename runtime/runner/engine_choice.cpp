@@ -1,5 +1,7 @@
 #include "runtime/runner/engine_choice.hpp"
 
+#include <map>
+
 #include "runtime/cuda/compile.hpp"
 #include "runtime/runner/gpu_fallback.hpp"
 #include "runtime/runner/runner.hpp"
@@ -9,27 +11,21 @@
 namespace percuda::runtime {
 namespace {
 
-// Rough costs, in seconds.
-constexpr double interpreted_operation = 1e-9;
-constexpr double compiled_operation = 0.05e-9;  // On one core.
-constexpr double starting_cuda = 0.4;
-constexpr double compiling = 0.1;
-constexpr double launching = 10e-6;
-constexpr double copying_array = 20e-6;
-constexpr double copying_byte = 0.2e-9;
+// Reading a card's clocks takes milliseconds, so it is done once.
+const cost::Card& rated_card(int ordinal) {
+  static threads::ForkSafeMutex mutex;
+  static std::map<int, cost::Card> cards;
+  const std::scoped_lock lock(mutex);
+  if (const auto known = cards.find(ordinal); known != cards.end()) return known->second;
+  const cuda::DeviceRates rates = cuda::rates_of_device(ordinal);
+  return cards[ordinal] = {"", rates.bytes, rates.float_operations, rates.double_operations};
+}
 
-bool repays_gpu(Specialisation& kernel, const Call& call) {
-  double each_call = launching;
+const cuda::Device* resident_device_of(const Call& call) {
   for (const ArrayPtr& array : call.arrays) {
-    if (array) each_call += copying_array + copying_byte * static_cast<double>(array->size_in_bytes());
+    if (const cuda::Device* const device = array ? array->resident_device() : nullptr) return device;
   }
-  const double operation =
-      jit::why_unavailable() ? interpreted_operation : compiled_operation / threads::count();
-  const double saving = operation * ir::estimate_work(kernel.kernel(), call.shape) - each_call;
-  const double once =
-      kernel.has_run_on_gpu() ? 0 : compiling + (cuda::stage() == cuda::Stage::Started ? 0 : starting_cuda);
-  // Many middling calls repay the start as one long call does.
-  return saving > 0 && saving + kernel.seconds_on_host > once;
+  return nullptr;
 }
 
 // Whether LLVM's own libraries are there shows only when they are loaded.
@@ -54,14 +50,43 @@ const host::HostKernel* host_kernel_if_available(Specialisation& kernel, const C
   return if_available(kernel, &Specialisation::for_host, call);
 }
 
-cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {
-  if (!kernel.signature().parallel || kernel.gpu_back_off.is_waiting()) return nullptr;
-  const cuda::Device* resident = nullptr;
-  for (const ArrayPtr& array : call.arrays) {
-    if (array && !resident) resident = array->resident_device();
+cost::Machine this_machine() {
+  return {threads::count(), !jit::why_unavailable(), cost::usual_card(),
+          cuda::stage() == cuda::Stage::Started};
+}
+
+cost::Job arrays_of(const ir::Kernel& kernel, const Call& call) {
+  cost::Job job;
+  for (std::size_t at = 0; at < call.arrays.size(); ++at) {
+    if (call.arrays[at]) add_array(job, *call.arrays[at], kernel.arrays[at].written);
   }
-  if (!resident && !repays_gpu(kernel, call)) return nullptr;
-  return open_gpu(wanted_device.value_or(resident ? resident->ordinal() : 0));
+  return job;
+}
+
+void add_array(cost::Job& job, const Array& array, bool is_written) {
+  job.add_array(static_cast<double>(array.size_in_bytes()), is_written, array.resident_device() != nullptr,
+                array.is_borrowed());
+}
+
+cuda::Device* gpu_worth_using(const cost::Job& job, cost::History& history, int earlier_calls,
+                              const Call& call, std::optional<int> wanted_device) {
+  const cuda::Device* const resident = resident_device_of(call);
+  const int ordinal = wanted_device.value_or(resident ? resident->ordinal() : 0);
+  cost::Machine machine = this_machine();
+  if (!gpu_is_usable(ordinal) || !cost::repays_gpu(job, machine, history, earlier_calls)) return nullptr;
+  cuda::Device* const device = open_gpu(ordinal);
+  if (!device || job.is_on_gpu) return device;
+  machine.card = rated_card(ordinal);
+  return cost::gains_by_gpu(job, machine) ? device : nullptr;
+}
+
+cuda::Device* gpu_worth_using(Specialisation& kernel, const Call& call, std::optional<int> wanted_device) {
+  if (!kernel.signature().parallel || kernel.gpu_back_off.is_waiting() ||
+      !gpu_is_usable(wanted_device.value_or(0)))
+    return nullptr;
+  cost::Job job = arrays_of(kernel.kernel(), call);
+  if (!job.is_on_gpu) job.work = kernel.work_of(call);
+  return gpu_worth_using(job, kernel.history, kernel.calls++, call, wanted_device);
 }
 
 std::optional<Diagnostic> why_unavailable(Engine engine) {

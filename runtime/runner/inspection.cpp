@@ -4,24 +4,16 @@
 
 #include "runtime/collective/parts.hpp"
 #include "runtime/runner/batch.hpp"
-#include "src/analysis/liveness.hpp"
 
 namespace percuda::runtime {
 
 Inspection::Inspection(Specialisation& grid, ir::Inspector inspector)
-    : grid_(grid), inspector_(std::move(inspector)), compiled_(grid.signature(), inspector_.kernel) {
-  const ir::Liveness liveness(inspector_.kernel.body);
-  const std::vector<ir::Input>& inputs = grid.kernel().inputs;
-  for (std::size_t at = 0; at < inputs.size(); ++at) {
-    if (liveness.at_start_of(inspector_.kernel.body).contains(inputs[at].variable))
-      inputs_read_.push_back(at);
-  }
-}
+    : grid_(grid), inspector_(std::move(inspector)), compiled_(grid.signature(), inspector_.kernel) {}
 
 std::vector<Scalar> Inspection::key_of(const Call& call) const {
   std::vector<Scalar> key;
-  key.reserve(inputs_read_.size() + 2 * call.shape.shapes.size());
-  for (const std::size_t input : inputs_read_) key.push_back(call.shape.inputs[input]);
+  key.reserve(inspector_.inputs_read.size() + 2 * call.shape.shapes.size());
+  for (const std::size_t input : inspector_.inputs_read) key.push_back(call.shape.inputs[input]);
   for (const auto shape : call.shape.shapes) {
     for (const std::int64_t extent : shape) key.emplace_back(Number::integer(extent));
   }
@@ -46,7 +38,8 @@ Specialisation* Inspection::known_choice(const Call& call) {
 Call Inspection::call_of_inspector(const Call& call) const {
   Call extended = call;
   extended.cells_done = nullptr;
-  extended.shape.inputs.emplace_back(Number{});
+  // One variant makes both runs, and a zero here would give one that knows it makes the first.
+  extended.shape.inputs.emplace_back(Number::integer(1));
   for (const auto& [marks, of] : inspector_.shadows) {
     put_array(extended, marks,
               collective::new_list(inspector_.kernel[marks].storage, call.arrays[ir::index_of(of)]->size()));

@@ -40,7 +40,6 @@ class Inspection {
   Specialisation& grid_;
   ir::Inspector inspector_;
   Specialisation compiled_;
-  std::vector<std::size_t> inputs_read_;
 
   threads::ForkSafeMutex mutex_;
   std::deque<Verdict> verdicts_;  // The latest first.

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "runtime/runner/binding.hpp"
-#include "runtime/runner/loop_listing.hpp"
 #include "src/analysis/races.hpp"
 #include "src/emit/cuda.hpp"
 #include "src/emit/plain_listing.hpp"
 #include "src/ir/print.hpp"
+#include "src/parallel/parallelise.hpp"
 #include "src/standalone/standalone.hpp"
 
 namespace percuda::runtime {
@@ -16,6 +16,22 @@ namespace {
 
 // Any extent would do that is too long for a kernel to be right only by its shortness.
 constexpr std::int64_t nominal_extent = 16;
+
+std::vector<ir::Kernel> parts_of(const ir::Kernel& plain) {
+  std::vector<ir::Kernel> kernels;
+  for (parallel::Offload& offload : parallel::parallelise(plain, false).offloads) {
+    for (parallel::Part& part : offload.parts) kernels.push_back(std::move(part.kernel));
+  }
+  std::ranges::stable_sort(kernels, {}, [](const ir::Kernel& kernel) { return kernel.span.line(); });
+  return kernels;
+}
+
+std::string offloads_text(const ir::Kernel& plain) {
+  std::string text;
+  for (const parallel::Offload& offload : parallel::parallelise(plain, false).offloads)
+    text += "\n" + parallel::to_string(offload);
+  return text;
+}
 
 std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars,
                  std::string_view name) {
@@ -26,13 +42,12 @@ std::string list(const Program& program, Listing listing, Binding& binding, bool
   }
   const bool is_plain = program.core().is_plain();
   if (!is_plain) ir::refuse_provable_races(kernel, call.shape);
-  const std::string own_name = name.empty() ? kernel.name : std::exchange(kernel.name, name);
-  if (listing == Listing::Ir) return ir::to_string(kernel);
-  if (listing == Listing::Cuda && is_plain) {
-    std::vector<ir::Kernel> loops = kernels_of_loops(program, binding);
-    for (ir::Kernel& loop : loops) loop.name.replace(0, own_name.size(), kernel.name);
-    return emit::list_plain(std::move(loops), kernel);
-  }
+  if (!name.empty()) kernel.name = name;
+  if (listing == Listing::Ir)
+    return ir::to_string(kernel) + (is_plain && binding.signature().parallel ? offloads_text(kernel) : "");
+  if (listing == Listing::Cuda && is_plain)
+    return emit::list_plain(binding.signature().parallel ? parts_of(kernel) : std::vector<ir::Kernel>{},
+                            kernel);
   const ir::Plan plan = ir::make_plan(kernel);
   if (listing == Listing::Cuda) return emit::list_cuda(plan);
   return (listing == Listing::Standalone ? standalone::source : standalone::header)(
@@ -62,11 +77,8 @@ std::string list_for_call(const Program& program, Listing listing, std::span<con
   return list(program, listing, binding, true, name);
 }
 
-// Makes up a call. Its arrays take no memory, as nothing reads them.
-std::string list_for_types(const Program& program, Listing listing,
-                           std::span<const std::optional<Storage>> types,
-                           std::span<const Argument> host_values, std::string_view name) {
-  if (listing == Listing::Ast) return program.syntax_tree();
+std::vector<Argument> nominal_arguments(const Program& program,
+                                        std::span<const std::optional<Storage>> types) {
   std::vector<Argument> arguments;
   for (const Parameter& parameter : program.parameters()) {
     const std::size_t position = arguments.size();
@@ -82,6 +94,14 @@ std::string list_for_types(const Program& program, Listing listing,
       arguments.emplace_back(nominal_scalar(storage));
     }
   }
+  return arguments;
+}
+
+std::string list_for_types(const Program& program, Listing listing,
+                           std::span<const std::optional<Storage>> types,
+                           std::span<const Argument> host_values, std::string_view name) {
+  if (listing == Listing::Ast) return program.syntax_tree();
+  const std::vector<Argument> arguments = nominal_arguments(program, types);
   Binding binding(program, arguments, host_values);
   return list(program, listing, binding, false, name);
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "runtime/runner/runner.hpp"
-#include "src/kernel/program.hpp"
+#include "src/driver/program.hpp"
 
 namespace percuda::runtime {
 
@@ -16,5 +16,9 @@ std::string list_for_call(const Program& program, Listing listing, std::span<con
 std::string list_for_types(const Program& program, Listing listing,
                            std::span<const std::optional<Storage>> types,
                            std::span<const Argument> host_values, std::string_view name);
+
+// Makes up a call. Its arrays take no memory, as nothing reads them.
+std::vector<Argument> nominal_arguments(const Program& program,
+                                        std::span<const std::optional<Storage>> types);
 
 }  // namespace percuda::runtime

@@ -3,51 +3,15 @@
 #include "runtime/cuda/stream.hpp"
 #include "runtime/gpu/least_times.hpp"
 #include "runtime/runner/batch.hpp"
-#include "src/ir/make.hpp"
-#include "src/ir/walk.hpp"
-#include "src/passes/expand_private_updates.hpp"
 #include "src/schedule/inspect.hpp"
 
 namespace percuda::runtime {
-namespace {
-
-// A grid stays one, so that an error still names its cell. The nests of a time loop become plain loops.
-ir::Kernel for_one_thread(ir::Kernel kernel) {
-  for (ir::Array& array : kernel.arrays) array.sharing = ir::Sharing::Disjoint;
-  ir::expand_private_updates(kernel);
-  if (schedule::is_grid(kernel)) return schedule::over_a_box(std::move(kernel));
-  ir::rewrite_statements(kernel.body, [](ir::Stmt stmt, ir::Block& block) {
-    auto* nest = stmt.as<ir::Parallel>();
-    if (!nest) return block.push_back(std::move(stmt));
-    ir::Block body = std::move(nest->body);
-    for (std::size_t axis = nest->axes.size(); axis-- > 0;) {
-      const auto& [counter, extent] = nest->axes[axis];
-      body = {{stmt.span, ir::For{counter, ir::integer(extent->primitive(), 0), extent, std::move(body)}}};
-    }
-    ir::append(block, std::move(body));
-  });
-  return kernel;
-}
-
-// On a GPU, a time loop folds the simplest sequences between its nests.
-bool keeps_order_by_itself(const ir::Kernel& kernel, const Target& target, schedule::Extremes extremes) {
-  const bool may_fold = target.device && !schedule::is_grid(kernel);
-  bool keeps = true;
-  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
-    if (!stmt.as<ir::Parallel>()) return;
-    const auto sequences = schedule::find_term_sequences(kernel, *stmt.as<ir::Parallel>(), extremes);
-    keeps &= sequences && (sequences->empty() || (may_fold && schedule::suit_time_loop(kernel, *sequences)));
-  });
-  return keeps;
-}
-
-}  // namespace
 
 OrderedGrid::OrderedGrid(ir::Kernel kernel, const Target& target, schedule::Extremes extremes)
     : device_(target.device), whole_(std::move(kernel), target) {
   const ir::Kernel& whole = whole_.kernel();
-  if (keeps_order_by_itself(whole, target, extremes)) return;
-  serial_.emplace(for_one_thread(whole), Target{.layout = {.is_serial = true}});
+  if (schedule::keeps_order_by_itself(whole, target.device != nullptr, extremes)) return;
+  serial_.emplace(schedule::for_one_thread(whole), Target{.layout = {.is_serial = true}});
   if (!schedule::is_grid(whole)) return;
   if (const auto sequences = schedule::find_term_sequences(whole, schedule::grid_of(whole), extremes))
     logged_.emplace(*sequences, target, whole_, *serial_);

@@ -40,10 +40,10 @@ void Binding::use_lists_for(std::span<const std::size_t> positions) {
   describe_types();
 }
 
-ir::Kernel Binding::specialise(const core::Kernel& source) {
+ir::Kernel Binding::specialise() {
   while (true) {
     try {
-      return Program::specialise(source, signature_);
+      return program_.specialise(signature_);
     } catch (const NeedsLists& need) {
       use_lists_for(need.arguments);
     }

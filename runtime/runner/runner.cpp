@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "runtime/loops/explain.hpp"
 #include "runtime/runner/bound_call.hpp"
+#include "runtime/runner/explain.hpp"
 #include "runtime/runner/listing.hpp"
 #include "src/analysis/repeatable.hpp"
 #include "src/support/deadline.hpp"
@@ -146,9 +146,10 @@ std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span
   });
 }
 
-Explanation Runner::explain(std::span<const Argument> arguments,
-                            std::span<const Argument> host_values) const {
-  return state_->in_time(nullptr, [&] { return loops::explain(state_->program, arguments, host_values); });
+Explanation Runner::explain(std::span<const Argument> arguments, std::span<const Argument> host_values,
+                            std::string_view card) const {
+  return state_->in_time(nullptr,
+                         [&] { return runtime::explain(state_->program, arguments, host_values, card); });
 }
 
 std::string Runner::list(Listing listing, std::span<const Argument> arguments,

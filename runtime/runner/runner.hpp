@@ -13,10 +13,10 @@
 
 #include "runtime/gpu/performance.hpp"
 #include "runtime/runner/argument.hpp"
-#include "src/kernel/host.hpp"
-#include "src/kernel/options.hpp"
-#include "src/kernel/parameter.hpp"
-#include "src/loops/explanation.hpp"
+#include "src/driver/explanation.hpp"
+#include "src/driver/host.hpp"
+#include "src/driver/options.hpp"
+#include "src/driver/parameter.hpp"
 #include "src/lower/project_options.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
@@ -119,7 +119,9 @@ class Runner {
                             const CallOptions& options = {});
 
   // Which loops may run in parallel, and why. With no arguments, that is for any call.
-  Explanation explain(std::span<const Argument> arguments, std::span<const Argument> host_values = {}) const;
+  // The forecast is for the `card`, if one is named.
+  Explanation explain(std::span<const Argument> arguments, std::span<const Argument> host_values = {},
+                      std::string_view card = {}) const;
 
   // The kernel as it is compiled for these arguments. A `name` takes the place of its own in the symbols.
   std::string list(Listing listing, std::span<const Argument> arguments,

@@ -1,5 +1,6 @@
 #include "runtime/runner/specialisation.hpp"
 
+#include "runtime/offload/compiled_offloads.hpp"
 #include "runtime/runner/inspection.hpp"
 #include "src/analysis/races.hpp"
 #include "src/analysis/uses.hpp"
@@ -26,10 +27,19 @@ Inspection* Specialisation::inspection() {
   return inspection_.get();
 }
 
+const ir::Plan& Specialisation::plan() {
+  if (!plan_) plan_ = ir::make_plan(offloads_ ? offloads_->host : kernel_);
+  return *plan_;
+}
+
+ir::Work Specialisation::work_of(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  return ir::estimate_work(plan().kernel, call.shape);
+}
+
 const ir::Plan& Specialisation::plan_for(const Call& call) {
   if (!call.heap) refuse_races(call);
-  if (!plan_) plan_ = ir::make_plan(kernel_);
-  plan_->preconditions.test(call.shape, holds_, scratch_);
+  plan().preconditions.test(call.shape, holds_, scratch_);
   if (!patterns_.contains(holds_)) {
     if (patterns_.size() >= most_patterns) holds_.assign(holds_.size(), false);
     patterns_.insert(holds_);
@@ -65,7 +75,7 @@ const CompiledGrid& Specialisation::variant_for(const Target& target, const Call
 const CompiledGrid& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
   const std::scoped_lock lock(mutex_);
   const CompiledGrid& variant = variant_for({&device, stoppable}, call);
-  has_run_on_gpu_ = true;
+  history.has_run_on_gpu = true;
   return variant;
 }
 
@@ -77,6 +87,8 @@ const CompiledGrid& Specialisation::for_cpu(const Call& call) {
 
 const host::HostKernel& Specialisation::for_host(const Call& call) {
   const std::scoped_lock lock(mutex_);
+  if (!offloads_ && signature_.parallel)
+    offloads_ = std::make_unique<offload::CompiledOffloads>(kernel_, signature_);
   const ir::Plan& planned = plan_for(call);
   if (const auto known = host_variants_.find(holds_); known != host_variants_.end()) return known->second;
   return host_variants_.try_emplace(holds_, ir::make_variant(planned, holds_)).first->second;

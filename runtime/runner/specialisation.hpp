@@ -12,8 +12,13 @@
 #include "runtime/runner/back_off.hpp"
 #include "runtime/runner/compiled_grid.hpp"
 #include "runtime/threads/fork_safe.hpp"
+#include "src/driver/cost_model.hpp"
 #include "src/passes/pipeline.hpp"
 #include "src/typing/signature.hpp"
+
+namespace percuda::offload {
+struct CompiledOffloads;
+}
 
 namespace percuda::runtime {
 
@@ -33,12 +38,14 @@ class Specialisation {
   const CompiledGrid& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
   const CompiledGrid& for_cpu(const Call& call);
   const host::HostKernel& for_host(const Call& call);
+  ir::Work work_of(const Call& call);
   // Null if nothing about a grid's cells has to be found out before they run.
   Inspection* inspection();
-  bool has_run_on_gpu() const { return has_run_on_gpu_; }
+  // Of a plain kernel, after `for_host`. Null if its loops are to stay serial.
+  offload::CompiledOffloads* offloads() const { return offloads_.get(); }
 
-  // What a first compile for the GPU could have saved so far.
-  std::atomic<double> seconds_on_host = 0;
+  cost::History history;
+  std::atomic<int> calls = 0;  // That the cost model has seen.
   BackOff gpu_back_off;
 
  private:
@@ -49,6 +56,7 @@ class Specialisation {
   };
 
   const CompiledGrid& variant_for(const Target& target, const Call& call);
+  const ir::Plan& plan();
   // Sets `holds_`.
   const ir::Plan& plan_for(const Call& call);
   void refuse_races(const Call& call);
@@ -56,11 +64,11 @@ class Specialisation {
   const Signature signature_;
   const ir::Kernel kernel_;
   bool prints_ = false;
-  std::atomic<bool> has_run_on_gpu_ = false;
 
   threads::ForkSafeMutex mutex_;
   std::atomic<bool> has_sought_inspection_ = false;
   std::unique_ptr<Inspection> inspection_;
+  std::unique_ptr<offload::CompiledOffloads> offloads_;
   std::optional<ir::Plan> plan_;
   std::set<std::vector<bool>> patterns_;
   std::vector<GridVariant> grid_variants_;

@@ -31,13 +31,7 @@ Specialisation& Specialisations::make(const Signature& signature) {
     not_supported(program_.core().span, fmt::format("calls with over {} different mixes of types", limit_),
                   "declare the parameters' types with the `argument` option");
   }
-  return made_.emplace_back(signature, Program::specialise(source_for(signature), signature));
-}
-
-const core::Kernel& Specialisations::source_for(const Signature& signature) {
-  if (!program_.core().is_plain() || !signature.parallel) return program_.core();
-  if (!loops_) loops_.emplace(program_.core());
-  return loops_->offers().host;
+  return made_.emplace_back(signature, program_.specialise(signature));
 }
 
 }  // namespace percuda::runtime

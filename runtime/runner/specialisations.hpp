@@ -2,11 +2,9 @@
 
 #include <cstddef>
 #include <deque>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "runtime/loops/compiled_loops.hpp"
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/specialisation.hpp"
 #include "runtime/threads/fork_safe.hpp"
@@ -25,17 +23,13 @@ class Specialisations {
 
   // The binding's signature may change on the way.
   Specialisation& find_or_make(Binding& binding);
-  // Of a plain kernel that has been specialised to run in parallel.
-  loops::CompiledLoops& loops() { return loops_.value(); }
 
  private:
   Specialisation& make(const Signature& signature);
-  const core::Kernel& source_for(const Signature& signature);
 
   const Program& program_;
   std::size_t limit_;
   threads::ForkSafeMutex mutex_;
-  std::optional<loops::CompiledLoops> loops_;
   std::deque<Specialisation> made_;
   std::vector<std::pair<Signature, NeedsLists>> needs_;
 };

@@ -1,6 +1,7 @@
 #include "src/analysis/invariants.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
@@ -9,13 +10,21 @@
 namespace percuda::ir {
 namespace {
 
+// A NaN is itself, and the zeros differ.
+bool is_same_number(Number one, Number other) {
+  if (one.is_integer() || other.is_integer()) return one == other;
+  return std::bit_cast<std::uint64_t>(one.as_double()) == std::bit_cast<std::uint64_t>(other.as_double());
+}
+
 bool same_node(const Expr& one, const Expr& other) {
   if (one.node.index() != other.node.index() || one.type != other.type) return false;
   return match(
       one.node, [&](Op op) { return other.is(op); },
-      [&](const Constant& known) { return known.value == other.as<Constant>()->value; },
+      [&](const Constant& known) { return is_same_number(known.value, other.as<Constant>()->value); },
       [&](const Read& named) { return named.variable == other.as<Read>()->variable; },
       [&](const WholeArray& whole) { return whole.array == other.as<WholeArray>()->array; },
+      [&](Intrinsic intrinsic) { return other.is(intrinsic); },
+      [&](const CallBuiltin& called) { return called.builtin == other.as<CallBuiltin>()->builtin; },
       [&](const Extent& extent) { return extent.axis == other.as<Extent>()->axis; },
       [](const auto&) { return false; });
 }

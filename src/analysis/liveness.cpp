@@ -47,7 +47,7 @@ VariableSet Liveness::live_into(const Stmt& stmt, const VariableSet& after) {
       [&](const Parallel& nest) { return united(after, live_into(nest.body, {})); },
       [&](const Update& update) { return live_into(update.body, with_reads(after, update.value)); },
       [&](const Region& region) { return live_into(region.body, after_region_[region.label] = after); },
-      [&](const Leave& leave) { return after_region_.at(leave.label); }, [&](const auto&) { return after; });
+      [&](const Leave& leave) { return after_region_[leave.label]; }, [&](const auto&) { return after; });
   for (const VariableId set : variables_set_by(stmt)) live.erase(set);
   for_each_expr(stmt, [&](const ExprPtr& expr) {
     if (!stmt.as<Update>() || &expr != &stmt.as<Update>()->value) live = with_reads(std::move(live), expr);

@@ -12,7 +12,8 @@ using VariableSet = std::set<VariableId>;
 // The variables whose present value some path may still read.
 class Liveness {
  public:
-  explicit Liveness(const Block& body) { live_into(body, {}); }
+  // `live` are those that are read after the block. A jump out of it leads to where none is.
+  explicit Liveness(const Block& body, const VariableSet& live = {}) { live_into(body, live); }
 
   const VariableSet& after(const Stmt& stmt) const { return after_.at(&stmt); }
   const VariableSet& at_start_of(const Block& block) const { return at_start_.at(&block); }

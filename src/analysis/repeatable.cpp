@@ -83,4 +83,12 @@ bool may_have_changed_input(const Kernel& kernel, const std::optional<Location>&
   return StoreOrder(kernel, failure).store_may_precede_failure();
 }
 
+std::set<Code> failures_of(const Block& block) {
+  std::set<Code> codes;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    if (const auto* check = stmt.as<Check>()) codes.insert(check->fault->code);
+  });
+  return codes;
+}
+
 }  // namespace percuda::ir

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 
 namespace percuda::ir {
@@ -38,6 +39,18 @@ std::set<VariableId> variables_set_in(std::span<const Stmt> block) {
   return variables;
 }
 
+std::set<LabelId> labels_left_by(std::span<const Stmt> block) {
+  std::set<LabelId> labels;
+  for (const Stmt& stmt : block) {
+    if (const auto* leave = stmt.as<Leave>()) labels.insert(leave->label);
+    std::set<LabelId> inner;
+    for_each_block(stmt, [&](const Block& body) { inner.merge(labels_left_by(body)); });
+    if (const auto* region = stmt.as<Region>()) inner.erase(region->label);
+    labels.merge(inner);
+  }
+  return labels;
+}
+
 std::vector<Access> accesses_of(const Stmt& stmt) {
   std::vector<Access> accesses;
   for_each_node(stmt, [&](const ExprPtr& expr) {
@@ -62,6 +75,25 @@ std::vector<Access> accesses_to(ArrayId array, const Block& block) {
   std::erase_if(accesses,
                 [&](const Access& access) { return std::ranges::count(access.origins(), array) == 0; });
   return accesses;
+}
+
+std::vector<Range> ranges_of_variables(const Kernel& kernel) {
+  std::vector<Range> held(kernel.variables.size());
+  const auto note = [&](VariableId variable, Range range) {
+    held[index_of(variable)] = hull(held[index_of(variable)], range);
+  };
+  for (const Input& input : kernel.inputs) note(input.variable, input.range);
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+    if (const auto* assign = stmt.as<Assign>()) note(assign->variable, assign->value->range);
+    if (stmt.as<Update>() || stmt.as<Call>() || stmt.as<Perform>()) {
+      for (const VariableId set : variables_set_by(stmt)) note(set, range_of(kernel[set].type));
+    }
+    if (const auto* loop = stmt.as<For>()) note(loop->counter, hull(loop->begin->range, loop->end->range));
+    if (const auto* parallel = stmt.as<Parallel>()) {
+      for (const Parallel::Axis& axis : parallel->axes) note(axis.counter, axis.extent->range);
+    }
+  });
+  return held;
 }
 
 }  // namespace percuda::ir

@@ -16,6 +16,8 @@ bool prints(const Block& block);
 // Of its expressions.
 int count_nodes(const Block& block);
 std::set<VariableId> variables_set_in(std::span<const Stmt> block);
+// The regions around the block that a jump in it may leave.
+std::set<LabelId> labels_left_by(std::span<const Stmt> block);
 
 // A use of one element: a Load, a Store or an Update.
 struct Access {
@@ -34,5 +36,8 @@ std::vector<Access> accesses_of(const Stmt& stmt);
 std::vector<Access> accesses_in(std::span<const Stmt> block);
 // Those that may touch the array.
 std::vector<Access> accesses_to(ArrayId array, const Block& block);
+
+// By variable: the hull of all that it is given, as far as the ranges in the tree show.
+std::vector<Range> ranges_of_variables(const Kernel& kernel);
 
 }  // namespace percuda::ir

@@ -1,6 +1,8 @@
 #include "src/analysis/work.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -8,82 +10,206 @@
 namespace percuda::ir {
 namespace {
 
+using Estimate = std::optional<double>;
+
+constexpr double usual_trips = 16;
+constexpr double operations_of_division = 8;
+constexpr double operations_of_function = 32;
+
+Estimate estimate_of(Op op, double left, double right) {
+  switch (op) {
+    case Op::Add:
+    case Op::WrapAdd: return left + right;
+    case Op::Subtract:
+    case Op::WrapSubtract: return left - right;
+    case Op::Multiply:
+    case Op::WrapMultiply: return left * right;
+    case Op::Quotient:
+    case Op::WholeRatio: return right == 0 ? Estimate{} : std::trunc(left / right);
+    case Op::Ratio:
+    case Op::Divide: return right == 0 ? Estimate{} : left / right;
+    case Op::ShiftLeft: return left * std::exp2(right);
+    case Op::ShiftRight: return std::floor(left / std::exp2(right));
+    case Op::Less: return left < right;
+    case Op::LessEqual: return left <= right;
+    case Op::Negate: return -left;
+    case Op::Not: return left == 0;
+    case Op::Convert:
+    case Op::Truncate: return left;
+    default: return std::nullopt;
+  }
+}
+
+void count_node(const Expr& node, bool is_in_check, Work& work) {
+  const auto* called = node.as<CallBuiltin>();
+  const bool divides =
+      node.is(Op::Divide) || node.is(Op::Ratio) || (called && called->builtin->c_name == "sqrt");
+  const double operations = divides                        ? operations_of_division
+                            : called || node.is(Op::Power) ? operations_of_function
+                                                           : 1;
+  work.operations += operations;
+  const bool is_free = node.operands.empty() || node.as<Extent>() || node.is(Op::Convert) ||
+                       node.is(Op::Row) || node.is(Op::FromEnd) || node.is(Op::InBounds);
+  if (is_in_check || is_free) return;
+  work.instructions += operations;
+  if (node.is(Op::Load)) {
+    ++work.accesses;
+  } else if (node.type == Type{Primitive::F64} && !node.is(Op::Select)) {
+    work.double_instructions += operations;
+  }
+}
+
 class WorkEstimator {
  public:
-  WorkEstimator(const Kernel& kernel, const CallShape& call) : call_(call), sizes_(kernel.variables.size()) {
+  WorkEstimator(const Kernel& kernel, const CallShape& call, double unknown_extent,
+                const std::function<void(const LoopWork&)>& show)
+      : call_(call),
+        unknown_extent_(unknown_extent),
+        show_(show),
+        values_(kernel.variables.size()),
+        visits_(values_.size()) {
     for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
-      sizes_[index_of(kernel.inputs[at].variable)] = call.inputs[at].value_or(Number{}).as_double();
+      if (call.inputs[at]) values_[index_of(kernel.inputs[at].variable)] = call.inputs[at]->as_double();
     }
   }
 
-  double work_of(const Block& block) {
-    double work = 0;
+  Work work_of(const Block& block, double visits, int depth) {
+    Work work;
     for (const Stmt& stmt : block) {
-      if (const auto* assign = stmt.as<Assign>()) {
-        sizes_[index_of(assign->variable)] = size_of(*assign->value);
-      }
-      for_each_node(stmt, [&](const ExprPtr&) { ++work; });
+      if (const auto* assign = stmt.as<Assign>()) set(assign->variable, value_of(*assign->value), visits);
+      for_each_node(stmt, [&](const ExprPtr& node) { count_node(*node, stmt.as<Check>() != nullptr, work); });
+      if (stmt.as<Store>() || stmt.as<Update>()) work.add({.instructions = 1, .accesses = 1});
       const double trips = trips_of(stmt);
-      for_each_block(stmt, [&](const Block& inner) { work += trips * work_of(inner); });
+      if (stmt.as<Parallel>()) work.add({.nests = 1, .cells = trips});
+      if (const auto* perform = stmt.as<Perform>()) follow_length(*perform, visits);
+      Work within;
+      const bool is_loop = stmt.as<For>() || stmt.as<Loop>();
+      for_each_block(stmt, [&](const Block& inner) {
+        within.add(work_of(inner, visits * trips, depth + (is_loop ? 1 : 0)), trips);
+      });
+      if (show_ && is_loop) show_({stmt.span, depth, visits, trips, within});
+      work.add(within);
     }
     return work;
   }
 
  private:
-  // A loop whose end depends on the data alone.
-  static constexpr double usual_trips = 16;
+  void set(VariableId variable, Estimate value, double visits) {
+    values_[index_of(variable)] = value;
+    visits_[index_of(variable)] = visits;
+  }
 
-  double size_of(const Expr& expr) const {
-    if (const auto* named = expr.as<Read>()) return sizes_[index_of(named->variable)];
-    if (const auto* known = expr.as<Constant>()) return is_integer(expr.type) ? known->value.as_double() : 0;
+  void follow_length(const Perform& perform, double visits) {
+    const std::vector<ExprPtr>& operands = perform.operands;
+    if (perform.routine == Routine::NewList) set(perform.result.value(), value_of(*operands[2]), visits);
+    if (operands.empty() || !operands[0]->as<Read>()) return;
+    const std::size_t list = index_of(operands[0]->as<Read>()->variable);
+    Estimate& length = values_[list];
+    const auto given = [&](std::size_t at) { return value_of(*operands[at]).value_or(0); };
+    if (length && perform.routine == Routine::Add) *length += visits / std::max(visits_[list], 1.0);
+    if (length && perform.routine == Routine::Reach) length = std::max(*length, 2 * given(1));
+    if (length && perform.routine == Routine::Repeat) *length *= given(1);
+    if (length && perform.routine == Routine::Splice) *length += given(3) - given(2);
+  }
+
+  Estimate value_of(const Expr& expr) const {
+    if (const auto* named = expr.as<Read>()) return values_[index_of(named->variable)];
+    if (const auto* known = expr.as<Constant>()) return known->value.as_double();
     if (const auto* extent = expr.as<Extent>()) {
       const ArrayType& array = expr.operands[0]->array_type();
       const std::span<const std::int64_t> shape = call_.shapes[index_of(array.origins.front())];
-      return static_cast<double>(shape.last(array.rank)[extent->axis]);
+      return std::ssize(shape) < array.rank ? Estimate{}
+                                            : static_cast<double>(shape.last(array.rank)[extent->axis]);
     }
-    // As in rounding up to whole blocks or tiles.
-    if (expr.is(Op::Quotient) && expr.operands[1]->as<Constant>()) {
-      return size_of(*expr.operands[0]) / std::max(1.0, size_of(*expr.operands[1]));
-    }
-    if (expr.is(Op::Multiply) && expr.operands[0]->is(Op::Quotient)) {
-      return size_of(*expr.operands[0]) * size_of(*expr.operands[1]);
-    }
-    const bool passes_size_on = expr.is(Op::Add) || expr.is(Op::Subtract) || expr.is(Op::Multiply) ||
-                                expr.is(Op::Convert) || expr.is(Op::Less) || expr.is(Op::LessEqual) ||
-                                expr.is(Op::Not) || expr.is(Op::And);
-    double largest = 0;
-    for (const ExprPtr& operand : expr.operands) {
-      largest = std::max(largest, passes_size_on ? size_of(*operand) : 0);
-    }
-    return largest;
+    if (expr.is(Intrinsic::Length) || expr.is(Intrinsic::ListAt)) return value_of(*expr.operands[0]);
+    // A test that is not followed mostly guards against what does not happen.
+    if (expr.is(Op::Select)) return value_of(*expr.operands[value_of(*expr.operands[0]) == 0 ? 2 : 1]);
+    const Estimate left = expr.as<Op>() ? value_of(*expr.operands.front()) : Estimate{};
+    const Estimate right = left && expr.operands.size() > 1 ? value_of(*expr.operands.back()) : left;
+    return right ? estimate_of(*expr.as<Op>(), *left, *right) : Estimate{};
   }
 
-  double trips_of(const Stmt& stmt) {
-    double trips = 1;
-    if (const auto* nest = stmt.as<Parallel>()) {
-      for (const Parallel::Axis& axis : nest->axes) {
-        trips *= sizes_[index_of(axis.counter)] = size_of(*axis.extent);
-      }
-    } else if (const auto* counted = stmt.as<For>()) {
-      trips = sizes_[index_of(counted->counter)] = size_of(*counted->end);
-      if (!counted->end->as<Constant>() && trips <= 1) trips = usual_trips;
-    } else if (const auto* loop = stmt.as<Loop>()) {
-      trips = usual_trips;
-      for (const Stmt& inner : loop->body) {
-        if (const auto* test = inner.as<If>()) trips = std::max(trips, size_of(*test->condition));
-      }
-    }
+  double count(VariableId counter, Estimate begin, Estimate end, double otherwise) {
+    const double trips = begin && end ? std::max(*end - *begin, 0.0) : otherwise;
+    values_[index_of(counter)] = begin ? *begin + std::floor(trips / 2) : Estimate{};
     return trips;
   }
 
+  // From a test of a variable that goes in steps, as in `while ($i < $n && ...)`.
+  double trips_of(const Loop& loop) {
+    Estimate trips;
+    for (const Stmt& step : loop.body) {
+      const auto* assign = step.as<Assign>();
+      const Estimate first = assign ? values_[index_of(assign->variable)] : Estimate{};
+      const Estimate next = first ? value_of(*assign->value) : Estimate{};
+      const Estimate limit = next ? limit_of(assign->variable, loop) : Estimate{};
+      if (!limit || *next == *first) continue;
+      const Expr& change = *without_exact_conversions(assign->value);
+      const bool adds = change.is(Op::Add) || change.is(Op::Subtract) || change.is(Op::WrapAdd) ||
+                        change.is(Op::WrapSubtract);
+      if (adds) trips = count(assign->variable, 0, (*limit - *first) / (*next - *first), 0);
+      values_[index_of(assign->variable)] = (*first + *limit) / 2;
+    }
+    return std::max(trips.value_or(usual_trips), 1.0);
+  }
+
+  Estimate limit_of(VariableId variable, const Loop& loop) const {
+    Estimate limit;
+    for (const Stmt& test : loop.body) {
+      if (!test.as<If>()) continue;
+      for_each_node(test, [&](const ExprPtr& node) {
+        for (std::size_t side = 0; side < 2 && !limit && (node->is(Op::Less) || node->is(Op::LessEqual));
+             ++side) {
+          const auto* named = without_exact_conversions(node->operands[side])->as<Read>();
+          if (named && named->variable == variable) limit = value_of(*node->operands[1 - side]);
+        }
+      });
+    }
+    return limit;
+  }
+
+  double trips_of(const Stmt& stmt) {
+    if (const auto* counted = stmt.as<For>()) {
+      const bool is_endless = counted->end->range == Range::just(INT64_MAX);
+      return count(counted->counter, value_of(*counted->begin),
+                   is_endless ? Estimate{} : value_of(*counted->end), usual_trips);
+    }
+    if (const auto* loop = stmt.as<Loop>()) return trips_of(*loop);
+    double cells = 1;
+    for (std::size_t at = 0; stmt.as<Parallel>() && at < stmt.as<Parallel>()->axes.size(); ++at) {
+      const Parallel::Axis& axis = stmt.as<Parallel>()->axes[at];
+      cells *= count(axis.counter, 0, value_of(*axis.extent), at == 0 ? unknown_extent_ : usual_trips);
+    }
+    return cells;
+  }
+
   const CallShape& call_;
-  std::vector<double> sizes_;  // By variable.
+  double unknown_extent_;
+  const std::function<void(const LoopWork&)>& show_;
+  std::vector<Estimate> values_;  // By variable.
+  std::vector<double> visits_;    // Of the statement that set each.
 };
 
 }  // namespace
 
-double estimate_work(const Kernel& kernel, const CallShape& call) {
-  return WorkEstimator(kernel, call).work_of(kernel.body);
+void Work::add(const Work& other, double times) {
+  operations += times * other.operations;
+  instructions += times * other.instructions;
+  double_instructions += times * other.double_instructions;
+  accesses += times * other.accesses;
+  nests += times * other.nests;
+  cells += times * other.cells;
+}
+
+Work estimate_work(const Kernel& kernel, const CallShape& call, double unknown_extent,
+                   const std::function<void(const LoopWork&)>& show) {
+  return WorkEstimator(kernel, call, unknown_extent, show).work_of(kernel.body, 1, 0);
+}
+
+bool has_open_ended_loop(const Kernel& kernel) {
+  bool found = false;
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) { found |= stmt.as<Loop>() != nullptr; });
+  return found;
 }
 
 }  // namespace percuda::ir

@@ -27,18 +27,13 @@ std::vector<ExprPtr*> expressions_in(Stmt& stmt) {
   match(
       stmt.node, [&](Assign& assign) { each(assign.value); },
       [&](Store& store) { each(store.value, store.element); }, [&](If& branch) { each(branch.condition); },
-      [&](Count& count) { each(count.first, count.last, count.over); },
-      [&](Nest& nest) {
-        for (Nest::Axis& axis : nest.axes) each(axis.extent);
-      },
-      [&](Die& die) { all(die.values); }, [&](Print& print) { all(print.values); },
-      [&](Edit& edit) { all(edit.operands); },
+      [&](Count& count) { each(count.first, count.last, count.over); }, [&](Die& die) { all(die.values); },
+      [&](Print& print) { all(print.values); }, [&](Edit& edit) { all(edit.operands); },
       [&](Call& call) {
         all(call.arguments);
         all(call.originals);
       },
-      [&](Offer& offer) { each(offer.condition); }, [&](BlockCall& call) { all(call.operands); },
-      [](auto&) {});
+      [&](BlockCall& call) { all(call.operands); }, [](auto&) {});
   return places;
 }
 
@@ -72,11 +67,7 @@ std::vector<VariableId> variables_set_by(const Stmt& stmt) {
   if (const auto* count = stmt.as<Count>()) return {count->counter};
   if (const auto* call = stmt.as<Call>()) return call->results;
   if (const auto* call = stmt.as<BlockCall>()) return {call->result};
-  std::vector<VariableId> counters;
-  if (const auto* nest = stmt.as<Nest>()) {
-    for (const Nest::Axis& axis : nest->axes) counters.push_back(axis.counter);
-  }
-  return counters;
+  return {};
 }
 
 void for_each_stmt(const Block& block, const std::function<void(const Stmt&)>& visit) {

@@ -191,16 +191,6 @@ struct Count {
   ExprPtr over;
   std::vector<Span> sites;  // The `for`, or each `map`, `grep` or the like, that it stands for.
 };
-// Loops from zero, one inside another, whose trips may run in any order. No variable that the body assigns
-// is read outside it.
-struct Nest {
-  struct Axis {
-    VariableId counter;
-    ExprPtr extent;
-  };
-  std::vector<Axis> axes;
-  Block body;
-};
 // A block that a Leave may end early: all that `next`, `last` and `return` need.
 struct Region {
   LabelId label;
@@ -283,21 +273,9 @@ struct BlockCall {
   }
 };
 
-// If the condition holds, the runtime may run one of the plans of src/loops in place of the body, or of its
-// start.
-struct Offer {
-  std::size_t plan;
-  VariableId threshold;  // The condition reads it, and the runtime may change it.
-  ExprPtr condition;
-  std::vector<VariableId> operands;
-  std::vector<VariableId> results;  // The operands that the runtime may change.
-  Block body;
-};
-
 struct Stmt {
   Span span;
-  std::variant<Assign, Store, If, Loop, Count, Nest, Region, Leave, Die, Edit, Call, Print, Offer, BlockCall>
-      node;
+  std::variant<Assign, Store, If, Loop, Count, Region, Leave, Die, Edit, Call, Print, BlockCall> node;
 
   template <class Node>
   const Node* as() const {

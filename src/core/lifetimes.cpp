@@ -51,10 +51,6 @@ void Lifetimes::visit(const Block& block) {
     });
     for (const VariableId set : variables_set_by(stmt)) mention(set);
     for (const Block* inner : blocks_of(stmt)) visit(*inner);
-    if (const auto* offer = stmt.as<Offer>()) {
-      ++now_;
-      for (const VariableId operand : offer->operands) mention(operand);
-    }
     if (stmt.as<Loop>() || stmt.as<Count>()) end_loop(stmt, start);
     statements_[&stmt] = {start, now_};
   }

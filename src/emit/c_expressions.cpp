@@ -257,6 +257,8 @@ CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
     if (const std::optional<std::string> text = shortcut(expr)) return {*text};
   }
   if (expr.is(ir::Intrinsic::Sample)) return sample(expr);
+  if (expr.is(ir::Intrinsic::BoxArray) && !expr.operands[0]->as<ir::WholeArray>())
+    return {fmt::format("pc::box_row({})", operand(*expr.operands[0], Precedence::Primary))};
   return match(
       expr.node, [&](Op op) { return operation(expr, op); },
       [&](const ir::Constant& known) { return constant(expr.primitive(), known.value); },

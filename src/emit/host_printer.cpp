@@ -120,7 +120,7 @@ std::string HostPrinter::host_statement(const ir::Stmt& stmt) {
 }
 
 std::string HostPrinter::perform(const ir::Perform& perform, Span span) {
-  const std::string server = ir::asks_runtime(perform.routine) ? fault_name() + "->loops, "
+  const std::string server = ir::asks_runtime(perform.routine) ? fault_name() + "->offloads, "
                              : perform.result                  ? fault_name() + "->heap, "
                                                                : "";
   const std::string called = fmt::format("pc::{}({}{})", ir::name_of(perform.routine), server,

@@ -9,11 +9,13 @@ enum class Intrinsic {
   Sample,  // texture, and a fraction for each of its dimensions
   Uniform,
   Drand48At,  // start, draws
+  Box,        // bits, tag
   BoxUndef,
   BoxInteger,
   BoxFraction,
   BoxText,
   BoxArray,
+  MayBeSame,  // Guards a copy against a store to its original. It is never the program's own `==`.
   TagOf,
   UnboxSigned,
   UnboxInteger,
@@ -29,12 +31,12 @@ enum class Intrinsic {
   Substring,
   KeyPlace,
   NumberIn,
-  // The rest are only for plain kernels.
-  Least,
-  Greatest,
   BoxMissing,
   FractionHole,
   IsFractionHole,
+  // The rest are only for the host.
+  Least,
+  Greatest,
   NoList,
   IsList,
   UnboxList,
@@ -63,11 +65,21 @@ enum class Routine {
   Sort,
   AddEntries,
   Merge,
-  // These are between the host code and the runtime that it offers loops to.
-  Pass,
-  Offer,
-  Take,
-  Fetch,
+  // These are between the host code and the runtime. See parallel/offload.hpp.
+  Pass,     // place, value
+  Offload,  // number, size
+  Take,     // place
+  Fetch,    // array, whether for writing, elements
+  // These are what an offload's control code asks for, besides Pass. An array is its number.
+  Locate,     // array, operand, rank, axis: gives that subscript of the row that the operand is
+  Allocate,   // array, extents: a packed list only grows
+  HasHoles,   // array
+  Measure,    // array, axis
+  Peek,       // array, subscripts: zero if they are out of bounds
+  Poke,       // array, subscripts, value
+  Launch,     // part, inputs
+  Scan,       // values, first, sums, first, count, start, whether inclusive: gives the total
+  SortArray,  // values, target, whether downwards
   // These are where the threads of a block meet.
   SyncThreads,
   Shuffle,  // value, lane or distance, width

@@ -272,6 +272,8 @@ struct Variable {
   Type type;
   // It keeps alive the list that it refers to. One that does not is used only while some other does.
   bool owns = false;
+  char sigil = '$';
+  bool is_flag = false;  // It says whether the value of the same name is defined.
 };
 
 // How parallel iterations use an array.

@@ -4,7 +4,7 @@ namespace percuda::ir {
 
 bool asks_runtime(Routine routine) {
   using enum Routine;
-  return routine == Pass || routine == Offer || routine == Take || routine == Fetch;
+  return routine >= Pass && routine <= SortArray;
 }
 
 bool is_quick(Routine routine) {

@@ -6,7 +6,7 @@
 
 namespace percuda::ir {
 
-// It is between the host code and the runtime that loops are offered to.
+// The runtime that offloads loops performs it.
 bool asks_runtime(Routine routine);
 // It takes no longer for a long list, apart from the odd time that this grows.
 bool is_quick(Routine routine);

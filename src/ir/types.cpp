@@ -91,11 +91,13 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"sample", F32},
       {"uniform", F64},
       {"drand48_at", F64},
+      {"box", Boxed},
       {"box_undef", Boxed},
       {"box_integer", Boxed},
       {"box_fraction", Boxed},
       {"box_text", Boxed},
       {"box_array", Boxed},
+      {"may_be_same", Bool},
       {"tag_of", I64, {-1, 7}},
       {"unbox_signed", I64},
       {"unbox_integer", I128},
@@ -111,11 +113,11 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"substring", Boxed},
       {"key_place", I64, {0, INT32_MAX}},
       {"number_in", Boxed},
-      {"least", I64},
-      {"greatest", I64},
       {"box_missing", Boxed},
       {"fraction_hole", F64},
       {"is_fraction_hole", Bool},
+      {"least", I64},
+      {"greatest", I64},
       {"no_list", List},
       {"is_list", Bool},
       {"unbox_list", List},
@@ -133,10 +135,11 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 
 std::string_view name_of(Routine routine) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"new_list",     "set",     "overwrite",  "reserve",      "add",         "pop",
-       "shift",        "reach",   "resize",     "splice",       "repeat",      "sort",
-       "add_entries",  "merge",   "pass",       "offer",        "take",        "fetch",
-       "sync_threads", "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot"});
+      {"new_list", "set",        "overwrite",    "reserve",     "add",    "pop",         "shift",
+       "reach",    "resize",     "splice",       "repeat",      "sort",   "add_entries", "merge",
+       "pass",     "offload",    "take",         "fetch",       "locate", "allocate",    "has_holes",
+       "measure",  "peek",       "poke",         "launch",      "scan",   "sort_array",  "sync_threads",
+       "shuffle",  "shuffle_up", "shuffle_down", "shuffle_xor", "ballot"});
   static_assert(names.size() == index_of(Routine::Ballot) + 1);
   return names.at(index_of(routine));
 }

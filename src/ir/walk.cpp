@@ -19,16 +19,9 @@ void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& 
 }
 
 std::vector<VariableId> variables_set_by(const Stmt& stmt) {
-  if (const auto* assign = stmt.as<Assign>()) return {assign->variable};
-  if (const auto* update = stmt.as<Update>()) return {update->old};
-  if (const auto* loop = stmt.as<For>()) return {loop->counter};
-  if (const auto* call = stmt.as<Call>()) return call->results;
-  if (const auto* perform = stmt.as<Perform>(); perform && perform->result) return {*perform->result};
-  std::vector<VariableId> counters;
-  if (const auto* parallel = stmt.as<Parallel>()) {
-    for (const Parallel::Axis& axis : parallel->axes) counters.push_back(axis.counter);
-  }
-  return counters;
+  std::vector<VariableId> variables;
+  for_each_variable_set(stmt, [&](VariableId variable) { variables.push_back(variable); });
+  return variables;
 }
 
 const Parallel* parallel_loop_of(const Kernel& kernel) {
@@ -77,6 +70,15 @@ void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& r
     rewrite(std::move(stmt), rewritten);
   }
   block = std::move(rewritten);
+}
+
+Stmt with_blocks(const Stmt& stmt, const std::function<Block(const Block&)>& rewrite) {
+  std::vector<Block> blocks;
+  for_each_block(stmt, [&](const Block& inner) { blocks.push_back(rewrite(inner)); });
+  Stmt copy = stmt;
+  auto next = blocks.begin();
+  for_each_block(copy, [&](Block& inner) { inner = std::move(*next++); });
+  return copy;
 }
 
 void append(Block& block, Block more) { std::move(more.begin(), more.end(), std::back_inserter(block)); }

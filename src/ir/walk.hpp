@@ -66,6 +66,19 @@ void for_each_node(const Stmt& stmt, const std::function<void(const ExprPtr&)>& 
 
 // The variables that the statement itself sets: one that it assigns, a counter, a result, or an Update's
 // `old`.
+template <class Statement, class Visit>
+void for_each_variable_set(Statement& stmt, Visit&& visit) {
+  if (auto* assign = stmt.template as<Assign>()) visit(assign->variable);
+  if (auto* update = stmt.template as<Update>()) visit(update->old);
+  if (auto* loop = stmt.template as<For>()) visit(loop->counter);
+  if (auto* perform = stmt.template as<Perform>(); perform && perform->result) visit(*perform->result);
+  if (auto* call = stmt.template as<Call>()) {
+    for (auto& result : call->results) visit(result);
+  }
+  if (auto* parallel = stmt.template as<Parallel>()) {
+    for (auto& axis : parallel->axes) visit(axis.counter);
+  }
+}
 std::vector<VariableId> variables_set_by(const Stmt& stmt);
 
 // Whether the block has a statement or an intrinsic that is about more than numbers and typed arrays.
@@ -82,6 +95,9 @@ ExprPtr rewrite_bottom_up(const ExprPtr& expr, const ExprRewrite& rewrite);
 void rewrite_bottom_up(Block& block, const ExprRewrite& rewrite);
 // Replaces each statement, after its blocks, with those that `rewrite` appends.
 void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& rewrite);
+
+// A copy of the statement, whose blocks are what `rewrite` makes of the original's own.
+Stmt with_blocks(const Stmt& stmt, const std::function<Block(const Block&)>& rewrite);
 
 void append(Block& block, Block more);
 

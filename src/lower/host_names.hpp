@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "src/kernel/host.hpp"
+#include "src/driver/host.hpp"
 #include "src/lower/names.hpp"
 
 namespace percuda {

@@ -1,5 +1,6 @@
 #include "src/lower/lower.hpp"
 
+#include "src/core/refills.hpp"
 #include "src/lower/lowerer.hpp"
 #include "src/lower/parameters.hpp"
 
@@ -8,7 +9,9 @@ namespace percuda {
 core::Kernel lower(const NamedSub& kernel, const LoweringOptions& options, Names& names) {
   for (core::Hindsight hindsight;;) {
     try {
-      return core::Lowerer(kernel, options, names, hindsight).finish();
+      core::Kernel lowered = core::Lowerer(kernel, options, names, hindsight).finish();
+      core::find_refills(lowered.body);
+      return lowered;
     } catch (const core::Hindsight::StartAgain&) {  // NOLINT(bugprone-empty-catch): the loop goes on.
     }
   }

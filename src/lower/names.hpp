@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "src/kernel/host.hpp"
+#include "src/driver/host.hpp"
 #include "src/syntax/ast.hpp"
 
 namespace percuda {

@@ -26,13 +26,13 @@ void note_needs(const Kernel& kernel, const Stmt& stmt, NeededArrays& needs) {
 
 bool is_straight(const Stmt& stmt) { return stmt.as<If>() || stmt.as<Region>(); }
 
-// A loop with no offer in it fetches once, before it starts.
+// A loop with no offload in it fetches once, before it starts.
 void fetch_in(const Kernel& kernel, Block& block) {
   for (Stmt& stmt : std::exchange(block, {})) {
     NeededArrays needs;
     note_needs(kernel, stmt, needs);
     for_each_block(stmt, [&](Block& inner) {
-      if (is_straight(stmt) || has_offer(inner)) return fetch_in(kernel, inner);
+      if (is_straight(stmt) || has_offload(inner)) return fetch_in(kernel, inner);
       for_each_stmt(inner, [&](const Stmt& within) { note_needs(kernel, within, needs); });
     });
     for (const auto& [array, writes] : needs) {
@@ -47,16 +47,16 @@ void fetch_in(const Kernel& kernel, Block& block) {
 
 }  // namespace
 
-bool has_offer(const Block& block) {
+bool has_offload(const Block& block) {
   bool found = false;
   for_each_stmt(block, [&](const Stmt& stmt) {
-    found |= stmt.as<Perform>() && stmt.as<Perform>()->routine == Routine::Offer;
+    found |= stmt.as<Perform>() && stmt.as<Perform>()->routine == Routine::Offload;
   });
   return found;
 }
 
 void fetch_arrays(Kernel& kernel) {
-  if (has_offer(kernel.body)) fetch_in(kernel, kernel.body);
+  if (has_offload(kernel.body)) fetch_in(kernel, kernel.body);
 }
 
 }  // namespace percuda::ir

@@ -4,9 +4,9 @@
 
 namespace percuda::ir {
 
-bool has_offer(const Block& block);
+bool has_offload(const Block& block);
 
-// A loop that is offered may leave a typed array on a GPU. This has the host code fetch each just before the
+// An offload may leave a typed array on a GPU. This has the host code fetch each just before the
 // serial code that needs its elements, so that one which only parallel loops touch never moves.
 void fetch_arrays(Kernel& kernel);
 

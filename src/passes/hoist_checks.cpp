@@ -53,6 +53,11 @@ class CheckHoister final : public FlowPass<Bounds> {
   }
 
   ExprPtr hoisted(const ExprPtr& expr, const std::vector<Fact>& facts) {
+    // A test of a flag that comes with the call, such as whether a list has holes.
+    const bool is_of_flag =
+        expr->is(Op::Equal) && expr->operands[0]->as<Read>() && expr->operands[0]->range == Range{0, 1};
+    if (is_of_flag && expr->operands[1]->range == Range::just(0))
+      return apply(Op::Or, {is_not_negative(table_.subtract(fixed(0), facts[0].value().greatest)), expr});
     if (!expr->is(Op::InBounds) && !expr->is(Op::FromEnd)) return expr;
     const Bounds& index = facts[0].value();
     if (expr->is(Op::FromEnd)) {

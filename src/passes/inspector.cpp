@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "src/analysis/invariants.hpp"
+#include "src/analysis/liveness.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/verify.hpp"
@@ -168,6 +169,11 @@ std::optional<Inspector> make_inspector(const Kernel& grid) {
   if (watched.empty()) return std::nullopt;
   Inspector inspector = InspectorMaker(grid, watched).make();
   inspector.looks_for_races = looks_for_races;
+  const Liveness liveness(inspector.kernel.body);
+  for (std::size_t at = 0; at < grid.inputs.size(); ++at) {
+    if (liveness.at_start_of(inspector.kernel.body).contains(grid.inputs[at].variable))
+      inspector.inputs_read.push_back(at);
+  }
   return inspector;
 }
 

@@ -30,7 +30,8 @@ struct Inspector {
   ArrayId findings{};
   std::vector<ArrayId> updated;  // The arrays for which that is found out.
   bool looks_for_races = false;
-  bool reads_elements = false;  // Otherwise the findings depend only on inputs and shapes.
+  bool reads_elements = false;  // Otherwise the findings depend only on shapes and on these inputs.
+  std::vector<std::size_t> inputs_read;
 };
 
 // Of a typed grid. Nothing if there is nothing to find, or the kernel is `fast` or block-level.

@@ -1,5 +1,6 @@
 #include "src/passes/narrow_integers.hpp"
 
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -8,21 +9,7 @@ namespace percuda::ir {
 namespace {
 
 void narrow_variables(Kernel& kernel) {
-  std::vector<Range> held(kernel.variables.size());
-  const auto note = [&](VariableId variable, Range range) {
-    held[index_of(variable)] = hull(held[index_of(variable)], range);
-  };
-  for (const Input& input : kernel.inputs) note(input.variable, input.range);
-  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-    if (const auto* assign = stmt.as<Assign>()) note(assign->variable, assign->value->range);
-    if (stmt.as<Update>() || stmt.as<Call>() || stmt.as<Perform>()) {
-      for (const VariableId set : variables_set_by(stmt)) note(set, range_of(kernel[set].type));
-    }
-    if (const auto* loop = stmt.as<For>()) note(loop->counter, hull(loop->begin->range, loop->end->range));
-    if (const auto* parallel = stmt.as<Parallel>()) {
-      for (const Parallel::Axis& axis : parallel->axes) note(axis.counter, axis.extent->range);
-    }
-  });
+  const std::vector<Range> held = ranges_of_variables(kernel);
   for (std::size_t at = 0; at < held.size(); ++at) {
     if (is_integer(kernel.variables[at].type)) kernel.variables[at].type = type_for(held[at]);
   }

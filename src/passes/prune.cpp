@@ -112,8 +112,10 @@ class Needs {
 
 }  // namespace
 
+void prune_branches(Block& block) { rewrite_statements(block, prune_control); }
+
 void prune(Kernel& kernel) {
-  rewrite_statements(kernel.body, prune_control);
+  prune_branches(kernel.body);
   drop_unset_numbers(kernel);
   const Needs needs(kernel);
   rewrite_statements(kernel.body, [&](Stmt stmt, Block& block) {

@@ -305,6 +305,8 @@ class CommandLine {
                                            "Say of each loop whether it may run in parallel, and why");
     command.add_flag_callback(
         "--json", [this] { invocation_.json = true; }, "Print JSON, not the source");
+    command.add_option("--card", invocation_.card, "The GPU to estimate times for, such as H100 or RTX4090")
+        ->type_name("NAME");
   }
 
   void add_tune() {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/kernel/options.hpp"
+#include "src/driver/options.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cli {

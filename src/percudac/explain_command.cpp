@@ -21,6 +21,19 @@ std::string json_strings(const std::vector<std::string>& lines) {
   return "[" + joined(quoted, ",") + "]";
 }
 
+std::string forecast_json(const std::optional<Forecast>& forecast) {
+  if (!forecast) return "null";
+  const auto number = [](const auto& known) {
+    return known ? fmt::format("{:.0f}", static_cast<double>(*known)) : "null";
+  };
+  return fmt::format(
+      R"({{"card":{},"threads":{},"serial_seconds":{:.3g},"cpu_seconds":{:.3g},"gpu_seconds":{:.3g},)"
+      R"("gpu_start_seconds":{:.3g},"first_call_on_gpu":{},"cells":{:.0f},"cells_to_gain":{},"cells_to_repay":{}}})",
+      json_string(forecast->card), forecast->threads, forecast->serial_seconds, forecast->cpu_seconds,
+      forecast->gpu_seconds, forecast->gpu_start_seconds, number(forecast->first_call_on_gpu),
+      forecast->cells, number(forecast->cells_to_gain), number(forecast->cells_to_repay));
+}
+
 std::string explanation_json(const Explanation& explanation) {
   std::vector<std::string> loops;
   loops.reserve(explanation.loops.size());
@@ -29,8 +42,8 @@ std::string explanation_json(const Explanation& explanation) {
                                 loop.location.line, loop.location.column, loop.parallel,
                                 json_string(loop.reason), json_strings(loop.details)));
   }
-  return fmt::format("{{\"loops\":[{}],\"copies\":{}}}\n", joined(loops, ","),
-                     json_strings(explanation.copies));
+  return fmt::format("{{\"loops\":[{}],\"copies\":{},\"forecast\":{}}}\n", joined(loops, ","),
+                     json_strings(explanation.copies), forecast_json(explanation.forecast));
 }
 
 }  // namespace
@@ -41,7 +54,7 @@ void explain_command(const Invocation& invocation, Console console) {
   const std::vector<Argument> arguments =
       invocation.arguments.empty() ? std::vector<Argument>{}
                                    : load_arguments(runner, bind_arguments(runner, invocation.arguments));
-  const Explanation explanation = runner.explain(arguments);
+  const Explanation explanation = runner.explain(arguments, {}, invocation.card);
   console.out.write(invocation.json
                         ? explanation_json(explanation)
                         : runtime::explanation_text(explanation, {{{invocation.file, 1, kernel.text()}}}));

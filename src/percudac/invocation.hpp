@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "src/kernel/options.hpp"
+#include "src/driver/options.hpp"
 #include "src/percudac/tolerance.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -56,6 +56,7 @@ struct Invocation {
   std::optional<std::string> record;
   std::optional<std::string> expect;
   bool json = false;
+  std::string card;
 
   // Of a hand-written kernel.
   std::optional<std::array<std::uint64_t, 3>> grid;

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "runtime/report/duration_text.hpp"
+
 namespace percuda::cli {
 
-// Three digits in a unit that suits: "750 us", "1.25 s".
-std::string duration_text(double seconds);
 // "2.5x", "1400x".
 std::string speed_up_text(double ratio);
 

@@ -15,7 +15,9 @@ struct Boxed {
   Tag tag;
 };
 
+PC_FUNCTION Boxed box(i64 bits, i64 tag) { return {static_cast<u64>(bits), static_cast<Tag>(tag)}; }
 PC_FUNCTION Boxed box_undef() { return {0, Tag::Undef}; }
+PC_FUNCTION Boxed box_missing() { return {0, Tag::Missing}; }
 PC_FUNCTION Boxed box_integer(i128 value) {
   return {static_cast<u64>(value), value < 0 ? Tag::Negative : Tag::Natural};
 }
@@ -26,6 +28,14 @@ template <class Element>
 PC_FUNCTION Boxed box_array(const Element* elements) {
   return {reinterpret_cast<u64>(elements), Tag::TypedArray};
 }
+template <class Row>
+PC_FUNCTION Boxed box_row(const Row& row) {
+  i64 first = row.offset;
+  for (const i64 extent : row.extent) first *= extent;
+  return box_array(row.data + first);
+}
+// Of two references.
+PC_FUNCTION bool may_be_same(Boxed one, Boxed other) { return one.bits == other.bits; }
 
 PC_FUNCTION i64 tag_of(Boxed value) { return static_cast<i64>(value.tag); }
 
@@ -39,5 +49,11 @@ PC_FUNCTION double unbox_fraction(Boxed value) {
   return convert<double>(unbox_integer(value));
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }
+
+// What stands for undef among fractions: a signalling NaN, which no arithmetic gives.
+constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;
+
+PC_FUNCTION double fraction_hole() { return bit_cast<double>(fraction_hole_bits); }
+PC_FUNCTION bool is_fraction_hole(double item) { return bit_cast<u64>(item) == fraction_hole_bits; }
 
 }  // namespace pc

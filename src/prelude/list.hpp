@@ -51,11 +51,7 @@ struct Heap {
 constexpr i64 most_sure_places = 13;
 
 constexpr i64 integer_hole = -0x7fffffffffffffffLL - 1;
-// A signalling NaN, which no arithmetic gives.
-constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;
 
-PC_FUNCTION double fraction_hole() { return bit_cast<double>(fraction_hole_bits); }
-PC_FUNCTION bool is_fraction_hole(double item) { return bit_cast<u64>(item) == fraction_hole_bits; }
 PC_FUNCTION List* no_list() { return nullptr; }
 PC_FUNCTION bool is_list(List* list) { return list != nullptr; }
 
@@ -175,7 +171,9 @@ PC_FUNCTION List* new_list(Heap* heap, i64 holds, bool is_hash, i64 length) {
   return heap->make(*heap, static_cast<Holds>(holds), is_hash, length);
 }
 PC_FUNCTION bool resize(List* list, i64 length) { return list->heap->resize(*list, length); }
-PC_FUNCTION bool splice(List* list, i64 offset, i64 count, List* inserted) {
+// What the two lists hold is for the paralleliser to read.
+PC_FUNCTION bool splice(List* list, i64 offset, i64 count, List* inserted, i64 /*holds*/,
+                        i64 /*inserted_holds*/) {
   return list->heap->splice(*list, offset, count, *inserted);
 }
 PC_FUNCTION bool repeat(List* list, i64 times) { return list->heap->repeat(*list, times); }
@@ -185,7 +183,6 @@ PC_FUNCTION bool add_entries(List* list, List* hash, bool wants_keys) {
 }
 // The place of a key that was not known before the call, but may have been met since.
 PC_FUNCTION i64 later_key_place(List* hash, Boxed key) { return hash->heap->later_key(*hash->heap, key); }
-PC_FUNCTION Boxed box_missing() { return {0, Tag::Missing}; }
 
 // From a hash, or from a list of keys and values.
 PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }

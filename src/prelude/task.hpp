@@ -10,7 +10,7 @@ namespace pc {
 struct Boxed;
 struct Generator;
 struct Heap;
-struct Loops;
+struct Offloads;
 
 // One thread's part in a call.
 struct Task {
@@ -22,7 +22,7 @@ struct Task {
 
   // Only for a plain kernel.
   Heap* heap = nullptr;
-  Loops* loops = nullptr;
+  Offloads* offloads = nullptr;
   Generator* generator = nullptr;
   u64 stack_limit = 0;  // A call may not start below this address.
   u32 calls = 0;

@@ -1,5 +1,5 @@
 percuda_library(schedule
-  SOURCES boundaries.cpp candidates.cpp choose.cpp count_loops.cpp defer_checks.cpp demands.cpp inspect.cpp
+  SOURCES boundaries.cpp candidates.cpp choose.cpp defer_checks.cpp demands.cpp inspect.cpp
           keep_in_registers.cpp large_call.cpp pace_loops.cpp patches.cpp polynomial.cpp schedule.cpp straighten.cpp streams.cpp
           tiles.cpp windows.cpp
           collective_plan.cpp contributions.cpp cpu_reductions.cpp histograms.cpp reductions.cpp time_loops.cpp

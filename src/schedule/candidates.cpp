@@ -9,8 +9,8 @@
 #include "src/analysis/uses.hpp"
 #include "src/ir/block.hpp"
 #include "src/ir/walk.hpp"
+#include "src/passes/count_loops.hpp"
 #include "src/passes/gpu_schedule.hpp"
-#include "src/schedule/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/patches.hpp"
 #include "src/schedule/tiles.hpp"
@@ -65,7 +65,7 @@ class Ranking {
   std::vector<Schedule> all() && {
     if (cells_ > 0 && is_schedulable(kernel_)) {
       ir::Kernel counted = kernel_;
-      count_loops(counted);
+      ir::count_loops(counted);
       add_patches(counted);
       add_tiles(counted);
     }

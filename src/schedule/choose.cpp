@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "src/schedule/count_loops.hpp"
+#include "src/passes/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/support/parts.hpp"
 
@@ -42,7 +42,7 @@ std::optional<Scheduled> apply(const Schedule& schedule, const ir::Kernel& kerne
                                const ir::CallShape& call) {
   Scheduled scheduled{schedule, kernel};
   if (schedule.kind == Schedule::Kind::Cells) return scheduled;
-  count_loops(scheduled.kernel);
+  ir::count_loops(scheduled.kernel);
   if (schedule.kind == Schedule::Kind::Patches) {
     std::optional<PatchPlan> plan = plan_patches(scheduled.kernel, schedule, call);
     if (!plan) return std::nullopt;

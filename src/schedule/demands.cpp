@@ -6,7 +6,7 @@
 
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
-#include "src/schedule/count_loops.hpp"
+#include "src/passes/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/straighten.hpp"
 
@@ -100,7 +100,7 @@ class DemandCounter {
 
 Demands demands_of(ir::Kernel kernel, const ir::CallShape& call) {
   if (is_schedulable(kernel)) {
-    count_loops(kernel);
+    ir::count_loops(kernel);
     straighten(kernel);
   }
   return DemandCounter(kernel, call).count();

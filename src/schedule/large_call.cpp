@@ -4,7 +4,7 @@
 
 #include "src/analysis/uses.hpp"
 #include "src/ir/walk.hpp"
-#include "src/schedule/count_loops.hpp"
+#include "src/passes/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/straighten.hpp"
 
@@ -35,7 +35,7 @@ LargeCall::LargeCall(const ir::Kernel& kernel, std::int64_t side) {
   const std::size_t axes = grid_of(kernel).axes.size();
   shape_.grid.assign(axes, side);
   ir::Kernel straight = kernel;
-  count_loops(straight);
+  ir::count_loops(straight);
   straighten(straight);
   for (const ir::Input& input : kernel.inputs) {
     shape_.inputs.emplace_back(Number::integer(is_offset(straight, input.variable) ? 0 : side));

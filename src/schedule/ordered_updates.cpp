@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "src/analysis/invariants.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/passes/expand_private_updates.hpp"
 #include "src/schedule/contributions.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/reductions.hpp"
+#include "src/schedule/term_logs.hpp"
 
 namespace percuda::schedule {
 namespace {
@@ -195,6 +199,51 @@ bool check_extremes_for_nan(ir::Kernel& kernel) {
       check_in_nest(kernel, *nest, has_checked);
   });
   return has_checked;
+}
+
+// In a grid, a store may simply be repeated, and so may the updates of an extreme.
+std::vector<ir::ArrayId> arrays_to_restore(const ir::Kernel& kernel) {
+  std::set<ir::ArrayId> arrays;
+  for (const ir::Access& access : ir::accesses_in(kernel.body)) {
+    const ir::Update* const update = access.update();
+    const bool is_extreme =
+        update && (update->combiner == Combiner::Least || update->combiner == Combiner::Greatest);
+    if (is_grid(kernel) && !access.is_load && (!update || is_extreme)) continue;
+    for (const ir::ArrayId origin : access.origins()) {
+      if (kernel[origin].written && kernel[origin].comes_with_call()) arrays.insert(origin);
+    }
+  }
+  return {arrays.begin(), arrays.end()};
+}
+
+// A grid stays one, so that an error still names its cell. The nests of a time loop become plain loops.
+ir::Kernel for_one_thread(ir::Kernel kernel) {
+  for (ir::Array& array : kernel.arrays) array.sharing = ir::Sharing::Disjoint;
+  ir::expand_private_updates(kernel);
+  if (is_grid(kernel)) return over_a_box(std::move(kernel));
+  ir::rewrite_statements(kernel.body, [](ir::Stmt stmt, ir::Block& block) {
+    auto* nest = stmt.as<ir::Parallel>();
+    if (!nest) return block.push_back(std::move(stmt));
+    ir::Block body = std::move(nest->body);
+    for (std::size_t axis = nest->axes.size(); axis-- > 0;) {
+      const auto& [counter, extent] = nest->axes[axis];
+      body = {{stmt.span, ir::For{counter, ir::integer(extent->primitive(), 0), extent, std::move(body)}}};
+    }
+    ir::append(block, std::move(body));
+  });
+  return kernel;
+}
+
+// On a GPU, a time loop folds the simplest sequences between its nests.
+bool keeps_order_by_itself(const ir::Kernel& kernel, bool is_for_gpu, Extremes extremes) {
+  const bool may_fold = is_for_gpu && !is_grid(kernel);
+  bool keeps = true;
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+    if (!stmt.as<ir::Parallel>()) return;
+    const auto sequences = find_term_sequences(kernel, *stmt.as<ir::Parallel>(), extremes);
+    keeps &= sequences && (sequences->empty() || (may_fold && suit_time_loop(kernel, *sequences)));
+  });
+  return keeps;
 }
 
 }  // namespace percuda::schedule

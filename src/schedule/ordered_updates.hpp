@@ -45,10 +45,15 @@ std::optional<std::vector<TermSequence>> find_term_sequences(const ir::Kernel& k
 
 // Whether the threads of one launch can fold these between the nests of a time loop.
 bool suit_time_loop(const ir::Kernel& kernel, const std::vector<TermSequence>& sequences);
+// Whether its cells need no help to give the serial loop's bits.
+bool keeps_order_by_itself(const ir::Kernel& kernel, bool is_for_gpu, Extremes extremes);
+ir::Kernel for_one_thread(ir::Kernel kernel);
 
 // Makes the kernel fail with this message where a NaN would make the order of an extreme matter. Says whether
 // it has such a place.
 bool check_extremes_for_nan(ir::Kernel& kernel);
 inline constexpr std::string_view nan_in_extreme = "a shared `min` or `max` meets NaN";
+// Those in which a second run would see what the first had done.
+std::vector<ir::ArrayId> arrays_to_restore(const ir::Kernel& kernel);
 
 }  // namespace percuda::schedule

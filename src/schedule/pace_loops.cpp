@@ -7,11 +7,50 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
-#include "src/schedule/count_loops.hpp"
 #include "src/schedule/inspect.hpp"
 
 namespace percuda::schedule {
 namespace {
+
+bool reads_just(const ir::ExprPtr& expr, ir::VariableId variable) {
+  const auto* named = ir::without_exact_conversions(expr)->as<ir::Read>();
+  return named && named->variable == variable;
+}
+
+bool adds_one(const ir::Assign& step) {
+  const ir::Expr& sum = *ir::without_exact_conversions(step.value);
+  return ir::is_integer(sum.type) && sum.is(ir::Op::Add) && reads_just(sum.operands[0], step.variable) &&
+         sum.operands[1]->range == ir::Range::just(1);
+}
+
+bool may_change(const ir::ExprPtr& root, const ir::VariableSet& assigned) {
+  bool changes = false;
+  ir::for_each_node(root, [&](const ir::ExprPtr& expr) {
+    changes |=
+        expr->is(ir::Op::Load) || (expr->as<ir::Read>() && assigned.contains(expr->as<ir::Read>()->variable));
+  });
+  return changes;
+}
+
+// If `step` is all that changes its variable in the trip, adds one, and is tested by `stays` against what
+// does not change: the first value that fails the test. Else null.
+ir::ExprPtr end_of_count(const ir::Expr& stays, const ir::Assign& step, const ir::Block& trip) {
+  const bool is_inclusive = stays.is(ir::Op::LessEqual);
+  if ((!stays.is(ir::Op::Less) && !is_inclusive) || !adds_one(step)) return nullptr;
+  std::ptrdiff_t steps = 0;
+  ir::for_each_stmt(trip, [&](const ir::Stmt& stmt) {
+    steps += std::ranges::count(ir::variables_set_by(stmt), step.variable);
+  });
+  const ir::ExprPtr& limit = stays.operands[1];
+  const ir::Range ends{limit->range.least, limit->range.greatest + (is_inclusive ? 1 : 0)};
+  if (steps != 1 || !ir::is_integer(limit->type) || !reads_just(stays.operands[0], step.variable) ||
+      !ends.within(ir::range_of(step.value->type)) || may_change(limit, ir::variables_set_in(trip))) {
+    return nullptr;
+  }
+  const ir::Primitive type = step.value->primitive();
+  const ir::ExprPtr end = ir::convert(type, limit);
+  return is_inclusive ? ir::with_range(ir::apply(ir::Op::Add, {end, ir::integer(type, 1)}), ends) : end;
+}
 
 using ir::ExprPtr;
 using ir::Op;

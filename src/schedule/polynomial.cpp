@@ -1,8 +1,6 @@
 #include "src/schedule/polynomial.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <iterator>
 #include <utility>
 
 #include "src/ir/make.hpp"
@@ -11,16 +9,8 @@
 namespace percuda::schedule {
 namespace {
 
-// Small enough that a product of two cannot overflow a factor.
 std::optional<Polynomial> if_small(Polynomial polynomial) {
-  constexpr std::size_t most_terms = 16;
-  constexpr std::size_t most_atoms = 4;
-  constexpr std::int64_t greatest_factor = 1 << 28;
-  const bool is_small = std::ranges::all_of(polynomial.terms(), [&](const auto& term) {
-    return term.first.size() <= most_atoms && std::abs(term.second) <= greatest_factor;
-  });
-  if (!is_small || polynomial.terms().size() > most_terms) return std::nullopt;
-  return polynomial;
+  return polynomial.is_small() ? std::optional(std::move(polynomial)) : std::nullopt;
 }
 
 Polynomial extent_of(const ir::Kernel& kernel, ir::ArrayId array, int axis) {
@@ -40,82 +30,6 @@ Int128 saturated_product(Int128 left, Int128 right) {
 }
 
 }  // namespace
-
-void Polynomial::add(const std::vector<Atom>& product, std::int64_t factor) {
-  std::int64_t& sum = terms_[product];
-  sum += factor;
-  if (sum == 0) terms_.erase(product);
-}
-
-Polynomial Polynomial::operator+(const Polynomial& other) const {
-  Polynomial sum = *this;
-  for (const auto& [product, factor] : other.terms_) sum.add(product, factor);
-  return sum;
-}
-
-Polynomial Polynomial::operator*(const Polynomial& other) const {
-  Polynomial result;
-  for (const auto& [left, left_factor] : terms_) {
-    for (const auto& [right, right_factor] : other.terms_) {
-      std::vector<Atom> product;
-      std::merge(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(product));
-      result.add(product, left_factor * right_factor);
-    }
-  }
-  return result;
-}
-
-std::int64_t Polynomial::constant_term() const {
-  return !terms_.empty() && terms_.begin()->first.empty() ? terms_.begin()->second : 0;
-}
-
-std::optional<std::int64_t> Polynomial::as_constant() const {
-  if (!terms_.empty() && !terms_.rbegin()->first.empty()) return std::nullopt;
-  return constant_term();
-}
-
-Polynomial Polynomial::stride(ir::VariableId variable) const {
-  Polynomial result;
-  for (const auto& [product, factor] : terms_) {
-    std::vector<Atom> rest = product;
-    const auto found = std::find(rest.begin(), rest.end(), Atom::of(variable));
-    if (found == rest.end()) continue;
-    rest.erase(found);
-    result.add(rest, factor);
-  }
-  return result;
-}
-
-Polynomial Polynomial::with(Atom atom, const Polynomial& value) const {
-  Polynomial result;
-  for (const auto& [product, factor] : terms_) {
-    Polynomial term(factor);
-    for (const Atom& each : product) term = term * (each == atom ? value : Polynomial(each));
-    result = result + term;
-  }
-  return result;
-}
-
-ir::ExprPtr Polynomial::to_expr(const ir::Kernel& kernel) const {
-  constexpr ir::Primitive type = ir::Primitive::I64;
-  // What is added comes first.
-  std::vector<std::pair<std::vector<Atom>, std::int64_t>> terms(terms_.rbegin(), terms_.rend());
-  std::ranges::stable_sort(
-      terms, {}, [](const auto& term) { return std::pair(term.second < 0, -std::ssize(term.first)); });
-  ir::ExprPtr sum;
-  for (const auto& [atoms, signed_factor] : terms) {
-    const std::int64_t factor = sum ? std::abs(signed_factor) : signed_factor;
-    ir::ExprPtr product = factor == 1 && !atoms.empty() ? nullptr : ir::integer(type, factor);
-    for (const auto& [array, position] : atoms) {
-      const ir::ExprPtr value = ir::convert(
-          type, array ? ir::extent(kernel, ir::whole_array(kernel, *array), static_cast<int>(position))
-                      : ir::read(kernel, static_cast<ir::VariableId>(position)));
-      product = product ? ir::apply(ir::Op::Multiply, {product, value}) : value;
-    }
-    sum = sum ? ir::apply(signed_factor < 0 ? ir::Op::Subtract : ir::Op::Add, {sum, product}) : product;
-  }
-  return sum ? sum : ir::integer(type, 0);
-}
 
 std::optional<Polynomial> polynomial_of(const ir::Kernel& kernel, const ir::VariableSet& fixed,
                                         const ir::Expr& integer) {

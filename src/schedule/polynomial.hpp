@@ -1,63 +1,19 @@
 #pragma once
 
-// Schedules are chosen by how each index depends on the grid. `$in->[$x - 1][$y]` and `$in->[($x - 1) * $w +
-// $y]` are alike once both are polynomials: a pitch times x, plus y, less the pitch.
+// Schedules are chosen by how the place of each element depends on the grid.
 
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "src/analysis/call_shape.hpp"
 #include "src/analysis/liveness.hpp"
-#include "src/ir/ir.hpp"
+#include "src/analysis/polynomial.hpp"
 
 namespace percuda::schedule {
 
-// An extent of an array, or else a variable.
-struct Atom {
-  std::optional<ir::ArrayId> array;
-  std::size_t position = 0;  // The axis, or the variable's number.
-
-  static Atom of(ir::VariableId variable) { return {std::nullopt, ir::index_of(variable)}; }
-  auto operator<=>(const Atom&) const = default;
-};
-
-class Polynomial {
- public:
-  using Terms = std::map<std::vector<Atom>, std::int64_t>;
-
-  Polynomial() = default;
-  explicit Polynomial(std::int64_t constant) { add({}, constant); }
-  explicit Polynomial(Atom atom) { add({atom}, 1); }
-  explicit Polynomial(ir::VariableId variable) : Polynomial(Atom::of(variable)) {}
-
-  Polynomial operator+(const Polynomial& other) const;
-  Polynomial operator*(const Polynomial& other) const;
-  Polynomial operator-(const Polynomial& other) const { return *this + other * -1; }
-  Polynomial operator+(std::int64_t amount) const { return *this + Polynomial(amount); }
-  Polynomial operator*(std::int64_t factor) const { return *this * Polynomial(factor); }
-  bool operator==(const Polynomial&) const = default;
-
-  const Terms& terms() const { return terms_; }
-  std::int64_t constant_term() const;
-  std::optional<std::int64_t> as_constant() const;
-  // What multiplies the variable: how far one step of it goes, if the polynomial is linear in it.
-  Polynomial stride(ir::VariableId variable) const;
-  bool depends_on(ir::VariableId variable) const { return stride(variable) != Polynomial(); }
-  Polynomial with(Atom atom, const Polynomial& value) const;
-  Polynomial with(ir::VariableId variable, const Polynomial& value) const {
-    return with(Atom::of(variable), value);
-  }
-  // In I64.
-  ir::ExprPtr to_expr(const ir::Kernel& kernel) const;
-
- private:
-  void add(const std::vector<Atom>& product, std::int64_t factor);
-
-  Terms terms_;  // Each product is sorted, and no factor is zero.
-};
+using ir::Atom;
+using ir::Polynomial;
 
 // Nothing unless the integer is a small polynomial in extents and the `fixed` variables.
 std::optional<Polynomial> polynomial_of(const ir::Kernel& kernel, const ir::VariableSet& fixed,

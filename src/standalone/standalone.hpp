@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "src/analysis/call_shape.hpp"
-#include "src/kernel/program.hpp"
+#include "src/driver/program.hpp"
 #include "src/passes/pipeline.hpp"
 
 namespace percuda::standalone {

@@ -31,6 +31,7 @@ enum class Code {
   Unavailable,  // The engine cannot run here.
   Fork,
   Device,
+  BailOut,  // An offload cannot go on, and serial code takes over. No user sees it.
   Internal,
 };
 

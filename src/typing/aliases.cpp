@@ -39,10 +39,7 @@ ExprPtr Typer::may_be_same(const Value& one, const Value& other) {
   } else if (!overlap(one.kind.lists, other.kind.lists)) {
     return ir::boolean(false);
   }
-  const auto address = [&](const Value& reference) {
-    return ir::call(Intrinsic::UnboxSigned, {strings_.box(reference)});
-  };
-  return ir::apply(Op::Equal, {address(one), address(other)});
+  return ir::call(Intrinsic::MayBeSame, {strings_.box(one), strings_.box(other)});
 }
 
 // A loop's variable stays the same scalar in perl, but here it is whatever has its index.
@@ -119,18 +116,13 @@ std::function<void()> Typer::watch_parts(const core::Expr& part, Span span) {
   };
 }
 
-// A typed array keeps its shape. A list that a parallel loop has as an array can grow only in the serial
-// loop.
+// A typed array keeps its shape.
 void Typer::create(const core::Expr& part) {
   const Place found = place(part);
   const Kind& whole = found.array.kind;
   const Value undef = value({part.span, core::Constant{}});
-  if (whole.sort == Sort::Array) {
-    if (source_.is_plain() || arrays_.common(whole, part.span).is_typed) return;
-    return writer_.check(ir::apply(Op::InBounds, {found.index, found.length}), part.span,
-                         {Code::Internal, "this loop must run serially"});
-  }
-  if (lists_.has_store_rule(whole) || lists_.always_has(whole, found.field)) return;
+  if (whole.sort == Sort::Array || lists_.has_store_rule(whole) || lists_.always_has(whole, found.field))
+    return;
 
   const bool is_hash = whole.sort == Sort::Hash;
   writer_.unless(is_hash ? exists(part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {

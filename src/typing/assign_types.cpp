@@ -97,6 +97,7 @@ void Typer::bind_input(core::VariableId variable, const std::string& name, std::
   const auto bind = [&](const Kind& kind, const ir::Range& range) {
     const ir::VariableId input =
         add_input(name.substr(1), type_of(kind, span).value(), ir::Input::From::Argument, position, range);
+    kernel_[input].sigil = name.front();
     write(variable, {kind, ir::read(kernel_, input)}, span);
   };
   const ArgumentType& argument = signature_.arguments[position];

@@ -30,8 +30,9 @@ void Typer::edit(const core::Edit& edit, Span span) {
       edits_hash(edit.how) || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
   const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
   if (list.kind.sort == Sort::Array) {
-    if (edit.how == How::Refill) return refill(list, edit, span);
-    if (edit.how == How::Splice) arrays_.ask_for_lists(list.kind);
+    // Only the runtime's sort can do without a list that holds all that the array does.
+    if (edit.how == How::Refill && signature_.parallel) return refill(list, edit, span);
+    if (edit.how == How::Splice || edit.how == How::Refill) arrays_.ask_for_lists(list.kind);
     return writer_.check(
         ir::boolean(false), span,
         {Code::OutOfRange, "out of range: {subject} is a typed array, which keeps its length",
@@ -133,13 +134,19 @@ void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
   const Value inserted = list_to_read(*edit.operands.back());
   const Kind content = lists_.content(inserted.kind);
   lists_.note_content(list.kind, content);
-  if (is_on_heap(content.sort) || !lists_.stored_as(list.kind, span))
-    return writer_.perform(Routine::Splice, {list.value, offset, count, inserted.value});
+  const auto splice_at = [&](const ExprPtr& place) {
+    const auto holds = [&](const Value& one) {
+      return ir::integer(Primitive::I64, ir::index_of(lists_.holds(one.kind)));
+    };
+    writer_.perform(Routine::Splice,
+                    {list.value, place, count, inserted.value, holds(list), holds(inserted)});
+  };
+  if (is_on_heap(content.sort) || !lists_.stored_as(list.kind, span)) return splice_at(offset);
 
   // The list stands for a typed array, whose store rule each new item must pass.
   const ExprPtr first = writer_.copy(offset);
   const ExprPtr end = writer_.copy(ir::apply(ir::Op::Add, {first, length(inserted)}));
-  writer_.perform(Routine::Splice, {list.value, first, count, inserted.value});
+  splice_at(first);
   for_each_index(first, end, [&](const ExprPtr& index) {
     const ExprPtr stored = item_for(list.kind, item({list}, index, nullptr), {}, span);
     writer_.perform(Routine::Set, {list.value, index, stored});

@@ -136,7 +136,6 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
     value.value = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, *rule, span));
     value.kind.sort = sort;
   }
-  if (is_string(value.kind.sort) || value.kind.may_be_text) ++texts_stored_;
   lists_.note_write(list);
   lists_.note_content(list, value.kind, field);
   const Holds holds = lists_.holds(list);

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "src/kernel/options.hpp"
+#include "src/driver/options.hpp"
 #include "src/support/storage.hpp"
 
 namespace percuda {

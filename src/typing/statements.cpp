@@ -83,11 +83,10 @@ void Typer::statement(const core::Stmt& stmt) {
         go_to({regions_.at(leave.label), Side::Past});
         writer_.emit(ir::Leave{typed_label(leave.label)});
       },
-      [&](const core::Die& dying) { die(dying, stmt.span); }, [&](const core::Nest& loops) { nest(loops); },
+      [&](const core::Die& dying) { die(dying, stmt.span); },
       [&](const core::Edit& change) { edit(change, stmt.span); },
       [&](const core::Call& called) { call(called, stmt.span); },
       [&](const core::Print& output) { print(output, stmt.span); },
-      [&](const core::Offer& offered) { offer(stmt, offered); },
       [&](const core::BlockCall& called) { block_call(called, stmt.span); });
 }
 
@@ -140,19 +139,6 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
   }
   resized_.merge(resized_before);
   continue_from(head);
-}
-
-void Typer::nest(const core::Nest& nest) {
-  ir::Parallel loops;
-  for (const core::Nest::Axis& axis : nest.axes) {
-    const ir::ExprPtr extent = writer_.hold(arithmetic_.to_signed(number(*axis.extent), axis.extent->span));
-    loops.axes.push_back({slot(axis.counter, ir::Primitive::I64), extent});
-  }
-  const std::optional<Kinds> before = kinds_;
-  for (const core::Nest::Axis& axis : nest.axes) kinds_.value()[axis.counter] = {Sort::Int};
-  loops.body = block(nest.body);
-  kinds_ = before;
-  writer_.emit(std::move(loops));
 }
 
 void Typer::die(const core::Die& die, Span span) {

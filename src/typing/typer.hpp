@@ -81,14 +81,8 @@ class Typer {
   void statement(const core::Stmt& stmt);
   void branch(const core::Stmt& stmt, const core::If& branch);
   void count(const core::Stmt& stmt, const core::Count& count);
-  void nest(const core::Nest& nest);
   void die(const core::Die& die, Span span);
   void print(const core::Print& print, Span span);
-
-  // offers.cpp
-  void offer(const core::Stmt& stmt, const core::Offer& offer);
-  void ask_runtime(const core::Offer& offer, ir::VariableId is_done, Span span);
-  void take_back(core::VariableId variable, std::size_t place, Span span);
 
   // blocks.cpp
   void choose_block();
@@ -194,8 +188,8 @@ class Typer {
   std::set<const core::Stmt*> live_counts_;  // Those whose body may change the length of their array.
   std::set<ListId> resized_by_subs_;
   Stored stored_by_subs_;
-  std::set<const core::Stmt*> offers_with_text_;  // Those whose body stores strings.
-  bool has_grown_ = false;                        // Any of the last six, in this round.
+
+  bool has_grown_ = false;  // Any of the last six, in this round.
 
   // The rest lasts for one round.
   const core::Lifetimes* lives_ = nullptr;
@@ -203,7 +197,6 @@ class Typer {
   std::set<ListId> resized_;                      // In the innermost Count so far.
   std::vector<const core::Stmt*> loops_through_;  // The Counts around here that go through an array.
   Stored stored_;                                 // In this sub so far.
-  std::size_t texts_stored_ = 0;
   std::uint32_t own_labels_ = 0;
   std::optional<Kinds> kinds_;  // Nothing where no path leads.
   std::multimap<core::VariableId, std::pair<std::string_view, ir::VariableId>> slots_;

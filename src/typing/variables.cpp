@@ -19,6 +19,8 @@ ir::VariableId Typer::slot(core::VariableId variable, const ir::Type& type, std:
   const std::string& name = source_[variable].name;
   const ir::VariableId id = writer_.declare(name.size() <= 1 ? "" : name.substr(1).append(suffix), type,
                                             source_.is_plain() && std::holds_alternative<ir::Handle>(type));
+  if (name.size() > 1) kernel_[id].sigil = name.front();
+  kernel_[id].is_flag = suffix == flag_suffix;
   slots_.insert({variable, {suffix, id}});
   return id;
 }

@@ -35,7 +35,7 @@ TEST_F(HeapTest, SplicesAsAVectorDoes) {
     const pc::i64 count = up_to(std::min<pc::i64>(std::ssize(model) - offset, 6));
     const std::vector<pc::i64> added(up_to(7), step);
     const pc::Held<pc::List*> inserted = integers(added);
-    ASSERT_TRUE(pc::splice(list.get(), offset, count, inserted.get()));
+    ASSERT_TRUE(pc::splice(list.get(), offset, count, inserted.get(), 0, 0));
     model.insert(model.erase(model.begin() + offset, model.begin() + offset + count), added.begin(),
                  added.end());
     ASSERT_THAT(model, testing::ElementsAreArray(&list.get()->at<pc::i64>(0), list.get()->length)) << step;

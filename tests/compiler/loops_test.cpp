@@ -4,7 +4,8 @@
 
 #include "runtime/jit/jit.hpp"
 #include "runtime/runner/runner.hpp"
-#include "src/loops/offers.hpp"
+#include "src/driver/cost_model.hpp"
+#include "src/parallel/parallelise.hpp"
 #include "src/passes/fetch_arrays.hpp"
 #include "src/support/text.hpp"
 #include "tests/common/environment.hpp"
@@ -32,32 +33,36 @@ std::string verdict_on(std::string_view body, std::string_view words = "", std::
 TEST(Verdicts, GiveTheReasonInTheUsersNames) {
   const std::vector<std::pair<std::string_view, std::string_view>> cases{
       {"$v->[$_] = $v->[$_ - 1] / 2 for 1 .. $n;",
-       "serial: $v->[$_], which one trip writes, is $v->[$_ - 1], which another reads"},
+       "serial: each iteration needs $v[...] from the one before"},
+      {"$v->[$_] = $v->[$_ + 2] for 1 .. $n;",
+       "serial: line 3 writes an element of $v that another iteration reads on line 3"},
       {"$v->[$w->[$_]] = $_ for 0 .. $n;",
-       "serial: $v->[$w->[$_]], which it writes, may be the same element"},
-      {"my $s = 1; $s = $s * 3 % 7 for @$v;",
-       "serial: each trip needs $s from the one before: line 3 assigns it"},
-      {"my $s = 1; for (@$v) { $s += $_; $s *= 2 }",
-       "serial: it combines values into $s in more than one way"},
-      {"my $s = 0; for (@$v) { $s += $_ if $s < 9 }",
-       "serial: what a trip adds depends on the value of $s so far"},
-      {"my $t = 0; for (@$v) { $_ = $t; $t += 0.1 }", "serial: each trip needs $t from the one before"},
-      {"$n /= 2 while $n > 1;",
-       "serial: its trips cannot be counted before it starts: each decides on `$n > 1`"},
+       "it runs again serially if two iterations turn out to store to one element of $v"},
+      {"my $s = 1; $s = $s * 3 % 7 for @$v; return $s;",
+       "serial: each iteration needs $s from the one before: line 3 assigns it"},
+      {"my $s = 1; for (@$v) { $s += $_; $s *= 2 } return $s;",
+       "serial: each iteration needs $s from the one before"},
+      {"my $s = 0; for (@$v) { $s += $_ if $s < 9 } return $s;",
+       "serial: what an iteration adds to $s depends on its value so far"},
+      {"my $t = 0; for (@$v) { $t += 0.1; $_ = $t; $t += 0.2 }",
+       "serial: each iteration needs $t from the one before: line 3 reads it"},
+      {"$n /= 2 while $n > 1; return $n;", "serial: its iterations cannot be counted before it starts"},
       {"say $_ for @$v;", "serial: it prints"},
-      {"push @$w, $w->[-1] + $_ for @$v;", "serial: it looks at $w while it adds to it"},
-      {"shift @$w for 1 .. $n;", "serial: it moves or drops elements of $w"},
-      {"for (0 .. $n) { my $p = $_ % 2 ? $v : $w; $p->[$_] = 1 }", "serial: which array $p is may change"},
-      {"for my $k (@$v) { my $d = $k; $d >>= 1 while $d != 1; last if $k > 9 }",
-       "serial: finding where it ends would run"},
-      {"my $s = 0; $s += $_ for @$v;", "parallel: its trips are independent; $s is a sum"},
-      {"$w->[$_]++ for @$v;", "its updates of $w may come in any order"},
+      {"my @w = (1); push @w, $w[-1] + $_ for @$v; return @w;", "serial: it looks at @w while it adds to it"},
+      {"my @w = @$w; shift @w for 1 .. $n; return @w;", "serial: it moves or drops elements of @w"},
+      {"my $s = 0; for (@$v) { $s += $_; last if $s > 9 } return $s;",
+       "serial: whether it ends depends on what it has done so far"},
+      {"my $s = 0; $s += $_ for @$v; return $s;", "parallel: its iterations are independent; $s is a sum"},
+      {"$w->[$_]++ for @$v;", "it only combines values into $w"},
       {"my $s = 0; $_ = $s += $_ for @$v;", "$s is a prefix sum"},
       {"my $s = 0; $w->[$_] = $s += $v->[$_] for 0 .. $n;", "go straight from one array into the other"},
       {"$v->[$_] += $v->[$_ - 1] for 1 .. $n;", "go straight from one array into the other"},
-      {"$v->[$_] = $w->[$_] for 0 .. $n;", "tested before the launch: that it uses $v under no other name"},
+      {"my $k = 0; for (@$v) { $w->[$k++] = $_ if $_ > 1 }",
+       "parallel: its iterations are independent; $k is a prefix sum"},
       {"$v->[$_ + $w] = $v->[$_] for 0 .. $n;",
-       "tested before the launch: that the subscripts of different trips do not meet"},
+       "tested before the launch: that different iterations touch different elements of $v"},
+      {"for my $i (0 .. $n) { $v->[$i * $w + $_] = 1 for 0 .. 9 }",
+       "tested before the launch: that different iterations touch"},
       {"$v->[$_] = 1 for 0 .. $n;\n$w->[$_] = $v->[$_] for 0 .. $n;", "fused with the loop on line 4"},
       {"for (1 .. $n) { $_ /= 2 for @$v }", "on a GPU it runs as one kernel"},
   };
@@ -75,7 +80,7 @@ TEST(Verdicts, FollowTheArgumentsAndTheOptions) {
 
 TEST(Verdicts, KeepApartLoopsThatNeedEachOthersCells) {
   for (const std::string_view second :
-       {"$w->[$_] = $v->[$_ + 1] for 0 .. $n;", "$w->[$_] = $s for 0 .. $n;", "$w->[$_] = 1 for 1 .. $n;"}) {
+       {"$w->[$_] = $v->[$_ + 1] for 0 .. $n;", "$w->[$_] = $s for 0 .. $n;"}) {
     EXPECT_THAT(verdict_on("my $s = 0; $s += $v->[$_] = $_ for 0 .. $n;" + std::string(second)),
                 Not(HasSubstr("fused")))
         << second;
@@ -83,40 +88,77 @@ TEST(Verdicts, KeepApartLoopsThatNeedEachOthersCells) {
 }
 
 TEST(Verdicts, KeepTheCellsOfAScanThatDoesMore) {
-  for (const std::string_view trip : {"$w->[$_] = $s += 2 * $v->[$_]", "$w->[2 * $_] = $s += $v->[$_]",
+  for (const std::string_view body : {"$w->[$_] = $s += 2 * $v->[$_]", "$w->[2 * $_] = $s += $v->[$_]",
                                       "my $ratio = 1 / $v->[$_]; $w->[$_] = $s += $v->[$_]"}) {
-    const std::string verdict = verdict_on("my $s = 0; for (0 .. $n) {" + std::string(trip) + "}");
-    EXPECT_THAT(verdict, testing::AllOf(HasSubstr("prefix sum"), Not(HasSubstr("straight")))) << trip;
+    const std::string verdict = verdict_on("my $s = 0; for (0 .. $n) {" + std::string(body) + "}");
+    EXPECT_THAT(verdict, testing::AllOf(HasSubstr("prefix sum"), Not(HasSubstr("straight")))) << body;
   }
 }
 
 TEST(Verdicts, NameEachStageOfAChainOnItsOwnLine) {
-  const std::string text = plain_file("$n = sum\nmap { 2 * $_ }\ngrep { $_ > 1 }\n@$v;");
+  const std::string text = plain_file("return sum\nmap { 2 * $_ }\ngrep { $_ > 1 }\n@$v;");
   std::vector<int> lines;
   for (const ExplainedLoop& loop : runtime::Runner("k.pl", text, "", {}).explain({}).loops)
     lines.push_back(loop.location.line);
   EXPECT_THAT(lines, testing::ElementsAre(3, 4, 5));
 }
 
-// Each array that the host code fetches outside the serial loops of its offers.
-int fetches_outside_offers(std::string_view body) {
+Forecast forecast_for(std::string_view body, std::string_view words, std::string_view card) {
+  return runtime::Runner("k.pl", plain_file(body), "", {})
+      .explain(arguments_from(words), {}, card)
+      .forecast.value();
+}
+
+TEST(Forecasts, KnowTheWorkAndTheCardsRateInDoubles) {
+  constexpr std::string_view heavy =
+      "for my $i (0 .. $#$v) { my $x = $i; $x = sin($x) / 3 for 1 .. $n; $v->[$i] = $x }";
+  const Forecast large = forecast_for(heavy, "v:d=zeros:1000000 w=0 n=100000", "h100");
+  EXPECT_EQ(large.card, "H100");
+  EXPECT_EQ(large.cells, 1e6);
+  EXPECT_EQ(large.first_call_on_gpu, 1);
+  EXPECT_LT(large.cells_to_gain, large.cells_to_repay);
+  EXPECT_LT(large.cells_to_repay, large.cells);
+  EXPECT_GT(forecast_for(heavy, "v:d=zeros:1000000 w=0 n=100000", "RTX 4090").gpu_seconds,
+            8 * large.gpu_seconds);
+  EXPECT_EQ(forecast_for(heavy, "v:d=zeros:100 w=0 n=1", "").first_call_on_gpu, std::nullopt);
+  EXPECT_EQ(forecast_for("$v->[$_] /= $v->[$_ - 1] for 1 .. $n;", "v:d=zeros:99 w=0 n=98", "").cells, 0);
+  EXPECT_THAT([&] { forecast_for(heavy, "v:d=zeros:9 w=0 n=1", "Voodoo"); },
+              testing::ThrowsMessage<Error>(HasSubstr("no card is known as")));
+}
+
+TEST(CostModel, LetsRepeatedCallsRepayTheStartOfCuda) {
+  const cost::Machine machine{.threads = 4};
+  const auto first_call_on_gpu = [&](double operations) {
+    const cost::Job job{{.instructions = operations, .nests = 1, .cells = 1e6}};
+    cost::History history;
+    int calls = 0;
+    while (calls < 1000 && !cost::repays_gpu(job, machine, history, calls)) ++calls;
+    return calls;
+  };
+  EXPECT_EQ(first_call_on_gpu(1e11), 0);
+  EXPECT_EQ(first_call_on_gpu(4e9), 1);
+  EXPECT_THAT(first_call_on_gpu(1e9), testing::AllOf(testing::Gt(10), testing::Lt(100)));
+  EXPECT_EQ(first_call_on_gpu(1e5), 1000);
+}
+
+// Each array that the host code fetches outside the serial loops of its offloads.
+int fetches_outside_offloads(std::string_view body) {
   const Program program("k.pl", plain_file(body), "", {});
   const runtime::Binding binding(program, arguments_from("v:d=iota:9 w:d=iota:9 n=8"), {});
-  const core::Kernel host = loops::make_offers(program.core(), {}).host;
-  ir::Kernel kernel = Program::specialise(host, binding.signature());
+  ir::Kernel kernel = parallel::parallelise(program.specialise(binding.signature()), false).host;
   ir::fetch_arrays(kernel);
   return static_cast<int>(std::ranges::count_if(kernel.body, [](const ir::Stmt& stmt) {
     return stmt.as<ir::Perform>() && stmt.as<ir::Perform>()->routine == ir::Routine::Fetch;
   }));
 }
 
-TEST(Offers, LeaveTypedArraysAloneUntilSerialCodeNeedsThem) {
-  EXPECT_EQ(fetches_outside_offers("$v->[$_] = $w->[$_] for 0 .. $n; $n = @$v;"), 0);
-  EXPECT_EQ(fetches_outside_offers("$v->[$_] = $w->[$_] for 0 .. $n; $v->[0] = 1;"), 1);
+TEST(Offloads, LeaveTypedArraysAloneUntilSerialCodeNeedsThem) {
+  EXPECT_EQ(fetches_outside_offloads("$v->[$_] = $w->[$_] for 0 .. $n; $n = @$v;"), 0);
+  EXPECT_EQ(fetches_outside_offloads("$v->[$_] = $w->[$_] for 0 .. $n; $v->[0] = 1;"), 1);
 }
 
 // The kernel files show that the answers are right; this shows that they are the grids' answers.
-TEST(Offers, AreTakenWhereTheyAreSafe) {
+TEST(Offloads, AreTakenWhereTheyAreSafe) {
   if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
   const auto loops_run = [](const std::string& file, std::size_t call) {
     const KernelFile kernel("kernels/loops/" + file);
@@ -127,13 +169,15 @@ TEST(Offers, AreTakenWhereTheyAreSafe) {
   };
   EXPECT_EQ(loops_run("searches.pl", 0), 0);
   const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
-  EXPECT_EQ(loops_run("searches.pl", 0), 2);
+  EXPECT_EQ(loops_run("searches.pl", 0), 3);
   EXPECT_EQ(loops_run("typed_in_place.pl", 0), 2);
   EXPECT_EQ(loops_run("typed_in_place.pl", 1), 1);
   EXPECT_EQ(loops_run("sorts.pl", 0), 3);
+  EXPECT_GE(loops_run("records.pl", 0), 1);
+  EXPECT_EQ(loops_run("inner_totals.pl", 0), 4);
 }
 
-TEST(Offers, TellApartBorrowedArraysThatOverlap) {
+TEST(Offloads, TellApartBorrowedArraysThatOverlap) {
   if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
   const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
   runtime::Runner runner(

@@ -22,5 +22,5 @@ sub rescale : Kernel(size => 'in') {
     for ($i = 0, $sum = 0; $i <= $y; $i++) {
         $sum += ${ $$in[$x] }[$i];
     }
-    $$out[$x][$y] = HALF + $BIAS * &square($sum) + (square $gain < 10) + &between($sum, 2, 9);
+    $$out[$x][$y] = HALF + $BIAS * &square($sum) + ((square $gain) < 10) + &between($sum, 2, 9);
 }

@@ -1,0 +1,93 @@
+#include "runtime/offload/appraisal.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/cuda/driver.hpp"
+#include "runtime/runner/engine_choice.hpp"
+
+namespace percuda::offload {
+namespace {
+
+cost::Job job_of(const parallel::Offload& plan, const Buffers& buffers, const std::vector<Scalar>& inputs,
+                 std::int64_t size) {
+  ir::CallShape shape{inputs};
+  for (std::size_t array = 0; array < plan.arrays.size(); ++array)
+    shape.shapes.emplace_back(buffers.shape_of(static_cast<ir::ArrayId>(array)));
+  cost::Job job{ir::estimate_work(plan.sketch, shape, static_cast<double>(size)), plan.passes,
+                plan.kind == parallel::Offload::Kind::TimeLoop};
+  buffers.weigh(job);
+  return job;
+}
+
+bool has_array_on_gpu(const runtime::Call& call) {
+  return cuda::stage() == cuda::Stage::Started &&
+         std::ranges::any_of(call.arrays,
+                             [](const runtime::ArrayPtr& array) { return !array->is_valid_on_host(); });
+}
+
+}  // namespace
+
+bool Appraiser::is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const {
+  if (plan.kind == parallel::Offload::Kind::TimeLoop)
+    return setting_.engine == Engine::Cpu || !runtime::gpu_is_usable(setting_.device.value_or(0));
+  const double least = owes_gpu_a_launch() ? cost::least_operations_on_gpu : cost::least_operations;
+  return !is_eager_ && plan.flat_operations && *plan.flat_operations * static_cast<double>(size) < least &&
+         !has_array_on_gpu(setting_.call);
+}
+
+cuda::Device* Appraiser::device_for(CompiledOffload& offload, const cost::Job& job) const {
+  if (setting_.engine == Engine::Cpu || cost::is_too_narrow_for_gpu(job)) return nullptr;
+  if (setting_.engine == Engine::Gpu) return &cuda::Device::get(setting_.device.value_or(0));
+  return runtime::gpu_worth_using(job, offload.history, setting_.earlier_calls, setting_.call,
+                                  setting_.device);
+}
+
+// It is one launch, which a watchdog might kill. On the host its steps run one by one.
+Appraisal Appraiser::appraise_time_loop(CompiledOffload& offload, const cost::Job& job) {
+  const bool is_owed = owes_gpu_a_launch() && job.work.nests <= cost::most_idle_launches &&
+                       job.work.operations >= cost::least_operations_on_gpu;
+  idle_launches_ += is_owed ? 1 : 0;
+  cuda::Device* const device =
+      cost::has_steps_for_one_launch(job, is_eager_ || is_owed) ? device_for(offload, job) : nullptr;
+  if (device && !device->properties().has_watchdog) return {true, device};
+  return {.patience = cost::operations_between_requests / job.work.operations};
+}
+
+Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
+                              const std::vector<Scalar>& inputs, std::int64_t size) {
+  const cost::Job job = job_of(offload.plan(), buffers, inputs, size);
+  if (job.is_one_launch) return appraise_time_loop(offload, job);
+  const double operations = job.work.operations;
+  const Appraisal declined{.patience = cost::operations_between_requests / operations};
+  const cost::Machine machine = runtime::this_machine();
+  const bool gains = operations >= cost::least_operations && cost::gains_by_threads(job, machine);
+  const bool wants_gpu = setting_.engine == Engine::Gpu || (job.is_on_gpu && setting_.engine == Engine::Auto);
+  const bool is_narrow =
+      wants_gpu ? cost::is_too_narrow_for_gpu(job) : cost::is_better_split_inside(job, machine);
+  if (!is_eager_ && offload.plan().has_inner_offload && is_narrow) return declined;
+  if (is_eager_ || (job.is_on_gpu && setting_.engine != Engine::Cpu)) return {true, device_for(offload, job)};
+  if (setting_.engine == Engine::Gpu) {
+    const bool is_owed = !gains && owes_gpu_a_launch() && operations >= cost::least_operations_on_gpu;
+    idle_launches_ += is_owed ? 1 : 0;
+    const bool gains_on_gpu = cost::gpu_seconds(job, machine.card) < cost::serial_seconds(job);
+    return gains || is_owed || gains_on_gpu ? Appraisal{true, device_for(offload, job)} : declined;
+  }
+  if (operations < cost::least_operations) return declined;
+  if (cuda::Device* const device = device_for(offload, job)) return {true, device};
+  return gains ? Appraisal{cost::repays_threads(job, machine, offload.history)} : declined;
+}
+
+Appraisal Appraiser::appraise(const runtime::Array& values) const {
+  const std::int64_t length = values.shape()[0];
+  const bool is_long = length >= cost::least_length_sorted_apart || (is_eager_ && length > 1);
+  if (setting_.engine == Engine::Cpu || !is_long) return {is_long};
+  if (setting_.engine == Engine::Gpu) return {true, &cuda::Device::get(setting_.device.value_or(0))};
+  if (const cuda::Device* resident = values.resident_device())
+    return {true, runtime::open_gpu(resident->ordinal())};
+  const bool repays_copies =
+      length >= cost::least_length_sorted_on_gpu && cuda::stage() == cuda::Stage::Started;
+  return {true, repays_copies ? runtime::open_gpu(setting_.device.value_or(0)) : nullptr};
+}
+
+}  // namespace percuda::offload

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "runtime/offload/buffers.hpp"
+#include "runtime/offload/compiled_offloads.hpp"
+#include "runtime/offload/launcher.hpp"
+
+namespace percuda::offload {
+
+struct Appraisal {
+  bool is_wanted = false;
+  cuda::Device* device = nullptr;  // Null for the processor.
+  // If it is not wanted: how many visits like this one the host may make before it asks again.
+  double patience = 0;
+};
+
+// Puts each visit of one call to the cost model.
+class Appraiser {
+ public:
+  Appraiser(const Setting& setting, bool is_eager) : setting_(setting), is_eager_(is_eager) {}
+
+  // Takes nanoseconds. `size` is the host's guess at the iterations.
+  bool is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const;
+  Appraisal appraise(CompiledOffload& offload, const Buffers& buffers, const std::vector<Scalar>& inputs,
+                     std::int64_t size);
+  // Of a sort.
+  Appraisal appraise(const runtime::Array& values) const;
+
+ private:
+  Appraisal appraise_time_loop(CompiledOffload& offload, const cost::Job& job);
+  cuda::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
+  // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
+  bool owes_gpu_a_launch() const {
+    return setting_.engine == Engine::Gpu && idle_launches_ < cost::most_idle_launches;
+  }
+
+  const Setting& setting_;
+  bool is_eager_;
+  int idle_launches_ = 0;
+};
+
+}  // namespace percuda::offload

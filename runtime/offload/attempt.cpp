@@ -1,0 +1,146 @@
+#include "runtime/offload/attempt.hpp"
+
+#include <algorithm>
+
+#include "runtime/heap/items.hpp"
+#include "runtime/runner/binding.hpp"
+
+namespace percuda::offload {
+namespace {
+
+using ir::Routine;
+using runtime::Access;
+
+std::size_t count_in(Number number) { return static_cast<std::size_t>(number.as_integer()); }
+ir::ArrayId array_in(Number number) { return static_cast<ir::ArrayId>(number.as_integer()); }
+
+Diagnostic without_cell(Diagnostic diagnostic) {
+  std::erase_if(diagnostic.notes, [](const Note& note) { return !note.location; });
+  return diagnostic;
+}
+
+}  // namespace
+
+Attempt::Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser,
+                 CompiledOffload& offload, Buffers& buffers, cuda::Device* device)
+    : setting_(setting),
+      launcher_(launcher),
+      appraiser_(appraiser),
+      offload_(offload),
+      plan_(offload.plan()),
+      buffers_(buffers),
+      device_(device),
+      results_(plan_.results) {}
+
+bool Attempt::run(interp::Script& control, const std::vector<Scalar>& inputs) {
+  try {
+    control.run(inputs, [this](Routine routine, Operands operands) { return perform(routine, operands); });
+    return true;
+  } catch (const Error& error) {
+    if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
+  }
+  for (const auto& [changed, backup] : backups_)
+    std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());
+  return false;
+}
+
+bool Attempt::may_run_serially(Code after) const {
+  return !has_changed_for_good_ && after != Code::Internal && after != Code::Interrupted &&
+         after != Code::Device && after != Code::Fork;
+}
+
+Number Attempt::perform(Routine routine, Operands operands) {
+  const ir::ArrayId array = array_in(operands[0]);
+  const Operands rest = operands.subspan(1);
+  switch (routine) {
+    case Routine::Locate:
+      return Number::integer(buffers_.locate(array, count_in(operands[1]), count_in(operands[3])));
+    case Routine::HasHoles: return Number::integer(buffers_.has_holes(array) ? 1 : 0);
+    case Routine::Measure: return Number::integer(buffers_.shape_of(array)[count_in(operands[1])]);
+    case Routine::Peek: return buffers_.peek(array, rest);
+    case Routine::Scan: return scan(operands);
+    case Routine::Pass: results_[count_in(operands[0])] = runtime::boxed(operands[1]); break;
+    case Routine::Poke: buffers_.poke(array, rest.first(rest.size() - 1), rest.back()); break;
+    case Routine::Launch: launch(count_in(operands[0]), rest); break;
+    case Routine::Allocate: {
+      runtime::Shape shape;
+      for (const Number extent : rest) shape.push_back(static_cast<std::int64_t>(extent.as_integer()));
+      buffers_.allocate(array, std::move(shape));
+      break;
+    }
+    case Routine::SortArray:
+      if (!Sorter{appraiser_, launcher_}.sort(buffers_, array, array_in(operands[1]), operands[2].is_true()))
+        fail(Code::BailOut, "serial code must sort these");
+      break;
+    default: fail(Code::Internal, "control code has a routine of the host's");
+  }
+  return {};
+}
+
+// A copy is made only where the offload may fail and the serial loop not, or not so.
+void Attempt::prepare_to_write(ir::ArrayId array, bool may_fail, bool may_bail_out) {
+  if (!plan_.reads_what_it_writes || !buffers_.is_typed(array)) return;
+  const runtime::ArrayPtr& contents = buffers_[array];
+  if (std::ranges::count(backups_, contents, &decltype(backups_)::value_type::first) > 0) return;
+  if (may_bail_out || plan_.may_fail_after_writing ||
+      (may_fail && (plan_.needs_serial_errors || plan_.writes_lists))) {
+    backups_.emplace_back(contents, contents->copy());
+  } else {
+    has_changed_for_good_ = true;
+  }
+}
+
+void Attempt::launch(std::size_t number, Operands inputs) {
+  const parallel::Part& part = plan_.parts[number];
+  runtime::Call call{{.inputs = {inputs.begin(), inputs.end()}, .pool = setting_.call.shape.pool}};
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    if (part.kernel.inputs[at].from == ir::Input::From::GridExtent)
+      call.shape.grid.push_back(static_cast<std::int64_t>(inputs[at].as_integer()));
+  }
+  if (std::ranges::any_of(call.shape.grid, [](std::int64_t extent) { return extent <= 0; })) return;
+  bool is_small = runtime::are_small(call.shape.grid);
+  for (std::size_t at = 0; at < part.arrays.size(); ++at) {
+    const runtime::ArrayPtr& array = call.arrays.emplace_back(
+        part.kernel.arrays[at].comes_with_call() ? buffers_[part.arrays[at]] : nullptr);
+    call.shape.shapes.emplace_back(array ? array->shape() : part.kernel.arrays[at].shape);
+    is_small &= !array || runtime::is_small(*array);
+  }
+  const bool is_time_loop = plan_.kind == parallel::Offload::Kind::TimeLoop;
+  const auto prepare = [&](const runtime::CompiledGrid& grid) {
+    if (is_time_loop && grid.is_serial()) fail(Code::BailOut, "its steps must run one by one");
+    for (std::size_t at = 0; at < part.arrays.size(); ++at) {
+      if (part.kernel.arrays[at].written)
+        prepare_to_write(part.arrays[at], grid.may_fail(), grid.may_bail_out());
+    }
+  };
+  const bool had_changed = has_changed_for_good_;
+  while (!launcher_.launch(offload_.part(number, is_small), call, device_, prepare)) {
+    has_changed_for_good_ = had_changed;
+    device_ = nullptr;
+    if (is_time_loop) fail(Code::BailOut, "the GPU cannot run it");
+  }
+  (device_ ? offload_.history.has_run_on_gpu : offload_.history.has_run_on_cpu) = true;
+}
+
+Number Attempt::scan(Operands operands) {
+  const std::size_t count = count_in(operands[4]);
+  const collective::Stretch values{*buffers_[array_in(operands[0])], count_in(operands[1]), count};
+  const collective::Stretch sums{*buffers_[array_in(operands[2])], count_in(operands[3]), count};
+  if (count == 0) return operands[5];
+  const bool may_overflow = info(sums.array.storage()).is_integer;
+  prepare_to_write(array_in(operands[2]), may_overflow, may_overflow);
+  const collective::Scan kind =
+      operands[6].is_true() ? collective::Scan::Inclusive : collective::Scan::Exclusive;
+  const collective::Rounding rounding =
+      setting_.host.signature().fast ? collective::Rounding::Tree : collective::Rounding::Serial;
+  Scalar total;
+  launcher_.run_on(device_, {{{values.array, Access::Read}, {sums.array, sums.access_to_fill()}}},
+                   [&](collective::Place place) {
+                     total = collective::put_prefix_sums(values, operands[5], kind, sums, place, rounding);
+                   });
+  if (!total) fail(Code::BailOut, "a sum leaves 64 bits");
+  (device_ ? offload_.history.has_run_on_gpu : offload_.history.has_run_on_cpu) = true;
+  return *total;
+}
+
+}  // namespace percuda::offload

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "runtime/interp/interpret.hpp"
+#include "runtime/offload/sorting.hpp"
+
+namespace percuda::offload {
+
+// One run of an offload's control code. It keeps what the serial loop needs to start again.
+class Attempt {
+ public:
+  Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser, CompiledOffload& offload,
+          Buffers& buffers, cuda::Device* device);
+
+  // False, with nothing changed that matters, if the serial loop must run. Throws the loop's own error if
+  // that is known and the serial loop cannot start again.
+  bool run(interp::Script& control, const std::vector<Scalar>& inputs);
+  std::span<const pc::Boxed> results() const { return results_; }
+
+ private:
+  using Operands = std::span<const Number>;
+
+  Number perform(ir::Routine routine, Operands operands);
+  void launch(std::size_t number, Operands inputs);
+  Number scan(Operands operands);
+  // Before a typed array is changed in place.
+  void prepare_to_write(ir::ArrayId array, bool may_fail, bool may_bail_out);
+  bool may_run_serially(Code after) const;
+
+  const Setting& setting_;
+  Launcher& launcher_;
+  const Appraiser& appraiser_;
+  CompiledOffload& offload_;
+  const parallel::Offload& plan_;
+  Buffers& buffers_;
+  cuda::Device* device_;
+  std::vector<pc::Boxed> results_;
+  std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
+  bool has_changed_for_good_ = false;
+};
+
+}  // namespace percuda::offload

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/engine/call.hpp"
+#include "src/driver/cost_model.hpp"
+#include "src/parallel/offload.hpp"
+#include "src/prelude/list.hpp"
+#include "src/support/function_ref.hpp"
+
+namespace percuda::offload {
+
+// The arrays of one visit to an offload. A list is packed when it is first needed, and changed only by
+// `commit`.
+class Buffers {
+ public:
+  Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands);
+
+  // These two say whether the offload can run. The first takes no time, and gives lists their apparent
+  // shapes.
+  [[nodiscard]] bool find();
+  [[nodiscard]] bool survey();
+
+  const runtime::Shape& shape_of(ir::ArrayId array) const { return at(array).shape; }
+  // Adds the bytes and the items to the job, whose work is known.
+  void weigh(cost::Job& job) const;
+  bool is_typed(ir::ArrayId array) const;
+
+  // Null for one that each cell has for itself.
+  const runtime::ArrayPtr& operator[](ir::ArrayId array);
+  void replace(ir::ArrayId array, runtime::ArrayPtr contents);
+
+  // The routines of the same names.
+  std::int64_t locate(ir::ArrayId array, std::size_t operand, std::size_t axis);
+  void allocate(ir::ArrayId array, runtime::Shape shape);
+  bool has_holes(ir::ArrayId array);
+  Number peek(ir::ArrayId array, std::span<const Number> subscripts);
+  void poke(ir::ArrayId array, std::span<const Number> subscripts, Number value);
+
+  // False if the heap has failed.
+  [[nodiscard]] bool commit();
+
+ private:
+  struct Buffer {
+    runtime::Shape shape;
+    runtime::ArrayPtr array;
+    pc::List* list = nullptr;
+    std::optional<bool> has_holes;
+  };
+
+  Buffer& at(ir::ArrayId array) { return buffers_[ir::index_of(array)]; }
+  const Buffer& at(ir::ArrayId array) const { return buffers_[ir::index_of(array)]; }
+  template <class Kind>
+  const Kind* source_of(std::size_t array) const {
+    return std::get_if<Kind>(&plan_.sources[array]);
+  }
+  pc::List* list_at(const parallel::ListPath& path) const;
+  runtime::ArrayPtr array_holding(pc::Boxed row, const ir::Array& like) const;
+  bool are_typed_arrays_apart() const;
+  bool survey(std::size_t array, FunctionRef<void(const pc::List&)> visit);
+  std::optional<std::size_t> offset_of(ir::ArrayId array, std::span<const Number> subscripts) const;
+  bool commit(std::size_t array);
+
+  const parallel::Offload& plan_;
+  const runtime::Call& host_;
+  std::span<const pc::Boxed> operands_;
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace percuda::offload

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/runner/specialisation.hpp"
+#include "src/parallel/parallelise.hpp"
+
+namespace percuda::offload {
+
+// For testing: whether every loop that can run in parallel does, however little that gains.
+bool is_eager();
+
+// One offload, and all that has been made of it. Threads may share it.
+class CompiledOffload {
+ public:
+  CompiledOffload(parallel::Offload plan, const Signature& signature);
+
+  const parallel::Offload& plan() const { return plan_; }
+  // For extents that 32 bits cannot index, it is another.
+  runtime::Specialisation& part(std::size_t number, bool is_small) {
+    return parts_[2 * number + (is_small ? 0 : 1)];
+  }
+
+  cost::History history;
+
+ private:
+  parallel::Offload plan_;
+  std::deque<runtime::Specialisation> parts_;
+};
+
+// A plain kernel for one signature, as host code and offloads.
+struct CompiledOffloads {
+  CompiledOffloads(const ir::Kernel& kernel, const Signature& signature);
+
+  bool is_eager;
+  ir::Kernel host;
+  std::deque<CompiledOffload> offloads;
+  std::size_t most_places = 0;
+};
+
+}  // namespace percuda::offload

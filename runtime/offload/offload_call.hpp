@@ -1,0 +1,46 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "runtime/interp/interpret.hpp"
+#include "runtime/offload/appraisal.hpp"
+#include "src/prelude/offload.hpp"
+
+namespace percuda::offload {
+
+// Answers the requests of one call of a plain kernel. Compiled code cannot pass on an exception, so one is
+// kept here.
+class OffloadCall : public pc::Offloads {
+ public:
+  OffloadCall(const Setting& setting, CompiledOffloads& compiled);
+
+  // Runs the host code, and fills in the engine and the seconds of the report.
+  void run(const host::HostKernel& code, runtime::CallReport& report);
+
+ private:
+  struct Site {
+    std::unique_ptr<interp::Script> control;
+    double credit = 0;
+  };
+
+  static pc::i64 take_request(pc::Offloads& offloads, pc::i64 number, pc::i64 size) noexcept;
+  static bool fetch_array(pc::Offloads& offloads, pc::i64 array, bool for_writing,
+                          pc::Boxed elements) noexcept;
+  // Runs `work` for the host code, and gives false if it throws.
+  bool serve(FunctionRef<void()> work) noexcept;
+  pc::i64 answer(std::size_t number, std::int64_t size);
+  static pc::i64 decline(Site& site, std::int64_t size, double most_credit);
+
+  Setting setting_;
+  CompiledOffloads& compiled_;
+  Launcher launcher_{setting_};
+  Appraiser appraiser_;
+  std::vector<pc::Boxed> places_;
+  std::vector<Site> sites_;
+  std::exception_ptr thrown_;
+  std::size_t loops_taken_ = 0;
+};
+
+}  // namespace percuda::offload

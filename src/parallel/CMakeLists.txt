@@ -1,0 +1,7 @@
+percuda_library(parallel
+  SOURCES accumulation.cpp arrays.cpp cell_values.cpp collapse.cpp control.cpp definitions.cpp dense_lists.cpp dependence.cpp
+          draft.cpp drafting.cpp effects.cpp element_updates.cpp extremes.cpp fusion.cpp holes.cpp
+          host_calls.cpp inspector.cpp integer_sets.cpp items.cpp iterations.cpp list_uses.cpp normalise.cpp
+          offload.cpp outline.cpp parallelise.cpp plan_loop.cpp planning.cpp private_lists.cpp recurrences.cpp
+          scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp time_loops.cpp
+  LINKS percuda_passes PkgConfig::isl)

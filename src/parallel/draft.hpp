@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "src/parallel/offload.hpp"
+
+namespace percuda::parallel {
+
+// Why a loop stays serial, in words for `explain`.
+struct Refusal {
+  std::string reason;
+  bool is_dependence = false;  // Between elements, whatever the values that are not known.
+};
+
+template <class Value>
+using OrRefusal = std::variant<Value, Refusal>;
+
+// Statements of the host code on their way to becoming an offload.
+struct Draft {
+  // Its body is a prologue, the statements, and a Pass of each result.
+  ir::Kernel kernel;
+  std::vector<ir::ExprPtr> operands;  // The host's expressions.
+  std::vector<Source> sources;        // By array.
+  std::vector<ListPath> scratch_lists;
+  std::set<ir::ArrayId> scratch_arrays;  // Only the serial last iteration writes these.
+  // For an array that is appended to: the variable that counts its items.
+  std::map<ir::ArrayId, ir::VariableId> cursors;
+  // For an array of an iteration's own: the variables that are to hold its extents.
+  std::map<ir::ArrayId, std::vector<ir::VariableId>> capacities;
+
+  ir::ArrayId add_array(std::string name, Storage storage, int rank, Source source = {});
+  ir::ArrayId add_private_array(std::string name, Storage storage, int rank, int sized_axes);
+  ir::ExprPtr add_operand(const ir::ExprPtr& host_value, std::string name, ir::Range range);
+  template <class Kind>
+  Kind* source_of(ir::ArrayId array) {
+    return std::get_if<Kind>(&sources[ir::index_of(array)]);
+  }
+  // As the program spells it, or "a value" for a temporary.
+  std::string name_of(ir::VariableId variable) const;
+};
+
+}  // namespace percuda::parallel

@@ -1,0 +1,26 @@
+#include "src/parallel/offload.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "src/ir/print.hpp"
+
+namespace percuda::parallel {
+
+std::string to_string(const Offload& offload) {
+  constexpr std::array<std::string_view, 4> kinds{"loop", "search", "time loop", "sort"};
+  constexpr std::array<std::string_view, std::variant_size_v<Source>> sources{
+      "temporary", "typed", "typed operand", "packed list", "output"};
+  std::string text = fmt::format("offload of a {}\n", kinds.at(ir::index_of(offload.kind)));
+  for (std::size_t at = 0; at < offload.arrays.size(); ++at) {
+    const ir::Array& array = offload.arrays[at];
+    text += fmt::format("  array {}: {} {}{}\n", at, sources.at(offload.sources[at].index()), array.name,
+                        array.written ? ", written" : "");
+  }
+  text += ir::to_string(offload.control);
+  for (const Part& part : offload.parts) text += ir::to_string(part.kernel);
+  return text;
+}
+
+}  // namespace percuda::parallel

@@ -1,0 +1,105 @@
+#pragma once
+
+// What the paralleliser makes of a loop, and all that the runtime needs to run it.
+//
+// The host code passes its operands and asks for the offload. If the runtime accepts, it runs the control
+// code, which tests the guards, sizes the buffers, launches the parts and passes back the results. Lists are
+// packed into dense arrays, and changed only once all has gone well. So after any failure, a failed guard
+// included, the host can still run the serial loop, which then meets what perl would.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "src/ir/ir.hpp"
+
+namespace percuda::parallel {
+
+using Holds = ir::ListClass::Holds;
+
+// A list that is an operand, or that is reached from one through these fields of hashes.
+struct ListPath {
+  std::size_t operand;
+  std::vector<std::int64_t> fields;
+  bool operator==(const ListPath&) const = default;
+};
+
+// Each of these says where an array of an offload comes from.
+
+// It is zeros, in its own shape if it has one, and else in the one that the control code allocates.
+struct Temporary {};
+
+struct TypedArray {
+  ir::ArrayId host;
+};
+
+// A variable that holds a typed array, or a row of one with this rank.
+struct TypedOperand {
+  std::size_t operand;
+  int rank;
+};
+
+// A list and its rows, as one rectangle. A boxed item takes two elements, along one more axis.
+struct PackedList {
+  struct Level {
+    // Its lists may differ in length and may grow. They are padded with holes, and end at their last item.
+    bool is_padded = false;
+    Holds holds = Holds::Lists;
+  };
+  ListPath list;
+  std::vector<Level> levels;
+  bool has_items = true;  // If not, only its lengths are read.
+  bool gets_holes = false;
+  // Holes are packed as zeros, and stay holes unless this array marks them as updated.
+  std::optional<ir::ArrayId> updated;
+};
+
+// Items that go at the end of a list, or new rows that go there or at their own indices.
+struct ListOutput {
+  ListPath list;
+  Holds holds;  // Of the items, or of the rows' items.
+  bool appends;
+  std::optional<ir::ArrayId> lengths;  // For rows: one more than each one's length, or zero for none.
+};
+
+using Source = std::variant<Temporary, TypedArray, TypedOperand, PackedList, ListOutput>;
+
+// A kernel that the control code launches: a grid, or serial code around grids that a GPU runs as one.
+struct Part {
+  ir::Kernel kernel;
+  std::vector<ir::ArrayId> arrays;  // What each of the kernel's is among the offload's.
+};
+
+struct Offload {
+  enum class Kind { Loop, Search, TimeLoop, Sort };
+
+  Kind kind = Kind::Loop;
+  std::vector<ir::Array> arrays;
+  std::vector<Source> sources;  // By array.
+  // The loop empties these first and works on copies, so it must not reach them in any other way.
+  std::vector<ListPath> scratch_lists;
+  // It has only scalars, and uses the arrays through routines. Each input's position is that of its operand.
+  ir::Kernel control;
+  std::vector<Part> parts;
+  std::size_t operands = 0;
+  std::size_t results = 0;
+  // These say whether the serial loop can start again after a typed array has been written in place, and has
+  // to.
+  bool reads_what_it_writes = false;
+  bool writes_lists = false;
+  bool may_fail_after_writing = false;  // In the control code.
+  bool needs_serial_errors = false;     // Only the serial loop can tell what even an ordinary failure means.
+  bool has_inner_offload = false;
+
+  // For the cost model: one pass over the iterations, with the control code's inputs and the arrays above.
+  ir::Kernel sketch;
+  int passes = 1;
+  std::optional<double> flat_operations;  // Of an iteration, unless it has loops.
+};
+
+// Its arrays by number, its control code and its parts.
+std::string to_string(const Offload& offload);
+
+}  // namespace percuda::parallel

@@ -1,0 +1,31 @@
+#pragma once
+
+// Finds the loops of a plain kernel that can run in parallel. See offload.hpp for what becomes of them.
+
+#include <string>
+#include <vector>
+
+#include "src/parallel/offload.hpp"
+
+namespace percuda::parallel {
+
+struct Verdict {
+  Span loop;
+  bool is_parallel = false;
+  std::string reason;
+  std::vector<std::string> details;
+  bool is_dependence = false;  // If serial. See Refusal.
+  bool is_time_loop = false;
+  std::optional<std::size_t> offload;  // Of an outermost parallel loop.
+};
+
+struct Parallelised {
+  ir::Kernel host;
+  std::vector<Offload> offloads;
+  std::vector<Verdict> verdicts;
+};
+
+// The kernel comes straight from typing. If `is_eager`, even the shortest loop is offered.
+Parallelised parallelise(ir::Kernel kernel, bool is_eager);
+
+}  // namespace percuda::parallel

@@ -1,0 +1,106 @@
+#include "src/parallel/planning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "src/analysis/counted_loop.hpp"
+#include "src/analysis/uses.hpp"
+#include "src/parallel/outline.hpp"
+#include "src/parallel/plan_loop.hpp"
+#include "src/parallel/shorthand.hpp"
+
+namespace percuda::parallel {
+namespace {
+
+// Serial code runs the iteration that leaves the loop, so what that does on its way out is of no concern
+// here.
+void strip_exits(Block& block, const std::set<ir::LabelId>& exits) {
+  for (Stmt& stmt : block) ir::for_each_block(stmt, [&](Block& inner) { strip_exits(inner, exits); });
+  const auto* leave = block.empty() ? nullptr : block.back().as<ir::Leave>();
+  if (!leave || !exits.contains(leave->label)) return;
+  const auto may_stay = [&](const Stmt& stmt) {
+    return std::ranges::any_of(ir::labels_left_by({&stmt, 1}),
+                               [&](ir::LabelId label) { return !exits.contains(label); });
+  };
+  block.erase(std::find_if(block.rbegin(), block.rend(), may_stay).base(), block.end() - 1);
+}
+
+}  // namespace
+
+ir::VariableSet passed_by(const Draft& draft) {
+  const auto first = std::ranges::find_if(draft.kernel.body,
+                                          [](const Stmt& stmt) { return routine_in(stmt, Routine::Pass); });
+  const Block passes(first, draft.kernel.body.end());
+  return ir::Liveness(passes).at_start_of(passes);
+}
+
+OrRefusal<Planned> finish_plan(Planned planned, Draft draft, Block sketch) {
+  planned.operands = draft.operands;
+  OrRefusal<Offload> offload = outline(std::move(draft), std::move(sketch), planned.tests);
+  if (auto* refusal = std::get_if<Refusal>(&offload)) return *refusal;
+  planned.offload = std::get<Offload>(std::move(offload));
+  planned.offload.results = planned.results.size() + (planned.may_stop_early ? 2 : 0);
+  return planned;
+}
+
+OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& loop,
+                                      std::vector<VariableId> results) {
+  Block statements{loop};
+  ir::for_each_block(statements.front(), [&](Block& body) { strip_exits(body, ir::labels_left_by(body)); });
+  const ir::VariableSet assigned = ir::variables_set_in(statements);
+  std::erase_if(results, [&](VariableId result) { return !assigned.contains(result); });
+  for (const VariableId result : results) {
+    if (std::holds_alternative<Primitive>(around.host[result].type)) continue;
+    const std::string& name = around.host[result].name;
+    return Refusal{fmt::format("it leaves a reference or a string in {}",
+                               name.empty() ? "a value" : around.host[result].sigil + name)};
+  }
+  OrRefusal<Draft> drafted = draft_of(around, std::move(statements), results, Form::Loop);
+  if (auto* refusal = std::get_if<Refusal>(&drafted)) return *refusal;
+  auto& draft = std::get<Draft>(drafted);
+
+  const Block whole = draft.kernel.body;
+  const auto place = std::ranges::find_if(whole, ir::loop_in);
+  if (place == whole.end()) return Refusal{"it has no effect, or never goes round"};
+  Block code(whole.begin(), place);
+  OrRefusal<LoopPlan> outcome = plan_loop(draft, *ir::loop_in(*place), code, passed_by(draft));
+  if (auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
+  auto& plan = std::get<LoopPlan>(outcome);
+
+  Block sketch = code;
+  ir::append(sketch, std::move(plan.sketch));
+  ir::append(code, std::move(plan.counting));
+  code.push_back(bail_out_unless(plan.has_iterations, loop.span));
+  ir::append(code, std::move(plan.before));
+  if (plan.cells) code.push_back(std::move(*plan.cells));
+  ir::append(code, std::move(plan.after));
+  code.insert(code.end(), place + 1, whole.end());
+  if (plan.done) {
+    code.push_back({{}, ir::Perform{Routine::Pass, {word(results.size()), plan.is_finished}}});
+    code.push_back({{}, ir::Perform{Routine::Pass, {word(results.size() + 1), plan.done}}});
+  }
+  draft.kernel.body = std::move(code);
+
+  OrRefusal<Planned> planned = finish_plan({.results = std::move(results),
+                                            .may_stop_early = plan.done != nullptr,
+                                            .exit = plan.exit,
+                                            .is_simple = plan.is_simple,
+                                            .has_inner_loops = plan.has_inner_loops,
+                                            .notes = std::move(plan.notes),
+                                            .collapsed = std::move(plan.collapsed)},
+                                           std::move(draft), std::move(sketch));
+  if (auto* made = std::get_if<Planned>(&planned)) {
+    made->offload.kind = plan.is_search ? Offload::Kind::Search : Offload::Kind::Loop;
+    made->offload.passes = plan.passes;
+    if (!plan.has_inner_loops) made->offload.flat_operations = ir::count_nodes(made->offload.sketch.body);
+    // A list that must grow would only show that after the fused kernel was compiled.
+    made->can_fuse = plan.is_simple && std::ranges::none_of(made->offload.sources, [](const Source& source) {
+                       return std::holds_alternative<PackedList>(source);
+                     });
+  }
+  return planned;
+}
+
+}  // namespace percuda::parallel

@@ -1,0 +1,118 @@
+#include "src/parallel/shorthand.hpp"
+
+#include <algorithm>
+
+namespace percuda::parallel {
+namespace {
+
+bool is(const ExprPtr& expr, Int128 value) {
+  return expr->as<ir::Constant>() && expr->range == ir::Range::just(value);
+}
+
+}  // namespace
+
+ExprPtr plus(const ExprPtr& left, const ExprPtr& right) {
+  return is(left, 0) ? right : is(right, 0) ? left : ir::apply(Op::Add, {left, right});
+}
+
+ExprPtr minus(const ExprPtr& left, const ExprPtr& right) {
+  return is(right, 0) ? left : ir::apply(Op::Subtract, {left, right});
+}
+
+ExprPtr times(const ExprPtr& left, const ExprPtr& right) {
+  return is(left, 1) ? right : is(right, 1) ? left : ir::apply(Op::Multiply, {left, right});
+}
+
+ExprPtr larger(const ExprPtr& one, const ExprPtr& other) {
+  return ir::apply(Op::Select, {is_less(one, other), other, one});
+}
+ExprPtr smaller(const ExprPtr& one, const ExprPtr& other) {
+  return ir::apply(Op::Select, {is_less(other, one), other, one});
+}
+
+ExprPtr is_within(const ExprPtr& number, ir::Range range) {
+  if (ir::is_integer(number->type)) {
+    if (number->range.within(range)) return ir::boolean(true);
+    range = overlap(range, ir::range_of(number->type));
+  }
+  const Primitive type = number->primitive();
+  return both(is_at_most(ir::integer(type, range.least), number),
+              is_at_most(number, ir::integer(type, range.greatest)));
+}
+
+ExprPtr extent_of(const ir::Kernel& kernel, const ExprPtr& array, int axis) {
+  return ir::convert(Primitive::I64, ir::extent(kernel, array, axis));
+}
+
+ExprPtr as_type(Primitive type, const ExprPtr& number) {
+  if (type != Primitive::Bool || number->type == ir::Type{type}) return ir::convert(type, number);
+  return ir::apply(Op::NotEqual, {number, ir::integer(number->primitive(), 0)});
+}
+
+ExprPtr boxed(const ExprPtr& value) {
+  if (value->type == ir::Type{ir::Handle::Boxed}) return value;
+  if (value->type == ir::Type{ir::Handle::List}) return ir::call(Intrinsic::BoxList, {value});
+  if (std::holds_alternative<ir::ArrayType>(value->type)) return ir::call(Intrinsic::BoxArray, {value});
+  return ir::is_fraction(value->type)
+             ? ir::call(Intrinsic::BoxFraction, {ir::convert(Primitive::F64, value)})
+             : ir::call(Intrinsic::BoxInteger, {ir::convert(Primitive::I128, value)});
+}
+
+Storage storage_for(Primitive type) {
+  switch (type) {
+    case Primitive::U64: return Storage::U64;
+    case Primitive::I128: return Storage::I128;
+    case Primitive::F32: return Storage::F32;
+    case Primitive::F64: return Storage::F64;
+    default: return Storage::I64;
+  }
+}
+
+Stmt bail_out_unless(ExprPtr condition, Span span, std::string otherwise) {
+  const ir::Fault fault{span, Code::BailOut, {std::move(otherwise)}};
+  return {span, ir::Check{std::move(condition), std::make_shared<const ir::Fault>(fault)}};
+}
+
+bool is_bail_out(const Stmt& stmt) {
+  return stmt.as<ir::Check>() && stmt.as<ir::Check>()->fault->code == Code::BailOut;
+}
+
+std::optional<VariableId> variable_of(const ir::Expr& expr) {
+  return expr.as<ir::Read>() ? std::optional(expr.as<ir::Read>()->variable) : std::nullopt;
+}
+
+const ir::Perform* routine_in(const Stmt& stmt, Routine routine) {
+  const auto* perform = stmt.as<ir::Perform>();
+  return perform && perform->routine == routine ? perform : nullptr;
+}
+
+ExprPtr target_of(const Stmt& stmt) {
+  if (const auto* store = stmt.as<ir::Store>()) return store->array;
+  return stmt.as<ir::Update>() ? stmt.as<ir::Update>()->array : nullptr;
+}
+
+bool is_part_of(const ir::Expr& array, ArrayId origin) {
+  return std::ranges::count(array.array_type().origins, origin) > 0;
+}
+
+std::map<VariableId, int> count_reads(const Block& block) {
+  std::map<VariableId, int> reads;
+  ir::for_each_stmt(block, [&](const Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ExprPtr& node) {
+      if (const std::optional<VariableId> variable = variable_of(*node)) ++reads[*variable];
+    });
+  });
+  return reads;
+}
+
+ExprPtr substituted(const ExprPtr& expr, VariableId variable, const ExprPtr& value) {
+  return ir::rewrite_bottom_up(
+      expr, [&](const ExprPtr& node) { return variable_of(*node) == variable ? value : node; });
+}
+
+void substitute(Block& block, VariableId variable, const ExprPtr& value) {
+  ir::rewrite_bottom_up(block,
+                        [&](const ExprPtr& node) { return variable_of(*node) == variable ? value : node; });
+}
+
+}  // namespace percuda::parallel

@@ -1,0 +1,97 @@
+#pragma once
+
+// Makers and matchers of the small pieces of code that the paralleliser writes and reads.
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::parallel {
+
+using ir::ArrayId;
+using ir::Block;
+using ir::ExprPtr;
+using ir::Intrinsic;
+using ir::Op;
+using ir::Primitive;
+using ir::Routine;
+using ir::Stmt;
+using ir::VariableId;
+
+inline ExprPtr word(Int128 value) { return ir::integer(Primitive::I64, value); }
+// Of I64, where the result is known to fit.
+ExprPtr plus(const ExprPtr& left, const ExprPtr& right);
+ExprPtr minus(const ExprPtr& left, const ExprPtr& right);
+ExprPtr times(const ExprPtr& left, const ExprPtr& right);
+ExprPtr larger(const ExprPtr& one, const ExprPtr& other);
+ExprPtr smaller(const ExprPtr& one, const ExprPtr& other);
+inline ExprPtr is_less(const ExprPtr& left, const ExprPtr& right) {
+  return ir::apply(Op::Less, {left, right});
+}
+inline ExprPtr is_at_most(const ExprPtr& left, const ExprPtr& right) {
+  return ir::apply(Op::LessEqual, {left, right});
+}
+inline ExprPtr is_equal(const ExprPtr& left, const ExprPtr& right) {
+  return ir::apply(Op::Equal, {left, right});
+}
+inline ExprPtr both(const ExprPtr& one, const ExprPtr& other) { return ir::apply(Op::And, {one, other}); }
+inline ExprPtr negated(const ExprPtr& condition) { return ir::apply(Op::Not, {condition}); }
+// Whether a number is in the range; a NaN is not.
+ExprPtr is_within(const ExprPtr& number, ir::Range range);
+// In I64.
+ExprPtr extent_of(const ir::Kernel& kernel, const ExprPtr& array, int axis = 0);
+// Any number as another type, Bool included.
+ExprPtr as_type(Primitive type, const ExprPtr& number);
+ExprPtr boxed(const ExprPtr& value);
+// The storage whose Load gives the type, or for a Bool an integer.
+Storage storage_for(Primitive type);
+
+inline Stmt assign(VariableId variable, ExprPtr value, Span span = {}) {
+  return {span, ir::Assign{variable, std::move(value)}};
+}
+inline Stmt when(ExprPtr condition, Block then, Span span = {}) {
+  return {span, ir::If{std::move(condition), std::move(then)}};
+}
+// A check whose failure is no error, but sends the loop back to serial code. `otherwise` says why, for
+// `explain`.
+Stmt bail_out_unless(ExprPtr condition, Span span, std::string otherwise = {});
+bool is_bail_out(const Stmt& stmt);
+
+std::optional<VariableId> variable_of(const ir::Expr& expr);
+const ir::Perform* routine_in(const Stmt& stmt, Routine routine);
+// The array that a Store or an Update writes, or null.
+ExprPtr target_of(const Stmt& stmt);
+bool is_part_of(const ir::Expr& array, ArrayId origin);
+std::map<VariableId, int> count_reads(const Block& block);
+// Replaces each read of the variable.
+ExprPtr substituted(const ExprPtr& expr, VariableId variable, const ExprPtr& value);
+void substitute(Block& block, VariableId variable, const ExprPtr& value);
+
+template <class Test>
+const Stmt* find_stmt(const Block& block, const Test& test) {
+  const Stmt* found = nullptr;
+  ir::for_each_stmt(block, [&](const Stmt& stmt) {
+    if (!found && test(stmt)) found = &stmt;
+  });
+  return found;
+}
+
+template <class Tree, class Test>
+bool any_node(const Tree& tree, const Test& test) {
+  bool found = false;
+  ir::for_each_node(tree, [&](const ExprPtr& expr) { found = found || test(*expr); });
+  return found;
+}
+
+template <class Test>
+void erase_statements(Block& block, const Test& test) {
+  ir::rewrite_statements(block, [&](Stmt stmt, Block& kept) {
+    if (!test(stmt)) kept.push_back(std::move(stmt));
+  });
+}
+
+}  // namespace percuda::parallel
