@@ -9,17 +9,6 @@
 namespace percuda::offload {
 namespace {
 
-cost::Job job_of(const parallel::Offload& plan, const Buffers& buffers, const std::vector<Scalar>& inputs,
-                 std::int64_t size) {
-  ir::CallShape shape{inputs};
-  for (std::size_t array = 0; array < plan.arrays.size(); ++array)
-    shape.shapes.emplace_back(buffers.shape_of(static_cast<ir::ArrayId>(array)));
-  cost::Job job{ir::estimate_work(plan.sketch, shape, static_cast<double>(size)), plan.passes,
-                plan.kind == parallel::Offload::Kind::TimeLoop};
-  buffers.weigh(job);
-  return job;
-}
-
 bool has_array_on_gpu(const runtime::Call& call) {
   return cuda::stage() == cuda::Stage::Started &&
          std::ranges::any_of(call.arrays,
@@ -27,6 +16,23 @@ bool has_array_on_gpu(const runtime::Call& call) {
 }
 
 }  // namespace
+
+ir::Work Appraiser::work_of(const parallel::Offload& plan, const Buffers& buffers,
+                            const std::vector<Scalar>& inputs, std::int64_t size) {
+  Estimate& last = estimates_[&plan];
+  bool is_known = last.size == size && last.inputs == inputs;
+  last.shapes.resize(plan.arrays.size());
+  for (std::size_t array = 0; array < plan.arrays.size(); ++array) {
+    const runtime::Shape& shape = buffers.shape_of(static_cast<ir::ArrayId>(array));
+    is_known &= last.shapes[array] == shape;
+    last.shapes[array] = shape;
+  }
+  if (is_known) return last.work;
+  last.inputs = inputs;
+  last.size = size;
+  return last.work = ir::estimate_work(plan.sketch, {inputs, {last.shapes.begin(), last.shapes.end()}},
+                                       static_cast<double>(size));
+}
 
 bool Appraiser::is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const {
   if (plan.kind == parallel::Offload::Kind::TimeLoop)
@@ -56,7 +62,10 @@ Appraisal Appraiser::appraise_time_loop(CompiledOffload& offload, const cost::Jo
 
 Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
                               const std::vector<Scalar>& inputs, std::int64_t size) {
-  const cost::Job job = job_of(offload.plan(), buffers, inputs, size);
+  const parallel::Offload& plan = offload.plan();
+  cost::Job job{work_of(plan, buffers, inputs, size), plan.passes,
+                plan.kind == parallel::Offload::Kind::TimeLoop};
+  buffers.weigh(job);
   if (job.is_one_launch) return appraise_time_loop(offload, job);
   const double operations = job.work.operations;
   const Appraisal declined{.patience = cost::operations_between_requests / operations};
@@ -65,7 +74,7 @@ Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
   const bool wants_gpu = setting_.engine == Engine::Gpu || (job.is_on_gpu && setting_.engine == Engine::Auto);
   const bool is_narrow =
       wants_gpu ? cost::is_too_narrow_for_gpu(job) : cost::is_better_split_inside(job, machine);
-  if (!is_eager_ && offload.plan().has_inner_offload && is_narrow) return declined;
+  if (!is_eager_ && plan.has_inner_offload && is_narrow) return declined;
   if (is_eager_ || (job.is_on_gpu && setting_.engine != Engine::Cpu)) return {true, device_for(offload, job)};
   if (setting_.engine == Engine::Gpu) {
     const bool is_owed = !gains && owes_gpu_a_launch() && operations >= cost::least_operations_on_gpu;

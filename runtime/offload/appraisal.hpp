@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "runtime/offload/buffers.hpp"
 #include "runtime/offload/compiled_offloads.hpp"
 #include "runtime/offload/launcher.hpp"
@@ -26,6 +28,16 @@ class Appraiser {
   Appraisal appraise(const runtime::Array& values) const;
 
  private:
+  // The steps of a time loop mostly repeat their visits.
+  struct Estimate {
+    std::vector<Scalar> inputs;
+    std::vector<runtime::Shape> shapes;
+    std::int64_t size = -1;
+    ir::Work work;
+  };
+
+  ir::Work work_of(const parallel::Offload& plan, const Buffers& buffers, const std::vector<Scalar>& inputs,
+                   std::int64_t size);
   Appraisal appraise_time_loop(CompiledOffload& offload, const cost::Job& job);
   cuda::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
   // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
@@ -36,6 +48,7 @@ class Appraiser {
   const Setting& setting_;
   bool is_eager_;
   int idle_launches_ = 0;
+  std::map<const parallel::Offload*, Estimate> estimates_;
 };
 
 }  // namespace percuda::offload
