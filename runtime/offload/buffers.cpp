@@ -16,12 +16,6 @@ using parallel::PackedList;
 using runtime::Access;
 using runtime::Array;
 
-double product_of(std::span<const std::int64_t> extents) {
-  double product = 1;
-  for (const std::int64_t extent : extents) product *= static_cast<double>(extent);
-  return product;
-}
-
 std::size_t offset_in(Array& array, pc::Boxed row) {
   return row.bits - reinterpret_cast<std::uintptr_t>(array.host_address());
 }
@@ -31,8 +25,9 @@ std::size_t offset_in(Array& array, pc::Boxed row) {
 void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, cost::Job& job) {
   if (!packed.has_items) return;
   const bool has_rows = packed.levels.size() > 1;
-  const double items =
-      packed.levels.back().is_padded && shape.front() == 0 ? job.work.cells : product_of(shape);
+  const double items = packed.levels.back().is_padded && shape.front() == 0
+                           ? job.work.cells
+                           : static_cast<double>(runtime::product_of(shape));
   job.add_list(items, has_rows ? static_cast<double>(shape.front()) : 0,
                is_written ? 2
                : has_rows ? 1

@@ -17,7 +17,6 @@ struct Guard {
   std::set<std::vector<ir::Constraint>> forbidden;            // No conjunction among these may hold.
   std::vector<std::pair<ir::ExprPtr, ir::ExprPtr>> distinct;  // Variables that must hold different arrays.
 
-  bool is_trivial() const { return forbidden.empty() && distinct.empty(); }
   bool implies(const Guard& other) const;
   void add(const Guard& other);
   // None of them may be negative.

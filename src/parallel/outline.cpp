@@ -75,9 +75,10 @@ class PartMaker {
                                       ir::convert(type, ir::convert(Primitive::U64, inside))});
     }
     inside = as_type(type, inside);
-    const bool is_assigned = ir::variables_set_in(body).contains(variable);
-    if (is_assigned) body.insert(body.begin(), assign(variable, inside));
-    if (is_assigned) return;
+    if (ir::variables_set_in(body).contains(variable)) {
+      body.insert(body.begin(), assign(variable, inside));
+      return;
+    }
     ir::rewrite_bottom_up(body, [&](const ExprPtr& node) {
       if (variable_of(*node) != variable) return node;
       return inside->as<ir::Read>() ? ir::with_range(inside, node->range) : inside;
@@ -197,8 +198,10 @@ class Outliner {
         continue;
       }
       const auto* perform = stmt.as<ir::Perform>();
-      if (routine_in(stmt, Routine::Scan)) note_write(perform->operands[2]->as<ir::WholeArray>()->array);
-      if (routine_in(stmt, Routine::Scan)) read_.insert(perform->operands[0]->as<ir::WholeArray>()->array);
+      if (const ir::Perform* scan = routine_in(stmt, Routine::Scan)) {
+        read_.insert(scan->operands[0]->as<ir::WholeArray>()->array);
+        note_write(scan->operands[2]->as<ir::WholeArray>()->array);
+      }
       ir::for_each_expr(stmt, [&](ExprPtr& expr) {
         expr = perform && expr->as<ir::WholeArray>() ? number_of(expr) : lowered(expr, out);
       });

@@ -93,15 +93,7 @@ ir::VariableSet mentioned_in(std::span<const ir::Stmt> block) {
   return mentioned;
 }
 
-bool has_way_out(std::span<const ir::Stmt> block) {
-  std::set<ir::LabelId> own;
-  bool found = false;
-  ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
-    if (const auto* region = stmt.as<ir::Region>()) own.insert(region->label);
-    found |= stmt.as<ir::Leave>() && !own.contains(stmt.as<ir::Leave>()->label);
-  });
-  return found;
-}
+bool has_way_out(std::span<const ir::Stmt> block) { return !ir::labels_left_by(block).empty(); }
 
 int weight_of(std::span<const ir::Stmt> block) {
   constexpr int report = 12;
