@@ -74,6 +74,7 @@ enum class Routine {
   Locate,     // array, operand, rank, axis: gives that subscript of the row that the operand is
   Allocate,   // array, extents: a packed list only grows
   HasHoles,   // array
+  IsOnGpu,    // any number: gives whether the parts run on a GPU
   Measure,    // array, axis
   Peek,       // array, subscripts: zero if they are out of bounds
   Poke,       // array, subscripts, value

@@ -345,6 +345,8 @@ struct Kernel {
   bool allows_contraction = false;
   // The arrays' `sharing` was set by whoever proved the loops parallel, so no race is looked for.
   bool is_race_free = false;
+  // Each cell of its grid is a tile, with loops of its own for the vector units.
+  bool has_coarse_cells = false;
   Block body;
 
   // Only in a plain kernel. Its subs have its arrays, and no lists or subs of their own.
