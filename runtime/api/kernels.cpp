@@ -73,7 +73,8 @@ HostSub to_host_sub(const percuda_sub* given) {
           .text = {&required(sub.text, "text"), sub.text_size},
           .scope = HostScope{sub.scope},
           .use_integer = sub.use_integer,
-          .use_locale = sub.use_locale};
+          .use_locale = sub.use_locale,
+          .silence = {.of_undef = sub.accepts_undef, .of_text = sub.accepts_text}};
 }
 
 class CallbackHost final : public Host {

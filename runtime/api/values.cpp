@@ -35,6 +35,7 @@ runtime::Argument to_item(const percuda_value& value) {
     case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
     case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
     case PERCUDA_VALUE_TEXT: return runtime::Text{to_string(value.as.text, "text")};
+    case PERCUDA_VALUE_FALSE: return runtime::Text{.is_false = true};
     case PERCUDA_VALUE_HASH: return required(value.as.hash, "hash").hash;
     case PERCUDA_VALUE_LIST: {
       const percuda_list& list = required(value.as.list, "list");
@@ -53,6 +54,7 @@ percuda_value from_item(const runtime::Argument& item) {
   return match(
       item, [](const Scalar& scalar) { return from_scalar(scalar); },
       [](const runtime::Text& text) -> percuda_value {
+        if (text.is_false) return {PERCUDA_VALUE_FALSE};
         return {PERCUDA_VALUE_TEXT, {.text = {text.bytes.data(), text.bytes.size()}}};
       },
       [](const runtime::ArrayPtr& array) -> percuda_value {

@@ -42,8 +42,9 @@ Diagnostic describe_fault(const emit::Emitted& emitted, const pc::Fault& fault, 
     const pc::FaultValue value = std::span(fault.values)[values.size()];
     const Int128 integer =
         value.negative ? Int128{static_cast<std::int64_t>(value.bits)} : Int128{value.bits};
-    values.push_back(ir::is_fraction(type) ? Number::fraction(std::bit_cast<double>(value.bits))
-                                           : Number::integer(integer));
+    values.push_back(ir::is_fraction(type) || value.is_fraction
+                         ? Number::fraction(std::bit_cast<double>(value.bits))
+                         : Number::integer(integer));
   }
   if (!emitted.block.empty()) {
     Diagnostic error = ir::describe_fault(*site.fault, values, 0, {}, call.shape.pool);

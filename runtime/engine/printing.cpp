@@ -8,14 +8,9 @@
 namespace percuda::runtime {
 namespace {
 
-// Arithmetic on whole numbers gives perl an integer, which it prints in full. Typing lets no other
-// such double be printed as text.
 Number number_to_print(pc::Boxed value) {
-  if (value.tag != pc::Tag::Fraction) return Number::integer(pc::unbox_integer(value));
-  const double fraction = pc::unbox_fraction(value);
-  const bool is_whole =
-      fraction == pc::truncate(fraction) && pc::absolute(fraction) >= 1e15 && pc::absolute(fraction) < 0x1p53;
-  return is_whole ? Number::integer(static_cast<Int128>(fraction)) : Number::fraction(fraction);
+  return value.tag == pc::Tag::Fraction ? Number::fraction(pc::unbox_fraction(value))
+                                        : Number::integer(pc::unbox_integer(value));
 }
 
 }  // namespace

@@ -54,11 +54,12 @@ bool is_less(Number one, Number other) {
 }  // namespace
 
 bool Heap::put(pc::List& list, pc::i64 index, pc::Boxed value) {
-  return put_item(list, index, value) ||
-         of(list).refuse(Code::Overflow,
-                         fmt::format("overflow: {} is past 2**53, and this array holds fractions too",
-                                     to_exact_string(Number::integer(pc::unbox_integer(value)))),
-                         "keep large integers in an array of their own");
+  if (put_item(list, index, value)) return true;
+  Heap& self = of(list);
+  self.refuse(Code::Overflow, fmt::format("overflow: {} is past 2**53, and this array holds fractions too",
+                                          to_exact_string(Number::integer(pc::unbox_integer(value)))));
+  self.problem_->guess = Guess::DoubleIsExact;
+  return false;
 }
 
 bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "runtime/heap/items.hpp"
@@ -10,6 +11,7 @@
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/text.hpp"
+#include "src/prelude/tower.hpp"
 #include "src/support/deadline.hpp"
 
 namespace percuda::runtime {
@@ -32,6 +34,21 @@ bool copy_compact(const List& source, const pc::List& target) {
   return true;
 }
 
+// The compact form has doubles for small integers too.
+pc::Boxed among_doubles(double item) {
+  const bool is_integer =
+      pc::is_whole_below(item, static_cast<double>(full_print_limit)) && (item != 0 || !std::signbit(item));
+  return is_integer ? pc::box_integer(static_cast<pc::i64>(item)) : pc::box_fraction(item);
+}
+
+[[noreturn]] void fail_guard(Span kernel, const std::string& number) {
+  throw Error(
+      {.code = Code::Overflow,
+       .location = locate(kernel),
+       .message = fmt::format("overflow: {} is past 2**53, and its array holds fractions too", number),
+       .guess = Guess::DoubleIsExact});
+}
+
 Argument container_of(const Survey::Found& source) {
   return source.list ? Argument{source.list} : source.hash;
 }
@@ -40,8 +57,12 @@ Argument as_given(const Survey::Found& source) { return source.typed ? source.ty
 
 }  // namespace
 
-Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool)
-    : kernel_(kernel), survey_(survey), pool_(pool), returned_(make(pc::Holds::Boxed, false, 0)) {
+Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool, bool keeps_false)
+    : kernel_(kernel),
+      survey_(survey),
+      pool_(pool),
+      keeps_false_(keeps_false),
+      returned_(make(pc::Holds::Boxed, false, 0)) {
   for (const Survey::Found& found : survey.found()) {
     const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
     lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
@@ -59,8 +80,8 @@ pc::List* Exchange::make(pc::Holds holds, bool is_hash, std::size_t length) {
 pc::Boxed Exchange::brought_in(const Argument& item) {
   if (const auto* scalar = std::get_if<Scalar>(&item)) return boxed(*scalar);
   if (const auto* text = std::get_if<Text>(&item)) {
-    const Scalar number = pool_.as_number(text->bytes);
-    return number ? boxed(number) : pc::box_text(pool_.add(text->bytes));
+    const Scalar number = pool_.as_number(*text);
+    return number ? boxed(number) : pc::box_text(pool_.add(*text));
   }
   pc::List* const list = lists_[survey_.find(item).value()];
   pc::retain(list);
@@ -78,13 +99,11 @@ void Exchange::fill(pc::List& list, const Survey::Found& source) {
     return;
   }
   if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
+  const auto* doubles = std::get_if<std::vector<double>>(&source.list->items);
   for (pc::i64 at = 0; at < list.length; ++at) {
-    const pc::Boxed item = brought_in(item_of(*source.list, at));
-    if (put_item(list, at, item)) continue;
-    fail(Code::Overflow, kernel_.span,
-         fmt::format("overflow: an argument holds {}, which is past 2**53, and may get fractions too",
-                     to_exact_string(Number::integer(pc::unbox_integer(item)))),
-         "keep large integers in an array of their own");
+    const pc::Boxed item = doubles ? among_doubles((*doubles)[at]) : brought_in(item_of(*source.list, at));
+    if (!put_item(list, at, item))
+      fail_guard(kernel_.span, to_exact_string(Number::integer(pc::unbox_integer(item))));
   }
 }
 
@@ -102,8 +121,15 @@ ArrayPtr Exchange::typed_array_at(pc::u64 address) const {
   return found;
 }
 
+void Exchange::guard_rounding(double fraction) const {
+  if (kernel_.guards_rounding && pc::may_hide_integer(fraction))
+    fail_guard(kernel_.span, to_exact_string(Number::fraction(fraction)));
+}
+
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
-  if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
+  if (item.tag == pc::Tag::Fraction) guard_rounding(pc::unbox_fraction(item));
+  if (item.tag == pc::Tag::Text && item.bits == pc::false_text)
+    return keeps_false_ ? Argument{Text{.is_false = true}} : Scalar{Number::integer(0)};
   if (item.tag == pc::Tag::Text) {
     MemoryBudget::spend(sizeof(Argument) + pool_.text(item.bits).size());
     return Text{std::string(pool_.text(item.bits))};
@@ -132,6 +158,8 @@ List Exchange::items_of(const pc::List& list, int depth) {
     return {std::vector(integers.begin(), integers.end())};
   }
   if (!fractions.empty() && std::ranges::none_of(fractions, pc::is_fraction_hole)) {
+    for (const double fraction : kernel_.guards_rounding ? fractions : std::span<double>{})
+      guard_rounding(fraction);
     return {std::vector(fractions.begin(), fractions.end())};
   }
   List items;
@@ -155,12 +183,18 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
 bool Exchange::is_same(pc::Boxed item, const Argument& before) {
   const auto* text = std::get_if<Text>(&before);
   if (is_reference(before)) return pc::unbox_list(item) == lists_[survey_.find(before).value()];
-  if (item.tag == pc::Tag::Text) return text && pool_.text(item.bits) == text->bytes;
+  if (item.tag == pc::Tag::Text)
+    return text && pool_.text(item.bits) == text->bytes && text->is_false == (item.bits == pc::false_text);
   if (pc::unbox_list(item) || item.tag == pc::Tag::Missing) return false;
-  const Scalar old = text ? pool_.as_number(text->bytes) : std::get<Scalar>(before);
+  const Scalar old = text ? pool_.as_number(*text) : std::get<Scalar>(before);
   if (!old || item.tag == pc::Tag::Undef) return !old && !text && item.tag == pc::Tag::Undef;
-  return item.tag == pc::Tag::Fraction ? item.bits == pc::bit_cast<pc::u64>(old->as_double())
-                                       : unboxed(item) == old;
+  if (item.tag == pc::Tag::Fraction) {
+    // A large integer may be held as a double, and then only a guard can tell whether it was replaced by one.
+    if (old->is_integer()) guard_rounding(pc::unbox_fraction(item));
+    const bool is_rounded = old->is_integer() && !is_exact_as_double(old->as_integer());
+    return !is_rounded && item.bits == pc::bit_cast<pc::u64>(old->as_double());
+  }
+  return unboxed(item) == (old->is_integer() ? old : unboxed(among_doubles(old->as_double())));
 }
 
 bool Exchange::is_unchanged(const pc::List& list, const Survey::Found& source) {

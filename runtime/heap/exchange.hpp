@@ -14,7 +14,8 @@ namespace percuda::runtime {
 // returned. Until then the caller's own are untouched.
 class Exchange {
  public:
-  Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool);
+  // Without `keeps_false`, perl's false comes back as 0.
+  Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& pool, bool keeps_false);
 
   Heap& heap() { return heap_; }
   pc::List* list_at(std::size_t found) const { return lists_[found]; }
@@ -29,6 +30,7 @@ class Exchange {
   pc::Boxed brought_in(const Argument& item);
 
   ArrayPtr typed_array_at(pc::u64 address) const;
+  void guard_rounding(double fraction) const;
   Argument taken_out(pc::Boxed item, int depth);
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);
@@ -39,6 +41,7 @@ class Exchange {
   const ir::Kernel& kernel_;
   const Survey& survey_;
   TextPool& pool_;
+  bool keeps_false_;
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;  // By what the survey found.
   pc::List* returned_ = nullptr;

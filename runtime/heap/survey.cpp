@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/values/rectangles.hpp"
+#include "src/prelude/tower.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
@@ -95,7 +96,13 @@ void Survey::visit_items(const List& list, const Place& place) {
         contents_at(place).integers |= !items.empty();
         contents_at(place).wide_integers |= std::ranges::find(items, INT64_MIN) != items.end();
       },
-      [&](const std::vector<double>& items) { contents_at(place).fractions |= !items.empty(); },
+      [&](const std::vector<double>& items) {
+        Contents& contents = contents_at(place);
+        contents.fractions |= !items.empty();
+        contents.integers = contents.integers || std::ranges::any_of(items, [](double item) {
+                              return item != 0 && pc::is_whole_below(item, 0x1p53);
+                            });
+      },
       [&](const std::vector<Argument>& items) {
         for (const Argument& item : items) note(item, place);
       });
@@ -112,7 +119,7 @@ void Survey::note(const Scalar& scalar, Contents& contents) {
 void Survey::note(const Argument& item, const Place& place) {
   if (const auto* scalar = std::get_if<Scalar>(&item)) return note(*scalar, contents_at(place));
   if (const auto* text = std::get_if<Text>(&item)) {
-    if (const Scalar number = pool_.as_number(text->bytes)) return note(number, contents_at(place));
+    if (const Scalar number = pool_.as_number(*text)) return note(number, contents_at(place));
     contents_at(place).texts = true;
     has_fraction_in_text_ |= core::may_hold_fraction(text->bytes);
     return;

@@ -7,7 +7,7 @@
 
 #include "runtime/heap/text_pool.hpp"
 #include "runtime/runner/argument.hpp"
-#include "src/typing/signature.hpp"
+#include "src/specialise/signature.hpp"
 
 namespace percuda::runtime {
 

@@ -47,7 +47,7 @@ class TableMaker {
     const auto* hash = std::get_if<HashPtr>(&value);
     if (!list && !hash) {
       const auto* text = std::get_if<Text>(&value);
-      table_.holds_text |= text && !pool_.as_number(text->bytes);
+      table_.holds_text |= text && !pool_.as_number(*text);
       return;
     }
     const auto length = static_cast<std::int64_t>(list ? length_of(**list) : 0);
@@ -71,7 +71,7 @@ class TableMaker {
   Scalar element(const Argument& value) {
     if (is_reference(value)) refuse_table("holds a typed array");
     const auto* text = std::get_if<Text>(&value);
-    const Scalar number = text ? pool_.as_number(text->bytes) : std::get<Scalar>(value);
+    const Scalar number = text ? pool_.as_number(*text) : std::get<Scalar>(value);
     if (!table_.holds_text || (!text && !number)) return number;
     if (text) return Number::integer(pool_.add(text->bytes));
     if (!number->is_true()) return Number::integer(pool_.add("0"));

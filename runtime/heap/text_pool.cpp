@@ -9,7 +9,9 @@
 
 namespace percuda::runtime {
 
-std::optional<Number> TextPool::as_number(std::string_view text) const {
+std::optional<Number> TextPool::as_number(const Text& given) const {
+  if (given.is_false) return kernel_.is_plain() && use_ >= core::TextUse::Copies ? Scalar{} : given.number();
+  const std::string& text = given.bytes;
   const std::optional<Number> number = use_ == core::TextUse::Cutting ? std::nullopt : parse_number(text);
   if (!number || use_ == core::TextUse::None) return number;
   if (use_ == core::TextUse::Truth) return number->is_true() || text == "0" ? number : std::nullopt;
@@ -23,6 +25,8 @@ std::string_view TextPool::bytes() {
 }
 
 std::string_view TextPool::text(std::uint64_t word) { return ir::text_in(bytes(), word); }
+
+std::uint64_t TextPool::add(const Text& text) { return text.is_false ? pc::false_text : add(text.bytes); }
 
 std::uint64_t TextPool::add(std::string_view text) {
   if (text.size() <= 1) return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/array/array.hpp"
+#include "runtime/runner/argument.hpp"
 #include "src/core/literals.hpp"
 #include "src/prelude/boxed.hpp"
 
@@ -21,10 +22,11 @@ class TextPool {
   TextPool(const core::Kernel& kernel, core::TextUse use) : kernel_(kernel), use_(use) {}
 
   // The number that may stand for the string, since the kernel could not tell them apart.
-  std::optional<Number> as_number(std::string_view text) const;
+  std::optional<Number> as_number(const Text& given) const;
   // For a call in which strings go back to the caller, though the kernel only computes with them.
   void keep_spellings() { use_ = std::max(use_, core::TextUse::Copies); }
   std::uint64_t add(std::string_view text);
+  std::uint64_t add(const Text& text);
   // A string that has this value as a number, whatever its digits.
   std::uint64_t add_fraction(std::string_view text, double value);
   bool has_known_fractions() const { return has_known_fractions_; }

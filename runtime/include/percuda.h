@@ -202,7 +202,8 @@ typedef PERCUDA_ENUM(percuda_value_kind) {
   PERCUDA_VALUE_ARRAY = 4,
   PERCUDA_VALUE_LIST = 5,
   PERCUDA_VALUE_TEXT = 6,
-  PERCUDA_VALUE_HASH = 7
+  PERCUDA_VALUE_HASH = 7,
+  PERCUDA_VALUE_FALSE = 8 /* Perl's false: 0 as a number, and empty as text. See `keeps_false`. */
 } percuda_value_kind;
 /* clang-format on */
 
@@ -405,6 +406,10 @@ typedef struct percuda_sub {
   size_t scope;     /* Your own number for the sub, in which its names are looked up. */
   bool use_integer; /* `use integer` is in force where it starts. */
   bool use_locale;  /* So is `use locale`. */
+  /* Perl would not warn there of undef, or of text that is no number, so a plain kernel takes it as perl
+   * does. */
+  bool accepts_undef;
+  bool accepts_text;
 } percuda_sub;
 
 /* clang-format off */
@@ -499,6 +504,8 @@ typedef struct percuda_call {
   /* If set, a run that fails makes it false if it may have written a typed array that it also reads. Unless
    * it does, running the sub again from its start gives what a first run would. */
   bool* is_repeatable;
+  /* If set, a plain kernel hands back perl's false as PERCUDA_VALUE_FALSE, and not as the integer 0. */
+  bool keeps_false;
 } percuda_call;
 
 typedef struct percuda_report {

@@ -142,6 +142,9 @@ Code<Value> compile_arithmetic(Machine& machine, const ir::Expr& expr, Op op) {
     case Op::Power:
       return binary<Value>(machine, expr,
                            [](Value base, Value exponent) { return pc::power(base, exponent); });
+    case Op::Square:
+      return binary<Value>(machine, expr,
+                           [](Value base, Value same) { return static_cast<Value>(pc::square(base, same)); });
     case Op::Negate: return unary<Value>(machine, expr, std::negate<>{});
     case Op::Absolute: return unary<Value>(machine, expr, [](Value value) { return pc::absolute(value); });
     case Op::Truncate: return unary<Value>(machine, expr, [](Value value) { return pc::truncate(value); });

@@ -3,6 +3,7 @@
 #include "runtime/interp/interpret.hpp"
 
 #include "runtime/engine/printing.hpp"
+#include "runtime/heap/items.hpp"
 #include "runtime/interp/blocks.hpp"
 #include "runtime/interp/machine.hpp"
 #include "runtime/interp/subs.hpp"
@@ -104,6 +105,11 @@ class StatementCompiler {
   }
 
   Code<Number> compile_number(const ir::Expr& expr) {
+    if (expr.type == ir::Type{ir::Handle::Boxed}) {
+      return machine_.closure<Number>([code = compile<pc::Boxed>(machine_, expr)] {
+        return runtime::unboxed(code()).value_or(Number{});
+      });
+    }
     return with_primitive(expr.primitive(), [&]<class Value>(std::type_identity<Value>) {
       return machine_.closure<Number>([code = compile<Value>(machine_, expr)] { return to_number(code()); });
     });

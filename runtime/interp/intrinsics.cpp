@@ -7,6 +7,7 @@
 #include "runtime/interp/machine.hpp"
 #include "src/prelude/random.hpp"
 #include "src/prelude/text.hpp"
+#include "src/prelude/tower.hpp"
 
 namespace percuda::interp {
 namespace {
@@ -110,6 +111,22 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case Substring: return code(pc::substring);
     case KeyPlace: return code(pc::key_place);
     case NumberIn: return code(pc::number_in);
+    case LeadingNumberIn: return code(pc::leading_number_in);
+    case BoxedAdd: return code(pc::boxed_add);
+    case BoxedSubtract: return code(pc::boxed_subtract);
+    case BoxedMultiply: return code(pc::boxed_multiply);
+    case BoxedDivide: return code(pc::boxed_divide);
+    case BoxedModulo: return code(pc::boxed_modulo);
+    case BoxedPower: return code(pc::boxed_power);
+    case BoxedNegate: return code(pc::boxed_negate);
+    case BoxedAbsolute: return code(pc::boxed_absolute);
+    case BoxedTruncate: return code(pc::boxed_truncate);
+    case BoxedSum: return code(pc::boxed_sum);
+    case BoxedProduct: return code(pc::boxed_product);
+    case BoxedOrder: return code(pc::boxed_order);
+    case ModulusSize: return code(pc::modulus_size);
+    case Saturated: return code(pc::saturated);
+    case MayHideInteger: return code(pc::may_hide_integer);
     case Least: return code(pc::least);
     case Greatest: return code(pc::greatest);
     case BoxMissing: return code(pc::box_missing);

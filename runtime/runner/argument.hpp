@@ -18,6 +18,10 @@ using HashPtr = std::shared_ptr<Hash>;
 
 struct Text {
   std::string bytes;
+  bool is_false = false;  // Perl's own false, which is empty but counts as 0.
+
+  // The number that it looks like, if any.
+  Scalar number() const { return is_false ? Number::integer(0) : parse_number(bytes); }
   bool operator==(const Text&) const = default;
 };
 

@@ -3,15 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "runtime/heap/tables.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/text.hpp"
+#include "src/prelude/tower.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::runtime {
 namespace {
+
+// As `1e6` is. A small one, as `2.0`, is taken for a fraction, so that it needs no compile of its own.
+bool is_large_and_whole(Number number) {
+  return std::fabs(number.as_double()) >= 1000 && pc::is_whole_below(number.as_double(), 0x1p53);
+}
 
 Signature signature_from_options(const Program& program) {
   const Settings& settings = program.options().settings;
@@ -98,7 +105,7 @@ Binding::Input Binding::input_for(const Argument& argument, std::size_t position
   return match(
       argument, [](const Scalar& scalar) { return Input{scalar}; },
       [&](const Text& text) {
-        const Scalar number = described(position).declared_type ? parse_number(text.bytes) : std::nullopt;
+        const Scalar number = described(position).declared_type ? text.number() : std::nullopt;
         return number ? Input{number} : string_input(text);
       },
       [](const ArrayPtr& array) { return Input{.elements = array}; },
@@ -112,9 +119,9 @@ Binding::Input Binding::input_for(const Argument& argument, std::size_t position
 }
 
 Binding::Input Binding::string_input(const Text& text) {
-  if (const Scalar number = pool_.as_number(text.bytes)) return {number};
+  if (const Scalar number = pool_.as_number(text)) return {number};
   signature_.texts_have_fractions |= core::may_hold_fraction(text.bytes);
-  return {.scalar = Number::integer(pool_.add(text.bytes)), .is_text = true};
+  return {.scalar = Number::integer(pool_.add(text)), .is_text = true};
 }
 
 Binding::Input Binding::table_input(const Argument& reference, std::size_t position) {
@@ -223,7 +230,9 @@ void Binding::describe_types() {
       continue;
     }
     if (!input.elements) {
-      signature_.arguments.emplace_back(input.is_text ? ScalarArgument::Text : classify(input.scalar));
+      const ScalarArgument type = input.is_text ? ScalarArgument::Text : classify(input.scalar);
+      const bool is_whole = type == ScalarArgument::Fraction && survey_ && is_large_and_whole(*input.scalar);
+      signature_.arguments.emplace_back(is_whole ? ScalarArgument::Whole : type);
       continue;
     }
     const Array& array = *input.elements;

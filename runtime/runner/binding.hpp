@@ -20,6 +20,12 @@ class Binding {
 
   const Signature& signature() const { return signature_; }
   void keep_loops_serial() { signature_.parallel = false; }
+  // For a call of a plain kernel that can run again if a guard fails.
+  void allow_guesses(bool keeps_false) {
+    signature_.guards_rounding = true;
+    signature_.hands_back_false = keeps_false;
+  }
+  void widen(const Widening& widening) { signature_.widening = widening; }
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.
   void use_lists_for(std::span<const std::size_t> positions);
   // The kernel for the signature, once that has been changed as typing asks.

@@ -14,8 +14,9 @@
 namespace percuda::runtime {
 namespace {
 
-Binding& serial_on_interp(Binding& binding, Engine engine) {
-  if (engine == Engine::Interp) binding.keep_loops_serial();
+Binding& for_plain_call(Binding& binding, const CallRequest& request) {
+  if (request.engine == Engine::Interp) binding.keep_loops_serial();
+  binding.allow_guesses(request.options.keeps_false);
   return binding;
 }
 
@@ -29,15 +30,34 @@ std::uint64_t seed_for(const CallRequest& request) {
 
 }  // namespace
 
-BoundCall::BoundCall(const CallRequest& request, Binding& binding)
-    : request_(request),
-      binding_(binding),
-      specialisation_(request.specialisations.find_or_make(binding)),
-      call_(binding.call_for(specialisation_.kernel(), seed_for(request))) {
+BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(request), binding_(binding) {
+  // The arguments themselves may fail a guard.
+  for (bool is_bound = false; !is_bound;) {
+    specialisation_ = &request.specialisations.find_or_make(binding);
+    try {
+      call_ = binding.call_for(kernel(), seed_for(request));
+      is_bound = true;
+    } catch (const Error& error) {
+      if (!widen_after(error.diagnostic())) throw;
+    }
+  }
   if (request.engine == Engine::Perl) {
     fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
   }
   call_.print = &request.options.print;
+}
+
+void BoundCall::prepare_for(Replay& replay) {
+  if (!call_.heap) return;
+  call_.print = &replay.printer();
+  if (!specialisation_->may_fail_guard_after_store()) return;
+  wait_for_stream();
+  replay.save_arrays(kernel(), call_);
+}
+
+bool BoundCall::widen_after(const Diagnostic& error) const {
+  return request_.program.core().is_plain() &&
+         request_.specialisations.widen(specialisation_->signature(), error);
 }
 
 void BoundCall::advance_generator() const {
@@ -147,7 +167,7 @@ void GridCall::run_on_host(const Interruption& interruption, CallReport& report)
 }
 
 PlainCall::PlainCall(const CallRequest& request, Binding& binding)
-    : BoundCall(request, serial_on_interp(binding, request.engine)) {
+    : BoundCall(request, for_plain_call(binding, request)) {
   if (request.engine == Engine::Gpu) cuda::Device::get(request.device().value_or(0));
   if (request.engine == Engine::Cpu) {
     host_kernel_ = &specialisation().for_host(call());

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "runtime/runner/replay.hpp"
 #include "runtime/runner/runner.hpp"
 #include "runtime/runner/specialisations.hpp"
 
@@ -24,7 +25,11 @@ struct CallRequest {
 
 class BoundCall {
  public:
-  const ir::Kernel& kernel() const { return specialisation_.kernel(); }
+  const ir::Kernel& kernel() const { return specialisation_->kernel(); }
+  // Before a run.
+  void prepare_for(Replay& replay);
+  // If the error is that of a guard, has such calls get a wider form from now on. False if it is none.
+  bool widen_after(const Diagnostic& error) const;
   // After a run, even one that failed: moves the caller's generator past the numbers that were drawn.
   void advance_generator() const;
 
@@ -36,13 +41,13 @@ class BoundCall {
 
   const CallRequest& request() const { return request_; }
   Binding& binding() const { return binding_; }
-  Specialisation& specialisation() const { return specialisation_; }
+  Specialisation& specialisation() const { return *specialisation_; }
   Call& call() { return call_; }
 
  private:
   const CallRequest& request_;
   Binding& binding_;
-  Specialisation& specialisation_;
+  Specialisation* specialisation_ = nullptr;
   Call call_;
 };
 

@@ -45,7 +45,7 @@ ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
 Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
   Call call{{.grid = grid_}};
   call.generator.start = seed;
-  if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_).heap();
+  if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_, signature_.hands_back_false).heap();
   call.arrays.reserve(kernel.arrays.size());
   call.shape.shapes.reserve(kernel.arrays.size());
   for (const ir::Array& array : kernel.arrays) {

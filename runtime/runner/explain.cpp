@@ -17,7 +17,9 @@ Explanation explain_any_call(const Program& program, std::span<const Argument> h
     types.push_back(parameter.rank_by_use > 0 || parameter.declared_type ? std::nullopt
                                                                          : std::optional(Storage::I32));
   const std::vector<Argument> arguments = nominal_arguments(program, types);
-  const ir::Kernel kernel = Binding(program, arguments, host_values).specialise();
+  Binding binding(program, arguments, host_values);
+  binding.allow_guesses(false);
+  const ir::Kernel kernel = binding.specialise();
   return explain(program, &kernel, nullptr);
 }
 
@@ -28,6 +30,7 @@ Explanation explain(const Program& program, std::span<const Argument> arguments,
   const cost::Card& named = card.empty() ? cost::usual_card() : cost::card_named(card);
   if (arguments.empty()) return explain_any_call(program, host_values);
   Binding binding(program, arguments, host_values);
+  if (program.core().is_plain()) binding.allow_guesses(false);
   const ir::Kernel kernel = binding.specialise();
   const Call call = binding.call_for(kernel);
   KnownCall known{call.shape, arrays_of(kernel, call), this_machine()};

@@ -74,6 +74,7 @@ std::string list_for_call(const Program& program, Listing listing, std::span<con
                           std::span<const Argument> host_values, std::string_view name) {
   if (listing == Listing::Ast) return program.syntax_tree();
   Binding binding(program, arguments, host_values);
+  if (listing == Listing::Ir && program.core().is_plain()) binding.allow_guesses(false);
   return list(program, listing, binding, true, name);
 }
 

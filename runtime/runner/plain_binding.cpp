@@ -5,7 +5,7 @@
 #include "runtime/runner/binding.hpp"
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
-#include "src/typing/assign_types.hpp"
+#include "src/specialise/specialise.hpp"
 
 namespace percuda::runtime {
 

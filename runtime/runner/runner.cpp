@@ -7,6 +7,7 @@
 #include "runtime/runner/bound_call.hpp"
 #include "runtime/runner/explain.hpp"
 #include "runtime/runner/listing.hpp"
+#include "runtime/runner/replay.hpp"
 #include "src/analysis/repeatable.hpp"
 #include "src/support/deadline.hpp"
 #include "src/support/text.hpp"
@@ -41,6 +42,31 @@ auto within_deadline(const std::atomic<bool>* cancelled, const Settings& setting
                      const Body& body) {
   const Deadline deadline(cancelled, settings.timeout_seconds);
   return reporting_deadline(cancelled, settings, kernel, body);
+}
+
+// Nothing if a guard has failed, and the call is to run again in the wider form that it will now get.
+template <class Bound>
+std::optional<CallReport> run_once(Bound& call, std::span<Argument> arguments, const CallOptions& options,
+                                   const Settings& settings, Replay& replay, CallReport report) {
+  Interruption interruption(options.cancelled, settings.timeout_seconds, options.should_stop);
+  interruption.charge(Deadline::seconds_used());
+  interruption.check(call.kernel().span);
+  if (options.progress) options.progress->is_compiled = true;
+  try {
+    call.prepare_for(replay);
+    reporting_deadline(options.cancelled, settings, call.kernel().span,
+                       [&] { call.run(arguments, interruption, report); });
+  } catch (const Error& error) {
+    if (call.widen_after(error.diagnostic()) && replay.rewind(call.kernel(), error.diagnostic()))
+      return std::nullopt;
+    call.advance_generator();
+    if (options.is_repeatable && ir::may_have_changed_input(call.kernel(), error.diagnostic().location)) {
+      *options.is_repeatable = false;
+    }
+    throw;
+  }
+  call.advance_generator();
+  return report;
 }
 
 }  // namespace
@@ -113,26 +139,15 @@ CallReport Runner::bind_and_run(std::span<Argument> arguments, std::span<Argumen
   const Settings& settings = this->options().settings;
   const Clock::time_point start = options.timed ? Clock::now() : Clock::time_point{};
   const Engine engine = requested_engine(options);
-  Binding binding(state_->program, arguments, host_values, options.wants_list);
-  return state_->with_call(binding, options, engine, [&](auto call) {
-    CallReport report{.compile_seconds = options.timed ? seconds_since(start) : 0};
-    Interruption interruption(options.cancelled, settings.timeout_seconds, options.should_stop);
-    interruption.charge(Deadline::seconds_used());
-    interruption.check(call.kernel().span);
-    if (options.progress) options.progress->is_compiled = true;
-    try {
-      reporting_deadline(options.cancelled, settings, call.kernel().span,
-                         [&] { call.run(arguments, interruption, report); });
-    } catch (const Error& error) {
-      call.advance_generator();
-      if (options.is_repeatable && ir::may_have_changed_input(call.kernel(), error.diagnostic().location)) {
-        *options.is_repeatable = false;
-      }
-      throw;
-    }
-    call.advance_generator();
-    return report;
-  });
+  Replay replay(options.print);
+  while (true) {
+    Binding binding(state_->program, arguments, host_values, options.wants_list);
+    std::optional<CallReport> report = state_->with_call(binding, options, engine, [&](auto call) {
+      const CallReport compiled{.compile_seconds = options.timed ? seconds_since(start) : 0};
+      return run_once(call, arguments, options, settings, replay, compiled);
+    });
+    if (report) return std::move(*report);
+  }
 }
 
 std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span<const Argument> host_values,

@@ -45,7 +45,8 @@ struct CallOptions {
   std::function<bool()> should_stop;  // Asked often, and only on the caller's thread.
   // Fills in the seconds of the report, at the cost of more waits on the GPU.
   bool timed = false;
-  bool wants_list = true;  // If not, a plain kernel is called in scalar context, and returns one value.
+  bool wants_list = true;    // If not, a plain kernel is called in scalar context, and returns one value.
+  bool keeps_false = false;  // If not, a plain kernel hands back perl's false as 0.
   std::uint64_t seed =
       0;  // For `rand`, until the kernel calls `srand`. A plain kernel takes it as `srand` would.
   // If set, it takes the place of `seed`: the state of perl's generator, which the run leaves as perl would.

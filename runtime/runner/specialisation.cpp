@@ -3,6 +3,7 @@
 #include "runtime/offload/compiled_offloads.hpp"
 #include "runtime/runner/inspection.hpp"
 #include "src/analysis/races.hpp"
+#include "src/analysis/repeatable.hpp"
 #include "src/analysis/uses.hpp"
 
 namespace percuda::runtime {
@@ -14,7 +15,10 @@ constexpr std::size_t most_patterns = 64;
 }  // namespace
 
 Specialisation::Specialisation(Signature signature, ir::Kernel kernel)
-    : signature_(std::move(signature)), kernel_(std::move(kernel)), prints_(ir::prints(kernel_.body)) {}
+    : signature_(std::move(signature)),
+      kernel_(std::move(kernel)),
+      prints_(ir::prints(kernel_.body)),
+      changes_input_(!kernel_.lists.empty() && ir::may_have_changed_input(kernel_, std::nullopt)) {}
 
 Specialisation::~Specialisation() = default;
 
@@ -28,8 +32,17 @@ Inspection* Specialisation::inspection() {
 }
 
 const ir::Plan& Specialisation::plan() {
-  if (!plan_) plan_ = ir::make_plan(offloads_ ? offloads_->host : kernel_);
+  if (!plan_) {
+    plan_ = ir::make_plan(offloads_ ? offloads_->host : kernel_);
+    plan_has_guards_ = ir::has_guards(plan_->kernel);
+  }
   return *plan_;
+}
+
+bool Specialisation::may_fail_guard_after_store() {
+  if (!changes_input_) return false;
+  const std::scoped_lock lock(mutex_);
+  return plan_has_guards_;
 }
 
 ir::Work Specialisation::work_of(const Call& call) {

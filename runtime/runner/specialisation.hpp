@@ -14,7 +14,7 @@
 #include "runtime/threads/fork_safe.hpp"
 #include "src/driver/cost_model.hpp"
 #include "src/passes/pipeline.hpp"
-#include "src/typing/signature.hpp"
+#include "src/specialise/signature.hpp"
 
 namespace percuda::offload {
 struct CompiledOffloads;
@@ -39,6 +39,8 @@ class Specialisation {
   const CompiledGrid& for_cpu(const Call& call);
   const host::HostKernel& for_host(const Call& call);
   ir::Work work_of(const Call& call);
+  // Whether a guard may fail once a typed array has been changed in place.
+  bool may_fail_guard_after_store();
   // Null if nothing about a grid's cells has to be found out before they run.
   Inspection* inspection();
   // Of a plain kernel, after `for_host`. Null if its loops are to stay serial.
@@ -64,12 +66,14 @@ class Specialisation {
   const Signature signature_;
   const ir::Kernel kernel_;
   bool prints_ = false;
+  bool changes_input_ = false;
 
   threads::ForkSafeMutex mutex_;
   std::atomic<bool> has_sought_inspection_ = false;
   std::unique_ptr<Inspection> inspection_;
   std::unique_ptr<offload::CompiledOffloads> offloads_;
   std::optional<ir::Plan> plan_;
+  bool plan_has_guards_ = true;
   std::set<std::vector<bool>> patterns_;
   std::vector<GridVariant> grid_variants_;
   std::map<std::vector<bool>, host::HostKernel> host_variants_;  // By the preconditions that hold.

@@ -10,6 +10,11 @@ Specialisation& Specialisations::find_or_make(Binding& binding) {
   const std::scoped_lock lock(mutex_);
   while (true) {
     const Signature& signature = binding.signature();
+    if (const auto wider = std::ranges::find(wider_, signature, &std::pair<Signature, Widening>::first);
+        wider != wider_.end()) {
+      binding.widen(wider->second);
+      continue;
+    }
     for (Specialisation& known : made_) {
       if (known.signature() == signature) return known;
     }
@@ -24,6 +29,15 @@ Specialisation& Specialisations::find_or_make(Binding& binding) {
       needs_.emplace_back(signature, found);
     }
   }
+}
+
+bool Specialisations::widen(const Signature& signature, const Diagnostic& error) {
+  Widening widening = signature.widening;
+  if (!widening.learn_from(error)) return false;
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(wider_, signature, &std::pair<Signature, Widening>::first) == 0)
+    wider_.emplace_back(signature, std::move(widening));
+  return true;
 }
 
 Specialisation& Specialisations::make(const Signature& signature) {

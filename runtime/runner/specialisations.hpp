@@ -8,7 +8,7 @@
 #include "runtime/runner/binding.hpp"
 #include "runtime/runner/specialisation.hpp"
 #include "runtime/threads/fork_safe.hpp"
-#include "src/typing/assign_types.hpp"
+#include "src/specialise/specialise.hpp"
 
 namespace percuda::runtime {
 
@@ -23,6 +23,8 @@ class Specialisations {
 
   // The binding's signature may change on the way.
   Specialisation& find_or_make(Binding& binding);
+  // After a run with this signature has failed: if that was a guard, calls with it now get a wider form.
+  bool widen(const Signature& signature, const Diagnostic& error);
 
  private:
   Specialisation& make(const Signature& signature);
@@ -32,6 +34,7 @@ class Specialisations {
   threads::ForkSafeMutex mutex_;
   std::deque<Specialisation> made_;
   std::vector<std::pair<Signature, NeedsLists>> needs_;
+  std::vector<std::pair<Signature, Widening>> wider_;
 };
 
 }  // namespace percuda::runtime

@@ -15,13 +15,13 @@ using Doubles = std::vector<double>;
 using Items = std::vector<Argument>;
 
 bool append_compactly(List& list, Number number) {
-  const bool suits_doubles = !number.is_integer() || is_exact_as_double(number.as_integer());
+  const bool suits_doubles = !number.is_integer() || prints_in_full(number.as_integer());
   if (auto* integers = std::get_if<Integers>(&list.items)) {
     if (number.is_integer() && number.as_integer() <= INT64_MAX) {
       integers->push_back(static_cast<std::int64_t>(number.as_integer()));
       return true;
     }
-    if (!suits_doubles || !std::ranges::all_of(*integers, is_exact_as_double)) return false;
+    if (!suits_doubles || !std::ranges::all_of(*integers, prints_in_full)) return false;
     list.items = Doubles(integers->begin(), integers->end());
   }
   auto* doubles = std::get_if<Doubles>(&list.items);
@@ -59,15 +59,11 @@ void append(List& list, Argument item) {
 
 ListPtr list_of(std::vector<Argument> items) {
   auto list = std::make_shared<List>();
-  const auto is_number = [](const Argument& item) {
+  const auto is_compacted = [&](const Argument& item) {
     const auto* scalar = std::get_if<Scalar>(&item);
-    return scalar && *scalar;
+    return scalar && *scalar && append_compactly(*list, **scalar);
   };
-  if (std::ranges::all_of(items, is_number)) {
-    for (Argument& item : items) append(*list, std::move(item));
-  } else {
-    list->items = std::move(items);
-  }
+  if (!std::ranges::all_of(items, is_compacted)) list->items = std::move(items);
   return list;
 }
 

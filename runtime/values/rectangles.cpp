@@ -85,7 +85,7 @@ bool all_elements(const List& list, Extents shape, const Visit& visit) {
     }
     Argument item = item_of(list, index);
     if (const auto* text = std::get_if<Text>(&item)) {
-      if (const Scalar number = parse_number(text->bytes)) item = number;
+      if (const Scalar number = text->number()) item = number;
     }
     const auto* scalar = std::get_if<Scalar>(&item);
     if (!scalar || !visit(*scalar)) return false;

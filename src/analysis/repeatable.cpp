@@ -83,6 +83,14 @@ bool may_have_changed_input(const Kernel& kernel, const std::optional<Location>&
   return StoreOrder(kernel, failure).store_may_precede_failure();
 }
 
+bool has_guards(const Kernel& kernel) {
+  bool found = std::ranges::any_of(kernel.subs, has_guards);
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+    found |= stmt.as<Check>() && stmt.as<Check>()->fault->guess != Guess::None;
+  });
+  return found;
+}
+
 std::set<Code> failures_of(const Block& block) {
   std::set<Code> codes;
   for_each_stmt(block, [&](const Stmt& stmt) {

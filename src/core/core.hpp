@@ -19,6 +19,7 @@
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
+#include "src/support/silence.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
 
@@ -55,7 +56,7 @@ enum class Operator {
   Min,
   Max,        // Of two, as List::Util picks.
   OrZero,     // The operand, or 0 for undef.
-  Signed,     // The operand, which may not be an integer above the signed 64-bit ones.
+  Signed,     // The operand as `sum` takes it: an integer above the signed 64-bit ones becomes a double.
   ToInteger,  // The signed 64-bit integer that perl takes for an index or the end of a range.
 };
 
@@ -84,6 +85,8 @@ struct Read {
 struct Apply {
   Operator op;
   bool use_integer = false;
+  bool is_fold =
+      false;  // A step of List::Util's `sum` or `product`, which go on in doubles sooner than `+` and `*`.
   bool operator==(const Apply&) const = default;
 };
 struct CallBuiltin {
@@ -276,6 +279,7 @@ struct BlockCall {
 struct Stmt {
   Span span;
   std::variant<Assign, Store, If, Loop, Count, Region, Leave, Die, Edit, Call, Print, BlockCall> node;
+  Silence silence;
 
   template <class Node>
   const Node* as() const {
@@ -352,8 +356,6 @@ struct Kernel {
   std::vector<Sub> subs;
   std::optional<Generator> generator;  // If it draws perl's own numbers. `seed` is then the first start.
 
-  // It has a constant such as `2**50`, which perl computes with as an integer but writes as a double.
-  bool has_large_power = false;
   std::string literals;           // Holds the bytes of each Literal and each key.
   std::vector<std::string> keys;  // The constant keys of hashes.
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "src/prelude/numbers.hpp"
+#include "src/prelude/tower.hpp"
 
 namespace percuda::core {
 namespace {
@@ -16,69 +17,31 @@ using Folded = std::optional<Number>;
 
 Number truth(bool value) { return Number::integer(value ? 1 : 0); }
 
-// The value as an integer, if perl would compute with it as one.
-std::optional<Int128> whole(Number number) {
-  if (number.is_integer()) return number.as_integer();
-  const double value = number.as_double();
-  if (value != std::trunc(value) || !(std::fabs(value) < 0x1p53)) return std::nullopt;
-  return static_cast<Int128>(value);
+pc::Boxed in_box(Number number) {
+  return number.is_integer() ? pc::box_integer(number.as_integer()) : pc::box_fraction(number.as_double());
 }
 
-// The exact result where perl keeps one. `1.0 * 3` stays a fraction, as its author meant it to.
-Number exact_or_rounded(Number left, Number right, std::optional<Int128> exact, double rounded) {
-  if (!exact || *exact < least_integer || *exact > greatest_integer) return Number::fraction(rounded);
-  const bool needs_integer = !is_exact_as_double(*exact);
-  return needs_integer || (left.is_integer() && right.is_integer()) ? Number::integer(*exact)
-                                                                    : Number::fraction(rounded);
+// Perl's result, but for a small whole number, where nothing tells an integer from a double. That is an
+// integer if both operands are: `6 / 3` may then be an index, and `1.0 * 3` stays a fraction, as its author
+// meant it to.
+Number fold_with(pc::Boxed (*operation)(pc::Boxed, pc::Boxed), Number left, Number right) {
+  const pc::Boxed result = operation(in_box(left), in_box(right));
+  const bool is_small = pc::counts_as_integer(result) && prints_in_full(pc::saturated(result));
+  const bool is_integer =
+      is_small ? left.is_integer() && right.is_integer() : result.tag != pc::Tag::Fraction;
+  return is_integer ? Number::integer(pc::saturated(result)) : Number::fraction(pc::unbox_fraction(result));
 }
 
-std::optional<Int128> exact_result(Operator op, Int128 left, Int128 right) {
-  switch (op) {
-    case Operator::Add: return left + right;
-    case Operator::Subtract: return left - right;
-    case Operator::Multiply:
-      return pc::multiply_fits(left, right) ? std::optional(left * right) : std::nullopt;
-    case Operator::Divide: return left % right == 0 ? std::optional(left / right) : std::nullopt;
-    default: return std::nullopt;
-  }
-}
-
-Folded fold_arithmetic(Operator op, Number left, Number right) {
-  const double p = left.as_double();
-  const double q = right.as_double();
-  if (op == Operator::Divide && q == 0) return std::nullopt;
-  const double rounded = op == Operator::Add        ? p + q
-                         : op == Operator::Subtract ? p - q
-                         : op == Operator::Multiply ? p * q
-                                                    : p / q;
-  const auto m = whole(left);
-  const auto n = whole(right);
-  return exact_or_rounded(left, right, m && n ? exact_result(op, *m, *n) : std::nullopt, rounded);
-}
-
-Folded fold_negation(Number number) {
-  return fold_arithmetic(Operator::Subtract, Number::integer(0), number);
-}
-
-// Past 2**53 perl keeps only the powers that it multiplies out, and never one of two: `2**63 - 1` is 2**63.
-Number fold_power(Number left, Number right) {
-  const Number rounded = Number::fraction(pc::power(left.as_double(), right.as_double()));
-  const auto base = whole(left);
-  const auto exponent = whole(right);
-  if (!base || !exponent || *exponent < 0) return rounded;
-  std::optional<Int128> exact = whole(rounded);
-  const pc::u64 size = pc::magnitude(*base);
-  if (!std::has_single_bit(size) && *exponent <= 64 &&
-      pc::power_is_exact(size, static_cast<int>(*exponent))) {
-    exact = 1;
-    for (int factor = 0; factor < *exponent; ++factor) *exact *= *base;
-  }
-  return exact_or_rounded(left, right, exact, rounded.as_double());
+Number fold_sign(pc::Boxed (*operation)(pc::Boxed), Number number) {
+  const pc::Boxed result = operation(in_box(number));
+  const bool is_integer =
+      result.tag != pc::Tag::Fraction && (number.is_integer() || !prints_in_full(pc::saturated(result)));
+  return is_integer ? Number::integer(pc::saturated(result)) : Number::fraction(pc::unbox_fraction(result));
 }
 
 template <class Word>
 Folded fold_bits(Operator op, Word left, Int128 right) {
-  const auto count = static_cast<pc::i64>(right > 64 ? 64 : right);
+  const auto count = static_cast<pc::i64>(std::min<Int128>(right, 64));
   switch (op) {
     case Operator::ShiftLeft: return Number::integer(pc::shift_left(left, count));
     case Operator::ShiftRight: return Number::integer(pc::shift_right(left, count));
@@ -122,18 +85,23 @@ Folded fold_operator(Apply apply, Number left, Number right) {
   const auto m = truncated(left);
   const auto n = truncated(right);
   if (apply.use_integer) {
-    if (!m || !n) return std::nullopt;
+    const bool shifts = apply.op == Operator::ShiftLeft || apply.op == Operator::ShiftRight;
+    if (!m || !n || (shifts && *n > INT64_MAX)) return std::nullopt;
     return fold_under_use_integer(apply.op, static_cast<pc::i64>(*m), static_cast<pc::i64>(*n));
   }
   switch (apply.op) {
-    case Operator::Add:
-    case Operator::Subtract:
+    case Operator::Add: return fold_with(apply.is_fold ? pc::boxed_sum : pc::boxed_add, left, right);
+    case Operator::Subtract: return fold_with(pc::boxed_subtract, left, right);
     case Operator::Multiply:
-    case Operator::Divide: return fold_arithmetic(apply.op, left, right);
-    case Operator::Power: return fold_power(left, right);
-    case Operator::Negate: return fold_negation(left);
-    case Operator::Abs: return left.as_double() < 0 ? fold_negation(left) : left;
-    case Operator::Modulo: return m && n && *n != 0 ? Number::integer(pc::modulo(*m, *n)) : Folded{};
+      return fold_with(apply.is_fold ? pc::boxed_product : pc::boxed_multiply, left, right);
+    case Operator::Divide: return right.is_true() ? fold_with(pc::boxed_divide, left, right) : Folded{};
+    case Operator::Power: return fold_with(pc::boxed_power, left, right);
+    case Operator::Negate: return fold_sign(pc::boxed_negate, left);
+    case Operator::Abs: return fold_sign(pc::boxed_absolute, left);
+    case Operator::Modulo:
+      return m && n && *n != 0 && pc::is_perl_integer(pc::modulo(*m, *n))
+                 ? Number::integer(pc::modulo(*m, *n))
+                 : Folded{};
     case Operator::Int: return m ? Number::integer(*m) : left;
     case Operator::ToInteger: return m && *m <= INT64_MAX ? Number::integer(*m) : Folded{};
     // Typing would take a larger constant for unsigned.
@@ -190,15 +158,6 @@ bool gives_truth(Operator op) {
   using enum Operator;
   return std::ranges::count(std::array{Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Not, Defined},
                             op) > 0;
-}
-
-bool is_large_power(const Expr& base, const Expr& exponent) {
-  const Folded left = constant_number(base);
-  const Folded right = constant_number(exponent);
-  if (!left || !right) return false;
-  const Number power = fold_power(*left, *right);
-  return power.is_integer() && std::fabs(power.as_double()) >= 1e15 &&
-         std::has_single_bit(pc::magnitude(power.as_integer()));
 }
 
 std::optional<Int128> truncated(Number number) {

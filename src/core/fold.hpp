@@ -11,8 +11,6 @@ std::optional<Int128> truncated(Number number);
 
 // Whether it gives perl's true or false, as a comparison does.
 bool gives_truth(Operator op);
-// Whether these constants give a power of two that is folded to an integer, but has an exponent in perl.
-bool is_large_power(const Expr& base, const Expr& exponent);
 
 // Makes an expression. Constant operands are folded as perl folds them, so `2**64` and `9**9**9` are
 // doubles and not overflows. What would fail is left to fail when it runs.

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <variant>
 
+#include "src/support/silence.hpp"
+
 namespace percuda {
 
 // The host's own number for a sub. Names are looked up as that sub sees them.
@@ -19,6 +21,7 @@ struct HostSub {
   HostScope scope{};
   bool use_integer = false;  // In force where the sub starts.
   bool use_locale = false;
+  Silence silence;
 };
 
 // One of the `$x`, `$y` and `$z` that the Perl module exports.

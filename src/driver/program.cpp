@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "src/analysis/repeatable.hpp"
 #include "src/analysis/sharing.hpp"
 #include "src/core/input_uses.hpp"
 #include "src/driver/read_options.hpp"
@@ -12,12 +13,12 @@
 #include "src/lower/host_text.hpp"
 #include "src/lower/lower.hpp"
 #include "src/parallel/streams.hpp"
+#include "src/specialise/specialise.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/print.hpp"
-#include "src/typing/assign_types.hpp"
 
 namespace percuda {
 namespace {
@@ -134,7 +135,13 @@ std::string Program::reference_text() const {
 std::string Program::syntax_tree() const { return ast::to_string(*text_->kernel); }
 
 ir::Kernel Program::specialise(const Signature& signature) const {
-  ir::Kernel kernel = assign_types(core_, signature);
+  ir::Kernel kernel = specialise_kernel(core_, signature);
+  if (signature.guards_rounding && ir::may_have_changed_input(kernel, std::nullopt)) {
+    // It may be unable to run again, and a near number is better than an error.
+    Signature unguarded = signature;
+    unguarded.guards_rounding = false;
+    kernel = specialise_kernel(core_, unguarded);
+  }
   if (core_.is_plain()) parallel::split_random_streams(kernel);
   ir::verify(kernel, "typing");
   ir::find_sharing(kernel);

@@ -14,7 +14,7 @@
 #include "src/ir/ir.hpp"
 #include "src/lower/lower.hpp"
 #include "src/lower/project_options.hpp"
-#include "src/typing/signature.hpp"
+#include "src/specialise/signature.hpp"
 
 namespace percuda {
 

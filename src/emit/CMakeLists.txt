@@ -16,6 +16,7 @@ percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} .
 percuda_embed(percuda_emit drand48_prelude.hpp drand48_prelude ../prelude/drand48.hpp)
 percuda_embed(percuda_emit cursor_prelude.hpp cursor_prelude ../prelude/drand48.inc)
 percuda_embed(percuda_emit boxed_prelude.hpp boxed_prelude ../prelude/boxed.hpp)
+percuda_embed(percuda_emit tower_prelude.hpp tower_prelude ../prelude/tower.hpp)
 percuda_embed(percuda_emit text_prelude.hpp text_prelude ../prelude/text.hpp)
 percuda_embed(percuda_emit host_prelude.hpp host_prelude ../prelude/list.hpp ../prelude/offload.hpp ../prelude/host.inc)
 percuda_embed(percuda_emit collective_prelude.hpp collective_prelude ../prelude/tree.hpp ../prelude/grid_barrier.cuh

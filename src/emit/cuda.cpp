@@ -18,6 +18,7 @@
 #include "src/emit/random_prelude.hpp"
 #include "src/emit/text_prelude.hpp"
 #include "src/emit/tiles_prelude.hpp"
+#include "src/emit/tower_prelude.hpp"
 #include "src/emit/unused_locals.hpp"
 #include "src/emit/used_prelude.hpp"
 #include "src/ir/types.hpp"
@@ -117,9 +118,10 @@ Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
 
 std::string cuda_prelude_used_by(std::string_view code, std::string_view more_prelude) {
   std::string whole;
-  for (const std::string_view part : {cuda_prelude, boxed_prelude, text_prelude, random_prelude,
-                                      drand48_prelude, cuda_block_prelude, images_prelude, constants_prelude,
-                                      patches_prelude, tiles_prelude, collective_prelude, ordered_prelude}) {
+  for (const std::string_view part :
+       {cuda_prelude, boxed_prelude, text_prelude, tower_prelude, random_prelude, drand48_prelude,
+        cuda_block_prelude, images_prelude, constants_prelude, patches_prelude, tiles_prelude,
+        collective_prelude, ordered_prelude}) {
     whole.append(part).append("\n");
   }
   return used_prelude(whole, code, more_prelude);

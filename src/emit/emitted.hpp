@@ -28,7 +28,7 @@ struct Parameter {
 // What a failing cell reports, by the site's number.
 struct FaultSite {
   std::shared_ptr<const ir::Fault> fault;
-  std::vector<ir::Primitive> value_types;
+  std::vector<ir::Primitive> value_types;  // I128 for a boxed number, which may turn out to be a fraction.
 };
 
 struct Emitted {

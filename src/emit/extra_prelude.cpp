@@ -6,6 +6,7 @@
 #include "src/emit/drand48_prelude.hpp"
 #include "src/emit/random_prelude.hpp"
 #include "src/emit/text_prelude.hpp"
+#include "src/emit/tower_prelude.hpp"
 #include "src/ir/walk.hpp"
 
 namespace percuda::emit {
@@ -29,7 +30,8 @@ std::string extra_prelude(const ir::Kernel& kernel) {
   using enum ir::Intrinsic;
   std::string text;
   if (!kernel.lists.empty() || ir::goes_beyond_numbers(kernel.body)) text += boxed_prelude;
-  if (calls_any(kernel, HasBytes, NumberIn)) text += text_prelude;
+  if (calls_any(kernel, HasBytes, LeadingNumberIn)) text += text_prelude;
+  if (calls_any(kernel, BoxedAdd, MayHideInteger)) text += tower_prelude;
   if (calls_any(kernel, Uniform, Uniform)) text += random_prelude;
   if (kernel.generator || calls_any(kernel, Drand48At, Drand48At)) text += drand48_prelude;
   return text;

@@ -98,7 +98,8 @@ std::string FunctionPrinter::report(const ir::Check& check, const std::string& c
   result_.sites.push_back({check.fault});
   for (std::size_t at = 0; at < values.size(); ++at) {
     text += ", " + values[at];
-    result_.sites.back().value_types.push_back(check.values[at]->primitive());
+    const auto* type = std::get_if<ir::Primitive>(&check.values[at]->type);
+    result_.sites.back().value_types.push_back(type ? *type : ir::Primitive::I128);
   }
   return text + ")";
 }

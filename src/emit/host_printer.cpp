@@ -21,6 +21,17 @@ HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, Em
                 results_.emplace_back(spelling().claim("result")));
   }
   add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
+  if (!function.allows_contraction)
+    spelling().add_shortcut([this](const ir::Expr& expr) { return power(expr); });
+}
+
+// Serial code has the very bits of perl's `**`.
+std::optional<std::string> HostPrinter::power(const ir::Expr& expr) {
+  if (!expr.is(ir::Op::Power) || expr.primitive() != ir::Primitive::F64) return std::nullopt;
+  const auto* exponent = expr.operands[1]->as<ir::Constant>();
+  if (exponent && exponent->value.as_double() == 0.5)
+    return fmt::format("pc::power_of_half({})", spelling().expr(*expr.operands[0]));
+  return fmt::format("pc::library_power({})", spelling().arguments(expr.operands));
 }
 
 Emitted HostPrinter::print(const ir::Kernel& kernel) {

@@ -21,6 +21,7 @@ class HostPrinter final : public CpuPrinter {
   // The function of this name. Its fault sites and messages join `so_far`.
   std::string definition(const std::string& name, bool is_sub, Emitted& so_far);
   std::string generator_declarations();
+  std::optional<std::string> power(const ir::Expr& expr);
   std::string after_assignment(ir::VariableId variable) override;
   std::string host_statement(const ir::Stmt& stmt) override;
   std::string perform(const ir::Perform& perform, Span span);

@@ -22,8 +22,11 @@ std::string_view text_in(std::string_view pool, std::uint64_t text) {
 Diagnostic describe_fault(const Fault& fault, std::span<const Number> values, std::uint64_t cell,
                           std::span<const std::int64_t> grid, std::string_view pool) {
   constexpr std::size_t longest_string = 200;
-  Diagnostic diagnostic{
-      .code = fault.code, .location = locate(fault.span), .message = fault.text[0], .help = fault.help};
+  Diagnostic diagnostic{.code = fault.code,
+                        .location = locate(fault.span),
+                        .message = fault.text[0],
+                        .help = fault.help,
+                        .guess = fault.guess};
   for (std::size_t at = 0; at < values.size(); ++at) {
     if (std::ranges::count(fault.strings, at) == 0) {
       diagnostic.message += to_perl_string(values[at]);

@@ -62,6 +62,7 @@ enum class Op {
   WholeRatio,  // Perl's `int` of that, in I128.
   Divide,
   Power,
+  Square,  // A fraction, given twice, to the power of 2. In serial code it has the very bits of a Power.
   Negate,
   Absolute,
   Truncate,  // Of fractions.
@@ -166,6 +167,7 @@ struct Fault {
   std::vector<std::string> text;
   std::string help;
   std::vector<std::size_t> strings;  // The places of the values that are strings.
+  Guess guess = Guess::None;
 };
 
 // Ends the whole kernel with the fault unless the condition holds.
@@ -354,6 +356,8 @@ struct Kernel {
   std::vector<Kernel> subs;
   std::vector<Type> results;           // Of a sub.
   std::optional<Generator> generator;  // Each sub has its own variables for it.
+  // The doubles in the lists that it hands back may stand for integers, so a large whole one fails a guard.
+  bool guards_rounding = false;
 
   std::vector<int> block;  // Only in a block-level kernel: its threads along each axis. See block.hpp.
 

@@ -91,7 +91,7 @@ void Builder::emit(Span span, decltype(Stmt::node) node) {
                   "call helpers from loops, or split the kernel");
   }
   if (const auto* assign = std::get_if<Assign>(&node)) note_assignment(*assign, span);
-  block_->push_back({span, std::move(node)});
+  block_->push_back({span, std::move(node), silence});
 }
 
 void Builder::splice(Block block) {

@@ -31,6 +31,8 @@ class Builder {
   VariableId temporary() { return declare({}, Mutability::ReadOnly); }
   // The sub that the variables declared from now on belong to; nothing for the kernel.
   std::optional<std::size_t> owner;
+  // That of the statements that are emitted from now on.
+  Silence silence;
   const Owners& owners() const { return owners_; }
   LabelId label() { return LabelId{labels_++}; }
   bool is_writable(VariableId variable) const { return history(variable).mutability == Mutability::Writable; }

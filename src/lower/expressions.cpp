@@ -199,7 +199,6 @@ ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
 }
 
 ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
-  kernel_.has_large_power |= op == BinaryOp::Power && is_large_power(*operands[0], *operands[1]);
   for (const auto& [written, meant] : numeric_operators) {
     if (written == op) return apply(span, meant, std::move(operands));
   }

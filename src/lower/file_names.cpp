@@ -41,7 +41,7 @@ FileNames::FileNames(const ast::Block& file, Project& project) : project_(&proje
 
 void FileNames::visit_file(const ast::Block& file, const std::string& path, bool in_library) {
   const Restore of_user(imports_, {});
-  visit(file, {.in_library = in_library});
+  visit(file, {.silence = {.of_undef = true, .of_text = true}, .in_library = in_library});
   needed_.files.push_back({&file, path, imports_});
 }
 
@@ -130,8 +130,7 @@ void FileNames::import_from_project(const ast::Use& use, const Surroundings& sur
 }
 
 void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surroundings) {
-  if (use.module == "integer") surroundings.use_integer = use.enables;
-  if (use.module == "locale") surroundings.use_locale = use.enables;
+  surroundings.apply(use);
   is_strict_ |= use.implies_strict;
   if (!use.enables) return;
   for (const std::string_view name : use.builtins) set_builtin(surroundings, name, true);

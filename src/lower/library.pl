@@ -27,7 +27,7 @@ sub FLT_MIN     { 2**-126 }
 sub FLT_MAX     { 3.4028234663852886e38 }
 sub HUGE_VAL    { 9**9**9 }
 sub INFINITY    { 9**9**9 }
-sub NAN         { 9**9**9 / 9**9**9 }
+sub NAN         { abs(9**9**9 / 9**9**9) }
 sub UCHAR_MAX   { 255 }
 sub SHRT_MIN    { -32_768 }
 sub SHRT_MAX    { 32_767 }

@@ -242,7 +242,7 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
     return is_extreme ? item : make(span, Apply{Operator::Signed}, {item});
   };
   const auto combine = [&](const ExprPtr& so_far, const ExprPtr& item) {
-    return make(span, Apply{op}, {so_far, operand(item)});
+    return make(span, Apply{.op = op, .is_fold = !is_extreme}, {so_far, operand(item)});
   };
   const auto start = [&](const ExprPtr& item) { return is_extreme ? combine(item, item) : operand(item); };
 

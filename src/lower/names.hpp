@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "src/driver/host.hpp"
+#include "src/support/silence.hpp"
 #include "src/syntax/ast.hpp"
 
 namespace percuda {
@@ -15,7 +16,11 @@ struct Surroundings {
   std::size_t scope = 0;
   bool use_integer = false;
   bool use_locale = false;
+  Silence silence;
   bool in_library = false;
+
+  // Takes note of a `use` or a `no`, if it is of a pragma that matters.
+  void apply(const ast::Use& use);
 };
 
 struct NamedSub {

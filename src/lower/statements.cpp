@@ -47,6 +47,8 @@ void Lowerer::block(const ast::Block& block, Result* result) {
 void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
   Deadline::poll();
   const Restore level = one_level_deeper(stmt.span);
+  const Restore silence(builder_.silence,
+                        frame().surroundings.in_library ? builder_.silence : frame().surroundings.silence);
   const Span span = at(stmt.span);
   match(
       stmt.node, [&](const ast::ExprStmt& plain) { deliver(*plain.expr, std::exchange(result, nullptr)); },
@@ -58,8 +60,7 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
         loop_body({stmt.label, end, end}, bare.block, std::exchange(result, nullptr));
       },
       [&](const ast::Use& use) {
-        if (use.module == "integer") frame().surroundings.use_integer = use.enables;
-        if (use.module == "locale") frame().surroundings.use_locale = use.enables;
+        frame().surroundings.apply(use);
         if (use.enables && use.module.starts_with("big")) {
           not_supported(span, "`use " + use.module + "`", "leave it out");
         }

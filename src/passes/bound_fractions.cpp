@@ -39,6 +39,8 @@ MaybeLimits limits_of_result(Op op, FractionLimits left, FractionLimits right) {
     case Op::Truncate: return {{std::trunc(a), std::trunc(b)}};
     case Op::Add: return rounded_from({a + c, b + d});
     case Op::Subtract: return rounded_from({a - d, b - c});
+    case Op::Absolute: return {{0, std::max(-a, b)}};
+    case Op::Square:
     case Op::Multiply: return rounded_from({a * c, a * d, b * c, b * d});
     case Op::Ratio:
     case Op::Divide: return c > 0 || d < 0 ? rounded_from({a / c, a / d, b / c, b / d}) : MaybeLimits{};

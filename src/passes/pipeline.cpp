@@ -14,6 +14,7 @@
 #include "src/passes/forward_values.hpp"
 #include "src/passes/guard_inner_loops.hpp"
 #include "src/passes/join_exits.hpp"
+#include "src/passes/multiply_squares.hpp"
 #include "src/passes/narrow_integers.hpp"
 #include "src/passes/prune.hpp"
 
@@ -37,6 +38,7 @@ void run_passes(Kernel& kernel, std::initializer_list<Pass> passes) {
 Plan make_plan(Kernel kernel) {
   Preconditions preconditions;
   run_passes(kernel, {
+                         {"multiply_squares", multiply_squares},
                          {"expand_private_updates", expand_private_updates},
                          {"fold_ranges", fold_ranges},
                          {"bound_fractions", bound_fractions},

@@ -3,6 +3,7 @@
 // A scalar whose sort is known only at run time.
 
 #include "src/prelude/base.hpp"
+#include "src/prelude/fault.hpp"
 #include "src/prelude/numbers.hpp"
 
 namespace pc {
@@ -49,6 +50,11 @@ PC_FUNCTION double unbox_fraction(Boxed value) {
   return convert<double>(unbox_integer(value));
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }
+
+// Of a number.
+PC_FUNCTION FaultValue fault_value(Boxed value) {
+  return {value.bits, value.tag == Tag::Negative, value.tag == Tag::Fraction};
+}
 
 // What stands for undef among fractions: a signalling NaN, which no arithmetic gives.
 constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;

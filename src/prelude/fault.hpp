@@ -8,14 +8,15 @@ namespace pc {
 struct FaultValue {
   u64 bits;
   bool negative;
+  bool is_fraction;
 };
 
 template <class Value>
 PC_FUNCTION FaultValue fault_value(Value value) {
   if constexpr (is_fraction<Value>) {
-    return {bit_cast<u64>(static_cast<double>(value)), false};
+    return {bit_cast<u64>(static_cast<double>(value)), false, true};
   } else {
-    return {static_cast<u64>(value), static_cast<i128>(value) < 0};
+    return {static_cast<u64>(value), static_cast<i128>(value) < 0, false};
   }
 }
 

@@ -176,6 +176,32 @@ PC_FUNCTION float power(float base, float exponent) {
                    : PC_MATH(powf)(base, exponent);
 }
 
+// With the bits of the library's `pow`, which perl calls. A compiler that saw a constant here would compute
+// it in some other way.
+PC_FUNCTION double library_power(double base, double exponent) {
+#ifdef __CUDACC__
+  return power(base, exponent);
+#else
+  asm("" : "+m"(base), "+m"(exponent));
+  return __builtin_pow(base, exponent);
+#endif
+}
+
+// Whether `pow` is sure to give this correctly rounded result, which is `error` short of the exact one. For
+// numbers of a usual size it is off by under 0.52 ulp, so it can differ only near a tie.
+PC_FUNCTION bool pow_agrees(double rounded, double error) {
+  return rounded + mul(error, 1.04) == rounded && rounded < 0x1p200 && rounded > 0x1p-200;
+}
+PC_FUNCTION double square(double base, double same) {
+  const double product = mul(base, same);
+  return pow_agrees(product, PC_MATH(fma)(base, same, -product)) || base == 0 ? product
+                                                                              : library_power(base, 2);
+}
+PC_FUNCTION double power_of_half(double base) {
+  const double root = PC_MATH(sqrt)(base);
+  return pow_agrees(root, PC_MATH(fma)(-root, root, base) / (root + root)) ? root : library_power(base, 0.5);
+}
+
 // A negative index counts from the end.
 template <class Index>
 PC_FUNCTION bool in_bounds(Index index, Index length) {

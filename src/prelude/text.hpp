@@ -25,7 +25,7 @@ PC_FUNCTION u64 make_text(u64 place, u64 length) { return place << 32 | length; 
 // Perl's false where it is kept among other values: empty, but 0 as a number.
 constexpr u64 false_text = static_cast<u64>(ref_names_place) << 32;
 
-// Lies just before a string of the call that is a number but no integer. The host reads any number of digits.
+// Lies just before a string of the call that is a number but no integer. The host has read it once.
 struct KnownFraction {
   u64 text;
   double value;
@@ -148,62 +148,149 @@ PC_FUNCTION i64 key_place(const u8* pool, Boxed key) {
   }
 }
 
-// Reads a decimal number with blanks around it.
+// An unsigned integer with room for any decimal number that a double does not take for zero or infinity.
+class LongInteger {
+ public:
+  PC_FUNCTION void multiply_and_add(u32 factor, u64 carry) {
+    for (int at = 0; at < size_; ++at) {
+      carry += static_cast<u64>(limbs_[at]) * factor;
+      limbs_[at] = static_cast<u32>(carry);
+      carry >>= 32;
+    }
+    if (carry != 0) limbs_[size_++] = static_cast<u32>(carry);
+  }
+  // Gives the remainder.
+  PC_FUNCTION u64 divide(u32 divisor) {
+    u64 rest = 0;
+    for (int at = size_ - 1; at >= 0; --at) {
+      rest = rest << 32 | limbs_[at];
+      limbs_[at] = static_cast<u32>(rest / divisor);
+      rest %= divisor;
+    }
+    if (size_ > 0 && limbs_[size_ - 1] == 0) --size_;
+    return rest;
+  }
+  PC_FUNCTION int limbs() const { return size_; }
+  PC_FUNCTION u64 low_word() const {
+    return (size_ > 1 ? static_cast<u64>(limbs_[1]) << 32 : 0) | (size_ > 0 ? limbs_[0] : 0);
+  }
+
+  // The nearest double to this times 10**shift. `is_more` says that digits were dropped after its last.
+  PC_FUNCTION double scaled(i64 shift, bool is_more) {
+    int twos = 0;
+    for (i64 step = 0; step < shift; ++step) multiply_and_add(10, 0);
+    for (; twos > (shift < 0 ? shift * 7 / 2 : 0) - 64; twos -= 16) multiply_and_add(1 << 16, 0);
+    for (i64 step = 0; step > shift; --step) is_more |= divide(10) != 0;
+    // One bit more than the double has is left, to round by.
+    for (; size_ > 2 || low_word() >> 54 != 0 || twos < -1075; ++twos) is_more |= divide(2) != 0;
+    const u64 kept = low_word() >> 1;
+    const bool rounds_up = (low_word() & 1) != 0 && (is_more || (kept & 1) != 0);
+    return PC_MATH(ldexp)(static_cast<double>(kept + (rounds_up ? 1 : 0)), twos + 1);
+  }
+
+ private:
+  u32 limbs_[64];  // NOLINT(modernize-avoid-c-arrays): no system headers here.
+  int size_ = 0;
+};
+
+// Reads the decimal number, Inf or NaN that a string starts with, after any blanks.
 class NumberReader {
  public:
   PC_FUNCTION explicit NumberReader(const Bytes& bytes) : bytes_(bytes) {}
 
-  // Missing if it is none, or has too many digits to be rounded right in one step.
+  // Zero if there is none.
   PC_FUNCTION Boxed read() {
-    constexpr Boxed failed{0, Tag::Missing};
-    constexpr int exact_powers = 22;
     skip_blanks();
     const bool is_negative = sign();
-    const i64 whole_digits = digits(mantissa_);
-    const bool has_point = take('.');
-    const i64 decimals = has_point ? digits(mantissa_) : 0;
-    const bool has_exponent = take('e') || take('E');
-    const bool is_small = has_exponent && sign();
-    i128 exponent = 0;
-    if (whole_digits + decimals == 0 || (has_exponent && digits(exponent) == 0)) return failed;
+    const Boxed size = read_size();
     skip_blanks();
-    const i128 value = is_negative ? -mantissa_ : mantissa_;
-    if (at_ < bytes_.size() || !is_perl_integer(value)) return failed;
-    if (!has_point && !has_exponent) return box_integer(value);
-
-    const i128 shift = (is_small ? -exponent : exponent) - decimals;
-    if (mantissa_ >> 53 != 0 || shift > exact_powers || shift < -exact_powers) return failed;
-    double scale = 1;
-    for (u64 step = 0; step < magnitude(shift); ++step) scale *= 10;
-    return box_fraction(shift < 0 ? convert<double>(value) / scale : mul(convert<double>(value), scale));
+    if (!is_negative) return size;
+    const bool stays_integer = size.tag != Tag::Fraction && size.bits <= 1ULL << 63;
+    return stays_integer ? box_integer(-unbox_integer(size)) : box_fraction(-unbox_fraction(size));
   }
+  // After `read`: whether the string was a number and no more.
+  PC_FUNCTION bool has_read_all() const { return has_number_ && at_ == bytes_.size(); }
 
  private:
+  PC_FUNCTION Boxed read_size() {
+    has_number_ = true;
+    if (take_word("infinity") || take_word("inf")) return box(0x7ffLL << 52, static_cast<i64>(Tag::Fraction));
+    if (take_word("nan")) return box(0xfffLL << 51, static_cast<i64>(Tag::Fraction));
+    const i64 whole_digits = digits();
+    const bool has_point = take('.');
+    const i64 decimals = has_point ? digits() : 0;
+    has_number_ = whole_digits + decimals > 0;
+    const i64 end = at_;
+    const i64 shift = (has_number_ ? exponent() : 0) + dropped_ - decimals;
+    if (!has_point && at_ == end && mantissa_.limbs() <= 2) return box_integer(mantissa_.low_word());
+    return box_fraction(fraction(shift));
+  }
+
+  PC_FUNCTION double fraction(i64 shift) {
+    constexpr int exact_powers = 22;
+    if (mantissa_.limbs() == 0 || shift < -400) return 0;
+    if (mantissa_.limbs() > 2 || mantissa_.low_word() >> 53 != 0 || magnitude(shift) > exact_powers)
+      return mantissa_.scaled(shift < 310 ? shift : 310, is_more_);
+    double scale = 1;
+    for (u64 step = 0; step < magnitude(shift); ++step) scale *= 10;
+    const auto digits = static_cast<double>(mantissa_.low_word());
+    return shift < 0 ? digits / scale : mul(digits, scale);
+  }
+
+  PC_FUNCTION i64 exponent() {
+    const i64 start = at_;
+    if (!take_word("e")) return 0;
+    const bool is_negative = sign();
+    if (!is_at_digit()) at_ = start;
+    i64 size = 0;
+    for (; is_at_digit(); ++at_) size = size >> 32 == 0 ? size * 10 + (bytes_[at_] - '0') : size;
+    return is_negative ? -size : size;
+  }
+
+  // Adds them to the mantissa, which keeps about the first 50.
+  PC_FUNCTION i64 digits() {
+    const i64 start = at_;
+    for (; is_at_digit(); ++at_) {
+      if (mantissa_.limbs() <= 5) {
+        mantissa_.multiply_and_add(10, bytes_[at_] - '0');
+      } else {
+        ++dropped_;
+        is_more_ |= bytes_[at_] != '0';
+      }
+    }
+    return at_ - start;
+  }
+
+  PC_FUNCTION bool is_at_digit() const {
+    return at_ < bytes_.size() && bytes_[at_] >= '0' && bytes_[at_] <= '9';
+  }
   PC_FUNCTION bool take(char byte) {
     const bool is_next = at_ < bytes_.size() && bytes_[at_] == byte;
     at_ += is_next ? 1 : 0;
     return is_next;
   }
+  // In either case.
+  PC_FUNCTION bool take_word(const char* word) {
+    i64 end = at_;
+    for (; *word != 0 && end < bytes_.size() && (bytes_[end] | 0x20) == *word; ++word) ++end;
+    if (*word == 0) at_ = end;
+    return *word == 0;
+  }
   PC_FUNCTION bool sign() { return !take('+') && take('-'); }
   PC_FUNCTION void skip_blanks() {
-    while (take(' ') || take('\t') || take('\n') || take('\r')) {
+    while (take(' ') || take('\t') || take('\n') || take('\r') || take('\f') || take('\v')) {
     }
-  }
-  // Adds them to `value`, which stops growing once it is too big for perl.
-  PC_FUNCTION i64 digits(i128& value) {
-    const i64 start = at_;
-    for (; at_ < bytes_.size() && bytes_[at_] >= '0' && bytes_[at_] <= '9'; ++at_) {
-      if (value >> 64 == 0) value = value * 10 + (bytes_[at_] - '0');
-    }
-    return at_ - start;
   }
 
   const Bytes& bytes_;
   i64 at_ = 0;
-  i128 mantissa_ = 0;
+  LongInteger mantissa_;
+  i64 dropped_ = 0;
+  bool is_more_ = false;
+  bool has_number_ = false;
 };
 
-// The number that a string looks like. Anything else stays as it is.
+// The number that a string looks like, or missing if it is none. Anything else stays as it is.
 PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
   if (value.tag != Tag::Text) return value;
   if (value.bits == false_text) return box_integer(0);
@@ -214,7 +301,17 @@ PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
     if (known.text == value.bits) return box_fraction(known.value);
   }
   const Bytes bytes(pool, value);
-  return NumberReader(bytes).read();
+  NumberReader reader(bytes);
+  const Boxed number = reader.read();
+  return reader.has_read_all() ? number : box_missing();
+}
+
+// The same where perl does not warn: "3kb" is 3, and "kb" is 0.
+PC_FUNCTION Boxed leading_number_in(const u8* pool, Boxed value) {
+  const Boxed number = number_in(pool, value);
+  if (number.tag != Tag::Missing) return number;
+  const Bytes bytes(pool, value);
+  return box_fraction(unbox_fraction(NumberReader(bytes).read()));
 }
 
 }  // namespace pc

@@ -35,6 +35,14 @@ enum class Code {
   Internal,
 };
 
+// What a plain kernel was specialised on, and a guard has found to be false. See specialise/widening.hpp.
+enum class Guess {
+  None,
+  IntegerFits,      // In the 64 bits that the operation at this place has.
+  DoubleIsExact,    // It stands for no integer that it cannot hold.
+  NeedsNoCoercion,  // The value is neither undef nor a string that is no number.
+};
+
 // A position with its own copy of the line, so that it outlives the source.
 struct Location {
   std::string file;
@@ -57,6 +65,7 @@ struct Diagnostic {
   std::string message;
   std::string help;
   std::vector<Note> notes;
+  Guess guess = Guess::None;
 };
 
 // "FILE:LINE:COLUMN: error: ...", then the line, a caret, the notes and the help. Ends in a newline.

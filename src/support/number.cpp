@@ -44,7 +44,7 @@ std::string to_exact_string(Number number) {
 
 std::string to_perl_string(Number number) {
   if (auto text = spell_unless_finite_fraction(number)) return *text;
-  return fmt::format("{:.15g}", number.as_double());
+  return number.is_true() ? fmt::format("{:.15g}", number.as_double()) : "0";
 }
 
 std::optional<Number> parse_number(std::string_view text) {

@@ -19,6 +19,11 @@ constexpr bool is_exact_as_double(Int128 value) {
   return value >= -exact_double_limit && value <= exact_double_limit;
 }
 
+// Below this, perl prints a whole double in full, so nothing tells it from an integer.
+inline constexpr Int128 full_print_limit = 1'000'000'000'000'000;
+
+constexpr bool prints_in_full(Int128 value) { return value > -full_print_limit && value < full_print_limit; }
+
 // A number as perl holds it: an integer or a double.
 class Number {
  public:
@@ -47,7 +52,7 @@ using Scalar = std::optional<Number>;
 
 // The shortest text that reads back exactly; Inf, -Inf and NaN as perl spells them.
 std::string to_exact_string(Number number);
-// What perl prints: 15 significant digits.
+// What perl prints: 15 significant digits, and no sign for a zero.
 std::string to_perl_string(Number number);
 // A decimal number, Inf or NaN, with an optional sign and blanks around it: what looks like a number to perl.
 std::optional<Number> parse_number(std::string_view text);

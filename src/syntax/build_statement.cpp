@@ -86,6 +86,7 @@ ast::Use build_use(Node node) {
           .braced = braced,
           .version = std::string(parts[2].text()),
           .implies_strict = turns_on_strict(node),
+          .implies_warnings = turns_on_warnings(node),
           .builtins = builtins_imported_by(node)};
 }
 

@@ -26,21 +26,25 @@ dies_like { PerCUDA::runner(\&shout)->compile } 'not supported', 'and `compile` 
 
 my @log;
 
-sub factorial :Kernel ($n) {
-    my $product = 1;
-    push @log, $n;
-    $product *= $_ for 1 .. $n;
-    return $product;
+# Perl warns of the undef that each of these meets.
+sub quietly :prototype(&) ($code) {
+    local $SIG{__WARN__} = sub { };
+    return $code->();
 }
-is_deeply [ factorial(25), engine_of(\&factorial), @log ], [ '1.5511210043331e+25', 'perl', 25 ],
-  'an overflow, with no effect done twice';
-is_deeply [ factorial(5), engine_of(\&factorial) ],
-  [ 120, engine() eq 'auto' ? engine_of(\&factorial) : engine() ], 'the next call is compiled';
-is scalar(grep { factorial(30) > 2e32 && factorial(31) > 8e33 } 1 .. 50), 50, 'a kernel that keeps failing';
 
-sub recursive :Kernel ($n) { return $n < 2 ? 1 : $n * recursive($n - 1) }
-is recursive(40), '8.15915283247898e+47', 'an overflow deep in a recursion';
-isnt recursive(10) && engine_of(\&recursive), 'perl', 'counts as one failure';
+sub successor :Kernel ($n) {
+    push @log, 'called';
+    return $n + 1;
+}
+is_deeply [ (quietly { successor(undef) }), engine_of(\&successor), @log ], [ 1, 'perl', 'called' ],
+  'a warning, with no effect done twice';
+is_deeply [ successor(5), engine_of(\&successor) ],
+  [ 6, engine() eq 'auto' ? engine_of(\&successor) : engine() ], 'the next call is compiled';
+is scalar(grep { 1 == quietly { successor(undef) } } 1 .. 100), 100, 'a kernel that keeps failing';
+
+sub recursive :Kernel ($n, $last) { return $n == 0 ? $last + 1 : 1 + recursive($n - 1, $last) }
+is + (quietly { recursive(40, undef) }), 41, 'a warning deep in a recursion';
+isnt recursive(10, 0) && engine_of(\&recursive), 'perl', 'counts as one failure';
 is(PerCUDA->new(argument => [ size => 'i' ], source => '"a" x $size')->run(2), 'aa', 'a parameter named `size`');
 
 sub total :Kernel ($v) { my $sum = 0; $sum += $_ for @$v; return $sum }
@@ -72,18 +76,18 @@ sub powers :Kernel ($out) {
     return;
 }
 my $typed = PerCUDA::zeros([4]);
-dies_like { add_square($typed, 1 << 40) } 'overflow', 'after a typed array has changed, it is too late';
-is_deeply [ square_then_add($typed, 1 << 40), $typed->[0] ], [ 2**80, 2 ], 'but not before';
+dies_like { add_square($typed, undef) } 'uninitialized', 'after a typed array has changed, it is too late';
+is_deeply [ (quietly { square_then_add($typed, undef) }), $typed->[0] ], [ 0, 2 ], 'but not before';
 powers($typed);
 is_deeply $typed->to_perl, [ 1e6, 1e12, 1e18, 1e24 ], 'or if it is only written';
 dies_like { powers(PerCUDA::zeros([4], type => 'q')) } 'does not fit', 'where perl keeps the store rule';
 
-like run_program(<<~'PERL'), qr/\A once [ ] [^\n]* error:[ ]integer[ ]overflow/x, 'so it is after printing';
+like run_program(<<~'PERL'), qr/\A once [ ] [^\n]* error:[ ]Use[ ]of[ ]uninitialized/x, 'so it is after printing';
     use v5.36;
     use PerCUDA;
     $| = 1;
     sub square :Kernel ($n) { print 'once '; return $n * $n }
-    square(1 << 40);
+    square(undef);
     PERL
 
 sub ratio :Kernel ($n) { return 1 / $n }
@@ -93,7 +97,7 @@ sub strict_square :Kernel(fallback => 0) ($n)    { return $n * $n }
 sub timed :Kernel(timeout => 5)          ($text) { return uc $text }
 sub misspelt :Kernel(paralel => 0)       ($text) { return uc $text }
 sub cells :Kernel(size => [1])           ($out)  { $out->[$x] = length uc $x }
-dies_like { strict_square(1 << 40) } 'overflow', 'fallback => 0';
+dies_like { strict_square(undef) } 'uninitialized', 'fallback => 0';
 dies_like { PerCUDA->new(source => 'uc shift', fallback => 0) } 'not supported', 'for a text too';
 dies_like { timed('a') } 'not supported',     'a timeout, which perl could not keep, implies it';
 dies_like { misspelt('a') } 'unknown option', 'a wrong option is still an error';

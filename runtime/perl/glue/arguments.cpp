@@ -40,7 +40,8 @@ percuda_call Arguments::call(percuda_engine engine) const {
           .variables = converted_ + values_.argument_count,
           .variable_count = values_.all.size() - values_.argument_count,
           .engine = engine,
-          .written = written_.get()};
+          .written = written_.get(),
+          .keeps_false = true};
 }
 
 void Arguments::fail_with_notes(percuda_error* error) const {

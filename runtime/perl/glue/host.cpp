@@ -23,7 +23,9 @@ percuda_sub sub_from(pTHX_ HV* hash) {
           .text_size = text.size(),
           .scope = SvUV(field(aTHX_ hash, "scope")),
           .use_integer = SvTRUE(field(aTHX_ hash, "use_integer")),
-          .use_locale = SvTRUE(field(aTHX_ hash, "use_locale"))};
+          .use_locale = SvTRUE(field(aTHX_ hash, "use_locale")),
+          .accepts_undef = SvTRUE(field(aTHX_ hash, "accepts_undef")),
+          .accepts_text = SvTRUE(field(aTHX_ hash, "accepts_text"))};
 }
 
 // The state of one compilation's look-ups. The answers are mortal, so they outlast it.

@@ -13,7 +13,10 @@ constexpr int deepest_nesting = 1000;
 template <class Element>
 bool read_bare_number(const SV* element, Element& result) {
   if (!is_ordinary(element) || SvPOK(element)) return false;
-  return read_number_quickly(element, result);
+  // Among doubles, a larger integer would come back with an exponent.
+  return read_number_quickly(element, result) &&
+         (!std::is_same_v<Element, double> || !SvIOK(element) ||
+          (SvIVX(element) < 1'000'000'000'000'000 && SvIVX(element) > -1'000'000'000'000'000));
 }
 
 // Null unless each element is a number that the type holds exactly.
@@ -73,6 +76,7 @@ std::string Path::text() const {
 
 percuda_value DataReader::read(pTHX_ SV* sv, const Path& path) {
   if (sv && SvROK(sv)) return read_reference(aTHX_ sv, path);
+  if (sv && SvIsBOOL(sv) && !SvTRUE_nomg_NN(sv)) return {PERCUDA_VALUE_FALSE};
   if (sv && counts_as_text(aTHX_ sv)) {
     return {PERCUDA_VALUE_TEXT, {.text = as_bytes(aTHX_ text_of(aTHX_ sv), SvUTF8(sv), path)}};
   }

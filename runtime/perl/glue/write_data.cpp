@@ -7,15 +7,15 @@
 namespace percuda::perl {
 namespace {
 
-// A list's doubles stand for its integers too.
+// A list's doubles stand for its integers too, as far as perl prints the two alike.
 bool is_exact_integer(double number) {
-  return std::fabs(number) <= 0x1p53 && static_cast<double>(static_cast<IV>(number)) == number;
+  return std::fabs(number) < 1e15 && static_cast<double>(static_cast<IV>(number)) == number;
 }
 
 // A scalar that has the number already is left alone, but "1.50" must not stay in place of 1.5.
 template <class Number>
 void forget_other_spelling(pTHX_ SV* sv, Number number) {
-  if (!sv || !SvPOK(sv) || SvIsBOOL(sv)) return;
+  if (!sv || !SvPOK(sv)) return;
   const HeldSv fresh(new_scalar(aTHX_ number));
   if (!sv_eq(sv, fresh.get())) sv_set_undef(sv);
 }
@@ -25,6 +25,8 @@ void store_number(pTHX_ SV*& slot, Number number) {
   forget_other_spelling(aTHX_ slot, number);
   if (std::is_same_v<Number, NV> && is_exact_integer(number))
     return store(aTHX_ slot, static_cast<IV>(number));
+  // A large integer that merely rounds to the double must not stay.
+  if (std::is_same_v<Number, NV> && slot && SvIOK(slot)) sv_set_undef(slot);
   store(aTHX_ slot, number);
 }
 
@@ -113,6 +115,7 @@ void DataWriter::assign(pTHX_ SV* target, percuda_value value) {
     case PERCUDA_VALUE_INTEGER: return store_number(aTHX_ target, IV{value.as.integer});
     case PERCUDA_VALUE_UNSIGNED: return store(aTHX_ target, Int128{value.as.unsigned_integer});
     case PERCUDA_VALUE_REAL: return store_number(aTHX_ target, NV{value.as.real});
+    case PERCUDA_VALUE_FALSE: return sv_setsv_mg(target, &PL_sv_no);
     case PERCUDA_VALUE_TEXT:
       sv_setpvn_mg(target, value.as.text.bytes, value.as.text.size);
       SvUTF8_off(target);

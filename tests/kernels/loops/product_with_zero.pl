@@ -1,6 +1,5 @@
 # args: count=80 factor=1
 # args: count=80 factor=4294967296
-# or-error: overflow
 # Perl's product is infinite before it meets the zero, and then NaN.
 use v5.36;
 use PerCUDA;

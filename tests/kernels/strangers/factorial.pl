@@ -1,7 +1,6 @@
 # args: 10
 # args: 20
 # args: 25
-# or-error: integer overflow in 21 \*
 use PerCUDA;
 
 sub fact :Kernel {

@@ -106,6 +106,14 @@ sub start_of ($cv, $attribute, $text, $line_start) {
     return @likely ? @likely : @starts;
 }
 
+# Whether perl gives no warning of this category at the statement.
+sub is_silent ($statement, $category) {
+    my $mask = $statement->warnings;
+    return !vec $mask->PV, $warnings::Offsets{$category}, 1 if !$mask->isa('B::SPECIAL');    ## no critic (ProhibitPackageVars)
+    my $setting = $B::specialsv_name[$$mask];                                                ## no critic (ProhibitPackageVars)
+    return $setting =~ /NONE/x || $setting !~ /ALL/x && !$^W;
+}
+
 # A sub as the compiler takes it: its file, line, package, text from `sub` on, and the pragmas that hold.
 # $attribute is the sub's :Kernel attribute as written, if it is known to have one.
 sub of_code ($code, $attribute = undef) {
@@ -136,12 +144,14 @@ sub of_code ($code, $attribute = undef) {
     ) if @rivals;
 
     return {
-        file        => $file,
-        line        => 1 + (substr($text, 0, $start) =~ tr/\n//),
-        text        => (text_before($text, $start) =~ tr/\t/ /cr) . substr($text, $start),
-        package     => $statement->stashpv,
-        use_integer => $statement->hints & $HINT{integer},
-        use_locale  => $statement->hints & $HINT{locale},
+        file          => $file,
+        line          => 1 + (substr($text, 0, $start) =~ tr/\n//),
+        text          => (text_before($text, $start) =~ tr/\t/ /cr) . substr($text, $start),
+        package       => $statement->stashpv,
+        use_integer   => $statement->hints & $HINT{integer},
+        use_locale    => $statement->hints & $HINT{locale},
+        accepts_undef => is_silent($statement, 'uninitialized'),
+        accepts_text  => is_silent($statement, 'numeric'),
     };
 }
 

@@ -42,7 +42,8 @@ sub literal ($value) {
 
 sub number_literal ($number) {
     my $infinity = '9**9**9';
-    return "($infinity - $infinity)"                if $number != $number;
+    my $sign     = vec(pack('d>', $number), 7, 1) ? q{-} : q{};
+    return "(${sign}abs($infinity - $infinity))"    if $number != $number;
     return $number > 0 ? $infinity : "(-$infinity)" if $number * 0 != 0;
     my $printed = "$number";
     return $printed == $number ? $printed : sprintf '%.17g', $number;

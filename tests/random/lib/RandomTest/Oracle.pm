@@ -63,6 +63,9 @@ sub kept_shift : prototype(\@) ($array) { push @taken, \$array->[0]  if @$array;
 
 sub keeping_what_is_taken ($symbol, $text) { return $symbol eq 'take' ? "RandomTest::Oracle::kept_$text" : $text }
 
+# A grid kernel's numbers do not widen.
+sub has_machine_numbers ($tree) { return source_of($tree) =~ /:Kernel [(] size/x }
+
 # Where perl goes on in floating point, or may hold an integer that a double does not, a kernel may stop.
 sub judge_error ($tree, $got, @failures) {
     my ($message) = $got->{error} =~ /error: [ ] (.*)/x or return ('fault: an error without a place', $got->{error});
@@ -74,6 +77,7 @@ sub judge_error ($tree, $got, @failures) {
     return ('failed as perl does', $failure =~ s/[ ].*//rx) if any { $_ eq $failure } @failures;
 
     my $seen = RandomTest::Witness::testimony($tree);
+    delete $seen->@{qw(past_63_bits past_53_bits rounded)} if !has_machine_numbers($tree);
     return ('overflowed', 'past 2**63') if $message =~ /integer [ ] overflow | past [ ] the [ ] signed/x && $seen->{past_63_bits};
     return ('overflowed', 'past 2**53') if $message =~ /2[*][*](?:53|63) | for [ ] any [ ] array/x && $seen->{past_53_bits};
 
@@ -96,7 +100,7 @@ sub judge ($tree) {
 
     my ($difference) = @failures ? () : difference($got, $wanted);
     return 'the same answer'    if !@failures && !defined $difference;
-    return 'rounded past 2**53' if RandomTest::Witness::testimony($tree)->{rounded};
+    return 'rounded past 2**53' if has_machine_numbers($tree) && RandomTest::Witness::testimony($tree)->{rounded};
     return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);

@@ -32,11 +32,11 @@ sub stored ($data, %option) {
     return \@row;
 }
 
-# Every digit counts, but not whether perl holds them as an integer or a double. False comes back as 0.
+# Every digit counts, but not whether perl holds them as an integer or a double. False is 0 in a grid's arrays.
 sub shown ($value, $keeps_spelling) {
     no warnings 'experimental::builtin';
     return 'undef' if !defined $value;
-    return 0       if builtin::is_bool($value) && !$value;
+    return $keeps_spelling ? 'false' : 0 if builtin::is_bool($value) && !$value;
     return $value == 0 ? 0 : sprintf '%.17g', $value if builtin::created_as_number($value) && abs $value < 1e15;
     my $text = "$value";
     my $is_spelt = $keeps_spelling && builtin::created_as_string($value) && looks_like_number($value) && $text ne q{} . (0 + $value);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "runtime/engine/call.hpp"
+
+namespace percuda::runtime {
+
+// Lets a call of a plain kernel run again in a wider form after a guard has failed, with no trace of the
+// earlier runs. Perl's arrays, hashes and variables need nothing, as they change only when a call ends.
+class Replay {
+ public:
+  explicit Replay(const PrintSink& sink);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+  ~Replay() = default;
+
+  // Passes on only what no earlier run has printed.
+  const PrintSink& printer() const { return printer_; }
+  // Before a run: copies the typed arrays that the kernel writes, if they are small enough for that to be
+  // cheap.
+  void save_arrays(const ir::Kernel& kernel, const Call& call);
+  // After a run that failed with this error. False if it has changed an array for good.
+  bool rewind(const ir::Kernel& kernel, const Diagnostic& error);
+
+ private:
+  PrintSink printer_;
+  std::size_t messages_of_run_ = 0;
+  std::size_t messages_printed_ = 0;
+  bool has_saved_ = false;
+  std::vector<std::pair<ArrayPtr, ArrayPtr>> saved_;  // Each array, and its copy.
+};
+
+}  // namespace percuda::runtime

@@ -1,0 +1,145 @@
+// Typing what follows from perl's lists of aliases.
+
+#include <algorithm>
+
+#include "src/core/literals.hpp"
+#include "src/ir/make.hpp"
+#include "src/specialise/typer.hpp"
+
+namespace percuda::specialise {
+
+using ir::ExprPtr;
+using ir::Intrinsic;
+using ir::Op;
+using ir::Primitive;
+
+namespace {
+
+bool overlap(const auto& one, const auto& other) {
+  return std::ranges::find_first_of(one, other) != one.end();
+}
+
+}  // namespace
+
+// The first may be a temporary that this path has not set.
+ExprPtr Typer::may_be_same(const core::Expr& one, const core::Expr& other) {
+  const auto* held = one.as<core::Read>();
+  const Sort sort = held ? kinds_.value()[held->variable].sort : Sort::Nothing;
+  if (sort == Sort::Mixed || sort == Sort::Stale) return ir::boolean(false);
+  const Value first = value(one);
+  return may_be_same(first, value(other));
+}
+
+ExprPtr Typer::may_be_same(const Value& one, const Value& other) {
+  if (overlap(one.kind.arrays, other.kind.arrays)) {
+    if (!source_.is_plain()) return one.defined ? one.defined : ir::boolean(true);
+    // Rows of a typed array have no addresses of their own.
+    if (std::ranges::any_of(one.kind.arrays, [&](ir::ArrayId id) { return kernel_[id].rank > 1; }))
+      arrays_.ask_for_lists(one.kind);
+  } else if (!overlap(one.kind.lists, other.kind.lists)) {
+    return ir::boolean(false);
+  }
+  return ir::call(Intrinsic::MayBeSame, {strings_.box(one), strings_.box(other)});
+}
+
+// A loop's variable stays the same scalar in perl, but here it is whatever has its index.
+void Typer::refuse_moving_aliased(const Value& list, Span span) {
+  for (const core::Stmt* loop : loops_through_) {
+    writer_.check(ir::apply(Op::Not, {may_be_same(value(*loop->as<core::Count>()->over), list)}), span,
+                  {Code::NotSupported,
+                   "not supported: removing or moving elements of an array while `for` goes through it",
+                   "loop with `while`, or over a copy"});
+  }
+}
+
+// A number may come back from a call in a wider sort.
+void Typer::require_unchanged(const ExprPtr& before, const Value& now, Span span) {
+  const ExprPtr after = writer_.hold(strings_.box(now));
+  const auto agree = [&](Intrinsic part) {
+    return ir::apply(Op::Equal, {ir::call(part, {before}), ir::call(part, {after})});
+  };
+  const auto both = [](const ExprPtr& one, const ExprPtr& other) { return ir::apply(Op::And, {one, other}); };
+  const ExprPtr are_numbers = both(has_tag_below(before, pc::Tag::Text), has_tag(after, pc::Tag::Fraction));
+  writer_.check(ir::apply(Op::Or, {both(agree(Intrinsic::TagOf), agree(Intrinsic::UnboxSigned)),
+                                   both(are_numbers, agree(Intrinsic::UnboxFraction))}),
+                span,
+                {Code::NotSupported,
+                 "not supported: recursion that changes a value which this statement has listed or passed",
+                 "copy the values to `my` variables first"});
+}
+
+std::function<void()> Typer::watch_variable(const core::Expr& variable, const core::Call& call, Span span) {
+  if (std::ranges::count(call.results, variable.as<core::Read>()->variable) == 0) return nullptr;
+  const Value given = value(variable);
+  if (given.kind.sort == Sort::Code) return nullptr;
+  if (given.kind.sort == Sort::Array) arrays_.ask_for_lists(given.kind);
+  return [this, &variable, span, before = writer_.copy(strings_.box(given))] {
+    require_unchanged(before, value(variable), span);
+  };
+}
+
+std::function<void()> Typer::watch_parts(const core::Expr& part, Span span) {
+  const Value held = value(*part.operands[0]);
+  if (overlap(held.kind.arrays, stored_by_subs_.arrays)) arrays_.ask_for_lists(held.kind);
+  const bool is_hash = part.is(core::Form::Entry);
+  const Kind kind = lists_.narrowed(held.kind, is_hash ? Sort::Hash : Sort::List);
+  if (!overlap(kind.lists, stored_by_subs_.lists)) return nullptr;
+
+  const ExprPtr zero = ir::integer(Primitive::I64, 0);
+  const ExprPtr boxed = writer_.copy(strings_.box(held));
+  const Place whole{.array = {kind, writer_.copy(ir::call(Intrinsic::UnboxList, {boxed}))},
+                    .field = is_hash ? core::place_of_key(source_, *part.operands[1]) : std::nullopt};
+  ExprPtr first = zero;
+  ExprPtr count = writer_.copy(ir::apply(
+      Op::Select, {has_tag(boxed, is_hash ? pc::Tag::Hash : pc::Tag::List), length(whole.array), zero}));
+  if (whole.field || (!is_hash && !core::is_undef(*part.operands[1]))) {
+    const ExprPtr index =
+        whole.field ? ir::integer(Primitive::I64, *whole.field)
+                    : writer_.copy(arithmetic_.to_index(numeric(or_zero(*part.operands[1]), span), span));
+    first = writer_.copy(ir::apply(Op::FromEnd, {index, count}));
+    count = writer_.copy(ir::convert(Primitive::I64, ir::apply(Op::InBounds, {index, count})));
+  }
+
+  const Value copies = make_list(lists_.made_at(part, false), count);
+  for_each_index(zero, count, [&](const ExprPtr& at) {
+    const Value part_before = item(whole, ir::apply(Op::Add, {first, at}), nullptr);
+    writer_.perform(ir::Routine::Set, {copies.value, at, item_for(copies.kind, part_before, {}, span)});
+  });
+  return [=, this] {
+    for_each_index(zero, count, [&](const ExprPtr& at) {
+      const ExprPtr index = writer_.copy(ir::apply(Op::Add, {first, at}));
+      writer_.unless(ir::apply(Op::LessEqual, {length(whole.array), index}), [&] {
+        require_unchanged(writer_.copy(strings_.box(item({copies}, at, nullptr))),
+                          item(whole, index, nullptr), span);
+      });
+    });
+  };
+}
+
+// A typed array keeps its shape.
+void Typer::create(const core::Expr& part) {
+  const Place found = place(part);
+  const Kind& whole = found.array.kind;
+  const Value undef = value({part.span, core::Constant{}});
+  if (whole.sort == Sort::Array || lists_.has_store_rule(whole) || lists_.always_has(whole, found.field))
+    return;
+
+  const bool is_hash = whole.sort == Sort::Hash;
+  writer_.unless(is_hash ? exists(part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
+    if (!is_hash || found.field) {
+      const ExprPtr index = writer_.copy(reach(found, part));
+      return writer_.perform(ir::Routine::Set,
+                             {found.array.value, index, item_for(whole, undef, found.field, part.span)});
+    }
+    const Kind pair = lists_.made_at(part, false);
+    const ExprPtr key = writer_.hold(item_for(pair, value(*part.operands[1]), {}, part.span));
+    lists_.note_holes(pair);
+    const Value pairs = make_list(pair, ir::integer(Primitive::I64, 2));
+    writer_.perform(ir::Routine::Set, {pairs.value, ir::integer(Primitive::I64, 0), key});
+    note_resize(whole);
+    lists_.note_pairs(whole, undef.kind);
+    writer_.perform(ir::Routine::Merge, {found.array.value, pairs.value});
+  });
+}
+
+}  // namespace percuda::specialise

@@ -1,0 +1,165 @@
+// Typing what changes a whole list.
+
+#include "src/core/literals.hpp"
+#include "src/ir/make.hpp"
+#include "src/specialise/typer.hpp"
+
+namespace percuda::specialise {
+
+using How = core::Edit::How;
+using ir::ExprPtr;
+using ir::Primitive;
+using ir::Routine;
+
+namespace {
+
+bool edits_hash(How how) { return how == How::Merge || how == How::AddPairs || how == How::Delete; }
+
+}  // namespace
+
+void Typer::note_resize(const Kind& list) {
+  lists_.note_write(list);
+  resized_.insert(list.lists.begin(), list.lists.end());
+}
+
+void Typer::edit(const core::Edit& edit, Span span) {
+  const core::Expr& first = *edit.operands.front();
+  const core::Expr& last = *edit.operands.back();
+  // Only emptying is done to both arrays and hashes.
+  const bool is_hash =
+      edits_hash(edit.how) || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
+  const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
+  if (list.kind.sort == Sort::Array) {
+    // Only the runtime's sort can do without a list that holds all that the array does.
+    if (edit.how == How::Refill && signature_.parallel) return refill(list, edit, span);
+    if (edit.how == How::Splice || edit.how == How::Refill) arrays_.ask_for_lists(list.kind);
+    return writer_.check(
+        ir::boolean(false), span,
+        {Code::OutOfRange, "out of range: {subject} is a typed array, which keeps its length",
+         "pass a Perl array, which may grow", quote(first.span, "this")});
+  }
+  const bool moves = edit.how == How::Pop || edit.how == How::Shift || edit.how == How::Splice ||
+                     edit.how == How::Refill || edit.how == How::Resize;
+  if (moves) refuse_moving_aliased(list, span);
+  if (edit.how != How::Reserve) note_resize(list.kind);
+  switch (edit.how) {
+    case How::Push: {
+      const ExprPtr item = writer_.hold(item_for(list.kind, value(last), {}, last.span));
+      writer_.perform(Routine::Reserve,
+                      {list.value, ir::apply(ir::Op::Add, {length(list), ir::integer(Primitive::I64, 1)})});
+      return writer_.perform(Routine::Add, {list.value, item});
+    }
+    case How::Reserve: {
+      const ExprPtr count = writer_.hold(arithmetic_.to_signed(number(last), last.span));
+      const ExprPtr total = ir::apply(ir::Op::WrapAdd, {length(list), count});
+      return writer_.perform(
+          Routine::Reserve,
+          {list.value, ir::apply(ir::Op::Select, {ir::apply(ir::Op::Less, {total, count}), count, total})});
+    }
+    case How::AddPairs: {
+      const Value pairs = list_to_read(last);
+      lists_.note_pairs(list.kind, lists_.content(pairs.kind));
+      return writer_.perform(Routine::Merge, {list.value, pairs.value});
+    }
+    case How::Delete: {
+      const ListTable::Field field = core::place_of_key(source_, last);
+      const ExprPtr place = ir::integer(Primitive::I64, field.value());
+      lists_.note_removal(list.kind, field);
+      return writer_.unless(ir::apply(ir::Op::LessEqual, {length(list), place}), [&] {
+        writer_.perform(Routine::Set, {list.value, place, ir::call(ir::Intrinsic::BoxMissing)});
+      });
+    }
+    case How::Pop: return writer_.perform(Routine::Pop, {list.value, hole_of(list.kind)});
+    case How::Shift: return writer_.perform(Routine::Shift, {list.value, hole_of(list.kind)});
+    case How::Resize:
+      if (core::constant_number(last) != Number{}) lists_.note_holes(list.kind);
+      if (is_hash) lists_.note_removal(list.kind, {});
+      [[fallthrough]];
+    case How::Repeat:
+      return writer_.perform(edit.how == How::Resize ? Routine::Resize : Routine::Repeat,
+                             {list.value, arithmetic_.to_signed(number(last), last.span)});
+    case How::Append:
+    case How::Refill:
+    case How::Splice: return insert(list, edit, span);
+    case How::SortUp:
+    case How::SortDown:
+      return writer_.perform(Routine::Sort, {list.value, ir::boolean(edit.how == How::SortDown)});
+    default: break;
+  }
+  const Value hash = container(last, Sort::Hash);
+  if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
+  if (edit.how == How::Merge) {
+    lists_.note_entries(list.kind, hash.kind);
+    return writer_.perform(Routine::Merge, {list.value, hash.value});
+  }
+  lists_.note_content(list.kind,
+                      edit.how == How::Values
+                          ? lists_.content(hash.kind)
+                          : join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
+  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
+}
+
+// The array as a list: itself, or a copy of a row of a typed array.
+Value Typer::list_to_read(const core::Expr& expr) {
+  Value array = container(expr, Sort::List);
+  if (array.kind.sort != Sort::Array) return array;
+  if (array.kind.rank > 1) arrays_.ask_for_lists(array.kind);
+  const Kind kind = lists_.made_at(expr, false);
+  const Sort content = arrays_.common(array.kind, expr.span).content;
+  lists_.note_content(kind, {content == Sort::Fraction ? arithmetic_.fraction_sort() : content});
+  const ExprPtr size = writer_.copy(length(array));
+  Value copy = make_list(kind, size);
+  for_each_index(ir::integer(Primitive::I64, 0), size, [&](const ExprPtr& index) {
+    writer_.perform(Routine::Set,
+                    {copy.value, index, item_for(kind, load(array, index, expr.span), {}, expr.span)});
+  });
+  return copy;
+}
+
+void Typer::refill(const Value& typed, const core::Edit& edit, Span span) {
+  require_writable(typed, span);
+  const core::Expr& source = *edit.operands.back();
+  const Value items = list_to_read(source);
+  writer_.check(ir::apply(ir::Op::Equal, {length(items), length(typed)}), span,
+                {Code::OutOfRange, "out of range: a typed array keeps its shape, and holds only numbers",
+                 "pass a Perl array, which may grow"});
+  for_each_index(ir::integer(Primitive::I64, 0), length(typed), [&](const ExprPtr& index) {
+    store_at(typed, index, numeric(defined(item({items}, index, nullptr), source), span), span);
+  });
+}
+
+void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
+  const bool appends = edit.how == How::Append;
+  const ExprPtr offset = appends ? length(list) : arithmetic_.to_signed(number(*edit.operands[1]), span);
+  const ExprPtr count =
+      appends ? ir::integer(Primitive::I64, 0) : arithmetic_.to_signed(number(*edit.operands[2]), span);
+  const Value inserted = list_to_read(*edit.operands.back());
+  const Kind content = lists_.content(inserted.kind);
+  lists_.note_content(list.kind, content);
+  if (lists_.is_returned(list.kind)) lists_.note_returned_items(inserted.kind);
+  const auto splice_at = [&](const ExprPtr& place) {
+    const auto holds = [&](const Value& one) {
+      return ir::integer(Primitive::I64, ir::index_of(lists_.holds(one.kind)));
+    };
+    writer_.perform(Routine::Splice,
+                    {list.value, place, count, inserted.value, holds(list), holds(inserted)});
+  };
+  if (is_on_heap(content.sort) || !lists_.stored_as(list.kind, span)) return splice_at(offset);
+
+  // The list stands for a typed array, whose store rule each new item must pass.
+  const ExprPtr first = writer_.copy(offset);
+  const ExprPtr end = writer_.copy(ir::apply(ir::Op::Add, {first, length(inserted)}));
+  splice_at(first);
+  for_each_index(first, end, [&](const ExprPtr& index) {
+    const ExprPtr stored = item_for(list.kind, item({list}, index, nullptr), {}, span);
+    writer_.perform(Routine::Set, {list.value, index, stored});
+  });
+}
+
+void Typer::for_each_index(const ExprPtr& first, const ExprPtr& end,
+                           const std::function<void(const ExprPtr&)>& trip) {
+  const ir::VariableId counter = writer_.declare({}, Primitive::I64);
+  writer_.emit(ir::For{counter, first, end, writer_.capture([&] { trip(ir::read(kernel_, counter)); })});
+}
+
+}  // namespace percuda::specialise

@@ -1,0 +1,231 @@
+#include "src/specialise/list_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "src/prelude/list.hpp"
+
+namespace percuda::specialise {
+namespace {
+
+Holds holds_for(Sort content) {
+  switch (content) {
+    case Sort::Nothing:
+    case Sort::Int: return Holds::Integers;
+    case Sort::Fraction: return Holds::Fractions;
+    case Sort::List:
+    case Sort::Hash: return Holds::Lists;
+    default: return Holds::Boxed;
+  }
+}
+
+}  // namespace
+
+ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
+                     Sort fractions)
+    : kernel_(kernel), constant_keys_(constant_keys), shapes_(shapes.size()), fractions_(fractions) {
+  for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
+  for (std::size_t at = 0; at < shapes.size(); ++at) {
+    const auto id = static_cast<ListId>(at);
+    widen(id, kind_of(shapes[at].items), {});
+    facts_[at].is_given_undef = shapes[at].items.undef;
+    facts_[at].sure_fields.emplace();
+    for (const auto& [field, contents] : shapes[at].fields) {
+      widen(id, kind_of(contents), field);
+      if (!contents.missing) facts_[at].sure_fields->insert(field);
+    }
+  }
+}
+
+Kind ListTable::kind_of(const Contents& contents) const {
+  Kind kind{.may_be_undef = contents.undef};
+  if (contents.integers) kind = join(kind, {Sort::Int});
+  if (contents.wide_integers) kind = join(kind, {Sort::Wide});
+  if (contents.fractions) {
+    kind = join(kind, {fractions_});
+    kind.stands_for_integers = fractions_ == Sort::Fraction && contents.integers;
+  }
+  if (contents.texts) kind = join(kind, {Sort::Text});
+  for (const std::size_t shape : contents.shapes) kind = join(kind, of_shape(shape));
+  return kind;
+}
+
+ListId ListTable::add(Facts facts) {
+  kernel_.lists.push_back({facts.is_hash || facts.is_returned ? Holds::Boxed : Holds::Integers});
+  facts_.push_back(std::move(facts));
+  return static_cast<ListId>(facts_.size() - 1);
+}
+
+Kind ListTable::made_at(const core::Expr& site, bool is_hash) {
+  if (!sites_.contains(&site)) sites_[&site] = add({.is_hash = is_hash});
+  return reference_to(sites_[&site]);
+}
+
+Kind ListTable::returned() {
+  if (!sites_.contains(nullptr)) sites_[nullptr] = add({.is_returned = true});
+  return reference_to(sites_[nullptr]);
+}
+
+Kind ListTable::narrowed(const Kind& kind, Sort sort) const {
+  Kind part{.sort = sort, .lists = kind.lists};
+  std::erase_if(part.lists, [&](ListId id) { return facts_of(id).is_hash != (sort == Sort::Hash); });
+  return part;
+}
+
+void ListTable::widen(ListId id, const Kind& content, Field field) {
+  Facts& facts = facts_of(id);
+  if (facts.is_returned) return;
+  Kind& known = field ? facts.fields[*field] : facts.items;
+  Kind joined = join(known, content);
+  grew_ |= joined != known;
+  known = std::move(joined);
+  if (!facts.is_hash) kernel_.lists[ir::index_of(id)].holds = holds_for(facts.items.sort);
+}
+
+Kind ListTable::content(const Kind& list, Field field) {
+  Kind all;
+  for (const ListId id : list.lists) {
+    const Facts& facts = facts_of(id);
+    if (!field) all = join(all, facts.items);
+    for (const auto& [place, kind] : facts.fields) {
+      if (!field || place == field) all = join(all, kind);
+    }
+  }
+  for (const ListId id : list.lists) {
+    if (list.sort == Sort::List) widen(id, all, {});
+  }
+  all.may_be_undef |= list.sort == Sort::Hash && !always_has(list, field);
+  return all;
+}
+
+Holds ListTable::holds(const Kind& list) {
+  return list.sort == Sort::Hash || is_returned(list) ? Holds::Boxed : holds_for(content(list).sort);
+}
+
+std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
+  std::optional<Storage> rule;
+  for (const ListId id : list.lists) {
+    const std::optional<Storage> own = facts_of(id).stored_as;
+    if (own && own != Storage::F64) rule = own;
+  }
+  for (const ListId id : list.lists) {
+    if (rule == Storage::F16) {
+      not_supported(span, "writing an array of type 'f16' in a kernel that also uses it as a list",
+                    "store each of its elements, and keep it in a variable; or use type 'f'");
+    }
+    if (rule && facts_of(id).stored_as != rule) {
+      not_supported(
+          span,
+          fmt::format("a store through a reference that may be to an array of type '{}' or to another",
+                      info(*rule).letter),
+          "pass both as arrays of one type, and keep each in a variable");
+    }
+  }
+  return rule;
+}
+
+void ListTable::pass_on_store_rule(const Kind& list, const Kind& new_row) {
+  std::set<std::optional<Storage>> rules;
+  for (const ListId id : list.lists) rules.insert(facts_of(id).stored_as);
+  facts_of(new_row.lists.front()).stored_as = rules.size() == 1 ? *rules.begin() : std::nullopt;
+}
+
+bool ListTable::has_store_rule(const Kind& list) const {
+  std::set<ListId> seen;
+  for (std::vector<ListId> pending = list.lists; !pending.empty();) {
+    const ListId id = pending.back();
+    pending.pop_back();
+    const Facts& facts = facts_of(id);
+    if (facts.stored_as) return true;
+    if (seen.insert(id).second)
+      pending.insert(pending.end(), facts.items.lists.begin(), facts.items.lists.end());
+  }
+  return false;
+}
+
+void ListTable::note_content(const Kind& list, Kind content, Field field) {
+  content = among_others(std::move(content));
+  if (content.sort == Sort::Whole) {
+    content.sort = Sort::Fraction;
+    content.is_whole = content.stands_for_integers = true;
+  }
+  content.past_end = {};
+  if (is_returned(list)) note_returned_items(content);
+  for (const ListId id : list.lists) {
+    widen(id, content, field);
+    if (content.may_be_undef) grew_ |= !std::exchange(facts_of(id).is_given_undef, true);
+  }
+}
+
+void ListTable::note_holes(const Kind& list) {
+  for (const ListId id : list.lists) widen(id, {.may_be_undef = true}, {});
+}
+
+bool ListTable::has_only_holes(const Kind& list) const {
+  return std::ranges::none_of(list.lists, [&](ListId id) { return facts_of(id).is_given_undef; });
+}
+
+void ListTable::note_fields(const Kind& hash, std::set<std::size_t> fields) {
+  std::optional<std::set<std::size_t>>& sure = facts_of(hash.lists.front()).sure_fields;
+  if (!sure) sure = std::move(fields);
+}
+
+void ListTable::note_removal(const Kind& hash, Field field) {
+  for (const ListId id : hash.lists) {
+    std::optional<std::set<std::size_t>>& sure = facts_of(id).sure_fields;
+    grew_ |= sure && std::erase_if(*sure, [&](std::size_t known) { return !field || known == field; }) > 0;
+  }
+}
+
+bool ListTable::always_has(const Kind& hash, Field field) const {
+  return field && std::ranges::all_of(hash.lists, [&](ListId id) {
+           const std::optional<std::set<std::size_t>>& sure = facts_of(id).sure_fields;
+           return sure && sure->contains(*field);
+         });
+}
+
+bool ListTable::has_place_for(const Kind& hash, Field field) const {
+  return hash.sort == Sort::Hash && field && (*field < pc::most_sure_places || always_has(hash, field));
+}
+
+void ListTable::note_pairs(const Kind& hash, const Kind& content) {
+  grew_ |= !std::exchange(has_computed_keys_, true);
+  note_content(hash, content);
+  for (std::size_t field = 0; field < constant_keys_; ++field) note_content(hash, content, field);
+}
+
+void ListTable::note_entries(const Kind& hash, const Kind& source) {
+  for (const ListId id : source.lists) {
+    const Facts facts = facts_of(id);
+    note_content(hash, facts.items);
+    for (const auto& [field, kind] : facts.fields) note_content(hash, kind, field);
+  }
+}
+
+std::vector<Kind> ListTable::handed_back() const {
+  std::vector<ListId> pending(returned_from_.begin(), returned_from_.end());
+  for (std::size_t shape = 0; shape < shapes_; ++shape) {
+    if (kernel_.lists[shape].written) pending.push_back(static_cast<ListId>(shape));
+  }
+  std::vector<Kind> kinds;
+  const auto note = [&](const Kind& kind) {
+    kinds.push_back(kind);
+    pending.insert(pending.end(), kind.lists.begin(), kind.lists.end());
+  };
+  for (std::set<ListId> seen; !pending.empty();) {
+    const ListId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second || facts_of(id).stored_as) continue;
+    note(facts_of(id).items);
+    for (const auto& field : facts_of(id).fields) note(field.second);
+  }
+  return kinds;
+}
+
+void ListTable::note_write(const Kind& list) {
+  for (const ListId id : list.lists) kernel_.lists[ir::index_of(id)].written = true;
+}
+
+}  // namespace percuda::specialise

@@ -1,0 +1,260 @@
+// Typing reads and writes of a plain kernel's lists and hashes.
+
+#include <algorithm>
+#include <array>
+
+#include "src/core/literals.hpp"
+#include "src/ir/make.hpp"
+#include "src/ir/types.hpp"
+#include "src/prelude/list.hpp"
+#include "src/specialise/typer.hpp"
+
+namespace percuda::specialise {
+
+using ir::ExprPtr;
+using ir::Intrinsic;
+using ir::Op;
+using ir::Primitive;
+using ir::Routine;
+
+namespace {
+
+// The node in a stored value that reads the element which the store then replaces, as in `+=` and `++`.
+const core::Expr* old_value_in(const core::Store& store) {
+  const std::vector<core::ExprPtr>& operands = store.value->operands;
+  if (!store.value->as<core::Apply>() || !operands[0]->is(core::Operator::OrZero)) return nullptr;
+  return operands[0]->operands[0] == store.element && operands.back() != store.element ? store.element.get()
+                                                                                       : nullptr;
+}
+
+}  // namespace
+
+// What is no such reference is an error only if it is reached, since the code may have tested it with `ref`.
+Value Typer::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
+  const std::string subject =
+      std::string(wanted == Sort::Hash ? "a HASH" : "an ARRAY") + " reference: " + quote(expr.span, "this");
+  if (given.defined) {
+    writer_.check(given.defined, expr.span,
+                  {Code::Uninitialized, "Can't use an undefined value as {subject} is uninitialized",
+                   "give it `[]` or `{}` first", subject});
+  }
+  const Kind kind = lists_.narrowed(given.kind, wanted);
+  if (given.kind.sort == wanted) {
+    if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0)
+      kinds_.value()[named->variable] = kind;
+    return {kind, writer_.hold(given.value)};
+  }
+  const ExprPtr boxed = given.kind.sort == Sort::Any ? writer_.hold(given.value) : nullptr;
+  writer_.check(
+      boxed ? has_tag(boxed, wanted == Sort::Hash ? pc::Tag::Hash : pc::Tag::List) : ir::boolean(false),
+      expr.span, {Code::Type, "wrong rank: Not {subject}", "pass one, or drop a subscript", subject});
+  return {kind, writer_.copy(boxed ? ir::call(Intrinsic::UnboxList, {boxed}) : ir::call(Intrinsic::NoList))};
+}
+
+ExprPtr Typer::hole_of(const Kind& list) {
+  switch (lists_.holds(list)) {
+    case Holds::Integers: return ir::integer(Primitive::I64, pc::integer_hole);
+    case Holds::Fractions: return ir::call(Intrinsic::FractionHole);
+    case Holds::Lists: return ir::call(Intrinsic::NoList);
+    default: return ir::call(Intrinsic::BoxUndef);
+  }
+}
+
+// The item at an index that is in range, or that is so only if `exists`.
+Value Typer::item(const Place& place, const ExprPtr& index, const ExprPtr& exists) {
+  constexpr std::array loads{Intrinsic::IntegerAt, Intrinsic::FractionAt, Intrinsic::ListAt,
+                             Intrinsic::BoxedAt};
+  const Kind& list = place.array.kind;
+  const Holds holds = lists_.holds(list);
+  Kind kind = lists_.content(list, place.field);
+  kind.may_be_undef |= exists || kind.sort == Sort::Nothing;
+  if (kind.sort == Sort::Nothing) return {kind, nullptr, ir::boolean(false)};
+
+  ExprPtr raw = ir::call(loads.at(ir::index_of(holds)), {place.array.value, index});
+  if (holds == Holds::Integers && !kind.may_be_undef)
+    raw = ir::with_range(raw, {pc::integer_hole + 1, INT64_MAX});
+  raw = writer_.copy(exists ? ir::apply(Op::Select, {exists, raw, hole_of(list)}) : raw);
+  if (holds == Holds::Boxed) return strings_.unbox(raw, kind);
+  if (holds == Holds::Lists)
+    return {kind, raw, kind.may_be_undef ? ir::call(Intrinsic::IsList, {raw}) : nullptr};
+
+  Value read{kind, ir::convert(arithmetic_.type_of(kind.sort), raw)};
+  if (!kind.may_be_undef) return read;
+  read.defined = writer_.copy(holds == Holds::Integers
+                                  ? ir::apply(Op::NotEqual, {raw, hole_of(list)})
+                                  : ir::apply(Op::Not, {ir::call(Intrinsic::IsFractionHole, {raw})}));
+  read.value = ir::apply(Op::Select, {read.defined, read.value, ir::integer(read.value->primitive(), 0)});
+  if (holds == Holds::Integers) read.value = ir::with_range(read.value, {pc::integer_hole + 1, INT64_MAX});
+  return read;
+}
+
+// Perl fills in a missing row as soon as it is subscripted.
+Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
+  const core::Expr& element = *expr.operands[0];
+  const Place found = place(element);
+  if (found.array.kind.sort == Sort::Array)
+    return load(found.array, checked_index(found, element), element.span);
+
+  const Kind list = found.array.kind;
+  const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
+  const Value before = item(found, index, ir::apply(Op::InBounds, {found.index, found.length}));
+  writer_.unless(before.defined, [&] {
+    if (element.is(core::Form::Entry) && !found.field) {
+      return writer_.check(
+          ir::boolean(false), element.span,
+          {Code::NotSupported,
+           "not supported: writing a hash with a computed key, as perl would to make {subject}",
+           "test it with `exists` first", quote(element.span, "this row")});
+    }
+    const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
+    lists_.pass_on_store_rule(list, made.kind);
+    const ExprPtr stored = item_for(list, made, found.field, expr.span);
+    writer_.perform(Routine::Set, {found.array.value, reach(found, element), stored});
+  });
+  Value row = item(found, index, nullptr);
+  if (row.kind.sort == Sort::Nothing) return row;
+  row.kind.may_be_undef = false;
+  row.defined = nullptr;
+  return row;
+}
+
+// The value as the list holds it.
+ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, Span span) {
+  if (value.kind.sort == Sort::Code) {
+    not_supported(span, "a reference to a sub in an array, a hash or what a kernel returns",
+                  "keep it in a variable");
+  }
+  if (value.kind.sort == Sort::Array) {
+    const auto is_whole = [&](ir::ArrayId array) { return kernel_[array].rank == value.kind.rank; };
+    if (!lists_.is_returned(list) || !std::ranges::all_of(value.kind.arrays, is_whole))
+      arrays_.ask_for_lists(value.kind);
+  }
+  if (const std::optional<Storage> rule = lists_.stored_as(list, span); rule && is_numeric(value.kind.sort)) {
+    const Sort sort = !info(*rule).is_integer ? Sort::Fraction
+                      : *rule == Storage::U64 ? Sort::Wide
+                                              : Sort::Int;
+    const ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, *rule, span));
+    const Value kept = sort == Sort::Fraction ? arithmetic_.fraction(stored) : plain(sort, stored);
+    value = {{kept.kind.sort, value.kind.may_be_undef}, kept.value, value.defined};
+  }
+  // The least integer marks a hole among the others.
+  if (value.kind.sort == Sort::Int && arithmetic_.widening().boxes(span)) {
+    value.value = boxed_number(value);
+    value.kind.sort = Sort::Number;
+  }
+  lists_.note_write(list);
+  lists_.note_content(list, value.kind, field);
+  const Holds holds = lists_.holds(list);
+  if (lists_.is_returned(list)) return strings_.box_to_return(value, span);
+  if (holds == Holds::Boxed) {
+    // `int` gives an integer, which this box must say if it is taken as it is.
+    if (value.kind.sort == Sort::Whole && lists_.content(list, field).sort == Sort::Number)
+      value = widen(value, {Sort::Number, value.kind.may_be_undef}, span);
+    // A read then finds what it expects.
+    const bool is_among_fractions =
+        is_integral(value.kind.sort) && !value.defined && lists_.content(list, field).sort == Sort::Fraction;
+    return strings_.box(
+        is_among_fractions ? plain(Sort::Fraction, arithmetic_.to_lossless_storage(value, Storage::F64, span))
+                           : value);
+  }
+  // With no class, the code is never reached.
+  if (value.kind.sort == Sort::Nothing || list.lists.empty()) return hole_of(list);
+  if (holds == Holds::Lists) return value.value;
+
+  const ExprPtr number = writer_.hold(
+      arithmetic_.to_lossless_storage(value, holds == Holds::Integers ? Storage::I64 : Storage::F64, span));
+  if (holds == Holds::Integers) {
+    writer_.check(ir::apply(Op::NotEqual, {number, hole_of(list)}), span,
+                  {Code::Overflow,
+                   "overflow: an array of signed integers cannot hold -2**63",
+                   "use -2**63 + 1",
+                   {},
+                   Guess::IntegerFits});
+  }
+  return value.defined ? ir::apply(Op::Select, {value.defined, number, hole_of(list)}) : number;
+}
+
+// The loop whose variable the element is, or null.
+const core::Stmt* Typer::loop_through(const core::Expr& element) const {
+  const auto* counter = element.operands[1]->as<core::Read>();
+  const auto* array = element.operands[0]->as<core::Read>();
+  const auto found = std::ranges::find_if(loops_through_, [&](const core::Stmt* loop) {
+    const core::Count& count = *loop->as<core::Count>();
+    return counter && array && count.counter == counter->variable &&
+           count.over->as<core::Read>()->variable == array->variable;
+  });
+  return found == loops_through_.end() ? nullptr : *found;
+}
+
+// Makes the list long enough for the element, and gives its index.
+ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
+  if (loop_through(element)) return checked_index(place, element);
+
+  const Kind& list = place.array.kind;
+  if (lists_.has_place_for(list, place.field)) return place.index;
+  note_resize(list);
+  if (list.sort == Sort::List) lists_.note_holes(list);
+  writer_.unless(ir::apply(Op::InBounds, {place.index, place.length}), [&] {
+    writer_.check(ir::apply(Op::LessEqual, {ir::integer(Primitive::I64, 0), place.index}), element.span,
+                  {Code::OutOfRange,
+                   "Modification of non-creatable array value attempted: subscript {} is out of range"},
+                  {place.index});
+    if (list.sort == Sort::List)
+      return writer_.perform(Routine::Reach, {place.array.value, place.index, hole_of(list)});
+    writer_.perform(Routine::Resize,
+                    {place.array.value, ir::apply(Op::Add, {place.index, ir::integer(Primitive::I64, 1)})});
+  });
+  return ir::apply(Op::FromEnd, {place.index, place.length});
+}
+
+// Perl finds the place of `+=` before the value, and that of `=` after it.
+void Typer::store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span) {
+  const Kind& list = place.array.kind;
+  stored_.lists.insert(list.lists.begin(), list.lists.end());
+  const core::Expr* old = old_value_in(store);
+  ExprPtr index;
+  if (old) {
+    writer_.splice(std::exchange(locate, {}));
+    index = writer_.copy(reach(place, *store.element));
+    stand_ins_[old] = item(place, index, nullptr);
+  }
+  const ExprPtr stored = writer_.hold(item_for(list, value(*store.value), place.field, span));
+  stand_ins_.clear();
+  writer_.splice(std::move(locate));
+  const bool counts_nothing =
+      stored->type == ir::Type{ir::Handle::Boxed} && lists_.content(list, place.field).lists.empty();
+  writer_.perform(counts_nothing ? Routine::Overwrite : Routine::Set,
+                  {place.array.value, index ? index : reach(place, *store.element), stored});
+}
+
+// A new list of that many holes.
+Value Typer::make_list(const Kind& list, const ExprPtr& length) {
+  const ir::VariableId made = writer_.declare({}, ir::Handle::List, true);
+  writer_.emit(ir::Perform{Routine::NewList,
+                           {ir::integer(Primitive::I64, ir::index_of(lists_.holds(list))),
+                            ir::boolean(list.sort == Sort::Hash), length},
+                           made});
+  return {list, ir::read(kernel_, made)};
+}
+
+Value Typer::new_list(const core::Expr& expr) {
+  const core::NewArray& made = *expr.as<core::NewArray>();
+  const Kind kind = lists_.made_at(expr, made.is_hash);
+  std::map<std::size_t, ExprPtr> items;
+  std::set<std::size_t> fields;
+  for (auto given = expr.operands.begin(); given != expr.operands.end(); ++given) {
+    const ListTable::Field field = made.is_hash ? core::place_of_key(source_, **given++) : std::nullopt;
+    const std::size_t index = field.value_or(items.size());
+    items[index] = item_for(kind, value(**given), field, (*given)->span);
+    fields.insert(index);
+  }
+  if (made.is_hash) lists_.note_fields(kind, std::move(fields));
+  Value list = make_list(kind, ir::integer(Primitive::I64, items.empty() ? 0 : items.rbegin()->first + 1));
+  for (const auto& [index, item] : items)
+    writer_.perform(Routine::Set, {list.value, ir::integer(Primitive::I64, index), item});
+  if (made.repeat != 1)
+    writer_.perform(Routine::Repeat, {list.value, ir::integer(Primitive::I64, made.repeat)});
+  return list;
+}
+
+}  // namespace percuda::specialise

@@ -1,0 +1,384 @@
+// Typing expressions, and undef.
+
+#include <fmt/core.h>
+
+#include "src/ir/make.hpp"
+#include "src/ir/walk.hpp"
+#include "src/specialise/typer.hpp"
+#include "src/support/overloaded.hpp"
+
+namespace percuda::specialise {
+
+using core::Form;
+using core::Operator;
+
+namespace {
+
+// Whether the operator's operands may use all 64 bits, given whether its result may.
+bool takes_unsigned(Operator op, bool gives_unsigned) {
+  switch (op) {
+    case Operator::Add:
+    case Operator::Subtract:
+    case Operator::Multiply: return gives_unsigned;
+    case Operator::Modulo:
+    case Operator::ShiftLeft:
+    case Operator::ShiftRight:
+    case Operator::BitAnd:
+    case Operator::BitOr:
+    case Operator::BitXor:
+    case Operator::Complement: return true;
+    default: return false;
+  }
+}
+
+ir::ExprPtr is_defined(const Value& value) { return value.defined ? value.defined : ir::boolean(true); }
+
+// Of a number or undef, whose value is zero already.
+Value zero_if_undef(Value number) {
+  if (!number.value) return plain(Sort::Int, ir::integer(ir::Primitive::I64, 0));
+  number.kind.may_be_undef = false;
+  number.kind.past_end = {};
+  number.defined = nullptr;
+  return number;
+}
+
+}  // namespace
+
+// Whatever the expression gives: a number, an array or undef.
+Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
+  if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
+  Value typed = node_value(expr, may_be_unsigned);
+  if (typed.kind.sort == Sort::Bool) typed.kind.keeps_false = strings_.keeps_false();
+  return typed;
+}
+
+Value Typer::node_value(const core::Expr& expr, bool may_be_unsigned) {
+  return match(
+      expr.node,
+      [&](const core::Constant& known) {
+        if (known.is_false) return plain(Sort::Bool, ir::boolean(false));
+        return known.value ? arithmetic_.constant(*known.value)
+                           : Value{.kind = {.may_be_undef = true}, .defined = ir::boolean(false)};
+      },
+      [&](const core::Read& named) { return read(named.variable, expr.span); },
+      [&](const core::Apply& apply) { return operation(expr, apply, may_be_unsigned); },
+      [&](const core::CallBuiltin& call) {
+        return arithmetic_.call(*call.builtin, numbers(expr.operands, false), expr.span);
+      },
+      [&](const core::Literal& text) { return strings_.literal(text.bytes); },
+      [&](const core::Closure&) { return plain(Sort::Code, nullptr); },
+      [&](core::TextOp op) { return string_operation(expr, op); },
+      [&](const core::NewArray&) { return source_.is_plain() ? new_list(expr) : new_array(expr, ""); },
+      [&](Form which) { return form(expr, which); });
+}
+
+// The expression as a number; it is an error if it is undef.
+Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
+  const bool has_stand_in = stand_ins_.contains(&expr);
+  if (expr.is(Form::Choice) && !has_stand_in) {
+    return choose(
+        condition(*expr.operands[0]), expr.span, [&] { return number(*expr.operands[1], may_be_unsigned); },
+        [&] { return number(*expr.operands[2], may_be_unsigned); });
+  }
+  if (coerces_undef()) return zero_if_undef(numeric(given_value(expr, may_be_unsigned), expr.span));
+  return numeric(existing(expr, may_be_unsigned), expr.span);
+}
+
+// Whatever the expression gives; it is an error if that is undef.
+Value Typer::existing(const core::Expr& expr, bool may_be_unsigned) {
+  if (expr.is(Form::Choice) && !stand_ins_.contains(&expr)) {
+    return choose(
+        condition(*expr.operands[0]), expr.span, [&] { return existing(*expr.operands[1], may_be_unsigned); },
+        [&] { return existing(*expr.operands[2], may_be_unsigned); });
+  }
+  const Value given = given_value(expr, may_be_unsigned);
+  return coerces_undef() ? coerced(given, expr.span) : defined(given, expr);
+}
+
+// For a use that needs a value, so that an element need not be sought past its array's end.
+Value Typer::given_value(const core::Expr& expr, bool may_be_unsigned) {
+  const bool is_element = expr.is_part() && !stand_ins_.contains(&expr);
+  return is_element ? existing_element(expr) : value(expr, may_be_unsigned);
+}
+
+Guess Typer::guess_of_undef() const { return silence_.of_undef ? Guess::NeedsNoCoercion : Guess::None; }
+
+// Undef is 0 as a number and empty as a string, just as false is.
+Value Typer::coerced(Value value, Span span) {
+  const auto as_false = [&] { return this->value(*core::make_false(span)); };
+  if (!value.defined) return value;
+  if (value.kind.sort == Sort::Nothing) return as_false();
+  const ir::ExprPtr is_there = std::exchange(value.defined, nullptr);
+  value.kind.may_be_undef = false;
+  return choose(
+      is_there, span, [&] { return value; }, as_false);
+}
+
+std::vector<Value> Typer::numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned) {
+  std::vector<Value> typed;
+  typed.reserve(exprs.size());
+  for (const core::ExprPtr& expr : exprs) typed.push_back(number(*expr, may_be_unsigned));
+  return typed;
+}
+
+ir::ExprPtr Typer::condition(const core::Expr& expr) {
+  if (!expr.is(Form::And) && !expr.is(Form::Or)) return truth(value(expr));
+  const auto right = [&] { return plain(Sort::Bool, condition(*expr.operands[1])); };
+  const auto decided = [&] { return plain(Sort::Bool, ir::boolean(expr.is(Form::Or))); };
+  const ir::ExprPtr left = condition(*expr.operands[0]);
+  return (expr.is(Form::And) ? choose(left, expr.span, right, decided)
+                             : choose(left, expr.span, decided, right))
+      .value;
+}
+
+ir::ExprPtr Typer::truth(const Value& value) {
+  if (is_numeric(value.kind.sort)) return arithmetic_.truth(value);
+  return is_string(value.kind.sort) || value.kind.sort == Sort::Any ? strings_.truth(value)
+                                                                    : is_defined(value);
+}
+
+Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned) {
+  const core::Expr& first = *expr.operands[0];
+  if (apply.op == Operator::Not) return plain(Sort::Bool, ir::apply(ir::Op::Not, {condition(first)}));
+  if (apply.op == Operator::Defined) return plain(Sort::Bool, is_defined(value(first)));
+  if (apply.op == Operator::OrZero) return or_zero(first);
+  if (apply.op == Operator::Min || apply.op == Operator::Max) return extreme(expr, apply);
+  if (source_.is_plain() && (apply.op == Operator::Equal || apply.op == Operator::NotEqual))
+    return equality(expr, apply);
+
+  const bool is_whole_ratio =
+      apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
+  const std::vector<Value> operands =
+      numbers((is_whole_ratio ? first : expr).operands, takes_unsigned(apply.op, may_be_unsigned));
+  if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
+  return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
+}
+
+// `$v++` gives what $v held, which may be a string.
+Value Typer::or_zero(const core::Expr& expr) {
+  const auto zero = [&] { return arithmetic_.constant(Number::integer(0)); };
+  Value given = value(expr);
+  const bool is_spelt = is_string(given.kind.sort) || given.kind.sort == Sort::Any;
+  if (!is_spelt) given = numeric(given, expr.span);
+  if (!given.value) return zero();
+  const ir::ExprPtr is_there = is_defined(given);
+  given.kind.may_be_undef = false;
+  given.kind.past_end = {};
+  given.defined = nullptr;
+  return is_spelt ? choose(
+                        is_there, expr.span, [&] { return given; }, zero)
+                  : given;
+}
+
+// References are equal if their addresses are.
+Value Typer::equality(const core::Expr& expr, core::Apply apply) {
+  const auto comparable = [&](const core::Expr& side) {
+    const Value given = existing(side);
+    const auto as_number = [&] { return numeric(given, side.span); };
+    const auto as_address = [&] {
+      return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
+    };
+    if (given.kind.sort == Sort::Array) arrays_.ask_for_lists(given.kind);
+    if (is_on_heap(given.kind.sort)) return as_address();
+    if (given.kind.sort != Sort::Any || given.kind.lists.empty()) return as_number();
+    const ir::ExprPtr list = ir::call(ir::Intrinsic::UnboxList, {given.value});
+    return choose(ir::call(ir::Intrinsic::IsList, {list}), side.span, as_address, as_number);
+  };
+  return arithmetic_.apply(apply, {comparable(*expr.operands[0]), comparable(*expr.operands[1])}, false,
+                           expr.span);
+}
+
+// `min` and `max` give one of their operands, as it is spelt.
+Value Typer::extreme(const core::Expr& expr, core::Apply apply) {
+  std::vector<Value> given;
+  std::vector<Value> sizes;
+  for (const core::ExprPtr& operand : expr.operands) {
+    Value& held = given.emplace_back(coerces_undef() ? given_value(*operand) : existing(*operand));
+    if (held.kind.sort != Sort::Array && held.value && !is_numeric(held.kind.sort))
+      held.value = writer_.hold(held.value);
+    sizes.push_back(zero_if_undef(numeric(held, operand->span)));
+  }
+  const Kind kind = join(among_others(given[0].kind), among_others(given[1].kind));
+  if (is_numeric(kind.sort) && !kind.may_be_undef) {
+    Value chosen = arithmetic_.apply(apply, sizes, false, expr.span);
+    chosen.kind.may_be_false = kind.may_be_false;
+    return chosen;
+  }
+  const ir::ExprPtr falls =
+      ir::apply(ir::Op::Less, {arithmetic_.to_fraction(sizes[1]), arithmetic_.to_fraction(sizes[0])});
+  const std::size_t if_falls = apply.op == Operator::Min ? 1 : 0;
+  return choose(
+      falls, expr.span, [&] { return given[if_falls]; }, [&] { return given[1 - if_falls]; });
+}
+
+Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
+  using enum core::TextOp;
+  if (op == Reference) return strings_.apply(op, {value(*expr.operands[0])}, expr.span);
+  if (op == Length) {
+    // Perl is silent if it is of undef.
+    Value given = value(*expr.operands[0]);
+    const ir::ExprPtr is_there = is_defined(given);
+    given.kind.may_be_undef = false;
+    given.defined = nullptr;
+    return choose(
+        is_there, expr.span, [&] { return strings_.apply(op, {given}, expr.span); },
+        [&] {
+          return value({expr.span, core::Constant{}});
+        });
+  }
+  const std::size_t strings = op == Character ? 0 : op == Substring ? 1 : 2;
+  std::vector<Value> operands;
+  operands.reserve(expr.operands.size());
+  for (const core::ExprPtr& operand : expr.operands) {
+    operands.push_back(operands.size() < strings ? existing(*operand) : number(*operand));
+  }
+  return strings_.apply(op, operands, expr.span);
+}
+
+ir::ExprPtr Typer::exists(const core::Expr& part) {
+  const Place found = place(part);
+  const Kind& whole = found.array.kind;
+  if (whole.sort == Sort::Hash) {
+    const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
+    return ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {found.index, found.length}),
+                                   has_tag_below(entry, pc::Tag::Missing)});
+  }
+  if (part.is(Form::Element) &&
+      (whole.sort == Sort::List ? !lists_.has_only_holes(whole) : found.array.definedness != nullptr)) {
+    not_supported(part.span, "`exists` on an array that may be given undef", "use `defined`");
+  }
+  return is_defined(element_or_undef(part));
+}
+
+Value Typer::form(const core::Expr& expr, Form form) {
+  const auto operand = [&](std::size_t at) {
+    return [this, &expr, at] { return value(*expr.operands[at]); };
+  };
+  switch (form) {
+    case Form::Element:
+    case Form::Entry: return element_or_undef(expr);
+    case Form::Exists: return plain(Sort::Bool, exists(*expr.operands[0]));
+    case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
+    case Form::ArrayIn: return made_if_undef(expr, Sort::List);
+    case Form::HashIn: return made_if_undef(expr, Sort::Hash);
+    case Form::Create: create(*expr.operands[0]); return value({expr.span, core::Constant{}});
+    case Form::MayBeSame: return plain(Sort::Bool, may_be_same(*expr.operands[0], *expr.operands[1]));
+    case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
+    case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
+    case Form::Sample: return sample(expr);
+    case Form::Cell: return plain(Sort::Int, cell_);
+    case Form::Random:
+    case Form::PerlRandom: {
+      std::vector<ir::ExprPtr> words;
+      for (const Value& word : numbers(expr.operands, false))
+        words.push_back(ir::convert(ir::Primitive::U64, word.value));
+      const ir::Intrinsic draw = form == Form::Random ? ir::Intrinsic::Uniform : ir::Intrinsic::Drand48At;
+      return arithmetic_.fraction(ir::call(draw, words));
+    }
+    case Form::Choice: return choose(condition(*expr.operands[0]), expr.span, operand(1), operand(2));
+    default: return short_circuit(expr, form);
+  }
+}
+
+Value Typer::short_circuit(const core::Expr& expr, Form form) {
+  const auto right = [&] { return value(*expr.operands[1]); };
+  Value left = value(*expr.operands[0]);
+  if (left.value && left.kind.sort != Sort::Array) left.value = writer_.hold(left.value);
+  const auto as_it_is = [&] { return left; };
+  if (form == Form::And) return choose(truth(left), expr.span, right, as_it_is);
+
+  const ir::ExprPtr keeps_left = form == Form::Or ? truth(left) : is_defined(left);
+  left.kind.may_be_undef = false;
+  left.defined = nullptr;
+  return choose(keeps_left, expr.span, as_it_is, right);
+}
+
+// One of two values. It is a Select unless an arm needs statements of its own.
+Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
+                    const std::function<Value()>& if_false) {
+  if (const std::optional<bool> known = ir::constant_truth(*condition)) {
+    return *known ? if_true() : if_false();
+  }
+  Value yes;
+  Value no;
+  ++conditional_depth_;
+  ir::If arms{condition, writer_.capture([&] { yes = if_true(); }),
+              writer_.capture([&] { no = if_false(); })};
+  --conditional_depth_;
+
+  const Kind kind = join(yes.kind, no.kind);
+  refuse_mixed(kind, span);
+  ir::append(arms.then, writer_.capture([&] { yes = widen(yes, kind, span); }));
+  ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, kind, span); }));
+  return merge_arms(std::move(arms), yes, no, span);
+}
+
+// The two values have one kind, and each is computed by its arm.
+Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span span) {
+  Value chosen{yes.kind};
+  const bool is_plain = arms.then.empty() && arms.otherwise.empty();
+  if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array)) {
+    arms.condition = writer_.hold(arms.condition);
+  }
+
+  const auto pick = [&](const ir::ExprPtr& one, const ir::ExprPtr& other, const ir::Type& type) {
+    if (is_plain) return one && other ? ir::select(type, arms.condition, one, other) : one ? one : other;
+    const ir::VariableId picked = writer_.declare({}, type);
+    if (one) arms.then.push_back({span, ir::Assign{picked, one}});
+    if (other) arms.otherwise.push_back({span, ir::Assign{picked, other}});
+    return ir::read(kernel_, picked);
+  };
+  if (chosen.kind.sort == Sort::Array) {
+    chosen.value = pick(yes.value, no.value, arrays_.type_of(chosen.kind, span));
+    if (arrays_.common(chosen.kind, span).definedness) {
+      chosen.definedness = pick(yes.definedness, no.definedness, arrays_.definedness_type_of(chosen.kind));
+    }
+  } else if (const std::optional<ir::Type> type = type_of(chosen.kind, span)) {
+    chosen.value = pick(yes.value, no.value, *type);
+  }
+  if (chosen.kind.may_be_undef) chosen.defined = pick(yes.defined, no.defined, ir::Primitive::Bool);
+  if (!is_plain) writer_.emit(std::move(arms));
+  return chosen;
+}
+
+// Checks that the value, which `expr` gave, is not undef.
+Value Typer::defined(Value value, const core::Expr& expr) {
+  if (!value.defined) return value;
+  const Span origin = value.kind.past_end;
+  const std::string cause =
+      origin.source ? fmt::format("; it may come of a read out of range on line {}", origin.line()) : "";
+  writer_.check(
+      value.defined, expr.span,
+      {Code::Uninitialized, "Use of uninitialized value{subject}", "give it a value, or a default with `//`",
+       (expr.as<core::Constant>() ? "" : " " + quote(expr.span, "here")) + cause, guess_of_undef()});
+  if (value.kind.sort == Sort::Nothing) return arithmetic_.constant(Number::integer(0));
+
+  value.kind.may_be_undef = false;
+  value.kind.past_end = {};
+  value.defined = nullptr;
+  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0 && kinds_) {
+    kinds_.value()[named->variable] = value.kind;
+  }
+  return value;
+}
+
+// The value as a number, or still as undef.
+Value Typer::numeric(const Value& value, Span span) {
+  const Sort sort = value.kind.sort;
+  if (sort == Sort::Bool && value.kind.keeps_false) {
+    Value number = value;
+    number.kind.keeps_false = false;
+    return number;
+  }
+  if (sort <= Sort::Number) return value;
+  if (sort <= Sort::Any) return strings_.as_number(value, silence_.of_text, span);
+  if (sort == Sort::Code)
+    not_supported(span, "a reference to a sub as a value", "call it, or pass it to a helper");
+  const ir::Array& whole = kernel_[value.kind.arrays.front()];
+  fail(Code::Type, span,
+       fmt::format("wrong rank: {} is an array where a number is needed; {} has {} dimension{}",
+                   quote(span, "this"), whole.name, whole.rank, whole.rank == 1 ? "" : "s"),
+       "add a subscript, or pass a value of lower rank");
+}
+
+}  // namespace percuda::specialise
