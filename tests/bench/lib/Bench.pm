@@ -9,7 +9,7 @@ use JSON::PP    qw(decode_json);
 use Time::HiRes qw(clock_gettime CLOCK_MONOTONIC);
 
 our @EXPORT_OK = qw(
-  output_of json_from arguments_in bench_report interpreted flatten cores
+  output_of json_from text_of arguments_in bench_report interpreted flatten cores
   seconds_for median milliseconds verdict exit_status print_table
 );
 
@@ -27,11 +27,16 @@ sub output_of (@command) {
 
 sub json_from (@command) { return decode_json(output_of(@command)) }
 
+sub text_of ($path) {
+    open my $file, '<', $path or die "cannot read $path: $!\n";
+    my $text = do { local $/ = undef; readline $file };
+    close $file or die "cannot read $path: $!\n";
+    return $text;
+}
+
 # The arguments on a kernel file's "# args:" or "# bench:" line.
 sub arguments_in ($path, $label) {
-    open my $file, '<', $path or die "cannot read $path: $!\n";
-    my ($line) = map { /\A\#[ ]$label:(.*)/x } readline $file;
-    close $file or die "cannot read $path: $!\n";
+    my ($line) = text_of($path) =~ /^\#[ ]$label:(.*)/mx;
     return split q{ }, $line // die "$path has no '# $label:' line\n";
 }
 
