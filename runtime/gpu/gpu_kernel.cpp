@@ -8,22 +8,13 @@
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/least_times.hpp"
 #include "runtime/gpu/print_log.hpp"
+#include "src/analysis/uses.hpp"
 #include "src/ir/memory_kinds.hpp"
 
 namespace percuda::gpu {
 namespace {
 
-std::vector<std::uint64_t> addresses_of(cuda::Device& device, const ir::Kernel& kernel,
-                                        const runtime::Call& call, cuda::Stream stream) {
-  std::vector<std::uint64_t> arrays(call.arrays.size());
-  for (std::size_t at = 0; at < arrays.size(); ++at) {
-    if (call.arrays[at]) {
-      arrays[at] = static_cast<std::uint64_t>(
-          call.arrays[at]->on_device(device, runtime::access_for(kernel.arrays[at]), stream));
-    }
-  }
-  return arrays;
-}
+std::uint64_t cells_of_call(const runtime::Call* call) { return runtime::product_of(call->shape.grid); }
 
 // Only memory that is lent on the device can start anywhere.
 bool is_aligned(cuda::Device& device, const runtime::Call& call) {
@@ -37,10 +28,11 @@ bool is_aligned(cuda::Device& device, const runtime::Call& call) {
 }  // namespace
 
 GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
-    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable) {
-  idle_channels_.push_back(std::make_unique<FaultChannel>(device));
-  if (auto plan = schedule::plan_collective(kernel_))
+    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable), prints_(ir::prints(kernel_.body)) {
+  if (auto plan = schedule::plan_collective(kernel_)) {
     collective_.emplace(device, std::move(*plan), stoppable);
+    recycle(take_channel());
+  }
   if (ir::has_memory_kinds(kernel_)) special_memory_.emplace(device, kernel_);
 }
 
@@ -62,7 +54,72 @@ const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
   known.push_back({{device_, winner ? std::move(*winner) : schedule::choose(kernel_, call.shape, target),
                     stoppable_, modules_},
                    std::move(searched)});
+  recycle(take_channel());  // So that the first run does not have to make one.
   return known.back();
+}
+
+// By the launch at the middle of the work. If offsets that change from launch to launch would keep its wide
+// loads from being aligned, it does without them.
+schedule::Scheduled GpuKernel::choose_for_series(std::vector<const runtime::Call*> calls) const {
+  constexpr std::ptrdiff_t neighbours = 4;
+  std::ranges::stable_sort(calls, {}, cells_of_call);
+  double half = 0;
+  for (const runtime::Call* call : calls) half += static_cast<double>(cells_of_call(call)) / 2;
+  auto middle = calls.begin();
+  while ((half -= static_cast<double>(cells_of_call(*middle))) > 0 && middle + 1 != calls.end()) ++middle;
+
+  const ir::CallShape& typical = (*middle)->shape;
+  schedule::Target target = target_for(**middle);
+  const std::vector<TimedSchedule> searched =
+      recall_search(device_, kernel_, size_class_of(typical, target.is_aligned));
+  std::optional<schedule::Scheduled> chosen = quickest_that_applies(searched, kernel_, typical, target);
+  if (!chosen) chosen = schedule::choose(kernel_, typical, target);
+  if (std::all_of(middle, middle + std::min(neighbours, calls.end() - middle),
+                  [&](const runtime::Call* call) { return chosen->suits(call->shape); })) {
+    return std::move(*chosen);
+  }
+  target.is_aligned = false;
+  return schedule::choose(kernel_, typical, target);
+}
+
+void GpuKernel::prepare_series(const SizeClass& series, std::span<const runtime::Call* const> calls) {
+  constexpr std::uint64_t room_to_grow = 4;
+  std::vector<const runtime::Call*> unserved(calls.begin(), calls.end());
+  while (!unserved.empty()) {
+    const std::uint64_t most_cells = cells_of_call(std::ranges::max(unserved, {}, cells_of_call));
+    schedule::Scheduled chosen = choose_for_series(unserved);
+    {
+      const std::scoped_lock lock(choices_mutex_);
+      series_choices_[series].push_back({{device_, std::move(chosen), stoppable_, modules_},
+                                         is_aligned(device_, *unserved.front()),
+                                         std::min(most_cells, UINT64_MAX / room_to_grow) * room_to_grow});
+    }
+    const auto is_served = [&](const runtime::Call* call) { return schedule_in_series(series, *call); };
+    if (std::erase_if(unserved, is_served) == 0) return;
+  }
+}
+
+const ScheduledKernel* GpuKernel::schedule_in_series(const SizeClass& series, const runtime::Call& call) {
+  const bool has_aligned_arrays = is_aligned(device_, call);
+  const std::scoped_lock lock(choices_mutex_);
+  for (const SeriesChoice& choice : series_choices_[series]) {
+    if (choice.is_aligned == has_aligned_arrays && cells_of_call(&call) <= choice.most_cells &&
+        choice.kernel.scheduled().is_right_for(call.shape)) {
+      return &choice.kernel;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<std::uint64_t> GpuKernel::addresses_for(const runtime::Call& call, cuda::Stream stream) const {
+  std::vector<std::uint64_t> arrays(call.arrays.size());
+  for (std::size_t at = 0; at < arrays.size(); ++at) {
+    if (call.arrays[at]) {
+      arrays[at] = static_cast<std::uint64_t>(
+          call.arrays[at]->on_device(device_, runtime::access_for(kernel_.arrays[at]), stream));
+    }
+  }
+  return arrays;
 }
 
 void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
@@ -73,7 +130,7 @@ void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
   const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
   cuda::synchronize(device_, stream);  // The rehearsal's copies are not on it.
-  Rehearsal rehearsal(device_, kernel_, call, addresses_of(device_, kernel_, call, stream));
+  Rehearsal rehearsal(device_, kernel_, call, addresses_for(call, stream));
   Modules tried;
   std::vector<TimedSchedule> searched =
       search(kernel_, call.shape, target, [&](schedule::Scheduled scheduled) {
@@ -101,6 +158,12 @@ Performance GpuKernel::performance(const runtime::Call& call) {
   return performance;
 }
 
+Performance GpuKernel::performance(const runtime::Call& call, const ScheduledKernel& scheduled) const {
+  Performance performance = least_times(device_, kernel_, call.shape);
+  performance.schedule = describe(scheduled.scheduled().schedule);
+  return performance;
+}
+
 std::unique_ptr<FaultChannel> GpuKernel::take_channel() {
   const std::scoped_lock lock(mutex_);
   if (idle_channels_.empty()) return std::make_unique<FaultChannel>(device_);
@@ -119,7 +182,7 @@ std::shared_ptr<StartedLaunch> GpuKernel::start(const runtime::Call& call, cuda:
   const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const emit::Emitted& emitted = scheduled ? scheduled->emitted() : collective_->emitted();
   if (special_memory_ || !emitted.messages.empty()) return nullptr;
-  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call, stream);
+  const std::vector<std::uint64_t> arrays = addresses_for(call, stream);
   std::unique_ptr<FaultChannel> channel = take_channel();
   const auto between_parts = [&] { cuda::synchronize(device_, stream); };
   if (scheduled) {
@@ -136,7 +199,7 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
   const cuda::ContextScope context(device_);
   const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
-  const std::vector<std::uint64_t> arrays = addresses_of(device_, kernel_, call, stream);
+  const std::vector<std::uint64_t> arrays = addresses_for(call, stream);
   if (timing) timing->copy_seconds = runtime::seconds_since(start);
   if (collective_) {
     return launch_and_wait(collective_->emitted(), call, stream, interruption, timing,

@@ -43,7 +43,25 @@ class GpuKernel {
   std::shared_ptr<StartedLaunch> start(const runtime::Call& call, cuda::Stream stream);
   Performance performance(const runtime::Call& call);
 
+  // The rest is for a LaunchQueue. A series is all the launches that a loop makes of the kernel, with extents
+  // that may grow or shrink. They share a schedule, so that it is compiled once.
+  bool can_be_queued() const { return !collective_ && !special_memory_ && !prints_; }
+  void prepare_series(const SizeClass& series, std::span<const runtime::Call* const> calls);
+  // Null if none that has been prepared will do.
+  const ScheduledKernel* schedule_in_series(const SizeClass& series, const runtime::Call& call);
+  // Moves the call's arrays to the device.
+  std::vector<std::uint64_t> addresses_for(const runtime::Call& call, cuda::Stream stream) const;
+  Performance performance(const runtime::Call& call, const ScheduledKernel& scheduled) const;
+  std::unique_ptr<FaultChannel> take_channel();
+  void recycle(std::unique_ptr<FaultChannel> channel);
+
  private:
+  struct SeriesChoice {
+    ScheduledKernel kernel;
+    bool is_aligned;
+    std::uint64_t most_cells;  // Of a launch that it is to serve.
+  };
+
   struct Choice {
     ScheduledKernel kernel;
     std::vector<TimedSchedule> searched;  // If it won a search.
@@ -51,8 +69,7 @@ class GpuKernel {
 
   schedule::Target target_for(const runtime::Call& call) const;
   const Choice& choice_for(const runtime::Call& call);
-  std::unique_ptr<FaultChannel> take_channel();
-  void recycle(std::unique_ptr<FaultChannel> channel);
+  schedule::Scheduled choose_for_series(std::vector<const runtime::Call*> calls) const;
   void run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
                      std::span<const std::uint64_t> arrays, cuda::Stream stream,
                      const runtime::Interruption& interruption, Timing* timing);
@@ -69,6 +86,7 @@ class GpuKernel {
   cuda::Device& device_;
   ir::Kernel kernel_;
   bool stoppable_;
+  bool prints_;
   // If its threads work together. It then has no other schedule.
   std::optional<CollectiveKernel> collective_;
   std::optional<SpecialMemory> special_memory_;
@@ -77,6 +95,7 @@ class GpuKernel {
   Modules modules_;
   // A call takes the first that suits it. None is ever dropped.
   std::map<SizeClass, std::list<Choice>> choices_;
+  std::map<SizeClass, std::list<SeriesChoice>> series_choices_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<FaultChannel>> idle_channels_;

@@ -1,6 +1,7 @@
 #include "runtime/offload/attempt.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/heap/items.hpp"
 #include "runtime/runner/binding.hpp"
@@ -33,15 +34,44 @@ Attempt::Attempt(const Setting& setting, Launcher& launcher, const Appraiser& ap
       results_(plan_.results) {}
 
 bool Attempt::run(interp::Script& control, const std::vector<Scalar>& inputs) {
+  if (device_ && offload_.may_run_ahead() && !setting_.tunes && !device_->properties().has_watchdog)
+    start_backlog(inputs);
   try {
     control.run(inputs, [this](Routine routine, Operands operands) { return perform(routine, operands); });
+    if (backlog_) backlog_->finish();
     return true;
   } catch (const Error& error) {
+    backlog_.reset();
     if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
   }
   for (const auto& [changed, backup] : backups_)
     std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());
   return false;
+}
+
+// Runs share their schedules if their arrays are of one class, and their integers about as large.
+void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
+  ir::CallShape sizes;
+  for (std::size_t array = 0; array < plan_.arrays.size(); ++array)
+    sizes.shapes.emplace_back(buffers_.shape_of(static_cast<ir::ArrayId>(array)));
+  gpu::SizeClass series = gpu::size_class_of(sizes, true);
+  for (const Scalar& input : inputs) {
+    const bool is_size = input && input->is_integer() && input->as_integer() > 0;
+    series += static_cast<char>(is_size ? std::bit_width(static_cast<std::uint64_t>(input->as_integer())) : 0);
+  }
+  const auto prepare = [this](const PartCall& launch, const runtime::CompiledGrid& grid) {
+    prepare_to_launch(launch.number, grid);
+    offload_.history.has_run_on_gpu = true;
+    return device_ && !(has_changed_for_good_ && grid.may_fail());
+  };
+  backlog_.emplace(setting_, launcher_, *device_, std::move(series),
+                   Backlog::Hooks{prepare, [this](const PartCall& launch) { launch_and_wait(launch); }});
+}
+
+bool Attempt::must_wait_for_parts(Routine routine, ir::ArrayId array) const {
+  using enum Routine;
+  if (routine == Allocate || routine == Poke || routine == HasHoles) return buffers_.is_made(array);
+  return routine == Peek || routine == Scan || routine == SortArray;
 }
 
 bool Attempt::may_run_serially(Code after) const {
@@ -52,6 +82,7 @@ bool Attempt::may_run_serially(Code after) const {
 Number Attempt::perform(Routine routine, Operands operands) {
   const ir::ArrayId array = array_in(operands[0]);
   const Operands rest = operands.subspan(1);
+  if (backlog_ && must_wait_for_parts(routine, array)) backlog_->finish();
   switch (routine) {
     case Routine::Locate:
       return Number::integer(buffers_.locate(array, count_in(operands[1]), count_in(operands[3])));
@@ -87,13 +118,26 @@ void Attempt::prepare_to_write(ir::ArrayId array, bool may_fail, bool may_bail_o
       (may_fail && (plan_.needs_serial_errors || plan_.writes_lists))) {
     backups_.emplace_back(contents, contents->copy());
   } else {
+    if (backlog_) backlog_->rule_out_faults();
     has_changed_for_good_ = true;
+  }
+}
+
+void Attempt::prepare_to_launch(std::size_t number, const runtime::CompiledGrid& grid) {
+  const parallel::Part& part = plan_.parts[number];
+  for (std::size_t at = 0; at < part.arrays.size(); ++at) {
+    if (part.kernel.arrays[at].written) prepare_to_write(part.arrays[at], grid.may_fail(), grid.may_bail_out());
   }
 }
 
 void Attempt::launch(std::size_t number, Operands inputs) {
   const parallel::Part& part = plan_.parts[number];
-  runtime::Call call{{.inputs = {inputs.begin(), inputs.end()}, .pool = setting_.call.shape.pool}};
+  runtime::Call& call = latest_.call;
+  call.shape.inputs.assign(inputs.begin(), inputs.end());
+  call.shape.pool = setting_.call.shape.pool;
+  call.shape.grid.clear();
+  call.shape.shapes.clear();
+  call.arrays.clear();
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (part.kernel.inputs[at].from == ir::Input::From::GridExtent)
       call.shape.grid.push_back(static_cast<std::int64_t>(inputs[at].as_integer()));
@@ -106,16 +150,20 @@ void Attempt::launch(std::size_t number, Operands inputs) {
     call.shape.shapes.emplace_back(array ? array->shape() : part.kernel.arrays[at].shape);
     is_small &= !array || runtime::is_small(*array);
   }
+  latest_.number = number;
+  latest_.part = &offload_.part(number, is_small);
+  backlog_ && device_ ? backlog_->add(latest_) : launch_and_wait(latest_);
+  call.arrays.clear();
+}
+
+void Attempt::launch_and_wait(const PartCall& launch) {
   const bool is_time_loop = plan_.kind == parallel::Offload::Kind::TimeLoop;
   const auto prepare = [&](const runtime::CompiledGrid& grid) {
     if (is_time_loop && grid.is_serial()) fail(Code::BailOut, "its steps must run one by one");
-    for (std::size_t at = 0; at < part.arrays.size(); ++at) {
-      if (part.kernel.arrays[at].written)
-        prepare_to_write(part.arrays[at], grid.may_fail(), grid.may_bail_out());
-    }
+    prepare_to_launch(launch.number, grid);
   };
   const bool had_changed = has_changed_for_good_;
-  while (!launcher_.launch(offload_.part(number, is_small), call, device_, prepare)) {
+  while (!launcher_.launch(*launch.part, launch.call, device_, prepare)) {
     has_changed_for_good_ = had_changed;
     device_ = nullptr;
     if (is_time_loop) fail(Code::BailOut, "the GPU cannot run it");

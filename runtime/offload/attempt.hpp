@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/interp/interpret.hpp"
+#include "runtime/offload/backlog.hpp"
 #include "runtime/offload/sorting.hpp"
 
 namespace percuda::offload {
@@ -20,7 +21,11 @@ class Attempt {
   using Operands = std::span<const Number>;
 
   Number perform(ir::Routine routine, Operands operands);
+  void start_backlog(const std::vector<Scalar>& inputs);
+  bool must_wait_for_parts(ir::Routine routine, ir::ArrayId array) const;
   void launch(std::size_t number, Operands inputs);
+  void launch_and_wait(const PartCall& launch);
+  void prepare_to_launch(std::size_t number, const runtime::CompiledGrid& grid);
   Number scan(Operands operands);
   // Before a typed array is changed in place.
   void prepare_to_write(ir::ArrayId array, bool may_fail, bool may_bail_out);
@@ -36,6 +41,8 @@ class Attempt {
   std::vector<pc::Boxed> results_;
   std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
   bool has_changed_for_good_ = false;
+  PartCall latest_;  // Kept to spare each launch its allocations.
+  std::optional<Backlog> backlog_;
 };
 
 }  // namespace percuda::offload

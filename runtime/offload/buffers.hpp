@@ -27,6 +27,8 @@ class Buffers {
   void weigh(cost::Job& job) const;
   bool is_typed(ir::ArrayId array) const;
 
+  // Whether a launch may have been given it.
+  bool is_made(ir::ArrayId array) const { return at(array).array != nullptr; }
   // Null for one that each cell has for itself.
   const runtime::ArrayPtr& operator[](ir::ArrayId array);
   void replace(ir::ArrayId array, runtime::ArrayPtr contents);

@@ -3,9 +3,26 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "src/ir/walk.hpp"
 #include "src/parallel/outline.hpp"
 
 namespace percuda::offload {
+namespace {
+
+bool may_launch_several(const ir::Block& control) {
+  int launches = 0;
+  const auto count = [&](const ir::Stmt& stmt) {
+    launches += stmt.as<ir::Perform>() && stmt.as<ir::Perform>()->routine == ir::Routine::Launch ? 1 : 0;
+  };
+  ir::for_each_stmt(control, [&](const ir::Stmt& stmt) {
+    count(stmt);
+    if (const auto* loop = stmt.as<ir::For>()) ir::for_each_stmt(loop->body, count);
+    if (const auto* loop = stmt.as<ir::Loop>()) ir::for_each_stmt(loop->body, count);
+  });
+  return launches > 1;
+}
+
+}  // namespace
 
 bool is_eager() {
   const char* const value = std::getenv("PERCUDA_ALWAYS_PARALLEL");
@@ -13,7 +30,8 @@ bool is_eager() {
 }
 
 CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signature)
-    : plan_(std::move(plan)) {
+    : plan_(std::move(plan)),
+      may_run_ahead_(plan_.needs_serial_errors && may_launch_several(plan_.control.body)) {
   for (const parallel::Part& part : plan_.parts) {
     parts_.emplace_back(signature, part.kernel);
     parts_.emplace_back(signature, parallel::with_wide_indices(part.kernel));

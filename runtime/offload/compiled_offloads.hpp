@@ -16,6 +16,8 @@ class CompiledOffload {
   CompiledOffload(parallel::Offload plan, const Signature& signature);
 
   const parallel::Offload& plan() const { return plan_; }
+  // Whether its control code may go on while the parts run. See backlog.hpp.
+  bool may_run_ahead() const { return may_run_ahead_; }
   // For extents that 32 bits cannot index, it is another.
   runtime::Specialisation& part(std::size_t number, bool is_small) {
     return parts_[2 * number + (is_small ? 0 : 1)];
@@ -25,6 +27,7 @@ class CompiledOffload {
 
  private:
   parallel::Offload plan_;
+  bool may_run_ahead_;
   std::deque<runtime::Specialisation> parts_;
 };
 

@@ -72,6 +72,17 @@ void Launcher::copying(FunctionRef<void()> copy) {
   copy_seconds_ += seconds_since(start);
 }
 
+void Launcher::uploading(FunctionRef<void()> upload) {
+  has_used_gpu_ = has_just_used_gpu_ = true;
+  copying(upload);
+}
+
+void Launcher::compiling(FunctionRef<void()> compile) {
+  const Clock::time_point start = Clock::now();
+  compile();
+  compile_seconds_ += seconds_since(start);
+}
+
 void Launcher::report(double seconds, runtime::CallReport& report) {
   if (has_used_gpu_) report.engine = Engine::Gpu;
   report.run_seconds = seconds - compile_seconds_ - copy_seconds_;

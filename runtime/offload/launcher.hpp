@@ -35,6 +35,10 @@ class Launcher {
               FunctionRef<void(collective::Place)> work);
   // Runs what may bring elements back from a GPU, and counts that as copying.
   void copying(FunctionRef<void()> copy);
+  // These three keep the account of launches that are made elsewhere.
+  void uploading(FunctionRef<void()> upload);
+  void compiling(FunctionRef<void()> compile);
+  void describe(gpu::Performance grid) { grids_.push_back(std::move(grid)); }
 
   // Whether the GPU has been used since the last time that this was asked.
   bool take_gpu_use() { return std::exchange(has_just_used_gpu_, false); }

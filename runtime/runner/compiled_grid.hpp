@@ -32,7 +32,7 @@ class CompiledGrid {
   void run(const Call& call, cuda::Stream stream, const Interruption& interruption,
            gpu::Timing* timing) const;
 
-  // These three are only for a GPU, and are as in gpu::GpuKernel.
+  // These four are only for a GPU, and are as in gpu::GpuKernel.
   void tune(const Call& call, cuda::Stream stream, const Interruption& interruption) const {
     usual_->tune(call, {interruption, stream});
   }
@@ -40,6 +40,8 @@ class CompiledGrid {
     return after_nan_ ? nullptr : usual_->start(call, stream);
   }
   gpu::Performance performance(const Call& call) const { return usual_->performance(call); }
+  // Null if the host has work to do around each launch.
+  gpu::GpuKernel* for_queue() const { return after_nan_ ? nullptr : usual_->for_queue(); }
 
  private:
   cuda::Device* device_;

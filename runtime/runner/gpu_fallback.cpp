@@ -25,19 +25,6 @@ Card* card_numbered(int ordinal) {
   return ordinal >= 0 && ordinal < std::ssize(cards) ? &cards.at(ordinal) : nullptr;
 }
 
-// Whether another engine might do better. If it cannot, it will find the same error.
-bool may_be_the_gpus_fault(const Error& error) {
-  switch (error.diagnostic().code) {
-    case Code::Device:
-    case Code::Fork:
-    case Code::Internal:
-    case Code::Memory:
-    case Code::NotSupported:
-    case Code::Unavailable: return true;
-    default: return false;
-  }
-}
-
 // Asking first keeps half of the arrays from being uploaded in vain, and then filling the card.
 bool fit(const cuda::Device& device, std::span<const ArrayUse> arrays) {
   std::size_t bytes = 0;
@@ -76,6 +63,18 @@ void run_holding_prints(const Call& call, FunctionRef<void(const Call&)> work) {
 }
 
 }  // namespace
+
+bool may_be_the_gpus_fault(const Error& error) {
+  switch (error.diagnostic().code) {
+    case Code::Device:
+    case Code::Fork:
+    case Code::Internal:
+    case Code::Memory:
+    case Code::NotSupported:
+    case Code::Unavailable: return true;
+    default: return false;
+  }
+}
 
 bool gpu_is_usable(int ordinal) {
   const Card* const card = card_numbered(ordinal);

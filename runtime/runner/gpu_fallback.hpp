@@ -10,6 +10,9 @@
 
 namespace percuda::runtime {
 
+// Whether another engine might do better. If it cannot, it will find the same error.
+bool may_be_the_gpus_fault(const Error& error);
+
 // For a cost model: false if the GPU is known to be missing, too old, or of late too busy to open. It takes
 // nanoseconds, and does not start CUDA, so true is only a hope.
 bool gpu_is_usable(int ordinal);

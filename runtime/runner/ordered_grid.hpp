@@ -17,12 +17,13 @@ class OrderedGrid {
 
   void prepare(const Call& call) const;
   void run(const Call& call, const Launch& launch) const;
-  // These three are only for a GPU.
+  // These four are only for a GPU.
   void tune(const Call& call, const Launch& launch) const;
   std::shared_ptr<gpu::StartedLaunch> start(const Call& call, cuda::Stream stream) const {
     return serial_ ? nullptr : whole_.on_gpu().start(call, stream);
   }
   gpu::Performance performance(const Call& call) const;
+  gpu::GpuKernel* for_queue() const;
 
  private:
   void run_in_order(const Call& call, const Launch& launch) const;

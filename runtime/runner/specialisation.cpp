@@ -81,13 +81,13 @@ const CompiledGrid& Specialisation::variant_for(const Target& target, const Call
     variant = grid_variants_.insert(
         variant, {target, holds_, std::make_unique<CompiledGrid>(ir::make_variant(planned, holds_), target)});
   }
-  variant->kernel->prepare(call);
   return *variant->kernel;
 }
 
 const CompiledGrid& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
   const std::scoped_lock lock(mutex_);
   const CompiledGrid& variant = variant_for({&device, stoppable}, call);
+  variant.prepare(call);
   history.has_run_on_gpu = true;
   return variant;
 }
@@ -95,7 +95,14 @@ const CompiledGrid& Specialisation::for_gpu(cuda::Device& device, const Call& ca
 const CompiledGrid& Specialisation::for_cpu(const Call& call) {
   const std::scoped_lock lock(mutex_);
   cpu::find_layout(kernel_, call, on_cpu_.layout);
-  return variant_for(on_cpu_, call);
+  const CompiledGrid& variant = variant_for(on_cpu_, call);
+  variant.prepare(call);
+  return variant;
+}
+
+const CompiledGrid& Specialisation::unprepared_for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
+  const std::scoped_lock lock(mutex_);
+  return variant_for({&device, stoppable}, call);
 }
 
 const host::HostKernel& Specialisation::for_host(const Call& call) {

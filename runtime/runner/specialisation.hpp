@@ -37,6 +37,8 @@ class Specialisation {
   // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
   const CompiledGrid& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
   const CompiledGrid& for_cpu(const Call& call);
+  // The same, but the caller chooses the schedule and has it compiled.
+  const CompiledGrid& unprepared_for_gpu(cuda::Device& device, const Call& call, bool stoppable);
   const host::HostKernel& for_host(const Call& call);
   ir::Work work_of(const Call& call);
   // Whether a guard may fail once a typed array has been changed in place.

@@ -8,6 +8,7 @@
 #include <future>
 #include <thread>
 
+#include "runtime/threads/threads.hpp"
 #include "runtime/threads/workers.hpp"
 #include "src/support/deadline.hpp"
 
@@ -58,6 +59,24 @@ void run_abandonable(std::function<void()> work) {
     throw;
   }
   outcome.get();
+}
+
+void compile_side_by_side(std::span<const std::function<void()>> jobs) {
+  std::atomic<bool> has_passed = false;
+  const std::atomic<bool>* const signal = Deadline::is_set() ? &has_passed : nullptr;
+  const auto look = [&] {
+    try {
+      Deadline::poll();
+    } catch (const DeadlinePassed&) {
+      has_passed = true;
+    }
+  };
+  const auto run = [&](std::int64_t job, std::int64_t /*end*/, int slot) {
+    if (slot == 0) return jobs[job]();
+    const Deadline deadline(signal, std::nullopt);
+    jobs[job]();
+  };
+  for_each_chunk(std::ssize(jobs), 1, run, Dealing::InOrder, look);
 }
 
 bool has_abandoned_work() { return running_jobs > 0; }

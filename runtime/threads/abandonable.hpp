@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
 namespace percuda::threads {
@@ -21,6 +22,10 @@ auto result_of_abandonable(Work work) {
   run_abandonable([result, work = std::move(work)] { result->emplace(work()); });
   return std::move(**result);
 }
+
+// Runs the jobs on the process's threads, and returns when all have ended. This thread's Deadline holds for
+// them all. The first exception is passed on.
+void compile_side_by_side(std::span<const std::function<void()>> jobs);
 
 // If so, `exit` will have to wait.
 bool has_abandoned_work();

@@ -20,6 +20,10 @@ struct Scheduled {
 
   // Whether it may serve another call as well.
   bool suits(const ir::CallShape& call) const;
+  // Whether it would give that call's results, if perhaps slowly. The arrays must be as well aligned.
+  bool is_right_for(const ir::CallShape& call) const {
+    return std::holds_alternative<PatchPlan>(plan) || suits(call);
+  }
   // For patches and tiles: the cells that a block takes along each axis, how many a row's first block may
   // leave unused, and so how many blocks there are along each axis.
   std::vector<std::int64_t> cells_of_block() const;
