@@ -37,7 +37,10 @@ GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
 }
 
 schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
-  return {device_.properties().multiprocessors, is_aligned(device_, call)};
+  const cuda::DeviceProperties& card = device_.properties();
+  const bool has_tensor_cores =
+      card.architecture == 80 || card.architecture == 90 || card.architecture == 100;
+  return {card.multiprocessors, is_aligned(device_, call), has_tensor_cores};
 }
 
 const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {

@@ -45,7 +45,7 @@ unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Sc
                                       device.properties().shared_bytes_per_multiprocessor);
 }
 
-// Tiles look for the signal to stop between their slabs.
+// Tiles and walks look for the signal to stop between their slabs.
 schedule::Scheduled paced(schedule::Scheduled scheduled) {
   if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells && !scheduled.kernel.is_block_level())
     schedule::pace_loops(scheduled.kernel);
@@ -55,7 +55,7 @@ schedule::Scheduled paced(schedule::Scheduled scheduled) {
 // Every block of a launch runs, even after a stop. This many take a fraction of a second.
 std::int64_t blocks_between_stops(const schedule::Schedule& schedule) {
   using enum schedule::Schedule::Kind;
-  return schedule.kind == Cells ? 1 << 21 : (1 << 24) / schedule.cells();
+  return schedule.kind == Cells || schedule.kind == Walks ? 1 << 21 : (1 << 24) / schedule.cells();
 }
 
 }  // namespace

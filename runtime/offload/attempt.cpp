@@ -57,7 +57,8 @@ void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
   gpu::SizeClass series = gpu::size_class_of(sizes, true);
   for (const Scalar& input : inputs) {
     const bool is_size = input && input->is_integer() && input->as_integer() > 0;
-    series += static_cast<char>(is_size ? std::bit_width(static_cast<std::uint64_t>(input->as_integer())) : 0);
+    series +=
+        static_cast<char>(is_size ? std::bit_width(static_cast<std::uint64_t>(input->as_integer())) : 0);
   }
   const auto prepare = [this](const PartCall& launch, const runtime::CompiledGrid& grid) {
     prepare_to_launch(launch.number, grid);
@@ -126,7 +127,8 @@ void Attempt::prepare_to_write(ir::ArrayId array, bool may_fail, bool may_bail_o
 void Attempt::prepare_to_launch(std::size_t number, const runtime::CompiledGrid& grid) {
   const parallel::Part& part = plan_.parts[number];
   for (std::size_t at = 0; at < part.arrays.size(); ++at) {
-    if (part.kernel.arrays[at].written) prepare_to_write(part.arrays[at], grid.may_fail(), grid.may_bail_out());
+    if (part.kernel.arrays[at].written)
+      prepare_to_write(part.arrays[at], grid.may_fail(), grid.may_bail_out());
   }
 }
 
@@ -152,7 +154,7 @@ void Attempt::launch(std::size_t number, Operands inputs) {
   }
   latest_.number = number;
   latest_.part = &offload_.part(number, is_small);
-  backlog_ && device_ ? backlog_->add(latest_) : launch_and_wait(latest_);
+  backlog_&& device_ ? backlog_->add(latest_) : launch_and_wait(latest_);
   call.arrays.clear();
 }
 

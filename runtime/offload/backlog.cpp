@@ -50,7 +50,8 @@ bool Backlog::try_to_queue(const PartCall& launch, const Compiled& compiled) {
   if (!compiled.scheduled) return false;
   std::vector<std::uint64_t> arrays;
   give_up_on_error([&] {
-    launcher_.uploading([&] { arrays = compiled.kernel->addresses_for(launch.call, setting_.options.stream); });
+    launcher_.uploading(
+        [&] { arrays = compiled.kernel->addresses_for(launch.call, setting_.options.stream); });
   });
   if (has_given_up_ || !hooks_.prepare(launch, *compiled.grid)) return false;
   if (setting_.options.timed && described_.insert(compiled.scheduled).second)

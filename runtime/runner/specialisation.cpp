@@ -100,7 +100,8 @@ const CompiledGrid& Specialisation::for_cpu(const Call& call) {
   return variant;
 }
 
-const CompiledGrid& Specialisation::unprepared_for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
+const CompiledGrid& Specialisation::unprepared_for_gpu(cuda::Device& device, const Call& call,
+                                                       bool stoppable) {
   const std::scoped_lock lock(mutex_);
   return variant_for({&device, stoppable}, call);
 }

@@ -55,6 +55,12 @@ std::string BlockPrinter::cell_block(const ir::Block& body, std::set<ir::Variabl
   return separate_block(body, given);
 }
 
+std::string BlockPrinter::stop_together(const std::string& done, int first_look) {
+  if (!is_stoppable()) return "";
+  return fmt::format("if (pc::block_should_stop({}, int({} - {}))) return;\n", fault_name(), done,
+                     first_look);
+}
+
 std::string BlockPrinter::counted_loop(const std::string& index, const std::string& count,
                                        const std::string& body, std::optional<int> unrolling) {
   return fmt::format("#pragma unroll{2}\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{3}}}\n", index, count,

@@ -11,7 +11,7 @@
 
 namespace percuda::emit {
 
-// What the printers of patches and of tiles share. A block is a row of threads, and a launch counts in
+// What the printers of patches, tiles and walks share. A block is a row of threads, and a launch counts in
 // blocks.
 class BlockPrinter : public CudaPrinter {
  protected:
@@ -32,6 +32,9 @@ class BlockPrinter : public CudaPrinter {
   std::string one_cell(const std::vector<std::size_t>& axes);
   // A block of the schedule's, for which the counters are declared, and `given`.
   std::string cell_block(const ir::Block& body, std::set<ir::VariableId> given = {});
+  // Returns from the function with the whole block, if the host has asked for that. `done` counts trips, and
+  // the first look comes after `first_look` of them.
+  std::string stop_together(const std::string& done, int first_look);
   // With no `unrolling`, in full.
   static std::string counted_loop(const std::string& index, const std::string& count, const std::string& body,
                                   std::optional<int> unrolling = {});
@@ -43,5 +46,6 @@ class BlockPrinter : public CudaPrinter {
 
 Emitted print_patches(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix);
 Emitted print_tiles(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix);
+Emitted print_walks(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix);
 
 }  // namespace percuda::emit

@@ -48,13 +48,16 @@ std::string describe_launch(const schedule::Scheduled& scheduled) {
   const schedule::Schedule& schedule = scheduled.schedule;
   std::vector<std::string> reach;
   for (const std::int64_t cells : scheduled.cells_of_block()) reach.push_back(std::to_string(cells));
-  const bool is_tiled = schedule.kind == schedule::Schedule::Kind::Tiles;
+  const auto* tiles = std::get_if<schedule::TilePlan>(&scheduled.plan);
+  std::string_view demand;
+  if (tiles && !tiles->touched.empty())
+    demand = "// What all trips of a cell share must exist for all cells.\n";
+  if (schedule.kind == schedule::Schedule::Kind::Patches)
+    demand = "// Arrays must start at multiples of 16 bytes.\n";
   return fmt::format(
       "// What runs a large call: {}.\n// Launch blocks of {} threads, one for each {} cells{}.\n{}",
       describe(schedule), schedule.threads(), joined(reach, " by "),
-      scheduled.overhang() > 0 ? ", and one more for each row" : "",
-      is_tiled ? "// What the loop could load must exist for all cells and trips.\n"
-               : "// Arrays must start at multiples of 16 bytes.\n");
+      scheduled.overhang() > 0 ? ", and one more for each row" : "", demand);
 }
 
 std::string describe_block(const std::vector<int>& block) {
@@ -102,6 +105,7 @@ std::string list_scheduled(const ir::Kernel& kernel) {
 Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix) {
   switch (scheduled.schedule.kind) {
     case schedule::Schedule::Kind::Tiles: return print_tiles(scheduled, stoppable, suffix);
+    case schedule::Schedule::Kind::Walks: return print_walks(scheduled, stoppable, suffix);
     case schedule::Schedule::Kind::Patches: return print_patches(scheduled, stoppable, suffix);
     default: return print_cells(scheduled.kernel, stoppable, suffix);
   }
@@ -111,7 +115,7 @@ Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
   using enum schedule::Schedule::Kind;
   Emitted emitted = print_scheduled(scheduled, stoppable, "_kernel");
   if (const auto kind = scheduled.schedule.kind; kind != Cells) {
-    emitted.text.insert(0, std::string(kind == Tiles ? tiles_prelude : patches_prelude) + "\n");
+    emitted.text.insert(0, std::string(kind == Patches ? patches_prelude : tiles_prelude) + "\n");
   }
   return with_cuda_prelude(std::move(emitted), scheduled.kernel);
 }

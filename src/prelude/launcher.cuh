@@ -40,17 +40,17 @@ struct Grid {
   }
 };
 
-// A cell, and an iteration of the loop that is tiled.
+// A cell.
 struct Point {
-  i128 x, y, z, iteration;
+  i128 x, y, z;
 };
 
-// Whether an offset, which is linear in each counter, is inside an array for all cells and iterations.
+// Whether an offset, which is linear in each counter, is inside an array for all cells.
 template <class Offset>
-bool stays_within(i128 size, const Grid& grid, i128 begin, i128 end, Offset offset_at) {
-  for (int corner = 0; corner < 16; ++corner) {
+bool stays_within(i128 size, const Grid& grid, Offset offset_at) {
+  for (int corner = 0; corner < 8; ++corner) {
     const auto edge = [&](int axis) { return corner >> axis & 1 ? grid[axis] - 1 : 0; };
-    const i128 offset = offset_at(Point{edge(0), edge(1), edge(2), corner < 8 ? begin : end - 1});
+    const i128 offset = offset_at(Point{edge(0), edge(1), edge(2)});
     if (offset < 0 || offset >= size) return false;
   }
   return true;

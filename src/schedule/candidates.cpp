@@ -13,7 +13,8 @@
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/patches.hpp"
-#include "src/schedule/tiles.hpp"
+#include "src/schedule/tile_shapes.hpp"
+#include "src/schedule/walks.hpp"
 #include "src/support/parts.hpp"
 
 namespace percuda::schedule {
@@ -21,35 +22,7 @@ namespace {
 
 using Kind = Schedule::Kind;
 
-constexpr int warp = 32;
-
-// The counts are of threads across and down, cells across and down, and trips.
-std::vector<Schedule> tile_shapes(std::size_t axes) {
-  if (axes == 1) {
-    return {{Kind::Tiles, 256, 1, 1, 1, 256},
-            {Kind::Tiles, 128, 1, 1, 1, 128},
-            {Kind::Tiles, 64, 1, 1, 1, 64},
-            {Kind::Tiles, 32, 1, 1, 1, 32},
-            {Kind::Tiles, 128, 1, 2, 1, 128}};
-  }
-  return {{Kind::Tiles, 16, 16, 8, 8, 8},  {Kind::Tiles, 16, 8, 8, 8, 8},  {Kind::Tiles, 16, 16, 8, 4, 8},
-          {Kind::Tiles, 16, 16, 4, 4, 16}, {Kind::Tiles, 16, 16, 4, 4, 8}, {Kind::Tiles, 16, 16, 2, 2, 16},
-          {Kind::Tiles, 16, 16, 1, 1, 16}, {Kind::Tiles, 4, 32, 2, 2, 16}, {Kind::Tiles, 32, 4, 2, 2, 16}};
-}
-
-bool tiles_fit(const ir::Kernel& kernel, const TilePlan& plan, const Schedule& tiles) {
-  // Two blocks must fit a multiprocessor, so that one can work while the other waits at its barrier.
-  constexpr int most_state_words = 1 << 14;
-  constexpr int most_shared_bytes = 47 << 10;
-  // A heavier trip hides its reads of shared memory among fewer cells, and more would only cost registers.
-  constexpr int heaviest_step = 256;
-  constexpr int heaviest_start = 1024;
-  const int words = plan.state_words(kernel);
-  const bool is_light = weight_of(plan.trip) * std::clamp(words, 1, 2) * tiles.cells() <= heaviest_step &&
-                        weight_of(plan.before) * tiles.cells() <= heaviest_start;
-  return words * tiles.cells() * tiles.threads() <= most_state_words &&
-         plan.shared_bytes(tiles) <= most_shared_bytes && (is_light || tiles.cells() <= 4);
-}
+constexpr int warp = warp_size;
 
 // Lists first those that should beat one cell for each thread, then that, and then what only a search would
 // try.
@@ -67,7 +40,7 @@ class Ranking {
       ir::Kernel counted = kernel_;
       ir::count_loops(counted);
       add_patches(counted);
-      add_tiles(counted);
+      add_loops(counted);
     }
     add_cells();
     for (const Schedule& schedule : unlikely_) add(schedule, true);
@@ -170,31 +143,47 @@ class Ranking {
     patch(128, 2, 1, 2);
   }
 
-  // In instructions for one trip, on the multiprocessor that gets the most blocks.
-  double cost_of(const Schedule& tiles, int weight) const {
-    constexpr double warps_to_hide_latency = 8;
-    const double planes = cells_ / static_cast<double>(extent(0) * extent(1));
-    const double blocks =
-        planes * static_cast<double>(parts_of<std::int64_t>(extent(0), tiles.across * tiles.columns) *
-                                     parts_of<std::int64_t>(extent(1), tiles.down * tiles.rows));
-    const double warps = std::ceil(blocks / target_.multiprocessors) * tiles.threads() / warp;
-    return std::max(warps, (warps + warps_to_hide_latency) / 2) *
-           (tiles.cells() * weight + 2 * (tiles.rows + tiles.columns));
+  // Returns whether they are likely.
+  bool add_tiles(ir::Kernel counted, double trips) {
+    constexpr double fewest_trips = 8;
+    // Less is over in a few microseconds either way, and tiles take longer to compile.
+    constexpr double least_work = 1 << 20;
+    const std::optional<TilePlan> plan = plan_tiles(counted, call_);
+    if (!plan) return false;
+    const bool is_likely = trips >= fewest_trips && cells_ * trips >= least_work;
+    for (const Schedule& tiles : tile_shapes(counted, *plan, call_, target_)) add(tiles, is_likely);
+    return is_likely;
   }
 
-  void add_tiles(ir::Kernel counted) {
-    constexpr Int128 fewest_trips = 8;
-    // Less is over in a few microseconds either way, and tiles take longer to compile.
-    constexpr double least_work = 1 << 22;
-    const std::optional<TilePlan> plan = plan_tiles(counted, call_);
+  // A block has few cells, so that each multiprocessor gets some blocks.
+  void add_walks(ir::Kernel counted, double trips) {
+    constexpr double fewest_trips = 64;
+    constexpr double blocks_per_multiprocessor = 2;
+    const std::optional<WalkPlan> plan = plan_walks(counted, call_);
     if (!plan) return;
-    std::vector<Schedule> shapes = tile_shapes(axes_);
-    std::erase_if(shapes, [&](const Schedule& tiles) { return !tiles_fit(counted, *plan, tiles); });
-    const int weight = std::max(weight_of(plan->trip), 1);
-    std::ranges::stable_sort(shapes, {}, [&](const Schedule& tiles) { return cost_of(tiles, weight); });
-    const Int128 trips = Values(kernel_, call_).of(plan->end - plan->begin);
-    for (const Schedule& tiles : shapes)
-      add(tiles, trips >= fewest_trips && cells_ * static_cast<double>(trips) >= least_work);
+    const bool is_along = std::ranges::all_of(plan->walks, &Walk::runs_along_trips);
+    // Across cells, four doubles fill a sector of memory. Along trips, sixteen helpers take a line of it.
+    const double wanted = std::clamp(cells_per_multiprocessor() / blocks_per_multiprocessor,
+                                     is_along ? 1.0 : 4.0, is_along ? 16.0 : warp);
+    const auto most = static_cast<int>(std::bit_ceil<std::uint64_t>(std::min<std::int64_t>(extent(0), warp)));
+    const auto cells = static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted)));
+    const auto walks = [&](int across, int helpers, bool is_likely) {
+      across = std::clamp(across, 1, most);
+      if (const std::optional<Schedule> shape = walk_shape(*plan, across, helpers / across, trips))
+        add(*shape, is_likely);
+    };
+    walks(cells, 256, trips >= fewest_trips && repays_helpers(*plan, cells_per_multiprocessor()));
+    walks(cells, 128, false);
+    walks(2 * cells, 256, false);
+    walks(cells / 2, 128, false);
+  }
+
+  void add_loops(const ir::Kernel& counted) {
+    const double trips = typical_trips(counted, call_);
+    // Tiles of one dimension share little, and leave most multiprocessors without work in a short grid.
+    if (axes_ == 1) add_walks(counted, trips);
+    const bool has_tiles = add_tiles(counted, trips);
+    if (axes_ > 1 && !has_tiles) add_walks(counted, trips);
   }
 
   const ir::Kernel& kernel_;

@@ -11,7 +11,8 @@ namespace percuda::schedule {
 // What a choice depends on, beyond the kernel and the call's sizes.
 struct Target {
   int multiprocessors = 128;
-  bool is_aligned = true;  // Each array starts at a multiple of 16 bytes.
+  bool is_aligned = true;         // Each array starts at a multiple of 16 bytes.
+  bool has_tensor_cores = false;  // Which multiply doubles sooner than its other units do.
 };
 
 // The schedules that are worth a try for this call, with the likeliest first. Not all need apply, but one

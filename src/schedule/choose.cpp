@@ -11,13 +11,14 @@ namespace percuda::schedule {
 bool Scheduled::suits(const ir::CallShape& call) const {
   if (const auto* patches = std::get_if<PatchPlan>(&plan)) return schedule::suits(kernel, *patches, call);
   if (const auto* tiles = std::get_if<TilePlan>(&plan)) return schedule::suits(kernel, *tiles, call);
+  if (const auto* walks = std::get_if<WalkPlan>(&plan)) return schedule::suits(kernel, *walks, call);
   return true;
 }
 
 std::vector<std::int64_t> Scheduled::cells_of_block() const {
   const auto* patches = std::get_if<PatchPlan>(&plan);
   std::vector<std::int64_t> cells(grid_of(kernel).axes.size(), 1);
-  if (cells.size() > 1)
+  if (cells.size() > 1 && schedule.kind != Schedule::Kind::Walks)
     cells[patches ? *patches->row.axis : cells.size() - 2] = schedule.down * schedule.rows;
   cells[patches ? *patches->column.axis : cells.size() - 1] = schedule.across * schedule.columns;
   return cells;
@@ -45,6 +46,10 @@ std::optional<Scheduled> apply(const Schedule& schedule, const ir::Kernel& kerne
   ir::count_loops(scheduled.kernel);
   if (schedule.kind == Schedule::Kind::Patches) {
     std::optional<PatchPlan> plan = plan_patches(scheduled.kernel, schedule, call);
+    if (!plan) return std::nullopt;
+    scheduled.plan = std::move(*plan);
+  } else if (schedule.kind == Schedule::Kind::Walks) {
+    std::optional<WalkPlan> plan = plan_walks(scheduled.kernel, call);
     if (!plan) return std::nullopt;
     scheduled.plan = std::move(*plan);
   } else {

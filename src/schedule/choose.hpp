@@ -9,6 +9,7 @@
 #include "src/schedule/candidates.hpp"
 #include "src/schedule/patches.hpp"
 #include "src/schedule/tiles.hpp"
+#include "src/schedule/walks.hpp"
 
 namespace percuda::schedule {
 
@@ -16,7 +17,7 @@ namespace percuda::schedule {
 struct Scheduled {
   Schedule schedule;
   ir::Kernel kernel;  // Its body is still that of one cell.
-  std::variant<std::monostate, PatchPlan, TilePlan> plan;
+  std::variant<std::monostate, PatchPlan, TilePlan, WalkPlan> plan;
 
   // Whether it may serve another call as well.
   bool suits(const ir::CallShape& call) const;
@@ -24,7 +25,7 @@ struct Scheduled {
   bool is_right_for(const ir::CallShape& call) const {
     return std::holds_alternative<PatchPlan>(plan) || suits(call);
   }
-  // For patches and tiles: the cells that a block takes along each axis, how many a row's first block may
+  // Unless it is of Cells: the cells that a block takes along each axis, how many a row's first block may
   // leave unused, and so how many blocks there are along each axis.
   std::vector<std::int64_t> cells_of_block() const;
   int overhang() const;

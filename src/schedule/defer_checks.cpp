@@ -14,6 +14,10 @@ void defer_checks(ir::Block& block, ir::VariableId has_failed) {
   });
 }
 
+ir::Stmt leave_unless(const ir::ExprPtr& condition, ir::LabelId label, Span span) {
+  return {span, ir::If{ir::apply(ir::Op::Not, {condition}), {{span, ir::Leave{label}}}}};
+}
+
 bool may_divide_by_zero(const ir::Stmt& stmt) {
   bool found = false;
   ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {

@@ -11,6 +11,8 @@ namespace percuda::schedule {
 // Makes each check set the flag where it would fail.
 void defer_checks(ir::Block& block, ir::VariableId has_failed);
 
+ir::Stmt leave_unless(const ir::ExprPtr& condition, ir::LabelId label, Span span);
+
 // Whether the statement itself divides integers by what, after a failed check, could be zero.
 bool may_divide_by_zero(const ir::Stmt& stmt);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "src/analysis/uses.hpp"
+#include "src/analysis/work.hpp"
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
@@ -43,6 +44,12 @@ int weight_of_node(const ir::Expr& expr) {
   }
 }
 
+void add_certain_loads(const ir::Expr& expr, std::set<const ir::Expr*>& loads) {
+  if (expr.is(ir::Op::Load)) loads.insert(&expr);
+  for (const ir::ExprPtr& operand : std::span(expr.operands).first(is_lazy(expr) ? 1 : expr.operands.size()))
+    add_certain_loads(*operand, loads);
+}
+
 }  // namespace
 
 bool is_schedulable(const ir::Kernel& kernel) {
@@ -64,8 +71,7 @@ const ir::Parallel& grid_of(const ir::Kernel& kernel) { return *kernel.body.fron
 ir::Parallel& grid_of(ir::Kernel& kernel) { return *kernel.body.front().as<ir::Parallel>(); }
 
 ir::VariableSet fixed_for_a_cell(const ir::Kernel& kernel) {
-  ir::VariableSet fixed;
-  for (const ir::Input& input : kernel.inputs) fixed.insert(input.variable);
+  ir::VariableSet fixed = inputs_of(kernel);
   for (const ir::Parallel::Axis& axis : grid_of(kernel).axes) fixed.insert(axis.counter);
   return fixed;
 }
@@ -94,6 +100,55 @@ ir::VariableSet mentioned_in(std::span<const ir::Stmt> block) {
 }
 
 bool has_way_out(std::span<const ir::Stmt> block) { return !ir::labels_left_by(block).empty(); }
+
+ir::VariableSet mentioned_in(const ir::ExprPtr& expr) {
+  ir::VariableSet mentioned;
+  ir::for_each_node(expr, [&](const ir::ExprPtr& node) {
+    if (const auto* named = node->as<ir::Read>()) mentioned.insert(named->variable);
+  });
+  return mentioned;
+}
+
+ir::VariableSet inputs_of(const ir::Kernel& kernel) {
+  ir::VariableSet inputs;
+  for (const ir::Input& input : kernel.inputs) inputs.insert(input.variable);
+  return inputs;
+}
+
+bool has_loads(const ir::ExprPtr& expr) {
+  return expr->is(ir::Op::Load) || std::ranges::any_of(expr->operands, has_loads);
+}
+
+bool is_lazy(const ir::Expr& expr) {
+  return expr.is(ir::Op::Select) || expr.is(ir::Op::And) || expr.is(ir::Op::Or);
+}
+
+std::set<const ir::Expr*> certain_loads(const ir::Stmt& stmt) {
+  std::set<const ir::Expr*> loads;
+  if (const auto* check = stmt.as<ir::Check>()) {
+    add_certain_loads(*check->condition, loads);
+  } else {
+    ir::for_each_expr(stmt, [&](const ir::ExprPtr& expr) { add_certain_loads(*expr, loads); });
+  }
+  return loads;
+}
+
+double typical_trips(const ir::Kernel& kernel, const ir::CallShape& call) {
+  double trips = 0;
+  ir::estimate_work(kernel, call, 1, [&](const ir::LoopWork& loop) { trips = std::max(trips, loop.trips); });
+  return trips;
+}
+
+int words_of(ir::Primitive type) {
+  if (type == ir::Primitive::I128) return 4;
+  return type == ir::Primitive::F64 || type == ir::Primitive::I64 || type == ir::Primitive::U64 ? 2 : 1;
+}
+
+int weight_of(const ir::ExprPtr& expr) {
+  int weight = 0;
+  ir::for_each_node(expr, [&](const ir::ExprPtr& node) { weight += weight_of_node(*node); });
+  return weight;
+}
 
 int weight_of(std::span<const ir::Stmt> block) {
   constexpr int report = 12;

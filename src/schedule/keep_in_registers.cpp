@@ -17,13 +17,6 @@ bool may_be_part_of(const ir::Expr& row, ir::ArrayId array) {
   return std::ranges::count(row.array_type().origins, array) != 0;
 }
 
-// Whether a load gives back just what a store was given, with nothing cut off or rounded.
-bool keeps_its_value(const ir::Store& store) {
-  const StorageInfo& storage = info(store.array->array_type().storage);
-  if (!storage.is_integer) return store.array->array_type().storage != Storage::F16;
-  return store.value->range.within({storage.least, storage.greatest});
-}
-
 std::optional<Place> only_element(const ir::Kernel& kernel, const ir::Store& store) {
   const ir::VariableSet fixed = fixed_for_a_cell(kernel);
   std::optional<Place> place = place_of(kernel, fixed, *store.array, *store.index);
@@ -58,6 +51,12 @@ void hold_in_variable(ir::Kernel& kernel, ir::Store store, ir::ArrayId array, Sp
 }
 
 }  // namespace
+
+bool keeps_its_value(const ir::Store& store) {
+  const StorageInfo& storage = info(store.array->array_type().storage);
+  if (!storage.is_integer) return store.array->array_type().storage != Storage::F16;
+  return store.value->range.within({storage.least, storage.greatest});
+}
 
 std::vector<Place> keep_in_registers(ir::Kernel& kernel) {
   std::vector<ir::Stmt> in_loops;

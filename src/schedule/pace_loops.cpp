@@ -7,6 +7,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/defer_checks.hpp"
 #include "src/schedule/inspect.hpp"
 
 namespace percuda::schedule {
@@ -102,10 +103,6 @@ class Pacer {
     const ir::For counted{ir::add_variable(kernel_, "step", end->type), ir::integer(end->primitive(), 0),
                           ir::with_range(ir::read(kernel_, count), {1, trips_of_stretch}), std::move(trip)};
     return {{span, ir::Assign{count, trips_between(next, end)}}, {span, counted}};
-  }
-
-  static ir::Stmt leave_unless(const ExprPtr& test, ir::LabelId exit, Span span) {
-    return {span, ir::If{ir::apply(Op::Not, {test}), {{span, ir::Leave{exit}}}}};
   }
 
   void pace(ir::For& loop, Span span, ir::Block& out) {

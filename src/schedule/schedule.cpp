@@ -12,7 +12,11 @@ std::string rectangle(int height, int width, bool is_flat) {
 }  // namespace
 
 std::string describe(const Schedule& schedule) {
-  const auto& [kind, across, down, columns, rows, depth, resident_warps] = schedule;
+  const auto& [kind, across, down, columns, rows, depth, resident_warps, uses_tensor_cores] = schedule;
+  if (kind == Schedule::Kind::Walks) {
+    return fmt::format("walks of {} in a block, with {} helpers for each cell, {} trips at a time",
+                       across == 1 ? "one cell" : fmt::format("{} cells", across), down, depth);
+  }
   const bool is_flat = down == 1 && rows == 1;
   const std::string own = schedule.cells() == 1
                               ? "one cell for each thread"
@@ -22,6 +26,7 @@ std::string describe(const Schedule& schedule) {
                                        rectangle(down * rows, across * columns, is_flat), own)
                          : fmt::format("{}, in blocks of {} threads", own, rectangle(down, across, is_flat));
   if (kind == Schedule::Kind::Patches && columns > 1) text += ", with wide loads and stores";
+  if (uses_tensor_cores) text += ", on tensor cores";
   if (depth > 1) text += fmt::format(", {} trips at a time", depth);
   if (resident_warps > 0) text += fmt::format(", at most {} warps on a multiprocessor", resident_warps);
   return text;

@@ -12,18 +12,11 @@
 #include "src/schedule/keep_in_registers.hpp"
 #include "src/schedule/straighten.hpp"
 #include "src/schedule/streams.hpp"
+#include "src/schedule/tensor_products.hpp"
+#include "src/support/parts.hpp"
 
 namespace percuda::schedule {
 namespace {
-
-int words_of(ir::Primitive type) {
-  if (type == ir::Primitive::I128) return 4;
-  return type == ir::Primitive::F64 || type == ir::Primitive::I64 || type == ir::Primitive::U64 ? 2 : 1;
-}
-
-ir::Stmt leave_unless(const ir::ExprPtr& condition, ir::LabelId label, Span span) {
-  return {span, ir::If{ir::apply(ir::Op::Not, {condition}), {{span, ir::Leave{label}}}}};
-}
 
 // Finds the first loop, and gathers what runs on the way to it. Any other way ends at `skipped`.
 const ir::Stmt* find_loop(const ir::Block& block, ir::LabelId skipped, ir::Block& before) {
@@ -40,14 +33,6 @@ const ir::Stmt* find_loop(const ir::Block& block, ir::LabelId skipped, ir::Block
     }
   }
   return nullptr;
-}
-
-ir::LabelId unused_label(const ir::Block& body) {
-  std::size_t next = 0;
-  ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
-    if (const auto* region = stmt.as<ir::Region>()) next = std::max(next, ir::index_of(region->label) + 1);
-  });
-  return static_cast<ir::LabelId>(next);
 }
 
 // A cell that would fail or jump past the loop goes to `skipped`. It does so in earnest after the loop.
@@ -81,14 +66,9 @@ bool drop_stores(ir::Block& before, const ir::Block& trip) {
 }
 
 // Whether it can run on any values at all: nothing in it could trap.
-bool is_harmless(const ir::Kernel& kernel, const TilePlan& plan) {
-  ir::VariableSet fixed = fixed_for_a_cell(kernel);
-  fixed.insert(plan.counter);
-  bool is_safe = true;
-  for (const ir::Access& access : ir::accesses_in(plan.trip)) {
-    is_safe &= std::ranges::count(plan.touched, place_of(kernel, fixed, *access.array, *access.index)) != 0;
-  }
-  ir::for_each_stmt(plan.trip, [&](const ir::Stmt& stmt) { is_safe &= !may_divide_by_zero(stmt); });
+bool is_harmless(const ir::Block& trip) {
+  bool is_safe = ir::accesses_in(trip).empty();
+  ir::for_each_stmt(trip, [&](const ir::Stmt& stmt) { is_safe &= !may_divide_by_zero(stmt); });
   return is_safe;
 }
 
@@ -110,6 +90,12 @@ bool differs_between_cells(const ir::Kernel& kernel, const Values& values, const
   return true;
 }
 
+int cells_along(const Stream& stream, const Schedule& schedule) {
+  if (stream.varies == Stream::Varies::Never) return 1;
+  return stream.varies == Stream::Varies::ByRow ? schedule.down * schedule.rows
+                                                : schedule.across * schedule.columns;
+}
+
 class TilePlanner {
  public:
   TilePlanner(ir::Kernel& kernel, const ir::CallShape& call) : kernel_(kernel), call_(call) {}
@@ -117,38 +103,54 @@ class TilePlanner {
   std::optional<TilePlan> plan() && {
     straighten(kernel_);
     plan_.touched = plan_.held = keep_in_registers(kernel_);
-    const ir::LabelId skipped = unused_label(kernel_.body);
+    const ir::LabelId skipped = static_cast<ir::LabelId>(ir::first_free_label(kernel_.body));
     ir::Block way;
     const ir::Stmt* loop = find_loop(grid_of(kernel_).body, skipped, way);
     if (!loop || !loop->as<ir::For>() || !take_loop(*loop->as<ir::For>()) || !drop_stores(way, plan_.trip) ||
-        !take_state(*loop) || !find_streams(kernel_, Values(kernel_, call_), plan_)) {
+        !take_state(*loop)) {
       return std::nullopt;
     }
     take_way(std::move(way), skipped);
-    if (ir::has_checks(plan_.trip)) {
+    if (ir::has_checks(plan_.trip))
       plan_.has_failed = ir::add_variable(kernel_, "has_failed", ir::Primitive::Bool);
-      defer_checks(plan_.trip, *plan_.has_failed);
-    }
+    if (!find_streams(kernel_, Values(kernel_, call_), plan_)) return std::nullopt;
+    if (plan_.has_failed) defer_checks(plan_.trip, *plan_.has_failed);
+    if (plan_.ragged) plan_.ragged->tested_trip = tested(plan_.trip);
+    plan_.products = find_products(kernel_, plan_);
     replace_loop(*loop);
-    const bool runs_on_any_values = plan_.is_wanted || plan_.has_failed;
-    if ((runs_on_any_values && !is_harmless(kernel_, plan_)) || !suits(kernel_, plan_, call_))
+    if (plan_.runs_on_any_values() && !is_harmless(plan_.ragged ? plan_.ragged->tested_trip : plan_.trip))
       return std::nullopt;
+    if (!suits(kernel_, plan_, call_)) return std::nullopt;
     return std::move(plan_);
   }
 
  private:
-  // All cells must make the same trips.
   bool take_loop(const ir::For& loop) {
-    ir::VariableSet inputs;
-    for (const ir::Input& input : kernel_.inputs) inputs.insert(input.variable);
-    const std::optional<Polynomial> begin = polynomial_of(kernel_, inputs, *loop.begin);
-    const std::optional<Polynomial> end = polynomial_of(kernel_, inputs, *loop.end);
-    if (!begin || !end || ir::has_loops(loop.body) || has_way_out(loop.body)) return false;
+    const ir::Type type = kernel_[loop.counter].type;
+    if (!is_index_type(type) || ir::has_loops(loop.body) || has_way_out(loop.body)) return false;
     plan_.counter = loop.counter;
-    plan_.begin = *begin;
-    plan_.end = *end;
+    plan_.begin = loop.begin;
+    plan_.end = loop.end;
     plan_.trip = loop.body;
-    return true;
+    const ir::Block test = tested({});
+    if (!is_harmless(test)) return false;
+    bounds_ = mentioned_in(test);
+    bounds_.erase(loop.counter);
+    if (std::ranges::includes(inputs_of(kernel_), bounds_)) return true;
+    plan_.ragged = {ir::add_variable(kernel_, "own_begin", type), ir::add_variable(kernel_, "own_end", type)};
+    // In one dimension a thread has too few cells to repay the tests.
+    return grid_of(kernel_).axes.size() > 1 &&
+           std::ranges::none_of(ir::variables_set_in(loop.body),
+                                [&](ir::VariableId changed) { return bounds_.contains(changed); });
+  }
+
+  ir::Block tested(ir::Block trip) const {
+    // What is known of the counter within the loop does not hold here.
+    const ir::ExprPtr counter = ir::read(kernel_, plan_.counter);
+    const ir::ExprPtr is_within =
+        ir::apply(ir::Op::And, {ir::apply(ir::Op::LessEqual, {plan_.begin, counter}),
+                                ir::apply(ir::Op::Less, {counter, plan_.end})});
+    return {{{}, ir::If{is_within, std::move(trip)}}};
   }
 
   bool take_state(const ir::Stmt& loop) {
@@ -161,6 +163,7 @@ class TilePlanner {
       plan_.results.emplace_back(
           changed, ir::add_variable(kernel_, kernel_[changed].name + "_result", kernel_[changed].type));
     }
+    state.insert(bounds_.begin(), bounds_.end());
     for (const ir::VariableId fixed : fixed_for_a_cell(kernel_)) state.erase(fixed);
     state.erase(plan_.counter);
     plan_.state.assign(state.begin(), state.end());
@@ -171,6 +174,10 @@ class TilePlanner {
 
   void take_way(ir::Block way, ir::LabelId skipped) {
     skip_in_place_of_leaving(way, skipped);
+    if (plan_.ragged) {
+      way.push_back({{}, ir::Assign{plan_.ragged->begin, plan_.begin}});
+      way.push_back({{}, ir::Assign{plan_.ragged->end, plan_.end}});
+    }
     if (!has_way_out(way)) return ir::append(plan_.before, std::move(way));
     plan_.is_wanted = ir::add_variable(kernel_, "is_wanted", ir::Primitive::Bool);
     way.push_back({{}, ir::Assign{*plan_.is_wanted, ir::boolean(true)}});
@@ -190,6 +197,7 @@ class TilePlanner {
   ir::Kernel& kernel_;
   const ir::CallShape& call_;
   TilePlan plan_{};
+  ir::VariableSet bounds_;  // What the loop's bounds read.
 };
 
 }  // namespace
@@ -201,12 +209,20 @@ int TilePlan::state_words(const ir::Kernel& kernel) const {
   return words;
 }
 
+int TilePlan::words_in_flight(const ir::Kernel& kernel, const Schedule& schedule) const {
+  int words = 0;
+  for (const Stream& stream : streams) {
+    words += parts_of(cells_along(stream, schedule) * schedule.depth, schedule.threads()) *
+             (1 + words_of(ir::loaded_type(kernel[stream.place.array].storage)));
+  }
+  return words;
+}
+
 int TilePlan::shared_bytes(const Schedule& schedule) const {
   constexpr int padding = 16;
   int bytes = 0;
   for (const Stream& stream : streams) {
-    const int cells = stream.varies == Stream::Varies::ByRow ? schedule.down * schedule.rows
-                                                             : schedule.across * schedule.columns;
+    const int cells = cells_along(stream, schedule);
     const int size = 4 * words_of(stream.held);
     bytes += 2 * schedule.depth * (stream.varies == Stream::Varies::Never ? size : cells * size + padding);
   }
@@ -218,11 +234,9 @@ std::optional<TilePlan> plan_tiles(ir::Kernel& kernel, const ir::CallShape& call
 }
 
 bool suits(const ir::Kernel& kernel, const TilePlan& plan, const ir::CallShape& call) {
+  if (plan.touched.empty() && plan.held.empty()) return true;
   const Values values(kernel, call);
-  const ir::Range trips{values.of(plan.begin), values.of(plan.end) - 1};
-  if (trips.empty() || trips.greatest - trips.least >= INT32_MAX) return false;
-  std::map<ir::VariableId, ir::Range> box = box_of(kernel, call);
-  box[plan.counter] = trips;
+  const std::map<ir::VariableId, ir::Range> box = box_of(kernel, call);
   const auto exists = [&](const Place& place) {
     return values.over(place.offset, box).within({0, values.size_of(place.array) - 1});
   };

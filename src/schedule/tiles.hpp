@@ -9,6 +9,9 @@
 // past the grid's edge repeats the last one. A check that fails only marks its thread, which then runs its
 // cells again as they were written. Every other thread runs the body with the loop's results in the loop's
 // place.
+//
+// If the loop's bounds differ between cells, the block makes the trips that any of them does. Only slabs that
+// some cell starts or ends in test each trip.
 
 #include <optional>
 #include <utility>
@@ -29,14 +32,34 @@ struct Stream {
   ir::VariableId element;  // Stands for the load in the trip.
   // What shared memory holds. If it is not the element's type, the trip reads the element only to convert it.
   ir::Primitive held;
+  // Whether the kernel itself loads it in each trip of each cell. If not, it may lie outside its array.
+  bool is_certain = false;
+  // If `prepared` is not null, that is what shared memory holds. It reads the load as `loaded`.
+  ir::VariableId loaded{};
+  ir::ExprPtr prepared;
+};
+
+// What a trip adds to a sum: two streams, by their numbers, times a factor that is the same for all cells.
+struct Product {
+  std::size_t by_row;
+  std::size_t by_column;
+  ir::ExprPtr factor;
 };
 
 struct TilePlan {
+  // For bounds that differ between cells.
+  struct Ragged {
+    ir::VariableId begin;  // `before` sets these two, if the cell is wanted.
+    ir::VariableId end;
+    ir::Block tested_trip;  // Does nothing outside them.
+  };
+
   ir::VariableId counter;
-  Polynomial begin;
-  Polynomial end;
+  ir::ExprPtr begin;
+  ir::ExprPtr end;
+  std::optional<Ragged> ragged;
   std::vector<Stream> streams;
-  std::vector<Place> touched;  // What the loop may load though the kernel would not, so it must exist.
+  std::vector<Place> touched;  // What all cells load ahead of the loop, so it must exist.
   std::vector<Place> held;     // What cells keep in registers and store at their end, so no two may share it.
 
   ir::Block before;  // Gives the variables of `state` their values at the loop's start.
@@ -47,8 +70,14 @@ struct TilePlan {
   std::vector<std::pair<ir::VariableId, ir::VariableId>> results;
   std::optional<ir::VariableId> is_wanted;   // `before` sets it, if not every cell reaches the loop.
   std::optional<ir::VariableId> has_failed;  // `trip` sets it, if it has checks.
+  // If all that the trip does is to add these to a double, which is its one result, and it may reorder them.
+  std::vector<Product> products;
 
+  // Whether the trip may meet values that the kernel would keep from it.
+  bool runs_on_any_values() const { return is_wanted || has_failed || ragged; }
   int state_words(const ir::Kernel& kernel) const;
+  // What a thread holds of the next slab, with the offsets that it loads them from.
+  int words_in_flight(const ir::Kernel& kernel, const Schedule& schedule) const;
   int shared_bytes(const Schedule& schedule) const;
 };
 
@@ -57,7 +86,7 @@ struct TilePlan {
 // call.
 std::optional<TilePlan> plan_tiles(ir::Kernel& kernel, const ir::CallShape& call);
 
-// Whether all that the tiles load exists in this call. They must not be launched otherwise.
+// Whether `touched` and `held` are as they must be in this call. The tiles must not be launched otherwise.
 bool suits(const ir::Kernel& kernel, const TilePlan& plan, const ir::CallShape& call);
 
 }  // namespace percuda::schedule

@@ -122,8 +122,7 @@ std::string Guards::spelt(const schedule::Atom& atom, const ir::Kernel& kernel) 
   }
   const auto input =
       std::ranges::find(kernel.inputs, static_cast<ir::VariableId>(atom.position), &ir::Input::variable);
-  return input == kernel.inputs.end() ? point_ + ".iteration"
-                                      : interface_.input(input - kernel.inputs.begin());
+  return interface_.input(input - kernel.inputs.begin());
 }
 
 std::string Guards::spelt(const Polynomial& polynomial, const schedule::Scheduled& scheduled) {
@@ -169,14 +168,16 @@ std::vector<std::string> Guards::suits_patches(const schedule::Scheduled& schedu
 // The test of schedule::suits, and enough iterations to repay the tiles.
 std::string Guards::suits_tiles(const schedule::Scheduled& scheduled) {
   const auto& plan = std::get<schedule::TilePlan>(scheduled.plan);
-  const std::string count = spelt(plan.end - plan.begin, scheduled);
-  std::vector<std::string> terms{count + " >= 8", count + " <= INT32_MAX"};
+  std::vector<std::string> terms;
+  const ir::VariableSet inputs = schedule::inputs_of(scheduled.kernel);
+  const std::optional<Polynomial> begin = schedule::polynomial_of(scheduled.kernel, inputs, *plan.begin);
+  const std::optional<Polynomial> end = schedule::polynomial_of(scheduled.kernel, inputs, *plan.end);
+  if (begin && end) terms.push_back(spelt(*end - *begin, scheduled) + " >= 8");
   for (const auto& [array, offset] : plan.touched) {
-    const bool varies = offset.depends_on(plan.counter) || depends_on_cell(offset, scheduled.kernel);
-    add_once(terms,
-             fmt::format("pc::stays_within({}, {}, {}, {}, [&](pc::Point{}) {{ return {}; }})",
-                         interface_.size(array), interface_.grid, spelt(plan.begin, scheduled),
-                         spelt(plan.end, scheduled), varies ? " " + point_ : "", spelt(offset, scheduled)));
+    add_once(terms, fmt::format("pc::stays_within({}, {}, [&](pc::Point{}) {{ return {}; }})",
+                                interface_.size(array), interface_.grid,
+                                depends_on_cell(offset, scheduled.kernel) ? " " + point_ : "",
+                                spelt(offset, scheduled)));
   }
   for (const schedule::Place& place : plan.held) {
     std::vector<std::string> strides;
@@ -188,8 +189,8 @@ std::string Guards::suits_tiles(const schedule::Scheduled& scheduled) {
     add_once(terms,
              fmt::format("pc::differs_between_cells({}, {{{}}})", interface_.grid, joined(strides, ", ")));
   }
-  return named("// Tiles load for all cells and iterations, so all of that must exist.\n", "bool", "can_tile",
-               joined(terms, " && "));
+  return named("// Tiles need enough iterations, and what they load ahead of the loop must exist.\n", "bool",
+               "can_tile", terms.empty() ? "true" : joined(terms, " && "));
 }
 
 std::vector<std::string> Guards::suits(const Version& version) {
@@ -208,6 +209,8 @@ std::vector<std::string> Guards::suits(const Version& version) {
   }
   if (scheduled->schedule.kind == schedule::Schedule::Kind::Tiles) {
     terms.push_back(suits_tiles(*scheduled));
+  } else if (const auto* walks = std::get_if<schedule::WalkPlan>(&scheduled->plan)) {
+    for (const Polynomial& stride : walks->strides) add_once(terms, spelt(stride, *scheduled) + " != 0");
   } else {
     std::ranges::move(suits_patches(*scheduled), std::back_inserter(terms));
   }

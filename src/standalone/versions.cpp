@@ -60,10 +60,12 @@ Versions versions_by_size(const ir::Kernel& kernel, const Subject& subject, cons
     }
     versions.back().fewest_cells = std::midpoint(cells, at + 1 < samples.size() ? samples[at + 1].first : 0);
   }
-  // Below the size of the widest patches, a launch is over in microseconds whatever its schedule.
+  // Below the size of the widest patches, a launch is over in microseconds whatever its schedule. Walks
+  // differ with each size, and so are kept for the user's call alone.
   bool has_patches = false;
   std::erase_if(versions, [&](const Version& version) {
-    const bool is_lesser = schedule_of(version).kind == Kind::Patches && std::exchange(has_patches, true);
+    const bool is_lesser = schedule_of(version).kind == Kind::Walks ||
+                           (schedule_of(version).kind == Kind::Patches && std::exchange(has_patches, true));
     return is_ordinary(schedule_of(version)) || (is_lesser && schedule_of(version) != typical);
   });
   return versions;

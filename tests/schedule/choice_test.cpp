@@ -16,6 +16,7 @@ constexpr std::string_view squares = "a:f=zeros:4096x4096 b:f=zeros:4096x4096 ou
 constexpr std::string_view odd_planes =
     "a:f=zeros:4093x4093 b:f=zeros:4093x4093 out:f=zeros:4093x4093 n=4093";
 constexpr std::string_view vectors = "a:f=zeros:1000003 b:f=zeros:1000003 out:f=zeros:1000003 n=3";
+constexpr std::string_view matrix_and_vectors = "a:d=zeros:8000x8000 b:d=zeros:8000 out:d=zeros:8000 n=0.5";
 constexpr std::string_view product =
     "my $s = 0; $s += $a->[$x][$_] * $b->[$_][$y] for 0 .. $n - 1; $out->[$x][$y] = $s;";
 constexpr std::string_view stencil =
@@ -44,7 +45,8 @@ struct Expectation {
 
 TEST(Choice, FollowsHowIndicesDependOnTheGrid) {
   const std::vector<Expectation> expectations{
-      {product, squares, "tiles of 64 by 128 cells", "pc::Stream<float, double, int, 128, 8, 8, 8, true>"},
+      {product, squares, "tiles of 64 by 128 cells",
+       "pc::Stream<float, double, int, 128, 8, 8, 8, true, true>"},
       {product, odd_planes, "tiles of", "pc::Stream<float, double"},
       {product, "a:f=zeros:600x600 b:f=zeros:600x600 out:f=zeros:600x600 n=600", "tiles of 64 by 64", ""},
       {"my $s = 9e9; for (my $k = 1; $k < $n; $k++) { $s = min($s, $a->[$k][$x] + $b->[$y][$k]) } "
@@ -54,6 +56,20 @@ TEST(Choice, FollowsHowIndicesDependOnTheGrid) {
        "out_element_of"},
       {"my $s = 0; $s += 1 / ($a->[$_] - $a->[$x]) for 0 .. $#$a; $out->[$x] = $s;", vectors,
        "tiles of 256 cells", "has_failed"},
+      // The tiles could read past the end, where a check fails.
+      {product, "a:f=zeros:4096x4096 b:f=zeros:4000x4096 out:f=zeros:4096x4096 n=4096", "tiles of",
+       ", false>"},
+      {"my $s = 0; $s += $a->[$x][$_] * $b->[$_][$y] for 0 .. $x; $out->[$x][$y] = $s;", squares, "tiles of",
+       "pc::TripRange<int>"},
+      {"my $s = 0; $s += $n * $a->[$x][$_] * $b->[$_][$y] for 0 .. $#$b; $out->[$x][$y] = $s;",
+       "a:d=zeros:1200x1400 b:d=zeros:1400x1300 out:d=zeros:1200x1300 n=1.5", "tiles of 40 by 64",
+       "a_stream.publish(0, [&]"},
+      {"my $s = 0; $s += $a->[$x][$_] * $b->[$_] for 0 .. $#$b; $out->[$x] = $s;", matrix_and_vectors,
+       "walks of 16 cells", "s = s + term;"},
+      {"my $s = 0; $s += $a->[$_][$x] * $b->[$_] for 0 .. $#$b; $out->[$x] = $s;",
+       "a:d=zeros:900x700 b:d=zeros:900 out:d=zeros:1 n=0", "walks of one cell", "s = s + term;"},
+      {"$a->[$x][$_] += $n * $a->[$x][$_ - 1] for 1 .. $#$b;", matrix_and_vectors, "walks of",
+       "a_earlier = a_stored;"},
       {"$out->[$x] += $n * $a->[$x];", vectors, "4 cells for each thread", "pc::Window<float, 1, 4, 4>"},
       {stencil, squares, "2 by 4 cells for each thread", "pc::Window<const float, 3, 8, 4>"},
       {stencil, odd_planes, "8 by 1 cells for each thread", "pc::Window<const float, 9, 2, 1>"},
@@ -80,9 +96,8 @@ TEST(Choice, FollowsHowIndicesDependOnTheGrid) {
 TEST(Choice, KeepsOneCellForEachThreadWhereMoreWouldBeWrongOrSlow) {
   const std::vector<Expectation> expectations{
       {product, "a:f=zeros:20x20 b:f=zeros:20x20 out:f=zeros:20x20 n=20"},
-      // The tiles would read past the end.
-      {product, "a:f=zeros:4096x4096 b:f=zeros:4000x4096 out:f=zeros:4096x4096 n=4096"},
-      {"my $s = 0; $s += $a->[$x][$_] * $b->[$_][$y] for 0 .. $x; $out->[$x][$y] = $s;", squares},
+      // A trip may load what any earlier one has stored.
+      {"$a->[$x][$_] += $a->[$x][int($_ / 2)] for 1 .. $#$b;", matrix_and_vectors},
       {"my $s = 0; for (0 .. $n - 1) { last if $s > 9; $s += $a->[$x][$_] * $b->[$_][$y] } $out->[$x][$y] = "
        "$s;",
        squares},
@@ -114,9 +129,25 @@ TEST(Choice, KnowsWhichOtherCallsItSuits) {
   EXPECT_TRUE(
       patches.suits(trial_of(stencil, "a:f=zeros:99x64 b:f=zeros:1x1 out:f=zeros:99x64 n=0").shape()));
   EXPECT_FALSE(patches.suits(trial_of(stencil, odd_planes).shape()));
-  const schedule::Scheduled tiles = chosen(trial_of(product, squares));
-  EXPECT_TRUE(tiles.suits(trial_of(product, odd_planes).shape()));
-  EXPECT_FALSE(tiles.suits(trial_of(product, "a:f=zeros:9x9 b:f=zeros:9x9 out:f=zeros:9x9 n=10").shape()));
+  constexpr std::string_view in_place = "$out->[$x][$y] += $a->[$x][$n] * $b->[$_][$y] for 0 .. $#$b;";
+  const schedule::Scheduled tiles =
+      chosen(trial_of(in_place, "a:f=zeros:999x999 b:f=zeros:999x999 out:f=zeros:999x999 n=0"));
+  EXPECT_TRUE(tiles.suits(trial_of(in_place, "a:f=zeros:9x9 b:f=zeros:9x9 out:f=zeros:9x9 n=8").shape()));
+  EXPECT_FALSE(tiles.suits(trial_of(in_place, "a:f=zeros:9x9 b:f=zeros:9x9 out:f=zeros:9x9 n=9").shape()));
+}
+
+TEST(Choice, UsesTensorCoresOnlyForFastProductsOfDoubles) {
+  const auto uses_them = [](std::string_view options, std::string_view body, bool has_them = true) {
+    const Trial trial(kernel_file(options, "$a, $b, $out, $n", body), squares);
+    return chosen(trial, {.has_tensor_cores = has_them}).schedule.uses_tensor_cores;
+  };
+  EXPECT_TRUE(uses_them("size => 'out', fast => 1", product));
+  EXPECT_FALSE(uses_them("size => 'out', fast => 1", product, false));
+  EXPECT_FALSE(uses_them("size => 'out'", product));
+  EXPECT_FALSE(uses_them("size => 'out', fast => 1, precision => 'single'", product));
+  EXPECT_FALSE(
+      uses_them("size => 'out', fast => 1",
+                "my $s = 0; $s = $a->[$x][$_] * $b->[$_][$y] - $s for 0 .. $n - 1; $out->[$x][$y] = $s;"));
 }
 
 TEST(Choice, LeavesTestsOfBoundariesOutOfTheInterior) {

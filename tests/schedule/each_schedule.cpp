@@ -19,7 +19,8 @@ std::vector<std::string> tiled_kernels() {
 std::vector<schedule::Scheduled> schedules_for(const Trial& trial) {
   const ir::Kernel kernel = trial.optimised();
   std::vector<schedule::Scheduled> applying;
-  for (const schedule::Schedule& candidate : schedule::candidates(kernel, trial.shape(), {})) {
+  for (const schedule::Schedule& candidate :
+       schedule::candidates(kernel, trial.shape(), {.has_tensor_cores = true})) {
     if (auto scheduled = schedule::apply(candidate, kernel, trial.shape()))
       applying.push_back(std::move(*scheduled));
   }

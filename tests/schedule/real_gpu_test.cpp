@@ -68,13 +68,15 @@ TEST_F(OnGpu, TuningRunsTheKernelOnceAndLaterRunnersKeepTheWinner) {
   EXPECT_EQ(later.searched.at(0).seconds, tuned.searched.front().seconds);
 }
 
-TEST_F(OnGpu, ATimeoutStopsTiles) {
+TEST_F(OnGpu, ATimeoutStopsTilesAndWalks) {
   runtime::Runner runner("k.pl",
                          kernel_file("size => 'out'", "$in, $out",
                                      "my $s = 0; $s += sin($x + $in->[$_]) for 0 .. $#$in; $out->[$x] = $s;"),
                          "", {.engine = Engine::Gpu, .timeout_seconds = 0.05});
-  std::vector<runtime::Argument> arguments = arguments_from("in:f=zeros:200000000 out:f=zeros:100000");
-  EXPECT_THAT(error_of([&] { runner.run(arguments); }), testing::HasSubstr("interrupted"));
+  for (const std::string cells : {"100000", "100"}) {
+    std::vector<runtime::Argument> arguments = arguments_from("in:f=zeros:200000000 out:f=zeros:" + cells);
+    EXPECT_THAT(error_of([&] { runner.run(arguments); }), testing::HasSubstr("interrupted"));
+  }
 }
 
 }  // namespace
