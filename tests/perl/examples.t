@@ -28,6 +28,12 @@ is run_perl(q{}, "$root/samples/knapsack.pl"), "tent, stove, water, novel are wo
 my ($estimate) = run_perl(q{}, "$root/samples/pi.pl", 40_000) =~ /\A pi[ ]is[ ]about[ ]([\d.]+),/x;
 cmp_ok abs($estimate - 3.1416), '<', 0.06, 'pi, within seven standard deviations';
 
+my ($ends, $error) = run_perl(q{}, "$root/samples/lu_solve.pl", 70) =~ /from[ ](.*) \n .* error[ ]is[ ](\S+)/x;
+is $ends, '1.000000 to 70.000000', 'the LU solve';
+cmp_ok $error, '<', 1e-11, 'is right in between too';
+
+is run_perl(q{}, "$root/samples/alignment.pl"), "G-ATTACAGATCCGTA\nGCATTA--GATCGGTA\nthe score is 17\n", 'the alignment';
+
 SKIP: {
     skip 'needs PDL', 2 if !eval { require PDL::Lite; require PDL::IO::Pnm; 1 };
     my $folder = File::Temp->newdir;
