@@ -4,13 +4,14 @@ endif()
 
 find_package(Perl REQUIRED)
 
-function(random_programs_test engine count)
-  add_test(NAME random.${engine}
+function(random_programs_test name)
+  add_test(NAME random.${name}
     COMMAND ${PERL_EXECUTABLE} -I${PROJECT_BINARY_DIR}/perl/blib/arch ${CMAKE_CURRENT_SOURCE_DIR}/run.pl
-            --engine ${engine} --count ${count})
+            ${ARGN})
 endfunction()
 
-random_programs_test(interp 300)
+random_programs_test(interp --engine interp --count 300)
 if(TARGET percuda_llvm)
-  random_programs_test(cpu 10)
+  random_programs_test(cpu --engine cpu --count 10)
+  random_programs_test(nests --nests --engine cpu --count 20)
 endif()

@@ -8,34 +8,36 @@ use List::Util   qw(sum0);
 
 use lib "$RealBin/lib";
 use RandomTest::Generator;
-use RandomTest::Oracle  qw(judge);
+use RandomTest::Nests;
+use RandomTest::Oracle  qw(judge judge_by_interp);
 use RandomTest::Outcome qw(outcome_in_perl);
 use RandomTest::Tree    qw(shrink source_of);
 use RandomTest::Witness ();
 use RandomTest::Workers qw(for_each_task);
 
 my $USAGE = <<'END';
-usage: run.pl [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--seconds S] [--shrink N] [--verbose]
-       run.pl --show --seed SEED
+usage: run.pl [--nests] [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--seconds S] [--shrink N] [--verbose]
+       run.pl [--nests] --show --seed SEED
 END
 my $SECONDS_ALLOWED = 60;      # For one program. It is only there to end a hang.
 my $LEAST_ANSWERED  = 0.75;    # A run in which fewer programs give an answer proves too little.
 
 my %option = (engine => 'interp', seed => 1, count => 1000, jobs => 1, shrink => 5);
-if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i seconds=i shrink=i verbose show)) || @ARGV) {
+if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i seconds=i shrink=i verbose show nests)) || @ARGV) {
     print {*STDERR} $USAGE;
     exit 2;
 }
-my $generator = RandomTest::Generator->new(glob qq("$RealBin/rules/*.rules"));
+my $generator =
+  $option{nests} ? RandomTest::Nests->new("$RealBin/textbook.nests") : RandomTest::Generator->new(glob qq("$RealBin/rules/*.rules"));
 
-# Two programs in three run each loop in parallel that can be.
-sub forces_parallel ($seed) { return $seed % 3 ? 1 : 0 }
+# All nests, and two other programs in three, run each loop in parallel that can be.
+sub forces_parallel ($seed) { return $option{nests} || $seed % 3 ? 1 : 0 }
 
 sub verdict_on ($tree, $seed) {
     local @ENV{qw(PERCUDA_ENGINE PERCUDA_ALWAYS_PARALLEL PERCUDA_CACHE PERCUDA_FALLBACK)} =
       ($option{engine}, forces_parallel($seed), '/dev/null', 0);
     alarm $SECONDS_ALLOWED;
-    my @verdict = judge($tree);
+    my @verdict = $option{nests} ? judge_by_interp($tree) : judge($tree);
     alarm 0;
     return @verdict;
 }
@@ -48,6 +50,7 @@ sub in_own_process ($work) {
 
 # Perl goes on where a kernel stops with an overflow, and may then end its process itself.
 sub is_beyond_perl ($seed) {
+    return 0 if $option{nests};
     my $tree = $generator->program($seed);
     my ($ending) =
       in_own_process(sub { outcome_in_perl(source_of($tree)); RandomTest::Witness::testimony($tree); 'done' });

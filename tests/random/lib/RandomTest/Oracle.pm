@@ -10,7 +10,7 @@ use RandomTest::Outcome qw(outcome_in_perl outcome_on_engine);
 use RandomTest::Tree    qw(source_of);
 use RandomTest::Witness ();
 
-our @EXPORT_OK = qw(judge);
+our @EXPORT_OK = qw(judge judge_by_interp);
 
 my $FEW_ULPS = 8 * 2**-52;
 
@@ -104,6 +104,29 @@ sub judge ($tree) {
     return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);
+}
+
+sub outcome_on_interp ($source) {
+    local @ENV{qw(PERCUDA_ENGINE PERCUDA_ALWAYS_PARALLEL)} = ('interp', 0);
+    return outcome_on_engine($source);
+}
+
+# The line and the words of an error.
+sub error_in ($outcome) { return ($outcome->{error} // 'no error') =~ s/[(] eval [ ] \d+ [)]//grx =~ s/\n.*//rsx }
+
+# The like for a program that would take perl too long. Nothing is excused, and an error must be the same one.
+sub judge_by_interp ($tree) {
+    my $source = source_of($tree);
+    my $wanted = outcome_on_interp($source) or return ('fault: PerCUDA does not load the program', $@);
+    my $got    = outcome_on_engine($source);
+    my ($ours, $theirs) = map { error_in($_) } $got, $wanted;
+    return ('fault: a different error', "$ours, but on interp $theirs") if $ours ne $theirs;
+
+    my ($difference) = difference($got, $wanted);
+    return ('fault: a different answer', $difference =~ s/in [ ] perl/on interp/rx) if defined $difference;
+    return 'the same answer'                                                        if !$wanted->{error};
+    my ($failure) = failure_in($theirs);
+    return $failure ? ('failed as interp does', $failure) : ('stopped as interp does', $theirs =~ s/.* error: [ ]//rx);
 }
 
 1;
