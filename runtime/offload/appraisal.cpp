@@ -35,6 +35,7 @@ ir::Work Appraiser::work_of(const parallel::Offload& plan, const Buffers& buffer
 }
 
 bool Appraiser::is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const {
+  if (plan.is_only_for_cpu && setting_.engine == Engine::Gpu) return true;
   if (plan.kind == parallel::Offload::Kind::TimeLoop)
     return setting_.engine == Engine::Cpu || !runtime::gpu_is_usable(setting_.device.value_or(0));
   const double least = owes_gpu_a_launch() ? cost::least_operations_on_gpu : cost::least_operations;
@@ -67,6 +68,21 @@ Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
                 plan.kind == parallel::Offload::Kind::TimeLoop};
   buffers.weigh(job);
   if (job.is_one_launch) return appraise_time_loop(offload, job);
+  const Appraisal appraisal = appraise_loop(offload, job);
+  return plan.is_only_for_cpu && appraisal.device ? Appraisal{} : appraisal;
+}
+
+Appraisal Appraiser::appraise_planning(CompiledOffload& nest, const Buffers& buffers,
+                                       const std::vector<Scalar>& inputs, double visits) {
+  cost::Job job{work_of(nest.plan(), buffers, inputs, 1)};
+  buffers.weigh(job);
+  const bool is_large = job.work.operations >= cost::least_operations;
+  return {.is_wanted = is_eager_ || (is_large && cost::repays_planning(job, visits, nest.history)),
+          .patience = cost::operations_between_requests / job.work.operations};
+}
+
+Appraisal Appraiser::appraise_loop(CompiledOffload& offload, const cost::Job& job) {
+  const parallel::Offload& plan = offload.plan();
   const double operations = job.work.operations;
   const Appraisal declined{.patience = cost::operations_between_requests / operations};
   const cost::Machine machine = runtime::this_machine();

@@ -24,6 +24,9 @@ class Appraiser {
   bool is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const;
   Appraisal appraise(CompiledOffload& offload, const Buffers& buffers, const std::vector<Scalar>& inputs,
                      std::int64_t size);
+  // Whether a nest whose plan is deferred is worth planning, after that many visits like this one.
+  Appraisal appraise_planning(CompiledOffload& nest, const Buffers& buffers,
+                              const std::vector<Scalar>& inputs, double visits);
   // Of a sort.
   Appraisal appraise(const runtime::Array& values) const;
 
@@ -38,6 +41,7 @@ class Appraiser {
 
   ir::Work work_of(const parallel::Offload& plan, const Buffers& buffers, const std::vector<Scalar>& inputs,
                    std::int64_t size);
+  Appraisal appraise_loop(CompiledOffload& offload, const cost::Job& job);
   Appraisal appraise_time_loop(CompiledOffload& offload, const cost::Job& job);
   cuda::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
   // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.

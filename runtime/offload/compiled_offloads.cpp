@@ -31,16 +31,26 @@ bool is_eager() {
 
 CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signature)
     : plan_(std::move(plan)),
-      may_run_ahead_(plan_.needs_serial_errors && may_launch_several(plan_.control.body)) {
+      may_run_ahead_(plan_.needs_serial_errors && may_launch_several(plan_.control.body)),
+      signature_(signature) {
   for (const parallel::Part& part : plan_.parts) {
     parts_.emplace_back(signature, part.kernel);
     parts_.emplace_back(signature, parallel::with_wide_indices(part.kernel));
   }
 }
 
+CompiledOffload* CompiledOffload::planned() {
+  if (is_planned_) return planned_.get();
+  const std::scoped_lock lock(planning_);
+  if (std::optional<parallel::Offload> made = is_planned_ ? std::nullopt : plan_.deferred())
+    planned_ = std::make_unique<CompiledOffload>(std::move(*made), signature_);
+  is_planned_ = true;
+  return planned_.get();
+}
+
 CompiledOffloads::CompiledOffloads(const ir::Kernel& kernel, const Signature& signature)
     : is_eager(offload::is_eager()) {
-  parallel::Parallelised made = parallel::parallelise(kernel, is_eager);
+  parallel::Parallelised made = parallel::parallelise(kernel, is_eager, parallel::Nests::Deferred);
   host = std::move(made.host);
   for (parallel::Offload& plan : made.offloads) {
     most_places = std::max({most_places, plan.operands, plan.results});

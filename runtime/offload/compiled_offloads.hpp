@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <memory>
 
 #include "runtime/runner/specialisation.hpp"
 #include "src/parallel/parallelise.hpp"
@@ -22,13 +24,20 @@ class CompiledOffload {
   runtime::Specialisation& part(std::size_t number, bool is_small) {
     return parts_[2 * number + (is_small ? 0 : 1)];
   }
+  // Of one whose plan is deferred: whether it has been made, and what came of it. That may be null.
+  bool is_planned() const { return is_planned_; }
+  CompiledOffload* planned();
 
   cost::History history;
 
  private:
   parallel::Offload plan_;
   bool may_run_ahead_;
+  Signature signature_;
   std::deque<runtime::Specialisation> parts_;
+  threads::ForkSafeMutex planning_;
+  std::atomic<bool> is_planned_ = false;
+  std::unique_ptr<CompiledOffload> planned_;
 };
 
 // A plain kernel for one signature, as host code and offloads.

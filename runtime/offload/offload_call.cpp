@@ -42,10 +42,28 @@ pc::i64 OffloadCall::decline(Site& site, std::int64_t size, double most_credit) 
   return static_cast<pc::i64>(site.credit);
 }
 
-pc::i64 OffloadCall::answer(std::size_t number, std::int64_t size) {
-  CompiledOffload& wanted = compiled_.offloads[number];
+std::vector<Scalar> OffloadCall::inputs_of(const parallel::Offload& plan) const {
+  std::vector<Scalar> inputs;
+  inputs.reserve(plan.control.inputs.size());
+  for (const ir::Input& input : plan.control.inputs)
+    inputs.push_back(runtime::unboxed(places_[input.position]));
+  return inputs;
+}
+
+pc::i64 OffloadCall::answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size) {
+  if (!nest.is_planned()) {
+    Buffers buffers(nest.plan(), setting_.call, places_);
+    const Appraisal appraisal =
+        buffers.find() ? appraiser_.appraise_planning(nest, buffers, inputs_of(nest.plan()), site.credit + 1)
+                       : Appraisal{.patience = HUGE_VAL};
+    if (!appraisal.is_wanted) return decline(site, size, appraisal.patience);
+  }
+  return nest.planned() ? answer(*nest.planned(), site, size) : decline(site, size, HUGE_VAL);
+}
+
+pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t size) {
   const parallel::Offload& plan = wanted.plan();
-  Site& site = sites_[number];
+  if (plan.deferred) return answer_for_nest(wanted, site, size);
   if (appraiser_.is_surely_too_short(plan, size))
     return decline(site, size,
                    plan.flat_operations ? cost::least_operations / *plan.flat_operations : HUGE_VAL);
@@ -56,10 +74,7 @@ pc::i64 OffloadCall::answer(std::size_t number, std::int64_t size) {
                                                                             : decline(site, size, HUGE_VAL);
   };
   if (!buffers.find()) return failure();
-  std::vector<Scalar> inputs;
-  inputs.reserve(plan.control.inputs.size());
-  for (const ir::Input& input : plan.control.inputs)
-    inputs.push_back(runtime::unboxed(places_[input.position]));
+  const std::vector<Scalar> inputs = inputs_of(plan);
   const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort
                                   ? Appraisal{true}
                                   : appraiser_.appraise(wanted, buffers, inputs, size);
@@ -91,7 +106,7 @@ bool OffloadCall::serve(FunctionRef<void()> work) noexcept {
 pc::i64 OffloadCall::take_request(pc::Offloads& offloads, pc::i64 number, pc::i64 size) noexcept {
   auto& call = static_cast<OffloadCall&>(offloads);
   pc::i64 answer = pc::offload_failed;
-  call.serve([&] { answer = call.answer(static_cast<std::size_t>(number), size); });
+  call.serve([&] { answer = call.answer(call.compiled_.offloads[number], call.sites_[number], size); });
   return answer;
 }
 

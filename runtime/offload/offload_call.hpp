@@ -30,7 +30,9 @@ class OffloadCall : public pc::Offloads {
                           pc::Boxed elements) noexcept;
   // Runs `work` for the host code, and gives false if it throws.
   bool serve(FunctionRef<void()> work) noexcept;
-  pc::i64 answer(std::size_t number, std::int64_t size);
+  pc::i64 answer(CompiledOffload& wanted, Site& site, std::int64_t size);
+  pc::i64 answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size);
+  std::vector<Scalar> inputs_of(const parallel::Offload& plan) const;
   static pc::i64 decline(Site& site, std::int64_t size, double most_credit);
 
   Setting setting_;

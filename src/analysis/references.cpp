@@ -23,18 +23,10 @@ Atom unknown_start(VariableId variable, std::size_t level) {
   return {std::nullopt, first_unknown * (level + 1) + index_of(variable)};
 }
 
-std::set<ArrayId> arrays_written_by(const Stmt& nest) {
-  std::set<ArrayId> written;
-  for (const Access& access : accesses_in({&nest, 1})) {
-    if (!access.is_load) written.insert(access.origins().begin(), access.origins().end());
-  }
-  return written;
-}
-
 class ReferenceFinder {
  public:
   ReferenceFinder(Kernel& kernel, const Stmt& nest, const Block& entry)
-      : kernel_(kernel), evaluator_(kernel, found_.definitions, arrays_written_by(nest)) {
+      : kernel_(kernel), evaluator_(kernel, found_.definitions, arrays_written_in({&nest, 1})) {
     for (const Stmt& stmt : entry) {
       const auto* assign = stmt.as<Assign>();
       const Symbolic value = assign && is_integer(assign->value->type) ? value_of(assign->value) : Symbolic{};

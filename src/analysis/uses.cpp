@@ -70,6 +70,14 @@ std::vector<Access> accesses_in(std::span<const Stmt> block) {
   return accesses;
 }
 
+std::set<ArrayId> arrays_written_in(std::span<const Stmt> block) {
+  std::set<ArrayId> written;
+  for (const Access& access : accesses_in(block)) {
+    if (!access.is_load) written.insert(access.origins().begin(), access.origins().end());
+  }
+  return written;
+}
+
 std::vector<Access> accesses_to(ArrayId array, const Block& block) {
   std::vector<Access> accesses = accesses_in(block);
   std::erase_if(accesses,

@@ -34,6 +34,7 @@ struct Access {
 // Those of the statement itself, and those at any depth of a block.
 std::vector<Access> accesses_of(const Stmt& stmt);
 std::vector<Access> accesses_in(std::span<const Stmt> block);
+std::set<ArrayId> arrays_written_in(std::span<const Stmt> block);
 // Those that may touch the array.
 std::vector<Access> accesses_to(ArrayId array, const Block& block);
 

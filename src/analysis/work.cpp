@@ -28,6 +28,7 @@ Estimate estimate_of(Op op, double left, double right) {
     case Op::WholeRatio: return right == 0 ? Estimate{} : std::trunc(left / right);
     case Op::Ratio:
     case Op::Divide: return right == 0 ? Estimate{} : left / right;
+    case Op::Modulo: return right == 0 ? Estimate{} : left - right * std::floor(left / right);
     case Op::ShiftLeft: return left * std::exp2(right);
     case Op::ShiftRight: return std::floor(left / std::exp2(right));
     case Op::Less: return left < right;

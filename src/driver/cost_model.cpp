@@ -25,6 +25,8 @@ constexpr double compiling_for_cpu = 0.03;  // Mostly it is found in the cache.
 constexpr double compiling_for_gpu = 0.02;
 constexpr double starting_cuda = 0.2;
 constexpr double launching = 10e-6;
+constexpr double queued_launch = 4e-6;
+constexpr double planning_nest = 0.004;  // That is the least. One that takes longer has more to gain.
 constexpr double grid_barrier = 1.5e-6;
 constexpr double instruction_in_one_thread = 1e-9;
 constexpr double copying_array = 20e-6;
@@ -113,7 +115,9 @@ double gpu_seconds(const Job& job, const Card& card) {
   const double pass = std::max(
       {work.instructions / card.float_operations, work.double_instructions / card.double_operations,
        traffic_of(job) / card.bytes, work.instructions / cells_of_nest(job) * instruction_in_one_thread});
-  const double launches = job.is_one_launch ? launching + work.nests * grid_barrier : job.passes * launching;
+  const double launches = job.is_one_launch
+                              ? launching + work.nests * grid_barrier
+                              : job.passes * launching + std::max(work.nests - 1, 0.0) * queued_launch;
   return launches + job.passes * pass + job.arrays_to_move * copying_array +
          job.bytes_to_move * copying_byte + packing_seconds(job);
 }
@@ -151,6 +155,11 @@ bool gains_by_threads(const Job& job, const Machine& machine) {
 bool repays_threads(const Job& job, const Machine& machine, History& history) {
   const double saving = serial_seconds(job) - cpu_seconds(job, machine);
   return history.has_run_on_cpu || history.forgone_on_cpu.fetch_add(saving) + saving >= compiling_for_cpu;
+}
+
+bool repays_planning(const Job& job, double visits, History& history) {
+  const double seconds = visits * serial_seconds(job);
+  return history.forgone_on_cpu.fetch_add(seconds) + seconds >= planning_nest;
 }
 
 bool is_better_split_inside(const Job& job, const Machine& machine) {

@@ -77,6 +77,8 @@ bool repays_gpu(const Job& job, const Machine& machine, History& history, int ea
 bool gains_by_threads(const Job& job, const Machine& machine);
 // Whether that repays compiling it.
 bool repays_threads(const Job& job, const Machine& machine, History& history);
+// Whether a nest has had enough work, with these visits, to be worth reordering.
+bool repays_planning(const Job& job, double visits, History& history);
 // Whether the loop has too few cells for the machine, so that one inside it may do better.
 bool is_better_split_inside(const Job& job, const Machine& machine);
 // A few long cells leave a GPU idle.

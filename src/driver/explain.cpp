@@ -81,7 +81,8 @@ void note_failing_guards(ir::Kernel kernel, const ir::CallShape& call, std::vect
                                call.shapes[ir::index_of(whole->array)][node->as<ir::Extent>()->axis])
                  : node;
   });
-  for (const Verdict& for_call : parallel::parallelise(std::move(kernel), false).verdicts) {
+  for (const Verdict& for_call :
+       parallel::parallelise(std::move(kernel), false, parallel::Nests::Ignored).verdicts) {
     for (Verdict& verdict : verdicts) {
       if (verdict.loop == for_call.loop && verdict.is_parallel && for_call.is_dependence)
         verdict = {verdict.loop, false, "with these arguments, " + for_call.reason};

@@ -1,4 +1,5 @@
 #include "src/driver/forecast.hpp"
+#include "src/analysis/uses.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -109,6 +110,22 @@ void merge_steps(const ir::LoopWork& loop, std::vector<Repeated>& jobs) {
   if (work.nests > 0) jobs.push_back(merged);
 }
 
+// Puts one job in place of those in the nest, which are the last, and gives the instructions that it adds.
+// Each cell is taken to run the whole of one loop.
+double replace_with_nest(const ir::LoopWork& loop, const parallel::Offload& nest, cost::Job job,
+                         std::vector<Repeated>& jobs) {
+  double added = loop.visits * loop.work.instructions;
+  for (; !jobs.empty() && jobs.back().depth > loop.depth; jobs.pop_back())
+    added -= jobs.back().times * jobs.back().job.work.instructions;
+  const double launches =
+      ir::has_loops(nest.control.body) ? loop.trips : static_cast<double>(nest.parts.size());
+  job.work = loop.work;
+  job.work.add({.nests = launches, .cells = launches * loop.work.accesses / std::max(loop.trips, 1.0)});
+  add_lists(nest, loop.trips, job);
+  jobs.push_back({job, loop.visits, loop.depth});
+  return added;
+}
+
 }  // namespace
 
 Forecast forecast_grid(const ir::Kernel& grid, const KnownCall& call) {
@@ -124,6 +141,11 @@ Forecast forecast_plain(const ir::Kernel& kernel, const parallel::Parallelised& 
   const ir::Work all =
       ir::estimate_work(ir::make_plan(kernel).kernel, call.shape, 1, [&](const ir::LoopWork& loop) {
         const auto verdict = std::ranges::find(plan.verdicts, loop.span, &parallel::Verdict::loop);
+        if (verdict != plan.verdicts.end() && verdict->is_reordered && loop.visits > 0) {
+          offloaded += replace_with_nest(loop, plan.offloads[*verdict->offload], call.arrays, jobs);
+          most_cells = 0;
+          return;
+        }
         if (verdict != plan.verdicts.end() && verdict->is_time_loop && loop.visits > 0)
           merge_steps(loop, jobs);
         for (Repeated& inner : jobs) inner.depth = std::min(inner.depth, loop.depth);

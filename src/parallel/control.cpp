@@ -20,11 +20,6 @@ std::optional<Op> overflow_test_for(Op op) {
   }
 }
 
-bool divides_integers(const ir::Expr& expr) {
-  return expr.is(Op::Quotient) || expr.is(Op::Remainder) || expr.is(Op::Modulo) || expr.is(Op::Ratio) ||
-         expr.is(Op::WholeRatio);
-}
-
 // What the hardware may add to an element in place of running the update, or null.
 ExprPtr addend_of(Op op, Storage storage, const ExprPtr& term) {
   if (info(storage).bytes != 4 && info(storage).bytes != 8) return nullptr;

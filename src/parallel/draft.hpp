@@ -31,6 +31,10 @@ struct Draft {
   std::map<ir::ArrayId, ir::VariableId> cursors;
   // For an array of an iteration's own: the variables that are to hold its extents.
   std::map<ir::ArrayId, std::vector<ir::VariableId>> capacities;
+  // Nests go by their first counter. Some have tiles for cells, and some have a block's threads as their last
+  // axis.
+  std::set<ir::VariableId> coarse_nests;
+  std::map<ir::VariableId, int> threads_of_nests;
 
   ir::ArrayId add_array(std::string name, Storage storage, int rank, Source source = {});
   ir::ArrayId add_private_array(std::string name, Storage storage, int rank, int sized_axes);

@@ -224,7 +224,9 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
     while (loop->as<ir::Region>()) loop = &loop->as<ir::Region>()->body.front();
     privatise_scratch_lists(draft, body_of(*loop));
   }
-  if (std::optional<Refusal> refusal = make_lists_dense(draft, first, form == Form::Loop)) return *refusal;
+  if (std::optional<Refusal> refusal =
+          make_lists_dense(draft, first, form == Form::Loop || form == Form::Nest))
+    return *refusal;
   split_boxed_inputs(draft);
   inline_handles(kernel);
 
@@ -232,7 +234,7 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
   const std::size_t inputs = kernel.inputs.size();
   for (const auto& [array, capacities] : draft.capacities)
     kernel.inputs.push_back({capacities.front(), ir::Input::From::Argument, 0, kernel.extents});
-  fold_within_iterations(kernel, form == Form::TimeLoop);
+  fold_within_iterations(kernel, form == Form::TimeLoop || form == Form::Nest);
   ir::prune(kernel);
   ir::forward_values(kernel);
   kernel.inputs.resize(inputs);

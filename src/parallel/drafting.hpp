@@ -16,8 +16,9 @@ struct Surroundings {
   const std::vector<ir::Assign>& definitions;  // Assignments, in order, that would still give the same.
 };
 
-// The statements are one loop, several with what is between them, or a serial loop around parallel ones.
-enum class Form { Loop, Neighbours, TimeLoop };
+// The statements are one loop, several with what is between them, a serial loop around parallel ones, or a
+// nest whose loops may all be reordered.
+enum class Form { Loop, Neighbours, TimeLoop, Nest };
 
 // Each of the `results` is passed back, in that order.
 OrRefusal<Draft> draft_of(const Surroundings& around, ir::Block statements,

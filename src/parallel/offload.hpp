@@ -8,6 +8,7 @@
 // included, the host can still run the serial loop, which then meets what perl would.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -92,6 +93,11 @@ struct Offload {
   bool may_fail_after_writing = false;  // In the control code.
   bool needs_serial_errors = false;     // Only the serial loop can tell what even an ordinary failure means.
   bool has_inner_offload = false;
+  bool is_only_for_cpu = false;  // On a GPU, the offload that the host tries next does as well.
+
+  // A nest takes milliseconds to plan, so that waits until its work repays it. Till then it has no control
+  // code and no parts, and its sketch is the loops as they are written. This gives the plan, if there is one.
+  std::function<std::optional<Offload>()> deferred;
 
   // For the cost model: one pass over the iterations, with the control code's inputs and the arrays above.
   ir::Kernel sketch;

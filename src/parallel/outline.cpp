@@ -160,7 +160,13 @@ class Outliner {
   void launch(Stmt nest, Block& out) {
     const Span span = nest.span;
     std::vector<ExprPtr> operands{word(made_.parts.size())};
+    const std::vector<ir::Parallel::Axis> axes = nest.as<ir::Parallel>()->axes;
     Part part = PartMaker(kernel_, ranges_).make(std::move(nest), operands);
+    part.kernel.has_coarse_cells = !axes.empty() && draft_.coarse_nests.contains(axes.front().counter);
+    if (!axes.empty() && draft_.threads_of_nests.contains(axes.front().counter)) {
+      part.kernel.block.assign(axes.size(), 1);
+      part.kernel.block.back() = draft_.threads_of_nests.at(axes.front().counter);
+    }
     part.kernel.span = span;
     part.kernel.name = fmt::format("{}_line{}", kernel_.name, span.line());
     ir::verify(part.kernel, "outlining");

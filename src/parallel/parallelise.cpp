@@ -10,6 +10,7 @@
 #include "src/analysis/uses.hpp"
 #include "src/parallel/definitions.hpp"
 #include "src/parallel/host_calls.hpp"
+#include "src/parallel/nests/plan_nest.hpp"
 #include "src/parallel/shorthand.hpp"
 #include "src/parallel/sorts.hpp"
 #include "src/passes/fold_ranges.hpp"
@@ -66,10 +67,11 @@ void name_lists(ir::Kernel& kernel) {
 
 class Paralleliser {
  public:
-  Paralleliser(ir::Kernel kernel, bool is_eager)
+  Paralleliser(ir::Kernel kernel, bool is_eager, Nests nests)
       : made_{std::move(kernel)},
         host_(made_.host),
         is_eager_(is_eager),
+        nests_(nests),
         body_(host_.body),
         liveness_(body_),
         ranges_(ranges_in(host_)),
@@ -145,29 +147,37 @@ class Paralleliser {
   Block visit(const Stmt& stmt, Definitions definitions) {
     const Stmt* loop = ir::loop_in(stmt);
     if (!loop) return {ir::with_blocks(stmt, [&](const Block& inner) { return visit(inner, definitions); })};
+    OrRefusal<Planned> outcome = plan(*loop, definitions);
+    const bool is_serial = std::holds_alternative<Refusal>(outcome);
+    const bool can_be_whole =
+        !outer_ && ir::labels_left_by({&stmt, 1}).empty() && ir::count_nodes({stmt}) <= most_nodes_of_loop;
+    std::optional<Planned> nest =
+        can_be_whole ? plan_as_nest(stmt, definitions, std::get_if<Planned>(&outcome)) : std::nullopt;
     const int simple_before = simple_loops_;
-    Block code = with_loop_offered(stmt, definitions);
-    const bool may_be_time_loop = !outer_ && !made_.verdicts[outcomes_.at(loop).verdict].is_parallel &&
-                                  simple_loops_ > simple_before && ir::labels_left_by({&stmt, 1}).empty() &&
-                                  ir::count_nodes({stmt}) <= most_nodes_of_loop;
-    std::optional<Planned> steps = may_be_time_loop
-                                       ? plan_time_loop({host_, ranges_, definitions.all()}, stmt,
-                                                        results_of({&stmt, 1}, liveness_.after(stmt)))
-                                       : std::nullopt;
-    if (!steps) return code;
+    const Restore inside(nests_, nest && !nest->offload.deferred ? Nests::Ignored : nests_);
+    Block code = with_loop_offered(stmt, definitions, outcome);
+    if (can_be_whole && is_serial && simple_loops_ > simple_before)
+      code = with_time_loop_offered(stmt, definitions, std::move(code));
+    return nest ? with_nest_offered(*loop, std::move(*nest), std::move(code)) : code;
+  }
+
+  Block with_time_loop_offered(const Stmt& stmt, const Definitions& definitions, Block step_by_step) {
+    std::optional<Planned> steps = plan_time_loop({host_, ranges_, definitions.all()}, stmt,
+                                                  results_of({&stmt, 1}, liveness_.after(stmt)));
+    if (!steps) return step_by_step;
+    const Stmt& loop = *ir::loop_in(stmt);
     add_detail(
-        *loop,
+        loop,
         "on a GPU it runs as one kernel with the parallel loops in it, and no step returns to the host");
-    made_.verdicts[outcomes_.at(loop).verdict].is_time_loop = true;
-    return offering(std::move(*steps), std::move(code), word(1));
+    made_.verdicts[outcomes_.at(&loop).verdict].is_time_loop = true;
+    return offering(std::move(*steps), std::move(step_by_step), word(1));
   }
 
   // The offer goes inside the regions that the loop's own test leaves.
-  Block with_loop_offered(const Stmt& stmt, Definitions definitions) {
+  Block with_loop_offered(const Stmt& stmt, Definitions definitions, OrRefusal<Planned>& outcome) {
     if (stmt.as<ir::Region>())
       return {ir::with_blocks(
-          stmt, [&](const Block& inner) { return with_loop_offered(inner.front(), definitions); })};
-    OrRefusal<Planned> outcome = plan(stmt, definitions);
+          stmt, [&](const Block& inner) { return with_loop_offered(inner.front(), definitions, outcome); })};
     auto* planned = std::get_if<Planned>(&outcome);
     const std::size_t verdict = made_.verdicts.size();
     made_.verdicts.push_back(verdict_on(stmt.span, outcome));
@@ -186,6 +196,35 @@ class Paralleliser {
     planned->offload.has_inner_offload = made_.offloads.size() > offloads_before;
     if (!outer_) made_.verdicts[verdict].offload = made_.offloads.size();
     return offering(std::move(*planned), std::move(serial), size_of(stmt));
+  }
+
+  std::optional<Planned> plan_as_nest(const Stmt& stmt, const Definitions& definitions,
+                                      const Planned* as_written) const {
+    std::size_t loops = 0;
+    const std::span whole(&stmt, 1);
+    ir::for_each_stmt(whole, [&](const Stmt& one) { loops += ir::loop_in(one) == &one ? 1 : 0; });
+    if (nests_ == Nests::Ignored || loops <= 1 + (as_written ? as_written->collapsed.size() : 0))
+      return std::nullopt;
+    const std::optional<NestDraft> draft = NestDraft::of(
+        {host_, ranges_, definitions.all()}, stmt, results_of(whole, liveness_.after(stmt)), as_written);
+    if (!draft) return std::nullopt;
+    return nests_ == Nests::Deferred ? draft->deferred() : draft->plan();
+  }
+
+  // The loops as they are written come next, in case a guard fails. Each keeps the verdict on its own
+  // iterations.
+  Block with_nest_offered(const Stmt& loop, Planned nest, Block as_written) {
+    Verdict& verdict = made_.verdicts[outcomes_.at(&loop).verdict];
+    verdict.is_reordered = !nest.offload.deferred && !nest.offload.is_only_for_cpu;
+    if (verdict.is_reordered) {
+      verdict.details = {
+          "the whole nest is reordered into parallel grids, with each element's operations in order"};
+      verdict.offload = made_.offloads.size();
+      for (const std::string& that : nest.tests)
+        nest.notes.push_back("tested before the launch: that " + that);
+    }
+    verdict.details.insert(verdict.details.end(), nest.notes.begin(), nest.notes.end());
+    return offering(std::move(nest), std::move(as_written), word(1));
   }
 
   OrRefusal<Planned> plan(const Stmt& loop, const Definitions& definitions) const {
@@ -278,6 +317,7 @@ class Paralleliser {
   Parallelised made_;
   ir::Kernel& host_;
   bool is_eager_;
+  Nests nests_;
   const Block body_;
   const ir::Liveness liveness_;
   const std::vector<ir::Range> ranges_;
@@ -289,11 +329,11 @@ class Paralleliser {
 
 }  // namespace
 
-Parallelised parallelise(ir::Kernel kernel, bool is_eager) {
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests) {
   name_lists(kernel);
   ir::prune(kernel);
   ir::forward_values(kernel);
-  return Paralleliser(std::move(kernel), is_eager).run();
+  return Paralleliser(std::move(kernel), is_eager, nests).run();
 }
 
 }  // namespace percuda::parallel

@@ -16,7 +16,8 @@ struct Verdict {
   std::vector<std::string> details;
   bool is_dependence = false;  // If serial. See Refusal.
   bool is_time_loop = false;
-  std::optional<std::size_t> offload;  // Of an outermost parallel loop.
+  bool is_reordered = false;           // It is the outermost of a nest that is offloaded as a whole.
+  std::optional<std::size_t> offload;  // Of that, or of an outermost parallel loop.
 };
 
 struct Parallelised {
@@ -25,7 +26,10 @@ struct Parallelised {
   std::vector<Verdict> verdicts;
 };
 
+// When whole nests are planned. Those that are `Deferred` have no verdicts of their own.
+enum class Nests { Planned, Deferred, Ignored };
+
 // The kernel comes straight from typing. If `is_eager`, even the shortest loop is offered.
-Parallelised parallelise(ir::Kernel kernel, bool is_eager);
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests = Nests::Planned);
 
 }  // namespace percuda::parallel

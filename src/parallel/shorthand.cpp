@@ -77,6 +77,11 @@ bool is_bail_out(const Stmt& stmt) {
   return stmt.as<ir::Check>() && stmt.as<ir::Check>()->fault->code == Code::BailOut;
 }
 
+bool divides_integers(const ir::Expr& expr) {
+  return expr.is(Op::Quotient) || expr.is(Op::Remainder) || expr.is(Op::Modulo) || expr.is(Op::Ratio) ||
+         expr.is(Op::WholeRatio);
+}
+
 std::optional<VariableId> variable_of(const ir::Expr& expr) {
   return expr.as<ir::Read>() ? std::optional(expr.as<ir::Read>()->variable) : std::nullopt;
 }

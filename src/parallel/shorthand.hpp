@@ -61,6 +61,7 @@ inline Stmt when(ExprPtr condition, Block then, Span span = {}) {
 Stmt bail_out_unless(ExprPtr condition, Span span, std::string otherwise = {});
 bool is_bail_out(const Stmt& stmt);
 
+bool divides_integers(const ir::Expr& expr);
 std::optional<VariableId> variable_of(const ir::Expr& expr);
 const ir::Perform* routine_in(const Stmt& stmt, Routine routine);
 // The array that a Store or an Update writes, or null.
