@@ -20,13 +20,13 @@ std::string BlockPrinter::counter_type(std::size_t axis) {
 }
 std::string BlockPrinter::extent(std::size_t axis) { return spelling().expr(*grid_.axes[axis].extent); }
 
-std::string BlockPrinter::block_along(std::size_t axis) {
+std::string BlockPrinter::block_along(std::size_t axis, const std::string& within_launch) {
   const std::string first = spelling().claim(counter(axis) + "_first");
   add_parameter(
       {Parameter::Meaning::FirstOfAxis, grid_.axes[axis].extent->primitive(), 0, static_cast<int>(axis)},
       first);
-  return fmt::format("({} + {}(blockIdx.{}))", first, counter_type(axis),
-                     "xyz"[grid_.axes.size() - 1 - axis]);
+  const std::string own = fmt::format("blockIdx.{}", "xyz"[grid_.axes.size() - 1 - axis]);
+  return fmt::format("({} + {}({}))", first, counter_type(axis), within_launch.empty() ? own : within_launch);
 }
 
 std::string BlockPrinter::declare_cell() {

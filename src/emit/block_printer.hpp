@@ -24,8 +24,8 @@ class BlockPrinter : public CudaPrinter {
   std::string spelt(const schedule::Polynomial& polynomial) {
     return spelling().expr(*polynomial.to_expr(kernel()));
   }
-  // The number of this block along an axis. Call it once for each.
-  std::string block_along(std::size_t axis);
+  // The number of this block along an axis. Call it once for each. `within_launch` stands in for CUDA's own.
+  std::string block_along(std::size_t axis, const std::string& within_launch = "");
   // Declares what an error is reported with, where the counters have their values.
   std::string declare_cell();
   // The body as it was written, as a function of the counters of these axes, which may be outside the grid.

@@ -67,11 +67,21 @@ class TilePrinter final : public BlockPrinter {
     std::string text;
     if (axes > sides_.size())
       text = fmt::format("const {} {} = {};\n", counter_type(0), counter(0), block_along(0));
+    const std::string tile = axes > 1 && plan_.may_be_triangle() ? spelling().claim("tile") : "";
+    if (!tile.empty()) {
+      constexpr int fewest_trips = 128;  // That repay the search.
+      text +=
+          fmt::format("const pc::TilePlace {} = pc::tile_by_diagonal<{}, {}>(pc::i128({}) - ({}) >= {});\n",
+                      tile, schedule().down * schedule().rows, schedule().across * schedule().columns,
+                      spelling().expr(*plan_.end), spelling().expr(*plan_.begin), fewest_trips);
+    }
     for (Side& side : sides_) {
+      const std::string block = tile.empty() ? "" : tile + (&side == &sides_.back() ? ".column" : ".row");
       side.corner = spelling().claim(counter(side.axis) + "_corner");
       side.lane = spelling().claim(counter(side.axis) + "_lane");
-      text += fmt::format("const {} {} = {} * {}, {} = {};\n", counter_type(side.axis), counter(side.axis),
-                          block_along(side.axis), side.lanes * side.own, side.corner, counter(side.axis));
+      text +=
+          fmt::format("const {} {} = {} * {}, {} = {};\n", counter_type(side.axis), counter(side.axis),
+                      block_along(side.axis, block), side.lanes * side.own, side.corner, counter(side.axis));
       text += fmt::format("const int {} = {};\n", side.lane, lane_along(side));
     }
     return text;

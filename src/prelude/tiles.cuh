@@ -129,6 +129,33 @@ class Stream {
   Group own_[Own / group];
 };
 
+struct TilePlace {
+  int row;
+  int column;
+};
+
+// Blocks are dealt to the multiprocessors in turn. So if those below the diagonal come first, then those on
+// it and then those above, each gets an equal share of either triangle. In a vast grid that evens out by
+// itself.
+template <int Height, int Width>
+__device__ TilePlace tile_by_diagonal(bool is_worth_it) {
+  constexpr int most_rows = 128;
+  const int rows = gridDim.y;
+  const int columns = gridDim.x;
+  int before = blockIdx.y * gridDim.x + blockIdx.x;
+  for (int side = 0; side < 3 && is_worth_it && rows <= most_rows && columns <= most_rows; ++side) {
+    for (int row = 0; row < rows; ++row) {
+      const int below = at_most(row * Height / Width, columns);
+      const int above = at_most(((row + 1) * Height + Width - 1) / Width, columns);
+      const int first = side == 0 ? 0 : side == 1 ? below : above;
+      const int count = (side == 0 ? below : side == 1 ? above : columns) - first;
+      if (before < count) return {row, first + before};
+      before -= count;
+    }
+  }
+  return {int(blockIdx.y), int(blockIdx.x)};
+}
+
 template <class Value>
 __device__ Value of_lane(Value value, int lane) {
   using Bits = decltype(bits_of(value));

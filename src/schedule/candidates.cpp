@@ -162,11 +162,12 @@ class Ranking {
     const std::optional<WalkPlan> plan = plan_walks(counted, call_);
     if (!plan) return;
     const bool is_along = std::ranges::all_of(plan->walks, &Walk::runs_along_trips);
-    // Across cells, four doubles fill a sector of memory. Along trips, sixteen helpers take a line of it.
-    const double wanted = std::clamp(cells_per_multiprocessor() / blocks_per_multiprocessor,
-                                     is_along ? 1.0 : 4.0, is_along ? 16.0 : warp);
+    // Across cells, four doubles fill a sector of memory. Sixteen helpers for a cell keep enough loads under
+    // way.
+    const double wanted =
+        std::clamp(cells_per_multiprocessor() / blocks_per_multiprocessor, is_along ? 1.0 : 4.0, 16.0);
     const auto most = static_cast<int>(std::bit_ceil<std::uint64_t>(std::min<std::int64_t>(extent(0), warp)));
-    const auto cells = static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted)));
+    const auto cells = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
     const auto walks = [&](int across, int helpers, bool is_likely) {
       across = std::clamp(across, 1, most);
       if (const std::optional<Schedule> shape = walk_shape(*plan, across, helpers / across, trips))

@@ -38,8 +38,8 @@ std::vector<Schedule> shapes_for(const ir::Kernel& kernel, const TilePlan& plan)
 }
 
 std::vector<Schedule> shapes_for_tensor_cores() {
-  std::vector<Schedule> shapes{tiles(16, 8, 4, 6, 16), tiles(16, 16, 4, 4, 16), tiles(16, 16, 4, 4, 8),
-                               tiles(8, 16, 8, 4, 8),  tiles(8, 16, 8, 8, 8),   tiles(8, 16, 4, 2, 16)};
+  std::vector<Schedule> shapes{tiles(16, 8, 4, 6, 8), tiles(16, 16, 4, 4, 16), tiles(16, 16, 4, 4, 8),
+                               tiles(8, 16, 8, 4, 8), tiles(8, 16, 8, 8, 8),   tiles(8, 16, 4, 2, 16)};
   for (Schedule& shape : shapes) shape.uses_tensor_cores = true;
   return shapes;
 }
@@ -72,20 +72,22 @@ double cost_of_warp(const Schedule& shape, const ir::Kernel& kernel, const TileP
 double most_warps(const Schedule& shape, const TilePlan& plan, const ir::CallShape& call,
                   const Target& target) {
   constexpr double warps_to_hide_latency = 8;
-  // In a triangle about half the work is left, and chance gives some multiprocessors this many blocks too
+  // With bounds that differ, about half the work is left, and some multiprocessors get this many blocks too
   // many.
   constexpr double unlucky_blocks = 3;
   const std::size_t axes = call.grid.size();
-  double blocks = 1;
-  for (std::size_t axis = 0; axis < axes; ++axis) {
-    const int side = axis + 1 == axes   ? shape.across * shape.columns
-                     : axis + 2 == axes ? shape.down * shape.rows
-                                        : 1;
-    blocks *= static_cast<double>(parts_of<std::int64_t>(call.grid[axis], side));
-  }
-  const double share = blocks / target.multiprocessors;
-  const double most =
-      axes > 1 && (plan.is_wanted || plan.ragged) ? share / 2 + unlucky_blocks : std::ceil(share);
+  const auto columns =
+      static_cast<double>(parts_of<std::int64_t>(call.grid.back(), shape.across * shape.columns));
+  const auto rows = static_cast<double>(
+      axes > 1 ? parts_of<std::int64_t>(call.grid[axes - 2], shape.down * shape.rows) : 1);
+  const double planes = static_cast<double>(axes > 2 ? call.grid.front() : 1);
+  const auto share_of = [&](double tiles_of_plane) {
+    return tiles_of_plane * planes / target.multiprocessors;
+  };
+  double most = std::ceil(share_of(rows * columns));
+  if (plan.ragged) most = share_of(rows * columns / 2) + unlucky_blocks;
+  if (axes > 1 && plan.may_be_triangle())
+    most = std::ceil(share_of((rows * columns + rows + columns) / 2)) + 0.5;
   const double warps = most * shape.threads() / warp_size;
   return std::max(warps, (warps + warps_to_hide_latency) / 2);
 }

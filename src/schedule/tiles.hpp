@@ -75,6 +75,7 @@ struct TilePlan {
 
   // Whether the trip may meet values that the kernel would keep from it.
   bool runs_on_any_values() const { return is_wanted || has_failed || ragged; }
+  bool may_be_triangle() const { return is_wanted && !ragged; }
   int state_words(const ir::Kernel& kernel) const;
   // What a thread holds of the next slab, with the offsets that it loads them from.
   int words_in_flight(const ir::Kernel& kernel, const Schedule& schedule) const;

@@ -25,6 +25,7 @@ struct Machine {
   cuda::Dim3 thread;
   cuda::Dim3 block;
   cuda::Dim3 block_size;
+  cuda::Dim3 grid_size;
   // Waits for the rest of the warp or the block, and returns what each of them brought.
   const long long* (*meet)(Machine*, bool is_of_warp, long long value);
 };
@@ -33,8 +34,8 @@ using Entry = void(Machine*, const std::byte* packed);
 
 class Multiprocessor : Machine {
  public:
-  Multiprocessor(Entry* entry, cuda::Dim3 size)
-      : Machine{.block_size = size, .meet = wait_for_others},
+  Multiprocessor(Entry* entry, cuda::Dim3 size, cuda::Dim3 blocks)
+      : Machine{.block_size = size, .grid_size = blocks, .meet = wait_for_others},
         entry_(entry),
         threads_(size.x * size.y * size.z),
         brought_(threads_.size()),
@@ -163,7 +164,7 @@ void simulate(const schedule::Scheduled& scheduled, const runtime::Call& call, b
   gpu::for_each_launch(scheduled, call.shape, shape, most_blocks, [&](const gpu::GridPart& part) {
     const std::vector<std::byte> packed =
         gpu::pack_parameters(emitted, call, arrays, part.first, reinterpret_cast<std::uint64_t>(&fault));
-    Multiprocessor multiprocessor(code.function<Entry>("enter"), part.threads);
+    Multiprocessor multiprocessor(code.function<Entry>("enter"), part.threads, part.blocks);
     const auto [x, y, z] = part.blocks;
     for (unsigned at = x * y * z; at-- > 0;)
       multiprocessor.run_block({at % x, at / x % y, at / x / y}, packed.data());

@@ -15,13 +15,14 @@ struct Triple {
 
 // As in simulator.cpp.
 struct Machine {
-  Triple thread, block, block_size;
+  Triple thread, block, block_size, grid_size;
   const long long* (*meet)(Machine*, bool is_of_warp, long long value);
 };
 
 static Machine* machine;
 #define threadIdx machine->thread
 #define blockIdx machine->block
+#define gridDim machine->grid_size
 #define blockDim machine->block_size
 
 inline bool __syncthreads_or(bool value) {

@@ -1,4 +1,5 @@
 # args: flat:d=iota:680 out:d=iota:40x40 n=17
+# args: flat:d=iota:13000 out:d=iota:100x71 n=129
 use v5.36;
 use PerCUDA;
 
