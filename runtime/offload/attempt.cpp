@@ -88,7 +88,7 @@ Number Attempt::perform(Routine routine, Operands operands) {
     case Routine::Locate:
       return Number::integer(buffers_.locate(array, count_in(operands[1]), count_in(operands[3])));
     case Routine::HasHoles: return Number::integer(buffers_.has_holes(array) ? 1 : 0);
-    case Routine::IsOnGpu: return Number::integer(device_ ? 1 : 0);
+    case Routine::IsOnGpu: return Number::integer(device_ || mimics_gpu() ? 1 : 0);
     case Routine::Measure: return Number::integer(buffers_.shape_of(array)[count_in(operands[1])]);
     case Routine::Peek: return buffers_.peek(array, rest);
     case Routine::Scan: return scan(operands);

@@ -22,12 +22,15 @@ bool may_launch_several(const ir::Block& control) {
   return launches > 1;
 }
 
+std::string_view eagerness() {
+  const char* const value = std::getenv("PERCUDA_ALWAYS_PARALLEL");
+  return value ? value : "";
+}
+
 }  // namespace
 
-bool is_eager() {
-  const char* const value = std::getenv("PERCUDA_ALWAYS_PARALLEL");
-  return value && std::string_view(value) == "1";
-}
+bool is_eager() { return eagerness() == "1" || mimics_gpu(); }
+bool mimics_gpu() { return eagerness() == "as-gpu"; }
 
 CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signature)
     : plan_(std::move(plan)),

@@ -11,6 +11,8 @@ namespace percuda::offload {
 
 // For testing: whether every loop that can run in parallel does, however little that gains.
 bool is_eager();
+// Likewise: whether the processor runs the launches that are meant for a GPU.
+bool mimics_gpu();
 
 // One offload, and all that has been made of it. Threads may share it.
 class CompiledOffload {

@@ -24,6 +24,8 @@ struct Location {
   // By axis of the array. An axis with pitches is several coordinates.
   std::vector<std::vector<ExprPtr>> pitches;
   std::vector<ExprPtr> origin;  // The leading coordinates of the array's first element, unless they are zero.
+  // Whether the last of those counts from the one before, as suits a band: an I64 that is 0 or 1, or null.
+  ExprPtr skew;
 
   Element element_at(const ir::Kernel& kernel, std::vector<ExprPtr> coordinates) const;
 };

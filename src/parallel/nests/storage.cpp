@@ -42,6 +42,22 @@ std::vector<ExprPtr> extents_of(const ir::Kernel& kernel, ArrayId array) {
   return extents;
 }
 
+// In a band, the last coordinate stays near the one before.
+void skew_if_narrower(const Site& site, const Nest& nest, const isl::set& elements, Location& location,
+                      ExprPtr& extent) {
+  const std::size_t last = location.origin.size() - 1;
+  const isl::set offsets =
+      with_coordinate(to_nothing(elements), dimension(elements, last).sub(dimension(elements, last - 1))).range();
+  const Interval band = interval_of(site.kernel, offsets, 0, nest.context);
+  if (!any_node(band.last, [](const ir::Expr& node) { return node.is(Op::Select); }) && !band.last->as<ir::Constant>())
+    return;
+  const ExprPtr width = site.control.hold(minus(band.end(), band.first));
+  const ExprPtr is_narrower = site.control.hold(is_less(width, extent));
+  location.skew = site.control.hold(ir::apply(Op::Select, {is_narrower, word(1), word(0)}));
+  location.origin.back() = site.control.hold(ir::apply(Op::Select, {is_narrower, band.first, location.origin.back()}));
+  extent = site.control.hold(smaller(width, extent));
+}
+
 // An array that has the first `leading` coordinates of the elements, and then the axes of `like`, if any.
 Location add_temporary(const Site& site, const Nest& nest, const std::string& name, Storage storage,
                        const isl::set& elements, std::size_t leading, const Location* like = nullptr) {
@@ -52,6 +68,7 @@ Location add_temporary(const Site& site, const Nest& nest, const std::string& na
     made.origin.push_back(site.control.hold(interval.first));
     extents.push_back(site.control.hold(minus(interval.end(), made.origin.back())));
   }
+  if (leading > 1) skew_if_narrower(site, nest, elements, made, extents.back());
   if (like) {
     std::ranges::copy(extents_of(site.kernel, *like->array), std::back_inserter(extents));
     std::ranges::copy(like->pitches, std::back_inserter(made.pitches));
@@ -288,6 +305,7 @@ Steps read_from_copies(const Site& site, Nest& nest, std::deque<Statement>& copi
       const isl::set elements = reference.elements.range();
       Location copy = add_temporary(site, nest, array.name, array.storage, elements, 0, &original);
       copy.origin = original.origin;
+      copy.skew = original.skew;
       nest.locations.push_back(copy);
       statement.redirect(reference, nest.locations.size() - 1,
                          copy.element_at(site.kernel, reference.coordinates));
