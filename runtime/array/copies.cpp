@@ -65,7 +65,7 @@ void Copies::duplicate_into(Copies& target) {
     cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite), place_on(*device).pointer,
                          bytes_);
   } else {
-    std::ranges::copy(on_host(Access::Read), target.on_host(Access::Overwrite).begin());
+    copy_bytes(on_host(Access::Read), target.on_host(Access::Overwrite).data());
   }
 }
 

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+
+#include "runtime/threads/threads.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -26,6 +29,13 @@ HostBuffer::HostBuffer(std::size_t bytes) : block_(std::calloc(bytes + vector_al
   std::size_t room = bytes + vector_alignment;
   data_ = static_cast<std::byte*>(std::align(vector_alignment, bytes, start, room));
   ask_for_huge_pages(data_, bytes);
+}
+
+void copy_bytes(std::span<const std::byte> from, std::byte* to) {
+  const auto copy = [&](std::int64_t begin, std::int64_t end, int /*slot*/) {
+    std::ranges::copy(from.subspan(begin, end - begin), to + begin);
+  };
+  threads::for_each_chunk(std::ssize(from), huge_page_bytes, copy, threads::Dealing::ByThread);
 }
 
 }  // namespace percuda::runtime

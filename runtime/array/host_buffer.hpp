@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
+#include <span>
 
 namespace percuda::runtime {
 
@@ -24,5 +25,8 @@ class HostBuffer {
   std::unique_ptr<void, Free> block_;
   std::byte* data_ = nullptr;
 };
+
+// Threads share a long copy, and so the faults of its new pages.
+void copy_bytes(std::span<const std::byte> from, std::byte* to);
 
 }  // namespace percuda::runtime

@@ -23,6 +23,10 @@ class Boxes {
   std::uint64_t first_cell(const runtime::Box& box) const;
 
  private:
+  // Into no more than that many pieces, of whole gangs.
+  void cut(std::size_t axis, std::int64_t pieces);
+  void cut_into_blocks(const ir::CpuSchedule& schedule, std::int64_t wanted);
+
   std::array<std::int64_t, 3> grid_{1, 1, 1};
   std::array<std::int64_t, 3> sides_{1, 1, 1};
   std::array<std::int64_t, 3> counts_{1, 1, 1};

@@ -2,6 +2,7 @@
 
 #include "runtime/cpu/boxes.hpp"
 #include "src/analysis/uses.hpp"
+#include "src/analysis/work.hpp"
 #include "src/emit/cpu.hpp"
 #include "src/emit/cpu_folds.hpp"
 #include "src/passes/hoist_loads.hpp"
@@ -57,6 +58,7 @@ CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
       is_serial_(layout.is_serial),
       reductions_(prepare_for_cpu(kernel_, layout)),
       merges_(chosen_merges(kernel_, layout)),
+      unscheduled_(kernel_),
       schedule_(is_serial_
                     ? ir::CpuSchedule{}
                     : ir::schedule_for_cpu(kernel_, layout.lane_axis,
@@ -67,6 +69,7 @@ CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)),
       epilogue_entry_(reductions_ ? code_.function<void(pc::Task*)>(epilogue_.entry) : nullptr),
       folds_(reductions_ ? find_folds(code_, reductions_->folds) : std::vector<CompiledFold>{}),
-      work_of_cell_(fixed_work_of_cell(kernel_)) {}
+      work_of_cell_(fixed_work_of_cell(kernel_)),
+      is_open_ended_(ir::has_open_ended_loop(kernel_)) {}
 
 }  // namespace percuda::cpu

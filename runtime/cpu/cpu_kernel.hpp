@@ -37,11 +37,13 @@ class CpuKernel {
   class Run;
 
   double work_of(const runtime::Call& call) const;
+  std::int64_t boxes_for(double work, int threads) const;
 
   ir::Kernel kernel_;
   bool is_serial_;
   std::optional<schedule::CpuReductions> reductions_;
   std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
+  ir::Kernel unscheduled_;  // For estimates of work.
   ir::CpuSchedule schedule_;
   emit::Emitted emitted_;
   emit::Emitted epilogue_;  // Of the reductions.
@@ -50,6 +52,7 @@ class CpuKernel {
   void (*epilogue_entry_)(pc::Task*);
   std::vector<CompiledFold> folds_;
   std::optional<double> work_of_cell_;  // Unless it has loops.
+  bool is_open_ended_;
 };
 
 }  // namespace percuda::cpu

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <iterator>
+#include <mutex>
 
 #include "runtime/cpu/boxes.hpp"
 #include "runtime/cpu/cpu_kernel.hpp"
+#include "runtime/cpu/scratch.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/engine/printing.hpp"
 #include "runtime/threads/threads.hpp"
@@ -21,12 +24,15 @@ constexpr double least_work_of_box = 1e5;
 constexpr double most_work_of_box = 1e8;
 // Enough that uneven cells even out.
 constexpr double boxes_for_each_thread = 64;
+// A thread that takes over less than this from another spends longer on fetching the elements than it saves.
+constexpr double least_work_to_take_over = 2e6;
+// Each block of a product packs its own operands.
+constexpr double blocks_for_each_thread = 4;
 // After an error or a stop, the rest of these are still dealt out.
 constexpr std::int64_t boxes_of_round = 1 << 16;
 
-std::size_t first_word_of_box(const emit::Emitted& emitted) {
-  return std::ranges::find(emitted.parameters, emit::Parameter::Meaning::FirstOfAxis,
-                           &emit::Parameter::meaning) -
+std::size_t word_of(const emit::Emitted& emitted, emit::Parameter::Meaning meaning) {
+  return std::ranges::find(emitted.parameters, meaning, &emit::Parameter::meaning) -
          emitted.parameters.begin();
 }
 
@@ -40,8 +46,9 @@ class CpuKernel::Run {
       : kernel_(kernel),
         call_(call),
         interruption_(interruption),
-        box_word_(first_word_of_box(kernel.emitted_)),
-        workers_(threads),
+        box_word_(word_of(kernel.emitted_, emit::Parameter::Meaning::FirstOfAxis)),
+        task_word_(word_of(kernel.emitted_, emit::Parameter::Meaning::Fault)),
+        threads_(threads),
         elements_(call.arrays.size()) {
     for (std::size_t at = 0; at < elements_.size(); ++at) {
       if (call.arrays[at]) {
@@ -50,6 +57,12 @@ class CpuKernel::Run {
       if (threads > 1 && kernel.merges_[at]) copies_.resize(elements_.size());
     }
     for (std::vector<runtime::ArrayPtr>& copies : copies_) copies.resize(threads);
+    if (!copies_.empty() || kernel.reductions_) {
+      slots_.resize(threads);
+    } else {
+      pc::Task placeholder;
+      words_ = runtime::words_for(kernel.emitted_, call, elements_, placeholder);
+    }
   }
 
   void run_boxes(std::int64_t wanted) {
@@ -72,7 +85,7 @@ class CpuKernel::Run {
     for_each_part(strands.spans(), strands.spans() / wanted, [&](std::int64_t span, Worker& worker) {
       if (should_stop(worker, strands.first_cell(span))) return;
       std::uint32_t boxes = 0;
-      strands.fold_span(span, worker.strands, [&](const runtime::Box& box, std::uint64_t first_cell) {
+      strands.fold_span(span, slots_[worker.slot].strands, [&](const runtime::Box& box, std::uint64_t first_cell) {
         worker.parameters[box_word_ - 1] = first_cell;  // The last input.
         run_box(box, worker);
         return ++boxes % boxes_between_looks != 0 || !should_stop(worker, first_cell);
@@ -86,11 +99,18 @@ class CpuKernel::Run {
   static constexpr std::uint32_t boxes_between_looks = 256;
   static constexpr std::array<std::int64_t, 1> strands_shape{pc::Tree::lanes};
 
-  struct alignas(64) Worker : pc::Task {
+  // It lives on its thread's stack for one chunk, so a clean run leaves the caller nothing to read.
+  struct Worker : pc::Task {
     Run* run = nullptr;
+    int slot = 0;
     std::vector<pc::u64> parameters;
-    std::vector<pc::u64> strands;
     std::vector<runtime::PrintRecord> printed;
+  };
+
+  // What a thread has from chunk to chunk, if it has arrays of its own.
+  struct Slot {
+    std::vector<pc::u64> words;
+    std::vector<pc::u64> strands;
   };
 
   std::span<const std::int64_t> grid() const {
@@ -101,19 +121,30 @@ class CpuKernel::Run {
     return !was_interrupted_ && first_failure_.load(std::memory_order_relaxed) > cell;
   }
 
-  // A cell with a loop may never end unless an earlier one fails, so such cells start in order. Others go to
-  // the thread that had them in the last call, whose cache may still hold their elements.
+  // Parts go to the thread that had them in the last call, whose cache may still hold their elements. But if
+  // the data decides how long a cell runs, they start in order.
   void for_each_part(std::int64_t parts, std::int64_t grain, FunctionRef<void(std::int64_t, Worker&)> visit) {
     const auto run_parts = [&](std::int64_t begin, std::int64_t end, int slot) {
-      if (!workers_[slot].run) prepare(workers_[slot], slot);
-      for (std::int64_t part = begin; part < end; ++part) visit(part, workers_[slot]);
+      Worker worker;
+      prepare(worker, slot);
+      std::optional<Scratch> scratch;
+      if (kernel_.schedule_.most_lanes > 0) worker.scratch = reinterpret_cast<pc::u8*>(scratch.emplace().data());
+      for (std::int64_t part = begin; part < end; ++part) visit(part, worker);
+      collect(worker);
     };
-    if (workers_.size() == 1) return run_parts(0, parts, 0);
+    if (threads_ == 1) return run_parts(0, parts, 0);
     std::function<void()> meanwhile;
     if (interruption_.needs_caller()) meanwhile = [this] { interruption_.is_due(); };
     threads::for_each_chunk(parts, grain, run_parts,
-                            kernel_.work_of_cell_ ? threads::Dealing::ByThread : threads::Dealing::InOrder,
+                            kernel_.is_open_ended_ ? threads::Dealing::InOrder : threads::Dealing::ByThread,
                             meanwhile);
+  }
+
+  void collect(Worker& worker) {
+    if (worker.fault.cell == pc::Fault{}.cell && worker.printed.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    if (worker.fault.cell < fault_.cell) fault_ = worker.fault;
+    std::ranges::move(worker.printed, std::back_inserter(printed_));
   }
 
   void run_box(const runtime::Box& box, Worker& worker) {
@@ -131,14 +162,8 @@ class CpuKernel::Run {
   void finish() {
     if (is_over_budget_) budget_->refuse();
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
-    const Worker& first =
-        *std::ranges::min_element(workers_, {}, [](const Worker& worker) { return worker.fault.cell; });
-    std::vector<runtime::PrintRecord> printed;
-    for (Worker& worker : workers_) std::ranges::move(worker.printed, std::back_inserter(printed));
-    runtime::print_in_order(call_, std::move(printed), first.fault.cell);
-    if (first.fault.cell != pc::Fault{}.cell) {
-      throw Error(runtime::describe_fault(kernel_.emitted_, first.fault, call_));
-    }
+    if (!printed_.empty()) runtime::print_in_order(call_, std::move(printed_), fault_.cell);
+    if (fault_.cell != pc::Fault{}.cell) throw Error(runtime::describe_fault(kernel_.emitted_, fault_, call_));
     for (std::size_t at = 0; at < copies_.size(); ++at) {
       if (const std::optional<Merge>& merge = kernel_.merges_[at]) {
         merge_copies(*merge, *call_.arrays[at], copies_[at]);
@@ -192,6 +217,17 @@ class CpuKernel::Run {
   }
 
   void prepare(Worker& worker, int slot) {
+    if (!slots_.empty() && slots_[slot].words.empty()) make_own_arrays(worker, slot);
+    worker.parameters = slots_.empty() ? words_ : slots_[slot].words;
+    worker.parameters[task_word_] = reinterpret_cast<std::uintptr_t>(static_cast<pc::Task*>(&worker));
+    worker.words = worker.parameters.data();
+    worker.should_stop = should_stop;
+    worker.print = keep_message;
+    worker.run = this;
+    worker.slot = slot;
+  }
+
+  void make_own_arrays(Worker& worker, int slot) {
     const auto on_any_thread = MemoryBudget::enforce(budget_);
     std::vector<std::uint64_t> elements = elements_;
     for (std::size_t at = 0; at < copies_.size(); ++at) {
@@ -200,25 +236,22 @@ class CpuKernel::Run {
       elements[at] = address_of(*copies_[at][slot], runtime::Access::Write);
     }
     if (strands_) {
-      worker.strands = strands_->new_strands();
-      for (std::size_t at = 0; at < worker.strands.size();
-           at += worker.strands.size() / kernel_.folds_.size()) {
-        elements.push_back(reinterpret_cast<std::uintptr_t>(&worker.strands[at]));
-      }
+      std::vector<pc::u64>& strands = slots_[slot].strands = strands_->new_strands();
+      for (std::size_t at = 0; at < strands.size(); at += strands.size() / kernel_.folds_.size())
+        elements.push_back(reinterpret_cast<std::uintptr_t>(&strands[at]));
     }
-    worker.parameters =
+    slots_[slot].words =
         runtime::words_for(kernel_.emitted_, extended_call_ ? *extended_call_ : call_, elements, worker);
-    worker.words = worker.parameters.data();
-    worker.should_stop = should_stop;
-    worker.print = keep_message;
-    worker.run = this;
   }
 
   const CpuKernel& kernel_;
   const runtime::Call& call_;
   const runtime::Interruption& interruption_;
   std::size_t box_word_;
-  std::vector<Worker> workers_;
+  std::size_t task_word_;
+  int threads_;
+  std::vector<pc::u64> words_;  // Unless there are slots.
+  std::vector<Slot> slots_;
   std::vector<std::uint64_t> elements_;
   std::vector<std::vector<runtime::ArrayPtr>> copies_;  // By array, then by slot.
   std::optional<Strands> strands_;
@@ -227,28 +260,43 @@ class CpuKernel::Run {
   std::atomic<bool> was_interrupted_ = false;
   MemoryBudget* budget_ = MemoryBudget::current();
   std::atomic<bool> is_over_budget_ = false;
+  std::mutex mutex_;  // Guards these two.
+  pc::Fault fault_;
+  std::vector<runtime::PrintRecord> printed_;
 };
 
 double CpuKernel::work_of(const runtime::Call& call) const {
-  if (!work_of_cell_) {
-    ir::CallShape shape = call.shape;
-    shape.inputs.resize(kernel_.inputs.size());
-    return ir::estimate_work(kernel_, shape).operations;
+  if (work_of_cell_) return *work_of_cell_ * static_cast<double>(runtime::product_of(call.shape.grid));
+  if (!reductions_) return ir::estimate_work(unscheduled_, call.shape).operations;
+  ir::CallShape shape = call.shape;
+  shape.inputs.resize(kernel_.inputs.size());
+  return ir::estimate_work(unscheduled_, shape).operations;
+}
+
+std::int64_t CpuKernel::boxes_for(double work, int threads) const {
+  double for_each_thread = boxes_for_each_thread;
+  if (schedule_.most_lanes > 0) {
+    for_each_thread = schedule_.band_axis && threads > 1 ? blocks_for_each_thread : 1;
+  } else if (work_of_cell_) {
+    for_each_thread = std::clamp(std::floor(work / threads / least_work_to_take_over), 1.0, for_each_thread);
   }
-  double work = *work_of_cell_;
-  for (const std::int64_t extent : call.shape.grid) work *= static_cast<double>(extent);
-  return work;
+  // Blocks look for the signal to stop by themselves.
+  const double fewest = schedule_.most_lanes > 0 ? 1 : std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15);
+  return static_cast<std::int64_t>(
+      std::clamp(std::max(for_each_thread * threads, fewest), 1.0, std::max(1.0, work / least_work_of_box)));
 }
 
 void CpuKernel::run(const runtime::Call& call, const runtime::Interruption& interruption) const {
-  const double work = emitted_.axes == 0 || is_serial_ ? 0 : work_of(call);
+  const bool has_cells = emitted_.axes > 0 && !is_serial_;
+  if (has_cells && kernel_.has_coarse_cells && !reductions_) {
+    const auto tiles = static_cast<std::int64_t>(runtime::product_of(call.shape.grid));
+    return Run(*this, call, interruption, tiles > 1 ? threads::count() : 1).run_boxes(tiles);
+  }
+  const double work = has_cells ? work_of(call) : 0;
   const int threads = work < 2 * least_work_of_box ? 1 : threads::count();
-  const double wanted = std::clamp(
-      std::max(boxes_for_each_thread * threads, std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15)),
-      1.0, std::max(1.0, work / least_work_of_box));
   Run run(*this, call, interruption, threads);
-  if (reductions_) return run.run_with_reductions(static_cast<std::int64_t>(wanted));
-  run.run_boxes(static_cast<std::int64_t>(wanted));
+  if (reductions_) return run.run_with_reductions(boxes_for(work, threads));
+  run.run_boxes(boxes_for(work, threads));
 }
 
 }  // namespace percuda::cpu

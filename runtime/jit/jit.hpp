@@ -40,7 +40,7 @@ class Code {
 };
 
 // Compiles C++20 that includes nothing, or takes it from the disk cache. The text may call libc and libm.
-// Nothing is vectorised for it, and products are fused only under `#pragma clang fp contract(fast)`.
+// Only innermost loops are vectorised, and products are fused only under `#pragma clang fp contract(fast)`.
 // Globals must have constant initialisers.
 Code build(const std::string& cpp_text);
 

@@ -12,6 +12,7 @@
 #include "src/emit/gang_printer.hpp"
 #include "src/emit/host_prelude.hpp"
 #include "src/emit/host_printer.hpp"
+#include "src/emit/serial_prelude.hpp"
 #include "src/emit/texture_prelude.hpp"
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
@@ -52,7 +53,7 @@ Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view
 
 Emitted emit_host(const ir::Kernel& kernel) {
   const std::string cursor(kernel.generator ? cursor_prelude : "");
-  return with_prelude(HostPrinter::print(kernel), kernel, cursor + std::string(host_prelude));
+  return with_prelude(HostPrinter::print(kernel), kernel, cursor + std::string(serial_prelude) + std::string(host_prelude));
 }
 
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
@@ -61,6 +62,10 @@ Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
   if (kernel.is_block_level()) {
     return with_prelude(print_blocks_for_cpu(kernel, is_shared), kernel,
                         textures + std::string(cpu_block_prelude));
+  }
+  if (kernel.has_coarse_cells) {
+    return with_prelude(SerialPrinter(kernel, schedule, is_shared).print(), kernel,
+                        textures + std::string(serial_prelude));
   }
   return with_prelude(schedule.lane_axis ? GangPrinter(kernel, schedule, is_shared).print()
                                          : CpuPrinter(kernel, schedule, is_shared).print(),

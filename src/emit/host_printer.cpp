@@ -11,7 +11,7 @@
 namespace percuda::emit {
 
 HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, Emitted& so_far)
-    : CpuPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole) {
+    : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole) {
   result().sites = std::move(so_far.sites);
   result().messages = std::move(so_far.messages);
   for (const ir::Type& type : function.results) {
@@ -99,24 +99,8 @@ std::string HostPrinter::start_of_trip() {
   return fmt::format("if (pc::must_stop({}, {})) return;\n", fault_name(), trips_name());
 }
 
-CPrinter::LoopFrame HostPrinter::frame_of(const ir::For& loop) {
-  bool is_innermost = true;
-  ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
-    const auto* inner = stmt.as<ir::For>();
-    const auto* routine = stmt.as<ir::Perform>();
-    is_innermost &= !stmt.as<ir::Loop>() && !stmt.as<ir::Call>() && !stmt.as<ir::Print>() &&
-                    (!inner || is_short(*inner)) && (!routine || ir::is_quick(routine->routine));
-  });
-  if (!is_innermost || is_short(loop)) return CpuPrinter::frame_of(loop);
-  const std::string& counter = spelling().name(loop.counter);
-  const std::string stop = spelling().claim(counter + "_stop");
-  const std::string begin = spelling().expr(*loop.begin);
-  const std::string end = spelling().expr(*loop.end);
-  return {fmt::format("for ({0} {1} = {2}; {1} < ({3});) {{\nconst {0} {4} = pc::end_of_stretch<{0}>({1}, "
-                      "{3});\nif (pc::must_stop({5}, {6}, pc::u32({4} - {1}) / 16 + 1)) return;\nfor (; {1} "
-                      "< {4}; ++{1}) ",
-                      spelling().type(loop.counter), counter, begin, end, stop, fault_name(), trips_name()),
-          false, fmt::format("if ({} < {}) break;\n}}\n", counter, stop)};
+std::string HostPrinter::poll(const std::string& trips) {
+  return fmt::format("if (pc::must_stop({}, {}, {})) return;\n", fault_name(), trips_name(), trips);
 }
 
 std::string HostPrinter::host_statement(const ir::Stmt& stmt) {

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "src/emit/cpu_printer.hpp"
+#include "src/emit/serial_printer.hpp"
 
 namespace percuda::emit {
 
 // Prints a plain kernel and its subs as C++ functions that run on one thread.
-class HostPrinter final : public CpuPrinter {
+class HostPrinter final : public SerialPrinter {
  public:
   // The result's text lacks the prelude.
   static Emitted print(const ir::Kernel& kernel);
@@ -26,7 +26,7 @@ class HostPrinter final : public CpuPrinter {
   std::string host_statement(const ir::Stmt& stmt) override;
   std::string perform(const ir::Perform& perform, Span span);
   std::string call(const ir::Call& call);
-  LoopFrame frame_of(const ir::For& loop) override;
+  std::string poll(const std::string& trips) override;
   std::string start_of_trip() override;
 
   const ir::Kernel& whole_;

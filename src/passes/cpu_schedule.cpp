@@ -44,7 +44,7 @@ bool fits_lanes(const Kernel& kernel, const Block& body, const Divergence& lanes
 }  // namespace
 
 CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register_bytes) {
-  if (!parallel_loop_of(kernel) || goes_beyond_numbers(kernel.body)) return {};
+  if (!parallel_loop_of(kernel) || kernel.has_coarse_cells || goes_beyond_numbers(kernel.body)) return {};
   Parallel& nest = *kernel.body[0].as<Parallel>();
   const Divergence lanes(kernel, nest.body, nest.axes[lane_axis].counter);
   if (!fits_lanes(kernel, nest.body, lanes)) return {};

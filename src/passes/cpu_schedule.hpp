@@ -20,6 +20,9 @@ struct CpuSchedule {
   std::optional<std::size_t> band_axis;
   int band = 1;
   int jammed_rows = 1;  // How many of those one pass of the body does.
+  // If not zero, all the cells of a box go through each loop together. It then has no more than this many
+  // along the lanes' axis, and no more than `band` along that of the band.
+  int most_lanes = 0;
 };
 
 // Chooses a schedule by how the kernel's indices depend on each axis, and makes the kernel ready for it.

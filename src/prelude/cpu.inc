@@ -27,9 +27,10 @@ PC_FUNCTION void print(Task* task, u64 cell, u32 message, Values... values) {
 }
 
 // Asks the runtime now and then, and again at once after it has said yes.
-PC_FUNCTION bool should_stop(Task* task, u64 cell, u32& trips) {
-  if (__builtin_expect(++trips % 4096 != 0, true) || !task->should_stop(*task, cell)) return false;
-  --trips;
+PC_FUNCTION bool should_stop(Task* task, u64 cell, u32& trips, u32 weight = 1) {
+  if (__builtin_expect((trips += weight) % 4096 >= weight, true) || !task->should_stop(*task, cell))
+    return false;
+  trips = 4095;
   return true;
 }
 

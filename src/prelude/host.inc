@@ -16,13 +16,6 @@ PC_FUNCTION bool must_stop(Task* task, u32& trips, u32 weight = 1) {
   return true;
 }
 
-// A loop with none inside it goes in stretches, and counts a trip for each 16 of its own.
-template <class Counter>
-PC_FUNCTION Counter end_of_stretch(Counter counter, Counter end) {
-  constexpr Counter stretch = 1024;
-  return static_cast<u64>(end) - counter > stretch ? counter + stretch : end;
-}
-
 // These two take the place of the general ones. They start with the same test, so that an index which is in
 // range and not negative costs one branch.
 PC_FUNCTION bool is_below(i64 index, i64 length) {

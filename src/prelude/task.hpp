@@ -12,6 +12,8 @@ struct Generator;
 struct Heap;
 struct Offloads;
 
+[[maybe_unused]] constexpr u64 scratch_bytes = 1 << 20;
+
 // One thread's part in a call.
 struct Task {
   const u64* words = nullptr;  // The kernel's parameters, one to a word.
@@ -19,6 +21,7 @@ struct Task {
   bool (*should_stop)(const Task& task, u64 cell) = nullptr;
   void (*print)(Task& task, u64 cell, u32 message, const Boxed* values, u32 count) = nullptr;
   Fault fault;
+  u8* scratch = nullptr;  // For a schedule that works on a whole box at a time. It starts a cache line.
 
   // Only for a plain kernel.
   Heap* heap = nullptr;

@@ -24,7 +24,7 @@ constexpr const char* inlining =
 #define INSTCOMBINE "instcombine"
 #endif
 
-// The part of -O2 that matters to text that is vectorised already.
+// The part of -O2 that matters to our text, most of which is vectorised already.
 constexpr const char* optimising =
     "function("
     // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
@@ -33,6 +33,8 @@ constexpr const char* optimising =
     // What is left are the kernel's own loops.
     "early-cse<memssa>,jump-threading," INSTCOMBINE
     ",simplifycfg,gvn,loop-mssa(licm),"
+    // Interleaving would leave up to 31 trips of each loop to scalar code.
+    "loop-vectorize<interleave-forced-only>,"
     "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine," INSTCOMBINE
     ",dse,adce,div-rem-pairs,"
     "simplifycfg)";

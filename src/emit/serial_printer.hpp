@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "src/analysis/inner_loops.hpp"
+#include "src/emit/cpu_printer.hpp"
+
+namespace percuda::emit {
+
+// Prints code that runs without lanes, so that LLVM can vectorise its innermost loops: a plain kernel, or a
+// grid whose cells are tiles. Such a loop is strip-mined, and looks for the signal to stop between strips.
+class SerialPrinter : public CpuPrinter {
+ public:
+  using CpuPrinter::CpuPrinter;
+
+ protected:
+  // A statement that counts that many trips, and returns if the code is to stop.
+  virtual std::string poll(const std::string& trips);
+
+ private:
+  LoopFrame frame_of(const ir::For& loop) override;
+  std::string chunk_of_sum(const ir::For& loop, const ir::SerialSum& sum, const std::string& adder);
+};
+
+}  // namespace percuda::emit
