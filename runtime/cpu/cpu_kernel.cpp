@@ -26,6 +26,8 @@ std::vector<bool> shared_arrays(const ir::Kernel& kernel, const std::vector<std:
   return is_shared;
 }
 
+int register_bytes() { return jit::vector_bytes() * jit::vector_registers(); }
+
 std::optional<double> fixed_work_of_cell(const ir::Kernel& kernel) {
   if (ir::has_loops(kernel.body)) return std::nullopt;
   return ir::count_nodes(kernel.body);
@@ -55,15 +57,16 @@ void find_layout(const ir::Kernel& kernel, const runtime::Call& call, Layout& la
 // Rows that are jammed may pass the end of a box, so a kernel with reductions is given no registers for that.
 CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
     : kernel_(std::move(kernel)),
-      is_serial_(layout.is_serial),
-      reductions_(prepare_for_cpu(kernel_, layout)),
-      merges_(chosen_merges(kernel_, layout)),
       unscheduled_(kernel_),
-      schedule_(is_serial_
-                    ? ir::CpuSchedule{}
-                    : ir::schedule_for_cpu(kernel_, layout.lane_axis,
-                                           reductions_ ? 0 : jit::vector_bytes() * jit::vector_registers())),
-      emitted_(emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
+      is_serial_(layout.is_serial),
+      phases_(is_serial_ ? std::nullopt : schedule::cut_into_phases(kernel_, layout.lane_axis, register_bytes())),
+      reductions_(phases_ ? std::nullopt : prepare_for_cpu(kernel_, layout)),
+      merges_(chosen_merges(kernel_, layout)),
+      schedule_(phases_      ? phases_->schedule
+                : is_serial_ ? ir::CpuSchedule{}
+                             : ir::schedule_for_cpu(kernel_, layout.lane_axis, reductions_ ? 0 : register_bytes())),
+      emitted_(phases_ ? emit::emit_cpu(kernel_, *phases_)
+                       : emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
       epilogue_(reductions_ ? emit::print_epilogue(*reductions_) : emit::Emitted{}),
       code_(jit::build(emitted_.text + epilogue_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)),

@@ -10,6 +10,7 @@
 #include "src/emit/emitted.hpp"
 #include "src/passes/cpu_schedule.hpp"
 #include "src/prelude/task.hpp"
+#include "src/schedule/cpu_phases.hpp"
 
 namespace percuda::cpu {
 
@@ -40,10 +41,11 @@ class CpuKernel {
   std::int64_t boxes_for(double work, int threads) const;
 
   ir::Kernel kernel_;
+  ir::Kernel unscheduled_;  // For estimates of work.
   bool is_serial_;
+  std::optional<schedule::Phases> phases_;
   std::optional<schedule::CpuReductions> reductions_;
   std::vector<std::optional<Merge>> merges_;  // By array: for those that each thread copies.
-  ir::Kernel unscheduled_;  // For estimates of work.
   ir::CpuSchedule schedule_;
   emit::Emitted emitted_;
   emit::Emitted epilogue_;  // Of the reductions.

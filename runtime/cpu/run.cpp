@@ -267,10 +267,7 @@ class CpuKernel::Run {
 
 double CpuKernel::work_of(const runtime::Call& call) const {
   if (work_of_cell_) return *work_of_cell_ * static_cast<double>(runtime::product_of(call.shape.grid));
-  if (!reductions_) return ir::estimate_work(unscheduled_, call.shape).operations;
-  ir::CallShape shape = call.shape;
-  shape.inputs.resize(kernel_.inputs.size());
-  return ir::estimate_work(unscheduled_, shape).operations;
+  return ir::estimate_work(unscheduled_, call.shape).operations;
 }
 
 std::int64_t CpuKernel::boxes_for(double work, int threads) const {

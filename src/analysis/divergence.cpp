@@ -7,8 +7,9 @@
 
 namespace percuda::ir {
 
-Divergence::Divergence(const Kernel& kernel, const Block& body, VariableId counter)
-    : kernel_(kernel), counter_(counter), liveness_(body), varying_{counter} {
+Divergence::Divergence(const Kernel& kernel, const Block& body, VariableId counter, VariableSet varying)
+    : kernel_(kernel), counter_(counter), liveness_(body), varying_(std::move(varying)) {
+  varying_.insert(counter);
   for_each_stmt(body, [&](const Stmt& stmt) {
     if (const auto* assign = stmt.as<Assign>()) values_.insert({assign->variable, assign->value});
   });

@@ -12,8 +12,10 @@ namespace percuda::ir {
 // What differs between iterations of a parallel loop that run in step and differ in one counter.
 class Divergence {
  public:
-  Divergence(const Kernel& kernel, const Block& body, VariableId counter);
+  // `varying` are any other variables that the body is given, and that differ.
+  Divergence(const Kernel& kernel, const Block& body, VariableId counter, VariableSet varying = {});
 
+  VariableId counter() const { return counter_; }
   bool varies(VariableId variable) const { return varying_.contains(variable); }
   bool varies(const Expr& expr) const;
   // Whether it goes up by one from each iteration to the next.

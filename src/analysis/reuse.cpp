@@ -31,12 +31,7 @@ Reuse find_reuse(const Kernel& kernel, const Block& body, const Divergence& lane
         });
       });
       int bytes = 0;
-      for (const VariableId variable : carried) {
-        bytes +=
-            kernel[variable].type == Type{Primitive::F32} || kernel[variable].type == Type{Primitive::I32}
-                ? 4
-                : 8;
-      }
+      for (const VariableId variable : carried) bytes += bytes_in_lane(kernel[variable].type);
       reuse.carried_bytes = std::max(reuse.carried_bytes, bytes);
     });
   });

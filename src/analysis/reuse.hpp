@@ -11,6 +11,10 @@ struct Reuse {
   int carried_bytes = 0;      // The most that one cell carries round a loop, of what varies by row.
 };
 
+inline int bytes_in_lane(const Type& type) {
+  return type == Type{Primitive::F32} || type == Type{Primitive::I32} ? 4 : 8;
+}
+
 Reuse find_reuse(const Kernel& kernel, const Block& body, const Divergence& lanes, const Divergence& rows);
 
 }  // namespace percuda::ir

@@ -3,7 +3,8 @@ percuda_library(emit
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
           block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp walk_printer.cpp
           collective_printer.cpp cpu_folds.cpp cpu_blocks.cpp cuda_blocks.cpp plain_listing.cpp
-          serial_printer.cpp c_text.cpp unused_locals.cpp used_prelude.cpp
+          phase_printer.cpp product_printer.cpp serial_printer.cpp window_printer.cpp
+          c_text.cpp unused_locals.cpp used_prelude.cpp
   LINKS percuda_schedule)
 
 set(prelude base.hpp half.hpp numbers.hpp array.hpp fault.hpp)
@@ -12,6 +13,7 @@ percuda_embed(percuda_emit cuda_prelude.hpp cuda_prelude ${prelude} ../prelude/d
 percuda_embed(percuda_emit patches_prelude.hpp patches_prelude ../prelude/patches.cuh)
 percuda_embed(percuda_emit tiles_prelude.hpp tiles_prelude ../prelude/tiles.cuh)
 percuda_embed(percuda_emit cpu_prelude.hpp cpu_prelude ${prelude} ../prelude/task.hpp ../prelude/cpu.inc)
+percuda_embed(percuda_emit panels_prelude.hpp panels_prelude ../prelude/panels.inc)
 percuda_embed(percuda_emit serial_prelude.hpp serial_prelude ../prelude/serial.inc)
 percuda_embed(percuda_emit random_prelude.hpp random_prelude ${PERCUDA_PHILOX} ../prelude/random.hpp)
 percuda_embed(percuda_emit drand48_prelude.hpp drand48_prelude ../prelude/drand48.hpp)

@@ -24,10 +24,6 @@ std::string storage_type(Storage storage) {
                      storage == Storage::F32 || storage == Storage::F64 ? "" : "pc::", info(storage).c_type);
 }
 
-bool is_widened_float(const ir::Expr& expr) {
-  return expr.is(Op::Convert) && expr.operands[0]->type == ir::Type{Primitive::F32};
-}
-
 }  // namespace
 
 CExpressions::CExpressions(const ir::Kernel& kernel, Processor processor)
@@ -165,6 +161,15 @@ CExpressions::Spelling CExpressions::sample(const ir::Expr& expr) {
   const MemoryKind& kind = kernel_[texture].memory;
   return {fmt::format("pc::sample<{}, {}>({}, {})", kind.is_linear, kind.wraps, name(texture),
                       arguments({expr.operands.begin() + 1, expr.operands.end()}))};
+}
+
+bool CExpressions::is_widened_float(const ir::Expr& expr) const {
+  if (const auto* named = expr.as<ir::Read>()) return widened_floats_.contains(named->variable);
+  return expr.is(Op::Convert) && expr.operands[0]->type == ir::Type{Primitive::F32};
+}
+
+void CExpressions::note_value(ir::VariableId variable, const ir::Expr& value) {
+  if (is_widened_float(value)) widened_floats_.insert(variable);
 }
 
 // Fusing changes nothing if the product is exact, as one of floats is in a double.

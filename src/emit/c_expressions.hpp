@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,6 +48,8 @@ class CExpressions {
   std::string loaded(const std::string& element, Storage storage) const;
   // Whether the product may be written as `*`, which a compiler may fuse with a sum.
   bool may_fuse(const ir::Expr& product) const;
+  // The variable always holds what that expression gives.
+  void note_value(ir::VariableId variable, const ir::Expr& value);
   static std::string function_for(const Builtin& builtin, ir::Primitive type);
 
  private:
@@ -65,6 +68,7 @@ class CExpressions {
   Spelling divide(const ir::Expr& expr);
   Spelling negation(const ir::Expr& truth);
   std::string operand(const ir::Expr& expr, Precedence at_least);
+  bool is_widened_float(const ir::Expr& expr) const;
   static Spelling constant(ir::Primitive type, Number value);
 
   const ir::Kernel& kernel_;
@@ -74,6 +78,7 @@ class CExpressions {
   std::map<ir::VariableId, std::string> variables_;
   std::map<ir::ArrayId, std::string> arrays_;
   std::vector<bool> is_mutable_;  // By array.
+  std::set<ir::VariableId> widened_floats_;
 };
 
 }  // namespace percuda::emit

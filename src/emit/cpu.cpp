@@ -12,6 +12,8 @@
 #include "src/emit/gang_printer.hpp"
 #include "src/emit/host_prelude.hpp"
 #include "src/emit/host_printer.hpp"
+#include "src/emit/panels_prelude.hpp"
+#include "src/emit/product_printer.hpp"
 #include "src/emit/serial_prelude.hpp"
 #include "src/emit/texture_prelude.hpp"
 #include "src/ir/memory_kinds.hpp"
@@ -67,9 +69,16 @@ Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
     return with_prelude(SerialPrinter(kernel, schedule, is_shared).print(), kernel,
                         textures + std::string(serial_prelude));
   }
-  return with_prelude(schedule.lane_axis ? GangPrinter(kernel, schedule, is_shared).print()
-                                         : CpuPrinter(kernel, schedule, is_shared).print(),
-                      kernel, textures);
+  if (!schedule.lane_axis) return with_prelude(CpuPrinter(kernel, schedule, is_shared).print(), kernel, textures);
+  return with_prelude(GangPrinter(kernel, schedule, is_shared).print(), kernel,
+                      textures + std::string(ir::has_loops(kernel.body) ? panels_prelude : ""));
+}
+
+Emitted emit_cpu(const ir::Kernel& kernel, const schedule::Phases& phases) {
+  const std::string textures(ir::uses_space(kernel, MemoryKind::Space::Texture) ? texture_prelude : "");
+  return with_prelude(
+      phases.schedule.band_axis ? ProductPrinter(kernel, phases).print() : PhasePrinter(kernel, phases).print(),
+      kernel, textures + std::string(panels_prelude));
 }
 
 }  // namespace percuda::emit

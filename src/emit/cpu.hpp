@@ -4,6 +4,7 @@
 
 #include "src/emit/emitted.hpp"
 #include "src/passes/cpu_schedule.hpp"
+#include "src/schedule/cpu_phases.hpp"
 
 namespace percuda::emit {
 
@@ -11,6 +12,7 @@ namespace percuda::emit {
 // box of the grid. `is_shared` says, for each array, whether other threads update the same memory.
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
                  const std::vector<bool>& is_shared);
+Emitted emit_cpu(const ir::Kernel& kernel, const schedule::Phases& phases);
 
 // The serial code of a plain kernel, in the same form.
 Emitted emit_host(const ir::Kernel& kernel);

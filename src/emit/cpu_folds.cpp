@@ -22,7 +22,7 @@ Emitted print_epilogue(const schedule::CpuReductions& reductions) {
     pair.body = {{{}, ir::Assign{later, ir::read(pair, earlier)}}};
     const ir::Divergence lanes(pair, pair.body, earlier);
     CExpressions scalars(pair);
-    LaneExpressions vectors(pair, scalars, lanes, false);
+    LaneExpressions vectors(pair, scalars, lanes, nullptr, false);
     emitted.text += fmt::format(
         "\nextern \"C\" pc::u64 {0}(pc::u64* strands, pc::u64 count) {{\n"
         "  const pc::Mask all = -1;\n"

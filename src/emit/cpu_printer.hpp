@@ -28,6 +28,10 @@ class CpuPrinter : public FunctionPrinter {
   // The head of a loop along one side of the box, whose ends become parameters.
   std::string loop_along(const ir::Parallel& nest, int axis, const std::string& counter,
                          const std::string& end, int step);
+  // Where that loop starts, given the names of the box's ends.
+  virtual std::string start_along(int /*axis*/, const std::string& first, const std::string& /*end*/) {
+    return first;
+  }
   static std::string nested(const std::vector<std::string>& heads, std::string body);
   const ir::CpuSchedule& schedule() const { return schedule_; }
   std::string update(const ir::Update& update) override;

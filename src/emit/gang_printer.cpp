@@ -2,46 +2,83 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "src/emit/window_printer.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::emit {
 
 GangPrinter::GangPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
-                         std::vector<bool> is_shared)
+                         std::vector<bool> is_shared, ir::VariableSet varying)
     : CpuPrinter(kernel, schedule, std::move(is_shared)),
       nest_(*ir::parallel_loop_of(kernel)),
-      lanes_(kernel, nest_.body, nest_.axes[schedule.lane_axis.value()].counter),
-      vectors_(kernel, spelling(), lanes_, !schedule.band_axis),
+      lanes_(kernel, nest_.body, nest_.axes[schedule.lane_axis.value()].counter, std::move(varying)),
+      places_(kernel),
+      vectors_(kernel, spelling(), lanes_, &places_, !schedule.band_axis),
       on_(spelling().claim("on")) {}
+
+// A store that straddles two cache lines costs as much as several, so the gangs start where a line does.
+std::string GangPrinter::start_along(int axis, const std::string& first, const std::string& end) {
+  const bool is_innermost = axis + 1 == std::ssize(nest_.axes) && axis == schedule().lane_axis;
+  if (!is_innermost || schedule().band_axis || ir::has_loops(nest_.body)) return first;
+  const ir::VariableSet own = ir::variables_set_in(nest_.body);
+  for (const ir::Access& access : ir::accesses_in(nest_.body)) {
+    const std::optional<schedule::Place> place = access.stmt->as<ir::Store>() && !access.is_load ? places_.of(access) : std::nullopt;
+    if (!place || schedule::mentions_any(place->offset, own) ||
+        schedule::stride_in_lanes(*place, lanes_) != ir::Polynomial(1))
+      continue;
+    vectors_.name_first_lane(first_wanted_ = first);
+    return fmt::format("{0} - pc::lanes_before_line({1}.data + {2}, {3} - {0})", first, spelling().name(place->array),
+                       vectors_.first_offset(*place), end);
+  }
+  return first;
+}
+
+void GangPrinter::name_first_cell(const std::vector<std::string>& counters) {
+  counters_ = counters;
+  vectors_.name_first_lane(first_lane());
+}
+
+std::string GangPrinter::lane_counter() {
+  return fmt::format("const {0} {1} = {2} + __builtin_convertvector(pc::lane_numbers, {0});\n",
+                     type_of(lanes_.counter()), spelling().name(lanes_.counter()), first_lane());
+}
 
 std::string GangPrinter::innermost(const ir::Parallel& nest, const std::vector<std::string>& counters,
                                    const std::vector<std::string>& ends) {
-  counters_ = counters;
-  const std::size_t axis = schedule().lane_axis.value();
-  const ir::VariableId counter = nest.axes[axis].counter;
-  std::string text =
-      fmt::format("const {0} {1} = {2} + __builtin_convertvector(pc::lane_numbers, {0});\n",
-                  vectors_.type(kernel()[counter].type), spelling().name(counter), counters[axis]);
-  text += fmt::format("pc::Mask {} = PC_MASK({} < {});\n", on_, spelling().name(counter), ends[axis]);
-  text += declare_variables(nest.body);
+  name_first_cell(counters);
+  const std::string& counter = spelling().name(lanes_.counter());
+  const std::string& end = ends[schedule().lane_axis.value()];
+  std::string text = lane_counter();
+  text += first_wanted_.empty()
+              ? fmt::format("pc::Mask {} = PC_MASK({} < {});\n", on_, counter, end)
+              : fmt::format("pc::Mask {} = PC_WITHIN({}, {}, {});\n", on_, counter, first_wanted_, end);
+  text += declare(ir::variables_set_in(nest.body));
   const std::string body = until_none_is_on(nest.body);
   return text + masks_ + body;
 }
 
-std::string GangPrinter::declare_variables(const ir::Block& body) {
-  ir::VariableSet variables;
-  ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
-    for (const ir::VariableId variable : ir::variables_set_by(stmt)) variables.insert(variable);
-  });
+std::string GangPrinter::type_of(ir::VariableId variable) {
+  const ir::Type& type = kernel()[variable].type;
+  return lanes_.varies(variable) ? vectors_.type(type) : spelling().type(type);
+}
+
+std::string GangPrinter::declare(const ir::VariableSet& variables) {
   std::string text;
-  for (const ir::VariableId variable : variables) {
-    const ir::Type& type = kernel()[variable].type;
-    text += fmt::format("{} {}{{}};\n", lanes_.varies(variable) ? vectors_.type(type) : spelling().type(type),
-                        spelling().name(variable));
-  }
+  for (const ir::VariableId variable : variables)
+    text += fmt::format("{} {}{{}};\n", type_of(variable), spelling().name(variable));
   return text;
+}
+
+std::string GangPrinter::until_cells_end(std::span<const ir::Stmt> block, ir::LabelId cell) {
+  const Exit& exit = exits_[cell] = {"", new_mask("left")};
+  const std::string body = until_none_is_on(block);
+  return std::exchange(masks_, {}) +
+         fmt::format("{} = pc::Mask{{}};\nif (PC_ANY({})) {{\n{}}}\n", exit.left, on_, indented(body));
 }
 
 std::string GangPrinter::new_mask(std::string_view name) {
@@ -56,7 +93,7 @@ std::string GangPrinter::cell_in(const std::string& lane) {
   return cell_number(nest_, counters);
 }
 
-std::string GangPrinter::statements(const ir::Block& block) {
+std::string GangPrinter::statements(std::span<const ir::Stmt> block) {
   std::string text;
   for (const ir::Stmt& stmt : block) {
     text += source_line(stmt);
@@ -65,7 +102,7 @@ std::string GangPrinter::statements(const ir::Block& block) {
   return text;
 }
 
-std::string GangPrinter::until_none_is_on(const ir::Block& block) {
+std::string GangPrinter::until_none_is_on(std::span<const ir::Stmt> block) {
   const std::string label = meeting_places_.emplace_back(spelling().claim("meet"));
   const std::string text = statements(block);
   meeting_places_.pop_back();
@@ -181,6 +218,21 @@ std::string GangPrinter::look_for_stop() {
                      must_stop(cell_in(fmt::format("PC_FIRST({})", on_))), on_, meeting_places_.back());
 }
 
+std::pair<std::string, std::string> GangPrinter::trip_of(const ir::Stmt& stmt, const ir::For& loop) {
+  const auto within = vectors_.enter_loop(loop.counter);
+  std::vector<schedule::RowWindow> found = schedule::find_row_windows(kernel(), places_, lanes_, stmt);
+  if (found.empty()) return {"", statements(loop.body)};
+  WindowPrinter windows(spelling(), vectors_, std::move(found));
+  masks_ += windows.declarations();
+  const std::string left = lanes_.diverges(stmt) ? ""
+                                                 : fmt::format("(pc::u64({}) - {})", spelling().expr(*loop.end),
+                                                               spelling().name(loop.counter));
+  std::string trip = windows.before_trip(left, on_);
+  trip += windows.stores() ? until_none_is_on(loop.body) : statements(loop.body);
+  if (windows.stores()) trip += windows.after_trip(on_) + skip_if_none_is_on();
+  return {windows.before_loop(), trip};
+}
+
 std::string GangPrinter::counted_loop(const ir::Stmt& stmt, const ir::For& loop) {
   const std::string& counter = spelling().name(loop.counter);
   const ir::ExprPtr goes_on = ir::apply(ir::Op::Less, {ir::read(kernel(), loop.counter), loop.end});
@@ -189,7 +241,8 @@ std::string GangPrinter::counted_loop(const ir::Stmt& stmt, const ir::For& loop)
   if (!lanes_.diverges(stmt)) {
     const std::string head =
         fmt::format("for ({0} = {1}; {2}; ++{0}) {{\n", counter, begin, spelling().expr(*goes_on));
-    return head + indented((is_short(loop) ? "" : look_for_stop()) + statements(loop.body)) + "}\n";
+    const auto [before, trip] = trip_of(stmt, loop);
+    return before + head + indented((is_short(loop) ? "" : look_for_stop()) + trip) + "}\n";
   }
 
   const std::string done = new_mask("done");
@@ -197,9 +250,10 @@ std::string GangPrinter::counted_loop(const ir::Stmt& stmt, const ir::For& loop)
   const std::string end = meeting_places_.emplace_back(spelling().claim("meet"));
   std::string trip = fmt::format("{0} = {1};\n{2} |= {3} & ~{0};\n{3} &= {0};\n", staying,
                                  vectors_.expr(*goes_on, on_), done, on_);
-  trip += skip_if_none_is_on() + look_for_stop() + statements(loop.body);
+  const auto [before, rest] = trip_of(stmt, loop);
+  trip += skip_if_none_is_on() + look_for_stop() + rest;
   meeting_places_.pop_back();
-  return fmt::format("{0} = pc::Mask{{}};\nfor ({1} = {2};; {1} += 1) {{\n{3}}}\n{4}:\n{5} = {0};\n{6}", done,
+  return before + fmt::format("{0} = pc::Mask{{}};\nfor ({1} = {2};; {1} += 1) {{\n{3}}}\n{4}:\n{5} = {0};\n{6}", done,
                      counter, begin, indented(trip), end, on_, skip_if_none_is_on());
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "src/ir/types.hpp"
 #include "src/support/text.hpp"
@@ -140,7 +141,55 @@ std::string LaneExpressions::access(std::string_view function, const ir::Type& v
                      lane_type(array.type), scalars_.name(origin), at, on);
 }
 
+std::string LaneExpressions::spell(const ir::Polynomial& polynomial) {
+  return "(" + scalars_.expr(*polynomial.to_expr(kernel_)) + ")";
+}
+
+std::string LaneExpressions::first_offset(const schedule::Place& place) {
+  return fmt::format("({} + {} * {})", spell(place.offset.with(lanes_.counter(), {})),
+                     spell(place.offset.stride(lanes_.counter())), first_lane_);
+}
+
+std::string LaneExpressions::element_type(ir::ArrayId array) const {
+  constexpr std::string_view qualifier = "const ";
+  const std::string type = scalars_.element_type(array);
+  return type.starts_with(qualifier) ? type.substr(qualifier.size()) : type;
+}
+
+std::string LaneExpressions::walk(ir::ArrayId array, const std::string& first, const ir::Polynomial& across,
+                                  const ir::Polynomial& along) {
+  ir::Polynomial size(1);
+  for (int axis = 0; axis < kernel_[array].rank; ++axis)
+    size = size * ir::Polynomial(ir::Atom{array, static_cast<std::size_t>(axis)});
+  return fmt::format("{{{}.data, {}, {}, {}, {}}}", scalars_.name(array), spell(size), first, spell(across),
+                     spell(along));
+}
+
+// The hardware's own prefetch starts afresh at each page, and does not follow a walk down columns.
+std::optional<LaneExpressions::Run> LaneExpressions::run_at(const schedule::Place& place, bool writes) {
+  constexpr int rows_ahead = 8;
+  const std::optional<ir::Polynomial> stride = schedule::stride_in_lanes(place, lanes_);
+  const std::int64_t step = stride ? stride->as_constant().value_or(0) : 0;
+  if (std::abs(step) != 1 || !schedule::has_vector_elements(kernel_[place.array])) return std::nullopt;
+  Run run{fmt::format("{}.data + {}", scalars_.name(place.array), first_offset(place)), static_cast<int>(step)};
+  if (!places_->leads(place)) return run;
+  if (loop_ && !place.offset.stride(*loop_).as_constant()) {
+    run.prefetch = fmt::format("pc::prefetch_gang<false, 2>({}, {} * {})", run.first,
+                               rows_ahead * info(kernel_[place.array].storage).bytes, spell(place.offset.stride(*loop_)));
+  } else if (is_streaming_ && !loop_) {
+    run.prefetch = fmt::format("pc::prefetch_gang<{}, 3>({}, {}pc::stream_distance)", writes, run.first, step < 0 ? "-" : "");
+  }
+  return run;
+}
+
 std::string LaneExpressions::load(const ir::Expr& expr, const std::string& on) {
+  const std::optional<schedule::Place> place = places_->of(expr.operands.front(), expr.operands.back());
+  if (const std::optional<std::string> staged = place && stage_ ? stage_(*place) : std::nullopt)
+    return fmt::format("__builtin_convertvector({}, {})", *staged, type(expr.type));
+  if (const std::optional<Run> run = place ? run_at(*place, false) : std::nullopt) {
+    return fmt::format("({}{}pc::load_run<{}, {}>({}, {}))", run->prefetch, run->prefetch.empty() ? "" : ", ",
+                       lane_type(expr.type), run->step, run->first, on);
+  }
   const ir::Expr& array = *expr.operands.front();
   const ir::Expr& index = *expr.operands.back();
   const ir::ArrayId origin = array.array_type().origins.front();
@@ -152,6 +201,15 @@ std::string LaneExpressions::load(const ir::Expr& expr, const std::string& on) {
 }
 
 std::string LaneExpressions::store(const ir::Store& store, const std::string& on) {
+  const std::optional<schedule::Place> place = places_->of(store.array, store.index);
+  if (const std::optional<std::string> staged = place && stage_ ? stage_(*place) : std::nullopt) {
+    return fmt::format("pc::put<{}, {}>({}, {}, {});\n", element_type(place->array), lane_type(store.value->type),
+                       *staged, on, expr(*store.value, on));
+  }
+  if (const std::optional<Run> run = place ? run_at(*place, true) : std::nullopt) {
+    return fmt::format("{}{}pc::store_run<{}, {}>({}, {}, {});\n", run->prefetch, run->prefetch.empty() ? "" : ";\n",
+                       lane_type(store.value->type), run->step, run->first, on, expr(*store.value, on));
+  }
   const std::string start = access("store", store.value->type, *store.array, *store.index, on);
   return fmt::format("{}, {});\n", start, expr(*store.value, on));
 }

@@ -43,13 +43,24 @@ bool fits_lanes(const Kernel& kernel, const Block& body, const Divergence& lanes
 
 }  // namespace
 
+bool runs_in_lanes(const Kernel& kernel, std::size_t lane_axis) {
+  const Parallel* nest = parallel_loop_of(kernel);
+  return nest && !kernel.has_coarse_cells && !goes_beyond_numbers(kernel.body) &&
+         fits_lanes(kernel, nest->body, Divergence(kernel, nest->body, nest->axes[lane_axis].counter));
+}
+
+// The shared loads and a few temporaries need registers too.
+int rows_in_registers(int register_bytes, int carried_bytes) {
+  const int spare_bytes = register_bytes * 3 / 4 - gang_size * static_cast<int>(sizeof(double));
+  return std::clamp(spare_bytes / (gang_size * carried_bytes), 1, most_jammed_rows);
+}
+
 CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register_bytes) {
-  if (!parallel_loop_of(kernel) || kernel.has_coarse_cells || goes_beyond_numbers(kernel.body)) return {};
-  Parallel& nest = *kernel.body[0].as<Parallel>();
-  const Divergence lanes(kernel, nest.body, nest.axes[lane_axis].counter);
-  if (!fits_lanes(kernel, nest.body, lanes)) return {};
+  if (!runs_in_lanes(kernel, lane_axis)) return {};
   if (lane_axis == 0) return {lane_axis};
 
+  Parallel& nest = *kernel.body[0].as<Parallel>();
+  const Divergence lanes(kernel, nest.body, nest.axes[lane_axis].counter);
   const std::size_t row_axis = lane_axis - 1;
   const Divergence rows(kernel, nest.body, nest.axes[row_axis].counter);
   const Reuse reuse = find_reuse(kernel, nest.body, lanes, rows);
@@ -57,9 +68,7 @@ CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register
 
   int jammed = 1;
   if (reuse.shares_loads && reuse.carried_bytes > 0 && can_jam(kernel, nest, rows)) {
-    // The shared loads and a few temporaries need registers too.
-    const int spare_bytes = register_bytes * 3 / 4 - gang_size * static_cast<int>(sizeof(double));
-    jammed = std::clamp(spare_bytes / (gang_size * reuse.carried_bytes), 1, most_jammed_rows);
+    jammed = rows_in_registers(register_bytes, reuse.carried_bytes);
     jam_rows(kernel, nest, row_axis, jammed);
     verify(kernel, "jam_rows");
   }

@@ -25,6 +25,11 @@ struct CpuSchedule {
   int most_lanes = 0;
 };
 
+// Whether it is a grid whose cells can run in step.
+bool runs_in_lanes(const Kernel& kernel, std::size_t lane_axis);
+// How many gangs can go round a loop together, if each cell carries that many bytes.
+int rows_in_registers(int register_bytes, int carried_bytes);
+
 // Chooses a schedule by how the kernel's indices depend on each axis, and makes the kernel ready for it.
 // `register_bytes` is the size of the whole vector register file.
 CpuSchedule schedule_for_cpu(Kernel& kernel, std::size_t lane_axis, int register_bytes);

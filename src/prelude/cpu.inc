@@ -81,6 +81,7 @@ struct Spread {
 
 #define PC_SPREAD(Value, ...) __builtin_bit_cast(::pc::Spread<Value>, __VA_ARGS__)
 #define PC_MASK(...) __builtin_convertvector(__VA_ARGS__, ::pc::Mask)
+#define PC_WITHIN(lanes, first, end) PC_MASK(((lanes) >= (first)) & ((lanes) < (end)))
 #define PC_BITS(mask) \
   ::pc::u32(__builtin_bit_cast(::pc::u16, __builtin_convertvector(mask, ::pc::Lanes<bool>)))
 #define PC_ANY(mask) (PC_BITS(mask) != 0)
@@ -209,13 +210,29 @@ template <bool IsLoad, class Element>
 // How the lanes of an access lie in memory. A stream is consecutive, and the next gang goes on where it ends.
 enum Pattern { scattered, consecutive, stream };
 
-// The hardware's own prefetch starts afresh at each page.
+constexpr i64 stream_distance = 2048;
+
+// A locality of 3 asks for the first cache, and 2 for the second.
+template <bool Writes, int Locality, class Element>
+PC_FUNCTION void prefetch_line(const Element* at, i64 bytes_ahead) {
+  __builtin_prefetch(reinterpret_cast<const char*>(reinterpret_cast<u64>(at) + bytes_ahead), Writes, Locality);
+}
+
+template <bool Writes, int Locality, class Element>
+PC_FUNCTION void prefetch_gang(const Element* at, i64 bytes_ahead) {
+  prefetch_line<Writes, Locality>(at, bytes_ahead);
+  if constexpr (sizeof(Element) * gang > 64) prefetch_line<Writes, Locality>(at, bytes_ahead + 64);
+}
+
 template <Pattern Kind, bool Writes, class Element>
 PC_FUNCTION void prefetch(const Element* at) {
-  constexpr u64 distance = 2048;
-  for (u64 line = 0; Kind == stream && line < sizeof(Element) * gang; line += 64) {
-    __builtin_prefetch(reinterpret_cast<const char*>(reinterpret_cast<u64>(at) + distance + line), Writes);
-  }
+  if constexpr (Kind == stream) prefetch_gang<Writes, 3>(at, stream_distance);
+}
+
+// How many lanes to leave off, so that a row's gangs start at lines of the cache. A short row gains nothing.
+template <class Element>
+PC_FUNCTION int lanes_before_line(const Element* first, i64 length) {
+  return length < 4 * gang ? 0 : reinterpret_cast<u64>(first) % 64 / sizeof(Element) % gang;
 }
 
 template <class Value, Pattern Kind, class Index, class Element>
@@ -289,6 +306,69 @@ PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, co
     return copy_masked<false>(start_of_gang<Element, Index>(data, at, on), elements.lane, PC_BITS(on));
   }
   scatter_some(PC_SPREAD(Value, values), data, PC_SPREAD(Index, at), PC_BITS(on));
+}
+
+#define PC_REVERSED(lanes) \
+  __builtin_shufflevector(lanes, lanes, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+
+// With AVX-512 a mask costs nothing, so a run needs no test of whether all lanes are on.
+#ifdef __AVX512F__
+template <class Element>
+constexpr bool has_free_masks = has_masked_access<Element>;
+
+template <class Element>
+PC_FUNCTION Lanes<Element> load_masked(const Element* first, u32 bits) {
+  if constexpr (sizeof(Element) == 4) {
+    return (Lanes<Element>)__builtin_ia32_loadups512_mask((const float*)first, Lanes<float>{}, bits);
+  } else {
+    Lanes<double> all{};
+    all.lo = __builtin_ia32_loadupd512_mask((const double*)first, all.lo, bits);
+    all.hi = __builtin_ia32_loadupd512_mask((const double*)first + 8, all.hi, bits >> 8);
+    return (Lanes<Element>)all;
+  }
+}
+
+template <class Element>
+PC_FUNCTION void store_masked(Element* first, u32 bits, const Lanes<Element>& elements) {
+  if constexpr (sizeof(Element) == 4) {
+    __builtin_ia32_storeups512_mask((float*)first, (Lanes<float>)elements, bits);
+  } else {
+    const auto all = (Lanes<double>)elements;
+    __builtin_ia32_storeupd512_mask((double*)first, all.lo, bits);
+    __builtin_ia32_storeupd512_mask((double*)first + 8, all.hi, bits >> 8);
+  }
+}
+#else
+template <class Element>
+constexpr bool has_free_masks = false;
+template <class Element>
+Lanes<Element> load_masked(const Element* first, u32 bits);
+template <class Element>
+void store_masked(Element* first, u32 bits, const Lanes<Element>& elements);
+#endif
+
+// The elements of a run are neighbours, and go up or down memory from the first lane's.
+template <class Value, int Step, class Element>
+PC_FUNCTION Lanes<Value> load_run(const Element* first, const Mask& on) {
+  if constexpr (Step < 0) {
+    const Lanes<Value> values = load_run<Value, 1>(first - (gang - 1), PC_REVERSED(on));
+    return PC_REVERSED(values);
+  } else if constexpr (has_free_masks<Element>) {
+    return __builtin_convertvector(load_masked<Element>(first, PC_BITS(on)), Lanes<Value>);
+  } else {
+    return load<Value, consecutive, i32>(first, lane_numbers, on);
+  }
+}
+
+template <class Value, int Step, class Element>
+PC_FUNCTION void store_run(Element* first, const Mask& on, const Lanes<Value>& values) {
+  if constexpr (Step < 0) {
+    store_run<Value, 1>(first - (gang - 1), PC_REVERSED(on), PC_REVERSED(values));
+  } else if constexpr (has_free_masks<Element>) {
+    store_masked<Element>(first, PC_BITS(on), __builtin_convertvector(values, Lanes<Element>));
+  } else {
+    store<Value, consecutive, i32>(first, lane_numbers, on, values);
+  }
 }
 
 template <class Value, class Fold>

@@ -12,7 +12,7 @@ struct Generator;
 struct Heap;
 struct Offloads;
 
-[[maybe_unused]] constexpr u64 scratch_bytes = 1 << 20;
+[[maybe_unused]] constexpr u64 scratch_bytes = 3 << 20;
 
 // One thread's part in a call.
 struct Task {
