@@ -8,7 +8,7 @@ install(TARGETS percuda EXPORT PerCUDA INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 if(TARGET percuda_llvm)
   install(TARGETS percuda_llvm DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
-install(FILES runtime/include/percuda.h runtime/include/percuda.hpp TYPE INCLUDE)
+install(DIRECTORY runtime/include/ TYPE INCLUDE)
 
 # The manual keeps the layout of the checkout, so that its links hold.
 install(FILES Changes LICENSE README.md TYPE DOC)
