@@ -115,6 +115,11 @@ set_element_bytes(SV* array, AV* subscripts, SV* bytes)
     GUARDED(set_element_bytes(aTHX_ array, subscripts, bytes));
 
 void
+watch_assignments(AV* tied)
+  CODE:
+    watch_assignments(aTHX_ tied);
+
+void
 strided_copy(SV* array, AV* subscripts, AV* shape, AV* strides)
   CODE:
     RETURN_SV(GUARDED(strided_copy(aTHX_ array, subscripts, shape, strides)));

@@ -18,6 +18,25 @@ percuda_type type_if_named(const char* letter) {
   return *letter == '\0' ? PERCUDA_NO_TYPE : type_named(letter);
 }
 
+// After an assignment of an empty list, perl calls set magic only if this is asked for, as it is for @ISA.
+int ask_for_set_magic(pTHX_ SV* /*array*/, MAGIC* /*magic*/) {
+  if (PL_delaymagic != 0) PL_delaymagic |= DM_ARRAY_ISA;
+  return 0;
+}
+
+int after_assignment(pTHX_ SV* array, MAGIC* /*magic*/) {
+  const MAGIC* const tie = mg_find(array, PERL_MAGIC_tied);
+  if (!tie) return 0;
+  dSP;
+  PUSHSTACKi(PERLSI_MAGIC);
+  PUSHMARK(SP);
+  XPUSHs(tie->mg_obj);
+  PUTBACK;
+  call_method("after_assignment", G_VOID | G_DISCARD);
+  POPSTACK;
+  return 0;
+}
+
 void keep_warning(void* warnings, const char* message) {
   dTHX;
   av_push(static_cast<AV*>(warnings), newSVpv(message, 0));
@@ -190,6 +209,11 @@ SV* array_shape(pTHX_ SV* object) {
   AV* extents = newAV();
   for (const std::int64_t extent : shape) av_push(extents, newSViv(extent));
   return sv_2mortal(newRV_noinc(as_sv(extents)));
+}
+
+void watch_assignments(pTHX_ AV* tied) {
+  static constexpr MGVTBL table{.svt_set = after_assignment, .svt_clear = ask_for_set_magic};
+  sv_magicext(as_sv(tied), nullptr, PERL_MAGIC_ext, &table, nullptr, 0);
 }
 
 SV* array_type(pTHX_ SV* object) {

@@ -12,12 +12,23 @@ use Scalar::Util    qw(looks_like_number);
 # The row of $array at these subscripts. $type is undef if no store rule applies.
 sub view ($class, $array, $type, $shape, @subscripts) {
     tie my @row, $class, { array => $array, type => $type, shape => $shape, subscripts => \@subscripts };
+    PerCUDA::Glue::watch_assignments(\@row);
     return \@row;
 }
 
 sub TIEARRAY ($class, $fields) { return bless $fields, $class }
 
 sub FETCHSIZE ($self) { return $self->{shape}[ $self->{subscripts}->@* ] }
+
+# `@$row = LIST` clears the row, and says how long the list is unless that is empty.
+sub CLEAR ($self) { $self->{is_cleared} = 1; return }
+
+sub EXTEND ($self, $length) {
+    delete $self->{is_cleared};
+    return $self->STORESIZE($length);
+}
+
+sub after_assignment ($self) { return delete $self->{is_cleared} && $self->STORESIZE(0) }
 
 sub holds_rows ($self) { return $self->{subscripts}->@* < $self->{shape}->$#* }
 
