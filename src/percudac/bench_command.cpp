@@ -20,8 +20,6 @@ namespace {
 
 constexpr Repeats bench_repeats{.fewest = 3, .most = 101, .seconds = 1};
 constexpr double default_timeout_seconds = 10;
-// Perl takes over 30 bytes for an element, and would spend its time on making them.
-constexpr std::size_t most_elements_for_perl = std::size_t{1} << 24;
 
 struct EngineTimes {
   runtime::CallReport first_call;
@@ -61,7 +59,8 @@ EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>&
   }
   KernelFile kernel = original.afresh(limit);
   Results first = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true, .quiet = true});
-  const WarmTimes warm = time_warm_calls(kernel, arguments, first, bench_repeats);
+  WarmTimes warm = time_warm_calls(kernel, arguments, first, bench_repeats);
+  measure_estimate(warm, kernel, arguments, first, bench_repeats);
   first.report.returned.clear();
   return {std::move(first.report), warm};
 }
@@ -108,6 +107,8 @@ std::string bench_table(const Measurements& measurements) {
                     duration_text(warm.call_seconds)});
     if (has_perl) rows.back().push_back(speed_up_text(perl->warm.call_seconds / warm.call_seconds));
   }
+  if (std::ranges::any_of(measurements.engines, [](const EngineTimes& times) { return times.warm.is_estimated; }))
+    limits += "The conversion is partly an estimate, as the call could not be made through the Perl module.\n";
   return fmt::format("{}{}{}Perl to CUDA text: {} at first, then {}\n", aligned(rows), limits,
                      left_out_text(measurements.left_out), duration_text(measurements.translation.first),
                      duration_text(measurements.translation.median));
@@ -116,10 +117,10 @@ std::string bench_table(const Measurements& measurements) {
 std::string json_object(const EngineTimes& times) {
   return fmt::format(R"({{"engine":"{}","compile_seconds":{},"copy_seconds":{},)"
                      R"("run_seconds":{},"fastest_run_seconds":{},"runs":{},)"
-                     R"("conversion_seconds":{},"call_seconds":{}{}}})",
+                     R"("conversion_seconds":{},"conversion_is_estimated":{},"call_seconds":{}{}}})",
                      name_of(times.first_call.engine), times.first_call.compile_seconds,
                      times.first_call.copy_seconds, times.warm.run.median, times.warm.run.fastest,
-                     times.warm.run.count, times.warm.conversion_seconds, times.warm.call_seconds,
+                     times.warm.run.count, times.warm.conversion_seconds, times.warm.is_estimated, times.warm.call_seconds,
                      limits_json(times.first_call.grids));
 }
 

@@ -72,6 +72,12 @@ std::size_t count_elements(std::span<const Argument> values) {
   return size.typed_elements + size.elements + size.entries;
 }
 
+std::size_t count_perl_elements(std::span<const Argument> values) {
+  DataSize size;
+  size.add(values);
+  return size.elements + size.entries;
+}
+
 double seconds_on_perl_scalars(std::span<const Argument> arguments, const Results& results) {
   DataSize read;
   DataSize made;

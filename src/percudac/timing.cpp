@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/percudac/perl/module_calls.hpp"
 #include "src/percudac/perl_data.hpp"
 #include "src/percudac/stopwatch.hpp"
 
@@ -90,9 +91,22 @@ WarmTimes time_warm_calls(KernelFile& kernel, const std::vector<Argument>& argum
     }
   }
   times.call_seconds = std::max(times.call_seconds, times.run.median);
-  if (report.engine != Engine::Perl) times.call_seconds += seconds_on_perl_scalars(arguments, first);
+  const double on_scalars = report.engine == Engine::Perl ? 0 : seconds_on_perl_scalars(arguments, first);
+  times.is_estimated = on_scalars > 0;
+  times.call_seconds += on_scalars;
   times.conversion_seconds = times.call_seconds - times.run.median;
   return times;
+}
+
+void measure_estimate(WarmTimes& times, const KernelFile& kernel, const std::vector<Argument>& arguments,
+                      const Results& first, const Repeats& repeats) {
+  if (!times.is_estimated || count_perl_elements(arguments) + count_perl_elements(first.report.returned) > most_elements_for_perl) return;
+  const Repeats once{.fewest = 1, .most = 1, .seconds = 0};
+  std::vector<double> seconds = time_module_calls(kernel.runner(), arguments, first, times.run.median < long_run_seconds ? repeats : once);
+  if (seconds.empty()) return;
+  times.call_seconds = summary_of(std::move(seconds)).median;
+  times.conversion_seconds = std::max(times.call_seconds - times.run.median, 0.0);
+  times.is_estimated = false;
 }
 
 }  // namespace percuda::cli

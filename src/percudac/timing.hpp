@@ -31,11 +31,15 @@ struct WarmTimes {
   // own data.
   double call_seconds = 0;
   double conversion_seconds = 0;  // The part of that which is not the kernel.
+  bool is_estimated = false;      // In the module's work on perl's scalars.
 };
 
 // Repeats a call that has given `first`, each time from the same data. If that one ran for a second or more,
 // its own times are given.
 WarmTimes time_warm_calls(KernelFile& kernel, const std::vector<Argument>& arguments, const Results& first,
                           const Repeats& repeats);
+// Puts the time of real calls through the Perl module in the place of an estimate, if there is a module.
+void measure_estimate(WarmTimes& times, const KernelFile& kernel, const std::vector<Argument>& arguments,
+                      const Results& first, const Repeats& repeats);
 
 }  // namespace percuda::cli

@@ -177,14 +177,23 @@ TEST_F(BenchCommand, PrintsJson) {
       "call_seconds compile_seconds copy_seconds fastest_run_seconds run_seconds runs\n");
 }
 
-// The estimate for the scalars alone is a floor that no clock moves.
-TEST_F(BenchCommand, CountsTheConversionOfPerlArrays) {
-  put_kernel("sub f :Kernel ($v) { return $v }");
-  put("floor.pl", R"(
+constexpr std::string_view shows_conversion = R"(
     my $interp = JSON::PP::decode_json(scalar readline)->{engines}[0];
-    print $interp->{conversion_seconds} > 1e-3 && $interp->{call_seconds} > $interp->{run_seconds} + 1e-3;)");
-  EXPECT_EQ(output_of("percudac bench k.pl zeros:100000 --engines interp --json | perl -MJSON::PP floor.pl"),
-            "1");
+    print $interp->{conversion_is_estimated} ? 'estimated' : 'measured' if $interp->{conversion_seconds} > 0;)";
+
+TEST_F(BenchCommand, MeasuresTheConversionOfPerlArraysThroughTheModule) {
+  if (shell("test -e $(dirname $PERCUDAC)/perl/blib/arch/auto/PerCUDA/PerCUDA.so").status != 0) GTEST_SKIP() << "there is no module";
+  put_kernel("my $step = 2;\nsub next_to ($n) { $n + $step }\nsub f :Kernel ($v, $typed) { $v->[0] = next_to($typed->[1][1]); return $v }");
+  put("show.pl", shows_conversion);
+  EXPECT_EQ(output_of("percudac bench k.pl zeros:100000 typed:f=iota:2x2 --engines interp --json | perl -MJSON::PP show.pl"), "measured");
+}
+
+TEST_F(BenchCommand, SaysThatItEstimatesTheConversionWithoutAPerl) {
+  put_kernel("sub f :Kernel ($v) { return $v }");
+  put("show.pl", shows_conversion);
+  const std::string bench = "PATH=/nowhere $PERCUDAC bench k.pl zeros:100000 --engines interp";
+  EXPECT_EQ(output_of(bench + " --json | perl -MJSON::PP show.pl"), "estimated");
+  EXPECT_THAT(output_of(bench), HasSubstr("\nThe conversion is partly an estimate"));
 }
 
 TEST_F(BenchCommand, GivesUpOnEnginesThatRunOutOfTime) {

@@ -17,10 +17,13 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/jit/module_file.hpp"
 #include "src/percudac/perl/call_script.hpp"
 #include "src/percudac/perl/reference_module.hpp"
 #include "src/percudac/perl/stand_in_module.hpp"
+#include "src/percudac/perl/timing_script.hpp"
 #include "src/percudac/perl/typed_row_module.hpp"
+#include "src/percudac/perl/wire_module.hpp"
 #include "src/percudac/stopwatch.hpp"
 #include "src/support/text.hpp"
 
@@ -31,9 +34,9 @@ constexpr int cannot_execute = 127;  // The status that a shell gives.
 
 // Each comes after those that it uses.
 constexpr auto perl_modules = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"PerCUDA.pm", stand_in_module},
-     {"PerCUDA/TypedRow.pm", typed_row_module},
-     {"PerCUDA/Reference.pm", reference_module}});
+    {{"PerCUDA/TypedRow.pm", typed_row_module},
+     {"PerCUDA/Reference.pm", reference_module},
+     {"PerCUDA/Wire.pm", wire_module}});
 
 Diagnostic no_perl() {
   return {.code = Code::Unavailable,
@@ -57,13 +60,24 @@ std::string preloaded(std::string_view file, std::string_view text) {
   return fmt::format("BEGIN {{ $INC{{'{0}'}} = 1;\n#line 1 {0}\n{1}}}", file, text);
 }
 
-pid_t start_perl(const Descriptor& request, const Descriptor& reply, const Descriptor& output) {
+std::vector<std::string> switches_for(PerlScript script) {
+  std::vector<std::string> words;
+  if (script == PerlScript::Call) words = {"-e", preloaded("PerCUDA.pm", stand_in_module)};
+  for (const char* place : {"perl/blib/arch/PerCUDA.pm", "../../PerCUDA.pm"}) {
+    const auto path = script == PerlScript::TimeCalls ? jit::find_module_path(place) : std::nullopt;
+    if (path) words.push_back("-I" + std::filesystem::path(*path).parent_path().string());
+  }
+  for (const auto& [file, text] : perl_modules) words.insert(words.end(), {"-e", preloaded(file, text)});
+  words.insert(words.end(), {"-e", std::string(script == PerlScript::Call ? call_script : timing_script)});
+  return words;
+}
+
+pid_t start_perl(PerlScript script, const Descriptor& request, const Descriptor& reply, const Descriptor& output) {
   const std::optional<std::string> perl = find_perl();
   if (!perl) throw Error(no_perl());
-  std::vector<std::string> words{*perl};
-  for (const auto& [file, text] : perl_modules) words.insert(words.end(), {"-e", preloaded(file, text)});
-  words.insert(words.end(), {"-e", std::string(call_script), std::to_string(request.number()),
-                             std::to_string(reply.number())});
+  std::vector<std::string> words = switches_for(script);
+  words.insert(words.begin(), *perl);
+  words.insert(words.end(), {std::to_string(request.number()), std::to_string(reply.number())});
 
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
@@ -125,7 +139,7 @@ std::optional<Diagnostic> why_no_perl() {
   return no_perl();
 }
 
-std::string ask_perl(const std::function<void(Writer&)>& write_request,
+std::string ask_perl(PerlScript script, const std::function<void(Writer&)>& write_request,
                      FunctionRef<void(std::string_view)> print, std::optional<double> timeout_seconds) {
   const Descriptor request(open_exchange_file());
   const Descriptor reply(open_exchange_file());
@@ -137,7 +151,7 @@ std::string ask_perl(const std::function<void(Writer&)>& write_request,
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start_perl(errno);
   const Descriptor output(ends[0]);
   const Descriptor perls_end(ends[1]);
-  const int status = wait_for_perl(start_perl(request, reply, perls_end), output, print, timeout_seconds);
+  const int status = wait_for_perl(start_perl(script, request, reply, perls_end), output, print, timeout_seconds);
   if (WIFSIGNALED(status)) fail(Code::Died, fmt::format("perl was ended by signal {}", WTERMSIG(status)));
   ::lseek(reply.number(), 0, SEEK_SET);
   std::string text = read_to_end(reply, "perl's results");

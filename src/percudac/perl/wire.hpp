@@ -1,6 +1,6 @@
 #pragma once
 
-// Values on their way to call.pl and back, in the form that its first lines describe.
+// Values on their way to a perl and back, in the form that Wire.pm describes.
 
 #include <span>
 #include <string_view>
