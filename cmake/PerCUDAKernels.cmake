@@ -25,7 +25,7 @@ function(percuda_add_kernel target file)
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels)
   file(MAKE_DIRECTORY ${folder})
-  add_custom_command(OUTPUT ${folder}/${name}.cu ${folder}/${name}.h
+  add_custom_command(OUTPUT ${folder}/${name}.cu ${folder}/${name}.h ${folder}/${name}_helpers.cuh
     COMMAND PerCUDA::percudac compile ${file} ${arg_TYPES} ${arg_OPTIONS} --standalone --name ${name} -o ${folder}/${name}.cu
     DEPENDS ${file} ${arg_DEPENDS} PerCUDA::percudac
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

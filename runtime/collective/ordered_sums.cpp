@@ -8,7 +8,7 @@
 #include "runtime/cuda/memory.hpp"
 #include "runtime/cuda/resident_code.hpp"
 #include "runtime/cuda/stream.hpp"
-#include "src/prelude/tree.hpp"
+#include "src/prelude/launch_shapes.hpp"
 
 namespace percuda::collective {
 namespace {
@@ -46,10 +46,9 @@ SumTypes types_of_sum(Storage terms, Storage target, bool is_single) {
 void sum_on_device(const SumTypes& types, Stretch terms, cuda::DevicePointer total, SumsOnDevice prefix,
                    Place place) {
   constexpr unsigned threads = 256;
-  constexpr pc::u64 longest_round = pc::u64{1} << 27;
   cuda::Device& device = *place.device;
   const cuda::Function function = function_for(types, device);
-  const pc::u64 most_terms = std::min<pc::u64>(terms.length, longest_round);
+  const pc::u64 most_terms = std::min<pc::u64>(terms.length, pc::longest_round_of_sum);
   const auto blocks = static_cast<unsigned>(
       std::min<pc::u64>(pc::ordered::nodes_over(most_terms, pc::ordered::groups),
                         device.properties().multiprocessors * function.resident_blocks(threads)));

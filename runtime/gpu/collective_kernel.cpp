@@ -54,17 +54,14 @@ std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned sh
                                needs_waves ? pc::most_partial_totals : resident_blocks(shared_bytes));
 }
 
-// The nests' extents are not known yet, so the largest array stands for them. Each block makes barriers
-// slower.
+// The nests' extents are not known yet, so the largest array stands for them.
 std::uint64_t CollectiveKernel::blocks_for_time_loop(const runtime::Call& call) const {
   if (plan_.has_long_cells) return resident_blocks(0);
-  constexpr std::uint64_t cells_of_thread = 8;  // From which a second block on each multiprocessor pays.
   std::uint64_t cells = 1;
   for (const runtime::ArrayPtr& array : call.arrays)
     cells = std::max<std::uint64_t>(cells, array ? array->size() : 0);
-  const std::uint64_t wave = device_.properties().multiprocessors;
-  const std::uint64_t waves = parts_of(cells, wave * plan_.threads * cells_of_thread);
-  return std::min({parts_of(cells, plan_.threads), waves * wave, resident_blocks(0)});
+  const std::int64_t blocks = pc::blocks_for_steps(static_cast<std::int64_t>(cells), plan_.threads, device_.properties().multiprocessors);
+  return std::min(static_cast<std::uint64_t>(blocks), resident_blocks(0));
 }
 
 void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,

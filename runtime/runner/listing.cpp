@@ -9,7 +9,6 @@
 #include "src/emit/plain_listing.hpp"
 #include "src/ir/print.hpp"
 #include "src/parallel/parallelise.hpp"
-#include "src/standalone/standalone.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -33,25 +32,30 @@ std::string offloads_text(const ir::Kernel& plain) {
   return text;
 }
 
+struct Typed {
+  ir::Kernel kernel;
+  Call call;
+};
+
+Typed typed_for(const Program& program, Binding& binding, bool knows_scalars, std::string_view name) {
+  Typed typed{binding.specialise()};
+  typed.call = binding.call_for(typed.kernel);
+  for (std::size_t at = 0; !knows_scalars && at < typed.kernel.inputs.size(); ++at) {
+    if (typed.kernel.inputs[at].from == ir::Input::From::Argument) typed.call.shape.inputs[at].reset();
+  }
+  if (!program.core().is_plain()) ir::refuse_provable_races(typed.kernel, typed.call.shape);
+  if (!name.empty()) typed.kernel.name = name;
+  return typed;
+}
+
 std::string list(const Program& program, Listing listing, Binding& binding, bool knows_scalars,
                  std::string_view name) {
-  ir::Kernel kernel = binding.specialise();
-  Call call = binding.call_for(kernel);
-  for (std::size_t at = 0; !knows_scalars && at < kernel.inputs.size(); ++at) {
-    if (kernel.inputs[at].from == ir::Input::From::Argument) call.shape.inputs[at].reset();
-  }
+  const ir::Kernel kernel = typed_for(program, binding, knows_scalars, name).kernel;
   const bool is_plain = program.core().is_plain();
-  if (!is_plain) ir::refuse_provable_races(kernel, call.shape);
-  if (!name.empty()) kernel.name = name;
-  if (listing == Listing::Ir)
-    return ir::to_string(kernel) + (is_plain && binding.signature().parallel ? offloads_text(kernel) : "");
-  if (listing == Listing::Cuda && is_plain)
-    return emit::list_plain(binding.signature().parallel ? parts_of(kernel) : std::vector<ir::Kernel>{},
-                            kernel);
-  const ir::Plan plan = ir::make_plan(kernel);
-  if (listing == Listing::Cuda) return emit::list_cuda(plan);
-  return (listing == Listing::Standalone ? standalone::source : standalone::header)(
-      {program, binding.signature(), plan, call.shape, knows_scalars});
+  const bool has_offloads = is_plain && binding.signature().parallel;
+  if (listing == Listing::Ir) return ir::to_string(kernel) + (has_offloads ? offloads_text(kernel) : "");
+  if (is_plain) return emit::list_plain(has_offloads ? parts_of(kernel) : std::vector<ir::Kernel>{}, kernel);
+  return emit::list_cuda(ir::make_plan(kernel));
 }
 
 int rank_without_call(const Program& program, std::size_t position) {
@@ -76,6 +80,12 @@ std::string list_for_call(const Program& program, Listing listing, std::span<con
   Binding binding(program, arguments, host_values);
   if (listing == Listing::Ir && program.core().is_plain()) binding.allow_guesses(false);
   return list(program, listing, binding, true, name);
+}
+
+standalone::Files files_for(const Program& program, std::span<const Argument> arguments, bool is_real, std::string_view name) {
+  Binding binding(program, arguments, {});
+  const Typed typed = typed_for(program, binding, is_real, name);
+  return standalone::make_files({program, binding.signature(), typed.kernel, is_real ? &typed.call.shape : nullptr});
 }
 
 std::vector<Argument> nominal_arguments(const Program& program,

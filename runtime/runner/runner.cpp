@@ -179,4 +179,12 @@ std::string Runner::list_for_types(Listing listing, std::span<const std::optiona
       nullptr, [&] { return runtime::list_for_types(state_->program, listing, types, host_values, name); });
 }
 
+standalone::Files Runner::standalone_files(std::span<const Argument> arguments, std::string_view name) {
+  return state_->in_time(nullptr, [&] { return files_for(state_->program, arguments, true, name); });
+}
+
+standalone::Files Runner::standalone_files_for_types(std::span<const std::optional<Storage>> types, std::string_view name) {
+  return state_->in_time(nullptr, [&] { return files_for(state_->program, nominal_arguments(state_->program, types), false, name); });
+}
+
 }  // namespace percuda::runtime

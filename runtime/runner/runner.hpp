@@ -25,6 +25,10 @@ namespace percuda::gpu {
 class StartedLaunch;
 }
 
+namespace percuda::standalone {
+struct Files;
+}
+
 namespace percuda::runtime {
 
 using percuda::Parameter;
@@ -77,7 +81,7 @@ struct CallReport {
   std::shared_ptr<gpu::StartedLaunch> started;
 };
 
-enum class Listing { Ast, Ir, Cuda, Standalone, StandaloneHeader };
+enum class Listing { Ast, Ir, Cuda };
 
 // One kernel, with what has been compiled for it so far. Everything throws Error. Threads may share one.
 class Runner {
@@ -130,6 +134,9 @@ class Runner {
   // The same without arguments. A parameter has its type in `types`, else its declared type, else `d`.
   std::string list_for_types(Listing listing, std::span<const std::optional<Storage>> types,
                              std::span<const Argument> host_values = {}, std::string_view name = {});
+  // The same two for files that need nothing of PerCUDA.
+  standalone::Files standalone_files(std::span<const Argument> arguments, std::string_view name);
+  standalone::Files standalone_files_for_types(std::span<const std::optional<Storage>> types, std::string_view name);
 
  private:
   struct State;

@@ -130,7 +130,7 @@ class CollectivePrinter final : public CudaPrinter {
 
   // Declares the counters of the cell at `place`.
   std::string counters(const ir::Parallel& nest) {
-    std::string text = fmt::format("pc::u64 {} = {};\n", own("rest"), own("place"));
+    std::string text = fmt::format("[[maybe_unused]] pc::u64 {} = {};\n", own("rest"), own("place"));
     for (std::size_t axis = nest.axes.size(); axis-- > 0;) {
       const std::string value = axis == 0 ? own("rest")
                                           : fmt::format("pc::take_counter({}, {})", own("rest"),

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "src/emit/collective_printer.hpp"
-#include "src/emit/cpu.hpp"
 #include "src/emit/cuda.hpp"
+#include "src/emit/host_printer.hpp"
 #include "src/emit/identifiers.hpp"
 #include "src/emit/unused_locals.hpp"
 #include "src/ir/walk.hpp"
@@ -16,7 +16,7 @@ namespace percuda::emit {
 namespace {
 
 ir::Kernel with_all_checks(const ir::Plan& plan) {
-  return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false));
+  return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false), ir::Audience::People);
 }
 
 // A serial loop around grids has no cells of its own, and runs only as one cooperative kernel.
@@ -39,12 +39,12 @@ std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) 
   }
   cuda.insert(0, cuda_prelude_used_by(cuda));
   return fmt::format(
-      "// The plain kernel {}. {}\n\n#ifdef __CUDACC__\n{}\n#else\n\n// The serial code, which runs on the "
-      "host.\n{}\n#endif\n",
+      "// The plain kernel {}. {}\n\n{}\n// The serial code, which runs on the host. `--standalone` gives it in a form that builds.\n"
+      "#if 0\n{}#endif\n",
       as_comment(serial.name),
       loops.empty() ? "None of its loops has CUDA of its own."
                     : "A call compiles each parallel loop for the types of the values that it meets.",
-      cuda, emit_host(with_all_checks(ir::make_plan(serial))).text);
+      cuda, without_unused_locals(HostPrinter::print(with_all_checks(ir::make_plan(serial))).text));
 }
 
 }  // namespace percuda::emit

@@ -51,12 +51,12 @@ Plan make_plan(Kernel kernel) {
   return {std::move(kernel), std::move(preconditions)};
 }
 
-Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
+Kernel make_variant(const Plan& plan, const std::vector<bool>& holds, Audience audience) {
   Kernel kernel = plan.kernel;
   // Nothing is tested before a sub is called.
   for (Kernel& sub : kernel.subs) {
     const Plan inner = make_plan(std::move(sub));
-    sub = make_variant(inner, std::vector<bool>(inner.preconditions.margins.size(), false));
+    sub = make_variant(inner, std::vector<bool>(inner.preconditions.margins.size(), false), audience);
   }
   run_passes(kernel,
              {
@@ -69,7 +69,7 @@ Kernel make_variant(const Plan& plan, const std::vector<bool>& holds) {
                  {"join_exits", join_exits},
                  // After the passes that move reads of variables.
                  {"borrow_lists", borrow_lists},
-                 {"guard_inner_loops", guard_inner_loops},
+                 {"guard_inner_loops", audience == Audience::People ? [](Kernel&) {} : guard_inner_loops},
                  {"prune", prune},
                  {"fetch_arrays", fetch_arrays},
                  // Last, because ranges are folded on the understanding that a type is an overflow limit.

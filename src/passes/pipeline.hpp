@@ -15,7 +15,10 @@ struct Plan {
 
 Plan make_plan(Kernel kernel);
 
+// Code for people has no second version of its inner loops.
+enum class Audience { Compiler, People };
+
 // The kernel to emit for calls where just these preconditions hold.
-Kernel make_variant(const Plan& plan, const std::vector<bool>& holds);
+Kernel make_variant(const Plan& plan, const std::vector<bool>& holds, Audience audience = Audience::Compiler);
 
 }  // namespace percuda::ir

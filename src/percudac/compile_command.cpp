@@ -89,32 +89,42 @@ void check_output(const std::string& output, const std::string& kernel_file) {
   OutputFile::check(output);
 }
 
-// The user has not named the header, so only one that was made here may be replaced.
-std::string header_beside(const std::string& output) {
-  std::string header = std::filesystem::path(output).replace_extension(".h");
-  if (header == output) wrong_usage("-o names the .cu file, and the header goes beside it");
+// The user has not named this file, so only one that was made here may be replaced.
+std::string file_beside(const std::string& output, std::string_view ending) {
+  std::string path = std::filesystem::path(output).replace_extension().concat(ending);
+  if (path == output) wrong_usage("-o names the .cu file, and the header goes beside it");
   if (std::error_code missing;
-      std::filesystem::exists(header, missing) && !read_file(header).starts_with(standalone::banner)) {
-    wrong_usage(fmt::format("--standalone would overwrite {}, which it did not make", header),
+      std::filesystem::exists(path, missing) && !read_file(path).starts_with(standalone::banner)) {
+    wrong_usage(fmt::format("--standalone would overwrite {}, which it did not make", path),
                 "give -o another name");
   }
-  return header;
+  return path;
+}
+
+standalone::Files standalone_files(runtime::Runner& kernel, const Invocation& invocation) {
+  const std::vector<std::string>& words = invocation.arguments;
+  if (std::ranges::all_of(words, declares_type)) return kernel.standalone_files_for_types(bind_types(kernel, words), invocation.name);
+  return kernel.standalone_files(load_arguments(kernel, bind_arguments(kernel, words)), invocation.name);
 }
 
 void compile_standalone(const Invocation& invocation, Console console) {
   KernelFile kernel(invocation, console.err);
-  const auto text_of = [&](runtime::Listing listing) {
-    return jit::formatted(list_kernel(kernel.runner(), listing, invocation));
-  };
-  if (!invocation.output) return console.out.write(text_of(runtime::Listing::Standalone));
+  const standalone::Files files = standalone_files(kernel.runner(), invocation);
+  for (const std::string& warning : files.warnings) console.err.write(warning + "\n");
+  if (!invocation.output) return console.out.write(jit::formatted(files.source_file(std::nullopt)));
 
   check_output(*invocation.output, invocation.file);
-  OutputFile header(header_beside(*invocation.output));
+  const std::string helpers_path = file_beside(*invocation.output, "_helpers.cuh");
+  const std::string helpers_name = std::filesystem::path(helpers_path).filename();
+  if (helpers_name.find_first_of("\"\n") != std::string::npos) wrong_usage("-o has a name that an #include cannot have");
+  OutputFile header(file_beside(*invocation.output, ".h"));
+  OutputFile helpers(helpers_path);
   OutputFile source(*invocation.output);
-  header.writer().write(text_of(runtime::Listing::StandaloneHeader));
-  source.writer().write(text_of(runtime::Listing::Standalone));
-  for (OutputFile* file : {&header, &source}) file->finish();
-  for (OutputFile* file : {&header, &source}) file->commit();
+  header.writer().write(jit::formatted(files.header));
+  helpers.writer().write(jit::formatted(files.helpers_file()));
+  source.writer().write(jit::formatted(files.source_file(helpers_name)));
+  for (OutputFile* file : {&header, &helpers, &source}) file->finish();
+  for (OutputFile* file : {&header, &helpers, &source}) file->commit();
 }
 
 }  // namespace

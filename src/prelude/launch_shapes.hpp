@@ -40,6 +40,16 @@ inline unsigned bytes_to_limit_residence(int warps, int threads, int bytes_of_mu
   return std::clamp(share / reserved_for_block * reserved_for_block - reserved_for_block, 0, most_for_block);
 }
 
+// The most terms of an ordered sum that one pass over the GPU takes, and that its workspace is made for.
+inline constexpr u64 longest_round_of_sum = u64{1} << 27;
+
+// For a time loop of light cells. Each block makes its barriers slower.
+inline std::int64_t blocks_for_steps(std::int64_t cells, std::int64_t threads, std::int64_t multiprocessors) {
+  constexpr std::int64_t cells_of_thread = 8;  // From which a second block on each multiprocessor pays.
+  const std::int64_t waves = parts_in(cells, std::max<std::int64_t>(multiprocessors, 1) * threads * cells_of_thread);
+  return std::min(parts_in(cells, threads), waves * multiprocessors);
+}
+
 // A grid whose blocks stride over the cells, and gather totals or histograms.
 struct Gathering {
   u64 span;  // The cells that a block takes at a time.

@@ -80,6 +80,21 @@ void plan_time_loop(CollectivePlan& plan) {
   }
 }
 
+std::optional<CollectivePlan> plan_launch(ir::Kernel kernel, bool is_time_loop) {
+  if (kernel.is_block_level() || has_memory_kinds(kernel)) return std::nullopt;
+  CollectivePlan plan{std::move(kernel), is_time_loop};
+  rewrite_statements(plan.kernel.body, [&](ir::Stmt stmt, ir::Block& block) {
+    if (stmt.as<ir::Parallel>()) return plan_nest(plan, std::move(stmt), block);
+    block.push_back(std::move(stmt));
+  });
+  if (is_time_loop ? plan.nests.empty() : plan.most_reductions == 0 && plan.histograms.empty())
+    return std::nullopt;
+  if (is_time_loop) plan_time_loop(plan);
+  // Fewer and larger blocks have fewer bins to flush, and meet sooner.
+  plan.threads = is_time_loop || !plan.histograms.empty() ? 512 : 256;
+  return plan;
+}
+
 }  // namespace
 
 std::size_t CollectivePlan::offset_of_log() const {
@@ -92,19 +107,15 @@ std::size_t CollectivePlan::bytes_of_board() const {
 }
 
 std::optional<CollectivePlan> plan_collective(ir::Kernel kernel) {
-  if (kernel.is_block_level() || has_memory_kinds(kernel)) return std::nullopt;
   const bool is_time_loop = !is_grid(kernel);
-  CollectivePlan plan{std::move(kernel), is_time_loop};
-  rewrite_statements(plan.kernel.body, [&](ir::Stmt stmt, ir::Block& block) {
-    if (stmt.as<ir::Parallel>()) return plan_nest(plan, std::move(stmt), block);
-    block.push_back(std::move(stmt));
-  });
-  if (is_time_loop ? plan.nests.empty() : plan.most_reductions == 0 && plan.histograms.empty())
-    return std::nullopt;
-  if (is_time_loop) plan_time_loop(plan);
-  // Fewer and larger blocks have fewer bins to flush, and meet sooner.
-  plan.threads = is_time_loop || !plan.histograms.empty() ? 512 : 256;
-  return plan;
+  return plan_launch(std::move(kernel), is_time_loop);
+}
+
+std::optional<CollectivePlan> plan_in_order(ir::Kernel grid) {
+  if (!is_grid(grid)) return std::nullopt;
+  const auto sequences = find_term_sequences(grid, grid_of(grid), Extremes::Unordered);
+  if (!sequences || sequences->empty() || !suit_time_loop(grid, *sequences)) return std::nullopt;
+  return plan_launch(std::move(grid), true);
 }
 
 pc::Gathering gathering_of(const CollectivePlan& plan) {

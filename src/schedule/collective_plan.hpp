@@ -52,6 +52,10 @@ struct CollectivePlan {
 // Nothing if the kernel is a grid whose cells have nothing to gather, or has no nest.
 std::optional<CollectivePlan> plan_collective(ir::Kernel kernel);
 
+// A grid as a time loop of one step, which folds its ordered sums without the runtime's help. Nothing if it
+// has none, or has one that a time loop cannot fold.
+std::optional<CollectivePlan> plan_in_order(ir::Kernel grid);
+
 // What decides the blocks and the shared memory of a grid's launch.
 pc::Gathering gathering_of(const CollectivePlan& plan);
 

@@ -1,4 +1,9 @@
-percuda_library(standalone SOURCES dispatch.cpp files.cpp guards.cpp interface.cpp versions.cpp
+percuda_library(standalone
+  SOURCES dispatch.cpp files.cpp grid_launcher.cpp guards.cpp host_code_printer.cpp interface.cpp loop_launcher.cpp
+          loops.cpp part_launcher.cpp plain_launcher.cpp refusals.cpp requests.cpp results.cpp sharing.cpp spelling.cpp
+          versions.cpp
   LINKS percuda_emit percuda_driver)
-percuda_embed(percuda_standalone launcher_prelude.hpp launcher_prelude
-  ../prelude/launch_shapes.hpp ../prelude/launcher.cuh)
+percuda_embed(percuda_standalone launcher_helpers.hpp launcher_helpers ../prelude/launch_shapes.hpp helpers/grid.cuh
+  helpers/reports.cuh helpers/buffer.cuh helpers/call.cuh helpers/ordering.cuh helpers/plain_call.cuh helpers/scans.cuh)
+percuda_embed(percuda_standalone list_helpers.hpp list_helpers ../prelude/list.hpp helpers/list_heap.cuh
+  helpers/packing.cuh)

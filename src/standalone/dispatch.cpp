@@ -9,102 +9,78 @@
 
 #include "src/emit/collective_printer.hpp"
 #include "src/emit/cuda.hpp"
-#include "src/ir/types.hpp"
+#include "src/emit/cuda_printer.hpp"
+#include "src/schedule/inspect.hpp"
 #include "src/standalone/guards.hpp"
+#include "src/standalone/spelling.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::standalone {
 namespace {
 
-std::string element_type(Storage storage) {
-  const bool is_built_in = storage == Storage::F32 || storage == Storage::F64;
-  return fmt::format("{}{}", is_built_in ? "" : "pc::", info(storage).c_type);
-}
-
-std::string with_percents_doubled(std::string_view text) {
-  std::string doubled;
-  for (const char byte : text) doubled.append(byte == '%' ? 2 : 1, byte);
-  return doubled;
-}
-
-// As pc::Report has it.
-std::string message_of(const emit::FaultSite& site) {
-  const std::optional<Location> place = locate(site.fault->span);
-  const std::string where = place ? fmt::format("{}:{}:{}: ", place->file, place->line, place->column) : "";
-  std::string text = with_percents_doubled(where + site.fault->text[0]);
-  for (std::size_t at = 0; at < site.value_types.size(); ++at) {
-    text += (ir::is_fraction(site.value_types[at]) ? "%g" : "%d") +
-            with_percents_doubled(site.fault->text[at + 1]);
-  }
-  return emit::as_string_literal(text);
-}
-
-template <class Numbers>
-std::string listed(const Numbers& numbers) {
-  std::vector<std::string> words;
-  words.reserve(numbers.size());
-  for (const auto number : numbers) words.push_back(std::to_string(number));
-  return joined(words, ", ");
-}
-
 class DispatchPrinter {
  public:
-  DispatchPrinter(const Subject& subject, Interface& interface, const std::string& call)
-      : subject_(subject), interface_(interface), call_(call) {}
+  DispatchPrinter(const Repertoire& repertoire, Operands operands, const LoopContext* loop)
+      : repertoire_(repertoire), operands_(std::move(operands)), loop_(loop) {}
 
-  Dispatch print(const Repertoire& repertoire) && {
-    std::string body = take_arguments() + declare_grid();
-    const std::vector<std::string> in_range = guards_.in_range(repertoire.margins);
-    std::string choice = choose_among(repertoire.in_range, "");
+  Dispatch print() && {
+    const std::string inspection = repertoire_.inspection ? inspect(*repertoire_.inspection) : "";
+    const std::vector<std::string> in_range = guards_.in_range(repertoire_.margins);
+    std::string choice = choose_among(repertoire_.in_range, "");
     if (!in_range.empty()) {
       choice = fmt::format("if ({}) {{\n// No index can be out of range.\n{}}} else {{\n{}}}\n",
-                           joined(in_range, " && "), choice, choose_among(repertoire.checked, "_checked"));
+                           joined(in_range, " && "), choice, choose_among(repertoire_.checked, "_checked"));
     }
-    result_.body = body + "\n" + guards_.declarations() + choice;
-    return std::move(result_);
+    return {std::move(kernels_), inspection + messages_ + guards_.declarations() + choice, !messages_.empty()};
   }
 
  private:
-  std::string take_arguments() const {
+  // The inspector has the kernel's arrays and inputs, and then its own.
+  std::string inspect(const Inspection& inspection) {
+    const ir::Inspector& inspector = inspection.inspector;
+    const std::string key = key_of(inspector);
+    const std::size_t races = operands_.arrays.size();
     std::string text;
-    for (std::size_t position = 0; position < interface_.arguments.size(); ++position) {
-      const Interface::Argument& argument = interface_.arguments[position];
-      if (argument.elements) {
-        const bool is_used = std::ranges::any_of(subject_.plan.kernel.arrays, [&](const ir::Array& array) {
-          return array.comes_with_call() && array.argument == position;
-        });
-        if (is_used) text += fmt::format("const auto {} = ", argument.on_device);
-        text += fmt::format("{}.on_device<{}>({}, {}, {{{}}});\n", call_, element_type(*argument.elements),
-                            emit::as_string_literal(argument.perl_name), argument.name,
-                            joined(argument.extents, ", "));
-      } else if (subject_.signature.arguments[position] == ArgumentType{ScalarArgument::Small}) {
-        text += fmt::format(
-            "{}.require(std::fabs({}) < 0x1p30, {});\n", call_, argument.name,
-            emit::as_string_literal(argument.perl_name +
-                                    " must be below 2**30, as the kernel was not compiled for type 'q'"));
-      }
+    for (const auto& [marks, of] : inspector.shadows)
+      text += declare_zeros(inspector.kernel, marks, operands_.names.claim("marks"), operands_[of].size());
+    const std::string findings = operands_.names.claim("findings");
+    text += declare_zeros(inspector.kernel, inspector.findings, findings, std::to_string(races + 1));
+
+    const emit::Emitted emitted = emit::print_cells(inspector.kernel, false, "_kernel");
+    add_kernel(emitted, "In a first run each cell marks the elements that it uses, and in a second it looks for others' marks");
+    const std::string& run = operands_.inputs.emplace_back(operands_.names.claim("run"));
+    text += fmt::format("for (int {0} = 0; {0} < 2; ++{0}) {{\n{1}}}\n", run,
+                        launch_in_parts(emitted, fmt::format("cover_cells({}, 256, 256", operands_.grid)));
+    const auto rule_out = [&](std::size_t finding, const std::string& message) {
+      text += fmt::format("if (!{}.require({}.peek<int>({{{}}}) == 0, {})) return;\n", call_, findings, finding,
+                          emit::as_string_literal(place_of(inspector.kernel.span) + message));
+    };
+    rule_out(races, "race: one cell writes an element that another uses; `percudac run` says which");
+    for (const ir::ArrayId array : inspection.kept_apart) {
+      rule_out(ir::index_of(array), fmt::format("cells add fractions to the same element of {}, and only --fast lets "
+                                                "them come in any order", inspector.kernel[array].name));
     }
-    return text;
+    if (inspector.reads_elements) return fmt::format("{{\n// The cells might race.\n{}}}\n\n", text);
+    return fmt::format("// The cells might race, which only these numbers decide.\nthread_local pc::Verdicts {0};\n"
+                       "if (!{0}.is_safe({1})) {{\n{2}{0}.note_as_safe();\n}}\n\n",
+                       operands_.names.claim("verdicts"), key, text);
   }
 
-  std::string declare_grid() const {
-    std::vector<std::string> extents;
-    for (const SizeItem& item : subject_.program.size()) {
-      const auto* position = std::get_if<std::size_t>(&item);
-      const Interface::Argument* argument = position ? &interface_.arguments.at(*position) : nullptr;
-      if (!argument) {
-        extents.push_back(std::to_string(std::get<std::int64_t>(item)));
-      } else if (argument->elements) {
-        extents = argument->extents;
-      } else {
-        extents.push_back(fmt::format("{}.size_from(\"\", {}, {})", call_,
-                                      emit::as_string_literal(argument->perl_name), argument->name));
-      }
-    }
-    extents.resize(subject_.signature.grid_rank);
-    return fmt::format("const pc::Grid {0}{{{1}}};\nif ({2}.error() || {0}.count() == 0) return;\n",
-                       interface_.grid, joined(extents, ", "), call_);
+  std::string key_of(const ir::Inspector& inspector) const {
+    std::set<std::string> numbers;
+    for (const Operands::Array& array : operands_.arrays) numbers.insert(array.extents.begin(), array.extents.end());
+    for (const std::size_t input : inspector.inputs_read) numbers.insert(operands_.inputs[input]);
+    return joined({numbers.begin(), numbers.end()}, ", ");
+  }
+
+  std::string declare_zeros(const ir::Kernel& kernel, ir::ArrayId array, const std::string& name, const std::string& size) {
+    const std::string elements = operands_.names.claim(name + "_data");
+    operands_.arrays.resize(kernel.arrays.size());
+    operands_.arrays[ir::index_of(array)] = {elements, {size}};
+    return fmt::format("pc::Buffer {0}({1}, \"an inspector's array\", sizeof({2}), {{{3}}});\n"
+                       "const auto {4} = {0}.to_write<{2}>();\n",
+                       name, call_, element_type(kernel[array].storage), size, elements);
   }
 
   std::string choose_among(const Versions& versions, std::string_view family) {
@@ -121,7 +97,11 @@ class DispatchPrinter {
 
   std::string launch(const Version& version, std::string_view family) {
     return match(
-        version.form, [&](const schedule::CollectivePlan& plan) { return launch_gathering(plan, family); },
+        version.form,
+        [&](const schedule::CollectivePlan& plan) {
+          return plan.is_time_loop ? launch_together(plan, family) : launch_gathering(plan, family);
+        },
+        [&](const DirectSum& sum) { return launch_sum(sum); },
         [&](const schedule::Scheduled& scheduled) {
           const bool is_plain = scheduled.schedule.kind == schedule::Schedule::Kind::Cells;
           return is_plain ? launch_cells(scheduled, family) : launch_blocks(scheduled, family);
@@ -131,7 +111,7 @@ class DispatchPrinter {
   // Versions that differ only in their launch share a function.
   void add_kernel(const emit::Emitted& emitted, const std::string& comment) {
     if (printed_.insert(emitted.entry).second)
-      result_.kernels += fmt::format("\n// {}.\n{}", comment, emitted.text);
+      kernels_ += fmt::format("\n// {}.\n{}", comment, emitted.text);
   }
 
   // The table of the kernel's messages, or null.
@@ -141,39 +121,48 @@ class DispatchPrinter {
     if (table.empty()) return "nullptr";
     std::string& name = tables_[table];
     if (name.empty()) {
-      name = interface_.names.claim("messages");
-      result_.messages += fmt::format("const char* const {}[] = {{\n{}}};\n\n", name, table);
+      name = operands_.names.claim("messages");
+      messages_ += fmt::format("static const char* const {}[] = {{\n{}}};\n", name, table);
     }
     return name;
   }
 
   // With `parallel => 0`, one thread runs all the cells.
   std::string grid_of(const emit::Emitted& emitted) const {
-    return emitted.axes == 0 ? "{}" : interface_.grid;
+    return emitted.axes == 0 ? "{}" : operands_.grid;
   }
 
+  // An error in a loop names no cell.
   std::string declare_fault(const emit::Emitted& emitted) {
-    const std::vector<int>& block = subject_.plan.kernel.block;
-    return fmt::format("pc::Fault* const {} = {}.fault_record({}, {}{});\n", fault_, call_,
-                       messages_of(emitted), grid_of(emitted),
+    const std::vector<int>& block = repertoire_.plan.kernel.block;
+    const bool may_bail_out = std::ranges::any_of(emitted.sites, [](const emit::FaultSite& site) {
+      return site.fault->code == Code::BailOut || site.fault->code == Code::Internal;
+    });
+    const std::string backups = !loop_ || emitted.sites.empty() ? "" : may_bail_out ? loop_->before_bail_out : loop_->before_failure;
+    return fmt::format("{}pc::Fault* const {} = {}.fault_record({}, {}{});\n", backups, fault_, call_,
+                       messages_of(emitted), loop_ ? "{}" : grid_of(emitted),
                        block.empty() ? "" : ", {" + listed(block) + "}");
   }
 
-  std::string kernel_call(const emit::Emitted& emitted, const std::string& shape, bool has_fault) const {
+  std::string arguments_for(const emit::Emitted& emitted, bool has_fault) const {
     std::vector<std::string> arguments;
     for (const auto& [meaning, type, index, axis] : emitted.parameters) {
       using enum emit::Parameter::Meaning;
       const auto array = static_cast<ir::ArrayId>(index);
       switch (meaning) {
-        case Elements: arguments.push_back(interface_.elements(array)); break;
-        case Extent: arguments.push_back(interface_.extent(array, axis)); break;
-        case Input: arguments.push_back(interface_.input(index)); break;
+        case Elements: arguments.push_back(operands_[array].elements); break;
+        case Extent: arguments.push_back(operands_[array].extents[axis]); break;
+        case Input: arguments.push_back(operands_.inputs[index]); break;
         case FirstOfAxis: arguments.push_back(fmt::format("{}.first[{}]", part_, axis)); break;
         default: arguments.push_back(has_fault ? fault_ : "nullptr");
       }
     }
+    return joined(arguments, ", ");
+  }
+
+  std::string kernel_call(const emit::Emitted& emitted, const std::string& shape, bool has_fault) const {
     return fmt::format("::{}<<<{}, {}.stream>>>({});\n", emitted.entry, shape, call_,
-                       joined(arguments, ", "));
+                       arguments_for(emitted, has_fault));
   }
 
   // `covering` is the start of a call of one of pc::Call's `cover_` functions.
@@ -190,7 +179,7 @@ class DispatchPrinter {
                               std::optional<std::size_t> skewed_axis = {}, int overhang = 0) const {
     std::vector<std::string> blocks;
     for (std::size_t axis = 0; axis < cells_of_block.size(); ++axis) {
-      std::string cells = fmt::format("{}[{}]", interface_.grid, axis);
+      std::string cells = fmt::format("{}[{}]", operands_.grid, axis);
       if (axis == skewed_axis && overhang > 0) cells += fmt::format(" + {}", overhang);
       blocks.push_back(cells_of_block[axis] == 1
                            ? cells
@@ -237,6 +226,31 @@ class DispatchPrinter {
     return launch_in_parts(emitted, fmt::format("cover_blocks({}, {}", blocks, scheduled.schedule.threads()));
   }
 
+  std::string launch_sum(const DirectSum& sum) {
+    const auto address = [&](const schedule::Place& place) {
+      const std::string& first = operands_[place.array].elements;
+      return place.offset == schedule::Polynomial() ? first : fmt::format("{} + pc::i64({})", first, guards_.spelt(place.offset, sum.kernel));
+    };
+    return fmt::format("pc::add_in_order<{}>({}, {}, {}.count(), {});\n",
+                       element_type(sum.is_single ? Storage::F32 : sum.kernel[sum.total.array].storage), call_,
+                       address(sum.first_term), operands_.grid, address(sum.total));
+  }
+
+  // A time loop, or a grid that runs as one step of one.
+  std::string launch_together(const schedule::CollectivePlan& plan, std::string_view family) {
+    const bool is_grid = schedule::is_grid(repertoire_.plan.kernel);
+    emit::Emitted emitted = emit::print_collective(plan, fmt::format("{}_{}_kernel", family, is_grid ? "ordered" : "steps"));
+    add_kernel(emitted, is_grid ? "The cells log their terms, and all blocks then fold them in perl's order"
+                                : "The schedule: " + describe_plan(plan));
+    if (is_grid) emitted.axes = static_cast<int>(schedule::grid_of(repertoire_.plan.kernel).axes.size());
+    const std::string blocks = is_grid ? fmt::format("pc::parts_in({}.count(), {})", operands_.grid, plan.threads)
+                               : plan.has_long_cells ? "INT32_MAX"
+                               : fmt::format("pc::blocks_for_steps({}, {}, {}.device_attribute(cudaDevAttrMultiProcessorCount))",
+                                             loop_->largest_size, plan.threads, call_);
+    return declare_fault(emitted) + fmt::format("{}.launch_together(::{}, {}, {}, {});\n", call_, emitted.entry,
+                                                blocks, plan.threads, arguments_for(emitted, true));
+  }
+
   std::string launch_gathering(const schedule::CollectivePlan& plan, std::string_view family) {
     const emit::Emitted emitted = emit::print_collective(plan, fmt::format("{}_collective_kernel", family));
     add_kernel(emitted, "The schedule: " + describe_plan(plan));
@@ -250,8 +264,8 @@ class DispatchPrinter {
     std::vector<std::string> wishes;
     wishes.reserve(plan.histograms.size());
     for (const schedule::Histogram& histogram : plan.histograms) {
-      wishes.push_back(fmt::format("{}.bytes_for_bins({}.count(), {}, {})", gathering_, interface_.grid,
-                                   interface_.size(histogram.array), histogram.bytes_of_bin()));
+      wishes.push_back(fmt::format("{}.bytes_for_bins({}.count(), {}, {})", gathering_, operands_.grid,
+                                   operands_[histogram.array].size(), histogram.bytes_of_bin()));
     }
     const std::string shared_bytes = wishes.empty() ? "0" : shared_bytes_;
     if (!wishes.empty()) {
@@ -260,33 +274,34 @@ class DispatchPrinter {
     }
     text += fmt::format(
         "const unsigned {0} = {1}.blocks_for({2}.count(), {3}, {4}.resident_blocks(::{5}, {6}, {3}));\n",
-        blocks_, gathering_, interface_.grid, shared_bytes, call_, emitted.entry, plan.threads);
+        blocks_, gathering_, operands_.grid, shared_bytes, call_, emitted.entry, plan.threads);
     return text +
            fmt::format(
                "if ({0}.error()) return;\n{1}{0}.has_launched();\n", call_,
                kernel_call(emitted, fmt::format("{}, {}, {}", blocks_, plan.threads, shared_bytes), true));
   }
 
-  const Subject& subject_;
-  Interface& interface_;
-  const std::string& call_;
-  Guards guards_{subject_.plan, interface_};
-  const std::string part_ = interface_.names.claim("part");
-  const std::string fault_ = interface_.names.claim("fault");
-  const std::string blocks_ = interface_.names.claim("blocks");
-  const std::string gathering_ = interface_.names.claim("gathering");
-  const std::string shared_bytes_ = interface_.names.claim("shared_bytes");
+  const Repertoire& repertoire_;
+  Operands operands_;
+  const LoopContext* loop_;
+  const std::string& call_ = operands_.call;
+  Guards guards_{repertoire_.plan, operands_};
+  const std::string part_ = operands_.names.claim("part");
+  const std::string fault_ = operands_.names.claim("fault");
+  const std::string blocks_ = operands_.names.claim("blocks");
+  const std::string gathering_ = operands_.names.claim("gathering");
+  const std::string shared_bytes_ = operands_.names.claim("shared_bytes");
   std::set<std::string> printed_;              // The kernels' names.
   std::map<std::string, int> schedules_;       // How many each family has so far.
   std::map<std::string, std::string> tables_;  // The names of the tables of messages, by their text.
-  Dispatch result_;
+  std::string kernels_;
+  std::string messages_;
 };
 
 }  // namespace
 
-Dispatch print_dispatch(const Subject& subject, const Repertoire& repertoire, Interface& interface,
-                        const std::string& call) {
-  return DispatchPrinter(subject, interface, call).print(repertoire);
+Dispatch print_dispatch(const Repertoire& repertoire, Operands operands, const LoopContext* loop) {
+  return DispatchPrinter(repertoire, std::move(operands), loop).print();
 }
 
 }  // namespace percuda::standalone

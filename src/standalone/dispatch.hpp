@@ -1,22 +1,28 @@
-// What the runner and the gpu engine do for a call, as C++ for one signature.
+// What the runner and the gpu engine do to launch one kernel, as C++.
 
 #pragma once
 
 #include <string>
 
-#include "src/standalone/interface.hpp"
+#include "src/standalone/operands.hpp"
 #include "src/standalone/versions.hpp"
 
 namespace percuda::standalone {
 
-struct Dispatch {
-  std::string kernels;   // Each version's function.
-  std::string messages;  // Their errors. Empty if none can fail.
-  std::string body;      // Checks the arguments, chooses a version, and puts it on the stream.
+// What differs if the kernel is part of a plain kernel's loop. All is C++.
+struct LoopContext {
+  // Statements for before a version that may fail, and for one that may fail where serial code would not.
+  std::string before_failure;
+  std::string before_bail_out;
+  std::string largest_size;  // Of its arrays.
 };
 
-// The body has the launchers' parameters, and a pc::Call by the name of `call`.
-Dispatch print_dispatch(const Subject& subject, const Repertoire& repertoire, Interface& interface,
-                        const std::string& call);
+struct Dispatch {
+  std::string kernels;  // Each version's function.
+  std::string body;     // Chooses a version, and puts it on the stream.
+  bool can_fail;
+};
+
+Dispatch print_dispatch(const Repertoire& repertoire, Operands operands, const LoopContext* loop = nullptr);
 
 }  // namespace percuda::standalone

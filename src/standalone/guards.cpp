@@ -46,7 +46,7 @@ std::string Guards::named(const std::string& comment, std::string_view type, std
                           const std::string& value) {
   std::string& known = names_[value];
   if (known.empty()) {
-    known = interface_.names.claim(name);
+    known = operands_.names.claim(name);
     declarations_ += fmt::format("{}const {} {} = {};\n", comment, type, known, value);
   }
   return known;
@@ -70,10 +70,10 @@ std::string Guards::spelt(const ir::BoundTable::Term& term) {
   using enum ir::BoundTable::Form;
   if (term.form == Symbol) {
     const auto& [array, position] = term.symbol;
-    if (array) return interface_.extent(*array, position);
+    if (array) return operands_[*array].extents[position];
     const ir::Type& type = plan_.kernel[plan_.kernel.inputs[position].variable].type;
     const bool is_signed = type == ir::Type{ir::Primitive::I32} || type == ir::Type{ir::Primitive::I64};
-    return is_signed ? interface_.input(position) : widened(interface_.input(position));
+    return is_signed ? operands_.inputs[position] : widened(operands_.inputs[position]);
   }
   static const std::map<ir::BoundTable::Form, std::string_view> spellings{
       {Add, "pc::clamped({} + {})"},
@@ -115,21 +115,21 @@ std::vector<std::string> Guards::in_range(const std::vector<ir::Bound>& margins)
 
 // Counters are the members of a pc::Point.
 std::string Guards::spelt(const schedule::Atom& atom, const ir::Kernel& kernel) const {
-  if (atom.array) return interface_.extent(*atom.array, atom.position);
+  if (atom.array) return operands_[*atom.array].extents[atom.position];
   const std::vector<ir::Parallel::Axis>& axes = schedule::grid_of(kernel).axes;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     if (ir::index_of(axes[axis].counter) == atom.position) return fmt::format("{}.{}", point_, "xyz"[axis]);
   }
   const auto input =
       std::ranges::find(kernel.inputs, static_cast<ir::VariableId>(atom.position), &ir::Input::variable);
-  return interface_.input(input - kernel.inputs.begin());
+  return operands_.inputs[input - kernel.inputs.begin()];
 }
 
-std::string Guards::spelt(const Polynomial& polynomial, const schedule::Scheduled& scheduled) {
+std::string Guards::spelt(const Polynomial& polynomial, const ir::Kernel& kernel) {
   std::string text;
   for (const auto& [product, factor] : polynomial.terms()) {
     std::vector<std::string> factors;
-    for (const schedule::Atom& atom : product) factors.push_back(spelt(atom, scheduled.kernel));
+    for (const schedule::Atom& atom : product) factors.push_back(spelt(atom, kernel));
     // Counters have 128 bits, and a value alone cannot overflow.
     const bool is_safe = factors.empty() || factors.front().starts_with(point_ + ".") ||
                          (factors.size() == 1 && factor == 1 && polynomial.terms().size() == 1);
@@ -149,10 +149,10 @@ std::vector<std::string> Guards::suits_patches(const schedule::Scheduled& schedu
   std::vector<std::string> moved_wide;
   for (const schedule::Window& window : plan.windows) {
     if (window.chunk == 1) continue;
-    add_once(moved_wide, interface_.elements(window.array));
+    add_once(moved_wide, operands_[window.array].elements);
     for (const Polynomial& step : steps_of(window, plan, scheduled.kernel)) {
       if (step.as_constant() || depends_on_cell(step, scheduled.kernel)) continue;
-      const std::string text = spelt(step, scheduled);
+      const std::string text = spelt(step, scheduled.kernel);
       add_once(terms,
                fmt::format("{} % {} == 0", step.terms().size() > 1 ? "(" + text + ")" : text, window.chunk));
     }
@@ -160,7 +160,7 @@ std::vector<std::string> Guards::suits_patches(const schedule::Scheduled& schedu
   if (!moved_wide.empty())
     terms.insert(terms.begin(), fmt::format("pc::start_aligned({})", joined(moved_wide, ", ")));
   for (const Polynomial& margin : plan.margins) {
-    if (!depends_on_cell(margin, scheduled.kernel)) add_once(terms, spelt(margin, scheduled) + " >= 0");
+    if (!depends_on_cell(margin, scheduled.kernel)) add_once(terms, spelt(margin, scheduled.kernel) + " >= 0");
   }
   return terms;
 }
@@ -172,22 +172,22 @@ std::string Guards::suits_tiles(const schedule::Scheduled& scheduled) {
   const ir::VariableSet inputs = schedule::inputs_of(scheduled.kernel);
   const std::optional<Polynomial> begin = schedule::polynomial_of(scheduled.kernel, inputs, *plan.begin);
   const std::optional<Polynomial> end = schedule::polynomial_of(scheduled.kernel, inputs, *plan.end);
-  if (begin && end) terms.push_back(spelt(*end - *begin, scheduled) + " >= 8");
+  if (begin && end) terms.push_back(spelt(*end - *begin, scheduled.kernel) + " >= 8");
   for (const auto& [array, offset] : plan.touched) {
     add_once(terms, fmt::format("pc::stays_within({}, {}, [&](pc::Point{}) {{ return {}; }})",
-                                interface_.size(array), interface_.grid,
+                                operands_[array].size(), operands_.grid,
                                 depends_on_cell(offset, scheduled.kernel) ? " " + point_ : "",
-                                spelt(offset, scheduled)));
+                                spelt(offset, scheduled.kernel)));
   }
   for (const schedule::Place& place : plan.held) {
     std::vector<std::string> strides;
     for (const ir::Parallel::Axis& axis : schedule::grid_of(scheduled.kernel).axes) {
       const Polynomial stride = place.offset.stride(axis.counter);
       if (depends_on_cell(stride, scheduled.kernel)) return "false";
-      strides.push_back(spelt(stride, scheduled));
+      strides.push_back(spelt(stride, scheduled.kernel));
     }
     add_once(terms,
-             fmt::format("pc::differs_between_cells({}, {{{}}})", interface_.grid, joined(strides, ", ")));
+             fmt::format("pc::differs_between_cells({}, {{{}}})", operands_.grid, joined(strides, ", ")));
   }
   return named("// Tiles need enough iterations, and what they load ahead of the loop must exist.\n", "bool",
                "can_tile", terms.empty() ? "true" : joined(terms, " && "));
@@ -196,21 +196,25 @@ std::string Guards::suits_tiles(const schedule::Scheduled& scheduled) {
 std::vector<std::string> Guards::suits(const Version& version) {
   std::vector<std::string> terms;
   if (version.fewest_cells > 0)
-    terms.push_back(fmt::format("{}.count() >= {}", interface_.grid, version.fewest_cells));
+    terms.push_back(fmt::format("{}.count() >= {}", operands_.grid, version.fewest_cells));
   if (version.too_many_cells)
-    terms.push_back(fmt::format("{}.count() < {}", interface_.grid, *version.too_many_cells));
+    terms.push_back(fmt::format("{}.count() < {}", operands_.grid, *version.too_many_cells));
+  if (const auto* sum = std::get_if<DirectSum>(&version.form)) {
+    for (const auto& [stride, pitch] : sum->strides_and_pitches)
+      terms.push_back(fmt::format("{} == {}", spelt(stride, sum->kernel), spelt(pitch, sum->kernel)));
+  }
   const auto* scheduled = std::get_if<schedule::Scheduled>(&version.form);
   if (!scheduled || scheduled->schedule.kind == schedule::Schedule::Kind::Cells) return terms;
 
   // A thin grid would leave most of each block idle.
   const std::vector<std::int64_t> reach = scheduled->cells_of_block();
   for (std::size_t axis = 0; reach.size() > 1 && axis < reach.size(); ++axis) {
-    if (reach[axis] > 2) terms.push_back(fmt::format("{}[{}] > {}", interface_.grid, axis, reach[axis] / 4));
+    if (reach[axis] > 2) terms.push_back(fmt::format("{}[{}] > {}", operands_.grid, axis, reach[axis] / 4));
   }
   if (scheduled->schedule.kind == schedule::Schedule::Kind::Tiles) {
     terms.push_back(suits_tiles(*scheduled));
   } else if (const auto* walks = std::get_if<schedule::WalkPlan>(&scheduled->plan)) {
-    for (const Polynomial& stride : walks->strides) add_once(terms, spelt(stride, *scheduled) + " != 0");
+    for (const Polynomial& stride : walks->strides) add_once(terms, spelt(stride, scheduled->kernel) + " != 0");
   } else {
     std::ranges::move(suits_patches(*scheduled), std::back_inserter(terms));
   }

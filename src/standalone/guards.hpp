@@ -6,18 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "src/standalone/interface.hpp"
+#include "src/standalone/operands.hpp"
 #include "src/standalone/versions.hpp"
 
 namespace percuda::standalone {
 
 class Guards {
  public:
-  Guards(const ir::Plan& plan, Interface& interface) : plan_(plan), interface_(interface) {}
+  Guards(const ir::Plan& plan, const Operands& operands) : plan_(plan), operands_(operands) {}
 
   // Each gives terms to be joined by `&&`.
   std::vector<std::string> in_range(const std::vector<ir::Bound>& margins);
   std::vector<std::string> suits(const Version& version);
+
+  std::string spelt(const schedule::Polynomial& polynomial, const ir::Kernel& kernel);
 
   // What those terms need before them.
   const std::string& declarations() const { return declarations_; }
@@ -29,13 +31,12 @@ class Guards {
   std::string spelt(ir::Bound bound);
   std::string spelt(const ir::BoundTable::Term& term);
   std::string spelt(const schedule::Atom& atom, const ir::Kernel& kernel) const;
-  std::string spelt(const schedule::Polynomial& polynomial, const schedule::Scheduled& scheduled);
   std::vector<std::string> suits_patches(const schedule::Scheduled& scheduled);
   std::string suits_tiles(const schedule::Scheduled& scheduled);
 
   const ir::Plan& plan_;
-  Interface& interface_;
-  const std::string point_ = interface_.names.claim("at");
+  const Operands& operands_;
+  const std::string point_ = operands_.names.claim("at");
   std::map<std::string, std::string> names_;  // By their values.
   std::map<std::uint32_t, std::string> terms_;
   std::string declarations_;

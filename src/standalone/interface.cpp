@@ -4,84 +4,99 @@
 
 #include <algorithm>
 
-#include "src/ir/memory_kinds.hpp"
-#include "src/ir/walk.hpp"
+#include "src/standalone/refusals.hpp"
+#include "src/standalone/spelling.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::standalone {
 namespace {
 
-// C has no half float, so one is its bits.
-std::string c_type_of(Storage storage) {
-  if (storage == Storage::F16) return "uint16_t";
-  const StorageInfo& type = info(storage);
-  if (!type.is_integer) return storage == Storage::F32 ? "float" : "double";
-  return fmt::format("{}int{}_t", type.least < 0 ? "" : "u", 8 * type.bytes);
-}
-
-void refuse_unless(bool condition, Span span, const std::string& construct, const std::string& way_round) {
-  if (!condition) not_supported(span, "--standalone for " + construct, way_round);
-}
-
-void check_kernel(const Program& program, const ir::Kernel& kernel) {
-  refuse_unless(
-      !program.core().is_plain(), kernel.span, "a plain kernel, whose serial code needs PerCUDA's runtime",
-      "give the loop a grid kernel of its own, with `size`; `--emit cuda` shows the loops as they are");
-  refuse_unless(!ir::has_memory_kinds(kernel), kernel.span, "constant memory, textures or surfaces",
-                "use ordinary arrays, or take the kernel alone with `--emit cuda`");
-  refuse_unless(std::ranges::count(kernel.arrays, ir::Array::Role::Text, &ir::Array::role) == 0, kernel.span,
-                "a kernel that has strings or hashes", "pass their bytes, or a table, as an array");
-  ir::for_each_stmt(kernel.body, [](const ir::Stmt& stmt) {
-    refuse_unless(!stmt.as<ir::Print>(), stmt.span, "a kernel that prints",
-                  "take the statement out, and call printf in the CUDA");
-  });
-}
-
 Storage storage_of_scalar(const Parameter& parameter, ScalarArgument sort) {
-  refuse_unless(sort != ScalarArgument::Undef && sort != ScalarArgument::Text &&
-                    parameter.declared_type != Storage::F16,
-                parameter.span, "an argument that is undef, a string or a half float",
-                "make it a number of a type that C has");
+  if (sort == ScalarArgument::Undef || sort == ScalarArgument::Text || parameter.declared_type == Storage::F16)
+    refuse(parameter.span, "an argument that is undef, a string or a half float", "make it a number of a type that C has");
   if (parameter.declared_type) return *parameter.declared_type;
   if (sort == ScalarArgument::Fraction) return Storage::F64;
   if (sort == ScalarArgument::Small) return Storage::I32;
   return sort == ScalarArgument::Signed ? Storage::I64 : Storage::U64;
 }
 
+const ArrayArgument& typed_array(const Subject& subject, std::size_t position) {
+  const Parameter& parameter = subject.program.parameters()[position];
+  const ArgumentType& type = subject.signature.arguments[position];
+  const auto* list = std::get_if<ListArgument>(&type);
+  if (list && subject.signature.shapes[list->shape].stored_as) {
+    refuse(parameter.span, "an array that the kernel uses as a Perl list, as by putting it or its rows in another",
+           "copy its elements instead");
+  }
+  if (list || !std::get<ArrayArgument>(type).is_typed) {
+    refuse(parameter.span, "an array that has no type",
+           fmt::format("write {}:TYPE, such as {}:d", parameter.name, parameter.name));
+  }
+  return std::get<ArrayArgument>(type);
+}
+
+// Only typing can tell what a plain kernel writes.
+bool is_written(const Subject& subject, std::size_t position) {
+  if (!subject.program.core().is_plain()) return subject.program.parameters()[position].written;
+  return std::ranges::any_of(subject.kernel.arrays, [&](const ir::Array& array) {
+    return array.role == ir::Array::Role::Argument && array.argument == position && array.written;
+  });
+}
+
 }  // namespace
 
-Interface::Interface(const Subject& subject) : kernel_(subject.plan.kernel), size_(subject.program.size()) {
-  check_kernel(subject.program, kernel_);
-  const std::string launcher = emit::Identifiers().claim(kernel_.name + "_launch");
+Interface::Interface(const Subject& subject) : subject_(subject) {
+  const std::string launcher = emit::Identifiers().claim(subject.kernel.name + "_launch");
   prefix_ = launcher.substr(0, launcher.rfind("launch"));
   names.claim(symbol("workspace"));
 
   for (std::size_t position = 0; position < subject.signature.given; ++position) {
     const Parameter& parameter = subject.program.parameters()[position];
-    const ArgumentType& type = subject.signature.arguments[position];
     Argument& argument = arguments.emplace_back(Argument{"$" + parameter.name, names.claim(parameter.name)});
-    const auto* array = std::get_if<ArrayArgument>(&type);
-    if (!array) {
-      add_parameter(c_type_of(storage_of_scalar(parameter, std::get<ScalarArgument>(type))), argument.name);
+    if (const auto* scalar = std::get_if<ScalarArgument>(&subject.signature.arguments[position])) {
+      add_parameter(c_type_of(storage_of_scalar(parameter, *scalar)), argument.name);
       continue;
     }
-    refuse_unless(array->is_typed, parameter.span, "an array that has no type",
-                  fmt::format("write {}:TYPE, such as {}:d", parameter.name, parameter.name));
-    argument.elements = array->storage;
-    add_parameter(fmt::format("{}{}*", parameter.written ? "" : "const ", c_type_of(array->storage)),
+    const ArrayArgument& array = typed_array(subject, position);
+    argument.elements = array.storage;
+    add_parameter(fmt::format("{}{}*", is_written(subject, position) ? "" : "const ", c_type_of(array.storage)),
                   argument.name);
-    for (int axis = 0; axis < array->rank; ++axis) {
+    for (int axis = 0; axis < array.rank; ++axis) {
       add_parameter("int64_t", argument.extents.emplace_back(
                                    names.claim(fmt::format("{}_extent{}", argument.name, axis))));
     }
   }
-  if (subject.program.core().seed) add_parameter("uint64_t", seed_ = names.claim("seed"));
+  if (subject.program.core().seed) add_parameter("uint64_t", seed = names.claim("seed"));
   stream = names.claim("stream");
   workspace = names.claim("workspace");
-  grid = names.claim("grid");
-  for (Argument& argument : arguments) {
-    if (argument.elements) argument.on_device = names.claim(argument.name + "_data");
+  call = names.claim("call");
+}
+
+void Interface::add_results(const std::vector<Result>& results) {
+  for (std::size_t position = 0; position < results.size(); ++position) {
+    const Result& result = results[position];
+    std::string passed = names.claim(results.size() == 1 ? "result" : fmt::format("result{}", position));
+    declared_results_ += fmt::format(fmt::runtime(result.is_array ? "const {}** {}, " : "{}* {}, "), c_type_of(result.storage), passed);
+    if (result.may_be_undef && !result.is_array) {
+      const std::string flag = names.claim(passed + "_is_defined");
+      declared_results_ += fmt::format("int* {}, ", flag);
+      passed += ", " + flag;
+    }
+    storing_ += fmt::format("{}.put_result({}, {});\n", call, position, passed);
   }
+}
+
+std::string Interface::check_of_scalar(std::size_t position) const {
+  const Argument& argument = arguments[position];
+  if (subject_.signature.arguments[position] != ArgumentType{ScalarArgument::Small}) return "";
+  return fmt::format("{}.require(std::fabs({}) < 0x1p30, {});\n", call, argument.name,
+                     emit::as_string_literal(argument.perl_name +
+                                             " must be below 2**30, as the kernel was not compiled for type 'q'"));
+}
+
+std::string Interface::lent(std::size_t position) const {
+  const Argument& argument = arguments[position];
+  return fmt::format("{}, {}, {{{}}}", emit::as_string_literal(argument.perl_name), argument.name, joined(argument.extents, ", "));
 }
 
 void Interface::add_parameter(const std::string& type, const std::string& name) {
@@ -108,10 +123,11 @@ Interface::Function Interface::launch() const {
               "// An array is dense, with its last subscript varying fastest. If it is on the host, it is "
               "copied.\n"
               "// Returns null, or a message that lasts until this thread's next call of one of these "
-              "functions.\n",
-              emit::as_comment(kernel_.name)),
-          fmt::format("const char* {}({}struct CUstream_st* {})", symbol("launch"), declared_parameters(),
-                      stream)};
+              "functions.\n{}",
+              emit::as_comment(subject_.kernel.name),
+              storing_.empty() ? "" : "// What the sub returns is stored on the host, through each `result` pointer that is not null.\n"),
+          fmt::format("const char* {}({}{}struct CUstream_st* {})", symbol("launch"), declared_parameters(),
+                      declared_results_, stream)};
 }
 
 Interface::Function Interface::enqueue() const {
@@ -128,21 +144,5 @@ Interface::Function Interface::finish() const {
       fmt::format("const char* {}({}* {}, struct CUstream_st* {})", symbol("finish"), symbol("workspace"),
                   workspace, stream)};
 }
-
-std::string Interface::grid_extent(std::size_t axis) const {
-  const auto* first = std::get_if<std::size_t>(&size_.front());
-  if (first && arguments[*first].elements) return arguments[*first].extents[axis];
-  return fmt::format("{}[{}]", grid, axis);
-}
-
-std::string Interface::input(std::size_t index) const {
-  const ir::Input& given = kernel_.inputs[index];
-  if (given.from == ir::Input::From::Seed) return seed_;
-  if (given.from == ir::Input::From::GridExtent) return grid_extent(given.position);
-  // A last `N` that the call leaves out is the grid's first extent.
-  return given.position < arguments.size() ? arguments[given.position].name : grid_extent(0);
-}
-
-std::string Interface::size(ir::ArrayId array) const { return joined(argument_of(array).extents, " * "); }
 
 }  // namespace percuda::standalone

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "src/emit/identifiers.hpp"
+#include "src/standalone/results.hpp"
 #include "src/standalone/standalone.hpp"
 
 namespace percuda::standalone {
 
-// The launchers as their callers see them, and the names of a call's values inside them.
+// The launchers as their callers see them, and the names of their parameters.
 class Interface {
  public:
   // One of the Perl kernel's parameters.
@@ -18,7 +19,6 @@ class Interface {
     std::string name;
     std::optional<Storage> elements;   // If it is an array.
     std::vector<std::string> extents;  // The parameters that follow an array.
-    std::string on_device;             // The variable for an array's address there.
   };
 
   struct Function {
@@ -26,8 +26,11 @@ class Interface {
     std::string head;
   };
 
-  // Refuses what a launcher cannot take.
+  // Refuses arguments that a launcher cannot take.
   explicit Interface(const Subject& subject);
+
+  // Only `launch` has these.
+  void add_results(const std::vector<Result>& results);
 
   // The kernel's name and the suffix, at file scope.
   std::string symbol(std::string_view suffix) const { return prefix_ + std::string(suffix); }
@@ -40,31 +43,39 @@ class Interface {
   Function enqueue() const;
   Function finish() const;
 
-  // In C++.
-  std::string grid_extent(std::size_t axis) const;
-  std::string input(std::size_t index) const;
-  const std::string& elements(ir::ArrayId array) const { return argument_of(array).on_device; }
-  const std::string& extent(ir::ArrayId array, std::size_t axis) const {
-    return argument_of(array).extents[axis];
-  }
-  std::string size(ir::ArrayId array) const;
+  // Statements that check the scalar, or that store the results; and the arguments of pc::Call::borrow.
+  std::string check_of_scalar(std::size_t position) const;
+  const std::string& storing_of_results() const { return storing_; }
+  std::string lent(std::size_t position) const;
 
   emit::Identifiers names;  // With those below taken.
   std::vector<Argument> arguments;
+  std::string seed;  // Empty if the kernel has no use for one.
   std::string stream;
   std::string workspace;
-  std::string grid;
+  std::string call;  // The pc::Call inside a launcher.
 
  private:
   void add_parameter(const std::string& type, const std::string& name);
-  const Argument& argument_of(ir::ArrayId array) const { return arguments[kernel_[array].argument]; }
 
-  const ir::Kernel& kernel_;
-  std::vector<SizeItem> size_;
+  const Subject& subject_;
   std::string prefix_;
-  std::string seed_;  // Empty if the kernel has no use for one.
   std::vector<std::string> declared_;
   std::vector<std::string> passed_;
+  std::string declared_results_;
+  std::string storing_;
+};
+
+// What a kind of kernel puts between the helpers and the functions of the interface.
+struct Launcher {
+  std::string kernels;
+  std::string functions;  // For the host, which `start` calls.
+  std::string start;      // The body of a function with the launchers' parameters, and the call.
+  std::size_t bytes_of_board = 0;
+  bool can_fail = false;  // After `start` has returned.
+  bool can_enqueue = true;
+  bool has_lists = false;
+  std::vector<std::string> warnings;
 };
 
 }  // namespace percuda::standalone

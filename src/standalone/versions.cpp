@@ -8,6 +8,8 @@
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/large_call.hpp"
+#include "src/schedule/ordered_updates.hpp"
+#include "src/standalone/sharing.hpp"
 
 namespace percuda::standalone {
 namespace {
@@ -28,14 +30,14 @@ bool is_ordinary(const schedule::Schedule& schedule) {
 
 // Asks what the gpu engine would choose for square grids of falling size, and for the user's call. Each
 // choice serves the sizes down to halfway to the next.
-Versions versions_by_size(const ir::Kernel& kernel, const Subject& subject, const schedule::Target& target) {
+Versions versions_by_size(const ir::Kernel& kernel, const ir::CallShape* given, const schedule::Target& target) {
   constexpr std::uint64_t fewest_cells = 1 << 8;
   std::vector<std::pair<std::uint64_t, schedule::Scheduled>> samples;
   const auto sample = [&](const ir::CallShape& call) {
     samples.emplace_back(cells_of(call), schedule::choose(kernel, call, target));
   };
-  if (subject.is_typical) {
-    sample(subject.call);
+  if (given) {
+    sample(*given);
     if (is_ordinary(samples.back().second.schedule)) samples.clear();
   }
   const std::uint64_t typical_cells = samples.empty() ? 0 : samples.back().first;
@@ -71,13 +73,29 @@ Versions versions_by_size(const ir::Kernel& kernel, const Subject& subject, cons
   return versions;
 }
 
-Versions versions_of(ir::Kernel kernel, const Subject& subject, bool is_scheduled) {
-  if (auto plan = schedule::plan_collective(kernel); plan && !plan->is_time_loop) return {{std::move(*plan)}};
+// None if the order of its updates cannot be kept.
+Versions ordered_versions(const ir::Kernel& kernel) {
+  std::optional<schedule::CollectivePlan> plan = schedule::plan_in_order(kernel);
+  if (!plan) return {};
+  Versions versions;
+  if (std::optional<DirectSum> sum = as_direct_sum(kernel)) {
+    const bool suits_any_call = sum->strides_and_pitches.empty();
+    versions.push_back({std::move(*sum)});
+    if (suits_any_call) return versions;
+  }
+  versions.push_back({std::move(*plan)});
+  return versions;
+}
+
+Versions versions_of(ir::Kernel kernel, const ir::CallShape* typical, bool is_scheduled) {
+  schedule::check_extremes_for_nan(kernel);
+  if (!schedule::keeps_order_by_itself(kernel, true, schedule::Extremes::Unordered)) return ordered_versions(kernel);
+  if (auto plan = schedule::plan_collective(kernel)) return {{std::move(*plan)}};
   Versions versions;
   if (is_scheduled && !kernel.is_block_level() && schedule::is_schedulable(kernel)) {
-    versions = versions_by_size(kernel, subject, {});
+    versions = versions_by_size(kernel, typical, {});
     // Rows of odd length are common, and patches that need no alignment still repay a stencil.
-    for (Version& narrow : versions_by_size(kernel, subject, {.is_aligned = false})) {
+    for (Version& narrow : versions_by_size(kernel, typical, {.is_aligned = false})) {
       const auto is_same = [&](const Version& known) { return schedule_of(known) == schedule_of(narrow); };
       if (schedule_of(narrow).kind == Kind::Patches && std::ranges::none_of(versions, is_same)) {
         versions.push_back(std::move(narrow));
@@ -97,27 +115,62 @@ std::vector<bool> holding_for(const ir::Plan& plan, const ir::CallShape& call) {
   return holds;
 }
 
-}  // namespace
-
 // A precondition may be too strict ever to hold. The user's call shows which are; without one, the checked
 // kernel is scheduled too if there is any doubt.
-Repertoire choose_versions(const Subject& subject) {
-  const ir::Plan& plan = subject.plan;
+std::optional<Repertoire> repertoire_of(const ir::Kernel& kernel, const ir::CallShape* typical) {
+  Repertoire made{ir::make_plan(kernel)};
+  const ir::Plan& plan = made.plan;
   const std::vector<bool> all(plan.preconditions.margins.size(), true);
-  const std::vector<bool> assumed = subject.is_typical ? holding_for(plan, subject.call) : all;
+  const std::vector<bool> assumed = typical ? holding_for(plan, *typical) : all;
   ir::Kernel in_range = ir::make_variant(plan, assumed);
-  const bool is_in_doubt = !subject.is_typical && schedule::is_schedulable(in_range) &&
+  const bool is_in_doubt = !typical && schedule::is_schedulable(in_range) &&
                            holding_for(plan, schedule::LargeCall(in_range).shape()) != all;
 
-  Repertoire repertoire{.in_range = versions_of(std::move(in_range), subject, true)};
+  made.in_range = versions_of(std::move(in_range), typical, true);
   for (std::size_t at = 0; at < assumed.size(); ++at) {
-    if (assumed[at]) repertoire.margins.push_back(plan.preconditions.margins[at]);
+    if (assumed[at]) made.margins.push_back(plan.preconditions.margins[at]);
   }
-  if (!repertoire.margins.empty()) {
-    repertoire.checked =
-        versions_of(ir::make_variant(plan, std::vector<bool>(all.size())), subject, is_in_doubt);
+  if (!made.margins.empty())
+    made.checked = versions_of(ir::make_variant(plan, std::vector<bool>(all.size())), typical, is_in_doubt);
+  if (made.in_range.empty() || made.checked.empty() != made.margins.empty()) return std::nullopt;
+  return made;
+}
+
+}  // namespace
+
+std::size_t Repertoire::bytes_of_board() const {
+  std::size_t most = 0;
+  for (const Versions* versions : {&in_range, &checked}) {
+    for (const Version& version : *versions) {
+      if (const auto* gathers = std::get_if<schedule::CollectivePlan>(&version.form))
+        most = std::max(most, gathers->bytes_of_board());
+      if (std::holds_alternative<DirectSum>(version.form))
+        most = std::max<std::size_t>(most, pc::ordered::bytes_of_workspace(pc::longest_round_of_sum));
+    }
   }
-  return repertoire;
+  return most;
+}
+
+std::variant<Repertoire, Obstacle> choose_versions(const ir::Kernel& kernel, const ir::CallShape* typical) {
+  std::optional<Repertoire> repertoire = repertoire_of(kernel, typical);
+  std::optional<ir::Inspector> inspector = ir::make_inspector(kernel);
+  std::vector<ir::ArrayId> kept_apart;
+  if (!repertoire && inspector) {
+    kept_apart = arrays_likely_apart(kernel, *inspector);
+    ir::Kernel apart = kernel;
+    apart.is_race_free = true;
+    for (const ir::ArrayId array : kept_apart) apart[array].sharing = ir::Sharing::Disjoint;
+    repertoire = repertoire_of(apart, typical);
+  }
+  if (!repertoire) return obstacle_of_order(kernel);
+  if (inspector && (inspector->looks_for_races || !kept_apart.empty())) {
+    repertoire->inspection = prepare_inspection(std::move(*inspector), std::move(kept_apart));
+    if (!repertoire->inspection) {
+      return Obstacle{kernel.span, "cells that may race, and whose subscripts depend on elements that they write",
+                      "add --fast, if you know that no cell writes an element which another uses"};
+    }
+  }
+  return std::move(*repertoire);
 }
 
 }  // namespace percuda::standalone

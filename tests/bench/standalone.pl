@@ -17,7 +17,8 @@ my $FACTOR = 1.05;
 # A file, and the label of its line of arguments.
 my @CONTESTS = (
     (map { [ "kernels/$_.pl",    'bench' ] } qw(matmul stencil saxpy transpose mandelbrot)),
-    (map { [ "standalone/$_.pl", 'bench' ] } qw(sum nbody histogram)),
+    (map { [ "standalone/$_.pl", 'bench' ] } qw(sum ordered_sum nbody histogram)),
+    (map { [ "standalone/plain_$_.pl", 'bench' ] } qw(matmul stencil sum nbody)),
     (map { [ "kernels/$_.pl",    'odd' ] } qw(matmul stencil)),
 );
 
@@ -33,8 +34,9 @@ sub parsed ($word) {
     return { name => $name, type => $type, is_random => $filling eq 'random' ? 1 : 0, shape => [ split /x/x, $shape ] };
 }
 
-# It saves each array as NAME.npy before the first call, and the last array after it. It prints two times.
-sub program_for (@arguments) {
+# It saves each array as NAME.npy before the first call, and the last array after it. It prints two times, of which
+# the first is zero if the kernel cannot be enqueued.
+sub program_for ($can_enqueue, @arguments) {
     my @arrays   = grep { $_->{shape} } @arguments;
     my $passed   = join ', ', map { $_->{shape} ? ("$_->{name}.data", $_->{shape}->@*) : $_->{value} } @arguments;
     my $declared = join q{}, map {
@@ -42,6 +44,12 @@ sub program_for (@arguments) {
           product($_->{shape}->@*), join(q{,}, $_->{shape}->@*), $_->{is_random}
     } @arrays;
     my $saved = join q{}, map { qq{$_->{name}.save("$_->{name}.npy");\n} } @arrays;
+    my $enqueued = !$can_enqueue ? 'const double on_gpu = 0;' : <<~"END";
+        const DeviceArray<uint8_t> memory(sizeof(kernel_workspace), "", false);
+        const auto workspace = reinterpret_cast<kernel_workspace*>(memory.data);
+        const double on_gpu = seconds_on_gpu([&] { return kernel_enqueue($passed, workspace, nullptr); });
+        check(kernel_finish(workspace, nullptr));
+        END
     return <<~"END";
         #include "$RealBin/standalone/harness.cuh"
         #include "kernel.h"
@@ -50,10 +58,7 @@ sub program_for (@arguments) {
           const auto launch = [&] { return kernel_launch($passed, nullptr); };
           check(launch());
           $arrays[-1]{name}.save("standalone.npy");
-          const DeviceArray<uint8_t> memory(sizeof(kernel_workspace), "", false);
-          const auto workspace = reinterpret_cast<kernel_workspace*>(memory.data);
-          const double on_gpu = seconds_on_gpu([&] { return kernel_enqueue($passed, workspace, nullptr); });
-          check(kernel_finish(workspace, nullptr));
+          $enqueued
           std::printf("%g %g", on_gpu, seconds_on_host(launch));
         }
         END
@@ -65,7 +70,7 @@ sub build ($contest) {
     output_of($percudac, 'compile', $contest->{path}, (map { "$_->{name}:$_->{type}" } @$arguments),
         qw(--standalone --name kernel -o), "$folder/kernel.cu");
     open my $file, '>', "$folder/main.cu" or die "cannot write in $folder: $!\n";
-    print {$file} program_for(@$arguments);
+    print {$file} program_for(scalar output_of('cat', "$folder/kernel.h") =~ /kernel_enqueue/x, @$arguments);
     close $file or die "cannot write in $folder: $!\n";
     open my $nvcc, q{-|}, qw(nvcc -std=c++17 -O2 -arch=native), "$folder/kernel.cu", "$folder/main.cu", '-o', "$folder/main"
       or die "cannot run nvcc: $!\n";
@@ -86,8 +91,8 @@ sub row_for ($contest) {
     return [
         basename($path, '.pl') . ', ' . join(' x ', $arrays[0]{shape}->@*),
         milliseconds($engine),
-        (map { sprintf '%s (%.2f)', milliseconds($_), $_ / $engine } $enqueued, $waited),
-        verdict("at most $FACTOR", $enqueued <= $FACTOR * $engine),
+        (map { $_ ? sprintf '%s (%.2f)', milliseconds($_), $_ / $engine : q{} } $enqueued, $waited),
+        verdict("at most $FACTOR", ($enqueued || $waited) <= $FACTOR * $engine),
     ];
 }
 

@@ -28,6 +28,11 @@ sub has_gpu () {
     return $found;
 }
 
+sub has_nvcc () {
+    state $found = (shell('nvcc --version'))[1];
+    return $found;
+}
+
 # `...` stands for any text. Times and speed-ups differ from run to run, and with them the widths of columns.
 sub pattern_for ($shown) {
     my $figure = qr/\b \d[\d.]* (?: [ ][mu]?s | x ) \b/x;
@@ -111,12 +116,12 @@ sub check_page ($page) {
     symlink "$root/$_", "$folder/$_" or die "cannot link $_: $!\n" for qw(samples tests);
     chdir $folder or die "cannot enter $folder: $!\n";
     my $text  = slurp($page);
-    my $block = qr/^ (<!--[ ]needs[ ]a[ ]GPU[ ]-->\n)? ```(\w*) \n (.*?) ^```/msx;
+    my $block = qr/^ (?: <!--[ ]needs[ ]([\w ]+)[ ]-->\n )? ```(\w*) \n (.*?) ^```/msx;
     my @cpp;
     while ($text =~ /$block/gx) {
-        my ($needs_gpu, $language, $code) = ($1, $2, $3);
+        my ($needs, $language, $code) = ($1 // q{}, $2, $3);
       SKIP: {
-            skip 'needs a GPU', 1 if $needs_gpu && !has_gpu();
+            skip "needs $needs", 1 if ($needs =~ /GPU/x && !has_gpu()) || ($needs =~ /nvcc/x && !has_nvcc());
             check_session($code) if $language eq 'console';
             check_perl($code)    if $language eq 'perl';
             push @cpp, $code if $language eq 'cpp' && promised_by($code);

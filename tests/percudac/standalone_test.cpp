@@ -210,16 +210,47 @@ sub slope :Kernel(size => 'out') ($p, $out) { $out->[$x][$y] = $p->[$x][$y] - $p
       "$y = 0)\n");
 }
 
-TEST_F(Standalone, RefusesWhatNeedsTheRuntimeAndKeepsSomeonesHeader) {
-  put_kernel("sub plain :Kernel ($v) { return $v->[0] }\nsub loud :Kernel(size => [2]) () { say $x }\n" +
-             std::string(scale_kernel));
-  const std::string compile = "percudac compile k.pl --standalone --kernel ";
-  EXPECT_THAT(error_of(compile + "plain", 1),
-              AllOf(StartsWith("k.pl:3:"), HasSubstr("--standalone for a plain kernel")));
-  EXPECT_THAT(error_of(compile + "loud", 1), AllOf(StartsWith("k.pl:4:"), HasSubstr("a kernel that prints")));
-  EXPECT_THAT(error_of(compile + "scale --emit ptx", 2), HasSubstr("--standalone makes CUDA"));
+TEST_F(Standalone, RefusesWhatNeedsTheRuntime) {
+  const std::pair<std::string_view, std::string_view> cases[] = {  // NOLINT(modernize-avoid-c-arrays)
+      {":Kernel(size => [2]) () {\nsay $x }", "k.pl:4:1: error: not supported: --standalone for a kernel that prints"},
+      {":Kernel ($v) { my @out = map { $_ * 2 } @$v;\nreturn \\@out }", "k.pl:4:8: error: not supported: --standalone for a kernel that returns a list"},
+      {":Kernel ($v) {\nreturn map { $_ * 2 } @$v }", "k.pl:4:8: error: not supported: --standalone for a kernel that returns a list"},
+      {":Kernel ($n) {\n$n < 2 ? 1 : f($n - 1) + f($n - 2) }", "k.pl:4:14: error: not supported: --standalone for a sub that calls itself"},
+      {":Kernel ($v) {\nmy %seen; $seen{1}++ for @$v; return }", "k.pl:4:1: error: not supported: --standalone for a hash"},
+      {":Kernel(size => 'v') ($v, $sums) {\n$sums->[$x % 7] += $v->[$x] }", "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"},
+      {":Kernel(size => 'm') ($m, $sums) {\n$sums->[$x] += $m->[$x][$y] }", "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"}};
+  for (const auto& [code, message] : cases) {
+    put_kernel("sub f " + std::string(code));
+    EXPECT_THAT(error_of("percudac compile k.pl --standalone", 1), StartsWith(std::string(message)));
+  }
+  EXPECT_THAT(output_of("percudac compile k.pl --standalone --fast"), HasSubstr("f_launch("));
+}
+
+TEST_F(Standalone, KeepsSomeonesFiles) {
+  put_kernel(scale_kernel);
+  const std::string compile = "percudac compile k.pl --standalone ";
+  EXPECT_THAT(error_of(compile + "--emit ptx", 2), HasSubstr("--standalone makes CUDA"));
   put("mine.h", "int mine;\n");
-  EXPECT_THAT(error_of(compile + "scale -o mine.cu", 2), HasSubstr("would overwrite mine.h"));
+  EXPECT_THAT(error_of(compile + "-o mine.cu", 2), HasSubstr("would overwrite mine.h"));
+  put("yours_helpers.cuh", "int yours;\n");
+  EXPECT_THAT(error_of(compile + "-o yours.cu", 2), HasSubstr("would overwrite yours_helpers.cuh"));
+}
+
+TEST_F(Standalone, ASaxpyIsShortInEveryForm) {
+  put_kernel(R"(sub grid :Kernel(size => 'out') ($k, $v, $out) { $out->[$x] += $k * $v->[$x] }
+sub plain :Kernel ($k, $v, $out) { $out->[$_] += $k * $v->[$_] for keys @$out })");
+  for (const std::string kernel : {"grid", "plain"}) {
+    const std::string compile = "percudac compile k.pl v:f out:f --kernel " + kernel;
+    EXPECT_LT(std::ranges::count(output_of(compile), '\n'), 200) << kernel;
+    EXPECT_LT(std::ranges::count(output_of(compile + " --standalone -o k.cu && cat k.cu"), '\n'), 200) << kernel;
+  }
+}
+
+TEST_F(Standalone, PrintsOneFileThatBuildsAlone) {
+  if (!has_nvcc()) GTEST_SKIP() << "there is no nvcc";
+  put_kernel(scale_kernel);
+  EXPECT_THAT(output_of("percudac compile k.pl --standalone >one.cu && nvcc -std=c++17 -Werror all-warnings -c one.cu && nm one.o"),
+              HasSubstr(" T scale_launch\n"));
 }
 
 TEST_F(Standalone, APlainKernelsLoopsHaveCudaToo) {

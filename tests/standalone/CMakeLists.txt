@@ -1,0 +1,5 @@
+find_package(Perl 5.36 QUIET)
+if(PERL_FOUND AND NOT PERCUDA_SANITIZE)
+  add_test(NAME standalone/calls COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/calls.t $<TARGET_FILE:percudac>)
+  set_tests_properties(standalone/calls PROPERTIES LABELS gpu)
+endif()
