@@ -19,10 +19,10 @@ namespace percuda::standalone {
 namespace {
 
 std::string header_of(const Interface& interface, const Launcher& launcher) {
-  std::string declarations;
+  std::string declarations = interface.array_type();
   std::vector<Interface::Function> functions{interface.launch()};
   if (launcher.can_enqueue) {
-    declarations = "\n" + interface.workspace_type(launcher.bytes_of_board);
+    declarations += "\n" + interface.workspace_type(launcher.bytes_of_board);
     functions.insert(functions.end(), {interface.enqueue(), interface.finish()});
   }
   for (const Interface::Function& function : functions) declarations += fmt::format("\n{}{};\n", function.comment, function.head);
@@ -51,7 +51,7 @@ std::string host_side_of(const Subject& subject, Interface& interface, const Lau
 
   std::string text = fmt::format(
       "{}\nnamespace {{\n\n__device__ {} {};\n\n{}// Checks the arguments, and {}.\nvoid {}({}{}& {}) {{\n{}}}\n\n}}  // namespace\n",
-      interface.workspace_type(launcher.bytes_of_board), interface.symbol("workspace"), own, launcher.functions,
+      interface.workspace_type(launcher.bytes_of_board) + interface.array_type(), interface.symbol("workspace"), own, launcher.functions,
       is_plain ? "runs the kernel" : "puts the kernel that suits them on the stream", start, interface.declared_parameters(), type, call,
       launcher.start);
   const std::string waiting = fmt::format("return {}.wait();\n", call);

@@ -49,6 +49,7 @@ Interface::Interface(const Subject& subject) : subject_(subject) {
   const std::string launcher = emit::Identifiers().claim(subject.kernel.name + "_launch");
   prefix_ = launcher.substr(0, launcher.rfind("launch"));
   names.claim(symbol("workspace"));
+  names.claim(symbol("array"));
 
   for (std::size_t position = 0; position < subject.signature.given; ++position) {
     const Parameter& parameter = subject.program.parameters()[position];
@@ -76,13 +77,15 @@ void Interface::add_results(const std::vector<Result>& results) {
   for (std::size_t position = 0; position < results.size(); ++position) {
     const Result& result = results[position];
     std::string passed = names.claim(results.size() == 1 ? "result" : fmt::format("result{}", position));
-    declared_results_ += fmt::format(fmt::runtime(result.is_array ? "const {}** {}, " : "{}* {}, "), c_type_of(result.storage), passed);
-    if (result.may_be_undef && !result.is_array) {
+    const std::string type = c_type_of(result.storage);
+    has_list_result_ |= result.kind == Result::Kind::List;
+    declared_results_ += fmt::format("{}* {}, ", result.kind == Result::Kind::List ? symbol("array") : result.kind == Result::Kind::Argument ? "const " + type + "*" : type, passed);
+    if (result.may_be_undef && result.kind == Result::Kind::Number) {
       const std::string flag = names.claim(passed + "_is_defined");
       declared_results_ += fmt::format("int* {}, ", flag);
       passed += ", " + flag;
     }
-    storing_ += fmt::format("{}.put_result({}, {});\n", call, position, passed);
+    storing_ += fmt::format("{}.put_{}({}, {});\n", call, result.kind == Result::Kind::List ? "array" : "result", position, passed);
   }
 }
 
@@ -115,6 +118,13 @@ std::string Interface::workspace_type(std::size_t bytes_of_board) const {
       "// Launches that share one must not run at the same time.\n"
       "typedef struct {0} {{\n  unsigned char bytes[{1}] __attribute__((aligned(16)));\n}} {0};\n",
       symbol("workspace"), bytes_of_reports + bytes_of_board);
+}
+
+std::string Interface::array_type() const {
+  if (!has_list_result_) return "";
+  return fmt::format(
+      "\n// An array that the sub has made, with NaN for undef. It is dense and on the host; `free` its elements.\n"
+      "typedef struct {0} {{\n  double* elements;\n  int rank;\n  int64_t extents[8];\n}} {0};\n", symbol("array"));
 }
 
 Interface::Function Interface::launch() const {

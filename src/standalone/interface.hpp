@@ -36,6 +36,8 @@ class Interface {
   std::string symbol(std::string_view suffix) const { return prefix_ + std::string(suffix); }
   // The type that holds errors and partial totals on the GPU.
   std::string workspace_type(std::size_t bytes_of_board) const;
+  // That of a result which is a list, if there is one.
+  std::string array_type() const;
   // The parameters that all launchers start with.
   std::string declared_parameters() const;
   std::string passed_parameters() const;
@@ -64,6 +66,7 @@ class Interface {
   std::vector<std::string> passed_;
   std::string declared_results_;
   std::string storing_;
+  bool has_list_result_ = false;
 };
 
 // What a kind of kernel puts between the helpers and the functions of the interface.

@@ -25,7 +25,7 @@ using LoopNames = std::map<std::size_t, std::string>;
 class SerialPrinter final : public HostCodePrinter {
  public:
   SerialPrinter(const ir::Kernel& host, const Loops& loops, const LoopNames& names, const Interface& interface)
-      : HostCodePrinter(host), loops_(loops), names_(names), interface_(interface) {}
+      : HostCodePrinter(host), loops_(loops), names_(names), interface_(interface), returns_lists_(!interface.array_type().empty()) {}
 
   // It takes the call, and these inputs.
   std::string print(const std::vector<ir::Input>& inputs, bool has_lists) {
@@ -85,7 +85,8 @@ class SerialPrinter final : public HostCodePrinter {
     switch (routine.routine) {
       case ir::Routine::Offload: return request(routine);
       case ir::Routine::Take: return fmt::format("{}{}[{}];\n", assigned(routine), results_, number_in(routine.operands[0]));
-      case ir::Routine::Pass: return fmt::format("{}.give({});\n", call_, spelt(routine.operands[0]));
+      case ir::Routine::Pass:
+        return fmt::format(fmt::runtime(returns_lists_ ? "pc::give_with_items({}, {});\n" : "{}.give({});\n"), call_, spelt(routine.operands[0]));
       case ir::Routine::Fetch:
         return fmt::format("if (!{}.fetch({}, /*for_writing=*/{})) return;\n", call_,
                            number_of_argument(interface_, kernel()[array_in(routine.operands[0])]), spelt(routine.operands[1]));
@@ -96,6 +97,7 @@ class SerialPrinter final : public HostCodePrinter {
   const Loops& loops_;
   const LoopNames& names_;
   const Interface& interface_;
+  const bool returns_lists_;
   const std::string call_ = spelling().claim("call");
   const std::string heap_ = spelling().claim("heap");
   const std::string results_ = spelling().claim("results");
@@ -121,12 +123,14 @@ Loops prepare_loops(parallel::Parallelised& made, bool sizes_are_small, std::vec
   std::map<std::string, int> symbols;
   for (const auto& [number, request] : requests_in(made.host)) {
     parallel::Offload& offload = made.offloads[number];
-    const bool is_time_loop = offload.kind == parallel::Offload::Kind::TimeLoop;
+    // Any other has a loop around it or in it that can still go to the GPU.
+    const bool is_missed = offload.kind == parallel::Offload::Kind::Sort ||
+                           std::ranges::count(made.verdicts, std::optional(number), &parallel::Verdict::offload) > 0;
     for (parallel::Part& part : offload.parts) part.kernel.name = numbered(part.kernel.name, symbols);
     std::variant<Loop, Obstacle> prepared = prepare_loop(std::move(offload), sizes_are_small);
     if (auto* loop = std::get_if<Loop>(&prepared)) {
       loops.emplace(number, std::move(*loop));
-    } else if (const Obstacle& obstacle = std::get<Obstacle>(prepared); !is_time_loop) {
+    } else if (const Obstacle& obstacle = std::get<Obstacle>(prepared); is_missed) {
       const std::string warning = fmt::format("{}warning: a loop runs on the host, because of {}{}{}",
                                               place_of(obstacle.span.source ? obstacle.span : request->span), obstacle.construct,
                                               obstacle.way_round.empty() ? "" : "; ", obstacle.way_round);

@@ -10,13 +10,19 @@ namespace percuda::standalone {
 
 // One place in the returned list.
 struct Result {
-  Storage storage;  // Of the number, or of the array's elements.
-  bool is_array;    // It is one of the kernel's arrays, or a row of one.
+  enum class Kind {
+    Number,
+    Argument,  // One of the arrays that the kernel was called with, or a row of one.
+    List,      // An array of the kernel's own.
+  };
+
+  Kind kind;
+  Storage storage;  // Of the number, or of the argument's elements.
   bool may_be_undef;
 };
 
-// Makes each value that the serial code returns the only operand of a Pass. Refuses a list of the kernel's
-// own, and a number of values that has no bound.
+// Makes each value that the serial code returns the only operand of a Pass. If their number has no bound, the one
+// value is a list of them all.
 std::vector<Result> take_results(ir::Kernel& host);
 
 }  // namespace percuda::standalone

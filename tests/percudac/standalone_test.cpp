@@ -213,8 +213,7 @@ sub slope :Kernel(size => 'out') ($p, $out) { $out->[$x][$y] = $p->[$x][$y] - $p
 TEST_F(Standalone, RefusesWhatNeedsTheRuntime) {
   const std::pair<std::string_view, std::string_view> cases[] = {  // NOLINT(modernize-avoid-c-arrays)
       {":Kernel(size => [2]) () {\nsay $x }", "k.pl:4:1: error: not supported: --standalone for a kernel that prints"},
-      {":Kernel ($v) { my @out = map { $_ * 2 } @$v;\nreturn \\@out }", "k.pl:4:8: error: not supported: --standalone for a kernel that returns a list"},
-      {":Kernel ($v) {\nreturn map { $_ * 2 } @$v }", "k.pl:4:8: error: not supported: --standalone for a kernel that returns a list"},
+      {":Kernel ($v) {\nreturn @$v ? [ $v->[0] ] : 0 }", "k.pl:4:8: error: not supported: --standalone for a result that may be an array or a number"},
       {":Kernel ($n) {\n$n < 2 ? 1 : f($n - 1) + f($n - 2) }", "k.pl:4:14: error: not supported: --standalone for a sub that calls itself"},
       {":Kernel ($v) {\nmy %seen; $seen{1}++ for @$v; return }", "k.pl:4:1: error: not supported: --standalone for a hash"},
       {":Kernel(size => 'v') ($v, $sums) {\n$sums->[$x % 7] += $v->[$x] }", "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"},

@@ -19,7 +19,7 @@ use Testing qw(slurp write_file);
 use Cwd        qw(abs_path);
 use File::Temp ();
 use JSON::PP   qw(decode_json);
-use List::Util qw(any product);
+use List::Util qw(all any max product);
 
 my ($percudac, @wanted) = (abs_path(shift), @ARGV);
 my $KERNELS     = "$RealBin/kernels.pl";
@@ -134,7 +134,21 @@ sub work_on ($case) {
     return write_file('ran', (shell('timeout 60 ./main'))[0]);
 }
 
-sub first_of ($value) { return ref $value eq 'ARRAY' ? first_of($value->[0]) : $value }
+sub flattened ($value) { return ref $value eq 'ARRAY' ? map { flattened($_) } @$value : $value }
+
+sub is_same ($text, $value) {
+    return !defined $value || $value =~ /nan/ix if !defined $text || $text =~ /undef|nan/x;
+    return defined $value && $text == (flattened($value))[0] if $text !~ /made/x;
+    my (undef, @found) = split q{ }, $text;
+    my @items = flattened($value // []);
+    return @found == @items && all { is_same($found[$_], $items[$_]) } keys @items;
+}
+
+# A list of unknown length comes as one array.
+sub are_same ($results, $returned) {
+    return 1 if @$results == 1 && $results->[0] =~ /made/x && is_same($results->[0], $returned);
+    return all { is_same($results->[$_], $returned->[$_]) } 0 .. max($#$results, $#$returned);
+}
 
 sub check_call ($call, $number, $way, $title) {
     my ($line) = slurp('ran') =~ /^ $number [.] $way \t (.*)/mx or return fail("$title ends") || diag slurp('ran');
@@ -145,10 +159,8 @@ sub check_call ($call, $number, $way, $title) {
         return is $error =~ s/,[ ]in[ ]the[ ]cell.*//rx, "$place $words", "$title has the runtime's error";
     }
     is $error, q{}, "$title succeeds";
-    my @returned = map { first_of($_) } (decode_json($wanted)->{return} // [])->@*;
-    ok +(grep { defined $returned[$_] ? $results[$_] eq 'undef' || $results[$_] != $returned[$_] : $results[$_] ne 'undef' } keys @results) == 0
-      && !any(sub { defined }, @returned[ @results .. $#returned ]), "$title returns the same"
-      or diag "@results, and not $wanted";
+    ok are_same(\@results, decode_json($wanted)->{return} // []), "$title returns the same"
+      or diag map { substr "$_\n", 0, 300 } "@results", $wanted;
     for my $name (map { /[.]wanted[.](\w+)[.]npy/x } glob "$number.wanted.*.npy") {
         ok slurp("$number.$way.$name") eq substr(slurp("$number.wanted.$name.npy"), $HEADER_SIZE), "$title leaves \$$name the same";
     }

@@ -60,7 +60,16 @@ inline std::string text_of(double number) {
 }
 inline std::string text_of(int64_t number) { return std::to_string(number); }
 inline std::string text_of(uint64_t number) { return std::to_string(number); }
-// An array is known by its first element.
+template <class Made, class = decltype(Made::rank)>
+std::string text_of(const Made& array) {
+  int64_t size = array.rank > 0;
+  for (int axis = 0; axis < array.rank; ++axis) size *= array.extents[axis];
+  std::string text = "made";
+  for (int64_t at = 0; at < size; ++at) text += " " + text_of(array.elements[at]);
+  std::free(array.elements);
+  return text;
+}
+// One of the call's arrays is known by its first element.
 template <class Element>
 std::string text_of(const Element* array) {
   Element first{};

@@ -181,6 +181,20 @@ sub accumulate :Kernel ($v) {
 # warns: a sort
 sub order :Kernel ($v, $out) { @$out = sort { $a <=> $b } @$v; return }
 
+# mixed: p:d=random:90x70
+# mixed: p:d=random:0x70
+sub transposed :Kernel ($p) {
+    my @out;
+    for my $i (keys @$p) { $out[$_][$i] = $p->[$i][$_] for keys $p->[0]->@* }
+    return (\@out, scalar @out);
+}
+
+# mixed: v:i=random:20000
+sub odd_squares :Kernel ($v) { return map { $_ * $_ } grep { $_ % 2 } @$v }
+
+# refused: n=5 => a result is no rectangle
+sub triangle :Kernel ($n) { return [ map { [ 1 .. $_ ] } 1 .. $n ] }
+
 # mixed: start:d=random:30000 steps=20
 # built
 sub diffuse :Kernel ($start, $steps) {

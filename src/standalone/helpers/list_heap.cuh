@@ -27,6 +27,28 @@ inline void put_item(const List& list, i64 index, Boxed value) {
   if (list.holds == Holds::Fractions) list.at<double>(index) = is_undef ? fraction_hole() : unbox_fraction(value);
 }
 
+// False unless the value is a rectangle of numbers that doubles hold. The first rows give it its shape.
+inline bool add_items(Boxed value, size_t depth, Rectangle& rectangle) {
+  constexpr size_t most_rank = 8;
+  auto& [shape, items] = rectangle;
+  const List* const list = unbox_list(value);
+  if (!list) {
+    items.push_back(value.tag <= Tag::Fraction ? unbox_fraction(value) : value.tag == Tag::Text ? 0 : NAN);
+    return depth == shape.size() && value.tag != Tag::TypedArray && (value.tag >= Tag::Fraction || i128(items.back()) == unbox_integer(value));
+  }
+  if (depth == shape.size() && depth < most_rank && items.empty()) shape.push_back(list->length);
+  bool fits = depth < shape.size() && shape[depth] == list->length;
+  for (i64 at = 0; fits && at < list->length; ++at) fits = add_items(item_of(*list, at), depth + 1, rectangle);
+  return fits;
+}
+
+// A list ends with its heap, so its items are taken now.
+inline void give_with_items(PlainCall& call, Boxed value) {
+  Rectangle rectangle;
+  call.require(!unbox_list(value) || add_items(value, 0, rectangle), "a result is no rectangle of numbers that doubles can hold");
+  call.give(value, std::move(rectangle));
+}
+
 // The Perl arrays that a kernel makes for itself. They last for one call.
 class ListHeap : public Heap {
  public:

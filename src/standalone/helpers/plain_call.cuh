@@ -22,6 +22,12 @@ Real rounded_product(Real left, Real right) {
   return product;
 }
 
+// The numbers of a list and of its rows.
+struct Rectangle {
+  std::vector<std::int64_t> shape;
+  std::vector<double> items;
+};
+
 class PlainCall : public Call {
  public:
   int idle_launches = 0;  // Of loops that were too short to repay them.
@@ -69,13 +75,25 @@ class PlainCall : public Call {
   }
 
   // Adds a value to those that the kernel returns.
-  void give(Boxed value) { returned_.push_back(value); }
+  void give(Boxed value, Rectangle items = {}) { returned_.emplace_back(value, std::move(items)); }
+
+  template <class Result>
+  void put_array(size_t position, Result* result) {
+    if (!result) return;
+    *result = {};
+    if (error() || position >= returned_.size()) return;
+    const auto& [shape, items] = returned_[position].second;
+    result->rank = int(shape.size());
+    std::copy(shape.begin(), shape.end(), result->extents);
+    result->elements = static_cast<double*>(items.empty() ? nullptr : std::malloc(items.size() * sizeof(double)));
+    if (require(items.empty() || result->elements, "out of memory for a result")) std::copy(items.begin(), items.end(), result->elements);
+  }
 
   // Stores a returned value, which is zero if it is undef or missing.
   template <class Result>
   void put_result(size_t position, Result* result, int* is_defined = nullptr) {
-    if (error()) return;
-    const Boxed value = position < returned_.size() ? returned_[position] : box_undef();
+    const Boxed value = position < returned_.size() ? returned_[position].first : box_undef();
+    if (!require(std::is_pointer_v<Result> || value.tag <= Tag::Text || value.tag >= Tag::Undef, "a result is an array, and no number")) return;
     if (is_defined) *is_defined = value.tag < Tag::Undef;
     if (!result) return;
     if constexpr (std::is_pointer_v<Result>) {
@@ -91,7 +109,7 @@ class PlainCall : public Call {
   }
 
  private:
-  std::vector<Boxed> returned_;
+  std::vector<std::pair<Boxed, Rectangle>> returned_;
 };
 
 // One run of a parallel loop on the GPU. Unless it is committed, it leaves all so that serial code can run the
