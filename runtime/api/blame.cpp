@@ -48,6 +48,8 @@ Diagnostic blamed(Diagnostic error, std::string message, std::string note) {
 
 Diagnostic blame_call_if_at_fault(Diagnostic error, const runtime::Runner& runner,
                                   std::span<const percuda_value> arguments) {
+  // Line 0 is the head that was put before someone's text, and says nothing of where the time went.
+  if (error.code == Code::Interrupted && error.location && error.location->line == 0) error.location.reset();
   if (!error.location) return error;
   const std::vector<Parameter>& parameters = runner.parameters();
   const bool has_surplus = arguments.size() > parameters.size() && !runner.takes_more_arguments();

@@ -9,9 +9,14 @@ namespace pc {
   return task->should_stop(*task, 0);
 }
 
+// Without this, C++ lets a loop that changes nothing be taken to end, and so `1 while 1` would stop at once.
+void side_effect() __asm("llvm.sideeffect");
+
 // Counts a trip or a call, or several. If the kernel is to stop, it ends as if it had failed.
 PC_FUNCTION bool must_stop(Task* task, u32& trips, u32 weight = 1) {
-  if (__builtin_expect((trips += weight) % 4096 >= weight || !is_due(task, trips), true)) return false;
+  if (__builtin_expect((trips += weight) % 4096 >= weight, true)) return false;
+  side_effect();
+  if (__builtin_expect(!is_due(task, trips), true)) return false;
   task->fault.cell = 0;
   return true;
 }

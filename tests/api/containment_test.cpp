@@ -89,6 +89,15 @@ TEST_F(OnEngine, ATimeoutOrACancellationEndsACompile) {
 }
 
 // The host is asked whether to stop as often as a timeout is looked at, so this needs no clock.
+TEST_F(OnEngine, ALoopThatDoesNothingRunsUntilItsTimeout) {
+  for (const char* text : {"1 while 1", "while (1) { $n = 1 - $n }"}) {
+    const Kernel idle(text, {.timeout_seconds = 0.05, .parameters = "$n"});
+    const testing::AssertionResult stopped = fails_with(PERCUDA_ERROR_INTERRUPTED, "timeout of 0.05 s", [&] { idle(3); });
+    EXPECT_TRUE(stopped) << text;
+    EXPECT_THAT(stopped.message(), testing::Not(testing::HasSubstr("sub formula")));
+  }
+}
+
 TEST_F(OnEngine, ALargeFillCanBeStoppedOnItsWay) {
   for (const char* body : {"my @a = (0) x $n; scalar @a", "my @a; $#a = $n; scalar @a"}) {
     const Kernel fill(plain(body), {.engine = engine});
