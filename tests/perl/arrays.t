@@ -58,6 +58,7 @@ my @refused = (
     [ sub { $m * 2 },                             'a PerCUDA::Array is not a number' ],
     [ sub { $m > 0 },                             'is not a number' ],
     [ sub { $m == 5 },                            'is not a number' ],
+    [ sub { my $same = $m; $same++ },             'is not a number' ],
     [ sub { sqrt $m },                            'is not a number' ],
     [ sub { $m->slice(2) },                       'index 2 is out of range for a dimension of 2' ],
     [ sub { $m->slice(0, 0, 0) },                 'slice got 3 subscripts, but the shape is 2x3' ],

@@ -16,6 +16,9 @@ use overload
   'eq'     => sub ($self, $other, @) { ref $other ? is_same($self, $other) : "$self" eq $other },
   'ne'     => sub ($self, $other, @) { !($self eq $other) },
   '0+'     => \&refuse_number,
+  q{++}    => \&refuse_number,
+  q{--}    => \&refuse_number,
+  q{=}     => sub ($self, @) { $self },
   fallback => 1;
 
 sub is_same ($self, $other) {
