@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/data/array_builder.hpp"
 #include "runtime/data/json.hpp"
@@ -15,6 +16,12 @@
 
 namespace percuda::data {
 namespace {
+
+// As a spreadsheet, a pivot table or pandas labels a row that sums up the others.
+bool is_summary_label(const std::string& field) {
+  static const std::set<std::string> labels{"total", "totals", "grand total", "sum", "all", "average", "mean"};
+  return labels.contains(lower_case(field.substr(0, field.find(':'))));
+}
 
 // Collects the numbers in the rows of data.
 class TableReader {
@@ -52,6 +59,9 @@ class TableReader {
           "line {} is skipped as a comment, but may be a row{}; put a blank after the # if it is a comment",
           commented_.front(),
           commented_.size() > 1 ? fmt::format(" ({} are in all)", commented_.size()) : ""));
+    }
+    if (lines_.size() > 1 && is_summary_label(last_label_)) {
+      expected_.warn(fmt::format("line {} is read as data, but may sum up the other rows; remove it if so", lines_.back()));
     }
     Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(width)};
     const bool is_lone_row = shape[0] == 1 && !layout_.is_by_name;
@@ -106,6 +116,7 @@ class TableReader {
 
   void add_fields(const TableRow& row) {
     lines_.push_back(row.line);
+    if (row.kind == TableRow::Kind::Filled) last_label_ = row.fields[row.begin()];
     skipped_.insert(skipped_.end(), blanks_.begin(), blanks_.end());
     blanks_.clear();
     for (const std::size_t column : layout_.columns) {
@@ -119,6 +130,7 @@ class TableReader {
   std::vector<std::size_t> skipped_;    // The lines that may have been rows of missing values.
   std::vector<std::size_t> blanks_;     // Those that are so if another row follows.
   std::vector<std::size_t> commented_;  // The comments that may have been rows.
+  std::string last_label_;  // The first field of the latest row.
   FieldReader fields_;
   ArrayBuilder numbers_;
 };

@@ -170,6 +170,12 @@ TEST(Table, ANamedColumnLosesNoRowInSilence) {
               StartsWith("line 2 is skipped as a second header"));
 }
 
+TEST(Table, ALastRowOfTotalsGetsAWarning) {
+  EXPECT_THAT(warning_about("day,price\nMon,1\nTue,2\nTotal:,3\n", "price"), StartsWith("line 4 is read as data, but may sum up"));
+  EXPECT_THAT(warning_about(",a,b\nx,1,2\ny,3,4\nAll,4,6\n"), StartsWith("line 4 is read as data, but may sum up"));
+  EXPECT_EQ(warning_about("word,count\nsum,1\ntree,2\n", "count"), "");
+}
+
 TEST(Table, TheCommasOfRsSemicolonFormAreDecimal) {
   EXPECT_EQ(describe(read_csv("\"\";\"a\"\n\"1\";1,125\n\"2\";3,375\n", {})), "untyped d [1.125,3.375]");
 }
