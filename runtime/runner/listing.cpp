@@ -19,6 +19,7 @@ constexpr std::int64_t nominal_extent = 16;
 std::vector<ir::Kernel> parts_of(const ir::Kernel& plain) {
   std::vector<ir::Kernel> kernels;
   for (parallel::Offload& offload : parallel::parallelise(plain, false).offloads) {
+    if (offload.is_only_for_cpu) continue;
     for (parallel::Part& part : offload.parts) kernels.push_back(std::move(part.kernel));
   }
   std::ranges::stable_sort(kernels, {}, [](const ir::Kernel& kernel) { return kernel.span.line(); });

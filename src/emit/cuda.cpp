@@ -35,7 +35,7 @@ std::string describe_preconditions(const ir::Plan& plan) {
     if (symbol.array) {
       return fmt::format("{}_extent{}", plan.kernel[*symbol.array].name.substr(1), symbol.position);
     }
-    return plan.kernel[plan.kernel.inputs[symbol.position].variable].name;
+    return Identifiers().claim(plan.kernel[plan.kernel.inputs[symbol.position].variable].name);
   };
   std::string text = "// For calls where none of these is negative, which keeps indices in range:\n";
   for (const ir::Bound margin : plan.preconditions.margins) {

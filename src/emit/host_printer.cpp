@@ -10,8 +10,18 @@
 
 namespace percuda::emit {
 
-HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, Emitted& so_far)
-    : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole) {
+void spell_powers_as_perl(CExpressions& spelling) {
+  spelling.add_shortcut([&spelling](const ir::Expr& expr) -> std::optional<std::string> {
+    if (!expr.is(ir::Op::Power) || expr.primitive() != ir::Primitive::F64) return std::nullopt;
+    const auto* exponent = expr.operands[1]->as<ir::Constant>();
+    if (exponent && exponent->value.as_double() == 0.5)
+      return fmt::format("pc::power_of_half({})", spelling.expr(*expr.operands[0]));
+    return fmt::format("pc::library_power({})", spelling.arguments(expr.operands));
+  });
+}
+
+HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience, Emitted& so_far)
+    : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole), is_for_people_(audience == ir::Audience::People) {
   result().sites = std::move(so_far.sites);
   result().messages = std::move(so_far.messages);
   for (const ir::Type& type : function.results) {
@@ -21,32 +31,22 @@ HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, Em
                 results_.emplace_back(spelling().claim("result")));
   }
   add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
-  if (!function.allows_contraction)
-    spelling().add_shortcut([this](const ir::Expr& expr) { return power(expr); });
+  if (!function.allows_contraction) spell_powers_as_perl(spelling());
 }
 
-// Serial code has the very bits of perl's `**`.
-std::optional<std::string> HostPrinter::power(const ir::Expr& expr) {
-  if (!expr.is(ir::Op::Power) || expr.primitive() != ir::Primitive::F64) return std::nullopt;
-  const auto* exponent = expr.operands[1]->as<ir::Constant>();
-  if (exponent && exponent->value.as_double() == 0.5)
-    return fmt::format("pc::power_of_half({})", spelling().expr(*expr.operands[0]));
-  return fmt::format("pc::library_power({})", spelling().arguments(expr.operands));
-}
-
-Emitted HostPrinter::print(const ir::Kernel& kernel) {
+Emitted HostPrinter::print(const ir::Kernel& kernel, ir::Audience audience) {
   Emitted emitted;
   std::string prototypes;
   std::string definitions;
   for (std::size_t sub = 0; sub < kernel.subs.size(); ++sub) {
-    HostPrinter printer(kernel.subs[sub], kernel, emitted);
+    HostPrinter printer(kernel.subs[sub], kernel, audience, emitted);
     prototypes += printer.prototype(sub);
     definitions += "\n" + printer.definition(printer.sub_name(sub), true, emitted);
   }
-  HostPrinter printer(kernel, kernel, emitted);
+  HostPrinter printer(kernel, kernel, audience, emitted);
   const std::string name = printer.spelling().claim(kernel.name + "_body");
   std::string text = printer.definition(name, false, emitted);
-  text += printer.entry(name);
+  if (!printer.is_for_people_) text += printer.entry(name);
   emitted.entry = printer.result().entry;
   emitted.parameters = printer.result().parameters;
   emitted.text = kernel.subs.empty()
@@ -95,7 +95,13 @@ std::string HostPrinter::after_assignment(ir::VariableId variable) {
                      spelling().name(variable));
 }
 
+CPrinter::LoopFrame HostPrinter::frame_of(const ir::For& loop) {
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): strips serve only the vectoriser.
+  return is_for_people_ ? CpuPrinter::frame_of(loop) : SerialPrinter::frame_of(loop);
+}
+
 std::string HostPrinter::start_of_trip() {
+  if (is_for_people_) return "";
   return fmt::format("if (pc::must_stop({}, {})) return;\n", fault_name(), trips_name());
 }
 

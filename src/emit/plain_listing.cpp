@@ -44,7 +44,7 @@ std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) 
       as_comment(serial.name),
       loops.empty() ? "None of its loops has CUDA of its own."
                     : "A call compiles each parallel loop for the types of the values that it meets.",
-      cuda, without_unused_locals(HostPrinter::print(with_all_checks(ir::make_plan(serial))).text));
+      cuda, without_unused_locals(HostPrinter::print(with_all_checks(ir::make_plan(serial)), ir::Audience::People).text));
 }
 
 }  // namespace percuda::emit

@@ -16,9 +16,9 @@ class SerialPrinter : public CpuPrinter {
  protected:
   // A statement that counts that many trips, and returns if the code is to stop.
   virtual std::string poll(const std::string& trips);
+  LoopFrame frame_of(const ir::For& loop) override;
 
  private:
-  LoopFrame frame_of(const ir::For& loop) override;
   std::string chunk_of_sum(const ir::For& loop, const ir::SerialSum& sum, const std::string& adder);
 };
 
