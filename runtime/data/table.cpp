@@ -19,7 +19,8 @@ namespace {
 
 // As a spreadsheet, a pivot table or pandas labels a row that sums up the others.
 bool is_summary_label(const std::string& field) {
-  static const std::set<std::string> labels{"total", "totals", "grand total", "sum", "all", "average", "mean"};
+  static const std::set<std::string> labels{"total", "totals",  "grand total", "sum",
+                                            "all",   "average", "mean"};
   return labels.contains(lower_case(field.substr(0, field.find(':'))));
 }
 
@@ -61,7 +62,8 @@ class TableReader {
           commented_.size() > 1 ? fmt::format(" ({} are in all)", commented_.size()) : ""));
     }
     if (lines_.size() > 1 && is_summary_label(last_label_)) {
-      expected_.warn(fmt::format("line {} is read as data, but may sum up the other rows; remove it if so", lines_.back()));
+      expected_.warn(fmt::format("line {} is read as data, but may sum up the other rows; remove it if so",
+                                 lines_.back()));
     }
     Shape shape{static_cast<std::int64_t>(lines_.size()), static_cast<std::int64_t>(width)};
     const bool is_lone_row = shape[0] == 1 && !layout_.is_by_name;
@@ -130,7 +132,7 @@ class TableReader {
   std::vector<std::size_t> skipped_;    // The lines that may have been rows of missing values.
   std::vector<std::size_t> blanks_;     // Those that are so if another row follows.
   std::vector<std::size_t> commented_;  // The comments that may have been rows.
-  std::string last_label_;  // The first field of the latest row.
+  std::string last_label_;              // The first field of the latest row.
   FieldReader fields_;
   ArrayBuilder numbers_;
 };

@@ -83,10 +83,12 @@ std::string list_for_call(const Program& program, Listing listing, std::span<con
   return list(program, listing, binding, true, name);
 }
 
-standalone::Files files_for(const Program& program, std::span<const Argument> arguments, bool is_real, std::string_view name) {
+standalone::Files files_for(const Program& program, std::span<const Argument> arguments, bool is_real,
+                            std::string_view name) {
   Binding binding(program, arguments, {});
   const Typed typed = typed_for(program, binding, is_real, name);
-  return standalone::make_files({program, binding.signature(), typed.kernel, is_real ? &typed.call.shape : nullptr});
+  return standalone::make_files(
+      {program, binding.signature(), typed.kernel, is_real ? &typed.call.shape : nullptr});
 }
 
 std::vector<Argument> nominal_arguments(const Program& program,

@@ -20,8 +20,11 @@ void spell_powers_as_perl(CExpressions& spelling) {
   });
 }
 
-HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience, Emitted& so_far)
-    : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())), whole_(whole), is_for_people_(audience == ir::Audience::People) {
+HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience,
+                         Emitted& so_far)
+    : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())),
+      whole_(whole),
+      is_for_people_(audience == ir::Audience::People) {
   result().sites = std::move(so_far.sites);
   result().messages = std::move(so_far.messages);
   for (const ir::Type& type : function.results) {

@@ -16,7 +16,8 @@ namespace percuda::emit {
 namespace {
 
 ir::Kernel with_all_checks(const ir::Plan& plan) {
-  return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false), ir::Audience::People);
+  return ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), false),
+                          ir::Audience::People);
 }
 
 // A serial loop around grids has no cells of its own, and runs only as one cooperative kernel.
@@ -39,12 +40,15 @@ std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) 
   }
   cuda.insert(0, cuda_prelude_used_by(cuda));
   return fmt::format(
-      "// The plain kernel {}. {}\n\n{}\n// The serial code, which runs on the host. `--standalone` gives it in a form that builds.\n"
+      "// The plain kernel {}. {}\n\n{}\n// The serial code, which runs on the host. `--standalone` gives it "
+      "in a form that builds.\n"
       "#if 0\n{}#endif\n",
       as_comment(serial.name),
       loops.empty() ? "None of its loops has CUDA of its own."
                     : "A call compiles each parallel loop for the types of the values that it meets.",
-      cuda, without_unused_locals(HostPrinter::print(with_all_checks(ir::make_plan(serial)), ir::Audience::People).text));
+      cuda,
+      without_unused_locals(
+          HostPrinter::print(with_all_checks(ir::make_plan(serial)), ir::Audience::People).text));
 }
 
 }  // namespace percuda::emit

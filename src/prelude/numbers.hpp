@@ -179,7 +179,7 @@ PC_FUNCTION float power(float base, float exponent) {
 // With the bits of the library's `pow`, which perl calls. A compiler that saw a constant here would compute
 // it in some other way.
 PC_FUNCTION double library_power(double base, double exponent) {
-#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
   return power(base, exponent);
 #else
   asm("" : "+m"(base), "+m"(exponent));

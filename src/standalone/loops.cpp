@@ -10,6 +10,8 @@
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
 #include "src/passes/prune.hpp"
+#include "src/standalone/effort.hpp"
+#include "src/standalone/tidy.hpp"
 
 namespace percuda::standalone {
 namespace {
@@ -17,7 +19,9 @@ namespace {
 void settle_on_gpu(ir::Kernel& control) {
   ir::for_each_stmt(control.body, [&](ir::Stmt& stmt) {
     const ir::Perform* asks = parallel::routine_in(stmt, ir::Routine::IsOnGpu);
-    if (asks) stmt.node = ir::Assign{*asks->result, ir::integer(std::get<ir::Primitive>(control[*asks->result].type), 1)};
+    if (asks)
+      stmt.node =
+          ir::Assign{*asks->result, ir::integer(std::get<ir::Primitive>(control[*asks->result].type), 1)};
   });
   ir::fold_ranges(control);
   ir::prune(control);
@@ -31,7 +35,8 @@ bool note_scan(const ir::Perform& scan, Loop& loop) {
   const Storage sums = loop.offload.arrays[number_in(scan.operands[2])].storage;
   const bool has_fractions = sums == Storage::F64;
   loop.bytes_for_scans = std::max<std::size_t>(
-      loop.bytes_for_scans, has_fractions ? pc::ordered::bytes_of_workspace(pc::longest_round_of_sum) : bytes_for_integers);
+      loop.bytes_for_scans,
+      has_fractions ? pc::ordered::bytes_of_workspace(pc::longest_round_of_sum) : bytes_for_integers);
   if (has_fractions) return values == Storage::F32 || values == Storage::F64;
   return sums == Storage::I64 && info(values).is_integer;
 }
@@ -61,11 +66,16 @@ bool note_routine(const ir::Perform& routine, Loop& loop, std::set<std::size_t>&
 void note_sources(Loop& loop) {
   for (std::size_t at = 0; at < loop.offload.sources.size(); ++at) {
     const parallel::Source& source = loop.offload.sources[at];
-    if (!std::holds_alternative<parallel::Temporary>(source)) loop.arrays.insert(static_cast<ir::ArrayId>(at));
-    if (const auto* packed = std::get_if<parallel::PackedList>(&source); packed && packed->updated) loop.arrays.insert(*packed->updated);
-    if (const auto* output = std::get_if<parallel::ListOutput>(&source); output && output->lengths) loop.arrays.insert(*output->lengths);
+    if (!std::holds_alternative<parallel::Temporary>(source))
+      loop.arrays.insert(static_cast<ir::ArrayId>(at));
+    if (const auto* packed = std::get_if<parallel::PackedList>(&source); packed && packed->updated)
+      loop.arrays.insert(*packed->updated);
+    if (const auto* output = std::get_if<parallel::ListOutput>(&source); output && output->lengths)
+      loop.arrays.insert(*output->lengths);
   }
-  std::erase_if(loop.arrays, [&](ir::ArrayId array) { return !loop.offload.arrays[ir::index_of(array)].comes_with_call(); });
+  std::erase_if(loop.arrays, [&](ir::ArrayId array) {
+    return !loop.offload.arrays[ir::index_of(array)].comes_with_call();
+  });
   for (const ir::ArrayId array : loop.arrays) loop.waits |= !loop.is_callers(array);
 }
 
@@ -73,12 +83,26 @@ void note_sources(Loop& loop) {
 
 bool Loop::is_callers(ir::ArrayId array) const {
   const parallel::Source& source = offload.sources[ir::index_of(array)];
-  return std::holds_alternative<parallel::TypedArray>(source) || std::holds_alternative<parallel::TypedOperand>(source);
+  return std::holds_alternative<parallel::TypedArray>(source) ||
+         std::holds_alternative<parallel::TypedOperand>(source);
+}
+
+// A grid may be too narrow, its iterations may turn out to depend on each other, and lists may be ragged.
+bool Loop::needs_inner_loops() const {
+  if (is_nest) return false;
+  const auto tests_dependence = [](const ir::Stmt& stmt) {
+    return parallel::is_bail_out(stmt) && !stmt.as<ir::Check>()->fault->text.front().empty();
+  };
+  return offload.kind != parallel::Offload::Kind::Loop || waits ||
+         parallel::find_stmt(offload.control.body, tests_dependence) ||
+         std::ranges::any_of(parts,
+                             [](const auto& part) { return effort_of_cell(part.second).long_loops > 0; });
 }
 
 std::optional<ir::VariableId> Loop::input_for(std::size_t operand) const {
   const auto input = std::ranges::find(offload.control.inputs, operand, &ir::Input::position);
-  if (input == offload.control.inputs.end() || !std::holds_alternative<ir::Primitive>(offload.control[input->variable].type))
+  if (input == offload.control.inputs.end() ||
+      !std::holds_alternative<ir::Primitive>(offload.control[input->variable].type))
     return std::nullopt;
   return input->variable;
 }
@@ -86,14 +110,16 @@ std::optional<ir::VariableId> Loop::input_for(std::size_t operand) const {
 std::variant<Loop, Obstacle> prepare_loop(parallel::Offload offload, bool sizes_are_small) {
   Loop loop{std::move(offload)};
   settle_on_gpu(loop.offload.control);
-  loop.offload.control.arrays = loop.offload.arrays;  // The types of variables that it no longer uses name them.
+  loop.offload.control.arrays =
+      loop.offload.arrays;  // The types of variables that it no longer uses name them.
   std::set<std::size_t> launched;
   bool is_known = true;
   ir::for_each_stmt(loop.offload.control.body, [&](const ir::Stmt& stmt) {
     if (const auto* routine = stmt.as<ir::Perform>()) is_known &= note_routine(*routine, loop, launched);
   });
   if (!is_known || (launched.empty() && loop.bytes_for_scans == 0))
-    return Obstacle{{}, "a sort, or running totals of these types, for which only PerCUDA's runtime has kernels"};
+    return Obstacle{{},
+                    "a sort, or running totals of these types, for which only PerCUDA's runtime has kernels"};
 
   for (const std::size_t number : launched) {
     parallel::Part& part = loop.offload.parts[number];
@@ -105,6 +131,8 @@ std::variant<Loop, Obstacle> prepare_loop(parallel::Offload offload, bool sizes_
     loop.arrays.insert(part.arrays.begin(), part.arrays.end());
   }
   note_sources(loop);
+  name_extents(loop.offload.control);
+  join_constants(loop.offload.control.body);
   return loop;
 }
 

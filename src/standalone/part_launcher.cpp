@@ -3,57 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "src/emit/c_expressions.hpp"
-#include "src/ir/walk.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/standalone/dispatch.hpp"
+#include "src/standalone/effort.hpp"
 #include "src/standalone/spelling.hpp"
 
 namespace percuda::standalone {
 namespace {
 
-// The operations of a block, for each iteration of its deepest nest of loops whose length is not known.
-struct Effort {
-  int long_loops = 0;
-  double operations = 0;
-
-  void add(Effort other) {
-    if (other.long_loops == long_loops) operations += other.operations;
-    if (other.long_loops > long_loops) *this = other;
-  }
-};
-
-Effort effort_of(const ir::Block& block) {
-  constexpr Int128 most_known_iterations = 1 << 20;
-  Effort effort;
-  for (const ir::Stmt& stmt : block) {
-    const auto* counted = stmt.as<ir::For>();
-    const Int128 iterations = counted ? counted->end->range.greatest - counted->begin->range.least : 1;
-    bool is_simple = true;
-    ir::for_each_block(stmt, [&](const ir::Block& inner) {
-      Effort within = effort_of(inner);
-      if (stmt.as<ir::Loop>() || iterations > most_known_iterations) ++within.long_loops;
-      if (iterations <= most_known_iterations) within.operations *= static_cast<double>(std::max<Int128>(iterations, 1));
-      effort.add(within);
-      is_simple = stmt.as<ir::Update>() != nullptr;
-    });
-    if (is_simple) effort.add({0, 1.0 + schedule::weight_of({&stmt, 1})});
-  }
-  return effort;
-}
-
 // The tests by which the loop may still be left to serial code.
-std::string appraisal_of(const Loop& loop, const Repertoire& repertoire, const std::string& attempt, const std::string& grid) {
-  const ir::Plan& plan = repertoire.plan;
-  if (!schedule::is_grid(plan.kernel)) return fmt::format("!{}.suits_one_launch()", attempt);
-  const Effort effort = effort_of(schedule::grid_of(ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size(), true))).body);
-  const bool may_be_narrow = loop.offload.has_inner_offload && effort.long_loops > 0 && loop.offload.kind == parallel::Offload::Kind::Loop;
-  return fmt::format("{0}.count() == 0 || {1}!{2}.is_worth({0}, /*operations=*/{3}, /*long_loops=*/{4})", grid,
+std::string appraisal_of(const Loop& loop, const Repertoire& repertoire, const std::string& attempt,
+                         const std::string& grid) {
+  if (!schedule::is_grid(repertoire.plan.kernel)) return fmt::format("!{}.suits_one_launch()", attempt);
+  if (loop.is_nest) return grid + ".count() == 0";
+  const Effort effort = effort_of_cell(repertoire);
+  const bool may_be_narrow = loop.offload.has_inner_offload && effort.long_loops > 0 &&
+                             loop.offload.kind == parallel::Offload::Kind::Loop;
+  return fmt::format("{0}.count() == 0 || {1}!{2}.is_worth({0}, {3})", grid,
                      may_be_narrow ? fmt::format("!{}.is_wide_enough({}) || ", attempt, grid) : "", attempt,
-                     std::ceil(effort.operations), effort.long_loops);
+                     effort.as_arguments());
 }
 
 }  // namespace
@@ -76,10 +47,12 @@ void add_part_launcher(const Loop& loop, std::size_t part, const std::string& na
     const std::string buffer = names.claim(array.name);
     parameters += ", pc::Buffer& " + buffer;
     spelt.elements = names.claim(buffer + "_data");
-    for (int axis = 0; axis < array.rank; ++axis) spelt.extents.push_back(fmt::format("{}.shape[{}]", buffer, axis));
-    addresses += fmt::format("const auto {} = {}.to_{}<{}>();\n", spelt.elements, buffer, array.written ? "write" : "read",
-                             element_type(array.storage));
-    if (!array.written || !offload.reads_what_it_writes || !loop.is_callers(offload.parts[part].arrays[at])) continue;
+    for (int axis = 0; axis < array.rank; ++axis)
+      spelt.extents.push_back(fmt::format("{}.shape[{}]", buffer, axis));
+    addresses += fmt::format("const auto {} = {}.to_{}<{}>();\n", spelt.elements, buffer,
+                             array.written ? "write" : "read", element_type(array.storage));
+    if (!array.written || !offload.reads_what_it_writes || !loop.is_callers(offload.parts[part].arrays[at]))
+      continue;
     backups += fmt::format("{}.back_up({});\n", attempt, buffer);
     changes += fmt::format("{}.note_change({});\n", attempt, buffer);
   }
@@ -93,14 +66,17 @@ void add_part_launcher(const Loop& loop, std::size_t part, const std::string& na
   }
 
   std::string body = fmt::format("pc::Call& {} = {}.call;\n", operands.call, attempt);
-  if (!extents.empty()) body += fmt::format("const pc::Grid {}{{{}}};\n", operands.grid, joined(extents, ", "));
-  body += fmt::format("if ({}) return;\n{}{}if ({}.error()) return;\n\n", appraisal_of(loop, repertoire, attempt, operands.grid),
-                      addresses, offload.may_fail_after_writing ? std::exchange(backups, "") : "", operands.call);
-  const LoopContext context{offload.needs_serial_errors || offload.writes_lists ? backups : "", backups, attempt + ".largest_size()"};
+  if (!extents.empty())
+    body += fmt::format("const pc::Grid {}{{{}}};\n", operands.grid, joined(extents, ", "));
+  body += fmt::format("if ({}) return;\n{}{}if ({}.error()) return;\n\n",
+                      appraisal_of(loop, repertoire, attempt, operands.grid), addresses,
+                      offload.may_fail_after_writing ? std::exchange(backups, "") : "", operands.call);
+  const LoopContext context{offload.needs_serial_errors || offload.writes_lists ? backups : "", backups,
+                            attempt + ".largest_size()"};
   const Dispatch dispatch = print_dispatch(repertoire, std::move(operands), &context);
   file.kernels += dispatch.kernels;
-  file.functions += fmt::format("// Launches a kernel of line {}.\nvoid {}({}) {{\n{}{}{}}}\n\n", kernel.span.line(), name, parameters,
-                                body, dispatch.body, changes);
+  file.functions += fmt::format("// Launches a kernel of line {}.\nvoid {}({}) {{\n{}{}{}}}\n\n",
+                                kernel.span.line(), name, parameters, body, dispatch.body, changes);
   file.bytes_of_board = std::max(file.bytes_of_board, repertoire.bytes_of_board());
   file.can_fail |= dispatch.can_fail;
 }

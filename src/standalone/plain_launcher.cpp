@@ -10,32 +10,41 @@
 #include "src/parallel/shorthand.hpp"
 #include "src/passes/fetch_arrays.hpp"
 #include "src/schedule/inspect.hpp"
+#include "src/standalone/choose_loops.hpp"
+#include "src/standalone/fractional_sizes.hpp"
 #include "src/standalone/host_code_printer.hpp"
 #include "src/standalone/loop_launcher.hpp"
 #include "src/standalone/refusals.hpp"
 #include "src/standalone/requests.hpp"
 #include "src/standalone/spelling.hpp"
+#include "src/standalone/tidy.hpp"
 
 namespace percuda::standalone {
 namespace {
 
-using Loops = std::map<std::size_t, Loop>;      // By the offload's number.
 using LoopNames = std::map<std::size_t, std::string>;
 
 class SerialPrinter final : public HostCodePrinter {
  public:
-  SerialPrinter(const ir::Kernel& host, const Loops& loops, const LoopNames& names, const Interface& interface)
-      : HostCodePrinter(host), loops_(loops), names_(names), interface_(interface), returns_lists_(!interface.array_type().empty()) {}
+  SerialPrinter(const ir::Kernel& host, const Loops& loops, const LoopNames& names,
+                const Interface& interface)
+      : HostCodePrinter(host),
+        loops_(loops),
+        names_(names),
+        interface_(interface),
+        returns_lists_(!interface.array_type().empty()) {}
 
   // It takes the call, and these inputs.
   std::string print(const std::vector<ir::Input>& inputs, bool has_lists) {
     std::string parameters = "pc::PlainCall& " + call_;
-    for (const ir::Input& input : inputs) parameters += fmt::format(", {} {}", spelling().type(input.variable), spelling().name(input.variable));
+    for (const ir::Input& input : inputs)
+      parameters += fmt::format(", {} {}", spelling().type(input.variable), spelling().name(input.variable));
     const std::string body = with_initialisers(function_body(kernel().body));
     std::string setup = views() + own_arrays(1);
     if (has_lists) setup += fmt::format("pc::ListHeap {};\n", heap_);
     if (most_results_ > 0) setup += fmt::format("pc::Boxed {}[{}]{{}};\n", results_, most_results_);
-    return fmt::format("// The serial code.\nvoid run({}) {{\n{}if ({}.error()) return;\n\n{}}}\n\n", parameters, setup, call_, body);
+    return fmt::format("// The serial code.\nvoid run({}) {{\n{}if ({}.error()) return;\n\n{}}}\n\n",
+                       parameters, setup, call_, body);
   }
 
  private:
@@ -47,9 +56,11 @@ class SerialPrinter final : public HostCodePrinter {
       const ir::Array& array = kernel()[id];
       if (!array.comes_with_call() || !spelling().is_mentioned(id)) continue;
       const int number = number_of_argument(interface_, array);
-      text += fmt::format("const auto {} = {}.view<{}, {}, {}>({});\n", spelling().name(id), call_, spelling().element_type(id),
-                          array.rank, spelling().type(ir::index_type(kernel())), number);
-      if (!ir::has_offload(kernel().body)) text += fmt::format("{}.fetch({}, /*for_writing=*/{});\n", call_, number, array.written);
+      text += fmt::format("const auto {} = {}.view<{}, {}, {}>({});\n", spelling().name(id), call_,
+                          spelling().element_type(id), array.rank, spelling().type(ir::index_type(kernel())),
+                          number);
+      if (!ir::has_offload(kernel().body))
+        text += fmt::format("{}.fetch({}, /*for_writing=*/{});\n", call_, number, array.written);
     }
     return text;
   }
@@ -65,31 +76,41 @@ class SerialPrinter final : public HostCodePrinter {
     const std::size_t number = number_in(offload.operands[0]);
     const std::size_t results = loops_.at(number).offload.results;
     most_results_ = std::max(most_results_, results);
-    return fmt::format("{0}::try_{1}({2}, {3}{4});\nif ({2}.error()) return;\n", assigned(offload), names_.at(number), call_,
-                       spelling().arguments({offload.operands.begin() + 1, offload.operands.end()}), results > 0 ? ", " + results_ : "");
+    return fmt::format("{0}::try_{1}({2}, {3}{4});\nif ({2}.error()) return;\n", assigned(offload),
+                       names_.at(number), call_,
+                       spelling().arguments({offload.operands.begin() + 1, offload.operands.end()}),
+                       results > 0 ? ", " + results_ : "");
   }
 
-  std::string assigned(const ir::Perform& routine) { return routine.result ? spelling().name(*routine.result) + " = " : ""; }
+  std::string assigned(const ir::Perform& routine) {
+    return routine.result ? spelling().name(*routine.result) + " = " : "";
+  }
 
   std::string list_routine(const ir::Perform& routine, Span span) {
-    const std::string called = fmt::format("pc::{}({}{})", ir::name_of(routine.routine), routine.result ? "&" + heap_ + ", " : "",
-                                           spelling().arguments(routine.operands));
+    const std::string called =
+        fmt::format("pc::{}({}{})", ir::name_of(routine.routine), routine.result ? "&" + heap_ + ", " : "",
+                    spelling().arguments(routine.operands));
     if (!ir::may_fail(routine.routine)) return called + ";\n";
-    const std::string fails = fmt::format("return void({}.require(false, {}, {}.problem));\n", call_, emit::as_string_literal(place_of(span)), heap_);
+    const std::string fails = fmt::format("return void({}.require(false, {}, {}.problem));\n", call_,
+                                          emit::as_string_literal(place_of(span)), heap_);
     if (!routine.result) return fmt::format("if (!{}) {}", called, fails);
-    return fmt::format("{}{};\nif (!{}) {}", assigned(routine), called, spelt(ir::read(kernel(), *routine.result)), fails);
+    return fmt::format("{}{};\nif (!{}) {}", assigned(routine), called,
+                       spelt(ir::read(kernel(), *routine.result)), fails);
   }
 
   std::string host_statement(const ir::Stmt& stmt) override {
     const auto& routine = std::get<ir::Perform>(stmt.node);
     switch (routine.routine) {
       case ir::Routine::Offload: return request(routine);
-      case ir::Routine::Take: return fmt::format("{}{}[{}];\n", assigned(routine), results_, number_in(routine.operands[0]));
+      case ir::Routine::Take:
+        return fmt::format("{}{}[{}];\n", assigned(routine), results_, number_in(routine.operands[0]));
       case ir::Routine::Pass:
-        return fmt::format(fmt::runtime(returns_lists_ ? "pc::give_with_items({}, {});\n" : "{}.give({});\n"), call_, spelt(routine.operands[0]));
+        return fmt::format(fmt::runtime(returns_lists_ ? "pc::give_with_items({}, {});\n" : "{}.give({});\n"),
+                           call_, spelt(routine.operands[0]));
       case ir::Routine::Fetch:
         return fmt::format("if (!{}.fetch({}, /*for_writing=*/{})) return;\n", call_,
-                           number_of_argument(interface_, kernel()[array_in(routine.operands[0])]), spelt(routine.operands[1]));
+                           number_of_argument(interface_, kernel()[array_in(routine.operands[0])]),
+                           spelt(routine.operands[1]));
       default: return list_routine(routine, stmt.span);
     }
   }
@@ -108,38 +129,10 @@ class SerialPrinter final : public HostCodePrinter {
 std::map<std::size_t, const ir::Stmt*> requests_in(const ir::Kernel& host) {
   std::map<std::size_t, const ir::Stmt*> requests;
   ir::for_each_stmt(host.body, [&](const ir::Stmt& stmt) {
-    if (const ir::Perform* request = parallel::routine_in(stmt, ir::Routine::Offload)) requests[number_in(request->operands[0])] = &stmt;
+    if (const ir::Perform* request = parallel::routine_in(stmt, ir::Routine::Offload))
+      requests[number_in(request->operands[0])] = &stmt;
   });
   return requests;
-}
-
-// A line may have several loops, and a helper several callers.
-std::string numbered(const std::string& name, std::map<std::string, int>& uses) {
-  return ++uses[name] == 1 ? name : fmt::format("{}_{}", name, uses[name]);
-}
-
-Loops prepare_loops(parallel::Parallelised& made, bool sizes_are_small, std::vector<std::string>& warnings) {
-  Loops loops;
-  std::map<std::string, int> symbols;
-  for (const auto& [number, request] : requests_in(made.host)) {
-    parallel::Offload& offload = made.offloads[number];
-    // Any other has a loop around it or in it that can still go to the GPU.
-    const bool is_missed = offload.kind == parallel::Offload::Kind::Sort ||
-                           std::ranges::count(made.verdicts, std::optional(number), &parallel::Verdict::offload) > 0;
-    for (parallel::Part& part : offload.parts) part.kernel.name = numbered(part.kernel.name, symbols);
-    std::variant<Loop, Obstacle> prepared = prepare_loop(std::move(offload), sizes_are_small);
-    if (auto* loop = std::get_if<Loop>(&prepared)) {
-      loops.emplace(number, std::move(*loop));
-    } else if (const Obstacle& obstacle = std::get<Obstacle>(prepared); is_missed) {
-      const std::string warning = fmt::format("{}warning: a loop runs on the host, because of {}{}{}",
-                                              place_of(obstacle.span.source ? obstacle.span : request->span), obstacle.construct,
-                                              obstacle.way_round.empty() ? "" : "; ", obstacle.way_round);
-      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-    }
-  }
-  if (loops.empty() && warnings.empty())
-    warnings.push_back(place_of(made.host.span) + "warning: no loop is parallel, so all runs on the host; `percudac explain` says why");
-  return loops;
 }
 
 // Those that the code reads.
@@ -149,17 +142,20 @@ std::vector<ir::Input> inputs_of(const ir::Kernel& host) {
   for (const ir::Input& input : host.inputs) {
     if (!mentioned.contains(input.variable)) continue;
     if (!std::holds_alternative<ir::Primitive>(host[input.variable].type))
-      refuse(host.span, "a kernel that takes a list of arguments", "give each parameter a name, and pass a list as an array");
+      refuse(host.span, "a kernel that takes a list of arguments",
+             "give each parameter a name, and pass a list as an array");
     inputs.push_back(input);
   }
   return inputs;
 }
 
-std::string start_of(const ir::Kernel& host, const std::vector<ir::Input>& inputs, const Interface& interface) {
+std::string start_of(const ir::Kernel& host, const std::vector<ir::Input>& inputs,
+                     const Interface& interface) {
   std::string text;
   for (std::size_t position = 0; position < interface.arguments.size(); ++position) {
-    text += interface.arguments[position].elements ? fmt::format("{}.borrow({});\n", interface.call, interface.lent(position))
-                                                   : interface.check_of_scalar(position);
+    text += interface.arguments[position].elements
+                ? fmt::format("{}.borrow({});\n", interface.call, interface.lent(position))
+                : interface.check_of_scalar(position);
   }
   text += "::run(" + interface.call;
   for (const ir::Input& input : inputs) {
@@ -176,8 +172,10 @@ std::string start_of(const ir::Kernel& host, const std::vector<ir::Input>& input
 
 Launcher launcher_of_plain(const Subject& subject, Interface& interface) {
   Launcher file;
-  parallel::Parallelised made = subject.signature.parallel ? parallel::parallelise(subject.kernel, false) : parallel::Parallelised{subject.kernel};
-  const Loops loops = prepare_loops(made, subject.signature.sizes_are_small, file.warnings);
+  parallel::Parallelised made = subject.signature.parallel ? parallel::parallelise(subject.kernel, false)
+                                                           : parallel::Parallelised{subject.kernel};
+  const Loops loops = choose_loops(made, subject.signature.sizes_are_small, file.warnings);
+  if (!loops.empty()) warn_of_fractional_sizes(subject, file.warnings);
   simplify_requests(made.host, loops);
   const std::vector<Result> results = take_results(made.host);
   interface.add_results(results);
@@ -187,8 +185,11 @@ Launcher launcher_of_plain(const Subject& subject, Interface& interface) {
   ir::Kernel serial = made.host;
   serial.generator.reset();
   const ir::Plan plan = ir::make_plan(std::move(serial));
-  const ir::Kernel host = ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size()), ir::Audience::People);
-  file.has_lists = parallel::find_stmt(host.body, [](const ir::Stmt& stmt) { return parallel::routine_in(stmt, ir::Routine::NewList); });
+  ir::Kernel host =
+      ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size()), ir::Audience::People);
+  join_constants(host.body);
+  file.has_lists = parallel::find_stmt(
+      host.body, [](const ir::Stmt& stmt) { return parallel::routine_in(stmt, ir::Routine::NewList); });
 
   LoopNames names;
   std::map<std::string, int> taken;

@@ -15,8 +15,18 @@ ir::ExprPtr as_operand(const ir::ExprPtr& box, const Loop& loop, std::size_t pla
   const std::optional<ir::VariableId> input = loop.input_for(place);
   if (!input) return box;
   const auto type = std::get<ir::Primitive>(loop.offload.control[*input].type);
-  if (box->is(BoxInteger) || box->is(BoxFraction)) return parallel::as_type(type, ir::without_exact_conversions(box->operands[0]));
+  if (box->is(BoxInteger) || box->is(BoxFraction))
+    return parallel::as_type(type, ir::without_exact_conversions(box->operands[0]));
   return parallel::as_type(type, ir::call(ir::is_fraction(type) ? UnboxFraction : UnboxInteger, {box}));
+}
+
+// The size is `max(size, 0)` only for the sake of the credit.
+void drop_lower_bound(ir::VariableId size, ir::Block& block) {
+  for (ir::Stmt& stmt : block) {
+    auto* setting = stmt.as<ir::Assign>();
+    if (setting && setting->variable == size && setting->value->is(ir::Op::Select))
+      setting->value = setting->value->operands[2];
+  }
 }
 
 // `asking` has the Passes, the Offload, what deals with its answer and, last, the taking of the results.
@@ -28,15 +38,19 @@ void put_request(ir::Block asking, const Loop& loop, ir::Kernel& host, ir::Block
     const ir::Perform* offload = parallel::routine_in(stmt, ir::Routine::Offload);
     if (!offload) continue;
     operands.insert(operands.begin(), offload->operands.begin(), offload->operands.end());
+    drop_lower_bound(*parallel::variable_of(*offload->operands[1]), block);
     ir::Block& taking = asking.back().as<ir::If>()->then;
     // Unless the offload may stop early, the loop is finished if that has run.
     const ir::Assign finishing = *taking.back().as<ir::Assign>();
     const bool always_finishes = ir::constant_truth(*finishing.value) == true;
     if (always_finishes) {
       taking.pop_back();
-      std::erase_if(block, [&](const ir::Stmt& earlier) { return earlier.as<ir::Assign>() && earlier.as<ir::Assign>()->variable == finishing.variable; });
+      std::erase_if(block, [&](const ir::Stmt& earlier) {
+        return earlier.as<ir::Assign>() && earlier.as<ir::Assign>()->variable == finishing.variable;
+      });
     }
-    const ir::VariableId has_run = always_finishes ? finishing.variable : ir::add_variable(host, "has_run", ir::Primitive::Bool);
+    const ir::VariableId has_run =
+        always_finishes ? finishing.variable : ir::add_variable(host, "has_run", ir::Primitive::Bool);
     block.push_back({stmt.span, ir::Perform{ir::Routine::Offload, operands, has_run}});
     block.push_back(parallel::when(ir::read(host, has_run), std::move(taking), stmt.span));
   }
@@ -44,21 +58,25 @@ void put_request(ir::Block asking, const Loop& loop, ir::Kernel& host, ir::Block
 
 }  // namespace
 
-void simplify_requests(ir::Kernel& host, const std::map<std::size_t, Loop>& loops) {
-  const auto is_request = [](const ir::Stmt& stmt) { return parallel::routine_in(stmt, ir::Routine::Offload) != nullptr; };
+void simplify_requests(ir::Kernel& host, const Loops& loops) {
+  const auto is_request = [](const ir::Stmt& stmt) {
+    return parallel::routine_in(stmt, ir::Routine::Offload) != nullptr;
+  };
   ir::rewrite_statements(host.body, [&](ir::Stmt stmt, ir::Block& block) {
     auto* credit = stmt.as<ir::If>();
     // The blocks inside have been rewritten, and their requests do not follow a test of credit.
     const auto is_unchanged = [&](const ir::Stmt& inner) {
-      return is_request(inner) && host[*inner.as<ir::Perform>()->result].type != ir::Type{ir::Primitive::Bool};
+      return is_request(inner) &&
+             host[*inner.as<ir::Perform>()->result].type != ir::Type{ir::Primitive::Bool};
     };
     if (!credit || std::ranges::none_of(credit->then, is_unchanged)) return block.push_back(std::move(stmt));
-    const auto loop = loops.find(number_in(std::ranges::find_if(credit->then, is_request)->as<ir::Perform>()->operands[0]));
+    const auto loop =
+        loops.find(number_in(std::ranges::find_if(credit->then, is_request)->as<ir::Perform>()->operands[0]));
     if (loop != loops.end()) put_request(std::move(credit->then), loop->second, host, block);
   });
 }
 
-bool needs_host(const ir::Block& block, const std::map<std::size_t, Loop>& loops) {
+bool needs_host(const ir::Block& block, const Loops& loops) {
   for (std::size_t at = 0; at < block.size(); ++at) {
     const ir::Stmt& stmt = block[at];
     const ir::Perform* request = parallel::routine_in(stmt, ir::Routine::Offload);

@@ -17,7 +17,8 @@ std::string with_percents_doubled(std::string_view text) {
 
 // The runtime never shows these two, as it runs the cells again in order.
 std::string first_words_of(const ir::Fault& fault) {
-  if (fault.code == Code::BailOut) return "with these values the loop must run on the host, so use the launcher that waits";
+  if (fault.code == Code::BailOut)
+    return "with these values the loop must run on the host, so use the launcher that waits";
   if (fault.text[0] != schedule::nan_in_extreme) return fault.text[0];
   return fault.text[0] + ", so perl's result depends on the order of the cells; --fast gives NaN";
 }
@@ -40,6 +41,10 @@ std::string c_type_of(Storage storage) {
 std::string place_of(Span span) {
   const std::optional<Location> place = locate(span);
   return place ? fmt::format("{}:{}:{}: ", place->file, place->line, place->column) : "";
+}
+
+std::string numbered(const std::string& name, std::map<std::string, int>& uses) {
+  return ++uses[name] == 1 ? name : fmt::format("{}_{}", name, uses[name]);
 }
 
 std::string message_of(const emit::FaultSite& site) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ std::string c_type_of(Storage storage);
 std::string place_of(Span span);
 // A string literal, as pc::in_words takes it.
 std::string message_of(const emit::FaultSite& site);
+
+// The name, with a number after its first use. A line may have several loops, and a helper several callers.
+std::string numbered(const std::string& name, std::map<std::string, int>& uses);
 
 template <class Numbers>
 std::string listed(const Numbers& numbers) {

@@ -92,7 +92,8 @@ TEST_F(OnEngine, ATimeoutOrACancellationEndsACompile) {
 TEST_F(OnEngine, ALoopThatDoesNothingRunsUntilItsTimeout) {
   for (const char* text : {"1 while 1", "while (1) { $n = 1 - $n }"}) {
     const Kernel idle(text, {.timeout_seconds = 0.05, .parameters = "$n"});
-    const testing::AssertionResult stopped = fails_with(PERCUDA_ERROR_INTERRUPTED, "timeout of 0.05 s", [&] { idle(3); });
+    const testing::AssertionResult stopped =
+        fails_with(PERCUDA_ERROR_INTERRUPTED, "timeout of 0.05 s", [&] { idle(3); });
     EXPECT_TRUE(stopped) << text;
     EXPECT_THAT(stopped.message(), testing::Not(testing::HasSubstr("sub formula")));
   }

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
-# standalone.pl PERCUDAC: holds standalone files against the gpu engine, for their bits and their time, and prints a
-# Markdown table. It needs a GPU and nvcc. The exit status is 1 if a target is missed.
+# standalone.pl PERCUDAC [NAME...]: holds standalone files against the gpu engine, for their bits and their time, and
+# prints a Markdown table. It needs a GPU and nvcc. The exit status is 1 if a target is missed.
 
 use v5.36;
 
@@ -18,14 +18,14 @@ my $FACTOR = 1.05;
 my @CONTESTS = (
     (map { [ "kernels/$_.pl",    'bench' ] } qw(matmul stencil saxpy transpose mandelbrot)),
     (map { [ "standalone/$_.pl", 'bench' ] } qw(sum ordered_sum nbody histogram)),
-    (map { [ "standalone/plain_$_.pl", 'bench' ] } qw(matmul stencil sum nbody)),
+    (map { [ "standalone/plain_$_.pl", 'bench' ] } qw(matmul stencil sum nbody gemm heat)),
     (map { [ "kernels/$_.pl",    'odd' ] } qw(matmul stencil)),
 );
 
 my %C_TYPE = (f => 'float', d => 'double', i => 'int32_t', C => 'uint8_t');
 
-@ARGV == 1 or die "usage: standalone.pl PERCUDAC\n";
-my ($percudac) = @ARGV;
+my ($percudac, @wanted) = @ARGV or die "usage: standalone.pl PERCUDAC [NAME...]\n";
+my %is_wanted = map { $_ => 1 } @wanted;
 
 sub parsed ($word) {
     my ($name, $type, $value) = $word =~ /\A (\w+) (?: : (\w) )? = (.*) \z/x or die "cannot read $word\n";
@@ -102,7 +102,7 @@ my @contests = map {
         folder    => File::Temp->newdir,
         arguments => [ map { parsed($_) } arguments_in("$RealBin/$_->[0]", $_->[1]) ]
     }
-} @CONTESTS;
+} grep { !@wanted || $is_wanted{ basename($_->[0], '.pl') } } @CONTESTS;
 close $_ or die "nvcc has failed\n" for map { build($_) } @contests;
 
 print_table(

@@ -211,13 +211,20 @@ sub slope :Kernel(size => 'out') ($p, $out) { $out->[$x][$y] = $p->[$x][$y] - $p
 }
 
 TEST_F(Standalone, RefusesWhatNeedsTheRuntime) {
-  const std::pair<std::string_view, std::string_view> cases[] = {  // NOLINT(modernize-avoid-c-arrays)
-      {":Kernel(size => [2]) () {\nsay $x }", "k.pl:4:1: error: not supported: --standalone for a kernel that prints"},
-      {":Kernel ($v) {\nreturn @$v ? [ $v->[0] ] : 0 }", "k.pl:4:8: error: not supported: --standalone for a result that may be an array or a number"},
-      {":Kernel ($n) {\n$n < 2 ? 1 : f($n - 1) + f($n - 2) }", "k.pl:4:14: error: not supported: --standalone for a sub that calls itself"},
-      {":Kernel ($v) {\nmy %seen; $seen{1}++ for @$v; return }", "k.pl:4:1: error: not supported: --standalone for a hash"},
-      {":Kernel(size => 'v') ($v, $sums) {\n$sums->[$x % 7] += $v->[$x] }", "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"},
-      {":Kernel(size => 'm') ($m, $sums) {\n$sums->[$x] += $m->[$x][$y] }", "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"}};
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      // NOLINT(modernize-avoid-c-arrays)
+      {":Kernel(size => [2]) () {\nsay $x }",
+       "k.pl:4:1: error: not supported: --standalone for a kernel that prints"},
+      {":Kernel ($v) {\nreturn @$v ? [ $v->[0] ] : 0 }",
+       "k.pl:4:8: error: not supported: --standalone for a result that may be an array or a number"},
+      {":Kernel ($n) {\n$n < 2 ? 1 : f($n - 1) + f($n - 2) }",
+       "k.pl:4:14: error: not supported: --standalone for a sub that calls itself"},
+      {":Kernel ($v) {\nmy %seen; $seen{1}++ for @$v; return }",
+       "k.pl:4:1: error: not supported: --standalone for a hash"},
+      {":Kernel(size => 'v') ($v, $sums) {\n$sums->[$x % 7] += $v->[$x] }",
+       "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"},
+      {":Kernel(size => 'm') ($m, $sums) {\n$sums->[$x] += $m->[$x][$y] }",
+       "k.pl:4:1: error: not supported: --standalone for this shared update of fractions"}};
   for (const auto& [code, message] : cases) {
     put_kernel("sub f " + std::string(code));
     EXPECT_THAT(error_of("percudac compile k.pl --standalone", 1), StartsWith(std::string(message)));
@@ -239,16 +246,50 @@ TEST_F(Standalone, ASaxpyIsShortInEveryForm) {
   put_kernel(R"(sub grid :Kernel(size => 'out') ($k, $v, $out) { $out->[$x] += $k * $v->[$x] }
 sub plain :Kernel ($k, $v, $out) { $out->[$_] += $k * $v->[$_] for keys @$out })");
   for (const std::string kernel : {"grid", "plain"}) {
-    const std::string compile = "percudac compile k.pl v:f out:f --kernel " + kernel;
+    const std::string compile = "percudac compile k.pl --kernel " + kernel;
     EXPECT_LT(std::ranges::count(output_of(compile), '\n'), 200) << kernel;
-    EXPECT_LT(std::ranges::count(output_of(compile + " --standalone -o k.cu && cat k.cu"), '\n'), 200) << kernel;
+    EXPECT_LT(std::ranges::count(output_of(compile + " --standalone -o k.cu && cat k.cu"), '\n'), 200)
+        << kernel;
   }
+}
+
+constexpr std::string_view nest_kernels = R"(sub product :Kernel ($n, $scale, $p, $q, $out) {
+    for my $i (0 .. $n - 1) { for my $k (0 .. $n - 1) {
+        $out->[$i][$_] += $scale * $p->[$i][$k] * $q->[$k][$_] for 0 .. $n - 1;
+    } }
+}
+sub relax :Kernel ($steps, $rate, $u, $w) {
+    my $last = $#$u;
+    for (my $step = 0; $step < $steps; $step++) {
+        for my $i (1 .. $last) {
+            $w->[$i][$_] = $rate * $u->[$i - 1][$_] for 0 .. $last;
+        }
+        ($u, $w) = ($w, $u);
+    }
+})";
+
+TEST_F(Standalone, HasOnlyTheLoopsThatAGpuMayNeed) {
+  put_kernel(nest_kernels);
+  const std::string attempts = " --standalone -o k.cu && grep -o '^bool try_[a-z0-9_]*' k.cu";
+  EXPECT_EQ(output_of("percudac compile k.pl --kernel product n:i" + attempts), "bool try_line4\n");
+  EXPECT_THAT(contents("k.cu"), AllOf(HasSubstr("through shared memory"), Not(HasSubstr("- 1 + 1"))));
+  EXPECT_EQ(output_of("percudac compile k.pl --kernel relax steps:i" + attempts),
+            "bool try_line11\nbool try_line10\n");
+}
+
+TEST_F(Standalone, WarnsOfASizeThatIsADouble) {
+  put_kernel(nest_kernels);
+  const std::string compile = "percudac compile k.pl --standalone -o k.cu --kernel ";
+  EXPECT_EQ(shell(compile + "product").err,
+            "k.pl:3:22: warning: a double is slow as a size or a subscript; if $n will be whole, add n:i\n");
+  EXPECT_THAT(shell(compile + "relax").err, testing::EndsWith("if $steps will be whole, add steps:i\n"));
 }
 
 TEST_F(Standalone, PrintsOneFileThatBuildsAlone) {
   if (!has_nvcc()) GTEST_SKIP() << "there is no nvcc";
   put_kernel(scale_kernel);
-  EXPECT_THAT(output_of("percudac compile k.pl --standalone >one.cu && nvcc -std=c++17 -Werror all-warnings -c one.cu && nm one.o"),
+  EXPECT_THAT(output_of("percudac compile k.pl --standalone >one.cu && nvcc -std=c++17 -Werror all-warnings "
+                        "-c one.cu && nm one.o"),
               HasSubstr(" T scale_launch\n"));
 }
 

@@ -171,8 +171,10 @@ TEST(Table, ANamedColumnLosesNoRowInSilence) {
 }
 
 TEST(Table, ALastRowOfTotalsGetsAWarning) {
-  EXPECT_THAT(warning_about("day,price\nMon,1\nTue,2\nTotal:,3\n", "price"), StartsWith("line 4 is read as data, but may sum up"));
-  EXPECT_THAT(warning_about(",a,b\nx,1,2\ny,3,4\nAll,4,6\n"), StartsWith("line 4 is read as data, but may sum up"));
+  EXPECT_THAT(warning_about("day,price\nMon,1\nTue,2\nTotal:,3\n", "price"),
+              StartsWith("line 4 is read as data, but may sum up"));
+  EXPECT_THAT(warning_about(",a,b\nx,1,2\ny,3,4\nAll,4,6\n"),
+              StartsWith("line 4 is read as data, but may sum up"));
   EXPECT_EQ(warning_about("word,count\nsum,1\ntree,2\n", "count"), "");
 }
 

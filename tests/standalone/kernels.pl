@@ -227,6 +227,85 @@ sub smoothed :Kernel ($v) {
     die "the level is $level\n" if $level > 0.2;
 }
 
+# mixed: v:d=random:3000
+# warns: no loop is parallel
+sub powers :Kernel ($v) {
+    my $level = 0.5;
+    $_ = $level = ($level**3 + $_**2 + $_**0.5) / 3 for @$v;
+    return;
+}
+
+# Nests that are reordered.
+
+# call: rows=300 columns=260 inner=200 beta=1.5 p:d=random:300x200 q:d=random:200x260 out:d=random:300x260
+# call: rows=3 columns=2 inner=5 beta=1.5 p:d=random:3x5 q:d=random:5x2 out:d=random:3x2
+# mixed: rows=300 columns=260 inner=0 beta=1.5 p:d=random:300x1 q:d=random:1x260 out:d=random:300x260
+# mixed: rows=300 columns=260 inner=201 beta=1.5 p:d=random:300x200 q:d=random:200x260 out:d=random:300x260
+# enqueues
+# built
+sub gemm :Kernel ($rows, $columns, $inner, $beta, $p, $q, $out) {
+    for my $i (0 .. $rows - 1) {
+        $out->[$i][$_] *= $beta for 0 .. $columns - 1;
+        for my $k (0 .. $inner - 1) {
+            $out->[$i][$_] += $p->[$i][$k] * $q->[$k][$_] for 0 .. $columns - 1;
+        }
+    }
+    return;
+}
+
+# call: steps=7 n=300 u:d=random:300x300 w:d=random:300x300
+# call: steps=2 n=2100 u:d=random:2100x2100 w:d=zeros:2100x2100
+# enqueues
+sub jacobi :Kernel ($steps, $n, $u, $w) {
+    for (my $step = 0 ; $step < $steps ; $step++) {
+        for (my $i = 1 ; $i < $n - 1 ; $i++) {
+            $w->[$i][$_] = 0.25 * ($u->[$i][ $_ - 1 ] + $u->[$i][ $_ + 1 ] + $u->[ $i - 1 ][$_] + $u->[ $i + 1 ][$_]) for 1 .. $n - 2;
+        }
+        for (my $i = 1 ; $i < $n - 1 ; $i++) {
+            $u->[$i][$_] = $w->[$i][$_] for 1 .. $n - 2;
+        }
+    }
+    return;
+}
+
+# call: steps=9 n=200 u:d=random:200x200
+# enqueues
+sub seidel :Kernel ($steps, $n, $u) {
+    for (1 .. $steps) {
+        for my $i (1 .. $n - 2) {
+            $u->[$i][$_] = 0.25 * ($u->[$i][ $_ - 1 ] + $u->[$i][ $_ + 1 ] + $u->[ $i - 1 ][$_] + $u->[ $i + 1 ][$_]) for 1 .. $n - 2;
+        }
+    }
+    return;
+}
+
+# call: n=150 m:d=random:150x150:0=9
+# mixed: n=150 m:d=zeros:150x150:0=9
+# enqueues
+sub factorise :Kernel ($n, $m) {
+    for my $i (0 .. $n - 1) {
+        for my $j (0 .. $i - 1) {
+            $m->[$i][$j] -= $m->[$i][$_] * $m->[$_][$j] for 0 .. $j - 1;
+            $m->[$i][$j] /= $m->[$j][$j];
+        }
+        for my $j ($i .. $n - 1) {
+            $m->[$i][$j] -= $m->[$i][$_] * $m->[$_][$j] for 0 .. $i - 1;
+        }
+    }
+    return;
+}
+
+# The inner sum alone could not keep its order on the GPU, but the nest has no need of it.
+# call: m:d=random:400x300 v:d=random:300 between:d=zeros:400 out:d=zeros:300
+# enqueues
+sub normal_product :Kernel ($m, $v, $between, $out) {
+    for my $i (keys @$m) {
+        $between->[$i] += $m->[$i][$_] * $v->[$_] for keys @$v;
+        $out->[$_] += $m->[$i][$_] * $between->[$i] for keys @$v;
+    }
+    return;
+}
+
 # Grid kernels.
 
 # call: v:d=random:5000001 total:d=random:1

@@ -85,15 +85,19 @@ class PlainCall : public Call {
     const auto& [shape, items] = returned_[position].second;
     result->rank = int(shape.size());
     std::copy(shape.begin(), shape.end(), result->extents);
-    result->elements = static_cast<double*>(items.empty() ? nullptr : std::malloc(items.size() * sizeof(double)));
-    if (require(items.empty() || result->elements, "out of memory for a result")) std::copy(items.begin(), items.end(), result->elements);
+    result->elements =
+        static_cast<double*>(items.empty() ? nullptr : std::malloc(items.size() * sizeof(double)));
+    if (require(items.empty() || result->elements, "out of memory for a result"))
+      std::copy(items.begin(), items.end(), result->elements);
   }
 
   // Stores a returned value, which is zero if it is undef or missing.
   template <class Result>
   void put_result(size_t position, Result* result, int* is_defined = nullptr) {
     const Boxed value = position < returned_.size() ? returned_[position].first : box_undef();
-    if (!require(std::is_pointer_v<Result> || value.tag <= Tag::Text || value.tag >= Tag::Undef, "a result is an array, and no number")) return;
+    if (!require(std::is_pointer_v<Result> || value.tag <= Tag::Text || value.tag >= Tag::Undef,
+                 "a result is an array, and no number"))
+      return;
     if (is_defined) *is_defined = value.tag < Tag::Undef;
     if (!result) return;
     if constexpr (std::is_pointer_v<Result>) {
@@ -112,8 +116,8 @@ class PlainCall : public Call {
   std::vector<std::pair<Boxed, Rectangle>> returned_;
 };
 
-// One run of a parallel loop on the GPU. Unless it is committed, it leaves all so that serial code can run the
-// loop from its start, and meet what perl would. Where that cannot be, the call keeps its error.
+// One run of a parallel loop on the GPU. Unless it is committed, it leaves all so that serial code can run
+// the loop from its start, and meet what perl would. Where that cannot be, the call keeps its error.
 class Attempt {
  public:
   PlainCall& call;
@@ -126,7 +130,10 @@ class Attempt {
     if (is_committed_) return;
     if (has_changed_for_good_) call.require(false, "a parallel loop has failed halfway");
     if (has_changed_for_good_ || !call.recover()) return;
-    for (auto [array, backup] : backups_) call.copy(array->to_write<char>(), backup->to_read<char>(), array->bytes());
+    // A launch that has not been looked at must not leave its error to a later one.
+    if (!went_well() && !call.recover()) return;
+    for (auto [array, backup] : backups_)
+      call.copy(array->to_write<char>(), backup->to_read<char>(), array->bytes());
   }
 
   bool require(bool condition) { return call.require(condition, "serial code must run the loop"); }
@@ -134,7 +141,8 @@ class Attempt {
   // One of the call's arrays. The loop may write it only if it has no second name for it.
   Buffer& typed(Buffer* array, size_t rank, bool is_written) {
     if (!require(array && array->shape.size() == rank)) return temporary(1, std::vector<std::int64_t>(rank));
-    for (const auto& [other, is_other_written] : typed_) require(other != array || !(is_written || is_other_written));
+    for (const auto& [other, is_other_written] : typed_)
+      require(other != array || !(is_written || is_other_written));
     typed_.emplace_back(array, is_written);
     return use(*array);
   }
@@ -142,7 +150,8 @@ class Attempt {
   Buffer& temporary(size_t bytes_of_element, std::vector<std::int64_t> shape) {
     Buffer& array = temporaries_.emplace_back(call, "an array of a loop", bytes_of_element, std::move(shape));
     constexpr size_t most_slots = std::extent_v<decltype(Workspace::slots)>;
-    if (array.size() == 1 && slots_ < most_slots && call.workspace()) array.place_at(call.workspace()->slots[slots_++]);
+    if (array.size() == 1 && slots_ < most_slots && call.workspace())
+      array.place_at(call.workspace()->slots[slots_++]);
     return array;
   }
 
@@ -156,10 +165,12 @@ class Attempt {
     return (row.bits - reinterpret_cast<u64>(array.host_address())) / stride % array.shape[axis];
   }
 
-  std::int64_t length_from(i64 count) { return call.size_from("", "a loop's length", std::max<i64>(count, 0)); }
+  std::int64_t length_from(i64 count) {
+    return call.size_from("", "a loop's length", std::max<i64>(count, 0));
+  }
 
-  // Whether to launch the grid, which is decided at the first. A cell's operations are multiplied by the length
-  // of the data for each of its `long_loops` that lie inside each other.
+  // Whether to launch the grid, which is decided at the first. A cell's operations are multiplied by the
+  // length of the data for each of its `long_loops` that lie inside each other.
   bool is_worth(const Grid& grid, double operations, int long_loops) {
     if (std::exchange(has_launched_, true) || !call.waits) return true;
     const double cells = std::max(double(grid.count()), iterations_);
@@ -176,11 +187,15 @@ class Attempt {
   }
 
   // Too few long cells leave a GPU idle, and the loops inside them do better.
-  bool is_wide_enough(const Grid& grid) { return require(has_launched_ || !call.waits || grid.count() >= 256); }
+  bool is_wide_enough(const Grid& grid) {
+    return require(has_launched_ || !call.waits || grid.count() >= 256);
+  }
 
   // The steps of a time loop run in one launch unless each is long enough to hide a launch of its own, or a
   // watchdog might end it.
-  bool suits_one_launch() { return require(largest_size() <= 1 << 22 && !call.device_attribute(cudaDevAttrKernelExecTimeout)); }
+  bool suits_one_launch() {
+    return require(largest_size() <= 1 << 22 && !call.device_attribute(cudaDevAttrKernelExecTimeout));
+  }
 
   i64 largest_size() const {
     i64 largest = 1;
@@ -192,11 +207,14 @@ class Attempt {
   void back_up(Buffer& array) {
     if (!call.waits || array.bytes() == 0 || is_backed_up(array)) return;
     Buffer& backup = temporary(array.bytes_of_element, array.shape);
-    if (call.copy(backup.to_write<char>(), array.to_read<char>(), array.bytes())) backups_.emplace_back(&array, &backup);
+    if (call.copy(backup.to_write<char>(), array.to_read<char>(), array.bytes()))
+      backups_.emplace_back(&array, &backup);
   }
 
   // After a launch that has overwritten what serial code would need.
-  void note_change(Buffer& array) { has_changed_for_good_ |= !call.error() && array.bytes() > 0 && !is_backed_up(array); }
+  void note_change(Buffer& array) {
+    has_changed_for_good_ |= !call.error() && array.bytes() > 0 && !is_backed_up(array);
+  }
 
   // Whether the launches so far have done their work. A call that does not wait learns that later.
   bool went_well() {
@@ -208,7 +226,8 @@ class Attempt {
 
  private:
   bool is_backed_up(const Buffer& array) const {
-    return std::any_of(backups_.begin(), backups_.end(), [&](const auto& pair) { return pair.first == &array; });
+    return std::any_of(backups_.begin(), backups_.end(),
+                       [&](const auto& pair) { return pair.first == &array; });
   }
 
   const double iterations_;
