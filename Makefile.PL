@@ -12,6 +12,7 @@ use File::Spec;
 my $SOURCE  = 'runtime/perl';
 my $BUILD   = 'build-perl';
 my $VERSION = MM->parse_version("$SOURCE/lib/PerCUDA.pm");
+my @UNITY   = qw(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32);    # As ./dev builds, and so as it is tested.
 
 my ($prebuilt) = ((map { /\A PERCUDA_LIBRARY= (.*)/sx } @ARGV), $ENV{PERCUDA_LIBRARY});
 local @ARGV = grep { !/\A PERCUDA_LIBRARY=/x } @ARGV;
@@ -20,7 +21,7 @@ local @ARGV = grep { !/\A PERCUDA_LIBRARY=/x } @ARGV;
 if ($prebuilt) {
     -f $prebuilt or die "PERCUDA_LIBRARY: there is no file $prebuilt\n";
 } else {
-    system('cmake', '-S', q{.}, '-B', $BUILD, '-DPERCUDA_TESTS=OFF', '-DCMAKE_UNITY_BUILD=ON') == 0
+    system('cmake', '-S', q{.}, '-B', $BUILD, '-DPERCUDA_TESTS=OFF', @UNITY) == 0
       or die "CMake could not configure PerCUDA; docs/building.md lists what it needs\n";
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 

@@ -1,5 +1,6 @@
 #include "src/parallel/definitions.hpp"
 
+#include "src/analysis/liveness.hpp"
 #include "src/analysis/uses.hpp"
 #include "src/parallel/shorthand.hpp"
 

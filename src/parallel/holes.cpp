@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/analysis/liveness.hpp"
 #include "src/parallel/shorthand.hpp"
 
 namespace percuda::parallel {

@@ -16,6 +16,7 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/data/files.hpp"
+#include "src/percudac/data.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cli {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "src/core/fold.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
 #include "src/specialise/typer.hpp"

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 #include "src/standalone/spelling.hpp"
 #include "src/support/text.hpp"
