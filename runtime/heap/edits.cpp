@@ -169,7 +169,7 @@ bool Heap::sort_here(pc::List& list, bool downwards) {
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept {
   if (!of(list).may_go_through(hash.length)) return false;
   for (pc::i64 place = 0; place < hash.length; ++place) {
-    const pc::Boxed value = hash.at<pc::Boxed>(place);
+    const pc::Boxed value = boxed_item(hash, place);
     if (value.tag == pc::Tag::Missing) continue;
     const pc::Boxed item = wants_keys ? of(list).pool_.boxed_key_at(place) : value;
     if (!reserve_items(list, list.length + 1) || !put(list, list.length, item)) return false;
@@ -208,7 +208,7 @@ bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
   if (!other.is_hash) return add_pairs(hash, other);
   if (hash.length < other.length && !resize_list(hash, other.length)) return false;
   for (pc::i64 place = 0; place < other.length; ++place) {
-    if (other.at<pc::Boxed>(place).tag != pc::Tag::Missing) pc::set(&hash, place, other.at<pc::Boxed>(place));
+    if (other.at<pc::Boxed>(place).tag != pc::Tag::Missing) pc::set(&hash, place, boxed_item(other, place));
   }
   return true;
 }

@@ -13,6 +13,7 @@
 #include "src/prelude/text.hpp"
 #include "src/prelude/tower.hpp"
 #include "src/support/deadline.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -171,10 +172,11 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
   Deadline::poll();
   Hash entries;
   for (pc::i64 place = 0; place < hash.length; ++place) {
-    const pc::Boxed value = hash.at<pc::Boxed>(place);
+    const pc::Boxed value = boxed_item(hash, place);
     if (value.tag == pc::Tag::Missing) continue;
     const auto& entry =
         entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
+    core::refuse_handing_back(entry.first, kernel_.span);
     MemoryBudget::spend(sizeof entry + entry.first.size());
   }
   return entries;
@@ -205,7 +207,7 @@ bool Exchange::is_unchanged(const pc::List& list, const Survey::Found& source) {
                source.hash->entries.size() &&
            std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
              const std::size_t place = pool_.place_of_key(entry.first);
-             return place < values.size() && is_same(values[place], entry.second);
+             return place < values.size() && is_same(pc::unaliased(values[place]), entry.second);
            });
   }
   bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);

@@ -23,7 +23,7 @@ pc::Boxed boxed_item(const pc::List& list, pc::i64 index) {
       return pc::is_fraction_hole(item) ? pc::box_undef() : pc::box_fraction(item);
     }
     case pc::Holds::Lists: return pc::box_list(list.at<pc::List*>(index));
-    default: return list.at<pc::Boxed>(index);
+    default: return pc::unaliased(list.at<pc::Boxed>(index));
   }
 }
 

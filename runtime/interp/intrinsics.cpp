@@ -137,6 +137,9 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case IsList: return code(pc::is_list);
     case UnboxList: return code(pc::unbox_list);
     case BoxList: return code(pc::box_list);
+    case BoxAlias: return code(pc::box_alias);
+    case CellIn: return code(pc::cell_in);
+    case Unaliased: return code(pc::unaliased);
     case Length: return code(pc::length);
     case IntegerAt: return code(pc::integer_at);
     case FractionAt: return code(pc::fraction_at);

@@ -48,16 +48,17 @@ BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(re
 }
 
 void BoundCall::prepare_for(Replay& replay) {
-  if (!call_.heap) return;
   call_.print = &replay.printer();
   if (!specialisation_->may_fail_guard_after_store()) return;
+  // A grid's call is too quick to wait for a stream, or to fetch its arrays from a GPU.
+  if (!call_.heap && request_.options.stream != cuda::Stream::Default) return;
   wait_for_stream();
-  replay.save_arrays(kernel(), call_);
+  replay.save_arrays(kernel(), call_, specialisation_->signature());
 }
 
 bool BoundCall::widen_after(const Diagnostic& error) const {
-  return request_.program.core().is_plain() &&
-         request_.specialisations.widen(specialisation_->signature(), error);
+  if (error.guess == Guess::CopyWillDo) return request_.program.with_aliases() && (request_.needs_aliases = true);
+  return !kernel().is_block_level() && request_.specialisations.widen(specialisation_->signature(), error);
 }
 
 void BoundCall::advance_generator() const {

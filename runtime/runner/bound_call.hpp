@@ -9,6 +9,7 @@
 #include "runtime/runner/replay.hpp"
 #include "runtime/runner/runner.hpp"
 #include "runtime/runner/specialisations.hpp"
+#include <atomic>
 
 namespace percuda::runtime {
 
@@ -17,6 +18,7 @@ struct CallRequest {
   Specialisations& specialisations;
   const CallOptions& options;
   Engine engine;  // As it was asked for.
+  std::atomic<bool>& needs_aliases;  // Once it is set, calls get the program's form with aliases.
 
   const Settings& settings() const { return program.options().settings; }
   std::optional<int> device() const { return options.device ? options.device : settings().device; }

@@ -9,6 +9,7 @@
 #include "src/emit/plain_listing.hpp"
 #include "src/ir/print.hpp"
 #include "src/parallel/parallelise.hpp"
+#include "src/core/print.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -78,6 +79,7 @@ Number nominal_scalar(Storage storage) {
 std::string list_for_call(const Program& program, Listing listing, std::span<const Argument> arguments,
                           std::span<const Argument> host_values, std::string_view name) {
   if (listing == Listing::Ast) return program.syntax_tree();
+  if (listing == Listing::Core) return core::to_string(program.core());
   Binding binding(program, arguments, host_values);
   if (listing == Listing::Ir && program.core().is_plain()) binding.allow_guesses(false);
   return list(program, listing, binding, true, name);
@@ -115,6 +117,7 @@ std::string list_for_types(const Program& program, Listing listing,
                            std::span<const std::optional<Storage>> types,
                            std::span<const Argument> host_values, std::string_view name) {
   if (listing == Listing::Ast) return program.syntax_tree();
+  if (listing == Listing::Core) return core::to_string(program.core());
   const std::vector<Argument> arguments = nominal_arguments(program, types);
   Binding binding(program, arguments, host_values);
   return list(program, listing, binding, false, name);

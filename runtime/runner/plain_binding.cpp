@@ -42,11 +42,9 @@ void Binding::use_lists_for(std::span<const std::size_t> positions) {
 
 ir::Kernel Binding::specialise() {
   while (true) {
-    try {
-      return program_.specialise(signature_);
-    } catch (const NeedsLists& need) {
-      use_lists_for(need.arguments);
-    }
+    Specialised typed = program_.specialise(signature_);
+    if (auto* kernel = std::get_if<ir::Kernel>(&typed)) return std::move(*kernel);
+    use_lists_for(std::get<NeedsLists>(typed).arguments);
   }
 }
 

@@ -21,13 +21,16 @@ Replay::Replay(const PrintSink& sink) {
   };
 }
 
-void Replay::save_arrays(const ir::Kernel& kernel, const Call& call) {
+void Replay::save_arrays(const ir::Kernel& kernel, const Call& call, const Signature& signature) {
   if (has_saved_) return;
   std::vector<ArrayPtr> written;
   std::size_t bytes = 0;
   for (std::size_t at = 0; at < call.arrays.size(); ++at) {
     if (!call.arrays[at] || !kernel.arrays[at].written) continue;
+    if (!call.heap && !call.arrays[at]->is_valid_on_host()) return;
     written.push_back(call.arrays[at]);
+    // A Perl array has just been converted, which took far longer.
+    if (!std::get<ArrayArgument>(signature.arguments[kernel.arrays[at].argument]).is_typed) continue;
     bytes += call.arrays[at]->size() * info(call.arrays[at]->storage()).bytes;
   }
   if (bytes > most_saved_bytes) return;

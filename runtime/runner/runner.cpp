@@ -73,13 +73,17 @@ std::optional<CallReport> run_once(Bound& call, std::span<Argument> arguments, c
 
 struct Runner::State {
   template <class... Arguments>
-  explicit State(Arguments&&... arguments) : program(std::forward<Arguments>(arguments)...) {}
+  explicit State(Arguments&&... arguments) : program(std::forward<Arguments>(arguments)...) {
+    if (program.with_aliases()) with_aliases.emplace(*program.with_aliases());
+  }
 
-  // Compiles what the call needs, and gives `use` its GridCall or PlainCall.
+  // Compiles what the call needs, and gives `use` its Binding and its GridCall or PlainCall.
   template <class Use>
-  auto with_call(Binding& binding, const CallOptions& options, Engine engine, const Use& use) {
-    const CallRequest request{program, specialisations, options, engine};
-    return program.core().is_plain() ? use(PlainCall(request, binding)) : use(GridCall(request, binding));
+  auto with_call(std::span<const Argument> arguments, std::span<const Argument> host_values, const CallOptions& options, Engine engine, const Use& use) {
+    const bool has_aliases = needs_aliases;
+    const CallRequest request{has_aliases ? *program.with_aliases() : program, has_aliases ? *with_aliases : specialisations, options, engine, needs_aliases};
+    Binding binding(request.program, arguments, host_values, options.wants_list);
+    return program.core().is_plain() ? use(binding, PlainCall(request, binding)) : use(binding, GridCall(request, binding));
   }
 
   template <class Body>
@@ -89,6 +93,8 @@ struct Runner::State {
 
   Program program;
   Specialisations specialisations{program};
+  std::optional<Specialisations> with_aliases;
+  std::atomic<bool> needs_aliases = false;
 };
 
 Runner::Runner(std::string file_name, std::string text, std::string_view kernel_name,
@@ -107,7 +113,7 @@ const std::string& Runner::name() const { return state_->program.core().name; }
 const KernelOptions& Runner::options() const { return state_->program.options(); }
 const std::vector<Parameter>& Runner::parameters() const { return state_->program.parameters(); }
 bool Runner::takes_more_arguments() const { return state_->program.core().takes_rest; }
-bool Runner::reads_strings() const { return state_->program.text_use() != core::TextUse::None; }
+bool Runner::reads_strings() const { return state_->program.text_use() != core::TextUse::None || state_->program.with_aliases(); }
 bool Runner::uses_rand() const { return state_->program.core().seed.has_value(); }
 bool Runner::draws_from_philox() const { return uses_rand() && !state_->program.core().generator; }
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
@@ -141,8 +147,7 @@ CallReport Runner::bind_and_run(std::span<Argument> arguments, std::span<Argumen
   const Engine engine = requested_engine(options);
   Replay replay(options.print);
   while (true) {
-    Binding binding(state_->program, arguments, host_values, options.wants_list);
-    std::optional<CallReport> report = state_->with_call(binding, options, engine, [&](auto call) {
+    std::optional<CallReport> report = state_->with_call(arguments, host_values, options, engine, [&](const Binding&, auto call) {
       const CallReport compiled{.compile_seconds = options.timed ? seconds_since(start) : 0};
       return run_once(call, arguments, options, settings, replay, compiled);
     });
@@ -154,8 +159,7 @@ std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span
                                   const CallOptions& options) {
   const Engine engine = requested_engine(options);
   return state_->in_time(options.cancelled, [&] {
-    Binding binding(state_->program, arguments, host_values, options.wants_list);
-    return state_->with_call(binding, options, engine, [&](const BoundCall& call) {
+    return state_->with_call(arguments, host_values, options, engine, [&](const Binding& binding, const BoundCall& call) {
       return binding.may_write(call.kernel(), arguments);
     });
   });

@@ -14,7 +14,7 @@
 #include "runtime/gpu/performance.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/driver/explanation.hpp"
-#include "src/driver/host.hpp"
+#include "src/lower/host.hpp"
 #include "src/driver/options.hpp"
 #include "src/driver/parameter.hpp"
 #include "src/lower/project_options.hpp"
@@ -81,7 +81,7 @@ struct CallReport {
   std::shared_ptr<gpu::StartedLaunch> started;
 };
 
-enum class Listing { Ast, Ir, Cuda };
+enum class Listing { Ast, Core, Ir, Cuda };
 
 // One kernel, with what has been compiled for it so far. Everything throws Error. Threads may share one.
 class Runner {

@@ -18,7 +18,7 @@ Specialisation::Specialisation(Signature signature, ir::Kernel kernel)
     : signature_(std::move(signature)),
       kernel_(std::move(kernel)),
       prints_(ir::prints(kernel_.body)),
-      changes_input_(!kernel_.lists.empty() && ir::may_have_changed_input(kernel_, std::nullopt)) {}
+      changes_input_(ir::may_have_changed_input(kernel_, std::nullopt)) {}
 
 Specialisation::~Specialisation() = default;
 

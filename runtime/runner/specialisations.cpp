@@ -23,11 +23,10 @@ Specialisation& Specialisations::find_or_make(Binding& binding) {
       binding.use_lists_for(need->second.arguments);
       continue;
     }
-    try {
-      return make(signature);
-    } catch (const NeedsLists& found) {
-      needs_.emplace_back(signature, found);
-    }
+    require_room();
+    Specialised typed = program_.specialise(signature);
+    if (auto* kernel = std::get_if<ir::Kernel>(&typed)) return made_.emplace_back(signature, std::move(*kernel));
+    needs_.emplace_back(signature, std::get<NeedsLists>(typed));
   }
 }
 
@@ -40,12 +39,11 @@ bool Specialisations::widen(const Signature& signature, const Diagnostic& error)
   return true;
 }
 
-Specialisation& Specialisations::make(const Signature& signature) {
+void Specialisations::require_room() const {
   if (made_.size() == limit_) {
     not_supported(program_.core().span, fmt::format("calls with over {} different mixes of types", limit_),
                   "declare the parameters' types with the `argument` option");
   }
-  return made_.emplace_back(signature, program_.specialise(signature));
 }
 
 }  // namespace percuda::runtime

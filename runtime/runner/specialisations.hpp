@@ -27,7 +27,7 @@ class Specialisations {
   bool widen(const Signature& signature, const Diagnostic& error);
 
  private:
-  Specialisation& make(const Signature& signature);
+  void require_room() const;
 
   const Program& program_;
   std::size_t limit_;

@@ -1,6 +1,7 @@
 #include "src/core/core.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "src/support/overloaded.hpp"
 
@@ -31,7 +32,7 @@ std::vector<ExprPtr*> expressions_in(Stmt& stmt) {
       [&](Print& print) { all(print.values); }, [&](Edit& edit) { all(edit.operands); },
       [&](Call& call) {
         all(call.arguments);
-        all(call.originals);
+        all(call.originals); all(call.held_by_index);
       },
       [&](BlockCall& call) { all(call.operands); }, [](auto&) {});
   return places;
@@ -74,6 +75,22 @@ void for_each_stmt(const Block& block, const std::function<void(const Stmt&)>& v
   for (const Stmt& stmt : block) {
     visit(stmt);
     for (const Block* inner : blocks_of(stmt)) for_each_stmt(*inner, visit);
+  }
+}
+
+// Nodes that were one stay one, as `+=` is known by that.
+void rewrite_expressions(Block& block, const std::function<ExprPtr(const ExprPtr&)>& rewrite) {
+  for (Stmt& stmt : block) {
+    std::map<ExprPtr, ExprPtr> done;
+    const std::function<ExprPtr(const ExprPtr&)> visit = [&](const ExprPtr& expr) {
+      if (const auto known = done.find(expr); known != done.end()) return known->second;
+      std::vector<ExprPtr> operands = expr->operands;
+      for (ExprPtr& operand : operands) operand = visit(operand);
+      const bool is_same = operands == expr->operands;
+      return done[expr] = rewrite(is_same ? expr : std::make_shared<const Expr>(Expr{expr->span, expr->node, std::move(operands)}));
+    };
+    for (ExprPtr* expr : expressions_in(stmt)) *expr = visit(*expr);
+    for (Block* inner : blocks_in(stmt)) rewrite_expressions(*inner, rewrite);
   }
 }
 

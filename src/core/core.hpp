@@ -14,14 +14,15 @@
 #include <variant>
 #include <vector>
 
-#include "src/core/builtins.hpp"
-#include "src/core/memory_kind.hpp"
+#include "src/support/builtins.hpp"
+#include "src/support/memory_kind.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/number.hpp"
 #include "src/support/silence.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
+#include "src/core/table.hpp"
 
 namespace percuda::core {
 
@@ -56,7 +57,7 @@ enum class Operator {
   Min,
   Max,        // Of two, as List::Util picks.
   OrZero,     // The operand, or 0 for undef.
-  Signed,     // The operand as `sum` takes it: an integer above the signed 64-bit ones becomes a double.
+  Signed,  // value, whether it is the first: as `sum` takes it, which matters above the signed 64-bit integers.
   ToInteger,  // The signed 64-bit integer that perl takes for an index or the end of a range.
 };
 
@@ -119,6 +120,9 @@ enum class Form {
   And,        // left, right: `&&`, which yields an operand
   Or,         // left, right
   DefinedOr,  // left, right
+  IsRecord,  // value, constant key: whether it is a hash that has this one of the keys in records.hpp
+  
+  CellOf,  // An Element or an Entry: the cell that holds it from now on. One that is missing gets a cell apart.
   ArgumentCount,  // How many of its parameters the call gave.
   WantsList,      // Whether the kernel was called in list context.
   Random,         // seed, stream, draw: that number of Philox, from 0 up to 1
@@ -167,6 +171,7 @@ using Block = std::vector<Stmt>;
 struct Assign {
   VariableId variable;
   ExprPtr value;
+  bool declares = false;  // As `my` does, so that it is another variable each time.
 };
 // An Entry that is written has a constant key. In a plain kernel, an array without a type grows as needed.
 struct Store {
@@ -208,12 +213,18 @@ struct Die {
   std::vector<ExprPtr> values;
   Code code = Code::Died;
   std::string help;
+  // What follows the text in perl's own message. Only an `eval` looks.
+  // With `Rethrown`, the one value is what a sub died of.
+  enum class Ending { CallersPlace, Place, Newline, Rethrown };
+  Ending ending = Ending::CallersPlace;
+  Guess guess = Guess::None;  // If it guards one.
 };
 
 // Changes the array that is its first operand, in a plain kernel.
 struct Edit {
   enum class How {
-    Push,      // value
+    Push,  // value
+    PushAlias,  // cell
     Pop,       // Drops the last element, if there is one.
     Shift,     // Drops the first.
     Resize,    // length
@@ -237,6 +248,8 @@ struct Edit {
 inline bool shifts_elements(Edit::How how) {
   return how == Edit::How::Shift || how == Edit::How::Splice || how == Edit::How::Refill;
 }
+// Or take some out.
+inline bool drops_elements(Edit::How how) { return shifts_elements(how) || how == Edit::How::Pop || how == Edit::How::Resize; }
 // Runs one of the kernel's `subs`.
 struct Call {
   std::size_t sub;
@@ -245,6 +258,8 @@ struct Call {
   // Variables and parts that it may not change, since the caller has copies where perl has them themselves.
   // A part with an undef subscript stands for all the parts.
   std::vector<ExprPtr> originals;
+  // Arrays whose elements it may not move, since an alias holds one by its index.
+  std::vector<ExprPtr> held_by_index;
 };
 struct Print {
   Channel channel;
@@ -300,6 +315,9 @@ void for_each_stmt(const Block& block, const std::function<void(const Stmt&)>& v
 // Every node of the statement's own expressions.
 void for_each_node(const Stmt& stmt, const std::function<void(const Expr&)>& visit);
 
+// Replaces each node of each expression at any depth, after its operands.
+void rewrite_expressions(Block& block, const std::function<ExprPtr(const ExprPtr&)>& rewrite);
+
 struct Variable {
   std::string name;  // With its sigil; empty for a temporary.
 };
@@ -354,6 +372,9 @@ struct Kernel {
   // The host's scalars that it assigns, by their places in `host_ids`. It returns their values last of all.
   std::vector<std::size_t> assigned_host_values;
   std::vector<Sub> subs;
+  // It has the very scalars wherever perl does, in cells. Otherwise it has copies and indices, under guards.
+  bool has_aliases = false;
+  std::vector<std::pair<VariableId, Table>> tables;  // Each variable refers to its table from the start.
   std::optional<Generator> generator;  // If it draws perl's own numbers. `seed` is then the first start.
 
   std::string literals;           // Holds the bytes of each Literal and each key.

@@ -8,6 +8,7 @@ Lifetimes::Lifetimes(const Kernel& kernel) : variables_(kernel.variables.size())
   for (const std::optional<VariableId> hidden : {kernel.seed, kernel.rest, kernel.returned}) {
     if (hidden) mention(*hidden);
   }
+  for (const auto& table : kernel.tables) mention(table.first);
   visit(kernel.body);
 }
 

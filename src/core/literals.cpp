@@ -52,6 +52,7 @@ TextUse text_use_of(const Kernel& kernel) {
   };
   for_each_stmt(kernel.body, look_into);
   for (const Sub& sub : kernel.subs) for_each_stmt(sub.body, look_into);
+  if (kernel.has_aliases) return std::max(use, TextUse::Copies);
   return use == TextUse::None ? find_spelling_use(kernel) : use;
 }
 

@@ -11,6 +11,7 @@ class SpellingFinder {
  public:
   explicit SpellingFinder(const Kernel& kernel) : kernel_(kernel), held_(kernel.variables.size()) {
     for (const Input& input : kernel.inputs) held_by(input.variable) = Origin::Input;
+    for (const auto& table : kernel.tables) held_by(table.first) = Origin::Rest;
     if (kernel.rest) held_by(*kernel.rest) = Origin::Rest;
     do {
       grew_ = false;
@@ -58,7 +59,7 @@ class SpellingFinder {
     if (expr.is(Form::Choice)) return std::max(operands[1], operands[2]);
     if (expr.is_part()) return std::max(operands[0], stored_);
     const bool yields_operand = expr.is(Form::And) || expr.is(Form::Or) || expr.is(Form::DefinedOr) ||
-                                expr.is(Form::ArrayIn) || expr.is(Form::HashIn) || expr.is(Operator::Min) ||
+                                expr.is(Form::ArrayIn) ||  expr.is(Form::CellOf) || expr.is(Form::HashIn) || expr.is(Operator::Min) ||
                                 expr.is(Operator::Max) || expr.is(Operator::OrZero);
     return yields_operand ? std::ranges::max(operands) : Origin::Kernel;
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "src/core/combiner.hpp"
+#include "src/support/combiner.hpp"
 #include "src/core/core.hpp"
 
 namespace percuda::core {

@@ -7,14 +7,15 @@
 #include <variant>
 #include <vector>
 
-#include "src/core/memory_kind.hpp"
+#include "src/support/memory_kind.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
+#include "src/support/precision.hpp"
 
 namespace percuda {
 
 enum class Engine { Auto, Gpu, Cpu, Interp, Perl };
-enum class Precision { Double, Single };
+
 
 std::string_view name_of(Engine engine);
 std::optional<Engine> engine_from_name(std::string_view name);

@@ -19,6 +19,7 @@
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/print.hpp"
+#include "src/core/alias_guards.hpp"
 
 namespace percuda {
 namespace {
@@ -41,7 +42,7 @@ struct Program::Text {
 
 Program::Program(const std::string& file_name, std::string text, std::string_view kernel_name,
                  const Settings& overrides, const ProjectOptions& around)
-    : text_(std::make_unique<Text>()) {
+    : text_(std::make_shared<Text>()) {
   Project& project = text_->project.emplace(around);
   const ast::Block& file = parse_kernel_file(project, file_name, std::move(text));
   FileNames names(file, project);
@@ -51,23 +52,42 @@ Program::Program(const std::string& file_name, std::string text, std::string_vie
   text_->place = place;
   names.set_kernel(*kernel.sub);
   read_kernel_options(overrides);
-  core_ = lower(kernel, lowering_options(options_), names);
+  lower_forms(kernel, names);
   names.check_given_values();
   text_->dependencies = names.dependencies();
   describe_inputs();
 }
 
 Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
-    : text_(std::make_unique<Text>()) {
+    : text_(std::make_shared<Text>()) {
   const NamedSub named = text_->host_subs.parse(kernel);
   text_->kernel = named.sub;
   read_kernel_options(overrides);
   HostNames names(host, text_->host_subs);
-  core_ = lower(named, lowering_options(options_), names);
+  lower_forms(named, names);
+  describe_inputs();
+}
+
+Program::Program(const Program& first, core::Kernel lowered) : text_(first.text_), core_(std::move(lowered)), options_(first.options_) {
   describe_inputs();
 }
 
 Program::~Program() = default;
+
+// A host answers only now, so the second form cannot wait until it is needed.
+void Program::lower_forms(const NamedSub& kernel, Names& names) {
+  LoweringOptions wanted = lowering_options(options_);
+  core_ = lower(kernel, wanted, names);
+  if (!core::may_need_aliases(core_)) return;
+  wanted.needs_aliases = true;
+  try {
+    core::Kernel second = lower(kernel, wanted, names);
+    if (second.host_ids == core_.host_ids) with_aliases_.reset(new Program(*this, std::move(second)));
+  } catch (const Error& error) {
+    // A guard that fails is then an error.
+    if (error.diagnostic().code != Code::NotSupported) throw;
+  }
+}
 
 std::vector<std::string> kernel_names_in(const std::string& file_name, std::string text,
                                          const ProjectOptions& around) {
@@ -134,18 +154,20 @@ std::string Program::reference_text() const {
 
 std::string Program::syntax_tree() const { return ast::to_string(*text_->kernel); }
 
-ir::Kernel Program::specialise(const Signature& signature) const {
-  ir::Kernel kernel = specialise_kernel(core_, signature);
-  if (signature.guards_rounding && ir::may_have_changed_input(kernel, std::nullopt)) {
+Specialised Program::specialise(const Signature& signature) const {
+  Specialised typed = specialise_kernel(core_, signature);
+  auto* const kernel = std::get_if<ir::Kernel>(&typed);
+  if (!kernel) return typed;
+  if (signature.guards_rounding && ir::may_have_changed_input(*kernel, std::nullopt)) {
     // It may be unable to run again, and a near number is better than an error.
     Signature unguarded = signature;
     unguarded.guards_rounding = false;
-    kernel = specialise_kernel(core_, unguarded);
+    return specialise(unguarded);
   }
-  if (core_.is_plain()) parallel::split_random_streams(kernel);
-  ir::verify(kernel, "typing");
-  ir::find_sharing(kernel);
-  return kernel;
+  if (core_.is_plain()) parallel::split_random_streams(*kernel);
+  ir::verify(*kernel, "typing");
+  ir::find_sharing(*kernel);
+  return typed;
 }
 
 }  // namespace percuda

@@ -8,13 +8,14 @@
 
 #include "src/core/core.hpp"
 #include "src/core/literals.hpp"
-#include "src/driver/host.hpp"
+#include "src/lower/host.hpp"
 #include "src/driver/options.hpp"
 #include "src/driver/parameter.hpp"
 #include "src/ir/ir.hpp"
 #include "src/lower/lower.hpp"
 #include "src/lower/project_options.hpp"
 #include "src/specialise/signature.hpp"
+#include "src/specialise/specialise.hpp"
 
 namespace percuda {
 
@@ -30,6 +31,9 @@ class Program {
   Program(const HostSub& kernel, Host& host, const Settings& overrides);
   ~Program();
 
+  // The same kernel with true aliases, for when a guard on Guess::CopyWillDo has failed. Null if none can.
+  const Program* with_aliases() const { return with_aliases_.get(); }
+
   const core::Kernel& core() const { return core_; }
   const KernelOptions& options() const { return options_; }
   const std::vector<Parameter>& parameters() const { return parameters_; }
@@ -44,17 +48,20 @@ class Program {
   // For a kernel of a file: Perl that declares it and runs nothing else. See reference_text.hpp.
   std::string reference_text() const;
   std::string syntax_tree() const;
-  // The typed tree, before any optimisation. May throw NeedsLists.
-  ir::Kernel specialise(const Signature& signature) const;
+  // The typed tree, before any optimisation. 
+  Specialised specialise(const Signature& signature) const;
 
  private:
   struct Text;
 
+  Program(const Program& first, core::Kernel lowered);
+  void lower_forms(const NamedSub& kernel, Names& names);
   void read_kernel_options(const Settings& overrides);
   void describe_inputs();
   std::size_t position_of(const NameInOption& name) const;
 
-  std::unique_ptr<Text> text_;
+  std::shared_ptr<Text> text_;
+  std::unique_ptr<Program> with_aliases_;
   core::Kernel core_;
   KernelOptions options_;
   std::vector<Parameter> parameters_;

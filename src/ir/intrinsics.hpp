@@ -59,6 +59,9 @@ enum class Intrinsic {
   IsList,
   UnboxList,
   BoxList,
+  BoxAlias,
+  CellIn,
+  Unaliased,
   LaterKeyPlace,
   Length,
   IntegerAt,
@@ -111,7 +114,7 @@ enum class Routine {
 // Whether it reads what a Routine may change.
 inline bool reads_lists(Intrinsic intrinsic) {
   using enum Intrinsic;
-  return intrinsic == BoxList || intrinsic == LaterKeyPlace || intrinsic == Length ||
+  return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == LaterKeyPlace || intrinsic == Length ||
          intrinsic == IntegerAt || intrinsic == FractionAt || intrinsic == ListAt || intrinsic == BoxedAt;
 }
 

@@ -13,9 +13,9 @@
 #include <variant>
 #include <vector>
 
-#include "src/core/builtins.hpp"
-#include "src/core/combiner.hpp"
-#include "src/core/memory_kind.hpp"
+#include "src/support/builtins.hpp"
+#include "src/support/combiner.hpp"
+#include "src/support/memory_kind.hpp"
 #include "src/ir/intrinsics.hpp"
 #include "src/ir/range.hpp"
 #include "src/support/channel.hpp"

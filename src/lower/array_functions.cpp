@@ -100,7 +100,8 @@ Pieces Lowerer::splice(const ast::Call& call, Span span, Context context) {
   if (stretch.empty()) stretch.push_back(make_integer(span, 0));
   if (stretch.size() == 1) stretch.push_back(length_of(array));
   stretch.push_back(length_of(array));
-  stretch = expand(own_library_function("stretch", stretch, span, Context::List));
+  Pieces within = own_library_function("stretch", stretch, span, Context::List);
+  stretch = take_leading(within, 2, false, span);
   const ExprPtr last = plus(operation(Operator::Add, stretch[0], stretch[1]), -1);
   Pieces removed;
   if (context == Context::Scalar) {
@@ -122,6 +123,11 @@ Pieces Lowerer::sort(const ast::Call& call, Span span) {
   const bool is_by_value = goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"));
   if (call.block && !is_by_value) mark_created(call.arguments, Creates::Elements);
   const ExprPtr items = copies_of(pieces_of(call.arguments), span);
+  if (kernel_.has_aliases) {
+    const ExprPtr compare = call.block ? closure_over_here(nullptr, &*call.block, span, true) : nullptr;
+    const Pieces order = compare ? own_library_function("order_of", {items, compare}, span, Context::Scalar) : own_library_function("order_of_strings", {items}, span, Context::Scalar);
+    return fresh(copies_of({{Piece::Kind::Slice, {items}, fresh(order.front().parts[0])}}, span));
+  }
   if (is_by_value) {
     edit(goes_up ? Edit::How::SortUp : Edit::How::SortDown, {items}, span);
     return fresh(items);
@@ -148,9 +154,11 @@ Pieces Lowerer::keys_or_values(const ast::Call& call, Span span, Edit::How how) 
   }
   if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
   const ExprPtr hash = builder_.hold_array(container(whole, IfUndef::Make));
-  const ExprPtr array = copies_of({}, span);
-  edit(how, {array, hash}, span);
-  if (how == Edit::How::Values) builder_.note_stand_ins(*array, hash, Form::Entry);
+  const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
+  const ExprPtr array = new_array(Pieces{}, span);
+  edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
+  if (lists_entries) return entries_at(hash, fresh(array), span);
+  if (how == Edit::How::Values) builder_.note_stand_ins(*standing_for_aliases(array), hash, Form::Entry);
   return fresh(array);
 }
 

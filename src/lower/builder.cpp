@@ -8,6 +8,8 @@
 
 #include "src/support/diagnostic.hpp"
 #include "src/support/restore.hpp"
+#include "src/core/records.hpp"
+#include "src/lower/aliases.hpp"
 
 namespace percuda::core {
 namespace {
@@ -63,6 +65,46 @@ ExprPtr Builder::key(const ExprPtr& value) {
   return spelt;
 }
 
+ExprPtr Builder::entry(const ExprPtr& hash, std::string_view bytes) {
+  return make(hash->span, Form::Entry, {hash, key(hash->span, bytes)});
+}
+
+ExprPtr Builder::is_record(const ExprPtr& value, std::string_view bytes) {
+  return make(value->span, Form::IsRecord, {value, key(value->span, bytes)});
+}
+
+ExprPtr Builder::cell_of(const ExprPtr& variable) {
+  const Span span = variable->span;
+  const VariableId id = variable->as<Read>()->variable;
+  if (!cells_.contains(id)) {
+    key(span, cell_key);
+    literal(span, "SCALARREF");  // What `ref` gives.
+    const Restore same_owner(owner, owners_[static_cast<std::size_t>(id)]);
+    cells_[id] = declare_outer({}, Mutability::ReadOnly);
+    // It may now be given anything at any time.
+    history(id).assignments += 2;
+    history(id).was_given_undef = true;
+  }
+  refuse_localised_cell(id, span);
+  return make(span, Read{cells_[id]});
+}
+
+bool Builder::ask_for_aliases() const {
+  if (!kernel_.is_plain() || kernel_.has_aliases) return false;
+  hindsight_.learn(Hindsight::Need::Aliases);
+  return true;
+}
+
+void Builder::note_local(const ExprPtr& variable) {
+  history(variable->as<Read>()->variable).is_localised = true;
+  refuse_localised_cell(variable->as<Read>()->variable, variable->span);
+}
+
+void Builder::refuse_localised_cell(VariableId variable, Span span) const {
+  if (history(variable).is_localised && cells_.contains(variable))
+    not_supported(span, "`local` of a variable that has another name", "use `my`, and pass the value to helpers");
+}
+
 std::optional<std::size_t> Builder::closure_in(const Expr& value) const {
   if (const auto* closure = value.as<Closure>()) return closure->number;
   return value.as<Read>() ? history(value.as<Read>()->variable).closure : std::nullopt;
@@ -74,12 +116,19 @@ void Builder::note_assignment(const Assign& assign, Span span) {
   if (const auto* constant = assign.value->as<Constant>(); constant && !constant->value) {
     past.was_given_undef = true;
   } else if (past.has_value && past.closure != closure) {
-    not_supported(span, "a variable that may hold one of several subs", "choose with `if` at the call");
+    if (!kernel_.is_plain()) not_supported(span, "a variable that may hold one of several subs, in a grid kernel", "choose with `if` at the call");
+    hindsight_.learn(Hindsight::Need::ClosureValues);
   } else {
     past.has_value = true;
     past.closure = closure;
   }
   if (past.assignments++ == 0) past.first_value = assign.value;
+}
+
+bool Builder::stores_closure(const Stmt& stmt) const {
+  const auto* assign = stmt.as<Assign>();
+  if (assign ? !assign->value->as<NewArray>() : !stmt.as<Store>() && !stmt.as<Edit>()) return false;
+  return std::ranges::any_of(assign ? assign->value->operands : expressions_of(stmt), [&](const ExprPtr& value) { return closure_in(*value).has_value(); });
 }
 
 bool Builder::is_full() const { return statements_ > most_statements; }
@@ -92,6 +141,7 @@ void Builder::emit(Span span, decltype(Stmt::node) node) {
   }
   if (const auto* assign = std::get_if<Assign>(&node)) note_assignment(*assign, span);
   block_->push_back({span, std::move(node), silence});
+  if (kernel_.is_plain() && stores_closure(block_->back()) && !hindsight_.has(Hindsight::Need::ClosureValues)) hindsight_.learn(Hindsight::Need::ClosureValues);
 }
 
 void Builder::splice(Block block) {
@@ -123,21 +173,20 @@ ExprPtr Builder::place_before(const ExprPtr& place, const std::function<void()>&
   Block effects = capture(build);
   if (effects.empty()) return place;
   ExprPtr settled = settle(place);
+  if (kernel_.has_aliases && place->is_part() && edits_what_precedes(effects, first_own)) {
+    copy(make(place->span, Form::Create, {settled}));
+    settled = stand_in(settled);
+    splice(std::move(effects));
+    return settled;
+  }
   if (place->is(Form::Element) && !outer_edits(effects, first_own).empty()) {
-    const Span span = place->span;
-    const ExprPtr index = make(span, Apply{Operator::ToInteger}, {settled->operands[1]});
-    const ExprPtr from_end =
-        make(span, Apply{Operator::Add}, {index, make(span, Form::Length, {settled->operands[0]})});
-    const ExprPtr is_negative = make(span, Apply{Operator::Less}, {index, make_integer(span, 0)});
-    settled = make(span, Form::Element,
-                   {settled->operands[0], copy(make(span, Form::Choice, {is_negative, from_end, index}))});
+    settled = make(place->span, Form::Element, {settled->operands[0], copy(index_from_start(*settled))});
   }
   for (const Edit* edit : outer_edits(effects, first_own)) {
     const auto* read = edit->operands[0]->as<Read>();
     if (shifts_elements(edit->how) && read && place->is_part() && history(read->variable).first_value &&
         same(*history(read->variable).first_value, *place->operands[0])) {
-      not_supported(place->span, "updating an element of an array that the same statement shifts",
-                    "shift it first");
+      ask_for_aliases();
     }
   }
   splice(std::move(effects));

@@ -8,6 +8,9 @@
 #include "src/core/captures.hpp"
 #include "src/core/core.hpp"
 #include "src/core/fold.hpp"
+#include "src/lower/cells.hpp"
+#include "src/lower/hindsight.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::core {
 
@@ -22,7 +25,7 @@ bool may_be_alias(const Expr& value);
 // is first settled or copied.
 class Builder {
  public:
-  explicit Builder(Kernel& kernel) : kernel_(kernel), block_(&kernel.body) {}
+  Builder(Kernel& kernel, Hindsight& hindsight) : kernel_(kernel), hindsight_(hindsight), block_(&kernel.body) {}
 
   enum class Mutability { Writable, ReadOnly };
   VariableId declare(std::string name, Mutability mutability = Mutability::Writable);
@@ -41,6 +44,22 @@ class Builder {
   // A constant as the Literal that it is as a hash's key, which joins the kernel's keys. Anything else as it
   // is.
   ExprPtr key(const ExprPtr& value);
+  ExprPtr key(Span span, std::string_view bytes) { return key(literal(span, std::string(bytes))); }
+  ExprPtr entry(const ExprPtr& hash, std::string_view bytes);
+  // A test for one of the keys in core/records.hpp.
+  ExprPtr is_record(const ExprPtr& value, std::string_view bytes);
+
+  // A reference to a writable variable, which will live in a cell.
+  ExprPtr cell_of(const ExprPtr& variable);
+  // In a kernel that has aliases: a reference to the very scalar that perl has for the value.
+  ExprPtr cell_for(const ExprPtr& value);
+  ExprPtr content_of(const ExprPtr& cell) { return entry(cell, cell_key); }
+  // Asks for a kernel with aliases. False if this is one already, or a grid kernel.
+  bool ask_for_aliases() const;
+  const Cells& cells() const { return cells_; }
+  // `local` makes another scalar, so the variable cannot have a cell too.
+  void note_local(const ExprPtr& variable);
+  bool is_outer(VariableId variable) const { return history(variable).is_outer; }
 
   void emit(Span span, decltype(Stmt::node) node);
   bool is_full() const;  // Then every `emit` is refused.
@@ -67,7 +86,7 @@ class Builder {
   void note_stand_in(const Expr& holder, const ExprPtr& item);
   // The holder has copies of any of the elements or entries of a held array or hash.
   void note_stand_ins(const Expr& holder, const ExprPtr& whole, Form part);
-  // A copy that is noted as one.
+  // A copy that is noted as one; or with aliases, the very scalar.
   ExprPtr stand_in(const ExprPtr& value);
   bool stands_in(VariableId holder) const { return !history(holder).originals.empty(); }
   void forget_originals(VariableId holder) { history(holder).originals.clear(); }
@@ -114,6 +133,7 @@ class Builder {
     bool was_given_undef = false;
     bool has_value = false;  // It was given something else.
     bool is_outer = false;
+    bool is_localised = false;
     Values originals;
   };
 
@@ -123,7 +143,12 @@ class Builder {
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
+  ExprPtr new_cell(const ExprPtr& value, bool is_fixed);
+  bool stores_closure(const Stmt& stmt) const;
+  bool is_callers(const Expr& value) const;
+  void guard_filling(const Stmt& stmt, const Values& originals, Block& guards) const;
   void refuse_changing(const Values& originals, Block& effects, bool spares_topic) const;
+  void refuse_localised_cell(VariableId variable, Span span) const;
   void note_assignment(const Assign& assign, Span span);
   ExprPtr with_known_variables(const ExprPtr& value, int depth);
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;
@@ -131,7 +156,9 @@ class Builder {
   void branch_on(const ExprPtr& condition, bool truth, Block body);
 
   Kernel& kernel_;
+  Hindsight& hindsight_;
   Block* block_;
+  Cells cells_;
   std::vector<History> histories_;
   Owners owners_;
   std::uint32_t labels_ = 0;

@@ -63,7 +63,7 @@ std::optional<Pieces> Lowerer::core_function(const std::string& name, const ast:
 // Null if the function is none of those that give one value in any context.
 ExprPtr Lowerer::scalar_function(const std::string& name, const ast::Call& call, Span span) {
   if (const Builtin* builtin = find_builtin(name)) {
-    return make(span, CallBuiltin{builtin}, numeric_arguments(name, call, span, builtin->arity));
+    return dying_of_operands(span, CallBuiltin{builtin}, numeric_arguments(name, call, span, builtin->arity));
   }
   if (name == "int") return make(span, Apply{Operator::Int}, numeric_arguments(name, call, span, 1));
   if (name == "abs") return make(span, Apply{Operator::Abs}, numeric_arguments(name, call, span, 1));

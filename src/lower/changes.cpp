@@ -143,7 +143,7 @@ class ChangeFinder {
     const std::vector<const ast::Expr*> inner = ast::children_of(target).expressions;
     if (target.as<ast::List>() || target.as<ast::Declaration>() || target.as<ast::Ternary>()) {
       for (const ast::Expr* item : inner) store(*item, value);
-    } else if (target.as<ast::ArrayDeref>() || target.as<ast::HashDeref>()) {
+    } else if (target.as<ast::ScalarDeref>() || target.as<ast::ArrayDeref>() || target.as<ast::HashDeref>()) {
       store(*inner.front(), value.wrapped());
       if (value.levels >= target_.levels) grow(behind_any_reference_, value.copied());
     } else if (!inner.empty()) {
@@ -234,7 +234,7 @@ class ChangeFinder {
       return visit(*inner.front());
     };
     const auto of_parts = [&] { return visit(ast::children_of(expr)); };
-    if (expr.as<ast::ArrayDeref>() || expr.as<ast::HashDeref>()) {
+    if (expr.as<ast::ScalarDeref>() || expr.as<ast::ArrayDeref>() || expr.as<ast::HashDeref>()) {
       return of_parts().dereferenced().joined(behind_any_reference_);
     }
     if (expr.as<ast::AnonymousArray>() || expr.as<ast::AnonymousHash>()) return of_parts().wrapped();
@@ -284,6 +284,7 @@ class ChangeFinder {
     Reach reach;
     for (const ast::ExprPtr& target : declaration.targets) {
       const auto* variable = target->as<ast::Variable>();
+      if (!variable && is_outermost_ && declaration.declarator == ast::Declarator::Local) write(*target, target->span);
       if (!variable) continue;
       if (!is_outermost_ && declaration.declarator != ast::Declarator::Our)
         bind(variable->name, target->span, {});

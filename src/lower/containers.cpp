@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/lower/lowerer.hpp"
+#include "src/core/alias_guards.hpp"
 
 namespace percuda::core {
 namespace {
@@ -14,6 +15,13 @@ bool changes_length(Edit::How how) {
 }
 
 bool is_value(const Piece& piece) { return piece.kind == Piece::Kind::Value; }
+
+// Of a grid kernel's array, whose rows are all alike.
+Int128 elements_in(const Expr& value) {
+  const auto* array = value.as<NewArray>();
+  if (!array) return 1;
+  return value.operands.empty() ? 0 : Int128{array->repeat} * std::ssize(value.operands) * elements_in(*value.operands[0]);
+}
 
 // What stands in a grid kernel's table for a key that is missing: undef, in the shape of `sample`.
 ExprPtr nothing_like(const ExprPtr& sample) {
@@ -50,6 +58,11 @@ ExprPtr Lowerer::container(const ast::Expr& expr, IfUndef if_undef) {
 ExprPtr Lowerer::made_if_undef(const ExprPtr& reference, bool is_hash) {
   const Span span = reference->span;
   if (!is_plain()) return reference;
+  if (reference->is_part() && !kernel_.has_aliases && !builder_.originals_of(reference).empty()) {
+    const ExprPtr row = builder_.settle(reference);
+    builder_.branch(make(span, Apply{Operator::Defined}, {row}), {}, {{span, alias_guard("using a copy of undef as a row", "fill the row in first")}});
+    return row;
+  }
   if (reference->is_part()) return make(span, is_hash ? Form::HashIn : Form::ArrayIn, {reference});
   const auto* read = reference->as<Read>();
   if (read && builder_.is_writable(read->variable) && builder_.was_given_undef(read->variable)) {
@@ -79,8 +92,12 @@ ExprPtr Lowerer::part(const ast::Expr& whole, const ast::Expr& subscript, Form f
 }
 
 ExprPtr Lowerer::new_array(Pieces pieces, Span span) {
-  if (!is_plain()) return make(span, NewArray{}, expand(pieces));
-  if (pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed) return pieces[0].parts[0];
+  if (!is_plain()) {
+    ExprPtr array = make(span, NewArray{}, expand(pieces));
+    if (frame().callee) check_length(elements_in(*array), span);
+    return array;
+  }
+  if (pieces.size() == 1 && is_spare(pieces[0]) && !pieces[0].reversed) return pieces[0].parts[0];
   const auto rest = std::ranges::find_if_not(pieces, is_value);
   ExprPtr array = builder_.copy(make(span, NewArray{}, expand({pieces.begin(), rest})));
   for (auto piece = rest; piece != pieces.end(); ++piece) append(array, {*piece}, span);
@@ -102,6 +119,10 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
 
 ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   if (!is_plain()) return hash_table(expand(pieces), span);
+  const auto* whole = pieces.size() == 1 && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed ? pieces[0].parts[0]->as<Read>() : nullptr;
+  if (whole && !kernel_.tables.empty() && kernel_.tables.back().first == whole->variable && kernel_.tables.back().second.become_hash())
+    return new_hash({{Piece::Kind::Hash, pieces[0].parts}}, span);
+
   const auto has_constant_key = [&](Pieces::const_iterator key) {
     return is_value(*key) && key + 1 != pieces.end() && is_value(key[1]) &&
            builder_.key(key->parts[0])->as<Literal>();
@@ -145,8 +166,37 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
   return with_all_keys(make(span, NewArray{.is_hash = true}, std::move(items)), kernel_.keys.size());
 }
 
-// A new array where perl has a list of the very variables and elements, so that none may be changed.
+// Whether its array may become one of the program's own.
+bool Lowerer::is_spare(const Piece& piece) const {
+  const auto* read = piece.parts[0]->as<Read>();
+  return piece.is_fresh && !(kernel_.has_aliases && read && alias_copies_.contains(read->variable));
+}
+
+// Adds the very scalars, or else copies that are noted as such.
+void Lowerer::append_aliases(const ExprPtr& array, Pieces aliases, Span span) {
+  settle(aliases);
+  if (!kernel_.has_aliases) {
+    note_stand_ins(*array, aliases);
+    return append(array, std::move(aliases), span);
+  }
+  const Restore listing(lists_aliases_, true);
+  for (const Piece& piece : aliases) {
+    const EachItem add = [&](const ExprPtr& item) { edit(Edit::How::PushAlias, {array, builder_.cell_for(item)}, span); };
+    if (is_value(piece)) {
+      add(piece.parts[0]);
+    } else {
+      for_each({piece}, "", add);
+    }
+  }
+}
+
+// A new array where perl has a list of the very variables and elements. Without aliases, none may be changed.
 ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
+  if (kernel_.has_aliases) {
+    ExprPtr array = standing_for_aliases(new_array(Pieces{}, span));
+    append_aliases(array, std::move(aliases), span);
+    return array;
+  }
   settle(aliases);
   const ExprPtr array = new_array(aliases, span);
   note_stand_ins(*array, aliases);

@@ -6,6 +6,7 @@
 #include "src/lower/lowerer.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/syntax/spellings.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::core {
 namespace {
@@ -77,6 +78,7 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       [&](const ast::ArrayDeref&) { return length(expr); },
       [&](const ast::HashDeref&) { return length(expr); },
       [&](const ast::Element& element) {
+        if (created_.contains(&expr) && is_argument_array(*element.array)) argument_array(span);
         return created_if_marked(expr, part(*element.array, *element.index, Form::Element, span));
       },
       [&](const ast::HashElement& entry) {
@@ -90,8 +92,10 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       [&](const ast::HashSlice&) { return last_of(hash_slice(expr, span)); },
       [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
       [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },
-      [&](const ast::AnonymousSub& made) { return closure_over_here(made.sub.get(), nullptr, span); },
-      [&](const ast::SubReference& named) { return sub_reference(named.name, span); },
+      [&](const ast::AnonymousSub& made) { return as_value(closure_over_here(made.sub.get(), nullptr, span)); },
+      [&](const ast::SubReference& named) { return as_value(sub_reference(named.name, span)); },
+      [&](const ast::ScalarDeref& deref) { return referent(deref, span); },
+      [&](const ast::Eval& tried) { return last_of(eval_block(tried.block, Context::Scalar, span)); },
       [&](const ast::CodeCall& called) { return last_of(code_call(called, span, Context::Scalar)); },
       [&](const ast::CountCharacters& count) {
         return make(span, TextOp::Count,
@@ -161,6 +165,8 @@ void Lowerer::effect(const ast::Expr& expr) {
     for (const ast::ExprPtr& item : comma->items) effect(*item);
   } else if (const auto* nested = expr.as<ast::Do>()) {
     block(nested->block);
+  } else if (const auto* tried = expr.as<ast::Eval>()) {
+    eval_block(tried->block, Context::Void, span);
   } else if (const auto* called = expr.as<ast::Call>()) {
     discard(call(*called, span, Context::Void));
   } else if (const auto* through = expr.as<ast::CodeCall>()) {
@@ -180,8 +186,27 @@ void Lowerer::discard(const Pieces& pieces) {
 }
 
 ExprPtr Lowerer::apply(Span span, Operator op, Values operands) {
-  return make(span, Apply{op, frame().surroundings.use_integer && op != Operator::Power},
-              std::move(operands));
+  return dying_of_operands(span, Apply{op, frame().surroundings.use_integer && op != Operator::Power}, std::move(operands));
+}
+
+ExprPtr Lowerer::reference_to_scalar(const ast::Expr& operand, Span span) {
+  if (!is_plain()) not_supported(span, "a reference to a scalar, in a grid kernel", "pass the value, and return the new one");
+  const Pieces items = evaluate(operand, Context::List);
+  if (items.size() != 1 || items[0].kind != Piece::Kind::Value) not_supported(span, "references to the items of a list", "take one at a time");
+  const ExprPtr& scalar = items[0].parts[0];
+  if (scalar->as<Read>() && builder_.is_writable(scalar->as<Read>()->variable)) return builder_.cell_of(scalar);
+  if (scalar->is(Form::Entry) && same(*scalar->operands[1], *builder_.key(span, cell_key))) return scalar->operands[0];
+  if (builder_.ask_for_aliases()) return scalar;
+  const ExprPtr settled = builder_.settle(scalar);
+  if (settled->is_part()) builder_.copy(make(span, Form::Create, {settled}));
+  return builder_.cell_for(settled);
+}
+
+ExprPtr Lowerer::referent(const ast::ScalarDeref& deref, Span span) {
+  if (!is_plain()) not_supported(span, "a reference to a scalar, in a grid kernel", "use the value itself, or an array");
+  const ExprPtr reference = builder_.copy(scalar(*deref.reference));
+  builder_.branch(builder_.is_record(reference, cell_key), {}, {{span, Die{{"Not a SCALAR reference"}, {}, Code::Type}}});
+  return make(span, Form::Entry, {reference, builder_.key(span, cell_key)});
 }
 
 ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
@@ -192,8 +217,7 @@ ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
     case ast::UnaryOp::Reference:
       if (is_array(*unary.operand) || is_hash(*unary.operand))
         return container(*unary.operand, IfUndef::Make);
-      not_supported(span, "a reference to anything but an array or a hash",
-                    "pass the value, and return the new one");
+      return reference_to_scalar(*unary.operand, span);
     default: return increment(unary, span, true);
   }
 }

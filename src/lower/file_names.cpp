@@ -287,6 +287,12 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
                                : look_up_variable(scope, name, use);
 }
 
+Meaning FileNames::look_up_global(std::size_t scope, const std::string& name, Span use) {
+  if (grid_axis_named(name)) return look_up_variable(scope, name, use);
+  const Restore declared(is_strict_, false);
+  return look_up_variable(scope, name[0] + full_name(scope, name.substr(1)), use);
+}
+
 Meaning FileNames::look_up_variable(std::size_t scope, const std::string& name, Span use) {
   if (const Definition* variable = find_variable(scope, name)) return need(*variable, scope, name, use);
   if (const std::optional<int> axis = grid_axis_named(name)) return HostGridAxis{*axis};

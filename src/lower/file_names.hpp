@@ -21,6 +21,7 @@ class FileNames final : public Names {
   FileNames(const ast::Block& file, Project& project);
 
   Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
+  Meaning look_up_global(std::size_t scope, const std::string& name, Span use) override;
   // In the order of the files.
   const std::vector<NamedSub>& subs() const { return subs_; }
   // The sub that a call of this name reaches from there, if it is one of `subs`.

@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "src/support/source.hpp"
+#include "src/support/diagnostic.hpp"
 
 namespace percuda::core {
 
-// Lowering first tries the cheap form of each construct. When that proves not to do, it notes where, and
-// starts again.
+// Lowering first tries the cheap form of each construct. When that proves not to do, it notes where, and goes
+// on to look for more such places. A round that has learnt anything is dropped, with its errors.
 class Hindsight {
  public:
   enum class Need {
@@ -18,22 +18,27 @@ class Hindsight {
     ResultList,    // How many values a sub, a block or a choice gives is known only at run time.
     Turns,         // A chain of `map` and `grep` has effects, so each must finish before the next starts.
     Copies,        // A loop over a `grep` has no use for the very elements, or may move them.
+    ClosureValues,  // Some call through a code reference may be of several subs. It has no place.
+    Aliases,  // Copies will not do for the very scalars. It has no place.
+    Cells,  // With aliases: a loop may move the elements that it goes through.
   };
-  struct StartAgain {};
 
-  bool has(Need need, Span where) const { return std::ranges::count(known_, std::pair(need, where)) > 0; }
+  bool has(Need need, Span where = {}) const { return std::ranges::count(known_, std::pair(need, where)) > 0; }
 
-  // A start for each need would take quadratic time. After a few, lowering skips the statement and looks for
-  // more.
-  bool learns_in_bulk() const { return known_.size() > 8; }
-
-  [[noreturn]] void learn(Need need, Span where) {
-    known_.emplace_back(need, where);
-    throw StartAgain{};  // NOLINT(hicpp-exception-baseclass): it is no error.
+  void learn(Need need, Span where = {}) {
+    if (!has(need, where)) {
+      known_.emplace_back(need, where);
+      has_grown_ = true;
+    }
+    if (!has_grown_) fail(Code::Internal, where, "lowering has not met a need that it knew of");
   }
+
+  // Whether anything has been learnt since the last call.
+  bool take_growth() { return std::exchange(has_grown_, false); }
 
  private:
   std::vector<std::pair<Need, Span>> known_;
+  bool has_grown_ = false;
 };
 
 }  // namespace percuda::core

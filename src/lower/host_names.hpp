@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "src/driver/host.hpp"
+#include "src/lower/host.hpp"
 #include "src/lower/names.hpp"
 
 namespace percuda {
@@ -23,6 +23,7 @@ class HostNames final : public Names {
  public:
   HostNames(Host& host, HostSubs& subs) : host_(host), subs_(subs) {}
   Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
+  bool outlive_calls() const override { return true; }
 
  private:
   Host& host_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/core/builtins.hpp"
+#include "src/support/builtins.hpp"
 #include "src/lower/file_names.hpp"
 #include "src/lower/library_text.hpp"
 #include "src/support/text.hpp"

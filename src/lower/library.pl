@@ -222,6 +222,12 @@ sub stretch ($offset, $count, $length) {
     return ($offset, clamped($count < 0 ? $length - $offset + $count : $count, $length - $offset));
 }
 
+# Takes back the room that `local` made for an element past the end.
+sub trim ($items, $length) {
+    pop @$items while @$items > $length && !defined $items->[-1];
+    return;
+}
+
 sub reverse_within ($low, $high, $items) {
     return 0 if $low < 0 || $high >= @$items;
     while ($low < $high) {
@@ -253,9 +259,18 @@ sub sorted_as_strings ($items) {
     sorted($items, sub ($one, $other) { $one cmp $other });
 }
 
+# The indices of the items, as they would be sorted.
+sub order_of ($items, $compare) {
+    sorted([keys @$items], sub ($one, $other) { $compare->($items->[$one], $items->[$other]) });
+}
+
+sub order_of_strings ($items) {
+    order_of($items, sub ($one, $other) { $one cmp $other });
+}
+
 # The first of each run of equal items, in their own order.
 sub firsts ($items, $compare) {
-    my $order = sorted([keys @$items], sub ($one, $other) { $compare->($items->[$one], $items->[$other]) });
+    my $order = order_of($items, $compare);
     my @is_first = (1) x @$items;
     $is_first[$order->[$_]] = $compare->($items->[$order->[$_ - 1]], $items->[$order->[$_]]) != 0 for 1 .. $#$order;
     return map { $is_first[$_] ? $items->[$_] : () } keys @$items;

@@ -49,18 +49,18 @@ const ast::Expr* reversed_range(const ast::Assignment& assignment) {
 }
 
 void require_my(const ast::Declaration& declaration, Span span) {
-  switch (declaration.declarator) {
-    case ast::Declarator::My: return;
-    case ast::Declarator::Our: not_supported(span, "`our` inside a sub", "declare it outside the sub");
-    case ast::Declarator::State: not_supported(span, "`state`", "use `my`, or a constant outside the sub");
-    case ast::Declarator::Local: not_supported(span, "`local`", "use `my`, and pass the value to helpers");
-  }
+  if (declaration.declarator == ast::Declarator::Local)
+    not_supported(span, "`local` that is not a statement of its own, with more after it in the block", "make it one");
 }
 
 }  // namespace
 
 // In scalar context it gives how many values the right side had, and in list context the targets.
 Pieces Lowerer::list_assignment(const ast::Assignment& assignment, Span span, Context context) {
+  if (const ast::Declaration* kept = state_in(*assignment.target)) {
+    const Pieces whole = declare_state(*kept, assignment.value.get(), span);
+    return context == Context::Scalar ? as_pieces({count_of(whole, span)}) : context == Context::Void ? Pieces{} : whole;
+  }
   const ast::Expr* stretch = is_plain() && context == Context::Void ? reversed_range(assignment) : nullptr;
   if (!stretch) return assign_in_turn(assignment, span, context);
 
@@ -93,7 +93,9 @@ Pieces Lowerer::assign_in_turn(const ast::Assignment& assignment, Span span, Con
   }
 
   if (declared) {
+    const bool empties_globals = given.empty() && declared->declarator == ast::Declarator::Our;
     targets = declaration(*declared, span, std::move(given));
+    if (empties_globals) assign_list(targets, {}, span);
   } else {
     if (!locate.empty() && scalars == 0) settle(given);
     if (scalars > 0) {
@@ -194,6 +196,8 @@ void Lowerer::assign_fixed_array(const ExprPtr& target, const Values& given, Spa
 // Declares the variables with these values, and gives them as a list.
 Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Pieces given) {
   require_my(declaration, span);
+  if (declaration.declarator == ast::Declarator::State) return declare_state(declaration, nullptr, span);
+  if (declaration.declarator == ast::Declarator::Our) return declare_globals(declaration, span, std::move(given));
   if (declaration.shared) return {declare_shared(declaration, !given.empty(), span)};
   const std::size_t scalars = leading_scalars(declaration);
   const Values leading = take_leading(given, scalars, scalars < declaration.targets.size(), span);
@@ -213,9 +217,21 @@ Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Piec
   return declared;
 }
 
+// `our` only names them.
+Pieces Lowerer::declare_globals(const ast::Declaration& declaration, Span span, Pieces given) {
+  Pieces targets;
+  for (const ast::ExprPtr& target : declaration.targets) {
+    if (const auto* named = target->as<ast::Variable>()) bind(named->name, outer_variable(named->name, span, true));
+    add_targets(*target, targets);
+  }
+  keep_values(given);
+  if (!given.empty()) assign_list(targets, std::move(given), span);
+  return targets;
+}
+
 Piece Lowerer::declare_whole(const std::string& name, Pieces given, Span span) {
   if (name.starts_with('%')) return {Piece::Kind::Hash, {declare(name, new_hash(given, span), span)}};
-  const bool is_made = given.size() == 1 && given[0].is_fresh && !given[0].reversed;
+  const bool is_made = given.size() == 1 && is_spare(given[0]) && !given[0].reversed;
   const std::optional<Values> values = is_made ? std::nullopt : counted(given);
   const ExprPtr array = is_made  ? given[0].parts[0]
                         : values ? make(span, NewArray{}, *values)

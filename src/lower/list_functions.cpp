@@ -74,9 +74,9 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
   const bool is_fused = result && !is_unrolled && !takes_turns_ && has_stage(call.arguments) &&
                         (runs_block || !is_single_stage(call.arguments, span));
   if (is_fused && builder_.changes_what_precedes(loop, first_own)) {
-    if (is_plain()) hindsight_.learn(Need::Turns, span);
-    not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
+    if (!is_plain()) not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
                   "write it as a loop");
+    hindsight_.learn(Need::Turns, span);
   }
   // A block that changes its own element does so before that is kept.
   if (runs_block && result && !result->empty())
@@ -125,7 +125,7 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
   const ExprPtr kept = copies_of({}, span);
   stream_call(call, span, [&](const ExprPtr& item) {
     builder_.note_stand_in(*kept, item);
-    edit(Edit::How::Push, {kept, item}, span);
+    kernel_.has_aliases ? append_aliases(kept, as_pieces({item}), span) : edit(Edit::How::Push, {kept, item}, span);
   });
   return fresh(kept);
 }
@@ -133,7 +133,7 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
 // A `grep` of one array, or of a stretch of one, as a slice: the very elements. Nothing for any other list.
 std::optional<Pieces> Lowerer::grep_in_place(const ast::Expr& list, Span site) {
   const auto* call = list.as<ast::Call>();
-  if (!is_plain() || !call || call->name != "grep" || hindsight_.has(Need::Copies, site)) return std::nullopt;
+  if (!is_plain() || kernel_.has_aliases || !call || call->name != "grep" || hindsight_.has(Need::Copies, site)) return std::nullopt;
   const Span span = at(list.span);
   const Expressions items = list_after_block(*call, span);
   if (items.size() != 1 || (!is_array(*items[0]) && !items[0]->as<ast::Slice>())) return std::nullopt;
@@ -143,8 +143,10 @@ std::optional<Pieces> Lowerer::grep_in_place(const ast::Expr& list, Span site) {
   settle(source);
   const Pieces held = held_by_index(source);
   const auto is_of_first = [&](const Piece& piece) { return same(*piece.parts[0], *held[0].parts[0]); };
-  if (held.empty() || held.size() != source.size() || !std::ranges::all_of(held, is_of_first))
+  if (held.empty() || held.size() != source.size() || !std::ranges::all_of(held, is_of_first)) {
     hindsight_.learn(Need::Copies, site);
+    return std::nullopt;
+  }
 
   Pieces places = fresh(new_array(Pieces{}, span));
   places[0].are_in_range = source[0].kind == Piece::Kind::Array;
@@ -164,11 +166,14 @@ Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
   Pieces pieces = is_streamed ? Pieces{} : pieces_of(items);
   settle(pieces);
   const std::optional<Values> values = is_streamed ? std::nullopt : counted(pieces);
-  if (values && (!is_plain() || values->size() <= most_unrolled_items)) {
+  const bool may_unroll = !kernel_.has_aliases || held_by_index(pieces).empty();
+  if (values && may_unroll && (!is_plain() || values->size() <= most_unrolled_items)) {
     Pieces mapped;
     for (const ExprPtr& item : *values) {
       Pieces yielded;
+      const VariableId first_own = builder_.next_variable();
       Block effects = builder_.capture([&] { yielded = block_argument(call, item, Context::List); });
+      refuse_moving(held_by_index(pieces), effects, first_own);
       for (const ExprPtr& other : *values) builder_.refuse_changing_originals(other, effects);
       builder_.splice(std::move(effects));
       keep_values(yielded);
@@ -238,13 +243,15 @@ Pieces Lowerer::block_argument(const ast::Call& call, const ExprPtr& topic, Cont
 ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty) {
   const bool is_extreme = op == Operator::Min || op == Operator::Max;
   // List::Util adds and multiplies in signed integers.
-  const auto operand = [&](const ExprPtr& item) {
-    return is_extreme ? item : make(span, Apply{Operator::Signed}, {item});
+  ExprPtr is_first = make_integer(span, 0);
+  const auto operand = [&](const ExprPtr& item, const ExprPtr& comes_first) {
+    return is_extreme ? item : make(span, Apply{Operator::Signed}, {item, comes_first});
   };
+  const ExprPtr yes = make_integer(span, 1);
   const auto combine = [&](const ExprPtr& so_far, const ExprPtr& item) {
-    return make(span, Apply{.op = op, .is_fold = !is_extreme}, {so_far, operand(item)});
+    return make(span, Apply{.op = op, .is_fold = !is_extreme}, {so_far, operand(item, is_first)});
   };
-  const auto start = [&](const ExprPtr& item) { return is_extreme ? combine(item, item) : operand(item); };
+  const auto start = [&](const ExprPtr& item) { return is_extreme ? combine(item, item) : operand(item, yes); };
 
   // A plain expression keeps `$a[$k] = max($a[$k], $v)` recognisable as an update.
   const bool is_streamed = has_stage(call.arguments);
@@ -252,22 +259,28 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   if (!is_streamed && std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
     const Values items = expand(pieces);
     if (items.empty()) return make(span, Constant{if_empty});
-    ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0]);
+    ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0], yes);
     for (std::size_t at = 1; at < items.size(); ++at) {
-      total = operand(combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]));
+      total = operand(combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]), yes);
     }
     return total;
   }
 
+  if (is_extreme && kernel_.has_aliases) return extreme_alias(is_streamed ? pieces_of(call.arguments) : pieces, op, span);
   const VariableId total = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
   builder_.emit(span, Assign{total, make(span, Constant{if_empty})});
+  if (if_empty) {
+    is_first = make(span, Read{builder_.temporary()});
+    builder_.emit(span, Assign{is_first->as<Read>()->variable, yes});
+  }
   const EachItem take = [&](const ExprPtr& item) {
     const ExprPtr has_value = make(span, Apply{Operator::Defined}, {so_far});
     const ExprPtr next = combine(so_far, item);
     if (is_extreme) builder_.note_stand_in(*so_far, item);
     builder_.emit(span,
                   Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, start(item)})});
+    if (if_empty) builder_.emit(span, Assign{is_first->as<Read>()->variable, make_integer(span, 0)});
   };
   if (is_streamed) {
     stream(call.arguments, take);
@@ -277,17 +290,33 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   return so_far;
 }
 
+// `min` or `max`, as the very scalar.
+ExprPtr Lowerer::extreme_alias(Pieces pieces, Operator op, Span span) {
+  const VariableId best = builder_.temporary();
+  const VariableId started = builder_.temporary();
+  builder_.emit(span, Assign{best, builder_.cell_for(make_undef(span))});
+  builder_.emit(span, Assign{started, make_integer(span, 0)});
+  ExprPtr so_far = builder_.content_of(make(span, Read{best}));
+  for_each(std::move(pieces), "", [&](const ExprPtr& item) {
+    const ExprPtr rival = make(span, Form::Choice, {make(span, Read{started}), so_far, item});
+    builder_.emit(span, Assign{best, builder_.cell_for(make(span, Apply{op}, {rival, item}))});
+    builder_.emit(span, Assign{started, make_integer(span, 1)});
+  });
+  return so_far;
+}
+
 // Stops at the first item for which the block gives `stop_on`. A null `if_found` stands for that item.
 ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
                         const ExprPtr& if_not) {
   const Expressions items = list_after_block(call, span);
   const VariableId answer = builder_.temporary();
-  builder_.emit(span, Assign{answer, if_not});
+  const bool is_alias = !if_found && kernel_.has_aliases;
+  builder_.emit(span, Assign{answer, is_alias ? builder_.cell_for(if_not) : if_not});
   const auto test = [&](const ExprPtr& item, const decltype(Stmt::node)& stop) {
     const ExprPtr holds = block_argument(call, item, Context::Scalar).front().parts[0];
     builder_.branch(stop_on ? holds : make(span, Apply{Operator::Not}, {holds}), builder_.capture([&] {
       if (!if_found) builder_.note_stand_in(*make(span, Read{answer}), item);
-      builder_.emit(span, Assign{answer, if_found ? if_found : item});
+      builder_.emit(span, Assign{answer, if_found ? if_found : is_alias ? builder_.cell_for(item) : item});
       builder_.emit(span, stop);
     }));
   };
@@ -306,7 +335,7 @@ ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const Ex
     Block trips = in_branch([&] { stream(items, [&](const ExprPtr& item) { test(item, Leave{done}); }); });
     builder_.emit(span, Region{done, std::move(trips)});
   }
-  return make(span, Read{answer});
+  return is_alias ? builder_.content_of(make(span, Read{answer})) : make(span, Read{answer});
 }
 
 ExprPtr Lowerer::reduce(const ast::Call& call, Span span) {

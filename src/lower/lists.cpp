@@ -6,6 +6,7 @@
 
 #include "src/lower/lowerer.hpp"
 #include "src/support/restore.hpp"
+#include "src/lower/tables.hpp"
 
 namespace percuda::core {
 namespace {
@@ -22,7 +23,19 @@ std::optional<char> sole_letter(const Expr& expr) {
 
 }  // namespace
 
+// Code that runs more than once must make new rows each time, so it has only flat tables.
+std::optional<Pieces> Lowerer::as_table(Expressions items) {
+  const auto is_straight = [](const Frame& caller) { return caller.branch_depth == 0; };
+  const bool runs_once = !builder_.owner && (!frame().callee || std::ranges::all_of(frames_, is_straight));
+  std::optional<Table> table = is_plain() ? as_large_table(items, runs_once) : std::nullopt;
+  if (!table) return std::nullopt;
+  const Restore owner(builder_.owner, std::nullopt);
+  kernel_.tables.emplace_back(builder_.declare_outer({}, Builder::Mutability::ReadOnly), std::move(*table));
+  return elements_of(make(at(items.front()->span), Read{kernel_.tables.back().first}));
+}
+
 Pieces Lowerer::pieces_of(Expressions items) {
+  if (std::optional<Pieces> table = as_table(items)) return *table;
   Pieces pieces;
   for (const ast::ExprPtr& item : items) add_pieces(*item, pieces);
   return pieces;
@@ -32,6 +45,7 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
   const Restore level = one_level_deeper(expr.span);
   const Restore sites(sites_, {});
   if (const auto* comma = expr.as<ast::List>()) {
+    if (const std::optional<Pieces> table = as_table(comma->items)) return extend(pieces, *table);
     for (const ast::ExprPtr& item : comma->items) {
       add_pieces(*item, pieces, item == comma->items.back() ? context : Context::List);
     }
@@ -48,7 +62,7 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
 void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
   if (effects.empty()) return;
   settle(pieces);
-  const bool moves_elements = builder_.edits_what_precedes(effects, first_own);
+  const bool moves_elements = builder_.edits_what_precedes(effects, first_own) || (kernel_.has_aliases && may_move(effects, first_own));
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
     if (moves_elements && piece.kind == Piece::Kind::Value && !piece.parts[0]->as<Read>()) {
@@ -74,6 +88,7 @@ Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
   if (const auto* called = expr.as<ast::Call>()) return call(*called, span, context);
   if (const auto* called = expr.as<ast::CodeCall>()) return code_call(*called, span, context);
   if (const auto* nested = expr.as<ast::Do>()) return do_block(nested->block, context);
+  if (const auto* tried = expr.as<ast::Eval>()) return eval_block(tried->block, context, span);
   if (const auto* declared = expr.as<ast::Declaration>()) return declaration(*declared, span, {});
   if (!may_be_list(expr)) return as_pieces({scalar(expr)});
 
@@ -120,8 +135,9 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
   }
   pattern = values ? as_pieces(*values) : fresh(copies_of(pattern, span));
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
-  if (!values || (is_plain() && !constant_number(*times))) {
-    const ExprPtr array = new_array(pattern, span);
+  const bool has_aliases = kernel_.has_aliases && values && std::ranges::any_of(*values, [](const ExprPtr& one) { return may_be_alias(*one); });
+  if (!values || has_aliases || (is_plain() && !constant_number(*times))) {
+    const ExprPtr array = has_aliases || (kernel_.has_aliases && !values) ? copies_of(pattern, span) : new_array(pattern, span);
     edit(Edit::How::Repeat, {array, times}, span);
     note_stand_ins(*array, pattern);
     return fresh(array);
@@ -170,7 +186,7 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
   const std::vector<ast::ExprPtr> places = flatten(slice.indices);
   const auto is_number = [](const ast::ExprPtr& place) { return place->as<ast::NumberLiteral>() != nullptr; };
-  if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number)) {
+  if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number) && !lengthens_arguments(*slice.indices)) {
     Values picked;
     for (const ast::ExprPtr& place : places) picked.push_back(argument(scalar(*place), span));
     return as_pieces(picked);
@@ -198,8 +214,8 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   if (!is_of_list || !is_plain() || picked.size() == 1) return picked;
 
   // A slice of an empty list is empty.
-  const ExprPtr array = new_array(Pieces{}, span);
-  builder_.branch(length_of(from[0]), builder_.capture([&] { append(array, std::move(picked), span); }));
+  const ExprPtr array = copies_of({}, span);
+  builder_.branch(length_of(from[0]), builder_.capture([&] { append_aliases(array, std::move(picked), span); }));
   return fresh(array);
 }
 
@@ -215,14 +231,19 @@ Pieces Lowerer::hash_slice(const ast::Expr& written, Span span) {
     std::ranges::transform(*values, values->begin(), entry);
     return as_pieces(*values);
   }
+  const ExprPtr array = entries_at(from[0], std::move(keys), span, entry).front().parts[0];
+  return {{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {make_integer(span, 0), plus(length_of(array), -1)}}}}};
+}
+
+// `entry` gives the entry for a key, if that is more than looking it up.
+Pieces Lowerer::entries_at(const ExprPtr& hash, Pieces keys, Span span, const std::function<ExprPtr(const ExprPtr&)>& entry) {
   const ExprPtr array = copies_of({}, span);
-  builder_.note_stand_ins(*array, from[0], Form::Entry);
+  builder_.note_stand_ins(*array, hash, Form::Entry);
   for_each(std::move(keys), "", [&](const ExprPtr& key) {
-    edit(Edit::How::Push, {array, entry(key)}, span);
+    const ExprPtr item = entry ? entry(key) : make(span, Form::Entry, {hash, key});
+    kernel_.has_aliases ? append_aliases(array, as_pieces({item}), span) : edit(Edit::How::Push, {array, item}, span);
   });
-  return {{Piece::Kind::Slice,
-           {array},
-           {{Piece::Kind::Range, {make_integer(span, 0), plus(length_of(array), -1)}}}}};
+  return fresh(array);
 }
 
 }  // namespace percuda::core

@@ -3,17 +3,35 @@
 #include "src/core/refills.hpp"
 #include "src/lower/lowerer.hpp"
 #include "src/lower/parameters.hpp"
+#include "src/core/verify.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda {
 
+namespace {
+
+std::variant<core::Kernel, Diagnostic> lower_once(const NamedSub& kernel, const LoweringOptions& options, Names& names, core::Hindsight& hindsight) {
+  try {
+    return core::Lowerer(kernel, options, names, hindsight).finish();
+  } catch (const Error& error) {
+    return error.diagnostic();
+  }
+}
+
+}  // namespace
+
 core::Kernel lower(const NamedSub& kernel, const LoweringOptions& options, Names& names) {
-  for (core::Hindsight hindsight;;) {
-    try {
-      core::Kernel lowered = core::Lowerer(kernel, options, names, hindsight).finish();
-      core::find_refills(lowered.body);
-      return lowered;
-    } catch (const core::Hindsight::StartAgain&) {  // NOLINT(bugprone-empty-catch): the loop goes on.
-    }
+  core::Hindsight hindsight;
+  if (options.needs_aliases) hindsight.learn(core::Hindsight::Need::Aliases);
+  hindsight.take_growth();
+  while (true) {
+    std::variant<core::Kernel, Diagnostic> round = lower_once(kernel, options, names, hindsight);
+    if (hindsight.take_growth()) continue;
+    if (auto* refusal = std::get_if<Diagnostic>(&round)) throw Error(std::move(*refusal));
+    auto& lowered = std::get<core::Kernel>(round);
+    core::find_refills(lowered.body);
+    core::verify(lowered);
+    return std::move(lowered);
   }
 }
 
@@ -26,6 +44,10 @@ Lowerer::Lowerer(const NamedSub& kernel, const LoweringOptions& options, Names& 
   kernel_.name = sub.name.empty() ? "kernel" : sub.name;
   kernel_.span = sub.name_span;
   kernel_.block = options.block;
+  kernel_.has_aliases = hindsight.has(Need::Aliases);
+  for (const std::string_view key : {cell_key, fixed_key}) {
+    if (kernel_.has_aliases) builder_.key(sub.name_span, key);
+  }
   frames_.push_back({.callee = Callee{&sub, kernel.surroundings},
                      .surroundings = kernel.surroundings,
                      .is_inlined = false,
@@ -50,6 +72,8 @@ Lowerer::Lowerer(const NamedSub& kernel, const LoweringOptions& options, Names& 
   }
   raise_refusals();
   builder_.check_known_numbers();
+  refuse_printing_beside_unbuilt_message();
+  move_into_cells(kernel_, builder_.cells(), builder_.owners());
   pass_captures(kernel_, builder_.owners());
 }
 
@@ -58,6 +82,7 @@ void Lowerer::lower_body(const ast::Sub& sub) {
     bind_kernel_parameters(sub);
     block(sub.body, is_plain() ? &frame().result : nullptr);
   });
+  finish_dispatchers();
   builder_.splice(std::move(prologue_));
   builder_.emit(sub.name_span, Region{frame().exit, std::move(body)});
   if (is_plain()) return_assigned_host_values(sub.name_span);

@@ -15,6 +15,7 @@ struct LoweringOptions {
   KernelForm form = KernelForm::Plain;
   RandomSource random = RandomSource::Perl;
   std::vector<int> block;  // The threads of a block along each axis, if the kernel fixes them.
+  bool needs_aliases = false;  // Even if copies might do.
 };
 
 // Throws for a name that means nothing, and for Perl outside the subset, with a note for each further place.

@@ -18,6 +18,7 @@
 #include "src/lower/piece.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/restore.hpp"
+#include "src/lower/aliases.hpp"
 
 namespace percuda::core {
 
@@ -65,6 +66,7 @@ class Lowerer {
     Lexicals captured;
     const ast::Block* block = nullptr;
     bool compares = false;  // The block is `sort`'s, and takes its arguments as $a and $b.
+    bool is_inner = false;  // It is written inside another sub.
     std::optional<std::size_t> closure;
 
     Span span() const { return sub ? sub->span : block->span; }
@@ -77,7 +79,33 @@ class Lowerer {
     Context context;
     std::vector<std::optional<std::size_t>> arguments;  // The closure in each, if there is one.
     bool has_rest;
+    bool is_caught;
+    std::vector<Passing> passing;  // Of each argument.
     bool operator==(const SubKey&) const = default;
+  };
+
+  struct Capture {
+    std::string name;
+    Passing passing;
+    bool operator==(const Capture&) const = default;
+  };
+
+  // The closures of one `sub` that are values. Their number is their place among these.
+  struct ClosureValue {
+    const ast::Sub* sub;
+    Surroundings surroundings;
+    bool is_inner;
+    std::vector<Capture> captures;
+    std::optional<VariableId> only_one;  // Holds it, if it captures nothing.
+  };
+
+  // The kernel's sub that runs any of those in this context.
+  struct Dispatcher {
+    Context context;
+    bool is_caught;
+    std::size_t sub;
+    Span first_call;
+    std::size_t arms = 0;
   };
 
   // One call, or the kernel itself.
@@ -141,14 +169,16 @@ class Lowerer {
   ExprPtr lexical(const std::string& name);
   ExprPtr variable(const std::string& name, Span span);
   Meaning look_up(const std::string& name, Span span);
-  ExprPtr outer_variable(const std::string& name, Span span);
+  ExprPtr outer_variable(const std::string& name, Span span, bool is_global = false);
   Builder::Mutability mutability_of_outer(const std::string& name) const;
   ExprPtr host_variable(std::size_t id, const std::string& name, Span span);
   const Values& define(const Definition& definition, const std::string& name);
+  VariableId declare_for_call(const std::string& name, const ExprPtr& value);
   Values initial_values(const Definition& definition, const std::string& name);
 
   // statements.cpp
   void block(const ast::Block& block, Result* result = nullptr);
+  void statements(const ast::Block& block, std::size_t first, Result* result);
   void statement(const ast::Stmt& stmt, Result* result);
   void conditional(const ast::If& choice, Result* result);
   void while_loop(const ast::Stmt& stmt, const ast::While& loop);
@@ -176,6 +206,8 @@ class Lowerer {
   void effect(const ast::Expr& expr);
   void discard(const Pieces& pieces);
   ExprPtr apply(Span span, Operator op, Values operands);
+  ExprPtr reference_to_scalar(const ast::Expr& operand, Span span);
+  ExprPtr referent(const ast::ScalarDeref& deref, Span span);
   ExprPtr unary(const ast::Unary& unary, Span span);
   ExprPtr binary(ast::BinaryOp op, Span span, Values operands);
   void unless_decided(ast::BinaryOp op, const ExprPtr& left, const std::function<void()>& build);
@@ -194,6 +226,8 @@ class Lowerer {
   ExprPtr new_hash(const Pieces& pieces, Span span);
   ExprPtr hash_table(const Values& pairs, Span span);
   ExprPtr copies_of(Pieces aliases, Span span);
+  void append_aliases(const ExprPtr& array, Pieces aliases, Span span);
+  bool is_spare(const Piece& piece) const;
   void note_stand_ins(const Expr& array, const Pieces& aliases);
   ExprPtr standing_for_aliases(const ExprPtr& array);
   void append(const ExprPtr& array, Pieces pieces, Span span);
@@ -214,10 +248,12 @@ class Lowerer {
   void assign_whole(const Piece& target, Pieces given, Span span);
   void assign_fixed_array(const ExprPtr& target, const Values& given, Span span);
   Pieces declaration(const ast::Declaration& declaration, Span span, Pieces given);
+  Pieces declare_globals(const ast::Declaration& declaration, Span span, Pieces given);
   Piece declare_whole(const std::string& name, Pieces given, Span span);
 
   // lists.cpp
   Pieces pieces_of(Expressions items);
+  std::optional<Pieces> as_table(Expressions items);
   void add_pieces(const ast::Expr& expr, Pieces& pieces, Context context = Context::List);
   void after(Pieces& pieces, Block effects, VariableId first_own, Span span);
   Pieces own_pieces(const ast::Expr& expr, Context context);
@@ -227,8 +263,10 @@ class Lowerer {
   ExprPtr list_to_slice(const ast::ExprPtr& list, Span span);
   Pieces slice(const ast::Slice& slice, Span span);
   Pieces hash_slice(const ast::Expr& written, Span span);
+  Pieces entries_at(const ExprPtr& hash, Pieces keys, Span span, const std::function<ExprPtr(const ExprPtr&)>& entry = nullptr);
 
   // missing.cpp
+  bool lengthens_arguments(const ast::Expr& indices);
   void mark_created(const ast::Expr& item, Creates creates);
   void mark_created(Expressions items, Creates creates);
   ExprPtr created_if_marked(const ast::Expr& written, const ExprPtr& part);
@@ -236,6 +274,10 @@ class Lowerer {
   void create_each(const ast::Expr& written, const Piece& part_of_slice);
 
   // moves.cpp
+  bool may_move(const Stmt& stmt, VariableId first_own) const;
+  bool may_move(const Block& block, VariableId first_own) const;
+  static bool may_fill_reversed(const Pieces& pieces, const Block& block);
+  void guard_missing(const Pieces& held);
   static Pieces held_by_index(const Pieces& pieces);
   void refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span);
   void refuse_moving(const Pieces& held, Block& effects, VariableId first_own);
@@ -274,6 +316,7 @@ class Lowerer {
   void stream_call(const ast::Call& call, Span span, const EachItem& body);
   Pieces block_argument(const ast::Call& call, const ExprPtr& topic, Context context);
   ExprPtr accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty);
+  ExprPtr extreme_alias(Pieces pieces, Operator op, Span span);
   ExprPtr search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
                  const ExprPtr& if_not);
   ExprPtr reduce(const ast::Call& call, Span span);
@@ -332,7 +375,38 @@ class Lowerer {
               bool is_inlined);
   Pieces call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
                        Context context);
+  Passing passing_of(const Callee& callee, const ExprPtr& argument) const;
+  ExprPtr lasting_alias(const ExprPtr& argument);
+  bool is_very_element(const ExprPtr& argument) const;
+  Pieces emit_call(Call call, Span span, Context context);
   std::size_t own_body(const Callee& callee, const SubKey& key, Span span);
+
+  // closure_values.cpp
+  ExprPtr as_value(const ExprPtr& closure);
+  Pieces call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context);
+  void finish_dispatchers();
+  void add_arm(Dispatcher& dispatcher);
+
+  // exceptions.cpp
+  ExprPtr error_variable(Span span);
+  ExprPtr thrown_by(const Die& die, Span span);
+  void catching(Span span, const std::function<void()>& build, const std::function<void(const ExprPtr&)>& take);
+  VariableId pending_error(Span span);
+  void handing_on_errors(bool is_caught, Span span, const std::function<void()>& build);
+  void rethrow_after_call(Span span);
+  Pieces eval_block(const ast::Block& body, Context context, Span span);
+  void try_catch(const ast::Try& attempt, Result* result, Span span);
+  ExprPtr dying_of_operands(Span span, decltype(Expr::node) node, Values operands);
+  void refuse_printing_beside_unbuilt_message() const;
+
+  // locals.cpp
+  std::function<void()> put_aside(const ExprPtr& place, Span span);
+  void require_no_alias(const Expr& place, Span next);
+  void with_local(const ast::Expr& statement, const std::function<void()>& rest_of_block);
+
+  // state.cpp
+  ExprPtr state_variable(const std::string& role, const ast::Expr& target);
+  Pieces declare_state(const ast::Declaration& declaration, const ast::Expr* value, Span span);
 
   // arguments.cpp
   Pieces sub_arguments(const ast::Sub& sub, const ast::Call& call);
@@ -350,7 +424,7 @@ class Lowerer {
   Names& names_;
   Hindsight& hindsight_;
   Kernel kernel_;
-  Builder builder_{kernel_};
+  Builder builder_{kernel_, hindsight_};
   std::deque<Frame> frames_;
   Block prologue_;  // Sets up the outer variables and constants that the kernel reads.
   std::map<const Definition*, std::optional<Values>> definitions_;
@@ -360,13 +434,23 @@ class Lowerer {
   std::set<VariableId> alias_copies_;   // Arrays of copies, where perl has the originals themselves.
   std::set<const ast::Expr*> created_;  // The parts of lists that perl creates if they are missing.
   std::vector<Span> sites_;             // What the next loop over a list stands for.
+  bool lists_aliases_ = false;  // The loop at hand only fills a list of aliases.
   bool takes_turns_ = false;            // `map` and `grep` build their lists, and do not feed the next block.
+  std::deque<ClosureValue> closure_values_;
+  std::deque<Dispatcher> dispatchers_;
+
+  bool is_caught_ = false;  // Inside `eval` or `try`.
+  std::optional<VariableId> error_variable_;
+  std::optional<VariableId> pending_error_;
+  std::optional<Span> unbuilt_message_;
+  std::map<std::pair<const ast::Expr*, std::string>, VariableId> state_variables_;
+
   // The state of `rand`.
   RandomSource random_source_;
   VariableId seed_ = builder_.declare("$seed");
   VariableId draws_ = builder_.declare({});
   std::vector<Diagnostic> refusals_;
-  bool must_start_again_ = false;
+  
   int levels_ = 0;
 };
 

@@ -1,9 +1,10 @@
-// An alias of an element is known by its index. This refuses the edits after which that would be another's.
+// An alias of an element is known by its index. This guards the edits after which that would be another's.
 
 #include <algorithm>
 #include <utility>
 
 #include "src/lower/lowerer.hpp"
+#include "src/core/alias_guards.hpp"
 
 namespace percuda::core {
 namespace {
@@ -22,6 +23,32 @@ ExprPtr created_by(const Stmt& stmt) {
 
 }  // namespace
 
+// Whether the statement itself may change the length of an array from before.
+bool Lowerer::may_move(const Stmt& stmt, VariableId first_own) const {
+  const auto* edit = stmt.as<Edit>();
+  return stmt.as<Call>() || (edit && edit->how != Edit::How::Reserve && !builder_.is_own_array(*edit->operands[0], first_own) && !builder_.is_made_for_list(*edit->operands[0]));
+}
+
+bool Lowerer::may_move(const Block& block, VariableId first_own) const {
+  bool moves = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { moves |= may_move(stmt, first_own) || created_by(stmt); });
+  return moves;
+}
+
+// `reverse` creates no element, so one that is missing stays undef in the list, whatever is stored later.
+bool Lowerer::may_fill_reversed(const Pieces& pieces, const Block& block) {
+  bool stores = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { stores |= stmt.as<Store>() != nullptr; });
+  return stores && std::ranges::any_of(pieces, [](const Piece& piece) {
+    return piece.reversed && piece.kind != Piece::Kind::Array && !held_by_index({piece}).empty();
+  });
+}
+
+// Ends the kernel unless all these elements exist.
+void Lowerer::guard_missing(const Pieces& held) {
+  for (const Piece& piece : held) refuse_moving(piece, piece.parts[0], Moves::FromEndOrMissing, piece.parts[0]->span);
+}
+
 // Each as an Array or a Slice. The pieces are settled.
 Pieces Lowerer::held_by_index(const Pieces& pieces) {
   Pieces held;
@@ -36,10 +63,7 @@ Pieces Lowerer::held_by_index(const Pieces& pieces) {
 }
 
 void Lowerer::refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span) {
-  const Die refusal{{"not supported: changing the length of an array while a list holds its elements"},
-                    {},
-                    Code::NotSupported,
-                    "copy the list to a `my` array first"};
+  const Die refusal = alias_guard("changing the length of an array while a list holds its elements", "copy the list to a `my` array first");
   const auto refuse_if_outside = [&](const ExprPtr& least, const ExprPtr& greatest) {
     const ExprPtr from_end = is_negative(least);
     if (constant_number(*from_end) != Number{}) builder_.branch(from_end, {{span, refusal}});
@@ -60,13 +84,14 @@ void Lowerer::refuse_moving(const Piece& held, const ExprPtr& edited, Moves move
 }
 
 void Lowerer::refuse_moving(const Pieces& held, Block& effects, VariableId first_own) {
-  if (held.empty()) return;
+  if (held.empty() || kernel_.has_aliases) return;
   effects = builder_.capture([&] {
     for (Stmt& stmt : effects) {
       for (Block* inner : blocks_in(stmt)) refuse_moving(held, *inner, first_own);
       const auto* edit = stmt.as<Edit>();
-      if (edit && edit->how != Edit::How::Reserve && !builder_.is_own_array(*edit->operands[0], first_own) &&
-          !builder_.is_made_for_list(*edit->operands[0])) {
+      if (auto* call = std::get_if<Call>(&stmt.node)) {
+        for (const Piece& piece : held) call->held_by_index.push_back(piece.parts[0]);
+      } else if (may_move(stmt, first_own)) {
         const bool shrinks = edit->how == Edit::How::Pop || edit->how == Edit::How::Resize;
         const Moves moves = shifts_elements(edit->how) ? Moves::All
                             : shrinks                  ? Moves::FromEnd
@@ -80,7 +105,7 @@ void Lowerer::refuse_moving(const Pieces& held, Block& effects, VariableId first
 
 // A whole array among them would get the new elements too.
 void Lowerer::refuse_growing(const Pieces& held, Block& effects) {
-  if (held.empty()) return;
+  if (held.empty() || kernel_.has_aliases) return;
   effects = builder_.capture([&] {
     for (Stmt& stmt : effects) {
       for (Block* inner : blocks_in(stmt)) refuse_growing(held, *inner);

@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "src/driver/host.hpp"
+#include "src/lower/host.hpp"
 #include "src/support/silence.hpp"
 #include "src/syntax/ast.hpp"
 
@@ -48,6 +48,10 @@ class Names {
   virtual ~Names() = default;
   // The name has its sigil, `&` for a sub or a constant. `use` is where it is mentioned.
   virtual Meaning look_up(std::size_t scope, const std::string& name, Span use) = 0;
+  // Whether variables keep their values from one call to the next.
+  virtual bool outlive_calls() const { return false; }
+  // The package's variable, as after `our`.
+  virtual Meaning look_up_global(std::size_t scope, const std::string& name, Span use) { return look_up(scope, name, use); }
 };
 
 // `$,`, `$\` and `$"`.

@@ -58,7 +58,7 @@ void Lowerer::keep_values(Pieces& pieces) {
   if (!is_plain()) pieces = as_pieces(expand(pieces));
   for (Piece& piece : pieces) {
     const bool has_elements = piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice;
-    if (has_elements && !piece.is_fresh)
+    if (has_elements && !is_spare(piece))
       piece = fresh(new_array(Pieces{piece}, piece.parts[0]->span)).front();
     for (ExprPtr& part : piece.parts) part = freeze(part);
   }
@@ -188,11 +188,17 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
     if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   settle(pieces);
+  const Pieces held = held_by_index(pieces);
+  // Perl goes through one array by its indices, forwards or backwards.
+  const bool follows = is_live && pieces[0].kind == Piece::Kind::Array;
+  const bool has_cells = !held.empty() && hindsight_.has(Need::Cells, held[0].parts[0]->span)  && !lists_aliases_;
+  if (has_cells && !follows) pieces = fresh(copies_of(pieces, held[0].parts[0]->span));
+  const EachItem on_cell = [&](const ExprPtr& item) { body(builder_.stand_in(item)); };
   const VariableId first_own = builder_.next_variable();
   Block trips = builder_.capture([&] {
     for (const Piece& piece : pieces) {
       in_scope([&] {
-        if (piece.kind != Piece::Kind::Value) return count_through(piece, name, body, is_live);
+        if (piece.kind != Piece::Kind::Value) return count_through(piece, name, has_cells && follows ? on_cell : body, is_live);
         const ExprPtr& item = piece.parts[0];
         const auto* read = item->as<Read>();
         // A stand-in stays read-only, since perl would change its original.
@@ -203,9 +209,14 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
     }
   });
   for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], trips);
-  // Typing guards an array that the loop follows.
-  const bool follows = is_live && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed;
-  if (!follows) refuse_moving(held_by_index(pieces), trips, first_own);
+  const bool may_fill = is_plain() && may_fill_reversed(pieces, trips);
+  if (kernel_.has_aliases) {
+    if (!held.empty() && !has_cells && !lists_aliases_ && (may_fill || may_move(trips, first_own))) hindsight_.learn(Need::Cells, held[0].parts[0]->span);
+  } else {
+    if (may_fill) guard_missing(held);
+    // Typing guards an array that the loop follows.
+    if (!follows || pieces[0].reversed) refuse_moving(held, trips, first_own);
+  }
   builder_.splice(std::move(trips));
 }
 

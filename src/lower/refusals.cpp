@@ -9,6 +9,7 @@
 #include "src/lower/lowerer.hpp"
 #include "src/support/deadline.hpp"
 #include "src/syntax/children.hpp"
+#include "src/lower/shapes.hpp"
 
 namespace percuda::core {
 namespace {
@@ -16,18 +17,6 @@ namespace {
 constexpr std::size_t most_refusals = 50;
 // The parser bounds each sub alone. This bounds the recursion of every walk once they are put together.
 constexpr int most_levels = 1000;
-
-void for_each_expr(const ast::Children& children, const std::function<void(const ast::Expr&)>& visit) {
-  for (const ast::Expr* expr : children.expressions) {
-    visit(*expr);
-    for_each_expr(ast::children_of(*expr), visit);
-  }
-  std::vector<const ast::Block*> blocks = children.blocks;
-  for (const ast::Sub* sub : children.subs) blocks.push_back(&sub->body);
-  for (const ast::Block* block : blocks) {
-    for (const ast::Stmt& stmt : block->statements) for_each_expr(ast::children_of(stmt), visit);
-  }
-}
 
 // Throws if the expression is refused wherever it stands.
 void refuse_on_sight(const ast::Expr& expr) {
@@ -62,9 +51,6 @@ std::optional<Diagnostic> Lowerer::refusal_of(const std::function<void()>& build
   } catch (const Error& error) {
     refusal = error.diagnostic();
     if (refusal.code != Code::NotSupported || refusals_.size() >= most_refusals || builder_.is_full()) throw;
-  } catch (const Hindsight::StartAgain&) {
-    if (!hindsight_.learns_in_bulk()) throw;
-    must_start_again_ = true;
   }
   while (frames_.size() > depth) frames_.pop_back();
   frame().lexicals.resize(lexicals);
@@ -88,7 +74,7 @@ Restore<int> Lowerer::one_level_deeper(Span span) {
 void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build) {
   const auto note = [&](const std::function<void()>& attempt) {
     const std::optional<Diagnostic> refusal = refusal_of(attempt);
-    if (refusal && !must_start_again_) refusals_.push_back(*refusal);
+    if (refusal) refusals_.push_back(*refusal);
     return refusal.has_value();
   };
   if (!note(build)) return;
@@ -104,7 +90,6 @@ void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>
 }
 
 void Lowerer::raise_refusals() {
-  if (must_start_again_) throw Hindsight::StartAgain{};  // NOLINT(hicpp-exception-baseclass): it is no error.
   if (refusals_.empty()) return;
   std::ranges::stable_sort(refusals_, {}, place_of);
   const auto repeats = std::ranges::unique(refusals_, {}, place_of);

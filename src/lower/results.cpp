@@ -7,7 +7,7 @@ namespace percuda::core {
 Lowerer::Result Lowerer::new_result(Context context, Span site, bool stands_in) {
   const bool is_list = context == Context::List || context == Context::PaddedList;
   Result result{context, site,
-                is_list && hindsight_.has(Need::ResultList, site) ? new_array(Pieces{}, at(site)) : nullptr};
+                is_list && (hindsight_.has(Need::ResultList, site) || (stands_in && kernel_.has_aliases)) ? new_array(Pieces{}, at(site)) : nullptr};
   result.stands_in = stands_in;
   if (stands_in && result.list) standing_for_aliases(result.list);
   return result;
@@ -62,19 +62,19 @@ void Lowerer::deliver(Pieces pieces, Span span, Result& result) {
     return deliver(as_pieces({make_undef(span)}), span, result);
   }
   if (result.stands_in) settle(pieces);
-  if (result.stands_in && result.list) note_stand_ins(*result.list, pieces);
+  if (result.stands_in && result.list) return append_aliases(result.list, std::move(pieces), span);
   if (result.list) return append(result.list, pieces, span);
 
   const std::optional<Values> values = counted(pieces);
   if (!values || (result.context == Context::List && result.fewest && *result.fewest != values->size())) {
-    if (is_plain()) hindsight_.learn(Need::ResultList, result.site);
+    if (is_plain()) return hindsight_.learn(Need::ResultList, result.site);
     not_supported(span, "a list whose length depends on the path taken, in a grid kernel",
                   "give the same number of values on each path");
   }
   result.fewest = std::min(result.fewest.value_or(values->size()), values->size());
   while (result.values.size() < values->size()) result.values.push_back(builder_.temporary());
   for (std::size_t at = 0; at < values->size(); ++at) {
-    builder_.emit(span, Assign{result.values[at], (*values)[at]});
+    builder_.emit(span, Assign{result.values[at], result.stands_in && kernel_.has_aliases ? builder_.cell_for((*values)[at]) : (*values)[at]});
     if (result.stands_in) builder_.note_stand_in(*make(span, Read{result.values[at]}), (*values)[at]);
   }
 }
@@ -86,6 +86,7 @@ Pieces Lowerer::collect(Result& result, Block body, Span span) {
     if (at >= result.fewest) builder_.emit(span, Assign{result.values[at], make_undef(span)});
     // A constant sub's value stays in plain sight, so that it folds as perl folds it.
     collected.push_back(builder_.constant_held_by(make(span, Read{result.values[at]})));
+    if (result.stands_in && kernel_.has_aliases) collected.back() = builder_.content_of(collected.back());
   }
   builder_.splice(std::move(body));
   if (result.context == Context::Scalar && collected.empty()) collected.push_back(make_undef(span));

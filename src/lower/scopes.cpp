@@ -42,14 +42,15 @@ Block Lowerer::if_reached(const std::function<void()>& build) {
   Block body = builder_.capture(build);
   --frame().branch_depth;
   for (const auto& [name, meaning] : std::span(frame().lexicals).subspan(known)) {
-    builder_.emit(meaning->span, Assign{meaning->as<Read>()->variable, make_undef(meaning->span)});
+    if (builder_.is_outer(meaning->as<Read>()->variable)) continue;
+    builder_.emit(meaning->span, Assign{meaning->as<Read>()->variable, make_undef(meaning->span), true});
   }
   return body;
 }
 
 ExprPtr Lowerer::declare(const std::string& name, const ExprPtr& value, Span span) {
   const VariableId variable = builder_.declare(name);
-  builder_.emit(span, Assign{variable, value});
+  builder_.emit(span, Assign{variable, value, true});
   bind(name, make(span, Read{variable}));
   return frame().lexicals.back().second;
 }
@@ -72,6 +73,7 @@ ExprPtr Lowerer::variable(const std::string& name, Span span) {
   if (!meaning && (name == "$a" || name == "$b")) meaning = lexical("$::" + name.substr(1));
   if (meaning)
     return meaning->as<Read>() || meaning->is_part() ? make(span, meaning->node, meaning->operands) : meaning;
+  if (name == "$@") return error_variable(span);
   if (name == "$_") not_supported(span, "$_ outside a loop that sets it", "name the value");
   // Perl shows the helper the loop's value if the variable is a global, but not if it is a `my`.
   if (name.starts_with('$') && lexical("$::" + name.substr(1))) {
@@ -85,8 +87,8 @@ Meaning Lowerer::look_up(const std::string& name, Span span) {
   return (surroundings.in_library ? library_names() : names_).look_up(surroundings.scope, name, span);
 }
 
-ExprPtr Lowerer::outer_variable(const std::string& name, Span span) {
-  const Meaning meaning = look_up(name, span);
+ExprPtr Lowerer::outer_variable(const std::string& name, Span span, bool is_global) {
+  const Meaning meaning = is_global ? names_.look_up_global(frame().surroundings.scope, name, span) : look_up(name, span);
   if (const auto* axis = std::get_if<HostGridAxis>(&meaning)) {
     if (is_plain()) {
       fail(Code::UnknownName, span, fmt::format("unknown variable: {} has no value without a grid", name),
@@ -129,6 +131,14 @@ ExprPtr Lowerer::host_variable(std::size_t id, const std::string& name, Span spa
   return make(span, Read{kernel_.inputs[kernel_.parameter_count + position].variable});
 }
 
+// A variable that has this value from the start of the call, in every sub.
+VariableId Lowerer::declare_for_call(const std::string& name, const ExprPtr& value) {
+  const Restore owner(builder_.owner, std::nullopt);
+  const VariableId variable = builder_.declare_outer(name, Builder::Mutability::Writable);
+  prologue_.insert(prologue_.begin(), {value->span, Assign{variable, value}});
+  return variable;
+}
+
 Values Lowerer::initial_values(const Definition& definition, const std::string& name) {
   const Span span = at(definition.span);
   const Expressions initialiser(&definition.value, definition.value ? 1 : 0);
@@ -153,6 +163,7 @@ const Values& Lowerer::define(const Definition& definition, const std::string& n
       {.surroundings = definition.surroundings, .library_call = frame().library_call, .is_inlined = false});
   const Restore owner(builder_.owner, std::nullopt);
   const Span span = at(definition.span);
+  const Restore uncaught(is_caught_, false);
   Values values;
   Block setup = builder_.capture([&] {
     values = initial_values(definition, name);

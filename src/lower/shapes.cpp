@@ -44,7 +44,7 @@ bool may_be_list(const ast::Expr& expr) {
     return binary->op == ast::BinaryOp::Range || binary->op == ast::BinaryOp::Repeat;
   }
   if (const auto* assignment = expr.as<ast::Assignment>()) return takes_list(*assignment->target);
-  return takes_list(expr) || expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>();
+  return takes_list(expr) || expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>() || expr.as<ast::Eval>();
 }
 
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr) {
@@ -129,6 +129,59 @@ bool may_change(const ast::Children& code, bool counts_variables) {
 }
 
 }  // namespace
+
+void for_each_expr(const ast::Children& children, const std::function<void(const ast::Expr&)>& visit) {
+  for (const ast::Expr* expr : children.expressions) {
+    visit(*expr);
+    for_each_expr(ast::children_of(*expr), visit);
+  }
+  std::vector<const ast::Block*> blocks = children.blocks;
+  for (const ast::Sub* sub : children.subs) {
+    blocks.push_back(&sub->body);
+    for (std::size_t at = 0; sub->signature && at < sub->signature->size(); ++at) {
+      if (const ast::ExprPtr& value = (*sub->signature)[at].default_value) for_each_expr({.expressions = {value.get()}}, visit);
+    }
+  }
+  for (const ast::Block* block : blocks) {
+    for (const ast::Stmt& stmt : block->statements) for_each_expr(ast::children_of(stmt), visit);
+  }
+}
+
+bool mentions(const ast::Sub& sub, const std::string& name) {
+  bool found = false;
+  for_each_expr({.subs = {&sub}}, [&](const ast::Expr& expr) {
+    if (const auto* variable = expr.as<ast::Variable>()) found |= variable->name == name;
+    if (const auto* called = expr.as<ast::Call>()) found |= "&" + called->name == name;
+    if (const auto* named = expr.as<ast::SubReference>()) found |= "&" + named->name == name;
+  });
+  return found;
+}
+
+const ast::Declaration* local_in(const ast::Expr& expr) {
+  const auto* assignment = expr.as<ast::Assignment>();
+  const auto* declared = (assignment && !assignment->op ? *assignment->target : expr).as<ast::Declaration>();
+  return declared && declared->declarator == ast::Declarator::Local ? declared : nullptr;
+}
+
+const ast::Declaration* state_in(const ast::Expr& expr) {
+  const auto* declared = expr.as<ast::Declaration>();
+  return declared && declared->declarator == ast::Declarator::State ? declared : nullptr;
+}
+
+bool assigns_to_arguments(const ast::Sub& sub) {
+  bool found = false;
+  for_each_expr({.subs = {&sub}}, [&](const ast::Expr& expr) {
+    const auto* assignment = expr.as<ast::Assignment>();
+    const auto* step = expr.as<ast::Unary>();
+    const ast::ExprPtr target = assignment ? assignment->target : step && ast::is_increment(step->op) ? step->operand : nullptr;
+    for (const ast::ExprPtr& item : target ? flatten(target) : std::vector<ast::ExprPtr>{}) {
+      const ast::Expr* array = item->as<ast::Element>() ? item->as<ast::Element>()->array.get()
+                               : item->as<ast::Slice>() ? item->as<ast::Slice>()->array.get() : nullptr;
+      found |= array && is_argument_array(*array);
+    }
+  });
+  return found;
+}
 
 bool uses_arguments_from(const ast::Sub& sub, Span statement) {
   return std::ranges::any_of(sub.body.statements, [&](const ast::Stmt& stmt) {

@@ -3,9 +3,11 @@
 // What can be told of an expression from how it is written.
 
 #include <optional>
+#include <functional>
 
 #include "src/core/core.hpp"
 #include "src/syntax/ast.hpp"
+#include "src/syntax/children.hpp"
 
 namespace percuda::core {
 
@@ -24,6 +26,18 @@ const ast::Expr* sole_expression(const ast::Block& block);
 std::optional<std::string> literal_text(const ast::Expr& expr);
 std::optional<Form> short_circuit_form(ast::BinaryOp op);
 
+// Every expression at any depth, in inner subs too.
+void for_each_expr(const ast::Children& children, const std::function<void(const ast::Expr&)>& visit);
+// Whether the sub names the variable, or with `&` the sub.
+bool mentions(const ast::Sub& sub, const std::string& name);
+// The `local` that the expression is, or assigns to; else null.
+const ast::Declaration* local_in(const ast::Expr& expr);
+
+// The same for `state`, if the expression is only that.
+const ast::Declaration* state_in(const ast::Expr& expr);
+
+// Whether the sub assigns to a part of @_.
+bool assigns_to_arguments(const ast::Sub& sub);
 // Whether the sub uses @_ in that statement of its body, or after it.
 bool uses_arguments_from(const ast::Sub& sub, Span statement);
 // Whether it does once it may have changed an element, or with `counts_variables` a variable.

@@ -1,4 +1,4 @@
-// Copies where perl has aliases, and refusing the changes that would tell them apart.
+// Copies where perl has aliases, and guards on the changes that would tell them apart.
 
 #include <algorithm>
 #include <iterator>
@@ -8,6 +8,8 @@
 #include "src/core/updates.hpp"
 #include "src/lower/builder.hpp"
 #include "src/lower/piece.hpp"
+#include "src/core/alias_guards.hpp"
+#include "src/lower/aliases.hpp"
 
 namespace percuda::core {
 namespace {
@@ -37,12 +39,7 @@ ExprPtr subscript_test(const ExprPtr& place, const Expr& original) {
   const Span span = place->span;
   if (place->is(Form::Entry)) return make(span, Form::Exists, {place});
   const ExprPtr length = length_of(place->operands[0]);
-  const auto from_start = [&](const ExprPtr& subscript) {
-    const ExprPtr index = make(span, Apply{Operator::ToInteger}, {subscript});
-    return make(span, Form::Choice,
-                {operation(Operator::Less, index, make_integer(span, 0)),
-                 operation(Operator::Add, index, length), index});
-  };
+  const auto from_start = [&](const ExprPtr& index) { return index_from_start({span, Form::Element, {place->operands[0], index}}); };
   if (is_undef(*original.operands[1]))
     return operation(Operator::Less, from_start(place->operands[1]), length);
   // The original's is undef if it was taken in a branch that did not run.
@@ -57,9 +54,7 @@ ExprPtr stored_by(const Stmt& stmt) { return stmt.as<Store>() ? stmt.as<Store>()
 // Typing drops the outer test where the arrays differ, and parallel loops look for it.
 void guard_change(Span span, const ExprPtr& changes, Block& guards) {
   if (changes->as<Constant>()) return;
-  const Die refusal{
-      {"not supported: " + std::string(refused_change)}, {}, Code::NotSupported, std::string(way_round)};
-  const Stmt inner{span, If{changes->operands[1], {{span, refusal}}}};
+  const Stmt inner{span, If{changes->operands[1], {{span, alias_guard(refused_change, way_round)}}}};
   guards.push_back({span, If{changes->operands[0], {inner}}});
 }
 
@@ -82,13 +77,13 @@ void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& origi
 
 Values Builder::originals_of(const ExprPtr& value, bool is_copied) const {
   Values originals;
-  find_originals(value, is_copied, originals);
+  if (!kernel_.has_aliases) find_originals(value, is_copied, originals);
   return originals;
 }
 
 void Builder::note_stand_in(const Expr& holder, const ExprPtr& item) {
   const auto* read = holder.as<Read>();
-  if (!read) return;
+  if (!read || kernel_.has_aliases) return;
   Values& known = history(read->variable).originals;
   for (const ExprPtr& one : originals_of(item, true)) {
     const ExprPtr original = for_all_trips(one, read->variable);
@@ -101,7 +96,52 @@ void Builder::note_stand_ins(const Expr& holder, const ExprPtr& whole, Form part
   note_stand_in(holder, any_part_of(whole, part));
 }
 
+ExprPtr Builder::new_cell(const ExprPtr& value, bool is_fixed) {
+  const Span span = value->span;
+  Values fields{key(span, cell_key), value};
+  if (is_fixed) fields.insert(fields.end(), {key(span, fixed_key), make_integer(span, 1)});
+  literal(span, "SCALARREF");  // What `ref` gives.
+  return copy(make(span, NewArray{.is_hash = true}, std::move(fields)));
+}
+
+// The kernel has only copies of its caller's scalars.
+bool Builder::is_callers(const Expr& value) const {
+  if (value.is(Form::Element)) return value.operands[0]->as<Read>() && value.operands[0]->as<Read>()->variable == kernel_.rest;
+  return value.as<Read>() && !kernel_[value.as<Read>()->variable].name.empty();
+}
+
+ExprPtr Builder::cell_for(const ExprPtr& value) {
+  const Span span = value->span;
+  const Values& operands = value->operands;
+  if (closure_in(*value) && !hindsight_.has(Hindsight::Need::ClosureValues)) hindsight_.learn(Hindsight::Need::ClosureValues);
+  if (value->as<Read>() && is_writable(value->as<Read>()->variable)) return cell_of(value);
+  if (is_callers(*value)) return new_cell(value, true);
+  if (value->is(Form::Entry) && same(*operands[1], *key(span, cell_key))) return copy(operands[0]);
+  if (value->is_part()) {
+    literal(span, "SCALARREF");
+    return copy(make(span, Form::CellOf, {value}));
+  }
+  if (is_extreme(*value)) {
+    // `fdim` compares as `min` and `max` do, in doubles.
+    const Values rivals{settle(operands[0]), settle(operands[1])};
+    const ExprPtr falls = operation(Operator::Greater, make(span, CallBuiltin{find_builtin("POSIX::fdim")}, rivals), make_integer(span, 0));
+    const std::size_t if_falls = value->is(Operator::Min) ? 1 : 0;
+    return cell_for(make(span, Form::Choice, {falls, rivals[if_falls], rivals[1 - if_falls]}));
+  }
+  if (value->as<Read>() || !may_be_alias(*value)) return new_cell(value, value->as<Constant>() || value->as<Literal>());
+
+  const ExprPtr choice = value->is(Form::Choice) ? value : settle(value);
+  if (!choice->is(Form::Choice)) return cell_for(choice);
+  const VariableId cell = temporary();
+  const auto arm = [&](std::size_t at) { return capture([&] { emit(span, Assign{cell, cell_for(choice->operands[at])}); }); };
+  Block then = arm(1);
+  branch(choice->operands[0], std::move(then), arm(2));
+  return make(span, Read{cell});
+}
+
 ExprPtr Builder::stand_in(const ExprPtr& value) {
+  if (kernel_.has_aliases && value->as<Read>()) return value;
+  if (kernel_.has_aliases && (may_be_alias(*value) || is_extreme(*value))) return content_of(cell_for(value));
   ExprPtr settled = may_be_alias(*value) ? settle(value) : value;
   if (is_extreme(*value))
     settled = make(value->span, value->node, {settle(value->operands[0]), settle(value->operands[1])});
@@ -151,6 +191,23 @@ ExprPtr Builder::test_of_change(const ExprPtr& place, const ExprPtr& original) c
   return make(span, Form::And, {is_same, subscript_test(place, *original)});
 }
 
+// An original that is undef changes when it is used as a row.
+void Builder::guard_filling(const Stmt& stmt, const Values& originals, Block& guards) const {
+  for_each_node(stmt, [&](const Expr& expr) {
+    const ExprPtr row = expr.is(Form::ArrayIn) || expr.is(Form::HashIn) ? expr.operands[0] : nullptr;
+    if (!row || !row->is(Form::Element) || !row->operands[0]->as<Read>()) return;
+    const ExprPtr& index = row->operands[1];
+    if (!index->as<Read>() && !index->as<Constant>()) return;
+    const ExprPtr place = make(row->span, Form::Element, {row->operands[0], make(row->span, Apply{Operator::OrZero}, {index})});
+    const ExprPtr is_missing = make(row->span, Apply{Operator::Not}, {make(row->span, Apply{Operator::Defined}, {place})});
+    for (const ExprPtr& original : originals) {
+      if (!original->is(Form::Element)) continue;
+      const ExprPtr is_same = make(row->span, Form::MayBeSame, {original->operands[0], row->operands[0]});
+      guard_change(stmt.span, make(row->span, Form::And, {is_same, is_missing}), guards);
+    }
+  });
+}
+
 void Builder::refuse_changing(const Values& originals, Block& effects, bool spares_topic) const {
   if (originals.empty()) return;
   Block guarded;
@@ -160,12 +217,13 @@ void Builder::refuse_changing(const Values& originals, Block& effects, bool spar
     const ExprPtr place = update ? update->element : stored_by(stmt);
     for (const ExprPtr& original : originals) {
       const auto* read = original->as<Read>();
-      if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable)
+      if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable && !ask_for_aliases())
         not_supported(stmt.span, std::string(refused_change), std::string(way_round));
       // Only the block of the list that holds the array can store through it, and does so before it copies.
       if (!place || read || (spares_topic && same(*place->operands[0], *original->operands[0]))) continue;
       guard_change(stmt.span, test_of_change(place, original), guarded);
     }
+    guard_filling(stmt, originals, guarded);
     if (auto* call = std::get_if<Call>(&stmt.node))
       std::ranges::copy(originals, std::back_inserter(call->originals));
     if (!update) {

@@ -32,16 +32,25 @@ std::string_view word_for(ast::LoopJump jump) {
 
 // With a result, the last statement delivers its value.
 void Lowerer::block(const ast::Block& block, Result* result) {
-  in_scope([&] {
-    for (const ast::Stmt& stmt : block.statements) {
-      if (const ast::Sub* sub = frame().callee ? frame().callee->sub : nullptr; sub && &sub->body == &block) {
-        frame().statement = stmt.span;
-        if (hindsight_.has(Need::ArgumentList, stmt.span)) gather_arguments(at(stmt.span));
-      }
-      noting_refusals(stmt, [&] { statement(stmt, &stmt == &block.statements.back() ? result : nullptr); });
-    }
-  });
+  in_scope([&] { statements(block, 0, result); });
   if (result && block.statements.empty()) deliver({}, at(block.span), *result);
+}
+
+void Lowerer::statements(const ast::Block& block, std::size_t first, Result* result) {
+  for (std::size_t position = first; position < block.statements.size(); ++position) {
+    const ast::Stmt& stmt = block.statements[position];
+    if (const ast::Sub* sub = frame().callee ? frame().callee->sub : nullptr; sub && &sub->body == &block) {
+      frame().statement = stmt.span;
+      if (hindsight_.has(Need::ArgumentList, stmt.span)) gather_arguments(at(stmt.span));
+    }
+    const bool is_last = position + 1 == block.statements.size();
+    const auto* plain = stmt.as<ast::ExprStmt>();
+    if (plain && !is_last && local_in(*plain->expr)) {
+      const Restore level = one_level_deeper(stmt.span);
+      return noting_refusals(stmt, [&] { with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
+    }
+    noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); });
+  }
 }
 
 void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
@@ -59,6 +68,7 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
         const LabelId end = builder_.label();
         loop_body({stmt.label, end, end}, bare.block, std::exchange(result, nullptr));
       },
+      [&](const ast::Try& attempt) { try_catch(attempt, std::exchange(result, nullptr), span); },
       [&](const ast::Use& use) {
         frame().surroundings.apply(use);
         if (use.enables && use.module.starts_with("big")) {

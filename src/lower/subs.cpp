@@ -46,7 +46,7 @@ ExprPtr Lowerer::closure_over_here(const ast::Sub* sub, const ast::Block* block,
   Lexicals captured = frame().lexicals;
   std::erase_if(captured,
                 [](const auto& bound) { return bound.first == "$_" || bound.first.starts_with("$::"); });
-  return closure({sub, frame().surroundings, std::move(captured), block, compares}, span);
+  return closure({sub, frame().surroundings, std::move(captured), block, compares, true}, span);
 }
 
 ExprPtr Lowerer::sub_reference(const std::string& name, Span span) {
@@ -60,14 +60,17 @@ ExprPtr Lowerer::sub_reference(const std::string& name, Span span) {
 }
 
 Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context) {
-  const std::optional<std::size_t> number = builder_.closure_in(*scalar(*call.code));
-  if (!number) {
-    not_supported(span, "a call through a code reference that the kernel did not put in a variable itself",
+  ExprPtr code = scalar(*call.code);
+  const std::optional<std::size_t> number = builder_.closure_in(*code);
+  if (!number && !is_plain()) {
+    not_supported(span, "a call through a code reference that a grid kernel did not put in a variable itself",
                   "call a named sub of the same file");
   }
+  if (!number && !hindsight_.has(Need::ClosureValues)) hindsight_.learn(Need::ClosureValues);
+  if (!number) code = builder_.copy(code);
   mark_created(call.arguments, Creates::Slices);
   const Pieces arguments = call.shares_arguments ? fresh(argument_array(span)) : pieces_of(call.arguments);
-  return run(closures_[*number], arguments, span, context);
+  return number ? run(closures_[*number], arguments, span, context) : call_value(code, arguments, span, context);
 }
 
 Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
@@ -83,15 +86,16 @@ Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span,
 
 Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context context) {
   if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
-  const bool has_own_body = hindsight_.has(Need::OwnBody, callee.span());
+  
   const bool is_running = std::ranges::any_of(frames_, [&](const Frame& caller) {
     return caller.callee && caller.callee->span() == callee.span() &&
            caller.callee->closure == callee.closure;
   });
-  if (is_running && !has_own_body && !callee.surroundings.in_library) {
+  if (is_running && !hindsight_.has(Need::OwnBody, callee.span()) && !callee.surroundings.in_library) {
     if (!is_plain()) not_supported(span, "recursion in a grid kernel", "write it as a loop");
     hindsight_.learn(Need::OwnBody, callee.span());
   }
+  const bool has_own_body = hindsight_.has(Need::OwnBody, callee.span());
   if (frames_.size() > deepest_call) {
     not_supported(span, fmt::format("calls over {} deep", deepest_call), "merge some helpers");
   }
@@ -106,8 +110,12 @@ Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context c
   const ExprPtr rest = arguments.empty() ? nullptr : copies_of(arguments, span);
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
+  const bool holds_arguments = is_plain() && callee.sub && keeps_using_arguments(*callee.sub, false);
+  if (holds_arguments && kernel_.has_aliases) std::ranges::transform(leading, leading.begin(), [&](const ExprPtr& one) { return lasting_alias(one); });
   Result result = new_result(context, callee.span());
+  const VariableId first_own = builder_.next_variable();
   Block body = enter(callee, leading, rest, span, result, true);
+  if (holds_arguments) refuse_moving(held_by_index(as_pieces(leading)), body, first_own);
   return collect(result, std::move(body), span);
 }
 
@@ -144,33 +152,67 @@ Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr&
   return code;
 }
 
+// Perl makes an element that is missing only if the sub assigns to it.
+ExprPtr Lowerer::lasting_alias(const ExprPtr& argument) {
+  if (!may_be_alias(*argument) || argument->as<Read>()) return argument;
+  const ExprPtr is_there = argument->is(Form::Element) ? builder_.copy(operation(Operator::Less, index_from_start(*argument), length_of(argument->operands[0])))
+                           : argument->is(Form::Entry) ? builder_.copy(make(argument->span, Form::Exists, {argument})) : make_integer(argument->span, 1);
+  return make(argument->span, Form::Choice, {is_there, builder_.stand_in(argument), argument});
+}
+
+// As against a copy that stands for one.
+bool Lowerer::is_very_element(const ExprPtr& argument) const {
+  const auto* whole = argument->is_part() ? argument->operands[0]->as<Read>() : nullptr;
+  return whole && !alias_copies_.contains(whole->variable) && builder_.originals_of(argument).empty();
+}
+
+// A copy will do unless the sub may change the argument, or see it change.
+Passing Lowerer::passing_of(const Callee& callee, const ExprPtr& argument) const {
+  const auto* read = argument->as<Read>();
+  if (!callee.sub || builder_.closure_in(*argument)) return {};
+  if (kernel_.has_aliases) return Passing::of_alias(builder_, *argument);
+  if (!read && !is_very_element(argument)) return {};
+  const auto is_argument = [&](const auto& bound) { return same(*bound.second, *argument) && mentions(*callee.sub, bound.first); };
+  const bool may_reach = !read || builder_.is_outer(read->variable) || builder_.cells().contains(read->variable) ||
+                         std::ranges::any_of(callee.captured, is_argument);
+  const bool needs_alias = assigns_to_arguments(*callee.sub) || (may_reach && keeps_using_arguments(*callee.sub, read != nullptr));
+  return needs_alias ? Passing::of_alias(builder_, *argument) : Passing{};
+}
+
+Pieces Lowerer::emit_call(Call call, Span span, Context context) {
+  const ExprPtr result = context == Context::Void ? nullptr : make(span, Read{call.results.emplace_back(builder_.temporary())});
+  builder_.emit(span, std::move(call));
+  rethrow_after_call(span);
+  if (!result) return {};
+  return context == Context::Scalar ? as_pieces({result}) : fresh(result);
+}
+
 Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
                               Context context) {
   SubKey key{callee.span(),
              callee.closure,
              context == Context::PaddedList ? Context::List : context,
              {},
-             rest != nullptr};
+             rest != nullptr, is_caught_};
   Call call;
-  for (const ExprPtr& argument : leading) {
-    key.arguments.push_back(builder_.closure_in(*argument));
-    if (!key.arguments.back()) call.arguments.push_back(argument);
+  Values copied = rest ? Values{rest} : Values{};
+  for (ExprPtr argument : leading) {
+    if (kernel_.has_aliases && argument->is_part() && callee.sub && assigns_to_arguments(*callee.sub)) builder_.copy(make(span, Form::Create, {argument}));
+    if (kernel_.has_aliases && may_be_alias(*argument)) argument = builder_.stand_in(argument);
+    const Passing passing = key.passing.emplace_back(passing_of(callee, argument));
+    if (key.arguments.emplace_back(builder_.closure_in(*argument))) continue;
+    std::ranges::copy(passing.pack(builder_, argument), std::back_inserter(call.arguments));
+    if (passing.is_copy()) copied.push_back(argument);
+    if (passing.is_element()) call.held_by_index.push_back(argument->operands[0]);
   }
   if (rest) call.arguments.push_back(rest);
-  for (const ExprPtr& argument : call.arguments) {
+  for (const ExprPtr& argument : copied) {
     for (const ExprPtr& original : builder_.originals_of(argument, true)) {
-      if (callee.sub && keeps_using_arguments(*callee.sub, !original->is_part()))
-        call.originals.push_back(original);
+      if (callee.sub && keeps_using_arguments(*callee.sub, !original->is_part())) call.originals.push_back(original);
     }
   }
   call.sub = own_body(callee, key, span);
-  if (context == Context::Void) {
-    builder_.emit(span, std::move(call));
-    return {};
-  }
-  const ExprPtr result = make(span, Read{call.results.emplace_back(builder_.temporary())});
-  builder_.emit(span, std::move(call));
-  return context == Context::Scalar ? as_pieces({result}) : fresh(result);
+  return emit_call(std::move(call), span, context);
 }
 
 // The place among the kernel's subs of the one for such calls, which is lowered on first need.
@@ -190,18 +232,23 @@ std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span
                 Read{sub.parameters.emplace_back(builder_.declare(name, Builder::Mutability::ReadOnly))});
   };
   Values leading;
-  for (const std::optional<std::size_t> closure : key.arguments) {
-    leading.push_back(closure ? make(span, Closure{*closure}) : parameter("$argument"));
+  for (std::size_t position = 0; position < key.arguments.size(); ++position) {
+    const std::optional<std::size_t> closure = key.arguments[position];
+    Values carriers(closure ? 0 : key.passing[position].size());
+    for (ExprPtr& carrier : carriers) carrier = parameter("$argument");
+    leading.push_back(closure ? make(span, Closure{*closure}) : key.passing[position].unpack(builder_, carriers));
   }
+  
   const ExprPtr rest = key.has_rest ? standing_for_aliases(parameter("@_")) : nullptr;
-  sub.body = builder_.capture([&] {
+  const auto build = [&] {
     Result result{key.context, callee.span(),
                   key.context == Context::List ? new_array(Pieces{}, span) : nullptr};
     Block body = enter(callee, leading, rest, span, result, false);
     for (const Piece& piece : collect(result, std::move(body), span)) {
       builder_.emit(span, Assign{sub.results.emplace_back(builder_.temporary()), piece.parts[0]});
     }
-  });
+  };
+  sub.body = builder_.capture([&] { handing_on_errors(key.is_caught, span, build); });
   kernel_.subs[place] = std::move(sub);
   return place;
 }

@@ -291,6 +291,8 @@ void ListUses::note_expr(const ir::Expr& expr) {
     note_items(place_or_refusal(*operands[0]), holds_for(expr.type));
   } else if (expr.is(Intrinsic::BoxList) || expr.is(Intrinsic::BoxArray)) {
     refuse("it compares references, or keeps one among other kinds of values");
+  } else if (expr.is(Intrinsic::BoxAlias) || expr.is(Intrinsic::CellIn) || expr.is(Intrinsic::Unaliased)) {
+    refuse("it uses an array whose elements have other names");
   } else if (expr.is(Intrinsic::LaterKeyPlace)) {
     refuse("it looks up a key that the kernel has made, and such hashes stay on the host");
   }

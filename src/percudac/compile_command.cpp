@@ -21,6 +21,7 @@ namespace {
 
 runtime::Listing listing_for(Emit emit) {
   if (emit == Emit::Ast) return runtime::Listing::Ast;
+  if (emit == Emit::Core) return runtime::Listing::Core;
   return emit == Emit::Ir ? runtime::Listing::Ir : runtime::Listing::Cuda;
 }
 

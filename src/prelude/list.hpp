@@ -63,9 +63,20 @@ PC_FUNCTION List* unbox_list(Boxed value) {
   return value.tag == Tag::List || value.tag == Tag::Hash ? reinterpret_cast<List*>(value.bits) : nullptr;
 }
 
-// The list that an item refers to, or null.
+// An item that has another name is an alias: its value is the first item of a cell, which is a list.
+PC_FUNCTION Boxed box_alias(List* cell) { return {reinterpret_cast<u64>(cell), Tag::Alias}; }
+PC_FUNCTION List* cell_in(Boxed item) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what a box is.
+  return item.tag == Tag::Alias ? reinterpret_cast<List*>(item.bits) : nullptr;
+}
+PC_FUNCTION Boxed unaliased(Boxed item) { return item.tag == Tag::Alias ? cell_in(item)->at<Boxed>(0) : item; }
+
+// The list that an item keeps alive, or null.
 PC_FUNCTION List* referent(List* item) { return item; }
-PC_FUNCTION List* referent(Boxed item) { return unbox_list(item); }
+PC_FUNCTION List* referent(Boxed item) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what a box is.
+  return item.tag >= Tag::List && item.tag <= Tag::Alias ? reinterpret_cast<List*>(item.bits) : nullptr;
+}
 PC_FUNCTION List* referent(i64 /*item*/) { return nullptr; }
 PC_FUNCTION List* referent(double /*item*/) { return nullptr; }
 

@@ -162,18 +162,19 @@ PC_FUNCTION i64 boxed_order(Boxed left, Boxed right) {
   return one > other ? 1 : 2;
 }
 
-// List::Util's `sum` and `product` keep to signed integers, and go on in doubles after anything else.
+// List::Util's `sum` and `product` keep to signed integers, and go on in doubles after anything else. Among
+// those they mistake an integer from 2**63 on for a negative one.
 PC_FUNCTION bool is_signed_integer(Boxed number) {
   return number.tag == Tag::Negative || (number.tag == Tag::Natural && unbox_signed(number) >= 0);
 }
 PC_FUNCTION Boxed boxed_sum(Boxed left, Boxed right) {
-  if (is_signed_integer(left) && is_signed_integer(right) &&
+  if (is_signed_integer(left) && right.tag != Tag::Fraction &&
       add_fits(unbox_signed(left), unbox_signed(right)))
     return box_integer(unbox_signed(left) + unbox_signed(right));
   return box_fraction(unbox_fraction(left) + unbox_fraction(right));
 }
 PC_FUNCTION Boxed boxed_product(Boxed left, Boxed right) {
-  if (is_signed_integer(left) && is_signed_integer(right) &&
+  if (is_signed_integer(left) && right.tag != Tag::Fraction &&
       multiply_fits(unbox_signed(left), unbox_signed(right)))
     return box_integer(unbox_signed(left) * unbox_signed(right));
   return box_fraction(mul(unbox_fraction(left), unbox_fraction(right)));

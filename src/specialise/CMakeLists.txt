@@ -1,5 +1,5 @@
 percuda_library(specialise
-  SOURCES aliases.cpp arithmetic.cpp array_table.cpp blocks.cpp boxed_arithmetic.cpp boxes.cpp conversions.cpp edits.cpp
-          elements.cpp guards.cpp kind.cpp list_table.cpp lists.cpp memory_kinds.cpp specialise.cpp statements.cpp
+  SOURCES aliases.cpp arithmetic.cpp array_table.cpp blocks.cpp boxed_arithmetic.cpp boxes.cpp cells.cpp conversions.cpp edits.cpp
+          elements.cpp guards.cpp kind.cpp list_table.cpp lists.cpp memory_kinds.cpp records.cpp specialise.cpp statements.cpp
           strings.cpp subs.cpp values.cpp variables.cpp widening.cpp writer.cpp
-  LINKS percuda_ir)
+  LINKS percuda_core percuda_ir)

@@ -48,8 +48,14 @@ void Typer::refuse_moving_aliased(const Value& list, Span span) {
     writer_.check(ir::apply(Op::Not, {may_be_same(value(*loop->as<core::Count>()->over), list)}), span,
                   {Code::NotSupported,
                    "not supported: removing or moving elements of an array while `for` goes through it",
-                   "loop with `while`, or over a copy"});
+                   "loop with `while`, or over a copy", {}, Guess::CopyWillDo});
   }
+}
+
+// An alias holds an element of the array by its index, through a call of a sub.
+void Typer::guard_moves_in_subs(const core::Expr& array, Span span) {
+  writer_.check(ir::boolean(!overlap(value(array).kind.lists, moved_by_subs_)), span,
+                {Code::NotSupported, "not supported: shifting an array in a recursive sub, while a list holds an element of it", "copy the element to a `my` variable", {}, Guess::CopyWillDo});
 }
 
 // A number may come back from a call in a wider sort.
@@ -65,7 +71,7 @@ void Typer::require_unchanged(const ExprPtr& before, const Value& now, Span span
                 span,
                 {Code::NotSupported,
                  "not supported: recursion that changes a value which this statement has listed or passed",
-                 "copy the values to `my` variables first"});
+                 "copy the values to `my` variables first", {}, Guess::CopyWillDo});
 }
 
 std::function<void()> Typer::watch_variable(const core::Expr& variable, const core::Call& call, Span span) {
@@ -125,7 +131,7 @@ void Typer::create(const core::Expr& part) {
     return;
 
   const bool is_hash = whole.sort == Sort::Hash;
-  writer_.unless(is_hash ? exists(part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
+  writer_.unless(is_hash ? exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
     if (!is_hash || found.field) {
       const ExprPtr index = writer_.copy(reach(found, part));
       return writer_.perform(ir::Routine::Set,

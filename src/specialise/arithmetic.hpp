@@ -46,6 +46,9 @@ class Arithmetic {
   // The same for a Perl array or a local one, which must keep the value as it is.
   ir::ExprPtr to_lossless_storage(const Value& number, Storage storage, Span span);
 
+  // A boxed number as an integer, until that guess fails, and else as a double.
+  Value unbox(const Value& number, bool needs_fraction, Span span);
+
   // With `may_be_unsigned`, integer results may go up to 2**64 - 1 even if the operands are signed.
   Value apply(core::Apply apply, const std::vector<Value>& operands, bool may_be_unsigned, Span span);
   Value call(const Builtin& builtin, const std::vector<Value>& operands, Span span);

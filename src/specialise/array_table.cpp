@@ -151,11 +151,12 @@ ir::ExprPtr ArrayTable::text_pool() {
   return ir::whole_array(kernel_, *text_pool_);
 }
 
-void ArrayTable::ask_for_lists(const Kind& array) const {
+void ArrayTable::ask_for_lists(const Kind& array) {
   if (!source_.is_plain() || array.arrays.empty()) return;
-  NeedsLists need;
-  for (const ir::ArrayId id : array.arrays) need.arguments.push_back(kernel_[id].argument);
-  throw NeedsLists(std::move(need));  // NOLINT(hicpp-exception-baseclass): it is no error.
+  for (const ir::ArrayId id : array.arrays) {
+    if (std::ranges::count(needs_.arguments, kernel_[id].argument) == 0) needs_.arguments.push_back(kernel_[id].argument);
+  }
+  not_supported(source_.span, "a typed array as a list", "pass a Perl array");
 }
 
 void ArrayTable::widen(ir::ArrayId id, Sort content, bool may_be_undef) {

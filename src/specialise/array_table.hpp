@@ -8,6 +8,7 @@
 #include "src/core/core.hpp"
 #include "src/specialise/kind.hpp"
 #include "src/specialise/signature.hpp"
+#include "src/specialise/specialise.hpp"
 
 namespace percuda::specialise {
 
@@ -43,8 +44,9 @@ class ArrayTable {
   ir::ArrayType definedness_type_of(const Kind& array) const;
   Value whole(ir::ArrayId id) const;
 
-  // Has a plain kernel typed again, with these arrays as lists. Does nothing in a grid kernel.
-  void ask_for_lists(const Kind& array) const;
+  // In a plain kernel, notes that these arrays must come as lists, and refuses the path that needs them to.
+  void ask_for_lists(const Kind& array);
+  const NeedsLists& needs() const { return needs_; }
 
   void note_content(const Kind& array, const Kind& content, Span span);
   void note_write(const Kind& array, Span span);
@@ -61,6 +63,7 @@ class ArrayTable {
   std::vector<Facts> facts_;
   std::map<const core::Expr*, ir::ArrayId> locals_;
   std::optional<ir::ArrayId> text_pool_;
+  NeedsLists needs_;
   bool grew_ = false;
 };
 

@@ -49,17 +49,11 @@ Value BoxedArithmetic::apply(core::Apply apply, const Value& left, const Value& 
     case Operator::Negate: return compute(Intrinsic::BoxedNegate, {one});
     case Operator::Abs: return compute(Intrinsic::BoxedAbsolute, {one});
     case Operator::Int: return compute(Intrinsic::BoxedTruncate, {one});
-    case Operator::Signed:
-      // Such an item is a double to List::Util if it comes first, and else a negative integer.
-      writer_.check(
-          ir::apply(Op::Or, {ir::apply(Op::Not, {has_tag(one, pc::Tag::Natural)}),
-                             ir::apply(Op::LessEqual, {ir::integer(Primitive::I64, 0),
-                                                       ir::call(Intrinsic::UnboxSigned, {one})})}),
-          span,
-          {Code::NotSupported,
-           "not supported: {} in `sum` or `product`, which mistake an integer from 2**63 on", "write a loop"},
-          {one});
-      return plain(Sort::Number, one);
+    case Operator::Signed: {
+      const ExprPtr is_unsigned = ir::apply(Op::And, {has_tag(one, pc::Tag::Natural), ir::apply(Op::Less, {ir::call(Intrinsic::UnboxSigned, {one}), ir::integer(Primitive::I64, 0)})});
+      const ExprPtr is_first = ir::apply(Op::NotEqual, {size(other), ir::integer(Primitive::F64, 0)});
+      return plain(Sort::Number, ir::apply(Op::Select, {ir::apply(Op::And, {is_first, is_unsigned}), ir::call(Intrinsic::BoxFraction, {size(one)}), one}));
+    }
     case Operator::Min:
     case Operator::Max: {
       const ExprPtr falls = ir::apply(Op::Less, {size(other), size(one)});

@@ -38,9 +38,10 @@ void Typer::edit(const core::Edit& edit, Span span) {
         {Code::OutOfRange, "out of range: {subject} is a typed array, which keeps its length",
          "pass a Perl array, which may grow", quote(first.span, "this")});
   }
-  const bool moves = edit.how == How::Pop || edit.how == How::Shift || edit.how == How::Splice ||
-                     edit.how == How::Refill || edit.how == How::Resize;
-  if (moves) refuse_moving_aliased(list, span);
+  if (core::drops_elements(edit.how)) {
+    refuse_moving_aliased(list, span);
+    for (const ListId id : list.kind.lists) has_grown_ |= lives_ != &lifetimes_.back() && moved_by_subs_.insert(id).second;
+  }
   if (edit.how != How::Reserve) note_resize(list.kind);
   switch (edit.how) {
     case How::Push: {
@@ -49,6 +50,7 @@ void Typer::edit(const core::Edit& edit, Span span) {
                       {list.value, ir::apply(ir::Op::Add, {length(list), ir::integer(Primitive::I64, 1)})});
       return writer_.perform(Routine::Add, {list.value, item});
     }
+    case How::PushAlias: return push_alias(list, last);
     case How::Reserve: {
       const ExprPtr count = writer_.hold(arithmetic_.to_signed(number(last), last.span));
       const ExprPtr total = ir::apply(ir::Op::WrapAdd, {length(list), count});
@@ -99,19 +101,18 @@ void Typer::edit(const core::Edit& edit, Span span) {
   writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
 }
 
-// The array as a list: itself, or a copy of a row of a typed array.
+// The array as a list of values: itself, or a copy of a row of a typed array or of a list with aliases.
 Value Typer::list_to_read(const core::Expr& expr) {
   Value array = container(expr, Sort::List);
-  if (array.kind.sort != Sort::Array) return array;
+  const bool is_typed = array.kind.sort == Sort::Array;
+  if (!is_typed && lists_.cells_of(array.kind).lists.empty()) return array;
   if (array.kind.rank > 1) arrays_.ask_for_lists(array.kind);
   const Kind kind = lists_.made_at(expr, false);
-  const Sort content = arrays_.common(array.kind, expr.span).content;
-  lists_.note_content(kind, {content == Sort::Fraction ? arithmetic_.fraction_sort() : content});
   const ExprPtr size = writer_.copy(length(array));
   Value copy = make_list(kind, size);
   for_each_index(ir::integer(Primitive::I64, 0), size, [&](const ExprPtr& index) {
-    writer_.perform(Routine::Set,
-                    {copy.value, index, item_for(kind, load(array, index, expr.span), {}, expr.span)});
+    const Value element = is_typed ? load(array, index, expr.span) : item({array}, index, nullptr);
+    writer_.perform(Routine::Set, {copy.value, index, item_for(kind, element, {}, expr.span)});
   });
   return copy;
 }

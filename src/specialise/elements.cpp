@@ -26,7 +26,7 @@ ExprPtr flag_of(const Value& value) {
 ExprPtr addend_of(const core::Update& update, const Value& operand, Storage storage) {
   const auto* apply = update.value->as<core::Apply>();
   const StorageInfo& held = info(storage);
-  if (update.combiner != Combiner::Sum || (held.bytes != 4 && held.bytes != 8)) return nullptr;
+  if (operand.kind.sort == Sort::Number || update.combiner != Combiner::Sum || (held.bytes != 4 && held.bytes != 8)) return nullptr;
   if (held.is_integer ? !is_integral(operand.kind.sort) : apply->use_integer) return nullptr;
 
   const Primitive type = ir::loaded_type(storage);
@@ -119,11 +119,11 @@ Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
             .definedness = flags};
   }
   const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
-  if (sort == Sort::Fraction && !flags && source_.is_plain()) return arithmetic_.fraction(part);
+  const Value number = sort == Sort::Fraction ? arithmetic_.fraction(part) : plain(sort, ir::convert(arithmetic_.type_of(sort), part));
   const bool may_be_false = std::ranges::any_of(
       array.kind.arrays, [&](ir::ArrayId id) { return !arrays_[id].is_typed && arrays_[id].may_hold_false; });
-  return {.kind = {.sort = sort, .may_be_undef = flags != nullptr, .may_be_false = may_be_false},
-          .value = ir::convert(arithmetic_.type_of(sort), part),
+  return {.kind = {.sort = number.kind.sort, .may_be_undef = flags != nullptr, .may_be_false = may_be_false},
+          .value = number.value,
           .defined = flags ? ir::apply(Op::NotEqual, {flags, ir::integer(Primitive::I32, 0)}) : nullptr};
 }
 
@@ -174,13 +174,23 @@ void Typer::require_writable(const Value& row, Span span) {
   arrays_.note_write(row.kind, span);
 }
 
+// A rectangular array without a type holds integers or doubles, but not both.
+Value Typer::unboxed_for(const Value& row, const Value& number, Span span) {
+  const ArrayTable::Facts& facts = arrays_.common(row.kind, span);
+  if (number.kind.sort != Sort::Number || facts.is_typed) return number;
+  Value unboxed = arithmetic_.unbox(number, facts.content == Sort::Fraction, span);
+  unboxed.kind.may_be_undef = number.kind.may_be_undef;
+  unboxed.defined = number.defined;
+  return unboxed;
+}
+
 // What `source` gives, as a row of this kind may hold it: a number, or undef if the array has no type.
 Value Typer::value_to_store(const Value& row, const core::Expr& source) {
   const Storage storage = row.value->array_type().storage;
   const bool is_shared = std::ranges::any_of(
       row.kind.arrays, [&](ir::ArrayId id) { return kernel_[id].role == ir::Array::Role::Shared; });
   if (arrays_.common(row.kind, source.span).is_typed || is_shared)
-    return number(source, storage == Storage::U64);
+    return unboxed_for(row, number(source, storage == Storage::U64), source.span);
   Value given = value(source);
   if (given.kind.sort == Sort::Array && !kernel_[row.kind.arrays.front()].comes_with_call()) {
     not_supported(source.span, "an array that holds references to other arrays",
@@ -188,7 +198,7 @@ Value Typer::value_to_store(const Value& row, const core::Expr& source) {
   }
   const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
   if (keeps_text) return given;
-  Value stored = numeric(given, source.span);
+  Value stored = unboxed_for(row, numeric(given, source.span), source.span);
   stored.kind.may_be_false |= given.kind.may_be_false || given.kind.keeps_false;
   return stored;
 }
@@ -244,7 +254,7 @@ void Typer::update(const core::Update& update, Span span) {
   old.value = ir::convert(old.value->primitive(), ir::read(kernel_, typed.old));
   stand_ins_ = {{update.old, old}, {update.operand.get(), operand}};
   typed.body = writer_.capture([&] {
-    const Value result = number(*update.value, storage == Storage::U64);
+    const Value result = unboxed_for(row, number(*update.value, storage == Storage::U64), span);
     // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
     const bool stays_signed = update.combiner == Combiner::Sum && result.kind.sort == Sort::Wide;
     if (!stays_signed) arrays_.note_content(row.kind, result.kind, span);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "src/prelude/list.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::specialise {
 namespace {
@@ -81,11 +82,39 @@ void ListTable::widen(ListId id, const Kind& content, Field field) {
   Kind joined = join(known, content);
   grew_ |= joined != known;
   known = std::move(joined);
-  if (!facts.is_hash) kernel_.lists[ir::index_of(id)].holds = holds_for(facts.items.sort);
+  if (!facts.is_hash) kernel_.lists[ir::index_of(id)].holds = facts.cells.empty() ? holds_for(facts.items.sort) : Holds::Boxed;
+}
+
+void ListTable::note_aliases(const Kind& list, const Kind& cells) {
+  for (const ListId id : list.lists) {
+    for (const ListId cell : cells.lists) grew_ |= facts_of(id).cells.insert(cell).second;
+  }
+}
+
+Kind ListTable::content_of_cell(ListId cell) const {
+  const auto found = facts_of(cell).fields.find(core::cell_place);
+  return found == facts_of(cell).fields.end() ? Kind{} : found->second;
+}
+
+Kind ListTable::cells_of(const Kind& list) const {
+  std::set<ListId> cells;
+  for (const ListId id : list.lists) cells.insert(facts_of(id).cells.begin(), facts_of(id).cells.end());
+  return {.sort = Sort::Hash, .lists = {cells.begin(), cells.end()}};
+}
+
+Kind ListTable::cells_made_at(const core::Expr& site, const Kind& list) {
+  Kind made = made_at(site, true);
+  note_fields(made, {core::cell_place});
+  facts_of(made.lists.front()).stored_as = stored_as(list, site.span);
+  note_aliases(list, made);
+  return made;
 }
 
 Kind ListTable::content(const Kind& list, Field field) {
+  const Kind cells = cells_of(list);
+  note_aliases(list, cells);
   Kind all;
+  for (const ListId cell : cells.lists) all = join(all, content_of_cell(cell));
   for (const ListId id : list.lists) {
     const Facts& facts = facts_of(id);
     if (!field) all = join(all, facts.items);
@@ -101,7 +130,9 @@ Kind ListTable::content(const Kind& list, Field field) {
 }
 
 Holds ListTable::holds(const Kind& list) {
-  return list.sort == Sort::Hash || is_returned(list) ? Holds::Boxed : holds_for(content(list).sort);
+  if (list.sort == Sort::Hash || is_returned(list)) return Holds::Boxed;
+  const Sort sort = content(list).sort;
+  return cells_of(list).lists.empty() ? holds_for(sort) : Holds::Boxed;
 }
 
 std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
@@ -111,10 +142,6 @@ std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
     if (own && own != Storage::F64) rule = own;
   }
   for (const ListId id : list.lists) {
-    if (rule == Storage::F16) {
-      not_supported(span, "writing an array of type 'f16' in a kernel that also uses it as a list",
-                    "store each of its elements, and keep it in a variable; or use type 'f'");
-    }
     if (rule && facts_of(id).stored_as != rule) {
       not_supported(
           span,
@@ -164,7 +191,8 @@ void ListTable::note_holes(const Kind& list) {
 }
 
 bool ListTable::has_only_holes(const Kind& list) const {
-  return std::ranges::none_of(list.lists, [&](ListId id) { return facts_of(id).is_given_undef; });
+  const auto is_given_undef = [&](ListId id) { return facts_of(id).is_given_undef; };
+  return std::ranges::none_of(list.lists, is_given_undef) && std::ranges::none_of(cells_of(list).lists, is_given_undef);
 }
 
 void ListTable::note_fields(const Kind& hash, std::set<std::size_t> fields) {
@@ -200,28 +228,45 @@ void ListTable::note_entries(const Kind& hash, const Kind& source) {
   for (const ListId id : source.lists) {
     const Facts facts = facts_of(id);
     note_content(hash, facts.items);
-    for (const auto& [field, kind] : facts.fields) note_content(hash, kind, field);
+    for (const auto& [field, kind] : facts.fields) note_content(hash, facts.cells.empty() ? kind : content(source, field), field);
+    if (!facts.cells.empty()) note_content(hash, content(source));
   }
 }
 
-std::vector<Kind> ListTable::handed_back() const {
-  std::vector<ListId> pending(returned_from_.begin(), returned_from_.end());
+std::vector<ListId> ListTable::handed_back_classes() const {
+  std::set<ListId> seen = returned_from_;
   for (std::size_t shape = 0; shape < shapes_; ++shape) {
-    if (kernel_.lists[shape].written) pending.push_back(static_cast<ListId>(shape));
+    if (kernel_.lists[shape].written) seen.insert(static_cast<ListId>(shape));
   }
-  std::vector<Kind> kinds;
+  std::vector<ListId> classes(seen.begin(), seen.end());
   const auto note = [&](const Kind& kind) {
-    kinds.push_back(kind);
-    pending.insert(pending.end(), kind.lists.begin(), kind.lists.end());
+    for (const ListId inner : kind.lists) {
+      if (seen.insert(inner).second) classes.push_back(inner);
+    }
   };
-  for (std::set<ListId> seen; !pending.empty();) {
-    const ListId id = pending.back();
-    pending.pop_back();
-    if (!seen.insert(id).second || facts_of(id).stored_as) continue;
-    note(facts_of(id).items);
-    for (const auto& field : facts_of(id).fields) note(field.second);
+  for (std::size_t at = 0; at < classes.size();) {
+    const Facts& facts = facts_of(classes[at++]);
+    note(facts.items);
+    for (const auto& field : facts.fields) note(field.second);
+    for (const ListId cell : facts.cells) note(content_of_cell(cell));
+  }
+  return classes;
+}
+
+std::vector<Kind> ListTable::handed_back() const {
+  std::vector<Kind> kinds;
+  for (const ListId id : handed_back_classes()) {
+    const Facts& facts = facts_of(id);
+    if (facts.stored_as) continue;
+    kinds.push_back(facts.items);
+    for (const auto& field : facts.fields) kinds.push_back(field.second);
+    for (const ListId cell : facts.cells) kinds.push_back(content_of_cell(cell));
   }
   return kinds;
+}
+
+bool ListTable::some_class_has(const Kind& hash, Field field) const {
+  return std::ranges::any_of(hash.lists, [&](ListId id) { return always_has({.lists = {id}}, field); });
 }
 
 void ListTable::note_write(const Kind& list) {

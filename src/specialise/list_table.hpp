@@ -54,6 +54,8 @@ class ListTable {
   void note_removal(const Kind& hash, Field field);
   // Whether no such hash lacks the field.
   bool always_has(const Kind& hash, Field field) const;
+  // Whether some class among them is made with the field.
+  bool some_class_has(const Kind& hash, Field field) const;
   // Whether every such hash has a place for it, if only to say that it is missing.
   bool has_place_for(const Kind& hash, Field field) const;
   // Under keys that are computed, which may turn out to be any field's.
@@ -62,6 +64,12 @@ class ListTable {
   // Whether undef is only ever a hole in such a list.
   bool has_only_holes(const Kind& list) const;
   void note_entries(const Kind& hash, const Kind& source);
+  // Some of its items may be aliases, whose values are in such cells.
+  void note_aliases(const Kind& list, const Kind& cells);
+  // A kind with no classes if it has no aliases.
+  Kind cells_of(const Kind& list) const;
+  // The class of the cells that this place makes for items of such lists, with their store rule.
+  Kind cells_made_at(const core::Expr& site, const Kind& list);
   void note_holes(const Kind& list);
   void note_write(const Kind& list);
   // The items of this list are among what the kernel returns.
@@ -69,6 +77,7 @@ class ListTable {
   // The kinds of the items that the caller gets to see in lists: those that are returned, or given and
   // changed.
   std::vector<Kind> handed_back() const;
+  std::vector<ListId> handed_back_classes() const;
 
   // Whether anything has been learnt since the last call.
   bool take_growth() { return std::exchange(grew_, false); }
@@ -82,6 +91,7 @@ class ListTable {
     std::map<std::size_t, Kind> fields;
     std::optional<std::set<std::size_t>> sure_fields;
     bool is_given_undef = false;
+    std::set<ListId> cells;
   };
 
   ListId add(Facts facts);
@@ -91,6 +101,7 @@ class ListTable {
     return {.sort = facts_of(id).is_hash ? Sort::Hash : Sort::List, .lists = {id}};
   }
   Kind kind_of(const Contents& contents) const;
+  Kind content_of_cell(ListId cell) const;
   void widen(ListId id, const Kind& content, Field field);
 
   ir::Kernel& kernel_;

@@ -8,6 +8,8 @@
 #include "src/ir/types.hpp"
 #include "src/prelude/list.hpp"
 #include "src/specialise/typer.hpp"
+#include "src/core/records.hpp"
+#include <cmath>
 
 namespace percuda::specialise {
 
@@ -25,6 +27,17 @@ const core::Expr* old_value_in(const core::Store& store) {
   if (!store.value->as<core::Apply>() || !operands[0]->is(core::Operator::OrZero)) return nullptr;
   return operands[0]->operands[0] == store.element && operands.back() != store.element ? store.element.get()
                                                                                        : nullptr;
+}
+
+// The nearest 16-bit float. Those have 11 bits from 2**-14 up, and end at 65504.
+ExprPtr rounded_to_half(const ExprPtr& value) {
+  const Primitive type = value->primitive();
+  const auto number = [&](double constant) { return ir::constant(type, Number::fraction(constant)); };
+  const auto call = [&](std::string_view name, std::vector<ExprPtr> operands) { return ir::make({}, type, ir::CallBuiltin{find_builtin(name)}, std::move(operands)); };
+  const ExprPtr exponent = call("POSIX::fmax", {call("POSIX::logb", {value}), number(-14)});
+  const ExprPtr step = ir::apply(Op::Power, {number(2), ir::apply(Op::Subtract, {exponent, number(10)})});
+  const ExprPtr rounded = ir::apply(Op::Multiply, {call("POSIX::rint", {ir::apply(Op::Divide, {value, step})}), step});
+  return ir::apply(Op::Select, {ir::apply(Op::Less, {ir::apply(Op::Absolute, {value}), number(65520)}), rounded, ir::apply(Op::Multiply, {value, number(HUGE_VAL)})});
 }
 
 }  // namespace
@@ -71,6 +84,7 @@ Value Typer::item(const Place& place, const ExprPtr& index, const ExprPtr& exist
   if (kind.sort == Sort::Nothing) return {kind, nullptr, ir::boolean(false)};
 
   ExprPtr raw = ir::call(loads.at(ir::index_of(holds)), {place.array.value, index});
+  if (!lists_.cells_of(list).lists.empty()) raw = ir::call(Intrinsic::Unaliased, {raw});
   if (holds == Holds::Integers && !kind.may_be_undef)
     raw = ir::with_range(raw, {pc::integer_hole + 1, INT64_MAX});
   raw = writer_.copy(exists ? ir::apply(Op::Select, {exists, raw, hole_of(list)}) : raw);
@@ -108,8 +122,7 @@ Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
     }
     const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
     lists_.pass_on_store_rule(list, made.kind);
-    const ExprPtr stored = item_for(list, made, found.field, expr.span);
-    writer_.perform(Routine::Set, {found.array.value, reach(found, element), stored});
+    set_item(found, reach(found, element), made, expr.span);
   });
   Value row = item(found, index, nullptr);
   if (row.kind.sort == Sort::Nothing) return row;
@@ -133,7 +146,8 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
     const Sort sort = !info(*rule).is_integer ? Sort::Fraction
                       : *rule == Storage::U64 ? Sort::Wide
                                               : Sort::Int;
-    const ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, *rule, span));
+    ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, *rule, span));
+    if (rule == Storage::F16) stored = rounded_to_half(writer_.hold(stored));
     const Value kept = sort == Sort::Fraction ? arithmetic_.fraction(stored) : plain(sort, stored);
     value = {{kept.kind.sort, value.kind.may_be_undef}, kept.value, value.defined};
   }
@@ -218,8 +232,16 @@ void Typer::store_in_list(const core::Store& store, const Place& place, ir::Bloc
     index = writer_.copy(reach(place, *store.element));
     stand_ins_[old] = item(place, index, nullptr);
   }
-  const ExprPtr stored = writer_.hold(item_for(list, value(*store.value), place.field, span));
+  Value given = value(*store.value);
   stand_ins_.clear();
+  if (source_.has_aliases && place.field == core::cell_place) require_changeable(place.array, span);
+  if (!lists_.cells_of(list).lists.empty()) {
+    if (given.value && given.kind.sort != Sort::Array) given.value = writer_.copy(given.value);
+    if (given.defined) given.defined = writer_.copy(given.defined);
+    writer_.splice(std::move(locate));
+    return set_item(place, index ? index : reach(place, *store.element), given, span);
+  }
+  const ExprPtr stored = writer_.hold(item_for(list, given, place.field, span));
   writer_.splice(std::move(locate));
   const bool counts_nothing =
       stored->type == ir::Type{ir::Handle::Boxed} && lists_.content(list, place.field).lists.empty();

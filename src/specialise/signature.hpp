@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "src/driver/options.hpp"
+#include "src/support/precision.hpp"
 #include "src/specialise/widening.hpp"
 #include "src/support/storage.hpp"
 
@@ -60,7 +60,7 @@ using ArgumentType = std::variant<ScalarArgument, ArrayArgument, ListArgument>;
 
 // All that a kernel is specialised on.
 struct Signature {
-  std::vector<ArgumentType> arguments;  // One for each of the kernel's inputs, then one for its `rest`.
+  std::vector<ArgumentType> arguments;  // One for each of the kernel's inputs, then for its `rest` and its `tables`.
   std::size_t given = 0;                // How many parameters the call gave.
   int grid_rank = 1;                    // Or 0 if the body runs once.
   bool sizes_are_small = true;
@@ -70,11 +70,12 @@ struct Signature {
   bool texts_have_fractions = false;  // Some string of the call, or part of one, may look like a fraction.
   bool wants_list = true;
   std::vector<ListShape> shapes;
+  Widening widening;
 
   // Only for a plain kernel.
   bool hands_back_false = false;  // Its caller tells perl's false from 0.
   bool guards_rounding = false;   // See guards.hpp.
-  Widening widening;
+  
   bool operator==(const Signature&) const = default;
 };
 

@@ -8,7 +8,7 @@
 
 namespace percuda {
 
-ir::Kernel specialise_kernel(const core::Kernel& kernel, const Signature& signature) {
+Specialised specialise_kernel(const core::Kernel& kernel, const Signature& signature) {
   specialise::Typer typer(kernel, signature, false);
   return typer.loses_false() ? specialise::Typer(kernel, signature, true).finish()
                              : std::move(typer).finish();
@@ -48,8 +48,10 @@ Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_
   sub_kinds_.resize(source.subs.size());
   do {
     type_once();
+    if (!arrays_.needs().arguments.empty()) return;
     has_grown_ |= arrays_.take_growth();
     has_grown_ |= lists_.take_growth();
+    
   } while (has_grown_);
   for (const Kind& kind : lists_.handed_back()) {
     if (signature.hands_back_false) strings_.note_shown(kind);
@@ -57,12 +59,14 @@ Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_
   }
   if (loses_false()) return;
   if (error_) throw Error(*error_);
+  refuse_handing_back_records();
   check_shared_memory();
   place_parameters();
 }
 
 // The subs were typed among the kernel's own variables.
-ir::Kernel Typer::finish() && {
+Specialised Typer::finish() && {
+  if (!arrays_.needs().arguments.empty()) return arrays_.needs();
   for (ir::Kernel& sub : kernel_.subs) {
     sub.variables = kernel_.variables;
     sub.arrays = kernel_.arrays;
@@ -129,6 +133,7 @@ void Typer::bind_inputs() {
     bind_input(input.variable, input.name, position, input.span);
   }
   if (source_.rest) bind_input(*source_.rest, "@rest", source_.inputs.size(), span);
+  for (std::size_t at = 0; at < source_.tables.size(); ++at) bind_input(source_.tables[at].first, "@table", source_.inputs.size() + 1 + at, span);
   if (source_.returned) {
     const ir::VariableId input = add_input("returned", ir::Handle::List, ir::Input::From::Returned, 0, {});
     write(*source_.returned, {lists_.returned(), ir::read(kernel_, input)}, span);

@@ -6,13 +6,15 @@
 
 namespace percuda {
 
-// Thrown if a plain kernel uses typed arrays as only lists can be used, as by putting one in another array.
+// A plain kernel uses typed arrays as only lists can be used, as by putting one in another array.
 struct NeedsLists {
   std::vector<std::size_t> arguments;  // Their places among the kernel's inputs.
 };
 
+using Specialised = std::variant<ir::Kernel, NeedsLists>;
+
 // Gives each assignment of a kernel its type for these arguments, and spells out Perl's rules as
 // conversions and checks. Throws for a wrong rank.
-ir::Kernel specialise_kernel(const core::Kernel& kernel, const Signature& signature);
+Specialised specialise_kernel(const core::Kernel& kernel, const Signature& signature);
 
 }  // namespace percuda

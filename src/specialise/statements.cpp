@@ -117,7 +117,7 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
   const ir::VariableId counter = slot(count.counter, ir::Primitive::I64);
   const Value over = count.over ? value(*count.over) : Value{};
   const Restore around(loops_through_, loops_through_);
-  if (count.over) loops_through_.push_back(&stmt);
+  if (count.over && !source_.has_aliases) loops_through_.push_back(&stmt);
   std::set<ListId> resized_before = std::exchange(resized_, {});
   if (live_counts_.contains(&stmt)) {
     const auto done = static_cast<ir::LabelId>(UINT32_MAX / 2 + own_labels_++);
@@ -142,6 +142,7 @@ void Typer::count(const core::Stmt& stmt, const core::Count& count) {
 
 void Typer::die(const core::Die& die, Span span) {
   ir::Fault fault{span, die.code, die.text, die.help};
+  fault.guess = die.guess;
   std::vector<ir::ExprPtr> values;
   for (const core::ExprPtr& part : die.values) {
     const Value given = existing(*part);

@@ -50,6 +50,8 @@ void Typer::call(const core::Call& call, Span span) {
   ir::Call typed{
       call.sub, pass(arguments, kinds.parameters, span), {}, std::make_shared<const ir::Fault>(too_deep)};
   resized_.insert(resized_by_subs_.begin(), resized_by_subs_.end());
+  for (const core::ExprPtr& array : call.held_by_index) guard_moves_in_subs(*array, span);
+  for (const core::Stmt* loop : loops_through_) guard_moves_in_subs(*loop->as<core::Count>()->over, span);
   std::vector<std::function<void()>> checks;
   for (const core::ExprPtr& original : call.originals) {
     auto check = original->is_part() ? watch_parts(*original, span) : watch_variable(*original, call, span);

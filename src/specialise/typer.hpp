@@ -20,6 +20,7 @@
 #include "src/specialise/list_table.hpp"
 #include "src/specialise/strings.hpp"
 
+
 namespace percuda::specialise {
 
 class Typer {
@@ -27,7 +28,7 @@ class Typer {
   Typer(const core::Kernel& source, const Signature& signature, bool keeps_false);
   // Whether a false that it took for 0 shows, so that it must be typed with `keeps_false`.
   bool loses_false() const { return strings_.shows_false() && !strings_.keeps_false(); }
-  ir::Kernel finish() &&;
+  Specialised finish() &&;
 
  private:
   using Kinds = std::map<core::VariableId, Kind>;
@@ -71,7 +72,7 @@ class Typer {
   ir::VariableId slot(core::VariableId variable, const ir::Type& type, std::string_view suffix = {});
   bool is_one_whole_array(const Kind& kind) const;
   std::optional<ir::Type> type_of(const Kind& kind, Span span);
-  void refuse_mixed(const Kind& kind, Span span) const;
+  void refuse_mixed(const Kind& kind, Span span);
   Value read(core::VariableId variable, Span span);
   void write(core::VariableId variable, const Value& value, Span span);
   Value widen(const Value& value, const Kind& kind, Span span);
@@ -116,7 +117,7 @@ class Typer {
   Value or_zero(const core::Expr& expr);
   Value equality(const core::Expr& expr, core::Apply apply);
   Value extreme(const core::Expr& expr, core::Apply apply);
-  ir::ExprPtr exists(const core::Expr& part);
+  ir::ExprPtr exists_at(const Place& found, const core::Expr& part);
   Value form(const core::Expr& expr, core::Form form);
   Value short_circuit(const core::Expr& expr, core::Form form);
   Value string_operation(const core::Expr& expr, core::TextOp op);
@@ -142,6 +143,7 @@ class Typer {
   Value element_or_undef(const core::Expr& element) { return element_at(place(element), element); }
   Value existing_element(const core::Expr& element, IfMissing if_missing = IfMissing::Fail);
   void require_writable(const Value& row, Span span);
+  Value unboxed_for(const Value& row, const Value& number, Span span);
   Value value_to_store(const Value& row, const core::Expr& source);
   ir::ExprPtr stored_form(const Value& row, const Value& value, Span span);
   void store(const core::Store& store, Span span);
@@ -166,11 +168,24 @@ class Typer {
   ir::ExprPtr may_be_same(const core::Expr& one, const core::Expr& other);
   ir::ExprPtr may_be_same(const Value& one, const Value& other);
   void refuse_moving_aliased(const Value& list, Span span);
+  void guard_moves_in_subs(const core::Expr& array, Span span);
   void create(const core::Expr& part);
   // Each notes an original as it is, and gives what checks it after the call, if the call may change it.
   std::function<void()> watch_variable(const core::Expr& variable, const core::Call& call, Span span);
   std::function<void()> watch_parts(const core::Expr& part, Span span);
   void require_unchanged(const ir::ExprPtr& before, const Value& now, Span span);
+
+  // cells.cpp
+  Value cell_of(const core::Expr& expr);
+  void push_alias(const Value& list, const core::Expr& cell);
+  void require_changeable(const Value& cell, Span span);
+  void set_item(const Place& place, const ir::ExprPtr& index, const Value& value, Span span);
+
+  // records.cpp
+  ir::ExprPtr is_record(const Value& value, std::string_view key);
+  Value reference_name(const core::ExprPtr& operand);
+  void refuse_handing_back_records() const;
+  
 
   // edits.cpp
   void edit(const core::Edit& edit, Span span);
@@ -191,6 +206,7 @@ class Typer {
   ListTable lists_{kernel_, signature_.shapes, source_.keys.size(), arithmetic_.fraction_sort()};
   Strings strings_;
   std::vector<ir::ArrayId> argument_arrays_;  // By argument; meaningless for scalars.
+  std::set<ListId> moved_by_subs_;
   std::map<Meeting, Kinds> meetings_;
   std::vector<SubKinds> sub_kinds_;
   std::set<const core::Stmt*> live_counts_;  // Those whose body may change the length of their array.

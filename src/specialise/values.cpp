@@ -214,7 +214,7 @@ Value Typer::extreme(const core::Expr& expr, core::Apply apply) {
 
 Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
-  if (op == Reference) return strings_.apply(op, {value(*expr.operands[0])}, expr.span);
+  if (op == Reference) return reference_name(expr.operands[0]);
   if (op == Length) {
     // Perl is silent if it is of undef.
     Value given = value(*expr.operands[0]);
@@ -236,8 +236,7 @@ Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
   return strings_.apply(op, operands, expr.span);
 }
 
-ir::ExprPtr Typer::exists(const core::Expr& part) {
-  const Place found = place(part);
+ir::ExprPtr Typer::exists_at(const Place& found, const core::Expr& part) {
   const Kind& whole = found.array.kind;
   if (whole.sort == Sort::Hash) {
     const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
@@ -248,7 +247,7 @@ ir::ExprPtr Typer::exists(const core::Expr& part) {
       (whole.sort == Sort::List ? !lists_.has_only_holes(whole) : found.array.definedness != nullptr)) {
     not_supported(part.span, "`exists` on an array that may be given undef", "use `defined`");
   }
-  return is_defined(element_or_undef(part));
+  return is_defined(element_at(found, part));
 }
 
 Value Typer::form(const core::Expr& expr, Form form) {
@@ -258,12 +257,15 @@ Value Typer::form(const core::Expr& expr, Form form) {
   switch (form) {
     case Form::Element:
     case Form::Entry: return element_or_undef(expr);
-    case Form::Exists: return plain(Sort::Bool, exists(*expr.operands[0]));
+    case Form::Exists: return plain(Sort::Bool, exists_at(place(*expr.operands[0]), *expr.operands[0]));
     case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
     case Form::ArrayIn: return made_if_undef(expr, Sort::List);
     case Form::HashIn: return made_if_undef(expr, Sort::Hash);
     case Form::Create: create(*expr.operands[0]); return value({expr.span, core::Constant{}});
     case Form::MayBeSame: return plain(Sort::Bool, may_be_same(*expr.operands[0], *expr.operands[1]));
+    case Form::IsRecord:
+      return plain(Sort::Bool, is_record(value(*expr.operands[0]), expr.operands[1]->as<core::Literal>()->bytes));
+    case Form::CellOf: return cell_of(expr);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
     case Form::Sample: return sample(expr);

@@ -38,7 +38,7 @@ std::optional<ir::Type> Typer::type_of(const Kind& kind, Span span) {
   return is_on_heap(kind.sort) ? ir::Type{ir::Handle::List} : arithmetic_.type_of(kind.sort);
 }
 
-void Typer::refuse_mixed(const Kind& kind, Span span) const {
+void Typer::refuse_mixed(const Kind& kind, Span span) {
   if (kind.sort != Sort::Mixed) return;
   if (kind.arrays.empty())
     not_supported(span, "a value that may be a sub or something else", "use a variable for each");

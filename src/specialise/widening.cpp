@@ -12,15 +12,20 @@ constexpr std::size_t most_widened_places = 6;
 }  // namespace
 
 bool Widening::learn_from(const Diagnostic& error) {
+  const Location where = error.location.value_or(Location{});
+  const Place place{where.line, where.column, where.width};
   switch (error.guess) {
-    case Guess::None: return false;
+    case Guess::None:
+    case Guess::CopyWillDo: return false;
     case Guess::NeedsNoCoercion: return !std::exchange(coerces_, true);
     case Guess::DoubleIsExact: return !std::exchange(boxes_fractions_, true);
+    case Guess::StoresInteger:
+      if (std::ranges::count(fraction_stores_, place) > 0) return false;
+      fraction_stores_.push_back(place);
+      return true;
     case Guess::IntegerFits: break;
   }
   if (boxes_integers_) return false;
-  const Location where = error.location.value_or(Location{});
-  const Place place{where.line, where.column, where.width};
   if (places_.size() < most_widened_places && std::ranges::count(places_, place) == 0) {
     places_.push_back(place);
   } else {
@@ -29,11 +34,12 @@ bool Widening::learn_from(const Diagnostic& error) {
   return true;
 }
 
-bool Widening::boxes(Span place) const {
-  if (boxes_integers_) return true;
-  if (places_.empty() || std::ranges::count(places_, place.line(), &Place::line) == 0) return false;
+bool Widening::boxes(Span place) const { return boxes_integers_ || has(places_, place); }
+
+bool Widening::has(const std::vector<Place>& places, Span place) {
+  if (places.empty() || std::ranges::count(places, place.line(), &Place::line) == 0) return false;
   const std::optional<Location> where = locate(place);
-  return where && std::ranges::count(places_, Place{where->line, where->column, where->width}) > 0;
+  return where && std::ranges::count(places, Place{where->line, where->column, where->width}) > 0;
 }
 
 }  // namespace percuda

@@ -6,7 +6,7 @@
 
 namespace percuda {
 
-// The guesses that have failed for a plain kernel, and so are no longer made. It only grows.
+// The guesses that have failed for a kernel, and so are no longer made. It only grows.
 class Widening {
  public:
   // Gives up the guess that the error is the failure of. False if there is none left to give up.
@@ -14,6 +14,8 @@ class Widening {
 
   // Whether the integer operation at this place works on boxed numbers.
   bool boxes(Span place) const;
+  // Whether the boxed number that is stored at this place may be no integer.
+  bool wants_fraction(Span place) const { return has(fraction_stores_, place); }
   // Whether every number that may be a double is boxed.
   bool boxes_fractions() const { return boxes_fractions_; }
   // Whether undef and any string may be used as a number, where perl does not warn of that.
@@ -29,7 +31,10 @@ class Widening {
     bool operator==(const Place&) const = default;
   };
 
+  static bool has(const std::vector<Place>& places, Span place);
+
   std::vector<Place> places_;
+  std::vector<Place> fraction_stores_;
   bool boxes_integers_ = false;
   bool boxes_fractions_ = false;
   bool coerces_ = false;

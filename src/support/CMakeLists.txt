@@ -1,3 +1,3 @@
 percuda_library(support
-  SOURCES deadline.cpp diagnostic.cpp format.cpp memory_budget.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp
+  SOURCES builtins.cpp deadline.cpp diagnostic.cpp format.cpp memory_budget.cpp number.cpp source.cpp storage.cpp suggest.cpp text.cpp
   LINKS fmt::fmt)

@@ -42,7 +42,7 @@ struct Variable {
 
 enum class Declarator { My, Our, State, Local };
 
-// `my $v` or `my ($p, undef, @rest)`. Each target is a Variable or a Call of `undef`.
+// `my $v` or `my ($p, undef, @rest)`. Each target is a Variable or a Call of `undef`, or for `local` anything.
 struct Declaration {
   Declarator declarator;
   std::vector<ExprPtr> targets;
@@ -53,6 +53,11 @@ struct Declaration {
 // Parentheses, even around one item or none, or the comma operator.
 struct List {
   std::vector<ExprPtr> items;
+};
+
+// `$$r`, `${...}` or `$r->$*`.
+struct ScalarDeref {
+  ExprPtr reference;
 };
 
 // `@$r`, `@{...}` or `$r->@*`.
@@ -222,6 +227,11 @@ struct Do {
   Block block;
 };
 
+// Of a block.
+struct Eval {
+  Block block;
+};
+
 struct Return {
   ExprPtr value;  // May be null.
 };
@@ -246,7 +256,7 @@ struct Expr {
   Span span;
   std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
                Slice, HashDeref, HashElement, HashSlice, AnonymousHash, AnonymousArray, AnonymousSub,
-               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
+               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do, Eval, ScalarDeref,
                Return, LoopControl, Unsupported>
       node;
 
@@ -293,6 +303,13 @@ struct BareBlock {
   Block block;
 };
 
+// `try {...} catch ($variable) {...}`.
+struct Try {
+  Block body;
+  std::string variable;
+  Block handler;
+};
+
 // `use` or `no`. For `use v5.36` the module is empty.
 struct Use {
   bool enables = true;
@@ -324,7 +341,7 @@ struct Unparsed {
 struct Stmt {
   Span span;
   std::string label;
-  std::variant<ExprStmt, If, While, Foreach, BareBlock, Use, Package, SubDefinition, Unparsed> node;
+  std::variant<ExprStmt, If, While, Foreach, BareBlock, Try, Use, Package, SubDefinition, Unparsed> node;
 
   template <class Node>
   const Node* as() const {

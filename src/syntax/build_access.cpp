@@ -15,7 +15,7 @@ ast::ExprPtr named_variable(Span span, char sigil, Node name) {
   return make_expr(span, ast::Variable{std::move(text)});
 }
 
-// The array or the hash that a sigil and its referent stand for, whichever the sigil is.
+// The variable that a sigil and its referent stand for, whichever the sigil is.
 template <class Dereference>
 ast::ExprPtr behind_sigil(Node variable, char own_sigil) {
   const Node referent = variable.child(0);
@@ -72,8 +72,7 @@ ast::ExprPtr build_access(Node node) {
   const Node first = node.child(0);
   switch (node.kind()) {
     case Kind::Scalar:
-      return first.is(Kind::Name) ? named_variable(span, '$', first)
-                                  : unsupported::at(span, unsupported::dereference);
+      return behind_sigil<ast::ScalarDeref>(node, '$');
     case Kind::Hash: return hash_behind_sigil(node);
     case Kind::Key: return build_key(node);
     case Kind::ArrowKey: return build_hash_element(node, hash_behind_arrow(first, first.span()));

@@ -20,11 +20,7 @@ ast::ExprPtr build_declaration(Node node) {
     declaration.shared = make_expr(
         attribute.span(), last.is(Kind::Parentheses) ? ast::List{build_contents(last)} : ast::List{});
   }
-  const auto is_variable = [](const ast::ExprPtr& item) { return item->as<ast::Variable>() != nullptr; };
-  if (declaration.declarator == ast::Declarator::Local &&
-      !std::ranges::all_of(declaration.targets, is_variable)) {
-    return unsupported::at(node.span(), unsupported::local);
-  }
+  
   return make_expr(node.span(), std::move(declaration));
 }
 
@@ -141,14 +137,14 @@ unsupported::Construct unsupported_construct(Node node) {
     case Kind::Readline: return unsupported::readline;
     case Kind::Glob: return unsupported::glob;
     case Kind::FileTest: return unsupported::file_test;
-    case Kind::Eval: return unsupported::eval;
+    
     case Kind::Goto: return unsupported::go_to;
     case Kind::Format: return unsupported::format;
     case Kind::PhaseBlock: return unsupported::phase_block;
     case Kind::Try: return unsupported::try_catch;
     case Kind::Switch: return unsupported::given_when;
     case Kind::Ellipsis: return unsupported::ellipsis;
-    default: return node.text().ends_with('*') ? unsupported::dereference : unsupported::index_value_slice;
+    default: return node.text().ends_with('*') ? unsupported::glob : unsupported::index_value_slice;
   }
 }
 
@@ -203,6 +199,12 @@ ast::ExprPtr build_expression(Node node) {
     case Kind::AmpersandCall:
     case Kind::CodeCall: return build_call(node);
     case Kind::Do: return build_do(node);
+    case Kind::Eval:
+      if (node.children().empty() || !node.child(0).is(Kind::Block)) return unsupported::at(span, unsupported::eval);
+      return make_expr(span, ast::Eval{build_block(node.child(0))});
+    case Kind::ArrowOther:
+      if (!node.text().ends_with("$*")) return unsupported::at(span, unsupported_construct(node));
+      return make_expr(span, ast::ScalarDeref{build_expression(node.child(0))});
     case Kind::Return: return make_expr(span, ast::Return{build_optional_operand(node)});
     case Kind::LoopControl: return build_loop_control(node);
     case Kind::Prefix: return build_prefix(node);

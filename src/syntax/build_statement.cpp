@@ -97,6 +97,13 @@ ast::Package build_package(Node node) {
   return package;
 }
 
+StmtNode build_try(Node node) {
+  const std::vector<Node> parts = node.children();
+  const ast::ExprPtr named = parts.size() == 3 && !parts[1].is(Kind::Block) ? build_expression(parts[1]) : nullptr;
+  if (!named || !named->as<ast::Variable>()) return ast::ExprStmt{build_expression(node)};
+  return ast::Try{build_block(parts[0]), named->as<ast::Variable>()->name, build_block(parts[2])};
+}
+
 bool is_named_sub(Node node) { return node.is(Kind::Sub) && node.child(1).is(Kind::Name); }
 
 StmtNode build_statement_node(Node node) {
@@ -107,6 +114,7 @@ StmtNode build_statement_node(Node node) {
     case Kind::While: return build_while(node);
     case Kind::For: return build_for(node);
     case Kind::Block: return ast::BareBlock{build_block(node)};
+    case Kind::Try: return build_try(node);
     case Kind::Use: return build_use(node);
     case Kind::Package: return build_package(node);
     case Kind::Skipped: return ast::Unparsed{node.skip_reason()};

@@ -163,6 +163,8 @@ class TreePrinter {
     form("call-code", node.code, node.shares_arguments ? "sharing" : "", node.arguments);
   }
   void add_node(const Do& node) { form("do", node.block); }
+  void add_node(const Eval& node) { form("eval", node.block); }
+  void add_node(const ScalarDeref& node) { form("scalar", node.reference); }
   void add_node(const Return& node) { form("return", node.value); }
   void add_node(const LoopControl& node) { form(spelling(node.jump), node.label); }
   void add_node(const Unsupported& node) { form("unsupported", quote_text(node.construct)); }
@@ -197,6 +199,7 @@ class TreePrinter {
     text_ += ')';
   }
   void add_node(const BareBlock& node) { add(node.block); }
+  void add_node(const Try& node) { form("try", node.body, node.variable, node.handler); }
   void add_node(const Use& node) {
     form(node.enables ? "use" : "no", node.module, node.version, node.braced ? "braced" : "", node.imports);
   }

@@ -38,7 +38,7 @@ inline constexpr Construct escape{"an escape that changes case or names a charac
                                   "write the bytes themselves"};
 inline constexpr Construct joined_key{"a hash key made of a list", "use nested arrays or nested hashes"};
 inline constexpr Construct index_value_slice{"an index/value slice", "take a plain slice with @"};
-inline constexpr Construct dereference{"a reference to a scalar", "use the value itself, or an array"};
+
 inline constexpr Construct glob{"a glob", "use a variable declared with `my`"};
 inline constexpr Construct sub_as_operand{"asking about a sub with `&`", "use the code reference itself"};
 inline constexpr Construct method_call{"a method call on an object or a class", pass_the_result};
@@ -46,11 +46,9 @@ inline constexpr Construct isa{"`isa` on an object", pass_the_result};
 inline constexpr Construct smartmatch{"smartmatch", "compare with `==`, or use List::Util's `any`"};
 inline constexpr Construct string_bit_operator{"a bit operator on strings",
                                                "use `&`, `|`, `^` or `~` on numbers"};
-inline constexpr Construct local{"`local`", "copy the value to a variable declared with `my`"};
-inline constexpr Construct eval{"`eval`",
-                                "test for the failure beforehand, or put `eval` around the kernel's call"};
-inline constexpr Construct try_catch{
-    "`try`", "test for the failure beforehand, or put `try` around the kernel's call"};
+
+inline constexpr Construct eval{"`eval` of a string", "write the code in the sub"};
+inline constexpr Construct try_catch{"`try` in any form but `try {...} catch ($error) {...}`", "use that form, or `eval`"};
 inline constexpr Construct do_file{"`do` of a file", "move the code into this file"};
 inline constexpr Construct go_to{"`goto`", "use a loop with `next` or `last`"};
 inline constexpr Construct computed_label{"a computed label", "name the label"};

@@ -79,7 +79,7 @@ std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::opti
   const Program program("k.pl", file_of(stepping), "", {});
   std::vector<runtime::Argument> arguments = tests::arguments_from(stepping.words);
   runtime::Binding binding(program, arguments, {});
-  runtime::Specialisation typed(binding.signature(), with_nests(program.specialise(binding.signature())));
+  runtime::Specialisation typed(binding.signature(), with_nests(binding.specialise()));
   const runtime::Call call = binding.call_for(typed.kernel());
   const runtime::CompiledGrid& kernel = typed.for_gpu(device, call, timeout.has_value());
   std::string text = tests::error_of([&] {

@@ -144,8 +144,8 @@ TEST(CostModel, LetsRepeatedCallsRepayTheStartOfCuda) {
 // Each array that the host code fetches outside the serial loops of its offloads.
 int fetches_outside_offloads(std::string_view body) {
   const Program program("k.pl", plain_file(body), "", {});
-  const runtime::Binding binding(program, arguments_from("v:d=iota:9 w:d=iota:9 n=8"), {});
-  ir::Kernel kernel = parallel::parallelise(program.specialise(binding.signature()), false).host;
+  runtime::Binding binding(program, arguments_from("v:d=iota:9 w:d=iota:9 n=8"), {});
+  ir::Kernel kernel = parallel::parallelise(binding.specialise(), false).host;
   ir::fetch_arrays(kernel);
   return static_cast<int>(std::ranges::count_if(kernel.body, [](const ir::Stmt& stmt) {
     return stmt.as<ir::Perform>() && stmt.as<ir::Perform>()->routine == ir::Routine::Fetch;

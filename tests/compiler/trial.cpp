@@ -89,7 +89,7 @@ Trial::Trial(std::string text, std::string_view words, const Settings& settings)
       words_(words),
       arguments_(arguments_from(words)),
       binding_(program_, arguments_, {}),
-      typed_(program_.specialise(binding_.signature())),
+      typed_(std::get<ir::Kernel>(program_.specialise(binding_.signature()))),
       call_(binding_.call_for(typed_)) {}
 
 std::vector<bool> Trial::holding(const ir::Plan& plan) const {

@@ -211,6 +211,8 @@ TEST(Terms, DeclarationsAndConstructors) {
       {"my $v", "(my $v)"},
       {"my ($p, undef, @rest,) = @_", "(= (my-list $p (call undef) @rest) @_)"},
       {"our %h; state $n; local $_", "(our %h) (state $n) (local $_)"},
+      {"$$r; ${$r}; $r->$*", "(scalar $r) (scalar $r) (scalar $r)"},
+      {"eval { 1 }; try { 2 } catch ($e) { 3 }", "(eval { 1 }) (try { 2 } $e { 3 })"},
       {"[1, [], (2, 3),]", "(new-array 1 (new-array) (list 2 3))"},
       {"\\@v, $_[0], $#_", "(list (\\ @v) (element @_ 0) (last-index @_))"},
       {"1 + do { 2; 3 }", "(+ 1 (do { 2 3 }))"},

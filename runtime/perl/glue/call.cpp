@@ -45,6 +45,9 @@ SV* call_compiled(pTHX_ SV* holder, KernelState& state, Action action, std::span
   SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values)
                                  : perform(aTHX_ holder, state, action, values);
   if (SV* const refusal = text_of_refusal(aTHX_ result)) return refusal;
+  for (const Binding::Variable& variable : state.binding.variables) {
+    if (variable.is_once_flag() && SvOK(variable.home.get())) SvPADSTALE_off(variable.home.get());
+  }
   if (!is_run(action)) {
     push(aTHX_ result);
   } else if (!state.binding.is_plain) {

@@ -47,6 +47,7 @@ SV* describe_parameter(pTHX_ const Binding::Parameter& parameter) {
 }  // namespace
 
 SV* Binding::Variable::current(pTHX) const {
+  if (is_once_flag() && !SvPADSTALE(home.get())) sv_setiv(home.get(), 1);
   if (SvTYPE(home.get()) != SVt_PVGV || SvFAKE(home.get())) return home.get();
   auto* glob = reinterpret_cast<GV*>(home.get());
   if (name.starts_with('%')) return as_sv(GvHVn(glob));

@@ -21,6 +21,8 @@ struct Binding {
     HeldSv home;       // A lexical itself; for a package variable its glob, whose contents `local` replaces.
 
     SV* current(pTHX) const;
+    // Perl marks the flag of a `state` initialiser as stale until that has run. A kernel sets its value.
+    bool is_once_flag() const { return name == "$"; }
   };
 
   // A sub that was compiled in. The binding is stale once its name means another.

@@ -1,5 +1,5 @@
 # args: in:d=[1,0] out:d=zeros:2
-# error: not supported: `eval`
+# error: not supported: `eval` in a grid kernel
 use v5.36;
 use PerCUDA;
 

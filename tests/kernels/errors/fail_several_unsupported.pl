@@ -1,5 +1,5 @@
 # args: word="abc"
-# error: (?s)method call.*regular expression.*eval
+# error: (?s)method call.*regular expression.*file test
 # Every place outside the subset is listed at once.
 use v5.36;
 use PerCUDA;
@@ -8,6 +8,6 @@ sub helper ($word) { return $word->size }    # <- error
 
 sub several :Kernel ($word) {
     my $found = $word =~ /b/x;
-    my $safe  = eval { 1 / $found };
+    my $safe  = $found && -e $word;
     return $safe + helper($word);
 }

@@ -1,5 +1,4 @@
 # args: 12 18 30 8
-# or-error: not supported: `local`
 # A script from before `my`: every variable is global.
 use PerCUDA;
 

@@ -1,5 +1,4 @@
 # args: p:l=iota:20x20 out:d=zeros:20x20
-# or-error: overflow
 use v5.36;
 use PerCUDA;
 

@@ -20,8 +20,8 @@ my %IN_PLACE_OF_PDL = (
       qw(floor ceil rint pow log10 tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc)
 );
 
-# What `print` puts between and after its values. Each comes with its glob, which need not exist before.
-my %IS_SEPARATOR = map { ("\$$_" => glob_named("main::$_")) } q{,}, q{\\}, q{"};
+# What `print` puts between and after its values, and $@. Each comes with its glob, which need not exist before.
+my %IS_PUNCTUATION = map { ("\$$_" => glob_named("main::$_")) } q{,}, q{\\}, q{"}, q{@};
 
 # A kernel that was given as text has no $code. Its $form is 'grid' or 'plain'.
 sub new ($class, $code, $package, $form) {
@@ -43,7 +43,10 @@ sub questions ($self) { return $self->{log} }
 # The answer is a hash: a sub with its `scope`; one of `variable`, `axis` and `function`; or empty.
 sub look_up ($self, $number, $name) {
     my $scope  = $self->{scopes}[$number];
-    my $answer = $name =~ /\A & /x ? $self->find_sub($scope, $name) : $self->find_variable($scope, $name);
+    my $answer =
+        $name =~ /\A & /x     ? $self->find_sub($scope, $name)
+      : $name =~ /\A \w+ [ ]/x ? $self->find_state($scope, split /[ ]/x, $name)
+      :                         $self->find_variable($scope, $name);
     push $self->{log}->@*, [ $number, $name, summary($answer) ];
     return $answer;
 }
@@ -63,7 +66,7 @@ sub summary ($answer) { return join "\0", $answer->%{ sort keys %$answer } }
 sub resolve ($scope, $name) {
     return $scope->{constant} if $scope->{constant};
     my $bare = substr $name, 1;
-    return "main::$bare"                if $IS_SEPARATOR{$name};
+    return "main::$bare"                if $IS_PUNCTUATION{$name};
     return $bare =~ s/\A (?=::)/main/rx if $bare =~ /::/x;
     return "$scope->{package}::$bare"   if !$scope->{code};
 
@@ -87,7 +90,7 @@ sub has_subscripts ($package, $scope) {
 }
 
 sub find_variable ($self, $scope, $name) {
-    return {} if $name !~ /\A [\$@%] (?! _ \z ) [[:alpha:]_:]/x && !$IS_SEPARATOR{$name};
+    return {} if $name !~ /\A [\$@%] (?! _ \z ) [[:alpha:]_:]/x && !$IS_PUNCTUATION{$name};
     my $sigil = substr $name, 0, 1;
 
     my $home = resolve($scope, $name);
@@ -98,9 +101,27 @@ sub find_variable ($self, $scope, $name) {
         $home = existing_glob($home) // return {};
         return {} if $sigil eq q{@} && !*{$home}{ARRAY} || $sigil eq q{%} && !*{$home}{HASH};
     }
-    my $number = $self->{numbers}{ $sigil . address($home) } //=
+    return $self->numbered($name, $home);
+}
+
+sub numbered ($self, $name, $home) {
+    my $number = $self->{numbers}{ substr($name, 0, 1) . address($home) } //=
       push($self->{variables}->@*, [ $name, $home ]) - 1;
     return { variable => $number };
+}
+
+# Perl keeps the flag for an initialiser in the pad too, as the next state variable, whose name is a bare `$`.
+sub find_state ($self, $scope, $role, $name) {
+    return {} if !$scope->{code};
+    my $pads   = B::svref_2object($scope->{code})->PADLIST;
+    my @names  = $pads->NAMES->ARRAY;
+    my @states = grep { $names[$_]->PV && $names[$_]->FLAGS & B::PADNAMEt_STATE() } keys @names;
+    my @places = grep { $names[ $states[$_] ]->PV eq $name && !($names[ $states[$_] ]->FLAGS & B::SVf_FAKE()) } keys @states;
+    return {} if @places != 1;
+
+    my $index = $states[ $places[0] + ($role eq 'once' ? 1 : 0) ] // return {};
+    return {} if $role eq 'once' && $names[$index]->PV ne q{$};
+    return $self->numbered($names[$index]->PV, $pads->ARRAYelt(1)->ARRAYelt($index)->object_2svref);
 }
 
 sub find_sub ($self, $scope, $name) {

@@ -1,4 +1,4 @@
-#include "src/core/builtins.hpp"
+#include "src/support/builtins.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,4 @@
 # args: v=[3,1,2]
-# args: v:i=[3,1,2]
-# error: not supported: recursion that changes a value which this statement has listed or passed
 use v5.36;
 use PerCUDA;
 
@@ -14,7 +12,7 @@ sub total :Kernel ($v) {
     my $sum = 0;
     for my $item (sort { $a <=> $b } @$v) {
         $sum += $item;
-        clear($v, $#$v);    # <- error
+        clear($v, $#$v);
     }
     return $sum;
 }

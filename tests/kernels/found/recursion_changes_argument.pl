@@ -1,5 +1,4 @@
 # args: n=3
-# error: not supported: recursion that changes a value which this statement has listed or passed
 ## no critic (RequireArgUnpacking)
 use v5.36;
 use PerCUDA;
@@ -8,7 +7,7 @@ sub count_down :Kernel ($n) {
     my $step;
     $step = sub {
         return 0 if $n-- <= 0;
-        return $step->($n) + $_[0];    # <- error
+        return $step->($n) + $_[0];
     };
     return $step->(7);
 }

@@ -1,0 +1,29 @@
+#pragma once
+
+// Values of a plain kernel that are made of hashes. Each kind is known by a key that no program writes.
+
+#include <string_view>
+
+#include "src/support/source.hpp"
+
+namespace percuda::core {
+
+using namespace std::string_view_literals;
+
+// A cell is a scalar that outlives its scope or has a second name. Its value is under this key.
+inline constexpr std::string_view cell_key = "\0SCALAR"sv;
+// The cell of a constant, or of a scalar of the caller's, has this key too.
+inline constexpr std::string_view fixed_key = "\0FIXED"sv;
+// In a kernel that has aliases, those two are the first keys.
+inline constexpr std::size_t cell_place = 0;
+inline constexpr std::size_t fixed_place = 1;
+// A closure that is a value has its number under this key, and what it has captured under others.
+inline constexpr std::string_view closure_key = "\0CODE"sv;
+// This stands for a caught message that has values in it, as a kernel builds no strings. It is true, and any
+// use of its text is refused.
+inline constexpr std::string_view message_key = "\0MESSAGE"sv;
+
+// Throws if a hash with this key is one of these, which mean nothing to the kernel's caller.
+void refuse_handing_back(std::string_view key, Span kernel);
+
+}  // namespace percuda::core

@@ -1,0 +1,68 @@
+// Typing the values that are made of hashes: see core/records.hpp.
+
+#include "src/core/records.hpp"
+
+#include <algorithm>
+
+#include "src/core/fold.hpp"
+#include "src/core/literals.hpp"
+#include "src/ir/make.hpp"
+#include "src/specialise/typer.hpp"
+#include "src/ir/walk.hpp"
+
+namespace percuda::specialise {
+namespace {
+
+ListTable::Field field_of(const core::Kernel& kernel, std::string_view key) {
+  return core::place_of_key(kernel, {{}, core::Literal{std::string(key)}});
+}
+
+}  // namespace
+
+ir::ExprPtr Typer::is_record(const Value& value, std::string_view key) {
+  const ListTable::Field field = field_of(source_, key);
+  const Kind hashes = lists_.narrowed(value.kind, Sort::Hash);
+  if (!field || !lists_.some_class_has(hashes, field)) return ir::boolean(false);
+  if (value.kind.sort == Sort::Hash && lists_.always_has(hashes, field))
+    return value.defined ? value.defined : ir::boolean(true);
+
+  const ir::ExprPtr boxed = writer_.hold(strings_.box(value));
+  const ir::ExprPtr hash = ir::call(ir::Intrinsic::UnboxList, {boxed});
+  const ir::ExprPtr place = ir::integer(ir::Primitive::I64, *field);
+  const ir::ExprPtr has_key =
+      ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})}),
+                              has_tag_below(ir::call(ir::Intrinsic::BoxedAt, {hash, place}), pc::Tag::Missing)});
+  return ir::apply(ir::Op::And, {has_tag(boxed, pc::Tag::Hash), has_key});
+}
+
+Value Typer::reference_name(const core::ExprPtr& operand) {
+  const Span span = operand->span;
+  const Value given = value(*operand);
+  const auto named = [&](std::string_view name) { return [=, this] { return strings_.literal(name); }; };
+  const auto of_cell = [&] {
+    const core::ExprPtr key = core::make(span, core::Literal{std::string(core::cell_key)});
+    const Value inner = strings_.apply(core::TextOp::Reference, {value({span, core::Form::Entry, {operand, key}})}, span);
+    return choose(strings_.truth(inner), span, named("REF"), named("SCALAR"));
+  };
+  const auto of_other = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
+  const auto unless_message = [&] { return choose(is_record(given, core::message_key), span, named(""), of_other); };
+  const auto unless_closure = [&] {
+    return choose(is_record(given, core::closure_key), span, named("CODE"), unless_message);
+  };
+  return choose(is_record(given, core::cell_key), span, of_cell, unless_closure);
+}
+
+// The run finds out for certain, but then it is too late for perl to take over a call that has had effects.
+void Typer::refuse_handing_back_records() const {
+  bool has_effects = std::ranges::any_of(kernel_.arrays, &ir::Array::written);
+  const auto note = [&](const ir::Stmt& stmt) { has_effects |= stmt.as<ir::Print>() != nullptr; };
+  ir::for_each_stmt(kernel_.body, note);
+  for (const ir::Kernel& sub : kernel_.subs) ir::for_each_stmt(sub.body, note);
+  if (!has_effects) return;
+  const Kind hashes = lists_.narrowed({.lists = lists_.handed_back_classes()}, Sort::Hash);
+  for (const std::string_view key : {core::cell_key, core::closure_key}) {
+    if (lists_.some_class_has(hashes, field_of(source_, key))) core::refuse_handing_back(key, source_.span);
+  }
+}
+
+}  // namespace percuda::specialise

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace percuda {
+
+enum class Precision { Double, Single };
+
+}  // namespace percuda

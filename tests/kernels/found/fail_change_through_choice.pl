@@ -1,9 +1,0 @@
-# args: v=[1,2] w=[3]
-# error: not supported: changing a value through
-use v5.36;
-use PerCUDA;
-
-sub bump :Kernel ($v, $w) {
-    $_++ for @$v > 1 ? @$v : @$w;    # <- error
-    return;
-}

@@ -1,9 +1,0 @@
-# args: v=[3,1,2] i=-1
-# error: not supported: changing a variable or an element while a list holds it
-use v5.36;
-use List::Util qw(max);
-use PerCUDA;
-
-sub late :Kernel ($v, $i) {
-    return max($v->[2], 1) + ($v->[$i] = 7);    # <- error
-}
