@@ -10,10 +10,10 @@
 #include "runtime/values/lists.hpp"
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
+#include "src/core/records.hpp"
 #include "src/prelude/text.hpp"
 #include "src/prelude/tower.hpp"
 #include "src/support/deadline.hpp"
-#include "src/core/records.hpp"
 
 namespace percuda::runtime {
 namespace {

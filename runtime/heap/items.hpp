@@ -16,8 +16,7 @@ inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Hold
 
 // Null unless the item is a reference. The list may hold those.
 inline pc::List* referent_at(const pc::List& list, pc::i64 index) {
-  return list.holds == pc::Holds::Lists ? list.at<pc::List*>(index)
-                                        : pc::referent(list.at<pc::Boxed>(index));
+  return list.holds == pc::Holds::Lists ? list.at<pc::List*>(index) : pc::referent(list.at<pc::Boxed>(index));
 }
 
 pc::Boxed boxed_item(const pc::List& list, pc::i64 index);

@@ -24,12 +24,15 @@ Argument as_argument(const core::Table& table) {
   std::vector<Argument> items;
   items.reserve(table.items.size());
   for (const core::Table::Item& item : table.items) {
-    items.push_back(match(item, [](const Scalar& scalar) { return Argument{scalar}; }, [](const std::string& bytes) { return Argument{Text{bytes}}; },
-                          [](const core::Table& inner) { return as_argument(inner); }));
+    items.push_back(match(
+        item, [](const Scalar& scalar) { return Argument{scalar}; },
+        [](const std::string& bytes) { return Argument{Text{bytes}}; },
+        [](const core::Table& inner) { return as_argument(inner); }));
   }
   if (!table.is_hash) return list_of(std::move(items));
   std::vector<std::pair<std::string, Argument>> entries;
-  for (std::size_t at = 0; at < items.size(); at += 2) entries.emplace_back(std::move(std::get<Text>(items[at]).bytes), std::move(items[at + 1]));
+  for (std::size_t at = 0; at < items.size(); at += 2)
+    entries.emplace_back(std::move(std::get<Text>(items[at]).bytes), std::move(items[at + 1]));
   return hash_of(std::move(entries));
 }
 
@@ -88,7 +91,8 @@ Binding::Binding(const Program& program, std::span<const Argument> arguments,
   if (is_plain) {
     const std::span<const Argument> rest = arguments.subspan(signature_.given);
     inputs_.push_back({.reference = list_of({rest.begin(), rest.end()})});
-    for (const auto& table : program.core().tables) inputs_.push_back({.reference = as_argument(table.second)});
+    for (const auto& table : program.core().tables)
+      inputs_.push_back({.reference = as_argument(table.second)});
     survey_references();
   }
   describe_types();

@@ -57,7 +57,8 @@ void BoundCall::prepare_for(Replay& replay) {
 }
 
 bool BoundCall::widen_after(const Diagnostic& error) const {
-  if (error.guess == Guess::CopyWillDo) return request_.program.with_aliases() && (request_.needs_aliases = true);
+  if (error.guess == Guess::CopyWillDo)
+    return request_.program.with_aliases() && (request_.needs_aliases = true);
   return !kernel().is_block_level() && request_.specialisations.widen(specialisation_->signature(), error);
 }
 

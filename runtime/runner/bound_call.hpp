@@ -6,10 +6,10 @@
 #include <optional>
 #include <span>
 
+#include <atomic>
 #include "runtime/runner/replay.hpp"
 #include "runtime/runner/runner.hpp"
 #include "runtime/runner/specialisations.hpp"
-#include <atomic>
 
 namespace percuda::runtime {
 
@@ -17,7 +17,7 @@ struct CallRequest {
   const Program& program;
   Specialisations& specialisations;
   const CallOptions& options;
-  Engine engine;  // As it was asked for.
+  Engine engine;                     // As it was asked for.
   std::atomic<bool>& needs_aliases;  // Once it is set, calls get the program's form with aliases.
 
   const Settings& settings() const { return program.options().settings; }

@@ -5,11 +5,11 @@
 
 #include "runtime/runner/binding.hpp"
 #include "src/analysis/races.hpp"
+#include "src/core/print.hpp"
 #include "src/emit/cuda.hpp"
 #include "src/emit/plain_listing.hpp"
 #include "src/ir/print.hpp"
 #include "src/parallel/parallelise.hpp"
-#include "src/core/print.hpp"
 
 namespace percuda::runtime {
 namespace {

@@ -10,7 +10,8 @@
 namespace percuda::runtime {
 
 // Lets a call run again in a wider form after a guard has failed, with no trace of the
-// earlier runs. A plain kernel's Perl arrays, hashes and variables need nothing, as they change only when a call ends.
+// earlier runs. A plain kernel's Perl arrays, hashes and variables need nothing, as they change only when a
+// call ends.
 class Replay {
  public:
   explicit Replay(const PrintSink& sink);
@@ -20,7 +21,8 @@ class Replay {
 
   // Passes on only what no earlier run has printed.
   const PrintSink& printer() const { return printer_; }
-  // Before a run: copies the arrays that the kernel writes in place, if that is cheap beside the rest of the call.
+  // Before a run: copies the arrays that the kernel writes in place, if that is cheap beside the rest of the
+  // call.
   void save_arrays(const ir::Kernel& kernel, const Call& call, const Signature& signature);
   // After a run that failed with this error. False if it has changed an array for good.
   bool rewind(const ir::Kernel& kernel, const Diagnostic& error);

@@ -79,11 +79,14 @@ struct Runner::State {
 
   // Compiles what the call needs, and gives `use` its Binding and its GridCall or PlainCall.
   template <class Use>
-  auto with_call(std::span<const Argument> arguments, std::span<const Argument> host_values, const CallOptions& options, Engine engine, const Use& use) {
+  auto with_call(std::span<const Argument> arguments, std::span<const Argument> host_values,
+                 const CallOptions& options, Engine engine, const Use& use) {
     const bool has_aliases = needs_aliases;
-    const CallRequest request{has_aliases ? *program.with_aliases() : program, has_aliases ? *with_aliases : specialisations, options, engine, needs_aliases};
+    const CallRequest request{has_aliases ? *program.with_aliases() : program,
+                              has_aliases ? *with_aliases : specialisations, options, engine, needs_aliases};
     Binding binding(request.program, arguments, host_values, options.wants_list);
-    return program.core().is_plain() ? use(binding, PlainCall(request, binding)) : use(binding, GridCall(request, binding));
+    return program.core().is_plain() ? use(binding, PlainCall(request, binding))
+                                     : use(binding, GridCall(request, binding));
   }
 
   template <class Body>
@@ -113,7 +116,9 @@ const std::string& Runner::name() const { return state_->program.core().name; }
 const KernelOptions& Runner::options() const { return state_->program.options(); }
 const std::vector<Parameter>& Runner::parameters() const { return state_->program.parameters(); }
 bool Runner::takes_more_arguments() const { return state_->program.core().takes_rest; }
-bool Runner::reads_strings() const { return state_->program.text_use() != core::TextUse::None || state_->program.with_aliases(); }
+bool Runner::reads_strings() const {
+  return state_->program.text_use() != core::TextUse::None || state_->program.with_aliases();
+}
 bool Runner::uses_rand() const { return state_->program.core().seed.has_value(); }
 bool Runner::draws_from_philox() const { return uses_rand() && !state_->program.core().generator; }
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
@@ -147,10 +152,11 @@ CallReport Runner::bind_and_run(std::span<Argument> arguments, std::span<Argumen
   const Engine engine = requested_engine(options);
   Replay replay(options.print);
   while (true) {
-    std::optional<CallReport> report = state_->with_call(arguments, host_values, options, engine, [&](const Binding&, auto call) {
-      const CallReport compiled{.compile_seconds = options.timed ? seconds_since(start) : 0};
-      return run_once(call, arguments, options, settings, replay, compiled);
-    });
+    std::optional<CallReport> report =
+        state_->with_call(arguments, host_values, options, engine, [&](const Binding&, auto call) {
+          const CallReport compiled{.compile_seconds = options.timed ? seconds_since(start) : 0};
+          return run_once(call, arguments, options, settings, replay, compiled);
+        });
     if (report) return std::move(*report);
   }
 }
@@ -159,9 +165,10 @@ std::vector<bool> Runner::compile(std::span<const Argument> arguments, std::span
                                   const CallOptions& options) {
   const Engine engine = requested_engine(options);
   return state_->in_time(options.cancelled, [&] {
-    return state_->with_call(arguments, host_values, options, engine, [&](const Binding& binding, const BoundCall& call) {
-      return binding.may_write(call.kernel(), arguments);
-    });
+    return state_->with_call(arguments, host_values, options, engine,
+                             [&](const Binding& binding, const BoundCall& call) {
+                               return binding.may_write(call.kernel(), arguments);
+                             });
   });
 }
 
@@ -187,8 +194,11 @@ standalone::Files Runner::standalone_files(std::span<const Argument> arguments, 
   return state_->in_time(nullptr, [&] { return files_for(state_->program, arguments, true, name); });
 }
 
-standalone::Files Runner::standalone_files_for_types(std::span<const std::optional<Storage>> types, std::string_view name) {
-  return state_->in_time(nullptr, [&] { return files_for(state_->program, nominal_arguments(state_->program, types), false, name); });
+standalone::Files Runner::standalone_files_for_types(std::span<const std::optional<Storage>> types,
+                                                     std::string_view name) {
+  return state_->in_time(nullptr, [&] {
+    return files_for(state_->program, nominal_arguments(state_->program, types), false, name);
+  });
 }
 
 }  // namespace percuda::runtime

@@ -14,9 +14,9 @@
 #include "runtime/gpu/performance.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/driver/explanation.hpp"
-#include "src/lower/host.hpp"
 #include "src/driver/options.hpp"
 #include "src/driver/parameter.hpp"
+#include "src/lower/host.hpp"
 #include "src/lower/project_options.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
@@ -136,7 +136,8 @@ class Runner {
                              std::span<const Argument> host_values = {}, std::string_view name = {});
   // The same two for files that need nothing of PerCUDA.
   standalone::Files standalone_files(std::span<const Argument> arguments, std::string_view name);
-  standalone::Files standalone_files_for_types(std::span<const std::optional<Storage>> types, std::string_view name);
+  standalone::Files standalone_files_for_types(std::span<const std::optional<Storage>> types,
+                                               std::string_view name);
 
  private:
   struct State;

@@ -25,7 +25,8 @@ Specialisation& Specialisations::find_or_make(Binding& binding) {
     }
     require_room();
     Specialised typed = program_.specialise(signature);
-    if (auto* kernel = std::get_if<ir::Kernel>(&typed)) return made_.emplace_back(signature, std::move(*kernel));
+    if (auto* kernel = std::get_if<ir::Kernel>(&typed))
+      return made_.emplace_back(signature, std::move(*kernel));
     needs_.emplace_back(signature, std::get<NeedsLists>(typed));
   }
 }

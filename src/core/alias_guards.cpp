@@ -26,11 +26,15 @@ bool has_guard(const Block& block) {
 }  // namespace
 
 Die alias_guard(std::string_view construct, std::string_view way_round) {
-  return {.text = {"not supported: " + std::string(construct)}, .code = Code::NotSupported, .help = std::string(way_round), .guess = Guess::CopyWillDo};
+  return {.text = {"not supported: " + std::string(construct)},
+          .code = Code::NotSupported,
+          .help = std::string(way_round),
+          .guess = Guess::CopyWillDo};
 }
 
 bool may_need_aliases(const Kernel& kernel) {
-  return kernel.is_plain() && !kernel.has_aliases && (has_guard(kernel.body) || std::ranges::any_of(kernel.subs, has_guard, &Sub::body));
+  return kernel.is_plain() && !kernel.has_aliases &&
+         (has_guard(kernel.body) || std::ranges::any_of(kernel.subs, has_guard, &Sub::body));
 }
 
 }  // namespace percuda::core

@@ -32,7 +32,8 @@ std::vector<ExprPtr*> expressions_in(Stmt& stmt) {
       [&](Print& print) { all(print.values); }, [&](Edit& edit) { all(edit.operands); },
       [&](Call& call) {
         all(call.arguments);
-        all(call.originals); all(call.held_by_index);
+        all(call.originals);
+        all(call.held_by_index);
       },
       [&](BlockCall& call) { all(call.operands); }, [](auto&) {});
   return places;
@@ -87,7 +88,9 @@ void rewrite_expressions(Block& block, const std::function<ExprPtr(const ExprPtr
       std::vector<ExprPtr> operands = expr->operands;
       for (ExprPtr& operand : operands) operand = visit(operand);
       const bool is_same = operands == expr->operands;
-      return done[expr] = rewrite(is_same ? expr : std::make_shared<const Expr>(Expr{expr->span, expr->node, std::move(operands)}));
+      return done[expr] = rewrite(
+                 is_same ? expr
+                         : std::make_shared<const Expr>(Expr{expr->span, expr->node, std::move(operands)}));
     };
     for (ExprPtr* expr : expressions_in(stmt)) *expr = visit(*expr);
     for (Block* inner : blocks_in(stmt)) rewrite_expressions(*inner, rewrite);

@@ -14,15 +14,15 @@
 #include <variant>
 #include <vector>
 
+#include "src/core/table.hpp"
 #include "src/support/builtins.hpp"
-#include "src/support/memory_kind.hpp"
 #include "src/support/channel.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/memory_kind.hpp"
 #include "src/support/number.hpp"
 #include "src/support/silence.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
-#include "src/core/table.hpp"
 
 namespace percuda::core {
 
@@ -57,7 +57,8 @@ enum class Operator {
   Min,
   Max,        // Of two, as List::Util picks.
   OrZero,     // The operand, or 0 for undef.
-  Signed,  // value, whether it is the first: as `sum` takes it, which matters above the signed 64-bit integers.
+  Signed,     // value, whether it is the first: as `sum` takes it, which matters above the signed 64-bit
+              // integers.
   ToInteger,  // The signed 64-bit integer that perl takes for an index or the end of a range.
 };
 
@@ -120,9 +121,10 @@ enum class Form {
   And,        // left, right: `&&`, which yields an operand
   Or,         // left, right
   DefinedOr,  // left, right
-  IsRecord,  // value, constant key: whether it is a hash that has this one of the keys in records.hpp
-  
-  CellOf,  // An Element or an Entry: the cell that holds it from now on. One that is missing gets a cell apart.
+  IsRecord,   // value, constant key: whether it is a hash that has this one of the keys in records.hpp
+
+  CellOf,  // An Element or an Entry: the cell that holds it from now on. One that is missing gets a cell
+           // apart.
   ArgumentCount,  // How many of its parameters the call gave.
   WantsList,      // Whether the kernel was called in list context.
   Random,         // seed, stream, draw: that number of Philox, from 0 up to 1
@@ -223,14 +225,14 @@ struct Die {
 // Changes the array that is its first operand, in a plain kernel.
 struct Edit {
   enum class How {
-    Push,  // value
+    Push,       // value
     PushAlias,  // cell
-    Pop,       // Drops the last element, if there is one.
-    Shift,     // Drops the first.
-    Resize,    // length
-    Reserve,   // count: makes room for that many more, and changes nothing else
-    Append,    // another array
-    Splice,    // offset, count, another array: replaces a stretch that is within the array
+    Pop,        // Drops the last element, if there is one.
+    Shift,      // Drops the first.
+    Resize,     // length
+    Reserve,    // count: makes room for that many more, and changes nothing else
+    Append,     // another array
+    Splice,     // offset, count, another array: replaces a stretch that is within the array
     Refill,    // As a Splice of the whole array, but a typed one stays where it is, and must keep its length.
     Repeat,    // how many times over
     SortUp,    // As `$a <=> $b` does.
@@ -249,7 +251,9 @@ inline bool shifts_elements(Edit::How how) {
   return how == Edit::How::Shift || how == Edit::How::Splice || how == Edit::How::Refill;
 }
 // Or take some out.
-inline bool drops_elements(Edit::How how) { return shifts_elements(how) || how == Edit::How::Pop || how == Edit::How::Resize; }
+inline bool drops_elements(Edit::How how) {
+  return shifts_elements(how) || how == Edit::How::Pop || how == Edit::How::Resize;
+}
 // Runs one of the kernel's `subs`.
 struct Call {
   std::size_t sub;

@@ -11,15 +11,21 @@ namespace {
 
 // Each table is in the order of its enumeration.
 constexpr std::array operator_names{
-    "add", "subtract", "multiply", "divide", "modulo", "power", "negate", "shift_left", "shift_right", "bit_and", "bit_or", "bit_xor",
-    "complement", "less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "compare", "not", "defined", "int", "abs",
-    "min", "max", "or_zero", "signed", "to_integer"};
-constexpr std::array form_names{"element", "entry", "exists", "length", "array_in", "hash_in", "create", "may_be_same", "choice", "and", "or",
-    "defined_or", "is_record",  "cell_of", "argument_count", "wants_list", "random", "perl_random", "cell", "sample"};
-constexpr std::array text_names{"text", "text_length", "ord", "chr", "substr", "eq", "cmp", "index", "rindex", "count", "ref"};
-constexpr std::array edit_names{"push", "push_alias", "pop", "shift", "resize", "reserve", "append", "splice", "refill", "repeat", "sort_up", "sort_down",
-    "keys", "values", "merge", "add_pairs", "delete"};
-constexpr std::array block_names{"sync_threads", "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot", "atomic_add", "atomic_min", "atomic_max", "atomic_cas"};
+    "add",           "subtract", "multiply",  "divide",  "modulo",     "power",   "negate",     "shift_left",
+    "shift_right",   "bit_and",  "bit_or",    "bit_xor", "complement", "less",    "less_equal", "greater",
+    "greater_equal", "equal",    "not_equal", "compare", "not",        "defined", "int",        "abs",
+    "min",           "max",      "or_zero",   "signed",  "to_integer"};
+constexpr std::array form_names{"element",    "entry",      "exists",      "length",  "array_in",
+                                "hash_in",    "create",     "may_be_same", "choice",  "and",
+                                "or",         "defined_or", "is_record",   "cell_of", "argument_count",
+                                "wants_list", "random",     "perl_random", "cell",    "sample"};
+constexpr std::array text_names{"text", "text_length", "ord",    "chr",   "substr", "eq",
+                                "cmp",  "index",       "rindex", "count", "ref"};
+constexpr std::array edit_names{"push",   "push_alias", "pop",    "shift",     "resize",  "reserve",
+                                "append", "splice",     "refill", "repeat",    "sort_up", "sort_down",
+                                "keys",   "values",     "merge",  "add_pairs", "delete"};
+constexpr std::array block_names{"sync_threads", "shuffle",    "shuffle_up", "shuffle_down", "shuffle_xor",
+                                 "ballot",       "atomic_add", "atomic_min", "atomic_max",   "atomic_cas"};
 
 template <class Id>
 constexpr std::size_t number_of(Id id) {
@@ -50,10 +56,12 @@ class Printer {
     inputs.reserve(kernel_.inputs.size());
     for (const Input& input : kernel_.inputs) inputs.push_back(input.variable);
     nest(fmt::format("kernel {}({})", kernel_.name, list(inputs)), kernel_.body);
-    for (const auto& [variable, table] : kernel_.tables) line(fmt::format("table {} of {}", spelt(variable), table.items.size()));
+    for (const auto& [variable, table] : kernel_.tables)
+      line(fmt::format("table {} of {}", spelt(variable), table.items.size()));
     for (std::size_t at = 0; at < kernel_.subs.size(); ++at) {
       const Sub& sub = kernel_.subs[at];
-      nest(fmt::format("sub {}.{}({}) gives ({})", sub.name, at, list(sub.parameters), list(sub.results)), sub.body);
+      nest(fmt::format("sub {}.{}({}) gives ({})", sub.name, at, list(sub.parameters), list(sub.results)),
+           sub.body);
     }
     return std::move(text_);
   }
@@ -72,16 +80,25 @@ class Printer {
   }
 
   std::string spelt(const ExprPtr& expr) const {
-    const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, list(expr->operands)); };
+    const auto call = [&](std::string_view name) {
+      return fmt::format("{}({})", name, list(expr->operands));
+    };
     return match(
         expr->node,
-        [](const Constant& known) -> std::string { return known.is_false ? "false" : known.value ? to_exact_string(*known.value) : "undef"; },
+        [](const Constant& known) -> std::string {
+          return known.is_false ? "false" : known.value ? to_exact_string(*known.value) : "undef";
+        },
         [](const Literal& literal) { return in_quotes(literal.bytes); },
         [](const Closure& closure) { return fmt::format("closure.{}", closure.number); },
         [&](const Read& read) { return spelt(read.variable); },
-        [&](const Apply& apply) { return (apply.use_integer ? "integer_" : "") + call(operator_names.at(number_of(apply.op))); },
+        [&](const Apply& apply) {
+          return (apply.use_integer ? "integer_" : "") + call(operator_names.at(number_of(apply.op)));
+        },
         [&](const CallBuiltin& called) { return call(called.builtin->name); },
-        [&](const NewArray& made) { return call(made.is_hash ? "hash" : "array") + (made.repeat == 1 ? "" : fmt::format(" x {}", made.repeat)); },
+        [&](const NewArray& made) {
+          return call(made.is_hash ? "hash" : "array") +
+                 (made.repeat == 1 ? "" : fmt::format(" x {}", made.repeat));
+        },
         [&](Form form) { return call(form_names.at(number_of(form))); },
         [&](TextOp op) { return call(text_names.at(number_of(op))); });
   }
@@ -98,21 +115,41 @@ class Printer {
   void print(const Stmt& stmt) {
     match(
         stmt.node,
-        [&](const Assign& assign) { line(fmt::format("{}{} = {}", assign.declares ? "my " : "", spelt(assign.variable), spelt(assign.value))); },
+        [&](const Assign& assign) {
+          line(fmt::format("{}{} = {}", assign.declares ? "my " : "", spelt(assign.variable),
+                           spelt(assign.value)));
+        },
         [&](const Store& store) { line(spelt(store.element) + " = " + spelt(store.value)); },
         [&](const If& branch) {
           nest("if " + spelt(branch.condition), branch.then);
           if (!branch.otherwise.empty()) nest("else", branch.otherwise);
         },
         [&](const Loop& loop) { nest("loop", loop.body); },
-        [&](const Count& count) { nest(fmt::format("count {} from {} to {}", spelt(count.counter), spelt(count.first), spelt(count.last)), count.body); },
+        [&](const Count& count) {
+          nest(fmt::format("count {} from {} to {}", spelt(count.counter), spelt(count.first),
+                           spelt(count.last)),
+               count.body);
+        },
         [&](const Region& region) { nest(fmt::format("region {}", number_of(region.label)), region.body); },
         [&](const Leave& leave) { line(fmt::format("leave {}", number_of(leave.label))); },
-        [&](const Die& die) { line(fmt::format("die {} with ({})", in_quotes(fmt::format("{}", fmt::join(die.text, "{}"))), list(die.values))); },
-        [&](const Edit& edit) { line(fmt::format("{}({})", edit_names.at(number_of(edit.how)), list(edit.operands))); },
-        [&](const Call& call) { line(fmt::format("({}) = {}.{}({})", list(call.results), kernel_.subs[call.sub].name, call.sub, list(call.arguments))); },
-        [&](const Print& output) { line(fmt::format("print {} with ({})", in_quotes(output.format), list(output.values))); },
-        [&](const BlockCall& call) { line(fmt::format("{} = {}({})", spelt(call.result), block_names.at(number_of(call.function)), list(call.operands))); });
+        [&](const Die& die) {
+          line(fmt::format("die {} with ({})", in_quotes(fmt::format("{}", fmt::join(die.text, "{}"))),
+                           list(die.values)));
+        },
+        [&](const Edit& edit) {
+          line(fmt::format("{}({})", edit_names.at(number_of(edit.how)), list(edit.operands)));
+        },
+        [&](const Call& call) {
+          line(fmt::format("({}) = {}.{}({})", list(call.results), kernel_.subs[call.sub].name, call.sub,
+                           list(call.arguments)));
+        },
+        [&](const Print& output) {
+          line(fmt::format("print {} with ({})", in_quotes(output.format), list(output.values)));
+        },
+        [&](const BlockCall& call) {
+          line(fmt::format("{} = {}({})", spelt(call.result), block_names.at(number_of(call.function)),
+                           list(call.operands)));
+        });
   }
 
   const Kernel& kernel_;

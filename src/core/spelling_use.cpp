@@ -59,8 +59,8 @@ class SpellingFinder {
     if (expr.is(Form::Choice)) return std::max(operands[1], operands[2]);
     if (expr.is_part()) return std::max(operands[0], stored_);
     const bool yields_operand = expr.is(Form::And) || expr.is(Form::Or) || expr.is(Form::DefinedOr) ||
-                                expr.is(Form::ArrayIn) ||  expr.is(Form::CellOf) || expr.is(Form::HashIn) || expr.is(Operator::Min) ||
-                                expr.is(Operator::Max) || expr.is(Operator::OrZero);
+                                expr.is(Form::ArrayIn) || expr.is(Form::CellOf) || expr.is(Form::HashIn) ||
+                                expr.is(Operator::Min) || expr.is(Operator::Max) || expr.is(Operator::OrZero);
     return yields_operand ? std::ranges::max(operands) : Origin::Kernel;
   }
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "src/support/combiner.hpp"
 #include "src/core/core.hpp"
+#include "src/support/combiner.hpp"
 
 namespace percuda::core {
 

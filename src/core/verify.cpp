@@ -55,28 +55,39 @@ class Verifier {
   }
 
   void require_known(VariableId variable, Span span) const {
-    require(static_cast<std::size_t>(variable) < kernel_.variables.size(), span, "a variable is not the kernel's");
+    require(static_cast<std::size_t>(variable) < kernel_.variables.size(), span,
+            "a variable is not the kernel's");
   }
 
   void check(const Expr& expr) const {
     require(std::ranges::count(expr.operands, nullptr) == 0, expr.span, "an operand is missing");
     if (const auto* read = expr.as<Read>()) require_known(read->variable, expr.span);
-    if (const auto* form = expr.as<Form>()) require(has_right_operands(expr, *form), expr.span, "a form has the wrong operands");
+    if (const auto* form = expr.as<Form>())
+      require(has_right_operands(expr, *form), expr.span, "a form has the wrong operands");
     if (const auto* literal = expr.as<Literal>(); literal && literal->bytes.size() > 1)
-      require(kernel_.literals.find(literal->bytes) != std::string::npos, expr.span, "a string is not among the literals");
+      require(kernel_.literals.find(literal->bytes) != std::string::npos, expr.span,
+              "a string is not among the literals");
   }
 
   void check(const Stmt& stmt) const {
     const Span span = stmt.span;
     match(
-        stmt.node, [&](const Store& store) { require(store.element->is_part(), span, "a store has no place"); },
-        [&](const Leave& leave) { require(std::ranges::count(labels_, leave.label) > 0, span, "a jump is outside its region"); },
-        [&](const Die& die) { require(die.text.size() == die.values.size() + 1, span, "a message has the wrong number of values"); },
-        [&](const Edit& edit) { require(kernel_.is_plain() && !edit.operands.empty(), span, "an edit has no list"); },
+        stmt.node,
+        [&](const Store& store) { require(store.element->is_part(), span, "a store has no place"); },
+        [&](const Leave& leave) {
+          require(std::ranges::count(labels_, leave.label) > 0, span, "a jump is outside its region");
+        },
+        [&](const Die& die) {
+          require(die.text.size() == die.values.size() + 1, span, "a message has the wrong number of values");
+        },
+        [&](const Edit& edit) {
+          require(kernel_.is_plain() && !edit.operands.empty(), span, "an edit has no list");
+        },
         [&](const Call& call) {
           require(call.sub < kernel_.subs.size(), span, "a call is of no sub");
           const Sub& sub = kernel_.subs[call.sub];
-          require(call.arguments.size() == sub.parameters.size() && call.results.size() == sub.results.size(), span, "a call does not suit its sub");
+          require(call.arguments.size() == sub.parameters.size() && call.results.size() == sub.results.size(),
+                  span, "a call does not suit its sub");
         },
         [](const auto&) {});
   }

@@ -8,14 +8,13 @@
 #include <vector>
 
 #include "src/support/memory_kind.hpp"
+#include "src/support/precision.hpp"
 #include "src/support/source.hpp"
 #include "src/support/storage.hpp"
-#include "src/support/precision.hpp"
 
 namespace percuda {
 
 enum class Engine { Auto, Gpu, Cpu, Interp, Perl };
-
 
 std::string_view name_of(Engine engine);
 std::optional<Engine> engine_from_name(std::string_view name);

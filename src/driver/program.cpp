@@ -4,6 +4,7 @@
 
 #include "src/analysis/repeatable.hpp"
 #include "src/analysis/sharing.hpp"
+#include "src/core/alias_guards.hpp"
 #include "src/core/input_uses.hpp"
 #include "src/driver/read_options.hpp"
 #include "src/ir/verify.hpp"
@@ -19,7 +20,6 @@
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/print.hpp"
-#include "src/core/alias_guards.hpp"
 
 namespace percuda {
 namespace {
@@ -68,7 +68,8 @@ Program::Program(const HostSub& kernel, Host& host, const Settings& overrides)
   describe_inputs();
 }
 
-Program::Program(const Program& first, core::Kernel lowered) : text_(first.text_), core_(std::move(lowered)), options_(first.options_) {
+Program::Program(const Program& first, core::Kernel lowered)
+    : text_(first.text_), core_(std::move(lowered)), options_(first.options_) {
   describe_inputs();
 }
 

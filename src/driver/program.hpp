@@ -8,10 +8,10 @@
 
 #include "src/core/core.hpp"
 #include "src/core/literals.hpp"
-#include "src/lower/host.hpp"
 #include "src/driver/options.hpp"
 #include "src/driver/parameter.hpp"
 #include "src/ir/ir.hpp"
+#include "src/lower/host.hpp"
 #include "src/lower/lower.hpp"
 #include "src/lower/project_options.hpp"
 #include "src/specialise/signature.hpp"
@@ -48,7 +48,7 @@ class Program {
   // For a kernel of a file: Perl that declares it and runs nothing else. See reference_text.hpp.
   std::string reference_text() const;
   std::string syntax_tree() const;
-  // The typed tree, before any optimisation. 
+  // The typed tree, before any optimisation.
   Specialised specialise(const Signature& signature) const;
 
  private:

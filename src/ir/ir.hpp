@@ -13,13 +13,13 @@
 #include <variant>
 #include <vector>
 
-#include "src/support/builtins.hpp"
-#include "src/support/combiner.hpp"
-#include "src/support/memory_kind.hpp"
 #include "src/ir/intrinsics.hpp"
 #include "src/ir/range.hpp"
+#include "src/support/builtins.hpp"
 #include "src/support/channel.hpp"
+#include "src/support/combiner.hpp"
 #include "src/support/diagnostic.hpp"
+#include "src/support/memory_kind.hpp"
 #include "src/support/storage.hpp"
 
 namespace percuda::ir {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "src/lower/lowerer.hpp"
 #include "src/core/alias_guards.hpp"
+#include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
 namespace {
@@ -124,7 +124,8 @@ void Lowerer::gather_arguments(Span span) {
   const ExprPtr array = copies_of({}, span);
   std::size_t position = frame().shifted;
   for (const Piece& piece : argument_pieces()) {
-    Block add = builder_.capture([&] { kernel_.has_aliases ? append_aliases(array, {piece}, span) : append(array, {piece}, span); });
+    Block add = builder_.capture(
+        [&] { kernel_.has_aliases ? append_aliases(array, {piece}, span) : append(array, {piece}, span); });
     if (may_lack_arguments() && piece.kind == Piece::Kind::Value) {
       builder_.branch(
           operation(Operator::Less, make_integer(span, position++), make(span, Form::ArgumentCount)),
@@ -179,7 +180,9 @@ ExprPtr Lowerer::shift_argument(Span span) {
 
 // Perl's @_ would see the change.
 void Lowerer::refuse_changing_copied(const ExprPtr& target, Span span) {
-  const Die refusal = alias_guard("changing what was passed in a flattened list, before the helper's last use of @_", "copy the arguments first");
+  const Die refusal =
+      alias_guard("changing what was passed in a flattened list, before the helper's last use of @_",
+                  "copy the arguments first");
   for (const Frame& caller : frames_ | std::views::reverse) {
     if (!caller.is_inlined) break;
     if (caller.copied.empty() || !caller.callee->sub ||

@@ -125,7 +125,8 @@ Pieces Lowerer::sort(const ast::Call& call, Span span) {
   const ExprPtr items = copies_of(pieces_of(call.arguments), span);
   if (kernel_.has_aliases) {
     const ExprPtr compare = call.block ? closure_over_here(nullptr, &*call.block, span, true) : nullptr;
-    const Pieces order = compare ? own_library_function("order_of", {items, compare}, span, Context::Scalar) : own_library_function("order_of_strings", {items}, span, Context::Scalar);
+    const Pieces order = compare ? own_library_function("order_of", {items, compare}, span, Context::Scalar)
+                                 : own_library_function("order_of_strings", {items}, span, Context::Scalar);
     return fresh(copies_of({{Piece::Kind::Slice, {items}, fresh(order.front().parts[0])}}, span));
   }
   if (is_by_value) {

@@ -28,7 +28,8 @@ ExprPtr Lowerer::assignment(const ast::Assignment& assignment, Span span, bool i
     return last_of(list_assignment(assignment, span, is_used ? Context::Scalar : Context::Void), span);
   }
 
-  if (const ast::Declaration* kept = state_in(*assignment.target)) return declare_state(*kept, assignment.value.get(), span).front().parts[0];
+  if (const ast::Declaration* kept = state_in(*assignment.target))
+    return declare_state(*kept, assignment.value.get(), span).front().parts[0];
 
   Values value{scalar(*assignment.value)};
   if (const auto* declared = assignment.target->as<ast::Declaration>()) {
@@ -87,9 +88,12 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
   refuse_changing_copied(target, span);
   if (target->is_part()) {
     const auto* whole = target->operands[0]->as<Read>();
-    const bool is_copy = whole && (kernel_.has_aliases ? whole->variable == kernel_.rest : alias_copies_.contains(whole->variable));
+    const bool is_copy = whole && (kernel_.has_aliases ? whole->variable == kernel_.rest
+                                                       : alias_copies_.contains(whole->variable));
     if (is_copy && !builder_.ask_for_aliases()) {
-      not_supported(span, is_plain() ? "assigning to a scalar of the kernel's caller, through @_" : "changing a value through @_ or a list, in a grid kernel",
+      not_supported(span,
+                    is_plain() ? "assigning to a scalar of the kernel's caller, through @_"
+                               : "changing a value through @_ or a list, in a grid kernel",
                     "copy it to a `my` variable; to hand a value out, return it or store it in an array");
     }
     if (target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
@@ -105,8 +109,9 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
     const auto is_looping = [](const Frame& caller) { return !caller.loops.empty(); };
     if (closure && std::ranges::any_of(closures_[*closure].captured, is_younger) &&
         (lexical("$_") || std::ranges::any_of(frames_, is_looping))) {
-      if (!is_plain()) not_supported(span, "keeping a closure past the trip of the loop that made it, in a grid kernel",
-                    "declare its variable inside the loop");
+      if (!is_plain())
+        not_supported(span, "keeping a closure past the trip of the loop that made it, in a grid kernel",
+                      "declare its variable inside the loop");
       hindsight_.learn(Need::ClosureValues);
     }
     builder_.emit(span, Assign{read->variable, value});
@@ -117,7 +122,8 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
                     builder_.capture([&] { assign(target->operands[2], held, span); }));
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
-  } else if (kernel_.has_aliases && (may_be_alias(*target) || target->is(Operator::Min) || target->is(Operator::Max)) && !read) {
+  } else if (kernel_.has_aliases &&
+             (may_be_alias(*target) || target->is(Operator::Min) || target->is(Operator::Max)) && !read) {
     builder_.emit(span, Store{builder_.stand_in(target), value});
   } else if (is_plain()) {
     if (builder_.ask_for_aliases()) return;

@@ -6,10 +6,10 @@
 #include <iterator>
 #include <utility>
 
-#include "src/support/diagnostic.hpp"
-#include "src/support/restore.hpp"
 #include "src/core/records.hpp"
 #include "src/lower/aliases.hpp"
+#include "src/support/diagnostic.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -102,7 +102,8 @@ void Builder::note_local(const ExprPtr& variable) {
 
 void Builder::refuse_localised_cell(VariableId variable, Span span) const {
   if (history(variable).is_localised && cells_.contains(variable))
-    not_supported(span, "`local` of a variable that has another name", "use `my`, and pass the value to helpers");
+    not_supported(span, "`local` of a variable that has another name",
+                  "use `my`, and pass the value to helpers");
 }
 
 std::optional<std::size_t> Builder::closure_in(const Expr& value) const {
@@ -116,7 +117,9 @@ void Builder::note_assignment(const Assign& assign, Span span) {
   if (const auto* constant = assign.value->as<Constant>(); constant && !constant->value) {
     past.was_given_undef = true;
   } else if (past.has_value && past.closure != closure) {
-    if (!kernel_.is_plain()) not_supported(span, "a variable that may hold one of several subs, in a grid kernel", "choose with `if` at the call");
+    if (!kernel_.is_plain())
+      not_supported(span, "a variable that may hold one of several subs, in a grid kernel",
+                    "choose with `if` at the call");
     hindsight_.learn(Hindsight::Need::ClosureValues);
   } else {
     past.has_value = true;
@@ -128,7 +131,8 @@ void Builder::note_assignment(const Assign& assign, Span span) {
 bool Builder::stores_closure(const Stmt& stmt) const {
   const auto* assign = stmt.as<Assign>();
   if (assign ? !assign->value->as<NewArray>() : !stmt.as<Store>() && !stmt.as<Edit>()) return false;
-  return std::ranges::any_of(assign ? assign->value->operands : expressions_of(stmt), [&](const ExprPtr& value) { return closure_in(*value).has_value(); });
+  return std::ranges::any_of(assign ? assign->value->operands : expressions_of(stmt),
+                             [&](const ExprPtr& value) { return closure_in(*value).has_value(); });
 }
 
 bool Builder::is_full() const { return statements_ > most_statements; }
@@ -141,7 +145,8 @@ void Builder::emit(Span span, decltype(Stmt::node) node) {
   }
   if (const auto* assign = std::get_if<Assign>(&node)) note_assignment(*assign, span);
   block_->push_back({span, std::move(node), silence});
-  if (kernel_.is_plain() && stores_closure(block_->back()) && !hindsight_.has(Hindsight::Need::ClosureValues)) hindsight_.learn(Hindsight::Need::ClosureValues);
+  if (kernel_.is_plain() && stores_closure(block_->back()) && !hindsight_.has(Hindsight::Need::ClosureValues))
+    hindsight_.learn(Hindsight::Need::ClosureValues);
 }
 
 void Builder::splice(Block block) {

@@ -8,9 +8,9 @@
 #include "src/core/captures.hpp"
 #include "src/core/core.hpp"
 #include "src/core/fold.hpp"
+#include "src/core/records.hpp"
 #include "src/lower/cells.hpp"
 #include "src/lower/hindsight.hpp"
-#include "src/core/records.hpp"
 
 namespace percuda::core {
 
@@ -25,7 +25,8 @@ bool may_be_alias(const Expr& value);
 // is first settled or copied.
 class Builder {
  public:
-  Builder(Kernel& kernel, Hindsight& hindsight) : kernel_(kernel), hindsight_(hindsight), block_(&kernel.body) {}
+  Builder(Kernel& kernel, Hindsight& hindsight)
+      : kernel_(kernel), hindsight_(hindsight), block_(&kernel.body) {}
 
   enum class Mutability { Writable, ReadOnly };
   VariableId declare(std::string name, Mutability mutability = Mutability::Writable);

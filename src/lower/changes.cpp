@@ -284,7 +284,8 @@ class ChangeFinder {
     Reach reach;
     for (const ast::ExprPtr& target : declaration.targets) {
       const auto* variable = target->as<ast::Variable>();
-      if (!variable && is_outermost_ && declaration.declarator == ast::Declarator::Local) write(*target, target->span);
+      if (!variable && is_outermost_ && declaration.declarator == ast::Declarator::Local)
+        write(*target, target->span);
       if (!variable) continue;
       if (!is_outermost_ && declaration.declarator != ast::Declarator::Our)
         bind(variable->name, target->span, {});

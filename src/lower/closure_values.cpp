@@ -1,9 +1,9 @@
 // Lowering closures that are values: those that go into arrays and hashes, or into a variable that may hold
 // another. Each is a record, and a call through one is a call of a dispatcher, which has an arm for each.
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <ranges>
-#include <fmt/core.h>
 
 #include "src/core/records.hpp"
 #include "src/lower/lowerer.hpp"
@@ -13,7 +13,9 @@ namespace percuda::core {
 namespace {
 
 // No two subs share one, so that what they capture keeps its own types.
-std::string key_of_capture(std::size_t closure, std::size_t place) { return fmt::format("{}{}.{}", closure_key, closure, place); }
+std::string key_of_capture(std::size_t closure, std::size_t place) {
+  return fmt::format("{}{}.{}", closure_key, closure, place);
+}
 
 }  // namespace
 
@@ -28,7 +30,9 @@ ExprPtr Lowerer::as_value(const ExprPtr& closure) {
     const std::string& name = bound.first;
     ExprPtr meaning = bound.second;
     if (std::ranges::count(made.captures, name, &Capture::name) > 0 || !mentions(*callee.sub, name)) continue;
-    if (name.starts_with('$') && may_be_alias(*meaning) && !meaning->as<Read>() && !builder_.ask_for_aliases()) meaning = builder_.stand_in(meaning);
+    if (name.starts_with('$') && may_be_alias(*meaning) && !meaning->as<Read>() &&
+        !builder_.ask_for_aliases())
+      meaning = builder_.stand_in(meaning);
     const auto* read = meaning->as<Read>();
     const Passing passing = name.starts_with('$') ? Passing::of_alias(builder_, *meaning) : Passing{};
     const bool is_fixed = read || meaning->as<Constant>() || meaning->as<Literal>();
@@ -58,13 +62,16 @@ ExprPtr Lowerer::as_value(const ExprPtr& closure) {
 
 Pieces Lowerer::call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context) {
   if (context == Context::PaddedList) context = Context::List;
-  auto dispatcher = std::ranges::find_if(dispatchers_, [&](const Dispatcher& one) { return one.context == context && one.is_caught == is_caught_; });
+  auto dispatcher = std::ranges::find_if(dispatchers_, [&](const Dispatcher& one) {
+    return one.context == context && one.is_caught == is_caught_;
+  });
   if (dispatcher == dispatchers_.end()) {
     dispatcher = dispatchers_.insert(dispatcher, {context, is_caught_, kernel_.subs.size(), span});
     sub_keys_.emplace_back();
     kernel_.subs.push_back({"closure", span});
   }
-  builder_.branch(builder_.is_record(code, closure_key), {}, {{span, Die{{"Not a CODE reference"}, {}, Code::Type}}});
+  builder_.branch(builder_.is_record(code, closure_key), {},
+                  {{span, Die{{"Not a CODE reference"}, {}, Code::Type}}});
   Call call{dispatcher->sub, {code, copies_of(arguments, span)}};
   call.originals = builder_.originals_of(call.arguments.back(), true);
   return emit_call(std::move(call), span, context);
@@ -78,7 +85,8 @@ void Lowerer::finish_dispatchers() {
     add_arm(*next);
   }
   if (closure_values_.empty() && !dispatchers_.empty()) {
-    not_supported(dispatchers_.front().first_call, "a call through a code reference that the kernel did not make",
+    not_supported(dispatchers_.front().first_call,
+                  "a call through a code reference that the kernel did not make",
                   "call a named sub of the same file");
   }
 }
@@ -101,7 +109,8 @@ void Lowerer::add_arm(Dispatcher& dispatcher) {
     std::size_t place = 0;
     for (const Capture& capture : closure.captures) {
       Values carriers(capture.passing.size());
-      for (ExprPtr& carrier : carriers) carrier = builder_.copy(builder_.entry(code, key_of_capture(number, place++)));
+      for (ExprPtr& carrier : carriers)
+        carrier = builder_.copy(builder_.entry(code, key_of_capture(number, place++)));
       callee.captured.emplace_back(capture.name, capture.passing.unpack(builder_, carriers));
     }
     const std::size_t own_number = this->closure(callee, span)->as<Closure>()->number;
@@ -115,7 +124,8 @@ void Lowerer::add_arm(Dispatcher& dispatcher) {
   frames_.pop_back();
 
   // The first arm is what is left when no test holds.
-  const ExprPtr is_it = operation(Operator::Equal, builder_.entry(code, closure_key), make_integer(span, number));
+  const ExprPtr is_it =
+      operation(Operator::Equal, builder_.entry(code, closure_key), make_integer(span, number));
   sub.body = number == 0 ? std::move(arm) : Block{{span, If{is_it, std::move(arm), std::move(sub.body)}}};
   kernel_.subs[dispatcher.sub] = std::move(sub);
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/lower/lowerer.hpp"
 #include "src/core/alias_guards.hpp"
+#include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
 namespace {
@@ -20,7 +20,9 @@ bool is_value(const Piece& piece) { return piece.kind == Piece::Kind::Value; }
 Int128 elements_in(const Expr& value) {
   const auto* array = value.as<NewArray>();
   if (!array) return 1;
-  return value.operands.empty() ? 0 : Int128{array->repeat} * std::ssize(value.operands) * elements_in(*value.operands[0]);
+  return value.operands.empty()
+             ? 0
+             : Int128{array->repeat} * std::ssize(value.operands) * elements_in(*value.operands[0]);
 }
 
 // What stands in a grid kernel's table for a key that is missing: undef, in the shape of `sample`.
@@ -60,7 +62,8 @@ ExprPtr Lowerer::made_if_undef(const ExprPtr& reference, bool is_hash) {
   if (!is_plain()) return reference;
   if (reference->is_part() && !kernel_.has_aliases && !builder_.originals_of(reference).empty()) {
     const ExprPtr row = builder_.settle(reference);
-    builder_.branch(make(span, Apply{Operator::Defined}, {row}), {}, {{span, alias_guard("using a copy of undef as a row", "fill the row in first")}});
+    builder_.branch(make(span, Apply{Operator::Defined}, {row}), {},
+                    {{span, alias_guard("using a copy of undef as a row", "fill the row in first")}});
     return row;
   }
   if (reference->is_part()) return make(span, is_hash ? Form::HashIn : Form::ArrayIn, {reference});
@@ -119,8 +122,11 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
 
 ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   if (!is_plain()) return hash_table(expand(pieces), span);
-  const auto* whole = pieces.size() == 1 && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed ? pieces[0].parts[0]->as<Read>() : nullptr;
-  if (whole && !kernel_.tables.empty() && kernel_.tables.back().first == whole->variable && kernel_.tables.back().second.become_hash())
+  const auto* whole = pieces.size() == 1 && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed
+                          ? pieces[0].parts[0]->as<Read>()
+                          : nullptr;
+  if (whole && !kernel_.tables.empty() && kernel_.tables.back().first == whole->variable &&
+      kernel_.tables.back().second.become_hash())
     return new_hash({{Piece::Kind::Hash, pieces[0].parts}}, span);
 
   const auto has_constant_key = [&](Pieces::const_iterator key) {
@@ -181,7 +187,9 @@ void Lowerer::append_aliases(const ExprPtr& array, Pieces aliases, Span span) {
   }
   const Restore listing(lists_aliases_, true);
   for (const Piece& piece : aliases) {
-    const EachItem add = [&](const ExprPtr& item) { edit(Edit::How::PushAlias, {array, builder_.cell_for(item)}, span); };
+    const EachItem add = [&](const ExprPtr& item) {
+      edit(Edit::How::PushAlias, {array, builder_.cell_for(item)}, span);
+    };
     if (is_value(piece)) {
       add(piece.parts[0]);
     } else {

@@ -1,5 +1,5 @@
-// Lowering `eval` and `try`. A `die` that is caught is a jump. A sub that is not inlined returns early, and leaves
-// its error in a variable that the caller tests.
+// Lowering `eval` and `try`. A `die` that is caught is a jump. A sub that is not inlined returns early, and
+// leaves its error in a variable that the caller tests.
 
 #include <fmt/core.h>
 
@@ -25,9 +25,11 @@ ExprPtr Lowerer::thrown_by(const Die& die, Span span) {
   if (die.values.empty() && die.ending != Die::Ending::CallersPlace) {
     const bool has_place = die.ending == Die::Ending::Place;
     return builder_.literal(
-        span, die.text[0] + (has_place ? fmt::format(" at {} line {}.\n", span.source->name(), span.line()) : "\n"));
+        span, die.text[0] +
+                  (has_place ? fmt::format(" at {} line {}.\n", span.source->name(), span.line()) : "\n"));
   }
-  const ExprPtr unbuilt = make(span, NewArray{.is_hash = true}, {builder_.key(span, message_key), make_integer(span, 1)});
+  const ExprPtr unbuilt =
+      make(span, NewArray{.is_hash = true}, {builder_.key(span, message_key), make_integer(span, 1)});
   const bool is_one_value = die.text == std::vector<std::string>(2) && die.ending != Die::Ending::Newline;
   if (!is_one_value) {
     if (!unbuilt_message_) unbuilt_message_ = span;
@@ -36,15 +38,19 @@ ExprPtr Lowerer::thrown_by(const Die& die, Span span) {
 
   // A reference is thrown as it is, and so is a whole line.
   const ExprPtr value = builder_.copy(die.values[0]);
-  const ExprPtr is_reference = make(span, Form::Or, {make(span, TextOp::Reference, {value}), builder_.is_record(value, message_key)});
+  const ExprPtr is_reference =
+      make(span, Form::Or, {make(span, TextOp::Reference, {value}), builder_.is_record(value, message_key)});
   const ExprPtr last = make(span, TextOp::Substring, {value, make_integer(span, -1), make_integer(span, 1)});
-  const ExprPtr is_line = die.ending != Die::Ending::Place ? make_false(span)
-     : make(span, Form::And, {value, make(span, TextOp::Equal, {last, builder_.literal(span, "\n")})});
+  const ExprPtr is_line =
+      die.ending != Die::Ending::Place
+          ? make_false(span)
+          : make(span, Form::And, {value, make(span, TextOp::Equal, {last, builder_.literal(span, "\n")})});
   return make(span, Form::Choice, {make(span, Form::Or, {is_reference, is_line}), value, unbuilt});
 }
 
 // Emits the code. If it dies, the error goes to `take`, and the rest of it is left out.
-void Lowerer::catching(Span span, const std::function<void()>& build, const std::function<void(const ExprPtr&)>& take) {
+void Lowerer::catching(Span span, const std::function<void()>& build,
+                       const std::function<void(const ExprPtr&)>& take) {
   const LabelId end = builder_.label();
   Block code;
   {
@@ -68,7 +74,9 @@ VariableId Lowerer::pending_error(Span span) {
 void Lowerer::handing_on_errors(bool is_caught, Span span, const std::function<void()>& build) {
   const Restore caught(is_caught_, is_caught);
   if (!is_caught) return build();
-  catching(span, build, [&](const ExprPtr& thrown) { builder_.emit(span, Assign{pending_error(span), thrown}); });
+  catching(span, build, [&](const ExprPtr& thrown) {
+    builder_.emit(span, Assign{pending_error(span), thrown});
+  });
 }
 
 void Lowerer::rethrow_after_call(Span span) {
@@ -119,7 +127,9 @@ void Lowerer::try_catch(const ast::Try& attempt, Result* result, Span span) {
           block(attempt.body, result);
           builder_.emit(span, Leave{done});
         },
-        [&](const ExprPtr& thrown) { builder_.emit(span, Assign{error, thrown}); });
+        [&](const ExprPtr& thrown) {
+          builder_.emit(span, Assign{error, thrown});
+        });
     builder_.splice(in_branch([&] {
       declare(attempt.variable, make(span, Read{error}), span);
       block(attempt.handler, result);
@@ -132,20 +142,24 @@ void Lowerer::try_catch(const ast::Try& attempt, Result* result, Span span) {
 ExprPtr Lowerer::dying_of_operands(Span span, decltype(Expr::node) node, Values operands) {
   const auto* applied = std::get_if<Apply>(&node);
   const auto* called = std::get_if<CallBuiltin>(&node);
-  const bool may_die = applied ? applied->op == Operator::Divide || applied->op == Operator::Modulo : called->builtin->domain != Domain::Any;
+  const bool may_die = applied ? applied->op == Operator::Divide || applied->op == Operator::Modulo
+                               : called->builtin->domain != Domain::Any;
   if (!is_caught_ || !may_die) return make(span, node, std::move(operands));
 
   const ExprPtr zero = make_integer(span, 0);
   for (ExprPtr& operand : operands) operand = builder_.copy(operand);
   if (called) {
-    const Operator is_outside = called->builtin->domain == Domain::Positive ? Operator::LessEqual : Operator::Less;
-    const Die death{{fmt::format("Can't take {} of ", called->builtin->name), ""}, operands, Code::Arithmetic};
+    const Operator is_outside =
+        called->builtin->domain == Domain::Positive ? Operator::LessEqual : Operator::Less;
+    const Die death{
+        {fmt::format("Can't take {} of ", called->builtin->name), ""}, operands, Code::Arithmetic};
     builder_.branch(make(span, Apply{is_outside}, {operands[0], zero}), {{span, death}});
     return make(span, node, std::move(operands));
   }
   const bool is_modulus = applied->op == Operator::Modulo;
   const ExprPtr divisor = is_modulus ? make(span, Apply{Operator::Int}, {operands[1]}) : operands[1];
-  const Die death{.text = {is_modulus ? "Illegal modulus zero" : "Illegal division by zero"}, .code = Code::Arithmetic,
+  const Die death{.text = {is_modulus ? "Illegal modulus zero" : "Illegal division by zero"},
+                  .code = Code::Arithmetic,
                   .ending = Die::Ending::Place};
   builder_.branch(make(span, Apply{Operator::Equal, applied->use_integer}, {divisor, zero}), {{span, death}});
   return make(span, node, std::move(operands));

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "src/core/records.hpp"
 #include "src/lower/lowerer.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/syntax/spellings.hpp"
-#include "src/core/records.hpp"
 
 namespace percuda::core {
 namespace {
@@ -92,7 +92,9 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       [&](const ast::HashSlice&) { return last_of(hash_slice(expr, span)); },
       [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
       [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },
-      [&](const ast::AnonymousSub& made) { return as_value(closure_over_here(made.sub.get(), nullptr, span)); },
+      [&](const ast::AnonymousSub& made) {
+        return as_value(closure_over_here(made.sub.get(), nullptr, span));
+      },
       [&](const ast::SubReference& named) { return as_value(sub_reference(named.name, span)); },
       [&](const ast::ScalarDeref& deref) { return referent(deref, span); },
       [&](const ast::Eval& tried) { return last_of(eval_block(tried.block, Context::Scalar, span)); },
@@ -186,16 +188,22 @@ void Lowerer::discard(const Pieces& pieces) {
 }
 
 ExprPtr Lowerer::apply(Span span, Operator op, Values operands) {
-  return dying_of_operands(span, Apply{op, frame().surroundings.use_integer && op != Operator::Power}, std::move(operands));
+  return dying_of_operands(span, Apply{op, frame().surroundings.use_integer && op != Operator::Power},
+                           std::move(operands));
 }
 
 ExprPtr Lowerer::reference_to_scalar(const ast::Expr& operand, Span span) {
-  if (!is_plain()) not_supported(span, "a reference to a scalar, in a grid kernel", "pass the value, and return the new one");
+  if (!is_plain())
+    not_supported(span, "a reference to a scalar, in a grid kernel",
+                  "pass the value, and return the new one");
   const Pieces items = evaluate(operand, Context::List);
-  if (items.size() != 1 || items[0].kind != Piece::Kind::Value) not_supported(span, "references to the items of a list", "take one at a time");
+  if (items.size() != 1 || items[0].kind != Piece::Kind::Value)
+    not_supported(span, "references to the items of a list", "take one at a time");
   const ExprPtr& scalar = items[0].parts[0];
-  if (scalar->as<Read>() && builder_.is_writable(scalar->as<Read>()->variable)) return builder_.cell_of(scalar);
-  if (scalar->is(Form::Entry) && same(*scalar->operands[1], *builder_.key(span, cell_key))) return scalar->operands[0];
+  if (scalar->as<Read>() && builder_.is_writable(scalar->as<Read>()->variable))
+    return builder_.cell_of(scalar);
+  if (scalar->is(Form::Entry) && same(*scalar->operands[1], *builder_.key(span, cell_key)))
+    return scalar->operands[0];
   if (builder_.ask_for_aliases()) return scalar;
   const ExprPtr settled = builder_.settle(scalar);
   if (settled->is_part()) builder_.copy(make(span, Form::Create, {settled}));
@@ -203,9 +211,11 @@ ExprPtr Lowerer::reference_to_scalar(const ast::Expr& operand, Span span) {
 }
 
 ExprPtr Lowerer::referent(const ast::ScalarDeref& deref, Span span) {
-  if (!is_plain()) not_supported(span, "a reference to a scalar, in a grid kernel", "use the value itself, or an array");
+  if (!is_plain())
+    not_supported(span, "a reference to a scalar, in a grid kernel", "use the value itself, or an array");
   const ExprPtr reference = builder_.copy(scalar(*deref.reference));
-  builder_.branch(builder_.is_record(reference, cell_key), {}, {{span, Die{{"Not a SCALAR reference"}, {}, Code::Type}}});
+  builder_.branch(builder_.is_record(reference, cell_key), {},
+                  {{span, Die{{"Not a SCALAR reference"}, {}, Code::Type}}});
   return make(span, Form::Entry, {reference, builder_.key(span, cell_key)});
 }
 

@@ -13,17 +13,19 @@ namespace percuda::core {
 class Hindsight {
  public:
   enum class Need {
-    OwnBody,       // A sub calls itself, so it cannot be inlined.
-    ArgumentList,  // From this statement of a sub on, @_ is a real array.
-    ResultList,    // How many values a sub, a block or a choice gives is known only at run time.
-    Turns,         // A chain of `map` and `grep` has effects, so each must finish before the next starts.
-    Copies,        // A loop over a `grep` has no use for the very elements, or may move them.
+    OwnBody,        // A sub calls itself, so it cannot be inlined.
+    ArgumentList,   // From this statement of a sub on, @_ is a real array.
+    ResultList,     // How many values a sub, a block or a choice gives is known only at run time.
+    Turns,          // A chain of `map` and `grep` has effects, so each must finish before the next starts.
+    Copies,         // A loop over a `grep` has no use for the very elements, or may move them.
     ClosureValues,  // Some call through a code reference may be of several subs. It has no place.
-    Aliases,  // Copies will not do for the very scalars. It has no place.
-    Cells,  // With aliases: a loop may move the elements that it goes through.
+    Aliases,        // Copies will not do for the very scalars. It has no place.
+    Cells,          // With aliases: a loop may move the elements that it goes through.
   };
 
-  bool has(Need need, Span where = {}) const { return std::ranges::count(known_, std::pair(need, where)) > 0; }
+  bool has(Need need, Span where = {}) const {
+    return std::ranges::count(known_, std::pair(need, where)) > 0;
+  }
 
   void learn(Need need, Span where = {}) {
     if (!has(need, where)) {

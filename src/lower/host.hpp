@@ -46,7 +46,8 @@ class Host {
  public:
   virtual ~Host() = default;
   // `name` has its sigil: "$gain", "@table", "&clamp". A sub or a variable always gets the same scope or id.
-  // "state $n" is such a variable of the sub, and "once $n" a scalar that is true once its initialiser has run.
+  // "state $n" is such a variable of the sub, and "once $n" a scalar that is true once its initialiser has
+  // run.
   virtual HostAnswer look_up(HostScope scope, std::string_view name) = 0;
 };
 

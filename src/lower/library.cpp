@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "src/support/builtins.hpp"
 #include "src/lower/file_names.hpp"
 #include "src/lower/library_text.hpp"
+#include "src/support/builtins.hpp"
 #include "src/support/text.hpp"
 #include "src/syntax/parse.hpp"
 

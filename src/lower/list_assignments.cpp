@@ -50,7 +50,8 @@ const ast::Expr* reversed_range(const ast::Assignment& assignment) {
 
 void require_my(const ast::Declaration& declaration, Span span) {
   if (declaration.declarator == ast::Declarator::Local)
-    not_supported(span, "`local` that is not a statement of its own, with more after it in the block", "make it one");
+    not_supported(span, "`local` that is not a statement of its own, with more after it in the block",
+                  "make it one");
 }
 
 }  // namespace
@@ -59,7 +60,9 @@ void require_my(const ast::Declaration& declaration, Span span) {
 Pieces Lowerer::list_assignment(const ast::Assignment& assignment, Span span, Context context) {
   if (const ast::Declaration* kept = state_in(*assignment.target)) {
     const Pieces whole = declare_state(*kept, assignment.value.get(), span);
-    return context == Context::Scalar ? as_pieces({count_of(whole, span)}) : context == Context::Void ? Pieces{} : whole;
+    return context == Context::Scalar ? as_pieces({count_of(whole, span)})
+           : context == Context::Void ? Pieces{}
+                                      : whole;
   }
   const ast::Expr* stretch = is_plain() && context == Context::Void ? reversed_range(assignment) : nullptr;
   if (!stretch) return assign_in_turn(assignment, span, context);
@@ -197,7 +200,8 @@ void Lowerer::assign_fixed_array(const ExprPtr& target, const Values& given, Spa
 Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Pieces given) {
   require_my(declaration, span);
   if (declaration.declarator == ast::Declarator::State) return declare_state(declaration, nullptr, span);
-  if (declaration.declarator == ast::Declarator::Our) return declare_globals(declaration, span, std::move(given));
+  if (declaration.declarator == ast::Declarator::Our)
+    return declare_globals(declaration, span, std::move(given));
   if (declaration.shared) return {declare_shared(declaration, !given.empty(), span)};
   const std::size_t scalars = leading_scalars(declaration);
   const Values leading = take_leading(given, scalars, scalars < declaration.targets.size(), span);
@@ -221,7 +225,8 @@ Pieces Lowerer::declaration(const ast::Declaration& declaration, Span span, Piec
 Pieces Lowerer::declare_globals(const ast::Declaration& declaration, Span span, Pieces given) {
   Pieces targets;
   for (const ast::ExprPtr& target : declaration.targets) {
-    if (const auto* named = target->as<ast::Variable>()) bind(named->name, outer_variable(named->name, span, true));
+    if (const auto* named = target->as<ast::Variable>())
+      bind(named->name, outer_variable(named->name, span, true));
     add_targets(*target, targets);
   }
   keep_values(given);

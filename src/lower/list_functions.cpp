@@ -74,8 +74,9 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
   const bool is_fused = result && !is_unrolled && !takes_turns_ && has_stage(call.arguments) &&
                         (runs_block || !is_single_stage(call.arguments, span));
   if (is_fused && builder_.changes_what_precedes(loop, first_own)) {
-    if (!is_plain()) not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
-                  "write it as a loop");
+    if (!is_plain())
+      not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
+                    "write it as a loop");
     hindsight_.learn(Need::Turns, span);
   }
   // A block that changes its own element does so before that is kept.
@@ -125,7 +126,8 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
   const ExprPtr kept = copies_of({}, span);
   stream_call(call, span, [&](const ExprPtr& item) {
     builder_.note_stand_in(*kept, item);
-    kernel_.has_aliases ? append_aliases(kept, as_pieces({item}), span) : edit(Edit::How::Push, {kept, item}, span);
+    kernel_.has_aliases ? append_aliases(kept, as_pieces({item}), span)
+                        : edit(Edit::How::Push, {kept, item}, span);
   });
   return fresh(kept);
 }
@@ -133,7 +135,9 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
 // A `grep` of one array, or of a stretch of one, as a slice: the very elements. Nothing for any other list.
 std::optional<Pieces> Lowerer::grep_in_place(const ast::Expr& list, Span site) {
   const auto* call = list.as<ast::Call>();
-  if (!is_plain() || kernel_.has_aliases || !call || call->name != "grep" || hindsight_.has(Need::Copies, site)) return std::nullopt;
+  if (!is_plain() || kernel_.has_aliases || !call || call->name != "grep" ||
+      hindsight_.has(Need::Copies, site))
+    return std::nullopt;
   const Span span = at(list.span);
   const Expressions items = list_after_block(*call, span);
   if (items.size() != 1 || (!is_array(*items[0]) && !items[0]->as<ast::Slice>())) return std::nullopt;
@@ -251,7 +255,9 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   const auto combine = [&](const ExprPtr& so_far, const ExprPtr& item) {
     return make(span, Apply{.op = op, .is_fold = !is_extreme}, {so_far, operand(item, is_first)});
   };
-  const auto start = [&](const ExprPtr& item) { return is_extreme ? combine(item, item) : operand(item, yes); };
+  const auto start = [&](const ExprPtr& item) {
+    return is_extreme ? combine(item, item) : operand(item, yes);
+  };
 
   // A plain expression keeps `$a[$k] = max($a[$k], $v)` recognisable as an update.
   const bool is_streamed = has_stage(call.arguments);
@@ -266,7 +272,8 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
     return total;
   }
 
-  if (is_extreme && kernel_.has_aliases) return extreme_alias(is_streamed ? pieces_of(call.arguments) : pieces, op, span);
+  if (is_extreme && kernel_.has_aliases)
+    return extreme_alias(is_streamed ? pieces_of(call.arguments) : pieces, op, span);
   const VariableId total = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
   builder_.emit(span, Assign{total, make(span, Constant{if_empty})});

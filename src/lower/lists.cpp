@@ -5,8 +5,8 @@
 #include <cctype>
 
 #include "src/lower/lowerer.hpp"
-#include "src/support/restore.hpp"
 #include "src/lower/tables.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::core {
 namespace {
@@ -62,7 +62,8 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
 void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
   if (effects.empty()) return;
   settle(pieces);
-  const bool moves_elements = builder_.edits_what_precedes(effects, first_own) || (kernel_.has_aliases && may_move(effects, first_own));
+  const bool moves_elements = builder_.edits_what_precedes(effects, first_own) ||
+                              (kernel_.has_aliases && may_move(effects, first_own));
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
     if (moves_elements && piece.kind == Piece::Kind::Value && !piece.parts[0]->as<Read>()) {
@@ -135,9 +136,12 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
   }
   pattern = values ? as_pieces(*values) : fresh(copies_of(pattern, span));
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
-  const bool has_aliases = kernel_.has_aliases && values && std::ranges::any_of(*values, [](const ExprPtr& one) { return may_be_alias(*one); });
+  const bool has_aliases =
+      kernel_.has_aliases && values &&
+      std::ranges::any_of(*values, [](const ExprPtr& one) { return may_be_alias(*one); });
   if (!values || has_aliases || (is_plain() && !constant_number(*times))) {
-    const ExprPtr array = has_aliases || (kernel_.has_aliases && !values) ? copies_of(pattern, span) : new_array(pattern, span);
+    const ExprPtr array =
+        has_aliases || (kernel_.has_aliases && !values) ? copies_of(pattern, span) : new_array(pattern, span);
     edit(Edit::How::Repeat, {array, times}, span);
     note_stand_ins(*array, pattern);
     return fresh(array);
@@ -186,7 +190,8 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
   // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
   const std::vector<ast::ExprPtr> places = flatten(slice.indices);
   const auto is_number = [](const ast::ExprPtr& place) { return place->as<ast::NumberLiteral>() != nullptr; };
-  if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number) && !lengthens_arguments(*slice.indices)) {
+  if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number) &&
+      !lengthens_arguments(*slice.indices)) {
     Values picked;
     for (const ast::ExprPtr& place : places) picked.push_back(argument(scalar(*place), span));
     return as_pieces(picked);
@@ -215,7 +220,8 @@ Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
 
   // A slice of an empty list is empty.
   const ExprPtr array = copies_of({}, span);
-  builder_.branch(length_of(from[0]), builder_.capture([&] { append_aliases(array, std::move(picked), span); }));
+  builder_.branch(length_of(from[0]),
+                  builder_.capture([&] { append_aliases(array, std::move(picked), span); }));
   return fresh(array);
 }
 
@@ -232,16 +238,20 @@ Pieces Lowerer::hash_slice(const ast::Expr& written, Span span) {
     return as_pieces(*values);
   }
   const ExprPtr array = entries_at(from[0], std::move(keys), span, entry).front().parts[0];
-  return {{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {make_integer(span, 0), plus(length_of(array), -1)}}}}};
+  return {{Piece::Kind::Slice,
+           {array},
+           {{Piece::Kind::Range, {make_integer(span, 0), plus(length_of(array), -1)}}}}};
 }
 
 // `entry` gives the entry for a key, if that is more than looking it up.
-Pieces Lowerer::entries_at(const ExprPtr& hash, Pieces keys, Span span, const std::function<ExprPtr(const ExprPtr&)>& entry) {
+Pieces Lowerer::entries_at(const ExprPtr& hash, Pieces keys, Span span,
+                           const std::function<ExprPtr(const ExprPtr&)>& entry) {
   const ExprPtr array = copies_of({}, span);
   builder_.note_stand_ins(*array, hash, Form::Entry);
   for_each(std::move(keys), "", [&](const ExprPtr& key) {
     const ExprPtr item = entry ? entry(key) : make(span, Form::Entry, {hash, key});
-    kernel_.has_aliases ? append_aliases(array, as_pieces({item}), span) : edit(Edit::How::Push, {array, item}, span);
+    kernel_.has_aliases ? append_aliases(array, as_pieces({item}), span)
+                        : edit(Edit::How::Push, {array, item}, span);
   });
   return fresh(array);
 }

@@ -21,15 +21,17 @@ std::function<void()> Lowerer::put_aside(const ExprPtr& place, Span span) {
     const ExprPtr existed = builder_.copy(make(span, Form::Exists, {place}));
     return [=, this] {
       Block back = builder_.capture([&] { assign(place, old, span); });
-      builder_.branch(existed, std::move(back), builder_.capture([&] { edit(Edit::How::Delete, place->operands, span); }));
+      builder_.branch(existed, std::move(back),
+                      builder_.capture([&] { edit(Edit::How::Delete, place->operands, span); }));
     };
   }
   const ExprPtr length = builder_.copy(length_of(whole));
   const ExprPtr element = make(span, Form::Element, {whole, builder_.copy(index_from_start(*place))});
   return [=, this] {
     assign(element, old, span);
-    builder_.branch(operation(Operator::Less, element->operands[1], length), {},
-                    builder_.capture([&] { own_library_function("trim", {whole, length}, span, Context::Void); }));
+    builder_.branch(operation(Operator::Less, element->operands[1], length), {}, builder_.capture([&] {
+      own_library_function("trim", {whole, length}, span, Context::Void);
+    }));
   };
 }
 
@@ -39,7 +41,8 @@ void Lowerer::require_no_alias(const Expr& place, Span next) {
     const auto is_place = [&](const ExprPtr& argument) { return same(*argument, place); };
     if (caller.callee && caller.callee->sub && std::ranges::any_of(caller.arguments, is_place) &&
         uses_arguments_from(*caller.callee->sub, &caller == &frame() ? next : caller.statement)) {
-      not_supported(place.span, "`local` of a variable that is in @_", "copy the arguments to `my` variables first");
+      not_supported(place.span, "`local` of a variable that is in @_",
+                    "copy the arguments to `my` variables first");
     }
   }
 }
@@ -49,7 +52,8 @@ void Lowerer::with_local(const ast::Expr& statement, const std::function<void()>
   const auto* assignment = statement.as<ast::Assignment>();
   const ast::Declaration& declaration = *local_in(statement);
   Pieces given;
-  if (assignment) given = evaluate(*assignment->value, declaration.parenthesised ? Context::PaddedList : Context::Scalar);
+  if (assignment)
+    given = evaluate(*assignment->value, declaration.parenthesised ? Context::PaddedList : Context::Scalar);
   Values values = take_leading(given, declaration.targets.size(), false, span);
   for (ExprPtr& value : values) value = builder_.copy(value);
 

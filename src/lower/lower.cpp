@@ -1,16 +1,17 @@
 #include "src/lower/lower.hpp"
 
+#include "src/core/records.hpp"
 #include "src/core/refills.hpp"
+#include "src/core/verify.hpp"
 #include "src/lower/lowerer.hpp"
 #include "src/lower/parameters.hpp"
-#include "src/core/verify.hpp"
-#include "src/core/records.hpp"
 
 namespace percuda {
 
 namespace {
 
-std::variant<core::Kernel, Diagnostic> lower_once(const NamedSub& kernel, const LoweringOptions& options, Names& names, core::Hindsight& hindsight) {
+std::variant<core::Kernel, Diagnostic> lower_once(const NamedSub& kernel, const LoweringOptions& options,
+                                                  Names& names, core::Hindsight& hindsight) {
   try {
     return core::Lowerer(kernel, options, names, hindsight).finish();
   } catch (const Error& error) {

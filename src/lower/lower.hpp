@@ -14,7 +14,7 @@ enum class RandomSource { Perl, Philox };
 struct LoweringOptions {
   KernelForm form = KernelForm::Plain;
   RandomSource random = RandomSource::Perl;
-  std::vector<int> block;  // The threads of a block along each axis, if the kernel fixes them.
+  std::vector<int> block;      // The threads of a block along each axis, if the kernel fixes them.
   bool needs_aliases = false;  // Even if copies might do.
 };
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "src/lower/aliases.hpp"
 #include "src/lower/builder.hpp"
 #include "src/lower/hindsight.hpp"
 #include "src/lower/lower.hpp"
@@ -18,7 +19,6 @@
 #include "src/lower/piece.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/restore.hpp"
-#include "src/lower/aliases.hpp"
 
 namespace percuda::core {
 
@@ -263,7 +263,8 @@ class Lowerer {
   ExprPtr list_to_slice(const ast::ExprPtr& list, Span span);
   Pieces slice(const ast::Slice& slice, Span span);
   Pieces hash_slice(const ast::Expr& written, Span span);
-  Pieces entries_at(const ExprPtr& hash, Pieces keys, Span span, const std::function<ExprPtr(const ExprPtr&)>& entry = nullptr);
+  Pieces entries_at(const ExprPtr& hash, Pieces keys, Span span,
+                    const std::function<ExprPtr(const ExprPtr&)>& entry = nullptr);
 
   // missing.cpp
   bool lengthens_arguments(const ast::Expr& indices);
@@ -390,7 +391,8 @@ class Lowerer {
   // exceptions.cpp
   ExprPtr error_variable(Span span);
   ExprPtr thrown_by(const Die& die, Span span);
-  void catching(Span span, const std::function<void()>& build, const std::function<void(const ExprPtr&)>& take);
+  void catching(Span span, const std::function<void()>& build,
+                const std::function<void(const ExprPtr&)>& take);
   VariableId pending_error(Span span);
   void handing_on_errors(bool is_caught, Span span, const std::function<void()>& build);
   void rethrow_after_call(Span span);
@@ -434,7 +436,7 @@ class Lowerer {
   std::set<VariableId> alias_copies_;   // Arrays of copies, where perl has the originals themselves.
   std::set<const ast::Expr*> created_;  // The parts of lists that perl creates if they are missing.
   std::vector<Span> sites_;             // What the next loop over a list stands for.
-  bool lists_aliases_ = false;  // The loop at hand only fills a list of aliases.
+  bool lists_aliases_ = false;          // The loop at hand only fills a list of aliases.
   bool takes_turns_ = false;            // `map` and `grep` build their lists, and do not feed the next block.
   std::deque<ClosureValue> closure_values_;
   std::deque<Dispatcher> dispatchers_;
@@ -450,7 +452,7 @@ class Lowerer {
   VariableId seed_ = builder_.declare("$seed");
   VariableId draws_ = builder_.declare({});
   std::vector<Diagnostic> refusals_;
-  
+
   int levels_ = 0;
 };
 

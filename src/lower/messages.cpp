@@ -50,7 +50,8 @@ void Lowerer::die(const ast::Call& call, Span span) {
                   "leave some out");
   }
   if (message.values.empty() && message.text[0].empty()) message.text[0] = "Died";
-  if (call.name == "die") message.ending = message.text.back().ends_with('\n') ? Die::Ending::Newline : Die::Ending::Place;
+  if (call.name == "die")
+    message.ending = message.text.back().ends_with('\n') ? Die::Ending::Newline : Die::Ending::Place;
   if (message.text.back().ends_with('\n')) message.text.back().pop_back();
   builder_.emit(span, std::move(message));
 }

@@ -22,9 +22,11 @@ bool stays_within(const ast::Slice& slice) {
 // Whether any of these indices may be past the end of @_.
 bool Lowerer::lengthens_arguments(const ast::Expr& indices) {
   if (const auto* comma = indices.as<ast::List>())
-    return std::ranges::any_of(comma->items, [&](const ast::ExprPtr& item) { return lengthens_arguments(*item); });
+    return std::ranges::any_of(comma->items,
+                               [&](const ast::ExprPtr& item) { return lengthens_arguments(*item); });
   const auto* literal = indices.as<ast::NumberLiteral>();
-  return is_plain() && (!literal || literal->value.as_double() >= static_cast<double>(frame().arguments.size()));
+  return is_plain() &&
+         (!literal || literal->value.as_double() >= static_cast<double>(frame().arguments.size()));
 }
 
 void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
@@ -35,7 +37,8 @@ void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
     const auto may_grow = [&](const ast::Expr& array, const ast::Expr& indices) {
       return !is_argument_array(array) || (creates == Creates::Elements && lengthens_arguments(indices));
     };
-    if (slice) return is_array(*slice->array) && may_grow(*slice->array, *slice->indices) && !stays_within(*slice);
+    if (slice)
+      return is_array(*slice->array) && may_grow(*slice->array, *slice->indices) && !stays_within(*slice);
     if (element) return creates == Creates::Elements && may_grow(*element->array, *element->index);
     return item.as<ast::HashSlice>() || (creates == Creates::Elements && item.as<ast::HashElement>());
   };
@@ -70,7 +73,10 @@ Pieces Lowerer::created_if_marked(const ast::Expr& written, Pieces slice) {
   if (kernel_.has_aliases) {
     const ExprPtr array = copies_of({}, at(written.span));
     const Restore listing(lists_aliases_, true);
-    for_each(std::move(slice), "", [&](const ExprPtr& item) { append_aliases(array, as_pieces({item->is_part() ? created_if_marked(written, item) : item}), at(written.span)); });
+    for_each(std::move(slice), "", [&](const ExprPtr& item) {
+      append_aliases(array, as_pieces({item->is_part() ? created_if_marked(written, item) : item}),
+                     at(written.span));
+    });
     return fresh(array);
   }
   Block creation = builder_.capture([&] {

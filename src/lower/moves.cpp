@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/lower/lowerer.hpp"
 #include "src/core/alias_guards.hpp"
+#include "src/lower/lowerer.hpp"
 
 namespace percuda::core {
 namespace {
@@ -26,7 +26,9 @@ ExprPtr created_by(const Stmt& stmt) {
 // Whether the statement itself may change the length of an array from before.
 bool Lowerer::may_move(const Stmt& stmt, VariableId first_own) const {
   const auto* edit = stmt.as<Edit>();
-  return stmt.as<Call>() || (edit && edit->how != Edit::How::Reserve && !builder_.is_own_array(*edit->operands[0], first_own) && !builder_.is_made_for_list(*edit->operands[0]));
+  return stmt.as<Call>() ||
+         (edit && edit->how != Edit::How::Reserve && !builder_.is_own_array(*edit->operands[0], first_own) &&
+          !builder_.is_made_for_list(*edit->operands[0]));
 }
 
 bool Lowerer::may_move(const Block& block, VariableId first_own) const {
@@ -40,13 +42,14 @@ bool Lowerer::may_fill_reversed(const Pieces& pieces, const Block& block) {
   bool stores = false;
   for_each_stmt(block, [&](const Stmt& stmt) { stores |= stmt.as<Store>() != nullptr; });
   return stores && std::ranges::any_of(pieces, [](const Piece& piece) {
-    return piece.reversed && piece.kind != Piece::Kind::Array && !held_by_index({piece}).empty();
-  });
+           return piece.reversed && piece.kind != Piece::Kind::Array && !held_by_index({piece}).empty();
+         });
 }
 
 // Ends the kernel unless all these elements exist.
 void Lowerer::guard_missing(const Pieces& held) {
-  for (const Piece& piece : held) refuse_moving(piece, piece.parts[0], Moves::FromEndOrMissing, piece.parts[0]->span);
+  for (const Piece& piece : held)
+    refuse_moving(piece, piece.parts[0], Moves::FromEndOrMissing, piece.parts[0]->span);
 }
 
 // Each as an Array or a Slice. The pieces are settled.
@@ -63,7 +66,8 @@ Pieces Lowerer::held_by_index(const Pieces& pieces) {
 }
 
 void Lowerer::refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span) {
-  const Die refusal = alias_guard("changing the length of an array while a list holds its elements", "copy the list to a `my` array first");
+  const Die refusal = alias_guard("changing the length of an array while a list holds its elements",
+                                  "copy the list to a `my` array first");
   const auto refuse_if_outside = [&](const ExprPtr& least, const ExprPtr& greatest) {
     const ExprPtr from_end = is_negative(least);
     if (constant_number(*from_end) != Number{}) builder_.branch(from_end, {{span, refusal}});

@@ -51,7 +51,9 @@ class Names {
   // Whether variables keep their values from one call to the next.
   virtual bool outlive_calls() const { return false; }
   // The package's variable, as after `our`.
-  virtual Meaning look_up_global(std::size_t scope, const std::string& name, Span use) { return look_up(scope, name, use); }
+  virtual Meaning look_up_global(std::size_t scope, const std::string& name, Span use) {
+    return look_up(scope, name, use);
+  }
 };
 
 // `$,`, `$\` and `$"`.

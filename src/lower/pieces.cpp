@@ -191,14 +191,16 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
   const Pieces held = held_by_index(pieces);
   // Perl goes through one array by its indices, forwards or backwards.
   const bool follows = is_live && pieces[0].kind == Piece::Kind::Array;
-  const bool has_cells = !held.empty() && hindsight_.has(Need::Cells, held[0].parts[0]->span)  && !lists_aliases_;
+  const bool has_cells =
+      !held.empty() && hindsight_.has(Need::Cells, held[0].parts[0]->span) && !lists_aliases_;
   if (has_cells && !follows) pieces = fresh(copies_of(pieces, held[0].parts[0]->span));
   const EachItem on_cell = [&](const ExprPtr& item) { body(builder_.stand_in(item)); };
   const VariableId first_own = builder_.next_variable();
   Block trips = builder_.capture([&] {
     for (const Piece& piece : pieces) {
       in_scope([&] {
-        if (piece.kind != Piece::Kind::Value) return count_through(piece, name, has_cells && follows ? on_cell : body, is_live);
+        if (piece.kind != Piece::Kind::Value)
+          return count_through(piece, name, has_cells && follows ? on_cell : body, is_live);
         const ExprPtr& item = piece.parts[0];
         const auto* read = item->as<Read>();
         // A stand-in stays read-only, since perl would change its original.
@@ -211,7 +213,8 @@ void Lowerer::for_each(Pieces pieces, const std::string& name, const EachItem& b
   for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], trips);
   const bool may_fill = is_plain() && may_fill_reversed(pieces, trips);
   if (kernel_.has_aliases) {
-    if (!held.empty() && !has_cells && !lists_aliases_ && (may_fill || may_move(trips, first_own))) hindsight_.learn(Need::Cells, held[0].parts[0]->span);
+    if (!held.empty() && !has_cells && !lists_aliases_ && (may_fill || may_move(trips, first_own)))
+      hindsight_.learn(Need::Cells, held[0].parts[0]->span);
   } else {
     if (may_fill) guard_missing(held);
     // Typing guards an array that the loop follows.

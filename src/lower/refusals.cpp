@@ -7,9 +7,9 @@
 
 #include "src/lower/library.hpp"
 #include "src/lower/lowerer.hpp"
+#include "src/lower/shapes.hpp"
 #include "src/support/deadline.hpp"
 #include "src/syntax/children.hpp"
-#include "src/lower/shapes.hpp"
 
 namespace percuda::core {
 namespace {

@@ -7,7 +7,9 @@ namespace percuda::core {
 Lowerer::Result Lowerer::new_result(Context context, Span site, bool stands_in) {
   const bool is_list = context == Context::List || context == Context::PaddedList;
   Result result{context, site,
-                is_list && (hindsight_.has(Need::ResultList, site) || (stands_in && kernel_.has_aliases)) ? new_array(Pieces{}, at(site)) : nullptr};
+                is_list && (hindsight_.has(Need::ResultList, site) || (stands_in && kernel_.has_aliases))
+                    ? new_array(Pieces{}, at(site))
+                    : nullptr};
   result.stands_in = stands_in;
   if (stands_in && result.list) standing_for_aliases(result.list);
   return result;
@@ -74,7 +76,9 @@ void Lowerer::deliver(Pieces pieces, Span span, Result& result) {
   result.fewest = std::min(result.fewest.value_or(values->size()), values->size());
   while (result.values.size() < values->size()) result.values.push_back(builder_.temporary());
   for (std::size_t at = 0; at < values->size(); ++at) {
-    builder_.emit(span, Assign{result.values[at], result.stands_in && kernel_.has_aliases ? builder_.cell_for((*values)[at]) : (*values)[at]});
+    builder_.emit(span, Assign{result.values[at], result.stands_in && kernel_.has_aliases
+                                                      ? builder_.cell_for((*values)[at])
+                                                      : (*values)[at]});
     if (result.stands_in) builder_.note_stand_in(*make(span, Read{result.values[at]}), (*values)[at]);
   }
 }

@@ -88,7 +88,8 @@ Meaning Lowerer::look_up(const std::string& name, Span span) {
 }
 
 ExprPtr Lowerer::outer_variable(const std::string& name, Span span, bool is_global) {
-  const Meaning meaning = is_global ? names_.look_up_global(frame().surroundings.scope, name, span) : look_up(name, span);
+  const Meaning meaning =
+      is_global ? names_.look_up_global(frame().surroundings.scope, name, span) : look_up(name, span);
   if (const auto* axis = std::get_if<HostGridAxis>(&meaning)) {
     if (is_plain()) {
       fail(Code::UnknownName, span, fmt::format("unknown variable: {} has no value without a grid", name),

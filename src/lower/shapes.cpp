@@ -44,7 +44,8 @@ bool may_be_list(const ast::Expr& expr) {
     return binary->op == ast::BinaryOp::Range || binary->op == ast::BinaryOp::Repeat;
   }
   if (const auto* assignment = expr.as<ast::Assignment>()) return takes_list(*assignment->target);
-  return takes_list(expr) || expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>() || expr.as<ast::Eval>();
+  return takes_list(expr) || expr.as<ast::Call>() || expr.as<ast::CodeCall>() || expr.as<ast::Do>() ||
+         expr.as<ast::Eval>();
 }
 
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr) {
@@ -139,7 +140,8 @@ void for_each_expr(const ast::Children& children, const std::function<void(const
   for (const ast::Sub* sub : children.subs) {
     blocks.push_back(&sub->body);
     for (std::size_t at = 0; sub->signature && at < sub->signature->size(); ++at) {
-      if (const ast::ExprPtr& value = (*sub->signature)[at].default_value) for_each_expr({.expressions = {value.get()}}, visit);
+      if (const ast::ExprPtr& value = (*sub->signature)[at].default_value)
+        for_each_expr({.expressions = {value.get()}}, visit);
     }
   }
   for (const ast::Block* block : blocks) {
@@ -173,10 +175,13 @@ bool assigns_to_arguments(const ast::Sub& sub) {
   for_each_expr({.subs = {&sub}}, [&](const ast::Expr& expr) {
     const auto* assignment = expr.as<ast::Assignment>();
     const auto* step = expr.as<ast::Unary>();
-    const ast::ExprPtr target = assignment ? assignment->target : step && ast::is_increment(step->op) ? step->operand : nullptr;
+    const ast::ExprPtr target = assignment                            ? assignment->target
+                                : step && ast::is_increment(step->op) ? step->operand
+                                                                      : nullptr;
     for (const ast::ExprPtr& item : target ? flatten(target) : std::vector<ast::ExprPtr>{}) {
       const ast::Expr* array = item->as<ast::Element>() ? item->as<ast::Element>()->array.get()
-                               : item->as<ast::Slice>() ? item->as<ast::Slice>()->array.get() : nullptr;
+                               : item->as<ast::Slice>() ? item->as<ast::Slice>()->array.get()
+                                                        : nullptr;
       found |= array && is_argument_array(*array);
     }
   });

@@ -2,8 +2,8 @@
 
 // What can be told of an expression from how it is written.
 
-#include <optional>
 #include <functional>
+#include <optional>
 
 #include "src/core/core.hpp"
 #include "src/syntax/ast.hpp"

@@ -5,11 +5,11 @@
 #include <span>
 #include <utility>
 
+#include "src/core/alias_guards.hpp"
 #include "src/core/updates.hpp"
+#include "src/lower/aliases.hpp"
 #include "src/lower/builder.hpp"
 #include "src/lower/piece.hpp"
-#include "src/core/alias_guards.hpp"
-#include "src/lower/aliases.hpp"
 
 namespace percuda::core {
 namespace {
@@ -39,7 +39,9 @@ ExprPtr subscript_test(const ExprPtr& place, const Expr& original) {
   const Span span = place->span;
   if (place->is(Form::Entry)) return make(span, Form::Exists, {place});
   const ExprPtr length = length_of(place->operands[0]);
-  const auto from_start = [&](const ExprPtr& index) { return index_from_start({span, Form::Element, {place->operands[0], index}}); };
+  const auto from_start = [&](const ExprPtr& index) {
+    return index_from_start({span, Form::Element, {place->operands[0], index}});
+  };
   if (is_undef(*original.operands[1]))
     return operation(Operator::Less, from_start(place->operands[1]), length);
   // The original's is undef if it was taken in a branch that did not run.
@@ -106,14 +108,16 @@ ExprPtr Builder::new_cell(const ExprPtr& value, bool is_fixed) {
 
 // The kernel has only copies of its caller's scalars.
 bool Builder::is_callers(const Expr& value) const {
-  if (value.is(Form::Element)) return value.operands[0]->as<Read>() && value.operands[0]->as<Read>()->variable == kernel_.rest;
+  if (value.is(Form::Element))
+    return value.operands[0]->as<Read>() && value.operands[0]->as<Read>()->variable == kernel_.rest;
   return value.as<Read>() && !kernel_[value.as<Read>()->variable].name.empty();
 }
 
 ExprPtr Builder::cell_for(const ExprPtr& value) {
   const Span span = value->span;
   const Values& operands = value->operands;
-  if (closure_in(*value) && !hindsight_.has(Hindsight::Need::ClosureValues)) hindsight_.learn(Hindsight::Need::ClosureValues);
+  if (closure_in(*value) && !hindsight_.has(Hindsight::Need::ClosureValues))
+    hindsight_.learn(Hindsight::Need::ClosureValues);
   if (value->as<Read>() && is_writable(value->as<Read>()->variable)) return cell_of(value);
   if (is_callers(*value)) return new_cell(value, true);
   if (value->is(Form::Entry) && same(*operands[1], *key(span, cell_key))) return copy(operands[0]);
@@ -124,16 +128,21 @@ ExprPtr Builder::cell_for(const ExprPtr& value) {
   if (is_extreme(*value)) {
     // `fdim` compares as `min` and `max` do, in doubles.
     const Values rivals{settle(operands[0]), settle(operands[1])};
-    const ExprPtr falls = operation(Operator::Greater, make(span, CallBuiltin{find_builtin("POSIX::fdim")}, rivals), make_integer(span, 0));
+    const ExprPtr falls =
+        operation(Operator::Greater, make(span, CallBuiltin{find_builtin("POSIX::fdim")}, rivals),
+                  make_integer(span, 0));
     const std::size_t if_falls = value->is(Operator::Min) ? 1 : 0;
     return cell_for(make(span, Form::Choice, {falls, rivals[if_falls], rivals[1 - if_falls]}));
   }
-  if (value->as<Read>() || !may_be_alias(*value)) return new_cell(value, value->as<Constant>() || value->as<Literal>());
+  if (value->as<Read>() || !may_be_alias(*value))
+    return new_cell(value, value->as<Constant>() || value->as<Literal>());
 
   const ExprPtr choice = value->is(Form::Choice) ? value : settle(value);
   if (!choice->is(Form::Choice)) return cell_for(choice);
   const VariableId cell = temporary();
-  const auto arm = [&](std::size_t at) { return capture([&] { emit(span, Assign{cell, cell_for(choice->operands[at])}); }); };
+  const auto arm = [&](std::size_t at) {
+    return capture([&] { emit(span, Assign{cell, cell_for(choice->operands[at])}); });
+  };
   Block then = arm(1);
   branch(choice->operands[0], std::move(then), arm(2));
   return make(span, Read{cell});
@@ -198,8 +207,10 @@ void Builder::guard_filling(const Stmt& stmt, const Values& originals, Block& gu
     if (!row || !row->is(Form::Element) || !row->operands[0]->as<Read>()) return;
     const ExprPtr& index = row->operands[1];
     if (!index->as<Read>() && !index->as<Constant>()) return;
-    const ExprPtr place = make(row->span, Form::Element, {row->operands[0], make(row->span, Apply{Operator::OrZero}, {index})});
-    const ExprPtr is_missing = make(row->span, Apply{Operator::Not}, {make(row->span, Apply{Operator::Defined}, {place})});
+    const ExprPtr place =
+        make(row->span, Form::Element, {row->operands[0], make(row->span, Apply{Operator::OrZero}, {index})});
+    const ExprPtr is_missing =
+        make(row->span, Apply{Operator::Not}, {make(row->span, Apply{Operator::Defined}, {place})});
     for (const ExprPtr& original : originals) {
       if (!original->is(Form::Element)) continue;
       const ExprPtr is_same = make(row->span, Form::MayBeSame, {original->operands[0], row->operands[0]});

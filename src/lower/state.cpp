@@ -1,4 +1,5 @@
-// Lowering `state`. In a running program the variable is the sub's own, as is perl's flag for its initialiser.
+// Lowering `state`. In a running program the variable is the sub's own, as is perl's flag for its
+// initialiser.
 
 #include "src/lower/lowerer.hpp"
 
@@ -12,11 +13,16 @@ ExprPtr Lowerer::state_variable(const std::string& role, const ast::Expr& target
   if (names_.outlive_calls()) {
     const Meaning meaning = look_up(role + " " + written, span);
     const auto* host = std::get_if<HostVariable>(&meaning);
-    if (!host) not_supported(span, "`state` in a sub that is text, or twice for one name", "use a variable outside the sub");
+    if (!host)
+      not_supported(span, "`state` in a sub that is text, or twice for one name",
+                    "use a variable outside the sub");
     return host_variable(host->id, name, span);
   }
   const auto [known, is_new] = state_variables_.try_emplace({&target, role});
-  if (is_new) known->second = declare_for_call(name, name.starts_with('$') ? make_undef(span) : make(span, NewArray{.is_hash = name.starts_with('%')}));
+  if (is_new)
+    known->second = declare_for_call(name, name.starts_with('$')
+                                               ? make_undef(span)
+                                               : make(span, NewArray{.is_hash = name.starts_with('%')}));
   return make(span, Read{known->second});
 }
 
@@ -24,7 +30,8 @@ ExprPtr Lowerer::state_variable(const std::string& role, const ast::Expr& target
 Pieces Lowerer::declare_state(const ast::Declaration& declaration, const ast::Expr* value, Span span) {
   const bool is_inner = frame().callee && frame().callee->is_inner;
   if (!is_plain() || is_inner) {
-    not_supported(span, is_inner ? "`state` in a sub inside another" : "`state` in a grid kernel", "use a variable outside the sub");
+    not_supported(span, is_inner ? "`state` in a sub inside another" : "`state` in a grid kernel",
+                  "use a variable outside the sub");
   }
   const ast::Expr& first = *declaration.targets.front();
   const ExprPtr is_set = value ? state_variable("once", first) : nullptr;

@@ -47,7 +47,8 @@ void Lowerer::statements(const ast::Block& block, std::size_t first, Result* res
     const auto* plain = stmt.as<ast::ExprStmt>();
     if (plain && !is_last && local_in(*plain->expr)) {
       const Restore level = one_level_deeper(stmt.span);
-      return noting_refusals(stmt, [&] { with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
+      return noting_refusals(
+          stmt, [&] { with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
     }
     noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); });
   }

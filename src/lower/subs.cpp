@@ -70,7 +70,8 @@ Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context)
   if (!number) code = builder_.copy(code);
   mark_created(call.arguments, Creates::Slices);
   const Pieces arguments = call.shares_arguments ? fresh(argument_array(span)) : pieces_of(call.arguments);
-  return number ? run(closures_[*number], arguments, span, context) : call_value(code, arguments, span, context);
+  return number ? run(closures_[*number], arguments, span, context)
+                : call_value(code, arguments, span, context);
 }
 
 Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
@@ -86,7 +87,7 @@ Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span,
 
 Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context context) {
   if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
-  
+
   const bool is_running = std::ranges::any_of(frames_, [&](const Frame& caller) {
     return caller.callee && caller.callee->span() == callee.span() &&
            caller.callee->closure == callee.closure;
@@ -111,7 +112,8 @@ Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context c
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
   const bool holds_arguments = is_plain() && callee.sub && keeps_using_arguments(*callee.sub, false);
-  if (holds_arguments && kernel_.has_aliases) std::ranges::transform(leading, leading.begin(), [&](const ExprPtr& one) { return lasting_alias(one); });
+  if (holds_arguments && kernel_.has_aliases)
+    std::ranges::transform(leading, leading.begin(), [&](const ExprPtr& one) { return lasting_alias(one); });
   Result result = new_result(context, callee.span());
   const VariableId first_own = builder_.next_variable();
   Block body = enter(callee, leading, rest, span, result, true);
@@ -155,8 +157,11 @@ Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr&
 // Perl makes an element that is missing only if the sub assigns to it.
 ExprPtr Lowerer::lasting_alias(const ExprPtr& argument) {
   if (!may_be_alias(*argument) || argument->as<Read>()) return argument;
-  const ExprPtr is_there = argument->is(Form::Element) ? builder_.copy(operation(Operator::Less, index_from_start(*argument), length_of(argument->operands[0])))
-                           : argument->is(Form::Entry) ? builder_.copy(make(argument->span, Form::Exists, {argument})) : make_integer(argument->span, 1);
+  const ExprPtr is_there =
+      argument->is(Form::Element) ? builder_.copy(operation(Operator::Less, index_from_start(*argument),
+                                                            length_of(argument->operands[0])))
+      : argument->is(Form::Entry) ? builder_.copy(make(argument->span, Form::Exists, {argument}))
+                                  : make_integer(argument->span, 1);
   return make(argument->span, Form::Choice, {is_there, builder_.stand_in(argument), argument});
 }
 
@@ -172,15 +177,20 @@ Passing Lowerer::passing_of(const Callee& callee, const ExprPtr& argument) const
   if (!callee.sub || builder_.closure_in(*argument)) return {};
   if (kernel_.has_aliases) return Passing::of_alias(builder_, *argument);
   if (!read && !is_very_element(argument)) return {};
-  const auto is_argument = [&](const auto& bound) { return same(*bound.second, *argument) && mentions(*callee.sub, bound.first); };
-  const bool may_reach = !read || builder_.is_outer(read->variable) || builder_.cells().contains(read->variable) ||
+  const auto is_argument = [&](const auto& bound) {
+    return same(*bound.second, *argument) && mentions(*callee.sub, bound.first);
+  };
+  const bool may_reach = !read || builder_.is_outer(read->variable) ||
+                         builder_.cells().contains(read->variable) ||
                          std::ranges::any_of(callee.captured, is_argument);
-  const bool needs_alias = assigns_to_arguments(*callee.sub) || (may_reach && keeps_using_arguments(*callee.sub, read != nullptr));
+  const bool needs_alias =
+      assigns_to_arguments(*callee.sub) || (may_reach && keeps_using_arguments(*callee.sub, read != nullptr));
   return needs_alias ? Passing::of_alias(builder_, *argument) : Passing{};
 }
 
 Pieces Lowerer::emit_call(Call call, Span span, Context context) {
-  const ExprPtr result = context == Context::Void ? nullptr : make(span, Read{call.results.emplace_back(builder_.temporary())});
+  const ExprPtr result =
+      context == Context::Void ? nullptr : make(span, Read{call.results.emplace_back(builder_.temporary())});
   builder_.emit(span, std::move(call));
   rethrow_after_call(span);
   if (!result) return {};
@@ -189,15 +199,13 @@ Pieces Lowerer::emit_call(Call call, Span span, Context context) {
 
 Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
                               Context context) {
-  SubKey key{callee.span(),
-             callee.closure,
-             context == Context::PaddedList ? Context::List : context,
-             {},
+  SubKey key{callee.span(),   callee.closure, context == Context::PaddedList ? Context::List : context, {},
              rest != nullptr, is_caught_};
   Call call;
   Values copied = rest ? Values{rest} : Values{};
   for (ExprPtr argument : leading) {
-    if (kernel_.has_aliases && argument->is_part() && callee.sub && assigns_to_arguments(*callee.sub)) builder_.copy(make(span, Form::Create, {argument}));
+    if (kernel_.has_aliases && argument->is_part() && callee.sub && assigns_to_arguments(*callee.sub))
+      builder_.copy(make(span, Form::Create, {argument}));
     if (kernel_.has_aliases && may_be_alias(*argument)) argument = builder_.stand_in(argument);
     const Passing passing = key.passing.emplace_back(passing_of(callee, argument));
     if (key.arguments.emplace_back(builder_.closure_in(*argument))) continue;
@@ -208,7 +216,8 @@ Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const
   if (rest) call.arguments.push_back(rest);
   for (const ExprPtr& argument : copied) {
     for (const ExprPtr& original : builder_.originals_of(argument, true)) {
-      if (callee.sub && keeps_using_arguments(*callee.sub, !original->is_part())) call.originals.push_back(original);
+      if (callee.sub && keeps_using_arguments(*callee.sub, !original->is_part()))
+        call.originals.push_back(original);
     }
   }
   call.sub = own_body(callee, key, span);
@@ -236,9 +245,10 @@ std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span
     const std::optional<std::size_t> closure = key.arguments[position];
     Values carriers(closure ? 0 : key.passing[position].size());
     for (ExprPtr& carrier : carriers) carrier = parameter("$argument");
-    leading.push_back(closure ? make(span, Closure{*closure}) : key.passing[position].unpack(builder_, carriers));
+    leading.push_back(closure ? make(span, Closure{*closure})
+                              : key.passing[position].unpack(builder_, carriers));
   }
-  
+
   const ExprPtr rest = key.has_rest ? standing_for_aliases(parameter("@_")) : nullptr;
   const auto build = [&] {
     Result result{key.context, callee.span(),

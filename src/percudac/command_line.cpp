@@ -230,7 +230,8 @@ class CommandLine {
         add_kernel_command(Command::Compile, "compile", "Print a kernel as CUDA; needs no GPU");
     command.footer(fmt::format(
         "Give no arguments, NAME:TYPE for some of them, or all of them as for `run`.\n{}", argument_help));
-    add_option(command, "--emit", "FORM", "cuda, ptx, cubin, fatbin, ir, core or ast (default: by -o, or cuda)",
+    add_option(command, "--emit", "FORM",
+               "cuda, ptx, cubin, fatbin, ir, core or ast (default: by -o, or cuda)",
                [this](const std::string& word) {
                  invocation_.emit = choose<Emit>("--emit", word,
                                                  {{"cuda", Emit::Cuda},
@@ -238,7 +239,8 @@ class CommandLine {
                                                   {"cubin", Emit::Cubin},
                                                   {"fatbin", Emit::Fatbin},
                                                   {"ir", Emit::Ir},
-                                                  {"core", Emit::Core}, {"ast", Emit::Ast}});
+                                                  {"core", Emit::Core},
+                                                  {"ast", Emit::Ast}});
                });
     add_option(command, "--arch", "sm_NN", "The GPU to compile for (default: sm_90); several make a fatbin",
                [this](const std::string& word) {

@@ -104,7 +104,8 @@ std::string file_beside(const std::string& output, std::string_view ending) {
 
 standalone::Files standalone_files(runtime::Runner& kernel, const Invocation& invocation) {
   const std::vector<std::string>& words = invocation.arguments;
-  if (std::ranges::all_of(words, declares_type)) return kernel.standalone_files_for_types(bind_types(kernel, words), invocation.name);
+  if (std::ranges::all_of(words, declares_type))
+    return kernel.standalone_files_for_types(bind_types(kernel, words), invocation.name);
   return kernel.standalone_files(load_arguments(kernel, bind_arguments(kernel, words)), invocation.name);
 }
 
@@ -117,7 +118,8 @@ void compile_standalone(const Invocation& invocation, Console console) {
   check_output(*invocation.output, invocation.file);
   const std::string helpers_path = file_beside(*invocation.output, "_helpers.cuh");
   const std::string helpers_name = std::filesystem::path(helpers_path).filename();
-  if (helpers_name.find_first_of("\"\n") != std::string::npos) wrong_usage("-o has a name that an #include cannot have");
+  if (helpers_name.find_first_of("\"\n") != std::string::npos)
+    wrong_usage("-o has a name that an #include cannot have");
   OutputFile header(file_beside(*invocation.output, ".h"));
   OutputFile helpers(helpers_path);
   OutputFile source(*invocation.output);

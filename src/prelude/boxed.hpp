@@ -10,7 +10,18 @@ namespace pc {
 
 // The first two are the high word of a perl integer. Those from `Undef` on are not defined. An
 // `Alias` is only ever an item of a list: see list.hpp.
-enum class Tag : i64 { Negative = -1, Natural, Fraction, Text, List, Hash, Alias, TypedArray, Undef, Missing };
+enum class Tag : i64 {
+  Negative = -1,
+  Natural,
+  Fraction,
+  Text,
+  List,
+  Hash,
+  Alias,
+  TypedArray,
+  Undef,
+  Missing
+};
 
 struct Boxed {
   u64 bits;

@@ -69,7 +69,9 @@ PC_FUNCTION List* cell_in(Boxed item) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what a box is.
   return item.tag == Tag::Alias ? reinterpret_cast<List*>(item.bits) : nullptr;
 }
-PC_FUNCTION Boxed unaliased(Boxed item) { return item.tag == Tag::Alias ? cell_in(item)->at<Boxed>(0) : item; }
+PC_FUNCTION Boxed unaliased(Boxed item) {
+  return item.tag == Tag::Alias ? cell_in(item)->at<Boxed>(0) : item;
+}
 
 // The list that an item keeps alive, or null.
 PC_FUNCTION List* referent(List* item) { return item; }

@@ -48,14 +48,20 @@ void Typer::refuse_moving_aliased(const Value& list, Span span) {
     writer_.check(ir::apply(Op::Not, {may_be_same(value(*loop->as<core::Count>()->over), list)}), span,
                   {Code::NotSupported,
                    "not supported: removing or moving elements of an array while `for` goes through it",
-                   "loop with `while`, or over a copy", {}, Guess::CopyWillDo});
+                   "loop with `while`, or over a copy",
+                   {},
+                   Guess::CopyWillDo});
   }
 }
 
 // An alias holds an element of the array by its index, through a call of a sub.
 void Typer::guard_moves_in_subs(const core::Expr& array, Span span) {
   writer_.check(ir::boolean(!overlap(value(array).kind.lists, moved_by_subs_)), span,
-                {Code::NotSupported, "not supported: shifting an array in a recursive sub, while a list holds an element of it", "copy the element to a `my` variable", {}, Guess::CopyWillDo});
+                {Code::NotSupported,
+                 "not supported: shifting an array in a recursive sub, while a list holds an element of it",
+                 "copy the element to a `my` variable",
+                 {},
+                 Guess::CopyWillDo});
 }
 
 // A number may come back from a call in a wider sort.
@@ -71,7 +77,9 @@ void Typer::require_unchanged(const ExprPtr& before, const Value& now, Span span
                 span,
                 {Code::NotSupported,
                  "not supported: recursion that changes a value which this statement has listed or passed",
-                 "copy the values to `my` variables first", {}, Guess::CopyWillDo});
+                 "copy the values to `my` variables first",
+                 {},
+                 Guess::CopyWillDo});
 }
 
 std::function<void()> Typer::watch_variable(const core::Expr& variable, const core::Call& call, Span span) {
@@ -131,21 +139,22 @@ void Typer::create(const core::Expr& part) {
     return;
 
   const bool is_hash = whole.sort == Sort::Hash;
-  writer_.unless(is_hash ? exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
-    if (!is_hash || found.field) {
-      const ExprPtr index = writer_.copy(reach(found, part));
-      return writer_.perform(ir::Routine::Set,
-                             {found.array.value, index, item_for(whole, undef, found.field, part.span)});
-    }
-    const Kind pair = lists_.made_at(part, false);
-    const ExprPtr key = writer_.hold(item_for(pair, value(*part.operands[1]), {}, part.span));
-    lists_.note_holes(pair);
-    const Value pairs = make_list(pair, ir::integer(Primitive::I64, 2));
-    writer_.perform(ir::Routine::Set, {pairs.value, ir::integer(Primitive::I64, 0), key});
-    note_resize(whole);
-    lists_.note_pairs(whole, undef.kind);
-    writer_.perform(ir::Routine::Merge, {found.array.value, pairs.value});
-  });
+  writer_.unless(
+      is_hash ? exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
+        if (!is_hash || found.field) {
+          const ExprPtr index = writer_.copy(reach(found, part));
+          return writer_.perform(ir::Routine::Set,
+                                 {found.array.value, index, item_for(whole, undef, found.field, part.span)});
+        }
+        const Kind pair = lists_.made_at(part, false);
+        const ExprPtr key = writer_.hold(item_for(pair, value(*part.operands[1]), {}, part.span));
+        lists_.note_holes(pair);
+        const Value pairs = make_list(pair, ir::integer(Primitive::I64, 2));
+        writer_.perform(ir::Routine::Set, {pairs.value, ir::integer(Primitive::I64, 0), key});
+        note_resize(whole);
+        lists_.note_pairs(whole, undef.kind);
+        writer_.perform(ir::Routine::Merge, {found.array.value, pairs.value});
+      });
 }
 
 }  // namespace percuda::specialise

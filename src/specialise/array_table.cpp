@@ -154,7 +154,8 @@ ir::ExprPtr ArrayTable::text_pool() {
 void ArrayTable::ask_for_lists(const Kind& array) {
   if (!source_.is_plain() || array.arrays.empty()) return;
   for (const ir::ArrayId id : array.arrays) {
-    if (std::ranges::count(needs_.arguments, kernel_[id].argument) == 0) needs_.arguments.push_back(kernel_[id].argument);
+    if (std::ranges::count(needs_.arguments, kernel_[id].argument) == 0)
+      needs_.arguments.push_back(kernel_[id].argument);
   }
   not_supported(source_.span, "a typed array as a list", "pass a Perl array");
 }

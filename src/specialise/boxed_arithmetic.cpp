@@ -50,9 +50,13 @@ Value BoxedArithmetic::apply(core::Apply apply, const Value& left, const Value& 
     case Operator::Abs: return compute(Intrinsic::BoxedAbsolute, {one});
     case Operator::Int: return compute(Intrinsic::BoxedTruncate, {one});
     case Operator::Signed: {
-      const ExprPtr is_unsigned = ir::apply(Op::And, {has_tag(one, pc::Tag::Natural), ir::apply(Op::Less, {ir::call(Intrinsic::UnboxSigned, {one}), ir::integer(Primitive::I64, 0)})});
+      const ExprPtr is_unsigned = ir::apply(
+          Op::And,
+          {has_tag(one, pc::Tag::Natural),
+           ir::apply(Op::Less, {ir::call(Intrinsic::UnboxSigned, {one}), ir::integer(Primitive::I64, 0)})});
       const ExprPtr is_first = ir::apply(Op::NotEqual, {size(other), ir::integer(Primitive::F64, 0)});
-      return plain(Sort::Number, ir::apply(Op::Select, {ir::apply(Op::And, {is_first, is_unsigned}), ir::call(Intrinsic::BoxFraction, {size(one)}), one}));
+      return plain(Sort::Number, ir::apply(Op::Select, {ir::apply(Op::And, {is_first, is_unsigned}),
+                                                        ir::call(Intrinsic::BoxFraction, {size(one)}), one}));
     }
     case Operator::Min:
     case Operator::Max: {

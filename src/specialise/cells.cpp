@@ -29,16 +29,22 @@ Value Typer::cell_of(const core::Expr& expr) {
   const Kind own = lists_.cells_made_at(expr, whole.kind);
   lists_.note_write(whole.kind);
 
-  const ExprPtr is_there = writer_.copy(whole.kind.sort == Sort::Hash ? exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}));
+  const ExprPtr is_there =
+      writer_.copy(whole.kind.sort == Sort::Hash ? exists_at(found, part)
+                                                 : ir::apply(Op::InBounds, {found.index, found.length}));
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
   const ir::VariableId variable = writer_.declare({}, ir::Handle::List, true);
   const ExprPtr cell = ir::read(kernel_, variable);
-  writer_.emit(ir::Assign{variable, ir::select(ir::Handle::List, is_there, cell_at(whole.value, index), ir::call(Intrinsic::NoList))});
+  writer_.emit(ir::Assign{variable, ir::select(ir::Handle::List, is_there, cell_at(whole.value, index),
+                                               ir::call(Intrinsic::NoList))});
   writer_.unless(ir::call(Intrinsic::IsList, {cell}), [&] {
-    const ExprPtr held = writer_.hold(item_for(own, item(found, index, is_there), core::cell_place, expr.span));
+    const ExprPtr held =
+        writer_.hold(item_for(own, item(found, index, is_there), core::cell_place, expr.span));
     writer_.emit(ir::Assign{variable, make_list(own, place_in_cell(1)).value});
     writer_.perform(Routine::Set, {cell, place_in_cell(core::cell_place), held});
-    writer_.unless(ir::apply(Op::Not, {is_there}), [&] { writer_.perform(Routine::Set, {whole.value, index, ir::call(Intrinsic::BoxAlias, {cell})}); });
+    writer_.unless(ir::apply(Op::Not, {is_there}), [&] {
+      writer_.perform(Routine::Set, {whole.value, index, ir::call(Intrinsic::BoxAlias, {cell})});
+    });
   });
   Kind cells = lists_.cells_of(whole.kind);
   if (cells.lists.empty()) cells = own;
@@ -56,14 +62,18 @@ void Typer::push_alias(const Value& list, const core::Expr& cell) {
 void Typer::require_changeable(const Value& cell, Span span) {
   if (!lists_.some_class_has(cell.kind, core::fixed_place)) return;
   const ExprPtr mark = ir::call(Intrinsic::BoxedAt, {cell.value, place_in_cell(core::fixed_place)});
-  writer_.check(has_tag(mark, pc::Tag::Missing), span,
-                {Code::NotSupported, "not supported: assigning to a constant, or to a scalar of the kernel's caller", "copy it to a `my` variable; to hand a value out, return it"});
+  writer_.check(
+      has_tag(mark, pc::Tag::Missing), span,
+      {Code::NotSupported, "not supported: assigning to a constant, or to a scalar of the kernel's caller",
+       "copy it to a `my` variable; to hand a value out, return it"});
 }
 
 // The index is in range.
 void Typer::set_item(const Place& place, const ExprPtr& index, const Value& value, Span span) {
   const Value& list = place.array;
-  const auto set_here = [&](const ExprPtr& at) { writer_.perform(Routine::Set, {list.value, at, item_for(list.kind, value, place.field, span)}); };
+  const auto set_here = [&](const ExprPtr& at) {
+    writer_.perform(Routine::Set, {list.value, at, item_for(list.kind, value, place.field, span)});
+  };
   const Kind cells = lists_.cells_of(list.kind);
   if (cells.lists.empty()) return set_here(index);
 
@@ -71,9 +81,11 @@ void Typer::set_item(const Place& place, const ExprPtr& index, const Value& valu
   const Value cell{cells, writer_.copy(cell_at(list.value, at))};
   ir::Block through = writer_.capture([&] {
     require_changeable(cell, span);
-    writer_.perform(Routine::Set, {cell.value, place_in_cell(core::cell_place), item_for(cells, value, core::cell_place, span)});
+    writer_.perform(Routine::Set, {cell.value, place_in_cell(core::cell_place),
+                                   item_for(cells, value, core::cell_place, span)});
   });
-  writer_.emit(ir::If{ir::call(Intrinsic::IsList, {cell.value}), std::move(through), writer_.capture([&] { set_here(at); })});
+  writer_.emit(ir::If{ir::call(Intrinsic::IsList, {cell.value}), std::move(through),
+                      writer_.capture([&] { set_here(at); })});
 }
 
 }  // namespace percuda::specialise

@@ -224,17 +224,26 @@ Value Arithmetic::unbox(const Value& number, bool needs_fraction, Span span) {
   const ExprPtr is_integer = has_tag_below(boxed, pc::Tag::Fraction);
   const ExprPtr integer = ir::call(ir::Intrinsic::UnboxInteger, {boxed});
   const ExprPtr fraction = writer_.copy(ir::call(ir::Intrinsic::UnboxFraction, {boxed}));
-  const ExprPtr whole = ir::call(ir::Intrinsic::Saturated, {ir::call(ir::Intrinsic::BoxFraction, {fraction})});
+  const ExprPtr whole =
+      ir::call(ir::Intrinsic::Saturated, {ir::call(ir::Intrinsic::BoxFraction, {fraction})});
   constexpr std::string_view help = "keep large integers in an array of their own";
   if (!needs_fraction && !widening_.wants_fraction(span)) {
-    const ExprPtr is_small_and_whole = ir::apply(Op::And, {ir::apply(Op::Equal, {ir::apply(Op::Truncate, {fraction}), fraction}),
-       ir::apply(Op::Less, {ir::apply(Op::Absolute, {fraction}), ir::integer(Primitive::F64, full_print_limit)})});
+    const ExprPtr is_small_and_whole =
+        ir::apply(Op::And, {ir::apply(Op::Equal, {ir::apply(Op::Truncate, {fraction}), fraction}),
+                            ir::apply(Op::Less, {ir::apply(Op::Absolute, {fraction}),
+                                                 ir::integer(Primitive::F64, full_print_limit)})});
     writer_.check(ir::apply(Op::Or, {is_integer, is_small_and_whole}), span,
-                  {Code::Overflow, "overflow: {} is no integer, and this array holds those", help, {}, Guess::StoresInteger}, {boxed});
+                  {Code::Overflow,
+                   "overflow: {} is no integer, and this array holds those",
+                   help,
+                   {},
+                   Guess::StoresInteger},
+                  {boxed});
     return plain(Sort::Wide, ir::call(ir::Intrinsic::Saturated, {boxed}));
   }
-  writer_.check(ir::apply(Op::Or, {ir::apply(Op::Not, {is_integer}), ir::apply(Op::Equal, {whole, integer})}), span,
-                {Code::Overflow, "overflow: {} is past 2**53, and this array holds fractions too", help}, {boxed});
+  writer_.check(
+      ir::apply(Op::Or, {ir::apply(Op::Not, {is_integer}), ir::apply(Op::Equal, {whole, integer})}), span,
+      {Code::Overflow, "overflow: {} is past 2**53, and this array holds fractions too", help}, {boxed});
   return plain(Sort::Fraction, ir::convert(fraction_, fraction));
 }
 

@@ -40,7 +40,8 @@ void Typer::edit(const core::Edit& edit, Span span) {
   }
   if (core::drops_elements(edit.how)) {
     refuse_moving_aliased(list, span);
-    for (const ListId id : list.kind.lists) has_grown_ |= lives_ != &lifetimes_.back() && moved_by_subs_.insert(id).second;
+    for (const ListId id : list.kind.lists)
+      has_grown_ |= lives_ != &lifetimes_.back() && moved_by_subs_.insert(id).second;
   }
   if (edit.how != How::Reserve) note_resize(list.kind);
   switch (edit.how) {

@@ -26,7 +26,9 @@ ExprPtr flag_of(const Value& value) {
 ExprPtr addend_of(const core::Update& update, const Value& operand, Storage storage) {
   const auto* apply = update.value->as<core::Apply>();
   const StorageInfo& held = info(storage);
-  if (operand.kind.sort == Sort::Number || update.combiner != Combiner::Sum || (held.bytes != 4 && held.bytes != 8)) return nullptr;
+  if (operand.kind.sort == Sort::Number || update.combiner != Combiner::Sum ||
+      (held.bytes != 4 && held.bytes != 8))
+    return nullptr;
   if (held.is_integer ? !is_integral(operand.kind.sort) : apply->use_integer) return nullptr;
 
   const Primitive type = ir::loaded_type(storage);
@@ -119,7 +121,8 @@ Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
             .definedness = flags};
   }
   const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
-  const Value number = sort == Sort::Fraction ? arithmetic_.fraction(part) : plain(sort, ir::convert(arithmetic_.type_of(sort), part));
+  const Value number = sort == Sort::Fraction ? arithmetic_.fraction(part)
+                                              : plain(sort, ir::convert(arithmetic_.type_of(sort), part));
   const bool may_be_false = std::ranges::any_of(
       array.kind.arrays, [&](ir::ArrayId id) { return !arrays_[id].is_typed && arrays_[id].may_hold_false; });
   return {.kind = {.sort = number.kind.sort, .may_be_undef = flags != nullptr, .may_be_false = may_be_false},

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "src/prelude/list.hpp"
 #include "src/core/records.hpp"
+#include "src/prelude/list.hpp"
 
 namespace percuda::specialise {
 namespace {
@@ -82,7 +82,8 @@ void ListTable::widen(ListId id, const Kind& content, Field field) {
   Kind joined = join(known, content);
   grew_ |= joined != known;
   known = std::move(joined);
-  if (!facts.is_hash) kernel_.lists[ir::index_of(id)].holds = facts.cells.empty() ? holds_for(facts.items.sort) : Holds::Boxed;
+  if (!facts.is_hash)
+    kernel_.lists[ir::index_of(id)].holds = facts.cells.empty() ? holds_for(facts.items.sort) : Holds::Boxed;
 }
 
 void ListTable::note_aliases(const Kind& list, const Kind& cells) {
@@ -192,7 +193,8 @@ void ListTable::note_holes(const Kind& list) {
 
 bool ListTable::has_only_holes(const Kind& list) const {
   const auto is_given_undef = [&](ListId id) { return facts_of(id).is_given_undef; };
-  return std::ranges::none_of(list.lists, is_given_undef) && std::ranges::none_of(cells_of(list).lists, is_given_undef);
+  return std::ranges::none_of(list.lists, is_given_undef) &&
+         std::ranges::none_of(cells_of(list).lists, is_given_undef);
 }
 
 void ListTable::note_fields(const Kind& hash, std::set<std::size_t> fields) {
@@ -228,7 +230,8 @@ void ListTable::note_entries(const Kind& hash, const Kind& source) {
   for (const ListId id : source.lists) {
     const Facts facts = facts_of(id);
     note_content(hash, facts.items);
-    for (const auto& [field, kind] : facts.fields) note_content(hash, facts.cells.empty() ? kind : content(source, field), field);
+    for (const auto& [field, kind] : facts.fields)
+      note_content(hash, facts.cells.empty() ? kind : content(source, field), field);
     if (!facts.cells.empty()) note_content(hash, content(source));
   }
 }

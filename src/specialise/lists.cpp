@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include <cmath>
 #include "src/core/literals.hpp"
+#include "src/core/records.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/prelude/list.hpp"
 #include "src/specialise/typer.hpp"
-#include "src/core/records.hpp"
-#include <cmath>
 
 namespace percuda::specialise {
 
@@ -33,11 +33,15 @@ const core::Expr* old_value_in(const core::Store& store) {
 ExprPtr rounded_to_half(const ExprPtr& value) {
   const Primitive type = value->primitive();
   const auto number = [&](double constant) { return ir::constant(type, Number::fraction(constant)); };
-  const auto call = [&](std::string_view name, std::vector<ExprPtr> operands) { return ir::make({}, type, ir::CallBuiltin{find_builtin(name)}, std::move(operands)); };
+  const auto call = [&](std::string_view name, std::vector<ExprPtr> operands) {
+    return ir::make({}, type, ir::CallBuiltin{find_builtin(name)}, std::move(operands));
+  };
   const ExprPtr exponent = call("POSIX::fmax", {call("POSIX::logb", {value}), number(-14)});
   const ExprPtr step = ir::apply(Op::Power, {number(2), ir::apply(Op::Subtract, {exponent, number(10)})});
-  const ExprPtr rounded = ir::apply(Op::Multiply, {call("POSIX::rint", {ir::apply(Op::Divide, {value, step})}), step});
-  return ir::apply(Op::Select, {ir::apply(Op::Less, {ir::apply(Op::Absolute, {value}), number(65520)}), rounded, ir::apply(Op::Multiply, {value, number(HUGE_VAL)})});
+  const ExprPtr rounded =
+      ir::apply(Op::Multiply, {call("POSIX::rint", {ir::apply(Op::Divide, {value, step})}), step});
+  return ir::apply(Op::Select, {ir::apply(Op::Less, {ir::apply(Op::Absolute, {value}), number(65520)}),
+                                rounded, ir::apply(Op::Multiply, {value, number(HUGE_VAL)})});
 }
 
 }  // namespace

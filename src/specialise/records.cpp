@@ -7,8 +7,8 @@
 #include "src/core/fold.hpp"
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
-#include "src/specialise/typer.hpp"
 #include "src/ir/walk.hpp"
+#include "src/specialise/typer.hpp"
 
 namespace percuda::specialise {
 namespace {
@@ -29,9 +29,9 @@ ir::ExprPtr Typer::is_record(const Value& value, std::string_view key) {
   const ir::ExprPtr boxed = writer_.hold(strings_.box(value));
   const ir::ExprPtr hash = ir::call(ir::Intrinsic::UnboxList, {boxed});
   const ir::ExprPtr place = ir::integer(ir::Primitive::I64, *field);
-  const ir::ExprPtr has_key =
-      ir::apply(ir::Op::And, {ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})}),
-                              has_tag_below(ir::call(ir::Intrinsic::BoxedAt, {hash, place}), pc::Tag::Missing)});
+  const ir::ExprPtr has_key = ir::apply(
+      ir::Op::And, {ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})}),
+                    has_tag_below(ir::call(ir::Intrinsic::BoxedAt, {hash, place}), pc::Tag::Missing)});
   return ir::apply(ir::Op::And, {has_tag(boxed, pc::Tag::Hash), has_key});
 }
 
@@ -41,11 +41,14 @@ Value Typer::reference_name(const core::ExprPtr& operand) {
   const auto named = [&](std::string_view name) { return [=, this] { return strings_.literal(name); }; };
   const auto of_cell = [&] {
     const core::ExprPtr key = core::make(span, core::Literal{std::string(core::cell_key)});
-    const Value inner = strings_.apply(core::TextOp::Reference, {value({span, core::Form::Entry, {operand, key}})}, span);
+    const Value inner =
+        strings_.apply(core::TextOp::Reference, {value({span, core::Form::Entry, {operand, key}})}, span);
     return choose(strings_.truth(inner), span, named("REF"), named("SCALAR"));
   };
   const auto of_other = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
-  const auto unless_message = [&] { return choose(is_record(given, core::message_key), span, named(""), of_other); };
+  const auto unless_message = [&] {
+    return choose(is_record(given, core::message_key), span, named(""), of_other);
+  };
   const auto unless_closure = [&] {
     return choose(is_record(given, core::closure_key), span, named("CODE"), unless_message);
   };

@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "src/support/precision.hpp"
 #include "src/specialise/widening.hpp"
+#include "src/support/precision.hpp"
 #include "src/support/storage.hpp"
 
 namespace percuda {
@@ -60,9 +60,10 @@ using ArgumentType = std::variant<ScalarArgument, ArrayArgument, ListArgument>;
 
 // All that a kernel is specialised on.
 struct Signature {
-  std::vector<ArgumentType> arguments;  // One for each of the kernel's inputs, then for its `rest` and its `tables`.
-  std::size_t given = 0;                // How many parameters the call gave.
-  int grid_rank = 1;                    // Or 0 if the body runs once.
+  std::vector<ArgumentType>
+      arguments;          // One for each of the kernel's inputs, then for its `rest` and its `tables`.
+  std::size_t given = 0;  // How many parameters the call gave.
+  int grid_rank = 1;      // Or 0 if the body runs once.
   bool sizes_are_small = true;
   Precision precision = Precision::Double;
   bool fast = false;
@@ -75,7 +76,7 @@ struct Signature {
   // Only for a plain kernel.
   bool hands_back_false = false;  // Its caller tells perl's false from 0.
   bool guards_rounding = false;   // See guards.hpp.
-  
+
   bool operator==(const Signature&) const = default;
 };
 

@@ -51,7 +51,7 @@ Typer::Typer(const core::Kernel& source, const Signature& signature, bool keeps_
     if (!arrays_.needs().arguments.empty()) return;
     has_grown_ |= arrays_.take_growth();
     has_grown_ |= lists_.take_growth();
-    
+
   } while (has_grown_);
   for (const Kind& kind : lists_.handed_back()) {
     if (signature.hands_back_false) strings_.note_shown(kind);
@@ -133,7 +133,8 @@ void Typer::bind_inputs() {
     bind_input(input.variable, input.name, position, input.span);
   }
   if (source_.rest) bind_input(*source_.rest, "@rest", source_.inputs.size(), span);
-  for (std::size_t at = 0; at < source_.tables.size(); ++at) bind_input(source_.tables[at].first, "@table", source_.inputs.size() + 1 + at, span);
+  for (std::size_t at = 0; at < source_.tables.size(); ++at)
+    bind_input(source_.tables[at].first, "@table", source_.inputs.size() + 1 + at, span);
   if (source_.returned) {
     const ir::VariableId input = add_input("returned", ir::Handle::List, ir::Input::From::Returned, 0, {});
     write(*source_.returned, {lists_.returned(), ir::read(kernel_, input)}, span);

@@ -20,7 +20,6 @@
 #include "src/specialise/list_table.hpp"
 #include "src/specialise/strings.hpp"
 
-
 namespace percuda::specialise {
 
 class Typer {
@@ -185,7 +184,6 @@ class Typer {
   ir::ExprPtr is_record(const Value& value, std::string_view key);
   Value reference_name(const core::ExprPtr& operand);
   void refuse_handing_back_records() const;
-  
 
   // edits.cpp
   void edit(const core::Edit& edit, Span span);

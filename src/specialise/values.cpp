@@ -264,7 +264,8 @@ Value Typer::form(const core::Expr& expr, Form form) {
     case Form::Create: create(*expr.operands[0]); return value({expr.span, core::Constant{}});
     case Form::MayBeSame: return plain(Sort::Bool, may_be_same(*expr.operands[0], *expr.operands[1]));
     case Form::IsRecord:
-      return plain(Sort::Bool, is_record(value(*expr.operands[0]), expr.operands[1]->as<core::Literal>()->bytes));
+      return plain(Sort::Bool,
+                   is_record(value(*expr.operands[0]), expr.operands[1]->as<core::Literal>()->bytes));
     case Form::CellOf: return cell_of(expr);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));

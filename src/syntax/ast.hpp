@@ -42,7 +42,8 @@ struct Variable {
 
 enum class Declarator { My, Our, State, Local };
 
-// `my $v` or `my ($p, undef, @rest)`. Each target is a Variable or a Call of `undef`, or for `local` anything.
+// `my $v` or `my ($p, undef, @rest)`. Each target is a Variable or a Call of `undef`, or for `local`
+// anything.
 struct Declaration {
   Declarator declarator;
   std::vector<ExprPtr> targets;
@@ -256,8 +257,8 @@ struct Expr {
   Span span;
   std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
                Slice, HashDeref, HashElement, HashSlice, AnonymousHash, AnonymousArray, AnonymousSub,
-               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do, Eval, ScalarDeref,
-               Return, LoopControl, Unsupported>
+               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
+               Eval, ScalarDeref, Return, LoopControl, Unsupported>
       node;
 
   template <class Node>

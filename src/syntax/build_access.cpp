@@ -71,8 +71,7 @@ ast::ExprPtr build_access(Node node) {
   const Span span = node.span();
   const Node first = node.child(0);
   switch (node.kind()) {
-    case Kind::Scalar:
-      return behind_sigil<ast::ScalarDeref>(node, '$');
+    case Kind::Scalar: return behind_sigil<ast::ScalarDeref>(node, '$');
     case Kind::Hash: return hash_behind_sigil(node);
     case Kind::Key: return build_key(node);
     case Kind::ArrowKey: return build_hash_element(node, hash_behind_arrow(first, first.span()));

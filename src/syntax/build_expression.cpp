@@ -20,7 +20,7 @@ ast::ExprPtr build_declaration(Node node) {
     declaration.shared = make_expr(
         attribute.span(), last.is(Kind::Parentheses) ? ast::List{build_contents(last)} : ast::List{});
   }
-  
+
   return make_expr(node.span(), std::move(declaration));
 }
 
@@ -137,7 +137,7 @@ unsupported::Construct unsupported_construct(Node node) {
     case Kind::Readline: return unsupported::readline;
     case Kind::Glob: return unsupported::glob;
     case Kind::FileTest: return unsupported::file_test;
-    
+
     case Kind::Goto: return unsupported::go_to;
     case Kind::Format: return unsupported::format;
     case Kind::PhaseBlock: return unsupported::phase_block;
@@ -200,7 +200,8 @@ ast::ExprPtr build_expression(Node node) {
     case Kind::CodeCall: return build_call(node);
     case Kind::Do: return build_do(node);
     case Kind::Eval:
-      if (node.children().empty() || !node.child(0).is(Kind::Block)) return unsupported::at(span, unsupported::eval);
+      if (node.children().empty() || !node.child(0).is(Kind::Block))
+        return unsupported::at(span, unsupported::eval);
       return make_expr(span, ast::Eval{build_block(node.child(0))});
     case Kind::ArrowOther:
       if (!node.text().ends_with("$*")) return unsupported::at(span, unsupported_construct(node));

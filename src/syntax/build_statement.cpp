@@ -99,7 +99,8 @@ ast::Package build_package(Node node) {
 
 StmtNode build_try(Node node) {
   const std::vector<Node> parts = node.children();
-  const ast::ExprPtr named = parts.size() == 3 && !parts[1].is(Kind::Block) ? build_expression(parts[1]) : nullptr;
+  const ast::ExprPtr named =
+      parts.size() == 3 && !parts[1].is(Kind::Block) ? build_expression(parts[1]) : nullptr;
   if (!named || !named->as<ast::Variable>()) return ast::ExprStmt{build_expression(node)};
   return ast::Try{build_block(parts[0]), named->as<ast::Variable>()->name, build_block(parts[2])};
 }

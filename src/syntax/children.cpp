@@ -56,7 +56,8 @@ Children children_of(const Expr& expr) {
       [&](const Chain& node) { add(node.operands); },
       [&](const Ternary& node) { add(node.condition, node.if_true, node.if_false); },
       [&](const Assignment& node) { add(node.target, node.value); },
-      [&](const Call& node) { add(node.block, node.arguments); }, [&](const Do& node) { add(node.block); }, [&](const Eval& node) { add(node.block); }, [&](const ScalarDeref& node) { add(node.reference); },
+      [&](const Call& node) { add(node.block, node.arguments); }, [&](const Do& node) { add(node.block); },
+      [&](const Eval& node) { add(node.block); }, [&](const ScalarDeref& node) { add(node.reference); },
       [&](const Return& node) { add(node.value); }, [](const auto&) {});
   return std::move(add.children);
 }
@@ -70,9 +71,9 @@ Children children_of(const Stmt& stmt) {
         add(node.initialiser, node.condition, node.step, node.body, node.continuation);
       },
       [&](const Foreach& node) { add(node.variable, node.list, node.body, node.continuation); },
-      [&](const BareBlock& node) { add(node.block); }, [&](const Try& node) { add(node.body, node.handler); }, [&](const Use& node) { add(node.imports); },
-      [&](const Package& node) { add(node.block); }, [&](const SubDefinition& node) { add(node.sub); },
-      [](const Unparsed&) {});
+      [&](const BareBlock& node) { add(node.block); }, [&](const Try& node) { add(node.body, node.handler); },
+      [&](const Use& node) { add(node.imports); }, [&](const Package& node) { add(node.block); },
+      [&](const SubDefinition& node) { add(node.sub); }, [](const Unparsed&) {});
   return std::move(add.children);
 }
 

@@ -48,7 +48,8 @@ inline constexpr Construct string_bit_operator{"a bit operator on strings",
                                                "use `&`, `|`, `^` or `~` on numbers"};
 
 inline constexpr Construct eval{"`eval` of a string", "write the code in the sub"};
-inline constexpr Construct try_catch{"`try` in any form but `try {...} catch ($error) {...}`", "use that form, or `eval`"};
+inline constexpr Construct try_catch{"`try` in any form but `try {...} catch ($error) {...}`",
+                                     "use that form, or `eval`"};
 inline constexpr Construct do_file{"`do` of a file", "move the code into this file"};
 inline constexpr Construct go_to{"`goto`", "use a loop with `next` or `last`"};
 inline constexpr Construct computed_label{"a computed label", "name the label"};

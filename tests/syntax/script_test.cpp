@@ -23,7 +23,7 @@ TEST(Unsupported, EachConstructIsNamed) {
   expect_unsupported("an index/value slice", {"%h{1}", "%v[1]", "$r->%{1}"});
   expect_unsupported("a method call on an object or a class", {"$o->m", "A::B->new(1)->$m", "shift->y(1)"});
   expect_unsupported("asking about a sub with `&`", {"\\&$f", "defined &f", "exists(&f)"});
-  
+
   expect_unsupported("a here-document", {"<<A;\n}\nA", "<<~'B';\n  '\n  B"});
   expect_unsupported("file I/O with <...>", {"<FH>", "<$fh>", "<>", "<<>>", "<*.c>"});
   expect_unsupported("I/O on a file handle",
@@ -32,9 +32,10 @@ TEST(Unsupported, EachConstructIsNamed) {
   expect_unsupported("a file test", {"-e $path", "-d"});
   expect_unsupported("a glob", {"*STDOUT", "*{'name'}"});
   expect_unsupported("`eval` of a string", {"eval $code", "eval '1'"});
-  expect_unsupported("`try` in any form but `try {...} catch ($error) {...}`", {"try { 1 } catch { 2 }", "try { 1 } catch ($e) { 2 } finally { 3 }"});
+  expect_unsupported("`try` in any form but `try {...} catch ($error) {...}`",
+                     {"try { 1 } catch { 2 }", "try { 1 } catch ($e) { 2 } finally { 3 }"});
   expect_unsupported("`goto`", {"goto DONE", "goto &f"});
-  
+
   expect_unsupported("a format", {"format STDOUT =\n@<< {'\n$v\n."});
   expect_unsupported("a version string", {"1.2.3", "v5.36"});
   expect_unsupported("a bit operator on strings", {"$a |. $b", "~.$a", "$a &.= $b"});

@@ -63,27 +63,24 @@ sub kept_shift : prototype(\@) ($array) { push @taken, \$array->[0]  if @$array;
 
 sub keeping_what_is_taken ($symbol, $text) { return $symbol eq 'take' ? "RandomTest::Oracle::kept_$text" : $text }
 
-# A grid kernel's numbers do not widen.
-sub has_machine_numbers ($tree) { return source_of($tree) =~ /:Kernel [(] size/x }
+sub is_grid ($tree) { return source_of($tree) =~ /:Kernel [(] size/x }
 
-# Where perl goes on in floating point, or may hold an integer that a double does not, a kernel may stop.
+# Only a grid kernel has rules of its own, by which it may stop where perl goes on.
 sub judge_error ($tree, $got, @failures) {
     my ($message) = $got->{error} =~ /error: [ ] (.*)/x or return ('fault: an error without a place', $got->{error});
     my ($change) = difference_in_lines($got->@{qw(after before)});
     return ('fault: an error changed the arguments', $change)  if $change;
-    return ('refused',                               $message) if $message =~ /\A (?: not [ ] supported | alias )/x;
+    return ('refused in a grid', $message) if is_grid($tree) && $message =~ /\A not [ ] supported/x;
 
     my $failure = failure_in($message) // q{};
     return ('failed as perl does', $failure =~ s/[ ].*//rx) if any { $_ eq $failure } @failures;
 
     my $seen = RandomTest::Witness::testimony($tree);
-    delete $seen->@{qw(past_63_bits past_53_bits rounded)} if !has_machine_numbers($tree);
-    return ('overflowed', 'past 2**63') if $message =~ /integer [ ] overflow | past [ ] the [ ] signed/x && $seen->{past_63_bits};
-    return ('overflowed', 'past 2**53') if $message =~ /2[*][*](?:53|63) | for [ ] any [ ] array/x && $seen->{past_53_bits};
+    return ('overflowed in a grid', $message =~ s/-? \d{4,} \S*/N/grx) if is_grid($tree) && $message =~ /overflow/x && $seen->{past_53_bits};
 
     # A kernel tests an operand for undef before it computes the next.
     return ('failed as perl does', $failure) if @failures && $failure eq 'undef' && $seen->{undef};
-    return 'rounded past 2**53'              if $seen->{rounded};
+    return 'rounded in a grid' if is_grid($tree) && $seen->{rounded};
     return ('fault: an error that perl does not justify', $message);
 }
 
@@ -100,7 +97,7 @@ sub judge ($tree) {
 
     my ($difference) = @failures ? () : difference($got, $wanted);
     return 'the same answer'    if !@failures && !defined $difference;
-    return 'rounded past 2**53' if has_machine_numbers($tree) && RandomTest::Witness::testimony($tree)->{rounded};
+    return 'rounded in a grid' if is_grid($tree) && RandomTest::Witness::testimony($tree)->{rounded};
     return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);

@@ -81,6 +81,7 @@ sub observe ($package, $is_grid, $call) {
     local $SIG{__WARN__} = sub ($warning) { push $outcome{warnings}->@*, $warning };
 
     open my $output, '>', \$outcome{printed} or die "cannot print to a string: $!\n";
+    srand 1;
     my $selected = select $output;    ## no critic (ProhibitOneArgSelect)
     my $returned = eval { [ $call->($package->can('kernel'), @arguments) ] } or $outcome{error} = $@;
     select $selected;                 ## no critic (ProhibitOneArgSelect)
@@ -92,7 +93,7 @@ sub observe ($package, $is_grid, $call) {
 
     my $near = splice @arguments, 1, 1;
     my @outer = map { $_->() } $package->can('outer_values') // ();
-    my %shown = (arguments => \@arguments, outer => \@outer, returned => $is_grid ? [] : $returned);
+    my %shown = (arguments => \@arguments, outer => \@outer, next_draw => $is_grid ? 0 : rand, returned => $is_grid ? [] : $returned);
     return { %outcome, near => $near, after => [ lines_for(q{}, \%shown, !$is_grid, {}) ] };
 }
 
