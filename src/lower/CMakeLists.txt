@@ -1,10 +1,10 @@
 percuda_library(lower
-  SOURCES aliases.cpp cells.cpp closure_values.cpp exceptions.cpp locals.cpp unwinding.cpp
-          arguments.cpp array_functions.cpp assignments.cpp blocks.cpp builder.cpp calls.cpp changes.cpp
-          choose_kernel.cpp constructors.cpp load_time.cpp outer_values.cpp project.cpp reference_text.cpp
-          containers.cpp expressions.cpp file_names.cpp host_names.cpp host_text.cpp library.cpp list_assignments.cpp list_functions.cpp
-          lists.cpp lower.cpp messages.cpp missing.cpp moves.cpp names.cpp
-          parameters.cpp pieces.cpp refusals.cpp results.cpp scopes.cpp
-          shapes.cpp stand_ins.cpp state.cpp statements.cpp strings.cpp subs.cpp tables.cpp
+  SOURCES aliases.cpp arguments.cpp array_functions.cpp assignments.cpp blocks.cpp builder.cpp calls.cpp
+          cells.cpp changes.cpp choose_kernel.cpp closure_values.cpp constructors.cpp containers.cpp
+          exceptions.cpp expressions.cpp file_names.cpp frames.cpp host_names.cpp host_text.cpp iteration.cpp
+          library.cpp list_assignments.cpp list_functions.cpp lists.cpp load_time.cpp locals.cpp lower.cpp
+          messages.cpp missing.cpp moves.cpp names.cpp outer_values.cpp parameters.cpp piece_lists.cpp
+          project.cpp random.cpp reference_text.cpp refusals.cpp results.cpp shapes.cpp stand_ins.cpp
+          state.cpp statements.cpp strings.cpp subs.cpp tables.cpp unwinding.cpp variables.cpp
   LINKS percuda_core percuda_syntax)
 percuda_embed(percuda_lower library_text.hpp library_text library.pl)

@@ -1,8 +1,8 @@
-// Lowering perl's functions on whole arrays.
+#include "src/lower/array_functions.hpp"
 
 #include <algorithm>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/syntax/print.hpp"
 
 namespace percuda::core {
@@ -22,8 +22,23 @@ bool compares_plainly(const ast::Block& block, std::string_view first, std::stri
 
 }  // namespace
 
-std::optional<Pieces> Lowerer::array_function(const std::string& name, const ast::Call& call, Span span,
-                                              Context context) {
+ArrayFunctions::ArrayFunctions(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      list_assignments_(all.list_assignments),
+      lists_(all.lists),
+      missing_(all.missing),
+      piece_lists_(all.piece_lists),
+      strings_(all.strings),
+      calls_(all.calls),
+      subs_(all.subs),
+      arguments_(all.arguments) {}
+
+std::optional<Pieces> ArrayFunctions::array_function(const std::string& name, const ast::Call& call,
+                                                     Span span, Context context) {
   if (name == "pop") return as_pieces({take_end(call, span, Edit::How::Pop)});
   if (name == "shift") return as_pieces({take_end(call, span, Edit::How::Shift)});
   if (name == "push" || name == "unshift") {
@@ -33,7 +48,7 @@ std::optional<Pieces> Lowerer::array_function(const std::string& name, const ast
   if (name == "splice") return splice(call, span, context);
   if (name == "keys" || name == "values") {
     const Pieces all = keys_or_values(call, span, name == "keys" ? Edit::How::Keys : Edit::How::Values);
-    return context == Context::Scalar ? as_pieces({count_of(all, span)}) : all;
+    return context == Context::Scalar ? as_pieces({piece_lists_.count_of(all, span)}) : all;
   }
   if (name != "sort" && name != "reverse") return std::nullopt;
 
@@ -42,124 +57,129 @@ std::optional<Pieces> Lowerer::array_function(const std::string& name, const ast
                   "assign the list to an array");
   }
   if (name == "sort") return sort(call, span);
-  Pieces pieces = pieces_of(call.arguments);
+  Pieces pieces = lists_.pieces_of(call.arguments);
   std::ranges::reverse(pieces);
   for (Piece& piece : pieces) piece.reversed = !piece.reversed;
   return pieces;
 }
 
 // The function's first argument, or @_.
-ExprPtr Lowerer::edited_array(const ast::Call& call, Span span) {
-  if (call.arguments.empty()) return argument_array(span);
+ExprPtr ArrayFunctions::edited_array(const ast::Call& call, Span span) {
+  if (call.arguments.empty()) return arguments_.argument_array(span);
   const ast::Expr& first = *call.arguments[0];
   if (const auto* declared = first.as<ast::Declaration>())
-    return declaration(*declared, span, {}).front().parts[0];
+    return list_assignments_.declaration(*declared, span, {}).front().parts[0];
   if (!is_array(first)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be array");
-  return builder_.hold_array(container(first, IfUndef::Make));
+  return builder_.hold_array(containers_.container(first, IfUndef::Make));
 }
 
-ExprPtr Lowerer::take_end(const ast::Call& call, Span span, Edit::How how) {
+ExprPtr ArrayFunctions::take_end(const ast::Call& call, Span span, Edit::How how) {
   if (how == Edit::How::Shift && (call.arguments.empty() || is_argument_array(*call.arguments[0]))) {
-    if (ExprPtr known = shift_argument(span)) return known;
+    if (ExprPtr known = arguments_.shift_argument(span)) return known;
   }
   const ExprPtr array = edited_array(call, span);
   ExprPtr taken =
       builder_.copy(make(span, Form::Element, {array, make_integer(span, how == Edit::How::Pop ? -1 : 0)}));
-  edit(how, {array}, span);
+  containers_.edit(how, {array}, span);
   return taken;
 }
 
 // `push` or `unshift`. Gives the new length.
-ExprPtr Lowerer::add_at_end(const ast::Call& call, Span span) {
+ExprPtr ArrayFunctions::add_at_end(const ast::Call& call, Span span) {
   require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
   const ExprPtr array = edited_array(call, span);
-  Pieces added = pieces_of(Expressions(call.arguments).subspan(1));
+  Pieces added = lists_.pieces_of(Expressions(call.arguments).subspan(1));
   if (call.name.ends_with("push")) {
-    if (!is_plain()) edit(Edit::How::Push, {array}, span);
+    if (!kernel_.is_plain()) containers_.edit(Edit::How::Push, {array}, span);
     // An index from the end would move on with each item.
     const auto* slice = call.arguments.back()->as<ast::Slice>();
-    if (slice && ast::to_string(*slice->array) == ast::to_string(*call.arguments[0])) keep_values(added);
-    append(array, std::move(added), span);
+    if (slice && ast::to_string(*slice->array) == ast::to_string(*call.arguments[0]))
+      piece_lists_.keep_values(added);
+    containers_.append(array, std::move(added), span);
   } else {
     const ExprPtr zero = make_integer(span, 0);
-    edit(Edit::How::Splice, {array, zero, zero, new_array(std::move(added), span)}, span);
+    containers_.edit(Edit::How::Splice, {array, zero, zero, containers_.new_array(std::move(added), span)},
+                     span);
   }
   return length_of(array);
 }
 
-Pieces Lowerer::splice(const ast::Call& call, Span span, Context context) {
+Pieces ArrayFunctions::splice(const ast::Call& call, Span span, Context context) {
   require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
   const Expressions given = call.arguments;
   const std::size_t fixed = std::min<std::size_t>(3, given.size());
   const ExprPtr array = edited_array(call, span);
-  if (!is_plain()) edit(Edit::How::Splice, {array}, span);
-  Values stretch = scalars(given.first(fixed).subspan(1));
+  if (!kernel_.is_plain()) containers_.edit(Edit::How::Splice, {array}, span);
+  Values stretch = expressions_.scalars(given.first(fixed).subspan(1));
   for (ExprPtr& number : stretch) number = builder_.copy(number);
-  const ExprPtr inserted = new_array(given.subspan(fixed), span);
+  const ExprPtr inserted = containers_.new_array(given.subspan(fixed), span);
 
   if (stretch.empty()) stretch.push_back(make_integer(span, 0));
   if (stretch.size() == 1) stretch.push_back(length_of(array));
   stretch.push_back(length_of(array));
-  Pieces within = own_library_function("stretch", stretch, span, Context::List);
-  stretch = take_leading(within, 2, false, span);
+  Pieces within = calls_.own_library_function("stretch", stretch, span, Context::List);
+  stretch = piece_lists_.take_leading(within, 2, false, span);
   const ExprPtr last = plus(operation(Operator::Add, stretch[0], stretch[1]), -1);
   Pieces removed;
   if (context == Context::Scalar) {
     removed = as_pieces({builder_.copy(
         make(span, Form::Choice, {stretch[1], make(span, Form::Element, {array, last}), make_undef(span)}))});
   } else if (context != Context::Void) {
-    removed =
-        fresh(new_array({{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}}, span));
+    removed = fresh(containers_.new_array(
+        {{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}}, span));
   }
-  edit(Edit::How::Splice, {array, stretch[0], stretch[1], inserted}, span);
+  containers_.edit(Edit::How::Splice, {array, stretch[0], stretch[1], inserted}, span);
   return removed;
 }
 
-Pieces Lowerer::sort(const ast::Call& call, Span span) {
-  if (!is_plain()) edit(Edit::How::SortUp, {}, span);
-  if (!call.block) refuse_under_locale(span, "ordering strings");
-  const bool is_numeric = call.block && !frame().surroundings.use_integer;
+Pieces ArrayFunctions::sort(const ast::Call& call, Span span) {
+  if (!kernel_.is_plain()) containers_.edit(Edit::How::SortUp, {}, span);
+  if (!call.block) strings_.refuse_under_locale(span, "ordering strings");
+  const bool is_numeric = call.block && !frames_.top().surroundings.use_integer;
   const bool goes_up = is_numeric && compares_plainly(*call.block, "$a", "$b");
   const bool is_by_value = goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"));
-  if (call.block && !is_by_value) mark_created(call.arguments, Creates::Elements);
-  const ExprPtr items = copies_of(pieces_of(call.arguments), span);
+  if (call.block && !is_by_value) missing_.mark_created(call.arguments, Creates::Elements);
+  const ExprPtr items = containers_.copies_of(lists_.pieces_of(call.arguments), span);
   if (kernel_.has_aliases) {
-    const ExprPtr compare = call.block ? closure_over_here(nullptr, &*call.block, span, true) : nullptr;
-    const Pieces order = compare ? own_library_function("order_of", {items, compare}, span, Context::Scalar)
-                                 : own_library_function("order_of_strings", {items}, span, Context::Scalar);
-    return fresh(copies_of({{Piece::Kind::Slice, {items}, fresh(order.front().parts[0])}}, span));
+    const ExprPtr compare = call.block ? subs_.closure_over_here(nullptr, &*call.block, span, true) : nullptr;
+    const Pieces order =
+        compare ? calls_.own_library_function("order_of", {items, compare}, span, Context::Scalar)
+                : calls_.own_library_function("order_of_strings", {items}, span, Context::Scalar);
+    return fresh(containers_.copies_of({{Piece::Kind::Slice, {items}, fresh(order.front().parts[0])}}, span));
   }
   if (is_by_value) {
-    edit(goes_up ? Edit::How::SortUp : Edit::How::SortDown, {items}, span);
+    containers_.edit(goes_up ? Edit::How::SortUp : Edit::How::SortDown, {items}, span);
     return fresh(items);
   }
   Pieces sorted;
   Block sorting = builder_.capture([&] {
-    sorted = call.block ? own_library_function("sorted",
-                                               {items, closure_over_here(nullptr, &*call.block, span, true)},
-                                               span, Context::Scalar)
-                        : own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
+    sorted = call.block ? calls_.own_library_function(
+                              "sorted", {items, subs_.closure_over_here(nullptr, &*call.block, span, true)},
+                              span, Context::Scalar)
+                        : calls_.own_library_function("sorted_as_strings", {items}, span, Context::Scalar);
   });
   builder_.refuse_changing_originals(items, sorting);
   builder_.splice(std::move(sorting));
   builder_.note_stand_in(*sorted.front().parts[0], items);
-  return fresh(standing_for_aliases(sorted.front().parts[0]));
+  return fresh(containers_.standing_for_aliases(sorted.front().parts[0]));
 }
 
-Pieces Lowerer::keys_or_values(const ast::Call& call, Span span, Edit::How how) {
+Pieces ArrayFunctions::keys_or_values(const ast::Call& call, Span span, Edit::How how) {
   require_count(call.name, span, call.arguments.size(), 1, 1);
   const ast::Expr& whole = *call.arguments[0];
   if (is_array(whole)) {
-    if (how == Edit::How::Values) return evaluate(whole, Context::List);
-    return {{Piece::Kind::Range, {make_integer(span, 0), plus(length(whole, IfUndef::Make), -1)}}};
+    if (how == Edit::How::Values) return expressions_.evaluate(whole, Context::List);
+    return {
+        {Piece::Kind::Range, {make_integer(span, 0), plus(containers_.length(whole, IfUndef::Make), -1)}}};
   }
   if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
-  const ExprPtr hash = builder_.hold_array(container(whole, IfUndef::Make));
+  const ExprPtr hash = builder_.hold_array(containers_.container(whole, IfUndef::Make));
   const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
-  const ExprPtr array = new_array(Pieces{}, span);
-  edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
-  if (lists_entries) return entries_at(hash, fresh(array), span);
-  if (how == Edit::How::Values) builder_.note_stand_ins(*standing_for_aliases(array), hash, Form::Entry);
+  const ExprPtr array = containers_.new_array(Pieces{}, span);
+  containers_.edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
+  if (lists_entries) return lists_.entries_at(hash, fresh(array), span);
+  if (how == Edit::How::Values)
+    builder_.note_stand_ins(*containers_.standing_for_aliases(array), hash, Form::Entry);
   return fresh(array);
 }
 

@@ -1,8 +1,8 @@
-// Lowering assignments to scalars.
+#include "src/lower/assignments.hpp"
 
 #include <algorithm>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 namespace {
@@ -22,56 +22,70 @@ bool is_declared_after(const ExprPtr& meaning, VariableId earlier) {
 
 }  // namespace
 
-ExprPtr Lowerer::assignment(const ast::Assignment& assignment, Span span, bool is_used) {
+AssignmentLowering::AssignmentLowering(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      list_assignments_(all.list_assignments),
+      subs_(all.subs),
+      state_(all.state),
+      arguments_(all.arguments) {}
+
+ExprPtr AssignmentLowering::assignment(const ast::Assignment& assignment, Span span, bool is_used) {
   if (assignment.op) return compound_assignment(assignment, span, is_used);
   if (takes_list(*assignment.target)) {
-    return last_of(list_assignment(assignment, span, is_used ? Context::Scalar : Context::Void), span);
+    return expressions_.last_of(
+        list_assignments_.list_assignment(assignment, span, is_used ? Context::Scalar : Context::Void), span);
   }
 
   if (const ast::Declaration* kept = state_in(*assignment.target))
-    return declare_state(*kept, assignment.value.get(), span).front().parts[0];
+    return state_.declare_state(*kept, assignment.value.get(), span).front().parts[0];
 
-  Values value{scalar(*assignment.value)};
+  Values value{expressions_.scalar(*assignment.value)};
   if (const auto* declared = assignment.target->as<ast::Declaration>()) {
-    return declaration(*declared, span, as_pieces(value)).front().parts[0];
+    return list_assignments_.declaration(*declared, span, as_pieces(value)).front().parts[0];
   }
   ExprPtr target;
   builder_.after(value, [&] {
-    target = scalar(*assignment.target);
+    target = expressions_.scalar(*assignment.target);
     if (is_used) target = builder_.settle(target);
   });
   assign(target, value[0], span);
   return target;
 }
 
-ExprPtr Lowerer::compound_assignment(const ast::Assignment& assignment, Span span, bool is_used) {
+ExprPtr AssignmentLowering::compound_assignment(const ast::Assignment& assignment, Span span, bool is_used) {
   const ast::BinaryOp op = assignment.op.value();
   if (is_array(*assignment.target)) {
     not_supported(span, "an operator's assignment to a whole array", "write it out: `@v = (@v) x 2`");
   }
-  Values target{scalar(*assignment.target)};
+  Values target{expressions_.scalar(*assignment.target)};
   if (is_used || short_circuit_form(op)) target[0] = builder_.settle(target[0]);
   if (short_circuit_form(op)) {
     // Perl makes the element even if it then assigns nothing.
-    if (is_plain() && op == ast::BinaryOp::And && target[0]->is_part()) {
+    if (kernel_.is_plain() && op == ast::BinaryOp::And && target[0]->is_part()) {
       builder_.branch(make(span, Apply{Operator::Defined}, target), {},
                       builder_.capture([&] { assign(target[0], make_undef(span), span); }));
     }
-    unless_decided(op, target[0], [&] { assign(target[0], scalar(*assignment.value), span); });
+    expressions_.unless_decided(op, target[0],
+                                [&] { assign(target[0], expressions_.scalar(*assignment.value), span); });
     return target[0];
   }
   ExprPtr operand;
-  target[0] = builder_.place_before(target[0], [&] { operand = scalar(*assignment.value); });
+  target[0] = builder_.place_before(target[0], [&] { operand = expressions_.scalar(*assignment.value); });
   const ExprPtr old =
       starts_from_zero(op) ? make(target[0]->span, Apply{Operator::OrZero}, target) : target[0];
-  assign(target[0], binary(op, span, {old, operand}), span);
+  assign(target[0], expressions_.binary(op, span, {old, operand}), span);
   return target[0];
 }
 
 // `use integer` does not touch these.
-ExprPtr Lowerer::increment(const ast::Unary& unary, Span span, bool is_used) {
+ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool is_used) {
   using enum ast::UnaryOp;
-  ExprPtr target = scalar(*unary.operand);
+  ExprPtr target = expressions_.scalar(*unary.operand);
   if (is_used) target = builder_.settle(target);
   const ExprPtr old = make(target->span, Apply{Operator::OrZero}, {target});
   ExprPtr result = target;
@@ -83,17 +97,17 @@ ExprPtr Lowerer::increment(const ast::Unary& unary, Span span, bool is_used) {
   return result;
 }
 
-void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
+void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
   const auto* read = target->as<Read>();
-  refuse_changing_copied(target, span);
+  arguments_.refuse_changing_copied(target, span);
   if (target->is_part()) {
     const auto* whole = target->operands[0]->as<Read>();
     const bool is_copy = whole && (kernel_.has_aliases ? whole->variable == kernel_.rest
-                                                       : alias_copies_.contains(whole->variable));
+                                                       : containers_.stands_for_aliases(whole->variable));
     if (is_copy && !builder_.ask_for_aliases()) {
       not_supported(span,
-                    is_plain() ? "assigning to a scalar of the kernel's caller, through @_"
-                               : "changing a value through @_ or a list, in a grid kernel",
+                    kernel_.is_plain() ? "assigning to a scalar of the kernel's caller, through @_"
+                                       : "changing a value through @_ or a list, in a grid kernel",
                     "copy it to a `my` variable; to hand a value out, return it or store it in an array");
     }
     if (target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
@@ -107,9 +121,9 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
       return is_declared_after(bound.second, read->variable);
     };
     const auto is_looping = [](const Frame& caller) { return !caller.loops.empty(); };
-    if (closure && std::ranges::any_of(closures_[*closure].captured, is_younger) &&
-        (lexical("$_") || std::ranges::any_of(frames_, is_looping))) {
-      if (!is_plain())
+    if (closure && std::ranges::any_of(subs_.callee_of(*closure).captured, is_younger) &&
+        (frames_.lexical("$_") || std::ranges::any_of(frames_.all(), is_looping))) {
+      if (!kernel_.is_plain())
         not_supported(span, "keeping a closure past the trip of the loop that made it, in a grid kernel",
                       "declare its variable inside the loop");
       hindsight_.learn(Need::ClosureValues);
@@ -121,11 +135,11 @@ void Lowerer::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
     builder_.branch(target->operands[0], std::move(then),
                     builder_.capture([&] { assign(target->operands[2], held, span); }));
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
-    edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
+    containers_.edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
   } else if (kernel_.has_aliases &&
              (may_be_alias(*target) || target->is(Operator::Min) || target->is(Operator::Max)) && !read) {
     builder_.emit(span, Store{builder_.stand_in(target), value});
-  } else if (is_plain()) {
+  } else if (kernel_.is_plain()) {
     if (builder_.ask_for_aliases()) return;
     not_supported(span, "assigning to a constant, an argument in @_ or part of a string",
                   "copy it to a `my` variable; to hand a value out, return it");

@@ -1,4 +1,4 @@
-// Lowering what `use PerCUDA ':block'` and `':texture'` export, and arrays that are `:Shared`.
+#include "src/lower/blocks.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 
 #include "src/lower/library.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/prelude/warp.hpp"
 
 namespace percuda::core {
@@ -61,22 +61,31 @@ std::optional<Storage> take_type(std::vector<ast::ExprPtr>& words) {
 
 }  // namespace
 
-void Lowerer::require_grid(const std::string& construct, Span span) {
-  if (is_plain()) not_supported(span, construct + " in a plain kernel", "give the kernel a grid with `size`");
+BlockFunctions::BlockFunctions(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      expressions_(all.expressions),
+      lists_(all.lists),
+      piece_lists_(all.piece_lists) {}
+
+void BlockFunctions::require_grid(const std::string& construct, Span span) {
+  if (kernel_.is_plain())
+    not_supported(span, construct + " in a plain kernel", "give the kernel a grid with `size`");
   if (!kernel_.beyond_perl.source) kernel_.beyond_perl = span;
 }
 
-void Lowerer::require_block(const std::string& construct, Span span) {
+void BlockFunctions::require_block(const std::string& construct, Span span) {
   require_grid(construct, span);
   if (!kernel_.block.empty()) return;
   fail(Code::Option, span, construct + " needs the option `block`",
        "say how many threads a block has: :Kernel(size => 'out', block => [128])");
 }
 
-ExprPtr Lowerer::block_function(const std::string& name, const ast::Call& call, Span span) {
+ExprPtr BlockFunctions::block_function(const std::string& name, const ast::Call& call, Span span) {
   const std::string construct = "`" + name + "`";
   require_grid(construct, span);
-  Values arguments = expand(pieces_of(call.arguments));
+  Values arguments = piece_lists_.expand(lists_.pieces_of(call.arguments));
   if (name == "texture") {
     require_count(name, span, arguments.size(), 2, 4);
     return make(span, Form::Sample, std::move(arguments));
@@ -109,7 +118,7 @@ ExprPtr Lowerer::block_function(const std::string& name, const ast::Call& call, 
 }
 
 // Makes the lane or the distance and the width integers, and dies unless they suit a warp.
-void Lowerer::check_shuffle(BlockCall& shuffle, Span span) {
+void BlockFunctions::check_shuffle(BlockCall& shuffle, Span span) {
   Values& operands = shuffle.operands;
   operands.resize(3, make_integer(span, pc::warp_size));
   for (ExprPtr& number : std::span(operands).subspan(1)) {
@@ -128,18 +137,18 @@ void Lowerer::check_shuffle(BlockCall& shuffle, Span span) {
 
 // A variable of that name, which is set once, ahead of the kernel's own code. What a test shows of it then
 // holds for every use.
-ExprPtr Lowerer::coordinate(const std::string& name, const ExprPtr& value) {
+ExprPtr BlockFunctions::coordinate(const std::string& name, const ExprPtr& value) {
   auto known = coordinates_.find(name);
   if (known == coordinates_.end()) {
     known = coordinates_.emplace(name, builder_.declare(name, Builder::Mutability::ReadOnly)).first;
-    prologue_.push_back({Span{}, Assign{known->second, value}});
+    builder_.prologue.push_back({Span{}, Assign{known->second, value}});
   }
   return make(value->span, Read{known->second});
 }
 
 // `thread_index`, `block_index` or `block_size`. Along an axis that `block` leaves out, a block has one
 // thread.
-ExprPtr Lowerer::along_axis(const std::string& name, std::size_t axis, Span span) {
+ExprPtr BlockFunctions::along_axis(const std::string& name, std::size_t axis, Span span) {
   const int threads = axis < kernel_.block.size() ? kernel_.block[axis] : 1;
   if (name == "block_size") return make_integer(span, threads);
   const bool is_thread = name == "thread_index";
@@ -150,7 +159,7 @@ ExprPtr Lowerer::along_axis(const std::string& name, std::size_t axis, Span span
                                 make(span, Apply{Operator::OrZero}, {subscript}), threads));
 }
 
-ExprPtr Lowerer::along_any_axis(const std::string& name, const ExprPtr& given, Span span) {
+ExprPtr BlockFunctions::along_any_axis(const std::string& name, const ExprPtr& given, Span span) {
   const ExprPtr axis = builder_.copy(make(span, Apply{Operator::ToInteger}, {given}));
   builder_.branch(is_outside(axis, 0, 2),
                   dies_of_range("axis ", axis, " is out of range: it is 0, 1 or 2", span));
@@ -162,7 +171,7 @@ ExprPtr Lowerer::along_any_axis(const std::string& name, const ExprPtr& given, S
   return chosen;
 }
 
-ExprPtr Lowerer::lane(Span span) {
+ExprPtr BlockFunctions::lane(Span span) {
   ExprPtr place = make_integer(span, 0);
   for (std::size_t axis = 0; axis < kernel_.block.size(); ++axis) {
     place = make(span, Apply{Operator::Add, true},
@@ -172,7 +181,7 @@ ExprPtr Lowerer::lane(Span span) {
   return coordinate("$lane", on_integers(Operator::BitAnd, place, pc::warp_size - 1));
 }
 
-Piece Lowerer::declare_shared(const ast::Declaration& declaration, bool has_value, Span span) {
+Piece BlockFunctions::declare_shared(const ast::Declaration& declaration, bool has_value, Span span) {
   require_block("`:Shared`", span);
   const auto* named = declaration.targets.size() == 1 ? declaration.targets[0]->as<ast::Variable>() : nullptr;
   if (!named || !named->name.starts_with('@')) {
@@ -190,7 +199,7 @@ Piece Lowerer::declare_shared(const ast::Declaration& declaration, bool has_valu
   ExprPtr array = make_integer(span, 0);
   double elements = 1;
   for (std::size_t at = words.size(); at-- > 0;) {
-    const Number extent = builder_.known_number(scalar(*words[at])).value_or(Number{});
+    const Number extent = builder_.known_number(expressions_.scalar(*words[at])).value_or(Number{});
     const bool is_extent = extent.as_double() >= 1 && extent.as_double() <= INT32_MAX;
     if (!is_extent) {
       fail(Code::Option, words[at]->span, "an extent of a shared array is a constant from 1 up",
@@ -205,7 +214,7 @@ Piece Lowerer::declare_shared(const ast::Declaration& declaration, bool has_valu
     fail(Code::Memory, span,
          fmt::format("too much shared memory: {} has {} elements", named->name, elements));
   kernel_.fills_blocks = true;
-  return {Piece::Kind::Array, {declare(named->name, array, span)}};
+  return {Piece::Kind::Array, {frames_.declare(named->name, array, span)}};
 }
 
 }  // namespace percuda::core

@@ -37,6 +37,8 @@ class Builder {
   std::optional<std::size_t> owner;
   // That of the statements that are emitted from now on.
   Silence silence;
+  // Sets up the outer variables and constants that the kernel reads, ahead of its own code.
+  Block prologue;
   const Owners& owners() const { return owners_; }
   LabelId label() { return LabelId{labels_++}; }
   bool is_writable(VariableId variable) const { return history(variable).mutability == Mutability::Writable; }

@@ -1,12 +1,11 @@
-// Lowering closures that are values: those that go into arrays and hashes, or into a variable that may hold
-// another. Each is a record, and a call through one is a call of a dispatcher, which has an arm for each.
+#include "src/lower/closure_values.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
 #include <ranges>
 
 #include "src/core/records.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/lower/shapes.hpp"
 
 namespace percuda::core {
@@ -19,11 +18,22 @@ std::string key_of_capture(std::size_t closure, std::size_t place) {
 
 }  // namespace
 
-ExprPtr Lowerer::as_value(const ExprPtr& closure) {
-  if (!hindsight_.has(Need::ClosureValues) || frame().surroundings.in_library) return closure;
+ClosureValues::ClosureValues(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      subs_(all.subs),
+      exceptions_(all.exceptions) {}
+
+ExprPtr ClosureValues::as_value(const ExprPtr& closure) {
+  if (!hindsight_.has(Need::ClosureValues) || frames_.top().surroundings.in_library) return closure;
   const Span span = closure->span;
   builder_.literal(span, "CODE");  // What `ref` gives.
-  const Callee& callee = closures_[closure->as<Closure>()->number];
+  const Callee& callee = subs_.callee_of(closure->as<Closure>()->number);
   ClosureValue made{callee.sub, callee.surroundings, callee.is_inner};
   Values captured;
   for (const auto& bound : callee.captured | std::views::reverse) {
@@ -56,29 +66,29 @@ ExprPtr Lowerer::as_value(const ExprPtr& closure) {
   if (!made.captures.empty()) return builder_.copy(record);
 
   // Perl makes a sub that captures nothing only once.
-  if (!known->only_one) known->only_one = declare_for_call({}, record);
+  if (!known->only_one) known->only_one = variables_.declare_for_call({}, record);
   return make(span, Read{*known->only_one});
 }
 
-Pieces Lowerer::call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context) {
+Pieces ClosureValues::call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context) {
   if (context == Context::PaddedList) context = Context::List;
   auto dispatcher = std::ranges::find_if(dispatchers_, [&](const Dispatcher& one) {
-    return one.context == context && one.is_caught == is_caught_;
+    return one.context == context && one.is_caught == exceptions_.is_caught();
   });
   if (dispatcher == dispatchers_.end()) {
-    dispatcher = dispatchers_.insert(dispatcher, {context, is_caught_, kernel_.subs.size(), span});
-    sub_keys_.emplace_back();
-    kernel_.subs.push_back({"closure", span});
+    dispatcher =
+        dispatchers_.insert(dispatcher, {context, exceptions_.is_caught(), kernel_.subs.size(), span});
+    subs_.add_dispatcher(span);
   }
   builder_.branch(builder_.is_record(code, closure_key), {},
                   {{span, Die{{"Not a CODE reference"}, {}, Code::Type}}});
-  Call call{dispatcher->sub, {code, copies_of(arguments, span)}};
+  Call call{dispatcher->sub, {code, containers_.copies_of(arguments, span)}};
   call.originals = builder_.originals_of(call.arguments.back(), true);
-  return emit_call(std::move(call), span, context);
+  return subs_.emit_call(std::move(call), span, context);
 }
 
 // An arm may make closures, and call through them, so this goes on until nothing is new.
-void Lowerer::finish_dispatchers() {
+void ClosureValues::finish_dispatchers() {
   const auto lacks_arms = [&](const Dispatcher& one) { return one.arms < closure_values_.size(); };
   for (auto next = std::ranges::find_if(dispatchers_, lacks_arms); next != dispatchers_.end();
        next = std::ranges::find_if(dispatchers_, lacks_arms)) {
@@ -91,7 +101,7 @@ void Lowerer::finish_dispatchers() {
   }
 }
 
-void Lowerer::add_arm(Dispatcher& dispatcher) {
+void ClosureValues::add_arm(Dispatcher& dispatcher) {
   const std::size_t number = dispatcher.arms++;
   const ClosureValue closure = closure_values_[number];
   const Span span = dispatcher.first_call;
@@ -103,7 +113,7 @@ void Lowerer::add_arm(Dispatcher& dispatcher) {
   }
   const ExprPtr code = make(span, Read{sub.parameters[0]});
 
-  frames_.push_back({.is_inlined = false});
+  frames_.push({.is_inlined = false});
   const auto build = [&] {
     Callee callee{.sub = closure.sub, .surroundings = closure.surroundings, .is_inner = closure.is_inner};
     std::size_t place = 0;
@@ -113,15 +123,16 @@ void Lowerer::add_arm(Dispatcher& dispatcher) {
         carrier = builder_.copy(builder_.entry(code, key_of_capture(number, place++)));
       callee.captured.emplace_back(capture.name, capture.passing.unpack(builder_, carriers));
     }
-    const std::size_t own_number = this->closure(callee, span)->as<Closure>()->number;
-    const Pieces arguments = fresh(standing_for_aliases(make(span, Read{sub.parameters[1]})));
-    const Pieces values = run(closures_[own_number], arguments, span, dispatcher.context);
+    const std::size_t own_number = subs_.closure(callee, span)->as<Closure>()->number;
+    const Pieces arguments = fresh(containers_.standing_for_aliases(make(span, Read{sub.parameters[1]})));
+    const Pieces values = subs_.run(subs_.callee_of(own_number), arguments, span, dispatcher.context);
     if (dispatcher.context == Context::Void) return;
     const bool is_list = dispatcher.context == Context::List;
-    builder_.emit(span, Assign{sub.results[0], is_list ? new_array(values, span) : last_of(values, span)});
+    builder_.emit(span, Assign{sub.results[0], is_list ? containers_.new_array(values, span)
+                                                       : expressions_.last_of(values, span)});
   };
-  Block arm = builder_.capture([&] { handing_on_errors(dispatcher.is_caught, span, build); });
-  frames_.pop_back();
+  Block arm = builder_.capture([&] { exceptions_.handing_on_errors(dispatcher.is_caught, span, build); });
+  frames_.pop();
 
   // The first arm is what is left when no test holds.
   const ExprPtr is_it =

@@ -1,9 +1,9 @@
-// Lowering arrays and hashes: naming one, making one, and taking part of one.
+#include "src/lower/containers.hpp"
 
 #include <algorithm>
 
 #include "src/core/alias_guards.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 namespace {
@@ -46,20 +46,33 @@ ExprPtr with_all_keys(const ExprPtr& value, std::size_t keys) {
 
 }  // namespace
 
+Containers::Containers(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      expressions_(all.expressions),
+      assignments_(all.assignments),
+      lists_(all.lists),
+      piece_lists_(all.piece_lists),
+      iteration_(all.iteration),
+      arguments_(all.arguments) {}
+
 // A reference to what `@v`, `@$r`, `%h` or `%$r` names.
-ExprPtr Lowerer::container(const ast::Expr& expr, IfUndef if_undef) {
-  if (is_argument_array(expr)) return argument_array(at(expr.span));
-  if (const auto* named = expr.as<ast::Variable>()) return variable(named->name, at(expr.span));
+ExprPtr Containers::container(const ast::Expr& expr, IfUndef if_undef) {
+  if (is_argument_array(expr)) return arguments_.argument_array(frames_.shown(expr.span));
+  if (const auto* named = expr.as<ast::Variable>())
+    return variables_.variable(named->name, frames_.shown(expr.span));
   const auto* array = expr.as<ast::ArrayDeref>();
   const auto* hash = expr.as<ast::HashDeref>();
-  const ExprPtr reference = scalar(array ? *array->reference : hash ? *hash->reference : expr);
+  const ExprPtr reference = expressions_.scalar(array ? *array->reference : hash ? *hash->reference : expr);
   return if_undef == IfUndef::Make ? made_if_undef(reference, hash != nullptr) : reference;
 }
 
 // A variable is tested only if it was seen to get undef. Any other that is undef is an error when it is used.
-ExprPtr Lowerer::made_if_undef(const ExprPtr& reference, bool is_hash) {
+ExprPtr Containers::made_if_undef(const ExprPtr& reference, bool is_hash) {
   const Span span = reference->span;
-  if (!is_plain()) return reference;
+  if (!kernel_.is_plain()) return reference;
   if (reference->is_part() && !kernel_.has_aliases && !builder_.originals_of(reference).empty()) {
     const ExprPtr row = builder_.settle(reference);
     builder_.branch(make(span, Apply{Operator::Defined}, {row}), {},
@@ -76,41 +89,41 @@ ExprPtr Lowerer::made_if_undef(const ExprPtr& reference, bool is_hash) {
   return reference;
 }
 
-ExprPtr Lowerer::length(const ast::Expr& expr, IfUndef if_undef) {
-  const Span span = at(expr.span);
-  if (is_argument_array(expr) && if_undef == IfUndef::Fail) return argument_count(span);
-  if (is_argument_array(expr) && !is_plain()) return argument_count(span);
+ExprPtr Containers::length(const ast::Expr& expr, IfUndef if_undef) {
+  const Span span = frames_.shown(expr.span);
+  if (is_argument_array(expr) && if_undef == IfUndef::Fail) return arguments_.argument_count(span);
+  if (is_argument_array(expr) && !kernel_.is_plain()) return arguments_.argument_count(span);
   if (!is_hash(expr)) return make(span, Form::Length, {container(expr, if_undef)});
   const ExprPtr keys = new_array(Pieces{}, span);
   edit(Edit::How::Keys, {keys, container(expr, if_undef)}, span);
   return length_of(keys);
 }
 
-ExprPtr Lowerer::part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span) {
-  if (is_argument_array(whole)) return argument(scalar(subscript), span);
+ExprPtr Containers::part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span) {
+  if (is_argument_array(whole)) return arguments_.argument(expressions_.scalar(subscript), span);
   Values operands{container(whole, IfUndef::Make)};
   ExprPtr index;
-  builder_.after(operands, [&] { index = scalar(subscript); });
+  builder_.after(operands, [&] { index = expressions_.scalar(subscript); });
   return make(span, form, {operands[0], form == Form::Element ? index : builder_.key(index)});
 }
 
-ExprPtr Lowerer::new_array(Pieces pieces, Span span) {
-  if (!is_plain()) {
-    ExprPtr array = make(span, NewArray{}, expand(pieces));
-    if (frame().callee) check_length(elements_in(*array), span);
+ExprPtr Containers::new_array(Pieces pieces, Span span) {
+  if (!kernel_.is_plain()) {
+    ExprPtr array = make(span, NewArray{}, piece_lists_.expand(pieces));
+    if (frames_.top().callee) check_length(elements_in(*array), span);
     return array;
   }
   if (pieces.size() == 1 && is_spare(pieces[0]) && !pieces[0].reversed) return pieces[0].parts[0];
   const auto rest = std::ranges::find_if_not(pieces, is_value);
-  ExprPtr array = builder_.copy(make(span, NewArray{}, expand({pieces.begin(), rest})));
+  ExprPtr array = builder_.copy(make(span, NewArray{}, piece_lists_.expand({pieces.begin(), rest})));
   for (auto piece = rest; piece != pieces.end(); ++piece) append(array, {*piece}, span);
   return array;
 }
 
-ExprPtr Lowerer::new_array(Expressions items, Span span) {
-  Pieces pieces = pieces_of(items);
+ExprPtr Containers::new_array(Expressions items, Span span) {
+  Pieces pieces = lists_.pieces_of(items);
   // A grid kernel's repetition stays one.
-  if (!is_plain() && pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed)
+  if (!kernel_.is_plain() && pieces.size() == 1 && pieces[0].is_fresh && !pieces[0].reversed)
     return pieces[0].parts[0];
   ExprPtr array = new_array(std::move(pieces), span);
   if (const auto* read = array->as<Read>()) {
@@ -120,8 +133,8 @@ ExprPtr Lowerer::new_array(Expressions items, Span span) {
   return array;
 }
 
-ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
-  if (!is_plain()) return hash_table(expand(pieces), span);
+ExprPtr Containers::new_hash(const Pieces& pieces, Span span) {
+  if (!kernel_.is_plain()) return hash_table(piece_lists_.expand(pieces), span);
   const auto* whole = pieces.size() == 1 && pieces[0].kind == Piece::Kind::Array && !pieces[0].reversed
                           ? pieces[0].parts[0]->as<Read>()
                           : nullptr;
@@ -141,8 +154,8 @@ ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   ExprPtr hash = builder_.copy(make(span, NewArray{.is_hash = true}, std::move(pairs)));
   while (next != pieces.end()) {
     if (has_constant_key(next)) {
-      assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}), next[1].parts[0],
-             span);
+      assignments_.assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}),
+                          next[1].parts[0], span);
       next += 2;
     } else if (next->kind == Piece::Kind::Hash) {
       edit(Edit::How::Merge, {hash, next++->parts[0]}, span);
@@ -154,7 +167,7 @@ ExprPtr Lowerer::new_hash(const Pieces& pieces, Span span) {
   return hash;
 }
 
-ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
+ExprPtr Containers::hash_table(const Values& pairs, Span span) {
   if (pairs.size() % 2 != 0) fail(Code::Argument, span, "Odd number of elements in hash assignment");
   Values items;
   for (std::size_t at = 0; at < pairs.size(); at += 2) {
@@ -173,19 +186,19 @@ ExprPtr Lowerer::hash_table(const Values& pairs, Span span) {
 }
 
 // Whether its array may become one of the program's own.
-bool Lowerer::is_spare(const Piece& piece) const {
+bool Containers::is_spare(const Piece& piece) const {
   const auto* read = piece.parts[0]->as<Read>();
   return piece.is_fresh && !(kernel_.has_aliases && read && alias_copies_.contains(read->variable));
 }
 
 // Adds the very scalars, or else copies that are noted as such.
-void Lowerer::append_aliases(const ExprPtr& array, Pieces aliases, Span span) {
-  settle(aliases);
+void Containers::append_aliases(const ExprPtr& array, Pieces aliases, Span span) {
+  piece_lists_.settle(aliases);
   if (!kernel_.has_aliases) {
     note_stand_ins(*array, aliases);
     return append(array, std::move(aliases), span);
   }
-  const Restore listing(lists_aliases_, true);
+  const Restore listing = iteration_.listing_aliases();
   for (const Piece& piece : aliases) {
     const EachItem add = [&](const ExprPtr& item) {
       edit(Edit::How::PushAlias, {array, builder_.cell_for(item)}, span);
@@ -193,26 +206,26 @@ void Lowerer::append_aliases(const ExprPtr& array, Pieces aliases, Span span) {
     if (is_value(piece)) {
       add(piece.parts[0]);
     } else {
-      for_each({piece}, "", add);
+      iteration_.for_each({piece}, "", add);
     }
   }
 }
 
 // A new array where perl has a list of the very variables and elements. Without aliases, none may be changed.
-ExprPtr Lowerer::copies_of(Pieces aliases, Span span) {
+ExprPtr Containers::copies_of(Pieces aliases, Span span) {
   if (kernel_.has_aliases) {
     ExprPtr array = standing_for_aliases(new_array(Pieces{}, span));
     append_aliases(array, std::move(aliases), span);
     return array;
   }
-  settle(aliases);
+  piece_lists_.settle(aliases);
   const ExprPtr array = new_array(aliases, span);
   note_stand_ins(*array, aliases);
   return standing_for_aliases(array);
 }
 
 // The aliases are settled.
-void Lowerer::note_stand_ins(const Expr& array, const Pieces& aliases) {
+void Containers::note_stand_ins(const Expr& array, const Pieces& aliases) {
   for (const Piece& piece : aliases) {
     if (is_value(piece) || piece.is_fresh) {
       builder_.note_stand_in(array, piece.parts[0]);
@@ -222,15 +235,15 @@ void Lowerer::note_stand_ins(const Expr& array, const Pieces& aliases) {
   }
 }
 
-ExprPtr Lowerer::standing_for_aliases(const ExprPtr& array) {
+ExprPtr Containers::standing_for_aliases(const ExprPtr& array) {
   if (const auto* read = array->as<Read>()) alias_copies_.insert(read->variable);
   return array;
 }
 
 // The pieces may be of the array itself.
-void Lowerer::append(const ExprPtr& array, Pieces pieces, Span span) {
+void Containers::append(const ExprPtr& array, Pieces pieces, Span span) {
   const bool is_private = array->as<Read>() && kernel_.returned == array->as<Read>()->variable;
-  if (pieces.size() > 1 && !is_private) keep_values(pieces);
+  if (pieces.size() > 1 && !is_private) piece_lists_.keep_values(pieces);
   for (const Piece& piece : pieces) {
     if (is_value(piece)) {
       edit(Edit::How::Push, {array, piece.parts[0]}, span);
@@ -238,17 +251,17 @@ void Lowerer::append(const ExprPtr& array, Pieces pieces, Span span) {
       edit(Edit::How::Append, {array, piece.parts[0]}, span);
     } else {
       Pieces items{piece};
-      settle(items);
-      edit(Edit::How::Reserve, {array, count_of(items, span)}, span);
-      for_each(std::move(items), "", [&](const ExprPtr& item) {
+      piece_lists_.settle(items);
+      edit(Edit::How::Reserve, {array, piece_lists_.count_of(items, span)}, span);
+      iteration_.for_each(std::move(items), "", [&](const ExprPtr& item) {
         edit(Edit::How::Push, {array, item}, span);
       });
     }
   }
 }
 
-void Lowerer::edit(Edit::How how, Values operands, Span span) {
-  if (!is_plain()) {
+void Containers::edit(Edit::How how, Values operands, Span span) {
+  if (!kernel_.is_plain()) {
     not_supported(span,
                   changes_length(how) ? "changing an array's length, in a grid kernel"
                                       : "making a list of any length, in a grid kernel",

@@ -1,26 +1,36 @@
-// Lowering `eval` and `try`. A `die` that is caught is a jump. A sub that is not inlined returns early, and
-// leaves its error in a variable that the caller tests.
+#include "src/lower/exceptions.hpp"
 
 #include <fmt/core.h>
 
 #include "src/core/records.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/lower/unwinding.hpp"
 
 namespace percuda::core {
 
+Exceptions::Exceptions(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      statements_(all.statements),
+      results_(all.results),
+      containers_(all.containers),
+      assignments_(all.assignments) {}
+
 // The caller's own, if the program around has one.
-ExprPtr Lowerer::error_variable(Span span) {
-  if (!is_plain()) not_supported(span, "`eval` in a grid kernel", "test for the failure beforehand");
-  if (std::holds_alternative<HostVariable>(look_up("$@", span))) return outer_variable("$@", span);
+ExprPtr Exceptions::error_variable(Span span) {
+  if (!kernel_.is_plain()) not_supported(span, "`eval` in a grid kernel", "test for the failure beforehand");
+  if (std::holds_alternative<HostVariable>(variables_.look_up("$@", span)))
+    return variables_.outer_variable("$@", span);
   if (!error_variable_) {
-    error_variable_ = declare_for_call("$@", builder_.literal(span, ""));
+    error_variable_ = variables_.declare_for_call("$@", builder_.literal(span, ""));
   }
   return make(span, Read{*error_variable_});
 }
 
 // What perl puts in $@ for it.
-ExprPtr Lowerer::thrown_by(const Die& die, Span span) {
+ExprPtr Exceptions::thrown_by(const Die& die, Span span) {
   if (die.ending == Die::Ending::Rethrown) return die.values[0];
   if (die.values.empty() && die.ending != Die::Ending::CallersPlace) {
     const bool has_place = die.ending == Die::Ending::Place;
@@ -49,13 +59,13 @@ ExprPtr Lowerer::thrown_by(const Die& die, Span span) {
 }
 
 // Emits the code. If it dies, the error goes to `take`, and the rest of it is left out.
-void Lowerer::catching(Span span, const std::function<void()>& build,
-                       const std::function<void(const ExprPtr&)>& take) {
+void Exceptions::catching(Span span, const std::function<void()>& build,
+                          const std::function<void(const ExprPtr&)>& take) {
   const LabelId end = builder_.label();
   Block code;
   {
     const Restore inside(is_caught_, true);
-    code = in_branch(build);
+    code = frames_.in_branch(build);
   }
   catch_deaths(builder_, code, [&](const Die& die, Span place) {
     take(thrown_by(die, place));
@@ -65,13 +75,13 @@ void Lowerer::catching(Span span, const std::function<void()>& build,
 }
 
 // Undef unless a sub has just died.
-VariableId Lowerer::pending_error(Span span) {
-  if (!pending_error_) pending_error_ = declare_for_call({}, make_undef(span));
+VariableId Exceptions::pending_error(Span span) {
+  if (!pending_error_) pending_error_ = variables_.declare_for_call({}, make_undef(span));
   return *pending_error_;
 }
 
 // Emits the code of a sub that is not inlined.
-void Lowerer::handing_on_errors(bool is_caught, Span span, const std::function<void()>& build) {
+void Exceptions::handing_on_errors(bool is_caught, Span span, const std::function<void()>& build) {
   const Restore caught(is_caught_, is_caught);
   if (!is_caught) return build();
   catching(span, build, [&](const ExprPtr& thrown) {
@@ -79,7 +89,7 @@ void Lowerer::handing_on_errors(bool is_caught, Span span, const std::function<v
   });
 }
 
-void Lowerer::rethrow_after_call(Span span) {
+void Exceptions::rethrow_after_call(Span span) {
   if (!is_caught_) return;
   const ExprPtr pending = make(span, Read{pending_error(span)});
   builder_.branch(make(span, Apply{Operator::Defined}, {pending}), builder_.capture([&] {
@@ -90,33 +100,34 @@ void Lowerer::rethrow_after_call(Span span) {
 }
 
 // `return` leaves only the block.
-Pieces Lowerer::eval_block(const ast::Block& body, Context context, Span span) {
+Pieces Exceptions::eval_block(const ast::Block& body, Context context, Span span) {
   const ExprPtr error = error_variable(span);
   const ExprPtr no_error = builder_.literal(span, "");
   const bool is_list = context == Context::List || context == Context::PaddedList;
-  const ExprPtr list = is_list ? new_array(Pieces{}, span) : nullptr;
-  const Restore outer_result(frame().result, Result{is_list ? Context::List : context, body.span, list});
-  const Restore outer_exit(frame().exit, builder_.label());
-  frame().result.fewest = 0;
-  assign(error, no_error, span);
+  const ExprPtr list = is_list ? containers_.new_array(Pieces{}, span) : nullptr;
+  const Restore outer_result(frames_.top().result,
+                             Result{is_list ? Context::List : context, body.span, list});
+  const Restore outer_exit(frames_.top().exit, builder_.label());
+  frames_.top().result.fewest = 0;
+  assignments_.assign(error, no_error, span);
   Block code = builder_.capture([&] {
     catching(
         span,
         [&] {
-          Block values = builder_.capture([&] { block(body, &frame().result); });
-          builder_.emit(span, Region{frame().exit, std::move(values)});
-          assign(error, no_error, span);
+          Block values = builder_.capture([&] { statements_.block(body, &frames_.top().result); });
+          builder_.emit(span, Region{frames_.top().exit, std::move(values)});
+          assignments_.assign(error, no_error, span);
         },
         [&](const ExprPtr& thrown) {
-          assign(error, thrown, span);
-          if (list) edit(Edit::How::Resize, {list, make_integer(span, 0)}, span);
+          assignments_.assign(error, thrown, span);
+          if (list) containers_.edit(Edit::How::Resize, {list, make_integer(span, 0)}, span);
         });
   });
-  return collect(frame().result, std::move(code), span);
+  return results_.collect(frames_.top().result, std::move(code), span);
 }
 
-void Lowerer::try_catch(const ast::Try& attempt, Result* result, Span span) {
-  if (!is_plain()) not_supported(span, "`try` in a grid kernel", "test for the failure beforehand");
+void Exceptions::try_catch(const ast::Try& attempt, Result* result, Span span) {
+  if (!kernel_.is_plain()) not_supported(span, "`try` in a grid kernel", "test for the failure beforehand");
   const VariableId error = builder_.temporary();
   const LabelId done = builder_.label();
   Block code = builder_.capture([&] {
@@ -124,22 +135,22 @@ void Lowerer::try_catch(const ast::Try& attempt, Result* result, Span span) {
     catching(
         span,
         [&] {
-          block(attempt.body, result);
+          statements_.block(attempt.body, result);
           builder_.emit(span, Leave{done});
         },
         [&](const ExprPtr& thrown) {
           builder_.emit(span, Assign{error, thrown});
         });
-    builder_.splice(in_branch([&] {
-      declare(attempt.variable, make(span, Read{error}), span);
-      block(attempt.handler, result);
+    builder_.splice(frames_.in_branch([&] {
+      frames_.declare(attempt.variable, make(span, Read{error}), span);
+      statements_.block(attempt.handler, result);
     }));
   });
   builder_.emit(span, Region{done, std::move(code)});
 }
 
 // Where the error may be caught, an operation's own test is written out as a `die`.
-ExprPtr Lowerer::dying_of_operands(Span span, decltype(Expr::node) node, Values operands) {
+ExprPtr Exceptions::dying_of_operands(Span span, decltype(Expr::node) node, Values operands) {
   const auto* applied = std::get_if<Apply>(&node);
   const auto* called = std::get_if<CallBuiltin>(&node);
   const bool may_die = applied ? applied->op == Operator::Divide || applied->op == Operator::Modulo
@@ -166,7 +177,7 @@ ExprPtr Lowerer::dying_of_operands(Span span, decltype(Expr::node) node, Values 
 }
 
 // Once the kernel has printed, perl could not take over a call that needs the message's text.
-void Lowerer::refuse_printing_beside_unbuilt_message() const {
+void Exceptions::refuse_printing_beside_unbuilt_message() const {
   if (!unbuilt_message_) return;
   const auto refuse = [&](const Stmt& stmt) {
     if (!stmt.as<Print>()) return;

@@ -1,10 +1,10 @@
-// Lowering expressions in scalar and in void context.
+#include "src/lower/expressions.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "src/core/records.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/syntax/spellings.hpp"
 
@@ -36,36 +36,58 @@ constexpr std::array<std::pair<BinaryOp, Operator>, 18> numeric_operators{{
 
 }  // namespace
 
-Pieces Lowerer::evaluate(const ast::Expr& expr, Context context) {
+ExpressionLowering::ExpressionLowering(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      refusals_(all.refusals),
+      statements_(all.statements),
+      results_(all.results),
+      containers_(all.containers),
+      assignments_(all.assignments),
+      list_assignments_(all.list_assignments),
+      lists_(all.lists),
+      missing_(all.missing),
+      piece_lists_(all.piece_lists),
+      strings_(all.strings),
+      calls_(all.calls),
+      subs_(all.subs),
+      closure_values_(all.closure_values),
+      exceptions_(all.exceptions),
+      arguments_(all.arguments) {}
+
+Pieces ExpressionLowering::evaluate(const ast::Expr& expr, Context context) {
   if (context == Context::Scalar) return as_pieces({scalar(expr)});
   Pieces pieces;
   if (context == Context::Void) {
     effect(expr);
   } else {
-    add_pieces(expr, pieces, context);
+    lists_.add_pieces(expr, pieces, context);
   }
   return pieces;
 }
 
-ExprPtr Lowerer::last_of(const Pieces& pieces, Span span) {
-  if (const std::optional<Values> values = counted(pieces)) {
+ExprPtr ExpressionLowering::last_of(const Pieces& pieces, Span span) {
+  if (const std::optional<Values> values = piece_lists_.counted(pieces)) {
     return values->empty() ? make_undef(span) : values->back();
   }
-  return element_at(copies_of(pieces, span), -1);
+  return element_at(containers_.copies_of(pieces, span), -1);
 }
 
-ExprPtr Lowerer::scalar(const ast::Expr& expr) {
-  const Restore level = one_level_deeper(expr.span);
-  const Span span = at(expr.span);
+ExprPtr ExpressionLowering::scalar(const ast::Expr& expr) {
+  const Restore level = refusals_.one_level_deeper(expr.span);
+  const Span span = frames_.shown(expr.span);
   const auto last_of = [&](const Pieces& pieces) { return this->last_of(pieces, span); };
   return match(
       expr.node, [&](const ast::NumberLiteral& literal) { return make(span, Constant{literal.value}); },
-      [&](const ast::StringLiteral& quoted) { return string(quoted, span); },
+      [&](const ast::StringLiteral& quoted) { return strings_.string(quoted, span); },
       [&](const ast::Variable& named) {
-        return is_array(expr) || is_hash(expr) ? length(expr) : variable(named.name, span);
+        return is_array(expr) || is_hash(expr) ? containers_.length(expr)
+                                               : variables_.variable(named.name, span);
       },
       [&](const ast::Declaration& declared) {
-        const Pieces made = declaration(declared, span, {});
+        const Pieces made = list_assignments_.declaration(declared, span, {});
         return made.empty() || made.back().kind != Piece::Kind::Value ? make_integer(span, 0)
                                                                       : made.back().parts[0];
       },
@@ -75,33 +97,42 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
                       [&](const ast::ExprPtr& item) { effect(*item); });
         return scalar(*comma.items.back());
       },
-      [&](const ast::ArrayDeref&) { return length(expr); },
-      [&](const ast::HashDeref&) { return length(expr); },
+      [&](const ast::ArrayDeref&) { return containers_.length(expr); },
+      [&](const ast::HashDeref&) { return containers_.length(expr); },
       [&](const ast::Element& element) {
-        if (created_.contains(&expr) && is_argument_array(*element.array)) argument_array(span);
-        return created_if_marked(expr, part(*element.array, *element.index, Form::Element, span));
+        if (missing_.is_marked(expr) && is_argument_array(*element.array)) arguments_.argument_array(span);
+        return missing_.created_if_marked(
+            expr, containers_.part(*element.array, *element.index, Form::Element, span));
       },
       [&](const ast::HashElement& entry) {
-        return created_if_marked(expr, part(*entry.hash, *entry.key, Form::Entry, span));
+        return missing_.created_if_marked(expr, containers_.part(*entry.hash, *entry.key, Form::Entry, span));
       },
       [&](const ast::LastIndex& last) {
         return make(span, Apply{Operator::Subtract},
-                    {length(*last.array, IfUndef::Make), make_integer(span, 1)});
+                    {containers_.length(*last.array, IfUndef::Make), make_integer(span, 1)});
       },
-      [&](const ast::Slice& sliced) { return last_of(created_if_marked(expr, slice(sliced, span))); },
-      [&](const ast::HashSlice&) { return last_of(hash_slice(expr, span)); },
-      [&](const ast::AnonymousArray& made) { return new_array(made.items, span); },
-      [&](const ast::AnonymousHash& made) { return new_hash(pieces_of(made.items), span); },
+      [&](const ast::Slice& sliced) {
+        return last_of(missing_.created_if_marked(expr, lists_.slice(sliced, span)));
+      },
+      [&](const ast::HashSlice&) { return last_of(lists_.hash_slice(expr, span)); },
+      [&](const ast::AnonymousArray& made) { return containers_.new_array(made.items, span); },
+      [&](const ast::AnonymousHash& made) {
+        return containers_.new_hash(lists_.pieces_of(made.items), span);
+      },
       [&](const ast::AnonymousSub& made) {
-        return as_value(closure_over_here(made.sub.get(), nullptr, span));
+        return closure_values_.as_value(subs_.closure_over_here(made.sub.get(), nullptr, span));
       },
-      [&](const ast::SubReference& named) { return as_value(sub_reference(named.name, span)); },
+      [&](const ast::SubReference& named) {
+        return closure_values_.as_value(subs_.sub_reference(named.name, span));
+      },
       [&](const ast::ScalarDeref& deref) { return referent(deref, span); },
-      [&](const ast::Eval& tried) { return last_of(eval_block(tried.block, Context::Scalar, span)); },
-      [&](const ast::CodeCall& called) { return last_of(code_call(called, span, Context::Scalar)); },
+      [&](const ast::Eval& tried) {
+        return last_of(exceptions_.eval_block(tried.block, Context::Scalar, span));
+      },
+      [&](const ast::CodeCall& called) { return last_of(subs_.code_call(called, span, Context::Scalar)); },
       [&](const ast::CountCharacters& count) {
         return make(span, TextOp::Count,
-                    {count.target ? scalar(*count.target) : variable("$_", span),
+                    {count.target ? scalar(*count.target) : variables_.variable("$_", span),
                      builder_.literal(span, count.members)});
       },
       [&](const ast::Unary& operation) { return unary(operation, span); },
@@ -113,21 +144,21 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       },
       [&](const ast::Chain& chained) { return chain(chained, 0, scalar(*chained.operands[0]), span); },
       [&](const ast::Ternary& choice) { return ternary(choice, span); },
-      [&](const ast::Assignment& assigned) { return assignment(assigned, span, true); },
-      [&](const ast::Call& called) { return last_of(call(called, span, Context::Scalar)); },
-      [&](const ast::Do& nested) { return last_of(do_block(nested.block, Context::Scalar)); },
+      [&](const ast::Assignment& assigned) { return assignments_.assignment(assigned, span, true); },
+      [&](const ast::Call& called) { return last_of(calls_.call(called, span, Context::Scalar)); },
+      [&](const ast::Do& nested) { return last_of(results_.do_block(nested.block, Context::Scalar)); },
       [&](const ast::Return& leaving) {
-        if (!frame().callee) fail(Code::Syntax, span, "Can't return outside a subroutine");
+        if (!frames_.top().callee) fail(Code::Syntax, span, "Can't return outside a subroutine");
         if (leaving.value) {
-          deliver(*leaving.value, &frame().result);
+          results_.deliver(*leaving.value, &frames_.top().result);
         } else {
-          deliver({}, span, frame().result);
+          results_.deliver({}, span, frames_.top().result);
         }
-        builder_.emit(span, Leave{frame().exit});
+        builder_.emit(span, Leave{frames_.top().exit});
         return make_undef(span);
       },
       [&](const ast::LoopControl& control) {
-        loop_control(control, span);
+        statements_.loop_control(control, span);
         return make_undef(span);
       },
       [&](const ast::Unsupported& other) -> ExprPtr {
@@ -138,7 +169,7 @@ ExprPtr Lowerer::scalar(const ast::Expr& expr) {
       });
 }
 
-Values Lowerer::scalars(Expressions operands) {
+Values ExpressionLowering::scalars(Expressions operands) {
   Values lowered;
   for (const ast::ExprPtr& operand : operands) {
     ExprPtr next;
@@ -148,38 +179,38 @@ Values Lowerer::scalars(Expressions operands) {
   return lowered;
 }
 
-void Lowerer::effect(const ast::Expr& expr) {
-  const Restore level = one_level_deeper(expr.span);
-  const Span span = at(expr.span);
+void ExpressionLowering::effect(const ast::Expr& expr) {
+  const Restore level = refusals_.one_level_deeper(expr.span);
+  const Span span = frames_.shown(expr.span);
   const auto* step = expr.as<ast::Unary>();
   const auto* guard = expr.as<ast::Binary>();
   if (step && ast::is_increment(step->op)) {
-    increment(*step, span, false);
+    assignments_.increment(*step, span, false);
   } else if (guard && short_circuit_form(guard->op)) {
     unless_decided(guard->op, scalar(*guard->left), [&] { effect(*guard->right); });
   } else if (const auto* assigned = expr.as<ast::Assignment>()) {
-    assignment(*assigned, span, false);
+    assignments_.assignment(*assigned, span, false);
   } else if (const auto* choice = expr.as<ast::Ternary>()) {
     const ExprPtr condition = scalar(*choice->condition);
-    Block then = if_reached([&] { effect(*choice->if_true); });
-    builder_.branch(condition, std::move(then), if_reached([&] { effect(*choice->if_false); }));
+    Block then = frames_.if_reached([&] { effect(*choice->if_true); });
+    builder_.branch(condition, std::move(then), frames_.if_reached([&] { effect(*choice->if_false); }));
   } else if (const auto* comma = expr.as<ast::List>()) {
     for (const ast::ExprPtr& item : comma->items) effect(*item);
   } else if (const auto* nested = expr.as<ast::Do>()) {
-    block(nested->block);
+    statements_.block(nested->block);
   } else if (const auto* tried = expr.as<ast::Eval>()) {
-    eval_block(tried->block, Context::Void, span);
+    exceptions_.eval_block(tried->block, Context::Void, span);
   } else if (const auto* called = expr.as<ast::Call>()) {
-    discard(call(*called, span, Context::Void));
+    discard(calls_.call(*called, span, Context::Void));
   } else if (const auto* through = expr.as<ast::CodeCall>()) {
-    discard(code_call(*through, span, Context::Void));
+    discard(subs_.code_call(*through, span, Context::Void));
   } else {
     discard(as_pieces({scalar(expr)}));
   }
 }
 
 // An unused value is still computed, because it may fail.
-void Lowerer::discard(const Pieces& pieces) {
+void ExpressionLowering::discard(const Pieces& pieces) {
   for (const Piece& piece : pieces) {
     for (const ExprPtr& value : piece.parts) {
       if (!value->as<Read>()) builder_.copy(value);
@@ -187,13 +218,13 @@ void Lowerer::discard(const Pieces& pieces) {
   }
 }
 
-ExprPtr Lowerer::apply(Span span, Operator op, Values operands) {
-  return dying_of_operands(span, Apply{op, frame().surroundings.use_integer && op != Operator::Power},
-                           std::move(operands));
+ExprPtr ExpressionLowering::apply(Span span, Operator op, Values operands) {
+  return exceptions_.dying_of_operands(
+      span, Apply{op, frames_.top().surroundings.use_integer && op != Operator::Power}, std::move(operands));
 }
 
-ExprPtr Lowerer::reference_to_scalar(const ast::Expr& operand, Span span) {
-  if (!is_plain())
+ExprPtr ExpressionLowering::reference_to_scalar(const ast::Expr& operand, Span span) {
+  if (!kernel_.is_plain())
     not_supported(span, "a reference to a scalar, in a grid kernel",
                   "pass the value, and return the new one");
   const Pieces items = evaluate(operand, Context::List);
@@ -210,8 +241,8 @@ ExprPtr Lowerer::reference_to_scalar(const ast::Expr& operand, Span span) {
   return builder_.cell_for(settled);
 }
 
-ExprPtr Lowerer::referent(const ast::ScalarDeref& deref, Span span) {
-  if (!is_plain())
+ExprPtr ExpressionLowering::referent(const ast::ScalarDeref& deref, Span span) {
+  if (!kernel_.is_plain())
     not_supported(span, "a reference to a scalar, in a grid kernel", "use the value itself, or an array");
   const ExprPtr reference = builder_.copy(scalar(*deref.reference));
   builder_.branch(builder_.is_record(reference, cell_key), {},
@@ -219,20 +250,20 @@ ExprPtr Lowerer::referent(const ast::ScalarDeref& deref, Span span) {
   return make(span, Form::Entry, {reference, builder_.key(span, cell_key)});
 }
 
-ExprPtr Lowerer::unary(const ast::Unary& unary, Span span) {
+ExprPtr ExpressionLowering::unary(const ast::Unary& unary, Span span) {
   switch (unary.op) {
     case ast::UnaryOp::Negate: return apply(span, Operator::Negate, {scalar(*unary.operand)});
     case ast::UnaryOp::Complement: return apply(span, Operator::Complement, {scalar(*unary.operand)});
     case ast::UnaryOp::Not: return make(span, Apply{Operator::Not}, {scalar(*unary.operand)});
     case ast::UnaryOp::Reference:
       if (is_array(*unary.operand) || is_hash(*unary.operand))
-        return container(*unary.operand, IfUndef::Make);
+        return containers_.container(*unary.operand, IfUndef::Make);
       return reference_to_scalar(*unary.operand, span);
-    default: return increment(unary, span, true);
+    default: return assignments_.increment(unary, span, true);
   }
 }
 
-ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
+ExprPtr ExpressionLowering::binary(BinaryOp op, Span span, Values operands) {
   for (const auto& [written, meant] : numeric_operators) {
     if (written == op) return apply(span, meant, std::move(operands));
   }
@@ -241,23 +272,24 @@ ExprPtr Lowerer::binary(BinaryOp op, Span span, Values operands) {
       for (ExprPtr& operand : operands) operand = make(span, Apply{Operator::Not}, {operand});
       return make(span, Apply{Operator::NotEqual}, std::move(operands));
     case BinaryOp::Range: not_supported(span, "the flip-flop operator", "keep its state in a variable");
-    default: return string_operator(op, span, std::move(operands));
+    default: return strings_.string_operator(op, span, std::move(operands));
   }
 }
 
 // Runs what `build` emits unless `left` alone decides the operator.
-void Lowerer::unless_decided(BinaryOp op, const ExprPtr& left, const std::function<void()>& build) {
-  Block then = if_reached(build);
+void ExpressionLowering::unless_decided(BinaryOp op, const ExprPtr& left,
+                                        const std::function<void()>& build) {
+  Block then = frames_.if_reached(build);
   Block otherwise;
   if (op != BinaryOp::And) std::swap(then, otherwise);
   builder_.branch(op == BinaryOp::DefinedOr ? make(left->span, Apply{Operator::Defined}, {left}) : left,
                   std::move(then), std::move(otherwise));
 }
 
-ExprPtr Lowerer::logical(BinaryOp op, Span span, const ExprPtr& left,
-                         const std::function<ExprPtr()>& lower_right) {
+ExprPtr ExpressionLowering::logical(BinaryOp op, Span span, const ExprPtr& left,
+                                    const std::function<ExprPtr()>& lower_right) {
   ExprPtr right;
-  Block effects = if_reached([&] { right = lower_right(); });
+  Block effects = frames_.if_reached([&] { right = lower_right(); });
   const Form form = short_circuit_form(op).value();
   if (effects.empty()) return make(span, form, {left, right});
 
@@ -270,7 +302,7 @@ ExprPtr Lowerer::logical(BinaryOp op, Span span, const ExprPtr& left,
   return make(span, form, {decider, right});
 }
 
-ExprPtr Lowerer::chain(const ast::Chain& chain, std::size_t link, const ExprPtr& left, Span span) {
+ExprPtr ExpressionLowering::chain(const ast::Chain& chain, std::size_t link, const ExprPtr& left, Span span) {
   Values operands{left};
   ExprPtr right;
   const bool is_last = link + 1 == chain.ops.size();
@@ -284,10 +316,10 @@ ExprPtr Lowerer::chain(const ast::Chain& chain, std::size_t link, const ExprPtr&
   return logical(BinaryOp::And, span, holds, [&] { return this->chain(chain, link + 1, right, span); });
 }
 
-ExprPtr Lowerer::ternary(const ast::Ternary& ternary, Span span) {
+ExprPtr ExpressionLowering::ternary(const ast::Ternary& ternary, Span span) {
   Values parts{scalar(*ternary.condition), nullptr, nullptr};
-  Block then = if_reached([&] { parts[1] = scalar(*ternary.if_true); });
-  Block otherwise = if_reached([&] { parts[2] = scalar(*ternary.if_false); });
+  Block then = frames_.if_reached([&] { parts[1] = scalar(*ternary.if_true); });
+  Block otherwise = frames_.if_reached([&] { parts[2] = scalar(*ternary.if_false); });
   if (!then.empty() || !otherwise.empty()) {
     const auto arm = [&](Block& effects, ExprPtr& value) {
       return builder_.capture([&] {

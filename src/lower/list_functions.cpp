@@ -1,10 +1,10 @@
-// Lowering `map`, `grep` and the functions of List::Util, as loops that build no list but the last.
+#include "src/lower/list_functions.hpp"
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/support/restore.hpp"
 
 namespace percuda::core {
@@ -52,29 +52,45 @@ bool is_search(std::string_view name) {
 
 }  // namespace
 
+ListFunctions::ListFunctions(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      statements_(all.statements),
+      results_(all.results),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      lists_(all.lists),
+      missing_(all.missing),
+      moves_(all.moves),
+      piece_lists_(all.piece_lists),
+      iteration_(all.iteration) {}
+
 // Perl finishes each `map` and `grep` before the next block runs. One loop runs the blocks by turns, which
 // comes to the same only if none of them has an effect.
-std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast::Call& call, Span span,
-                                             Context context) {
+std::optional<Pieces> ListFunctions::list_function(const std::string& name, const ast::Call& call, Span span,
+                                                   Context context) {
   const VariableId first_own = builder_.next_variable();
   // A search must not cut short the `map` or `grep` that feeds it, which may yet fail.
-  const Restore turns(takes_turns_, hindsight_.has(Need::Turns, span) || (is_plain() && is_search(name)));
-  const Restore sites(sites_, {span});
+  const Restore turns(takes_turns_,
+                      hindsight_.has(Need::Turns, span) || (kernel_.is_plain() && is_search(name)));
+  const Restore sites = iteration_.standing_for({span});
   if (name == "map" || name == "grep") {
-    mark_created(list_after_block(call, span), Creates::Elements);
+    missing_.mark_created(list_after_block(call, span), Creates::Elements);
   } else if (name.starts_with("List::Util::")) {
     // Those without a block fail on a missing element.
-    mark_created(call.arguments, call.block ? Creates::Slices : Creates::Rows);
+    missing_.mark_created(call.arguments, call.block ? Creates::Slices : Creates::Rows);
   }
   std::optional<Pieces> result;
   Block loop = builder_.capture([&] { result = list_loop(name, call, span, context); });
   const bool is_unrolled =
-      !is_plain() && name == "map" && context != Context::Scalar && context != Context::Void;
+      !kernel_.is_plain() && name == "map" && context != Context::Scalar && context != Context::Void;
   const bool runs_block = call.block || name == "map" || name == "grep";
   const bool is_fused = result && !is_unrolled && !takes_turns_ && has_stage(call.arguments) &&
                         (runs_block || !is_single_stage(call.arguments, span));
   if (is_fused && builder_.changes_what_precedes(loop, first_own)) {
-    if (!is_plain())
+    if (!kernel_.is_plain())
       not_supported(span, "a side effect where `map` or `grep` feeds another block or a longer list",
                     "write it as a loop");
     hindsight_.learn(Need::Turns, span);
@@ -86,8 +102,8 @@ std::optional<Pieces> Lowerer::list_function(const std::string& name, const ast:
   return result;
 }
 
-std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Call& call, Span span,
-                                         Context context) {
+std::optional<Pieces> ListFunctions::list_loop(const std::string& name, const ast::Call& call, Span span,
+                                               Context context) {
   const ExprPtr yes = make_integer(span, 1);
   const ExprPtr no = make_false(span);
   const auto total = [&](Operator op, const Scalar& if_empty) {
@@ -113,138 +129,141 @@ std::optional<Pieces> Lowerer::list_loop(const std::string& name, const ast::Cal
     const VariableId count = builder_.temporary();
     builder_.emit(span, Assign{count, make_integer(span, 0)});
     stream_call(call, span, [&](const ExprPtr& item) {
-      discard(as_pieces({item}));
+      expressions_.discard(as_pieces({item}));
       builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), yes})});
     });
     return as_pieces({make(span, Read{count})});
   }
   if (name == "map") return mapped_list(call, span);
-  if (!is_plain()) {
+  if (!kernel_.is_plain()) {
     not_supported(span, "keeping the list that `grep` gives, in a grid kernel",
                   "count it, sum it, or use a loop");
   }
-  const ExprPtr kept = copies_of({}, span);
+  const ExprPtr kept = containers_.copies_of({}, span);
   stream_call(call, span, [&](const ExprPtr& item) {
     builder_.note_stand_in(*kept, item);
-    kernel_.has_aliases ? append_aliases(kept, as_pieces({item}), span)
-                        : edit(Edit::How::Push, {kept, item}, span);
+    kernel_.has_aliases ? containers_.append_aliases(kept, as_pieces({item}), span)
+                        : containers_.edit(Edit::How::Push, {kept, item}, span);
   });
   return fresh(kept);
 }
 
 // A `grep` of one array, or of a stretch of one, as a slice: the very elements. Nothing for any other list.
-std::optional<Pieces> Lowerer::grep_in_place(const ast::Expr& list, Span site) {
+std::optional<Pieces> ListFunctions::grep_in_place(const ast::Expr& list, Span site) {
   const auto* call = list.as<ast::Call>();
-  if (!is_plain() || kernel_.has_aliases || !call || call->name != "grep" ||
+  if (!kernel_.is_plain() || kernel_.has_aliases || !call || call->name != "grep" ||
       hindsight_.has(Need::Copies, site))
     return std::nullopt;
-  const Span span = at(list.span);
+  const Span span = frames_.shown(list.span);
   const Expressions items = list_after_block(*call, span);
   if (items.size() != 1 || (!is_array(*items[0]) && !items[0]->as<ast::Slice>())) return std::nullopt;
 
-  mark_created(items, Creates::Elements);
-  Pieces source = pieces_of(items);
-  settle(source);
-  const Pieces held = held_by_index(source);
+  missing_.mark_created(items, Creates::Elements);
+  Pieces source = lists_.pieces_of(items);
+  piece_lists_.settle(source);
+  const Pieces held = moves_.held_by_index(source);
   const auto is_of_first = [&](const Piece& piece) { return same(*piece.parts[0], *held[0].parts[0]); };
   if (held.empty() || held.size() != source.size() || !std::ranges::all_of(held, is_of_first)) {
     hindsight_.learn(Need::Copies, site);
     return std::nullopt;
   }
 
-  Pieces places = fresh(new_array(Pieces{}, span));
+  Pieces places = fresh(containers_.new_array(Pieces{}, span));
   places[0].are_in_range = source[0].kind == Piece::Kind::Array;
-  const Restore sites(sites_, {span});
-  for_each(source, "", [&](const ExprPtr& item) {
+  const Restore sites = iteration_.standing_for({span});
+  iteration_.for_each(source, "", [&](const ExprPtr& item) {
     const ExprPtr keeps = block_argument(*call, item, Context::Scalar).front().parts[0];
-    builder_.branch(keeps, in_branch([&] {
-                      edit(Edit::How::Push, {places[0].parts[0], item->operands[1]}, span);
-                    }));
+    builder_.branch(keeps, frames_.in_branch([&] {
+      containers_.edit(Edit::How::Push, {places[0].parts[0], item->operands[1]}, span);
+    }));
   });
   return Pieces{{Piece::Kind::Slice, {held[0].parts[0]}, std::move(places)}};
 }
 
-Pieces Lowerer::mapped_list(const ast::Call& call, Span span) {
+Pieces ListFunctions::mapped_list(const ast::Call& call, Span span) {
   const Expressions items = list_after_block(call, span);
-  const bool is_streamed = is_plain() && has_stage(items) && !takes_turns_;
-  Pieces pieces = is_streamed ? Pieces{} : pieces_of(items);
-  settle(pieces);
-  const std::optional<Values> values = is_streamed ? std::nullopt : counted(pieces);
-  const bool may_unroll = !kernel_.has_aliases || held_by_index(pieces).empty();
-  if (values && may_unroll && (!is_plain() || values->size() <= most_unrolled_items)) {
+  const bool is_streamed = kernel_.is_plain() && has_stage(items) && !takes_turns_;
+  Pieces pieces = is_streamed ? Pieces{} : lists_.pieces_of(items);
+  piece_lists_.settle(pieces);
+  const std::optional<Values> values = is_streamed ? std::nullopt : piece_lists_.counted(pieces);
+  const bool may_unroll = !kernel_.has_aliases || moves_.held_by_index(pieces).empty();
+  if (values && may_unroll && (!kernel_.is_plain() || values->size() <= most_unrolled_items)) {
     Pieces mapped;
     for (const ExprPtr& item : *values) {
       Pieces yielded;
       const VariableId first_own = builder_.next_variable();
       Block effects = builder_.capture([&] { yielded = block_argument(call, item, Context::List); });
-      refuse_moving(held_by_index(pieces), effects, first_own);
+      moves_.refuse_moving(moves_.held_by_index(pieces), effects, first_own);
       for (const ExprPtr& other : *values) builder_.refuse_changing_originals(other, effects);
       builder_.splice(std::move(effects));
-      keep_values(yielded);
+      piece_lists_.keep_values(yielded);
       extend(mapped, yielded);
       check_length(mapped.size(), span);
     }
     return mapped;
   }
 
-  Result result{.context = Context::List, .list = new_array(Pieces{}, span)};
+  Result result{.context = Context::List, .list = containers_.new_array(Pieces{}, span)};
   const EachItem add = [&](const ExprPtr& item) {
-    in_scope([&] {
-      bind("$_", item);
-      return call.block ? block(*call.block, &result) : deliver(*call.arguments.front(), &result);
+    frames_.in_scope([&] {
+      frames_.bind("$_", item);
+      return call.block ? statements_.block(*call.block, &result)
+                        : results_.deliver(*call.arguments.front(), &result);
     });
   };
   if (is_streamed) {
     stream(items, add);
   } else {
-    for_each(std::move(pieces), "$_", add);
+    iteration_.for_each(std::move(pieces), "$_", add);
   }
   return fresh(result.list);
 }
 
 // Runs `body` on each item in turn, through any `map` and `grep`.
-void Lowerer::stream(Expressions items, const EachItem& body) {
+void ListFunctions::stream(Expressions items, const EachItem& body) {
   std::vector<ast::ExprPtr> flat;
   for (const ast::ExprPtr& item : items) std::ranges::copy(flatten(item), std::back_inserter(flat));
   Pieces pieces;
   for (const ast::ExprPtr& item : flat) {
     if (const ast::Call* called = takes_turns_ ? nullptr : as_stage(*item)) {
-      for_each(std::exchange(pieces, {}), "", body);
-      stream_call(*called, at(item->span), body);
+      iteration_.for_each(std::exchange(pieces, {}), "", body);
+      stream_call(*called, frames_.shown(item->span), body);
     } else {
-      add_pieces(*item, pieces);
+      lists_.add_pieces(*item, pieces);
     }
   }
-  for_each(std::move(pieces), "", body);
+  iteration_.for_each(std::move(pieces), "", body);
 }
 
-void Lowerer::stream_call(const ast::Call& call, Span span, const EachItem& body) {
-  mark_created(list_after_block(call, span), Creates::Elements);
-  const Restore sites(sites_, sites_);
-  if (std::ranges::count(sites_, span) == 0) sites_.push_back(span);
+void ListFunctions::stream_call(const ast::Call& call, Span span, const EachItem& body) {
+  missing_.mark_created(list_after_block(call, span), Creates::Elements);
+  std::vector<Span> stages = iteration_.sites();
+  if (std::ranges::count(stages, span) == 0) stages.push_back(span);
+  const Restore sites = iteration_.standing_for(std::move(stages));
   stream(list_after_block(call, span), [&](const ExprPtr& item) {
     if (call.name == "grep") {
       const ExprPtr keeps = block_argument(call, item, Context::Scalar).front().parts[0];
-      builder_.branch(keeps, in_branch([&] { body(item); }));
+      builder_.branch(keeps, frames_.in_branch([&] { body(item); }));
       return;
     }
     Pieces mapped = block_argument(call, item, Context::List);
-    keep_values(mapped);
-    for_each(std::move(mapped), "", body);
+    piece_lists_.keep_values(mapped);
+    iteration_.for_each(std::move(mapped), "", body);
   });
 }
 
 // The values of a call's block, with `topic` as $_ if there is one.
-Pieces Lowerer::block_argument(const ast::Call& call, const ExprPtr& topic, Context context) {
+Pieces ListFunctions::block_argument(const ast::Call& call, const ExprPtr& topic, Context context) {
   Pieces yielded;
-  in_scope([&] {
-    if (topic) bind("$_", topic);
-    yielded = call.block ? block_values(*call.block, context) : evaluate(*call.arguments.front(), context);
+  frames_.in_scope([&] {
+    if (topic) frames_.bind("$_", topic);
+    yielded = call.block ? results_.block_values(*call.block, context)
+                         : expressions_.evaluate(*call.arguments.front(), context);
   });
   return yielded;
 }
 
-ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty) {
+ExprPtr ListFunctions::accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty) {
   const bool is_extreme = op == Operator::Min || op == Operator::Max;
   // List::Util adds and multiplies in signed integers.
   ExprPtr is_first = make_integer(span, 0);
@@ -261,9 +280,9 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
 
   // A plain expression keeps `$a[$k] = max($a[$k], $v)` recognisable as an update.
   const bool is_streamed = has_stage(call.arguments);
-  Pieces pieces = is_streamed ? Pieces{} : pieces_of(call.arguments);
+  Pieces pieces = is_streamed ? Pieces{} : lists_.pieces_of(call.arguments);
   if (!is_streamed && std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
-    const Values items = expand(pieces);
+    const Values items = piece_lists_.expand(pieces);
     if (items.empty()) return make(span, Constant{if_empty});
     ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0], yes);
     for (std::size_t at = 1; at < items.size(); ++at) {
@@ -273,7 +292,7 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   }
 
   if (is_extreme && kernel_.has_aliases)
-    return extreme_alias(is_streamed ? pieces_of(call.arguments) : pieces, op, span);
+    return extreme_alias(is_streamed ? lists_.pieces_of(call.arguments) : pieces, op, span);
   const VariableId total = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
   builder_.emit(span, Assign{total, make(span, Constant{if_empty})});
@@ -292,19 +311,19 @@ ExprPtr Lowerer::accumulate(const ast::Call& call, Span span, Operator op, const
   if (is_streamed) {
     stream(call.arguments, take);
   } else {
-    for_each(std::move(pieces), "", take);
+    iteration_.for_each(std::move(pieces), "", take);
   }
   return so_far;
 }
 
 // `min` or `max`, as the very scalar.
-ExprPtr Lowerer::extreme_alias(Pieces pieces, Operator op, Span span) {
+ExprPtr ListFunctions::extreme_alias(Pieces pieces, Operator op, Span span) {
   const VariableId best = builder_.temporary();
   const VariableId started = builder_.temporary();
   builder_.emit(span, Assign{best, builder_.cell_for(make_undef(span))});
   builder_.emit(span, Assign{started, make_integer(span, 0)});
   ExprPtr so_far = builder_.content_of(make(span, Read{best}));
-  for_each(std::move(pieces), "", [&](const ExprPtr& item) {
+  iteration_.for_each(std::move(pieces), "", [&](const ExprPtr& item) {
     const ExprPtr rival = make(span, Form::Choice, {make(span, Read{started}), so_far, item});
     builder_.emit(span, Assign{best, builder_.cell_for(make(span, Apply{op}, {rival, item}))});
     builder_.emit(span, Assign{started, make_integer(span, 1)});
@@ -313,8 +332,8 @@ ExprPtr Lowerer::extreme_alias(Pieces pieces, Operator op, Span span) {
 }
 
 // Stops at the first item for which the block gives `stop_on`. A null `if_found` stands for that item.
-ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
-                        const ExprPtr& if_not) {
+ExprPtr ListFunctions::search(const ast::Call& call, Span span, bool stop_on, const ExprPtr& if_found,
+                              const ExprPtr& if_not) {
   const Expressions items = list_after_block(call, span);
   const VariableId answer = builder_.temporary();
   const bool is_alias = !if_found && kernel_.has_aliases;
@@ -333,34 +352,35 @@ ExprPtr Lowerer::search(const ast::Call& call, Span span, bool stop_on, const Ex
     const VariableId searches = builder_.temporary();
     builder_.emit(span, Assign{searches, make_integer(span, 1)});
     stream(items, [&](const ExprPtr& item) {
-      builder_.branch(make(span, Read{searches}), in_branch([&] {
-                        test(item, Assign{searches, make_integer(span, 0)});
-                      }));
+      builder_.branch(make(span, Read{searches}), frames_.in_branch([&] {
+        test(item, Assign{searches, make_integer(span, 0)});
+      }));
     });
   } else {
     const LabelId done = builder_.label();
-    Block trips = in_branch([&] { stream(items, [&](const ExprPtr& item) { test(item, Leave{done}); }); });
+    Block trips =
+        frames_.in_branch([&] { stream(items, [&](const ExprPtr& item) { test(item, Leave{done}); }); });
     builder_.emit(span, Region{done, std::move(trips)});
   }
   return is_alias ? builder_.content_of(make(span, Read{answer})) : make(span, Read{answer});
 }
 
-ExprPtr Lowerer::reduce(const ast::Call& call, Span span) {
+ExprPtr ListFunctions::reduce(const ast::Call& call, Span span) {
   const VariableId total = builder_.declare("$a");
   const VariableId started = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
   builder_.emit(span, Assign{total, make_undef(span)});
   builder_.emit(span, Assign{started, make_integer(span, 0)});
   stream(list_after_block(call, span), [&](const ExprPtr& item) {
-    Block later = in_branch([&] {
-      bind("$a", so_far);
-      bind("$b", item);
+    Block later = frames_.in_branch([&] {
+      frames_.bind("$a", so_far);
+      frames_.bind("$b", item);
       builder_.emit(span, Assign{total, block_argument(call, nullptr, Context::Scalar).front().parts[0]});
     });
-    builder_.branch(make(span, Read{started}), std::move(later), in_branch([&] {
-                      builder_.emit(span, Assign{total, item});
-                      builder_.emit(span, Assign{started, make_integer(span, 1)});
-                    }));
+    builder_.branch(make(span, Read{started}), std::move(later), frames_.in_branch([&] {
+      builder_.emit(span, Assign{total, item});
+      builder_.emit(span, Assign{started, make_integer(span, 1)});
+    }));
   });
   return so_far;
 }

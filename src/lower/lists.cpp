@@ -1,10 +1,10 @@
-// Lowering expressions in list context, into pieces.
+#include "src/lower/lists.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/lower/tables.hpp"
 #include "src/support/restore.hpp"
 
@@ -23,27 +23,46 @@ std::optional<char> sole_letter(const Expr& expr) {
 
 }  // namespace
 
+ListLowering::ListLowering(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      refusals_(all.refusals),
+      results_(all.results),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      list_assignments_(all.list_assignments),
+      missing_(all.missing),
+      moves_(all.moves),
+      piece_lists_(all.piece_lists),
+      iteration_(all.iteration),
+      calls_(all.calls),
+      subs_(all.subs),
+      exceptions_(all.exceptions),
+      arguments_(all.arguments) {}
+
 // Code that runs more than once must make new rows each time, so it has only flat tables.
-std::optional<Pieces> Lowerer::as_table(Expressions items) {
+std::optional<Pieces> ListLowering::as_table(Expressions items) {
   const auto is_straight = [](const Frame& caller) { return caller.branch_depth == 0; };
-  const bool runs_once = !builder_.owner && (!frame().callee || std::ranges::all_of(frames_, is_straight));
-  std::optional<Table> table = is_plain() ? as_large_table(items, runs_once) : std::nullopt;
+  const bool runs_once =
+      !builder_.owner && (!frames_.top().callee || std::ranges::all_of(frames_.all(), is_straight));
+  std::optional<Table> table = kernel_.is_plain() ? as_large_table(items, runs_once) : std::nullopt;
   if (!table) return std::nullopt;
   const Restore owner(builder_.owner, std::nullopt);
   kernel_.tables.emplace_back(builder_.declare_outer({}, Builder::Mutability::ReadOnly), std::move(*table));
-  return elements_of(make(at(items.front()->span), Read{kernel_.tables.back().first}));
+  return elements_of(make(frames_.shown(items.front()->span), Read{kernel_.tables.back().first}));
 }
 
-Pieces Lowerer::pieces_of(Expressions items) {
+Pieces ListLowering::pieces_of(Expressions items) {
   if (std::optional<Pieces> table = as_table(items)) return *table;
   Pieces pieces;
   for (const ast::ExprPtr& item : items) add_pieces(*item, pieces);
   return pieces;
 }
 
-void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context) {
-  const Restore level = one_level_deeper(expr.span);
-  const Restore sites(sites_, {});
+void ListLowering::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context) {
+  const Restore level = refusals_.one_level_deeper(expr.span);
+  const Restore sites = iteration_.standing_for({});
   if (const auto* comma = expr.as<ast::List>()) {
     if (const std::optional<Pieces> table = as_table(comma->items)) return extend(pieces, *table);
     for (const ast::ExprPtr& item : comma->items) {
@@ -54,61 +73,66 @@ void Lowerer::add_pieces(const ast::Expr& expr, Pieces& pieces, Context context)
   const VariableId first_own = builder_.next_variable();
   Pieces added;
   Block effects = builder_.capture([&] { added = own_pieces(expr, context); });
-  after(pieces, std::move(effects), first_own, at(expr.span));
+  after(pieces, std::move(effects), first_own, frames_.shown(expr.span));
   extend(pieces, added);
 }
 
 // Emits effects that come after the pieces were evaluated, and before they are used.
-void Lowerer::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
+void ListLowering::after(Pieces& pieces, Block effects, VariableId first_own, Span span) {
   if (effects.empty()) return;
-  settle(pieces);
+  piece_lists_.settle(pieces);
   const bool moves_elements = builder_.edits_what_precedes(effects, first_own) ||
-                              (kernel_.has_aliases && may_move(effects, first_own));
+                              (kernel_.has_aliases && moves_.may_move(effects, first_own));
   for (Piece& piece : pieces) {
     // An element that moves stays itself in perl's list; here it is known only by its index.
     if (moves_elements && piece.kind == Piece::Kind::Value && !piece.parts[0]->as<Read>()) {
       piece.parts[0] = builder_.stand_in(piece.parts[0]);
     } else if (moves_elements && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice)) {
-      piece = fresh(copies_of({piece}, span)).front();
+      piece = fresh(containers_.copies_of({piece}, span)).front();
     }
     builder_.refuse_changing_originals(piece.parts[0], effects);
   }
-  refuse_growing(held_by_index(pieces), effects);
+  moves_.refuse_growing(moves_.held_by_index(pieces), effects);
   builder_.splice(std::move(effects));
 }
 
-Pieces Lowerer::own_pieces(const ast::Expr& expr, Context context) {
-  const Span span = at(expr.span);
+Pieces ListLowering::own_pieces(const ast::Expr& expr, Context context) {
+  const Span span = frames_.shown(expr.span);
   if (is_argument_array(expr))
-    return may_lack_arguments() ? elements_of(argument_array(span)) : argument_pieces();
+    return arguments_.may_lack_arguments() ? elements_of(arguments_.argument_array(span))
+                                           : arguments_.argument_pieces();
   if (is_array(expr))
-    return elements_of(container(expr, created_.contains(&expr) ? IfUndef::Make : IfUndef::Fail));
-  if (is_hash(expr)) return {{Piece::Kind::Hash, {container(expr)}}};
-  if (const auto* sliced = expr.as<ast::Slice>()) return created_if_marked(expr, slice(*sliced, span));
+    return elements_of(containers_.container(expr, missing_.is_marked(expr) ? IfUndef::Make : IfUndef::Fail));
+  if (is_hash(expr)) return {{Piece::Kind::Hash, {containers_.container(expr)}}};
+  if (const auto* sliced = expr.as<ast::Slice>())
+    return missing_.created_if_marked(expr, slice(*sliced, span));
   if (expr.as<ast::HashSlice>()) return hash_slice(expr, span);
-  if (const auto* called = expr.as<ast::Call>()) return call(*called, span, context);
-  if (const auto* called = expr.as<ast::CodeCall>()) return code_call(*called, span, context);
-  if (const auto* nested = expr.as<ast::Do>()) return do_block(nested->block, context);
-  if (const auto* tried = expr.as<ast::Eval>()) return eval_block(tried->block, context, span);
-  if (const auto* declared = expr.as<ast::Declaration>()) return declaration(*declared, span, {});
-  if (!may_be_list(expr)) return as_pieces({scalar(expr)});
+  if (const auto* called = expr.as<ast::Call>()) return calls_.call(*called, span, context);
+  if (const auto* called = expr.as<ast::CodeCall>()) return subs_.code_call(*called, span, context);
+  if (const auto* nested = expr.as<ast::Do>()) return results_.do_block(nested->block, context);
+  if (const auto* tried = expr.as<ast::Eval>()) return exceptions_.eval_block(tried->block, context, span);
+  if (const auto* declared = expr.as<ast::Declaration>())
+    return list_assignments_.declaration(*declared, span, {});
+  if (!may_be_list(expr)) return as_pieces({expressions_.scalar(expr)});
 
   if (const auto* assigned = expr.as<ast::Assignment>())
-    return list_assignment(*assigned, span, Context::List);
+    return list_assignments_.list_assignment(*assigned, span, Context::List);
   if (const auto* choice = expr.as<ast::Ternary>()) {
-    return chosen_list(
-        scalar(*choice->condition),
-        [&](bool truth, Result& result) { deliver(truth ? *choice->if_true : *choice->if_false, &result); },
+    return results_.chosen_list(
+        expressions_.scalar(*choice->condition),
+        [&](bool truth, Result& result) {
+          results_.deliver(truth ? *choice->if_true : *choice->if_false, &result);
+        },
         expr.span, context);
   }
   const auto& binary = std::get<ast::Binary>(expr.node);
   if (binary.op == ast::BinaryOp::Range) return range(binary);
   if (binary.op != ast::BinaryOp::Repeat) return guarded_list(binary, expr.span, context);
-  return binary.left->as<ast::List>() ? repeat(binary, span) : as_pieces({scalar(expr)});
+  return binary.left->as<ast::List>() ? repeat(binary, span) : as_pieces({expressions_.scalar(expr)});
 }
 
-Pieces Lowerer::range(const ast::Binary& ends) {
-  Values parts = scalars(std::array{ends.left, ends.right});
+Pieces ListLowering::range(const ast::Binary& ends) {
+  Values parts = expressions_.scalars(std::array{ends.left, ends.right});
   const std::optional<char> first = sole_letter(*parts[0]);
   const std::optional<char> last = sole_letter(*parts[1]);
   if (first && last && *first <= *last && *last - *first <= 'z' - 'a' && (*first >= 'a') == (*last >= 'a')) {
@@ -121,12 +145,12 @@ Pieces Lowerer::range(const ast::Binary& ends) {
   return {{Piece::Kind::Range, std::move(parts)}};
 }
 
-Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
-  Pieces pattern = evaluate(*binary.left, Context::List);
+Pieces ListLowering::repeat(const ast::Binary& binary, Span span) {
+  Pieces pattern = expressions_.evaluate(*binary.left, Context::List);
   const VariableId first_own = builder_.next_variable();
   ExprPtr count;
-  after(pattern, builder_.capture([&] { count = scalar(*binary.right); }), first_own, span);
-  std::optional<Values> values = counted(pattern);
+  after(pattern, builder_.capture([&] { count = expressions_.scalar(*binary.right); }), first_own, span);
+  std::optional<Values> values = piece_lists_.counted(pattern);
   for (std::size_t at = 0; values && at < values->size(); ++at) {
     if ((*values)[at]->as<NewArray>()) {
       fail(Code::Alias, span, "alias: `x` repeats the reference, so every row would be the same array",
@@ -134,27 +158,29 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
     }
     (*values)[at] = builder_.stand_in((*values)[at]);
   }
-  pattern = values ? as_pieces(*values) : fresh(copies_of(pattern, span));
+  pattern = values ? as_pieces(*values) : fresh(containers_.copies_of(pattern, span));
   const ExprPtr times = make(count->span, Apply{Operator::ToInteger}, {count});
   const bool has_aliases =
       kernel_.has_aliases && values &&
       std::ranges::any_of(*values, [](const ExprPtr& one) { return may_be_alias(*one); });
-  if (!values || has_aliases || (is_plain() && !constant_number(*times))) {
-    const ExprPtr array =
-        has_aliases || (kernel_.has_aliases && !values) ? copies_of(pattern, span) : new_array(pattern, span);
-    edit(Edit::How::Repeat, {array, times}, span);
-    note_stand_ins(*array, pattern);
+  if (!values || has_aliases || (kernel_.is_plain() && !constant_number(*times))) {
+    const ExprPtr array = has_aliases || (kernel_.has_aliases && !values)
+                              ? containers_.copies_of(pattern, span)
+                              : containers_.new_array(pattern, span);
+    containers_.edit(Edit::How::Repeat, {array, times}, span);
+    containers_.note_stand_ins(*array, pattern);
     return fresh(array);
   }
 
   const std::int64_t copies =
-      is_plain() ? std::max<std::int64_t>(0, static_cast<std::int64_t>(constant_number(*times)->as_integer()))
-                 : known_count(count);
+      kernel_.is_plain()
+          ? std::max<std::int64_t>(0, static_cast<std::int64_t>(constant_number(*times)->as_integer()))
+          : piece_lists_.known_count(count);
   const Int128 length = Int128{copies} * std::ssize(*values);
-  if (!is_plain()) check_length(length, span);
+  if (!kernel_.is_plain()) check_length(length, span);
   if (length > most_repeated_values) {
     const ExprPtr array = make(span, NewArray{copies}, *values);
-    return fresh(is_plain() ? builder_.copy(array) : array);
+    return fresh(kernel_.is_plain() ? builder_.copy(array) : array);
   }
   Pieces written_out;
   while (std::ssize(written_out) < length) extend(written_out, as_pieces(*values));
@@ -162,78 +188,79 @@ Pieces Lowerer::repeat(const ast::Binary& binary, Span span) {
 }
 
 // `&&`, `||` or `//` whose right side is a list.
-Pieces Lowerer::guarded_list(const ast::Binary& guard, Span site, Context context) {
-  const ExprPtr left = builder_.stand_in(scalar(*guard.left));
+Pieces ListLowering::guarded_list(const ast::Binary& guard, Span site, Context context) {
+  const ExprPtr left = builder_.stand_in(expressions_.scalar(*guard.left));
   const ExprPtr test =
       guard.op == ast::BinaryOp::DefinedOr ? make(left->span, Apply{Operator::Defined}, {left}) : left;
   const auto arm = [&](bool truth, Result& result) {
-    if (truth == (guard.op == ast::BinaryOp::And)) return deliver(*guard.right, &result);
+    if (truth == (guard.op == ast::BinaryOp::And)) return results_.deliver(*guard.right, &result);
     // The test shows it to be defined, which typing does not know.
-    deliver(
+    results_.deliver(
         as_pieces({truth ? make(left->span, Form::DefinedOr, {left, make_integer(left->span, 0)}) : left}),
         left->span, result);
   };
-  return chosen_list(test, arm, site, context);
+  return results_.chosen_list(test, arm, site, context);
 }
 
-ExprPtr Lowerer::list_to_slice(const ast::ExprPtr& list, Span span) {
+ExprPtr ListLowering::list_to_slice(const ast::ExprPtr& list, Span span) {
   Pieces items = pieces_of({&list, 1});
-  if (is_plain()) return copies_of(items, span);
+  if (kernel_.is_plain()) return containers_.copies_of(items, span);
   const bool is_made = items.size() == 1 && items[0].is_fresh && !items[0].reversed;
-  if (!is_made) settle(items);
-  const ExprPtr array = builder_.copy(is_made ? items[0].parts[0] : new_array(items, span));
-  note_stand_ins(*array, items);
-  return standing_for_aliases(array);
+  if (!is_made) piece_lists_.settle(items);
+  const ExprPtr array = builder_.copy(is_made ? items[0].parts[0] : containers_.new_array(items, span));
+  containers_.note_stand_ins(*array, items);
+  return containers_.standing_for_aliases(array);
 }
 
-Pieces Lowerer::slice(const ast::Slice& slice, Span span) {
+Pieces ListLowering::slice(const ast::Slice& slice, Span span) {
   // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
   const std::vector<ast::ExprPtr> places = flatten(slice.indices);
   const auto is_number = [](const ast::ExprPtr& place) { return place->as<ast::NumberLiteral>() != nullptr; };
   if (is_argument_array(*slice.array) && std::ranges::all_of(places, is_number) &&
-      !lengthens_arguments(*slice.indices)) {
+      !missing_.lengthens_arguments(*slice.indices)) {
     Values picked;
-    for (const ast::ExprPtr& place : places) picked.push_back(argument(scalar(*place), span));
+    for (const ast::ExprPtr& place : places)
+      picked.push_back(arguments_.argument(expressions_.scalar(*place), span));
     return as_pieces(picked);
   }
 
-  const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !is_plain());
+  const bool is_of_list = !is_array(*slice.array) || (is_argument_array(*slice.array) && !kernel_.is_plain());
   Values from;
   Pieces indices;
   if (is_of_list) {
     // Perl evaluates the subscripts of a list before the list, but those of an array after it.
-    indices = evaluate(*slice.indices, Context::List);
+    indices = expressions_.evaluate(*slice.indices, Context::List);
     const VariableId first_own = builder_.next_variable();
     after(indices, builder_.capture([&] { from = {list_to_slice(slice.array, span)}; }), first_own, span);
   } else {
-    from = {builder_.hold_array(container(*slice.array, IfUndef::Make))};
-    builder_.after(from, [&] { indices = evaluate(*slice.indices, Context::List); });
+    from = {builder_.hold_array(containers_.container(*slice.array, IfUndef::Make))};
+    builder_.after(from, [&] { indices = expressions_.evaluate(*slice.indices, Context::List); });
   }
   Pieces picked;
-  if (std::optional<Values> values = counted(indices)) {
+  if (std::optional<Values> values = piece_lists_.counted(indices)) {
     for (ExprPtr& index : *values) index = make(span, Form::Element, {from[0], index});
     picked = as_pieces(*values);
   } else {
     picked = {{Piece::Kind::Slice, from, std::move(indices)}};
   }
-  if (!is_of_list || !is_plain() || picked.size() == 1) return picked;
+  if (!is_of_list || !kernel_.is_plain() || picked.size() == 1) return picked;
 
   // A slice of an empty list is empty.
-  const ExprPtr array = copies_of({}, span);
+  const ExprPtr array = containers_.copies_of({}, span);
   builder_.branch(length_of(from[0]),
-                  builder_.capture([&] { append_aliases(array, std::move(picked), span); }));
+                  builder_.capture([&] { containers_.append_aliases(array, std::move(picked), span); }));
   return fresh(array);
 }
 
-Pieces Lowerer::hash_slice(const ast::Expr& written, Span span) {
+Pieces ListLowering::hash_slice(const ast::Expr& written, Span span) {
   const ast::HashSlice& slice = *written.as<ast::HashSlice>();
-  Values from{builder_.hold_array(container(*slice.hash, IfUndef::Make))};
+  Values from{builder_.hold_array(containers_.container(*slice.hash, IfUndef::Make))};
   Pieces keys;
-  builder_.after(from, [&] { keys = evaluate(*slice.keys, Context::List); });
+  builder_.after(from, [&] { keys = expressions_.evaluate(*slice.keys, Context::List); });
   const auto entry = [&](const ExprPtr& key) {
-    return created_if_marked(written, make(span, Form::Entry, {from[0], builder_.key(key)}));
+    return missing_.created_if_marked(written, make(span, Form::Entry, {from[0], builder_.key(key)}));
   };
-  if (std::optional<Values> values = counted(keys)) {
+  if (std::optional<Values> values = piece_lists_.counted(keys)) {
     std::ranges::transform(*values, values->begin(), entry);
     return as_pieces(*values);
   }
@@ -244,14 +271,14 @@ Pieces Lowerer::hash_slice(const ast::Expr& written, Span span) {
 }
 
 // `entry` gives the entry for a key, if that is more than looking it up.
-Pieces Lowerer::entries_at(const ExprPtr& hash, Pieces keys, Span span,
-                           const std::function<ExprPtr(const ExprPtr&)>& entry) {
-  const ExprPtr array = copies_of({}, span);
+Pieces ListLowering::entries_at(const ExprPtr& hash, Pieces keys, Span span,
+                                const std::function<ExprPtr(const ExprPtr&)>& entry) {
+  const ExprPtr array = containers_.copies_of({}, span);
   builder_.note_stand_ins(*array, hash, Form::Entry);
-  for_each(std::move(keys), "", [&](const ExprPtr& key) {
+  iteration_.for_each(std::move(keys), "", [&](const ExprPtr& key) {
     const ExprPtr item = entry ? entry(key) : make(span, Form::Entry, {hash, key});
-    kernel_.has_aliases ? append_aliases(array, as_pieces({item}), span)
-                        : edit(Edit::How::Push, {array, item}, span);
+    kernel_.has_aliases ? containers_.append_aliases(array, as_pieces({item}), span)
+                        : containers_.edit(Edit::How::Push, {array, item}, span);
   });
   return fresh(array);
 }

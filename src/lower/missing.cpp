@@ -1,8 +1,8 @@
-// Perl creates the missing elements of a list whose items may be assigned to, even if none then is.
+#include "src/lower/missing.hpp"
 
 #include <algorithm>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/syntax/print.hpp"
 
 namespace percuda::core {
@@ -19,17 +19,26 @@ bool stays_within(const ast::Slice& slice) {
 
 }  // namespace
 
+MissingElements::MissingElements(Lowering& all)
+    : kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      containers_(all.containers),
+      moves_(all.moves),
+      piece_lists_(all.piece_lists),
+      iteration_(all.iteration) {}
+
 // Whether any of these indices may be past the end of @_.
-bool Lowerer::lengthens_arguments(const ast::Expr& indices) {
+bool MissingElements::lengthens_arguments(const ast::Expr& indices) {
   if (const auto* comma = indices.as<ast::List>())
     return std::ranges::any_of(comma->items,
                                [&](const ast::ExprPtr& item) { return lengthens_arguments(*item); });
   const auto* literal = indices.as<ast::NumberLiteral>();
-  return is_plain() &&
-         (!literal || literal->value.as_double() >= static_cast<double>(frame().arguments.size()));
+  return kernel_.is_plain() &&
+         (!literal || literal->value.as_double() >= static_cast<double>(frames_.top().arguments.size()));
 }
 
-void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
+void MissingElements::mark_created(const ast::Expr& item, Creates creates) {
   const auto* slice = item.as<ast::Slice>();
   const auto* element = item.as<ast::Element>();
   const auto* binary = item.as<ast::Binary>();
@@ -55,47 +64,48 @@ void Lowerer::mark_created(const ast::Expr& item, Creates creates) {
 }
 
 // No array of a grid kernel grows.
-void Lowerer::mark_created(Expressions items, Creates creates) {
-  if (!is_plain()) return;
+void MissingElements::mark_created(Expressions items, Creates creates) {
+  if (!kernel_.is_plain()) return;
   for (const ast::ExprPtr& item : items) mark_created(*item, creates);
 }
 
-ExprPtr Lowerer::created_if_marked(const ast::Expr& written, const ExprPtr& part) {
+ExprPtr MissingElements::created_if_marked(const ast::Expr& written, const ExprPtr& part) {
   if (!created_.contains(&written)) return part;
   ExprPtr settled = builder_.settle(part);
   builder_.copy(make(part->span, Form::Create, {settled}));
   return settled;
 }
 
-Pieces Lowerer::created_if_marked(const ast::Expr& written, Pieces slice) {
+Pieces MissingElements::created_if_marked(const ast::Expr& written, Pieces slice) {
   if (!created_.contains(&written)) return slice;
-  settle(slice);
+  piece_lists_.settle(slice);
   if (kernel_.has_aliases) {
-    const ExprPtr array = copies_of({}, at(written.span));
-    const Restore listing(lists_aliases_, true);
-    for_each(std::move(slice), "", [&](const ExprPtr& item) {
-      append_aliases(array, as_pieces({item->is_part() ? created_if_marked(written, item) : item}),
-                     at(written.span));
+    const ExprPtr array = containers_.copies_of({}, frames_.shown(written.span));
+    const Restore listing = iteration_.listing_aliases();
+    iteration_.for_each(std::move(slice), "", [&](const ExprPtr& item) {
+      containers_.append_aliases(array,
+                                 as_pieces({item->is_part() ? created_if_marked(written, item) : item}),
+                                 frames_.shown(written.span));
     });
     return fresh(array);
   }
   Block creation = builder_.capture([&] {
     for (const Piece& piece : slice) create_each(written, piece);
   });
-  refuse_growing(held_by_index(slice), creation);
+  moves_.refuse_growing(moves_.held_by_index(slice), creation);
   builder_.splice(std::move(creation));
   return slice;
 }
 
-void Lowerer::create_each(const ast::Expr& written, const Piece& part_of_slice) {
+void MissingElements::create_each(const ast::Expr& written, const Piece& part_of_slice) {
   const ExprPtr& head = part_of_slice.parts[0];
   const EachItem create = [&](const ExprPtr& index) {
-    created_if_marked(written, make(at(written.span), Form::Element, {head, index}));
+    created_if_marked(written, make(frames_.shown(written.span), Form::Element, {head, index}));
   };
   if (part_of_slice.kind == Piece::Kind::Value) created_if_marked(written, head);
   for (const Piece& indices : part_of_slice.indices) {
     if (indices.kind != Piece::Kind::Range) {
-      for_each({indices}, "", create);
+      iteration_.for_each({indices}, "", create);
       continue;
     }
     const Values& ends = indices.parts;

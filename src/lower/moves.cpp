@@ -1,10 +1,10 @@
-// An alias of an element is known by its index. This guards the edits after which that would be another's.
+#include "src/lower/moves.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "src/core/alias_guards.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 namespace {
@@ -23,22 +23,25 @@ ExprPtr created_by(const Stmt& stmt) {
 
 }  // namespace
 
+MoveGuards::MoveGuards(Lowering& all)
+    : kernel_(all.kernel), builder_(all.builder), iteration_(all.iteration) {}
+
 // Whether the statement itself may change the length of an array from before.
-bool Lowerer::may_move(const Stmt& stmt, VariableId first_own) const {
+bool MoveGuards::may_move(const Stmt& stmt, VariableId first_own) const {
   const auto* edit = stmt.as<Edit>();
   return stmt.as<Call>() ||
          (edit && edit->how != Edit::How::Reserve && !builder_.is_own_array(*edit->operands[0], first_own) &&
           !builder_.is_made_for_list(*edit->operands[0]));
 }
 
-bool Lowerer::may_move(const Block& block, VariableId first_own) const {
+bool MoveGuards::may_move(const Block& block, VariableId first_own) const {
   bool moves = false;
   for_each_stmt(block, [&](const Stmt& stmt) { moves |= may_move(stmt, first_own) || created_by(stmt); });
   return moves;
 }
 
 // `reverse` creates no element, so one that is missing stays undef in the list, whatever is stored later.
-bool Lowerer::may_fill_reversed(const Pieces& pieces, const Block& block) {
+bool MoveGuards::may_fill_reversed(const Pieces& pieces, const Block& block) {
   bool stores = false;
   for_each_stmt(block, [&](const Stmt& stmt) { stores |= stmt.as<Store>() != nullptr; });
   return stores && std::ranges::any_of(pieces, [](const Piece& piece) {
@@ -47,13 +50,13 @@ bool Lowerer::may_fill_reversed(const Pieces& pieces, const Block& block) {
 }
 
 // Ends the kernel unless all these elements exist.
-void Lowerer::guard_missing(const Pieces& held) {
+void MoveGuards::guard_missing(const Pieces& held) {
   for (const Piece& piece : held)
     refuse_moving(piece, piece.parts[0], Moves::FromEndOrMissing, piece.parts[0]->span);
 }
 
 // Each as an Array or a Slice. The pieces are settled.
-Pieces Lowerer::held_by_index(const Pieces& pieces) {
+Pieces MoveGuards::held_by_index(const Pieces& pieces) {
   Pieces held;
   for (const Piece& piece : pieces) {
     if (piece.is_fresh) continue;
@@ -65,7 +68,7 @@ Pieces Lowerer::held_by_index(const Pieces& pieces) {
   return held;
 }
 
-void Lowerer::refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span) {
+void MoveGuards::refuse_moving(const Piece& held, const ExprPtr& edited, Moves moves, Span span) {
   const Die refusal = alias_guard("changing the length of an array while a list holds its elements",
                                   "copy the list to a `my` array first");
   const auto refuse_if_outside = [&](const ExprPtr& least, const ExprPtr& greatest) {
@@ -80,14 +83,14 @@ void Lowerer::refuse_moving(const Piece& held, const ExprPtr& edited, Moves move
       if (indices.kind == Piece::Kind::Range) {
         refuse_if_outside(indices.parts[0], indices.parts[1]);
       } else if (!indices.are_in_range) {
-        for_each({indices}, "", [&](const ExprPtr& index) { refuse_if_outside(index, index); });
+        iteration_.for_each({indices}, "", [&](const ExprPtr& index) { refuse_if_outside(index, index); });
       }
     }
   });
   if (!tests.empty()) builder_.branch(make(span, Form::MayBeSame, {held.parts[0], edited}), std::move(tests));
 }
 
-void Lowerer::refuse_moving(const Pieces& held, Block& effects, VariableId first_own) {
+void MoveGuards::refuse_moving(const Pieces& held, Block& effects, VariableId first_own) {
   if (held.empty() || kernel_.has_aliases) return;
   effects = builder_.capture([&] {
     for (Stmt& stmt : effects) {
@@ -108,7 +111,7 @@ void Lowerer::refuse_moving(const Pieces& held, Block& effects, VariableId first
 }
 
 // A whole array among them would get the new elements too.
-void Lowerer::refuse_growing(const Pieces& held, Block& effects) {
+void MoveGuards::refuse_growing(const Pieces& held, Block& effects) {
   if (held.empty() || kernel_.has_aliases) return;
   effects = builder_.capture([&] {
     for (Stmt& stmt : effects) {

@@ -26,6 +26,11 @@ struct Piece {
 };
 using Pieces = std::vector<Piece>;
 
+// The most elements of a grid kernel's local array, or values in a list whose length is known.
+inline constexpr std::int64_t longest_list = 8192;
+// A loop over more constants than this runs over a table, and is not unrolled.
+inline constexpr std::size_t most_unrolled_constants = 8;
+
 inline Pieces as_pieces(const Values& values) {
   Pieces pieces;
   for (const ExprPtr& value : values) pieces.push_back({Piece::Kind::Value, {value}});
@@ -47,6 +52,9 @@ inline ExprPtr operation(Operator op, const ExprPtr& left, const ExprPtr& right)
 }
 inline ExprPtr plus(const ExprPtr& left, Int128 right) {
   return operation(Operator::Add, left, make_integer(left->span, right));
+}
+inline ExprPtr minus(const ExprPtr& left, const ExprPtr& right) {
+  return operation(Operator::Subtract, left, right);
 }
 inline ExprPtr length_of(const ExprPtr& array) { return make(array->span, Form::Length, {array}); }
 inline ExprPtr element_at(const ExprPtr& array, Int128 index) {

@@ -1,4 +1,4 @@
-// Going on past Perl that is outside the subset, so that all such places are listed at once.
+#include "src/lower/refusals.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "src/lower/library.hpp"
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/deadline.hpp"
 #include "src/syntax/children.hpp"
@@ -38,12 +38,14 @@ auto place_of(const Diagnostic& diagnostic) {
 
 }  // namespace
 
+Refusals::Refusals(Lowering& all) : builder_(all.builder), frames_(all.frames) {}
+
 // Leaves the frames as they were, if `build` is refused.
-std::optional<Diagnostic> Lowerer::refusal_of(const std::function<void()>& build) {
-  const std::size_t depth = frames_.size();
-  const std::size_t lexicals = frame().lexicals.size();
-  const std::size_t loops = frame().loops.size();
-  const int branch_depth = frame().branch_depth;
+std::optional<Diagnostic> Refusals::refusal_of(const std::function<void()>& build) {
+  const std::size_t depth = frames_.depth();
+  const std::size_t lexicals = frames_.top().lexicals.size();
+  const std::size_t loops = frames_.top().loops.size();
+  const int branch_depth = frames_.top().branch_depth;
   Diagnostic refusal;
   try {
     build();
@@ -52,17 +54,25 @@ std::optional<Diagnostic> Lowerer::refusal_of(const std::function<void()>& build
     refusal = error.diagnostic();
     if (refusal.code != Code::NotSupported || refusals_.size() >= most_refusals || builder_.is_full()) throw;
   }
-  while (frames_.size() > depth) frames_.pop_back();
-  frame().lexicals.resize(lexicals);
-  frame().loops.resize(loops);
-  frame().branch_depth = branch_depth;
+  while (frames_.depth() > depth) frames_.pop();
+  frames_.top().lexicals.resize(lexicals);
+  frames_.top().loops.resize(loops);
+  frames_.top().branch_depth = branch_depth;
   return refusal;
 }
 
-Restore<int> Lowerer::one_level_deeper(Span span) {
+std::optional<Diagnostic> Refusals::set_aside(const std::function<void()>& build) {
+  const std::size_t known = refusals_.size();
+  std::optional<Diagnostic> refusal = refusal_of(build);
+  if (refusals_.size() > known) refusal = refusals_[known];
+  refusals_.resize(known);
+  return refusal;
+}
+
+Restore<int> Refusals::one_level_deeper(Span span) {
   Deadline::poll();
   if (levels_ == most_levels) {
-    not_supported(at(span),
+    not_supported(frames_.shown(span),
                   fmt::format("code that is over {} levels deep once its helpers and constants are inlined",
                               most_levels),
                   "split it into several statements, with variables for the parts");
@@ -71,7 +81,7 @@ Restore<int> Lowerer::one_level_deeper(Span span) {
 }
 
 // The rest of a refused statement is only looked over, and its variables are declared for those after it.
-void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build) {
+void Refusals::noting_refusals(const ast::Stmt& stmt, const std::function<void()>& build) {
   const auto note = [&](const std::function<void()>& attempt) {
     const std::optional<Diagnostic> refusal = refusal_of(attempt);
     if (refusal) refusals_.push_back(*refusal);
@@ -84,12 +94,12 @@ void Lowerer::noting_refusals(const ast::Stmt& stmt, const std::function<void()>
     if (!declared) return;
     for (const ast::ExprPtr& target : declared->targets) {
       if (const auto* named = target->as<ast::Variable>())
-        declare(named->name, make_undef(expr.span), expr.span);
+        frames_.declare(named->name, make_undef(expr.span), expr.span);
     }
   });
 }
 
-void Lowerer::raise_refusals() {
+void Refusals::raise_refusals() {
   if (refusals_.empty()) return;
   std::ranges::stable_sort(refusals_, {}, place_of);
   const auto repeats = std::ranges::unique(refusals_, {}, place_of);

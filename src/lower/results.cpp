@@ -1,75 +1,85 @@
-// Lowering the values that subs, blocks and choices yield.
+#include "src/lower/results.hpp"
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 
-Lowerer::Result Lowerer::new_result(Context context, Span site, bool stands_in) {
+Results::Results(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      refusals_(all.refusals),
+      statements_(all.statements),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      piece_lists_(all.piece_lists) {}
+
+Result Results::new_result(Context context, Span site, bool stands_in) {
   const bool is_list = context == Context::List || context == Context::PaddedList;
   Result result{context, site,
                 is_list && (hindsight_.has(Need::ResultList, site) || (stands_in && kernel_.has_aliases))
-                    ? new_array(Pieces{}, at(site))
+                    ? containers_.new_array(Pieces{}, frames_.shown(site))
                     : nullptr};
   result.stands_in = stands_in;
-  if (stands_in && result.list) standing_for_aliases(result.list);
+  if (stands_in && result.list) containers_.standing_for_aliases(result.list);
   return result;
 }
 
-void Lowerer::deliver(const ast::Expr& expr, Result* result) {
+void Results::deliver(const ast::Expr& expr, Result* result) {
   const auto* called = expr.as<ast::Call>();
   const auto* comma = expr.as<ast::List>();
   const auto* choice = expr.as<ast::Ternary>();
   const bool never_yields =
       expr.as<ast::Return>() || expr.as<ast::LoopControl>() || (called && called->name == "die");
   if (!result || result->context == Context::Void || never_yields) {
-    effect(expr);
+    expressions_.effect(expr);
   } else if (result->context == Context::Callers) {
     deliver_to_caller(expr, *result);
   } else if (result->list && comma && comma->items.size() == 1) {
     deliver(*comma->items[0], result);
   } else if (result->list && choice && result->context != Context::Scalar && may_be_list(expr)) {
-    const ExprPtr condition = scalar(*choice->condition);
-    Block then = in_branch([&] { deliver(*choice->if_true, result); });
-    builder_.branch(condition, std::move(then), in_branch([&] { deliver(*choice->if_false, result); }));
+    const ExprPtr condition = expressions_.scalar(*choice->condition);
+    Block then = frames_.in_branch([&] { deliver(*choice->if_true, result); });
+    builder_.branch(condition, std::move(then),
+                    frames_.in_branch([&] { deliver(*choice->if_false, result); }));
   } else {
-    deliver(
-        evaluate(expr, result->list && result->context != Context::Scalar ? Context::List : result->context),
-        at(expr.span), *result);
+    deliver(expressions_.evaluate(
+                expr, result->list && result->context != Context::Scalar ? Context::List : result->context),
+            frames_.shown(expr.span), *result);
   }
 }
 
 // Both contexts are lowered, and the call picks one. What is refused only in scalar context is so only then.
-void Lowerer::deliver_to_caller(const ast::Expr& expr, const Result& result) {
+void Results::deliver_to_caller(const ast::Expr& expr, const Result& result) {
   Result as_list{.context = Context::List, .list = result.list};
   Result as_scalar{.context = Context::Scalar, .list = result.list};
   if (!may_be_list(expr)) return deliver(expr, &as_scalar);
 
-  const Span span = at(expr.span);
-  Block list = in_branch([&] { deliver(expr, &as_list); });
+  const Span span = frames_.shown(expr.span);
+  Block list = frames_.in_branch([&] { deliver(expr, &as_list); });
   Block single;
-  const std::size_t known = refusals_.size();
-  std::optional<Diagnostic> refusal =
-      refusal_of([&] { single = in_branch([&] { deliver(expr, &as_scalar); }); });
-  if (refusals_.size() > known) refusal = refusals_[known];
-  refusals_.resize(known);
+  const std::optional<Diagnostic> refusal =
+      refusals_.set_aside([&] { single = frames_.in_branch([&] { deliver(expr, &as_scalar); }); });
   if (refusal)
     single = {
         {span, Die{{refusal->message + ", as the kernel is called in scalar context"}, {}, refusal->code}}};
   builder_.branch(make(span, Form::WantsList), std::move(list), std::move(single));
 }
 
-void Lowerer::deliver(Pieces pieces, Span span, Result& result) {
+void Results::deliver(Pieces pieces, Span span, Result& result) {
   if (result.context == Context::Void) return;
   if (result.context == Context::Scalar && pieces.empty()) {
     return deliver(as_pieces({make_undef(span)}), span, result);
   }
-  if (result.stands_in) settle(pieces);
-  if (result.stands_in && result.list) return append_aliases(result.list, std::move(pieces), span);
-  if (result.list) return append(result.list, pieces, span);
+  if (result.stands_in) piece_lists_.settle(pieces);
+  if (result.stands_in && result.list)
+    return containers_.append_aliases(result.list, std::move(pieces), span);
+  if (result.list) return containers_.append(result.list, pieces, span);
 
-  const std::optional<Values> values = counted(pieces);
+  const std::optional<Values> values = piece_lists_.counted(pieces);
   if (!values || (result.context == Context::List && result.fewest && *result.fewest != values->size())) {
-    if (is_plain()) return hindsight_.learn(Need::ResultList, result.site);
+    if (kernel_.is_plain()) return hindsight_.learn(Need::ResultList, result.site);
     not_supported(span, "a list whose length depends on the path taken, in a grid kernel",
                   "give the same number of values on each path");
   }
@@ -84,7 +94,7 @@ void Lowerer::deliver(Pieces pieces, Span span, Result& result) {
 }
 
 // Emits the code that delivers a result, and gives the values.
-Pieces Lowerer::collect(Result& result, Block body, Span span) {
+Pieces Results::collect(Result& result, Block body, Span span) {
   Values collected;
   for (std::size_t at = 0; at < result.values.size(); ++at) {
     if (at >= result.fewest) builder_.emit(span, Assign{result.values[at], make_undef(span)});
@@ -97,31 +107,31 @@ Pieces Lowerer::collect(Result& result, Block body, Span span) {
   return result.list ? fresh(result.list) : as_pieces(collected);
 }
 
-Pieces Lowerer::block_values(const ast::Block& block, Context context, bool stands_in) {
+Pieces Results::block_values(const ast::Block& block, Context context, bool stands_in) {
   if (const ast::Expr* only = sole_expression(block)) {
     Pieces yielded;
-    in_scope([&] { yielded = evaluate(*only, context); });
+    frames_.in_scope([&] { yielded = expressions_.evaluate(*only, context); });
     return yielded;
   }
   Result result = new_result(context, block.span, stands_in);
-  Block body = builder_.capture([&] { this->block(block, &result); });
-  return collect(result, std::move(body), at(block.span));
+  Block body = builder_.capture([&] { statements_.block(block, &result); });
+  return collect(result, std::move(body), frames_.shown(block.span));
 }
 
 // Perl gives a block of one statement no scope, so a lone `if` may yield the very variable.
-Pieces Lowerer::do_block(const ast::Block& block, Context context) {
+Pieces Results::do_block(const ast::Block& block, Context context) {
   return block_values(block, context, block.statements.size() == 1);
 }
 
 // The list that `arm` delivers, given the condition's truth.
-Pieces Lowerer::chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm,
+Pieces Results::chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm,
                             Span site, Context context) {
   Result result = new_result(context, site, true);
   Block body = builder_.capture([&] {
-    Block then = in_branch([&] { arm(true, result); });
-    builder_.branch(condition, std::move(then), in_branch([&] { arm(false, result); }));
+    Block then = frames_.in_branch([&] { arm(true, result); });
+    builder_.branch(condition, std::move(then), frames_.in_branch([&] { arm(false, result); }));
   });
-  return collect(result, std::move(body), at(site));
+  return collect(result, std::move(body), frames_.shown(site));
 }
 
 }  // namespace percuda::core

@@ -1,10 +1,10 @@
-// Lowering statements.
+#include "src/lower/statements.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/support/deadline.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/restore.hpp"
@@ -30,38 +30,58 @@ std::string_view word_for(ast::LoopJump jump) {
 
 }  // namespace
 
+StatementLowering::StatementLowering(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      refusals_(all.refusals),
+      results_(all.results),
+      expressions_(all.expressions),
+      missing_(all.missing),
+      iteration_(all.iteration),
+      list_functions_(all.list_functions),
+      subs_(all.subs),
+      exceptions_(all.exceptions),
+      locals_(all.locals),
+      arguments_(all.arguments) {}
+
 // With a result, the last statement delivers its value.
-void Lowerer::block(const ast::Block& block, Result* result) {
-  in_scope([&] { statements(block, 0, result); });
-  if (result && block.statements.empty()) deliver({}, at(block.span), *result);
+void StatementLowering::block(const ast::Block& block, Result* result) {
+  frames_.in_scope([&] { statements(block, 0, result); });
+  if (result && block.statements.empty()) results_.deliver({}, frames_.shown(block.span), *result);
 }
 
-void Lowerer::statements(const ast::Block& block, std::size_t first, Result* result) {
+void StatementLowering::statements(const ast::Block& block, std::size_t first, Result* result) {
   for (std::size_t position = first; position < block.statements.size(); ++position) {
     const ast::Stmt& stmt = block.statements[position];
-    if (const ast::Sub* sub = frame().callee ? frame().callee->sub : nullptr; sub && &sub->body == &block) {
-      frame().statement = stmt.span;
-      if (hindsight_.has(Need::ArgumentList, stmt.span)) gather_arguments(at(stmt.span));
+    if (const ast::Sub* sub = frames_.top().callee ? frames_.top().callee->sub : nullptr;
+        sub && &sub->body == &block) {
+      frames_.top().statement = stmt.span;
+      if (hindsight_.has(Need::ArgumentList, stmt.span))
+        arguments_.gather_arguments(frames_.shown(stmt.span));
     }
     const bool is_last = position + 1 == block.statements.size();
     const auto* plain = stmt.as<ast::ExprStmt>();
     if (plain && !is_last && local_in(*plain->expr)) {
-      const Restore level = one_level_deeper(stmt.span);
-      return noting_refusals(
-          stmt, [&] { with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
+      const Restore level = refusals_.one_level_deeper(stmt.span);
+      return refusals_.noting_refusals(
+          stmt, [&] { locals_.with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
     }
-    noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); });
+    refusals_.noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); });
   }
 }
 
-void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
+void StatementLowering::statement(const ast::Stmt& stmt, Result* result) {
   Deadline::poll();
-  const Restore level = one_level_deeper(stmt.span);
-  const Restore silence(builder_.silence,
-                        frame().surroundings.in_library ? builder_.silence : frame().surroundings.silence);
-  const Span span = at(stmt.span);
+  const Restore level = refusals_.one_level_deeper(stmt.span);
+  const Restore silence(builder_.silence, frames_.top().surroundings.in_library
+                                              ? builder_.silence
+                                              : frames_.top().surroundings.silence);
+  const Span span = frames_.shown(stmt.span);
   match(
-      stmt.node, [&](const ast::ExprStmt& plain) { deliver(*plain.expr, std::exchange(result, nullptr)); },
+      stmt.node,
+      [&](const ast::ExprStmt& plain) { results_.deliver(*plain.expr, std::exchange(result, nullptr)); },
       [&](const ast::If& choice) { conditional(choice, std::exchange(result, nullptr)); },
       [&](const ast::While& loop) { while_loop(stmt, loop); },
       [&](const ast::Foreach& loop) { foreach_loop(stmt, loop); },
@@ -69,37 +89,38 @@ void Lowerer::statement(const ast::Stmt& stmt, Result* result) {
         const LabelId end = builder_.label();
         loop_body({stmt.label, end, end}, bare.block, std::exchange(result, nullptr));
       },
-      [&](const ast::Try& attempt) { try_catch(attempt, std::exchange(result, nullptr), span); },
+      [&](const ast::Try& attempt) { exceptions_.try_catch(attempt, std::exchange(result, nullptr), span); },
       [&](const ast::Use& use) {
-        frame().surroundings.apply(use);
+        frames_.top().surroundings.apply(use);
         if (use.enables && use.module.starts_with("big")) {
           not_supported(span, "`use " + use.module + "`", "leave it out");
         }
         // A name that is bound to no closure stands for the built-in.
-        for (const std::string_view name : use.builtins) bind(fmt::format("&{}", name), make_undef(span));
+        for (const std::string_view name : use.builtins)
+          frames_.bind(fmt::format("&{}", name), make_undef(span));
       },
       [&](const ast::Package&) { not_supported(span, "`package` inside a sub", "move it out of the sub"); },
       [&](const ast::SubDefinition& inner) {
         // The name is bound first, so that the sub can call itself.
-        bind("&" + inner.sub->name, make(span, Closure{closures_.size()}));
-        closure_over_here(inner.sub.get(), nullptr, span);
+        frames_.bind("&" + inner.sub->name, make(span, Closure{subs_.next_closure()}));
+        subs_.closure_over_here(inner.sub.get(), nullptr, span);
       },
       [&](const ast::Unparsed& unparsed) { throw Error(unparsed.reason); });
-  if (result) deliver({}, span, *result);
+  if (result) results_.deliver({}, span, *result);
 }
 
-void Lowerer::conditional(const ast::If& choice, Result* result) {
+void StatementLowering::conditional(const ast::If& choice, Result* result) {
   const auto build = [&] {
-    ExprPtr condition = scalar(*choice.condition);
+    ExprPtr condition = expressions_.scalar(*choice.condition);
     // With no arm to run, the statement's value is the condition's.
     const bool yields_condition = result && result->context != Context::Void && !choice.otherwise;
     if (yields_condition) {
       condition = result->stands_in ? builder_.stand_in(condition) : builder_.copy(condition);
     }
-    Block then = in_branch([&] { block(choice.then, result); });
-    Block otherwise = in_branch([&] {
+    Block then = frames_.in_branch([&] { block(choice.then, result); });
+    Block otherwise = frames_.in_branch([&] {
       if (choice.otherwise) block(*choice.otherwise, result);
-      if (yields_condition) deliver(as_pieces({condition}), condition->span, *result);
+      if (yields_condition) results_.deliver(as_pieces({condition}), condition->span, *result);
     });
     if (choice.negated) std::swap(then, otherwise);
     builder_.branch(condition, std::move(then), std::move(otherwise));
@@ -107,24 +128,24 @@ void Lowerer::conditional(const ast::If& choice, Result* result) {
   if (choice.is_modifier) {
     build();
   } else {
-    in_scope(build);
+    frames_.in_scope(build);
   }
 }
 
-void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
-  const Span span = at(stmt.span);
+void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
+  const Span span = frames_.shown(stmt.span);
   const LoopLabels labels{stmt.label, builder_.label(), builder_.label()};
   const auto test = [&] {
     if (!loop.condition) return;
-    const ExprPtr condition = scalar(*loop.condition);
+    const ExprPtr condition = expressions_.scalar(*loop.condition);
     Block stay;
     Block leave{{condition->span, Leave{labels.last}}};
     if (loop.negated) std::swap(stay, leave);
     builder_.branch(condition, std::move(stay), std::move(leave));
   };
-  in_scope([&] {
-    if (loop.initialiser) effect(*loop.initialiser);
-    Block body = in_branch([&] {
+  frames_.in_scope([&] {
+    if (loop.initialiser) expressions_.effect(*loop.initialiser);
+    Block body = frames_.in_branch([&] {
       const ast::Expr* only = sole_expression(loop.body);
       const bool tests_last = loop.is_modifier && only && only->as<ast::Do>();
       if (!tests_last) test();
@@ -135,7 +156,7 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
         loop_body(labels, loop.body);
       }
       if (loop.continuation) continuation(labels, *loop.continuation);
-      if (loop.step) effect(*loop.step);
+      if (loop.step) expressions_.effect(*loop.step);
       if (tests_last) test();
     });
     builder_.emit(span,
@@ -143,24 +164,24 @@ void Lowerer::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
   });
 }
 
-void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
+void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   const std::string name = loop_variable_name(loop.variable);
-  mark_created({&loop.list, 1}, Creates::Elements);
+  missing_.mark_created({&loop.list, 1}, Creates::Elements);
   const VariableId first_own = builder_.next_variable();
   const std::vector<ast::ExprPtr> items = flatten(loop.list);
   const std::optional<Pieces> in_place =
-      items.size() == 1 ? grep_in_place(*items[0], stmt.span) : std::nullopt;
-  Pieces pieces = in_place ? *in_place : evaluate(*loop.list, Context::List);
-  const bool is_live = is_plain() && pieces.size() == 1;
-  const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !lexical(name);
+      items.size() == 1 ? list_functions_.grep_in_place(*items[0], stmt.span) : std::nullopt;
+  Pieces pieces = in_place ? *in_place : expressions_.evaluate(*loop.list, Context::List);
+  const bool is_live = kernel_.is_plain() && pieces.size() == 1;
+  const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !frames_.lexical(name);
   const LabelId last = builder_.label();
-  Block trips = in_branch([&] {
-    const Restore sites(sites_, {at(stmt.span)});
-    for_each(
+  Block trips = frames_.in_branch([&] {
+    const Restore sites = iteration_.standing_for({frames_.shown(stmt.span)});
+    iteration_.for_each(
         std::move(pieces), name,
         [&](const ExprPtr& item) {
-          bind(name, item);
-          if (sets_outer) bind("$::" + name.substr(1), item);
+          frames_.bind(name, item);
+          if (sets_outer) frames_.bind("$::" + name.substr(1), item);
           const LoopLabels labels{stmt.label, builder_.label(), last};
           loop_body(labels, loop.body);
           if (loop.continuation) continuation(labels, *loop.continuation);
@@ -169,31 +190,31 @@ void Lowerer::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
   });
   if (in_place && !builder_.stores_without_moving(trips, first_own))
     hindsight_.learn(Need::Copies, stmt.span);
-  builder_.emit(at(stmt.span), Region{last, std::move(trips)});
+  builder_.emit(frames_.shown(stmt.span), Region{last, std::move(trips)});
 }
 
-void Lowerer::loop_body(const LoopLabels& labels, const ast::Block& body, Result* result) {
-  const Span span = at(body.span);
-  frame().loops.push_back(labels);
-  Block trip = in_branch([&] { block(body, result); });
-  if (const std::optional<LabelId> redo = frame().loops.back().redo) {
+void StatementLowering::loop_body(const LoopLabels& labels, const ast::Block& body, Result* result) {
+  const Span span = frames_.shown(body.span);
+  frames_.top().loops.push_back(labels);
+  Block trip = frames_.in_branch([&] { block(body, result); });
+  if (const std::optional<LabelId> redo = frames_.top().loops.back().redo) {
     trip.push_back({span, Leave{labels.next}});
     Block attempt = builder_.capture([&] { builder_.emit(span, Region{*redo, std::move(trip)}); });
     trip = builder_.capture([&] { builder_.emit(span, Loop{std::move(attempt)}); });
   }
-  frame().loops.pop_back();
+  frames_.top().loops.pop_back();
   builder_.emit(span, Region{labels.next, std::move(trip)});
 }
 
 // Perl's `next` in a `continue` block starts that block again, and `redo` goes back to the loop's body.
-void Lowerer::continuation(const LoopLabels& labels, const ast::Block& body) {
-  frame().loops.push_back({.name = labels.name, .last = labels.last, .is_continuing = true});
-  builder_.splice(in_branch([&] { block(body); }));
-  frame().loops.pop_back();
+void StatementLowering::continuation(const LoopLabels& labels, const ast::Block& body) {
+  frames_.top().loops.push_back({.name = labels.name, .last = labels.last, .is_continuing = true});
+  builder_.splice(frames_.in_branch([&] { block(body); }));
+  frames_.top().loops.pop_back();
 }
 
-void Lowerer::loop_control(const ast::LoopControl& control, Span span) {
-  std::vector<LoopLabels>& loops = frame().loops;
+void StatementLowering::loop_control(const ast::LoopControl& control, Span span) {
+  std::vector<LoopLabels>& loops = frames_.top().loops;
   const auto loop = std::find_if(loops.rbegin(), loops.rend(), [&](const LoopLabels& candidate) {
     return control.label.empty() || candidate.name == control.label;
   });

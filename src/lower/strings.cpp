@@ -1,9 +1,9 @@
-// Lowering strings, which can be read but not built.
+#include "src/lower/strings.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 namespace {
@@ -47,18 +47,26 @@ std::optional<std::string> constant_text(const Expr& expr) {
 
 }  // namespace
 
-ExprPtr Lowerer::string(const ast::StringLiteral& quoted, Span span) {
+StringLowering::StringLowering(Lowering& all)
+    : builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      expressions_(all.expressions),
+      piece_lists_(all.piece_lists),
+      calls_(all.calls) {}
+
+ExprPtr StringLowering::string(const ast::StringLiteral& quoted, Span span) {
   std::string bytes;
   for (const auto& part : quoted.parts) {
     const auto* inner = std::get_if<ast::ExprPtr>(&part);
     if (inner && may_be_list(**inner)) refuse_building(span);
-    const ExprPtr value = inner ? scalar(**inner) : nullptr;
+    const ExprPtr value = inner ? expressions_.scalar(**inner) : nullptr;
     const std::optional<std::string> text = inner ? constant_text(*value) : std::get<std::string>(part);
     if (!text && quoted.parts.size() == 1) return make(span, TextOp::Whole, {value});
     if (!text) refuse_building(span);
     bytes += *text;
   }
-  if (!frame().surroundings.in_library &&
+  if (!frames_.top().surroundings.in_library &&
       std::ranges::any_of(span.text(), [](unsigned char byte) { return byte > INT8_MAX; })) {
     not_supported(span, "a string with characters beyond ASCII, whose bytes depend on `use utf8`",
                   "write its bytes as \\xC3\\xA9");
@@ -67,12 +75,12 @@ ExprPtr Lowerer::string(const ast::StringLiteral& quoted, Span span) {
 }
 
 // A locale has its own order of strings, and its own decimal point.
-void Lowerer::refuse_under_locale(Span span, const std::string& construct) {
-  if (!frame().surroundings.use_locale) return;
+void StringLowering::refuse_under_locale(Span span, const std::string& construct) {
+  if (!frames_.top().surroundings.use_locale) return;
   not_supported(span, construct + " under `use locale`", "say `no locale` in the sub, if it needs none");
 }
 
-ExprPtr Lowerer::string_operator(BinaryOp op, Span span, Values operands) {
+ExprPtr StringLowering::string_operator(BinaryOp op, Span span, Values operands) {
   if (op == BinaryOp::TextEqual) return make(span, TextOp::Equal, std::move(operands));
   const auto compared = [&] {
     refuse_under_locale(span, "ordering strings");
@@ -97,15 +105,16 @@ ExprPtr Lowerer::string_operator(BinaryOp op, Span span, Values operands) {
   return builder_.literal(span, std::move(repeated));
 }
 
-std::optional<Pieces> Lowerer::string_function(const std::string& name, const ast::Call& call, Span span,
-                                               Context context) {
+std::optional<Pieces> StringLowering::string_function(const std::string& name, const ast::Call& call,
+                                                      Span span, Context context) {
   if (name == "split") {
     const Pieces fields = split(call, span);
-    return context == Context::Scalar ? as_pieces({count_of(fields, span)}) : fields;
+    return context == Context::Scalar ? as_pieces({piece_lists_.count_of(fields, span)}) : fields;
   }
   const auto* function = std::ranges::find(string_functions, name, &StringFunction::name);
   if (function == string_functions.end()) return std::nullopt;
-  Values arguments = call.arguments.empty() ? Values{variable("$_", span)} : scalars(call.arguments);
+  Values arguments =
+      call.arguments.empty() ? Values{variables_.variable("$_", span)} : expressions_.scalars(call.arguments);
   if (function->op == TextOp::Substring && arguments.size() > function->most) refuse_building(span);
   require_count(name, span, arguments.size(), function->least, function->most);
   if (function->op != TextOp::Substring && arguments.size() == 2) {
@@ -114,19 +123,19 @@ std::optional<Pieces> Lowerer::string_function(const std::string& name, const as
   return as_pieces({make(span, function->op, std::move(arguments))});
 }
 
-Pieces Lowerer::split(const ast::Call& call, Span span) {
-  Values arguments = scalars(call.arguments);
+Pieces StringLowering::split(const ast::Call& call, Span span) {
+  Values arguments = expressions_.scalars(call.arguments);
   if (arguments.empty()) arguments.push_back(builder_.literal(span, " "));
-  if (arguments.size() == 1) arguments.push_back(variable("$_", span));
+  if (arguments.size() == 1) arguments.push_back(variables_.variable("$_", span));
   const auto* separator = arguments[0]->as<Literal>();
   if (!separator) not_supported(span, "`split` at a pattern", "split it before the call, and pass the array");
   if (!separator->bytes.empty() && separator->bytes != " ") {
     arguments.resize(3, make_integer(span, 0));
-    return fresh(own_library_function("fields", arguments, span, Context::Scalar).front().parts[0]);
+    return fresh(calls_.own_library_function("fields", arguments, span, Context::Scalar).front().parts[0]);
   }
   if (arguments.size() > 2) not_supported(span, "this `split` with a limit", "take a slice of its result");
   if (separator->bytes.empty()) return {{Piece::Kind::Bytes, {arguments[1]}}};
-  return fresh(own_library_function("words", {arguments[1]}, span, Context::Scalar).front().parts[0]);
+  return fresh(calls_.own_library_function("words", {arguments[1]}, span, Context::Scalar).front().parts[0]);
 }
 
 }  // namespace percuda::core

@@ -1,4 +1,4 @@
-// Lowering helpers and closures. One is inlined unless it calls itself.
+#include "src/lower/subs.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <iterator>
 #include <utility>
 
-#include "src/lower/lowerer.hpp"
+#include "src/lower/lowering.hpp"
 #include "src/support/restore.hpp"
 
 namespace percuda::core {
@@ -29,7 +29,25 @@ bool was_read_as_list_operator(const ast::Call& call, Span span) {
 
 }  // namespace
 
-ExprPtr Lowerer::closure(Callee callee, Span span) {
+SubLowering::SubLowering(Lowering& all)
+    : hindsight_(all.hindsight),
+      kernel_(all.kernel),
+      builder_(all.builder),
+      frames_(all.frames),
+      variables_(all.variables),
+      statements_(all.statements),
+      results_(all.results),
+      expressions_(all.expressions),
+      containers_(all.containers),
+      lists_(all.lists),
+      missing_(all.missing),
+      moves_(all.moves),
+      piece_lists_(all.piece_lists),
+      closure_values_(all.closure_values),
+      exceptions_(all.exceptions),
+      arguments_(all.arguments) {}
+
+ExprPtr SubLowering::closure(Callee callee, Span span) {
   if (!callee.closure) {
     // A named sub is the same closure wherever it is mentioned.
     const auto known = std::ranges::find_if(closures_, [&](const Callee& other) {
@@ -42,39 +60,41 @@ ExprPtr Lowerer::closure(Callee callee, Span span) {
 }
 
 // It sees $_ as it is when it is called.
-ExprPtr Lowerer::closure_over_here(const ast::Sub* sub, const ast::Block* block, Span span, bool compares) {
-  Lexicals captured = frame().lexicals;
+ExprPtr SubLowering::closure_over_here(const ast::Sub* sub, const ast::Block* block, Span span,
+                                       bool compares) {
+  Lexicals captured = frames_.top().lexicals;
   std::erase_if(captured,
                 [](const auto& bound) { return bound.first == "$_" || bound.first.starts_with("$::"); });
-  return closure({sub, frame().surroundings, std::move(captured), block, compares, true}, span);
+  return closure({sub, frames_.top().surroundings, std::move(captured), block, compares, true}, span);
 }
 
-ExprPtr Lowerer::sub_reference(const std::string& name, Span span) {
-  ExprPtr inner = lexical("&" + name);
+ExprPtr SubLowering::sub_reference(const std::string& name, Span span) {
+  ExprPtr inner = frames_.lexical("&" + name);
   if (inner && inner->as<Closure>()) return inner;
-  const Meaning meaning = inner ? Meaning{} : look_up("&" + name, span);
+  const Meaning meaning = inner ? Meaning{} : variables_.look_up("&" + name, span);
   const auto* named = std::get_if<NamedSub>(&meaning);
   if (!named)
     not_supported(span, "a reference to a sub that is not in this file", "wrap the call in `sub { ... }`");
   return closure({named->sub, named->surroundings}, span);
 }
 
-Pieces Lowerer::code_call(const ast::CodeCall& call, Span span, Context context) {
-  ExprPtr code = scalar(*call.code);
+Pieces SubLowering::code_call(const ast::CodeCall& call, Span span, Context context) {
+  ExprPtr code = expressions_.scalar(*call.code);
   const std::optional<std::size_t> number = builder_.closure_in(*code);
-  if (!number && !is_plain()) {
+  if (!number && !kernel_.is_plain()) {
     not_supported(span, "a call through a code reference that a grid kernel did not put in a variable itself",
                   "call a named sub of the same file");
   }
   if (!number && !hindsight_.has(Need::ClosureValues)) hindsight_.learn(Need::ClosureValues);
   if (!number) code = builder_.copy(code);
-  mark_created(call.arguments, Creates::Slices);
-  const Pieces arguments = call.shares_arguments ? fresh(argument_array(span)) : pieces_of(call.arguments);
+  missing_.mark_created(call.arguments, Creates::Slices);
+  const Pieces arguments =
+      call.shares_arguments ? fresh(arguments_.argument_array(span)) : lists_.pieces_of(call.arguments);
   return number ? run(closures_[*number], arguments, span, context)
-                : call_value(code, arguments, span, context);
+                : closure_values_.call_value(code, arguments, span, context);
 }
 
-Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
+Pieces SubLowering::call_sub(const Callee& callee, const ast::Call& call, Span span, Context context) {
   if (call.assumed_constant && callee.sub->prototype != "" && !callee.surroundings.in_library) {
     not_supported(span, "a call without parentheses before a sign", fmt::format("write {}(...)", call.name));
   }
@@ -82,80 +102,80 @@ Pieces Lowerer::call_sub(const Callee& callee, const ast::Call& call, Span span,
     not_supported(span, "a call without parentheses before this operator",
                   fmt::format("write {}(...)", call.name));
   }
-  return run(callee, sub_arguments(*callee.sub, call), span, context);
+  return run(callee, arguments_.sub_arguments(*callee.sub, call), span, context);
 }
 
-Pieces Lowerer::run(const Callee& callee, Pieces arguments, Span span, Context context) {
+Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Context context) {
   if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
 
-  const bool is_running = std::ranges::any_of(frames_, [&](const Frame& caller) {
+  const bool is_running = std::ranges::any_of(frames_.all(), [&](const Frame& caller) {
     return caller.callee && caller.callee->span() == callee.span() &&
            caller.callee->closure == callee.closure;
   });
   if (is_running && !hindsight_.has(Need::OwnBody, callee.span()) && !callee.surroundings.in_library) {
-    if (!is_plain()) not_supported(span, "recursion in a grid kernel", "write it as a loop");
+    if (!kernel_.is_plain()) not_supported(span, "recursion in a grid kernel", "write it as a loop");
     hindsight_.learn(Need::OwnBody, callee.span());
   }
   const bool has_own_body = hindsight_.has(Need::OwnBody, callee.span());
-  if (frames_.size() > deepest_call) {
+  if (frames_.depth() > deepest_call) {
     not_supported(span, fmt::format("calls over {} deep", deepest_call), "merge some helpers");
   }
 
   Values leading;
   while (!arguments.empty() && (!has_own_body || leading.size() < most_separate_arguments)) {
-    const std::optional<Values> values = counted({arguments.front()});
+    const std::optional<Values> values = piece_lists_.counted({arguments.front()});
     if (!values) break;
     for (const ExprPtr& value : *values) leading.push_back(builder_.settle(value));
     arguments.erase(arguments.begin());
   }
-  const ExprPtr rest = arguments.empty() ? nullptr : copies_of(arguments, span);
+  const ExprPtr rest = arguments.empty() ? nullptr : containers_.copies_of(arguments, span);
   if (has_own_body) return call_own_body(callee, leading, rest, span, context);
 
-  const bool holds_arguments = is_plain() && callee.sub && keeps_using_arguments(*callee.sub, false);
+  const bool holds_arguments = kernel_.is_plain() && callee.sub && keeps_using_arguments(*callee.sub, false);
   if (holds_arguments && kernel_.has_aliases)
     std::ranges::transform(leading, leading.begin(), [&](const ExprPtr& one) { return lasting_alias(one); });
-  Result result = new_result(context, callee.span());
+  Result result = results_.new_result(context, callee.span());
   const VariableId first_own = builder_.next_variable();
   Block body = enter(callee, leading, rest, span, result, true);
-  if (holds_arguments) refuse_moving(held_by_index(as_pieces(leading)), body, first_own);
-  return collect(result, std::move(body), span);
+  if (holds_arguments) moves_.refuse_moving(moves_.held_by_index(as_pieces(leading)), body, first_own);
+  return results_.collect(result, std::move(body), span);
 }
 
 // The callee's code, which delivers to `result`.
-Block Lowerer::enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
-                     Result& result, bool is_inlined) {
+Block SubLowering::enter(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                         Result& result, bool is_inlined) {
   Values originals = rest ? builder_.originals_of(rest) : Values{};
   for (const ExprPtr& argument : leading) {
-    if (is_plain()) std::ranges::copy(builder_.originals_of(argument), std::back_inserter(originals));
+    if (kernel_.is_plain()) std::ranges::copy(builder_.originals_of(argument), std::back_inserter(originals));
   }
-  frames_.push_back({.callee = callee,
-                     .surroundings = callee.surroundings,
-                     .library_call = callee.surroundings.in_library ? std::optional(span) : std::nullopt,
-                     .is_inlined = is_inlined,
-                     .lexicals = callee.captured,
-                     .arguments = {leading.begin(), leading.end()},
-                     .rest = rest,
-                     .copied = std::move(originals),
-                     .first_own = builder_.next_variable(),
-                     .exit = builder_.label(),
-                     .result = result});
+  frames_.push({.callee = callee,
+                .surroundings = callee.surroundings,
+                .library_call = callee.surroundings.in_library ? std::optional(span) : std::nullopt,
+                .is_inlined = is_inlined,
+                .lexicals = callee.captured,
+                .arguments = {leading.begin(), leading.end()},
+                .rest = rest,
+                .copied = std::move(originals),
+                .first_own = builder_.next_variable(),
+                .exit = builder_.label(),
+                .result = result});
   if (callee.compares) {
-    bind("$::a", leading[0]);
-    bind("$::b", leading[1]);
+    frames_.bind("$::a", leading[0]);
+    frames_.bind("$::b", leading[1]);
   }
   Block code = builder_.capture([&] {
-    if (callee.sub && callee.sub->signature) bind_signature(*callee.sub->signature, span);
-    Block body =
-        builder_.capture([&] { block(callee.sub ? callee.sub->body : *callee.block, &frame().result); });
-    builder_.emit(span, Region{frame().exit, std::move(body)});
+    if (callee.sub && callee.sub->signature) arguments_.bind_signature(*callee.sub->signature, span);
+    Block body = builder_.capture(
+        [&] { statements_.block(callee.sub ? callee.sub->body : *callee.block, &frames_.top().result); });
+    builder_.emit(span, Region{frames_.top().exit, std::move(body)});
   });
-  result = frame().result;
-  frames_.pop_back();
+  result = frames_.top().result;
+  frames_.pop();
   return code;
 }
 
 // Perl makes an element that is missing only if the sub assigns to it.
-ExprPtr Lowerer::lasting_alias(const ExprPtr& argument) {
+ExprPtr SubLowering::lasting_alias(const ExprPtr& argument) {
   if (!may_be_alias(*argument) || argument->as<Read>()) return argument;
   const ExprPtr is_there =
       argument->is(Form::Element) ? builder_.copy(operation(Operator::Less, index_from_start(*argument),
@@ -166,13 +186,13 @@ ExprPtr Lowerer::lasting_alias(const ExprPtr& argument) {
 }
 
 // As against a copy that stands for one.
-bool Lowerer::is_very_element(const ExprPtr& argument) const {
+bool SubLowering::is_very_element(const ExprPtr& argument) const {
   const auto* whole = argument->is_part() ? argument->operands[0]->as<Read>() : nullptr;
-  return whole && !alias_copies_.contains(whole->variable) && builder_.originals_of(argument).empty();
+  return whole && !containers_.stands_for_aliases(whole->variable) && builder_.originals_of(argument).empty();
 }
 
 // A copy will do unless the sub may change the argument, or see it change.
-Passing Lowerer::passing_of(const Callee& callee, const ExprPtr& argument) const {
+Passing SubLowering::passing_of(const Callee& callee, const ExprPtr& argument) const {
   const auto* read = argument->as<Read>();
   if (!callee.sub || builder_.closure_in(*argument)) return {};
   if (kernel_.has_aliases) return Passing::of_alias(builder_, *argument);
@@ -188,19 +208,20 @@ Passing Lowerer::passing_of(const Callee& callee, const ExprPtr& argument) const
   return needs_alias ? Passing::of_alias(builder_, *argument) : Passing{};
 }
 
-Pieces Lowerer::emit_call(Call call, Span span, Context context) {
+Pieces SubLowering::emit_call(Call call, Span span, Context context) {
   const ExprPtr result =
       context == Context::Void ? nullptr : make(span, Read{call.results.emplace_back(builder_.temporary())});
   builder_.emit(span, std::move(call));
-  rethrow_after_call(span);
+  exceptions_.rethrow_after_call(span);
   if (!result) return {};
   return context == Context::Scalar ? as_pieces({result}) : fresh(result);
 }
 
-Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
-                              Context context) {
-  SubKey key{callee.span(),   callee.closure, context == Context::PaddedList ? Context::List : context, {},
-             rest != nullptr, is_caught_};
+Pieces SubLowering::call_own_body(const Callee& callee, const Values& leading, const ExprPtr& rest, Span span,
+                                  Context context) {
+  SubKey key{
+      callee.span(),   callee.closure,         context == Context::PaddedList ? Context::List : context, {},
+      rest != nullptr, exceptions_.is_caught()};
   Call call;
   Values copied = rest ? Values{rest} : Values{};
   for (ExprPtr argument : leading) {
@@ -224,8 +245,13 @@ Pieces Lowerer::call_own_body(const Callee& callee, const Values& leading, const
   return emit_call(std::move(call), span, context);
 }
 
+void SubLowering::add_dispatcher(Span span) {
+  sub_keys_.emplace_back();
+  kernel_.subs.push_back({"closure", span});
+}
+
 // The place among the kernel's subs of the one for such calls, which is lowered on first need.
-std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span) {
+std::size_t SubLowering::own_body(const Callee& callee, const SubKey& key, Span span) {
   const std::size_t place = std::ranges::find(sub_keys_, key) - sub_keys_.begin();
   if (place < sub_keys_.size()) return place;
   if (std::cmp_equal(std::ranges::count(sub_keys_, key.callee, &SubKey::callee), most_bodies_of_sub)) {
@@ -249,16 +275,16 @@ std::size_t Lowerer::own_body(const Callee& callee, const SubKey& key, Span span
                               : key.passing[position].unpack(builder_, carriers));
   }
 
-  const ExprPtr rest = key.has_rest ? standing_for_aliases(parameter("@_")) : nullptr;
+  const ExprPtr rest = key.has_rest ? containers_.standing_for_aliases(parameter("@_")) : nullptr;
   const auto build = [&] {
     Result result{key.context, callee.span(),
-                  key.context == Context::List ? new_array(Pieces{}, span) : nullptr};
+                  key.context == Context::List ? containers_.new_array(Pieces{}, span) : nullptr};
     Block body = enter(callee, leading, rest, span, result, false);
-    for (const Piece& piece : collect(result, std::move(body), span)) {
+    for (const Piece& piece : results_.collect(result, std::move(body), span)) {
       builder_.emit(span, Assign{sub.results.emplace_back(builder_.temporary()), piece.parts[0]});
     }
   };
-  sub.body = builder_.capture([&] { handing_on_errors(key.is_caught, span, build); });
+  sub.body = builder_.capture([&] { exceptions_.handing_on_errors(key.is_caught, span, build); });
   kernel_.subs[place] = std::move(sub);
   return place;
 }

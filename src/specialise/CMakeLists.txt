@@ -1,5 +1,6 @@
 percuda_library(specialise
-  SOURCES aliases.cpp arithmetic.cpp array_table.cpp blocks.cpp boxed_arithmetic.cpp boxes.cpp cells.cpp conversions.cpp edits.cpp
-          elements.cpp guards.cpp kind.cpp list_table.cpp lists.cpp memory_kinds.cpp records.cpp specialise.cpp statements.cpp
-          strings.cpp subs.cpp values.cpp variables.cpp widening.cpp writer.cpp
+  SOURCES aliases.cpp arithmetic.cpp array_table.cpp blocks.cpp boxed_arithmetic.cpp boxes.cpp cells.cpp
+          coercions.cpp conversions.cpp edits.cpp effects.cpp elements.cpp guards.cpp inputs.cpp kind.cpp
+          list_table.cpp lists.cpp loops.cpp memory_kinds.cpp messages.cpp records.cpp representations.cpp
+          specialise.cpp statements.cpp strings.cpp subs.cpp values.cpp variables.cpp widening.cpp writer.cpp
   LINKS percuda_core percuda_ir)

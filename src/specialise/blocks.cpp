@@ -1,11 +1,11 @@
-// Typing what threads do together: meetings, atomic functions and shared arrays.
+#include "src/specialise/blocks.hpp"
 
 #include <fmt/core.h>
 
 #include "src/ir/block.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::specialise {
@@ -28,8 +28,20 @@ bool is_word(Storage storage) { return info(storage).bytes == 4 || info(storage)
 
 }  // namespace
 
+BlockTyping::BlockTyping(Typing& all)
+    : source_(all.source),
+      signature_(all.signature),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      variables_(all.variables),
+      values_(all.values),
+      coercions_(all.coercions),
+      elements_(all.elements) {}
+
 // A kernel that only has atomic functions cannot tell what its blocks are like.
-void Typer::choose_block() {
+void BlockTyping::choose_block() {
   const std::size_t axes = signature_.grid_rank;
   kernel_.block = source_.block;
   if (kernel_.block.size() > axes) {
@@ -54,7 +66,7 @@ void Typer::choose_block() {
   }
 }
 
-ir::ExprPtr Typer::threads_along(int axis, const ir::ExprPtr& cells) const {
+ir::ExprPtr BlockTyping::threads_along(int axis, const ir::ExprPtr& cells) const {
   if (!source_.fills_blocks) return cells;
   const auto with = [](ir::Op op, const ir::ExprPtr& left, int right) {
     return ir::apply(op, {left, ir::integer(ir::Primitive::I64, right)});
@@ -63,21 +75,21 @@ ir::ExprPtr Typer::threads_along(int axis, const ir::ExprPtr& cells) const {
   return with(ir::Op::Multiply, with(ir::Op::Quotient, with(ir::Op::Add, cells, side - 1), side), side);
 }
 
-void Typer::block_call(const core::BlockCall& call, Span span) {
-  write(call.result, call.is_atomic() ? atomic(call, span) : meet(call, span), span);
+void BlockTyping::block_call(const core::BlockCall& call, Span span) {
+  variables_.write(call.result, call.is_atomic() ? atomic(call, span) : meet(call, span), span);
 }
 
-Value Typer::meet(const core::BlockCall& call, Span span) {
+Value BlockTyping::meet(const core::BlockCall& call, Span span) {
   ir::Perform meeting{routine_for(call.function)};
   if (meeting.routine == ir::Routine::SyncThreads) {
     writer_.emit(std::move(meeting));
-    return value({span, core::Constant{}});
+    return values_.value({span, core::Constant{}});
   }
   Sort sort = Sort::Int;
   if (meeting.routine == ir::Routine::Ballot) {
-    meeting.operands = {condition(*call.operands[0])};
+    meeting.operands = {values_.condition(*call.operands[0])};
   } else {
-    const std::vector<Value> given = numbers(call.operands, false);
+    const std::vector<Value> given = values_.numbers(call.operands, false);
     if (given[0].kind.sort != Sort::Bool) sort = given[0].kind.sort;
     meeting.operands = {arithmetic_.widen(given[0], sort, span),
                         ir::convert(ir::Primitive::I32, given[1].value),
@@ -91,18 +103,18 @@ Value Typer::meet(const core::BlockCall& call, Span span) {
 }
 
 // But for a sum, the operand is first made what the element would hold.
-Value Typer::atomic(const core::BlockCall& call, Span span) {
+Value BlockTyping::atomic(const core::BlockCall& call, Span span) {
   using enum core::BlockCall::Function;
   const core::Expr& element = *call.operands.back();
-  const Place found = place(element);
+  const Place found = elements_.place(element);
   const Value& row = found.array;
-  require_writable(row, element.span);
+  elements_.require_writable(row, element.span);
   const Storage storage = row.value->array_type().storage;
   const ir::Primitive type = ir::loaded_type(storage);
-  Value given = number(*call.operands[0], storage == Storage::U64);
+  Value given = values_.number(*call.operands[0], storage == Storage::U64);
   given.value = writer_.hold(given.value);
-  const ir::ExprPtr index = writer_.copy(checked_index(found, element));
-  Value old = defined(load(row, index, element.span), element);
+  const ir::ExprPtr index = writer_.copy(elements_.checked_index(found, element));
+  Value old = coercions_.defined(elements_.load(row, index, element.span), element);
   // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
   if (call.function != AtomicAdd || given.kind.sort != Sort::Wide)
     arrays_.note_content(row.kind, given.kind, span);
@@ -117,18 +129,18 @@ Value Typer::atomic(const core::BlockCall& call, Span span) {
     }
     typed.body = writer_.capture([&] {
       const Value sum = arithmetic_.apply({core::Operator::Add}, {old, given}, storage == Storage::U64, span);
-      typed.value = stored_form(row, sum, span);
+      typed.value = elements_.stored_form(row, sum, span);
     });
   } else if (call.function == AtomicCas) {
-    Value expected = number(*call.operands[1], storage == Storage::U64);
+    Value expected = values_.number(*call.operands[1], storage == Storage::U64);
     expected.value = writer_.hold(expected.value);
-    const ir::ExprPtr wanted = writer_.hold(ir::convert(type, stored_form(row, given, span)));
+    const ir::ExprPtr wanted = writer_.hold(ir::convert(type, elements_.stored_form(row, given, span)));
     typed.body = writer_.capture([&] {
       const Value matches = arithmetic_.apply({core::Operator::Equal}, {old, expected}, false, span);
       typed.value = ir::select(type, matches.value, wanted, held);
     });
   } else {
-    const ir::ExprPtr rival = writer_.hold(ir::convert(type, stored_form(row, given, span)));
+    const ir::ExprPtr rival = writer_.hold(ir::convert(type, elements_.stored_form(row, given, span)));
     const bool takes_less = call.function == AtomicMin;
     typed.combiner = takes_less ? Combiner::Least : Combiner::Greatest;
     if (is_word(storage) && info(storage).is_integer) typed.addend = rival;
@@ -141,7 +153,7 @@ Value Typer::atomic(const core::BlockCall& call, Span span) {
   return plain(old.kind.sort, ir::read(kernel_, result));
 }
 
-void Typer::check_shared_memory() const {
+void BlockTyping::check_shared_memory() const {
   std::int64_t bytes = 0;
   for (const ir::Array& array : kernel_.arrays) {
     if (array.role != ir::Array::Role::Shared) continue;

@@ -1,8 +1,8 @@
-// Typing the elements and entries that have other names, and so live in cells.
+#include "src/specialise/cells.hpp"
 
 #include "src/core/records.hpp"
 #include "src/ir/make.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 
 namespace percuda::specialise {
 
@@ -21,16 +21,25 @@ ExprPtr cell_at(const ExprPtr& list, const ExprPtr& index) {
 
 }  // namespace
 
-Value Typer::cell_of(const core::Expr& expr) {
+CellTyping::CellTyping(Typing& all)
+    : kernel_(all.kernel),
+      writer_(all.writer),
+      arrays_(all.arrays),
+      lists_(all.lists),
+      values_(all.values),
+      elements_(all.elements),
+      items_(all.items) {}
+
+Value CellTyping::cell_of(const core::Expr& expr) {
   const core::Expr& part = *expr.operands[0];
-  const Place found = place(part);
+  const Place found = elements_.place(part);
   const Value& whole = found.array;
   arrays_.ask_for_lists(whole.kind);
   const Kind own = lists_.cells_made_at(expr, whole.kind);
   lists_.note_write(whole.kind);
 
   const ExprPtr is_there =
-      writer_.copy(whole.kind.sort == Sort::Hash ? exists_at(found, part)
+      writer_.copy(whole.kind.sort == Sort::Hash ? values_.exists_at(found, part)
                                                  : ir::apply(Op::InBounds, {found.index, found.length}));
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
   const ir::VariableId variable = writer_.declare({}, ir::Handle::List, true);
@@ -39,8 +48,8 @@ Value Typer::cell_of(const core::Expr& expr) {
                                                ir::call(Intrinsic::NoList))});
   writer_.unless(ir::call(Intrinsic::IsList, {cell}), [&] {
     const ExprPtr held =
-        writer_.hold(item_for(own, item(found, index, is_there), core::cell_place, expr.span));
-    writer_.emit(ir::Assign{variable, make_list(own, place_in_cell(1)).value});
+        writer_.hold(items_.item_for(own, items_.item(found, index, is_there), core::cell_place, expr.span));
+    writer_.emit(ir::Assign{variable, items_.make_list(own, place_in_cell(1)).value});
     writer_.perform(Routine::Set, {cell, place_in_cell(core::cell_place), held});
     writer_.unless(ir::apply(Op::Not, {is_there}), [&] {
       writer_.perform(Routine::Set, {whole.value, index, ir::call(Intrinsic::BoxAlias, {cell})});
@@ -51,15 +60,16 @@ Value Typer::cell_of(const core::Expr& expr) {
   return {cells, cell};
 }
 
-void Typer::push_alias(const Value& list, const core::Expr& cell) {
-  const Value given = container(cell, Sort::Hash);
+void CellTyping::push_alias(const Value& list, const core::Expr& cell) {
+  const Value given = elements_.container(cell, Sort::Hash);
   lists_.note_aliases(list.kind, given.kind);
   lists_.content(list.kind);
-  writer_.perform(Routine::Reserve, {list.value, ir::apply(Op::Add, {length(list), place_in_cell(1)})});
+  writer_.perform(Routine::Reserve,
+                  {list.value, ir::apply(Op::Add, {elements_.length(list), place_in_cell(1)})});
   writer_.perform(Routine::Add, {list.value, ir::call(Intrinsic::BoxAlias, {given.value})});
 }
 
-void Typer::require_changeable(const Value& cell, Span span) {
+void CellTyping::require_changeable(const Value& cell, Span span) {
   if (!lists_.some_class_has(cell.kind, core::fixed_place)) return;
   const ExprPtr mark = ir::call(Intrinsic::BoxedAt, {cell.value, place_in_cell(core::fixed_place)});
   writer_.check(
@@ -69,10 +79,10 @@ void Typer::require_changeable(const Value& cell, Span span) {
 }
 
 // The index is in range.
-void Typer::set_item(const Place& place, const ExprPtr& index, const Value& value, Span span) {
+void CellTyping::set_item(const Place& place, const ExprPtr& index, const Value& value, Span span) {
   const Value& list = place.array;
   const auto set_here = [&](const ExprPtr& at) {
-    writer_.perform(Routine::Set, {list.value, at, item_for(list.kind, value, place.field, span)});
+    writer_.perform(Routine::Set, {list.value, at, items_.item_for(list.kind, value, place.field, span)});
   };
   const Kind cells = lists_.cells_of(list.kind);
   if (cells.lists.empty()) return set_here(index);
@@ -82,7 +92,7 @@ void Typer::set_item(const Place& place, const ExprPtr& index, const Value& valu
   ir::Block through = writer_.capture([&] {
     require_changeable(cell, span);
     writer_.perform(Routine::Set, {cell.value, place_in_cell(core::cell_place),
-                                   item_for(cells, value, core::cell_place, span)});
+                                   items_.item_for(cells, value, core::cell_place, span)});
   });
   writer_.emit(ir::If{ir::call(Intrinsic::IsList, {cell.value}), std::move(through),
                       writer_.capture([&] { set_here(at); })});

@@ -1,8 +1,8 @@
-// Typing what changes a whole list.
+#include "src/specialise/edits.hpp"
 
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 
 namespace percuda::specialise {
 
@@ -17,18 +17,30 @@ bool edits_hash(How how) { return how == How::Merge || how == How::AddPairs || h
 
 }  // namespace
 
-void Typer::note_resize(const Kind& list) {
-  lists_.note_write(list);
-  resized_.insert(list.lists.begin(), list.lists.end());
-}
+EditTyping::EditTyping(Typing& all)
+    : source_(all.source),
+      signature_(all.signature),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      lists_(all.lists),
+      effects_(all.effects),
+      variables_(all.variables),
+      values_(all.values),
+      coercions_(all.coercions),
+      elements_(all.elements),
+      items_(all.items),
+      aliases_(all.aliases),
+      cells_(all.cells) {}
 
-void Typer::edit(const core::Edit& edit, Span span) {
+void EditTyping::edit(const core::Edit& edit, Span span) {
   const core::Expr& first = *edit.operands.front();
   const core::Expr& last = *edit.operands.back();
   // Only emptying is done to both arrays and hashes.
   const bool is_hash =
-      edits_hash(edit.how) || (edit.how == How::Resize && value(first).kind.sort == Sort::Hash);
-  const Value list = container(first, is_hash ? Sort::Hash : Sort::List);
+      edits_hash(edit.how) || (edit.how == How::Resize && values_.value(first).kind.sort == Sort::Hash);
+  const Value list = elements_.container(first, is_hash ? Sort::Hash : Sort::List);
   if (list.kind.sort == Sort::Array) {
     // Only the runtime's sort can do without a list that holds all that the array does.
     if (edit.how == How::Refill && signature_.parallel) return refill(list, edit, span);
@@ -39,22 +51,22 @@ void Typer::edit(const core::Edit& edit, Span span) {
          "pass a Perl array, which may grow", quote(first.span, "this")});
   }
   if (core::drops_elements(edit.how)) {
-    refuse_moving_aliased(list, span);
-    for (const ListId id : list.kind.lists)
-      has_grown_ |= lives_ != &lifetimes_.back() && moved_by_subs_.insert(id).second;
+    aliases_.refuse_moving_aliased(list, span);
+    if (variables_.is_in_sub()) effects_.note_move_in_sub(list.kind);
   }
-  if (edit.how != How::Reserve) note_resize(list.kind);
+  if (edit.how != How::Reserve) effects_.note_resize(list.kind);
   switch (edit.how) {
     case How::Push: {
-      const ExprPtr item = writer_.hold(item_for(list.kind, value(last), {}, last.span));
-      writer_.perform(Routine::Reserve,
-                      {list.value, ir::apply(ir::Op::Add, {length(list), ir::integer(Primitive::I64, 1)})});
+      const ExprPtr item = writer_.hold(items_.item_for(list.kind, values_.value(last), {}, last.span));
+      writer_.perform(
+          Routine::Reserve,
+          {list.value, ir::apply(ir::Op::Add, {elements_.length(list), ir::integer(Primitive::I64, 1)})});
       return writer_.perform(Routine::Add, {list.value, item});
     }
-    case How::PushAlias: return push_alias(list, last);
+    case How::PushAlias: return cells_.push_alias(list, last);
     case How::Reserve: {
-      const ExprPtr count = writer_.hold(arithmetic_.to_signed(number(last), last.span));
-      const ExprPtr total = ir::apply(ir::Op::WrapAdd, {length(list), count});
+      const ExprPtr count = writer_.hold(arithmetic_.to_signed(values_.number(last), last.span));
+      const ExprPtr total = ir::apply(ir::Op::WrapAdd, {elements_.length(list), count});
       return writer_.perform(
           Routine::Reserve,
           {list.value, ir::apply(ir::Op::Select, {ir::apply(ir::Op::Less, {total, count}), count, total})});
@@ -68,19 +80,19 @@ void Typer::edit(const core::Edit& edit, Span span) {
       const ListTable::Field field = core::place_of_key(source_, last);
       const ExprPtr place = ir::integer(Primitive::I64, field.value());
       lists_.note_removal(list.kind, field);
-      return writer_.unless(ir::apply(ir::Op::LessEqual, {length(list), place}), [&] {
+      return writer_.unless(ir::apply(ir::Op::LessEqual, {elements_.length(list), place}), [&] {
         writer_.perform(Routine::Set, {list.value, place, ir::call(ir::Intrinsic::BoxMissing)});
       });
     }
-    case How::Pop: return writer_.perform(Routine::Pop, {list.value, hole_of(list.kind)});
-    case How::Shift: return writer_.perform(Routine::Shift, {list.value, hole_of(list.kind)});
+    case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
+    case How::Shift: return writer_.perform(Routine::Shift, {list.value, items_.hole_of(list.kind)});
     case How::Resize:
       if (core::constant_number(last) != Number{}) lists_.note_holes(list.kind);
       if (is_hash) lists_.note_removal(list.kind, {});
       [[fallthrough]];
     case How::Repeat:
       return writer_.perform(edit.how == How::Resize ? Routine::Resize : Routine::Repeat,
-                             {list.value, arithmetic_.to_signed(number(last), last.span)});
+                             {list.value, arithmetic_.to_signed(values_.number(last), last.span)});
     case How::Append:
     case How::Refill:
     case How::Splice: return insert(list, edit, span);
@@ -89,7 +101,7 @@ void Typer::edit(const core::Edit& edit, Span span) {
       return writer_.perform(Routine::Sort, {list.value, ir::boolean(edit.how == How::SortDown)});
     default: break;
   }
-  const Value hash = container(last, Sort::Hash);
+  const Value hash = elements_.container(last, Sort::Hash);
   if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
   if (edit.how == How::Merge) {
     lists_.note_entries(list.kind, hash.kind);
@@ -103,38 +115,42 @@ void Typer::edit(const core::Edit& edit, Span span) {
 }
 
 // The array as a list of values: itself, or a copy of a row of a typed array or of a list with aliases.
-Value Typer::list_to_read(const core::Expr& expr) {
-  Value array = container(expr, Sort::List);
+Value EditTyping::list_to_read(const core::Expr& expr) {
+  Value array = elements_.container(expr, Sort::List);
   const bool is_typed = array.kind.sort == Sort::Array;
   if (!is_typed && lists_.cells_of(array.kind).lists.empty()) return array;
   if (array.kind.rank > 1) arrays_.ask_for_lists(array.kind);
   const Kind kind = lists_.made_at(expr, false);
-  const ExprPtr size = writer_.copy(length(array));
-  Value copy = make_list(kind, size);
+  const ExprPtr size = writer_.copy(elements_.length(array));
+  Value copy = items_.make_list(kind, size);
   for_each_index(ir::integer(Primitive::I64, 0), size, [&](const ExprPtr& index) {
-    const Value element = is_typed ? load(array, index, expr.span) : item({array}, index, nullptr);
-    writer_.perform(Routine::Set, {copy.value, index, item_for(kind, element, {}, expr.span)});
+    const Value element =
+        is_typed ? elements_.load(array, index, expr.span) : items_.item({array}, index, nullptr);
+    writer_.perform(Routine::Set, {copy.value, index, items_.item_for(kind, element, {}, expr.span)});
   });
   return copy;
 }
 
-void Typer::refill(const Value& typed, const core::Edit& edit, Span span) {
-  require_writable(typed, span);
+void EditTyping::refill(const Value& typed, const core::Edit& edit, Span span) {
+  elements_.require_writable(typed, span);
   const core::Expr& source = *edit.operands.back();
   const Value items = list_to_read(source);
-  writer_.check(ir::apply(ir::Op::Equal, {length(items), length(typed)}), span,
+  writer_.check(ir::apply(ir::Op::Equal, {elements_.length(items), elements_.length(typed)}), span,
                 {Code::OutOfRange, "out of range: a typed array keeps its shape, and holds only numbers",
                  "pass a Perl array, which may grow"});
-  for_each_index(ir::integer(Primitive::I64, 0), length(typed), [&](const ExprPtr& index) {
-    store_at(typed, index, numeric(defined(item({items}, index, nullptr), source), span), span);
+  for_each_index(ir::integer(Primitive::I64, 0), elements_.length(typed), [&](const ExprPtr& index) {
+    elements_.store_at(
+        typed, index,
+        coercions_.numeric(coercions_.defined(items_.item({items}, index, nullptr), source), span), span);
   });
 }
 
-void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
+void EditTyping::insert(const Value& list, const core::Edit& edit, Span span) {
   const bool appends = edit.how == How::Append;
-  const ExprPtr offset = appends ? length(list) : arithmetic_.to_signed(number(*edit.operands[1]), span);
-  const ExprPtr count =
-      appends ? ir::integer(Primitive::I64, 0) : arithmetic_.to_signed(number(*edit.operands[2]), span);
+  const ExprPtr offset =
+      appends ? elements_.length(list) : arithmetic_.to_signed(values_.number(*edit.operands[1]), span);
+  const ExprPtr count = appends ? ir::integer(Primitive::I64, 0)
+                                : arithmetic_.to_signed(values_.number(*edit.operands[2]), span);
   const Value inserted = list_to_read(*edit.operands.back());
   const Kind content = lists_.content(inserted.kind);
   lists_.note_content(list.kind, content);
@@ -150,16 +166,16 @@ void Typer::insert(const Value& list, const core::Edit& edit, Span span) {
 
   // The list stands for a typed array, whose store rule each new item must pass.
   const ExprPtr first = writer_.copy(offset);
-  const ExprPtr end = writer_.copy(ir::apply(ir::Op::Add, {first, length(inserted)}));
+  const ExprPtr end = writer_.copy(ir::apply(ir::Op::Add, {first, elements_.length(inserted)}));
   splice_at(first);
   for_each_index(first, end, [&](const ExprPtr& index) {
-    const ExprPtr stored = item_for(list.kind, item({list}, index, nullptr), {}, span);
+    const ExprPtr stored = items_.item_for(list.kind, items_.item({list}, index, nullptr), {}, span);
     writer_.perform(Routine::Set, {list.value, index, stored});
   });
 }
 
-void Typer::for_each_index(const ExprPtr& first, const ExprPtr& end,
-                           const std::function<void(const ExprPtr&)>& trip) {
+void EditTyping::for_each_index(const ExprPtr& first, const ExprPtr& end,
+                                const std::function<void(const ExprPtr&)>& trip) {
   const ir::VariableId counter = writer_.declare({}, Primitive::I64);
   writer_.emit(ir::For{counter, first, end, writer_.capture([&] { trip(ir::read(kernel_, counter)); })});
 }

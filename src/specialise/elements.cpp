@@ -1,4 +1,4 @@
-// Typing reads and writes of arrays.
+#include "src/specialise/elements.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/prelude/text.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 
 namespace percuda::specialise {
 
@@ -40,13 +40,29 @@ ExprPtr addend_of(const core::Update& update, const Value& operand, Storage stor
 
 }  // namespace
 
+ElementTyping::ElementTyping(Typing& all)
+    : source_(all.source),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      lists_(all.lists),
+      strings_(all.strings),
+      effects_(all.effects),
+      variables_(all.variables),
+      loops_(all.loops),
+      values_(all.values),
+      coercions_(all.coercions),
+      items_(all.items) {}
+
 // The expression as an array or a hash that exists.
-Value Typer::container(const core::Expr& expr, Sort wanted, IfMissing if_missing) {
+Value ElementTyping::container(const core::Expr& expr, Sort wanted, IfMissing if_missing) {
   const bool is_made = expr.is(core::Form::ArrayIn) || expr.is(core::Form::HashIn);
   const core::Expr& reference = is_made && if_missing == IfMissing::Fail ? *expr.operands[0] : expr;
-  const Value given = reference.is_part() ? existing_element(reference, if_missing) : value(reference);
+  const Value given =
+      reference.is_part() ? existing_element(reference, if_missing) : values_.value(reference);
   if (source_.is_plain() && (given.kind.sort != Sort::Array || wanted == Sort::Hash)) {
-    return as_list(given, wanted, reference);
+    return items_.as_list(given, wanted, reference);
   }
   const std::string subject = quote(expr.span, "this");
   if (given.kind.sort == Sort::Nothing) {
@@ -63,40 +79,40 @@ Value Typer::container(const core::Expr& expr, Sort wanted, IfMissing if_missing
     fail(Code::Type, expr.span,
          fmt::format("Not {} reference: {}", wanted == Sort::Hash ? "a HASH" : "an ARRAY", subject));
   }
-  return defined(given, expr);
+  return coercions_.defined(given, expr);
 }
 
-ExprPtr Typer::length(const Value& array) {
+ExprPtr ElementTyping::length(const Value& array) {
   return array.kind.sort == Sort::Array ? ir::convert(Primitive::I64, ir::extent(kernel_, array.value))
                                         : ir::call(ir::Intrinsic::Length, {array.value});
 }
 
-Typer::Place Typer::place(const core::Expr& element, IfMissing if_missing) {
+Place ElementTyping::place(const core::Expr& element, IfMissing if_missing) {
   const core::Expr& subscript = *element.operands[1];
   const bool is_keyed = !element.is(core::Form::Element);
   Place found{container(*element.operands[0], is_keyed ? Sort::Hash : Sort::List, if_missing)};
   found.field = is_keyed ? core::place_of_key(source_, subscript) : std::nullopt;
   found.index = writer_.hold(found.field ? ir::integer(Primitive::I64, *found.field)
-                             : is_keyed  ? strings_.place_of_key(existing(subscript), subscript.span)
-                                         : arithmetic_.to_index(number(subscript), subscript.span));
+                             : is_keyed  ? strings_.place_of_key(values_.existing(subscript), subscript.span)
+                                         : arithmetic_.to_index(values_.number(subscript), subscript.span));
   if (is_keyed && !found.field && lists_.has_computed_keys()) {
     const ExprPtr later = ir::call(ir::Intrinsic::LaterKeyPlace,
-                                   {found.array.value, strings_.box_as_text(existing(subscript))});
+                                   {found.array.value, strings_.box_as_text(values_.existing(subscript))});
     const ExprPtr is_known = ir::apply(Op::Less, {found.index, ir::integer(Primitive::I64, pc::no_key)});
     found.index = writer_.copy(ir::apply(Op::Select, {is_known, found.index, later}));
   }
   const bool is_there = lists_.has_place_for(found.array.kind, found.field);
   found.length = is_there ? ir::integer(Primitive::I64, *found.field + 1) : length(found.array);
   // The loop's own end keeps its variable in range, unless the array changes.
-  if (const core::Stmt* loop = loop_through(element);
-      loop && !live_counts_.contains(loop) && found.array.kind.sort == Sort::List) {
+  if (const core::Stmt* loop = loops_.loop_through(element);
+      loop && !loops_.may_resize(*loop) && found.array.kind.sort == Sort::List) {
     found.length = ir::integer(Primitive::I64, INT64_MAX);
   }
   return found;
 }
 
-ExprPtr Typer::checked_index(const Place& place, const core::Expr& element) {
-  const Guess guess = place.array.kind.sort == Sort::Array ? Guess::None : guess_of_undef();
+ExprPtr ElementTyping::checked_index(const Place& place, const core::Expr& element) {
+  const Guess guess = place.array.kind.sort == Sort::Array ? Guess::None : coercions_.guess_of_undef();
   if (element.is(core::Form::Entry)) {
     writer_.check(ir::apply(Op::Less, {place.index, place.length}), element.span,
                   {Code::Uninitialized, "Use of uninitialized value {subject}: the hash has no such key",
@@ -111,7 +127,7 @@ ExprPtr Typer::checked_index(const Place& place, const core::Expr& element) {
 }
 
 // A row or an element, at an index that is in range.
-Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
+Value ElementTyping::load(const Value& array, const ExprPtr& index, Span span) {
   const Op op = array.kind.rank > 1 ? Op::Row : Op::Load;
   const ExprPtr part = ir::apply(op, {array.value, index}, span);
   const ExprPtr flags = array.definedness ? ir::apply(op, {array.definedness, index}, span) : nullptr;
@@ -130,18 +146,18 @@ Value Typer::load(const Value& array, const ExprPtr& index, Span span) {
           .defined = flags ? ir::apply(Op::NotEqual, {flags, ir::integer(Primitive::I32, 0)}) : nullptr};
 }
 
-Value Typer::existing_element(const core::Expr& element, IfMissing if_missing) {
-  const Place found = place(element, coerces_undef() ? IfMissing::Make : if_missing);
-  if (coerces_undef() && found.array.kind.sort != Sort::Array) return element_at(found, element);
+Value ElementTyping::existing_element(const core::Expr& element, IfMissing if_missing) {
+  const Place found = place(element, coercions_.coerces_undef() ? IfMissing::Make : if_missing);
+  if (coercions_.coerces_undef() && found.array.kind.sort != Sort::Array) return element_at(found, element);
   const ExprPtr index = checked_index(found, element);
   return found.array.kind.sort == Sort::Array ? load(found.array, index, element.span)
-                                              : item(found, index, nullptr);
+                                              : items_.item(found, index, nullptr);
 }
 
 // Past the end there is undef, which is an error only where perl would warn of it.
-Value Typer::element_at(const Place& found, const core::Expr& element) {
+Value ElementTyping::element_at(const Place& found, const core::Expr& element) {
   if (lists_.has_place_for(found.array.kind, found.field)) {
-    return item(found, found.index, nullptr);
+    return items_.item(found, found.index, nullptr);
   }
   const ExprPtr exists = writer_.copy(ir::apply(Op::InBounds, {found.index, found.length}));
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
@@ -150,7 +166,7 @@ Value Typer::element_at(const Place& found, const core::Expr& element) {
     not_supported(element.span, "part of a nested hash as a value, in a grid kernel",
                   "give all the keys at once");
   }
-  Value read = is_dense ? load(found.array, index, element.span) : item(found, index, exists);
+  Value read = is_dense ? load(found.array, index, element.span) : items_.item(found, index, exists);
   read.kind.may_be_undef = true;
   if (element.is(core::Form::Element)) read.kind.past_end = element.span;
   if (!is_dense) return read;
@@ -164,8 +180,8 @@ Value Typer::element_at(const Place& found, const core::Expr& element) {
   return read;
 }
 
-void Typer::require_writable(const Value& row, Span span) {
-  stored_.arrays.insert(row.kind.arrays.begin(), row.kind.arrays.end());
+void ElementTyping::require_writable(const Value& row, Span span) {
+  effects_.note_store(row.kind);
   if (row.kind.rank > 1) {
     arrays_.ask_for_lists(row.kind);
     const ir::Array& whole = kernel_[row.kind.arrays.front()];
@@ -178,7 +194,7 @@ void Typer::require_writable(const Value& row, Span span) {
 }
 
 // A rectangular array without a type holds integers or doubles, but not both.
-Value Typer::unboxed_for(const Value& row, const Value& number, Span span) {
+Value ElementTyping::unboxed_for(const Value& row, const Value& number, Span span) {
   const ArrayTable::Facts& facts = arrays_.common(row.kind, span);
   if (number.kind.sort != Sort::Number || facts.is_typed) return number;
   Value unboxed = arithmetic_.unbox(number, facts.content == Sort::Fraction, span);
@@ -188,32 +204,32 @@ Value Typer::unboxed_for(const Value& row, const Value& number, Span span) {
 }
 
 // What `source` gives, as a row of this kind may hold it: a number, or undef if the array has no type.
-Value Typer::value_to_store(const Value& row, const core::Expr& source) {
+Value ElementTyping::value_to_store(const Value& row, const core::Expr& source) {
   const Storage storage = row.value->array_type().storage;
   const bool is_shared = std::ranges::any_of(
       row.kind.arrays, [&](ir::ArrayId id) { return kernel_[id].role == ir::Array::Role::Shared; });
   if (arrays_.common(row.kind, source.span).is_typed || is_shared)
-    return unboxed_for(row, number(source, storage == Storage::U64), source.span);
-  Value given = value(source);
+    return unboxed_for(row, values_.number(source, storage == Storage::U64), source.span);
+  Value given = values_.value(source);
   if (given.kind.sort == Sort::Array && !kernel_[row.kind.arrays.front()].comes_with_call()) {
     not_supported(source.span, "an array that holds references to other arrays",
                   "keep each in a variable of its own");
   }
   const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
   if (keeps_text) return given;
-  Value stored = unboxed_for(row, numeric(given, source.span), source.span);
+  Value stored = unboxed_for(row, coercions_.numeric(given, source.span), source.span);
   stored.kind.may_be_false |= given.kind.may_be_false || given.kind.keeps_false;
   return stored;
 }
 
-ExprPtr Typer::stored_form(const Value& row, const Value& value, Span span) {
+ExprPtr ElementTyping::stored_form(const Value& row, const Value& value, Span span) {
   const Storage storage = row.value->array_type().storage;
   if (arrays_.common(row.kind, span).is_typed) return arithmetic_.to_storage(value, storage, span);
   if (arrays_.common(row.kind, span).content == Sort::Text) return strings_.as_text(value);
   return arithmetic_.to_lossless_storage(value, storage, span);
 }
 
-void Typer::store_at(const Value& row, const ExprPtr& index, const Value& value, Span span) {
+void ElementTyping::store_at(const Value& row, const ExprPtr& index, const Value& value, Span span) {
   arrays_.note_content(row.kind, value.kind, span);
   // The flag is computed first, because it may depend on the element.
   const ExprPtr flag = row.definedness ? writer_.copy(flag_of(value)) : nullptr;
@@ -225,28 +241,27 @@ void Typer::store_at(const Value& row, const ExprPtr& index, const Value& value,
 }
 
 // Perl evaluates the value before the place, but what the value must be depends on the place.
-void Typer::store(const core::Store& store, Span span) {
+void ElementTyping::store(const core::Store& store, Span span) {
   Place found;
   ExprPtr index;
-  ++conditional_depth_;
-  ir::Block locate = writer_.capture([&] {
+  ir::Block locate = variables_.capture_conditional([&] {
     found = place(*store.element);
     if (found.array.kind.sort == Sort::Array) index = checked_index(found, *store.element);
   });
-  --conditional_depth_;
-  if (!index) return store_in_list(store, found, std::move(locate), span);
+  if (!index) return items_.store_in_list(store, found, std::move(locate), span);
   require_writable(found.array, store.element->span);
   const Value given = value_to_store(found.array, *store.value);
   writer_.splice(std::move(locate));
   store_at(found.array, index, given, span);
 }
 
-void Typer::update(const core::Update& update, Span span) {
+void ElementTyping::update(const core::Update& update, Span span) {
   const Place found = place(*update.element);
   const Value& row = found.array;
   require_writable(row, update.element->span);
   const Storage storage = row.value->array_type().storage;
-  Value operand = number(*update.operand, storage == Storage::U64 || update.combiner >= Combiner::BitAnd);
+  Value operand =
+      values_.number(*update.operand, storage == Storage::U64 || update.combiner >= Combiner::BitAnd);
   operand.value = writer_.hold(operand.value);
   const ExprPtr index = row.definedness ? writer_.copy(checked_index(found, *update.element))
                                         : checked_index(found, *update.element);
@@ -255,15 +270,14 @@ void Typer::update(const core::Update& update, Span span) {
                    writer_.declare("old", ir::loaded_type(storage))};
   Value old = load(row, index, update.element->span);
   old.value = ir::convert(old.value->primitive(), ir::read(kernel_, typed.old));
-  stand_ins_ = {{update.old, old}, {update.operand.get(), operand}};
+  const Restore known = values_.substituting({{update.old, old}, {update.operand.get(), operand}});
   typed.body = writer_.capture([&] {
-    const Value result = unboxed_for(row, number(*update.value, storage == Storage::U64), span);
+    const Value result = unboxed_for(row, values_.number(*update.value, storage == Storage::U64), span);
     // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
     const bool stays_signed = update.combiner == Combiner::Sum && result.kind.sort == Sort::Wide;
     if (!stays_signed) arrays_.note_content(row.kind, result.kind, span);
     typed.value = stored_form(row, result, span);
   });
-  stand_ins_.clear();
 
   const bool defines =
       std::any_of(update.value->operands.begin(), update.value->operands.end(),
@@ -280,21 +294,19 @@ void Typer::update(const core::Update& update, Span span) {
   writer_.emit(std::move(typed));
 }
 
-Value Typer::new_array(const core::Expr& expr, const std::string& name) {
+Value ElementTyping::new_array(const core::Expr& expr, const std::string& name) {
   if (expr.as<core::NewArray>()->is_shared) return arrays_.whole(arrays_.shared_for(expr, name));
   const ir::ArrayId id = arrays_.local_for(expr, name.empty() ? "@list" : name);
   Value made = arrays_.whole(id);
   if (kernel_[id].role == ir::Array::Role::Table) return made;
 
   // Each evaluation fills the same memory.
-  for (auto& [variable, kind] : kinds_.value()) {
-    if (std::find(kind.arrays.begin(), kind.arrays.end(), id) != kind.arrays.end()) kind.sort = Sort::Stale;
-  }
+  variables_.make_stale(id);
   fill(made, expr);
   return made;
 }
 
-void Typer::fill(const Value& array, const core::Expr& made) {
+void ElementTyping::fill(const Value& array, const core::Expr& made) {
   const std::int64_t repeat = made.as<core::NewArray>()->repeat;
   const auto fill_from = [&](const ExprPtr& start) {
     for (std::size_t at = 0; at < made.operands.size(); ++at) {
@@ -310,13 +322,12 @@ void Typer::fill(const Value& array, const core::Expr& made) {
   };
   if (repeat == 1) return fill_from(nullptr);
   const ir::VariableId copy = writer_.declare({}, Primitive::I64);
-  ++conditional_depth_;
-  writer_.emit(ir::For{
-      copy, ir::integer(Primitive::I64, 0), ir::integer(Primitive::I64, repeat), writer_.capture([&] {
-        fill_from(ir::apply(Op::Multiply,
-                            {ir::read(kernel_, copy), ir::integer(Primitive::I64, made.operands.size())}));
-      })});
-  --conditional_depth_;
+  writer_.emit(ir::For{copy, ir::integer(Primitive::I64, 0), ir::integer(Primitive::I64, repeat),
+                       variables_.capture_conditional([&] {
+                         fill_from(ir::apply(
+                             Op::Multiply,
+                             {ir::read(kernel_, copy), ir::integer(Primitive::I64, made.operands.size())}));
+                       })});
 }
 
 }  // namespace percuda::specialise

@@ -1,4 +1,4 @@
-// Typing reads and writes of a plain kernel's lists and hashes.
+#include "src/specialise/lists.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/prelude/list.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 
 namespace percuda::specialise {
 
@@ -46,8 +46,24 @@ ExprPtr rounded_to_half(const ExprPtr& value) {
 
 }  // namespace
 
+ListTyping::ListTyping(Typing& all)
+    : source_(all.source),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      lists_(all.lists),
+      strings_(all.strings),
+      effects_(all.effects),
+      representations_(all.representations),
+      variables_(all.variables),
+      loops_(all.loops),
+      values_(all.values),
+      elements_(all.elements),
+      cells_(all.cells) {}
+
 // What is no such reference is an error only if it is reached, since the code may have tested it with `ref`.
-Value Typer::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
+Value ListTyping::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
   const std::string subject =
       std::string(wanted == Sort::Hash ? "a HASH" : "an ARRAY") + " reference: " + quote(expr.span, "this");
   if (given.defined) {
@@ -57,8 +73,7 @@ Value Typer::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
   }
   const Kind kind = lists_.narrowed(given.kind, wanted);
   if (given.kind.sort == wanted) {
-    if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0)
-      kinds_.value()[named->variable] = kind;
+    variables_.narrow(expr, kind);
     return {kind, writer_.hold(given.value)};
   }
   const ExprPtr boxed = given.kind.sort == Sort::Any ? writer_.hold(given.value) : nullptr;
@@ -68,7 +83,7 @@ Value Typer::as_list(const Value& given, Sort wanted, const core::Expr& expr) {
   return {kind, writer_.copy(boxed ? ir::call(Intrinsic::UnboxList, {boxed}) : ir::call(Intrinsic::NoList))};
 }
 
-ExprPtr Typer::hole_of(const Kind& list) {
+ExprPtr ListTyping::hole_of(const Kind& list) {
   switch (lists_.holds(list)) {
     case Holds::Integers: return ir::integer(Primitive::I64, pc::integer_hole);
     case Holds::Fractions: return ir::call(Intrinsic::FractionHole);
@@ -78,7 +93,7 @@ ExprPtr Typer::hole_of(const Kind& list) {
 }
 
 // The item at an index that is in range, or that is so only if `exists`.
-Value Typer::item(const Place& place, const ExprPtr& index, const ExprPtr& exists) {
+Value ListTyping::item(const Place& place, const ExprPtr& index, const ExprPtr& exists) {
   constexpr std::array loads{Intrinsic::IntegerAt, Intrinsic::FractionAt, Intrinsic::ListAt,
                              Intrinsic::BoxedAt};
   const Kind& list = place.array.kind;
@@ -107,11 +122,11 @@ Value Typer::item(const Place& place, const ExprPtr& index, const ExprPtr& exist
 }
 
 // Perl fills in a missing row as soon as it is subscripted.
-Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
+Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
   const core::Expr& element = *expr.operands[0];
-  const Place found = place(element);
+  const Place found = elements_.place(element);
   if (found.array.kind.sort == Sort::Array)
-    return load(found.array, checked_index(found, element), element.span);
+    return elements_.load(found.array, elements_.checked_index(found, element), element.span);
 
   const Kind list = found.array.kind;
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
@@ -126,7 +141,7 @@ Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
     }
     const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
     lists_.pass_on_store_rule(list, made.kind);
-    set_item(found, reach(found, element), made, expr.span);
+    cells_.set_item(found, reach(found, element), made, expr.span);
   });
   Value row = item(found, index, nullptr);
   if (row.kind.sort == Sort::Nothing) return row;
@@ -136,7 +151,7 @@ Value Typer::made_if_undef(const core::Expr& expr, Sort wanted) {
 }
 
 // The value as the list holds it.
-ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, Span span) {
+ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field field, Span span) {
   if (value.kind.sort == Sort::Code) {
     not_supported(span, "a reference to a sub in an array, a hash or what a kernel returns",
                   "keep it in a variable");
@@ -167,7 +182,7 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
   if (holds == Holds::Boxed) {
     // `int` gives an integer, which this box must say if it is taken as it is.
     if (value.kind.sort == Sort::Whole && lists_.content(list, field).sort == Sort::Number)
-      value = widen(value, {Sort::Number, value.kind.may_be_undef}, span);
+      value = representations_.widen(value, {Sort::Number, value.kind.may_be_undef}, span);
     // A read then finds what it expects.
     const bool is_among_fractions =
         is_integral(value.kind.sort) && !value.defined && lists_.content(list, field).sort == Sort::Fraction;
@@ -192,25 +207,13 @@ ExprPtr Typer::item_for(const Kind& list, Value value, ListTable::Field field, S
   return value.defined ? ir::apply(Op::Select, {value.defined, number, hole_of(list)}) : number;
 }
 
-// The loop whose variable the element is, or null.
-const core::Stmt* Typer::loop_through(const core::Expr& element) const {
-  const auto* counter = element.operands[1]->as<core::Read>();
-  const auto* array = element.operands[0]->as<core::Read>();
-  const auto found = std::ranges::find_if(loops_through_, [&](const core::Stmt* loop) {
-    const core::Count& count = *loop->as<core::Count>();
-    return counter && array && count.counter == counter->variable &&
-           count.over->as<core::Read>()->variable == array->variable;
-  });
-  return found == loops_through_.end() ? nullptr : *found;
-}
-
 // Makes the list long enough for the element, and gives its index.
-ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
-  if (loop_through(element)) return checked_index(place, element);
+ExprPtr ListTyping::reach(const Place& place, const core::Expr& element) {
+  if (loops_.loop_through(element)) return elements_.checked_index(place, element);
 
   const Kind& list = place.array.kind;
   if (lists_.has_place_for(list, place.field)) return place.index;
-  note_resize(list);
+  effects_.note_resize(list);
   if (list.sort == Sort::List) lists_.note_holes(list);
   writer_.unless(ir::apply(Op::InBounds, {place.index, place.length}), [&] {
     writer_.check(ir::apply(Op::LessEqual, {ir::integer(Primitive::I64, 0), place.index}), element.span,
@@ -226,24 +229,27 @@ ExprPtr Typer::reach(const Place& place, const core::Expr& element) {
 }
 
 // Perl finds the place of `+=` before the value, and that of `=` after it.
-void Typer::store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span) {
+void ListTyping::store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span) {
   const Kind& list = place.array.kind;
-  stored_.lists.insert(list.lists.begin(), list.lists.end());
+  effects_.note_store(list);
   const core::Expr* old = old_value_in(store);
   ExprPtr index;
+  Substitutes old_value;
   if (old) {
     writer_.splice(std::exchange(locate, {}));
     index = writer_.copy(reach(place, *store.element));
-    stand_ins_[old] = item(place, index, nullptr);
+    old_value[old] = item(place, index, nullptr);
   }
-  Value given = value(*store.value);
-  stand_ins_.clear();
-  if (source_.has_aliases && place.field == core::cell_place) require_changeable(place.array, span);
+  Value given = [&] {
+    const Restore known = values_.substituting(std::move(old_value));
+    return values_.value(*store.value);
+  }();
+  if (source_.has_aliases && place.field == core::cell_place) cells_.require_changeable(place.array, span);
   if (!lists_.cells_of(list).lists.empty()) {
     if (given.value && given.kind.sort != Sort::Array) given.value = writer_.copy(given.value);
     if (given.defined) given.defined = writer_.copy(given.defined);
     writer_.splice(std::move(locate));
-    return set_item(place, index ? index : reach(place, *store.element), given, span);
+    return cells_.set_item(place, index ? index : reach(place, *store.element), given, span);
   }
   const ExprPtr stored = writer_.hold(item_for(list, given, place.field, span));
   writer_.splice(std::move(locate));
@@ -254,7 +260,7 @@ void Typer::store_in_list(const core::Store& store, const Place& place, ir::Bloc
 }
 
 // A new list of that many holes.
-Value Typer::make_list(const Kind& list, const ExprPtr& length) {
+Value ListTyping::make_list(const Kind& list, const ExprPtr& length) {
   const ir::VariableId made = writer_.declare({}, ir::Handle::List, true);
   writer_.emit(ir::Perform{Routine::NewList,
                            {ir::integer(Primitive::I64, ir::index_of(lists_.holds(list))),
@@ -263,7 +269,7 @@ Value Typer::make_list(const Kind& list, const ExprPtr& length) {
   return {list, ir::read(kernel_, made)};
 }
 
-Value Typer::new_list(const core::Expr& expr) {
+Value ListTyping::new_list(const core::Expr& expr) {
   const core::NewArray& made = *expr.as<core::NewArray>();
   const Kind kind = lists_.made_at(expr, made.is_hash);
   std::map<std::size_t, ExprPtr> items;
@@ -271,7 +277,7 @@ Value Typer::new_list(const core::Expr& expr) {
   for (auto given = expr.operands.begin(); given != expr.operands.end(); ++given) {
     const ListTable::Field field = made.is_hash ? core::place_of_key(source_, **given++) : std::nullopt;
     const std::size_t index = field.value_or(items.size());
-    items[index] = item_for(kind, value(**given), field, (*given)->span);
+    items[index] = item_for(kind, values_.value(**given), field, (*given)->span);
     fields.insert(index);
   }
   if (made.is_hash) lists_.note_fields(kind, std::move(fields));

@@ -1,10 +1,10 @@
-// Typing the parameters that the option `memory` names.
+#include "src/specialise/memory_kinds.hpp"
 
 #include <fmt/core.h>
 
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::specialise {
@@ -68,11 +68,23 @@ void refuse_reading_surfaces(const ir::Kernel& kernel) {
 
 }  // namespace
 
-Value Typer::sample(const core::Expr& expr) {
+MemoryKinds::MemoryKinds(Typing& all)
+    : source_(all.source),
+      signature_(all.signature),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      representations_(all.representations),
+      inputs_(all.inputs),
+      values_(all.values),
+      elements_(all.elements) {}
+
+Value MemoryKinds::sample(const core::Expr& expr) {
   const core::Expr& named = *expr.operands[0];
-  const Kind kind = container(named, Sort::List).kind;
+  const Kind kind = elements_.container(named, Sort::List).kind;
   const ir::Array whole = kernel_[kind.arrays.front()];
-  if (!is_one_whole_array(kind) || whole.role != ir::Array::Role::Argument ||
+  if (!representations_.is_one_whole_array(kind) || whole.role != ir::Array::Role::Argument ||
       source_.inputs[whole.argument].memory.space != Space::Texture) {
     fail(Code::Type, named.span, quote(named.span, "this") + " is not a texture",
          "name a whole parameter, and declare it: memory => [image => 'linear texture']");
@@ -86,7 +98,7 @@ Value Typer::sample(const core::Expr& expr) {
       ir::whole_array(kernel_, arrays_.texture_for(kind.arrays[0], source_.inputs[whole.argument].memory));
   std::vector<ir::ExprPtr> operands{texture};
   for (const core::ExprPtr& coordinate : std::span(expr.operands).subspan(1)) {
-    operands.push_back(arithmetic_.widen(number(*coordinate), Sort::Fraction, coordinate->span));
+    operands.push_back(arithmetic_.widen(values_.number(*coordinate), Sort::Fraction, coordinate->span));
   }
   for (int axis = 0; axis < kind.rank; ++axis) {
     const ir::ExprPtr length = ir::convert(ir::Primitive::I64, ir::extent(kernel_, texture, axis));
@@ -99,7 +111,7 @@ Value Typer::sample(const core::Expr& expr) {
 }
 
 // Once it is known how each array is stored and used.
-void Typer::place_parameters() {
+void MemoryKinds::place_parameters() {
   for (std::size_t position = 0; position < source_.inputs.size(); ++position) {
     const core::Input& input = source_.inputs[position];
     if (input.memory.space == Space::Global) continue;
@@ -107,7 +119,7 @@ void Typer::place_parameters() {
       fail(Code::Type, input.memory.span,
            fmt::format("wrong rank: `memory` is for arrays, and {} is none", input.name));
     }
-    ir::Array& array = kernel_[argument_arrays_[position]];
+    ir::Array& array = kernel_[inputs_.array_at(position)];
     check_kind(array, input);
     if (input.memory.space != Space::Texture) array.memory = input.memory;
     if (input.memory.space == Space::Surface) refuse_reading_surfaces(kernel_);

@@ -1,4 +1,4 @@
-// Typing the values that are made of hashes: see core/records.hpp.
+#include "src/specialise/records.hpp"
 
 #include "src/core/records.hpp"
 
@@ -8,7 +8,7 @@
 #include "src/core/literals.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 
 namespace percuda::specialise {
 namespace {
@@ -19,7 +19,15 @@ ListTable::Field field_of(const core::Kernel& kernel, std::string_view key) {
 
 }  // namespace
 
-ir::ExprPtr Typer::is_record(const Value& value, std::string_view key) {
+RecordTyping::RecordTyping(Typing& all)
+    : source_(all.source),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      lists_(all.lists),
+      strings_(all.strings),
+      values_(all.values) {}
+
+ir::ExprPtr RecordTyping::is_record(const Value& value, std::string_view key) {
   const ListTable::Field field = field_of(source_, key);
   const Kind hashes = lists_.narrowed(value.kind, Sort::Hash);
   if (!field || !lists_.some_class_has(hashes, field)) return ir::boolean(false);
@@ -35,28 +43,28 @@ ir::ExprPtr Typer::is_record(const Value& value, std::string_view key) {
   return ir::apply(ir::Op::And, {has_tag(boxed, pc::Tag::Hash), has_key});
 }
 
-Value Typer::reference_name(const core::ExprPtr& operand) {
+Value RecordTyping::reference_name(const core::ExprPtr& operand) {
   const Span span = operand->span;
-  const Value given = value(*operand);
+  const Value given = values_.value(*operand);
   const auto named = [&](std::string_view name) { return [=, this] { return strings_.literal(name); }; };
   const auto of_cell = [&] {
     const core::ExprPtr key = core::make(span, core::Literal{std::string(core::cell_key)});
-    const Value inner =
-        strings_.apply(core::TextOp::Reference, {value({span, core::Form::Entry, {operand, key}})}, span);
-    return choose(strings_.truth(inner), span, named("REF"), named("SCALAR"));
+    const Value inner = strings_.apply(core::TextOp::Reference,
+                                       {values_.value({span, core::Form::Entry, {operand, key}})}, span);
+    return values_.choose(strings_.truth(inner), span, named("REF"), named("SCALAR"));
   };
   const auto of_other = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
   const auto unless_message = [&] {
-    return choose(is_record(given, core::message_key), span, named(""), of_other);
+    return values_.choose(is_record(given, core::message_key), span, named(""), of_other);
   };
   const auto unless_closure = [&] {
-    return choose(is_record(given, core::closure_key), span, named("CODE"), unless_message);
+    return values_.choose(is_record(given, core::closure_key), span, named("CODE"), unless_message);
   };
-  return choose(is_record(given, core::cell_key), span, of_cell, unless_closure);
+  return values_.choose(is_record(given, core::cell_key), span, of_cell, unless_closure);
 }
 
 // The run finds out for certain, but then it is too late for perl to take over a call that has had effects.
-void Typer::refuse_handing_back_records() const {
+void RecordTyping::refuse_handing_back_records() const {
   bool has_effects = std::ranges::any_of(kernel_.arrays, &ir::Array::written);
   const auto note = [&](const ir::Stmt& stmt) { has_effects |= stmt.as<ir::Print>() != nullptr; };
   ir::for_each_stmt(kernel_.body, note);

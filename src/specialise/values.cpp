@@ -1,11 +1,11 @@
-// Typing expressions, and undef.
+#include "src/specialise/values.hpp"
 
 #include <fmt/core.h>
 
 #include "src/core/fold.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/walk.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
 #include "src/support/overloaded.hpp"
 
 namespace percuda::specialise {
@@ -45,15 +45,35 @@ Value zero_if_undef(Value number) {
 
 }  // namespace
 
+ValueTyping::ValueTyping(Typing& all)
+    : source_(all.source),
+      signature_(all.signature),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
+      arrays_(all.arrays),
+      lists_(all.lists),
+      strings_(all.strings),
+      representations_(all.representations),
+      variables_(all.variables),
+      inputs_(all.inputs),
+      memory_kinds_(all.memory_kinds),
+      coercions_(all.coercions),
+      elements_(all.elements),
+      items_(all.items),
+      aliases_(all.aliases),
+      cells_(all.cells),
+      records_(all.records) {}
+
 // Whatever the expression gives: a number, an array or undef.
-Value Typer::value(const core::Expr& expr, bool may_be_unsigned) {
-  if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
+Value ValueTyping::value(const core::Expr& expr, bool may_be_unsigned) {
+  if (const auto found = substitutes_.find(&expr); found != substitutes_.end()) return found->second;
   Value typed = node_value(expr, may_be_unsigned);
   if (typed.kind.sort == Sort::Bool) typed.kind.keeps_false = strings_.keeps_false();
   return typed;
 }
 
-Value Typer::node_value(const core::Expr& expr, bool may_be_unsigned) {
+Value ValueTyping::node_value(const core::Expr& expr, bool may_be_unsigned) {
   return match(
       expr.node,
       [&](const core::Constant& known) {
@@ -61,7 +81,7 @@ Value Typer::node_value(const core::Expr& expr, bool may_be_unsigned) {
         return known.value ? arithmetic_.constant(*known.value)
                            : Value{.kind = {.may_be_undef = true}, .defined = ir::boolean(false)};
       },
-      [&](const core::Read& named) { return read(named.variable, expr.span); },
+      [&](const core::Read& named) { return variables_.read(named.variable, expr.span); },
       [&](const core::Apply& apply) { return operation(expr, apply, may_be_unsigned); },
       [&](const core::CallBuiltin& call) {
         return arithmetic_.call(*call.builtin, numbers(expr.operands, false), expr.span);
@@ -69,60 +89,50 @@ Value Typer::node_value(const core::Expr& expr, bool may_be_unsigned) {
       [&](const core::Literal& text) { return strings_.literal(text.bytes); },
       [&](const core::Closure&) { return plain(Sort::Code, nullptr); },
       [&](core::TextOp op) { return string_operation(expr, op); },
-      [&](const core::NewArray&) { return source_.is_plain() ? new_list(expr) : new_array(expr, ""); },
+      [&](const core::NewArray&) {
+        return source_.is_plain() ? items_.new_list(expr) : elements_.new_array(expr, "");
+      },
       [&](Form which) { return form(expr, which); });
 }
 
 // The expression as a number; it is an error if it is undef.
-Value Typer::number(const core::Expr& expr, bool may_be_unsigned) {
-  const bool has_stand_in = stand_ins_.contains(&expr);
-  if (expr.is(Form::Choice) && !has_stand_in) {
+Value ValueTyping::number(const core::Expr& expr, bool may_be_unsigned) {
+  const bool has_substitute = substitutes_.contains(&expr);
+  if (expr.is(Form::Choice) && !has_substitute) {
     return choose(
         condition(*expr.operands[0]), expr.span, [&] { return number(*expr.operands[1], may_be_unsigned); },
         [&] { return number(*expr.operands[2], may_be_unsigned); });
   }
-  if (coerces_undef()) return zero_if_undef(numeric(given_value(expr, may_be_unsigned), expr.span));
-  return numeric(existing(expr, may_be_unsigned), expr.span);
+  if (coercions_.coerces_undef())
+    return zero_if_undef(coercions_.numeric(given_value(expr, may_be_unsigned), expr.span));
+  return coercions_.numeric(existing(expr, may_be_unsigned), expr.span);
 }
 
 // Whatever the expression gives; it is an error if that is undef.
-Value Typer::existing(const core::Expr& expr, bool may_be_unsigned) {
-  if (expr.is(Form::Choice) && !stand_ins_.contains(&expr)) {
+Value ValueTyping::existing(const core::Expr& expr, bool may_be_unsigned) {
+  if (expr.is(Form::Choice) && !substitutes_.contains(&expr)) {
     return choose(
         condition(*expr.operands[0]), expr.span, [&] { return existing(*expr.operands[1], may_be_unsigned); },
         [&] { return existing(*expr.operands[2], may_be_unsigned); });
   }
   const Value given = given_value(expr, may_be_unsigned);
-  return coerces_undef() ? coerced(given, expr.span) : defined(given, expr);
+  return coercions_.coerces_undef() ? coercions_.coerced(given, expr.span) : coercions_.defined(given, expr);
 }
 
 // For a use that needs a value, so that an element need not be sought past its array's end.
-Value Typer::given_value(const core::Expr& expr, bool may_be_unsigned) {
-  const bool is_element = expr.is_part() && !stand_ins_.contains(&expr);
-  return is_element ? existing_element(expr) : value(expr, may_be_unsigned);
+Value ValueTyping::given_value(const core::Expr& expr, bool may_be_unsigned) {
+  const bool is_element = expr.is_part() && !substitutes_.contains(&expr);
+  return is_element ? elements_.existing_element(expr) : value(expr, may_be_unsigned);
 }
 
-Guess Typer::guess_of_undef() const { return silence_.of_undef ? Guess::NeedsNoCoercion : Guess::None; }
-
-// Undef is 0 as a number and empty as a string, just as false is.
-Value Typer::coerced(Value value, Span span) {
-  const auto as_false = [&] { return this->value(*core::make_false(span)); };
-  if (!value.defined) return value;
-  if (value.kind.sort == Sort::Nothing) return as_false();
-  const ir::ExprPtr is_there = std::exchange(value.defined, nullptr);
-  value.kind.may_be_undef = false;
-  return choose(
-      is_there, span, [&] { return value; }, as_false);
-}
-
-std::vector<Value> Typer::numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned) {
+std::vector<Value> ValueTyping::numbers(const std::vector<core::ExprPtr>& exprs, bool may_be_unsigned) {
   std::vector<Value> typed;
   typed.reserve(exprs.size());
   for (const core::ExprPtr& expr : exprs) typed.push_back(number(*expr, may_be_unsigned));
   return typed;
 }
 
-ir::ExprPtr Typer::condition(const core::Expr& expr) {
+ir::ExprPtr ValueTyping::condition(const core::Expr& expr) {
   if (!expr.is(Form::And) && !expr.is(Form::Or)) return truth(value(expr));
   const auto right = [&] { return plain(Sort::Bool, condition(*expr.operands[1])); };
   const auto decided = [&] { return plain(Sort::Bool, ir::boolean(expr.is(Form::Or))); };
@@ -132,13 +142,13 @@ ir::ExprPtr Typer::condition(const core::Expr& expr) {
       .value;
 }
 
-ir::ExprPtr Typer::truth(const Value& value) {
+ir::ExprPtr ValueTyping::truth(const Value& value) {
   if (is_numeric(value.kind.sort)) return arithmetic_.truth(value);
   return is_string(value.kind.sort) || value.kind.sort == Sort::Any ? strings_.truth(value)
                                                                     : is_defined(value);
 }
 
-Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned) {
+Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned) {
   const core::Expr& first = *expr.operands[0];
   if (apply.op == Operator::Not) return plain(Sort::Bool, ir::apply(ir::Op::Not, {condition(first)}));
   if (apply.op == Operator::Defined) return plain(Sort::Bool, is_defined(value(first)));
@@ -156,11 +166,11 @@ Value Typer::operation(const core::Expr& expr, core::Apply apply, bool may_be_un
 }
 
 // `$v++` gives what $v held, which may be a string.
-Value Typer::or_zero(const core::Expr& expr) {
+Value ValueTyping::or_zero(const core::Expr& expr) {
   const auto zero = [&] { return arithmetic_.constant(Number::integer(0)); };
   Value given = value(expr);
   const bool is_spelt = is_string(given.kind.sort) || given.kind.sort == Sort::Any;
-  if (!is_spelt) given = numeric(given, expr.span);
+  if (!is_spelt) given = coercions_.numeric(given, expr.span);
   if (!given.value) return zero();
   const ir::ExprPtr is_there = is_defined(given);
   given.kind.may_be_undef = false;
@@ -172,10 +182,10 @@ Value Typer::or_zero(const core::Expr& expr) {
 }
 
 // References are equal if their addresses are.
-Value Typer::equality(const core::Expr& expr, core::Apply apply) {
+Value ValueTyping::equality(const core::Expr& expr, core::Apply apply) {
   const auto comparable = [&](const core::Expr& side) {
     const Value given = existing(side);
-    const auto as_number = [&] { return numeric(given, side.span); };
+    const auto as_number = [&] { return coercions_.numeric(given, side.span); };
     const auto as_address = [&] {
       return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
     };
@@ -190,14 +200,14 @@ Value Typer::equality(const core::Expr& expr, core::Apply apply) {
 }
 
 // `min` and `max` give one of their operands, as it is spelt.
-Value Typer::extreme(const core::Expr& expr, core::Apply apply) {
+Value ValueTyping::extreme(const core::Expr& expr, core::Apply apply) {
   std::vector<Value> given;
   std::vector<Value> sizes;
   for (const core::ExprPtr& operand : expr.operands) {
-    Value& held = given.emplace_back(coerces_undef() ? given_value(*operand) : existing(*operand));
+    Value& held = given.emplace_back(coercions_.coerces_undef() ? given_value(*operand) : existing(*operand));
     if (held.kind.sort != Sort::Array && held.value && !is_numeric(held.kind.sort))
       held.value = writer_.hold(held.value);
-    sizes.push_back(zero_if_undef(numeric(held, operand->span)));
+    sizes.push_back(zero_if_undef(coercions_.numeric(held, operand->span)));
   }
   const Kind kind = join(among_others(given[0].kind), among_others(given[1].kind));
   if (is_numeric(kind.sort) && !kind.may_be_undef) {
@@ -212,9 +222,9 @@ Value Typer::extreme(const core::Expr& expr, core::Apply apply) {
       falls, expr.span, [&] { return given[if_falls]; }, [&] { return given[1 - if_falls]; });
 }
 
-Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
+Value ValueTyping::string_operation(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
-  if (op == Reference) return reference_name(expr.operands[0]);
+  if (op == Reference) return records_.reference_name(expr.operands[0]);
   if (op == Length) {
     // Perl is silent if it is of undef.
     Value given = value(*expr.operands[0]);
@@ -236,7 +246,7 @@ Value Typer::string_operation(const core::Expr& expr, core::TextOp op) {
   return strings_.apply(op, operands, expr.span);
 }
 
-ir::ExprPtr Typer::exists_at(const Place& found, const core::Expr& part) {
+ir::ExprPtr ValueTyping::exists_at(const Place& found, const core::Expr& part) {
   const Kind& whole = found.array.kind;
   if (whole.sort == Sort::Hash) {
     const ir::ExprPtr entry = ir::call(ir::Intrinsic::BoxedAt, {found.array.value, found.index});
@@ -247,30 +257,33 @@ ir::ExprPtr Typer::exists_at(const Place& found, const core::Expr& part) {
       (whole.sort == Sort::List ? !lists_.has_only_holes(whole) : found.array.definedness != nullptr)) {
     not_supported(part.span, "`exists` on an array that may be given undef", "use `defined`");
   }
-  return is_defined(element_at(found, part));
+  return is_defined(elements_.element_at(found, part));
 }
 
-Value Typer::form(const core::Expr& expr, Form form) {
+Value ValueTyping::form(const core::Expr& expr, Form form) {
   const auto operand = [&](std::size_t at) {
     return [this, &expr, at] { return value(*expr.operands[at]); };
   };
   switch (form) {
     case Form::Element:
-    case Form::Entry: return element_or_undef(expr);
-    case Form::Exists: return plain(Sort::Bool, exists_at(place(*expr.operands[0]), *expr.operands[0]));
-    case Form::Length: return plain(Sort::Int, length(container(*expr.operands[0], Sort::List)));
-    case Form::ArrayIn: return made_if_undef(expr, Sort::List);
-    case Form::HashIn: return made_if_undef(expr, Sort::Hash);
-    case Form::Create: create(*expr.operands[0]); return value({expr.span, core::Constant{}});
-    case Form::MayBeSame: return plain(Sort::Bool, may_be_same(*expr.operands[0], *expr.operands[1]));
+    case Form::Entry: return elements_.element_or_undef(expr);
+    case Form::Exists:
+      return plain(Sort::Bool, exists_at(elements_.place(*expr.operands[0]), *expr.operands[0]));
+    case Form::Length:
+      return plain(Sort::Int, elements_.length(elements_.container(*expr.operands[0], Sort::List)));
+    case Form::ArrayIn: return items_.made_if_undef(expr, Sort::List);
+    case Form::HashIn: return items_.made_if_undef(expr, Sort::Hash);
+    case Form::Create: aliases_.create(*expr.operands[0]); return value({expr.span, core::Constant{}});
+    case Form::MayBeSame:
+      return plain(Sort::Bool, aliases_.may_be_same(*expr.operands[0], *expr.operands[1]));
     case Form::IsRecord:
-      return plain(Sort::Bool,
-                   is_record(value(*expr.operands[0]), expr.operands[1]->as<core::Literal>()->bytes));
-    case Form::CellOf: return cell_of(expr);
+      return plain(Sort::Bool, records_.is_record(value(*expr.operands[0]),
+                                                  expr.operands[1]->as<core::Literal>()->bytes));
+    case Form::CellOf: return cells_.cell_of(expr);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
-    case Form::Sample: return sample(expr);
-    case Form::Cell: return plain(Sort::Int, cell_);
+    case Form::Sample: return memory_kinds_.sample(expr);
+    case Form::Cell: return plain(Sort::Int, inputs_.cell());
     case Form::Random:
     case Form::PerlRandom: {
       std::vector<ir::ExprPtr> words;
@@ -284,7 +297,7 @@ Value Typer::form(const core::Expr& expr, Form form) {
   }
 }
 
-Value Typer::short_circuit(const core::Expr& expr, Form form) {
+Value ValueTyping::short_circuit(const core::Expr& expr, Form form) {
   const auto right = [&] { return value(*expr.operands[1]); };
   Value left = value(*expr.operands[0]);
   if (left.value && left.kind.sort != Sort::Array) left.value = writer_.hold(left.value);
@@ -298,27 +311,25 @@ Value Typer::short_circuit(const core::Expr& expr, Form form) {
 }
 
 // One of two values. It is a Select unless an arm needs statements of its own.
-Value Typer::choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
-                    const std::function<Value()>& if_false) {
+Value ValueTyping::choose(const ir::ExprPtr& condition, Span span, const std::function<Value()>& if_true,
+                          const std::function<Value()>& if_false) {
   if (const std::optional<bool> known = ir::constant_truth(*condition)) {
     return *known ? if_true() : if_false();
   }
   Value yes;
   Value no;
-  ++conditional_depth_;
-  ir::If arms{condition, writer_.capture([&] { yes = if_true(); }),
-              writer_.capture([&] { no = if_false(); })};
-  --conditional_depth_;
+  ir::If arms{condition, variables_.capture_conditional([&] { yes = if_true(); }),
+              variables_.capture_conditional([&] { no = if_false(); })};
 
   const Kind kind = join(yes.kind, no.kind);
-  refuse_mixed(kind, span);
-  ir::append(arms.then, writer_.capture([&] { yes = widen(yes, kind, span); }));
-  ir::append(arms.otherwise, writer_.capture([&] { no = widen(no, kind, span); }));
+  representations_.refuse_mixed(kind, span);
+  ir::append(arms.then, writer_.capture([&] { yes = representations_.widen(yes, kind, span); }));
+  ir::append(arms.otherwise, writer_.capture([&] { no = representations_.widen(no, kind, span); }));
   return merge_arms(std::move(arms), yes, no, span);
 }
 
 // The two values have one kind, and each is computed by its arm.
-Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span span) {
+Value ValueTyping::merge_arms(ir::If arms, const Value& yes, const Value& no, Span span) {
   Value chosen{yes.kind};
   const bool is_plain = arms.then.empty() && arms.otherwise.empty();
   if (is_plain && (chosen.kind.may_be_undef || chosen.kind.sort == Sort::Array)) {
@@ -337,52 +348,12 @@ Value Typer::merge_arms(ir::If arms, const Value& yes, const Value& no, Span spa
     if (arrays_.common(chosen.kind, span).definedness) {
       chosen.definedness = pick(yes.definedness, no.definedness, arrays_.definedness_type_of(chosen.kind));
     }
-  } else if (const std::optional<ir::Type> type = type_of(chosen.kind, span)) {
+  } else if (const std::optional<ir::Type> type = representations_.type_of(chosen.kind, span)) {
     chosen.value = pick(yes.value, no.value, *type);
   }
   if (chosen.kind.may_be_undef) chosen.defined = pick(yes.defined, no.defined, ir::Primitive::Bool);
   if (!is_plain) writer_.emit(std::move(arms));
   return chosen;
-}
-
-// Checks that the value, which `expr` gave, is not undef.
-Value Typer::defined(Value value, const core::Expr& expr) {
-  if (!value.defined) return value;
-  const Span origin = value.kind.past_end;
-  const std::string cause =
-      origin.source ? fmt::format("; it may come of a read out of range on line {}", origin.line()) : "";
-  writer_.check(
-      value.defined, expr.span,
-      {Code::Uninitialized, "Use of uninitialized value{subject}", "give it a value, or a default with `//`",
-       (expr.as<core::Constant>() ? "" : " " + quote(expr.span, "here")) + cause, guess_of_undef()});
-  if (value.kind.sort == Sort::Nothing) return arithmetic_.constant(Number::integer(0));
-
-  value.kind.may_be_undef = false;
-  value.kind.past_end = {};
-  value.defined = nullptr;
-  if (const auto* named = expr.as<core::Read>(); named && conditional_depth_ == 0 && kinds_) {
-    kinds_.value()[named->variable] = value.kind;
-  }
-  return value;
-}
-
-// The value as a number, or still as undef.
-Value Typer::numeric(const Value& value, Span span) {
-  const Sort sort = value.kind.sort;
-  if (sort == Sort::Bool && value.kind.keeps_false) {
-    Value number = value;
-    number.kind.keeps_false = false;
-    return number;
-  }
-  if (sort <= Sort::Number) return value;
-  if (sort <= Sort::Any) return strings_.as_number(value, silence_.of_text, span);
-  if (sort == Sort::Code)
-    not_supported(span, "a reference to a sub as a value", "call it, or pass it to a helper");
-  const ir::Array& whole = kernel_[value.kind.arrays.front()];
-  fail(Code::Type, span,
-       fmt::format("wrong rank: {} is an array where a number is needed; {} has {} dimension{}",
-                   quote(span, "this"), whole.name, whole.rank, whole.rank == 1 ? "" : "s"),
-       "add a subscript, or pass a value of lower rank");
 }
 
 }  // namespace percuda::specialise

@@ -1,17 +1,34 @@
-// Typing variables, and the points where paths meet.
+#include "src/specialise/variables.hpp"
 
 #include "src/ir/make.hpp"
-#include "src/specialise/typer.hpp"
+#include "src/specialise/typing.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::specialise {
 namespace {
 
 constexpr std::string_view flag_suffix = "_defined";
 
+std::vector<core::Lifetimes> lifetimes_of_subs(const core::Kernel& kernel) {
+  std::vector<core::Lifetimes> lifetimes;
+  lifetimes.reserve(kernel.subs.size());
+  for (const core::Sub& sub : kernel.subs) lifetimes.emplace_back(kernel, sub);
+  return lifetimes;
+}
+
 }  // namespace
 
+Variables::Variables(Typing& all)
+    : source_(all.source),
+      kernel_(all.kernel),
+      writer_(all.writer),
+      arrays_(all.arrays),
+      representations_(all.representations),
+      kernel_lifetimes_(all.source),
+      sub_lifetimes_(lifetimes_of_subs(all.source)) {}
+
 // The typed variable that holds a Perl variable's value, or its flags, when they have this type.
-ir::VariableId Typer::slot(core::VariableId variable, const ir::Type& type, std::string_view suffix) {
+ir::VariableId Variables::slot(core::VariableId variable, const ir::Type& type, std::string_view suffix) {
   for (auto [known, end] = slots_.equal_range(variable); known != end; ++known) {
     const auto [known_suffix, id] = known->second;
     if (known_suffix == suffix && kernel_[id].type == type) return id;
@@ -25,39 +42,16 @@ ir::VariableId Typer::slot(core::VariableId variable, const ir::Type& type, std:
   return id;
 }
 
-// Such a value needs no variable.
-bool Typer::is_one_whole_array(const Kind& kind) const {
-  return kind.sort == Sort::Array && kind.arrays.size() == 1 && kind.rank == kernel_[kind.arrays[0]].rank;
-}
-
-// Nothing if a value of the kind needs no variable.
-std::optional<ir::Type> Typer::type_of(const Kind& kind, Span span) {
-  if (kind.sort == Sort::Nothing || kind.sort == Sort::Code || is_one_whole_array(kind)) return std::nullopt;
-  if (kind.sort == Sort::Array) return arrays_.type_of(kind, span);
-  if (kind.sort == Sort::Any || kind.sort == Sort::Number) return ir::Handle::Boxed;
-  return is_on_heap(kind.sort) ? ir::Type{ir::Handle::List} : arithmetic_.type_of(kind.sort);
-}
-
-void Typer::refuse_mixed(const Kind& kind, Span span) {
-  if (kind.sort != Sort::Mixed) return;
-  if (kind.arrays.empty())
-    not_supported(span, "a value that may be a sub or something else", "use a variable for each");
-  arrays_.ask_for_lists(kind);
-  not_supported(span,
-                "a value that may be a number or an array, or arrays of different ranks, in a grid kernel",
-                "use `if`, and a variable for each");
-}
-
-Value Typer::read(core::VariableId variable, Span span) {
+Value Variables::read(core::VariableId variable, Span span) {
   const Kind kind = kinds_.value()[variable];
-  refuse_mixed(kind, span);
+  representations_.refuse_mixed(kind, span);
   if (kind.sort == Sort::Stale) {
     not_supported(span, "keeping a local array from an earlier trip of a loop",
                   "make the arrays before the loop, and swap them");
   }
-  Value held = is_one_whole_array(kind) ? arrays_.whole(kind.arrays[0]) : Value{};
+  Value held = representations_.is_one_whole_array(kind) ? arrays_.whole(kind.arrays[0]) : Value{};
   held.kind = kind;
-  if (const std::optional<ir::Type> type = type_of(kind, span)) {
+  if (const std::optional<ir::Type> type = representations_.type_of(kind, span)) {
     held.value = ir::read(kernel_, slot(variable, *type));
     if (kind.sort == Sort::Array && arrays_.common(kind, span).definedness) {
       held.definedness = ir::read(kernel_, slot(variable, arrays_.definedness_type_of(kind), flag_suffix));
@@ -71,7 +65,7 @@ Value Typer::read(core::VariableId variable, Span span) {
   return held;
 }
 
-void Typer::write(core::VariableId variable, const Value& value, Span span) {
+void Variables::write(core::VariableId variable, const Value& value, Span span) {
   kinds_.value()[variable] = value.kind;
   if (value.kind.sort >= Sort::Mixed) return;
   const Value target = read(variable, span);
@@ -83,33 +77,37 @@ void Typer::write(core::VariableId variable, const Value& value, Span span) {
   };
   // The flags may be computed from the variable's old value.
   const ir::ExprPtr defined = value.defined ? writer_.copy(value.defined) : nullptr;
-  const ir::ExprPtr definedness =
-      value.definedness && !is_one_whole_array(value.kind) ? writer_.copy(value.definedness) : nullptr;
+  const ir::ExprPtr definedness = value.definedness && !representations_.is_one_whole_array(value.kind)
+                                      ? writer_.copy(value.definedness)
+                                      : nullptr;
   assign(target.value, value.value);
   assign(target.defined, defined);
   assign(target.definedness, definedness);
 }
 
-// The same value, as one of a kind that includes its own.
-Value Typer::widen(const Value& value, const Kind& kind, Span span) {
-  Value widened = value;
-  widened.kind = kind;
-  if (is_numeric(kind.sort) || (kind.sort == Sort::Byte && !value.value)) {
-    widened.value = arithmetic_.widen(value, kind.sort, span);
-  } else if (kind.sort == Sort::Text) {
-    widened.value = strings_.as_text(value);
-  } else if (kind.sort == Sort::Any) {
-    const bool is_taken_as_it_is = value.kind.sort == Sort::Whole && kind.number == Sort::Number;
-    widened.value =
-        strings_.box(is_taken_as_it_is ? widen(value, {Sort::Number, value.kind.may_be_undef}, span) : value);
-  } else if (is_on_heap(kind.sort) && !value.value) {
-    widened.value = ir::call(ir::Intrinsic::NoList);
-  }
-  if (kind.may_be_undef && !value.defined) widened.defined = ir::boolean(true);
-  return widened;
+void Variables::start(std::optional<std::size_t> sub) {
+  kinds_.emplace();
+  slots_.clear();
+  lives_ = sub ? &sub_lifetimes_[*sub] : &kernel_lifetimes_;
 }
 
-void Typer::go_to(Meeting meeting) {
+void Variables::narrow(const core::Expr& expr, const Kind& kind) {
+  const auto* named = expr.as<core::Read>();
+  if (named && !is_conditional_ && kinds_) set_kind(named->variable, kind);
+}
+
+ir::Block Variables::capture_conditional(const std::function<void()>& build) {
+  const Restore inside(is_conditional_, true);
+  return writer_.capture(build);
+}
+
+void Variables::make_stale(ir::ArrayId array) {
+  for (auto& [variable, kind] : kinds_.value()) {
+    if (std::ranges::count(kind.arrays, array) > 0) kind.sort = Sort::Stale;
+  }
+}
+
+void Variables::go_to(Meeting meeting) {
   if (!kinds_) return;
   const auto [stmt, side] = meeting;
   Kinds& met = meetings_[meeting];
@@ -123,13 +121,13 @@ void Typer::go_to(Meeting meeting) {
       has_grown_ = true;
     }
     if (wanted != kind && wanted.sort < Sort::Mixed) {
-      write(variable, widen(read(variable, stmt->span), wanted, stmt->span), stmt->span);
+      write(variable, representations_.widen(read(variable, stmt->span), wanted, stmt->span), stmt->span);
     }
   }
   kinds_.reset();
 }
 
-void Typer::continue_from(Meeting meeting) {
+void Variables::continue_from(Meeting meeting) {
   const auto found = meetings_.find(meeting);
   kinds_ = found == meetings_.end() ? std::nullopt : std::optional(found->second);
 }

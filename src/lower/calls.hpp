@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "src/lower/context.hpp"
+
+namespace percuda::core {
+
+// Lowers calls by name: of perl's own functions, of those of modules, and of helpers.
+class CallLowering {
+ public:
+  explicit CallLowering(Lowering& all);
+
+  Pieces call(const ast::Call& call, Span span, Context context);
+  Pieces own_library_function(const std::string& name, const Values& arguments, Span span, Context context);
+
+ private:
+  std::optional<Pieces> core_function(const std::string& name, const ast::Call& call, Span span,
+                                      Context context);
+  ExprPtr scalar_function(const std::string& name, const ast::Call& call, Span span);
+  ExprPtr on_part(const std::string& name, const ast::Call& call, Span span);
+  Pieces library_function(const std::string& name, const ast::Call& call, Span span, Context context);
+  Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);
+  ExprPtr wantarray(Span span);
+
+  Builder& builder_;
+  Frames& frames_;
+  Variables& variables_;
+  ExpressionLowering& expressions_;
+  Containers& containers_;
+  ListAssignmentLowering& list_assignments_;
+  ListLowering& lists_;
+  PieceLists& piece_lists_;
+  ArrayFunctions& array_functions_;
+  ListFunctions& list_functions_;
+  StringLowering& strings_;
+  MessageLowering& messages_;
+  RandomDraws& random_draws_;
+  BlockFunctions& blocks_;
+  SubLowering& subs_;
+  Exceptions& exceptions_;
+};
+
+}  // namespace percuda::core

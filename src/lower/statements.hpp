@@ -1,0 +1,40 @@
+#pragma once
+
+#include "src/lower/context.hpp"
+
+namespace percuda::core {
+
+// Lowers blocks and statements.
+class StatementLowering {
+ public:
+  explicit StatementLowering(Lowering& all);
+
+  void block(const ast::Block& block, Result* result = nullptr);
+  void loop_control(const ast::LoopControl& control, Span span);
+
+ private:
+  void statements(const ast::Block& block, std::size_t first, Result* result);
+  void statement(const ast::Stmt& stmt, Result* result);
+  void conditional(const ast::If& choice, Result* result);
+  void while_loop(const ast::Stmt& stmt, const ast::While& loop);
+  void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop);
+  void loop_body(const LoopLabels& labels, const ast::Block& body, Result* result = nullptr);
+  void continuation(const LoopLabels& labels, const ast::Block& body);
+
+  Hindsight& hindsight_;
+  Kernel& kernel_;
+  Builder& builder_;
+  Frames& frames_;
+  Refusals& refusals_;
+  Results& results_;
+  ExpressionLowering& expressions_;
+  MissingElements& missing_;
+  Iteration& iteration_;
+  ListFunctions& list_functions_;
+  SubLowering& subs_;
+  Exceptions& exceptions_;
+  LocalLowering& locals_;
+  ArgumentLowering& arguments_;
+};
+
+}  // namespace percuda::core

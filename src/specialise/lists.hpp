@@ -1,0 +1,39 @@
+#pragma once
+
+#include "src/specialise/context.hpp"
+
+namespace percuda::specialise {
+
+// Types reads and writes of a plain kernel's lists and hashes.
+class ListTyping {
+ public:
+  explicit ListTyping(Typing& all);
+
+  Value as_list(const Value& given, Sort wanted, const core::Expr& expr);
+  ir::ExprPtr hole_of(const Kind& list);
+  Value item(const Place& place, const ir::ExprPtr& index, const ir::ExprPtr& exists);
+  Value made_if_undef(const core::Expr& expr, Sort wanted);
+  ir::ExprPtr item_for(const Kind& list, Value value, ListTable::Field field, Span span);
+  ir::ExprPtr reach(const Place& place, const core::Expr& element);
+  void store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span);
+  Value make_list(const Kind& list, const ir::ExprPtr& length);
+  Value new_list(const core::Expr& expr);
+
+ private:
+  const core::Kernel& source_;
+  ir::Kernel& kernel_;
+  Writer& writer_;
+  Arithmetic& arithmetic_;
+  ArrayTable& arrays_;
+  ListTable& lists_;
+  Strings& strings_;
+  Effects& effects_;
+  Representations& representations_;
+  Variables& variables_;
+  CountedLoops& loops_;
+  ValueTyping& values_;
+  ElementTyping& elements_;
+  CellTyping& cells_;
+};
+
+}  // namespace percuda::specialise

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "src/specialise/context.hpp"
+
+namespace percuda::specialise {
+
+// Types the values that are made of hashes: see core/records.hpp.
+class RecordTyping {
+ public:
+  explicit RecordTyping(Typing& all);
+
+  ir::ExprPtr is_record(const Value& value, std::string_view key);
+  Value reference_name(const core::ExprPtr& operand);
+  void refuse_handing_back_records() const;
+
+ private:
+  const core::Kernel& source_;
+  ir::Kernel& kernel_;
+  Writer& writer_;
+  ListTable& lists_;
+  Strings& strings_;
+  ValueTyping& values_;
+};
+
+}  // namespace percuda::specialise
