@@ -104,6 +104,11 @@ std::byte* Array::host_address() {
   return copies_->host_address();
 }
 
+void Array::make_host_pages() {
+  const std::scoped_lock lock(mutex_);
+  copies_->make_host_pages();
+}
+
 cuda::DevicePointer Array::on_device(cuda::Device& device, Access access,
                                      std::optional<cuda::Stream> stream) {
   check_access(access);
@@ -149,7 +154,7 @@ bool Array::has_memory_on(const cuda::Device& device) const {
 
 void Array::revert_to_host() {
   const std::scoped_lock lock(mutex_);
-  copies_->on_host(Access::Overwrite);
+  copies_->revert_to_host();
 }
 
 std::uint64_t Array::host_changes() const {

@@ -77,6 +77,8 @@ class Array {
   void note_use(cuda::Stream stream, std::shared_ptr<const cuda::Event> end);
   // Where the elements are, or will be, on the host. Nothing moves.
   std::byte* host_address();
+  // For work that will write all of a new array in short steps, each of which would wait for a page.
+  void make_host_pages();
   // Makes borrowed memory the only valid copy: its owner sees what a kernel wrote, and the next kernel sees
   // what the owner writes. Does nothing to an array that owns its memory.
   void bring_home();

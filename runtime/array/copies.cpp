@@ -21,7 +21,7 @@ void Copies::borrow(cuda::Device& device, cuda::DevicePointer elements) {
 
 std::byte* Copies::host_address() {
   if (!host_) {
-    host_buffer_ = HostBuffer(bytes_);
+    host_buffer_ = HostBuffer(bytes_, all_zeros_ ? HostBuffer::Contents::Zeros : HostBuffer::Contents::Anything);
     host_ = host_buffer_.data();
   }
   return host_;
@@ -59,12 +59,18 @@ void Copies::bring_home() {
   if (home_ == Home::FirstDevice) on_device(*devices_.front().device, Access::Write);
 }
 
+void Copies::revert_to_host() {
+  all_zeros_ = host_ == nullptr;
+  on_host(Access::Overwrite);
+}
+
 void Copies::duplicate_into(Copies& target) {
   if (all_zeros_) return;
   if (cuda::Device* device = resident_device()) {
     cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite), place_on(*device).pointer,
                          bytes_);
   } else {
+    target.invalidate_all();  // So that its memory is not cleared first.
     copy_bytes(on_host(Access::Read), target.on_host(Access::Overwrite).data());
   }
 }

@@ -20,10 +20,13 @@ class Copies {
   void borrow(cuda::Device& device, cuda::DevicePointer elements);
 
   std::byte* host_address();
+  void make_host_pages() { host_buffer_.make_pages(); }
   std::span<std::byte> on_host(Access access);
   cuda::DevicePointer on_device(cuda::Device& device, Access access);
   // Leaves the borrowed memory, if there is any, as the only valid copy.
   void bring_home();
+  // Drops what was written on a device, since the bytes were zeros or valid on the host.
+  void revert_to_host();
   // Copies the bytes into a new array's, on the side where they are.
   void duplicate_into(Copies& target);
 

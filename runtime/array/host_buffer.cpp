@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/threads/threads.hpp"
 #include "src/support/diagnostic.hpp"
@@ -14,21 +15,34 @@ namespace {
 constexpr std::size_t vector_alignment = 64;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-// Filling a large array is otherwise mostly page faults. It is only advice, so failure does not matter.
-void ask_for_huge_pages(void* start, std::size_t bytes) {
-  if (std::align(huge_page_bytes, huge_page_bytes, start, bytes)) {
-    madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
-  }
+std::span<std::byte> huge_pages_in(std::span<std::byte> memory) {
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (!std::align(huge_page_bytes, huge_page_bytes, start, bytes)) return {};
+  return {static_cast<std::byte*>(start), bytes / huge_page_bytes * huge_page_bytes};
 }
 
 }  // namespace
 
-HostBuffer::HostBuffer(std::size_t bytes) : block_(std::calloc(bytes + vector_alignment, 1)) {
+HostBuffer::HostBuffer(std::size_t bytes, Contents contents)
+    : block_(contents == Contents::Zeros ? std::calloc(bytes + vector_alignment, 1)
+                                         : std::malloc(bytes + vector_alignment)) {
   if (!block_) fail(Code::Memory, fmt::format("out of memory: cannot allocate {} bytes on the host", bytes));
   void* start = block_.get();
   std::size_t room = bytes + vector_alignment;
   data_ = static_cast<std::byte*>(std::align(vector_alignment, bytes, start, room));
-  ask_for_huge_pages(data_, bytes);
+  // Filling a large array is otherwise mostly page faults. It is only advice, so failure does not matter.
+  if (const std::span<std::byte> pages = huge_pages_in({data_, bytes}); !pages.empty())
+    madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+  untouched_bytes_ = contents == Contents::Zeros ? bytes : 0;
+}
+
+void HostBuffer::make_pages() {
+  const std::span<std::byte> pages = huge_pages_in({data_, std::exchange(untouched_bytes_, 0)});
+  const auto make = [&](std::int64_t begin, std::int64_t end, int /*slot*/) {
+    madvise(&pages[begin], end - begin, MADV_POPULATE_WRITE);
+  };
+  threads::for_each_chunk(std::ssize(pages), huge_page_bytes, make, threads::Dealing::ByThread);
 }
 
 void copy_bytes(std::span<const std::byte> from, std::byte* to) {

@@ -6,6 +6,7 @@
 #include "src/emit/cpu.hpp"
 #include "src/emit/cpu_folds.hpp"
 #include "src/passes/hoist_loads.hpp"
+#include "src/schedule/if_conversion.hpp"
 
 namespace percuda::cpu {
 namespace {
@@ -38,6 +39,7 @@ std::optional<schedule::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const
   ir::hoist_loads(kernel);
   std::optional<schedule::CpuReductions> reductions = schedule::reduce_into_strands(kernel);
   schedule::count_without_checks(kernel, layout.has_headroom);
+  if (!layout.is_serial && ir::runs_in_lanes(kernel, layout.lane_axis)) schedule::convert_short_branches(kernel);
   return reductions;
 }
 

@@ -48,8 +48,10 @@ const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
   const SizeClass sizes = size_class_of(call.shape, target.is_aligned);
   const std::scoped_lock lock(choices_mutex_);
   std::list<Choice>& known = choices_[sizes];
-  for (const Choice& choice : known) {
-    if (choice.kernel.scheduled().suits(call.shape)) return choice;
+  for (Choice& choice : known) {
+    if (!choice.last_served.is(call.shape) && !choice.kernel.scheduled().suits(call.shape)) continue;
+    choice.last_served.remember(call.shape);
+    return choice;
   }
   std::vector<TimedSchedule> searched = recall_search(device_, kernel_, sizes);
   std::optional<schedule::Scheduled> winner = quickest_that_applies(searched, kernel_, call.shape, target);
@@ -105,11 +107,11 @@ void GpuKernel::prepare_series(const SizeClass& series, std::span<const runtime:
 const ScheduledKernel* GpuKernel::schedule_in_series(const SizeClass& series, const runtime::Call& call) {
   const bool has_aligned_arrays = is_aligned(device_, call);
   const std::scoped_lock lock(choices_mutex_);
-  for (const SeriesChoice& choice : series_choices_[series]) {
-    if (choice.is_aligned == has_aligned_arrays && cells_of_call(&call) <= choice.most_cells &&
-        choice.kernel.scheduled().is_right_for(call.shape)) {
-      return &choice.kernel;
-    }
+  for (SeriesChoice& choice : series_choices_[series]) {
+    if (choice.is_aligned != has_aligned_arrays || cells_of_call(&call) > choice.most_cells) continue;
+    if (!choice.last_served.is(call.shape) && !choice.kernel.scheduled().is_right_for(call.shape)) continue;
+    choice.last_served.remember(call.shape);
+    return &choice.kernel;
   }
   return nullptr;
 }

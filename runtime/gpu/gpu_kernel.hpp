@@ -14,6 +14,7 @@
 #include "runtime/gpu/special_memory.hpp"
 #include "runtime/gpu/started_launch.hpp"
 #include "runtime/gpu/tuning.hpp"
+#include "src/analysis/known_shape.hpp"
 
 namespace percuda::gpu {
 
@@ -60,11 +61,13 @@ class GpuKernel {
     ScheduledKernel kernel;
     bool is_aligned;
     std::uint64_t most_cells;  // Of a launch that it is to serve.
+    ir::KnownShape last_served;
   };
 
   struct Choice {
     ScheduledKernel kernel;
     std::vector<TimedSchedule> searched;  // If it won a search.
+    ir::KnownShape last_served;
   };
 
   schedule::Target target_for(const runtime::Call& call) const;

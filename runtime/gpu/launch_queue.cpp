@@ -58,4 +58,8 @@ bool LaunchQueue::finish() {
   return !channel_->take_fault();
 }
 
+void LaunchQueue::finish_brief() {
+  if (std::exchange(launches_, 0) > 0) cuda::synchronize(device_, stream_);
+}
+
 }  // namespace percuda::gpu

@@ -28,6 +28,8 @@ class LaunchQueue {
   bool may_have_fault() const { return may_have_fault_; }
   // Waits for all that was added. False if any of it has failed.
   [[nodiscard]] bool finish();
+  // For launches that cannot fail, and that end too soon to be worth stopping.
+  void finish_brief();
 
  private:
   void keep_pace();

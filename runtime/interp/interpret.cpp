@@ -35,7 +35,7 @@ ir::Touch::Mode mode_of(const ir::Update& update) {
 class StatementCompiler {
  public:
   StatementCompiler(Machine& machine, Subs& subs, const runtime::Interruption& interruption)
-      : machine_(machine), subs_(subs), interruption_(interruption) {}
+      : machine_(machine), subs_(subs), interruption_(&interruption) {}
 
   Step block(std::span<const ir::Stmt> body) {
     std::vector<Step> steps;
@@ -51,6 +51,8 @@ class StatementCompiler {
     });
   }
 
+  void listen_to(const runtime::Interruption& interruption) { interruption_ = &interruption; }
+
   std::optional<Script::Server> server;
 
  private:
@@ -61,7 +63,7 @@ class StatementCompiler {
 
   void start_trip() {
     constexpr std::uint32_t trips_between_looks = 4096;
-    if (++trips_ % trips_between_looks == 0) interruption_.check(machine_.kernel().span);
+    if (++trips_ % trips_between_looks == 0) interruption_->check(machine_.kernel().span);
   }
 
   // Where the caller sees the variable, if it is one of the generator's.
@@ -265,7 +267,7 @@ class StatementCompiler {
 
   Machine& machine_;
   Subs& subs_;
-  const runtime::Interruption& interruption_;
+  const runtime::Interruption* interruption_;
   std::uint32_t trips_ = 0;
 };
 
@@ -306,7 +308,8 @@ Script::Script(const ir::Kernel& kernel, const runtime::Interruption& interrupti
     : state_(std::make_unique<State>(kernel, interruption)) {}
 Script::~Script() = default;
 
-void Script::run(const std::vector<Scalar>& inputs, Server server) {
+void Script::run(const std::vector<Scalar>& inputs, const runtime::Interruption& interruption, Server server) {
+  state_->compiler.listen_to(interruption);
   Machine& machine = state_->machine;
   for (std::size_t at = 0; at < inputs.size(); ++at)
     machine.set(machine.kernel().inputs[at].variable, inputs[at].value());

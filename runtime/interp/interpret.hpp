@@ -20,7 +20,7 @@ class Script {
   Script(const ir::Kernel& kernel, const runtime::Interruption& interruption);
   ~Script();
 
-  void run(const std::vector<Scalar>& inputs, Server server);
+  void run(const std::vector<Scalar>& inputs, const runtime::Interruption& interruption, Server server);
 
  private:
   struct State;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "runtime/offload/buffers.hpp"
 #include "runtime/offload/compiled_offloads.hpp"
 #include "runtime/offload/launcher.hpp"
@@ -13,6 +11,7 @@ struct Appraisal {
   cuda::Device* device = nullptr;  // Null for the processor.
   // If it is not wanted: how many visits like this one the host may make before it asks again.
   double patience = 0;
+  bool is_brief = false;  // On the device.
 };
 
 // Puts each visit of one call to the cost model.
@@ -26,25 +25,17 @@ class Appraiser {
                      std::int64_t size);
   // Whether a nest whose plan is deferred is worth planning, after that many visits like this one.
   Appraisal appraise_planning(CompiledOffload& nest, const Buffers& buffers,
-                              const std::vector<Scalar>& inputs, double visits);
+                              const std::vector<Scalar>& inputs, double visits) const;
+  bool may_use_gpu() const;
   // Of a sort.
   Appraisal appraise(const runtime::Array& values) const;
 
  private:
-  // The steps of a time loop mostly repeat their visits.
-  struct Estimate {
-    std::vector<Scalar> inputs;
-    std::vector<runtime::Shape> shapes;
-    std::int64_t size = -1;
-    ir::Work work;
-  };
-
-  ir::Work work_of(const parallel::Offload& plan, const Buffers& buffers, const std::vector<Scalar>& inputs,
-                   std::int64_t size);
-  Appraisal appraise_loop(CompiledOffload& offload, const cost::Job& job);
+  Appraisal appraise_loop(CompiledOffload& offload, cost::Job job);
   Appraisal appraise_time_loop(CompiledOffload& offload, const cost::Job& job);
+  bool stays_on_gpu(const cost::Job& job);
   cuda::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
-  // Whether the GPU was asked for by name, and has not yet been given many launches that do not repay it.
+  // Whether the GPU was asked for by name, and has had neither a launch that repays it nor many that do not.
   bool owes_gpu_a_launch() const {
     return setting_.engine == Engine::Gpu && idle_launches_ < cost::most_idle_launches;
   }
@@ -52,7 +43,7 @@ class Appraiser {
   const Setting& setting_;
   bool is_eager_;
   int idle_launches_ = 0;
-  std::map<const parallel::Offload*, Estimate> estimates_;
+  double lost_on_gpu_ = 0;  // The seconds that the host would have saved, since the GPU last gained any.
 };
 
 }  // namespace percuda::offload

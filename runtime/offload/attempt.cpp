@@ -23,22 +23,28 @@ Diagnostic without_cell(Diagnostic diagnostic) {
 }  // namespace
 
 Attempt::Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser,
-                 CompiledOffload& offload, Buffers& buffers, cuda::Device* device)
+                 CompiledOffload& offload, Buffers& buffers, const Appraisal& appraisal)
     : setting_(setting),
       launcher_(launcher),
       appraiser_(appraiser),
       offload_(offload),
       plan_(offload.plan()),
       buffers_(buffers),
-      device_(device),
+      device_(appraisal.device),
+      is_brief_(appraisal.is_brief),
       results_(plan_.results) {}
 
-bool Attempt::run(interp::Script& control, const std::vector<Scalar>& inputs) {
-  if (device_ && offload_.may_run_ahead() && !setting_.tunes && !device_->properties().has_watchdog)
+bool Attempt::run(const std::vector<Scalar>& inputs) {
+  const bool may_run_ahead =
+      plan_.kind == parallel::Offload::Kind::Loop && (plan_.needs_serial_errors || (plan_.parts.size() == 1 && may_leave_unfinished()));
+  if (device_ && may_run_ahead && !setting_.tunes && !device_->properties().has_watchdog)
     start_backlog(inputs);
   try {
-    control.run(inputs, [this](Routine routine, Operands operands) { return perform(routine, operands); });
-    if (backlog_) backlog_->finish();
+    std::unique_ptr<interp::Script> control = offload_.take_control(setting_.interruption);
+    control->run(inputs, setting_.interruption,
+                 [this](Routine routine, Operands operands) { return perform(routine, operands); });
+    offload_.recycle(std::move(control));
+    if (backlog_) may_leave_unfinished() ? backlog_->hand_over() : backlog_->finish();
     return true;
   } catch (const Error& error) {
     backlog_.reset();
@@ -51,10 +57,7 @@ bool Attempt::run(interp::Script& control, const std::vector<Scalar>& inputs) {
 
 // Runs share their schedules if their arrays are of one class, and their integers about as large.
 void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
-  ir::CallShape sizes;
-  for (std::size_t array = 0; array < plan_.arrays.size(); ++array)
-    sizes.shapes.emplace_back(buffers_.shape_of(static_cast<ir::ArrayId>(array)));
-  gpu::SizeClass series = gpu::size_class_of(sizes, true);
+  gpu::SizeClass series = gpu::size_class_of(buffers_.call_shape({}), true);
   for (const Scalar& input : inputs) {
     const bool is_size = input && input->is_integer() && input->as_integer() > 0;
     series +=
@@ -63,10 +66,16 @@ void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
   const auto prepare = [this](const PartCall& launch, const runtime::CompiledGrid& grid) {
     prepare_to_launch(launch.number, grid);
     offload_.history.has_run_on_gpu = true;
-    return device_ && !(has_changed_for_good_ && grid.may_fail());
+    return device_ && !(grid.may_fail() && (has_changed_for_good_ || !plan_.needs_serial_errors));
   };
   backlog_.emplace(setting_, launcher_, *device_, std::move(series),
                    Backlog::Hooks{prepare, [this](const PartCall& launch) { launch_and_wait(launch); }});
+}
+
+// The default stream keeps later copies and launches in order. Only the call's own arrays outlive the visit.
+bool Attempt::may_leave_unfinished() const {
+  return is_brief_ && setting_.options.stream == cuda::Stream::Default && !setting_.options.timed &&
+         backups_.empty() && buffers_.are_all_typed();
 }
 
 bool Attempt::must_wait_for_parts(Routine routine, ir::ArrayId array) const {

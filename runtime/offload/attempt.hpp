@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runtime/interp/interpret.hpp"
 #include "runtime/offload/backlog.hpp"
 #include "runtime/offload/sorting.hpp"
 
@@ -10,11 +9,11 @@ namespace percuda::offload {
 class Attempt {
  public:
   Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser, CompiledOffload& offload,
-          Buffers& buffers, cuda::Device* device);
+          Buffers& buffers, const Appraisal& appraisal);
 
   // False, with nothing changed that matters, if the serial loop must run. Throws the loop's own error if
   // that is known and the serial loop cannot start again.
-  bool run(interp::Script& control, const std::vector<Scalar>& inputs);
+  bool run(const std::vector<Scalar>& inputs);
   std::span<const pc::Boxed> results() const { return results_; }
 
  private:
@@ -22,6 +21,7 @@ class Attempt {
 
   Number perform(ir::Routine routine, Operands operands);
   void start_backlog(const std::vector<Scalar>& inputs);
+  bool may_leave_unfinished() const;
   bool must_wait_for_parts(ir::Routine routine, ir::ArrayId array) const;
   void launch(std::size_t number, Operands inputs);
   void launch_and_wait(const PartCall& launch);
@@ -38,6 +38,7 @@ class Attempt {
   const parallel::Offload& plan_;
   Buffers& buffers_;
   cuda::Device* device_;
+  bool is_brief_;
   std::vector<pc::Boxed> results_;
   std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
   bool has_changed_for_good_ = false;

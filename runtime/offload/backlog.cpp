@@ -14,7 +14,7 @@ Backlog::Backlog(const Setting& setting, Launcher& launcher, cuda::Device& devic
       device_(device),
       series_(std::move(series)),
       hooks_(std::move(hooks)),
-      queue_(device, setting.options.stream, setting.interruption, setting.host.kernel().span) {}
+      queue_(std::make_unique<gpu::LaunchQueue>(device, setting.options.stream, setting.interruption, setting.host.kernel().span)) {}
 
 void Backlog::give_up_on_error(FunctionRef<void()> work) {
   try {
@@ -56,7 +56,7 @@ bool Backlog::try_to_queue(const PartCall& launch, const Compiled& compiled) {
   if (has_given_up_ || !hooks_.prepare(launch, *compiled.grid)) return false;
   if (setting_.options.timed && described_.insert(compiled.scheduled).second)
     launcher_.describe(compiled.kernel->performance(launch.call, *compiled.scheduled));
-  queue_.add(*compiled.kernel, *compiled.scheduled, launch.call, arrays);
+  queue_->add(*compiled.kernel, *compiled.scheduled, launch.call, arrays);
   return true;
 }
 
@@ -86,7 +86,7 @@ void Backlog::start_postponed() {
 }
 
 void Backlog::wait_for_queue() {
-  if (!queue_.finish()) fail(Code::BailOut, "only the serial loop can tell which error comes first");
+  if (!queue_->finish()) fail(Code::BailOut, "only the serial loop can tell which error comes first");
 }
 
 void Backlog::finish() {
@@ -94,8 +94,14 @@ void Backlog::finish() {
   wait_for_queue();
 }
 
+void Backlog::hand_over() {
+  start_postponed();
+  rule_out_faults();
+  launcher_.leave_unfinished(std::move(queue_));
+}
+
 void Backlog::rule_out_faults() {
-  if (queue_.may_have_fault()) wait_for_queue();
+  if (queue_->may_have_fault()) wait_for_queue();
 }
 
 }  // namespace percuda::offload

@@ -39,6 +39,8 @@ class Backlog {
   void add(const PartCall& launch);
   // Waits for every launch so far.
   void finish();
+  // The same, but if none can fail the launcher waits for them, at the end of the call.
+  void hand_over();
   // Waits for those on the stream, if any of them could fail.
   void rule_out_faults();
 
@@ -64,7 +66,7 @@ class Backlog {
   cuda::Device& device_;
   gpu::SizeClass series_;
   Hooks hooks_;
-  gpu::LaunchQueue queue_;
+  std::unique_ptr<gpu::LaunchQueue> queue_;
   std::vector<PartCall> postponed_;
   std::set<const gpu::ScheduledKernel*> described_;
   bool has_given_up_ = false;

@@ -154,6 +154,13 @@ bool Buffers::survey() {
   return !reached.has_conflict();
 }
 
+ir::CallShape Buffers::call_shape(std::vector<Scalar> inputs) const {
+  ir::CallShape call{std::move(inputs)};
+  call.shapes.reserve(buffers_.size());
+  for (const Buffer& buffer : buffers_) call.shapes.emplace_back(buffer.shape);
+  return call;
+}
+
 void Buffers::weigh(cost::Job& job) const {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
@@ -169,6 +176,20 @@ void Buffers::weigh(cost::Job& job) const {
 bool Buffers::is_typed(ir::ArrayId array) const {
   return source_of<parallel::TypedArray>(ir::index_of(array)) ||
          source_of<parallel::TypedOperand>(ir::index_of(array));
+}
+
+bool Buffers::are_all_typed() const {
+  for (std::size_t array = 0; array < buffers_.size(); ++array) {
+    if (plan_.arrays[array].comes_with_call() && !is_typed(static_cast<ir::ArrayId>(array))) return false;
+  }
+  return true;
+}
+
+void Buffers::make_pages(double stores) const {
+  for (std::size_t number = 0; number < buffers_.size(); ++number) {
+    const runtime::ArrayPtr& array = buffers_[number].array;
+    if (array && plan_.arrays[number].written && static_cast<double>(array->size()) <= stores) array->make_host_pages();
+  }
 }
 
 const runtime::ArrayPtr& Buffers::operator[](ir::ArrayId array) {

@@ -23,9 +23,13 @@ class Buffers {
   [[nodiscard]] bool survey();
 
   const runtime::Shape& shape_of(ir::ArrayId array) const { return at(array).shape; }
+  ir::CallShape call_shape(std::vector<Scalar> inputs) const;
   // Adds the bytes and the items to the job, whose work is known.
   void weigh(cost::Job& job) const;
   bool is_typed(ir::ArrayId array) const;
+  bool are_all_typed() const;
+  // On the host, of the written arrays that so many stores could fill.
+  void make_pages(double stores) const;
 
   // Whether a launch may have been given it.
   bool is_made(ir::ArrayId array) const { return at(array).array != nullptr; }

@@ -3,24 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "src/ir/walk.hpp"
 #include "src/parallel/outline.hpp"
 
 namespace percuda::offload {
 namespace {
-
-bool may_launch_several(const ir::Block& control) {
-  int launches = 0;
-  const auto count = [&](const ir::Stmt& stmt) {
-    launches += stmt.as<ir::Perform>() && stmt.as<ir::Perform>()->routine == ir::Routine::Launch ? 1 : 0;
-  };
-  ir::for_each_stmt(control, [&](const ir::Stmt& stmt) {
-    count(stmt);
-    if (const auto* loop = stmt.as<ir::For>()) ir::for_each_stmt(loop->body, count);
-    if (const auto* loop = stmt.as<ir::Loop>()) ir::for_each_stmt(loop->body, count);
-  });
-  return launches > 1;
-}
 
 std::string_view eagerness() {
   const char* const value = std::getenv("PERCUDA_ALWAYS_PARALLEL");
@@ -34,12 +20,31 @@ bool mimics_gpu() { return eagerness() == "as-gpu"; }
 
 CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signature)
     : plan_(std::move(plan)),
-      may_run_ahead_(plan_.needs_serial_errors && may_launch_several(plan_.control.body)),
       signature_(signature) {
   for (const parallel::Part& part : plan_.parts) {
     parts_.emplace_back(signature, part.kernel);
     parts_.emplace_back(signature, parallel::with_wide_indices(part.kernel));
   }
+}
+
+ir::Work CompiledOffload::work_of(const ir::CallShape& call, std::int64_t size) {
+  const std::scoped_lock lock(mutex_);
+  if (size != estimated_size_ || !estimated_for_.is(call)) {
+    estimate_ = ir::estimate_work(plan_.sketch, call, static_cast<double>(size));
+    estimated_size_ = size;
+    estimated_for_.remember(call);
+  }
+  return estimate_;
+}
+
+std::unique_ptr<interp::Script> CompiledOffload::take_control(const runtime::Interruption& interruption) {
+  const std::scoped_lock lock(mutex_);
+  return spare_control_ ? std::move(spare_control_) : std::make_unique<interp::Script>(plan_.control, interruption);
+}
+
+void CompiledOffload::recycle(std::unique_ptr<interp::Script> control) {
+  const std::scoped_lock lock(mutex_);
+  spare_control_ = std::move(control);
 }
 
 CompiledOffload* CompiledOffload::planned() {

@@ -4,7 +4,9 @@
 #include <deque>
 #include <memory>
 
+#include "runtime/interp/interpret.hpp"
 #include "runtime/runner/specialisation.hpp"
+#include "src/analysis/known_shape.hpp"
 #include "src/parallel/parallelise.hpp"
 
 namespace percuda::offload {
@@ -20,8 +22,11 @@ class CompiledOffload {
   CompiledOffload(parallel::Offload plan, const Signature& signature);
 
   const parallel::Offload& plan() const { return plan_; }
-  // Whether its control code may go on while the parts run. See backlog.hpp.
-  bool may_run_ahead() const { return may_run_ahead_; }
+  // Of its sketch. `size` is the host's guess at the iterations.
+  ir::Work work_of(const ir::CallShape& call, std::int64_t size);
+  // Each run at a time needs its own, and passes it on to the next.
+  std::unique_ptr<interp::Script> take_control(const runtime::Interruption& interruption);
+  void recycle(std::unique_ptr<interp::Script> control);
   // For extents that 32 bits cannot index, it is another.
   runtime::Specialisation& part(std::size_t number, bool is_small) {
     return parts_[2 * number + (is_small ? 0 : 1)];
@@ -34,12 +39,17 @@ class CompiledOffload {
 
  private:
   parallel::Offload plan_;
-  bool may_run_ahead_;
   Signature signature_;
   std::deque<runtime::Specialisation> parts_;
   threads::ForkSafeMutex planning_;
   std::atomic<bool> is_planned_ = false;
   std::unique_ptr<CompiledOffload> planned_;
+
+  threads::ForkSafeMutex mutex_;  // Guards the rest.
+  ir::KnownShape estimated_for_;
+  std::int64_t estimated_size_ = 0;
+  ir::Work estimate_;
+  std::unique_ptr<interp::Script> spare_control_;
 };
 
 // A plain kernel for one signature, as host code and offloads.

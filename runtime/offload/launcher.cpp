@@ -83,6 +83,17 @@ void Launcher::compiling(FunctionRef<void()> compile) {
   compile_seconds_ += seconds_since(start);
 }
 
+void Launcher::leave_unfinished(std::unique_ptr<gpu::LaunchQueue> queue) {
+  constexpr std::size_t most_unfinished = 4;  // Each holds a fault channel.
+  unfinished_.push_back(std::move(queue));
+  if (unfinished_.size() == most_unfinished) wait_for_unfinished();
+}
+
+void Launcher::wait_for_unfinished() {
+  for (const std::unique_ptr<gpu::LaunchQueue>& queue : unfinished_) queue->finish_brief();
+  unfinished_.clear();
+}
+
 void Launcher::report(double seconds, runtime::CallReport& report) {
   if (has_used_gpu_) report.engine = Engine::Gpu;
   report.run_seconds = seconds - compile_seconds_ - copy_seconds_;

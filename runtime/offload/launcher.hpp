@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/collective/primitives.hpp"
+#include "runtime/gpu/launch_queue.hpp"
 #include "runtime/runner/gpu_fallback.hpp"
 #include "runtime/runner/runner.hpp"
 
@@ -39,6 +40,9 @@ class Launcher {
   void uploading(FunctionRef<void()> upload);
   void compiling(FunctionRef<void()> compile);
   void describe(gpu::Performance grid) { grids_.push_back(std::move(grid)); }
+  // Brief launches that cannot fail go on while the host prepares the next.
+  void leave_unfinished(std::unique_ptr<gpu::LaunchQueue> queue);
+  void wait_for_unfinished();
 
   // Whether the GPU has been used since the last time that this was asked.
   bool take_gpu_use() { return std::exchange(has_just_used_gpu_, false); }
@@ -54,6 +58,7 @@ class Launcher {
   const Setting& setting_;
   std::set<const runtime::CompiledGrid*> described_;
   std::vector<gpu::Performance> grids_;
+  std::vector<std::unique_ptr<gpu::LaunchQueue>> unfinished_;
   bool has_used_gpu_ = false;
   bool has_just_used_gpu_ = false;
   double compile_seconds_ = 0;

@@ -29,8 +29,9 @@ void OffloadCall::run(const host::HostKernel& code, runtime::CallReport& report)
   try {
     code.run(setting_.call, setting_.interruption, this);
   } catch (const Error&) {
-    if (!thrown_) throw;
+    if (!thrown_) thrown_ = std::current_exception();
   }
+  launcher_.wait_for_unfinished();
   if (thrown_) std::rethrow_exception(thrown_);
   report.parallel_loops = loops_taken_;
   launcher_.report(runtime::seconds_since(start), report);
@@ -51,12 +52,13 @@ std::vector<Scalar> OffloadCall::inputs_of(const parallel::Offload& plan) const 
 }
 
 pc::i64 OffloadCall::answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size) {
-  if (!nest.is_planned()) {
+  if (!nest.is_planned() || !appraiser_.may_use_gpu()) {
     Buffers buffers(nest.plan(), setting_.call, places_);
-    const Appraisal appraisal =
-        buffers.find() ? appraiser_.appraise_planning(nest, buffers, inputs_of(nest.plan()), site.credit + 1)
-                       : Appraisal{.patience = HUGE_VAL};
+    if (!buffers.find()) return decline(site, size, HUGE_VAL);
+    const std::vector<Scalar> inputs = inputs_of(nest.plan());
+    const Appraisal appraisal = appraiser_.appraise_planning(nest, buffers, inputs, site.credit + 1);
     if (!appraisal.is_wanted) return decline(site, size, appraisal.patience);
+    if (!appraiser_.may_use_gpu()) buffers.make_pages(nest.work_of(buffers.call_shape(inputs), 1).accesses);
   }
   return nest.planned() ? answer(*nest.planned(), site, size) : decline(site, size, HUGE_VAL);
 }
@@ -82,9 +84,8 @@ pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t si
     return decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)));
   if (!buffers.survey()) return failure();
 
-  if (!site.control) site.control = std::make_unique<interp::Script>(plan.control, setting_.interruption);
-  Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal.device);
-  if (!attempt.run(*site.control, inputs)) return failure();
+  Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal);
+  if (!attempt.run(inputs)) return failure();
   bool is_committed = false;
   launcher_.copying([&] { is_committed = buffers.commit(); });
   std::ranges::copy(attempt.results(), places_.begin());

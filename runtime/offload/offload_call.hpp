@@ -1,10 +1,8 @@
 #pragma once
 
 #include <exception>
-#include <memory>
 #include <vector>
 
-#include "runtime/interp/interpret.hpp"
 #include "runtime/offload/appraisal.hpp"
 #include "src/prelude/offload.hpp"
 
@@ -21,7 +19,6 @@ class OffloadCall : public pc::Offloads {
 
  private:
   struct Site {
-    std::unique_ptr<interp::Script> control;
     double credit = 0;
   };
 

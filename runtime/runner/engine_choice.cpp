@@ -66,6 +66,7 @@ cost::Job arrays_of(const ir::Kernel& kernel, const Call& call) {
 void add_array(cost::Job& job, const Array& array, bool is_written) {
   job.add_array(static_cast<double>(array.size_in_bytes()), is_written, array.resident_device() != nullptr,
                 array.is_borrowed());
+  if (!array.is_valid_on_host()) job.bytes_to_fetch += static_cast<double>(array.size_in_bytes());
 }
 
 cuda::Device* gpu_worth_using(const cost::Job& job, cost::History& history, int earlier_calls,

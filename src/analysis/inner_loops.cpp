@@ -59,18 +59,6 @@ VariableSet carried_by(const For& loop) {
 
 }  // namespace
 
-bool is_elementwise(const For& loop) {
-  if (!runs_along_memory(loop) || !carried_by(loop).empty()) return false;
-  const std::vector<Access> accesses = accesses_in(loop.body);
-  const auto is_touched_elsewhere = [&](const Access& store) {
-    return !store.is_load && std::ranges::any_of(accesses, [&](const Access& other) {
-      return std::ranges::find_first_of(other.origins(), store.origins()) != other.origins().end() &&
-             !(same_form(*other.array, *store.array) && same_form(*other.index, *store.index));
-    });
-  };
-  return !accesses.empty() && std::ranges::none_of(accesses, is_touched_elsewhere);
-}
-
 std::optional<SerialSum> find_serial_sum(const Kernel& kernel, const For& loop) {
   constexpr std::size_t most_statements = 8;
   const auto is_assignment = [](const Stmt& stmt) { return stmt.as<Assign>() != nullptr; };

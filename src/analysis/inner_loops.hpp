@@ -8,9 +8,6 @@
 
 namespace percuda::ir {
 
-// Whether the trips run along memory, cannot fail, and pass no value on to one another.
-bool is_elementwise(const For& loop);
-
 // A loop that only adds doubles to a variable, with terms that come from along memory.
 struct SerialSum {
   VariableId total;

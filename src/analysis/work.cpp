@@ -68,6 +68,7 @@ class WorkEstimator {
       : call_(call),
         unknown_extent_(unknown_extent),
         show_(show),
+        may_reorder_(kernel.allows_contraction),
         values_(kernel.variables.size()),
         visits_(values_.size()) {
     for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
@@ -90,12 +91,27 @@ class WorkEstimator {
         within.add(work_of(inner, visits * trips, depth + (is_loop ? 1 : 0)), trips);
       });
       if (show_ && is_loop) show_({stmt.span, depth, visits, trips, within});
+      if (const auto* nest = stmt.as<Parallel>()) describe_nest(*nest, within);
       work.add(within);
     }
     return work;
   }
 
  private:
+  void describe_nest(const Parallel& nest, Work& work) const {
+    bool is_flat = true;
+    bool is_ordered = false;
+    for_each_stmt(nest.body, [&](const Stmt& stmt) {
+      const auto* update = stmt.as<Update>();
+      is_ordered |= update && !may_reorder_ && is_fraction(update->value->type) &&
+                    (update->combiner == Combiner::Sum || update->combiner == Combiner::Product);
+      is_flat &= !stmt.as<For>() && !stmt.as<Loop>() && !stmt.as<Parallel>() && (!update || update->index->as<Constant>());
+      for_each_node(stmt, [&](const ExprPtr& node) { is_flat &= !node->as<CallBuiltin>() && !node->is(Op::Power); });
+    });
+    if (is_flat) work.flat_instructions = work.instructions;
+    if (is_ordered && work.nests == 0) ++work.ordered_sums;
+  }
+
   void set(VariableId variable, Estimate value, double visits) {
     values_[index_of(variable)] = value;
     visits_[index_of(variable)] = visits;
@@ -188,6 +204,7 @@ class WorkEstimator {
   const CallShape& call_;
   double unknown_extent_;
   const std::function<void(const LoopWork&)>& show_;
+  bool may_reorder_;
   std::vector<Estimate> values_;  // By variable.
   std::vector<double> visits_;    // Of the statement that set each.
 };
@@ -201,6 +218,8 @@ void Work::add(const Work& other, double times) {
   accesses += times * other.accesses;
   nests += times * other.nests;
   cells += times * other.cells;
+  ordered_sums += times * other.ordered_sums;
+  flat_instructions += times * other.flat_instructions;
 }
 
 Work estimate_work(const Kernel& kernel, const CallShape& call, double unknown_extent,

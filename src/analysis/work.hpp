@@ -15,6 +15,8 @@ struct Work {
   double accesses = 0;             // To elements.
   double nests = 0;                // How many times a parallel nest starts.
   double cells = 0;                // Of all those together.
+  double ordered_sums = 0;         // The nests that add up fractions in order.
+  double flat_instructions = 0;    // Those in nests with no loop or function, which serial code vectorises too.
 
   void add(const Work& other, double times = 1);
 };

@@ -16,9 +16,12 @@ namespace {
 constexpr double interpreted_operation = 1e-9;
 constexpr double serial_instruction = 0.2e-9;
 constexpr double vector_instruction = 0.035e-9;  // On one core.
+constexpr double vectorised_serial_instruction = 0.06e-9;
 constexpr double byte_on_one_core = 0.1e-9;
-constexpr double byte_on_all_cores = 0.01e-9;
+constexpr double byte_from_cache = 0.02e-9;
 constexpr double starting_threads = 5e-6;
+constexpr double leaving_serial_code = 8e-6;
+constexpr double sum_on_threads = 20e-6;
 constexpr double packing_item = 2e-9;
 constexpr double packing_row = 30e-9;
 constexpr double compiling_for_cpu = 0.03;  // Mostly it is found in the cache.
@@ -28,9 +31,13 @@ constexpr double launching = 10e-6;
 constexpr double queued_launch = 4e-6;
 constexpr double planning_nest = 0.004;  // That is the least. One that takes longer has more to gain.
 constexpr double grid_barrier = 1.5e-6;
+constexpr double sum_on_gpu = 14e-6;
+constexpr double early_term_on_gpu = 2e-9;
 constexpr double instruction_in_one_thread = 1e-9;
 constexpr double copying_array = 20e-6;
 constexpr double copying_byte = 0.1e-9;
+
+constexpr double cores_that_fill_memory = 10;
 
 // A kernel is expected to be called this many more times, or as many as it has been. The guess for a first
 // call is lower, as many a program makes only one.
@@ -60,6 +67,17 @@ double packing_seconds(const Job& job) {
 }
 
 double cells_of_nest(const Job& job) { return std::max(job.work.cells / std::max(job.work.nests, 1.0), 1.0); }
+
+double seconds_of_byte(const Job& job) {
+  constexpr double bytes_of_cache = 1 << 20;
+  return job.bytes <= bytes_of_cache ? byte_from_cache : byte_on_one_core;
+}
+
+// A sum passes many powers of two at its start, and there its terms go one by one.
+double seconds_of_sums_on_gpu(const Job& job) {
+  constexpr double early_terms = 1 << 14;
+  return job.work.ordered_sums * (sum_on_gpu + std::min(cells_of_nest(job), early_terms) * early_term_on_gpu);
+}
 
 }  // namespace
 
@@ -94,15 +112,17 @@ const Card& card_named(std::string_view name) {
 const Card& usual_card() { return cards.front(); }
 
 double serial_seconds(const Job& job) {
-  return std::max(job.work.instructions * serial_instruction, traffic_of(job) * byte_on_one_core);
+  const double flat = job.work.flat_instructions;
+  return std::max((job.work.instructions - flat) * serial_instruction + flat * vectorised_serial_instruction,
+                  traffic_of(job) * seconds_of_byte(job));
 }
 
 double cpu_seconds(const Job& job, const Machine& machine) {
   if (!machine.compiles_for_cpu) return job.work.operations * interpreted_operation;
   const double threads = std::min<double>(machine.threads, cells_of_nest(job));
   const double pass = std::max(job.work.instructions * vector_instruction / threads,
-                               traffic_of(job) * std::max(byte_on_one_core / threads, byte_on_all_cores));
-  return job.passes * (std::max(job.work.nests, 1.0) * starting_threads + pass) + packing_seconds(job);
+                               traffic_of(job) * seconds_of_byte(job) / std::min(threads, cores_that_fill_memory));
+  return job.passes * (std::max(job.work.nests, 1.0) * starting_threads + pass) + job.work.ordered_sums * sum_on_threads + packing_seconds(job);
 }
 
 double host_seconds(const Job& job, const Machine& machine) {
@@ -118,8 +138,12 @@ double gpu_seconds(const Job& job, const Card& card) {
   const double launches = job.is_one_launch
                               ? launching + work.nests * grid_barrier
                               : job.passes * launching + std::max(work.nests - 1, 0.0) * queued_launch;
-  return launches + job.passes * pass + job.arrays_to_move * copying_array +
+  return launches + job.passes * pass + seconds_of_sums_on_gpu(job) + job.arrays_to_move * copying_array +
          job.bytes_to_move * copying_byte + packing_seconds(job);
+}
+
+double fetching_seconds(const Job& job) {
+  return job.bytes_to_fetch > 0 ? 2 * (copying_array + job.bytes_to_fetch * copying_byte) : 0;
 }
 
 double gpu_start_seconds(const Job& job, const Machine& machine) {
@@ -149,7 +173,7 @@ bool repays_gpu(const Job& job, const Machine& machine, History& history, int ea
 }
 
 bool gains_by_threads(const Job& job, const Machine& machine) {
-  return cpu_seconds(job, machine) < serial_seconds(job);
+  return leaving_serial_code + cpu_seconds(job, machine) < serial_seconds(job);
 }
 
 bool repays_threads(const Job& job, const Machine& machine, History& history) {
@@ -159,7 +183,8 @@ bool repays_threads(const Job& job, const Machine& machine, History& history) {
 
 bool repays_planning(const Job& job, double visits, History& history) {
   const double seconds = visits * serial_seconds(job);
-  return history.forgone_on_cpu.fetch_add(seconds) + seconds >= planning_nest;
+  return seconds * calls_at_first >= planning_nest ||
+         history.forgone_on_cpu.fetch_add(seconds) + seconds >= planning_nest + compiling_for_cpu;
 }
 
 bool is_better_split_inside(const Job& job, const Machine& machine) {

@@ -39,6 +39,7 @@ struct Job {
   double bytes = 0;            // Of all its arrays.
   double bytes_to_place = 0;   // What goes to a GPU once, and then stays there.
   double bytes_to_move = 0;    // What goes to a GPU or comes back every time.
+  double bytes_to_fetch = 0;   // What only a GPU has.
   double arrays_to_move = 0;
   double items_to_pack = 0;  // Of lists, in either direction.
   double rows_to_pack = 0;
@@ -56,6 +57,8 @@ double cpu_seconds(const Job& job, const Machine& machine);
 double host_seconds(const Job& job, const Machine& machine);
 // Once CUDA has started and the arrays that stay are there.
 double gpu_seconds(const Job& job, const Card& card);
+// To bring its arrays to the host, and later back.
+double fetching_seconds(const Job& job);
 // All that a first run on the GPU takes besides.
 double gpu_start_seconds(const Job& job, const Machine& machine);
 
@@ -91,6 +94,8 @@ inline constexpr double least_operations = 0x1p17;
 // A GPU that is asked for by name gets even a loop this small, for this many launches of a call.
 inline constexpr double least_operations_on_gpu = 4000;
 inline constexpr int most_idle_launches = 256;
+// Launches that end within this many seconds need not be waited for one by one.
+inline constexpr double brief_launches = 0.002;
 // The host code does about this many between two requests that the runtime has to weigh and decline.
 inline constexpr double operations_between_requests = 0x1p23;
 

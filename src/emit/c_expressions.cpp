@@ -67,7 +67,7 @@ std::string CExpressions::type(const ir::Type& type) const {
       [&](const ir::ArrayType& array) {
         const ir::ArrayId origin = array.origins.front();
         const std::string shape = fmt::format("{}, {}, {}", element_type(origin), array.rank,
-                                              names.at(index_of(ir::index_type(kernel_))));
+                                              names.at(index_of(widens_subscripts() ? Primitive::I64 : ir::index_type(kernel_))));
         switch (space_of(origin)) {
           case MemoryKind::Space::Texture: return fmt::format("pc::Texture<{}>", shape);
           case MemoryKind::Space::Surface:
@@ -94,9 +94,14 @@ std::string CExpressions::arguments(const std::vector<ir::ExprPtr>& operands) {
   return text;
 }
 
+bool CExpressions::widens_subscripts() const {
+  return processor_ == Processor::SerialCpu && ir::index_type(kernel_) == Primitive::I32;
+}
+
 std::string CExpressions::element(const ir::Expr& array, const ir::Expr& index) {
   const std::string outer = operand(array, Precedence::Primary);
-  return fmt::format("{}[{}]", outer, expr(index));
+  const bool is_narrowed = widens_subscripts() && index.is(Op::Convert) && index.operands[0]->type == ir::Type{Primitive::I64};
+  return fmt::format("{}[{}]", outer, expr(is_narrowed ? *index.operands[0] : index));
 }
 
 std::string CExpressions::stored(const ir::Expr& value, Storage storage) {
@@ -276,8 +281,8 @@ CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
         return call(function_for(*called.builtin, expr.primitive()), expr);
       },
       [&](const ir::Extent& extent) {
-        return Spelling{
-            fmt::format("{}.extent[{}]", operand(*expr.operands[0], Precedence::Primary), extent.axis)};
+        const std::string text = fmt::format("{}.extent[{}]", operand(*expr.operands[0], Precedence::Primary), extent.axis);
+        return Spelling{widens_subscripts() ? "int(" + text + ")" : text};
       },
       [](const ir::Assumed&) -> Spelling {
         fail(Code::Internal, "internal error: an assumption reached an emitter");

@@ -16,8 +16,9 @@ namespace percuda::emit {
 // Spells a kernel's names, types and expressions in C++ over the prelude.
 class CExpressions {
  public:
-  // On a processor that has no kinds of memory, every array is an ordinary one.
-  enum class Processor { Cpu, Gpu };
+  // On a processor that has no kinds of memory, every array is an ordinary one. In serial code for it,
+  // subscripts have 64 bits: LLVM would have to widen narrow ones at each access, and cannot follow them.
+  enum class Processor { Cpu, SerialCpu, Gpu };
   explicit CExpressions(const ir::Kernel& kernel, Processor processor = Processor::Cpu);
 
   bool is_for_gpu() const { return processor_ == Processor::Gpu; }
@@ -68,6 +69,7 @@ class CExpressions {
   Spelling divide(const ir::Expr& expr);
   Spelling negation(const ir::Expr& truth);
   std::string operand(const ir::Expr& expr, Precedence at_least);
+  bool widens_subscripts() const;
   bool is_widened_float(const ir::Expr& expr) const;
   static Spelling constant(ir::Primitive type, Number value);
 

@@ -30,13 +30,7 @@ CPrinter::LoopFrame SerialPrinter::frame_of(const ir::For& loop) {
     is_innermost &= !stmt.as<ir::Loop>() && !stmt.as<ir::Call>() && !stmt.as<ir::Print>() &&
                     (!inner || is_short(*inner)) && (!routine || ir::is_quick(routine->routine));
   });
-  const bool is_tiny = loop.end->range.greatest - loop.begin->range.least <= ir::gang_size;
-  const std::string pragma = !is_tiny && ir::is_elementwise(loop) ? "PC_MASKED_TAIL\n" : "";
-  if (!is_innermost || is_short(loop)) {
-    LoopFrame frame = CpuPrinter::frame_of(loop);
-    frame.head.insert(0, pragma);
-    return frame;
-  }
+  if (!is_innermost || is_short(loop)) return CpuPrinter::frame_of(loop);
 
   const std::string type = spelling().type(loop.counter);
   const std::string& counter = spelling().name(loop.counter);
@@ -50,7 +44,7 @@ CPrinter::LoopFrame SerialPrinter::frame_of(const ir::For& loop) {
       sum ? "pc::OrderedAdder::chunk" : "1024");
   head += poll(fmt::format("pc::u32({} - {}) / 16 + 1", stop, counter));
   if (sum) head += chunk_of_sum(loop, *sum, adder);
-  return {head + pragma + fmt::format("for (; {0} < {1}; ++{0}) ", counter, stop), false,
+  return {head + fmt::format("for (; {0} < {1}; ++{0}) ", counter, stop), false,
           fmt::format("if ({} < {}) break;\n}}\n", counter, stop)};
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "src/analysis/inner_loops.hpp"
 #include "src/emit/cpu_printer.hpp"
@@ -11,7 +13,8 @@ namespace percuda::emit {
 // grid whose cells are tiles. Such a loop is strip-mined, and looks for the signal to stop between strips.
 class SerialPrinter : public CpuPrinter {
  public:
-  using CpuPrinter::CpuPrinter;
+  SerialPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule, std::vector<bool> is_shared)
+      : CpuPrinter(kernel, schedule, std::move(is_shared), Processor::SerialCpu) {}
 
  protected:
   // A statement that counts that many trips, and returns if the code is to stop.

@@ -162,10 +162,14 @@ class Paralleliser {
   }
 
   Block with_time_loop_offered(const Stmt& stmt, const Definitions& definitions, Block step_by_step) {
-    std::optional<Planned> steps = plan_time_loop({host_, ranges_, definitions.all()}, stmt,
-                                                  results_of({&stmt, 1}, liveness_.after(stmt)));
-    if (!steps) return step_by_step;
     const Stmt& loop = *ir::loop_in(stmt);
+    std::vector<Span> parallel_loops;
+    for (const Verdict& inner : std::span(made_.verdicts).subspan(outcomes_.at(&loop).verdict)) {
+      if (inner.is_parallel) parallel_loops.push_back(inner.loop);
+    }
+    std::optional<Planned> steps = plan_time_loop({host_, ranges_, definitions.all()}, stmt,
+                                                  results_of({&stmt, 1}, liveness_.after(stmt)), parallel_loops);
+    if (!steps) return step_by_step;
     add_detail(
         loop,
         "on a GPU it runs as one kernel with the parallel loops in it, and no step returns to the host");

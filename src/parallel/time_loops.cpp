@@ -14,7 +14,7 @@ namespace {
 // Replaces each parallel loop in serial code with its plan, guards included: every thread runs those.
 class StepPlanner {
  public:
-  StepPlanner(Draft& draft, const Block& whole) : draft_(draft), liveness_(whole) {}
+  StepPlanner(Draft& draft, const Block& whole, const std::vector<Span>& parallel_loops) : draft_(draft), liveness_(whole), parallel_loops_(parallel_loops) {}
 
   // Nothing if a loop is left that every thread would have to run for nothing but scalars.
   std::optional<Stmt> planned(const Stmt& time_loop) {
@@ -42,6 +42,7 @@ class StepPlanner {
     OrRefusal<LoopPlan> outcome =
         loop && suits_ ? plan_loop(draft_, *loop, {}, liveness_.after(stmt)) : Refusal{};
     auto* plan = std::get_if<LoopPlan>(&outcome);
+    suits_ &= plan || !loop || std::ranges::count(parallel_loops_, loop->span) == 0;
     if (!plan) return false;
     suits_ &= plan->is_simple && plan->cells && ir::labels_left_by({&stmt, 1}).empty();
     if (!suits_) return true;
@@ -61,6 +62,7 @@ class StepPlanner {
 
   Draft& draft_;
   const ir::Liveness liveness_;
+  const std::vector<Span>& parallel_loops_;
   int nests_ = 0;
   bool suits_ = true;
 };
@@ -99,14 +101,14 @@ ExprPtr place_among(const ExprPtr& array, const Draft& draft, const ir::Kernel& 
 }  // namespace
 
 std::optional<Planned> plan_time_loop(const Surroundings& around, const Stmt& loop,
-                                      std::vector<VariableId> results) {
+                                      std::vector<VariableId> results, const std::vector<Span>& parallel_loops) {
   OrRefusal<Draft> drafted = draft_of(around, {loop}, results, Form::TimeLoop);
   auto* draft = std::get_if<Draft>(&drafted);
   if (!draft) return std::nullopt;
   const Block whole = draft->kernel.body;
   const auto place = std::ranges::find_if(whole, ir::loop_in);
   const std::optional<Stmt> steps =
-      place == whole.end() ? std::nullopt : StepPlanner(*draft, whole).planned(*place);
+      place == whole.end() ? std::nullopt : StepPlanner(*draft, whole, parallel_loops).planned(*place);
   if (!steps) return std::nullopt;
 
   Planned planned{.results = std::move(results), .has_inner_loops = true};

@@ -2,14 +2,6 @@
 
 // What the innermost loops of code without lanes need. Only Clang compiles it.
 
-// The last trips of a vectorised loop run under a mask. The pragma also lets LLVM reorder sums, so it is only
-// for loops that have none.
-#ifdef __AVX512F__
-#define PC_MASKED_TAIL _Pragma("clang loop vectorize_predicate(enable)")
-#else
-#define PC_MASKED_TAIL
-#endif
-
 namespace pc {
 
 template <class Counter>

@@ -6,48 +6,11 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/if_conversion.hpp"
 #include "src/schedule/inspect.hpp"
 
 namespace percuda::schedule {
 namespace {
-
-// False if the block has more than assignments and branches.
-bool turn_branches_into_selects(ir::Kernel& kernel, const ir::Block& block, ir::Block& into) {
-  for (const ir::Stmt& stmt : block) {
-    const auto* branch = stmt.as<ir::If>();
-    if (!branch) {
-      if (!stmt.as<ir::Assign>()) return false;
-      into.push_back(stmt);
-      continue;
-    }
-    ir::Block then;
-    ir::Block otherwise;
-    if (!turn_branches_into_selects(kernel, branch->then, then) ||
-        !turn_branches_into_selects(kernel, branch->otherwise, otherwise))
-      return false;
-    const auto choose = [&](ir::VariableId variable, const ir::ExprPtr& test, const ir::ExprPtr& if_true,
-                            const ir::ExprPtr& if_false) {
-      into.push_back({stmt.span, ir::Assign{variable, ir::select(kernel[variable].type, test, if_true, if_false)}});
-    };
-    if (then.size() == 1 && otherwise.size() == 1 &&
-        ir::variables_set_in(then) == ir::variables_set_in(otherwise)) {
-      const ir::Assign& first = *then[0].as<ir::Assign>();
-      choose(first.variable, branch->condition, first.value, otherwise[0].as<ir::Assign>()->value);
-      continue;
-    }
-    const ir::VariableId taken = ir::add_variable(kernel, "", ir::Primitive::Bool);
-    into.push_back({stmt.span, ir::Assign{taken, branch->condition}});
-    for (const ir::Stmt& inner : then) {
-      const auto& [variable, value] = *inner.as<ir::Assign>();
-      choose(variable, ir::read(kernel, taken), value, ir::read(kernel, variable));
-    }
-    for (const ir::Stmt& inner : otherwise) {
-      const auto& [variable, value] = *inner.as<ir::Assign>();
-      choose(variable, ir::read(kernel, taken), ir::read(kernel, variable), value);
-    }
-  }
-  return true;
-}
 
 class PanelFinder {
  public:

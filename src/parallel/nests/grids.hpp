@@ -13,8 +13,11 @@ namespace percuda::parallel::nests {
 // Gives the steps for a component that has no parallel axis, or none if one thread is to run it.
 using SerialPlanner = std::function<Steps(const Graph&)>;
 
-// Short grids are fused wherever they can be, to save launches.
-enum class Fusion { IfItGains, Greedy };
+enum class Fusion {
+  IfItGains,
+  Greedy,   // Short grids are fused wherever they can be, to save launches.
+  ForCache  // A grid may give up axes to follow the loops before it, so that a core keeps its elements.
+};
 
 Steps grids_for(const Workshop& shop, const Graph& graph, const SerialPlanner& plan_serial = {},
                 Fusion fusion = Fusion::IfItGains);

@@ -10,6 +10,15 @@
 namespace percuda::parallel::nests {
 namespace {
 
+Steps with_fusion_for_cache(const Workshop& shop, Step loop) {
+  const bool has_inner_loops = std::ranges::any_of(loop.body, [](const Step& grid) { return degree_of(grid.pieces) > 0; });
+  if (loop.body.size() < 2 || !has_inner_loops) return {loop};
+  Steps fused = grids_for(shop, shop.dependences.among(loop.pieces), {}, Fusion::ForCache);
+  if (fused.size() < loop.body.size() && span_of(fused) <= span_of(loop.body))
+    loop.body = {{.kind = Step::Kind::Choice, .body = loop.body, .otherwise = std::move(fused)}};
+  return {loop};
+}
+
 // A component in which each counter carries a dependence.
 Steps plan_serial(const Workshop& shop, const Graph& graph) {
   const std::size_t work = degree_of(graph.pieces);
@@ -27,7 +36,8 @@ Steps plan_serial(const Workshop& shop, const Graph& graph) {
     return blocked.empty() ? best : blocked;
   }
   if (Steps front = as_wavefront(shop, graph, least_span); !front.empty()) return front;
-  if (!best.empty() || times.empty()) return best;
+  if (!best.empty()) return with_fusion_for_cache(shop, best.front());
+  if (times.empty()) return {};
   const Steps nested{loop_along(shop, graph.pieces, times.front(),
                                 [&](const Graph& inner) { return plan_serial(shop, inner); })};
   return span_of(nested) < work ? nested : Steps{};

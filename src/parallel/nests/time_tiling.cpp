@@ -10,7 +10,7 @@
 namespace percuda::parallel::nests {
 namespace {
 
-constexpr long greatest_reach = 4;
+constexpr long steepest_slope = 8;
 // A band should fit the first cache. If its rows are too long for that, it is made wide enough for some
 // steps, as far as the second cache allows.
 constexpr int bytes_of_first_cache = 24 << 10;
@@ -25,31 +25,56 @@ class TimeTiler {
   std::optional<Step> tiled() {
     if (!find_places()) return std::nullopt;
     const Graph graph = shop_.dependences.among(pieces_);
-    const auto is_within_reach = [&](const Graph::Edge& edge) {
-      const isl::set moves =
-          edge.pairs.apply_domain(places_[edge.from]).apply_range(places_[edge.to]).deltas();
-      const isl::pw_aff most = dimension(moves, 0).scale(reach_);
-      const isl::pw_aff across = dimension(moves, 1);
-      return moves.is_subset(across.le_set(most).intersect(across.ge_set(most.neg())));
-    };
-    while (reach_ <= greatest_reach && !std::ranges::all_of(graph.edges, is_within_reach)) reach_ *= 2;
-    return reach_ <= greatest_reach ? std::optional(steps()) : std::nullopt;
+    std::vector<Move> moves;
+    for (const Graph::Edge& edge : graph.edges)
+      moves.push_back({edge.from, edge.to, edge.pairs.apply_domain(places_[edge.from]).apply_range(places_[edge.to]).deltas()});
+    for (slope_ = 1; slope_ <= steepest_slope; ++slope_) {
+      if (find_insets(moves, 1, low_insets_) && find_insets(moves, -1, high_insets_)) return steps();
+    }
+    return std::nullopt;
   }
 
  private:
-  // Each iteration has a moment, which counts the grids so far, and the row that it writes.
+  // How many steps and rows the dependences of one piece on another go.
+  struct Move {
+    std::size_t from;
+    std::size_t to;
+    isl::set distances;
+  };
+
+  // How far each piece must keep from one edge of a band, beyond the slope, so that all it needs is inside.
+  // These are longest paths, and a cycle that never stops raising them means that the slope is too gentle.
+  bool find_insets(const std::vector<Move>& moves, long inwards, std::vector<long>& insets) const {
+    std::vector<long> gaps;
+    for (const Move& move : moves) {
+      const isl::pw_aff gap = dimension(move.distances, 1).scale(inwards).sub(dimension(move.distances, 0).scale(slope_));
+      const isl::val most = move.distances.max_val(gap.as_aff());
+      if (!most.is_int()) return false;
+      gaps.push_back(most.num_si());
+    }
+    insets.assign(pieces_.size(), 0);
+    for (std::size_t round = 0; round <= pieces_.size(); ++round) {
+      const std::vector<long> before = insets;
+      for (std::size_t at = 0; at < moves.size(); ++at)
+        insets[moves[at].to] = std::max(insets[moves[at].to], insets[moves[at].from] + gaps[at]);
+      if (insets == before) return true;
+    }
+    return false;
+  }
+
+  // Each iteration has its step, and the row that it writes.
   bool find_places() {
     for (const Step& grid : loop_.body) {
       if (grid.kind != Step::Kind::Grid || degree_of(grid.pieces) > 0) return false;
       for (const Piece& piece : grid.pieces) {
         if (piece.pinned.empty() || piece.pinned.front() != loop_.coordinates.front()) return false;
-        if (!add_place(*piece.statement, &grid - loop_.body.data())) return false;
+        if (!add_place(*piece.statement)) return false;
       }
     }
     return true;
   }
 
-  bool add_place(const Statement& statement, long grid) {
+  bool add_place(const Statement& statement) {
     const auto store = std::ranges::find_if(statement.references, &Reference::writes);
     if (store == statement.references.end() || !store->element.array || !store->is_exact()) return false;
     const auto has_time = [&](const ExprPtr& one) {
@@ -58,10 +83,8 @@ class TimeTiler {
     if (std::ranges::any_of(store->coordinates, has_time)) return false;
     pieces_.push_back(Piece::all_of(statement, shop_.nest.context));
     const isl::set& domain = pieces_.back().instances;
-    grids_.push_back(grid);
     rows_.push_back(shop_.site.affine.value_of(store->coordinates.front(), statement.scope).value());
-    const isl::pw_aff moment = dimension(domain, 0).scale(std::ssize(loop_.body)).add_constant(grid);
-    places_.push_back(with_coordinate(with_coordinate(to_nothing(domain), moment), rows_.back()));
+    places_.push_back(with_coordinate(with_coordinate(to_nothing(domain), dimension(domain, 0)), rows_.back()));
     for (const Reference& reference : statement.references) {
       if (reference.writes && reference.element.array) written_.insert(reference.location);
     }
@@ -105,13 +128,14 @@ class TimeTiler {
     const Interval rows = hull_of(1);
     const ExprPtr count = control_.hold(minus(rows.end(), rows.first));
     const ExprPtr row = control_.hold(bytes_of_row());
-    const ExprPtr narrowing = word(2 * reach_ * std::ssize(loop_.body));
+    const ExprPtr narrowing = word(2 * slope_);
     const ExprPtr roomy = control_.hold(
         smaller(times(narrowing, word(wanted_steps)), quotient(word(bytes_of_second_cache), row)));
     const ExprPtr widest = control_.hold(larger(roomy, quotient(word(bytes_of_first_cache), row)));
     const ExprPtr bands = times(parts_of(parts_of(count, widest), word(least_bands)), word(least_bands));
     const ExprPtr width = parts_of(count, bands);
-    const ExprPtr height = quotient(width, narrowing);
+    const long insets = std::ranges::max(low_insets_) + std::ranges::max(high_insets_);
+    const ExprPtr height = quotient(plus(width, word(2 * slope_ - insets)), narrowing);
 
     const Sizes sizes{shop_.coordinate("time"), control_.variable("width", width),
                       control_.variable("height", height)};
@@ -140,14 +164,15 @@ class TimeTiler {
     for (std::size_t at = 0; at < pieces_.size(); ++at) {
       const isl::set& domain = pieces_[at].instances;
       const isl::pw_aff elapsed = dimension(domain, 0).sub(parameter(domain, sizes.start));
-      const isl::pw_aff margin = elapsed.scale(std::ssize(loop_.body)).add_constant(grids_[at]).scale(reach_);
+      const isl::pw_aff low = elapsed.scale(slope_).add_constant(low_insets_[at]);
+      const isl::pw_aff high = elapsed.scale(slope_).add_constant(high_insets_[at]);
       const isl::pw_aff row = rows_[at].sub(parameter(domain, tiles.coordinates.front()));
       tiles.pieces.push_back(
           pieces_[at]
               .within(elapsed.ge_set(constant(domain, 0)))
               .within(elapsed.lt_set(parameter(domain, sizes.height)))
-              .within(row.ge_set(is_wedge ? margin.neg() : margin))
-              .within(row.lt_set(is_wedge ? margin : parameter(domain, sizes.width).sub(margin))));
+              .within(row.ge_set(is_wedge ? high.neg() : low))
+              .within(row.lt_set(is_wedge ? low : parameter(domain, sizes.width).sub(high))));
     }
     return tiles;
   }
@@ -157,11 +182,12 @@ class TimeTiler {
   const Step& loop_;
   Pieces pieces_;
   // By piece.
-  std::vector<long> grids_;
+  std::vector<long> low_insets_;
+  std::vector<long> high_insets_;
   std::vector<isl::pw_aff> rows_;
   std::vector<isl::map> places_;
   std::set<std::size_t> written_;
-  long reach_ = 1;  // How many rows a dependence may cross for each moment.
+  long slope_ = 1;  // How many rows each edge of a band moves in at each step.
 };
 
 }  // namespace
