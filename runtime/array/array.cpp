@@ -54,6 +54,12 @@ Array::Array(Storage storage, Shape shape, Uncharged /*tag*/)
       size_in_bytes_(size_ * info(storage).bytes),
       copies_(std::make_unique<Copies>(size_in_bytes_)) {}
 
+std::shared_ptr<Array> Array::workspace(Storage storage, Shape shape) {
+  auto array = std::make_shared<Array>(storage, std::move(shape));
+  array->copies_->serve_as_workspace();
+  return array;
+}
+
 Array::Array(Storage storage, Shape shape, HostLoan loan) : Array(storage, std::move(shape), Uncharged{}) {
   check_loan(reinterpret_cast<std::uintptr_t>(loan.elements));
   borrowed_ = true;

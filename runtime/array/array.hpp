@@ -59,6 +59,9 @@ class Array {
   Array(Storage storage, Shape shape, DeviceLoan loan);
   ~Array();
 
+  // Zeros that one call works in, and that the next call will want again.
+  static std::shared_ptr<Array> workspace(Storage storage, Shape shape);
+
   Storage storage() const { return storage_; }
   const Shape& shape() const { return shape_; }
   std::size_t rank() const { return shape().size(); }

@@ -21,7 +21,8 @@ void Copies::borrow(cuda::Device& device, cuda::DevicePointer elements) {
 
 std::byte* Copies::host_address() {
   if (!host_) {
-    host_buffer_ = HostBuffer(bytes_, all_zeros_ ? HostBuffer::Contents::Zeros : HostBuffer::Contents::Anything);
+    host_buffer_ =
+        HostBuffer(bytes_, all_zeros_ ? HostBuffer::Contents::Zeros : HostBuffer::Contents::Anything);
     host_ = host_buffer_.data();
   }
   return host_;
@@ -101,7 +102,7 @@ bool Copies::share_memory_with(const Copies& other) const {
 Copies::OnDevice& Copies::place_on(cuda::Device& device) {
   const auto found = std::ranges::find(devices_, &device, &OnDevice::device);
   if (found != devices_.end()) return *found;
-  OnDevice place{.device = &device, .buffer = cuda::DeviceBuffer(device, bytes_)};
+  OnDevice place{.device = &device, .buffer = cuda::DeviceBuffer(device, bytes_, purpose_)};
   place.pointer = place.buffer.pointer();
   return devices_.emplace_back(std::move(place));
 }

@@ -19,6 +19,7 @@ class Copies {
   void borrow(std::byte* elements);
   void borrow(cuda::Device& device, cuda::DevicePointer elements);
 
+  void serve_as_workspace() { purpose_ = cuda::Purpose::Workspace; }
   std::byte* host_address();
   void make_host_pages() { host_buffer_.make_pages(); }
   std::span<std::byte> on_host(Access access);
@@ -52,6 +53,7 @@ class Copies {
   void invalidate_all();
 
   std::size_t bytes_;
+  cuda::Purpose purpose_ = cuda::Purpose::Data;
   Home home_ = Home::None;
   bool all_zeros_ = true;  // Never written, so a device can make its copy by itself.
   std::byte* host_ = nullptr;

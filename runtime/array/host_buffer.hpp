@@ -7,7 +7,8 @@
 
 namespace percuda::runtime {
 
-// Memory that is aligned for the widest vectors. The pages of a large one cost nothing until they are touched.
+// Memory that is aligned for the widest vectors. The pages of a large one cost nothing until they are
+// touched.
 class HostBuffer {
  public:
   enum class Contents { Zeros, Anything };

@@ -39,7 +39,8 @@ std::optional<schedule::CpuReductions> prepare_for_cpu(ir::Kernel& kernel, const
   ir::hoist_loads(kernel);
   std::optional<schedule::CpuReductions> reductions = schedule::reduce_into_strands(kernel);
   schedule::count_without_checks(kernel, layout.has_headroom);
-  if (!layout.is_serial && ir::runs_in_lanes(kernel, layout.lane_axis)) schedule::convert_short_branches(kernel);
+  if (!layout.is_serial && ir::runs_in_lanes(kernel, layout.lane_axis))
+    schedule::convert_short_branches(kernel);
   return reductions;
 }
 
@@ -61,12 +62,14 @@ CpuKernel::CpuKernel(ir::Kernel kernel, const Layout& layout)
     : kernel_(std::move(kernel)),
       unscheduled_(kernel_),
       is_serial_(layout.is_serial),
-      phases_(is_serial_ ? std::nullopt : schedule::cut_into_phases(kernel_, layout.lane_axis, register_bytes())),
+      phases_(is_serial_ ? std::nullopt
+                         : schedule::cut_into_phases(kernel_, layout.lane_axis, register_bytes())),
       reductions_(phases_ ? std::nullopt : prepare_for_cpu(kernel_, layout)),
       merges_(chosen_merges(kernel_, layout)),
-      schedule_(phases_      ? phases_->schedule
-                : is_serial_ ? ir::CpuSchedule{}
-                             : ir::schedule_for_cpu(kernel_, layout.lane_axis, reductions_ ? 0 : register_bytes())),
+      schedule_(phases_ ? phases_->schedule
+                : is_serial_
+                    ? ir::CpuSchedule{}
+                    : ir::schedule_for_cpu(kernel_, layout.lane_axis, reductions_ ? 0 : register_bytes())),
       emitted_(phases_ ? emit::emit_cpu(kernel_, *phases_)
                        : emit::emit_cpu(kernel_, schedule_, shared_arrays(kernel_, merges_))),
       epilogue_(reductions_ ? emit::print_epilogue(*reductions_) : emit::Emitted{}),

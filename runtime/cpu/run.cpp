@@ -85,11 +85,12 @@ class CpuKernel::Run {
     for_each_part(strands.spans(), strands.spans() / wanted, [&](std::int64_t span, Worker& worker) {
       if (should_stop(worker, strands.first_cell(span))) return;
       std::uint32_t boxes = 0;
-      strands.fold_span(span, slots_[worker.slot].strands, [&](const runtime::Box& box, std::uint64_t first_cell) {
-        worker.parameters[box_word_ - 1] = first_cell;  // The last input.
-        run_box(box, worker);
-        return ++boxes % boxes_between_looks != 0 || !should_stop(worker, first_cell);
-      });
+      strands.fold_span(span, slots_[worker.slot].strands,
+                        [&](const runtime::Box& box, std::uint64_t first_cell) {
+                          worker.parameters[box_word_ - 1] = first_cell;  // The last input.
+                          run_box(box, worker);
+                          return ++boxes % boxes_between_looks != 0 || !should_stop(worker, first_cell);
+                        });
     });
     finish();
     if (strands.spans() > 0) finalise();
@@ -128,7 +129,8 @@ class CpuKernel::Run {
       Worker worker;
       prepare(worker, slot);
       std::optional<Scratch> scratch;
-      if (kernel_.schedule_.most_lanes > 0) worker.scratch = reinterpret_cast<pc::u8*>(scratch.emplace().data());
+      if (kernel_.schedule_.most_lanes > 0)
+        worker.scratch = reinterpret_cast<pc::u8*>(scratch.emplace().data());
       for (std::int64_t part = begin; part < end; ++part) visit(part, worker);
       collect(worker);
     };
@@ -163,7 +165,8 @@ class CpuKernel::Run {
     if (is_over_budget_) budget_->refuse();
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
     if (!printed_.empty()) runtime::print_in_order(call_, std::move(printed_), fault_.cell);
-    if (fault_.cell != pc::Fault{}.cell) throw Error(runtime::describe_fault(kernel_.emitted_, fault_, call_));
+    if (fault_.cell != pc::Fault{}.cell)
+      throw Error(runtime::describe_fault(kernel_.emitted_, fault_, call_));
     for (std::size_t at = 0; at < copies_.size(); ++at) {
       if (const std::optional<Merge>& merge = kernel_.merges_[at]) {
         merge_copies(*merge, *call_.arrays[at], copies_[at]);
@@ -278,7 +281,8 @@ std::int64_t CpuKernel::boxes_for(double work, int threads) const {
     for_each_thread = std::clamp(std::floor(work / threads / least_work_to_take_over), 1.0, for_each_thread);
   }
   // Blocks look for the signal to stop by themselves.
-  const double fewest = schedule_.most_lanes > 0 ? 1 : std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15);
+  const double fewest =
+      schedule_.most_lanes > 0 ? 1 : std::min(work / most_work_of_box, reductions_ ? 1e6 : 1e15);
   return static_cast<std::int64_t>(
       std::clamp(std::max(for_each_thread * threads, fewest), 1.0, std::max(1.0, work / least_work_of_box)));
 }

@@ -12,6 +12,10 @@ enum class DevicePointer : std::uint64_t {};
 // A CUstream or a cudaStream_t. The default is the legacy stream, which is ordered with every blocking one.
 enum class Stream : std::uintptr_t { Default = 0 };
 
+// A freed workspace is kept for the next one, so that a kernel's later calls need not ask the driver for
+// memory.
+enum class Purpose { Data, Workspace };
+
 constexpr DevicePointer operator+(DevicePointer pointer, std::uint64_t bytes) {
   return DevicePointer{static_cast<std::uint64_t>(pointer) + bytes};
 }

@@ -10,20 +10,22 @@
 
 namespace percuda::cuda {
 
-DeviceBuffer::DeviceBuffer(const Device& device, std::size_t bytes) : device_(&device) {
-  const MemoryPool::Block block = device.pool().take(bytes);
+DeviceBuffer::DeviceBuffer(const Device& device, std::size_t bytes, Purpose purpose)
+    : device_(&device), purpose_(purpose) {
+  const MemoryPool::Block block = device.pool().take(bytes, purpose);
   pointer_ = block.pointer;
   capacity_ = block.bytes;
 }
 
 DeviceBuffer::~DeviceBuffer() {
-  if (device_) device_->pool().give_back({pointer_, capacity_});
+  if (device_) device_->pool().give_back({pointer_, capacity_, purpose_});
 }
 
 void DeviceBuffer::swap(DeviceBuffer& other) noexcept {
   std::swap(device_, other.device_);
   std::swap(pointer_, other.pointer_);
   std::swap(capacity_, other.capacity_);
+  std::swap(purpose_, other.purpose_);
 }
 
 MappedBuffer::MappedBuffer(const Device& device, std::size_t bytes) : device_(device) {

@@ -12,7 +12,7 @@ class DeviceBuffer {
  public:
   DeviceBuffer() = default;
   // Throws Code::Memory.
-  DeviceBuffer(const Device& device, std::size_t bytes);
+  DeviceBuffer(const Device& device, std::size_t bytes, Purpose purpose = Purpose::Data);
   DeviceBuffer(DeviceBuffer&& other) noexcept { swap(other); }
   DeviceBuffer& operator=(DeviceBuffer other) noexcept {
     swap(other);
@@ -28,6 +28,7 @@ class DeviceBuffer {
   const Device* device_ = nullptr;
   DevicePointer pointer_{};
   std::size_t capacity_ = 0;
+  Purpose purpose_ = Purpose::Data;
 };
 
 // Zeroed, pinned host memory that a running kernel can read and write. It takes about a millisecond to make,

@@ -31,21 +31,25 @@ std::size_t block_size_for(std::size_t bytes) {
 
 }  // namespace
 
-MemoryPool::Block MemoryPool::take(std::size_t bytes) {
+MemoryPool::Block MemoryPool::take(std::size_t bytes, Purpose purpose) {
   driver();  // A forked child must not be given its parent's blocks.
   if (bytes > device_.properties().memory_bytes) fail_out_of_memory(device_, bytes);
   const std::size_t wanted = block_size_for(bytes);
 
   const std::scoped_lock lock(mutex_);
-  const auto nearest = at_rest_.lower_bound(wanted);
+  const auto too_large = at_rest_.upper_bound(wanted + wanted / 4);
+  const auto nearest = std::find_if(at_rest_.lower_bound(wanted), too_large, [&](const auto& resting) {
+    return purpose == Purpose::Workspace || resting.second.purpose == Purpose::Data;
+  });
   Block block;
-  if (nearest != at_rest_.end() && nearest->first <= wanted + wanted / 4) {
-    block = {nearest->second, nearest->first};
+  if (nearest != too_large) {
+    block = nearest->second;
     usage_.bytes_at_rest -= block.bytes;
     at_rest_.erase(nearest);
   } else {
     block = allocate(wanted);
   }
+  block.purpose = purpose;
   usage_.bytes_in_use += block.bytes;
   return block;
 }
@@ -58,7 +62,7 @@ void MemoryPool::give_back(Block block) noexcept {
     // The newest block is the likeliest to be wanted again, so the others make room for it.
     free_largest_until(most_bytes_at_rest_ - block.bytes);
     try {
-      at_rest_.emplace(block.bytes, block.pointer);
+      at_rest_.emplace(block.bytes, block);
       usage_.bytes_at_rest += block.bytes;
       return;
     } catch (const std::bad_alloc&) {
@@ -106,7 +110,7 @@ MemoryPool::Block MemoryPool::allocate(std::size_t bytes) {
 void MemoryPool::free_largest_until(std::size_t bytes_at_rest) noexcept {
   while (usage_.bytes_at_rest > bytes_at_rest) {
     const auto largest = at_rest_.extract(std::prev(at_rest_.end()));
-    release_in_context(device_, [&](const ContextScope& in) { in->memory_free(largest.mapped()); });
+    release_in_context(device_, [&](const ContextScope& in) { in->memory_free(largest.mapped().pointer); });
     usage_.bytes_at_rest -= largest.key();
   }
 }

@@ -15,6 +15,7 @@ class MemoryPool {
   struct Block {
     DevicePointer pointer{};
     std::size_t bytes = 0;
+    Purpose purpose = Purpose::Data;
   };
 
   struct Usage {
@@ -26,7 +27,7 @@ class MemoryPool {
       : device_(device), most_bytes_at_rest_(most_bytes_at_rest) {}
 
   // At least that many bytes, of unspecified contents. Throws Code::Memory.
-  Block take(std::size_t bytes);
+  Block take(std::size_t bytes, Purpose purpose = Purpose::Data);
   void give_back(Block block) noexcept;
   // Just that many bytes from the driver, which the caller frees. Throws Code::Memory.
   DevicePointer allocate_apart(std::size_t bytes);
@@ -43,7 +44,7 @@ class MemoryPool {
   const Device& device_;
   std::size_t most_bytes_at_rest_;
   mutable std::mutex mutex_;
-  std::multimap<std::size_t, DevicePointer> at_rest_;
+  std::multimap<std::size_t, Block> at_rest_;  // By size.
   Usage usage_;
 };
 

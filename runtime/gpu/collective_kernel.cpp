@@ -60,7 +60,8 @@ std::uint64_t CollectiveKernel::blocks_for_time_loop(const runtime::Call& call) 
   std::uint64_t cells = 1;
   for (const runtime::ArrayPtr& array : call.arrays)
     cells = std::max<std::uint64_t>(cells, array ? array->size() : 0);
-  const std::int64_t blocks = pc::blocks_for_steps(static_cast<std::int64_t>(cells), plan_.threads, device_.properties().multiprocessors);
+  const std::int64_t blocks = pc::blocks_for_steps(static_cast<std::int64_t>(cells), plan_.threads,
+                                                   device_.properties().multiprocessors);
   return std::min(static_cast<std::uint64_t>(blocks), resident_blocks(0));
 }
 

@@ -308,7 +308,8 @@ Script::Script(const ir::Kernel& kernel, const runtime::Interruption& interrupti
     : state_(std::make_unique<State>(kernel, interruption)) {}
 Script::~Script() = default;
 
-void Script::run(const std::vector<Scalar>& inputs, const runtime::Interruption& interruption, Server server) {
+void Script::run(const std::vector<Scalar>& inputs, const runtime::Interruption& interruption,
+                 Server server) {
   state_->compiler.listen_to(interruption);
   Machine& machine = state_->machine;
   for (std::size_t at = 0; at < inputs.size(); ++at)

@@ -65,7 +65,8 @@ Appraisal Appraiser::appraise_time_loop(CompiledOffload& offload, const cost::Jo
                        job.work.operations >= cost::least_operations_on_gpu;
   idle_launches_ += is_owed ? 1 : 0;
   const Appraisal declined{.patience = cost::operations_between_requests / job.work.operations};
-  if (const double lost = seconds_lost_on_gpu(job); !is_eager_ && !is_owed && lost > cost::fetching_seconds(job)) {
+  if (const double lost = seconds_lost_on_gpu(job);
+      !is_eager_ && !is_owed && lost > cost::fetching_seconds(job)) {
     lost_on_gpu_ += lost;  // Its steps would lose more.
     idle_launches_ = cost::most_idle_launches;
     return declined;
@@ -90,7 +91,8 @@ Appraisal Appraiser::appraise_planning(CompiledOffload& nest, const Buffers& buf
                                        const std::vector<Scalar>& inputs, double visits) const {
   const cost::Job job = job_of(nest, buffers, inputs, 1);
   const bool is_large = job.work.operations >= cost::least_operations;
-  return {.is_wanted = is_eager_ || (is_large && (nest.is_planned() || cost::repays_planning(job, visits, nest.history))),
+  return {.is_wanted = is_eager_ ||
+                       (is_large && (nest.is_planned() || cost::repays_planning(job, visits, nest.history))),
           .patience = cost::operations_between_requests / job.work.operations};
 }
 
@@ -114,7 +116,9 @@ Appraisal Appraiser::appraise_loop(CompiledOffload& offload, cost::Job job) {
   }
   if (operations < cost::least_operations) return declined;
   if (cuda::Device* const device = device_for(offload, job)) return {true, device};
-  return gains ? Appraisal{setting_.engine == Engine::Cpu || cost::repays_threads(job, machine, offload.history)} : declined;
+  return gains ? Appraisal{setting_.engine == Engine::Cpu ||
+                           cost::repays_threads(job, machine, offload.history)}
+               : declined;
 }
 
 Appraisal Appraiser::appraise(const runtime::Array& values) const {

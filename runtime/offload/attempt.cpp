@@ -36,7 +36,8 @@ Attempt::Attempt(const Setting& setting, Launcher& launcher, const Appraiser& ap
 
 bool Attempt::run(const std::vector<Scalar>& inputs) {
   const bool may_run_ahead =
-      plan_.kind == parallel::Offload::Kind::Loop && (plan_.needs_serial_errors || (plan_.parts.size() == 1 && may_leave_unfinished()));
+      plan_.kind == parallel::Offload::Kind::Loop &&
+      (plan_.needs_serial_errors || (plan_.parts.size() == 1 && may_leave_unfinished()));
   if (device_ && may_run_ahead && !setting_.tunes && !device_->properties().has_watchdog)
     start_backlog(inputs);
   try {

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "runtime/cuda/module.hpp"
 #include "runtime/threads/abandonable.hpp"
 
 namespace percuda::offload {
@@ -14,13 +15,16 @@ Backlog::Backlog(const Setting& setting, Launcher& launcher, cuda::Device& devic
       device_(device),
       series_(std::move(series)),
       hooks_(std::move(hooks)),
-      queue_(std::make_unique<gpu::LaunchQueue>(device, setting.options.stream, setting.interruption, setting.host.kernel().span)) {}
+      queue_(std::make_unique<gpu::LaunchQueue>(device, setting.options.stream, setting.interruption,
+                                                setting.host.kernel().span)) {}
 
 void Backlog::give_up_on_error(FunctionRef<void()> work) {
+  const std::uint64_t launches = cuda::launches_by_this_thread();
   try {
     work();
   } catch (const Error& error) {
-    if (!runtime::may_be_the_gpus_fault(error)) throw;
+    // A grid that has run in part cannot be started again.
+    if (!runtime::may_be_the_gpus_fault(error) || cuda::launches_by_this_thread() != launches) throw;
     has_given_up_ = true;
   }
 }
@@ -54,9 +58,11 @@ bool Backlog::try_to_queue(const PartCall& launch, const Compiled& compiled) {
         [&] { arrays = compiled.kernel->addresses_for(launch.call, setting_.options.stream); });
   });
   if (has_given_up_ || !hooks_.prepare(launch, *compiled.grid)) return false;
+  give_up_on_error([&] { queue_->add(*compiled.kernel, *compiled.scheduled, launch.call, arrays); });
+  if (has_given_up_) return false;
+  launcher_.note_launch_on_gpu();
   if (setting_.options.timed && described_.insert(compiled.scheduled).second)
     launcher_.describe(compiled.kernel->performance(launch.call, *compiled.scheduled));
-  queue_->add(*compiled.kernel, *compiled.scheduled, launch.call, arrays);
   return true;
 }
 

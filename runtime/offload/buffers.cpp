@@ -188,7 +188,8 @@ bool Buffers::are_all_typed() const {
 void Buffers::make_pages(double stores) const {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const runtime::ArrayPtr& array = buffers_[number].array;
-    if (array && plan_.arrays[number].written && static_cast<double>(array->size()) <= stores) array->make_host_pages();
+    if (array && plan_.arrays[number].written && static_cast<double>(array->size()) <= stores)
+      array->make_host_pages();
   }
 }
 
@@ -198,7 +199,7 @@ const runtime::ArrayPtr& Buffers::operator[](ir::ArrayId array) {
   if (buffer.array || !planned.comes_with_call()) return buffer.array;
   const auto* packed = source_of<PackedList>(ir::index_of(array));
   return buffer.array = packed ? pack(*buffer.list, *packed, buffer.shape, planned.written)
-                               : std::make_shared<Array>(planned.storage, buffer.shape);
+                               : Array::workspace(planned.storage, buffer.shape);
 }
 
 void Buffers::replace(ir::ArrayId array, runtime::ArrayPtr contents) {

@@ -19,8 +19,7 @@ bool is_eager() { return eagerness() == "1" || mimics_gpu(); }
 bool mimics_gpu() { return eagerness() == "as-gpu"; }
 
 CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signature)
-    : plan_(std::move(plan)),
-      signature_(signature) {
+    : plan_(std::move(plan)), signature_(signature) {
   for (const parallel::Part& part : plan_.parts) {
     parts_.emplace_back(signature, part.kernel);
     parts_.emplace_back(signature, parallel::with_wide_indices(part.kernel));
@@ -39,7 +38,8 @@ ir::Work CompiledOffload::work_of(const ir::CallShape& call, std::int64_t size) 
 
 std::unique_ptr<interp::Script> CompiledOffload::take_control(const runtime::Interruption& interruption) {
   const std::scoped_lock lock(mutex_);
-  return spare_control_ ? std::move(spare_control_) : std::make_unique<interp::Script>(plan_.control, interruption);
+  return spare_control_ ? std::move(spare_control_)
+                        : std::make_unique<interp::Script>(plan_.control, interruption);
 }
 
 void CompiledOffload::recycle(std::unique_ptr<interp::Script> control) {

@@ -73,8 +73,10 @@ void Launcher::copying(FunctionRef<void()> copy) {
 }
 
 void Launcher::uploading(FunctionRef<void()> upload) {
-  has_used_gpu_ = has_just_used_gpu_ = true;
-  copying(upload);
+  has_just_used_gpu_ = true;
+  const Clock::time_point start = Clock::now();
+  upload();
+  copy_seconds_ += seconds_since(start);
 }
 
 void Launcher::compiling(FunctionRef<void()> compile) {

@@ -36,9 +36,10 @@ class Launcher {
               FunctionRef<void(collective::Place)> work);
   // Runs what may bring elements back from a GPU, and counts that as copying.
   void copying(FunctionRef<void()> copy);
-  // These three keep the account of launches that are made elsewhere.
+  // These four keep the account of launches that are made elsewhere.
   void uploading(FunctionRef<void()> upload);
   void compiling(FunctionRef<void()> compile);
+  void note_launch_on_gpu() { has_used_gpu_ = true; }
   void describe(gpu::Performance grid) { grids_.push_back(std::move(grid)); }
   // Brief launches that cannot fail go on while the host prepares the next.
   void leave_unfinished(std::unique_ptr<gpu::LaunchQueue> queue);

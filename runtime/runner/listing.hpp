@@ -19,7 +19,8 @@ std::string list_for_types(const Program& program, Listing listing,
                            std::span<const Argument> host_values, std::string_view name);
 
 // If the call is not `real`, only its types count.
-standalone::Files files_for(const Program& program, std::span<const Argument> arguments, bool is_real, std::string_view name);
+standalone::Files files_for(const Program& program, std::span<const Argument> arguments, bool is_real,
+                            std::string_view name);
 
 // Makes up a call. Its arrays take no memory, as nothing reads them.
 std::vector<Argument> nominal_arguments(const Program& program,

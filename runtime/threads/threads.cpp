@@ -191,7 +191,8 @@ class Board {
     for (std::uint64_t taken = places_taken_; std::countr_one(taken) < most_places;) {
       const int number = std::countr_one(taken);
       if (!places_taken_.compare_exchange_weak(taken, taken | std::uint64_t{1} << number)) continue;
-      for (int used = places_used_; used <= number && !places_used_.compare_exchange_weak(used, number + 1);) {
+      for (int used = places_used_;
+           used <= number && !places_used_.compare_exchange_weak(used, number + 1);) {
       }
       return number;
     }

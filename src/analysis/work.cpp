@@ -105,8 +105,10 @@ class WorkEstimator {
       const auto* update = stmt.as<Update>();
       is_ordered |= update && !may_reorder_ && is_fraction(update->value->type) &&
                     (update->combiner == Combiner::Sum || update->combiner == Combiner::Product);
-      is_flat &= !stmt.as<For>() && !stmt.as<Loop>() && !stmt.as<Parallel>() && (!update || update->index->as<Constant>());
-      for_each_node(stmt, [&](const ExprPtr& node) { is_flat &= !node->as<CallBuiltin>() && !node->is(Op::Power); });
+      is_flat &= !stmt.as<For>() && !stmt.as<Loop>() && !stmt.as<Parallel>() &&
+                 (!update || update->index->as<Constant>());
+      for_each_node(
+          stmt, [&](const ExprPtr& node) { is_flat &= !node->as<CallBuiltin>() && !node->is(Op::Power); });
     });
     if (is_flat) work.flat_instructions = work.instructions;
     if (is_ordered && work.nests == 0) ++work.ordered_sums;

@@ -16,7 +16,7 @@ struct Work {
   double nests = 0;                // How many times a parallel nest starts.
   double cells = 0;                // Of all those together.
   double ordered_sums = 0;         // The nests that add up fractions in order.
-  double flat_instructions = 0;    // Those in nests with no loop or function, which serial code vectorises too.
+  double flat_instructions = 0;  // Those in nests with no loop or function, which serial code vectorises too.
 
   void add(const Work& other, double times = 1);
 };

@@ -120,9 +120,11 @@ double serial_seconds(const Job& job) {
 double cpu_seconds(const Job& job, const Machine& machine) {
   if (!machine.compiles_for_cpu) return job.work.operations * interpreted_operation;
   const double threads = std::min<double>(machine.threads, cells_of_nest(job));
-  const double pass = std::max(job.work.instructions * vector_instruction / threads,
-                               traffic_of(job) * seconds_of_byte(job) / std::min(threads, cores_that_fill_memory));
-  return job.passes * (std::max(job.work.nests, 1.0) * starting_threads + pass) + job.work.ordered_sums * sum_on_threads + packing_seconds(job);
+  const double pass =
+      std::max(job.work.instructions * vector_instruction / threads,
+               traffic_of(job) * seconds_of_byte(job) / std::min(threads, cores_that_fill_memory));
+  return job.passes * (std::max(job.work.nests, 1.0) * starting_threads + pass) +
+         job.work.ordered_sums * sum_on_threads + packing_seconds(job);
 }
 
 double host_seconds(const Job& job, const Machine& machine) {

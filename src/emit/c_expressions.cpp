@@ -66,8 +66,9 @@ std::string CExpressions::type(const ir::Type& type) const {
       type, [&](Primitive primitive) { return std::string(names.at(index_of(primitive))); },
       [&](const ir::ArrayType& array) {
         const ir::ArrayId origin = array.origins.front();
-        const std::string shape = fmt::format("{}, {}, {}", element_type(origin), array.rank,
-                                              names.at(index_of(widens_subscripts() ? Primitive::I64 : ir::index_type(kernel_))));
+        const std::string shape =
+            fmt::format("{}, {}, {}", element_type(origin), array.rank,
+                        names.at(index_of(widens_subscripts() ? Primitive::I64 : ir::index_type(kernel_))));
         switch (space_of(origin)) {
           case MemoryKind::Space::Texture: return fmt::format("pc::Texture<{}>", shape);
           case MemoryKind::Space::Surface:
@@ -100,7 +101,8 @@ bool CExpressions::widens_subscripts() const {
 
 std::string CExpressions::element(const ir::Expr& array, const ir::Expr& index) {
   const std::string outer = operand(array, Precedence::Primary);
-  const bool is_narrowed = widens_subscripts() && index.is(Op::Convert) && index.operands[0]->type == ir::Type{Primitive::I64};
+  const bool is_narrowed =
+      widens_subscripts() && index.is(Op::Convert) && index.operands[0]->type == ir::Type{Primitive::I64};
   return fmt::format("{}[{}]", outer, expr(is_narrowed ? *index.operands[0] : index));
 }
 
@@ -281,7 +283,8 @@ CExpressions::Spelling CExpressions::spell(const ir::Expr& expr) {
         return call(function_for(*called.builtin, expr.primitive()), expr);
       },
       [&](const ir::Extent& extent) {
-        const std::string text = fmt::format("{}.extent[{}]", operand(*expr.operands[0], Precedence::Primary), extent.axis);
+        const std::string text =
+            fmt::format("{}.extent[{}]", operand(*expr.operands[0], Precedence::Primary), extent.axis);
         return Spelling{widens_subscripts() ? "int(" + text + ")" : text};
       },
       [](const ir::Assumed&) -> Spelling {

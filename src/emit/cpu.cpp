@@ -55,7 +55,8 @@ Emitted with_prelude(Emitted emitted, const ir::Kernel& kernel, std::string_view
 
 Emitted emit_host(const ir::Kernel& kernel) {
   const std::string cursor(kernel.generator ? cursor_prelude : "");
-  return with_prelude(HostPrinter::print(kernel), kernel, cursor + std::string(serial_prelude) + std::string(host_prelude));
+  return with_prelude(HostPrinter::print(kernel), kernel,
+                      cursor + std::string(serial_prelude) + std::string(host_prelude));
 }
 
 Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
@@ -69,16 +70,17 @@ Emitted emit_cpu(const ir::Kernel& kernel, const ir::CpuSchedule& schedule,
     return with_prelude(SerialPrinter(kernel, schedule, is_shared).print(), kernel,
                         textures + std::string(serial_prelude));
   }
-  if (!schedule.lane_axis) return with_prelude(CpuPrinter(kernel, schedule, is_shared).print(), kernel, textures);
+  if (!schedule.lane_axis)
+    return with_prelude(CpuPrinter(kernel, schedule, is_shared).print(), kernel, textures);
   return with_prelude(GangPrinter(kernel, schedule, is_shared).print(), kernel,
                       textures + std::string(ir::has_loops(kernel.body) ? panels_prelude : ""));
 }
 
 Emitted emit_cpu(const ir::Kernel& kernel, const schedule::Phases& phases) {
   const std::string textures(ir::uses_space(kernel, MemoryKind::Space::Texture) ? texture_prelude : "");
-  return with_prelude(
-      phases.schedule.band_axis ? ProductPrinter(kernel, phases).print() : PhasePrinter(kernel, phases).print(),
-      kernel, textures + std::string(panels_prelude));
+  return with_prelude(phases.schedule.band_axis ? ProductPrinter(kernel, phases).print()
+                                                : PhasePrinter(kernel, phases).print(),
+                      kernel, textures + std::string(panels_prelude));
 }
 
 }  // namespace percuda::emit

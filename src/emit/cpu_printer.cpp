@@ -37,8 +37,8 @@ std::string CpuPrinter::loop_along(const ir::Parallel& nest, int axis, const std
   const std::string first = spelling().claim(spelling().name(subscript) + "_first");
   add_parameter({Parameter::Meaning::FirstOfAxis, type, 0, axis}, first);
   add_parameter({Parameter::Meaning::EndOfAxis, type, 0, axis}, end);
-  return fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4}) {{\n", spelling().type(type), counter, start_along(axis, first, end),
-                     end, step);
+  return fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4}) {{\n", spelling().type(type), counter,
+                     start_along(axis, first, end), end, step);
 }
 
 std::string CpuPrinter::nested(const std::vector<std::string>& heads, std::string body) {

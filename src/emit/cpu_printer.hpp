@@ -12,7 +12,8 @@ namespace percuda::emit {
 class CpuPrinter : public FunctionPrinter {
  public:
   // `is_shared` says, for each array, whether other threads update the same memory.
-  CpuPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule, std::vector<bool> is_shared, Processor processor = Processor::Cpu)
+  CpuPrinter(const ir::Kernel& kernel, const ir::CpuSchedule& schedule, std::vector<bool> is_shared,
+             Processor processor = Processor::Cpu)
       : FunctionPrinter(kernel, processor), schedule_(schedule), is_shared_(std::move(is_shared)) {}
 
   // The result's text lacks the prelude.

@@ -27,13 +27,14 @@ std::string GangPrinter::start_along(int axis, const std::string& first, const s
   if (!is_innermost || schedule().band_axis || ir::has_loops(nest_.body)) return first;
   const ir::VariableSet own = ir::variables_set_in(nest_.body);
   for (const ir::Access& access : ir::accesses_in(nest_.body)) {
-    const std::optional<schedule::Place> place = access.stmt->as<ir::Store>() && !access.is_load ? places_.of(access) : std::nullopt;
+    const std::optional<schedule::Place> place =
+        access.stmt->as<ir::Store>() && !access.is_load ? places_.of(access) : std::nullopt;
     if (!place || schedule::mentions_any(place->offset, own) ||
         schedule::stride_in_lanes(*place, lanes_) != ir::Polynomial(1))
       continue;
     vectors_.name_first_lane(first_wanted_ = first);
-    return fmt::format("{0} - pc::lanes_before_line({1}.data + {2}, {3} - {0})", first, spelling().name(place->array),
-                       vectors_.first_offset(*place), end);
+    return fmt::format("{0} - pc::lanes_before_line({1}.data + {2}, {3} - {0})", first,
+                       spelling().name(place->array), vectors_.first_offset(*place), end);
   }
   return first;
 }
@@ -224,9 +225,10 @@ std::pair<std::string, std::string> GangPrinter::trip_of(const ir::Stmt& stmt, c
   if (found.empty()) return {"", statements(loop.body)};
   WindowPrinter windows(spelling(), vectors_, std::move(found));
   masks_ += windows.declarations();
-  const std::string left = lanes_.diverges(stmt) ? ""
-                                                 : fmt::format("(pc::u64({}) - {})", spelling().expr(*loop.end),
-                                                               spelling().name(loop.counter));
+  const std::string left =
+      lanes_.diverges(stmt)
+          ? ""
+          : fmt::format("(pc::u64({}) - {})", spelling().expr(*loop.end), spelling().name(loop.counter));
   std::string trip = windows.before_trip(left, on_);
   trip += windows.stores() ? until_none_is_on(loop.body) : statements(loop.body);
   if (windows.stores()) trip += windows.after_trip(on_) + skip_if_none_is_on();
@@ -253,7 +255,8 @@ std::string GangPrinter::counted_loop(const ir::Stmt& stmt, const ir::For& loop)
   const auto [before, rest] = trip_of(stmt, loop);
   trip += skip_if_none_is_on() + look_for_stop() + rest;
   meeting_places_.pop_back();
-  return before + fmt::format("{0} = pc::Mask{{}};\nfor ({1} = {2};; {1} += 1) {{\n{3}}}\n{4}:\n{5} = {0};\n{6}", done,
+  return before +
+         fmt::format("{0} = pc::Mask{{}};\nfor ({1} = {2};; {1} += 1) {{\n{3}}}\n{4}:\n{5} = {0};\n{6}", done,
                      counter, begin, indented(trip), end, on_, skip_if_none_is_on());
 }
 

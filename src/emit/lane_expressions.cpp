@@ -171,13 +171,16 @@ std::optional<LaneExpressions::Run> LaneExpressions::run_at(const schedule::Plac
   const std::optional<ir::Polynomial> stride = schedule::stride_in_lanes(place, lanes_);
   const std::int64_t step = stride ? stride->as_constant().value_or(0) : 0;
   if (std::abs(step) != 1 || !schedule::has_vector_elements(kernel_[place.array])) return std::nullopt;
-  Run run{fmt::format("{}.data + {}", scalars_.name(place.array), first_offset(place)), static_cast<int>(step)};
+  Run run{fmt::format("{}.data + {}", scalars_.name(place.array), first_offset(place)),
+          static_cast<int>(step)};
   if (!places_->leads(place)) return run;
   if (loop_ && !place.offset.stride(*loop_).as_constant()) {
     run.prefetch = fmt::format("pc::prefetch_gang<false, 2>({}, {} * {})", run.first,
-                               rows_ahead * info(kernel_[place.array].storage).bytes, spell(place.offset.stride(*loop_)));
+                               rows_ahead * info(kernel_[place.array].storage).bytes,
+                               spell(place.offset.stride(*loop_)));
   } else if (is_streaming_ && !loop_) {
-    run.prefetch = fmt::format("pc::prefetch_gang<{}, 3>({}, {}pc::stream_distance)", writes, run.first, step < 0 ? "-" : "");
+    run.prefetch = fmt::format("pc::prefetch_gang<{}, 3>({}, {}pc::stream_distance)", writes, run.first,
+                               step < 0 ? "-" : "");
   }
   return run;
 }
@@ -203,12 +206,13 @@ std::string LaneExpressions::load(const ir::Expr& expr, const std::string& on) {
 std::string LaneExpressions::store(const ir::Store& store, const std::string& on) {
   const std::optional<schedule::Place> place = places_->of(store.array, store.index);
   if (const std::optional<std::string> staged = place && stage_ ? stage_(*place) : std::nullopt) {
-    return fmt::format("pc::put<{}, {}>({}, {}, {});\n", element_type(place->array), lane_type(store.value->type),
-                       *staged, on, expr(*store.value, on));
+    return fmt::format("pc::put<{}, {}>({}, {}, {});\n", element_type(place->array),
+                       lane_type(store.value->type), *staged, on, expr(*store.value, on));
   }
   if (const std::optional<Run> run = place ? run_at(*place, true) : std::nullopt) {
-    return fmt::format("{}{}pc::store_run<{}, {}>({}, {}, {});\n", run->prefetch, run->prefetch.empty() ? "" : ";\n",
-                       lane_type(store.value->type), run->step, run->first, on, expr(*store.value, on));
+    return fmt::format("{}{}pc::store_run<{}, {}>({}, {}, {});\n", run->prefetch,
+                       run->prefetch.empty() ? "" : ";\n", lane_type(store.value->type), run->step,
+                       run->first, on, expr(*store.value, on));
   }
   const std::string start = access("store", store.value->type, *store.array, *store.index, on);
   return fmt::format("{}, {});\n", start, expr(*store.value, on));

@@ -36,7 +36,8 @@ PhasePrinter::PhasePrinter(const ir::Kernel& kernel, const schedule::Phases& pha
              .gang = spelling().claim("gang")},
       all_trips_(spelling().claim("all_trips")) {}
 
-std::string PhasePrinter::add_member(const std::string& type, std::string_view name, const std::string& extents) {
+std::string PhasePrinter::add_member(const std::string& type, std::string_view name,
+                                     const std::string& extents) {
   const std::string member = spelling().claim(name);
   members_ += fmt::format("{} {}{};\n", type, member, extents);
   return names_.block + "." + member;
@@ -64,7 +65,8 @@ std::string PhasePrinter::parallel(const ir::Parallel& nest) {
     loops.push_back(loop_along(nest, static_cast<int>(axis), firsts_.back(), ends_.back(), step));
   }
   const auto count_along = [&](std::size_t axis, int most, int unit) {
-    return fmt::format("(pc::Trips::least({} - {}, {}) + {}) / {}", ends_[axis], firsts_[axis], most, unit - 1, unit);
+    return fmt::format("(pc::Trips::least({} - {}, {}) + {}) / {}", ends_[axis], firsts_[axis], most,
+                       unit - 1, unit);
   };
   const std::size_t lane_axis = schedule().lane_axis.value();
   const int tile = schedule().jammed_rows;
@@ -85,11 +87,12 @@ std::string PhasePrinter::parallel(const ir::Parallel& nest) {
   const int gangs = schedule().most_lanes / ir::gang_size;
   masks_kept_ = add_member("pc::u16", "masks", fmt::format("[{}][{}]", schedule().band, gangs));
   trips_kept_ = add_member("pc::Trips", "trips", fmt::format("[{}][{}]", schedule().band / tile, gangs));
-  body += fmt::format("const pc::u64 {} = {};\npc::Trips {};\n", cell_name(), cell_number(nest, firsts_), all_trips_);
+  body += fmt::format("const pc::u64 {} = {};\npc::Trips {};\n", cell_name(), cell_number(nest, firsts_),
+                      all_trips_);
   body += phases();
   const std::string type = spelling().claim("Block");
-  return fmt::format("struct {0} {{\n{1}}};\nauto& {2} = pc::in_scratch<{0}>({3});\n{4}", type, indented(members_),
-                     names_.block, fault_name(), nested(loops, body));
+  return fmt::format("struct {0} {{\n{1}}};\nauto& {2} = pc::in_scratch<{0}>({3});\n{4}", type,
+                     indented(members_), names_.block, fault_name(), nested(loops, body));
 }
 
 std::string PhasePrinter::phases() {
@@ -110,13 +113,14 @@ std::string PhasePrinter::counters_of_gang() {
     text = fmt::format("const auto {} = {} + {};\n", spelling().name(axes[*axis].counter), names_.first_row,
                        names_.row);
   }
-  return text + fmt::format("const auto {} = {} + {} * pc::gang;\n{}", first_lane(), names_.first_lane, names_.gang,
-                            lane_counter());
+  return text + fmt::format("const auto {} = {} + {} * pc::gang;\n{}", first_lane(), names_.first_lane,
+                            names_.gang, lane_counter());
 }
 
 std::string PhasePrinter::for_each_gang(const std::string& body) const {
   constexpr std::string_view head = "for (int {0} = 0; {0} < {1}; ++{0}) {{\n";
-  return nested({fmt::format(head, names_.row, names_.rows), fmt::format(head, names_.gang, names_.gangs)}, body);
+  return nested({fmt::format(head, names_.row, names_.rows), fmt::format(head, names_.gang, names_.gangs)},
+                body);
 }
 
 std::string PhasePrinter::visit(std::span<const ir::Stmt> block, const ir::VariableSet& given,
@@ -138,11 +142,13 @@ std::string PhasePrinter::note_trips(const schedule::SharedLoop& loop) {
   const bool is_by_lane = lanes().varies(loop.begin) || lanes().varies(loop.end);
   const std::string& begin = spelling().name(loop.begin);
   const std::string& end = spelling().name(loop.end);
-  const std::string own = is_by_lane ? fmt::format("of<{}>({}, {}, {})", spelling().type(loop.begin), on(), begin, end)
-                                     : fmt::format("of({}, {})", begin, end);
+  const std::string own =
+      is_by_lane ? fmt::format("of<{}>({}, {}, {})", spelling().type(loop.begin), on(), begin, end)
+                 : fmt::format("of({}, {})", begin, end);
   return fmt::format(
-      "if (PC_ANY({0})) {{\n  {1}[{2} / {3}][{4}].include(pc::Trips::{5});\n  {6}.include(pc::Trips::{5});\n}}\n", on(),
-      trips_kept_, names_.row, schedule().jammed_rows, names_.gang, own, all_trips_);
+      "if (PC_ANY({0})) {{\n  {1}[{2} / {3}][{4}].include(pc::Trips::{5});\n  "
+      "{6}.include(pc::Trips::{5});\n}}\n",
+      on(), trips_kept_, names_.row, schedule().jammed_rows, names_.gang, own, all_trips_);
 }
 
 // The first phase also visits the rows that only fill up a register tile, with no lane on.
@@ -150,18 +156,20 @@ std::string PhasePrinter::straight_phase(std::size_t first, const schedule::Shar
   const std::size_t end = next ? next->position : cell_.size();
   std::string text = counters_of_gang();
   if (next) {
-    text += fmt::format("if ({0} % {1} == 0) {2}[{0} / {1}][{3}] = {{}};\n", names_.row, schedule().jammed_rows,
-                        trips_kept_, names_.gang);
+    text += fmt::format("if ({0} % {1} == 0) {2}[{0} / {1}][{3}] = {{}};\n", names_.row,
+                        schedule().jammed_rows, trips_kept_, names_.gang);
   }
   if (first == 0) {
     const std::vector<ir::Parallel::Axis>& axes = schedule::grid_of(kernel()).axes;
-    const auto is_inside = [&](std::size_t axis) { return spelling().name(axes[axis].counter) + " < " + ends_[axis]; };
+    const auto is_inside = [&](std::size_t axis) {
+      return spelling().name(axes[axis].counter) + " < " + ends_[axis];
+    };
     text += fmt::format("pc::Mask {} = PC_MASK({});\n", on(), is_inside(schedule().lane_axis.value()));
     if (const std::optional<std::size_t> axis = schedule().band_axis)
       text += fmt::format("if (!({})) {} = pc::Mask{{}};\n", is_inside(*axis), on());
   } else {
-    text += fmt::format("if ({0}[{1}][{2}] == 0) continue;\npc::Mask {3} = pc::mask_of({0}[{1}][{2}]);\n", masks_kept_,
-                        names_.row, names_.gang, on());
+    text += fmt::format("if ({0}[{1}][{2}] == 0) continue;\npc::Mask {3} = pc::mask_of({0}[{1}][{2}]);\n",
+                        masks_kept_, names_.row, names_.gang, on());
   }
   text += visit(std::span(cell_).subspan(first, end - first),
                 first == 0 ? ir::VariableSet{} : schedule::state_after(kernel(), first - 1),
@@ -175,8 +183,8 @@ std::string PhasePrinter::shared_loop(const schedule::SharedLoop& loop) {
   const std::string first = spelling().claim("strip");
   const std::string head = fmt::format("for (pc::i64 {0} = {1}.begin; {0} < {1}.end; {0} += {2}) {{\n", first,
                                        all_trips_, loop.strip);
-  std::string body = fmt::format("if (pc::should_stop({}, {}, {}, {} * {})) return;\n", fault_name(), cell_name(),
-                                 trips_name(), names_.rows, names_.gangs);
+  std::string body = fmt::format("if (pc::should_stop({}, {}, {}, {} * {})) return;\n", fault_name(),
+                                 cell_name(), trips_name(), names_.rows, names_.gangs);
   body += fmt::format("const {0} {1} = {3};\nconst {0} {2} = pc::Trips::least({3} + {4}, {5}.end);\n",
                       spelling().type(counted.counter), spelling().expr(*counted.begin),
                       spelling().expr(*counted.end), first, loop.strip, all_trips_);

@@ -31,7 +31,9 @@ class PhasePrinter : public GangPrinter {
   virtual std::string strip(const schedule::SharedLoop& loop);
 
   const Names& names() const { return names_; }
-  const ir::For& loop_at(const schedule::SharedLoop& loop) const { return *cell_[loop.position].as<ir::For>(); }
+  const ir::For& loop_at(const schedule::SharedLoop& loop) const {
+    return *cell_[loop.position].as<ir::For>();
+  }
   // The state that the statement reads or assigns.
   ir::VariableSet state_of(const schedule::SharedLoop& loop) const;
   // Where the gang at hand keeps the variable.
@@ -50,7 +52,8 @@ class PhasePrinter : public GangPrinter {
   std::string straight_phase(std::size_t first, const schedule::SharedLoop* next);
   std::string shared_loop(const schedule::SharedLoop& loop);
   // Takes one gang through the statements, and keeps what it has changed of `wanted`.
-  std::string visit(std::span<const ir::Stmt> block, const ir::VariableSet& given, const ir::VariableSet& wanted);
+  std::string visit(std::span<const ir::Stmt> block, const ir::VariableSet& given,
+                    const ir::VariableSet& wanted);
   std::string note_trips(const schedule::SharedLoop& loop);
   std::string for_each_gang(const std::string& body) const;
 

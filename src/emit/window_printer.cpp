@@ -24,15 +24,16 @@ WindowPrinter::WindowPrinter(CExpressions& scalars, LaneExpressions& vectors,
 }
 
 bool WindowPrinter::stores() const {
-  return std::ranges::any_of(windows_, [](const schedule::RowWindow& window) { return window.stored.has_value(); });
+  return std::ranges::any_of(windows_,
+                             [](const schedule::RowWindow& window) { return window.stored.has_value(); });
 }
 
 std::string WindowPrinter::declarations() const {
   constexpr int padding = 8;
   std::string text = fmt::format("int {}, {};\npc::u32 {};\n", step_, trips_, entered_);
   for (std::size_t at = 0; at < windows_.size(); ++at) {
-    text += fmt::format("pc::Lanes<{}> {}[{}];\n", vectors_.element_type(windows_[at].place.array), names_[at],
-                        schedule::trips_of_window + windows_[at].span + padding);
+    text += fmt::format("pc::Lanes<{}> {}[{}];\n", vectors_.element_type(windows_[at].place.array),
+                        names_[at], schedule::trips_of_window + windows_[at].span + padding);
   }
   return text;
 }
@@ -54,17 +55,18 @@ std::optional<std::string> WindowPrinter::element_at(const schedule::Place& plac
 
 std::string WindowPrinter::before_trip(const std::string& trips_left, const std::string& on) {
   const std::string most = std::to_string(schedule::trips_of_window);
-  std::string text = fmt::format("  {} = 0;\n  {} = {};\n  {} = PC_BITS({});\n", step_, trips_,
-                                 trips_left.empty() ? most : fmt::format("{0} < {1} ? {0} : {1}", trips_left, most),
-                                 entered_, on);
+  std::string text = fmt::format(
+      "  {} = 0;\n  {} = {};\n  {} = PC_BITS({});\n", step_, trips_,
+      trips_left.empty() ? most : fmt::format("{0} < {1} ? {0} : {1}", trips_left, most), entered_, on);
   for (std::size_t at = 0; at < windows_.size(); ++at) {
     const schedule::RowWindow& window = windows_[at];
     if (!window.is_loaded) continue;
     const std::string first =
         vectors_.first_offset(window.place) + (window.goes_up ? "" : fmt::format(" + 1 - {}", trips_));
-    text += fmt::format("  pc::pack<{}>({}, {}, {} + {}, {});\n", vectors_.element_type(window.place.array),
-                        names_[at], vectors_.walk(window.place.array, first, window.across, ir::Polynomial(1)),
-                        trips_, window.span, bytes_ahead_of(window));
+    text +=
+        fmt::format("  pc::pack<{}>({}, {}, {} + {}, {});\n", vectors_.element_type(window.place.array),
+                    names_[at], vectors_.walk(window.place.array, first, window.across, ir::Polynomial(1)),
+                    trips_, window.span, bytes_ahead_of(window));
   }
   return fmt::format("if (__builtin_expect(++{} == {}, false)) {{\n{}}}\n", step_, trips_, text);
 }
@@ -75,13 +77,15 @@ std::string WindowPrinter::after_trip(const std::string& on) {
     const schedule::RowWindow& window = windows_[at];
     if (!window.stored) continue;
     const std::string back = window.goes_up ? " - " + step_ : "";
-    const std::string first = fmt::format("{} + {}{}", vectors_.first_offset(window.place), *window.stored, back);
-    text += fmt::format("  pc::unpack<{}>(&{}{}, {}, {} + 1, {}, {});\n", vectors_.element_type(window.place.array),
-                        column(at, *window.stored), back,
-                        vectors_.walk(window.place.array, first, window.across, ir::Polynomial(1)), step_, entered_,
-                        bytes_ahead_of(window));
+    const std::string first =
+        fmt::format("{} + {}{}", vectors_.first_offset(window.place), *window.stored, back);
+    text += fmt::format("  pc::unpack<{}>(&{}{}, {}, {} + 1, {}, {});\n",
+                        vectors_.element_type(window.place.array), column(at, *window.stored), back,
+                        vectors_.walk(window.place.array, first, window.across, ir::Polynomial(1)), step_,
+                        entered_, bytes_ahead_of(window));
   }
-  return fmt::format("if (__builtin_expect({} + 1 == {} || !PC_ANY({}), false)) {{\n{}}}\n", step_, trips_, on, text);
+  return fmt::format("if (__builtin_expect({} + 1 == {} || !PC_ANY({}), false)) {{\n{}}}\n", step_, trips_,
+                     on, text);
 }
 
 }  // namespace percuda::emit

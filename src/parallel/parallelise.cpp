@@ -167,8 +167,9 @@ class Paralleliser {
     for (const Verdict& inner : std::span(made_.verdicts).subspan(outcomes_.at(&loop).verdict)) {
       if (inner.is_parallel) parallel_loops.push_back(inner.loop);
     }
-    std::optional<Planned> steps = plan_time_loop({host_, ranges_, definitions.all()}, stmt,
-                                                  results_of({&stmt, 1}, liveness_.after(stmt)), parallel_loops);
+    std::optional<Planned> steps =
+        plan_time_loop({host_, ranges_, definitions.all()}, stmt,
+                       results_of({&stmt, 1}, liveness_.after(stmt)), parallel_loops);
     if (!steps) return step_by_step;
     add_detail(
         loop,

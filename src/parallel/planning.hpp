@@ -38,7 +38,8 @@ std::optional<Planned> plan_fusion(const Surroundings& around, ir::Block loops,
                                    std::vector<ir::VariableId> results);
 // A serial loop around parallel ones, as one kernel for a GPU. All of `parallel_loops` must be so in it too.
 std::optional<Planned> plan_time_loop(const Surroundings& around, const ir::Stmt& loop,
-                                      std::vector<ir::VariableId> results, const std::vector<Span>& parallel_loops);
+                                      std::vector<ir::VariableId> results,
+                                      const std::vector<Span>& parallel_loops);
 
 // Completes a plan whose draft has its control code.
 OrRefusal<Planned> finish_plan(Planned planned, Draft draft, ir::Block sketch);

@@ -14,7 +14,8 @@ namespace {
 // Replaces each parallel loop in serial code with its plan, guards included: every thread runs those.
 class StepPlanner {
  public:
-  StepPlanner(Draft& draft, const Block& whole, const std::vector<Span>& parallel_loops) : draft_(draft), liveness_(whole), parallel_loops_(parallel_loops) {}
+  StepPlanner(Draft& draft, const Block& whole, const std::vector<Span>& parallel_loops)
+      : draft_(draft), liveness_(whole), parallel_loops_(parallel_loops) {}
 
   // Nothing if a loop is left that every thread would have to run for nothing but scalars.
   std::optional<Stmt> planned(const Stmt& time_loop) {
@@ -101,7 +102,8 @@ ExprPtr place_among(const ExprPtr& array, const Draft& draft, const ir::Kernel& 
 }  // namespace
 
 std::optional<Planned> plan_time_loop(const Surroundings& around, const Stmt& loop,
-                                      std::vector<VariableId> results, const std::vector<Span>& parallel_loops) {
+                                      std::vector<VariableId> results,
+                                      const std::vector<Span>& parallel_loops) {
   OrRefusal<Draft> drafted = draft_of(around, {loop}, results, Form::TimeLoop);
   auto* draft = std::get_if<Draft>(&drafted);
   if (!draft) return std::nullopt;

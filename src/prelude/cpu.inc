@@ -215,7 +215,8 @@ constexpr i64 stream_distance = 2048;
 // A locality of 3 asks for the first cache, and 2 for the second.
 template <bool Writes, int Locality, class Element>
 PC_FUNCTION void prefetch_line(const Element* at, i64 bytes_ahead) {
-  __builtin_prefetch(reinterpret_cast<const char*>(reinterpret_cast<u64>(at) + bytes_ahead), Writes, Locality);
+  __builtin_prefetch(reinterpret_cast<const char*>(reinterpret_cast<u64>(at) + bytes_ahead), Writes,
+                     Locality);
 }
 
 template <bool Writes, int Locality, class Element>

@@ -46,7 +46,8 @@ inline constexpr u64 longest_round_of_sum = u64{1} << 27;
 // For a time loop of light cells. Each block makes its barriers slower.
 inline std::int64_t blocks_for_steps(std::int64_t cells, std::int64_t threads, std::int64_t multiprocessors) {
   constexpr std::int64_t cells_of_thread = 8;  // From which a second block on each multiprocessor pays.
-  const std::int64_t waves = parts_in(cells, std::max<std::int64_t>(multiprocessors, 1) * threads * cells_of_thread);
+  const std::int64_t waves =
+      parts_in(cells, std::max<std::int64_t>(multiprocessors, 1) * threads * cells_of_thread);
   return std::min(parts_in(cells, threads), waves * multiprocessors);
 }
 

@@ -15,7 +15,9 @@ struct Walk {
   i64 across;
   i64 along;
 
-  PC_FUNCTION u64 offset(int lane, int trip) const { return u64(first) + u64(across) * lane + u64(along) * trip; }
+  PC_FUNCTION u64 offset(int lane, int trip) const {
+    return u64(first) + u64(across) * lane + u64(along) * trip;
+  }
   PC_FUNCTION bool has(int lane, int trip) const { return offset(lane, trip) < u64(size); }
   PC_FUNCTION bool has_all(int trips) const {
     // The corners speak for the rest only if no step is so long that it could wrap round.
@@ -68,7 +70,8 @@ PC_FUNCTION void prefetch_rows(const Element* first, i64 pitch, i64 bytes_ahead)
 
 // The panel has room for the trips rounded up to eight. The rows will next be read `bytes_ahead` further on.
 template <class Element>
-[[gnu::noinline]] void pack(Lanes<Element>* panel, const Walk<const Element>& given, int trips, i64 bytes_ahead) {
+[[gnu::noinline]] void pack(Lanes<Element>* panel, const Walk<const Element>& given, int trips,
+                            i64 bytes_ahead) {
   const auto walk = given;  // So that no store can change it.
   auto* const to = reinterpret_cast<Element*>(panel);
   const Element* const from = walk.data + walk.first;

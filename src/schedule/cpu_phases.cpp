@@ -51,8 +51,8 @@ void open_last_statements(const ir::Block& block, ir::LabelId exit, ir::Block& i
     const bool goes_on_if_true = weight_of(branch->then) >= weight_of(branch->otherwise);
     ir::Block other = goes_on_if_true ? branch->otherwise : branch->then;
     other.push_back({block.back().span, ir::Leave{exit}});
-    into.back().node =
-        ir::If{goes_on_if_true ? ir::apply(ir::Op::Not, {branch->condition}) : branch->condition, std::move(other)};
+    into.back().node = ir::If{
+        goes_on_if_true ? ir::apply(ir::Op::Not, {branch->condition}) : branch->condition, std::move(other)};
     open_last_statements(goes_on_if_true ? branch->then : branch->otherwise, exit, into);
   }
 }
@@ -96,9 +96,10 @@ class PhasePlanner {
     const ir::Invariants invariants(grid_.body);
     const bool is_narrow = loop->end->type == ir::Type{ir::Primitive::I32} ||
                            loop->end->range.within({INT64_MIN / 2, INT64_MAX / 2});
-    const bool is_signed = loop->end->type == ir::Type{ir::Primitive::I32} ||
-                           loop->end->type == ir::Type{ir::Primitive::I64};
-    return is_narrow && is_signed && invariants.lifted(loop->begin) && invariants.lifted(loop->end) ? loop : nullptr;
+    const bool is_signed =
+        loop->end->type == ir::Type{ir::Primitive::I32} || loop->end->type == ir::Type{ir::Primitive::I64};
+    return is_narrow && is_signed && invariants.lifted(loop->begin) && invariants.lifted(loop->end) ? loop
+                                                                                                    : nullptr;
   }
 
   ir::Block with_products(std::size_t row_axis) {
@@ -151,11 +152,13 @@ class PhasePlanner {
     cell.push_back({stmt.span, ir::Assign{end, loop.end}});
     const ir::Invariants invariants(grid_.body);
     const bool is_ragged = std::ranges::any_of(counters_, [&](ir::VariableId counter) {
-      return ir::reads(invariants.lifted(loop.begin), counter) || ir::reads(invariants.lifted(loop.end), counter);
+      return ir::reads(invariants.lifted(loop.begin), counter) ||
+             ir::reads(invariants.lifted(loop.end), counter);
     });
     if (is_ragged) {
-      const ir::ExprPtr is_own = ir::apply(ir::Op::And, {ir::apply(ir::Op::LessEqual, {read(begin), read(loop.counter)}),
-                                                         ir::apply(ir::Op::Less, {read(loop.counter), read(end)})});
+      const ir::ExprPtr is_own =
+          ir::apply(ir::Op::And, {ir::apply(ir::Op::LessEqual, {read(begin), read(loop.counter)}),
+                                  ir::apply(ir::Op::Less, {read(loop.counter), read(end)})});
       trip = {{stmt.span, ir::If{is_own, std::move(trip)}}};
     }
     const ir::ExprPtr first = read(new_bound("strip_begin"));
@@ -208,7 +211,8 @@ class PhasePlanner {
 }  // namespace
 
 std::optional<Phases> cut_into_phases(ir::Kernel& kernel, std::size_t lane_axis, int register_bytes) {
-  if (!ir::has_loops(kernel.body) || !ir::runs_in_lanes(kernel, lane_axis) || !has_only_scalars_of_its_own(kernel))
+  if (!ir::has_loops(kernel.body) || !ir::runs_in_lanes(kernel, lane_axis) ||
+      !has_only_scalars_of_its_own(kernel))
     return std::nullopt;
   ir::Kernel phased = kernel;
   ir::count_loops(phased);

@@ -55,7 +55,8 @@ class PanelFinder {
     const ir::VariableSet counters{axes_.rows, axes_.lanes, loop_.counter};
     return std::ranges::all_of(ir::accesses_in(loop_.body), [&](const ir::Access& access) {
       const std::optional<Place> place = places_.of(access);
-      if (!place || !has_vector_elements(kernel_[place->array]) || mentions_any(place->offset, own)) return false;
+      if (!place || !has_vector_elements(kernel_[place->array]) || mentions_any(place->offset, own))
+        return false;
       const auto is_even = [&](ir::VariableId counter) {
         return !mentions_any(place->offset.stride(counter), counters);
       };
@@ -84,7 +85,9 @@ class PanelFinder {
     });
   }
 
-  Place place_of_load(const ir::Expr& load) const { return places_.of(load.operands[0], load.operands[1]).value(); }
+  Place place_of_load(const ir::Expr& load) const {
+    return places_.of(load.operands[0], load.operands[1]).value();
+  }
 
   void gather(const ir::Expr& expr, Reads& reads) const {
     if (expr.is(ir::Op::Load)) {
@@ -138,7 +141,7 @@ class PanelFinder {
 }  // namespace
 
 std::optional<PackedProduct> pack_product(ir::Kernel& kernel, const Places& places, const ir::For& loop,
-                                    ProductAxes axes, const ir::VariableSet& live) {
+                                          ProductAxes axes, const ir::VariableSet& live) {
   return PanelFinder(kernel, places, loop, axes).find(live);
 }
 

@@ -30,6 +30,6 @@ struct ProductAxes {
 
 // `live` is what is read after the loop. The kernel may gain variables even if the loop is no product.
 std::optional<PackedProduct> pack_product(ir::Kernel& kernel, const Places& places, const ir::For& loop,
-                                    ProductAxes axes, const ir::VariableSet& live);
+                                          ProductAxes axes, const ir::VariableSet& live);
 
 }  // namespace percuda::schedule

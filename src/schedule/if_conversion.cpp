@@ -33,7 +33,8 @@ ir::Block name_loads_of_test(ir::Kernel& kernel, ir::Block& branch) {
 bool is_cheap(const ir::Block& side) {
   constexpr int heaviest = 6;
   return weight_of(side) <= heaviest && std::ranges::all_of(side, [](const ir::Stmt& stmt) {
-           return stmt.as<ir::Assign>() && std::holds_alternative<ir::Primitive>(stmt.as<ir::Assign>()->value->type);
+           return stmt.as<ir::Assign>() &&
+                  std::holds_alternative<ir::Primitive>(stmt.as<ir::Assign>()->value->type);
          });
 }
 
@@ -54,7 +55,8 @@ bool turn_branches_into_selects(ir::Kernel& kernel, const ir::Block& block, ir::
       return false;
     const auto choose = [&](ir::VariableId variable, const ir::ExprPtr& test, const ir::ExprPtr& if_true,
                             const ir::ExprPtr& if_false) {
-      into.push_back({stmt.span, ir::Assign{variable, ir::select(kernel[variable].type, test, if_true, if_false)}});
+      into.push_back(
+          {stmt.span, ir::Assign{variable, ir::select(kernel[variable].type, test, if_true, if_false)}});
     };
     if (then.size() == 1 && otherwise.size() == 1 &&
         ir::variables_set_in(then) == ir::variables_set_in(otherwise)) {
@@ -79,7 +81,8 @@ bool turn_branches_into_selects(ir::Kernel& kernel, const ir::Block& block, ir::
 void convert_short_branches(ir::Kernel& kernel) {
   ir::rewrite_statements(kernel.body, [&](ir::Stmt stmt, ir::Block& out) {
     const auto* given = stmt.as<ir::If>();
-    if (!given || !is_cheap(given->then) || !is_cheap(given->otherwise)) return out.push_back(std::move(stmt));
+    if (!given || !is_cheap(given->then) || !is_cheap(given->otherwise))
+      return out.push_back(std::move(stmt));
     ir::Block branch{stmt};
     ir::Block code = name_loads_of_test(kernel, branch);
     const ir::If& named = *branch.front().as<ir::If>();

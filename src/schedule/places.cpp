@@ -57,8 +57,9 @@ bool Places::leads(const Place& place) const {
 }
 
 bool mentions_any(const Polynomial& polynomial, const ir::VariableSet& variables) {
-  return polynomial.has_atom(
-      [&](Atom atom) { return !atom.array && variables.contains(static_cast<ir::VariableId>(atom.position)); });
+  return polynomial.has_atom([&](Atom atom) {
+    return !atom.array && variables.contains(static_cast<ir::VariableId>(atom.position));
+  });
 }
 
 std::optional<Polynomial> stride_in_lanes(const Place& place, const ir::Divergence& lanes) {

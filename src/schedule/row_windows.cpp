@@ -37,7 +37,8 @@ class WindowFinder {
     for (const RowWindow& window : windows_) {
       const ir::ArrayId array = window.place.array;
       const auto is_of_array = [&](const RowWindow& other) { return other.place.array == array; };
-      const bool is_alone = !used_directly_.contains(array) && std::ranges::count_if(windows_, is_of_array) == 1;
+      const bool is_alone =
+          !used_directly_.contains(array) && std::ranges::count_if(windows_, is_of_array) == 1;
       if ((written_.contains(array) && !is_alone) || chosen.size() == most_windows) continue;
       // A lane that fails writes back the rest of its window as it was.
       chosen.emplace_back(window).is_loaded |= ir::has_checks(loop_.body);
@@ -56,7 +57,8 @@ class WindowFinder {
       return false;
     auto window = std::ranges::find_if(windows_, [&](const RowWindow& known) {
       const std::optional<std::int64_t> gap = (place.offset - known.place.offset).as_constant();
-      return known.place.array == place.array && gap && *gap <= widest_span && known.span - *gap <= widest_span;
+      return known.place.array == place.array && gap && *gap <= widest_span &&
+             known.span - *gap <= widest_span;
     });
     if (window == windows_.end()) window = windows_.insert(window, {place, *across, along > 0});
     std::int64_t column = (place.offset - window->place.offset).as_constant().value();

@@ -32,7 +32,8 @@ class DispatchPrinter {
       choice = fmt::format("if ({}) {{\n// No index can be out of range.\n{}}} else {{\n{}}}\n",
                            joined(in_range, " && "), choice, choose_among(repertoire_.checked, "_checked"));
     }
-    return {std::move(kernels_), inspection + messages_ + guards_.declarations() + choice, !messages_.empty()};
+    return {std::move(kernels_), inspection + messages_ + guards_.declarations() + choice,
+            !messages_.empty()};
   }
 
  private:
@@ -48,39 +49,47 @@ class DispatchPrinter {
     text += declare_zeros(inspector.kernel, inspector.findings, findings, std::to_string(races + 1));
 
     const emit::Emitted emitted = emit::print_cells(inspector.kernel, false, "_kernel");
-    add_kernel(emitted, "In a first run each cell marks the elements that it uses, and in a second it looks for others' marks");
+    add_kernel(emitted,
+               "In a first run each cell marks the elements that it uses, and in a second it looks for "
+               "others' marks");
     const std::string& run = operands_.inputs.emplace_back(operands_.names.claim("run"));
     text += fmt::format("for (int {0} = 0; {0} < 2; ++{0}) {{\n{1}}}\n", run,
                         launch_in_parts(emitted, fmt::format("cover_cells({}, 256, 256", operands_.grid)));
     const auto rule_out = [&](std::size_t finding, const std::string& message) {
-      text += fmt::format("if (!{}.require({}.peek<int>({{{}}}) == 0, {})) return;\n", call_, findings, finding,
-                          emit::as_string_literal(place_of(inspector.kernel.span) + message));
+      text += fmt::format("if (!{}.require({}.peek<int>({{{}}}) == 0, {})) return;\n", call_, findings,
+                          finding, emit::as_string_literal(place_of(inspector.kernel.span) + message));
     };
     rule_out(races, "race: one cell writes an element that another uses; `percudac run` says which");
     for (const ir::ArrayId array : inspection.kept_apart) {
-      rule_out(ir::index_of(array), fmt::format("cells add fractions to the same element of {}, and only --fast lets "
-                                                "them come in any order", inspector.kernel[array].name));
+      rule_out(ir::index_of(array),
+               fmt::format("cells add fractions to the same element of {}, and only --fast lets "
+                           "them come in any order",
+                           inspector.kernel[array].name));
     }
     if (inspector.reads_elements) return fmt::format("{{\n// The cells might race.\n{}}}\n\n", text);
-    return fmt::format("// The cells might race, which only these numbers decide.\nthread_local pc::Verdicts {0};\n"
-                       "if (!{0}.is_safe({1})) {{\n{2}{0}.note_as_safe();\n}}\n\n",
-                       operands_.names.claim("verdicts"), key, text);
+    return fmt::format(
+        "// The cells might race, which only these numbers decide.\nthread_local pc::Verdicts {0};\n"
+        "if (!{0}.is_safe({1})) {{\n{2}{0}.note_as_safe();\n}}\n\n",
+        operands_.names.claim("verdicts"), key, text);
   }
 
   std::string key_of(const ir::Inspector& inspector) const {
     std::set<std::string> numbers;
-    for (const Operands::Array& array : operands_.arrays) numbers.insert(array.extents.begin(), array.extents.end());
+    for (const Operands::Array& array : operands_.arrays)
+      numbers.insert(array.extents.begin(), array.extents.end());
     for (const std::size_t input : inspector.inputs_read) numbers.insert(operands_.inputs[input]);
     return joined({numbers.begin(), numbers.end()}, ", ");
   }
 
-  std::string declare_zeros(const ir::Kernel& kernel, ir::ArrayId array, const std::string& name, const std::string& size) {
+  std::string declare_zeros(const ir::Kernel& kernel, ir::ArrayId array, const std::string& name,
+                            const std::string& size) {
     const std::string elements = operands_.names.claim(name + "_data");
     operands_.arrays.resize(kernel.arrays.size());
     operands_.arrays[ir::index_of(array)] = {elements, {size}};
-    return fmt::format("pc::Buffer {0}({1}, \"an inspector's array\", sizeof({2}), {{{3}}});\n"
-                       "const auto {4} = {0}.to_write<{2}>();\n",
-                       name, call_, element_type(kernel[array].storage), size, elements);
+    return fmt::format(
+        "pc::Buffer {0}({1}, \"an inspector's array\", sizeof({2}), {{{3}}});\n"
+        "const auto {4} = {0}.to_write<{2}>();\n",
+        name, call_, element_type(kernel[array].storage), size, elements);
   }
 
   std::string choose_among(const Versions& versions, std::string_view family) {
@@ -110,8 +119,7 @@ class DispatchPrinter {
 
   // Versions that differ only in their launch share a function.
   void add_kernel(const emit::Emitted& emitted, const std::string& comment) {
-    if (printed_.insert(emitted.entry).second)
-      kernels_ += fmt::format("\n// {}.\n{}", comment, emitted.text);
+    if (printed_.insert(emitted.entry).second) kernels_ += fmt::format("\n// {}.\n{}", comment, emitted.text);
   }
 
   // The table of the kernel's messages, or null.
@@ -138,7 +146,9 @@ class DispatchPrinter {
     const bool may_bail_out = std::ranges::any_of(emitted.sites, [](const emit::FaultSite& site) {
       return site.fault->code == Code::BailOut || site.fault->code == Code::Internal;
     });
-    const std::string backups = !loop_ || emitted.sites.empty() ? "" : may_bail_out ? loop_->before_bail_out : loop_->before_failure;
+    const std::string backups = !loop_ || emitted.sites.empty() ? ""
+                                : may_bail_out                  ? loop_->before_bail_out
+                                                                : loop_->before_failure;
     return fmt::format("{}pc::Fault* const {} = {}.fault_record({}, {}{});\n", backups, fault_, call_,
                        messages_of(emitted), loop_ ? "{}" : grid_of(emitted),
                        block.empty() ? "" : ", {" + listed(block) + "}");
@@ -229,26 +239,32 @@ class DispatchPrinter {
   std::string launch_sum(const DirectSum& sum) {
     const auto address = [&](const schedule::Place& place) {
       const std::string& first = operands_[place.array].elements;
-      return place.offset == schedule::Polynomial() ? first : fmt::format("{} + pc::i64({})", first, guards_.spelt(place.offset, sum.kernel));
+      return place.offset == schedule::Polynomial()
+                 ? first
+                 : fmt::format("{} + pc::i64({})", first, guards_.spelt(place.offset, sum.kernel));
     };
     return fmt::format("pc::add_in_order<{}>({}, {}, {}.count(), {});\n",
-                       element_type(sum.is_single ? Storage::F32 : sum.kernel[sum.total.array].storage), call_,
-                       address(sum.first_term), operands_.grid, address(sum.total));
+                       element_type(sum.is_single ? Storage::F32 : sum.kernel[sum.total.array].storage),
+                       call_, address(sum.first_term), operands_.grid, address(sum.total));
   }
 
   // A time loop, or a grid that runs as one step of one.
   std::string launch_together(const schedule::CollectivePlan& plan, std::string_view family) {
     const bool is_grid = schedule::is_grid(repertoire_.plan.kernel);
-    emit::Emitted emitted = emit::print_collective(plan, fmt::format("{}_{}_kernel", family, is_grid ? "ordered" : "steps"));
+    emit::Emitted emitted =
+        emit::print_collective(plan, fmt::format("{}_{}_kernel", family, is_grid ? "ordered" : "steps"));
     add_kernel(emitted, is_grid ? "The cells log their terms, and all blocks then fold them in perl's order"
                                 : "The schedule: " + describe_plan(plan));
     if (is_grid) emitted.axes = static_cast<int>(schedule::grid_of(repertoire_.plan.kernel).axes.size());
-    const std::string blocks = is_grid ? fmt::format("pc::parts_in({}.count(), {})", operands_.grid, plan.threads)
-                               : plan.has_long_cells ? "INT32_MAX"
-                               : fmt::format("pc::blocks_for_steps({}, {}, {}.device_attribute(cudaDevAttrMultiProcessorCount))",
-                                             loop_->largest_size, plan.threads, call_);
-    return declare_fault(emitted) + fmt::format("{}.launch_together(::{}, {}, {}, {});\n", call_, emitted.entry,
-                                                blocks, plan.threads, arguments_for(emitted, true));
+    const std::string blocks =
+        is_grid ? fmt::format("pc::parts_in({}.count(), {})", operands_.grid, plan.threads)
+        : plan.has_long_cells
+            ? "INT32_MAX"
+            : fmt::format("pc::blocks_for_steps({}, {}, {}.device_attribute(cudaDevAttrMultiProcessorCount))",
+                          loop_->largest_size, plan.threads, call_);
+    return declare_fault(emitted) + fmt::format("{}.launch_together(::{}, {}, {}, {});\n", call_,
+                                                emitted.entry, blocks, plan.threads,
+                                                arguments_for(emitted, true));
   }
 
   std::string launch_gathering(const schedule::CollectivePlan& plan, std::string_view family) {

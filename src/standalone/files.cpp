@@ -25,7 +25,8 @@ std::string header_of(const Interface& interface, const Launcher& launcher) {
     declarations += "\n" + interface.workspace_type(launcher.bytes_of_board);
     functions.insert(functions.end(), {interface.enqueue(), interface.finish()});
   }
-  for (const Interface::Function& function : functions) declarations += fmt::format("\n{}{};\n", function.comment, function.head);
+  for (const Interface::Function& function : functions)
+    declarations += fmt::format("\n{}{};\n", function.comment, function.head);
   return fmt::format(
       "{}.\n\n#pragma once\n\n#include <stdint.h>\n\nstruct CUstream_st;\n\n"
       "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif\n",
@@ -50,17 +51,22 @@ std::string host_side_of(const Subject& subject, Interface& interface, const Lau
   };
 
   std::string text = fmt::format(
-      "{}\nnamespace {{\n\n__device__ {} {};\n\n{}// Checks the arguments, and {}.\nvoid {}({}{}& {}) {{\n{}}}\n\n}}  // namespace\n",
-      interface.workspace_type(launcher.bytes_of_board) + interface.array_type(), interface.symbol("workspace"), own, launcher.functions,
-      is_plain ? "runs the kernel" : "puts the kernel that suits them on the stream", start, interface.declared_parameters(), type, call,
-      launcher.start);
+      "{}\nnamespace {{\n\n__device__ {} {};\n\n{}// Checks the arguments, and {}.\nvoid {}({}{}& {}) "
+      "{{\n{}}}\n\n}}  // namespace\n",
+      interface.workspace_type(launcher.bytes_of_board) + interface.array_type(),
+      interface.symbol("workspace"), own, launcher.functions,
+      is_plain ? "runs the kernel" : "puts the kernel that suits them on the stream", start,
+      interface.declared_parameters(), type, call, launcher.start);
   const std::string waiting = fmt::format("return {}.wait();\n", call);
-  text += defined(interface.launch(), declared("&" + own, true) + starting + (launcher.can_fail && !is_plain ? call + ".take_fault();\n" : "") +
+  text += defined(interface.launch(), declared("&" + own, true) + starting +
+                                          (launcher.can_fail && !is_plain ? call + ".take_fault();\n" : "") +
                                           interface.storing_of_results() + waiting);
   if (!launcher.can_enqueue) return text;
-  text += defined(interface.enqueue(), declared(interface.workspace, false) + starting + fmt::format("return {}.error();\n", call));
+  text += defined(interface.enqueue(), declared(interface.workspace, false) + starting +
+                                           fmt::format("return {}.error();\n", call));
   return text + defined(interface.finish(), declared(interface.workspace, false) +
-                                                (launcher.can_fail ? call + ".take_earlier_fault();\n" : "") + waiting);
+                                                (launcher.can_fail ? call + ".take_earlier_fault();\n" : "") +
+                                                waiting);
 }
 
 // The `#include` lines, each once and in order, and the rest.
@@ -78,8 +84,10 @@ std::pair<std::string, std::string> split_off_includes(std::string_view text) {
 }
 
 // Each file trims the helpers in its own way, so they are in a namespace of the file's own.
-std::string helpers_for(const std::string& kernels, const std::string& host, bool has_lists, const std::string& space) {
-  const auto [includes, all] = split_off_includes(fmt::format("{}\n{}", launcher_helpers, has_lists ? list_helpers : ""));
+std::string helpers_for(const std::string& kernels, const std::string& host, bool has_lists,
+                        const std::string& space) {
+  const auto [includes, all] =
+      split_off_includes(fmt::format("{}\n{}", launcher_helpers, has_lists ? list_helpers : ""));
   const std::string for_host = emit::used_prelude(all, host);
   const auto in_own_namespace = [&](std::string text) {
     constexpr std::string_view shared = "namespace pc";
@@ -89,29 +97,36 @@ std::string helpers_for(const std::string& kernels, const std::string& host, boo
     return text;
   };
   return fmt::format("{}\nnamespace pc = {};\n\n#ifndef __CUDACC_RTC__\n\n{}\n\n{}\n#endif\n",
-                     in_own_namespace(emit::cuda_prelude_used_by(kernels + host, for_host)), space, includes, in_own_namespace(for_host));
+                     in_own_namespace(emit::cuda_prelude_used_by(kernels + host, for_host)), space, includes,
+                     in_own_namespace(for_host));
 }
 
 }  // namespace
 
 std::string Files::helpers_file() const {
-  return fmt::format("{}: the helpers of one kernel, first for the GPU and then for the host.\n\n#pragma once\n\n{}", banner, helpers);
+  return fmt::format(
+      "{}: the helpers of one kernel, first for the GPU and then for the host.\n\n#pragma once\n\n{}", banner,
+      helpers);
 }
 
 std::string Files::source_file(const std::optional<std::string>& name_of_helpers) const {
-  return fmt::format("{}. It builds with `nvcc -std=c++17 -O2 -c`.\n// {} the kernels, and last the host's side.\n\n{}{}", banner,
-                     name_of_helpers ? "First come" : "First come the helpers, then",
-                     name_of_helpers ? fmt::format("#include \"{}\"\n", *name_of_helpers) : helpers, code);
+  return fmt::format(
+      "{}. It builds with `nvcc -std=c++17 -O2 -c`.\n// {} the kernels, and last the host's side.\n\n{}{}",
+      banner, name_of_helpers ? "First come" : "First come the helpers, then",
+      name_of_helpers ? fmt::format("#include \"{}\"\n", *name_of_helpers) : helpers, code);
 }
 
 Files make_files(const Subject& subject) {
   check_needs_no_runtime(subject.kernel);
   Interface interface(subject);
-  Launcher launcher = (subject.program.core().is_plain() ? launcher_of_plain : launcher_of_grid)(subject, interface);
+  Launcher launcher =
+      (subject.program.core().is_plain() ? launcher_of_plain : launcher_of_grid)(subject, interface);
   const std::string kernels = emit::without_unused_locals(launcher.kernels);
   const std::string host = host_side_of(subject, interface, launcher);
-  return {header_of(interface, launcher), helpers_for(kernels, host, launcher.has_lists, interface.symbol("helpers")),
-          fmt::format("{}\n#ifndef __CUDACC_RTC__\n\n{}\n#endif\n", kernels, host), std::move(launcher.warnings)};
+  return {header_of(interface, launcher),
+          helpers_for(kernels, host, launcher.has_lists, interface.symbol("helpers")),
+          fmt::format("{}\n#ifndef __CUDACC_RTC__\n\n{}\n#endif\n", kernels, host),
+          std::move(launcher.warnings)};
 }
 
 }  // namespace percuda::standalone

@@ -25,7 +25,8 @@ std::string take_arguments(const ir::Kernel& kernel, const Interface& interface,
       operands.arrays[at] = {elements, argument.extents};
     }
     if (!elements.empty()) text += fmt::format("const auto {} = ", elements);
-    text += fmt::format("{}.on_device<{}>({});\n", interface.call, element_type(*argument.elements), interface.lent(position));
+    text += fmt::format("{}.on_device<{}>({});\n", interface.call, element_type(*argument.elements),
+                        interface.lent(position));
   }
   return text;
 }
@@ -48,10 +49,12 @@ std::vector<std::string> extents_of_grid(const Subject& subject, const Interface
   return extents;
 }
 
-std::string value_of(const ir::Input& input, const Subject& subject, const Interface& interface, const std::string& grid) {
+std::string value_of(const ir::Input& input, const Subject& subject, const Interface& interface,
+                     const std::string& grid) {
   if (input.from == ir::Input::From::Seed) return interface.seed;
   const bool is_extent = input.from == ir::Input::From::GridExtent;
-  if (!is_extent && input.position < interface.arguments.size()) return interface.arguments[input.position].name;
+  if (!is_extent && input.position < interface.arguments.size())
+    return interface.arguments[input.position].name;
   // A last `N` that the call leaves out is the grid's first extent.
   const std::size_t axis = is_extent ? input.position : 0;
   const auto* first = std::get_if<std::size_t>(&subject.program.size().front());
@@ -63,14 +66,16 @@ std::string value_of(const ir::Input& input, const Subject& subject, const Inter
 
 Launcher launcher_of_grid(const Subject& subject, Interface& interface) {
   const std::variant<Repertoire, Obstacle> chosen = choose_versions(subject.kernel, subject.typical);
-  if (const auto* obstacle = std::get_if<Obstacle>(&chosen)) refuse(obstacle->span, obstacle->construct, obstacle->way_round);
+  if (const auto* obstacle = std::get_if<Obstacle>(&chosen))
+    refuse(obstacle->span, obstacle->construct, obstacle->way_round);
   const auto& repertoire = std::get<Repertoire>(chosen);
 
   Operands operands{interface.names, interface.call, interface.names.claim("grid")};
   std::string start = take_arguments(subject.kernel, interface, operands);
-  start += fmt::format("const pc::Grid {0}{{{1}}};\nif ({2}.error() || {0}.count() == 0) return;\n\n", operands.grid,
-                       joined(extents_of_grid(subject, interface), ", "), interface.call);
-  for (const ir::Input& input : subject.kernel.inputs) operands.inputs.push_back(value_of(input, subject, interface, operands.grid));
+  start += fmt::format("const pc::Grid {0}{{{1}}};\nif ({2}.error() || {0}.count() == 0) return;\n\n",
+                       operands.grid, joined(extents_of_grid(subject, interface), ", "), interface.call);
+  for (const ir::Input& input : subject.kernel.inputs)
+    operands.inputs.push_back(value_of(input, subject, interface, operands.grid));
   Dispatch dispatch = print_dispatch(repertoire, std::move(operands));
   return {.kernels = std::move(dispatch.kernels),
           .start = start + dispatch.body,

@@ -160,7 +160,8 @@ std::vector<std::string> Guards::suits_patches(const schedule::Scheduled& schedu
   if (!moved_wide.empty())
     terms.insert(terms.begin(), fmt::format("pc::start_aligned({})", joined(moved_wide, ", ")));
   for (const Polynomial& margin : plan.margins) {
-    if (!depends_on_cell(margin, scheduled.kernel)) add_once(terms, spelt(margin, scheduled.kernel) + " >= 0");
+    if (!depends_on_cell(margin, scheduled.kernel))
+      add_once(terms, spelt(margin, scheduled.kernel) + " >= 0");
   }
   return terms;
 }
@@ -214,7 +215,8 @@ std::vector<std::string> Guards::suits(const Version& version) {
   if (scheduled->schedule.kind == schedule::Schedule::Kind::Tiles) {
     terms.push_back(suits_tiles(*scheduled));
   } else if (const auto* walks = std::get_if<schedule::WalkPlan>(&scheduled->plan)) {
-    for (const Polynomial& stride : walks->strides) add_once(terms, spelt(stride, scheduled->kernel) + " != 0");
+    for (const Polynomial& stride : walks->strides)
+      add_once(terms, spelt(stride, scheduled->kernel) + " != 0");
   } else {
     std::ranges::move(suits_patches(*scheduled), std::back_inserter(terms));
   }

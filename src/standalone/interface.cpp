@@ -12,8 +12,10 @@ namespace percuda::standalone {
 namespace {
 
 Storage storage_of_scalar(const Parameter& parameter, ScalarArgument sort) {
-  if (sort == ScalarArgument::Undef || sort == ScalarArgument::Text || parameter.declared_type == Storage::F16)
-    refuse(parameter.span, "an argument that is undef, a string or a half float", "make it a number of a type that C has");
+  if (sort == ScalarArgument::Undef || sort == ScalarArgument::Text ||
+      parameter.declared_type == Storage::F16)
+    refuse(parameter.span, "an argument that is undef, a string or a half float",
+           "make it a number of a type that C has");
   if (parameter.declared_type) return *parameter.declared_type;
   if (sort == ScalarArgument::Fraction) return Storage::F64;
   if (sort == ScalarArgument::Small) return Storage::I32;
@@ -25,7 +27,8 @@ const ArrayArgument& typed_array(const Subject& subject, std::size_t position) {
   const ArgumentType& type = subject.signature.arguments[position];
   const auto* list = std::get_if<ListArgument>(&type);
   if (list && subject.signature.shapes[list->shape].stored_as) {
-    refuse(parameter.span, "an array that the kernel uses as a Perl list, as by putting it or its rows in another",
+    refuse(parameter.span,
+           "an array that the kernel uses as a Perl list, as by putting it or its rows in another",
            "copy its elements instead");
   }
   if (list || !std::get<ArrayArgument>(type).is_typed) {
@@ -60,8 +63,9 @@ Interface::Interface(const Subject& subject) : subject_(subject) {
     }
     const ArrayArgument& array = typed_array(subject, position);
     argument.elements = array.storage;
-    add_parameter(fmt::format("{}{}*", is_written(subject, position) ? "" : "const ", c_type_of(array.storage)),
-                  argument.name);
+    add_parameter(
+        fmt::format("{}{}*", is_written(subject, position) ? "" : "const ", c_type_of(array.storage)),
+        argument.name);
     for (int axis = 0; axis < array.rank; ++axis) {
       add_parameter("int64_t", argument.extents.emplace_back(
                                    names.claim(fmt::format("{}_extent{}", argument.name, axis))));
@@ -79,27 +83,34 @@ void Interface::add_results(const std::vector<Result>& results) {
     std::string passed = names.claim(results.size() == 1 ? "result" : fmt::format("result{}", position));
     const std::string type = c_type_of(result.storage);
     has_list_result_ |= result.kind == Result::Kind::List;
-    declared_results_ += fmt::format("{}* {}, ", result.kind == Result::Kind::List ? symbol("array") : result.kind == Result::Kind::Argument ? "const " + type + "*" : type, passed);
+    declared_results_ += fmt::format("{}* {}, ",
+                                     result.kind == Result::Kind::List       ? symbol("array")
+                                     : result.kind == Result::Kind::Argument ? "const " + type + "*"
+                                                                             : type,
+                                     passed);
     if (result.may_be_undef && result.kind == Result::Kind::Number) {
       const std::string flag = names.claim(passed + "_is_defined");
       declared_results_ += fmt::format("int* {}, ", flag);
       passed += ", " + flag;
     }
-    storing_ += fmt::format("{}.put_{}({}, {});\n", call, result.kind == Result::Kind::List ? "array" : "result", position, passed);
+    storing_ += fmt::format("{}.put_{}({}, {});\n", call,
+                            result.kind == Result::Kind::List ? "array" : "result", position, passed);
   }
 }
 
 std::string Interface::check_of_scalar(std::size_t position) const {
   const Argument& argument = arguments[position];
   if (subject_.signature.arguments[position] != ArgumentType{ScalarArgument::Small}) return "";
-  return fmt::format("{}.require(std::fabs({}) < 0x1p30, {});\n", call, argument.name,
-                     emit::as_string_literal(argument.perl_name +
-                                             " must be below 2**30, as the kernel was not compiled for type 'q'"));
+  return fmt::format(
+      "{}.require(std::fabs({}) < 0x1p30, {});\n", call, argument.name,
+      emit::as_string_literal(argument.perl_name +
+                              " must be below 2**30, as the kernel was not compiled for type 'q'"));
 }
 
 std::string Interface::lent(std::size_t position) const {
   const Argument& argument = arguments[position];
-  return fmt::format("{}, {}, {{{}}}", emit::as_string_literal(argument.perl_name), argument.name, joined(argument.extents, ", "));
+  return fmt::format("{}, {}, {{{}}}", emit::as_string_literal(argument.perl_name), argument.name,
+                     joined(argument.extents, ", "));
 }
 
 void Interface::add_parameter(const std::string& type, const std::string& name) {
@@ -123,8 +134,10 @@ std::string Interface::workspace_type(std::size_t bytes_of_board) const {
 std::string Interface::array_type() const {
   if (!has_list_result_) return "";
   return fmt::format(
-      "\n// An array that the sub has made, with NaN for undef. It is dense and on the host; `free` its elements.\n"
-      "typedef struct {0} {{\n  double* elements;\n  int rank;\n  int64_t extents[8];\n}} {0};\n", symbol("array"));
+      "\n// An array that the sub has made, with NaN for undef. It is dense and on the host; `free` its "
+      "elements.\n"
+      "typedef struct {0} {{\n  double* elements;\n  int rank;\n  int64_t extents[8];\n}} {0};\n",
+      symbol("array"));
 }
 
 Interface::Function Interface::launch() const {
@@ -135,7 +148,9 @@ Interface::Function Interface::launch() const {
               "// Returns null, or a message that lasts until this thread's next call of one of these "
               "functions.\n{}",
               emit::as_comment(subject_.kernel.name),
-              storing_.empty() ? "" : "// What the sub returns is stored on the host, through each `result` pointer that is not null.\n"),
+              storing_.empty() ? ""
+                               : "// What the sub returns is stored on the host, through each `result` "
+                                 "pointer that is not null.\n"),
           fmt::format("const char* {}({}{}struct CUstream_st* {})", symbol("launch"), declared_parameters(),
                       declared_results_, stream)};
 }

@@ -1,4 +1,5 @@
-// A plain kernel's serial code runs on the host, and tries each parallel loop on the GPU, as under the runtime.
+// A plain kernel's serial code runs on the host, and tries each parallel loop on the GPU, as under the
+// runtime.
 
 #pragma once
 

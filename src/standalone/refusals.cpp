@@ -22,7 +22,8 @@ void check_needs_no_runtime(const ir::Kernel& kernel) {
       refuse(stmt.span, "a kernel that prints", "take the statement out, and call printf in the CUDA");
     if (stmt.as<ir::Call>()) refuse(stmt.span, "a sub that calls itself", "write it as a loop");
     const auto* routine = stmt.as<ir::Perform>();
-    if (routine && routine->routine == ir::Routine::NewList && ir::constant_truth(*routine->operands[1]) != false)
+    if (routine && routine->routine == ir::Routine::NewList &&
+        ir::constant_truth(*routine->operands[1]) != false)
       refuse(stmt.span, "a hash", "use an array");
   });
   if (std::ranges::count(kernel.arrays, ir::Array::Role::Text, &ir::Array::role) > 0)

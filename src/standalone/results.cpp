@@ -26,9 +26,12 @@ class ResultFinder {
     while (!places_.empty() && !places_.back().kind) places_.pop_back();
     std::vector<Result> results;
     for (const Sorts& sorts : places_) {
-      const Storage number = sorts.fractions ? Storage::F64 : sorts.has_unsigned ? Storage::U64 : Storage::I64;
+      const Storage number = sorts.fractions      ? Storage::F64
+                             : sorts.has_unsigned ? Storage::U64
+                                                  : Storage::I64;
       const bool may_be_missing = !at_end.empty() && *at_end.begin() <= results.size();
-      results.push_back({sorts.kind.value_or(Result::Kind::Number), sorts.elements.value_or(number), sorts.undef || may_be_missing});
+      results.push_back({sorts.kind.value_or(Result::Kind::Number), sorts.elements.value_or(number),
+                         sorts.undef || may_be_missing});
     }
     return results;
   }
@@ -50,7 +53,8 @@ class ResultFinder {
   }
 
   Counts follow(const ir::Stmt& stmt, Counts counts) {
-    if (const ir::Perform* pass = parallel::routine_in(stmt, ir::Routine::Pass); pass && pass->operands.size() == 1) {
+    if (const ir::Perform* pass = parallel::routine_in(stmt, ir::Routine::Pass);
+        pass && pass->operands.size() == 1) {
       Counts after;
       for (const std::size_t count : counts) {
         places_.resize(std::max(places_.size(), count + 1));
@@ -93,10 +97,14 @@ class ResultFinder {
       });
     }
     if (value.is(BoxUndef) || value.is(BoxMissing)) return void(sorts.undef = true);
-    const auto kind = value.is(BoxList) ? Result::Kind::List : value.is(BoxArray) ? Result::Kind::Argument : Result::Kind::Number;
-    const auto elements = value.is(BoxArray) ? std::optional(value.operands[0]->array_type().storage) : std::nullopt;
+    const auto kind = value.is(BoxList)    ? Result::Kind::List
+                      : value.is(BoxArray) ? Result::Kind::Argument
+                                           : Result::Kind::Number;
+    const auto elements =
+        value.is(BoxArray) ? std::optional(value.operands[0]->array_type().storage) : std::nullopt;
     if (sorts.kind && (sorts.kind != kind || sorts.elements != elements))
-      refuse(span, "a result that may be an array or a number, or arrays of two types", "return one sort of value");
+      refuse(span, "a result that may be an array or a number, or arrays of two types",
+             "return one sort of value");
     sorts.kind = kind;
     sorts.elements = elements;
     if (kind == Result::Kind::Number) note_number(value, sorts);
@@ -107,7 +115,8 @@ class ResultFinder {
     using enum ir::Intrinsic;
     sorts.fractions |= !value.is(BoxInteger) && !value.is(BoxText);
     sorts.undef |= !value.is(BoxInteger) && !value.is(BoxText) && !value.is(BoxFraction);
-    sorts.has_unsigned |= value.is(BoxInteger) && ir::without_exact_conversions(value.operands[0])->primitive() == ir::Primitive::U64;
+    sorts.has_unsigned |= value.is(BoxInteger) &&
+                          ir::without_exact_conversions(value.operands[0])->primitive() == ir::Primitive::U64;
   }
 
   const ir::Kernel& host_;
@@ -119,14 +128,18 @@ class ResultFinder {
 // False if the code does more with the list than to add single values.
 bool pass_each_value(ir::Kernel& host, ir::VariableId returned) {
   std::set<ir::VariableId> names{returned};
-  const auto is_returned = [&](const ir::ExprPtr& list) { return list->as<ir::Read>() && names.contains(list->as<ir::Read>()->variable); };
+  const auto is_returned = [&](const ir::ExprPtr& list) {
+    return list->as<ir::Read>() && names.contains(list->as<ir::Read>()->variable);
+  };
   bool is_used = false;
   ir::rewrite_statements(host.body, [&](ir::Stmt stmt, ir::Block& block) {
-    if (const auto* copy = stmt.as<ir::Assign>(); copy && is_returned(copy->value)) return void(names.insert(copy->variable));
+    if (const auto* copy = stmt.as<ir::Assign>(); copy && is_returned(copy->value))
+      return void(names.insert(copy->variable));
     const auto* routine = stmt.as<ir::Perform>();
     if (routine && !routine->operands.empty() && is_returned(routine->operands[0])) {
       if (routine->routine == ir::Routine::Reserve) return;
-      if (routine->routine == ir::Routine::Add) stmt.node = ir::Perform{ir::Routine::Pass, {parallel::boxed(routine->operands[1])}};
+      if (routine->routine == ir::Routine::Add)
+        stmt.node = ir::Perform{ir::Routine::Pass, {parallel::boxed(routine->operands[1])}};
     }
     ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) { is_used |= is_returned(expr); });
     block.push_back(std::move(stmt));
@@ -138,7 +151,9 @@ bool pass_each_value(ir::Kernel& host, ir::VariableId returned) {
 void pass_whole_list(ir::Kernel& host, ir::VariableId returned) {
   host[returned].owns = true;
   const ir::ExprPtr holds = parallel::word(ir::index_of(ir::ListClass::Holds::Boxed));
-  host.body.insert(host.body.begin(), {host.span, ir::Perform{ir::Routine::NewList, {holds, ir::boolean(false), parallel::word(0)}, returned}});
+  host.body.insert(host.body.begin(), {host.span, ir::Perform{ir::Routine::NewList,
+                                                              {holds, ir::boolean(false), parallel::word(0)},
+                                                              returned}});
   host.body.push_back({{}, ir::Perform{ir::Routine::Pass, {parallel::boxed(ir::read(host, returned))}}});
 }
 

@@ -21,8 +21,8 @@ struct Result {
   bool may_be_undef;
 };
 
-// Makes each value that the serial code returns the only operand of a Pass. If their number has no bound, the one
-// value is a list of them all.
+// Makes each value that the serial code returns the only operand of a Pass. If their number has no bound, the
+// one value is a list of them all.
 std::vector<Result> take_results(ir::Kernel& host);
 
 }  // namespace percuda::standalone

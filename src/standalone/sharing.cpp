@@ -14,7 +14,9 @@
 namespace percuda::standalone {
 namespace {
 
-bool accumulates(const ir::Access& access) { return access.update() && access.update()->combiner <= Combiner::Product; }
+bool accumulates(const ir::Access& access) {
+  return access.update() && access.update()->combiner <= Combiner::Product;
+}
 
 // The grid fails where its inspector would, and no later. So a cell of the inspector only has to stop.
 void stop_cells_that_fail(ir::Kernel& inspector) {
@@ -64,7 +66,8 @@ std::vector<ir::ArrayId> arrays_likely_apart(const ir::Kernel& grid, const ir::I
   });
   const auto moves_with_cell = [&](const ir::Access& access) {
     const auto place = schedule::place_of(straight, known, *access.array, *access.index);
-    return place && std::ranges::all_of(schedule::grid_of(straight).axes, [&](const ir::Parallel::Axis& axis) {
+    return place &&
+           std::ranges::all_of(schedule::grid_of(straight).axes, [&](const ir::Parallel::Axis& axis) {
              return place->offset.depends_on(axis.counter);
            });
   };
@@ -96,8 +99,9 @@ Obstacle obstacle_of_order(const ir::Kernel& grid) {
     if (span == grid.span || is_of_fractions) span = access.stmt->span;
     if (is_of_fractions && !access.index->as<ir::Constant>()) break;
   }
-  return {span, "this shared update of fractions, whose rounding only PerCUDA's runtime can keep as perl has it",
-          "add --fast, to let the terms come in any order; or if they are whole, give the array an integer type"};
+  return {
+      span, "this shared update of fractions, whose rounding only PerCUDA's runtime can keep as perl has it",
+      "add --fast, to let the terms come in any order; or if they are whole, give the array an integer type"};
 }
 
 }  // namespace percuda::standalone

@@ -1,5 +1,5 @@
-// Grids whose cells share elements, or may. The runtime keeps perl's answer for all of them; a standalone file
-// does for most.
+// Grids whose cells share elements, or may. The runtime keeps perl's answer for all of them; a standalone
+// file does for most.
 
 #pragma once
 
@@ -10,7 +10,8 @@ namespace percuda::standalone {
 // Of a variant.
 std::optional<DirectSum> as_direct_sum(const ir::Kernel& grid);
 
-// The arrays to which cells add fractions at subscripts that can differ for every cell, such as `$x * $n + $y`.
+// The arrays to which cells add fractions at subscripts that can differ for every cell, such as `$x * $n +
+// $y`.
 std::vector<ir::ArrayId> arrays_likely_apart(const ir::Kernel& grid, const ir::Inspector& inspector);
 
 // Nothing if the inspector needs copies of the call's arrays.

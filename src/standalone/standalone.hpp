@@ -20,7 +20,8 @@ struct Subject {
   const Program& program;
   const Signature& signature;
   const ir::Kernel& kernel;
-  const ir::CallShape* typical;  // A call that the user gave, for whose like schedules are chosen too; or null.
+  const ir::CallShape*
+      typical;  // A call that the user gave, for whose like schedules are chosen too; or null.
 };
 
 struct Files {

@@ -30,7 +30,8 @@ bool is_ordinary(const schedule::Schedule& schedule) {
 
 // Asks what the gpu engine would choose for square grids of falling size, and for the user's call. Each
 // choice serves the sizes down to halfway to the next.
-Versions versions_by_size(const ir::Kernel& kernel, const ir::CallShape* given, const schedule::Target& target) {
+Versions versions_by_size(const ir::Kernel& kernel, const ir::CallShape* given,
+                          const schedule::Target& target) {
   constexpr std::uint64_t fewest_cells = 1 << 8;
   std::vector<std::pair<std::uint64_t, schedule::Scheduled>> samples;
   const auto sample = [&](const ir::CallShape& call) {
@@ -89,7 +90,8 @@ Versions ordered_versions(const ir::Kernel& kernel) {
 
 Versions versions_of(ir::Kernel kernel, const ir::CallShape* typical, bool is_scheduled) {
   schedule::check_extremes_for_nan(kernel);
-  if (!schedule::keeps_order_by_itself(kernel, true, schedule::Extremes::Unordered)) return ordered_versions(kernel);
+  if (!schedule::keeps_order_by_itself(kernel, true, schedule::Extremes::Unordered))
+    return ordered_versions(kernel);
   if (auto plan = schedule::plan_collective(kernel)) return {{std::move(*plan)}};
   Versions versions;
   if (is_scheduled && !kernel.is_block_level() && schedule::is_schedulable(kernel)) {
@@ -166,7 +168,8 @@ std::variant<Repertoire, Obstacle> choose_versions(const ir::Kernel& kernel, con
   if (inspector && (inspector->looks_for_races || !kept_apart.empty())) {
     repertoire->inspection = prepare_inspection(std::move(*inspector), std::move(kept_apart));
     if (!repertoire->inspection) {
-      return Obstacle{kernel.span, "cells that may race, and whose subscripts depend on elements that they write",
+      return Obstacle{kernel.span,
+                      "cells that may race, and whose subscripts depend on elements that they write",
                       "add --fast, if you know that no cell writes an element which another uses"};
     }
   }

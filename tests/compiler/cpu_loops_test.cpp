@@ -27,7 +27,8 @@ class CpuLoops : public testing::Test {
 
   static std::string text_for(ir::Kernel kernel, std::size_t lane_axis) {
     constexpr int register_bytes = 64 * 32;
-    const std::optional<schedule::Phases> phases = schedule::cut_into_phases(kernel, lane_axis, register_bytes);
+    const std::optional<schedule::Phases> phases =
+        schedule::cut_into_phases(kernel, lane_axis, register_bytes);
     const std::string text =
         phases ? emit::emit_cpu(kernel, *phases).text
                : emit::emit_cpu(kernel, ir::schedule_for_cpu(kernel, lane_axis, register_bytes),
@@ -71,12 +72,16 @@ TEST_F(CpuLoops, ProductsHaveTheInterpretersBits) {
       "size => 'out'",
       {"p:d=random:141x141 q:d=random:141x141 out:d=random:37x53",
        "p:f=random:11x11 q:f=random:11x11 out:f=random:3x9"},
-      {{"my $s = $out->[$x][$y] * 1.2; $s += 1.5 * $p->[$x][$_] * $q->[$_][$y] for 0 .. $#$p; $out->[$x][$y] = $s;",
+      {{"my $s = $out->[$x][$y] * 1.2; $s += 1.5 * $p->[$x][$_] * $q->[$_][$y] for 0 .. $#$p; $out->[$x][$y] "
+        "= $s;",
         product},
-       {"return if $y > $x; my $s = 0; $s += $p->[$x][$_] * $p->[$y][$_] for 0 .. $#$p; $out->[$x][$y] = $s;", product},
-       {"if ($y >= $x) { my $s = 0; $s -= $p->[$_][$x] * $q->[$_][$y] for $x + 1 .. $#$p; $out->[$x][$y] += $s }",
+       {"return if $y > $x; my $s = 0; $s += $p->[$x][$_] * $p->[$y][$_] for 0 .. $#$p; $out->[$x][$y] = $s;",
         product},
-       {"my ($s, $t) = (0, 1); for my $k ($y .. $#$p) { $s += $p->[$x][$k] * $q->[$y][$k]; $t += $p->[$x][$k] } "
+       {"if ($y >= $x) { my $s = 0; $s -= $p->[$_][$x] * $q->[$_][$y] for $x + 1 .. $#$p; $out->[$x][$y] += "
+        "$s }",
+        product},
+       {"my ($s, $t) = (0, 1); for my $k ($y .. $#$p) { $s += $p->[$x][$k] * $q->[$y][$k]; $t += "
+        "$p->[$x][$k] } "
         "$out->[$x][$y] = $s - $t;",
         product},
        {"my $s = 0; $s += $p->[$x][$_] * $q->[$_][$y] for 0 .. ($x < $y ? $x : $y); my $t = $s; "
@@ -91,13 +96,17 @@ TEST_F(CpuLoops, ProductsHaveTheInterpretersBits) {
 }
 
 TEST_F(CpuLoops, ProductsSpanSeveralBlocks) {
-  expect_of_grids("size => 'out'", {"p:d=random:2x205x19 q:d=random:19x211 out:d=zeros:2x205x211"},
-                  {{"my $s = 0; $s += $p->[$x][$y][$_] * $q->[$_][$z] for 0 .. $#$q; $out->[$x][$y][$z] = $s;", product}});
+  expect_of_grids(
+      "size => 'out'", {"p:d=random:2x205x19 q:d=random:19x211 out:d=zeros:2x205x211"},
+      {{"my $s = 0; $s += $p->[$x][$y][$_] * $q->[$_][$z] for 0 .. $#$q; $out->[$x][$y][$z] = $s;",
+        product}});
 }
 
 TEST_F(CpuLoops, WalksDownColumnsAreSwept) {
   expect_of_grids(
-      "size => 'q'", {"p:d=random:27x1061 q:d=random:1061 out:d=random:27x1061", "p:f=random:3x5 q:f=random:5 out:f=random:3x5"},
+      "size => 'q'",
+      {"p:d=random:27x1061 q:d=random:1061 out:d=random:27x1061",
+       "p:f=random:3x5 q:f=random:5 out:f=random:3x5"},
       {{"my $s = 0; $s += $p->[$_][$x] * $q->[$_] for 0 .. $#$p; $out->[0][$x] = $s;", sweep},
        {"my $s = 0; $s += $p->[$_][$x] for 0 .. $#$p; $out->[$_][$x] -= $s * $q->[$x] for 0 .. $#$p;", sweep},
        {"my $s = 1; for my $k (reverse 0 .. $#$p) { $out->[$k][$x] = $s = $s / 2 + $p->[$k][$x] }", sweep},
@@ -110,20 +119,26 @@ TEST_F(CpuLoops, WalksDownColumnsAreSwept) {
 TEST_F(CpuLoops, WalksAlongRowsGoThroughWindows) {
   expect_of_grids(
       "size => 'q'",
-      {"p:d=random:53x77 q:d=random:53 out:d=random:53x77", "p:f=random:32x65 q:f=random:32 out:f=random:32x65",
+      {"p:d=random:53x77 q:d=random:53 out:d=random:53x77",
+       "p:f=random:32x65 q:f=random:32 out:f=random:32x65",
        "p:C=random:17x3 q:d=random:17 out:d=random:17x3"},
       {{"my $s = 0; $s += $p->[$x][$_] * $q->[$x] for 0 .. $#{$p->[0]}; $out->[$x][0] = $s;", window},
-       {"my $s = 0; $s += $p->[$x][$_] for 0 .. ($x < $#{$p->[0]} ? $x : $#{$p->[0]}); $out->[$x][0] = $s;", window},
-       {"$out->[$x][$_] = $out->[$x][$_ - 1] / 2 + $p->[$x][$_] - $p->[$x][$_ - 1] for 1 .. $#{$p->[0]};", window},
-       {"for my $k (reverse 0 .. $#{$p->[0]} - 1) { $out->[$x][$k] = $out->[$x][$k + 1] / 3 + $p->[$x][$k] }", window},
+       {"my $s = 0; $s += $p->[$x][$_] for 0 .. ($x < $#{$p->[0]} ? $x : $#{$p->[0]}); $out->[$x][0] = $s;",
+        window},
+       {"$out->[$x][$_] = $out->[$x][$_ - 1] / 2 + $p->[$x][$_] - $p->[$x][$_ - 1] for 1 .. $#{$p->[0]};",
+        window},
+       {"for my $k (reverse 0 .. $#{$p->[0]} - 1) { $out->[$x][$k] = $out->[$x][$k + 1] / 3 + $p->[$x][$k] }",
+        window},
        {"return if $x % 5 == 1; $out->[$x][$_] = $p->[$x][$_] / ($_ + $x + 1) for 0 .. $#{$p->[0]};", window},
        {"$out->[$x][$_] = $p->[$x][$_] / ($_ - $x - 40) for 0 .. $#{$p->[0]};", window},
-       {"for my $k (0 .. $#{$p->[0]}) { last if $p->[$x][$k] > 0.99; $out->[$x][$k] += $out->[$x][0] }", window}});
+       {"for my $k (0 .. $#{$p->[0]}) { last if $p->[$x][$k] > 0.99; $out->[$x][$k] += $out->[$x][0] }",
+        window}});
 }
 
 TEST_F(CpuLoops, RunsMayGoDownMemoryAndStartInsideALine) {
   expect_of_grids("size => 'q'",
-                  {"p:d=random:5x203 q:d=random:5x201 out:d=random:5x203", "p:f=random:5x203 q:f=random:5x201 out:f=random:5x203",
+                  {"p:d=random:5x203 q:d=random:5x201 out:d=random:5x203",
+                   "p:f=random:5x203 q:f=random:5x201 out:f=random:5x203",
                    "p:C=random:5x203 q:d=random:5x201 out:s=zeros:5x203"},
                   {{"$out->[$x][$y + 1] = $p->[$x][$y] + $p->[$x][$y + 2];", "pc::lanes_before_line"},
                    {"$out->[$x][200 - $y] = $p->[$x][202 - $y] + $p->[$x][$y] if $y % 7;", "-1>("}});
@@ -148,12 +163,14 @@ TEST_F(CpuLoops, CoarseCellsRunWithoutLanes) {
 // Among the terms are ties, sums that change sign or binade all the time, and numbers that are not finite.
 TEST_F(CpuLoops, SerialSumsKeepTheirOrder) {
   for (const std::string_view term :
-       {"$p->[$_]", "$p->[$_] - 0.5", "$p->[$_] * $p->[$#$p - $_] * 1e-9", "($p->[$_] > 0.99 ? 2**-53 : 2**-52)",
-        "($p->[$_] > 0.9995 ? 9**9**9 : $p->[$_])", "$p->[$_] * 1e305", "$p->[$_] * 1e-320"}) {
+       {"$p->[$_]", "$p->[$_] - 0.5", "$p->[$_] * $p->[$#$p - $_] * 1e-9",
+        "($p->[$_] > 0.99 ? 2**-53 : 2**-52)", "($p->[$_] > 0.9995 ? 9**9**9 : $p->[$_])", "$p->[$_] * 1e305",
+        "$p->[$_] * 1e-320"}) {
     SCOPED_TRACE(term);
-    const Trial trial(kernel_file("size => 'q'", "$p, $q, $out",
-                                  fmt::format("my $s = $q->[$x]; $s -= {} for 0 .. $#$p; $out->[$x] = $s;", term)),
-                      "p:d=random:9001 q:d=[0,1.75,-1.25,1,4000.1,-1e-310,1e300] out:d=zeros:7");
+    const Trial trial(
+        kernel_file("size => 'q'", "$p, $q, $out",
+                    fmt::format("my $s = $q->[$x]; $s -= {} for 0 .. $#$p; $out->[$x] = $s;", term)),
+        "p:d=random:9001 q:d=[0,1.75,-1.25,1,4000.1,-1e-310,1e300] out:d=zeros:7");
     ir::Kernel kernel = trial.optimised();
     kernel.has_coarse_cells = true;
     if (!term.starts_with('(')) {
@@ -167,7 +184,8 @@ TEST(Boxes, OfBlocksCoverEachCellOnceAndFitTheSchedule) {
   const std::vector<std::int64_t> grid{2, 210, 437};
   for (const std::optional<std::size_t> band_axis : {std::optional<std::size_t>{}, {1}}) {
     for (const std::int64_t wanted : {1, 7, 64, 100'000}) {
-      const cpu::Boxes boxes(grid, {.lane_axis = 2, .band_axis = band_axis, .band = 96, .most_lanes = 96}, wanted);
+      const cpu::Boxes boxes(grid, {.lane_axis = 2, .band_axis = band_axis, .band = 96, .most_lanes = 96},
+                             wanted);
       std::int64_t cells = 0;
       for (std::int64_t number = 0; number < boxes.count(); ++number) {
         const runtime::Box box = boxes[number];

@@ -64,7 +64,8 @@ TEST(Verdicts, GiveTheReasonInTheUsersNames) {
       {"for my $i (0 .. $n) { $v->[$i * $w + $_] = 1 for 0 .. 9 }",
        "tested before the launch: that different iterations touch"},
       {"$v->[$_] = 1 for 0 .. $n;\n$w->[$_] = $v->[$_] for 0 .. $n;", "fused with the loop on line 4"},
-      {"for (1 .. $n) { $_ /= 2 for @$v }", "on a GPU it runs as one kernel"},
+      {"for (1 .. $n) { $_ /= 2 for @$v }", "the whole nest is reordered"},
+      {"while ($n > 1) { $_ /= 2 for @$v; $n /= 2 }", "on a GPU it runs as one kernel"},
   };
   for (const auto& [body, expected] : cases) EXPECT_THAT(verdict_on(body), HasSubstr(expected)) << body;
 }

@@ -20,13 +20,15 @@ std::string details_of(const std::string& text, std::string_view words) {
 }
 
 std::string details_of_body(const std::string& body) {
-  return details_of("use v5.36; sub k :Kernel ($m, $v, $n) {\n" + body + "\nreturn }", "m:d=iota:9x9 v:d=iota:9 n=8");
+  return details_of("use v5.36; sub k :Kernel ($m, $v, $n) {\n" + body + "\nreturn }",
+                    "m:d=iota:9x9 v:d=iota:9 n=8");
 }
 
 struct NestCase {
   std::string file;
   std::string_view technique;
-  int offloads;  // With those that fill its arrays. A nest that bailed out would take one for each inner loop.
+  int offloads;  // With those that fill its arrays. A nest that bailed out would take one for each inner
+                 // loop.
 };
 
 void PrintTo(const NestCase& nest, std::ostream* out) { *out << nest.file; }
@@ -41,18 +43,21 @@ TEST_P(NestFiles, RunAsOneOffload) {
   if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
   const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
   std::vector<runtime::Argument> arguments = arguments_from(kernel.calls.front());
-  EXPECT_EQ(runtime::Runner(file, kernel.text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops,
-            offloads);
+  EXPECT_EQ(
+      runtime::Runner(file, kernel.text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops,
+      offloads);
 }
 
-INSTANTIATE_TEST_SUITE_P(Nests, NestFiles,
-                         testing::Values(NestCase{"product", "reordered", 1}, NestCase{"factors", "in blocks", 2},
-                                         NestCase{"elimination", "in blocks", 2}, NestCase{"band", "in blocks", 2},
-                                         NestCase{"substitution", "in blocks", 2}, NestCase{"table", "wavefront", 4},
-                                         NestCase{"sweeps", "wavefront", 2}, NestCase{"stencil", "bands of rows", 1},
-                                         NestCase{"paths", "do not change", 2}, NestCase{"scratch", "scratch array", 1},
-                                         NestCase{"in_place", "from a copy", 1}),
-                         [](const auto& instance) { return instance.param.file; });
+INSTANTIATE_TEST_SUITE_P(
+    Nests, NestFiles,
+    testing::Values(NestCase{"product", "reordered", 1}, NestCase{"factors", "in blocks", 2},
+                    NestCase{"elimination", "in blocks", 2}, NestCase{"band", "in blocks", 2},
+                    NestCase{"substitution", "in blocks", 2}, NestCase{"table", "wavefront", 4},
+                    NestCase{"sweeps", "wavefront", 2}, NestCase{"stencil", "bands of rows", 1},
+                    NestCase{"paths", "do not change", 2}, NestCase{"scratch", "scratch array", 1},
+                    NestCase{"in_place", "from a copy", 1}, NestCase{"orthogonal", "each column", 2},
+                    NestCase{"fields", "bands of rows", 1}),
+    [](const auto& instance) { return instance.param.file; });
 
 TEST(Nests, StayAsTheyAreWithNothingToGain) {
   for (const std::string body : {
@@ -75,7 +80,9 @@ TEST(Nests, AreNotPlannedForLittleWork) {
   const KernelFile kernel("kernels/nests/product.pl");
   const auto offloads_for = [&](std::string_view words) {
     std::vector<runtime::Argument> arguments = arguments_from(words);
-    return runtime::Runner("k.pl", kernel.text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops;
+    return runtime::Runner("k.pl", kernel.text, "", {})
+        .run(arguments, {}, {.engine = Engine::Cpu})
+        .parallel_loops;
   };
   EXPECT_EQ(offloads_for(kernel.calls.front()), 0);
   EXPECT_EQ(offloads_for("beta=2 p:d=iota:500x500 q:d=iota:500x500 out:d=zeros:500x500"), 1);

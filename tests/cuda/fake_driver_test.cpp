@@ -39,6 +39,13 @@ TEST_F(OnDevice, ThePoolDoesNotSpendALargeBlockOnASmallRequest) {
   EXPECT_EQ(device().pool().usage().bytes_at_rest, 8 * mebibyte);
 }
 
+TEST_F(OnDevice, ThePoolKeepsAWorkspaceForTheNextOne) {
+  const DevicePointer first = DeviceBuffer(device(), 4 * mebibyte, Purpose::Workspace).pointer();
+  const DeviceBuffer data(device(), 4 * mebibyte);
+  EXPECT_NE(data.pointer(), first);
+  EXPECT_EQ(DeviceBuffer(device(), 4 * mebibyte, Purpose::Workspace).pointer(), first);
+}
+
 TEST_F(OnDevice, ThePoolGivesUpWhatRestsBeforeItFails) {
   device().pool().give_back(device().pool().take(8 * mebibyte));
   const DeviceBuffer all(device(), fake::memory_bytes);

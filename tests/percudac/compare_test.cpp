@@ -182,10 +182,15 @@ constexpr std::string_view shows_conversion = R"(
     print $interp->{conversion_is_estimated} ? 'estimated' : 'measured' if $interp->{conversion_seconds} > 0;)";
 
 TEST_F(BenchCommand, MeasuresTheConversionOfPerlArraysThroughTheModule) {
-  if (shell("test -e $(dirname $PERCUDAC)/perl/blib/arch/auto/PerCUDA/PerCUDA.so").status != 0) GTEST_SKIP() << "there is no module";
-  put_kernel("my $step = 2;\nsub next_to ($n) { $n + $step }\nsub f :Kernel ($v, $typed) { $v->[0] = next_to($typed->[1][1]); return $v }");
+  if (shell("test -e $(dirname $PERCUDAC)/perl/blib/arch/auto/PerCUDA/PerCUDA.so").status != 0)
+    GTEST_SKIP() << "there is no module";
+  put_kernel(
+      "my $step = 2;\nsub next_to ($n) { $n + $step }\nsub f :Kernel ($v, $typed) { $v->[0] = "
+      "next_to($typed->[1][1]); return $v }");
   put("show.pl", shows_conversion);
-  EXPECT_EQ(output_of("percudac bench k.pl zeros:100000 typed:f=iota:2x2 --engines interp --json | perl -MJSON::PP show.pl"), "measured");
+  EXPECT_EQ(output_of("percudac bench k.pl zeros:100000 typed:f=iota:2x2 --engines interp --json | perl "
+                      "-MJSON::PP show.pl"),
+            "measured");
 }
 
 TEST_F(BenchCommand, SaysThatItEstimatesTheConversionWithoutAPerl) {

@@ -12,7 +12,8 @@
 // The linker sends the standalone file's copies through here.
 inline size_t bytes_copied = 0;
 extern "C" cudaError_t __real_cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t);
-extern "C" cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+extern "C" cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes,
+                                              cudaMemcpyKind kind, cudaStream_t stream) {
   cudaPointerAttributes to{}, from{};
   cudaPointerGetAttributes(&to, target);
   cudaPointerGetAttributes(&from, source);
@@ -24,10 +25,12 @@ extern "C" cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, 
 template <class Element>
 class TestArray {
  public:
-  TestArray(const std::string& source, std::string target, size_t size, bool on_gpu) : host_(size), target_(std::move(target)) {
+  TestArray(const std::string& source, std::string target, size_t size, bool on_gpu)
+      : host_(size), target_(std::move(target)) {
     std::ifstream(source, std::ios::binary).seekg(128).read(reinterpret_cast<char*>(host_.data()), bytes());
     data = host_.data();
-    if (on_gpu && size > 0 && cudaMalloc(&data, bytes()) == cudaSuccess) cudaMemcpy(data, host_.data(), bytes(), cudaMemcpyDefault);
+    if (on_gpu && size > 0 && cudaMalloc(&data, bytes()) == cudaSuccess)
+      cudaMemcpy(data, host_.data(), bytes(), cudaMemcpyDefault);
     cudaDeviceSynchronize();
   }
 

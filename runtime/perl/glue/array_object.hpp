@@ -40,8 +40,8 @@ void save_array(pTHX_ SV* object, const char* path, AV* warnings);
 // One element, as `pack` would give it.
 SV* element_bytes(pTHX_ SV* object, AV* subscripts);
 void set_element_bytes(pTHX_ SV* object, AV* subscripts, SV* bytes);
-// Has each list assignment to the tied array end by calling its object's method `after_assignment`. Of an empty
-// list, perl would tell the object nothing but CLEAR, with which any other assignment starts too.
+// Has each list assignment to the tied array end by calling its object's method `after_assignment`. Of an
+// empty list, perl would tell the object nothing but CLEAR, with which any other assignment starts too.
 void watch_assignments(pTHX_ AV* tied);
 // A copy of the elements that start at these subscripts, and are `strides` elements apart along each axis.
 SV* strided_copy(pTHX_ SV* object, AV* subscripts, AV* shape, AV* strides);

@@ -12,33 +12,25 @@ namespace {
 // Two blocks of a matrix fit a GPU's shared memory, or one that is larger and a piece of a vector.
 constexpr long side_for_matrices = 32;
 constexpr long side_for_vectors = 64;
+// The diagonal block of a panel is one core's work, and grows with the side.
+constexpr long side_of_panels = 8;
 
 class Blocker {
  public:
-  Blocker(const Workshop& shop, const Pieces& pieces, const Axis& time)
-      : shop_(shop),
-        degree_(degree_of(pieces)),
-        side_(degree_ > 2 ? side_for_matrices : side_for_vectors),
-        block_(shop.coordinate("block")) {
+  Blocker(const Workshop& shop, const Pieces& pieces, const Axis& time, long side)
+      : shop_(shop), degree_(degree_of(pieces)), side_(side), block_(shop.coordinate("block")) {
     for (std::size_t at = 0; at < pieces.size(); ++at) {
       times_[pieces[at].statement] = time[at];
       split(pieces[at], time[at]);
     }
   }
 
-  Steps steps() const {
-    if (rank_.empty() || std::ranges::max(rank_) + 1 != degree_) return {};
-    const Graph graph = shop_.dependences.among(pieces_);
-    if (std::ranges::any_of(graph.edges,
-                            [&](const Graph::Edge& edge) { return rank_[edge.from] > rank_[edge.to]; }))
-      return {};
+  Steps blocks() const {
+    const std::vector<Graph> ranks = by_rank(degree_);
+    if (ranks.empty()) return {};
     Step loop{.kind = Step::Kind::Loop, .coordinates = {block_}, .pieces = pieces_, .span = 1};
     for (std::size_t rank = 0; rank < degree_; ++rank) {
-      std::vector<std::size_t> places;
-      for (std::size_t at = 0; at < pieces_.size(); ++at) {
-        if (rank_[at] == rank) places.push_back(at);
-      }
-      const Graph part = graph.part(places);
+      const Graph& part = ranks[rank];
       const Steps grids =
           rank == 0 ? Steps{{Step::Kind::Tiles, {}, part.pieces}}
                     : grids_for(shop_, part, {}, rank + 1 < degree_ ? Fusion::Greedy : Fusion::IfItGains);
@@ -50,7 +42,34 @@ class Blocker {
     return {loop};
   }
 
+  Steps panels() const {
+    const std::vector<Graph> ranks = by_rank(2);
+    if (ranks.empty()) return {};
+    Steps body = grids_for(shop_, ranks.back());
+    if (std::ranges::any_of(body, [](const Step& grid) { return grid.coordinates.empty(); })) return {};
+    body.insert(body.begin(), {Step::Kind::Tiles, {}, ranks.front().pieces});
+    return {{Step::Kind::Loop, {block_}, pieces_, std::move(body)}};
+  }
+
  private:
+  // None unless there are that many ranks, which can run one after another.
+  std::vector<Graph> by_rank(std::size_t count) const {
+    if (rank_.empty() || std::ranges::max(rank_) + 1 != count) return {};
+    const Graph graph = shop_.dependences.among(pieces_);
+    if (std::ranges::any_of(graph.edges,
+                            [&](const Graph::Edge& edge) { return rank_[edge.from] > rank_[edge.to]; }))
+      return {};
+    std::vector<Graph> ranks;
+    for (std::size_t rank = 0; rank < count; ++rank) {
+      std::vector<std::size_t> places;
+      for (std::size_t at = 0; at < pieces_.size(); ++at) {
+        if (rank_[at] == rank) places.push_back(at);
+      }
+      ranks.push_back(graph.part(places));
+    }
+    return ranks;
+  }
+
   isl::set in_tile(const isl::set& like, std::size_t counter, VariableId tile) const {
     const isl::pw_aff start = parameter(like, tile).scale(side_);
     const isl::pw_aff value = dimension(like, counter);
@@ -108,8 +127,15 @@ class Blocker {
 }  // namespace
 
 Steps in_blocks(const Workshop& shop, const Pieces& pieces, const Axis& time) {
-  Steps steps = Blocker(shop, pieces, time).steps();
+  const long side = degree_of(pieces) > 2 ? side_for_matrices : side_for_vectors;
+  Steps steps = Blocker(shop, pieces, time, side).blocks();
   if (!steps.empty()) shop.techniques.insert(Technique::Blocking);
+  return steps;
+}
+
+Steps in_panels(const Workshop& shop, const Pieces& pieces, const Axis& time) {
+  Steps steps = Blocker(shop, pieces, time, side_of_panels).panels();
+  if (!steps.empty()) shop.techniques.insert(Technique::Panels);
   return steps;
 }
 

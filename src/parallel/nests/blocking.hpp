@@ -10,5 +10,8 @@ namespace percuda::parallel::nests {
 
 // None if the pieces have no such form.
 Steps in_blocks(const Workshop& shop, const Pieces& pieces, const Axis& time);
+// For a processor, where only one counter keeps ahead of the time, as the column does in a QR factorisation.
+// Each cell beyond a block goes through all the block's times while its elements are in the cache.
+Steps in_panels(const Workshop& shop, const Pieces& pieces, const Axis& time);
 
 }  // namespace percuda::parallel::nests

@@ -52,7 +52,8 @@ bool gains_by_fusing(const Graph& graph, const Group& first, const Group& second
 // Such pieces are in far-off parts of an array, as a row and a column of blocks are.
 bool share_statement(const Graph& graph, const Group& first, const Group& second) {
   const auto statement_at = [&](std::size_t place) { return graph.pieces[place].statement; };
-  return std::ranges::find_first_of(first.places, second.places, {}, statement_at, statement_at) != first.places.end();
+  return std::ranges::find_first_of(first.places, second.places, {}, statement_at, statement_at) !=
+         first.places.end();
 }
 
 // Pieces with no dependence between them are fused only along loops that they shared in the text.
@@ -71,29 +72,11 @@ bool can_fuse(const Graph& whole, const Group& joined, std::size_t first_count, 
          });
 }
 
-// Only along loops that the two shared in the text.
-bool fuse_along_fewer_axes(const Graph& graph, Group& first, const Group& second) {
-  if (first.axes.empty() || inner_loops_of(graph, first).empty()) return false;
-  const auto loop_of = [&](const Group& group, const Axis& axis) {
-    return graph.pieces[group.places.front()].statement->loops[axis.front()].number;
-  };
-  Group joined = first;
-  joined.places.insert(joined.places.end(), second.places.begin(), second.places.end());
-  for (Axis& axis : joined.axes) {
-    const auto same = std::ranges::find(second.axes, loop_of(first, axis), [&](const Axis& other) { return loop_of(second, other); });
-    if (same == second.axes.end()) return false;
-    axis.insert(axis.end(), same->begin(), same->end());
-  }
-  if (!can_fuse(graph, joined, first.places.size(), Fusion::ForCache)) return false;
-  first = joined;
-  return true;
-}
-
 bool fuse(const Graph& graph, Group& first, const Group& second, Fusion fusion) {
   const std::size_t count = first.axes.size();
-  if (fusion == Fusion::ForCache && second.axes.size() > count) return fuse_along_fewer_axes(graph, first, second);
   if (second.axes.size() != count || count > most_permuted_axes ||
-      (fusion == Fusion::Greedy ? share_statement(graph, first, second) : !gains_by_fusing(graph, first, second)))
+      (fusion == Fusion::Greedy ? share_statement(graph, first, second)
+                                : !gains_by_fusing(graph, first, second)))
     return false;
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);

@@ -15,8 +15,7 @@ using SerialPlanner = std::function<Steps(const Graph&)>;
 
 enum class Fusion {
   IfItGains,
-  Greedy,   // Short grids are fused wherever they can be, to save launches.
-  ForCache  // A grid may give up axes to follow the loops before it, so that a core keeps its elements.
+  Greedy,  // Short grids are fused wherever they can be, to save launches.
 };
 
 Steps grids_for(const Workshop& shop, const Graph& graph, const SerialPlanner& plan_serial = {},

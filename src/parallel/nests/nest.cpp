@@ -8,7 +8,9 @@
 namespace percuda::parallel::nests {
 
 Element Location::element_at(const ir::Kernel& kernel, std::vector<ExprPtr> coordinates) const {
-  if (skew) coordinates[origin.size() - 1] = minus(coordinates[origin.size() - 1], times(skew, coordinates[origin.size() - 2]));
+  if (skew)
+    coordinates[origin.size() - 1] =
+        minus(coordinates[origin.size() - 1], times(skew, coordinates[origin.size() - 2]));
   for (std::size_t at = 0; at < origin.size(); ++at) coordinates[at] = minus(coordinates[at], origin[at]);
   if (coordinates.empty()) coordinates.push_back(word(0));
   Element element{ir::whole_array(kernel, array.value())};

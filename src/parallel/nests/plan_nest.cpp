@@ -26,9 +26,15 @@ std::string describe(Technique technique) {
     case Technique::SilentStores: return "it tests that the row and column of each step do not change";
     case Technique::Blocking:
       return "it runs in blocks: the diagonal, its panels, and a product for the rest";
+    case Technique::Panels:
+      return "on a processor, each column goes through several steps while it is in the cache";
     case Technique::Wavefront: return "it runs as a wavefront";
     default: return "on a processor, bands of rows go through several steps while they are in the cache";
   }
+}
+
+bool is_only_for_cpu(Technique technique) {
+  return technique == Technique::Panels || technique == Technique::TimeTiling;
 }
 
 // Whether the steps are the outermost loop, around a grid for each loop that is in it.
@@ -85,7 +91,7 @@ class NestPlanner {
     Pieces all;
     for (const Statement& statement : nest->statements)
       all.push_back(Piece::all_of(statement, nest->context));
-    keeps_outer_loop_ = follows_text(steps) && techniques_.size() == techniques_.count(Technique::TimeTiling);
+    keeps_outer_loop_ = follows_text(steps) && std::ranges::all_of(techniques_, is_only_for_cpu);
     if (span_of(steps) >= degree_of(all) || (as_written && !beats(steps, degree_of(all), *as_written)) ||
         (keeps_outer_loop_ && techniques_.empty()))
       return std::nullopt;

@@ -10,13 +10,10 @@
 namespace percuda::parallel::nests {
 namespace {
 
-Steps with_fusion_for_cache(const Workshop& shop, Step loop) {
-  const bool has_inner_loops = std::ranges::any_of(loop.body, [](const Step& grid) { return degree_of(grid.pieces) > 0; });
-  if (loop.body.size() < 2 || !has_inner_loops) return {loop};
-  Steps fused = grids_for(shop, shop.dependences.among(loop.pieces), {}, Fusion::ForCache);
-  if (fused.size() < loop.body.size() && span_of(fused) <= span_of(loop.body))
-    loop.body = {{.kind = Step::Kind::Choice, .body = loop.body, .otherwise = std::move(fused)}};
-  return {loop};
+Steps with_panels(const Workshop& shop, const Pieces& pieces, const Axis& time, const Steps& loop) {
+  Steps panels = in_panels(shop, pieces, time);
+  if (panels.empty()) return loop;
+  return {{.kind = Step::Kind::Choice, .body = loop, .otherwise = std::move(panels)}};
 }
 
 // A component in which each counter carries a dependence.
@@ -25,18 +22,20 @@ Steps plan_serial(const Workshop& shop, const Graph& graph) {
   if (work < 2) return {};
   const std::vector<Axis> times = time_axes_of(graph);
   Steps best;
+  Axis best_time;
   std::size_t least_span = work;
   for (const Axis& time : times) {
     const Steps steps{loop_along(shop, graph.pieces, time)};
     if (span_of(steps) >= least_span) continue;
     best = steps;
+    best_time = time;
     least_span = span_of(steps);
     if (least_span > 1) continue;
     const Steps blocked = in_blocks(shop, graph.pieces, time);
     return blocked.empty() ? best : blocked;
   }
   if (Steps front = as_wavefront(shop, graph, least_span); !front.empty()) return front;
-  if (!best.empty()) return with_fusion_for_cache(shop, best.front());
+  if (!best.empty()) return with_panels(shop, graph.pieces, best_time, best);
   if (times.empty()) return {};
   const Steps nested{loop_along(shop, graph.pieces, times.front(),
                                 [&](const Graph& inner) { return plan_serial(shop, inner); })};

@@ -55,7 +55,7 @@ void for_each_step(Tree& steps, const Visit& visit) {
 std::size_t span_of(const Steps& steps);
 
 // What has been done to a nest, for `explain`.
-enum class Technique { Privatisation, Copy, SilentStores, Blocking, Wavefront, TimeTiling };
+enum class Technique { Privatisation, Copy, SilentStores, Blocking, Panels, Wavefront, TimeTiling };
 
 // What the makers of steps have in common.
 struct Workshop {

@@ -47,14 +47,17 @@ void skew_if_narrower(const Site& site, const Nest& nest, const isl::set& elemen
                       ExprPtr& extent) {
   const std::size_t last = location.origin.size() - 1;
   const isl::set offsets =
-      with_coordinate(to_nothing(elements), dimension(elements, last).sub(dimension(elements, last - 1))).range();
+      with_coordinate(to_nothing(elements), dimension(elements, last).sub(dimension(elements, last - 1)))
+          .range();
   const Interval band = interval_of(site.kernel, offsets, 0, nest.context);
-  if (!any_node(band.last, [](const ir::Expr& node) { return node.is(Op::Select); }) && !band.last->as<ir::Constant>())
+  if (!any_node(band.last, [](const ir::Expr& node) { return node.is(Op::Select); }) &&
+      !band.last->as<ir::Constant>())
     return;
   const ExprPtr width = site.control.hold(minus(band.end(), band.first));
   const ExprPtr is_narrower = site.control.hold(is_less(width, extent));
   location.skew = site.control.hold(ir::apply(Op::Select, {is_narrower, word(1), word(0)}));
-  location.origin.back() = site.control.hold(ir::apply(Op::Select, {is_narrower, band.first, location.origin.back()}));
+  location.origin.back() =
+      site.control.hold(ir::apply(Op::Select, {is_narrower, band.first, location.origin.back()}));
   extent = site.control.hold(smaller(width, extent));
 }
 

@@ -27,7 +27,8 @@ class TimeTiler {
     const Graph graph = shop_.dependences.among(pieces_);
     std::vector<Move> moves;
     for (const Graph::Edge& edge : graph.edges)
-      moves.push_back({edge.from, edge.to, edge.pairs.apply_domain(places_[edge.from]).apply_range(places_[edge.to]).deltas()});
+      moves.push_back({edge.from, edge.to,
+                       edge.pairs.apply_domain(places_[edge.from]).apply_range(places_[edge.to]).deltas()});
     for (slope_ = 1; slope_ <= steepest_slope; ++slope_) {
       if (find_insets(moves, 1, low_insets_) && find_insets(moves, -1, high_insets_)) return steps();
     }
@@ -47,7 +48,8 @@ class TimeTiler {
   bool find_insets(const std::vector<Move>& moves, long inwards, std::vector<long>& insets) const {
     std::vector<long> gaps;
     for (const Move& move : moves) {
-      const isl::pw_aff gap = dimension(move.distances, 1).scale(inwards).sub(dimension(move.distances, 0).scale(slope_));
+      const isl::pw_aff gap =
+          dimension(move.distances, 1).scale(inwards).sub(dimension(move.distances, 0).scale(slope_));
       const isl::val most = move.distances.max_val(gap.as_aff());
       if (!most.is_int()) return false;
       gaps.push_back(most.num_si());
@@ -84,7 +86,8 @@ class TimeTiler {
     pieces_.push_back(Piece::all_of(statement, shop_.nest.context));
     const isl::set& domain = pieces_.back().instances;
     rows_.push_back(shop_.site.affine.value_of(store->coordinates.front(), statement.scope).value());
-    places_.push_back(with_coordinate(with_coordinate(to_nothing(domain), dimension(domain, 0)), rows_.back()));
+    places_.push_back(
+        with_coordinate(with_coordinate(to_nothing(domain), dimension(domain, 0)), rows_.back()));
     for (const Reference& reference : statement.references) {
       if (reference.writes && reference.element.array) written_.insert(reference.location);
     }

@@ -94,7 +94,8 @@ class Buffer {
     drop_contents();
     shape = std::move(extents);
     double count = 1;
-    for (const std::int64_t extent : shape) count *= double(status_.size_from("each extent of ", name, extent));
+    for (const std::int64_t extent : shape)
+      count *= double(status_.size_from("each extent of ", name, extent));
     size_ = status_.size_from("the size of ", name, count);
   }
 

@@ -125,7 +125,8 @@ class Call : public Status {
   // Waits for the kernels that may have failed, and takes the first error out of the workspace.
   void take_fault() {
     Reports found;
-    if (!std::exchange(may_have_fault_, false) || !download(&found, &workspace_->reports, sizeof found)) return;
+    if (!std::exchange(may_have_fault_, false) || !download(&found, &workspace_->reports, sizeof found))
+      return;
     if (found.signals.raised && succeeds(cudaMemsetAsync(&workspace_->reports, 0, sizeof found, stream)) &&
         synchronize())
       require(false, in_words(found.has_earlier ? found.earlier : found.latest));

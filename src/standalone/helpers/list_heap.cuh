@@ -24,7 +24,8 @@ inline void put_item(const List& list, i64 index, Boxed value) {
   if (list.holds == Holds::Boxed) list.at<Boxed>(index) = value;
   if (list.holds == Holds::Lists) list.at<List*>(index) = unbox_list(value);
   if (list.holds == Holds::Integers) list.at<i64>(index) = is_undef ? integer_hole : unbox_signed(value);
-  if (list.holds == Holds::Fractions) list.at<double>(index) = is_undef ? fraction_hole() : unbox_fraction(value);
+  if (list.holds == Holds::Fractions)
+    list.at<double>(index) = is_undef ? fraction_hole() : unbox_fraction(value);
 }
 
 // False unless the value is a rectangle of numbers that doubles hold. The first rows give it its shape.
@@ -34,18 +35,21 @@ inline bool add_items(Boxed value, size_t depth, Rectangle& rectangle) {
   const List* const list = unbox_list(value);
   if (!list) {
     items.push_back(value.tag <= Tag::Fraction ? unbox_fraction(value) : value.tag == Tag::Text ? 0 : NAN);
-    return depth == shape.size() && value.tag != Tag::TypedArray && (value.tag >= Tag::Fraction || i128(items.back()) == unbox_integer(value));
+    return depth == shape.size() && value.tag != Tag::TypedArray &&
+           (value.tag >= Tag::Fraction || i128(items.back()) == unbox_integer(value));
   }
   if (depth == shape.size() && depth < most_rank && items.empty()) shape.push_back(list->length);
   bool fits = depth < shape.size() && shape[depth] == list->length;
-  for (i64 at = 0; fits && at < list->length; ++at) fits = add_items(item_of(*list, at), depth + 1, rectangle);
+  for (i64 at = 0; fits && at < list->length; ++at)
+    fits = add_items(item_of(*list, at), depth + 1, rectangle);
   return fits;
 }
 
 // A list ends with its heap, so its items are taken now.
 inline void give_with_items(PlainCall& call, Boxed value) {
   Rectangle rectangle;
-  call.require(!unbox_list(value) || add_items(value, 0, rectangle), "a result is no rectangle of numbers that doubles can hold");
+  call.require(!unbox_list(value) || add_items(value, 0, rectangle),
+               "a result is no rectangle of numbers that doubles can hold");
   call.give(value, std::move(rectangle));
 }
 
@@ -55,7 +59,8 @@ class ListHeap : public Heap {
   const char* problem = "out of memory for an array";
 
   ListHeap()
-      : Heap{make_list, free_list, reserve_items, resize_list, splice_list, repeat_list, sort_list, nullptr, nullptr, nullptr} {}
+      : Heap{make_list,   free_list, reserve_items, resize_list, splice_list,
+             repeat_list, sort_list, nullptr,       nullptr,     nullptr} {}
   ListHeap(const ListHeap&) = delete;
   ~ListHeap() {
     for (List* list : lists_) destroy(list);
@@ -63,9 +68,12 @@ class ListHeap : public Heap {
 
  private:
   static ListHeap& heap_of(const List& list) { return *static_cast<ListHeap*>(list.heap); }
-  static u8* address_of(const List& list, i64 index) { return list.items + index * i64(bytes_of_item(list.holds)); }
+  static u8* address_of(const List& list, i64 index) {
+    return list.items + index * i64(bytes_of_item(list.holds));
+  }
   static List* row_at(const List& list, i64 index) {
-    return list.holds == Holds::Lists || list.holds == Holds::Boxed ? unbox_list(item_of(list, index)) : nullptr;
+    return list.holds == Holds::Lists || list.holds == Holds::Boxed ? unbox_list(item_of(list, index))
+                                                                    : nullptr;
   }
 
   static void destroy(List* list) {
@@ -95,7 +103,8 @@ class ListHeap : public Heap {
   static bool reserve_items(List& list, i64 length) {
     if (length <= list.room) return true;
     const i64 room = std::max<i64>({length, 2 * list.length, 4});
-    auto* const items = room >> 48 == 0 ? static_cast<u8*>(std::malloc(room * bytes_of_item(list.holds))) : nullptr;
+    auto* const items =
+        room >> 48 == 0 ? static_cast<u8*>(std::malloc(room * bytes_of_item(list.holds))) : nullptr;
     if (!items) return false;
     std::copy(list.items, address_of(list, list.length), items);
     std::free(address_of(list, -list.dropped));
@@ -116,8 +125,11 @@ class ListHeap : public Heap {
     std::vector<Boxed> added(inserted.length);
     for (i64 at = 0; at < inserted.length; ++at) {
       const Boxed item = added[at] = item_of(inserted, at);
-      if (list.holds == Holds::Fractions && item.tag < Tag::Fraction && magnitude(unbox_integer(item)) > 1ULL << 53)
-        return heap_of(list).problem = "overflow: an integer is past 2**53, and this array holds fractions too", false;
+      if (list.holds == Holds::Fractions && item.tag < Tag::Fraction &&
+          magnitude(unbox_integer(item)) > 1ULL << 53)
+        return heap_of(list).problem =
+                   "overflow: an integer is past 2**53, and this array holds fractions too",
+               false;
     }
     const i64 growth = inserted.length - count;
     if (!reserve_items(list, list.length + growth)) return false;
@@ -126,7 +138,8 @@ class ListHeap : public Heap {
     for (const Boxed item : added) retain(unbox_list(item));
     for (i64 at = offset; at < offset + count; ++at) release(row_at(list, at));
     if (const i64 rest = list.length - offset - count; rest > 0)
-      std::memmove(address_of(list, offset + count + growth), address_of(list, offset + count), rest * bytes_of_item(list.holds));
+      std::memmove(address_of(list, offset + count + growth), address_of(list, offset + count),
+                   rest * bytes_of_item(list.holds));
     list.length += growth;
     for (const Boxed item : added) put_item(list, offset++, item);
     return true;
@@ -153,7 +166,8 @@ class ListHeap : public Heap {
     std::stable_sort(numbers.begin(), numbers.end(), [&](Boxed one, Boxed other) {
       if (downwards) std::swap(one, other);
       const bool are_whole = one.tag < Tag::Fraction && other.tag < Tag::Fraction;
-      return are_whole ? unbox_integer(one) < unbox_integer(other) : unbox_fraction(one) < unbox_fraction(other);
+      return are_whole ? unbox_integer(one) < unbox_integer(other)
+                       : unbox_fraction(one) < unbox_fraction(other);
     });
     for (i64 at = 0; at < list.length; ++at) put_item(list, at, numbers[at]);
     return true;

@@ -11,7 +11,8 @@ namespace pc {
 
 template <class Real, bool WritesSums, class Term, class Element>
 __global__ void __launch_bounds__(256, 2)
-    sum_in_order(const Term* terms, u64 count, Element* total, ordered::PrefixSums prefix, Board* board, u64 most_terms) {
+    sum_in_order(const Term* terms, u64 count, Element* total, ordered::PrefixSums prefix, Board* board,
+                 u64 most_terms) {
   GridBarrier grid(board);
   ordered::GridFold<Real, Term> fold(grid, reinterpret_cast<u8*>(board + 1), most_terms);
   const Real sum = fold.template sum<WritesSums>(terms, count, static_cast<Real>(*total), prefix);
@@ -23,8 +24,9 @@ template <class Real, bool WritesSums = false, class Term, class Element>
 void add_in_order(Call& call, const Term* terms, u64 count, Element* total, ordered::PrefixSums prefix = {}) {
   if (!call.workspace()) return;
   const u64 most_terms = std::min(count, longest_round_of_sum);
-  call.launch_together(sum_in_order<Real, WritesSums, Term, Element>, ordered::nodes_over(most_terms, ordered::groups), 256,
-                       terms, count, total, prefix, &call.workspace()->board, most_terms);
+  call.launch_together(sum_in_order<Real, WritesSums, Term, Element>,
+                       ordered::nodes_over(most_terms, ordered::groups), 256, terms, count, total, prefix,
+                       &call.workspace()->board, most_terms);
 }
 
 // The sizes and numbers for which an inspector has found nothing wrong.

@@ -46,7 +46,8 @@ class PackedList : public Buffer {
   };
 
   // If it does not have items, only its lengths are read.
-  PackedList(Attempt& attempt, ListUses& uses, List* list, std::vector<Level> levels, bool has_items, bool is_written)
+  PackedList(Attempt& attempt, ListUses& uses, List* list, std::vector<Level> levels, bool has_items,
+             bool is_written)
       : Buffer(attempt.call, "an array of a loop", has_items ? sizeof(u64) : 1, {}),
         list_(list),
         levels_(std::move(levels)),
@@ -87,7 +88,8 @@ class PackedList : public Buffer {
   bool unpack() {
     if (!fetch(true) || (marks_ && !marks_->fetch(false))) return false;
     for (i64 at = 0; marks_ && at < size(); ++at) {
-      if (reinterpret_cast<int*>(marks_->host_address())[at] == 0) put_item(items_at(host_address(), size(), holds_), at, box_undef());
+      if (reinterpret_cast<int*>(marks_->host_address())[at] == 0)
+        put_item(items_at(host_address(), size(), holds_), at, box_undef());
     }
     return scatter(*list_, 0, host_address(), bytes());
   }
@@ -96,14 +98,16 @@ class PackedList : public Buffer {
   bool is_last(size_t depth) const { return depth + 1 == levels_.size(); }
   static List* row_of(const List& list, i64 at) { return at < list.length ? list.at<List*>(at) : nullptr; }
 
-  bool survey(const List& list, size_t depth, std::vector<std::int64_t>& lengths, ListUses& uses, bool is_written) const {
+  bool survey(const List& list, size_t depth, std::vector<std::int64_t>& lengths, ListUses& uses,
+              bool is_written) const {
     const Level level = levels_[depth];
     if (list.holds != level.holds && (has_items_ || !is_last(depth))) return false;
     if (lengths[depth] >= 0 && lengths[depth] != list.length && !level.is_padded) return false;
     lengths[depth] = std::max<std::int64_t>(lengths[depth], list.length);
     for (i64 at = 0; !is_last(depth) && at < list.length; ++at) {
       const List* const row = row_of(list, at);
-      if (row ? !uses.may_use_row(*row, is_written) || !survey(*row, depth + 1, lengths, uses, is_written) : !level.is_padded)
+      if (row ? !uses.may_use_row(*row, is_written) || !survey(*row, depth + 1, lengths, uses, is_written)
+              : !level.is_padded)
         return false;
     }
     return true;
@@ -168,7 +172,9 @@ inline bool put_rows(Buffer& rows, Buffer& lengths, Holds holds, bool appends, L
     const i64 length = reinterpret_cast<i64*>(lengths.host_address())[at] - 1;
     List* const row = length < 0 ? nullptr : new_row(list, first + at, holds, length);
     if (length >= 0 && !row) return false;
-    if (row) std::copy_n(rows.host_address() + at * (rows.bytes() / lengths.size()), length * bytes_of_item(holds), row->items);
+    if (row)
+      std::copy_n(rows.host_address() + at * (rows.bytes() / lengths.size()), length * bytes_of_item(holds),
+                  row->items);
   }
   return true;
 }

@@ -36,7 +36,8 @@ inline __device__ i128 total_up_to_thread(i128 own, i128& all) {
   return own;
 }
 
-// Each block has one share of the values. It adds them up, and then starts again from the total of earlier shares.
+// Each block has one share of the values. It adds them up, and then starts again from the total of earlier
+// shares.
 template <class Value>
 __global__ void __launch_bounds__(IntegerScan::threads)
     sum_integers(const Value* values, i64* sums, u64 count, i64 start, bool is_inclusive, Board* board) {
@@ -52,7 +53,8 @@ __global__ void __launch_bounds__(IntegerScan::threads)
   GridBarrier(board).meet();
 
   own = 0;
-  for (unsigned block = threadIdx.x; block < blockIdx.x; block += blockDim.x) own += scan->totals_of_blocks[block];
+  for (unsigned block = threadIdx.x; block < blockIdx.x; block += blockDim.x)
+    own += scan->totals_of_blocks[block];
   total_up_to_thread(own, all);
   i128 before = start + all;
   for (u64 first = share * blockIdx.x; first < end; first += blockDim.x, before += all) {
@@ -73,8 +75,10 @@ i64 scan_integers(Attempt& attempt, Stretch values, Stretch sums, i64 count, i64
   if (count <= 0 || !attempt.is_worth({count}, 4, 0) || !call.workspace()) return start;
   const Value* const source = values.array.to_read<Value>() + values.first;
   Board* const board = &call.workspace()->board;
-  call.launch_together(sum_integers<Value>, std::min<i64>(parts_in(count, IntegerScan::threads), IntegerScan::most_blocks),
-                       IntegerScan::threads, source, sums.array.to_write<i64>() + sums.first, count, start, is_inclusive, board);
+  call.launch_together(sum_integers<Value>,
+                       std::min<i64>(parts_in(count, IntegerScan::threads), IntegerScan::most_blocks),
+                       IntegerScan::threads, source, sums.array.to_write<i64>() + sums.first, count, start,
+                       is_inclusive, board);
   IntegerScan outcome{};
   call.download(&outcome, board + 1, offsetof(IntegerScan, totals_of_blocks));
   attempt.require(outcome.has_overflowed == 0);
@@ -82,7 +86,8 @@ i64 scan_integers(Attempt& attempt, Stretch values, Stretch sums, i64 count, i64
 }
 
 template <class Value>
-double scan_fractions(Attempt& attempt, Stretch values, Stretch sums, i64 count, double start, bool is_inclusive) {
+double scan_fractions(Attempt& attempt, Stretch values, Stretch sums, i64 count, double start,
+                      bool is_inclusive) {
   if (count <= 0 || !attempt.is_worth({count}, 4, 0)) return start;
   Buffer& total = attempt.temporary(sizeof start, {1});
   total.poke({0}, start);
