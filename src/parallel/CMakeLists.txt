@@ -6,6 +6,6 @@ percuda_library(parallel
           scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp time_loops.cpp
           nests/accumulators.cpp nests/affine.cpp nests/axes.cpp nests/blocking.cpp nests/canonical.cpp
           nests/cells.cpp nests/expressions.cpp nests/graph.cpp nests/grids.cpp nests/guards.cpp
-          nests/launches.cpp nests/model.cpp nests/nest.cpp nests/plan_nest.cpp nests/polyhedra.cpp
+          nests/holes.cpp nests/launches.cpp nests/model.cpp nests/nest.cpp nests/plan_nest.cpp nests/polyhedra.cpp
           nests/scheduler.cpp nests/silent_stores.cpp nests/staging.cpp nests/storage.cpp nests/time_tiling.cpp nests/wavefront.cpp
   LINKS percuda_passes PkgConfig::isl)

@@ -75,6 +75,20 @@ TEST(Nests, StayAsTheyAreWithNothingToGain) {
     EXPECT_THAT(details_of_body(body), Not(HasSubstr("reordered"))) << body;
 }
 
+TEST(Nests, TakeHolesInPerlArraysForZerosWithoutBailingOut) {
+  if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
+  const ScopedVariable eager("PERCUDA_ALWAYS_PARALLEL", "1");
+  const KernelFile kernel("kernels/nests/holes.pl");
+  for (const std::string& words : kernel.calls) {
+    std::vector<runtime::Argument> arguments = arguments_from(words);
+    EXPECT_EQ(runtime::Runner("k.pl", kernel.text, "", {})
+                  .run(arguments, {}, {.engine = Engine::Cpu})
+                  .parallel_loops,
+              2)
+        << words;
+  }
+}
+
 TEST(Nests, AreNotPlannedForLittleWork) {
   if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
   const KernelFile kernel("kernels/nests/product.pl");

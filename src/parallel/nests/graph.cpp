@@ -58,6 +58,21 @@ isl::map meetings_of(const Reference& one, const Reference& other) {
   return one.elements.apply_range(other.elements.reverse());
 }
 
+std::vector<Use> uses_of(Nest& nest, std::size_t location) {
+  std::vector<Use> uses;
+  for (Statement& statement : nest.statements) {
+    for (Reference& reference : statement.references) {
+      if (reference.location == location) uses.push_back({&statement, &reference});
+    }
+  }
+  return uses;
+}
+
+isl::map flow_between(const Use& write, const Use& read) {
+  return meetings_of(*write.reference, *read.reference)
+      .intersect(in_order(*write.statement, *read.statement));
+}
+
 Piece Piece::all_of(const Statement& statement, const isl::set& context) {
   return {&statement, statement.scope.domain.intersect_params(context),
           std::vector<std::optional<VariableId>>(statement.depth())};

@@ -16,6 +16,15 @@ isl::map in_order(const Statement& first, const Statement& second);
 // The pairs of iterations in which the references may touch one element.
 isl::map meetings_of(const Reference& one, const Reference& other);
 
+struct Use {
+  Statement* statement;
+  Reference* reference;
+};
+
+std::vector<Use> uses_of(Nest& nest, std::size_t location);
+// The pairs of iterations in which the second may touch an element after the first has.
+isl::map flow_between(const Use& write, const Use& read);
+
 // Some of the iterations of a statement.
 struct Piece {
   const Statement* statement;

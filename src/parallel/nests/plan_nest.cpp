@@ -7,6 +7,7 @@
 #include "src/analysis/counted_loop.hpp"
 #include "src/analysis/uses.hpp"
 #include "src/parallel/nests/expressions.hpp"
+#include "src/parallel/nests/holes.hpp"
 #include "src/parallel/nests/launches.hpp"
 #include "src/parallel/nests/scheduler.hpp"
 #include "src/parallel/nests/silent_stores.hpp"
@@ -105,14 +106,18 @@ class NestPlanner {
 
  private:
   std::optional<Nest> model() {
-    const std::optional<Block> block = canonical_form(site_, loops_.front(), outside_);
+    std::optional<Block> block = canonical_form(site_, loops_.front(), outside_);
+    const std::vector<UntestedList> lists =
+        block ? drop_tests_for_holes(site_, *block) : std::vector<UntestedList>{};
     std::optional<Nest> nest =
         block && guards_.find_pitches() ? model_of(site_, *block, outside_) : std::nullopt;
     if (!nest || nest->statements.empty() || nest->statements.size() > most_statements ||
         std::ranges::any_of(nest->statements, [](const Statement& one) { return one.depth() == 0; }))
       return std::nullopt;
     control_.require(test_of(site_.kernel, nest->context, outside_.domain.params()));
-    return guards_.emit(nest->context) ? nest : std::nullopt;
+    if (!guards_.emit(nest->context)) return std::nullopt;
+    for (const UntestedList& list : lists) settle_holes(site_, *nest, list);
+    return nest;
   }
 
   Steps rename_storage(Nest& nest) {

@@ -12,21 +12,6 @@ namespace {
 // A temporary may have this many elements, or twice as many as the largest array.
 constexpr int elements_always_allowed = 1 << 20;
 
-struct Use {
-  Statement* statement;
-  Reference* reference;
-};
-
-std::vector<Use> uses_of(Nest& nest, std::size_t location) {
-  std::vector<Use> uses;
-  for (Statement& statement : nest.statements) {
-    for (Reference& reference : statement.references) {
-      if (reference.location == location) uses.push_back({&statement, &reference});
-    }
-  }
-  return uses;
-}
-
 ExprPtr product_of(const std::vector<ExprPtr>& extents) {
   ExprPtr product = ir::integer(Primitive::F64, 1);
   for (const ExprPtr& extent : extents)
@@ -93,11 +78,6 @@ Location add_temporary(const Site& site, const Nest& nest, const std::string& na
   extents.insert(extents.begin(), ir::whole_array(site.kernel, *made.array));
   site.control.perform(Routine::Allocate, std::move(extents));
   return made;
-}
-
-isl::map flow_between(const Use& write, const Use& read) {
-  return meetings_of(*write.reference, *read.reference)
-      .intersect(in_order(*write.statement, *read.statement));
 }
 
 // How many of the outer loops a location is private to.

@@ -6,13 +6,13 @@ use v5.36;
 use PerCUDA;
 
 sub fields :Kernel ($steps, $e, $h) {
-    my $last = $#{ $e->[0] };
+    my $top = $#{ $e->[0] };
     for (1 .. $steps) {
         for my $i (0 .. $#$e - 1) {
-            $h->[$i][$_] += 0.3 * ($e->[ $i + 1 ][$_] - $e->[$i][$_]) for 0 .. $last;
+            $h->[$i][$_] += 0.3 * ($e->[ $i + 1 ][$_] - $e->[$i][ $_ + 1 ]) for 0 .. $top - 1;
         }
         for my $i (1 .. $#$e) {
-            $e->[$i][$_] += 0.7 * ($h->[$i][$_] - $h->[ $i - 1 ][$_]) for 0 .. $last;
+            $e->[$i][$_] += 0.7 * ($h->[$i][$_] - $h->[ $i - 1 ][ $_ - 1 ]) for 1 .. $top;
         }
     }
     return;

@@ -59,6 +59,7 @@ sub kind_for ($array, $habit) {
         is_flat => $rank > 1 && chance($habit->{flat}),
         spare   => [ map { pick(0, 0, 1, 2, 7) } 1 .. $rank ],
         range   => $is_whole ? pick('0..3', '0..3', '1..99', '-1..99') : $habit->{range},
+        gaps    => pick(0, 0, 0, 0, 1, 3),
     };
 }
 
@@ -69,7 +70,7 @@ sub word_for ($array, $kind) {
     my @extents = map { $_ ? "\$n + $_" : '$n' } $kind->{spare}->@*;
     @extents = join ' * ', map { "($_)" } @extents if $kind->{is_flat};
     my $shape = join 'x', map { "\@{[ $_ ]}" } @extents;
-    return join(q{:}, $array, $kind->{type} // ()) . "=random:$shape:$kind->{range}";
+    return join(q{:}, $array, $kind->{type} // ()) . "=random:$shape:$kind->{range}:$kind->{gaps}";
 }
 
 # Now and then one array is passed twice, or two rows of a Perl array are one. Gives the statement that does the latter.
