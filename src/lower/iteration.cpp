@@ -35,7 +35,7 @@ void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem&
   // Perl goes through one array by its indices, forwards or backwards.
   const bool follows = is_live && pieces[0].kind == Piece::Kind::Array;
   const bool has_cells =
-      !held.empty() && hindsight_.has(Need::Cells, held[0].parts[0]->span) && !lists_aliases_;
+      !held.empty() && hindsight_.has(Need::LoopCells, held[0].parts[0]->span) && !lists_aliases_;
   if (has_cells && !follows) pieces = fresh(containers_.copies_of(pieces, held[0].parts[0]->span));
   const EachItem on_cell = [&](const ExprPtr& item) { body(builder_.stand_in(item)); };
   const VariableId first_own = builder_.next_variable();
@@ -57,7 +57,7 @@ void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem&
   const bool may_fill = kernel_.is_plain() && moves_.may_fill_reversed(pieces, trips);
   if (kernel_.has_aliases) {
     if (!held.empty() && !has_cells && !lists_aliases_ && (may_fill || moves_.may_move(trips, first_own)))
-      hindsight_.learn(Need::Cells, held[0].parts[0]->span);
+      hindsight_.learn(Need::LoopCells, held[0].parts[0]->span);
   } else {
     if (may_fill) moves_.guard_missing(held);
     // Typing guards an array that the loop follows.
