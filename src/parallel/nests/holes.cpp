@@ -20,16 +20,18 @@ bool is_load_of(const ir::Expr& load, const Element& element) {
 // The tests of one list's items.
 class ItemTests {
  public:
-  ItemTests(ArrayId array, const Block& block, const ir::VariableSet& exposed) : array_(array) {
+  ItemTests(ArrayId array, const Block& block, const Site& site) : array_(array) {
     std::map<VariableId, int> assignments;
     ir::for_each_stmt(block, [&](const Stmt& stmt) {
       ir::for_each_variable_set(stmt, [&](VariableId set) { ++assignments[set]; });
-      const auto* copy = stmt.as<ir::Assign>();
-      if (copy && is_item(*copy->value)) copies_[copy->variable] = copy->value;
-      if (const auto* store = stmt.as<ir::Store>()) stored_.push_back({store->array, store->index});
     });
-    std::erase_if(copies_, [&](const auto& copy) {
-      return assignments[copy.first] > 1 || exposed.contains(copy.first);
+    ir::for_each_stmt(block, [&](const Stmt& stmt) {
+      const auto* copy = stmt.as<ir::Assign>();
+      const bool is_only_value = copy && assignments[copy->variable] == 1 &&
+                                 !site.exposed.contains(copy->variable) &&
+                                 !site.live.contains(copy->variable);
+      if (const ExprPtr load = is_only_value ? load_of(copy->value) : nullptr) copies_[copy->variable] = load;
+      if (const auto* store = stmt.as<ir::Store>()) stored_.push_back({store->array, store->index});
     });
     ir::for_each_stmt(block, [&](const Stmt& stmt) { visit(stmt); });
   }
@@ -50,7 +52,13 @@ class ItemTests {
   ExprPtr load_of(const ExprPtr& value) const {
     const std::optional<VariableId> variable = variable_of(*value);
     if (variable && copies_.contains(*variable)) return copies_.at(*variable);
-    return is_item(*value) ? value : nullptr;
+    if (!value->is(Op::Select)) return is_item(*value) ? value : nullptr;
+    // An item that is copied as it is, even if it is a hole.
+    const ExprPtr load = load_or_default(*value);
+    return load && ir::same_form(*value->operands[2],
+                                 *hole_for(ir::is_fraction(load->type) ? Holds::Fractions : Holds::Integers))
+               ? load
+               : nullptr;
   }
 
   ExprPtr load_tested_by(const ir::Expr& test) const {
@@ -58,11 +66,17 @@ class ItemTests {
     return tested ? load_of(tested) : nullptr;
   }
 
+  // The load in a choice between it and what stands in for a hole.
+  ExprPtr load_or_default(const ir::Expr& choice) const {
+    const ExprPtr load = load_tested_by(*choice.operands[0]);
+    const ExprPtr taken = load ? load_of(ir::without_exact_conversions(choice.operands[1])) : nullptr;
+    return taken && ir::same_form(*load, *taken) ? load : nullptr;
+  }
+
   bool is_update(const ir::Expr& node) const {
-    const ExprPtr load = node.is(Op::Select) ? load_tested_by(*node.operands[0]) : nullptr;
-    const ExprPtr taken = load ? load_of(ir::without_exact_conversions(node.operands[1])) : nullptr;
-    const auto* otherwise = taken ? node.operands[2]->as<ir::Constant>() : nullptr;
-    return otherwise && !otherwise->value.is_true() && ir::same_form(*load, *taken) &&
+    const ExprPtr load = node.is(Op::Select) ? load_or_default(node) : nullptr;
+    const auto* otherwise = load ? node.operands[2]->as<ir::Constant>() : nullptr;
+    return otherwise && !otherwise->value.is_true() &&
            std::ranges::any_of(stored_, [&](const Element& element) { return is_load_of(*load, element); });
   }
 
@@ -80,7 +94,7 @@ class ItemTests {
   void visit(const ExprPtr& node) {
     if (is_update(*node)) return void(has_tests_ = true);
     has_meaningful_test_ |= load_tested_by(*node) != nullptr;
-    if (const ExprPtr load = load_of(node)) strict_loads_.push_back(load);
+    if (const ExprPtr load = load_of(node)) return strict_loads_.push_back(load);
     for (const ExprPtr& operand : node->operands) visit(operand);
   }
 
@@ -148,7 +162,7 @@ std::vector<UntestedList> drop_tests_for_holes(const Site& site, Block& block) {
     const auto array = static_cast<ArrayId>(number);
     const auto* list = site.draft.source_of<PackedList>(array);
     if (!list || list->gets_holes || list->levels.back().holds == Holds::Boxed) continue;
-    const ItemTests tests(array, block, site.exposed);
+    const ItemTests tests(array, block, site);
     if (!tests.can_go()) continue;
     tests.drop(block);
     lists.push_back({array, tests.strict_loads()});

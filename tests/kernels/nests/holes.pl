@@ -5,11 +5,12 @@ use v5.36;
 use PerCUDA;
 
 sub holes :Kernel ($p, $q, $m) {
-    my @product;
+    my (@product, @copy);
     for my $i (0 .. $#$p) {
         for my $k (0 .. $#$q) {
             $product[$i][$_] += $p->[$i][$k] * $q->[$k][$_] for 0 .. $#{ $q->[0] };
         }
+        $copy[$i][$_] = $product[$i][$_] for 0 .. $#{ $q->[0] };
     }
     my $top = $#$m;
     for my $k (0 .. $top) {
@@ -18,5 +19,5 @@ sub holes :Kernel ($p, $q, $m) {
             $m->[$i][$_] -= $m->[$i][$k] * $m->[$k][$_] for $k + 1 .. $top;
         }
     }
-    return \@product;
+    return \@product, \@copy;
 }
