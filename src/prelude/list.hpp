@@ -120,16 +120,6 @@ class Held {
   Item item_{};
 };
 
-// List::Util compares integers as doubles, which differs from `<` only if both are past 2**53.
-template <bool WantsLeast>
-PC_FUNCTION i64 extreme(i64 one, i64 other) {
-  if (__builtin_expect(one == static_cast<i32>(one), true)) return (other < one) == WantsLeast ? other : one;
-  asm volatile("");  // Keeps this path off the usual one.
-  return (static_cast<double>(other) < static_cast<double>(one)) == WantsLeast ? other : one;
-}
-PC_FUNCTION i64 least(i64 one, i64 other) { return extreme<true>(one, other); }
-PC_FUNCTION i64 greatest(i64 one, i64 other) { return extreme<false>(one, other); }
-
 PC_FUNCTION i64 length(List* list) { return list->length; }
 PC_FUNCTION i64 integer_at(List* list, i64 index) { return list->at<i64>(index); }
 PC_FUNCTION double fraction_at(List* list, i64 index) { return list->at<double>(index); }

@@ -202,6 +202,16 @@ PC_FUNCTION double power_of_half(double base) {
   return pow_agrees(root, PC_MATH(fma)(-root, root, base) / (root + root)) ? root : library_power(base, 0.5);
 }
 
+// List::Util compares integers as doubles, which differs from `<` only if both are past 2**53.
+template <bool WantsLeast>
+PC_FUNCTION i64 extreme(i64 one, i64 other) {
+  if (__builtin_expect(one == static_cast<i32>(one), true)) return (other < one) == WantsLeast ? other : one;
+  asm volatile("");  // Keeps this path off the usual one.
+  return (static_cast<double>(other) < static_cast<double>(one)) == WantsLeast ? other : one;
+}
+PC_FUNCTION i64 least(i64 one, i64 other) { return extreme<true>(one, other); }
+PC_FUNCTION i64 greatest(i64 one, i64 other) { return extreme<false>(one, other); }
+
 // A negative index counts from the end.
 template <class Index>
 PC_FUNCTION bool in_bounds(Index index, Index length) {

@@ -235,6 +235,18 @@ sub powers :Kernel ($v) {
     return;
 }
 
+# mixed: v:i=random:3000
+# warns: no loop is parallel
+# built
+sub best_run :Kernel ($v) {
+    my ($best, $run) = (0, 0);
+    for my $value (@$v) {
+        $run  = max($run + $value - 50, 0);
+        $best = max($best, $run);
+    }
+    return $best;
+}
+
 # Nests that are reordered.
 
 # call: rows=300 columns=260 inner=200 beta=1.5 p:d=random:300x200 q:d=random:200x260 out:d=random:300x260
