@@ -1,12 +1,12 @@
 # Builds the Perl module. CMake builds libpercuda, unless PERCUDA_LIBRARY=FILE, as an argument or in the
 # environment, names one that is built already. Copies of the library, of the percudac and the loadable modules
-# beside it, and of the manual are installed beside the XS.
+# beside it, of the manual, and of what a C or C++ program needs to use the library are installed beside the XS.
 
 use v5.36;
 
 use Config;
 use ExtUtils::MakeMaker;
-use File::Basename qw(dirname);
+use File::Basename qw(basename dirname);
 use File::Spec;
 
 my $SOURCE  = 'runtime/perl';
@@ -28,6 +28,11 @@ if ($prebuilt) {
 # The manual keeps the layout of the checkout, so that its links hold.
 my @manual =
   grep { -f } glob "README.md Changes LICENSE docs/* samples/* samples/*/* $SOURCE/lib/*.pod $SOURCE/lib/*/*.pod";
+
+my %for_c = (
+    (map { $_ => s{\A runtime/}{}rx } glob 'runtime/include/*.h* runtime/include/*/*.hpp'),
+    (map { $_ => basename($_) } glob "cmake/PerCUDA*.cmake $SOURCE/package/*.cmake"),
+);
 
 my $percudac     = ($prebuilt ? dirname(File::Spec->rel2abs($prebuilt)) : $BUILD) . '/percudac';
 my $has_percudac = !$prebuilt || -x $percudac;
@@ -63,7 +68,8 @@ WriteMakefile(
     },
     PM => {
         (map { $_ => s{\A $SOURCE/lib}{\$(INST_ARCHLIB)}rx } glob "$SOURCE/lib/*.p* $SOURCE/lib/PerCUDA/*.p*"),
-        map { ("./$_" => "\$(INST_ARCHAUTODIR)/manual/$_") } @manual
+        (map { ("./$_" => "\$(INST_ARCHAUTODIR)/manual/$_") } @manual),
+        (map { $_ => "\$(INST_ARCHAUTODIR)/$for_c{$_}" } keys %for_c),
     },
     EXE_FILES => [ $has_percudac ? "$SOURCE/bin/percudac" : () ],
     MAN1PODS  => {},
@@ -95,14 +101,17 @@ sub MY::postamble ($maker, %) {
         PERCUDA_MAN_PAGE = @{[ $has_percudac ? '$(INST_MAN1DIR)/percudac.$(MAN1EXT)' : q{} ]}
         PERCUDA_XS = \$(INST_ARCHAUTODIR)/PerCUDA.$Config{dlext}
 
-        pure_all :: \$(PERCUDA_XS) \$(PERCUDA_MAN_PAGE)
+        pure_all :: \$(PERCUDA_XS) \$(PERCUDA_MAN_PAGE) \$(INST_ARCHAUTODIR)/percuda.pc
 
         \$(PERCUDA_COPY) : FORCE \$(INST_ARCHAUTODIR)/.exists
         \t$build
         \tcmp -s '$library' \$@ || (\$(RM_F) \$@ && \$(CP) '$library' \$@)
         \t\$(RM_F) \$(INST_ARCHAUTODIR)/libpercuda_*.so \$(INST_ARCHAUTODIR)/percudac
-        \tfor file in '$folder'/libpercuda_*.so '$percudac'; do \\
+        \tfor file in '$folder'/libpercuda_*.so '$percudac' '$folder/PerCUDAConfigVersion.cmake'; do \\
         \t  test ! -e "\$\$file" || \$(CP) "\$\$file" \$(INST_ARCHAUTODIR) || exit; done
+
+        \$(INST_ARCHAUTODIR)/percuda.pc : $SOURCE/package/percuda.pc.in \$(INST_ARCHAUTODIR)/.exists
+        \tsed 's/\@VERSION\@/\$(VERSION)/' $SOURCE/package/percuda.pc.in > \$@
 
         \$(INST_MAN1DIR)/percudac.\$(MAN1EXT) : cmake/man_page.pl docs/command-line.md \$(INST_MAN1DIR)/.exists
         \t\$(PERLRUN) cmake/man_page.pl docs/command-line.md \$(VERSION) \\

@@ -50,6 +50,7 @@ sub compile {    ## no critic (RequireArgUnpacking): a signature would copy the 
 }
 
 sub manual () { return PerCUDA::Support::beside_xs('manual') }
+sub prefix () { return PerCUDA::Support::beside_xs(q{}) =~ s{/\z}{}rx }
 
 sub array  ($data  = undef, @options) { return PerCUDA::Array::from_data($data, @options) }
 sub load   ($path  = undef, @options) { return PerCUDA::Array::from_file($path, @options) }
