@@ -247,6 +247,57 @@ sub best_run :Kernel ($v) {
     return $best;
 }
 
+# call: points:d=random:50000x4 centres:d=random:8x4 label:i=zeros:50000
+sub assign :Kernel ($points, $centres, $label) {
+    my $moved = 0;
+    for my $i (0 .. $#$points) {
+        my ($best, $least) = (0, 1e300);
+        for my $c (0 .. $#$centres) {
+            my $d = 0;
+            $d += ($points->[$i][$_] - $centres->[$c][$_])**2 for 0 .. 3;
+            ($best, $least) = ($c, $d) if $d < $least;
+        }
+        $moved++ if $label->[$i] != $best;
+        $label->[$i] = $best;
+    }
+    return $moved;
+}
+
+# call: img:C=random:400x600 out:C=zeros:400x600
+# enqueues
+sub sobel :Kernel ($img, $out) {
+    my ($h, $w) = (scalar @$img, scalar @{ $img->[0] });
+    for my $r (1 .. $h - 2) {
+        for my $c (1 .. $w - 2) {
+            my $gx = $img->[$r][$c + 1] - $img->[$r][$c - 1];
+            my $gy = $img->[$r + 1][$c] - $img->[$r - 1][$c];
+            $out->[$r][$c] = min(255, int sqrt($gx * $gx + $gy * $gy));
+        }
+    }
+    return;
+}
+
+# call: limit=200000
+sub collatz :Kernel ($limit) {
+    my ($best, $where) = (0, 0);
+    for my $start (1 .. $limit) {
+        my ($n, $steps) = ($start, 0);
+        while ($n != 1) { $n = $n % 2 ? 3 * $n + 1 : $n >> 1; $steps++ }
+        ($best, $where) = ($steps, $start) if $steps > $best;
+    }
+    return ($where, $best);
+}
+
+# mixed: n=300000
+sub primes :Kernel ($n) {
+    my @sieve = (1) x ($n + 1);
+    for (my $p = 2; $p * $p <= $n; $p++) {
+        next unless $sieve[$p];
+        for (my $m = $p * $p; $m <= $n; $m += $p) { $sieve[$m] = 0 }
+    }
+    return scalar grep { $sieve[$_] } 2 .. $n;
+}
+
 # Nests that are reordered.
 
 # call: rows=300 columns=260 inner=200 beta=1.5 p:d=random:300x200 q:d=random:200x260 out:d=random:300x260

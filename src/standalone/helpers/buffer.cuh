@@ -75,6 +75,7 @@ class Buffer {
   const size_t bytes_of_element;
   std::vector<std::int64_t> shape;
   char* given = nullptr;            // The caller's memory, if it is the caller's array.
+  bool was_fetched = false;
   std::function<void(char*)> fill;  // Writes the first contents. Without it, they are zeros.
 
   Buffer(Status& status, const char* title, size_t element_bytes, std::vector<std::int64_t> extents)
@@ -112,6 +113,10 @@ class Buffer {
   // It then needs no allocation on the GPU.
   void place_at(char* on_device) { device_ = on_device; }
 
+  // The same for the host.
+  void place_on_host_at(char* room) { host_ = room; }
+  bool has_host_address() const { return host_ != nullptr; }
+
   bool conflicts_with(const Buffer& other) const {
     return (may_write_ || other.may_write_) && given && other.given && given < other.given + other.bytes() &&
            other.given < given + bytes();
@@ -146,7 +151,7 @@ class Buffer {
     if (!is_on_host_) {
       if (!host_address() || (is_on_device_ && !status_.download(host_, device_, bytes()))) return false;
       if (!is_on_device_ && fill) fill(host_);
-      is_on_host_ = true;
+      is_on_host_ = was_fetched = true;
     }
     is_on_device_ &= !for_writing;
     return true;

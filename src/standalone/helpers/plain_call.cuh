@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <memory>
 
 #include "src/prelude/array.hpp"
 #include "src/prelude/boxed.hpp"
@@ -28,6 +30,32 @@ struct Rectangle {
   std::vector<double> items;
 };
 
+// Room on the host for a caller's array that is on the GPU. Most calls never touch it, and mapping it takes longer
+// than a launch. So each thread keeps a few untouched blocks, which are only addresses.
+class HostRoom {
+ public:
+  explicit HostRoom(Buffer& array) : array_(array) {
+    auto spare = spares().extract(array.bytes());
+    block_.reset(spare ? spare.mapped().release() : new (std::nothrow) char[array.bytes()]);
+    array.place_on_host_at(block_.get());
+  }
+
+  ~HostRoom() {
+    if (!block_ || array_.was_fetched) return;
+    if (spares().size() == 16) spares().clear();
+    spares().emplace(array_.bytes(), std::move(block_));
+  }
+
+ private:
+  static std::multimap<size_t, std::unique_ptr<char[]>>& spares() {
+    thread_local std::multimap<size_t, std::unique_ptr<char[]>> blocks;
+    return blocks;
+  }
+
+  const Buffer& array_;
+  std::unique_ptr<char[]> block_;
+};
+
 class PlainCall : public Call {
  public:
   int idle_launches = 0;  // Of loops that were too short to repay them.
@@ -37,10 +65,19 @@ class PlainCall : public Call {
   // The arrays are numbered in the order of the parameters.
   Buffer& argument(int number) { return *std::next(arguments_.begin(), number); }
 
+  // Where serial code sees the array. A call that does not wait uses no element, and so needs no memory on the
+  // host: any range of addresses that is the array's own will do.
+  u64 address_of(Buffer& array) {
+    if (waits && array.given && !array.has_host_address()) rooms_.emplace_back(array);
+    if (waits) return reinterpret_cast<u64>(array.host_address());
+    const auto found = std::find_if(arguments_.begin(), arguments_.end(), [&](Buffer& other) { return &other == &array; });
+    return u64(std::distance(arguments_.begin(), found) + 1) << 48;
+  }
+
   // For serial code, which must `fetch` the array before it uses an element.
   template <class Element, int Rank, class Index>
   Array<Element, Rank, Index> view(int number) {
-    Array<Element, Rank, Index> array{reinterpret_cast<Element*>(argument(number).host_address()), {}, 0};
+    Array<Element, Rank, Index> array{reinterpret_cast<Element*>(address_of(argument(number))), {}, 0};
     std::copy_n(argument(number).shape.begin(), Rank, array.extent);
     return array;
   }
@@ -55,7 +92,7 @@ class PlainCall : public Call {
   Buffer* array_holding(Boxed element) {
     Buffer* found = nullptr;
     for (Buffer& array : arguments_) {
-      if (element.bits - reinterpret_cast<u64>(array.host_address()) >= array.bytes()) continue;
+      if (element.bits - address_of(array) >= array.bytes()) continue;
       if (found) return nullptr;
       found = &array;
     }
@@ -102,7 +139,7 @@ class PlainCall : public Call {
     if (!result) return;
     if constexpr (std::is_pointer_v<Result>) {
       Buffer* const array = array_holding(value);
-      const u64 offset = array ? value.bits - reinterpret_cast<u64>(array->host_address()) : 0;
+      const u64 offset = array ? value.bits - address_of(*array) : 0;
       *result = array ? reinterpret_cast<Result>(array->given + offset) : nullptr;
     } else if constexpr (is_fraction<Result>) {
       *result = value.tag <= Tag::Fraction ? unbox_fraction(value) : 0;
@@ -114,6 +151,7 @@ class PlainCall : public Call {
 
  private:
   std::vector<std::pair<Boxed, Rectangle>> returned_;
+  std::list<HostRoom> rooms_;
 };
 
 // One run of a parallel loop on the GPU. Unless it is committed, it leaves all so that serial code can run
@@ -162,7 +200,7 @@ class Attempt {
   i64 locate(Buffer& array, Boxed row, size_t axis) {
     u64 stride = array.bytes_of_element;
     for (size_t inner = axis + 1; inner < array.shape.size(); ++inner) stride *= array.shape[inner];
-    return (row.bits - reinterpret_cast<u64>(array.host_address())) / stride % array.shape[axis];
+    return (row.bits - call.address_of(array)) / stride % array.shape[axis];
   }
 
   std::int64_t length_from(i64 count) {
@@ -176,14 +214,16 @@ class Attempt {
     const double cells = std::max(double(grid.count()), iterations_);
     double length = cells;
     double bytes_to_move = 0;
+    double bytes_each_time = 0;  // A caller's array stays on the GPU, but a list is copied for each launch.
     for (const Buffer* array : data_) {
       if (array->is_only_on_device()) return true;
       length = std::max(length, double(array->shape[0]));
       if (!array->is_on_device()) bytes_to_move += double(array->bytes());
+      if (!array->given) bytes_each_time += double(array->bytes());
     }
     operations *= cells * std::pow(length, long_loops);
     const bool gains = operations >= 1 << 17 && operations >= bytes_to_move;
-    return require(gains || (operations >= 4000 && call.idle_launches++ < 256));
+    return require(gains || (operations >= std::max(4000.0, bytes_each_time) && call.idle_launches++ < 256));
   }
 
   // Too few long cells leave a GPU idle, and the loops inside them do better.
