@@ -32,9 +32,10 @@ Emit form_wanted(const Invocation& invocation) {
                                                       {".cubin", Emit::Cubin}, {".fatbin", Emit::Fatbin},
                                                       {".ir", Emit::Ir},       {".ast", Emit::Ast}};
   if (invocation.emit) return *invocation.emit;
-  const auto found =
-      extensions.find(lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string()));
-  if (found != extensions.end()) return found->second;
+  const std::string extension = lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string());
+  if (const auto found = extensions.find(extension); found != extensions.end()) return found->second;
+  if (extension == ".o" || extension == ".a" || extension == ".so")
+    wrong_usage(fmt::format("percudac makes no {} file", extension), "write a .cu file with --standalone, and give that to nvcc");
   return invocation.architectures.size() > 1 && !invocation.standalone ? Emit::Fatbin : Emit::Cuda;
 }
 
