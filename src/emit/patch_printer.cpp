@@ -52,8 +52,13 @@ class PatchPrinter final : public BlockPrinter {
     values.reserve(axes);
     for (std::size_t axis = 0; axis < axes; ++axis) values.push_back(block_along(axis));
     const auto spread = [&](const schedule::Side& side, int threads, char operation) {
-      values[*side.axis] = fmt::format("({} * {} + int(threadIdx.x {} {})) * {}", values[*side.axis], threads,
-                                       operation, schedule().across, side.cells);
+      std::string& value = values[*side.axis];
+      if (threads == schedule().threads()) {
+        value = fmt::format("{} * {} + int(threadIdx.x)", value, threads);
+      } else if (threads > 1) {
+        value = fmt::format("{} * {} + int(threadIdx.x {} {})", value, threads, operation, schedule().across);
+      }
+      if (side.cells > 1) value = fmt::format(fmt::runtime(threads > 1 ? "({}) * {}" : "{} * {}"), value, side.cells);
     };
     if (plan_.row.axis) spread(plan_.row, schedule().down, '/');
     spread(plan_.column, schedule().across, '%');

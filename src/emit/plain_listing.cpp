@@ -11,6 +11,7 @@
 #include "src/emit/identifiers.hpp"
 #include "src/emit/unused_locals.hpp"
 #include "src/ir/walk.hpp"
+#include "src/passes/name_counters.hpp"
 
 namespace percuda::emit {
 namespace {
@@ -23,6 +24,7 @@ ir::Kernel with_all_checks(const ir::Plan& plan) {
 // A serial loop around grids has no cells of its own, and runs only as one cooperative kernel.
 std::string list_loop(ir::Kernel kernel) {
   const bool has_cells = ir::parallel_loop_of(kernel) != nullptr;
+  ir::name_counters(kernel);
   const ir::Plan plan = ir::make_plan(std::move(kernel));
   if (has_cells) return list_kernels(plan);
   const auto steps = schedule::plan_collective(with_all_checks(plan));

@@ -9,6 +9,7 @@
 #include "src/parallel/shorthand.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
+#include "src/passes/name_counters.hpp"
 #include "src/passes/prune.hpp"
 #include "src/standalone/effort.hpp"
 #include "src/standalone/tidy.hpp"
@@ -124,6 +125,7 @@ std::variant<Loop, Obstacle> prepare_loop(parallel::Offload offload, bool sizes_
   for (const std::size_t number : launched) {
     parallel::Part& part = loop.offload.parts[number];
     if (!sizes_are_small) part.kernel = parallel::with_wide_indices(std::move(part.kernel));
+    ir::name_counters(part.kernel);
     std::variant<Repertoire, Obstacle> chosen = choose_versions(part.kernel, nullptr);
     if (auto* obstacle = std::get_if<Obstacle>(&chosen)) return std::move(*obstacle);
     loop.waits |= std::get<Repertoire>(chosen).inspection.has_value();

@@ -187,7 +187,9 @@ Launcher launcher_of_plain(const Subject& subject, Interface& interface) {
   const ir::Plan plan = ir::make_plan(std::move(serial));
   ir::Kernel host =
       ir::make_variant(plan, std::vector<bool>(plan.preconditions.margins.size()), ir::Audience::People);
+  inline_last_indices(host);
   join_constants(host.body);
+  join_opposite_tests(host.body);
   file.has_lists = parallel::find_stmt(
       host.body, [](const ir::Stmt& stmt) { return parallel::routine_in(stmt, ir::Routine::NewList); });
 

@@ -164,6 +164,42 @@ TEST_F(Standalone, EnqueuesWithoutWaitingOrAllocating) {
             "$total is not on the GPU\nthe workspace is a null pointer\nok\n9, 1 allocations\n");
 }
 
+// The linker makes any memory seem to be on a GPU, which is enough for a call that launches nothing.
+constexpr std::string_view pretending_caller = R"(#include <cstdio>
+#include <cstring>
+#include <new>
+#include "k.h"
+extern "C" cudaError_t __wrap_cudaPointerGetAttributes(cudaPointerAttributes* place, const void*) {
+  return place->type = cudaMemoryTypeDevice, cudaSuccess;
+}
+extern "C" cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes, cudaMemcpyKind, cudaStream_t) {
+  return std::memcpy(target, source, bytes), cudaSuccess;
+}
+extern "C" cudaError_t __wrap_cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+int blocks = 0;
+void* operator new[](size_t bytes, const std::nothrow_t&) noexcept { return ++blocks, operator new[](bytes); }
+int main() {
+  double v[3] = {4, 4, 4}, other[5] = {};
+  for (int call = 0; call < 3; ++call) {
+    if (const char* error = smooth_launch(v, 3, other, 5, nullptr)) return std::puts(error), 0;
+    std::printf("%g %g %g, %d blocks\n", v[0], v[1], v[2], blocks);
+  }
+})";
+
+TEST_F(Standalone, KeepsOnlyTheHostsRoomThatNoCallHasTouched) {
+  if (!has_nvcc()) GTEST_SKIP() << "there is no nvcc";
+  put_kernel(R"(sub smooth :Kernel ($v, $other) {
+    if (@$other > 5) { $_ *= 2 for @$other }
+    my $last = 4;
+    $_ = $last = $last / 2 + $_ for @$v;
+    return;
+})");
+  put("main.cu", pretending_caller);
+  EXPECT_EQ(output_of("percudac compile k.pl --standalone -o k.cu && nvcc -std=c++17 k.cu main.cu -o program "
+                      "-Xlinker --wrap=cudaPointerGetAttributes,--wrap=cudaMemcpyAsync,--wrap=cudaStreamSynchronize && ./program"),
+            "6 7 7.5, 2 blocks\n8 11 13, 3 blocks\n10 16 21, 4 blocks\n");
+}
+
 // The sizes reach each version of each kernel. All the sums are exact.
 constexpr std::string_view scheduled_caller = R"(#include <stdio.h>
 #include "product.h"
@@ -251,6 +287,13 @@ sub plain :Kernel ($k, $v, $out) { $out->[$_] += $k * $v->[$_] for keys @$out })
     EXPECT_LT(std::ranges::count(output_of(compile + " --standalone -o k.cu && cat k.cu"), '\n'), 200)
         << kernel;
   }
+}
+
+TEST_F(Standalone, APlainKernelReadsAsItsPerlDoes) {
+  put_kernel("sub dot :Kernel ($u, $v) { my $sum = 0; for my $i (keys @$u) { $sum += $u->[$i] * $v->[$i] } $sum }");
+  EXPECT_THAT(output_of("percudac compile k.pl --standalone --fast -o k.cu && cat k.cu"),
+              AllOf(HasSubstr("for (int i = 0; i < u.extent[0]; ++i)"), Not(HasSubstr("i_number")),
+                    Not(HasSubstr("if (!is_finished)")), Not(HasSubstr("0LL >= "))));
 }
 
 constexpr std::string_view nest_kernels = R"(sub product :Kernel ($n, $scale, $p, $q, $out) {
