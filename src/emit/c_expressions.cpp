@@ -154,8 +154,8 @@ CExpressions::Spelling CExpressions::infix(const ir::Expr& expr, std::string_vie
   // `0 < n` reads better as `n > 0`.
   const bool is_order = precedence == Precedence::Comparison && (sign[0] == '<' || sign[0] == '>');
   if (is_order && expr.operands[0]->as<ir::Constant>()) {
-    return {fmt::format("{} {}{} {}", operand(*expr.operands[1], Precedence::Sum), sign[0] == '<' ? '>' : '<', sign.substr(1),
-                        operand(*expr.operands[0], Precedence::Sum)),
+    return {fmt::format("{} {}{} {}", operand(*expr.operands[1], Precedence::Sum), sign[0] == '<' ? '>' : '<',
+                        sign.substr(1), operand(*expr.operands[0], Precedence::Sum)),
             precedence};
   }
   // Around these, C's own precedence misleads.

@@ -58,7 +58,8 @@ class PatchPrinter final : public BlockPrinter {
       } else if (threads > 1) {
         value = fmt::format("{} * {} + int(threadIdx.x {} {})", value, threads, operation, schedule().across);
       }
-      if (side.cells > 1) value = fmt::format(fmt::runtime(threads > 1 ? "({}) * {}" : "{} * {}"), value, side.cells);
+      if (side.cells > 1)
+        value = fmt::format(fmt::runtime(threads > 1 ? "({}) * {}" : "{} * {}"), value, side.cells);
     };
     if (plan_.row.axis) spread(plan_.row, schedule().down, '/');
     spread(plan_.column, schedule().across, '%');

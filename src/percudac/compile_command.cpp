@@ -32,10 +32,12 @@ Emit form_wanted(const Invocation& invocation) {
                                                       {".cubin", Emit::Cubin}, {".fatbin", Emit::Fatbin},
                                                       {".ir", Emit::Ir},       {".ast", Emit::Ast}};
   if (invocation.emit) return *invocation.emit;
-  const std::string extension = lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string());
+  const std::string extension =
+      lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string());
   if (const auto found = extensions.find(extension); found != extensions.end()) return found->second;
   if (extension == ".o" || extension == ".a" || extension == ".so")
-    wrong_usage(fmt::format("percudac makes no {} file", extension), "write a .cu file with --standalone, and give that to nvcc");
+    wrong_usage(fmt::format("percudac makes no {} file", extension),
+                "write a .cu file with --standalone, and give that to nvcc");
   return invocation.architectures.size() > 1 && !invocation.standalone ? Emit::Fatbin : Emit::Cuda;
 }
 

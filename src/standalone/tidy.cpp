@@ -40,16 +40,19 @@ bool is_last_index(const ir::Expr& expr, const ir::Kernel& host) {
   if (length.as<ir::Extent>()) return length.operands[0]->as<ir::WholeArray>() != nullptr;
   const std::optional<ir::VariableId> variable = parallel::variable_of(length);
   if (!variable || host[*variable].name.empty()) return false;
-  if (std::ranges::count(host.inputs, *variable, &ir::Input::variable) > 0) return count_settings(host.body, *variable) == 0;
-  return count_settings(host.body, *variable) == 1 && std::ranges::any_of(host.body, [&](const ir::Stmt& stmt) {
-    return stmt.as<ir::Assign>() && stmt.as<ir::Assign>()->variable == *variable;
-  });
+  if (std::ranges::count(host.inputs, *variable, &ir::Input::variable) > 0)
+    return count_settings(host.body, *variable) == 0;
+  return count_settings(host.body, *variable) == 1 &&
+         std::ranges::any_of(host.body, [&](const ir::Stmt& stmt) {
+           return stmt.as<ir::Assign>() && stmt.as<ir::Assign>()->variable == *variable;
+         });
 }
 
 bool is_else_of(const ir::If& first, const ir::If& second) {
   const std::optional<ir::VariableId> flag = parallel::variable_of(*first.condition);
   return flag && first.otherwise.empty() && second.otherwise.empty() && second.condition->is(ir::Op::Not) &&
-         parallel::variable_of(*second.condition->operands[0]) == flag && count_settings(first.then, *flag) == 0;
+         parallel::variable_of(*second.condition->operands[0]) == flag &&
+         count_settings(first.then, *flag) == 0;
 }
 
 }  // namespace

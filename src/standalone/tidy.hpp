@@ -9,7 +9,8 @@ namespace percuda::standalone {
 // `n + -1` becomes `n - 1`, and `n - 1 + 1` becomes `n`.
 void join_constants(ir::Block& block);
 
-// A temporary that holds `$#$v` or `$n - 1` gives way to that expression, which `join_constants` can then see.
+// A temporary that holds `$#$v` or `$n - 1` gives way to that expression, which `join_constants` can then
+// see.
 void inline_last_indices(ir::Kernel& host);
 
 // `if (c) {...} if (!c) {...}` becomes one test with an `else`.

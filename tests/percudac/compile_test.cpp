@@ -67,7 +67,8 @@ TEST_F(CompileCommand, NamesTheSymbols) {
 }
 
 TEST_F(CompileCommand, TakesTheFormFromTheExtension) {
-  EXPECT_THAT(error_of("percudac compile k.pl --standalone -o k.o", 2), HasSubstr("percudac makes no .o file"));
+  EXPECT_THAT(error_of("percudac compile k.pl --standalone -o k.o", 2),
+              HasSubstr("percudac makes no .o file"));
   if (const std::string error = error_from(cuda::require_nvrtc); error != "no error") GTEST_SKIP() << error;
   EXPECT_THAT(output_of("percudac compile k.pl -o k.ptx && cat k.ptx"), HasSubstr(".target sm_90"));
   EXPECT_THAT(output_of("percudac compile k.pl -o k.CUBIN && cat k.CUBIN"), StartsWith("\177ELF"));

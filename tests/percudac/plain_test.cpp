@@ -126,6 +126,17 @@ TEST_F(ExplainCommand, PrintsJson) {
   EXPECT_EQ(output_of("percudac explain k.pl --json | perl -MJSON::PP loops.pl"), "4 0 5 1 ");
 }
 
+TEST_F(ExplainCommand, SaysWhetherANamedCardWouldHelp) {
+  put_kernel("sub roots :Kernel ($v, $n) { for my $item (@$v) { $item = sqrt $item + $_ for 1 .. $n } }");
+  const std::string explain = "percudac explain k.pl --card 'rtx 4090' ";
+  EXPECT_THAT(output_of(explain + "v:d=zeros:1000000 n=1000000"),
+              AllOf(HasSubstr("and one RTX4090:\n  serial "), HasSubstr("auto takes gpu")));
+  EXPECT_THAT(output_of(explain + "v:d=zeros:10 n=10"),
+              AllOf(HasSubstr("auto takes cpu"), HasSubstr("the GPU is quicker from about ")));
+  EXPECT_THAT(error_of("percudac explain k.pl --card Voodoo [1] 1", 1),
+              StartsWith("error: no card is known as 'Voodoo'\nhelp: the cards are A100, "));
+}
+
 using Sample = InFolder;
 
 TEST_F(Sample, ThresholdsAPicture) {

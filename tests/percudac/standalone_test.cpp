@@ -195,9 +195,12 @@ TEST_F(Standalone, KeepsOnlyTheHostsRoomThatNoCallHasTouched) {
     return;
 })");
   put("main.cu", pretending_caller);
-  EXPECT_EQ(output_of("percudac compile k.pl --standalone -o k.cu && nvcc -std=c++17 k.cu main.cu -o program "
-                      "-Xlinker --wrap=cudaPointerGetAttributes,--wrap=cudaMemcpyAsync,--wrap=cudaStreamSynchronize && ./program"),
-            "6 7 7.5, 2 blocks\n8 11 13, 3 blocks\n10 16 21, 4 blocks\n");
+  EXPECT_EQ(
+      output_of(
+          "percudac compile k.pl --standalone -o k.cu && nvcc -std=c++17 k.cu main.cu -o program "
+          "-Xlinker --wrap=cudaPointerGetAttributes,--wrap=cudaMemcpyAsync,--wrap=cudaStreamSynchronize && "
+          "./program"),
+      "6 7 7.5, 2 blocks\n8 11 13, 3 blocks\n10 16 21, 4 blocks\n");
 }
 
 // The sizes reach each version of each kernel. All the sums are exact.
@@ -290,7 +293,8 @@ sub plain :Kernel ($k, $v, $out) { $out->[$_] += $k * $v->[$_] for keys @$out })
 }
 
 TEST_F(Standalone, APlainKernelReadsAsItsPerlDoes) {
-  put_kernel("sub dot :Kernel ($u, $v) { my $sum = 0; for my $i (keys @$u) { $sum += $u->[$i] * $v->[$i] } $sum }");
+  put_kernel(
+      "sub dot :Kernel ($u, $v) { my $sum = 0; for my $i (keys @$u) { $sum += $u->[$i] * $v->[$i] } $sum }");
   EXPECT_THAT(output_of("percudac compile k.pl --standalone --fast -o k.cu && cat k.cu"),
               AllOf(HasSubstr("for (int i = 0; i < u.extent[0]; ++i)"), Not(HasSubstr("i_number")),
                     Not(HasSubstr("if (!is_finished)")), Not(HasSubstr("0LL >= "))));

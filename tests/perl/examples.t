@@ -21,6 +21,11 @@ my @examples =
 is scalar @examples, 3, 'the POD has its synopsis, a typed array and a runner';
 check_example($_, 'an example in the POD') for @examples;
 
+# The error for an unknown option lists those that there are.
+my ($options) = run_program('use PerCUDA; sub f :Kernel(odd => 1) { } eval { f() }; print $@') =~ /options[ ]are[ ](.*)/x;
+my ($section) = slurp("$root/runtime/perl/lib/PerCUDA.pod") =~ /^=head1[ ]OPTIONS (.*?) ^=head1/msx;
+is_deeply [ sort $section =~ /^=item[ ](\w+)/gmx ], [ sort split /,[ ]/x, $options ], 'the POD has every option';
+
 is run_perl(q{}, "$root/samples/matrix_product.pl"), "30 36 42\n66 81 96\n102 126 150\n",
   'the matrix product';
 

@@ -74,7 +74,7 @@ class Buffer {
   const char* const name;
   const size_t bytes_of_element;
   std::vector<std::int64_t> shape;
-  char* given = nullptr;            // The caller's memory, if it is the caller's array.
+  char* given = nullptr;  // The caller's memory, if it is the caller's array.
   bool was_fetched = false;
   std::function<void(char*)> fill;  // Writes the first contents. Without it, they are zeros.
 

@@ -30,8 +30,8 @@ struct Rectangle {
   std::vector<double> items;
 };
 
-// Room on the host for a caller's array that is on the GPU. Most calls never touch it, and mapping it takes longer
-// than a launch. So each thread keeps a few untouched blocks, which are only addresses.
+// Room on the host for a caller's array that is on the GPU. Most calls never touch it, and mapping it takes
+// longer than a launch. So each thread keeps a few untouched blocks, which are only addresses.
 class HostRoom {
  public:
   explicit HostRoom(Buffer& array) : array_(array) {
@@ -65,12 +65,13 @@ class PlainCall : public Call {
   // The arrays are numbered in the order of the parameters.
   Buffer& argument(int number) { return *std::next(arguments_.begin(), number); }
 
-  // Where serial code sees the array. A call that does not wait uses no element, and so needs no memory on the
-  // host: any range of addresses that is the array's own will do.
+  // Where serial code sees the array. A call that does not wait uses no element, and so needs no memory on
+  // the host: any range of addresses that is the array's own will do.
   u64 address_of(Buffer& array) {
     if (waits && array.given && !array.has_host_address()) rooms_.emplace_back(array);
     if (waits) return reinterpret_cast<u64>(array.host_address());
-    const auto found = std::find_if(arguments_.begin(), arguments_.end(), [&](Buffer& other) { return &other == &array; });
+    const auto found =
+        std::find_if(arguments_.begin(), arguments_.end(), [&](Buffer& other) { return &other == &array; });
     return u64(std::distance(arguments_.begin(), found) + 1) << 48;
   }
 
