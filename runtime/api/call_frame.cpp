@@ -42,6 +42,7 @@ runtime::CallOptions CallFrame::options() const {
                                .stream = std::bit_cast<cuda::Stream>(call_.stream),
                                .cancelled = call_.cancellation ? &call_.cancellation->cancelled : nullptr,
                                .wants_list = wants_list(call_.context),
+                               .is_void = call_.context == PERCUDA_CONTEXT_VOID,
                                .keeps_false = call_.keeps_false,
                                .seed = call_.seed,
                                .generator = call_.generator,

@@ -21,7 +21,7 @@ constexpr std::array accesses{runtime::Access::Read, runtime::Access::Write, run
 constexpr auto precisions =
     std::to_array<std::optional<Precision>>({std::nullopt, Precision::Double, Precision::Single});
 constexpr auto switches = std::to_array<std::optional<bool>>({std::nullopt, false, true});
-constexpr std::array context_is_list{true, false};
+constexpr std::array context_is_list{true, false, false};
 constexpr std::array channels{Channel::Selected, Channel::Output, Channel::Error};
 
 template <class Table>

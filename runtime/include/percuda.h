@@ -462,7 +462,8 @@ PERCUDA_API void percuda_cancellation_free(percuda_cancellation* cancellation);
 /* clang-format off */
 typedef PERCUDA_ENUM(percuda_context) {
   PERCUDA_CONTEXT_LIST = 0,
-  PERCUDA_CONTEXT_SCALAR = 1  /* A plain kernel then returns one value. */
+  PERCUDA_CONTEXT_SCALAR = 1, /* A plain kernel then returns one value. */
+  PERCUDA_CONTEXT_VOID = 2    /* The same, but `wantarray` gives undef, and the value means nothing. */
 } percuda_context;
 
 typedef PERCUDA_ENUM(percuda_channel) {

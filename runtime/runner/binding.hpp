@@ -25,6 +25,7 @@ class Binding {
     signature_.guards_rounding = true;
     signature_.hands_back_false = keeps_false;
   }
+  void call_in_void() { signature_.is_void = program_.core().tells_void; }
   void widen(const Widening& widening) { signature_.widening = widening; }
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.
   void use_lists_for(std::span<const std::size_t> positions);

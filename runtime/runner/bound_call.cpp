@@ -16,6 +16,7 @@ namespace {
 
 Binding& for_plain_call(Binding& binding, const CallRequest& request) {
   if (request.engine == Engine::Interp) binding.keep_loops_serial();
+  if (request.options.is_void) binding.call_in_void();
   binding.allow_guesses(request.options.keeps_false);
   return binding;
 }
@@ -53,7 +54,7 @@ void BoundCall::prepare_for(Replay& replay) {
   // A grid's call is too quick to wait for a stream, or to fetch its arrays from a GPU.
   if (!call_.heap && request_.options.stream != cuda::Stream::Default) return;
   wait_for_stream();
-  replay.save_arrays(kernel(), call_, specialisation_->signature());
+  replay.save_arrays(kernel(), call_, specialisation_->signature(), !specialisation_->has_run.exchange(true));
 }
 
 bool BoundCall::widen_after(const Diagnostic& error) const {

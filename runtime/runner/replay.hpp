@@ -23,7 +23,7 @@ class Replay {
   const PrintSink& printer() const { return printer_; }
   // Before a run: copies the arrays that the kernel writes in place, if that is cheap beside the rest of the
   // call.
-  void save_arrays(const ir::Kernel& kernel, const Call& call, const Signature& signature);
+  void save_arrays(const ir::Kernel& kernel, const Call& call, const Signature& signature, bool is_first_run);
   // After a run that failed with this error. False if it has changed an array for good.
   bool rewind(const ir::Kernel& kernel, const Diagnostic& error);
 

@@ -50,6 +50,7 @@ struct CallOptions {
   // Fills in the seconds of the report, at the cost of more waits on the GPU.
   bool timed = false;
   bool wants_list = true;    // If not, a plain kernel is called in scalar context, and returns one value.
+  bool is_void = false;      // Then `wantarray` gives undef.
   bool keeps_false = false;  // If not, a plain kernel hands back perl's false as 0.
   std::uint64_t seed =
       0;  // For `rand`, until the kernel calls `srand`. A plain kernel takes it as `srand` would.

@@ -50,6 +50,7 @@ class Specialisation {
 
   cost::History history;
   std::atomic<int> calls = 0;  // That the cost model has seen.
+  std::atomic<bool> has_run = false;
   BackOff gpu_back_off;
 
  private:

@@ -89,6 +89,9 @@ struct Apply {
   bool use_integer = false;
   bool is_fold =
       false;  // A step of List::Util's `sum` or `product`, which go on in doubles sooner than `+` and `*`.
+  // Perl would work on the text of a string that is no number, as in `"az"++`, `-"a"`, `"a" .. "z"` and `"a"
+  // ^ "b"`.
+  bool works_on_text = false;
   bool operator==(const Apply&) const = default;
 };
 struct CallBuiltin {
@@ -126,6 +129,7 @@ enum class Form {
   CellOf,  // An Element or an Entry: the cell that holds it from now on. One that is missing gets a cell
            // apart.
   ArgumentCount,  // How many of its parameters the call gave.
+  WantsValue,     // Whether the kernel was called in other than void context.
   WantsList,      // Whether the kernel was called in list context.
   Random,         // seed, stream, draw: that number of Philox, from 0 up to 1
   PerlRandom,     // start, draw: that number of perl's own sequence
@@ -227,6 +231,7 @@ struct Edit {
   enum class How {
     Push,       // value
     PushAlias,  // cell
+    Rebind,     // one of its parts, and the cell that is to be that part; or undef, for a scalar of its own
     Pop,        // Drops the last element, if there is one.
     Shift,      // Drops the first.
     Resize,     // length
@@ -375,6 +380,7 @@ struct Kernel {
   std::optional<VariableId> returned;  // An array, to which the kernel adds what it returns.
   // The host's scalars that it assigns, by their places in `host_ids`. It returns their values last of all.
   std::vector<std::size_t> assigned_host_values;
+  bool tells_void = false;  // It asks `wantarray`, so void context is not just scalar context.
   std::vector<Sub> subs;
   // It has the very scalars wherever perl does, in cells. Otherwise it has copies and indices, under guards.
   bool has_aliases = false;

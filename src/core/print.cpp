@@ -15,15 +15,15 @@ constexpr std::array operator_names{
     "shift_right",   "bit_and",  "bit_or",    "bit_xor", "complement", "less",    "less_equal", "greater",
     "greater_equal", "equal",    "not_equal", "compare", "not",        "defined", "int",        "abs",
     "min",           "max",      "or_zero",   "signed",  "to_integer"};
-constexpr std::array form_names{"element",    "entry",      "exists",      "length",  "array_in",
-                                "hash_in",    "create",     "may_be_same", "choice",  "and",
-                                "or",         "defined_or", "is_record",   "cell_of", "argument_count",
-                                "wants_list", "random",     "perl_random", "cell",    "sample"};
+constexpr std::array form_names{
+    "element",        "entry",       "exists",     "length", "array_in",    "hash_in",   "create",
+    "may_be_same",    "choice",      "and",        "or",     "defined_or",  "is_record", "cell_of",
+    "argument_count", "wants_value", "wants_list", "random", "perl_random", "cell",      "sample"};
 constexpr std::array text_names{"text", "text_length", "ord",    "chr",   "substr", "eq",
                                 "cmp",  "index",       "rindex", "count", "ref"};
-constexpr std::array edit_names{"push",   "push_alias", "pop",    "shift",     "resize",  "reserve",
-                                "append", "splice",     "refill", "repeat",    "sort_up", "sort_down",
-                                "keys",   "values",     "merge",  "add_pairs", "delete"};
+constexpr std::array edit_names{"push",      "push_alias", "rebind", "pop",    "shift",     "resize",
+                                "reserve",   "append",     "splice", "refill", "repeat",    "sort_up",
+                                "sort_down", "keys",       "values", "merge",  "add_pairs", "delete"};
 constexpr std::array block_names{"sync_threads", "shuffle",    "shuffle_up", "shuffle_down", "shuffle_xor",
                                  "ballot",       "atomic_add", "atomic_min", "atomic_max",   "atomic_cas"};
 

@@ -11,6 +11,7 @@ bool has_right_operands(const Expr& expr, Form form) {
   const std::size_t count = expr.operands.size();
   switch (form) {
     case Form::ArgumentCount:
+    case Form::WantsValue:
     case Form::WantsList:
     case Form::Cell: return count == 0;
     case Form::Exists:

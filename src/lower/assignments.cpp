@@ -93,7 +93,9 @@ ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool i
   if (is_used && unary.op == PostDecrement) result = builder_.copy(target);
   const bool goes_up = unary.op == PreIncrement || unary.op == PostIncrement;
   assign(target,
-         make(span, Apply{goes_up ? Operator::Add : Operator::Subtract}, {old, make_integer(span, 1)}), span);
+         make(span, Apply{.op = goes_up ? Operator::Add : Operator::Subtract, .works_on_text = goes_up},
+              {old, make_integer(span, 1)}),
+         span);
   return result;
 }
 
@@ -136,8 +138,7 @@ void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Spa
                     builder_.capture([&] { assign(target->operands[2], held, span); }));
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     containers_.edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
-  } else if (kernel_.has_aliases &&
-             (may_be_alias(*target) || target->is(Operator::Min) || target->is(Operator::Max)) && !read) {
+  } else if (kernel_.has_aliases && (may_be_alias(*target) || is_extreme(*target)) && !read) {
     builder_.emit(span, Store{builder_.stand_in(target), value});
   } else if (kernel_.is_plain()) {
     if (builder_.ask_for_aliases()) return;

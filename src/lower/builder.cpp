@@ -31,11 +31,15 @@ bool has_fewer_nodes(const Expr& expr, int& limit) {
 
 }  // namespace
 
+bool is_extreme(const Expr& value) { return value.is(Operator::Min) || value.is(Operator::Max); }
+
 bool may_be_alias(const Expr& value) {
-  if (value.is(Form::Choice)) return may_be_alias(*value.operands[1]) || may_be_alias(*value.operands[2]);
-  if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr)) {
-    return may_be_alias(*value.operands[0]) || may_be_alias(*value.operands[1]);
-  }
+  const auto yields_alias = [&](std::size_t at) {
+    return may_be_alias(*value.operands[at]) || is_extreme(*value.operands[at]);
+  };
+  if (value.is(Form::Choice)) return yields_alias(1) || yields_alias(2);
+  if (value.is(Form::And) || value.is(Form::Or) || value.is(Form::DefinedOr))
+    return yields_alias(0) || yields_alias(1);
   return value.as<Read>() || value.is_part();
 }
 
@@ -85,7 +89,7 @@ ExprPtr Builder::cell_of(const ExprPtr& variable) {
     history(id).assignments += 2;
     history(id).was_given_undef = true;
   }
-  refuse_localised_cell(id, span);
+  check_localised_cell(id);
   return make(span, Read{cells_[id]});
 }
 
@@ -97,13 +101,22 @@ bool Builder::ask_for_aliases() const {
 
 void Builder::note_local(const ExprPtr& variable) {
   history(variable->as<Read>()->variable).is_localised = true;
-  refuse_localised_cell(variable->as<Read>()->variable, variable->span);
+  check_localised_cell(variable->as<Read>()->variable);
 }
 
-void Builder::refuse_localised_cell(VariableId variable, Span span) const {
+void Builder::check_localised_cell(VariableId variable) const {
   if (history(variable).is_localised && cells_.contains(variable))
-    not_supported(span, "`local` of a variable that has another name",
-                  "use `my`, and pass the value to helpers");
+    hindsight_.learn(Hindsight::Need::LocalCells);
+}
+
+ExprPtr Builder::through_local_cell(const ExprPtr& scalar) {
+  const auto* read = scalar->as<Read>();
+  if (!read || !is_outer(read->variable) || !is_writable(read->variable) ||
+      !hindsight_.has(Hindsight::Need::LocalCells))
+    return scalar;
+  const ExprPtr cell = cell_of(scalar);
+  history(cell->as<Read>()->variable).mutability = Mutability::Writable;
+  return content_of(cell);
 }
 
 std::optional<std::size_t> Builder::closure_in(const Expr& value) const {
@@ -329,19 +342,20 @@ ExprPtr Builder::constant_held_by(const ExprPtr& value) const {
                                                                  : value;
 }
 
-ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth) {
+ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth, Values& relied_on) const {
   if (const auto* read = value->as<Read>()) {
-    History& past = history(read->variable);
+    const History& past = history(read->variable);
     if (past.assignments != 1 || depth == deepest_known_variable) return value;
-    ExprPtr known = with_known_variables(past.first_value, depth + 1);
+    ExprPtr known = with_known_variables(past.first_value, depth + 1, relied_on);
     if (!known->as<Constant>() && !known->as<NewArray>()) return value;
-    past.relied_on = value->span;
+    relied_on.push_back(value);
     return known;
   }
   if (value->as<NewArray>()) return value;
 
   Values operands;
-  for (const ExprPtr& operand : value->operands) operands.push_back(with_known_variables(operand, depth));
+  for (const ExprPtr& operand : value->operands)
+    operands.push_back(with_known_variables(operand, depth, relied_on));
   if (const auto* array = value->is(Form::Length) ? operands[0]->as<NewArray>() : nullptr) {
     return make_integer(value->span, array->repeat * static_cast<Int128>(operands[0]->operands.size()));
   }
@@ -350,9 +364,10 @@ ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth) {
 
 std::optional<Number> Builder::known_number(const ExprPtr& value) {
   if (kernel_.is_plain()) return constant_number(*value);
-  const std::vector<History> before = histories_;
-  const std::optional<Number> number = constant_number(*with_known_variables(value, 0));
-  if (!number) histories_ = before;
+  Values relied_on;
+  const std::optional<Number> number = constant_number(*with_known_variables(value, 0, relied_on));
+  if (!number) return std::nullopt;
+  for (const ExprPtr& read : relied_on) history(read->as<Read>()->variable).relied_on = read->span;
   return number;
 }
 

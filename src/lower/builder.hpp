@@ -18,6 +18,8 @@ using Values = std::vector<ExprPtr>;
 
 // Whether perl may give a variable or an element itself for it.
 bool may_be_alias(const Expr& value);
+// `min` or `max`. Perl gives one of the operands itself, but Core only its value.
+bool is_extreme(const Expr& value);
 
 // Builds a kernel's statements in order.
 //
@@ -60,8 +62,11 @@ class Builder {
   // Asks for a kernel with aliases. False if this is one already, or a grid kernel.
   bool ask_for_aliases() const;
   const Cells& cells() const { return cells_; }
-  // `local` makes another scalar, so the variable cannot have a cell too.
+  ExprPtr new_cell(const ExprPtr& value, bool is_fixed);
+  // `local` makes another scalar. If the variable has a cell too, that calls for Need::LocalCells.
   void note_local(const ExprPtr& variable);
+  // With that need, an outer scalar as the content of its present cell. Anything else as it is.
+  ExprPtr through_local_cell(const ExprPtr& scalar);
   bool is_outer(VariableId variable) const { return history(variable).is_outer; }
 
   void emit(Span span, decltype(Stmt::node) node);
@@ -146,14 +151,13 @@ class Builder {
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
-  ExprPtr new_cell(const ExprPtr& value, bool is_fixed);
   bool stores_closure(const Stmt& stmt) const;
   bool is_callers(const Expr& value) const;
   void guard_filling(const Stmt& stmt, const Values& originals, Block& guards) const;
   void refuse_changing(const Values& originals, Block& effects, bool spares_topic) const;
-  void refuse_localised_cell(VariableId variable, Span span) const;
+  void check_localised_cell(VariableId variable) const;
   void note_assignment(const Assign& assign, Span span);
-  ExprPtr with_known_variables(const ExprPtr& value, int depth);
+  ExprPtr with_known_variables(const ExprPtr& value, int depth, Values& relied_on) const;
   std::vector<const Edit*> outer_edits(const Block& block, VariableId first_own) const;
   ExprPtr settle_choice(Span span, const ExprPtr& condition, const ExprPtr& if_true, const ExprPtr& if_false);
   void branch_on(const ExprPtr& condition, bool truth, Block body);

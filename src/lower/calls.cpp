@@ -16,7 +16,8 @@ void require_count(const std::string& name, Span span, std::size_t given, std::s
 }
 
 CallLowering::CallLowering(Lowering& all)
-    : builder_(all.builder),
+    : kernel_(all.kernel),
+      builder_(all.builder),
       frames_(all.frames),
       variables_(all.variables),
       expressions_(all.expressions),
@@ -162,10 +163,14 @@ Values CallLowering::numeric_arguments(const std::string& name, const ast::Call&
 }
 
 ExprPtr CallLowering::wantarray(Span span) {
+  ++contexts_asked_;
   switch (frames_.top().result.context) {
     case Context::Void: return make_undef(span);
     case Context::Scalar: return make_false(span);
-    case Context::Callers: return make(span, Form::WantsList);
+    case Context::Callers:
+      kernel_.tells_void = true;
+      return make(span, Form::Choice,
+                  {make(span, Form::WantsValue), make(span, Form::WantsList), make_undef(span)});
     default: return make_integer(span, 1);
   }
 }

@@ -14,6 +14,8 @@ class CallLowering {
 
   Pieces call(const ast::Call& call, Span span, Context context);
   Pieces own_library_function(const std::string& name, const Values& arguments, Span span, Context context);
+  // How many times `wantarray` has been lowered.
+  std::size_t contexts_asked() const { return contexts_asked_; }
 
  private:
   std::optional<Pieces> core_function(const std::string& name, const ast::Call& call, Span span,
@@ -24,6 +26,7 @@ class CallLowering {
   Values numeric_arguments(const std::string& name, const ast::Call& call, Span span, std::size_t count);
   ExprPtr wantarray(Span span);
 
+  Kernel& kernel_;
   Builder& builder_;
   Frames& frames_;
   Variables& variables_;
@@ -40,6 +43,8 @@ class CallLowering {
   BlockFunctions& blocks_;
   SubLowering& subs_;
   Exceptions& exceptions_;
+
+  std::size_t contexts_asked_ = 0;
 };
 
 }  // namespace percuda::core

@@ -128,6 +128,7 @@ Pieces Exceptions::eval_block(const ast::Block& body, Context context, Span span
 
 void Exceptions::try_catch(const ast::Try& attempt, Result* result, Span span) {
   if (!kernel_.is_plain()) not_supported(span, "`try` in a grid kernel", "test for the failure beforehand");
+  error_variable(span);  // By which the host knows that the kernel catches errors.
   const VariableId error = builder_.temporary();
   const LabelId done = builder_.label();
   Block code = builder_.capture([&] {
@@ -174,6 +175,15 @@ ExprPtr Exceptions::dying_of_operands(Span span, decltype(Expr::node) node, Valu
                   .ending = Die::Ending::Place};
   builder_.branch(make(span, Apply{Operator::Equal, applied->use_integer}, {divisor, zero}), {{span, death}});
   return make(span, node, std::move(operands));
+}
+
+void Exceptions::refuse_propagating(Span span) {
+  if (!is_caught_) return;
+  const Die refusal{{"not supported: `die` without a message, while $@ holds an error"},
+                    {},
+                    Code::NotSupported,
+                    "write `die $@`"};
+  builder_.branch(error_variable(span), {{span, refusal}});
 }
 
 // Once the kernel has printed, perl could not take over a call that needs the message's text.

@@ -20,6 +20,8 @@ class Exceptions {
   Pieces eval_block(const ast::Block& body, Context context, Span span);
   void try_catch(const ast::Try& attempt, Result* result, Span span);
   ExprPtr dying_of_operands(Span span, decltype(Expr::node) node, Values operands);
+  // For a `die` without a message, which throws again what $@ holds.
+  void refuse_propagating(Span span);
   void refuse_printing_beside_unbuilt_message() const;
 
   // Whether the code at hand is inside `eval` or `try`.

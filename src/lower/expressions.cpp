@@ -112,7 +112,7 @@ ExprPtr ExpressionLowering::scalar(const ast::Expr& expr) {
                     {containers_.length(*last.array, IfUndef::Make), make_integer(span, 1)});
       },
       [&](const ast::Slice& sliced) {
-        return last_of(missing_.created_if_marked(expr, lists_.slice(sliced, span)));
+        return last_of(missing_.created_if_marked(expr, lists_.slice(sliced, span, Context::Scalar)));
       },
       [&](const ast::HashSlice&) { return last_of(lists_.hash_slice(expr, span)); },
       [&](const ast::AnonymousArray& made) { return containers_.new_array(made.items, span); },
@@ -219,8 +219,12 @@ void ExpressionLowering::discard(const Pieces& pieces) {
 }
 
 ExprPtr ExpressionLowering::apply(Span span, Operator op, Values operands) {
-  return exceptions_.dying_of_operands(
-      span, Apply{op, frames_.top().surroundings.use_integer && op != Operator::Power}, std::move(operands));
+  using enum Operator;
+  const Apply applied{
+      .op = op,
+      .use_integer = frames_.top().surroundings.use_integer && op != Power,
+      .works_on_text = op == Negate || op == BitAnd || op == BitOr || op == BitXor || op == Complement};
+  return exceptions_.dying_of_operands(span, applied, std::move(operands));
 }
 
 ExprPtr ExpressionLowering::reference_to_scalar(const ast::Expr& operand, Span span) {

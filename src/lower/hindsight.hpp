@@ -20,6 +20,7 @@ class Hindsight {
     Copies,         // A loop over a `grep` has no use for the very elements, or may move them.
     ClosureValues,  // Some call through a code reference may be of several subs. It has no place.
     Aliases,        // Copies will not do for the very scalars. It has no place.
+    LocalCells,     // `local` meets an alias, so it replaces the cells of outer scalars. It has no place.
     LoopCells,      // With aliases: a loop may move the elements that it goes through.
   };
 

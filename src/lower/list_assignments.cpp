@@ -50,8 +50,8 @@ const ast::Expr* reversed_range(const ast::Assignment& assignment) {
 
 void require_my(const ast::Declaration& declaration, Span span) {
   if (declaration.declarator == ast::Declarator::Local)
-    not_supported(span, "`local` that is not a statement of its own, with more after it in the block",
-                  "make it one");
+    not_supported(span, "`local` inside an expression, or as a block's value",
+                  "make it a statement of its own");
 }
 
 }  // namespace

@@ -188,13 +188,17 @@ Pieces ListFunctions::mapped_list(const ast::Call& call, Span span) {
   const std::optional<Values> values = is_streamed ? std::nullopt : piece_lists_.counted(pieces);
   const bool may_unroll = !kernel_.has_aliases || moves_.held_by_index(pieces).empty();
   if (values && may_unroll && (!kernel_.is_plain() || values->size() <= most_unrolled_items)) {
+    Values stand_ins;
+    std::ranges::copy_if(*values, std::back_inserter(stand_ins),
+                         [&](const ExprPtr& one) { return !builder_.originals_of(one).empty(); });
+    const Pieces held = moves_.held_by_index(pieces);
     Pieces mapped;
     for (const ExprPtr& item : *values) {
       Pieces yielded;
       const VariableId first_own = builder_.next_variable();
       Block effects = builder_.capture([&] { yielded = block_argument(call, item, Context::List); });
-      moves_.refuse_moving(moves_.held_by_index(pieces), effects, first_own);
-      for (const ExprPtr& other : *values) builder_.refuse_changing_originals(other, effects);
+      moves_.refuse_moving(held, effects, first_own);
+      for (const ExprPtr& other : stand_ins) builder_.refuse_changing_originals(other, effects);
       builder_.splice(std::move(effects));
       piece_lists_.keep_values(yielded);
       extend(mapped, yielded);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <ranges>
 
+#include "src/core/alias_guards.hpp"
 #include "src/lower/lowering.hpp"
 #include "src/lower/tables.hpp"
 #include "src/support/restore.hpp"
@@ -14,11 +16,43 @@ namespace {
 // A repetition of no more values than this is written out, so that scalars can take them.
 constexpr std::int64_t most_repeated_values = 8;
 
-std::optional<char> sole_letter(const Expr& expr) {
-  const auto* literal = expr.as<Literal>();
-  const bool is_letter = literal && literal->bytes.size() == 1 &&
-                         std::isalpha(static_cast<unsigned char>(literal->bytes[0])) != 0;
-  return is_letter ? std::optional(literal->bytes[0]) : std::nullopt;
+bool may_be_empty(const ast::Expr& list) {
+  const auto* comma = list.as<ast::List>();
+  return comma
+             ? std::ranges::all_of(comma->items, [](const ast::ExprPtr& item) { return may_be_empty(*item); })
+             : may_be_list(list);
+}
+
+// The next string, as `++` gives it for letters and digits.
+std::string incremented(std::string text) {
+  for (char& place : text | std::views::reverse) {
+    if (place != '9' && place != 'z' && place != 'Z') {
+      ++place;
+      return text;
+    }
+    place = place == '9' ? '0' : static_cast<char>(place - ('z' - 'a'));
+  }
+  return (text.front() == '0' ? '1' : text.front()) + text;
+}
+
+// The items of a range such as `'a' .. 'f'` or `'01' .. '12'`. Nothing for any other range.
+std::optional<std::vector<std::string>> range_of_strings(const Expr& first, const Expr& last) {
+  if (!first.as<Literal>() || !last.as<Literal>()) return std::nullopt;
+  std::string text = first.as<Literal>()->bytes;
+  const std::string& end = last.as<Literal>()->bytes;
+  const auto digits =
+      std::ranges::find_if_not(text, [](unsigned char byte) { return std::isalpha(byte) != 0; });
+  const bool counts =
+      std::all_of(digits, text.end(), [](unsigned char byte) { return std::isdigit(byte) != 0; });
+  const bool is_padded = text.size() > 1 && text.front() == '0';
+  if (!counts || text.empty() || (!is_padded && parse_number(text) && parse_number(end))) return std::nullopt;
+
+  std::vector<std::string> items;
+  for (; text.size() <= end.size() && (items.empty() || items.back() != end); text = incremented(text)) {
+    items.push_back(text);
+    check_length(items.size(), first.span);
+  }
+  return items;
 }
 
 }  // namespace
@@ -105,7 +139,7 @@ Pieces ListLowering::own_pieces(const ast::Expr& expr, Context context) {
     return elements_of(containers_.container(expr, missing_.is_marked(expr) ? IfUndef::Make : IfUndef::Fail));
   if (is_hash(expr)) return {{Piece::Kind::Hash, {containers_.container(expr)}}};
   if (const auto* sliced = expr.as<ast::Slice>())
-    return missing_.created_if_marked(expr, slice(*sliced, span));
+    return missing_.created_if_marked(expr, slice(*sliced, span, context));
   if (expr.as<ast::HashSlice>()) return hash_slice(expr, span);
   if (const auto* called = expr.as<ast::Call>()) return calls_.call(*called, span, context);
   if (const auto* called = expr.as<ast::CodeCall>()) return subs_.code_call(*called, span, context);
@@ -133,15 +167,13 @@ Pieces ListLowering::own_pieces(const ast::Expr& expr, Context context) {
 
 Pieces ListLowering::range(const ast::Binary& ends) {
   Values parts = expressions_.scalars(std::array{ends.left, ends.right});
-  const std::optional<char> first = sole_letter(*parts[0]);
-  const std::optional<char> last = sole_letter(*parts[1]);
-  if (first && last && *first <= *last && *last - *first <= 'z' - 'a' && (*first >= 'a') == (*last >= 'a')) {
-    Values letters;
-    for (char letter = *first; letter <= *last; ++letter)
-      letters.push_back(builder_.literal(parts[0]->span, {letter}));
-    return as_pieces(letters);
+  if (const auto strings = range_of_strings(*parts[0], *parts[1])) {
+    Values items;
+    for (const std::string& bytes : *strings) items.push_back(builder_.literal(parts[0]->span, bytes));
+    return as_pieces(items);
   }
-  for (ExprPtr& end : parts) end = make(end->span, Apply{Operator::ToInteger}, {end});
+  for (ExprPtr& end : parts)
+    end = make(end->span, Apply{.op = Operator::ToInteger, .works_on_text = true}, {end});
   return {{Piece::Kind::Range, std::move(parts)}};
 }
 
@@ -212,7 +244,7 @@ ExprPtr ListLowering::list_to_slice(const ast::ExprPtr& list, Span span) {
   return containers_.standing_for_aliases(array);
 }
 
-Pieces ListLowering::slice(const ast::Slice& slice, Span span) {
+Pieces ListLowering::slice(const ast::Slice& slice, Span span, Context context) {
   // These stay the caller's own variables, as `@_[0, 1] = @_[1, 0]` needs.
   const std::vector<ast::ExprPtr> places = flatten(slice.indices);
   const auto is_number = [](const ast::ExprPtr& place) { return place->as<ast::NumberLiteral>() != nullptr; };
@@ -243,9 +275,15 @@ Pieces ListLowering::slice(const ast::Slice& slice, Span span) {
   } else {
     picked = {{Piece::Kind::Slice, from, std::move(indices)}};
   }
-  if (!is_of_list || !kernel_.is_plain() || picked.size() == 1) return picked;
+  if (!is_of_list || !kernel_.is_plain()) return picked;
 
   // A slice of an empty list is empty.
+  if (picked.size() == 1 && (context != Context::List || !may_be_empty(*slice.array))) return picked;
+  if (picked.size() == 1 && !kernel_.has_aliases) {
+    builder_.branch(length_of(from[0]), {},
+                    {{span, alias_guard("a slice of an empty list", "test the list's length first")}});
+    return picked;
+  }
   const ExprPtr array = containers_.copies_of({}, span);
   builder_.branch(length_of(from[0]),
                   builder_.capture([&] { containers_.append_aliases(array, std::move(picked), span); }));

@@ -15,7 +15,7 @@ class ListLowering {
   Pieces pieces_of(Expressions items);
   void add_pieces(const ast::Expr& expr, Pieces& pieces, Context context = Context::List);
   void after(Pieces& pieces, Block effects, VariableId first_own, Span span);
-  Pieces slice(const ast::Slice& slice, Span span);
+  Pieces slice(const ast::Slice& slice, Span span, Context context);
   Pieces hash_slice(const ast::Expr& written, Span span);
   Pieces entries_at(const ExprPtr& hash, Pieces keys, Span span,
                     const std::function<ExprPtr(const ExprPtr&)>& entry = nullptr);

@@ -12,6 +12,7 @@ namespace percuda::core {
 LocalLowering::LocalLowering(Lowering& all)
     : kernel_(all.kernel),
       builder_(all.builder),
+      hindsight_(all.hindsight),
       frames_(all.frames),
       expressions_(all.expressions),
       containers_(all.containers),
@@ -22,40 +23,80 @@ LocalLowering::LocalLowering(Lowering& all)
 
 // Gives what emits the way back.
 std::function<void()> LocalLowering::put_aside(const ExprPtr& place, Span span) {
-  const ExprPtr old = builder_.copy(place);
   if (place->as<Read>()) {
     builder_.note_local(place);
-    return [=, this] { assignments_.assign(place, old, span); };
+    return put_scalar_aside(place, span);
   }
+
   const ExprPtr& whole = place->operands[0];
   if (place->is(Form::Entry)) {
     const ExprPtr existed = builder_.copy(make(span, Form::Exists, {place}));
-    return [=, this] {
-      Block back = builder_.capture([&] { assignments_.assign(place, old, span); });
+    return [=, this, put_back = put_scalar_aside(place, span)] {
+      Block back = builder_.capture(put_back);
       builder_.branch(existed, std::move(back),
                       builder_.capture([&] { containers_.edit(Edit::How::Delete, place->operands, span); }));
     };
   }
   const ExprPtr length = builder_.copy(length_of(whole));
   const ExprPtr element = make(span, Form::Element, {whole, builder_.copy(index_from_start(*place))});
-  return [=, this] {
-    assignments_.assign(element, old, span);
+  return [=, this, put_back = put_scalar_aside(element, span)] {
+    put_back();
     builder_.branch(operation(Operator::Less, element->operands[1], length), {}, builder_.capture([&] {
       calls_.own_library_function("trim", {whole, length}, span, Context::Void);
     }));
   };
 }
 
-// `local` makes a new scalar, so an alias of the old one keeps its value. Here it would not.
-void LocalLowering::require_no_alias(const Expr& place, Span next) {
-  for (const Frame& caller : frames_.all()) {
-    const auto is_place = [&](const ExprPtr& argument) { return same(*argument, place); };
-    if (caller.callee && caller.callee->sub && std::ranges::any_of(caller.arguments, is_place) &&
-        uses_arguments_from(*caller.callee->sub, &caller == &frames_.top() ? next : caller.statement)) {
-      not_supported(place.span, "`local` of a variable that is in @_",
-                    "copy the arguments to `my` variables first");
-    }
+// An element or an entry may have other names in a kernel with aliases. They go with its cell.
+std::function<void()> LocalLowering::put_scalar_aside(const ExprPtr& place, Span span) {
+  if (!kernel_.has_aliases || !place->is_part()) {
+    return [=, this, old = builder_.copy(place)] { assignments_.assign(place, old, span); };
   }
+  const auto rebind = [=, this](const ExprPtr& cell) {
+    containers_.edit(Edit::How::Rebind, {place->operands[0], place, cell}, span);
+  };
+  const ExprPtr old = builder_.cell_for(place);
+  rebind(make_undef(span));
+  return [=] { rebind(old); };
+}
+
+// `local` makes a new scalar, and an alias of the old one keeps its value.
+bool LocalLowering::has_alias(const Expr& place, const ast::Expr& target, Span next) {
+  const auto is_place = [&](const ExprPtr& alias) { return same(*alias, place); };
+  const auto* named = target.as<ast::Variable>();
+  const auto is_other_name = [&](const auto& bound) {
+    return is_place(bound.second) && (!named || bound.first != named->name);
+  };
+  return std::ranges::any_of(frames_.all(), [&](const Frame& caller) {
+    return std::ranges::any_of(caller.lexicals, is_other_name) ||
+           (caller.callee && caller.callee->sub && std::ranges::any_of(caller.arguments, is_place) &&
+            uses_arguments_from(*caller.callee->sub, &caller == &frames_.top() ? next : caller.statement));
+  });
+}
+
+// Gives what emits the way back. `next` is the place after the statement.
+std::function<void()> LocalLowering::localise(const ast::Expr& target, ExprPtr value, Span next, Span span) {
+  ExprPtr place = takes_list(target) || !kernel_.is_plain() ? nullptr : expressions_.scalar(target);
+  const bool is_named = target.as<ast::Variable>() != nullptr;
+  if (place && is_named && place->is(Form::Entry)) {
+    place = place->operands[0];
+    value = builder_.new_cell(value, false);
+  }
+  const auto* read = place ? place->as<Read>() : nullptr;
+  const bool is_outer = read && builder_.is_outer(read->variable) && builder_.is_writable(read->variable);
+  if (!is_outer && (!place || !place->is_part() || is_named)) {
+    not_supported(frames_.shown(target.span), "`local` of this", "use `my`, and pass the value to helpers");
+  }
+  place = builder_.settle(place);
+  if (has_alias(*place, target, next)) {
+    if (!is_outer)
+      not_supported(place->span, "`local` of an element that has another name",
+                    "copy it to a `my` variable first");
+    hindsight_.learn(Need::LocalCells);
+  }
+  std::function<void()> way_back = put_aside(place, span);
+  assignments_.assign(place, value, span);
+  return way_back;
 }
 
 void LocalLowering::with_local(const ast::Expr& statement, const std::function<void()>& rest_of_block) {
@@ -76,15 +117,8 @@ void LocalLowering::with_local(const ast::Expr& statement, const std::function<v
       frames_.declare(named->name, values[position], span);
       continue;
     }
-    const ExprPtr place =
-        takes_list(target) || !kernel_.is_plain() ? nullptr : builder_.settle(expressions_.scalar(target));
-    const bool is_outer = place && place->as<Read>() && builder_.is_outer(place->as<Read>()->variable);
-    if (!is_outer && (!place || !place->is_part() || target.as<ast::Variable>())) {
-      not_supported(frames_.shown(target.span), "`local` of this", "use `my`, and pass the value to helpers");
-    }
-    require_no_alias(*place, {statement.span.source, statement.span.end, statement.span.end});
-    ways_back.push_back(put_aside(place, span));
-    assignments_.assign(place, values[position], span);
+    ways_back.push_back(localise(target, values[position],
+                                 {statement.span.source, statement.span.end, statement.span.end}, span));
   }
 
   const auto restore = [&] {

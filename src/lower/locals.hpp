@@ -15,10 +15,13 @@ class LocalLowering {
 
  private:
   std::function<void()> put_aside(const ExprPtr& place, Span span);
-  void require_no_alias(const Expr& place, Span next);
+  std::function<void()> put_scalar_aside(const ExprPtr& place, Span span);
+  bool has_alias(const Expr& place, const ast::Expr& target, Span next);
+  std::function<void()> localise(const ast::Expr& target, ExprPtr value, Span next, Span span);
 
   Kernel& kernel_;
   Builder& builder_;
+  Hindsight& hindsight_;
   Frames& frames_;
   ExpressionLowering& expressions_;
   Containers& containers_;

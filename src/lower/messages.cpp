@@ -50,7 +50,8 @@ MessageLowering::MessageLowering(Lowering& all)
       lists_(all.lists),
       piece_lists_(all.piece_lists),
       iteration_(all.iteration),
-      strings_(all.strings) {}
+      strings_(all.strings),
+      exceptions_(all.exceptions) {}
 
 void MessageLowering::die(const ast::Call& call, Span span) {
   Die message{{""}};
@@ -59,7 +60,10 @@ void MessageLowering::die(const ast::Call& call, Span span) {
     not_supported(span, fmt::format("a message with over {} values", pc::most_fault_values),
                   "leave some out");
   }
-  if (message.values.empty() && message.text[0].empty()) message.text[0] = "Died";
+  if (message.values.empty() && message.text[0].empty()) {
+    message.text[0] = "Died";
+    exceptions_.refuse_propagating(span);
+  }
   if (call.name == "die")
     message.ending = message.text.back().ends_with('\n') ? Die::Ending::Newline : Die::Ending::Place;
   if (message.text.back().ends_with('\n')) message.text.back().pop_back();

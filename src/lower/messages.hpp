@@ -36,6 +36,7 @@ class MessageLowering {
   PieceLists& piece_lists_;
   Iteration& iteration_;
   StringLowering& strings_;
+  Exceptions& exceptions_;
 };
 
 }  // namespace percuda::core

@@ -10,6 +10,7 @@ Results::Results(Lowering& all)
       builder_(all.builder),
       frames_(all.frames),
       refusals_(all.refusals),
+      calls_(all.calls),
       statements_(all.statements),
       expressions_(all.expressions),
       containers_(all.containers),
@@ -59,11 +60,17 @@ void Results::deliver_to_caller(const ast::Expr& expr, const Result& result) {
   const Span span = frames_.shown(expr.span);
   Block list = frames_.in_branch([&] { deliver(expr, &as_list); });
   Block single;
+  const std::size_t contexts_asked = calls_.contexts_asked();
   const std::optional<Diagnostic> refusal =
       refusals_.set_aside([&] { single = frames_.in_branch([&] { deliver(expr, &as_scalar); }); });
   if (refusal)
     single = {
         {span, Die{{refusal->message + ", as the kernel is called in scalar context"}, {}, refusal->code}}};
+  if (calls_.contexts_asked() > contexts_asked) {
+    kernel_.tells_void = true;
+    Block unused = frames_.in_branch([&] { expressions_.effect(expr); });
+    single = {{span, If{make(span, Form::WantsValue), std::move(single), std::move(unused)}}};
+  }
   builder_.branch(make(span, Form::WantsList), std::move(list), std::move(single));
 }
 

@@ -28,6 +28,7 @@ class Results {
   Builder& builder_;
   Frames& frames_;
   Refusals& refusals_;
+  CallLowering& calls_;
   StatementLowering& statements_;
   ExpressionLowering& expressions_;
   Containers& containers_;

@@ -18,8 +18,6 @@ constexpr std::string_view refused_change =
     "changing a variable or an element while a list holds it, as after `max`, `grep` or `sort`";
 constexpr std::string_view way_round = "copy the values to `my` variables first";
 
-bool is_extreme(const Expr& value) { return value.is(Operator::Min) || value.is(Operator::Max); }
-
 // As an original, a part with an undef subscript stands for all the parts of its array or hash.
 ExprPtr any_part_of(const ExprPtr& whole, Form part) {
   return make(whole->span, part, {whole, make_undef(whole->span)});

@@ -63,7 +63,7 @@ void StatementLowering::statements(const ast::Block& block, std::size_t first, R
     }
     const bool is_last = position + 1 == block.statements.size();
     const auto* plain = stmt.as<ast::ExprStmt>();
-    if (plain && !is_last && local_in(*plain->expr)) {
+    if (plain && (!is_last || !result || result->context == Context::Void) && local_in(*plain->expr)) {
       const Restore level = refusals_.one_level_deeper(stmt.span);
       return refusals_.noting_refusals(
           stmt, [&] { locals_.with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });

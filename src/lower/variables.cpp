@@ -33,6 +33,11 @@ Variables::Variables(Lowering& all)
       exceptions_(all.exceptions) {}
 
 ExprPtr Variables::variable(const std::string& name, Span span) {
+  const ExprPtr meaning = meaning_of(name, span);
+  return name.starts_with('$') ? builder_.through_local_cell(meaning) : meaning;
+}
+
+ExprPtr Variables::meaning_of(const std::string& name, Span span) {
   ExprPtr meaning = frames_.lexical(name);
   if (!meaning && (name == "$a" || name == "$b")) meaning = frames_.lexical("$::" + name.substr(1));
   if (meaning)

@@ -21,6 +21,7 @@ class Variables {
   VariableId declare_for_call(const std::string& name, const ExprPtr& value);
 
  private:
+  ExprPtr meaning_of(const std::string& name, Span span);
   Builder::Mutability mutability_of_outer(const std::string& name) const;
   Values initial_values(const Definition& definition, const std::string& name);
 

@@ -200,6 +200,8 @@ class NumberReader {
 
   // Zero if there is none.
   PC_FUNCTION Boxed read() {
+    has_number_ = take_word("0 but true");
+    if (has_number_) return box_integer(0);
     skip_blanks();
     const bool is_negative = sign();
     const Boxed size = read_size();

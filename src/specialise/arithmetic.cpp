@@ -50,6 +50,10 @@ Value beside(const Value& number, const Value& other) {
   return plain(Sort::Wide, ir::integer(Primitive::I128, static_cast<Int128>(known->value.as_double())));
 }
 
+std::pair<Provenance, Provenance> provenances_of(const std::vector<Value>& operands) {
+  return std::minmax({provenance_of(operands.front().kind), provenance_of(operands.back().kind)});
+}
+
 bool is_named(const Builtin& builtin, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, builtin.c_name) > 0;
 }
@@ -71,6 +75,8 @@ Value Arithmetic::apply(core::Apply apply, const std::vector<Value>& operands, b
   result.kind.stands_for_integers =
       is_fraction && (picks ? operands[0].kind.stands_for_integers || operands[1].kind.stands_for_integers
                             : std::ranges::all_of(operands, is_exact));
+  const auto [least, greatest] = provenances_of(operands);
+  result.kind.provenance = !is_fraction ? Provenance::Doubles : picks ? greatest : least;
   return result;
 }
 
@@ -367,6 +373,8 @@ Value Arithmetic::call(const Builtin& builtin, const std::vector<Value>& operand
                   {argument});
   }
   Value result = fraction(ir::make(span, fraction_, ir::CallBuiltin{&builtin}, std::move(arguments)));
+  if (result.kind.sort == Sort::Fraction)
+    result.kind.provenance = std::min(provenances_of(operands).first, Provenance::Data);
   if (is_plain_ && result.kind.sort == Sort::Fraction &&
       is_named(builtin, {"floor", "ceil", "round", "trunc", "rint", "nearbyint"}))
     result.kind.is_whole = result.kind.stands_for_integers = true;

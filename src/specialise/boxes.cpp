@@ -19,6 +19,10 @@ ExprPtr compare_tag(Op op, const ExprPtr& boxed, pc::Tag tag) {
       op, {ir::call(Intrinsic::TagOf, {boxed}), ir::integer(Primitive::I64, static_cast<pc::i64>(tag))});
 }
 
+ExprPtr or_undef(const Value& value, const ExprPtr& boxed) {
+  return value.defined ? ir::apply(Op::Select, {value.defined, boxed, ir::call(Intrinsic::BoxUndef)}) : boxed;
+}
+
 }  // namespace
 
 ExprPtr has_tag(const ExprPtr& boxed, pc::Tag tag) { return compare_tag(Op::Equal, boxed, tag); }
@@ -39,7 +43,7 @@ ExprPtr Strings::box(const Value& value) {
                         : is_string(sort)                  ? ir::call(Intrinsic::BoxText, {as_text(value)})
                         : sort == Sort::Whole              ? boxed_number(plain(Sort::Fraction, value.value))
                                                            : boxed_number(value);
-  return value.defined ? ir::apply(Op::Select, {value.defined, boxed, ir::call(Intrinsic::BoxUndef)}) : boxed;
+  return or_undef(value, boxed);
 }
 
 ExprPtr Strings::box_as_text(const Value& value) {
@@ -75,8 +79,8 @@ ExprPtr Strings::box_whole(const Value& value) {
 
 ExprPtr Strings::box_to_return(const Value& value, Span span) {
   if (hands_back_false_) note_shown(value.kind);
-  if (value.kind.sort == Sort::Bool && hands_back_false_ && !value.defined) return box_truth(value.value);
-  if (!value.kind.stands_for_integers && value.kind.sort != Sort::Whole) return box(value);
+  if (value.kind.sort == Sort::Bool && hands_back_false_) return or_undef(value, box_truth(value.value));
+  if (!may_hide_integer(value.kind) && value.kind.sort != Sort::Whole) return box(value);
   arithmetic_.guards().on_escape(value.kind, writer_.hold(box(value)), span);
   return box_whole(value);
 }
@@ -87,7 +91,7 @@ ExprPtr Strings::box_to_print(const Value& value, Span span) {
   if (value.kind.sort == Sort::Bool) return box_as_text(value);
   const bool is_known = arithmetic_.widening().boxes_fractions() || value.kind.sort == Sort::Number ||
                         has_only_whole_numbers(value.kind) || value.value->as<ir::Constant>();
-  if (value.kind.stands_for_integers)
+  if (may_hide_integer(value.kind))
     arithmetic_.guards().on_escape(value.kind, writer_.hold(box(value)), span);
   if (is_known) return box_whole(value);
   ExprPtr boxed = writer_.hold(box(value));
@@ -169,6 +173,7 @@ Value Strings::number_in_box(const ExprPtr& boxed, Sort sort, const Value& given
   number.kind.may_be_undef = given.kind.may_be_undef;
   number.kind.is_whole = sort == Sort::Fraction && given.kind.is_whole && !has_text;
   number.kind.stands_for_integers = sort == Sort::Fraction && (given.kind.stands_for_integers || has_text);
+  if (sort == Sort::Fraction) number.kind.provenance = given.kind.provenance;
   number.defined = given.defined;
   if (number.kind.stands_for_integers && arithmetic_.guards().are_on()) {
     writer_.unless(ir::apply(Op::Not, {has_tag_below(boxed, pc::Tag::Fraction)}), [&] {

@@ -69,6 +69,22 @@ void CellTyping::push_alias(const Value& list, const core::Expr& cell) {
   writer_.perform(Routine::Add, {list.value, ir::call(Intrinsic::BoxAlias, {given.value})});
 }
 
+void CellTyping::rebind(const core::Expr& part, const core::Expr& cell) {
+  const Place found = elements_.place(part);
+  const Kind& whole = found.array.kind;
+  arrays_.ask_for_lists(whole);
+  const ExprPtr index = writer_.copy(items_.reach(found, part));
+  if (core::is_undef(cell)) {
+    return writer_.perform(
+        Routine::Set,
+        {found.array.value, index, items_.item_for(whole, values_.value(cell), found.field, part.span)});
+  }
+  const Value given = elements_.container(cell, Sort::Hash);
+  lists_.note_aliases(whole, given.kind);
+  lists_.note_write(whole);
+  writer_.perform(Routine::Set, {found.array.value, index, ir::call(Intrinsic::BoxAlias, {given.value})});
+}
+
 void CellTyping::require_changeable(const Value& cell, Span span) {
   if (!lists_.some_class_has(cell.kind, core::fixed_place)) return;
   const ExprPtr mark = ir::call(Intrinsic::BoxedAt, {cell.value, place_in_cell(core::fixed_place)});

@@ -11,6 +11,7 @@ class CellTyping {
 
   Value cell_of(const core::Expr& expr);
   void push_alias(const Value& list, const core::Expr& cell);
+  void rebind(const core::Expr& part, const core::Expr& cell);
   void require_changeable(const Value& cell, Span span);
   void set_item(const Place& place, const ir::ExprPtr& index, const Value& value, Span span);
 

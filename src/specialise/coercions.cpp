@@ -58,7 +58,7 @@ Value Coercions::numeric(const Value& value, Span span) {
     return number;
   }
   if (sort <= Sort::Number) return value;
-  if (sort <= Sort::Any) return strings_.as_number(value, silence_.of_text, span);
+  if (sort <= Sort::Any) return strings_.as_number(value, is_silent_of_text(), span);
   if (sort == Sort::Code)
     not_supported(span, "a reference to a sub as a value", "call it, or pass it to a helper");
   const ir::Array& whole = kernel_[value.kind.arrays.front()];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/specialise/context.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::specialise {
 
@@ -16,7 +17,9 @@ class Coercions {
   Value numeric(const Value& value, Span span);
 
   void set_silence(Silence silence) { silence_ = silence; }
-  bool is_silent_of_text() const { return silence_.of_text; }
+  bool is_silent_of_text() const { return silence_.of_text && !needs_numbers_; }
+  // If so, a string that is no number is meanwhile an error even where perl is silent.
+  [[nodiscard]] Restore<bool> needing_numbers(bool is_so) { return {needs_numbers_, is_so}; }
 
  private:
   const Signature& signature_;
@@ -28,6 +31,7 @@ class Coercions {
   ValueTyping& values_;
 
   Silence silence_;  // Of the statement at hand. A grid kernel has none.
+  bool needs_numbers_ = false;
 };
 
 }  // namespace percuda::specialise

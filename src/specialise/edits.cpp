@@ -37,6 +37,7 @@ EditTyping::EditTyping(Typing& all)
 void EditTyping::edit(const core::Edit& edit, Span span) {
   const core::Expr& first = *edit.operands.front();
   const core::Expr& last = *edit.operands.back();
+  if (edit.how == How::Rebind) return cells_.rebind(*edit.operands[1], last);
   // Only emptying is done to both arrays and hashes.
   const bool is_hash =
       edits_hash(edit.how) || (edit.how == How::Resize && values_.value(first).kind.sort == Sort::Hash);

@@ -269,7 +269,9 @@ void ElementTyping::update(const core::Update& update, Span span) {
   ir::Update typed{update.combiner, row.value, index, addend_of(update, operand, storage),
                    writer_.declare("old", ir::loaded_type(storage))};
   Value old = load(row, index, update.element->span);
-  old.value = ir::convert(old.value->primitive(), ir::read(kernel_, typed.old));
+  const ExprPtr held = ir::read(kernel_, typed.old);
+  old.value = old.kind.sort == Sort::Number ? arithmetic_.fraction(held).value
+                                            : ir::convert(old.value->primitive(), held);
   const Restore known = values_.substituting({{update.old, old}, {update.operand.get(), operand}});
   typed.body = writer_.capture([&] {
     const Value result = unboxed_for(row, values_.number(*update.value, storage == Storage::U64), span);

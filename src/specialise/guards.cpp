@@ -76,7 +76,7 @@ void RoundingGuards::on_integer_power(const ExprPtr& base, int factors, Span spa
 }
 
 void RoundingGuards::on_escape(const Kind& kind, const ExprPtr& boxed, Span span) {
-  if (!kind.stands_for_integers) return;
+  if (!may_hide_integer(kind)) return;
   const ExprPtr hides =
       ir::call(ir::Intrinsic::MayHideInteger, {ir::call(ir::Intrinsic::UnboxFraction, {boxed})});
   require(ir::apply(Op::Not, {ir::apply(Op::And, {has_tag(boxed, pc::Tag::Fraction), hides})}), span);

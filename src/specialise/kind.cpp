@@ -69,6 +69,7 @@ Kind join(Kind one, const Kind& other) {
     one.is_whole = is_whole && has_fractions;
     one.stands_for_integers =
         has_fractions && (one.stands_for_integers || other.stands_for_integers || has_integer);
+    one.provenance = std::max(one.provenance, other.provenance);
     one.rank = std::max(one.rank, other.rank);
     unite(one.arrays, other.arrays);
     unite(one.lists, other.lists);

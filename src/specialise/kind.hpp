@@ -32,6 +32,14 @@ inline bool is_numeric(Sort sort) { return sort != Sort::Nothing && sort <= Sort
 inline bool is_string(Sort sort) { return sort == Sort::Byte || sort == Sort::Text; }
 inline bool is_on_heap(Sort sort) { return sort == Sort::List || sort == Sort::Hash; }
 
+// What the doubles of a kind come of. Any of them may turn out whole, as in `0.5 * $n * $n`, and perl then
+// goes on in integers. An operation has the least of its operands'.
+enum class Provenance {
+  Doubles,  // A typed array or `rand`: they are never tested.
+  Data,     // A Perl array or a library function: tested where one is returned or printed on its own.
+  Scalars,  // Integers, constants and scalar arguments: tested in the lists that are handed back too.
+};
+
 enum class ListId : std::uint32_t {};
 
 struct Kind {
@@ -43,12 +51,13 @@ struct Kind {
   // For Sort::Any.
   Sort number = Sort::Nothing;
   bool may_be_text = false;
-  // What perl would print depends on these four.
+  // What perl would print depends on these five.
   bool keeps_false = false;   // Its false is boxed where it meets other values, and so stays empty.
   bool may_be_false = false;  // Among its zeros may be a false that was not kept.
   bool is_whole = false;      // Its doubles come of arithmetic on whole numbers.
   bool stands_for_integers =
-      false;      // Its doubles come of integers alone, so perl may hold one in their place.
+      false;  // Its doubles come of integers alone, so perl may hold one in their place.
+  Provenance provenance = Provenance::Doubles;
   Span past_end;  // A read that may have found no element, and so given the undef.
 
   bool operator==(const Kind&) const = default;
@@ -61,6 +70,16 @@ bool has_only_whole_numbers(const Kind& kind);
 inline bool may_be_integer(const Kind& kind) {
   return kind.sort != Sort::Fraction || kind.stands_for_integers;
 }
+inline Provenance provenance_of(const Kind& kind) {
+  if (kind.stands_for_integers || is_integral(kind.sort) || kind.sort == Sort::Whole)
+    return Provenance::Scalars;
+  return kind.provenance;
+}
+// Whether a large whole double of this kind is tested where it shows.
+inline bool may_hide_integer(const Kind& kind) {
+  return kind.stands_for_integers || kind.provenance > Provenance::Doubles;
+}
+
 Kind join(Kind one, const Kind& other);
 
 // A Perl scalar as typed expressions.

@@ -47,6 +47,7 @@ Kind ListTable::kind_of(const Contents& contents) const {
   if (contents.fractions) {
     kind = join(kind, {fractions_});
     kind.stands_for_integers = fractions_ == Sort::Fraction && contents.integers;
+    if (fractions_ == Sort::Fraction) kind.provenance = Provenance::Data;
   }
   if (contents.texts) kind = join(kind, {Sort::Text});
   for (const std::size_t shape : contents.shapes) kind = join(kind, of_shape(shape));

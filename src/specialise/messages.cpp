@@ -41,7 +41,7 @@ void MessageTyping::die(const core::Die& die, Span span) {
   std::vector<ir::ExprPtr> values;
   for (const core::ExprPtr& part : die.values) {
     const Value given = values_.existing(*part);
-    if (given.kind.stands_for_integers)
+    if (may_hide_integer(given.kind))
       arithmetic_.guards().on_escape(given.kind, writer_.hold(strings_.box(given)), span);
     if (is_string(given.kind.sort)) fault.strings.push_back(values.size());
     values.push_back(is_string(given.kind.sort) ? strings_.as_text(given)

@@ -70,6 +70,7 @@ struct Signature {
   bool parallel = true;
   bool texts_have_fractions = false;  // Some string of the call, or part of one, may look like a fraction.
   bool wants_list = true;
+  bool is_void = false;  // Only for a kernel that can tell.
   std::vector<ListShape> shapes;
   Widening widening;
 

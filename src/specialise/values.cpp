@@ -157,6 +157,7 @@ Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may
   if (source_.is_plain() && (apply.op == Operator::Equal || apply.op == Operator::NotEqual))
     return equality(expr, apply);
 
+  const Restore strictness = coercions_.needing_numbers(apply.works_on_text);
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
   const std::vector<Value> operands =
@@ -281,6 +282,7 @@ Value ValueTyping::form(const core::Expr& expr, Form form) {
                                                   expr.operands[1]->as<core::Literal>()->bytes));
     case Form::CellOf: return cells_.cell_of(expr);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
+    case Form::WantsValue: return plain(Sort::Bool, ir::boolean(!signature_.is_void));
     case Form::WantsList: return plain(Sort::Bool, ir::boolean(signature_.wants_list));
     case Form::Sample: return memory_kinds_.sample(expr);
     case Form::Cell: return plain(Sort::Int, inputs_.cell());

@@ -48,6 +48,7 @@ std::string to_perl_string(Number number) {
 }
 
 std::optional<Number> parse_number(std::string_view text) {
+  if (text == "0 but true") return Number::integer(0);
   constexpr std::string_view blanks = " \t\n\r\f\v";
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return std::nullopt;

@@ -33,6 +33,11 @@ void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
 
 // For a bound kernel. It pushes the results and gives null, or else gives the text of a refusal.
 SV* call_compiled(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments, U8 context) {
+  if (PL_diehook && std::ranges::count(state.binding.variables, "$@", &Binding::Variable::name) > 0) {
+    return sv_2mortal(Perl_newSVpvf(aTHX_
+                                    "%s: error: not supported: catching errors while $SIG{__DIE__} is set\n",
+                                    state.binding.place.c_str()));
+  }
   SvList list(aTHX_ arguments);
   for (SV*& argument : list.view()) argument = without_magic(aTHX_ argument);
   for (const Binding::Variable& variable : state.binding.variables) {
@@ -41,7 +46,8 @@ SV* call_compiled(pTHX_ SV* holder, KernelState& state, Action action, std::span
 
   const Values values{list.view(), arguments.size()};
   const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
-  if (action == Action::Run && context != G_LIST) action = Action::RunForScalar;
+  if (action == Action::Run && context != G_LIST)
+    action = context == G_VOID ? Action::RunInVoid : Action::RunForScalar;
   SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values)
                                  : perform(aTHX_ holder, state, action, values);
   if (SV* const refusal = text_of_refusal(aTHX_ result)) return refusal;

@@ -94,6 +94,7 @@ class Attempt {
         arguments.mark_written_loans();
         return &PL_sv_undef;
       case Action::RunForScalar: call.context = PERCUDA_CONTEXT_SCALAR; break;
+      case Action::RunInVoid: call.context = PERCUDA_CONTEXT_VOID; break;
       case Action::Run: break;
     }
     return run(aTHX_ arguments, call);

@@ -5,9 +5,11 @@
 namespace percuda::perl {
 
 // The Perl code hands these back as it got them, and knows the first two by their numbers.
-enum class Action { Run = 0, Compile = 1, ListCuda = 2, Explain = 3, RunForScalar = 4 };
+enum class Action { Run = 0, Compile = 1, ListCuda = 2, Explain = 3, RunForScalar = 4, RunInVoid = 5 };
 
-inline bool is_run(Action action) { return action == Action::Run || action == Action::RunForScalar; }
+inline bool is_run(Action action) {
+  return action == Action::Run || action == Action::RunForScalar || action == Action::RunInVoid;
+}
 
 // For a bound kernel, and values among which is no ndarray. Returns the text that the action asks for, or a
 // reference to what a plain kernel returned, or a refusal, or undef. It dies of any other error.

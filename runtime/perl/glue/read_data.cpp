@@ -50,7 +50,7 @@ percuda_text as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path& pat
 
 // A false value, or `$!`, has a string that is not the number which perl computes with.
 bool counts_as_text(pTHX_ SV* sv) {
-  if (!SvPOK(sv) || SvIsBOOL(sv) || text_of(aTHX_ sv) == "0 but true") return false;
+  if (!SvPOK(sv) || SvIsBOOL(sv)) return false;
   return !SvNIOK(sv) || grok_number(SvPVX(sv), SvCUR(sv), nullptr) != 0;
 }
 

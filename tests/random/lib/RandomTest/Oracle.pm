@@ -63,6 +63,23 @@ sub kept_shift : prototype(\@) ($array) { push @taken, \$array->[0]  if @$array;
 
 sub keeping_what_is_taken ($symbol, $text) { return $symbol eq 'take' ? "RandomTest::Oracle::kept_$text" : $text }
 
+# List::Util goes on in doubles after a whole number that is a string too, or that perl has once read as a double.
+sub uncached (@values) {
+    no warnings 'numeric';
+    return map { defined && /\A \s* [-+]? \d* \s* \z/x ? 0 + sprintf(q{%s}, $_) : $_ } @values;
+}
+
+sub folding_uncached ($symbol, $text) {
+    return $symbol =~ /_fold \z/x ? $text =~ s/\A (\w+) [(] (.*) [)] \z/$1(RandomTest::Oracle::uncached($2))/rsx : $text;
+}
+
+# The first mention of each is in the signature.
+sub cause_of_rounding ($source) {
+    return 'it reads typed floats'       if $source =~ /typed_nums .* typed_nums/sx;
+    return 'it changes a typed array' if $source =~ /typed_ints (?: -> )? \[ [^;]* \] [ ]? (?: [-+*|&^%]? = [ ] | [+][+] | -- )/x;
+    return;
+}
+
 sub is_grid ($tree) { return source_of($tree) =~ /:Kernel [(] size/x }
 
 # Only a grid kernel has rules of its own, by which it may stop where perl goes on.
@@ -99,6 +116,9 @@ sub judge ($tree) {
     return 'the same answer'    if !@failures && !defined $difference;
     return 'rounded in a grid' if is_grid($tree) && RandomTest::Witness::testimony($tree)->{rounded};
     return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
+    return 'perl cached a conversion' if is_same($got, outcome_in_perl(source_of($tree, \&folding_uncached)));
+    my $cause = cause_of_rounding($source);
+    return ('rounded beside a typed array', $cause) if $cause && RandomTest::Witness::testimony($tree)->{rounded};
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);
 }

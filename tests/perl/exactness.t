@@ -1,0 +1,64 @@
+# What a marked sub must do as perl does, though no kernel file can show it.
+use v5.36;
+
+use PerCUDA;
+use Test::More;
+
+delete local $ENV{PERCUDA_FALLBACK};
+
+sub doubled :Kernel(fallback => 0) ($v) {
+    my @twice = map { $_ * 2 } @$v;
+    return @twice  if wantarray;
+    return \@twice if defined wantarray;
+    @$v = @twice;
+    return;
+}
+my @numbers = (1, 2);
+is_deeply [ doubled(\@numbers) ],     [ 2, 4 ], 'list context';
+is_deeply scalar doubled(\@numbers), [ 2, 4 ], 'scalar context';
+doubled(\@numbers);
+is_deeply \@numbers, [ 2, 4 ], 'void context';
+
+sub note_context ($v) { return $v->[0] = defined wantarray ? 'value' : 'void' }
+sub last_call :Kernel(fallback => 0) ($v) { return note_context($v) }
+last_call(\@numbers);
+is $numbers[0], 'void', 'which reaches a helper that is called last';
+
+sub is_zero :Kernel(fallback => 0) ($n) { return $n >= 0 ? $n == 0 : undef }
+is is_zero(1), q{}, 'false beside undef is empty';
+
+sub truth_and_value :Kernel(fallback => 0) ($n) { return $n ? 1 : 0, $n + 1 }
+is_deeply [ truth_and_value('0 but true') ], [ 1, 1 ], '"0 but true" is both';
+
+sub on_text :Kernel ($which, $text) {
+    no warnings;    ## no critic (ProhibitNoWarnings)
+    no feature 'bitwise';
+    return $which == 0 ? -$text : $which == 1 ? ++$text : $text ^ q{  };
+}
+is_deeply [ map { on_text($_, 'az') } 0 .. 2 ], [qw(-az ba AZ)], 'operators that work on text';
+
+sub survives :Kernel () {
+    return eval { die "inner\n" } // 1;
+}
+{
+    my @deaths;
+    local $SIG{__DIE__} = sub ($error) { push @deaths, $error };
+    survives();
+    is scalar(grep { $_ eq "inner\n" } @deaths), 1, 'a handler sees an error that the kernel catches';
+}
+
+sub propagated :Kernel () {
+    eval {
+        eval { die "first\n" } or die;    ## no critic (RequireCarping)
+    } or return $@;
+    return;
+}
+like propagated(), qr/\A first \n \t [.]{3} propagated/x, 'a bare die throws $@ again';
+
+sub scrambled :Kernel(size => 'v') ($v) { $v->[$x] = $v->[$x] * 4_000_000_007 * 4_000_000_009 % 1000; return }
+my $large = PerCUDA::array([ (1) x 20_000, 5 ], type => 'q');
+scrambled($large);
+is_deeply [ $large->to_perl->@[ 0, -1 ] ], [ map { $_ * 4_000_000_007 * 4_000_000_009 % 1000 } 1, 5 ],
+  'a first call that changes a large typed array can start over';
+
+done_testing;
