@@ -67,7 +67,8 @@ void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
   const auto prepare = [this](const PartCall& launch, const runtime::CompiledGrid& grid) {
     prepare_to_launch(launch.number, grid);
     offload_.history.has_run_on_gpu = true;
-    return device_ && !(grid.may_fail() && (has_changed_for_good_ || !plan_.needs_serial_errors));
+    const bool can_start_again = plan_.needs_serial_errors && !has_changed_for_good_;
+    return device_ && (can_start_again || !grid.may_fail());
   };
   backlog_.emplace(setting_, launcher_, *device_, std::move(series),
                    Backlog::Hooks{prepare, [this](const PartCall& launch) { launch_and_wait(launch); }});

@@ -4,7 +4,9 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(dies_like engine error_of run_program);
+use Testing qw(dies_like engine error_of run_perl run_program);
+
+use Scalar::Util qw(dualvar);
 
 use PerCUDA;
 
@@ -92,6 +94,25 @@ like run_program(<<~'PERL'), qr/\A once [ ] [^\n]* error:[ ]Use[ ]of[ ]uninitial
 
 sub ratio :Kernel ($n) { return 1 / $n }
 dies_like { ratio(0) } 'error: Illegal division by zero', 'an error of the program is not tried again';
+
+sub first_of :Kernel { my $first = shift; return $first }
+sub rest_of { &first_of; return @_ }    ## no critic (ProhibitAmpersandSigils, RequireArgUnpacking)
+is_deeply [ rest_of(1, 2, 3) ], [ 2, 3 ], q{a call with `&` shifts the caller's @_};
+
+sub scale :Kernel { my $v = shift; $_ /= $_[0] for @$v; return }    ## no critic (RequireArgUnpacking)
+my @scaled = (2, 4, 8);
+scale(\@scaled, $scaled[0]);
+is "@scaled", '1 4 8', 'an argument that is an element sees a store to it';
+
+sub bump :Kernel ($h) { return ++$h->{count} }
+my %fields = (count => 1, state => dualvar(5, 'five'), status => '0 but true', name => "caf\xe9");
+utf8::upgrade($fields{name});
+bump(\%fields);
+is_deeply [ @fields{qw(count state status)}, utf8::is_utf8($fields{name}), engine_of(\&bump) ne 'perl' ],
+  [ 2, 'five', '0 but true', 1, 1 ], 'fields that compiled code does not write stay as they were';
+
+my $tainting = 'use PerCUDA; use Scalar::Util "tainted"; sub k :Kernel { $_[0] + 1 } print tainted(k(substr($^X, 0, 0) . 2))';
+is run_perl(q{}, '-T', (map { "-I$_" } @INC), '-e', $tainting), 1, 'what comes of tainted data is tainted';
 
 sub strict_square :Kernel(fallback => 0) ($n)    { return $n * $n }
 sub timed :Kernel(timeout => 5)          ($text) { return uc $text }

@@ -66,6 +66,14 @@ std::vector<SV*> Arguments::scalars_in(pTHX_ const percuda_list* assigned) const
   return scalars;
 }
 
+std::vector<SV*> Arguments::unnamed_scalars() const {
+  std::vector<SV*> scalars;
+  for (std::size_t index = 0; !data_.originals().empty() && index < values_.argument_count; ++index) {
+    if (path_at(index).index && !SvROK(values_.all[index])) scalars.push_back(values_.all[index]);
+  }
+  return scalars;
+}
+
 bool Arguments::has_typed_array() const {
   return std::ranges::any_of(
       data_.originals(), [](const Original& original) { return original.value.kind == PERCUDA_VALUE_ARRAY; });
@@ -80,7 +88,7 @@ void Arguments::mark_written_loans() const {
 SV* Arguments::finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned) {
   const std::vector<SV*> scalars = scalars_in(aTHX_ assigned);
   DataWriter writer(data_.originals());
-  writer.write_back(aTHX);
+  writer.write_back(aTHX_ unnamed_scalars());
   mark_written_loans();
   SV* results = sv_2mortal(newRV_noinc(as_sv(newAV())));
   writer.fill(aTHX_ array_behind(results), returned);

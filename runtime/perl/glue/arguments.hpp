@@ -47,6 +47,8 @@ class Arguments {
 
   [[noreturn]] void fail_with_notes(percuda_error* error) const;
   std::vector<SV*> scalars_in(pTHX_ const percuda_list* assigned) const;
+  // The numbers and strings that stay in @_, where perl would see any change to them.
+  std::vector<SV*> unnamed_scalars() const;
   percuda_value convert_for_grid(pTHX_ std::size_t index);
   percuda_value list_for_grid(pTHX_ AV* array, std::size_t first_index);
   percuda_value read_only_data(pTHX_ std::size_t index);

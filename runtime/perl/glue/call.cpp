@@ -115,11 +115,13 @@ KernelState& state_with_options(pTHX_ SV* holder) {
 
 }  // namespace
 
-bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, U8 context) {
+bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame) {
   SV* const holder = as_sv(code);
   KernelState& state = state_with_options(aTHX_ holder);
   if (std::exchange(state.skips_next_call, false) || state.runs_own_body) return false;
-  if (try_to_run(aTHX_ holder, state, arguments, context)) return true;
+  // Compiled code has a copy of @_, so the caller would not see it shifted.
+  const bool needs_perl = frame.shares_arguments && !CvSIGNATURE(code) && state.fallback.is_allowed(aTHX);
+  if (!needs_perl && try_to_run(aTHX_ holder, state, arguments, frame.context)) return true;
   state.last_engine = PERCUDA_ENGINE_PERL;
   state.fallback.enter_body(aTHX_ holder, 2);
   return false;

@@ -8,9 +8,14 @@
 
 namespace percuda::perl {
 
+struct Frame {
+  U8 context;
+  bool shares_arguments;  // As in `&name;`, which gives the sub its caller's @_.
+};
+
 // For a call of a :Kernel sub itself. It pushes the results, or returns false if perl is to go on into the
 // sub's body.
-bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, U8 context);
+bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame);
 
 // For a runner's method. It pushes the results. `arguments` may lie on Perl's stack, even above its top.
 void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context);

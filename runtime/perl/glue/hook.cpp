@@ -9,10 +9,12 @@ OP* enter_kernel(pTHX) {
   const PERL_CONTEXT* frame = CX_CUR();
   CV* code = frame->blk_sub.cv;
 
-  // The body's first statement would have taken the arguments off the stack.
+  // The body's first statement would have done these two.
+  TAINT_NOT;
   PL_stack_sp = PL_stack_base + frame->blk_oldsp;
   OP* const body = PL_op->op_next;
-  return call_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), frame->blk_gimme & G_WANT) ? CvROOT(code) : body;
+  const Frame call{static_cast<U8>(frame->blk_gimme & G_WANT), !CxHASARGS(frame)};
+  return call_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), call) ? CvROOT(code) : body;
 }
 
 // Perl sets it once for the process.

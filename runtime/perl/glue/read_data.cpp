@@ -48,12 +48,6 @@ percuda_text as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path& pat
   return {text.data(), text.size()};
 }
 
-// A false value, or `$!`, has a string that is not the number which perl computes with.
-bool counts_as_text(pTHX_ SV* sv) {
-  if (!SvPOK(sv) || SvIsBOOL(sv)) return false;
-  return !SvNIOK(sv) || grok_number(SvPVX(sv), SvCUR(sv), nullptr) != 0;
-}
-
 [[noreturn]] void refuse_value(pTHX_ SV* sv, const Path& path) {
   std::string help = "pass numbers, strings, and plain arrays and hashes of them";
   if (SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_PVCV) help = "call the sub by its name inside the kernel";
@@ -76,6 +70,9 @@ std::string Path::text() const {
 
 percuda_value DataReader::read(pTHX_ SV* sv, const Path& path) {
   if (sv && SvROK(sv)) return read_reference(aTHX_ sv, path);
+  if (sv && TAINTING_get && SvTAINTED(sv))
+    fail("not supported: " + path.text() + " is tainted, and a kernel cannot pass that on",
+         "untaint it first");
   if (sv && SvIsBOOL(sv) && !SvTRUE_nomg_NN(sv)) return {PERCUDA_VALUE_FALSE};
   if (sv && counts_as_text(aTHX_ sv)) {
     return {PERCUDA_VALUE_TEXT, {.text = as_bytes(aTHX_ text_of(aTHX_ sv), SvUTF8(sv), path)}};

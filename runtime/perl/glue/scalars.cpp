@@ -33,6 +33,11 @@ std::optional<percuda_value> scalar_value(pTHX_ SV* sv) {
   return std::nullopt;
 }
 
+bool counts_as_text(pTHX_ SV* sv) {
+  if (!SvPOK(sv) || SvIsBOOL(sv)) return false;
+  return !SvNIOK(sv) || grok_number(SvPVX(sv), SvCUR(sv), nullptr) != 0;
+}
+
 std::string describe(pTHX_ SV* sv) {
   if (!sv || !SvOK(sv)) return "undef";
   if (SvROK(sv)) {

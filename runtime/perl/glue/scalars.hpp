@@ -7,6 +7,9 @@ namespace percuda::perl {
 // The number or undef that a scalar holds; a string counts if it looks like a number. It runs no magic.
 std::optional<percuda_value> scalar_value(pTHX_ SV* sv);
 
+// A false value, or `$!`, has a string that is not the number which perl computes with.
+bool counts_as_text(pTHX_ SV* sv);
+
 // Whether an element can be read without a second look: it is there, has one owner, and is not special.
 inline bool is_ordinary(const SV* element) {
   constexpr U32 unusual_flags = SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT;

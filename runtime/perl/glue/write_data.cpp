@@ -20,8 +20,24 @@ void forget_other_spelling(pTHX_ SV* sv, Number number) {
   if (!sv_eq(sv, fresh.get())) sv_set_undef(sv);
 }
 
+// As a dualvar is. The kernel was given only its number.
+bool is_number_with_own_text(pTHX_ SV* sv) {
+  return sv && SvPOK(sv) && !counts_as_text(aTHX_ sv) && (!SvIsBOOL(sv) || SvTRUE_nomg_NN(sv));
+}
+
+// Setting it again would lose its taint, and whether it is characters or bytes.
+bool holds_text(pTHX_ SV* sv, std::string_view bytes) {
+  if (!counts_as_text(aTHX_ sv)) return false;
+  if (!SvUTF8(sv)) return text_of(aTHX_ sv) == bytes;
+  return bytes_cmp_utf8(reinterpret_cast<const U8*>(bytes.data()), bytes.size(),
+                        reinterpret_cast<const U8*>(SvPVX(sv)), SvCUR(sv)) == 0;
+}
+
 template <class Number>
 void store_number(pTHX_ SV*& slot, Number number) {
+  if (is_number_with_own_text(aTHX_ slot) && is_exact_integer(static_cast<NV>(number)) &&
+      holds_real(aTHX_ slot, static_cast<NV>(number)))
+    return;
   forget_other_spelling(aTHX_ slot, number);
   if (std::is_same_v<Number, NV> && is_exact_integer(number))
     return store(aTHX_ slot, static_cast<IV>(number));
@@ -49,6 +65,17 @@ void check_writable(const Original& original) {
   }
 }
 
+bool has_one_of(pTHX_ const Original& original, const std::vector<SV*>& sorted) {
+  const auto is_one = [&](SV* element) { return std::ranges::binary_search(sorted, element); };
+  if (sorted.empty()) return false;
+  if (original.list)
+    return std::ranges::any_of(elements_of(reinterpret_cast<AV*>(original.body.get())), is_one);
+  bool found = false;
+  for_each_entry(aTHX_ reinterpret_cast<HV*>(original.body.get()),
+                 [&](HE* entry) { found |= is_one(HeVAL(entry)); });
+  return found;
+}
+
 void delete_other_keys(pTHX_ HV* hash, const std::unordered_set<std::string_view>& kept) {
   std::vector<SV*> keys;
   for_each_entry(aTHX_ hash, [&](HE* entry) {
@@ -65,10 +92,17 @@ percuda_value item_of(const percuda_list* list, std::size_t index) {
   return item;
 }
 
-void DataWriter::write_back(pTHX) {
+void DataWriter::write_back(pTHX_ std::span<SV* const> aliases) {
   const auto is_changed = [](const Original& original) { return percuda_value_changed(&original.value); };
+  std::vector<SV*> sorted(aliases.begin(), aliases.end());
+  std::ranges::sort(sorted);
   for (const Original& original : originals_) {
-    if (is_changed(original)) check_writable(original);
+    if (!is_changed(original)) continue;
+    check_writable(original);
+    if (has_one_of(aTHX_ original, sorted)) {
+      fail("alias: the kernel changes " + original.root.text() + ", which has an element that is in @_ too",
+           "copy the arguments first, with a signature or `my (...) = @_`");
+    }
   }
   for (const Original& original : originals_) {
     if (!is_changed(original)) continue;
@@ -117,6 +151,7 @@ void DataWriter::assign(pTHX_ SV* target, percuda_value value) {
     case PERCUDA_VALUE_REAL: return store_number(aTHX_ target, NV{value.as.real});
     case PERCUDA_VALUE_FALSE: return sv_setsv_mg(target, &PL_sv_no);
     case PERCUDA_VALUE_TEXT:
+      if (holds_text(aTHX_ target, {value.as.text.bytes, value.as.text.size})) return;
       sv_setpvn_mg(target, value.as.text.bytes, value.as.text.size);
       SvUTF8_off(target);
       return;

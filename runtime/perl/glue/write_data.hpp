@@ -12,8 +12,9 @@ class DataWriter {
  public:
   explicit DataWriter(std::span<const Original> originals) : originals_(originals) {}
 
-  // Updates the arrays and hashes that the kernel changed, in place. If one cannot be, none is.
-  void write_back(pTHX);
+  // Updates the arrays and hashes that the kernel changed, in place. If one cannot be, none is. Nor is any if
+  // one holds a scalar of `aliases`, of which the kernel has had a copy in place of the scalar itself.
+  void write_back(pTHX_ std::span<SV* const> aliases);
   // Gives `array` the items of `list`. An element that is there already stays the same Perl scalar.
   void fill(pTHX_ AV* array, const percuda_list* list);
   // Takes over the value's handle.

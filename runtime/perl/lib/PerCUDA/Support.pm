@@ -5,10 +5,10 @@ package PerCUDA::Support;
 
 use v5.36;
 
-# The folder of PerCUDA.pm, in a form that outlasts a chdir.
-my $HOME =
-  (__FILE__ =~ m{\A /}x ? q{} : (readlink('/proc/self/cwd') // q{.}) . q{/}) . __FILE__ =~
-  s{PerCUDA/Support[.]pm \z}{}rx;
+# The folder of PerCUDA.pm, in a form that outlasts a chdir. The match untaints it: perl has loaded this file from there.
+my ($HOME) =
+  ((__FILE__ =~ m{\A /}x ? q{} : (readlink('/proc/self/cwd') // q{.}) . q{/}) . __FILE__) =~
+  m{\A (.*) PerCUDA/Support[.]pm \z}sx;
 
 sub beside_xs ($name) { return "${HOME}auto/PerCUDA/$name" }
 
