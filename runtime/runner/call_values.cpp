@@ -52,6 +52,11 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
     ArrayPtr held;
     if (array.role == ir::Array::Role::Argument) {
       ArrayPtr& elements = inputs_[array.argument].elements;
+      if (array.written && !elements->is_writable() && array.argument < program_.parameters().size()) {
+        const Parameter& parameter = described(array.argument);
+        fail(Code::Argument, parameter.span,
+             fmt::format("the kernel writes ${}, which is read-only", parameter.name));
+      }
       if (elements->storage() != array.storage) {
         elements = widened(*elements, array.storage, described(array.argument));
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "src/support/text.hpp"
@@ -26,10 +27,22 @@ const ast::Sub& parse_head(Project& project, const std::string& what, const std:
   return *sub;
 }
 
+bool has_brace_from(const Location& place, std::span<const std::string_view> lines) {
+  for (int line = std::max(place.line, 1); line <= std::ssize(lines); ++line) {
+    if (lines[line - 1].find('}', line == place.line ? place.column - 1 : 0) != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
 // The user has not written the closing brace, so an error there is at the end of what they did write.
 Diagnostic within_body(Diagnostic error, std::string_view body) {
   const std::vector<std::string_view> lines = split(body, '\n');
-  if (!error.location || error.location->line <= std::ssize(lines)) return error;
+  if (!error.location) return error;
+  constexpr std::string_view brace = "found `}`";
+  if (error.message.ends_with(brace) && !has_brace_from(*error.location, lines))
+    error.message.replace(error.message.size() - brace.size(), brace.size(), "found the end of the text");
+  if (error.location->line <= std::ssize(lines)) return error;
   const std::string_view last = lines.empty() ? "" : lines.back();
   error.location = {error.location->file, std::max(static_cast<int>(lines.size()), 1),
                     static_cast<int>(last.size()) + 1, 1, std::string(last)};

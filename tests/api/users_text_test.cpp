@@ -71,6 +71,9 @@ TEST(UsersText, AnExpressionsErrorsAreAtItsOwnPlaces) {
   EXPECT_THAT(error_in("1 + $m"), StartsWith("typed:1:5: error: "));
   EXPECT_THAT(error_in("my $one = 1;\n$one / $n"), StartsWith("typed:2:1: error: Illegal division by zero"));
   EXPECT_THAT(error_in("$n +"), StartsWith("typed:1:5: error: "));
+  EXPECT_THAT(error_in("abs($n"),
+              StartsWith("typed:1:7: error: syntax error: expected `)`, found the end of the text"));
+  EXPECT_THAT(error_in("do { abs($n }"), HasSubstr("expected `)`, found `}`"));
   EXPECT_THAT(error_in("1 } sub other { 2"), HasSubstr("the braces in typed do not match"));
   EXPECT_THAT(error_in("1", "n"), StartsWith("error: <parameters> is not Perl: sub formula (n)"));
 }
@@ -115,6 +118,8 @@ TEST(UsersText, IsNotBlamedForTheHostsCall) {
   expect_blame("the call of scale is wrong: Too few", [&] { scale(cells); });
   expect_blame("the call of scale is wrong: Too many", [&] { scale(cells, 1, 2); });
   expect_blame("the call of scale is wrong: the kernel writes $v", [&] { scale(std::as_const(cells), 1); });
+  expect_blame("the call of clear is wrong: the kernel writes $v, which is read-only",
+               [&] { Kernel("sub clear ($v) { $_ = 0 for @$v }")(std::as_const(cells)); });
   expect_blame("the call of scale is wrong: $by: 1000 does not fit", [&] { scale(cells, 1000); });
   expect_blame(
       "wrong rank: the call of scale gives a scalar as argument 1, but $v is used as an array of 1 dimension",
