@@ -3,6 +3,8 @@
 #include "runtime/heap/heap.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,6 +30,15 @@ std::size_t bytes_of(const pc::List& list) { return (list.dropped + list.room) *
 
 pc::u8* behind(pc::List& list) { return reinterpret_cast<pc::u8*>(&list + 1); }
 std::size_t stride_of(std::size_t words) { return sizeof(pc::List) + words * sizeof(pc::i64); }
+
+// Filling a long list is otherwise mostly page faults. Advice for only part of a mapping would split it, and
+// `realloc` would then have to copy.
+void advise_huge_pages(pc::u8* block, std::size_t bytes) {
+  constexpr std::size_t least_bytes = std::size_t{4} << 20;
+  if (bytes < least_bytes) return;
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
+  madvise(block - offset, offset + malloc_usable_size(block), MADV_HUGEPAGE);
+}
 
 // A freed list has no room, and its `items` are a link.
 void link(pc::List*& chain, pc::List& list) {
@@ -105,7 +116,8 @@ void Heap::free_items(pc::List& list) {
 // Null if there is no memory.
 pc::List* Heap::take_list(pc::u8 size_class) {
   constexpr std::size_t first_capacity = 16;
-  constexpr std::size_t most_capacity = std::size_t{1} << 16;
+  constexpr std::size_t most_capacity = std::size_t{1}
+                                        << 18;  // So that most of a block lies in whole huge pages.
   Slabs& slabs = slabs_[size_class];
   if (slabs.freed) return &unlink(slabs.freed);
   const std::size_t stride = stride_of(inline_words[size_class]);
@@ -180,6 +192,7 @@ bool Heap::reallocate(pc::List& list, pc::i64 in_front, pc::i64 room) {
   // NOLINTNEXTLINE(*-no-malloc): it can grow a large block without a copy.
   auto* const start = static_cast<pc::u8*>(std::realloc(is_inline ? nullptr : start_of(list), bytes));
   if (!start) return false;
+  advise_huge_pages(start, bytes);
   if (is_inline || in_front != list.dropped) {
     std::memmove(start + in_front * size, is_inline ? list.items : start + list.dropped * size,
                  list.length * size);
