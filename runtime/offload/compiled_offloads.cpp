@@ -29,7 +29,7 @@ CompiledOffload::CompiledOffload(parallel::Offload plan, const Signature& signat
 ir::Work CompiledOffload::work_of(const ir::CallShape& call, std::int64_t size) {
   const std::scoped_lock lock(mutex_);
   if (size != estimated_size_ || !estimated_for_.is(call)) {
-    estimate_ = ir::estimate_work(plan_.sketch, call, static_cast<double>(size));
+    estimate_ = parallel::work_of(plan_, call, size);
     estimated_size_ = size;
     estimated_for_.remember(call);
   }

@@ -22,7 +22,7 @@ class CompiledOffload {
   CompiledOffload(parallel::Offload plan, const Signature& signature);
 
   const parallel::Offload& plan() const { return plan_; }
-  // Of its sketch. `size` is the host's guess at the iterations.
+  // As parallel::work_of, but remembered from call to call.
   ir::Work work_of(const ir::CallShape& call, std::int64_t size);
   // Each run at a time needs its own, and passes it on to the next.
   std::unique_ptr<interp::Script> take_control(const runtime::Interruption& interruption);

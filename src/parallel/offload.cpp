@@ -8,6 +8,15 @@
 
 namespace percuda::parallel {
 
+ir::Work work_of(const Offload& offload, const ir::CallShape& call, std::int64_t size) {
+  const ir::Work planned = ir::estimate_work(offload.sketch, call, static_cast<double>(size));
+  if (!offload.as_written) return planned;
+  ir::Work work = ir::estimate_work(*offload.as_written, call);
+  work.nests = planned.nests;
+  work.cells = planned.cells;
+  return work;
+}
+
 std::string to_string(const Offload& offload) {
   constexpr std::array<std::string_view, 4> kinds{"loop", "search", "time loop", "sort"};
   constexpr std::array<std::string_view, std::variant_size_v<Source>> sources{

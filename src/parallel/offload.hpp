@@ -14,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#include "src/analysis/work.hpp"
 #include "src/ir/ir.hpp"
 
 namespace percuda::parallel {
@@ -101,9 +102,14 @@ struct Offload {
 
   // For the cost model: one pass over the iterations, with the control code's inputs and the arrays above.
   ir::Kernel sketch;
+  // Of a nest that is reordered. Its sketch counts the launches, but takes skewed tiles for full.
+  std::optional<ir::Kernel> as_written;
   int passes = 1;
   std::optional<double> flat_operations;  // Of an iteration, unless it has loops.
 };
+
+// `size` is the host's guess at the iterations.
+ir::Work work_of(const Offload& offload, const ir::CallShape& call, std::int64_t size);
 
 // Its arrays by number, its control code and its parts.
 std::string to_string(const Offload& offload);

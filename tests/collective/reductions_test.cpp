@@ -95,7 +95,7 @@ TEST_P(Reductions, ALargeHistogramIsExactOrSaysThatItOverflows) {
   EXPECT_EQ(counted_from(0), expected);
   EXPECT_EQ(counted_from(INT64_MAX - expected[7]), expected);
   EXPECT_THAT(tests::error_of([&] { counted_from(INT64_MAX - expected[7] + 1); }),
-              testing::ContainsRegex("^3:1: .*overflow"));
+              testing::ContainsRegex("^3:1: .*does not fit type 'q'"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Reductions, testing::Bool(), OnEachSide::name_of_side);

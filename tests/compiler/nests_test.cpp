@@ -89,6 +89,17 @@ TEST(Nests, TakeHolesInPerlArraysForZerosWithoutBailingOut) {
   }
 }
 
+TEST(Nests, StaySerialIfTheirStepsAreTooShort) {
+  if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
+  const std::string text = R"(use v5.36; sub k :Kernel ($m, $steps) {
+    for (1 .. $steps) {
+      for my $i (1 .. $#$m - 1) { $m->[$i][$_] = ($m->[$i - 1][$_] + $m->[$i][$_ - 1] + $m->[$i + 1][$_]) / 3 for 1 .. $#$m }
+    }
+    return })";
+  std::vector<runtime::Argument> arguments = arguments_from("m:d=iota:5x5 steps=300000");
+  EXPECT_EQ(runtime::Runner("k.pl", text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops, 0);
+}
+
 TEST(Nests, AreNotPlannedForLittleWork) {
   if (jit::why_unavailable()) GTEST_SKIP() << "there is no cpu engine";
   const KernelFile kernel("kernels/nests/product.pl");

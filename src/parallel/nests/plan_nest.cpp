@@ -226,6 +226,7 @@ std::optional<Planned> NestDraft::plan() const {
   Offload& offload = made->offload;
   offload.needs_serial_errors = offload.has_inner_offload = true;
   offload.is_only_for_cpu = keeps_outer_loop;
+  offload.as_written = draft_.kernel;
   // Its guards all come first.
   offload.may_fail_after_writing =
       std::ranges::any_of(offload.parts, [](const Part& part) { return ir::has_checks(part.kernel.body); });
