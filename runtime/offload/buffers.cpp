@@ -269,10 +269,13 @@ void Buffers::poke(ir::ArrayId array, std::span<const Number> subscripts, Number
 
 bool Buffers::commit(std::size_t array) {
   const Buffer& buffer = buffers_[array];
+  const auto* output = source_of<ListOutput>(array);
+  // If all the rows are empty, only their lengths have been written.
+  if (output && output->lengths && is_made(*output->lengths))
+    return put_rows(*(*this)[static_cast<ir::ArrayId>(array)], *(*this)[*output->lengths], *output,
+                    *buffer.list);
   if (!buffer.list || !buffer.array) return true;
-  if (const auto* output = source_of<ListOutput>(array))
-    return output->lengths ? put_rows(*buffer.array, *(*this)[*output->lengths], *output, *buffer.list)
-                           : append_items(*buffer.array, *buffer.list);
+  if (output) return append_items(*buffer.array, *buffer.list);
   const PackedList& packed = *source_of<PackedList>(array);
   if (!plan_.arrays[array].written) return true;
   if (packed.updated && buffer.has_holes == true)

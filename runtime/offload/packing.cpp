@@ -50,6 +50,17 @@ void copy_words(std::span<const Word> source, Word* target) {
   });
 }
 
+// Threads share short rows, and the parts of long ones.
+template <class Row, class Visit>
+void for_each_row(const std::vector<Row>& rows, std::size_t words, const Visit& visit) {
+  const auto visit_some = [&](std::int64_t begin, std::int64_t end, int /*slot*/) {
+    std::for_each(rows.begin() + begin, rows.begin() + end, visit);
+  };
+  const auto words_of_row = static_cast<std::int64_t>(words / std::max<std::size_t>(rows.size(), 1));
+  if (words <= words_of_chunk || words_of_row >= words_of_chunk) return visit_some(0, std::ssize(rows), 0);
+  threads::for_each_chunk(std::ssize(rows), words_of_chunk / (words_of_row + 1) + 1, visit_some);
+}
+
 void fill_with_holes(std::span<Word> words, Holds holds) {
   in_chunks(words.size(), [&](std::size_t begin, std::size_t count) {
     std::ranges::fill(words.subspan(begin, count), hole_in(holds));
@@ -94,41 +105,60 @@ bool survey(const pc::List& list, const PackedList& how, std::size_t depth, Shap
   return true;
 }
 
+// One long row must not make all the others as long. A table that has only its first row and column so far is
+// about to be filled, and so counts as dense.
+bool is_mostly_padding(const Shape& shape, double items) {
+  constexpr double most_padding = 8;
+  double cells = 1;
+  double edges = 0;
+  for (const std::int64_t extent : shape) {
+    const auto side = static_cast<double>(std::max<std::int64_t>(extent, 1));
+    cells *= side;
+    edges += side;
+  }
+  return items > most_padding * edges && cells > most_padding * items;
+}
+
 Shape with_axis_of_item(Shape shape, const PackedList& how) {
   for (std::int64_t& extent : shape) extent = std::max<std::int64_t>(extent, 0);
   if (how.levels.back().holds == Holds::Boxed) shape.push_back(2);
   return shape;
 }
 
-// The words of a dense array, as rows.
+// Pairs the innermost lists with their words in a dense array.
 struct Rows {
+  struct Pair {
+    std::span<Word> items;
+    std::span<Word> dense;  // It may be longer.
+  };
+
   const PackedList& how;
   const Shape& shape;
+  std::vector<Pair> pairs;
 
   std::span<Word> row(std::span<Word> words, std::size_t depth, std::int64_t at) const {
     const std::size_t size = words.size() / shape[depth];
     return words.subspan(at * size, size);
   }
 
-  void gather(const pc::List* list, std::size_t depth, std::span<Word> words) const {
+  void gather(const pc::List* list, std::size_t depth, std::span<Word> words) {
     if (list && depth + 1 < how.levels.size()) {
       for (std::int64_t at = 0; at < shape[depth]; ++at)
         gather(row_of(*list, at), depth + 1, row(words, depth, at));
       return;
     }
-    const std::span<const Word> items = list ? words_of(*list) : std::span<Word>{};
-    copy_words(items, words.data());
-    fill_with_holes(words.subspan(items.size()), how.levels.back().holds);
+    pairs.push_back({list ? words_of(*list) : std::span<Word>{}, words});
   }
 
-  bool scatter(pc::List& list, std::size_t depth, std::span<Word> words) const {
+  // It gives each list its length.
+  bool scatter(pc::List& list, std::size_t depth, std::span<Word> words) {
     const Holds holds = how.levels.back().holds;
     if (depth + 1 == how.levels.size()) {
       const std::size_t had = words_of(list).size();
       const std::size_t used = had + without_last_holes(words.subspan(had), holds).size();
       if (!pc::reserve(&list, static_cast<pc::i64>(used / words_of_item(holds)))) return false;
-      copy_words(words.first(used), words_of(list).data());
       list.length = static_cast<long>(used / words_of_item(holds));
+      pairs.push_back({words_of(list), words});
       return true;
     }
     for (std::int64_t at = 0; at < shape[depth]; ++at) {
@@ -156,8 +186,14 @@ Shape apparent_shape(const pc::List& list, const PackedList& how) {
 std::optional<Shape> shape_of(const pc::List& list, const PackedList& how,
                               FunctionRef<void(const pc::List&)> visit) {
   Shape shape(how.levels.size(), -1);
-  return survey(list, how, 0, shape, visit) ? std::optional(with_axis_of_item(std::move(shape), how))
-                                            : std::nullopt;
+  auto items = static_cast<double>(list.length);
+  const auto count_and_visit = [&](const pc::List& row) {
+    items += static_cast<double>(row.length);
+    visit(row);
+  };
+  if (!survey(list, how, 0, shape, count_and_visit)) return std::nullopt;
+  return is_mostly_padding(shape, items) ? std::nullopt
+                                         : std::optional(with_axis_of_item(std::move(shape), how));
 }
 
 runtime::ArrayPtr pack(const pc::List& list, const PackedList& how, const Shape& shape, bool will_change) {
@@ -167,7 +203,12 @@ runtime::ArrayPtr pack(const pc::List& list, const PackedList& how, const Shape&
     return std::make_shared<Array>(storage, shape,
                                    runtime::HostLoan{reinterpret_cast<std::byte*>(list.items), false});
   auto array = std::make_shared<Array>(storage, shape);
-  Rows{how, shape}.gather(&list, 0, words_of(*array, Access::Overwrite));
+  Rows rows{how, shape};
+  rows.gather(&list, 0, words_of(*array, Access::Overwrite));
+  for_each_row(rows.pairs, array->size(), [&](const Rows::Pair& row) {
+    copy_words(row.items, row.dense.data());
+    fill_with_holes(row.dense.subspan(row.items.size()), how.levels.back().holds);
+  });
   return array;
 }
 
@@ -200,10 +241,16 @@ void restore_holes(Array& items, Array& marks, Holds holds) {
 }
 
 bool unpack(Array& items, const PackedList& how, pc::List& list) {
-  if (how.levels.size() > 1 || how.levels[0].is_padded)
-    return Rows{how, items.shape()}.scatter(list, 0, words_of(items, Access::Read));
-  read_bytes(items, 0, std::as_writable_bytes(words_of(list)));
-  return true;
+  if (how.levels.size() == 1 && !how.levels[0].is_padded) {
+    read_bytes(items, 0, std::as_writable_bytes(words_of(list)));
+    return true;
+  }
+  Rows rows{how, items.shape()};
+  const bool has_room = rows.scatter(list, 0, words_of(items, Access::Read));
+  for_each_row(rows.pairs, items.size(), [](const Rows::Pair& row) {
+    copy_words(row.dense.first(row.items.size()), row.items.data());
+  });
+  return has_room;
 }
 
 bool append_items(Array& items, pc::List& list) {

@@ -105,11 +105,12 @@ std::optional<Autovivification> as_autovivification(const ir::Kernel& kernel, co
   const Block& then = stmt.as<ir::If>()->then;
   const std::optional<Growth> growth =
       then.size() == 3 && routine_in(then[2], Routine::Set) ? as_growth(then[1]) : std::nullopt;
-  const auto is_the_element = [&](const ir::Expr& node) {
-    return node.is(Intrinsic::ListAt) && ir::same_form(*node.operands[0], *growth->list) &&
-           ir::same_form(*node.operands[1], *then[2].as<ir::Perform>()->operands[1]);
-  };
-  if (growth && any_node(is_defined, is_the_element)) found.place = growth;
+  if (!growth) return found;
+  const ExprPtr row = ir::call(Intrinsic::ListAt, {growth->list, then[2].as<ir::Perform>()->operands[1]});
+  if (any_node(is_defined, [&](const ir::Expr& node) { return ir::same_form(node, *row); })) {
+    found.place = growth;
+    found.row = row;
+  }
   return found;
 }
 
@@ -370,10 +371,8 @@ void ListUses::note_block(const Block& block, std::size_t first) {
     const std::optional<Growth> growth = as_growth(stmt);
     const auto* check = stmt.as<ir::Check>();
     if (const std::optional<Autovivification> made = as_autovivification(kernel_, stmt)) {
-      std::optional<ListPlace> row =
-          made->place ? place_of(*ir::call(Intrinsic::ListAt, {made->place->list, made->place->index}))
-                      : std::nullopt;
-      if (row) note_growth(*made->place, lead_to_store(rest, {made->place->list}));
+      std::optional<ListPlace> row = made->row ? place_of(*made->row) : std::nullopt;
+      if (row) note_growth(*made->place, lead_to_store(rest, {made->row}));
       if (row) note_items(*row, made->holds);
       if (!row) note_expr(*made->is_defined);
     } else if (growth && !place_of(*growth->list).value_or(ListPlace{}).own) {

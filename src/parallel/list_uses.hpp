@@ -56,6 +56,7 @@ struct Autovivification {
   ExprPtr is_defined;
   Holds holds;
   std::optional<Growth> place;  // If the reference is an element.
+  ExprPtr row;                  // That element.
 };
 std::optional<Autovivification> as_autovivification(const ir::Kernel& kernel, const Stmt& stmt);
 

@@ -56,7 +56,7 @@ INSTANTIATE_TEST_SUITE_P(
                     NestCase{"sweeps", "wavefront", 2}, NestCase{"stencil", "bands of rows", 1},
                     NestCase{"paths", "do not change", 2}, NestCase{"scratch", "scratch array", 1},
                     NestCase{"in_place", "from a copy", 1}, NestCase{"orthogonal", "each column", 2},
-                    NestCase{"fields", "bands of rows", 1}),
+                    NestCase{"fields", "bands of rows", 1}, NestCase{"diagonal", "in blocks", 2}),
     [](const auto& instance) { return instance.param.file; });
 
 TEST(Nests, StayAsTheyAreWithNothingToGain) {
@@ -84,7 +84,7 @@ TEST(Nests, TakeHolesInPerlArraysForZerosWithoutBailingOut) {
     EXPECT_EQ(runtime::Runner("k.pl", kernel.text, "", {})
                   .run(arguments, {}, {.engine = Engine::Cpu})
                   .parallel_loops,
-              2)
+              3)
         << words;
   }
 }
@@ -97,7 +97,8 @@ TEST(Nests, StaySerialIfTheirStepsAreTooShort) {
     }
     return })";
   std::vector<runtime::Argument> arguments = arguments_from("m:d=iota:5x5 steps=300000");
-  EXPECT_EQ(runtime::Runner("k.pl", text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops, 0);
+  EXPECT_EQ(runtime::Runner("k.pl", text, "", {}).run(arguments, {}, {.engine = Engine::Cpu}).parallel_loops,
+            0);
 }
 
 TEST(Nests, AreNotPlannedForLittleWork) {

@@ -355,23 +355,23 @@ Scope scope_of(const ir::For& loop, const Scope& outside, Affine& affine) {
 }
 
 std::optional<Block> canonical_form(const Site& site, const Stmt& nest, const Scope& outside) {
-  const auto& [draft, kernel, control, affine, guards, entry, exposed, live, next_label] = site;
+  ir::Kernel& kernel = site.kernel;
   Block given{nest};
   nest_early_exits(given);
-  Canonicaliser canonicaliser(kernel, affine, guards);
+  Canonicaliser canonicaliser(kernel, site.affine, site.guards);
   for (const VariableId variable : ir::variables_set_in(given)) {
-    if (!exposed.contains(variable) || !ir::is_discrete(kernel[variable].type)) continue;
+    if (!site.exposed.contains(variable) || !ir::is_discrete(kernel[variable].type)) continue;
     ExprPtr start = ir::read(kernel, variable);
-    for (const Stmt& stmt : entry) {
+    for (const Stmt& stmt : site.entry) {
       if (stmt.as<ir::Assign>() && stmt.as<ir::Assign>()->variable == variable)
         start = stmt.as<ir::Assign>()->value;
     }
-    canonicaliser.know_at_start(variable,
-                                affine.is_stable(start) ? start : control.hold(ir::read(kernel, variable)));
+    canonicaliser.know_at_start(
+        variable, site.affine.is_stable(start) ? start : site.control.hold(ir::read(kernel, variable)));
   }
   Block block = canonicaliser.visit(given, outside);
   if (!canonicaliser.suits()) return std::nullopt;
-  drop_dead_assignments(block, live);
+  drop_dead_assignments(block, site.live);
   const std::map<VariableId, int> reads = count_reads(block);
   const auto is_read = [&](VariableId counter) {
     return site.live.contains(counter) || reads.contains(counter);

@@ -36,7 +36,14 @@ class ItemTests {
     ir::for_each_stmt(block, [&](const Stmt& stmt) { visit(stmt); });
   }
 
-  bool can_go() const { return has_tests_ && !has_meaningful_test_; }
+  // A test may give a default only where the hole would be an error anyway.
+  bool can_go() const {
+    const auto is_checked = [&](const ExprPtr& load) {
+      return std::ranges::any_of(checked_,
+                                 [&](const ExprPtr& other) { return ir::same_form(*load, *other); });
+    };
+    return (has_updates_ || !checked_.empty()) && std::ranges::all_of(otherwise_tested_, is_checked);
+  }
   const std::vector<ExprPtr>& strict_loads() const { return strict_loads_; }
 
   void drop(Block& block) const {
@@ -81,33 +88,41 @@ class ItemTests {
   }
 
   void visit(const Stmt& stmt) {
-    const auto* copy = stmt.as<ir::Assign>();
-    if (copy && copies_.contains(copy->variable)) return;
+    const auto* assignment = stmt.as<ir::Assign>();
+    if (assignment && copies_.contains(assignment->variable)) return;
     ir::for_each_expr(stmt, [&](const ExprPtr& expr) {
-      // A scalar that takes an item notes whether it is defined.
-      const ExprPtr checked = stmt.as<ir::Check>() || copy ? load_tested_by(*expr) : nullptr;
-      has_tests_ |= checked != nullptr;
-      checked ? strict_loads_.push_back(checked) : visit(expr);
+      // A scalar that takes an item gets a flag for whether it is defined, which is checked where it is used.
+      if (const ExprPtr load = stmt.as<ir::Check>() || assignment ? load_tested_by(*expr) : nullptr) {
+        checked_.push_back(load);
+        strict_loads_.push_back(load);
+      } else {
+        visit(expr);
+      }
     });
   }
 
   void visit(const ExprPtr& node) {
-    if (is_update(*node)) return void(has_tests_ = true);
-    has_meaningful_test_ |= load_tested_by(*node) != nullptr;
-    if (const ExprPtr load = load_of(node)) return strict_loads_.push_back(load);
-    for (const ExprPtr& operand : node->operands) visit(operand);
+    if (is_update(*node)) {
+      has_updates_ = true;
+    } else if (const ExprPtr load = load_of(node)) {
+      strict_loads_.push_back(load);
+    } else {
+      if (const ExprPtr tested = load_tested_by(*node)) otherwise_tested_.push_back(tested);
+      for (const ExprPtr& operand : node->operands) visit(operand);
+    }
   }
 
   ArrayId array_;
   std::map<VariableId, ExprPtr> copies_;  // The variables that only ever hold one load.
   std::vector<Element> stored_;
   std::vector<ExprPtr> strict_loads_;
-  bool has_tests_ = false;
-  bool has_meaningful_test_ = false;
+  std::vector<ExprPtr> checked_;
+  std::vector<ExprPtr> otherwise_tested_;
+  bool has_updates_ = false;
 };
 
-// Those that said whether a scalar is defined.
-void drop_flags_that_stay_true(const Site& site, Block& block) {
+// Without the tests, a flag that says whether a scalar is defined may only ever be true. False if none is.
+bool drop_flags_that_stay_true(const Site& site, Block& block) {
   ir::VariableSet flags = ir::variables_set_in(block);
   std::erase_if(flags, [&](VariableId flag) {
     return site.kernel[flag].type != ir::Type{Primitive::Bool} || site.exposed.contains(flag) ||
@@ -128,6 +143,7 @@ void drop_flags_that_stay_true(const Site& site, Block& block) {
     if (set ? !flags.contains(set->variable) : !check || ir::constant_truth(*check->condition) != true)
       out.push_back(std::move(stmt));
   });
+  return !flags.empty();
 }
 
 // The elements that it may read while they are as the nest found them.
@@ -167,7 +183,7 @@ std::vector<UntestedList> drop_tests_for_holes(const Site& site, Block& block) {
     tests.drop(block);
     lists.push_back({array, tests.strict_loads()});
   }
-  if (!lists.empty()) drop_flags_that_stay_true(site, block);
+  for (bool has_dropped = !lists.empty(); has_dropped;) has_dropped = drop_flags_that_stay_true(site, block);
   return lists;
 }
 

@@ -89,6 +89,12 @@ class ArrayReferences {
   Statement& statement_;
 };
 
+bool is_diagonal(const isl::set& iterations) {
+  const std::size_t depth = iterations.tuple_dim();
+  return depth > 1 &&
+         iterations.is_subset(dimension(iterations, depth - 2).eq_set(dimension(iterations, depth - 1)));
+}
+
 class Modeller {
  public:
   Modeller(const Site& site, const Block& block, const Scope& outside)
@@ -154,9 +160,23 @@ class Modeller {
                            std::ranges::none_of(ir::variables_set_in(run.first(length)),
                                                 [&](VariableId set) { return needed.contains(set); });
       if (!can_end && !rest.empty()) continue;
-      add_statement(run.first(length), scope);
+      for (const isl::set& part : parts_for(run.first(length), scope))
+        add_statement(run.first(length), scope.with(part));
       run = run.subspan(std::exchange(length, 0));
     }
+  }
+
+  // A diagonal that takes a branch of its own, as in Cholesky's method, is a statement of its own. What the
+  // rest needs of it then keeps nothing else serial.
+  std::vector<isl::set> parts_for(std::span<const Stmt> code, const Scope& scope) const {
+    for (const Stmt& stmt : code) {
+      const auto* branch = stmt.as<ir::If>();
+      if (!branch) continue;
+      const Branches arms = site_.affine.branches_of(branch->condition, scope);
+      if (arms.is_exact && is_diagonal(arms.holds) != is_diagonal(arms.fails))
+        return {arms.holds, arms.fails};
+    }
+    return {scope.domain};
   }
 
   void add_statement(std::span<const Stmt> code, const Scope& scope) {

@@ -30,8 +30,10 @@ std::string describe(Technique technique) {
     case Technique::Panels:
       return "on a processor, each column goes through several steps while it is in the cache";
     case Technique::Wavefront: return "it runs as a wavefront";
-    default: return "on a processor, bands of rows go through several steps while they are in the cache";
+    case Technique::TimeTiling:
+      return "on a processor, bands of rows go through several steps while they are in the cache";
   }
+  return {};
 }
 
 bool is_only_for_cpu(Technique technique) {
@@ -55,6 +57,8 @@ bool follows_text(const Steps& steps) {
   return true;
 }
 
+// Against an outermost loop that is parallel already, the steps must have more axes for the heaviest work, or
+// be plain grids where that loop needs more.
 bool beats(const Steps& steps, std::size_t work, const NestDraft::Rival& as_written) {
   const auto is_heavy = [&](const Step& step) {
     return step.coordinates.size() + degree_of(step.pieces) == work;

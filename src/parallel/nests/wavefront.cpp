@@ -63,6 +63,16 @@ Band permutable_band(const Graph& graph) {
   return band;
 }
 
+// A team has a thread for each cell of a tile's face, and goes through the last side step by step.
+Sides sides_for_team(const Band& band) { return band.size() == 2 ? Sides{256, 64} : Sides{8, 32, 32}; }
+
+// A tile has some thousands of iterations. Short rows let a core start on one before the chain of the last
+// has ended.
+Sides sides_for_core(const Band& band, std::size_t loops_in_cell) {
+  if (loops_in_cell > 0) return Sides(band.size(), 16);
+  return band.size() == 2 ? Sides{64, 128} : Sides{8, 32, 16};
+}
+
 class Wavefront {
  public:
   Wavefront(const Workshop& shop, const Pieces& pieces) : shop_(shop), pieces_(pieces) {}
@@ -97,7 +107,7 @@ class Wavefront {
     Band slanted = band;
     for (std::size_t at = 0; at + 1 < band.size(); ++at)
       slanted.back() = plus_multiple(slanted.back(), band[at], 1);
-    Step loop = of_tiles(slanted, band.size() == 2 ? Sides{256, 64} : Sides{8, 32, 32}, Step::Kind::Teams);
+    Step loop = of_tiles(slanted, sides_for_team(band), Step::Kind::Teams);
     Step& teams = loop.body.front();
     teams.body = {Wavefront(shop_, teams.pieces).of_cells(band)};
     return loop;
@@ -118,13 +128,9 @@ Steps as_wavefront(const Workshop& shop, const Graph& graph, std::size_t span_to
   if (band.size() < 2 || 1 + loops_in_cell >= span_to_beat) return {};
   shop.techniques.insert(Technique::Wavefront);
   const Wavefront front(shop, graph.pieces);
-  // Short rows let a core start on one before the chain of the last has ended.
-  const Sides sides = loops_in_cell > 0  ? Sides(band.size(), 16)
-                      : band.size() == 2 ? Sides{64, 128}
-                                         : Sides{8, 32, 16};
   return {{.kind = Step::Kind::Choice,
            .body = {loops_in_cell > 0 ? front.of_cells(band) : front.of_teams(band)},
-           .otherwise = {front.of_tiles(band, sides, Step::Kind::Tiles)},
+           .otherwise = {front.of_tiles(band, sides_for_core(band, loops_in_cell), Step::Kind::Tiles)},
            .span = 1 + loops_in_cell}};
 }
 

@@ -5,7 +5,8 @@ use v5.36;
 use PerCUDA;
 
 sub holes :Kernel ($p, $q, $m) {
-    my (@product, @copy);
+    my @product = map { [] } @$p;
+    my @copy;
     for my $i (0 .. $#$p) {
         for my $k (0 .. $#$q) {
             $product[$i][$_] += $p->[$i][$k] * $q->[$k][$_] for 0 .. $#{ $q->[0] };
