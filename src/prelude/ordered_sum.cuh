@@ -27,9 +27,10 @@ struct Warp {
     return bit_cast<Value>(words);
   }
 
-  // Composes the values of the first lanes, in their order, and gives that to all.
+  // Composes the values of the first lanes, in their order, and gives that to all. It is seldom called,
+  // and its copies would take long to compile.
   template <class Value>
-  static __device__ __forceinline__ Value composed(Value value, u64 count = lanes) {
+  static __device__ __noinline__ Value composed(Value value, u64 count = lanes) {
 #pragma unroll 1
     for (u32 apart = 1; apart < lanes; apart *= 2) {
       const Value next = of_lane(value, lane() + apart);
@@ -61,7 +62,7 @@ struct Warp {
 #pragma unroll 1
       for (int left = lesser(leaf_terms, count - first); left > 0; left -= lanes) {
         if (left >= lanes) {
-#pragma unroll
+#pragma unroll 8
           for (u32 at = 0; at < lanes; ++at) element = step(element, __shfl_sync(all, mine[0], at));
         } else {
 #pragma unroll 1

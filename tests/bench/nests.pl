@@ -61,7 +61,7 @@ sub sub_for ($kernel, $engine) {
     my $path   = file_of($kernel);
     my $text   = text_of($path) =~ s/:Kernel/:Kernel(engine => '$engine')/rx;
     my ($name) = $text =~ /(\w+) [ ] :Kernel/x;
-    return eval qq{package On_$engine;\n#line 1 "$path"\n$text; \\&$name} // die "cannot load $path: $@\n";    ## no critic (ProhibitStringyEval)
+    return eval qq{package On_$engine;\n#line 1 "$path on $engine"\n$text; \\&$name} // die "cannot load $path: $@\n";    ## no critic (ProhibitStringyEval)
 }
 
 # Runs the jobs in child processes, one to a core.
