@@ -66,7 +66,11 @@ Folded fold_comparison(Operator op, Value left, Value right) {
   }
 }
 
-Folded fold_under_use_integer(Operator op, pc::i64 left, pc::i64 right) {
+Folded fold_under_use_integer(Operator op, std::optional<Int128> one, std::optional<Int128> other) {
+  const bool shifts = op == Operator::ShiftLeft || op == Operator::ShiftRight;
+  if (!one || !other || (shifts && *other > INT64_MAX)) return std::nullopt;
+  const auto left = static_cast<pc::i64>(*one);
+  const auto right = static_cast<pc::i64>(*other);
   switch (op) {
     case Operator::Add: return Number::integer(pc::wrap_add(left, right));
     case Operator::Subtract: return Number::integer(pc::wrap_subtract(left, right));
@@ -84,11 +88,7 @@ Folded fold_under_use_integer(Operator op, pc::i64 left, pc::i64 right) {
 Folded fold_operator(Apply apply, Number left, Number right) {
   const auto m = truncated(left);
   const auto n = truncated(right);
-  if (apply.use_integer) {
-    const bool shifts = apply.op == Operator::ShiftLeft || apply.op == Operator::ShiftRight;
-    if (!m || !n || (shifts && *n > INT64_MAX)) return std::nullopt;
-    return fold_under_use_integer(apply.op, static_cast<pc::i64>(*m), static_cast<pc::i64>(*n));
-  }
+  if (apply.use_integer) return fold_under_use_integer(apply.op, m, n);
   switch (apply.op) {
     case Operator::Add: return fold_with(apply.is_fold ? pc::boxed_sum : pc::boxed_add, left, right);
     case Operator::Subtract: return fold_with(pc::boxed_subtract, left, right);

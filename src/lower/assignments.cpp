@@ -99,38 +99,44 @@ ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool i
   return result;
 }
 
+void AssignmentLowering::assign_part(const ExprPtr& target, const ExprPtr& value, Span span) {
+  const auto* whole = target->operands[0]->as<Read>();
+  const bool is_copy = whole && (kernel_.has_aliases ? whole->variable == kernel_.rest
+                                                     : containers_.stands_for_aliases(whole->variable));
+  if (is_copy && !builder_.ask_for_aliases()) {
+    not_supported(span,
+                  kernel_.is_plain() ? "assigning to a scalar of the kernel's caller, through @_"
+                                     : "changing a value through @_ or a list, in a grid kernel",
+                  "copy it to a `my` variable; to hand a value out, return it or store it in an array");
+  }
+  if (target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
+    not_supported(target->span, "writing a hash with a computed key", "use an array, indexed by numbers");
+  }
+  builder_.emit(span, Store{target, value});
+}
+
+void AssignmentLowering::assign_variable(VariableId variable, const ExprPtr& value, Span span) {
+  // Each trip of a loop reuses its variables, so a closure over them must not outlive the trip.
+  const std::optional<std::size_t> closure = builder_.closure_in(*value);
+  const auto is_younger = [&](const auto& bound) { return is_declared_after(bound.second, variable); };
+  const auto is_looping = [](const Frame& caller) { return !caller.loops.empty(); };
+  if (closure && std::ranges::any_of(subs_.callee_of(*closure).captured, is_younger) &&
+      (frames_.lexical("$_") || std::ranges::any_of(frames_.all(), is_looping))) {
+    if (!kernel_.is_plain())
+      not_supported(span, "keeping a closure past the trip of the loop that made it, in a grid kernel",
+                    "declare its variable inside the loop");
+    hindsight_.learn(Need::ClosureValues);
+  }
+  builder_.emit(span, Assign{variable, value});
+}
+
 void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Span span) {
   const auto* read = target->as<Read>();
   arguments_.refuse_changing_copied(target, span);
   if (target->is_part()) {
-    const auto* whole = target->operands[0]->as<Read>();
-    const bool is_copy = whole && (kernel_.has_aliases ? whole->variable == kernel_.rest
-                                                       : containers_.stands_for_aliases(whole->variable));
-    if (is_copy && !builder_.ask_for_aliases()) {
-      not_supported(span,
-                    kernel_.is_plain() ? "assigning to a scalar of the kernel's caller, through @_"
-                                       : "changing a value through @_ or a list, in a grid kernel",
-                    "copy it to a `my` variable; to hand a value out, return it or store it in an array");
-    }
-    if (target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
-      not_supported(target->span, "writing a hash with a computed key", "use an array, indexed by numbers");
-    }
-    builder_.emit(span, Store{target, value});
+    assign_part(target, value, span);
   } else if (read && builder_.is_writable(read->variable)) {
-    // Each trip of a loop reuses its variables, so a closure over them must not outlive the trip.
-    const std::optional<std::size_t> closure = builder_.closure_in(*value);
-    const auto is_younger = [&](const auto& bound) {
-      return is_declared_after(bound.second, read->variable);
-    };
-    const auto is_looping = [](const Frame& caller) { return !caller.loops.empty(); };
-    if (closure && std::ranges::any_of(subs_.callee_of(*closure).captured, is_younger) &&
-        (frames_.lexical("$_") || std::ranges::any_of(frames_.all(), is_looping))) {
-      if (!kernel_.is_plain())
-        not_supported(span, "keeping a closure past the trip of the loop that made it, in a grid kernel",
-                      "declare its variable inside the loop");
-      hindsight_.learn(Need::ClosureValues);
-    }
-    builder_.emit(span, Assign{read->variable, value});
+    assign_variable(read->variable, value, span);
   } else if (target->is(Form::Choice)) {
     const ExprPtr held = builder_.copy(value);
     Block then = builder_.capture([&] { assign(target->operands[1], held, span); });

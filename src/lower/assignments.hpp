@@ -14,6 +14,8 @@ class AssignmentLowering {
   void assign(const ExprPtr& target, const ExprPtr& value, Span span);
 
  private:
+  void assign_part(const ExprPtr& target, const ExprPtr& value, Span span);
+  void assign_variable(VariableId variable, const ExprPtr& value, Span span);
   ExprPtr compound_assignment(const ast::Assignment& assignment, Span span, bool is_used);
 
   Hindsight& hindsight_;

@@ -153,7 +153,6 @@ class Builder {
   }
   bool stores_closure(const Stmt& stmt) const;
   bool is_callers(const Expr& value) const;
-  void guard_filling(const Stmt& stmt, const Values& originals, Block& guards) const;
   void refuse_changing(const Values& originals, Block& effects, bool spares_topic) const;
   void check_localised_cell(VariableId variable) const;
   void note_assignment(const Assign& assign, Span span);

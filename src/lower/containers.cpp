@@ -74,7 +74,7 @@ ExprPtr Containers::made_if_undef(const ExprPtr& reference, bool is_hash) {
   const Span span = reference->span;
   if (!kernel_.is_plain()) return reference;
   if (reference->is_part() && !kernel_.has_aliases && !builder_.originals_of(reference).empty()) {
-    const ExprPtr row = builder_.settle(reference);
+    ExprPtr row = builder_.settle(reference);
     builder_.branch(make(span, Apply{Operator::Defined}, {row}), {},
                     {{span, alias_guard("using a copy of undef as a row", "fill the row in first")}});
     return row;

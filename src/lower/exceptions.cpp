@@ -38,7 +38,7 @@ ExprPtr Exceptions::thrown_by(const Die& die, Span span) {
         span, die.text[0] +
                   (has_place ? fmt::format(" at {} line {}.\n", span.source->name(), span.line()) : "\n"));
   }
-  const ExprPtr unbuilt =
+  ExprPtr unbuilt =
       make(span, NewArray{.is_hash = true}, {builder_.key(span, message_key), make_integer(span, 1)});
   const bool is_one_value = die.text == std::vector<std::string>(2) && die.ending != Die::Ending::Newline;
   if (!is_one_value) {

@@ -15,9 +15,8 @@ Iteration::Iteration(Lowering& all)
       moves_(all.moves),
       piece_lists_(all.piece_lists) {}
 
-// Runs `body`, in a scope of its own, on an alias of each item. Items that are not variables or elements
-// are put in variables called `name`.
-void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem& body, bool is_live) {
+// Settles the pieces, and puts many constants in a table.
+void Iteration::hold(Pieces& pieces) {
   const bool are_constants = std::ranges::all_of(pieces, [&](const Piece& piece) {
     const Expr& item = *piece.parts[0];
     const bool is_made =
@@ -31,37 +30,44 @@ void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem&
     if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   piece_lists_.settle(pieces);
-  const Pieces held = moves_.held_by_index(pieces);
+}
+
+ExprPtr Iteration::loop_variable_for(const ExprPtr& item, const std::string& name) {
+  const auto* read = item->as<Read>();
+  // A stand-in stays read-only, since perl would change its original.
+  const bool is_made = read && kernel_[read->variable].name.empty() && !builder_.stands_in(read->variable);
+  return item->as<NewArray>() || is_made ? frames_.declare(name, item, item->span) : item;
+}
+
+// Runs `body`, in a scope of its own, on an alias of each item. Items that are not variables or elements
+// are put in variables called `name`.
+void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem& body, bool is_live) {
+  hold(pieces);
+  const Pieces held = MoveGuards::held_by_index(pieces);
   // Perl goes through one array by its indices, forwards or backwards.
   const bool follows = is_live && pieces[0].kind == Piece::Kind::Array;
-  const bool has_cells =
-      !held.empty() && hindsight_.has(Need::LoopCells, held[0].parts[0]->span) && !lists_aliases_;
+  const bool may_need_cells = !held.empty() && !lists_aliases_;
+  const bool has_cells = may_need_cells && hindsight_.has(Need::LoopCells, held[0].parts[0]->span);
   if (has_cells && !follows) pieces = fresh(containers_.copies_of(pieces, held[0].parts[0]->span));
   const EachItem on_cell = [&](const ExprPtr& item) { body(builder_.stand_in(item)); };
+  const EachItem& on_counted = has_cells && follows ? on_cell : body;
   const VariableId first_own = builder_.next_variable();
   Block trips = builder_.capture([&] {
     for (const Piece& piece : pieces) {
       frames_.in_scope([&] {
-        if (piece.kind != Piece::Kind::Value)
-          return count_through(piece, name, has_cells && follows ? on_cell : body, is_live);
-        const ExprPtr& item = piece.parts[0];
-        const auto* read = item->as<Read>();
-        // A stand-in stays read-only, since perl would change its original.
-        const bool is_made =
-            read && kernel_[read->variable].name.empty() && !builder_.stands_in(read->variable);
-        body(item->as<NewArray>() || is_made ? frames_.declare(name, item, item->span) : item);
+        if (piece.kind != Piece::Kind::Value) return count_through(piece, name, on_counted, is_live);
+        body(loop_variable_for(piece.parts[0], name));
       });
     }
   });
   for (const Piece& piece : pieces) builder_.refuse_changing_originals(piece.parts[0], trips);
-  const bool may_fill = kernel_.is_plain() && moves_.may_fill_reversed(pieces, trips);
-  if (kernel_.has_aliases) {
-    if (!held.empty() && !has_cells && !lists_aliases_ && (may_fill || moves_.may_move(trips, first_own)))
-      hindsight_.learn(Need::LoopCells, held[0].parts[0]->span);
-  } else {
+  const bool may_fill = kernel_.is_plain() && MoveGuards::may_fill_reversed(pieces, trips);
+  if (!kernel_.has_aliases) {
     if (may_fill) moves_.guard_missing(held);
     // Typing guards an array that the loop follows.
     if (!follows || pieces[0].reversed) moves_.refuse_moving(held, trips, first_own);
+  } else if (may_need_cells && !has_cells && (may_fill || moves_.may_move(trips, first_own))) {
+    hindsight_.learn(Need::LoopCells, held[0].parts[0]->span);
   }
   builder_.splice(std::move(trips));
 }

@@ -94,6 +94,16 @@ Pieces ListAssignmentLowering::list_assignment(const ast::Assignment& assignment
   return {};
 }
 
+// The right side may read what the left one assigns, as in a swap.
+void ListAssignmentLowering::copy_ahead(Pieces& given, std::size_t scalars, bool takes_rest, Span span) {
+  Values leading = piece_lists_.take_leading(given, scalars, takes_rest, span);
+  for (ExprPtr& value : leading) value = builder_.copy(value);
+  if (!takes_rest) expressions_.discard(std::exchange(given, {}));
+  piece_lists_.keep_values(given);
+  const Pieces values = as_pieces(leading);
+  given.insert(given.begin(), values.begin(), values.end());
+}
+
 Pieces ListAssignmentLowering::assign_in_turn(const ast::Assignment& assignment, Span span, Context context) {
   const auto* declared = assignment.target->as<ast::Declaration>();
   // The targets are lowered first to count them, but run second.
@@ -120,12 +130,7 @@ Pieces ListAssignmentLowering::assign_in_turn(const ast::Assignment& assignment,
   } else {
     if (!locate.empty() && scalars == 0) piece_lists_.settle(given);
     if (scalars > 0) {
-      Values leading = piece_lists_.take_leading(given, scalars, takes_rest, span);
-      for (ExprPtr& value : leading) value = builder_.copy(value);
-      if (!takes_rest) expressions_.discard(std::exchange(given, {}));
-      piece_lists_.keep_values(given);
-      const Pieces values = as_pieces(leading);
-      given.insert(given.begin(), values.begin(), values.end());
+      copy_ahead(given, scalars, takes_rest, span);
     } else if (!takes_rest) {
       expressions_.discard(given);
     }

@@ -19,6 +19,7 @@ class ListAssignmentLowering {
   Piece declare_whole(const std::string& name, Pieces given, Span span);
 
  private:
+  void copy_ahead(Pieces& given, std::size_t scalars, bool takes_rest, Span span);
   Pieces assign_in_turn(const ast::Assignment& assignment, Span span, Context context);
   void assign_whole(const Piece& target, Pieces given, Span span);
   void assign_fixed_array(const ExprPtr& target, const Values& given, Span span);

@@ -50,6 +50,24 @@ bool is_search(std::string_view name) {
   return std::ranges::count(searches, name) > 0;
 }
 
+// The steps of `sum`, `product`, `min` or `max`. List::Util adds and multiplies in signed integers.
+struct Fold {
+  Operator op;
+  Span span;
+
+  bool is_extreme() const { return op == Operator::Min || op == Operator::Max; }
+  ExprPtr operand(const ExprPtr& item, const ExprPtr& is_first) const {
+    return is_extreme() ? item : make(span, Apply{Operator::Signed}, {item, is_first});
+  }
+  ExprPtr as_total(const ExprPtr& item) const { return operand(item, make_integer(span, 1)); }
+  ExprPtr step(const ExprPtr& so_far, const ExprPtr& item, const ExprPtr& is_first) const {
+    return make(span, Apply{.op = op, .is_fold = !is_extreme()}, {so_far, operand(item, is_first)});
+  }
+  ExprPtr start(const ExprPtr& item) const {
+    return is_extreme() ? step(item, item, nullptr) : as_total(item);
+  }
+};
+
 }  // namespace
 
 ListFunctions::ListFunctions(Lowering& all)
@@ -161,7 +179,7 @@ std::optional<Pieces> ListFunctions::grep_in_place(const ast::Expr& list, Span s
   missing_.mark_created(items, Creates::Elements);
   Pieces source = lists_.pieces_of(items);
   piece_lists_.settle(source);
-  const Pieces held = moves_.held_by_index(source);
+  const Pieces held = MoveGuards::held_by_index(source);
   const auto is_of_first = [&](const Piece& piece) { return same(*piece.parts[0], *held[0].parts[0]); };
   if (held.empty() || held.size() != source.size() || !std::ranges::all_of(held, is_of_first)) {
     hindsight_.learn(Need::Copies, site);
@@ -186,12 +204,12 @@ Pieces ListFunctions::mapped_list(const ast::Call& call, Span span) {
   Pieces pieces = is_streamed ? Pieces{} : lists_.pieces_of(items);
   piece_lists_.settle(pieces);
   const std::optional<Values> values = is_streamed ? std::nullopt : piece_lists_.counted(pieces);
-  const bool may_unroll = !kernel_.has_aliases || moves_.held_by_index(pieces).empty();
+  const bool may_unroll = !kernel_.has_aliases || MoveGuards::held_by_index(pieces).empty();
   if (values && may_unroll && (!kernel_.is_plain() || values->size() <= most_unrolled_items)) {
     Values stand_ins;
     std::ranges::copy_if(*values, std::back_inserter(stand_ins),
                          [&](const ExprPtr& one) { return !builder_.originals_of(one).empty(); });
-    const Pieces held = moves_.held_by_index(pieces);
+    const Pieces held = MoveGuards::held_by_index(pieces);
     Pieces mapped;
     for (const ExprPtr& item : *values) {
       Pieces yielded;
@@ -268,19 +286,9 @@ Pieces ListFunctions::block_argument(const ast::Call& call, const ExprPtr& topic
 }
 
 ExprPtr ListFunctions::accumulate(const ast::Call& call, Span span, Operator op, const Scalar& if_empty) {
-  const bool is_extreme = op == Operator::Min || op == Operator::Max;
-  // List::Util adds and multiplies in signed integers.
+  const Fold fold{op, span};
   ExprPtr is_first = make_integer(span, 0);
-  const auto operand = [&](const ExprPtr& item, const ExprPtr& comes_first) {
-    return is_extreme ? item : make(span, Apply{Operator::Signed}, {item, comes_first});
-  };
   const ExprPtr yes = make_integer(span, 1);
-  const auto combine = [&](const ExprPtr& so_far, const ExprPtr& item) {
-    return make(span, Apply{.op = op, .is_fold = !is_extreme}, {so_far, operand(item, is_first)});
-  };
-  const auto start = [&](const ExprPtr& item) {
-    return is_extreme ? combine(item, item) : operand(item, yes);
-  };
 
   // A plain expression keeps `$a[$k] = max($a[$k], $v)` recognisable as an update.
   const bool is_streamed = has_stage(call.arguments);
@@ -288,14 +296,15 @@ ExprPtr ListFunctions::accumulate(const ast::Call& call, Span span, Operator op,
   if (!is_streamed && std::ranges::count(pieces, Piece::Kind::Value, &Piece::kind) == std::ssize(pieces)) {
     const Values items = piece_lists_.expand(pieces);
     if (items.empty()) return make(span, Constant{if_empty});
-    ExprPtr total = items.size() == 1 ? start(builder_.share(items[0])) : operand(items[0], yes);
+    ExprPtr total = items.size() == 1 ? fold.start(builder_.share(items[0])) : fold.as_total(items[0]);
     for (std::size_t at = 1; at < items.size(); ++at) {
-      total = operand(combine(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at]), yes);
+      total = fold.as_total(
+          fold.step(at % deepest_chain == 0 ? builder_.copy(total) : total, items[at], is_first));
     }
     return total;
   }
 
-  if (is_extreme && kernel_.has_aliases)
+  if (fold.is_extreme() && kernel_.has_aliases)
     return extreme_alias(is_streamed ? lists_.pieces_of(call.arguments) : pieces, op, span);
   const VariableId total = builder_.temporary();
   ExprPtr so_far = make(span, Read{total});
@@ -306,10 +315,10 @@ ExprPtr ListFunctions::accumulate(const ast::Call& call, Span span, Operator op,
   }
   const EachItem take = [&](const ExprPtr& item) {
     const ExprPtr has_value = make(span, Apply{Operator::Defined}, {so_far});
-    const ExprPtr next = combine(so_far, item);
-    if (is_extreme) builder_.note_stand_in(*so_far, item);
-    builder_.emit(span,
-                  Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, start(item)})});
+    const ExprPtr next = fold.step(so_far, item, is_first);
+    if (fold.is_extreme()) builder_.note_stand_in(*so_far, item);
+    builder_.emit(
+        span, Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, fold.start(item)})});
     if (if_empty) builder_.emit(span, Assign{is_first->as<Read>()->variable, make_integer(span, 0)});
   };
   if (is_streamed) {

@@ -126,7 +126,7 @@ void ListLowering::after(Pieces& pieces, Block effects, VariableId first_own, Sp
     }
     builder_.refuse_changing_originals(piece.parts[0], effects);
   }
-  moves_.refuse_growing(moves_.held_by_index(pieces), effects);
+  moves_.refuse_growing(MoveGuards::held_by_index(pieces), effects);
   builder_.splice(std::move(effects));
 }
 

@@ -92,7 +92,7 @@ Pieces MissingElements::created_if_marked(const ast::Expr& written, Pieces slice
   Block creation = builder_.capture([&] {
     for (const Piece& piece : slice) create_each(written, piece);
   });
-  moves_.refuse_growing(moves_.held_by_index(slice), creation);
+  moves_.refuse_growing(MoveGuards::held_by_index(slice), creation);
   builder_.splice(std::move(creation));
   return slice;
 }

@@ -21,6 +21,12 @@ ExprPtr created_by(const Stmt& stmt) {
   return part && part->is(Form::Element) ? part : nullptr;
 }
 
+MoveGuards::Moves moves_of(Edit::How how) {
+  using enum MoveGuards::Moves;
+  if (shifts_elements(how)) return All;
+  return drops_elements(how) ? FromEnd : FromEndOrMissing;
+}
+
 }  // namespace
 
 MoveGuards::MoveGuards(Lowering& all)
@@ -99,11 +105,8 @@ void MoveGuards::refuse_moving(const Pieces& held, Block& effects, VariableId fi
       if (auto* call = std::get_if<Call>(&stmt.node)) {
         for (const Piece& piece : held) call->held_by_index.push_back(piece.parts[0]);
       } else if (may_move(stmt, first_own)) {
-        const bool shrinks = edit->how == Edit::How::Pop || edit->how == Edit::How::Resize;
-        const Moves moves = shifts_elements(edit->how) ? Moves::All
-                            : shrinks                  ? Moves::FromEnd
-                                                       : Moves::FromEndOrMissing;
-        for (const Piece& piece : held) refuse_moving(piece, edit->operands[0], moves, stmt.span);
+        for (const Piece& piece : held)
+          refuse_moving(piece, edit->operands[0], moves_of(edit->how), stmt.span);
       }
       builder_.splice({std::move(stmt)});
     }

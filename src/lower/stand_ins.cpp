@@ -58,6 +58,25 @@ void guard_change(Span span, const ExprPtr& changes, Block& guards) {
   guards.push_back({span, If{changes->operands[0], {inner}}});
 }
 
+// An original that is undef changes when it is used as a row.
+void guard_filling(const Stmt& stmt, const Values& originals, Block& guards) {
+  for_each_node(stmt, [&](const Expr& expr) {
+    const ExprPtr row = expr.is(Form::ArrayIn) || expr.is(Form::HashIn) ? expr.operands[0] : nullptr;
+    if (!row || !row->is(Form::Element) || !row->operands[0]->as<Read>()) return;
+    const ExprPtr& index = row->operands[1];
+    if (!index->as<Read>() && !index->as<Constant>()) return;
+    const ExprPtr place =
+        make(row->span, Form::Element, {row->operands[0], make(row->span, Apply{Operator::OrZero}, {index})});
+    const ExprPtr is_missing =
+        make(row->span, Apply{Operator::Not}, {make(row->span, Apply{Operator::Defined}, {place})});
+    for (const ExprPtr& original : originals) {
+      if (!original->is(Form::Element)) continue;
+      const ExprPtr is_same = make(row->span, Form::MayBeSame, {original->operands[0], row->operands[0]});
+      guard_change(stmt.span, make(row->span, Form::And, {is_same, is_missing}), guards);
+    }
+  });
+}
+
 }  // namespace
 
 void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
@@ -196,25 +215,6 @@ ExprPtr Builder::test_of_change(const ExprPtr& place, const ExprPtr& original) c
     is_same = make(span, Form::MayBeSame, {root_of(whole_of_original), root_of(whole)});
   }
   return make(span, Form::And, {is_same, subscript_test(place, *original)});
-}
-
-// An original that is undef changes when it is used as a row.
-void Builder::guard_filling(const Stmt& stmt, const Values& originals, Block& guards) const {
-  for_each_node(stmt, [&](const Expr& expr) {
-    const ExprPtr row = expr.is(Form::ArrayIn) || expr.is(Form::HashIn) ? expr.operands[0] : nullptr;
-    if (!row || !row->is(Form::Element) || !row->operands[0]->as<Read>()) return;
-    const ExprPtr& index = row->operands[1];
-    if (!index->as<Read>() && !index->as<Constant>()) return;
-    const ExprPtr place =
-        make(row->span, Form::Element, {row->operands[0], make(row->span, Apply{Operator::OrZero}, {index})});
-    const ExprPtr is_missing =
-        make(row->span, Apply{Operator::Not}, {make(row->span, Apply{Operator::Defined}, {place})});
-    for (const ExprPtr& original : originals) {
-      if (!original->is(Form::Element)) continue;
-      const ExprPtr is_same = make(row->span, Form::MayBeSame, {original->operands[0], row->operands[0]});
-      guard_change(stmt.span, make(row->span, Form::And, {is_same, is_missing}), guards);
-    }
-  });
 }
 
 void Builder::refuse_changing(const Values& originals, Block& effects, bool spares_topic) const {

@@ -137,7 +137,7 @@ Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Conte
   Result result = results_.new_result(context, callee.span());
   const VariableId first_own = builder_.next_variable();
   Block body = enter(callee, leading, rest, span, result, true);
-  if (holds_arguments) moves_.refuse_moving(moves_.held_by_index(as_pieces(leading)), body, first_own);
+  if (holds_arguments) moves_.refuse_moving(MoveGuards::held_by_index(as_pieces(leading)), body, first_own);
   return results_.collect(result, std::move(body), span);
 }
 

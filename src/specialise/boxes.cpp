@@ -23,15 +23,15 @@ ExprPtr or_undef(const Value& value, const ExprPtr& boxed) {
   return value.defined ? ir::apply(Op::Select, {value.defined, boxed, ir::call(Intrinsic::BoxUndef)}) : boxed;
 }
 
+ExprPtr box_truth(const ExprPtr& truth) {
+  return ir::apply(Op::Select, {truth, ir::call(Intrinsic::BoxInteger, {ir::integer(Primitive::I128, 1)}),
+                                ir::call(Intrinsic::BoxText, {ir::integer(Primitive::U64, pc::false_text)})});
+}
+
 }  // namespace
 
 ExprPtr has_tag(const ExprPtr& boxed, pc::Tag tag) { return compare_tag(Op::Equal, boxed, tag); }
 ExprPtr has_tag_below(const ExprPtr& boxed, pc::Tag tag) { return compare_tag(Op::Less, boxed, tag); }
-
-ExprPtr Strings::box_truth(const ExprPtr& truth) const {
-  return ir::apply(Op::Select, {truth, ir::call(Intrinsic::BoxInteger, {ir::integer(Primitive::I128, 1)}),
-                                ir::call(Intrinsic::BoxText, {ir::integer(Primitive::U64, pc::false_text)})});
-}
 
 ExprPtr Strings::box(const Value& value) {
   const Sort sort = value.kind.sort;

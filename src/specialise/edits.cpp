@@ -34,6 +34,20 @@ EditTyping::EditTyping(Typing& all)
       aliases_(all.aliases),
       cells_(all.cells) {}
 
+void EditTyping::add_from_hash(const Value& list, const core::Edit& edit) {
+  const Value hash = elements_.container(*edit.operands.back(), Sort::Hash);
+  if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
+  if (edit.how == How::Merge) {
+    lists_.note_entries(list.kind, hash.kind);
+    return writer_.perform(Routine::Merge, {list.value, hash.value});
+  }
+  lists_.note_content(list.kind,
+                      edit.how == How::Values
+                          ? lists_.content(hash.kind)
+                          : join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
+  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
+}
+
 void EditTyping::edit(const core::Edit& edit, Span span) {
   const core::Expr& first = *edit.operands.front();
   const core::Expr& last = *edit.operands.back();
@@ -100,19 +114,8 @@ void EditTyping::edit(const core::Edit& edit, Span span) {
     case How::SortUp:
     case How::SortDown:
       return writer_.perform(Routine::Sort, {list.value, ir::boolean(edit.how == How::SortDown)});
-    default: break;
+    default: return add_from_hash(list, edit);
   }
-  const Value hash = elements_.container(last, Sort::Hash);
-  if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
-  if (edit.how == How::Merge) {
-    lists_.note_entries(list.kind, hash.kind);
-    return writer_.perform(Routine::Merge, {list.value, hash.value});
-  }
-  lists_.note_content(list.kind,
-                      edit.how == How::Values
-                          ? lists_.content(hash.kind)
-                          : join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
-  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
 }
 
 // The array as a list of values: itself, or a copy of a row of a typed array or of a list with aliases.

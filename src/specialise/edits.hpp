@@ -16,6 +16,7 @@ class EditTyping {
                       const std::function<void(const ir::ExprPtr&)>& trip);
 
  private:
+  void add_from_hash(const Value& list, const core::Edit& edit);
   Value list_to_read(const core::Expr& expr);
   void refill(const Value& typed, const core::Edit& edit, Span span);
   void insert(const Value& list, const core::Edit& edit, Span span);

@@ -18,6 +18,15 @@ Sort sort_in_box(const Kind& kind) {
   return is_numeric(kind.sort) ? std::max(kind.sort, Sort::Int) : kind.number;
 }
 
+Sort joined_sort(const Kind& one, const Kind& other) {
+  const Sort widest = std::max(one.sort, other.sort);
+  const bool are_alike = (one.sort == other.sort && one.rank == other.rank) ||
+                         (is_numeric(one.sort) && is_numeric(other.sort)) ||
+                         (is_string(one.sort) && is_string(other.sort));
+  if (are_alike) return widest;
+  return widest <= Sort::Any ? Sort::Any : std::max(widest, Sort::Mixed);
+}
+
 }  // namespace
 
 Kind among_others(Kind kind) {
@@ -46,14 +55,10 @@ Kind join(Kind one, const Kind& other) {
   const bool is_whole = has_only_whole_numbers(one) && has_only_whole_numbers(other);
   const bool may_be_undef = one.may_be_undef || other.may_be_undef;
   const Span past_end = one.past_end.source ? one.past_end : other.past_end;
-  const Sort widest = std::max(one.sort, other.sort);
-  const bool are_alike = (one.sort == other.sort && one.rank == other.rank) ||
-                         (is_numeric(one.sort) && is_numeric(other.sort)) ||
-                         (is_string(one.sort) && is_string(other.sort));
   if (one.sort == Sort::Nothing) {
     one = other;
   } else if (other.sort != Sort::Nothing) {
-    const Sort sort = are_alike ? widest : widest <= Sort::Any ? Sort::Any : std::max(widest, Sort::Mixed);
+    const Sort sort = joined_sort(one, other);
     // An integer is tested as it becomes a Fraction, but not as it goes into a box beside one.
     const bool has_integer =
         one.sort == Sort::Whole || other.sort == Sort::Whole ||

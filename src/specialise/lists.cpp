@@ -150,6 +150,25 @@ Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
   return row;
 }
 
+Value ListTyping::by_store_rule(const Value& value, Storage rule, Span span) {
+  const Sort sort = !info(rule).is_integer ? Sort::Fraction : rule == Storage::U64 ? Sort::Wide : Sort::Int;
+  ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, rule, span));
+  if (rule == Storage::F16) stored = rounded_to_half(writer_.hold(stored));
+  const Value kept = sort == Sort::Fraction ? arithmetic_.fraction(stored) : plain(sort, stored);
+  return {{kept.kind.sort, value.kind.may_be_undef}, kept.value, value.defined};
+}
+
+ExprPtr ListTyping::boxed_item(Value value, Sort content, Span span) {
+  // `int` gives an integer, which this box must say if it is taken as it is.
+  if (value.kind.sort == Sort::Whole && content == Sort::Number)
+    value = representations_.widen(value, {Sort::Number, value.kind.may_be_undef}, span);
+  // A read then finds what it expects.
+  const bool is_among_fractions = is_integral(value.kind.sort) && !value.defined && content == Sort::Fraction;
+  return strings_.box(is_among_fractions
+                          ? plain(Sort::Fraction, arithmetic_.to_lossless_storage(value, Storage::F64, span))
+                          : value);
+}
+
 // The value as the list holds it.
 ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field field, Span span) {
   if (value.kind.sort == Sort::Code) {
@@ -162,13 +181,7 @@ ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field fie
       arrays_.ask_for_lists(value.kind);
   }
   if (const std::optional<Storage> rule = lists_.stored_as(list, span); rule && is_numeric(value.kind.sort)) {
-    const Sort sort = !info(*rule).is_integer ? Sort::Fraction
-                      : *rule == Storage::U64 ? Sort::Wide
-                                              : Sort::Int;
-    ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, *rule, span));
-    if (rule == Storage::F16) stored = rounded_to_half(writer_.hold(stored));
-    const Value kept = sort == Sort::Fraction ? arithmetic_.fraction(stored) : plain(sort, stored);
-    value = {{kept.kind.sort, value.kind.may_be_undef}, kept.value, value.defined};
+    value = by_store_rule(value, *rule, span);
   }
   // The least integer marks a hole among the others.
   if (value.kind.sort == Sort::Int && arithmetic_.widening().boxes(span)) {
@@ -179,17 +192,7 @@ ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field fie
   lists_.note_content(list, value.kind, field);
   const Holds holds = lists_.holds(list);
   if (lists_.is_returned(list)) return strings_.box_to_return(value, span);
-  if (holds == Holds::Boxed) {
-    // `int` gives an integer, which this box must say if it is taken as it is.
-    if (value.kind.sort == Sort::Whole && lists_.content(list, field).sort == Sort::Number)
-      value = representations_.widen(value, {Sort::Number, value.kind.may_be_undef}, span);
-    // A read then finds what it expects.
-    const bool is_among_fractions =
-        is_integral(value.kind.sort) && !value.defined && lists_.content(list, field).sort == Sort::Fraction;
-    return strings_.box(
-        is_among_fractions ? plain(Sort::Fraction, arithmetic_.to_lossless_storage(value, Storage::F64, span))
-                           : value);
-  }
+  if (holds == Holds::Boxed) return boxed_item(value, lists_.content(list, field).sort, span);
   // With no class, the code is never reached.
   if (value.kind.sort == Sort::Nothing || list.lists.empty()) return hole_of(list);
   if (holds == Holds::Lists) return value.value;

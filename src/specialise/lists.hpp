@@ -20,6 +20,8 @@ class ListTyping {
   Value new_list(const core::Expr& expr);
 
  private:
+  Value by_store_rule(const Value& value, Storage rule, Span span);
+  ir::ExprPtr boxed_item(Value value, Sort content, Span span);
   const core::Kernel& source_;
   ir::Kernel& kernel_;
   Writer& writer_;

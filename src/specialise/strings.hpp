@@ -54,7 +54,6 @@ class Strings {
   ir::ExprPtr pool() { return arrays_.text_pool(); }
   std::optional<std::string_view> known_text(const Value& value) const;
   void require_known_false(const Value& value, Span span);
-  ir::ExprPtr box_truth(const ir::ExprPtr& truth) const;
   ir::ExprPtr box_whole(const Value& value);
   Value number_in_box(const ir::ExprPtr& boxed, Sort sort, const Value& given, Span span);
   ir::ExprPtr bytes_of(const Value& value, Span span);
