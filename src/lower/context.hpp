@@ -77,6 +77,7 @@ struct Frame {
   std::size_t shifted = 0;
   Span statement;  // Of the body's own, the one that is being lowered.
   int branch_depth = 0;
+  std::optional<int> state_depth;  // That of the `state` initialiser at hand, which runs only once.
   std::vector<LoopLabels> loops;
   LabelId exit{};
   Result result{Context::Void};

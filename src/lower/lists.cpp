@@ -78,9 +78,15 @@ ListLowering::ListLowering(Lowering& all)
 // Code that runs more than once must make new rows each time, so it has only flat tables.
 std::optional<Pieces> ListLowering::as_table(Expressions items) {
   const auto is_straight = [](const Frame& caller) { return caller.branch_depth == 0; };
-  const bool runs_once =
-      !builder_.owner && (!frames_.top().callee || std::ranges::all_of(frames_.all(), is_straight));
-  std::optional<Table> table = kernel_.is_plain() ? as_large_table(items, runs_once) : std::nullopt;
+  const Frame& frame = frames_.top();
+  const bool runs_once = frame.state_depth == frame.branch_depth ||
+      (!builder_.owner && (!frame.callee || std::ranges::all_of(frames_.all(), is_straight)));
+  const LowerItem lower = [&](const ast::Expr& item) -> ExprPtr {
+    Pieces pieces;
+    const Block code = builder_.capture([&] { pieces = own_pieces(item, Context::List); });
+    return code.empty() && pieces.size() == 1 && pieces[0].kind == Piece::Kind::Value ? pieces[0].parts[0] : nullptr;
+  };
+  std::optional<Table> table = kernel_.is_plain() ? as_large_table(items, runs_once, lower) : std::nullopt;
   if (!table) return std::nullopt;
   const Restore owner(builder_.owner, std::nullopt);
   kernel_.tables.emplace_back(builder_.declare_outer({}, Builder::Mutability::ReadOnly), std::move(*table));

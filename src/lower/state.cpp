@@ -49,6 +49,7 @@ Pieces StateVariables::declare_state(const ast::Declaration& declaration, const 
     if (value) assignments_.assign(is_set, make_integer(span, 1), span);
   });
   Block evaluation = frames_.in_branch([&] {
+    const Restore once(frames_.top().state_depth, frames_.top().branch_depth);
     if (value) given = expressions_.evaluate(*value, takes_list(first) ? Context::List : Context::Scalar);
   });
 

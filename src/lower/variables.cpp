@@ -113,7 +113,12 @@ VariableId Variables::declare_for_call(const std::string& name, const ExprPtr& v
 Values Variables::initial_values(const Definition& definition, const std::string& name) {
   const Span span = frames_.shown(definition.span);
   const Expressions initialiser(&definition.value, definition.value ? 1 : 0);
-  if (name.starts_with('&')) return piece_lists_.expand(lists_.pieces_of(initialiser));
+  if (name.starts_with('&')) {
+    // One at a time, since their number must be known, and a table's is not.
+    Pieces pieces;
+    for (const ast::ExprPtr& item : definition.value ? flatten(definition.value) : std::vector<ast::ExprPtr>{}) lists_.add_pieces(*item, pieces);
+    return piece_lists_.expand(pieces);
+  }
   if (name.starts_with('@')) return {containers_.new_array(initialiser, span)};
   if (name.starts_with('%')) return {containers_.new_hash(lists_.pieces_of(initialiser), span)};
   if (!definition.value) return {make_undef(span)};
