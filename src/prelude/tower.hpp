@@ -174,7 +174,8 @@ PC_FUNCTION Boxed boxed_sum(Boxed left, Boxed right) {
   return box_fraction(unbox_fraction(left) + unbox_fraction(right));
 }
 PC_FUNCTION Boxed boxed_product(Boxed left, Boxed right) {
-  if (is_signed_integer(left) && right.tag != Tag::Fraction &&
+  // It leaves the integers after -1 too.
+  if (is_signed_integer(left) && unbox_signed(left) != -1 && right.tag != Tag::Fraction &&
       multiply_fits(unbox_signed(left), unbox_signed(right)))
     return box_integer(unbox_signed(left) * unbox_signed(right));
   return box_fraction(mul(unbox_fraction(left), unbox_fraction(right)));

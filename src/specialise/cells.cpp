@@ -48,7 +48,7 @@ Value CellTyping::cell_of(const core::Expr& expr) {
                                                ir::call(Intrinsic::NoList))});
   writer_.unless(ir::call(Intrinsic::IsList, {cell}), [&] {
     const ExprPtr held =
-        writer_.hold(items_.item_for(own, items_.item(found, index, is_there), core::cell_place, expr.span));
+        writer_.hold(items_.item_as_it_is(own, items_.item(found, index, is_there), core::cell_place, expr.span));
     writer_.emit(ir::Assign{variable, items_.make_list(own, place_in_cell(1)).value});
     writer_.perform(Routine::Set, {cell, place_in_cell(core::cell_place), held});
     writer_.unless(ir::apply(Op::Not, {is_there}), [&] {
@@ -63,6 +63,7 @@ Value CellTyping::cell_of(const core::Expr& expr) {
 void CellTyping::push_alias(const Value& list, const core::Expr& cell) {
   const Value given = elements_.container(cell, Sort::Hash);
   lists_.note_aliases(list.kind, given.kind);
+  lists_.note_foreign_cells(list.kind);
   lists_.content(list.kind);
   writer_.perform(Routine::Reserve,
                   {list.value, ir::apply(Op::Add, {elements_.length(list), place_in_cell(1)})});
@@ -107,8 +108,9 @@ void CellTyping::set_item(const Place& place, const ExprPtr& index, const Value&
   const Value cell{cells, writer_.copy(cell_at(list.value, at))};
   ir::Block through = writer_.capture([&] {
     require_changeable(cell, span);
+    const Value stored = items_.by_store_rule(lists_.has_foreign_cells(list.kind) ? cells : list.kind, value, span);
     writer_.perform(Routine::Set, {cell.value, place_in_cell(core::cell_place),
-                                   items_.item_for(cells, value, core::cell_place, span)});
+                                   items_.item_as_it_is(cells, stored, core::cell_place, span)});
   });
   writer_.emit(ir::If{ir::call(Intrinsic::IsList, {cell.value}), std::move(through),
                       writer_.capture([&] { set_here(at); })});

@@ -54,6 +54,10 @@ void RoundingGuards::on_result(const ExprPtr& result, Span span) {
   require(either_holds(size_is_below(result, 0x1p53), is_past_integers(result)), span);
 }
 
+void RoundingGuards::on_product(const ExprPtr& total, Span span) {
+  require(ir::apply(Op::NotEqual, {total, ir::integer(total->primitive(), -1)}), span, Guess::IntegerFits);
+}
+
 void RoundingGuards::on_ratio(const ExprPtr& dividend, const ExprPtr& ratio, Span span) {
   require(either_holds(is_within(dividend, ir::exact_integers(Primitive::F64)), size_is_below(ratio, 0x1p53)),
           span, Guess::IntegerFits);

@@ -26,6 +26,8 @@ class RoundingGuards {
   // Whether `on_result` wants to see `+`, `-` or `*` of these, computed in doubles.
   bool watch(const Value& left, const Value& right) const;
   void on_result(const ir::ExprPtr& result, Span span);
+  // List::Util's `product` goes on in doubles from a total of -1.
+  void on_product(const ir::ExprPtr& total, Span span);
   // `/` of integers.
   void on_ratio(const ir::ExprPtr& dividend, const ir::ExprPtr& ratio, Span span);
   // An integer's constant power has been multiplied out, and fits.

@@ -107,7 +107,9 @@ Kind ListTable::cells_of(const Kind& list) const {
 Kind ListTable::cells_made_at(const core::Expr& site, const Kind& list) {
   Kind made = made_at(site, true);
   note_fields(made, {core::cell_place});
-  facts_of(made.lists.front()).stored_as = stored_as(list, site.span);
+  Facts& facts = facts_of(made.lists.front());
+  facts.stored_as = strictest_rule(list);
+  if (has_several_rules(list)) grew_ |= !std::exchange(facts.has_several_rules, true);
   note_aliases(list, made);
   return made;
 }
@@ -137,22 +139,34 @@ Holds ListTable::holds(const Kind& list) {
   return cells_of(list).lists.empty() ? holds_for(sort) : Holds::Boxed;
 }
 
-std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
+std::optional<Storage> ListTable::strictest_rule(const Kind& list) const {
   std::optional<Storage> rule;
   for (const ListId id : list.lists) {
     const std::optional<Storage> own = facts_of(id).stored_as;
     if (own && own != Storage::F64) rule = own;
   }
-  for (const ListId id : list.lists) {
-    if (rule && facts_of(id).stored_as != rule) {
-      not_supported(
-          span,
-          fmt::format("a store through a reference that may be to an array of type '{}' or to another",
-                      info(*rule).letter),
-          "pass both as arrays of one type, and keep each in a variable");
-    }
-  }
   return rule;
+}
+
+bool ListTable::has_several_rules(const Kind& list) const {
+  const std::optional<Storage> rule = strictest_rule(list);
+  return rule && std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).stored_as != rule || facts_of(id).has_several_rules; });
+}
+
+std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
+  if (has_several_rules(list)) {
+    not_supported(span, fmt::format("a store through a reference that may be to an array of type '{}' or to another", info(*strictest_rule(list)).letter),
+          "pass both as arrays of one type, and keep each in a variable");
+  }
+  return strictest_rule(list);
+}
+
+void ListTable::note_foreign_cells(const Kind& list) {
+  for (const ListId id : list.lists) grew_ |= !std::exchange(facts_of(id).has_foreign_cells, true);
+}
+
+bool ListTable::has_foreign_cells(const Kind& list) const {
+  return std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).has_foreign_cells; });
 }
 
 void ListTable::pass_on_store_rule(const Kind& list, const Kind& new_row) {

@@ -66,6 +66,9 @@ class ListTable {
   void note_entries(const Kind& hash, const Kind& source);
   // Some of its items may be aliases, whose values are in such cells.
   void note_aliases(const Kind& list, const Kind& cells);
+  void note_foreign_cells(const Kind& list);
+  // If not, its cells are its own items, and so keep its own store rule.
+  bool has_foreign_cells(const Kind& list) const;
   // A kind with no classes if it has no aliases.
   Kind cells_of(const Kind& list) const;
   // The class of the cells that this place makes for items of such lists, with their store rule.
@@ -92,6 +95,8 @@ class ListTable {
     std::optional<std::set<std::size_t>> sure_fields;
     bool is_given_undef = false;
     std::set<ListId> cells;
+    bool has_foreign_cells = false;  // It is given the cells of other scalars.
+    bool has_several_rules = false;  // A cell, for the items of lists with different store rules.
   };
 
   ListId add(Facts facts);
@@ -101,6 +106,8 @@ class ListTable {
     return {.sort = facts_of(id).is_hash ? Sort::Hash : Sort::List, .lists = {id}};
   }
   Kind kind_of(const Contents& contents) const;
+  std::optional<Storage> strictest_rule(const Kind& list) const;
+  bool has_several_rules(const Kind& list) const;
   Kind content_of_cell(ListId cell) const;
   void widen(ListId id, const Kind& content, Field field);
 

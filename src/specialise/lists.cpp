@@ -150,7 +150,10 @@ Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
   return row;
 }
 
-Value ListTyping::by_store_rule(const Value& value, Storage rule, Span span) {
+Value ListTyping::by_store_rule(const Kind& list, const Value& value, Span span) {
+  const std::optional<Storage> type = lists_.stored_as(list, span);
+  if (!type || !is_numeric(value.kind.sort)) return value;
+  const Storage rule = *type;
   const Sort sort = !info(rule).is_integer ? Sort::Fraction : rule == Storage::U64 ? Sort::Wide : Sort::Int;
   ExprPtr stored = ir::convert(arithmetic_.type_of(sort), arithmetic_.to_storage(value, rule, span));
   if (rule == Storage::F16) stored = rounded_to_half(writer_.hold(stored));
@@ -170,7 +173,11 @@ ExprPtr ListTyping::boxed_item(Value value, Sort content, Span span) {
 }
 
 // The value as the list holds it.
-ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field field, Span span) {
+ExprPtr ListTyping::item_for(const Kind& list, const Value& value, ListTable::Field field, Span span) {
+  return item_as_it_is(list, by_store_rule(list, value, span), field, span);
+}
+
+ExprPtr ListTyping::item_as_it_is(const Kind& list, Value value, ListTable::Field field, Span span) {
   if (value.kind.sort == Sort::Code) {
     not_supported(span, "a reference to a sub in an array, a hash or what a kernel returns",
                   "keep it in a variable");
@@ -179,9 +186,6 @@ ExprPtr ListTyping::item_for(const Kind& list, Value value, ListTable::Field fie
     const auto is_whole = [&](ir::ArrayId array) { return kernel_[array].rank == value.kind.rank; };
     if (!lists_.is_returned(list) || !std::ranges::all_of(value.kind.arrays, is_whole))
       arrays_.ask_for_lists(value.kind);
-  }
-  if (const std::optional<Storage> rule = lists_.stored_as(list, span); rule && is_numeric(value.kind.sort)) {
-    value = by_store_rule(value, *rule, span);
   }
   // The least integer marks a hole among the others.
   if (value.kind.sort == Sort::Int && arithmetic_.widening().boxes(span)) {
