@@ -12,6 +12,12 @@ NamedSub HostSubs::parse(const HostSub& sub) {
 }
 
 Meaning HostNames::look_up(std::size_t scope, const std::string& name, Span /*use*/) {
+  auto known = known_.find({scope, name});
+  if (known == known_.end()) known = known_.emplace(std::pair(scope, name), ask_host(scope, name)).first;
+  return known->second;
+}
+
+Meaning HostNames::ask_host(std::size_t scope, const std::string& name) {
   return match(
       host_.look_up(HostScope{scope}, name), [&](const HostSub& sub) -> Meaning { return subs_.parse(sub); },
       [&](std::monostate) -> Meaning {

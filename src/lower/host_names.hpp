@@ -26,8 +26,11 @@ class HostNames final : public Names {
   bool outlive_calls() const override { return true; }
 
  private:
+  Meaning ask_host(std::size_t scope, const std::string& name);
+
   Host& host_;
   HostSubs& subs_;
+  std::map<std::pair<std::size_t, std::string>, Meaning> known_;  // A host may take long to answer.
 };
 
 }  // namespace percuda

@@ -79,12 +79,14 @@ ListLowering::ListLowering(Lowering& all)
 std::optional<Pieces> ListLowering::as_table(Expressions items) {
   const auto is_straight = [](const Frame& caller) { return caller.branch_depth == 0; };
   const Frame& frame = frames_.top();
-  const bool runs_once = frame.state_depth == frame.branch_depth ||
+  const bool runs_once =
+      frame.state_depth == frame.branch_depth ||
       (!builder_.owner && (!frame.callee || std::ranges::all_of(frames_.all(), is_straight)));
   const LowerItem lower = [&](const ast::Expr& item) -> ExprPtr {
     Pieces pieces;
     const Block code = builder_.capture([&] { pieces = own_pieces(item, Context::List); });
-    return code.empty() && pieces.size() == 1 && pieces[0].kind == Piece::Kind::Value ? pieces[0].parts[0] : nullptr;
+    return code.empty() && pieces.size() == 1 && pieces[0].kind == Piece::Kind::Value ? pieces[0].parts[0]
+                                                                                      : nullptr;
   };
   std::optional<Table> table = kernel_.is_plain() ? as_large_table(items, runs_once, lower) : std::nullopt;
   if (!table) return std::nullopt;

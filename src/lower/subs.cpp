@@ -27,6 +27,16 @@ bool was_read_as_list_operator(const ast::Call& call, Span span) {
          operand.as<ast::Chain>() || operand.as<ast::Ternary>() || operand.as<ast::Assignment>();
 }
 
+// The number that is all of a constant sub's body, or null.
+const ast::Expr* number_of_constant(const ast::Sub& sub) {
+  const ast::Expr* only = sub.prototype == "" && !sub.unparsed ? sole_expression(sub.body) : nullptr;
+  const auto* comma = only ? only->as<ast::List>() : nullptr;
+  if (comma && comma->items.size() == 1) only = comma->items[0].get();
+  const auto* sign = only ? only->as<ast::Unary>() : nullptr;
+  const ast::Expr* size = sign && sign->op == ast::UnaryOp::Negate ? sign->operand.get() : only;
+  return size && size->as<ast::NumberLiteral>() ? only : nullptr;
+}
+
 }  // namespace
 
 SubLowering::SubLowering(Lowering& all)
@@ -102,6 +112,12 @@ Pieces SubLowering::call_sub(const Callee& callee, const ast::Call& call, Span s
     not_supported(span, "a call without parentheses before this operator",
                   fmt::format("write {}(...)", call.name));
   }
+  // It needs no statements, and so may be part of a table.
+  const ast::Expr* number =
+      call.arguments.empty() && !frames_.top().surroundings.use_integer && !callee.surroundings.use_integer
+          ? number_of_constant(*callee.sub)
+          : nullptr;
+  if (number) return as_pieces({make(span, expressions_.scalar(*number)->node)});
   return run(callee, arguments_.sub_arguments(*callee.sub, call), span, context);
 }
 

@@ -24,8 +24,10 @@ const std::vector<ast::ExprPtr>* items_in(const ast::Expr& item) {
 bool may_be_constant(const ast::Expr& item) {
   if (item.as<ast::NumberLiteral>() || literal_text(item)) return true;
   const ast::Children children = ast::children_of(item);
-  return (item.as<ast::Unary>() || item.as<ast::Binary>() || item.as<ast::Call>() || item.as<ast::List>()) && children.blocks.empty() &&
-         std::ranges::all_of(children.expressions, [](const ast::Expr* inner) { return may_be_constant(*inner); });
+  return (item.as<ast::Unary>() || item.as<ast::Binary>() || item.as<ast::Call>() || item.as<ast::List>()) &&
+         children.blocks.empty() && std::ranges::all_of(children.expressions, [](const ast::Expr* inner) {
+           return may_be_constant(*inner);
+         });
 }
 
 // Nothing if some item cannot be part of a table.
@@ -70,7 +72,8 @@ bool add_all(Items items, const LowerItem& lower, Table& table) {
 
 std::optional<Table> as_large_table(Items items, bool may_nest, const LowerItem& lower) {
   Table table;
-  if (count_values(items, may_nest).value_or(0) < least_table_values || !add_all(items, lower, table)) return std::nullopt;
+  if (count_values(items, may_nest).value_or(0) < least_table_values || !add_all(items, lower, table))
+    return std::nullopt;
   return table;
 }
 

@@ -116,7 +116,9 @@ Values Variables::initial_values(const Definition& definition, const std::string
   if (name.starts_with('&')) {
     // One at a time, since their number must be known, and a table's is not.
     Pieces pieces;
-    for (const ast::ExprPtr& item : definition.value ? flatten(definition.value) : std::vector<ast::ExprPtr>{}) lists_.add_pieces(*item, pieces);
+    for (const ast::ExprPtr& item :
+         definition.value ? flatten(definition.value) : std::vector<ast::ExprPtr>{})
+      lists_.add_pieces(*item, pieces);
     return piece_lists_.expand(pieces);
   }
   if (name.starts_with('@')) return {containers_.new_array(initialiser, span)};

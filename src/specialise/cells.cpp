@@ -47,8 +47,8 @@ Value CellTyping::cell_of(const core::Expr& expr) {
   writer_.emit(ir::Assign{variable, ir::select(ir::Handle::List, is_there, cell_at(whole.value, index),
                                                ir::call(Intrinsic::NoList))});
   writer_.unless(ir::call(Intrinsic::IsList, {cell}), [&] {
-    const ExprPtr held =
-        writer_.hold(items_.item_as_it_is(own, items_.item(found, index, is_there), core::cell_place, expr.span));
+    const ExprPtr held = writer_.hold(
+        items_.item_as_it_is(own, items_.item(found, index, is_there), core::cell_place, expr.span));
     writer_.emit(ir::Assign{variable, items_.make_list(own, place_in_cell(1)).value});
     writer_.perform(Routine::Set, {cell, place_in_cell(core::cell_place), held});
     writer_.unless(ir::apply(Op::Not, {is_there}), [&] {
@@ -108,7 +108,8 @@ void CellTyping::set_item(const Place& place, const ExprPtr& index, const Value&
   const Value cell{cells, writer_.copy(cell_at(list.value, at))};
   ir::Block through = writer_.capture([&] {
     require_changeable(cell, span);
-    const Value stored = items_.by_store_rule(lists_.has_foreign_cells(list.kind) ? cells : list.kind, value, span);
+    const Value stored =
+        items_.by_store_rule(lists_.has_foreign_cells(list.kind) ? cells : list.kind, value, span);
     writer_.perform(Routine::Set, {cell.value, place_in_cell(core::cell_place),
                                    items_.item_as_it_is(cells, stored, core::cell_place, span)});
   });

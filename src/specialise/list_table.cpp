@@ -150,13 +150,18 @@ std::optional<Storage> ListTable::strictest_rule(const Kind& list) const {
 
 bool ListTable::has_several_rules(const Kind& list) const {
   const std::optional<Storage> rule = strictest_rule(list);
-  return rule && std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).stored_as != rule || facts_of(id).has_several_rules; });
+  return rule && std::ranges::any_of(list.lists, [&](ListId id) {
+           return facts_of(id).stored_as != rule || facts_of(id).has_several_rules;
+         });
 }
 
 std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
   if (has_several_rules(list)) {
-    not_supported(span, fmt::format("a store through a reference that may be to an array of type '{}' or to another", info(*strictest_rule(list)).letter),
-          "pass both as arrays of one type, and keep each in a variable");
+    not_supported(
+        span,
+        fmt::format("a store through a reference that may be to an array of type '{}' or to another",
+                    info(*strictest_rule(list)).letter),
+        "pass both as arrays of one type, and keep each in a variable");
   }
   return strictest_rule(list);
 }

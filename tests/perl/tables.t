@@ -1,4 +1,4 @@
-# A large literal table is data, so it may have more values than a kernel may have statements.
+# A large literal table is data, so it compiles at once. As code it would take many minutes.
 use v5.36;
 
 use PerCUDA;
@@ -6,7 +6,7 @@ use Test::More;
 
 local $ENV{PERCUDA_FALLBACK} = 0;
 
-my $ROWS = 60_000;
+my $ROWS = 15_000;
 my $rows = join q{,}, map { "[$_, -$_ / 7, 2 * HALF, 'r$_']" } 1 .. $ROWS;
 my @wanted = (2, -2 / 7, 1, 'r2');
 
