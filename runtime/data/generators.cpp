@@ -52,6 +52,10 @@ runtime::ArrayPtr random_in_range(const Shape& shape, std::string_view range, st
   }
   const double least = stored_scalar(storage, low).as_double();
   const double limit = stored_scalar(storage, high).as_double();
+  if (std::isinf(least) || std::isinf(limit) || (!draws_integers && least == limit)) {
+    fail(Code::Data, fmt::format("type '{}' cannot hold the range {}", info(storage).letter, excerpt(range)),
+         "give the argument a wider type, such as d");
+  }
   const auto integer_from = [&](Number bits) {
     const auto count = static_cast<unsigned __int128>(high.as_integer() - low.as_integer() + 1);
     return Number::integer(low.as_integer() +

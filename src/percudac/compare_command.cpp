@@ -86,6 +86,19 @@ void check_outputs(const Invocation& invocation) {
   format->check_shape({1, 1, 3});
 }
 
+// A record or a picture is no new version of an argument, as a file of `run --save` may be.
+void check_inputs_are_kept(const Invocation& invocation, std::span<const Binding> bindings) {
+  for (const Binding& binding : bindings) {
+    const std::optional<FileReference> input = file_named_by(binding.value);
+    for (const std::optional<std::string>& path : {invocation.record, invocation.picture}) {
+      if (std::error_code missing;
+          input && path && std::filesystem::equivalent(*path, input->path, missing)) {
+        wrong_usage(fmt::format("the output would overwrite the argument's file {}", input->path));
+      }
+    }
+  }
+}
+
 void save_record(const std::string& path, const KernelFile& kernel, std::span<const Argument> arguments,
                  const Results& results) {
   OutputFile file(path);
@@ -121,6 +134,7 @@ Status compare_command(const Invocation& invocation, Console console) {
   }
   const std::vector<Binding> bindings =
       rival ? std::vector<Binding>{} : bind_arguments(runner, invocation.arguments);
+  check_inputs_are_kept(invocation, bindings);
   const EngineChoice choice = choose_engines(invocation.engines, runner.why_not_perl());
   const std::vector<Argument> arguments = rival ? rival->arguments() : load_arguments(runner, bindings);
   const std::optional<Results> expected =

@@ -65,6 +65,11 @@ std::string details_text(const std::string& name, const Difference& difference, 
 std::string verdict_text(const Comparison& comparison) {
   if (!comparison.agrees()) return "the engines disagree\n";
   if (comparison.contenders.size() == 1) return "only one engine ran, so nothing was compared\n";
+  if (std::ranges::none_of(comparison.contenders, [](const Contender& contender) {
+        return contender.difference && contender.difference->cells() > 0;
+      })) {
+    return "the results are empty, so nothing was compared\n";
+  }
   const std::string tolerance = comparison.tolerance.text();
   return tolerance.empty() ? "the engines agree\n" : fmt::format("the engines agree within {}\n", tolerance);
 }

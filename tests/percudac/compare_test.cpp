@@ -111,6 +111,11 @@ TEST_F(CompareCommand, HoldsALaterRunAgainstARecord) {
   put("other.json", "[1]");
   EXPECT_THAT(error_of(command + "n=7 --expect other.json", 1), HasSubstr("other.json is no record"));
   EXPECT_THAT(error_of(command + "n=7 --record k.pl", 2), HasSubstr("would overwrite the kernel's own file"));
+  EXPECT_THAT(error_of("percudac compare k.pl v=other.json n=7 --engines interp --record ./other.json", 2),
+              HasSubstr("would overwrite the argument's file other.json"));
+  put("fill.pl", "use v5.36; use PerCUDA; sub fill :Kernel(size => 'v') ($v) { $v->[$x] = 1 }");
+  EXPECT_THAT(output_of("percudac compare fill.pl 'v=[]' --engines interp,perl"),
+              EndsWith("the results are empty, so nothing was compared\n"));
 
   put_with("2.001");
   const Finished changed = shell(command + "n=7 --expect run.json");

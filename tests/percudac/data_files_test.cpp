@@ -98,6 +98,9 @@ TEST_F(DataFiles, RandomNumbersFillTheirRange) {
   EXPECT_EQ(read("random:500:2.0..6"), "[2,5,500]");
   EXPECT_EQ(read("v:f=random:500:2..6"), "[2,5,500]");
   EXPECT_THAT(error_of(run("random:5:6..1"), 1), HasSubstr("there is nothing to draw from the range '6..1'"));
+  EXPECT_THAT(error_of(run("v:f16=random:5:0..100000"), 1),
+              HasSubstr("type 'f16' cannot hold the range '0..100000'"));
+  EXPECT_THAT(error_of(run("v:f=random:5:1.0..1.00000001"), 1), HasSubstr("type 'f' cannot hold the range"));
   EXPECT_THAT(error_of(run("v:C=random:5:0..256"), 1), HasSubstr("256 does not fit type 'C'"));
 }
 
