@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/data/value.hpp"
 
 namespace percuda::data {
@@ -14,12 +17,33 @@ namespace {
 
 }  // namespace
 
+namespace {
+
+bool may_have_rounded(runtime::Array& doubles) {
+  const std::span values(reinterpret_cast<const double*>(doubles.on_host(runtime::Access::Read).data()),
+                         doubles.size());
+  return std::ranges::any_of(
+      values, [](double value) { return std::fabs(value) >= 0x1p53 && std::fabs(value) <= 0x1p64; });
+}
+
+bool has_only_doubles(const FileReference& file) {
+  const runtime::ArrayPtr exact = values_of(read_data_file(file, {.warn = [](const std::string&) {}}));
+  return exact && exact->storage() == Storage::F64;
+}
+
+}  // namespace
+
 runtime::ArrayPtr load_array(std::string_view name, std::optional<Storage> type, const Warn& warn) {
   const std::optional<FileReference> file = file_named_by(name);
   if (!file) refuse_extension(name, known_extensions());
-  if (!type && file->format->is_text) type = Storage::F64;
+  const bool takes_doubles = !type && file->format->is_text;
+  if (takes_doubles) type = Storage::F64;
   runtime::ArrayPtr array = values_of(read_data_file(*file, {.type = type, .warn = warn}));
   if (!array) fail(Code::Data, fmt::format("{} holds no array", name));
+  if (takes_doubles && may_have_rounded(*array) && !has_only_doubles(*file)) {
+    fail(Code::Data, fmt::format("{} has an integer past 2**53, which a double may not hold", name),
+         "give the type q to keep it, or d to round it");
+  }
   return array;
 }
 

@@ -54,7 +54,8 @@ void count_node(const Expr& node, bool is_in_check, Work& work) {
                        node.is(Op::Row) || node.is(Op::FromEnd) || node.is(Op::InBounds);
   if (is_in_check || is_free) return;
   work.instructions += operations;
-  if (node.is(Op::Load)) {
+  if (node.is(Op::Load) || node.is(Intrinsic::IntegerAt) || node.is(Intrinsic::FractionAt) ||
+      node.is(Intrinsic::BoxedAt)) {
     ++work.accesses;
   } else if (node.type == Type{Primitive::F64} && !node.is(Op::Select)) {
     work.double_instructions += operations;

@@ -1,9 +1,9 @@
 #include "src/driver/forecast.hpp"
-#include "src/analysis/uses.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "src/analysis/uses.hpp"
 #include "src/passes/pipeline.hpp"
 #include "src/support/function_ref.hpp"
 
@@ -85,15 +85,16 @@ class Forecaster {
   const KnownCall& call_;
 };
 
-// A list of rows is taken to have an item for each cell, any other one for each iteration, and bins to be
-// few.
+// A list of rows is taken to have an item for each cell of a launch, any other one for each iteration, and
+// bins to be few.
 void add_lists(const parallel::Offload& offload, double iterations, cost::Job& job) {
   for (std::size_t at = 0; at < offload.arrays.size(); ++at) {
     const ir::Array& array = offload.arrays[at];
     const auto* packed = std::get_if<parallel::PackedList>(&offload.sources[at]);
     const bool is_list = packed || std::holds_alternative<parallel::ListOutput>(offload.sources[at]);
     if (is_list && array.sharing != ir::Sharing::Updated)
-      job.add_list(packed && array.rank > 1 ? job.work.cells : iterations, 0, 1, array.written);
+      job.add_list(packed && array.rank > 1 ? job.work.cells / std::max(job.work.nests, 1.0) : iterations, 0,
+                   1, array.written);
   }
 }
 

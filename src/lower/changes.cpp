@@ -51,6 +51,10 @@ bool is_provided(const std::string& function) {
          function.starts_with("PerCUDA::");
 }
 
+bool is_lexical(const ast::Declaration& declaration) {
+  return declaration.declarator == ast::Declarator::My || declaration.declarator == ast::Declarator::State;
+}
+
 bool only_reads(const ast::Unsupported& code) {
   namespace known = syntax::unsupported;
   return is_among(code.construct,
@@ -154,7 +158,7 @@ class ChangeFinder {
   Reach write(const ast::Expr& target, Span change) {
     const Reach reach = visit(target);
     const auto* declaration = target.as<ast::Declaration>();
-    const bool is_new = declaration && declaration->declarator != ast::Declarator::Our;
+    const bool is_new = declaration && is_lexical(*declaration);
     if (reach.is_alias && !is_new && !target.span.contains(variable_.span) &&
         !core::is_argument_array(target)) {
       note_change(change);
@@ -284,11 +288,10 @@ class ChangeFinder {
     Reach reach;
     for (const ast::ExprPtr& target : declaration.targets) {
       const auto* variable = target->as<ast::Variable>();
-      if (!variable && is_outermost_ && declaration.declarator == ast::Declarator::Local)
+      if (declaration.declarator == ast::Declarator::Local && (variable || is_outermost_))
         write(*target, target->span);
       if (!variable) continue;
-      if (!is_outermost_ && declaration.declarator != ast::Declarator::Our)
-        bind(variable->name, target->span, {});
+      if (!is_outermost_ && is_lexical(declaration)) bind(variable->name, target->span, {});
       reach = reach.joined(visit(*target));
     }
     return reach;
@@ -353,6 +356,8 @@ class ChangeFinder {
   Reach visit(const ast::Unsupported& code, Span span) {
     if (code.method.empty()) {
       if (!only_reads(code)) visit_opaque(span);
+      if (code.construct == syntax::unsupported::do_file.name && variable_.is_global) note_change(span);
+      if (code.construct == syntax::unsupported::go_to.name) pass_to_unknown_code(read("@_", span), span);
       if (code.construct == syntax::unsupported::substitution.name && read("$_", span).is_alias)
         note_change(span);
       return {};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "src/lower/library.hpp"
 #include "src/lower/load_time.hpp"
@@ -33,6 +34,7 @@ class ReferenceWriter {
   std::string finish() {
     for (const Dependencies::Given& global : needed_.given_globals) assign(global);
     for (const Dependencies::File& file : needed_.files) {
+      if (!is_needed(file)) continue;
       text_ += file.path.empty() ? "{" : fmt::format("BEGIN {{ $INC{{q{{{}}}}} = 1;", file.path);
       // A module that is left out may have turned these on.
       text_ += " package main; use feature qw(say state);\n";
@@ -47,6 +49,18 @@ class ReferenceWriter {
 
  private:
   bool is_needed(Span span) const { return needed_.declarations.contains(start_of(span)); }
+
+  // A module that is written here counts as loaded, and perl's own may need the whole of one, such as
+  // Exporter.
+  bool is_needed(const Dependencies::File& file) const {
+    const std::string_view text = file.tree->span.text();
+    const auto is_in_it = [&](const char* place) {
+      return place >= text.data() && place < text.data() + text.size();
+    };
+    return file.path.empty() || is_in_it(start_of(kernel_.span)) || is_in_it(start_of(place_)) ||
+           std::ranges::any_of(needed_.declarations, is_in_it) ||
+           std::ranges::any_of(needed_.given | std::views::keys, is_in_it);
+  }
 
   void copy(Span span) {
     std::string file = span.source->name();

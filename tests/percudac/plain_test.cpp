@@ -137,6 +137,14 @@ TEST_F(ExplainCommand, SaysWhetherANamedCardWouldHelp) {
               StartsWith("error: no card is known as 'Voodoo'\nhelp: the cards are A100, "));
 }
 
+using Forecast = InFolder;
+
+TEST_F(Forecast, CountsTheCellsOfANestOnPerlArrays) {
+  const std::string explain =
+      R"(percudac explain "$SOURCE/samples/lu_solve.pl" --kernel factorise --card H100 )";
+  EXPECT_THAT(output_of(explain + "random:2000x2000"), HasSubstr("auto takes gpu"));
+}
+
 using Sample = InFolder;
 
 TEST_F(Sample, ThresholdsAPicture) {

@@ -74,11 +74,22 @@ TEST_F(WholeProgram, AnOuterVariableThatItMayChangeIsRefused) {
            "sub up { Config::Reader->fill($gain) } up();",
            "sub up :Kernel () { $n++ } up();",
            "BEGIN { $n = 2 }",
+           "sub set { ${ $_[0] } = 5 } sub pass_on { goto &set } pass_on(\\$n);",
        }) {
     put_after_gain(change);
     EXPECT_THAT(
         error_of("percudac run k.pl --kernel k 0", 1),
         MatchesRegex("k.pl:5:.*: the value of .* depends on running the file.*k.pl:4:.*with --set .*"))
+        << change;
+  }
+}
+
+TEST_F(WholeProgram, AGlobalThatItMayChangeIsRefused) {
+  for (const std::string change : {"local $n = 5;", "{ local $n = 5; k(1) }", "do './settings.pl';"}) {
+    put("k.pl", "our $n = 1;\n" + change + "\nsub k { $_[0] * $n }\n");
+    EXPECT_THAT(
+        error_of("percudac run k.pl --kernel k 2", 1),
+        MatchesRegex("k.pl:3:17: .*: the value of .n depends on running the file.*may be changed here.*"))
         << change;
   }
 }

@@ -106,6 +106,10 @@ is PerCUDA::load("$folder/m.npy", type => 'f')->type, 'f', 'a type converts it';
     is PerCUDA::load("$folder/parts.csv:mass") . q{}, '[2.5, NaN]', 'a column by its name';
     like "@warnings", qr/parts[.]csv: .* NaN/x, 'with a warning of its missing value';
 }
+my $ids = write_file("$folder/ids.csv", "9007199254740993\n1\n");
+dies_like { PerCUDA::load($ids) } 'ids.csv has an integer past 2**53', 'an integer is not rounded unasked';
+is PerCUDA::load($ids, type => 'q')->to_perl->[0], '9007199254740993', 'and a type keeps it';
+is PerCUDA::load(write_file("$folder/large.json", '[1e17, 0.5]'))->[0], 1e17, 'a large double is no such integer';
 dies_like { PerCUDA::load("$folder/absent.npy") } 'absent.npy', 'a missing file';
 dies_like { PerCUDA::load("$folder/m.xls") } 'is not known', 'an unknown format';
 dies_like { PerCUDA::load(write_file("$folder/one.json", '7')) } 'one.json', 'a file with no array';
