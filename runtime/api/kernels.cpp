@@ -74,7 +74,8 @@ HostSub to_host_sub(const percuda_sub* given) {
           .scope = HostScope{sub.scope},
           .use_integer = sub.use_integer,
           .use_locale = sub.use_locale,
-          .silence = {.of_undef = sub.accepts_undef, .of_text = sub.accepts_text}};
+          .silence = {.of_undef = sub.accepts_undef, .of_text = sub.accepts_text},
+          .string_bits = sub.string_bits};
 }
 
 class CallbackHost final : public Host {

@@ -410,6 +410,7 @@ typedef struct percuda_sub {
    * does. */
   bool accepts_undef;
   bool accepts_text;
+  bool string_bits; /* The feature `bitwise` is off, so `&` of two strings works on their bytes. */
 } percuda_sub;
 
 /* clang-format off */

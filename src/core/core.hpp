@@ -92,6 +92,9 @@ struct Apply {
   // Perl would work on the text of a string that is no number, as in `"az"++`, `-"a"`, `"a" .. "z"` and `"a"
   // ^ "b"`.
   bool works_on_text = false;
+  // A bit operator without the feature `bitwise`, which does so even for numbers if all its operands are
+  // strings.
+  bool has_string_form = false;
   bool operator==(const Apply&) const = default;
 };
 struct CallBuiltin {

@@ -28,7 +28,7 @@ enum class TextUse {
   Truth,    // Unless it is a zero that is true, as "0.0" is.
   Copies,   // It may hand the string back, so only one that is spelt as perl spells the number is.
   Bytes,    // Only one that is spelt as perl spells an integer is.
-  Cutting,  // It takes parts of strings.
+  Cutting,  // It takes parts of strings, or must tell any string from a number.
 };
 inline bool reads_bytes(TextUse use) { return use == TextUse::Bytes || use == TextUse::Cutting; }
 TextUse text_use_of(const Kernel& kernel);

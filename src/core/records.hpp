@@ -23,6 +23,8 @@ inline constexpr std::string_view closure_key = "\0CODE"sv;
 // use of its text is refused.
 inline constexpr std::string_view message_key = "\0MESSAGE"sv;
 
+inline bool is_record_key(std::string_view key) { return key.starts_with('\0'); }
+
 // Throws if a hash with this key is one of these, which mean nothing to the kernel's caller.
 void refuse_handing_back(std::string_view key, Span kernel);
 

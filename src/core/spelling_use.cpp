@@ -39,11 +39,11 @@ class SpellingFinder {
   // What a grid kernel hands back is numbers, but it may test what it has stored.
   void keep(Origin origin) {
     raise(stored_, origin);
-    if (origin != Origin::Kernel && kernel_.is_plain()) use_ = TextUse::Copies;
+    if (origin != Origin::Kernel && kernel_.is_plain()) use_ = std::max(use_, TextUse::Copies);
   }
   // A list that is changed goes back whole. The call knows which of its inputs may be, but not of the rest.
   void change(Origin origin) {
-    if (origin == Origin::Rest) use_ = TextUse::Copies;
+    if (origin == Origin::Rest) use_ = std::max(use_, TextUse::Copies);
   }
 
   Origin visit(const Expr& expr) {
@@ -55,6 +55,8 @@ class SpellingFinder {
 
     if (expr.is(Form::Choice) || expr.is(Form::And) || expr.is(Form::Or) || expr.is(Operator::Not))
       test(operands[0]);
+    if (expr.as<Apply>() && expr.as<Apply>()->has_string_form && std::ranges::min(operands) != Origin::Kernel)
+      use_ = TextUse::Cutting;
     if (expr.as<NewArray>()) keep(std::ranges::max(operands));
     if (expr.is(Form::Choice)) return std::max(operands[1], operands[2]);
     if (expr.is_part()) return std::max(operands[0], stored_);

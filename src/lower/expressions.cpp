@@ -34,6 +34,11 @@ constexpr std::array<std::pair<BinaryOp, Operator>, 18> numeric_operators{{
     {BinaryOp::Compare, Operator::Compare},
 }};
 
+bool may_be_string(const ExprPtr& value) {
+  if (value->is(Operator::OrZero)) return may_be_string(value->operands[0]);
+  return may_be_alias(*value) || value->as<Literal>() || value->as<TextOp>();
+}
+
 }  // namespace
 
 ExpressionLowering::ExpressionLowering(Lowering& all)
@@ -220,10 +225,13 @@ void ExpressionLowering::discard(const Pieces& pieces) {
 
 ExprPtr ExpressionLowering::apply(Span span, Operator op, Values operands) {
   using enum Operator;
-  const Apply applied{
-      .op = op,
-      .use_integer = frames_.top().surroundings.use_integer && op != Power,
-      .works_on_text = op == Negate || op == BitAnd || op == BitOr || op == BitXor || op == Complement};
+  const Surroundings& around = frames_.top().surroundings;
+  const bool is_on_bits = op == BitAnd || op == BitOr || op == BitXor || op == Complement;
+  const Apply applied{.op = op,
+                      .use_integer = around.use_integer && op != Power,
+                      .works_on_text = op == Negate || is_on_bits,
+                      .has_string_form = is_on_bits && around.string_bits && kernel_.is_plain() &&
+                                         std::ranges::all_of(operands, may_be_string)};
   return exceptions_.dying_of_operands(span, applied, std::move(operands));
 }
 

@@ -41,7 +41,9 @@ FileNames::FileNames(const ast::Block& file, Project& project) : project_(&proje
 
 void FileNames::visit_file(const ast::Block& file, const std::string& path, bool in_library) {
   const Restore of_user(imports_, {});
-  visit(file, {.silence = {.of_undef = true, .of_text = true}, .in_library = in_library});
+  visit(
+      file,
+      {.silence = {.of_undef = true, .of_text = true}, .string_bits = !in_library, .in_library = in_library});
   needed_.files.push_back({&file, path, imports_});
 }
 

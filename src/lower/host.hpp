@@ -22,6 +22,7 @@ struct HostSub {
   bool use_integer = false;  // In force where the sub starts.
   bool use_locale = false;
   Silence silence;
+  bool string_bits = false;
 };
 
 // One of the `$x`, `$y` and `$z` that the Perl module exports.

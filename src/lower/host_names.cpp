@@ -8,7 +8,9 @@ namespace percuda {
 NamedSub HostSubs::parse(const HostSub& sub) {
   ast::SubPtr& parsed = subs_[sub.scope];
   if (!parsed) parsed = parse_leading_sub(sources_.emplace_back(sub.file, sub.text, sub.first_line));
-  return {parsed.get(), {static_cast<std::size_t>(sub.scope), sub.use_integer, sub.use_locale, sub.silence}};
+  return {
+      parsed.get(),
+      {static_cast<std::size_t>(sub.scope), sub.use_integer, sub.use_locale, sub.silence, sub.string_bits}};
 }
 
 Meaning HostNames::look_up(std::size_t scope, const std::string& name, Span /*use*/) {

@@ -17,11 +17,20 @@ bool covers(const ast::Use& use, std::string_view category) {
   });
 }
 
+bool names_bitwise(const ast::Use& use) {
+  return use.imports && std::ranges::any_of(core::flatten(use.imports), [](const ast::ExprPtr& item) {
+           const std::string name = core::literal_text(*item).value_or("");
+           return name == "bitwise" || name == ":all" || (name.starts_with(":5.") && name >= ":5.28");
+         });
+}
+
 }  // namespace
 
 void Surroundings::apply(const ast::Use& use) {
   if (use.module == "integer") use_integer = use.enables;
   if (use.module == "locale") use_locale = use.enables;
+  if (use.implies_bitwise) string_bits = false;
+  if (use.module == "feature" && names_bitwise(use)) string_bits = !use.enables;
   if (use.implies_warnings) silence = {};
   if (use.module != "warnings") return;
   if (covers(use, "uninitialized")) silence.of_undef = !use.enables;

@@ -17,6 +17,7 @@ struct Surroundings {
   bool use_integer = false;
   bool use_locale = false;
   Silence silence;
+  bool string_bits = false;  // The feature `bitwise` is off.
   bool in_library = false;
 
   // Takes note of a `use` or a `no`, if it is of a pragma that matters.

@@ -32,10 +32,12 @@ EditTyping::EditTyping(Typing& all)
       elements_(all.elements),
       items_(all.items),
       aliases_(all.aliases),
-      cells_(all.cells) {}
+      cells_(all.cells),
+      records_(all.records) {}
 
 void EditTyping::add_from_hash(const Value& list, const core::Edit& edit) {
   const Value hash = elements_.container(*edit.operands.back(), Sort::Hash);
+  records_.require_none(hash, edit.operands.back()->span);
   if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
   if (edit.how == How::Merge) {
     lists_.note_entries(list.kind, hash.kind);

@@ -36,6 +36,7 @@ class EditTyping {
   ListTyping& items_;
   AliasGuards& aliases_;
   CellTyping& cells_;
+  RecordTyping& records_;
 };
 
 }  // namespace percuda::specialise

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/core/literals.hpp"
+#include "src/core/records.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/prelude/text.hpp"
@@ -53,7 +54,8 @@ ElementTyping::ElementTyping(Typing& all)
       loops_(all.loops),
       values_(all.values),
       coercions_(all.coercions),
-      items_(all.items) {}
+      items_(all.items),
+      records_(all.records) {}
 
 // The expression as an array or a hash that exists.
 Value ElementTyping::container(const core::Expr& expr, Sort wanted, IfMissing if_missing) {
@@ -91,6 +93,9 @@ Place ElementTyping::place(const core::Expr& element, IfMissing if_missing) {
   const core::Expr& subscript = *element.operands[1];
   const bool is_keyed = !element.is(core::Form::Element);
   Place found{container(*element.operands[0], is_keyed ? Sort::Hash : Sort::List, if_missing)};
+  const auto* key = subscript.as<core::Literal>();
+  if (is_keyed && !(key && core::is_record_key(key->bytes)))
+    records_.require_none(found.array, element.operands[0]->span);
   found.field = is_keyed ? core::place_of_key(source_, subscript) : std::nullopt;
   found.index = writer_.hold(found.field ? ir::integer(Primitive::I64, *found.field)
                              : is_keyed  ? strings_.place_of_key(values_.existing(subscript), subscript.span)

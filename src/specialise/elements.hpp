@@ -45,6 +45,7 @@ class ElementTyping {
   ValueTyping& values_;
   Coercions& coercions_;
   ListTyping& items_;
+  RecordTyping& records_;
 };
 
 }  // namespace percuda::specialise

@@ -43,6 +43,16 @@ ir::ExprPtr RecordTyping::is_record(const Value& value, std::string_view key) {
   return ir::apply(ir::Op::And, {has_tag(boxed, pc::Tag::Hash), has_key});
 }
 
+void RecordTyping::require_none(const Value& hash, Span span) {
+  for (const std::string_view key : {core::cell_key, core::closure_key, core::message_key}) {
+    const ir::ExprPtr is_one = is_record(hash, key);
+    if (ir::constant_truth(*is_one) == false) continue;
+    writer_.check(ir::apply(ir::Op::Not, {is_one}), span,
+                  {Code::Type, "wrong rank: Not a HASH reference: {subject}", "test it with `ref`",
+                   quote(span, "this")});
+  }
+}
+
 Value RecordTyping::reference_name(const core::ExprPtr& operand) {
   const Span span = operand->span;
   const Value given = values_.value(*operand);

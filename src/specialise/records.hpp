@@ -12,6 +12,8 @@ class RecordTyping {
   explicit RecordTyping(Typing& all);
 
   ir::ExprPtr is_record(const Value& value, std::string_view key);
+  // Checks that what is used as a hash is none of these.
+  void require_none(const Value& hash, Span span);
   Value reference_name(const core::ExprPtr& operand);
   void refuse_handing_back_records() const;
 

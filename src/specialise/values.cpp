@@ -158,12 +158,35 @@ Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may
     return equality(expr, apply);
 
   const Restore strictness = coercions_.needing_numbers(apply.works_on_text);
+  if (apply.has_string_form)
+    return arithmetic_.apply(apply, numbers_unless_all_strings(expr), may_be_unsigned, expr.span);
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
   const std::vector<Value> operands =
       numbers((is_whole_ratio ? first : expr).operands, takes_unsigned(apply.op, may_be_unsigned));
   if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
+}
+
+std::vector<Value> ValueTyping::numbers_unless_all_strings(const core::Expr& expr) {
+  std::vector<Value> operands;
+  operands.reserve(expr.operands.size());
+  for (const core::ExprPtr& operand : expr.operands) operands.push_back(existing(*operand, true));
+  const auto may_be_text = [](const Value& given) {
+    return is_string(given.kind.sort) || given.kind.may_be_text;
+  };
+  if (std::ranges::all_of(operands, may_be_text)) {
+    const auto is_text = [&](const Value& given) { return has_tag(strings_.box(given), pc::Tag::Text); };
+    writer_.check(
+        ir::apply(ir::Op::Not,
+                  {ir::apply(ir::Op::And, {is_text(operands.front()), is_text(operands.back())})}),
+        expr.span,
+        {Code::NotSupported, "not supported: a bit operator on strings, which perl applies to their bytes",
+         "for numbers, add 0 to one, or say `use v5.28`"});
+  }
+  for (std::size_t at = 0; at < operands.size(); ++at)
+    operands[at] = coercions_.numeric(operands[at], expr.operands[at]->span);
+  return operands;
 }
 
 // `$v++` gives what $v held, which may be a string.

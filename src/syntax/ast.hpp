@@ -321,6 +321,7 @@ struct Use {
   std::string version;  // As written; may be empty.
   bool implies_strict = false;
   bool implies_warnings = false;  // As `use v5.36` does.
+  bool implies_bitwise = false;   // That feature, as `use v5.28` does.
   // The functions of `builtin` that it imports for the rest of the block, by their short names.
   std::vector<std::string_view> builtins;
 };

@@ -87,6 +87,7 @@ ast::Use build_use(Node node) {
           .version = std::string(parts[2].text()),
           .implies_strict = turns_on_strict(node),
           .implies_warnings = turns_on_warnings(node),
+          .implies_bitwise = turns_on_bitwise(node),
           .builtins = builtins_imported_by(node)};
 }
 

@@ -230,6 +230,8 @@ bool turns_on_strict(Node use) {
 
 bool turns_on_warnings(Node use) { return version_asked_by(use) >= 35; }
 
+bool turns_on_bitwise(Node use) { return version_asked_by(use) >= 27; }
+
 std::vector<std::string_view> builtins_imported_by(Node use) {
   if (version_asked_by(use) >= 39) return split_words(builtin_bundle);
   if (use.child(0).text() != "use" || use.child(1).text() != "builtin") return {};

@@ -44,6 +44,7 @@ std::optional<bool> signatures_after(Node use);
 bool turns_on_strict(Node use);
 // Whether it asks for a version of perl that turns warnings on.
 bool turns_on_warnings(Node use);
+bool turns_on_bitwise(Node use);
 
 // The short names that `use builtin` lists, or that a version from 5.40 on brings. They outlive the tree.
 std::vector<std::string_view> builtins_imported_by(Node use);

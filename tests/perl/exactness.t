@@ -37,6 +37,18 @@ sub on_text :Kernel ($which, $text) {
 }
 is_deeply [ map { on_text($_, 'az') } 0 .. 2 ], [qw(-az ba AZ)], 'operators that work on text';
 
+sub common_bits :Kernel ($p, $q) {
+    no feature 'bitwise';
+    return $p & $q;
+}
+is_deeply [ common_bits('0110', '0011'), common_bits('0110', 11) ], [ '0010', 10 ], 'bits of two strings of digits';
+
+sub count_keys :Kernel ($n) {
+    my @subs = (sub { $n });
+    return scalar keys $subs[0]->%*;
+}
+like eval { count_keys(1) } // $@, qr/\A Not [ ] a [ ] HASH [ ] reference/x, 'a closure is no hash';
+
 sub survives :Kernel () {
     return eval { die "inner\n" } // 1;
 }

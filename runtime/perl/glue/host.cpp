@@ -25,7 +25,8 @@ percuda_sub sub_from(pTHX_ HV* hash) {
           .use_integer = SvTRUE(field(aTHX_ hash, "use_integer")),
           .use_locale = SvTRUE(field(aTHX_ hash, "use_locale")),
           .accepts_undef = SvTRUE(field(aTHX_ hash, "accepts_undef")),
-          .accepts_text = SvTRUE(field(aTHX_ hash, "accepts_text"))};
+          .accepts_text = SvTRUE(field(aTHX_ hash, "accepts_text")),
+          .string_bits = SvTRUE(field(aTHX_ hash, "string_bits"))};
 }
 
 // The state of one compilation's look-ups. The answers are mortal, so they outlast it.

@@ -106,6 +106,13 @@ sub start_of ($cv, $attribute, $text, $line_start) {
     return @likely ? @likely : @starts;
 }
 
+# The hints have the number of a bundle of features, or else the features are named one by one.
+sub has_bitwise_feature ($statement) {
+    my ($bundle_of_v5_28, $no_bundle) = (5, 15);
+    my $bundle = $statement->hints >> 26 & $no_bundle;
+    return $bundle == $no_bundle ? $statement->hints_hash->HASH->{feature_bitwise} : $bundle >= $bundle_of_v5_28;
+}
+
 # Whether perl gives no warning of this category at the statement.
 sub is_silent ($statement, $category) {
     my $mask = $statement->warnings;
@@ -152,6 +159,7 @@ sub of_code ($code, $attribute = undef) {
         use_locale    => $statement->hints & $HINT{locale},
         accepts_undef => is_silent($statement, 'uninitialized'),
         accepts_text  => is_silent($statement, 'numeric'),
+        string_bits   => !has_bitwise_feature($statement),
     };
 }
 
