@@ -115,7 +115,8 @@ Value Arithmetic::compute(core::Apply apply, const std::vector<Value>& operands,
     for (const Value& operand : operands) guards_.on_escape(operand.kind, boxed_number(operand), span);
     return boxed_.apply(apply, left, right, span);
   }
-  if (apply.is_fold && apply.op == Operator::Multiply && left.kind.sort == Sort::Int)
+  if (apply.is_fold && apply.op == Operator::Multiply && left.kind.sort == Sort::Int &&
+      right.kind.sort != Sort::Fraction)
     guards_.on_product(left.value, span);
   switch (apply.op) {
     case Operator::Add:
