@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "runtime/engine/deep_stack.hpp"
 #include "runtime/runner/runner.hpp"
 #include "tests/compiler/trial.hpp"
 
@@ -50,9 +51,12 @@ TEST(Limits, DepthCountsThroughHelpersAndConstants) {
   const std::string helpers = lines_like("sub f{0} ($p) {{ f{1}($p)" + terms + " }}", 3);
   EXPECT_EQ(plain_result(helpers, "f2($n)"), "802");
   EXPECT_EQ(plain_result(helpers, "f3($n)"), "3:15: " + too_deep);
-  EXPECT_THAT(
-      plain_result("use constant C0 => 0;\n" + lines_like("use constant C{0} => C{1};", 1000), "C1000"),
-      testing::EndsWith(too_deep));
+  // Under the sanitizers, so many frames do not fit a thread's own stack.
+  runtime::on_deep_stack([&](std::uintptr_t /*limit*/) {
+    EXPECT_THAT(
+        plain_result("use constant C0 => 0;\n" + lines_like("use constant C{0} => C{1};", 1000), "C1000"),
+        testing::EndsWith(too_deep));
+  });
 }
 
 TEST(Limits, InliningThatDoublesIsRefusedOnce) {
