@@ -95,6 +95,8 @@ struct Apply {
   // A bit operator without the feature `bitwise`, which does so even for numbers if all its operands are
   // strings.
   bool has_string_form = false;
+  // `++`, or the start of a range of two strings: perl counts on from "007" as text.
+  bool keeps_padding = false;
   bool operator==(const Apply&) const = default;
 };
 struct CallBuiltin {

@@ -144,8 +144,20 @@ ExprPtr ArgumentLowering::argument_array(Span span) {
   return containers_.copies_of(argument_pieces(), span);
 }
 
+bool ArgumentLowering::has_copies_of_callers() {
+  const ExprPtr& rest = frames_.top().rest;
+  return kernel_.has_aliases && rest && rest->as<Read>() && rest->as<Read>()->variable == kernel_.rest;
+}
+
+// No guard could follow the reference, so its elements must be the very scalars.
+ExprPtr ArgumentLowering::reference_to_arguments(Span span) {
+  builder_.ask_for_aliases();
+  if (has_copies_of_callers() && frames_.top().statement.source) hindsight_.learn(Need::ArgumentList, frames_.top().statement);
+  return argument_array(span);
+}
+
 void ArgumentLowering::gather_arguments(Span span) {
-  if (frames_.top().arguments.empty() && frames_.top().rest) return;
+  if (frames_.top().arguments.empty() && frames_.top().rest && !has_copies_of_callers()) return;
   const ExprPtr array = containers_.copies_of({}, span);
   std::size_t position = frames_.top().shifted;
   for (const Piece& piece : argument_pieces()) {

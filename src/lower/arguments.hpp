@@ -17,6 +17,7 @@ class ArgumentLowering {
   bool may_lack_arguments();
   Pieces argument_pieces();
   ExprPtr argument_array(Span span);
+  ExprPtr reference_to_arguments(Span span);
   void gather_arguments(Span span);
   ExprPtr argument_count(Span span);
   ExprPtr argument(const ExprPtr& index, Span span);
@@ -24,6 +25,7 @@ class ArgumentLowering {
   void refuse_changing_copied(const ExprPtr& target, Span span);
 
  private:
+  bool has_copies_of_callers();
   void require_argument_count(std::size_t least, std::size_t most, Span call);
 
   Hindsight& hindsight_;

@@ -73,13 +73,18 @@ ExprPtr ArrayFunctions::edited_array(const ast::Call& call, Span span) {
   return builder_.hold_array(containers_.container(first, IfUndef::Make));
 }
 
+// Whether an element that is taken out of it may live on under another name.
+bool ArrayFunctions::may_have_aliases(const Expr& array) const {
+  return kernel_.has_aliases || (array.as<Read>() && containers_.stands_for_aliases(array.as<Read>()->variable));
+}
+
 ExprPtr ArrayFunctions::take_end(const ast::Call& call, Span span, Edit::How how) {
   if (how == Edit::How::Shift && (call.arguments.empty() || is_argument_array(*call.arguments[0]))) {
     if (ExprPtr known = arguments_.shift_argument(span)) return known;
   }
   const ExprPtr array = edited_array(call, span);
-  ExprPtr taken =
-      builder_.copy(make(span, Form::Element, {array, make_integer(span, how == Edit::How::Pop ? -1 : 0)}));
+  const ExprPtr end = make(span, Form::Element, {array, make_integer(span, how == Edit::How::Pop ? -1 : 0)});
+  ExprPtr taken = may_have_aliases(*array) ? builder_.stand_in(end) : builder_.copy(end);
   containers_.edit(how, {array}, span);
   return taken;
 }
@@ -125,8 +130,8 @@ Pieces ArrayFunctions::splice(const ast::Call& call, Span span, Context context)
     removed = as_pieces({builder_.copy(
         make(span, Form::Choice, {stretch[1], make(span, Form::Element, {array, last}), make_undef(span)}))});
   } else if (context != Context::Void) {
-    removed = fresh(containers_.new_array(
-        {{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}}, span));
+    const Pieces items{{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}};
+    removed = fresh(may_have_aliases(*array) ? containers_.copies_of(items, span) : containers_.new_array(items, span));
   }
   containers_.edit(Edit::How::Splice, {array, stretch[0], stretch[1], inserted}, span);
   return removed;

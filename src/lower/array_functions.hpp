@@ -16,6 +16,7 @@ class ArrayFunctions {
                                        Context context);
 
  private:
+  bool may_have_aliases(const Expr& array) const;
   ExprPtr edited_array(const ast::Call& call, Span span);
   ExprPtr take_end(const ast::Call& call, Span span, Edit::How how);
   ExprPtr add_at_end(const ast::Call& call, Span span);

@@ -43,6 +43,11 @@ bool may_be_alias(const Expr& value) {
   return value.as<Read>() || value.is_part();
 }
 
+bool may_be_string(const ExprPtr& value) {
+  if (value->is(Operator::OrZero)) return may_be_string(value->operands[0]);
+  return may_be_alias(*value) || value->as<Literal>() || value->as<TextOp>();
+}
+
 VariableId Builder::declare(std::string name, Mutability mutability) {
   kernel_.variables.push_back({std::move(name)});
   histories_.push_back({mutability});

@@ -20,6 +20,7 @@ using Values = std::vector<ExprPtr>;
 bool may_be_alias(const Expr& value);
 // `min` or `max`. Perl gives one of the operands itself, but Core only its value.
 bool is_extreme(const Expr& value);
+bool may_be_string(const ExprPtr& value);
 
 // Builds a kernel's statements in order.
 //

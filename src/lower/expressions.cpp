@@ -34,11 +34,6 @@ constexpr std::array<std::pair<BinaryOp, Operator>, 18> numeric_operators{{
     {BinaryOp::Compare, Operator::Compare},
 }};
 
-bool may_be_string(const ExprPtr& value) {
-  if (value->is(Operator::OrZero)) return may_be_string(value->operands[0]);
-  return may_be_alias(*value) || value->as<Literal>() || value->as<TextOp>();
-}
-
 }  // namespace
 
 ExpressionLowering::ExpressionLowering(Lowering& all)
@@ -268,6 +263,7 @@ ExprPtr ExpressionLowering::unary(const ast::Unary& unary, Span span) {
     case ast::UnaryOp::Complement: return apply(span, Operator::Complement, {scalar(*unary.operand)});
     case ast::UnaryOp::Not: return make(span, Apply{Operator::Not}, {scalar(*unary.operand)});
     case ast::UnaryOp::Reference:
+      if (is_argument_array(*unary.operand)) return arguments_.reference_to_arguments(span);
       if (is_array(*unary.operand) || is_hash(*unary.operand))
         return containers_.container(*unary.operand, IfUndef::Make);
       return reference_to_scalar(*unary.operand, span);

@@ -180,8 +180,10 @@ Pieces ListLowering::range(const ast::Binary& ends) {
     for (const std::string& bytes : *strings) items.push_back(builder_.literal(parts[0]->span, bytes));
     return as_pieces(items);
   }
-  for (ExprPtr& end : parts)
-    end = make(end->span, Apply{.op = Operator::ToInteger, .works_on_text = true}, {end});
+  bool keeps_padding = kernel_.is_plain() && std::ranges::all_of(parts, may_be_string);
+  for (ExprPtr& end : parts) {
+    end = make(end->span, Apply{.op = Operator::ToInteger, .works_on_text = true, .keeps_padding = std::exchange(keeps_padding, false)}, {end});
+  }
   return {{Piece::Kind::Range, std::move(parts)}};
 }
 

@@ -123,6 +123,8 @@ Pieces SubLowering::call_sub(const Callee& callee, const ast::Call& call, Span s
 
 Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Context context) {
   if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
+  if (callee.sub && std::ranges::count(callee.sub->attributes, "lvalue", &ast::Attribute::name) > 0)
+    not_supported(span, "a call of an `:lvalue` sub", "return the value, or a reference");
 
   const bool is_running = std::ranges::any_of(frames_.all(), [&](const Frame& caller) {
     return caller.callee && caller.callee->span() == callee.span() &&

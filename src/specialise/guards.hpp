@@ -3,6 +3,7 @@
 #include "src/specialise/kind.hpp"
 #include "src/specialise/signature.hpp"
 #include "src/specialise/writer.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::specialise {
 
@@ -20,6 +21,7 @@ class RoundingGuards {
                 !signature.widening.boxes_fractions()) {}
 
   bool are_on() const { return are_on_; }
+  [[nodiscard]] Restore<int> inside_loop() { return {loop_depth_, loop_depth_ + 1}; }
 
   // The integer is about to be held as a double.
   void on_conversion(const ir::ExprPtr& integer, Span span);
@@ -42,6 +44,7 @@ class RoundingGuards {
 
   Writer& writer_;
   bool are_on_;
+  int loop_depth_ = 0;
 };
 
 }  // namespace percuda::specialise

@@ -30,6 +30,7 @@ void CountedLoops::count(const core::Stmt& stmt, const core::Count& count) {
   variables_.set_kind(count.counter, {Sort::Int});
   const ir::VariableId counter = variables_.slot(count.counter, ir::Primitive::I64);
   const Value over = count.over ? values_.value(*count.over) : Value{};
+  const Restore deeper = arithmetic_.guards().inside_loop();
   const Restore around(loops_through_, loops_through_);
   if (count.over && !source_.has_aliases) loops_through_.push_back(&stmt);
   const std::set<ListId> resized_before = effects_.take_resized();

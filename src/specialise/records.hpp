@@ -14,6 +14,7 @@ class RecordTyping {
   ir::ExprPtr is_record(const Value& value, std::string_view key);
   // Checks that what is used as a hash is none of these.
   void require_none(const Value& hash, Span span);
+  void require_no_message(const Value& value, Span span);
   Value reference_name(const core::ExprPtr& operand);
   void refuse_handing_back_records() const;
 

@@ -18,7 +18,7 @@ ir::LabelId typed_label(core::LabelId label) { return static_cast<ir::LabelId>(l
 
 StatementTyping::StatementTyping(Typing& all)
     : source_(all.source),
-      writer_(all.writer),
+      writer_(all.writer), arithmetic_(all.arithmetic),
       variables_(all.variables),
       loops_(all.loops),
       messages_(all.messages),
@@ -68,6 +68,7 @@ void StatementTyping::statement(const core::Stmt& stmt) {
       [&](const core::Store& stored) { elements_.store(stored, stmt.span); },
       [&](const core::If& choice) { branch(stmt, choice); },
       [&](const core::Loop& loop) {
+        const Restore deeper = arithmetic_.guards().inside_loop();
         variables_.go_to(head);
         variables_.continue_from(head);
         writer_.emit(ir::Loop{block(loop.body, head)});

@@ -24,6 +24,7 @@ class StatementTyping {
 
   const core::Kernel& source_;
   Writer& writer_;
+  Arithmetic& arithmetic_;
   Variables& variables_;
   CountedLoops& loops_;
   MessageTyping& messages_;

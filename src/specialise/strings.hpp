@@ -47,6 +47,8 @@ class Strings {
   Value unbox(const ir::ExprPtr& boxed, const Kind& kind);
   // The next two take a string or a value of Sort::Any, which may be undef.
   ir::ExprPtr truth(const Value& value);
+  // Whether a boxed string looks like "007".
+  ir::ExprPtr is_padded(const ir::ExprPtr& boxed);
   // With `is_silent`, perl would not warn of a string that is no number.
   Value as_number(const Value& value, bool is_silent, Span span);
 

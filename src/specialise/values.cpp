@@ -160,6 +160,11 @@ Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may
   const Restore strictness = coercions_.needing_numbers(apply.works_on_text);
   if (apply.has_string_form)
     return arithmetic_.apply(apply, numbers_unless_all_strings(expr), may_be_unsigned, expr.span);
+  if (apply.keeps_padding) {
+    std::vector<Value> counted{unpadded_number(first, may_be_unsigned)};
+    if (expr.operands.size() > 1) counted.push_back(number(*expr.operands[1]));
+    return arithmetic_.apply(apply, counted, may_be_unsigned, expr.span);
+  }
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
   const std::vector<Value> operands =
@@ -189,6 +194,18 @@ std::vector<Value> ValueTyping::numbers_unless_all_strings(const core::Expr& exp
   return operands;
 }
 
+Value ValueTyping::unpadded_number(const core::Expr& expr, bool may_be_unsigned) {
+  const Value given = existing(expr, may_be_unsigned);
+  if (given.kind.sort == Sort::Text || given.kind.may_be_text) {
+    const ir::ExprPtr boxed = writer_.hold(strings_.box(given));
+    writer_.unless(ir::apply(ir::Op::Not, {has_tag(boxed, pc::Tag::Text)}), [&] {
+      writer_.check(ir::apply(ir::Op::Not, {strings_.is_padded(boxed)}), expr.span,
+                    {Code::NotSupported, "not supported: counting on from a string with a leading zero, which perl keeps", "add 0 to it first"});
+    });
+  }
+  return coercions_.numeric(given, expr.span);
+}
+
 // `$v++` gives what $v held, which may be a string.
 Value ValueTyping::or_zero(const core::Expr& expr) {
   const auto zero = [&] { return arithmetic_.constant(Number::integer(0)); };
@@ -211,6 +228,7 @@ Value ValueTyping::equality(const core::Expr& expr, core::Apply apply) {
     const Value given = existing(side);
     const auto as_number = [&] { return coercions_.numeric(given, side.span); };
     const auto as_address = [&] {
+      records_.require_no_message(given, side.span);
       return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
     };
     if (given.kind.sort == Sort::Array) arrays_.ask_for_lists(given.kind);

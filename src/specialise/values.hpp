@@ -29,6 +29,7 @@ class ValueTyping {
   }
 
  private:
+  Value unpadded_number(const core::Expr& expr, bool may_be_unsigned);
   std::vector<Value> numbers_unless_all_strings(const core::Expr& expr);
   Value node_value(const core::Expr& expr, bool may_be_unsigned);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);

@@ -49,6 +49,24 @@ sub count_keys :Kernel ($n) {
 }
 like eval { count_keys(1) } // $@, qr/\A Not [ ] a [ ] HASH [ ] reference/x, 'a closure is no hash';
 
+sub next_and_range :Kernel ($p, $q) { return $p .. $q, ++$p }
+is_deeply [ next_and_range('08', '10') ], [qw(08 09 10 09)], 'leading zeros stay';
+
+sub bump_first ($arguments) { return $arguments->[0]++ }
+sub bump_callers :Kernel    { return bump_first(\@_) }    ## no critic (RequireArgUnpacking)
+bump_callers(my $mine = 1);
+is $mine, 2, 'a reference to @_ reaches the caller';
+
+sub first_of :lvalue ($v) { return $v->[0] }
+sub through_lvalue :Kernel ($v) { $_++ for first_of($v); return $v->[0] }
+is through_lvalue([1]), 2, 'an lvalue sub gives the very element';
+
+sub is_code :Kernel ($n) {
+    my $found = !eval { die "$n\n" } && $@ == $n;
+    return eval { $found };
+}
+ok is_code(404), 'a caught message is a number';
+
 sub survives :Kernel () {
     return eval { die "inner\n" } // 1;
 }

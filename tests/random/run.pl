@@ -48,7 +48,7 @@ sub in_own_process ($work) {
     return @results;
 }
 
-# Perl goes on where a kernel stops with an overflow, and may then end its process itself.
+# Perl itself may run out of memory or time, or crash.
 sub is_beyond_perl ($seed) {
     return 0 if $option{nests};
     my $tree = $generator->program($seed);
