@@ -57,7 +57,8 @@ class SpellingFinder {
       test(operands[0]);
     if (expr.as<Apply>() && expr.as<Apply>()->has_string_form && std::ranges::min(operands) != Origin::Kernel)
       use_ = TextUse::Cutting;
-    if (expr.as<Apply>() && expr.as<Apply>()->keeps_padding && operands[0] != Origin::Kernel) use_ = std::max(use_, TextUse::Copies);
+    if (expr.as<Apply>() && expr.as<Apply>()->keeps_padding && operands[0] != Origin::Kernel)
+      use_ = std::max(use_, TextUse::Copies);
     if (expr.as<NewArray>()) keep(std::ranges::max(operands));
     if (expr.is(Form::Choice)) return std::max(operands[1], operands[2]);
     if (expr.is_part()) return std::max(operands[0], stored_);

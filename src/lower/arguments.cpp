@@ -152,7 +152,8 @@ bool ArgumentLowering::has_copies_of_callers() {
 // No guard could follow the reference, so its elements must be the very scalars.
 ExprPtr ArgumentLowering::reference_to_arguments(Span span) {
   builder_.ask_for_aliases();
-  if (has_copies_of_callers() && frames_.top().statement.source) hindsight_.learn(Need::ArgumentList, frames_.top().statement);
+  if (has_copies_of_callers() && frames_.top().statement.source)
+    hindsight_.learn(Need::ArgumentList, frames_.top().statement);
   return argument_array(span);
 }
 

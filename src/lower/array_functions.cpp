@@ -75,7 +75,8 @@ ExprPtr ArrayFunctions::edited_array(const ast::Call& call, Span span) {
 
 // Whether an element that is taken out of it may live on under another name.
 bool ArrayFunctions::may_have_aliases(const Expr& array) const {
-  return kernel_.has_aliases || (array.as<Read>() && containers_.stands_for_aliases(array.as<Read>()->variable));
+  return kernel_.has_aliases ||
+         (array.as<Read>() && containers_.stands_for_aliases(array.as<Read>()->variable));
 }
 
 ExprPtr ArrayFunctions::take_end(const ast::Call& call, Span span, Edit::How how) {
@@ -131,7 +132,8 @@ Pieces ArrayFunctions::splice(const ast::Call& call, Span span, Context context)
         make(span, Form::Choice, {stretch[1], make(span, Form::Element, {array, last}), make_undef(span)}))});
   } else if (context != Context::Void) {
     const Pieces items{{Piece::Kind::Slice, {array}, {{Piece::Kind::Range, {stretch[0], last}}}}};
-    removed = fresh(may_have_aliases(*array) ? containers_.copies_of(items, span) : containers_.new_array(items, span));
+    removed = fresh(may_have_aliases(*array) ? containers_.copies_of(items, span)
+                                             : containers_.new_array(items, span));
   }
   containers_.edit(Edit::How::Splice, {array, stretch[0], stretch[1], inserted}, span);
   return removed;

@@ -93,7 +93,10 @@ ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool i
   if (is_used && unary.op == PostDecrement) result = builder_.copy(target);
   const bool goes_up = unary.op == PreIncrement || unary.op == PostIncrement;
   assign(target,
-         make(span, Apply{.op = goes_up ? Operator::Add : Operator::Subtract, .works_on_text = goes_up, .keeps_padding = goes_up && kernel_.is_plain()},
+         make(span,
+              Apply{.op = goes_up ? Operator::Add : Operator::Subtract,
+                    .works_on_text = goes_up,
+                    .keeps_padding = goes_up && kernel_.is_plain()},
               {old, make_integer(span, 1)}),
          span);
   return result;

@@ -182,7 +182,11 @@ Pieces ListLowering::range(const ast::Binary& ends) {
   }
   bool keeps_padding = kernel_.is_plain() && std::ranges::all_of(parts, may_be_string);
   for (ExprPtr& end : parts) {
-    end = make(end->span, Apply{.op = Operator::ToInteger, .works_on_text = true, .keeps_padding = std::exchange(keeps_padding, false)}, {end});
+    end = make(end->span,
+               Apply{.op = Operator::ToInteger,
+                     .works_on_text = true,
+                     .keeps_padding = std::exchange(keeps_padding, false)},
+               {end});
   }
   return {{Piece::Kind::Range, std::move(parts)}};
 }

@@ -158,11 +158,13 @@ ExprPtr Strings::truth(const Value& value) {
 
 ExprPtr Strings::is_padded(const ExprPtr& boxed) {
   const auto number = [](int value) { return ir::integer(Primitive::I64, value); };
-  const ExprPtr last = writer_.hold(ir::apply(Op::Subtract, {ir::call(Intrinsic::TextLength, {pool(), boxed}), number(1)}));
+  const ExprPtr last =
+      writer_.hold(ir::apply(Op::Subtract, {ir::call(Intrinsic::TextLength, {pool(), boxed}), number(1)}));
   const auto byte = [&](const ExprPtr& at) { return ir::call(Intrinsic::TextByte, {pool(), boxed, at}); };
   const auto both = [](const ExprPtr& one, const ExprPtr& other) { return ir::apply(Op::And, {one, other}); };
   const ExprPtr are_digits = both(is_within(byte(number(1)), {'0', '9'}), is_within(byte(last), {'0', '9'}));
-  return both(ir::apply(Op::Less, {number(0), last}), both(ir::apply(Op::Equal, {byte(number(0)), number('0')}), are_digits));
+  return both(ir::apply(Op::Less, {number(0), last}),
+              both(ir::apply(Op::Equal, {byte(number(0)), number('0')}), are_digits));
 }
 
 // The box holds a number that came of the `given` value, or undef.

@@ -56,7 +56,9 @@ void RecordTyping::require_none(const Value& hash, Span span) {
 void RecordTyping::require_no_message(const Value& value, Span span) {
   const ir::ExprPtr is_one = is_record(value, core::message_key);
   if (ir::constant_truth(*is_one) == false) return;
-  writer_.check(ir::apply(ir::Op::Not, {is_one}), span, {Code::NotSupported, "not supported: comparing a caught message that has values in it", "die with a reference to a hash"});
+  writer_.check(ir::apply(ir::Op::Not, {is_one}), span,
+                {Code::NotSupported, "not supported: comparing a caught message that has values in it",
+                 "die with a reference to a hash"});
 }
 
 Value RecordTyping::reference_name(const core::ExprPtr& operand) {

@@ -18,7 +18,8 @@ ir::LabelId typed_label(core::LabelId label) { return static_cast<ir::LabelId>(l
 
 StatementTyping::StatementTyping(Typing& all)
     : source_(all.source),
-      writer_(all.writer), arithmetic_(all.arithmetic),
+      writer_(all.writer),
+      arithmetic_(all.arithmetic),
       variables_(all.variables),
       loops_(all.loops),
       messages_(all.messages),

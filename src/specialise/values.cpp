@@ -200,7 +200,9 @@ Value ValueTyping::unpadded_number(const core::Expr& expr, bool may_be_unsigned)
     const ir::ExprPtr boxed = writer_.hold(strings_.box(given));
     writer_.unless(ir::apply(ir::Op::Not, {has_tag(boxed, pc::Tag::Text)}), [&] {
       writer_.check(ir::apply(ir::Op::Not, {strings_.is_padded(boxed)}), expr.span,
-                    {Code::NotSupported, "not supported: counting on from a string with a leading zero, which perl keeps", "add 0 to it first"});
+                    {Code::NotSupported,
+                     "not supported: counting on from a string with a leading zero, which perl keeps",
+                     "add 0 to it first"});
     });
   }
   return coercions_.numeric(given, expr.span);
