@@ -107,8 +107,10 @@ std::string bench_table(const Measurements& measurements) {
                     duration_text(warm.call_seconds)});
     if (has_perl) rows.back().push_back(speed_up_text(perl->warm.call_seconds / warm.call_seconds));
   }
-  if (std::ranges::any_of(measurements.engines, [](const EngineTimes& times) { return times.warm.is_estimated; }))
-    limits += "The conversion is partly an estimate, as the call could not be made through the Perl module.\n";
+  if (std::ranges::any_of(measurements.engines,
+                          [](const EngineTimes& times) { return times.warm.is_estimated; }))
+    limits +=
+        "The conversion is partly an estimate, as the call could not be made through the Perl module.\n";
   return fmt::format("{}{}{}Perl to CUDA text: {} at first, then {}\n", aligned(rows), limits,
                      left_out_text(measurements.left_out), duration_text(measurements.translation.first),
                      duration_text(measurements.translation.median));
@@ -120,8 +122,8 @@ std::string json_object(const EngineTimes& times) {
                      R"("conversion_seconds":{},"conversion_is_estimated":{},"call_seconds":{}{}}})",
                      name_of(times.first_call.engine), times.first_call.compile_seconds,
                      times.first_call.copy_seconds, times.warm.run.median, times.warm.run.fastest,
-                     times.warm.run.count, times.warm.conversion_seconds, times.warm.is_estimated, times.warm.call_seconds,
-                     limits_json(times.first_call.grids));
+                     times.warm.run.count, times.warm.conversion_seconds, times.warm.is_estimated,
+                     times.warm.call_seconds, limits_json(times.first_call.grids));
 }
 
 std::string json_object(const LeftOut& left_out) {

@@ -100,9 +100,12 @@ WarmTimes time_warm_calls(KernelFile& kernel, const std::vector<Argument>& argum
 
 void measure_estimate(WarmTimes& times, const KernelFile& kernel, const std::vector<Argument>& arguments,
                       const Results& first, const Repeats& repeats) {
-  if (!times.is_estimated || count_perl_elements(arguments) + count_perl_elements(first.report.returned) > most_elements_for_perl) return;
+  if (!times.is_estimated ||
+      count_perl_elements(arguments) + count_perl_elements(first.report.returned) > most_elements_for_perl)
+    return;
   const Repeats once{.fewest = 1, .most = 1, .seconds = 0};
-  std::vector<double> seconds = time_module_calls(kernel.runner(), arguments, first, times.run.median < long_run_seconds ? repeats : once);
+  std::vector<double> seconds = time_module_calls(kernel.runner(), arguments, first,
+                                                  times.run.median < long_run_seconds ? repeats : once);
   if (seconds.empty()) return;
   times.call_seconds = summary_of(std::move(seconds)).median;
   times.conversion_seconds = std::max(times.call_seconds - times.run.median, 0.0);

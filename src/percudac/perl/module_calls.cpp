@@ -43,18 +43,22 @@ std::vector<double> time_module_calls(const runtime::Runner& kernel, std::span<c
   std::vector<Argument> typed(arguments.size());
   std::vector<Argument> written;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
-    if (const auto* array = std::get_if<runtime::ArrayPtr>(&arguments[at])) std::tie(values[at], typed[at]) = packed(**array);
+    if (const auto* array = std::get_if<runtime::ArrayPtr>(&arguments[at]))
+      std::tie(values[at], typed[at]) = packed(**array);
     written.push_back(whole(first.is_result(at)));
   }
   using runtime::Text;
   const runtime::ListPtr request = runtime::list_of(
-      {Text{"text"}, Text{kernel.reference_text()}, Text{"options"}, module_options(kernel.options().settings, first.report.engine),
-       Text{"values"}, runtime::list_of(std::move(values)), Text{"typed"}, runtime::list_of(std::move(typed)),
+      {Text{"text"}, Text{kernel.reference_text()}, Text{"options"},
+       module_options(kernel.options().settings, first.report.engine), Text{"values"},
+       runtime::list_of(std::move(values)), Text{"typed"}, runtime::list_of(std::move(typed)),
        Text{"written"}, runtime::list_of(std::move(written)), Text{"fewest"}, whole(repeats.fewest),
        Text{"most"}, whole(repeats.most), Text{"seconds"}, Scalar{Number::fraction(repeats.seconds)}});
   std::string bytes;
   try {
-    bytes = ask_perl(PerlScript::TimeCalls, [&](Writer& out) { send_list(*request, out); }, [](std::string_view) {}, std::nullopt);
+    bytes = ask_perl(
+        PerlScript::TimeCalls, [&](Writer& out) { send_list(*request, out); }, [](std::string_view) {},
+        std::nullopt);
   } catch (const Error& error) {
     // As an old perl does, at the script's first line.
     if (error.diagnostic().code == Code::Died) return {};
@@ -63,7 +67,8 @@ std::vector<double> time_module_calls(const runtime::Runner& kernel, std::span<c
   std::string_view unread = bytes;
   const runtime::ListPtr reply = receive_list(unread);
   std::vector<double> seconds(runtime::length_of(*reply));
-  for (std::size_t at = 0; at < seconds.size(); ++at) seconds[at] = std::get<Scalar>(runtime::item_of(*reply, at))->as_double();
+  for (std::size_t at = 0; at < seconds.size(); ++at)
+    seconds[at] = std::get<Scalar>(runtime::item_of(*reply, at))->as_double();
   return seconds;
 }
 

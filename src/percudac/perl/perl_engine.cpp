@@ -124,7 +124,8 @@ runtime::CallReport run_in_perl(const Source& file, Runner& kernel, std::span<Ar
                                 const PerlCall& call) {
   check_call(kernel, arguments);
   const auto write_request = [&](Writer& out) { send_list(*request_for(kernel, arguments, call), out); };
-  const std::string bytes = ask_perl(PerlScript::Call, write_request, call.print, kernel.options().settings.timeout_seconds);
+  const std::string bytes =
+      ask_perl(PerlScript::Call, write_request, call.print, kernel.options().settings.timeout_seconds);
   std::string_view unread = bytes;
   const ListPtr reply = receive_list(unread);
   const auto number = [&](std::size_t at) {

@@ -33,10 +33,10 @@ namespace {
 constexpr int cannot_execute = 127;  // The status that a shell gives.
 
 // Each comes after those that it uses.
-constexpr auto perl_modules = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"PerCUDA/TypedRow.pm", typed_row_module},
-     {"PerCUDA/Reference.pm", reference_module},
-     {"PerCUDA/Wire.pm", wire_module}});
+constexpr auto perl_modules =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"PerCUDA/TypedRow.pm", typed_row_module},
+                                                                  {"PerCUDA/Reference.pm", reference_module},
+                                                                  {"PerCUDA/Wire.pm", wire_module}});
 
 Diagnostic no_perl() {
   return {.code = Code::Unavailable,
@@ -72,7 +72,8 @@ std::vector<std::string> switches_for(PerlScript script) {
   return words;
 }
 
-pid_t start_perl(PerlScript script, const Descriptor& request, const Descriptor& reply, const Descriptor& output) {
+pid_t start_perl(PerlScript script, const Descriptor& request, const Descriptor& reply,
+                 const Descriptor& output) {
   const std::optional<std::string> perl = find_perl();
   if (!perl) throw Error(no_perl());
   std::vector<std::string> words = switches_for(script);
@@ -151,7 +152,8 @@ std::string ask_perl(PerlScript script, const std::function<void(Writer&)>& writ
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start_perl(errno);
   const Descriptor output(ends[0]);
   const Descriptor perls_end(ends[1]);
-  const int status = wait_for_perl(start_perl(script, request, reply, perls_end), output, print, timeout_seconds);
+  const int status =
+      wait_for_perl(start_perl(script, request, reply, perls_end), output, print, timeout_seconds);
   if (WIFSIGNALED(status)) fail(Code::Died, fmt::format("perl was ended by signal {}", WTERMSIG(status)));
   ::lseek(reply.number(), 0, SEEK_SET);
   std::string text = read_to_end(reply, "perl's results");

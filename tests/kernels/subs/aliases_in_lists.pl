@@ -18,9 +18,9 @@ sub aliases_in_lists :Kernel ($v, $h) {
     $_++ for (sort { $b <=> $a } @$v)[ 0, 1 ];
     $_ += 100 for max($p, $q), first { $_ > 2 } @$v;
     $_->[0] = 5 for grep { !defined } @rows;
-    my $second = \$v->[1];
+    my $other = \$v->[1];
     shift @$v;
-    $$second *= 10;
+    $$other *= 10;
     my @copies = grep { $_ } @$v;
     $_ = 0 for @copies;
     return count_down($v->[0], 3), $p, $q, \@rows, \@copies;

@@ -31,10 +31,10 @@ sub lengthened {
 }
 
 sub arguments_stay_aliases :Kernel ($v) {
-    my ($total, %record) = (0, sum => 1);
+    my ($total, %entry) = (0, sum => 1);
     count_down($total,       4);
     count_down($v->[-1],     3);
-    count_down($record{sum}, 2);
-    return $total, $record{sum}, seen_meanwhile($outer[0], 2), after_shift($v->[1], $v), after_splice($v->[-2], $v),
+    count_down($entry{sum}, 2);
+    return $total, $entry{sum}, seen_meanwhile($outer[0], 2), after_shift($v->[1], $v), after_splice($v->[-2], $v),
       after_removal($v->[0], $v), lengthened(1);
 }

@@ -4,9 +4,9 @@ use v5.36;
 use PerCUDA;
 
 sub in_loop :Kernel(size => ['n']) ($m, $out, $n, $at) {
-    my $last = 0;
+    my $top = 0;
     for my $k (0 .. $#{ $m->[0] }) {
-        $out->[$x][$k] = 1 / ($last - $at);    # <- error
-        $last = $m->[$x][$k];
+        $out->[$x][$k] = 1 / ($top - $at);    # <- error
+        $top = $m->[$x][$k];
     }
 }
