@@ -84,9 +84,10 @@ Folded fold_under_use_integer(Operator op, std::optional<Int128> one, std::optio
   return bits ? bits : fold_comparison(op, left, right);
 }
 
-Folded fold_modulo(Int128 left, Int128 right) {
-  if (right == 0 || !pc::is_perl_integer(pc::modulo(left, right))) return std::nullopt;
-  return Number::integer(pc::modulo(left, right));
+Folded fold_modulo(std::optional<Int128> left, std::optional<Int128> right) {
+  if (!left || !right || *right == 0) return std::nullopt;
+  const Int128 rest = pc::modulo(*left, *right);
+  return pc::is_perl_integer(rest) ? Number::integer(rest) : Folded{};
 }
 
 // A unary operator gets its operand as both.
@@ -103,7 +104,7 @@ Folded fold_operator(Apply apply, Number left, Number right) {
     case Operator::Power: return fold_with(pc::boxed_power, left, right);
     case Operator::Negate: return fold_sign(pc::boxed_negate, left);
     case Operator::Abs: return fold_sign(pc::boxed_absolute, left);
-    case Operator::Modulo: return m && n ? fold_modulo(*m, *n) : Folded{};
+    case Operator::Modulo: return fold_modulo(m, n);
     case Operator::Int: return m ? Number::integer(*m) : left;
     case Operator::ToInteger: return m && *m <= INT64_MAX ? Number::integer(*m) : Folded{};
     // Typing would take a larger constant for unsigned.
