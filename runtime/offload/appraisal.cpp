@@ -90,9 +90,12 @@ Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
 Appraisal Appraiser::appraise_planning(CompiledOffload& nest, const Buffers& buffers,
                                        const std::vector<Scalar>& inputs, double visits) const {
   const cost::Job job = job_of(nest, buffers, inputs, 1);
+  const auto repays_planning = [&] {
+    const parallel::NestSize size = parallel::size_of(nest.plan(), buffers.call_shape(inputs));
+    return cost::repays_planning(job, visits, size.stores, size.width, nest.history);
+  };
   const bool is_large = job.work.operations >= cost::least_operations;
-  return {.is_wanted = is_eager_ ||
-                       (is_large && (nest.is_planned() || cost::repays_planning(job, visits, nest.history))),
+  return {.is_wanted = is_eager_ || (is_large && (nest.is_planned() || repays_planning())),
           .patience = cost::operations_between_requests / job.work.operations};
 }
 

@@ -29,7 +29,8 @@ constexpr double compiling_for_gpu = 0.02;
 constexpr double starting_cuda = 0.2;
 constexpr double launching = 10e-6;
 constexpr double queued_launch = 4e-6;
-constexpr double planning_nest = 0.004;  // That is the least. One that takes longer has more to gain.
+constexpr double planning_nest = 0.004;
+constexpr double planning_pair = 0.001;
 constexpr double grid_barrier = 1.5e-6;
 constexpr double sum_on_gpu = 14e-6;
 constexpr double early_term_on_gpu = 2e-9;
@@ -183,10 +184,14 @@ bool repays_threads(const Job& job, const Machine& machine, History& history) {
   return history.has_run_on_cpu || history.forgone_on_cpu.fetch_add(saving) + saving >= compiling_for_cpu;
 }
 
-bool repays_planning(const Job& job, double visits, History& history) {
+bool repays_planning(const Job& job, double visits, double stores, double width, History& history) {
+  constexpr double least_width = 32;
+  if (width < least_width) return false;
+  // Each pair of statements may have a dependence.
+  const double planning = std::max(planning_nest, stores * stores * planning_pair);
   const double seconds = visits * serial_seconds(job);
-  return seconds * calls_at_first >= planning_nest ||
-         history.forgone_on_cpu.fetch_add(seconds) + seconds >= planning_nest + compiling_for_cpu;
+  return seconds * calls_at_first >= planning ||
+         history.forgone_on_cpu.fetch_add(seconds) + seconds >= planning + compiling_for_cpu;
 }
 
 bool is_better_split_inside(const Job& job, const Machine& machine) {

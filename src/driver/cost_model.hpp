@@ -81,7 +81,8 @@ bool gains_by_threads(const Job& job, const Machine& machine);
 // Whether that repays compiling it.
 bool repays_threads(const Job& job, const Machine& machine, History& history);
 // Whether a nest has had enough work, with these visits, to be worth reordering.
-bool repays_planning(const Job& job, double visits, History& history);
+// `stores` are those in its text, and `width` is its iterations within one of the outermost loop.
+bool repays_planning(const Job& job, double visits, double stores, double width, History& history);
 // Whether the loop has too few cells for the machine, so that one inside it may do better.
 bool is_better_split_inside(const Job& job, const Machine& machine);
 // A few long cells leave a GPU idle.

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "src/ir/print.hpp"
+#include "src/ir/walk.hpp"
 
 namespace percuda::parallel {
 
@@ -15,6 +17,18 @@ ir::Work work_of(const Offload& offload, const ir::CallShape& call, std::int64_t
   work.nests = planned.nests;
   work.cells = planned.cells;
   return work;
+}
+
+NestSize size_of(const Offload& nest, const ir::CallShape& call) {
+  NestSize size;
+  ir::for_each_stmt(nest.sketch.body,
+                    [&](const ir::Stmt& stmt) { size.stores += stmt.as<ir::Store>() ? 1 : 0; });
+  double iterations = 0;
+  ir::estimate_work(nest.sketch, call, 1, [&](const ir::LoopWork& loop) {
+    iterations = std::max(iterations, loop.visits * loop.trips);
+    if (loop.depth == 0) size.width = iterations / std::max(loop.trips, 1.0);
+  });
+  return size;
 }
 
 std::string to_string(const Offload& offload) {

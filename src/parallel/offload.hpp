@@ -111,6 +111,13 @@ struct Offload {
 // `size` is the host's guess at the iterations.
 ir::Work work_of(const Offload& offload, const ir::CallShape& call, std::int64_t size);
 
+// Of a nest that is not planned yet.
+struct NestSize {
+  double stores = 0;  // In its text.
+  double width = 0;   // The iterations within one of the outermost loop.
+};
+NestSize size_of(const Offload& nest, const ir::CallShape& call);
+
 // Its arrays by number, its control code and its parts.
 std::string to_string(const Offload& offload);
 
