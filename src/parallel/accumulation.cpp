@@ -102,7 +102,8 @@ bool starts_from_first_term(const Iterations& loop, const Carried& carried) {
   return std::ranges::all_of(
       effects_on(loop.kernel, loop.body, variable, group, slice),
       [&, variable = variable, flag = *flag](const Effect& effect) {
-        if (!effect.contains(flag)) return false;
+        // An effect that was too long to follow does not show the flag.
+        if (!effect.contains(flag) || !ir::reads(effect.at(variable), flag)) return false;
         const ExprPtr first = assuming(effect.at(variable), *is_defined, false);
         const ExprPtr terms =
             ir::rewrite_bottom_up(assuming(effect.at(variable), *is_defined, true), [&](const ExprPtr& node) {

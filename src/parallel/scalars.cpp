@@ -116,6 +116,8 @@ class Classifier {
       }
       assume_defined(*flag);
     }
+    // It was set only where a flag was false.
+    if (!ir::variables_set_in(loop_.body).contains(variable)) return std::nullopt;
     if (add_extreme({variable})) return std::nullopt;
     const std::optional<Accumulation> sum = find_accumulation(loop_, variable);
     if (!sum) return refusal_for(variable);

@@ -80,7 +80,7 @@ double most_warps(const Schedule& shape, const TilePlan& plan, const ir::CallSha
       static_cast<double>(parts_of<std::int64_t>(call.grid.back(), shape.across * shape.columns));
   const auto rows = static_cast<double>(
       axes > 1 ? parts_of<std::int64_t>(call.grid[axes - 2], shape.down * shape.rows) : 1);
-  const double planes = static_cast<double>(axes > 2 ? call.grid.front() : 1);
+  const auto planes = static_cast<double>(axes > 2 ? call.grid.front() : 1);
   const auto share_of = [&](double tiles_of_plane) {
     return tiles_of_plane * planes / target.multiprocessors;
   };

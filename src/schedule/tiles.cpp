@@ -103,7 +103,7 @@ class TilePlanner {
   std::optional<TilePlan> plan() && {
     straighten(kernel_);
     plan_.touched = plan_.held = keep_in_registers(kernel_);
-    const ir::LabelId skipped = static_cast<ir::LabelId>(ir::first_free_label(kernel_.body));
+    const auto skipped = static_cast<ir::LabelId>(ir::first_free_label(kernel_.body));
     ir::Block way;
     const ir::Stmt* loop = find_loop(grid_of(kernel_).body, skipped, way);
     if (!loop || !loop->as<ir::For>() || !take_loop(*loop->as<ir::For>()) || !drop_stores(way, plan_.trip) ||

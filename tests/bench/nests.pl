@@ -26,7 +26,7 @@ use List::Util   qw(all any product zip);
 use POSIX        ();
 use Pod::Usage   qw(pod2usage);
 
-use PerCUDA ();
+use PerCUDA;
 
 use lib "$RealBin/lib";
 use Bench qw(arguments_in cores exit_status milliseconds output_of print_table seconds_for text_of verdict);

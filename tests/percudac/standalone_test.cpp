@@ -250,8 +250,7 @@ sub slope :Kernel(size => 'out') ($p, $out) { $out->[$x][$y] = $p->[$x][$y] - $p
 }
 
 TEST_F(Standalone, RefusesWhatNeedsTheRuntime) {
-  const std::pair<std::string_view, std::string_view> cases[] = {
-      // NOLINT(modernize-avoid-c-arrays)
+  const std::vector<std::pair<std::string_view, std::string_view>> cases{
       {":Kernel(size => [2]) () {\nsay $x }",
        "k.pl:4:1: error: not supported: --standalone for a kernel that prints"},
       {":Kernel ($v) {\nreturn @$v ? [ $v->[0] ] : 0 }",

@@ -93,6 +93,7 @@ ExprPtr to_expr(const ir::Kernel& kernel, const isl::ast_expr& expr, const Itera
   }
   const auto applied = expr.as<isl::ast_expr_op>();
   std::vector<ExprPtr> operands;
+  operands.reserve(applied.n_arg());
   for (int at = 0; at < static_cast<int>(applied.n_arg()); ++at)
     operands.push_back(to_expr(kernel, applied.arg(at), iterators));
   return operation(isl_ast_expr_op_get_type(expr.get()), operands);

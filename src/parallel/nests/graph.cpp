@@ -68,9 +68,9 @@ std::vector<Use> uses_of(Nest& nest, std::size_t location) {
   return uses;
 }
 
-isl::map flow_between(const Use& write, const Use& read) {
-  return meetings_of(*write.reference, *read.reference)
-      .intersect(in_order(*write.statement, *read.statement));
+isl::map flow_between(const Use& earlier, const Use& later) {
+  return meetings_of(*earlier.reference, *later.reference)
+      .intersect(in_order(*earlier.statement, *later.statement));
 }
 
 Piece Piece::all_of(const Statement& statement, const isl::set& context) {
@@ -152,6 +152,7 @@ std::vector<std::vector<std::size_t>> Graph::components() const {
 
 Dependences::Dependences(const Nest& nest) {
   std::vector<std::map<std::size_t, Uses>> uses;
+  uses.reserve(nest.statements.size());
   for (const Statement& statement : nest.statements) uses.push_back(uses_by_location(statement));
   for (std::size_t from = 0; from < uses.size(); ++from) {
     for (std::size_t to = 0; to < uses.size(); ++to) {

@@ -23,7 +23,7 @@ struct Use {
 
 std::vector<Use> uses_of(Nest& nest, std::size_t location);
 // The pairs of iterations in which the second may touch an element after the first has.
-isl::map flow_between(const Use& write, const Use& read);
+isl::map flow_between(const Use& earlier, const Use& later);
 
 // Some of the iterations of a statement.
 struct Piece {

@@ -136,6 +136,7 @@ void copy_back(const Site& site, Nest& nest, const isl::set& last_row, std::size
   Statement copy =
       copy_statement(site, last_row, nest.locations[from], nest.locations[from], last.code.front().span);
   std::vector<ExprPtr> coordinates;
+  coordinates.reserve(copy.depth());
   for (const VariableId counter : copy.scope.counters) coordinates.push_back(ir::read(site.kernel, counter));
   const std::vector<ExprPtr> inner(coordinates.begin() + static_cast<std::ptrdiff_t>(depth),
                                    coordinates.end());

@@ -26,6 +26,7 @@ class TimeTiler {
     if (!find_places()) return std::nullopt;
     const Graph graph = shop_.dependences.among(pieces_);
     std::vector<Move> moves;
+    moves.reserve(graph.edges.size());
     for (const Graph::Edge& edge : graph.edges)
       moves.push_back({edge.from, edge.to,
                        edge.pairs.apply_domain(places_[edge.from]).apply_range(places_[edge.to]).deltas()});

@@ -69,8 +69,7 @@ Sides sides_for_team(const Band& band) { return band.size() == 2 ? Sides{256, 64
 // A tile has some thousands of iterations. Short rows let a core start on one before the chain of the last
 // has ended.
 Sides sides_for_core(const Band& band, std::size_t loops_in_cell) {
-  if (loops_in_cell > 0) return Sides(band.size(), 16);
-  return band.size() == 2 ? Sides{64, 128} : Sides{8, 32, 16};
+  return loops_in_cell > 0 ? Sides(band.size(), 16) : band.size() == 2 ? Sides{64, 128} : Sides{8, 32, 16};
 }
 
 class Wavefront {
