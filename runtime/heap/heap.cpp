@@ -116,8 +116,8 @@ void Heap::free_items(pc::List& list) {
 // Null if there is no memory.
 pc::List* Heap::take_list(pc::u8 size_class) {
   constexpr std::size_t first_capacity = 16;
-  constexpr std::size_t most_capacity = std::size_t{1}
-                                        << 18;  // So that most of a block lies in whole huge pages.
+  // So that most of a block lies in whole huge pages.
+  constexpr std::size_t most_capacity = std::size_t{1} << 18;
   Slabs& slabs = slabs_[size_class];
   if (slabs.freed) return &unlink(slabs.freed);
   const std::size_t stride = stride_of(inline_words[size_class]);

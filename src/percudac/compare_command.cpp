@@ -68,14 +68,17 @@ void find_differences(const Callee& kernel, Comparison& comparison) {
   }
 }
 
+void refuse_overwriting(const std::optional<std::string>& output, std::string_view whose,
+                        std::string_view input) {
+  if (std::error_code missing; output && std::filesystem::equivalent(*output, input, missing))
+    wrong_usage(fmt::format("the output would overwrite {} file {}", whose, input));
+}
+
 // So that a long run is not lost to a wrong path.
 void check_outputs(const Invocation& invocation) {
   for (const std::optional<std::string>& path : {invocation.record, invocation.picture}) {
-    if (!path) continue;
-    if (std::error_code missing; std::filesystem::equivalent(*path, invocation.file, missing)) {
-      wrong_usage("the output would overwrite the kernel's own file " + invocation.file);
-    }
-    OutputFile::check(*path);
+    refuse_overwriting(path, "the kernel's own", invocation.file);
+    if (path) OutputFile::check(*path);
   }
   if (!invocation.picture) return;
   const Format* const format = format_of(*invocation.picture);
@@ -90,12 +93,9 @@ void check_outputs(const Invocation& invocation) {
 void check_inputs_are_kept(const Invocation& invocation, std::span<const Binding> bindings) {
   for (const Binding& binding : bindings) {
     const std::optional<FileReference> input = file_named_by(binding.value);
-    for (const std::optional<std::string>& path : {invocation.record, invocation.picture}) {
-      if (std::error_code missing;
-          input && path && std::filesystem::equivalent(*path, input->path, missing)) {
-        wrong_usage(fmt::format("the output would overwrite the argument's file {}", input->path));
-      }
-    }
+    if (!input) continue;
+    for (const std::optional<std::string>& path : {invocation.record, invocation.picture})
+      refuse_overwriting(path, "the argument's", input->path);
   }
 }
 

@@ -1,5 +1,5 @@
 # args: in:i=[3,25] out:d=zeros:2x2
-# A factorial that leaves 64 bits goes on in floating point, or stops; it never wraps.
+# A factorial that leaves 64 bits goes on in floating point; it never wraps.
 use v5.36;
 use PerCUDA;
 
