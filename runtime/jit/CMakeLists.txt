@@ -1,4 +1,6 @@
-percuda_library(jit SOURCES jit.cpp module_file.cpp target.cpp LINKS percuda_cache percuda_threads ${CMAKE_DL_LIBS})
+percuda_library(jit
+  SOURCES jit.cpp linker.cpp module_file.cpp relocation.cpp target.cpp
+  LINKS percuda_cache percuda_threads ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(percuda_jit PRIVATE PERCUDA_BIN_TO_LIB="${bin_to_lib}")

@@ -5,6 +5,7 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <system_error>
 
 #include "runtime/cache/cache.hpp"
 #include "runtime/jit/module_file.hpp"
@@ -18,7 +19,24 @@ namespace {
 
 using Problem = percuda::Code;
 
-// libpercuda_llvm.so, which is loaded by the first build and stays.
+[[noreturn]] void fail_internally(std::string_view what, const std::exception& error) {
+  fail(Problem::Internal, fmt::format("{}:\n{}", what, error.what()),
+       "this is a bug in PerCUDA; until it is fixed, another engine can run the kernel");
+}
+
+Code link(const std::string& object_file) {
+  try {
+    const threads::ForkDelay delay;  // The loader has locks.
+    return Code(link_object(object_file));
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::not_enough_memory) throw std::bad_alloc();
+    fail(Problem::Unavailable, fmt::format("the system refuses memory for compiled code ({})", error.what()));
+  } catch (const std::runtime_error& error) {
+    fail_internally("the generated code could not be linked", error);
+  }
+}
+
+// libpercuda_llvm.so, which is loaded by the first compile and stays.
 class LlvmModule {
  public:
   // Never destroyed: another thread may be compiling while the program exits.
@@ -33,22 +51,20 @@ class LlvmModule {
     return failure_;
   }
 
-  LinkedObject build(const std::string& cpp_text, const std::string& cpu, const cache::Cache& store) {
+  // The module's file stands for LLVM's version, since it names the libraries that it needs.
+  cache::Key key_for(const std::string& cpp_text, const std::string& cpu) const {
+    return cache::Key{"cpu", cpp_text, file_.version, cpu, host_};
+  }
+
+  Code build(const std::string& cpp_text, const std::string& cpu, const cache::Cache& store) {
     const std::lock_guard lock(llvm_mutex_);
-    Deadline::poll();  // The wait may have been long.
-    if (!toolchain_) load();
-    const cache::Key key{"cpu", cpp_text, file_.version, toolchain_->describe(cpu)};
-    try {
-      if (const std::optional<std::string> object = store.find(key)) return toolchain_->link(*object);
-      const std::string object = toolchain_->compile(cpp_text, cpu);
-      LinkedObject linked = toolchain_->link(object);
-      store.insert(key, object);
-      return linked;
-    } catch (const std::runtime_error& error) {
-      if (!cpu.empty()) check_name_of(cpu);
-      fail(Problem::Internal, fmt::format("LLVM rejected the generated C++:\n{}", error.what()),
-           "this is a bug in PerCUDA; until it is fixed, another engine can run the kernel");
-    }
+    Deadline::poll();  // The wait may have been long, and for this very text.
+    const cache::Key key = key_for(cpp_text, cpu);
+    if (const std::optional<std::string> object = store.find(key)) return link(*object);
+    const std::string object = compile(cpp_text, cpu);
+    Code code = link(object);
+    store.insert(key, object);
+    return code;
   }
 
   // What `use` makes with the toolchain, or `otherwise` if there is none.
@@ -87,6 +103,16 @@ class LlvmModule {
     throw Error(*failure_);
   }
 
+  std::string compile(const std::string& cpp_text, const std::string& cpu) {
+    if (!toolchain_) load();
+    try {
+      return toolchain_->compile(cpp_text, cpu);
+    } catch (const std::runtime_error& error) {
+      if (!cpu.empty()) check_name_of(cpu);
+      fail_internally("LLVM rejected the generated C++", error);
+    }
+  }
+
   // If even an empty text fails, the name is at fault. Clang's log lists the names that it knows.
   void check_name_of(const std::string& cpu) const {
     try {
@@ -98,6 +124,7 @@ class LlvmModule {
   }
 
   ModuleFile file_;
+  std::string host_ = host_fingerprint();
   threads::ForkSafeMutex llvm_mutex_;  // A child must not inherit LLVM's own locks held.
   const Toolchain* toolchain_ = nullptr;
   mutable threads::ForkSafeMutex failure_mutex_;  // Apart, so that asking does not wait for a compile.
@@ -116,10 +143,17 @@ AnyFunction* Code::find(const std::string& name) const {
   return found->second;
 }
 
+std::optional<Code> find_cached(const std::string& cpp_text) {
+  const auto object = cache::Cache::of_user().find(LlvmModule::get().key_for(cpp_text, chosen_cpu()));
+  if (!object) return std::nullopt;
+  return link(*object);
+}
+
 Code build(const std::string& cpp_text) {
-  return Code(threads::result_of_abandonable([cpp_text, cpu = chosen_cpu(), store = cache::Cache::of_user()] {
+  if (std::optional<Code> cached = find_cached(cpp_text)) return std::move(*cached);
+  return threads::result_of_abandonable([cpp_text, cpu = chosen_cpu(), store = cache::Cache::of_user()] {
     return LlvmModule::get().build(cpp_text, cpu, store);
-  }));
+  });
 }
 
 std::vector<CudaKernel> kernels_in_cuda(const std::string& file, const std::string& text) {

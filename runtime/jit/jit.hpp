@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/jit/linker.hpp"
 #include "runtime/jit/toolchain.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -43,6 +44,10 @@ class Code {
 // Only innermost loops are vectorised, and products are fused only under `#pragma clang fp contract(fast)`.
 // Globals must have constant initialisers.
 Code build(const std::string& cpp_text);
+
+// What `build` would take from the disk cache. It never compiles, loads LLVM or waits for another thread's
+// compile.
+std::optional<Code> find_cached(const std::string& cpp_text);
 
 // The kernels that CUDA text defines, as far as Clang can tell without a toolkit. The headers that it
 // includes in quotes are looked for beside `file`. Without LLVM, there are none.

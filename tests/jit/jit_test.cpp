@@ -105,6 +105,28 @@ TEST_F(Jit, FindsLibmAndTheCompilersHelpers) {
   EXPECT_EQ(code.function<long()>("last")(), 4);
 }
 
+TEST_F(Jit, LinksTablesPointersAndVariables) {
+  const Code code = build(R"(
+    extern "C" double cos(double);
+    extern "C" char** environ;
+    static double twice(double x) { return 2 * x; }
+    double (*functions[])(double) = {cos, twice};
+    alignas(256) long counts[5000];
+    extern "C" double call(int which, double x) { return functions[which](x) + ++counts[4999]; }
+    extern "C" long misalignment() { long* volatile start = counts; return (long)start % 256; }
+    extern "C" char** environment() { return environ; }
+    extern "C" const char* name(int n) {
+      switch (n) { case 0: return "zero"; case 1: return "one"; case 2: return "two"; case 3: return "three"; }
+      return "many";
+    })");
+  EXPECT_EQ(code.function<double(int, double)>("call")(0, 0), 2);
+  EXPECT_EQ(code.function<double(int, double)>("call")(1, 4), 10);
+  EXPECT_EQ(code.function<long()>("misalignment")(), 0);
+  EXPECT_EQ(code.function<char**()>("environment")(), environ);
+  EXPECT_STREQ(code.function<const char*(int)>("name")(2), "two");
+  EXPECT_STREQ(code.function<const char*(int)>("name")(9), "many");
+}
+
 TEST_F(Jit, FusesOnlyUnderThePragma) {
   const Code code = build(R"(
     extern "C" double plain(double a, double b, double c) { return a * b + c; }
@@ -144,6 +166,7 @@ TEST_F(Jit, ReportsEachStagesErrorsAndGoesOn) {
         {"#include <stddef.h>", "'stddef.h' file not found"},
         {"void f() { asm(\"no_such_instruction\"); }", "no_such_instruction"},
         {"extern \"C\" int no_such_function();" + returning("no_such_function()"), "no_such_function"},
+        {"extern \"C\" int rand(); int drawn = rand();", "needs an initialiser"},
         // LLVM takes another processor's instruction for fatal.
         {"void fence() asm(\"llvm.nvvm.membar.gl\"); void f() { fence(); }", "Cannot select"},
     };
@@ -210,11 +233,19 @@ TEST_F(Jit, BuildsFromManyThreadsAndInTheirForks) {
   EXPECT_TRUE(testing::ExitedWithCode(9)(status));
 }
 
-TEST_F(Jit, LoadsLlvmOnlyToBuild) {
+bool is_llvm_loaded() { return contents_of("/proc/self/maps").find("libLLVM") != std::string::npos; }
+
+TEST_F(Jit, LoadsLlvmOnlyToCompile) {
   expect_in_fresh_process([] {
-    const auto is_loaded = [] { return contents_of("/proc/self/maps").find("libLLVM") != std::string::npos; };
-    return !why_unavailable() && vector_bytes() >= 16 && vector_registers() >= 16 && !is_loaded() &&
-           answer_of(returning("1")) == 1 && is_loaded();
+    const tests::ScratchFolder folder;
+    const ScopedVariable cache("PERCUDA_CACHE", folder.path());
+    if (why_unavailable() || vector_bytes() < 16 || vector_registers() < 16 || find_cached(returning("1")))
+      return false;
+    if (fork() == 0) _exit(answer_of(returning("1")));
+    wait(nullptr);
+    const std::optional<Code> cached = find_cached(returning("1"));
+    return cached && cached->function<int()>("answer")() == 1 && answer_of(returning("1")) == 1 &&
+           !is_llvm_loaded() && answer_of(returning("2")) == 2 && is_llvm_loaded();
   });
 }
 

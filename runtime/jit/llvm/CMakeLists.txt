@@ -1,5 +1,9 @@
 # libpercuda_llvm.so: all that touches Clang and LLVM, apart so that only programs that use it pay to load it.
 
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(STATUS "The cpu engine is not built: it needs x86-64 or AArch64")
+  return()
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/LLVM.cmake)
 if(NOT TARGET percuda_clang)
   return()
@@ -11,10 +15,9 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
 
-add_library(percuda_llvm MODULE back_end.cpp declarations.cpp front_end.cpp layout.cpp linker.cpp toolchain.cpp)
-# Generated code finds its helper routines in the last three.
-target_link_libraries(percuda_llvm PRIVATE percuda_settings percuda_clang ${CMAKE_DL_LIBS} m gcc_s atomic)
-target_link_options(percuda_llvm PRIVATE LINKER:--no-as-needed LINKER:--no-undefined)
+add_library(percuda_llvm MODULE back_end.cpp declarations.cpp front_end.cpp layout.cpp toolchain.cpp)
+target_link_libraries(percuda_llvm PRIVATE percuda_settings percuda_clang)
+target_link_options(percuda_llvm PRIVATE LINKER:--no-undefined)
 set_target_properties(percuda_llvm PROPERTIES
   UNITY_BUILD OFF
   INSTALL_RPATH_USE_LINK_PATH ON

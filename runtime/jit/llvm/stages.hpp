@@ -8,7 +8,7 @@
 
 #include "runtime/jit/toolchain.hpp"
 
-// Text, to LLVM IR, to an object file, to memory. Each stage fails with std::runtime_error. They use LLVM's C
+// Text, to LLVM IR, to an object file. Each stage fails with std::runtime_error. They use LLVM's C
 // API where it is enough, since the C++ headers take many seconds to compile.
 namespace percuda::jit {
 
@@ -24,7 +24,6 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, void (*)(Handle)>;
 
 Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target, LLVMContextRef context);
 std::string generate_object(LLVMModuleRef module, const Target& target);
-LinkedObject link_object(const std::string& object_file);
 
 // These two serve CUDA text, and are no stages.
 std::vector<CudaKernel> read_kernels(const std::string& file, const std::string& text);

@@ -59,18 +59,6 @@ class ErrorTrap {
   std::string log_;
 };
 
-std::string describe(const std::string& cpu) {
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned patch = 0;
-  LLVMGetVersion(&major, &minor, &patch);
-  const Target target = target_for(cpu);
-  std::ostringstream text;
-  text << major << '.' << minor << '.' << patch << ' ' << target.triple << ' ' << target.cpu;
-  for (const std::string& feature : target.features) text << ' ' << feature;
-  return text.str();
-}
-
 std::string compile(const std::string& cpp_text, const std::string& cpu) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
@@ -86,7 +74,6 @@ std::string compile(const std::string& cpp_text, const std::string& cpu) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_2{describe, compile, link_object,
-                                                                              read_kernels, reformat};
+extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_3{compile, read_kernels, reformat};
 
 }  // namespace percuda::jit
