@@ -39,7 +39,6 @@ class Linker {
     sections_ = read<Elf64_Shdr>(header.e_shoff, header.e_shnum);
     offsets_.resize(sections_.size());
     for (const Elf64_Shdr& section : sections_) {
-      if (section.sh_type == SHT_INIT_ARRAY) throw std::runtime_error("a global needs an initialiser to run");
       if (section.sh_type != SHT_SYMTAB) continue;
       symbols_ = entries_of<Elf64_Sym>(section);
       names_ = file_.substr(sections_.at(section.sh_link).sh_offset);
@@ -53,7 +52,8 @@ class Linker {
     copy_sections();
     resolve_symbols(linked.functions);
     for (const Elf64_Shdr& section : sections_) {
-      if (section.sh_type == SHT_RELA && (sections_.at(section.sh_info).sh_flags & SHF_ALLOC)) relocate(section);
+      if (section.sh_type == SHT_RELA && (sections_.at(section.sh_info).sh_flags & SHF_ALLOC))
+        relocate(section);
     }
     if (mprotect(image_, code_bytes, PROT_READ | PROT_EXEC) != 0) throw_refusal();
     __builtin___clear_cache(reinterpret_cast<char*>(image_), reinterpret_cast<char*>(image_ + code_bytes));

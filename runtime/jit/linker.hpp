@@ -24,7 +24,7 @@ struct LinkedObject {
 };
 
 // The object is trusted to be well formed. Fails with std::runtime_error if it needs a symbol that the system
-// lacks, initialisers or thread-local storage, and with std::system_error if the system refuses the memory.
+// lacks or thread-local storage, and with std::system_error if the system refuses the memory.
 LinkedObject link_object(std::string_view object_file);
 
 }  // namespace percuda::jit

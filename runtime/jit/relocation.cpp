@@ -35,7 +35,9 @@ std::int64_t distance(const Relocation& relocation, std::uint64_t from, std::uin
   put(relocation, static_cast<std::int32_t>(distance(relocation, address_of(relocation.place), target, 32)));
 }
 
-std::uint64_t symbol_of(const Relocation& relocation) { return relocation.symbol->address + relocation.addend; }
+std::uint64_t symbol_of(const Relocation& relocation) {
+  return relocation.symbol->address + relocation.addend;
+}
 
 [[maybe_unused]] std::uint64_t table_entry_of(const Relocation& relocation) {
   return address_of(&relocation.symbol->address) + relocation.addend;

@@ -34,8 +34,13 @@ std::string host_fingerprint() {
     std::string_view registers;  // Those that name the model and its features, and are the same on each core.
   };
   std::string text;
-  for (const Query& query : {Query{0, 0, "bcd"}, {1, 0, "acd"}, {7, 0, "bcd"}, {7, 1, "ad"}, {0xd, 1, "a"},
-                             {0x8000'0001, 0, "cd"}, {0x8000'0008, 0, "b"}}) {
+  for (const Query& query : {Query{0, 0, "bcd"},
+                             {1, 0, "acd"},
+                             {7, 0, "bcd"},
+                             {7, 1, "ad"},
+                             {0xd, 1, "a"},
+                             {0x8000'0001, 0, "cd"},
+                             {0x8000'0008, 0, "b"}}) {
     std::array<unsigned, 4> words{};
     auto& [eax, ebx, ecx, edx] = words;
     __get_cpuid_count(query.leaf, query.subleaf, &eax, &ebx, &ecx, &edx);

@@ -82,6 +82,8 @@ void run_passes(const char* pipeline, LLVMModuleRef module, LLVMTargetMachineRef
 }  // namespace
 
 std::string generate_object(LLVMModuleRef module, const Target& target) {
+  if (LLVMGetNamedGlobal(module, "llvm.global_ctors"))
+    throw std::runtime_error("a global needs an initialiser to run, and the linker runs none");
   const unsigned blocks = blocks_of_largest_function(module);
   const Owned<LLVMTargetMachineRef> machine = machine_for(
       target, blocks <= most_blocks_to_allocate_well ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone);

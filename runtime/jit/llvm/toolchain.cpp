@@ -74,6 +74,7 @@ std::string compile(const std::string& cpp_text, const std::string& cpu) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_3{compile, read_kernels, reformat};
+extern "C"
+    [[gnu::visibility("default")]] const Toolchain percuda_toolchain_3{compile, read_kernels, reformat};
 
 }  // namespace percuda::jit
