@@ -85,7 +85,7 @@ WriteMakefile(
 
 # MakeMaker's own rules want the XS in this folder, and in C.
 sub MY::postamble ($maker, %) {
-    my @glue    = glob "$SOURCE/glue/*.cpp";
+    my @glue    = glob "$SOURCE/*/*.cpp";
     my $library = $prebuilt ? File::Spec->rel2abs($prebuilt) : "$BUILD/libpercuda.so";
     my $folder  = dirname($library);
     my $build =
@@ -121,7 +121,7 @@ sub MY::postamble ($maker, %) {
         \t\$(MKPATH) $BUILD
         \t\$(PERLRUN) -MExtUtils::ParseXS=process_file -e 'process_file(filename => shift, output => shift)' \$? \$@
 
-        \$(PERCUDA_XS) : $BUILD/PerCUDA.cpp @glue @{[ glob "$SOURCE/glue/*.hpp" ]} \$(PERCUDA_COPY)
+        \$(PERCUDA_XS) : $BUILD/PerCUDA.cpp @glue @{[ glob "$SOURCE/*/*.hpp" ]} \$(PERCUDA_COPY)
         \t$cxx -std=c++20 -O2 -shared -fPIC -fvisibility=hidden $flags -I. -Iruntime/include -isystem '\$(PERL_INC)' \\
         \t  @{[ map { "-include $_" } @glue ]} $BUILD/PerCUDA.cpp \$(PERCUDA_COPY) -Wl,-rpath,'\$\$ORIGIN' -o \$@
 

@@ -5,7 +5,6 @@
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/handwritten.hpp"
 #include "runtime/perl/glue/hook.hpp"
-#include "runtime/perl/glue/host.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
 
 #include <XSUB.h>
@@ -146,9 +145,9 @@ definition(SV* holder)
     RETURN_SV(definition_of(aTHX_ SvROK(holder) ? SvRV(holder) : holder));
 
 void
-compile_sub(HV* sub, SV* names, bool sub_is_text)
+name_of(CV* code)
   CODE:
-    RETURN_SV(compile_kernel(aTHX_ sub, names, sub_is_text));
+    RETURN_SV(CvANON(code) ? &PL_sv_undef : cv_name(code, nullptr, CV_NAME_NOTQUAL));
 
 void
 check_text(SV* holder)
@@ -161,23 +160,11 @@ run_signal_handlers()
     PERL_ASYNC_CHECK();
     XSRETURN_YES;
 
-bool
-is_compiled(SV* compiled)
-  CODE:
-    RETVAL = compiled_kernel(compiled) != nullptr;
-  OUTPUT:
-    RETVAL
-
-void
-set_binding(SV* holder, SV* compiled, const char* place, AV* variables, AV* helpers)
-  CODE:
-    GUARDED(bind_kernel(aTHX_ SvRV(holder), compiled, place, variables, helpers));
-
 void
 binding(SV* runner)
   CODE:
     SV* holder = holder_behind(aTHX_ runner);
-    const KernelState& state = state_of(aTHX_ holder);
+    KernelState& state = state_of(aTHX_ holder);
     ensure_bound(aTHX_ holder, state);
     RETURN_SV(describe_binding(aTHX_ state.binding));
 
@@ -192,11 +179,6 @@ void
 with_own_bodies(SV* holder, CV* code, SV* work)
   CODE:
     with_own_bodies(aTHX_ SvRV(holder), code, work);
-
-void
-text_being_compiled()
-  CODE:
-    RETURN_SV(text_being_compiled(aTHX));
 
 void
 allow_variable_attributes()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -8,6 +9,10 @@
 #include "src/support/silence.hpp"
 
 namespace percuda {
+
+namespace ast {
+struct Sub;
+}
 
 // The host's own number for a sub. Names are looked up as that sub sees them.
 enum class HostScope : std::size_t {};
@@ -18,6 +23,7 @@ struct HostSub {
   // Its first token is the `sub` keyword; text after the sub's end is ignored. A constant is given as
   // a sub that returns its values: `sub () { 0.75 }`, `sub () { [1, 2] }`.
   std::string text;
+  std::shared_ptr<const ast::Sub> tree;  // If it is set, the text is not read.
   HostScope scope{};
   bool use_integer = false;  // In force where the sub starts.
   bool use_locale = false;

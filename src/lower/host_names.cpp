@@ -7,6 +7,7 @@ namespace percuda {
 
 NamedSub HostSubs::parse(const HostSub& sub) {
   ast::SubPtr& parsed = subs_[sub.scope];
+  if (!parsed) parsed = sub.tree;
   if (!parsed) parsed = parse_leading_sub(sources_.emplace_back(sub.file, sub.text, sub.first_line));
   return {
       parsed.get(),

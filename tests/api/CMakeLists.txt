@@ -16,7 +16,8 @@ percuda_test(api_gpu GPU SOURCES gpu_test.cpp LINKS percuda_engine_tests percuda
 
 add_test(NAME api/ExportsExactlyTheHeader
   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:percuda>
-          -DHEADER=${PROJECT_SOURCE_DIR}/runtime/include/percuda.h -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+          -DHEADER=${PROJECT_SOURCE_DIR}/runtime/include/percuda.h
+          -DPRIVATE_HEADER=${PROJECT_SOURCE_DIR}/runtime/api/perl_host.hpp -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 
 find_program(PYTHON_EXECUTABLE python3 HINTS /usr/bin)
 if(PYTHON_EXECUTABLE AND NOT PERCUDA_SANITIZE)

@@ -1,4 +1,4 @@
-# Fails unless LIBRARY exports the functions that HEADER declares, and nothing else.
+# Fails unless LIBRARY exports the functions that HEADER and PRIVATE_HEADER declare, and nothing else.
 
 execute_process(COMMAND ${NM} --dynamic --defined-only ${LIBRARY} OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 # An absolute symbol (A) is the name of a symbol version.
@@ -6,7 +6,8 @@ string(REGEX MATCHALL " [B-Za-z] [^@\n]+" exported "${symbols}")
 list(TRANSFORM exported REPLACE "^ . " "")
 
 file(READ ${HEADER} header)
-string(REGEX MATCHALL "\nPERCUDA_API [^(]+" declared "${header}")
+file(READ ${PRIVATE_HEADER} private_header)
+string(REGEX MATCHALL "\nPERCUDA_API [^(]+" declared "${header}${private_header}")
 list(TRANSFORM declared REPLACE "^.*[ *\n]" "")
 
 set(missing ${declared})

@@ -55,11 +55,6 @@ void with_own_bodies(pTHX_ SV* holder, CV* code, SV* work) {
   LEAVE;
 }
 
-SV* text_being_compiled(pTHX) {
-  return PL_parser && PL_parser->linestr ? mortal_text(aTHX_ text_of(aTHX_ PL_parser->linestr))
-                                         : &PL_sv_undef;
-}
-
 void allow_variable_attributes(pTHX) { wrap_keyword_plugin(forget_signature_at_my, &next_keyword_plugin); }
 
 }  // namespace percuda::perl

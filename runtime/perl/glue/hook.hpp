@@ -11,9 +11,6 @@ void hook_sub(pTHX_ CV* code);
 // Calls `work`, during which `code` and the holder's helpers run their Perl bodies, even if they are kernels.
 void with_own_bodies(pTHX_ SV* holder, CV* code, SV* work);
 
-// What perl is compiling: the current line of a file, or all of a string `eval`.
-SV* text_being_compiled(pTHX);
-
 // Perl 5.36 and 5.38 take the attribute of any `my` that follows a signature for a misplaced one of the sub,
 // and die. From now on they do not.
 void allow_variable_attributes(pTHX);

@@ -1,115 +1,134 @@
 #include "runtime/perl/glue/host.hpp"
 
-#include "runtime/perl/glue/attached.hpp"
+#include "runtime/api/perl_host.hpp"
 #include "runtime/perl/glue/failure.hpp"
-#include "runtime/perl/glue/fallback.hpp"
+#include "runtime/perl/glue/lookup.hpp"
 
 namespace percuda::perl {
-namespace {
 
-using SharedKernel = std::shared_ptr<percuda_kernel>;
-
-SV* field(pTHX_ HV* hash, const char* key) {
-  SV** value = hv_fetch(hash, key, static_cast<I32>(std::strlen(key)), 0);
-  return value ? *value : nullptr;
-}
-
-percuda_sub sub_from(pTHX_ HV* hash) {
-  const std::string_view text = text_of(aTHX_ field(aTHX_ hash, "text"));
-  return {.struct_size = sizeof(percuda_sub),
-          .file = text_of(aTHX_ field(aTHX_ hash, "file")).data(),
-          .first_line = static_cast<int>(SvIV(field(aTHX_ hash, "line"))),
-          .text = text.data(),
-          .text_size = text.size(),
-          .scope = SvUV(field(aTHX_ hash, "scope")),
-          .use_integer = SvTRUE(field(aTHX_ hash, "use_integer")),
-          .use_locale = SvTRUE(field(aTHX_ hash, "use_locale")),
-          .accepts_undef = SvTRUE(field(aTHX_ hash, "accepts_undef")),
-          .accepts_text = SvTRUE(field(aTHX_ hash, "accepts_text")),
-          .string_bits = SvTRUE(field(aTHX_ hash, "string_bits"))};
-}
-
-// The state of one compilation's look-ups. The answers are mortal, so they outlast it.
-struct Inquiry {
-  SV* names;
-  SV* exception = nullptr;
-  percuda_sub sub{};
-
-  void translate(pTHX_ HV* hash, percuda_name& answer) {
-    if (field(aTHX_ hash, "text")) {
-      sub = sub_from(aTHX_ hash);
-      answer.kind = PERCUDA_NAME_SUB;
-      answer.sub = &sub;
-    } else if (SV* variable = field(aTHX_ hash, "variable")) {
-      answer.kind = PERCUDA_NAME_VARIABLE;
-      answer.variable = SvUV(variable);
-    } else if (SV* axis = field(aTHX_ hash, "axis")) {
-      answer.kind = PERCUDA_NAME_GRID_AXIS;
-      answer.axis = static_cast<int>(SvIV(axis));
-    } else if (SV* function = field(aTHX_ hash, "function")) {
-      answer.kind = PERCUDA_NAME_FUNCTION;
-      answer.function = text_of(aTHX_ function).data();
-    }
-  }
+struct Compilation::Question {
+  std::size_t scope;
+  std::string name;
+  reader::Home home;
+  bool is_grid;
+  Found answer;
 };
 
-bool look_up(void* context, std::size_t scope, const char* name, percuda_name* answer) {
-  dTHX;
-  Inquiry& inquiry = *static_cast<Inquiry*>(context);
-  PUSHMARK(PL_stack_sp);
-  push(aTHX_ inquiry.names);
-  push(aTHX_ sv_2mortal(newSVuv(scope)));
-  push(aTHX_ mortal_text(aTHX_ name));
-  restore_signal_limit(aTHX);
-  call_method("look_up", G_SCALAR | G_EVAL);
-  lift_signal_limit(aTHX);
-  SV* hash = *PL_stack_sp--;
-  if (!SvROK(hash)) {
-    inquiry.exception = sv_mortalcopy(ERRSV);
-    return false;
-  }
-  inquiry.translate(aTHX_ reinterpret_cast<HV*>(SvRV(hash)), *answer);
-  return true;
+namespace {
+
+// A name that the ops do not have is in text: in a kernel's, or in an attribute.
+reader::Home home_in(const reader::Reading& reading, std::string_view name) {
+  if (const auto known = reading.homes.find(name); known != reading.homes.end()) return known->second;
+  const std::string bare(name.substr(1));
+  if (name == "$," || name == "$\\" || name == "$\"" || name == "$@") return reader::QualifiedName{"main::" + bare};
+  const bool is_word = !bare.empty() && bare != "_" && (isIDFIRST_A(bare[0]) || bare[0] == ':');
+  if (!is_word || name.find(' ') != std::string_view::npos) return {};
+  if (name[0] == '$' && !reading.sub.tree && (bare == "x" || bare == "y" || bare == "z")) return reader::QualifiedName{"PerCUDA::" + bare};
+  return reader::QualifiedName{bare.find("::") == std::string::npos ? reading.package + "::" + bare : bare};
 }
 
-// Perl has accepted a sub's names already. In a text it would take a misspelt one for a package's variable.
-bool is_refusal(percuda_status status, bool sub_is_text) {
-  if (status == PERCUDA_ERROR_UNKNOWN_NAME) return !sub_is_text;
-  return status != PERCUDA_OK && status != PERCUDA_ERROR_OPTION && status != PERCUDA_ERROR_MEMORY &&
-         status != PERCUDA_ERROR_INTERNAL;
+// Answers the compiler, and reads each sub as it is first asked for.
+class RunningProgram final : public PerlHost {
+ public:
+  RunningProgram(const KernelSource& source, std::vector<Compilation::Question>& questions)
+      : source_(source), questions_(questions), lookup_(source.code, source.pad) {}
+
+  HostSub kernel() override {
+    return readings.emplace_back(source_.read ? source_.read() : reader::read_sub(source_.code)).sub;
+  }
+
+  std::optional<std::string> options() const override { return source_.options; }
+
+  HostAnswer look_up(HostScope scope, std::string_view name, bool is_grid) override {
+    dTHX;
+    const auto number = static_cast<std::size_t>(scope);
+    const reader::Home home = home_in(readings[number], name);
+    const Found found = lookup_.find(aTHX_ number, name, home, is_grid);
+    questions_.push_back({number, std::string(name), home, is_grid, found});
+    switch (found.kind) {
+      case Found::Kind::Nothing: return {};
+      case Found::Kind::Variable: return HostVariable{found.number};
+      case Found::Kind::Axis: return HostGridAxis{static_cast<int>(found.number)};
+      case Found::Kind::Function: return HostLibraryFunction{found.function};
+      case Found::Kind::Sub:
+      case Found::Kind::Constant: break;
+    }
+    if (found.number == readings.size())
+      readings.emplace_back(reader::read_sub(lookup_.code_of(found.number))).sub.scope = HostScope{found.number};
+    return readings[found.number].sub;
+  }
+
+  std::vector<reader::Reading> readings;  // For each scope.
+
+ private:
+  const KernelSource& source_;
+  std::vector<Compilation::Question>& questions_;
+  Lookup lookup_;
+};
+
+std::span<const std::size_t> numbers_of(const percuda_kernel* kernel, decltype(percuda_kernel_retval) list) {
+  std::size_t count = 0;
+  const std::size_t* first = list(kernel, &count);
+  return {first, count};
+}
+
+void describe_kernel(Binding& binding) {
+  const percuda_kernel* const kernel = binding.kernel.get();
+  binding.is_plain = percuda_kernel_is_plain(kernel);
+  binding.uses_rand = percuda_kernel_uses_rand(kernel);
+  binding.reads_strings = percuda_kernel_reads_strings(kernel);
+  binding.retval = numbers_of(kernel, percuda_kernel_retval);
+  for (std::size_t index = 0; index < percuda_kernel_parameter_count(kernel); ++index) {
+    percuda_parameter parameter{.struct_size = sizeof(percuda_parameter)};
+    check(percuda_kernel_parameter, kernel, index, &parameter);
+    binding.parameters.push_back({std::string("$") + parameter.name, parameter.type, parameter.rank, parameter.written});
+  }
 }
 
 }  // namespace
 
-SV* compile_kernel(pTHX_ HV* sub, SV* names, bool sub_is_text) {
-  Inquiry inquiry{.names = names};
-  const percuda_host host{.struct_size = sizeof(percuda_host), .look_up = look_up, .context = &inquiry};
-  const percuda_sub kernel_sub = sub_from(aTHX_ sub);
+Compilation::Compilation(pTHX_ const KernelSource& source) : dowarn_(PL_dowarn), identity_(identity_of(source.code)) {
+  RunningProgram program(source, questions_);
   percuda_kernel* kernel = nullptr;
   percuda_error* error = nullptr;
-  const percuda_status status =
-      guarded(aTHX_[&] { return percuda_kernel_from_host(&kernel_sub, &host, nullptr, &kernel, &error); });
-  if (status == PERCUDA_ERROR_HOST) {
-    percuda_error_free(error);
-    croak_sv(inquiry.exception);
-  }
-  if (is_refusal(status, sub_is_text)) {
-    SV* const text = mortal_text(aTHX_ percuda_error_text(error));
-    percuda_error_free(error);
-    croak_sv(new_refusal(aTHX_ text));
-  }
-  return guarded(aTHX_[&] {
-    if (status != PERCUDA_OK) fail_with(error);
-    SharedKernel shared(kernel, percuda_kernel_free);
-    SV* compiled = sv_2mortal(newRV_noinc(newSV_type(SVt_PVMG)));
-    Attached<SharedKernel>::attach(aTHX_ SvRV(compiled), std::make_unique<SharedKernel>(std::move(shared)));
-    return compiled;
-  });
+  if (percuda_private_kernel_from_perl(program, &kernel, &error) != PERCUDA_OK) fail_with(error);
+  kernel_.reset(kernel, percuda_kernel_free);
+  const HostSub& own = program.readings[0].sub;
+  place_ = own.file + ":" + std::to_string(own.first_line);
+  has_last_default_ = own.tree && own.tree->signature && !own.tree->signature->empty() && own.tree->signature->back().default_value;
+  for (reader::Reading& reading : program.readings) declared_.push_back(std::move(reading.declared));
 }
 
-std::shared_ptr<percuda_kernel> compiled_kernel(SV* compiled) {
-  const SharedKernel* kernel = SvROK(compiled) ? Attached<SharedKernel>::find(SvRV(compiled)) : nullptr;
-  return kernel ? *kernel : nullptr;
+Compilation::~Compilation() = default;
+
+std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool is_new) const {
+  if (identity_of(source.code) != identity_ || PL_dowarn != dowarn_) return std::nullopt;
+  Lookup lookup(source.code, source.pad);
+  for (const Question& question : questions_) {
+    const Found found = lookup.find(aTHX_ question.scope, question.name, question.home, question.is_grid);
+    if (found != question.answer || (found.kind == Found::Kind::Constant && !is_new)) return std::nullopt;
+  }
+
+  Binding binding{.kernel = kernel_, .has_last_default = has_last_default_, .place = place_, .helpers = std::move(lookup.helpers), .dowarn = dowarn_};
+  describe_kernel(binding);
+  for (const std::size_t number : numbers_of(kernel_.get(), percuda_kernel_variables))
+    binding.variables.push_back(std::move(lookup.variables[number]));
+  // A named sub inside another shares the variables of that one's first run.
+  for (std::size_t scope = 0; scope < declared_.size(); ++scope) {
+    for (const PADOFFSET index : declared_[scope]) {
+      const auto shared = std::ranges::find(binding.variables, lookup.in_pad(scope, index),
+                                            [](const Binding::Variable& variable) { return variable.home.get(); });
+      if (shared == binding.variables.end()) continue;
+      throw Failure{place_ + ": error: not supported: a named sub that uses " + shared->name +
+                        " of the code around it\nhelp: declare that sub with `my sub`\n", true};
+    }
+  }
+  return binding;
+}
+
+bool is_refusal(percuda_status status, const KernelSource& source) {
+  if (status == PERCUDA_ERROR_UNKNOWN_NAME) return source.code != nullptr;
+  return status != PERCUDA_ERROR_OPTION && status != PERCUDA_ERROR_MEMORY && status != PERCUDA_ERROR_INTERNAL;
 }
 
 }  // namespace percuda::perl

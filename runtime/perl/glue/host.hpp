@@ -1,14 +1,46 @@
 #pragma once
 
-#include "runtime/perl/glue/perl_api.hpp"
+// Compiling a sub of the running program, and finding what it names.
+
+#include "runtime/perl/glue/kernel.hpp"
+#include "runtime/perl/reader/reading.hpp"
 
 namespace percuda::perl {
 
-// Compiles the sub that the hash `sub` describes, and asks the PerCUDA::Names object `names` for the names
-// around it. Returns a mortal reference that stands for the kernel, or dies, perhaps with a refusal.
-SV* compile_kernel(pTHX_ HV* sub, SV* names, bool sub_is_text);
+// What to compile.
+struct KernelSource {
+  CV* code = nullptr;  // Null for a kernel that was given as text.
+  PAD* pad = nullptr;  // Where its outer variables are, if not in the sub's first pad.
+  std::optional<std::string> options;
+  // Gives the text, or the tree of a part of `code`. Without it the whole sub is read.
+  std::function<reader::Reading()> read;
+};
 
-// The kernel that such a reference stands for. It is null in another thread's copy of the reference.
-std::shared_ptr<percuda_kernel> compiled_kernel(SV* compiled);
+// A kernel, with all that its compiler asked about the program. It serves any closure that gives the same answers.
+class Compilation {
+ public:
+  // Throws a Failure if the compiler does not take the source.
+  Compilation(pTHX_ const KernelSource& source);
+  ~Compilation();
+
+  // Nothing if the source needs a compilation of its own. `is_new` says that nothing has run since this one, so
+  // constants still have their values. It may throw a Failure.
+  std::optional<Binding> bind(pTHX_ const KernelSource& source, bool is_new) const;
+
+  struct Question;
+
+ private:
+  std::shared_ptr<percuda_kernel> kernel_;
+  std::string place_;
+  bool has_last_default_ = false;
+  std::vector<Question> questions_;
+  std::vector<std::vector<PADOFFSET>> declared_;  // For each scope.
+  U8 dowarn_;
+  U32 identity_;
+};
+
+// Whether perl may run a sub of which this was the failure to compile it. Perl has accepted a sub's names
+// already, but in a text it would take a misspelt one for a package's variable.
+bool is_refusal(percuda_status status, const KernelSource& source);
 
 }  // namespace percuda::perl

@@ -3,6 +3,7 @@
 #include "runtime/perl/glue/attached.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/host.hpp"
+#include "runtime/perl/glue/lookup.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -19,21 +20,51 @@ const MAGIC* definition_magic(SV* holder) {
   return SvTYPE(holder) >= SVt_PVMG ? mg_findext(holder, PERL_MAGIC_ext, &definition_table) : nullptr;
 }
 
-std::vector<Binding::Parameter> parameters_of(const percuda_kernel* kernel) {
-  std::vector<Binding::Parameter> parameters;
-  for (std::size_t index = 0; index < percuda_kernel_parameter_count(kernel); ++index) {
-    percuda_parameter parameter{.struct_size = sizeof(percuda_parameter)};
-    check(percuda_kernel_parameter, kernel, index, &parameter);
-    parameters.push_back(
-        {std::string("$") + parameter.name, parameter.type, parameter.rank, parameter.written});
-  }
-  return parameters;
+// It hangs on a definition, and so serves all closures of the sub.
+struct Compiled {
+  std::unique_ptr<Compilation> compilation;
+  std::string refusal;
+};
+
+SV* field_of(pTHX_ SV* hash, std::string_view key) {
+  SV** value = hash ? hv_fetch(reinterpret_cast<HV*>(hash), key.data(), static_cast<I32>(key.size()), 0) : nullptr;
+  return value ? *value : nullptr;
 }
 
-std::span<const std::size_t> numbers_of(const percuda_kernel* kernel, decltype(percuda_kernel_retval) list) {
-  std::size_t count = 0;
-  const std::size_t* first = list(kernel, &count);
-  return {first, count};
+reader::Reading text_in(pTHX_ SV* definition) {
+  const auto field = [&](std::string_view key) { return std::string(text_of(aTHX_ field_of(aTHX_ definition, key))); };
+  // The head is line 0, so that an error counts lines as the body's author does.
+  return {.sub = {.file = field("file"), .first_line = 0, .text = field("text")}, .package = field("package")};
+}
+
+// See PerCUDA::Definition.
+KernelSource source_of(pTHX_ SV* holder, SV* definition) {
+  KernelSource source;
+  if (field_of(aTHX_ definition, "text")) return {.read = [=] { return text_in(aTHX_ definition); }};
+  SV* const given = field_of(aTHX_ definition, "code");
+  source.code = reinterpret_cast<CV*>(given ? SvRV(given) : holder);
+  if (SV* options = field_of(aTHX_ definition, "options")) source.options = text_of(aTHX_ options);
+  if (CvISXSUB(source.code) || !CvROOT(source.code)) fail(reader::name_of(source.code).name + " has no Perl statements to compile");
+  return source;
+}
+
+// Gives false after a refusal, which it notes.
+bool make_binding(pTHX_ SV* holder, SV* definition, Compiled& compiled, Binding& binding) {
+  KernelSource source;
+  try {
+    source = source_of(aTHX_ holder, definition);
+    std::optional<Binding> bound = compiled.compilation ? compiled.compilation->bind(aTHX_ source, false) : std::nullopt;
+    if (!bound) {
+      compiled.compilation = std::make_unique<Compilation>(aTHX_ source);
+      bound = compiled.compilation->bind(aTHX_ source, true);
+    }
+    binding = std::move(bound).value();
+    return true;
+  } catch (const Failure& failure) {
+    if (!is_refusal(failure.status, source)) throw;
+    compiled.refusal = failure.text;
+    return false;
+  }
 }
 
 SV* describe_parameter(pTHX_ const Binding::Parameter& parameter) {
@@ -55,7 +86,12 @@ SV* Binding::Variable::current(pTHX) const {
 }
 
 bool Binding::Helper::is_current() const {
-  return as_sv(GvCV(glob.get())) == code.get() && CvOUTSIDE_SEQ(code.get()) == compiled_at;
+  CV* const now = reader::code_in(symbol.get());
+  return as_sv(now) == code.get() && identity_of(now) == identity;
+}
+
+bool Binding::is_current(pTHX) const {
+  return kernel && dowarn == PL_dowarn && std::ranges::all_of(helpers, &Helper::is_current);
 }
 
 void define_kernel(pTHX_ SV* holder, SV* definition) {
@@ -86,39 +122,32 @@ KernelState& state_of(pTHX_ SV* holder) {
       aTHX_[&] { return &Attached<KernelState>::attach(aTHX_ holder, std::make_unique<KernelState>()); });
 }
 
-SV* try_to_bind(pTHX_ SV* holder, const KernelState& state) {
-  const Binding& binding = state.binding;
+SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
   // A suspended call still needs the binding that it has.
-  if (state.is_suspended) return nullptr;
-  if (binding.kernel && std::ranges::all_of(binding.helpers, &Binding::Helper::is_current)) return nullptr;
-  SV* const falls_back = boolSV(state.fallback.is_allowed(aTHX));
-  begin_call(aTHX_ "Binder", "bind_kernel");
-  push(aTHX_ mortal_reference(aTHX_ holder));
-  push(aTHX_ falls_back);
-  return text_of_refusal(aTHX_ finish_call(aTHX));
+  if (state.is_suspended || state.binding.is_current(aTHX)) return nullptr;
+  const MAGIC* const magic = definition_magic(holder);
+  SV* const definition = magic ? magic->mg_obj : nullptr;
+  const bool falls_back = !definition || state.fallback.is_allowed(aTHX);
+  SV* const refusal = guarded(aTHX_[&]() -> SV* {
+    SV* const owner = definition ? definition : holder;
+    Compiled* compiled = Attached<Compiled>::find(owner);
+    if (!compiled) compiled = &Attached<Compiled>::attach(aTHX_ owner, std::make_unique<Compiled>());
+    // If perl runs the sub, its other closures need not be tried.
+    const bool is_given_up = falls_back && !compiled->refusal.empty();
+    if (!is_given_up && make_binding(aTHX_ holder, definition, *compiled, state.binding)) return nullptr;
+    return mortal_text(aTHX_ compiled->refusal);
+  });
+  if (refusal && falls_back && field_of(aTHX_ definition, "text")) {
+    begin_call(aTHX_ "Definition", "is_perl");
+    push(aTHX_ mortal_reference(aTHX_ definition));
+    // If perl cannot read a text either, the compiler's words are the better ones.
+    if (SV* const is_perl = finish_call(aTHX); !SvTRUE(is_perl)) die_with(aTHX_ refusal);
+  }
+  return refusal;
 }
 
-void ensure_bound(pTHX_ SV* holder, const KernelState& state) {
+void ensure_bound(pTHX_ SV* holder, KernelState& state) {
   if (SV *const refusal = try_to_bind(aTHX_ holder, state)) die_with(aTHX_ sv_mortalcopy(refusal));
-}
-
-void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers) {
-  Binding binding{.kernel = compiled_kernel(compiled), .place = std::string(place)};
-  const percuda_kernel* kernel = binding.kernel.get();
-  binding.is_plain = percuda_kernel_is_plain(kernel);
-  binding.uses_rand = percuda_kernel_uses_rand(kernel);
-  binding.reads_strings = percuda_kernel_reads_strings(kernel);
-  binding.parameters = parameters_of(kernel);
-  binding.retval = numbers_of(kernel, percuda_kernel_retval);
-  for (const std::size_t number : numbers_of(kernel, percuda_kernel_variables)) {
-    const std::span<SV*> pair = elements_of(array_behind(elements_of(variables)[number]));
-    binding.variables.push_back({std::string(text_of(aTHX_ pair[0])), hold(SvRV(pair[1]))});
-  }
-  for (SV* reference : elements_of(helpers)) {
-    CV* code = GvCV(SvRV(reference));
-    binding.helpers.push_back({hold(SvRV(reference)), hold(as_sv(code)), CvOUTSIDE_SEQ(code)});
-  }
-  Attached<KernelState>::find(holder)->binding = std::move(binding);
 }
 
 SV* describe_binding(pTHX_ const Binding& binding) {
@@ -133,6 +162,7 @@ SV* describe_binding(pTHX_ const Binding& binding) {
   HV* facts = newHV();
   hv_stores(facts, "place", newSVpvn(binding.place.data(), binding.place.size()));
   hv_stores(facts, "is_plain", newSViv(binding.is_plain));
+  hv_stores(facts, "has_last_default", newSViv(binding.has_last_default));
   hv_stores(facts, "parameters", newRV_noinc(as_sv(parameters)));
   hv_stores(facts, "variables", newRV_noinc(as_sv(variables)));
   return sv_2mortal(newRV_noinc(as_sv(facts)));

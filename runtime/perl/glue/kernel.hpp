@@ -27,9 +27,9 @@ struct Binding {
 
   // A sub that was compiled in. The binding is stale once its name means another.
   struct Helper {
-    HeldSv glob;
+    HeldSv symbol;  // A glob, or the reference that a stash has in place of one.
     HeldSv code;
-    U32 compiled_at;
+    U32 identity;
 
     bool is_current() const;
   };
@@ -38,16 +38,30 @@ struct Binding {
   bool is_plain = false;
   bool uses_rand = false;
   bool reads_strings = false;
+  bool has_last_default = false;  // In the signature.
   std::string place;  // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::vector<Helper> helpers;
   std::span<const std::size_t> retval;
+  U8 dowarn = 0;  // `$^W`, as it was compiled in.
+
+  bool is_current(pTHX) const;
+};
+
+// What the last call through `perform` did, and what that cost. One that was refused has costs too.
+struct CallCosts {
+  std::size_t scalars_packed = 0;    // Read from Perl's data.
+  std::size_t scalars_unpacked = 0;  // Written to it, or made for the results.
+  std::chrono::steady_clock::duration packing{};  // Both ways.
+  std::chrono::steady_clock::duration running{};  // With any compiling.
+  bool ran_in_parallel = false;                   // Some loop did, on the host's threads or on a device.
 };
 
 struct KernelState {
   Binding binding;
   percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
+  CallCosts last_costs;
   Fallback fallback;
   bool runs_own_body = false;    // While the perl engine is at work on a grid.
   bool skips_next_call = false;  // A runner is about to call the sub for its body.
@@ -62,16 +76,13 @@ bool is_holder(SV* sv);
 SV* holder_behind(pTHX_ SV* reference);
 
 KernelState& state_of(pTHX_ SV* holder);
-// Has PerCUDA::Binder make the binding if it is missing or stale, which may die. Gives the text of a
-// refusal, or null.
-SV* try_to_bind(pTHX_ SV* holder, const KernelState& state);
+// Makes the binding if it is missing or stale, which may die. Gives the text of a refusal, or null. The holder
+// may also be any sub that has ops, with no definition.
+SV* try_to_bind(pTHX_ SV* holder, KernelState& state);
 // The same, but it dies of a refusal too.
-void ensure_bound(pTHX_ SV* holder, const KernelState& state);
-// `compiled` is from compile_kernel. `variables` has a pair of a name and a reference for each of the
-// host's numbers, and `helpers` has references to globs.
-void bind_kernel(pTHX_ SV* holder, SV* compiled, std::string_view place, AV* variables, AV* helpers);
+void ensure_bound(pTHX_ SV* holder, KernelState& state);
 
-// For the module's Perl code: a hash of `place`, `is_plain`, `parameters`, with their facts, and `variables`,
+// For the module's Perl code: a hash of `place`, `is_plain`, `has_last_default`, `parameters`, with their facts, and `variables`,
 // by reference.
 SV* describe_binding(pTHX_ const Binding& binding);
 

@@ -9,6 +9,10 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <map>
 #include <memory>
 #include <new>
 #include <optional>
@@ -19,6 +23,7 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #define PERL_NO_GET_CONTEXT

@@ -10,7 +10,6 @@ use warnings::register;
 use XSLoader           ();
 use PerCUDA::Array     ();
 use PerCUDA::Attribute ();
-use PerCUDA::Source    ();
 use PerCUDA::Support   qw(call_in fail glob_named options_from);
 
 our $VERSION = '0.1.0';
@@ -19,13 +18,12 @@ XSLoader::load(__PACKAGE__, $VERSION);
 our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
 
 sub import ($class, @tags) {
-    my ($package, $file, $line) = caller;
+    my $package = caller;
     call_in(Block => 'export_to', $package, @tags) if @tags;
     *{ glob_named("${package}::x") } = \$x;
     *{ glob_named("${package}::y") } = \$y;
     *{ glob_named("${package}::z") } = \$z;
     PerCUDA::Attribute::install($package);
-    PerCUDA::Source::start_keeping($file, $line);
     return;
 }
 

@@ -1,14 +1,13 @@
 package PerCUDA::Definition;
 
-# Turns the options of PerCUDA->new into the text of a :Kernel sub, so that the compiler sees one form.
+# Turns the options of PerCUDA->new into a definition, as a :Kernel sub has.
 #
 # A definition is a hash. It has `package` and `options`, the Perl text between the attribute's parentheses. One
-# for a :Kernel sub has the `attribute` too. One from here has either the `code` that it came from, or the `perl`
-# text for it and its `sub`, as PerCUDA::Source::of_code gives it. The binder adds what it compiles.
+# from here also has either the `code` that it came from, or a `file` and two texts of a sub: `text` for the compiler,
+# and `perl` for perl.
 
 use v5.36;
 
-use PerCUDA::Source  ();
 use PerCUDA::Support qw(fail);
 use PerCUDA::Values  qw(evaluate is_array is_code literal);
 
@@ -28,6 +27,11 @@ sub options_of ($definition) {
 
 sub code_of ($definition) {
     return $definition->{code} // ($definition->{evaluated_body} //= evaluate($definition->{perl}));
+}
+
+sub is_perl ($definition) {
+    local ($@, $!, $SIG{__DIE__}) = (q{}, 0, undef);    ## no critic (RequireLocalizedPunctuationVars)
+    return !!eval { code_of($definition) };
 }
 
 sub spell_options ($options) {
@@ -55,7 +59,8 @@ sub from_body ($body, $options, $package, $file) {
     return {
         package => $package,
         options => $spelled,
-        sub     => { file => $file, line => 0, package => $package, text => "sub :Kernel($spelled) $rest" },
+        file    => $file,
+        text    => "sub :Kernel($spelled) $rest",
         perl    => qq{$prologue\n#line 0 "$label"\nsub $rest},
     };
 }
@@ -68,22 +73,6 @@ sub from_code ($code, $options) {
         options => spell_options({ ($own ? options_of($own)->%* : ()), %$options }),
         code    => $code
     };
-}
-
-# The text of that code, with the definition's options as its attribute.
-sub sub_for_code ($definition) {
-    my ($code, $spelled) = $definition->@{qw(code options)};
-    my $own = PerCUDA::Glue::definition($code);
-    my $sub = PerCUDA::Source::of_code($code, $own && $own->{attribute});
-    if ($own) {
-        my $newlines = $own->{attribute} =~ tr/\n//cdr;
-        $sub->{text} =~ s/\b \Q$own->{attribute}\E (?! \w )/Kernel($spelled)$newlines/x;
-    } else {
-        my $name      = qr/(?: \s+ \w+ (?: :: \w+ )* )?/x;
-        my $prototype = qr/(?: \s* [(] [\s\$\@%&*;\\\[\]_+]+ [)] )?/x;
-        $sub->{text} =~ s/\A \s* sub $name $prototype \K/ :Kernel($spelled) /x;
-    }
-    return $sub;
 }
 
 1;

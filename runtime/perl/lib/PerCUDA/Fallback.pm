@@ -36,9 +36,7 @@ sub body_of ($holder) {
 }
 
 sub name_of ($holder) {
-    require B;
-    require PerCUDA::Source;
-    return PerCUDA::Source::name_of(B::svref_2object(body_of($holder))) // 'a kernel';
+    return PerCUDA::Glue::name_of(body_of($holder)) // 'a kernel';
 }
 
 # It is called as the sub ends. The next $frames frames are at the sub's last statement and at its call, or only

@@ -49,7 +49,7 @@ sub description_of ($definition, $binding) {
         size           => ref $options->{size} ? $options->{size} : [ $options->{size} // () ],
         dim            => $options->{dim},
         parameters     => $binding->{parameters},
-        implies_extent => $final && $final->{name} eq 'N' && $definition->{sub}{text} !~ /\A [^{]* \$N \s* =/x,
+        implies_extent => $final && $final->{name} eq 'N' && !$binding->{has_last_default},
     };
 }
 

@@ -51,8 +51,7 @@ sub number_literal ($number) {
 
 # The result of Perl text, which sees none of our lexical variables.
 sub evaluate {    ## no critic (RequireArgUnpacking)
-    local $^P = $^P & ~0x400;        # Or perl would keep the text for ever.
-    local $@  = q{};
+    local $@ = q{};
     return eval($_[0]) // die $@;    ## no critic (ProhibitStringyEval RequireCarping)
 }
 

@@ -1,0 +1,67 @@
+#include "runtime/api/perl_host.hpp"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/handles.hpp"
+#include "src/driver/read_options.hpp"
+#include "src/syntax/children.hpp"
+#include "src/syntax/listing.hpp"
+
+namespace percuda::api {
+namespace {
+
+// Gives each draft its listing.
+class ListingHost final : public Host {
+ public:
+  explicit ListingHost(PerlHost& perl) : perl_(perl) {}
+
+  HostSub kernel() {
+    HostSub sub = completed(perl_.kernel(), perl_.options());
+    const ast::Attribute* const attribute = sub.tree ? kernel_attribute(*sub.tree) : nullptr;
+    is_grid_ = attribute && !read_options(*attribute).size.empty();
+    return sub;
+  }
+
+  HostAnswer look_up(HostScope scope, std::string_view name) override {
+    HostAnswer answer = perl_.look_up(scope, name, is_grid_);
+    if (auto* sub = std::get_if<HostSub>(&answer)) return completed(std::move(*sub), std::nullopt);
+    return answer;
+  }
+
+  std::vector<runtime::PerlText> take_texts() { return std::move(texts_); }
+
+ private:
+  HostSub completed(HostSub sub, const std::optional<std::string>& options) {
+    const auto [known, is_new] = trees_.try_emplace(sub.scope);
+    if (is_new && sub.tree) {
+      const auto listing = std::make_shared<const syntax::Listing>(sub.file, sub.tree, options);
+      known->second = {listing, &listing->sub()};
+      texts_.push_back({sub.file, listing->source().line_of(0), std::string(listing->source().text())});
+    } else if (is_new) {
+      texts_.push_back({sub.file, sub.first_line, sub.text});
+    }
+    sub.tree = known->second;
+    return sub;
+  }
+
+  PerlHost& perl_;
+  bool is_grid_ = false;
+  std::map<HostScope, ast::SubPtr> trees_;
+  std::vector<runtime::PerlText> texts_;
+};
+
+}  // namespace
+}  // namespace percuda::api
+
+percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
+                                                percuda_error** error) {
+  using namespace percuda;
+  return api::guarded(error, api::deep_stack, [&] {
+    api::ListingHost names(host);
+    *kernel = new percuda_kernel{runtime::Runner(names.kernel(), names, {}), names.take_texts(), {},
+                                 /*is_called_from_perl=*/true};
+  });
+}

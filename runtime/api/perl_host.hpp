@@ -1,0 +1,32 @@
+#pragma once
+
+// What libpercuda offers only to the Perl module. It is C++, and changes from release to release, so the module
+// is always built and installed with its own library.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/include/percuda.h"
+#include "src/lower/host.hpp"
+
+namespace percuda {
+
+// As Host, but a HostSub's tree may be a draft: see src/syntax/listing.hpp.
+class PerlHost {
+ public:
+  virtual ~PerlHost() = default;
+  virtual HostSub kernel() = 0;
+  // The text in the parentheses of the kernel's attribute, if it has one and is a tree.
+  virtual std::optional<std::string> options() const = 0;
+  // Only in a grid kernel are `$x`, `$y` and `$z` axes.
+  virtual HostAnswer look_up(HostScope scope, std::string_view name, bool is_grid) = 0;
+};
+
+}  // namespace percuda
+
+extern "C" {
+// The host is asked only during this call, and on this thread.
+PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
+                                                            percuda_error** error);
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+// Reads what perl has compiled into the tree that the parser builds from text. An op that is not known here
+// becomes an ast::Unsupported. Nothing here runs Perl code or dies.
+
+#include "runtime/perl/glue/perl_api.hpp"
+#include "src/lower/host.hpp"
+#include "src/syntax/ast.hpp"
+
+namespace percuda::perl::reader {
+
+// Where something that the code names, but does not declare, is found.
+struct PadEntry {
+  PADOFFSET index;
+  bool operator==(const PadEntry&) const = default;
+};
+// What the ops themselves hold: a glob, a sub, or a constant that is a reference. It lives as long as they do.
+struct Symbol {
+  SV* sv;
+  bool operator==(const Symbol&) const = default;
+};
+struct QualifiedName {
+  std::string name;  // Without a sigil.
+  bool operator==(const QualifiedName&) const = default;
+};
+using Home = std::variant<std::monostate, PadEntry, Symbol, QualifiedName>;
+
+struct Reading {
+  HostSub sub;  // With a draft of the tree: see src/syntax/listing.hpp.
+  std::string package;
+  std::map<std::string, Home, std::less<>> homes;  // By the names that Host::look_up is asked for.
+  std::vector<PADOFFSET> declared;                 // The `my` variables that belong to the code.
+};
+
+// For a sub that has ops, or is a constant.
+Reading read_sub(CV* code);
+
+// The sub that a Symbol stands for now, or null.
+inline CV* code_in(SV* symbol) {
+  if (isGV_with_GP(symbol)) return GvCVu(reinterpret_cast<GV*>(symbol));
+  SV* const target = SvROK(symbol) ? SvRV(symbol) : symbol;
+  return SvTYPE(target) == SVt_PVCV ? reinterpret_cast<CV*>(target) : nullptr;
+}
+
+struct FullName {
+  std::string package;
+  std::string name;
+};
+
+FullName name_of(GV* glob);
+// As it was defined, whatever it was imported as.
+FullName name_of(CV* code);
+
+}  // namespace percuda::perl::reader
