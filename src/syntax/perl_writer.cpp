@@ -119,8 +119,9 @@ class PerlWriter {
   explicit PerlWriter(int first_line) : page_(first_line) {}
 
   WrittenPerl write_all(const ast::Sub& sub) && {
+    const int first_line = page_.line();
     add(sub);
-    page_.move_to(page_.line() + 2);
+    page_.line() > first_line ? page_.move_to(page_.line() + 2) : add("");
     return std::move(page_.written);
   }
 

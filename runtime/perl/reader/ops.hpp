@@ -54,7 +54,8 @@ inline const OP* inside_nulls(const OP* op) {
 inline Ops flat_operands_of(const OP* op) {
   Ops flat;
   for (const OP* operand : operands_of(op)) {
-    const bool is_merged = (was(operand, OP_LIST) && context_of(operand) != OPf_WANT_SCALAR) || was(operand, OP_REVERSE);
+    const bool is_comma = context_of(operand) == OPf_WANT_SCALAR && !is(op, OP_ENTERSUB);
+    const bool is_merged = (was(operand, OP_LIST) && !is_comma) || was(operand, OP_REVERSE);
     const Ops inner = is_merged ? flat_operands_of(operand) : Ops{operand};
     flat.insert(flat.end(), inner.begin(), inner.end());
   }
