@@ -41,10 +41,8 @@ endif()
 # The sanitizers would see nothing new in these, whose time is spent in perl, LLVM and NVRTC.
 if(NOT PERCUDA_SANITIZE)
   if(TARGET percuda_perl)
-    # These folders have each kind of argument, result and error.
-    set(module_folders block errors found grid subs)
-    list(TRANSFORM module_folders PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-    kernel_files_test(module --module --engine interp ${module_folders})
+    # The module reads perl's ops, so this holds that reader to the same results, errors and verdicts as the parser.
+    kernel_files_test(module --module --engine interp)
     set_tests_properties(kernels.module PROPERTIES ENVIRONMENT PERL5LIB=${PROJECT_BINARY_DIR}/perl/blib/arch)
   endif()
   add_test(NAME kernels.reference_table

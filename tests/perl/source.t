@@ -1,4 +1,4 @@
-# Finding the text of a kernel, wherever perl read it from.
+# A kernel is what perl compiled, wherever it read that from.
 
 use v5.36;
 use FindBin;
@@ -63,15 +63,18 @@ is run_program(<<~'PERL'), '1 2 2', 'anonymous kernels on one line';
     print join ' ', map { @{ $_->([]) } } @k;
     PERL
 
-like run_program(<<~'PERL'), qr/program[.]pl:3:[ ]error:[ ]cannot[ ]tell/x, 'are refused if they look alike';
+is run_program(<<~'PERL'), '1 2', 'and those that look alike';
     use v5.36;
     use PerCUDA;
     my @k = (sub :Kernel(size => [1]) ($out) { $out->[$x] = 1 }, sub :Kernel(size => [1]) ($out) { $out->[$x] = 2 });
-    $k[0]->([]);
+    print join ' ', map { @{ $_->([]) } } @k;
     PERL
 
+is run_program("use PerCUDA; $kernel count([]); print \$^P, grep { /^B\\b/ } keys %INC"), '0',
+  'no source is kept, and B is not loaded';
+
 like run_program(
-    <<~'PERL'), qr/program[.]pl:3:[ ]error:[ ]not[ ]supported: .* bigint/x, 'overloaded numbers are refused';
+    <<~'PERL'), qr/program[.]pl:3:\d+:[ ]error:[ ]not[ ]supported: .* bigint/x, 'overloaded numbers are refused';
     use PerCUDA;
     use bigint;
     sub count :Kernel(size => [1]) { my ($out) = @_; $out->[$x] = 7 / 2 }

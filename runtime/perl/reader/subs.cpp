@@ -16,8 +16,9 @@ Parameters placeholders(std::size_t count, std::size_t optional, char slurpy) {
   return parameters;
 }
 
-ExprPtr read_default(Reader& reader, const OP* value, bool is_conditional) {
-  if (is_conditional) return refused(unsupported::conditional_default);
+// Beside the count of its operands, the test has flags only for `//=` and `||=`.
+ExprPtr read_default(Reader& reader, const OP* test, const OP* value) {
+  if (has_private(test, ~1U)) return refused(unsupported::conditional_default);
   return is(value, OP_STUB) ? call_node("undef") : read_expression(reader, value);
 }
 
@@ -28,7 +29,7 @@ void read_parameter(Reader& reader, const OP* op, Parameters& parameters) {
     const auto* counts = reinterpret_cast<const op_argcheck_aux*>(cUNOP_AUXx(own)->op_aux);
     parameters = placeholders(counts->params, counts->opt_params, counts->slurpy);
   } else if (is(own, OP_ARGDEFELEM)) {
-    parameters.at(own->op_targ).default_value = read_default(reader, kids_of(own)[0], (own->op_private & ~1U) != 0);
+    parameters.at(own->op_targ).default_value = read_default(reader, own, kids_of(own)[0]);
   } else if (is(own, OP_ARGELEM)) {
     for (const OP* kid : kids_of(own)) read_parameter(reader, kid, parameters);
     parameters.at(PTR2UV(cUNOP_AUXx(own)->op_aux)).name = reader.names.declare(own->op_targ);
@@ -46,8 +47,7 @@ std::optional<Parameters> read_multiparam(Reader& reader, const Ops& ops) {
     if (at >= table->min_args && at < table->n_positional) {
       const OP* const test = inside_nulls(ops[at - table->min_args + 1]);
       if (!is(test, OP_PARAMTEST)) return std::nullopt;
-      parameters[at].default_value = read_default(reader, kids_of(kids_of(test)[0])[0],
-                                                  has_private(test, OPpPARAM_IF_UNDEF | OPpPARAM_IF_FALSE));
+      parameters[at].default_value = read_default(reader, test, kids_of(kids_of(test)[0])[0]);
     }
     const PADOFFSET index = at < table->n_positional ? table->param_padix[at] : table->slurpy_padix;
     if (index != 0) parameters[at].name = reader.names.declare(index);

@@ -1,6 +1,6 @@
-# call_kernel.pl FILE ARG...: calls the file's kernel with whichever PerCUDA is first in @INC.
+# call_kernel.pl [--explain] FILE ARG...: calls the file's kernel with whichever PerCUDA is first in @INC.
 # Prints a line of JSON: each named array or hash, what a plain kernel returns, and under "untouched" the names of
-# the arguments that the call left alone.
+# the arguments that the call left alone. With --explain it prints the verdict on each loop instead, as percudac does.
 use v5.26;
 use warnings;
 
@@ -54,11 +54,29 @@ sub load_kernel {
     return main->can($name), scalar(($options // q{}) =~ /\b size \b/x);
 }
 
+sub verdicts_in {
+    my ($explanation) = @_;
+    my ($line, @loops);
+    for (split /\n/x, $explanation) {
+        if (/\A \s* (\d+) [ ] [|]/x) { $line = $1 }
+        if (/\A \s+ [|] \s+ \^ [ ] (parallel|serial): [ ] (.*)/x) {
+            push @loops, { line => $line, parallel => $1 eq 'parallel', reason => $2 };
+        }
+    }
+    return JSON::PP->new->encode({ loops => \@loops });
+}
+
+my $explains = $ARGV[0] eq '--explain' && shift;
 my ($file, @words) = @ARGV;
 my ($kernel, $is_grid) = load_kernel($file);
 my @arguments = map  { argument_of($_) } @words;
 my @arrays    = grep { $_->{name} && ref $_->{value} } @arguments;
 my %before    = map  { $_->{name} => exact_json($_->{value}) } @arrays;
+
+if ($explains) {
+    print verdicts_in(PerCUDA::runner($kernel)->explain(map { $_->{value} } @arguments));
+    exit;
+}
 
 my @returned;
 if (my $run_cells = $is_grid && PerCUDA->can('run_cells_in_perl')) {

@@ -52,6 +52,12 @@ sub fault_on_engine {
     return fault_in_reference($reference) // fault_in_results($case, $run, $reference, \@arguments);
 }
 
+sub fault_in_explaining_ops {
+    my (@arguments) = @_;
+    my $run = run_process($^X, "$RealBin/call_kernel.pl", '--explain', $file, @arguments);
+    return $run->{failure} ? "$run->{failure}\n$run->{err}" : fault_in_verdicts($case, $run);
+}
+
 sub fault_in_explaining {
     my (undef, @arguments) = @_;
     my $run = run_process($percudac, 'explain', $file, '--json', @arguments);
@@ -82,5 +88,9 @@ for my $arguments ($route eq 'explain' ? $runs[0] : @runs) {
         my $fault = $find_fault->($engine, $arguments->@*);
         ok(!defined $fault, substr "$file on $engine: @{$arguments}", 0, 200) or diag $fault;
     }
+}
+if ($route eq 'module' && $case->loop_marks) {
+    my $fault = fault_in_explaining_ops($runs[0]->@*);
+    ok(!defined $fault, "the loops of $file") or diag $fault;
 }
 done_testing;
