@@ -61,7 +61,9 @@ percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda
   using namespace percuda;
   return api::guarded(error, api::deep_stack, [&] {
     api::ListingHost names(host);
-    *kernel = new percuda_kernel{runtime::Runner(names.kernel(), names, {}), names.take_texts(), {},
+    *kernel = new percuda_kernel{runtime::Runner(names.kernel(), names, {}),
+                                 names.take_texts(),
+                                 {},
                                  /*is_called_from_perl=*/true};
   });
 }

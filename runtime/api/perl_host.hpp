@@ -1,7 +1,7 @@
 #pragma once
 
-// What libpercuda offers only to the Perl module. It is C++, and changes from release to release, so the module
-// is always built and installed with its own library.
+// What libpercuda offers only to the Perl module. It is C++, and changes from release to release, so the
+// module is always built and installed with its own library.
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
-// A tree that was read from perl's ops has no text for its spans to point into. A listing is that text: the tree
-// written out as Perl, with each statement on the line that it came from. Errors and `explain` quote it.
+// A tree that was read from perl's ops has no text for its spans to point into. A listing is that text: the
+// tree written out as Perl, with each statement on the line that it came from. Errors and `explain` quote it.
 
 #include <deque>
 #include <optional>
@@ -13,7 +13,9 @@ namespace percuda::syntax {
 
 // The span of a statement or a sub in a draft of a tree. The draft's other spans are empty, no node is in two
 // places, and a Declaration's `shared` is the attribute's text.
-inline Span on_line(int line) { return {nullptr, static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(line)}; }
+inline Span on_line(int line) {
+  return {nullptr, static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(line)};
+}
 
 class Listing {
  public:

@@ -13,7 +13,26 @@ namespace percuda::syntax {
 namespace {
 
 // How tightly an operator binds.
-enum Binding { Any, Item, Assign, Choice, Range, Or, And, BitOr, BitAnd, Equality, Order, Shift, Sum, Product, Match, Prefix, Power, Term };
+enum Binding {
+  Any,
+  Item,
+  Assign,
+  Choice,
+  Range,
+  Or,
+  And,
+  BitOr,
+  BitAnd,
+  Equality,
+  Order,
+  Shift,
+  Sum,
+  Product,
+  Match,
+  Prefix,
+  Power,
+  Term
+};
 
 Binding binding_of(ast::BinaryOp op) {
   using B = ast::BinaryOp;
@@ -50,9 +69,10 @@ Binding binding_of(const ast::Expr& expr) {
   return match(
       expr.node, [](const ast::Binary& binary) { return binding_of(binary.op); },
       [](const ast::Unary& unary) { return ast::is_increment(unary.op) ? Term : Prefix; },
-      [](const ast::Chain& chain) { return binding_of(chain.ops[0]); }, [](const ast::Ternary&) { return Choice; },
-      [](const ast::Assignment&) { return Assign; }, [](const ast::Return&) { return Item; },
-      [](const ast::CountCharacters&) { return Match; }, [](const auto&) { return Term; });
+      [](const ast::Chain& chain) { return binding_of(chain.ops[0]); },
+      [](const ast::Ternary&) { return Choice; }, [](const ast::Assignment&) { return Assign; },
+      [](const ast::Return&) { return Item; }, [](const ast::CountCharacters&) { return Match; },
+      [](const auto&) { return Term; });
 }
 
 std::string escaped(std::string_view bytes) {
@@ -60,7 +80,9 @@ std::string escaped(std::string_view bytes) {
   for (const char byte : bytes) {
     const auto code = static_cast<unsigned char>(byte);
     if (std::string_view("\"\\$@").find(byte) != std::string_view::npos) text += '\\';
-    text += byte == '\n' ? "\\n" : code < ' ' || code > '~' ? fmt::format("\\x{:02X}", code) : std::string(1, byte);
+    text += byte == '\n'               ? "\\n"
+            : code < ' ' || code > '~' ? fmt::format("\\x{:02X}", code)
+                                       : std::string(1, byte);
   }
   return text;
 }
@@ -138,7 +160,9 @@ class PerlWriter {
 
   void add(std::string_view text) { page_.put(text); }
   void add(const ast::ExprPtr& expr) {
-    if (expr) page_.spanning(expr->span, [&] { std::visit([&](const auto& node) { this->add_node(node); }, expr->node); });
+    if (expr)
+      page_.spanning(expr->span,
+                     [&] { std::visit([&](const auto& node) { this->add_node(node); }, expr->node); });
   }
   void add(const Operand& operand) {
     binding_of(*operand.expr) < operand.least ? write("(", operand.expr, ")") : add(operand.expr);
@@ -171,12 +195,14 @@ class PerlWriter {
   static bool needs_semicolon(const ast::Stmt& stmt) {
     return match(
         stmt.node, [](const ast::If& node) { return node.is_modifier; },
-        [](const ast::While& node) { return node.is_modifier; }, [](const ast::Foreach& node) { return node.is_modifier; },
+        [](const ast::While& node) { return node.is_modifier; },
+        [](const ast::Foreach& node) { return node.is_modifier; },
         [&](const auto&) { return stmt.as<ast::ExprStmt>() || stmt.as<ast::Use>(); });
   }
 
   void add(const ast::Stmt& stmt) {
-    page_.spanning(stmt.span, [&] { std::visit([&](const auto& node) { this->add_node(node); }, stmt.node); });
+    page_.spanning(stmt.span,
+                   [&] { std::visit([&](const auto& node) { this->add_node(node); }, stmt.node); });
   }
 
   void add_before_modifier(const ast::Block& body) {
@@ -189,7 +215,8 @@ class PerlWriter {
     page_.spanning(sub.span, [&] {
       add(sub.name.empty() ? "" : "sub ");
       page_.spanning(sub.name_span, [&] { add(sub.name.empty() ? "sub" : sub.name); });
-      for (const ast::Attribute& attribute : sub.attributes) page_.spanning(attribute.span, [&] { write(" :", attribute.name); });
+      for (const ast::Attribute& attribute : sub.attributes)
+        page_.spanning(attribute.span, [&] { write(" :", attribute.name); });
       if (sub.signature) add_signature(*sub.signature);
       write(" ", sub.body);
     });
@@ -210,9 +237,12 @@ class PerlWriter {
     const auto* array = whole->as<ast::ArrayDeref>();
     const auto* hash = whole->as<ast::HashDeref>();
     const ast::ExprPtr reference = array ? array->reference : hash ? hash->reference : nullptr;
-    if (const auto* variable = whole->as<ast::Variable>()) return page_.spanning(whole->span, [&] { write(sigil, variable->name.substr(1)); });
+    if (const auto* variable = whole->as<ast::Variable>())
+      return page_.spanning(whole->span, [&] { write(sigil, variable->name.substr(1)); });
     if (!reference) return add(Operand{whole, Term});
-    page_.spanning(whole->span, [&] { sigil == "$" ? add(Operand{reference, Term}) : add_dereference(sigil, reference); });
+    page_.spanning(whole->span, [&] {
+      sigil == "$" ? add(Operand{reference, Term}) : add_dereference(sigil, reference);
+    });
     if (sigil == "$" && !reference->as<ast::Element>() && !reference->as<ast::HashElement>()) add("->");
   }
 
@@ -222,21 +252,29 @@ class PerlWriter {
 
   void add_key(const ast::ExprPtr& key) {
     const auto* literal = key->as<ast::StringLiteral>();
-    const auto* word = literal && literal->parts.size() == 1 ? std::get_if<std::string>(literal->parts.data()) : nullptr;
-    const auto is_letter = [](char byte) { return byte == '_' || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z'); };
-    word && !word->empty() && std::ranges::all_of(*word, is_letter) ? page_.spanning(key->span, [&] { add(*word); }) : add_bare(key);
+    const auto* word =
+        literal && literal->parts.size() == 1 ? std::get_if<std::string>(literal->parts.data()) : nullptr;
+    const auto is_letter = [](char byte) {
+      return byte == '_' || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
+    };
+    word && !word->empty() && std::ranges::all_of(*word, is_letter)
+        ? page_.spanning(key->span, [&] { add(*word); })
+        : add_bare(key);
   }
 
   void add_node(const ast::NumberLiteral& node) { add(to_exact_string(node.value)); }
   void add_node(const ast::StringLiteral& node) {
     add("\"");
     for (const auto& part : node.parts)
-      match(part, [&](const std::string& text) { add(escaped(text)); }, [&](const ast::ExprPtr& value) { add(value); });
+      match(
+          part, [&](const std::string& text) { add(escaped(text)); },
+          [&](const ast::ExprPtr& value) { add(value); });
     add("\"");
   }
   void add_node(const ast::Variable& node) { add(node.name); }
   void add_node(const ast::Declaration& node) {
-    write(spelling(node.declarator), node.parenthesised ? " (" : " ", node.targets, node.parenthesised ? ")" : "");
+    write(spelling(node.declarator), node.parenthesised ? " (" : " ", node.targets,
+          node.parenthesised ? ")" : "");
     if (node.shared) page_.written.shared.emplace_back(const_cast<ast::Declaration*>(&node), page_.line());
   }
   void add_node(const ast::List& node) { write("(", node.items, ")"); }
@@ -272,12 +310,14 @@ class PerlWriter {
   }
   void add_node(const ast::Unary& node) {
     const bool is_postfix = node.op == ast::UnaryOp::PostIncrement || node.op == ast::UnaryOp::PostDecrement;
-    write(is_postfix ? "" : spelling(node.op), Operand{node.operand, Power}, is_postfix ? spelling(node.op) : "");
+    write(is_postfix ? "" : spelling(node.op), Operand{node.operand, Power},
+          is_postfix ? spelling(node.op) : "");
   }
   void add_node(const ast::Binary& node) {
     const Binding own = binding_of(node.op);
     const bool groups_left = own != Power && own != Order && own != Equality;
-    write(Operand{node.left, groups_left ? own : own + 1}, " ", spelling(node.op), " ", Operand{node.right, own + 1});
+    write(Operand{node.left, groups_left ? own : own + 1}, " ", spelling(node.op), " ",
+          Operand{node.right, own + 1});
   }
   void add_node(const ast::Chain& node) {
     for (std::size_t at = 0; at < node.operands.size(); ++at) {
@@ -286,14 +326,17 @@ class PerlWriter {
     }
   }
   void add_node(const ast::Ternary& node) {
-    write(Operand{node.condition, Range}, " ? ", Operand{node.if_true, Choice}, " : ", Operand{node.if_false, Choice});
+    write(Operand{node.condition, Range}, " ? ", Operand{node.if_true, Choice}, " : ",
+          Operand{node.if_false, Choice});
   }
   void add_node(const ast::Assignment& node) {
-    write(Operand{node.target, Range}, " ", node.op ? spelling(*node.op) : "", "= ", Operand{node.value, Assign});
+    write(Operand{node.target, Range}, " ", node.op ? spelling(*node.op) : "", "= ",
+          Operand{node.value, Assign});
   }
   // The parentheses are never left out, as lowering would then doubt how far the arguments go.
   void add_node(const ast::Call& node) {
-    if (!node.block && node.handle.empty() && node.arguments.empty() && !node.ampersand) return add(node.name);
+    if (!node.block && node.handle.empty() && node.arguments.empty() && !node.ampersand)
+      return add(node.name);
     write(node.name, "(", node.handle, node.handle.empty() ? "" : " ");
     if (node.block) write(*node.block, " ");
     write(node.arguments, ")");
@@ -302,10 +345,13 @@ class PerlWriter {
   void add_node(const ast::Do& node) { write("do ", node.block, ""); }
   void add_node(const ast::Eval& node) { write("eval ", node.block, ""); }
   void add_node(const ast::Return& node) { write(node.value ? "return " : "return", node.value); }
-  void add_node(const ast::LoopControl& node) { write(spelling(node.jump), node.label.empty() ? "" : " ", node.label); }
+  void add_node(const ast::LoopControl& node) {
+    write(spelling(node.jump), node.label.empty() ? "" : " ", node.label);
+  }
   void add_node(const ast::Unsupported& node) {
     if (node.operands.empty()) return add("...");
-    write(Operand{node.operands[0], Term}, "->", node.method, "(", std::vector(node.operands.begin() + 1, node.operands.end()), ")");
+    write(Operand{node.operands[0], Term}, "->", node.method, "(",
+          std::vector(node.operands.begin() + 1, node.operands.end()), ")");
   }
 
   void add_node(const ast::ExprStmt& node) { add(node.expr); }
@@ -316,14 +362,17 @@ class PerlWriter {
       return write(" ", word, " ", node.condition);
     }
     write(word, " (", node.condition, ") ");
-    const bool has_elsif = node.otherwise && node.otherwise->statements.size() == 1 && is_branch(node.otherwise->statements[0]);
+    const bool has_elsif =
+        node.otherwise && node.otherwise->statements.size() == 1 && is_branch(node.otherwise->statements[0]);
     add(node.then, has_elsif || node.otherwise ? "" : "}");
     if (has_elsif) {
       page_.move_to(static_cast<int>(node.otherwise->statements[0].span.begin));
       add("} els");
       add_before_modifier(*node.otherwise);
     } else if (node.otherwise) {
-      page_.move_to(node.otherwise->statements.empty() ? 0 : static_cast<int>(node.otherwise->statements[0].span.begin) - 1);
+      page_.move_to(node.otherwise->statements.empty()
+                        ? 0
+                        : static_cast<int>(node.otherwise->statements[0].span.begin) - 1);
       write("} else ", *node.otherwise);
     }
   }
@@ -351,15 +400,22 @@ class PerlWriter {
   }
   void add_node(const ast::Foreach& node) {
     if (node.is_modifier) add_before_modifier(node.body);
-    write(node.is_modifier ? " for " : "for ", node.variable, node.variable ? " (" : node.is_modifier ? "" : "(");
+    write(node.is_modifier ? " for " : "for ", node.variable,
+          node.variable      ? " ("
+          : node.is_modifier ? ""
+                             : "(");
     add_bare(node.list);
     if (node.is_modifier) return;
     add(") ");
     add_body(node.body, node.continuation);
   }
   void add_node(const ast::BareBlock& node) { add(node.block); }
-  void add_node(const ast::Try& node) { write("try ", node.body, " catch (", node.variable, ") ", node.handler); }
-  void add_node(const ast::Use& node) { write(node.enables ? "use " : "no ", node.module, node.imports ? " " : "", node.imports); }
+  void add_node(const ast::Try& node) {
+    write("try ", node.body, " catch (", node.variable, ") ", node.handler);
+  }
+  void add_node(const ast::Use& node) {
+    write(node.enables ? "use " : "no ", node.module, node.imports ? " " : "", node.imports);
+  }
   void add_node(const ast::SubDefinition& node) { write("my ", *node.sub); }
   // Ops give neither of these.
   void add_node(const ast::Package& /*node*/) {}

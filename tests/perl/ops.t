@@ -54,7 +54,7 @@ unless ($n) { 1 } else { if (1) { $n++ } if (0) { $n-- } $n }
 if (!$n) { $n++ } if ($n) { } else { $n = 0 } (($n ? () : 1), ($n ? 2 : ()), ($n ? 3 : 4))
 (1 < $n <= 5 < 7, $n == 5 != 1, ($n xor 1), $n <=> 2, $n & 4, ~$n & 7, $n << 2, $n ** 2)
 my $u; $u //= 3; $u ||= 4; $u &&= $u + 1; $u **= 2; my @a = (1, 2); @a = (@a) x 2; ($u, @a, (0) x $n)
-(how_many(@$v), length_of(@$v), scalar(@$v), scalar(keys %$h), (keys %global ? 1 : 0), scalar(() = @$v))
+(how_many(@$v), length_of(@$v), scalar(@$v), scalar(keys %$h), do { my %c = %$h; scalar keys %c }, (keys %global ? 1 : 0), scalar(() = @$v))
 ((map { $_, 1 } @$v), (map $_ * 2, @$v), (grep { $_ > 1 } @$v), scalar(grep $_ & 1, @$v))
 ((first { $_ < 3 } @$v), (reduce { $a * $b } @$v), max(@$v), &max(1, 2))
 my @f = split /,/, $s; my ($p, $q, $r) = split /,/, $s; @global = split //, $s; (@f, $p, $q, $r, split ' ', $s)

@@ -20,10 +20,12 @@ namespace {
 reader::Home home_in(const reader::Reading& reading, std::string_view name) {
   if (const auto known = reading.homes.find(name); known != reading.homes.end()) return known->second;
   const std::string bare(name.substr(1));
-  if (name == "$," || name == "$\\" || name == "$\"" || name == "$@") return reader::QualifiedName{"main::" + bare};
+  if (name == "$," || name == "$\\" || name == "$\"" || name == "$@")
+    return reader::QualifiedName{"main::" + bare};
   const bool is_word = !bare.empty() && bare != "_" && (isIDFIRST_A(bare[0]) || bare[0] == ':');
   if (!is_word || name.find(' ') != std::string_view::npos) return {};
-  if (name[0] == '$' && !reading.sub.tree && (bare == "x" || bare == "y" || bare == "z")) return reader::QualifiedName{"PerCUDA::" + bare};
+  if (name[0] == '$' && !reading.sub.tree && (bare == "x" || bare == "y" || bare == "z"))
+    return reader::QualifiedName{"PerCUDA::" + bare};
   return reader::QualifiedName{bare.find("::") == std::string::npos ? reading.package + "::" + bare : bare};
 }
 
@@ -54,7 +56,8 @@ class RunningProgram final : public PerlHost {
       case Found::Kind::Constant: break;
     }
     if (found.number == readings.size())
-      readings.emplace_back(reader::read_sub(lookup_.code_of(found.number))).sub.scope = HostScope{found.number};
+      readings.emplace_back(reader::read_sub(lookup_.code_of(found.number))).sub.scope =
+          HostScope{found.number};
     return readings[found.number].sub;
   }
 
@@ -81,13 +84,15 @@ void describe_kernel(Binding& binding) {
   for (std::size_t index = 0; index < percuda_kernel_parameter_count(kernel); ++index) {
     percuda_parameter parameter{.struct_size = sizeof(percuda_parameter)};
     check(percuda_kernel_parameter, kernel, index, &parameter);
-    binding.parameters.push_back({std::string("$") + parameter.name, parameter.type, parameter.rank, parameter.written});
+    binding.parameters.push_back(
+        {std::string("$") + parameter.name, parameter.type, parameter.rank, parameter.written});
   }
 }
 
 }  // namespace
 
-Compilation::Compilation(pTHX_ const KernelSource& source) : dowarn_(PL_dowarn), identity_(identity_of(source.code)) {
+Compilation::Compilation(pTHX_ const KernelSource& source)
+    : dowarn_(PL_dowarn), identity_(identity_of(source.code)) {
   RunningProgram program(source, questions_);
   percuda_kernel* kernel = nullptr;
   percuda_error* error = nullptr;
@@ -95,7 +100,8 @@ Compilation::Compilation(pTHX_ const KernelSource& source) : dowarn_(PL_dowarn),
   kernel_.reset(kernel, percuda_kernel_free);
   const HostSub& own = program.readings[0].sub;
   place_ = own.file + ":" + std::to_string(own.first_line);
-  has_last_default_ = own.tree && own.tree->signature && !own.tree->signature->empty() && own.tree->signature->back().default_value;
+  has_last_default_ = own.tree && own.tree->signature && !own.tree->signature->empty() &&
+                      own.tree->signature->back().default_value;
   for (reader::Reading& reading : program.readings) declared_.push_back(std::move(reading.declared));
 }
 
@@ -109,18 +115,24 @@ std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool 
     if (found != question.answer || (found.kind == Found::Kind::Constant && !is_new)) return std::nullopt;
   }
 
-  Binding binding{.kernel = kernel_, .has_last_default = has_last_default_, .place = place_, .helpers = std::move(lookup.helpers), .dowarn = dowarn_};
+  Binding binding{.kernel = kernel_,
+                  .has_last_default = has_last_default_,
+                  .place = place_,
+                  .helpers = std::move(lookup.helpers),
+                  .dowarn = dowarn_};
   describe_kernel(binding);
   for (const std::size_t number : numbers_of(kernel_.get(), percuda_kernel_variables))
     binding.variables.push_back(std::move(lookup.variables[number]));
   // A named sub inside another shares the variables of that one's first run.
   for (std::size_t scope = 0; scope < declared_.size(); ++scope) {
     for (const PADOFFSET index : declared_[scope]) {
-      const auto shared = std::ranges::find(binding.variables, lookup.in_pad(scope, index),
-                                            [](const Binding::Variable& variable) { return variable.home.get(); });
+      const auto shared =
+          std::ranges::find(binding.variables, lookup.in_pad(scope, index),
+                            [](const Binding::Variable& variable) { return variable.home.get(); });
       if (shared == binding.variables.end()) continue;
       throw Failure{place_ + ": error: not supported: a named sub that uses " + shared->name +
-                        " of the code around it\nhelp: declare that sub with `my sub`\n", true};
+                        " of the code around it\nhelp: declare that sub with `my sub`\n",
+                    true};
     }
   }
   return binding;

@@ -16,15 +16,16 @@ struct KernelSource {
   std::function<reader::Reading()> read;
 };
 
-// A kernel, with all that its compiler asked about the program. It serves any closure that gives the same answers.
+// A kernel, with all that its compiler asked about the program. It serves any closure that gives the same
+// answers.
 class Compilation {
  public:
   // Throws a Failure if the compiler does not take the source.
   Compilation(pTHX_ const KernelSource& source);
   ~Compilation();
 
-  // Nothing if the source needs a compilation of its own. `is_new` says that nothing has run since this one, so
-  // constants still have their values. It may throw a Failure.
+  // Nothing if the source needs a compilation of its own. `is_new` says that nothing has run since this one,
+  // so constants still have their values. It may throw a Failure.
   std::optional<Binding> bind(pTHX_ const KernelSource& source, bool is_new) const;
 
   struct Question;

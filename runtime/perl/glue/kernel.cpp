@@ -27,14 +27,18 @@ struct Compiled {
 };
 
 SV* field_of(pTHX_ SV* hash, std::string_view key) {
-  SV** value = hash ? hv_fetch(reinterpret_cast<HV*>(hash), key.data(), static_cast<I32>(key.size()), 0) : nullptr;
+  SV** value =
+      hash ? hv_fetch(reinterpret_cast<HV*>(hash), key.data(), static_cast<I32>(key.size()), 0) : nullptr;
   return value ? *value : nullptr;
 }
 
 reader::Reading text_in(pTHX_ SV* definition) {
-  const auto field = [&](std::string_view key) { return std::string(text_of(aTHX_ field_of(aTHX_ definition, key))); };
+  const auto field = [&](std::string_view key) {
+    return std::string(text_of(aTHX_ field_of(aTHX_ definition, key)));
+  };
   // The head is line 0, so that an error counts lines as the body's author does.
-  return {.sub = {.file = field("file"), .first_line = 0, .text = field("text")}, .package = field("package")};
+  return {.sub = {.file = field("file"), .first_line = 0, .text = field("text")},
+          .package = field("package")};
 }
 
 // See PerCUDA::Definition.
@@ -43,8 +47,9 @@ KernelSource source_of(pTHX_ SV* holder, SV* definition) {
   if (field_of(aTHX_ definition, "text")) return {.read = [=] { return text_in(aTHX_ definition); }};
   SV* const given = field_of(aTHX_ definition, "code");
   source.code = reinterpret_cast<CV*>(given ? SvRV(given) : holder);
-  if (SV* options = field_of(aTHX_ definition, "options")) source.options = text_of(aTHX_ options);
-  if (CvISXSUB(source.code) || !CvROOT(source.code)) fail(reader::name_of(source.code).name + " has no Perl statements to compile");
+  if (SV *options = field_of(aTHX_ definition, "options")) source.options = text_of(aTHX_ options);
+  if (CvISXSUB(source.code) || !CvROOT(source.code))
+    fail(reader::name_of(source.code).name + " has no Perl statements to compile");
   return source;
 }
 
@@ -53,7 +58,8 @@ bool make_binding(pTHX_ SV* holder, SV* definition, Compiled& compiled, Binding&
   KernelSource source;
   try {
     source = source_of(aTHX_ holder, definition);
-    std::optional<Binding> bound = compiled.compilation ? compiled.compilation->bind(aTHX_ source, false) : std::nullopt;
+    std::optional<Binding> bound =
+        compiled.compilation ? compiled.compilation->bind(aTHX_ source, false) : std::nullopt;
     if (!bound) {
       compiled.compilation = std::make_unique<Compilation>(aTHX_ source);
       bound = compiled.compilation->bind(aTHX_ source, true);
@@ -128,7 +134,7 @@ SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
   const MAGIC* const magic = definition_magic(holder);
   SV* const definition = magic ? magic->mg_obj : nullptr;
   const bool falls_back = !definition || state.fallback.is_allowed(aTHX);
-  SV* const refusal = guarded(aTHX_[&]() -> SV* {
+  SV* const refusal = guarded(aTHX_[&]()->SV * {
     SV* const owner = definition ? definition : holder;
     Compiled* compiled = Attached<Compiled>::find(owner);
     if (!compiled) compiled = &Attached<Compiled>::attach(aTHX_ owner, std::make_unique<Compiled>());

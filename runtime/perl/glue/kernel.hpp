@@ -39,7 +39,7 @@ struct Binding {
   bool uses_rand = false;
   bool reads_strings = false;
   bool has_last_default = false;  // In the signature.
-  std::string place;  // "FILE:LINE"
+  std::string place;              // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::vector<Helper> helpers;
@@ -51,8 +51,8 @@ struct Binding {
 
 // What the last call through `perform` did, and what that cost. One that was refused has costs too.
 struct CallCosts {
-  std::size_t scalars_packed = 0;    // Read from Perl's data.
-  std::size_t scalars_unpacked = 0;  // Written to it, or made for the results.
+  std::size_t scalars_packed = 0;                 // Read from Perl's data.
+  std::size_t scalars_unpacked = 0;               // Written to it, or made for the results.
   std::chrono::steady_clock::duration packing{};  // Both ways.
   std::chrono::steady_clock::duration running{};  // With any compiling.
   bool ran_in_parallel = false;                   // Some loop did, on the host's threads or on a device.
@@ -76,14 +76,14 @@ bool is_holder(SV* sv);
 SV* holder_behind(pTHX_ SV* reference);
 
 KernelState& state_of(pTHX_ SV* holder);
-// Makes the binding if it is missing or stale, which may die. Gives the text of a refusal, or null. The holder
-// may also be any sub that has ops, with no definition.
+// Makes the binding if it is missing or stale, which may die. Gives the text of a refusal, or null. The
+// holder may also be any sub that has ops, with no definition.
 SV* try_to_bind(pTHX_ SV* holder, KernelState& state);
 // The same, but it dies of a refusal too.
 void ensure_bound(pTHX_ SV* holder, KernelState& state);
 
-// For the module's Perl code: a hash of `place`, `is_plain`, `has_last_default`, `parameters`, with their facts, and `variables`,
-// by reference.
+// For the module's Perl code: a hash of `place`, `is_plain`, `has_last_default`, `parameters`, with their
+// facts, and `variables`, by reference.
 SV* describe_binding(pTHX_ const Binding& binding);
 
 }  // namespace percuda::perl

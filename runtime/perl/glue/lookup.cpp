@@ -11,14 +11,16 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 
 // The module whose function the compiler takes this for, if it has its own version.
 std::optional<std::string> library_of(const reader::FullName& function) {
-  if (is_among(function.package, {"Carp", "List::Util", "Math::Trig", "PerCUDA::Block", "POSIX"})) return function.package;
+  if (is_among(function.package, {"Carp", "List::Util", "Math::Trig", "PerCUDA::Block", "POSIX"}))
+    return function.package;
   // Math::Trig passes some of these on.
   if (function.package == "Math::Complex") return "Math::Trig";
   if (function.package != "PDL") return std::nullopt;
   // Of numbers, these mean what they do in the other modules.
   if (is_among(function.name, {"max", "min", "sum"})) return "List::Util";
-  const bool is_in_posix = is_among(function.name, {"floor", "ceil", "rint", "pow", "log10", "tan", "asin", "acos", "atan",
-                                                    "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc"});
+  const bool is_in_posix =
+      is_among(function.name, {"floor", "ceil", "rint", "pow", "log10", "tan", "asin", "acos", "atan", "sinh",
+                               "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc"});
   return is_in_posix ? std::optional<std::string>("POSIX") : std::nullopt;
 }
 
@@ -28,7 +30,8 @@ PAD* first_pad_of(CV* code) { return code && !CvISXSUB(code) ? PadlistARRAY(CvPA
 // exist before.
 SV* glob_named(pTHX_ const std::string& name, char sigil) {
   const bool is_punctuation = isPUNCT_A(name.back()) && name.back() != '_';
-  auto* glob = gv_fetchpvn_flags(name.data(), name.size(), is_punctuation ? GV_ADD : 0, sigil == '&' ? SVt_PVCV : SVt_PV);
+  auto* glob = gv_fetchpvn_flags(name.data(), name.size(), is_punctuation ? GV_ADD : 0,
+                                 sigil == '&' ? SVt_PVCV : SVt_PV);
   const bool is_empty = !glob || (sigil == '@' && !GvAV(glob)) || (sigil == '%' && !GvHV(glob));
   return is_empty ? nullptr : as_sv(glob);
 }
@@ -37,7 +40,8 @@ SV* glob_named(pTHX_ const std::string& name, char sigil) {
 std::optional<std::size_t> axis_in(SV* home) {
   if (!isGV_with_GP(home)) return std::nullopt;
   const reader::FullName full = reader::name_of(reinterpret_cast<GV*>(home));
-  const std::size_t axis = full.name.size() == 1 ? std::string_view("xyz").find(full.name[0]) : std::string_view::npos;
+  const std::size_t axis =
+      full.name.size() == 1 ? std::string_view("xyz").find(full.name[0]) : std::string_view::npos;
   const bool is_ours = full.package == "PerCUDA" || GvIMPORTED_SV(home);
   return axis != std::string_view::npos && is_ours ? std::optional(axis) : std::nullopt;
 }
@@ -66,7 +70,8 @@ Found Lookup::find(pTHX_ std::size_t scope, std::string_view name, const reader:
     return code ? find_sub(code) : Found{};
   }
   const bool is_global = !std::holds_alternative<reader::PadEntry>(home);
-  const std::optional<std::size_t> axis = is_global && name[0] == '$' && (is_grid || !code_of(scope)) ? axis_in(sv) : std::nullopt;
+  const std::optional<std::size_t> axis =
+      is_global && name[0] == '$' && (is_grid || !code_of(scope)) ? axis_in(sv) : std::nullopt;
   return axis ? Found{Found::Kind::Axis, *axis} : find_variable(name, sv);
 }
 

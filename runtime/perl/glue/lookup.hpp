@@ -8,7 +8,9 @@
 namespace percuda::perl {
 
 // The same for all closures of one sub, and for no other sub.
-inline U32 identity_of(CV* code) { return code && !CvISXSUB(code) && CvPADLIST(code) ? CvPADLIST(code)->xpadl_id : 0; }
+inline U32 identity_of(CV* code) {
+  return code && !CvISXSUB(code) && CvPADLIST(code) ? CvPADLIST(code)->xpadl_id : 0;
+}
 
 struct Found {
   enum class Kind { Nothing, Variable, Axis, Function, Sub, Constant };

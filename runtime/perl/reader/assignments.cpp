@@ -60,7 +60,8 @@ ExprPtr read_own_target(Reader& reader, const OP* op) {
 #if PERL_VERSION_GE(5, 38, 0)
   if (is(op, OP_PADSV_STORE)) return pad_variable(reader, op, op->op_targ);
   if (is(op, OP_AELEMFASTLEX_STORE))
-    return node(ast::Element{lexical_variable(reader, op->op_targ), integer_node(static_cast<I8>(op->op_private))});
+    return node(
+        ast::Element{lexical_variable(reader, op->op_targ), integer_node(static_cast<I8>(op->op_private))});
   can_declare |= is(op, OP_UNDEF) || is(op, OP_EMPTYAVHV);
 #endif
   const bool can_have_target = can_declare || (PL_opargs[op->op_type] & OA_TARGLEX) != 0;

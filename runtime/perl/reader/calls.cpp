@@ -22,11 +22,13 @@ Callee symbol_callee(Reader& reader, SV* symbol) {
 // Nothing if the op computes a reference.
 std::optional<Callee> named_callee(Reader& reader, const OP* op) {
   if (is(op, OP_GV)) return symbol_callee(reader, reader.names.glob_of(op));
-  if (is(op, OP_CONST) && code_in(reader.names.constant_of(op))) return symbol_callee(reader, reader.names.constant_of(op));
+  if (is(op, OP_CONST) && code_in(reader.names.constant_of(op)))
+    return symbol_callee(reader, reader.names.constant_of(op));
   if (!is(op, OP_PADCV)) return std::nullopt;
   // `use builtin` puts its functions in the pad.
   SV* const own = reader.names.in_pad(op->op_targ);
-  if (own && code_in(own) && CvISXSUB(code_in(own)) && !CvCONST(code_in(own))) return symbol_callee(reader, own);
+  if (own && code_in(own) && CvISXSUB(code_in(own)) && !CvCONST(code_in(own)))
+    return symbol_callee(reader, own);
   const std::optional<std::string> name = reader.names.lexical(op->op_targ);
   return name ? std::optional(Callee{name->substr(1)}) : std::nullopt;
 }
@@ -55,13 +57,12 @@ std::optional<ast::Block> read_block_argument(Reader& reader, const OP* op) {
   return reader.uses_frame ? std::nullopt : std::optional(std::move(block));
 }
 
-bool is_library_loop(CV* code) {
-  return code && CvISXSUB(code) && CvPROTO(code) && CvPROTO(code)[0] == '&';
-}
+bool is_library_loop(CV* code) { return code && CvISXSUB(code) && CvPROTO(code) && CvPROTO(code)[0] == '&'; }
 
 ExprPtr read_method_call(Reader& reader, const OP* method, std::span<const OP* const> operands) {
   dTHX;
-  ast::Unsupported call{std::string(unsupported::method_call.name), std::string(unsupported::method_call.way_round)};
+  ast::Unsupported call{std::string(unsupported::method_call.name),
+                        std::string(unsupported::method_call.way_round)};
   if (!is(method, OP_METHOD_NAMED)) return node(std::move(call));
   call.method = text_of(aTHX_ reader.names.constant_of(method));
   call.operands = read_items(reader, operands);
@@ -94,7 +95,8 @@ ExprPtr read_call(Reader& reader, const OP* op) {
   const bool shares_arguments = !has_flag(op, OPf_STACKED);
   reader.uses_frame |= shares_arguments;
   Exprs arguments = shares_arguments ? Exprs{node(ast::Variable{"@_"})} : read_items(reader, given);
-  if (!callee) return node(ast::CodeCall{read_reference(reader, code), std::move(arguments), shares_arguments});
+  if (!callee)
+    return node(ast::CodeCall{read_reference(reader, code), std::move(arguments), shares_arguments});
   return node(ast::Call{.name = callee->name,
                         .arguments = std::move(arguments),
                         .block = std::move(block),
@@ -108,7 +110,8 @@ ExprPtr read_comparator(Reader& reader, const OP* op) {
   std::optional<Callee> callee = named_callee(reader, is(op, OP_RV2CV) ? inside_nulls(kids_of(op)[0]) : op);
   if (!callee && is_text(reader, op, "") && reader.statement) {
     const std::string name(text_of(aTHX_ reader.names.constant_of(op)));
-    const std::string full = name.find("::") == std::string::npos ? CopSTASHPV(reader.statement) + ("::" + name) : name;
+    const std::string full =
+        name.find("::") == std::string::npos ? CopSTASHPV(reader.statement) + ("::" + name) : name;
     callee = Callee{reader.names.outer('&', {"", name}, QualifiedName{full}).substr(1)};
   }
   if (!callee) return node(ast::CodeCall{read_reference(reader, op)});
@@ -123,9 +126,12 @@ ExprPtr read_reference_to(Reader& reader, const OP* op) {
     const auto callee = named_callee(reader, is(only, OP_RV2CV) ? inside_nulls(kids_of(only)[0]) : only);
     return callee ? node(ast::SubReference{callee->name}) : refused(unsupported::sub_as_operand);
   }
-  const bool is_whole = only && (is(only, OP_PADAV) || is(only, OP_PADHV) || is(only, OP_RV2AV) || is(only, OP_RV2HV));
-  if (!only || (is_whole && (has_flag(only, OPf_PARENS) || !has_flag(only, OPf_REF)))) return refused(unsupported::list_references);
-  return node(ast::Unary{ast::UnaryOp::Reference, is_whole ? read_expression(reader, only) : read_item(reader, operands[0])});
+  const bool is_whole =
+      only && (is(only, OP_PADAV) || is(only, OP_PADHV) || is(only, OP_RV2AV) || is(only, OP_RV2HV));
+  if (!only || (is_whole && (has_flag(only, OPf_PARENS) || !has_flag(only, OPf_REF))))
+    return refused(unsupported::list_references);
+  return node(ast::Unary{ast::UnaryOp::Reference,
+                         is_whole ? read_expression(reader, only) : read_item(reader, operands[0])});
 }
 
 // Perl makes `my @v :Shared(4)` into `(my @v, attributes->import(PACKAGE, \@v, 'Shared(4)'))`.
@@ -135,13 +141,14 @@ ExprPtr read_attributed(Reader& reader, const OP* list) {
   if (items.size() != 2 || !is(items[1], OP_ENTERSUB) || !is(items[0], OP_PADAV)) return nullptr;
   const Ops call = flat_operands_of(items[1]);
   constexpr std::size_t operand_count = 5;
-  if (call.size() != operand_count || !is_text(reader, call[0], "attributes") || !is_text(reader, call[3], "Shared") ||
-      !is_text(reader, call[4], "import")) {
+  if (call.size() != operand_count || !is_text(reader, call[0], "attributes") ||
+      !is_text(reader, call[3], "Shared") || !is_text(reader, call[4], "import")) {
     return nullptr;
   }
-  return node(ast::Declaration{.declarator = ast::Declarator::My,
-                               .targets = {node(ast::Variable{reader.names.declare(items[0]->op_targ)})},
-                               .shared = text_node(std::string(text_of(aTHX_ reader.names.constant_of(call[3]))))});
+  return node(
+      ast::Declaration{.declarator = ast::Declarator::My,
+                       .targets = {node(ast::Variable{reader.names.declare(items[0]->op_targ)})},
+                       .shared = text_node(std::string(text_of(aTHX_ reader.names.constant_of(call[3]))))});
 }
 
 }  // namespace percuda::perl::reader

@@ -8,7 +8,8 @@ namespace {
 // What it refers to can still change, so that is read at each call, as a variable is.
 ExprPtr read_constant_reference(Reader& reader, SV* value) {
   if (SvOBJECT(SvRV(value))) {
-    const bool is_literal = reader.statement && (CopHINTS_get(reader.statement) & (HINT_NEW_INTEGER | HINT_NEW_FLOAT)) != 0;
+    const bool is_literal =
+        reader.statement && (CopHINTS_get(reader.statement) & (HINT_NEW_INTEGER | HINT_NEW_FLOAT)) != 0;
     return refused(is_literal ? unsupported::overloaded_number : unsupported::constant_object);
   }
   CV* const code = code_in(value);
@@ -29,7 +30,8 @@ bool is_plain_integer(SV* value) { return value && SvIOK(value) && !SvPOK(value)
 
 bool counts_up(std::span<SV*> values) {
   const auto breaks_run = [](SV* one, SV* next) { return Int128{SvIVX(next)} != Int128{SvIVX(one)} + 1; };
-  return std::ranges::all_of(values, is_plain_integer) && std::ranges::adjacent_find(values, breaks_run) == values.end();
+  return std::ranges::all_of(values, is_plain_integer) &&
+         std::ranges::adjacent_find(values, breaks_run) == values.end();
 }
 
 }  // namespace
@@ -42,7 +44,8 @@ ExprPtr read_constant(Reader& reader, SV* value) {
   if (SvIsBOOL(value)) return node(ast::Unary{ast::UnaryOp::Not, integer_node(SvIVX(value) == 0 ? 1 : 0)});
   if (SvPOK(value)) return read_constant_text(value);
   const bool is_minus_zero = SvNOK(value) && SvNVX(value) == 0 && std::signbit(SvNVX(value));
-  if (SvIOK(value) && !is_minus_zero) return integer_node(SvIsUV(value) ? Int128{SvUVX(value)} : Int128{SvIVX(value)});
+  if (SvIOK(value) && !is_minus_zero)
+    return integer_node(SvIsUV(value) ? Int128{SvUVX(value)} : Int128{SvIVX(value)});
   return SvNOK(value) ? node(ast::NumberLiteral{Number::fraction(SvNVX(value))}) : refused(unsupported::glob);
 }
 
@@ -51,7 +54,8 @@ ExprPtr read_constant_list(Reader& reader, AV* values, unsigned context) {
   const std::span<SV*> items = elements_of(values);
   Exprs read;
   if (items.size() > 1 && counts_up(items)) {
-    read = {node(ast::Binary{ast::BinaryOp::Range, integer_node(SvIVX(items.front())), integer_node(SvIVX(items.back()))})};
+    read = {node(ast::Binary{ast::BinaryOp::Range, integer_node(SvIVX(items.front())),
+                             integer_node(SvIVX(items.back()))})};
   } else {
     for (SV* item : items) read.push_back(read_constant(reader, item));
   }

@@ -31,7 +31,8 @@ ExprPtr read_null(Reader& reader, const OP* op) {
   const Ops operands = operands_of(op);
   if (operands.empty()) return node(ast::List{});
   if (operands.size() == 1) return read_expression(reader, operands[0]);
-  if (is(operands[1], OP_TRANS)) return read_transliteration(operands[1], read_expression(reader, operands[0]));
+  if (is(operands[1], OP_TRANS))
+    return read_transliteration(operands[1], read_expression(reader, operands[0]));
   return refuse_op(operands.back());
 }
 
@@ -92,7 +93,8 @@ ExprPtr read_structure(Reader& reader, const OP* op) {
 }
 
 ExprPtr read_value(Reader& reader, const OP* op) {
-  for (const auto part : {read_structure, read_access, read_assignment, read_operator, read_string_op, read_function}) {
+  for (const auto part :
+       {read_structure, read_access, read_assignment, read_operator, read_string_op, read_function}) {
     if (ExprPtr value = part(reader, op)) return value;
   }
   return refuse_op(op);
@@ -114,7 +116,8 @@ ExprPtr read_expression(Reader& reader, const OP* op) {
   ExprPtr target = read_own_target(reader, op);
   if (!target) return value;
   const bool appends = is(op, OP_MULTICONCAT) && has_private(op, OPpMULTICONCAT_APPEND);
-  return node(ast::Assignment{appends ? std::optional(ast::BinaryOp::Concatenate) : std::nullopt, target, value});
+  return node(
+      ast::Assignment{appends ? std::optional(ast::BinaryOp::Concatenate) : std::nullopt, target, value});
 }
 
 ExprPtr read_item(Reader& reader, const OP* op) {

@@ -36,15 +36,17 @@ const OP* read_body(Reader& reader, const OP* enter, const LoopParts& parts, Loo
   loop.body = is_enclosed ? read_block(reader, parts.body[0]) : read_statements(reader, parts.body);
   if (!has_step) return nullptr;
   if (parts.body.size() == 2 && !is_block(parts.body[1])) return parts.body[1];
-  loop.continuation = parts.body.size() == 2 ? read_block(reader, parts.body[1])
-                                             : read_statements(reader, {parts.body.begin() + 1, parts.body.end()});
+  loop.continuation = parts.body.size() == 2
+                          ? read_block(reader, parts.body[1])
+                          : read_statements(reader, {parts.body.begin() + 1, parts.body.end()});
   return nullptr;
 }
 
 ExprPtr read_loop_list(Reader& reader, const OP* enter) {
   const Ops items = flat_operands_of(kids_of(enter)[1]);
   const bool is_range = has_flag(enter, OPf_STACKED) && items.size() == 2;
-  ExprPtr list = is_range ? node(ast::Binary{ast::BinaryOp::Range, read_expression(reader, items[0]), read_expression(reader, items[1])})
+  ExprPtr list = is_range ? node(ast::Binary{ast::BinaryOp::Range, read_expression(reader, items[0]),
+                                             read_expression(reader, items[1])})
                  : has_flag(enter, OPf_STACKED) ? read_expression(reader, items[0])
                                                 : one_or_list(read_items(reader, items));
   return has_private(enter, OPpITER_REVERSED) ? call_node("reverse", {list}) : list;
@@ -52,8 +54,7 @@ ExprPtr read_loop_list(Reader& reader, const OP* enter) {
 
 // Null for `$_`.
 ExprPtr read_loop_variable(Reader& reader, const OP* enter) {
-  if (enter->op_targ != 0)
-    return pad_variable(reader, enter, enter->op_targ);
+  if (enter->op_targ != 0) return pad_variable(reader, enter, enter->op_targ);
   const OP* named = inside_nulls(kids_of(enter).back());
   if (is(named, OP_RV2GV)) named = kids_of(named)[0];
   if (!is(named, OP_GV)) return refused(unsupported::reference_alias);
@@ -62,15 +63,18 @@ ExprPtr read_loop_variable(Reader& reader, const OP* enter) {
 }
 
 StmtNode read_foreach(Reader& reader, const OP* enter, const LoopParts& parts) {
-  if (!parts.condition || parts.condition->op_targ != 0) return ast::ExprStmt{refused(unsupported::several_loop_variables)};
+  if (!parts.condition || parts.condition->op_targ != 0)
+    return ast::ExprStmt{refused(unsupported::several_loop_variables)};
 #if PERL_VERSION_GE(5, 44, 0)
-  if (has_private(parts.condition, OPpITER_REFALIAS)) return ast::ExprStmt{refused(unsupported::reference_alias)};
+  if (has_private(parts.condition, OPpITER_REFALIAS))
+    return ast::ExprStmt{refused(unsupported::reference_alias)};
 #endif
   ast::Foreach loop{.list = read_loop_list(reader, enter)};
   loop.variable = read_loop_variable(reader, enter);
   if (loop.variable && loop.variable->as<ast::Unsupported>()) return ast::ExprStmt{loop.variable};
   if (const OP* step = read_body(reader, enter, parts, loop)) loop.continuation = read_block(reader, step);
-  loop.is_modifier = !loop.variable && parts.body.size() == 1 && !is_block(parts.body[0]) && loop.body.statements.size() == 1;
+  loop.is_modifier = !loop.variable && parts.body.size() == 1 && !is_block(parts.body[0]) &&
+                     loop.body.statements.size() == 1;
   return loop;
 }
 
@@ -83,7 +87,8 @@ StmtNode read_loop(Reader& reader, const OP* leave) {
   if (!parts.unstack && cLOOPx(enter)->op_nextop == leave) return ast::BareBlock{read_block(reader, kids[1])};
   if (!parts.unstack) return ast::ExprStmt{refused(unsupported::block_with_continue)};
   if (is(enter, OP_ENTERITER)) return read_foreach(reader, enter, parts);
-  ast::While loop{.condition = parts.condition ? read_expression(reader, parts.condition) : nullptr, .negated = parts.negated};
+  ast::While loop{.condition = parts.condition ? read_expression(reader, parts.condition) : nullptr,
+                  .negated = parts.negated};
   if (const OP* step = read_body(reader, enter, parts, loop)) loop.step = read_expression(reader, step);
   return loop;
 }

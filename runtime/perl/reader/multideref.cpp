@@ -32,7 +32,8 @@ class SubscriptChain {
 
   ExprPtr container(UV action, bool is_hash) {
     const auto behind = [&](ExprPtr reference) {
-      return is_hash ? node(ast::HashDeref{std::move(reference)}) : node(ast::ArrayDeref{std::move(reference)});
+      return is_hash ? node(ast::HashDeref{std::move(reference)})
+                     : node(ast::ArrayDeref{std::move(reference)});
     };
     switch (action) {
       case MDEREF_AV_padav_aelem:
@@ -46,7 +47,8 @@ class SubscriptChain {
       case MDEREF_AV_pop_rv2av_aelem:
       case MDEREF_HV_pop_rv2hv_helem: return behind(read_reference(reader_, kids_of(op_)[0]));
       case MDEREF_AV_vivify_rv2av_aelem:
-      case MDEREF_HV_vivify_rv2hv_helem: return behind(so_far_ ? so_far_ : read_reference(reader_, kids_of(op_)[0]));
+      case MDEREF_HV_vivify_rv2hv_helem:
+        return behind(so_far_ ? so_far_ : read_reference(reader_, kids_of(op_)[0]));
       default: return nullptr;
     }
   }

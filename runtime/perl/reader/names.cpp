@@ -27,7 +27,9 @@ FullName name_of(CV* code) {
 Names::Names(CV* code, bool is_whole_sub, Reading& reading)
     : subs_{code}, is_whole_sub_(is_whole_sub), reading_(reading) {}
 
-SV* Names::in_pad(PADOFFSET index) const { return PadARRAY(PadlistARRAY(CvPADLIST(current_sub()))[1])[index]; }
+SV* Names::in_pad(PADOFFSET index) const {
+  return PadARRAY(PadlistARRAY(CvPADLIST(current_sub()))[1])[index];
+}
 
 SV* Names::constant_of(const OP* op) const {
   SV* const own = is(op, OP_CONST) ? cSVOPx(op)->op_sv : cMETHOPx(op)->op_u.op_meth_sv;
@@ -76,7 +78,8 @@ std::optional<std::string> Names::lexical(PADOFFSET index) {
 
 // A sub must not pass for one of perl's own functions.
 bool Names::is_free(const std::string& name, const Home& home) const {
-  if (std::ranges::count(visible_, name) > 0 || (name[0] == '&' && is_function_name(name.substr(1)))) return false;
+  if (std::ranges::count(visible_, name) > 0 || (name[0] == '&' && is_function_name(name.substr(1))))
+    return false;
   const auto known = reading_.homes.find(name);
   return known == reading_.homes.end() || known->second == home;
 }

@@ -79,7 +79,8 @@ ExprPtr read_chain(Reader& reader, const OP* op) {
     if (!meaning) return refuse_op(comparison);
     chain.ops.push_back(*meaning);
     for (const OP* operand : operands_of(comparison))
-      chain.operands.push_back(read_expression(reader, is(operand, OP_CMPCHAIN_DUP) ? kids_of(operand)[0] : operand));
+      chain.operands.push_back(
+          read_expression(reader, is(operand, OP_CMPCHAIN_DUP) ? kids_of(operand)[0] : operand));
     if (!is_last) op = inside_nulls(kids_of(op)[1]);
   }
   return chain.operands.size() == chain.ops.size() + 1 ? node(std::move(chain)) : refuse_op(op);

@@ -17,7 +17,8 @@ inline unsigned context_of(const OP* op) { return op->op_flags & OPf_WANT; }
 
 // The op as the start of a statement, or null. One that was optimised away still has its line and pragmas.
 inline const COP* as_statement_start(const OP* op) {
-  const bool is_start = is(op, OP_NEXTSTATE) || is(op, OP_DBSTATE) || was(op, OP_NEXTSTATE) || was(op, OP_DBSTATE);
+  const bool is_start =
+      is(op, OP_NEXTSTATE) || is(op, OP_DBSTATE) || was(op, OP_NEXTSTATE) || was(op, OP_DBSTATE);
   return is_start ? reinterpret_cast<const COP*>(op) : nullptr;
 }
 

@@ -37,7 +37,8 @@ std::vector<ast::Use> changes_between(const Pragmas& before, const Pragmas& afte
   std::vector<ast::Use> changes;
   const auto compare = [&](bool Pragmas::*setting, const char* module, const char* item) {
     if (before.*setting == after.*setting) return;
-    changes.push_back({.enables = after.*setting, .module = module, .imports = item ? text_node(item) : nullptr});
+    changes.push_back(
+        {.enables = after.*setting, .module = module, .imports = item ? text_node(item) : nullptr});
   };
   compare(&Pragmas::integer, "integer", nullptr);
   compare(&Pragmas::locale, "locale", nullptr);

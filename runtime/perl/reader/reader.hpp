@@ -39,14 +39,18 @@ inline ExprPtr call_node(std::string name, Exprs arguments = {}) {
 inline ExprPtr assignment_node(ExprPtr target, ExprPtr value) {
   return node(ast::Assignment{std::nullopt, std::move(target), std::move(value)});
 }
-inline ExprPtr one_or_list(Exprs items) { return items.size() == 1 ? items[0] : node(ast::List{std::move(items)}); }
+inline ExprPtr one_or_list(Exprs items) {
+  return items.size() == 1 ? items[0] : node(ast::List{std::move(items)});
+}
 inline ExprPtr refused(unsupported::Construct construct) {
   return node(ast::Unsupported{std::string(construct.name), std::string(construct.way_round)});
 }
 inline ast::Block block_of(int line, StmtNode only) {
   return {.statements = {{.span = syntax::on_line(line), .node = std::move(only)}}};
 }
-inline int line_at(const Reader& reader) { return reader.statement ? static_cast<int>(CopLINE(reader.statement)) : 0; }
+inline int line_at(const Reader& reader) {
+  return reader.statement ? static_cast<int>(CopLINE(reader.statement)) : 0;
+}
 
 // expressions.cpp
 ExprPtr read_expression(Reader& reader, const OP* op);

@@ -14,7 +14,8 @@ struct PadEntry {
   PADOFFSET index;
   bool operator==(const PadEntry&) const = default;
 };
-// What the ops themselves hold: a glob, a sub, or a constant that is a reference. It lives as long as they do.
+// What the ops themselves hold: a glob, a sub, or a constant that is a reference. It lives as long as they
+// do.
 struct Symbol {
   SV* sv;
   bool operator==(const Symbol&) const = default;

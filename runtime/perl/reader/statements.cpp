@@ -29,13 +29,16 @@ ast::Block read_arm(Reader& reader, const OP* op) {
 bool is_action(const OP* logical, const ast::Expr& expr) {
   const auto* assignment = expr.as<ast::Assignment>();
   if (expr.as<ast::Declaration>() || (assignment && assignment->target->as<ast::Declaration>())) return false;
-  return context_of(logical) == OPf_WANT_VOID || assignment || expr.as<ast::Return>() || expr.as<ast::LoopControl>();
+  return context_of(logical) == OPf_WANT_VOID || assignment || expr.as<ast::Return>() ||
+         expr.as<ast::LoopControl>();
 }
 
 StmtNode read_logical_statement(Reader& reader, const OP* op) {
   const Ops kids = kids_of(op);
   if (is_arm(kids[1]))
-    return ast::If{.condition = read_expression(reader, kids[0]), .negated = is(op, OP_OR), .then = read_block(reader, kids[1])};
+    return ast::If{.condition = read_expression(reader, kids[0]),
+                   .negated = is(op, OP_OR),
+                   .then = read_block(reader, kids[1])};
   const int line = line_at(reader);
   const std::size_t known = reader.names.mark();
   ExprPtr whole = read_expression(reader, op);
@@ -81,7 +84,8 @@ class BlockReader {
     for (std::size_t at = 0; at < ops.size(); ++at) {
       const OP* const op = ops[at];
       // The three-part `for` has an `unstack` between its first part and its loop.
-      const bool starts_loop = at + 2 < ops.size() && is(ops[at + 1], OP_UNSTACK) && is(ops[at + 2], OP_LEAVELOOP);
+      const bool starts_loop =
+          at + 2 < ops.size() && is(ops[at + 1], OP_UNSTACK) && is(ops[at + 2], OP_LEAVELOOP);
       if (const COP* start = as_statement_start(op)) {
         begin_statement(start);
       } else if (is(op, OP_CLONECV)) {
@@ -89,7 +93,8 @@ class BlockReader {
       } else if (starts_loop) {
         add([&] { return with_initialiser(op, ops[at + 2]); });
         at += 2;
-      } else if (!is_idle(op) && !is(op, OP_UNSTACK) && !is(op, OP_INTROCV) && !(is(op, OP_STUB) && ops.size() == 1)) {
+      } else if (!is_idle(op) && !is(op, OP_UNSTACK) && !is(op, OP_INTROCV) &&
+                 !(is(op, OP_STUB) && ops.size() == 1)) {
         add([&] { return read_statement(reader_, op); });
       }
     }
@@ -111,11 +116,13 @@ class BlockReader {
     return loop;
   }
 
-  // Perl makes each `my sub` as its block starts. The tree has it where it was written, after what it captures.
+  // Perl makes each `my sub` as its block starts. The tree has it where it was written, after what it
+  // captures.
   void define_lexical_subs() {
     const auto define = [&](PADOFFSET index) {
       CV* const code = PadnamePROTOCV(reader_.names.pad_name(index));
-      if (!code || CvISXSUB(code) || !CvROOT(code) || CvOUTSIDE_SEQ(code) >= reader_.statement->cop_seq) return false;
+      if (!code || CvISXSUB(code) || !CvROOT(code) || CvOUTSIDE_SEQ(code) >= reader_.statement->cop_seq)
+        return false;
       ast::SubPtr sub = read_inner_sub(reader_, code, reader_.names.declare(index).substr(1));
       block_.statements.push_back({.span = sub->span, .node = ast::SubDefinition{sub}});
       return true;
@@ -173,7 +180,8 @@ ast::Block read_statements(Reader& reader, const Ops& ops) {
 }
 
 ast::Block read_block(Reader& reader, const OP* op) {
-  const bool has_statements = is(op, OP_LINESEQ) || (is_block(op) && !is_modifier_loop(op)) || was(op, OP_LEAVE) || was(op, OP_SCOPE);
+  const bool has_statements =
+      is(op, OP_LINESEQ) || (is_block(op) && !is_modifier_loop(op)) || was(op, OP_LEAVE) || was(op, OP_SCOPE);
   return read_statements(reader, has_statements ? sequence_in(op) : Ops{op});
 }
 

@@ -26,11 +26,13 @@ ExprPtr interpolation_of(const Exprs& values) {
 }
 
 ExprPtr concatenation_of(Exprs values, bool makes_text) {
-  const bool fits_in_quotes = std::ranges::all_of(values, [](const ExprPtr& value) { return can_be_interpolated(*value); });
+  const bool fits_in_quotes =
+      std::ranges::all_of(values, [](const ExprPtr& value) { return can_be_interpolated(*value); });
   if (makes_text && fits_in_quotes && !values.empty()) return interpolation_of(values);
   if (values.empty() || (makes_text && values.size() == 1)) values.push_back(text_node(""));
   ExprPtr whole = values[0];
-  for (const ExprPtr& value : std::span(values).subspan(1)) whole = node(ast::Binary{ast::BinaryOp::Concatenate, whole, value});
+  for (const ExprPtr& value : std::span(values).subspan(1))
+    whole = node(ast::Binary{ast::BinaryOp::Concatenate, whole, value});
   return whole;
 }
 
@@ -57,7 +59,8 @@ ExprPtr read_multiconcat(Reader& reader, const OP* op) {
     }
     if (at < operands.size()) values.push_back(read_expression(reader, operands[at]));
   }
-  ExprPtr whole = concatenation_of(std::move(values), has_private(op, OPpMULTICONCAT_STRINGIFY | OPpMULTICONCAT_FAKE));
+  ExprPtr whole =
+      concatenation_of(std::move(values), has_private(op, OPpMULTICONCAT_STRINGIFY | OPpMULTICONCAT_FAKE));
   if (!target) return whole;
   return node(ast::Assignment{appends ? std::optional(ast::BinaryOp::Concatenate) : std::nullopt,
                               read_expression(reader, target), whole});
@@ -69,7 +72,8 @@ ExprPtr read_join(Reader& reader, const OP* op) {
   Exprs arguments = read_items(reader, std::span(operands).subspan(1));
   ExprPtr separator = read_expression(reader, operands[0]);
   const auto* variable = separator->as<ast::Variable>();
-  if (variable && variable->name == "$\"" && arguments.size() == 1) return node(ast::StringLiteral{{arguments[0]}});
+  if (variable && variable->name == "$\"" && arguments.size() == 1)
+    return node(ast::StringLiteral{{arguments[0]}});
   arguments.insert(arguments.begin(), separator);
   return call_node("join", std::move(arguments));
 }
@@ -84,7 +88,8 @@ std::optional<std::string> separator_of(const OP* split) {
   if ((flags & RXf_NULL) != 0) return "";
   const std::string_view written(RX_PRECOMP(pattern), RX_PRELEN(pattern));
   const bool is_fixed = (flags & RXf_USE_INTUIT) != 0 && (flags & RXf_CHECK_ALL) != 0 &&
-                        (flags & (RXf_IS_ANCHORED | RXf_INTUIT_TAIL)) == 0 && RX_NPARENS(pattern) == 0 && !RX_UTF8(pattern);
+                        (flags & (RXf_IS_ANCHORED | RXf_INTUIT_TAIL)) == 0 && RX_NPARENS(pattern) == 0 &&
+                        !RX_UTF8(pattern);
   SV* const fixed = is_fixed && is_ascii(written) ? CALLREG_INTUIT_STRING(pattern) : nullptr;
   if (!fixed || text_of(aTHX_ fixed) == " ") return std::nullopt;
   return std::string(text_of(aTHX_ fixed));
@@ -110,7 +115,8 @@ ExprPtr read_split(Reader& reader, const OP* op) {
   const std::optional<std::string> separator = is_constant ? separator_of(op) : std::nullopt;
   ExprPtr fields = refused(unsupported::split_pattern);
   if (separator) {
-    Exprs arguments{text_node(*separator), read_expression(reader, operands[0]), read_expression(reader, operands[1])};
+    Exprs arguments{text_node(*separator), read_expression(reader, operands[0]),
+                    read_expression(reader, operands[1])};
     const auto* limit = arguments[2]->as<ast::NumberLiteral>();
     if (limit && !limit->value.is_true()) arguments.pop_back();
     fields = call_node("split", std::move(arguments));
@@ -137,7 +143,8 @@ ExprPtr read_string_op(Reader& reader, const OP* op) {
     case OP_STRINGIFY: return concatenation_of({read_expression(reader, operands_of(op).back())}, true);
     case OP_JOIN: return read_join(reader, op);
     case OP_SPLIT: return read_split(reader, op);
-    case OP_TRANS: return read_transliteration(op, op->op_targ != 0 ? lexical_variable(reader, op->op_targ) : nullptr);
+    case OP_TRANS:
+      return read_transliteration(op, op->op_targ != 0 ? lexical_variable(reader, op->op_targ) : nullptr);
     default: return nullptr;
   }
 }

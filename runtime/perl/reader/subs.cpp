@@ -102,7 +102,7 @@ ast::Sub read_body_of(Reader& reader, CV* code, std::string name) {
 
 ast::Sub read_constant_sub(Reader& reader, CV* code) {
   auto* const value = static_cast<SV*>(CvXSUBANY(code).any_ptr);
-  ExprPtr values = !value                       ? node(ast::List{})
+  ExprPtr values = !value                      ? node(ast::List{})
                    : SvTYPE(value) == SVt_PVAV ? read_constant_list(reader, reinterpret_cast<AV*>(value), 0)
                                                : read_constant(reader, value);
   return {.span = syntax::on_line(1), .prototype = "", .body = block_of(1, ast::ExprStmt{values})};

@@ -22,7 +22,8 @@ ExprPtr keys_if_marked(const OP* op, unsigned flag, ExprPtr hash) {
 template <class Dereference>
 ExprPtr read_dereference(Reader& reader, const OP* op, char sigil) {
   const OP* const operand = kids_of(op)[0];
-  if (is(operand, OP_GV)) return localised_if_marked(op, package_variable(reader, sigil, reader.names.glob_of(operand)));
+  if (is(operand, OP_GV))
+    return localised_if_marked(op, package_variable(reader, sigil, reader.names.glob_of(operand)));
   if (is(operand, OP_CONST) && SvTYPE(reader.names.constant_of(operand)) == SVt_PVAV) {
     const unsigned context = has_flag(op, OPf_REF) ? 0 : context_of(op);
     return read_constant_list(reader, reinterpret_cast<AV*>(reader.names.constant_of(operand)), context);
@@ -61,7 +62,8 @@ ExprPtr pad_variable(Reader& reader, const OP* op, PADOFFSET index) {
   if (!has_private(op, OPpLVAL_INTRO)) return lexical_variable(reader, index);
   if (!PadnameIsSTATE(reader.names.pad_name(index)))
     return declaration_of(ast::Declarator::My, node(ast::Variable{reader.names.declare(index)}));
-  return declaration_of(ast::Declarator::State, node(ast::Variable{reader.names.declare_state(index, reader.once_flag)}));
+  return declaration_of(ast::Declarator::State,
+                        node(ast::Variable{reader.names.declare_state(index, reader.once_flag)}));
 }
 
 ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
@@ -74,19 +76,24 @@ ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
   }
   const auto first = static_cast<unsigned char>(full.name[0]);
   if (!isIDFIRST_A(first) && isASCII(first)) {
-    const std::string shown = isCNTRL_A(first) ? std::string{sigil, '^', static_cast<char>(toCTRL(first))} + full.name.substr(1) : written;
+    const std::string shown =
+        isCNTRL_A(first) ? std::string{sigil, '^', static_cast<char>(toCTRL(first))} + full.name.substr(1)
+                         : written;
     return refused({"the special variable " + shown, unsupported::pass_the_result});
   }
   std::string name = reader.names.outer(sigil, full, Symbol{glob});
   // The compiler would not know it for the one that `sort` sets.
-  if (name != written && (written == "$a" || written == "$b")) return refused(unsupported::hidden_sort_variable);
+  if (name != written && (written == "$a" || written == "$b"))
+    return refused(unsupported::hidden_sort_variable);
   return node(ast::Variable{std::move(name)});
 }
 
 ExprPtr read_reference(Reader& reader, const OP* op) {
   ExprPtr reference = read_expression(reader, op);
   const auto* braces = reference->as<ast::Do>();
-  const auto* only = braces && braces->block.statements.size() == 1 ? braces->block.statements[0].as<ast::ExprStmt>() : nullptr;
+  const auto* only = braces && braces->block.statements.size() == 1
+                         ? braces->block.statements[0].as<ast::ExprStmt>()
+                         : nullptr;
   return only ? only->expr : reference;
 }
 
@@ -100,7 +107,8 @@ ExprPtr read_subscript(Reader& reader, const OP* op) {
   if (type == OP_HSLICE) return read_slice<ast::HashSlice>(reader, op);
   if (type == OP_KVASLICE || type == OP_KVHSLICE) return refused(unsupported::index_value_slice);
   const Ops kids = kids_of(op);
-  if ((type != OP_AELEM && type != OP_HELEM) || operands_of(op).size() == 1) return read_expression(reader, op);
+  if ((type != OP_AELEM && type != OP_HELEM) || operands_of(op).size() == 1)
+    return read_expression(reader, op);
   ExprPtr whole = read_expression(reader, kids[0]);
   ExprPtr subscript = read_expression(reader, kids[1]);
   return type == OP_AELEM ? node(ast::Element{whole, subscript}) : node(ast::HashElement{whole, subscript});
@@ -114,9 +122,11 @@ ExprPtr read_access(Reader& reader, const OP* op) {
     case OP_GVSV: return localised_if_marked(op, package_variable(reader, '$', reader.names.glob_of(op)));
     case OP_RV2SV: return read_dereference<ast::ScalarDeref>(reader, op, '$');
     case OP_RV2AV: return read_dereference<ast::ArrayDeref>(reader, op, '@');
-    case OP_RV2HV: return keys_if_marked(op, OPpRV2HV_ISKEYS, read_dereference<ast::HashDeref>(reader, op, '%'));
+    case OP_RV2HV:
+      return keys_if_marked(op, OPpRV2HV_ISKEYS, read_dereference<ast::HashDeref>(reader, op, '%'));
     case OP_AV2ARYLEN: return node(ast::LastIndex{read_expression(reader, kids_of(op)[0])});
-    case OP_AELEMFAST: return element_at_constant(op, package_variable(reader, '@', reader.names.glob_of(op)));
+    case OP_AELEMFAST:
+      return element_at_constant(op, package_variable(reader, '@', reader.names.glob_of(op)));
     case OP_AELEMFAST_LEX: return element_at_constant(op, lexical_variable(reader, op->op_targ));
     case OP_AELEM:
     case OP_HELEM:

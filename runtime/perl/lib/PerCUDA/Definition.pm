@@ -31,7 +31,7 @@ sub code_of ($definition) {
 
 sub is_perl ($definition) {
     local ($@, $!, $SIG{__DIE__}) = (q{}, 0, undef);    ## no critic (RequireLocalizedPunctuationVars)
-    return !!eval { code_of($definition) };
+    return eval { code_of($definition) } ? 1 : 0;
 }
 
 sub spell_options ($options) {
