@@ -22,6 +22,12 @@ Diagnostic Interruption::error_at(Span kernel) const {
                          : "interrupted: the call was cancelled"};
 }
 
+void Call::end_with(Diagnostic failure) const {
+  if (has_failed_guard()) return;
+  if (!failed_guard || failure.guess == Guess::None) throw Error(std::move(failure));
+  *failed_guard = std::move(failure);
+}
+
 void watch_heap(const Call& call, const Interruption& interruption, Span kernel) {
   if (!call.heap || !interruption.is_possible()) return;
   call.heap->why_to_stop = [&interruption, kernel] {

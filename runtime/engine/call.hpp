@@ -57,6 +57,7 @@ class Interruption {
 };
 
 class Heap;
+class Snapshots;
 using PrintSink = std::function<void(Channel, std::string_view)>;
 
 // A call's values, as one typed kernel wants them.
@@ -70,6 +71,13 @@ struct Call {
   std::span<const std::int64_t> whole_grid;
   std::uint64_t cells_before = 0;
   mutable pc::Generator generator = {};  // Starts at the seed. A plain kernel keeps it up to date.
+  Snapshots* snapshots = nullptr;        // If it has arrays to save before it changes them.
+  // If set, a run that fails a guard leaves it here and returns.
+  std::optional<Diagnostic>* failed_guard = nullptr;
+
+  bool has_failed_guard() const { return failed_guard && failed_guard->has_value(); }
+  // Throws, unless the failure is of a guard that the caller takes as a value.
+  void end_with(Diagnostic failure) const;
 };
 
 // Has the heap of the call, if it has one, heed the interruption while the kernel runs.

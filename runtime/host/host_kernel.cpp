@@ -1,11 +1,14 @@
 #include "runtime/host/host_kernel.hpp"
 
+#include <algorithm>
 #include <exception>
 
 #include "runtime/engine/deep_stack.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/engine/printing.hpp"
+#include "runtime/engine/snapshots.hpp"
 #include "runtime/heap/heap.hpp"
+#include "src/analysis/repeatable.hpp"
 #include "src/emit/cpu.hpp"
 #include "src/passes/fetch_arrays.hpp"
 
@@ -32,6 +35,10 @@ class HostKernel::Run : public pc::Task {
     generator = &call.generator;
     should_stop = is_to_stop;
     print = print_message;
+    if (!call.snapshots && std::ranges::count(kernel.to_save_, true) > 0)
+      no_pages_.resize(call.arrays.size());
+    saved_pages = call.snapshots ? call.snapshots->saved_pages() : no_pages_.data();
+    save_page = save_page_of;
   }
 
   void finish() const {
@@ -40,13 +47,17 @@ class HostKernel::Run : public pc::Task {
     if (was_stopped_) interruption_.raise(kernel_.kernel_.span);
     const std::optional<Diagnostic> problem =
         call_.heap->problem_at(kernel_.emitted_.sites.at(fault.site).fault->span);
-    throw Error(problem ? *problem : runtime::describe_fault(kernel_.emitted_, fault, call_));
+    call_.end_with(problem ? *problem : runtime::describe_fault(kernel_.emitted_, fault, call_));
   }
 
  private:
   static bool is_to_stop(const pc::Task& task, pc::u64 /*cell*/) {
     const auto& run = static_cast<const Run&>(task);
     return run.was_stopped_ = run.thrown_ || run.interruption_.is_due();
+  }
+
+  static void save_page_of(pc::Task& task, pc::u32 array, const void* element) {
+    static_cast<Run&>(task).call_.snapshots->save_page(array, static_cast<const std::byte*>(element));
   }
 
   static void print_message(pc::Task& task, pc::u64 /*cell*/, pc::u32 message, const pc::Boxed* values,
@@ -64,6 +75,7 @@ class HostKernel::Run : public pc::Task {
   const runtime::Call& call_;
   const runtime::Interruption& interruption_;
   std::vector<pc::u64> parameters_;
+  std::vector<pc::SavedPages> no_pages_;
   std::exception_ptr thrown_;
   mutable bool was_stopped_ = false;
 };
@@ -71,6 +83,7 @@ class HostKernel::Run : public pc::Task {
 HostKernel::HostKernel(ir::Kernel kernel)
     : kernel_(std::move(kernel)),
       has_offloads_(ir::has_offload(kernel_.body)),
+      to_save_(ir::arrays_to_save(kernel_)),
       emitted_(emit::emit_host(kernel_)),
       code_(jit::build(emitted_.text)),
       entry_(code_.function<void(pc::Task*)>(emitted_.entry)) {}

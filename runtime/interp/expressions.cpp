@@ -179,9 +179,35 @@ Code<Value> compile_load(Machine& machine, const ir::Expr& expr) {
       });
 }
 
+Code<double> compile_guarded(Machine& machine, const ir::Expr& expr, Op op) {
+  const auto guarded = [&machine](auto function) {
+    return [function, &machine](double left, double right) {
+      const double result = function(left, right);
+      if (pc::may_be_rounded(left, right, result)) machine.fail_rounding_guard();
+      return result;
+    };
+  };
+  const auto of_two = [&](auto function) { return binary<double>(machine, expr, guarded(function)); };
+  switch (op) {
+    case Op::Add: return of_two(std::plus<>{});
+    case Op::Subtract: return of_two(std::minus<>{});
+    case Op::Multiply: return of_two(std::multiplies<>{});
+    case Op::Square: return of_two([](double base, double same) { return pc::square(base, same); });
+    case Op::Power: return of_two([](double base, double exponent) { return pc::power(base, exponent); });
+    default: break;
+  }
+  const auto keep = guarded([](double converted, double /*zero*/) { return converted; });
+  return with_primitive(expr.operands[0]->primitive(), [&]<class From>(std::type_identity<From>) {
+    return unary<From>(machine, expr, [keep](From value) { return keep(pc::convert<double>(value), 0); });
+  });
+}
+
 template <class Value>
 Code<Value> compile_operation(Machine& machine, const ir::Expr& expr, Op op,
                               std::type_identity<Value> /*result*/) {
+  if constexpr (std::is_same_v<Value, double>) {
+    if (machine.guards_rounding(expr)) return compile_guarded(machine, expr, op);
+  }
   switch (op) {
     case Op::Add: return binary<Value>(machine, expr, std::plus<>{});
     case Op::Subtract: return binary<Value>(machine, expr, std::minus<>{});

@@ -3,6 +3,7 @@
 #include "runtime/interp/interpret.hpp"
 
 #include "runtime/engine/printing.hpp"
+#include "runtime/engine/snapshots.hpp"
 #include "runtime/heap/items.hpp"
 #include "runtime/interp/blocks.hpp"
 #include "runtime/interp/machine.hpp"
@@ -61,9 +62,12 @@ class StatementCompiler {
     return machine_.step(std::move(function));
   }
 
-  void start_trip() {
+  // False if a guard has failed.
+  bool start_trip() {
     constexpr std::uint32_t trips_between_looks = 4096;
-    if (++trips_ % trips_between_looks == 0) interruption_->check(machine_.kernel().span);
+    if (++trips_ % trips_between_looks != 0) return true;
+    interruption_->check(machine_.kernel().span);
+    return !machine_.call().has_failed_guard();
   }
 
   // Where the caller sees the variable, if it is one of the generator's.
@@ -123,8 +127,7 @@ class StatementCompiler {
 
   Step compile_node(const ir::Call& node, const Span& /*span*/) {
     return step([this, call = subs_.compile_call(machine_, node)] {
-      start_trip();
-      return call->run();
+      return start_trip() ? call->run() : has_failed;
     });
   }
 
@@ -136,6 +139,7 @@ class StatementCompiler {
       std::vector<pc::Boxed> values;
       values.reserve(codes.size());
       for (const Code<pc::Boxed>& code : codes) values.push_back(code());
+      if (machine_.call().has_failed_guard()) return has_failed;
       if (machine_.threads) {
         machine_.threads->print(*node.message, std::move(values));
       } else {
@@ -162,10 +166,18 @@ class StatementCompiler {
   Step compile_node(const ir::Store& node, const Span& span) {
     const Code<View> array = compile<View>(machine_, *node.array);
     const Code<pc::i64> index = compile_index(machine_, node.index);
+    const runtime::Call& call = machine_.call();
+    const pc::SavedPages* const pages = call.snapshots ? call.snapshots->saved_pages() : nullptr;
     return with_stored(*node.array, *node.value, [&]<class Element>(std::type_identity<Element>, auto value) {
-      return step([this, array, index, value, &span] {
+      return step([this, array, index, value, pages, &call, &span] {
         const auto stored = static_cast<Element>(value());
-        machine_.touch<Element>(array(), index(), {.mode = ir::Touch::Mode::Write, .span = &span}) = stored;
+        const View row = array();
+        auto& element =
+            machine_.touch<Element>(row, index(), {.mode = ir::Touch::Mode::Write, .span = &span});
+        if (call.has_failed_guard()) return has_failed;
+        if (const std::size_t id = ir::index_of(row.memory->id); pages && pages[id].lacks(&element))
+          call.snapshots->save_page(id, reinterpret_cast<const std::byte*>(&element));
+        element = stored;
         return goes_on;
       });
     });
@@ -181,26 +193,27 @@ class StatementCompiler {
           [this, array, index, body, touch, value, old = machine_.variable<Loaded<Element>>(node.old)] {
             auto& element = machine_.touch<Element>(array(), index(), touch);
             *old = static_cast<Loaded<Element>>(element);
-            body->run();
+            if (body->run() == has_failed) return has_failed;
             element = static_cast<Element>(value());
             return goes_on;
           });
     });
   }
 
-  [[noreturn]] void fail_check(const ir::Check& check) {
+  Flow fail_check(const ir::Check& check) {
     std::vector<Number> values;
     values.reserve(check.values.size());
     for (const ir::ExprPtr& value : check.values) values.push_back(compile_number(*value)());
     const std::span<const std::int64_t> grid = machine_.call_shape().grid;
-    throw Error(ir::describe_fault(*check.fault, values, machine_.cell.value_or(0),
-                                   grid.first(machine_.cell ? grid.size() : 0), machine_.call_shape().pool));
+    machine_.call().end_with(ir::describe_fault(*check.fault, values, machine_.cell.value_or(0),
+                                                grid.first(machine_.cell ? grid.size() : 0),
+                                                machine_.call_shape().pool));
+    return has_failed;
   }
 
   Step compile_node(const ir::Check& node, const Span& /*span*/) {
     return step([this, &node, holds = compile<bool>(machine_, *node.condition)] {
-      if (!holds()) fail_check(node);
-      return goes_on;
+      return holds() ? goes_on : fail_check(node);
     });
   }
 
@@ -216,7 +229,7 @@ class StatementCompiler {
   Step compile_node(const ir::Loop& node, const Span& /*span*/) {
     return step([this, body = block(node.body)] {
       while (true) {
-        start_trip();
+        if (!start_trip()) return has_failed;
         if (const Flow flow = body->run(); flow != goes_on) return flow;
       }
     });
@@ -229,7 +242,7 @@ class StatementCompiler {
                    variable = machine_.variable<Value>(counter)] {
         const Value stop = limit();
         for (*variable = first(); *variable < stop; *variable = static_cast<Value>(*variable + 1)) {
-          start_trip();
+          if (!start_trip()) return has_failed;
           if (const Flow flow = body->run(); flow != goes_on) return flow;
         }
         return goes_on;

@@ -3,10 +3,16 @@
 #include <algorithm>
 #include <new>
 
+#include "src/analysis/rounding.hpp"
+#include "src/ir/fault.hpp"
+
 namespace percuda::interp {
 
 Machine::Machine(const ir::Kernel& kernel, const runtime::Call& call)
-    : kernel_(kernel), call_(call), cells_(kernel.variables.size()) {
+    : kernel_(kernel),
+      call_(call),
+      suspects_(ir::find_rounding_suspects(kernel)),
+      cells_(kernel.variables.size()) {
   for (std::size_t at = 0; at < kernel.inputs.size(); ++at) {
     const ir::VariableId id = kernel.inputs[at].variable;
     if (kernel.inputs[at].from == ir::Input::From::Caller) continue;
@@ -56,6 +62,11 @@ std::span<std::byte> Machine::bytes_of(ir::VariableId id) {
   return with_type(kernel_[id].type, [&]<class Value>(std::type_identity<Value>) {
     return std::as_writable_bytes(std::span(variable<Value>(id), 1));
   });
+}
+
+void Machine::fail_rounding_guard() const {
+  if (!call_.has_failed_guard())
+    call_.end_with(ir::describe_fault(ir::rounding_fault(kernel_.span), {}, 0, {}));
 }
 
 void Machine::fail_unchecked(Span access) {

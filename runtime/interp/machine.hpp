@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <set>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -90,7 +91,8 @@ decltype(auto) with_type(const ir::Type& type, Visit&& visit) {
 template <class Value>
 concept Handle = std::is_same_v<Value, pc::List*> || std::is_same_v<Value, pc::Boxed>;
 
-// How a statement ends: by going on, by leaving the region with this label, or with an error in a sub.
+// How a statement ends: by going on, by leaving the region with this label, or by failing a guard or in a
+// sub.
 using Flow = std::uint32_t;
 inline constexpr Flow goes_on = UINT32_MAX;
 inline constexpr Flow has_failed = UINT32_MAX - 1;
@@ -182,6 +184,10 @@ class Machine {
     return reinterpret_cast<Element*>(row.memory->elements)[offset];
   }
 
+  // An expression cannot end the run, so the next store, message or loop does that.
+  bool guards_rounding(const ir::Expr& node) const { return suspects_.contains(&node); }
+  void fail_rounding_guard() const;
+
   // The cell that is running, if any is.
   std::optional<std::uint64_t> cell;
   ThreadObserver* threads = nullptr;  // In place of that, in a block-level kernel.
@@ -195,6 +201,7 @@ class Machine {
 
   const ir::Kernel& kernel_;
   const runtime::Call& call_;
+  std::set<const ir::Expr*> suspects_;
   std::deque<Cell> cells_;
   std::vector<Memory> memories_;
   std::vector<std::unique_ptr<runtime::Array>> own_arrays_;

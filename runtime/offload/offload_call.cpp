@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/engine/snapshots.hpp"
 #include "runtime/heap/heap.hpp"
 #include "runtime/heap/items.hpp"
 #include "runtime/offload/attempt.hpp"
@@ -33,6 +34,7 @@ void OffloadCall::run(const host::HostKernel& code, runtime::CallReport& report)
   }
   launcher_.wait_for_unfinished();
   if (thrown_) std::rethrow_exception(thrown_);
+  if (setting_.call.has_failed_guard()) return;
   report.parallel_loops = loops_taken_;
   launcher_.report(runtime::seconds_since(start), report);
 }
@@ -84,6 +86,11 @@ pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t si
     return decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)));
   if (!buffers.survey()) return failure();
 
+  for (std::size_t at = 0; setting_.call.snapshots && at < plan.arrays.size(); ++at) {
+    const auto array = static_cast<ir::ArrayId>(at);
+    if (plan.arrays[at].written && buffers.is_typed(array))
+      setting_.call.snapshots->save_whole(*buffers[array]);
+  }
   Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal);
   if (!attempt.run(inputs)) return failure();
   bool is_committed = false;
@@ -97,11 +104,18 @@ pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t si
 bool OffloadCall::serve(FunctionRef<void()> work) noexcept {
   try {
     work();
+  } catch (const Error& error) {
+    // A part that fails a guard ends its control code as any failure does.
+    if (error.diagnostic().guess != Guess::None && setting_.call.failed_guard) {
+      *setting_.call.failed_guard = error.diagnostic();
+    } else {
+      thrown_ = std::current_exception();
+    }
   } catch (...) {
     thrown_ = std::current_exception();
   }
   if (launcher_.take_gpu_use()) readable = writable = 0;
-  return !thrown_;
+  return !thrown_ && !setting_.call.has_failed_guard();
 }
 
 pc::i64 OffloadCall::take_request(pc::Offloads& offloads, pc::i64 number, pc::i64 size) noexcept {

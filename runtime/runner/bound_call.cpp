@@ -48,15 +48,6 @@ BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(re
   call_.print = &request.options.print;
 }
 
-void BoundCall::prepare_for(Replay& replay) {
-  call_.print = &replay.printer();
-  if (!specialisation_->may_fail_guard_after_store()) return;
-  // A grid's call is too quick to wait for a stream, or to fetch its arrays from a GPU.
-  if (!call_.heap && request_.options.stream != cuda::Stream::Default) return;
-  wait_for_stream();
-  replay.save_arrays(kernel(), call_, specialisation_->signature(), !specialisation_->has_run.exchange(true));
-}
-
 bool BoundCall::widen_after(const Diagnostic& error) const {
   if (error.guess == Guess::CopyWillDo)
     return request_.program.with_aliases() && (request_.needs_aliases = true);
@@ -80,6 +71,17 @@ GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(req
   if (request.engine == Engine::Gpu) device_ = &cuda::Device::get(request.device().value_or(0));
   if (request.engine == Engine::Auto) device_ = gpu_worth_using(specialisation(), call(), request.device());
   if (!device_ || !try_on_device([&](const Call&) { compile(); })) fall_back();
+}
+
+// The threads of a block cannot stop one by one, and a call that has returned cannot start over.
+void GridCall::prepare_for(Replay& replay) {
+  if (kernel().is_block_level()) return;
+  replay.begin_run(call());
+  if (device_ && request().options.may_return_early) return;
+  replay.keep_originals(call(), specialisation().arrays_to_save(compiled_ || inspector_));
+  if (!call().snapshots) return;
+  wait_for_stream();
+  call().snapshots->save_all();
 }
 
 void GridCall::compile() {
@@ -135,7 +137,7 @@ void GridCall::run(std::span<Argument> arguments, const Interruption& interrupti
   };
   if (device_ && !try_on_device(on_gpu)) fall_back();
   if (!device_ || !compiled_) run_on_host(interruption, report);
-  binding().hand_back(kernel(), arguments);
+  if (!call().has_failed_guard()) binding().hand_back(kernel(), arguments);
 }
 
 void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report) {
@@ -179,6 +181,12 @@ PlainCall::PlainCall(const CallRequest& request, Binding& binding)
   }
 }
 
+void PlainCall::prepare_for(Replay& replay) {
+  replay.begin_run(call());
+  replay.keep_originals(
+      call(), host_kernel_ ? host_kernel_->arrays_to_save() : specialisation().arrays_to_save(false));
+}
+
 void PlainCall::run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report) {
   wait_for_stream();
   const Engine best = host_kernel_ ? Engine::Cpu : Engine::Interp;
@@ -192,7 +200,7 @@ void PlainCall::run(std::span<Argument> arguments, const Interruption& interrupt
   } else {
     run_serially(interruption, report);
   }
-  hand_back(arguments, report);
+  if (!call().has_failed_guard()) hand_back(arguments, report);
 }
 
 void PlainCall::run_serially(const Interruption& interruption, CallReport& report) {

@@ -28,8 +28,6 @@ struct CallRequest {
 class BoundCall {
  public:
   const ir::Kernel& kernel() const { return specialisation_->kernel(); }
-  // Before a run.
-  void prepare_for(Replay& replay);
   // If the error is that of a guard, has such calls get a wider form from now on. False if it is none.
   bool widen_after(const Diagnostic& error) const;
   // After a run, even one that failed: moves the caller's generator past the numbers that were drawn.
@@ -56,6 +54,7 @@ class BoundCall {
 class GridCall : public BoundCall {
  public:
   GridCall(const CallRequest& request, Binding& binding);
+  void prepare_for(Replay& replay);
   void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
 
  private:
@@ -79,6 +78,7 @@ class GridCall : public BoundCall {
 class PlainCall : public BoundCall {
  public:
   PlainCall(const CallRequest& request, Binding& binding);
+  void prepare_for(Replay& replay);
   void run(std::span<Argument> arguments, const Interruption& interruption, CallReport& report);
 
  private:

@@ -8,7 +8,6 @@
 #include "runtime/runner/explain.hpp"
 #include "runtime/runner/listing.hpp"
 #include "runtime/runner/replay.hpp"
-#include "src/analysis/repeatable.hpp"
 #include "src/support/deadline.hpp"
 #include "src/support/text.hpp"
 
@@ -52,21 +51,21 @@ std::optional<CallReport> run_once(Bound& call, std::span<Argument> arguments, c
   interruption.charge(Deadline::seconds_used());
   interruption.check(call.kernel().span);
   if (options.progress) options.progress->is_compiled = true;
+  std::optional<Diagnostic> failure;
   try {
     call.prepare_for(replay);
     reporting_deadline(options.cancelled, settings, call.kernel().span,
                        [&] { call.run(arguments, interruption, report); });
   } catch (const Error& error) {
-    if (call.widen_after(error.diagnostic()) && replay.rewind(call.kernel(), error.diagnostic()))
-      return std::nullopt;
-    call.advance_generator();
-    if (options.is_repeatable && ir::may_have_changed_input(call.kernel(), error.diagnostic().location)) {
-      *options.is_repeatable = false;
-    }
-    throw;
+    failure = error.diagnostic();
   }
+  if (replay.failed_guard()) failure = replay.failed_guard();
+  const bool is_rewound = failure && replay.rewind(call.kernel(), *failure);
+  if (failure && call.widen_after(*failure) && is_rewound) return std::nullopt;
   call.advance_generator();
-  return report;
+  if (!failure) return report;
+  if (options.is_repeatable && !is_rewound) *options.is_repeatable = false;
+  throw Error(std::move(*failure));
 }
 
 }  // namespace

@@ -15,10 +15,7 @@ constexpr std::size_t most_patterns = 64;
 }  // namespace
 
 Specialisation::Specialisation(Signature signature, ir::Kernel kernel)
-    : signature_(std::move(signature)),
-      kernel_(std::move(kernel)),
-      prints_(ir::prints(kernel_.body)),
-      changes_input_(ir::may_have_changed_input(kernel_, std::nullopt)) {}
+    : signature_(std::move(signature)), kernel_(std::move(kernel)), prints_(ir::prints(kernel_.body)) {}
 
 Specialisation::~Specialisation() = default;
 
@@ -32,17 +29,15 @@ Inspection* Specialisation::inspection() {
 }
 
 const ir::Plan& Specialisation::plan() {
-  if (!plan_) {
-    plan_ = ir::make_plan(offloads_ ? offloads_->host : kernel_);
-    plan_has_guards_ = ir::has_guards(plan_->kernel);
-  }
+  if (!plan_) plan_ = ir::make_plan(offloads_ ? offloads_->host : kernel_);
   return *plan_;
 }
 
-bool Specialisation::may_fail_guard_after_store() {
-  if (!changes_input_) return false;
+const std::vector<bool>& Specialisation::arrays_to_save(bool is_compiled) {
   const std::scoped_lock lock(mutex_);
-  return plan_has_guards_;
+  std::optional<std::vector<bool>>& known = is_compiled ? to_save_in_plan_ : to_save_;
+  if (!known) known = ir::arrays_to_save(is_compiled ? plan().kernel : kernel_);
+  return *known;
 }
 
 ir::Work Specialisation::work_of(const Call& call) {

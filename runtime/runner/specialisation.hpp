@@ -41,8 +41,8 @@ class Specialisation {
   const CompiledGrid& unprepared_for_gpu(cuda::Device& device, const Call& call, bool stoppable);
   const host::HostKernel& for_host(const Call& call);
   ir::Work work_of(const Call& call);
-  // Whether a guard may fail once a typed array has been changed in place.
-  bool may_fail_guard_after_store();
+  // See ir::arrays_to_save. Compiled code has fewer guards.
+  const std::vector<bool>& arrays_to_save(bool is_compiled);
   // Null if nothing about a grid's cells has to be found out before they run.
   Inspection* inspection();
   // Of a plain kernel, after `for_host`. Null if its loops are to stay serial.
@@ -50,7 +50,6 @@ class Specialisation {
 
   cost::History history;
   std::atomic<int> calls = 0;  // That the cost model has seen.
-  std::atomic<bool> has_run = false;
   BackOff gpu_back_off;
 
  private:
@@ -69,14 +68,14 @@ class Specialisation {
   const Signature signature_;
   const ir::Kernel kernel_;
   bool prints_ = false;
-  bool changes_input_ = false;
 
   threads::ForkSafeMutex mutex_;
   std::atomic<bool> has_sought_inspection_ = false;
   std::unique_ptr<Inspection> inspection_;
   std::unique_ptr<offload::CompiledOffloads> offloads_;
   std::optional<ir::Plan> plan_;
-  bool plan_has_guards_ = true;
+  std::optional<std::vector<bool>> to_save_;
+  std::optional<std::vector<bool>> to_save_in_plan_;
   std::set<std::vector<bool>> patterns_;
   std::vector<GridVariant> grid_variants_;
   std::map<std::vector<bool>, host::HostKernel> host_variants_;  // By the preconditions that hold.

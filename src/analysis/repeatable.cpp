@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
+#include "src/analysis/rounding.hpp"
 #include "src/ir/walk.hpp"
 
 namespace percuda::ir {
@@ -77,18 +79,108 @@ class StoreOrder {
   bool has_stored_at_check_ = false;
 };
 
+// The heap guards the integers that it puts among doubles.
+bool may_convert_items(const Perform& perform) {
+  if (perform.routine != Routine::Splice) return perform.routine == Routine::AddEntries;
+  const auto holds_fractions = [&](std::size_t operand) {
+    return perform.operands[operand]->range == Range::just(index_of(ListClass::Holds::Fractions));
+  };
+  return holds_fractions(4) && !holds_fractions(5);
+}
+
+// Goes through a kernel in order, with the arrays that may have been loaded from and stored to so far.
+class AccessOrder {
+ public:
+  explicit AccessOrder(const Kernel& kernel)
+      : to_save(kernel.arrays.size()),
+        kernel_(kernel),
+        is_loaded_(kernel.arrays.size()),
+        is_stored_(kernel.arrays.size()),
+        suspects_(find_rounding_suspects(kernel)) {
+    for (const Kernel& sub : kernel.subs) {
+      suspects_.merge(find_rounding_suspects(sub));
+      for_each_stmt(sub.body, [&](const Stmt& stmt) { subs_may_fail_ |= may_fail(stmt); });
+    }
+    walk(kernel.body);
+    if (kernel.guards_rounding) note_failure();
+  }
+
+  std::vector<bool> to_save;
+
+ private:
+  bool may_fail(const Stmt& stmt) const {
+    if (const auto* check = stmt.as<Check>();
+        check && leads_to_second_run(check->fault->code, check->fault->guess))
+      return true;
+    bool found =
+        (stmt.as<Call>() && subs_may_fail_) || (stmt.as<Perform>() && may_convert_items(*stmt.as<Perform>()));
+    for_each_node(stmt, [&](const ExprPtr& expr) { found |= suspects_.contains(expr.get()); });
+    return found;
+  }
+
+  void note_accesses(const Stmt& stmt) {
+    const auto note = [](const Expr& array, std::vector<bool>& marks) {
+      for (const ArrayId origin : array.array_type().origins) marks[index_of(origin)] = true;
+    };
+    for_each_node(stmt, [&](const ExprPtr& expr) {
+      if (expr->is(Op::Load)) note(*expr->operands[0], is_loaded_);
+    });
+    if (const auto* store = stmt.as<Store>()) note(*store->array, is_stored_);
+    if (const auto* update = stmt.as<Update>()) {
+      note(*update->array, is_loaded_);
+      note(*update->array, is_stored_);
+    }
+    if (!stmt.as<Call>() || std::exchange(has_called_, true)) return;
+    for (const Kernel& sub : kernel_.subs)
+      for_each_stmt(sub.body, [&](const Stmt& inner) { note_accesses(inner); });
+  }
+
+  void note_failure() {
+    for (std::size_t at = 0; at < to_save.size(); ++at)
+      to_save[at] = is_loaded_[at] && is_stored_[at] && kernel_.arrays[at].comes_with_call();
+  }
+
+  void walk(const Block& block) {
+    for (const Stmt& stmt : block) {
+      if (stmt.as<If>() || stmt.as<Region>()) {
+        if (may_fail(stmt)) note_failure();
+        note_accesses(stmt);
+        for_each_block(stmt, [&](const Block& inner) { walk(inner); });
+        continue;
+      }
+      // In a loop, each access may precede each failure.
+      bool is_failing = false;
+      const std::span<const Stmt> whole(&stmt, 1);
+      for_each_stmt(whole, [&](const Stmt& inner) {
+        note_accesses(inner);
+        is_failing |= may_fail(inner);
+      });
+      if (is_failing) note_failure();
+    }
+  }
+
+  const Kernel& kernel_;
+  std::vector<bool> is_loaded_;
+  std::vector<bool> is_stored_;
+  std::set<const Expr*> suspects_;
+  bool subs_may_fail_ = false;
+  bool has_called_ = false;
+};
+
 }  // namespace
 
 bool may_have_changed_input(const Kernel& kernel, const std::optional<Location>& failure) {
   return StoreOrder(kernel, failure).store_may_precede_failure();
 }
 
-bool has_guards(const Kernel& kernel) {
-  bool found = std::ranges::any_of(kernel.subs, has_guards);
-  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
-    found |= stmt.as<Check>() && stmt.as<Check>()->fault->guess != Guess::None;
-  });
-  return found;
+bool leads_to_second_run(Code code, Guess guess) {
+  return code == Code::NotSupported || (guess != Guess::None && code != Code::DoesNotFit);
+}
+
+std::vector<bool> arrays_to_save(const Kernel& kernel) {
+  const auto is_changed = [](const Array& array) { return array.written && array.comes_with_call(); };
+  if (std::ranges::none_of(kernel.arrays, is_changed)) return std::vector<bool>(kernel.arrays.size());
+  return AccessOrder(kernel).to_save;
 }
 
 std::set<Code> failures_of(const Block& block) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "src/analysis/repeatable.hpp"
 #include "src/analysis/sharing.hpp"
 #include "src/core/alias_guards.hpp"
 #include "src/core/input_uses.hpp"
@@ -159,12 +158,6 @@ Specialised Program::specialise(const Signature& signature) const {
   Specialised typed = specialise_kernel(core_, signature);
   auto* const kernel = std::get_if<ir::Kernel>(&typed);
   if (!kernel) return typed;
-  if (signature.guards_rounding && ir::may_have_changed_input(*kernel, std::nullopt)) {
-    // It may be unable to run again, and a near number is better than an error.
-    Signature unguarded = signature;
-    unguarded.guards_rounding = false;
-    return specialise(unguarded);
-  }
   if (core_.is_plain()) parallel::split_random_streams(*kernel);
   ir::verify(*kernel, "typing");
   ir::find_sharing(*kernel);

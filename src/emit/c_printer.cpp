@@ -120,7 +120,7 @@ std::string CPrinter::statement(const ir::Stmt& stmt, const Exits& exits) {
         return text + after_assignment(assign.variable);
       },
       [&](const ir::Store& store) {
-        const std::string element = spelling_.element(*store.array, *store.index);
+        const std::string element = target_of(store);
         return fmt::format("{} = {};\n", element,
                            spelling_.stored(*store.value, store.array->array_type().storage));
       },

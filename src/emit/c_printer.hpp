@@ -48,6 +48,10 @@ class CPrinter {
   virtual std::string print_statement(const ir::Print& print) = 0;
   // A Perform, a Call or a Yield.
   virtual std::string host_statement(const ir::Stmt& stmt);
+  // The left side of the store.
+  virtual std::string target_of(const ir::Store& store) {
+    return spelling_.element(*store.array, *store.index);
+  }
   // What follows each assignment to the variable.
   virtual std::string after_assignment(ir::VariableId /*variable*/) { return ""; }
   // What stands around the braced body of a For.

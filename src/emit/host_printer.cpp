@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "src/analysis/repeatable.hpp"
+#include "src/analysis/rounding.hpp"
 #include "src/emit/identifiers.hpp"
 #include "src/ir/routines.hpp"
 #include "src/ir/types.hpp"
@@ -9,6 +11,33 @@
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
+namespace {
+
+std::string_view pattern_of(ir::Op op) {
+  switch (op) {
+    case ir::Op::Add: return "{} + {}";
+    case ir::Op::Subtract: return "{} - {}";
+    case ir::Op::Multiply: return "pc::mul({}, {})";
+    case ir::Op::Square: return "pc::square({}, {})";
+    default: return "pc::library_power({}, {})";
+  }
+}
+
+// `min` of three is two Leasts.
+void spell_extremes_at_once(CExpressions& spelling) {
+  spelling.add_shortcut([&spelling](const ir::Expr& expr) -> std::optional<std::string> {
+    if (!expr.is(ir::Intrinsic::Least) && !expr.is(ir::Intrinsic::Greatest)) return std::nullopt;
+    std::vector<ir::ExprPtr> rivals = expr.operands;
+    while (rivals.front()->is(*expr.as<ir::Intrinsic>())) {
+      const ir::ExprPtr inner = rivals.front();
+      rivals.front() = inner->operands[1];
+      rivals.insert(rivals.begin(), inner->operands[0]);
+    }
+    return fmt::format("pc::extreme_of<{}>({})", expr.is(ir::Intrinsic::Least), spelling.arguments(rivals));
+  });
+}
+
+}  // namespace
 
 void spell_powers_as_perl(CExpressions& spelling) {
   spelling.add_shortcut([&spelling](const ir::Expr& expr) -> std::optional<std::string> {
@@ -21,10 +50,11 @@ void spell_powers_as_perl(CExpressions& spelling) {
 }
 
 HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience,
-                         Emitted& so_far)
+                         std::vector<bool> to_save, Emitted& so_far)
     : SerialPrinter(function, {}, std::vector<bool>(function.arrays.size())),
       whole_(whole),
-      is_for_people_(audience == ir::Audience::People) {
+      is_for_people_(audience == ir::Audience::People),
+      to_save_(std::move(to_save)) {
   result().sites = std::move(so_far.sites);
   result().messages = std::move(so_far.messages);
   for (const ir::Type& type : function.results) {
@@ -34,19 +64,54 @@ HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir
                 results_.emplace_back(spelling().claim("result")));
   }
   add_pointer(Parameter::Meaning::Fault, "pc::Task*", fault_name());
+  if (!is_for_people_) {
+    suspects_ = ir::find_rounding_suspects(function);
+    spell_extremes_at_once(spelling());
+  }
+  spelling().add_shortcut([this](const ir::Expr& expr) {
+    return is_guarded(expr) ? std::optional(guarded_arithmetic(expr)) : std::nullopt;
+  });
   if (!function.allows_contraction) spell_powers_as_perl(spelling());
+}
+
+// A statement expression, which Clang lets return from the function.
+std::string HostPrinter::guarded_arithmetic(const ir::Expr& suspect) {
+  const std::string left = spelling().claim("left");
+  const std::string right = spelling().claim("right");
+  const std::string value = spelling().claim("value");
+  const bool converts = suspect.is(ir::Op::Convert);
+  const std::string first = spelling().expr(*suspect.operands[0]);
+  const std::string second =
+      converts || suspect.is(ir::Op::Square) ? left : spelling().expr(*suspect.operands[1]);
+  const std::string result =
+      converts ? left : fmt::format(fmt::runtime(pattern_of(*suspect.as<ir::Op>())), left, right);
+  return fmt::format(
+      "({{ const double {0} = {1}, {2} = {3}, {4} = {5}; if (pc::may_be_rounded({0}, {2}, {4})) {6}{4}; }})",
+      left, converts ? "pc::convert<double>(" + first + ")" : first, right, second, value, result,
+      failure({nullptr, std::make_shared<const ir::Fault>(ir::rounding_fault(whole_.span))}));
+}
+
+std::string HostPrinter::target_of(const ir::Store& store) {
+  std::string element = SerialPrinter::target_of(store);
+  for (const ir::ArrayId origin : store.array->array_type().origins) {
+    if (to_save_[ir::index_of(origin)])
+      element = fmt::format("pc::saved({}, {}, {})", fault_name(), ir::index_of(origin), element);
+  }
+  return element;
 }
 
 Emitted HostPrinter::print(const ir::Kernel& kernel, ir::Audience audience) {
   Emitted emitted;
+  const std::vector<bool> to_save =
+      audience == ir::Audience::People ? std::vector<bool>(kernel.arrays.size()) : ir::arrays_to_save(kernel);
   std::string prototypes;
   std::string definitions;
   for (std::size_t sub = 0; sub < kernel.subs.size(); ++sub) {
-    HostPrinter printer(kernel.subs[sub], kernel, audience, emitted);
+    HostPrinter printer(kernel.subs[sub], kernel, audience, to_save, emitted);
     prototypes += printer.prototype(sub);
     definitions += "\n" + printer.definition(printer.sub_name(sub), true, emitted);
   }
-  HostPrinter printer(kernel, kernel, audience, emitted);
+  HostPrinter printer(kernel, kernel, audience, to_save, emitted);
   const std::string name = printer.spelling().claim(kernel.name + "_body");
   std::string text = printer.definition(name, false, emitted);
   if (!printer.is_for_people_) text += printer.entry(name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,13 +19,17 @@ class HostPrinter final : public SerialPrinter {
   static Emitted print(const ir::Kernel& kernel, ir::Audience audience = ir::Audience::Compiler);
 
  private:
-  HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience, Emitted& so_far);
+  HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir::Audience audience,
+              std::vector<bool> to_save, Emitted& so_far);
 
   std::string sub_name(std::size_t sub) const;
   std::string prototype(std::size_t sub) const;
   // The function of this name. Its fault sites and messages join `so_far`.
   std::string definition(const std::string& name, bool is_sub, Emitted& so_far);
   std::string generator_declarations();
+  std::string guarded_arithmetic(const ir::Expr& suspect);
+  bool is_guarded(const ir::Expr& node) const override { return suspects_.contains(&node); }
+  std::string target_of(const ir::Store& store) override;
   LoopFrame frame_of(const ir::For& loop) override;
   std::string after_assignment(ir::VariableId variable) override;
   std::string host_statement(const ir::Stmt& stmt) override;
@@ -35,6 +40,8 @@ class HostPrinter final : public SerialPrinter {
 
   const ir::Kernel& whole_;
   const bool is_for_people_;
+  const std::vector<bool> to_save_;  // By array.
+  std::set<const ir::Expr*> suspects_;
   std::vector<std::string> results_;
   std::string generator_name_;
 };

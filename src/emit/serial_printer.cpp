@@ -24,18 +24,20 @@ std::string SerialPrinter::chunk_of_sum(const ir::For& loop, const ir::SerialSum
 
 CPrinter::LoopFrame SerialPrinter::frame_of(const ir::For& loop) {
   bool is_innermost = true;
+  bool has_guards = false;
   ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
     const auto* inner = stmt.as<ir::For>();
     const auto* routine = stmt.as<ir::Perform>();
     is_innermost &= !stmt.as<ir::Loop>() && !stmt.as<ir::Call>() && !stmt.as<ir::Print>() &&
                     (!inner || is_short(*inner)) && (!routine || ir::is_quick(routine->routine));
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& node) { has_guards |= is_guarded(*node); });
   });
   if (!is_innermost || is_short(loop)) return CpuPrinter::frame_of(loop);
 
   const std::string type = spelling().type(loop.counter);
   const std::string& counter = spelling().name(loop.counter);
   const std::string stop = spelling().claim(counter + "_stop");
-  const std::optional<ir::SerialSum> sum = ir::find_serial_sum(kernel(), loop);
+  const std::optional<ir::SerialSum> sum = has_guards ? std::nullopt : ir::find_serial_sum(kernel(), loop);
   const std::string adder = sum ? spelling().claim("adder") : "";
   std::string head = sum ? fmt::format("pc::OrderedAdder {};\n", adder) : "";
   head += fmt::format(

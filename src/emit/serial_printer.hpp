@@ -19,6 +19,8 @@ class SerialPrinter : public CpuPrinter {
  protected:
   // A statement that counts that many trips, and returns if the code is to stop.
   virtual std::string poll(const std::string& trips);
+  // Whether code that may return from the function goes with this node.
+  virtual bool is_guarded(const ir::Expr& /*node*/) const { return false; }
   LoopFrame frame_of(const ir::For& loop) override;
 
  private:

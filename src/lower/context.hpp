@@ -38,7 +38,8 @@ struct Result {
   ExprPtr list;  // If not null, the values are added to this array.
   std::vector<VariableId> values;
   std::optional<std::size_t> fewest;
-  bool stands_in = false;  // Perl has the very variables, as from a choice but not from a sub.
+  bool stands_in = false;     // Perl has the very variables, as from a choice but not from a sub.
+  bool leaves_scope = false;  // The path at hand is through a block that perl copies the values out of.
 };
 
 struct LoopLabels {

@@ -79,6 +79,7 @@ void Results::deliver(Pieces pieces, Span span, Result& result) {
   if (result.context == Context::Scalar && pieces.empty()) {
     return deliver(as_pieces({make_undef(span)}), span, result);
   }
+  if (result.stands_in && result.leaves_scope) piece_lists_.keep_values(pieces);
   if (result.stands_in) piece_lists_.settle(pieces);
   if (result.stands_in && result.list)
     return containers_.append_aliases(result.list, std::move(pieces), span);
@@ -125,9 +126,12 @@ Pieces Results::block_values(const ast::Block& block, Context context, bool stan
   return collect(result, std::move(body), frames_.shown(block.span));
 }
 
-// Perl gives a block of one statement no scope, so a lone `if` may yield the very variable.
+// A block without a scope yields the very variable, even from the first arm of an `if`.
 Pieces Results::do_block(const ast::Block& block, Context context) {
-  return block_values(block, context, block.statements.size() == 1);
+  const bool copies = has_own_scope(block);
+  Pieces pieces = block_values(block, context, !copies);
+  if (copies && sole_expression(block)) piece_lists_.keep_values(pieces);
+  return pieces;
 }
 
 // The list that `arm` delivers, given the condition's truth.

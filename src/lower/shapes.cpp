@@ -129,7 +129,21 @@ bool may_change(const ast::Children& code, bool counts_variables) {
          });
 }
 
+bool needs_scope(const ast::Children& children) {
+  const auto is_scoped = [](const ast::Expr* expr) {
+    return expr->as<ast::Eval>() || needs_scope(ast::children_of(*expr));
+  };
+  return !children.subs.empty() || std::ranges::any_of(children.expressions, is_scoped) ||
+         std::ranges::any_of(children.blocks, [](const ast::Block* block) { return has_own_scope(*block); });
+}
+
 }  // namespace
+
+// What needs a scope gives one to each block around it too.
+bool has_own_scope(const ast::Block& block) {
+  return block.statements.size() > 1 ||
+         (!block.statements.empty() && needs_scope(ast::children_of(block.statements.front())));
+}
 
 void for_each_expr(const ast::Children& children, const std::function<void(const ast::Expr&)>& visit) {
   for (const ast::Expr* expr : children.expressions) {

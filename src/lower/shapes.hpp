@@ -22,6 +22,8 @@ bool may_be_list(const ast::Expr& expr);
 std::vector<ast::ExprPtr> flatten(const ast::ExprPtr& expr);
 // The expression that is all of the block, or null.
 const ast::Expr* sole_expression(const ast::Block& block);
+// Whether perl gives the block a scope, out of which it copies the values.
+bool has_own_scope(const ast::Block& block);
 // The text of a string with nothing interpolated.
 std::optional<std::string> literal_text(const ast::Expr& expr);
 std::optional<Form> short_circuit_form(ast::BinaryOp op);

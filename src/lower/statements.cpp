@@ -28,6 +28,13 @@ std::string_view word_for(ast::LoopJump jump) {
   return jump == ast::LoopJump::Last ? "last" : "redo";
 }
 
+// An `else` block and a bare one always have a scope.
+void in_own_scope(Result* result, const std::function<void()>& build) {
+  if (!result || !result->stands_in) return build();
+  const Restore scoped(result->leaves_scope, true);
+  build();
+}
+
 }  // namespace
 
 StatementLowering::StatementLowering(Lowering& all)
@@ -87,7 +94,8 @@ void StatementLowering::statement(const ast::Stmt& stmt, Result* result) {
       [&](const ast::Foreach& loop) { foreach_loop(stmt, loop); },
       [&](const ast::BareBlock& bare) {
         const LabelId end = builder_.label();
-        loop_body({stmt.label, end, end}, bare.block, std::exchange(result, nullptr));
+        in_own_scope(result, [&] { loop_body({stmt.label, end, end}, bare.block, result); });
+        result = nullptr;
       },
       [&](const ast::Try& attempt) { exceptions_.try_catch(attempt, std::exchange(result, nullptr), span); },
       [&](const ast::Use& use) {
@@ -119,7 +127,7 @@ void StatementLowering::conditional(const ast::If& choice, Result* result) {
     }
     Block then = frames_.in_branch([&] { block(choice.then, result); });
     Block otherwise = frames_.in_branch([&] {
-      if (choice.otherwise) block(*choice.otherwise, result);
+      if (choice.otherwise) in_own_scope(result, [&] { block(*choice.otherwise, result); });
       if (yields_condition) results_.deliver(as_pieces({condition}), condition->span, *result);
     });
     if (choice.negated) std::swap(then, otherwise);

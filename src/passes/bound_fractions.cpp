@@ -43,7 +43,10 @@ MaybeLimits limits_of_result(Op op, FractionLimits left, FractionLimits right) {
     case Op::Square:
     case Op::Multiply: return rounded_from({a * c, a * d, b * c, b * d});
     case Op::Ratio:
-    case Op::Divide: return c > 0 || d < 0 ? rounded_from({a / c, a / d, b / c, b / d}) : MaybeLimits{};
+    case Op::Divide:
+      if (c > 0 || d < 0) return rounded_from({a / c, a / d, b / c, b / d});
+      // An integer divisor is not zero, and so makes nothing larger.
+      return op == Op::Ratio ? rounded_from({a, b, -a, -b}) : MaybeLimits{};
     default: return {};
   }
 }

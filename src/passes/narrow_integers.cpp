@@ -1,5 +1,7 @@
 #include "src/passes/narrow_integers.hpp"
 
+#include <algorithm>
+
 #include "src/analysis/uses.hpp"
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
@@ -8,15 +10,23 @@
 namespace percuda::ir {
 namespace {
 
+// Host code gains from 32 bits only in the vectors over typed arrays. Elsewhere it would convert to and fro.
+Primitive narrowest_type(const Kernel& kernel, Range range) {
+  const bool is_scalar_code =
+      !kernel.lists.empty() && std::ranges::count(kernel.arrays, Array::Role::Argument, &Array::role) == 0;
+  const Primitive type = type_for(range);
+  return is_scalar_code && type == Primitive::I32 ? Primitive::I64 : type;
+}
+
 void narrow_variables(Kernel& kernel) {
   const std::vector<Range> held = ranges_of_variables(kernel);
   for (std::size_t at = 0; at < held.size(); ++at) {
-    if (is_integer(kernel.variables[at].type)) kernel.variables[at].type = type_for(held[at]);
+    if (is_integer(kernel.variables[at].type)) kernel.variables[at].type = narrowest_type(kernel, held[at]);
   }
 }
 
 // The type that an operation on integers is done in.
-Primitive working_type(const Expr& expr, Op op) {
+Primitive working_type(const Kernel& kernel, const Expr& expr, Op op) {
   const Primitive original = expr.operands.back()->primitive();
   Range all = is_integer(expr.type) ? expr.range : Range{};
   for (const ExprPtr& operand : expr.operands) {
@@ -31,13 +41,16 @@ Primitive working_type(const Expr& expr, Op op) {
     // The type is the limit; for results that are not negative, U64 has the same one as I128.
     case Op::AddFits:
     case Op::MultiplyFits: return original == Primitive::I128 && all.least >= 0 ? Primitive::U64 : original;
-    case Op::InBounds: return type_for(hull(all, {-all.greatest, 0}));
-    default: return type_for(all);
+    case Op::InBounds: return narrowest_type(kernel, hull(all, {-all.greatest, 0}));
+    case Op::Quotient:
+    case Op::Remainder:
+    case Op::Modulo: return type_for(all);
+    default: return narrowest_type(kernel, all);
   }
 }
 
 // Its operands are narrowed already, but converted back to their types.
-ExprPtr narrow_operation(const ExprPtr& expr, Op op) {
+ExprPtr narrow_operation(const Kernel& kernel, const ExprPtr& expr, Op op) {
   std::vector<ExprPtr> operands = expr->operands;
   if (op == Op::Convert) return with_range(convert(expr->primitive(), operands[0]), expr->range);
   if (!is_integer(operands.back()->type)) return expr;
@@ -47,7 +60,7 @@ ExprPtr narrow_operation(const ExprPtr& expr, Op op) {
       operands[0] = convert(Primitive::I32, operands[0]);
     }
   } else {
-    const Primitive type = working_type(*expr, op);
+    const Primitive type = working_type(kernel, *expr, op);
     for (ExprPtr& operand : operands) {
       if (is_integer(operand->type)) operand = convert(type, operand);
     }
@@ -68,7 +81,7 @@ ExprPtr narrow_expression(const Kernel& kernel, const ExprPtr& expr) {
   if (expr->is(Op::Row) || expr->is(Op::Load)) {
     return with_operands(expr, {expr->operands[0], as_index(kernel, expr->operands[1])});
   }
-  return expr->as<Op>() ? narrow_operation(expr, *expr->as<Op>()) : expr;
+  return expr->as<Op>() ? narrow_operation(kernel, expr, *expr->as<Op>()) : expr;
 }
 
 // Gives the statement's expressions the types that it now needs.

@@ -67,6 +67,7 @@ class QuickLoopMaker {
     }
     if (rows_stay_ && any_statement(quick_.body, replaces_row)) return std::nullopt;
     keep_last_item();
+    if (is_always_reached) reserve_once();
     return tests_.empty() ? std::nullopt : std::optional(std::move(quick_));
   }
 
@@ -231,6 +232,31 @@ class QuickLoopMaker {
     } else {
       quick_.body.push_back(std::move(stmt));
     }
+  }
+
+  // Where each trip pushes one item, and no list grows otherwise, the guard makes room for all. The loop then
+  // calls nothing, and so keeps its values in registers.
+  void reserve_once() {
+    constexpr Int128 most_trips = 1 << 24;  // It may die long before it has filled more.
+    Block& body = quick_.body;
+    const auto reserve =
+        std::ranges::find_if(body, [](const Stmt& stmt) { return is_routine(stmt, Routine::Reserve); });
+    int growths = 0;
+    for_each_stmt(body, [&](const Stmt& stmt) {
+      growths += lengthens(stmt) || is_routine(stmt, Routine::Reserve) ? 1 : 0;
+    });
+    if (reserve == body.end() || growths != 2) return;
+    const ExprPtr list = reserve->as<Perform>()->operands[0];
+    const ExprPtr length = call(Intrinsic::Length, {list});
+    if (!is_invariant(*list) || to_string(kernel_, *reserve->as<Perform>()->operands[1]) !=
+                                    to_string(kernel_, *apply(Op::Add, {length, whole(1)})))
+      return;
+    const ExprPtr trips = apply(Op::WrapSubtract, {loop_.end, first_});
+    require_in_range(trips, whole(most_trips));
+    secure(length);
+    quick_.guard.push_back(
+        {reserve->span, Perform{Routine::Reserve, {list, apply(Op::WrapAdd, {length, trips})}}});
+    body.erase(reserve);
   }
 
   // Where each trip reads `$v[-1]` and pushes one number, and changes no list otherwise, that number stays in

@@ -68,6 +68,15 @@ PC_FUNCTION FaultValue fault_value(Boxed value) {
   return {value.bits, value.tag == Tag::Negative, value.tag == Tag::Fraction};
 }
 
+// Whether perl may have computed in integers, and kept digits that this result of two doubles has lost. The
+// usual case takes one comparison, in the integer units.
+PC_FUNCTION bool may_be_rounded(double left, double right, double result) {
+  const u64 least = bit_cast<u64>(0x1p53) << 1;
+  const u64 greatest = bit_cast<u64>(0x1p64) << 1;
+  if (__builtin_expect((bit_cast<u64>(result) << 1) - least > greatest - least, true)) return false;
+  return left == truncate(left) && right == truncate(right);
+}
+
 // What stands for undef among fractions: a signalling NaN, which no arithmetic gives.
 constexpr u64 fraction_hole_bits = 0x7ff0dead0000beefULL;
 

@@ -39,6 +39,25 @@ PC_FUNCTION bool in_bounds(i64 index, i64 length) {
   return index < 0 && index >= -length;
 }
 
+// The least or the greatest of several integers, as List::Util picks it. A result that is not large is right.
+template <bool WantsLeast, class... Others>
+PC_FUNCTION i64 extreme_of(i64 first, Others... others) {
+  i64 best = first;
+  ((best = (others < best) == WantsLeast ? others : best), ...);
+  if (__builtin_expect(best == static_cast<i32>(best), true)) return best;
+  asm volatile("");
+  ((first = extreme<WantsLeast>(first, others)), ...);
+  return first;
+}
+
+// The element, which may be one of that array's, and is about to be overwritten.
+template <class Element>
+PC_FUNCTION Element& saved(Task* task, u32 array, Element& element) {
+  if (__builtin_expect(task->saved_pages[array].lacks(&element), false))
+    task->save_page(*task, array, &element);
+  return element;
+}
+
 PC_FUNCTION bool has_failed(const Task* task) { return __builtin_expect(task->fault.cell == 0, false); }
 
 PC_FUNCTION bool has_stack_room(const Task* task) {

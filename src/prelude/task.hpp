@@ -14,6 +14,20 @@ struct Offloads;
 
 [[maybe_unused]] constexpr u64 scratch_bytes = 3 << 20;
 
+// Which pages of a typed array have been copied, so that the call can start over.
+struct SavedPages {
+  static constexpr u64 page_bytes = 4096;
+
+  u64 start = 0;
+  u64 bytes = 0;  // None if there is no need.
+  const u64* bits = nullptr;
+
+  PC_FUNCTION bool lacks(const void* element) const {
+    const u64 place = reinterpret_cast<u64>(element) - start;
+    return place < bytes && (bits[place / page_bytes / 64] >> place / page_bytes % 64 & 1) == 0;
+  }
+};
+
 // One thread's part in a call.
 struct Task {
   const u64* words = nullptr;  // The kernel's parameters, one to a word.
@@ -29,6 +43,8 @@ struct Task {
   Generator* generator = nullptr;
   u64 stack_limit = 0;  // A call may not start below this address.
   u32 calls = 0;
+  const SavedPages* saved_pages = nullptr;  // By array.
+  void (*save_page)(Task& task, u32 array, const void* element) = nullptr;
 };
 
 }  // namespace pc

@@ -50,8 +50,8 @@ Value beside(const Value& number, const Value& other) {
   return plain(Sort::Wide, ir::integer(Primitive::I128, static_cast<Int128>(known->value.as_double())));
 }
 
-std::pair<Provenance, Provenance> provenances_of(const std::vector<Value>& operands) {
-  return std::minmax({provenance_of(operands.front().kind), provenance_of(operands.back().kind)});
+Provenance least_provenance_of(const std::vector<Value>& operands) {
+  return std::min(provenance_of(operands.front().kind), provenance_of(operands.back().kind));
 }
 
 bool is_named(const Builtin& builtin, std::initializer_list<std::string_view> names) {
@@ -75,8 +75,10 @@ Value Arithmetic::apply(core::Apply apply, const std::vector<Value>& operands, b
   result.kind.stands_for_integers =
       is_fraction && (picks ? operands[0].kind.stands_for_integers || operands[1].kind.stands_for_integers
                             : std::ranges::all_of(operands, is_exact));
-  const auto [least, greatest] = provenances_of(operands);
-  result.kind.provenance = !is_fraction ? Provenance::Doubles : picks ? greatest : least;
+  result.kind.is_quotient = is_fraction && std::ranges::all_of(operands, comes_of_integers, &Value::kind);
+  result.kind.provenance = !is_fraction ? Provenance::Doubles
+                           : picks      ? join(operands[0].kind, operands[1].kind).provenance
+                                        : least_provenance_of(operands);
   return result;
 }
 
@@ -376,8 +378,7 @@ Value Arithmetic::call(const Builtin& builtin, const std::vector<Value>& operand
                   {argument});
   }
   Value result = fraction(ir::make(span, fraction_, ir::CallBuiltin{&builtin}, std::move(arguments)));
-  if (result.kind.sort == Sort::Fraction)
-    result.kind.provenance = std::min(provenances_of(operands).first, Provenance::Data);
+  if (result.kind.sort == Sort::Fraction) result.kind.provenance = least_provenance_of(operands);
   if (is_plain_ && result.kind.sort == Sort::Fraction &&
       is_named(builtin, {"floor", "ceil", "round", "trunc", "rint", "nearbyint"}))
     result.kind.is_whole = result.kind.stands_for_integers = true;

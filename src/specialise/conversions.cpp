@@ -57,7 +57,7 @@ Value Arithmetic::constant(Number number) const {
   const double size = std::fabs(number.as_double());
   known.kind.is_whole = sort == Sort::Fraction && size == std::trunc(size) && size < 1e15;
   known.kind.stands_for_integers = sort == Sort::Fraction && size == std::trunc(size) && size < 0x1p53;
-  if (sort == Sort::Fraction && size < 0x1p53) known.kind.provenance = Provenance::Scalars;
+  if (sort == Sort::Fraction && size < 0x1p53) known.kind.provenance = Provenance::Data;
   return known;
 }
 

@@ -44,14 +44,16 @@ void RoundingGuards::on_conversion(const ExprPtr& integer, Span span) {
   require(is_within(integer, {1 - full_print_limit, full_print_limit - 1}), span);
 }
 
-// Two quotients are seldom both whole, and inner loops over fractions multiply just such. So the deeper the
-// code, the surer it must be of an integer.
+// Serial code tests every such result: see analysis/rounding.hpp. These tests go into parallel loops too.
+// What an inner loop carries round is seldom whole, so the deeper the code, the surer it must be of an
+// integer.
 bool RoundingGuards::watch(const Value& left, const Value& right) const {
   if (!are_on_) return false;
   if (loop_depth_ == 0)
     return std::min(provenance_of(left.kind), provenance_of(right.kind)) > Provenance::Doubles;
   return may_be_integer(left.kind) && may_be_integer(right.kind) &&
-         (loop_depth_ == 1 || is_surely_whole(left) || is_surely_whole(right));
+         (loop_depth_ == 1 || is_surely_whole(left) || is_surely_whole(right) ||
+          (comes_of_integers(left.kind) && comes_of_integers(right.kind)));
 }
 
 void RoundingGuards::on_result(const ExprPtr& result, Span span) {

@@ -72,8 +72,7 @@ void Inputs::bind_input(core::VariableId variable, const std::string& name, std:
     case ScalarArgument::Small: return bind({Sort::Int}, {1 - small_limit, small_limit - 1});
     case ScalarArgument::Signed: return bind({Sort::Int}, ir::range_of(ir::Primitive::I64));
     case ScalarArgument::Unsigned: return bind({Sort::Wide}, ir::range_of(ir::Primitive::U64));
-    case ScalarArgument::Fraction:
-      return bind({.sort = Sort::Fraction, .provenance = Provenance::Scalars}, {});
+    case ScalarArgument::Fraction: return bind({.sort = Sort::Fraction, .provenance = Provenance::Data}, {});
     case ScalarArgument::Whole:
       return bind({.sort = Sort::Fraction, .is_whole = true, .stands_for_integers = true}, {});
     case ScalarArgument::Text: return bind({Sort::Text}, ir::range_of(ir::Primitive::U64));

@@ -53,6 +53,7 @@ Kind join(Kind one, const Kind& other) {
   if (is_lone_bool(one, other) || is_lone_bool(other, one))
     return join(among_others(one), among_others(other));
   const bool is_whole = has_only_whole_numbers(one) && has_only_whole_numbers(other);
+  const bool is_quotient = comes_of_integers(one) && comes_of_integers(other);
   const bool may_be_undef = one.may_be_undef || other.may_be_undef;
   const Span past_end = one.past_end.source ? one.past_end : other.past_end;
   if (one.sort == Sort::Nothing) {
@@ -74,6 +75,7 @@ Kind join(Kind one, const Kind& other) {
     one.is_whole = is_whole && has_fractions;
     one.stands_for_integers =
         has_fractions && (one.stands_for_integers || other.stands_for_integers || has_integer);
+    one.is_quotient = is_quotient && has_fractions;
     one.provenance = std::max(one.provenance, other.provenance);
     one.rank = std::max(one.rank, other.rank);
     unite(one.arrays, other.arrays);

@@ -36,8 +36,7 @@ inline bool is_on_heap(Sort sort) { return sort == Sort::List || sort == Sort::H
 // goes on in integers. An operation has the least of its operands'.
 enum class Provenance {
   Doubles,  // A typed array or `rand`: they are never tested.
-  Data,     // A Perl array or a library function: tested where one is returned or printed on its own.
-  Scalars,  // Integers, constants and scalar arguments: tested in the lists that are handed back too.
+  Data,     // Anything else: they are tested where one is handed back or printed.
 };
 
 enum class ListId : std::uint32_t {};
@@ -58,6 +57,8 @@ struct Kind {
   bool stands_for_integers =
       false;  // Its doubles come of integers alone, so perl may hold one in their place.
   Provenance provenance = Provenance::Doubles;
+  // Its doubles come of integers, by way of no array and no variable that is assigned again.
+  bool is_quotient = false;
   Span past_end;  // A read that may have found no element, and so given the undef.
 
   bool operator==(const Kind&) const = default;
@@ -70,9 +71,9 @@ bool has_only_whole_numbers(const Kind& kind);
 inline bool may_be_integer(const Kind& kind) {
   return kind.sort != Sort::Fraction || kind.stands_for_integers;
 }
+inline bool comes_of_integers(const Kind& kind) { return kind.is_quotient || has_only_whole_numbers(kind); }
 inline Provenance provenance_of(const Kind& kind) {
-  if (kind.stands_for_integers || is_integral(kind.sort) || kind.sort == Sort::Whole)
-    return Provenance::Scalars;
+  if (kind.stands_for_integers || is_integral(kind.sort) || kind.sort == Sort::Whole) return Provenance::Data;
   return kind.provenance;
 }
 // Whether a large whole double of this kind is tested where it shows.

@@ -200,6 +200,7 @@ void ListTable::note_content(const Kind& list, Kind content, Field field) {
     content.is_whole = content.stands_for_integers = true;
   }
   content.past_end = {};
+  content.is_quotient = false;
   if (is_returned(list)) note_returned_items(content);
   for (const ListId id : list.lists) {
     widen(id, content, field);

@@ -67,8 +67,7 @@ std::optional<Specialised> type_kernel(const core::Kernel& source, const Signatu
 
   for (const Kind& kind : all.lists.handed_back()) {
     if (signature.hands_back_false) all.strings.note_shown(kind);
-    all.kernel.guards_rounding |= (kind.stands_for_integers || kind.provenance == Provenance::Scalars) &&
-                                  all.arithmetic.guards().are_on();
+    all.kernel.guards_rounding |= may_hide_integer(kind) && all.arithmetic.guards().are_on();
   }
   if (all.strings.shows_false() && !keeps_false) return std::nullopt;
   if (error) throw Error(*error);

@@ -60,11 +60,11 @@ void StatementTyping::statement(const core::Stmt& stmt) {
       stmt.node,
       [&](const core::Assign& assign) {
         const core::Expr& given = *assign.value;
-        variables_.write(assign.variable,
-                         given.as<core::NewArray>() && !source_.is_plain()
-                             ? elements_.new_array(given, source_[assign.variable].name)
-                             : values_.value(given),
-                         stmt.span);
+        const std::string& name = source_[assign.variable].name;
+        Value value = given.as<core::NewArray>() && !source_.is_plain() ? elements_.new_array(given, name)
+                                                                        : values_.value(given);
+        value.kind.is_quotient &= assign.declares || name.empty();
+        variables_.write(assign.variable, value, stmt.span);
       },
       [&](const core::Store& stored) { elements_.store(stored, stmt.span); },
       [&](const core::If& choice) { branch(stmt, choice); },

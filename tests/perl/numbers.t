@@ -76,6 +76,10 @@ is lax_total([ 1, undef, '3kb', q{}, ' 2.5e1x', 'kb' ]), 29, 'where perl is sile
 dies_like { lax_total(PerCUDA::zeros([3])) } 'out of range', 'but a typed array keeps its index errors';
 dies_like { strict_total([ 1, '3kb' ]) } q{isn't numeric}, 'and where perl warns, that is an error';
 
+sub scale_and_cancel :Kernel ($v, $n) { $v->[0] *= 2; return $n / 1 * $n - ($n - 1) * ($n + 1) }
+my $scaled = PerCUDA::array([1], type => 'd');
+is_deeply [ scale_and_cancel($scaled, 94_906_267), $scaled->[0] ], [ 1, 2 ], 'nothing is rounded beside a typed array';
+
 sub count_and_square :Kernel ($calls, $n) { $calls->[0]++; return $n * $n }
 for my $calls ([0], PerCUDA::zeros([1])) {
     is_deeply [ count_and_square($calls, 1 << 40), $calls->[0] ], [ 2**80, 1 ], 'no store is made twice';
@@ -87,5 +91,16 @@ is run_program(<<~'PERL'), '1 1099511627776 1.20892581961463e+24 1.3292279957849
     sub powers :Kernel ($n) { my $power = 1; for (1 .. 4) { print "$power "; $power *= $n } }
     powers(1 << 40);
     PERL
+
+# Each is first called with numbers that its guesses hold for.
+sub bump_a_few :Kernel ($v, $n) { $v->[ 7919 * $_ ]++ for 1 .. 3; return $n * $n }
+sub bump_all :Kernel ($v, $n) { $_++ for @$v; return $n * $n }
+sub bump_cells :Kernel(size => 'v') ($v, $n) { $v->[$x] += $x < @$v - 1 ? 1 : $n * $n > 0 }
+for my $case ([ \&bump_a_few, 3 ], [ \&bump_all, 100_000 ], [ \&bump_cells, 100_000 ]) {
+    my ($bump, $stores) = @$case;
+    my $counts = PerCUDA::zeros([100_000], type => 'i');
+    $bump->($counts, $_) for 1 << 31, 1 << 31, 1 << 40;
+    is_deeply [ grep { $_ } $counts->to_perl->@* ], [ (3) x $stores ], "a later call starts over, after $stores stores";
+}
 
 done_testing;

@@ -1,10 +1,16 @@
-# args: n=20 v=[3,0.5]
-# args: n=20001 v=[3,0.5]
-# args: n=20 v=[200000001,0.5]
+# args: v=[189812534,189812538,6] n=2
+# args: v=[1.5,94906267,3] n=1
+# Whole quotients multiply as integers, so the difference of two large products keeps its last digits.
 use v5.36;
 use PerCUDA;
 
-sub products_of_quotients :Kernel ($n, $v) {
-    my ($more, $less) = ($n * ($n + 1) / 2, $n * ($n - 1) / 2);
-    return $more * $more - $less * $less, scalar grep { $_ * $_ > 40_000_000_400_000_000 } @$v;
+sub differences :Kernel ($v, $n) {
+    my @differences;
+    for my $i (0 .. $#$v) {
+        for my $j (0 .. $#$v) {
+            my ($p, $q) = ($v->[$i] / $n, $v->[$j] / $n);
+            push @differences, $p * $q - ($p - 1) * ($q + 1);
+        }
+    }
+    return @differences;
 }

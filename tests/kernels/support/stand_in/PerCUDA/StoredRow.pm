@@ -26,6 +26,9 @@ sub stored_as {
     my ($least, $greatest) = $type eq uc $type ? (0, ~0 >> 64 - $bits) : (-(1 << $bits - 1), ~0 >> 65 - $bits);
     my $whole = int $value;
     croak 'does not fit' if !isfinite($whole) || $whole < $least || $whole > $greatest;
+
+    # As numbers, the double 2**64 and the largest integer are equal.
+    croak 'does not fit' if $whole == 2**64 && $whole =~ m{e}x;
     return unpack $type, pack $type, $whole;
 }
 
