@@ -9,6 +9,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/call_frame.hpp"
 #include "runtime/api/enums.hpp"
+#include "runtime/api/perl_host.hpp"
 #include "runtime/gpu/started_launch.hpp"
 #include "runtime/values/lists.hpp"
 
@@ -95,6 +96,20 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
     runtime::CallReport ran = runner.run(frame.arguments(), frame.variables(), frame.options());
     frame.deliver(std::move(ran.written));
     if (report) write_report(std::move(ran), runner.is_plain(), report);
+  });
+}
+
+percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call, bool keeps_strings,
+                                          runtime::CallReport& report, percuda_engine& engine, percuda_error** error) {
+  return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
+    for (const std::span<runtime::Argument> values : {frame.arguments(), frame.variables()}) {
+      for (runtime::Argument& value : values) {
+        if (auto* text = std::get_if<runtime::Text>(&value)) text->stays_text = keeps_strings;
+      }
+    }
+    report = runner.run(frame.arguments(), frame.variables(), frame.options());
+    frame.deliver(std::move(report.written));
+    engine = api::from_engine(report.engine);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
 #include "src/driver/read_options.hpp"
+#include "src/lower/shapes.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/listing.hpp"
 
@@ -56,14 +57,14 @@ class ListingHost final : public Host {
 }  // namespace
 }  // namespace percuda::api
 
-percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
+percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel, percuda::KernelFacts& facts,
                                                 percuda_error** error) {
   using namespace percuda;
   return api::guarded(error, api::deep_stack, [&] {
     api::ListingHost names(host);
-    *kernel = new percuda_kernel{runtime::Runner(names.kernel(), names, {}),
-                                 names.take_texts(),
-                                 {},
-                                 /*is_called_from_perl=*/true};
+    const HostSub sub = names.kernel();
+    std::unique_ptr<percuda_kernel> made(new percuda_kernel{runtime::Runner(sub, names, {}), names.take_texts(), {}, /*is_called_from_perl=*/true});
+    if (made->runner.is_plain()) facts = {made->runner.data_uses(), !sub.tree || core::keeps_using_arguments(*sub.tree, true)};
+    *kernel = made.release();
   });
 }

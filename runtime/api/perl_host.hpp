@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "runtime/include/percuda.h"
+#include "runtime/runner/runner.hpp"
+#include "src/core/data_uses.hpp"
 #include "src/lower/host.hpp"
 
 namespace percuda {
@@ -23,10 +25,19 @@ class PerlHost {
   virtual HostAnswer look_up(HostScope scope, std::string_view name, bool is_grid) = 0;
 };
 
+// What the module must know of a plain kernel, to give it Perl's data.
+struct KernelFacts {
+  core::DataUses uses;
+  bool keeps_using_arguments = false;  // It may read @_ after it has changed something.
+};
+
 }  // namespace percuda
 
 extern "C" {
 // The host is asked only during this call, and on this thread.
 PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
-                                                            percuda_error** error);
+ percuda::KernelFacts& facts,                                                            percuda_error** error);
+// As percuda_kernel_run. With `keeps_strings`, each string among the call's values is a Text that `stays_text`.
+PERCUDA_API percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call, bool keeps_strings,
+ percuda::runtime::CallReport& report, percuda_engine& engine, percuda_error** error);
 }

@@ -11,6 +11,7 @@ namespace percuda::runtime {
 
 std::optional<Number> TextPool::as_number(const Text& given) const {
   if (given.is_false) return kernel_.is_plain() && use_ >= core::TextUse::Copies ? Scalar{} : given.number();
+  if (given.stays_text && use_ >= core::TextUse::Copies) return std::nullopt;
   const std::string& text = given.bytes;
   const std::optional<Number> number = use_ == core::TextUse::Cutting ? std::nullopt : parse_number(text);
   if (!number || use_ == core::TextUse::None) return number;

@@ -19,6 +19,7 @@ using HashPtr = std::shared_ptr<Hash>;
 struct Text {
   std::string bytes;
   bool is_false = false;  // Perl's own false, which is empty but counts as 0.
+  bool stays_text = false;  // No number may stand for it, if it can come back to the caller.
 
   // The number that it looks like, if any.
   Scalar number() const { return is_false ? Number::integer(0) : parse_number(bytes); }
@@ -36,11 +37,13 @@ inline constexpr int deepest_nesting = 1000;
 struct List {
   std::variant<std::vector<std::int64_t>, std::vector<double>, std::vector<Argument>> items;
   bool changed = false;  // Set by a call that gave it other items.
+  std::size_t tag = 0;   // For whoever made it to know it by.
 };
 
 struct Hash {
   std::vector<std::pair<std::string, Argument>> entries;  // Each key is there once.
   bool changed = false;
+  std::size_t tag = 0;
 };
 
 }  // namespace percuda::runtime

@@ -123,6 +123,12 @@ bool Runner::draws_from_philox() const { return uses_rand() && !state_->program.
 const std::vector<std::size_t>& Runner::host_variables() const { return state_->program.core().host_ids; }
 const std::vector<std::size_t>& Runner::returned_parameters() const { return state_->program.returned(); }
 
+core::DataUses Runner::data_uses() const {
+  core::DataUses uses;
+  for (const Program* form = &state_->program; form; form = form->with_aliases()) core::add_data_uses(form->core(), uses);
+  return uses;
+}
+
 std::optional<Diagnostic> Runner::why_not_perl() const {
   const Span use = state_->program.core().beyond_perl;
   if (!use.source) return std::nullopt;

@@ -13,6 +13,7 @@
 
 #include "runtime/gpu/performance.hpp"
 #include "runtime/runner/argument.hpp"
+#include "src/core/data_uses.hpp"
 #include "src/driver/explanation.hpp"
 #include "src/driver/options.hpp"
 #include "src/driver/parameter.hpp"
@@ -103,6 +104,7 @@ class Runner {
   bool uses_rand() const;
   bool draws_from_philox() const;  // If so, its random numbers are not perl's.
   bool reads_strings() const;      // If not, a string that looks like a number may be given as that number.
+  core::DataUses data_uses() const;  // Of a plain kernel.
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;
   // The parameters that a call from Perl returns: `retval`, or else those that are written.

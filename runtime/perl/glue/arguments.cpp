@@ -3,6 +3,7 @@
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/from_perl.hpp"
 #include "runtime/perl/glue/scalars.hpp"
+#include "runtime/perl/glue/stores.hpp"
 #include "runtime/perl/glue/to_perl.hpp"
 #include "runtime/perl/glue/write_data.hpp"
 
@@ -19,15 +20,24 @@ Loan* loan_behind(SV* sv) { return SvROK(sv) ? loan_of(SvRV(sv)) : nullptr; }
 
 }  // namespace
 
-Arguments::Arguments(pTHX_ const Binding& binding, Values values)
+DataUse use_of(const Binding& binding, Values values, std::size_t index) {
+  const std::vector<DataUse>& uses = binding.facts->uses;
+  const std::size_t named = binding.parameters.size();
+  if (index >= values.argument_count) return uses[named + index - values.argument_count];
+  if (index >= named) return uses.back().inside();
+  return binding.parameters[index].type == PERCUDA_NO_TYPE ? uses[index] : DataUse::any();
+}
+
+Arguments::Arguments(pTHX_ const Binding& binding, Values values, bool is_transaction)
     : binding_(binding),
       values_(values),
+      is_transaction_(is_transaction),
       many_(values.all.size() > usual_value_count ? values.all.size() : 0),
-      converted_(many_.empty() ? few_.data() : many_.data()) {
-  for (std::size_t index = 0; index < values.all.size(); ++index) {
-    converted_[index] = binding.is_plain ? data_.read(aTHX_ values.all[index], path_at(index))
-                                         : convert_for_grid(aTHX_ index);
-  }
+      converted_(many_.empty() ? few_.data() : many_.data()),
+      data_(binding.facts ? std::span(binding.facts->fields) : std::span<const Field>{}, is_transaction) {
+  for (std::size_t index = 0; index < values.all.size(); ++index)
+    converted_[index] = binding.is_plain ? convert_for_plain(aTHX_ index) : convert_for_grid(aTHX_ index);
+  data_.check_nesting();
   if (binding.is_plain && std::ranges::any_of(values.all, loan_behind)) {
     written_ = std::make_unique<bool[]>(values.all.size());  // NOLINT(modernize-avoid-c-arrays)
   }
@@ -54,29 +64,39 @@ void Arguments::fail_with_notes(percuda_error* error) const {
   }
 }
 
-std::vector<SV*> Arguments::scalars_in(pTHX_ const percuda_list* assigned) const {
-  std::vector<SV*> scalars;
-  for (std::size_t at = 0; assigned && at < percuda_list_size(assigned); at += 2) {
-    const Binding::Variable& variable = binding_.variables[item_of(assigned, at).as.integer];
-    SV* const scalar = scalars.emplace_back(variable.current(aTHX));
-    if (SvREADONLY(scalar) || has_active_magic(scalar)) {
+std::vector<OuterScalar> Arguments::outer_scalars(pTHX_ const runtime::CallReport& report) const {
+  std::vector<OuterScalar> scalars;
+  for (std::size_t place = 0; place < binding_.variables.size(); ++place) {
+    const Binding::Variable& variable = binding_.variables[place];
+    if (!variable.name.starts_with('$')) continue;
+    const bool is_assigned = std::ranges::any_of(report.assigned, [&](const auto& pair) { return pair.first == place; });
+    SV* const scalar = scalars.emplace_back(OuterScalar{variable.current(aTHX), variable.name, is_assigned}).scalar;
+    if (is_assigned && (SvREADONLY(scalar) || has_active_magic(scalar)))
       fail("the kernel assigns to " + variable.name + ", which is read-only, tied or magical");
-    }
   }
   return scalars;
 }
 
-std::vector<SV*> Arguments::unnamed_scalars() const {
+// Those that the sub may read from @_ after it has changed something.
+std::vector<SV*> Arguments::live_arguments() const {
+  if (!binding_.facts->keeps_using_arguments) return {};
   std::vector<SV*> scalars;
-  for (std::size_t index = 0; !data_.originals().empty() && index < values_.argument_count; ++index) {
-    if (path_at(index).index && !SvROK(values_.all[index])) scalars.push_back(values_.all[index]);
+  for (std::size_t index = 0; index < values_.argument_count; ++index) {
+    if (is_transaction_ || (path_at(index).index && !SvROK(values_.all[index]))) scalars.push_back(values_.all[index]);
   }
   return scalars;
 }
 
-bool Arguments::has_typed_array() const {
-  return std::ranges::any_of(
-      data_.originals(), [](const Original& original) { return original.value.kind == PERCUDA_VALUE_ARRAY; });
+void Arguments::check_results(pTHX_ const runtime::CallReport& report) const {
+  const std::vector<OuterScalar> outer = outer_scalars(aTHX_ report);
+  if (outer.empty() && data_.originals().empty()) return;
+  std::vector<SV*> arguments = live_arguments();
+  check_writable(data_);
+  check_outer_aliases(data_, outer, arguments);
+  check_argument_aliases(aTHX_ data_, std::move(arguments));
+  if (!is_transaction_) return;
+  check_moves(aTHX_ data_);
+  check_lifetimes(aTHX_ data_, outer);
 }
 
 void Arguments::mark_written_loans() const {
@@ -85,17 +105,18 @@ void Arguments::mark_written_loans() const {
   }
 }
 
-SV* Arguments::finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned) {
-  const std::vector<SV*> scalars = scalars_in(aTHX_ assigned);
-  DataWriter writer(data_.originals());
-  writer.write_back(aTHX_ unnamed_scalars());
+SV* Arguments::finish_plain(pTHX_ const runtime::CallReport& report, std::size_t& scalar_count) const {
+  check_results(aTHX_ report);
+  DataWriter writer(data_);
+  writer.write_back(aTHX);
   mark_written_loans();
-  SV* results = sv_2mortal(newRV_noinc(as_sv(newAV())));
-  writer.fill(aTHX_ array_behind(results), returned);
-  for (std::size_t index = 0; index < scalars.size(); ++index) {
-    writer.assign(aTHX_ scalars[index], item_of(assigned, 2 * index + 1));
-  }
-  return results;
+  AV* const results = newAV();
+  SV* const reference = sv_2mortal(newRV_noinc(as_sv(results)));
+  const std::span<SV*> slots = resized(aTHX_ results, std::ssize(report.returned));
+  for (std::size_t index = 0; index < slots.size(); ++index) slots[index] = writer.new_value(aTHX_ report.returned[index]);
+  for (const auto& [place, value] : report.assigned) writer.assign(aTHX_ binding_.variables[place].current(aTHX), value);
+  scalar_count = writer.scalar_count() + slots.size() + report.assigned.size();
+  return reference;
 }
 
 void Arguments::finish_grid(pTHX) const {
@@ -114,6 +135,15 @@ void Arguments::finish_grid(pTHX) const {
     results.push_back({nested.operand.array, std::move(dense), Fetched(values, defined)});
   }
   for (const Result& result : results) result.elements.write_to(aTHX_ result.target);
+}
+
+percuda_value Arguments::convert_for_plain(pTHX_ std::size_t index) {
+  SV* const sv = values_.all[index];
+  const DataUse use = use_of(binding_, values_, index);
+  const bool is_in_arguments = index < values_.argument_count && !binding_.facts->has_signature;
+  if (is_transaction_ && is_in_arguments && !SvOK(sv) && DataUse::here(use.opened))
+    fail("not supported: " + path_at(index).text() + " is undefined, and the kernel may put an array or a hash there");
+  return data_.read_argument(aTHX_ sv, path_at(index), use);
 }
 
 percuda_value Arguments::convert_for_grid(pTHX_ std::size_t index) {
@@ -135,7 +165,7 @@ percuda_value Arguments::convert_for_grid(pTHX_ std::size_t index) {
 
 percuda_value Arguments::read_only_data(pTHX_ std::size_t index) {
   const std::size_t known = data_.originals().size();
-  const percuda_value value = data_.read(aTHX_ values_.all[index], path_at(index));
+  const percuda_value value = data_.read_argument(aTHX_ values_.all[index], path_at(index), DataUse::any());
   for (const Original& original : std::span(data_.originals()).subspan(known)) {
     sharing_.note(original.body.get(), {.name = name_at(index)}, 0);
   }

@@ -4,6 +4,7 @@
 #include "runtime/perl/glue/kernel.hpp"
 #include "runtime/perl/glue/read_data.hpp"
 #include "runtime/perl/glue/rows.hpp"
+#include "runtime/perl/glue/write_checks.hpp"
 
 namespace percuda::perl {
 
@@ -13,13 +14,17 @@ struct Values {
   std::size_t argument_count;
 };
 
+// What a plain kernel may do with the value at that place.
+DataUse use_of(const Binding& binding, Values values, std::size_t index);
+
 // Room for a few values without an allocation.
 inline constexpr std::size_t usual_value_count = 16;
 
 // Those values as the C API takes them.
 class Arguments {
  public:
-  Arguments(pTHX_ const Binding& binding, Values values);
+  // See DataReader for `is_transaction`.
+  Arguments(pTHX_ const Binding& binding, Values values, bool is_transaction = false);
 
   percuda_call call(percuda_engine engine) const;
 
@@ -30,14 +35,15 @@ class Arguments {
     if (function(rest..., &error) != PERCUDA_OK) fail_with_notes(error);
   }
 
-  bool has_typed_array() const;
+  const DataReader& data() const { return data_; }
+  bool has_typed_array() const { return data_.has_typed_array(); }
   // After a run or a compile that succeeded: tells each Loan whether the kernel may write it.
   void mark_written_loans() const;
 
   // After a run that succeeded. These change all the Perl data that the kernel wrote, or none.
   void finish_grid(pTHX) const;
-  // Returns a mortal reference to an array of the returned values.
-  SV* finish_plain(pTHX_ const percuda_list* returned, const percuda_list* assigned);
+  // Returns a mortal reference to an array of the returned values, and counts the scalars that it writes.
+  SV* finish_plain(pTHX_ const runtime::CallReport& report, std::size_t& scalar_count) const;
 
  private:
   struct Nested {
@@ -46,9 +52,10 @@ class Arguments {
   };
 
   [[noreturn]] void fail_with_notes(percuda_error* error) const;
-  std::vector<SV*> scalars_in(pTHX_ const percuda_list* assigned) const;
-  // The numbers and strings that stay in @_, where perl would see any change to them.
-  std::vector<SV*> unnamed_scalars() const;
+  void check_results(pTHX_ const runtime::CallReport& report) const;
+  std::vector<OuterScalar> outer_scalars(pTHX_ const runtime::CallReport& report) const;
+  std::vector<SV*> live_arguments() const;
+  percuda_value convert_for_plain(pTHX_ std::size_t index);
   percuda_value convert_for_grid(pTHX_ std::size_t index);
   percuda_value list_for_grid(pTHX_ AV* array, std::size_t first_index);
   percuda_value read_only_data(pTHX_ std::size_t index);
@@ -58,6 +65,7 @@ class Arguments {
 
   const Binding& binding_;
   Values values_;
+  bool is_transaction_;
   std::array<percuda_value, usual_value_count> few_;
   std::vector<percuda_value> many_;
   percuda_value* converted_;

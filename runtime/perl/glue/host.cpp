@@ -75,6 +75,18 @@ std::span<const std::size_t> numbers_of(const percuda_kernel* kernel, decltype(p
   return {first, count};
 }
 
+// Nothing is known of a text but what the compiler says.
+std::shared_ptr<DataFacts> data_facts(pTHX_ KernelFacts known, std::span<const reader::Reading> readings) {
+  const ast::Sub* const own = readings[0].sub.tree.get();
+  auto facts = std::make_shared<DataFacts>(DataFacts{.uses = std::move(known.uses.inputs),
+                                                     .has_signature = own && own->signature,
+                                                     .keeps_using_arguments = known.keeps_using_arguments,
+                                                     .prints = known.uses.prints,
+                                                     .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns)});
+  for (std::string& key : known.uses.keys) facts->fields.push_back(field_named(aTHX_ std::move(key)));
+  return facts;
+}
+
 void describe_kernel(Binding& binding) {
   const percuda_kernel* const kernel = binding.kernel.get();
   binding.is_plain = percuda_kernel_is_plain(kernel);
@@ -96,12 +108,14 @@ Compilation::Compilation(pTHX_ const KernelSource& source)
   RunningProgram program(source, questions_);
   percuda_kernel* kernel = nullptr;
   percuda_error* error = nullptr;
-  if (percuda_private_kernel_from_perl(program, &kernel, &error) != PERCUDA_OK) fail_with(error);
+  KernelFacts facts;
+  if (percuda_private_kernel_from_perl(program, &kernel, facts, &error) != PERCUDA_OK) fail_with(error);
   kernel_.reset(kernel, percuda_kernel_free);
   const HostSub& own = program.readings[0].sub;
   place_ = own.file + ":" + std::to_string(own.first_line);
   has_last_default_ = own.tree && own.tree->signature && !own.tree->signature->empty() &&
                       own.tree->signature->back().default_value;
+  if (percuda_kernel_is_plain(kernel)) facts_ = data_facts(aTHX_ std::move(facts), program.readings);
   for (reader::Reading& reading : program.readings) declared_.push_back(std::move(reading.declared));
 }
 
@@ -116,7 +130,7 @@ std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool 
   }
 
   Binding binding{.kernel = kernel_,
-                  .has_last_default = has_last_default_,
+                  .has_last_default = has_last_default_, .facts = facts_,
                   .place = place_,
                   .helpers = std::move(lookup.helpers),
                   .dowarn = dowarn_};

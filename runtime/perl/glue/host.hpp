@@ -32,6 +32,7 @@ class Compilation {
 
  private:
   std::shared_ptr<percuda_kernel> kernel_;
+  std::shared_ptr<const DataFacts> facts_;
   std::string place_;
   bool has_last_default_ = false;
   std::vector<Question> questions_;

@@ -4,6 +4,7 @@
 // a definition, which is a Perl hash that all closures of one sub share, and from its first call a binding.
 
 #include "runtime/perl/glue/fallback.hpp"
+#include "runtime/perl/glue/data_facts.hpp"
 
 namespace percuda::perl {
 
@@ -39,6 +40,7 @@ struct Binding {
   bool uses_rand = false;
   bool reads_strings = false;
   bool has_last_default = false;  // In the signature.
+  std::shared_ptr<const DataFacts> facts;  // Of a plain kernel.
   std::string place;              // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;

@@ -1,5 +1,6 @@
 #include "runtime/perl/glue/perform.hpp"
 
+#include "runtime/api/perl_host.hpp"
 #include "runtime/perl/glue/output.hpp"
 #include "runtime/perl/glue/signals.hpp"
 
@@ -39,8 +40,14 @@ class Generator {
 // One use of the library. It needs no destructor, so that `finish` may die.
 class Attempt {
  public:
-  Attempt(SV* holder, KernelState& state, Values values)
-      : state_(state), binding_(state.binding), values_(values), signals_(holder, state, values) {}
+  using Clock = std::chrono::steady_clock;
+
+  Attempt(pTHX_ SV* holder, KernelState& state, Values values)
+      : state_(state),
+        binding_(state.binding),
+        values_(values),
+        signals_(holder, state, values),
+        is_transaction_(is_transaction(aTHX_ holder, state)) {}
 
   // Gives null for a run on the perl engine. It throws.
   SV* start(pTHX_ Action action) {
@@ -49,31 +56,50 @@ class Attempt {
     } catch (Failure& failure) {
       if (signals_.has_changed_data()) {
         failure = {"error: interrupted: a signal handler changed data that the kernel uses\n"};
+      } else if (output_.objection() && failure.status == PERCUDA_ERROR_INTERRUPTED) {
+        failure = {std::string("error: not supported: ") + output_.objection() + "\n"};
       }
       // An error that has no line of its own gets the kernel's.
       if (!failure.is_placed) failure.text.insert(0, binding_.place + ": ");
-      is_refusal_ =
-          binding_.is_plain && is_repeatable_ && !output_.has_printed() && is_our_limit(failure.status);
+      is_refusal_ = binding_.is_plain && is_repeatable_ && !output_.has_printed() && is_for_perl(failure.status);
       throw;
     }
   }
 
   // `error` is the text of what `start` threw, or null.
   SV* finish(pTHX_ SV* result, SV* error) {
-    if (!is_refusal_) generator_.commit(aTHX);
-    output_.finish(aTHX);
+    costs_.packing = Clock::now() - start_ - costs_.running;
+    state_.last_costs = costs_;
+    const bool is_undone = is_refusal_ || (is_transaction_ && signals_.has_ended_call());
+    if (!is_undone) generator_.commit(aTHX);
+    output_.finish(aTHX_ !is_undone);
     signals_.finish(aTHX);
     if (error && !is_refusal_) die_with(aTHX_ error);
     return error ? new_refusal(aTHX_ error) : result;
   }
 
  private:
-  // As against an error of the program, of which perl would die too, or of the machine.
-  bool is_our_limit(percuda_status status) const {
-    return status == PERCUDA_ERROR_NOT_SUPPORTED || status == PERCUDA_ERROR_TYPE ||
-           status == PERCUDA_ERROR_ALIAS || status == PERCUDA_ERROR_OVERFLOW ||
-           status == PERCUDA_ERROR_UNINITIALIZED ||
-           (status == PERCUDA_ERROR_OUT_OF_RANGE && !has_typed_array_);
+  // A limit of ours, or else an error of the program, of which perl is to die in its own words. The rules of a
+  // typed array and the machine's limits are neither.
+  bool is_for_perl(percuda_status status) const {
+    switch (status) {
+      case PERCUDA_ERROR_NOT_SUPPORTED:
+      case PERCUDA_ERROR_TYPE:
+      case PERCUDA_ERROR_ALIAS:
+      case PERCUDA_ERROR_OVERFLOW:
+      case PERCUDA_ERROR_UNINITIALIZED: return true;
+      case PERCUDA_ERROR_OUT_OF_RANGE: return !has_typed_array_;
+      case PERCUDA_ERROR_DIED:
+      case PERCUDA_ERROR_ARITHMETIC:
+      case PERCUDA_ERROR_ARGUMENT: return is_transaction_;
+      default: return false;
+    }
+  }
+
+  static bool should_stop(void* context) {
+    dTHX;
+    auto& attempt = *static_cast<Attempt*>(context);
+    return attempt.signals_.should_stop(aTHX) || attempt.output_.objection();
   }
 
   SV* execute(pTHX_ Action action) {
@@ -82,10 +108,14 @@ class Attempt {
     check(percuda_kernel_engine, kernel, &engine);
     if (engine == PERCUDA_ENGINE_PERL && is_run(action)) return nullptr;
 
-    Arguments arguments(aTHX_ binding_, values_);
+    Arguments arguments(aTHX_ binding_, values_, is_transaction_);
+    costs_.scalars_packed = arguments.data().scalar_count();
     // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
     percuda_call call = arguments.call(engine == PERCUDA_ENGINE_PERL ? PERCUDA_ENGINE_INTERP : engine);
-    signals_.connect(aTHX_ call);
+    if (signals_.watch(aTHX_ is_transaction_ ? &arguments.data() : nullptr) || (is_transaction_ && binding_.facts->prints)) {
+      call.should_stop = should_stop;
+      call.should_stop_context = this;
+    }
     switch (action) {
       case Action::ListCuda: return text_from(aTHX_ percuda_kernel_cuda_source, kernel, call);
       case Action::Explain: return text_from(aTHX_ percuda_kernel_explain, kernel, call);
@@ -100,21 +130,35 @@ class Attempt {
     return run(aTHX_ arguments, call);
   }
 
-  SV* run(pTHX_ Arguments& arguments, percuda_call& call) {
+  runtime::CallReport timed_run(const Arguments& arguments, const percuda_call& call) {
+    runtime::CallReport report;
+    const Clock::time_point start = Clock::now();
+    const auto run = [&](percuda_error** error) {
+      const percuda_status status = percuda_private_kernel_run(binding_.kernel.get(), &call, is_transaction_, report, state_.last_engine, error);
+      costs_.running = Clock::now() - start;
+      return status;
+    };
+    arguments.checked(run);
+    costs_.ran_in_parallel = report.parallel_loops > 0 || !binding_.is_plain;
+    return report;
+  }
+
+  SV* run(pTHX_ const Arguments& arguments, percuda_call& call) {
     has_typed_array_ = arguments.has_typed_array();
     if (binding_.uses_rand) generator_.connect(aTHX_ call);
-    output_.connect(call);
+    // Typed arrays are written in place, so perl may be unable to start again.
+    const bool holds_output = is_transaction_ && !has_typed_array_;
+    output_.connect(call, holds_output, holds_output && binding_.facts->warns);
     call.is_repeatable = &is_repeatable_;
-    percuda_report report{.struct_size = sizeof(percuda_report)};
-    arguments.checked(percuda_kernel_run, binding_.kernel.get(), &call, &report);
-    const ListHandle returned(report.returned);
-    const ListHandle assigned(report.assigned);
-    state_.last_engine = report.engine;
+    const runtime::CallReport report = timed_run(arguments, call);
     if (signals_.has_ended_call()) return &PL_sv_undef;
 
     // Perl's data may yet prove to be read-only, but typed arrays have been written.
     is_repeatable_ = !has_typed_array_;
-    if (returned) return arguments.finish_plain(aTHX_ returned.get(), assigned.get());
+    signals_.compare_data(aTHX);
+    if (signals_.has_changed_data()) throw Failure{};
+    if (const char* objection = output_.fault()) fail(std::string("not supported: ") + objection);
+    if (binding_.is_plain) return arguments.finish_plain(aTHX_ report, costs_.scalars_unpacked);
     arguments.finish_grid(aTHX);
     return &PL_sv_undef;
   }
@@ -125,6 +169,9 @@ class Attempt {
   Output output_;
   Generator generator_;
   SignalHandlers signals_;
+  Clock::time_point start_ = Clock::now();
+  CallCosts costs_;
+  bool is_transaction_;
   bool has_typed_array_ = false;
   bool is_repeatable_ = true;
   bool is_refusal_ = false;
@@ -132,8 +179,12 @@ class Attempt {
 
 }  // namespace
 
+bool is_transaction(pTHX_ SV* holder, const KernelState& state) {
+  return state.binding.is_plain && (!is_holder(holder) || state.fallback.is_allowed(aTHX));
+}
+
 SV* perform(pTHX_ SV* holder, KernelState& state, Action action, Values values) {
-  Attempt attempt(holder, state, values);
+  Attempt attempt(aTHX_ holder, state, values);
   SV* result = nullptr;
   SV* const error = failure_of(aTHX_[&] { result = attempt.start(aTHX_ action); });
   result = attempt.finish(aTHX_ result, error);

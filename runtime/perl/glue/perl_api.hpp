@@ -11,6 +11,7 @@
 #include <cstring>
 #include <deque>
 #include <exception>
+#include <forward_list>
 #include <functional>
 #include <map>
 #include <memory>

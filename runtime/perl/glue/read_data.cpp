@@ -7,45 +7,37 @@
 namespace percuda::perl {
 namespace {
 
-// The library's limit, which bounds the recursion here too.
-constexpr int deepest_nesting = 1000;
-
 template <class Element>
 bool read_bare_number(const SV* element, Element& result) {
   if (!is_ordinary(element) || SvPOK(element)) return false;
   // Among doubles, a larger integer would come back with an exponent.
   return read_number_quickly(element, result) &&
-         (!std::is_same_v<Element, double> || !SvIOK(element) ||
-          (SvIVX(element) < 1'000'000'000'000'000 && SvIVX(element) > -1'000'000'000'000'000));
+         (!std::is_same_v<Element, double> || !SvIOK(element) || prints_in_full(SvIVX(element)));
 }
 
-// Null unless each element is a number that the type holds exactly.
+// False unless each element is a number that the type holds exactly.
 template <class Element>
-ListHandle list_of_numbers(std::span<SV*> elements, percuda_type type) {
-  if (Element first{}; !elements.empty() && !read_bare_number(elements.front(), first)) return {};
-  void* memory = nullptr;
-  percuda_list* made = nullptr;
-  check(percuda_list_of_numbers, type, elements.size(), &memory, &made);
-  ListHandle list(made);
-  auto* const numbers = static_cast<Element*>(memory);
+bool read_numbers(std::span<SV*> elements, runtime::List& list) {
+  Element number{};
+  if (!elements.empty() && !read_bare_number(elements.front(), number)) return false;
+  auto& numbers = list.items.emplace<std::vector<Element>>();
+  numbers.reserve(elements.size());
   for (std::size_t index = 0; index < elements.size(); ++index) {
     prefetch_ahead(elements, index);
-    if (!read_bare_number(elements[index], numbers[index])) return {};
+    if (!read_bare_number(elements[index], number)) return false;
+    numbers.push_back(number);
   }
-  return list;
+  return true;
 }
 
 // `path` is that of the string, or of the hash whose key it is.
-percuda_text as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path& path) {
-  if (is_utf8 && !is_ascii(text)) {
-    SV* copy = newSVpvn_flags(text.data(), text.size(), SVs_TEMP | SVf_UTF8);
-    if (!sv_utf8_downgrade(copy, TRUE)) {
-      fail(path.text() + " has a wide character, and a kernel's strings are bytes",
-           "encode it first, as `utf8::encode` does");
-    }
-    text = text_of(aTHX_ copy);
+std::string_view as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path& path) {
+  if (!is_utf8 || is_ascii(text)) return text;
+  SV* copy = newSVpvn_flags(text.data(), text.size(), SVs_TEMP | SVf_UTF8);
+  if (!sv_utf8_downgrade(copy, TRUE)) {
+    fail(path.text() + " has a wide character, and a kernel's strings are bytes", "encode it first, as `utf8::encode` does");
   }
-  return {text.data(), text.size()};
+  return text_of(aTHX_ copy);
 }
 
 [[noreturn]] void refuse_value(pTHX_ SV* sv, const Path& path) {
@@ -53,6 +45,32 @@ percuda_text as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path& pat
   if (SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_PVCV) help = "call the sub by its name inside the kernel";
   if (is_skipped_clone(sv)) help = "a PerCUDA::Array belongs to the thread that made it";
   fail("not supported: " + path.text() + " is " + describe(aTHX_ sv) + ", which a kernel cannot take", help);
+}
+
+// For a scalar that is no reference. The text lasts as long as perl's temporaries do.
+percuda_value plain_value(pTHX_ SV* sv, const Path& path, bool is_transaction) {
+  if (!sv) return {PERCUDA_VALUE_UNDEF};
+  if (TAINTING_get && SvTAINTED(sv))
+    fail("not supported: " + path.text() + " is tainted, and a kernel cannot pass that on", "untaint it first");
+  if (SvIsBOOL(sv) && !SvTRUE_nomg_NN(sv)) return {PERCUDA_VALUE_FALSE};
+  if (is_transaction && is_dualvar(aTHX_ sv)) fail("not supported: " + path.text() + " is both a number and other text");
+  if (counts_as_text(aTHX_ sv)) {
+    const std::string_view bytes = as_bytes(aTHX_ text_of(aTHX_ sv), SvUTF8(sv), path);
+    return {PERCUDA_VALUE_TEXT, {.text = {bytes.data(), bytes.size()}}};
+  }
+  if (const std::optional<percuda_value> scalar = scalar_value(aTHX_ sv)) return *scalar;
+  refuse_value(aTHX_ sv, path);
+}
+
+// Perl goes through the buckets in an order of its own, which it draws as it first goes through the hash.
+template <class Visit>
+void for_each_entry_in_order(pTHX_ HV* hash, const Visit& visit) {
+  if (HvTOTALKEYS(hash) > 1 && !SvOOK(hash)) hv_iterinit(hash);
+  for (std::size_t step = 0; HvARRAY(hash) && step <= HvMAX(hash); ++step) {
+    for (HE* entry = HvARRAY(hash)[(step ^ HvRAND_get(hash)) & HvMAX(hash)]; entry; entry = HeNEXT(entry)) {
+      if (HeVAL(entry) != &PL_sv_placeholder) visit(entry);
+    }
+  }
 }
 
 }  // namespace
@@ -68,96 +86,181 @@ std::string Path::text() const {
   return text + (index ? "[" + std::to_string(*index) + "]" : "{" + std::string(name) + "}");
 }
 
-percuda_value DataReader::read(pTHX_ SV* sv, const Path& path) {
-  if (sv && SvROK(sv)) return read_reference(aTHX_ sv, path);
-  if (sv && TAINTING_get && SvTAINTED(sv))
-    fail("not supported: " + path.text() + " is tainted, and a kernel cannot pass that on",
-         "untaint it first");
-  if (sv && SvIsBOOL(sv) && !SvTRUE_nomg_NN(sv)) return {PERCUDA_VALUE_FALSE};
-  if (sv && counts_as_text(aTHX_ sv)) {
-    return {PERCUDA_VALUE_TEXT, {.text = as_bytes(aTHX_ text_of(aTHX_ sv), SvUTF8(sv), path)}};
-  }
-  if (const std::optional<percuda_value> scalar = scalar_value(aTHX_ sv)) return *scalar;
-  refuse_value(aTHX_ sv, path);
+std::size_t tag_of(const Argument& value) {
+  if (const auto* list = std::get_if<runtime::ListPtr>(&value)) return (*list)->tag;
+  const auto* hash = std::get_if<runtime::HashPtr>(&value);
+  return hash ? (*hash)->tag : 0;
 }
 
-percuda_value DataReader::read_reference(pTHX_ SV* reference, const Path& path) {
+// What was read a second time may have closed a cycle.
+DataReader::~DataReader() {
+  for (std::size_t at = 0; has_sharing_ && at < originals_.size(); ++at) {
+    if (auto* list = std::get_if<runtime::ListPtr>(&originals_[at].value)) (*list)->items = {};
+    if (auto* hash = std::get_if<runtime::HashPtr>(&originals_[at].value)) (*hash)->entries.clear();
+  }
+}
+
+int DataReader::height_of(const Argument& value, int depth, std::vector<int>& heights) const {
+  const std::size_t tag = tag_of(value);
+  if (tag == 0) return 0;
+  int& height = heights[tag - 1];
+  if (depth + std::max(height, 1) > runtime::deepest_nesting) {
+    fail(originals_[tag - 1].root->text() + " is cyclic, or nested more than " + std::to_string(runtime::deepest_nesting) + " deep");
+  }
+  if (height > 0) return height;
+  int below = 0;
+  if (const auto* hash = std::get_if<runtime::HashPtr>(&value)) {
+    for (const auto& entry : (*hash)->entries) below = std::max(below, height_of(entry.second, depth + 1, heights));
+  } else if (const auto* items = std::get_if<std::vector<Argument>>(&std::get<runtime::ListPtr>(value)->items)) {
+    for (const Argument& item : *items) below = std::max(below, height_of(item, depth + 1, heights));
+  }
+  return height = below + 1;
+}
+
+// Reading follows only one way to what is shared, and another may be longer.
+void DataReader::check_nesting() const {
+  if (!has_sharing_) return;
+  std::vector<int> heights(originals_.size());
+  for (const Original& original : originals_) height_of(original.value, 0, heights);
+}
+
+percuda_value DataReader::read_argument(pTHX_ SV* sv, const Path& path, DataUse use) {
+  ++scalar_count_;
+  if (!DataUse::here(use.seen)) return {PERCUDA_VALUE_UNDEF};
+  if (!SvROK(sv)) return plain_value(aTHX_ sv, path, is_transaction_);
+  const Argument value = read_reference(aTHX_ sv, roots_.emplace_front(path), use);
+  if (const auto* list = std::get_if<runtime::ListPtr>(&value))
+    return {PERCUDA_VALUE_LIST, {.list = &lists_.emplace_front(*list)}};
+  if (const auto* hash = std::get_if<runtime::HashPtr>(&value))
+    return {PERCUDA_VALUE_HASH, {.hash = &hashes_.emplace_front(*hash)}};
+  return {PERCUDA_VALUE_ARRAY, {.array = array_in_object(sv)}};
+}
+
+const Original* DataReader::holder_of(const SV* scalar) const {
+  const auto found = numbers_.find(scalar);
+  return found == numbers_.end() ? nullptr : &originals_[found->second];
+}
+
+Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
+  if (SvROK(sv)) return read_reference(aTHX_ sv, path, use);
+  const percuda_value value = plain_value(aTHX_ sv, path, is_transaction_);
+  switch (value.kind) {
+    case PERCUDA_VALUE_INTEGER: return Scalar{Number::integer(value.as.integer)};
+    case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
+    case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
+    case PERCUDA_VALUE_FALSE: return runtime::Text{.is_false = true};
+    case PERCUDA_VALUE_TEXT: return runtime::Text{.bytes = {value.as.text.bytes, value.as.text.size}, .stays_text = is_transaction_};
+    default: return Scalar{};
+  }
+}
+
+// Without `ref` and overloading, a kernel cannot tell an object from its array or hash.
+void DataReader::check_object(pTHX_ SV* reference, const Path& path, DataUse use) {
+  HV* const stash = SvSTASH(SvRV(reference));
+  if (DataUse::here(use.named)) refuse_value(aTHX_ reference, path);
+  if (std::exchange(last_class_, stash) == stash) return;
+  const auto has_method = [&](std::string_view name) { return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr; };
+  if (!HvNAME(stash) || has_method("((") || has_method("()")) refuse_value(aTHX_ reference, path);
+  minds_lifetimes_ |= has_method("DESTROY") || has_method("AUTOLOAD");
+}
+
+Argument DataReader::read_reference(pTHX_ SV* reference, const Path& path, DataUse use) {
   SV* const body = SvRV(reference);
-  percuda_array* const typed = array_in_object(reference);
+  percuda_array* const typed = SvOBJECT(body) ? array_in_object(reference) : nullptr;
+  if (!typed && SvTYPE(body) != SVt_PVAV && SvTYPE(body) != SVt_PVHV) refuse_value(aTHX_ reference, path);
+  if (!typed && SvOBJECT(body)) check_object(aTHX_ reference, path, use);
+  has_typed_array_ |= typed != nullptr;
+  minds_lifetimes_ |= SvWEAKREF(reference) != 0;
+
+  std::size_t number = originals_.size();
+  if (!path.parent || may_be_shared(reference)) number = numbers_.try_emplace(body, number).first->second;
+  if (number == originals_.size()) {
+    Original& original = originals_.emplace_back(Original{.body = hold(body), .root = &path.root()});
+    original.value = typed                        ? Argument{typed->memory}
+                     : SvTYPE(body) == SVt_PVAV ? Argument{std::make_shared<runtime::List>(runtime::List{.tag = number + 1})}
+                                                : std::make_shared<runtime::Hash>(runtime::Hash{.tag = number + 1});
+  } else if (originals_[number].is_being_read) {
+    fail(path.root().text() + " is cyclic: " + path.text() + " contains itself");
+  } else {
+    has_sharing_ = true;
+  }
+  // What is reached again may be needed for more.
+  if (const DataUse all = use | originals_[number].use; !typed && all != originals_[number].use) {
+    originals_[number].use = all;
+    if (DataUse::here(all.opened)) read_contents(aTHX_ path, number);
+  }
+  if (typed && path.parent && typed->memory->is_borrowed()) refuse_value(aTHX_ reference, path);
+  return originals_[number].value;
+}
+
+void DataReader::read_contents(pTHX_ const Path& path, std::size_t number) {
+  SV* const body = originals_[number].body.get();
   const bool is_array = SvTYPE(body) == SVt_PVAV;
-  if (!typed && (SvOBJECT(body) || (!is_array && SvTYPE(body) != SVt_PVHV)))
-    refuse_value(aTHX_ reference, path);
-
-  const std::size_t number = originals_.size();
-  if (!path.parent || may_be_shared(reference)) {
-    if (const auto [seen, is_new] = numbers_.try_emplace(body, number); !is_new) {
-      const percuda_value& value = originals_[seen->second].value;
-      if (value.kind != PERCUDA_VALUE_UNDEF) return value;
-      fail(path.root().text() + " is cyclic: " + path.text() + " contains itself");
-    }
-  }
-  originals_.push_back(
-      {.body = hold(body), .root = path.root(), .has_read_only_part = SvREADONLY(body) != 0});
-  if (typed) return originals_.back().value = {PERCUDA_VALUE_ARRAY, {.array = typed}};
-
-  if (path.depth() >= deepest_nesting) {
-    fail(path.root().text() + " is nested more than " + std::to_string(deepest_nesting) + " deep");
-  }
+  if (path.depth >= runtime::deepest_nesting)
+    fail(path.root().text() + " is nested more than " + std::to_string(runtime::deepest_nesting) + " deep");
   if (has_active_magic(body)) {
     fail(path.text() + " is a tied or magical " + (is_array ? "array" : "hash"),
          is_array ? "pass a plain copy: `[@$array]`" : "pass a plain copy: `{%$hash}`");
   }
+  originals_[number].has_read_only_part |= SvREADONLY(body) || body == as_sv(GvHV(PL_envgv));
+  originals_[number].is_being_read = true;
   if (is_array) {
     read_array(aTHX_ reinterpret_cast<AV*>(body), path, number);
   } else {
     read_hash(aTHX_ reinterpret_cast<HV*>(body), path, number);
   }
-  return originals_[number].value;
+  originals_[number].is_being_read = false;
+  originals_[number].was_read = true;
 }
 
-percuda_value DataReader::read_element(pTHX_ SV* element, const Path& path, std::size_t holder) {
-  if (!element) return {PERCUDA_VALUE_UNDEF};
+Argument DataReader::read_element(pTHX_ SV* element, const Path& path, std::size_t holder) {
+  if (!element) return Scalar{};
+  if (is_ordinary(element) && !SvPOK(element) && SvNIOK(element))
+    return Scalar{SvIOK(element) ? Number::integer(SvIVX(element)) : Number::fraction(SvNVX(element))};
   if (has_active_magic(element)) fail(path.text() + " is tied or magical");
+  originals_[holder].has_held_element |= SvWEAKREF(element) || (SvREFCNT(element) > 1 && !SvIMMORTAL(element));
   if (SvREADONLY(element)) {
     originals_[holder].has_read_only_part = true;
   } else if (SvREFCNT(element) > 1) {
-    if (const auto [seen, is_new] = numbers_.try_emplace(element, holder); !is_new) {
-      originals_[holder].shares_an_element = originals_[seen->second].shares_an_element = true;
-    }
+    const auto [seen, is_new] = numbers_.try_emplace(element, holder);
+    const bool is_read_again = seen->second == holder ? originals_[holder].was_read : originals_[seen->second].body == originals_[holder].body;
+    if (!is_new && !is_read_again) originals_[holder].shares_an_element = originals_[seen->second].shares_an_element = true;
+    seen->second = holder;
   }
-  return read(aTHX_ element, path);
+  return read_value(aTHX_ element, path, originals_[holder].use.inside());
 }
 
 void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t number) {
   const std::span<SV*> elements = elements_of(array);
-  ListHandle list = list_of_numbers<std::int64_t>(elements, PERCUDA_INT64);
-  if (!list) list = list_of_numbers<double>(elements, PERCUDA_FLOAT64);
-  if (!list) {
-    std::vector<percuda_value> items(elements.size());
-    for (std::size_t index = 0; index < items.size(); ++index) {
-      prefetch_ahead(elements, index);
-      items[index] = read_element(aTHX_ elements[index], {.parent = &path, .index = index}, number);
-    }
-    percuda_list* made = nullptr;
-    check(percuda_list_from_values, items.data(), items.size(), &made);
-    list.reset(made);
+  runtime::List& list = *std::get<runtime::ListPtr>(originals_[number].value);
+  scalar_count_ += elements.size();
+  if (read_numbers<std::int64_t>(elements, list) || read_numbers<double>(elements, list)) return;
+  auto& items = list.items.emplace<std::vector<Argument>>();
+  items.reserve(elements.size());
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    prefetch_ahead(elements, index);
+    items.push_back(read_element(aTHX_ elements[index], path.at(index), number));
   }
-  originals_[number].value = {PERCUDA_VALUE_LIST, {.list = list.get()}};
-  originals_[number].list = std::move(list);
 }
 
 void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number) {
-  if (hash == GvHV(PL_envgv)) originals_[number].has_read_only_part = true;
-  std::vector<percuda_entry> entries;
-  entries.reserve(HvTOTALKEYS(hash));
-  for_each_entry(aTHX_ hash, [&](HE* entry) {
-    const percuda_text key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
-    entries.push_back({key, read_element(aTHX_ HeVAL(entry), {&path, key_of(entry)}, number)});
-  });
-  percuda_hash* made = nullptr;
-  check(percuda_hash_from_entries, entries.data(), entries.size(), &made);
-  originals_[number].hash.reset(made);
-  originals_[number].value = {PERCUDA_VALUE_HASH, {.hash = made}};
+  if (is_transaction_ && SvREADONLY(hash)) fail("not supported: " + path.text() + " is a locked hash");
+  auto& entries = std::get<runtime::HashPtr>(originals_[number].value)->entries;
+  entries.clear();
+  if (DataUse::here(originals_[number].use.whole)) {
+    if (is_transaction_ && HvRITER_get(hash) != -1) fail("not supported: `each` is part of the way through " + path.text());
+    entries.reserve(HvTOTALKEYS(hash));
+    for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
+      const std::string_view key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
+      entries.emplace_back(key, read_element(aTHX_ HeVAL(entry), path.under(key), number));
+    });
+  } else {
+    entries.reserve(std::min<std::size_t>(HvTOTALKEYS(hash), fields_.size()));
+    for (const Field& field : fields_) {
+      if (SV* value = value_under(hash, field)) entries.emplace_back(field.key, read_element(aTHX_ value, path.under(field.key), number));
+    }
+  }
+  scalar_count_ += entries.size();
 }
 
 }  // namespace percuda::perl

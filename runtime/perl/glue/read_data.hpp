@@ -1,8 +1,11 @@
 #pragma once
 
-#include "runtime/perl/glue/perl_api.hpp"
+#include "runtime/api/handles.hpp"
+#include "runtime/perl/glue/data_facts.hpp"
 
 namespace percuda::perl {
+
+using runtime::Argument;
 
 // The way from an argument to a value inside it, for messages.
 struct Path {
@@ -10,40 +13,80 @@ struct Path {
   // The key of a hash. With no parent, a name such as "$in" or "%code", or nothing for an element of `@_`.
   std::string_view name;
   std::optional<std::size_t> index;
+  int depth = 0;
 
+  Path at(std::size_t place) const { return {this, {}, place, depth + 1}; }
+  Path under(std::string_view key) const { return {this, key, std::nullopt, depth + 1}; }
   const Path& root() const { return parent ? parent->root() : *this; }
-  int depth() const { return parent ? parent->depth() + 1 : 0; }
   std::string text() const;  // "$in->[2]{mass}"
 };
+
+// From 1 for an array or a hash that stands for an Original, and else 0.
+std::size_t tag_of(const Argument& value);
 
 // A Perl array, a hash or the body of a PerCUDA::Array, with the value that stands for it in a call.
 struct Original {
   HeldSv body;
-  Path root;
-  percuda_value value{};  // Undef while its contents are being read.
-  ListHandle list;
-  HashHandle hash;
+  Argument value;
+  const Path* root = nullptr;
+  DataUse use;
+  bool is_being_read = false;
+  bool was_read = false;
   bool has_read_only_part = false;
   bool shares_an_element = false;
+  bool has_held_element = false;  // Something else refers to it too, or it is a weak reference.
 };
 
-// Copies Perl data of any shape for the library. What is reached twice is copied once.
+// Copies as much of Perl's data as a kernel uses. What is reached twice is copied once.
 class DataReader {
  public:
-  // The result is good while this reader and `sv` are. It runs no Perl code.
-  percuda_value read(pTHX_ SV* sv, const Path& path);
+  // In a transaction perl can still run the call, so whatever a kernel might not treat just as perl does is refused.
+  DataReader(std::span<const Field> fields, bool is_transaction) : fields_(fields), is_transaction_(is_transaction) {}
+  DataReader(const DataReader&) = delete;
+  DataReader& operator=(const DataReader&) = delete;
+  ~DataReader();
+
+  // `path` has no parent. The result is good while this reader and `sv` are. It runs no Perl code.
+  percuda_value read_argument(pTHX_ SV* sv, const Path& path, DataUse use);
+  // After the last argument.
+  void check_nesting() const;
 
   const std::vector<Original>& originals() const { return originals_; }
+  std::span<const Field> fields() const { return fields_; }
+  // The one that has the scalar as an element, or null. Only for a scalar that has another owner too.
+  const Original* holder_of(const SV* scalar) const;
+  // Whether dropping a reference could run a destructor, or clear a weak reference.
+  bool minds_lifetimes() const { return minds_lifetimes_; }
+  // If not, the kernel may have had a number in place of a string that looks like it.
+  bool keeps_strings() const { return is_transaction_; }
+  bool has_typed_array() const { return has_typed_array_; }
+  std::size_t scalar_count() const { return scalar_count_; }
 
  private:
-  percuda_value read_reference(pTHX_ SV* reference, const Path& path);
-  percuda_value read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
+  Argument read_value(pTHX_ SV* sv, const Path& path, DataUse use);
+  Argument read_reference(pTHX_ SV* reference, const Path& path, DataUse use);
+  Argument read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
+  void check_object(pTHX_ SV* reference, const Path& path, DataUse use);
+  int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
+  void read_contents(pTHX_ const Path& path, std::size_t number);
   void read_array(pTHX_ AV* array, const Path& path, std::size_t number);
   void read_hash(pTHX_ HV* hash, const Path& path, std::size_t number);
 
+  std::span<const Field> fields_;
+  bool is_transaction_;
   std::vector<Original> originals_;
   // Only for values with more than one owner: the number of the original that each is, or was found in.
   std::unordered_map<const SV*, std::size_t> numbers_;
+  const HV* last_class_ = nullptr;
+  bool has_typed_array_ = false;
+  bool has_sharing_ = false;
+  bool minds_lifetimes_ = false;
+  std::size_t scalar_count_ = 0;
+
+  // What the values of the arguments point to.
+  std::forward_list<Path> roots_;
+  std::forward_list<percuda_list> lists_;
+  std::forward_list<percuda_hash> hashes_;
 };
 
 }  // namespace percuda::perl

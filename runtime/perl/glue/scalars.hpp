@@ -10,6 +10,9 @@ std::optional<percuda_value> scalar_value(pTHX_ SV* sv);
 // A false value, or `$!`, has a string that is not the number which perl computes with.
 bool counts_as_text(pTHX_ SV* sv);
 
+// Whether it has a number, and a string that does not stand for that. True and false do not count.
+bool is_dualvar(pTHX_ SV* sv);
+
 // Whether an element can be read without a second look: it is there, has one owner, and is not special.
 inline bool is_ordinary(const SV* element) {
   constexpr U32 unusual_flags = SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT;

@@ -14,79 +14,90 @@ bool is_handler(pTHX_ SV* entry) {
   return !name.empty() && name != "IGNORE" && name != "DEFAULT";
 }
 
-// The scalars in which a handler may leave word for a plain kernel, such as to stop: its outer variables, and
-// the items of the short arrays and hashes among those and its arguments.
-class Snapshot {
+// A number that all but surely changes when the value of one of the scalars does.
+class Fingerprint {
  public:
-  Snapshot(pTHX_ Values values) {
-    for (std::size_t index = 0; index < values.all.size(); ++index) {
-      if (index >= values.argument_count) add_scalar(aTHX_ values.all[index]);
-      if (SvROK(values.all[index])) add_items(aTHX_ SvRV(values.all[index]));
-    }
-  }
-  bool operator==(const Snapshot&) const = default;
+  std::size_t value() const { return value_; }
 
- private:
-  static constexpr std::size_t most_items = 1000;
-
+  // Reading a number may leave it in a second form too, so each counts as a double.
   void add_scalar(pTHX_ SV* sv) {
-    if (!sv || !SvOK(sv)) {
-      texts_.emplace_back();
-    } else if (SvROK(sv)) {
-      texts_.emplace_back(std::to_string(PTR2UV(SvRV(sv))));
-    } else {
-      const HeldSv copy(newSVsv_nomg(sv));
-      texts_.emplace_back(text_of(aTHX_ copy.get()));
-    }
+    if (!sv || !SvOK(sv)) return mix(0);
+    if (SvROK(sv)) return mix(PTR2UV(SvRV(sv)));
+    if (SvPOK(sv)) return mix(std::hash<std::string_view>{}({SvPVX(sv), SvCUR(sv)}));
+    const NV number = SvNOK(sv) ? SvNVX(sv) : SvIOK(sv) ? static_cast<NV>(SvIVX(sv)) : 0;
+    mix(std::hash<NV>{}(number) + 1);
   }
 
-  void add_items(pTHX_ SV* body) {
+  void add_items(pTHX_ SV* body, std::size_t most_items) {
     if (SvTYPE(body) == SVt_PVAV) {
       const std::span<SV*> items = elements_of(reinterpret_cast<AV*>(body));
-      if (items.size() > most_items) return;
-      for (SV* item : items) add_scalar(aTHX_ item);
+      mix(items.size());
+      for (SV* item : items.size() <= most_items ? items : std::span<SV*>{}) add_scalar(aTHX_ item);
     } else if (SvTYPE(body) == SVt_PVHV && HvTOTALKEYS(body) <= most_items) {
-      for_each_entry(aTHX_ reinterpret_cast<HV*>(body), [&](HE* entry) { add_scalar(aTHX_ HeVAL(entry)); });
+      for_each_entry(aTHX_ reinterpret_cast<HV*>(body), [&](HE* entry) {
+        mix(HeHASH(entry));
+        add_scalar(aTHX_ HeVAL(entry));
+      });
     }
   }
 
-  std::vector<std::optional<std::string>> texts_;
+ private:
+  void mix(std::size_t word) {
+    constexpr std::size_t odd_multiplier = 0x9E3779B97F4A7C15;
+    value_ = (value_ ^ word ^ (value_ >> 29)) * odd_multiplier + 1;
+  }
+
+  std::size_t value_ = 0;
 };
+
+// Of the scalars in which a handler may leave word for a plain kernel, such as to stop: its outer variables, and
+// the items of the short arrays and hashes among those and its arguments.
+std::size_t fingerprint_of_flags(pTHX_ Values values) {
+  constexpr std::size_t most_items = 1000;
+  Fingerprint print;
+  for (std::size_t index = 0; index < values.all.size(); ++index) {
+    if (index >= values.argument_count) print.add_scalar(aTHX_ values.all[index]);
+    if (SvROK(values.all[index])) print.add_items(aTHX_ SvRV(values.all[index]), most_items);
+  }
+  return print.value();
+}
+
+std::size_t fingerprint_of_all(pTHX_ const DataReader& data) {
+  Fingerprint print;
+  for (const Original& original : data.originals()) print.add_items(aTHX_ original.body.get(), SIZE_MAX);
+  return print.value();
+}
 
 }  // namespace
 
-void SignalHandlers::connect(pTHX_ percuda_call& call) {
-  if (!PL_psig_ptr) return;
-  const std::span<SV*> entries(PL_psig_ptr, SIG_SIZE);
-  if (std::ranges::none_of(entries, [&](SV* entry) { return is_handler(aTHX_ entry); })) return;
-  call.should_stop = should_stop;
-  call.should_stop_context = this;
+bool SignalHandlers::watch(pTHX_ const DataReader* data) {
+  data_ = data;
+  if (!PL_psig_ptr) return false;
+  return std::ranges::any_of(std::span(PL_psig_ptr, SIG_SIZE), [&](SV* entry) { return is_handler(aTHX_ entry); });
 }
 
-bool SignalHandlers::should_stop(void* context) {
-  dTHX;
+bool SignalHandlers::should_stop(pTHX) {
   if (!has_pending_signals(aTHX)) return false;
-  auto& handlers = *static_cast<SignalHandlers*>(context);
-  handlers.keep_values_alive(aTHX);
-  const auto snapshot = [&] {
-    return handlers.state_.binding.is_plain ? std::optional(Snapshot(aTHX_ handlers.values_)) : std::nullopt;
-  };
+  keep_values_alive(aTHX);
+  if (data_ && !data_before_) data_before_ = fingerprint_of_all(aTHX_ * data_);
+  const auto flags = [&] { return state_.binding.is_plain ? fingerprint_of_flags(aTHX_ values_) : 0; };
 
   const pid_t process = getpid();
-  {
-    const std::optional<Snapshot> before = snapshot();
-    restore_signal_limit(aTHX);
-    handlers.run_pending(aTHX);
-    lift_signal_limit(aTHX);
-    handlers.has_changed_data_ = !handlers.has_ended_call() && snapshot() != before;
-  }
+  const std::size_t before = flags();
+  restore_signal_limit(aTHX);
+  run_pending(aTHX);
+  lift_signal_limit(aTHX);
+  has_changed_data_ = !has_ended_call() && flags() != before;
   if (getpid() != process) {
     // A child lacks the kernel's other threads, so it cannot even wait for them to stop.
-    handlers.finish(aTHX);
-    die_with(aTHX_ mortal_text(aTHX_
-                               "error: interrupted: a signal handler forked, and only the parent goes on\n"));
+    finish(aTHX);
+    die_with(aTHX_ mortal_text(aTHX_ "error: interrupted: a signal handler forked, and only the parent goes on\n"));
   }
-  return handlers.has_ended_call() || handlers.has_changed_data_;
+  return has_ended_call() || has_changed_data_;
+}
+
+void SignalHandlers::compare_data(pTHX) {
+  if (data_before_ && !has_ended_call() && fingerprint_of_all(aTHX_ * data_) != data_before_) has_changed_data_ = true;
 }
 
 // A handler may drop the last reference to any of them, and `exit` drops all.

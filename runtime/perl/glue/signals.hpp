@@ -14,22 +14,28 @@ class SignalHandlers {
   SignalHandlers(SV* holder, KernelState& state, Values values)
       : holder_(holder), state_(state), values_(values) {}
 
-  // Does nothing if %SIG has no handler, as a kernel that cannot be stopped is quicker on a GPU.
-  void connect(pTHX_ percuda_call& call);
-  // Whether the kernel was stopped because a handler changed Perl data of which it has a copy.
+  // Whether %SIG has a handler. If not, nothing need ask, and a kernel that cannot be stopped is quicker on a GPU.
+  // With `data`, `compare_data` looks at all of that.
+  bool watch(pTHX_ const DataReader* data);
+  // Runs the handlers that are due.
+  bool should_stop(pTHX);
+  // After a run that went to its end.
+  void compare_data(pTHX);
+  // Whether a handler has changed Perl data of which the kernel has a copy.
   bool has_changed_data() const { return has_changed_data_; }
   bool has_ended_call() const { return exception_ || is_exiting_; }
   // Call it once the kernel has ended. It dies or exits if a handler did.
   void finish(pTHX) const;
 
  private:
-  static bool should_stop(void* context);
   void keep_values_alive(pTHX);
   void run_pending(pTHX);
 
   SV* holder_;
   KernelState& state_;
   Values values_;
+  const DataReader* data_ = nullptr;
+  std::optional<std::size_t> data_before_;  // Its fingerprint, once a handler has been due.
   AV* kept_alive_ = nullptr;
   SV* exception_ = nullptr;  // One of those that are kept alive.
   bool is_exiting_ = false;

@@ -1,8 +1,8 @@
 #include "runtime/perl/glue/write_data.hpp"
 
 #include "runtime/perl/glue/array_object.hpp"
-#include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/stores.hpp"
+#include "src/support/overloaded.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -10,14 +10,6 @@ namespace {
 // A list's doubles stand for its integers too, as far as perl prints the two alike.
 bool is_exact_integer(double number) {
   return std::fabs(number) < 1e15 && static_cast<double>(static_cast<IV>(number)) == number;
-}
-
-// A scalar that has the number already is left alone, but "1.50" must not stay in place of 1.5.
-template <class Number>
-void forget_other_spelling(pTHX_ SV* sv, Number number) {
-  if (!sv || !SvPOK(sv)) return;
-  const HeldSv fresh(new_scalar(aTHX_ number));
-  if (!sv_eq(sv, fresh.get())) sv_set_undef(sv);
 }
 
 // As a dualvar is. The kernel was given only its number.
@@ -33,50 +25,45 @@ bool holds_text(pTHX_ SV* sv, std::string_view bytes) {
                         reinterpret_cast<const U8*>(SvPVX(sv)), SvCUR(sv)) == 0;
 }
 
-template <class Number>
-void store_number(pTHX_ SV*& slot, Number number) {
-  if (is_number_with_own_text(aTHX_ slot) && is_exact_integer(static_cast<NV>(number)) &&
-      holds_real(aTHX_ slot, static_cast<NV>(number)))
-    return;
-  forget_other_spelling(aTHX_ slot, number);
-  if (std::is_same_v<Number, NV> && is_exact_integer(number))
-    return store(aTHX_ slot, static_cast<IV>(number));
+template <class Value>
+void store_number(pTHX_ SV*& slot, Value number, bool keeps_strings) {
+  constexpr bool is_real = std::is_same_v<Value, NV>;
+  if (is_real && slot && is_just(slot, SVf_NOK | SVp_NOK)) return store(aTHX_ slot, number);
+  if (slot && SvPOK(slot)) {
+    const HeldSv fresh(new_scalar(aTHX_ number));
+    const bool stood_for_it = is_number_with_own_text(aTHX_ slot) ? is_exact_integer(static_cast<NV>(number)) && holds_real(aTHX_ slot, static_cast<NV>(number))
+                                                                  : !keeps_strings && sv_eq(slot, fresh.get());
+    if (stood_for_it) return;
+    sv_set_undef(slot);
+  }
+  if (is_real && is_exact_integer(number)) return store(aTHX_ slot, static_cast<IV>(number));
   // A large integer that merely rounds to the double must not stay.
-  if (std::is_same_v<Number, NV> && slot && SvIOK(slot)) sv_set_undef(slot);
+  if (is_real && slot && SvIOK(slot)) sv_set_undef(slot);
   store(aTHX_ slot, number);
 }
 
-template <class Number>
-void fill_with_numbers(pTHX_ std::span<SV*> slots, const Number* numbers) {
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    prefetch_ahead(slots, index);
-    store_number(aTHX_ slots[index], numbers[index]);
+void store_scalar(pTHX_ SV*& slot, const Scalar& scalar, bool keeps_strings) {
+  if (!scalar) {
+    slot ? sv_set_undef(slot) : static_cast<void>(slot = newSV(0));
+  } else if (!scalar->is_integer()) {
+    store_number(aTHX_ slot, NV{scalar->as_double()}, keeps_strings);
+  } else if (scalar->as_integer() <= IV_MAX) {
+    store_number(aTHX_ slot, static_cast<IV>(scalar->as_integer()), keeps_strings);
+  } else {
+    store_number(aTHX_ slot, scalar->as_integer(), keeps_strings);
   }
 }
 
-void check_writable(const Original& original) {
-  if (original.has_read_only_part) {
-    fail("the kernel changes " + original.root.text() + ", which is read-only, or has a part that is");
-  }
-  if (original.shares_an_element) {
-    fail("alias: the kernel changes " + original.root.text() +
-             ", which has an element that is in several places",
-         "pass a copy");
-  }
+void store_text(pTHX_ SV* target, const runtime::Text& text) {
+  if (text.is_false) return sv_setsv_mg(target, &PL_sv_no);
+  if (holds_text(aTHX_ target, text.bytes)) return;
+  sv_setpvn_mg(target, text.bytes.data(), text.bytes.size());
+  SvUTF8_off(target);
 }
 
-bool has_one_of(pTHX_ const Original& original, const std::vector<SV*>& sorted) {
-  const auto is_one = [&](SV* element) { return std::ranges::binary_search(sorted, element); };
-  if (sorted.empty()) return false;
-  if (original.list)
-    return std::ranges::any_of(elements_of(reinterpret_cast<AV*>(original.body.get())), is_one);
-  bool found = false;
-  for_each_entry(aTHX_ reinterpret_cast<HV*>(original.body.get()),
-                 [&](HE* entry) { found |= is_one(HeVAL(entry)); });
-  return found;
-}
-
-void delete_other_keys(pTHX_ HV* hash, const std::unordered_set<std::string_view>& kept) {
+void delete_other_keys(pTHX_ HV* hash, const runtime::Hash& entries) {
+  std::unordered_set<std::string_view> kept;
+  for (const auto& entry : entries.entries) kept.insert(entry.first);
   std::vector<SV*> keys;
   for_each_entry(aTHX_ hash, [&](HE* entry) {
     if (!kept.contains(key_of(entry))) keys.push_back(hv_iterkeysv(entry));
@@ -86,102 +73,127 @@ void delete_other_keys(pTHX_ HV* hash, const std::unordered_set<std::string_view
 
 }  // namespace
 
-percuda_value item_of(const percuda_list* list, std::size_t index) {
-  percuda_value item{};
-  check(percuda_list_item, list, index, &item);
-  return item;
+bool is_changed(const Original& original) {
+  if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) return (*list)->changed;
+  const auto* hash = std::get_if<runtime::HashPtr>(&original.value);
+  return hash && (*hash)->changed;
 }
 
-void DataWriter::write_back(pTHX_ std::span<SV* const> aliases) {
-  const auto is_changed = [](const Original& original) { return percuda_value_changed(&original.value); };
-  std::vector<SV*> sorted(aliases.begin(), aliases.end());
-  std::ranges::sort(sorted);
-  for (const Original& original : originals_) {
+void DataWriter::write_back(pTHX) {
+  for (const Original& original : given_.originals()) {
     if (!is_changed(original)) continue;
-    check_writable(original);
-    if (has_one_of(aTHX_ original, sorted)) {
-      fail("alias: the kernel changes " + original.root.text() + ", which has an element that is in @_ too",
-           "copy the arguments first, with a signature or `my (...) = @_`");
-    }
-  }
-  for (const Original& original : originals_) {
-    if (!is_changed(original)) continue;
-    if (original.list) {
-      fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), original.list.get());
+    if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) {
+      fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), **list);
     } else {
-      fill(aTHX_ reinterpret_cast<HV*>(original.body.get()), original.hash.get());
+      update(aTHX_ reinterpret_cast<HV*>(original.body.get()), *std::get<runtime::HashPtr>(original.value), DataUse::here(original.use.whole));
     }
   }
 }
 
-void DataWriter::fill(pTHX_ AV* array, const percuda_list* list) {
-  const std::span<SV*> slots = resized(aTHX_ array, static_cast<std::int64_t>(percuda_list_size(list)));
-  const void* numbers = nullptr;
-  switch (percuda_list_numbers(list, &numbers)) {
-    case PERCUDA_INT64: return fill_with_numbers(aTHX_ slots, static_cast<const IV*>(numbers));
-    case PERCUDA_FLOAT64: return fill_with_numbers(aTHX_ slots, static_cast<const NV*>(numbers));
-    default: break;
-  }
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    const percuda_value item = item_of(list, index);
-    if (!slots[index] && item.kind == PERCUDA_VALUE_UNDEF) continue;
-    if (!slots[index]) slots[index] = newSV(0);
-    assign(aTHX_ slots[index], item);
-  }
-}
-
-void DataWriter::fill(pTHX_ HV* hash, const percuda_hash* entries) {
-  const bool had_keys = HvUSEDKEYS(hash) > 0;
-  std::unordered_set<std::string_view> keys;
-  for (std::size_t index = 0; index < percuda_hash_size(entries); ++index) {
-    percuda_entry entry{};
-    check(percuda_hash_entry, entries, index, &entry);
-    assign(aTHX_ * hv_fetch(hash, entry.key.bytes, static_cast<I32>(entry.key.size), TRUE), entry.value);
-    if (had_keys) keys.emplace(entry.key.bytes, entry.key.size);
-  }
-  if (had_keys && HvUSEDKEYS(hash) > keys.size()) delete_other_keys(aTHX_ hash, keys);
-}
-
-void DataWriter::assign(pTHX_ SV* target, percuda_value value) {
-  const std::unique_ptr<percuda_value, Releaser<percuda_value_release>> owned(&value);
-  switch (value.kind) {
-    case PERCUDA_VALUE_UNDEF: return sv_set_undef(target);
-    case PERCUDA_VALUE_INTEGER: return store_number(aTHX_ target, IV{value.as.integer});
-    case PERCUDA_VALUE_UNSIGNED: return store(aTHX_ target, Int128{value.as.unsigned_integer});
-    case PERCUDA_VALUE_REAL: return store_number(aTHX_ target, NV{value.as.real});
-    case PERCUDA_VALUE_FALSE: return sv_setsv_mg(target, &PL_sv_no);
-    case PERCUDA_VALUE_TEXT:
-      if (holds_text(aTHX_ target, {value.as.text.bytes, value.as.text.size})) return;
-      sv_setpvn_mg(target, value.as.text.bytes, value.as.text.size);
-      SvUTF8_off(target);
-      return;
-    default: break;
-  }
-  SV* const body = body_for(aTHX_ value);
-  if (!SvROK(target) || SvRV(target) != body) sv_setrv_inc_mg(target, body);
-}
-
-SV* DataWriter::body_for(pTHX_ percuda_value& value) {
-  if (bodies_.empty()) {
-    for (const Original& original : originals_) {
-      SV* const body = original.body.get();
-      const Loan* const loan = original.value.kind == PERCUDA_VALUE_ARRAY ? loan_of(body) : nullptr;
-      bodies_.emplace(percuda_value_identity(&original.value), loan ? loan->lender.get() : body);
+// An element that is there already stays the same Perl scalar.
+void DataWriter::fill(pTHX_ AV* array, const runtime::List& list) {
+  const auto fill_from = [&]<class Item>(const std::vector<Item>& items) {
+    const std::span<SV*> slots = resized(aTHX_ array, std::ssize(items));
+    scalar_count_ += slots.size();
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+      prefetch_ahead(slots, index);
+      if constexpr (!std::is_same_v<Item, Argument>) {
+        store_number(aTHX_ slots[index], items[index], given_.keeps_strings());
+      } else if (slots[index]) {
+        assign(aTHX_ slots[index], items[index]);
+      } else if (const auto* scalar = std::get_if<Scalar>(&items[index]); !scalar || *scalar) {
+        slots[index] = new_value(aTHX_ items[index]);
+      }
     }
-  }
-  SV*& body = bodies_[percuda_value_identity(&value)];
-  if (body) return body;
+  };
+  std::visit(fill_from, list.items);
+}
 
-  if (value.kind == PERCUDA_VALUE_ARRAY) {
-    body = SvRV(new_array_object(aTHX_ ArrayHandle(std::exchange(value, {}).as.array)));
-  } else if (value.kind == PERCUDA_VALUE_LIST) {
-    body = made_.emplace_back(as_sv(newAV())).get();
-    fill(aTHX_ reinterpret_cast<AV*>(body), value.as.list);
-  } else {
-    body = made_.emplace_back(as_sv(newHV())).get();
-    fill(aTHX_ reinterpret_cast<HV*>(body), value.as.hash);
+void DataWriter::fill_new(pTHX_ HV* hash, const runtime::Hash& entries) {
+  constexpr std::size_t most_fields = 32;
+  scalar_count_ += entries.entries.size();
+  if (entries.entries.size() > most_fields) hv_ksplit(hash, std::ssize(entries.entries));
+  for (std::size_t at = 0; at < entries.entries.size(); ++at) {
+    const auto& [key, value] = entries.entries[at];
+    SV* const made = new_value(aTHX_ value);
+    if (at < most_fields && at >= last_keys_.size()) last_keys_.resize(at + 1, field_named(aTHX_ ""));
+    if (at < most_fields && last_keys_[at].key != key) last_keys_[at] = field_named(aTHX_ key);
+    hv_store(hash, key.data(), static_cast<I32>(key.size()), made, at < most_fields ? last_keys_[at].hash : 0);
   }
+}
+
+// Unless it is whole, the kernel had only the entries under its constant keys.
+void DataWriter::update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_whole) {
+  scalar_count_ += entries.entries.size();
+  for (const auto& [key, value] : entries.entries)
+    assign(aTHX_ * hv_fetch(hash, key.data(), static_cast<I32>(key.size()), TRUE), value);
+  if (static_cast<std::size_t>(HvUSEDKEYS(hash)) == entries.entries.size()) return;
+  if (is_whole) return delete_other_keys(aTHX_ hash, entries);
+  for (const Field& field : given_.fields()) {
+    const auto is_it = [&](const auto& entry) { return entry.first == field.key; };
+    if (std::ranges::none_of(entries.entries, is_it) && value_under(hash, field))
+      hv_delete(hash, field.key.data(), static_cast<I32>(field.key.size()), G_DISCARD);
+  }
+}
+
+void DataWriter::assign(pTHX_ SV* target, const Argument& value) {
+  if (const auto* scalar = std::get_if<Scalar>(&value)) return store_scalar(aTHX_ target, *scalar, given_.keeps_strings());
+  if (const auto* text = std::get_if<runtime::Text>(&value)) return store_text(aTHX_ target, *text);
+  const HeldSv body(body_for(aTHX_ value));
+  if (!SvROK(target) || SvRV(target) != body.get()) sv_setrv_inc_mg(target, body.get());
+}
+
+SV* DataWriter::new_value(pTHX_ const Argument& value) {
+  SV* made = nullptr;
+  match(
+      value, [&](const Scalar& scalar) { store_scalar(aTHX_ made, scalar, true); },
+      [&](const runtime::Text& text) { made = text.is_false ? newSVsv(&PL_sv_no) : newSVpvn(text.bytes.data(), text.bytes.size()); },
+      [&](const auto&) { made = newRV_noinc(body_for(aTHX_ value)); });
+  return made;
+}
+
+// What was made stays alive, as nothing that refers to it is written twice.
+template <class Container, class Make>
+SV* DataWriter::body_once(const std::shared_ptr<Container>& container, const Make& make) {
+  if (container->tag != 0) return SvREFCNT_inc_simple_NN(given_.originals()[container->tag - 1].body.get());
+  if (container.use_count() == 1) return make();
+  if (const auto known = made_.find(container.get()); known != made_.end()) return SvREFCNT_inc_simple_NN(known->second);
+  SV* const body = make();
+  made_.emplace(container.get(), body);
   return body;
+}
+
+SV* DataWriter::body_of_typed(pTHX_ const runtime::ArrayPtr& array) {
+  SV*& body = made_[array.get()];
+  if (body) return SvREFCNT_inc_simple_NN(body);
+  const auto given = std::ranges::find_if(given_.originals(), [&](const Original& original) {
+    const auto* typed = std::get_if<runtime::ArrayPtr>(&original.value);
+    return typed && *typed == array;
+  });
+  if (given == given_.originals().end()) {
+    body = SvRV(new_array_object(aTHX_ ArrayHandle(new percuda_array{array})));
+  } else {
+    const Loan* const loan = loan_of(given->body.get());
+    body = loan ? loan->lender.get() : given->body.get();
+  }
+  return SvREFCNT_inc_simple_NN(body);
+}
+
+SV* DataWriter::body_for(pTHX_ const Argument& reference) {
+  if (const auto* typed = std::get_if<runtime::ArrayPtr>(&reference)) return body_of_typed(aTHX_ * typed);
+  if (const auto* list = std::get_if<runtime::ListPtr>(&reference)) {
+    return body_once(*list, [&] {
+      AV* const array = newAV();
+      fill(aTHX_ array, **list);
+      return as_sv(array);
+    });
+  }
+  const auto& entries = std::get<runtime::HashPtr>(reference);
+  return body_once(entries, [&] {
+    HV* const hash = newHV();
+    fill_new(aTHX_ hash, *entries);
+    return as_sv(hash);
+  });
 }
 
 }  // namespace percuda::perl

@@ -4,29 +4,35 @@
 
 namespace percuda::perl {
 
-// Its handle, if it has one, is the caller's.
-percuda_value item_of(const percuda_list* list, std::size_t index);
+bool is_changed(const Original& original);
 
-// Turns the results of a plain kernel into Perl data. Whatever came from Perl goes back as itself.
+// Turns the results of a plain kernel into Perl data. Whatever came from Perl goes back as itself, and a scalar
+// that has its value already is left alone. Only a lack of memory makes it fail: see write_checks.hpp.
 class DataWriter {
  public:
-  explicit DataWriter(std::span<const Original> originals) : originals_(originals) {}
+  explicit DataWriter(const DataReader& given) : given_(given) {}
 
-  // Updates the arrays and hashes that the kernel changed, in place. If one cannot be, none is. Nor is any if
-  // one holds a scalar of `aliases`, of which the kernel has had a copy in place of the scalar itself.
-  void write_back(pTHX_ std::span<SV* const> aliases);
-  // Gives `array` the items of `list`. An element that is there already stays the same Perl scalar.
-  void fill(pTHX_ AV* array, const percuda_list* list);
-  // Takes over the value's handle.
-  void assign(pTHX_ SV* target, percuda_value value);
+  // Updates the arrays and hashes that the kernel changed, in place.
+  void write_back(pTHX);
+  void assign(pTHX_ SV* target, const Argument& value);
+  SV* new_value(pTHX_ const Argument& value);
+
+  std::size_t scalar_count() const { return scalar_count_; }
 
  private:
-  void fill(pTHX_ HV* hash, const percuda_hash* entries);
-  SV* body_for(pTHX_ percuda_value& value);
+  void fill(pTHX_ AV* array, const runtime::List& list);
+  void fill_new(pTHX_ HV* hash, const runtime::Hash& entries);
+  void update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_whole);
+  // With a count for the caller.
+  SV* body_for(pTHX_ const Argument& reference);
+  SV* body_of_typed(pTHX_ const runtime::ArrayPtr& array);
+  template <class Container, class Make>
+  SV* body_once(const std::shared_ptr<Container>& container, const Make& make);
 
-  std::span<const Original> originals_;
-  std::unordered_map<std::uintptr_t, SV*> bodies_;  // By the library's identity.
-  std::vector<HeldSv> made_;
+  const DataReader& given_;
+  std::unordered_map<const void*, SV*> made_;  // For what is in several places, by its address.
+  std::vector<Field> last_keys_;               // Records mostly have the keys of the one before.
+  std::size_t scalar_count_ = 0;
 };
 
 }  // namespace percuda::perl

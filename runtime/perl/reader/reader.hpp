@@ -14,6 +14,7 @@ using Exprs = std::vector<ExprPtr>;
 using StmtNode = decltype(ast::Stmt::node);
 
 struct Reader {
+  Reading& reading;
   Names names;
   const COP* statement = nullptr;  // The last that has begun.
   Pragmas pragmas;                 // As the tree has them so far.

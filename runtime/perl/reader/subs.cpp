@@ -121,7 +121,7 @@ Reading read_sub(CV* code) {
   dTHX;
   const FullName full = name_of(code);
   Reading reading{.package = full.package};
-  Reader reader{.names = {code, true, reading}};
+  Reader reader{.reading = reading, .names = {code, true, reading}};
   if (CvISXSUB(code)) {
     reading.sub.file = "(constant " + full.name + ")";
     reading.sub.tree = std::make_shared<ast::Sub>(read_constant_sub(reader, code));

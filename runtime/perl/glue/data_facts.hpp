@@ -1,0 +1,41 @@
+#pragma once
+
+#include "runtime/perl/glue/perl_api.hpp"
+#include "src/core/data_uses.hpp"
+
+namespace percuda::perl {
+
+using core::DataUse;
+
+// A constant key of a kernel.
+struct Field {
+  std::string key;
+  U32 hash;  // Perl's.
+};
+
+inline Field field_named(pTHX_ std::string key) {
+  U32 hash = 0;
+  PERL_HASH(hash, key.data(), key.size());
+  return {std::move(key), hash};
+}
+
+// Null if the hash has no such entry.
+inline SV* value_under(HV* hash, const Field& field) {
+  for (HE* entry = HvARRAY(hash) ? HvARRAY(hash)[field.hash & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+    if (HeHASH(entry) == field.hash && key_of(entry) == field.key && !HeKUTF8(entry))
+      return HeVAL(entry) == &PL_sv_placeholder ? nullptr : HeVAL(entry);
+  }
+  return nullptr;
+}
+
+// What a plain kernel may do with Perl's data, and to the program around it.
+struct DataFacts {
+  std::vector<DataUse> uses;  // As core::DataUses has them.
+  std::vector<Field> fields;
+  bool has_signature = false;
+  bool keeps_using_arguments = false;  // It may read @_ after it has changed something.
+  bool prints = false;
+  bool warns = false;
+};
+
+}  // namespace percuda::perl

@@ -1,0 +1,70 @@
+#include "runtime/perl/glue/packed_call.hpp"
+
+#include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/sv_list.hpp"
+
+namespace percuda::perl {
+namespace {
+
+// As against `$1` and its like, and an element that is yet to be made.
+bool runs_code_when_read(SV* sv) {
+  if (SvTYPE(sv) >= SVt_PVAV || !SvGMAGICAL(sv)) return false;
+  for (const MAGIC* magic = SvMAGIC(sv); magic; magic = magic->mg_moremagic) {
+    const char type = magic->mg_type;
+    if (type == PERL_MAGIC_tiedscalar || type == PERL_MAGIC_tiedelem || type == PERL_MAGIC_uvar || type == PERL_MAGIC_ext ||
+        type == PERL_MAGIC_shared_scalar) {
+      return true;
+    }
+  }
+  return false;
+}
+
+SV* without_magic(pTHX_ SV* sv) {
+  if (SvTYPE(sv) == SVt_PVAV || SvTYPE(sv) == SVt_PVHV) return mortal_reference(aTHX_ sv);
+  return SvGMAGICAL(sv) ? sv_mortalcopy(sv) : sv;
+}
+
+bool is_ndarray(pTHX_ SV* sv) {
+  return SvROK(sv) && SvOBJECT(SvRV(sv)) && !array_in_object(sv) && sv_derived_from(sv, "PDL");
+}
+
+SV* refusal_of(pTHX_ const Binding& binding, const char* construct) {
+  return new_refusal(aTHX_ sv_2mortal(Perl_newSVpvf(aTHX_ "%s: error: not supported: %s\n", binding.place.c_str(), construct)));
+}
+
+// Its operators are PDL's own.
+bool has_ndarray_as_value(pTHX_ const Binding& binding, Values values) {
+  for (std::size_t index = 0; index < values.all.size(); ++index) {
+    const DataUse use = use_of(binding, values, index);
+    if (DataUse::here(use.seen) && !DataUse::here(use.opened) && is_ndarray(aTHX_ values.all[index])) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments) {
+  const Binding& binding = state.binding;
+  state.last_costs = {};
+  if (PL_diehook && std::ranges::count(binding.variables, "$@", &Binding::Variable::name) > 0)
+    return refusal_of(aTHX_ binding, "catching errors while $SIG{__DIE__} is set");
+  SvList list(aTHX_ arguments);
+  for (const Binding::Variable& variable : binding.variables) list.append(aTHX_ variable.current(aTHX));
+  const Values values{list.view(), arguments.size()};
+  std::ranges::replace(values.all, static_cast<SV*>(nullptr), &PL_sv_undef);
+  if (std::ranges::any_of(values.all, runs_code_when_read) && is_transaction(aTHX_ holder, state))
+    return refusal_of(aTHX_ binding, "a tied or magical scalar, which perl reads anew at each use");
+  for (SV*& value : values.all) value = without_magic(aTHX_ value);
+
+  const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
+  if (has_ndarray && is_transaction(aTHX_ holder, state) && has_ndarray_as_value(aTHX_ binding, values))
+    return refusal_of(aTHX_ binding, "an ndarray as one value");
+  SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values) : perform(aTHX_ holder, state, action, values);
+  if (text_of_refusal(aTHX_ result)) return result;
+  for (const Binding::Variable& variable : binding.variables) {
+    if (variable.is_once_flag() && SvOK(variable.home.get())) SvPADSTALE_off(variable.home.get());
+  }
+  return result;
+}
+
+}  // namespace percuda::perl
