@@ -17,6 +17,9 @@ inline Span on_line(int line) {
   return {nullptr, static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(line)};
 }
 
+// In place of that, for a statement that the program does not have. The listing leaves it out.
+inline constexpr Span unwritten{nullptr, 1, 0};
+
 class Listing {
  public:
   // Completes the draft in place. `options` is the text in the parentheses of the sub's `:Kernel`. That is

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "src/support/overloaded.hpp"
+#include "src/syntax/listing.hpp"
 #include "src/syntax/spellings.hpp"
 
 namespace percuda::syntax {
@@ -182,6 +183,10 @@ class PerlWriter {
       add("{");
       ++page_.depth;
       for (const ast::Stmt& stmt : block.statements) {
+        if (stmt.span == unwritten) {
+          const_cast<Span&>(stmt.span) = {};
+          continue;
+        }
         page_.move_to(static_cast<int>(stmt.span.begin));
         if (!stmt.label.empty()) write(stmt.label, ": ");
         add(stmt);
@@ -197,7 +202,7 @@ class PerlWriter {
         stmt.node, [](const ast::If& node) { return node.is_modifier; },
         [](const ast::While& node) { return node.is_modifier; },
         [](const ast::Foreach& node) { return node.is_modifier; },
-        [&](const auto&) { return stmt.as<ast::ExprStmt>() || stmt.as<ast::Use>(); });
+        [&](const auto&) { return stmt.as<ast::ExprStmt>() != nullptr; });
   }
 
   void add(const ast::Stmt& stmt) {
@@ -372,7 +377,7 @@ class PerlWriter {
     } else if (node.otherwise) {
       page_.move_to(node.otherwise->statements.empty()
                         ? 0
-                        : static_cast<int>(node.otherwise->statements[0].span.begin) - 1);
+                        : line_before(*node.otherwise));
       write("} else ", *node.otherwise);
     }
   }
@@ -413,11 +418,9 @@ class PerlWriter {
   void add_node(const ast::Try& node) {
     write("try ", node.body, " catch (", node.variable, ") ", node.handler);
   }
-  void add_node(const ast::Use& node) {
-    write(node.enables ? "use " : "no ", node.module, node.imports ? " " : "", node.imports);
-  }
   void add_node(const ast::SubDefinition& node) { write("my ", *node.sub); }
-  // Ops give neither of these.
+  // Ops give none of these to write.
+  void add_node(const ast::Use& /*node*/) {}
   void add_node(const ast::Package& /*node*/) {}
   void add_node(const ast::Unparsed& /*node*/) {}
 

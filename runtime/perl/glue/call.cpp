@@ -1,20 +1,10 @@
 #include "runtime/perl/glue/call.hpp"
 
-#include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/packed_call.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
 
 namespace percuda::perl {
 namespace {
-
-SV* without_magic(pTHX_ SV* sv) {
-  if (!sv) return &PL_sv_undef;
-  if (SvTYPE(sv) == SVt_PVAV || SvTYPE(sv) == SVt_PVHV) return mortal_reference(aTHX_ sv);
-  return SvGMAGICAL(sv) ? sv_mortalcopy(sv) : sv;
-}
-
-bool is_ndarray(pTHX_ SV* sv) {
-  return SvROK(sv) && SvOBJECT(SvRV(sv)) && !array_in_object(sv) && sv_derived_from(sv, "PDL");
-}
 
 // Moves the elements of an array that nothing else uses to the stack.
 void push_returned(pTHX_ AV* returned) {
@@ -25,7 +15,7 @@ void push_returned(pTHX_ AV* returned) {
 void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
   if (context == G_VOID) return;
   for (const std::size_t index : binding.retval) {
-    push(aTHX_ index < values.argument_count ? sv_mortalcopy_flags(values.all[index], SV_NOSTEAL)
+    push(aTHX_ index < values.argument_count && values.all[index] ? sv_mortalcopy_flags(values.all[index], SV_NOSTEAL)
                                              : &PL_sv_undef);
     if (context == G_SCALAR) return;
   }
@@ -33,27 +23,12 @@ void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
 
 // For a bound kernel. It pushes the results and gives null, or else gives the text of a refusal.
 SV* call_compiled(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments, U8 context) {
-  if (PL_diehook && std::ranges::count(state.binding.variables, "$@", &Binding::Variable::name) > 0) {
-    return sv_2mortal(Perl_newSVpvf(aTHX_
-                                    "%s: error: not supported: catching errors while $SIG{__DIE__} is set\n",
-                                    state.binding.place.c_str()));
-  }
   SvList list(aTHX_ arguments);
-  for (SV*& argument : list.view()) argument = without_magic(aTHX_ argument);
-  for (const Binding::Variable& variable : state.binding.variables) {
-    list.append(aTHX_ without_magic(aTHX_ variable.current(aTHX)));
-  }
-
   const Values values{list.view(), arguments.size()};
-  const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
   if (action == Action::Run && context != G_LIST)
     action = context == G_VOID ? Action::RunInVoid : Action::RunForScalar;
-  SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values)
-                                 : perform(aTHX_ holder, state, action, values);
+  SV* const result = call_packed(aTHX_ holder, state, action, list.view());
   if (SV* const refusal = text_of_refusal(aTHX_ result)) return refusal;
-  for (const Binding::Variable& variable : state.binding.variables) {
-    if (variable.is_once_flag() && SvOK(variable.home.get())) SvPADSTALE_off(variable.home.get());
-  }
   if (!is_run(action)) {
     push(aTHX_ result);
   } else if (!state.binding.is_plain) {

@@ -51,6 +51,7 @@ std::optional<ast::Block> read_block_argument(Reader& reader, const OP* op) {
   CV* const code = anonymous ? code_in(reader.names.in_pad(anonymous->op_targ)) : nullptr;
   if (!code || CvISXSUB(code) || CvSIGNATURE(code)) return std::nullopt;
   const Restore frame(reader.uses_frame, false);
+  const Restore topic(reader.has_outer_topic, false);
   reader.names.enter(code);
   ast::Block block = read_block(reader, kids_of(CvROOT(code))[0]);
   reader.names.leave();

@@ -1,6 +1,7 @@
 // Perl's own functions.
 
 #include "runtime/perl/reader/reader.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::perl::reader {
 namespace {
@@ -138,7 +139,7 @@ ExprPtr read_map_or_grep(Reader& reader, const OP* op, const FunctionRow& row) {
   const Ops operands = operands_of(kids_of(op)[0]);
   const OP* const code = kids_of(kids_of(op)[0])[1];
   ast::Call call{.name = std::string(row.name)};
-  if (is_block(inside_nulls(code))) {
+  if (const Restore topic(reader.has_outer_topic, false); is_block(inside_nulls(code))) {
     call.block = read_block(reader, inside_nulls(code));
   } else {
     call.arguments.push_back(is(op, OP_MAPWHILE) ? read_item(reader, code) : read_expression(reader, code));

@@ -1,6 +1,7 @@
 // A loop is its test, if it has one, and then its body, its `continue` block or its step, and an `unstack`.
 
 #include "runtime/perl/reader/reader.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::perl::reader {
 namespace {
@@ -58,35 +59,50 @@ ExprPtr read_loop_variable(Reader& reader, const OP* enter) {
   const OP* named = inside_nulls(kids_of(enter).back());
   if (is(named, OP_RV2GV)) named = kids_of(named)[0];
   if (!is(named, OP_GV)) return refused(unsupported::reference_alias);
+  const Restore topic(reader.has_outer_topic, false);
   ExprPtr variable = package_variable(reader, '$', reader.names.glob_of(named));
   return variable->as<ast::Variable>() && variable->as<ast::Variable>()->name == "$_" ? nullptr : variable;
 }
 
-StmtNode read_foreach(Reader& reader, const OP* enter, const LoopParts& parts) {
+StmtNode read_foreach(Reader& reader, const OP* enter, const LoopParts& parts, ExprPtr items) {
   if (!parts.condition || parts.condition->op_targ != 0)
     return ast::ExprStmt{refused(unsupported::several_loop_variables)};
 #if PERL_VERSION_GE(5, 44, 0)
   if (has_private(parts.condition, OPpITER_REFALIAS))
     return ast::ExprStmt{refused(unsupported::reference_alias)};
 #endif
-  ast::Foreach loop{.list = read_loop_list(reader, enter)};
+  ast::Foreach loop{.list = items ? std::move(items) : read_loop_list(reader, enter)};
   loop.variable = read_loop_variable(reader, enter);
   if (loop.variable && loop.variable->as<ast::Unsupported>()) return ast::ExprStmt{loop.variable};
+  const Restore topic(reader.has_outer_topic, reader.has_outer_topic && loop.variable);
   if (const OP* step = read_body(reader, enter, parts, loop)) loop.continuation = read_block(reader, step);
   loop.is_modifier = !loop.variable && parts.body.size() == 1 && !is_block(parts.body[0]) &&
                      loop.body.statements.size() == 1;
   return loop;
 }
 
+bool may_leave_early(const OP* op, bool is_in_inner_loop) {
+  if (is(op, OP_LAST) && (!is_in_inner_loop || !has_flag(op, OPf_SPECIAL))) return true;
+  return std::ranges::any_of(kids_of(op), [&](const OP* kid) { return may_leave_early(kid, is_in_inner_loop || is(op, OP_LEAVELOOP)); });
+}
+
 }  // namespace
 
-StmtNode read_loop(Reader& reader, const OP* leave) {
+// A loop's value is that of its last test.
+bool ends_in_false(const OP* leave) {
+  const LoopParts parts = parts_of(kids_of(leave)[1]);
+  if (!parts.unstack || !parts.condition || parts.negated || may_leave_early(kids_of(leave)[1], false)) return false;
+  const OP* const test = inside_nulls(parts.condition);
+  return is(test, OP_ITER) || is(test, OP_NOT) || (test->op_type >= OP_LT && test->op_type <= OP_I_NE);
+}
+
+StmtNode read_loop(Reader& reader, const OP* leave, ExprPtr items) {
   const Ops kids = kids_of(leave);
   const OP* const enter = kids[0];
   const LoopParts parts = parts_of(kids[1]);
   if (!parts.unstack && cLOOPx(enter)->op_nextop == leave) return ast::BareBlock{read_block(reader, kids[1])};
   if (!parts.unstack) return ast::ExprStmt{refused(unsupported::block_with_continue)};
-  if (is(enter, OP_ENTERITER)) return read_foreach(reader, enter, parts);
+  if (is(enter, OP_ENTERITER)) return read_foreach(reader, enter, parts, std::move(items));
   ast::While loop{.condition = parts.condition ? read_expression(reader, parts.condition) : nullptr,
                   .negated = parts.negated};
   if (const OP* step = read_body(reader, enter, parts, loop)) loop.step = read_expression(reader, step);

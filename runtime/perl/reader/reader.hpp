@@ -21,6 +21,7 @@ struct Reader {
   int first_line = INT32_MAX;      // The least within the statement that is being read.
   int depth = 0;
   PADOFFSET once_flag = 0;  // Inside the initialiser of a `state` variable.
+  bool has_outer_topic = false;  // `$_` is an outer variable here, as nothing in the code has set it.
   bool uses_frame = false;  // The current sub has had `return`, `wantarray` or its @_.
 };
 
@@ -118,12 +119,15 @@ ast::Block read_statements(Reader& reader, const Ops& ops);
 Ops sequence_in(const OP* op);
 
 // loops.cpp
-StmtNode read_loop(Reader& reader, const OP* leave);
+// `items` takes the place of the list of a foreach, unless it is null.
+StmtNode read_loop(Reader& reader, const OP* leave, ExprPtr items = nullptr);
 // As in `... while ...`.
 bool is_modifier_loop(const OP* op);
 ast::While read_modifier_loop(Reader& reader, const OP* op);
 
 // subs.cpp
+// Takes the place and the pragmas of the whole reading from its first statement.
+void begin_at(Reader& reader, const COP* start);
 ast::SubPtr read_inner_sub(Reader& reader, CV* code, std::string name);
 
 }  // namespace percuda::perl::reader

@@ -37,6 +37,22 @@ struct Reading {
 // For a sub that has ops, or is a constant.
 Reading read_sub(CV* code);
 
+// Where the sub that is made of a loop takes that up. But for Entry, each is for a foreach that is under way, and
+// says what is left of it.
+enum class LoopStart {
+  Entry,
+  Range,  // Its arguments are the least and the greatest integer.
+  RangeReversed,
+  Array,  // The least and the greatest index, and a reference to the array.
+  ArrayReversed,
+  Items,  // Its arguments are the items.
+};
+
+// `leave` is the loop's last op, in `code`. The variables around the loop are outer ones.
+Reading read_loop(CV* code, const OP* leave, LoopStart start);
+// Whether the loop's value, where it has one, is perl's false. That of any other is taken to be the empty list.
+bool ends_in_false(const OP* leave);
+
 // The sub that a Symbol stands for now, or null.
 inline CV* code_in(SV* symbol) {
   if (isGV_with_GP(symbol)) return GvCVu(reinterpret_cast<GV*>(symbol));

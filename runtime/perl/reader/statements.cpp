@@ -98,6 +98,9 @@ class BlockReader {
         add([&] { return read_statement(reader_, op); });
       }
     }
+    const OP* const last = ops.empty() ? nullptr : inside_nulls(ops.back());
+    if (last && is(last, OP_LEAVELOOP) && context_of(last) != OPf_WANT_VOID && ends_in_false(last))
+      block_.statements.push_back({.span = syntax::unwritten, .node = ast::ExprStmt{node(ast::Unary{ast::UnaryOp::Not, integer_node(1)})}});
     return std::move(block_);
   }
 
@@ -142,7 +145,7 @@ class BlockReader {
       define_lexical_subs();
       const Pragmas pragmas = pragmas_at(reader_.statement);
       for (ast::Use& change : changes_between(std::exchange(reader_.pragmas, pragmas), pragmas))
-        block_.statements.push_back({.span = syntax::on_line(0), .node = std::move(change)});
+        block_.statements.push_back({.span = syntax::unwritten, .node = std::move(change)});
     }
     const int earlier = std::exchange(reader_.first_line, own_line);
     std::string label = std::exchange(label_, "");

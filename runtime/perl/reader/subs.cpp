@@ -80,6 +80,7 @@ const COP* first_statement_in(const OP* op) {
 ast::Sub read_body_of(Reader& reader, CV* code, std::string name) {
   const Restore statement(reader.statement, first_statement_in(CvROOT(code)));
   const Restore frame(reader.uses_frame, false);
+  const Restore topic(reader.has_outer_topic, false);
   const std::size_t known = reader.names.mark();
   ast::Sub sub{.span = syntax::on_line(line_at(reader)), .name = std::move(name)};
   if (CvPROTO(code)) sub.prototype = std::string(CvPROTO(code), CvPROTOLEN(code));
@@ -117,8 +118,17 @@ ast::SubPtr read_inner_sub(Reader& reader, CV* code, std::string name) {
   return sub;
 }
 
-Reading read_sub(CV* code) {
+void begin_at(Reader& reader, const COP* start) {
   dTHX;
+  reader.statement = start;
+  reader.pragmas = pragmas_at(start);
+  reader.reading.sub.file = CopFILE(start);
+  reader.reading.sub.first_line = line_at(reader);
+  if (CopSTASHPV(start)) reader.reading.package = CopSTASHPV(start);
+  set_pragmas(reader.reading.sub, reader.pragmas);
+}
+
+Reading read_sub(CV* code) {
   const FullName full = name_of(code);
   Reading reading{.package = full.package};
   Reader reader{.reading = reading, .names = {code, true, reading}};
@@ -128,13 +138,7 @@ Reading read_sub(CV* code) {
     return reading;
   }
   reading.sub.file = CvFILE(code);
-  if (const COP* start = first_statement_in(CvROOT(code))) {
-    reading.sub.file = CopFILE(start);
-    reading.sub.first_line = static_cast<int>(CopLINE(start));
-    if (CopSTASHPV(start)) reading.package = CopSTASHPV(start);
-    reader.pragmas = pragmas_at(start);
-  }
-  set_pragmas(reading.sub, reader.pragmas);
+  if (const COP* start = first_statement_in(CvROOT(code))) begin_at(reader, start);
   reading.sub.tree = std::make_shared<ast::Sub>(read_body_of(reader, code, CvANON(code) ? "" : full.name));
   return reading;
 }

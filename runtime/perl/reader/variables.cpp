@@ -70,6 +70,8 @@ ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
   if (!isGV_with_GP(glob)) return refused(unsupported::glob);
   const FullName full = name_of(reinterpret_cast<GV*>(glob));
   const std::string written = sigil + full.name;
+  if (full.package == "main" && written == "$_" && reader.has_outer_topic)
+    return node(ast::Variable{reader.names.outer(sigil, {"", "::_"}, Symbol{glob})});
   if (full.package == "main" && is_known_punctuation(written)) {
     reader.uses_frame |= written == "@_";
     return node(ast::Variable{written});
