@@ -375,11 +375,13 @@ class PerlWriter {
       add("} els");
       add_before_modifier(*node.otherwise);
     } else if (node.otherwise) {
-      page_.move_to(node.otherwise->statements.empty()
-                        ? 0
-                        : line_before(*node.otherwise));
+      page_.move_to(line_before(*node.otherwise));
       write("} else ", *node.otherwise);
     }
+  }
+  static int line_before(const ast::Block& block) {
+    const auto first = std::ranges::find_if(block.statements, [](const ast::Stmt& stmt) { return stmt.span != unwritten; });
+    return first == block.statements.end() ? 0 : static_cast<int>(first->span.begin) - 1;
   }
   static bool is_branch(const ast::Stmt& stmt) {
     const auto* branch = stmt.as<ast::If>();

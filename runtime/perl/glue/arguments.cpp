@@ -82,6 +82,7 @@ std::vector<SV*> Arguments::live_arguments() const {
   if (!binding_.facts->keeps_using_arguments) return {};
   std::vector<SV*> scalars;
   for (std::size_t index = 0; index < values_.argument_count; ++index) {
+    if (is_temporary(values_.all[index])) continue;
     if (is_transaction_ || (path_at(index).index && !SvROK(values_.all[index]))) scalars.push_back(values_.all[index]);
   }
   return scalars;

@@ -134,6 +134,7 @@ SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
   const MAGIC* const magic = definition_magic(holder);
   SV* const definition = magic ? magic->mg_obj : nullptr;
   const bool falls_back = !definition || state.fallback.is_allowed(aTHX);
+  const int error_number = errno;
   SV* const refusal = guarded(aTHX_[&]()->SV * {
     SV* const owner = definition ? definition : holder;
     Compiled* compiled = Attached<Compiled>::find(owner);
@@ -143,6 +144,7 @@ SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
     if (!is_given_up && make_binding(aTHX_ holder, definition, *compiled, state.binding)) return nullptr;
     return mortal_text(aTHX_ compiled->refusal);
   });
+  errno = error_number;
   if (refusal && falls_back && field_of(aTHX_ definition, "text")) {
     begin_call(aTHX_ "Definition", "is_perl");
     push(aTHX_ mortal_reference(aTHX_ definition));

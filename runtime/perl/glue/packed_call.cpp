@@ -57,6 +57,7 @@ SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<S
   for (SV*& value : values.all) value = without_magic(aTHX_ value);
 
   const bool has_ndarray = std::ranges::any_of(values.all, [&](SV* sv) { return is_ndarray(aTHX_ sv); });
+  if (has_ndarray && !is_holder(holder)) return refusal_of(aTHX_ binding, "an ndarray outside a marked sub");
   if (has_ndarray && is_transaction(aTHX_ holder, state) && has_ndarray_as_value(aTHX_ binding, values))
     return refusal_of(aTHX_ binding, "an ndarray as one value");
   SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values) : perform(aTHX_ holder, state, action, values);

@@ -47,7 +47,8 @@ class Attempt {
         binding_(state.binding),
         values_(values),
         signals_(holder, state, values),
-        is_transaction_(is_transaction(aTHX_ holder, state)) {}
+        is_marked_(is_holder(holder)),
+ is_transaction_(is_transaction(aTHX_ holder, state)) {}
 
   // Gives null for a run on the perl engine. It throws.
   SV* start(pTHX_ Action action) {
@@ -70,6 +71,7 @@ class Attempt {
   SV* finish(pTHX_ SV* result, SV* error) {
     costs_.packing = Clock::now() - start_ - costs_.running;
     state_.last_costs = costs_;
+    errno = error_number_;
     const bool is_undone = is_refusal_ || (is_transaction_ && signals_.has_ended_call());
     if (!is_undone) generator_.commit(aTHX);
     output_.finish(aTHX_ !is_undone);
@@ -80,7 +82,7 @@ class Attempt {
 
  private:
   // A limit of ours, or else an error of the program, of which perl is to die in its own words. The rules of a
-  // typed array and the machine's limits are neither.
+  // typed array and the machine's limits are neither, and only a mark lets those end a program.
   bool is_for_perl(percuda_status status) const {
     switch (status) {
       case PERCUDA_ERROR_NOT_SUPPORTED:
@@ -92,7 +94,7 @@ class Attempt {
       case PERCUDA_ERROR_DIED:
       case PERCUDA_ERROR_ARITHMETIC:
       case PERCUDA_ERROR_ARGUMENT: return is_transaction_;
-      default: return false;
+      default: return !is_marked_;
     }
   }
 
@@ -171,6 +173,8 @@ class Attempt {
   SignalHandlers signals_;
   Clock::time_point start_ = Clock::now();
   CallCosts costs_;
+  int error_number_ = errno;
+  bool is_marked_;
   bool is_transaction_;
   bool has_typed_array_ = false;
   bool is_repeatable_ = true;

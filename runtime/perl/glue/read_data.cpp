@@ -9,15 +9,16 @@ namespace {
 
 template <class Element>
 bool read_bare_number(const SV* element, Element& result) {
-  if (!is_ordinary(element) || SvPOK(element)) return false;
+  if (!element || has_unusual_flags(element) || SvPOK(element)) return false;
   // Among doubles, a larger integer would come back with an exponent.
   return read_number_quickly(element, result) &&
          (!std::is_same_v<Element, double> || !SvIOK(element) || prints_in_full(SvIVX(element)));
 }
 
-// False unless each element is a number that the type holds exactly.
+// False unless each element is a number that the type holds exactly. It lists those that have another owner.
 template <class Element>
-bool read_numbers(std::span<SV*> elements, runtime::List& list) {
+bool read_numbers(std::span<SV*> elements, runtime::List& list, std::vector<SV*>& held) {
+  held.clear();
   Element number{};
   if (!elements.empty() && !read_bare_number(elements.front(), number)) return false;
   auto& numbers = list.items.emplace<std::vector<Element>>();
@@ -26,6 +27,7 @@ bool read_numbers(std::span<SV*> elements, runtime::List& list) {
     prefetch_ahead(elements, index);
     if (!read_bare_number(elements[index], number)) return false;
     numbers.push_back(number);
+    if (SvREFCNT(elements[index]) > 1) held.push_back(elements[index]);
   }
   return true;
 }
@@ -213,20 +215,23 @@ void DataReader::read_contents(pTHX_ const Path& path, std::size_t number) {
   originals_[number].was_read = true;
 }
 
+void DataReader::note_held(const SV* element, std::size_t holder) {
+  Original& own = originals_[holder];
+  own.has_held_element = true;
+  const auto [seen, is_new] = numbers_.try_emplace(element, holder);
+  Original& other = originals_[std::exchange(seen->second, holder)];
+  const bool is_read_again = &other == &own ? own.was_read : other.body == own.body;
+  if (!is_new && !is_read_again) own.shares_an_element = other.shares_an_element = true;
+}
+
 Argument DataReader::read_element(pTHX_ SV* element, const Path& path, std::size_t holder) {
   if (!element) return Scalar{};
   if (is_ordinary(element) && !SvPOK(element) && SvNIOK(element))
     return Scalar{SvIOK(element) ? Number::integer(SvIVX(element)) : Number::fraction(SvNVX(element))};
   if (has_active_magic(element)) fail(path.text() + " is tied or magical");
-  originals_[holder].has_held_element |= SvWEAKREF(element) || (SvREFCNT(element) > 1 && !SvIMMORTAL(element));
-  if (SvREADONLY(element)) {
-    originals_[holder].has_read_only_part = true;
-  } else if (SvREFCNT(element) > 1) {
-    const auto [seen, is_new] = numbers_.try_emplace(element, holder);
-    const bool is_read_again = seen->second == holder ? originals_[holder].was_read : originals_[seen->second].body == originals_[holder].body;
-    if (!is_new && !is_read_again) originals_[holder].shares_an_element = originals_[seen->second].shares_an_element = true;
-    seen->second = holder;
-  }
+  originals_[holder].has_held_element |= SvWEAKREF(element) != 0;
+  originals_[holder].has_read_only_part |= SvREADONLY(element) != 0;
+  if (SvREFCNT(element) > 1 && !SvREADONLY(element)) note_held(element, holder);
   return read_value(aTHX_ element, path, originals_[holder].use.inside());
 }
 
@@ -234,7 +239,10 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
   const std::span<SV*> elements = elements_of(array);
   runtime::List& list = *std::get<runtime::ListPtr>(originals_[number].value);
   scalar_count_ += elements.size();
-  if (read_numbers<std::int64_t>(elements, list) || read_numbers<double>(elements, list)) return;
+  if (std::vector<SV*> held; read_numbers<std::int64_t>(elements, list, held) || read_numbers<double>(elements, list, held)) {
+    for (SV* element : held) note_held(element, number);
+    return;
+  }
   auto& items = list.items.emplace<std::vector<Argument>>();
   items.reserve(elements.size());
   for (std::size_t index = 0; index < elements.size(); ++index) {

@@ -66,6 +66,7 @@ class DataReader {
   Argument read_value(pTHX_ SV* sv, const Path& path, DataUse use);
   Argument read_reference(pTHX_ SV* reference, const Path& path, DataUse use);
   Argument read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
+  void note_held(const SV* element, std::size_t holder);
   void check_object(pTHX_ SV* reference, const Path& path, DataUse use);
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);

@@ -13,11 +13,12 @@ bool counts_as_text(pTHX_ SV* sv);
 // Whether it has a number, and a string that does not stand for that. True and false do not count.
 bool is_dualvar(pTHX_ SV* sv);
 
-// Whether an element can be read without a second look: it is there, has one owner, and is not special.
-inline bool is_ordinary(const SV* element) {
-  constexpr U32 unusual_flags = SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT;
-  return element && SvREFCNT(element) == 1 && !(SvFLAGS(element) & unusual_flags);
+inline bool has_unusual_flags(const SV* sv) {
+  return (SvFLAGS(sv) & (SVf_IVisUV | SVs_GMG | SVs_SMG | SVs_RMG | SVf_READONLY | SVf_PROTECT)) != 0;
 }
+
+// Whether an element can be read without a second look: it is there, has one owner, and is not special.
+inline bool is_ordinary(const SV* element) { return element && SvREFCNT(element) == 1 && !has_unusual_flags(element); }
 
 // For an ordinary element. False unless it holds a number that `Element` holds exactly.
 template <class Element>
@@ -30,6 +31,9 @@ bool read_number_quickly(const SV* element, Element& result) {
   result = static_cast<Element>(SvNVX(element));
   return true;
 }
+
+// Whether perl has made it for one use, so that it is no variable and no element.
+inline bool is_temporary(const SV* sv) { return SvPADTMP(sv) || (SvTEMP(sv) && SvREFCNT(sv) == 1); }
 
 // What CLONE_SKIP leaves of an object in a new thread.
 inline bool is_skipped_clone(SV* sv) { return SvROK(sv) && SvTYPE(SvRV(sv)) == SVt_NULL; }
