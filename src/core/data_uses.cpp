@@ -89,8 +89,7 @@ class DataUseFinder {
     switch (form) {
       case Form::Element:
       case Form::Entry: return items_of(open(*expr.operands[0], expr.operands[1].get()));
-      case Form::Length:
-      case Form::KeyCount: open(*expr.operands[0], nullptr); return {};
+      case Form::Length: open(*expr.operands[0], nullptr); return {};
       case Form::Exists:
       case Form::Create:
       case Form::MayBeSame:

@@ -40,6 +40,19 @@ LoopStart rest_of_list(pTHX_ const PERL_CONTEXT& frame, bool is_reversed, SvList
   return LoopStart::Items;
 }
 
+// `index` is that of the last iteration.
+std::optional<LoopStart> rest_of_array(pTHX_ AV* array, IV index, bool is_reversed, SvList& arguments) {
+  if (has_active_magic(as_sv(array)) || index > AvFILLp(array)) return std::nullopt;
+  // The kernel goes through a slice, which would not see elements move. That is refused while one of them is held.
+  const std::span<SV*> elements = elements_of(array);
+  const auto held = std::ranges::find_if(elements, [](const SV* element) { return element != nullptr; });
+  if (held == elements.end()) return std::nullopt;
+  SAVEFREESV(SvREFCNT_inc_simple_NN(*held));
+  add_ends(aTHX_ arguments, is_reversed ? 0 : index + 1, is_reversed ? index - 1 : AvFILLp(array));
+  arguments.append(aTHX_ mortal_reference(aTHX_ as_sv(array)));
+  return is_reversed ? LoopStart::ArrayReversed : LoopStart::Array;
+}
+
 // What is left of a foreach, as read_loop wants it. Nothing if that cannot be said.
 std::optional<LoopStart> rest_of_loop(pTHX_ const PERL_CONTEXT& frame, bool is_reversed, SvList& arguments) {
   const auto& state = frame.blk_loop.state_u;
@@ -47,12 +60,7 @@ std::optional<LoopStart> rest_of_loop(pTHX_ const PERL_CONTEXT& frame, bool is_r
     case CXt_LOOP_PLAIN: return LoopStart::Entry;
     case CXt_LOOP_LAZYIV: add_ends(aTHX_ arguments, state.lazyiv.cur, state.lazyiv.end); return LoopStart::Range;
     case CXt_LOOP_LIST: return rest_of_list(aTHX_ frame, is_reversed, arguments);
-    case CXt_LOOP_ARY:
-      if (SvRMAGICAL(state.ary.ary) && has_active_magic(as_sv(state.ary.ary))) return std::nullopt;
-      if (state.ary.ix > AvFILLp(state.ary.ary)) return std::nullopt;
-      add_ends(aTHX_ arguments, is_reversed ? 0 : state.ary.ix + 1, is_reversed ? state.ary.ix - 1 : AvFILLp(state.ary.ary));
-      arguments.append(aTHX_ mortal_reference(aTHX_ as_sv(state.ary.ary)));
-      return is_reversed ? LoopStart::ArrayReversed : LoopStart::Array;
+    case CXt_LOOP_ARY: return rest_of_array(aTHX_ state.ary.ary, state.ary.ix, is_reversed, arguments);
     default: return std::nullopt;
   }
 }
@@ -66,8 +74,9 @@ bool is_off(const Binding& binding) {
 }  // namespace
 
 bool PackedLoop::is_between_iterations(pTHX) const {
-  return PL_op->op_type == OP_UNSTACK && (PL_op->op_flags & OPf_SPECIAL) == 0 && cxstack_ix >= 0 && CxTYPE_is_LOOP(CX_CUR()) &&
-         CX_CUR()->blk_loop.my_op == cLOOPx(cUNOPx(leave_)->op_first);
+  if (PL_op->op_type != OP_UNSTACK || (PL_op->op_flags & OPf_SPECIAL) != 0 || cxstack_ix < 0) return false;
+  const PERL_CONTEXT* const cx = CX_CUR();  // Perl 5.36's macro needs this very name.
+  return CxTYPE_is_LOOP(cx) && cx->blk_loop.my_op == cLOOPx(cUNOPx(leave_)->op_first);
 }
 
 std::optional<Binding> PackedLoop::bind(pTHX_ LoopStart start) {
