@@ -117,7 +117,7 @@ sub csc    ($v) { 1 / sin $v }
 sub asin   ($v) { atan2 $v, _other_leg($v) }
 sub acos   ($v) { atan2 _other_leg($v), $v }
 sub atan   ($v) { atan2 $v, 1 }
-sub acot   ($v) { atan2 $v / abs($v), abs $v }
+sub acot   ($v) { atan2 1 / ($v <=> 0), abs $v }
 sub asec   ($v) { acos(1 / $v) }
 sub acsc   ($v) { asin(1 / $v) }
 sub cosec  ($v) { csc($v) }

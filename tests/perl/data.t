@@ -91,7 +91,14 @@ my @refused = (
     [ [ [ 1, "\x{263a}" ] ], '$value->[0][1] has a wide character' ],
     [ \%tied,                '$value is a tied or magical hash' ],
 );
-dies_like { same($_->[0]) } $_->[1], $_->[1] for @refused;
+
+sub size_of :Kernel ($value) {
+    my $size = 1;
+    $size += size_of($_) for ref $value eq 'ARRAY' ? @$value : ref $value ? values %$value : ();
+    return $size;
+}
+dies_like { size_of($_->[0]) } $_->[1], $_->[1] for @refused;
+ok same($cycle) == $cycle, 'what is only passed on is not looked into';
 delete $cycle->{next};
 
 my ($whole, %locked) = ([ [1], [2], [3] ], by => 1);

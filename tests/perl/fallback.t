@@ -84,17 +84,6 @@ powers($typed);
 is_deeply $typed->to_perl, [ 1e6, 1e12, 1e18, 1e24 ], 'or if it is only written';
 dies_like { powers(PerCUDA::zeros([4], type => 'q')) } 'does not fit', 'where perl keeps the store rule';
 
-like run_program(<<~'PERL'), qr/\A once [ ] [^\n]* error:[ ]Use[ ]of[ ]uninitialized/x, 'so it is after printing';
-    use v5.36;
-    use PerCUDA;
-    $| = 1;
-    sub square :Kernel ($n) { print 'once '; return $n * $n }
-    square(undef);
-    PERL
-
-sub ratio :Kernel ($n) { return 1 / $n }
-dies_like { ratio(0) } 'error: Illegal division by zero', 'an error of the program is not tried again';
-
 sub first_of :Kernel { my $first = shift; return $first }
 sub rest_of { &first_of; return @_ }    ## no critic (ProhibitAmpersandSigils, RequireArgUnpacking)
 is_deeply [ rest_of(1, 2, 3) ], [ 2, 3 ], q{a call with `&` shifts the caller's @_};

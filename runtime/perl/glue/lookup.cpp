@@ -10,7 +10,9 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 // The module whose function the compiler takes this for, if it has its own version.
-std::optional<std::string> library_of(const reader::FullName& function) {
+std::optional<std::string> library_of(const reader::FullName& function, bool is_grid) {
+  // Its formulas change from one perl to the next, so a plain kernel compiles those that this one has.
+  if (function.package == "Math::Trig" && !is_grid) return std::nullopt;
   if (is_among(function.package, {"Carp", "List::Util", "Math::Trig", "PerCUDA::Block", "POSIX"}))
     return function.package;
   // Math::Trig passes some of these on.
@@ -67,7 +69,7 @@ Found Lookup::find(pTHX_ std::size_t scope, std::string_view name, const reader:
   if (name[0] == '&') {
     CV* const code = reader::code_in(sv);
     if (code && as_sv(code) != sv) helpers.push_back({hold(sv), hold(as_sv(code)), identity_of(code)});
-    return code ? find_sub(code) : Found{};
+    return code ? find_sub(code, is_grid) : Found{};
   }
   const bool is_global = !std::holds_alternative<reader::PadEntry>(home);
   const std::optional<std::size_t> axis =
@@ -84,10 +86,10 @@ Found Lookup::find_variable(std::string_view name, SV* home) {
   return {Found::Kind::Variable, number};
 }
 
-Found Lookup::find_sub(CV* code) {
+Found Lookup::find_sub(CV* code, bool is_grid) {
   const bool is_constant = CvCONST(code) && CvISXSUB(code);
   const reader::FullName full = reader::name_of(code);
-  const std::optional<std::string> library = library_of(full);
+  const std::optional<std::string> library = library_of(full, is_grid);
   if (!is_constant && (library || CvISXSUB(code)))
     return {.kind = Found::Kind::Function, .function = library.value_or(full.package) + "::" + full.name};
   // This comes last because POSIX defines some of its functions only when they are first called.

@@ -45,7 +45,7 @@ class Lookup {
   };
 
   Found find_variable(std::string_view name, SV* home);
-  Found find_sub(CV* code);
+  Found find_sub(CV* code, bool is_grid);
 
   std::vector<Scope> scopes_;
 };
