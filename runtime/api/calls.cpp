@@ -99,8 +99,9 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
   });
 }
 
-percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call, bool keeps_strings,
-                                          runtime::CallReport& report, percuda_engine& engine, percuda_error** error) {
+percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call,
+                                          bool keeps_strings, runtime::CallReport& report,
+                                          percuda_engine& engine, percuda_error** error) {
   return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
     for (const std::span<runtime::Argument> values : {frame.arguments(), frame.variables()}) {
       for (runtime::Argument& value : values) {

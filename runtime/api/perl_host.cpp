@@ -57,14 +57,16 @@ class ListingHost final : public Host {
 }  // namespace
 }  // namespace percuda::api
 
-percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel, percuda::KernelFacts& facts,
-                                                percuda_error** error) {
+percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
+                                                percuda::KernelFacts& facts, percuda_error** error) {
   using namespace percuda;
   return api::guarded(error, api::deep_stack, [&] {
     api::ListingHost names(host);
     const HostSub sub = names.kernel();
-    std::unique_ptr<percuda_kernel> made(new percuda_kernel{runtime::Runner(sub, names, {}), names.take_texts(), {}, /*is_called_from_perl=*/true});
-    if (made->runner.is_plain()) facts = {made->runner.data_uses(), !sub.tree || core::keeps_using_arguments(*sub.tree, true)};
+    std::unique_ptr<percuda_kernel> made(new percuda_kernel{
+        runtime::Runner(sub, names, {}), names.take_texts(), {}, /*is_called_from_perl=*/true});
+    if (made->runner.is_plain())
+      facts = {made->runner.data_uses(), !sub.tree || core::keeps_using_arguments(*sub.tree, true)};
     *kernel = made.release();
   });
 }

@@ -36,8 +36,12 @@ struct KernelFacts {
 extern "C" {
 // The host is asked only during this call, and on this thread.
 PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
- percuda::KernelFacts& facts,                                                            percuda_error** error);
-// As percuda_kernel_run. With `keeps_strings`, each string among the call's values is a Text that `stays_text`.
-PERCUDA_API percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call, bool keeps_strings,
- percuda::runtime::CallReport& report, percuda_engine& engine, percuda_error** error);
+                                                            percuda::KernelFacts& facts,
+                                                            percuda_error** error);
+// As percuda_kernel_run. With `keeps_strings`, each string among the call's values is a Text that
+// `stays_text`.
+PERCUDA_API percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call,
+                                                      bool keeps_strings,
+                                                      percuda::runtime::CallReport& report,
+                                                      percuda_engine& engine, percuda_error** error);
 }

@@ -18,7 +18,7 @@ using HashPtr = std::shared_ptr<Hash>;
 
 struct Text {
   std::string bytes;
-  bool is_false = false;  // Perl's own false, which is empty but counts as 0.
+  bool is_false = false;    // Perl's own false, which is empty but counts as 0.
   bool stays_text = false;  // No number may stand for it, if it can come back to the caller.
 
   // The number that it looks like, if any.

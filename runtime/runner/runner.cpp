@@ -125,7 +125,8 @@ const std::vector<std::size_t>& Runner::returned_parameters() const { return sta
 
 core::DataUses Runner::data_uses() const {
   core::DataUses uses;
-  for (const Program* form = &state_->program; form; form = form->with_aliases()) core::add_data_uses(form->core(), uses);
+  for (const Program* form = &state_->program; form; form = form->with_aliases())
+    core::add_data_uses(form->core(), uses);
   return uses;
 }
 

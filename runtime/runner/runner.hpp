@@ -102,8 +102,8 @@ class Runner {
   const std::vector<Parameter>& parameters() const;
   bool takes_more_arguments() const;
   bool uses_rand() const;
-  bool draws_from_philox() const;  // If so, its random numbers are not perl's.
-  bool reads_strings() const;      // If not, a string that looks like a number may be given as that number.
+  bool draws_from_philox() const;    // If so, its random numbers are not perl's.
+  bool reads_strings() const;        // If not, a string that looks like a number may be given as that number.
   core::DataUses data_uses() const;  // Of a plain kernel.
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;

@@ -16,7 +16,8 @@ namespace {
 
 using Depths = DataUse::Depths;
 
-// For each input, the depths in it at which a value may lie. It is empty for a value that the kernel has made.
+// For each input, the depths in it at which a value may lie. It is empty for a value that the kernel has
+// made.
 using Sources = std::vector<Depths>;
 
 bool merge(Sources& into, const Sources& more) {
@@ -31,9 +32,11 @@ bool merge(Sources& into, const Sources& more) {
 
 class DataUseFinder {
  public:
-  DataUseFinder(const Kernel& kernel, DataUses& uses) : kernel_(kernel), uses_(uses), held_(kernel.variables.size()) {
+  DataUseFinder(const Kernel& kernel, DataUses& uses)
+      : kernel_(kernel), uses_(uses), held_(kernel.variables.size()) {
     for (std::size_t input = 0; input <= kernel.inputs.size(); ++input) {
-      Sources& own = held_by(input < kernel.inputs.size() ? kernel.inputs[input].variable : kernel.rest.value());
+      Sources& own =
+          held_by(input < kernel.inputs.size() ? kernel.inputs[input].variable : kernel.rest.value());
       own.resize(input + 1);
       own[input] = 1;
     }
@@ -128,13 +131,18 @@ class DataUseFinder {
     return yields_operand ? operands : Sources{};
   }
 
-  bool is_result(const Expr& expr) const { return expr.as<Read>() && expr.as<Read>()->variable == kernel_.returned; }
+  bool is_result(const Expr& expr) const {
+    return expr.as<Read>() && expr.as<Read>()->variable == kernel_.returned;
+  }
 
   void visit_edit(const Edit& edit) {
     using How = Edit::How;
     const bool returns = is_result(*edit.operands[0]);
-    const Sources edited = returns ? Sources{} : open(*edit.operands[0], edit.how == How::Delete ? edit.operands[1].get() : nullptr);
-    if (edit.how != How::Push && edit.how != How::Reserve && edit.how != How::Append) note(edited, &DataUse::moved);
+    const Sources edited =
+        returns ? Sources{}
+                : open(*edit.operands[0], edit.how == How::Delete ? edit.operands[1].get() : nullptr);
+    if (edit.how != How::Push && edit.how != How::Reserve && edit.how != How::Append)
+      note(edited, &DataUse::moved);
     if (edit.how == How::Delete) return;
     for (const ExprPtr& operand : std::span(edit.operands).subspan(1)) {
       Sources added = visit(*operand);
@@ -146,8 +154,10 @@ class DataUseFinder {
 
   void visit_call(const Call& call) {
     const Sub& sub = kernel_.subs[call.sub];
-    for (std::size_t at = 0; at < call.arguments.size(); ++at) flow(held_by(sub.parameters.at(at)), visit(*call.arguments[at]));
-    for (std::size_t at = 0; at < call.results.size(); ++at) flow(held_by(call.results[at]), Sources(held_by(sub.results.at(at))));
+    for (std::size_t at = 0; at < call.arguments.size(); ++at)
+      flow(held_by(sub.parameters.at(at)), visit(*call.arguments[at]));
+    for (std::size_t at = 0; at < call.results.size(); ++at)
+      flow(held_by(call.results[at]), Sources(held_by(sub.results.at(at))));
   }
 
   void visit(const Stmt& stmt) {

@@ -380,7 +380,8 @@ class PerlWriter {
     }
   }
   static int line_before(const ast::Block& block) {
-    const auto first = std::ranges::find_if(block.statements, [](const ast::Stmt& stmt) { return stmt.span != unwritten; });
+    const auto first =
+        std::ranges::find_if(block.statements, [](const ast::Stmt& stmt) { return stmt.span != unwritten; });
     return first == block.statements.end() ? 0 : static_cast<int>(first->span.begin) - 1;
   }
   static bool is_branch(const ast::Stmt& stmt) {

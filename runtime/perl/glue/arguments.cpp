@@ -69,8 +69,10 @@ std::vector<OuterScalar> Arguments::outer_scalars(pTHX_ const runtime::CallRepor
   for (std::size_t place = 0; place < binding_.variables.size(); ++place) {
     const Binding::Variable& variable = binding_.variables[place];
     if (!variable.name.starts_with('$')) continue;
-    const bool is_assigned = std::ranges::any_of(report.assigned, [&](const auto& pair) { return pair.first == place; });
-    SV* const scalar = scalars.emplace_back(OuterScalar{variable.current(aTHX), variable.name, is_assigned}).scalar;
+    const bool is_assigned =
+        std::ranges::any_of(report.assigned, [&](const auto& pair) { return pair.first == place; });
+    SV* const scalar =
+        scalars.emplace_back(OuterScalar{variable.current(aTHX), variable.name, is_assigned}).scalar;
     if (is_assigned && (SvREADONLY(scalar) || has_active_magic(scalar)))
       fail("the kernel assigns to " + variable.name + ", which is read-only, tied or magical");
   }
@@ -83,7 +85,8 @@ std::vector<SV*> Arguments::live_arguments() const {
   std::vector<SV*> scalars;
   for (std::size_t index = 0; index < values_.argument_count; ++index) {
     if (is_temporary(values_.all[index])) continue;
-    if (is_transaction_ || (path_at(index).index && !SvROK(values_.all[index]))) scalars.push_back(values_.all[index]);
+    if (is_transaction_ || (path_at(index).index && !SvROK(values_.all[index])))
+      scalars.push_back(values_.all[index]);
   }
   return scalars;
 }
@@ -114,8 +117,10 @@ SV* Arguments::finish_plain(pTHX_ const runtime::CallReport& report, std::size_t
   AV* const results = newAV();
   SV* const reference = sv_2mortal(newRV_noinc(as_sv(results)));
   const std::span<SV*> slots = resized(aTHX_ results, std::ssize(report.returned));
-  for (std::size_t index = 0; index < slots.size(); ++index) slots[index] = writer.new_value(aTHX_ report.returned[index]);
-  for (const auto& [place, value] : report.assigned) writer.assign(aTHX_ binding_.variables[place].current(aTHX), value);
+  for (std::size_t index = 0; index < slots.size(); ++index)
+    slots[index] = writer.new_value(aTHX_ report.returned[index]);
+  for (const auto& [place, value] : report.assigned)
+    writer.assign(aTHX_ binding_.variables[place].current(aTHX), value);
   scalar_count = writer.scalar_count() + slots.size() + report.assigned.size();
   return reference;
 }
@@ -143,7 +148,8 @@ percuda_value Arguments::convert_for_plain(pTHX_ std::size_t index) {
   const DataUse use = use_of(binding_, values_, index);
   const bool is_in_arguments = index < values_.argument_count && !binding_.facts->has_signature;
   if (is_transaction_ && is_in_arguments && !SvOK(sv) && DataUse::here(use.opened))
-    fail("not supported: " + path_at(index).text() + " is undefined, and the kernel may put an array or a hash there");
+    fail("not supported: " + path_at(index).text() +
+         " is undefined, and the kernel may put an array or a hash there");
   return data_.read_argument(aTHX_ sv, path_at(index), use);
 }
 

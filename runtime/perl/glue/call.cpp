@@ -15,8 +15,9 @@ void push_returned(pTHX_ AV* returned) {
 void push_retval(pTHX_ const Binding& binding, Values values, U8 context) {
   if (context == G_VOID) return;
   for (const std::size_t index : binding.retval) {
-    push(aTHX_ index < values.argument_count && values.all[index] ? sv_mortalcopy_flags(values.all[index], SV_NOSTEAL)
-                                             : &PL_sv_undef);
+    push(aTHX_ index < values.argument_count && values.all[index]
+             ? sv_mortalcopy_flags(values.all[index], SV_NOSTEAL)
+             : &PL_sv_undef);
     if (context == G_SCALAR) return;
   }
 }

@@ -21,7 +21,8 @@ inline Field field_named(pTHX_ std::string key) {
 
 // Null if the hash has no such entry.
 inline SV* value_under(HV* hash, const Field& field) {
-  for (HE* entry = HvARRAY(hash) ? HvARRAY(hash)[field.hash & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+  for (HE* entry = HvARRAY(hash) ? HvARRAY(hash)[field.hash & HvMAX(hash)] : nullptr; entry;
+       entry = HeNEXT(entry)) {
     if (HeHASH(entry) == field.hash && key_of(entry) == field.key && !HeKUTF8(entry))
       return HeVAL(entry) == &PL_sv_placeholder ? nullptr : HeVAL(entry);
   }

@@ -78,11 +78,12 @@ std::span<const std::size_t> numbers_of(const percuda_kernel* kernel, decltype(p
 // Nothing is known of a text but what the compiler says.
 std::shared_ptr<DataFacts> data_facts(pTHX_ KernelFacts known, std::span<const reader::Reading> readings) {
   const ast::Sub* const own = readings[0].sub.tree.get();
-  auto facts = std::make_shared<DataFacts>(DataFacts{.uses = std::move(known.uses.inputs),
-                                                     .has_signature = own && own->signature,
-                                                     .keeps_using_arguments = known.keeps_using_arguments,
-                                                     .prints = known.uses.prints,
-                                                     .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns)});
+  auto facts = std::make_shared<DataFacts>(
+      DataFacts{.uses = std::move(known.uses.inputs),
+                .has_signature = own && own->signature,
+                .keeps_using_arguments = known.keeps_using_arguments,
+                .prints = known.uses.prints,
+                .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns)});
   for (std::string& key : known.uses.keys) facts->fields.push_back(field_named(aTHX_ std::move(key)));
   return facts;
 }
@@ -130,7 +131,8 @@ std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool 
   }
 
   Binding binding{.kernel = kernel_,
-                  .has_last_default = has_last_default_, .facts = facts_,
+                  .has_last_default = has_last_default_,
+                  .facts = facts_,
                   .place = place_,
                   .helpers = std::move(lookup.helpers),
                   .dowarn = dowarn_};

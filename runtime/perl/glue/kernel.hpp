@@ -3,8 +3,8 @@
 // A kernel hangs on a holder: a `:Kernel` sub, or the hash of a runner that PerCUDA->new made. The holder has
 // a definition, which is a Perl hash that all closures of one sub share, and from its first call a binding.
 
-#include "runtime/perl/glue/fallback.hpp"
 #include "runtime/perl/glue/data_facts.hpp"
+#include "runtime/perl/glue/fallback.hpp"
 
 namespace percuda::perl {
 
@@ -39,9 +39,9 @@ struct Binding {
   bool is_plain = false;
   bool uses_rand = false;
   bool reads_strings = false;
-  bool has_last_default = false;  // In the signature.
+  bool has_last_default = false;           // In the signature.
   std::shared_ptr<const DataFacts> facts;  // Of a plain kernel.
-  std::string place;              // "FILE:LINE"
+  std::string place;                       // "FILE:LINE"
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::vector<Helper> helpers;

@@ -89,6 +89,9 @@ Found Lookup::find_variable(std::string_view name, SV* home) {
 Found Lookup::find_sub(CV* code, bool is_grid) {
   const bool is_constant = CvCONST(code) && CvISXSUB(code);
   const reader::FullName full = reader::name_of(code);
+  // Of real numbers with a real result, these are perl's own.
+  if (full.package == "Math::Complex" && is_among(full.name, {"sqrt", "atan2"}))
+    return {.kind = Found::Kind::Function, .function = full.name};
   const std::optional<std::string> library = library_of(full, is_grid);
   if (!is_constant && (library || CvISXSUB(code)))
     return {.kind = Found::Kind::Function, .function = library.value_or(full.package) + "::" + full.name};

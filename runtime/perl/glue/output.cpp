@@ -41,7 +41,9 @@ const char* Output::objection() const {
   constexpr std::chrono::seconds longest_wait(1);
   if (objection_ || !is_transaction_) return objection_;
   const bool is_overdue = awaited_since_ && std::chrono::steady_clock::now() - *awaited_since_ > longest_wait;
-  return is_overdue || waiting_bytes_ > most_bytes ? "printing as it goes, in a call that may yet be left to perl" : nullptr;
+  return is_overdue || waiting_bytes_ > most_bytes
+             ? "printing as it goes, in a call that may yet be left to perl"
+             : nullptr;
 }
 
 void Output::look_at(pTHX_ GV* handle, percuda_channel channel) {
@@ -50,7 +52,8 @@ void Output::look_at(pTHX_ GV* handle, percuda_channel channel) {
     objection_ = "printing to a handle that is tied, or not open for writing";
   } else if (warns_ && channel == PERCUDA_CHANNEL_STDERR) {
     objection_ = "`warn`, which is for perl to deliver";
-  } else if (!awaited_since_ && ((IoFLAGS(io) & IOf_FLUSH) != 0 || (PerlIOBase(IoOFP(io))->flags & (PERLIO_F_LINEBUF | PERLIO_F_UNBUF)) != 0)) {
+  } else if (!awaited_since_ && ((IoFLAGS(io) & IOf_FLUSH) != 0 ||
+                                 (PerlIOBase(IoOFP(io))->flags & (PERLIO_F_LINEBUF | PERLIO_F_UNBUF)) != 0)) {
     awaited_since_ = std::chrono::steady_clock::now();
   }
 }
@@ -73,7 +76,8 @@ void Output::hold_back(pTHX_ GV* handle, std::string_view text) {
   if (!waiting_) waiting_ = newAV();
   waiting_bytes_ += text.size();
   const std::span<SV*> pairs = elements_of(waiting_);
-  if (!pairs.empty() && SvRV(pairs[pairs.size() - 2]) == as_sv(handle)) return sv_catpvn(pairs.back(), text.data(), text.size());
+  if (!pairs.empty() && SvRV(pairs[pairs.size() - 2]) == as_sv(handle))
+    return sv_catpvn(pairs.back(), text.data(), text.size());
   av_push(waiting_, newRV_inc(as_sv(handle)));
   av_push(waiting_, newSVpvn(text.data(), text.size()));
 }

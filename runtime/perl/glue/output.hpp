@@ -4,9 +4,9 @@
 
 namespace percuda::perl {
 
-// What a kernel prints. A handle's own Perl code could die through C++ frames or change the arguments. So text
-// for a tied handle, or for a layer such as :encoding, waits for the call's end, and so does all text after it.
-// In a transaction all text waits. It needs no destructor.
+// What a kernel prints. A handle's own Perl code could die through C++ frames or change the arguments. So
+// text for a tied handle, or for a layer such as :encoding, waits for the call's end, and so does all text
+// after it. In a transaction all text waits. It needs no destructor.
 class Output {
  public:
   // `warns` is whether what goes to STDERR may be from `warn`.

@@ -11,8 +11,8 @@ bool runs_code_when_read(SV* sv) {
   if (SvTYPE(sv) >= SVt_PVAV || !SvGMAGICAL(sv)) return false;
   for (const MAGIC* magic = SvMAGIC(sv); magic; magic = magic->mg_moremagic) {
     const char type = magic->mg_type;
-    if (type == PERL_MAGIC_tiedscalar || type == PERL_MAGIC_tiedelem || type == PERL_MAGIC_uvar || type == PERL_MAGIC_ext ||
-        type == PERL_MAGIC_shared_scalar) {
+    if (type == PERL_MAGIC_tiedscalar || type == PERL_MAGIC_tiedelem || type == PERL_MAGIC_uvar ||
+        type == PERL_MAGIC_ext || type == PERL_MAGIC_shared_scalar) {
       return true;
     }
   }
@@ -29,14 +29,16 @@ bool is_ndarray(pTHX_ SV* sv) {
 }
 
 SV* refusal_of(pTHX_ const Binding& binding, const char* construct) {
-  return new_refusal(aTHX_ sv_2mortal(Perl_newSVpvf(aTHX_ "%s: error: not supported: %s\n", binding.place.c_str(), construct)));
+  return new_refusal(aTHX_ sv_2mortal(
+      Perl_newSVpvf(aTHX_ "%s: error: not supported: %s\n", binding.place.c_str(), construct)));
 }
 
 // Its operators are PDL's own.
 bool has_ndarray_as_value(pTHX_ const Binding& binding, Values values) {
   for (std::size_t index = 0; index < values.all.size(); ++index) {
     const DataUse use = use_of(binding, values, index);
-    if (DataUse::here(use.seen) && !DataUse::here(use.opened) && is_ndarray(aTHX_ values.all[index])) return true;
+    if (DataUse::here(use.seen) && !DataUse::here(use.opened) && is_ndarray(aTHX_ values.all[index]))
+      return true;
   }
   return false;
 }
@@ -60,7 +62,8 @@ SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<S
   if (has_ndarray && !is_holder(holder)) return refusal_of(aTHX_ binding, "an ndarray outside a marked sub");
   if (has_ndarray && is_transaction(aTHX_ holder, state) && has_ndarray_as_value(aTHX_ binding, values))
     return refusal_of(aTHX_ binding, "an ndarray as one value");
-  SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values) : perform(aTHX_ holder, state, action, values);
+  SV* const result = has_ndarray ? perform_in(aTHX_ "PDL", holder, action, values)
+                                 : perform(aTHX_ holder, state, action, values);
   if (text_of_refusal(aTHX_ result)) return result;
   for (const Binding::Variable& variable : binding.variables) {
     if (variable.is_once_flag() && SvOK(variable.home.get())) SvPADSTALE_off(variable.home.get());

@@ -29,21 +29,24 @@ void add_ends(pTHX_ SvList& arguments, IV least, IV greatest) {
 
 LoopStart rest_of_list(pTHX_ const PERL_CONTEXT& frame, bool is_reversed, SvList& arguments) {
   const auto& place = frame.blk_loop.state_u.stack;
-  const std::span<SV*> items = is_reversed ? std::span(PL_stack_base + place.basesp + 1, PL_stack_base + place.ix)
-                                           : std::span(PL_stack_base + place.ix + 1, PL_stack_base + frame.blk_oldsp + 1);
+  const std::span<SV*> items =
+      is_reversed ? std::span(PL_stack_base + place.basesp + 1, PL_stack_base + place.ix)
+                  : std::span(PL_stack_base + place.ix + 1, PL_stack_base + frame.blk_oldsp + 1);
   if (const std::optional<IV> step = step_of(items)) {
     const auto [least, greatest] = std::minmax({SvIVX(items.front()), SvIVX(items.back())});
     add_ends(aTHX_ arguments, least, greatest);
     return (step > 0) != is_reversed ? LoopStart::Range : LoopStart::RangeReversed;
   }
-  for (std::size_t at = 0; at < items.size(); ++at) arguments.append(aTHX_ items[is_reversed ? items.size() - 1 - at : at]);
+  for (std::size_t at = 0; at < items.size(); ++at)
+    arguments.append(aTHX_ items[is_reversed ? items.size() - 1 - at : at]);
   return LoopStart::Items;
 }
 
 // `index` is that of the last iteration.
 std::optional<LoopStart> rest_of_array(pTHX_ AV* array, IV index, bool is_reversed, SvList& arguments) {
   if (has_active_magic(as_sv(array)) || index > AvFILLp(array)) return std::nullopt;
-  // The kernel goes through a slice, which would not see elements move. That is refused while one of them is held.
+  // The kernel goes through a slice, which would not see elements move. That is refused while one of them is
+  // held.
   const std::span<SV*> elements = elements_of(array);
   const auto held = std::ranges::find_if(elements, [](const SV* element) { return element != nullptr; });
   if (held == elements.end()) return std::nullopt;
@@ -58,7 +61,9 @@ std::optional<LoopStart> rest_of_loop(pTHX_ const PERL_CONTEXT& frame, bool is_r
   const auto& state = frame.blk_loop.state_u;
   switch (CxTYPE(&frame)) {
     case CXt_LOOP_PLAIN: return LoopStart::Entry;
-    case CXt_LOOP_LAZYIV: add_ends(aTHX_ arguments, state.lazyiv.cur, state.lazyiv.end); return LoopStart::Range;
+    case CXt_LOOP_LAZYIV:
+      add_ends(aTHX_ arguments, state.lazyiv.cur, state.lazyiv.end);
+      return LoopStart::Range;
     case CXt_LOOP_LIST: return rest_of_list(aTHX_ frame, is_reversed, arguments);
     case CXt_LOOP_ARY: return rest_of_array(aTHX_ state.ary.ary, state.ary.ix, is_reversed, arguments);
     default: return std::nullopt;
@@ -81,7 +86,8 @@ bool PackedLoop::is_between_iterations(pTHX) const {
 
 std::optional<Binding> PackedLoop::bind(pTHX_ LoopStart start) {
   CV* const code = find_runcv(nullptr);
-  const KernelSource source{code, PL_comppad, options_, [&] { return reader::read_loop(code, leave_, start); }};
+  const KernelSource source{code, PL_comppad, options_,
+                            [&] { return reader::read_loop(code, leave_, start); }};
   std::unique_ptr<Compilation>& compilation = compilations_[start];
   try {
     std::optional<Binding> binding = compilation ? compilation->bind(aTHX_ source, false) : std::nullopt;
@@ -93,7 +99,8 @@ std::optional<Binding> PackedLoop::bind(pTHX_ LoopStart start) {
     if (is_off(binding.value())) fail("the engine is perl");
     // The arguments are copies.
     const DataUse items = binding->facts->uses.back();
-    if (DataUse::here(items.stored | items.moved)) fail("not supported: changing the items of a list through the loop's variable");
+    if (DataUse::here(items.stored | items.moved))
+      fail("not supported: changing the items of a list through the loop's variable");
     return binding;
   } catch (const Failure& failure) {
     refusal_ = failure.text;
@@ -129,8 +136,12 @@ bool PackedLoop::run(pTHX) {
   SAVETMPS;
   SvList arguments(aTHX_ std::span<SV*>{});
   const bool is_reversed = (cUNOPx(leave_)->op_first->op_private & OPpITER_REVERSED) != 0;
-  const std::optional<LoopStart> start = is_under_way ? rest_of_loop(aTHX_ * CX_CUR(), is_reversed, arguments) : LoopStart::Entry;
-  if (!start) refusal_ = "error: not supported: going on with a loop over strings, or over an array that is tied or has shrunk\n";
+  const std::optional<LoopStart> start =
+      is_under_way ? rest_of_loop(aTHX_ * CX_CUR(), is_reversed, arguments) : LoopStart::Entry;
+  if (!start)
+    refusal_ =
+        "error: not supported: going on with a loop over strings, or over an array that is tied or has "
+        "shrunk\n";
   const bool is_done = start && run_from(aTHX_ * start, arguments.view());
   FREETMPS;
   LEAVE;

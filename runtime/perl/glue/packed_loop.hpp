@@ -4,27 +4,31 @@
 
 namespace percuda::perl {
 
-// One loop of the running program as a kernel of its own. Its outer variables are the running frame's pad entries
-// and the globals. A run is a transaction on a copy of that data: it does all that is left of the loop just as perl
-// would, or else nothing.
+// One loop of the running program as a kernel of its own. Its outer variables are the running frame's pad
+// entries and the globals. A run is a transaction on a copy of that data: it does all that is left of the
+// loop just as perl would, or else nothing.
 //
 //   PackedLoop loop(leaveloop);                  // Compiles nothing yet. It must not outlive the op.
 //   if (loop.run(aTHX)) return loop.exit(aTHX);  // The op at which perl goes on.
 //
-// The loop is a foreach, a while, an until or a three-part for. Call `run` in the frame that the loop belongs to,
-// which may be a sub, a string eval or the main program, at one of these places:
+// The loop is a foreach, a while, an until or a three-part for. Call `run` in the frame that the loop belongs
+// to, which may be a sub, a string eval or the main program, at one of these places:
 //
-// - Between two iterations. PL_op is the loop's `unstack`, and CX_CUR() is the loop's context. `run` first does what
+// - Between two iterations. PL_op is the loop's `unstack`, and CX_CUR() is the loop's context. `run` first
+// does what
 //   `unstack` does, which may be done again. A foreach may be over a range, an array or any list, in either
 //   direction, but not over a range of strings.
-// - At the entry, with any other PL_op. No op under `leaveloop` has run. The first part of a three-part for has.
+// - At the entry, with any other PL_op. No op under `leaveloop` has run. The first part of a three-part for
+// has.
 //
-// A loop is refused if it has `return`, `wantarray` or @_, or a `last` or `next` of a loop around it. `run` dies only
-// if a signal handler or a print does, or after a store to a typed array. It holds none of Perl's data between runs.
+// A loop is refused if it has `return`, `wantarray` or @_, or a `last` or `next` of a loop around it. `run`
+// dies only if a signal handler or a print does, or after a store to a typed array. It holds none of Perl's
+// data between runs.
 class PackedLoop {
  public:
   // `options` are as in the parentheses of `:Kernel`, and have no `size`.
-  explicit PackedLoop(const OP* leave, std::optional<std::string> options = {}) : leave_(leave), options_(std::move(options)) {}
+  explicit PackedLoop(const OP* leave, std::optional<std::string> options = {})
+      : leave_(leave), options_(std::move(options)) {}
 
   // True if the loop is done.
   bool run(pTHX);

@@ -48,7 +48,7 @@ class Attempt {
         values_(values),
         signals_(holder, state, values),
         is_marked_(is_holder(holder)),
- is_transaction_(is_transaction(aTHX_ holder, state)) {}
+        is_transaction_(is_transaction(aTHX_ holder, state)) {}
 
   // Gives null for a run on the perl engine. It throws.
   SV* start(pTHX_ Action action) {
@@ -62,7 +62,8 @@ class Attempt {
       }
       // An error that has no line of its own gets the kernel's.
       if (!failure.is_placed) failure.text.insert(0, binding_.place + ": ");
-      is_refusal_ = binding_.is_plain && is_repeatable_ && !output_.has_printed() && is_for_perl(failure.status);
+      is_refusal_ =
+          binding_.is_plain && is_repeatable_ && !output_.has_printed() && is_for_perl(failure.status);
       throw;
     }
   }
@@ -81,8 +82,8 @@ class Attempt {
   }
 
  private:
-  // A limit of ours, or else an error of the program, of which perl is to die in its own words. The rules of a
-  // typed array and the machine's limits are neither, and only a mark lets those end a program.
+  // A limit of ours, or else an error of the program, of which perl is to die in its own words. The rules of
+  // a typed array and the machine's limits are neither, and only a mark lets those end a program.
   bool is_for_perl(percuda_status status) const {
     switch (status) {
       case PERCUDA_ERROR_NOT_SUPPORTED:
@@ -114,7 +115,8 @@ class Attempt {
     costs_.scalars_packed = arguments.data().scalar_count();
     // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
     percuda_call call = arguments.call(engine == PERCUDA_ENGINE_PERL ? PERCUDA_ENGINE_INTERP : engine);
-    if (signals_.watch(aTHX_ is_transaction_ ? &arguments.data() : nullptr) || (is_transaction_ && binding_.facts->prints)) {
+    if (signals_.watch(aTHX_ is_transaction_ ? &arguments.data() : nullptr) ||
+        (is_transaction_ && binding_.facts->prints)) {
       call.should_stop = should_stop;
       call.should_stop_context = this;
     }
@@ -136,7 +138,8 @@ class Attempt {
     runtime::CallReport report;
     const Clock::time_point start = Clock::now();
     const auto run = [&](percuda_error** error) {
-      const percuda_status status = percuda_private_kernel_run(binding_.kernel.get(), &call, is_transaction_, report, state_.last_engine, error);
+      const percuda_status status = percuda_private_kernel_run(binding_.kernel.get(), &call, is_transaction_,
+                                                               report, state_.last_engine, error);
       costs_.running = Clock::now() - start;
       return status;
     };

@@ -11,8 +11,8 @@ inline bool is_run(Action action) {
   return action == Action::Run || action == Action::RunForScalar || action == Action::RunInVoid;
 }
 
-// Whether perl can run a call that compiled code does not finish. That then either does just what perl would, or
-// ends in a refusal with nothing changed.
+// Whether perl can run a call that compiled code does not finish. That then either does just what perl would,
+// or ends in a refusal with nothing changed.
 bool is_transaction(pTHX_ SV* holder, const KernelState& state);
 
 // For a bound kernel, and values among which is no ndarray. Returns the text that the action asks for, or a

@@ -37,7 +37,8 @@ std::string_view as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path&
   if (!is_utf8 || is_ascii(text)) return text;
   SV* copy = newSVpvn_flags(text.data(), text.size(), SVs_TEMP | SVf_UTF8);
   if (!sv_utf8_downgrade(copy, TRUE)) {
-    fail(path.text() + " has a wide character, and a kernel's strings are bytes", "encode it first, as `utf8::encode` does");
+    fail(path.text() + " has a wide character, and a kernel's strings are bytes",
+         "encode it first, as `utf8::encode` does");
   }
   return text_of(aTHX_ copy);
 }
@@ -53,9 +54,11 @@ std::string_view as_bytes(pTHX_ std::string_view text, bool is_utf8, const Path&
 percuda_value plain_value(pTHX_ SV* sv, const Path& path, bool is_transaction) {
   if (!sv) return {PERCUDA_VALUE_UNDEF};
   if (TAINTING_get && SvTAINTED(sv))
-    fail("not supported: " + path.text() + " is tainted, and a kernel cannot pass that on", "untaint it first");
+    fail("not supported: " + path.text() + " is tainted, and a kernel cannot pass that on",
+         "untaint it first");
   if (SvIsBOOL(sv) && !SvTRUE_nomg_NN(sv)) return {PERCUDA_VALUE_FALSE};
-  if (is_transaction && is_dualvar(aTHX_ sv)) fail("not supported: " + path.text() + " is both a number and other text");
+  if (is_transaction && is_dualvar(aTHX_ sv))
+    fail("not supported: " + path.text() + " is both a number and other text");
   if (counts_as_text(aTHX_ sv)) {
     const std::string_view bytes = as_bytes(aTHX_ text_of(aTHX_ sv), SvUTF8(sv), path);
     return {PERCUDA_VALUE_TEXT, {.text = {bytes.data(), bytes.size()}}};
@@ -107,13 +110,16 @@ int DataReader::height_of(const Argument& value, int depth, std::vector<int>& he
   if (tag == 0) return 0;
   int& height = heights[tag - 1];
   if (depth + std::max(height, 1) > runtime::deepest_nesting) {
-    fail(originals_[tag - 1].root->text() + " is cyclic, or nested more than " + std::to_string(runtime::deepest_nesting) + " deep");
+    fail(originals_[tag - 1].root->text() + " is cyclic, or nested more than " +
+         std::to_string(runtime::deepest_nesting) + " deep");
   }
   if (height > 0) return height;
   int below = 0;
   if (const auto* hash = std::get_if<runtime::HashPtr>(&value)) {
-    for (const auto& entry : (*hash)->entries) below = std::max(below, height_of(entry.second, depth + 1, heights));
-  } else if (const auto* items = std::get_if<std::vector<Argument>>(&std::get<runtime::ListPtr>(value)->items)) {
+    for (const auto& entry : (*hash)->entries)
+      below = std::max(below, height_of(entry.second, depth + 1, heights));
+  } else if (const auto* items =
+                 std::get_if<std::vector<Argument>>(&std::get<runtime::ListPtr>(value)->items)) {
     for (const Argument& item : *items) below = std::max(below, height_of(item, depth + 1, heights));
   }
   return height = below + 1;
@@ -151,7 +157,8 @@ Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
     case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
     case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
     case PERCUDA_VALUE_FALSE: return runtime::Text{.is_false = true};
-    case PERCUDA_VALUE_TEXT: return runtime::Text{.bytes = {value.as.text.bytes, value.as.text.size}, .stays_text = is_transaction_};
+    case PERCUDA_VALUE_TEXT:
+      return runtime::Text{.bytes = {value.as.text.bytes, value.as.text.size}, .stays_text = is_transaction_};
     default: return Scalar{};
   }
 }
@@ -161,7 +168,9 @@ void DataReader::check_object(pTHX_ SV* reference, const Path& path, DataUse use
   HV* const stash = SvSTASH(SvRV(reference));
   if (DataUse::here(use.named)) refuse_value(aTHX_ reference, path);
   if (std::exchange(last_class_, stash) == stash) return;
-  const auto has_method = [&](std::string_view name) { return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr; };
+  const auto has_method = [&](std::string_view name) {
+    return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr;
+  };
   if (!HvNAME(stash) || has_method("((") || has_method("()")) refuse_value(aTHX_ reference, path);
   minds_lifetimes_ |= has_method("DESTROY") || has_method("AUTOLOAD");
 }
@@ -178,9 +187,10 @@ Argument DataReader::read_reference(pTHX_ SV* reference, const Path& path, DataU
   if (!path.parent || may_be_shared(reference)) number = numbers_.try_emplace(body, number).first->second;
   if (number == originals_.size()) {
     Original& original = originals_.emplace_back(Original{.body = hold(body), .root = &path.root()});
-    original.value = typed                        ? Argument{typed->memory}
-                     : SvTYPE(body) == SVt_PVAV ? Argument{std::make_shared<runtime::List>(runtime::List{.tag = number + 1})}
-                                                : std::make_shared<runtime::Hash>(runtime::Hash{.tag = number + 1});
+    original.value = typed ? Argument{typed->memory}
+                     : SvTYPE(body) == SVt_PVAV
+                         ? Argument{std::make_shared<runtime::List>(runtime::List{.tag = number + 1})}
+                         : std::make_shared<runtime::Hash>(runtime::Hash{.tag = number + 1});
   } else if (originals_[number].is_being_read) {
     fail(path.root().text() + " is cyclic: " + path.text() + " contains itself");
   } else {
@@ -239,7 +249,8 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
   const std::span<SV*> elements = elements_of(array);
   runtime::List& list = *std::get<runtime::ListPtr>(originals_[number].value);
   scalar_count_ += elements.size();
-  if (std::vector<SV*> held; read_numbers<std::int64_t>(elements, list, held) || read_numbers<double>(elements, list, held)) {
+  if (std::vector<SV*> held;
+      read_numbers<std::int64_t>(elements, list, held) || read_numbers<double>(elements, list, held)) {
     for (SV* element : held) note_held(element, number);
     return;
   }
@@ -256,7 +267,8 @@ void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number)
   auto& entries = std::get<runtime::HashPtr>(originals_[number].value)->entries;
   entries.clear();
   if (DataUse::here(originals_[number].use.whole)) {
-    if (is_transaction_ && HvRITER_get(hash) != -1) fail("not supported: `each` is part of the way through " + path.text());
+    if (is_transaction_ && HvRITER_get(hash) != -1)
+      fail("not supported: `each` is part of the way through " + path.text());
     entries.reserve(HvTOTALKEYS(hash));
     for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
       const std::string_view key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
@@ -265,7 +277,8 @@ void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number)
   } else {
     entries.reserve(std::min<std::size_t>(HvTOTALKEYS(hash), fields_.size()));
     for (const Field& field : fields_) {
-      if (SV* value = value_under(hash, field)) entries.emplace_back(field.key, read_element(aTHX_ value, path.under(field.key), number));
+      if (SV* value = value_under(hash, field))
+        entries.emplace_back(field.key, read_element(aTHX_ value, path.under(field.key), number));
     }
   }
   scalar_count_ += entries.size();

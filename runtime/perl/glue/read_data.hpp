@@ -40,8 +40,10 @@ struct Original {
 // Copies as much of Perl's data as a kernel uses. What is reached twice is copied once.
 class DataReader {
  public:
-  // In a transaction perl can still run the call, so whatever a kernel might not treat just as perl does is refused.
-  DataReader(std::span<const Field> fields, bool is_transaction) : fields_(fields), is_transaction_(is_transaction) {}
+  // In a transaction perl can still run the call, so whatever a kernel might not treat just as perl does is
+  // refused.
+  DataReader(std::span<const Field> fields, bool is_transaction)
+      : fields_(fields), is_transaction_(is_transaction) {}
   DataReader(const DataReader&) = delete;
   DataReader& operator=(const DataReader&) = delete;
   ~DataReader();

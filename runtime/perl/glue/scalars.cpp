@@ -42,7 +42,9 @@ bool is_dualvar(pTHX_ SV* sv) {
   if (!SvPOK(sv) || !SvNIOK(sv) || SvIsBOOL(sv)) return false;
   if (grok_number(SvPVX(sv), SvCUR(sv), nullptr) == 0) return true;
   const NV spelt = my_atof(SvPVX(sv));
-  return !std::isnan(spelt) && spelt != (SvNOK(sv) ? SvNVX(sv) : SvIsUV(sv) ? static_cast<NV>(SvUVX(sv)) : static_cast<NV>(SvIVX(sv)));
+  return !std::isnan(spelt) && spelt != (SvNOK(sv)    ? SvNVX(sv)
+                                         : SvIsUV(sv) ? static_cast<NV>(SvUVX(sv))
+                                                      : static_cast<NV>(SvIVX(sv)));
 }
 
 std::string describe(pTHX_ SV* sv) {

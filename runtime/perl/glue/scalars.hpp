@@ -18,7 +18,9 @@ inline bool has_unusual_flags(const SV* sv) {
 }
 
 // Whether an element can be read without a second look: it is there, has one owner, and is not special.
-inline bool is_ordinary(const SV* element) { return element && SvREFCNT(element) == 1 && !has_unusual_flags(element); }
+inline bool is_ordinary(const SV* element) {
+  return element && SvREFCNT(element) == 1 && !has_unusual_flags(element);
+}
 
 // For an ordinary element. False unless it holds a number that `Element` holds exactly.
 template <class Element>

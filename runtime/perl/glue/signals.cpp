@@ -50,8 +50,8 @@ class Fingerprint {
   std::size_t value_ = 0;
 };
 
-// Of the scalars in which a handler may leave word for a plain kernel, such as to stop: its outer variables, and
-// the items of the short arrays and hashes among those and its arguments.
+// Of the scalars in which a handler may leave word for a plain kernel, such as to stop: its outer variables,
+// and the items of the short arrays and hashes among those and its arguments.
 std::size_t fingerprint_of_flags(pTHX_ Values values) {
   constexpr std::size_t most_items = 1000;
   Fingerprint print;
@@ -73,7 +73,8 @@ std::size_t fingerprint_of_all(pTHX_ const DataReader& data) {
 bool SignalHandlers::watch(pTHX_ const DataReader* data) {
   data_ = data;
   if (!PL_psig_ptr) return false;
-  return std::ranges::any_of(std::span(PL_psig_ptr, SIG_SIZE), [&](SV* entry) { return is_handler(aTHX_ entry); });
+  return std::ranges::any_of(std::span(PL_psig_ptr, SIG_SIZE),
+                             [&](SV* entry) { return is_handler(aTHX_ entry); });
 }
 
 bool SignalHandlers::should_stop(pTHX) {
@@ -91,13 +92,15 @@ bool SignalHandlers::should_stop(pTHX) {
   if (getpid() != process) {
     // A child lacks the kernel's other threads, so it cannot even wait for them to stop.
     finish(aTHX);
-    die_with(aTHX_ mortal_text(aTHX_ "error: interrupted: a signal handler forked, and only the parent goes on\n"));
+    die_with(aTHX_ mortal_text(aTHX_
+                               "error: interrupted: a signal handler forked, and only the parent goes on\n"));
   }
   return has_ended_call() || has_changed_data_;
 }
 
 void SignalHandlers::compare_data(pTHX) {
-  if (data_before_ && !has_ended_call() && fingerprint_of_all(aTHX_ * data_) != data_before_) has_changed_data_ = true;
+  if (data_before_ && !has_ended_call() && fingerprint_of_all(aTHX_ * data_) != data_before_)
+    has_changed_data_ = true;
 }
 
 // A handler may drop the last reference to any of them, and `exit` drops all.

@@ -14,8 +14,8 @@ class SignalHandlers {
   SignalHandlers(SV* holder, KernelState& state, Values values)
       : holder_(holder), state_(state), values_(values) {}
 
-  // Whether %SIG has a handler. If not, nothing need ask, and a kernel that cannot be stopped is quicker on a GPU.
-  // With `data`, `compare_data` looks at all of that.
+  // Whether %SIG has a handler. If not, nothing need ask, and a kernel that cannot be stopped is quicker on a
+  // GPU. With `data`, `compare_data` looks at all of that.
   bool watch(pTHX_ const DataReader* data);
   // Runs the handlers that are due.
   bool should_stop(pTHX);

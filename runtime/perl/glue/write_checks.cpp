@@ -15,13 +15,15 @@ bool has_element(pTHX_ const Original& original, const Test& test) {
   SV* const body = original.body.get();
   if (SvTYPE(body) == SVt_PVAV) return std::ranges::any_of(elements_of(reinterpret_cast<AV*>(body)), test);
   bool found = false;
-  if (SvTYPE(body) == SVt_PVHV) for_each_entry(aTHX_ reinterpret_cast<HV*>(body), [&](HE* entry) { found |= test(HeVAL(entry)); });
+  if (SvTYPE(body) == SVt_PVHV)
+    for_each_entry(aTHX_ reinterpret_cast<HV*>(body), [&](HE* entry) { found |= test(HeVAL(entry)); });
   return found;
 }
 
 bool has_one_of(pTHX_ const Original& original, const std::vector<SV*>& sorted) {
   if (sorted.empty()) return false;
-  return has_element(aTHX_ original, [&](SV* element) { return std::ranges::binary_search(sorted, element); });
+  return has_element(aTHX_ original,
+                     [&](SV* element) { return std::ranges::binary_search(sorted, element); });
 }
 
 // Perl keeps no count of these: what is on its stacks, and in the @_ of each running sub.
@@ -61,7 +63,8 @@ bool drops_reference(pTHX_ const DataReader& given, const Original& original) {
   const std::span<SV*> elements = elements_of(reinterpret_cast<AV*>(original.body.get()));
   for (std::size_t index = 0; index < elements.size(); ++index) {
     if (!is_reference(elements[index])) continue;
-    if (!items || index >= items->size() || !is_same_reference(given, elements[index], (*items)[index])) return true;
+    if (!items || index >= items->size() || !is_same_reference(given, elements[index], (*items)[index]))
+      return true;
   }
   return false;
 }
@@ -73,18 +76,22 @@ void check_writable(const DataReader& given) {
     if (original.has_read_only_part && is_changed(original))
       fail("the kernel changes " + original.root->text() + ", which is read-only, or has a part that is");
     if (original.shares_an_element && is_changed(original))
-      fail("alias: the kernel changes " + original.root->text() + ", which has an element that is in several places", "pass a copy");
+      fail("alias: the kernel changes " + original.root->text() +
+               ", which has an element that is in several places",
+           "pass a copy");
   }
 }
 
-void check_outer_aliases(const DataReader& given, std::span<const OuterScalar> variables, std::span<SV* const> arguments) {
+void check_outer_aliases(const DataReader& given, std::span<const OuterScalar> variables,
+                         std::span<SV* const> arguments) {
   for (const OuterScalar& variable : variables) {
     const Original* const holder = given.holder_of(variable.scalar);
     const bool has_other_name = std::ranges::count(variables, variable.scalar, &OuterScalar::scalar) > 1 ||
                                 std::ranges::count(arguments, variable.scalar) > 0;
     if (holder ? variable.is_assigned || may_be_written(*holder) : variable.is_assigned && has_other_name) {
       fail("alias: " + std::string(variable.name) + " is another name for " +
-               (holder ? "an element of " + holder->root->text() : "a variable or an argument") + ", and the kernel changes one of them",
+               (holder ? "an element of " + holder->root->text() : "a variable or an argument") +
+               ", and the kernel changes one of them",
            "use a copy");
     }
   }
@@ -106,7 +113,8 @@ void check_moves(pTHX_ const DataReader& given) {
     if (!DataUse::here(original.use.moved)) continue;
     if (!in_use) in_use = scalars_in_use(aTHX);
     if (original.has_held_element || (is_changed(original) && has_one_of(aTHX_ original, *in_use)))
-      fail("alias: the kernel may move elements of " + original.root->text() + ", and one of them is in use elsewhere");
+      fail("alias: the kernel may move elements of " + original.root->text() +
+           ", and one of them is in use elsewhere");
   }
 }
 
@@ -114,11 +122,13 @@ void check_lifetimes(pTHX_ const DataReader& given, std::span<const OuterScalar>
   if (!given.minds_lifetimes()) return;
   for (const OuterScalar& variable : variables) {
     if (variable.is_assigned && SvROK(variable.scalar))
-      fail("not supported: the kernel may drop the reference in " + std::string(variable.name) + ", beside objects or weak references");
+      fail("not supported: the kernel may drop the reference in " + std::string(variable.name) +
+           ", beside objects or weak references");
   }
   for (const Original& original : given.originals()) {
     if (is_changed(original) && drops_reference(aTHX_ given, original))
-      fail("not supported: the kernel drops a reference in " + original.root->text() + ", beside objects or weak references");
+      fail("not supported: the kernel drops a reference in " + original.root->text() +
+           ", beside objects or weak references");
   }
 }
 

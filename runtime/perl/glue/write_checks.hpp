@@ -9,14 +9,15 @@ namespace percuda::perl {
 // That nothing which has changed is read-only, or is in two places.
 void check_writable(const DataReader& given);
 
-// The kernel had its own copy of each of these outer variables, so none may be another name for something that
-// it also had, if either has been written.
+// The kernel had its own copy of each of these outer variables, so none may be another name for something
+// that it also had, if either has been written.
 struct OuterScalar {
   SV* scalar;
   std::string_view name;
   bool is_assigned;
 };
-void check_outer_aliases(const DataReader& given, std::span<const OuterScalar> variables, std::span<SV* const> arguments);
+void check_outer_aliases(const DataReader& given, std::span<const OuterScalar> variables,
+                         std::span<SV* const> arguments);
 
 // The same for arguments that the sub may still read from @_ after it has changed something.
 void check_argument_aliases(pTHX_ const DataReader& given, std::vector<SV*> arguments);

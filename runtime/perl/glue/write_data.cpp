@@ -31,8 +31,10 @@ void store_number(pTHX_ SV*& slot, Value number, bool keeps_strings) {
   if (is_real && slot && is_just(slot, SVf_NOK | SVp_NOK)) return store(aTHX_ slot, number);
   if (slot && SvPOK(slot)) {
     const HeldSv fresh(new_scalar(aTHX_ number));
-    const bool stood_for_it = is_number_with_own_text(aTHX_ slot) ? is_exact_integer(static_cast<NV>(number)) && holds_real(aTHX_ slot, static_cast<NV>(number))
-                                                                  : !keeps_strings && sv_eq(slot, fresh.get());
+    const bool stood_for_it =
+        is_number_with_own_text(aTHX_ slot)
+            ? is_exact_integer(static_cast<NV>(number)) && holds_real(aTHX_ slot, static_cast<NV>(number))
+            : !keeps_strings && sv_eq(slot, fresh.get());
     if (stood_for_it) return;
     sv_set_undef(slot);
   }
@@ -85,7 +87,8 @@ void DataWriter::write_back(pTHX) {
     if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) {
       fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), **list);
     } else {
-      update(aTHX_ reinterpret_cast<HV*>(original.body.get()), *std::get<runtime::HashPtr>(original.value), DataUse::here(original.use.whole));
+      update(aTHX_ reinterpret_cast<HV*>(original.body.get()), *std::get<runtime::HashPtr>(original.value),
+             DataUse::here(original.use.whole));
     }
   }
 }
@@ -118,7 +121,8 @@ void DataWriter::fill_new(pTHX_ HV* hash, const runtime::Hash& entries) {
     SV* const made = new_value(aTHX_ value);
     if (at < most_fields && at >= last_keys_.size()) last_keys_.resize(at + 1, field_named(aTHX_ ""));
     if (at < most_fields && last_keys_[at].key != key) last_keys_[at] = field_named(aTHX_ key);
-    hv_store(hash, key.data(), static_cast<I32>(key.size()), made, at < most_fields ? last_keys_[at].hash : 0);
+    hv_store(hash, key.data(), static_cast<I32>(key.size()), made,
+             at < most_fields ? last_keys_[at].hash : 0);
   }
 }
 
@@ -137,7 +141,8 @@ void DataWriter::update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_wh
 }
 
 void DataWriter::assign(pTHX_ SV* target, const Argument& value) {
-  if (const auto* scalar = std::get_if<Scalar>(&value)) return store_scalar(aTHX_ target, *scalar, given_.keeps_strings());
+  if (const auto* scalar = std::get_if<Scalar>(&value))
+    return store_scalar(aTHX_ target, *scalar, given_.keeps_strings());
   if (const auto* text = std::get_if<runtime::Text>(&value)) return store_text(aTHX_ target, *text);
   const HeldSv body(body_for(aTHX_ value));
   if (!SvROK(target) || SvRV(target) != body.get()) sv_setrv_inc_mg(target, body.get());
@@ -147,7 +152,9 @@ SV* DataWriter::new_value(pTHX_ const Argument& value) {
   SV* made = nullptr;
   match(
       value, [&](const Scalar& scalar) { store_scalar(aTHX_ made, scalar, true); },
-      [&](const runtime::Text& text) { made = text.is_false ? newSVsv(&PL_sv_no) : newSVpvn(text.bytes.data(), text.bytes.size()); },
+      [&](const runtime::Text& text) {
+        made = text.is_false ? newSVsv(&PL_sv_no) : newSVpvn(text.bytes.data(), text.bytes.size());
+      },
       [&](const auto&) { made = newRV_noinc(body_for(aTHX_ value)); });
   return made;
 }
@@ -157,7 +164,8 @@ template <class Container, class Make>
 SV* DataWriter::body_once(const std::shared_ptr<Container>& container, const Make& make) {
   if (container->tag != 0) return SvREFCNT_inc_simple_NN(given_.originals()[container->tag - 1].body.get());
   if (container.use_count() == 1) return make();
-  if (const auto known = made_.find(container.get()); known != made_.end()) return SvREFCNT_inc_simple_NN(known->second);
+  if (const auto known = made_.find(container.get()); known != made_.end())
+    return SvREFCNT_inc_simple_NN(known->second);
   SV* const body = make();
   made_.emplace(container.get(), body);
   return body;

@@ -6,8 +6,8 @@ namespace percuda::perl {
 
 bool is_changed(const Original& original);
 
-// Turns the results of a plain kernel into Perl data. Whatever came from Perl goes back as itself, and a scalar
-// that has its value already is left alone. Only a lack of memory makes it fail: see write_checks.hpp.
+// Turns the results of a plain kernel into Perl data. Whatever came from Perl goes back as itself, and a
+// scalar that has its value already is left alone. Only a lack of memory makes it fail: see write_checks.hpp.
 class DataWriter {
  public:
   explicit DataWriter(const DataReader& given) : given_(given) {}

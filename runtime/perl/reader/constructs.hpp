@@ -32,7 +32,8 @@ inline constexpr Construct reference_alias{"an assignment to a reference", "use 
 inline constexpr Construct deferred_block{"`defer` or `finally`", "put the code at the end of the block"};
 inline constexpr Construct block_with_continue{"`continue` after a bare block",
                                                "put the code after the block"};
-inline constexpr Construct frame_in_loop{"`return`, `wantarray` or @_ in a loop that is compiled by itself", "use `last`, and variables"};
+inline constexpr Construct frame_in_loop{"`return`, `wantarray` or @_ in a loop that is compiled by itself",
+                                         "use `last`, and variables"};
 inline constexpr Construct signature{"this kind of signature", "take the arguments by position"};
 
 }  // namespace percuda::perl::reader::unsupported

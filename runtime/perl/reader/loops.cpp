@@ -83,7 +83,9 @@ StmtNode read_foreach(Reader& reader, const OP* enter, const LoopParts& parts, E
 
 bool may_leave_early(const OP* op, bool is_in_inner_loop) {
   if (is(op, OP_LAST) && (!is_in_inner_loop || !has_flag(op, OPf_SPECIAL))) return true;
-  return std::ranges::any_of(kids_of(op), [&](const OP* kid) { return may_leave_early(kid, is_in_inner_loop || is(op, OP_LEAVELOOP)); });
+  return std::ranges::any_of(kids_of(op), [&](const OP* kid) {
+    return may_leave_early(kid, is_in_inner_loop || is(op, OP_LEAVELOOP));
+  });
 }
 
 }  // namespace
@@ -91,7 +93,8 @@ bool may_leave_early(const OP* op, bool is_in_inner_loop) {
 // A loop's value is that of its last test.
 bool ends_in_false(const OP* leave) {
   const LoopParts parts = parts_of(kids_of(leave)[1]);
-  if (!parts.unstack || !parts.condition || parts.negated || may_leave_early(kids_of(leave)[1], false)) return false;
+  if (!parts.unstack || !parts.condition || parts.negated || may_leave_early(kids_of(leave)[1], false))
+    return false;
   const OP* const test = inside_nulls(parts.condition);
   return is(test, OP_ITER) || is(test, OP_NOT) || (test->op_type >= OP_LT && test->op_type <= OP_I_NE);
 }

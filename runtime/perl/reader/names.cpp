@@ -86,7 +86,9 @@ bool Names::is_free(const std::string& name, const Home& home) const {
 
 std::string Names::outer(char sigil, const FullName& wanted, const Home& home) {
   std::string name = sigil + wanted.name;
-  if (!is_free(name, home) && !wanted.package.empty()) name = sigil + wanted.package + "::" + wanted.name;
+  // The compiler would not ask about a sub with a library's full name.
+  if (!is_free(name, home) && !wanted.package.empty() && sigil != '&')
+    name = sigil + wanted.package + "::" + wanted.name;
   const std::string stem = name;
   for (int number = 2; !is_free(name, home); ++number) name = stem + "_" + std::to_string(number);
   reading_.homes.emplace(name, home);

@@ -20,9 +20,9 @@ struct Reader {
   Pragmas pragmas;                 // As the tree has them so far.
   int first_line = INT32_MAX;      // The least within the statement that is being read.
   int depth = 0;
-  PADOFFSET once_flag = 0;  // Inside the initialiser of a `state` variable.
+  PADOFFSET once_flag = 0;       // Inside the initialiser of a `state` variable.
   bool has_outer_topic = false;  // `$_` is an outer variable here, as nothing in the code has set it.
-  bool uses_frame = false;  // The current sub has had `return`, `wantarray` or its @_.
+  bool uses_frame = false;       // The current sub has had `return`, `wantarray` or its @_.
 };
 
 template <class Node>

@@ -31,14 +31,14 @@ struct Reading {
   std::string package;
   std::map<std::string, Home, std::less<>> homes;  // By the names that Host::look_up is asked for.
   std::vector<PADOFFSET> declared;                 // The `my` variables that belong to the code.
-  bool warns = false;  // It has a `warn`.
+  bool warns = false;                              // It has a `warn`.
 };
 
 // For a sub that has ops, or is a constant.
 Reading read_sub(CV* code);
 
-// Where the sub that is made of a loop takes that up. But for Entry, each is for a foreach that is under way, and
-// says what is left of it.
+// Where the sub that is made of a loop takes that up. But for Entry, each is for a foreach that is under way,
+// and says what is left of it.
 enum class LoopStart {
   Entry,
   Range,  // Its arguments are the least and the greatest integer.
@@ -50,7 +50,8 @@ enum class LoopStart {
 
 // `leave` is the loop's last op, in `code`. The variables around the loop are outer ones.
 Reading read_loop(CV* code, const OP* leave, LoopStart start);
-// Whether the loop's value, where it has one, is perl's false. That of any other is taken to be the empty list.
+// Whether the loop's value, where it has one, is perl's false. That of any other is taken to be the empty
+// list.
 bool ends_in_false(const OP* leave);
 
 // The sub that a Symbol stands for now, or null.

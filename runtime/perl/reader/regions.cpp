@@ -28,16 +28,21 @@ bool is_of_array(LoopStart start) { return start == LoopStart::Array || start ==
 
 ExprPtr rest_of_items(LoopStart start) {
   if (start == LoopStart::Items) return variable_node("@_");
-  ExprPtr items = node(ast::Binary{ast::BinaryOp::Range, variable_node(first_name), variable_node(last_name)});
+  ExprPtr items =
+      node(ast::Binary{ast::BinaryOp::Range, variable_node(first_name), variable_node(last_name)});
   if (is_of_array(start)) items = node(ast::Slice{array_node(), items});
-  return start == LoopStart::RangeReversed || start == LoopStart::ArrayReversed ? call_node("reverse", {items}) : items;
+  return start == LoopStart::RangeReversed || start == LoopStart::ArrayReversed
+             ? call_node("reverse", {items})
+             : items;
 }
 
 // A slice does not follow its array as that grows, and perl's loop does.
 ast::Stmt guard_on_length(int line) {
-  ExprPtr has_grown = node(ast::Binary{ast::BinaryOp::Greater, node(ast::LastIndex{array_node()}), variable_node(last_name)});
+  ExprPtr has_grown =
+      node(ast::Binary{ast::BinaryOp::Greater, node(ast::LastIndex{array_node()}), variable_node(last_name)});
   ExprPtr giving_up = call_node("die", {text_node("the array has grown under its loop\n")});
-  return {.span = syntax::on_line(line), .node = ast::ExprStmt{node(ast::Binary{ast::BinaryOp::And, has_grown, giving_up})}};
+  return {.span = syntax::on_line(line),
+          .node = ast::ExprStmt{node(ast::Binary{ast::BinaryOp::And, has_grown, giving_up})}};
 }
 
 }  // namespace
@@ -45,7 +50,10 @@ ast::Stmt guard_on_length(int line) {
 Reading read_loop(CV* code, const OP* leave, LoopStart start) {
   dTHX;
   Reading reading;
-  Reader reader{.reading = reading, .names = {code, false, reading}, .statement = statement_of(leave), .has_outer_topic = true};
+  Reader reader{.reading = reading,
+                .names = {code, false, reading},
+                .statement = statement_of(leave),
+                .has_outer_topic = true};
   begin_at(reader, reader.statement ? reader.statement : PL_curcop);
   const int line = line_at(reader);
   const char* const label = CopLABEL(const_cast<COP*>(reader.statement));
@@ -55,7 +63,8 @@ Reading read_loop(CV* code, const OP* leave, LoopStart start) {
   ast::Sub sub{.span = syntax::on_line(line), .body = block_of(line, std::move(loop))};
   sub.body.statements[0].label = label ? label : "";
   if (start != LoopStart::Items) sub.signature.emplace();
-  if (start != LoopStart::Items && start != LoopStart::Entry) sub.signature = {{.name = first_name}, {.name = last_name}};
+  if (start != LoopStart::Items && start != LoopStart::Entry)
+    sub.signature = {{.name = first_name}, {.name = last_name}};
   if (is_of_array(start)) sub.signature->push_back({.name = array_name});
   if (start == LoopStart::Array) sub.body.statements.push_back(guard_on_length(line));
   reading.sub.tree = std::make_shared<ast::Sub>(std::move(sub));

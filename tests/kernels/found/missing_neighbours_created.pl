@@ -5,7 +5,7 @@ use PerCUDA;
 
 sub neighbours :Kernel ($v, $n) {
     my @counts = (0) x ($n + 1);
-    for my $i (1 .. $n) {    # <- parallel
+    for my $i (1 .. $n) {
         $counts[$i] = grep { $_ } $v->[ $i - 1 ], $v->[ $i + 1 ];
     }
     return @counts, scalar @$v;
