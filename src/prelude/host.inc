@@ -39,11 +39,26 @@ PC_FUNCTION bool in_bounds(i64 index, i64 length) {
   return index < 0 && index >= -length;
 }
 
+// LLVM would make a branch of it in an inner loop, where the data decides and no processor can predict it.
+template <bool WantsLeast>
+PC_FUNCTION i64 without_branch(i64 one, i64 other) {
+#ifdef __x86_64__
+  if constexpr (WantsLeast) {
+    asm("cmp %1, %0; cmovg %1, %0" : "+r"(one) : "r"(other) : "cc");
+  } else {
+    asm("cmp %1, %0; cmovl %1, %0" : "+r"(one) : "r"(other) : "cc");
+  }
+  return one;
+#else
+  return (other < one) == WantsLeast ? other : one;
+#endif
+}
+
 // The least or the greatest of several integers, as List::Util picks it. A result that is not large is right.
 template <bool WantsLeast, class... Others>
 PC_FUNCTION i64 extreme_of(i64 first, Others... others) {
   i64 best = first;
-  ((best = (others < best) == WantsLeast ? others : best), ...);
+  ((best = without_branch<WantsLeast>(best, others)), ...);
   if (__builtin_expect(best == static_cast<i32>(best), true)) return best;
   asm volatile("");
   ((first = extreme<WantsLeast>(first, others)), ...);
