@@ -36,7 +36,9 @@ void spell_extremes_at_once(CExpressions& spelling) {
       rivals.insert(rivals.begin(), inner->operands[0]);
     }
     // Then LLVM knows that the plain function needs no test, and can use vectors.
-    const auto is_short = [](const ir::ExprPtr& rival) { return rival->range.within(ir::range_of(ir::Primitive::I32)); };
+    const auto is_short = [](const ir::ExprPtr& rival) {
+      return rival->range.within(ir::range_of(ir::Primitive::I32));
+    };
     if (std::ranges::all_of(rivals, is_short)) return std::nullopt;
     return fmt::format("pc::extreme_of<{}>({})", expr.is(ir::Intrinsic::Least), spelling.arguments(rivals));
   });

@@ -59,7 +59,8 @@ PC_FUNCTION i128 unbox_integer(Boxed value) {
 }
 PC_FUNCTION double unbox_fraction(Boxed value) {
   if (__builtin_expect(value.tag == Tag::Fraction, true)) return bit_cast<double>(value.bits);
-  return value.tag == Tag::Negative ? static_cast<double>(unbox_signed(value)) : static_cast<double>(value.bits);
+  return value.tag == Tag::Negative ? static_cast<double>(unbox_signed(value))
+                                    : static_cast<double>(value.bits);
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }
 

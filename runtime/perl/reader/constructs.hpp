@@ -25,7 +25,7 @@ inline constexpr Construct use_bytes{"a string function under `use bytes`",
 inline constexpr Construct constant_sub{"an anonymous sub that is a constant", "leave out its prototype"};
 inline constexpr Construct state_sub{"a `state` sub inside another", "declare it with `my`"};
 inline constexpr Construct sub_for_block{
-    "a code reference, or a block with `return` or @_, for a function that takes a block",
+    "a code reference, or a block with `return` or `shift`, for a function that takes a block",
     "write a block whose last statement gives the value"};
 inline constexpr Construct list_references{"references to the items of a list", "take one at a time"};
 inline constexpr Construct reference_alias{"an assignment to a reference", "use the reference itself"};

@@ -22,7 +22,8 @@ struct Reader {
   int depth = 0;
   PADOFFSET once_flag = 0;       // Inside the initialiser of a `state` variable.
   bool has_outer_topic = false;  // `$_` is an outer variable here, as nothing in the code has set it.
-  bool uses_frame = false;       // The current sub has had `return`, `wantarray` or its @_.
+  bool uses_frame = false;       // The current sub has had `return`, `wantarray`, or a hidden use of its @_.
+  bool names_arguments = false;  // It has named @_, which a block of List::Util's shares.
 };
 
 template <class Node>

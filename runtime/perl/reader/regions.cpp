@@ -58,7 +58,7 @@ Reading read_loop(CV* code, const OP* leave, LoopStart start) {
   const int line = line_at(reader);
   const char* const label = CopLABEL(const_cast<COP*>(reader.statement));
   StmtNode loop = read_loop(reader, leave, start == LoopStart::Entry ? nullptr : rest_of_items(start));
-  if (reader.uses_frame) loop = ast::ExprStmt{refused(unsupported::frame_in_loop)};
+  if (reader.uses_frame || reader.names_arguments) loop = ast::ExprStmt{refused(unsupported::frame_in_loop)};
 
   ast::Sub sub{.span = syntax::on_line(line), .body = block_of(line, std::move(loop))};
   sub.body.statements[0].label = label ? label : "";

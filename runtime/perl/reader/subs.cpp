@@ -80,6 +80,7 @@ const COP* first_statement_in(const OP* op) {
 ast::Sub read_body_of(Reader& reader, CV* code, std::string name) {
   const Restore statement(reader.statement, first_statement_in(CvROOT(code)));
   const Restore frame(reader.uses_frame, false);
+  const Restore arguments(reader.names_arguments, false);
   const Restore topic(reader.has_outer_topic, false);
   const std::size_t known = reader.names.mark();
   ast::Sub sub{.span = syntax::on_line(line_at(reader)), .name = std::move(name)};

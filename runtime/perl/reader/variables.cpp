@@ -73,7 +73,7 @@ ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
   if (full.package == "main" && written == "$_" && reader.has_outer_topic)
     return node(ast::Variable{reader.names.outer(sigil, {"", "::_"}, Symbol{glob})});
   if (full.package == "main" && is_known_punctuation(written)) {
-    reader.uses_frame |= written == "@_";
+    reader.names_arguments |= written == "@_";
     return node(ast::Variable{written});
   }
   const auto first = static_cast<unsigned char>(full.name[0]);
