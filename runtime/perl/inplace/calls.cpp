@@ -1,0 +1,177 @@
+// Calls and their arguments. A call is inlined for as long as its ops need no real frame.
+
+#include "runtime/perl/inplace/library.hpp"
+
+namespace percuda::perl::inplace {
+namespace {
+
+constexpr IV deepest_inlining = 4;
+
+// What perl has cached, or null.
+CV* cached_method(pTHX_ HV* stash, SV* name) {
+  const HE* const entry = hv_fetch_ent(stash, name, false, 0);
+  if (!entry || !isGV(HeVAL(entry))) return nullptr;
+  const auto* glob = reinterpret_cast<GV*>(HeVAL(entry));
+  const bool is_current = !GvCVGEN(glob) || GvCVGEN(glob) == HvMROMETA(stash)->cache_gen + PL_sub_generation;
+  return is_current ? GvCV(glob) : nullptr;
+}
+
+class Calls : Step {
+ public:
+  explicit Calls(const Step& step) : Step(step) {}
+
+  Next run() {
+    switch (op->op_type) {
+      case OP_METHOD_NAMED: return find_method();
+      case OP_ENTERSUB: return enter();
+      case OP_CUSTOM: return pass_mark();
+      case OP_ARGCHECK: return check_arguments();
+      case OP_ARGELEM: return take_argument();
+      case OP_ARGDEFELEM: return argument_or_default();
+      case OP_SHIFT: return shift();
+      case OP_LEAVESUB: return leave(stack.call() ? stack.call()->height : 0);
+      case OP_RETURN: return return_list();
+      default: return std::nullopt;
+    }
+  }
+
+ private:
+  Next find_method() const {
+    const std::optional<std::span<Item>> arguments = stack.list();
+    const std::optional<Item> invocant =
+        arguments && !arguments->empty() ? scalars.value_of(arguments->front()) : std::nullopt;
+    if (!invocant || invocant->kind != Item::Kind::Reference) return std::nullopt;
+    const Traced<SV*> object(invocant->value);
+    if (!(scalars.flags(object, SVs_OBJECT) & SVs_OBJECT)) return std::nullopt;
+    const Item name = stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ);
+    const auto code = trace.call(cached_method, aTHX_ trace.load(in_body(object, SvSTASH(object))), scalars.pointer(name));
+    if (trace.is(code, nullptr)) return std::nullopt;
+    stack.push(Item::sv(code));
+    return op->op_next;
+  }
+
+  // Guards that it is the same body, at rest, with the same pad.
+  SV** pad_if_inlinable(CV* code) const {
+    const auto is_running = [&](const Scope& scope) { return scope.code && CvROOT(scope.code) == CvROOT(code); };
+    const std::vector<Scope>& scopes = stack.state().scopes;
+    if (!CvROOT(code) || CvROOT(code)->op_type != OP_LEAVESUB || (CvCLONE(code) && !CvCLONED(code)) ||
+        std::ranges::any_of(scopes, is_running) ||
+        std::ranges::count(scopes, Scope::Kind::Call, &Scope::kind) >= deepest_inlining || !recording.admit(CvROOT(code))) {
+      return nullptr;
+    }
+    const auto body = field(Traced(code), SvANY(code));
+    trace.observe(field(body, CvROOT(code)));
+    trace.observe(Trace::at(body, CvFLAGS(code)), ~U32{0});
+    if (!trace.test(Trace::at(body, CvDEPTH(code)), Condition::Equal, 0)) return nullptr;
+    const auto list = field(body, body->xcv_padlist_u.xcv_padlist);
+    const auto pad = trace.load(trace.element(field(list, PadlistARRAY(list)), 1));
+    return trace.observe(field(pad, AvARRAY(pad)));
+  }
+
+  Next enter() const {
+    const bool is_lvalue = (op->op_private & (OPpLVAL_INTRO | OPpENTERSUB_INARGS)) == OPpLVAL_INTRO;
+    if (!assigns() || is_lvalue || (op->op_private & (OPpENTERSUB_DB | OPpDEREF))) return std::nullopt;
+    CV* const code = stack.list() ? sub_named(stack.top(1)[0]) : nullptr;
+    if (!code) return std::nullopt;
+    if (CvISXSUB(code)) return do_library_call(*this, code);
+    const std::optional<U8> context = stack.context_of(op);
+    SV** const pad = context ? pad_if_inlinable(code) : nullptr;
+    if (!pad) return std::nullopt;
+    stack.pop(1);
+    State& state = stack.state();
+    state.scopes.push_back({.kind = Scope::Kind::Call,
+                            .entry = op,
+                            .statement = state.statement,
+                            .height = state.items.size(),
+                            .context = *context,
+                            .code = code,
+                            .pad = pad,
+                            .arguments = stack.list()->size()});
+    return CvSTART(code);
+  }
+
+  // An object may be a typed array, which the mark has to see.
+  Next pass_mark() const {
+    U8* const bypass = stack.call() ? recording.bypass_of(op) : nullptr;
+    if (!bypass || trace.test(Trace::fixed(*bypass), Condition::Equal, 0)) return std::nullopt;
+    for (const Item& argument : stack.arguments()) {
+      const std::optional<Item> value = scalars.value_of(argument);
+      if (!value || (value->kind == Item::Kind::Reference && (scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT))) {
+        return std::nullopt;
+      }
+    }
+    return op->op_next;
+  }
+
+  std::optional<Word> last_argument() const {
+    if (stack.call()) return Word(stack.arguments().size() - 1);
+    return last_index(real_arguments());
+  }
+
+  // Of one that is there.
+  std::optional<Item> argument(IV index) const {
+    if (stack.call()) return stack.arguments()[index];
+    const auto array = real_arguments();
+    const auto element = trace.load(trace.element(field(array, AvARRAY(array)), index));
+    return trace.is(element, nullptr) ? std::nullopt : std::optional(Item::sv(element));
+  }
+
+  Next check_arguments() const {
+    const auto& signature = *reinterpret_cast<const op_argcheck_aux*>(cUNOP_AUXx(op)->op_aux);
+    const std::optional<Word> last = signature.slurpy ? std::nullopt : last_argument();
+    if (!last) return std::nullopt;
+    const Word optional = trace.compute(Opcode::Subtract, signature.params - 1, *last);
+    return trace.test(optional, Condition::Below, signature.opt_params + 1) ? Next(op->op_next) : std::nullopt;
+  }
+
+  Next take_argument() const {
+    if ((op->op_private & OPpARGELEM_MASK) != OPpARGELEM_SV) return std::nullopt;
+    const auto index = std::bit_cast<IV>(cUNOP_AUXx(op)->op_aux);
+    std::optional<Item> value;
+    if (assigns()) {
+      value = stack.top(1)[0];
+    } else if (const std::optional<Word> last = last_argument(); last && trace.test(index, Condition::LessOrEqual, *last)) {
+      value = argument(index);
+    }
+    if (!value || !scalars.assign(scalars.pointer(stack.pad_sv(op->op_targ)), *value)) return std::nullopt;
+    stack.pop(assigns() ? 1 : 0);
+    stack.introduce(op->op_targ);
+    return op->op_next;
+  }
+
+  // Not for `//=` and `||=`, which later perls mark in op_private.
+  Next argument_or_default() const {
+    const std::optional<Word> last = op->op_private > 1 ? std::nullopt : last_argument();
+    if (!last) return std::nullopt;
+    if (!trace.test(op->op_targ, Condition::LessOrEqual, *last)) return cLOGOPx(op)->op_other;
+    const std::optional<Item> value = argument(op->op_targ);
+    if (!value) return std::nullopt;
+    stack.push(*value);
+    return op->op_next;
+  }
+
+  Next shift() const {
+    if (!(op->op_flags & OPf_SPECIAL) || !stack.call() || stack.arguments().empty()) return std::nullopt;
+    stack.push(stack.arguments().front());
+    ++stack.call()->shifted;
+    return op->op_next;
+  }
+
+  Next return_list() const {
+    if (!stack.call()) return std::nullopt;
+    return leave(stack.state().items.size() - stack.list()->size());
+  }
+
+  // The results are the items from `first` on.
+  Next leave(std::size_t first) const {
+    if (!stack.call()) return std::nullopt;
+    OP* const next = stack.call()->entry->op_next;
+    return stack.leave(*stack.call(), first) ? Next(next) : std::nullopt;
+  }
+};
+
+}  // namespace
+
+Next do_calls(const Step& step) { return Calls(step).run(); }
+
+}  // namespace percuda::perl::inplace

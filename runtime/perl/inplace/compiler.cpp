@@ -1,0 +1,87 @@
+#include "runtime/perl/inplace/compiler.hpp"
+
+#include "runtime/perl/glue/failure.hpp"
+#include "runtime/perl/inplace/hooks.hpp"
+#include "runtime/perl/inplace/recorder.hpp"
+
+namespace percuda::perl::inplace {
+namespace {
+
+// Compiling an op costs about as much as doing it this often in perl.
+constexpr int visits_before_compiling = 500;
+// Leaving by an exit is dear, so fewer of those will do.
+constexpr int exits_before_compiling = 8;
+constexpr int exits_before_asking_again = 256;
+// Past this many different next ops, as when a sub returns to many callers, they are looked up.
+constexpr int most_tried = 12;
+
+bool is_always_hot() { return environment_variable("PERCUDA_ALWAYS_HOT") == "1"; }
+
+}  // namespace
+
+Compiler::Compiler()
+    : hot_visits_(is_always_hot() ? 1 : visits_before_compiling),
+      hot_exits_(is_always_hot() ? 1 : exits_before_compiling) {}
+
+bool Compiler::admit(OP* op) {
+  dTHX;
+  const bool is_new = !trees_.has(op);
+  if (!trees_.add(aTHX_ op)) return false;
+  if (is_new && !admits_all_) hook_loops(aTHX_ root_of(op));
+  return true;
+}
+
+void Compiler::pin_registers(pTHX) {
+  registers_.words[interpreter_register] = std::bit_cast<std::int64_t>(&PL_stack_sp);
+  registers_.words[pad_register] = std::bit_cast<std::int64_t>(PL_curpad);
+}
+
+void Compiler::record(pTHX_ const Exit& exit, machine::ExitNumber number) {
+  is_busy_ = true;
+  guarded(aTHX_[&] { Recorder(aTHX_ * this, exit, registers_).record(*space_, number); });
+  is_busy_ = false;
+}
+
+OP* Compiler::warm_up(pTHX_ Spot& spot) {
+  OP* const op = PL_op;
+  spot.visits = 0;
+  if (!space_ && !is_busy_) {
+    space_ = machine::new_code_space();
+    entry_ = space_ ? space_->entry() : nullptr;
+  }
+  if (space_ && !is_busy_ && !map_.entry(op) && space_->has_room() && admit(op)) {
+    pin_registers(aTHX);
+    record(aTHX_ {Exit::Kind::Jump, op}, machine::no_exit);
+  }
+  if (const machine::Address address = map_.entry(op)) spot = {op, address};
+  return PL_op ? function_of(PL_op)(aTHX) : nullptr;
+}
+
+bool Compiler::is_ripe(pTHX_ Exit& exit) {
+  if (exit.kind == Exit::Kind::Final || ++exit.taken < hot_exits_ || !space_->has_room()) return false;
+  if (exit.kind == Exit::Kind::Guard || exit.kind == Exit::Kind::Jump) return true;
+  exit.taken = -exits_before_asking_again;
+  if (!PL_op || exit.tried >= most_tried) return false;
+  return admits_all_ || exit.kind == Exit::Kind::AfterCall ? admit(PL_op) : trees_.has(PL_op);
+}
+
+OP* Compiler::run(pTHX_ machine::Address address) {
+  for (;;) {
+    pin_registers(aTHX);
+    const machine::ExitNumber number = entry_(address, &registers_);
+    Exit& exit = map_.exits[number];
+    if (is_ripe(aTHX_ exit)) {
+      record(aTHX_ exit, number);
+    } else if (exit.kind == Exit::Kind::Guard || exit.kind == Exit::Kind::Jump) {
+      leave_by_exit(aTHX_ exit, registers_);
+    } else if (exit.kind != Exit::Kind::Final) {
+      address = exit.tried >= most_tried ? map_.entry(PL_op) : nullptr;
+      if (address) continue;
+      return PL_op;
+    }
+    // Its hook would only lead back to the same exit.
+    return PL_op ? function_of(PL_op)(aTHX) : nullptr;
+  }
+}
+
+}  // namespace percuda::perl::inplace

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "runtime/perl/inplace/code_map.hpp"
+#include "runtime/perl/inplace/loops.hpp"
+#include "runtime/perl/inplace/op_trees.hpp"
+
+namespace percuda::perl::inplace {
+
+// One interpreter's in-place code: it counts, compiles what is hot, and runs it.
+class Compiler {
+ public:
+  Compiler();
+
+  // Does PL_op, which has a hook, and perhaps much more. Gives the next op.
+  OP* go_on(pTHX) {
+    Spot& spot = spots_[std::bit_cast<std::uintptr_t>(PL_op) / sizeof(OP*) % spots_.size()];
+    if (spot.op == PL_op && !is_busy_) return run(aTHX_ spot.address);
+    return ++spot.visits < hot_visits_ ? PL_ppaddr[PL_op->op_type](aTHX) : warm_up(aTHX_ spot);
+  }
+
+  // From now on code that returns goes on into its caller, whatever that is.
+  void admit_all() { admits_all_ = true; }
+  bool admit(OP* op);
+
+  // See Recording::bypass_of. The first makes the flag.
+  U8* bypass_for(OP* mark) { return admit(mark) ? &bypasses_[mark] : nullptr; }
+  U8* find_bypass(const OP* mark) {
+    const auto found = bypasses_.find(mark);
+    return found == bypasses_.end() ? nullptr : &found->second;
+  }
+
+  CodeMap& map() { return map_; }
+  Loops& loops() { return loops_; }
+
+ private:
+  // Ops may share one, and then count together.
+  struct Spot {
+    const OP* op = nullptr;
+    machine::Address address = nullptr;
+    int visits = 0;
+  };
+
+  OP* warm_up(pTHX_ Spot& spot);
+  OP* run(pTHX_ machine::Address address);
+  bool is_ripe(pTHX_ Exit& exit);
+  void record(pTHX_ const Exit& exit, machine::ExitNumber number);
+  void pin_registers(pTHX);
+
+  std::array<Spot, 1021> spots_{};
+  int hot_visits_;
+  int hot_exits_;
+  bool admits_all_ = false;
+  bool is_busy_ = false;  // An unsafe signal handler may run Perl code at any moment.
+
+  OpTrees trees_;
+  std::unordered_map<const OP*, U8> bypasses_;
+  Loops loops_;
+  CodeMap map_;
+  std::unique_ptr<machine::CodeSpace> space_;
+  machine::CodeSpace::Entry entry_ = nullptr;
+  machine::Registers registers_;
+};
+
+}  // namespace percuda::perl::inplace

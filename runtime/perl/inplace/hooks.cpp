@@ -1,0 +1,108 @@
+#include "runtime/perl/inplace/hooks.hpp"
+
+#include "runtime/perl/inplace/compiler.hpp"
+
+namespace percuda::perl::inplace {
+namespace {
+
+// Perl's macros for data of each interpreter want these names.
+struct my_cxt_t {  // NOLINT(readability-identifier-naming)
+  Compiler* compiler;
+  SV*** owner;  // A new thread runs Perl code before it has data of its own.
+};
+START_MY_CXT
+
+// Perl's optimiser is the same in all interpreters.
+peep_t next_optimiser = nullptr;
+
+OP* visit(pTHX) {
+  dMY_CXT;
+  const bool is_ours = MY_CXT.compiler && MY_CXT.owner == &PL_stack_sp;
+  Compiler* const compiler = is_ours ? MY_CXT.compiler : compiler_of(aTHX);
+  return compiler ? compiler->go_on(aTHX) : PL_ppaddr[PL_op->op_type](aTHX);
+}
+
+void finish(pTHX_ void* /*unused*/) {
+  dMY_CXT;
+  if (MY_CXT.owner != &PL_stack_sp) return;
+  MY_CXT.owner = nullptr;
+  if (MY_CXT.compiler) MY_CXT.compiler->loops().report(aTHX);
+  delete std::exchange(MY_CXT.compiler, nullptr);
+}
+
+OP* first_to_run(OP* op) {
+  while (op && (op->op_type == OP_NULL || op->op_type == OP_LINESEQ || op->op_type == OP_SCOPE)) op = op->op_next;
+  return op;
+}
+
+// Without recursion, as a long chain of `elsif` is a deep tree.
+OP* next_in_tree(OP* op) {
+  if (op->op_flags & OPf_KIDS) return cUNOPx(op)->op_first;
+  while (op && !OpHAS_SIBLING(op)) op = op_parent(op);
+  return op ? OpSIBLING(op) : nullptr;
+}
+
+void optimise_and_hook(pTHX_ OP* first) {
+  next_optimiser(aTHX_ first);
+  OP* const root = first ? root_of(first) : nullptr;
+  if (!root || !(root->op_private & OPpREFCOUNTED)) return;
+  if (root->op_type == OP_LEAVESUB) hook_op(aTHX_ first);
+  hook_loops(aTHX_ root);
+}
+
+}  // namespace
+
+void start(pTHX) {
+  MY_CXT_INIT;
+  MY_CXT = {nullptr, &PL_stack_sp};
+  call_atexit(finish, nullptr);
+}
+
+void start_in_thread(pTHX) {
+  MY_CXT_CLONE;
+  MY_CXT = {nullptr, &PL_stack_sp};
+}
+
+Compiler* compiler_of(pTHX) {
+  dMY_CXT;
+#ifdef PERL_RC_STACK
+  constexpr bool knows_this_perl = false;
+#else
+  constexpr bool knows_this_perl = sizeof(IV) == 8 && sizeof(NV) == 8 && sizeof(SV*) == 8;
+#endif
+  if (!knows_this_perl || MY_CXT.owner != &PL_stack_sp || TAINTING_get) return nullptr;
+  if (!MY_CXT.compiler) MY_CXT.compiler = new (std::nothrow) Compiler;
+  return MY_CXT.compiler;
+}
+
+void hook_op(pTHX_ OP* op) {
+  op = first_to_run(op);
+  if (op && op->op_type != OP_CUSTOM && op->op_ppaddr == PL_ppaddr[op->op_type]) op->op_ppaddr = visit;
+}
+
+void hook_loops(pTHX_ OP* root) {
+  COP* statement = nullptr;
+  for (OP* op = root; op; op = next_in_tree(op)) {
+    if (op->op_type == OP_NEXTSTATE) statement = cCOPx(op);
+    const bool has_block = op->op_type == OP_SORT && (op->op_flags & OPf_STACKED) && (op->op_flags & OPf_SPECIAL);
+    if (!(has_block || ends_iteration(op)) || (statement && is_kept_in_perl(aTHX_ statement))) continue;
+    hook_op(aTHX_ has_block ? OpSIBLING(cLISTOPx(op)->op_first)->op_next : op);
+  }
+}
+
+void hook_everything(pTHX) {
+  Compiler* const compiler = compiler_of(aTHX);
+  if (!compiler || PL_peepp == optimise_and_hook) return;
+  compiler->admit_all();
+  next_optimiser = std::exchange(PL_peepp, optimise_and_hook);
+}
+
+Perl_ppaddr_t function_of(const OP* op) { return op->op_ppaddr == visit ? PL_ppaddr[op->op_type] : op->op_ppaddr; }
+
+// The `unstack` after the first part of `for (;;)` is special.
+bool ends_iteration(const OP* op) {
+  return (op->op_type == OP_UNSTACK && !(op->op_flags & OPf_SPECIAL)) || op->op_type == OP_MAPWHILE ||
+         op->op_type == OP_GREPWHILE;
+}
+
+}  // namespace percuda::perl::inplace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "runtime/perl/inplace/scalars.hpp"
+
+namespace percuda::perl::inplace {
+
+// Perl's stacks as an op sees them: the real ones, with a State on top. Whatever may guard leaves a state from
+// which perl could still do the op.
+class Stack : Interpreter {
+ public:
+  // Takes over the registers that the snapshot names.
+  Stack(const Interpreter& interpreter, Scalars& scalars, State snapshot);
+
+  State& state() { return state_; }
+
+  // Makes sure that the top `count` are items of the state, and gives them.
+  std::span<Item> top(std::size_t count);
+  // The same for all above the top mark, or above the one that is `depth` below it. Nothing if they are many.
+  std::optional<std::span<Item>> list(std::size_t depth = 0);
+  static constexpr std::size_t longest_list = 6;
+
+  void push(Item item) { state_.items.push_back(std::move(item)); }
+  void pop(std::size_t count) { state_.items.resize(state_.items.size() - count); }
+  void replace(std::size_t count, Item item);
+
+  // An entry of the running sub's pad.
+  Operand pad_entry(PADOFFSET index);
+  Item pad_sv(PADOFFSET index) { return {.kind = Item::Kind::Sv, .home = pad_entry(index)}; }
+  // A constant or a glob of an op: in the pad under threads, and else the op's own.
+  Item op_sv(SV* own, PADOFFSET index);
+  void introduce(PADOFFSET index) { state_.scopes.push_back({.variable = pad_entry(index)}); }
+
+  // The innermost block or call that is put off, and the innermost such call.
+  Scope* frame();
+  Scope* call();
+  // What @_ has in that call.
+  std::span<Item> arguments();
+  // G_VOID, G_SCALAR or G_LIST.
+  std::optional<U8> context_of(const OP* op);
+
+  // Gives the item a value that outlasts the variable or the op that it came from.
+  bool detach(Item& item);
+  // Ends the scope of the variables above the frame, or of all.
+  bool clear_variables(const Scope* frame);
+  // Ends a block or a call, whose results are the items from `first` on.
+  bool leave(const Scope& frame, std::size_t first);
+
+  // Does all that was put off.
+  void flush();
+
+ private:
+  Traced<SV*> sv_for(const Item& item);
+  void store_numbers_at_home();
+  void reserve();
+  void push_really(std::span<const Item> items);
+  void set_statement(COP* statement);
+
+  Scalars& scalars_;
+  State state_;
+};
+
+}  // namespace percuda::perl::inplace

@@ -1,0 +1,83 @@
+// Looking into strings of bytes. Perl builds them.
+
+#include "runtime/perl/inplace/step.hpp"
+
+namespace percuda::perl::inplace {
+namespace {
+
+IV same_bytes(SV* one, SV* other) {
+  return std::string_view(SvPVX_const(one), SvCUR(one)) == std::string_view(SvPVX_const(other), SvCUR(other)) ? 1 : 0;
+}
+
+void set_bytes(pTHX_ SV* target, char* first, IV length) {
+  sv_setpvn(target, first, length);
+  SvUTF8_off(target);
+}
+
+class Strings : Step {
+ public:
+  explicit Strings(const Step& step) : Step(step) {}
+
+  Next run() {
+    switch (op->op_type) {
+      case OP_LENGTH: return length();
+      case OP_ORD: return first_byte();
+      case OP_SEQ:
+      case OP_SNE: return compare();
+      case OP_SUBSTR: return part();
+      default: return std::nullopt;
+    }
+  }
+
+ private:
+  Word length_of(const Traced<SV*>& sv) const { return trace.load(in_body(sv, SvCUR(sv))); }
+
+  Next length() const {
+    const auto sv = scalars.string(stack.top(1)[0]);
+    return sv ? yield(1, Item::integer(length_of(*sv))) : std::nullopt;
+  }
+
+  Next first_byte() const {
+    const auto sv = scalars.string(stack.top(1)[0]);
+    if (!sv) return std::nullopt;
+    const Traced<U8*> text(field(*sv, SvPVX(*sv)));
+    return yield(1, Item::integer(field(text, *text.now())));
+  }
+
+  Next compare() const {
+    const std::span<Item> operands = stack.top(2);
+    const auto left = scalars.string(operands[0]);
+    const auto right = left ? scalars.string(operands[1]) : std::nullopt;
+    if (!right) return std::nullopt;
+    recording.decide(2, trace.call(same_bytes, *left, *right), Condition::Equal, Word(0), op->op_type == OP_SEQ);
+    return op->op_next;
+  }
+
+  // With an offset and a length that lie within the string.
+  Next part() const {
+    if (needs_lvalue() || op->op_private != 3 || (op->op_flags & OPf_WANT) == OPf_WANT_VOID) return std::nullopt;
+    const std::span<Item> operands = stack.top(3);
+    const auto sv = scalars.string(operands[0]);
+    const std::optional<Word> offset = sv ? scalars.integer(operands[1]) : std::nullopt;
+    const std::optional<Word> size = offset ? scalars.integer(operands[2]) : std::nullopt;
+    if (!size) return std::nullopt;
+    const Word limit = trace.compute(Opcode::Add, length_of(*sv), 1);
+    if (!trace.test(*offset, Condition::Below, limit) ||
+        !trace.test(*size, Condition::Below, trace.compute(Opcode::Subtract, limit, *offset))) {
+      return std::nullopt;
+    }
+    const Item result = stack.pad_sv(op->op_targ);
+    const Traced<SV*> target = scalars.pointer(result);
+    constexpr U32 mask = any_magic | SVf_READONLY | SVf_PROTECT | SVf_ROK;
+    if (scalars.flags(target, mask) & mask) return std::nullopt;
+    trace.call(set_bytes, aTHX_ target, trace.advanced(field(*sv, SvPVX(*sv)), *offset), *size);
+    stack.replace(3, result);
+    return op->op_next;
+  }
+};
+
+}  // namespace
+
+Next do_strings(const Step& step) { return Strings(step).run(); }
+
+}  // namespace percuda::perl::inplace
