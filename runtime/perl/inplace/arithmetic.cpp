@@ -203,10 +203,17 @@ class Arithmetic : Step {
     return bits ? yield_bits(1, trace.compute(Opcode::Xor, *bits, -1)) : std::nullopt;
   }
 
+  std::optional<std::array<Value, 2>> addresses() const {
+    const std::span<Item> operands = stack.top(2);
+    const auto left = scalars.referent(operands[Left]);
+    const auto right = left ? scalars.referent(operands[Right]) : std::nullopt;
+    return right ? std::optional(std::array<Value, 2>{*left, *right}) : std::nullopt;
+  }
+
   // Two words or two doubles.
   std::optional<std::array<Value, 2>> comparable() const {
     const std::optional<Pair> pair = numbers();
-    if (!pair) return std::nullopt;
+    if (!pair) return addresses();
     const auto& [left, right] = *pair;
     if (is_integer(left) && is_integer(right)) return std::array{left.value, right.value};
     return std::array<Value, 2>{scalars.real_of(left), scalars.real_of(right)};

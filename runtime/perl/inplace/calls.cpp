@@ -29,8 +29,8 @@ class Calls : Step {
       case OP_ARGELEM: return take_argument();
       case OP_ARGDEFELEM: return argument_or_default();
       case OP_SHIFT: return shift();
-      case OP_LEAVESUB: return leave(stack.call() ? stack.call()->height : 0);
-      case OP_RETURN: return return_list();
+      case OP_LEAVESUB:
+      case OP_RETURN: return leave();
       default: return std::nullopt;
     }
   }
@@ -78,15 +78,12 @@ class Calls : Step {
     SV** const pad = context ? pad_if_inlinable(code) : nullptr;
     if (!pad) return std::nullopt;
     stack.pop(1);
-    State& state = stack.state();
-    state.scopes.push_back({.kind = Scope::Kind::Call,
-                            .entry = op,
-                            .statement = state.statement,
-                            .height = state.items.size(),
-                            .context = *context,
-                            .code = code,
-                            .pad = pad,
-                            .arguments = stack.list()->size()});
+    stack.enter({.kind = Scope::Kind::Call,
+                 .entry = op,
+                 .own_items = stack.list()->size() + 1,
+                 .context = *context,
+                 .code = code,
+                 .pad = pad});
     return CvSTART(code);
   }
 
@@ -157,16 +154,13 @@ class Calls : Step {
     return op->op_next;
   }
 
-  Next return_list() const {
-    if (!stack.call()) return std::nullopt;
-    return leave(stack.state().items.size() - stack.list()->size());
-  }
-
-  // The results are the items from `first` on.
-  Next leave(std::size_t first) const {
-    if (!stack.call()) return std::nullopt;
-    OP* const next = stack.call()->entry->op_next;
-    return stack.leave(*stack.call(), first) ? Next(next) : std::nullopt;
+  Next leave() const {
+    const Scope* const inlined = stack.call();
+    if (!inlined) return std::nullopt;
+    const bool is_return = op->op_type == OP_RETURN;
+    const std::size_t results = is_return ? stack.list()->size() : stack.state().items.size() - inlined->height;
+    OP* const next = inlined->entry->op_next;
+    return stack.leave(*inlined, results, is_return) ? Next(next) : std::nullopt;
   }
 };
 

@@ -21,7 +21,11 @@ bool is_always_hot() { return environment_variable("PERCUDA_ALWAYS_HOT") == "1";
 
 Compiler::Compiler()
     : hot_visits_(is_always_hot() ? 1 : visits_before_compiling),
-      hot_exits_(is_always_hot() ? 1 : exits_before_compiling) {}
+      hot_exits_(is_always_hot() ? 1 : exits_before_compiling) {
+  if (environment_variable("PERCUDA_REPORT").empty() || environment_variable("PERCUDA_REPORT") == "0") return;
+  profile_ = std::make_unique<Profile>();
+  hot_visits_ = 1;  // Only compiled code reads the clock.
+}
 
 bool Compiler::admit(OP* op) {
   dTHX;
@@ -38,7 +42,13 @@ void Compiler::pin_registers(pTHX) {
 
 void Compiler::record(pTHX_ const Exit& exit, machine::ExitNumber number) {
   is_busy_ = true;
-  guarded(aTHX_[&] { Recorder(aTHX_ * this, exit, registers_).record(*space_, number); });
+  SV* failure = nullptr;
+  try {
+    Recorder(aTHX_ * this, exit, registers_).record(*space_, number);
+  } catch (...) {
+    failure = describe_current_exception(aTHX);
+  }
+  if (failure) die_with(aTHX_ failure);
   is_busy_ = false;
 }
 

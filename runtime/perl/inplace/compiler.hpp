@@ -3,6 +3,7 @@
 #include "runtime/perl/inplace/code_map.hpp"
 #include "runtime/perl/inplace/loops.hpp"
 #include "runtime/perl/inplace/op_trees.hpp"
+#include "runtime/perl/inplace/profile.hpp"
 
 namespace percuda::perl::inplace {
 
@@ -30,7 +31,10 @@ class Compiler {
   }
 
   CodeMap& map() { return map_; }
+  Progress& progress() { return progress_; }
   Loops& loops() { return loops_; }
+  // Null unless there is to be a report.
+  Profile* profile() { return profile_.get(); }
 
  private:
   // Ops may share one, and then count together.
@@ -55,10 +59,12 @@ class Compiler {
   OpTrees trees_;
   std::unordered_map<const OP*, U8> bypasses_;
   Loops loops_;
+  std::unique_ptr<Profile> profile_;
   CodeMap map_;
   std::unique_ptr<machine::CodeSpace> space_;
   machine::CodeSpace::Entry entry_ = nullptr;
   machine::Registers registers_;
+  Progress progress_{};
 };
 
 }  // namespace percuda::perl::inplace

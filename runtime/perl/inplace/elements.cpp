@@ -9,25 +9,41 @@ namespace {
 
 SV* make_element(pTHX_ AV* array, IV index) { return *av_fetch(array, index, true); }
 
+// For a hash without magic. Hashes share one copy of each key with each other, and with literals.
+SV* value_by_bytes(pTHX_ HV* hash, std::string_view key, U32 code, IV makes_it) {
+  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+    if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && !HeKUTF8(entry) && key_of(entry) == key)) return HeVAL(entry);
+  }
+  if (!makes_it) return nullptr;
+  return *static_cast<SV**>(hv_common_key_len(hash, key.data(), key.size(), HV_FETCH_LVALUE | HV_FETCH_JUST_SV, nullptr, code));
+}
+
+U32 hash_code(pTHX_ std::string_view key) {
+  U32 code = 0;
+  PERL_HASH(code, key.data(), key.size());
+  return code;
+}
+
 SV* value_by_text(pTHX_ HV* hash, SV* key, IV makes_it) {
-  const HE* const entry = hv_fetch_ent(hash, key, makes_it, 0);
-  return entry ? HeVAL(entry) : nullptr;
+  if (SvUTF8(key) || SvCUR(key) > I32_MAX) {
+    const HE* const entry = hv_fetch_ent(hash, key, makes_it, 0);
+    return entry ? HeVAL(entry) : nullptr;
+  }
+  const std::string_view bytes(SvPVX_const(key), SvCUR(key));
+  return value_by_bytes(aTHX_ hash, bytes, SvIsCOW_shared_hash(key) ? SvSHARED_HASH(key) : hash_code(aTHX_ bytes), makes_it);
 }
 
 SV* value_by_number(pTHX_ HV* hash, IV key, IV makes_it) {
   std::array<char, 24> digits{};
-  const char* const end = std::to_chars(digits.begin(), digits.end(), key).ptr;
-  SV** const value = hv_fetch(hash, digits.data(), end - digits.data(), makes_it);
-  return value ? *value : nullptr;
+  const std::string_view bytes(digits.begin(), std::to_chars(digits.begin(), digits.end(), key).ptr);
+  return value_by_bytes(aTHX_ hash, bytes, hash_code(aTHX_ bytes), makes_it);
 }
 
-// Hashes share one copy of each key with the literals of the program, so its address tells.
+// A literal key is nearly always there, as the very copy that the program has.
 SV* value_by_literal(pTHX_ HV* hash, SV* key, IV makes_it) {
   const HEK* const shared = SvSHARED_HEK_FROM_PV(SvPVX_const(key));
-  if (HvARRAY(hash)) {
-    for (const HE* entry = HvARRAY(hash)[HEK_HASH(shared) & HvMAX(hash)]; entry; entry = HeNEXT(entry)) {
-      if (HeKEY_hek(entry) == shared) return HeVAL(entry);
-    }
+  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[HEK_HASH(shared) & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+    if (HeKEY_hek(entry) == shared) return HeVAL(entry);
   }
   return value_by_text(aTHX_ hash, key, makes_it);
 }

@@ -26,20 +26,12 @@ void finish(pTHX_ void* /*unused*/) {
   dMY_CXT;
   if (MY_CXT.owner != &PL_stack_sp) return;
   MY_CXT.owner = nullptr;
-  if (MY_CXT.compiler) MY_CXT.compiler->loops().report(aTHX);
   delete std::exchange(MY_CXT.compiler, nullptr);
 }
 
 OP* first_to_run(OP* op) {
   while (op && (op->op_type == OP_NULL || op->op_type == OP_LINESEQ || op->op_type == OP_SCOPE)) op = op->op_next;
   return op;
-}
-
-// Without recursion, as a long chain of `elsif` is a deep tree.
-OP* next_in_tree(OP* op) {
-  if (op->op_flags & OPf_KIDS) return cUNOPx(op)->op_first;
-  while (op && !OpHAS_SIBLING(op)) op = op_parent(op);
-  return op ? OpSIBLING(op) : nullptr;
 }
 
 void optimise_and_hook(pTHX_ OP* first) {
@@ -81,11 +73,12 @@ void hook_op(pTHX_ OP* op) {
 }
 
 void hook_loops(pTHX_ OP* root) {
+  const bool is_profiled = compiler_of(aTHX) && compiler_of(aTHX)->profile();
   COP* statement = nullptr;
-  for (OP* op = root; op; op = next_in_tree(op)) {
+  for (OP* op = root; op; op = next_in_tree(op, root)) {
     if (op->op_type == OP_NEXTSTATE) statement = cCOPx(op);
     const bool has_block = op->op_type == OP_SORT && (op->op_flags & OPf_STACKED) && (op->op_flags & OPf_SPECIAL);
-    if (!(has_block || ends_iteration(op)) || (statement && is_kept_in_perl(aTHX_ statement))) continue;
+    if (!(has_block || ends_iteration(op) || (is_profiled && begins_loop(op))) || (statement && is_kept_in_perl(aTHX_ statement))) continue;
     hook_op(aTHX_ has_block ? OpSIBLING(cLISTOPx(op)->op_first)->op_next : op);
   }
 }
@@ -98,11 +91,5 @@ void hook_everything(pTHX) {
 }
 
 Perl_ppaddr_t function_of(const OP* op) { return op->op_ppaddr == visit ? PL_ppaddr[op->op_type] : op->op_ppaddr; }
-
-// The `unstack` after the first part of `for (;;)` is special.
-bool ends_iteration(const OP* op) {
-  return (op->op_type == OP_UNSTACK && !(op->op_flags & OPf_SPECIAL)) || op->op_type == OP_MAPWHILE ||
-         op->op_type == OP_GREPWHILE;
-}
 
 }  // namespace percuda::perl::inplace

@@ -23,6 +23,5 @@ void hook_everything(pTHX);
 
 // What perl would call for the op, but for our hook.
 Perl_ppaddr_t function_of(const OP* op);
-bool ends_iteration(const OP* op);
 
 }  // namespace percuda::perl::inplace

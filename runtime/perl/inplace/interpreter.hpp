@@ -42,6 +42,12 @@ class Interpreter {
     return Trace::at(field(owner, SvANY(owner)), member);
   }
 
+  // GvSV
+  Place<SV*> scalar_of(const Traced<GV*>& glob) const {
+    const auto variables = field(glob, glob->sv_u.svu_gp);
+    return Trace::at(variables, variables->gp_sv);
+  }
+
   Traced<PERL_CONTEXT*> context_at(const Traced<PERL_SI*>& stack, const Word& index) const {
     return trace.advanced(field(stack, stack->si_cxstack), index);
   }

@@ -39,12 +39,15 @@ std::optional<Item> result_of(const Step& step, LibraryFunction function, std::s
     return Item::real(function == Floor ? step.trace.call<double, double>(::floor, *value)
                                         : step.trace.call<double, double>(::ceil, *value));
   }
-  if ((function != Least && function != Greatest) || arguments.size() < 2) return std::nullopt;
-  std::optional<Item> best = arguments[0];
+  if (function == Other || arguments.empty()) return std::nullopt;
+  std::optional<Item> result = step.scalars.number(arguments[0]);
+  if (result && function != Sum) result = arguments[0];
   for (const Item& argument : arguments.subspan(1)) {
-    if (best) best = extreme(step, std::array{*best, argument}, function == Least);
+    if (!result) break;
+    result = function == Sum ? add_as_sum_does(step, *result, argument)
+                             : extreme(step, std::array{*result, argument}, function == Least);
   }
-  return best;
+  return result;
 }
 
 }  // namespace
@@ -62,6 +65,16 @@ Next do_library_call(const Step& step, CV* code) {
   if (!result) return std::nullopt;
   step.stack.replace(items.size() + 1, *result);
   return step.op->op_next;
+}
+
+bool is_summed(const Step& step, OP* map) {
+  Step naming = step;
+  naming.op = map->op_next;
+  const bool is_call = naming.op && naming.op->op_type == OP_GV && naming.op->op_next->op_type == OP_ENTERSUB;
+  OP* const list = op_parent(map);
+  if (!is_call || op_parent(list) != naming.op->op_next || OpSIBLING(cLISTOPx(list)->op_first) != map) return false;
+  CV* const code = step.sub_named(naming.own_glob());
+  return code && library_function(step, code) == Sum;
 }
 
 std::optional<Item> add_as_sum_does(const Step& step, const Item& sum, const Item& term) {

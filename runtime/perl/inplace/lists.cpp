@@ -63,24 +63,12 @@ class Lists : Step {
   }
 
   bool make_topic(const Word& position) const {
-    const auto variables = trace.load(Trace::fixed(PL_defgv->sv_u.svu_gp));
-    return alias(Trace::at(variables, variables->gp_sv), trace.load(trace.element(read(PL_stack_base), position)));
+    return alias(scalar_of(PL_defgv), trace.load(trace.element(read(PL_stack_base), position)));
   }
 
   // How far perl's stack reaches above the position.
   Word height_above(const Word& position) const {
     return trace.compute(Opcode::Subtract, Word(read(PL_stack_sp)), Word(trace.advanced(read(PL_stack_base), position)));
-  }
-
-  // In `sum map {...} LIST`, the sum so far can stand for the results so far.
-  bool is_summed() const {
-    const OP* const name = op->op_next;
-    const OP* const list = name->op_type == OP_GV && name->op_next->op_type == OP_ENTERSUB ? op_parent(op) : nullptr;
-    if (!list || op_parent(const_cast<OP*>(list)) != name->op_next || OpSIBLING(cLISTOPx(list)->op_first) != op) return false;
-    Step naming = *this;
-    naming.op = const_cast<OP*>(name);
-    CV* const code = sub_named(naming.own_glob());
-    return code && library_function(*this, code) == LibraryFunction::Sum;
   }
 
   // The new sum, for a first result that is a number of the map's own.
@@ -92,7 +80,7 @@ class Lists : Step {
 
   // The marks are where the map began, the next result, the present item and the last item.
   Next map_next() const {
-    if (stack.context_of(op) != G_LIST || stack.state().items.size() > 1 || !is_item_scope_plain()) return std::nullopt;
+    if (stack.frame() || stack.context_of(op) != G_LIST || stack.state().items.size() > 1 || !is_item_scope_plain()) return std::nullopt;
     const auto marks = read(PL_markstack_ptr);
     const auto mark = [&](IV depth) { return trace.element(marks, -depth); };
     const Word next = trace.compute(Opcode::Add, trace.load(mark(1)), 1);
@@ -109,7 +97,7 @@ class Lists : Step {
     result = *value;
 
     const Word first_place = trace.compute(Opcode::Add, trace.load(mark(3)), 1);
-    const bool is_second = is_summed() && trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
+    const bool is_second = is_summed(*this, op) && trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
     const auto first = is_second ? std::optional(trace.load(trace.element(read(PL_stack_base), first_place))) : std::nullopt;
     const std::optional<Item> sum = first ? added_to(*first, *value) : std::nullopt;
     if (!make_topic(next)) return std::nullopt;

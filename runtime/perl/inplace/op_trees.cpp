@@ -7,6 +7,60 @@ OP* root_of(OP* op) {
   return op;
 }
 
+// Without recursion, as a long chain of `elsif` is a deep tree.
+OP* next_in_tree(OP* op, const OP* root) {
+  if (op->op_flags & OPf_KIDS) return cUNOPx(op)->op_first;
+  while (op != root && !OpHAS_SIBLING(op)) op = op_parent(op);
+  return op == root ? nullptr : OpSIBLING(op);
+}
+
+std::string place_of(OP* op) {
+  for (OP* parent = op_parent(op); parent; op = parent, parent = op_parent(op)) {
+    const COP* statement = nullptr;
+    for (OP* earlier = cUNOPx(parent)->op_first; earlier != op; earlier = OpSIBLING(earlier)) {
+      if (earlier->op_type == OP_NEXTSTATE) statement = cCOPx(earlier);
+    }
+    if (statement) return CopFILE(statement) + (" line " + std::to_string(CopLINE(statement)));
+  }
+  return {};
+}
+
+bool begins_loop(const OP* op) {
+  return std::ranges::count(std::array{OP_ENTERLOOP, OP_ENTERITER, OP_MAPSTART, OP_GREPSTART}, op->op_type) > 0;
+}
+
+// The `unstack` after the first part of `for (;;)` is special.
+bool ends_iteration(const OP* op) {
+  return (op->op_type == OP_UNSTACK && !(op->op_flags & OPf_SPECIAL)) || op->op_type == OP_MAPWHILE ||
+         op->op_type == OP_GREPWHILE;
+}
+
+// A loop that is a statement's modifier has a plain block.
+OP* loop_around(OP* unstack) {
+  OP* op = unstack;
+  while (op->op_type != OP_LEAVELOOP && op->op_type != OP_LEAVE && op_parent(op)) op = op_parent(op);
+  return op;
+}
+
+// The tree's last branch leads there.
+OP* end_of_iteration(LOOP* loop) {
+  OP* op = op_parent(reinterpret_cast<OP*>(loop));
+  while (op->op_flags & OPf_KIDS) {
+    op = cUNOPx(op)->op_first;
+    while (OpHAS_SIBLING(op)) op = OpSIBLING(op);
+  }
+  return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(reinterpret_cast<OP*>(loop)) ? op : nullptr;
+}
+
+OP* end_of_iteration_around(OP* op) {
+  for (; op; op = op_parent(op)) {
+    if (ends_iteration(op)) return op;
+    OP* const end = op->op_type == OP_LEAVELOOP ? end_of_iteration(cLOOPx(cUNOPx(op)->op_first)) : nullptr;
+    if (end) return end;
+  }
+  return nullptr;
+}
+
 bool is_kept_in_perl(pTHX_ COP* statement) {
   if (!CopHINTHASH_get(statement) || !cop_hints_exists_pvs(statement, "PerCUDA::Auto/off", 0)) return false;
   const OP* part = cUNOPx(root_of(reinterpret_cast<OP*>(statement)))->op_first;

@@ -5,6 +5,21 @@
 namespace percuda::perl::inplace {
 
 OP* root_of(OP* op);
+// The next in the order of the source, or null after the last that is under `root`.
+OP* next_in_tree(OP* op, const OP* root);
+// "FILE line N" of the op's statement.
+std::string place_of(OP* op);
+
+bool begins_loop(const OP* op);
+// Whether it is the `unstack` of a loop, or the step of a `map` or a `grep`.
+bool ends_iteration(const OP* op);
+// The op that holds the whole loop of an `unstack`.
+OP* loop_around(OP* unstack);
+// The `unstack` of a loop, or null for a bare block.
+OP* end_of_iteration(LOOP* loop);
+// What ends an iteration of the innermost loop around the op, or null.
+OP* end_of_iteration_around(OP* op);
+
 // Whether `no PerCUDA::Auto` holds at the statement, in a sub that has no mark.
 bool is_kept_in_perl(pTHX_ COP* statement);
 

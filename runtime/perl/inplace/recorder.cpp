@@ -10,11 +10,13 @@ namespace {
 constexpr int exact_attempts = 2;
 constexpr int most_attempts = 12;
 constexpr std::size_t most_versions = 16;
-constexpr std::size_t most_items = 24;
+constexpr std::size_t most_items = 40;
 constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
-constexpr std::array topics{do_variables, do_control, do_arithmetic, do_elements, do_calls, do_lists, do_strings};
+constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic, do_elements, do_calls, do_lists, do_strings};
+
+void note_start_of_loop(pTHX_ Profile* profile) { profile->enter_loop(aTHX); }
 
 }  // namespace
 
@@ -67,6 +69,9 @@ void Recorder::decide(std::size_t operands, const Value& left, Condition conditi
 void Recorder::call_perl(Perl_ppaddr_t function) {
   dTHXa(perl_.my_perl);
   stack_.flush();
+  if (Profile* const profile = compiler_.profile()) {
+    trace_.add(Trace::fixed(profile->times_left_to_perl(aTHX_ op_)), 1);
+  }
   const Place<OP*> running = perl_.global(PL_op);
   trace_.store(running, op_);
   trace_.call_later(Traced(function), Traced(PERL_GET_THX), running.operand);
@@ -129,15 +134,19 @@ Next Recorder::do_op(int attempt) {
 
 void Recorder::follow_ops() {
   dTHXa(perl_.my_perl);
+  Profile* const profile = compiler_.profile();
   for (;;) {
     if (!op_ || (op_->op_type == OP_NEXTSTATE && is_kept_in_perl(aTHX_ cCOPx(op_)))) return hand_over();
     if (op_->op_type == OP_NEXTSTATE) forget_last_statement();
+    const bool is_first = !is_retry_;
     Version* const version = begin_version();
     if (!version) return;
     scalars_.set_exact(++version->attempts <= exact_attempts);
+    if (profile && begins_loop(op_)) trace_.call(note_start_of_loop, aTHX_ profile);
     if (ends_iteration(op_)) {
       const Place<IV> countdown = Trace::fixed(compiler_.loops().countdown_of(op_));
-      trace_.add(countdown, -1);
+      if (profile && is_first) trace_.call(Profile::end_iteration, profile, &profile->loop(op_));
+      if (is_first) trace_.add(countdown, -1);
       if (trace_.test(countdown, Condition::Less, 0)) return call_perl(review_loop);
     }
     const Next next = do_op(version->attempts);

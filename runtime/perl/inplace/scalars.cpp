@@ -117,11 +117,7 @@ std::optional<bool> Scalars::truth(const Item& item) {
   if (item.kind == Kind::Double) return !trace.test_real(Real(item.value), Condition::Equal, 0.0);
   if (item.is_number()) return !trace.test(item.word(), Condition::Equal, 0);
   if (is_immortal(item)) return item.value.bits() == Traced(&PL_sv_yes).bits();
-  if (item.kind == Kind::Reference) {
-    const Traced<SV*> target(item.value);
-    if (trace.observe(Trace::at(target, SvFLAGS(target)), SVs_OBJECT) && is_overloaded(target)) return std::nullopt;
-    return true;
-  }
+  if (item.kind == Kind::Reference) return referent(item) ? std::optional(true) : std::nullopt;
   if (const std::optional<Item> value = value_of(item); !value || value->kind != Kind::Sv) {
     return value ? truth(*value) : std::nullopt;
   }
@@ -150,7 +146,7 @@ std::optional<Traced<SV*>> Scalars::string(const Item& item, bool may_be_wide) {
   return (flags(sv, mask) & mask) == SVf_POK ? std::optional(sv) : std::nullopt;
 }
 
-std::optional<Traced<SV*>> Scalars::referent(const Item& item, svtype type) {
+std::optional<Traced<SV*>> Scalars::referent(const Item& item, std::optional<svtype> type) {
   if (item.kind == Kind::Sv) {
     const Traced<SV*> sv = pointer(item);
     if ((flags(sv, SVf_ROK | SVs_GMG) & (SVf_ROK | SVs_GMG)) != SVf_ROK) return std::nullopt;
@@ -159,7 +155,7 @@ std::optional<Traced<SV*>> Scalars::referent(const Item& item, svtype type) {
   if (item.kind != Kind::Reference) return std::nullopt;
   const Traced<SV*> target(item.value);
   const U32 found = flags(target, SVTYPEMASK | SVs_OBJECT);
-  if (type_in(found) != type || ((found & SVs_OBJECT) && is_overloaded(target))) return std::nullopt;
+  if ((type && type_in(found) != *type) || ((found & SVs_OBJECT) && is_overloaded(target))) return std::nullopt;
   return target;
 }
 
@@ -190,6 +186,14 @@ Traced<SV*> Scalars::new_mortal(const Item& value) { return trace.call(Perl_sv_2
 bool Scalars::release(const Traced<SV*>& sv) {
   if (trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1)) return false;
   trace.add(Trace::at(sv, SvREFCNT(sv)), -1);
+  return true;
+}
+
+bool Scalars::release_or_free(const Traced<SV*>& sv) {
+  if (release(sv)) return true;
+  const U32 found = flags(sv, SVTYPEMASK | SVf_ROK);
+  if (type_in(found) > SVt_PVNV || (found & SVf_ROK)) return false;
+  trace.call(Perl_sv_free, aTHX_ sv);
   return true;
 }
 

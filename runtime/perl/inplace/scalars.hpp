@@ -35,8 +35,8 @@ class Scalars : Interpreter {
   std::optional<bool> is_defined(const Item& item);
   // An SV that has a string, of bytes unless `may_be_wide`.
   std::optional<Traced<SV*>> string(const Item& item, bool may_be_wide = false);
-  // What it refers to, if that has the type and no overloading.
-  std::optional<Traced<SV*>> referent(const Item& item, svtype type);
+  // What it refers to, if that has no overloading, and the type if one is given.
+  std::optional<Traced<SV*>> referent(const Item& item, std::optional<svtype> type = {});
 
   // Its present value, which only for a string still needs the SV.
   std::optional<Item> value_of(const Item& item);
@@ -51,6 +51,8 @@ class Scalars : Interpreter {
   bool clear(const Traced<SV*>& variable);
   // Gives up one count, unless that is the last.
   bool release(const Traced<SV*>& sv);
+  // The same, but it frees a plain number.
+  bool release_or_free(const Traced<SV*>& sv);
 
  private:
   bool is_immortal(const Item& item) const;

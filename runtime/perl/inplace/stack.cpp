@@ -1,32 +1,8 @@
 #include "runtime/perl/inplace/stack.hpp"
 
+#include "runtime/perl/inplace/flush.hpp"
+
 namespace percuda::perl::inplace {
-namespace {
-
-bool is_mark(const Item& item) { return item.kind == Item::Kind::Mark; }
-
-void make_room(pTHX_ IV count) {
-  dSP;
-  EXTEND(SP, count);
-  PUTBACK;
-  for (IV mark = 0; mark < count; ++mark) PUSHMARK(SP);
-  PL_markstack_ptr -= count;
-}
-
-void enter_block(pTHX_ OP* entry) {
-  PL_op = entry;
-  PL_ppaddr[OP_ENTER](aTHX);
-}
-
-void enter_sub(pTHX_ OP* entry, CV* code, IV shifted) {
-  *++PL_stack_sp = as_sv(code);
-  PL_op = entry;
-  PL_ppaddr[OP_ENTERSUB](aTHX);
-  PL_stack_sp = PL_stack_base + CX_CUR()->blk_oldsp;
-  for (; shifted > 0; --shifted) av_shift(GvAV(PL_defgv));
-}
-
-}  // namespace
 
 Stack::Stack(const Interpreter& interpreter, Scalars& scalars, State snapshot)
     : Interpreter(interpreter), scalars_(scalars), state_(std::move(snapshot)) {
@@ -46,7 +22,7 @@ std::span<Item> Stack::top(std::size_t count) {
 
 std::optional<std::span<Item>> Stack::list(std::size_t depth) {
   std::vector<Item>& items = state_.items;
-  if (static_cast<std::size_t>(std::ranges::count_if(items, is_mark)) <= depth) {
+  if (static_cast<std::size_t>(std::ranges::count_if(items, Item::is_mark)) <= depth) {
     const auto marks = read(PL_markstack_ptr);
     const auto bottom = trace.advanced(read(PL_stack_base), field(marks, *marks.now()));
     const Word bytes = trace.compute(Opcode::Subtract, Word(read(PL_stack_sp)), Word(bottom));
@@ -56,8 +32,8 @@ std::optional<std::span<Item>> Stack::list(std::size_t depth) {
     items.insert(items.begin(), Item{});
   }
   auto end = items.rbegin();
-  for (; depth > 0; --depth) end = std::find_if(end, items.rend(), is_mark) + 1;
-  return std::span(std::find_if(end, items.rend(), is_mark).base(), end.base());
+  for (; depth > 0; --depth) end = std::find_if(end, items.rend(), Item::is_mark) + 1;
+  return std::span(std::find_if(end, items.rend(), Item::is_mark).base(), end.base());
 }
 
 void Stack::replace(std::size_t count, Item item) {
@@ -77,7 +53,7 @@ Item Stack::op_sv(SV* own, PADOFFSET index) {
 
 Scope* Stack::frame() {
   const auto found = std::find_if(state_.scopes.rbegin(), state_.scopes.rend(),
-                                  [](const Scope& scope) { return scope.kind != Scope::Kind::Variable; });
+                                  [](const Scope& scope) { return scope.is_frame(); });
   return found == state_.scopes.rend() ? nullptr : &*found;
 }
 
@@ -89,7 +65,7 @@ Scope* Stack::call() {
 
 std::span<Item> Stack::arguments() {
   const Scope& inlined = *call();
-  return std::span(state_.items).first(inlined.height).last(inlined.arguments - inlined.shifted);
+  return std::span(state_.items).first(inlined.height).last(inlined.own_items - 1 - inlined.shifted);
 }
 
 std::optional<U8> Stack::context_of(const OP* op) {
@@ -106,109 +82,60 @@ bool Stack::detach(Item& item) {
   const std::optional<Item> value = scalars_.value_of(item);
   if (!value) return false;
   item = value->kind == Item::Kind::Sv ? Item::sv(scalars_.new_mortal(*value)) : *value;
-  if (item.kind == Item::Kind::Sv) state_.is_settled = false;
-  return true;
-}
-
-bool Stack::clear_variables(const Scope* frame) {
-  std::vector<Scope>& scopes = state_.scopes;
-  const std::size_t first = frame ? frame - scopes.data() : 0;
-  for (std::size_t index = scopes.size(); index-- > first;) {
-    if (scopes[index].kind != Scope::Kind::Variable) continue;
-    if (!scalars_.clear(trace.load(scalars_.entry(scopes[index].variable)))) return false;
-    scopes.erase(scopes.begin() + index);
+  if (item.kind == Item::Kind::Sv) {
+    state_.is_settled = false;
+    state_.has_made_temporaries = true;
   }
   return true;
 }
 
-bool Stack::leave(const Scope& frame, std::size_t first) {
+void Stack::enter(Scope frame) {
+  frame.statement = state_.statement;
+  frame.height = state_.items.size();
+  state_.scopes.push_back(frame);
+}
+
+Place<SV*> Stack::variable_of(const Scope& loop) {
+  const Item glob = state_.iterator_of(loop).glob;
+  return glob.is_none() ? scalars_.entry(loop.variable) : scalar_of(Traced<GV*>(glob.value));
+}
+
+bool Stack::end_innermost_scope() {
+  const Scope& scope = state_.scopes.back();
+  if (!scope.is_frame()) return scalars_.clear(trace.load(scalars_.entry(scope.variable)));
+  if (!scope.has_iterator()) return true;
+  const Item saved = state_.iterator_of(scope).saved;
+  const Place<SV*> variable = variable_of(scope);
+  if (saved.is_none()) return scalars_.clear(trace.load(variable));
+  if (!scalars_.release_or_free(trace.load(variable))) return false;
+  trace.store(variable, Traced<SV*>(saved.value));
+  return true;
+}
+
+bool Stack::unwind(std::size_t depth, std::size_t kept) {
   std::vector<Item>& items = state_.items;
-  if (frame.context == G_VOID) first = items.size();
-  if (frame.context == G_SCALAR && first < items.size()) first = items.size() - 1;
-  const auto is_detached = [&](Item& item) { return detach(item); };
-  if (!std::ranges::all_of(std::span(items).subspan(first), is_detached) || !clear_variables(&frame)) return false;
-
-  if (frame.context == G_SCALAR && first == items.size()) push(scalars_.undefined());
-  const std::size_t bottom = frame.kind == Scope::Kind::Call ? frame.height - frame.arguments - 1 : frame.height;
-  items.erase(items.begin() + bottom, items.begin() + first);
-  state_.statement = frame.statement;
-  state_.scopes.resize(&frame - state_.scopes.data());
+  for (; state_.scopes.size() > depth; state_.scopes.pop_back()) {
+    if (!end_innermost_scope()) return false;
+    if (state_.scopes.back().is_frame()) items.erase(items.begin() + state_.scopes.back().bottom(), items.end() - kept);
+  }
   return true;
 }
 
-void Stack::store_numbers_at_home() {
-  for (Item& item : state_.items) {
-    if (!item.is_number() || item.home.kind == Operand::Kind::None) continue;
-    if (item.is_literal || scalars_.assign(scalars_.pointer(item), item)) {
-      item = {.kind = Item::Kind::Sv, .home = item.home, .is_literal = item.is_literal};
-    } else {
-      item.home = {};
-    }
-  }
-}
-
-void Stack::reserve() {
-  const IV count = state_.items.size() + 1;
-  const auto has_room = [&](auto& top, auto& limit) {
-    return trace.test(Word(trace.advanced(read(top), count)), Condition::Less, Word(read(limit)));
-  };
-  const bool has_marks = std::ranges::any_of(state_.items, is_mark);
-  if (!has_room(PL_stack_sp, PL_stack_max) || (has_marks && !has_room(PL_markstack_ptr, PL_markstack_max))) {
-    trace.call(make_room, aTHX_ count);
-  }
-}
-
-Traced<SV*> Stack::sv_for(const Item& item) {
-  return item.kind == Item::Kind::Sv ? scalars_.pointer(item) : scalars_.new_mortal(item);
-}
-
-void Stack::push_really(std::span<const Item> items) {
-  if (items.empty()) return;
-  const auto real_top = read(PL_stack_sp);
-  IV pushed = 0;
-  for (const Item& item : items) {
-    if (!is_mark(item)) {
-      trace.store(trace.element(real_top, ++pushed), sv_for(item));
-      continue;
-    }
-    const Word bytes = trace.compute(Opcode::Subtract, Word(real_top), Word(read(PL_stack_base)));
-    const Word height = trace.compute(Opcode::ShiftRightSigned, bytes, std::countr_zero(sizeof(SV*)));
-    const auto mark = trace.advanced(read(PL_markstack_ptr), 1);
-    trace.store(Trace::at(mark, *mark.now()), trace.compute(Opcode::Add, height, pushed));
-    trace.store(global(PL_markstack_ptr), mark);
-  }
-  if (pushed > 0) trace.store(global(PL_stack_sp), trace.advanced(real_top, pushed));
-}
-
-void Stack::set_statement(COP* statement) {
-  if (statement) trace.store(global(PL_curcop), statement);
+bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
+  std::vector<Item>& items = state_.items;
+  const Scope left = frame;
+  const std::size_t wanted = left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
+  const auto is_detached = [&](Item& item) { return detach(item); };
+  if (!std::ranges::all_of(std::span(items).last(wanted), is_detached)) return false;
+  if (!unwind(depth_of(frame), results + (is_marked ? 1 : 0))) return false;
+  items.erase(items.begin() + left.bottom(), items.end() - wanted);
+  if (left.context == G_SCALAR && wanted == 0) push(scalars_.undefined());
+  state_.statement = left.statement;
+  return true;
 }
 
 void Stack::flush() {
-  store_numbers_at_home();
-  if (!state_.items.empty()) reserve();
-
-  const std::span<const Item> items = state_.items;
-  std::size_t done = 0;
-  for (const Scope& scope : state_.scopes) {
-    if (scope.kind == Scope::Kind::Variable) {
-      const bool is_fixed = scope.variable.number == machine::no_register;
-      const Word pad = is_fixed ? Word(0) : Word(trace.pinned(pad_register));
-      trace.call(Perl_save_clearsv, aTHX_ Traced<SV**>(trace.compute(Opcode::Add, pad, scope.variable.value)));
-      continue;
-    }
-    push_really(items.first(scope.height).subspan(done));
-    done = scope.height;
-    set_statement(scope.statement);
-    if (scope.kind == Scope::Kind::Block) {
-      trace.call(enter_block, aTHX_ scope.entry);
-    } else {
-      trace.call(enter_sub, aTHX_ scope.entry, scope.code, scope.shifted);
-    }
-  }
-  push_really(items.subspan(done));
-  set_statement(state_.statement);
-  if (call()) trace.pin(pad_register, read(PL_curpad));
+  flush_state(*this, scalars_, state_);
   state_ = {};
 }
 

@@ -30,7 +30,7 @@ class Stack : Interpreter {
   Item op_sv(SV* own, PADOFFSET index);
   void introduce(PADOFFSET index) { state_.scopes.push_back({.variable = pad_entry(index)}); }
 
-  // The innermost block or call that is put off, and the innermost such call.
+  // The innermost frame that is put off, and the innermost such call.
   Scope* frame();
   Scope* call();
   // What @_ has in that call.
@@ -40,20 +40,21 @@ class Stack : Interpreter {
 
   // Gives the item a value that outlasts the variable or the op that it came from.
   bool detach(Item& item);
-  // Ends the scope of the variables above the frame, or of all.
-  bool clear_variables(const Scope* frame);
-  // Ends a block or a call, whose results are the items from `first` on.
-  bool leave(const Scope& frame, std::size_t first);
+
+  // It takes its height and its statement from the state.
+  void enter(Scope frame);
+  Place<SV*> variable_of(const Scope& loop);
+  std::size_t depth_of(const Scope& scope) const { return &scope - state_.scopes.data(); }
+  // Ends scopes until `depth` are left. Of the frames' items, only the top `kept` stay.
+  bool unwind(std::size_t depth, std::size_t kept = 0);
+  // Ends the frame, whose results are on top, perhaps with a mark.
+  bool leave(const Scope& frame, std::size_t results, bool is_marked = false);
 
   // Does all that was put off.
   void flush();
 
  private:
-  Traced<SV*> sv_for(const Item& item);
-  void store_numbers_at_home();
-  void reserve();
-  void push_really(std::span<const Item> items);
-  void set_statement(COP* statement);
+  bool end_innermost_scope();
 
   Scalars& scalars_;
   State state_;

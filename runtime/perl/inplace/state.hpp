@@ -15,7 +15,7 @@ struct Item {
     Integer,
     Unsigned,
     Double,
-    Reference,  // Its value is the referent, on which it has no count. In-place code frees nothing.
+    Reference,  // Its value is the referent, on which it has no count. In-place code frees no referent.
     Immortal,   // A copy of undef or of a truth value.
   };
 
@@ -30,6 +30,11 @@ struct Item {
   static Item integer(const Word& word) { return {Kind::Integer, word}; }
   static Item real(const Real& real) { return {Kind::Double, real}; }
 
+  static Item none() { return sv(Traced<SV*>(nullptr)); }
+
+  static bool is_mark(const Item& item) { return item.kind == Kind::Mark; }
+
+  bool is_none() const { return value.is_constant() && value.bits() == 0; }
   Word word() const { return Word(value); }
   bool is_number() const { return kind == Kind::Integer || kind == Kind::Unsigned || kind == Kind::Double; }
 
@@ -39,26 +44,56 @@ struct Item {
   }
 };
 
-// Something on the save stack or the context stack.
+// Something on the save stack or the context stack. All but a variable are frames.
 struct Scope {
-  enum class Kind : std::uint8_t { Variable, Block, Call };
+  enum class Kind : std::uint8_t {
+    Variable,
+    Block,
+    Loop,     // With a condition, or a bare block.
+    Foreach,  // Over a range or an array.
+    Sum,      // `sum map {...}` over one of those. The sum so far is the item below its own.
+    Call,
+  };
 
   Kind kind = Kind::Variable;
-  Operand variable;  // The entry in the pad of a `my` variable.
+  Operand variable;  // The entry in the pad of a `my` variable, or of a loop's.
 
-  // Of a block or a call:
-  OP* entry = nullptr;
+  // Of a frame:
+  OP* entry = nullptr;       // For a Sum, the op that would have pushed the list.
   COP* statement = nullptr;  // As in State, at the entry.
   std::size_t height = 0;    // How many items lie below it.
+  std::size_t own_items = 0;  // How many of those are its Iterator, or a call's mark and arguments.
   U8 context = 0;
 
-  // Of a call, whose arguments are the items just below it:
+  // Of a call:
   CV* code = nullptr;
   SV** pad = nullptr;
-  std::size_t arguments = 0;
   std::size_t shifted = 0;
 
+  bool is_frame() const { return kind != Kind::Variable; }
+  bool has_iterator() const { return kind == Kind::Foreach || kind == Kind::Sum; }
+  std::size_t bottom() const { return height - own_items; }
   bool operator==(const Scope&) const = default;
+};
+
+// The items that keep the place of a Foreach or a Sum. What is not needed is a constant null.
+struct Iterator {
+  Item saved;     // The SV that the variable had. A range counts in the SV of a `my` variable itself.
+  Item position;  // The present number, or index.
+  Item last;
+  Item array;
+  Item glob;  // Of a variable that is not in the pad.
+
+  static constexpr std::size_t size = 5;
+};
+
+// An Iterator's values, on their way to perl.
+struct Progress {
+  SV* saved;
+  IV position;
+  IV last;
+  SV* array;
+  GV* glob;
 };
 
 struct State {
@@ -67,8 +102,15 @@ struct State {
   COP* statement = nullptr;  // What PL_curcop should be, unless it is.
   // Perl's own stack is as at the start of a statement, and there are no temporaries to free.
   bool is_settled = false;
+  // A loop that is put off cannot free them.
+  bool has_made_temporaries = false;
 
   bool operator==(const State&) const = default;
+
+  Iterator iterator_of(const Scope& scope) const {
+    const Item* const own = &items[scope.bottom()];
+    return {own[0], own[1], own[2], own[3], own[4]};
+  }
 
   // A copy that outlives the trace.
   State snapshot() const {

@@ -62,17 +62,29 @@ CV* Step::sub_named(const Item& item) const {
   return is_cached_method ? nullptr : trace.observe(*code);
 }
 
-bool Step::alias(const Place<SV*>& variable, const Traced<SV*>& sv) const {
-  if (trace.is(sv, nullptr)) return false;
+bool Step::settle() const {
+  State& state = stack.state();
+  if (state.is_settled) return true;
+  if (has_temporaries() || has_signal()) return false;
+  const auto context = current_context();
+  trace.store(global(PL_stack_sp), trace.advanced(read(PL_stack_base), field(context, context->blk_oldsp)));
+  state.is_settled = true;
+  state.has_made_temporaries = false;
+  return true;
+}
+
+// A freed scalar has no count.
+bool Step::can_alias(const Traced<SV*>& sv) const {
+  if (trace.is(sv, nullptr) || trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 0)) return false;
   const Place<U32> flags = Trace::at(sv, SvFLAGS(sv));
   const U32 found = trace.observe(flags, SVs_PADTMP | SVs_TEMP);
-  const auto old = trace.load(variable);
-  // A freed scalar has no count.
-  if ((found & SVs_PADTMP) || trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 0) ||
-      trace.is(old, nullptr) || !scalars.release(old)) {
-    return false;
-  }
   if (found & SVs_TEMP) trace.store(flags, trace.compute(Opcode::And, trace.load(flags), ~U32{SVs_TEMP}));
+  return !(found & SVs_PADTMP);
+}
+
+bool Step::alias(const Place<SV*>& variable, const Traced<SV*>& sv) const {
+  const auto old = trace.load(variable);
+  if (!can_alias(sv) || trace.is(old, nullptr) || !scalars.release(old)) return false;
   trace.add(Trace::at(sv, SvREFCNT(sv)), 1);
   trace.store(variable, sv);
   return true;

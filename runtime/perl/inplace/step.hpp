@@ -56,7 +56,10 @@ struct Step : Interpreter {
   std::optional<Word> last_index(const Traced<AV*>& array) const;
   // The sub that a glob, a reference or the sub itself stands for, or null. It guards that it stays the same.
   CV* sub_named(const Item& item) const;
+  // Frees the temporaries and resets perl's stack, unless that takes perl.
+  bool settle() const;
   // Makes a loop's variable another name for the scalar.
+  bool can_alias(const Traced<SV*>& sv) const;
   bool alias(const Place<SV*>& variable, const Traced<SV*>& sv) const;
   // Pushes the elements of a short array.
   bool push_elements(const Traced<AV*>& array) const;
@@ -66,6 +69,9 @@ Next do_arithmetic(const Step& step);
 Next do_variables(const Step& step);
 Next do_elements(const Step& step);
 Next do_control(const Step& step);
+Next do_iteration(const Step& step);
+// For an op that would push the array for a map, in place of its operands.
+Next sum_over_array(const Step& step, std::size_t operands, const Traced<AV*>& array);
 Next do_calls(const Step& step);
 Next do_lists(const Step& step);
 Next do_strings(const Step& step);

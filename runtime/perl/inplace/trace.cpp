@@ -55,6 +55,19 @@ void Trace::pin(std::uint8_t number, const Value& value) {
   emit({Opcode::Move, pinned(number).operand(), {value.operand()}});
 }
 
+Value Trace::park(const Value& value) {
+  const auto unused = std::find(word_users_.rbegin(), word_users_.rend(), 0U);
+  if (unused == word_users_.rend()) throw std::logic_error("a trace holds too many values");
+  const Operand place{.kind = Operand::Kind::Register, .number = static_cast<std::uint8_t>(word_users_.rend() - unused - 1)};
+  emit({Opcode::Move, place, {value.operand()}});
+  return {place, value.bits(), &*unused};
+}
+
+void Trace::update(Value& parked, const Word& word) {
+  emit({Opcode::Move, parked.operand(), {word.operand()}});
+  parked = {parked.operand(), word.now(), &word_users_[parked.operand().number]};
+}
+
 Operand Trace::memory(const Value& base, std::int64_t address, Operand layout) {
   layout.kind = Operand::Kind::Memory;
   layout.number = base.operand().number;

@@ -97,6 +97,11 @@ class Trace {
   Value pinned(std::uint8_t number) { return held_in({.kind = Operand::Kind::Register, .number = number}); }
   void pin(std::uint8_t number, const Value& value);
 
+  // A copy in a slow register, for a value that is kept long and used seldom.
+  Value park(const Value& value);
+  // Changes what is in that register. No other copy of it may be in use.
+  void update(Value& parked, const Word& word);
+
   // A field of what `base` points to.
   template <class Type>
   static Place<Type> at(const Value& base, Type& field) {

@@ -152,6 +152,7 @@ class Variables : Step {
       const std::optional<Word> last = last_index(array);
       return last ? give(operands, Item::integer(trace.compute(Opcode::Add, *last, 1))) : std::nullopt;
     }
+    if (context == G_LIST && op->op_next && op->op_next->op_type == OP_MAPSTART) return sum_over_array(*this, operands, array);
     const bool is_unpacked = op->op_next && op->op_next->op_type == OP_PADRANGE;
     const std::size_t height = stack.state().items.size();
     if (context != G_LIST || !is_unpacked || !push_elements(array)) return std::nullopt;
