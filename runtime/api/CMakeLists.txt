@@ -2,10 +2,12 @@
 
 find_path(PERCUDA_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
+add_subdirectory(../machine machine)
+
 add_library(percuda SHARED
   arrays.cpp blame.cpp boundary.cpp call_frame.cpp calls.cpp device_memory.cpp dlpack.cpp enums.cpp hashes.cpp
   kernels.cpp list_arguments.cpp lists.cpp modules.cpp perl_host.cpp streams.cpp strided.cpp values.cpp)
-target_link_libraries(percuda PRIVATE percuda_settings percuda_data percuda_handwritten percuda_report percuda_runner percuda_values)
+target_link_libraries(percuda PRIVATE percuda_settings percuda_data percuda_handwritten percuda_machine percuda_report percuda_runner percuda_values)
 target_include_directories(percuda PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
 target_include_directories(percuda SYSTEM PRIVATE ${PERCUDA_DLPACK_INCLUDE_DIR})
 target_compile_definitions(percuda PRIVATE PERCUDA_VERSION_TEXT="${PROJECT_VERSION}")

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -30,7 +29,8 @@ class CodeSpace {
   virtual Entry entry() const = 0;
 };
 
-// Null on a processor other than x86-64, and where the system allows no executable memory.
-[[gnu::visibility("default")]] std::unique_ptr<CodeSpace> new_code_space();
+// The caller owns it. Null on a processor other than x86-64, and where the system allows no executable memory.
+// libpercuda exports it for the Perl module alone.
+extern "C" [[gnu::visibility("default")]] CodeSpace* percuda_new_code_space();
 
 }  // namespace percuda::machine

@@ -4,6 +4,6 @@
 
 namespace percuda::machine {
 
-std::unique_ptr<CodeSpace> new_code_space() { return nullptr; }
+CodeSpace* percuda_new_code_space() { return nullptr; }
 
 }  // namespace percuda::machine

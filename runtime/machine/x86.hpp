@@ -3,6 +3,7 @@
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
+#include <memory>
 #include <vector>
 
 #include "runtime/machine/code_space.hpp"

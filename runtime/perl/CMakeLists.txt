@@ -46,7 +46,7 @@ target_link_libraries(percuda_xs PRIVATE percuda_perl_settings)
 target_compile_options(percuda_xs PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-duplicate-decl-specifier>)
 set_target_properties(percuda_xs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-file(GLOB glue CONFIGURE_DEPENDS glue/*.cpp reader/*.cpp)
+file(GLOB glue CONFIGURE_DEPENDS glue/*.cpp inplace/*.cpp reader/*.cpp)
 add_library(percuda_perl MODULE ${glue})
 target_link_libraries(percuda_perl PRIVATE percuda_perl_settings percuda_xs)
 set_target_properties(percuda_perl PROPERTIES

@@ -6,6 +6,8 @@
 #include "runtime/perl/glue/handwritten.hpp"
 #include "runtime/perl/glue/hook.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
+#include "runtime/perl/inplace/compiler.hpp"
+#include "runtime/perl/inplace/hooks.hpp"
 
 #include <XSUB.h>
 
@@ -20,6 +22,14 @@ using namespace percuda::perl;
 MODULE = PerCUDA  PACKAGE = PerCUDA
 
 PROTOTYPES: DISABLE
+
+BOOT:
+  inplace::start(aTHX);
+
+void
+CLONE(const char* package)
+  CODE:
+    if (package == std::string_view("PerCUDA")) inplace::start_in_thread(aTHX);
 
 void
 run(SV* runner, ...)
@@ -179,6 +189,17 @@ void
 with_own_bodies(SV* holder, CV* code, SV* work)
   CODE:
     with_own_bodies(aTHX_ SvRV(holder), code, work);
+
+void
+hook_everything()
+  CODE:
+    inplace::hook_everything(aTHX);
+
+void
+profile()
+  CODE:
+    inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
+    RETURN_SV(compiler && compiler->profile() ? compiler->profile()->entries(aTHX) : &PL_sv_undef);
 
 void
 allow_variable_attributes()

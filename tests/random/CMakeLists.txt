@@ -10,6 +10,8 @@ function(random_programs_test name)
             ${ARGN})
 endfunction()
 
+add_test(NAME random.in_place
+  COMMAND ${PERL_EXECUTABLE} -I${PROJECT_BINARY_DIR}/perl/blib/arch ${CMAKE_CURRENT_SOURCE_DIR}/in_place.pl 1 200)
 random_programs_test(interp --engine interp --count 300)
 if(TARGET percuda_llvm)
   random_programs_test(cpu --engine cpu --count 10)

@@ -2,6 +2,8 @@
 
 #include "runtime/perl/glue/packed_call.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
+#include "runtime/perl/inplace/compiler.hpp"
+#include "runtime/perl/inplace/hooks.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -44,6 +46,34 @@ void die_unless_perl_may_run(pTHX_ const Fallback& fallback, SV* refusal) {
   if (!fallback.is_allowed(aTHX)) die_with(aTHX_ sv_mortalcopy(refusal));
 }
 
+inplace::Profile* profile_of(pTHX) {
+  inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
+  return compiler ? compiler->profile() : nullptr;
+}
+
+inplace::Profile::Entry& profile_entry(pTHX_ inplace::Profile& profile, SV* holder, const KernelState& state,
+                                       const char* engine) {
+  if (SvTYPE(holder) != SVt_PVCV) return profile.packed("sub", state.binding.place, engine);
+  CV* const code = reinterpret_cast<CV*>(holder);
+  const std::string name = CvANON(code) ? "" : " " + std::string(text_of(aTHX_ cv_name(code, nullptr, CV_NAME_NOTQUAL)));
+  return profile.packed("sub" + name, inplace::place_of(inplace::last_leaf(CvROOT(code))), engine);
+}
+
+// `is_by_choice` unless packed code could not take the call.
+void leave_to_perl(pTHX_ SV* holder, KernelState& state, CV* code, bool is_by_choice) {
+  state.last_engine = PERCUDA_ENGINE_PERL;
+  if (!state.fallback.allows_machine_code() || CvISXSUB(code) || !CvROOT(code)) return;
+  inplace::Profile* const profile = profile_of(aTHX);
+  if (profile && !is_by_choice) {
+    inplace::Profile::Entry& entry = profile_entry(aTHX_ * profile, holder, state, "");
+    entry.reason = state.fallback.reason();
+    ++entry.count;
+  }
+  // The mark lets the body subscript ndarrays.
+  const bool may_settle = (is_by_choice || state.fallback.has_settled_in_perl()) && !gv_stashpvs("PDL", 0);
+  state.tiering->run_in_place(aTHX_ code, may_settle);
+}
+
 // Pushes the results, or else returns false to leave the call to perl.
 bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, U8 context) {
   Fallback& fallback = state.fallback;
@@ -60,6 +90,10 @@ bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, 
     return false;
   }
   fallback.note_success();
+  if (inplace::Profile* const profile = profile_of(aTHX)) {
+    inplace::Profile::Entry& entry = profile_entry(aTHX_ * profile, holder, state, percuda_engine_name(state.last_engine));
+    profile->note_packed_run(entry, state.last_costs.packing + state.last_costs.running);
+  }
   return true;
 }
 
@@ -68,7 +102,7 @@ void run_by_perl(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments,
   push(aTHX_ mortal_reference(aTHX_ holder));
   SV* const code = SvRV(finish_call(aTHX));
   ENTER;
-  state.last_engine = PERCUDA_ENGINE_PERL;
+  leave_to_perl(aTHX_ holder, state, reinterpret_cast<CV*>(code), false);
   state.fallback.enter_body(aTHX_ holder, 1);
   if (is_holder(code)) state_of(aTHX_ code).skips_next_call = true;
   PUSHMARK(PL_stack_sp);
@@ -86,6 +120,7 @@ SV* inspect(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> 
 KernelState& state_with_options(pTHX_ SV* holder) {
   KernelState& state = state_of(aTHX_ holder);
   state.fallback.read_options(aTHX_ holder);
+  if (!state.tiering) state.tiering = &Tiering::of(aTHX_ holder);
   return state;
 }
 
@@ -97,8 +132,13 @@ bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame) {
   if (std::exchange(state.skips_next_call, false) || state.runs_own_body) return false;
   // Compiled code has a copy of @_, so the caller would not see it shifted.
   const bool needs_perl = frame.shares_arguments && !CvSIGNATURE(code) && state.fallback.is_allowed(aTHX);
-  if (!needs_perl && try_to_run(aTHX_ holder, state, arguments, frame.context)) return true;
-  state.last_engine = PERCUDA_ENGINE_PERL;
+  const bool may_choose = state.fallback.may_choose_tier(aTHX);
+  const bool is_left = may_choose && !state.tiering->wants_packing(aTHX_ code, arguments);
+  if (!needs_perl && !is_left && try_to_run(aTHX_ holder, state, arguments, frame.context)) {
+    if (may_choose) state.tiering->note_packed_call(aTHX_ state.last_costs);
+    return true;
+  }
+  leave_to_perl(aTHX_ holder, state, code, is_left);
   state.fallback.enter_body(aTHX_ holder, 2);
   return false;
 }

@@ -12,11 +12,7 @@ constexpr int failures_before_backing_off = 8;
 constexpr int back_off_factor = 16;
 constexpr Fallback::Clock::duration longest_back_off = std::chrono::milliseconds(100);
 constexpr std::chrono::seconds time_before_warning(1);
-
-std::string_view environment_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value ? value : "";
-}
+constexpr std::chrono::microseconds short_call(20);
 
 void let_ndarrays_be_subscripted(pTHX) {
   if (!gv_stashpvs("PDL", 0)) return;
@@ -44,7 +40,8 @@ void Fallback::read_options(pTHX_ SV* holder) {
   push(aTHX_ definition_of(aTHX_ holder));
   auto* const options = reinterpret_cast<HV*>(SvRV(finish_call(aTHX)));
   is_plain_ = hv_existss(options, "is_plain");
-  names_perl_engine_ = hv_existss(options, "names_perl_engine");
+  has_tuning_options_ = hv_existss(options, "has_tuning_options");
+  if (SV** const engine = hv_fetchs(options, "engine", 0)) engine_ = text_of(aTHX_ * engine);
   is_allowed_by_options_ = hv_existss(options, "is_allowed");
   has_options_ = true;
 }
@@ -59,10 +56,19 @@ bool Fallback::is_allowed(pTHX) const {
   return setting == "1";
 }
 
-bool Fallback::is_switched_off() const {
-  if (!is_plain_) return false;
-  const std::string_view engine = environment_variable("PERCUDA_ENGINE");
-  return engine.empty() ? names_perl_engine_ : engine == "perl";
+std::string_view Fallback::engine() const {
+  const std::string_view setting = environment_variable("PERCUDA_ENGINE");
+  return setting.empty() ? engine_ : setting;
+}
+
+bool Fallback::is_switched_off() const { return is_plain_ && engine() == "perl"; }
+
+bool Fallback::may_choose_tier(pTHX) const { return !has_tuning_options_ && engine() == "auto" && is_allowed(aTHX); }
+
+bool Fallback::allows_machine_code() const { return is_plain_ && engine() != "perl" && engine() != "interp"; }
+
+bool Fallback::has_settled_in_perl() const {
+  return next_attempt_ == Clock::time_point::max() && (has_warned_ || time_in_perl_ < calls_in_perl_ * short_call);
 }
 
 bool Fallback::is_worth_trying() const {
@@ -87,6 +93,7 @@ void Fallback::enter_body(pTHX_ SV* holder, int frames) {
   let_ndarrays_be_subscripted(aTHX);
   if (is_in_body_ || reason_.empty() || is_switched_off()) return;
   is_in_body_ = true;
+  ++calls_in_perl_;
   failures_at_entry_ = failures_in_a_row_;
   entered_ = Clock::now();
   SAVEFREESV(SvREFCNT_inc_simple_NN(holder));

@@ -23,6 +23,13 @@ class Fallback {
   bool is_allowed(pTHX) const;
   // By `engine => 'perl'` or PERCUDA_ENGINE.
   bool is_switched_off() const;
+  // With `auto`, and no option that only packed code knows.
+  bool may_choose_tier(pTHX) const;
+  // Not on `interp`, nor on `perl`.
+  bool allows_machine_code() const;
+  // It was refused for good, and its calls are too short for that to deserve a warning.
+  bool has_settled_in_perl() const;
+  const std::string& reason() const { return reason_; }
 
   // Whether to try compiled code. A kernel that keeps failing spends only a small part of its time on that.
   bool is_worth_trying() const;
@@ -40,12 +47,14 @@ class Fallback {
   void enter_body(pTHX_ SV* holder, int frames);
 
  private:
+  std::string_view engine() const;
   template <int Frames>
   static void leave_body(pTHX_ void* holder);
 
   bool has_options_ = false;
   bool is_plain_ = false;
-  bool names_perl_engine_ = false;
+  std::string engine_ = "auto";
+  bool has_tuning_options_ = false;
   bool is_allowed_by_options_ = false;
 
   std::string reason_;  // The last error that left a call to perl.
@@ -58,6 +67,7 @@ class Fallback {
   bool has_warned_ = false;
   Clock::time_point entered_;
   Clock::duration time_in_perl_{};
+  std::int64_t calls_in_perl_ = 0;
 };
 
 }  // namespace percuda::perl

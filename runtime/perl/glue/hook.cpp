@@ -1,20 +1,26 @@
 #include "runtime/perl/glue/hook.hpp"
 
 #include "runtime/perl/glue/call.hpp"
+#include "runtime/perl/inplace/compiler.hpp"
+#include "runtime/perl/inplace/hooks.hpp"
 
 namespace percuda::perl {
 namespace {
 
 OP* enter_kernel(pTHX) {
+  OP* const body = PL_op->op_next;
+  const std::span<SV*> arguments = elements_of(GvAVn(PL_defgv));
+  inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
+  if (compiler && compiler->is_bypassed(PL_op) && !has_object(arguments)) return body;
+
   const PERL_CONTEXT* frame = CX_CUR();
   CV* code = frame->blk_sub.cv;
 
   // The body's first statement would have done these two.
   TAINT_NOT;
   PL_stack_sp = PL_stack_base + frame->blk_oldsp;
-  OP* const body = PL_op->op_next;
   const Frame call{static_cast<U8>(frame->blk_gimme & G_WANT), !CxHASARGS(frame)};
-  return call_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), call) ? CvROOT(code) : body;
+  return call_sub(aTHX_ code, arguments, call) ? CvROOT(code) : body;
 }
 
 // Perl sets it once for the process.

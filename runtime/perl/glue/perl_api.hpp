@@ -3,6 +3,8 @@
 // Perl's macros break standard headers that come after them, so all that the glue uses are here.
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -13,10 +15,12 @@
 #include <exception>
 #include <forward_list>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <new>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -110,6 +114,11 @@ inline std::string_view text_of(pTHX_ SV* sv) {
   STRLEN size = 0;
   const char* text = SvPV_nomg(sv, size);
   return {text, size};
+}
+
+inline std::string_view environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
 }
 
 inline bool is_ascii(std::string_view text) {

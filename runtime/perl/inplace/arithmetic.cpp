@@ -1,9 +1,8 @@
 // Operators on numbers. Perl computes with integers whenever both operands are whole, so that is guarded. What
 // passes 63 bits, and a whole double from 1e15 on, which prints unlike its integer, is left to perl.
 
-#include "src/prelude/numbers.hpp"
-// Perl's macros come last.
 #include "runtime/perl/inplace/step.hpp"
+#include "src/prelude/numbers.hpp"
 
 namespace percuda::perl::inplace {
 namespace {
@@ -175,7 +174,10 @@ class Arithmetic : Step {
     }
     const std::optional<Word> side = is_square ? whole(base) : std::nullopt;
     if (!side || !is_within(*side, IV{1} << 24)) return std::nullopt;
-    return yield(2, Item::integer(trace.compute(Opcode::Multiply, *side, *side)));
+    // Perl raises a power of two as a double.
+    const Word square = trace.compute(Opcode::Multiply, *side, *side);
+    const Word other_bits = trace.compute(Opcode::And, square, trace.compute(Opcode::Subtract, square, 1));
+    return yield(2, trace.test(other_bits, Condition::Equal, 0) ? Item::real(trace.to_real(square)) : Item::integer(square));
   }
 
   // Under `use integer`.

@@ -3,9 +3,6 @@
 // What has been compiled, and the ways out of it. An op has a version for each state in which code has
 // reached it. If a guard of that version fails often, the op is compiled again behind that guard.
 
-#include <deque>
-#include <list>
-
 #include "runtime/machine/code_space.hpp"
 #include "runtime/perl/inplace/state.hpp"
 

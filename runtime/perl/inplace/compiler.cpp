@@ -27,6 +27,12 @@ Compiler::Compiler()
   hot_visits_ = 1;  // Only compiled code reads the clock.
 }
 
+bool Compiler::has_space() {
+  if (!space_) space_.reset(machine::percuda_new_code_space());
+  if (space_) entry_ = space_->entry();
+  return space_ != nullptr;
+}
+
 bool Compiler::admit(OP* op) {
   dTHX;
   const bool is_new = !trees_.has(op);
@@ -55,11 +61,7 @@ void Compiler::record(pTHX_ const Exit& exit, machine::ExitNumber number) {
 OP* Compiler::warm_up(pTHX_ Spot& spot) {
   OP* const op = PL_op;
   spot.visits = 0;
-  if (!space_ && !is_busy_) {
-    space_ = machine::new_code_space();
-    entry_ = space_ ? space_->entry() : nullptr;
-  }
-  if (space_ && !is_busy_ && !map_.entry(op) && space_->has_room() && admit(op)) {
+  if (!is_busy_ && has_space() && !map_.entry(op) && space_->has_room() && admit(op)) {
     pin_registers(aTHX);
     record(aTHX_ {Exit::Kind::Jump, op}, machine::no_exit);
   }

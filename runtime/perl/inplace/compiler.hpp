@@ -19,6 +19,9 @@ class Compiler {
     return ++spot.visits < hot_visits_ ? PL_ppaddr[PL_op->op_type](aTHX) : warm_up(aTHX_ spot);
   }
 
+  // False where no machine code can be made.
+  bool has_space();
+
   // From now on code that returns goes on into its caller, whatever that is.
   void admit_all() { admits_all_ = true; }
   bool admit(OP* op);
@@ -28,6 +31,10 @@ class Compiler {
   U8* find_bypass(const OP* mark) {
     const auto found = bypasses_.find(mark);
     return found == bypasses_.end() ? nullptr : &found->second;
+  }
+  bool is_bypassed(const OP* mark) {
+    const U8* const flag = find_bypass(mark);
+    return flag && *flag;
   }
 
   CodeMap& map() { return map_; }

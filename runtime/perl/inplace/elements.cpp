@@ -1,7 +1,5 @@
 // Elements of arrays and hashes.
 
-#include <charconv>
-
 #include "runtime/perl/inplace/step.hpp"
 
 namespace percuda::perl::inplace {

@@ -23,7 +23,7 @@ void enter_sub(pTHX_ OP* entry, CV* code, IV shifted) {
   *++PL_stack_sp = as_sv(code);
   run_op(aTHX_ entry);
   PL_stack_sp = PL_stack_base + CX_CUR()->blk_oldsp;
-  for (; shifted > 0; --shifted) av_shift(GvAV(PL_defgv));
+  for (; shifted > 0; --shifted) std::ignore = av_shift(GvAV(PL_defgv));
 }
 
 // The loop is entered with its variable as it was, and then brought up to date.

@@ -67,6 +67,11 @@ Compiler* compiler_of(pTHX) {
   return MY_CXT.compiler;
 }
 
+bool is_available(pTHX) {
+  Compiler* const compiler = compiler_of(aTHX);
+  return compiler && compiler->has_space();
+}
+
 void hook_op(pTHX_ OP* op) {
   op = first_to_run(op);
   if (op && op->op_type != OP_CUSTOM && op->op_ppaddr == PL_ppaddr[op->op_type]) op->op_ppaddr = visit;

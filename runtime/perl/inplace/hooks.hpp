@@ -14,6 +14,8 @@ void start(pTHX);
 void start_in_thread(pTHX);
 // Null where nothing is compiled in place: under taint checks, and as perl exits.
 Compiler* compiler_of(pTHX);
+// Whether hot code will really be compiled.
+bool is_available(pTHX);
 
 // These have ops count their visits, and go into compiled code once there is some.
 void hook_op(pTHX_ OP* op);

@@ -1,9 +1,7 @@
 #pragma once
 
-// clang-format off
-#include "runtime/perl/inplace/trace.hpp"
 #include "runtime/perl/glue/perl_api.hpp"
-// clang-format on
+#include "runtime/perl/inplace/trace.hpp"
 
 namespace percuda::perl::inplace {
 

@@ -1,7 +1,5 @@
 // Going round loops: those that perl has entered, and those that are put off.
 
-#include <ranges>
-
 #include "runtime/perl/inplace/library.hpp"
 
 namespace percuda::perl::inplace {

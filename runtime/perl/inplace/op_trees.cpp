@@ -14,6 +14,14 @@ OP* next_in_tree(OP* op, const OP* root) {
   return op == root ? nullptr : OpSIBLING(op);
 }
 
+OP* last_leaf(OP* op) {
+  while (op->op_flags & OPf_KIDS) {
+    op = cUNOPx(op)->op_first;
+    while (OpHAS_SIBLING(op)) op = OpSIBLING(op);
+  }
+  return op;
+}
+
 std::string place_of(OP* op) {
   for (OP* parent = op_parent(op); parent; op = parent, parent = op_parent(op)) {
     const COP* statement = nullptr;
@@ -42,13 +50,8 @@ OP* loop_around(OP* unstack) {
   return op;
 }
 
-// The tree's last branch leads there.
 OP* end_of_iteration(LOOP* loop) {
-  OP* op = op_parent(reinterpret_cast<OP*>(loop));
-  while (op->op_flags & OPf_KIDS) {
-    op = cUNOPx(op)->op_first;
-    while (OpHAS_SIBLING(op)) op = OpSIBLING(op);
-  }
+  OP* const op = last_leaf(op_parent(reinterpret_cast<OP*>(loop)));
   return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(reinterpret_cast<OP*>(loop)) ? op : nullptr;
 }
 

@@ -7,6 +7,8 @@ namespace percuda::perl::inplace {
 OP* root_of(OP* op);
 // The next in the order of the source, or null after the last that is under `root`.
 OP* next_in_tree(OP* op, const OP* root);
+// Where the last branches from the op lead.
+OP* last_leaf(OP* op);
 // "FILE line N" of the op's statement.
 std::string place_of(OP* op);
 

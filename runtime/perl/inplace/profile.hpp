@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "runtime/perl/glue/perl_api.hpp"
 
 namespace percuda::perl::inplace {

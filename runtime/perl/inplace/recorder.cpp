@@ -157,7 +157,7 @@ void Recorder::follow_ops() {
 
 void Recorder::record(machine::CodeSpace& space, machine::ExitNumber from) {
   dTHXa(perl_.my_perl);
-  if (!op_ && guard_kind_ != Exit::Kind::Jump) {
+  if (guard_kind_ == Exit::Kind::AfterOp || guard_kind_ == Exit::Kind::AfterCall) {
     trace_.test(perl_.global(PL_op), Condition::Equal, PL_op);
     op_ = PL_op;
   }

@@ -17,6 +17,10 @@ XSLoader::load(__PACKAGE__, $VERSION);
 
 our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
 
+# A forked child leaves the report to its parent.
+my ($report, $reporter) = ($ENV{PERCUDA_REPORT}, $$);
+END { call_in(Report => 'write_to', $report) if $report && $$ == $reporter }
+
 sub import ($class, @tags) {
     my $package = caller;
     call_in(Block => 'export_to', $package, @tags) if @tags;

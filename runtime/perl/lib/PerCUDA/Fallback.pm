@@ -10,23 +10,23 @@ use PerCUDA::Support qw(call_in);
 # A `size` inside a list is only a parameter's name.
 sub is_plain ($definition) { return $definition->{options} =~ s/ \[ [^\]]* \] //grx !~ /\b size \b/x }
 
-# A hash with those of the keys `is_plain`, `names_perl_engine` and `is_allowed` that hold. They are read here,
-# since the compiler may never see the sub.
+# A hash with those of the keys `is_plain`, `is_allowed`, `has_tuning_options` and `engine` that hold. They are read
+# here, since the compiler may never see the sub.
 sub options_for ($definition) {
     return $definition->{fallback} //= do {
         local ($@, $SIG{__DIE__}) = (q{}, undef);
-        my $matters = $definition->{options} =~ /\b (?: engine | fallback | timeout ) \b/x;
 
         # The compiler says what is wrong with options that perl cannot read.
-        my $options = $matters && eval { call_in(Definition => 'options_of', $definition) } || {};
+        my $options = $definition->{options} =~ /\S/x ? eval { call_in(Definition => 'options_of', $definition) } : {};
         my %holds   = (
-            is_plain          => is_plain($definition),
-            names_perl_engine => ($options->{engine} // q{}) eq 'perl',
+            is_plain           => is_plain($definition),
+            has_tuning_options => !$options || scalar(grep { !/\A (?: engine | fallback ) \z/x } keys %$options),
+            engine             => $options->{engine},
 
             # Nothing would hold perl to a timeout.
             is_allowed => $options->{fallback} // !$options->{timeout},
         );
-        +{ map { $_ => 1 } grep { $holds{$_} } keys %holds };
+        +{ %holds{ grep { $holds{$_} } keys %holds } };
     };
 }
 
