@@ -8,6 +8,10 @@
 namespace percuda::perl {
 namespace {
 
+constexpr const char* about_loops =
+    "Its hot loops are compiled in place, and each long one is tried on its own, in parallel if it can be.\n"
+    "PERCUDA_REPORT=1 shows what came of that.\n";
+
 // Moves the elements of an array that nothing else uses to the stack.
 void push_returned(pTHX_ AV* returned) {
   for (SV*& value : elements_of(returned))
@@ -158,7 +162,8 @@ void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
   const bool perl_would_run = state.fallback.is_switched_off() || state.fallback.is_allowed(aTHX);
   if (action != Action::Explain || !perl_would_run) die_with(aTHX_ sv_mortalcopy(refusal));
   push(aTHX_ sv_2mortal(
-      Perl_newSVpvf(aTHX_ "perl runs such a call, as it is not compiled:\n%" SVf, SVfARG(refusal))));
+      Perl_newSVpvf(aTHX_ "perl runs such a call, as it is not compiled whole:\n%" SVf "%s", SVfARG(refusal),
+                    state.fallback.allows_machine_code() ? about_loops : "")));
 }
 
 void check_text(pTHX_ SV* holder) {

@@ -3,6 +3,8 @@
 #include "runtime/perl/glue/attached.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/kernel.hpp"
+#include "runtime/perl/inplace/compiler.hpp"
+#include "runtime/perl/inplace/hooks.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -13,6 +15,12 @@ constexpr int back_off_factor = 16;
 constexpr Fallback::Clock::duration longest_back_off = std::chrono::milliseconds(100);
 constexpr std::chrono::seconds time_before_warning(1);
 constexpr std::chrono::microseconds short_call(20);
+
+// It stands still while a packed loop runs.
+Fallback::Clock::time_point clock_of_perl(pTHX) {
+  inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
+  return Fallback::Clock::now() - (compiler ? compiler->loops().time_packed() : Fallback::Clock::duration{});
+}
 
 void let_ndarrays_be_subscripted(pTHX) {
   if (!gv_stashpvs("PDL", 0)) return;
@@ -95,7 +103,7 @@ void Fallback::enter_body(pTHX_ SV* holder, int frames) {
   is_in_body_ = true;
   ++calls_in_perl_;
   failures_at_entry_ = failures_in_a_row_;
-  entered_ = Clock::now();
+  entered_ = clock_of_perl(aTHX);
   SAVEFREESV(SvREFCNT_inc_simple_NN(holder));
   SAVEDESTRUCTOR_X(frames == 1 ? leave_body<1> : leave_body<2>, holder);
 }
@@ -107,7 +115,7 @@ void Fallback::leave_body(pTHX_ void* holder) {
   Fallback& fallback = state->fallback;
   fallback.is_in_body_ = false;
   fallback.failures_in_a_row_ = fallback.failures_at_entry_;
-  fallback.time_in_perl_ += Clock::now() - fallback.entered_;
+  fallback.time_in_perl_ += clock_of_perl(aTHX) - fallback.entered_;
   if (fallback.has_warned_ || fallback.time_in_perl_ < time_before_warning) return;
   fallback.has_warned_ = true;
 

@@ -53,6 +53,11 @@ bool has_object(std::span<SV*> arguments) {
   return std::ranges::any_of(arguments, [](SV* sv) { return sv && SvROK(sv) && SvOBJECT(SvRV(sv)); });
 }
 
+// Only a run with nothing parallel is judged by the clock, as its results are the same in place.
+bool has_paid(const CallCosts& costs) {
+  return costs.ran_in_parallel || (costs.running > costs.packing && costs.running > shortest_packed_run);
+}
+
 Tiering& Tiering::of(pTHX_ SV* holder) {
   SV* const definition = SvRV(definition_of(aTHX_ holder));
   if (Tiering* const found = Attached<Tiering>::find(definition)) return *found;
@@ -77,11 +82,8 @@ bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
   return tier_ == Tier::Packed;
 }
 
-// Only a call with nothing parallel is judged by the clock, as its results are the same either way.
 void Tiering::note_packed_call(pTHX_ const CallCosts& costs) {
-  const bool is_mostly_packing = costs.packing > costs.running;
-  const bool is_short = costs.running < shortest_packed_run;
-  if (costs.ran_in_parallel || !(is_mostly_packing || is_short)) return;
+  if (has_paid(costs)) return;
   if (costs.packing > shortest_packed_run || !typed_arrays_exist(aTHX)) tier_ = Tier::InPlace;
 }
 

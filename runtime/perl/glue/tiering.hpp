@@ -28,6 +28,8 @@ class Tiering {
   U8* bypass_ = nullptr;
 };
 
+// Whether a packed run was quicker than in-place code would have been.
+bool has_paid(const CallCosts& costs);
 // A typed array or an ndarray is slow in perl.
 bool has_object(std::span<SV*> arguments);
 

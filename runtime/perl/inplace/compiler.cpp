@@ -58,6 +58,12 @@ void Compiler::record(pTHX_ const Exit& exit, machine::ExitNumber number) {
   is_busy_ = false;
 }
 
+// Its hook could lead straight back to the exit that was just taken.
+OP* Compiler::do_without_hook(pTHX) {
+  if (!PL_op) return nullptr;
+  return ends_iteration(PL_op) && loops_.is_due(PL_op) ? loops_.review(aTHX) : function_of(PL_op)(aTHX);
+}
+
 OP* Compiler::warm_up(pTHX_ Spot& spot) {
   OP* const op = PL_op;
   spot.visits = 0;
@@ -66,7 +72,7 @@ OP* Compiler::warm_up(pTHX_ Spot& spot) {
     record(aTHX_ {Exit::Kind::Jump, op}, machine::no_exit);
   }
   if (const machine::Address address = map_.entry(op)) spot = {op, address};
-  return PL_op ? function_of(PL_op)(aTHX) : nullptr;
+  return do_without_hook(aTHX);
 }
 
 bool Compiler::is_ripe(pTHX_ Exit& exit) {
@@ -91,8 +97,7 @@ OP* Compiler::run(pTHX_ machine::Address address) {
       if (address) continue;
       return PL_op;
     }
-    // Its hook would only lead back to the same exit.
-    return PL_op ? function_of(PL_op)(aTHX) : nullptr;
+    return do_without_hook(aTHX);
   }
 }
 

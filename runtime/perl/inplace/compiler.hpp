@@ -14,10 +14,13 @@ class Compiler {
 
   // Does PL_op, which has a hook, and perhaps much more. Gives the next op.
   OP* go_on(pTHX) {
-    Spot& spot = spots_[std::bit_cast<std::uintptr_t>(PL_op) / sizeof(OP*) % spots_.size()];
+    Spot& spot = spot_of(PL_op);
     if (spot.op == PL_op && !is_busy_) return run(aTHX_ spot.address);
     return ++spot.visits < hot_visits_ ? PL_ppaddr[PL_op->op_type](aTHX) : warm_up(aTHX_ spot);
   }
+
+  // Makes the op hot.
+  void hurry(const OP* op) { spot_of(op).visits = hot_visits_; }
 
   // False where no machine code can be made.
   bool has_space();
@@ -51,6 +54,8 @@ class Compiler {
     int visits = 0;
   };
 
+  Spot& spot_of(const OP* op) { return spots_[std::bit_cast<std::uintptr_t>(op) / sizeof(OP*) % spots_.size()]; }
+  OP* do_without_hook(pTHX);
   OP* warm_up(pTHX_ Spot& spot);
   OP* run(pTHX_ machine::Address address);
   bool is_ripe(pTHX_ Exit& exit);

@@ -254,7 +254,7 @@ class Iteration : Step {
     State& state = stack.state();
     if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum || state.has_made_temporaries) return std::nullopt;
     Scope& map = state.scopes.back();
-    const std::optional<Item> term = state.items.size() == map.height + 1 ? scalars.number(state.items.back()) : std::nullopt;
+    const std::optional<Item> term = state.items.size() == map.height + 1 ? term_of_sum(*this, state.items.back()) : std::nullopt;
     const bool is_first = Item::is_mark(state.items[map.bottom() - 1]);
     const std::optional<Item> sum = !term || is_first ? term : add_as_sum_does(*this, state.items[map.bottom() - 1], *term);
     if (!sum) return std::nullopt;

@@ -40,7 +40,7 @@ std::optional<Item> result_of(const Step& step, LibraryFunction function, std::s
                                         : step.trace.call<double, double>(::ceil, *value));
   }
   if (function == Other || arguments.empty()) return std::nullopt;
-  std::optional<Item> result = step.scalars.number(arguments[0]);
+  std::optional<Item> result = term_of_sum(step, arguments[0]);
   if (result && function != Sum) result = arguments[0];
   for (const Item& argument : arguments.subspan(1)) {
     if (!result) break;
@@ -77,9 +77,16 @@ bool is_summed(const Step& step, OP* map) {
   return code && library_function(step, code) == Sum;
 }
 
+std::optional<Item> term_of_sum(const Step& step, const Item& item) {
+  const std::optional<Item> number = step.scalars.number(item);
+  if (!number || number->kind == Item::Kind::Double || item.is_number()) return number;
+  const bool has_double = item.kind != Item::Kind::Sv || (step.scalars.flags(step.scalars.pointer(item), SVf_NOK) & SVf_NOK);
+  return has_double ? Item::real(step.scalars.real_of(*number)) : number;
+}
+
 std::optional<Item> add_as_sum_does(const Step& step, const Item& sum, const Item& term) {
-  const std::optional<Item> left = step.scalars.number(sum);
-  const std::optional<Item> right = left ? step.scalars.number(term) : std::nullopt;
+  const std::optional<Item> left = term_of_sum(step, sum);
+  const std::optional<Item> right = left ? term_of_sum(step, term) : std::nullopt;
   if (!right) return std::nullopt;
   if (left->kind == Item::Kind::Double || right->kind == Item::Kind::Double) {
     return Item::real(step.trace.compute_real(Opcode::Add, step.scalars.real_of(*left), step.scalars.real_of(*right)));

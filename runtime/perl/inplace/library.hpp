@@ -14,7 +14,8 @@ LibraryFunction library_function(const Step& step, CV* code);
 Next do_library_call(const Step& step, CV* code);
 // Whether the map is all that a call of `sum` gets. The sum so far can then stand for its results so far.
 bool is_summed(const Step& step, OP* map);
-// List::Util keeps to integers until it meets a double.
+// List::Util keeps to integers until it meets a scalar that has a double, as a truth value does.
+std::optional<Item> term_of_sum(const Step& step, const Item& item);
 std::optional<Item> add_as_sum_does(const Step& step, const Item& sum, const Item& term);
 
 }  // namespace percuda::perl::inplace

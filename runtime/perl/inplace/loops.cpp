@@ -1,11 +1,135 @@
+#include "runtime/perl/inplace/loops.hpp"
+
+#include "runtime/perl/glue/tiering.hpp"
 #include "runtime/perl/inplace/compiler.hpp"
 #include "runtime/perl/inplace/hooks.hpp"
 
 namespace percuda::perl::inplace {
+namespace {
 
-OP* review_loop(pTHX) {
-  compiler_of(aTHX)->loops().countdown_of(PL_op) = 1 << 14;
-  return function_of(PL_op)(aTHX);
+constexpr IV work_between_reviews = 1 << 20;
+constexpr IV weight_of_call = 30;
+// In-place code takes about as long over this as a packed loop takes to compile.
+constexpr double work_to_compile = 4e8;
+constexpr double work_to_pack = 2e5;
+constexpr double caution_after_failure = 8;
+
+// For tests: each loop is packed as soon as it can be.
+bool is_eager() { return environment_variable("PERCUDA_ALWAYS_PARALLEL") == "1"; }
+
+IV weight_of(OP* end) {
+  OP* const whole = end->op_type == OP_UNSTACK ? loop_around(end) : end;
+  IV weight = 1;
+  for (OP* op = whole; op; op = next_in_tree(op, whole)) {
+    if (op != whole && (op->op_type == OP_LEAVELOOP || ends_iteration(op)) && end_of_iteration_around(op) != end) {
+      op = last_leaf(op);
+    } else if (op->op_type != OP_NULL) {
+      weight += op->op_type == OP_ENTERSUB ? weight_of_call : 1;
+    }
+  }
+  return weight;
 }
+
+IV period_of(const Loops::Loop& loop) { return work_between_reviews / loop.weight; }
+
+std::optional<IV> iterations_left(pTHX_ const PERL_CONTEXT* cx) {
+  const auto& state = cx->blk_loop.state_u;
+  const bool is_reversed = (cx->blk_loop.my_op->op_private & OPpITER_REVERSED) != 0;
+  switch (CxTYPE(cx)) {
+    case CXt_LOOP_LAZYIV: return static_cast<IV>(std::min<Int128>(Int128{state.lazyiv.end} - state.lazyiv.cur + 1, IV_MAX));
+    case CXt_LOOP_ARY: return is_reversed ? state.ary.ix : AvFILLp(state.ary.ary) - state.ary.ix;
+    case CXt_LOOP_LIST: return is_reversed ? state.stack.ix - state.stack.basesp - 1 : cx->blk_oldsp - state.stack.ix;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Loops::Loop& Loops::at(OP* end) {
+  const auto [found, is_new] = loops_.try_emplace(end);
+  Loop& loop = found->second;
+  if (is_new) {
+    loop.weight = weight_of(end);
+    loop.is_wanted = is_eager() && end->op_type == OP_UNSTACK && loop_around(end)->op_type == OP_LEAVELOOP;
+    loop.countdown = loop.is_wanted ? 0 : period_of(loop);
+  }
+  return loop;
+}
+
+bool Loops::is_due(const OP* end) const {
+  const auto found = loops_.find(end);
+  return found != loops_.end() && found->second.countdown <= 0;
+}
+
+// A loop with a condition is taken to be half done.
+double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
+  const Loop::Sighting now{reviews_, loop.entries, iterations_left.value_or(0)};
+  const Loop::Sighting last = std::exchange(loop.latest, now);
+  if (last.review != reviews_ - 1 || last.entries != now.entries || last.iterations_left < now.iterations_left) {
+    loop.first = now;
+  }
+  const double done = static_cast<double>(now.review - loop.first.review) * work_between_reviews;
+  if (!iterations_left) return done;
+  const auto iterations_done = static_cast<double>(loop.first.iterations_left - now.iterations_left);
+  return static_cast<double>(*iterations_left) * std::max<double>(loop.weight, done / (iterations_done + 1));
+}
+
+// From the outermost in. Inside a loop that is about to be packed, only a long one is worth a compile too.
+void Loops::survey_running_loops(pTHX) {
+  ++reviews_;
+  Compiler& compiler = *compiler_of(aTHX);
+  SV* sub = nullptr;
+  bool is_outer_wanted = false;
+  for (I32 index = 0; index <= cxstack_ix; ++index) {
+    const PERL_CONTEXT* const cx = &cxstack[index];
+    if (CxTYPE(cx) == CXt_SUB) sub = as_sv(cx->blk_sub.cv);
+    OP* const end = CxTYPE_is_LOOP(cx) ? end_of_iteration(cx->blk_loop.my_op) : nullptr;
+    if (!end || function_of(end) == end->op_ppaddr || !compiler.admit(end)) continue;
+    Loop& loop = at(end);
+    if (loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good())) continue;
+    const double left = work_left(loop, iterations_left(aTHX_ cx));
+    loop.work += work_between_reviews;
+    if (left >= work_to_pack && left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * loop.caution) {
+      loop.is_wanted = true;
+      loop.countdown = 0;
+      compiler.hurry(end);
+      if (sub && is_holder(sub)) Tiering::of(aTHX_ sub).promote();
+    }
+    is_outer_wanted = is_outer_wanted || loop.is_wanted;
+  }
+}
+
+// If that paid, the loop is packed again after its first iteration the next time.
+bool Loops::run_packed(pTHX_ Loop& loop, OP* end) {
+  if (!loop.packed) loop.packed = std::make_unique<PackedLoop>(loop_around(end));
+  loop.is_wanted = false;
+  const bool is_done = loop.packed->run(aTHX);
+  const CallCosts& costs = loop.packed->costs();
+  time_packed_ += costs.packing + costs.running;
+  loop.is_wanted = is_done && (has_paid(costs) || is_eager());
+  loop.countdown = loop.is_wanted ? 0 : period_of(loop);
+  if (!loop.is_wanted) {
+    loop.work = 0;
+    loop.caution *= caution_after_failure;
+  }
+  if (Profile* const profile = compiler_of(aTHX)->profile()) {
+    Profile::Entry& entry = profile->loop(end);
+    if (!is_done) entry.reason = loop.packed->refusal();
+    const char* const engine = percuda_engine_name(loop.packed->engine());
+    if (is_done) profile->note_packed_run(profile->packed(entry.what, entry.place, engine), costs.packing + costs.running);
+  }
+  return is_done;
+}
+
+OP* Loops::review(pTHX) {
+  OP* const end = PL_op;
+  Loop& loop = at(end);
+  loop.countdown = period_of(loop);
+  if (!loop.is_wanted) survey_running_loops(aTHX);
+  if (loop.is_wanted && run_packed(aTHX_ loop, end)) return loop.packed->exit(aTHX);
+  return function_of(end)(aTHX);
+}
+
+OP* review_loop(pTHX) { return compiler_of(aTHX)->loops().review(aTHX); }
 
 }  // namespace percuda::perl::inplace

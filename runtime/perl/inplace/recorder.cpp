@@ -132,9 +132,23 @@ Next Recorder::do_op(int attempt) {
   return std::nullopt;
 }
 
+// An op that is tried again has been counted.
+bool Recorder::count_work(bool is_first_attempt) {
+  dTHXa(perl_.my_perl);
+  Profile* const profile = is_first_attempt ? compiler_.profile() : nullptr;
+  if (profile && begins_loop(op_)) trace_.call(note_start_of_loop, aTHX_ profile);
+  if (op_->op_type == OP_ENTERLOOP || op_->op_type == OP_ENTERITER) {
+    if (OP* const end = end_of_iteration(cLOOPx(op_))) trace_.add(Trace::fixed(compiler_.loops().at(end).entries), 1);
+  }
+  if (!ends_iteration(op_)) return true;
+  if (profile) trace_.call(Profile::end_iteration, profile, &profile->loop(op_));
+  const Place<IV> countdown = Trace::fixed(compiler_.loops().at(op_).countdown);
+  if (is_first_attempt) trace_.add(countdown, -1);
+  return !trace_.test(countdown, Condition::Less, 0);
+}
+
 void Recorder::follow_ops() {
   dTHXa(perl_.my_perl);
-  Profile* const profile = compiler_.profile();
   for (;;) {
     if (!op_ || (op_->op_type == OP_NEXTSTATE && is_kept_in_perl(aTHX_ cCOPx(op_)))) return hand_over();
     if (op_->op_type == OP_NEXTSTATE) forget_last_statement();
@@ -142,13 +156,7 @@ void Recorder::follow_ops() {
     Version* const version = begin_version();
     if (!version) return;
     scalars_.set_exact(++version->attempts <= exact_attempts);
-    if (profile && begins_loop(op_)) trace_.call(note_start_of_loop, aTHX_ profile);
-    if (ends_iteration(op_)) {
-      const Place<IV> countdown = Trace::fixed(compiler_.loops().countdown_of(op_));
-      if (profile && is_first) trace_.call(Profile::end_iteration, profile, &profile->loop(op_));
-      if (is_first) trace_.add(countdown, -1);
-      if (trace_.test(countdown, Condition::Less, 0)) return call_perl(review_loop);
-    }
+    if (!count_work(is_first)) return call_perl(review_loop);
     const Next next = do_op(version->attempts);
     if (!next) return call_perl(function_of(op_));
     op_ = *next;

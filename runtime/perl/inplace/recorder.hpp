@@ -31,6 +31,8 @@ class Recorder final : Recording {
   Version* begin_version();
   void forget_last_statement();
   bool is_crowded();
+  // False if it is time to review the loops.
+  bool count_work(bool is_first_attempt);
   Next do_op(int attempt);
   void call_perl(Perl_ppaddr_t function);
   void hand_over();
