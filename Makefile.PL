@@ -50,7 +50,7 @@ WriteMakefile(
     BUILD_REQUIRES     => { 'ExtUtils::ParseXS'   => 0 },
     PREREQ_PM          => {
         map { $_ => 0 }
-          qw(B Exporter List::Util POSIX Scalar::Util Tie::Array XSLoader experimental mro overload parent)
+          qw(B Exporter JSON::PP List::Util POSIX Scalar::Util Tie::Array XSLoader experimental mro overload parent)
     },
     TEST_REQUIRES =>
       { map { $_ => 0 } qw(File::Temp FindBin Hash::Util Math::Trig Storable Test::More Time::HiRes) },
@@ -63,7 +63,7 @@ WriteMakefile(
         provides       => {
             map {
                 $_ => { file => "$SOURCE/lib/" . s{::}{/}rx . '.pm', $_ eq 'PerCUDA' ? (version => $VERSION) : () }
-            } qw(PerCUDA PerCUDA::Array PerCUDA::CUDA PerCUDA::Minimal)
+            } qw(PerCUDA PerCUDA::Array PerCUDA::Auto PerCUDA::CUDA PerCUDA::Minimal)
         },
     },
     PM => {
@@ -75,7 +75,7 @@ WriteMakefile(
     MAN1PODS  => {},
     MAN3PODS => {
         map { ("$SOURCE/lib/" . s{::}{/}rx . '.pod' => "\$(INST_MAN3DIR)/$_.\$(MAN3EXT)") }
-          qw(PerCUDA PerCUDA::CUDA PerCUDA::Minimal)
+          qw(PerCUDA PerCUDA::Auto PerCUDA::CUDA PerCUDA::Minimal)
     },
     NORECURS => 1,
     test     => { TESTS          => 'tests/perl/*.t' },

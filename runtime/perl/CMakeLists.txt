@@ -30,7 +30,7 @@ file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(module IN LISTS modules)
   configure_file(lib/${module} ${blib}/arch/${module} COPYONLY)
 endforeach()
-foreach(manual PerCUDA.pod PerCUDA/CUDA.pod PerCUDA/Minimal.pod)
+foreach(manual PerCUDA.pod PerCUDA/Auto.pod PerCUDA/CUDA.pod PerCUDA/Minimal.pod)
   configure_file(lib/${manual} ${blib}/lib/${manual} COPYONLY)
 endforeach()
 

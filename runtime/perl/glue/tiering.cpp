@@ -39,12 +39,10 @@ double size_of(SV* sv, int depth = 0) {
   return SvPOK(sv) ? SvCUR(sv) : 0;
 }
 
-// As against a built-in or a library's function. Only the callee can tell how long it takes.
-bool calls_helper(pTHX_ OP* call) {
-  const OP* const callee = inplace::last_leaf(call);
-  if (callee->op_type != OP_GV) return true;
-  const CV* const code = reader::code_in(as_sv(cGVOPx_gv(callee)));
-  return !code || !CvISXSUB(code);
+// Null if only the run can tell.
+CV* callee_of(pTHX_ OP* call) {
+  const OP* const name = inplace::last_leaf(call);
+  return name->op_type == OP_GV ? reader::code_in(as_sv(cGVOPx_gv(name))) : nullptr;
 }
 
 }  // namespace
@@ -64,17 +62,23 @@ Tiering& Tiering::of(pTHX_ SV* holder) {
   return *guarded(aTHX_[&] { return &Attached<Tiering>::attach(aTHX_ definition, std::make_unique<Tiering>()); });
 }
 
-bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
-  if (std::ranges::any_of(arguments, [&](SV* sv) { return sv && is_typed(aTHX_ sv); })) return true;
-  if (!inplace::is_available(aTHX)) return true;
-  if (tier_ != Tier::Undecided) return tier_ == Tier::Packed;
-
-  if (calls_in_place_ == 0) {
-    for (OP* op = CvROOT(code); op; op = inplace::next_in_tree(op, CvROOT(code))) {
-      if (op->op_type == OP_ENTERSUB && calls_helper(aTHX_ op)) tier_ = Tier::Packed;
-      has_loops_ = has_loops_ || inplace::ends_iteration(op) || op->op_type == OP_SORT;
-    }
+// Only a helper can tell how long it takes. Packed code gives PDL's `max` and the like another meaning.
+void Tiering::look_at_body(pTHX_ CV* code) {
+  is_known_ = true;
+  is_always_packed_ = !inplace::is_available(aTHX);
+  for (OP* op = CvROOT(code); op; op = inplace::next_in_tree(op, CvROOT(code))) {
+    has_loops_ = has_loops_ || inplace::ends_iteration(op) || op->op_type == OP_SORT;
+    if (op->op_type != OP_ENTERSUB) continue;
+    CV* const callee = callee_of(aTHX_ op);
+    if (!callee || !CvISXSUB(callee)) tier_ = Tier::Packed;
+    if (callee && reader::name_of(callee).package == "PDL") is_always_packed_ = true;
   }
+}
+
+bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
+  if (!is_known_) look_at_body(aTHX_ code);
+  if (is_always_packed_ || std::ranges::any_of(arguments, [&](SV* sv) { return sv && is_typed(aTHX_ sv); })) return true;
+  if (tier_ != Tier::Undecided) return tier_ == Tier::Packed;
   const auto is_large = [](SV* sv) { return size_of(sv) >= large_argument; };
   if (has_loops_ && (arguments.size() >= large_argument || std::ranges::any_of(arguments, is_large) || typed_arrays_exist(aTHX))) {
     tier_ = Tier::Packed;

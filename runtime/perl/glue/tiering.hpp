@@ -22,6 +22,10 @@ class Tiering {
  private:
   enum class Tier { Undecided, Packed, InPlace };
 
+  void look_at_body(pTHX_ CV* code);
+
+  bool is_known_ = false;
+  bool is_always_packed_ = false;
   Tier tier_ = Tier::Undecided;
   bool has_loops_ = false;
   int calls_in_place_ = 0;

@@ -1,4 +1,5 @@
 # Data that turns odd in the middle of a hot loop: tied, blessed, weak, locked, read-only or missing.
+## no critic (ProhibitMultiplePackages)
 
 use v5.36;
 use Hash::Util   qw(lock_keys);

@@ -1,4 +1,5 @@
 # Calls, blocks and loops that are put off must be all there when perl is needed in the middle of them.
+## no critic (ProhibitAmbiguousNames, ProhibitComplexMappings, ProhibitPackageVars, RequireArgUnpacking, RequireLexicalLoopIterators)
 
 use v5.36;
 use List::Util qw(sum first reduce);

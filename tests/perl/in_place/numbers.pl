@@ -1,4 +1,5 @@
 # Every operator on every pair of awkward values: the result, how it is held, and the warnings.
+## no critic (ProhibitStringyEval, RequireArgUnpacking)
 
 use strict;
 use warnings;

@@ -4,8 +4,6 @@ use v5.36;
 
 use PerCUDA ();
 
-our $VERSION = '0.1.0';
-
 sub import ($) {
     delete $^H{'PerCUDA::Auto/off'};
     PerCUDA::Glue::hook_everything() if ($ENV{PERCUDA_ENGINE} // q{}) ne 'perl';

@@ -18,7 +18,7 @@ my @ADVICE = (
 );
 
 # Such ops only tidy up after others.
-my $IS_TIDYING = qr/next[ ]statement|finalizer|iterator|entry\z(?<!subroutine[ ]entry)|exit|return|last|next/x;
+my $IS_TIDYING = qr/finalizer|iterator|(?:loop|block)[ ]entry|exit|return|last|next/x;
 
 sub write_to ($target) {
     local ($@, $!, $?) = (q{}, 0, $?);    ## no critic (RequireLocalizedPunctuationVars)
@@ -39,21 +39,22 @@ sub rows ($entries) {
 }
 
 sub row ($entry) {
-    my @left = sort { $b->{count} <=> $a->{count} || $a->{what} cmp $b->{what} }
+    my @ops = sort { $b->{count} <=> $a->{count} || $a->{what} cmp $b->{what} }
       grep { $_->{what} !~ $IS_TIDYING && $_->{count} * 10 > $entry->{count} } $entry->{left_to_perl}->@*;
     my ($reason) = $entry->{reason} =~ /\A (.+)/x;
     $reason =~ s/\A (?: (.+?) : (\d+) (?: : \d+ )? :[ ] )? error:[ ] (.*)/$3 . ($1 ? ", at $1 line $2" : q{})/ex if $reason;
-    my ($advice) = map { $_->[1] } map {
-        my $what = $_->{what};
-        grep { $what =~ $_->[0] } @ADVICE
-    } @left;
+    my ($advice) = map { advice_for($_->{what}) } @ops;
     return {
         $entry->%{qw(what place seconds count)},
         ran_on       => $entry->{engine} || 'in place',
-        left_to_perl => \@left,
+        left_to_perl => \@ops,
         reason       => $reason,
         advice       => $advice,
     };
+}
+
+sub advice_for ($op) {
+    return map { $_->[1] } grep { $op =~ $_->[0] } @ADVICE;
 }
 
 sub json (@rows) {
@@ -68,9 +69,9 @@ sub table (@rows) {
 
 sub lines ($row) {
     my $unit = $row->{what} =~ /\A sub/x || $row->{ran_on} ne 'in place' ? 'run' : 'iteration';
-    my @left = map { "$_->{what} at $_->{place}" } grep { defined } $row->{left_to_perl}->@[ 0 .. 2 ];
+    my @ops = map { "$_->{what} at $_->{place}" } grep { defined } $row->{left_to_perl}->@[ 0 .. 2 ];
     my @notes = (
-        (map { "left to perl: $_" } @left),
+        (map { "left to perl: $_" } @ops),
         ($row->{reason} ? "not compiled whole: $row->{reason}" : ()),
         ($row->{advice} ? "to go faster: $row->{advice}"       : ()),
     );

@@ -1,0 +1,121 @@
+# Which calls and loops are compiled whole, which in place, and what the report says of them.
+
+use v5.36;
+use FindBin;
+use lib "$FindBin::Bin/lib";
+use Test::More;
+use Testing qw(run_program slurp);
+
+use Config;
+use File::Temp ();
+use JSON::PP   qw(decode_json);
+
+local $ENV{PERCUDA_ENGINE} = 'auto';
+delete local @ENV{qw(PERCUDA_FALLBACK PERCUDA_ALWAYS_PARALLEL)};
+plan skip_all => 'in-place code needs x86-64' if $Config{archname} !~ /x86_64/x;
+
+# What the program prints, and the rows of its report by their lines.
+sub reported ($text) {
+    my $folder = File::Temp->newdir;
+    local $ENV{PERCUDA_REPORT} = "$folder/report.json";
+    my $output = run_program($text);
+    return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } decode_json(slurp("$folder/report.json"))->@* });
+}
+
+is run_program(<<~'PERL'), 'perl perl packed packed packed', 'short calls start in perl, unless an option asks otherwise';
+    use v5.36;
+    use PerCUDA;
+    sub formula :Kernel ($n) { 2 * $n }
+    sub total :Kernel ($n) { my $sum = 0; $sum += $_ for 1 .. $n; $sum }
+    sub single :Kernel(precision => 'single') ($n) { $n / 3 }
+    sub strict :Kernel(fallback => 0) ($n) { $n / 3 }
+    my @calls = ([ \&formula, 1e6 ], [ \&total, 9 ], [ \&total, 1e5 ], [ \&single, 1 ], [ \&strict, 1 ]);
+    print join ' ', map { $_->[0]->($_->[1]); PerCUDA::runner($_->[0])->engine eq 'perl' ? 'perl' : 'packed' } @calls;
+    PERL
+
+is run_program(<<~'PERL'), '2000 perl 7 packed', 'a typed array is seen even after many calls in place';
+    use v5.36;
+    use PerCUDA;
+    sub pick :Kernel ($v) { $v->[1] }
+    sub tier { PerCUDA::runner(\&pick)->engine eq 'perl' ? 'perl' : 'packed' }
+    my $sum = 0;
+    $sum += pick([ 0, 1 ]) for 1 .. 2000;
+    print "$sum ", tier(), ' ', pick(PerCUDA::array([ 0, 7 ])), ' ', tier();
+    PERL
+
+{
+    local $ENV{PERCUDA_ALWAYS_PARALLEL} = 1;
+    my ($output, $rows) = reported(<<~'PERL');
+        use v5.36; use PerCUDA;
+        sub pairs :Kernel ($text) {
+            my @values = $text =~ /(\d+)/g;
+            my $pairs  = 0;
+            for my $p (@values) { for my $q (@values) { $pairs++ if abs($p - $q) < 2 } }
+            return $pairs;
+        }
+        print pairs(join ' ', 1 .. 50);
+        PERL
+    is $output,              148,        'a loop among other Perl';
+    isnt $rows->{5}{ran_on}, 'in place', 'is compiled whole';
+    like + (map { $_->{reason} } grep { $_->{what} eq 'sub pairs' } values %$rows)[0], qr/not[ ]supported: .* line[ ]3 \z/x,
+      'and the report says why its sub is not';
+}
+
+my $matching = <<~'PERL';
+    use PerCUDA::Auto;
+    my ($found, $until) = (0, times + 0.1);
+    while (times < $until) {
+        $found++ if "a $until" =~ /(\d)/;
+    }
+    no PerCUDA::Auto;
+    $found++ while times < $until + 0.1;
+    PERL
+my ($output, $rows) = reported($matching);
+is_deeply [ $output, keys %$rows ], [ q{}, 3 ], 'an unmarked loop is reported, but none under `no`';
+ok + (grep { "$_->{what} $_->{place}" =~ /\A pattern[ ]match .* line[ ]4 \z/x } $rows->{3}{left_to_perl}->@*),
+  'with what perl had to do for it';
+{
+    local $ENV{PERCUDA_REPORT} = 1;
+    like run_program($matching), qr/in[ ]place \s+ loop[ ]at .* line[ ]3, .* to[ ]go[ ]faster:/sx, 'as text too';
+    local $ENV{PERCUDA_REPORT} = '/no/such/folder/report';
+    like run_program("$matching exit 3"), qr{\A PerCUDA[ ]cannot[ ]write[ ]its[ ]report[ ]to[ ]/no/ .* status[ ]768}sx,
+      'a report that cannot be written says so, and leaves the status';
+}
+
+is run_program(<<~'PERL'), 'stopped stopped', 'a signal stops hot loops';
+    use PerCUDA::Auto;
+    use Time::HiRes 'ualarm';
+    $SIG{ALRM} = sub { die "stopped\n" };
+    sub spin { my $n = 0; for my $i (1 .. 1e18) { $n = $i } }
+    print join ' ', map { ualarm 20_000; eval { $_->() }; $@ =~ s/\n//r } sub { my $n; $n++ while 1 }, \&spin;
+    PERL
+
+is run_program(<<~'PERL'), '4501500 4501500 level', 'a forked child goes on compiling, and exits leak nothing';
+    use PerCUDA::Auto;
+    sub total { my $sum = 0; $sum += $_ for 1 .. 3000; $sum }
+    sub kilobytes { open my $file, '<', '/proc/self/statm' or die; 4 * (split ' ', <$file>)[1] }
+    sub leaves { my ($n, $row) = @_; for my $i (1 .. 2) { for (@$row) { die "$i\n" if $n % 2; return [$i] } } }
+    sub rounds { eval { leaves($_, [$_]) } for 1 .. shift }
+    my $first = total();
+    my $child = open(my $from, '-|') // die;
+    if (!$child) { my $sum = 0; $sum += $_ for 1 .. 3000; print $sum; exit }
+    rounds(5000);
+    my $before = kilobytes();
+    rounds(200_000);
+    print "$first ", <$from>, kilobytes() - $before < 500 ? ' level' : ' grows';
+    PERL
+
+SKIP: {
+    skip 'this perl has no threads', 1 if !$Config{useithreads};
+    is run_program(<<~'PERL'), '4501500 9003000 13504500 4501500', 'each thread has its own code';
+        use PerCUDA::Auto;
+        use threads;
+        my $scale = 1;
+        sub total { my $sum = 0; $sum += $_ * $scale for 1 .. 3000; $sum }
+        total();
+        my @workers = map { threads->create(sub { $scale = shift; total() for 1 .. 50; total() }, $_) } 1 .. 3;
+        print join ' ', (map { $_->join } @workers), total();
+        PERL
+}
+
+done_testing;
