@@ -12,7 +12,7 @@ using Kind = Operand::Kind;
 
 // rax, rcx, rdx, xmm0 and xmm1 are scratch, and r15 points to `Registers`.
 const std::array word_registers{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::rsi,
-                                    x86::rdi, x86::r8,  x86::r9,  x86::r10, x86::r11};
+                                x86::rdi, x86::r8,  x86::r9,  x86::r10, x86::r11};
 constexpr std::size_t first_clobbered_word = 5;
 constexpr std::size_t real_register_count = 14;
 const std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
@@ -191,7 +191,8 @@ void X86Encoder::compute_real(const Instruction& instruction) {
     return store(instruction.result, x86::xmm0);
   }
   load(x86::xmm0, first);
-  const Xmm right = instruction.opcode == Opcode::SquareRoot ? x86::xmm0 : real(instruction.operands[1], x86::xmm1);
+  const Xmm right =
+      instruction.opcode == Opcode::SquareRoot ? x86::xmm0 : real(instruction.operands[1], x86::xmm1);
   switch (instruction.opcode) {
     case Opcode::Add: out_.addsd(x86::xmm0, right); break;
     case Opcode::Subtract: out_.subsd(x86::xmm0, right); break;
@@ -212,14 +213,16 @@ void X86Encoder::guard_word(const Instruction& instruction) {
   } else if (!is_short_immediate(right)) {
     const Gp first = word(left, x86::rax);
     out_.cmp(first, word(right, x86::rcx));
-  } else if (left.kind == Kind::Memory && (left.size == 8 || (left.size == 4 && instruction.condition == Condition::Equal))) {
+  } else if (left.kind == Kind::Memory &&
+             (left.size == 8 || (left.size == 4 && instruction.condition == Condition::Equal))) {
     out_.cmp(memory(left), right.value);
   } else {
     out_.cmp(word(left, x86::rax), right.value);
   }
   constexpr std::array<Jump, 4> if_true{&Generator::je, &Generator::jl, &Generator::jle, &Generator::jb};
   constexpr std::array<Jump, 4> if_false{&Generator::jne, &Generator::jge, &Generator::jg, &Generator::jae};
-  leave_if((instruction.expected ? if_false : if_true)[static_cast<int>(instruction.condition)], instruction.exit);
+  leave_if((instruction.expected ? if_false : if_true)[static_cast<int>(instruction.condition)],
+           instruction.exit);
 }
 
 // The operands are swapped, since a NaN compares as below. It also sets the parity flag.
@@ -229,7 +232,8 @@ void X86Encoder::guard_real(const Instruction& instruction) {
   if (instruction.condition != Condition::Equal) {
     constexpr std::array<Jump, 2> if_true{&Generator::jae, &Generator::ja};
     constexpr std::array<Jump, 2> if_false{&Generator::jb, &Generator::jbe};
-    leave_if((instruction.expected ? if_false : if_true)[instruction.condition == Condition::Less ? 1 : 0], instruction.exit);
+    leave_if((instruction.expected ? if_false : if_true)[instruction.condition == Condition::Less ? 1 : 0],
+             instruction.exit);
   } else if (instruction.expected) {
     leave_if(&Generator::jp, instruction.exit);
     leave_if(&Generator::jne, instruction.exit);

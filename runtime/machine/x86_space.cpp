@@ -91,7 +91,8 @@ class X86Space final : public CodeSpace {
     const std::size_t first = sites_.size();
     const Address start = stubs_ + first * X86Encoder::stub_size;
     X86Encoder encoder(stubs_at_a_time, start, stubs_);
-    for (std::size_t exit = first; exit < first + stubs_at_a_time; ++exit) encoder.encode_stub(exit, way_back_);
+    for (std::size_t exit = first; exit < first + stubs_at_a_time; ++exit)
+      encoder.encode_stub(exit, way_back_);
     write(start, encoder.bytes());
     sites_.resize(first + stubs_at_a_time);
   }

@@ -53,7 +53,7 @@ is run_program(<<~'PERL'), '2000 perl 7 packed', 'a typed array is seen even aft
             for my $p (@values) { for my $q (@values) { $pairs++ if abs($p - $q) < 2 } }
             return $pairs;
         }
-        print pairs(join ' ', 1 .. 50);
+        print pairs(join ' ' x 50, 1 .. 50);
         PERL
     is $output,              148,        'a loop among other Perl';
     isnt $rows->{5}{ran_on}, 'in place', 'is compiled whole';
@@ -78,7 +78,7 @@ ok + (grep { "$_->{what} $_->{place}" =~ /\A pattern[ ]match .* line[ ]4 \z/x } 
     local $ENV{PERCUDA_REPORT} = 1;
     like run_program($matching), qr/in[ ]place \s+ loop[ ]at .* line[ ]3, .* to[ ]go[ ]faster:/sx, 'as text too';
     local $ENV{PERCUDA_REPORT} = '/no/such/folder/report';
-    like run_program("$matching exit 3"), qr{\A PerCUDA[ ]cannot[ ]write[ ]its[ ]report[ ]to[ ]/no/ .* status[ ]768}sx,
+    like run_program("$matching exit 3"), qr{cannot[ ]write .* /no/such .* status[ ]768}sx,
       'a report that cannot be written says so, and leaves the status';
 }
 

@@ -59,8 +59,9 @@ inplace::Profile::Entry& profile_entry(pTHX_ inplace::Profile& profile, SV* hold
                                        const char* engine) {
   if (SvTYPE(holder) != SVt_PVCV) return profile.packed("sub", state.binding.place, engine);
   CV* const code = reinterpret_cast<CV*>(holder);
-  const std::string name = CvANON(code) ? "" : " " + std::string(text_of(aTHX_ cv_name(code, nullptr, CV_NAME_NOTQUAL)));
-  return profile.packed("sub" + name, inplace::place_of(inplace::last_leaf(CvROOT(code))), engine);
+  const std::string name =
+      CvANON(code) ? "" : " " + std::string(text_of(aTHX_ cv_name(code, nullptr, CV_NAME_NOTQUAL)));
+  return profile.packed("sub" + name, inplace::place_of(CvROOT(code)), engine);
 }
 
 // `is_by_choice` unless packed code could not take the call.
@@ -95,7 +96,8 @@ bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, 
   }
   fallback.note_success();
   if (inplace::Profile* const profile = profile_of(aTHX)) {
-    inplace::Profile::Entry& entry = profile_entry(aTHX_ * profile, holder, state, percuda_engine_name(state.last_engine));
+    inplace::Profile::Entry& entry =
+        profile_entry(aTHX_ * profile, holder, state, percuda_engine_name(state.last_engine));
     profile->note_packed_run(entry, state.last_costs.packing + state.last_costs.running);
   }
   return true;
@@ -161,9 +163,9 @@ void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
   if (!refusal) return;
   const bool perl_would_run = state.fallback.is_switched_off() || state.fallback.is_allowed(aTHX);
   if (action != Action::Explain || !perl_would_run) die_with(aTHX_ sv_mortalcopy(refusal));
-  push(aTHX_ sv_2mortal(
-      Perl_newSVpvf(aTHX_ "perl runs such a call, as it is not compiled whole:\n%" SVf "%s", SVfARG(refusal),
-                    state.fallback.allows_machine_code() ? about_loops : "")));
+  push(aTHX_ sv_2mortal(Perl_newSVpvf(aTHX_ "perl runs such a call, as it is not compiled whole:\n%" SVf "%s",
+                                      SVfARG(refusal),
+                                      state.fallback.allows_machine_code() ? about_loops : "")));
 }
 
 void check_text(pTHX_ SV* holder) {

@@ -71,12 +71,15 @@ std::string_view Fallback::engine() const {
 
 bool Fallback::is_switched_off() const { return is_plain_ && engine() == "perl"; }
 
-bool Fallback::may_choose_tier(pTHX) const { return !has_tuning_options_ && engine() == "auto" && is_allowed(aTHX); }
+bool Fallback::may_choose_tier(pTHX) const {
+  return !has_tuning_options_ && engine() == "auto" && is_allowed(aTHX);
+}
 
 bool Fallback::allows_machine_code() const { return is_plain_ && engine() != "perl" && engine() != "interp"; }
 
 bool Fallback::has_settled_in_perl() const {
-  return next_attempt_ == Clock::time_point::max() && (has_warned_ || time_in_perl_ < calls_in_perl_ * short_call);
+  return next_attempt_ == Clock::time_point::max() &&
+         (has_warned_ || time_in_perl_ < calls_in_perl_ * short_call);
 }
 
 bool Fallback::is_worth_trying() const {

@@ -17,7 +17,8 @@ constexpr std::chrono::microseconds shortest_packed_run(10);
 constexpr int calls_before_bypass = 32;
 
 bool is_typed(pTHX_ SV* sv) {
-  return SvROK(sv) && SvOBJECT(SvRV(sv)) && (sv_derived_from(sv, "PerCUDA::Array") || sv_derived_from(sv, "PDL"));
+  return SvROK(sv) && SvOBJECT(SvRV(sv)) &&
+         (sv_derived_from(sv, "PerCUDA::Array") || sv_derived_from(sv, "PDL"));
 }
 
 // Each object has a count on its class.
@@ -32,7 +33,8 @@ double size_of(SV* sv, int depth = 0) {
   if (AV* const array = array_behind(sv)) {
     const std::span<SV*> elements = elements_of(array);
     const bool has_rows = !elements.empty() && elements[0] && !SvNIOK(elements[0]);
-    return static_cast<double>(elements.size()) * (has_rows ? std::max(1.0, size_of(elements[0], depth + 1)) : 1);
+    return static_cast<double>(elements.size()) *
+           (has_rows ? std::max(1.0, size_of(elements[0], depth + 1)) : 1);
   }
   if (SvROK(sv)) return SvTYPE(SvRV(sv)) == SVt_PVHV ? HvTOTALKEYS(SvRV(sv)) : 0;
   if (SvNIOK(sv)) return std::abs(SvIOK(sv) ? static_cast<double>(SvIVX(sv)) : SvNVX(sv));
@@ -59,7 +61,8 @@ bool has_paid(const CallCosts& costs) {
 Tiering& Tiering::of(pTHX_ SV* holder) {
   SV* const definition = SvRV(definition_of(aTHX_ holder));
   if (Tiering* const found = Attached<Tiering>::find(definition)) return *found;
-  return *guarded(aTHX_[&] { return &Attached<Tiering>::attach(aTHX_ definition, std::make_unique<Tiering>()); });
+  return *guarded(
+      aTHX_[&] { return &Attached<Tiering>::attach(aTHX_ definition, std::make_unique<Tiering>()); });
 }
 
 // Only a helper can tell how long it takes. Packed code gives PDL's `max` and the like another meaning.
@@ -77,10 +80,12 @@ void Tiering::look_at_body(pTHX_ CV* code) {
 
 bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
   if (!is_known_) look_at_body(aTHX_ code);
-  if (is_always_packed_ || std::ranges::any_of(arguments, [&](SV* sv) { return sv && is_typed(aTHX_ sv); })) return true;
+  if (is_always_packed_ || std::ranges::any_of(arguments, [&](SV* sv) { return sv && is_typed(aTHX_ sv); }))
+    return true;
   if (tier_ != Tier::Undecided) return tier_ == Tier::Packed;
   const auto is_large = [](SV* sv) { return size_of(sv) >= large_argument; };
-  if (has_loops_ && (arguments.size() >= large_argument || std::ranges::any_of(arguments, is_large) || typed_arrays_exist(aTHX))) {
+  if (has_loops_ && (arguments.size() >= large_argument || std::ranges::any_of(arguments, is_large) ||
+                     typed_arrays_exist(aTHX))) {
     tier_ = Tier::Packed;
   }
   return tier_ == Tier::Packed;

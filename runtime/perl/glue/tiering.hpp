@@ -6,15 +6,17 @@ namespace percuda::perl {
 
 struct CallCosts;
 
-// Whether `auto` packs the calls of a marked sub, or leaves them to perl and in-place code. Packed code is the
-// faster by far, but it works on a copy of all the data that a call can reach. The closures of a sub share one.
+// Whether `auto` packs the calls of a marked sub, or leaves them to perl and in-place code. Packed code is
+// the faster by far, but it works on a copy of all the data that a call can reach. The closures of a sub
+// share one.
 class Tiering {
  public:
   static Tiering& of(pTHX_ SV* holder);
 
   bool wants_packing(pTHX_ CV* code, std::span<SV*> arguments);
   void note_packed_call(pTHX_ const CallCosts& costs);
-  // Call this as perl starts on the body. If `may_settle`, calls that keep coming this way soon skip the mark.
+  // Call this as perl starts on the body. If `may_settle`, calls that keep coming this way soon skip the
+  // mark.
   void run_in_place(pTHX_ CV* code, bool may_settle);
   // For a sub whose loops have turned out to be long.
   void promote();

@@ -1,5 +1,5 @@
-// Operators on numbers. Perl computes with integers whenever both operands are whole, so that is guarded. What
-// passes 63 bits, and a whole double from 1e15 on, which prints unlike its integer, is left to perl.
+// Operators on numbers. Perl computes with integers whenever both operands are whole, so that is guarded.
+// What passes 63 bits, and a whole double from 1e15 on, which prints unlike its integer, is left to perl.
 
 #include "runtime/perl/inplace/step.hpp"
 #include "src/prelude/numbers.hpp"
@@ -36,7 +36,8 @@ class Arithmetic : Step {
       case OP_BIT_XOR:
       case OP_NBIT_XOR: return combine_bits(Opcode::Xor);
       case OP_LEFT_SHIFT: return combine_bits(Opcode::ShiftLeft);
-      case OP_RIGHT_SHIFT: return combine_bits(uses_integer() ? Opcode::ShiftRightSigned : Opcode::ShiftRight);
+      case OP_RIGHT_SHIFT:
+        return combine_bits(uses_integer() ? Opcode::ShiftRightSigned : Opcode::ShiftRight);
       case OP_COMPLEMENT:
       case OP_NCOMPLEMENT: return complement();
       case OP_LT: return compare(Condition::Less, Left, false);
@@ -107,7 +108,8 @@ class Arithmetic : Step {
     const auto seems_fraction = [](const Item& number) {
       return !is_integer(number) && Real(number.value).now() != std::trunc(Real(number.value).now());
     };
-    const bool right_first = seems_fraction(pair[Right]) && !(seems_fraction(pair[Left]) && pair[Left].value.is_constant());
+    const bool right_first =
+        seems_fraction(pair[Right]) && !(seems_fraction(pair[Left]) && pair[Left].value.is_constant());
     return is_fraction(pair[right_first ? Right : Left]) || is_fraction(pair[right_first ? Left : Right]);
   }
 
@@ -123,7 +125,8 @@ class Arithmetic : Step {
   }
 
   Next yield_real(const Pair& pair, Opcode opcode) const {
-    return yield(2, Item::real(trace.compute_real(opcode, scalars.real_of(pair[Left]), scalars.real_of(pair[Right]))));
+    return yield(
+        2, Item::real(trace.compute_real(opcode, scalars.real_of(pair[Left]), scalars.real_of(pair[Right]))));
   }
 
   Next combine(Opcode opcode) const {
@@ -139,7 +142,8 @@ class Arithmetic : Step {
   // Past 2**53 perl tries an integer division first.
   Next divide() const {
     const std::optional<Pair> pair = numbers();
-    if (!pair || (is_integer((*pair)[Left]) && !is_within((*pair)[Left].word(), IV{1} << 53))) return std::nullopt;
+    if (!pair || (is_integer((*pair)[Left]) && !is_within((*pair)[Left].word(), IV{1} << 53)))
+      return std::nullopt;
     if (!scalars.truth((*pair)[Right]).value()) return std::nullopt;
     return yield_real(*pair, Opcode::Divide);
   }
@@ -159,7 +163,9 @@ class Arithmetic : Step {
       return yield(2, Item::integer(trace.compute(Opcode::And, left, right.now() - 1)));
     }
     const Word rest = trace.compute(Opcode::Remainder, left, right);
-    return yield(2, Item::integer(trace.test(rest, Condition::Less, 0) ? trace.compute(Opcode::Add, rest, right) : rest));
+    return yield(
+        2,
+        Item::integer(trace.test(rest, Condition::Less, 0) ? trace.compute(Opcode::Add, rest, right) : rest));
   }
 
   Next raise() const {
@@ -169,15 +175,17 @@ class Arithmetic : Step {
     const bool is_square = is_integer(exponent) && exponent.value.is_constant() && exponent.word().now() == 2;
     if (has_fraction(*pair)) {
       const Real real_base = scalars.real_of(base);
-      return yield(2, Item::real(is_square ? trace.call(squared, real_base)
-                                           : trace.call(pc::library_power, real_base, scalars.real_of(exponent))));
+      return yield(
+          2, Item::real(is_square ? trace.call(squared, real_base)
+                                  : trace.call(pc::library_power, real_base, scalars.real_of(exponent))));
     }
     const std::optional<Word> side = is_square ? whole(base) : std::nullopt;
     if (!side || !is_within(*side, IV{1} << 24)) return std::nullopt;
     // Perl raises a power of two as a double.
     const Word square = trace.compute(Opcode::Multiply, *side, *side);
     const Word other_bits = trace.compute(Opcode::And, square, trace.compute(Opcode::Subtract, square, 1));
-    return yield(2, trace.test(other_bits, Condition::Equal, 0) ? Item::real(trace.to_real(square)) : Item::integer(square));
+    return yield(2, trace.test(other_bits, Condition::Equal, 0) ? Item::real(trace.to_real(square))
+                                                                : Item::integer(square));
   }
 
   // Under `use integer`.
@@ -196,7 +204,8 @@ class Arithmetic : Step {
     const std::span<Item> operands = stack.top(2);
     const std::optional<Word> left = scalars.bits(operands[Left]);
     const std::optional<Word> right = left ? scalars.bits(operands[Right]) : std::nullopt;
-    if (!right || (opcode >= Opcode::ShiftLeft && !trace.test(*right, Condition::Below, 64))) return std::nullopt;
+    if (!right || (opcode >= Opcode::ShiftLeft && !trace.test(*right, Condition::Below, 64)))
+      return std::nullopt;
     return yield_bits(2, trace.compute(opcode, *left, *right));
   }
 
@@ -286,21 +295,25 @@ class Arithmetic : Step {
   Next root_or_logarithm() const {
     const bool is_root = op->op_type == OP_SQRT;
     const std::optional<Real> value = scalars.real(operand());
-    if (!value || !trace.test_real(0.0, is_root ? Condition::LessOrEqual : Condition::Less, *value)) return std::nullopt;
-    return yield(1, Item::real(is_root ? trace.square_root(*value) : trace.call<double, double>(::log, *value)));
+    if (!value || !trace.test_real(0.0, is_root ? Condition::LessOrEqual : Condition::Less, *value))
+      return std::nullopt;
+    return yield(1,
+                 Item::real(is_root ? trace.square_root(*value) : trace.call<double, double>(::log, *value)));
   }
 
   Next angle() const {
     const std::optional<Pair> pair = numbers();
     if (!pair) return std::nullopt;
     const auto& [y, x] = *pair;
-    return yield(2, Item::real(trace.call<double, double, double>(::atan2, scalars.real_of(y), scalars.real_of(x))));
+    return yield(
+        2, Item::real(trace.call<double, double, double>(::atan2, scalars.real_of(y), scalars.real_of(x))));
   }
 
   // The draw cannot be taken back, so a store to a variable comes after the op is over.
   Next random() const {
     const std::size_t operands = op->op_private & OPpARG4_MASK;
-    if ((op->op_private & OPpTARGET_MY) || trace.test(global(PL_srand_called), Condition::Equal, 0)) return std::nullopt;
+    if ((op->op_private & OPpTARGET_MY) || trace.test(global(PL_srand_called), Condition::Equal, 0))
+      return std::nullopt;
     const std::optional<Real> range = operands > 0 ? scalars.real(operand()) : Real(1.0);
     if (!range || trace.test_real(*range, Condition::Equal, 0.0)) return std::nullopt;
     return yield(operands, Item::real(trace.compute_real(Opcode::Multiply, *range, trace.call(draw, aTHX))));

@@ -44,7 +44,8 @@ class Calls : Step {
     const Traced<SV*> object(invocant->value);
     if (!(scalars.flags(object, SVs_OBJECT) & SVs_OBJECT)) return std::nullopt;
     const Item name = stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ);
-    const auto code = trace.call(cached_method, aTHX_ trace.load(in_body(object, SvSTASH(object))), scalars.pointer(name));
+    const auto code =
+        trace.call(cached_method, aTHX_ trace.load(in_body(object, SvSTASH(object))), scalars.pointer(name));
     if (trace.is(code, nullptr)) return std::nullopt;
     stack.push(Item::sv(code));
     return op->op_next;
@@ -52,11 +53,14 @@ class Calls : Step {
 
   // Guards that it is the same body, at rest, with the same pad.
   SV** pad_if_inlinable(CV* code) const {
-    const auto is_running = [&](const Scope& scope) { return scope.code && CvROOT(scope.code) == CvROOT(code); };
+    const auto is_running = [&](const Scope& scope) {
+      return scope.code && CvROOT(scope.code) == CvROOT(code);
+    };
     const std::vector<Scope>& scopes = stack.state().scopes;
     if (!CvROOT(code) || CvROOT(code)->op_type != OP_LEAVESUB || (CvCLONE(code) && !CvCLONED(code)) ||
         std::ranges::any_of(scopes, is_running) ||
-        std::ranges::count(scopes, Scope::Kind::Call, &Scope::kind) >= deepest_inlining || !recording.admit(CvROOT(code))) {
+        std::ranges::count(scopes, Scope::Kind::Call, &Scope::kind) >= deepest_inlining ||
+        !recording.admit(CvROOT(code))) {
       return nullptr;
     }
     const auto body = field(Traced(code), SvANY(code));
@@ -93,7 +97,8 @@ class Calls : Step {
     if (!bypass || trace.test(Trace::fixed(*bypass), Condition::Equal, 0)) return std::nullopt;
     for (const Item& argument : stack.arguments()) {
       const std::optional<Item> value = scalars.value_of(argument);
-      if (!value || (value->kind == Item::Kind::Reference && (scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT))) {
+      if (!value ||
+          (value->kind == Item::Kind::Reference && (scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT))) {
         return std::nullopt;
       }
     }
@@ -118,7 +123,8 @@ class Calls : Step {
     const std::optional<Word> last = signature.slurpy ? std::nullopt : last_argument();
     if (!last) return std::nullopt;
     const Word optional = trace.compute(Opcode::Subtract, signature.params - 1, *last);
-    return trace.test(optional, Condition::Below, signature.opt_params + 1) ? Next(op->op_next) : std::nullopt;
+    return trace.test(optional, Condition::Below, signature.opt_params + 1) ? Next(op->op_next)
+                                                                            : std::nullopt;
   }
 
   Next take_argument() const {
@@ -127,7 +133,8 @@ class Calls : Step {
     std::optional<Item> value;
     if (assigns()) {
       value = stack.top(1)[0];
-    } else if (const std::optional<Word> last = last_argument(); last && trace.test(index, Condition::LessOrEqual, *last)) {
+    } else if (const std::optional<Word> last = last_argument();
+               last && trace.test(index, Condition::LessOrEqual, *last)) {
       value = argument(index);
     }
     if (!value || !scalars.assign(scalars.pointer(stack.pad_sv(op->op_targ)), *value)) return std::nullopt;
@@ -158,7 +165,8 @@ class Calls : Step {
     const Scope* const inlined = stack.call();
     if (!inlined) return std::nullopt;
     const bool is_return = op->op_type == OP_RETURN;
-    const std::size_t results = is_return ? stack.list()->size() : stack.state().items.size() - inlined->height;
+    const std::size_t results =
+        is_return ? stack.list()->size() : stack.state().items.size() - inlined->height;
     OP* const next = inlined->entry->op_next;
     return stack.leave(*inlined, results, is_return) ? Next(next) : std::nullopt;
   }

@@ -69,7 +69,7 @@ OP* Compiler::warm_up(pTHX_ Spot& spot) {
   spot.visits = 0;
   if (!is_busy_ && has_space() && !map_.entry(op) && space_->has_room() && admit(op)) {
     pin_registers(aTHX);
-    record(aTHX_ {Exit::Kind::Jump, op}, machine::no_exit);
+    record(aTHX_{Exit::Kind::Jump, op}, machine::no_exit);
   }
   if (const machine::Address address = map_.entry(op)) spot = {op, address};
   return do_without_hook(aTHX);

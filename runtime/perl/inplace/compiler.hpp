@@ -54,7 +54,9 @@ class Compiler {
     int visits = 0;
   };
 
-  Spot& spot_of(const OP* op) { return spots_[std::bit_cast<std::uintptr_t>(op) / sizeof(OP*) % spots_.size()]; }
+  Spot& spot_of(const OP* op) {
+    return spots_[std::bit_cast<std::uintptr_t>(op) / sizeof(OP*) % spots_.size()];
+  }
   OP* do_without_hook(pTHX);
   OP* warm_up(pTHX_ Spot& spot);
   OP* run(pTHX_ machine::Address address);

@@ -30,7 +30,8 @@ class Control : Step {
       case OP_LEAVE:
       case OP_LEAVELOOP: return leave();
       case OP_RANGE: return stack.context_of(op) == G_LIST ? Next(op->op_next) : std::nullopt;
-      case OP_FLIP: return stack.context_of(op) == G_LIST ? Next(cLOGOPx(cUNOPx(op)->op_first)->op_other) : std::nullopt;
+      case OP_FLIP:
+        return stack.context_of(op) == G_LIST ? Next(cLOGOPx(cUNOPx(op)->op_first)->op_other) : std::nullopt;
       default: return std::nullopt;
     }
   }

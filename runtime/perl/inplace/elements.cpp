@@ -9,11 +9,14 @@ SV* make_element(pTHX_ AV* array, IV index) { return *av_fetch(array, index, tru
 
 // For a hash without magic. Hashes share one copy of each key with each other, and with literals.
 SV* value_by_bytes(pTHX_ HV* hash, std::string_view key, U32 code, IV makes_it) {
-  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
-    if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && !HeKUTF8(entry) && key_of(entry) == key)) return HeVAL(entry);
+  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry;
+       entry = HeNEXT(entry)) {
+    if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && !HeKUTF8(entry) && key_of(entry) == key))
+      return HeVAL(entry);
   }
   if (!makes_it) return nullptr;
-  return *static_cast<SV**>(hv_common_key_len(hash, key.data(), key.size(), HV_FETCH_LVALUE | HV_FETCH_JUST_SV, nullptr, code));
+  return *static_cast<SV**>(
+      hv_common_key_len(hash, key.data(), key.size(), HV_FETCH_LVALUE | HV_FETCH_JUST_SV, nullptr, code));
 }
 
 U32 hash_code(pTHX_ std::string_view key) {
@@ -28,7 +31,8 @@ SV* value_by_text(pTHX_ HV* hash, SV* key, IV makes_it) {
     return entry ? HeVAL(entry) : nullptr;
   }
   const std::string_view bytes(SvPVX_const(key), SvCUR(key));
-  return value_by_bytes(aTHX_ hash, bytes, SvIsCOW_shared_hash(key) ? SvSHARED_HASH(key) : hash_code(aTHX_ bytes), makes_it);
+  return value_by_bytes(aTHX_ hash, bytes,
+                        SvIsCOW_shared_hash(key) ? SvSHARED_HASH(key) : hash_code(aTHX_ bytes), makes_it);
 }
 
 SV* value_by_number(pTHX_ HV* hash, IV key, IV makes_it) {
@@ -40,7 +44,8 @@ SV* value_by_number(pTHX_ HV* hash, IV key, IV makes_it) {
 // A literal key is nearly always there, as the very copy that the program has.
 SV* value_by_literal(pTHX_ HV* hash, SV* key, IV makes_it) {
   const HEK* const shared = SvSHARED_HEK_FROM_PV(SvPVX_const(key));
-  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[HEK_HASH(shared) & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[HEK_HASH(shared) & HvMAX(hash)] : nullptr; entry;
+       entry = HeNEXT(entry)) {
     if (HeKEY_hek(entry) == shared) return HeVAL(entry);
   }
   return value_by_text(aTHX_ hash, key, makes_it);
@@ -54,7 +59,8 @@ class Elements : Step {
     switch (op->op_type) {
       case OP_AELEMFAST_LEX:
         return finish(0, in_array(lexical_array(), static_cast<I8>(op->op_private), small_index_use()));
-      case OP_AELEMFAST: return finish(0, in_named_array(own_glob(), static_cast<I8>(op->op_private), small_index_use()));
+      case OP_AELEMFAST:
+        return finish(0, in_named_array(own_glob(), static_cast<I8>(op->op_private), small_index_use()));
       case OP_AELEM:
       case OP_HELEM: return subscript();
       case OP_MULTIDEREF: return subscripts();
@@ -85,7 +91,9 @@ class Elements : Step {
     return op->op_next;
   }
 
-  Element found(const Item& item, Use use) const { return use == Use::Test ? scalars.truth_value(true) : item; }
+  Element found(const Item& item, Use use) const {
+    return use == Use::Test ? scalars.truth_value(true) : item;
+  }
   Element missing(Use use) const {
     if (use == Use::Test) return scalars.truth_value(false);
     return use == Use::Read ? Element(scalars.undefined()) : std::nullopt;
@@ -126,11 +134,13 @@ class Elements : Step {
     const Item& argument = arguments[trace.observe(index)];
     if (use == Use::Read) return argument;
     // A real call would have copied a temporary.
-    if (argument.kind == Item::Kind::Sv && !(scalars.flags(scalars.pointer(argument), SVs_PADTMP) & SVs_PADTMP)) {
+    if (argument.kind == Item::Kind::Sv &&
+        !(scalars.flags(scalars.pointer(argument), SVs_PADTMP) & SVs_PADTMP)) {
       return found(argument, use);
     }
-    return argument.kind == Item::Kind::Reference && (op->op_type == OP_MULTIDEREF && !is_last_) ? Element(argument)
-                                                                                                 : std::nullopt;
+    return argument.kind == Item::Kind::Reference && (op->op_type == OP_MULTIDEREF && !is_last_)
+               ? Element(argument)
+               : std::nullopt;
   }
 
   Element in_hash(const Traced<HV*>& hash, const Item& key, Use use) const {
@@ -162,7 +172,8 @@ class Elements : Step {
     const std::span<Item> operands = stack.top(2);
     if (operands[0].kind != Item::Kind::Sv) return std::nullopt;
     const Traced<SV*> container = scalars.pointer(operands[0]);
-    if ((scalars.flags(container, SVTYPEMASK) & SVTYPEMASK) != (is_array ? SVt_PVAV : SVt_PVHV)) return std::nullopt;
+    if ((scalars.flags(container, SVTYPEMASK) & SVTYPEMASK) != (is_array ? SVt_PVAV : SVt_PVHV))
+      return std::nullopt;
     if (!is_array) return in_hash(Traced<HV*>(container), operands[1], use);
     const std::optional<Word> index = scalars.integer(operands[1]);
     return index ? in_array(Traced<AV*>(container), *index, use) : std::nullopt;
@@ -257,7 +268,8 @@ class Elements : Step {
     for (UV actions = aux_->uv; !is_last_; actions >>= MDEREF_SHIFT) {
       while ((actions & MDEREF_ACTION_MASK) == MDEREF_reload) actions = (++aux_)->uv;
       const UV action = actions & MDEREF_ACTION_MASK;
-      const Element container = next_container(action, action < MDEREF_HV_pop_rv2hv_helem, std::exchange(element, {}));
+      const Element container =
+          next_container(action, action < MDEREF_HV_pop_rv2hv_helem, std::exchange(element, {}));
       if (!container) return std::nullopt;
       if ((actions & MDEREF_INDEX_MASK) == MDEREF_INDEX_none) {
         return action == MDEREF_AV_gvav_aelem ? std::nullopt : finish(operands_, container);

@@ -109,7 +109,8 @@ class Flush : Interpreter {
       return trace.test(Word(trace.advanced(read(top), count)), Condition::Less, Word(read(limit)));
     };
     const bool has_marks = std::ranges::any_of(state_.items, Item::is_mark);
-    if (!has_room(PL_stack_sp, PL_stack_max) || (has_marks && !has_room(PL_markstack_ptr, PL_markstack_max))) {
+    if (!has_room(PL_stack_sp, PL_stack_max) ||
+        (has_marks && !has_room(PL_markstack_ptr, PL_markstack_max))) {
       trace.call(make_room, aTHX_ count);
     }
   }

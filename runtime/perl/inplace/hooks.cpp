@@ -30,7 +30,8 @@ void finish(pTHX_ void* /*unused*/) {
 }
 
 OP* first_to_run(OP* op) {
-  while (op && (op->op_type == OP_NULL || op->op_type == OP_LINESEQ || op->op_type == OP_SCOPE)) op = op->op_next;
+  while (op && (op->op_type == OP_NULL || op->op_type == OP_LINESEQ || op->op_type == OP_SCOPE))
+    op = op->op_next;
   return op;
 }
 
@@ -82,8 +83,11 @@ void hook_loops(pTHX_ OP* root) {
   COP* statement = nullptr;
   for (OP* op = root; op; op = next_in_tree(op, root)) {
     if (op->op_type == OP_NEXTSTATE) statement = cCOPx(op);
-    const bool has_block = op->op_type == OP_SORT && (op->op_flags & OPf_STACKED) && (op->op_flags & OPf_SPECIAL);
-    if (!(has_block || ends_iteration(op) || (is_profiled && begins_loop(op))) || (statement && is_kept_in_perl(aTHX_ statement))) continue;
+    const bool has_block =
+        op->op_type == OP_SORT && (op->op_flags & OPf_STACKED) && (op->op_flags & OPf_SPECIAL);
+    if (!(has_block || ends_iteration(op) || (is_profiled && begins_loop(op))) ||
+        (statement && is_kept_in_perl(aTHX_ statement)))
+      continue;
     hook_op(aTHX_ has_block ? OpSIBLING(cLISTOPx(op)->op_first)->op_next : op);
   }
 }
@@ -95,6 +99,8 @@ void hook_everything(pTHX) {
   next_optimiser = std::exchange(PL_peepp, optimise_and_hook);
 }
 
-Perl_ppaddr_t function_of(const OP* op) { return op->op_ppaddr == visit ? PL_ppaddr[op->op_type] : op->op_ppaddr; }
+Perl_ppaddr_t function_of(const OP* op) {
+  return op->op_ppaddr == visit ? PL_ppaddr[op->op_type] : op->op_ppaddr;
+}
 
 }  // namespace percuda::perl::inplace

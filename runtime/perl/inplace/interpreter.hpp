@@ -54,7 +54,9 @@ class Interpreter {
     const auto stack = read(PL_curstackinfo);
     return context_at(stack, field(stack, stack->si_cxix));
   }
-  bool has_temporaries() const { return trace.test(global(PL_tmps_floor), Condition::Less, read(PL_tmps_ix)); }
+  bool has_temporaries() const {
+    return trace.test(global(PL_tmps_floor), Condition::Less, read(PL_tmps_ix));
+  }
   bool has_signal() const { return !trace.test(global(PL_sig_pending), Condition::Equal, 0); }
 };
 

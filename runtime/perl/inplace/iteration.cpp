@@ -29,11 +29,13 @@ class Iteration : Step {
     if (!list || list->size() != operands || !stack.list(1)) return std::nullopt;
     const Place<SV*> topic = scalar_of(PL_defgv);
     const auto saved = trace.load(topic);
-    if (trace.is(saved, nullptr) || !trace.test(iterator.position.word(), Condition::LessOrEqual, iterator.last.word())) {
+    if (trace.is(saved, nullptr) ||
+        !trace.test(iterator.position.word(), Condition::LessOrEqual, iterator.last.word())) {
       return std::nullopt;
     }
     const bool is_range = iterator.array.is_none();
-    const auto first = is_range ? scalars.new_sv(iterator.position) : element(iterator, iterator.position.word());
+    const auto first =
+        is_range ? scalars.new_sv(iterator.position) : element(iterator, iterator.position.word());
     if (!is_range && !can_alias(first)) return std::nullopt;
     if (!is_range) trace.add(Trace::at(first, SvREFCNT(first)), 1);
     trace.store(topic, first);
@@ -48,7 +50,8 @@ class Iteration : Step {
   using Context = Traced<PERL_CONTEXT*>;
 
   void enter(Scope frame, const Iterator& iterator) const {
-    for (const Item* item : {&iterator.saved, &iterator.position, &iterator.last, &iterator.array, &iterator.glob}) {
+    for (const Item* item :
+         {&iterator.saved, &iterator.position, &iterator.last, &iterator.array, &iterator.glob}) {
       const bool is_fixed = item->value.is_constant() && item != &iterator.position;
       stack.push({item->kind, is_fixed ? item->value : trace.park(item->value)});
     }
@@ -61,13 +64,16 @@ class Iteration : Step {
     trace.update(stack.state().items[loop.bottom() + 1].value, position);
   }
 
-  static Iterator blank_iterator() { return {Item::none(), Item::integer(-1), Item::integer(0), Item::none(), Item::none()}; }
+  static Iterator blank_iterator() {
+    return {Item::none(), Item::integer(-1), Item::integer(0), Item::none(), Item::none()};
+  }
 
   // The end is not the highest integer, so that a position can pass it.
   std::optional<Iterator> over_range(std::span<const Item> ends, IV lead) const {
     const std::optional<Word> first = scalars.integer(ends[0]);
     const std::optional<Word> last = first ? scalars.integer(ends[1]) : std::nullopt;
-    const std::optional<Word> start = last ? trace.compute_exactly(Opcode::Subtract, *first, lead) : std::nullopt;
+    const std::optional<Word> start =
+        last ? trace.compute_exactly(Opcode::Subtract, *first, lead) : std::nullopt;
     if (!start || trace.test(*last, Condition::Equal, IV_MAX)) return std::nullopt;
     Iterator iterator = blank_iterator();
     iterator.position = Item::integer(*start);
@@ -77,7 +83,8 @@ class Iteration : Step {
 
   Next begin_foreach() const {
     const std::optional<U8> context = stack.context_of(op);
-    const bool is_plain = assigns() && !(op->op_private & OPpITER_REVERSED) && op->op_next->op_type == OP_ITER && is_simple(op->op_next);
+    const bool is_plain = assigns() && !(op->op_private & OPpITER_REVERSED) &&
+                          op->op_next->op_type == OP_ITER && is_simple(op->op_next);
     const std::optional<std::span<Item>> items = is_plain && context ? stack.list() : std::nullopt;
     if (!items) return std::nullopt;
     const bool is_lexical = op->op_targ != 0;
@@ -88,7 +95,8 @@ class Iteration : Step {
     if (!is_lexical) iterator->glob = Item::sv(scalars.pointer(items->back()));
 
     const Operand entry = is_lexical ? stack.pad_entry(op->op_targ) : Operand{};
-    const auto old = trace.load(is_lexical ? scalars.entry(entry) : scalar_of(Traced<GV*>(iterator->glob.value)));
+    const auto old =
+        trace.load(is_lexical ? scalars.entry(entry) : scalar_of(Traced<GV*>(iterator->glob.value)));
     const Place<U32> count = Trace::at(old, SvREFCNT(old));
     const bool is_new = is_lexical && (op->op_private & OPpLVAL_INTRO);
     if (!is_new || source.size() == 1 || !trace.test(count, Condition::Equal, 1)) {
@@ -121,7 +129,9 @@ class Iteration : Step {
 
   bool take(const Scope& loop, const Iterator& iterator, const Word& position) const {
     const Place<SV*> variable = stack.variable_of(loop);
-    if (!(iterator.array.is_none() ? count(variable, position) : alias(variable, element(iterator, position)))) return false;
+    if (!(iterator.array.is_none() ? count(variable, position)
+                                   : alias(variable, element(iterator, position))))
+      return false;
     move_to(loop, position);
     return true;
   }
@@ -133,7 +143,8 @@ class Iteration : Step {
         iterator.array.is_none() ? iterator.last.word() : last_index(Traced<AV*>(iterator.array.value));
     if (!last) return std::nullopt;
     if (!trace.test(iterator.position.word(), Condition::Less, *last)) return false;
-    return take(loop, iterator, trace.compute(Opcode::Add, iterator.position.word(), 1)) ? std::optional(true) : std::nullopt;
+    return take(loop, iterator, trace.compute(Opcode::Add, iterator.position.word(), 1)) ? std::optional(true)
+                                                                                         : std::nullopt;
   }
 
   Place<SV*> variable_of(const Context& loop) const {
@@ -152,7 +163,8 @@ class Iteration : Step {
     return true;
   }
 
-  std::optional<bool> walk_on(const Context& loop, IV& position, const Word& last, const Traced<SV**>& first) const {
+  std::optional<bool> walk_on(const Context& loop, IV& position, const Word& last,
+                              const Traced<SV**>& first) const {
     const Word index = trace.compute(Opcode::Add, field(loop, position), 1);
     if (!trace.test(index, Condition::LessOrEqual, last)) return false;
     if (!alias(variable_of(loop), trace.load(trace.element(first, index)))) return std::nullopt;
@@ -165,7 +177,8 @@ class Iteration : Step {
     if (trace.observe(Trace::at(loop, loop->cx_type), U8_MAX) & CXp_FOR_LVREF) return std::nullopt;
     if (CxTYPE(loop) == CXt_LOOP_LAZYIV) return count_on(loop);
     if (op->op_private & OPpITER_REVERSED) return std::nullopt;
-    if (CxTYPE(loop) == CXt_LOOP_LIST) return walk_on(loop, state.stack.ix, field(loop, loop->blk_oldsp), read(PL_stack_base));
+    if (CxTYPE(loop) == CXt_LOOP_LIST)
+      return walk_on(loop, state.stack.ix, field(loop, loop->blk_oldsp), read(PL_stack_base));
     if (CxTYPE(loop) != CXt_LOOP_ARY) return std::nullopt;
     const auto array = field(loop, state.ary.ary);
     const std::optional<Word> last = last_index(array);
@@ -185,7 +198,8 @@ class Iteration : Step {
     state.items.resize(frame ? frame->height : 0);
     if (op->op_flags & OPf_SPECIAL) return frame || settle() ? Next(op->op_next) : std::nullopt;
     if (frame) {
-      const bool is_done = !state.has_made_temporaries && !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
+      const bool is_done =
+          !state.has_made_temporaries && !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
       return is_done ? Next(op->op_next) : std::nullopt;
     }
     if ((state.is_settled && has_signal()) || !settle()) return std::nullopt;
@@ -217,7 +231,8 @@ class Iteration : Step {
   // The variables of the loop's own body last until its `continue` block is over.
   bool leave_inner_frames(std::size_t depth) const {
     const std::vector<Scope>& scopes = stack.state().scopes;
-    return stack.unwind(std::find_if(scopes.begin() + depth, scopes.end(), std::mem_fn(&Scope::is_frame)) - scopes.begin());
+    return stack.unwind(std::find_if(scopes.begin() + depth, scopes.end(), std::mem_fn(&Scope::is_frame)) -
+                        scopes.begin());
   }
 
   Next jump_within(const Scope& target) const {
@@ -245,18 +260,22 @@ class Iteration : Step {
   }
 
   Next sum_over_range() const {
-    if (!op->op_next || op->op_next->op_type != OP_MAPSTART || stack.context_of(op) != G_LIST) return std::nullopt;
+    if (!op->op_next || op->op_next->op_type != OP_MAPSTART || stack.context_of(op) != G_LIST)
+      return std::nullopt;
     const std::optional<Iterator> iterator = over_range(stack.top(2), 0);
     return iterator ? begin_sum(2, *iterator) : std::nullopt;
   }
 
   Next add_term() const {
     State& state = stack.state();
-    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum || state.has_made_temporaries) return std::nullopt;
+    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum || state.has_made_temporaries)
+      return std::nullopt;
     Scope& map = state.scopes.back();
-    const std::optional<Item> term = state.items.size() == map.height + 1 ? term_of_sum(*this, state.items.back()) : std::nullopt;
+    const std::optional<Item> term =
+        state.items.size() == map.height + 1 ? term_of_sum(*this, state.items.back()) : std::nullopt;
     const bool is_first = Item::is_mark(state.items[map.bottom() - 1]);
-    const std::optional<Item> sum = !term || is_first ? term : add_as_sum_does(*this, state.items[map.bottom() - 1], *term);
+    const std::optional<Item> sum =
+        !term || is_first ? term : add_as_sum_does(*this, state.items[map.bottom() - 1], *term);
     if (!sum) return std::nullopt;
 
     const Iterator iterator = state.iterator_of(map);
@@ -284,7 +303,8 @@ Next do_iteration(const Step& step) { return Iteration(step).run(); }
 Next sum_over_array(const Step& step, std::size_t operands, const Traced<AV*>& array) {
   const std::optional<Word> last = step.last_index(array);
   if (!last) return std::nullopt;
-  return Iteration(step).begin_sum(operands, {{}, Item::integer(0), Item::integer(*last), Item::sv(array), {}});
+  return Iteration(step).begin_sum(operands,
+                                   {{}, Item::integer(0), Item::integer(*last), Item::sv(array), {}});
 }
 
 }  // namespace percuda::perl::inplace

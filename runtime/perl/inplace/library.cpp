@@ -5,12 +5,13 @@ namespace {
 
 using enum LibraryFunction;
 
-constexpr std::array<std::pair<std::string_view, LibraryFunction>, 6> functions{{{"List::Util::sum", Sum},
-                                                                                 {"List::Util::sum0", Sum},
-                                                                                 {"List::Util::min", Least},
-                                                                                 {"List::Util::max", Greatest},
-                                                                                 {"POSIX::floor", Floor},
-                                                                                 {"POSIX::ceil", Ceiling}}};
+constexpr std::array<std::pair<std::string_view, LibraryFunction>, 6> functions{
+    {{"List::Util::sum", Sum},
+     {"List::Util::sum0", Sum},
+     {"List::Util::min", Least},
+     {"List::Util::max", Greatest},
+     {"POSIX::floor", Floor},
+     {"POSIX::ceil", Ceiling}}};
 
 LibraryFunction function_named_by(pTHX_ CV* code) {
   const GV* const glob = CvISXSUB(code) && !CvCONST(code) ? CvGV(code) : nullptr;
@@ -29,7 +30,8 @@ std::optional<Item> extreme(const Step& step, std::span<const Item> pair, bool w
   const Real second = step.scalars.real_of(*other);
   if (step.trace.test_real(first, Condition::Less, second)) return pair[wants_least ? 0 : 1];
   if (step.trace.test_real(second, Condition::Less, first)) return pair[wants_least ? 1 : 0];
-  return step.trace.test_real(first, Condition::Equal, second) ? std::optional(pair[wants_least ? 0 : 1]) : std::nullopt;
+  return step.trace.test_real(first, Condition::Equal, second) ? std::optional(pair[wants_least ? 0 : 1])
+                                                               : std::nullopt;
 }
 
 std::optional<Item> result_of(const Step& step, LibraryFunction function, std::span<const Item> arguments) {
@@ -61,7 +63,8 @@ LibraryFunction library_function(const Step& step, CV* code) {
 
 Next do_library_call(const Step& step, CV* code) {
   const std::span<Item> items = *step.stack.list();
-  const std::optional<Item> result = result_of(step, library_function(step, code), items.first(items.size() - 1));
+  const std::optional<Item> result =
+      result_of(step, library_function(step, code), items.first(items.size() - 1));
   if (!result) return std::nullopt;
   step.stack.replace(items.size() + 1, *result);
   return step.op->op_next;
@@ -72,7 +75,8 @@ bool is_summed(const Step& step, OP* map) {
   naming.op = map->op_next;
   const bool is_call = naming.op && naming.op->op_type == OP_GV && naming.op->op_next->op_type == OP_ENTERSUB;
   OP* const list = op_parent(map);
-  if (!is_call || op_parent(list) != naming.op->op_next || OpSIBLING(cLISTOPx(list)->op_first) != map) return false;
+  if (!is_call || op_parent(list) != naming.op->op_next || OpSIBLING(cLISTOPx(list)->op_first) != map)
+    return false;
   CV* const code = step.sub_named(naming.own_glob());
   return code && library_function(step, code) == Sum;
 }
@@ -80,7 +84,8 @@ bool is_summed(const Step& step, OP* map) {
 std::optional<Item> term_of_sum(const Step& step, const Item& item) {
   const std::optional<Item> number = step.scalars.number(item);
   if (!number || number->kind == Item::Kind::Double || item.is_number()) return number;
-  const bool has_double = item.kind != Item::Kind::Sv || (step.scalars.flags(step.scalars.pointer(item), SVf_NOK) & SVf_NOK);
+  const bool has_double =
+      item.kind != Item::Kind::Sv || (step.scalars.flags(step.scalars.pointer(item), SVf_NOK) & SVf_NOK);
   return has_double ? Item::real(step.scalars.real_of(*number)) : number;
 }
 
@@ -89,7 +94,8 @@ std::optional<Item> add_as_sum_does(const Step& step, const Item& sum, const Ite
   const std::optional<Item> right = left ? term_of_sum(step, term) : std::nullopt;
   if (!right) return std::nullopt;
   if (left->kind == Item::Kind::Double || right->kind == Item::Kind::Double) {
-    return Item::real(step.trace.compute_real(Opcode::Add, step.scalars.real_of(*left), step.scalars.real_of(*right)));
+    return Item::real(
+        step.trace.compute_real(Opcode::Add, step.scalars.real_of(*left), step.scalars.real_of(*right)));
   }
   const std::optional<Word> total = step.trace.compute_exactly(Opcode::Add, left->word(), right->word());
   return total ? std::optional(Item::integer(*total)) : std::nullopt;

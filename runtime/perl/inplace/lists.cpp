@@ -54,8 +54,10 @@ class Lists : Step {
   // Whether the end of the item's scope has nothing to undo but a match.
   bool is_item_scope_plain() const {
     if (!stack.state().scopes.empty() || has_temporaries()) return false;
-    const Word start = trace.load(trace.element(read(PL_scopestack), trace.compute(Opcode::Subtract, read(PL_scopestack_ix), 1)));
-    if (!trace.test(global(PL_savestack_ix), Condition::Equal, trace.compute(Opcode::Add, start, saved_pointer_size))) {
+    const Word start = trace.load(
+        trace.element(read(PL_scopestack), trace.compute(Opcode::Subtract, read(PL_scopestack_ix), 1)));
+    if (!trace.test(global(PL_savestack_ix), Condition::Equal,
+                    trace.compute(Opcode::Add, start, saved_pointer_size))) {
       return false;
     }
     const Traced<PMOP**> saved(read(PL_savestack));
@@ -68,19 +70,23 @@ class Lists : Step {
 
   // How far perl's stack reaches above the position.
   Word height_above(const Word& position) const {
-    return trace.compute(Opcode::Subtract, Word(read(PL_stack_sp)), Word(trace.advanced(read(PL_stack_base), position)));
+    return trace.compute(Opcode::Subtract, Word(read(PL_stack_sp)),
+                         Word(trace.advanced(read(PL_stack_base), position)));
   }
 
   // The new sum, for a first result that is a number of the map's own.
   std::optional<Item> added_to(const Traced<SV*>& first, const Item& term) const {
     const std::optional<Item> sum = term.is_number() ? scalars.value_of(Item::sv(first)) : std::nullopt;
-    if (!sum || !sum->is_number() || !trace.test(Trace::at(first, SvREFCNT(first)), Condition::Equal, 1)) return std::nullopt;
+    if (!sum || !sum->is_number() || !trace.test(Trace::at(first, SvREFCNT(first)), Condition::Equal, 1))
+      return std::nullopt;
     return add_as_sum_does(*this, *sum, term);
   }
 
   // The marks are where the map began, the next result, the present item and the last item.
   Next map_next() const {
-    if (stack.frame() || stack.context_of(op) != G_LIST || stack.state().items.size() > 1 || !is_item_scope_plain()) return std::nullopt;
+    if (stack.frame() || stack.context_of(op) != G_LIST || stack.state().items.size() > 1 ||
+        !is_item_scope_plain())
+      return std::nullopt;
     const auto marks = read(PL_markstack_ptr);
     const auto mark = [&](IV depth) { return trace.element(marks, -depth); };
     const Word next = trace.compute(Opcode::Add, trace.load(mark(1)), 1);
@@ -97,8 +103,10 @@ class Lists : Step {
     result = *value;
 
     const Word first_place = trace.compute(Opcode::Add, trace.load(mark(3)), 1);
-    const bool is_second = is_summed(*this, op) && trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
-    const auto first = is_second ? std::optional(trace.load(trace.element(read(PL_stack_base), first_place))) : std::nullopt;
+    const bool is_second = is_summed(*this, op) &&
+                           trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
+    const auto first =
+        is_second ? std::optional(trace.load(trace.element(read(PL_stack_base), first_place))) : std::nullopt;
     const std::optional<Item> sum = first ? added_to(*first, *value) : std::nullopt;
     if (!make_topic(next)) return std::nullopt;
     if (sum) {
@@ -123,7 +131,8 @@ class Lists : Step {
     if (trace.test(height_above(next), Condition::Less, 0) || !make_topic(next)) return std::nullopt;
     if (*is_kept) {
       const auto base = read(PL_stack_base);
-      trace.store(trace.element(base, trace.load(trace.element(marks, -1))), trace.load(trace.element(base, present)));
+      trace.store(trace.element(base, trace.load(trace.element(marks, -1))),
+                  trace.load(trace.element(base, present)));
       trace.add(trace.element(marks, -1), 1);
     }
     trace.store(trace.element(marks, 0), next);

@@ -21,7 +21,8 @@ IV weight_of(OP* end) {
   OP* const whole = end->op_type == OP_UNSTACK ? loop_around(end) : end;
   IV weight = 1;
   for (OP* op = whole; op; op = next_in_tree(op, whole)) {
-    if (op != whole && (op->op_type == OP_LEAVELOOP || ends_iteration(op)) && end_of_iteration_around(op) != end) {
+    if (op != whole && (op->op_type == OP_LEAVELOOP || ends_iteration(op)) &&
+        end_of_iteration_around(op) != end) {
       op = last_leaf(op);
     } else if (op->op_type != OP_NULL) {
       weight += op->op_type == OP_ENTERSUB ? weight_of_call : 1;
@@ -36,9 +37,11 @@ std::optional<IV> iterations_left(pTHX_ const PERL_CONTEXT* cx) {
   const auto& state = cx->blk_loop.state_u;
   const bool is_reversed = (cx->blk_loop.my_op->op_private & OPpITER_REVERSED) != 0;
   switch (CxTYPE(cx)) {
-    case CXt_LOOP_LAZYIV: return static_cast<IV>(std::min<Int128>(Int128{state.lazyiv.end} - state.lazyiv.cur + 1, IV_MAX));
+    case CXt_LOOP_LAZYIV:
+      return static_cast<IV>(std::min<Int128>(Int128{state.lazyiv.end} - state.lazyiv.cur + 1, IV_MAX));
     case CXt_LOOP_ARY: return is_reversed ? state.ary.ix : AvFILLp(state.ary.ary) - state.ary.ix;
-    case CXt_LOOP_LIST: return is_reversed ? state.stack.ix - state.stack.basesp - 1 : cx->blk_oldsp - state.stack.ix;
+    case CXt_LOOP_LIST:
+      return is_reversed ? state.stack.ix - state.stack.basesp - 1 : cx->blk_oldsp - state.stack.ix;
     default: return std::nullopt;
   }
 }
@@ -65,7 +68,8 @@ bool Loops::is_due(const OP* end) const {
 double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
   const Loop::Sighting now{reviews_, loop.entries, iterations_left.value_or(0)};
   const Loop::Sighting last = std::exchange(loop.latest, now);
-  if (last.review != reviews_ - 1 || last.entries != now.entries || last.iterations_left < now.iterations_left) {
+  if (last.review != reviews_ - 1 || last.entries != now.entries ||
+      last.iterations_left < now.iterations_left) {
     loop.first = now;
   }
   const double done = static_cast<double>(now.review - loop.first.review) * work_between_reviews;
@@ -116,7 +120,9 @@ bool Loops::run_packed(pTHX_ Loop& loop, OP* end) {
     Profile::Entry& entry = profile->loop(end);
     if (!is_done) entry.reason = loop.packed->refusal();
     const char* const engine = percuda_engine_name(loop.packed->engine());
-    if (is_done) profile->note_packed_run(profile->packed(entry.what, entry.place, engine), costs.packing + costs.running);
+    if (is_done)
+      profile->note_packed_run(profile->packed(entry.what, entry.place, engine),
+                               costs.packing + costs.running);
   }
   return is_done;
 }

@@ -23,18 +23,25 @@ OP* last_leaf(OP* op) {
 }
 
 std::string place_of(OP* op) {
+  if (const OP* const root = op; !op_parent(op)) {
+    while (op && op->op_type != OP_NEXTSTATE) op = next_in_tree(op, root);
+  }
+  if (!op) return {};
+  if (op->op_type == OP_NEXTSTATE)
+    return CopFILE(cCOPx(op)) + (" line " + std::to_string(CopLINE(cCOPx(op))));
   for (OP* parent = op_parent(op); parent; op = parent, parent = op_parent(op)) {
-    const COP* statement = nullptr;
+    OP* statement = nullptr;
     for (OP* earlier = cUNOPx(parent)->op_first; earlier != op; earlier = OpSIBLING(earlier)) {
-      if (earlier->op_type == OP_NEXTSTATE) statement = cCOPx(earlier);
+      if (earlier->op_type == OP_NEXTSTATE) statement = earlier;
     }
-    if (statement) return CopFILE(statement) + (" line " + std::to_string(CopLINE(statement)));
+    if (statement) return place_of(statement);
   }
   return {};
 }
 
 bool begins_loop(const OP* op) {
-  return std::ranges::count(std::array{OP_ENTERLOOP, OP_ENTERITER, OP_MAPSTART, OP_GREPSTART}, op->op_type) > 0;
+  return std::ranges::count(std::array{OP_ENTERLOOP, OP_ENTERITER, OP_MAPSTART, OP_GREPSTART}, op->op_type) >
+         0;
 }
 
 // The `unstack` after the first part of `for (;;)` is special.
@@ -52,7 +59,8 @@ OP* loop_around(OP* unstack) {
 
 OP* end_of_iteration(LOOP* loop) {
   OP* const op = last_leaf(op_parent(reinterpret_cast<OP*>(loop)));
-  return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(reinterpret_cast<OP*>(loop)) ? op : nullptr;
+  return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(reinterpret_cast<OP*>(loop)) ? op
+                                                                                                : nullptr;
 }
 
 OP* end_of_iteration_around(OP* op) {

@@ -9,7 +9,7 @@ OP* root_of(OP* op);
 OP* next_in_tree(OP* op, const OP* root);
 // Where the last branches from the op lead.
 OP* last_leaf(OP* op);
-// "FILE line N" of the op's statement.
+// "FILE line N" of the op's statement, or for a root of its first.
 std::string place_of(OP* op);
 
 bool begins_loop(const OP* op);

@@ -38,7 +38,8 @@ Profile::Entry& Profile::loop(OP* end) {
   return found->second;
 }
 
-Profile::Entry& Profile::packed(const std::string& what, const std::string& place, const std::string& engine) {
+Profile::Entry& Profile::packed(const std::string& what, const std::string& place,
+                                const std::string& engine) {
   return packed_.try_emplace({what, place, engine}, Entry{what, place, engine}).first->second;
 }
 

@@ -14,7 +14,8 @@ constexpr std::size_t most_items = 40;
 constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
-constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic, do_elements, do_calls, do_lists, do_strings};
+constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic,
+                            do_elements,  do_calls,   do_lists,     do_strings};
 
 void note_start_of_loop(pTHX_ Profile* profile) { profile->enter_loop(aTHX); }
 
@@ -95,8 +96,8 @@ void Recorder::forget_last_statement() {
 
 bool Recorder::is_crowded() {
   const State& state = stack_.state();
-  return state != State{} &&
-         (state.items.size() > most_items || state.scopes.size() > most_scopes || map_.versions[op_].size() >= most_versions);
+  return state != State{} && (state.items.size() > most_items || state.scopes.size() > most_scopes ||
+                              map_.versions[op_].size() >= most_versions);
 }
 
 Version* Recorder::begin_version() {
@@ -138,7 +139,8 @@ bool Recorder::count_work(bool is_first_attempt) {
   Profile* const profile = is_first_attempt ? compiler_.profile() : nullptr;
   if (profile && begins_loop(op_)) trace_.call(note_start_of_loop, aTHX_ profile);
   if (op_->op_type == OP_ENTERLOOP || op_->op_type == OP_ENTERITER) {
-    if (OP* const end = end_of_iteration(cLOOPx(op_))) trace_.add(Trace::fixed(compiler_.loops().at(end).entries), 1);
+    if (OP* const end = end_of_iteration(cLOOPx(op_)))
+      trace_.add(Trace::fixed(compiler_.loops().at(end).entries), 1);
   }
   if (!ends_iteration(op_)) return true;
   if (profile) trace_.call(Profile::end_iteration, profile, &profile->loop(op_));

@@ -7,8 +7,8 @@ namespace percuda::perl::inplace {
 
 class Compiler;
 
-// Does ops from an exit on, and compiles them, until one is for perl or has been compiled before. Perl's stacks
-// and PL_op are then as if perl had come that far.
+// Does ops from an exit on, and compiles them, until one is for perl or has been compiled before. Perl's
+// stacks and PL_op are then as if perl had come that far.
 class Recorder final : Recording {
  public:
   Recorder(pTHX_ Compiler& compiler, const Exit& start, const machine::Registers& registers);

@@ -62,7 +62,8 @@ std::optional<Item> Scalars::number_in(const Traced<SV*>& sv, U32 flags) {
   if ((flags & (SVf_ROK | SVs_GMG)) || !(flags & (SVf_IOK | SVf_NOK))) return std::nullopt;
   if (!(flags & SVf_IOK)) return Item::real(trace.load(real_in(sv, flags)));
   // With both, only a zero's sign can tell them apart.
-  if ((flags & SVf_NOK) && trace.test(trace.bits_of(trace.load(real_in(sv, flags))), Condition::Equal, IV_MIN)) {
+  if ((flags & SVf_NOK) &&
+      trace.test(trace.bits_of(trace.load(real_in(sv, flags))), Condition::Equal, IV_MIN)) {
     return std::nullopt;
   }
   return Item{flags & SVf_IVisUV ? Kind::Unsigned : Kind::Integer, trace.load(integer_in(sv, flags))};
@@ -71,7 +72,8 @@ std::optional<Item> Scalars::number_in(const Traced<SV*>& sv, U32 flags) {
 std::optional<Item> Scalars::number(const Item& item) {
   if (item.kind == Kind::Integer || item.kind == Kind::Double) return Item{item.kind, item.value};
   if (item.kind == Kind::Unsigned) {
-    return trace.test(item.word(), Condition::Less, 0) ? std::nullopt : std::optional(Item::integer(item.word()));
+    return trace.test(item.word(), Condition::Less, 0) ? std::nullopt
+                                                       : std::optional(Item::integer(item.word()));
   }
   if (is_immortal(item)) {
     SV* const sv = Traced<SV*>(item.value);
@@ -155,7 +157,8 @@ std::optional<Traced<SV*>> Scalars::referent(const Item& item, std::optional<svt
   if (item.kind != Kind::Reference) return std::nullopt;
   const Traced<SV*> target(item.value);
   const U32 found = flags(target, SVTYPEMASK | SVs_OBJECT);
-  if ((type && type_in(found) != *type) || ((found & SVs_OBJECT) && is_overloaded(target))) return std::nullopt;
+  if ((type && type_in(found) != *type) || ((found & SVs_OBJECT) && is_overloaded(target)))
+    return std::nullopt;
   return target;
 }
 
@@ -181,7 +184,9 @@ Traced<SV*> Scalars::new_sv(const Item& value) {
   }
 }
 
-Traced<SV*> Scalars::new_mortal(const Item& value) { return trace.call(Perl_sv_2mortal, aTHX_ new_sv(value)); }
+Traced<SV*> Scalars::new_mortal(const Item& value) {
+  return trace.call(Perl_sv_2mortal, aTHX_ new_sv(value));
+}
 
 bool Scalars::release(const Traced<SV*>& sv) {
   if (trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1)) return false;
@@ -244,7 +249,8 @@ void Scalars::store_by_call(const Traced<SV*>& target, const Item& value) {
 bool Scalars::assign(const Traced<SV*>& target, const Item& source) {
   std::optional<Item> value = value_of(source);
   if (!value) return false;
-  if (value->kind == Kind::Unsigned && !trace.test(value->word(), Condition::Less, 0)) value->kind = Kind::Integer;
+  if (value->kind == Kind::Unsigned && !trace.test(value->word(), Condition::Less, 0))
+    value->kind = Kind::Integer;
   // Perl warns of an assignment to a temporary.
   const U32 found = flags(target, target_flags | SVs_TEMP);
   if ((found & (unwritable_flags | SVs_TEMP)) || type_in(found) > SVt_PVMG || is_weak(found)) return false;
@@ -259,7 +265,8 @@ bool Scalars::assign(const Traced<SV*>& target, const Item& source) {
 bool Scalars::clear(const Traced<SV*>& variable) {
   if (!trace.test(Trace::at(variable, SvREFCNT(variable)), Condition::Equal, 1)) return false;
   U32 found = flags(variable, target_flags | SVs_OBJECT);
-  if ((found & (unwritable_flags | SVs_OBJECT | SVf_OOK)) || type_in(found) > SVt_PVMG || is_weak(found)) return false;
+  if ((found & (unwritable_flags | SVs_OBJECT | SVf_OOK)) || type_in(found) > SVt_PVMG || is_weak(found))
+    return false;
   if (found & SVf_ROK) {
     if (!release(field(variable, SvRV(variable)))) return false;
     trace.store(Trace::at(variable, SvRV(variable)), nullptr);

@@ -14,7 +14,8 @@ std::span<Item> Stack::top(std::size_t count) {
   if (items.size() < count) {
     const auto real_top = read(PL_stack_sp);
     IV taken = 0;
-    for (; items.size() < count; ++taken) items.insert(items.begin(), Item::sv(trace.load(trace.element(real_top, -taken))));
+    for (; items.size() < count; ++taken)
+      items.insert(items.begin(), Item::sv(trace.load(trace.element(real_top, -taken))));
     trace.store(global(PL_stack_sp), trace.advanced(real_top, -taken));
   }
   return std::span(items).last(count);
@@ -116,7 +117,8 @@ bool Stack::unwind(std::size_t depth, std::size_t kept) {
   std::vector<Item>& items = state_.items;
   for (; state_.scopes.size() > depth; state_.scopes.pop_back()) {
     if (!end_innermost_scope()) return false;
-    if (state_.scopes.back().is_frame()) items.erase(items.begin() + state_.scopes.back().bottom(), items.end() - kept);
+    if (state_.scopes.back().is_frame())
+      items.erase(items.begin() + state_.scopes.back().bottom(), items.end() - kept);
   }
   return true;
 }
@@ -124,7 +126,8 @@ bool Stack::unwind(std::size_t depth, std::size_t kept) {
 bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   std::vector<Item>& items = state_.items;
   const Scope left = frame;
-  const std::size_t wanted = left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
+  const std::size_t wanted =
+      left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
   const auto is_detached = [&](Item& item) { return detach(item); };
   if (!std::ranges::all_of(std::span(items).last(wanted), is_detached)) return false;
   if (!unwind(depth_of(frame), results + (is_marked ? 1 : 0))) return false;

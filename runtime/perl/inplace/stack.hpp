@@ -4,8 +4,8 @@
 
 namespace percuda::perl::inplace {
 
-// Perl's stacks as an op sees them: the real ones, with a State on top. Whatever may guard leaves a state from
-// which perl could still do the op.
+// Perl's stacks as an op sees them: the real ones, with a State on top. Whatever may guard leaves a state
+// from which perl could still do the op.
 class Stack : Interpreter {
  public:
   // Takes over the registers that the snapshot names.

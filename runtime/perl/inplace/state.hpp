@@ -59,9 +59,9 @@ struct Scope {
   Operand variable;  // The entry in the pad of a `my` variable, or of a loop's.
 
   // Of a frame:
-  OP* entry = nullptr;       // For a Sum, the op that would have pushed the list.
-  COP* statement = nullptr;  // As in State, at the entry.
-  std::size_t height = 0;    // How many items lie below it.
+  OP* entry = nullptr;        // For a Sum, the op that would have pushed the list.
+  COP* statement = nullptr;   // As in State, at the entry.
+  std::size_t height = 0;     // How many items lie below it.
   std::size_t own_items = 0;  // How many of those are its Iterator, or a call's mark and arguments.
   U8 context = 0;
 

@@ -7,7 +7,8 @@ Next Step::yield(std::size_t operands, Item number) const {
   const bool is_for_left = operands == 2 && assigns();
   if (is_for_left || is_for_variable) {
     const Item target = is_for_left ? stack.top(2)[0] : stack.pad_sv(op->op_targ);
-    if (target.kind != Item::Kind::Sv || !scalars.assign(scalars.pointer(target), number)) return std::nullopt;
+    if (target.kind != Item::Kind::Sv || !scalars.assign(scalars.pointer(target), number))
+      return std::nullopt;
     number = target;
   } else if (op->op_targ) {
     number.home = stack.pad_entry(op->op_targ);

@@ -10,7 +10,8 @@ using Next = std::optional<OP*>;
 // What doing one op needs of the recorder.
 class Recording {
  public:
-  // Pushes the truth of a comparison in place of its operands. The other outcome goes on from the next op too.
+  // Pushes the truth of a comparison in place of its operands. The other outcome goes on from the next op
+  // too.
   virtual void decide(std::size_t operands, const Value& left, Condition condition, const Value& right,
                       bool is_negated) = 0;
   // Whether the ops of its sub may be compiled. They then stay for as long as the code does.

@@ -6,7 +6,9 @@ namespace percuda::perl::inplace {
 namespace {
 
 IV same_bytes(SV* one, SV* other) {
-  return std::string_view(SvPVX_const(one), SvCUR(one)) == std::string_view(SvPVX_const(other), SvCUR(other)) ? 1 : 0;
+  return std::string_view(SvPVX_const(one), SvCUR(one)) == std::string_view(SvPVX_const(other), SvCUR(other))
+             ? 1
+             : 0;
 }
 
 void set_bytes(pTHX_ SV* target, char* first, IV length) {
@@ -49,13 +51,15 @@ class Strings : Step {
     const auto left = scalars.string(operands[0]);
     const auto right = left ? scalars.string(operands[1]) : std::nullopt;
     if (!right) return std::nullopt;
-    recording.decide(2, trace.call(same_bytes, *left, *right), Condition::Equal, Word(0), op->op_type == OP_SEQ);
+    recording.decide(2, trace.call(same_bytes, *left, *right), Condition::Equal, Word(0),
+                     op->op_type == OP_SEQ);
     return op->op_next;
   }
 
   // With an offset and a length that lie within the string.
   Next part() const {
-    if (needs_lvalue() || op->op_private != 3 || (op->op_flags & OPf_WANT) == OPf_WANT_VOID) return std::nullopt;
+    if (needs_lvalue() || op->op_private != 3 || (op->op_flags & OPf_WANT) == OPf_WANT_VOID)
+      return std::nullopt;
     const std::span<Item> operands = stack.top(3);
     const auto sv = scalars.string(operands[0]);
     const std::optional<Word> offset = sv ? scalars.integer(operands[1]) : std::nullopt;

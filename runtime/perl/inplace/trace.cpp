@@ -47,7 +47,8 @@ Value Trace::held_in(const Operand& operand) {
   const std::uint8_t number = operand.number;
   if (operand.kind != Operand::Kind::Register) return {operand, operand.value};
   if (operand.is_real) return {operand, registers_.reals[number], &real_users_[number]};
-  return {operand, number < pinned_.size() ? pinned_[number] : registers_.words[number], &word_users_[number]};
+  return {operand, number < pinned_.size() ? pinned_[number] : registers_.words[number],
+          &word_users_[number]};
 }
 
 void Trace::pin(std::uint8_t number, const Value& value) {
@@ -58,7 +59,8 @@ void Trace::pin(std::uint8_t number, const Value& value) {
 Value Trace::park(const Value& value) {
   const auto unused = std::find(word_users_.rbegin(), word_users_.rend(), 0U);
   if (unused == word_users_.rend()) throw std::logic_error("a trace holds too many values");
-  const Operand place{.kind = Operand::Kind::Register, .number = static_cast<std::uint8_t>(word_users_.rend() - unused - 1)};
+  const Operand place{.kind = Operand::Kind::Register,
+                      .number = static_cast<std::uint8_t>(word_users_.rend() - unused - 1)};
   emit({Opcode::Move, place, {value.operand()}});
   return {place, value.bits(), &*unused};
 }
@@ -93,7 +95,8 @@ Value Trace::folded(const machine::Instruction& instruction, const Value& now) {
 }
 
 Word Trace::compute(Opcode opcode, const Word& left, const Word& right) {
-  return Word(folded({opcode, {}, {left.operand(), right.operand()}}, Word(wrapped(opcode, left.now(), right.now()))));
+  return Word(folded({opcode, {}, {left.operand(), right.operand()}},
+                     Word(wrapped(opcode, left.now(), right.now()))));
 }
 
 std::optional<Word> Trace::compute_exactly(Opcode opcode, const Word& left, const Word& right) {
@@ -102,7 +105,8 @@ std::optional<Word> Trace::compute_exactly(Opcode opcode, const Word& left, cons
   const auto exact = opcode == Opcode::Multiply ? one * other : one + other;
   if (exact != static_cast<std::int64_t>(exact)) return std::nullopt;
   const machine::ExitNumber exit = guard_exit_ ? guard_exit_() : machine::no_exit;
-  return Word(folded({opcode, {}, {left.operand(), right.operand()}, exit}, Word(static_cast<std::int64_t>(exact))));
+  return Word(
+      folded({opcode, {}, {left.operand(), right.operand()}, exit}, Word(static_cast<std::int64_t>(exact))));
 }
 
 Real Trace::compute_real(Opcode opcode, const Real& left, const Real& right) {
@@ -125,7 +129,8 @@ Real Trace::to_real(const Word& value) {
 
 Word Trace::truncate(const Real& value) {
   const bool fits = std::abs(value.now()) < 0x1p63;
-  const std::int64_t now = fits ? static_cast<std::int64_t>(value.now()) : std::numeric_limits<std::int64_t>::min();
+  const std::int64_t now =
+      fits ? static_cast<std::int64_t>(value.now()) : std::numeric_limits<std::int64_t>::min();
   return Word(folded({Opcode::Truncate, {}, {value.operand()}}, Word(now)));
 }
 
@@ -155,7 +160,10 @@ std::uint32_t Trace::observe(const Operand& place, std::uint32_t bits, std::uint
   const bool is_whole = mask == ~std::uint32_t{0};
   if (guard_exit_) {
     const Word expected = static_cast<std::int32_t>(bits & mask);
-    emit({Opcode::Guard, {}, {place, expected.operand(), is_whole ? Operand{} : Word(mask).operand()}, guard_exit_()});
+    emit({Opcode::Guard,
+          {},
+          {place, expected.operand(), is_whole ? Operand{} : Word(mask).operand()},
+          guard_exit_()});
   }
   return bits & mask;
 }

@@ -152,8 +152,12 @@ class Trace {
   Real from_bits(const Word& value);
 
   static bool holds(const Value& left, Condition condition, const Value& right);
-  bool test(const Word& left, Condition condition, const Word& right) { return guard(left, condition, right); }
-  bool test_real(const Real& left, Condition condition, const Real& right) { return guard(left, condition, right); }
+  bool test(const Word& left, Condition condition, const Word& right) {
+    return guard(left, condition, right);
+  }
+  bool test_real(const Real& left, Condition condition, const Real& right) {
+    return guard(left, condition, right);
+  }
   template <class Type>
   bool test(const Place<Type>& left, Condition condition, const std::type_identity_t<TracedAs<Type>>& right) {
     return guard(Value(left.operand, TracedAs<Type>(*left.address).bits()), condition, right);
@@ -192,7 +196,8 @@ class Trace {
  private:
   template <class Type>
   static Operand layout() {
-    return {.is_real = std::is_floating_point_v<Type>, .size = sizeof(Type), .is_signed = std::is_signed_v<Type>};
+    return {
+        .is_real = std::is_floating_point_v<Type>, .size = sizeof(Type), .is_signed = std::is_signed_v<Type>};
   }
   static Operand memory(const Value& base, std::int64_t address, Operand layout);
 

@@ -137,7 +137,8 @@ class Variables : Step {
   }
 
   Next use_inlined_arguments() const {
-    const std::optional<U8> context = op->op_flags & (OPf_REF | OPf_MOD) ? std::nullopt : stack.context_of(op);
+    const std::optional<U8> context =
+        op->op_flags & (OPf_REF | OPf_MOD) ? std::nullopt : stack.context_of(op);
     if (context == G_SCALAR) return give(1, Item::integer(stack.arguments().size()));
     if (context != G_LIST) return std::nullopt;
     stack.pop(1);
@@ -152,7 +153,8 @@ class Variables : Step {
       const std::optional<Word> last = last_index(array);
       return last ? give(operands, Item::integer(trace.compute(Opcode::Add, *last, 1))) : std::nullopt;
     }
-    if (context == G_LIST && op->op_next && op->op_next->op_type == OP_MAPSTART) return sum_over_array(*this, operands, array);
+    if (context == G_LIST && op->op_next && op->op_next->op_type == OP_MAPSTART)
+      return sum_over_array(*this, operands, array);
     const bool is_unpacked = op->op_next && op->op_next->op_type == OP_PADRANGE;
     const std::size_t height = stack.state().items.size();
     if (context != G_LIST || !is_unpacked || !push_elements(array)) return std::nullopt;
@@ -174,7 +176,8 @@ class Variables : Step {
     const Traced<SV*> target = scalars.pointer(operand);
     const U32 flags = scalars.flags(target, SVTYPEMASK | SVpav_REAL | SVs_TEMP);
     const U32 type = flags & SVTYPEMASK;
-    const bool is_plain = !(flags & SVs_TEMP) && (type == SVt_PVHV || (type == SVt_PVAV && (flags & SVpav_REAL)));
+    const bool is_plain =
+        !(flags & SVs_TEMP) && (type == SVt_PVHV || (type == SVt_PVAV && (flags & SVpav_REAL)));
     return is_plain ? give(1, {Item::Kind::Reference, target}) : std::nullopt;
   }
 
@@ -183,7 +186,8 @@ class Variables : Step {
     const bool is_backwards = (op->op_private & OPpASSIGN_BACKWARDS) != 0;
     const Item target = operands[is_backwards ? 0 : 1];
     if ((op->op_private & OPpASSIGN_CV_TO_GV) || target.kind != Item::Kind::Sv) return std::nullopt;
-    return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0]) ? give(2, target) : std::nullopt;
+    return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0]) ? give(2, target)
+                                                                                   : std::nullopt;
   }
 
   Next assign_lexical() const {
@@ -200,14 +204,16 @@ class Variables : Step {
 
   bool has_only_scalars() const {
     for (const OP* target = cLISTOPx(cBINOPx(op)->op_last)->op_first; target; target = OpSIBLING(target)) {
-      if (std::ranges::count(std::array{OP_PADAV, OP_PADHV, OP_RV2AV, OP_RV2HV}, target->op_type) > 0) return false;
+      if (std::ranges::count(std::array{OP_PADAV, OP_PADHV, OP_RV2AV, OP_RV2HV}, target->op_type) > 0)
+        return false;
     }
     return true;
   }
 
   // A pair that is done leaves the stack, so that perl could do the rest.
   Next assign_list() const {
-    if (!has_only_scalars() || stack.context_of(op) != G_VOID || !stack.list() || !stack.list(1)) return std::nullopt;
+    if (!has_only_scalars() || stack.context_of(op) != G_VOID || !stack.list() || !stack.list(1))
+      return std::nullopt;
     const auto is_sv = [](const Item& item) { return item.kind == Item::Kind::Sv; };
     if (!std::ranges::all_of(*stack.list(), is_sv)) return std::nullopt;
     const bool may_overlap =

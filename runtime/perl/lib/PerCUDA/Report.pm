@@ -18,10 +18,10 @@ my @ADVICE = (
 );
 
 # Such ops only tidy up after others.
-my $IS_TIDYING = qr/finalizer|iterator|(?:loop|block)[ ]entry|exit|return|last|next/x;
+my $IS_TIDYING = join q{|}, qw(finalizer iterator loop block exit return last next);
 
 sub write_to ($target) {
-    local ($@, $!, $?) = (q{}, 0, $?);    ## no critic (RequireLocalizedPunctuationVars)
+    local ($@, $!) = (q{}, 0);    ## no critic (RequireLocalizedPunctuationVars)
     my @rows = rows(PerCUDA::Glue::profile() // []);
     my $text = $target =~ /[.]json \z/ix ? json(@rows) : table(@rows);
     return print {*STDERR} $text if $target eq '1';
@@ -40,7 +40,7 @@ sub rows ($entries) {
 
 sub row ($entry) {
     my @ops = sort { $b->{count} <=> $a->{count} || $a->{what} cmp $b->{what} }
-      grep { $_->{what} !~ $IS_TIDYING && $_->{count} * 10 > $entry->{count} } $entry->{left_to_perl}->@*;
+      grep { $_->{what} !~ /$IS_TIDYING/x && $_->{count} * 10 > $entry->{count} } $entry->{left_to_perl}->@*;
     my ($reason) = $entry->{reason} =~ /\A (.+)/x;
     $reason =~ s/\A (?: (.+?) : (\d+) (?: : \d+ )? :[ ] )? error:[ ] (.*)/$3 . ($1 ? ", at $1 line $2" : q{})/ex if $reason;
     my ($advice) = map { advice_for($_->{what}) } @ops;
