@@ -81,6 +81,10 @@ packed: a hash that is reached twice, and needed whole only the second time
 ($one, $all) { my $n = $one->{a}; $n += $_ for values %{ $all->[0] }; $n }
 my %h = (a => 1, b => 20); $k->(\%h, [ \%h ])
 
+packed: a row that is an argument too
+($m, $row) { $row->[0] = 5; $m->[0][0] }
+my @m = ([1], [2]); ($k->(\@m, $m[0]), @m)
+
 perl: a cycle that only a second way into it shows
 ($p, $q) { $p->[0][0][0] && $q->[0][0][0][0][0] ? 1 : 0 }
 my ($p, $q) = ([], []); @$p = ($q); @$q = ($p); my $r = $k->($p, $q); @$p = (); $r

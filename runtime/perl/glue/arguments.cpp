@@ -35,6 +35,10 @@ Arguments::Arguments(pTHX_ const Binding& binding, Values values, bool is_transa
       many_(values.all.size() > usual_value_count ? values.all.size() : 0),
       converted_(many_.empty() ? few_.data() : many_.data()),
       data_(binding.facts ? std::span(binding.facts->fields) : std::span<const Field>{}, is_transaction) {
+  // An argument may be the very element of another, as in `f(\@m, $m[0])`. Its target must then look shared.
+  for (SV* value : values.all.subspan(std::min<std::size_t>(1, values.all.size()))) {
+    if (SvROK(value) && SvREFCNT(SvRV(value)) == 1) targets_.push_back(hold(SvRV(value)));
+  }
   for (std::size_t index = 0; index < values.all.size(); ++index)
     converted_[index] = binding.is_plain ? convert_for_plain(aTHX_ index) : convert_for_grid(aTHX_ index);
   data_.check_nesting();

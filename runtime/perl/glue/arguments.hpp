@@ -69,6 +69,7 @@ class Arguments {
   std::array<percuda_value, usual_value_count> few_;
   std::vector<percuda_value> many_;
   percuda_value* converted_;
+  std::vector<HeldSv> targets_;
   std::vector<Nested> nested_;
   Sharing sharing_;
   DataReader data_;
