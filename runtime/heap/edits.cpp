@@ -64,6 +64,7 @@ bool Heap::put(pc::List& list, pc::i64 index, pc::Boxed value) {
 
 bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {
   length = std::max<pc::i64>(length, 0);
+  if (list.is_hash && length == 0) of(list).drop_keys(list);
   if (!reserve_items(list, length) || !of(list).fill_with_holes(list, length)) return false;
   count_references(list, length, std::exchange(list.length, length), pc::release);
   return !list.is_hash || length >= of(list).least_hash_length() ||
@@ -163,53 +164,6 @@ bool Heap::sort_here(pc::List& list, bool downwards) {
   std::ranges::stable_sort(items_of<pc::Boxed>(list), [&](pc::Boxed one, pc::Boxed other) {
     return is_less(*number_of(downwards ? other : one), *number_of(downwards ? one : other));
   });
-  return true;
-}
-
-bool Heap::add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept {
-  if (!of(list).may_go_through(hash.length)) return false;
-  for (pc::i64 place = 0; place < hash.length; ++place) {
-    const pc::Boxed value = boxed_item(hash, place);
-    if (value.tag == pc::Tag::Missing) continue;
-    const pc::Boxed item = wants_keys ? of(list).pool_.boxed_key_at(place) : value;
-    if (!reserve_items(list, list.length + 1) || !put(list, list.length, item)) return false;
-    pc::retain(pc::unbox_list(item));
-    ++list.length;
-  }
-  return true;
-}
-
-pc::i64 Heap::place_of_later_key(pc::Heap& heap, pc::Boxed key) noexcept {
-  return static_cast<Heap&>(heap).pool_.find_key(key);
-}
-
-bool Heap::add_pairs(pc::List& hash, const pc::List& pairs) {
-  Heap& self = of(hash);
-  if (pairs.length % 2 != 0) return self.refuse(Code::Type, "Odd number of elements in hash assignment");
-  for (pc::i64 at = 0; at < pairs.length; at += 2) {
-    const pc::Boxed key = boxed_item(pairs, at);
-    if (!pc::has_bytes(key)) {
-      return self.refuse(Code::NotSupported,
-                         "not supported: a hash's key that is a fraction, a reference or uninitialized",
-                         "use strings or whole numbers");
-    }
-    try {
-      const pc::i64 place = self.pool_.add_key(key);
-      if (place >= hash.length && !resize_list(hash, place + 1)) return false;
-      pc::set(&hash, place, boxed_item(pairs, at + 1));
-    } catch (const std::bad_alloc&) {
-      return self.refuse_length(pairs.length);
-    }
-  }
-  return true;
-}
-
-bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
-  if (!other.is_hash) return add_pairs(hash, other);
-  if (hash.length < other.length && !resize_list(hash, other.length)) return false;
-  for (pc::i64 place = 0; place < other.length; ++place) {
-    if (other.at<pc::Boxed>(place).tag != pc::Tag::Missing) pc::set(&hash, place, boxed_item(other, place));
-  }
   return true;
 }
 

@@ -64,9 +64,12 @@ Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& poo
       pool_(pool),
       keeps_false_(keeps_false),
       returned_(make(pc::Holds::Boxed, false, 0)) {
+  pool.reserve(survey.text_bytes());
+  lists_.reserve(survey.found().size());
   for (const Survey::Found& found : survey.found()) {
     const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
     lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
+ lists_.back()->origin = kernel.lists[found.shape].written ? pc::Origin::Argument : pc::Origin::Constant;
   }
   for (std::size_t at = 0; at < lists_.size(); ++at) fill(*lists_[at], survey.found()[at]);
 }
@@ -89,16 +92,30 @@ pc::Boxed Exchange::brought_in(const Argument& item) {
   return pc::box_list(list);
 }
 
-void Exchange::fill(pc::List& list, const Survey::Found& source) {
-  if (source.hash) {
-    for (const auto& [key, value] : source.hash->entries) {
-      const auto place = static_cast<pc::i64>(pool_.place_of_key(key));
-      if (place >= list.length && !pc::resize(&list, place + 1))
-        throw Error(heap_.problem_at(kernel_.span).value());
-      list.at<pc::Boxed>(place) = brought_in(value);
+// Records mostly have the same keys as the one before, in the same order, and then share its table of them.
+void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
+  const auto& entries = source.hash->entries;
+  const auto key_of = [](const auto& entry) -> const std::string& { return entry.first; };
+  const auto require = [&](bool has_succeeded) {
+    if (!has_succeeded) throw Error(heap_.problem_at(kernel_.span).value());
+  };
+  Layout& last = layouts_[source.shape];
+  if (last.source && std::ranges::equal(entries, last.source->entries, {}, key_of, key_of)) {
+    Heap::share_keys(hash, *last.hash);
+    require(hash.length >= last.hash->length || pc::resize(&hash, last.hash->length));
+  } else {
+    last = {source.hash.get(), &hash};
+    for (const auto& [key, value] : entries) {
+      const std::optional<std::size_t> field = pool_.place_of_constant(key);
+      last.places.push_back(pc::add_key(&heap_, &hash, field ? pool_.keys().key_at(static_cast<pc::i64>(*field)) : pc::box_text(pool_.add(key))));
+      require(last.places.back() != pc::heap_failed);
     }
-    return;
   }
+  for (std::size_t at = 0; at < entries.size(); ++at) hash.at<pc::Boxed>(last.places[at]) = brought_in(entries[at].second);
+}
+
+void Exchange::fill(pc::List& list, const Survey::Found& source) {
+  if (source.hash) return fill_hash(list, source);
   if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
   const auto* doubles = std::get_if<std::vector<double>>(&source.list->items);
   for (pc::i64 at = 0; at < list.length; ++at) {
@@ -168,14 +185,21 @@ List Exchange::items_of(const pc::List& list, int depth) {
   return items;
 }
 
+// Perl's next `each` would go on from there.
+void Exchange::refuse_unfinished_iteration(const pc::List& hash) const {
+  if (heap_.is_in_iteration(hash))
+    not_supported(kernel_.span, "handing back a hash that `each` is part of the way through", "call `keys` on it first");
+}
+
 Hash Exchange::entries_of(const pc::List& hash, int depth) {
   Deadline::poll();
+  refuse_unfinished_iteration(hash);
   Hash entries;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = boxed_item(hash, place);
     if (value.tag == pc::Tag::Missing) continue;
     const auto& entry =
-        entries.entries.emplace_back(pool_.spelling_of(pool_.boxed_key_at(place)), taken_out(value, depth));
+        entries.entries.emplace_back(pool_.spelling_of(heap_.key_at(hash, place)), taken_out(value, depth));
     core::refuse_handing_back(entry.first, kernel_.span);
     MemoryBudget::spend(sizeof entry + entry.first.size());
   }
@@ -199,16 +223,22 @@ bool Exchange::is_same(pc::Boxed item, const Argument& before) {
   return unboxed(item) == (old->is_integer() ? old : unboxed(among_doubles(old->as_double())));
 }
 
-bool Exchange::is_unchanged(const pc::List& list, const Survey::Found& source) {
+bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
+  if (source.hash) refuse_unfinished_iteration(list);
   if (!kernel_.lists[source.shape].written) return true;
   if (source.hash) {
-    const std::span<const pc::Boxed> values(reinterpret_cast<const pc::Boxed*>(list.items), list.length);
-    return values.size() - std::ranges::count(values, pc::Tag::Missing, &pc::Boxed::tag) ==
-               source.hash->entries.size() &&
-           std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
-             const std::size_t place = pool_.place_of_key(entry.first);
-             return place < values.size() && is_same(pc::unaliased(values[place]), entry.second);
-           });
+    if (pc::key_count(&list) != std::ssize(source.hash->entries)) return false;
+    std::unordered_map<std::string, pc::Boxed> now;
+    for (pc::i64 place = 0; place < list.length; ++place) {
+      const pc::Boxed value = boxed_item(list, place);
+      if (value.tag == pc::Tag::Missing) continue;
+      
+      now.emplace(pool_.spelling_of(heap_.key_at(list, place)), value);
+    }
+    return std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
+      const auto found = now.find(entry.first);
+      return found != now.end() && is_same(found->second, entry.second);
+    });
   }
   bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);
   for (pc::i64 at = 0; is_equal && at < list.length; ++at)

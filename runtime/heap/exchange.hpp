@@ -25,8 +25,17 @@ class Exchange {
   std::vector<Argument> hand_back(std::span<const ArrayPtr> typed);
 
  private:
+  // Where the entries of a hash have gone.
+  struct Layout {
+    const Hash* source = nullptr;
+    const pc::List* hash = nullptr;
+    std::vector<pc::i64> places;
+  };
+
   pc::List* make(pc::Holds holds, bool is_hash, std::size_t length);
   void fill(pc::List& list, const Survey::Found& source);
+  void fill_hash(pc::List& hash, const Survey::Found& source);
+  void refuse_unfinished_iteration(const pc::List& hash) const;
   pc::Boxed brought_in(const Argument& item);
 
   ArrayPtr typed_array_at(pc::u64 address) const;
@@ -34,7 +43,7 @@ class Exchange {
   Argument taken_out(pc::Boxed item, int depth);
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);
-  bool is_unchanged(const pc::List& list, const Survey::Found& source);
+  bool is_unchanged(pc::List& list, const Survey::Found& source);
   bool is_same(pc::Boxed item, const Argument& before);
   void write_typed(const Survey::Found& source) const;
 
@@ -44,6 +53,7 @@ class Exchange {
   bool keeps_false_;
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;  // By what the survey found.
+  std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.
   pc::List* returned_ = nullptr;
   std::span<const ArrayPtr> typed_;
   std::unordered_map<const pc::List*, Argument> outside_;

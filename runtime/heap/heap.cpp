@@ -52,16 +52,21 @@ pc::List& unlink(pc::List*& chain) {
 
 Heap::Heap(TextPool& pool)
     : pc::Heap{make_list,   free_list, reserve_items,  resize_list,  splice_list,
-               repeat_list, sort_list, add_entries_of, merge_hashes, place_of_later_key},
-      pool_(pool) {}
+               repeat_list, sort_list, add_entries_of, merge_hashes, place_of_key, count_keys_of, add_key_to, delete_key_at, make_text_of, collect_texts_after},
+ pool_(pool), constant_keys_(static_cast<pc::i64>(pool.constant_key_count())) {}
 
 Heap::~Heap() {
+  for_each_list([&](pc::List& list) { free_items(list); });
+}
+
+// A list that has been freed has no room.
+void Heap::for_each_list(FunctionRef<void(pc::List&)> visit) {
   for (std::size_t size_class = 0; size_class < slabs_.size(); ++size_class) {
     const Slabs& slabs = slabs_[size_class];
     for (std::size_t block = 0; block < slabs.blocks.size(); ++block) {
       for (std::size_t at = 0; at < slabs.counts[block]; ++at) {
-        free_items(*reinterpret_cast<pc::List*>(slabs.blocks[block].data() +
-                                                at * stride_of(inline_words[size_class])));
+        auto& list = *reinterpret_cast<pc::List*>(slabs.blocks[block].data() + at * stride_of(inline_words[size_class]));
+ if (list.dropped + list.room != 0) visit(list);
       }
     }
   }
@@ -105,6 +110,7 @@ bool Heap::refuse_length(Int128 length) {
 }
 
 void Heap::free_items(pc::List& list) {
+  if (list.keys || !cursors_.empty()) drop_keys(list);
   if (list.dropped + list.room != 0 && start_of(list) != behind(list)) {
     bytes_ -= bytes_of(list);
     charge_.try_resize(bytes_);

@@ -6,12 +6,17 @@
 #include <functional>
 #include <optional>
 #include <vector>
+#include <unordered_map>
+#include <unordered_set>
+#include <new>
 
 #include "runtime/array/host_buffer.hpp"
 #include "runtime/heap/text_pool.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/memory_budget.hpp"
+#include "runtime/heap/key_table.hpp"
+#include "runtime/heap/text_edits.hpp"
 
 namespace percuda::runtime {
 
@@ -28,13 +33,23 @@ class Heap : public pc::Heap {
   std::optional<Diagnostic> problem_at(Span span) const;
   std::size_t bytes_held() const { return bytes_; }
 
+  // The pool, as a kernel that builds strings needs it. Nothing else may be added to it afterwards.
+  ArrayPtr open_texts();
+  TextPool& texts() { return pool_; }
+
+  pc::Boxed key_at(const pc::List& hash, pc::i64 place);
+  // The hash has only constant keys so far. Its length is the caller's concern.
+  static void share_keys(pc::List& hash, const pc::List& other);
+  // Whether `each` has stopped short of its end.
+  bool is_in_iteration(const pc::List& hash) const { return cursors_.contains(&hash); }
+
   // If it is set, each operation on a long list calls it first, and fails with what it gives.
   std::function<std::optional<Diagnostic>()> why_to_stop;
   // If it is set, it may sort a list of numbers more quickly, and then gives true. It must not throw.
   std::function<bool(pc::List&, bool downwards)> sort_elsewhere;
 
  private:
-  // How many 8-byte words lie behind a list of each size class. The smallest fills one cache line.
+  // How many 8-byte words lie behind a list of each size class.
   static constexpr std::array<std::size_t, 3> inline_words{2, 10, 26};
 
   // A long fill looks for the signal to stop after this many items.
@@ -56,10 +71,9 @@ class Heap : public pc::Heap {
   static bool reserve_items(pc::List& list, pc::i64 length) noexcept;
   static bool make_room_in_front(pc::List& list, pc::i64 count);
   static bool reallocate(pc::List& list, pc::i64 in_front, pc::i64 room);
-  pc::i64 least_hash_length() const {
-    return std::min(pc::most_sure_places, static_cast<pc::i64>(pool_.constant_key_count()));
-  }
-  pc::List* take_list(pc::u8 size_class);
+  pc::i64 least_hash_length() const { return std::min(pc::most_sure_places, constant_keys_); }
+  void for_each_list(FunctionRef<void(pc::List&)> visit);
+pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});
   bool may_hold(std::size_t bytes);
@@ -74,13 +88,44 @@ class Heap : public pc::Heap {
   static bool repeat_list(pc::List& list, pc::i64 times) noexcept;
   static bool sort_list(pc::List& list, bool downwards) noexcept;
   static bool sort_here(pc::List& list, bool downwards);
-  static bool add_entries_of(pc::List& list, const pc::List& hash, bool wants_keys) noexcept;
-  static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
-  static bool add_pairs(pc::List& hash, const pc::List& pairs);
-  static pc::i64 place_of_later_key(pc::Heap& heap, pc::Boxed key) noexcept;
   static bool put(pc::List& list, pc::i64 index, pc::Boxed value);
 
+  // hashes.cpp
+  static pc::i64 place_of_key(const pc::List& hash, pc::Boxed key) noexcept;
+  static pc::i64 count_keys_of(const pc::List& hash) noexcept;
+  static pc::i64 add_key_to(pc::List& hash, pc::Boxed key) noexcept;
+  static bool delete_key_at(pc::List& hash, pc::i64 place) noexcept;
+  static bool add_entries_of(pc::List& list, const pc::List& hash, pc::Entries wanted) noexcept;
+  static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
+  static bool add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::Entries wanted);
+  static bool add_pairs(pc::List& hash, const pc::List& pairs);
+  static bool put_entry(pc::List& hash, pc::Boxed key, pc::Boxed value);
+  KeyTable& table_to_change(pc::List& hash);
+  void drop_keys(pc::List& hash);
+
+  // texts.cpp
+  static pc::i64 make_text_of(pc::Heap& heap, const pc::u8* pool, pc::TextEdit how, pc::Boxed first, pc::Boxed second) noexcept;
+  static pc::i64 collect_texts_after(pc::Heap& heap, const pc::u8* pool, pc::i64 mark) noexcept;
+
+  // False if the work throws.
+  template <class Work>
+  bool noting_failure(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      problem_ = error.diagnostic();
+      return false;
+    } catch (const std::bad_alloc&) {
+      return refuse(Code::Memory, "out of memory for a string or a hash");
+    }
+  }
+
   TextPool& pool_;
+  const pc::i64 constant_keys_;
+  std::optional<TextEditor> editor_;
+  std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
+  std::unordered_map<const pc::List*, pc::i64> cursors_;  // The place at which `each` goes on.
   std::array<Slabs, inline_words.size()> slabs_;  // By size class.
   std::size_t bytes_ = 0;
   MemoryCharge charge_;

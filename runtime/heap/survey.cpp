@@ -1,7 +1,7 @@
 #include "runtime/heap/survey.hpp"
 
 #include <algorithm>
-#include <set>
+
 
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/tower.hpp"
@@ -76,15 +76,14 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
   if (made.list) visit_items(*made.list, inside);
   if (!made.hash) return number;
-  std::set<std::size_t> present;
-  for (const auto& [key, value] : made.hash->entries) present.insert(pool_.place_of_key(key));
-  for (std::size_t field = 0; field < pool_.constant_key_count(); ++field) {
-    if (!present.contains(field)) shapes_[inside.shape].fields[field].missing = true;
-  }
+  std::vector<bool> is_present(pool_.constant_key_count());
   for (const auto& [key, value] : made.hash->entries) {
-    const std::size_t field = pool_.place_of_key(key);
-    note(value, {inside.shape, field < pool_.constant_key_count() ? std::optional(field) : std::nullopt,
-                 inside.depth});
+    const std::optional<std::size_t> field = pool_.place_of_constant(key);
+    if (field) is_present[*field] = true;
+    note(value, {inside.shape, field, inside.depth});
+  }
+  for (std::size_t field = 0; field < is_present.size(); ++field) {
+    if (!is_present[field]) shapes_[inside.shape].fields[field].missing = true;
   }
   return number;
 }
@@ -121,7 +120,8 @@ void Survey::note(const Argument& item, const Place& place) {
   if (const auto* text = std::get_if<Text>(&item)) {
     if (const Scalar number = pool_.as_number(*text)) return note(number, contents_at(place));
     contents_at(place).texts = true;
-    has_fraction_in_text_ |= core::may_hold_fraction(text->bytes);
+ text_bytes_ += text->bytes.size();
+ has_fraction_in_text_ = has_fraction_in_text_ || core::may_hold_fraction(text->bytes);
     return;
   }
   const std::size_t number = visit(item, place);

@@ -33,6 +33,7 @@ class Survey {
   const std::vector<Found>& found() const { return found_; }
   const std::vector<ListShape>& shapes() const { return shapes_; }
   bool has_fraction_in_text() const { return has_fraction_in_text_; }
+  std::size_t text_bytes() const { return text_bytes_; }
 
  private:
   // Where a scalar is: in lists of this shape, and for a hash under this constant key.
@@ -56,6 +57,7 @@ class Survey {
   std::unordered_map<const Hash*, std::size_t> hashes_;
   std::unordered_map<const Array*, std::size_t> typed_arrays_;
   bool has_fraction_in_text_ = false;
+  std::size_t text_bytes_ = 0;
 };
 
 inline bool is_reference(const Argument& value) {

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 
 #include "src/ir/fault.hpp"
 #include "src/prelude/text.hpp"
+#include "runtime/array/host_buffer.hpp"
 
 namespace percuda::runtime {
 
@@ -20,7 +21,12 @@ std::optional<Number> TextPool::as_number(const Text& given) const {
   return may_stand_in && to_perl_string(*number) == text ? number : std::nullopt;
 }
 
+void TextPool::reserve(std::size_t bytes) {
+ if (bytes > 0) bytes_.reserve(std::min(this->bytes().size() + bytes, most_text_bytes));
+}
+
 std::string_view TextPool::bytes() {
+  if (arena_) return {arena_->data(), arena_->capacity()};
   if (bytes_.empty()) bytes_ = core::constant_pool(kernel_);
   return bytes_;
 }
@@ -44,68 +50,56 @@ std::uint64_t TextPool::add_fraction(std::string_view text, double value) {
 }
 
 std::uint64_t TextPool::append(std::string_view text) {
-  // So that places in it are 32-bit integers, like the indices of any small array.
-  constexpr std::size_t most_bytes = 1'000'000'000;
   const std::size_t place = bytes().size();
-  if (place + text.size() > most_bytes)
-    fail(Code::Memory, "out of memory: the strings of one call may have 10**9 bytes in all");
+  if (place + text.size() > most_text_bytes) refuse_more_text();
   bytes_ += text;
   return pc::make_text(place, text.size());
 }
 
-void TextPool::know_own_keys() {
-  while (places_.size() < kernel_.keys.size()) places_.emplace(kernel_.keys[places_.size()], places_.size());
+void TextPool::add_constant_keys() {
+  for (const std::string& key : kernel_.keys) {
+    const pc::i64 place = keys_.add(data(), pc::box_text(core::text_of_literal(kernel_, key)));
+    constant_places_.emplace(key, place);
+  }
+}
+
+std::optional<std::size_t> TextPool::place_of_constant(const std::string& key) {
+  keys();
+  const auto found = constant_places_.find(key);
+  return found == constant_places_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::size_t TextPool::place_of_key(const std::string& key) {
-  know_own_keys();
-  const auto [entry, is_new] = places_.try_emplace(key, places_.size());
-  if (is_new) later_keys_.push_back(pc::box_text(add(key)));
+  if (const std::optional<std::size_t> place = place_of_constant(key)) return *place;
+  const auto [entry, is_new] = places_.try_emplace(key);
+  if (is_new) {
+    const pc::Boxed text = pc::box_text(add(key));
+    entry->second = keys_.add(data(), text);
+  }
   return entry->second;
 }
 
 std::string TextPool::spelling_of(pc::Boxed key) {
   if (key.tag == pc::Tag::Text) return std::string(text(key.bits));
-  return to_perl_string(Number::integer(
-      key.tag == pc::Tag::Fraction ? pc::convert<pc::i64>(pc::unbox_fraction(key)) : pc::unbox_integer(key)));
+  return to_perl_string(Number::integer(pc::unbox_integer(key)));
 }
 
-pc::i64 TextPool::add_key(pc::Boxed key) {
-  know_own_keys();
-  const auto [entry, is_new] = places_.try_emplace(spelling_of(key), places_.size());
-  if (is_new)
-    later_keys_.push_back(
-        key.tag == pc::Tag::Fraction ? pc::box_integer(pc::convert<pc::i64>(pc::unbox_fraction(key))) : key);
-  return static_cast<pc::i64>(entry->second);
-}
-
-pc::i64 TextPool::find_key(pc::Boxed key) {
-  const auto found = places_.find(spelling_of(key));
-  return found == places_.end() ? pc::no_key : static_cast<pc::i64>(found->second);
-}
-
-pc::Boxed TextPool::boxed_key_at(std::size_t place) const {
-  const std::size_t own = kernel_.keys.size();
-  return place < own ? pc::box_text(core::text_of_literal(kernel_, kernel_.keys[place]))
-                     : later_keys_[place - own];
+ArrayPtr TextPool::open() {
+  arena_ = std::make_shared<TextArena>(bytes());
+  return std::make_shared<Array>(Storage::U8, Shape{static_cast<std::int64_t>(arena_->capacity())},
+                                 HostLoan{reinterpret_cast<std::byte*>(arena_->data()), false, arena_});
 }
 
 ArrayPtr TextPool::finish() {
-  const auto* const pool = reinterpret_cast<const pc::u8*>(bytes().data());
-  std::vector<pc::Key> table(std::bit_ceil(2 * key_count() + 1), {0, pc::no_key});
+  bytes();
+  const std::span<const pc::Key> table = keys().entries();
   const auto mask = static_cast<pc::u32>(table.size() - 1);
-  for (std::size_t place = 0; place < key_count(); ++place) {
-    pc::u32 at = pc::Bytes(pool, boxed_key_at(place)).hash();
-    while (table[at & mask].place != pc::no_key) ++at;
-    table[at & mask] = {boxed_key_at(place).bits, static_cast<pc::i64>(place)};
-  }
-
   const std::size_t start = (bytes_.size() + sizeof(pc::Key) - 1) / sizeof(pc::Key) * sizeof(pc::Key);
-  const std::span<const std::byte> entries = std::as_bytes(std::span(table));
+  const std::span<const std::byte> entries = std::as_bytes(table);
   const std::array header{static_cast<pc::u32>(start), mask};
   auto array = std::make_shared<Array>(Storage::U8, Shape{static_cast<std::int64_t>(start + entries.size())});
   std::byte* const target = array->on_host(Access::Write).data();
-  std::ranges::copy(std::as_bytes(std::span(bytes_)), target);
+  copy_bytes(std::as_bytes(std::span(bytes_)), target);
   std::ranges::copy(std::as_bytes(std::span(header)), target + pc::key_table_place);
   std::ranges::copy(entries, target + start);
   return array;

@@ -5,13 +5,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+
 #include <vector>
+#include <memory>
+#include <unordered_map>
 
 #include "runtime/array/array.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/core/literals.hpp"
 #include "src/prelude/boxed.hpp"
+#include "runtime/heap/key_table.hpp"
+#include "runtime/heap/text_arena.hpp"
 
 namespace percuda::runtime {
 
@@ -30,32 +34,46 @@ class TextPool {
   // A string that has this value as a number, whatever its digits.
   std::uint64_t add_fraction(std::string_view text, double value);
   bool has_known_fractions() const { return has_known_fractions_; }
-  // Where hashes keep the key's value. A key that is new gets the next place.
-  std::size_t place_of_key(const std::string& key);
+  // The kernel's constant keys, and in a grid kernel those of all its hashes.
+  const KeyTable& keys() {
+    if (keys_.count() < std::ssize(kernel_.keys)) add_constant_keys();
+    return keys_;
+  }
   std::size_t constant_key_count() const { return kernel_.keys.size(); }
-  std::size_t key_count() const { return kernel_.keys.size() + later_keys_.size(); }
-  // For a kernel that makes a hash of any keys, once the pool is finished. They are strings or whole numbers.
-  pc::i64 add_key(pc::Boxed key);
-  pc::i64 find_key(pc::Boxed key);
-  pc::Boxed boxed_key_at(std::size_t place) const;
+  std::size_t key_count() { return keys().count(); }
+  std::optional<std::size_t> place_of_constant(const std::string& key);
+  // For a grid kernel. A key that is new gets the next place.
+  std::size_t place_of_key(const std::string& key);
   std::string spelling_of(pc::Boxed key);
 
   bool is_used() const { return !bytes_.empty() || core::reads_bytes(use_) || !kernel_.literals.empty(); }
+  // That many more are about to be added.
+  void reserve(std::size_t bytes);
+  // Of an open pool, with all the room that it may grow into.
   std::string_view bytes();
+  const pc::u8* data() { return reinterpret_cast<const pc::u8*>(arena_ ? arena_->data() : bytes().data()); }
   std::string_view text(std::uint64_t word);
   // The pool with its table of keys. Nothing may be added afterwards.
   ArrayPtr finish();
+  // In place of that, for a kernel that builds strings: they go into an arena, after those that are here.
+  ArrayPtr open();
+  // Null unless it is open.
+  TextArena* arena() { return arena_.get(); }
+  // Starts again from what was added, for another run.
+  void close() { arena_.reset(); }
 
  private:
-  void know_own_keys();
+  void add_constant_keys();
   std::uint64_t append(std::string_view text);
 
   const core::Kernel& kernel_;
   core::TextUse use_;
   std::string bytes_;
   bool has_known_fractions_ = false;
+  KeyTable keys_;
+  std::unordered_map<std::string_view, std::size_t> constant_places_;
   std::unordered_map<std::string, std::size_t> places_;
-  std::vector<pc::Boxed> later_keys_;  // Those after the kernel's own.
+  std::shared_ptr<TextArena> arena_;
 };
 
 }  // namespace percuda::runtime

@@ -16,7 +16,7 @@ using Operands = std::vector<ir::ExprPtr>;
 
 template <class Value>
 auto compile_operand(Machine& machine, const ir::Expr& operand) {
-  if constexpr (std::is_same_v<Value, const pc::u8*>) {
+  if constexpr (std::is_same_v<Value, const pc::u8*> || std::is_same_v<Value, const pc::i64*>) {
     return [array = compile<View>(machine, operand)] {
       return reinterpret_cast<Value>(array().memory->elements);
     };
@@ -50,6 +50,17 @@ Step performed(Machine& machine, const Operands& operands, Span span, Result (*f
       has_succeeded = call();
     }
     if (!has_succeeded) throw Error(heap->problem_at(span).value());
+    return goes_on;
+  });
+}
+
+// The function takes the heap before the operands, and gives an integer.
+template <class... Parameters>
+Step asked_of_heap(Machine& machine, const ir::Perform& perform, Span span, pc::i64 (*function)(pc::Heap*, Parameters...)) {
+  auto codes = compile_operands<Parameters...>(machine, perform.operands, std::index_sequence_for<Parameters...>{});
+  return machine.step([function, codes, answer = machine.variable<pc::i64>(perform.result.value()), heap = machine.call().heap, span] {
+    *answer = std::apply([&](const auto&... code) { return function(heap, code()...); }, codes);
+    if (*answer == pc::heap_failed) throw Error(heap->problem_at(span).value());
     return goes_on;
   });
 }
@@ -130,7 +141,9 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case Least: return code(pc::least);
     case Greatest: return code(pc::greatest);
     case BoxMissing: return code(pc::box_missing);
-    case LaterKeyPlace: return code(pc::later_key_place);
+    case PlaceInHash: return code(pc::place_in_hash);
+ case PlaceInTable: return code(pc::place_in_table);
+ case KeyCount: return code(pc::key_count);
     case FractionHole: return code(pc::fraction_hole);
     case IsFractionHole: return code(pc::is_fraction_hole);
     case NoList: return code(pc::no_list);
@@ -161,6 +174,11 @@ Step compile_routine(Machine& machine, const ir::Perform& perform, Span span) {
     case ir::Routine::Sort: return step(pc::sort);
     case ir::Routine::AddEntries: return step(pc::add_entries);
     case ir::Routine::Merge: return step(pc::merge);
+    case ir::Routine::DeleteKey: return step(pc::delete_key);
+    case ir::Routine::AddKey: return asked_of_heap(machine, perform, span, pc::add_key);
+    case ir::Routine::BuildText: return asked_of_heap(machine, perform, span, pc::build_text);
+    case ir::Routine::TextsSince: return asked_of_heap(machine, perform, span, pc::texts_since);
+    case ir::Routine::CollectTexts: return asked_of_heap(machine, perform, span, pc::collect_texts);
     default: break;
   }
   const ir::Type& item = perform.operands.back()->type;

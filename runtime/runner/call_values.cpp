@@ -45,6 +45,7 @@ ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
 Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
   Call call{{.grid = grid_}};
   call.generator.start = seed;
+  pool_.close();
   if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_, signature_.hands_back_false).heap();
   call.arrays.reserve(kernel.arrays.size());
   call.shape.shapes.reserve(kernel.arrays.size());
@@ -66,7 +67,7 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
       if (!input.defined) input.defined = all_defined(input.elements->shape());
       held = input.defined;
     } else if (array.role == ir::Array::Role::Text) {
-      held = pool_.finish();
+      held = call.heap && kernel.builds_strings ? call.heap->open_texts() : pool_.finish();
     }
     call.shape.shapes.emplace_back(held ? held->shape() : array.shape);
     call.arrays.push_back(std::move(held));

@@ -120,6 +120,7 @@ enum class Form {
   Entry,      // hash, key
   Exists,     // An Element or an Entry.
   Length,     // array
+  KeyCount,   // hash, whether `each` is then to start again
   ArrayIn,    // An Element or an Entry, which gets a new array first if it is undef. Only in plain kernels.
   HashIn,     // The same for a hash.
   Create,     // An Element or an Entry, which becomes undef if it is missing. It gives undef.
@@ -141,7 +142,7 @@ enum class Form {
   Cell,           // The place of this cell in perl's order.
   Sample,         // texture, and a coordinate for each of its dimensions
 };
-// These take a whole number as its digits.
+// These take a number as perl spells it.
 enum class TextOp {
   Whole,      // text: itself, as `"$v"` gives it
   Length,     // text
@@ -154,6 +155,17 @@ enum class TextOp {
   FindLast,   // text, text to find, position
   Count,      // text, the bytes to count
   Reference,  // anything: what `ref` gives
+  // The rest make a new string, and are only in plain kernels.
+  Concatenate,   // any number of texts
+  Repeat,        // text, count
+  FormatNumber,  // one conversion of `sprintf`, number
+  FormatText,    // one conversion of `sprintf`, text
+  Translate,     // text, table: see literals.hpp
+  Reverse,       // text
+  Upper,
+  Lower,
+  UpperFirst,
+  LowerFirst,
 };
 
 struct Expr {
@@ -184,7 +196,7 @@ struct Assign {
   ExprPtr value;
   bool declares = false;  // As `my` does, so that it is another variable each time.
 };
-// An Entry that is written has a constant key. In a plain kernel, an array without a type grows as needed.
+// In a plain kernel, a hash or an array without a type grows as needed.
 struct Store {
   ExprPtr element;
   ExprPtr value;
@@ -249,9 +261,11 @@ struct Edit {
     SortDown,  // As `$b <=> $a` does.
     Keys,      // hash: appends its keys
     Values,    // hash: appends its values
+    Pairs,     // hash: appends its keys and values by turns
+    NextPair,  // hash: appends what `each` gives
     Merge,     // hash: the first operand is a hash too, and gets this one's entries
     AddPairs,  // array: the first operand is a hash, and gets these keys and values
-    Delete,    // constant key: of the hash that is the first operand
+    Delete,    // key: of the hash that is the first operand
   };
   How how;
   std::vector<ExprPtr> operands;
@@ -389,6 +403,7 @@ struct Kernel {
   std::vector<Sub> subs;
   // It has the very scalars wherever perl does, in cells. Otherwise it has copies and indices, under guards.
   bool has_aliases = false;
+  bool uses_each = false;
   std::vector<std::pair<VariableId, Table>> tables;  // Each variable refers to its table from the start.
   std::optional<Generator> generator;  // If it draws perl's own numbers. `seed` is then the first start.
 

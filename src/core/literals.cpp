@@ -8,6 +8,18 @@
 
 namespace percuda::core {
 
+std::string Translation::table_for(std::string_view members, std::string_view replacements, bool squeezes) {
+  std::string table(2 * bytes, static_cast<char>(Action::Replace));
+  std::iota(table.begin(), table.begin() + bytes, 0);
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(members[at]);
+    const bool is_kept = at < replacements.size();
+    if (is_kept) table[byte] = replacements[at];
+    table[bytes + byte] = static_cast<char>(!is_kept ? Action::Delete : squeezes ? Action::Squeeze : Action::Replace);
+  }
+  return table;
+}
+
 std::string constant_pool(const Kernel& kernel) {
   std::string pool(pc::literals_place, '\0');
   std::iota(pool.begin(), pool.begin() + pc::key_table_place, 0);
@@ -46,7 +58,7 @@ TextUse text_use_of(const Kernel& kernel) {
     if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;
   };
   const auto look_into = [&](const Stmt& stmt) {
-    if (stmt.as<Print>() || (stmt.as<Edit>() && stmt.as<Edit>()->how == Edit::How::AddPairs))
+    if (stmt.as<Print>() || (stmt.as<Edit>() && (stmt.as<Edit>()->how == Edit::How::AddPairs || stmt.as<Edit>()->how == Edit::How::Delete)))
       use = std::max(use, TextUse::Bytes);
     for_each_node(stmt, look_at);
   };

@@ -13,6 +13,24 @@ namespace percuda::core {
 
 inline constexpr std::string_view ref_names = "ARRAYHASHCODE";
 
+// What a `tr` does to each byte, as a string: first the replacements, and then the actions.
+class Translation {
+ public:
+  enum class Action : char { Replace = 'r', Squeeze = 's', Delete = 'd' };
+
+  // Each of the `members` becomes the byte at its place in `replacements`, or is deleted if there is none.
+  static std::string table_for(std::string_view members, std::string_view replacements, bool squeezes);
+
+  explicit Translation(std::string_view table) : table_(table) {}
+  char replacement_of(char byte) const { return table_[static_cast<unsigned char>(byte)]; }
+  Action action_on(char byte) const { return static_cast<Action>(table_[bytes + static_cast<unsigned char>(byte)]); }
+
+ private:
+  static constexpr std::size_t bytes = 256;
+
+  std::string_view table_;
+};
+
 // What the pool starts with in every call.
 std::string constant_pool(const Kernel& kernel);
 std::uint64_t text_of_literal(const Kernel& kernel, std::string_view bytes);

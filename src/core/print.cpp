@@ -16,14 +16,14 @@ constexpr std::array operator_names{
     "greater_equal", "equal",    "not_equal", "compare", "not",        "defined", "int",        "abs",
     "min",           "max",      "or_zero",   "signed",  "to_integer"};
 constexpr std::array form_names{
-    "element",        "entry",       "exists",     "length", "array_in",    "hash_in",   "create",
+    "element",        "entry",       "exists",     "length", "key_count", "array_in",    "hash_in",   "create",
     "may_be_same",    "choice",      "and",        "or",     "defined_or",  "is_record", "cell_of",
     "argument_count", "wants_value", "wants_list", "random", "perl_random", "cell",      "sample"};
 constexpr std::array text_names{"text", "text_length", "ord",    "chr",   "substr", "eq",
-                                "cmp",  "index",       "rindex", "count", "ref"};
+                                "cmp",  "index",       "rindex", "count", "ref", "concatenate", "repeat", "format_number", "format_text", "translate", "reverse", "uc", "lc", "ucfirst", "lcfirst"};
 constexpr std::array edit_names{"push",      "push_alias", "rebind", "pop",    "shift",     "resize",
                                 "reserve",   "append",     "splice", "refill", "repeat",    "sort_up",
-                                "sort_down", "keys",       "values", "merge",  "add_pairs", "delete"};
+                                "sort_down", "keys",       "values", "pairs", "next_pair", "merge",  "add_pairs", "delete"};
 constexpr std::array block_names{"sync_threads", "shuffle",    "shuffle_up", "shuffle_down", "shuffle_xor",
                                  "ballot",       "atomic_add", "atomic_min", "atomic_max",   "atomic_cas"};
 
@@ -34,7 +34,7 @@ constexpr std::size_t number_of(Id id) {
 
 static_assert(operator_names.size() == number_of(Operator::ToInteger) + 1);
 static_assert(form_names.size() == number_of(Form::Sample) + 1);
-static_assert(text_names.size() == number_of(TextOp::Reference) + 1);
+static_assert(text_names.size() == number_of(TextOp::LowerFirst) + 1);
 static_assert(edit_names.size() == number_of(Edit::How::Delete) + 1);
 static_assert(block_names.size() == number_of(BlockCall::Function::AtomicCas) + 1);
 

@@ -19,6 +19,7 @@
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/print.hpp"
+#include "src/passes/collect_strings.hpp"
 
 namespace percuda {
 namespace {
@@ -158,6 +159,7 @@ Specialised Program::specialise(const Signature& signature) const {
   Specialised typed = specialise_kernel(core_, signature);
   auto* const kernel = std::get_if<ir::Kernel>(&typed);
   if (!kernel) return typed;
+  ir::collect_strings(*kernel);
   if (core_.is_plain()) parallel::split_random_streams(*kernel);
   ir::verify(*kernel, "typing");
   ir::find_sharing(*kernel);

@@ -30,6 +30,7 @@ enum class Intrinsic {
   TextCount,
   Substring,
   KeyPlace,
+  PlaceInTable,
   NumberIn,
   LeadingNumberIn,
   // These are the number tower.
@@ -62,7 +63,8 @@ enum class Intrinsic {
   BoxAlias,
   CellIn,
   Unaliased,
-  LaterKeyPlace,
+  PlaceInHash,
+  KeyCount,
   Length,
   IntegerAt,
   FractionAt,
@@ -86,6 +88,13 @@ enum class Routine {
   Sort,
   AddEntries,
   Merge,
+  AddKey,
+  DeleteKey,
+
+  // These build strings. See passes/collect_strings.hpp for the last two.
+  BuildText,
+  TextsSince,
+  CollectTexts,
   // These are between the host code and the runtime. See parallel/offload.hpp.
   Pass,     // place, value
   Offload,  // number, size
@@ -114,7 +123,7 @@ enum class Routine {
 // Whether it reads what a Routine may change.
 inline bool reads_lists(Intrinsic intrinsic) {
   using enum Intrinsic;
-  return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == LaterKeyPlace ||
+  return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == PlaceInHash || intrinsic == KeyCount ||
          intrinsic == Length || intrinsic == IntegerAt || intrinsic == FractionAt || intrinsic == ListAt ||
          intrinsic == BoxedAt;
 }
@@ -123,7 +132,7 @@ inline bool may_fail(Routine routine) {
   using enum Routine;
   return routine == NewList || routine == Reserve || routine == Reach || routine == Resize ||
          routine == Splice || routine == Repeat || routine == Sort || routine == AddEntries ||
-         routine == Merge || routine == Fetch;
+         routine == Merge || routine == DeleteKey || routine == Fetch;
 }
 
 }  // namespace percuda::ir

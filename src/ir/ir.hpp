@@ -358,6 +358,7 @@ struct Kernel {
   std::optional<Generator> generator;  // Each sub has its own variables for it.
   // The doubles in the lists that it hands back may stand for integers, so a large whole one fails a guard.
   bool guards_rounding = false;
+  bool builds_strings = false;
 
   std::vector<int> block;  // Only in a block-level kernel: its threads along each axis. See block.hpp.
 

@@ -113,6 +113,7 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"text_count", I64, {0, INT32_MAX}},
       {"substring", Boxed},
       {"key_place", I64, {0, INT32_MAX}},
+      {"place_in_table", I64, {INT32_MIN, INT32_MAX}},
       {"number_in", Boxed},
       {"leading_number_in", Boxed},
       {"boxed_add", Boxed},
@@ -142,7 +143,8 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"box_alias", Boxed},
       {"cell_in", List},
       {"unaliased", Boxed},
-      {"later_key_place", I64, {0, INT32_MAX}},
+      {"place_in_hash", I64, {0, INT32_MAX}},
+      {"key_count", I64, {0, INT32_MAX}},
       {"length", I64, lengths},
       {"integer_at", I64},
       {"fraction_at", F64},
@@ -156,7 +158,7 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 std::string_view name_of(Routine routine) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"new_list",     "set",     "overwrite",  "reserve",      "add",         "pop",         "shift",
-       "reach",        "resize",  "splice",     "repeat",       "sort",        "add_entries", "merge",
+       "reach",        "resize",  "splice",     "repeat",       "sort",        "add_entries", "merge", "add_key", "delete_key", "build_text", "texts_since", "collect_texts",
        "pass",         "offload", "take",       "fetch",        "locate",      "allocate",    "has_holes",
        "is_on_gpu",    "measure", "peek",       "poke",         "launch",      "scan",        "sort_array",
        "sync_threads", "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot"});

@@ -31,7 +31,7 @@ ArrayFunctions::ArrayFunctions(Lowering& all)
       list_assignments_(all.list_assignments),
       lists_(all.lists),
       missing_(all.missing),
-      piece_lists_(all.piece_lists),
+      piece_lists_(all.piece_lists), iteration_(all.iteration),
       strings_(all.strings),
       calls_(all.calls),
       subs_(all.subs),
@@ -46,16 +46,13 @@ std::optional<Pieces> ArrayFunctions::array_function(const std::string& name, co
     return context == Context::Void ? Pieces{} : as_pieces({builder_.copy(length)});
   }
   if (name == "splice") return splice(call, span, context);
-  if (name == "keys" || name == "values") {
-    const Pieces all = keys_or_values(call, span, name == "keys" ? Edit::How::Keys : Edit::How::Values);
-    return context == Context::Scalar ? as_pieces({piece_lists_.count_of(all, span)}) : all;
-  }
+  if (name == "keys" || name == "values") return keys_or_values(call, span, context, name == "keys" ? Edit::How::Keys : Edit::How::Values);
+  if (name == "each") return each(call, span, context);
+  if (name == "delete") return delete_slice(call, span);
+
   if (name != "sort" && name != "reverse") return std::nullopt;
 
-  if (context == Context::Scalar) {
-    not_supported(span, name == "sort" ? "`sort` in scalar context" : "reversing a string",
-                  "assign the list to an array");
-  }
+  if (context == Context::Scalar) not_supported(span, "`sort` in scalar context", "assign the list to an array");
   if (name == "sort") return sort(call, span);
   Pieces pieces = lists_.pieces_of(call.arguments);
   std::ranges::reverse(pieces);
@@ -171,23 +168,48 @@ Pieces ArrayFunctions::sort(const ast::Call& call, Span span) {
   return fresh(containers_.standing_for_aliases(sorted.front().parts[0]));
 }
 
-Pieces ArrayFunctions::keys_or_values(const ast::Call& call, Span span, Edit::How how) {
+Pieces ArrayFunctions::keys_or_values(const ast::Call& call, Span span, Context context, Edit::How how) {
   require_count(call.name, span, call.arguments.size(), 1, 1);
   const ast::Expr& whole = *call.arguments[0];
   if (is_array(whole)) {
-    if (how == Edit::How::Values) return expressions_.evaluate(whole, Context::List);
+ if (context == Context::Scalar) return as_pieces({containers_.length(whole, IfUndef::Make)});
+ if (how == Edit::How::Values) return expressions_.evaluate(whole, Context::List);
     return {
         {Piece::Kind::Range, {make_integer(span, 0), plus(containers_.length(whole, IfUndef::Make), -1)}}};
   }
   if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
   const ExprPtr hash = builder_.hold_array(containers_.container(whole, IfUndef::Make));
-  const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
+  if (context == Context::Scalar || context == Context::Void) return as_pieces({containers_.key_count(hash, true, span)});
+const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
   const ExprPtr array = containers_.new_array(Pieces{}, span);
   containers_.edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
   if (lists_entries) return lists_.entries_at(hash, fresh(array), span);
   if (how == Edit::How::Values)
     builder_.note_stand_ins(*containers_.standing_for_aliases(array), hash, Form::Entry);
   return fresh(array);
+}
+
+Pieces ArrayFunctions::each(const ast::Call& call, Span span, Context context) {
+  require_count(call.name, span, call.arguments.size(), 1, 1);
+  if (!is_hash(*call.arguments[0])) not_supported(span, "`each` of an array", "loop over its `keys`");
+  kernel_.uses_each = true;
+  const ExprPtr hash = builder_.hold_array(containers_.container(*call.arguments[0], IfUndef::Make));
+  const ExprPtr pair = containers_.new_array(Pieces{}, span);
+  containers_.edit(Edit::How::NextPair, {pair, hash}, span);
+  if (context == Context::Scalar) return as_pieces({builder_.copy(element_at(pair, 0))});
+  builder_.note_stand_ins(*containers_.standing_for_aliases(pair), hash, Form::Entry);
+  return fresh(pair);
+}
+
+Pieces ArrayFunctions::delete_slice(const ast::Call& call, Span span) {
+  const auto& slice = *call.arguments[0]->as<ast::HashSlice>();
+  const ExprPtr hash = builder_.hold_array(containers_.container(*slice.hash, IfUndef::Make));
+  const ExprPtr keys = containers_.new_array(lists_.pieces_of({&slice.keys, 1}), span);
+  const ExprPtr removed = containers_.new_array(Pieces{}, span);
+  iteration_.for_each(fresh(keys), "", [&](const ExprPtr& key) {
+    containers_.edit(Edit::How::Push, {removed, containers_.take_entry(hash, key, span)}, span);
+  });
+  return fresh(removed);
 }
 
 }  // namespace percuda::core

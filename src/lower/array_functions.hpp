@@ -22,7 +22,9 @@ class ArrayFunctions {
   ExprPtr add_at_end(const ast::Call& call, Span span);
   Pieces splice(const ast::Call& call, Span span, Context context);
   Pieces sort(const ast::Call& call, Span span);
-  Pieces keys_or_values(const ast::Call& call, Span span, Edit::How how);
+  Pieces keys_or_values(const ast::Call& call, Span span, Context context, Edit::How how);
+  Pieces each(const ast::Call& call, Span span, Context context);
+  Pieces delete_slice(const ast::Call& call, Span span);
 
   Kernel& kernel_;
   Builder& builder_;
@@ -33,6 +35,7 @@ class ArrayFunctions {
   ListLowering& lists_;
   MissingElements& missing_;
   PieceLists& piece_lists_;
+  Iteration& iteration_;
   StringLowering& strings_;
   CallLowering& calls_;
   SubLowering& subs_;

@@ -13,6 +13,8 @@ bool starts_from_zero(ast::BinaryOp op) {
   return op == Add || op == Subtract || op == BitOr || op == BitXor;
 }
 
+bool is_substring(const Expr& expr) { return expr.as<TextOp>() && *expr.as<TextOp>() == TextOp::Substring; }
+
 bool is_declared_after(const ExprPtr& meaning, VariableId earlier) {
   const auto* read = meaning->as<Read>();
   return read ? read->variable > earlier : std::ranges::any_of(meaning->operands, [&](const ExprPtr& part) {
@@ -29,7 +31,7 @@ AssignmentLowering::AssignmentLowering(Lowering& all)
       frames_(all.frames),
       expressions_(all.expressions),
       containers_(all.containers),
-      list_assignments_(all.list_assignments),
+      list_assignments_(all.list_assignments), new_strings_(all.new_strings),
       subs_(all.subs),
       state_(all.state),
       arguments_(all.arguments) {}
@@ -76,8 +78,8 @@ ExprPtr AssignmentLowering::compound_assignment(const ast::Assignment& assignmen
   }
   ExprPtr operand;
   target[0] = builder_.place_before(target[0], [&] { operand = expressions_.scalar(*assignment.value); });
-  const ExprPtr old =
-      starts_from_zero(op) ? make(target[0]->span, Apply{Operator::OrZero}, target) : target[0];
+  ExprPtr old = starts_from_zero(op) ? make(target[0]->span, Apply{Operator::OrZero}, target) : target[0];
+  if (op == ast::BinaryOp::Concatenate) old = make(span, Form::DefinedOr, {old, builder_.literal(span, "")});
   assign(target[0], expressions_.binary(op, span, {old, operand}), span);
   return target[0];
 }
@@ -112,8 +114,8 @@ void AssignmentLowering::assign_part(const ExprPtr& target, const ExprPtr& value
                                      : "changing a value through @_ or a list, in a grid kernel",
                   "copy it to a `my` variable; to hand a value out, return it or store it in an array");
   }
-  if (target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
-    not_supported(target->span, "writing a hash with a computed key", "use an array, indexed by numbers");
+  if (!kernel_.is_plain() && target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
+    not_supported(target->span, "writing a hash with a computed key, in a grid kernel", "use an array, indexed by numbers");
   }
   builder_.emit(span, Store{target, value});
 }
@@ -147,6 +149,8 @@ void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Spa
                     builder_.capture([&] { assign(target->operands[2], held, span); }));
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     containers_.edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
+  } else if (is_substring(*target)) {
+ new_strings_.assign_substring(*target, value, span);
   } else if (kernel_.has_aliases && (may_be_alias(*target) || is_extreme(*target)) && !read) {
     builder_.emit(span, Store{builder_.stand_in(target), value});
   } else if (kernel_.is_plain()) {

@@ -25,6 +25,7 @@ class AssignmentLowering {
   ExpressionLowering& expressions_;
   Containers& containers_;
   ListAssignmentLowering& list_assignments_;
+  NewStrings& new_strings_;
   SubLowering& subs_;
   StateVariables& state_;
   ArgumentLowering& arguments_;

@@ -93,7 +93,8 @@ ExprPtr CallLowering::scalar_function(const std::string& name, const ast::Call& 
     return expressions_.scalar(
         {call.arguments.empty() ? span : call.arguments[0]->span, ast::List{call.arguments}});
   }
-  if (name == "exists" || name == "delete") return on_part(name, call, span);
+  const bool is_of_slice = call.arguments.size() == 1 && call.arguments[0]->as<ast::HashSlice>();
+  if (name == "exists" || (name == "delete" && !is_of_slice)) return on_part(name, call, span);
   if (name == "undef") {
     for (const ast::ExprPtr& target : call.arguments) {
       Pieces places;
@@ -115,13 +116,11 @@ ExprPtr CallLowering::scalar_function(const std::string& name, const ast::Call& 
 ExprPtr CallLowering::on_part(const std::string& name, const ast::Call& call, Span span) {
   const ExprPtr part = numeric_arguments(name, call, span, 1).front();
   if (name == "exists" && part->is_part()) return make(span, Form::Exists, {part});
-  if (!part->is(Form::Entry) || !part->operands[1]->as<Literal>() || takes_list(*call.arguments[0])) {
+  if (!part->is(Form::Entry) || takes_list(*call.arguments[0])) {
     not_supported(span, "this use of `" + name + "`", "use `defined`, or assign undef");
   }
   const ExprPtr hash = builder_.hold_array(part->operands[0]);
-  ExprPtr removed = builder_.copy(make(span, Form::Entry, {hash, part->operands[1]}));
-  containers_.edit(Edit::How::Delete, {hash, part->operands[1]}, span);
-  return removed;
+  return containers_.take_entry(hash, part->operands[1], span);
 }
 
 Pieces CallLowering::library_function(const std::string& name, const ast::Call& call, Span span,

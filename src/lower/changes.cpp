@@ -252,6 +252,7 @@ class ChangeFinder {
         [&](const ast::Assignment& assignment) { return visit(assignment, expr.span); },
         [&](const ast::Call& call) { return visit(call, expr.span); },
         [&](const ast::Unsupported& code) { return visit(code, expr.span); },
+[&](const ast::Transliterate& change) { return visit(change, expr.span); },
         [&](const ast::CodeCall& call) {
           visit(*call.code);
           return call_subs({referenced_subs_.begin(), referenced_subs_.end()}, call.arguments);
@@ -295,6 +296,12 @@ class ChangeFinder {
       reach = reach.joined(visit(*target));
     }
     return reach;
+  }
+
+  Reach visit(const ast::Transliterate& change, Span span) {
+    if (change.target) change.gives_copy ? visit(*change.target) : write(*change.target, span);
+    if (!change.target && !change.gives_copy && read("$_", span).is_alias) note_change(span);
+    return {};
   }
 
   Reach visit(const ast::Assignment& assignment, Span span) {

@@ -94,9 +94,20 @@ ExprPtr Containers::length(const ast::Expr& expr, IfUndef if_undef) {
   if (is_argument_array(expr) && if_undef == IfUndef::Fail) return arguments_.argument_count(span);
   if (is_argument_array(expr) && !kernel_.is_plain()) return arguments_.argument_count(span);
   if (!is_hash(expr)) return make(span, Form::Length, {container(expr, if_undef)});
-  const ExprPtr keys = new_array(Pieces{}, span);
-  edit(Edit::How::Keys, {keys, container(expr, if_undef)}, span);
-  return length_of(keys);
+  return key_count(container(expr, if_undef), false, span);
+}
+
+ExprPtr Containers::key_count(const ExprPtr& hash, bool rewinds, Span span) {
+  if (!kernel_.is_plain()) edit(Edit::How::Keys, {}, span);
+  ExprPtr count = make(span, Form::KeyCount, {hash, make_integer(span, rewinds ? 1 : 0)});
+  return rewinds ? builder_.copy(count) : count;
+}
+
+ExprPtr Containers::take_entry(const ExprPtr& hash, const ExprPtr& key, Span span) {
+  const ExprPtr held = key->as<Literal>() ? key : builder_.copy(key);
+  ExprPtr removed = builder_.copy(make(span, Form::Entry, {hash, held}));
+  edit(Edit::How::Delete, {hash, held}, span);
+  return removed;
 }
 
 ExprPtr Containers::part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span) {
@@ -157,7 +168,7 @@ ExprPtr Containers::new_hash(const Pieces& pieces, Span span) {
       assignments_.assign(make(next->parts[0]->span, Form::Entry, {hash, builder_.key(next->parts[0])}),
                           next[1].parts[0], span);
       next += 2;
-    } else if (next->kind == Piece::Kind::Hash) {
+    } else if (next->kind == Piece::Kind::Hash && !next->reversed) {
       edit(Edit::How::Merge, {hash, next++->parts[0]}, span);
     } else {
       edit(Edit::How::AddPairs,
@@ -231,7 +242,9 @@ void Containers::note_stand_ins(const Expr& array, const Pieces& aliases) {
       builder_.note_stand_in(array, piece.parts[0]);
     } else if (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice) {
       builder_.note_stand_ins(array, piece.parts[0], Form::Element);
-    }
+} else if (piece.kind == Piece::Kind::Hash) {
+ builder_.note_stand_ins(array, piece.parts[0], Form::Entry);
+}
   }
 }
 
@@ -247,8 +260,8 @@ void Containers::append(const ExprPtr& array, Pieces pieces, Span span) {
   for (const Piece& piece : pieces) {
     if (is_value(piece)) {
       edit(Edit::How::Push, {array, piece.parts[0]}, span);
-    } else if (piece.kind == Piece::Kind::Array && !piece.reversed) {
-      edit(Edit::How::Append, {array, piece.parts[0]}, span);
+    } else if (!piece.reversed && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Hash)) {
+ edit(piece.kind == Piece::Kind::Hash ? Edit::How::Pairs : Edit::How::Append, {array, piece.parts[0]}, span);
     } else {
       Pieces items{piece};
       piece_lists_.settle(items);

@@ -14,6 +14,10 @@ class Containers {
   ExprPtr container(const ast::Expr& expr, IfUndef if_undef = IfUndef::Fail);
   ExprPtr length(const ast::Expr& expr, IfUndef if_undef = IfUndef::Fail);
   ExprPtr part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span);
+  // If it `rewinds`, as `keys` does, `each` starts again.
+  ExprPtr key_count(const ExprPtr& hash, bool rewinds, Span span);
+  // `delete`, from a hash that is held.
+  ExprPtr take_entry(const ExprPtr& hash, const ExprPtr& key, Span span);
   ExprPtr new_array(Pieces pieces, Span span);
   ExprPtr new_array(Expressions items, Span span);
   ExprPtr new_hash(const Pieces& pieces, Span span);

@@ -114,6 +114,7 @@ class LocalLowering;
 class MessageLowering;
 class MissingElements;
 class MoveGuards;
+class NewStrings;
 class PieceLists;
 class RandomDraws;
 class Refusals;

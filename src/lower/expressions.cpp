@@ -50,7 +50,7 @@ ExpressionLowering::ExpressionLowering(Lowering& all)
       lists_(all.lists),
       missing_(all.missing),
       piece_lists_(all.piece_lists),
-      strings_(all.strings),
+      strings_(all.strings), new_strings_(all.new_strings),
       calls_(all.calls),
       subs_(all.subs),
       closure_values_(all.closure_values),
@@ -135,7 +135,8 @@ ExprPtr ExpressionLowering::scalar(const ast::Expr& expr) {
                     {count.target ? scalar(*count.target) : variables_.variable("$_", span),
                      builder_.literal(span, count.members)});
       },
-      [&](const ast::Unary& operation) { return unary(operation, span); },
+      [&](const ast::Transliterate& change) { return new_strings_.transliterated(change, span); },
+[&](const ast::Unary& operation) { return unary(operation, span); },
       [&](const ast::Binary& operation) {
         if (!short_circuit_form(operation.op)) {
           return binary(operation.op, span, scalars(std::array{operation.left, operation.right}));
@@ -165,7 +166,7 @@ ExprPtr ExpressionLowering::scalar(const ast::Expr& expr) {
         not_supported(span, other.construct, other.way_round);
       },
       [&](const auto&) -> ExprPtr {
-        not_supported(span, "a hash, a code reference or `tr`", "use arrays and named subs");
+        not_supported(span, "a hash or a code reference", "use arrays and named subs");
       });
 }
 

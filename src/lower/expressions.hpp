@@ -44,6 +44,7 @@ class ExpressionLowering {
   MissingElements& missing_;
   PieceLists& piece_lists_;
   StringLowering& strings_;
+  NewStrings& new_strings_;
   CallLowering& calls_;
   SubLowering& subs_;
   ClosureValues& closure_values_;

@@ -15,6 +15,16 @@ Iteration::Iteration(Lowering& all)
       moves_(all.moves),
       piece_lists_(all.piece_lists) {}
 
+Piece Iteration::pairs_of(const Piece& hash) {
+  const Span span = hash.parts[0]->span;
+  if (kernel_.has_aliases) {
+    not_supported(span, "a hash as a list, in a kernel that changes a scalar by another name", "go through its `keys`");
+  }
+  Piece pairs = fresh(containers_.copies_of({{Piece::Kind::Hash, hash.parts}}, span)).front();
+  pairs.reversed = hash.reversed;
+  return pairs;
+}
+
 // Settles the pieces, and puts many constants in a table.
 void Iteration::hold(Pieces& pieces) {
   const bool are_constants = std::ranges::all_of(pieces, [&](const Piece& piece) {
@@ -27,7 +37,8 @@ void Iteration::hold(Pieces& pieces) {
     pieces = elements_of(builder_.copy(containers_.new_array(pieces, pieces[0].parts[0]->span)));
   }
   for (Piece& piece : pieces) {
-    if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
+ if (piece.kind == Piece::Kind::Hash) piece = pairs_of(piece);
+ if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   piece_lists_.settle(pieces);
 }

@@ -25,6 +25,7 @@ class Iteration {
   [[nodiscard]] Restore<bool> listing_aliases() { return {lists_aliases_, true}; }
 
  private:
+  Piece pairs_of(const Piece& hash);
   void hold(Pieces& pieces);
   ExprPtr loop_variable_for(const ExprPtr& item, const std::string& name);
   void count_through(const Piece& piece, const std::string& name, const EachItem& body, bool is_live);

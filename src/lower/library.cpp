@@ -21,8 +21,8 @@ struct Refusal {
 };
 
 constexpr std::array refusals{
-    Refusal{"each", "loop over the indices, or over `sort keys`"},
-    Refusal{"lc uc lcfirst ucfirst fc sprintf join pack unpack hex oct vec chomp chop quotemeta",
+    
+    Refusal{"fc pack unpack hex oct vec chomp quotemeta",
             "do it before the call, or return the numbers and do it after"},
     Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "
             "exec sleep "

@@ -287,6 +287,17 @@ sub fields ($separator, $text, $limit) {
     return \@fields;
 }
 
+# The text with a part replaced, as `substr` does it.
+sub replaced ($text, $offset, $count, $part) {
+    ($offset, $count) = (int $offset, int $count);
+    my $length = length "$text";
+    my $start  = $offset < 0 ? $offset + $length : $offset;
+    my $end    = $count < 0  ? $length + $count  : $start + $count;
+    die "substr outside of string" if $start > $length || $start < 0 && $end < 0;
+    $start = 0 if $start < 0;
+    return substr("$text", 0, $start) . $part . substr "$text", clamped($end < $start ? $start : $end, $length);
+}
+
 sub words ($text) {
     my ($start, @words) = (0);
     for my $end (0 .. length $text) {

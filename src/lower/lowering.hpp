@@ -27,6 +27,7 @@
 #include "src/lower/strings.hpp"
 #include "src/lower/subs.hpp"
 #include "src/lower/variables.hpp"
+#include "src/lower/new_strings.hpp"
 
 namespace percuda::core {
 
@@ -56,6 +57,7 @@ struct Lowering {
   ArrayFunctions array_functions{*this};
   ListFunctions list_functions{*this};
   StringLowering strings{*this};
+  NewStrings new_strings{*this};
   MessageLowering messages{*this};
   CallLowering calls{*this};
   RandomDraws random_draws{*this};

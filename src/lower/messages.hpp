@@ -6,13 +6,14 @@
 
 namespace percuda::core {
 
-// Lowers `die` and printing, the two places where a kernel makes text.
+// Lowers `die` and printing, which need no string to be built.
 class MessageLowering {
  public:
   explicit MessageLowering(Lowering& all);
 
   void die(const ast::Call& call, Span span);
   void print(const std::string& name, const ast::Call& call, Span span);
+  ExprPtr separator(const std::string& name, const std::string& usual, Span span);
 
  private:
   // Between the items of a list that is printed. Null stands for no text.
@@ -22,7 +23,7 @@ class MessageLowering {
   };
 
   void add_to_message(const ast::Expr& part, Die& message);
-  ExprPtr separator(const std::string& name, const std::string& usual, Span span);
+  
   void add_to_output(const ast::Expr& part, Joint& joint, Print& output);
   void add_text(const ast::Expr& part, Print& output);
   void add_formatted(const ast::Call& call, Span span, Print& output);

@@ -34,17 +34,6 @@ constexpr std::array<StringFunction, 7> string_functions{{
     {"rindex", TextOp::FindLast, 2, 3},
 }};
 
-[[noreturn]] void refuse_building(Span span) {
-  not_supported(span, "building a string", "return the numbers, and make the text after the call");
-}
-
-std::optional<std::string> constant_text(const Expr& expr) {
-  if (const auto* literal = expr.as<Literal>()) return literal->bytes;
-  if (is_false(expr)) return "";
-  const std::optional<Number> number = constant_number(expr);
-  return number ? std::optional(to_perl_string(*number)) : std::nullopt;
-}
-
 }  // namespace
 
 StringLowering::StringLowering(Lowering& all)
@@ -52,26 +41,29 @@ StringLowering::StringLowering(Lowering& all)
       frames_(all.frames),
       variables_(all.variables),
       expressions_(all.expressions),
-      piece_lists_(all.piece_lists),
+      piece_lists_(all.piece_lists), new_strings_(all.new_strings), messages_(all.messages),
       calls_(all.calls) {}
 
 ExprPtr StringLowering::string(const ast::StringLiteral& quoted, Span span) {
-  std::string bytes;
+  Values parts;
   for (const auto& part : quoted.parts) {
     const auto* inner = std::get_if<ast::ExprPtr>(&part);
-    if (inner && may_be_list(**inner)) refuse_building(span);
-    const ExprPtr value = inner ? expressions_.scalar(**inner) : nullptr;
-    const std::optional<std::string> text = inner ? constant_text(*value) : std::get<std::string>(part);
-    if (!text && quoted.parts.size() == 1) return make(span, TextOp::Whole, {value});
-    if (!text) refuse_building(span);
-    bytes += *text;
+    ExprPtr next;
+    builder_.after(parts, [&] { next = inner ? interpolated(**inner, span) : make(span, Literal{std::get<std::string>(part)}); });
+    parts.push_back(std::move(next));
   }
   if (!frames_.top().surroundings.in_library &&
       std::ranges::any_of(span.text(), [](unsigned char byte) { return byte > INT8_MAX; })) {
     not_supported(span, "a string with characters beyond ASCII, whose bytes depend on `use utf8`",
                   "write its bytes as \\xC3\\xA9");
   }
-  return builder_.literal(span, std::move(bytes));
+  return new_strings_.quoted(parts, span);
+}
+
+ExprPtr StringLowering::interpolated(const ast::Expr& inner, Span span) {
+  if (!may_be_list(inner)) return expressions_.scalar(inner);
+  const ExprPtr separator = messages_.separator("$\"", " ", span);
+  return new_strings_.joined(separator, expressions_.evaluate(inner, Context::List), span);
 }
 
 // A locale has its own order of strings, and its own decimal point.
@@ -94,19 +86,12 @@ ExprPtr StringLowering::string_operator(BinaryOp op, Span span, Values operands)
     if (written == op) return operation(meant, compared(), make_integer(span, 0));
   }
 
-  const std::optional<std::string> left = constant_text(*operands[0]);
-  const std::optional<std::string> right = constant_text(*operands[1]);
-  if (left && right && op == BinaryOp::Concatenate) return builder_.literal(span, *left + *right);
-  const std::optional<Number> times = constant_number(*operands[1]);
-  if (!left || !times || op != BinaryOp::Repeat || !(times->as_double() <= longest_list))
-    refuse_building(span);
-  std::string repeated;
-  for (int copies = 1; copies <= times->as_double(); ++copies) repeated += *left;
-  return builder_.literal(span, std::move(repeated));
+  return op == BinaryOp::Repeat ? new_strings_.repeated(operands[0], operands[1], span) : new_strings_.concatenated(operands, span);
 }
 
 std::optional<Pieces> StringLowering::string_function(const std::string& name, const ast::Call& call,
                                                       Span span, Context context) {
+  if (const ExprPtr made = new_strings_.function(name, call, span, context)) return as_pieces({made});
   if (name == "split") {
     const Pieces fields = split(call, span);
     return context == Context::Scalar ? as_pieces({piece_lists_.count_of(fields, span)}) : fields;
@@ -115,7 +100,7 @@ std::optional<Pieces> StringLowering::string_function(const std::string& name, c
   if (function == string_functions.end()) return std::nullopt;
   Values arguments =
       call.arguments.empty() ? Values{variables_.variable("$_", span)} : expressions_.scalars(call.arguments);
-  if (function->op == TextOp::Substring && arguments.size() > function->most) refuse_building(span);
+  
   require_count(name, span, arguments.size(), function->least, function->most);
   if (function->op != TextOp::Substring && arguments.size() == 2) {
     arguments.push_back(make_integer(span, function->op == TextOp::Find ? 0 : INT32_MAX));

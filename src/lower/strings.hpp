@@ -7,7 +7,7 @@
 
 namespace percuda::core {
 
-// Lowers strings, which can be read but not built.
+// Lowers string literals, and the operators and functions on strings.
 class StringLowering {
  public:
   explicit StringLowering(Lowering& all);
@@ -19,6 +19,7 @@ class StringLowering {
                                         Context context);
 
  private:
+  ExprPtr interpolated(const ast::Expr& inner, Span span);
   Pieces split(const ast::Call& call, Span span);
 
   Builder& builder_;
@@ -26,6 +27,8 @@ class StringLowering {
   Variables& variables_;
   ExpressionLowering& expressions_;
   PieceLists& piece_lists_;
+  NewStrings& new_strings_;
+  MessageLowering& messages_;
   CallLowering& calls_;
 };
 

@@ -294,8 +294,8 @@ void ListUses::note_expr(const ir::Expr& expr) {
     refuse("it compares references, or keeps one among other kinds of values");
   } else if (expr.is(Intrinsic::BoxAlias) || expr.is(Intrinsic::CellIn) || expr.is(Intrinsic::Unaliased)) {
     refuse("it uses an array whose elements have other names");
-  } else if (expr.is(Intrinsic::LaterKeyPlace)) {
-    refuse("it looks up a key that the kernel has made, and such hashes stay on the host");
+  } else if (expr.is(Intrinsic::PlaceInHash) || expr.is(Intrinsic::KeyCount)) {
+    refuse("it changes a hash whose keys are computed");
   }
   for (const ExprPtr& operand : operands) note_expr(*operand);
 }
@@ -346,6 +346,7 @@ void ListUses::note_routine(const ir::Perform& perform) {
     for (const ExprPtr& operand : operands) note_expr(*operand);
     return;
   }
+  if (routine == Routine::BuildText || routine == Routine::TextsSince) return refuse("it builds strings");
   const std::optional<ListPlace> target = place_of(*operands[0]);
   if (!target) return refuse("it reaches lists through values that may be of several kinds");
   const bool stores = routine == Routine::Set || routine == Routine::Overwrite;

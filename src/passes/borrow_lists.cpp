@@ -16,6 +16,7 @@ bool may_release(const Perform& perform) {
     case Routine::Resize:
     case Routine::Splice:
     case Routine::Repeat:
+    case Routine::DeleteKey:
     case Routine::Merge: return true;
     default: return false;
   }

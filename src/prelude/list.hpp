@@ -10,9 +10,30 @@ namespace pc {
 // What a list's items are: i64, double, List* or Boxed. Each of the first three has a hole, which is undef.
 enum class Holds : u8 { Integers, Fractions, Lists, Boxed };
 
-struct Heap;
+// An argument's list is kept alive by one more reference. One that the kernel never changes is Constant.
+enum class Origin : u8 { Kernel, Argument, Constant };
 
-// A hash is a list of boxed values, by their keys' places.
+// What `add_entries` takes from a hash. The last two are for `each`, and the last adds nothing.
+enum class Entries : i64 { Values, Keys, Pairs, NextPair, Rewind };
+
+// How `make_text` makes a string of its two operands. Those from Reverse on have no use for the second.
+enum class TextEdit : i64 {
+  Concatenate,
+  Repeat,     // By a count.
+  Format,     // The first is one conversion of `sprintf`.
+  Translate,  // By a table: see core/literals.hpp.
+  Reverse,
+  Upper,
+  Lower,
+  UpperFirst,
+  LowerFirst,
+};
+
+struct Heap;
+struct Keys;
+
+// A hash is a list of boxed values. The kernel's constant keys have the first places in every hash, and its
+// table of keys gives out the later ones.
 struct List {
   u8* items;
   // These are `long` so that a compiler knows that storing an item, which may be an i64, changes none of
@@ -25,6 +46,8 @@ struct List {
   Holds holds;
   bool is_hash;
   u8 size_class;  // The first items lie right behind this, until there are too many.
+  Origin origin = Origin::Kernel;
+  Keys* keys = nullptr;
 
   template <class Item>
   PC_FUNCTION Item& at(i64 index) const {
@@ -32,7 +55,7 @@ struct List {
   }
 };
 
-// All but `free` may fail, and then give false or null; the runtime knows why.
+// Those that take memory may fail, and then give false, null or `heap_failed`; the runtime knows why.
 struct Heap {
   List* (*make)(Heap& heap, Holds holds, bool is_hash, i64 length);
   void (*free)(List& list);
@@ -41,10 +64,21 @@ struct Heap {
   bool (*splice)(List& list, i64 offset, i64 count, const List& inserted);
   bool (*repeat)(List& list, i64 times);
   bool (*sort)(List& list, bool downwards);
-  bool (*add_entries)(List& list, const List& hash, bool wants_keys);
-  bool (*merge)(List& hash, const List& other);
-  i64 (*later_key)(Heap& heap, Boxed key);
+  bool (*add_entries)(List& list, const List& hash, Entries wanted);
+ bool (*merge)(List& hash, const List& other);
+  i64 (*find_key)(const List& hash, Boxed key) = nullptr;
+  i64 (*count_keys)(const List& hash) = nullptr;
+  i64 (*add_key)(List& hash, Boxed key) = nullptr;
+  bool (*delete_key)(List& hash, i64 place) = nullptr;
+
+  // These two get the pool only so that a compiler sees that it may change.
+  i64 (*make_text)(Heap& heap, const u8* pool, TextEdit how, Boxed first, Boxed second) = nullptr;
+  i64 (*collect_texts)(Heap& heap, const u8* pool, i64 mark) = nullptr;
+  long texts_end = 0;  // The place in the pool after the last string.
 };
+
+// What `add_key` and `make_text` give if they fail.
+constexpr i64 heap_failed = -1;
 
 // Every hash has a place for each of the kernel's constant keys, up to this many, so a record's fields need
 // no test of its length.
@@ -181,11 +215,25 @@ PC_FUNCTION bool splice(List* list, i64 offset, i64 count, List* inserted, i64 /
 }
 PC_FUNCTION bool repeat(List* list, i64 times) { return list->heap->repeat(*list, times); }
 PC_FUNCTION bool sort(List* list, bool downwards) { return list->heap->sort(*list, downwards); }
-PC_FUNCTION bool add_entries(List* list, List* hash, bool wants_keys) {
-  return list->heap->add_entries(*list, *hash, wants_keys);
+PC_FUNCTION bool add_entries(List* list, List* hash, i64 wanted) {
+  return list->heap->add_entries(*list, *hash, static_cast<Entries>(wanted));
 }
-// The place of a key that was not known before the call, but may have been met since.
-PC_FUNCTION i64 later_key_place(List* hash, Boxed key) { return hash->heap->later_key(*hash->heap, key); }
+
+// It is past the end of the hash if the key has none.
+PC_FUNCTION i64 place_in_hash(const u8* /*pool*/, List* hash, Boxed key) { return hash->heap->find_key(*hash, key); }
+PC_FUNCTION i64 key_count(List* hash) { return hash->heap->count_keys(*hash); }
+// Of a key that has no place yet. Gives the place.
+PC_FUNCTION i64 add_key(Heap* heap, List* hash, Boxed key) { return heap->add_key(*hash, key); }
+PC_FUNCTION bool delete_key(List* hash, i64 place) { return hash->heap->delete_key(*hash, place); }
+
+PC_FUNCTION i64 build_text(Heap* heap, const u8* pool, i64 how, Boxed first, Boxed second) {
+  return heap->make_text(*heap, pool, static_cast<TextEdit>(how), first, second);
+}
+// How many bytes of the pool lie past the mark.
+PC_FUNCTION i64 texts_since(Heap* heap, i64 mark) { return heap->texts_end - mark; }
+// Drops the strings past the mark that no list holds, and moves the others. Gives how many bytes may lie
+// past the mark before that is worth doing again.
+PC_FUNCTION i64 collect_texts(Heap* heap, const u8* pool, i64 mark) { return heap->collect_texts(*heap, pool, mark); }
 
 // From a hash, or from a list of keys and values.
 PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Strings. A kernel builds none, so all that a call can meet lie in one pool of bytes, and a string is a word
-// with its place there in the high half and its length in the low one.
+// Strings. All that a call can meet lie in one pool of bytes, and a string is a word with its place there in
+// the high half and its length in the low one. Only serial code adds to the pool.
 
 #include "src/prelude/boxed.hpp"
 
@@ -12,11 +12,21 @@ constexpr u32 key_table_place = 256;  // Two u32: where the table of hash keys i
 constexpr u32 ref_names_place = 264;  // "ARRAYHASHCODE"
 constexpr u32 literals_place = 280;   // The kernel's own strings, then those of the call.
 
-// An entry of the table of keys, which is probed in order from a key's hash.
+// An entry of a table of keys, which is probed in order from a key's hash.
 struct Key {
-  u64 text;
-  i64 place;  // Where every hash keeps this key's value.
+  // The first forms are the lengths of strings whose bytes fit in `bits`. A string that is spelt as perl spells
+  // an integer is that integer.
+  static constexpr u32 longest_packed = 8;
+  static constexpr u32 natural = 9;
+  static constexpr u32 negative = 10;
+  static constexpr u32 long_text = 11;
+  static constexpr u32 forms = 16;
+
+  u64 bits;
+  u32 check;  // Its hash times `forms`, plus its form.
+  u32 place;  // Of its value in the hash.
 };
+
 // The place of a key that no hash has, and the mark of a free entry.
 constexpr i64 no_key = 0x7fffffff;
 
@@ -60,13 +70,7 @@ class Bytes {
     return at == part.size_;
   }
 
-  PC_FUNCTION u32 hash() const {
-    u32 mixed = 0;
-    for (i64 at = 0; at < size_; ++at) mixed = (mixed + data_[at]) * 0x9e3779b1U;
-    return mixed ^ mixed >> 16;
-  }
-
- private:
+  private:
   const u8* data_;
   i64 size_;
   u8 digits_[21];  // NOLINT(modernize-avoid-c-arrays): no system headers here.
@@ -136,16 +140,74 @@ PC_FUNCTION Boxed substring(const u8* pool, Boxed text, i64 offset, i64 length) 
   return end - start == 1 ? box_text(make_text(whole[static_cast<i64>(start)], 1)) : Boxed{0, Tag::Missing};
 }
 
+PC_FUNCTION Key key_with(u64 bits, u64 digest, u32 form) {
+  const u64 mixed = (digest ^ digest >> 32 ^ form) * 0x9e3779b97f4a7c15ULL;
+  const auto hash = static_cast<u32>((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9ULL >> 36);
+  return {bits, hash * Key::forms + form, static_cast<u32>(no_key)};
+}
+
+// The integer that the bytes spell in perl's own way, or else undef.
+PC_FUNCTION Boxed integer_spelt_by(const u8* bytes, u32 size) {
+  const u32 first = size > 1 && bytes[0] == '-' ? 1 : 0;
+  if (size == 0 || (bytes[first] == '0' && size > 1)) return box_undef();
+  u64 whole = 0;
+  for (u32 at = first; at < size; ++at) {
+    const u64 digit = static_cast<u64>(bytes[at]) - '0';
+    if (digit > 9 || whole > (~0ULL - digit) / 10) return box_undef();
+    whole = whole * 10 + digit;
+  }
+  if (first == 0) return {whole, Tag::Natural};
+  return whole <= 1ULL << 63 ? Boxed{0 - whole, Tag::Negative} : box_undef();
+}
+
+// Of a value that has bytes.
+PC_FUNCTION Key key_for(const u8* pool, Boxed value) {
+  if (value.tag == Tag::Fraction) value = box_integer(convert<i64>(unbox_fraction(value)));
+  if (value.tag == Tag::Text) {
+    const u8* const bytes = pool + (value.bits >> 32);
+    const auto size = static_cast<u32>(value.bits);
+    const Boxed whole = integer_spelt_by(bytes, size);
+    if (whole.tag == Tag::Undef) {
+      u64 digest = 0;
+      if (size <= Key::longest_packed) {
+        for (u32 at = 0; at < size; ++at) digest = digest << 8 | bytes[at];
+        return key_with(digest, digest, size);
+      }
+      for (u32 at = 0; at < size; ++at) digest = (digest << 7 | digest >> 57) * 5 + bytes[at];
+      return key_with(value.bits, digest, Key::long_text);
+    }
+    value = whole;
+  }
+  return key_with(value.bits, value.bits, value.tag == Tag::Negative ? Key::negative : Key::natural);
+}
+
+PC_FUNCTION bool are_same_key(const u8* pool, Key one, Key other) {
+  if (one.check != other.check) return false;
+  if (one.bits == other.bits) return true;
+  return one.check % Key::forms == Key::long_text && text_compare(pool, box_text(one.bits), box_text(other.bits)) == 0;
+}
+
+// The entry that has the key, or the free one that would get it. `mask` is the table's size less one.
+PC_FUNCTION u32 entry_for(const u8* pool, const Key* table, u32 mask, Key wanted) {
+  u32 at = wanted.check / Key::forms & mask;
+  while (table[at].place != no_key && !are_same_key(pool, table[at], wanted)) at = (at + 1) & mask;
+  return at;
+}
+
+// In the table that all of a grid kernel's hashes share.
 PC_FUNCTION i64 key_place(const u8* pool, Boxed key) {
   const auto* header = reinterpret_cast<const u32*>(pool + key_table_place);
   const auto* table = reinterpret_cast<const Key*>(pool + header[0]);
-  const Bytes wanted(pool, key);
-  for (u32 at = wanted.hash();; ++at) {
-    const Key entry = table[at & header[1]];
-    const Bytes known(pool, box_text(entry.text));
-    if (entry.place == no_key || (known.size() == wanted.size() && known.has_at(0, wanted)))
-      return entry.place;
-  }
+  return table[entry_for(pool, table, header[1], key_for(pool, key))].place;
+}
+
+// In the table that follows the word at `start`, which is its mask. For a key that is not there it gives a
+// negative number, made of its hash.
+PC_FUNCTION i64 place_in_table(const u8* pool, const i64* words, i64 start, Boxed key) {
+  const auto* table = reinterpret_cast<const Key*>(words + start + 1);
+  const Key wanted = key_for(pool, key);
+  const i64 place = table[entry_for(pool, table, static_cast<u32>(words[start]), wanted)].place;
+  return place == no_key ? -1 - static_cast<i64>(wanted.check / Key::forms) : place;
 }
 
 // An unsigned integer with room for any decimal number that a double does not take for zero or infinity.

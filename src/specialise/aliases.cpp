@@ -162,21 +162,9 @@ void AliasGuards::create(const core::Expr& part) {
   const bool is_hash = whole.sort == Sort::Hash;
   writer_.unless(
       is_hash ? values_.exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
-        if (!is_hash || found.field) {
-          const ExprPtr index = writer_.copy(items_.reach(found, part));
-          return writer_.perform(ir::Routine::Set, {found.array.value, index,
-                                                    items_.item_for(whole, undef, found.field, part.span)});
-        }
-        const Kind pair = lists_.made_at(part, false);
-        const ExprPtr key =
-            writer_.hold(items_.item_for(pair, values_.value(*part.operands[1]), {}, part.span));
-        lists_.note_holes(pair);
-        const Value pairs = items_.make_list(pair, ir::integer(Primitive::I64, 2));
-        writer_.perform(ir::Routine::Set, {pairs.value, ir::integer(Primitive::I64, 0), key});
-        effects_.note_resize(whole);
-        lists_.note_pairs(whole, undef.kind);
-        writer_.perform(ir::Routine::Merge, {found.array.value, pairs.value});
-      });
+        const ExprPtr index = writer_.copy(items_.reach(found, part));
+  writer_.perform(ir::Routine::Set, {found.array.value, index, items_.item_for(whole, undef, found.field, part.span)});
+  });
 }
 
 }  // namespace percuda::specialise

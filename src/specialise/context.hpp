@@ -24,6 +24,7 @@ struct Place {
   ir::ExprPtr index;
   ir::ExprPtr length;
   ListTable::Field field;
+  ir::ExprPtr key;  // Boxed, if it is a computed one of a plain kernel's hash. The index is then a variable.
 };
 
 // Whether a row that is undef is filled in, or is an error because the element's value is needed.
@@ -44,6 +45,7 @@ class Inputs;
 class ListTyping;
 class MemoryKinds;
 class MessageTyping;
+class NewStringTyping;
 class RecordTyping;
 class Representations;
 class StatementTyping;

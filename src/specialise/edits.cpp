@@ -24,7 +24,7 @@ EditTyping::EditTyping(Typing& all)
       writer_(all.writer),
       arithmetic_(all.arithmetic),
       arrays_(all.arrays),
-      lists_(all.lists),
+      lists_(all.lists), strings_(all.strings),
       effects_(all.effects),
       variables_(all.variables),
       values_(all.values),
@@ -38,16 +38,27 @@ EditTyping::EditTyping(Typing& all)
 void EditTyping::add_from_hash(const Value& list, const core::Edit& edit) {
   const Value hash = elements_.container(*edit.operands.back(), Sort::Hash);
   records_.require_none(hash, edit.operands.back()->span);
-  if (edit.how == How::Values && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
+  if (edit.how != How::Keys && lists_.is_returned(list.kind)) lists_.note_returned_items(hash.kind);
   if (edit.how == How::Merge) {
     lists_.note_entries(list.kind, hash.kind);
     return writer_.perform(Routine::Merge, {list.value, hash.value});
   }
-  lists_.note_content(list.kind,
-                      edit.how == How::Values
-                          ? lists_.content(hash.kind)
-                          : join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
-  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::boolean(edit.how == How::Keys)});
+  using enum pc::Entries;
+  const pc::Entries wanted = edit.how == How::Keys ? Keys : edit.how == How::Values ? Values : edit.how == How::Pairs ? Pairs : NextPair;
+  if (wanted != Keys) lists_.note_content(list.kind, lists_.content(hash.kind));
+  if (wanted != Values) lists_.note_content(list.kind, join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
+  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::integer(Primitive::I64, static_cast<pc::i64>(wanted))});
+}
+
+void EditTyping::delete_entry(const Value& hash, const core::Expr& key) {
+  const ListTable::Field field = core::place_of_key(source_, key);
+  const ExprPtr place = field ? ir::integer(Primitive::I64, *field)
+                              : writer_.copy(ir::call(ir::Intrinsic::PlaceInHash, {strings_.pool(), hash.value, strings_.bytes_of(values_.existing(key), key.span)}));
+  lists_.note_removal(hash.kind, field);
+  writer_.unless(ir::apply(ir::Op::LessEqual, {elements_.length(hash), place}), [&] {
+    if (!field) return writer_.perform(Routine::DeleteKey, {hash.value, place});
+    writer_.perform(Routine::Set, {hash.value, place, ir::call(ir::Intrinsic::BoxMissing)});
+  });
 }
 
 void EditTyping::edit(const core::Edit& edit, Span span) {
@@ -93,15 +104,8 @@ void EditTyping::edit(const core::Edit& edit, Span span) {
       lists_.note_pairs(list.kind, lists_.content(pairs.kind));
       return writer_.perform(Routine::Merge, {list.value, pairs.value});
     }
-    case How::Delete: {
-      const ListTable::Field field = core::place_of_key(source_, last);
-      const ExprPtr place = ir::integer(Primitive::I64, field.value());
-      lists_.note_removal(list.kind, field);
-      return writer_.unless(ir::apply(ir::Op::LessEqual, {elements_.length(list), place}), [&] {
-        writer_.perform(Routine::Set, {list.value, place, ir::call(ir::Intrinsic::BoxMissing)});
-      });
-    }
-    case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
+    case How::Delete: return delete_entry(list, last);
+case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
     case How::Shift: return writer_.perform(Routine::Shift, {list.value, items_.hole_of(list.kind)});
     case How::Resize:
       if (core::constant_number(last) != Number{}) lists_.note_holes(list.kind);

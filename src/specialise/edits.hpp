@@ -17,6 +17,7 @@ class EditTyping {
 
  private:
   void add_from_hash(const Value& list, const core::Edit& edit);
+  void delete_entry(const Value& hash, const core::Expr& key);
   Value list_to_read(const core::Expr& expr);
   void refill(const Value& typed, const core::Edit& edit, Span span);
   void insert(const Value& list, const core::Edit& edit, Span span);
@@ -28,6 +29,7 @@ class EditTyping {
   Arithmetic& arithmetic_;
   ArrayTable& arrays_;
   ListTable& lists_;
+  Strings& strings_;
   Effects& effects_;
   Variables& variables_;
   ValueTyping& values_;

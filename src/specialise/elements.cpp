@@ -97,14 +97,15 @@ Place ElementTyping::place(const core::Expr& element, IfMissing if_missing) {
   if (is_keyed && !(key && core::is_record_key(key->bytes)))
     records_.require_none(found.array, element.operands[0]->span);
   found.field = is_keyed ? core::place_of_key(source_, subscript) : std::nullopt;
-  found.index = writer_.hold(found.field ? ir::integer(Primitive::I64, *found.field)
-                             : is_keyed  ? strings_.place_of_key(values_.existing(subscript), subscript.span)
-                                         : arithmetic_.to_index(values_.number(subscript), subscript.span));
-  if (is_keyed && !found.field && lists_.has_computed_keys()) {
-    const ExprPtr later = ir::call(ir::Intrinsic::LaterKeyPlace,
-                                   {found.array.value, strings_.box_as_text(values_.existing(subscript))});
-    const ExprPtr is_known = ir::apply(Op::Less, {found.index, ir::integer(Primitive::I64, pc::no_key)});
-    found.index = writer_.copy(ir::apply(Op::Select, {is_known, found.index, later}));
+  if (!is_keyed || found.field) {
+    found.index = found.field ? ir::integer(Primitive::I64, *found.field) : writer_.hold(arithmetic_.to_index(values_.number(subscript), subscript.span));
+  } else if (const ExprPtr bytes = strings_.bytes_of(values_.existing(subscript), subscript.span); found.array.kind.sort == Sort::Array) {
+    found.index = writer_.hold(ir::call(ir::Intrinsic::KeyPlace, {strings_.pool(), bytes}));
+  } else {
+    found.key = writer_.hold(bytes);
+    const ir::VariableId index = writer_.declare({}, Primitive::I64);
+    writer_.emit(ir::Assign{index, ir::call(ir::Intrinsic::PlaceInHash, {strings_.pool(), found.array.value, found.key})});
+    found.index = ir::with_range(ir::read(kernel_, index), {0, INT32_MAX});
   }
   const bool is_there = lists_.has_place_for(found.array.kind, found.field);
   found.length = is_there ? ir::integer(Primitive::I64, *found.field + 1) : length(found.array);

@@ -132,13 +132,6 @@ Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
   const Value before = item(found, index, ir::apply(Op::InBounds, {found.index, found.length}));
   writer_.unless(before.defined, [&] {
-    if (element.is(core::Form::Entry) && !found.field) {
-      return writer_.check(
-          ir::boolean(false), element.span,
-          {Code::NotSupported,
-           "not supported: writing a hash with a computed key, as perl would to make {subject}",
-           "test it with `exists` first", quote(element.span, "this row")});
-    }
     const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
     lists_.pass_on_store_rule(list, made.kind);
     cells_.set_item(found, reach(found, element), made, expr.span);
@@ -193,7 +186,11 @@ ExprPtr ListTyping::item_as_it_is(const Kind& list, Value value, ListTable::Fiel
     value.kind.sort = Sort::Number;
   }
   lists_.note_write(list);
-  lists_.note_content(list, value.kind, field);
+  if (list.sort == Sort::Hash && !field) {
+    lists_.note_pairs(list, value.kind);
+  } else {
+    lists_.note_content(list, value.kind, field);
+  }
   const Holds holds = lists_.holds(list);
   if (lists_.is_returned(list)) return strings_.box_to_return(value, span);
   if (holds == Holds::Boxed) return boxed_item(value, lists_.content(list, field).sort, span);
@@ -221,6 +218,14 @@ ExprPtr ListTyping::reach(const Place& place, const core::Expr& element) {
   const Kind& list = place.array.kind;
   if (lists_.has_place_for(list, place.field)) return place.index;
   effects_.note_resize(list);
+  if (place.key) {
+    writer_.unless(ir::apply(Op::Less, {place.index, place.length}), [&] {
+      const ir::VariableId index = place.index->as<ir::Read>()->variable;
+      writer_.emit(ir::Perform{Routine::AddKey, {place.array.value, place.key}, index});
+      writer_.check_heap(ir::read(kernel_, index), element.span);
+    });
+    return place.index;
+  }
   if (list.sort == Sort::List) lists_.note_holes(list);
   writer_.unless(ir::apply(Op::InBounds, {place.index, place.length}), [&] {
     writer_.check(ir::apply(Op::LessEqual, {ir::integer(Primitive::I64, 0), place.index}), element.span,

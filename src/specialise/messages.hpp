@@ -12,8 +12,9 @@ class MessageTyping {
   void die(const core::Die& die, Span span);
   void print(const core::Print& print, Span span);
 
+ ir::ExprPtr to_format(const Value& given, Span span);
+
  private:
-  ir::ExprPtr to_format(const Value& given, Span span);
 
   Writer& writer_;
   Arithmetic& arithmetic_;

@@ -69,8 +69,38 @@ ExprPtr Strings::as_text(const Value& string) {
                                 ir::apply(Op::BitOr, {place, ir::integer(Primitive::U64, 1)})});
 }
 
-// The value in a box that the prelude can take the bytes of.
-ExprPtr Strings::bytes_of(const Value& value, Span span) {
+Value Strings::build(pc::TextEdit how, const ExprPtr& first, const ExprPtr& second, Span span) {
+  const ir::VariableId made = writer_.declare({}, Primitive::I64);
+  const ExprPtr word = ir::make({}, Primitive::I64, ir::Read{made});
+  writer_.emit(ir::Perform{ir::Routine::BuildText, {pool(), whole(static_cast<pc::i64>(how)), first, second}, made});
+  writer_.check_heap(word, span);
+  return plain(Sort::Text, ir::convert(Primitive::U64, word));
+}
+
+Value Strings::concatenate(const std::vector<Value>& parts, Span span) {
+  if (parts.size() == 1 && is_string(parts[0].kind.sort)) return parts[0];
+  std::vector<ExprPtr> boxes;
+  boxes.reserve(parts.size() + 1);
+  for (const Value& part : parts) boxes.push_back(box_to_spell(part, span));
+  if (boxes.size() == 1) boxes.push_back(box(literal("")));
+  Value joined = build(pc::TextEdit::Concatenate, boxes[0], boxes[1], span);
+  for (const ExprPtr& next : std::span(boxes).subspan(2)) joined = build(pc::TextEdit::Concatenate, box(joined), next, span);
+  return joined;
+}
+
+// The runtime refuses a reference.
+ExprPtr Strings::box_to_spell(const Value& value, Span span) {
+  if (value.kind.sort <= Sort::Text || value.kind.sort == Sort::Any) return box_to_print(value, span);
+  return ir::call(Intrinsic::BoxUndef);
+}
+
+// As a string, once the guess has failed that a number needs no spelling.
+Value Strings::spelt(const Value& value, Span span) {
+  return arithmetic_.widening().spells_numbers() ? concatenate({value}, span) : value;
+}
+
+ExprPtr Strings::bytes_of(const Value& given, Span span) {
+  const Value value = is_integral(given.kind.sort) ? given : spelt(given, span);
   require_known_false(value, span);
 
   if (is_string(value.kind.sort) || is_integral(value.kind.sort)) return box_as_text(value);
@@ -79,7 +109,7 @@ ExprPtr Strings::bytes_of(const Value& value, Span span) {
   arithmetic_.guards().on_escape(value.kind, boxed, span);
   writer_.check(ir::call(Intrinsic::HasBytes, {boxed}), span,
                 {Code::NotSupported, "not supported: a fraction or a reference as a string",
-                 "compare numbers with `==`, and use `int` for a whole number"});
+                 "compare numbers with `==`, and use `int` for a whole number", {}, guess_of_spelling()});
   return boxed;
 }
 
@@ -124,14 +154,13 @@ Value Strings::substring(const std::vector<Value>& operands, Span span) {
   const ExprPtr count = operands.size() > 2 ? arithmetic_.to_signed(operands[2], span) : whole(INT64_MAX);
   if (count->range == ir::Range::just(1)) return byte_at(operands[0], offset, false, span);
   const ExprPtr at = writer_.hold(offset);
-  const ExprPtr part =
-      writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(operands[0], span), at, count}));
+  const Value text = spelt(operands[0], span);
+ const ExprPtr part = writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(text, span), at, count}));
   writer_.check(ir::apply(Op::Not, {has_tag(part, pc::Tag::Undef)}), span,
                 {Code::OutOfRange, "substr outside of string: {} is out of range"}, {at});
-  if (!is_string(operands[0].kind.sort)) {
-    writer_.check(has_tag(part, pc::Tag::Text), span,
+  if (!is_string(text.kind.sort)) { writer_.check(has_tag(part, pc::Tag::Text), span,
                   {Code::NotSupported, "not supported: several digits of a number as a string",
-                   "take one digit at a time, or use `%` and `int`"});
+                   "take one digit at a time, or use `%` and `int`", {}, guess_of_spelling()});
   }
   return unbox(part, {Sort::Text});
 }
@@ -164,10 +193,6 @@ Value Strings::reference_name(const Value& value) {
   return plain(Sort::Text, name);
 }
 
-ExprPtr Strings::place_of_key(const Value& key, Span span) {
-  return ir::call(Intrinsic::KeyPlace, {pool(), bytes_of(key, span)});
-}
-
 Value Strings::apply(TextOp op, const std::vector<Value>& operands, Span span) {
   const Value& first = operands.front();
   const auto of_two = [&](Intrinsic intrinsic, const std::vector<ExprPtr>& more) {
@@ -176,7 +201,11 @@ Value Strings::apply(TextOp op, const std::vector<Value>& operands, Span span) {
     return plain(Sort::Int, ir::call(intrinsic, std::move(arguments)));
   };
   switch (op) {
-    case TextOp::Whole: bytes_of(first, span); return first;
+    case TextOp::Whole: {
+      Value text = is_integral(first.kind.sort) ? first : spelt(first, span);
+      bytes_of(text, span);
+      return text;
+    }
     case TextOp::Length: return plain(Sort::Int, length(first, span));
     case TextOp::Ordinal:
       if (const std::optional<std::string_view> known = known_text(first)) {

@@ -9,6 +9,7 @@
 #include "src/prelude/boxed.hpp"
 #include "src/specialise/arithmetic.hpp"
 #include "src/specialise/array_table.hpp"
+#include "src/prelude/list.hpp"
 
 namespace percuda::specialise {
 
@@ -31,8 +32,13 @@ class Strings {
   // The operands are defined, but for that of Reference. The first is a string or a number, and so is the
   // second, but for Substring; the others are numbers.
   Value apply(core::TextOp op, const std::vector<Value>& operands, Span span);
-  // Where hashes keep the value of this key.
-  ir::ExprPtr place_of_key(const Value& key, Span span);
+  // A string or a number, in a box that the prelude can take the bytes of.
+  ir::ExprPtr bytes_of(const Value& value, Span span);
+  ir::ExprPtr pool() { return arrays_.text_pool(); }
+  // Makes a new string of boxed operands.
+  Value build(pc::TextEdit how, const ir::ExprPtr& first, const ir::ExprPtr& second, Span span);
+  // Of defined values.
+  Value concatenate(const std::vector<Value>& parts, Span span);
 
   // A value of a string sort as one of Sort::Text.
   ir::ExprPtr as_text(const Value& string);
@@ -43,6 +49,8 @@ class Strings {
   ir::ExprPtr box_to_return(const Value& value, Span span);
   // As `box_as_text`, with a check that it is spelt as perl would spell it.
   ir::ExprPtr box_to_print(const Value& value, Span span);
+  // The same for a defined value that goes into a new string.
+  ir::ExprPtr box_to_spell(const Value& value, Span span);
   // A boxed value, which is of that kind.
   Value unbox(const ir::ExprPtr& boxed, const Kind& kind);
   // The next two take a string or a value of Sort::Any, which may be undef.
@@ -53,12 +61,13 @@ class Strings {
   Value as_number(const Value& value, bool is_silent, Span span);
 
  private:
-  ir::ExprPtr pool() { return arrays_.text_pool(); }
+ Value spelt(const Value& value, Span span);
+ Guess guess_of_spelling() const { return source_.is_plain() ? Guess::NeedsNoSpelling : Guess::None; }
   std::optional<std::string_view> known_text(const Value& value) const;
   void require_known_false(const Value& value, Span span);
   ir::ExprPtr box_whole(const Value& value);
   Value number_in_box(const ir::ExprPtr& boxed, Sort sort, const Value& given, Span span);
-  ir::ExprPtr bytes_of(const Value& value, Span span);
+
   ir::ExprPtr length(const Value& string, Span span);
   Value byte_at(const Value& string, const ir::ExprPtr& offset, bool may_be_outside, Span span);
   Value substring(const std::vector<Value>& operands, Span span);

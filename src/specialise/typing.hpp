@@ -17,6 +17,7 @@
 #include "src/specialise/subs.hpp"
 #include "src/specialise/values.hpp"
 #include "src/specialise/variables.hpp"
+#include "src/specialise/new_strings.hpp"
 
 namespace percuda::specialise {
 
@@ -41,6 +42,7 @@ struct Typing {
   StatementTyping statements{*this};
   CountedLoops loops{*this};
   MessageTyping messages{*this};
+  NewStringTyping new_strings{*this};
   BlockTyping blocks{*this};
   MemoryKinds memory_kinds{*this};
   SubTyping subs{*this};

@@ -56,7 +56,7 @@ ValueTyping::ValueTyping(Typing& all)
       strings_(all.strings),
       representations_(all.representations),
       variables_(all.variables),
-      inputs_(all.inputs),
+      inputs_(all.inputs), new_strings_(all.new_strings),
       memory_kinds_(all.memory_kinds),
       coercions_(all.coercions),
       elements_(all.elements),
@@ -269,6 +269,7 @@ Value ValueTyping::extreme(const core::Expr& expr, core::Apply apply) {
 Value ValueTyping::string_operation(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
   if (op == Reference) return records_.reference_name(expr.operands[0]);
+  if (op >= Concatenate) return new_strings_.build(expr, op);
   if (op == Length) {
     // Perl is silent if it is of undef.
     Value given = value(*expr.operands[0]);
@@ -304,6 +305,16 @@ ir::ExprPtr ValueTyping::exists_at(const Place& found, const core::Expr& part) {
   return is_defined(elements_.element_at(found, part));
 }
 
+Value ValueTyping::key_count(const core::Expr& expr) {
+  const Value hash = elements_.container(*expr.operands[0], Sort::Hash);
+  records_.require_none(hash, expr.operands[0]->span);
+  if (source_.uses_each && core::constant_number(*expr.operands[1])->is_true()) {
+    const ir::ExprPtr rewind = ir::integer(ir::Primitive::I64, static_cast<pc::i64>(pc::Entries::Rewind));
+    writer_.perform(ir::Routine::AddEntries, {hash.value, hash.value, rewind});
+  }
+  return plain(Sort::Int, ir::call(ir::Intrinsic::KeyCount, {hash.value}));
+}
+
 Value ValueTyping::form(const core::Expr& expr, Form form) {
   const auto operand = [&](std::size_t at) {
     return [this, &expr, at] { return value(*expr.operands[at]); };
@@ -315,7 +326,8 @@ Value ValueTyping::form(const core::Expr& expr, Form form) {
       return plain(Sort::Bool, exists_at(elements_.place(*expr.operands[0]), *expr.operands[0]));
     case Form::Length:
       return plain(Sort::Int, elements_.length(elements_.container(*expr.operands[0], Sort::List)));
-    case Form::ArrayIn: return items_.made_if_undef(expr, Sort::List);
+    case Form::KeyCount: return key_count(expr);
+case Form::ArrayIn: return items_.made_if_undef(expr, Sort::List);
     case Form::HashIn: return items_.made_if_undef(expr, Sort::Hash);
     case Form::Create: aliases_.create(*expr.operands[0]); return value({expr.span, core::Constant{}});
     case Form::MayBeSame:

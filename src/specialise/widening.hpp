@@ -20,6 +20,8 @@ class Widening {
   bool boxes_fractions() const { return boxes_fractions_; }
   // Whether undef and any string may be used as a number, where perl does not warn of that.
   bool coerces() const { return coerces_; }
+  // Whether a number that is read as a string is first made into one.
+  bool spells_numbers() const { return spells_numbers_; }
 
   bool operator==(const Widening&) const = default;
 
@@ -38,6 +40,7 @@ class Widening {
   bool boxes_integers_ = false;
   bool boxes_fractions_ = false;
   bool coerces_ = false;
+  bool spells_numbers_ = false;
 };
 
 }  // namespace percuda

@@ -6,6 +6,7 @@
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
 #include "src/support/restore.hpp"
+#include "src/prelude/list.hpp"
 
 namespace percuda::specialise {
 
@@ -39,6 +40,10 @@ ir::ExprPtr Writer::hold(const ir::ExprPtr& value) {
 void Writer::unless(const ir::ExprPtr& condition, const std::function<void()>& build) {
   if (ir::constant_truth(*condition) != true)
     emit(ir::If{ir::apply(ir::Op::Not, {condition}), capture(build)});
+}
+
+void Writer::check_heap(const ir::ExprPtr& answer, Span span) {
+  check(ir::apply(ir::Op::NotEqual, {answer, ir::integer(ir::Primitive::I64, pc::heap_failed)}), span, {Code::Memory, "out of memory"});
 }
 
 void Writer::check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,

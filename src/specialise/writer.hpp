@@ -42,6 +42,8 @@ class Writer {
   void unless(const ir::ExprPtr& condition, const std::function<void()>& build);
   void check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,
              std::vector<ir::ExprPtr> values = {});
+  // Of what a routine has given. The heap supplies the words.
+  void check_heap(const ir::ExprPtr& answer, Span span);
 
  private:
   ir::Kernel& kernel_;

@@ -118,6 +118,15 @@ struct CountCharacters {
   std::string members;  // Each byte that counts, once and in order.
 };
 
+// Any other `tr` or `y`.
+struct Transliterate {
+  ExprPtr target;            // Null for `$_`.
+  std::string members;       // Each byte that it finds, once.
+  std::string replacements;  // Of the first members. The others are deleted.
+  bool squeezes = false;
+  bool gives_copy = false;  // With `r`, it leaves the target alone.
+};
+
 // `!` and `not` are both Not. Unary plus leaves no node.
 enum class UnaryOp {
   Negate,
@@ -257,7 +266,7 @@ struct Expr {
   Span span;
   std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
                Slice, HashDeref, HashElement, HashSlice, AnonymousHash, AnonymousArray, AnonymousSub,
-               SubReference, CountCharacters, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
+               SubReference, CountCharacters, Transliterate, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
                Eval, ScalarDeref, Return, LoopControl, Unsupported>
       node;
 

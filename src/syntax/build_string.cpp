@@ -78,12 +78,23 @@ ast::ExprPtr build_transliteration(Span span, Node transliteration, ast::ExprPtr
   const Node from = transliteration.child(0);
   const Node to = transliteration.child(1);
   const std::string_view flags = flags_after(transliteration, to);
-  const bool only_counts =
-      to.text().empty() ? flags.empty() || flags == "c" : flags.empty() && to.text() == from.text();
-  if (!only_counts) return unsupported::at(span, unsupported::transliteration);
-  std::optional<std::string> members = expand_character_list(from.text(), opener_of(from), flags == "c");
-  if (!members) return unsupported::at(span, unsupported::escape);
-  return make_expr(span, ast::CountCharacters{std::move(target), std::move(*members)});
+  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+  std::optional<std::string> sought = characters_listed(from.text(), opener_of(from));
+  std::optional<std::string> given = characters_listed(to.text(), opener_of(to));
+  if (!sought || !given) return unsupported::at(span, unsupported::escape);
+  if (has('c')) sought = character_set(*sought, true);
+  if (given->empty() && !has('d')) given = sought;
+  if (given == sought && !has('s') && !has('r'))
+    return make_expr(span, ast::CountCharacters{std::move(target), character_set(*sought, false)});
+
+  // A byte that is listed twice goes by its first place.
+  ast::Transliterate made{.target = std::move(target), .squeezes = has('s'), .gives_copy = has('r')};
+  for (std::size_t at = 0; at < sought->size(); ++at) {
+    if (sought->find((*sought)[at]) < at) continue;
+    made.members += (*sought)[at];
+    if (at < given->size() || !has('d')) made.replacements += (*given)[std::min(at, given->size() - 1)];
+  }
+  return make_expr(span, std::move(made));
 }
 
 ast::ExprPtr build_string(Node node) {

@@ -151,12 +151,9 @@ std::optional<std::string> literal_pattern(std::string_view pattern, char opener
   return decode_escapes(pattern);
 }
 
-std::optional<std::string> expand_character_list(std::string_view list, char opener, bool complement) {
-  std::bitset<UINT8_MAX + 1> named;
-  if (opener == '\'') {
-    for (const char letter : decode_plain_text(list, opener)) named.set(static_cast<unsigned char>(letter));
-    list = {};
-  }
+std::optional<std::string> characters_listed(std::string_view list, char opener) {
+  if (opener == '\'') return decode_plain_text(list, opener);
+  std::string listed;
   while (!list.empty()) {
     const std::optional<std::uint32_t> first = take_character(list);
     std::optional<std::uint32_t> last = first;
@@ -165,8 +162,14 @@ std::optional<std::string> expand_character_list(std::string_view list, char ope
       last = take_character(list);
     }
     if (!first || !last || *last < *first) return std::nullopt;
-    for (std::uint32_t code = *first; code <= *last; ++code) named.set(code);
+    for (std::uint32_t code = *first; code <= *last; ++code) listed += static_cast<char>(code);
   }
+  return listed;
+}
+
+std::string character_set(std::string_view listed, bool complement) {
+  std::bitset<UINT8_MAX + 1> named;
+  for (const char letter : listed) named.set(static_cast<unsigned char>(letter));
   std::string members;
   for (std::size_t code = 0; code < named.size(); ++code) {
     if (named[code] != complement) members += static_cast<char>(code);

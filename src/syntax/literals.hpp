@@ -22,8 +22,10 @@ std::optional<std::string> decode_escapes(std::string_view text);
 // The one text that a regular expression matches, if it has no operator, class or variable.
 std::optional<std::string> literal_pattern(std::string_view pattern, char opener);
 
-// The bytes that a list in `tr` names, or all the others, in order. Nothing if it names more than bytes.
-std::optional<std::string> expand_character_list(std::string_view list, char opener, bool complement);
+// The bytes that a list in `tr` names, with its ranges written out. Nothing if it names more than bytes.
+std::optional<std::string> characters_listed(std::string_view list, char opener);
+// Those bytes, or all the others, once each and in order.
+std::string character_set(std::string_view listed, bool complement);
 
 std::vector<std::string_view> split_words(std::string_view text);
 

@@ -26,7 +26,6 @@ inline constexpr Construct regex{"a regular expression", pass_the_result};
 inline constexpr Construct split_pattern{"`split` with a regular expression",
                                          "split on literal text, on `//` or on `' '`"};
 inline constexpr Construct substitution{"a substitution with a regular expression", pass_the_result};
-inline constexpr Construct transliteration{"a transliteration that makes a string", pass_the_result};
 inline constexpr Construct command{"running a command", pass_the_result};
 inline constexpr Construct heredoc{"a here-document", "write the text as a quoted string"};
 inline constexpr Construct readline{"file I/O with <...>", pass_the_result};
