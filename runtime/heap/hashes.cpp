@@ -12,6 +12,8 @@ pc::Boxed Heap::key_at(const pc::List& hash, pc::i64 place) {
   return place < constant_keys_ ? pool_.keys().key_at(place) : hash.keys->table.key_at(place);
 }
 
+KeyTable Heap::all_keys_of(const pc::List& hash) { return hash.keys ? hash.keys->table.after(pool_.keys()) : pool_.keys(); }
+
 void Heap::share_keys(pc::List& hash, const pc::List& other) {
   hash.keys = other.keys;
   if (hash.keys) ++hash.keys->owners;

@@ -38,6 +38,9 @@ class Heap : public pc::Heap {
   TextPool& texts() { return pool_; }
 
   pc::Boxed key_at(const pc::List& hash, pc::i64 place);
+  // With the constant keys too, whether or not the hash has values for them.
+  KeyTable all_keys_of(const pc::List& hash);
+  [[nodiscard]] static bool put_entry(pc::List& hash, pc::Boxed key, pc::Boxed value);
   // The hash has only constant keys so far. Its length is the caller's concern.
   static void share_keys(pc::List& hash, const pc::List& other);
   // Whether `each` has stopped short of its end.
@@ -99,7 +102,7 @@ pc::List* take_list(pc::u8 size_class);
   static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
   static bool add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::Entries wanted);
   static bool add_pairs(pc::List& hash, const pc::List& pairs);
-  static bool put_entry(pc::List& hash, pc::Boxed key, pc::Boxed value);
+  
   KeyTable& table_to_change(pc::List& hash);
   void drop_keys(pc::List& hash);
 

@@ -22,16 +22,28 @@ std::size_t KeyTable::bytes() const {
   return sizeof(KeyTable) + entries_.capacity() * sizeof(pc::Key) + keys_.capacity() * sizeof(pc::Boxed);
 }
 
+// The entry is free, or its key is new.
+void KeyTable::enter(pc::Key entry) {
+  if (entry.place == pc::no_key) return;
+  pc::u32 at = entry.check / pc::Key::forms & mask();
+  while (entries_[at].place != pc::no_key) at = (at + 1) & mask();
+  entries_[at] = entry;
+}
+
 void KeyTable::grow() {
   if (entries_.size() >= most_entries) throw std::bad_alloc();
   const std::size_t size = std::max<std::size_t>(4, 2 * entries_.size());
-  for (const pc::Key& entry : std::exchange(entries_, std::vector(size, free_entry))) {
-    if (entry.place == pc::no_key) continue;
-    pc::u32 at = entry.check / pc::Key::forms & mask();
-    while (entries_[at].place != pc::no_key) at = (at + 1) & mask();
-    entries_[at] = entry;
-  }
   keys_.reserve(size / 2);
+  for (const pc::Key& entry : std::exchange(entries_, std::vector(size, free_entry))) enter(entry);
+}
+
+KeyTable KeyTable::after(const KeyTable& first) const {
+  KeyTable both = first;
+  while (2 * (first.count() + count()) >= std::ssize(both.entries_)) both.grow();
+  for (const pc::Key& entry : entries_) both.enter(entry);
+  both.keys_.insert(both.keys_.end(), keys_.begin(), keys_.end());
+  both.free_places_ = free_places_;
+  return both;
 }
 
 pc::i64 KeyTable::add(const pc::u8* pool, pc::Boxed key) {
@@ -47,7 +59,7 @@ pc::i64 KeyTable::add(const pc::u8* pool, pc::Boxed key) {
     free_places_.pop_back();
     keys_[entry.place - first_place_] = key;
   }
-  entries_[pc::entry_for(pool, entries_.data(), mask(), entry)] = entry;
+  enter(entry);
   return entry.place;
 }
 

@@ -6,6 +6,7 @@
 
 #include "src/prelude/text.hpp"
 #include "src/support/function_ref.hpp"
+#include "src/prelude/list.hpp"
 
 namespace percuda::runtime {
 
@@ -32,12 +33,16 @@ class KeyTable {
   pc::i64 add(const pc::u8* pool, pc::Boxed key);
   void remove(const pc::u8* pool, pc::i64 place);
 
+  // With the keys of a table whose places come before its own.
+  KeyTable after(const KeyTable& first) const;
+
   // Shows the word of each string. If any is changed to that of an equal one, the entries must be updated.
   void for_each_text(FunctionRef<void(pc::u64&)> visit);
   void update_entries();
 
  private:
   pc::u32 mask() const { return static_cast<pc::u32>(entries_.size() - 1); }
+  void enter(pc::Key entry);
   void grow();
 
   pc::i64 first_place_;

@@ -10,6 +10,15 @@
 
 namespace percuda::runtime {
 
+namespace {
+
+ArrayPtr lent(const std::shared_ptr<TextArena>& arena, std::size_t bytes) {
+  return std::make_shared<Array>(Storage::U8, Shape{static_cast<std::int64_t>(bytes)},
+                                 HostLoan{reinterpret_cast<std::byte*>(arena->data()), false, arena});
+}
+
+}  // namespace
+
 std::optional<Number> TextPool::as_number(const Text& given) const {
   if (given.is_false) return kernel_.is_plain() && use_ >= core::TextUse::Copies ? Scalar{} : given.number();
   if (given.stays_text && use_ >= core::TextUse::Copies) return std::nullopt;
@@ -86,9 +95,10 @@ std::string TextPool::spelling_of(pc::Boxed key) {
 
 ArrayPtr TextPool::open() {
   arena_ = std::make_shared<TextArena>(bytes());
-  return std::make_shared<Array>(Storage::U8, Shape{static_cast<std::int64_t>(arena_->capacity())},
-                                 HostLoan{reinterpret_cast<std::byte*>(arena_->data()), false, arena_});
+  return lent(arena_, arena_->capacity());
 }
+
+ArrayPtr TextPool::snapshot() { return lent(arena_, arena_->size()); }
 
 ArrayPtr TextPool::finish() {
   bytes();

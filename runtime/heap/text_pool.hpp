@@ -57,6 +57,8 @@ class TextPool {
   ArrayPtr finish();
   // In place of that, for a kernel that builds strings: they go into an arena, after those that are here.
   ArrayPtr open();
+  // What an open pool holds so far.
+  ArrayPtr snapshot();
   // Null unless it is open.
   TextArena* arena() { return arena_.get(); }
   // Starts again from what was added, for another run.

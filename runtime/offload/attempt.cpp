@@ -50,6 +50,7 @@ bool Attempt::run(const std::vector<Scalar>& inputs) {
   } catch (const Error& error) {
     backlog_.reset();
     if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
+ failed_guess_ = error.diagnostic().guess;
   }
   for (const auto& [changed, backup] : backups_)
     std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());
@@ -147,7 +148,8 @@ void Attempt::launch(std::size_t number, Operands inputs) {
   const parallel::Part& part = plan_.parts[number];
   runtime::Call& call = latest_.call;
   call.shape.inputs.assign(inputs.begin(), inputs.end());
-  call.shape.pool = setting_.call.shape.pool;
+  const runtime::TextArena* const arena = setting_.call.heap->texts().arena();
+  call.shape.pool = setting_.call.shape.pool.substr(0, arena ? arena->size() : std::string_view::npos);
   call.shape.grid.clear();
   call.shape.shapes.clear();
   call.arrays.clear();

@@ -15,6 +15,8 @@ class Attempt {
   // that is known and the serial loop cannot start again.
   bool run(const std::vector<Scalar>& inputs);
   std::span<const pc::Boxed> results() const { return results_; }
+  // Why the serial loop must run, if it is for a guess.
+  Guess failed_guess() const { return failed_guess_; }
 
  private:
   using Operands = std::span<const Number>;
@@ -42,6 +44,7 @@ class Attempt {
   std::vector<pc::Boxed> results_;
   std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
   bool has_changed_for_good_ = false;
+  Guess failed_guess_ = Guess::None;
   PartCall latest_;  // Kept to spare each launch its allocations.
   std::optional<Backlog> backlog_;
 };

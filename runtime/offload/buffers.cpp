@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <unordered_map>
 
 #include "runtime/offload/packing.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "src/support/overloaded.hpp"
+#include "runtime/heap/items.hpp"
 
 namespace percuda::offload {
 namespace {
@@ -21,14 +22,14 @@ std::size_t offset_in(Array& array, pc::Boxed row) {
 }
 
 // An empty list that may grow is taken to get an item for each cell. A vector that is only read is lent as it
-// is.
-void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, cost::Job& job) {
+// is. That many visits share the cost.
+void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, double visits, cost::Job& job) {
   if (!packed.has_items) return;
   const bool has_rows = packed.levels.size() > 1;
   const double items = packed.levels.back().is_padded && shape.front() == 0
                            ? job.work.cells
                            : static_cast<double>(runtime::product_of(shape));
-  job.add_list(items, has_rows ? static_cast<double>(shape.front()) : 0,
+  job.add_list(items / visits, has_rows ? static_cast<double>(shape.front()) / visits : 0,
                is_written ? 2
                : has_rows ? 1
                           : 0,
@@ -42,7 +43,7 @@ class Reached {
   // Most rows have one reference, which is the one that has just been followed. Only a root has uncounted
   // ones.
   void add_row(const pc::List& row, bool is_written) {
-    if (row.references > 1 || is_written_.contains(&row)) note(row, is_written);
+    if (runtime::is_shared(row) || is_written_.contains(&row)) note(row, is_written);
   }
   bool has_conflict() const { return has_conflict_; }
 
@@ -52,17 +53,21 @@ class Reached {
     has_conflict_ |= !is_new && (is_written || entry->second);
   }
 
-  std::map<const pc::List*, bool> is_written_;
+  std::unordered_map<const pc::List*, bool> is_written_;
   bool has_conflict_ = false;
 };
 
 }  // namespace
 
 Buffers::Buffers(const parallel::Offload& plan, const runtime::Call& host,
-                 std::span<const pc::Boxed> operands)
-    : plan_(plan), host_(host), operands_(operands), buffers_(plan.arrays.size()) {}
+                 std::span<const pc::Boxed> operands, PackedEarlier& earlier)
+    : plan_(plan), host_(host), operands_(operands), buffers_(plan.arrays.size()), earlier_(earlier) {
+  if (earlier.plan != &plan) earlier = {&plan};
+  ++earlier.visits;
+}
 
 pc::List* Buffers::list_at(const parallel::ListPath& path) const {
+  if (const auto view = plan_.views.find(path.operand); view != plan_.views.end()) return list_at(view->second.base);
   pc::List* list = pc::unbox_list(operands_[path.operand]);
   for (const std::int64_t field : path.fields) {
     const bool has_field = list && list->holds == pc::Holds::Boxed && field >= 0 && field < list->length;
@@ -84,7 +89,29 @@ runtime::ArrayPtr Buffers::array_holding(pc::Boxed row, const ir::Array& like) c
   return found;
 }
 
+std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
+  return source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
+}
+
+void Buffers::recall(std::size_t array) {
+  const auto kept = earlier_.arrays.find(array);
+  if (kept == earlier_.arrays.end() || kept->second.lists != lists_of(array)) return;
+  buffers_[array] = {kept->second.array->shape(), kept->second.array, buffers_[array].list, kept->second.has_holes, true};
+}
+
+void Buffers::remember() {
+  for (std::size_t number = 0; number < buffers_.size(); ++number) {
+    const Buffer& buffer = buffers_[number];
+    if (buffer.is_constant && buffer.array) earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
+  }
+}
+
 bool Buffers::find() {
+  for (const parallel::ListPath& root : plan_.image.roots) roots_.push_back(list_at(root));
+  for (const auto& [operand, view] : plan_.views) {
+    if (!list_at(view.base)) return false;
+    views_.try_emplace(operand, view, *list_at(view.base), *host_.heap);
+  }
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     Buffer& buffer = buffers_[number];
     const ir::Array& array = plan_.arrays[number];
@@ -93,8 +120,10 @@ bool Buffers::find() {
     if (!array.comes_with_call()) continue;
     const bool is_found = match(
         plan_.sources[number], [](const parallel::Temporary&) { return true; },
+        [](const parallel::ImagePlane&) { return true; },
         [&](const parallel::TypedArray& typed) {
-          return (buffer.array = host_.arrays[ir::index_of(typed.host)]) != nullptr;
+          const bool grows = array.role == ir::Array::Role::Text && host_.heap->texts().arena();
+          return (buffer.array = grows ? host_.heap->texts().snapshot() : host_.arrays[ir::index_of(typed.host)]) != nullptr;
         },
         [&](const parallel::TypedOperand& typed) {
           return (buffer.array = array_holding(operands_[typed.operand], array)) != nullptr;
@@ -104,6 +133,7 @@ bool Buffers::find() {
     if (buffer.array) buffer.shape = buffer.array->shape();
     if (const auto* packed = source_of<PackedList>(number))
       buffer.shape = apparent_shape(*buffer.list, *packed);
+ recall(number);
   }
   return true;
 }
@@ -126,32 +156,102 @@ bool Buffers::survey(std::size_t array, FunctionRef<void(const pc::List&)> visit
     const parallel::Holds holds = output->lengths ? parallel::Holds::Lists : output->holds;
     return !buffer.list->is_hash && static_cast<parallel::Holds>(buffer.list->holds) == holds;
   }
-  const std::optional<runtime::Shape> shape =
-      offload::shape_of(*buffer.list, *source_of<PackedList>(array), visit);
+  if (buffer.is_constant && buffer.array) return true;
+  buffer.is_constant = buffer.list->origin == pc::Origin::Constant && !plan_.arrays[array].written;
+  const std::optional<runtime::Shape> shape = offload::shape_of(*buffer.list, *source_of<PackedList>(array), [&](const pc::List& row) {
+    buffer.is_constant &= row.origin == pc::Origin::Constant;
+    visit(row);
+  });
   if (shape) buffer.shape = *shape;
   return shape.has_value();
 }
 
+bool Buffers::fill_views() {
+  View::Claims claims;
+  for (auto& [operand, view] : views_) {
+    pc::List* const list = view.fill(claims);
+    if (!list) return false;
+    for (std::size_t number = 0; number < buffers_.size(); ++number) {
+      if (const auto* packed = source_of<PackedList>(number); packed && packed->list.operand == operand) buffers_[number].list = list;
+    }
+  }
+  return true;
+}
+
+void Buffers::make_image() {
+  std::vector<const pc::List*> watched;
+  for (const Buffer& buffer : buffers_) watched.push_back(buffer.list);
+  for (const parallel::ListPath& path : plan_.scratch_lists) watched.push_back(list_at(path));
+  for (const auto& [operand, view] : views_) watched.push_back(&view.base());
+  image_.emplace(plan_.image, *host_.heap, roots_, watched);
+  for (std::size_t number = 0; number < buffers_.size(); ++number) {
+    if (source_of<parallel::ImagePlane>(number) && !buffers_[number].array) buffers_[number] = {.shape = {image_->slots()}, .is_constant = image_->is_constant()};
+  }
+}
+
+// What holds references may lead to records that have views.
+bool Buffers::is_apart_from_image(const pc::List& list, bool is_written) const {
+  return !image_ || !(is_written || (!views_.empty() && runtime::may_hold_lists(list))) || !image_->has(list);
+}
+
 bool Buffers::survey() {
-  if (plan_.kind != parallel::Offload::Kind::Sort && !are_typed_arrays_apart()) return false;
-  const auto is_written = [&](std::size_t number) {
-    return plan_.arrays[number].written || source_of<ListOutput>(number);
-  };
+  if ((plan_.kind != parallel::Offload::Kind::Sort && !are_typed_arrays_apart()) || !fill_views()) return false;
+  const auto is_kept_plane = [&](const auto& entry) { return source_of<parallel::ImagePlane>(entry.first) && buffers_[entry.first].array; };
+  if (!roots_.empty() && !image_ && std::ranges::none_of(earlier_.arrays, is_kept_plane)) make_image();
+  if (image_ && (!image_->fits() || (plan_.image.may_read_stored_fields && image_->reaches_any_twice()))) return false;
+
   Reached reached;
+  bool is_apart = true;
+  const auto add_root = [&](const pc::List& list, bool is_changed) {
+    reached.add_root(list, is_changed);
+    is_apart &= is_apart_from_image(list, is_changed);
+  };
   for (const parallel::ListPath& path : plan_.scratch_lists) {
     if (!list_at(path)) return false;
-    reached.add_root(*list_at(path), true);
+    add_root(*list_at(path), true);
+  }
+  for (const auto& [operand, view] : views_) {
+    if (view.base().is_hash) add_root(view.base(), true);
   }
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
-    if (buffers_[number].list) reached.add_root(*buffers_[number].list, is_written(number));
+    if (buffers_[number].list) add_root(*buffers_[number].list, is_written(number));
   }
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const auto visit = [&](const pc::List& row) {
-      if (plan_.writes_lists) reached.add_row(row, is_written(number));
+      if (!plan_.writes_lists || row.origin == pc::Origin::Constant) return;
+      reached.add_row(row, is_written(number));
+      is_apart &= is_apart_from_image(row, is_written(number));
     };
     if (buffers_[number].list && !survey(number, visit)) return false;
   }
-  return !reached.has_conflict();
+  return is_apart && !reached.has_conflict();
+}
+
+bool Buffers::start_trial(std::int64_t iterations) {
+  for (std::size_t number = 0; number < buffers_.size(); ++number) {
+    Buffer& buffer = buffers_[number];
+    if (buffer.is_constant || is_typed(static_cast<ir::ArrayId>(number)) || source_of<parallel::ImagePlane>(number)) continue;
+    buffer = {.shape = plan_.arrays[number].shape, .list = buffer.list};
+    buffer.shape.resize(plan_.arrays[number].rank);
+  }
+  if (!survey()) return false;
+  for (const auto& [operand, view] : views_) {
+    const std::optional<parallel::KeyArrays>& keys = plan_.views.at(operand).keys;
+    if (!keys) continue;
+    replace(keys->table, view.table());
+    replace(keys->new_keys, view.new_log());
+  }
+  allocate(plan_.trial.value(), {2});
+  poke(*plan_.trial, std::array{Number::integer(0)}, Number::integer(iterations));
+  return true;
+}
+
+std::int64_t Buffers::add_logged_keys() {
+  std::int64_t count = 0;
+  for (auto& [operand, view] : views_) {
+    if (const std::optional<parallel::KeyArrays>& keys = plan_.views.at(operand).keys) count += view.add_keys_in(*at(keys->new_keys).array);
+  }
+  return count;
 }
 
 ir::CallShape Buffers::call_shape(std::vector<Scalar> inputs) const {
@@ -161,16 +261,29 @@ ir::CallShape Buffers::call_shape(std::vector<Scalar> inputs) const {
   return call;
 }
 
+// Each row is taken to be as long as the middle one.
+void Buffers::weigh_image(cost::Job& job) const {
+  for (const pc::List* const root : roots_) {
+    if (!root) continue;
+    const pc::List* const row = root->length > 0 && runtime::may_hold_lists(*root) ? runtime::referent_at(*root, root->length / 2) : nullptr;
+    const double rows = static_cast<double>(root->length) / (root->origin == pc::Origin::Constant ? earlier_.visits : 1);
+    job.add_list(rows * static_cast<double>(row ? 2 + row->length : 1), row ? rows : 0, 1, false);
+  }
+}
+
 void Buffers::weigh(cost::Job& job) const {
+  bool has_image = false;
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
     const ir::Array& array = plan_.arrays[number];
     if (buffer.array) runtime::add_array(job, *buffer.array, array.written);
     if (const auto* output = source_of<ListOutput>(number))
       job.add_list(job.work.cells, output->lengths ? job.work.cells : 0, 1, true);
-    if (const auto* packed = source_of<PackedList>(number))
-      weigh_list(*packed, buffer.shape, array.written, job);
+    if (const auto* packed = source_of<PackedList>(number); packed && !buffer.array)
+      weigh_list(*packed, buffer.shape, array.written, buffer.list->origin == pc::Origin::Constant ? earlier_.visits : 1, job);
+    has_image |= buffer.array && source_of<parallel::ImagePlane>(number);
   }
+  if (!has_image) weigh_image(job);
 }
 
 bool Buffers::is_typed(ir::ArrayId array) const {
@@ -197,6 +310,10 @@ const runtime::ArrayPtr& Buffers::operator[](ir::ArrayId array) {
   Buffer& buffer = at(array);
   const ir::Array& planned = plan_.arrays[ir::index_of(array)];
   if (buffer.array || !planned.comes_with_call()) return buffer.array;
+  if (const auto* plane = source_of<parallel::ImagePlane>(ir::index_of(array))) {
+    if (!image_) make_image();
+    return buffer.array = image_->plane(plane->plane);
+  }
   const auto* packed = source_of<PackedList>(ir::index_of(array));
   return buffer.array = packed ? pack(*buffer.list, *packed, buffer.shape, planned.written)
                                : Array::workspace(planned.storage, buffer.shape);
@@ -250,8 +367,9 @@ std::optional<std::size_t> Buffers::offset_of(ir::ArrayId array, std::span<const
 }
 
 Number Buffers::peek(ir::ArrayId array, std::span<const Number> subscripts) {
-  const std::optional<std::size_t> offset = offset_of(array, subscripts);
-  if (!offset) return {};
+  if (source_of<parallel::ImagePlane>(ir::index_of(array))) (*this)[array];
+ const std::optional<std::size_t> offset = offset_of(array, subscripts);
+ if (!offset) return {};
   const ir::Array& planned = plan_.arrays[ir::index_of(array)];
   if (!planned.values.empty()) return planned.values[*offset];
   alignas(Int128) std::array<std::byte, sizeof(Int128)> bytes{};
@@ -286,8 +404,8 @@ bool Buffers::commit(std::size_t array) {
 bool Buffers::commit() {
   for (std::size_t array = 0; array < buffers_.size(); ++array) {
     if (!commit(array)) return false;
-  }
-  return true;
+ }
+ return std::ranges::all_of(views_, [](auto& entry) { return entry.second.write_back(); });
 }
 
 }  // namespace percuda::offload

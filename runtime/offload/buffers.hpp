@@ -2,20 +2,38 @@
 
 #include <span>
 #include <vector>
+#include <map>
+#include <array>
 
 #include "runtime/engine/call.hpp"
 #include "src/driver/cost_model.hpp"
 #include "src/parallel/offload.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/function_ref.hpp"
+#include "runtime/offload/image.hpp"
+#include "runtime/offload/views.hpp"
 
 namespace percuda::offload {
+
+// What the visits of one call to one offload hand on. A list that the kernel never changes is packed once, and its
+// array may then stay on a GPU.
+struct PackedEarlier {
+  struct Entry {
+    std::vector<pc::List*> lists;
+    runtime::ArrayPtr array;
+    std::optional<bool> has_holes;
+  };
+
+  const parallel::Offload* plan = nullptr;
+  std::map<std::size_t, Entry> arrays;
+  double visits = 0;
+};
 
 // The arrays of one visit to an offload. A list is packed when it is first needed, and changed only by
 // `commit`.
 class Buffers {
  public:
-  Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands);
+  Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands, PackedEarlier& earlier);
 
   // These two say whether the offload can run. The first takes no time, and gives lists their apparent
   // shapes.
@@ -44,6 +62,13 @@ class Buffers {
   Number peek(ir::ArrayId array, std::span<const Number> subscripts);
   void poke(ir::ArrayId array, std::span<const Number> subscripts, Number value);
 
+  // For a loop that adds keys to hashes. The first comes before each run, and the others after it.
+  [[nodiscard]] bool start_trial(std::int64_t iterations);
+  std::int64_t add_logged_keys();
+  std::int64_t iterations() { return static_cast<std::int64_t>(peek(plan_.trial.value(), std::array{Number::integer(1)}).as_integer()); }
+
+  // Hands on what may serve the next visit.
+  void remember();
   // False if the heap has failed.
   [[nodiscard]] bool commit();
 
@@ -52,7 +77,8 @@ class Buffers {
     runtime::Shape shape;
     runtime::ArrayPtr array;
     pc::List* list = nullptr;
-    std::optional<bool> has_holes;
+ std::optional<bool> has_holes;
+ bool is_constant = false;  // So are all the lists that it is made of.
   };
 
   Buffer& at(ir::ArrayId array) { return buffers_[ir::index_of(array)]; }
@@ -64,6 +90,13 @@ class Buffers {
   pc::List* list_at(const parallel::ListPath& path) const;
   runtime::ArrayPtr array_holding(pc::Boxed row, const ir::Array& like) const;
   bool are_typed_arrays_apart() const;
+  std::vector<pc::List*> lists_of(std::size_t array) const;
+  void recall(std::size_t array);
+  void weigh_image(cost::Job& job) const;
+  bool fill_views();
+  void make_image();
+  bool is_written(std::size_t array) const { return plan_.arrays[array].written || source_of<parallel::ListOutput>(array); }
+  bool is_apart_from_image(const pc::List& list, bool is_written) const;
   bool survey(std::size_t array, FunctionRef<void(const pc::List&)> visit);
   std::optional<std::size_t> offset_of(ir::ArrayId array, std::span<const Number> subscripts) const;
   bool commit(std::size_t array);
@@ -72,6 +105,10 @@ class Buffers {
   const runtime::Call& host_;
   std::span<const pc::Boxed> operands_;
   std::vector<Buffer> buffers_;
+  PackedEarlier& earlier_;
+  std::vector<pc::List*> roots_;  // Of the image.
+  std::optional<Image> image_;
+  std::map<std::size_t, View> views_;  // By operand.
 };
 
 }  // namespace percuda::offload

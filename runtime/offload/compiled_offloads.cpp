@@ -56,6 +56,18 @@ CompiledOffload* CompiledOffload::planned() {
   return planned_.get();
 }
 
+bool CompiledOffload::revise(const parallel::Assumptions& assumed) {
+  const std::scoped_lock lock(planning_);
+  if (!plan_.replan || std::ranges::count(tried_, assumed) > 0) return false;
+  std::optional<parallel::Offload> made = plan_.replan(assumed);
+  tried_.push_back(assumed);
+  if (!made || (assumed.has_rectangles != latest().plan_.assumed.has_rectangles && made->image.roots.empty())) return false;
+  made->has_inner_offload = plan_.has_inner_offload;
+  made->needs_serial_errors |= plan_.needs_serial_errors;
+  latest_ = revisions_.emplace_back(std::make_unique<CompiledOffload>(std::move(*made), signature_)).get();
+  return true;
+}
+
 CompiledOffloads::CompiledOffloads(const ir::Kernel& kernel, const Signature& signature)
     : is_eager(offload::is_eager()) {
   parallel::Parallelised made = parallel::parallelise(kernel, is_eager, parallel::Nests::Deferred);

@@ -35,6 +35,11 @@ class CompiledOffload {
   bool is_planned() const { return is_planned_; }
   CompiledOffload* planned();
 
+  // The plan that has taken its place, or else itself.
+  CompiledOffload& latest() { return *latest_; }
+  // Whether the loop has a plan on these assumptions, which is then the latest.
+  bool revise(const parallel::Assumptions& assumed);
+
   cost::History history;
 
  private:
@@ -44,6 +49,9 @@ class CompiledOffload {
   threads::ForkSafeMutex planning_;
   std::atomic<bool> is_planned_ = false;
   std::unique_ptr<CompiledOffload> planned_;
+  std::atomic<CompiledOffload*> latest_ = this;
+  std::vector<std::unique_ptr<CompiledOffload>> revisions_;
+  std::vector<parallel::Assumptions> tried_;
 
   threads::ForkSafeMutex mutex_;  // Guards the rest.
   ir::KnownShape estimated_for_;

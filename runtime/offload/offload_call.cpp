@@ -9,6 +9,16 @@
 #include "runtime/offload/attempt.hpp"
 
 namespace percuda::offload {
+namespace {
+
+std::vector<Scalar> inputs_of(const parallel::Offload& plan, std::span<const pc::Boxed> operands) {
+  std::vector<Scalar> inputs;
+  inputs.reserve(plan.control.inputs.size());
+  for (const ir::Input& input : plan.control.inputs) inputs.push_back(runtime::unboxed(operands[input.position]));
+  return inputs;
+}
+
+}  // namespace
 
 OffloadCall::OffloadCall(const Setting& setting, CompiledOffloads& compiled)
     : pc::Offloads{take_request, fetch_array},
@@ -45,19 +55,22 @@ pc::i64 OffloadCall::decline(Site& site, std::int64_t size, double most_credit) 
   return static_cast<pc::i64>(site.credit);
 }
 
-std::vector<Scalar> OffloadCall::inputs_of(const parallel::Offload& plan) const {
-  std::vector<Scalar> inputs;
-  inputs.reserve(plan.control.inputs.size());
-  for (const ir::Input& input : plan.control.inputs)
-    inputs.push_back(runtime::unboxed(places_[input.position]));
-  return inputs;
+std::vector<pc::Boxed> OffloadCall::operands_of(const parallel::Offload& plan) const {
+  if (plan.operand_sources.empty()) return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(plan.operands)};
+  std::vector<pc::Boxed> operands;
+  for (const auto& [place, is_length] : plan.operand_sources) {
+    const pc::List* const list = pc::unbox_list(places_[place]);
+    operands.push_back(is_length ? pc::box_integer(list ? list->length : 0) : places_[place]);
+  }
+  return operands;
 }
 
 pc::i64 OffloadCall::answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size) {
   if (!nest.is_planned() || !appraiser_.may_use_gpu()) {
-    Buffers buffers(nest.plan(), setting_.call, places_);
+    PackedEarlier none;
+ Buffers buffers(nest.plan(), setting_.call, places_, none);
     if (!buffers.find()) return decline(site, size, HUGE_VAL);
-    const std::vector<Scalar> inputs = inputs_of(nest.plan());
+    const std::vector<Scalar> inputs = inputs_of(nest.plan(), places_);
     const Appraisal appraisal = appraiser_.appraise_planning(nest, buffers, inputs, site.credit + 1);
     if (!appraisal.is_wanted) return decline(site, size, appraisal.patience);
     if (!appraiser_.may_use_gpu()) buffers.make_pages(nest.work_of(buffers.call_shape(inputs), 1).accesses);
@@ -71,34 +84,72 @@ pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t si
   if (appraiser_.is_surely_too_short(plan, size))
     return decline(site, size,
                    plan.flat_operations ? cost::least_operations / *plan.flat_operations : HUGE_VAL);
-  setting_.interruption.check(setting_.host.kernel().span);
-  Buffers buffers(plan, setting_.call, places_);
-  const auto failure = [&] {
-    return compiled_.is_eager || plan.kind == parallel::Offload::Kind::Sort ? 0
-                                                                            : decline(site, size, HUGE_VAL);
-  };
-  if (!buffers.find()) return failure();
-  const std::vector<Scalar> inputs = inputs_of(plan);
-  const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort
-                                  ? Appraisal{true}
-                                  : appraiser_.appraise(wanted, buffers, inputs, size);
-  if (!appraisal.is_wanted)
-    return decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)));
-  if (!buffers.survey()) return failure();
+  Outcome outcome;
+  do {
+    setting_.interruption.check(setting_.host.kernel().span);
+    outcome = visit(wanted.latest(), site, size);
+  } while (outcome.revision && wanted.revise(*outcome.revision));
+  if (!outcome.has_failed) return outcome.answer;
+  return compiled_.is_eager || plan.kind == parallel::Offload::Kind::Sort ? 0 : decline(site, size, HUGE_VAL);
+}
+
+// Trials of more and more iterations find most keys early. Where nearly every key is new, the host would add
+// them all anyway, so it gives up.
+OffloadCall::Outcome OffloadCall::find_keys_and_run(Buffers& buffers, FunctionRef<Outcome()> run) {
+  constexpr std::int64_t growth = 16;
+  constexpr std::int64_t many_keys = 1 << 15;
+  constexpr int most_runs = 64;
+  std::int64_t iterations = 1 << 10;
+  std::int64_t keys = 0;
+  std::int64_t keys_of_last_trial = 0;
+  for (int runs = 0; runs < most_runs && buffers.start_trial(iterations); ++runs) {
+    if (const Outcome outcome = run(); outcome.has_failed) return outcome;
+    const std::int64_t added = buffers.add_logged_keys();
+    keys += added;
+    if (keys > many_keys && keys_of_last_trial > 0 && keys > keys_of_last_trial * growth / 2) break;
+    if (added > 0) continue;
+    if (iterations >= buffers.iterations()) return {};
+    iterations *= growth;
+    keys_of_last_trial = keys;
+  }
+  return {.has_failed = true};
+}
+
+OffloadCall::Outcome OffloadCall::visit(CompiledOffload& wanted, Site& site, std::int64_t size) {
+  const parallel::Offload& plan = wanted.plan();
+  const std::vector<pc::Boxed> operands = operands_of(plan);
+  Buffers buffers(plan, setting_.call, operands, site.packed);
+  if (!buffers.find()) return {.has_failed = true};
+  const std::vector<Scalar> inputs = inputs_of(plan, operands);
+  const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort ? Appraisal{true} : appraiser_.appraise(wanted, buffers, inputs, size);
+  if (!appraisal.is_wanted) return {decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)))};
+  if (!buffers.survey()) {
+    parallel::Assumptions ragged = plan.assumed;
+    ragged.has_rectangles = false;
+    return {.has_failed = true, .revision = ragged};
+  }
 
   for (std::size_t at = 0; setting_.call.snapshots && at < plan.arrays.size(); ++at) {
     const auto array = static_cast<ir::ArrayId>(at);
     if (plan.arrays[at].written && buffers.is_typed(array))
       setting_.call.snapshots->save_whole(*buffers[array]);
   }
-  Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal);
-  if (!attempt.run(inputs)) return failure();
+  std::vector<pc::Boxed> results;
+  const auto run = [&]() -> Outcome {
+    Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal);
+    if (!attempt.run(inputs)) return {.has_failed = true, .revision = plan.assumed.without(attempt.failed_guess())};
+    results.assign(attempt.results().begin(), attempt.results().end());
+    return {};
+  };
+  const Outcome outcome = plan.trial ? find_keys_and_run(buffers, run) : run();
+  buffers.remember();
+  if (outcome.has_failed) return outcome;
   bool is_committed = false;
   launcher_.copying([&] { is_committed = buffers.commit(); });
-  std::ranges::copy(attempt.results(), places_.begin());
+  std::ranges::copy(results, places_.begin());
   ++loops_taken_;
   site.credit = 0;
-  return is_committed ? pc::offload_ran : pc::offload_failed;
+  return {is_committed ? pc::offload_ran : pc::offload_failed};
 }
 
 bool OffloadCall::serve(FunctionRef<void()> work) noexcept {

@@ -20,6 +20,14 @@ class OffloadCall : public pc::Offloads {
  private:
   struct Site {
     double credit = 0;
+    PackedEarlier packed;
+  };
+
+  // How a visit has ended.
+  struct Outcome {
+    pc::i64 answer = 0;
+    bool has_failed = false;
+    std::optional<parallel::Assumptions> revision;  // With which it might not.
   };
 
   static pc::i64 take_request(pc::Offloads& offloads, pc::i64 number, pc::i64 size) noexcept;
@@ -29,7 +37,9 @@ class OffloadCall : public pc::Offloads {
   bool serve(FunctionRef<void()> work) noexcept;
   pc::i64 answer(CompiledOffload& wanted, Site& site, std::int64_t size);
   pc::i64 answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size);
-  std::vector<Scalar> inputs_of(const parallel::Offload& plan) const;
+  Outcome visit(CompiledOffload& wanted, Site& site, std::int64_t size);
+  static Outcome find_keys_and_run(Buffers& buffers, FunctionRef<Outcome()> run);
+  std::vector<pc::Boxed> operands_of(const parallel::Offload& plan) const;
   static pc::i64 decline(Site& site, std::int64_t size, double most_credit);
 
   Setting setting_;

@@ -11,7 +11,7 @@
 
 namespace percuda::offload {
 
-// The shape that the list would have if all its rows were like the first. It takes no time.
+// The shape that the list would have if all its rows were like one of them. It takes no time.
 runtime::Shape apparent_shape(const pc::List& list, const parallel::PackedList& how);
 // Nothing unless the list can be packed so. Each of its rows is shown to `visit`.
 std::optional<runtime::Shape> shape_of(const pc::List& list, const parallel::PackedList& how,

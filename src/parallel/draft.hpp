@@ -27,10 +27,17 @@ struct Draft {
   std::vector<Source> sources;        // By array.
   std::vector<ListPath> scratch_lists;
   std::set<ir::ArrayId> scratch_arrays;  // Only the serial last iteration writes these.
+  Assumptions assumed;
+  // As in an Offload.
+  ListImage image;
+  std::map<std::size_t, ListView> views;
+  std::optional<ir::ArrayId> trial;
   // For an array that is appended to: the variable that counts its items.
   std::map<ir::ArrayId, ir::VariableId> cursors;
   // For an array of an iteration's own: the variables that are to hold its extents.
   std::map<ir::ArrayId, std::vector<ir::VariableId>> capacities;
+  std::map<ir::ArrayId, std::int64_t> fixed_capacities;  // Those that do not follow from the subscripts.
+  std::set<ir::ArrayId> private_lists;  // Those that are tested against their capacities.
   // Nests go by their first counter. Some have tiles for cells, and some have a block's threads as their last
   // axis.
   std::set<ir::VariableId> coarse_nests;

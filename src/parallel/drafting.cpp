@@ -14,14 +14,17 @@
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
 #include "src/passes/prune.hpp"
+#include "src/parallel/inline_calls.hpp"
+#include "src/parallel/lists/flatten.hpp"
 
 namespace percuda::parallel {
 namespace {
 
 std::optional<Refusal> refuse_effects(const ir::Kernel& host, const Block& statements) {
   const Stmt* effect =
-      find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Print>() || stmt.as<ir::Call>(); });
+      find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Print>() || stmt.as<ir::Call>() || routine_in(stmt, Routine::BuildText); });
   if (!effect) return std::nullopt;
+  if (effect->as<ir::Perform>()) return Refusal{"it builds strings"};
   if (effect->as<ir::Print>()) return Refusal{"it prints"};
   return Refusal{fmt::format("it calls {}, which calls itself", host.subs[effect->as<ir::Call>()->sub].name)};
 }
@@ -73,7 +76,7 @@ class OperandBinder {
     const ir::Variable own = draft_.kernel[variable];
     if (std::holds_alternative<ir::ArrayType>(own.type))
       return code_.push_back(assign(variable, typed_operand(host_value, own)));
-    const ir::Range known = around_.ranges[ir::index_of(original)];
+    const ir::Range known = ir::index_of(original) < around_.ranges.size() ? around_.ranges[ir::index_of(original)] : ir::Range{};
     const ir::Range range = known.empty() ? host_value->range : known;
     if (is_assigned) {
       const ExprPtr input = draft_.add_operand(host_value, own.name, range);
@@ -196,10 +199,31 @@ void inline_handles(ir::Kernel& kernel) {
   ir::infer_origins(kernel);
 }
 
+// The forms of lists are tried from the quickest to the most general.
+std::optional<Refusal> lay_out_lists(Draft& draft, std::size_t first, Form form) {
+  const bool may_grow = form == Form::Loop || form == Form::Nest;
+  if (form != Form::Loop || draft.assumed.is_final) return make_lists_dense(draft, first, may_grow);
+  const Draft original = draft;
+  if (draft.assumed.has_rectangles && !make_lists_dense(draft, first, may_grow)) return std::nullopt;
+  std::optional<Refusal> refusal;
+  for (const bool needs_arena : {false, true}) {
+    draft = original;
+    std::size_t loop = first;
+    refusal = flatten_lists(draft, loop, needs_arena);
+    if (!refusal) refusal = make_lists_dense(draft, loop, may_grow);
+    if (!refusal || !find_stmt(original.kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::NewList); })) break;
+  }
+  return refusal;
+}
+
 }  // namespace
 
-OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
-                          const std::vector<VariableId>& results, Form form) {
+OrRefusal<Draft> draft_of(const Surroundings& around, Block statements, const std::vector<VariableId>& results, Form form) {
+  if (form == Form::Loop && !around.assumed.is_final && find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Call>(); })) {
+    ir::Kernel whole = around.host;
+    if (std::optional<Refusal> refusal = inline_calls(whole, statements, around.assumed.depth)) return *refusal;
+    return draft_of({whole, around.ranges, around.definitions, around.assumed}, std::move(statements), results, form);
+  }
   if (std::optional<Refusal> refusal = refuse_effects(around.host, statements)) return *refusal;
   for (const ir::LabelId label : ir::labels_left_by(statements))
     statements = {{{}, ir::Region{label, std::move(statements)}}};
@@ -211,7 +235,7 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
   ir::append(body, std::move(statements));
 
   ir::Extraction extraction = ir::extract(around.host, std::move(body));
-  Draft draft{std::move(extraction.kernel)};
+  Draft draft{.kernel = std::move(extraction.kernel), .assumed = around.assumed};
   ir::Kernel& kernel = draft.kernel;
   for (const ArrayId array : extraction.arrays) draft.sources.emplace_back(TypedArray{array});
   for (ir::Array& array : kernel.arrays) array.sharing = ir::Sharing::Disjoint;
@@ -224,9 +248,7 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
     while (loop->as<ir::Region>()) loop = &loop->as<ir::Region>()->body.front();
     privatise_scratch_lists(draft, body_of(*loop));
   }
-  if (std::optional<Refusal> refusal =
-          make_lists_dense(draft, first, form == Form::Loop || form == Form::Nest))
-    return *refusal;
+  if (std::optional<Refusal> refusal = lay_out_lists(draft, first, form)) return *refusal;
   split_boxed_inputs(draft);
   inline_handles(kernel);
 

@@ -14,6 +14,7 @@ struct Surroundings {
   const ir::Kernel& host;
   const std::vector<ir::Range>& ranges;        // Of each variable, anywhere.
   const std::vector<ir::Assign>& definitions;  // Assignments, in order, that would still give the same.
+  Assumptions assumed;
 };
 
 // The statements are one loop, several with what is between them, a serial loop around parallel ones, or a

@@ -1,6 +1,7 @@
 #include "src/parallel/items.hpp"
 
 #include "src/prelude/list.hpp"
+#include <array>
 
 namespace percuda::parallel {
 namespace {
@@ -10,7 +11,19 @@ ExprPtr tag(pc::Tag known) { return word(static_cast<pc::i64>(known)); }
 
 }  // namespace
 
+Holds holds_for(const ir::Type& item) {
+  if (item == ir::Type{ir::Handle::List}) return Holds::Lists;
+  if (item == ir::Type{ir::Handle::Boxed}) return Holds::Boxed;
+  return ir::is_fraction(item) ? Holds::Fractions : Holds::Integers;
+}
+
+ExprPtr item_in(const ExprPtr& list, const ExprPtr& index, Holds holds) {
+  constexpr std::array loads{Intrinsic::IntegerAt, Intrinsic::FractionAt, Intrinsic::ListAt, Intrinsic::BoxedAt};
+  return ir::call(loads.at(ir::index_of(holds)), {list, index});
+}
+
 ExprPtr hole_for(Holds holds) {
+  if (holds == Holds::Lists) return ir::call(Intrinsic::NoList);
   if (holds == Holds::Integers) return word(pc::integer_hole);
   return ir::call(holds == Holds::Fractions ? Intrinsic::FractionHole : Intrinsic::BoxUndef);
 }

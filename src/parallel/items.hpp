@@ -12,6 +12,9 @@ inline Storage storage_for(Holds holds) { return holds == Holds::Fractions ? Sto
 inline int axes_of_item(Holds holds) { return holds == Holds::Boxed ? 1 : 0; }
 
 ExprPtr hole_for(Holds holds);
+Holds holds_for(const ir::Type& item);
+// The intrinsic that loads such an item.
+ExprPtr item_in(const ExprPtr& list, const ExprPtr& index, Holds holds);
 ExprPtr is_hole(const ExprPtr& item);
 // Of a boxed item.
 ExprPtr is_reference(const ExprPtr& item);

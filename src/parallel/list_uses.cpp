@@ -8,6 +8,7 @@
 
 #include "src/analysis/invariants.hpp"
 #include "src/analysis/uses.hpp"
+#include "src/parallel/items.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -15,12 +16,6 @@ namespace {
 constexpr std::size_t deepest_rows = 4;
 
 bool is_list(const ir::Expr& expr) { return expr.type == ir::Type{ir::Handle::List}; }
-
-Holds holds_for(const ir::Type& item) {
-  if (item == ir::Type{ir::Handle::List}) return Holds::Lists;
-  if (item == ir::Type{ir::Handle::Boxed}) return Holds::Boxed;
-  return ir::is_fraction(item) ? Holds::Fractions : Holds::Integers;
-}
 
 bool is_length_of(const ir::Expr& expr, const ir::Expr& list) {
   return expr.is(Intrinsic::Length) && ir::same_form(*expr.operands[0], list);
@@ -346,7 +341,7 @@ void ListUses::note_routine(const ir::Perform& perform) {
     for (const ExprPtr& operand : operands) note_expr(*operand);
     return;
   }
-  if (routine == Routine::BuildText || routine == Routine::TextsSince) return refuse("it builds strings");
+  if (routine == Routine::TextsSince) return refuse("it calls a sub that builds strings");
   const std::optional<ListPlace> target = place_of(*operands[0]);
   if (!target) return refuse("it reaches lists through values that may be of several kinds");
   const bool stores = routine == Routine::Set || routine == Routine::Overwrite;

@@ -10,6 +10,20 @@
 
 namespace percuda::parallel {
 
+std::optional<Assumptions> Assumptions::without(Guess guess) const {
+  constexpr std::int64_t most_room = 1 << 22;
+  constexpr int most_depth = 32;
+  Assumptions next = *this;
+  if (guess == Guess::FitsPrivateArray && room < most_room) {
+    next.room *= 4;
+  } else if (guess == Guess::RecursionIsShallow && depth < most_depth) {
+    next.depth += depth < most_depth / 2 ? 4 : 8;
+  } else {
+    return std::nullopt;
+  }
+  return next;
+}
+
 ir::Work work_of(const Offload& offload, const ir::CallShape& call, std::int64_t size) {
   const ir::Work planned = ir::estimate_work(offload.sketch, call, static_cast<double>(size));
   if (!offload.as_written) return planned;
@@ -34,7 +48,7 @@ NestSize size_of(const Offload& nest, const ir::CallShape& call) {
 std::string to_string(const Offload& offload) {
   constexpr std::array<std::string_view, 4> kinds{"loop", "search", "time loop", "sort"};
   constexpr std::array<std::string_view, std::variant_size_v<Source>> sources{
-      "temporary", "typed", "typed operand", "packed list", "output"};
+      "temporary", "typed", "typed operand", "packed list", "output", "image"};
   std::string text = fmt::format("offload of a {}\n", kinds.at(ir::index_of(offload.kind)));
   for (std::size_t at = 0; at < offload.arrays.size(); ++at) {
     const ir::Array& array = offload.arrays[at];

@@ -13,6 +13,8 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include <map>
+#include <set>
 
 #include "src/analysis/work.hpp"
 #include "src/ir/ir.hpp"
@@ -66,7 +68,78 @@ struct ListOutput {
   std::optional<ir::ArrayId> lengths;  // For rows: one more than each one's length, or zero for none.
 };
 
-using Source = std::variant<Temporary, TypedArray, TypedOperand, PackedList, ListOutput>;
+// The lists that the loop only reads, whatever their shapes, as three arrays with the same slots.
+//
+// A reference is the slot of a list's header, or zero for undef. The header's word is the length, its tag is that
+// of the reference, and the items follow it. An integer or a reference is a word, a fraction is a number, and a
+// boxed item has all three.
+struct ListImage {
+  enum class Plane { Words, Numbers, Tags };
+  static constexpr Storage storage_of(Plane plane) {
+    return plane == Plane::Words ? Storage::I64 : plane == Plane::Numbers ? Storage::F64 : Storage::I8;
+  }
+
+  static constexpr std::int64_t first_root = 1;  // Each root is a boxed item.
+  static constexpr std::int64_t most_slots = (std::int64_t{1} << 30) - 1;
+  static constexpr std::int64_t bias = std::int64_t{1} << 45;  // Of the word of a boxed reference.
+  // With `has_keys`, a hash has these words before its header: how many keys it has, and where their table is.
+  static constexpr std::int64_t count_before_header = 1;
+  static constexpr std::int64_t table_before_header = 2;
+
+  std::vector<ListPath> roots;
+  std::set<std::int64_t> followed_fields;  // References elsewhere in a hash lead nowhere.
+  bool follows_all_fields = false;
+  bool has_keys = false;
+  std::int64_t least_places = 0;  // Of a hash.
+  // So the records that have views must not be reached in any other way.
+  bool may_read_stored_fields = false;
+};
+
+struct ImagePlane {
+  ListImage::Plane plane;
+};
+
+// The temporaries through which the runtime and a loop share the keys of a hash that the loop may add to.
+//
+// A cell that meets a key which is not in the table logs it, and uses a spare place. The runtime then adds the
+// logged keys, and runs the loop again.
+struct KeyArrays {
+  // In the log, a string is twice its word plus one, and an integer is twice its sum with this.
+  static constexpr std::int64_t integer_bias = std::int64_t{1} << 60;
+
+  ir::ArrayId table;
+  ir::ArrayId new_keys;
+};
+
+// A list that the runtime makes for the loop, and copies back afterwards: one field of each record of an array,
+// or the values of a hash. What is missing is a hole.
+struct ListView {
+  ListPath base;
+  std::optional<std::int64_t> field;
+  Holds holds;
+  std::optional<KeyArrays> keys;
+};
+
+using Source = std::variant<Temporary, TypedArray, TypedOperand, PackedList, ListOutput, ImagePlane>;
+
+// What a loop's plan takes for granted. Where that proves false, the runtime has the loop planned again.
+struct Assumptions {
+  std::int64_t room = 64;  // For the items of a list that an iteration makes.
+  int depth = 4;           // Of recursion.
+  bool has_rectangles = true;
+  // No runtime will be there, so the plan may use only rectangles, and makes what room it can at once.
+  bool is_final = false;
+
+  // Nothing if there is no more to allow.
+  std::optional<Assumptions> without(Guess guess) const;
+  bool operator==(const Assumptions&) const = default;
+};
+
+// Where a plan that was made again finds an operand, among those of the first.
+struct OperandSource {
+  std::size_t place;
+  bool is_length = false;  // Of the list there.
+};
 
 // A kernel that the control code launches: a grid, or serial code around grids that a GPU runs as one.
 struct Part {
@@ -82,6 +155,15 @@ struct Offload {
   std::vector<Source> sources;  // By array.
   // The loop empties these first and works on copies, so it must not reach them in any other way.
   std::vector<ListPath> scratch_lists;
+  ListImage image;
+  std::map<std::size_t, ListView> views;  // By the operand that stands for each.
+  // With views of hashes: two integers. The loop runs no more iterations than the first, and sets the second to how
+  // many it has. So the runtime can look for keys in a few of them.
+  std::optional<ir::ArrayId> trial;
+
+  Assumptions assumed;
+  std::function<std::optional<Offload>(const Assumptions&)> replan;
+  std::vector<OperandSource> operand_sources;  // Empty for the first plan.
   // It has only scalars, and uses the arrays through routines. Each input's position is that of its operand.
   ir::Kernel control;
   std::vector<Part> parts;

@@ -28,6 +28,9 @@ constexpr int least_flat_iterations = 32;
 constexpr int most_nodes_of_loop = 20'000;
 constexpr std::size_t most_fused_loops = 4;
 
+// Only a single loop is planned again.
+constexpr Assumptions for_good{.is_final = true};
+
 // How many iterations the loop seems to have, from what costs the host nothing to compute.
 ExprPtr size_of(const Stmt& loop) {
   if (const auto* counted = loop.as<ir::For>())
@@ -67,7 +70,7 @@ void name_lists(ir::Kernel& kernel) {
 
 class Paralleliser {
  public:
-  Paralleliser(ir::Kernel kernel, bool is_eager, Nests nests)
+  Paralleliser(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed)
       : made_{std::move(kernel)},
         host_(made_.host),
         is_eager_(is_eager),
@@ -75,7 +78,7 @@ class Paralleliser {
         body_(host_.body),
         liveness_(body_),
         ranges_(ranges_in(host_)),
-        calls_(host_) {}
+        assumed_(assumed), facts_(std::make_shared<const HostFacts>(HostFacts{host_, ranges_})), calls_(host_) {}
 
   Parallelised run() && {
     Block body = visit(body_, {});
@@ -168,7 +171,7 @@ class Paralleliser {
       if (inner.is_parallel) parallel_loops.push_back(inner.loop);
     }
     std::optional<Planned> steps =
-        plan_time_loop({host_, ranges_, definitions.all()}, stmt,
+        plan_time_loop({host_, ranges_, definitions.all(), for_good}, stmt,
                        results_of({&stmt, 1}, liveness_.after(stmt)), parallel_loops);
     if (!steps) return step_by_step;
     add_detail(
@@ -211,7 +214,7 @@ class Paralleliser {
     if (nests_ == Nests::Ignored || loops <= 1 + (as_written ? as_written->collapsed.size() : 0))
       return std::nullopt;
     const std::optional<NestDraft> draft = NestDraft::of(
-        {host_, ranges_, definitions.all()}, stmt, results_of(whole, liveness_.after(stmt)), as_written);
+        {host_, ranges_, definitions.all(), for_good}, stmt, results_of(whole, liveness_.after(stmt)), as_written);
     if (!draft) return std::nullopt;
     return nests_ == Nests::Deferred ? draft->deferred() : draft->plan();
   }
@@ -238,7 +241,9 @@ class Paralleliser {
     ir::for_each_block(loop,
                        [&](const Block& body) { live.merge(ir::VariableSet(liveness_.at_start_of(body))); });
     if (const auto* counted = loop.as<ir::For>()) live.erase(counted->counter);
-    return plan_parallel_loop({host_, ranges_, definitions.all()}, loop, results_of({&loop, 1}, live));
+    OrRefusal<Planned> outcome = plan_parallel_loop({host_, ranges_, definitions.all(), assumed_}, loop, results_of({&loop, 1}, live));
+    if (auto* planned = std::get_if<Planned>(&outcome)) allow_replanning(*planned, facts_, definitions.all(), loop);
+    return outcome;
   }
 
   bool is_short(const Stmt& loop, const Planned& planned) const {
@@ -289,7 +294,7 @@ class Paralleliser {
       const std::span<const Stmt> all(pieces.front().original.data(), &last + 1);
       std::optional<Planned> longer =
           can_fuse(pieces[next])
-              ? plan_fusion({host_, ranges_, pieces.front().definitions.all()}, {all.begin(), all.end()},
+              ? plan_fusion({host_, ranges_, pieces.front().definitions.all(), for_good}, {all.begin(), all.end()},
                             results_of(all, liveness_.after(last)))
               : std::nullopt;
       if (!longer) break;
@@ -326,6 +331,8 @@ class Paralleliser {
   const Block body_;
   const ir::Liveness liveness_;
   const std::vector<ir::Range> ranges_;
+ const Assumptions assumed_;
+ const std::shared_ptr<const HostFacts> facts_;
   HostCalls calls_;
   std::optional<Outer> outer_;
   std::map<const Stmt*, Outcome> outcomes_;
@@ -334,11 +341,10 @@ class Paralleliser {
 
 }  // namespace
 
-Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests) {
-  name_lists(kernel);
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed) { name_lists(kernel);
   ir::prune(kernel);
   ir::forward_values(kernel);
-  return Paralleliser(std::move(kernel), is_eager, nests).run();
+  return Paralleliser(std::move(kernel), is_eager, nests, assumed).run();
 }
 
 }  // namespace percuda::parallel

@@ -71,14 +71,14 @@ class LoopPlanner {
     const ir::References references = ir::find_references(loop_.kernel, whole, entry_);
     Unknowns unknowns = unknowns_at_first(references);
     const bool leaves_last = arrays_.has_scratch || !loop_.draft.scratch_lists.empty();
-    const std::set<ArrayId> large = size_private_arrays(loop_, references);
+    const PrivateBuffers large = size_private_arrays(loop_, references);
     const bool is_one_pass = !plan_.is_search && scalars_.scans.empty() && scalars_.selections.empty() &&
-                             !leaves_last && large.empty();
+                             !leaves_last && large.arrays.empty();
     plan_.is_simple =
         is_one_pass && unknowns.unsized.empty() && arrays_.updated.empty() && arrays_.scattered.empty();
 
     Nest nest{{{loop_.number, loop_.read(loop_.count)}}, loop_.body};
-    if (is_one_pass && scalars_.inductions.empty() && !scalars_.needs_last_iteration &&
+    if (is_one_pass && !loop_.draft.trial && scalars_.inductions.empty() && !scalars_.needs_last_iteration &&
         arrays_.scattered.empty()) {
       nest = collapse(loop_, whole, references, arrays_.independent_levels, scalars_.extremes);
       plan_.collapsed = nest.collapsed;
@@ -87,7 +87,8 @@ class LoopPlanner {
     ir::append(plan_.sketch, control_.code());
     plan_.sketch.push_back({loop_.span, ir::Parallel{nest.axes, loop_.cell({}, &nest.body)}});
 
-    const ExprPtr all = control_.hold(loop_.read(loop_.count));
+    if (loop_.draft.trial) limit_to_trial(*loop_.draft.trial);
+ const ExprPtr all = control_.hold(loop_.read(loop_.count));
     // Even iterations that a search does not reach must have their starts.
     for (const auto& [variable, value] : loop_.finals) control_.speculate(value);
     control_.speculate(loop_.counter_after(all));
@@ -138,12 +139,17 @@ class LoopPlanner {
     plan_.passes = std::max(plan_.passes + (plan_.cells ? 1 : 0), 1);
   }
 
-  void place_buffers(const std::set<ArrayId>& large) {
-    if (plan_.cells) plan_.before.push_back(std::move(*plan_.cells));
-    for (const ArrayId array : large) move_to_buffer(plan_.before, loop_.kernel, array);
-    if (!plan_.cells) return;
-    plan_.cells = std::move(plan_.before.back());
-    plan_.before.pop_back();
+  // The cells then run in batches, and so are no single launch.
+  void place_buffers(const PrivateBuffers& large) {
+    if (large.arrays.empty()) return;
+    if (plan_.cells) plan_.before.push_back(*std::exchange(plan_.cells, std::nullopt));
+    move_to_buffers(plan_.before, loop_.draft, large);
+  }
+
+  void limit_to_trial(ArrayId trial) {
+    const ExprPtr limits = ir::whole_array(loop_.kernel, trial);
+    control_.emit(Stmt{loop_.span, ir::Store{limits, word(1), loop_.read(loop_.count)}});
+    control_.emit(assign(loop_.count, smaller(loop_.read(loop_.count), control_.hold(Control::value_in(limits)))));
   }
 
   // Each final value is computed from those before the loop.

@@ -27,6 +27,26 @@ void strip_exits(Block& block, const std::set<ir::LabelId>& exits) {
   block.erase(std::find_if(block.rbegin(), block.rend(), may_stay).base(), block.end() - 1);
 }
 
+bool writes_typed_array(Draft& draft) {
+  return std::ranges::any_of(ir::arrays_written_in(draft.kernel.body), [&](ArrayId array) {
+    return draft.source_of<TypedArray>(array) || draft.source_of<TypedOperand>(array);
+  });
+}
+
+// Nothing if the host does not pass all that the plan needs.
+std::optional<std::vector<OperandSource>> sources_of(const std::vector<ExprPtr>& wanted, const std::vector<ExprPtr>& passed) {
+  const auto place_of = [&](const ExprPtr& operand) {
+    return static_cast<std::size_t>(std::ranges::find_if(passed, [&](const ExprPtr& one) { return ir::same_form(*one, *operand); }) - passed.begin());
+  };
+  std::vector<OperandSource> sources;
+  for (const ExprPtr& operand : wanted) {
+    const bool is_length = operand->is(Intrinsic::Length);
+    sources.push_back({place_of(is_length ? operand->operands[0] : operand), is_length});
+    if (sources.back().place == passed.size()) return std::nullopt;
+  }
+  return sources;
+}
+
 }  // namespace
 
 ir::VariableSet passed_by(const Draft& draft) {
@@ -64,10 +84,12 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   const Block whole = draft.kernel.body;
   const auto place = std::ranges::find_if(whole, ir::loop_in);
   if (place == whole.end()) return Refusal{"it has no effect, or never goes round"};
+  const bool is_flat = !draft.image.roots.empty() || !draft.views.empty() || !draft.fixed_capacities.empty();
   Block code(whole.begin(), place);
   OrRefusal<LoopPlan> outcome = plan_loop(draft, *ir::loop_in(*place), code, passed_by(draft));
   if (auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   auto& plan = std::get<LoopPlan>(outcome);
+  if (draft.trial && (plan.done || writes_typed_array(draft))) return Refusal{"it adds keys to a hash, and cannot be run again once they are known"};
 
   Block sketch = code;
   ir::append(sketch, std::move(plan.sketch));
@@ -86,7 +108,7 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   OrRefusal<Planned> planned = finish_plan({.results = std::move(results),
                                             .may_stop_early = plan.done != nullptr,
                                             .exit = plan.exit,
-                                            .is_simple = plan.is_simple,
+                                            .is_simple = plan.is_simple && !is_flat,
                                             .has_inner_loops = plan.has_inner_loops,
                                             .notes = std::move(plan.notes),
                                             .collapsed = std::move(plan.collapsed)},
@@ -96,11 +118,23 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
     made->offload.passes = plan.passes;
     if (!plan.has_inner_loops) made->offload.flat_operations = ir::count_nodes(made->offload.sketch.body);
     // A list that must grow would only show that after the fused kernel was compiled.
-    made->can_fuse = plan.is_simple && std::ranges::none_of(made->offload.sources, [](const Source& source) {
+    made->can_fuse = made->is_simple && std::ranges::none_of(made->offload.sources, [](const Source& source) {
                        return std::holds_alternative<PackedList>(source);
                      });
   }
   return planned;
+}
+
+void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host, std::vector<ir::Assign> definitions, Stmt loop) {
+  planned.offload.replan = [host = std::move(host), definitions = std::move(definitions), loop = std::move(loop), passed = planned.operands,
+                            results = planned.results, passes_back = planned.offload.results](const Assumptions& assumed) -> std::optional<Offload> {
+    OrRefusal<Planned> outcome = plan_parallel_loop({host->kernel, host->ranges, definitions, assumed}, loop, results);
+    auto* const again = std::get_if<Planned>(&outcome);
+    auto sources = again && again->offload.results == passes_back ? sources_of(again->operands, passed) : std::nullopt;
+    if (!sources) return std::nullopt;
+    again->offload.operand_sources = std::move(*sources);
+    return std::move(again->offload);
+  };
 }
 
 }  // namespace percuda::parallel

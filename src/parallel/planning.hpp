@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <memory>
 
 #include "src/parallel/drafting.hpp"
 
@@ -32,6 +33,13 @@ struct Planned {
 // `results` are the variables that the statements set, and that may be read afterwards.
 OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const ir::Stmt& loop,
                                       std::vector<ir::VariableId> results);
+struct HostFacts {
+  ir::Kernel kernel;
+  std::vector<ir::Range> ranges;
+};
+// Lets the runtime have that loop planned again, on other assumptions.
+void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host, std::vector<ir::Assign> definitions, ir::Stmt loop);
+
 // Neighbouring loops as one grid, if their ranges agree and each cell needs only its own cell of those
 // before.
 std::optional<Planned> plan_fusion(const Surroundings& around, ir::Block loops,

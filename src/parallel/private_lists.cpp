@@ -3,21 +3,6 @@
 #include "src/parallel/items.hpp"
 
 namespace percuda::parallel {
-namespace {
-
-Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span span,
-              const std::function<Block(const ExprPtr&)>& each) {
-  const VariableId counter = ir::add_variable(kernel, "", Primitive::I64);
-  return {span, ir::For{counter, begin, end, each(ir::read(kernel, counter))}};
-}
-
-ExprPtr hold(ir::Kernel& kernel, const ExprPtr& value, Block& code, Span span) {
-  const VariableId held = ir::add_variable(kernel, "", value->type);
-  code.push_back(assign(held, value, span));
-  return ir::read(kernel, held);
-}
-
-}  // namespace
 
 Stmt DenseList::for_each_item(ir::Kernel& kernel, Holds wanted, Span span,
                               const std::function<Block(const ExprPtr&, const ExprPtr&)>& each) const {
@@ -33,11 +18,12 @@ PrivateArray::PrivateArray(Draft& draft, const std::string& name, Holds holds)
     : kernel_(draft.kernel), holds_(holds), length_(ir::add_variable(kernel_, "length", Primitive::I64)) {
   const ArrayId array = draft.add_private_array(name, storage_for(holds), 1 + axes_of_item(holds), 1);
   items_ = ir::whole_array(kernel_, array);
+  draft.private_lists.insert(array);
   capacity_ = ir::read(kernel_, draft.capacities.at(array).front());
 }
 
 Stmt PrivateArray::require_room(const ExprPtr& length, Span span) const {
-  return bail_out_unless(both(is_at_most(word(0), length), is_at_most(length, capacity_)), span);
+  return guess_that(both(is_at_most(word(0), length), is_at_most(length, capacity_)), Guess::FitsPrivateArray, span);
 }
 
 Block PrivateArray::resize(const ExprPtr& length, Span span) const {
@@ -48,7 +34,7 @@ Block PrivateArray::resize(const ExprPtr& length, Span span) const {
 }
 
 Block PrivateArray::push(const ExprPtr& item, Span span) const {
-  Block code{bail_out_unless(is_less(list().length, capacity_), span)};
+  Block code{guess_that(is_less(list().length, capacity_), Guess::FitsPrivateArray, span)};
   ir::append(code, store_item(items_, list().length, item, span));
   code.push_back(assign(length_, plus(list().length, word(1)), span));
   return code;
@@ -69,7 +55,7 @@ Block PrivateArray::repeat(const ExprPtr& count, Span span) const {
   pattern.length = hold(kernel_, pattern.length, code, span);
   // Each copy is written over the list from its start, the first on to itself.
   ir::append(code, clear(span));
-  code.push_back(bail_out_unless(is_at_most(count, capacity_), span));
+  code.push_back(guess_that(is_at_most(count, capacity_), Guess::FitsPrivateArray, span));
   code.push_back(
       count_up(kernel_, word(0), count, span, [&](const ExprPtr&) { return append(pattern, span); }));
   return code;

@@ -73,6 +73,23 @@ Stmt bail_out_unless(ExprPtr condition, Span span, std::string otherwise) {
   return {span, ir::Check{std::move(condition), std::make_shared<const ir::Fault>(fault)}};
 }
 
+Stmt guess_that(ExprPtr condition, Guess guess, Span span) {
+  const ir::Fault fault{.span = span, .code = Code::BailOut, .text = {""}, .guess = guess};
+  return {span, ir::Check{std::move(condition), std::make_shared<const ir::Fault>(fault)}};
+}
+
+Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span span,
+              const std::function<Block(const ExprPtr&)>& each) {
+  const VariableId counter = ir::add_variable(kernel, "", Primitive::I64);
+  return {span, ir::For{counter, begin, end, each(ir::read(kernel, counter))}};
+}
+
+ExprPtr hold(ir::Kernel& kernel, const ExprPtr& value, Block& code, Span span) {
+  const VariableId held = ir::add_variable(kernel, "", value->type);
+  code.push_back(assign(held, value, span));
+  return ir::read(kernel, held);
+}
+
 bool is_bail_out(const Stmt& stmt) {
   return stmt.as<ir::Check>() && stmt.as<ir::Check>()->fault->code == Code::BailOut;
 }

@@ -60,6 +60,12 @@ inline Stmt when(ExprPtr condition, Block then, Span span = {}) {
 // `explain`.
 Stmt bail_out_unless(ExprPtr condition, Span span, std::string otherwise = {});
 bool is_bail_out(const Stmt& stmt);
+// A bail-out after which the loop is planned again, without the guess.
+Stmt guess_that(ExprPtr condition, Guess guess, Span span);
+// Runs `each` for a new counter.
+Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span span, const std::function<Block(const ExprPtr&)>& each);
+// The value in a new variable, which `code` is to assign.
+ExprPtr hold(ir::Kernel& kernel, const ExprPtr& value, Block& code, Span span);
 
 bool divides_integers(const ir::Expr& expr);
 std::optional<VariableId> variable_of(const ir::Expr& expr);

@@ -6,11 +6,16 @@
 
 namespace percuda::parallel {
 
-// Sets the capacities of the iterations' own arrays. Gives those that are too large, or of unknown size, to
-// be local to a cell.
-std::set<ArrayId> size_private_arrays(Iterations& loop, const ir::References& references);
-// Gives each iteration a row of a shared buffer in place of such an array. This is the last step of planning.
-void move_to_buffer(Block& code, ir::Kernel& kernel, ArrayId array);
+// The iterations' own arrays that are too large, or of unknown size, to be local to a cell.
+struct PrivateBuffers {
+  std::set<ArrayId> arrays;
+  ExprPtr batch;  // How many iterations have theirs at a time.
+};
+
+// Sets the capacities of all such arrays.
+PrivateBuffers size_private_arrays(Iterations& loop, const ir::References& references);
+// Gives each iteration a row of a shared buffer in place of a large one. This is the last step of planning.
+void move_to_buffers(Block& code, Draft& draft, const PrivateBuffers& buffers);
 
 // The lists that may grow, and the buffers for what is added to lists.
 std::set<ArrayId> unsized_arrays(Iterations& loop, const ir::References& references);
