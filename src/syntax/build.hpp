@@ -30,7 +30,7 @@ ast::ExprPtr build_string(Node node);
 // The first argument of `split`.
 ast::ExprPtr build_separator(Node pattern);
 // A `tr` on the target, or on `$_` if that is null.
-ast::ExprPtr build_transliteration(Span span, Node transliteration, ast::ExprPtr target);
+ast::ExprPtr build_transliteration(Span span, Node written, ast::ExprPtr target);
 
 template <class Alternative>
 ast::ExprPtr make_expr(Span span, Alternative alternative) {

@@ -3,6 +3,7 @@
 #include "src/syntax/build.hpp"
 #include "src/syntax/literals.hpp"
 #include "src/syntax/unsupported.hpp"
+#include "src/syntax/transliteration.hpp"
 
 namespace percuda::syntax {
 namespace {
@@ -74,27 +75,24 @@ ast::ExprPtr build_separator(Node pattern) {
   return literal_string(pattern.span(), std::move(*separator));
 }
 
-ast::ExprPtr build_transliteration(Span span, Node transliteration, ast::ExprPtr target) {
-  const Node from = transliteration.child(0);
-  const Node to = transliteration.child(1);
-  const std::string_view flags = flags_after(transliteration, to);
+ast::ExprPtr build_transliteration(Span span, Node written, ast::ExprPtr target) {
+ const Node from = written.child(0);
+ const Node to = written.child(1);
+ const std::string_view flags = flags_after(written, to);
   const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
   std::optional<std::string> sought = characters_listed(from.text(), opener_of(from));
   std::optional<std::string> given = characters_listed(to.text(), opener_of(to));
   if (!sought || !given) return unsupported::at(span, unsupported::escape);
   if (has('c')) sought = character_set(*sought, true);
   if (given->empty() && !has('d')) given = sought;
-  if (given == sought && !has('s') && !has('r'))
-    return make_expr(span, ast::CountCharacters{std::move(target), character_set(*sought, false)});
-
+  
   // A byte that is listed twice goes by its first place.
-  ast::Transliterate made{.target = std::move(target), .squeezes = has('s'), .gives_copy = has('r')};
+  ByteMap map;
   for (std::size_t at = 0; at < sought->size(); ++at) {
-    if (sought->find((*sought)[at]) < at) continue;
-    made.members += (*sought)[at];
-    if (at < given->size() || !has('d')) made.replacements += (*given)[std::min(at, given->size() - 1)];
+    const bool is_kept = at < given->size() || !has('d');
+    map.try_emplace((*sought)[at], is_kept ? std::optional((*given)[std::min(at, given->size() - 1)]) : std::nullopt);
   }
-  return make_expr(span, std::move(made));
+  return make_expr(span, transliteration(std::move(target), map, has('s'), has('r')));
 }
 
 ast::ExprPtr build_string(Node node) {

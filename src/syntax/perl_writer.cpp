@@ -72,7 +72,7 @@ Binding binding_of(const ast::Expr& expr) {
       [](const ast::Unary& unary) { return ast::is_increment(unary.op) ? Term : Prefix; },
       [](const ast::Chain& chain) { return binding_of(chain.ops[0]); },
       [](const ast::Ternary&) { return Choice; }, [](const ast::Assignment&) { return Assign; },
-      [](const ast::Return&) { return Item; }, [](const ast::CountCharacters&) { return Match; },
+      [](const ast::Return&) { return Item; }, [](const ast::CountCharacters&) { return Match; },[](const ast::Transliterate&) { return Match; },
       [](const auto&) { return Term; });
 }
 
@@ -312,6 +312,11 @@ class PerlWriter {
   void add_node(const ast::CountCharacters& node) {
     if (node.target) write(Operand{node.target, Prefix}, " =~ ");
     write("tr/", escaped(node.members), "//");
+  }
+  void add_node(const ast::Transliterate& node) {
+    if (node.target) write(Operand{node.target, Prefix}, " =~ ");
+    write("tr/", escaped(node.members), "/", escaped(node.replacements), "/", node.members.size() > node.replacements.size() ? "d" : "",
+          node.squeezes ? "s" : "", node.gives_copy ? "r" : "");
   }
   void add_node(const ast::Unary& node) {
     const bool is_postfix = node.op == ast::UnaryOp::PostIncrement || node.op == ast::UnaryOp::PostDecrement;

@@ -31,7 +31,7 @@ ExprPtr read_null(Reader& reader, const OP* op) {
   const Ops operands = operands_of(op);
   if (operands.empty()) return node(ast::List{});
   if (operands.size() == 1) return read_expression(reader, operands[0]);
-  if (is(operands[1], OP_TRANS))
+  if (is(operands[1], OP_TRANS) || is(operands[1], OP_TRANSR))
     return read_transliteration(operands[1], read_expression(reader, operands[0]));
   return refuse_op(operands.back());
 }

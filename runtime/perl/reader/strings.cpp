@@ -1,6 +1,7 @@
 // Joining, splitting and counting.
 
 #include "runtime/perl/reader/reader.hpp"
+#include "src/syntax/transliteration.hpp"
 
 namespace percuda::perl::reader {
 namespace {
@@ -127,14 +128,15 @@ ExprPtr read_split(Reader& reader, const OP* op) {
 }  // namespace
 
 ExprPtr read_transliteration(const OP* op, ExprPtr target) {
-  if (!has_private(op, OPpTRANS_IDENTICAL)) return refused(unsupported::transliteration);
+  constexpr short unmapped = -1;
   if (has_private(op, OPpTRANS_USE_SVOP)) return refused(unsupported::wide_text);
   const short* const replacements = &reinterpret_cast<const OPtrans_map*>(cPVOPx(op)->op_pv)->map[0];
-  std::string members;
+  syntax::ByteMap map;
   for (int code = 0; code <= UINT8_MAX; ++code) {
-    if (replacements[code] >= 0) members += static_cast<char>(code);
+    const short replacement = replacements[code];
+    if (replacement != unmapped) map[code] = replacement >= 0 ? std::optional(static_cast<char>(replacement)) : std::nullopt;
   }
-  return node(ast::CountCharacters{std::move(target), std::move(members)});
+  return node(syntax::transliteration(std::move(target), map, has_private(op, OPpTRANS_SQUASH), is(op, OP_TRANSR)));
 }
 
 ExprPtr read_string_op(Reader& reader, const OP* op) {
@@ -144,6 +146,7 @@ ExprPtr read_string_op(Reader& reader, const OP* op) {
     case OP_JOIN: return read_join(reader, op);
     case OP_SPLIT: return read_split(reader, op);
     case OP_TRANS:
+    case OP_TRANSR:
       return read_transliteration(op, op->op_targ != 0 ? lexical_variable(reader, op->op_targ) : nullptr);
     default: return nullptr;
   }
