@@ -220,9 +220,10 @@ ExprPtr ListTyping::reach(const Place& place, const core::Expr& element) {
   effects_.note_resize(list);
   if (place.key) {
     writer_.unless(ir::apply(Op::Less, {place.index, place.length}), [&] {
-      const ir::VariableId index = place.index->as<ir::Read>()->variable;
-      writer_.emit(ir::Perform{Routine::AddKey, {place.array.value, place.key}, index});
-      writer_.check_heap(ir::read(kernel_, index), element.span);
+      const ir::VariableId added = writer_.declare({}, Primitive::I64);
+      writer_.emit(ir::Perform{Routine::AddKey, {place.array.value, place.key}, added});
+      writer_.check_heap(ir::read(kernel_, added), element.span);
+      writer_.emit(ir::Assign{place.index->as<ir::Read>()->variable, ir::with_range(ir::read(kernel_, added), place.index->range)});
     });
     return place.index;
   }

@@ -9,9 +9,13 @@
 namespace percuda::parallel {
 namespace {
 
+// The list that gets the new row, or the variable that does; else null.
 ExprPtr list_filled_by(const ir::Kernel& kernel, const Stmt& stmt) {
-  const ir::Perform* store = as_autovivification(kernel, stmt) ? routine_in(stmt.as<ir::If>()->then.back(), Routine::Set) : nullptr;
-  return store ? store->operands[0] : nullptr;
+  if (!as_autovivification(kernel, stmt)) return nullptr;
+  const Stmt& last = stmt.as<ir::If>()->then.back();
+  if (const ir::Perform* store = routine_in(last, Routine::Set)) return store->operands[0];
+  const auto* copy = last.as<ir::Assign>();
+  return copy && is_list_typed(*copy->value) ? ir::read(kernel, copy->variable) : nullptr;
 }
 
 }  // namespace
@@ -63,7 +67,9 @@ ListClasses::ListClasses(const ir::Kernel& kernel) : kernel_(kernel), classes_(k
 
 ExprPtr ListClasses::shared_list_filled_by(const Stmt& stmt) {
   ExprPtr list = list_filled_by(kernel_, stmt);
-  return list && (*this)[of(*list)].makers.empty() ? list : nullptr;
+  if (!list) return nullptr;
+  const ListClass& found = (*this)[of(*list)];
+  return found.makers.empty() && (found.is_item || !found.operands.empty()) ? list : nullptr;
 }
 
 std::size_t ListClasses::add() {
@@ -88,7 +94,7 @@ std::size_t ListClasses::merge(std::size_t one, std::size_t other) {
   kept.stored_places.insert(gone.stored_places.begin(), gone.stored_places.end());
   kept.holds_several_kinds |= kept.holds && gone.holds && kept.holds != gone.holds;
   if (!kept.holds) kept.holds = gone.holds;
-  for (bool ListClass::*const flag : {&ListClass::is_list, &ListClass::is_edited, &ListClass::is_shifted, &ListClass::is_stored,
+  for (bool ListClass::*const flag : {&ListClass::is_list, &ListClass::is_item,  &ListClass::is_edited, &ListClass::is_shifted, &ListClass::is_stored,
                                       &ListClass::is_compared, &ListClass::has_lookups, &ListClass::is_counted, &ListClass::holds_several_kinds})
     kept.*flag |= gone.*flag;
   for (const auto& [place, part] : gone.parts)
@@ -147,6 +153,7 @@ void ListClasses::note_holds(const ir::Expr& list, Holds holds) {
 void ListClasses::note(const ir::Expr& expr) {
   if (is_list_typed(expr)) used(expr);
   if (is_boxed(expr) || loads_item(expr)) of(expr);
+  if (loads_item(expr)) classes_[of(expr)].is_item = true;
   if (loads_item(expr)) note_holds(*expr.operands[0], holds_for(expr.type));
   if (expr.is(Intrinsic::UnboxSigned)) classes_[of(*expr.operands[0])].is_compared = true;
   if (expr.is(Intrinsic::PlaceInHash)) used(*expr.operands[1]).has_lookups = true;

@@ -30,6 +30,7 @@ struct ListClass {
   std::set<std::int64_t> stored_places;  // Of boxed items.
   std::optional<Holds> holds;
   bool is_list = false;   // Else its values are only ever boxes.
+  bool is_item = false;  // It is loaded from some list.
   bool is_edited = false;  // In another way than by a store of a boxed item or by adding a key.
   bool is_shifted = false;
   bool is_stored = false;  // It is put in some list.
@@ -57,8 +58,8 @@ class ListClasses {
   std::vector<std::size_t> all();
   // The places and the classes of the items that are used as lists.
   std::map<std::int64_t, std::size_t> rows_of(std::size_t id);
-  // The list that the statement autovivifies a row of, if that was there before the loop; else null. The
-  // analysis takes such a row to exist.
+  // If the statement autovivifies a reference among lists that were there before the loop: the list or the variable
+  // that gets it. Else null. The analysis takes such a reference to be defined.
   ExprPtr shared_list_filled_by(const Stmt& stmt);
 
  private:

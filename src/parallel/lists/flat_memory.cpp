@@ -4,6 +4,7 @@
 
 #include "src/parallel/items.hpp"
 #include "src/prelude/text.hpp"
+#include "src/analysis/uses.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -67,7 +68,7 @@ Arena::Arena(Draft& draft, std::array<ArrayId, 3> planes)
 }
 
 bool Arena::is_used_by(const Stmt& stmt) const {
-  return find_stmt({stmt}, [&](const Stmt& inner) { return inner.as<ir::Assign>() && inner.as<ir::Assign>()->variable == top_; });
+  return find_stmt({stmt}, [&](const Stmt& inner) { return inner.as<ir::Assign>() && ir::reads(inner.as<ir::Assign>()->value, top_); });
 }
 
 Stmt Arena::store(const ExprPtr& slot, const ExprPtr& item, Span span) const {
