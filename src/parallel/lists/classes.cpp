@@ -12,10 +12,11 @@ namespace {
 // The list that gets the new row, or the variable that does; else null.
 ExprPtr list_filled_by(const ir::Kernel& kernel, const Stmt& stmt) {
   if (!as_autovivification(kernel, stmt)) return nullptr;
-  const Stmt& last = stmt.as<ir::If>()->then.back();
-  if (const ir::Perform* store = routine_in(last, Routine::Set)) return store->operands[0];
-  const auto* copy = last.as<ir::Assign>();
-  return copy && is_list_typed(*copy->value) ? ir::read(kernel, copy->variable) : nullptr;
+  for (const Stmt& inner : stmt.as<ir::If>()->then) {
+    if (const ir::Perform* store = routine_in(inner, Routine::Set)) return store->operands[0];
+    if (const auto* copy = inner.as<ir::Assign>(); copy && is_list_typed(*copy->value)) return ir::read(kernel, copy->variable);
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -97,9 +98,21 @@ std::size_t ListClasses::merge(std::size_t one, std::size_t other) {
   for (bool ListClass::*const flag : {&ListClass::is_list, &ListClass::is_item,  &ListClass::is_edited, &ListClass::is_shifted, &ListClass::is_stored,
                                       &ListClass::is_compared, &ListClass::has_lookups, &ListClass::is_counted, &ListClass::holds_several_kinds})
     kept.*flag |= gone.*flag;
-  for (const auto& [place, part] : gone.parts)
-    merge(part_of(one, place == ListClass::any_place ? std::nullopt : std::optional(place)), part);
+  for (const auto& [place, part] : gone.parts) add_part(one, place, part);
   return find(one);
+}
+
+// It makes no class, so merging ends even where lists hold lists of their own class.
+void ListClasses::add_part(std::size_t id, std::int64_t place, std::size_t part) {
+  std::map<std::int64_t, std::size_t>& parts = classes_[find(id)].parts;
+  const auto known = parts.contains(place) ? parts.find(place) : parts.find(ListClass::any_place);
+  if (known != parts.end()) {
+    merge(known->second, part);
+  } else if (place != ListClass::any_place) {
+    parts[place] = part;
+  } else {
+    for (const auto& [other_place, other] : std::exchange(parts, {{place, part}})) merge(part, other);
+  }
 }
 
 std::size_t ListClasses::part_of(std::size_t id, std::optional<std::int64_t> place) {
@@ -107,7 +120,7 @@ std::size_t ListClasses::part_of(std::size_t id, std::optional<std::int64_t> pla
   if (parts.contains(ListClass::any_place)) return find(parts.at(ListClass::any_place));
   if (place) return find(parts.contains(*place) ? parts.at(*place) : parts[*place] = add());
   const std::size_t all = add();
-  for (const auto& [known, part] : std::exchange(parts, {{ListClass::any_place, all}})) merge(all, part);
+  add_part(id, ListClass::any_place, all);
   return find(all);
 }
 

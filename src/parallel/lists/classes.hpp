@@ -66,6 +66,7 @@ class ListClasses {
   std::size_t add();
   std::size_t find(std::size_t id);
   std::size_t merge(std::size_t one, std::size_t other);
+  void add_part(std::size_t id, std::int64_t place, std::size_t part);
   std::size_t part_of(std::size_t id, std::optional<std::int64_t> place);
   ListClass& used(const ir::Expr& list);
   void note_holds(const ir::Expr& list, Holds holds);

@@ -151,6 +151,26 @@ bool has_aliases(const Block& block) {
   });
 }
 
+// Where a variable is autovivified in an `else`, that becomes an `if` of its own, which is the form that is known.
+Block with_plain_autovivifications(ir::Kernel& kernel, const Block& block) {
+  Block out;
+  for (const Stmt& stmt : block) {
+    Stmt inner = ir::with_blocks(stmt, [&](const Block& nested) { return with_plain_autovivifications(kernel, nested); });
+    auto* branch = inner.as<ir::If>();
+    const std::optional<VariableId> flag = branch ? variable_of(*branch->condition) : std::nullopt;
+    if (!flag || !kernel[*flag].is_flag || branch->otherwise.empty() || !routine_in(branch->otherwise.front(), Routine::NewList)) {
+      out.push_back(std::move(inner));
+      continue;
+    }
+    const VariableId was_defined = ir::add_variable(kernel, "", branch->condition->type);
+    kernel[was_defined].is_flag = true;
+    out.push_back(assign(was_defined, branch->condition, stmt.span));
+    out.push_back({stmt.span, ir::If{ir::read(kernel, was_defined), std::move(branch->then), {}}});
+    out.push_back({stmt.span, ir::If{negated(ir::read(kernel, was_defined)), std::move(branch->otherwise), {}}});
+  }
+  return out;
+}
+
 // Tells the runtime what the image needs.
 void describe_image(ListImage& image, ListClasses& classes, const Layouts& layouts) {
   std::set<std::int64_t> stored;
@@ -180,6 +200,7 @@ std::optional<Refusal> flatten_lists(Draft& draft, std::size_t& first, bool need
   if (has_aliases(kernel.body)) return Refusal{"it uses an array whose elements have other names"};
   erase_statements(kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::Reserve); });
   const std::size_t rest = kernel.body.size() - first;
+  kernel.body = with_plain_autovivifications(kernel, kernel.body);
   expand_edits(kernel);
   split_small_records(kernel);
 

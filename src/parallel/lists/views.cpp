@@ -21,7 +21,8 @@ Views::Views(Draft& draft, ListClasses& classes, const Layouts& layouts) : draft
 void Views::note_store(const ir::Perform& store, const std::multimap<VariableId, ExprPtr>& values) {
   const std::size_t id = classes_.of(*store.operands[0]);
   const bool is_keyed = layouts_.of(id) == Layout::Keyed;
-  if (!is_keyed && (layouts_.of(id) != Layout::Image || !is_boxed(*store.operands[2]))) return;
+  const bool is_field = layouts_.of(id) == Layout::Image && layouts_.array_of_records(id);
+  if ((!is_keyed && !is_field) || !is_boxed(*store.operands[2]) || store.operands[2]->is(Intrinsic::BoxList)) return;
   const std::optional<VariableId> variable = variable_of(*store.operands[2]);
   const ExprPtr number = number_boxed_by(variable && values.count(*variable) == 1 ? *values.find(*variable)->second : *store.operands[2]);
   const Holds holds = number ? holds_for(number->type) : Holds::Boxed;

@@ -18,7 +18,7 @@ sub missing_rows :Kernel ($n) {
     }
     my @bodies = map { [$_] } 0 .. $n - 1;
     my $own    = $bodies[7];
-    for my $body (@bodies) {    # <- serial
+    for my $body (@bodies) {    # <- parallel
         next if $body == $own;
         $others += $body->[0];
     }
