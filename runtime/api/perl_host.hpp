@@ -23,6 +23,8 @@ class PerlHost {
   virtual std::optional<std::string> options() const = 0;
   // Only in a grid kernel are `$x`, `$y` and `$z` axes.
   virtual HostAnswer look_up(HostScope scope, std::string_view name, bool is_grid) = 0;
+  virtual std::vector<std::string> classes_with(const std::string& method) = 0;
+  virtual std::string package_of(HostScope scope) = 0;
 };
 
 // What the module must know of a plain kernel, to give it Perl's data.

@@ -64,11 +64,15 @@ bool Heap::put(pc::List& list, pc::i64 index, pc::Boxed value) {
 
 bool Heap::resize_list(pc::List& list, pc::i64 length) noexcept {
   length = std::max<pc::i64>(length, 0);
-  if (list.is_hash && length == 0) of(list).drop_keys(list);
+  if (list.is_hash && length == 0) {
+    // An entry may be all that keeps the hash alive.
+    const pc::Held<pc::List*> hash = &list;
+    clear_hash(list);
+    return true;
+  }
   if (!reserve_items(list, length) || !of(list).fill_with_holes(list, length)) return false;
   count_references(list, length, std::exchange(list.length, length), pc::release);
-  return !list.is_hash || length >= of(list).least_hash_length() ||
-         resize_list(list, of(list).least_hash_length());
+  return true;
 }
 
 // Makes the `count` items from `offset` into `wanted` of any content, by moving the shorter side.

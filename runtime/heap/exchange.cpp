@@ -107,11 +107,17 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
     last = {source.hash.get(), &hash};
     for (const auto& [key, value] : entries) {
       const std::optional<std::size_t> field = pool_.place_of_constant(key);
-      last.places.push_back(pc::add_key(&heap_, &hash, field ? pool_.keys().key_at(static_cast<pc::i64>(*field)) : pc::box_text(pool_.add(key))));
+      const auto spelt = [&, &key = key] { return field ? pool_.keys().key_at(static_cast<pc::i64>(*field)) : pc::box_text(pool_.add(key)); };
+      last.places.push_back(pool_.is_left_out(key) ? pc::no_key : pc::add_key(&heap_, &hash, spelt()));
       require(last.places.back() != pc::heap_failed);
     }
   }
-  for (std::size_t at = 0; at < entries.size(); ++at) hash.at<pc::Boxed>(last.places[at]) = brought_in(entries[at].second);
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    const pc::i64 place = last.places[at];
+    if (place == pc::no_key) continue;
+    const Text* const name = std::cmp_equal(place, pool_.class_place().value_or(pc::no_key)) ? std::get_if<Text>(&entries[at].second) : nullptr;
+    hash.at<pc::Boxed>(place) = name ? pc::box_text(pool_.add_class(name->bytes)) : brought_in(entries[at].second);
+  }
 }
 
 void Exchange::fill(pc::List& list, const Survey::Found& source) {
@@ -197,8 +203,9 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
   Hash entries;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = boxed_item(hash, place);
-    if (value.tag == pc::Tag::Missing) continue;
-    const auto& entry =
+    // Only Perl has a use for an object's class.
+ if (value.tag == pc::Tag::Missing || (!keeps_false_ && std::cmp_equal(place, pool_.class_place().value_or(pc::no_key)))) continue;
+ const auto& entry =
         entries.entries.emplace_back(pool_.spelling_of(heap_.key_at(hash, place)), taken_out(value, depth));
     core::refuse_handing_back(entry.first, kernel_.span);
     MemoryBudget::spend(sizeof entry + entry.first.size());
@@ -227,7 +234,7 @@ bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
   if (source.hash) refuse_unfinished_iteration(list);
   if (!kernel_.lists[source.shape].written) return true;
   if (source.hash) {
-    if (pc::key_count(&list) != std::ssize(source.hash->entries)) return false;
+    const auto is_given = [&](const auto& entry) { return !pool_.is_left_out(entry.first); };
     std::unordered_map<std::string, pc::Boxed> now;
     for (pc::i64 place = 0; place < list.length; ++place) {
       const pc::Boxed value = boxed_item(list, place);
@@ -235,9 +242,9 @@ bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
       
       now.emplace(pool_.spelling_of(heap_.key_at(list, place)), value);
     }
-    return std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
+    return std::ssize(now) == std::ranges::count_if(source.hash->entries, is_given) && std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
       const auto found = now.find(entry.first);
-      return found != now.end() && is_same(found->second, entry.second);
+      return !is_given(entry) || (found != now.end() && is_same(found->second, entry.second));
     });
   }
   bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);

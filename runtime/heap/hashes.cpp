@@ -37,6 +37,19 @@ KeyTable& Heap::table_to_change(pc::List& hash) {
   return (hash.keys = own.release())->table;
 }
 
+bool Heap::has_entry_at(const pc::List& hash, pc::i64 place) {
+  return hash.at<pc::Boxed>(place).tag != pc::Tag::Missing && place != of(hash).class_place_;
+}
+
+// An object keeps its class.
+void Heap::clear_hash(pc::List& hash) {
+  of(hash).drop_keys(hash);
+  for (pc::i64 place = 0; place < hash.length; ++place) {
+    if (has_entry_at(hash, place)) pc::set(&hash, place, pc::box_missing());
+  }
+  hash.length = std::min<pc::i64>(hash.length, of(hash).constant_keys_);
+}
+
 pc::i64 Heap::place_of_key(const pc::List& hash, pc::Boxed key) noexcept {
   Heap& self = of(hash);
   const pc::u8* const pool = self.pool_.data();
@@ -48,7 +61,7 @@ pc::i64 Heap::place_of_key(const pc::List& hash, pc::Boxed key) noexcept {
 pc::i64 Heap::count_keys_of(const pc::List& hash) noexcept {
   pc::i64 count = hash.keys ? hash.keys->table.count() : 0;
   for (pc::i64 place = std::min<pc::i64>(hash.length, of(hash).constant_keys_); place-- > 0;)
-    count += hash.at<pc::Boxed>(place).tag == pc::Tag::Missing ? 0 : 1;
+    count += has_entry_at(hash, place) ? 1 : 0;
   return count;
 }
 
@@ -99,7 +112,7 @@ bool Heap::add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::En
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, pc::Entries wanted) noexcept {
   Heap& self = of(list);
   const auto next_from = [&](pc::i64 place) {
-    while (place < hash.length && hash.at<pc::Boxed>(place).tag == pc::Tag::Missing) ++place;
+    while (place < hash.length && !has_entry_at(hash, place)) ++place;
     return place;
   };
   if (wanted == pc::Entries::NextPair) {
@@ -143,7 +156,7 @@ bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
   const pc::i64 alike = hash.keys == other.keys ? other.length : std::min<pc::i64>(other.length, self.constant_keys_);
   if (hash.length < alike && !resize_list(hash, alike)) return false;
   for (pc::i64 place = 0; place < other.length; ++place) {
-    if (other.at<pc::Boxed>(place).tag == pc::Tag::Missing) continue;
+    if (!has_entry_at(other, place)) continue;
     if (place < alike) {
       pc::set(&hash, place, boxed_item(other, place));
     } else if (!put_entry(hash, self.key_at(other, place), boxed_item(other, place))) {

@@ -53,7 +53,7 @@ pc::List& unlink(pc::List*& chain) {
 Heap::Heap(TextPool& pool)
     : pc::Heap{make_list,   free_list, reserve_items,  resize_list,  splice_list,
                repeat_list, sort_list, add_entries_of, merge_hashes, place_of_key, count_keys_of, add_key_to, delete_key_at, make_text_of, collect_texts_after},
- pool_(pool), constant_keys_(static_cast<pc::i64>(pool.constant_key_count())) {}
+ pool_(pool), constant_keys_(static_cast<pc::i64>(pool.constant_key_count())), class_place_(static_cast<pc::i64>(pool.class_place().value_or(pc::no_key))) {}
 
 Heap::~Heap() {
   for_each_list([&](pc::List& list) { free_items(list); });

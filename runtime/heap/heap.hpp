@@ -103,6 +103,8 @@ pc::List* take_list(pc::u8 size_class);
   static bool add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::Entries wanted);
   static bool add_pairs(pc::List& hash, const pc::List& pairs);
   
+  static bool has_entry_at(const pc::List& hash, pc::i64 place);
+  static void clear_hash(pc::List& hash);
   KeyTable& table_to_change(pc::List& hash);
   void drop_keys(pc::List& hash);
 
@@ -126,6 +128,7 @@ pc::List* take_list(pc::u8 size_class);
 
   TextPool& pool_;
   const pc::i64 constant_keys_;
+  const pc::i64 class_place_;  // Of `core::class_key`, or `pc::no_key`.
   std::optional<TextEditor> editor_;
   std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
   std::unordered_map<const pc::List*, pc::i64> cursors_;  // The place at which `each` goes on.

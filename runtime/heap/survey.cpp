@@ -78,7 +78,8 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   if (!made.hash) return number;
   std::vector<bool> is_present(pool_.constant_key_count());
   for (const auto& [key, value] : made.hash->entries) {
-    const std::optional<std::size_t> field = pool_.place_of_constant(key);
+    if (pool_.is_left_out(key)) continue;
+ const std::optional<std::size_t> field = pool_.place_of_constant(key);
     if (field) is_present[*field] = true;
     note(value, {inside.shape, field, inside.depth});
   }

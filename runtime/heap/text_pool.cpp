@@ -50,6 +50,10 @@ std::uint64_t TextPool::add(std::string_view text) {
   return number && !number->is_integer() ? add_fraction(text, number->as_double()) : append(text);
 }
 
+std::uint64_t TextPool::add_class(const std::string& name) {
+  return name.size() > 1 && kernel_.literals.find(name) != std::string::npos ? core::text_of_literal(kernel_, name) : add(name);
+}
+
 std::uint64_t TextPool::add_fraction(std::string_view text, double value) {
   const pc::KnownFraction known{pc::make_text(bytes().size() + sizeof(pc::KnownFraction), text.size()),
                                 value};

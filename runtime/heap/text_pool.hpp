@@ -16,6 +16,7 @@
 #include "src/prelude/boxed.hpp"
 #include "runtime/heap/key_table.hpp"
 #include "runtime/heap/text_arena.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::runtime {
 
@@ -23,7 +24,7 @@ namespace percuda::runtime {
 // used.
 class TextPool {
  public:
-  TextPool(const core::Kernel& kernel, core::TextUse use) : kernel_(kernel), use_(use) {}
+  TextPool(const core::Kernel& kernel, core::TextUse use) : kernel_(kernel), use_(use), class_place_(core::place_of_key(kernel, {{}, core::Literal{std::string(core::class_key)}})) {}
 
   // The number that may stand for the string, since the kernel could not tell them apart.
   std::optional<Number> as_number(const Text& given) const;
@@ -42,6 +43,11 @@ class TextPool {
   std::size_t constant_key_count() const { return kernel_.keys.size(); }
   std::size_t key_count() { return keys().count(); }
   std::optional<std::size_t> place_of_constant(const std::string& key);
+  // A kernel that has none cannot tell an object from a hash, and is not given the classes.
+  std::optional<std::size_t> class_place() const { return class_place_; }
+  bool is_left_out(const std::string& key) const { return !class_place_ && key == core::class_key; }
+  // The very string that the kernel has for that class, if it has one.
+  std::uint64_t add_class(const std::string& name);
   // For a grid kernel. A key that is new gets the next place.
   std::size_t place_of_key(const std::string& key);
   std::string spelling_of(pc::Boxed key);
@@ -70,6 +76,7 @@ class TextPool {
 
   const core::Kernel& kernel_;
   core::TextUse use_;
+  std::optional<std::size_t> class_place_;
   std::string bytes_;
   bool has_known_fractions_ = false;
   KeyTable keys_;

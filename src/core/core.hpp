@@ -155,6 +155,8 @@ enum class TextOp {
   FindLast,   // text, text to find, position
   Count,      // text, the bytes to count
   Reference,  // anything: what `ref` gives
+  Class,      // anything: the class of an object, a string itself, and else nothing
+  Identical,  // text, text: whether they are one string of the pool, as the names of one class are
   // The rest make a new string, and are only in plain kernels.
   Concatenate,   // any number of texts
   Repeat,        // text, count

@@ -52,7 +52,7 @@ TextUse text_use_of(const Kernel& kernel) {
   const auto look_at = [&](const Expr& expr) {
     const auto* op = expr.as<TextOp>();
     const bool has_key = expr.is(Form::Entry) && !expr.operands[1]->as<Literal>();
-    if (has_key || (op && *op != TextOp::Reference)) use = std::max(use, TextUse::Bytes);
+    if (has_key || (op && (*op < TextOp::Reference || *op > TextOp::Identical))) use = std::max(use, TextUse::Bytes);
     const bool takes_one_byte =
         expr.operands.size() == 3 && constant_number(*expr.operands[2]) == Number::integer(1);
     if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;

@@ -20,7 +20,7 @@ constexpr std::array form_names{
     "may_be_same",    "choice",      "and",        "or",     "defined_or",  "is_record", "cell_of",
     "argument_count", "wants_value", "wants_list", "random", "perl_random", "cell",      "sample"};
 constexpr std::array text_names{"text", "text_length", "ord",    "chr",   "substr", "eq",
-                                "cmp",  "index",       "rindex", "count", "ref", "concatenate", "repeat", "format_number", "format_text", "translate", "reverse", "uc", "lc", "ucfirst", "lcfirst"};
+                                "cmp",  "index",       "rindex", "count", "ref", "class", "identical", "concatenate", "repeat", "format_number", "format_text", "translate", "reverse", "uc", "lc", "ucfirst", "lcfirst"};
 constexpr std::array edit_names{"push",      "push_alias", "rebind", "pop",    "shift",     "resize",
                                 "reserve",   "append",     "splice", "refill", "repeat",    "sort_up",
                                 "sort_down", "keys",       "values", "pairs", "next_pair", "merge",  "add_pairs", "delete"};

@@ -31,12 +31,13 @@ CallLowering::CallLowering(Lowering& all)
       messages_(all.messages),
       random_draws_(all.random_draws),
       blocks_(all.blocks),
-      subs_(all.subs),
+      subs_(all.subs), objects_(all.objects),
       exceptions_(all.exceptions) {}
 
 // In scalar context, the last value is the one that counts.
 Pieces CallLowering::call(const ast::Call& call, Span span, Context context) {
-  const std::string name = call.name.starts_with("CORE::") ? call.name.substr(6) : call.name;
+ if (call.method()) return objects_.method_call(call, span, context);
+ const std::string name = call.name.starts_with("CORE::") ? call.name.substr(6) : call.name;
   if (is_library_name(name)) return library_function(name, call, span, context);
   if (!call.ampersand) {
     if (auto result = core_function(name, call, span, context)) return *result;
@@ -87,6 +88,8 @@ ExprPtr CallLowering::scalar_function(const std::string& name, const ast::Call& 
   if (name == "abs") return make(span, Apply{Operator::Abs}, numeric_arguments(name, call, span, 1));
   if (name == "defined") return make(span, Apply{Operator::Defined}, numeric_arguments(name, call, span, 1));
   if (name == "rand" || name == "srand") return random_draws_.random(call, span, name == "srand");
+  if (name == "bless") return objects_.bless(call, span);
+  if (name == "__PACKAGE__") return objects_.package_name(span);
   if (name == "wantarray") return wantarray(span);
   if (name == "__SUB__" && frames_.top().callee) return subs_.closure(*frames_.top().callee, span);
   if (name == "scalar") {

@@ -42,6 +42,7 @@ class CallLowering {
   RandomDraws& random_draws_;
   BlockFunctions& blocks_;
   SubLowering& subs_;
+  Objects& objects_;
   Exceptions& exceptions_;
 
   std::size_t contexts_asked_ = 0;

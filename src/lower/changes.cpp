@@ -320,6 +320,7 @@ class ChangeFinder {
   }
 
   Reach visit(const ast::Call& call, Span span) {
+ if (const std::optional<std::string> method = call.method()) return call_method(*method, call.arguments, span);
     if (const std::vector<const ast::Sub*> own = subs_named(call.name); !own.empty()) {
       if (call.block) visit(*call.block);
       return call_subs(own, call.arguments);
@@ -369,13 +370,17 @@ class ChangeFinder {
         note_change(span);
       return {};
     }
-    const std::vector<const ast::Sub*> own = subs_named(code.method);
+    return call_method(code.method, code.operands, span);
+  }
+
+  Reach call_method(const std::string& method, const std::vector<ast::ExprPtr>& given, Span span) {
+    const std::vector<const ast::Sub*> own = subs_named(method);
     Reach operands;
-    for (const ast::ExprPtr& operand : code.operands) operands = operands.joined(visit(*operand));
+    for (const ast::ExprPtr& operand : given) operands = operands.joined(visit(*operand));
     // `run` is a runner's call of the kernel.
-    const bool is_ours = code.method == "run" || span.text().starts_with("PerCUDA");
+    const bool is_ours = method == "run" || span.text().starts_with("PerCUDA");
     if (own.empty() && !is_ours) pass_to_unknown_code(operands, span);
-    return call_subs(own, code.operands);
+    return call_subs(own, given);
   }
 
   // What is only printed, as by Data::Dumper, is taken to stay as it is.

@@ -44,23 +44,23 @@ class ConstructorFinder {
       values_[variable->name] = assignment->op ? nullptr : assignment->value;
       return;
     }
-    const auto* code = expr.as<ast::Unsupported>();
-    if (!code) return visit(ast::children_of(expr));
+    const auto* call = expr.as<ast::Call>();
+ if (call && call->method() == "new" && call->arguments.front()->span.text() == "PerCUDA") return add(*call, expr.span, name);
+ const auto* code = expr.as<ast::Unsupported>();
+ if (!code) return visit(ast::children_of(expr));
     if (code->construct == syntax::unsupported::substitution.name) {
       std::erase_if(values_,
                     [&](const auto& value) { return find_mention(expr.span, value.first).has_value(); });
     }
-    if (code->method == "new" && code->operands.front()->span.text() == "PerCUDA")
-      return add(*code, expr.span, name);
     for (const ast::ExprPtr& operand : code->operands) visit(*operand, "");
   }
 
-  void add(const ast::Unsupported& call, Span span, const std::string& name) {
+  void add(const ast::Call& call, Span span, const std::string& name) {
     Constructor& constructor =
         found.emplace_back(Constructor{name.empty() ? fmt::format("line{}", span.line()) : name, span});
-    for (auto next = call.operands.begin() + 1; next != call.operands.end(); ++next) {
+    for (auto next = call.arguments.begin() + 1; next != call.arguments.end(); ++next) {
       if (core::literal_text(**next) == "source" && constructor.options.size() % 2 == 0 &&
-          next + 1 != call.operands.end()) {
+          next + 1 != call.arguments.end()) {
         constructor.source = resolved(*++next);
       } else {
         constructor.options.push_back(resolved(*next));

@@ -115,6 +115,7 @@ class MessageLowering;
 class MissingElements;
 class MoveGuards;
 class NewStrings;
+class Objects;
 class PieceLists;
 class RandomDraws;
 class Refusals;

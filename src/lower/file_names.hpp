@@ -22,6 +22,8 @@ class FileNames final : public Names {
 
   Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
   Meaning look_up_global(std::size_t scope, const std::string& name, Span use) override;
+  std::vector<std::string> classes_with(const std::string& method) override;
+  std::string package_of(std::size_t scope) override { return scopes_[scope].package; }
   // In the order of the files.
   const std::vector<NamedSub>& subs() const { return subs_; }
   // The sub that a call of this name reaches from there, if it is one of `subs`.
@@ -75,6 +77,9 @@ class FileNames final : public Names {
   void define_constants(const ast::Use& use, Span span, const Surroundings& surroundings);
   void enter(Surroundings& surroundings, std::string package, std::string name, const Definition* variable);
   std::string full_name(std::size_t scope, const std::string& name) const;
+  void inherit(const ast::Use& use, const Surroundings& surroundings);
+  std::vector<std::string> parents_of(const std::string& package, Span use);
+  std::optional<std::string> find_method(const std::string& package, const std::string& method, Span use, int depth = 0);
   Meaning look_up_variable(std::size_t scope, const std::string& name, Span use);
   Meaning look_up_function(std::size_t scope, const std::string& name) const;
   Meaning need_function(std::size_t scope, const std::string& name, Span use);
@@ -86,6 +91,7 @@ class FileNames final : public Names {
   std::deque<Definition> definitions_;
   std::map<std::string, Meaning> functions_;          // By full name.
   std::map<std::string, const Definition*> globals_;  // Undeclared ones, by sigil and full name.
+  std::map<std::string, std::vector<std::string>> parents_;  // From `use parent` and `use base`.
   std::vector<WholeImport> whole_imports_;
   std::vector<NamedSub> subs_;
   std::map<std::string, Module> modules_;                              // By path.

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "src/support/silence.hpp"
 
@@ -56,6 +57,9 @@ class Host {
   // "state $n" is such a variable of the sub, and "once $n" a scalar that is true once its initialiser has
   // run.
   virtual HostAnswer look_up(HostScope scope, std::string_view name) = 0;
+  // As in Names. A host that has no classes need not answer.
+  virtual std::vector<std::string> classes_with(const std::string& /*method*/) { return {}; }
+  virtual std::string package_of(HostScope /*scope*/) { return "main"; }
 };
 
 }  // namespace percuda

@@ -35,7 +35,7 @@ constexpr std::array refusals{
             "ask before the call, and pass the answer as a parameter"},
     Refusal{"builtin::weaken builtin::unweaken builtin::load_module builtin::export_lexically",
             "do it outside the kernel"},
-    Refusal{"bless caller tie untie", "write a sub for each case"},
+    Refusal{"caller tie untie", "write a sub for each case"},
 };
 
 bool has_word(std::string_view words, std::string_view word) {

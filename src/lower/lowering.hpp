@@ -28,6 +28,7 @@
 #include "src/lower/subs.hpp"
 #include "src/lower/variables.hpp"
 #include "src/lower/new_strings.hpp"
+#include "src/lower/objects.hpp"
 
 namespace percuda::core {
 
@@ -63,6 +64,7 @@ struct Lowering {
   RandomDraws random_draws{*this};
   BlockFunctions blocks{*this};
   SubLowering subs{*this};
+  Objects objects{*this};
   ClosureValues closure_values{*this};
   Exceptions exceptions{*this};
   LocalLowering locals{*this};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "src/lower/host.hpp"
 #include "src/support/silence.hpp"
@@ -51,11 +52,18 @@ class Names {
   virtual Meaning look_up(std::size_t scope, const std::string& name, Span use) = 0;
   // Whether variables keep their values from one call to the next.
   virtual bool outlive_calls() const { return false; }
+  // The classes that have or inherit a method of this name. "&Class->name" then looks it up, and
+  // "&Class->SUPER::name" does so in the class's parents.
+  virtual std::vector<std::string> classes_with(const std::string& method) = 0;
+  virtual std::string package_of(std::size_t scope) = 0;
   // The package's variable, as after `our`.
   virtual Meaning look_up_global(std::size_t scope, const std::string& name, Span use) {
     return look_up(scope, name, use);
   }
 };
+
+// A class that has this method overloads operators.
+inline const std::string overloading_method = "((";
 
 // `$,`, `$\` and `$"`.
 inline bool is_separator_name(std::string_view name) {

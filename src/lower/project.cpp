@@ -98,10 +98,9 @@ std::optional<std::string> path_written_as(const ast::Expr& expr) {
       [&](const ast::List& list) {
         return list.items.size() == 1 ? path_written_as(*list.items.front()) : std::nullopt;
       },
-      [&](const ast::Call& call) { return path_from_function(unqualified(call.name), call.arguments); },
-      [&](const ast::Unsupported& call) -> Path {
-        if (call.operands.empty()) return std::nullopt;
-        return path_from_function(call.method, std::span(call.operands).subspan(1));
+      [&](const ast::Call& call) {
+        if (const std::optional<std::string> method = call.method()) return path_from_function(*method, std::span(call.arguments).subspan(1));
+        return path_from_function(unqualified(call.name), call.arguments);
       },
       [](const auto&) { return Path(); });
 }

@@ -11,6 +11,8 @@ namespace percuda {
 
 // What a kernel needs of the files around it. A declaration is known by where its text starts.
 struct Dependencies {
+  std::map<std::string, std::vector<std::string>> parents;  // What `use parent` gives each class.
+
   struct File {
     const ast::Block* tree;
     std::string path;  // As %INC has it. Empty for the kernel's own file.

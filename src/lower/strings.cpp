@@ -4,6 +4,7 @@
 #include <array>
 
 #include "src/lower/lowering.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::core {
 namespace {
@@ -37,7 +38,7 @@ constexpr std::array<StringFunction, 7> string_functions{{
 }  // namespace
 
 StringLowering::StringLowering(Lowering& all)
-    : builder_(all.builder),
+    : kernel_(all.kernel), builder_(all.builder),
       frames_(all.frames),
       variables_(all.variables),
       expressions_(all.expressions),
@@ -102,6 +103,7 @@ std::optional<Pieces> StringLowering::string_function(const std::string& name, c
       call.arguments.empty() ? Values{variables_.variable("$_", span)} : expressions_.scalars(call.arguments);
   
   require_count(name, span, arguments.size(), function->least, function->most);
+  if (function->op == TextOp::Reference && kernel_.is_plain()) builder_.key(span, class_key);
   if (function->op != TextOp::Substring && arguments.size() == 2) {
     arguments.push_back(make_integer(span, function->op == TextOp::Find ? 0 : INT32_MAX));
   }

@@ -22,6 +22,7 @@ class StringLowering {
   ExprPtr interpolated(const ast::Expr& inner, Span span);
   Pieces split(const ast::Call& call, Span span);
 
+  Kernel& kernel_;
   Builder& builder_;
   Frames& frames_;
   Variables& variables_;

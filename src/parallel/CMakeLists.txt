@@ -3,7 +3,7 @@ percuda_library(parallel
           draft.cpp drafting.cpp effects.cpp element_updates.cpp extremes.cpp fusion.cpp holes.cpp
           host_calls.cpp inspector.cpp integer_sets.cpp items.cpp iterations.cpp list_uses.cpp normalise.cpp
           offload.cpp outline.cpp parallelise.cpp plan_loop.cpp planning.cpp private_lists.cpp recurrences.cpp
-          scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp time_loops.cpp
+          scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp temporaries.cpp time_loops.cpp
           inline_calls.cpp lists/boxes.cpp lists/classes.cpp lists/edits.cpp lists/flat_expressions.cpp lists/flat_memory.cpp
           lists/flatten.cpp lists/layouts.cpp lists/small_records.cpp lists/views.cpp
           nests/accumulators.cpp nests/affine.cpp nests/axes.cpp nests/blocking.cpp nests/canonical.cpp

@@ -13,11 +13,6 @@ namespace {
 
 constexpr int most_inlined_nodes = 20'000;
 
-ExprPtr blank_of(const ir::Type& type) {
-  if (const auto* primitive = std::get_if<Primitive>(&type)) return ir::integer(*primitive, 0);
-  return ir::call(type == ir::Type{ir::Handle::List} ? Intrinsic::NoList : Intrinsic::BoxUndef);
-}
-
 template <class Statements, class Visit>
 void for_each_label(Statements& block, const Visit& visit) {
   ir::for_each_stmt(block, [&](auto& stmt) {

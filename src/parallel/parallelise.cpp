@@ -18,6 +18,7 @@
 #include "src/passes/prune.hpp"
 #include "src/support/restore.hpp"
 #include "src/support/text.hpp"
+#include "src/parallel/temporaries.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -341,7 +342,8 @@ class Paralleliser {
 
 }  // namespace
 
-Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed) { name_lists(kernel);
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed) { define_conditional_temporaries(kernel);
+name_lists(kernel);
   ir::prune(kernel);
   ir::forward_values(kernel);
   return Paralleliser(std::move(kernel), is_eager, nests, assumed).run();

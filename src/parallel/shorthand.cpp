@@ -49,6 +49,11 @@ ExprPtr as_type(Primitive type, const ExprPtr& number) {
   return ir::apply(Op::NotEqual, {number, ir::integer(number->primitive(), 0)});
 }
 
+ExprPtr blank_of(const ir::Type& type) {
+  if (const auto* primitive = std::get_if<Primitive>(&type)) return ir::integer(*primitive, 0);
+  return ir::call(type == ir::Type{ir::Handle::List} ? Intrinsic::NoList : Intrinsic::BoxUndef);
+}
+
 ExprPtr boxed(const ExprPtr& value) {
   if (value->type == ir::Type{ir::Handle::Boxed}) return value;
   if (value->type == ir::Type{ir::Handle::List}) return ir::call(Intrinsic::BoxList, {value});

@@ -47,6 +47,8 @@ ExprPtr extent_of(const ir::Kernel& kernel, const ExprPtr& array, int axis = 0);
 // Any number as another type, Bool included.
 ExprPtr as_type(Primitive type, const ExprPtr& number);
 ExprPtr boxed(const ExprPtr& value);
+// Zero, no list or undef. The type is no array.
+ExprPtr blank_of(const ir::Type& type);
 // The storage whose Load gives the type, or for a Bool an integer.
 Storage storage_for(Primitive type);
 

@@ -24,9 +24,8 @@ Holds holds_for(Sort content) {
 
 }  // namespace
 
-ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
-                     Sort fractions)
-    : kernel_(kernel), constant_keys_(constant_keys), shapes_(shapes.size()), fractions_(fractions) {
+ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys, Field class_field, Sort fractions)
+    : kernel_(kernel), constant_keys_(constant_keys), class_field_(class_field), shapes_(shapes.size()), fractions_(fractions) {
   for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
   for (std::size_t at = 0; at < shapes.size(); ++at) {
     const auto id = static_cast<ListId>(at);
@@ -123,7 +122,7 @@ Kind ListTable::content(const Kind& list, Field field) {
     const Facts& facts = facts_of(id);
     if (!field) all = join(all, facts.items);
     for (const auto& [place, kind] : facts.fields) {
-      if (!field || place == field) all = join(all, kind);
+      if (field ? place == field : place != class_field_) all = join(all, kind);
     }
   }
   for (const ListId id : list.lists) {
@@ -244,7 +243,9 @@ bool ListTable::has_place_for(const Kind& hash, Field field) const {
 void ListTable::note_pairs(const Kind& hash, const Kind& content) {
   grew_ |= !std::exchange(has_computed_keys_, true);
   note_content(hash, content);
-  for (std::size_t field = 0; field < constant_keys_; ++field) note_content(hash, content, field);
+  for (std::size_t field = 0; field < constant_keys_; ++field) {
+ if (field != class_field_) note_content(hash, content, field);
+}
 }
 
 void ListTable::note_entries(const Kind& hash, const Kind& source) {

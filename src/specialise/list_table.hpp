@@ -24,8 +24,7 @@ class ListTable {
   using Field = std::optional<std::size_t>;
 
   // A double among the arguments' items is of the sort `fractions`.
-  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
-            Sort fractions);
+  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys, Field class_field, Sort fractions);
 
   Kind of_shape(std::size_t shape) const { return reference_to(static_cast<ListId>(shape)); }
   Kind made_at(const core::Expr& site, bool is_hash);
@@ -115,6 +114,7 @@ class ListTable {
   std::vector<Facts> facts_;
   std::map<const core::Expr*, ListId> sites_;
   std::size_t constant_keys_;
+  Field class_field_;  // It is none of a hash's values.
   std::size_t shapes_;
   Sort fractions_;
   std::set<ListId> returned_from_;

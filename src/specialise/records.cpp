@@ -13,6 +13,8 @@
 namespace percuda::specialise {
 namespace {
 
+ir::ExprPtr no_text() { return ir::integer(ir::Primitive::U64, 0); }
+
 ListTable::Field field_of(const core::Kernel& kernel, std::string_view key) {
   return core::place_of_key(kernel, {{}, core::Literal{std::string(key)}});
 }
@@ -61,6 +63,39 @@ void RecordTyping::require_no_message(const Value& value, Span span) {
                  "die with a reference to a hash"});
 }
 
+// The word of the class's name, or zero. A missing entry's bits are zero too.
+ir::ExprPtr RecordTyping::class_of(const Value& value) {
+  const ListTable::Field field = field_of(source_, core::class_key);
+  const Kind hashes = lists_.narrowed(value.kind, Sort::Hash);
+  if (!field || hashes.lists.empty() || lists_.content(hashes, field).sort == Sort::Nothing) return no_text();
+  const bool is_hash = value.kind.sort == Sort::Hash;
+  const ir::ExprPtr held = writer_.hold(value.value);
+  const ir::ExprPtr hash = is_hash ? held : ir::call(ir::Intrinsic::UnboxList, {held});
+  const ir::ExprPtr place = ir::integer(ir::Primitive::I64, *field);
+  ir::ExprPtr is_there = !is_hash ? has_tag(held, pc::Tag::Hash) : value.defined ? value.defined : ir::boolean(true);
+  if (!lists_.has_place_for(hashes, field))
+    is_there = ir::apply(ir::Op::And, {is_there, ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})})});
+  return ir::apply(ir::Op::Select, {is_there, ir::call(ir::Intrinsic::UnboxText, {ir::call(ir::Intrinsic::BoxedAt, {hash, place})}), no_text()});
+}
+
+// Zero unless it is a string.
+ir::ExprPtr RecordTyping::word_of(const Value& value) {
+  if (is_string(value.kind.sort)) return strings_.as_text(value);
+  if (!value.kind.may_be_text) return no_text();
+  const ir::ExprPtr boxed = writer_.hold(value.value);
+  return ir::apply(ir::Op::Select, {has_tag(boxed, pc::Tag::Text), ir::call(ir::Intrinsic::UnboxText, {boxed}), no_text()});
+}
+
+Value RecordTyping::class_or_name(const Value& value) {
+  const ir::ExprPtr name = word_of(value);
+  const ir::ExprPtr of_object = class_of(value);
+  return plain(Sort::Text, name->as<ir::Constant>() && name->range.greatest == 0 ? of_object : ir::apply(ir::Op::BitOr, {name, of_object}));
+}
+
+Value RecordTyping::are_identical(const Value& one, const Value& other) {
+  return plain(Sort::Bool, ir::apply(ir::Op::Equal, {word_of(one), word_of(other)}));
+}
+
 Value RecordTyping::reference_name(const core::ExprPtr& operand) {
   const Span span = operand->span;
   const Value given = values_.value(*operand);
@@ -71,7 +106,12 @@ Value RecordTyping::reference_name(const core::ExprPtr& operand) {
                                        {values_.value({span, core::Form::Entry, {operand, key}})}, span);
     return values_.choose(strings_.truth(inner), span, named("REF"), named("SCALAR"));
   };
-  const auto of_other = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
+  const auto of_plain = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
+  const auto of_other = [&] {
+    const ir::ExprPtr name = writer_.copy(class_of(given));
+    const ir::ExprPtr is_plain = name->as<ir::Constant>() ? ir::boolean(true) : ir::apply(ir::Op::Equal, {name, no_text()});
+    return values_.choose(is_plain, span, of_plain, [&] { return plain(Sort::Text, name); });
+  };
   const auto unless_message = [&] {
     return values_.choose(is_record(given, core::message_key), span, named(""), of_other);
   };

@@ -16,9 +16,15 @@ class RecordTyping {
   void require_none(const Value& hash, Span span);
   void require_no_message(const Value& value, Span span);
   Value reference_name(const core::ExprPtr& operand);
+  // As the TextOps Class and Identical.
+  Value class_or_name(const Value& value);
+  Value are_identical(const Value& one, const Value& other);
   void refuse_handing_back_records() const;
 
  private:
+  ir::ExprPtr class_of(const Value& value);
+  ir::ExprPtr word_of(const Value& value);
+
   const core::Kernel& source_;
   ir::Kernel& kernel_;
   Writer& writer_;

@@ -18,6 +18,8 @@
 #include "src/specialise/values.hpp"
 #include "src/specialise/variables.hpp"
 #include "src/specialise/new_strings.hpp"
+#include "src/core/records.hpp"
+#include "src/core/literals.hpp"
 
 namespace percuda::specialise {
 
@@ -32,7 +34,7 @@ struct Typing {
   Writer writer{kernel};
   Arithmetic arithmetic{writer, signature};
   ArrayTable arrays{source, kernel, signature.precision};
-  ListTable lists{kernel, signature.shapes, source.keys.size(), arithmetic.fraction_sort()};
+  ListTable lists{kernel, signature.shapes, source.keys.size(), core::place_of_key(source, {{}, core::Literal{std::string(core::class_key)}}), arithmetic.fraction_sort()};
   Strings strings{source, signature, writer, arithmetic, arrays, keeps_false};
   Effects effects{lists};
 

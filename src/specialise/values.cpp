@@ -269,6 +269,8 @@ Value ValueTyping::extreme(const core::Expr& expr, core::Apply apply) {
 Value ValueTyping::string_operation(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
   if (op == Reference) return records_.reference_name(expr.operands[0]);
+  if (op == Class) return records_.class_or_name(value(*expr.operands[0]));
+  if (op == Identical) return records_.are_identical(value(*expr.operands[0]), value(*expr.operands[1]));
   if (op >= Concatenate) return new_strings_.build(expr, op);
   if (op == Length) {
     // Perl is silent if it is of undef.

@@ -224,6 +224,12 @@ struct Call {
   std::string handle;
   // `&name` without parentheses. The one argument is `@_`, and the sub gets that very array, not a copy.
   bool shares_arguments = false;
+
+  // A call of a named method has `->` before its name, and the invocant as its first argument.
+  static constexpr std::string_view method_mark = "->";
+  std::optional<std::string> method() const {
+    return name.starts_with(method_mark) ? std::optional(name.substr(method_mark.size())) : std::nullopt;
+  }
 };
 
 // `$f->(...)`, `&$f(...)`, `&{...}(...)` or `&$f`.
@@ -253,11 +259,11 @@ struct LoopControl {
   std::string label;
 };
 
-// Valid Perl that has no node of its own, such as a regular expression or a method call.
+// Valid Perl that has no node of its own, such as a regular expression.
 struct Unsupported {
   std::string construct;
   std::string way_round;
-  // Only for a method call. The operands are the invocant and the arguments, and are not among its children.
+  // Only for a call of a method that is in a variable. The operands are the invocant and the arguments, and are not among its children.
   std::string method;
   std::vector<ExprPtr> operands;
 };

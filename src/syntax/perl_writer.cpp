@@ -345,6 +345,8 @@ class PerlWriter {
   }
   // The parentheses are never left out, as lowering would then doubt how far the arguments go.
   void add_node(const ast::Call& node) {
+    if (node.method())
+      return write(Operand{node.arguments[0], Term}, node.name, "(", std::vector(node.arguments.begin() + 1, node.arguments.end()), ")");
     if (!node.block && node.handle.empty() && node.arguments.empty() && !node.ampersand)
       return add(node.name);
     write(node.name, "(", node.handle, node.handle.empty() ? "" : " ");

@@ -40,7 +40,7 @@ inline constexpr Construct index_value_slice{"an index/value slice", "take a pla
 
 inline constexpr Construct glob{"a glob", "use a variable declared with `my`"};
 inline constexpr Construct sub_as_operand{"asking about a sub with `&`", "use the code reference itself"};
-inline constexpr Construct method_call{"a method call on an object or a class", pass_the_result};
+inline constexpr Construct method_call{"a call of a method that is in a variable", "name the method"};
 inline constexpr Construct isa{"`isa` on an object", pass_the_result};
 inline constexpr Construct smartmatch{"smartmatch", "compare with `==`, or use List::Util's `any`"};
 inline constexpr Construct string_bit_operator{"a bit operator on strings",

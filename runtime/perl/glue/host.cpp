@@ -3,6 +3,7 @@
 #include "runtime/api/perl_host.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/lookup.hpp"
+#include "runtime/perl/glue/classes.hpp"
 
 namespace percuda::perl {
 
@@ -60,6 +61,13 @@ class RunningProgram final : public PerlHost {
           HostScope{found.number};
     return readings[found.number].sub;
   }
+
+  std::vector<std::string> classes_with(const std::string& method) override {
+    dTHX;
+    return classes_with_method(aTHX_ method, readings[0].sub.file);
+  }
+
+  std::string package_of(HostScope scope) override { return readings[static_cast<std::size_t>(scope)].package; }
 
   std::vector<reader::Reading> readings;  // For each scope.
 

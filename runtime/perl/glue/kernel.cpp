@@ -4,6 +4,7 @@
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/host.hpp"
 #include "runtime/perl/glue/lookup.hpp"
+#include "runtime/perl/glue/classes.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -92,7 +93,10 @@ SV* Binding::Variable::current(pTHX) const {
 }
 
 bool Binding::Helper::is_current() const {
-  CV* const now = reader::code_in(symbol.get());
+  dTHX;
+  // A method is known by its class and its name.
+  const bool is_method = SvTYPE(symbol.get()) == SVt_PV && SvPOK(symbol.get());
+  CV* const now = is_method ? find_method(aTHX_ text_of(aTHX_ symbol.get())) : reader::code_in(symbol.get());
   return as_sv(now) == code.get() && identity_of(now) == identity;
 }
 

@@ -4,6 +4,8 @@
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/scalars.hpp"
 
+#include "src/core/records.hpp"
+
 namespace percuda::perl {
 namespace {
 
@@ -97,6 +99,9 @@ std::size_t tag_of(const Argument& value) {
   return hash ? (*hash)->tag : 0;
 }
 
+DataReader::DataReader(std::span<const Field> fields, bool is_transaction)
+    : fields_(fields), is_transaction_(is_transaction), knows_classes_(std::ranges::count(fields, core::class_key, &Field::key) > 0) {}
+
 // What was read a second time may have closed a cycle.
 DataReader::~DataReader() {
   for (std::size_t at = 0; has_sharing_ && at < originals_.size(); ++at) {
@@ -163,15 +168,15 @@ Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
   }
 }
 
-// Without `ref` and overloading, a kernel cannot tell an object from its array or hash.
+// A kernel that uses classes is given those of hashes. Any other sees an object as its array or hash.
 void DataReader::check_object(pTHX_ SV* reference, const Path& path, DataUse use) {
   HV* const stash = SvSTASH(SvRV(reference));
-  if (DataUse::here(use.named)) refuse_value(aTHX_ reference, path);
+  if (DataUse::here(use.named) && (!knows_classes_ || SvTYPE(SvRV(reference)) != SVt_PVHV)) refuse_value(aTHX_ reference, path);
   if (std::exchange(last_class_, stash) == stash) return;
   const auto has_method = [&](std::string_view name) {
     return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr;
   };
-  if (!HvNAME(stash) || has_method("((") || has_method("()")) refuse_value(aTHX_ reference, path);
+  if (!HvNAME(stash) || (knows_classes_ && HvNAMEUTF8(stash)) || has_method("((") || has_method("()")) refuse_value(aTHX_ reference, path);
   minds_lifetimes_ |= has_method("DESTROY") || has_method("AUTOLOAD");
 }
 
@@ -266,16 +271,18 @@ void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number)
   if (is_transaction_ && SvREADONLY(hash)) fail("not supported: " + path.text() + " is a locked hash");
   auto& entries = std::get<runtime::HashPtr>(originals_[number].value)->entries;
   entries.clear();
+  if (SvOBJECT(hash) && knows_classes_) entries.emplace_back(core::class_key, runtime::Text{.bytes = HvNAME(SvSTASH(hash)), .stays_text = true});
   if (DataUse::here(originals_[number].use.whole)) {
     if (is_transaction_ && HvRITER_get(hash) != -1)
       fail("not supported: `each` is part of the way through " + path.text());
-    entries.reserve(HvTOTALKEYS(hash));
-    for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
+    entries.reserve(HvTOTALKEYS(hash) + entries.size());
+for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
       const std::string_view key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
+if (key == core::class_key) fail("not supported: " + path.text() + " has a key that is reserved for classes");
       entries.emplace_back(key, read_element(aTHX_ HeVAL(entry), path.under(key), number));
     });
   } else {
-    entries.reserve(std::min<std::size_t>(HvTOTALKEYS(hash), fields_.size()));
+    entries.reserve(std::min<std::size_t>(HvTOTALKEYS(hash), fields_.size()) + entries.size());
     for (const Field& field : fields_) {
       if (SV* value = value_under(hash, field))
         entries.emplace_back(field.key, read_element(aTHX_ value, path.under(field.key), number));

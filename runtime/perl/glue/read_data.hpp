@@ -3,6 +3,7 @@
 #include "runtime/api/handles.hpp"
 #include "runtime/perl/glue/data_facts.hpp"
 
+
 namespace percuda::perl {
 
 using runtime::Argument;
@@ -42,8 +43,7 @@ class DataReader {
  public:
   // In a transaction perl can still run the call, so whatever a kernel might not treat just as perl does is
   // refused.
-  DataReader(std::span<const Field> fields, bool is_transaction)
-      : fields_(fields), is_transaction_(is_transaction) {}
+  DataReader(std::span<const Field> fields, bool is_transaction);
   DataReader(const DataReader&) = delete;
   DataReader& operator=(const DataReader&) = delete;
   ~DataReader();
@@ -73,11 +73,14 @@ class DataReader {
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);
   void read_array(pTHX_ AV* array, const Path& path, std::size_t number);
+  
   void read_hash(pTHX_ HV* hash, const Path& path, std::size_t number);
 
   std::span<const Field> fields_;
   bool is_transaction_;
+  bool knows_classes_;
   std::vector<Original> originals_;
+  
   // Only for values with more than one owner: the number of the original that each is, or was found in.
   std::unordered_map<const SV*, std::size_t> numbers_;
   const HV* last_class_ = nullptr;

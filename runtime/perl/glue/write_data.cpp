@@ -3,6 +3,7 @@
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/stores.hpp"
 #include "src/support/overloaded.hpp"
+#include "src/core/records.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -63,6 +64,12 @@ void store_text(pTHX_ SV* target, const runtime::Text& text) {
   SvUTF8_off(target);
 }
 
+void bless(pTHX_ HV* hash, const Argument& class_name) {
+  const std::string& name = std::get<runtime::Text>(class_name).bytes;
+  HV* const stash = gv_stashpvn(name.data(), static_cast<U32>(name.size()), GV_ADD);
+  if (!SvOBJECT(hash) || SvSTASH(hash) != stash) sv_bless(HeldSv(newRV_inc(as_sv(hash))).get(), stash);
+}
+
 void delete_other_keys(pTHX_ HV* hash, const runtime::Hash& entries) {
   std::unordered_set<std::string_view> kept;
   for (const auto& entry : entries.entries) kept.insert(entry.first);
@@ -118,6 +125,10 @@ void DataWriter::fill_new(pTHX_ HV* hash, const runtime::Hash& entries) {
   if (entries.entries.size() > most_fields) hv_ksplit(hash, std::ssize(entries.entries));
   for (std::size_t at = 0; at < entries.entries.size(); ++at) {
     const auto& [key, value] = entries.entries[at];
+    if (key == core::class_key) {
+      bless(aTHX_ hash, value);
+      continue;
+    }
     SV* const made = new_value(aTHX_ value);
     if (at < most_fields && at >= last_keys_.size()) last_keys_.resize(at + 1, field_named(aTHX_ ""));
     if (at < most_fields && last_keys_[at].key != key) last_keys_[at] = field_named(aTHX_ key);
@@ -129,9 +140,16 @@ void DataWriter::fill_new(pTHX_ HV* hash, const runtime::Hash& entries) {
 // Unless it is whole, the kernel had only the entries under its constant keys.
 void DataWriter::update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_whole) {
   scalar_count_ += entries.entries.size();
-  for (const auto& [key, value] : entries.entries)
+  std::size_t key_count = 0;
+  for (const auto& [key, value] : entries.entries) {
+    if (key == core::class_key) {
+      bless(aTHX_ hash, value);
+      continue;
+    }
     assign(aTHX_ * hv_fetch(hash, key.data(), static_cast<I32>(key.size()), TRUE), value);
-  if (static_cast<std::size_t>(HvUSEDKEYS(hash)) == entries.entries.size()) return;
+    ++key_count;
+  }
+  if (static_cast<std::size_t>(HvUSEDKEYS(hash)) == key_count) return;
   if (is_whole) return delete_other_keys(aTHX_ hash, entries);
   for (const Field& field : given_.fields()) {
     const auto is_it = [&](const auto& entry) { return entry.first == field.key; };

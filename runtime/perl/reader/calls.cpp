@@ -62,12 +62,10 @@ bool is_library_loop(CV* code) { return code && CvISXSUB(code) && CvPROTO(code) 
 
 ExprPtr read_method_call(Reader& reader, const OP* method, std::span<const OP* const> operands) {
   dTHX;
-  ast::Unsupported call{std::string(unsupported::method_call.name),
-                        std::string(unsupported::method_call.way_round)};
-  if (!is(method, OP_METHOD_NAMED)) return node(std::move(call));
-  call.method = text_of(aTHX_ reader.names.constant_of(method));
-  call.operands = read_items(reader, operands);
-  return node(std::move(call));
+  const bool is_inherited = is(method, OP_METHOD_SUPER);
+  if (!is(method, OP_METHOD_NAMED) && !is_inherited) return refused(unsupported::method_call);
+  const std::string name = std::string(ast::Call::method_mark).append(is_inherited ? "SUPER::" : "").append(text_of(aTHX_ reader.names.constant_of(method)));
+  return node(ast::Call{name, read_items(reader, operands)});
 }
 
 bool is_method(const OP* op) { return (PL_opargs[op->op_type] & OA_CLASS_MASK) == OA_METHOP; }

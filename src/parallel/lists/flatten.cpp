@@ -80,8 +80,8 @@ class FlatStatements {
       case Routine::Shift: return ir::append(out, arena.drop_end(list, perform.routine == Routine::Shift, span_));
       case Routine::Reach: return resize(held(plus(smaller(number(), word(INT32_MAX)), word(1)), out));
       case Routine::Resize:
-        resize(number());
-        return items.is_hash ? resize(word(flat_.places_of_record())) : void();
+        if (items.is_hash) refusal_ = {"it uses a whole hash, and that stays on the host"};
+ return resize(number());
       default: refusal_ = {perform.routine == Routine::Sort ? "it sorts other values than numbers of one kind" : "it uses a whole hash, and that stays on the host"};
     }
   }
