@@ -20,7 +20,7 @@ TEST(Unsupported, EachConstructIsNamed) {
   
   expect_unsupported("a hash key made of a list", {"$h{1, 2}", "$h->{$i, $j}"});
   expect_unsupported("an index/value slice", {"%h{1}", "%v[1]", "$r->%{1}"});
-  expect_unsupported("a method call on an object or a class", {"$o->m", "A::B->new(1)->$m", "shift->y(1)"});
+  expect_unsupported("a call of a method that is in a variable", {"$o->$m", "A::B->new(1)->$m"});
   expect_unsupported("asking about a sub with `&`", {"\\&$f", "defined &f", "exists(&f)"});
 
   expect_unsupported("a here-document", {"<<A;\n}\nA", "<<~'B';\n  '\n  B"});
