@@ -32,7 +32,9 @@ class ListingHost final : public Host {
     return answer;
   }
 
-  std::vector<std::string> classes_with(const std::string& method) override { return perl_.classes_with(method); }
+  std::vector<std::string> classes_with(const std::string& method) override {
+    return perl_.classes_with(method);
+  }
   std::string package_of(HostScope scope) override { return perl_.package_of(scope); }
 
   std::vector<runtime::PerlText> take_texts() { return std::move(texts_); }

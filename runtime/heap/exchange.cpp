@@ -69,7 +69,7 @@ Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& poo
   for (const Survey::Found& found : survey.found()) {
     const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
     lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
- lists_.back()->origin = kernel.lists[found.shape].written ? pc::Origin::Argument : pc::Origin::Constant;
+    lists_.back()->origin = kernel.lists[found.shape].written ? pc::Origin::Argument : pc::Origin::Constant;
   }
   for (std::size_t at = 0; at < lists_.size(); ++at) fill(*lists_[at], survey.found()[at]);
 }
@@ -107,7 +107,9 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
     last = {source.hash.get(), &hash};
     for (const auto& [key, value] : entries) {
       const std::optional<std::size_t> field = pool_.place_of_constant(key);
-      const auto spelt = [&, &key = key] { return field ? pool_.keys().key_at(static_cast<pc::i64>(*field)) : pc::box_text(pool_.add(key)); };
+      const auto spelt = [&, &key = key] {
+        return field ? pool_.keys().key_at(static_cast<pc::i64>(*field)) : pc::box_text(pool_.add(key));
+      };
       last.places.push_back(pool_.is_left_out(key) ? pc::no_key : pc::add_key(&heap_, &hash, spelt()));
       require(last.places.back() != pc::heap_failed);
     }
@@ -115,8 +117,11 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const pc::i64 place = last.places[at];
     if (place == pc::no_key) continue;
-    const Text* const name = std::cmp_equal(place, pool_.class_place().value_or(pc::no_key)) ? std::get_if<Text>(&entries[at].second) : nullptr;
-    hash.at<pc::Boxed>(place) = name ? pc::box_text(pool_.add_class(name->bytes)) : brought_in(entries[at].second);
+    const Text* const name = std::cmp_equal(place, pool_.class_place().value_or(pc::no_key))
+                                 ? std::get_if<Text>(&entries[at].second)
+                                 : nullptr;
+    hash.at<pc::Boxed>(place) =
+        name ? pc::box_text(pool_.add_class(name->bytes)) : brought_in(entries[at].second);
   }
 }
 
@@ -194,7 +199,8 @@ List Exchange::items_of(const pc::List& list, int depth) {
 // Perl's next `each` would go on from there.
 void Exchange::refuse_unfinished_iteration(const pc::List& hash) const {
   if (heap_.is_in_iteration(hash))
-    not_supported(kernel_.span, "handing back a hash that `each` is part of the way through", "call `keys` on it first");
+    not_supported(kernel_.span, "handing back a hash that `each` is part of the way through",
+                  "call `keys` on it first");
 }
 
 Hash Exchange::entries_of(const pc::List& hash, int depth) {
@@ -204,8 +210,10 @@ Hash Exchange::entries_of(const pc::List& hash, int depth) {
   for (pc::i64 place = 0; place < hash.length; ++place) {
     const pc::Boxed value = boxed_item(hash, place);
     // Only Perl has a use for an object's class.
- if (value.tag == pc::Tag::Missing || (!keeps_false_ && std::cmp_equal(place, pool_.class_place().value_or(pc::no_key)))) continue;
- const auto& entry =
+    if (value.tag == pc::Tag::Missing ||
+        (!keeps_false_ && std::cmp_equal(place, pool_.class_place().value_or(pc::no_key))))
+      continue;
+    const auto& entry =
         entries.entries.emplace_back(pool_.spelling_of(heap_.key_at(hash, place)), taken_out(value, depth));
     core::refuse_handing_back(entry.first, kernel_.span);
     MemoryBudget::spend(sizeof entry + entry.first.size());
@@ -239,13 +247,14 @@ bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
     for (pc::i64 place = 0; place < list.length; ++place) {
       const pc::Boxed value = boxed_item(list, place);
       if (value.tag == pc::Tag::Missing) continue;
-      
+
       now.emplace(pool_.spelling_of(heap_.key_at(list, place)), value);
     }
-    return std::ssize(now) == std::ranges::count_if(source.hash->entries, is_given) && std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
-      const auto found = now.find(entry.first);
-      return !is_given(entry) || (found != now.end() && is_same(found->second, entry.second));
-    });
+    return std::ssize(now) == std::ranges::count_if(source.hash->entries, is_given) &&
+           std::ranges::all_of(source.hash->entries, [&](const auto& entry) {
+             const auto found = now.find(entry.first);
+             return !is_given(entry) || (found != now.end() && is_same(found->second, entry.second));
+           });
   }
   bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);
   for (pc::i64 at = 0; is_equal && at < list.length; ++at)

@@ -52,7 +52,7 @@ class Exchange {
   TextPool& pool_;
   bool keeps_false_;
   Heap heap_{pool_};
-  std::vector<pc::List*> lists_;  // By what the survey found.
+  std::vector<pc::List*> lists_;                     // By what the survey found.
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.
   pc::List* returned_ = nullptr;
   std::span<const ArrayPtr> typed_;

@@ -12,7 +12,9 @@ pc::Boxed Heap::key_at(const pc::List& hash, pc::i64 place) {
   return place < constant_keys_ ? pool_.keys().key_at(place) : hash.keys->table.key_at(place);
 }
 
-KeyTable Heap::all_keys_of(const pc::List& hash) { return hash.keys ? hash.keys->table.after(pool_.keys()) : pool_.keys(); }
+KeyTable Heap::all_keys_of(const pc::List& hash) {
+  return hash.keys ? hash.keys->table.after(pool_.keys()) : pool_.keys();
+}
 
 void Heap::share_keys(pc::List& hash, const pc::List& other) {
   hash.keys = other.keys;
@@ -68,7 +70,8 @@ pc::i64 Heap::count_keys_of(const pc::List& hash) noexcept {
 pc::i64 Heap::add_key_to(pc::List& hash, pc::Boxed key) noexcept {
   Heap& self = of(hash);
   const pc::u8* const pool = self.pool_.data();
-  pc::i64 place = self.constant_keys_ == 0 ? pc::no_key : self.pool_.keys().find(pool, pc::key_for(pool, key));
+  pc::i64 place =
+      self.constant_keys_ == 0 ? pc::no_key : self.pool_.keys().find(pool, pc::key_for(pool, key));
   const auto add = [&] {
     KeyTable& table = self.table_to_change(hash);
     const std::size_t before = table.bytes();
@@ -119,7 +122,8 @@ bool Heap::add_entries_of(pc::List& list, const pc::List& hash, pc::Entries want
     const auto cursor = self.cursors_.find(&hash);
     const pc::i64 place = next_from(cursor == self.cursors_.end() ? 0 : cursor->second);
     if (place < hash.length)
-      return self.noting_failure([&] { self.cursors_[&hash] = place + 1; }) && add_entry(list, hash, place, wanted);
+      return self.noting_failure([&] { self.cursors_[&hash] = place + 1; }) &&
+             add_entry(list, hash, place, wanted);
   }
   if (!self.cursors_.empty()) self.cursors_.erase(&hash);
   if (wanted >= pc::Entries::NextPair) return true;
@@ -153,7 +157,8 @@ bool Heap::merge_hashes(pc::List& hash, const pc::List& other) noexcept {
   if (!self.cursors_.empty()) self.cursors_.erase(&other);
 
   if (!hash.keys) share_keys(hash, other);
-  const pc::i64 alike = hash.keys == other.keys ? other.length : std::min<pc::i64>(other.length, self.constant_keys_);
+  const pc::i64 alike =
+      hash.keys == other.keys ? other.length : std::min<pc::i64>(other.length, self.constant_keys_);
   if (hash.length < alike && !resize_list(hash, alike)) return false;
   for (pc::i64 place = 0; place < other.length; ++place) {
     if (!has_entry_at(other, place)) continue;

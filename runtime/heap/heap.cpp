@@ -51,9 +51,12 @@ pc::List& unlink(pc::List*& chain) {
 }  // namespace
 
 Heap::Heap(TextPool& pool)
-    : pc::Heap{make_list,   free_list, reserve_items,  resize_list,  splice_list,
-               repeat_list, sort_list, add_entries_of, merge_hashes, place_of_key, count_keys_of, add_key_to, delete_key_at, make_text_of, collect_texts_after},
- pool_(pool), constant_keys_(static_cast<pc::i64>(pool.constant_key_count())), class_place_(static_cast<pc::i64>(pool.class_place().value_or(pc::no_key))) {}
+    : pc::Heap{make_list,     free_list,  reserve_items,  resize_list,  splice_list,
+               repeat_list,   sort_list,  add_entries_of, merge_hashes, place_of_key,
+               count_keys_of, add_key_to, delete_key_at,  make_text_of, collect_texts_after},
+      pool_(pool),
+      constant_keys_(static_cast<pc::i64>(pool.constant_key_count())),
+      class_place_(static_cast<pc::i64>(pool.class_place().value_or(pc::no_key))) {}
 
 Heap::~Heap() {
   for_each_list([&](pc::List& list) { free_items(list); });
@@ -65,8 +68,9 @@ void Heap::for_each_list(FunctionRef<void(pc::List&)> visit) {
     const Slabs& slabs = slabs_[size_class];
     for (std::size_t block = 0; block < slabs.blocks.size(); ++block) {
       for (std::size_t at = 0; at < slabs.counts[block]; ++at) {
-        auto& list = *reinterpret_cast<pc::List*>(slabs.blocks[block].data() + at * stride_of(inline_words[size_class]));
- if (list.dropped + list.room != 0) visit(list);
+        auto& list = *reinterpret_cast<pc::List*>(slabs.blocks[block].data() +
+                                                  at * stride_of(inline_words[size_class]));
+        if (list.dropped + list.room != 0) visit(list);
       }
     }
   }

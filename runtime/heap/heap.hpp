@@ -4,19 +4,19 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <new>
 #include <optional>
-#include <vector>
 #include <unordered_map>
 #include <unordered_set>
-#include <new>
+#include <vector>
 
 #include "runtime/array/host_buffer.hpp"
+#include "runtime/heap/key_table.hpp"
+#include "runtime/heap/text_edits.hpp"
 #include "runtime/heap/text_pool.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/diagnostic.hpp"
 #include "src/support/memory_budget.hpp"
-#include "runtime/heap/key_table.hpp"
-#include "runtime/heap/text_edits.hpp"
 
 namespace percuda::runtime {
 
@@ -76,7 +76,7 @@ class Heap : public pc::Heap {
   static bool reallocate(pc::List& list, pc::i64 in_front, pc::i64 room);
   pc::i64 least_hash_length() const { return std::min(pc::most_sure_places, constant_keys_); }
   void for_each_list(FunctionRef<void(pc::List&)> visit);
-pc::List* take_list(pc::u8 size_class);
+  pc::List* take_list(pc::u8 size_class);
   void free_items(pc::List& list);
   bool refuse(Code code, std::string message, std::string help = {});
   bool may_hold(std::size_t bytes);
@@ -102,14 +102,15 @@ pc::List* take_list(pc::u8 size_class);
   static bool merge_hashes(pc::List& hash, const pc::List& other) noexcept;
   static bool add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::Entries wanted);
   static bool add_pairs(pc::List& hash, const pc::List& pairs);
-  
+
   static bool has_entry_at(const pc::List& hash, pc::i64 place);
   static void clear_hash(pc::List& hash);
   KeyTable& table_to_change(pc::List& hash);
   void drop_keys(pc::List& hash);
 
   // texts.cpp
-  static pc::i64 make_text_of(pc::Heap& heap, const pc::u8* pool, pc::TextEdit how, pc::Boxed first, pc::Boxed second) noexcept;
+  static pc::i64 make_text_of(pc::Heap& heap, const pc::u8* pool, pc::TextEdit how, pc::Boxed first,
+                              pc::Boxed second) noexcept;
   static pc::i64 collect_texts_after(pc::Heap& heap, const pc::u8* pool, pc::i64 mark) noexcept;
 
   // False if the work throws.
@@ -132,7 +133,7 @@ pc::List* take_list(pc::u8 size_class);
   std::optional<TextEditor> editor_;
   std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
   std::unordered_map<const pc::List*, pc::i64> cursors_;  // The place at which `each` goes on.
-  std::array<Slabs, inline_words.size()> slabs_;  // By size class.
+  std::array<Slabs, inline_words.size()> slabs_;          // By size class.
   std::size_t bytes_ = 0;
   MemoryCharge charge_;
   std::optional<Diagnostic> problem_;

@@ -15,7 +15,9 @@ inline std::size_t item_size(const pc::List& list) {
 inline bool may_hold_lists(const pc::List& list) { return list.holds >= pc::Holds::Lists; }
 
 // Whether it has more than one counted reference, apart from the one that keeps an argument alive.
-inline bool is_shared(const pc::List& list) { return list.references > (list.origin == pc::Origin::Kernel ? 1U : 2U); }
+inline bool is_shared(const pc::List& list) {
+  return list.references > (list.origin == pc::Origin::Kernel ? 1U : 2U);
+}
 
 // Null unless the item is a reference. The list may hold those.
 inline pc::List* referent_at(const pc::List& list, pc::i64 index) {

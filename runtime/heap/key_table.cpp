@@ -79,11 +79,11 @@ void KeyTable::remove(const pc::u8* pool, pc::i64 place) {
 void KeyTable::for_each_text(FunctionRef<void(pc::u64&)> visit) {
   for (pc::Boxed& key : keys_) {
     if (key.tag == pc::Tag::Text) visit(key.bits);
-}
+  }
 }
 
 void KeyTable::update_entries() {
- for (pc::Key& entry : entries_) {
+  for (pc::Key& entry : entries_) {
     if (entry.check % pc::Key::forms == pc::Key::long_text) entry.bits = key_at(entry.place).bits;
   }
 }

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "src/prelude/list.hpp"
 #include "src/prelude/text.hpp"
 #include "src/support/function_ref.hpp"
-#include "src/prelude/list.hpp"
 
 namespace percuda::runtime {
 

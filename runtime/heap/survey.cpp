@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/tower.hpp"
 #include "src/support/overloaded.hpp"
@@ -79,7 +78,7 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   std::vector<bool> is_present(pool_.constant_key_count());
   for (const auto& [key, value] : made.hash->entries) {
     if (pool_.is_left_out(key)) continue;
- const std::optional<std::size_t> field = pool_.place_of_constant(key);
+    const std::optional<std::size_t> field = pool_.place_of_constant(key);
     if (field) is_present[*field] = true;
     note(value, {inside.shape, field, inside.depth});
   }
@@ -121,8 +120,8 @@ void Survey::note(const Argument& item, const Place& place) {
   if (const auto* text = std::get_if<Text>(&item)) {
     if (const Scalar number = pool_.as_number(*text)) return note(number, contents_at(place));
     contents_at(place).texts = true;
- text_bytes_ += text->bytes.size();
- has_fraction_in_text_ = has_fraction_in_text_ || core::may_hold_fraction(text->bytes);
+    text_bytes_ += text->bytes.size();
+    has_fraction_in_text_ = has_fraction_in_text_ || core::may_hold_fraction(text->bytes);
     return;
   }
   const std::size_t number = visit(item, place);

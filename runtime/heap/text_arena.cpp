@@ -22,7 +22,8 @@ template <class Visit>
 bool for_each_word(std::size_t begin, std::size_t end, const Visit& visit) {
   for (; begin < end; begin = (begin / bits_of_word + 1) * bits_of_word) {
     const std::size_t count = std::min(end - begin, bits_of_word - begin % bits_of_word);
-    if (!visit(begin / bits_of_word, ~pc::u64{0} >> (bits_of_word - count) << begin % bits_of_word)) return false;
+    if (!visit(begin / bits_of_word, ~pc::u64{0} >> (bits_of_word - count) << begin % bits_of_word))
+      return false;
   }
   return true;
 }
@@ -36,7 +37,8 @@ void refuse_more_text() {
 // Where addresses are rationed, it makes do with fewer.
 TextArena::TextArena(std::string_view first_bytes) {
   for (; capacity_ >= first_bytes.size(); capacity_ /= 2) {
-    void* const mapped = mmap(nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* const mapped =
+        mmap(nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) continue;
     data_ = static_cast<char*>(mapped);
     charged_ = size_ = first_bytes.copy(data_, first_bytes.size());
@@ -57,9 +59,9 @@ std::size_t TextArena::allocate(std::size_t count) {
 }
 
 bool TextArena::is_spare(std::size_t begin, std::size_t end) const {
-  return end <= spare_.size() * bits_of_word && for_each_word(begin, end, [&](std::size_t word, pc::u64 mask) {
-           return (spare_[word] & mask) == mask;
-         });
+  return end <= spare_.size() * bits_of_word &&
+         for_each_word(begin, end,
+                       [&](std::size_t word, pc::u64 mask) { return (spare_[word] & mask) == mask; });
 }
 
 void TextArena::set_spare(std::size_t begin, std::size_t end, bool is_so) {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "src/support/memory_budget.hpp"
 #include "src/prelude/base.hpp"
+#include "src/support/memory_budget.hpp"
 
 namespace percuda::runtime {
 

@@ -13,9 +13,11 @@
 namespace percuda::runtime {
 
 std::string_view TextEditor::spelling_of(pc::Boxed value) {
-  if (value.tag == pc::Tag::Text) return {arena_.data() + (value.bits >> 32), static_cast<pc::u32>(value.bits)};
+  if (value.tag == pc::Tag::Text)
+    return {arena_.data() + (value.bits >> 32), static_cast<pc::u32>(value.bits)};
   if (value.tag > pc::Tag::Text) not_supported({}, "a reference as a string", "compare references with `==`");
-  if (value.tag == pc::Tag::Fraction) return digits_ = to_perl_string(Number::fraction(pc::unbox_fraction(value)));
+  if (value.tag == pc::Tag::Fraction)
+    return digits_ = to_perl_string(Number::fraction(pc::unbox_fraction(value)));
 
   constexpr std::size_t most_digits = 21;
   if (digits_.size() < most_digits) digits_.resize(most_digits);
@@ -61,7 +63,8 @@ pc::u64 TextEditor::format(std::string_view conversion, pc::Boxed value) {
     if (formats_.size() == most_formats) formats_.clear();
     known = formats_.emplace(conversion, parse_printf(conversion, {})).first;
   }
-  const std::array printed{value.tag <= pc::Tag::Fraction ? Printed{unboxed(value).value()} : Printed{std::string(spelling_of(value))}};
+  const std::array printed{value.tag <= pc::Tag::Fraction ? Printed{unboxed(value).value()}
+                                                          : Printed{std::string(spelling_of(value))}};
   return added(percuda::format(known->second, printed));
 }
 
@@ -83,7 +86,8 @@ pc::u64 TextEditor::translate(pc::Boxed text, pc::Boxed table) {
 pc::u64 TextEditor::change_case(pc::TextEdit how, std::string_view bytes) {
   using enum pc::TextEdit;
   const char from = how == Upper || how == UpperFirst ? 'a' : 'A';
-  const std::size_t count = how == Upper || how == Lower ? bytes.size() : std::min<std::size_t>(bytes.size(), 1);
+  const std::size_t count =
+      how == Upper || how == Lower ? bytes.size() : std::min<std::size_t>(bytes.size(), 1);
   draft_ = bytes;
   for (char& byte : std::span(draft_).first(count)) {
     if (static_cast<pc::u8>(byte) > INT8_MAX)

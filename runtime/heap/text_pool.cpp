@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 
-
+#include "runtime/array/host_buffer.hpp"
 #include "src/ir/fault.hpp"
 #include "src/prelude/text.hpp"
-#include "runtime/array/host_buffer.hpp"
 
 namespace percuda::runtime {
 
@@ -31,7 +30,7 @@ std::optional<Number> TextPool::as_number(const Text& given) const {
 }
 
 void TextPool::reserve(std::size_t bytes) {
- if (bytes > 0) bytes_.reserve(std::min(this->bytes().size() + bytes, most_text_bytes));
+  if (bytes > 0) bytes_.reserve(std::min(this->bytes().size() + bytes, most_text_bytes));
 }
 
 std::string_view TextPool::bytes() {
@@ -51,7 +50,9 @@ std::uint64_t TextPool::add(std::string_view text) {
 }
 
 std::uint64_t TextPool::add_class(const std::string& name) {
-  return name.size() > 1 && kernel_.literals.find(name) != std::string::npos ? core::text_of_literal(kernel_, name) : add(name);
+  return name.size() > 1 && kernel_.literals.find(name) != std::string::npos
+             ? core::text_of_literal(kernel_, name)
+             : add(name);
 }
 
 std::uint64_t TextPool::add_fraction(std::string_view text, double value) {

@@ -6,17 +6,17 @@
 #include <string>
 #include <string_view>
 
-#include <vector>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "runtime/array/array.hpp"
-#include "runtime/runner/argument.hpp"
-#include "src/core/literals.hpp"
-#include "src/prelude/boxed.hpp"
 #include "runtime/heap/key_table.hpp"
 #include "runtime/heap/text_arena.hpp"
+#include "runtime/runner/argument.hpp"
+#include "src/core/literals.hpp"
 #include "src/core/records.hpp"
+#include "src/prelude/boxed.hpp"
 
 namespace percuda::runtime {
 
@@ -24,7 +24,10 @@ namespace percuda::runtime {
 // used.
 class TextPool {
  public:
-  TextPool(const core::Kernel& kernel, core::TextUse use) : kernel_(kernel), use_(use), class_place_(core::place_of_key(kernel, {{}, core::Literal{std::string(core::class_key)}})) {}
+  TextPool(const core::Kernel& kernel, core::TextUse use)
+      : kernel_(kernel),
+        use_(use),
+        class_place_(core::place_of_key(kernel, {{}, core::Literal{std::string(core::class_key)}})) {}
 
   // The number that may stand for the string, since the kernel could not tell them apart.
   std::optional<Number> as_number(const Text& given) const;

@@ -11,13 +11,15 @@ ArrayPtr Heap::open_texts() {
   return array;
 }
 
-pc::i64 Heap::make_text_of(pc::Heap& heap, const pc::u8* /*pool*/, pc::TextEdit how, pc::Boxed first, pc::Boxed second) noexcept {
+pc::i64 Heap::make_text_of(pc::Heap& heap, const pc::u8* /*pool*/, pc::TextEdit how, pc::Boxed first,
+                           pc::Boxed second) noexcept {
   auto& self = static_cast<Heap&>(heap);
   pc::u64 text = 0;
   const pc::i64 before = self.texts_end;
   if (!self.noting_failure([&] { text = self.editor_->make(how, first, second); })) return pc::heap_failed;
   self.texts_end = static_cast<long>(self.pool_.arena()->size());
-  return self.may_go_through((self.texts_end - before) / pc::i64{sizeof text}) ? static_cast<pc::i64>(text) : pc::heap_failed;
+  return self.may_go_through((self.texts_end - before) / pc::i64{sizeof text}) ? static_cast<pc::i64>(text)
+                                                                               : pc::heap_failed;
 }
 
 // Going through all the lists is repaid only by about as many bytes of strings.
@@ -27,7 +29,8 @@ pc::i64 Heap::collect_texts_after(pc::Heap& heap, const pc::u8* /*pool*/, pc::i6
   TextArena& arena = *self.pool_.arena();
   const auto half_of_rest = [&] { return static_cast<pc::i64>(arena.capacity() - arena.size()) / 2; };
   const auto allowance = [&](pc::i64 kept) {
-    return kept + std::min(std::max({least_allowance, kept, static_cast<pc::i64>(self.bytes_)}), half_of_rest());
+    return kept +
+           std::min(std::max({least_allowance, kept, static_cast<pc::i64>(self.bytes_)}), half_of_rest());
   };
   if (self.texts_end - mark <= allowance(0)) return allowance(0);
 

@@ -56,9 +56,12 @@ Step performed(Machine& machine, const Operands& operands, Span span, Result (*f
 
 // The function takes the heap before the operands, and gives an integer.
 template <class... Parameters>
-Step asked_of_heap(Machine& machine, const ir::Perform& perform, Span span, pc::i64 (*function)(pc::Heap*, Parameters...)) {
-  auto codes = compile_operands<Parameters...>(machine, perform.operands, std::index_sequence_for<Parameters...>{});
-  return machine.step([function, codes, answer = machine.variable<pc::i64>(perform.result.value()), heap = machine.call().heap, span] {
+Step asked_of_heap(Machine& machine, const ir::Perform& perform, Span span,
+                   pc::i64 (*function)(pc::Heap*, Parameters...)) {
+  auto codes =
+      compile_operands<Parameters...>(machine, perform.operands, std::index_sequence_for<Parameters...>{});
+  return machine.step([function, codes, answer = machine.variable<pc::i64>(perform.result.value()),
+                       heap = machine.call().heap, span] {
     *answer = std::apply([&](const auto&... code) { return function(heap, code()...); }, codes);
     if (*answer == pc::heap_failed) throw Error(heap->problem_at(span).value());
     return goes_on;
@@ -142,8 +145,8 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case Greatest: return code(pc::greatest);
     case BoxMissing: return code(pc::box_missing);
     case PlaceInHash: return code(pc::place_in_hash);
- case PlaceInTable: return code(pc::place_in_table);
- case KeyCount: return code(pc::key_count);
+    case PlaceInTable: return code(pc::place_in_table);
+    case KeyCount: return code(pc::key_count);
     case FractionHole: return code(pc::fraction_hole);
     case IsFractionHole: return code(pc::is_fraction_hole);
     case NoList: return code(pc::no_list);

@@ -50,7 +50,7 @@ bool Attempt::run(const std::vector<Scalar>& inputs) {
   } catch (const Error& error) {
     backlog_.reset();
     if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
- failed_guess_ = error.diagnostic().guess;
+    failed_guess_ = error.diagnostic().guess;
   }
   for (const auto& [changed, backup] : backups_)
     std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());

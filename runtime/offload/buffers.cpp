@@ -4,10 +4,10 @@
 #include <array>
 #include <unordered_map>
 
+#include "runtime/heap/items.hpp"
 #include "runtime/offload/packing.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "src/support/overloaded.hpp"
-#include "runtime/heap/items.hpp"
 
 namespace percuda::offload {
 namespace {
@@ -23,7 +23,8 @@ std::size_t offset_in(Array& array, pc::Boxed row) {
 
 // An empty list that may grow is taken to get an item for each cell. A vector that is only read is lent as it
 // is. That many visits share the cost.
-void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, double visits, cost::Job& job) {
+void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, double visits,
+                cost::Job& job) {
   if (!packed.has_items) return;
   const bool has_rows = packed.levels.size() > 1;
   const double items = packed.levels.back().is_padded && shape.front() == 0
@@ -67,7 +68,8 @@ Buffers::Buffers(const parallel::Offload& plan, const runtime::Call& host,
 }
 
 pc::List* Buffers::list_at(const parallel::ListPath& path) const {
-  if (const auto view = plan_.views.find(path.operand); view != plan_.views.end()) return list_at(view->second.base);
+  if (const auto view = plan_.views.find(path.operand); view != plan_.views.end())
+    return list_at(view->second.base);
   pc::List* list = pc::unbox_list(operands_[path.operand]);
   for (const std::int64_t field : path.fields) {
     const bool has_field = list && list->holds == pc::Holds::Boxed && field >= 0 && field < list->length;
@@ -96,13 +98,15 @@ std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
 void Buffers::recall(std::size_t array) {
   const auto kept = earlier_.arrays.find(array);
   if (kept == earlier_.arrays.end() || kept->second.lists != lists_of(array)) return;
-  buffers_[array] = {kept->second.array->shape(), kept->second.array, buffers_[array].list, kept->second.has_holes, true};
+  buffers_[array] = {kept->second.array->shape(), kept->second.array, buffers_[array].list,
+                     kept->second.has_holes, true};
 }
 
 void Buffers::remember() {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
-    if (buffer.is_constant && buffer.array) earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
+    if (buffer.is_constant && buffer.array)
+      earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
   }
 }
 
@@ -123,7 +127,8 @@ bool Buffers::find() {
         [](const parallel::ImagePlane&) { return true; },
         [&](const parallel::TypedArray& typed) {
           const bool grows = array.role == ir::Array::Role::Text && host_.heap->texts().arena();
-          return (buffer.array = grows ? host_.heap->texts().snapshot() : host_.arrays[ir::index_of(typed.host)]) != nullptr;
+          return (buffer.array = grows ? host_.heap->texts().snapshot()
+                                       : host_.arrays[ir::index_of(typed.host)]) != nullptr;
         },
         [&](const parallel::TypedOperand& typed) {
           return (buffer.array = array_holding(operands_[typed.operand], array)) != nullptr;
@@ -133,7 +138,7 @@ bool Buffers::find() {
     if (buffer.array) buffer.shape = buffer.array->shape();
     if (const auto* packed = source_of<PackedList>(number))
       buffer.shape = apparent_shape(*buffer.list, *packed);
- recall(number);
+    recall(number);
   }
   return true;
 }
@@ -158,10 +163,11 @@ bool Buffers::survey(std::size_t array, FunctionRef<void(const pc::List&)> visit
   }
   if (buffer.is_constant && buffer.array) return true;
   buffer.is_constant = buffer.list->origin == pc::Origin::Constant && !plan_.arrays[array].written;
-  const std::optional<runtime::Shape> shape = offload::shape_of(*buffer.list, *source_of<PackedList>(array), [&](const pc::List& row) {
-    buffer.is_constant &= row.origin == pc::Origin::Constant;
-    visit(row);
-  });
+  const std::optional<runtime::Shape> shape =
+      offload::shape_of(*buffer.list, *source_of<PackedList>(array), [&](const pc::List& row) {
+        buffer.is_constant &= row.origin == pc::Origin::Constant;
+        visit(row);
+      });
   if (shape) buffer.shape = *shape;
   return shape.has_value();
 }
@@ -172,7 +178,8 @@ bool Buffers::fill_views() {
     pc::List* const list = view.fill(claims);
     if (!list) return false;
     for (std::size_t number = 0; number < buffers_.size(); ++number) {
-      if (const auto* packed = source_of<PackedList>(number); packed && packed->list.operand == operand) buffers_[number].list = list;
+      if (const auto* packed = source_of<PackedList>(number); packed && packed->list.operand == operand)
+        buffers_[number].list = list;
     }
   }
   return true;
@@ -185,7 +192,8 @@ void Buffers::make_image() {
   for (const auto& [operand, view] : views_) watched.push_back(&view.base());
   image_.emplace(plan_.image, *host_.heap, roots_, watched);
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
-    if (source_of<parallel::ImagePlane>(number) && !buffers_[number].array) buffers_[number] = {.shape = {image_->slots()}, .is_constant = image_->is_constant()};
+    if (source_of<parallel::ImagePlane>(number) && !buffers_[number].array)
+      buffers_[number] = {.shape = {image_->slots()}, .is_constant = image_->is_constant()};
   }
 }
 
@@ -195,10 +203,14 @@ bool Buffers::is_apart_from_image(const pc::List& list, bool is_written) const {
 }
 
 bool Buffers::survey() {
-  if ((plan_.kind != parallel::Offload::Kind::Sort && !are_typed_arrays_apart()) || !fill_views()) return false;
-  const auto is_kept_plane = [&](const auto& entry) { return source_of<parallel::ImagePlane>(entry.first) && buffers_[entry.first].array; };
+  if ((plan_.kind != parallel::Offload::Kind::Sort && !are_typed_arrays_apart()) || !fill_views())
+    return false;
+  const auto is_kept_plane = [&](const auto& entry) {
+    return source_of<parallel::ImagePlane>(entry.first) && buffers_[entry.first].array;
+  };
   if (!roots_.empty() && !image_ && std::ranges::none_of(earlier_.arrays, is_kept_plane)) make_image();
-  if (image_ && (!image_->fits() || (plan_.image.may_read_stored_fields && image_->reaches_any_twice()))) return false;
+  if (image_ && (!image_->fits() || (plan_.image.may_read_stored_fields && image_->reaches_any_twice())))
+    return false;
 
   Reached reached;
   bool is_apart = true;
@@ -230,7 +242,9 @@ bool Buffers::survey() {
 bool Buffers::start_trial(std::int64_t iterations) {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     Buffer& buffer = buffers_[number];
-    if (buffer.is_constant || is_typed(static_cast<ir::ArrayId>(number)) || source_of<parallel::ImagePlane>(number)) continue;
+    if (buffer.is_constant || is_typed(static_cast<ir::ArrayId>(number)) ||
+        source_of<parallel::ImagePlane>(number))
+      continue;
     buffer = {.shape = plan_.arrays[number].shape, .list = buffer.list};
     buffer.shape.resize(plan_.arrays[number].rank);
   }
@@ -249,7 +263,8 @@ bool Buffers::start_trial(std::int64_t iterations) {
 std::int64_t Buffers::add_logged_keys() {
   std::int64_t count = 0;
   for (auto& [operand, view] : views_) {
-    if (const std::optional<parallel::KeyArrays>& keys = plan_.views.at(operand).keys) count += view.add_keys_in(*at(keys->new_keys).array);
+    if (const std::optional<parallel::KeyArrays>& keys = plan_.views.at(operand).keys)
+      count += view.add_keys_in(*at(keys->new_keys).array);
   }
   return count;
 }
@@ -265,8 +280,11 @@ ir::CallShape Buffers::call_shape(std::vector<Scalar> inputs) const {
 void Buffers::weigh_image(cost::Job& job) const {
   for (const pc::List* const root : roots_) {
     if (!root) continue;
-    const pc::List* const row = root->length > 0 && runtime::may_hold_lists(*root) ? runtime::referent_at(*root, root->length / 2) : nullptr;
-    const double rows = static_cast<double>(root->length) / (root->origin == pc::Origin::Constant ? earlier_.visits : 1);
+    const pc::List* const row = root->length > 0 && runtime::may_hold_lists(*root)
+                                    ? runtime::referent_at(*root, root->length / 2)
+                                    : nullptr;
+    const double rows =
+        static_cast<double>(root->length) / (root->origin == pc::Origin::Constant ? earlier_.visits : 1);
     job.add_list(rows * static_cast<double>(row ? 2 + row->length : 1), row ? rows : 0, 1, false);
   }
 }
@@ -280,7 +298,8 @@ void Buffers::weigh(cost::Job& job) const {
     if (const auto* output = source_of<ListOutput>(number))
       job.add_list(job.work.cells, output->lengths ? job.work.cells : 0, 1, true);
     if (const auto* packed = source_of<PackedList>(number); packed && !buffer.array)
-      weigh_list(*packed, buffer.shape, array.written, buffer.list->origin == pc::Origin::Constant ? earlier_.visits : 1, job);
+      weigh_list(*packed, buffer.shape, array.written,
+                 buffer.list->origin == pc::Origin::Constant ? earlier_.visits : 1, job);
     has_image |= buffer.array && source_of<parallel::ImagePlane>(number);
   }
   if (!has_image) weigh_image(job);
@@ -368,8 +387,8 @@ std::optional<std::size_t> Buffers::offset_of(ir::ArrayId array, std::span<const
 
 Number Buffers::peek(ir::ArrayId array, std::span<const Number> subscripts) {
   if (source_of<parallel::ImagePlane>(ir::index_of(array))) (*this)[array];
- const std::optional<std::size_t> offset = offset_of(array, subscripts);
- if (!offset) return {};
+  const std::optional<std::size_t> offset = offset_of(array, subscripts);
+  if (!offset) return {};
   const ir::Array& planned = plan_.arrays[ir::index_of(array)];
   if (!planned.values.empty()) return planned.values[*offset];
   alignas(Int128) std::array<std::byte, sizeof(Int128)> bytes{};
@@ -404,8 +423,8 @@ bool Buffers::commit(std::size_t array) {
 bool Buffers::commit() {
   for (std::size_t array = 0; array < buffers_.size(); ++array) {
     if (!commit(array)) return false;
- }
- return std::ranges::all_of(views_, [](auto& entry) { return entry.second.write_back(); });
+  }
+  return std::ranges::all_of(views_, [](auto& entry) { return entry.second.write_back(); });
 }
 
 }  // namespace percuda::offload

@@ -1,22 +1,22 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <span>
 #include <vector>
-#include <map>
-#include <array>
 
 #include "runtime/engine/call.hpp"
+#include "runtime/offload/image.hpp"
+#include "runtime/offload/views.hpp"
 #include "src/driver/cost_model.hpp"
 #include "src/parallel/offload.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/function_ref.hpp"
-#include "runtime/offload/image.hpp"
-#include "runtime/offload/views.hpp"
 
 namespace percuda::offload {
 
-// What the visits of one call to one offload hand on. A list that the kernel never changes is packed once, and its
-// array may then stay on a GPU.
+// What the visits of one call to one offload hand on. A list that the kernel never changes is packed once,
+// and its array may then stay on a GPU.
 struct PackedEarlier {
   struct Entry {
     std::vector<pc::List*> lists;
@@ -33,7 +33,8 @@ struct PackedEarlier {
 // `commit`.
 class Buffers {
  public:
-  Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands, PackedEarlier& earlier);
+  Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands,
+          PackedEarlier& earlier);
 
   // These two say whether the offload can run. The first takes no time, and gives lists their apparent
   // shapes.
@@ -65,7 +66,9 @@ class Buffers {
   // For a loop that adds keys to hashes. The first comes before each run, and the others after it.
   [[nodiscard]] bool start_trial(std::int64_t iterations);
   std::int64_t add_logged_keys();
-  std::int64_t iterations() { return static_cast<std::int64_t>(peek(plan_.trial.value(), std::array{Number::integer(1)}).as_integer()); }
+  std::int64_t iterations() {
+    return static_cast<std::int64_t>(peek(plan_.trial.value(), std::array{Number::integer(1)}).as_integer());
+  }
 
   // Hands on what may serve the next visit.
   void remember();
@@ -77,8 +80,8 @@ class Buffers {
     runtime::Shape shape;
     runtime::ArrayPtr array;
     pc::List* list = nullptr;
- std::optional<bool> has_holes;
- bool is_constant = false;  // So are all the lists that it is made of.
+    std::optional<bool> has_holes;
+    bool is_constant = false;  // So are all the lists that it is made of.
   };
 
   Buffer& at(ir::ArrayId array) { return buffers_[ir::index_of(array)]; }
@@ -95,7 +98,9 @@ class Buffers {
   void weigh_image(cost::Job& job) const;
   bool fill_views();
   void make_image();
-  bool is_written(std::size_t array) const { return plan_.arrays[array].written || source_of<parallel::ListOutput>(array); }
+  bool is_written(std::size_t array) const {
+    return plan_.arrays[array].written || source_of<parallel::ListOutput>(array);
+  }
   bool is_apart_from_image(const pc::List& list, bool is_written) const;
   bool survey(std::size_t array, FunctionRef<void(const pc::List&)> visit);
   std::optional<std::size_t> offset_of(ir::ArrayId array, std::span<const Number> subscripts) const;

@@ -61,7 +61,8 @@ bool CompiledOffload::revise(const parallel::Assumptions& assumed) {
   if (!plan_.replan || std::ranges::count(tried_, assumed) > 0) return false;
   std::optional<parallel::Offload> made = plan_.replan(assumed);
   tried_.push_back(assumed);
-  if (!made || (assumed.has_rectangles != latest().plan_.assumed.has_rectangles && made->image.roots.empty())) return false;
+  if (!made || (assumed.has_rectangles != latest().plan_.assumed.has_rectangles && made->image.roots.empty()))
+    return false;
   made->has_inner_offload = plan_.has_inner_offload;
   made->needs_serial_errors |= plan_.needs_serial_errors;
   latest_ = revisions_.emplace_back(std::make_unique<CompiledOffload>(std::move(*made), signature_)).get();

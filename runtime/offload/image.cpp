@@ -11,12 +11,15 @@ namespace {
 
 using parallel::ListImage;
 
-pc::Boxed box_at(const pc::List& list, std::int64_t at) { return at < list.length ? list.at<pc::Boxed>(at) : pc::box_missing(); }
+pc::Boxed box_at(const pc::List& list, std::int64_t at) {
+  return at < list.length ? list.at<pc::Boxed>(at) : pc::box_missing();
+}
 
 void put_numbers(const pc::List& list, double* items) {
   if (list.holds == pc::Holds::Fractions) std::copy_n(&list.at<double>(0), list.length, items);
   for (std::int64_t at = 0; list.holds == pc::Holds::Boxed && at < list.length; ++at) {
-    if (const pc::Boxed item = box_at(list, at); item.tag <= pc::Tag::Fraction) items[at] = pc::unbox_fraction(item);
+    if (const pc::Boxed item = box_at(list, at); item.tag <= pc::Tag::Fraction)
+      items[at] = pc::unbox_fraction(item);
   }
 }
 
@@ -31,8 +34,12 @@ void put_table(const runtime::KeyTable& keys, std::int64_t* words) {
   std::memcpy(words + 1, keys.entries().data(), keys.entries().size_bytes());
 }
 
-Image::Image(const ListImage& plan, runtime::Heap& heap, std::span<pc::List* const> roots, std::span<const pc::List* const> watched)
-    : plan_(plan), roots_(roots.begin(), roots.end()), heap_(heap), slots_(ListImage::first_root + std::ssize(roots)) {
+Image::Image(const ListImage& plan, runtime::Heap& heap, std::span<pc::List* const> roots,
+             std::span<const pc::List* const> watched)
+    : plan_(plan),
+      roots_(roots.begin(), roots.end()),
+      heap_(heap),
+      slots_(ListImage::first_root + std::ssize(roots)) {
   for (const pc::List* const list : watched) headers_[list] = 0;
   for (const pc::List* const list : roots) headers_[list] = 0;
   for (const pc::List* const list : roots) rows_.push_back(place(list));
@@ -46,14 +53,15 @@ Image::Image(const ListImage& plan, runtime::Heap& heap, std::span<pc::List* con
   }
 }
 
-std::int64_t Image::length_of(const pc::List& list) const { return std::max<std::int64_t>(list.length, list.is_hash ? plan_.least_places : 0); }
+std::int64_t Image::length_of(const pc::List& list) const {
+  return std::max<std::int64_t>(list.length, list.is_hash ? plan_.least_places : 0);
+}
 
 bool Image::follows(const pc::List& list, std::int64_t place) const {
   return !list.is_hash || plan_.follows_all_fields || plan_.followed_fields.contains(place);
 }
 
 std::uint32_t Image::take(std::int64_t slots) {
-  
   return static_cast<std::uint32_t>(std::exchange(slots_, slots_ + slots));
 }
 
@@ -109,19 +117,24 @@ runtime::ArrayPtr Image::filled(Storage storage, const Put& put) const {
     for (std::int64_t at = begin; at < end; ++at) put(placed_[at], elements);
   };
   const std::int64_t lists = std::ssize(placed_);
-  slots_ <= slots_of_chunk ? put_some(0, lists, 0) : threads::for_each_chunk(lists, lists * slots_of_chunk / slots_ + 1, put_some);
+  slots_ <= slots_of_chunk ? put_some(0, lists, 0)
+                           : threads::for_each_chunk(lists, lists * slots_of_chunk / slots_ + 1, put_some);
   return array;
 }
 
 runtime::ArrayPtr Image::plane(ListImage::Plane which) const {
   const Storage storage = ListImage::storage_of(which);
   if (which == ListImage::Plane::Numbers)
-    return filled<double>(storage, [](const Placed& placed, double* numbers) { put_numbers(*placed.list, numbers + placed.header + 1); });
+    return filled<double>(storage, [](const Placed& placed, double* numbers) {
+      put_numbers(*placed.list, numbers + placed.header + 1);
+    });
 
   if (which == ListImage::Plane::Words) {
-    runtime::ArrayPtr array = filled<std::int64_t>(storage, [&](const Placed& placed, std::int64_t* words) { put_words(placed, words); });
+    runtime::ArrayPtr array = filled<std::int64_t>(
+        storage, [&](const Placed& placed, std::int64_t* words) { put_words(placed, words); });
     auto* const words = reinterpret_cast<std::int64_t*>(array->on_host(runtime::Access::Write).data());
-    for (std::size_t at = 0; at < roots_.size(); ++at) words[ListImage::first_root + at] = roots_[at] ? ListImage::bias + rows_[at] : 0;
+    for (std::size_t at = 0; at < roots_.size(); ++at)
+      words[ListImage::first_root + at] = roots_[at] ? ListImage::bias + rows_[at] : 0;
     for (const auto& [keys, table] : tables_) put_table(table.keys, words + table.slot);
     return array;
   }
@@ -130,11 +143,13 @@ runtime::ArrayPtr Image::plane(ListImage::Plane which) const {
   runtime::ArrayPtr array = filled<std::int8_t>(storage, [&](const Placed& placed, std::int8_t* tags) {
     const pc::List& list = *placed.list;
     tags[placed.header] = static_cast<std::int8_t>(list.is_hash ? pc::Tag::Hash : pc::Tag::List);
-    for (std::int64_t at = 0; list.holds == pc::Holds::Boxed && at < length_of(list); ++at) tags[placed.header + 1 + at] = tag_of(box_at(list, at));
+    for (std::int64_t at = 0; list.holds == pc::Holds::Boxed && at < length_of(list); ++at)
+      tags[placed.header + 1 + at] = tag_of(box_at(list, at));
   });
   auto* const tags = reinterpret_cast<std::int8_t*>(array->on_host(runtime::Access::Write).data());
   tags[0] = tag_of(pc::box_undef());
-  for (std::size_t at = 0; at < roots_.size(); ++at) tags[ListImage::first_root + at] = tag_of(pc::box_list(roots_[at]));
+  for (std::size_t at = 0; at < roots_.size(); ++at)
+    tags[ListImage::first_root + at] = tag_of(pc::box_list(roots_[at]));
   return array;
 }
 

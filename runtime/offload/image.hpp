@@ -9,11 +9,13 @@
 
 namespace percuda::offload {
 
-// Lays out all that a loop can reach from some lists, as parallel::ListImage says. They must not change meanwhile.
+// Lays out all that a loop can reach from some lists, as parallel::ListImage says. They must not change
+// meanwhile.
 class Image {
  public:
-  // A root may be null. 
-  Image(const parallel::ListImage& plan, runtime::Heap& heap, std::span<pc::List* const> roots, std::span<const pc::List* const> watched);
+  // A root may be null.
+  Image(const parallel::ListImage& plan, runtime::Heap& heap, std::span<pc::List* const> roots,
+        std::span<const pc::List* const> watched);
 
   std::int64_t slots() const { return slots_; }
   // If not, it has no planes.
@@ -37,14 +39,15 @@ class Image {
   std::uint32_t take(std::int64_t slots);
   std::uint32_t place(const pc::List* list);
   void put_words(const Placed& placed, std::int64_t* words) const;
-  
+
   template <class Element, class Put>
   runtime::ArrayPtr filled(Storage storage, const Put& put) const;
 
   const parallel::ListImage& plan_;
   std::vector<pc::List*> roots_;
   std::vector<Placed> placed_;
-  std::vector<std::uint32_t> rows_;  // The header of each reference that is followed, list by list, after the roots'.
+  std::vector<std::uint32_t>
+      rows_;  // The header of each reference that is followed, list by list, after the roots'.
   std::unordered_map<const pc::List*, std::uint32_t> headers_;
 
   struct Table {

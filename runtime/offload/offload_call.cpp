@@ -14,7 +14,8 @@ namespace {
 std::vector<Scalar> inputs_of(const parallel::Offload& plan, std::span<const pc::Boxed> operands) {
   std::vector<Scalar> inputs;
   inputs.reserve(plan.control.inputs.size());
-  for (const ir::Input& input : plan.control.inputs) inputs.push_back(runtime::unboxed(operands[input.position]));
+  for (const ir::Input& input : plan.control.inputs)
+    inputs.push_back(runtime::unboxed(operands[input.position]));
   return inputs;
 }
 
@@ -56,7 +57,8 @@ pc::i64 OffloadCall::decline(Site& site, std::int64_t size, double most_credit) 
 }
 
 std::vector<pc::Boxed> OffloadCall::operands_of(const parallel::Offload& plan) const {
-  if (plan.operand_sources.empty()) return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(plan.operands)};
+  if (plan.operand_sources.empty())
+    return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(plan.operands)};
   std::vector<pc::Boxed> operands;
   for (const auto& [place, is_length] : plan.operand_sources) {
     const pc::List* const list = pc::unbox_list(places_[place]);
@@ -68,7 +70,7 @@ std::vector<pc::Boxed> OffloadCall::operands_of(const parallel::Offload& plan) c
 pc::i64 OffloadCall::answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size) {
   if (!nest.is_planned() || !appraiser_.may_use_gpu()) {
     PackedEarlier none;
- Buffers buffers(nest.plan(), setting_.call, places_, none);
+    Buffers buffers(nest.plan(), setting_.call, places_, none);
     if (!buffers.find()) return decline(site, size, HUGE_VAL);
     const std::vector<Scalar> inputs = inputs_of(nest.plan(), places_);
     const Appraisal appraisal = appraiser_.appraise_planning(nest, buffers, inputs, site.credit + 1);
@@ -121,8 +123,11 @@ OffloadCall::Outcome OffloadCall::visit(CompiledOffload& wanted, Site& site, std
   Buffers buffers(plan, setting_.call, operands, site.packed);
   if (!buffers.find()) return {.has_failed = true};
   const std::vector<Scalar> inputs = inputs_of(plan, operands);
-  const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort ? Appraisal{true} : appraiser_.appraise(wanted, buffers, inputs, size);
-  if (!appraisal.is_wanted) return {decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)))};
+  const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort
+                                  ? Appraisal{true}
+                                  : appraiser_.appraise(wanted, buffers, inputs, size);
+  if (!appraisal.is_wanted)
+    return {decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)))};
   if (!buffers.survey()) {
     parallel::Assumptions ragged = plan.assumed;
     ragged.has_rectangles = false;
@@ -137,7 +142,8 @@ OffloadCall::Outcome OffloadCall::visit(CompiledOffload& wanted, Site& site, std
   std::vector<pc::Boxed> results;
   const auto run = [&]() -> Outcome {
     Attempt attempt(setting_, launcher_, appraiser_, wanted, buffers, appraisal);
-    if (!attempt.run(inputs)) return {.has_failed = true, .revision = plan.assumed.without(attempt.failed_guess())};
+    if (!attempt.run(inputs))
+      return {.has_failed = true, .revision = plan.assumed.without(attempt.failed_guess())};
     results.assign(attempt.results().begin(), attempt.results().end());
     return {};
   };

@@ -178,7 +178,8 @@ Shape apparent_shape(const pc::List& list, const PackedList& how) {
   const pc::List* part = &list;
   for (std::size_t depth = 0; part && depth < shape.size(); ++depth) {
     shape[depth] = part->length;
-    part = is_of(*part, Holds::Lists) ? row_of(*part, how.levels[depth].is_padded ? 0 : part->length / 2) : nullptr;
+    part = is_of(*part, Holds::Lists) ? row_of(*part, how.levels[depth].is_padded ? 0 : part->length / 2)
+                                      : nullptr;
   }
   return with_axis_of_item(std::move(shape), how);
 }

@@ -1,9 +1,9 @@
 #include "runtime/offload/views.hpp"
 
-#include "runtime/heap/items.hpp"
-#include "runtime/offload/image.hpp"
 #include <algorithm>
 #include <vector>
+#include "runtime/heap/items.hpp"
+#include "runtime/offload/image.hpp"
 
 namespace percuda::offload {
 
@@ -27,7 +27,9 @@ bool View::claim(Claims& claims) const {
   if (base_.holds != pc::Holds::Lists) return false;
   for (std::int64_t at = 0; at < base_.length; ++at) {
     const pc::List* const record = holder_of(at);
-    if (record && (!record->is_hash || (runtime::is_shared(*record) && !claims.emplace(record, *plan_.field).second))) return false;
+    if (record &&
+        (!record->is_hash || (runtime::is_shared(*record) && !claims.emplace(record, *plan_.field).second)))
+      return false;
   }
   return true;
 }
@@ -52,37 +54,46 @@ bool View::write_back() {
   for (std::int64_t at = 0; at < (keys_ ? keys_->end() : list.length); ++at) {
     const pc::Boxed now = runtime::boxed_item(list, at);
     pc::Boxed before = item_at(at);
-    if (plan_.holds == Holds::Fractions && before.tag < pc::Tag::Fraction) before = pc::box_fraction(pc::unbox_fraction(before));
+    if (plan_.holds == Holds::Fractions && before.tag < pc::Tag::Fraction)
+      before = pc::box_fraction(pc::unbox_fraction(before));
     const bool is_hole = plan_.holds != Holds::Boxed && now.tag == pc::Tag::Undef;
     if (is_hole || (now.tag == before.tag && now.bits == before.bits)) continue;
 
     pc::List& holder = *holder_of(at);
     if (keys_ && before.tag == pc::Tag::Missing) {
       added.emplace_back(keys_->key_at(at), now);
-    } else if (const std::int64_t place = plan_.field.value_or(at); place < holder.length || pc::resize(&holder, place + 1)) {
+    } else if (const std::int64_t place = plan_.field.value_or(at);
+               place < holder.length || pc::resize(&holder, place + 1)) {
       pc::set(&holder, place, now);
     } else {
       return false;
     }
   }
   // The hash has places of its own for new keys, so these come last.
-  return std::ranges::all_of(added, [&](const auto& entry) { return runtime::Heap::put_entry(base_, entry.first, entry.second); });
+  return std::ranges::all_of(
+      added, [&](const auto& entry) { return runtime::Heap::put_entry(base_, entry.first, entry.second); });
 }
 
 runtime::ArrayPtr View::table() const {
   auto array = std::make_shared<runtime::Array>(Storage::I64, runtime::Shape{words_of_table(keys_.value())});
-  put_table(keys_.value(), reinterpret_cast<std::int64_t*>(array->on_host(runtime::Access::Overwrite).data()));
+  put_table(keys_.value(),
+            reinterpret_cast<std::int64_t*>(array->on_host(runtime::Access::Overwrite).data()));
   return array;
 }
 
-runtime::ArrayPtr View::new_log() const { return std::make_shared<runtime::Array>(Storage::I64, runtime::Shape{size_of_log_}); }
+runtime::ArrayPtr View::new_log() const {
+  return std::make_shared<runtime::Array>(Storage::I64, runtime::Shape{size_of_log_});
+}
 
 std::int64_t View::add_keys_in(runtime::Array& log) {
   constexpr std::int64_t most_size_of_log = 1 << 20;
   std::int64_t count = 0;
-  for (const std::int64_t entry : std::span(reinterpret_cast<const std::int64_t*>(log.on_host(runtime::Access::Read).data()), log.size())) {
+  for (const std::int64_t entry : std::span(
+           reinterpret_cast<const std::int64_t*>(log.on_host(runtime::Access::Read).data()), log.size())) {
     if (entry == 0) continue;
-    keys_.value().add(heap_.texts().data(), entry % 2 != 0 ? pc::box_text(entry / 2) : pc::box_integer(entry / 2 - parallel::KeyArrays::integer_bias));
+    keys_.value().add(heap_.texts().data(),
+                      entry % 2 != 0 ? pc::box_text(entry / 2)
+                                     : pc::box_integer(entry / 2 - parallel::KeyArrays::integer_bias));
     ++count;
   }
   if (count > size_of_log_ / 8) size_of_log_ = std::min(size_of_log_ * 16, most_size_of_log);

@@ -15,7 +15,8 @@ class View {
   // The items that views stand for, where they might be reached twice. A field of -1 is a whole hash.
   using Claims = std::set<std::pair<const pc::List*, std::int64_t>>;
 
-  View(const parallel::ListView& plan, pc::List& base, runtime::Heap& heap) : plan_(plan), base_(base), heap_(heap) {}
+  View(const parallel::ListView& plan, pc::List& base, runtime::Heap& heap)
+      : plan_(plan), base_(base), heap_(heap) {}
 
   pc::List& base() const { return base_; }
   // Makes the list afresh. Null if an item does not suit it, or is claimed already.

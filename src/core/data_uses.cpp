@@ -93,7 +93,7 @@ class DataUseFinder {
       case Form::Element:
       case Form::Entry: return items_of(open(*expr.operands[0], expr.operands[1].get()));
       case Form::KeyCount:
- case Form::Length: open(*expr.operands[0], nullptr); return {};
+      case Form::Length: open(*expr.operands[0], nullptr); return {};
       case Form::Exists:
       case Form::Create:
       case Form::MayBeSame:
@@ -123,7 +123,8 @@ class DataUseFinder {
     Sources operands = any_of(expr.operands);
     if (expr.as<NewArray>()) {
       keep(operands);
-    } else if (expr.as<TextOp>() && (*expr.as<TextOp>() == TextOp::Reference || *expr.as<TextOp>() == TextOp::Class)) {
+    } else if (expr.as<TextOp>() &&
+               (*expr.as<TextOp>() == TextOp::Reference || *expr.as<TextOp>() == TextOp::Class)) {
       note(operands, &DataUse::named);
       if (std::ranges::count(kernel_.keys, class_key) > 0) note(operands, &DataUse::opened);
     } else {
@@ -193,7 +194,8 @@ class DataUseFinder {
 void add_data_uses(const Kernel& kernel, DataUses& uses) {
   uses.inputs.resize(kernel.inputs.size() + 1);
   for (const std::string& key : kernel.keys) {
-    if ((!is_record_key(key) || key == class_key) && std::ranges::count(uses.keys, key) == 0) uses.keys.push_back(key);
+    if ((!is_record_key(key) || key == class_key) && std::ranges::count(uses.keys, key) == 0)
+      uses.keys.push_back(key);
   }
   DataUseFinder(kernel, uses).find();
   // An array or a hash that is opened is copied with its items.

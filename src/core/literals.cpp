@@ -15,7 +15,9 @@ std::string Translation::table_for(std::string_view members, std::string_view re
     const auto byte = static_cast<unsigned char>(members[at]);
     const bool is_kept = at < replacements.size();
     if (is_kept) table[byte] = replacements[at];
-    table[bytes + byte] = static_cast<char>(!is_kept ? Action::Delete : squeezes ? Action::Squeeze : Action::Replace);
+    table[bytes + byte] = static_cast<char>(!is_kept   ? Action::Delete
+                                            : squeezes ? Action::Squeeze
+                                                       : Action::Replace);
   }
   return table;
 }
@@ -52,13 +54,15 @@ TextUse text_use_of(const Kernel& kernel) {
   const auto look_at = [&](const Expr& expr) {
     const auto* op = expr.as<TextOp>();
     const bool has_key = expr.is(Form::Entry) && !expr.operands[1]->as<Literal>();
-    if (has_key || (op && (*op < TextOp::Reference || *op > TextOp::Identical))) use = std::max(use, TextUse::Bytes);
+    if (has_key || (op && (*op < TextOp::Reference || *op > TextOp::Identical)))
+      use = std::max(use, TextUse::Bytes);
     const bool takes_one_byte =
         expr.operands.size() == 3 && constant_number(*expr.operands[2]) == Number::integer(1);
     if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;
   };
   const auto look_into = [&](const Stmt& stmt) {
-    if (stmt.as<Print>() || (stmt.as<Edit>() && (stmt.as<Edit>()->how == Edit::How::AddPairs || stmt.as<Edit>()->how == Edit::How::Delete)))
+    if (stmt.as<Print>() || (stmt.as<Edit>() && (stmt.as<Edit>()->how == Edit::How::AddPairs ||
+                                                 stmt.as<Edit>()->how == Edit::How::Delete)))
       use = std::max(use, TextUse::Bytes);
     for_each_node(stmt, look_at);
   };

@@ -23,7 +23,9 @@ class Translation {
 
   explicit Translation(std::string_view table) : table_(table) {}
   char replacement_of(char byte) const { return table_[static_cast<unsigned char>(byte)]; }
-  Action action_on(char byte) const { return static_cast<Action>(table_[bytes + static_cast<unsigned char>(byte)]); }
+  Action action_on(char byte) const {
+    return static_cast<Action>(table_[bytes + static_cast<unsigned char>(byte)]);
+  }
 
  private:
   static constexpr std::size_t bytes = 256;

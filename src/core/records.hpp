@@ -23,7 +23,8 @@ inline constexpr std::string_view closure_key = "\0CODE"sv;
 // use of its text is refused.
 inline constexpr std::string_view message_key = "\0MESSAGE"sv;
 
-// An object has the name of its class under this key, which is none of its `keys`. The Perl module passes objects so.
+// An object has the name of its class under this key, which is none of its `keys`. The Perl module passes
+// objects so.
 inline constexpr std::string_view class_key = "\0CLASS"sv;
 
 inline bool is_record_key(std::string_view key) { return key.starts_with('\0'); }

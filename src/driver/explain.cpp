@@ -56,8 +56,11 @@ void add_copies(const parallel::Offload& offload, int line, std::vector<std::str
           return fmt::format("line {}: {} goes to the GPU before the loop{}", line, name,
                              array.written ? ", and comes back after it" : "");
         },
-        [&](const parallel::ImagePlane&) { return fmt::format("line {}: the arrays and hashes that it reads go to the GPU before the loop", line); },
-[&](const parallel::ListOutput&) {
+        [&](const parallel::ImagePlane&) {
+          return fmt::format("line {}: the arrays and hashes that it reads go to the GPU before the loop",
+                             line);
+        },
+        [&](const parallel::ListOutput&) {
           return fmt::format("line {}: what is added to {} comes back after the loop", line, name);
         },
         [&](const auto&) {

@@ -13,13 +13,13 @@
 #include "src/lower/host_text.hpp"
 #include "src/lower/lower.hpp"
 #include "src/parallel/streams.hpp"
+#include "src/passes/collect_strings.hpp"
 #include "src/specialise/specialise.hpp"
 #include "src/support/overloaded.hpp"
 #include "src/support/suggest.hpp"
 #include "src/support/text.hpp"
 #include "src/syntax/children.hpp"
 #include "src/syntax/print.hpp"
-#include "src/passes/collect_strings.hpp"
 
 namespace percuda {
 namespace {

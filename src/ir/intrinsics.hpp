@@ -123,9 +123,9 @@ enum class Routine {
 // Whether it reads what a Routine may change.
 inline bool reads_lists(Intrinsic intrinsic) {
   using enum Intrinsic;
-  return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == PlaceInHash || intrinsic == KeyCount ||
-         intrinsic == Length || intrinsic == IntegerAt || intrinsic == FractionAt || intrinsic == ListAt ||
-         intrinsic == BoxedAt;
+  return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == PlaceInHash ||
+         intrinsic == KeyCount || intrinsic == Length || intrinsic == IntegerAt || intrinsic == FractionAt ||
+         intrinsic == ListAt || intrinsic == BoxedAt;
 }
 
 inline bool may_fail(Routine routine) {

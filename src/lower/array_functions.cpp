@@ -31,7 +31,8 @@ ArrayFunctions::ArrayFunctions(Lowering& all)
       list_assignments_(all.list_assignments),
       lists_(all.lists),
       missing_(all.missing),
-      piece_lists_(all.piece_lists), iteration_(all.iteration),
+      piece_lists_(all.piece_lists),
+      iteration_(all.iteration),
       strings_(all.strings),
       calls_(all.calls),
       subs_(all.subs),
@@ -46,13 +47,15 @@ std::optional<Pieces> ArrayFunctions::array_function(const std::string& name, co
     return context == Context::Void ? Pieces{} : as_pieces({builder_.copy(length)});
   }
   if (name == "splice") return splice(call, span, context);
-  if (name == "keys" || name == "values") return keys_or_values(call, span, context, name == "keys" ? Edit::How::Keys : Edit::How::Values);
+  if (name == "keys" || name == "values")
+    return keys_or_values(call, span, context, name == "keys" ? Edit::How::Keys : Edit::How::Values);
   if (name == "each") return each(call, span, context);
   if (name == "delete") return delete_slice(call, span);
 
   if (name != "sort" && name != "reverse") return std::nullopt;
 
-  if (context == Context::Scalar) not_supported(span, "`sort` in scalar context", "assign the list to an array");
+  if (context == Context::Scalar)
+    not_supported(span, "`sort` in scalar context", "assign the list to an array");
   if (name == "sort") return sort(call, span);
   Pieces pieces = lists_.pieces_of(call.arguments);
   std::ranges::reverse(pieces);
@@ -172,15 +175,16 @@ Pieces ArrayFunctions::keys_or_values(const ast::Call& call, Span span, Context 
   require_count(call.name, span, call.arguments.size(), 1, 1);
   const ast::Expr& whole = *call.arguments[0];
   if (is_array(whole)) {
- if (context == Context::Scalar) return as_pieces({containers_.length(whole, IfUndef::Make)});
- if (how == Edit::How::Values) return expressions_.evaluate(whole, Context::List);
+    if (context == Context::Scalar) return as_pieces({containers_.length(whole, IfUndef::Make)});
+    if (how == Edit::How::Values) return expressions_.evaluate(whole, Context::List);
     return {
         {Piece::Kind::Range, {make_integer(span, 0), plus(containers_.length(whole, IfUndef::Make), -1)}}};
   }
   if (!is_hash(whole)) fail(Code::Syntax, span, "Type of arg 1 to " + call.name + " must be hash or array");
   const ExprPtr hash = builder_.hold_array(containers_.container(whole, IfUndef::Make));
-  if (context == Context::Scalar || context == Context::Void) return as_pieces({containers_.key_count(hash, true, span)});
-const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
+  if (context == Context::Scalar || context == Context::Void)
+    return as_pieces({containers_.key_count(hash, true, span)});
+  const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
   const ExprPtr array = containers_.new_array(Pieces{}, span);
   containers_.edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
   if (lists_entries) return lists_.entries_at(hash, fresh(array), span);

@@ -31,7 +31,8 @@ AssignmentLowering::AssignmentLowering(Lowering& all)
       frames_(all.frames),
       expressions_(all.expressions),
       containers_(all.containers),
-      list_assignments_(all.list_assignments), new_strings_(all.new_strings),
+      list_assignments_(all.list_assignments),
+      new_strings_(all.new_strings),
       subs_(all.subs),
       state_(all.state),
       arguments_(all.arguments) {}
@@ -115,7 +116,8 @@ void AssignmentLowering::assign_part(const ExprPtr& target, const ExprPtr& value
                   "copy it to a `my` variable; to hand a value out, return it or store it in an array");
   }
   if (!kernel_.is_plain() && target->is(Form::Entry) && !target->operands[1]->as<Literal>()) {
-    not_supported(target->span, "writing a hash with a computed key, in a grid kernel", "use an array, indexed by numbers");
+    not_supported(target->span, "writing a hash with a computed key, in a grid kernel",
+                  "use an array, indexed by numbers");
   }
   builder_.emit(span, Store{target, value});
 }
@@ -150,7 +152,7 @@ void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Spa
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     containers_.edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
   } else if (is_substring(*target)) {
- new_strings_.assign_substring(*target, value, span);
+    new_strings_.assign_substring(*target, value, span);
   } else if (kernel_.has_aliases && (may_be_alias(*target) || is_extreme(*target)) && !read) {
     builder_.emit(span, Store{builder_.stand_in(target), value});
   } else if (kernel_.is_plain()) {

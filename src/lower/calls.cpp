@@ -31,13 +31,14 @@ CallLowering::CallLowering(Lowering& all)
       messages_(all.messages),
       random_draws_(all.random_draws),
       blocks_(all.blocks),
-      subs_(all.subs), objects_(all.objects),
+      subs_(all.subs),
+      objects_(all.objects),
       exceptions_(all.exceptions) {}
 
 // In scalar context, the last value is the one that counts.
 Pieces CallLowering::call(const ast::Call& call, Span span, Context context) {
- if (call.method()) return objects_.method_call(call, span, context);
- const std::string name = call.name.starts_with("CORE::") ? call.name.substr(6) : call.name;
+  if (call.method()) return objects_.method_call(call, span, context);
+  const std::string name = call.name.starts_with("CORE::") ? call.name.substr(6) : call.name;
   if (is_library_name(name)) return library_function(name, call, span, context);
   if (!call.ampersand) {
     if (auto result = core_function(name, call, span, context)) return *result;

@@ -252,7 +252,7 @@ class ChangeFinder {
         [&](const ast::Assignment& assignment) { return visit(assignment, expr.span); },
         [&](const ast::Call& call) { return visit(call, expr.span); },
         [&](const ast::Unsupported& code) { return visit(code, expr.span); },
-[&](const ast::Transliterate& change) { return visit(change, expr.span); },
+        [&](const ast::Transliterate& change) { return visit(change, expr.span); },
         [&](const ast::CodeCall& call) {
           visit(*call.code);
           return call_subs({referenced_subs_.begin(), referenced_subs_.end()}, call.arguments);
@@ -320,7 +320,8 @@ class ChangeFinder {
   }
 
   Reach visit(const ast::Call& call, Span span) {
- if (const std::optional<std::string> method = call.method()) return call_method(*method, call.arguments, span);
+    if (const std::optional<std::string> method = call.method())
+      return call_method(*method, call.arguments, span);
     if (const std::vector<const ast::Sub*> own = subs_named(call.name); !own.empty()) {
       if (call.block) visit(*call.block);
       return call_subs(own, call.arguments);

@@ -45,9 +45,10 @@ class ConstructorFinder {
       return;
     }
     const auto* call = expr.as<ast::Call>();
- if (call && call->method() == "new" && call->arguments.front()->span.text() == "PerCUDA") return add(*call, expr.span, name);
- const auto* code = expr.as<ast::Unsupported>();
- if (!code) return visit(ast::children_of(expr));
+    if (call && call->method() == "new" && call->arguments.front()->span.text() == "PerCUDA")
+      return add(*call, expr.span, name);
+    const auto* code = expr.as<ast::Unsupported>();
+    if (!code) return visit(ast::children_of(expr));
     if (code->construct == syntax::unsupported::substitution.name) {
       std::erase_if(values_,
                     [&](const auto& value) { return find_mention(expr.span, value.first).has_value(); });

@@ -242,9 +242,9 @@ void Containers::note_stand_ins(const Expr& array, const Pieces& aliases) {
       builder_.note_stand_in(array, piece.parts[0]);
     } else if (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice) {
       builder_.note_stand_ins(array, piece.parts[0], Form::Element);
-} else if (piece.kind == Piece::Kind::Hash) {
- builder_.note_stand_ins(array, piece.parts[0], Form::Entry);
-}
+    } else if (piece.kind == Piece::Kind::Hash) {
+      builder_.note_stand_ins(array, piece.parts[0], Form::Entry);
+    }
   }
 }
 
@@ -261,7 +261,8 @@ void Containers::append(const ExprPtr& array, Pieces pieces, Span span) {
     if (is_value(piece)) {
       edit(Edit::How::Push, {array, piece.parts[0]}, span);
     } else if (!piece.reversed && (piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Hash)) {
- edit(piece.kind == Piece::Kind::Hash ? Edit::How::Pairs : Edit::How::Append, {array, piece.parts[0]}, span);
+      edit(piece.kind == Piece::Kind::Hash ? Edit::How::Pairs : Edit::How::Append, {array, piece.parts[0]},
+           span);
     } else {
       Pieces items{piece};
       piece_lists_.settle(items);

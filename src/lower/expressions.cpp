@@ -50,7 +50,8 @@ ExpressionLowering::ExpressionLowering(Lowering& all)
       lists_(all.lists),
       missing_(all.missing),
       piece_lists_(all.piece_lists),
-      strings_(all.strings), new_strings_(all.new_strings),
+      strings_(all.strings),
+      new_strings_(all.new_strings),
       calls_(all.calls),
       subs_(all.subs),
       closure_values_(all.closure_values),
@@ -136,7 +137,7 @@ ExprPtr ExpressionLowering::scalar(const ast::Expr& expr) {
                      builder_.literal(span, count.members)});
       },
       [&](const ast::Transliterate& change) { return new_strings_.transliterated(change, span); },
-[&](const ast::Unary& operation) { return unary(operation, span); },
+      [&](const ast::Unary& operation) { return unary(operation, span); },
       [&](const ast::Binary& operation) {
         if (!short_circuit_form(operation.op)) {
           return binary(operation.op, span, scalars(std::array{operation.left, operation.right}));

@@ -142,7 +142,8 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
   }
   if (use.module == "constant") return define_constants(use, span, surroundings);
   if (use.module == "parent" || use.module == "base") return inherit(use, surroundings);
-  if (use.module == "overload") functions_[full_name(surroundings.scope, overloading_method)] = HostLibraryFunction{"overload::nil"};
+  if (use.module == "overload")
+    functions_[full_name(surroundings.scope, overloading_method)] = HostLibraryFunction{"overload::nil"};
   if (use.module == "PerCUDA" && use.imports) import_tags(use, surroundings);
   if (use.module.empty() || use.module == "PerCUDA" || use.module == "builtin") return;
   if (use.module == "lib" && project_) return project_->add_folders(use);
@@ -181,23 +182,28 @@ std::vector<std::string> FileNames::parents_of(const std::string& package, Span 
   if (list == globals_.end()) return parents_[package];
   const Definition& definition = *need(*list->second, list->second->surroundings.scope, list->first, use);
   std::vector<std::string> parents;
-  for (const ast::ExprPtr& item : definition.value ? core::flatten(definition.value) : std::vector<ast::ExprPtr>{}) {
+  for (const ast::ExprPtr& item :
+       definition.value ? core::flatten(definition.value) : std::vector<ast::ExprPtr>{}) {
     const std::optional<std::string> parent = core::literal_text(*item);
-    if (!parent) not_supported(item->span, "a parent class that is not literal text", "write its name in quotes");
+    if (!parent)
+      not_supported(item->span, "a parent class that is not literal text", "write its name in quotes");
     parents.push_back(*parent);
   }
   return parents;
 }
 
 // Gives its full name. The search is depth first, as perl's is by default.
-std::optional<std::string> FileNames::find_method(const std::string& package, const std::string& method, Span use, int depth) {
+std::optional<std::string> FileNames::find_method(const std::string& package, const std::string& method,
+                                                  Span use, int depth) {
   constexpr int deepest_inheritance = 100;
   constexpr std::string_view super = "SUPER::";
-  if (depth > deepest_inheritance) fail(Code::Syntax, use, "Recursive inheritance detected in package '" + package + "'");
+  if (depth > deepest_inheritance)
+    fail(Code::Syntax, use, "Recursive inheritance detected in package '" + package + "'");
   const bool is_inherited = method.starts_with(super);
   if (!is_inherited && functions_.contains(package + "::" + method)) return package + "::" + method;
   for (const std::string& parent : parents_of(package, use)) {
-    if (auto found = find_method(parent, method.substr(is_inherited ? super.size() : 0), use, depth + 1)) return found;
+    if (auto found = find_method(parent, method.substr(is_inherited ? super.size() : 0), use, depth + 1))
+      return found;
   }
   return std::nullopt;
 }
@@ -206,7 +212,9 @@ std::vector<std::string> FileNames::classes_with(const std::string& method) {
   std::set<std::string> packages;
   for (const Scope& scope : scopes_) packages.insert(scope.package);
   std::vector<std::string> classes;
-  std::ranges::copy_if(packages, std::back_inserter(classes), [&](const std::string& package) { return find_method(package, method, {}).has_value(); });
+  std::ranges::copy_if(packages, std::back_inserter(classes), [&](const std::string& package) {
+    return find_method(package, method, {}).has_value();
+  });
   return classes;
 }
 
@@ -334,9 +342,11 @@ std::optional<NamedSub> FileNames::find_sub(std::size_t scope, const std::string
 
 Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use) {
   if (const std::size_t arrow = name.find(ast::Call::method_mark); arrow != std::string::npos) {
-    const std::optional<std::string> found = find_method(name.substr(1, arrow - 1), name.substr(arrow + ast::Call::method_mark.size()), use);
+    const std::optional<std::string> found =
+        find_method(name.substr(1, arrow - 1), name.substr(arrow + ast::Call::method_mark.size()), use);
     if (!found) return {};
-    return std::holds_alternative<NamedSub>(functions_.at(*found)) ? need_function(scope, *found, use) : functions_.at(*found);
+    return std::holds_alternative<NamedSub>(functions_.at(*found)) ? need_function(scope, *found, use)
+                                                                   : functions_.at(*found);
   }
   return name.starts_with('&') ? need_function(scope, name.substr(1), use)
                                : look_up_variable(scope, name, use);

@@ -79,7 +79,8 @@ class FileNames final : public Names {
   std::string full_name(std::size_t scope, const std::string& name) const;
   void inherit(const ast::Use& use, const Surroundings& surroundings);
   std::vector<std::string> parents_of(const std::string& package, Span use);
-  std::optional<std::string> find_method(const std::string& package, const std::string& method, Span use, int depth = 0);
+  std::optional<std::string> find_method(const std::string& package, const std::string& method, Span use,
+                                         int depth = 0);
   Meaning look_up_variable(std::size_t scope, const std::string& name, Span use);
   Meaning look_up_function(std::size_t scope, const std::string& name) const;
   Meaning need_function(std::size_t scope, const std::string& name, Span use);
@@ -89,8 +90,8 @@ class FileNames final : public Names {
   bool is_strict_;  // Somewhere in the kernel's own file.
   std::vector<Scope> scopes_{1};
   std::deque<Definition> definitions_;
-  std::map<std::string, Meaning> functions_;          // By full name.
-  std::map<std::string, const Definition*> globals_;  // Undeclared ones, by sigil and full name.
+  std::map<std::string, Meaning> functions_;                 // By full name.
+  std::map<std::string, const Definition*> globals_;         // Undeclared ones, by sigil and full name.
   std::map<std::string, std::vector<std::string>> parents_;  // From `use parent` and `use base`.
   std::vector<WholeImport> whole_imports_;
   std::vector<NamedSub> subs_;

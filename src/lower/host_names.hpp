@@ -24,7 +24,9 @@ class HostNames final : public Names {
   HostNames(Host& host, HostSubs& subs) : host_(host), subs_(subs) {}
   Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
   bool outlive_calls() const override { return true; }
-  std::vector<std::string> classes_with(const std::string& method) override { return host_.classes_with(method); }
+  std::vector<std::string> classes_with(const std::string& method) override {
+    return host_.classes_with(method);
+  }
   std::string package_of(std::size_t scope) override { return host_.package_of(HostScope{scope}); }
 
  private:

@@ -18,7 +18,8 @@ Iteration::Iteration(Lowering& all)
 Piece Iteration::pairs_of(const Piece& hash) {
   const Span span = hash.parts[0]->span;
   if (kernel_.has_aliases) {
-    not_supported(span, "a hash as a list, in a kernel that changes a scalar by another name", "go through its `keys`");
+    not_supported(span, "a hash as a list, in a kernel that changes a scalar by another name",
+                  "go through its `keys`");
   }
   Piece pairs = fresh(containers_.copies_of({{Piece::Kind::Hash, hash.parts}}, span)).front();
   pairs.reversed = hash.reversed;
@@ -37,8 +38,8 @@ void Iteration::hold(Pieces& pieces) {
     pieces = elements_of(builder_.copy(containers_.new_array(pieces, pieces[0].parts[0]->span)));
   }
   for (Piece& piece : pieces) {
- if (piece.kind == Piece::Kind::Hash) piece = pairs_of(piece);
- if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
+    if (piece.kind == Piece::Kind::Hash) piece = pairs_of(piece);
+    if (piece.is_fresh) piece.parts[0] = builder_.copy(piece.parts[0]);
   }
   piece_lists_.settle(pieces);
 }

@@ -21,7 +21,7 @@ struct Refusal {
 };
 
 constexpr std::array refusals{
-    
+
     Refusal{"fc pack unpack hex oct vec chomp quotemeta",
             "do it before the call, or return the numbers and do it after"},
     Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "

@@ -18,6 +18,8 @@
 #include "src/lower/messages.hpp"
 #include "src/lower/missing.hpp"
 #include "src/lower/moves.hpp"
+#include "src/lower/new_strings.hpp"
+#include "src/lower/objects.hpp"
 #include "src/lower/piece_lists.hpp"
 #include "src/lower/random.hpp"
 #include "src/lower/refusals.hpp"
@@ -27,8 +29,6 @@
 #include "src/lower/strings.hpp"
 #include "src/lower/subs.hpp"
 #include "src/lower/variables.hpp"
-#include "src/lower/new_strings.hpp"
-#include "src/lower/objects.hpp"
 
 namespace percuda::core {
 

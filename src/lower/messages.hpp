@@ -23,7 +23,7 @@ class MessageLowering {
   };
 
   void add_to_message(const ast::Expr& part, Die& message);
-  
+
   void add_to_output(const ast::Expr& part, Joint& joint, Print& output);
   void add_text(const ast::Expr& part, Print& output);
   void add_formatted(const ast::Call& call, Span span, Print& output);

@@ -39,7 +39,8 @@ NewStrings::NewStrings(Lowering& all)
 
 ExprPtr NewStrings::built(TextOp op, Values operands, Span span) {
   if (!kernel_.is_plain()) {
-    not_supported(span, "building a string, in a grid kernel", "return the numbers, and make the text after the call");
+    not_supported(span, "building a string, in a grid kernel",
+                  "return the numbers, and make the text after the call");
   }
   strings_.refuse_under_locale(span, "building a string");
   return make(span, op, std::move(operands));
@@ -62,19 +63,21 @@ ExprPtr NewStrings::concatenated(const Values& parts, Span span) {
   }
   if (operands.empty()) return builder_.literal(span, std::move(constant));
   end_constant();
-  
+
   return built(TextOp::Concatenate, std::move(operands), span);
 }
 
 // A whole number may stand for its own digits, which needs no string.
 ExprPtr NewStrings::quoted(const Values& parts, Span span) {
-  return parts.size() == 1 && !constant_text(*parts[0]) ? make(span, TextOp::Whole, parts) : concatenated(parts, span);
+  return parts.size() == 1 && !constant_text(*parts[0]) ? make(span, TextOp::Whole, parts)
+                                                        : concatenated(parts, span);
 }
 
 ExprPtr NewStrings::repeated(const ExprPtr& text, const ExprPtr& count, Span span) {
   const std::optional<std::string> known = constant_text(*text);
   const std::optional<Number> times = constant_number(*count);
-  if (!known || !times || !(times->as_double() <= longest_list)) return built(TextOp::Repeat, {text, count}, span);
+  if (!known || !times || !(times->as_double() <= longest_list))
+    return built(TextOp::Repeat, {text, count}, span);
   std::string whole;
   for (int copies = 1; copies <= times->as_double(); ++copies) whole += *known;
   return builder_.literal(span, std::move(whole));
@@ -96,7 +99,8 @@ ExprPtr NewStrings::joined(const ExprPtr& separator, Pieces items, Span span) {
     return variable;
   };
   const VariableId whole = empty_variable();
-  const std::optional<VariableId> gap = constant_text(*separator) == "" ? std::nullopt : std::optional(empty_variable());
+  const std::optional<VariableId> gap =
+      constant_text(*separator) == "" ? std::nullopt : std::optional(empty_variable());
   iteration_.for_each(std::move(items), "", [&](const ExprPtr& item) {
     Values parts{make(span, Read{whole}), item};
     if (gap) parts.insert(parts.begin() + 1, make(span, Read{*gap}));
@@ -112,7 +116,8 @@ ExprPtr NewStrings::target_of(const ast::Expr* written, Span span) {
 }
 
 ExprPtr NewStrings::transliterated(const ast::Transliterate& change, Span span) {
-  const ExprPtr table = builder_.literal(span, Translation::table_for(change.members, change.replacements, change.squeezes));
+  const ExprPtr table =
+      builder_.literal(span, Translation::table_for(change.members, change.replacements, change.squeezes));
   const ExprPtr target = target_of(change.target.get(), span);
   ExprPtr result = built(TextOp::Translate, {target, table}, span);
   if (change.gives_copy) return result;
@@ -124,8 +129,9 @@ ExprPtr NewStrings::transliterated(const ast::Transliterate& change, Span span) 
 void NewStrings::assign_substring(const Expr& part, const ExprPtr& value, Span span) {
   const ExprPtr& text = part.operands[0];
   const ExprPtr length = part.operands.size() > 2 ? part.operands[2] : make_integer(span, INT32_MAX);
-  
-  const Pieces whole = calls_.own_library_function("replaced", {text, part.operands[1], length, value}, span, Context::Scalar);
+
+  const Pieces whole =
+      calls_.own_library_function("replaced", {text, part.operands[1], length, value}, span, Context::Scalar);
   assignments_.assign(text, whole.front().parts[0], span);
 }
 
@@ -155,15 +161,19 @@ ExprPtr NewStrings::converted(const Conversion& conversion, std::span<const Expr
   const auto take = [&] { return std::exchange(values, values.subspan(1)).front(); };
   const auto text = [&](std::string bytes) { return builder_.literal(span, std::move(bytes)); };
   const auto digits_of = [&](Conversion::Size size) {
-    return size.from_value ? builder_.copy(make(span, Apply{Operator::Int}, {take()})) : make_integer(span, size.digits);
+    return size.from_value ? builder_.copy(make(span, Apply{Operator::Int}, {take()}))
+                           : make_integer(span, size.digits);
   };
-  const auto is_below = [&](const ExprPtr& size, int least) { return operation(Operator::Less, size, make_integer(span, least)); };
+  const auto is_below = [&](const ExprPtr& size, int least) {
+    return operation(Operator::Less, size, make_integer(span, least));
+  };
 
   const ExprPtr width = digits_of(conversion.width);
   Values parts{text("%" + conversion.flags), make(span, Form::Choice, {width, width, text("")})};
   if (conversion.precision) {
     const ExprPtr precision = digits_of(*conversion.precision);
-    parts.push_back(make(span, Form::Choice, {is_below(precision, 0), text(""), concatenated({text("."), precision}, span)}));
+    parts.push_back(make(span, Form::Choice,
+                         {is_below(precision, 0), text(""), concatenated({text("."), precision}, span)}));
   }
   parts.push_back(text({conversion.letter}));
   const ExprPtr spelt = concatenated(parts, span);
@@ -174,21 +184,25 @@ ExprPtr NewStrings::converted(const Conversion& conversion, std::span<const Expr
 ExprPtr NewStrings::formatted(const ast::Call& call, Span span) {
   require_count(call.name, span, call.arguments.size(), 1, SIZE_MAX);
   const std::optional<std::string> written = constant_text(*expressions_.scalar(*call.arguments[0]));
-  if (!written) not_supported(span, "a format that is not literal text", "write it in quotes, with `*` for a width");
+  if (!written)
+    not_supported(span, "a format that is not literal text", "write it in quotes, with `*` for a width");
   const Format format = parse_printf(*written, span);
 
   Pieces pieces = lists_.pieces_of(Expressions(call.arguments).subspan(1));
   piece_lists_.settle(pieces);
   const ExprPtr wanted = make_integer(span, format.value_count());
-  builder_.branch(operation(Operator::NotEqual, piece_lists_.count_of(pieces, span), wanted),
-                  {{span, Die{{"not supported: a format with more or fewer values than it takes"}, {}, Code::NotSupported}}});
+  builder_.branch(
+      operation(Operator::NotEqual, piece_lists_.count_of(pieces, span), wanted),
+      {{span,
+        Die{{"not supported: a format with more or fewer values than it takes"}, {}, Code::NotSupported}}});
   const Values values = piece_lists_.take_leading(pieces, format.value_count(), false, span);
 
   Values parts;
   std::span<const ExprPtr> rest = values;
   for (const auto& part : format.parts) {
     const auto* plain = std::get_if<std::string>(&part);
-    parts.push_back(plain ? builder_.literal(span, *plain) : converted(std::get<Conversion>(part), rest, span));
+    parts.push_back(plain ? builder_.literal(span, *plain)
+                          : converted(std::get<Conversion>(part), rest, span));
   }
   return concatenated(parts, span);
 }
@@ -204,14 +218,16 @@ ExprPtr NewStrings::function(const std::string& name, const ast::Call& call, Spa
     return joined(separator, lists_.pieces_of(given.subspan(1)), span);
   }
   if (name == "reverse" && context == Context::Scalar) {
-    const ExprPtr text = given.empty() ? variables_.variable("$_", span) : joined(builder_.literal(span, ""), lists_.pieces_of(given), span);
+    const ExprPtr text = given.empty() ? variables_.variable("$_", span)
+                                       : joined(builder_.literal(span, ""), lists_.pieces_of(given), span);
     return built(TextOp::Reverse, {text}, span);
   }
 
   const auto* change = std::ranges::find(changes_of_case, name, &std::pair<std::string_view, TextOp>::first);
   if (change == changes_of_case.end()) return nullptr;
   require_count(name, span, given.size(), 0, 1);
-  return built(change->second, {given.empty() ? variables_.variable("$_", span) : expressions_.scalar(*given[0])}, span);
+  return built(change->second,
+               {given.empty() ? variables_.variable("$_", span) : expressions_.scalar(*given[0])}, span);
 }
 
 }  // namespace percuda::core

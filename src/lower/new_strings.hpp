@@ -15,7 +15,7 @@ class NewStrings {
 
   ExprPtr concatenated(const Values& parts, Span span);
   ExprPtr quoted(const Values& parts, Span span);
-ExprPtr repeated(const ExprPtr& text, const ExprPtr& count, Span span);
+  ExprPtr repeated(const ExprPtr& text, const ExprPtr& count, Span span);
   ExprPtr joined(const ExprPtr& separator, Pieces items, Span span);
   ExprPtr transliterated(const ast::Transliterate& change, Span span);
   // `substr(...) = value`
@@ -29,7 +29,7 @@ ExprPtr repeated(const ExprPtr& text, const ExprPtr& count, Span span);
   ExprPtr formatted(const ast::Call& call, Span span);
   ExprPtr converted(const Conversion& conversion, std::span<const ExprPtr>& values, Span span);
   ExprPtr replaced(const ast::Call& call, Span span);
-  ExprPtr shortened( const ast::Call& call, Span span);
+  ExprPtr shortened(const ast::Call& call, Span span);
 
   Kernel& kernel_;
   Builder& builder_;

@@ -8,8 +8,8 @@
 
 namespace percuda::core {
 
-// Lowers `bless` and method calls. An object is a hash that has its class's name under `class_key`. A call has an
-// arm for each sub that the method may be, and each is inlined as a helper is.
+// Lowers `bless` and method calls. An object is a hash that has its class's name under `class_key`. A call
+// has an arm for each sub that the method may be, and each is inlined as a helper is.
 class Objects {
  public:
   explicit Objects(Lowering& all);

@@ -52,7 +52,8 @@ void PieceLists::settle(Pieces& pieces) {
 void PieceLists::keep_values(Pieces& pieces) {
   if (!kernel_.is_plain()) pieces = as_pieces(expand(pieces));
   for (Piece& piece : pieces) {
-    const bool has_elements = piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice || piece.kind == Piece::Kind::Hash;
+    const bool has_elements = piece.kind == Piece::Kind::Array || piece.kind == Piece::Kind::Slice ||
+                              piece.kind == Piece::Kind::Hash;
     if (has_elements && !containers_.is_spare(piece))
       piece = fresh(containers_.new_array(Pieces{piece}, piece.parts[0]->span)).front();
     for (ExprPtr& part : piece.parts) part = freeze(part);
@@ -132,7 +133,10 @@ ExprPtr PieceLists::count_of(const Pieces& pieces, Span span) {
       case Piece::Kind::Array: size = length_of(piece.parts[0]); break;
       case Piece::Kind::Slice: size = count_of(piece.indices, span); break;
       case Piece::Kind::Bytes: size = byte_count(piece.parts[0]); break;
-      case Piece::Kind::Hash: size = operation(Operator::Multiply, containers_.key_count(piece.parts[0], false, span), make_integer(span, 2)); break;
+      case Piece::Kind::Hash:
+        size = operation(Operator::Multiply, containers_.key_count(piece.parts[0], false, span),
+                         make_integer(span, 2));
+        break;
     }
     total = constant_number(*total) == Number{} ? size : operation(Operator::Add, total, size);
   }

@@ -99,7 +99,8 @@ std::optional<std::string> path_written_as(const ast::Expr& expr) {
         return list.items.size() == 1 ? path_written_as(*list.items.front()) : std::nullopt;
       },
       [&](const ast::Call& call) {
-        if (const std::optional<std::string> method = call.method()) return path_from_function(*method, std::span(call.arguments).subspan(1));
+        if (const std::optional<std::string> method = call.method())
+          return path_from_function(*method, std::span(call.arguments).subspan(1));
         return path_from_function(unqualified(call.name), call.arguments);
       },
       [](const auto&) { return Path(); });

@@ -10,8 +10,8 @@
 #include "src/lower/load_time.hpp"
 #include "src/lower/shapes.hpp"
 #include "src/support/overloaded.hpp"
-#include "src/syntax/children.hpp"
 #include "src/support/text.hpp"
+#include "src/syntax/children.hpp"
 
 namespace percuda {
 namespace {
@@ -34,7 +34,8 @@ class ReferenceWriter {
   // A module's variables must be set before a `use constant` of a later file reads them.
   std::string finish() {
     for (const Dependencies::Given& global : needed_.given_globals) assign(global);
-    for (const auto& [child, parents] : needed_.parents) text_ += fmt::format("@{}::ISA = qw({});\n", child, joined(parents, " "));
+    for (const auto& [child, parents] : needed_.parents)
+      text_ += fmt::format("@{}::ISA = qw({});\n", child, joined(parents, " "));
     for (const Dependencies::File& file : needed_.files) {
       if (!is_needed(file)) continue;
       text_ += file.path.empty() ? "{" : fmt::format("BEGIN {{ $INC{{q{{{}}}}} = 1;", file.path);

@@ -23,8 +23,8 @@ void refuse_on_sight(const ast::Expr& expr) {
   if (const auto* other = expr.as<ast::Unsupported>())
     not_supported(expr.span, other->construct, other->way_round);
   const auto* called = expr.as<ast::Call>();
-  if (const auto way_round = called && !called->ampersand ? way_round_function(called->name) : std::nullopt) 
- not_supported(expr.span, "`" + called->name + "`", *way_round);
+  if (const auto way_round = called && !called->ampersand ? way_round_function(called->name) : std::nullopt)
+    not_supported(expr.span, "`" + called->name + "`", *way_round);
 }
 
 auto place_of(const Diagnostic& diagnostic) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "src/lower/lowering.hpp"
 #include "src/core/records.hpp"
+#include "src/lower/lowering.hpp"
 
 namespace percuda::core {
 namespace {
@@ -38,11 +38,14 @@ constexpr std::array<StringFunction, 7> string_functions{{
 }  // namespace
 
 StringLowering::StringLowering(Lowering& all)
-    : kernel_(all.kernel), builder_(all.builder),
+    : kernel_(all.kernel),
+      builder_(all.builder),
       frames_(all.frames),
       variables_(all.variables),
       expressions_(all.expressions),
-      piece_lists_(all.piece_lists), new_strings_(all.new_strings), messages_(all.messages),
+      piece_lists_(all.piece_lists),
+      new_strings_(all.new_strings),
+      messages_(all.messages),
       calls_(all.calls) {}
 
 ExprPtr StringLowering::string(const ast::StringLiteral& quoted, Span span) {
@@ -50,7 +53,9 @@ ExprPtr StringLowering::string(const ast::StringLiteral& quoted, Span span) {
   for (const auto& part : quoted.parts) {
     const auto* inner = std::get_if<ast::ExprPtr>(&part);
     ExprPtr next;
-    builder_.after(parts, [&] { next = inner ? interpolated(**inner, span) : make(span, Literal{std::get<std::string>(part)}); });
+    builder_.after(parts, [&] {
+      next = inner ? interpolated(**inner, span) : make(span, Literal{std::get<std::string>(part)});
+    });
     parts.push_back(std::move(next));
   }
   if (!frames_.top().surroundings.in_library &&
@@ -87,7 +92,8 @@ ExprPtr StringLowering::string_operator(BinaryOp op, Span span, Values operands)
     if (written == op) return operation(meant, compared(), make_integer(span, 0));
   }
 
-  return op == BinaryOp::Repeat ? new_strings_.repeated(operands[0], operands[1], span) : new_strings_.concatenated(operands, span);
+  return op == BinaryOp::Repeat ? new_strings_.repeated(operands[0], operands[1], span)
+                                : new_strings_.concatenated(operands, span);
 }
 
 std::optional<Pieces> StringLowering::string_function(const std::string& name, const ast::Call& call,
@@ -101,7 +107,7 @@ std::optional<Pieces> StringLowering::string_function(const std::string& name, c
   if (function == string_functions.end()) return std::nullopt;
   Values arguments =
       call.arguments.empty() ? Values{variables_.variable("$_", span)} : expressions_.scalars(call.arguments);
-  
+
   require_count(name, span, arguments.size(), function->least, function->most);
   if (function->op == TextOp::Reference && kernel_.is_plain()) builder_.key(span, class_key);
   if (function->op != TextOp::Substring && arguments.size() == 2) {

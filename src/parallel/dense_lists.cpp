@@ -232,7 +232,8 @@ class ListRewriter {
 
   Block checked_store(const ExprPtr& array, const ExprPtr& index, const ExprPtr& item) const {
     const ExprPtr fits = ir::apply(Op::InBounds, {index, extent_of(kernel_, array)});
-    Block code{array->is(Op::Row) ? guess_that(fits, Guess::FitsPrivateArray, span_) : bail_out_unless(fits, span_)};
+    Block code{array->is(Op::Row) ? guess_that(fits, Guess::FitsPrivateArray, span_)
+                                  : bail_out_unless(fits, span_)};
     ir::append(code, store_item(array, index, item, span_));
     return code;
   }

@@ -37,7 +37,7 @@ struct Draft {
   // For an array of an iteration's own: the variables that are to hold its extents.
   std::map<ir::ArrayId, std::vector<ir::VariableId>> capacities;
   std::map<ir::ArrayId, std::int64_t> fixed_capacities;  // Those that do not follow from the subscripts.
-  std::set<ir::ArrayId> private_lists;  // Those that are tested against their capacities.
+  std::set<ir::ArrayId> private_lists;                   // Those that are tested against their capacities.
   // Nests go by their first counter. Some have tiles for cells, and some have a block's threads as their last
   // axis.
   std::set<ir::VariableId> coarse_nests;

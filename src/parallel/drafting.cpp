@@ -10,19 +10,20 @@
 #include "src/analysis/uses.hpp"
 #include "src/ir/extract.hpp"
 #include "src/parallel/dense_lists.hpp"
+#include "src/parallel/inline_calls.hpp"
+#include "src/parallel/lists/flatten.hpp"
 #include "src/parallel/shorthand.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
 #include "src/passes/prune.hpp"
-#include "src/parallel/inline_calls.hpp"
-#include "src/parallel/lists/flatten.hpp"
 
 namespace percuda::parallel {
 namespace {
 
 std::optional<Refusal> refuse_effects(const ir::Kernel& host, const Block& statements) {
-  const Stmt* effect =
-      find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Print>() || stmt.as<ir::Call>() || routine_in(stmt, Routine::BuildText); });
+  const Stmt* effect = find_stmt(statements, [](const Stmt& stmt) {
+    return stmt.as<ir::Print>() || stmt.as<ir::Call>() || routine_in(stmt, Routine::BuildText);
+  });
   if (!effect) return std::nullopt;
   if (effect->as<ir::Perform>()) return Refusal{"it builds strings"};
   if (effect->as<ir::Print>()) return Refusal{"it prints"};
@@ -76,7 +77,8 @@ class OperandBinder {
     const ir::Variable own = draft_.kernel[variable];
     if (std::holds_alternative<ir::ArrayType>(own.type))
       return code_.push_back(assign(variable, typed_operand(host_value, own)));
-    const ir::Range known = ir::index_of(original) < around_.ranges.size() ? around_.ranges[ir::index_of(original)] : ir::Range{};
+    const ir::Range known =
+        ir::index_of(original) < around_.ranges.size() ? around_.ranges[ir::index_of(original)] : ir::Range{};
     const ir::Range range = known.empty() ? host_value->range : known;
     if (is_assigned) {
       const ExprPtr input = draft_.add_operand(host_value, own.name, range);
@@ -211,18 +213,24 @@ std::optional<Refusal> lay_out_lists(Draft& draft, std::size_t first, Form form)
     std::size_t loop = first;
     refusal = flatten_lists(draft, loop, needs_arena);
     if (!refusal) refusal = make_lists_dense(draft, loop, may_grow);
-    if (!refusal || !find_stmt(original.kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::NewList); })) break;
+    if (!refusal ||
+        !find_stmt(original.kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::NewList); }))
+      break;
   }
   return refusal;
 }
 
 }  // namespace
 
-OrRefusal<Draft> draft_of(const Surroundings& around, Block statements, const std::vector<VariableId>& results, Form form) {
-  if (form == Form::Loop && !around.assumed.is_final && find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Call>(); })) {
+OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
+                          const std::vector<VariableId>& results, Form form) {
+  if (form == Form::Loop && !around.assumed.is_final &&
+      find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Call>(); })) {
     ir::Kernel whole = around.host;
-    if (std::optional<Refusal> refusal = inline_calls(whole, statements, around.assumed.depth)) return *refusal;
-    return draft_of({whole, around.ranges, around.definitions, around.assumed}, std::move(statements), results, form);
+    if (std::optional<Refusal> refusal = inline_calls(whole, statements, around.assumed.depth))
+      return *refusal;
+    return draft_of({whole, around.ranges, around.definitions, around.assumed}, std::move(statements),
+                    results, form);
   }
   if (std::optional<Refusal> refusal = refuse_effects(around.host, statements)) return *refusal;
   for (const ir::LabelId label : ir::labels_left_by(statements))

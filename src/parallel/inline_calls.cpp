@@ -24,7 +24,8 @@ void for_each_label(Statements& block, const Visit& visit) {
 class Inliner {
  public:
   Inliner(ir::Kernel& whole, const Block& statements) : whole_(whole) {
-    for_each_label(statements, [&](ir::LabelId label) { next_label_ = std::max(next_label_, ir::index_of(label) + 1); });
+    for_each_label(statements,
+                   [&](ir::LabelId label) { next_label_ = std::max(next_label_, ir::index_of(label) + 1); });
     for (ir::Kernel& sub : whole.subs) {
       ir::prune(sub);
       ir::forward_values(sub);
@@ -49,7 +50,8 @@ class Inliner {
  private:
   void cut_off(const ir::Call& call, Span span, Block& out) const {
     out.push_back(guess_that(ir::boolean(false), Guess::RecursionIsShallow, span));
-    for (const VariableId result : call.results) out.push_back(assign(result, blank_of(whole_[result].type), span));
+    for (const VariableId result : call.results)
+      out.push_back(assign(result, blank_of(whole_[result].type), span));
   }
 
   Block body_for(const ir::Call& call, Span span) {
@@ -71,11 +73,13 @@ class Inliner {
     ir::rewrite_statements(body, [&](Stmt stmt, Block& out) {
       const auto* yield = stmt.as<ir::Yield>();
       if (!yield) return out.push_back(std::move(stmt));
-      for (std::size_t at = 0; at < call.results.size(); ++at) out.push_back(assign(call.results[at], yield->values[at], stmt.span));
+      for (std::size_t at = 0; at < call.results.size(); ++at)
+        out.push_back(assign(call.results[at], yield->values[at], stmt.span));
     });
 
     Block code;
-    for (const ir::Input& input : sub.inputs) code.push_back(assign(copies.at(input.variable), call.arguments[input.position], span));
+    for (const ir::Input& input : sub.inputs)
+      code.push_back(assign(copies.at(input.variable), call.arguments[input.position], span));
     ir::append(code, std::move(body));
     return code;
   }

@@ -1,7 +1,7 @@
 #include "src/parallel/items.hpp"
 
-#include "src/prelude/list.hpp"
 #include <array>
+#include "src/prelude/list.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -18,7 +18,8 @@ Holds holds_for(const ir::Type& item) {
 }
 
 ExprPtr item_in(const ExprPtr& list, const ExprPtr& index, Holds holds) {
-  constexpr std::array loads{Intrinsic::IntegerAt, Intrinsic::FractionAt, Intrinsic::ListAt, Intrinsic::BoxedAt};
+  constexpr std::array loads{Intrinsic::IntegerAt, Intrinsic::FractionAt, Intrinsic::ListAt,
+                             Intrinsic::BoxedAt};
   return ir::call(loads.at(ir::index_of(holds)), {list, index});
 }
 

@@ -180,7 +180,8 @@ std::optional<ListPlace> ListUses::place_in_box(const ir::Expr& boxed) {
   const bool is_field = boxed.is(Intrinsic::BoxedAt) && boxed.operands[1]->as<ir::Constant>();
   const std::optional<ListPlace> hash = is_field ? place_of(*boxed.operands[0]) : std::nullopt;
   if (!hash) return std::nullopt;
-  if (hash->shared.size() != 1 || hash->depth > 0) return refuse("it follows references from one list to the next"), std::nullopt;
+  if (hash->shared.size() != 1 || hash->depth > 0)
+    return refuse("it follows references from one list to the next"), std::nullopt;
   ListPath path = shared_[*hash->shared.begin()].path;
   path.fields.push_back(static_cast<std::int64_t>(boxed.operands[1]->range.least));
   return root(path, "a list in " + name_of(*hash));

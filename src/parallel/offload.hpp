@@ -9,12 +9,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
-#include <map>
-#include <set>
 
 #include "src/analysis/work.hpp"
 #include "src/ir/ir.hpp"
@@ -70,9 +70,9 @@ struct ListOutput {
 
 // The lists that the loop only reads, whatever their shapes, as three arrays with the same slots.
 //
-// A reference is the slot of a list's header, or zero for undef. The header's word is the length, its tag is that
-// of the reference, and the items follow it. An integer or a reference is a word, a fraction is a number, and a
-// boxed item has all three.
+// A reference is the slot of a list's header, or zero for undef. The header's word is the length, its tag is
+// that of the reference, and the items follow it. An integer or a reference is a word, a fraction is a
+// number, and a boxed item has all three.
 struct ListImage {
   enum class Plane { Words, Numbers, Tags };
   static constexpr Storage storage_of(Plane plane) {
@@ -82,7 +82,8 @@ struct ListImage {
   static constexpr std::int64_t first_root = 1;  // Each root is a boxed item.
   static constexpr std::int64_t most_slots = (std::int64_t{1} << 30) - 1;
   static constexpr std::int64_t bias = std::int64_t{1} << 45;  // Of the word of a boxed reference.
-  // With `has_keys`, a hash has these words before its header: how many keys it has, and where their table is.
+  // With `has_keys`, a hash has these words before its header: how many keys it has, and where their table
+  // is.
   static constexpr std::int64_t count_before_header = 1;
   static constexpr std::int64_t table_before_header = 2;
 
@@ -101,8 +102,8 @@ struct ImagePlane {
 
 // The temporaries through which the runtime and a loop share the keys of a hash that the loop may add to.
 //
-// A cell that meets a key which is not in the table logs it, and uses a spare place. The runtime then adds the
-// logged keys, and runs the loop again.
+// A cell that meets a key which is not in the table logs it, and uses a spare place. The runtime then adds
+// the logged keys, and runs the loop again.
 struct KeyArrays {
   // In the log, a string is twice its word plus one, and an integer is twice its sum with this.
   static constexpr std::int64_t integer_bias = std::int64_t{1} << 60;
@@ -111,8 +112,8 @@ struct KeyArrays {
   ir::ArrayId new_keys;
 };
 
-// A list that the runtime makes for the loop, and copies back afterwards: one field of each record of an array,
-// or the values of a hash. What is missing is a hole.
+// A list that the runtime makes for the loop, and copies back afterwards: one field of each record of an
+// array, or the values of a hash. What is missing is a hole.
 struct ListView {
   ListPath base;
   std::optional<std::int64_t> field;
@@ -157,8 +158,8 @@ struct Offload {
   std::vector<ListPath> scratch_lists;
   ListImage image;
   std::map<std::size_t, ListView> views;  // By the operand that stands for each.
-  // With views of hashes: two integers. The loop runs no more iterations than the first, and sets the second to how
-  // many it has. So the runtime can look for keys in a few of them.
+  // With views of hashes: two integers. The loop runs no more iterations than the first, and sets the second
+  // to how many it has. So the runtime can look for keys in a few of them.
   std::optional<ir::ArrayId> trial;
 
   Assumptions assumed;

@@ -115,10 +115,10 @@ class Outliner {
     }
     made_.writes_lists |= !draft_.scratch_lists.empty();
     made_.scratch_lists = draft_.scratch_lists;
- made_.image = draft_.image;
- made_.views = draft_.views;
- made_.trial = draft_.trial;
- made_.assumed = draft_.assumed;
+    made_.image = draft_.image;
+    made_.views = draft_.views;
+    made_.trial = draft_.trial;
+    made_.assumed = draft_.assumed;
     made_.operands = draft_.operands.size();
     made_.control = std::move(kernel_);
     made_.control.arrays.clear();

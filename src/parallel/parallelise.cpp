@@ -13,12 +13,12 @@
 #include "src/parallel/nests/plan_nest.hpp"
 #include "src/parallel/shorthand.hpp"
 #include "src/parallel/sorts.hpp"
+#include "src/parallel/temporaries.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
 #include "src/passes/prune.hpp"
 #include "src/support/restore.hpp"
 #include "src/support/text.hpp"
-#include "src/parallel/temporaries.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -79,7 +79,9 @@ class Paralleliser {
         body_(host_.body),
         liveness_(body_),
         ranges_(ranges_in(host_)),
-        assumed_(assumed), facts_(std::make_shared<const HostFacts>(HostFacts{host_, ranges_})), calls_(host_) {}
+        assumed_(assumed),
+        facts_(std::make_shared<const HostFacts>(HostFacts{host_, ranges_})),
+        calls_(host_) {}
 
   Parallelised run() && {
     Block body = visit(body_, {});
@@ -214,8 +216,9 @@ class Paralleliser {
     ir::for_each_stmt(whole, [&](const Stmt& one) { loops += ir::loop_in(one) == &one ? 1 : 0; });
     if (nests_ == Nests::Ignored || loops <= 1 + (as_written ? as_written->collapsed.size() : 0))
       return std::nullopt;
-    const std::optional<NestDraft> draft = NestDraft::of(
-        {host_, ranges_, definitions.all(), for_good}, stmt, results_of(whole, liveness_.after(stmt)), as_written);
+    const std::optional<NestDraft> draft =
+        NestDraft::of({host_, ranges_, definitions.all(), for_good}, stmt,
+                      results_of(whole, liveness_.after(stmt)), as_written);
     if (!draft) return std::nullopt;
     return nests_ == Nests::Deferred ? draft->deferred() : draft->plan();
   }
@@ -242,8 +245,10 @@ class Paralleliser {
     ir::for_each_block(loop,
                        [&](const Block& body) { live.merge(ir::VariableSet(liveness_.at_start_of(body))); });
     if (const auto* counted = loop.as<ir::For>()) live.erase(counted->counter);
-    OrRefusal<Planned> outcome = plan_parallel_loop({host_, ranges_, definitions.all(), assumed_}, loop, results_of({&loop, 1}, live));
-    if (auto* planned = std::get_if<Planned>(&outcome)) allow_replanning(*planned, facts_, definitions.all(), loop);
+    OrRefusal<Planned> outcome =
+        plan_parallel_loop({host_, ranges_, definitions.all(), assumed_}, loop, results_of({&loop, 1}, live));
+    if (auto* planned = std::get_if<Planned>(&outcome))
+      allow_replanning(*planned, facts_, definitions.all(), loop);
     return outcome;
   }
 
@@ -295,8 +300,8 @@ class Paralleliser {
       const std::span<const Stmt> all(pieces.front().original.data(), &last + 1);
       std::optional<Planned> longer =
           can_fuse(pieces[next])
-              ? plan_fusion({host_, ranges_, pieces.front().definitions.all(), for_good}, {all.begin(), all.end()},
-                            results_of(all, liveness_.after(last)))
+              ? plan_fusion({host_, ranges_, pieces.front().definitions.all(), for_good},
+                            {all.begin(), all.end()}, results_of(all, liveness_.after(last)))
               : std::nullopt;
       if (!longer) break;
       fused = std::move(longer);
@@ -332,8 +337,8 @@ class Paralleliser {
   const Block body_;
   const ir::Liveness liveness_;
   const std::vector<ir::Range> ranges_;
- const Assumptions assumed_;
- const std::shared_ptr<const HostFacts> facts_;
+  const Assumptions assumed_;
+  const std::shared_ptr<const HostFacts> facts_;
   HostCalls calls_;
   std::optional<Outer> outer_;
   std::map<const Stmt*, Outcome> outcomes_;
@@ -342,8 +347,9 @@ class Paralleliser {
 
 }  // namespace
 
-Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed) { define_conditional_temporaries(kernel);
-name_lists(kernel);
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumptions assumed) {
+  define_conditional_temporaries(kernel);
+  name_lists(kernel);
   ir::prune(kernel);
   ir::forward_values(kernel);
   return Paralleliser(std::move(kernel), is_eager, nests, assumed).run();

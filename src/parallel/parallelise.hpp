@@ -30,6 +30,7 @@ struct Parallelised {
 enum class Nests { Planned, Deferred, Ignored };
 
 // The kernel comes straight from typing. If `is_eager`, even the shortest loop is offered.
-Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests = Nests::Planned, Assumptions assumed = {});
+Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests = Nests::Planned,
+                         Assumptions assumed = {});
 
 }  // namespace percuda::parallel

@@ -88,7 +88,7 @@ class LoopPlanner {
     plan_.sketch.push_back({loop_.span, ir::Parallel{nest.axes, loop_.cell({}, &nest.body)}});
 
     if (loop_.draft.trial) limit_to_trial(*loop_.draft.trial);
- const ExprPtr all = control_.hold(loop_.read(loop_.count));
+    const ExprPtr all = control_.hold(loop_.read(loop_.count));
     // Even iterations that a search does not reach must have their starts.
     for (const auto& [variable, value] : loop_.finals) control_.speculate(value);
     control_.speculate(loop_.counter_after(all));
@@ -149,7 +149,8 @@ class LoopPlanner {
   void limit_to_trial(ArrayId trial) {
     const ExprPtr limits = ir::whole_array(loop_.kernel, trial);
     control_.emit(Stmt{loop_.span, ir::Store{limits, word(1), loop_.read(loop_.count)}});
-    control_.emit(assign(loop_.count, smaller(loop_.read(loop_.count), control_.hold(Control::value_in(limits)))));
+    control_.emit(
+        assign(loop_.count, smaller(loop_.read(loop_.count), control_.hold(Control::value_in(limits)))));
   }
 
   // Each final value is computed from those before the loop.

@@ -34,9 +34,12 @@ bool writes_typed_array(Draft& draft) {
 }
 
 // Nothing if the host does not pass all that the plan needs.
-std::optional<std::vector<OperandSource>> sources_of(const std::vector<ExprPtr>& wanted, const std::vector<ExprPtr>& passed) {
+std::optional<std::vector<OperandSource>> sources_of(const std::vector<ExprPtr>& wanted,
+                                                     const std::vector<ExprPtr>& passed) {
   const auto place_of = [&](const ExprPtr& operand) {
-    return static_cast<std::size_t>(std::ranges::find_if(passed, [&](const ExprPtr& one) { return ir::same_form(*one, *operand); }) - passed.begin());
+    return static_cast<std::size_t>(
+        std::ranges::find_if(passed, [&](const ExprPtr& one) { return ir::same_form(*one, *operand); }) -
+        passed.begin());
   };
   std::vector<OperandSource> sources;
   for (const ExprPtr& operand : wanted) {
@@ -89,7 +92,8 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   OrRefusal<LoopPlan> outcome = plan_loop(draft, *ir::loop_in(*place), code, passed_by(draft));
   if (auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   auto& plan = std::get<LoopPlan>(outcome);
-  if (draft.trial && (plan.done || writes_typed_array(draft))) return Refusal{"it adds keys to a hash, and cannot be run again once they are known"};
+  if (draft.trial && (plan.done || writes_typed_array(draft)))
+    return Refusal{"it adds keys to a hash, and cannot be run again once they are known"};
 
   Block sketch = code;
   ir::append(sketch, std::move(plan.sketch));
@@ -125,12 +129,17 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   return planned;
 }
 
-void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host, std::vector<ir::Assign> definitions, Stmt loop) {
-  planned.offload.replan = [host = std::move(host), definitions = std::move(definitions), loop = std::move(loop), passed = planned.operands,
-                            results = planned.results, passes_back = planned.offload.results](const Assumptions& assumed) -> std::optional<Offload> {
-    OrRefusal<Planned> outcome = plan_parallel_loop({host->kernel, host->ranges, definitions, assumed}, loop, results);
+void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host,
+                      std::vector<ir::Assign> definitions, Stmt loop) {
+  planned.offload.replan =
+      [host = std::move(host), definitions = std::move(definitions), loop = std::move(loop),
+       passed = planned.operands, results = planned.results,
+       passes_back = planned.offload.results](const Assumptions& assumed) -> std::optional<Offload> {
+    OrRefusal<Planned> outcome =
+        plan_parallel_loop({host->kernel, host->ranges, definitions, assumed}, loop, results);
     auto* const again = std::get_if<Planned>(&outcome);
-    auto sources = again && again->offload.results == passes_back ? sources_of(again->operands, passed) : std::nullopt;
+    auto sources =
+        again && again->offload.results == passes_back ? sources_of(again->operands, passed) : std::nullopt;
     if (!sources) return std::nullopt;
     again->offload.operand_sources = std::move(*sources);
     return std::move(again->offload);

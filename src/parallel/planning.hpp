@@ -3,10 +3,10 @@
 // From statements of the host code to an offload.
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-#include <memory>
 
 #include "src/parallel/drafting.hpp"
 
@@ -38,7 +38,8 @@ struct HostFacts {
   std::vector<ir::Range> ranges;
 };
 // Lets the runtime have that loop planned again, on other assumptions.
-void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host, std::vector<ir::Assign> definitions, ir::Stmt loop);
+void allow_replanning(Planned& planned, std::shared_ptr<const HostFacts> host,
+                      std::vector<ir::Assign> definitions, ir::Stmt loop);
 
 // Neighbouring loops as one grid, if their ranges agree and each cell needs only its own cell of those
 // before.

@@ -23,7 +23,8 @@ PrivateArray::PrivateArray(Draft& draft, const std::string& name, Holds holds)
 }
 
 Stmt PrivateArray::require_room(const ExprPtr& length, Span span) const {
-  return guess_that(both(is_at_most(word(0), length), is_at_most(length, capacity_)), Guess::FitsPrivateArray, span);
+  return guess_that(both(is_at_most(word(0), length), is_at_most(length, capacity_)), Guess::FitsPrivateArray,
+                    span);
 }
 
 Block PrivateArray::resize(const ExprPtr& length, Span span) const {

@@ -65,7 +65,8 @@ bool is_bail_out(const Stmt& stmt);
 // A bail-out after which the loop is planned again, without the guess.
 Stmt guess_that(ExprPtr condition, Guess guess, Span span);
 // Runs `each` for a new counter.
-Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span span, const std::function<Block(const ExprPtr&)>& each);
+Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span span,
+              const std::function<Block(const ExprPtr&)>& each);
 // The value in a new variable, which `code` is to assign.
 ExprPtr hold(ir::Kernel& kernel, const ExprPtr& value, Block& code, Span span);
 

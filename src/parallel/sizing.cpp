@@ -26,7 +26,8 @@ Reach reach_of(ArrayId array, std::size_t axis, std::size_t rank, const ir::Refe
   return reach;
 }
 
-std::vector<ir::Polynomial> capacity_for(ArrayId array, std::size_t axis, const Draft& draft, const ir::References& references) {
+std::vector<ir::Polynomial> capacity_for(ArrayId array, std::size_t axis, const Draft& draft,
+                                         const ir::References& references) {
   if (draft.fixed_capacities.contains(array)) return {ir::Polynomial(draft.fixed_capacities.at(array))};
   Reach reach = reach_of(array, axis, draft.kernel[array].rank, references);
   if (!reach.is_bounded) ir::add_bound(reach.lengths, ir::Polynomial(draft.assumed.room));
@@ -74,12 +75,15 @@ std::int64_t set_capacity(Iterations& loop, VariableId capacity, const std::vect
                           const ir::References& references, bool is_list) {
   Control& control = loop.control;
   const Assumptions& assumed = loop.draft.assumed;
-  std::optional<std::int64_t> known = lengths.empty() ? 1 : lengths.size() == 1 ? lengths[0].as_constant() : std::nullopt;
+  std::optional<std::int64_t> known = lengths.empty()       ? 1
+                                      : lengths.size() == 1 ? lengths[0].as_constant()
+                                                            : std::nullopt;
   ExprPtr bound = known ? nullptr : control.greatest_of(lengths, references.definitions);
   if (bound && is_list && !assumed.is_final) {
     const ExprPtr is_loose = is_less(word(most_local_elements), bound);
     if (assumed.room <= most_local_elements) {
-      control.emit(guess_that(ir::apply(Op::Or, {is_at_most(bound, word(assumed.room)), is_loose}), Guess::FitsPrivateArray, loop.span));
+      control.emit(guess_that(ir::apply(Op::Or, {is_at_most(bound, word(assumed.room)), is_loose}),
+                              Guess::FitsPrivateArray, loop.span));
       known = assumed.room;
     }
     bound = smaller(bound, word(assumed.room));
@@ -97,7 +101,8 @@ ExprPtr batch_for(Iterations& loop, const ExprPtr& elements) {
   if (loop.draft.assumed.is_final) return loop.read(loop.count);
   const VariableId is_on_gpu = ir::add_variable(loop.kernel, "", Primitive::I64);
   control.perform(Routine::IsOnGpu, {word(0)}, is_on_gpu);
-  const ExprPtr all = ir::apply(Op::Select, {is_equal(loop.read(is_on_gpu), word(0)), word(elements_on_cpu), word(most_buffer_elements)});
+  const ExprPtr all = ir::apply(Op::Select, {is_equal(loop.read(is_on_gpu), word(0)), word(elements_on_cpu),
+                                             word(most_buffer_elements)});
   const ExprPtr fitting = ir::apply(Op::Quotient, {all, larger(elements, word(1))});
   return control.hold(larger(smaller(loop.read(loop.count), larger(fitting, word(least_batch))), word(1)));
 }
@@ -129,14 +134,16 @@ PrivateBuffers size_private_arrays(Iterations& loop, const ir::References& refer
       const std::int64_t length =
           loop.sized.contains(capacities[axis])
               ? most_local_elements + 1
-              : set_capacity(loop, capacities[axis], capacity_for(array, axis, loop.draft, references), references, loop.draft.private_lists.contains(array));
+              : set_capacity(loop, capacities[axis], capacity_for(array, axis, loop.draft, references),
+                             references, loop.draft.private_lists.contains(array));
       loop.kernel[array].shape[axis] = length;
       elements *= length;
       extents.push_back(loop.read(capacities[axis]));
     }
     if (elements <= most_local_elements) continue;
     extents.resize(loop.kernel[array].rank + 2, word(2));
-    all_elements = plus(all_elements, require_modest(loop.control, {extents.begin() + 2, extents.end()}, most_buffer_elements));
+    all_elements = plus(all_elements, require_modest(loop.control, {extents.begin() + 2, extents.end()},
+                                                     most_buffer_elements));
     large[array] = std::move(extents);
   }
 
@@ -161,7 +168,8 @@ Stmt in_batches(ir::Kernel& kernel, Stmt whole, VariableId cell, const ExprPtr& 
     Block code;
     const ExprPtr first = hold(kernel, times(number, batch), code, whole.span);
     nest.axes.front() = {cell, hold(kernel, smaller(batch, minus(axis.extent, first)), code, whole.span)};
-    nest.body.insert(nest.body.begin(), assign(axis.counter, plus(first, ir::read(kernel, cell)), whole.span));
+    nest.body.insert(nest.body.begin(),
+                     assign(axis.counter, plus(first, ir::read(kernel, cell)), whole.span));
     code.push_back(whole);
     return code;
   });
@@ -179,7 +187,9 @@ void move_to_buffers(Block& code, Draft& draft, const PrivateBuffers& buffers) {
     whole[array] = ir::whole_array(kernel, array);
   }
   const auto buffer_for = [&](const ExprPtr& node) {
-    return node->as<ir::WholeArray>() && whole.contains(node->as<ir::WholeArray>()->array) ? whole.at(node->as<ir::WholeArray>()->array) : nullptr;
+    return node->as<ir::WholeArray>() && whole.contains(node->as<ir::WholeArray>()->array)
+               ? whole.at(node->as<ir::WholeArray>()->array)
+               : nullptr;
   };
   ir::rewrite_statements(code, [&](Stmt stmt, Block& out) {
     auto* allocation = stmt.as<ir::Perform>();
@@ -187,11 +197,13 @@ void move_to_buffers(Block& code, Draft& draft, const PrivateBuffers& buffers) {
       allocation->operands[0] = buffer_for(allocation->operands[0]);
     auto* nest = stmt.as<ir::Parallel>();
     if (!nest) return out.push_back(std::move(stmt));
-    const VariableId cell = draft.assumed.is_final ? nest->axes.front().counter : ir::add_variable(kernel, "", Primitive::I64);
+    const VariableId cell =
+        draft.assumed.is_final ? nest->axes.front().counter : ir::add_variable(kernel, "", Primitive::I64);
     ir::rewrite_bottom_up(nest->body, [&](const ExprPtr& node) {
       return buffer_for(node) ? ir::apply(Op::Row, {buffer_for(node), ir::read(kernel, cell)}) : node;
     });
-    out.push_back(draft.assumed.is_final ? std::move(stmt) : in_batches(kernel, std::move(stmt), cell, buffers.batch));
+    out.push_back(draft.assumed.is_final ? std::move(stmt)
+                                         : in_batches(kernel, std::move(stmt), cell, buffers.batch));
   });
 }
 

@@ -24,7 +24,8 @@ class TemporaryDefiner {
     for (const Stmt& stmt : block) {
       if (repeats && stmt.as<ir::If>()) define_before(stmt, out);
       const bool is_loop = stmt.as<ir::Loop>() || stmt.as<ir::For>();
-      out.push_back(ir::with_blocks(stmt, [&](const Block& inner) { return defined(inner, repeats || is_loop); }));
+      out.push_back(
+          ir::with_blocks(stmt, [&](const Block& inner) { return defined(inner, repeats || is_loop); }));
     }
     return out;
   }
@@ -48,7 +49,9 @@ class TemporaryDefiner {
 void define_in(ir::Kernel& kernel, bool repeats) {
   ir::VariableSet unset = ir::Liveness(kernel.body).at_start_of(kernel.body);
   for (const ir::Input& input : kernel.inputs) unset.erase(input.variable);
-  std::erase_if(unset, [&](VariableId id) { return !kernel[id].name.empty() || std::holds_alternative<ir::ArrayType>(kernel[id].type); });
+  std::erase_if(unset, [&](VariableId id) {
+    return !kernel[id].name.empty() || std::holds_alternative<ir::ArrayType>(kernel[id].type);
+  });
   if (!unset.empty()) kernel.body = TemporaryDefiner(kernel, std::move(unset)).defined(kernel.body, repeats);
 }
 

@@ -29,7 +29,7 @@ class Safepoints {
       : whole_(whole),
         function_(function),
         liveness_(function.body),
- do_subs_build_(std::ranges::any_of(whole.subs, builds_strings)),
+        do_subs_build_(std::ranges::any_of(whole.subs, builds_strings)),
         mark_(add_variable(whole, "", Primitive::I64)),
         allowed_(add_variable(whole, "", Primitive::I64)) {}
 
@@ -77,21 +77,26 @@ class Safepoints {
       const ExprPtr saved = call(Intrinsic::BoxedAt, {roots, index});
       const bool is_boxed = value->type == Type{Handle::Boxed};
       const ExprPtr is_text =
-          is_boxed ? apply(Op::Equal, {call(Intrinsic::TagOf, {value}), word(static_cast<pc::i64>(pc::Tag::Text))})
-                   : boolean(true);
+          is_boxed
+              ? apply(Op::Equal, {call(Intrinsic::TagOf, {value}), word(static_cast<pc::i64>(pc::Tag::Text))})
+              : boolean(true);
       const ExprPtr root = is_boxed ? value : call(Intrinsic::BoxText, {value});
       saving.push_back({span, If{is_text, {{span, Perform{Routine::Overwrite, {roots, index, root}}}}}});
       restoring.push_back(
-          {span, If{is_text, {{span, Assign{variable, is_boxed ? saved : call(Intrinsic::UnboxText, {saved})}}}}});
+          {span,
+           If{is_text, {{span, Assign{variable, is_boxed ? saved : call(Intrinsic::UnboxText, {saved})}}}}});
     }
 
-    const auto pool = std::ranges::find(whole_.arrays, Array::Role::Text, &Array::role) - whole_.arrays.begin();
+    const auto pool =
+        std::ranges::find(whole_.arrays, Array::Role::Text, &Array::role) - whole_.arrays.begin();
     const ExprPtr holds = word(static_cast<int>(pc::Holds::Boxed));
-    Block collecting{{span, Perform{Routine::NewList, {holds, boolean(false), word(std::ssize(saving))}, list}}};
+    Block collecting{
+        {span, Perform{Routine::NewList, {holds, boolean(false), word(std::ssize(saving))}, list}}};
     append(collecting, std::move(saving));
-    collecting.push_back({span, Perform{Routine::CollectTexts,
-                                        {whole_array(whole_, static_cast<ArrayId>(pool)), read(whole_, mark_)},
-                                        allowed_}});
+    collecting.push_back(
+        {span, Perform{Routine::CollectTexts,
+                       {whole_array(whole_, static_cast<ArrayId>(pool)), read(whole_, mark_)},
+                       allowed_}});
     append(collecting, std::move(restoring));
     collecting.push_back({span, Assign{list, call(Intrinsic::NoList)}});
 
@@ -103,7 +108,7 @@ class Safepoints {
   Kernel& whole_;
   const Kernel& function_;
   const Liveness liveness_;
- bool do_subs_build_;
+  bool do_subs_build_;
   VariableId mark_;
   VariableId allowed_;
 };

@@ -65,7 +65,7 @@ struct Heap {
   bool (*repeat)(List& list, i64 times);
   bool (*sort)(List& list, bool downwards);
   bool (*add_entries)(List& list, const List& hash, Entries wanted);
- bool (*merge)(List& hash, const List& other);
+  bool (*merge)(List& hash, const List& other);
   i64 (*find_key)(const List& hash, Boxed key) = nullptr;
   i64 (*count_keys)(const List& hash) = nullptr;
   i64 (*add_key)(List& hash, Boxed key) = nullptr;
@@ -220,7 +220,9 @@ PC_FUNCTION bool add_entries(List* list, List* hash, i64 wanted) {
 }
 
 // It is past the end of the hash if the key has none.
-PC_FUNCTION i64 place_in_hash(const u8* /*pool*/, List* hash, Boxed key) { return hash->heap->find_key(*hash, key); }
+PC_FUNCTION i64 place_in_hash(const u8* /*pool*/, List* hash, Boxed key) {
+  return hash->heap->find_key(*hash, key);
+}
 PC_FUNCTION i64 key_count(List* hash) { return hash->heap->count_keys(*hash); }
 // Of a key that has no place yet. Gives the place.
 PC_FUNCTION i64 add_key(Heap* heap, List* hash, Boxed key) { return heap->add_key(*hash, key); }
@@ -233,7 +235,9 @@ PC_FUNCTION i64 build_text(Heap* heap, const u8* pool, i64 how, Boxed first, Box
 PC_FUNCTION i64 texts_since(Heap* heap, i64 mark) { return heap->texts_end - mark; }
 // Drops the strings past the mark that no list holds, and moves the others. Gives how many bytes may lie
 // past the mark before that is worth doing again.
-PC_FUNCTION i64 collect_texts(Heap* heap, const u8* pool, i64 mark) { return heap->collect_texts(*heap, pool, mark); }
+PC_FUNCTION i64 collect_texts(Heap* heap, const u8* pool, i64 mark) {
+  return heap->collect_texts(*heap, pool, mark);
+}
 
 // From a hash, or from a list of keys and values.
 PC_FUNCTION bool merge(List* hash, List* other) { return hash->heap->merge(*hash, *other); }

@@ -14,8 +14,8 @@ constexpr u32 literals_place = 280;   // The kernel's own strings, then those of
 
 // An entry of a table of keys, which is probed in order from a key's hash.
 struct Key {
-  // The first forms are the lengths of strings whose bytes fit in `bits`. A string that is spelt as perl spells
-  // an integer is that integer.
+  // The first forms are the lengths of strings whose bytes fit in `bits`. A string that is spelt as perl
+  // spells an integer is that integer.
   static constexpr u32 longest_packed = 8;
   static constexpr u32 natural = 9;
   static constexpr u32 negative = 10;
@@ -70,7 +70,7 @@ class Bytes {
     return at == part.size_;
   }
 
-  private:
+ private:
   const u8* data_;
   i64 size_;
   u8 digits_[21];  // NOLINT(modernize-avoid-c-arrays): no system headers here.
@@ -184,7 +184,8 @@ PC_FUNCTION Key key_for(const u8* pool, Boxed value) {
 PC_FUNCTION bool are_same_key(const u8* pool, Key one, Key other) {
   if (one.check != other.check) return false;
   if (one.bits == other.bits) return true;
-  return one.check % Key::forms == Key::long_text && text_compare(pool, box_text(one.bits), box_text(other.bits)) == 0;
+  return one.check % Key::forms == Key::long_text &&
+         text_compare(pool, box_text(one.bits), box_text(other.bits)) == 0;
 }
 
 // The entry that has the key, or the free one that would get it. `mask` is the table's size less one.

@@ -163,8 +163,9 @@ void AliasGuards::create(const core::Expr& part) {
   writer_.unless(
       is_hash ? values_.exists_at(found, part) : ir::apply(Op::InBounds, {found.index, found.length}), [&] {
         const ExprPtr index = writer_.copy(items_.reach(found, part));
-  writer_.perform(ir::Routine::Set, {found.array.value, index, items_.item_for(whole, undef, found.field, part.span)});
-  });
+        writer_.perform(ir::Routine::Set,
+                        {found.array.value, index, items_.item_for(whole, undef, found.field, part.span)});
+      });
 }
 
 }  // namespace percuda::specialise

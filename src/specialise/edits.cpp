@@ -24,7 +24,8 @@ EditTyping::EditTyping(Typing& all)
       writer_(all.writer),
       arithmetic_(all.arithmetic),
       arrays_(all.arrays),
-      lists_(all.lists), strings_(all.strings),
+      lists_(all.lists),
+      strings_(all.strings),
       effects_(all.effects),
       variables_(all.variables),
       values_(all.values),
@@ -44,16 +45,24 @@ void EditTyping::add_from_hash(const Value& list, const core::Edit& edit) {
     return writer_.perform(Routine::Merge, {list.value, hash.value});
   }
   using enum pc::Entries;
-  const pc::Entries wanted = edit.how == How::Keys ? Keys : edit.how == How::Values ? Values : edit.how == How::Pairs ? Pairs : NextPair;
+  const pc::Entries wanted = edit.how == How::Keys     ? Keys
+                             : edit.how == How::Values ? Values
+                             : edit.how == How::Pairs  ? Pairs
+                                                       : NextPair;
   if (wanted != Keys) lists_.note_content(list.kind, lists_.content(hash.kind));
-  if (wanted != Values) lists_.note_content(list.kind, join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
-  writer_.perform(Routine::AddEntries, {list.value, hash.value, ir::integer(Primitive::I64, static_cast<pc::i64>(wanted))});
+  if (wanted != Values)
+    lists_.note_content(list.kind,
+                        join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
+  writer_.perform(Routine::AddEntries,
+                  {list.value, hash.value, ir::integer(Primitive::I64, static_cast<pc::i64>(wanted))});
 }
 
 void EditTyping::delete_entry(const Value& hash, const core::Expr& key) {
   const ListTable::Field field = core::place_of_key(source_, key);
   const ExprPtr place = field ? ir::integer(Primitive::I64, *field)
-                              : writer_.copy(ir::call(ir::Intrinsic::PlaceInHash, {strings_.pool(), hash.value, strings_.bytes_of(values_.existing(key), key.span)}));
+                              : writer_.copy(ir::call(ir::Intrinsic::PlaceInHash,
+                                                      {strings_.pool(), hash.value,
+                                                       strings_.bytes_of(values_.existing(key), key.span)}));
   lists_.note_removal(hash.kind, field);
   writer_.unless(ir::apply(ir::Op::LessEqual, {elements_.length(hash), place}), [&] {
     if (!field) return writer_.perform(Routine::DeleteKey, {hash.value, place});
@@ -105,7 +114,7 @@ void EditTyping::edit(const core::Edit& edit, Span span) {
       return writer_.perform(Routine::Merge, {list.value, pairs.value});
     }
     case How::Delete: return delete_entry(list, last);
-case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
+    case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
     case How::Shift: return writer_.perform(Routine::Shift, {list.value, items_.hole_of(list.kind)});
     case How::Resize:
       if (core::constant_number(last) != Number{}) lists_.note_holes(list.kind);

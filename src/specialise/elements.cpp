@@ -98,13 +98,16 @@ Place ElementTyping::place(const core::Expr& element, IfMissing if_missing) {
     records_.require_none(found.array, element.operands[0]->span);
   found.field = is_keyed ? core::place_of_key(source_, subscript) : std::nullopt;
   if (!is_keyed || found.field) {
-    found.index = found.field ? ir::integer(Primitive::I64, *found.field) : writer_.hold(arithmetic_.to_index(values_.number(subscript), subscript.span));
-  } else if (const ExprPtr bytes = strings_.bytes_of(values_.existing(subscript), subscript.span); found.array.kind.sort == Sort::Array) {
+    found.index = found.field ? ir::integer(Primitive::I64, *found.field)
+                              : writer_.hold(arithmetic_.to_index(values_.number(subscript), subscript.span));
+  } else if (const ExprPtr bytes = strings_.bytes_of(values_.existing(subscript), subscript.span);
+             found.array.kind.sort == Sort::Array) {
     found.index = writer_.hold(ir::call(ir::Intrinsic::KeyPlace, {strings_.pool(), bytes}));
   } else {
     found.key = writer_.hold(bytes);
     const ir::VariableId index = writer_.declare({}, Primitive::I64);
-    writer_.emit(ir::Assign{index, ir::call(ir::Intrinsic::PlaceInHash, {strings_.pool(), found.array.value, found.key})});
+    writer_.emit(ir::Assign{
+        index, ir::call(ir::Intrinsic::PlaceInHash, {strings_.pool(), found.array.value, found.key})});
     found.index = ir::with_range(ir::read(kernel_, index), {0, INT32_MAX});
   }
   const bool is_there = lists_.has_place_for(found.array.kind, found.field);

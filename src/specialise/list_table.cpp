@@ -24,8 +24,13 @@ Holds holds_for(Sort content) {
 
 }  // namespace
 
-ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys, Field class_field, Sort fractions)
-    : kernel_(kernel), constant_keys_(constant_keys), class_field_(class_field), shapes_(shapes.size()), fractions_(fractions) {
+ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
+                     Field class_field, Sort fractions)
+    : kernel_(kernel),
+      constant_keys_(constant_keys),
+      class_field_(class_field),
+      shapes_(shapes.size()),
+      fractions_(fractions) {
   for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
   for (std::size_t at = 0; at < shapes.size(); ++at) {
     const auto id = static_cast<ListId>(at);
@@ -244,8 +249,8 @@ void ListTable::note_pairs(const Kind& hash, const Kind& content) {
   grew_ |= !std::exchange(has_computed_keys_, true);
   note_content(hash, content);
   for (std::size_t field = 0; field < constant_keys_; ++field) {
- if (field != class_field_) note_content(hash, content, field);
-}
+    if (field != class_field_) note_content(hash, content, field);
+  }
 }
 
 void ListTable::note_entries(const Kind& hash, const Kind& source) {

@@ -24,7 +24,8 @@ class ListTable {
   using Field = std::optional<std::size_t>;
 
   // A double among the arguments' items is of the sort `fractions`.
-  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys, Field class_field, Sort fractions);
+  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
+            Field class_field, Sort fractions);
 
   Kind of_shape(std::size_t shape) const { return reference_to(static_cast<ListId>(shape)); }
   Kind made_at(const core::Expr& site, bool is_hash);

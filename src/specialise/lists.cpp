@@ -223,7 +223,8 @@ ExprPtr ListTyping::reach(const Place& place, const core::Expr& element) {
       const ir::VariableId added = writer_.declare({}, Primitive::I64);
       writer_.emit(ir::Perform{Routine::AddKey, {place.array.value, place.key}, added});
       writer_.check_heap(ir::read(kernel_, added), element.span);
-      writer_.emit(ir::Assign{place.index->as<ir::Read>()->variable, ir::with_range(ir::read(kernel_, added), place.index->range)});
+      writer_.emit(ir::Assign{place.index->as<ir::Read>()->variable,
+                              ir::with_range(ir::read(kernel_, added), place.index->range)});
     });
     return place.index;
   }

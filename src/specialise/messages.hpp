@@ -12,10 +12,9 @@ class MessageTyping {
   void die(const core::Die& die, Span span);
   void print(const core::Print& print, Span span);
 
- ir::ExprPtr to_format(const Value& given, Span span);
+  ir::ExprPtr to_format(const Value& given, Span span);
 
  private:
-
   Writer& writer_;
   Arithmetic& arithmetic_;
   Strings& strings_;

@@ -19,10 +19,13 @@ Value NewStringTyping::change_case(const Value& text, pc::TextEdit how, Span spa
     return strings_.build(how, strings_.box_to_spell(text, span), ir::call(ir::Intrinsic::BoxUndef), span);
   const ir::ExprPtr byte = writer_.hold(text.value);
   writer_.check(is_within(byte, {-1, INT8_MAX}), span,
-                {Code::NotSupported, "not supported: changing the case of a character beyond ASCII", "use `tr`, and name the bytes"});
+                {Code::NotSupported, "not supported: changing the case of a character beyond ASCII",
+                 "use `tr`, and name the bytes"});
   const bool goes_up = how == pc::TextEdit::Upper || how == pc::TextEdit::UpperFirst;
   const ir::ExprPtr other = ir::apply(ir::Op::BitXor, {byte, ir::integer(ir::Primitive::I64, 'a' - 'A')});
-  return plain(Sort::Byte, ir::apply(ir::Op::Select, {is_within(byte, goes_up ? ir::Range{'a', 'z'} : ir::Range{'A', 'Z'}), other, byte}));
+  return plain(Sort::Byte, ir::apply(ir::Op::Select,
+                                     {is_within(byte, goes_up ? ir::Range{'a', 'z'} : ir::Range{'A', 'Z'}),
+                                      other, byte}));
 }
 
 Value NewStringTyping::build(const core::Expr& expr, core::TextOp op) {
@@ -41,7 +44,8 @@ Value NewStringTyping::build(const core::Expr& expr, core::TextOp op) {
     case Repeat: {
       const ir::ExprPtr count = writer_.hold(arithmetic_.to_signed(number(), span));
       if (!coercions_.is_silent_of_text()) {
-        writer_.check(is_within(count, {0, INT64_MAX}), span, {Code::OutOfRange, "Negative repeat count does nothing: {} is out of range"}, {count});
+        writer_.check(is_within(count, {0, INT64_MAX}), span,
+                      {Code::OutOfRange, "Negative repeat count does nothing: {} is out of range"}, {count});
       }
       return with(pc::TextEdit::Repeat, boxed_number(plain(Sort::Int, count)));
     }

@@ -72,10 +72,16 @@ ir::ExprPtr RecordTyping::class_of(const Value& value) {
   const ir::ExprPtr held = writer_.hold(value.value);
   const ir::ExprPtr hash = is_hash ? held : ir::call(ir::Intrinsic::UnboxList, {held});
   const ir::ExprPtr place = ir::integer(ir::Primitive::I64, *field);
-  ir::ExprPtr is_there = !is_hash ? has_tag(held, pc::Tag::Hash) : value.defined ? value.defined : ir::boolean(true);
+  ir::ExprPtr is_there = !is_hash        ? has_tag(held, pc::Tag::Hash)
+                         : value.defined ? value.defined
+                                         : ir::boolean(true);
   if (!lists_.has_place_for(hashes, field))
-    is_there = ir::apply(ir::Op::And, {is_there, ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})})});
-  return ir::apply(ir::Op::Select, {is_there, ir::call(ir::Intrinsic::UnboxText, {ir::call(ir::Intrinsic::BoxedAt, {hash, place})}), no_text()});
+    is_there = ir::apply(
+        ir::Op::And, {is_there, ir::apply(ir::Op::Less, {place, ir::call(ir::Intrinsic::Length, {hash})})});
+  return ir::apply(
+      ir::Op::Select,
+      {is_there, ir::call(ir::Intrinsic::UnboxText, {ir::call(ir::Intrinsic::BoxedAt, {hash, place})}),
+       no_text()});
 }
 
 // Zero unless it is a string.
@@ -83,13 +89,16 @@ ir::ExprPtr RecordTyping::word_of(const Value& value) {
   if (is_string(value.kind.sort)) return strings_.as_text(value);
   if (!value.kind.may_be_text) return no_text();
   const ir::ExprPtr boxed = writer_.hold(value.value);
-  return ir::apply(ir::Op::Select, {has_tag(boxed, pc::Tag::Text), ir::call(ir::Intrinsic::UnboxText, {boxed}), no_text()});
+  return ir::apply(ir::Op::Select,
+                   {has_tag(boxed, pc::Tag::Text), ir::call(ir::Intrinsic::UnboxText, {boxed}), no_text()});
 }
 
 Value RecordTyping::class_or_name(const Value& value) {
   const ir::ExprPtr name = word_of(value);
   const ir::ExprPtr of_object = class_of(value);
-  return plain(Sort::Text, name->as<ir::Constant>() && name->range.greatest == 0 ? of_object : ir::apply(ir::Op::BitOr, {name, of_object}));
+  return plain(Sort::Text, name->as<ir::Constant>() && name->range.greatest == 0
+                               ? of_object
+                               : ir::apply(ir::Op::BitOr, {name, of_object}));
 }
 
 Value RecordTyping::are_identical(const Value& one, const Value& other) {
@@ -109,7 +118,8 @@ Value RecordTyping::reference_name(const core::ExprPtr& operand) {
   const auto of_plain = [&] { return strings_.apply(core::TextOp::Reference, {given}, span); };
   const auto of_other = [&] {
     const ir::ExprPtr name = writer_.copy(class_of(given));
-    const ir::ExprPtr is_plain = name->as<ir::Constant>() ? ir::boolean(true) : ir::apply(ir::Op::Equal, {name, no_text()});
+    const ir::ExprPtr is_plain =
+        name->as<ir::Constant>() ? ir::boolean(true) : ir::apply(ir::Op::Equal, {name, no_text()});
     return values_.choose(is_plain, span, of_plain, [&] { return plain(Sort::Text, name); });
   };
   const auto unless_message = [&] {

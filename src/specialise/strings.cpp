@@ -72,7 +72,8 @@ ExprPtr Strings::as_text(const Value& string) {
 Value Strings::build(pc::TextEdit how, const ExprPtr& first, const ExprPtr& second, Span span) {
   const ir::VariableId made = writer_.declare({}, Primitive::I64);
   const ExprPtr word = ir::make({}, Primitive::I64, ir::Read{made});
-  writer_.emit(ir::Perform{ir::Routine::BuildText, {pool(), whole(static_cast<pc::i64>(how)), first, second}, made});
+  writer_.emit(
+      ir::Perform{ir::Routine::BuildText, {pool(), whole(static_cast<pc::i64>(how)), first, second}, made});
   writer_.check_heap(word, span);
   return plain(Sort::Text, ir::convert(Primitive::U64, word));
 }
@@ -84,7 +85,8 @@ Value Strings::concatenate(const std::vector<Value>& parts, Span span) {
   for (const Value& part : parts) boxes.push_back(box_to_spell(part, span));
   if (boxes.size() == 1) boxes.push_back(box(literal("")));
   Value joined = build(pc::TextEdit::Concatenate, boxes[0], boxes[1], span);
-  for (const ExprPtr& next : std::span(boxes).subspan(2)) joined = build(pc::TextEdit::Concatenate, box(joined), next, span);
+  for (const ExprPtr& next : std::span(boxes).subspan(2))
+    joined = build(pc::TextEdit::Concatenate, box(joined), next, span);
   return joined;
 }
 
@@ -108,8 +110,11 @@ ExprPtr Strings::bytes_of(const Value& given, Span span) {
       writer_.hold(value.kind.sort > Sort::Any ? ir::call(Intrinsic::BoxUndef) : box_whole(value));
   arithmetic_.guards().on_escape(value.kind, boxed, span);
   writer_.check(ir::call(Intrinsic::HasBytes, {boxed}), span,
-                {Code::NotSupported, "not supported: a fraction or a reference as a string",
-                 "compare numbers with `==`, and use `int` for a whole number", {}, guess_of_spelling()});
+                {Code::NotSupported,
+                 "not supported: a fraction or a reference as a string",
+                 "compare numbers with `==`, and use `int` for a whole number",
+                 {},
+                 guess_of_spelling()});
   return boxed;
 }
 
@@ -155,12 +160,17 @@ Value Strings::substring(const std::vector<Value>& operands, Span span) {
   if (count->range == ir::Range::just(1)) return byte_at(operands[0], offset, false, span);
   const ExprPtr at = writer_.hold(offset);
   const Value text = spelt(operands[0], span);
- const ExprPtr part = writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(text, span), at, count}));
+  const ExprPtr part =
+      writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(text, span), at, count}));
   writer_.check(ir::apply(Op::Not, {has_tag(part, pc::Tag::Undef)}), span,
                 {Code::OutOfRange, "substr outside of string: {} is out of range"}, {at});
-  if (!is_string(text.kind.sort)) { writer_.check(has_tag(part, pc::Tag::Text), span,
-                  {Code::NotSupported, "not supported: several digits of a number as a string",
-                   "take one digit at a time, or use `%` and `int`", {}, guess_of_spelling()});
+  if (!is_string(text.kind.sort)) {
+    writer_.check(has_tag(part, pc::Tag::Text), span,
+                  {Code::NotSupported,
+                   "not supported: several digits of a number as a string",
+                   "take one digit at a time, or use `%` and `int`",
+                   {},
+                   guess_of_spelling()});
   }
   return unbox(part, {Sort::Text});
 }

@@ -7,9 +7,9 @@
 
 #include "src/core/core.hpp"
 #include "src/prelude/boxed.hpp"
+#include "src/prelude/list.hpp"
 #include "src/specialise/arithmetic.hpp"
 #include "src/specialise/array_table.hpp"
-#include "src/prelude/list.hpp"
 
 namespace percuda::specialise {
 
@@ -61,8 +61,8 @@ class Strings {
   Value as_number(const Value& value, bool is_silent, Span span);
 
  private:
- Value spelt(const Value& value, Span span);
- Guess guess_of_spelling() const { return source_.is_plain() ? Guess::NeedsNoSpelling : Guess::None; }
+  Value spelt(const Value& value, Span span);
+  Guess guess_of_spelling() const { return source_.is_plain() ? Guess::NeedsNoSpelling : Guess::None; }
   std::optional<std::string_view> known_text(const Value& value) const;
   void require_known_false(const Value& value, Span span);
   ir::ExprPtr box_whole(const Value& value);

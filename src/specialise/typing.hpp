@@ -1,5 +1,7 @@
 #pragma once
 
+#include "src/core/literals.hpp"
+#include "src/core/records.hpp"
 #include "src/specialise/aliases.hpp"
 #include "src/specialise/blocks.hpp"
 #include "src/specialise/cells.hpp"
@@ -11,15 +13,13 @@
 #include "src/specialise/loops.hpp"
 #include "src/specialise/memory_kinds.hpp"
 #include "src/specialise/messages.hpp"
+#include "src/specialise/new_strings.hpp"
 #include "src/specialise/records.hpp"
 #include "src/specialise/representations.hpp"
 #include "src/specialise/statements.hpp"
 #include "src/specialise/subs.hpp"
 #include "src/specialise/values.hpp"
 #include "src/specialise/variables.hpp"
-#include "src/specialise/new_strings.hpp"
-#include "src/core/records.hpp"
-#include "src/core/literals.hpp"
 
 namespace percuda::specialise {
 
@@ -34,7 +34,9 @@ struct Typing {
   Writer writer{kernel};
   Arithmetic arithmetic{writer, signature};
   ArrayTable arrays{source, kernel, signature.precision};
-  ListTable lists{kernel, signature.shapes, source.keys.size(), core::place_of_key(source, {{}, core::Literal{std::string(core::class_key)}}), arithmetic.fraction_sort()};
+  ListTable lists{kernel, signature.shapes, source.keys.size(),
+                  core::place_of_key(source, {{}, core::Literal{std::string(core::class_key)}}),
+                  arithmetic.fraction_sort()};
   Strings strings{source, signature, writer, arithmetic, arrays, keeps_false};
   Effects effects{lists};
 

@@ -56,7 +56,8 @@ ValueTyping::ValueTyping(Typing& all)
       strings_(all.strings),
       representations_(all.representations),
       variables_(all.variables),
-      inputs_(all.inputs), new_strings_(all.new_strings),
+      inputs_(all.inputs),
+      new_strings_(all.new_strings),
       memory_kinds_(all.memory_kinds),
       coercions_(all.coercions),
       elements_(all.elements),
@@ -329,7 +330,7 @@ Value ValueTyping::form(const core::Expr& expr, Form form) {
     case Form::Length:
       return plain(Sort::Int, elements_.length(elements_.container(*expr.operands[0], Sort::List)));
     case Form::KeyCount: return key_count(expr);
-case Form::ArrayIn: return items_.made_if_undef(expr, Sort::List);
+    case Form::ArrayIn: return items_.made_if_undef(expr, Sort::List);
     case Form::HashIn: return items_.made_if_undef(expr, Sort::Hash);
     case Form::Create: aliases_.create(*expr.operands[0]); return value({expr.span, core::Constant{}});
     case Form::MayBeSame:

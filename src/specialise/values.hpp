@@ -37,7 +37,7 @@ class ValueTyping {
   Value extreme(const core::Expr& expr, core::Apply apply);
   Value form(const core::Expr& expr, core::Form form);
   Value key_count(const core::Expr& expr);
-Value short_circuit(const core::Expr& expr, core::Form form);
+  Value short_circuit(const core::Expr& expr, core::Form form);
   Value string_operation(const core::Expr& expr, core::TextOp op);
   Value merge_arms(ir::If arms, const Value& yes, const Value& no, Span span);
   ir::ExprPtr truth(const Value& value);

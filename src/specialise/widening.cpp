@@ -17,9 +17,9 @@ bool Widening::learn_from(const Diagnostic& error) {
   switch (error.guess) {
     case Guess::None:
     case Guess::FitsPrivateArray:
- case Guess::RecursionIsShallow:
- case Guess::CopyWillDo: return false;
- case Guess::NeedsNoSpelling: return !std::exchange(spells_numbers_, true);
+    case Guess::RecursionIsShallow:
+    case Guess::CopyWillDo: return false;
+    case Guess::NeedsNoSpelling: return !std::exchange(spells_numbers_, true);
     case Guess::NeedsNoCoercion: return !std::exchange(coerces_, true);
     case Guess::DoubleIsExact: return !std::exchange(boxes_fractions_, true);
     case Guess::StoresInteger:

@@ -5,8 +5,8 @@
 #include "src/ir/make.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
-#include "src/support/restore.hpp"
 #include "src/prelude/list.hpp"
+#include "src/support/restore.hpp"
 
 namespace percuda::specialise {
 
@@ -43,7 +43,8 @@ void Writer::unless(const ir::ExprPtr& condition, const std::function<void()>& b
 }
 
 void Writer::check_heap(const ir::ExprPtr& answer, Span span) {
-  check(ir::apply(ir::Op::NotEqual, {answer, ir::integer(ir::Primitive::I64, pc::heap_failed)}), span, {Code::Memory, "out of memory"});
+  check(ir::apply(ir::Op::NotEqual, {answer, ir::integer(ir::Primitive::I64, pc::heap_failed)}), span,
+        {Code::Memory, "out of memory"});
 }
 
 void Writer::check(const ir::ExprPtr& condition, Span span, const Complaint& complaint,

@@ -96,7 +96,9 @@ class ControlPrinter final : public HostCodePrinter {
       text += match(
           plan_.sources[ir::index_of(id)],
           [&](const parallel::Temporary&) { return declare_temporary(name, array); },
-[](const parallel::ImagePlane&) -> std::string { fail(Code::Internal, "a final plan has an image of its lists"); },
+          [](const parallel::ImagePlane&) -> std::string {
+            fail(Code::Internal, "a final plan has an image of its lists");
+          },
           [&](const parallel::TypedArray& source) {
             return typed(
                 fmt::format("&{}.argument({})", call_, number_of_argument(interface, host[source.host])));

@@ -172,8 +172,10 @@ std::string start_of(const ir::Kernel& host, const std::vector<ir::Input>& input
 
 Launcher launcher_of_plain(const Subject& subject, Interface& interface) {
   Launcher file;
-  parallel::Parallelised made = subject.signature.parallel ? parallel::parallelise(subject.kernel, false, parallel::Nests::Planned, {.is_final = true})
-                                                           : parallel::Parallelised{subject.kernel};
+  parallel::Parallelised made =
+      subject.signature.parallel
+          ? parallel::parallelise(subject.kernel, false, parallel::Nests::Planned, {.is_final = true})
+          : parallel::Parallelised{subject.kernel};
   const Loops loops = choose_loops(made, subject.signature.sizes_are_small, file.warnings);
   if (!loops.empty()) warn_of_fractional_sizes(subject, file.warnings);
   simplify_requests(made.host, loops);

@@ -263,7 +263,8 @@ struct LoopControl {
 struct Unsupported {
   std::string construct;
   std::string way_round;
-  // Only for a call of a method that is in a variable. The operands are the invocant and the arguments, and are not among its children.
+  // Only for a call of a method that is in a variable. The operands are the invocant and the arguments, and
+  // are not among its children.
   std::string method;
   std::vector<ExprPtr> operands;
 };
@@ -272,8 +273,8 @@ struct Expr {
   Span span;
   std::variant<NumberLiteral, StringLiteral, Variable, Declaration, List, ArrayDeref, Element, LastIndex,
                Slice, HashDeref, HashElement, HashSlice, AnonymousHash, AnonymousArray, AnonymousSub,
-               SubReference, CountCharacters, Transliterate, Unary, Binary, Chain, Ternary, Assignment, Call, CodeCall, Do,
-               Eval, ScalarDeref, Return, LoopControl, Unsupported>
+               SubReference, CountCharacters, Transliterate, Unary, Binary, Chain, Ternary, Assignment, Call,
+               CodeCall, Do, Eval, ScalarDeref, Return, LoopControl, Unsupported>
       node;
 
   template <class Node>

@@ -86,7 +86,8 @@ ast::ExprPtr build_method_call(Node node) {
     std::ranges::move(build_items(parts.back()), std::back_inserter(call.operands));
   }
   if (call.method.starts_with('$')) return make_expr(node.span(), std::move(call));
-  return make_expr(node.span(), ast::Call{std::string(ast::Call::method_mark) + call.method, std::move(call.operands)});
+  return make_expr(node.span(),
+                   ast::Call{std::string(ast::Call::method_mark) + call.method, std::move(call.operands)});
 }
 
 ast::ExprPtr build_call(Node node) {

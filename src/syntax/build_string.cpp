@@ -2,8 +2,8 @@
 
 #include "src/syntax/build.hpp"
 #include "src/syntax/literals.hpp"
-#include "src/syntax/unsupported.hpp"
 #include "src/syntax/transliteration.hpp"
+#include "src/syntax/unsupported.hpp"
 
 namespace percuda::syntax {
 namespace {
@@ -76,21 +76,22 @@ ast::ExprPtr build_separator(Node pattern) {
 }
 
 ast::ExprPtr build_transliteration(Span span, Node written, ast::ExprPtr target) {
- const Node from = written.child(0);
- const Node to = written.child(1);
- const std::string_view flags = flags_after(written, to);
+  const Node from = written.child(0);
+  const Node to = written.child(1);
+  const std::string_view flags = flags_after(written, to);
   const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
   std::optional<std::string> sought = characters_listed(from.text(), opener_of(from));
   std::optional<std::string> given = characters_listed(to.text(), opener_of(to));
   if (!sought || !given) return unsupported::at(span, unsupported::escape);
   if (has('c')) sought = character_set(*sought, true);
   if (given->empty() && !has('d')) given = sought;
-  
+
   // A byte that is listed twice goes by its first place.
   ByteMap map;
   for (std::size_t at = 0; at < sought->size(); ++at) {
     const bool is_kept = at < given->size() || !has('d');
-    map.try_emplace((*sought)[at], is_kept ? std::optional((*given)[std::min(at, given->size() - 1)]) : std::nullopt);
+    map.try_emplace((*sought)[at],
+                    is_kept ? std::optional((*given)[std::min(at, given->size() - 1)]) : std::nullopt);
   }
   return make_expr(span, transliteration(std::move(target), map, has('s'), has('r')));
 }

@@ -50,7 +50,7 @@ Children children_of(const Expr& expr) {
       [&](const HashSlice& node) { add(node.hash, node.keys); },
       [&](const AnonymousHash& node) { add(node.items); },
       [&](const CountCharacters& node) { add(node.target); },
-[&](const Transliterate& node) { add(node.target); },
+      [&](const Transliterate& node) { add(node.target); },
       [&](const CodeCall& node) { add(node.code, node.arguments); },
       [&](const AnonymousArray& node) { add(node.items); }, [&](const AnonymousSub& node) { add(node.sub); },
       [&](const Unary& node) { add(node.operand); }, [&](const Binary& node) { add(node.left, node.right); },

@@ -72,8 +72,8 @@ Binding binding_of(const ast::Expr& expr) {
       [](const ast::Unary& unary) { return ast::is_increment(unary.op) ? Term : Prefix; },
       [](const ast::Chain& chain) { return binding_of(chain.ops[0]); },
       [](const ast::Ternary&) { return Choice; }, [](const ast::Assignment&) { return Assign; },
-      [](const ast::Return&) { return Item; }, [](const ast::CountCharacters&) { return Match; },[](const ast::Transliterate&) { return Match; },
-      [](const auto&) { return Term; });
+      [](const ast::Return&) { return Item; }, [](const ast::CountCharacters&) { return Match; },
+      [](const ast::Transliterate&) { return Match; }, [](const auto&) { return Term; });
 }
 
 std::string escaped(std::string_view bytes) {
@@ -315,8 +315,9 @@ class PerlWriter {
   }
   void add_node(const ast::Transliterate& node) {
     if (node.target) write(Operand{node.target, Prefix}, " =~ ");
-    write("tr/", escaped(node.members), "/", escaped(node.replacements), "/", node.members.size() > node.replacements.size() ? "d" : "",
-          node.squeezes ? "s" : "", node.gives_copy ? "r" : "");
+    write("tr/", escaped(node.members), "/", escaped(node.replacements), "/",
+          node.members.size() > node.replacements.size() ? "d" : "", node.squeezes ? "s" : "",
+          node.gives_copy ? "r" : "");
   }
   void add_node(const ast::Unary& node) {
     const bool is_postfix = node.op == ast::UnaryOp::PostIncrement || node.op == ast::UnaryOp::PostDecrement;
@@ -346,7 +347,8 @@ class PerlWriter {
   // The parentheses are never left out, as lowering would then doubt how far the arguments go.
   void add_node(const ast::Call& node) {
     if (node.method())
-      return write(Operand{node.arguments[0], Term}, node.name, "(", std::vector(node.arguments.begin() + 1, node.arguments.end()), ")");
+      return write(Operand{node.arguments[0], Term}, node.name, "(",
+                   std::vector(node.arguments.begin() + 1, node.arguments.end()), ")");
     if (!node.block && node.handle.empty() && node.arguments.empty() && !node.ampersand)
       return add(node.name);
     write(node.name, "(", node.handle, node.handle.empty() ? "" : " ");

@@ -136,7 +136,8 @@ class TreePrinter {
   void add_node(const SubReference& node) { form("sub-reference", node.name); }
   void add_node(const CountCharacters& node) { form("count", quote_text(node.members), node.target); }
   void add_node(const Transliterate& node) {
-    form(std::string("tr") + (node.squeezes ? "s" : "") + (node.gives_copy ? "r" : ""), quote_text(node.members), quote_text(node.replacements), node.target);
+    form(std::string("tr") + (node.squeezes ? "s" : "") + (node.gives_copy ? "r" : ""),
+         quote_text(node.members), quote_text(node.replacements), node.target);
   }
   void add_node(const AnonymousArray& node) { form("new-array", node.items); }
   void add_node(const AnonymousSub& node) { add(*node.sub); }

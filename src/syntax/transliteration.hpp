@@ -11,7 +11,8 @@ namespace percuda::syntax {
 using ByteMap = std::map<unsigned char, std::optional<char>>;
 
 // A CountCharacters if it changes nothing, and else a Transliterate.
-inline decltype(ast::Expr::node) transliteration(ast::ExprPtr target, const ByteMap& map, bool squeezes, bool gives_copy) {
+inline decltype(ast::Expr::node) transliteration(ast::ExprPtr target, const ByteMap& map, bool squeezes,
+                                                 bool gives_copy) {
   std::string kept;
   std::string replacements;
   std::string deleted;
@@ -19,7 +20,8 @@ inline decltype(ast::Expr::node) transliteration(ast::ExprPtr target, const Byte
     (replacement ? kept : deleted) += static_cast<char>(byte);
     if (replacement) replacements += *replacement;
   }
-  if (kept == replacements && deleted.empty() && !squeezes && !gives_copy) return ast::CountCharacters{std::move(target), kept};
+  if (kept == replacements && deleted.empty() && !squeezes && !gives_copy)
+    return ast::CountCharacters{std::move(target), kept};
   return ast::Transliterate{std::move(target), kept + deleted, replacements, squeezes, gives_copy};
 }
 

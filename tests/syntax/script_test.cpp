@@ -17,7 +17,7 @@ TEST(Unsupported, EachConstructIsNamed) {
   expect_unsupported("a regular expression", {"/a\\/'/x", "m{({})}", "qr#\"#", "$v =~ /}/", "$v !~ $w"});
   expect_unsupported("a substitution with a regular expression",
                      {"s/a/'/g", "s{a} # c\n {b}", "$v =~ s#a#b#"});
-  
+
   expect_unsupported("a hash key made of a list", {"$h{1, 2}", "$h->{$i, $j}"});
   expect_unsupported("an index/value slice", {"%h{1}", "%v[1]", "$r->%{1}"});
   expect_unsupported("a call of a method that is in a variable", {"$o->$m", "A::B->new(1)->$m"});

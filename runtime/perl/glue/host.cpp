@@ -1,9 +1,9 @@
 #include "runtime/perl/glue/host.hpp"
 
 #include "runtime/api/perl_host.hpp"
+#include "runtime/perl/glue/classes.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/lookup.hpp"
-#include "runtime/perl/glue/classes.hpp"
 
 namespace percuda::perl {
 
@@ -67,7 +67,9 @@ class RunningProgram final : public PerlHost {
     return classes_with_method(aTHX_ method, readings[0].sub.file);
   }
 
-  std::string package_of(HostScope scope) override { return readings[static_cast<std::size_t>(scope)].package; }
+  std::string package_of(HostScope scope) override {
+    return readings[static_cast<std::size_t>(scope)].package;
+  }
 
   std::vector<reader::Reading> readings;  // For each scope.
 

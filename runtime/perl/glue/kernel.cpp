@@ -1,10 +1,10 @@
 #include "runtime/perl/glue/kernel.hpp"
 
 #include "runtime/perl/glue/attached.hpp"
+#include "runtime/perl/glue/classes.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/host.hpp"
 #include "runtime/perl/glue/lookup.hpp"
-#include "runtime/perl/glue/classes.hpp"
 
 namespace percuda::perl {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/perl/glue/lookup.hpp"
 
-#include "src/support/overloaded.hpp"
 #include "runtime/perl/glue/classes.hpp"
+#include "src/support/overloaded.hpp"
 
 namespace percuda::perl {
 namespace {
@@ -61,7 +61,8 @@ SV* Lookup::in_pad(std::size_t scope, PADOFFSET index) const {
 Found Lookup::find(pTHX_ std::size_t scope, std::string_view name, const reader::Home& home, bool is_grid) {
   if (name.find("->") != std::string_view::npos) {
     CV* const code = find_method(aTHX_ name.substr(1));
-    helpers.push_back({HeldSv(newSVpvn(name.data() + 1, name.size() - 1)), code ? hold(as_sv(code)) : HeldSv(), identity_of(code)});
+    helpers.push_back({HeldSv(newSVpvn(name.data() + 1, name.size() - 1)),
+                       code ? hold(as_sv(code)) : HeldSv(), identity_of(code)});
     return code ? find_sub(code, is_grid) : Found{};
   }
   if (name.starts_with("once ")) name = "$";

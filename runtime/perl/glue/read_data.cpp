@@ -100,7 +100,9 @@ std::size_t tag_of(const Argument& value) {
 }
 
 DataReader::DataReader(std::span<const Field> fields, bool is_transaction)
-    : fields_(fields), is_transaction_(is_transaction), knows_classes_(std::ranges::count(fields, core::class_key, &Field::key) > 0) {}
+    : fields_(fields),
+      is_transaction_(is_transaction),
+      knows_classes_(std::ranges::count(fields, core::class_key, &Field::key) > 0) {}
 
 // What was read a second time may have closed a cycle.
 DataReader::~DataReader() {
@@ -171,12 +173,14 @@ Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
 // A kernel that uses classes is given those of hashes. Any other sees an object as its array or hash.
 void DataReader::check_object(pTHX_ SV* reference, const Path& path, DataUse use) {
   HV* const stash = SvSTASH(SvRV(reference));
-  if (DataUse::here(use.named) && (!knows_classes_ || SvTYPE(SvRV(reference)) != SVt_PVHV)) refuse_value(aTHX_ reference, path);
+  if (DataUse::here(use.named) && (!knows_classes_ || SvTYPE(SvRV(reference)) != SVt_PVHV))
+    refuse_value(aTHX_ reference, path);
   if (std::exchange(last_class_, stash) == stash) return;
   const auto has_method = [&](std::string_view name) {
     return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr;
   };
-  if (!HvNAME(stash) || (knows_classes_ && HvNAMEUTF8(stash)) || has_method("((") || has_method("()")) refuse_value(aTHX_ reference, path);
+  if (!HvNAME(stash) || (knows_classes_ && HvNAMEUTF8(stash)) || has_method("((") || has_method("()"))
+    refuse_value(aTHX_ reference, path);
   minds_lifetimes_ |= has_method("DESTROY") || has_method("AUTOLOAD");
 }
 
@@ -271,14 +275,16 @@ void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number)
   if (is_transaction_ && SvREADONLY(hash)) fail("not supported: " + path.text() + " is a locked hash");
   auto& entries = std::get<runtime::HashPtr>(originals_[number].value)->entries;
   entries.clear();
-  if (SvOBJECT(hash) && knows_classes_) entries.emplace_back(core::class_key, runtime::Text{.bytes = HvNAME(SvSTASH(hash)), .stays_text = true});
+  if (SvOBJECT(hash) && knows_classes_)
+    entries.emplace_back(core::class_key, runtime::Text{.bytes = HvNAME(SvSTASH(hash)), .stays_text = true});
   if (DataUse::here(originals_[number].use.whole)) {
     if (is_transaction_ && HvRITER_get(hash) != -1)
       fail("not supported: `each` is part of the way through " + path.text());
     entries.reserve(HvTOTALKEYS(hash) + entries.size());
-for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
+    for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
       const std::string_view key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
-if (key == core::class_key) fail("not supported: " + path.text() + " has a key that is reserved for classes");
+      if (key == core::class_key)
+        fail("not supported: " + path.text() + " has a key that is reserved for classes");
       entries.emplace_back(key, read_element(aTHX_ HeVAL(entry), path.under(key), number));
     });
   } else {

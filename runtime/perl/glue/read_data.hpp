@@ -3,7 +3,6 @@
 #include "runtime/api/handles.hpp"
 #include "runtime/perl/glue/data_facts.hpp"
 
-
 namespace percuda::perl {
 
 using runtime::Argument;
@@ -73,14 +72,14 @@ class DataReader {
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);
   void read_array(pTHX_ AV* array, const Path& path, std::size_t number);
-  
+
   void read_hash(pTHX_ HV* hash, const Path& path, std::size_t number);
 
   std::span<const Field> fields_;
   bool is_transaction_;
   bool knows_classes_;
   std::vector<Original> originals_;
-  
+
   // Only for values with more than one owner: the number of the original that each is, or was found in.
   std::unordered_map<const SV*, std::size_t> numbers_;
   const HV* last_class_ = nullptr;

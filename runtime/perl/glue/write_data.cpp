@@ -2,8 +2,8 @@
 
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/stores.hpp"
-#include "src/support/overloaded.hpp"
 #include "src/core/records.hpp"
+#include "src/support/overloaded.hpp"
 
 namespace percuda::perl {
 namespace {

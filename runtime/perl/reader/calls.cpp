@@ -64,7 +64,9 @@ ExprPtr read_method_call(Reader& reader, const OP* method, std::span<const OP* c
   dTHX;
   const bool is_inherited = is(method, OP_METHOD_SUPER);
   if (!is(method, OP_METHOD_NAMED) && !is_inherited) return refused(unsupported::method_call);
-  const std::string name = std::string(ast::Call::method_mark).append(is_inherited ? "SUPER::" : "").append(text_of(aTHX_ reader.names.constant_of(method)));
+  const std::string name = std::string(ast::Call::method_mark)
+                               .append(is_inherited ? "SUPER::" : "")
+                               .append(text_of(aTHX_ reader.names.constant_of(method)));
   return node(ast::Call{name, read_items(reader, operands)});
 }
 

@@ -17,7 +17,7 @@ constexpr auto refusal_rows = std::to_array<RefusalRow>({
     {OP_REGCMAYBE, OP_REGCOMP, unsupported::regex},
     {OP_POS, OP_POS, unsupported::regex},
     {OP_SUBST, OP_SUBSTCONT, unsupported::substitution},
-    
+
     {OP_BACKTICK, OP_BACKTICK, unsupported::command},
     {OP_GLOB, OP_RCATLINE, unsupported::readline},
     {OP_FTRREAD, OP_FTBINARY, unsupported::file_test},

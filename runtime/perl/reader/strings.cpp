@@ -134,9 +134,11 @@ ExprPtr read_transliteration(const OP* op, ExprPtr target) {
   syntax::ByteMap map;
   for (int code = 0; code <= UINT8_MAX; ++code) {
     const short replacement = replacements[code];
-    if (replacement != unmapped) map[code] = replacement >= 0 ? std::optional(static_cast<char>(replacement)) : std::nullopt;
+    if (replacement != unmapped)
+      map[code] = replacement >= 0 ? std::optional(static_cast<char>(replacement)) : std::nullopt;
   }
-  return node(syntax::transliteration(std::move(target), map, has_private(op, OPpTRANS_SQUASH), is(op, OP_TRANSR)));
+  return node(
+      syntax::transliteration(std::move(target), map, has_private(op, OPpTRANS_SQUASH), is(op, OP_TRANSR)));
 }
 
 ExprPtr read_string_op(Reader& reader, const OP* op) {

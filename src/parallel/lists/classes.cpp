@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "src/parallel/list_uses.hpp"
 #include "src/parallel/items.hpp"
+#include "src/parallel/list_uses.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -14,7 +14,8 @@ ExprPtr list_filled_by(const ir::Kernel& kernel, const Stmt& stmt) {
   if (!as_autovivification(kernel, stmt)) return nullptr;
   for (const Stmt& inner : stmt.as<ir::If>()->then) {
     if (const ir::Perform* store = routine_in(inner, Routine::Set)) return store->operands[0];
-    if (const auto* copy = inner.as<ir::Assign>(); copy && is_list_typed(*copy->value)) return ir::read(kernel, copy->variable);
+    if (const auto* copy = inner.as<ir::Assign>(); copy && is_list_typed(*copy->value))
+      return ir::read(kernel, copy->variable);
   }
   return nullptr;
 }
@@ -22,7 +23,8 @@ ExprPtr list_filled_by(const ir::Kernel& kernel, const Stmt& stmt) {
 }  // namespace
 
 bool loads_item(const ir::Expr& expr) {
-  return expr.is(Intrinsic::IntegerAt) || expr.is(Intrinsic::FractionAt) || expr.is(Intrinsic::ListAt) || expr.is(Intrinsic::BoxedAt);
+  return expr.is(Intrinsic::IntegerAt) || expr.is(Intrinsic::FractionAt) || expr.is(Intrinsic::ListAt) ||
+         expr.is(Intrinsic::BoxedAt);
 }
 
 bool stores_item(const ir::Perform& perform) {
@@ -39,20 +41,23 @@ bool grows_record(const Stmt& stmt) {
   const auto* branch = stmt.as<ir::If>();
   if (!branch || !branch->condition->is(Op::Not) || branch->then.empty()) return false;
   const ir::Expr& fits = *branch->condition->operands[0];
-  return fits.is(Op::InBounds) && fits.operands[1]->is(Intrinsic::Length) && routine_in(branch->then.back(), Routine::Resize) &&
-         branch->otherwise.empty() && constant_place(*fits.operands[0]);
+  return fits.is(Op::InBounds) && fits.operands[1]->is(Intrinsic::Length) &&
+         routine_in(branch->then.back(), Routine::Resize) && branch->otherwise.empty() &&
+         constant_place(*fits.operands[0]);
 }
 
 bool ListClass::is_made_alike() const {
   return !holds_several_kinds && std::ranges::all_of(makers, [&](const ir::Perform* maker) {
-           return ir::constant_truth(*maker->operands[1]) == is_hash();
-         });
+    return ir::constant_truth(*maker->operands[1]) == is_hash();
+  });
 }
 
-ListClasses::ListClasses(const ir::Kernel& kernel) : kernel_(kernel), classes_(kernel.variables.size()), parents_(classes_.size()) {
+ListClasses::ListClasses(const ir::Kernel& kernel)
+    : kernel_(kernel), classes_(kernel.variables.size()), parents_(classes_.size()) {
   std::iota(parents_.begin(), parents_.end(), 0);
   for (const ir::Input& input : kernel.inputs) {
-    if (std::holds_alternative<ir::Handle>(kernel[input.variable].type)) classes_[ir::index_of(input.variable)].operands = {input.position};
+    if (std::holds_alternative<ir::Handle>(kernel[input.variable].type))
+      classes_[ir::index_of(input.variable)].operands = {input.position};
   }
   for (const Stmt& stmt : kernel.body) note(stmt);
 
@@ -95,8 +100,10 @@ std::size_t ListClasses::merge(std::size_t one, std::size_t other) {
   kept.stored_places.insert(gone.stored_places.begin(), gone.stored_places.end());
   kept.holds_several_kinds |= kept.holds && gone.holds && kept.holds != gone.holds;
   if (!kept.holds) kept.holds = gone.holds;
-  for (bool ListClass::*const flag : {&ListClass::is_list, &ListClass::is_item,  &ListClass::is_edited, &ListClass::is_shifted, &ListClass::is_stored,
-                                      &ListClass::is_compared, &ListClass::has_lookups, &ListClass::is_counted, &ListClass::holds_several_kinds})
+  for (bool ListClass::*const flag :
+       {&ListClass::is_list, &ListClass::is_item, &ListClass::is_edited, &ListClass::is_shifted,
+        &ListClass::is_stored, &ListClass::is_compared, &ListClass::has_lookups, &ListClass::is_counted,
+        &ListClass::holds_several_kinds})
     kept.*flag |= gone.*flag;
   for (const auto& [place, part] : gone.parts) add_part(one, place, part);
   return find(one);
@@ -184,7 +191,8 @@ void ListClasses::note(const ir::Perform& perform) {
   if (operands.empty() || !is_list_typed(*operands[0]) || routine == Routine::AddKey) return;
 
   const ir::Expr& list = *operands[0];
-  const std::optional<std::int64_t> place = stores_item(perform) ? constant_place(*operands[1]) : std::nullopt;
+  const std::optional<std::int64_t> place =
+      stores_item(perform) ? constant_place(*operands[1]) : std::nullopt;
   const std::size_t part = part_of(of(list), place);
   const ir::Expr& item = *operands.back();
   if (stores_item(perform) || routine == Routine::Add) {
@@ -204,7 +212,8 @@ void ListClasses::note(const Stmt& stmt) {
   if (grows_record(stmt)) return;
   if (list_filled_by(kernel_, stmt)) return autovivifications_.push_back(&stmt);
   const auto* copy = stmt.as<ir::Assign>();
-  if (copy && std::holds_alternative<ir::Handle>(copy->value->type)) merge(of(*copy->value), ir::index_of(copy->variable));
+  if (copy && std::holds_alternative<ir::Handle>(copy->value->type))
+    merge(of(*copy->value), ir::index_of(copy->variable));
   if (const auto* perform = stmt.as<ir::Perform>()) note(*perform);
   ir::for_each_block(stmt, [&](const Block& inner) {
     for (const Stmt& one : inner) note(one);

@@ -24,13 +24,14 @@ bool grows_record(const Stmt& stmt);
 struct ListClass {
   static constexpr std::int64_t any_place = -1;
 
-  std::map<std::int64_t, std::size_t> parts;  // The classes of its items, by their place. One computed place merges all.
+  std::map<std::int64_t, std::size_t>
+      parts;  // The classes of its items, by their place. One computed place merges all.
   std::vector<std::size_t> operands;
   std::vector<const ir::Perform*> makers;
   std::set<std::int64_t> stored_places;  // Of boxed items.
   std::optional<Holds> holds;
-  bool is_list = false;   // Else its values are only ever boxes.
-  bool is_item = false;  // It is loaded from some list.
+  bool is_list = false;    // Else its values are only ever boxes.
+  bool is_item = false;    // It is loaded from some list.
   bool is_edited = false;  // In another way than by a store of a boxed item or by adding a key.
   bool is_shifted = false;
   bool is_stored = false;  // It is put in some list.
@@ -58,8 +59,8 @@ class ListClasses {
   std::vector<std::size_t> all();
   // The places and the classes of the items that are used as lists.
   std::map<std::int64_t, std::size_t> rows_of(std::size_t id);
-  // If the statement autovivifies a reference among lists that were there before the loop: the list or the variable
-  // that gets it. Else null. The analysis takes such a reference to be defined.
+  // If the statement autovivifies a reference among lists that were there before the loop: the list or the
+  // variable that gets it. Else null. The analysis takes such a reference to be defined.
   ExprPtr shared_list_filled_by(const Stmt& stmt);
 
  private:

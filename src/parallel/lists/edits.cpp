@@ -11,7 +11,11 @@ namespace {
 class EditWriter {
  public:
   EditWriter(ir::Kernel& kernel, const ExprPtr& list, Holds holds, Span span)
-      : kernel_(kernel), holds_(holds), span_(span), list_(held(list)), length_(held(ir::call(Intrinsic::Length, {list_}))) {}
+      : kernel_(kernel),
+        holds_(holds),
+        span_(span),
+        list_(held(list)),
+        length_(held(ir::call(Intrinsic::Length, {list_}))) {}
 
   Block splice(const ir::Perform& perform) && {
     const auto given = static_cast<Holds>(perform.operands[5]->range.least);
@@ -21,7 +25,8 @@ class EditWriter {
       code_.push_back(count_up(kernel_, word(0), added, span_, [&](const ExprPtr& at) {
         Block code;
         ExprPtr item = hold(kernel_, item_in(source, at, given), code, span_);
-        if (given != holds_) item = given == Holds::Lists ? boxed(item) : widened_item(item, holds_, code, span_);
+        if (given != holds_)
+          item = given == Holds::Lists ? boxed(item) : widened_item(item, holds_, code, span_);
         code.push_back(put(at, item));
         return code;
       }));
@@ -45,7 +50,8 @@ class EditWriter {
     code_.push_back(bail_out_unless(is_at_most(count, word(INT32_MAX)), span_));
     const ExprPtr total = held(ir::apply(Op::WrapMultiply, {length_, count}));
     code_.push_back(act(Routine::Resize, {total}));
-    code_.push_back(count_up(kernel_, length_, total, span_, [&](const ExprPtr& at) { return Block{move(minus(at, length_), at)}; }));
+    code_.push_back(count_up(kernel_, length_, total, span_,
+                             [&](const ExprPtr& at) { return Block{move(minus(at, length_), at)}; }));
     return std::move(code_);
   }
 
@@ -53,26 +59,32 @@ class EditWriter {
   Block sort(bool downwards) && {
     code_.push_back(count_up(kernel_, word(0), length_, span_, [&](const ExprPtr& at) {
       const ExprPtr item = item_in(list_, at, holds_);
-      return Block{bail_out_unless(holds_ == Holds::Integers ? negated(is_hole(item)) : is_equal(item, item), span_)};
+      return Block{
+          bail_out_unless(holds_ == Holds::Integers ? negated(is_hole(item)) : is_equal(item, item), span_)};
     }));
     const ExprPtr gap = held(length_);
     const ExprPtr narrower = ir::apply(Op::Quotient, {times(gap, word(3)), word(10)});
     repeat_while(code_, is_less(word(1), gap), [&](Block& pass) {
       pass.push_back(assign(*variable_of(*gap), ir::apply(Op::BitOr, {narrower, word(1)}), span_));
-      pass.push_back(count_up(kernel_, gap, length_, span_, [&](const ExprPtr& at) { return insert(at, gap, downwards); }));
+      pass.push_back(count_up(kernel_, gap, length_, span_,
+                              [&](const ExprPtr& at) { return insert(at, gap, downwards); }));
     });
     return std::move(code_);
   }
 
  private:
-  ExprPtr held(const ExprPtr& value) { return value->as<ir::Constant>() ? value : hold(kernel_, value, code_, span_); }
+  ExprPtr held(const ExprPtr& value) {
+    return value->as<ir::Constant>() ? value : hold(kernel_, value, code_, span_);
+  }
 
   Stmt act(Routine routine, std::vector<ExprPtr> operands) const {
     operands.insert(operands.begin(), list_);
     return {span_, ir::Perform{routine, std::move(operands)}};
   }
 
-  Stmt move(const ExprPtr& from, const ExprPtr& to) const { return act(Routine::Set, {to, item_in(list_, from, holds_)}); }
+  Stmt move(const ExprPtr& from, const ExprPtr& to) const {
+    return act(Routine::Set, {to, item_in(list_, from, holds_)});
+  }
 
   void move_tail(const ExprPtr& from, const ExprPtr& to) {
     const ExprPtr count = held(minus(length_, from));
@@ -98,10 +110,12 @@ class EditWriter {
     const ExprPtr item = hold(kernel_, item_in(list_, at, holds_), code, span_);
     const ExprPtr place = hold(kernel_, at, code, span_);
     const ExprPtr earlier = item_in(list_, minus(place, gap), holds_);
-    repeat_while(code, both(is_at_most(gap, place), downwards ? is_less(earlier, item) : is_less(item, earlier)), [&](Block& step) {
-      step.push_back(move(minus(place, gap), place));
-      step.push_back(assign(*variable_of(*place), minus(place, gap), span_));
-    });
+    repeat_while(code,
+                 both(is_at_most(gap, place), downwards ? is_less(earlier, item) : is_less(item, earlier)),
+                 [&](Block& step) {
+                   step.push_back(move(minus(place, gap), place));
+                   step.push_back(assign(*variable_of(*place), minus(place, gap), span_));
+                 });
     code.push_back(act(Routine::Set, {place, item}));
     return code;
   }
@@ -133,13 +147,17 @@ std::optional<Block> expanded(ir::Kernel& kernel, const Stmt& stmt, std::optiona
 }
 
 // Each edit takes the labels that are free so far.
-void expand_in(ir::Kernel& kernel, Block& block, const std::map<const ir::Expr*, std::optional<Holds>>& holds) {
+void expand_in(ir::Kernel& kernel, Block& block,
+               const std::map<const ir::Expr*, std::optional<Holds>>& holds) {
   for (std::size_t at = block.size(); at-- > 0;) {
     ir::for_each_block(block[at], [&](Block& inner) { expand_in(kernel, inner, holds); });
     const auto* perform = block[at].as<ir::Perform>();
-    const auto known = perform && !perform->operands.empty() ? holds.find(perform->operands[0].get()) : holds.end();
-    const std::optional<Block> code = known == holds.end() ? std::nullopt : expanded(kernel, block[at], known->second);
-    if (code) block.insert(block.erase(block.begin() + static_cast<std::ptrdiff_t>(at)), code->begin(), code->end());
+    const auto known =
+        perform && !perform->operands.empty() ? holds.find(perform->operands[0].get()) : holds.end();
+    const std::optional<Block> code =
+        known == holds.end() ? std::nullopt : expanded(kernel, block[at], known->second);
+    if (code)
+      block.insert(block.erase(block.begin() + static_cast<std::ptrdiff_t>(at)), code->begin(), code->end());
   }
 }
 

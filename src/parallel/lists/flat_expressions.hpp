@@ -23,7 +23,8 @@ class FlatExpressions {
   // Of the item at this place of a list that has a view.
   ExprPtr index_in_view(const ExprPtr& list, const ExprPtr& place);
 
-  // A list becomes its slot, with its index too if it is a record that has views. A box becomes its three parts.
+  // A list becomes its slot, with its index too if it is a record that has views. A box becomes its three
+  // parts.
   bool is_replaced(VariableId variable);
   const std::vector<VariableId>& variables_for(VariableId variable);
   // What those get. `code` must run first.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include "src/parallel/draft.hpp"
 #include "src/parallel/lists/boxes.hpp"
-#include <array>
 
 namespace percuda::parallel {
 
@@ -24,11 +24,16 @@ class FlatMemory {
   static ExprPtr list_in(const BoxParts& box);
 
  protected:
-  FlatMemory(ir::Kernel& kernel, std::array<ArrayId, 3> planes, std::int64_t bias) : kernel_(kernel), planes_(planes), bias_(bias) {}
+  FlatMemory(ir::Kernel& kernel, std::array<ArrayId, 3> planes, std::int64_t bias)
+      : kernel_(kernel), planes_(planes), bias_(bias) {}
 
   static ExprPtr slot_in(const ExprPtr& word) { return ir::with_range(word, {0, ListImage::most_slots}); }
-  ExprPtr plane(ListImage::Plane which) const { return ir::whole_array(kernel_, planes_.at(ir::index_of(which))); }
-  ExprPtr word_at(const ExprPtr& slot) const { return ir::apply(Op::Load, {plane(ListImage::Plane::Words), slot}); }
+  ExprPtr plane(ListImage::Plane which) const {
+    return ir::whole_array(kernel_, planes_.at(ir::index_of(which)));
+  }
+  ExprPtr word_at(const ExprPtr& slot) const {
+    return ir::apply(Op::Load, {plane(ListImage::Plane::Words), slot});
+  }
   ir::Kernel& kernel() const { return kernel_; }
 
  private:
@@ -42,7 +47,9 @@ class ImageMemory final : public FlatMemory {
  public:
   explicit ImageMemory(Draft& draft);
 
-  ExprPtr slot_of(const ExprPtr& list, const ExprPtr& index) const override { return plus(plus(list, word(1)), index); }
+  ExprPtr slot_of(const ExprPtr& list, const ExprPtr& index) const override {
+    return plus(plus(list, word(1)), index);
+  }
   BoxParts root(const ListPath& path);
   ExprPtr tag_of(const ExprPtr& list) const { return box_at(list).tag; }
   ExprPtr key_count(const ExprPtr& hash) const;
@@ -64,7 +71,9 @@ class Arena final : public FlatMemory {
 
   explicit Arena(Draft& draft);
 
-  ExprPtr slot_of(const ExprPtr& list, const ExprPtr& index) const override { return plus(field(list, first_field), index); }
+  ExprPtr slot_of(const ExprPtr& list, const ExprPtr& index) const override {
+    return plus(field(list, first_field), index);
+  }
   Stmt reset(Span span) const { return assign(top_, word(1), span); }
   bool is_used_by(const Stmt& stmt) const;
 
@@ -84,7 +93,9 @@ class Arena final : public FlatMemory {
 
   Arena(Draft& draft, std::array<ArrayId, 3> planes);
   ExprPtr field(const ExprPtr& list, int which) const { return slot_in(word_at(plus(list, word(which)))); }
-  Stmt set_field(const ExprPtr& list, int which, const ExprPtr& value, Span span) const { return store(plus(list, word(which)), value, span); }
+  Stmt set_field(const ExprPtr& list, int which, const ExprPtr& value, Span span) const {
+    return store(plus(list, word(which)), value, span);
+  }
   ExprPtr allocate(const ExprPtr& count, Block& code, Span span) const;
   Stmt reserve(const ExprPtr& list, const ExprPtr& length, Items items, Span span) const;
 

@@ -32,20 +32,27 @@ class FlatStatements {
   void reset_arena_in(Stmt& loop) {
     if (auto* region = loop.as<ir::Region>()) return reset_arena_in(region->body.front());
     ir::for_each_block(loop, [&](Block& iteration) {
-      const auto first = std::ranges::find_if(iteration, [&](const Stmt& stmt) { return flat_.arena().is_used_by(stmt); });
+      const auto first =
+          std::ranges::find_if(iteration, [&](const Stmt& stmt) { return flat_.arena().is_used_by(stmt); });
       if (first != iteration.end()) iteration.insert(first, flat_.arena().reset(first->span));
     });
   }
 
-  ExprPtr held(const ExprPtr& value, Block& out) { return value->as<ir::Constant>() ? value : hold(kernel_, value, out, span_); }
+  ExprPtr held(const ExprPtr& value, Block& out) {
+    return value->as<ir::Constant>() ? value : hold(kernel_, value, out, span_);
+  }
 
-  Arena::Items items_of(std::size_t id) { return {classes_[id].holds.value_or(Holds::Integers), classes_[id].is_hash()}; }
+  Arena::Items items_of(std::size_t id) {
+    return {classes_[id].holds.value_or(Holds::Integers), classes_[id].is_hash()};
+  }
 
   // A record has a place for each field that is named.
   void make(const ir::Perform& maker, Block& out) {
     const std::size_t id = classes_.of(*maker.result);
-    const ExprPtr length = classes_[id].is_hash() ? word(flat_.places_of_record()) : held(flat_.rewritten(maker.operands[2]), out);
-    ir::append(out, flat_.arena().make(flat_.variables_for(*maker.result).front(), length, items_of(id), span_));
+    const ExprPtr length = classes_[id].is_hash() ? word(flat_.places_of_record())
+                                                  : held(flat_.rewritten(maker.operands[2]), out);
+    ir::append(out,
+               flat_.arena().make(flat_.variables_for(*maker.result).front(), length, items_of(id), span_));
   }
 
   // The item is computed before the list changes.
@@ -67,22 +74,29 @@ class FlatStatements {
     const Arena::Items items = items_of(classes_.of(*operands[0]));
     const ExprPtr list = held(flat_.reference(operands[0]), out);
     const auto number = [&] { return held(flat_.rewritten(operands[1]), out); };
-    const auto resize = [&](const ExprPtr& length) { ir::append(out, arena.resize(list, length, items, span_)); };
+    const auto resize = [&](const ExprPtr& length) {
+      ir::append(out, arena.resize(list, length, items, span_));
+    };
     const auto new_slot = [&] {
       ir::append(out, arena.lengthen(list, items, span_));
       return arena.slot_of(list, minus(arena.length(list), word(1)));
     };
     switch (perform.routine) {
       case Routine::Set:
-      case Routine::Overwrite: return put(operands[2], [&] { return arena.slot_of(list, number()); }, out);
+      case Routine::Overwrite:
+        return put(
+            operands[2], [&] { return arena.slot_of(list, number()); }, out);
       case Routine::Add: return put(operands[1], new_slot, out);
       case Routine::Pop:
-      case Routine::Shift: return ir::append(out, arena.drop_end(list, perform.routine == Routine::Shift, span_));
+      case Routine::Shift:
+        return ir::append(out, arena.drop_end(list, perform.routine == Routine::Shift, span_));
       case Routine::Reach: return resize(held(plus(smaller(number(), word(INT32_MAX)), word(1)), out));
       case Routine::Resize:
         if (items.is_hash) refusal_ = {"it uses a whole hash, and that stays on the host"};
- return resize(number());
-      default: refusal_ = {perform.routine == Routine::Sort ? "it sorts other values than numbers of one kind" : "it uses a whole hash, and that stays on the host"};
+        return resize(number());
+      default:
+        refusal_ = {perform.routine == Routine::Sort ? "it sorts other values than numbers of one kind"
+                                                     : "it uses a whole hash, and that stays on the host"};
     }
   }
 
@@ -94,7 +108,8 @@ class FlatStatements {
       return ir::append(out, flat_.views().log_key(id, flat_.parts(operands[1]), *perform.result, span_));
     const ExprPtr view = stores_item(perform) ? flat_.views().list_for(id, *operands[1]) : nullptr;
     if (!view) return void(refusal_ = {"it adds keys to a hash that holds other values than numbers"});
-    ir::append(out, flat_.views().store(view, flat_.index_in_view(operands[0], operands[1]), flat_.parts(operands[2]), span_));
+    ir::append(out, flat_.views().store(view, flat_.index_in_view(operands[0], operands[1]),
+                                        flat_.parts(operands[2]), span_));
   }
 
   void copy(const ir::Assign& whole, Block& out) {
@@ -102,7 +117,8 @@ class FlatStatements {
     std::vector<ExprPtr> values = flat_.values_for(whole, out, span_);
     for (ExprPtr& value : values) value = needs_temporaries ? held(value, out) : value;
     const std::vector<VariableId>& variables = flat_.variables_for(whole.variable);
-    for (std::size_t at = 0; at < values.size(); ++at) out.push_back(assign(variables[at], values[at], span_));
+    for (std::size_t at = 0; at < values.size(); ++at)
+      out.push_back(assign(variables[at], values[at], span_));
   }
 
   bool is_dense(const ExprPtr& list) { return layouts_.of(classes_.of(*list)) == Layout::Dense; }
@@ -114,13 +130,18 @@ class FlatStatements {
       out.push_back(bail_out_unless(flat_.rewritten(negated(stmt.as<ir::If>()->condition)), span_));
       return true;
     }
-    if (const auto* assignment = stmt.as<ir::Assign>(); assignment && flat_.is_replaced(assignment->variable)) return copy(*assignment, out), true;
+    if (const auto* assignment = stmt.as<ir::Assign>(); assignment && flat_.is_replaced(assignment->variable))
+      return copy(*assignment, out), true;
     const auto* perform = stmt.as<ir::Perform>();
     if (!perform) return false;
-    if (perform->routine == Routine::NewList && flat_.is_replaced(*perform->result)) return make(*perform, out), true;
-    const auto is_flat = [&](const ExprPtr& operand) { return is_list_typed(*operand) && !is_dense(operand); };
+    if (perform->routine == Routine::NewList && flat_.is_replaced(*perform->result))
+      return make(*perform, out), true;
+    const auto is_flat = [&](const ExprPtr& operand) {
+      return is_list_typed(*operand) && !is_dense(operand);
+    };
     if (is_flat(perform->operands[0])) return edit(*perform, out), true;
-    if (std::ranges::any_of(perform->operands, is_flat)) refusal_ = {"it uses a whole hash, and that stays on the host"};
+    if (std::ranges::any_of(perform->operands, is_flat))
+      refusal_ = {"it uses a whole hash, and that stays on the host"};
     return refusal_.has_value();
   }
 
@@ -151,14 +172,17 @@ bool has_aliases(const Block& block) {
   });
 }
 
-// Where a variable is autovivified in an `else`, that becomes an `if` of its own, which is the form that is known.
+// Where a variable is autovivified in an `else`, that becomes an `if` of its own, which is the form that is
+// known.
 Block with_plain_autovivifications(ir::Kernel& kernel, const Block& block) {
   Block out;
   for (const Stmt& stmt : block) {
-    Stmt inner = ir::with_blocks(stmt, [&](const Block& nested) { return with_plain_autovivifications(kernel, nested); });
+    Stmt inner = ir::with_blocks(
+        stmt, [&](const Block& nested) { return with_plain_autovivifications(kernel, nested); });
     auto* branch = inner.as<ir::If>();
     const std::optional<VariableId> flag = branch ? variable_of(*branch->condition) : std::nullopt;
-    if (!flag || !kernel[*flag].is_flag || branch->otherwise.empty() || !routine_in(branch->otherwise.front(), Routine::NewList)) {
+    if (!flag || !kernel[*flag].is_flag || branch->otherwise.empty() ||
+        !routine_in(branch->otherwise.front(), Routine::NewList)) {
       out.push_back(std::move(inner));
       continue;
     }
@@ -166,7 +190,8 @@ Block with_plain_autovivifications(ir::Kernel& kernel, const Block& block) {
     kernel[was_defined].is_flag = true;
     out.push_back(assign(was_defined, branch->condition, stmt.span));
     out.push_back({stmt.span, ir::If{ir::read(kernel, was_defined), std::move(branch->then), {}}});
-    out.push_back({stmt.span, ir::If{negated(ir::read(kernel, was_defined)), std::move(branch->otherwise), {}}});
+    out.push_back(
+        {stmt.span, ir::If{negated(ir::read(kernel, was_defined)), std::move(branch->otherwise), {}}});
   }
   return out;
 }
@@ -175,7 +200,8 @@ Block with_plain_autovivifications(ir::Kernel& kernel, const Block& block) {
 void describe_image(ListImage& image, ListClasses& classes, const Layouts& layouts) {
   std::set<std::int64_t> stored;
   for (const std::size_t id : classes.all()) {
-    if (layouts.of(id) == Layout::Image) stored.insert(classes[id].stored_places.begin(), classes[id].stored_places.end());
+    if (layouts.of(id) == Layout::Image)
+      stored.insert(classes[id].stored_places.begin(), classes[id].stored_places.end());
   }
   for (const std::size_t id : classes.all()) {
     const ListClass& list = classes[id];

@@ -12,8 +12,8 @@ namespace percuda::parallel {
 // - A field that it stores in each record of an array, and a hash that it updates by key, become views.
 // - What an iteration makes for itself becomes variables if it can, and else goes into an arena.
 //
-// With `needs_arena`, so do the private lists that might have been dense. `first` is the loop's place in the body,
-// and is kept up to date.
+// With `needs_arena`, so do the private lists that might have been dense. `first` is the loop's place in the
+// body, and is kept up to date.
 std::optional<Refusal> flatten_lists(Draft& draft, std::size_t& first, bool needs_arena);
 
 }  // namespace percuda::parallel

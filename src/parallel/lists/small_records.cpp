@@ -17,7 +17,9 @@ constexpr std::int64_t length_field = -1;
 // Finds the classes that are changed through a variable which may not be the only one to hold its list.
 class SharedStores {
  public:
-  SharedStores(const ir::Kernel& kernel, ListClasses& classes) : classes_(classes), liveness_(kernel.body) { visit(kernel.body, {}); }
+  SharedStores(const ir::Kernel& kernel, ListClasses& classes) : classes_(classes), liveness_(kernel.body) {
+    visit(kernel.body, {});
+  }
 
   std::set<std::size_t> found;
 
@@ -33,7 +35,8 @@ class SharedStores {
     };
     ir::for_each_stmt(alone, [&](const Stmt& stmt) {
       if (const auto* copy = stmt.as<ir::Assign>()) pass_on(*copy->value);
-      if (const auto* perform = stmt.as<ir::Perform>(); perform && perform->operands.size() > 1) pass_on(*perform->operands.back());
+      if (const auto* perform = stmt.as<ir::Perform>(); perform && perform->operands.size() > 1)
+        pass_on(*perform->operands.back());
     });
   }
 
@@ -54,7 +57,8 @@ class SharedStores {
     if (perform.routine == Routine::NewList) sole.insert(*perform.result);
     if (perform.operands.empty() || !is_list_typed(*perform.operands[0])) return;
     const std::optional<VariableId> target = variable_of(*perform.operands[0]);
-    if (!stores_item(perform) || !target || !sole.contains(*target)) found.insert(classes_.of(*perform.operands[0]));
+    if (!stores_item(perform) || !target || !sole.contains(*target))
+      found.insert(classes_.of(*perform.operands[0]));
   }
 
   ListClasses& classes_;
@@ -63,7 +67,8 @@ class SharedStores {
 
 class RecordSplitter {
  public:
-  explicit RecordSplitter(ir::Kernel& kernel) : kernel_(kernel), classes_(kernel), assigned_(ir::variables_set_in(kernel.body)) {
+  explicit RecordSplitter(ir::Kernel& kernel)
+      : kernel_(kernel), classes_(kernel), assigned_(ir::variables_set_in(kernel.body)) {
     const std::set<std::size_t> changed = SharedStores(kernel, classes_).found;
     for (const std::size_t id : classes_.all()) {
       if (!changed.contains(id) && can_split(classes_[id])) chosen_.insert(id);
@@ -78,13 +83,18 @@ class RecordSplitter {
 
  private:
   static bool can_split(const ListClass& list) {
-    const auto has_known_length = [](const ir::Perform* maker) { return maker->operands[2]->as<ir::Constant>() != nullptr; };
-    return !list.makers.empty() && list.is_made_alike() && list.holds && std::ranges::all_of(list.makers, has_known_length) &&
-           !list.parts.contains(ListClass::any_place) && list.parts.size() <= most_fields && !list.is_stored &&
-           !list.is_compared && !list.has_lookups && !list.is_counted;
+    const auto has_known_length = [](const ir::Perform* maker) {
+      return maker->operands[2]->as<ir::Constant>() != nullptr;
+    };
+    return !list.makers.empty() && list.is_made_alike() && list.holds &&
+           std::ranges::all_of(list.makers, has_known_length) && !list.parts.contains(ListClass::any_place) &&
+           list.parts.size() <= most_fields && !list.is_stored && !list.is_compared && !list.has_lookups &&
+           !list.is_counted;
   }
 
-  bool is_split(const ir::Expr& value) { return std::holds_alternative<ir::Handle>(value.type) && chosen_.contains(classes_.of(value)); }
+  bool is_split(const ir::Expr& value) {
+    return std::holds_alternative<ir::Handle>(value.type) && chosen_.contains(classes_.of(value));
+  }
 
   static ExprPtr blank(const ListClass& list, std::int64_t field) {
     if (field == length_field) return word(0);
@@ -100,31 +110,41 @@ class RecordSplitter {
   // With no field, it is the one that has the reference's tag.
   VariableId variable_for(VariableId whole, std::optional<std::int64_t> field) {
     const auto [entry, is_new] = variables_.try_emplace({whole, field});
-    if (is_new) entry->second = ir::add_variable(kernel_, "", field ? blank(classes_[classes_.of(whole)], *field)->type : ir::Handle::Boxed);
+    if (is_new)
+      entry->second = ir::add_variable(
+          kernel_, "", field ? blank(classes_[classes_.of(whole)], *field)->type : ir::Handle::Boxed);
     return entry->second;
   }
 
   // A field of the record, or with no field a box that has its tag.
   ExprPtr part(const ExprPtr& value, const ListClass& list, std::optional<std::int64_t> field) {
     const std::vector<ExprPtr>& operands = value->operands;
-    if (const std::optional<VariableId> variable = variable_of(*value); variable && assigned_.contains(*variable))
+    if (const std::optional<VariableId> variable = variable_of(*value);
+        variable && assigned_.contains(*variable))
       return ir::read(kernel_, variable_for(*variable, field));
     if (value->is(Op::Select))
-      return ir::apply(Op::Select, {rewritten(operands[0]), part(operands[1], list, field), part(operands[2], list, field)});
-    if (value->is(Intrinsic::BoxList) || value->is(Intrinsic::UnboxList)) return part(operands[0], list, field);
-    if (!field) return value->is(Intrinsic::NoList) ? ir::call(Intrinsic::BoxUndef) : boxed(with_rewritten_operands(value));
+      return ir::apply(Op::Select, {rewritten(operands[0]), part(operands[1], list, field),
+                                    part(operands[2], list, field)});
+    if (value->is(Intrinsic::BoxList) || value->is(Intrinsic::UnboxList))
+      return part(operands[0], list, field);
+    if (!field)
+      return value->is(Intrinsic::NoList) ? ir::call(Intrinsic::BoxUndef)
+                                          : boxed(with_rewritten_operands(value));
     if (!variable_of(*value) && !loads_item(*value)) return blank(list, *field);
 
     const ExprPtr source = with_rewritten_operands(value);
     const ExprPtr shared = is_boxed(*source) ? ir::call(Intrinsic::UnboxList, {source}) : source;
-    const ExprPtr length = ir::apply(Op::Select, {ir::call(Intrinsic::IsList, {shared}), ir::call(Intrinsic::Length, {shared}), word(0)});
+    const ExprPtr length = ir::apply(
+        Op::Select, {ir::call(Intrinsic::IsList, {shared}), ir::call(Intrinsic::Length, {shared}), word(0)});
     if (*field == length_field) return length;
-    return ir::apply(Op::Select, {is_less(word(*field), length), item_in(shared, word(*field), *list.holds), blank(list, *field)});
+    return ir::apply(Op::Select, {is_less(word(*field), length), item_in(shared, word(*field), *list.holds),
+                                  blank(list, *field)});
   }
 
   ExprPtr with_rewritten_operands(const ExprPtr& expr) {
     if (loads_item(*expr) && is_split(*expr->operands[0])) {
-      const ExprPtr item = part(expr->operands[0], classes_[classes_.of(*expr->operands[0])], constant_place(*expr->operands[1]));
+      const ExprPtr item = part(expr->operands[0], classes_[classes_.of(*expr->operands[0])],
+                                constant_place(*expr->operands[1]));
       return ir::is_integer(item->type) && item->as<ir::Read>() ? ir::with_range(item, expr->range) : item;
     }
     std::vector<ExprPtr> operands;
@@ -134,7 +154,8 @@ class RecordSplitter {
 
   ExprPtr rewritten(const ExprPtr& expr) {
     if (is_split(*expr)) return part(expr, classes_[classes_.of(*expr)], std::nullopt);
-    if (std::ranges::none_of(expr->operands, [&](const ExprPtr& operand) { return is_split(*operand); })) return with_rewritten_operands(expr);
+    if (std::ranges::none_of(expr->operands, [&](const ExprPtr& operand) { return is_split(*operand); }))
+      return with_rewritten_operands(expr);
     const ExprPtr& record = expr->operands[0];
     if (expr->is(Intrinsic::MayBeSame)) return ir::boolean(false);
     if (expr->is(Intrinsic::IsList)) return is_reference(rewritten(record));
@@ -150,7 +171,8 @@ class RecordSplitter {
     Block assigning;
     const auto copy_part = [&](std::optional<std::int64_t> field) {
       const ExprPtr value = part(whole.value, list, field);
-      assigning.push_back(assign(variable_for(whole.variable, field), reads_itself ? hold(kernel_, value, out, span) : value, span));
+      assigning.push_back(assign(variable_for(whole.variable, field),
+                                 reads_itself ? hold(kernel_, value, out, span) : value, span));
     };
     copy_part(std::nullopt);
     for (const std::int64_t field : fields_of(list)) copy_part(field);
@@ -160,9 +182,12 @@ class RecordSplitter {
   void make(const ir::Perform& maker, Span span, Block& out) {
     const VariableId made = maker.result.value();
     const ListClass& list = classes_[classes_.of(made)];
-    out.push_back(assign(variable_for(made, std::nullopt), ir::call(Intrinsic::Box, {word(1), tag_word(list.is_hash() ? pc::Tag::Hash : pc::Tag::List)}), span));
+    out.push_back(assign(
+        variable_for(made, std::nullopt),
+        ir::call(Intrinsic::Box, {word(1), tag_word(list.is_hash() ? pc::Tag::Hash : pc::Tag::List)}), span));
     for (const std::int64_t field : fields_of(list))
-      out.push_back(assign(variable_for(made, field), field == length_field ? maker.operands[2] : blank(list, field), span));
+      out.push_back(assign(variable_for(made, field),
+                           field == length_field ? maker.operands[2] : blank(list, field), span));
   }
 
   Block rewritten(const Block& block) {
@@ -170,13 +195,17 @@ class RecordSplitter {
     for (const Stmt& stmt : block) {
       const auto* assignment = stmt.as<ir::Assign>();
       const auto* perform = stmt.as<ir::Perform>();
-      if (grows_record(stmt) && is_split(*stmt.as<ir::If>()->then.back().as<ir::Perform>()->operands[0])) continue;
-      if (assignment && std::holds_alternative<ir::Handle>(assignment->value->type) && chosen_.contains(classes_.of(assignment->variable))) {
+      if (grows_record(stmt) && is_split(*stmt.as<ir::If>()->then.back().as<ir::Perform>()->operands[0]))
+        continue;
+      if (assignment && std::holds_alternative<ir::Handle>(assignment->value->type) &&
+          chosen_.contains(classes_.of(assignment->variable))) {
         copy(*assignment, stmt.span, out);
-      } else if (perform && perform->routine == Routine::NewList && chosen_.contains(classes_.of(*perform->result))) {
+      } else if (perform && perform->routine == Routine::NewList &&
+                 chosen_.contains(classes_.of(*perform->result))) {
         make(*perform, stmt.span, out);
       } else if (perform && stores_item(*perform) && is_split(*perform->operands[0])) {
-        const VariableId field = variable_for(*variable_of(*perform->operands[0]), constant_place(*perform->operands[1]));
+        const VariableId field =
+            variable_for(*variable_of(*perform->operands[0]), constant_place(*perform->operands[1]));
         out.push_back(assign(field, rewritten(perform->operands[2]), stmt.span));
       } else {
         out.push_back(ir::with_blocks(stmt, [&](const Block& inner) { return rewritten(inner); }));

@@ -7,13 +7,16 @@
 
 namespace percuda::parallel {
 
-Views::Views(Draft& draft, ListClasses& classes, const Layouts& layouts) : draft_(draft), classes_(classes), layouts_(layouts) {
+Views::Views(Draft& draft, ListClasses& classes, const Layouts& layouts)
+    : draft_(draft), classes_(classes), layouts_(layouts) {
   std::multimap<VariableId, ExprPtr> values;
   ir::for_each_stmt(draft.kernel.body, [&](const Stmt& stmt) {
-    if (const auto* copy = stmt.as<ir::Assign>(); copy && is_boxed(*copy->value)) values.emplace(copy->variable, copy->value);
+    if (const auto* copy = stmt.as<ir::Assign>(); copy && is_boxed(*copy->value))
+      values.emplace(copy->variable, copy->value);
   });
   ir::for_each_stmt(draft.kernel.body, [&](const Stmt& stmt) {
-    if (const auto* perform = stmt.as<ir::Perform>(); perform && stores_item(*perform)) note_store(*perform, values);
+    if (const auto* perform = stmt.as<ir::Perform>(); perform && stores_item(*perform))
+      note_store(*perform, values);
   });
 }
 
@@ -22,18 +25,23 @@ void Views::note_store(const ir::Perform& store, const std::multimap<VariableId,
   const std::size_t id = classes_.of(*store.operands[0]);
   const bool is_keyed = layouts_.of(id) == Layout::Keyed;
   const bool is_field = layouts_.of(id) == Layout::Image && layouts_.array_of_records(id);
-  if ((!is_keyed && !is_field) || !is_boxed(*store.operands[2]) || store.operands[2]->is(Intrinsic::BoxList)) return;
+  if ((!is_keyed && !is_field) || !is_boxed(*store.operands[2]) || store.operands[2]->is(Intrinsic::BoxList))
+    return;
   const std::optional<VariableId> variable = variable_of(*store.operands[2]);
-  const ExprPtr number = number_boxed_by(variable && values.count(*variable) == 1 ? *values.find(*variable)->second : *store.operands[2]);
+  const ExprPtr number = number_boxed_by(
+      variable && values.count(*variable) == 1 ? *values.find(*variable)->second : *store.operands[2]);
   const Holds holds = number ? holds_for(number->type) : Holds::Boxed;
-  Holds& known = holds_.try_emplace({id, is_keyed ? std::nullopt : constant_place(*store.operands[1])}, holds).first->second;
+  Holds& known = holds_.try_emplace({id, is_keyed ? std::nullopt : constant_place(*store.operands[1])}, holds)
+                     .first->second;
   if (known != holds) known = Holds::Boxed;
-  if (is_keyed && known == Holds::Boxed) refusal_ = {"it puts other values than numbers of one kind in a hash"};
+  if (is_keyed && known == Holds::Boxed)
+    refusal_ = {"it puts other values than numbers of one kind in a hash"};
 }
 
 const Views::Made& Views::view(std::size_t id, std::optional<std::int64_t> field) {
   if (const auto known = made_.find({id, field}); known != made_.end()) return known->second;
-  ListView view{layouts_.path_of(field ? layouts_.array_of_records(id).value() : id).value(), field, holds_.at({id, field})};
+  ListView view{layouts_.path_of(field ? layouts_.array_of_records(id).value() : id).value(), field,
+                holds_.at({id, field})};
   ir::Kernel& kernel = draft_.kernel;
   if (!field) {
     view.keys = {draft_.add_array("@keys", Storage::I64, 1), draft_.add_array("@new_keys", Storage::I64, 1)};
@@ -42,7 +50,8 @@ const Views::Made& Views::view(std::size_t id, std::optional<std::int64_t> field
   }
 
   // The operand only gives it a number.
-  const ir::Variable base = kernel[std::ranges::find(kernel.inputs, view.base.operand, &ir::Input::position)->variable];
+  const ir::Variable base =
+      kernel[std::ranges::find(kernel.inputs, view.base.operand, &ir::Input::position)->variable];
   const VariableId list = ir::add_variable(kernel, base.name, ir::Handle::List);
   kernel[list].sigil = base.sigil;
   const std::size_t operand = draft_.operands.size();
@@ -59,7 +68,9 @@ ExprPtr Views::list_for(std::size_t id, const ir::Expr& index) {
 }
 
 Holds Views::holds_of(const ir::Expr& list) const {
-  return holds_.at(std::ranges::find_if(made_, [&](const auto& entry) { return entry.second.list.get() == &list; })->first);
+  return holds_.at(std::ranges::find_if(made_, [&](const auto& entry) {
+                     return entry.second.list.get() == &list;
+                   })->first);
 }
 
 BoxParts Views::load(const ExprPtr& list, const ExprPtr& index) const {
@@ -71,7 +82,9 @@ Block Views::store(const ExprPtr& list, const ExprPtr& index, const BoxParts& it
   const Holds holds = holds_of(*list);
   Block code;
   if (holds == Holds::Integers) code.push_back(bail_out_unless(negated(is_hole(item.bits)), span));
-  const ExprPtr stored = holds == Holds::Boxed ? item.box() : holds == Holds::Integers ? item.bits : item.number;
+  const ExprPtr stored = holds == Holds::Boxed      ? item.box()
+                         : holds == Holds::Integers ? item.bits
+                                                    : item.number;
   code.push_back({span, ir::Perform{Routine::Set, {list, index, stored}}});
   return code;
 }
@@ -85,18 +98,29 @@ ExprPtr Views::place_of_key(std::size_t hash, const ExprPtr& pool, const ExprPtr
 // Of the keys that fall on one element the greatest wins, so each run finds the same ones.
 Block Views::log_key(std::size_t hash, const BoxParts& key, VariableId place, Span span) {
   ir::Kernel& kernel = draft_.kernel;
-  const ExprPtr log = ir::whole_array(kernel, draft_.views.at(view(hash, std::nullopt).operand).keys.value().new_keys);
+  const ExprPtr log =
+      ir::whole_array(kernel, draft_.views.at(view(hash, std::nullopt).operand).keys.value().new_keys);
   const auto has_tag = [&](pc::Tag tag) { return is_equal(key.tag, tag_word(tag)); };
   Block code;
   const ExprPtr is_text = hold(kernel, has_tag(pc::Tag::Text), code, span);
-  const ExprPtr whole = hold(kernel, ir::apply(Op::Select, {has_tag(pc::Tag::Fraction), ir::convert(Primitive::I64, key.number), key.bits}), code, span);
+  const ExprPtr whole = hold(
+      kernel,
+      ir::apply(Op::Select, {has_tag(pc::Tag::Fraction), ir::convert(Primitive::I64, key.number), key.bits}),
+      code, span);
   const ExprPtr is_modest = both(is_within(whole, {1 - KeyArrays::integer_bias, KeyArrays::integer_bias - 1}),
                                  negated(both(has_tag(pc::Tag::Natural), is_less(whole, word(0)))));
   code.push_back(bail_out_unless(ir::apply(Op::Or, {is_text, is_modest}), span));
-  const ExprPtr doubled = ir::apply(Op::WrapMultiply, {ir::apply(Op::WrapAdd, {whole, ir::apply(Op::Select, {is_text, word(0), word(KeyArrays::integer_bias)})}), word(2)});
-  const ExprPtr entry = hold(kernel, ir::apply(Op::BitOr, {doubled, ir::convert(Primitive::I64, is_text)}), code, span);
-  const ExprPtr digest = ir::with_range(minus(word(-1), place_of_key(hash, pool_, key.box())), {0, INT32_MAX});
-  const ExprPtr at = hold(kernel, ir::apply(Op::BitAnd, {digest, minus(extent_of(kernel, log), word(1))}), code, span);
+  const ExprPtr doubled =
+      ir::apply(Op::WrapMultiply,
+                {ir::apply(Op::WrapAdd,
+                           {whole, ir::apply(Op::Select, {is_text, word(0), word(KeyArrays::integer_bias)})}),
+                 word(2)});
+  const ExprPtr entry =
+      hold(kernel, ir::apply(Op::BitOr, {doubled, ir::convert(Primitive::I64, is_text)}), code, span);
+  const ExprPtr digest =
+      ir::with_range(minus(word(-1), place_of_key(hash, pool_, key.box())), {0, INT32_MAX});
+  const ExprPtr at =
+      hold(kernel, ir::apply(Op::BitAnd, {digest, minus(extent_of(kernel, log), word(1))}), code, span);
   code.push_back(update_of(kernel, Combiner::Greatest, Op::Less, log, at, entry, span));
   code.push_back(assign(place, minus(ir::call(Intrinsic::Length, {values_of(hash)}), word(1)), span));
   return code;
