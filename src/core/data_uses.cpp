@@ -75,7 +75,7 @@ class DataUseFinder {
   }
 
   Sources open(const Expr& container, const Expr* subscript) {
-    const Sources whole = visit(container);
+    Sources whole = visit(container);
     note(whole, &DataUse::opened);
     if (!subscript || !subscript->as<Literal>()) note(whole, &DataUse::whole);
     if (subscript) note(visit(*subscript));

@@ -30,13 +30,14 @@ Listing::Listing(const std::string& file, ast::SubPtr draft, const std::optional
         fmt::format("sub {{ my {} :{} }}", declaration->targets[0]->as<ast::Variable>()->name, attribute);
     declaration->shared = extents_in(*parse_leading_sub(sources_.emplace_back(file, text, line)));
   }
-  if (options && !options->empty()) {
-    const Source& head =
-        sources_.emplace_back(file, fmt::format("sub :Kernel({}) {{}}", *options), first_line);
-    sub.attributes.push_back(parse_leading_sub(head)->attributes.front());
-  }
+  const ast::SubPtr head = options && !options->empty()
+                               ? parse_leading_sub(sources_.emplace_back(
+                                     file, fmt::format("sub :Kernel({}) {{}}", *options), first_line))
+                               : nullptr;
   const Source& listing = sources_.emplace_back(file, std::move(written.text), first_line);
   for (Span* span : written.spans) span->source = &listing;
+  // Only now, as this may move the other attributes.
+  if (head) sub.attributes.push_back(head->attributes.front());
 }
 
 }  // namespace percuda::syntax

@@ -73,6 +73,8 @@ PERL
     is_deeply $got, $wanted, $body;
 }
 
+is made_from(q{:lvalue :Kernel(fast => 0)}, q{$_[0]})->(1), 1, 'another attribute beside the options';
+
 for my $case (
     [ '$_[0] =~ /a/'               => 'a regular expression' ],
     [ 'time'                       => '`time`' ],

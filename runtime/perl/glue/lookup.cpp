@@ -41,7 +41,7 @@ SV* glob_named(pTHX_ const std::string& name, char sigil) {
 
 // The module exports its own scalars, but `local` may have replaced one.
 std::optional<std::size_t> axis_in(SV* home) {
-  if (!isGV_with_GP(home)) return std::nullopt;
+  if (!reader::is_glob(home)) return std::nullopt;
   const reader::FullName full = reader::name_of(reinterpret_cast<GV*>(home));
   const std::size_t axis =
       full.name.size() == 1 ? std::string_view("xyz").find(full.name[0]) : std::string_view::npos;

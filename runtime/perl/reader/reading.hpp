@@ -54,9 +54,11 @@ Reading read_loop(CV* code, const OP* leave, LoopStart start);
 // list.
 bool ends_in_false(const OP* leave);
 
+inline bool is_glob(SV* sv) { return isGV_with_GP(sv); }
+
 // The sub that a Symbol stands for now, or null.
 inline CV* code_in(SV* symbol) {
-  if (isGV_with_GP(symbol)) return GvCVu(reinterpret_cast<GV*>(symbol));
+  if (is_glob(symbol)) return GvCVu(reinterpret_cast<GV*>(symbol));
   SV* const target = SvROK(symbol) ? SvRV(symbol) : symbol;
   return SvTYPE(target) == SVt_PVCV ? reinterpret_cast<CV*>(target) : nullptr;
 }

@@ -94,7 +94,7 @@ class BlockReader {
         add([&] { return with_initialiser(op, ops[at + 2]); });
         at += 2;
       } else if (!is_idle(op) && !is(op, OP_UNSTACK) && !is(op, OP_INTROCV) &&
-                 !(is(op, OP_STUB) && ops.size() == 1)) {
+                 (!is(op, OP_STUB) || ops.size() > 1)) {
         add([&] { return read_statement(reader_, op); });
       }
     }

@@ -67,7 +67,7 @@ ExprPtr pad_variable(Reader& reader, const OP* op, PADOFFSET index) {
 }
 
 ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
-  if (!isGV_with_GP(glob)) return refused(unsupported::glob);
+  if (!is_glob(glob)) return refused(unsupported::glob);
   const FullName full = name_of(reinterpret_cast<GV*>(glob));
   const std::string written = sigil + full.name;
   if (full.package == "main" && written == "$_" && reader.has_outer_topic)
@@ -77,7 +77,8 @@ ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
     return node(ast::Variable{written});
   }
   const auto first = static_cast<unsigned char>(full.name[0]);
-  if (!isIDFIRST_A(first) && isASCII(first)) {
+  const bool starts_word = isIDFIRST_A(first);
+  if (!starts_word && isASCII(first)) {
     const std::string shown =
         isCNTRL_A(first) ? std::string{sigil, '^', static_cast<char>(toCTRL(first))} + full.name.substr(1)
                          : written;
