@@ -19,15 +19,14 @@ void transfer(const cuda::Device& device, percuda_direction direction, void* tar
   if (direction != PERCUDA_TO_HOST) device.allocations().check_room(device_target, size, "target");
   if (direction != PERCUDA_TO_DEVICE) device.allocations().check_room(device_source, size, "source");
   if (direction == PERCUDA_TO_DEVICE) {
-    cuda::copy_to_device(device, device_target,
-                         {&required(static_cast<const std::byte*>(source), "source"), size});
+    device.copy_to_device(device_target, {&required(static_cast<const std::byte*>(source), "source"), size});
   } else if (direction == PERCUDA_TO_HOST) {
-    cuda::copy_to_host(device, {&required(static_cast<std::byte*>(target), "target"), size}, device_source);
+    device.copy_to_host({&required(static_cast<std::byte*>(target), "target"), size}, device_source);
   } else if (device_target != device_source) {
     // CUDA does not define such a copy.
     if (device_target < device_source + size && device_source < device_target + size)
       refuse("target", "overlaps `source`");
-    cuda::copy_on_device(device, device_target, device_source, size);
+    device.copy_on_device(device_target, device_source, size);
   }
 }
 
@@ -59,5 +58,5 @@ percuda_status percuda_device_copy(int device, percuda_direction direction, void
 }
 
 percuda_status percuda_device_wait(int device, percuda_error** error) {
-  return api::guarded(error, [&] { cuda::synchronize(cuda::Device::get(device), cuda::Stream::Default); });
+  return api::guarded(error, [&] { cuda::Device::get(device).synchronize(cuda::Stream::Default); });
 }

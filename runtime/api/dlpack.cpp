@@ -74,13 +74,14 @@ percuda_array* import_tensor(Managed& managed, bool read_only) {
   return array;
 }
 
-// The elements, on the GPU that holds them if one does. That copy becomes the only valid one.
+// The elements, on the CUDA GPU that holds them if one does. That copy becomes the only valid one.
 percuda_buffer settle(runtime::Array& array) {
   array.bring_home();
   const runtime::Access access = array.is_writable() ? runtime::Access::Write : runtime::Access::Read;
   percuda_buffer buffer{
       .type = from_storage(array.storage()), .rank = array.rank(), .shape = array.shape().data()};
-  if (cuda::Device* device = array.resident_device()) {
+  devices::Device* const device = array.resident_device();
+  if (device && device->properties().api == devices::Api::Cuda) {
     buffer.data = std::bit_cast<void*>(array.on_device(*device, access));
     buffer.on_device = true;
     buffer.device = device->ordinal();

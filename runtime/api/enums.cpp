@@ -16,7 +16,7 @@ constexpr auto storages = std::to_array<std::optional<Storage>>(
     {std::nullopt, Storage::I8, Storage::U8, Storage::I16, Storage::U16, Storage::I32, Storage::U32,
      Storage::I64, Storage::U64, Storage::I128, Storage::F16, Storage::F32, Storage::F64});
 constexpr auto engines = std::to_array<std::optional<Engine>>(
-    {std::nullopt, Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl});
+    {std::nullopt, Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl, Engine::OpenCl});
 constexpr std::array accesses{runtime::Access::Read, runtime::Access::Write, runtime::Access::Overwrite};
 constexpr auto precisions =
     std::to_array<std::optional<Precision>>({std::nullopt, Precision::Double, Precision::Single});

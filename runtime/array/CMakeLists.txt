@@ -1,3 +1,3 @@
 percuda_library(array
   SOURCES array.cpp convert.cpp copies.cpp generate.cpp host_buffer.cpp truths.cpp
-  LINKS percuda_cuda percuda_threads percuda_support)
+  LINKS percuda_devices percuda_threads percuda_support)

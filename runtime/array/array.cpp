@@ -8,8 +8,7 @@
 #include <utility>
 
 #include "runtime/array/copies.hpp"
-#include "runtime/cuda/device.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::runtime {
@@ -115,26 +114,26 @@ void Array::make_host_pages() {
   copies_->make_host_pages();
 }
 
-cuda::DevicePointer Array::on_device(cuda::Device& device, Access access,
-                                     std::optional<cuda::Stream> stream) {
+devices::DevicePointer Array::on_device(devices::Device& device, Access access,
+                                        std::optional<devices::Stream> stream) {
   check_access(access);
   const std::scoped_lock lock(mutex_);
   wait_for_use(stream);
   return copies_->on_device(device, access);
 }
 
-void Array::note_use(cuda::Stream stream, std::shared_ptr<const cuda::Event> end) {
+void Array::note_use(devices::Stream stream, std::shared_ptr<const devices::Event> end) {
   const std::scoped_lock lock(mutex_);
   if (copies_->is_lent_by_device()) return;
   stream_in_use_ = stream;
   end_of_use_ = std::move(end);
 }
 
-void Array::wait_for_use(std::optional<cuda::Stream> unless_on) {
+void Array::wait_for_use(std::optional<devices::Stream> unless_on) {
   if (!end_of_use_ || unless_on == stream_in_use_) return;
-  const std::shared_ptr<const cuda::Event> end = std::exchange(end_of_use_, nullptr);
+  const std::shared_ptr<const devices::Event> end = std::exchange(end_of_use_, nullptr);
   // After a fork or a reset, a copy on the host may still serve.
-  if (cuda::stage() != cuda::Stage::Forked && !end->device().was_reset()) end->wait();
+  if (end->device().is_usable()) end->wait();
 }
 
 void Array::bring_home() {
@@ -143,7 +142,7 @@ void Array::bring_home() {
   copies_->bring_home();
 }
 
-cuda::Device* Array::resident_device() const {
+devices::Device* Array::resident_device() const {
   const std::scoped_lock lock(mutex_);
   return copies_->resident_device();
 }
@@ -153,7 +152,7 @@ bool Array::is_valid_on_host() const {
   return copies_->is_valid_on_host();
 }
 
-bool Array::has_memory_on(const cuda::Device& device) const {
+bool Array::has_memory_on(const devices::Device& device) const {
   const std::scoped_lock lock(mutex_);
   return copies_->has_memory_on(device);
 }

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/cuda/handles.hpp"
+#include "runtime/devices/handles.hpp"
 #include "runtime/threads/fork_safe.hpp"
 #include "src/support/memory_budget.hpp"
 #include "src/support/storage.hpp"
@@ -40,8 +40,8 @@ struct HostLoan {
 };
 
 struct DeviceLoan {
-  cuda::Device& device;
-  cuda::DevicePointer elements{};
+  devices::Device& device;
+  devices::DevicePointer elements{};
   bool writable = true;
   std::shared_ptr<const void> owner;
 };
@@ -74,10 +74,11 @@ class Array {
   // The contents have arrived when these return, and the memory stays where it is while the array lives.
   std::span<std::byte> on_host(Access access);
   // With a stream, the caller promises to use the memory only there.
-  cuda::DevicePointer on_device(cuda::Device& device, Access access, std::optional<cuda::Stream> stream = {});
+  devices::DevicePointer on_device(devices::Device& device, Access access,
+                                   std::optional<devices::Stream> stream = {});
   // A kernel on that stream is using the array until that event, and any other access must wait for it. Does
   // nothing to borrowed GPU memory, whose owner sees to that.
-  void note_use(cuda::Stream stream, std::shared_ptr<const cuda::Event> end);
+  void note_use(devices::Stream stream, std::shared_ptr<const devices::Event> end);
   // Where the elements are, or will be, on the host. Nothing moves.
   std::byte* host_address();
   // For work that will write all of a new array in short steps, each of which would wait for a page.
@@ -86,10 +87,10 @@ class Array {
   // what the owner writes. Does nothing to an array that owns its memory.
   void bring_home();
   // The device that holds a valid copy, if one does.
-  cuda::Device* resident_device() const;
+  devices::Device* resident_device() const;
   bool is_valid_on_host() const;
   // Valid or not.
-  bool has_memory_on(const cuda::Device& device) const;
+  bool has_memory_on(const devices::Device& device) const;
   // Drops what was written on a device. The host's copy must have been valid before that, and not changed
   // since.
   void revert_to_host();
@@ -106,7 +107,7 @@ class Array {
   struct Uncharged {};
 
   Array(Storage storage, Shape shape, Uncharged);
-  void wait_for_use(std::optional<cuda::Stream> unless_on = {});
+  void wait_for_use(std::optional<devices::Stream> unless_on = {});
   void check_loan(std::uintptr_t address) const;
   void check_access(Access access) const;
 
@@ -119,8 +120,8 @@ class Array {
   std::shared_ptr<const void> owner_;
   mutable threads::ForkSafeMutex mutex_;  // Guards the copies.
   std::unique_ptr<Copies> copies_;
-  cuda::Stream stream_in_use_{};
-  std::shared_ptr<const cuda::Event> end_of_use_;
+  devices::Stream stream_in_use_{};
+  std::shared_ptr<const devices::Event> end_of_use_;
   MemoryCharge charge_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/cuda/device.hpp"
+#include "runtime/devices/device.hpp"
 
 namespace percuda::runtime {
 
@@ -13,7 +13,7 @@ void Copies::borrow(std::byte* elements) {
   host_valid_ = true;
 }
 
-void Copies::borrow(cuda::Device& device, cuda::DevicePointer elements) {
+void Copies::borrow(devices::Device& device, devices::DevicePointer elements) {
   home_ = Home::FirstDevice;
   all_zeros_ = false;
   devices_.push_back({.device = &device, .pointer = elements, .valid = true});
@@ -33,24 +33,30 @@ std::span<std::byte> Copies::on_host(Access access) {
   if (access != Access::Read || (!host_valid_ && !all_zeros_)) ++host_changes_;
   if (!host_valid_ && !all_zeros_ && access != Access::Overwrite) {
     const OnDevice& source = *valid_on_a_device();
-    cuda::copy_to_host(*source.device, {host_, bytes_}, source.pointer);
+    source.device->copy_to_host({host_, bytes_}, source.pointer);
   }
-  if (access != Access::Read) invalidate_all();
+  if (access != Access::Read) {
+    wait_for_sharers();
+    invalidate_all();
+  }
   host_valid_ = true;
   return {host_, bytes_};
 }
 
-cuda::DevicePointer Copies::on_device(cuda::Device& device, Access access) {
-  cuda::driver();  // A forked child must not take its parent's copy for the valid one.
+devices::DevicePointer Copies::on_device(devices::Device& device, Access access) {
+  device.refuse_after_fork();  // A forked child must not take its parent's copy for the valid one.
   OnDevice& place = place_on(device);
   if (!place.valid && access != Access::Overwrite) {
-    if (all_zeros_) {
-      cuda::fill(device, place.pointer, std::byte{0}, bytes_);
+    if (all_zeros_ && !place.buffer.is_host_memory()) {
+      device.fill(place.pointer, std::byte{0}, bytes_);
     } else {
-      cuda::copy_to_device(device, place.pointer, on_host(Access::Read));
+      device.copy_to_device(place.pointer, on_host(Access::Read));
     }
   }
-  if (access != Access::Read) invalidate_all();
+  if (access != Access::Read) {
+    if (place.buffer.is_host_memory()) ++host_changes_;
+    invalidate_all();
+  }
   place.valid = true;
   return place.pointer;
 }
@@ -67,22 +73,20 @@ void Copies::revert_to_host() {
 
 void Copies::duplicate_into(Copies& target) {
   if (all_zeros_) return;
-  if (cuda::Device* device = resident_device()) {
-    cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite), place_on(*device).pointer,
-                         bytes_);
+  if (devices::Device* device = resident_device()) {
+    device->copy_on_device(target.on_device(*device, Access::Overwrite), place_on(*device).pointer, bytes_);
   } else {
     target.invalidate_all();  // So that its memory is not cleared first.
     copy_bytes(on_host(Access::Read), target.on_host(Access::Overwrite).data());
   }
 }
 
-cuda::Device* Copies::resident_device() const {
+devices::Device* Copies::resident_device() const {
   const OnDevice* place = valid_on_a_device();
-  return place && cuda::stage() != cuda::Stage::Forked && !place->device->was_reset() ? place->device
-                                                                                      : nullptr;
+  return place && place->device->is_usable() ? place->device : nullptr;
 }
 
-bool Copies::has_memory_on(const cuda::Device& device) const {
+bool Copies::has_memory_on(const devices::Device& device) const {
   return std::ranges::find(devices_, &device, &OnDevice::device) != devices_.end();
 }
 
@@ -99,10 +103,14 @@ bool Copies::share_memory_with(const Copies& other) const {
   });
 }
 
-Copies::OnDevice& Copies::place_on(cuda::Device& device) {
+Copies::OnDevice& Copies::place_on(devices::Device& device) {
   const auto found = std::ranges::find(devices_, &device, &OnDevice::device);
   if (found != devices_.end()) return *found;
-  OnDevice place{.device = &device, .buffer = cuda::DeviceBuffer(device, bytes_, purpose_)};
+  std::optional<devices::DeviceBuffer> shared;
+  if (device.properties().shares_host_memory)
+    shared = devices::DeviceBuffer::over(device, {host_address(), bytes_});
+  OnDevice place{.device = &device,
+                 .buffer = shared ? std::move(*shared) : devices::DeviceBuffer(device, bytes_, purpose_)};
   place.pointer = place.buffer.pointer();
   return devices_.emplace_back(std::move(place));
 }
@@ -114,6 +122,14 @@ const Copies::OnDevice* Copies::valid_on_a_device() const {
     if (place.valid && (!found || found->device->was_reset())) found = &place;
   }
   return found;
+}
+
+// A kernel that nobody has waited for may still be reading the host's memory.
+void Copies::wait_for_sharers() const {
+  for (const OnDevice& place : devices_) {
+    if (place.valid && place.buffer.is_host_memory() && place.device->is_usable())
+      place.device->synchronize(devices::Stream::Default);
+  }
 }
 
 void Copies::invalidate_all() {

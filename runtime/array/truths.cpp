@@ -1,14 +1,13 @@
 #include "runtime/array/truths.hpp"
 
-#include "runtime/cuda/resident_code.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/support/parts.hpp"
 
 namespace percuda::runtime {
 
 void make_truths(Array& bytes) {
-  cuda::Device* const device = bytes.resident_device();
-  if (!device || bytes.is_valid_on_host() || bytes.size() == 0) {
+  devices::Device* const device = bytes.resident_device();
+  if (!device || !device->properties().has_warps || bytes.is_valid_on_host() || bytes.size() == 0) {
     for (std::byte& byte : bytes.on_host(Access::Write)) byte = std::byte{byte != std::byte{0}};
     return;
   }
@@ -16,12 +15,12 @@ void make_truths(Array& bytes) {
   const size_t at = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (at < size && bytes[at] > 1) bytes[at] = 1;
 })";
-  constexpr unsigned threads = 1024;
+  constexpr unsigned threads = 256;
   device->resident_code()
       .function(code, "make_truths")
       .launch_with({{static_cast<unsigned>(parts_of(bytes.size(), threads))}, {threads}},
                    bytes.on_device(*device, Access::Write), bytes.size());
-  cuda::synchronize(*device, cuda::Stream::Default);
+  device->synchronize(devices::Stream::Default);
 }
 
 }  // namespace percuda::runtime

@@ -10,9 +10,8 @@
 #include "runtime/collective/host_sum.hpp"
 #include "runtime/collective/parts.hpp"
 #include "runtime/collective/segments.hpp"
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/resident_code.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/threads/threads.hpp"
 
 namespace percuda::collective {
@@ -113,32 +112,32 @@ void fold_by_key_on_device(runtime::Array& unsorted, runtime::Array& terms, std:
                            runtime::Array& target, Place place) {
   constexpr unsigned threads = 128;
   constexpr std::size_t shortest_long_segment = 1 << 15;
-  cuda::Device& device = *place.device;
+  devices::Device& device = *place.device;
   runtime::Array used(Storage::U64, {static_cast<std::int64_t>(count)},
                       runtime::DeviceLoan{device, unsorted.on_device(device, Access::Read)});
   const runtime::ArrayPtr sorted = sorted_by_high_bytes(used, pc::ordered::position_bits / 8, place);
   const runtime::ArrayPtr gathered = new_list(Storage::F64, count);
-  const cuda::DevicePointer keys = sorted->on_device(device, Access::Read);
-  const cuda::DevicePointer in_order = gathered->on_device(device, Access::Overwrite);
-  const cuda::DevicePointer elements = target.on_device(device, Access::Write);
+  const devices::DevicePointer keys = sorted->on_device(device, Access::Read);
+  const devices::DevicePointer in_order = gathered->on_device(device, Access::Overwrite);
+  const devices::DevicePointer elements = target.on_device(device, Access::Write);
   pc::ordered::LongSegments listed;
-  const cuda::DeviceBuffer list(device, sizeof listed);
+  const devices::DeviceBuffer list(device, sizeof listed);
   const std::size_t long_length =
       has_parallel_sum(update, target.storage())
           ? std::max<std::size_t>(shortest_long_segment, count / pc::ordered::LongSegments::most + 1)
           : count + 1;
 
   const std::string code = segmented_fold_code(target.storage(), update.is_single, update.operation);
-  const cuda::Launch launch{{static_cast<unsigned>(parts_of(count, threads))}, {threads}, place.stream};
-  cuda::enqueue_fill(device, list.pointer(), std::byte{0}, sizeof listed, place.stream);
+  const devices::Launch launch{{static_cast<unsigned>(parts_of(count, threads))}, {threads}, place.stream};
+  device.enqueue_fill(list.pointer(), std::byte{0}, sizeof listed, place.stream);
   device.resident_code()
       .function(code, "gather_terms")
       .launch_with(launch, keys, count, terms.on_device(device, Access::Read), in_order);
   device.resident_code()
       .function(code, "fold_segments")
       .launch_with(launch, keys, count, in_order, elements, target.size(), long_length, list.pointer());
-  cuda::synchronize(device, place.stream);
-  cuda::copy_to_host(device, std::as_writable_bytes(std::span(&listed, 1)), list.pointer());
+  device.synchronize(place.stream);
+  device.copy_to_host(std::as_writable_bytes(std::span(&listed, 1)), list.pointer());
   for (const auto& [offset, first, length] : std::span(listed.segments).first(listed.count))
     sum_in_order({*gathered, first, length}, target, offset, update.is_single, place);
 }

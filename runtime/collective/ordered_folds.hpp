@@ -24,7 +24,7 @@ void sum_in_order(Stretch terms, runtime::Array& target, std::size_t offset, boo
 double prefix_sums_in_order(Stretch terms, double start, Scan scan, Stretch sums, Place place);
 
 // Compiles what such a sum needs, which takes about a second unless it is in the disk cache.
-void prepare_sum(Storage terms, Storage target, bool is_single, cuda::Device& device);
+void prepare_sum(Storage terms, Storage target, bool is_single, devices::Device& device);
 
 // Any update of one element. Only a sum can use more than one thread.
 void fold_in_order(Stretch terms, Update update, runtime::Array& target, std::size_t offset, Place place);

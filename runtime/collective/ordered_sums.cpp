@@ -5,9 +5,8 @@
 #include "runtime/collective/host_sum.hpp"
 #include "runtime/collective/ordered_folds.hpp"
 #include "runtime/collective/parts.hpp"
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/resident_code.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/prelude/launch_shapes.hpp"
 
 namespace percuda::collective {
@@ -29,13 +28,13 @@ void add_on_host(Stretch terms, Element& element) {
   pc::ordered::put_total(element, sum_on_host(terms, static_cast<Real>(element)));
 }
 
-// The device's pc::ordered::PrefixSums.
+// As pc::ordered::PrefixSums.
 struct SumsOnDevice {
-  cuda::DevicePointer sums{};
+  devices::DevicePointer sums{};
   bool is_inclusive = false;
 };
 
-cuda::Function function_for(const SumTypes& types, cuda::Device& device) {
+const devices::Function& function_for(const SumTypes& types, devices::Device& device) {
   return device.resident_code().function(ordered_sum_code(types), "sum_in_order");
 }
 
@@ -43,27 +42,27 @@ SumTypes types_of_sum(Storage terms, Storage target, bool is_single) {
   return {target, is_single ? Storage::F32 : target, terms, false};
 }
 
-void sum_on_device(const SumTypes& types, Stretch terms, cuda::DevicePointer total, SumsOnDevice prefix,
+void sum_on_device(const SumTypes& types, Stretch terms, devices::DevicePointer total, SumsOnDevice prefix,
                    Place place) {
   constexpr unsigned threads = 256;
-  cuda::Device& device = *place.device;
-  const cuda::Function function = function_for(types, device);
+  devices::Device& device = *place.device;
+  const devices::Function& function = function_for(types, device);
   const pc::u64 most_terms = std::min<pc::u64>(terms.length, pc::longest_round_of_sum);
   const auto blocks = static_cast<unsigned>(
       std::min<pc::u64>(pc::ordered::nodes_over(most_terms, pc::ordered::groups),
-                        device.properties().multiprocessors * function.resident_blocks(threads)));
-  const cuda::DevicePointer source = terms.array.on_device(device, Access::Read) + terms.offset();
-  const cuda::DeviceBuffer board(device, sizeof(pc::Board) + pc::ordered::bytes_of_workspace(most_terms));
+                        device.properties().multiprocessors * function.cooperating_blocks(threads)));
+  const devices::DevicePointer source = terms.array.on_device(device, Access::Read) + terms.offset();
+  const devices::DeviceBuffer board(device, sizeof(pc::Board) + pc::ordered::bytes_of_workspace(most_terms));
   // Even if every term is added in its turn, a launch must end before a watchdog would kill it.
   const pc::u64 terms_of_launch = device.properties().has_watchdog ? pc::u64{1} << 23 : terms.length;
   for (pc::u64 first = 0; first < terms.length; first += terms_of_launch) {
-    cuda::enqueue_fill(device, board.pointer(), std::byte{0}, sizeof(pc::Board), place.stream);
+    device.enqueue_fill(board.pointer(), std::byte{0}, sizeof(pc::Board), place.stream);
     function.launch_with(
         {{blocks}, {threads}, place.stream, 0, true}, source + first * info(types.terms).bytes,
-        std::min<pc::u64>(terms_of_launch, terms.length - first), total,
-        SumsOnDevice{prefix.sums + first * sizeof(double), prefix.is_inclusive}, board.pointer(), most_terms);
+        std::min<pc::u64>(terms_of_launch, terms.length - first), total, prefix.sums + first * sizeof(double),
+        prefix.is_inclusive, board.pointer(), most_terms);
   }
-  cuda::synchronize(device, place.stream);
+  device.synchronize(place.stream);
 }
 
 }  // namespace
@@ -82,8 +81,8 @@ void sum_in_order(Stretch terms, runtime::Array& target, std::size_t offset, boo
   is_single ? add_on_host<float>(terms, element) : add_on_host<double>(terms, element);
 }
 
-void prepare_sum(Storage terms, Storage target, bool is_single, cuda::Device& device) {
-  function_for(types_of_sum(terms, target, is_single), device);
+void prepare_sum(Storage terms, Storage target, bool is_single, devices::Device& device) {
+  if (Place(&device).device) function_for(types_of_sum(terms, target, is_single), device);
 }
 
 double prefix_sums_in_order(Stretch terms, double start, Scan scan, Stretch sums, Place place) {
@@ -95,7 +94,7 @@ double prefix_sums_in_order(Stretch terms, double start, Scan scan, Stretch sums
     return sum_on_host(terms, start,
                        {elements_of<double>(sums.array, sums.access_to_fill()) + sums.first, is_inclusive});
   }
-  cuda::Device& device = *place.device;
+  devices::Device& device = *place.device;
   terms.array.on_device(device, Access::Read);
   const runtime::ArrayPtr total = new_list(Storage::F64, 1);
   *elements_of<double>(*total, Access::Overwrite) = start;

@@ -9,9 +9,8 @@
 #include "runtime/collective/parts.hpp"
 #include "runtime/collective/primitives.hpp"
 #include "runtime/collective/scan_tree.hpp"
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/resident_code.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/threads/threads.hpp"
 
 namespace percuda::collective {
@@ -137,21 +136,21 @@ tree::Outcome<Sum> scan_on_host(Stretch values, Sum start, Scan scan, Stretch re
 
 template <class Sum>
 tree::Outcome<Sum> scan_on_device(Stretch values, Sum start, Scan scan, Stretch result, Place place) {
-  cuda::Device& device = *place.device;
-  const cuda::Function function =
+  devices::Device& device = *place.device;
+  const devices::Function& function =
       device.resident_code().function(scan_code(values.array.storage(), pc::is_fraction<Sum>), "prefix_sums");
-  const cuda::DevicePointer source = values.array.on_device(device, Access::Read) + values.offset();
-  const cuda::DevicePointer target =
+  const devices::DevicePointer source = values.array.on_device(device, Access::Read) + values.offset();
+  const devices::DevicePointer target =
       result.array.on_device(device, result.access_to_fill()) + result.offset();
   const auto tiles = static_cast<unsigned>(parts_of(values.length, tree::tile));
   tree::Outcome<Sum> outcome{};
   const std::size_t bytes = sizeof outcome * (1 + 2 * std::size_t{tiles});
-  const cuda::DeviceBuffer board(device, bytes);
-  cuda::enqueue_fill(device, board.pointer(), std::byte{0}, bytes, place.stream);
+  const devices::DeviceBuffer board(device, bytes);
+  device.enqueue_fill(board.pointer(), std::byte{0}, bytes, place.stream);
   function.launch_with({{tiles}, {tree::tile / tree::run}, place.stream}, source, target, values.length,
                        start, scan == Scan::Inclusive, board.pointer());
-  cuda::synchronize(device, place.stream);
-  cuda::copy_to_host(device, std::as_writable_bytes(std::span(&outcome, 1)), board.pointer());
+  device.synchronize(place.stream);
+  device.copy_to_host(std::as_writable_bytes(std::span(&outcome, 1)), board.pointer());
   return outcome;
 }
 

@@ -7,14 +7,20 @@
 #include <optional>
 
 #include "runtime/array/array.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/support/number.hpp"
 
 namespace percuda::collective {
 
 // Where an operation runs: on a GPU, or with none on the processor's cores. It has ended when it returns.
 struct Place {
-  cuda::Device* device = nullptr;
-  cuda::Stream stream = cuda::Stream::Default;
+  Place() = default;
+  // The kernels need warps, and blocks that wait for each other. For any other device the cores do the work.
+  Place(devices::Device* wanted, devices::Stream on = devices::Stream::Default)
+      : device(wanted && wanted->properties().has_warps ? wanted : nullptr), stream(on) {}
+
+  devices::Device* device = nullptr;
+  devices::Stream stream = devices::Stream::Default;
 };
 
 // Whether an element's sum has the element itself in it.

@@ -9,9 +9,8 @@
 #include "runtime/collective/parts.hpp"
 #include "runtime/collective/primitives.hpp"
 #include "runtime/collective/sort_keys.hpp"
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/resident_code.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/threads/threads.hpp"
 
 namespace percuda::collective {
@@ -67,7 +66,7 @@ class Shuttle {
     return {*std::exchange(source_, &target), target};
   }
   // So that memory does not run out while a pass is running.
-  void allocate_on(cuda::Device& device) const {
+  void allocate_on(devices::Device& device) const {
     for (const runtime::ArrayPtr& array : arrays_) array->on_device(device, Access::Overwrite);
   }
   const runtime::ArrayPtr& result() const { return arrays_[0]; }
@@ -135,23 +134,23 @@ template <class Key>
 std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<Key> coding, int first_place,
                                                 Place place) {
   constexpr int counting_blocks_of_multiprocessor = 4;
-  cuda::Device& device = *place.device;
+  devices::Device& device = *place.device;
   const std::size_t size = values.size();
   const std::size_t count_bytes = size + pc::sort::tile < std::size_t{1} << 30 ? 4 : 8;
   const std::string code = sort_code(sizeof(Key), count_bytes);
   const auto tiles = static_cast<unsigned>(parts_of(size, pc::sort::tile));
 
   std::array<pc::u64, sizeof(Key) * digits + 1> census{};
-  const cuda::DeviceBuffer table(device, sizeof census);
+  const devices::DeviceBuffer table(device, sizeof census);
   const unsigned most_blocks = counting_blocks_of_multiprocessor * device.properties().multiprocessors;
-  const cuda::DevicePointer numbers = values.on_device(device, Access::Read);
-  cuda::enqueue_fill(device, table.pointer(), std::byte{0}, sizeof census, place.stream);
+  const devices::DevicePointer numbers = values.on_device(device, Access::Read);
+  device.enqueue_fill(table.pointer(), std::byte{0}, sizeof census, place.stream);
   device.resident_code()
       .function(code, "count_digits")
       .launch_with({{std::min(tiles, most_blocks)}, {pc::sort::threads}, place.stream}, numbers, size, coding,
                    table.pointer());
-  cuda::synchronize(device, place.stream);
-  cuda::copy_to_host(device, std::as_writable_bytes(std::span(census)), table.pointer());
+  device.synchronize(place.stream);
+  device.copy_to_host(std::as_writable_bytes(std::span(census)), table.pointer());
   if (census.back() != 0) return std::nullopt;
 
   const std::vector<Pass> passes = passes_for(first_place, sizeof(Key), [&](int at) {
@@ -160,22 +159,22 @@ std::optional<runtime::ArrayPtr> sort_on_device(runtime::Array& values, Coding<K
   for (std::size_t row = 0; row + 1 < census.size(); row += digits) {
     std::exclusive_scan(&census[row], &census[row + digits], &census[row], pc::u64{0});
   }
-  cuda::copy_to_device(device, table.pointer(), std::as_bytes(std::span(census)));
+  device.copy_to_device(table.pointer(), std::as_bytes(std::span(census)));
 
-  const cuda::Function distribute = device.resident_code().function(code, "distribute");
+  const devices::Function& distribute = device.resident_code().function(code, "distribute");
   const std::size_t board_bytes = (tiles + std::size_t{1}) * digits * count_bytes;
-  const cuda::DeviceBuffer board(device, board_bytes);
+  const devices::DeviceBuffer board(device, board_bytes);
   Shuttle shuttle(values, passes.size());
   shuttle.allocate_on(device);
   for (const Pass pass : passes) {
     const auto [source, target] = shuttle.next();
-    cuda::enqueue_fill(device, board.pointer(), std::byte{0}, board_bytes, place.stream);
+    device.enqueue_fill(board.pointer(), std::byte{0}, board_bytes, place.stream);
     distribute.launch_with({{tiles}, {pc::sort::threads}, place.stream},
                            source.on_device(device, Access::Read),
                            target.on_device(device, Access::Overwrite), size, coding, pass,
                            table.pointer() + pass.place * digits * sizeof(pc::u64), board.pointer());
   }
-  cuda::synchronize(device, place.stream);
+  device.synchronize(place.stream);
   return shuttle.result();
 }
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "runtime/cuda/device.hpp"
-#include "runtime/cuda/pool.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {

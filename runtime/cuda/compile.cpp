@@ -91,6 +91,10 @@ Module build_module(const Device& device, const std::string& cuda_text, bool fas
   return {device, threads::result_of_abandonable(compile_and_keep)};
 }
 
+std::unique_ptr<devices::Module> Device::build(const devices::Source& source) const {
+  return std::make_unique<Module>(build_module(*this, source.text, source.fast));
+}
+
 NvrtcDescription describe_nvrtc() {
   NvrtcDescription description{.path = find_nvrtc_for(CompileOptions{}.architecture)};
   load_nvrtc(description.path).version(&description.major, &description.minor);

@@ -8,17 +8,12 @@
 #include <vector>
 
 #include "runtime/cuda/allocations.hpp"
-#include "runtime/cuda/pool.hpp"
-#include "runtime/cuda/resident_code.hpp"
 #include "runtime/cuda/staging.hpp"
 #include "src/support/deadline.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
 namespace {
-
-// The pool leaves most of the card to other libraries and processes.
-constexpr std::size_t pool_share_of_memory = 4;
 
 struct OpenDevices {
   std::mutex opening;
@@ -74,9 +69,9 @@ DeviceProperties describe_device(int ordinal) {
           .has_watchdog = attribute(HasWatchdog) != 0 || is_under_wsl()};
 }
 
-DeviceRates rates_of_device(int ordinal) {
+DeviceRates Device::rates() const {
   using enum api::DeviceAttribute;
-  const auto attribute = [handle = handle_of_device(ordinal)](api::DeviceAttribute which) {
+  const auto attribute = [handle = handle_of_device(ordinal())](api::DeviceAttribute which) {
     int value = 0;
     check(driver().device_attribute(&value, which, handle), "query the GPU");
     return static_cast<double>(value);
@@ -91,25 +86,22 @@ DeviceRates rates_of_device(int ordinal) {
 
 Device& Device::get(int ordinal) {
   driver();  // A forked child stops here, before it can meet a lock that another thread held.
-  static OpenDevices& devices =
+  static OpenDevices& open =
       *new OpenDevices{.by_ordinal = std::vector<std::atomic<Device*>>(device_count())};
-  check_ordinal(ordinal, static_cast<int>(devices.by_ordinal.size()));
-  std::atomic<Device*>& slot = devices.by_ordinal[ordinal];
+  check_ordinal(ordinal, static_cast<int>(open.by_ordinal.size()));
+  std::atomic<Device*>& slot = open.by_ordinal[ordinal];
   if (Device* const known = slot; !known || known->was_reset()) {
     const Deadline::Pause pause;
-    const std::scoped_lock lock(devices.opening);
-    if (slot == known) slot = devices.all.emplace_back(new Device(ordinal));
+    const std::scoped_lock lock(open.opening);
+    if (slot == known) slot = open.all.emplace_back(new Device(ordinal));
   }
   return *slot;
 }
 
 Device::Device(int ordinal)
-    : ordinal_(ordinal),
-      properties_(describe_device(ordinal)),
-      pool_(std::make_unique<MemoryPool>(*this, properties_.memory_bytes / pool_share_of_memory)),
+    : devices::Device(ordinal, describe_device(ordinal)),
       allocations_(std::make_unique<Allocations>(*this)),
-      staging_(std::make_unique<Staging>(*this)),
-      resident_code_(std::make_unique<ResidentCode>(*this)) {
+      staging_(std::make_unique<Staging>(*this)) {
   check(driver().context_retain(&context_, handle_of_device(ordinal)), "make a CUDA context");
   check(driver().context_id(context_, &context_id_), "make a CUDA context");
 }
@@ -134,20 +126,20 @@ bool Device::holds(DevicePointer pointer) const {
   const api::Result result =
       ContextScope(*this)->pointer_attribute(&owner, api::PointerAttribute::DeviceOrdinal, pointer);
   if (result != api::Result::InvalidValue) check(result, "look up a device pointer");
-  return owner == ordinal_;
+  return owner == ordinal();
 }
 
 ContextScope::ContextScope(const Device& device) : driver_(driver()) {
   if (device.was_reset()) {
     fail(Code::Device,
-         fmt::format("the data on GPU {} is gone: the program has reset the device", device.ordinal_),
+         fmt::format("the data on GPU {} is gone: the program has reset the device", device.ordinal()),
          "bring arrays to the host before cudaDeviceReset, or make them again after it");
   }
   check(driver_.context_get(&previous_), "read the current CUDA context");
   if (previous_ == device.context_) return;
   check(driver_.context_set(device.context_), "enter the CUDA context");
   // The CUDA runtime gives a thread that has no context the first device's, so that one may as well stay.
-  restores_ = previous_ != api::Context{} || device.ordinal_ != 0;
+  restores_ = previous_ != api::Context{} || device.ordinal() != 0;
 }
 
 ContextScope::~ContextScope() {

@@ -1,23 +1,13 @@
 #pragma once
 
-#include <cstdint>
+#include "runtime/devices/handles.hpp"
 
 namespace percuda::cuda {
 
 class Device;
-class Event;
 
-enum class DevicePointer : std::uint64_t {};
-
-// A CUstream or a cudaStream_t. The default is the legacy stream, which is ordered with every blocking one.
-enum class Stream : std::uintptr_t { Default = 0 };
-
-// A freed workspace is kept for the next one, so that a kernel's later calls need not ask the driver for
-// memory.
-enum class Purpose { Data, Workspace };
-
-constexpr DevicePointer operator+(DevicePointer pointer, std::uint64_t bytes) {
-  return DevicePointer{static_cast<std::uint64_t>(pointer) + bytes};
-}
+using devices::DevicePointer;
+using devices::Dim3;
+using devices::Stream;
 
 }  // namespace percuda::cuda

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/cuda/device.hpp"
-#include "runtime/cuda/pool.hpp"
 
 namespace percuda::cuda {
 namespace {

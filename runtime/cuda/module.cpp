@@ -6,13 +6,11 @@
 #include <bit>
 #include <utility>
 
-#include "runtime/cuda/pool.hpp"
+#include "runtime/cuda/device.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
 namespace {
-
-constinit thread_local std::uint64_t launches = 0;
 
 // Loading code, and a first launch with its local arrays, need memory that the pool may be sitting on.
 template <class Call>
@@ -24,8 +22,6 @@ api::Result with_pool_trimmed_if_needed(const Device& device, Call call) {
 }
 
 }  // namespace
-
-std::uint64_t launches_by_this_thread() { return launches; }
 
 void Function::launch(const Launch& how, std::span<void*> parameters) const {
   enqueue(how, parameters.data(), nullptr);
@@ -53,7 +49,7 @@ void Function::enqueue(const Launch& how, void** parameters, void** extra) const
   const api::Result result = with_pool_trimmed_if_needed(*device_, start);
   if (result == api::Result::InvalidValue) check_local_memory();
   check(result, "launch the kernel");
-  ++launches;
+  count_launch();
 }
 
 // The compiler accepts a kernel that is past this limit, and the launch says only "invalid argument".

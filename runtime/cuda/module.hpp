@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -9,41 +8,19 @@
 
 namespace percuda::cuda {
 
-struct Launch {
-  Dim3 grid;
-  Dim3 block;
-  Stream stream = Stream::Default;
-  unsigned shared_bytes = 0;
-  // All blocks run at once, so they may wait for each other. The parameters cannot then be packed.
-  bool is_cooperative = false;
-};
+using devices::Launch;
 
-// Counts those that the driver accepted. If it has not grown, no kernel of this thread's has written
-// anything.
-std::uint64_t launches_by_this_thread();
-
-// A kernel, valid while its module lives. A launch does not wait, but has copied the parameters when it
-// returns.
-class Function {
+class Function final : public devices::Function {
  public:
-  // One pointer to each parameter's value.
-  void launch(const Launch& how, std::span<void*> parameters) const;
-  // The parameters one after another, each at its own alignment, with no padding after the last.
-  void launch(const Launch& how, std::span<const std::byte> packed_parameters) const;
-  template <class... Values>
-  void launch_with(const Launch& how, Values... values) const {
-    std::array<void*, sizeof...(Values)> parameters{&values...};
-    launch(how, std::span<void*>(parameters));
-  }
+  void launch(const Launch& how, std::span<void*> parameters) const override;
+  void launch(const Launch& how, std::span<const std::byte> packed_parameters) const override;
+  int max_threads_per_block() const override;
+  int resident_blocks(int threads_per_block, std::size_t shared_bytes) const override;
 
-  // Lower than the device's limit if the kernel needs many registers.
-  int max_threads_per_block() const;
   // What its `__shared__` variables of fixed size take.
   int static_shared_bytes() const;
   // Without this, a launch can bring a block's shared memory to 48 KiB at most.
   void allow_shared_bytes(int dynamic_bytes) const;
-  // How many such blocks one multiprocessor runs at once.
-  int resident_blocks(int threads_per_block, std::size_t shared_bytes = 0) const;
 
  private:
   friend class Module;
@@ -57,17 +34,18 @@ class Function {
   api::Function handle_;
 };
 
-// Code that is loaded on one device.
-class Module {
+class Module final : public devices::Module {
  public:
   // `image` is a cubin or PTX.
   Module(const Device& device, const std::string& image);
   Module(Module&& other) noexcept;
-  ~Module();
+  ~Module() override;
 
   const Device& device() const { return *device_; }
-  // By its symbol, which is its name if it is `extern "C"`.
   Function function(const std::string& name) const;
+  std::unique_ptr<devices::Function> entry(const std::string& name) const override {
+    return std::make_unique<Function>(function(name));
+  }
   // The address of a `__device__` or `__constant__` variable.
   DevicePointer global(const std::string& name) const;
 

@@ -45,7 +45,7 @@ bool Staging::try_upload(DevicePointer target, std::span<const std::byte> source
   const auto lock = claim(source.size());
   if (!lock) return false;
   const ContextScope in(device_);
-  synchronize(device_, Stream::Default);  // Work that is queued there may still be writing the source.
+  device_.synchronize(Stream::Default);  // Work that is queued there may still be writing the source.
   for (std::size_t offset = 0; offset < source.size(); offset += chunk_bytes) {
     const std::span<std::byte> chunk = buffers_->chunk(offset, source.size());
     buffers_->transferred(offset).wait();
@@ -54,7 +54,7 @@ bool Staging::try_upload(DevicePointer target, std::span<const std::byte> source
           "copy to the GPU");
     buffers_->transferred(offset).record(Stream::Default);
   }
-  synchronize(device_, Stream::Default);
+  device_.synchronize(Stream::Default);
   return true;
 }
 

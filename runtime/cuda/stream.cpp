@@ -1,7 +1,5 @@
 #include "runtime/cuda/stream.hpp"
 
-#include "runtime/cuda/device.hpp"
-
 namespace percuda::cuda {
 namespace {
 
@@ -13,13 +11,13 @@ bool is_ready(api::Result result) {
 
 }  // namespace
 
-void synchronize(const Device& device, Stream stream) {
-  check(ContextScope(device)->stream_wait(stream), "wait for the GPU");
+void Device::synchronize(Stream stream) const {
+  check(ContextScope(*this)->stream_wait(stream), "wait for the GPU");
 }
 
-bool is_idle(const Device& device, Stream stream) {
-  return is_ready(ContextScope(device)->stream_query(stream));
-}
+bool Device::is_idle(Stream stream) const { return is_ready(ContextScope(*this)->stream_query(stream)); }
+
+std::unique_ptr<devices::Event> Device::make_event() const { return std::make_unique<Event>(*this); }
 
 Event::Event(const Device& device) : device_(device) {
   check(ContextScope(device)->event_create(&handle_, 0), "make a CUDA event");
@@ -37,10 +35,12 @@ void Event::wait() const { check(ContextScope(device_)->event_wait(handle_), "wa
 
 bool Event::has_passed() const { return is_ready(ContextScope(device_)->event_query(handle_)); }
 
-double Event::seconds_since(const Event& earlier) const {
+double Event::seconds_since(const devices::Event& earlier) const {
   wait();
   float milliseconds = 0;
-  check(ContextScope(device_)->event_elapsed(&milliseconds, earlier.handle_, handle_), "time the GPU");
+  check(ContextScope(device_)->event_elapsed(&milliseconds, static_cast<const Event&>(earlier).handle_,
+                                             handle_),
+        "time the GPU");
   return milliseconds / 1000.0;
 }
 

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/cuda/compile.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/watchdog.hpp"
 #include "src/emit/collective_printer.hpp"
@@ -23,15 +22,21 @@ std::uint64_t parameter_word(ir::Primitive type, Number value) {
   return static_cast<std::uint64_t>(value.as_integer());
 }
 
+schedule::CollectivePlan fitted_to(const devices::DeviceProperties& device, schedule::CollectivePlan plan) {
+  constexpr int fewest_threads = 128;  // That can fold all partial totals.
+  plan.threads = std::clamp(device.max_threads_per_block, fewest_threads, plan.threads);
+  return plan;
+}
+
 }  // namespace
 
-CollectiveKernel::CollectiveKernel(cuda::Device& device, schedule::CollectivePlan plan, bool stoppable)
+CollectiveKernel::CollectiveKernel(devices::Device& device, schedule::CollectivePlan plan, bool stoppable)
     : device_(device),
-      plan_(std::move(plan)),
+      plan_(fitted_to(device.properties(), std::move(plan))),
       gathering_(schedule::gathering_of(plan_)),
       emitted_(emit::emit_collective(plan_, stoppable, runs_in_slices())),
-      module_(cuda::build_module(device, emitted_.text, plan_.kernel.allows_contraction)),
-      function_(module_.function(emitted_.entry)) {}
+      module_(device.build({emitted_.text, plan_.kernel.allows_contraction})),
+      function_(module_->entry(emitted_.entry)) {}
 
 unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint64_t cells) const {
   unsigned bytes = 0;
@@ -39,12 +44,14 @@ unsigned CollectiveKernel::shared_bytes_for(const runtime::Call& call, std::uint
     const std::uint64_t bins = call.arrays[index_of(histogram.array)]->size();
     bytes = std::max(bytes, gathering_.bytes_for_bins(cells, bins, histogram.bytes_of_bin()));
   }
-  return bytes;
+  constexpr int bytes_for_totals = 8 << 10;
+  return std::min<unsigned>(bytes, device_.properties().most_shared_bytes_per_block - bytes_for_totals);
 }
 
 std::uint64_t CollectiveKernel::resident_blocks(unsigned shared_bytes) const {
   return std::uint64_t{1} * device_.properties().multiprocessors *
-         std::max(1, function_.resident_blocks(plan_.threads, shared_bytes));
+         std::max(1, plan_.is_time_loop ? function_->cooperating_blocks(plan_.threads)
+                                        : function_->resident_blocks(plan_.threads, shared_bytes));
 }
 
 std::uint64_t CollectiveKernel::blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const {
@@ -66,7 +73,7 @@ std::uint64_t CollectiveKernel::blocks_for_time_loop(const runtime::Call& call) 
 }
 
 void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                              FaultChannel& channel, cuda::Stream stream,
+                              FaultChannel& channel, devices::Stream stream,
                               FunctionRef<void()> between_parts) const {
   const std::uint64_t cells = runtime::product_of(std::span(call.shape.grid).first(emitted_.axes));
   if (cells == 0) return;
@@ -75,8 +82,8 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
       plan_.is_time_loop ? blocks_for_time_loop(call) : blocks_for_grid(cells, shared_bytes),
       plan_.most_reductions == 0 ? device_.properties().max_grid.x : pc::most_partial_totals);
 
-  const cuda::DevicePointer board = channel.board(plan_.bytes_of_board());
-  if (plan_.is_time_loop) cuda::enqueue_fill(device_, board, std::byte{0}, sizeof(pc::Board), stream);
+  const devices::DevicePointer board = channel.board(plan_.bytes_of_board());
+  if (plan_.is_time_loop) device_.enqueue_fill(board, std::byte{0}, sizeof(pc::Board), stream);
   std::vector<std::uint64_t> words(emitted_.parameters.size());
   std::vector<void*> parameters(words.size());
   for (std::size_t at = 0; at < words.size(); ++at) {
@@ -87,12 +94,13 @@ void CollectiveKernel::launch(const runtime::Call& call, std::span<const std::ui
     parameters[at] = &words[at];
   }
   const auto start = [&] {
-    function_.launch({{static_cast<unsigned>(blocks)},
-                      {static_cast<unsigned>(plan_.threads)},
-                      stream,
-                      shared_bytes,
-                      plan_.is_time_loop},
-                     parameters);
+    function_->launch({{static_cast<unsigned>(blocks)},
+                       {static_cast<unsigned>(plan_.threads)},
+                       stream,
+                       shared_bytes,
+                       plan_.is_time_loop,
+                       channel.records()},
+                      parameters);
   };
   runs_in_slices() ? launch_in_slices(call, static_cast<std::int64_t>(blocks), board, start, between_parts)
                    : start();
@@ -104,14 +112,13 @@ bool CollectiveKernel::runs_in_slices() const {
 
 // Each launch has the whole grid, so that every block keeps its number and its share. Most end at once.
 void CollectiveKernel::launch_in_slices(const runtime::Call& call, std::int64_t blocks,
-                                        cuda::DevicePointer board, FunctionRef<void()> start,
+                                        devices::DevicePointer board, FunctionRef<void()> start,
                                         FunctionRef<void()> wait) const {
   TimeSlicer slicer(device_.properties(), plan_.kernel, call.shape, blocks, wait);
   if (slicer.most_blocks() >= blocks) return start();
   const auto set_slice = [&](std::int64_t first, std::int64_t count) {
     const std::array slice{static_cast<pc::u32>(first), static_cast<pc::u32>(count)};
-    cuda::copy_to_device(device_, board + offsetof(pc::Board, first_of_slice),
-                         std::as_bytes(std::span(slice)));
+    device_.copy_to_device(board + offsetof(pc::Board, first_of_slice), std::as_bytes(std::span(slice)));
   };
   for (std::int64_t first = 0, count = 0; first < blocks; first += count) {
     count = std::min(slicer.most_blocks(), blocks - first);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "runtime/cuda/module.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/fault_channel.hpp"
 #include "src/emit/emitted.hpp"
@@ -17,29 +17,29 @@ namespace percuda::gpu {
 // except under a watchdog.
 class CollectiveKernel {
  public:
-  CollectiveKernel(cuda::Device& device, schedule::CollectivePlan plan, bool stoppable);
+  CollectiveKernel(devices::Device& device, schedule::CollectivePlan plan, bool stoppable);
 
   const emit::Emitted& emitted() const { return emitted_; }
   std::string description() const { return describe_plan(plan_); }
   // As ScheduledKernel's.
   void launch(const runtime::Call& call, std::span<const std::uint64_t> arrays, FaultChannel& channel,
-              cuda::Stream stream, FunctionRef<void()> between_parts) const;
+              devices::Stream stream, FunctionRef<void()> between_parts) const;
 
  private:
   bool runs_in_slices() const;
-  void launch_in_slices(const runtime::Call& call, std::int64_t blocks, cuda::DevicePointer board,
+  void launch_in_slices(const runtime::Call& call, std::int64_t blocks, devices::DevicePointer board,
                         FunctionRef<void()> start, FunctionRef<void()> wait) const;
   unsigned shared_bytes_for(const runtime::Call& call, std::uint64_t cells) const;
   std::uint64_t resident_blocks(unsigned shared_bytes) const;
   std::uint64_t blocks_for_grid(std::uint64_t cells, unsigned shared_bytes) const;
   std::uint64_t blocks_for_time_loop(const runtime::Call& call) const;
 
-  cuda::Device& device_;
+  devices::Device& device_;
   schedule::CollectivePlan plan_;
   pc::Gathering gathering_;
   emit::Emitted emitted_;
-  cuda::Module module_;
-  cuda::Function function_;
+  std::unique_ptr<devices::Module> module_;
+  std::unique_ptr<devices::Function> function_;
 };
 
 }  // namespace percuda::gpu

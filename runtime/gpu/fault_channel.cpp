@@ -4,35 +4,35 @@
 
 namespace percuda::gpu {
 
-FaultChannel::FaultChannel(const cuda::Device& device)
-    : device_(device), mapped_(device, sizeof(pc::Signals)), record_(device, sizeof(pc::Fault)) {
+FaultChannel::FaultChannel(const devices::Device& device)
+    : device_(device), mapped_(device.map(sizeof(pc::Signals))), record_(device, sizeof(pc::Fault)) {
   reset();
 }
 
 void FaultChannel::reset() {
-  const pc::Fault clean{.signals = static_cast<pc::u64>(mapped_.pointer()),
+  const pc::Fault clean{.signals = static_cast<pc::u64>(mapped_->pointer()),
                         .board = static_cast<pc::u64>(board_.pointer()),
                         .log = static_cast<pc::u64>(log_.pointer())};
-  cuda::copy_to_device(device_, record_.pointer(), std::as_bytes(std::span(&clean, 1)));
+  device_.copy_to_device(record_.pointer(), std::as_bytes(std::span(&clean, 1)));
   signals().raised = 0;
 }
 
-cuda::DevicePointer FaultChannel::board(std::size_t bytes) {
-  if (board_.pointer() == cuda::DevicePointer{}) {
-    board_ = cuda::DeviceBuffer(device_, bytes);
-    cuda::fill(device_, board_.pointer(), std::byte{0}, bytes);
+devices::DevicePointer FaultChannel::board(std::size_t bytes) {
+  if (board_.pointer() == devices::DevicePointer{}) {
+    board_ = devices::DeviceBuffer(device_, bytes);
+    device_.fill(board_.pointer(), std::byte{0}, bytes);
     reset();
   }
   return board_.pointer();
 }
 
-cuda::DevicePointer FaultChannel::fresh_log() {
+devices::DevicePointer FaultChannel::fresh_log() {
   const pc::Log empty;
-  if (log_.pointer() == cuda::DevicePointer{}) {
-    log_ = cuda::DeviceBuffer(device_, sizeof empty + pc::Log::most_words * sizeof(pc::u64));
+  if (log_.pointer() == devices::DevicePointer{}) {
+    log_ = devices::DeviceBuffer(device_, sizeof empty + pc::Log::most_words * sizeof(pc::u64));
     reset();
   }
-  cuda::copy_to_device(device_, log_.pointer(), std::as_bytes(std::span(&empty, 1)));
+  device_.copy_to_device(log_.pointer(), std::as_bytes(std::span(&empty, 1)));
   return log_.pointer();
 }
 
@@ -41,9 +41,11 @@ std::optional<pc::Fault> FaultChannel::take_fault() {
     signals().stop = 0;
     reset();
   }
-  if (signals().raised == 0) return std::nullopt;
+  // OpenCL does not promise that the host sees the flag.
+  if (signals().raised == 0 && device_.properties().api == devices::Api::Cuda) return std::nullopt;
   pc::Fault fault;
-  cuda::copy_to_host(device_, std::as_writable_bytes(std::span(&fault, 1)), record_.pointer());
+  device_.copy_to_host(std::as_writable_bytes(std::span(&fault, 1)), record_.pointer());
+  if (fault.cell == pc::Fault{}.cell) return std::nullopt;
   reset();
   return fault;
 }

@@ -1,15 +1,17 @@
 #include "runtime/gpu/gpu_kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <utility>
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/least_times.hpp"
 #include "runtime/gpu/print_log.hpp"
 #include "src/analysis/uses.hpp"
 #include "src/ir/memory_kinds.hpp"
+#include "src/ir/walk.hpp"
 
 namespace percuda::gpu {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 std::uint64_t cells_of_call(const runtime::Call* call) { return runtime::product_of(call->shape.grid); }
 
 // Only memory that is lent on the device can start anywhere.
-bool is_aligned(cuda::Device& device, const runtime::Call& call) {
+bool is_aligned(devices::Device& device, const runtime::Call& call) {
   constexpr std::uint64_t widest_access = 16;
   return std::ranges::all_of(call.arrays, [&](const runtime::ArrayPtr& array) {
     return !array || !array->is_borrowed() || array->resident_device() != &device ||
@@ -25,22 +27,40 @@ bool is_aligned(cuda::Device& device, const runtime::Call& call) {
   });
 }
 
+// A double that is only loaded, converted or stored needs no arithmetic.
+void refuse_if_in_doubles(const devices::Device& device, const ir::Kernel& kernel) {
+  using enum ir::Op;
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      const bool computes = expr->as<ir::CallBuiltin>() ||
+                            std::ranges::any_of(std::array{Add, Subtract, Multiply, Divide, Power},
+                                                [&](ir::Op op) { return expr->is(op); });
+      if (computes && expr->type == ir::Type{ir::Primitive::F64})
+        devices::refuse_doubles(device, stmt.span.source ? stmt.span : kernel.span);
+    });
+  });
+}
+
 }  // namespace
 
-GpuKernel::GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable)
+GpuKernel::GpuKernel(devices::Device& device, ir::Kernel kernel, bool stoppable)
     : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable), prints_(ir::prints(kernel_.body)) {
+  if (!device.properties().has_doubles) refuse_if_in_doubles(device, kernel_);
   if (auto plan = schedule::plan_collective(kernel_)) {
     collective_.emplace(device, std::move(*plan), stoppable);
     recycle(take_channel());
   }
-  if (ir::has_memory_kinds(kernel_)) special_memory_.emplace(device, kernel_);
+  const auto* const with_images = dynamic_cast<const cuda::Device*>(&device);
+  if (with_images && ir::has_memory_kinds(kernel_)) special_memory_.emplace(*with_images, kernel_);
 }
 
 schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
-  const cuda::DeviceProperties& card = device_.properties();
+  const devices::DeviceProperties& card = device_.properties();
   const bool has_tensor_cores =
-      card.architecture == 80 || card.architecture == 90 || card.architecture == 100;
-  return {card.multiprocessors, is_aligned(device_, call), has_tensor_cores};
+      card.has_warps && (card.architecture == 80 || card.architecture == 90 || card.architecture == 100);
+  constexpr int bytes_for_warps = 4 << 10;  // That are kept in shared memory.
+  return {card.multiprocessors, is_aligned(device_, call), has_tensor_cores, card.max_threads_per_block,
+          card.most_shared_bytes_per_block - (card.has_warps ? 0 : bytes_for_warps)};
 }
 
 const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
@@ -116,7 +136,7 @@ const ScheduledKernel* GpuKernel::schedule_in_series(const SizeClass& series, co
   return nullptr;
 }
 
-std::vector<std::uint64_t> GpuKernel::addresses_for(const runtime::Call& call, cuda::Stream stream) const {
+std::vector<std::uint64_t> GpuKernel::addresses_for(const runtime::Call& call, devices::Stream stream) const {
   std::vector<std::uint64_t> arrays(call.arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {
     if (call.arrays[at]) {
@@ -127,14 +147,13 @@ std::vector<std::uint64_t> GpuKernel::addresses_for(const runtime::Call& call, c
   return arrays;
 }
 
-void GpuKernel::tune(const runtime::Call& call, cuda::Stream stream,
+void GpuKernel::tune(const runtime::Call& call, devices::Stream stream,
                      const runtime::Interruption& interruption) {
   if (collective_ || special_memory_ || kernel_.is_block_level() || !choice_for(call).searched.empty())
     return;
   if (!choice_for(call).kernel.emitted().messages.empty()) return;  // Each trial would print.
-  const cuda::ContextScope context(device_);
   const schedule::Target target = target_for(call);
-  cuda::synchronize(device_, stream);  // The rehearsal's copies are not on it.
+  device_.synchronize(stream);  // The rehearsal's copies are not on it.
   Rehearsal rehearsal(device_, kernel_, call, addresses_for(call, stream));
   Modules tried;
   std::vector<TimedSchedule> searched =
@@ -182,14 +201,13 @@ void GpuKernel::recycle(std::unique_ptr<FaultChannel> channel) {
   idle_channels_.push_back(std::move(channel));
 }
 
-std::shared_ptr<StartedLaunch> GpuKernel::start(const runtime::Call& call, cuda::Stream stream) {
-  const cuda::ContextScope context(device_);
+std::shared_ptr<StartedLaunch> GpuKernel::start(const runtime::Call& call, devices::Stream stream) {
   const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const emit::Emitted& emitted = scheduled ? scheduled->emitted() : collective_->emitted();
   if (special_memory_ || !emitted.messages.empty()) return nullptr;
   const std::vector<std::uint64_t> arrays = addresses_for(call, stream);
   std::unique_ptr<FaultChannel> channel = take_channel();
-  const auto between_parts = [&] { cuda::synchronize(device_, stream); };
+  const auto between_parts = [&] { device_.synchronize(stream); };
   if (scheduled) {
     scheduled->launch(call, arrays, *channel, stream, between_parts);
   } else {
@@ -199,9 +217,8 @@ std::shared_ptr<StartedLaunch> GpuKernel::start(const runtime::Call& call, cuda:
                                          std::bind_front(&GpuKernel::recycle, this));
 }
 
-void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
-                    Timing* timing) {
-  const cuda::ContextScope context(device_);
+void GpuKernel::run(const runtime::Call& call, devices::Stream stream,
+                    const runtime::Interruption& interruption, Timing* timing) {
   const ScheduledKernel* const scheduled = collective_ ? nullptr : &choice_for(call).kernel;
   const runtime::Clock::time_point start = timing ? runtime::Clock::now() : runtime::Clock::time_point{};
   const std::vector<std::uint64_t> arrays = addresses_for(call, stream);
@@ -221,20 +238,20 @@ void GpuKernel::run(const runtime::Call& call, cuda::Stream stream, const runtim
 }
 
 void GpuKernel::run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
-                              std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                              std::span<const std::uint64_t> arrays, devices::Stream stream,
                               const runtime::Interruption& interruption, Timing* timing) {
   launch_and_wait(scheduled.emitted(), call, stream, interruption, timing, [&](FaultChannel& channel) {
     scheduled.launch(call, arrays, channel, stream, [&] { wait_for_part(channel, stream, interruption); });
   });
 }
 
-void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, cuda::Stream stream,
-                                const runtime::Interruption& interruption, Timing* timing,
-                                FunctionRef<void(FaultChannel&)> launch) {
+void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call,
+                                devices::Stream stream, const runtime::Interruption& interruption,
+                                Timing* timing, FunctionRef<void(FaultChannel&)> launch) {
   std::unique_ptr<FaultChannel> channel = take_channel();
   const bool prints = !emitted.messages.empty();
-  const cuda::DevicePointer log = prints ? channel->fresh_log() : cuda::DevicePointer{};
-  std::optional<cuda::Stopwatch> stopwatch;
+  const devices::DevicePointer log = prints ? channel->fresh_log() : devices::DevicePointer{};
+  std::optional<devices::Stopwatch> stopwatch;
   if (timing) stopwatch.emplace(device_, stream);
   launch(*channel);
   if (stopwatch) stopwatch->stop();
@@ -250,19 +267,19 @@ void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Cal
   if (fault) throw Error(runtime::describe_fault(emitted, *fault, call));
 }
 
-void GpuKernel::wait_for_part(FaultChannel& channel, cuda::Stream stream,
+void GpuKernel::wait_for_part(FaultChannel& channel, devices::Stream stream,
                               const runtime::Interruption& interruption) const {
   if (wait(channel, stream, interruption) || interruption.is_due()) interruption.raise(kernel_.span);
 }
 
-bool GpuKernel::wait(FaultChannel& channel, cuda::Stream stream,
+bool GpuKernel::wait(FaultChannel& channel, devices::Stream stream,
                      const runtime::Interruption& interruption) const {
   // It spins, as the driver's own wait does: a sleep would lengthen short calls.
   bool must_stop = false;
-  while (interruption.is_possible() && !must_stop && !cuda::is_idle(device_, stream))
+  while (interruption.is_possible() && !must_stop && !device_.is_idle(stream))
     must_stop = interruption.is_due();
   if (must_stop) channel.ask_to_stop();
-  cuda::synchronize(device_, stream);
+  device_.synchronize(stream);
   return must_stop;
 }
 

@@ -27,7 +27,7 @@ struct Timing {
 // share it.
 class GpuKernel {
  public:
-  GpuKernel(cuda::Device& device, ir::Kernel kernel, bool stoppable);
+  GpuKernel(devices::Device& device, ir::Kernel kernel, bool stoppable);
 
   // Does the compiling that `run` would.
   void prepare(const runtime::Call& call) {
@@ -35,13 +35,13 @@ class GpuKernel {
   }
   // Times each schedule on copies of what the call writes, and keeps the quickest, here and in the disk
   // cache. Does nothing if that has been done for such sizes. If the kernel fails, this does as `run` would.
-  void tune(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption);
+  void tune(const runtime::Call& call, devices::Stream stream, const runtime::Interruption& interruption);
   // Returns when the kernel has ended. `timing` may be null.
-  void run(const runtime::Call& call, cuda::Stream stream, const runtime::Interruption& interruption,
+  void run(const runtime::Call& call, devices::Stream stream, const runtime::Interruption& interruption,
            Timing* timing);
   // Queues the kernel, and returns. Null, with nothing done, for one that prints or has special memory. The
   // result must not outlive this.
-  std::shared_ptr<StartedLaunch> start(const runtime::Call& call, cuda::Stream stream);
+  std::shared_ptr<StartedLaunch> start(const runtime::Call& call, devices::Stream stream);
   Performance performance(const runtime::Call& call);
 
   // The rest is for a LaunchQueue. A series is all the launches that a loop makes of the kernel, with extents
@@ -51,7 +51,7 @@ class GpuKernel {
   // Null if none that has been prepared will do.
   const ScheduledKernel* schedule_in_series(const SizeClass& series, const runtime::Call& call);
   // Moves the call's arrays to the device.
-  std::vector<std::uint64_t> addresses_for(const runtime::Call& call, cuda::Stream stream) const;
+  std::vector<std::uint64_t> addresses_for(const runtime::Call& call, devices::Stream stream) const;
   Performance performance(const runtime::Call& call, const ScheduledKernel& scheduled) const;
   std::unique_ptr<FaultChannel> take_channel();
   void recycle(std::unique_ptr<FaultChannel> channel);
@@ -74,19 +74,19 @@ class GpuKernel {
   const Choice& choice_for(const runtime::Call& call);
   schedule::Scheduled choose_for_series(std::vector<const runtime::Call*> calls) const;
   void run_scheduled(const ScheduledKernel& scheduled, const runtime::Call& call,
-                     std::span<const std::uint64_t> arrays, cuda::Stream stream,
+                     std::span<const std::uint64_t> arrays, devices::Stream stream,
                      const runtime::Interruption& interruption, Timing* timing);
   // `launch` starts the code that was `emitted`. This reports its prints and its fault.
-  void launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, cuda::Stream stream,
+  void launch_and_wait(const emit::Emitted& emitted, const runtime::Call& call, devices::Stream stream,
                        const runtime::Interruption& interruption, Timing* timing,
                        FunctionRef<void(FaultChannel&)> launch);
   // Between the launches of one call.
-  void wait_for_part(FaultChannel& channel, cuda::Stream stream,
+  void wait_for_part(FaultChannel& channel, devices::Stream stream,
                      const runtime::Interruption& interruption) const;
   // Whether it had to stop the kernel.
-  bool wait(FaultChannel& channel, cuda::Stream stream, const runtime::Interruption& interruption) const;
+  bool wait(FaultChannel& channel, devices::Stream stream, const runtime::Interruption& interruption) const;
 
-  cuda::Device& device_;
+  devices::Device& device_;
   ir::Kernel kernel_;
   bool stoppable_;
   bool prints_;

@@ -5,15 +5,17 @@
 namespace percuda::gpu {
 
 LaunchQueue::~LaunchQueue() {
-  if (!channel_) return;
-  release_in_context(device_, [&](const cuda::ContextScope&) {
+  if (!channel_ || !device_.is_usable()) return;
+  try {
     if (launches_ > 0) {
       channel_->ask_to_stop();
-      cuda::synchronize(device_, stream_);
+      device_.synchronize(stream_);
       channel_->take_fault();
     }
     lender_->recycle(std::move(channel_));
-  });
+  } catch (const std::exception&) {
+    return;  // The device has failed, and nothing runs on it any more.
+  }
 }
 
 void LaunchQueue::add(GpuKernel& kernel, const ScheduledKernel& scheduled, const runtime::Call& call,
@@ -34,8 +36,8 @@ void LaunchQueue::keep_pace() {
   constexpr std::size_t batch = 64;
   if (launches_ % batch != 0) return;
   interruption_.check(span_);
-  std::optional<cuda::Event>& end = ends_of_batches_.at(launches_ / batch % ends_of_batches_.size());
-  if (!end) end.emplace(device_);
+  std::unique_ptr<devices::Event>& end = ends_of_batches_.at(launches_ / batch % ends_of_batches_.size());
+  if (!end) end = device_.make_event();
   wait_until([&] { return end->has_passed(); });
   end->record(stream_);
 }
@@ -46,20 +48,19 @@ void LaunchQueue::wait_until(FunctionRef<bool()> is_done) const {
 }
 
 void LaunchQueue::wait_for_all() const {
-  if (interruption_.is_possible()) wait_until([&] { return cuda::is_idle(device_, stream_); });
-  cuda::synchronize(device_, stream_);
+  if (interruption_.is_possible()) wait_until([&] { return device_.is_idle(stream_); });
+  device_.synchronize(stream_);
 }
 
 bool LaunchQueue::finish() {
   if (launches_ == 0) return true;
   wait_for_all();
   launches_ = 0;
-  may_have_fault_ = false;
-  return !channel_->take_fault();
+  return !std::exchange(may_have_fault_, false) || !channel_->take_fault();
 }
 
 void LaunchQueue::finish_brief() {
-  if (std::exchange(launches_, 0) > 0) cuda::synchronize(device_, stream_);
+  if (std::exchange(launches_, 0) > 0) device_.synchronize(stream_);
 }
 
 }  // namespace percuda::gpu

@@ -3,9 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <optional>
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/gpu/gpu_kernel.hpp"
 
 namespace percuda::gpu {
@@ -15,7 +14,8 @@ namespace percuda::gpu {
 class LaunchQueue {
  public:
   // `span` is where an interruption is reported.
-  LaunchQueue(cuda::Device& device, cuda::Stream stream, const runtime::Interruption& interruption, Span span)
+  LaunchQueue(devices::Device& device, devices::Stream stream, const runtime::Interruption& interruption,
+              Span span)
       : device_(device), stream_(stream), interruption_(interruption), span_(span) {}
   LaunchQueue(const LaunchQueue&) = delete;
   LaunchQueue& operator=(const LaunchQueue&) = delete;
@@ -36,13 +36,13 @@ class LaunchQueue {
   void wait_until(FunctionRef<bool()> is_done) const;
   void wait_for_all() const;
 
-  cuda::Device& device_;
-  cuda::Stream stream_;
+  devices::Device& device_;
+  devices::Stream stream_;
   const runtime::Interruption& interruption_;
   Span span_;
   GpuKernel* lender_ = nullptr;  // Of the channel, which takes a millisecond to make.
   std::unique_ptr<FaultChannel> channel_;
-  std::array<std::optional<cuda::Event>, 2> ends_of_batches_;
+  std::array<std::unique_ptr<devices::Event>, 2> ends_of_batches_;
   std::size_t launches_ = 0;  // Since the last `finish`.
   bool may_have_fault_ = false;
 };

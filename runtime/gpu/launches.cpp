@@ -11,14 +11,14 @@ namespace {
 
 using pc::Triple;
 
-cuda::Dim3 as_dim3(const Triple& triple) {
+devices::Dim3 as_dim3(const Triple& triple) {
   return {static_cast<unsigned>(triple[0]), static_cast<unsigned>(triple[1]),
           static_cast<unsigned>(triple[2])};
 }
 
 }  // namespace
 
-void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, cuda::Dim3 most_blocks,
+void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, devices::Dim3 most_blocks,
                      const std::function<void(const GridPart&)>& launch, const BlockLimit& limit) {
   Triple extents{1, 1, 1};
   std::reverse_copy(grid.begin(), grid.end(), extents.begin());
@@ -49,7 +49,7 @@ void for_each_launch(std::span<const std::int64_t> grid, ir::BlockShape shape, c
 }
 
 void for_each_launch(const schedule::Scheduled& scheduled, const ir::CallShape& call, ir::BlockShape shape,
-                     cuda::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
+                     devices::Dim3 most_blocks, const std::function<void(const GridPart&)>& launch,
                      const BlockLimit& limit) {
   const std::vector<int>& block = scheduled.kernel.block;
   if (block.empty() && scheduled.schedule.kind == schedule::Schedule::Kind::Cells) {

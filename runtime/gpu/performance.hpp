@@ -13,10 +13,10 @@ struct TimedSchedule {
 
 // How a grid was run on a GPU, and the least time that the card's limits allow for it.
 struct Performance {
-  std::string schedule;                 // In words.
-  std::vector<TimedSchedule> searched;  // The quickest first. Empty if it was never tuned.
-  double bytes = 0;                     // Each element that is read counts once, and each that is written.
-  double memory_seconds = 0;
+  std::string schedule;                  // In words.
+  std::vector<TimedSchedule> searched;   // The quickest first. Empty if it was never tuned.
+  double bytes = 0;                      // Each element that is read counts once, and each that is written.
+  std::optional<double> memory_seconds;  // Nothing if the device's limits are not known.
   // Additions, products and the like of fractions, with a fused pair as one. Nothing if the data decide.
   std::optional<double> operations;
   std::optional<double> arithmetic_seconds;

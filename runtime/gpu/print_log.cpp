@@ -7,14 +7,14 @@
 #include <span>
 #include <utility>
 
-#include "runtime/cuda/memory.hpp"
+#include "runtime/devices/device.hpp"
 
 namespace percuda::gpu {
 
-PrintLog::PrintLog(const cuda::Device& device, cuda::DevicePointer log, const emit::Emitted& emitted) {
-  cuda::copy_to_host(device, std::as_writable_bytes(std::span(&log_, 1)), log);
+PrintLog::PrintLog(const devices::Device& device, devices::DevicePointer log, const emit::Emitted& emitted) {
+  device.copy_to_host(std::as_writable_bytes(std::span(&log_, 1)), log);
   std::vector<pc::u64> words(std::min(log_.words, log_.kept_words));
-  cuda::copy_to_host(device, std::as_writable_bytes(std::span(words)), log + sizeof log_);
+  device.copy_to_host(std::as_writable_bytes(std::span(words)), log + sizeof log_);
   for (auto word = words.begin(); word != words.end();) {
     runtime::PrintRecord& record = records_.emplace_back();
     record.cell = *word++;

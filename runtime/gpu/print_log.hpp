@@ -12,7 +12,7 @@ namespace percuda::gpu {
 // What the cells of a launch printed, fetched from its pc::Log.
 class PrintLog {
  public:
-  PrintLog(const cuda::Device& device, cuda::DevicePointer log, const emit::Emitted& emitted);
+  PrintLog(const devices::Device& device, devices::DevicePointer log, const emit::Emitted& emitted);
 
   // As far as the fault, if there was one. Throws Code::Memory, at the kernel, if some of that did not fit
   // the log.

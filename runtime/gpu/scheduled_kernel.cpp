@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/cuda/compile.hpp"
 #include "runtime/engine/native.hpp"
 #include "runtime/gpu/launches.hpp"
 #include "runtime/gpu/watchdog.hpp"
@@ -31,15 +30,15 @@ void pack(std::vector<std::byte>& packed, ir::Primitive type, Number value) {
   }
 }
 
-const cuda::Module& load(const cuda::Device& device, const emit::Emitted& emitted, bool fast,
-                         Modules& modules) {
+const devices::Module& load(const devices::Device& device, const emit::Emitted& emitted, bool fast,
+                            Modules& modules) {
   auto found = modules.find(emitted.text);
   if (found == modules.end())
-    found = modules.emplace(emitted.text, cuda::build_module(device, emitted.text, fast)).first;
-  return found->second;
+    found = modules.emplace(emitted.text, device.build(source_of(emitted, fast))).first;
+  return *found->second;
 }
 
-unsigned bytes_to_limit_residence(const cuda::Device& device, const schedule::Schedule& schedule) {
+unsigned bytes_to_limit_residence(const devices::Device& device, const schedule::Schedule& schedule) {
   if (schedule.resident_warps == 0) return 0;
   return pc::bytes_to_limit_residence(schedule.resident_warps, schedule.threads(),
                                       device.properties().shared_bytes_per_multiprocessor);
@@ -60,6 +59,15 @@ std::int64_t blocks_between_stops(const schedule::Schedule& schedule) {
 
 }  // namespace
 
+devices::Source source_of(const emit::Emitted& emitted, bool fast) {
+  const auto side = [&](std::size_t back) -> unsigned {
+    return back < emitted.block.size() ? emitted.block[emitted.block.size() - 1 - back] : 1;
+  };
+  devices::Source source{emitted.text, fast, emitted.threads_stay_together};
+  if (!emitted.block.empty()) source.block = {side(0), side(1), side(2)};
+  return source;
+}
+
 std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runtime::Call& call,
                                        std::span<const std::uint64_t> arrays,
                                        const std::array<std::int64_t, 3>& first, std::uint64_t fault) {
@@ -71,27 +79,30 @@ std::vector<std::byte> pack_parameters(const emit::Emitted& emitted, const runti
   return packed;
 }
 
-ScheduledKernel::ScheduledKernel(const cuda::Device& device, schedule::Scheduled scheduled, bool stoppable,
+ScheduledKernel::ScheduledKernel(const devices::Device& device, schedule::Scheduled scheduled, bool stoppable,
                                  Modules& modules)
     : device_(device),
       scheduled_(stoppable ? paced(std::move(scheduled)) : std::move(scheduled)),
-      emitted_(emit::emit_cuda(scheduled_, stoppable)),
+      emitted_(device.properties().api == devices::Api::Cuda
+                   ? emit::emit_cuda(scheduled_, stoppable)
+                   : emit::emit_cuda_in_plain_memory(scheduled_, stoppable)),
       module_(load(device, emitted_, scheduled_.kernel.allows_contraction, modules)),
-      function_(module_.function(emitted_.entry)),
+      function_(module_.entry(emitted_.entry)),
       block_{scheduled_.schedule.across, scheduled_.schedule.threads()},
       unused_shared_bytes_(bytes_to_limit_residence(device, scheduled_.schedule)),
       most_blocks_of_part_(stoppable ? blocks_between_stops(scheduled_.schedule) : INT64_MAX) {
   // A kernel that needs many registers allows fewer threads, unless it was compiled for its block.
-  while (block_.threads > function_.max_threads_per_block()) block_.threads /= 2;
+  while (block_.threads > function_->max_threads_per_block()) block_.threads /= 2;
 }
 
 void ScheduledKernel::launch(const runtime::Call& call, std::span<const std::uint64_t> arrays,
-                             const FaultChannel& channel, cuda::Stream stream,
+                             const FaultChannel& channel, devices::Stream stream,
                              FunctionRef<void()> between_parts) const {
   const auto launch_part = [&](const GridPart& part) {
     const std::vector<std::byte> packed =
         pack_parameters(emitted_, call, arrays, part.first, static_cast<std::uint64_t>(channel.pointer()));
-    function_.launch({part.blocks, part.threads, stream, unused_shared_bytes_}, packed);
+    function_->launch({part.blocks, part.threads, stream, unused_shared_bytes_, false, channel.records()},
+                      packed);
   };
   const auto for_each_part = [&](const auto& visit, const BlockLimit& limit) {
     for_each_launch(scheduled_, call.shape, block_, device_.properties().max_grid, std::cref(visit), limit);

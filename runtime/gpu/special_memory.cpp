@@ -1,7 +1,6 @@
 #include "runtime/gpu/special_memory.hpp"
 
-#include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/ir/block.hpp"
 
 namespace percuda::gpu {
@@ -20,7 +19,7 @@ const cuda::Image& SpecialMemory::image_for(std::size_t array, const runtime::Sh
 }
 
 void SpecialMemory::lend(const runtime::Call& call, std::span<const std::uint64_t> addresses,
-                         const cuda::Module& module, cuda::Stream stream,
+                         const devices::Module& module, devices::Stream stream,
                          FunctionRef<void(std::span<const std::uint64_t>)> run) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::uint64_t> passed(addresses.begin(), addresses.end());
@@ -30,13 +29,14 @@ void SpecialMemory::lend(const runtime::Call& call, std::span<const std::uint64_
     const MemoryKind::Space space = kernel_.arrays[at].memory.space;
     if (space == MemoryKind::Space::Global) continue;
     const runtime::Array& array = *call.arrays[at];
-    const cuda::DevicePointer elements{addresses[at]};
+    const devices::DevicePointer elements{addresses[at]};
     if (array.size() == 0) {
       passed[at] = 0;
     } else if (space == MemoryKind::Space::Constant) {
       passed[at] = constant_bytes;
-      cuda::enqueue_copy_on_device(device_, module.global("pc_constants") + constant_bytes, elements,
-                                   array.size_in_bytes(), stream);
+      device_.enqueue_copy_on_device(
+          static_cast<const cuda::Module&>(module).global("pc_constants") + constant_bytes, elements,
+          array.size_in_bytes(), stream);
       constant_bytes += ir::padded_bytes(array.storage(), array.shape());
     } else {
       // A surface too, for the elements that the kernel leaves as they are.
@@ -48,8 +48,8 @@ void SpecialMemory::lend(const runtime::Call& call, std::span<const std::uint64_
   }
   run(passed);
   for (const std::size_t at : surfaces)
-    images_[at].image->enqueue_copy_to(cuda::DevicePointer{addresses[at]}, stream);
-  if (!surfaces.empty()) cuda::synchronize(device_, stream);
+    images_[at].image->enqueue_copy_to(devices::DevicePointer{addresses[at]}, stream);
+  if (!surfaces.empty()) device_.synchronize(stream);
 }
 
 }  // namespace percuda::gpu

@@ -13,8 +13,8 @@
 
 namespace percuda::gpu {
 
-// A kernel's constant memory, textures and surfaces. An array's home stays in ordinary memory, so each call
-// copies it in, and a surface back out. Threads may share this, and then take turns.
+// A kernel's constant memory, textures and surfaces, with CUDA. An array's home stays in ordinary memory, so
+// each call copies it in, and a surface back out. Threads may share this, and then take turns.
 class SpecialMemory {
  public:
   SpecialMemory(const cuda::Device& device, const ir::Kernel& kernel)
@@ -22,8 +22,9 @@ class SpecialMemory {
 
   // `addresses` are those of the call's arrays. `run` gets what the kernel takes in their place, and returns
   // when it has ended.
-  void lend(const runtime::Call& call, std::span<const std::uint64_t> addresses, const cuda::Module& module,
-            cuda::Stream stream, FunctionRef<void(std::span<const std::uint64_t>)> run);
+  void lend(const runtime::Call& call, std::span<const std::uint64_t> addresses,
+            const devices::Module& module, devices::Stream stream,
+            FunctionRef<void(std::span<const std::uint64_t>)> run);
 
  private:
   // It is kept for as long as calls have one shape.

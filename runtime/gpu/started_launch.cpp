@@ -6,14 +6,15 @@
 
 namespace percuda::gpu {
 
-StartedLaunch::StartedLaunch(const cuda::Device& device, cuda::Stream stream, const emit::Emitted& emitted,
-                             runtime::Call call, std::unique_ptr<FaultChannel> channel, Recycle recycle)
+StartedLaunch::StartedLaunch(const devices::Device& device, devices::Stream stream,
+                             const emit::Emitted& emitted, runtime::Call call,
+                             std::unique_ptr<FaultChannel> channel, Recycle recycle)
     : emitted_(emitted),
       call_(std::move(call)),
       pool_(call_.shape.pool),
       channel_(std::move(channel)),
       recycle_(std::move(recycle)),
-      end_(std::make_shared<cuda::Event>(device)) {
+      end_(device.make_event()) {
   call_.shape.pool = pool_;
   end_->record(stream);
   for (const runtime::ArrayPtr& array : call_.arrays) {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/fault_channel.hpp"
 #include "src/emit/emitted.hpp"
@@ -17,7 +17,7 @@ class StartedLaunch {
   using Recycle = std::function<void(std::unique_ptr<FaultChannel>)>;
 
   // Right after the launch. `recycle` gets the channel once that is free.
-  StartedLaunch(const cuda::Device& device, cuda::Stream stream, const emit::Emitted& emitted,
+  StartedLaunch(const devices::Device& device, devices::Stream stream, const emit::Emitted& emitted,
                 runtime::Call call, std::unique_ptr<FaultChannel> channel, Recycle recycle);
   StartedLaunch(const StartedLaunch&) = delete;
   StartedLaunch& operator=(const StartedLaunch&) = delete;
@@ -34,7 +34,7 @@ class StartedLaunch {
   std::string pool_;  // The call's own is gone by the time that an error is described.
   std::unique_ptr<FaultChannel> channel_;
   Recycle recycle_;
-  std::shared_ptr<cuda::Event> end_;
+  std::shared_ptr<devices::Event> end_;
   std::optional<pc::Fault> fault_;
 };
 

@@ -18,7 +18,7 @@ namespace {
 // name.
 constexpr std::string_view entry_format = "schedules 1";
 
-cache::Key key_for(const cuda::Device& device, const ir::Kernel& kernel, const SizeClass& sizes) {
+cache::Key key_for(const devices::Device& device, const ir::Kernel& kernel, const SizeClass& sizes) {
   return cache::Key{entry_format, ir::to_string(kernel), kernel.allows_contraction ? "fast" : "",
                     device.properties().name, sizes};
 }
@@ -70,14 +70,14 @@ std::optional<schedule::Scheduled> quickest_that_applies(const std::vector<Timed
   return std::nullopt;
 }
 
-void remember_search(const cuda::Device& device, const ir::Kernel& kernel, const SizeClass& sizes,
+void remember_search(const devices::Device& device, const ir::Kernel& kernel, const SizeClass& sizes,
                      const std::vector<TimedSchedule>& searched) {
   std::string entry;
   for (const auto& [description, seconds] : searched) entry += fmt::format("{}\t{}\n", seconds, description);
   cache::Cache::of_user().insert(key_for(device, kernel, sizes), entry);
 }
 
-std::vector<TimedSchedule> recall_search(const cuda::Device& device, const ir::Kernel& kernel,
+std::vector<TimedSchedule> recall_search(const devices::Device& device, const ir::Kernel& kernel,
                                          const SizeClass& sizes) {
   const std::string entry = cache::Cache::of_user().find(key_for(device, kernel, sizes)).value_or("");
   std::vector<TimedSchedule> searched;
@@ -89,14 +89,14 @@ std::vector<TimedSchedule> recall_search(const cuda::Device& device, const ir::K
   return searched;
 }
 
-Rehearsal::Rehearsal(const cuda::Device& device, const ir::Kernel& kernel, const runtime::Call& call,
+Rehearsal::Rehearsal(const devices::Device& device, const ir::Kernel& kernel, const runtime::Call& call,
                      std::vector<std::uint64_t> arrays)
     : device_(device), arrays_(std::move(arrays)), best_seconds_(std::numeric_limits<double>::infinity()) {
   for (std::size_t at = 0; at < arrays_.size(); ++at) {
     const std::size_t bytes =
         call.arrays[at] && kernel.arrays[at].written ? call.arrays[at]->size_in_bytes() : 0;
     if (bytes == 0) continue;
-    copies_.push_back({static_cast<cuda::DevicePointer>(arrays_[at]), bytes, {device, bytes}});
+    copies_.push_back({static_cast<devices::DevicePointer>(arrays_[at]), bytes, {device, bytes}});
     arrays_[at] = static_cast<std::uint64_t>(copies_.back().buffer.pointer());
   }
 }
@@ -107,8 +107,7 @@ double Rehearsal::median_seconds(const std::function<double(std::span<const std:
   constexpr double hopeless = 1.5;
   std::vector<double> seconds;
   while (seconds.size() < 2 || (seconds.size() < runs && seconds.front() < hopeless * best_seconds_)) {
-    for (const Copy& copy : copies_)
-      cuda::copy_on_device(device_, copy.buffer.pointer(), copy.original, copy.bytes);
+    for (const Copy& copy : copies_) device_.copy_on_device(copy.buffer.pointer(), copy.original, copy.bytes);
     seconds.push_back(run(arrays_));
     std::ranges::sort(seconds);
   }

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/cuda/device.hpp"
-#include "runtime/cuda/memory.hpp"
+#include "runtime/devices/buffer.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/engine/call.hpp"
 #include "runtime/gpu/performance.hpp"
 #include "src/schedule/choose.hpp"
@@ -30,29 +30,29 @@ std::optional<schedule::Scheduled> quickest_that_applies(const std::vector<Timed
                                                          const ir::Kernel& kernel, const ir::CallShape& call,
                                                          const schedule::Target& target);
 
-void remember_search(const cuda::Device& device, const ir::Kernel& kernel, const SizeClass& sizes,
+void remember_search(const devices::Device& device, const ir::Kernel& kernel, const SizeClass& sizes,
                      const std::vector<TimedSchedule>& searched);
 // Empty if there has been none.
-std::vector<TimedSchedule> recall_search(const cuda::Device& device, const ir::Kernel& kernel,
+std::vector<TimedSchedule> recall_search(const devices::Device& device, const ir::Kernel& kernel,
                                          const SizeClass& sizes);
 
 // Runs a call again and again from the same data, and leaves its arrays as they are.
 class Rehearsal {
  public:
   // `arrays` are the addresses of the call's own.
-  Rehearsal(const cuda::Device& device, const ir::Kernel& kernel, const runtime::Call& call,
+  Rehearsal(const devices::Device& device, const ir::Kernel& kernel, const runtime::Call& call,
             std::vector<std::uint64_t> arrays);
 
   double median_seconds(const std::function<double(std::span<const std::uint64_t> arrays)>& run);
 
  private:
   struct Copy {
-    cuda::DevicePointer original;
+    devices::DevicePointer original;
     std::size_t bytes;
-    cuda::DeviceBuffer buffer;
+    devices::DeviceBuffer buffer;
   };
 
-  const cuda::Device& device_;
+  const devices::Device& device_;
   std::vector<std::uint64_t> arrays_;
   std::vector<Copy> copies_;
   double best_seconds_;

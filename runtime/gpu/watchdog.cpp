@@ -16,7 +16,7 @@ constexpr std::int64_t most_uneven_blocks_of_multiprocessor = 64;
 
 }  // namespace
 
-TimeSlicer::TimeSlicer(const cuda::DeviceProperties& card, const ir::Kernel& kernel,
+TimeSlicer::TimeSlicer(const devices::DeviceProperties& card, const ir::Kernel& kernel,
                        const ir::CallShape& call, std::int64_t blocks, FunctionRef<void()> wait)
     : wait_(wait), blocks_left_(blocks), least_(card.multiprocessors) {
   if (ir::has_open_ended_loop(kernel)) {

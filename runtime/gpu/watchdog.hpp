@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "runtime/cuda/device.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/engine/call.hpp"
 #include "src/support/function_ref.hpp"
 
@@ -15,7 +15,7 @@ namespace percuda::gpu {
 class TimeSlicer {
  public:
   // For a call of the kernel that has so many blocks in all. `wait` waits for a launch to end.
-  TimeSlicer(const cuda::DeviceProperties& card, const ir::Kernel& kernel, const ir::CallShape& call,
+  TimeSlicer(const devices::DeviceProperties& card, const ir::Kernel& kernel, const ir::CallShape& call,
              std::int64_t blocks, FunctionRef<void()> wait);
 
   // For the next launch.

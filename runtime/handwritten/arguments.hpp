@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/cuda/device.hpp"
 #include "runtime/handwritten/signature.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/support/diagnostic.hpp"

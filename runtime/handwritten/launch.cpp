@@ -71,7 +71,7 @@ cuda::Dim3 narrowed(const Extents& extents) {
 
 void wait_for(const Kernel& kernel, const cuda::Device& device, cuda::Stream stream) {
   try {
-    cuda::synchronize(device, stream);
+    device.synchronize(stream);
   } catch (const Error& error) {
     Diagnostic diagnostic = error.diagnostic();
     diagnostic.notes.push_back({.message = "this happened while it ran " + head_of(kernel)});
@@ -93,7 +93,7 @@ void Program::launch(const Kernel& kernel, const Launch& how, std::span<const ru
 
   const auto start = std::chrono::steady_clock::now();
   std::vector<void*> parameters = converted.on_device(device);
-  std::optional<cuda::Stopwatch> stopwatch;
+  std::optional<devices::Stopwatch> stopwatch;
   if (timing) {
     timing->copy_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     stopwatch.emplace(device, how.stream);

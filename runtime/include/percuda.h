@@ -290,7 +290,8 @@ typedef PERCUDA_ENUM(percuda_engine) {
   PERCUDA_ENGINE_GPU = 2,
   PERCUDA_ENGINE_CPU = 3,
   PERCUDA_ENGINE_INTERP = 4,
-  PERCUDA_ENGINE_PERL = 5      /* Only a host that is perl can carry it out. */
+  PERCUDA_ENGINE_PERL = 5,     /* Only a host that is perl can carry it out. */
+  PERCUDA_ENGINE_OPENCL = 6
 } percuda_engine;
 /* clang-format on */
 

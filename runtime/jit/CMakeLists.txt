@@ -1,5 +1,5 @@
 percuda_library(jit
-  SOURCES jit.cpp linker.cpp module_file.cpp relocation.cpp target.cpp
+  SOURCES jit.cpp linker.cpp module_file.cpp opencl_entry.cpp relocation.cpp target.cpp
   LINKS percuda_cache percuda_threads ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

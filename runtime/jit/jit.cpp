@@ -9,6 +9,7 @@
 
 #include "runtime/cache/cache.hpp"
 #include "runtime/jit/module_file.hpp"
+#include "runtime/jit/opencl_entry.hpp"
 #include "runtime/jit/target.hpp"
 #include "runtime/threads/abandonable.hpp"
 #include "runtime/threads/fork_safe.hpp"
@@ -65,6 +66,22 @@ class LlvmModule {
     Code code = link(object);
     store.insert(key, object);
     return code;
+  }
+
+  cache::Key key_for(const std::string& cuda_text, const OpenClOptions& options) const {
+    return cache::Key{"opencl", cuda_text, file_.version, options.has_doubles ? "doubles" : "",
+                      options.threads_stay_together ? "together" : ""};
+  }
+
+  OpenClProgram to_opencl(const std::string& cuda_text, const OpenClOptions& options) {
+    const std::lock_guard lock(llvm_mutex_);
+    Deadline::poll();
+    if (!toolchain_) load();
+    try {
+      return toolchain_->to_opencl(cuda_text, options);
+    } catch (const std::runtime_error& error) {
+      fail_internally("the generated CUDA could not be made into OpenCL", error);
+    }
   }
 
   // What `use` makes with the toolchain, or `otherwise` if there is none.
@@ -153,6 +170,17 @@ Code build(const std::string& cpp_text) {
   if (std::optional<Code> cached = find_cached(cpp_text)) return std::move(*cached);
   return threads::result_of_abandonable([cpp_text, cpu = chosen_cpu(), store = cache::Cache::of_user()] {
     return LlvmModule::get().build(cpp_text, cpu, store);
+  });
+}
+
+OpenClProgram as_opencl(const std::string& cuda_text, const OpenClOptions& options) {
+  const cache::Key key = LlvmModule::get().key_for(cuda_text, options);
+  const cache::Cache store = cache::Cache::of_user();
+  if (const std::optional<std::string> entry = store.find(key)) return program_in(*entry);
+  return threads::result_of_abandonable([=] {
+    OpenClProgram program = LlvmModule::get().to_opencl(cuda_text, options);
+    store.insert(key, entry_for(program));
+    return program;
   });
 }
 

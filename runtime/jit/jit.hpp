@@ -49,6 +49,10 @@ Code build(const std::string& cpp_text);
 // compile.
 std::optional<Code> find_cached(const std::string& cpp_text);
 
+// The device code of CUDA text that includes nothing, as OpenCL C. See runtime/opencl/translation.hpp. It
+// goes through the disk cache.
+OpenClProgram as_opencl(const std::string& cuda_text, const OpenClOptions& options);
+
 // The kernels that CUDA text defines, as far as Clang can tell without a toolkit. The headers that it
 // includes in quotes are looked for beside `file`. Without LLVM, there are none.
 std::vector<CudaKernel> kernels_in_cuda(const std::string& file, const std::string& text);

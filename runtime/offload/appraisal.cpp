@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/cuda/driver.hpp"
+#include "runtime/opencl/opencl.hpp"
 #include "runtime/runner/engine_choice.hpp"
 
 namespace percuda::offload {
 namespace {
 
 bool has_array_on_gpu(const runtime::Call& call) {
-  return cuda::stage() == cuda::Stage::Started &&
+  return (runtime::has_started_gpu() || opencl::has_started()) &&
          std::ranges::any_of(call.arrays,
                              [](const runtime::ArrayPtr& array) { return !array->is_valid_on_host(); });
 }
@@ -33,20 +33,21 @@ double seconds_lost_on_gpu(const cost::Job& job) {
 }  // namespace
 
 bool Appraiser::may_use_gpu() const {
+  if (setting_.engine == Engine::OpenCl) return true;
   return setting_.engine != Engine::Cpu && runtime::gpu_is_usable(setting_.device.value_or(0));
 }
 
 bool Appraiser::is_surely_too_short(const parallel::Offload& plan, std::int64_t size) const {
-  if (plan.is_only_for_cpu && setting_.engine == Engine::Gpu) return true;
+  if (plan.is_only_for_cpu && runs_on_device(setting_.engine)) return true;
   if (plan.kind == parallel::Offload::Kind::TimeLoop) return !may_use_gpu();
   const double least = owes_gpu_a_launch() ? cost::least_operations_on_gpu : cost::least_operations;
   return !is_eager_ && plan.flat_operations && *plan.flat_operations * static_cast<double>(size) < least &&
          !has_array_on_gpu(setting_.call);
 }
 
-cuda::Device* Appraiser::device_for(CompiledOffload& offload, const cost::Job& job) const {
+devices::Device* Appraiser::device_for(CompiledOffload& offload, const cost::Job& job) const {
   if (setting_.engine == Engine::Cpu || cost::is_too_narrow_for_gpu(job)) return nullptr;
-  if (setting_.engine == Engine::Gpu) return &cuda::Device::get(setting_.device.value_or(0));
+  if (runs_on_device(setting_.engine)) return runtime::named_device(setting_.engine, setting_.device);
   return runtime::gpu_worth_using(job, offload.history, setting_.earlier_calls, setting_.call,
                                   setting_.device);
 }
@@ -59,7 +60,8 @@ bool Appraiser::stays_on_gpu(const cost::Job& job) {
   return lost_on_gpu_ <= cost::fetching_seconds(job);
 }
 
-// It is one launch, which a watchdog might kill. On the host its steps run one by one.
+// It is one launch, whose blocks wait for each other, and which a watchdog might kill. On the host its steps
+// run one by one.
 Appraisal Appraiser::appraise_time_loop(CompiledOffload& offload, const cost::Job& job) {
   const bool is_owed = owes_gpu_a_launch() && job.work.nests <= cost::most_idle_launches &&
                        job.work.operations >= cost::least_operations_on_gpu;
@@ -71,9 +73,11 @@ Appraisal Appraiser::appraise_time_loop(CompiledOffload& offload, const cost::Jo
     idle_launches_ = cost::most_idle_launches;
     return declined;
   }
-  cuda::Device* const device =
+  devices::Device* const device =
       cost::has_steps_for_one_launch(job, is_eager_ || is_owed) ? device_for(offload, job) : nullptr;
-  return device && !device->properties().has_watchdog ? Appraisal{true, device} : declined;
+  return device && device->properties().has_warps && !device->properties().has_watchdog
+             ? Appraisal{true, device}
+             : declined;
 }
 
 Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
@@ -106,19 +110,19 @@ Appraisal Appraiser::appraise_loop(CompiledOffload& offload, cost::Job job) {
   const Appraisal declined{.patience = cost::operations_between_requests / operations};
   const cost::Machine machine = runtime::this_machine();
   const bool gains = operations >= cost::least_operations && cost::gains_by_threads(job, machine);
-  const bool wants_gpu = setting_.engine == Engine::Gpu || job.is_on_gpu;
+  const bool wants_gpu = runs_on_device(setting_.engine) || job.is_on_gpu;
   const bool is_narrow =
       wants_gpu ? cost::is_too_narrow_for_gpu(job) : cost::is_better_split_inside(job, machine);
   if (!is_eager_ && plan.has_inner_offload && is_narrow) return declined;
   if (is_eager_ || job.is_on_gpu) return {true, device_for(offload, job)};
-  if (setting_.engine == Engine::Gpu) {
+  if (runs_on_device(setting_.engine)) {
     const bool is_owed = !gains && owes_gpu_a_launch() && operations >= cost::least_operations_on_gpu;
     idle_launches_ += is_owed ? 1 : 0;
     const bool gains_on_gpu = cost::gpu_seconds(job, machine.card) < cost::serial_seconds(job);
     return gains || is_owed || gains_on_gpu ? Appraisal{true, device_for(offload, job)} : declined;
   }
   if (operations < cost::least_operations) return declined;
-  if (cuda::Device* const device = device_for(offload, job)) return {true, device};
+  if (devices::Device* const device = device_for(offload, job)) return {true, device};
   return gains ? Appraisal{setting_.engine == Engine::Cpu ||
                            cost::repays_threads(job, machine, offload.history)}
                : declined;
@@ -128,11 +132,10 @@ Appraisal Appraiser::appraise(const runtime::Array& values) const {
   const std::int64_t length = values.shape()[0];
   const bool is_long = length >= cost::least_length_sorted_apart || (is_eager_ && length > 1);
   if (setting_.engine == Engine::Cpu || !is_long) return {is_long};
-  if (setting_.engine == Engine::Gpu) return {true, &cuda::Device::get(setting_.device.value_or(0))};
-  if (const cuda::Device* resident = values.resident_device())
+  if (runs_on_device(setting_.engine)) return {true, runtime::named_device(setting_.engine, setting_.device)};
+  if (const devices::Device* resident = values.resident_device())
     return {true, runtime::open_gpu(resident->ordinal())};
-  const bool repays_copies =
-      length >= cost::least_length_sorted_on_gpu && cuda::stage() == cuda::Stage::Started;
+  const bool repays_copies = length >= cost::least_length_sorted_on_gpu && runtime::has_started_gpu();
   return {true, repays_copies ? runtime::open_gpu(setting_.device.value_or(0)) : nullptr};
 }
 

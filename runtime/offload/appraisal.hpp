@@ -8,7 +8,7 @@ namespace percuda::offload {
 
 struct Appraisal {
   bool is_wanted = false;
-  cuda::Device* device = nullptr;  // Null for the processor.
+  devices::Device* device = nullptr;  // Null for the processor.
   // If it is not wanted: how many visits like this one the host may make before it asks again.
   double patience = 0;
   bool is_brief = false;  // On the device.
@@ -34,10 +34,10 @@ class Appraiser {
   Appraisal appraise_loop(CompiledOffload& offload, cost::Job job);
   Appraisal appraise_time_loop(CompiledOffload& offload, const cost::Job& job);
   bool stays_on_gpu(const cost::Job& job);
-  cuda::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
+  devices::Device* device_for(CompiledOffload& offload, const cost::Job& job) const;
   // Whether the GPU was asked for by name, and has had neither a launch that repays it nor many that do not.
   bool owes_gpu_a_launch() const {
-    return setting_.engine == Engine::Gpu && idle_launches_ < cost::most_idle_launches;
+    return runs_on_device(setting_.engine) && idle_launches_ < cost::most_idle_launches;
   }
 
   const Setting& setting_;

@@ -77,7 +77,7 @@ void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
 
 // The default stream keeps later copies and launches in order. Only the call's own arrays outlive the visit.
 bool Attempt::may_leave_unfinished() const {
-  return is_brief_ && setting_.options.stream == cuda::Stream::Default && !setting_.options.timed &&
+  return is_brief_ && setting_.options.stream == devices::Stream::Default && !setting_.options.timed &&
          backups_.empty() && buffers_.are_all_typed();
 }
 

@@ -39,7 +39,7 @@ class Attempt {
   CompiledOffload& offload_;
   const parallel::Offload& plan_;
   Buffers& buffers_;
-  cuda::Device* device_;
+  devices::Device* device_;
   bool is_brief_;
   std::vector<pc::Boxed> results_;
   std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;

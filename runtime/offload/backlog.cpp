@@ -3,12 +3,12 @@
 #include <map>
 #include <utility>
 
-#include "runtime/cuda/module.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/threads/abandonable.hpp"
 
 namespace percuda::offload {
 
-Backlog::Backlog(const Setting& setting, Launcher& launcher, cuda::Device& device, gpu::SizeClass series,
+Backlog::Backlog(const Setting& setting, Launcher& launcher, devices::Device& device, gpu::SizeClass series,
                  Hooks hooks)
     : setting_(setting),
       launcher_(launcher),
@@ -19,12 +19,12 @@ Backlog::Backlog(const Setting& setting, Launcher& launcher, cuda::Device& devic
                                                 setting.host.kernel().span)) {}
 
 void Backlog::give_up_on_error(FunctionRef<void()> work) {
-  const std::uint64_t launches = cuda::launches_by_this_thread();
+  const std::uint64_t launches = devices::launches_by_this_thread();
   try {
     work();
   } catch (const Error& error) {
     // A grid that has run in part cannot be started again.
-    if (!runtime::may_be_the_gpus_fault(error) || cuda::launches_by_this_thread() != launches) throw;
+    if (!runtime::may_be_the_gpus_fault(error) || devices::launches_by_this_thread() != launches) throw;
     has_given_up_ = true;
   }
 }
@@ -60,7 +60,7 @@ bool Backlog::try_to_queue(const PartCall& launch, const Compiled& compiled) {
   if (has_given_up_ || !hooks_.prepare(launch, *compiled.grid)) return false;
   give_up_on_error([&] { queue_->add(*compiled.kernel, *compiled.scheduled, launch.call, arrays); });
   if (has_given_up_) return false;
-  launcher_.note_launch_on_gpu();
+  launcher_.note_launch_on(device_);
   if (setting_.options.timed && described_.insert(compiled.scheduled).second)
     launcher_.describe(compiled.kernel->performance(launch.call, *compiled.scheduled));
   return true;

@@ -32,7 +32,7 @@ class Backlog {
   };
 
   // Runs of the control code with the same `series` share their schedules.
-  Backlog(const Setting& setting, Launcher& launcher, cuda::Device& device, gpu::SizeClass series,
+  Backlog(const Setting& setting, Launcher& launcher, devices::Device& device, gpu::SizeClass series,
           Hooks hooks);
 
   // Any of these may throw Code::BailOut for a launch that has failed.
@@ -63,7 +63,7 @@ class Backlog {
 
   const Setting& setting_;
   Launcher& launcher_;
-  cuda::Device& device_;
+  devices::Device& device_;
   gpu::SizeClass series_;
   Hooks hooks_;
   std::unique_ptr<gpu::LaunchQueue> queue_;

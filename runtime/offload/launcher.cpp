@@ -1,5 +1,7 @@
 #include "runtime/offload/launcher.hpp"
 
+#include "runtime/runner/engine_choice.hpp"
+
 #include "runtime/runner/inspection.hpp"
 
 namespace percuda::offload {
@@ -9,7 +11,7 @@ using runtime::CompiledGrid;
 using runtime::seconds_since;
 
 const CompiledGrid& Launcher::compiled(runtime::Specialisation& part, const runtime::Call& call,
-                                       cuda::Device* device) {
+                                       devices::Device* device) {
   const Clock::time_point start = Clock::now();
   const CompiledGrid& grid =
       device ? part.for_gpu(*device, call, setting_.interruption.is_possible()) : part.for_cpu(call);
@@ -17,7 +19,7 @@ const CompiledGrid& Launcher::compiled(runtime::Specialisation& part, const runt
   return grid;
 }
 
-void Launcher::run(runtime::Specialisation& part, const runtime::Call& call, cuda::Device* device,
+void Launcher::run(runtime::Specialisation& part, const runtime::Call& call, devices::Device* device,
                    FunctionRef<void(const CompiledGrid&)> prepare) {
   const runtime::CallOptions& options = setting_.options;
   has_just_used_gpu_ |= device != nullptr;
@@ -39,10 +41,10 @@ void Launcher::run(runtime::Specialisation& part, const runtime::Call& call, cud
   compile_seconds_ += seconds_since(start);
   grid.run(call, launch.stream, launch.interruption, launch.timing);
   copy_seconds_ += timing.copy_seconds;
-  has_used_gpu_ |= device != nullptr;
+  if (device) note_launch_on(*device);
 }
 
-bool Launcher::launch(runtime::Specialisation& part, const runtime::Call& call, cuda::Device* device,
+bool Launcher::launch(runtime::Specialisation& part, const runtime::Call& call, devices::Device* device,
                       FunctionRef<void(const CompiledGrid&)> prepare) {
   const auto work = [&](const runtime::Call& values) { run(part, values, device, prepare); };
   if (device && setting_.engine == Engine::Auto)
@@ -51,22 +53,23 @@ bool Launcher::launch(runtime::Specialisation& part, const runtime::Call& call, 
   return true;
 }
 
-void Launcher::run_on(cuda::Device* device, std::span<const runtime::ArrayUse> arrays,
+void Launcher::run_on(devices::Device* device, std::span<const runtime::ArrayUse> arrays,
                       FunctionRef<void(collective::Place)> work) {
+  device = collective::Place(device).device;
   const auto on_gpu = [&] {
     has_just_used_gpu_ = true;
     const Clock::time_point start = Clock::now();
     for (const auto& [array, access] : arrays) array.on_device(*device, access);
     copy_seconds_ += seconds_since(start);
     work({device, setting_.options.stream});
-    has_used_gpu_ = true;
+    note_launch_on(*device);
   };
   if (device && setting_.engine != Engine::Auto) return on_gpu();
   if (!device || !runtime::try_on_gpu(*device, arrays, on_gpu)) work({});
 }
 
 void Launcher::copying(FunctionRef<void()> copy) {
-  if (!setting_.options.timed || !has_used_gpu_) return copy();
+  if (!setting_.options.timed || !used_device_) return copy();
   const Clock::time_point start = Clock::now();
   copy();
   copy_seconds_ += seconds_since(start);
@@ -97,7 +100,7 @@ void Launcher::wait_for_unfinished() {
 }
 
 void Launcher::report(double seconds, runtime::CallReport& report) {
-  if (has_used_gpu_) report.engine = Engine::Gpu;
+  if (used_device_) report.engine = runtime::engine_of(*used_device_);
   report.run_seconds = seconds - compile_seconds_ - copy_seconds_;
   if (!setting_.options.timed) return;
   report.grids = std::move(grids_);

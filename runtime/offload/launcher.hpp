@@ -29,17 +29,17 @@ class Launcher {
 
   // `prepare` is shown the kernel just before it runs. False, with nothing changed, if the engine is `auto`
   // and the GPU could not do it. Throws Code::BailOut if the cells race.
-  bool launch(runtime::Specialisation& part, const runtime::Call& call, cuda::Device* device,
+  bool launch(runtime::Specialisation& part, const runtime::Call& call, devices::Device* device,
               FunctionRef<void(const runtime::CompiledGrid&)> prepare);
   // A whole-array operation: on the device, or on the processor if `auto` cannot use that.
-  void run_on(cuda::Device* device, std::span<const runtime::ArrayUse> arrays,
+  void run_on(devices::Device* device, std::span<const runtime::ArrayUse> arrays,
               FunctionRef<void(collective::Place)> work);
   // Runs what may bring elements back from a GPU, and counts that as copying.
   void copying(FunctionRef<void()> copy);
   // These four keep the account of launches that are made elsewhere.
   void uploading(FunctionRef<void()> upload);
   void compiling(FunctionRef<void()> compile);
-  void note_launch_on_gpu() { has_used_gpu_ = true; }
+  void note_launch_on(const devices::Device& device) { used_device_ = &device; }
   void describe(gpu::Performance grid) { grids_.push_back(std::move(grid)); }
   // Brief launches that cannot fail go on while the host prepares the next.
   void leave_unfinished(std::unique_ptr<gpu::LaunchQueue> queue);
@@ -52,15 +52,15 @@ class Launcher {
 
  private:
   const runtime::CompiledGrid& compiled(runtime::Specialisation& part, const runtime::Call& call,
-                                        cuda::Device* device);
-  void run(runtime::Specialisation& part, const runtime::Call& call, cuda::Device* device,
+                                        devices::Device* device);
+  void run(runtime::Specialisation& part, const runtime::Call& call, devices::Device* device,
            FunctionRef<void(const runtime::CompiledGrid&)> prepare);
 
   const Setting& setting_;
   std::set<const runtime::CompiledGrid*> described_;
   std::vector<gpu::Performance> grids_;
   std::vector<std::unique_ptr<gpu::LaunchQueue>> unfinished_;
-  bool has_used_gpu_ = false;
+  const devices::Device* used_device_ = nullptr;
   bool has_just_used_gpu_ = false;
   double compile_seconds_ = 0;
   double copy_seconds_ = 0;

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "runtime/cuda/memory.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/heap/items.hpp"
 #include "runtime/threads/threads.hpp"
 
@@ -279,8 +279,8 @@ bool put_rows(Array& rows, Array& lengths, const parallel::ListOutput& how, pc::
 
 void read_bytes(Array& array, std::size_t offset, std::span<std::byte> bytes) {
   if (bytes.empty()) return;
-  cuda::Device* const device = array.is_valid_on_host() ? nullptr : array.resident_device();
-  if (device) return cuda::copy_to_host(*device, bytes, array.on_device(*device, Access::Read) + offset);
+  devices::Device* const device = array.is_valid_on_host() ? nullptr : array.resident_device();
+  if (device) return device->copy_to_host(bytes, array.on_device(*device, Access::Read) + offset);
   const std::byte* const source = array.on_host(Access::Read).data() + offset;
   in_chunks((bytes.size() + sizeof(Word) - 1) / sizeof(Word), [&](std::size_t begin, std::size_t count) {
     const std::size_t first = begin * sizeof(Word);

@@ -1,6 +1,6 @@
 #include "runtime/offload/sorting.hpp"
 
-#include "runtime/cuda/memory.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/offload/packing.hpp"
 
 namespace percuda::offload {
@@ -10,7 +10,7 @@ using runtime::Access;
 using runtime::Array;
 
 // Null if one is a NaN.
-runtime::ArrayPtr sorted(Launcher& launcher, cuda::Device* device, Array& values, bool downwards) {
+runtime::ArrayPtr sorted(Launcher& launcher, devices::Device* device, Array& values, bool downwards) {
   const collective::Order order = downwards ? collective::Order::Descending : collective::Order::Ascending;
   runtime::ArrayPtr result;
   launcher.run_on(device, {{{values, Access::Read}}}, [&](collective::Place place) {
@@ -20,10 +20,10 @@ runtime::ArrayPtr sorted(Launcher& launcher, cuda::Device* device, Array& values
 }
 
 void refill(Array& target, Array& values) {
-  cuda::Device* const device = values.resident_device();
+  devices::Device* const device = values.resident_device();
   if (device && target.has_memory_on(*device)) {
-    cuda::copy_on_device(*device, target.on_device(*device, Access::Overwrite),
-                         values.on_device(*device, Access::Read), values.size_in_bytes());
+    device->copy_on_device(target.on_device(*device, Access::Overwrite),
+                           values.on_device(*device, Access::Read), values.size_in_bytes());
   } else {
     read_bytes(values, 0, target.on_host(Access::Overwrite));
   }

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <utility>
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/interp/interpret.hpp"
 #include "runtime/offload/offload_call.hpp"
 #include "runtime/runner/engine_choice.hpp"
@@ -61,14 +61,14 @@ void BoundCall::advance_generator() const {
 
 void BoundCall::wait_for_stream() const {
   const CallOptions& options = request_.options;
-  if (options.stream == cuda::Stream::Default) return;
-  cuda::synchronize(cuda::Device::get(options.device.value_or(0)), options.stream);
+  if (options.stream == devices::Stream::Default) return;
+  named_device(Engine::Gpu, options.device)->synchronize(options.stream);
 }
 
 GridCall::GridCall(const CallRequest& request, Binding& binding) : BoundCall(request, binding) {
   ir::check_memory_limits(kernel(), call().shape.shapes);
   if (request.engine == Engine::Interp) return;
-  if (request.engine == Engine::Gpu) device_ = &cuda::Device::get(request.device().value_or(0));
+  device_ = named_device(request.engine, request.device());
   if (request.engine == Engine::Auto) device_ = gpu_worth_using(specialisation(), call(), request.device());
   if (!device_ || !try_on_device([&](const Call&) { compile(); })) fall_back();
 }
@@ -142,13 +142,14 @@ void GridCall::run(std::span<Argument> arguments, const Interruption& interrupti
 
 void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report) {
   const CallOptions& options = request().options;
+  if (engine_of(*device_) != Engine::Gpu) wait_for_stream();
   if (request().tunes()) compiled_->tune(values, options.stream, interruption);
   gpu::Timing timing;
   if (options.may_return_early && !interruption.is_possible())
     report.started = compiled_->start(values, options.stream);
   if (!report.started)
     compiled_->run(values, options.stream, interruption, options.timed ? &timing : nullptr);
-  report.engine = Engine::Gpu;
+  report.engine = engine_of(*device_);
   report.copy_seconds += timing.copy_seconds;
   report.run_seconds += timing.run_seconds;
   if (options.timed) report.grids.push_back(compiled_->performance(values));
@@ -173,7 +174,7 @@ void GridCall::run_on_host(const Interruption& interruption, CallReport& report)
 
 PlainCall::PlainCall(const CallRequest& request, Binding& binding)
     : BoundCall(request, for_plain_call(binding, request)) {
-  if (request.engine == Engine::Gpu) cuda::Device::get(request.device().value_or(0));
+  named_device(request.engine, request.device());
   if (request.engine == Engine::Cpu) {
     host_kernel_ = &specialisation().for_host(call());
   } else if (request.engine != Engine::Interp) {

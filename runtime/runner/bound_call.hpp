@@ -69,7 +69,7 @@ class GridCall : public BoundCall {
   void run_on_gpu(const Call& values, const Interruption& interruption, CallReport& report);
   void run_on_host(const Interruption& interruption, CallReport& report);
 
-  cuda::Device* device_ = nullptr;
+  devices::Device* device_ = nullptr;
   const CompiledGrid* inspector_ = nullptr;  // If one must run first.
   const CompiledGrid* compiled_ = nullptr;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/analysis/repeatable.hpp"
 #include "src/analysis/uses.hpp"
 
@@ -24,11 +24,11 @@ CompiledGrid::CompiledGrid(ir::Kernel kernel, const Target& target)
   }
 }
 
-void CompiledGrid::run(const Call& call, cuda::Stream stream, const Interruption& interruption,
+void CompiledGrid::run(const Call& call, devices::Stream stream, const Interruption& interruption,
                        gpu::Timing* timing) const {
   const Launch launch{interruption, stream, timing};
   if (!after_nan_) return usual_->run(call, launch);
-  if (device_ && !to_restore_.empty()) cuda::synchronize(*device_, stream);
+  if (device_ && !to_restore_.empty()) device_->synchronize(stream);
   std::vector<ArrayPtr> backups;
   backups.reserve(to_restore_.size());
   for (const ir::ArrayId array : to_restore_) backups.push_back(call.arrays[ir::index_of(array)]->copy());

@@ -27,16 +27,16 @@ class CompiledGrid {
   void prepare(const Call& call) const { usual_->prepare(call); }
   // These return when the kernel has ended. `timing` may be null.
   void run(const Call& call, const Interruption& interruption) const {
-    run(call, cuda::Stream::Default, interruption, nullptr);
+    run(call, devices::Stream::Default, interruption, nullptr);
   }
-  void run(const Call& call, cuda::Stream stream, const Interruption& interruption,
+  void run(const Call& call, devices::Stream stream, const Interruption& interruption,
            gpu::Timing* timing) const;
 
   // These four are only for a GPU, and are as in gpu::GpuKernel.
-  void tune(const Call& call, cuda::Stream stream, const Interruption& interruption) const {
+  void tune(const Call& call, devices::Stream stream, const Interruption& interruption) const {
     usual_->tune(call, {interruption, stream});
   }
-  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, cuda::Stream stream) const {
+  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, devices::Stream stream) const {
     return after_nan_ ? nullptr : usual_->start(call, stream);
   }
   gpu::Performance performance(const Call& call) const { return usual_->performance(call); }
@@ -44,7 +44,7 @@ class CompiledGrid {
   gpu::GpuKernel* for_queue() const { return after_nan_ ? nullptr : usual_->for_queue(); }
 
  private:
-  cuda::Device* device_;
+  devices::Device* device_;
   std::set<Code> failures_;
   std::optional<OrderedGrid> usual_;
   std::optional<OrderedGrid> after_nan_;

@@ -10,16 +10,16 @@ namespace percuda::runtime {
 
 // What compiled code depends on, besides its kernel.
 struct Target {
-  cuda::Device* device = nullptr;  // Null for the processor.
-  bool stoppable = false;          // Only on a GPU is there a choice.
-  cpu::Layout layout;              // Only for the processor.
+  devices::Device* device = nullptr;  // Null for the processor.
+  bool stoppable = false;             // Only on a GPU is there a choice.
+  cpu::Layout layout;                 // Only for the processor.
 
   bool operator==(const Target&) const = default;
 };
 
 struct Launch {
   const Interruption& interruption;
-  cuda::Stream stream = cuda::Stream::Default;
+  devices::Stream stream = devices::Stream::Default;
   gpu::Timing* timing = nullptr;  // Filled in on a GPU.
 };
 

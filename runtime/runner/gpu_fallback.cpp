@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "runtime/cuda/compile.hpp"
-#include "runtime/cuda/pool.hpp"
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace percuda::runtime {
 namespace {
@@ -25,8 +25,30 @@ Card* card_numbered(int ordinal) {
   return ordinal >= 0 && ordinal < std::ssize(cards) ? &cards.at(ordinal) : nullptr;
 }
 
+devices::Device* cuda_gpu(Card& card, int ordinal) {
+  try {
+    if (!cuda::driver_is_installed()) return nullptr;
+    if (!card.is_checked) cuda::require_card(ordinal);
+    card.is_checked = true;
+    return &cuda::Device::get(ordinal);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+// The cpu engine does better on a processor than OpenCL would.
+devices::Device* opencl_gpu(int ordinal) {
+  try {
+    if (cuda::stage() != cuda::Stage::NotStarted || !opencl::may_have_gpu()) return nullptr;
+    devices::Device& device = opencl::open_device(ordinal);
+    return device.properties().is_processor ? nullptr : &device;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 // Asking first keeps half of the arrays from being uploaded in vain, and then filling the card.
-bool fit(const cuda::Device& device, std::span<const ArrayUse> arrays) {
+bool fit(const devices::Device& device, std::span<const ArrayUse> arrays) {
   std::size_t bytes = 0;
   for (auto use = arrays.begin(); use != arrays.end(); ++use) {
     const auto is_same = [&](const ArrayUse& earlier) { return &earlier.array == &use->array; };
@@ -36,10 +58,11 @@ bool fit(const cuda::Device& device, std::span<const ArrayUse> arrays) {
   return device.pool().has_room_for(bytes);
 }
 
-void copy_written_to_host(const cuda::Device& device, cuda::Stream stream, std::span<const ArrayUse> arrays) {
+void copy_written_to_host(const devices::Device& device, devices::Stream stream,
+                          std::span<const ArrayUse> arrays) {
   for (const auto& [array, access] : arrays) {
     if (access == Access::Read || array.is_valid_on_host()) continue;
-    cuda::synchronize(device, stream);
+    device.synchronize(stream);
     array.on_host(Access::Read);
   }
 }
@@ -78,25 +101,25 @@ bool may_be_the_gpus_fault(const Error& error) {
 
 bool gpu_is_usable(int ordinal) {
   const Card* const card = card_numbered(ordinal);
-  return card && cuda::stage() != cuda::Stage::Forked && cuda::driver_is_installed() &&
-         !card->opening.is_waiting();
+  return card && cuda::stage() != cuda::Stage::Forked &&
+         (cuda::driver_is_installed() || opencl::may_have_gpu()) && !card->opening.is_waiting();
 }
 
-cuda::Device* open_gpu(int ordinal) {
+bool has_started_gpu() {
+  return cuda::stage() == cuda::Stage::Started || (opencl::has_started() && !cuda::driver_is_installed());
+}
+
+devices::Device* open_gpu(int ordinal) {
   if (!gpu_is_usable(ordinal)) return nullptr;
   Card& card = *card_numbered(ordinal);
   const Clock::time_point began = Clock::now();
-  try {
-    if (!card.is_checked) cuda::require_card(ordinal);
-    card.is_checked = true;
-    return &cuda::Device::get(ordinal);
-  } catch (const Error&) {
-    card.opening.note_failure(began);
-    return nullptr;
-  }
+  devices::Device* device = cuda_gpu(card, ordinal);
+  if (!device && !card.is_checked) device = opencl_gpu(ordinal);
+  if (!device) card.opening.note_failure(began);
+  return device;
 }
 
-bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, FunctionRef<void()> work) {
+bool try_on_gpu(devices::Device& device, std::span<const ArrayUse> arrays, FunctionRef<void()> work) {
   // A move to the device marks the host's copy as stale, but leaves its bytes alone.
   std::vector<std::pair<Array*, std::uint64_t>> kept_on_host;
   bool writes_an_only_copy = false;
@@ -107,13 +130,13 @@ bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, Function
       writes_an_only_copy |= access != Access::Read;
     }
   }
-  const std::uint64_t launches = cuda::launches_by_this_thread();
+  const std::uint64_t launches = devices::launches_by_this_thread();
   try {
     if (!fit(device, arrays)) return false;
     work();
     return true;
   } catch (const Error& error) {
-    bool may_have_lost_data = writes_an_only_copy && cuda::launches_by_this_thread() != launches;
+    bool may_have_lost_data = writes_an_only_copy && devices::launches_by_this_thread() != launches;
     // The host does some of the work, such as an ordered product.
     for (const auto& [array, changes] : kept_on_host) may_have_lost_data |= array->host_changes() != changes;
     if (!may_be_the_gpus_fault(error) || may_have_lost_data) throw;
@@ -122,7 +145,7 @@ bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, Function
   return false;
 }
 
-bool try_on_gpu(cuda::Device& device, cuda::Stream stream, Specialisation& kernel, const Call& call,
+bool try_on_gpu(devices::Device& device, devices::Stream stream, Specialisation& kernel, const Call& call,
                 FunctionRef<void(const Call&)> work) {
   if (kernel.gpu_back_off.is_waiting()) return false;
   const Clock::time_point began = Clock::now();

@@ -17,8 +17,9 @@ bool may_be_the_gpus_fault(const Error& error);
 // nanoseconds, and does not start CUDA, so true is only a hope.
 bool gpu_is_usable(int ordinal);
 
-// Starts CUDA. Null if that GPU cannot run kernels now.
-cuda::Device* open_gpu(int ordinal);
+bool has_started_gpu();
+// Starts CUDA, or where that has no GPU, OpenCL. Null if that GPU cannot run kernels now.
+devices::Device* open_gpu(int ordinal);
 
 struct ArrayUse {
   Array& array;
@@ -28,11 +29,11 @@ struct ArrayUse {
 // Runs `work`, which uses those arrays on the device, and ends with it. False means that the arrays do not
 // fit or that the GPU has failed, and that they hold what they held before. Errors of the kernel itself are
 // passed on. So is a failure after the GPU has begun to write an array of which it had the only copy.
-bool try_on_gpu(cuda::Device& device, std::span<const ArrayUse> arrays, FunctionRef<void()> work);
+bool try_on_gpu(devices::Device& device, std::span<const ArrayUse> arrays, FunctionRef<void()> work);
 
 // The same for one call of a kernel, which `work` compiles or runs with the call that it is given. After a
 // failure nothing has been printed, and for a while the kernel is not tried again.
-bool try_on_gpu(cuda::Device& device, cuda::Stream stream, Specialisation& kernel, const Call& call,
+bool try_on_gpu(devices::Device& device, devices::Stream stream, Specialisation& kernel, const Call& call,
                 FunctionRef<void(const Call&)> work);
 
 }  // namespace percuda::runtime

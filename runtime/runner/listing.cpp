@@ -56,7 +56,9 @@ std::string list(const Program& program, Listing listing, Binding& binding, bool
   const bool is_plain = program.core().is_plain();
   const bool has_offloads = is_plain && binding.signature().parallel;
   if (listing == Listing::Ir) return ir::to_string(kernel) + (has_offloads ? offloads_text(kernel) : "");
-  if (is_plain) return emit::list_plain(has_offloads ? parts_of(kernel) : std::vector<ir::Kernel>{}, kernel);
+  std::vector<ir::Kernel> loops = has_offloads ? parts_of(kernel) : std::vector<ir::Kernel>{};
+  if (listing == Listing::CudaForOpenCl) return emit::list_for_opencl(is_plain ? loops : std::vector{kernel});
+  if (is_plain) return emit::list_plain(std::move(loops), kernel);
   return emit::list_cuda(ir::make_plan(kernel));
 }
 

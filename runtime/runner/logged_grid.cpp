@@ -6,7 +6,7 @@
 
 #include "runtime/collective/ordered_folds.hpp"
 #include "runtime/collective/parts.hpp"
-#include "runtime/cuda/pool.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/runner/batch.hpp"
 #include "runtime/threads/threads.hpp"
 #include "src/schedule/inspect.hpp"

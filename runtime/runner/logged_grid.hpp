@@ -30,7 +30,7 @@ class LoggedGrid {
   void fold(const schedule::TermLog& log, collective::Stretch terms, const Call& call,
             collective::Place place) const;
 
-  cuda::Device* device_;
+  devices::Device* device_;
   const EngineKernel& unordered_;
   const EngineKernel& serial_;
   schedule::LoggingPlan plan_;

@@ -1,6 +1,6 @@
 #include "runtime/runner/ordered_grid.hpp"
 
-#include "runtime/cuda/stream.hpp"
+#include "runtime/devices/device.hpp"
 #include "runtime/gpu/least_times.hpp"
 #include "runtime/runner/batch.hpp"
 #include "src/schedule/inspect.hpp"
@@ -37,7 +37,7 @@ void OrderedGrid::run_in_order(const Call& call, const Launch& launch) const {
 void OrderedGrid::run(const Call& call, const Launch& launch) const {
   if (!serial_) return whole_.run(call, launch);
   // The host reads some arrays, which work on the stream may still be writing.
-  if (device_) cuda::synchronize(*device_, launch.stream);
+  if (device_) device_->synchronize(launch.stream);
   if (!launch.timing || !device_) return run_in_order(call, launch);
   const Clock::time_point start = Clock::now();
   for (const ArrayPtr& array : call.arrays) {

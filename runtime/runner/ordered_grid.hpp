@@ -19,7 +19,7 @@ class OrderedGrid {
   void run(const Call& call, const Launch& launch) const;
   // These four are only for a GPU.
   void tune(const Call& call, const Launch& launch) const;
-  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, cuda::Stream stream) const {
+  std::shared_ptr<gpu::StartedLaunch> start(const Call& call, devices::Stream stream) const {
     return serial_ ? nullptr : whole_.on_gpu().start(call, stream);
   }
   gpu::Performance performance(const Call& call) const;
@@ -28,7 +28,7 @@ class OrderedGrid {
  private:
   void run_in_order(const Call& call, const Launch& launch) const;
 
-  cuda::Device* device_;
+  devices::Device* device_;
   EngineKernel whole_;
   std::optional<EngineKernel> serial_;  // Unless `whole_` keeps the order.
   std::optional<LoggedGrid> logged_;

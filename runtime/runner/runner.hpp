@@ -45,7 +45,7 @@ struct CallOptions {
   // Wins over PERCUDA_ENGINE, which wins over the kernel's own option.
   std::optional<Engine> engine;
   std::optional<int> device;
-  cuda::Stream stream = cuda::Stream::Default;
+  devices::Stream stream = devices::Stream::Default;
   const std::atomic<bool>* cancelled = nullptr;
   std::function<bool()> should_stop;  // Asked often, and only on the caller's thread.
   // Fills in the seconds of the report, at the cost of more waits on the GPU.
@@ -83,7 +83,7 @@ struct CallReport {
   std::shared_ptr<gpu::StartedLaunch> started;
 };
 
-enum class Listing { Ast, Core, Ir, Cuda };
+enum class Listing { Ast, Core, Ir, Cuda, CudaForOpenCl };
 
 // One kernel, with what has been compiled for it so far. Everything throws Error. Threads may share one.
 class Runner {

@@ -79,7 +79,7 @@ const CompiledGrid& Specialisation::variant_for(const Target& target, const Call
   return *variant->kernel;
 }
 
-const CompiledGrid& Specialisation::for_gpu(cuda::Device& device, const Call& call, bool stoppable) {
+const CompiledGrid& Specialisation::for_gpu(devices::Device& device, const Call& call, bool stoppable) {
   const std::scoped_lock lock(mutex_);
   const CompiledGrid& variant = variant_for({&device, stoppable}, call);
   variant.prepare(call);
@@ -95,7 +95,7 @@ const CompiledGrid& Specialisation::for_cpu(const Call& call) {
   return variant;
 }
 
-const CompiledGrid& Specialisation::unprepared_for_gpu(cuda::Device& device, const Call& call,
+const CompiledGrid& Specialisation::unprepared_for_gpu(devices::Device& device, const Call& call,
                                                        bool stoppable) {
   const std::scoped_lock lock(mutex_);
   return variant_for({&device, stoppable}, call);

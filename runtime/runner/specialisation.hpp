@@ -35,10 +35,10 @@ class Specialisation {
   bool prints() const { return prints_; }
 
   // The variant for this call, compiled if it is the first. Throws if the call has a race that can be proved.
-  const CompiledGrid& for_gpu(cuda::Device& device, const Call& call, bool stoppable);
+  const CompiledGrid& for_gpu(devices::Device& device, const Call& call, bool stoppable);
   const CompiledGrid& for_cpu(const Call& call);
   // The same, but the caller chooses the schedule and has it compiled.
-  const CompiledGrid& unprepared_for_gpu(cuda::Device& device, const Call& call, bool stoppable);
+  const CompiledGrid& unprepared_for_gpu(devices::Device& device, const Call& call, bool stoppable);
   const host::HostKernel& for_host(const Call& call);
   ir::Work work_of(const Call& call);
   // See ir::arrays_to_save. Compiled code has fewer guards.

@@ -5,7 +5,7 @@
 namespace percuda {
 namespace {
 
-constexpr std::array<std::string_view, 5> engine_names{"auto", "gpu", "cpu", "interp", "perl"};
+constexpr std::array<std::string_view, 6> engine_names{"auto", "gpu", "cpu", "interp", "perl", "opencl"};
 
 }  // namespace
 

@@ -14,7 +14,9 @@
 
 namespace percuda {
 
-enum class Engine { Auto, Gpu, Cpu, Interp, Perl };
+enum class Engine { Auto, Gpu, Cpu, Interp, Perl, OpenCl };
+
+inline bool runs_on_device(Engine engine) { return engine == Engine::Gpu || engine == Engine::OpenCl; }
 
 std::string_view name_of(Engine engine);
 std::optional<Engine> engine_from_name(std::string_view name);

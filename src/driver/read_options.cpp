@@ -134,7 +134,7 @@ bool read_setting(const std::string& name, const ast::Expr& value, Settings& set
   const std::string word = core::literal_text(value).value_or("");
   if (name == "engine") {
     settings.engine = engine_from_name(word);
-    if (!settings.engine) refuse_value(value, name, "auto, gpu, cpu, interp or perl");
+    if (!settings.engine) refuse_value(value, name, "auto, gpu, opencl, cpu, interp or perl");
   } else if (name == "precision") {
     if (word != "single" && word != "double") refuse_value(value, name, "single or double");
     settings.precision = word == "single" ? Precision::Single : Precision::Double;

@@ -35,7 +35,7 @@ class CollectivePrinter final : public CudaPrinter {
 
   Emitted print_function(std::string_view suffix, bool in_slices = false) && {
     std::string body = fmt::format(
-        "[[maybe_unused]] auto* const {} = reinterpret_cast<pc::Board*>({}->board);\n"
+        "[[maybe_unused]] auto* const {} = reinterpret_cast<pc::Board*>(pc::board_of({}));\n"
         "[[maybe_unused]] pc::u32 {} = 0;\nbool {} = false;\n",
         own("board"), fault_name(), trips_name(), own("halted"));
     if (in_slices) body += fmt::format("if (pc::is_outside_slice({})) return;\n", own("board"));
@@ -43,8 +43,8 @@ class CollectivePrinter final : public CudaPrinter {
       let_other_threads_write();
       body += fmt::format("pc::Steps {}({}, {});\n", own("steps"), own("board"), fault_name());
       if (plan_.has_log) {
-        body += fmt::format("auto* const {} = reinterpret_cast<double*>({}->board + {});\n", own("term_log"),
-                            fault_name(), plan_.offset_of_log());
+        body += fmt::format("auto* const {} = reinterpret_cast<double*>(pc::board_of({}) + {});\n",
+                            own("term_log"), fault_name(), plan_.offset_of_log());
       }
     } else {
       result().axes = static_cast<int>(

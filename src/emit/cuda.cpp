@@ -17,10 +17,12 @@
 #include "src/emit/patches_prelude.hpp"
 #include "src/emit/random_prelude.hpp"
 #include "src/emit/text_prelude.hpp"
+#include "src/emit/texture_prelude.hpp"
 #include "src/emit/tiles_prelude.hpp"
 #include "src/emit/tower_prelude.hpp"
 #include "src/emit/unused_locals.hpp"
 #include "src/emit/used_prelude.hpp"
+#include "src/ir/memory_kinds.hpp"
 #include "src/ir/types.hpp"
 #include "src/schedule/inspect.hpp"
 #include "src/schedule/large_call.hpp"
@@ -111,13 +113,37 @@ Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, st
   }
 }
 
-Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
+namespace {
+
+Emitted with_preludes(const schedule::Scheduled& scheduled, bool stoppable, std::string_view more_prelude) {
   using enum schedule::Schedule::Kind;
   Emitted emitted = print_scheduled(scheduled, stoppable, "_kernel");
   if (const auto kind = scheduled.schedule.kind; kind != Cells) {
     emitted.text.insert(0, std::string(kind == Patches ? patches_prelude : tiles_prelude) + "\n");
   }
+  emitted.text.insert(0, more_prelude);
   return with_cuda_prelude(std::move(emitted), scheduled.kernel);
+}
+
+}  // namespace
+
+Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable) {
+  return with_preludes(scheduled, stoppable, "");
+}
+
+Emitted emit_cuda_in_plain_memory(schedule::Scheduled scheduled, bool stoppable) {
+  const bool samples = ir::uses_space(scheduled.kernel, MemoryKind::Space::Texture);
+  put_in_plain_memory(scheduled.kernel);
+  return with_preludes(scheduled, stoppable, samples ? texture_prelude : "");
+}
+
+void put_in_plain_memory(ir::Kernel& kernel) {
+  for (ir::Array& array : kernel.arrays) array.memory.space = MemoryKind::Space::Global;
+}
+
+std::string prelude_for_plain_memory() {
+  return fmt::format("{}{}{}{}{}{}{}{}", cuda_prelude, boxed_prelude, text_prelude, tower_prelude,
+                     random_prelude, drand48_prelude, cuda_block_prelude, texture_prelude);
 }
 
 std::string cuda_prelude_used_by(std::string_view code, std::string_view more_prelude) {

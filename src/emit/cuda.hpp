@@ -11,6 +11,11 @@ namespace percuda::emit {
 
 // If it is `stoppable`, its loops look now and then for the host's signal to stop.
 Emitted emit_cuda(const schedule::Scheduled& scheduled, bool stoppable);
+// The same for a device that has no kinds of memory. Every array is then an ordinary one.
+Emitted emit_cuda_in_plain_memory(schedule::Scheduled scheduled, bool stoppable);
+void put_in_plain_memory(ir::Kernel& kernel);
+// All that a kernel with one thread for each cell may need on such a device.
+std::string prelude_for_plain_memory();
 
 // The function alone, named for the kernel and the suffix.
 Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix);

@@ -19,6 +19,7 @@ class GpuBlocksPrinter final : public CudaPrinter {
         counts_heads_(!kernel.allows_contraction || ir::has_checks(kernel.body)),
         whole_block_(spelling().claim("whole_block")) {
     result().block = kernel.block;
+    result().threads_stay_together = !counts_heads_ && !stoppable;
     let_other_threads_write();
     spelling().add_shortcut([this](const ir::Expr& expr) { return hardware_index(expr); });
   }
@@ -106,6 +107,8 @@ class GpuBlocksPrinter final : public CudaPrinter {
   std::string host_statement(const ir::Stmt& stmt) override {
     const ir::Perform& meeting = *stmt.as<ir::Perform>();
     if (!meeting.result) return counts_heads_ ? head_count(stmt, "block_meets") : "__syncthreads();\n";
+    result().threads_stay_together = false;
+
     // A narrow value goes in fewer words.
     std::vector<ir::ExprPtr> operands = meeting.operands;
     const ir::ExprPtr narrow = ir::without_exact_conversions(operands[0]);

@@ -39,6 +39,8 @@ struct Emitted {
   std::vector<std::shared_ptr<const ir::Message>> messages;  // By the number that a printing cell gives.
   int axes = 0;            // Of the grid. With none, the function is to run once.
   std::vector<int> block;  // Of a block-level kernel, whose faults and prints number threads and not cells.
+  // All threads of a block come to the same barriers and shuffles.
+  bool threads_stay_together = true;
 };
 
 }  // namespace percuda::emit

@@ -31,15 +31,32 @@ std::string list_loop(ir::Kernel kernel) {
   return steps ? without_unused_locals(list_collective(*steps)) : "";
 }
 
-}  // namespace
-
-std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) {
-  std::map<std::string, int> uses;  // A line may have several loops, and a helper several callers.
-  std::string cuda;
+// A line may have several loops, and a helper several callers.
+void make_names_distinct(std::vector<ir::Kernel>& loops) {
+  std::map<std::string, int> uses;
   for (ir::Kernel& loop : loops) {
     if (const int count = ++uses[loop.name]; count > 1) loop.name += fmt::format("_{}", count);
-    cuda += "\n" + list_loop(std::move(loop));
   }
+}
+
+}  // namespace
+
+std::string list_for_opencl(std::vector<ir::Kernel> kernels) {
+  make_names_distinct(kernels);
+  std::string text = prelude_for_plain_memory();
+  for (ir::Kernel& kernel : kernels) {
+    if (!ir::parallel_loop_of(kernel)) continue;
+    put_in_plain_memory(kernel);
+    const ir::Plan plan = ir::make_plan(std::move(kernel));
+    text += print_scheduled({.kernel = with_all_checks(plan)}, false, "_kernel").text;
+  }
+  return text;
+}
+
+std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial) {
+  make_names_distinct(loops);
+  std::string cuda;
+  for (ir::Kernel& loop : loops) cuda += "\n" + list_loop(std::move(loop));
   cuda.insert(0, cuda_prelude_used_by(cuda));
   return fmt::format(
       "// The plain kernel {}. {}\n\n{}\n// The serial code, which runs on the host. `--standalone` gives it "

@@ -11,4 +11,7 @@ namespace percuda::emit {
 // skip.
 std::string list_plain(std::vector<ir::Kernel> loops, const ir::Kernel& serial);
 
+// To be translated into OpenCL C: the grids among the kernels, with one thread for each cell and every check.
+std::string list_for_opencl(std::vector<ir::Kernel> kernels);
+
 }  // namespace percuda::emit

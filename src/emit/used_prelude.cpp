@@ -31,13 +31,14 @@ struct Declaration {
   bool is_kept = false;
 };
 
-// Takes the first branch of each `#ifdef __CUDACC__`.
+// Takes the first branch of each `#ifdef __CUDACC__`, and of each test that this is not OpenCL.
 std::string for_cuda(std::string_view prelude) {
   enum class Branch { Other, Taken, Dropped };
   std::vector<Branch> open;
   std::string text;
   for (const std::string_view line : split(prelude, '\n')) {
-    if (line.starts_with("#if")) open.push_back(line == "#ifdef __CUDACC__" ? Branch::Taken : Branch::Other);
+    const bool holds = line == "#ifdef __CUDACC__" || line.starts_with("#ifndef PC_OPENCL");
+    if (line.starts_with("#if")) open.push_back(holds ? Branch::Taken : Branch::Other);
     const bool is_directive = line.starts_with("#if") || line.starts_with("#el") || line == "#endif";
     const bool is_resolved = is_directive && open.back() != Branch::Other;
     if (!is_resolved && std::ranges::count(open, Branch::Dropped) == 0) text.append(line).append("\n");

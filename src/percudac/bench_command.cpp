@@ -54,7 +54,7 @@ TranslationTimes time_translation(KernelFile& kernel, double parse_seconds,
 // The first call compiles and warms up.
 EngineTimes time_engine(const KernelFile& original, const std::vector<Argument>& arguments, Engine engine) {
   Settings limit;
-  if (engine != Engine::Gpu && !original.runner().options().settings.timeout_seconds) {
+  if (!runs_on_device(engine) && !original.runner().options().settings.timeout_seconds) {
     limit.timeout_seconds = default_timeout_seconds;
   }
   KernelFile kernel = original.afresh(limit);
@@ -100,7 +100,7 @@ std::string bench_table(const Measurements& measurements) {
   std::string limits;
   for (const auto& [first, warm] : measurements.engines) {
     const Samples& run = warm.run;
-    limits += limits_text(first.grids, run.median);
+    limits += limits_text(first.engine, first.grids, run.median);
     rows.push_back({std::string(name_of(first.engine)), duration_text(first.compile_seconds),
                     duration_text(first.copy_seconds), duration_text(run.median), duration_text(run.fastest),
                     std::to_string(run.count), duration_text(warm.conversion_seconds),

@@ -52,7 +52,8 @@ Choices<Engine> engine_choices(std::initializer_list<Engine> engines) {
 }
 
 std::vector<Engine> parse_engines(std::string_view list) {
-  const auto choices = engine_choices({Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl});
+  const auto choices =
+      engine_choices({Engine::Gpu, Engine::OpenCl, Engine::Cpu, Engine::Interp, Engine::Perl});
   std::vector<Engine> engines;
   for (const std::string_view word : split(list, ',')) {
     const Engine engine = choose("--engines", word, choices);
@@ -212,7 +213,7 @@ class CommandLine {
   }
 
   void add_engines(CLI::App& command) {
-    add_option(command, "--engines", "LIST", "Some of gpu,cpu,interp,perl (default: all that can run)",
+    add_option(command, "--engines", "LIST", "Some of gpu,opencl,cpu,interp,perl (default: all that can run)",
                [this](const std::string& word) { invocation_.engines = parse_engines(word); });
   }
 
@@ -231,10 +232,11 @@ class CommandLine {
     command.footer(fmt::format(
         "Give no arguments, NAME:TYPE for some of them, or all of them as for `run`.\n{}", argument_help));
     add_option(command, "--emit", "FORM",
-               "cuda, ptx, cubin, fatbin, ir, core or ast (default: by -o, or cuda)",
+               "cuda, opencl, ptx, cubin, fatbin, ir, core or ast (default: by -o, or cuda)",
                [this](const std::string& word) {
                  invocation_.emit = choose<Emit>("--emit", word,
                                                  {{"cuda", Emit::Cuda},
+                                                  {"opencl", Emit::OpenCl},
                                                   {"ptx", Emit::Ptx},
                                                   {"cubin", Emit::Cubin},
                                                   {"fatbin", Emit::Fatbin},
@@ -260,12 +262,12 @@ class CommandLine {
 
   void add_run() {
     CLI::App& command = add_kernel_command(Command::Run, "run", "Run a kernel and print its results as JSON");
-    add_option(
-        command, "--engine", "ENGINE", "auto, gpu, cpu, interp or perl", [this](const std::string& word) {
-          invocation_.engine =
-              choose("--engine", word,
-                     engine_choices({Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl}));
-        });
+    add_option(command, "--engine", "ENGINE", "auto, gpu, opencl, cpu, interp or perl",
+               [this](const std::string& word) {
+                 invocation_.engine = choose("--engine", word,
+                                             engine_choices({Engine::Auto, Engine::Gpu, Engine::OpenCl,
+                                                             Engine::Cpu, Engine::Interp, Engine::Perl}));
+               });
     add_option(command, "--save", "NAME=FILE", "Write an array, or `return`, to a file; may be repeated",
                [this](const std::string& word) { invocation_.saves.push_back(word); })
         ->take_all();
@@ -312,9 +314,13 @@ class CommandLine {
   }
 
   void add_tune() {
-    add_call_options(add_kernel_command(Command::Tune, "tune",
-                                        "Find the quickest GPU schedule, and keep it for later runs"),
-                     "Stop the kernel after this time");
+    CLI::App& command = add_kernel_command(Command::Tune, "tune",
+                                           "Find the quickest GPU schedule, and keep it for later runs");
+    add_option(command, "--engine", "ENGINE", "gpu, which is the default, or opencl",
+               [this](const std::string& word) {
+                 invocation_.engine = choose("--engine", word, engine_choices({Engine::Gpu, Engine::OpenCl}));
+               });
+    add_call_options(command, "Stop the kernel after this time");
   }
 
   void add_bench() {
@@ -322,7 +328,7 @@ class CommandLine {
     add_engines(command);
     command.add_flag_callback(
         "--json", [this] { invocation_.json = true; }, "Print JSON, not a table");
-    add_call_options(command, "Leave out an engine whose call takes longer (default: 10, none on gpu)");
+    add_call_options(command, "Leave out an engine whose call takes longer (default: 10, none on a device)");
   }
 
   void check_command(const std::vector<std::string>& words) const {

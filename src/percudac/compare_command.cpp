@@ -30,7 +30,7 @@ void run_on_each(KernelFile& kernel, const std::vector<Argument>& arguments,
     try {
       Results results = kernel.call(kernel.copies_of(arguments), {.engine = engine, .timed = true});
       // The interpreters have nothing to warm.
-      const bool compiles = engine == Engine::Gpu || engine == Engine::Cpu;
+      const bool compiles = runs_on_device(engine) || engine == Engine::Cpu;
       const WarmTimes times =
           time_warm_calls(kernel, arguments, results, compiles ? warm_repeats : no_repeats);
       comparison.contenders.push_back(

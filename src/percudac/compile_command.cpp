@@ -8,6 +8,7 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/jit/jit.hpp"
+#include "runtime/opencl/translation.hpp"
 #include "src/emit/identifiers.hpp"
 #include "src/percudac/arguments.hpp"
 #include "src/percudac/commands.hpp"
@@ -22,15 +23,16 @@ namespace {
 runtime::Listing listing_for(Emit emit) {
   if (emit == Emit::Ast) return runtime::Listing::Ast;
   if (emit == Emit::Core) return runtime::Listing::Core;
+  if (emit == Emit::OpenCl) return runtime::Listing::CudaForOpenCl;
   return emit == Emit::Ir ? runtime::Listing::Ir : runtime::Listing::Cuda;
 }
 
 // What --emit says; else what the extension of -o does; else a fatbin if there is no other way to serve
 // --arch.
 Emit form_wanted(const Invocation& invocation) {
-  static const std::map<std::string, Emit> extensions{{".cu", Emit::Cuda},     {".ptx", Emit::Ptx},
-                                                      {".cubin", Emit::Cubin}, {".fatbin", Emit::Fatbin},
-                                                      {".ir", Emit::Ir},       {".ast", Emit::Ast}};
+  static const std::map<std::string, Emit> extensions{
+      {".cu", Emit::Cuda},       {".cl", Emit::OpenCl}, {".ptx", Emit::Ptx}, {".cubin", Emit::Cubin},
+      {".fatbin", Emit::Fatbin}, {".ir", Emit::Ir},     {".ast", Emit::Ast}};
   if (invocation.emit) return *invocation.emit;
   const std::string extension =
       lower_case(std::filesystem::path(invocation.output.value_or("")).extension().string());
@@ -74,6 +76,7 @@ std::string compile_kernel(const Invocation& invocation, Emit form, std::span<co
   const bool fast = file.runner().options().settings.fast.value_or(false);
   try {
     switch (form) {
+      case Emit::OpenCl: return opencl::list(text);
       case Emit::Ptx: return cuda::compile(text, {architectures.front(), fast, cuda::Output::Ptx});
       case Emit::Cubin: return cuda::compile(text, {architectures.front(), fast, cuda::Output::Cubin});
       case Emit::Fatbin: return compile_fatbin(text, architectures, fast);

@@ -3,11 +3,13 @@
 #include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/device.hpp"
 #include "runtime/data/image.hpp"
+#include "runtime/opencl/opencl.hpp"
 #include "src/percudac/commands.hpp"
 #include "src/percudac/data.hpp"
 #include "src/percudac/engines.hpp"
 #include "src/percudac/perl/perl_process.hpp"
 #include "src/percudac/report.hpp"
+#include "src/support/text.hpp"
 
 namespace percuda::cli {
 namespace {
@@ -23,6 +25,20 @@ void add_gpus(std::vector<ReportRow>& rows) {
     rows.push_back({"", fmt::format("device {}: {}, sm_{}, {} multiprocessors, {:.1f} GiB", ordinal, gpu.name,
                                     gpu.architecture, gpu.multiprocessors,
                                     static_cast<double>(gpu.memory_bytes) / (1 << 30))});
+  }
+}
+
+void add_opencl_devices(std::vector<ReportRow>& rows) {
+  int ordinal = 0;
+  for (const auto& [device, platform, version] : opencl::describe_devices()) {
+    rows.push_back({"", fmt::format("device {}: {}, a {} of {}, OpenCL {}", ordinal++, device.name,
+                                    device.is_processor ? "processor" : "GPU", platform, version)});
+    rows.push_back({"", fmt::format("  {}, {:.1f} GiB{}, blocks of {} threads, subgroups of {}{}",
+                                    counted(device.multiprocessors, "compute unit"),
+                                    static_cast<double>(device.memory_bytes) / (1 << 30),
+                                    device.shares_host_memory ? " of the host's" : "",
+                                    device.max_threads_per_block, device.subgroup_width,
+                                    device.has_doubles ? "" : "; only integers and single precision")});
   }
 }
 
@@ -55,6 +71,7 @@ void devices_command(Console console) {
     }
     rows.push_back({std::string(name_of(engine)), availability(engine)});
     if (engine == Engine::Gpu) add_gpus(rows);
+    if (engine == Engine::OpenCl) add_opencl_devices(rows);
   }
   add_nvrtc(rows);
   if (const std::optional<Diagnostic> obstacle = why_no_pictures()) add_obstacle("pictures", *obstacle, rows);

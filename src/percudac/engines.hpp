@@ -11,7 +11,8 @@
 namespace percuda::cli {
 
 // The fastest first.
-inline constexpr std::array<Engine, 4> all_engines{Engine::Gpu, Engine::Cpu, Engine::Interp, Engine::Perl};
+inline constexpr std::array<Engine, 5> all_engines{Engine::Gpu, Engine::OpenCl, Engine::Cpu, Engine::Interp,
+                                                   Engine::Perl};
 
 // Why the engine cannot run here and how to get it, or nothing if it can.
 std::optional<Diagnostic> obstacle_to(Engine engine);

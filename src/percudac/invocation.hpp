@@ -27,7 +27,7 @@ struct UsageError : Error {
 }
 
 enum class Command { Compile, Run, Compare, Explain, Bench, Tune, Devices };
-enum class Emit { Cuda, Ptx, Cubin, Fatbin, Ir, Core, Ast };
+enum class Emit { Cuda, OpenCl, Ptx, Cubin, Fatbin, Ir, Core, Ast };
 
 // A command line, parsed. A command reads only the members that its own flags set.
 struct Invocation {

@@ -36,12 +36,14 @@ std::string search_text(std::span<const gpu::Performance> grids) {
   return joined(parts, "\n");
 }
 
-std::string limits_text(std::span<const gpu::Performance> grids, double run_seconds) {
+std::string limits_text(Engine engine, std::span<const gpu::Performance> grids, double run_seconds) {
   std::string text;
-  for (const gpu::Performance& grid : grids) text += fmt::format("gpu schedule: {}\n", grid.schedule);
+  for (const gpu::Performance& grid : grids)
+    text += fmt::format("{} schedule: {}\n", name_of(engine), grid.schedule);
   if (grids.size() != 1 || run_seconds <= 0) return text;
   const gpu::Performance& grid = grids.front();
-  text += limit_line("memory", grid.bytes, "bytes", grid.memory_seconds, run_seconds);
+  if (grid.memory_seconds)
+    text += limit_line("memory", grid.bytes, "bytes", *grid.memory_seconds, run_seconds);
   if (grid.operations && grid.arithmetic_seconds) {
     text += limit_line("arithmetic", *grid.operations, "operations", *grid.arithmetic_seconds, run_seconds);
   }
@@ -56,7 +58,7 @@ std::string limits_json(std::span<const gpu::Performance> grids) {
   if (grids.size() > 1) return text;
   const gpu::Performance& grid = grids.front();
   return text + fmt::format(R"(,"bytes":{},"operations":{},"memory_seconds":{},"arithmetic_seconds":{})",
-                            grid.bytes, json_amount(grid.operations), grid.memory_seconds,
+                            grid.bytes, json_amount(grid.operations), json_amount(grid.memory_seconds),
                             json_amount(grid.arithmetic_seconds));
 }
 

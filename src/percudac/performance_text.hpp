@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/gpu/performance.hpp"
+#include "src/driver/options.hpp"
 
 namespace percuda::cli {
 
@@ -13,7 +14,7 @@ namespace percuda::cli {
 std::string search_text(std::span<const gpu::Performance> grids);
 
 // Each schedule and, if there is just one, how near `run_seconds` comes to the card's limits.
-std::string limits_text(std::span<const gpu::Performance> grids, double run_seconds);
+std::string limits_text(Engine engine, std::span<const gpu::Performance> grids, double run_seconds);
 // The same as members of an object, each after a comma.
 std::string limits_json(std::span<const gpu::Performance> grids);
 

@@ -21,7 +21,7 @@ Samples summary_of(std::vector<double> seconds) {
 void move_beside(const std::vector<Argument>& copies, const std::vector<Argument>& originals) {
   for (std::size_t index = 0; index < copies.size(); ++index) {
     const runtime::ArrayPtr copy = values_of(copies[index]);
-    cuda::Device* const device = copy ? copy->resident_device() : nullptr;
+    devices::Device* const device = copy ? copy->resident_device() : nullptr;
     if (device) values_of(originals[index])->on_device(*device, runtime::Access::Read);
   }
 }
@@ -79,13 +79,13 @@ WarmTimes time_warm_calls(KernelFile& kernel, const std::vector<Argument>& argum
     std::vector<double> calls;
     times.run = repeat(repeats, [&] {
       std::vector<Argument> copies = kernel.copies_of(arguments);
-      if (report.engine != Engine::Gpu) touch_pages(copies);
+      if (!runs_on_device(report.engine)) touch_pages(copies);
       const Results results = kernel.call(std::move(copies), manner);
       calls.push_back(results.call_seconds);
       return results.report.run_seconds;
     });
     times.call_seconds = summary_of(std::move(calls)).median;
-    if (report.engine == Engine::Gpu && !untyped_among(arguments).empty()) {
+    if (runs_on_device(report.engine) && !untyped_among(arguments).empty()) {
       times.call_seconds =
           repeat(repeats, [&] { return time_call_with_copies(kernel, arguments, manner); }).median;
     }

@@ -14,9 +14,10 @@ void tune_command(const Invocation& invocation, Console console) {
   tuned.settings.tune = true;
   KernelFile kernel(tuned, console.err);
   const std::vector<Binding> bindings = bind_arguments(kernel.runner(), invocation.arguments);
-  choose_engines({Engine::Gpu});
+  const Engine engine = invocation.engine.value_or(Engine::Gpu);
+  choose_engines({engine});
   const Results results = kernel.call(load_arguments(kernel.runner(), bindings),
-                                      {.engine = Engine::Gpu, .timed = true, .quiet = true});
+                                      {.engine = engine, .timed = true, .quiet = true});
   console.out.write(search_text(results.report.grids));
 }
 

@@ -176,6 +176,7 @@ class Reduction {
     return totals;
   }
 
+#ifndef PC_OPENCL_WITHOUT_WARPS
   __device__ Totals across_block(Totals totals) const {
     __shared__ Totals of_warp[warps];
     totals = across_lanes<32>(totals);
@@ -184,6 +185,33 @@ class Reduction {
     __syncthreads();
     return of_lane(across_lanes<warps>(of_warp[threadIdx.x % warps]), 0);
   }
+#else
+  // The same pairs, with few barriers. As many warps take their turn at once as have room.
+  __device__ Totals across_block(Totals totals) const {
+    constexpr u32 room = Threads * sizeof(Totals) <= 4096 ? Threads : 32;
+    __shared__ Totals of_thread[room];
+    __shared__ Totals of_warp[warps];
+    const auto in_place = [&](Totals* all, u32 count) {
+#pragma unroll 1
+      for (u32 apart = 1; apart < count; apart *= 2) {
+#pragma unroll 1
+        for (u32 at = 0; at < count; at += 2 * apart) all[at] = fold_(all[at], all[at + apart]);
+      }
+      return all[0];
+    };
+#pragma unroll 1
+    for (u32 first = 0; first < Threads; first += room) {
+      const u32 place = threadIdx.x - first;
+      if (place < room) of_thread[place] = totals;
+      __syncthreads();
+      if (place < room && place % 32 == 0) of_warp[threadIdx.x / 32] = in_place(of_thread + place, 32);
+      __syncthreads();
+    }
+    if (threadIdx.x == 0) in_place(of_warp, warps);
+    __syncthreads();
+    return of_warp[0];
+  }
+#endif
 
   __device__ void publish(u32 place, Totals mine) const {
     const Totals all = across_block(mine);
@@ -213,6 +241,14 @@ inline __device__ bool is_last_block(Board* board) {
   return __syncthreads_or(is_last);
 }
 
+#ifndef PC_OPENCL
+inline __device__ u32 dynamic_shared_bytes() {
+  u32 bytes = 0;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+#endif
+
 // A block's sums for each element of an array, in an equal share of the launch's shared memory. There are as
 // many copies as fit, up to one for each lane, which then never meet in a bank. With no room there are none.
 template <class Element, class Bin>
@@ -221,9 +257,7 @@ class Bins {
   template <int Rank, class Index>
   __device__ Bins(Array<Element, Rank, Index> array, u32 share, u32 shares) : elements_(array.data) {
     extern __shared__ u64 shared_words[];
-    u32 bytes = 0;
-    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
-    const u32 words = bytes / sizeof(u64) / shares;
+    const u32 words = dynamic_shared_bytes() / sizeof(u64) / shares;
     const u32 room = words * sizeof(u64) / sizeof(Bin);
     u64 size = 1;
     for (const Index extent : array.extent) size *= extent;
@@ -287,7 +321,7 @@ class Steps : public GridBarrier {
     cells_before += cells_of_trip;
     if (cells_before < next_look_) return true;
     next_look_ = cells_before + cells_between_looks;
-    return meet(has_halted || (leads() && reinterpret_cast<volatile Signals*>(fault_->signals)->stop != 0));
+    return meet(has_halted || (leads() && signals_of(fault_)->stop != 0));
   }
 
  private:

@@ -8,19 +8,30 @@
 
 namespace pc {
 
-// Records an error, unless an earlier cell has one.
+#ifndef PC_OPENCL
+inline __device__ volatile Signals* signals_of(const volatile Fault* fault) {
+  return reinterpret_cast<volatile Signals*>(fault->signals);
+}
+
+inline __device__ char* board_of(const Fault* fault) { return reinterpret_cast<char*>(fault->board); }
+
+inline __device__ Log* log_of(const Fault* fault) { return reinterpret_cast<Log*>(fault->log); }
+#endif
+
+// Records an error, unless this cell or an earlier one has one. Of threads that run in lockstep only one
+// then asks for the lock, so none waits for another.
 template <class... Values>
 __device__ __noinline__ void fail(Fault* fault, u64 cell, u32 site, Values... values) {
-  if (*static_cast<volatile u64*>(&fault->cell) < cell || atomicMin(&fault->cell, cell) < cell) return;
+  if (*static_cast<volatile u64*>(&fault->cell) < cell || atomicMin(&fault->cell, cell) <= cell) return;
   const FaultValue packed[] = {fault_value(values)..., {}};
-  while (atomicCAS(&fault->lock, 0U, 1U) != 0) {
+  do {
     if (*static_cast<volatile u64*>(&fault->cell) < cell) return;
-  }
+  } while (atomicCAS(&fault->lock, 0U, 1U) != 0);
   __threadfence();
   if (*static_cast<volatile u64*>(&fault->cell) == cell) {
     fault->site = site;
     for (u32 index = 0; index != sizeof...(values); ++index) fault->values[index] = packed[index];
-    reinterpret_cast<volatile Signals*>(fault->signals)->raised = 1;
+    signals_of(fault)->raised = 1;
   }
   __threadfence();
   atomicExch(&fault->lock, 0U);
@@ -32,7 +43,7 @@ __device__ __noinline__ void print(Fault* fault, u64 cell, u32 message, Values..
   if (*static_cast<volatile u64*>(&fault->cell) < cell) return;
   const u64 record[] = {cell, message | u64{sizeof...(values)} << 32};
   const u64 size = 2 + 2 * sizeof...(values);
-  auto* const log = reinterpret_cast<Log*>(fault->log);
+  Log* const log = log_of(fault);
   const u64 start = atomicAdd(&log->words, size);
   if (start + size > Log::most_words) {
     atomicMin(&log->kept_words, start);
@@ -48,7 +59,7 @@ __device__ __noinline__ void print(Fault* fault, u64 cell, u32 message, Values..
 // failed.
 inline __device__ bool is_asked_to_stop(volatile Fault* fault) {
   if (fault->cell == 0) return true;
-  if (reinterpret_cast<volatile Signals*>(fault->signals)->stop == 0) return false;
+  if (signals_of(fault)->stop == 0) return false;
   fault->cell = 0;
   return true;
 }
@@ -157,9 +168,9 @@ class Shared {
 
   // The hardware swaps no less than the aligned pair that holds the byte.
   __device__ Element swap_byte(Element wanted) {
-    const auto address = reinterpret_cast<u64>(element_);
-    auto* const pair = reinterpret_cast<u16*>(address & ~1ULL);
-    const u32 shift = (address & 1) * 8;
+    const u32 half = reinterpret_cast<u64>(element_) & 1;
+    auto* const pair = reinterpret_cast<u16*>(element_ - half);
+    const u32 shift = half * 8;
     const u32 change = (bits_of(seen) ^ bits_of(wanted)) << shift;
     u16 before = *static_cast<volatile u16*>(pair);
     while (static_cast<u8>(before >> shift) == bits_of(seen)) {
@@ -173,15 +184,19 @@ class Shared {
   // The high word of a perl integer is 0 or -1, so 1 can mean locked.
   __device__ Element swap_under_lock(Element wanted) {
     auto* const words = reinterpret_cast<u64*>(element_);
-    u64 high = 1;
-    while (high == 1) high = atomicExch(words + 1, 1ULL);
-    __threadfence();
-    const Element found =
-        (static_cast<i128>(static_cast<i64>(high)) << 64) + *static_cast<volatile u64*>(words);
-    const Element kept = found == seen ? wanted : found;
-    *static_cast<volatile u64*>(words) = static_cast<u64>(kept);
-    __threadfence();
-    atomicExch(words + 1, static_cast<u64>(kept >> 64));
+    Element found = 0;
+    // Threads that run in lockstep leave a loop together, so the lock must be given back inside it.
+    for (volatile bool is_done = false; !is_done;) {
+      const u64 high = atomicExch(words + 1, 1ULL);
+      if (high == 1) continue;
+      __threadfence();
+      found = (static_cast<i128>(static_cast<i64>(high)) << 64) + *static_cast<volatile u64*>(words);
+      const Element kept = found == seen ? wanted : found;
+      *static_cast<volatile u64*>(words) = static_cast<u64>(kept);
+      __threadfence();
+      atomicExch(words + 1, static_cast<u64>(kept >> 64));
+      is_done = true;
+    }
     return found;
   }
 

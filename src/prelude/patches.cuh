@@ -96,6 +96,7 @@ class Window {
 // call this.
 template <int Rows, int Columns, class Row, class Column, class Cell>
 __device__ __forceinline__ void share_edges(bool is_on_edge, Row first_row, Column first_column, Cell cell) {
+#ifndef PC_OPENCL_WITHOUT_WARPS
   constexpr u32 all_lanes = ~0U;
   const u32 owners = __ballot_sync(all_lanes, is_on_edge);
   const int cells = __popc(owners) * Rows * Columns;
@@ -107,6 +108,11 @@ __device__ __forceinline__ void share_edges(bool is_on_edge, Row first_row, Colu
     const Column column = __shfl_sync(all_lanes, first_column, owner) + at % Columns;
     if (at < cells) cell(row, column);
   }
+#else
+#pragma unroll 1
+  for (int at = 0; is_on_edge && at < Rows * Columns; ++at)
+    cell(first_row + at / Columns, first_column + at % Columns);
+#endif
 }
 
 }  // namespace pc

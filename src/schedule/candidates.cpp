@@ -49,11 +49,14 @@ class Ranking {
 
  private:
   void add(const Schedule& schedule, bool is_likely) {
+    if (schedule.kind != Kind::Cells && schedule.threads() > target_.most_threads) return;
     if (std::ranges::count(likely_, schedule) == 0) (is_likely ? likely_ : unlikely_).push_back(schedule);
   }
 
   // `back` counts from the last axis.
   std::int64_t extent(std::size_t back) const { return back < axes_ ? call_.grid[axes_ - 1 - back] : 1; }
+  // Turned patches and walks are sized for it.
+  bool has_usual_shared_memory() const { return target_.shared_bytes >= Target{}.shared_bytes; }
   double cells_per_multiprocessor() const { return cells_ / target_.multiprocessors; }
 
   Schedule block_of_cells(int across, int threads, int resident_warps = 0) const {
@@ -116,6 +119,7 @@ class Ranking {
       add_patch(*probe, {Kind::Patches, across, down, columns, rows});
     };
     if (std::ranges::any_of(probe->windows, &Window::is_turned)) {
+      if (!has_usual_shared_memory()) return;
       // Small elements are worth turning in registers, for the sake of wide stores.
       if (wide > 4) patch(16, 16, wide, 4);
       patch(64, 8, 1, 4);
@@ -160,7 +164,7 @@ class Ranking {
     constexpr double fewest_trips = 64;
     constexpr double blocks_per_multiprocessor = 2;
     const std::optional<WalkPlan> plan = plan_walks(counted, call_);
-    if (!plan) return;
+    if (!plan || !has_usual_shared_memory()) return;
     const bool is_along = std::ranges::all_of(plan->walks, &Walk::runs_along_trips);
     // Across cells, four doubles fill a sector of memory. Sixteen helpers for a cell keep enough loads under
     // way.

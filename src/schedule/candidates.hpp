@@ -13,6 +13,8 @@ struct Target {
   int multiprocessors = 128;
   bool is_aligned = true;         // Each array starts at a multiple of 16 bytes.
   bool has_tensor_cores = false;  // Which multiply doubles sooner than its other units do.
+  int most_threads = 1024;        // Of a block.
+  int shared_bytes = 48 << 10;
 };
 
 // The schedules that are worth a try for this call, with the likeliest first. Not all need apply, but one

@@ -44,10 +44,10 @@ std::vector<Schedule> shapes_for_tensor_cores() {
   return shapes;
 }
 
-bool tiles_fit(const ir::Kernel& kernel, const TilePlan& plan, const Schedule& shape) {
+bool tiles_fit(const ir::Kernel& kernel, const TilePlan& plan, const Schedule& shape, const Target& target) {
   // Two blocks must fit a multiprocessor, so that one can work while the other waits at its barrier.
   constexpr int most_state_words = 1 << 14;
-  constexpr int most_shared_bytes = 47 << 10;
+  const int most_shared_bytes = std::min(target.shared_bytes, Target{}.shared_bytes) - (1 << 10);
   // A heavier trip hides its reads of shared memory among fewer cells, and more would only cost registers.
   constexpr int heaviest_step = 256;
   constexpr int heaviest_start = 1024;
@@ -99,7 +99,7 @@ std::vector<Schedule> tile_shapes(const ir::Kernel& kernel, const TilePlan& plan
   constexpr std::size_t most_shapes = 9;
   const bool uses_tensor_cores = target.has_tensor_cores && !plan.products.empty();
   std::vector<Schedule> shapes = uses_tensor_cores ? shapes_for_tensor_cores() : shapes_for(kernel, plan);
-  std::erase_if(shapes, [&](const Schedule& shape) { return !tiles_fit(kernel, plan, shape); });
+  std::erase_if(shapes, [&](const Schedule& shape) { return !tiles_fit(kernel, plan, shape, target); });
   std::ranges::stable_sort(shapes, {}, [&](const Schedule& shape) {
     return most_warps(shape, plan, call, target) * cost_of_warp(shape, kernel, plan);
   });

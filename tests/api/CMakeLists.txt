@@ -1,6 +1,6 @@
 # These use only the shared library and its public headers.
 
-# What must hold on any engine runs on interp, cpu and gpu.
+# What must hold on any engine runs on interp, cpu, gpu and opencl.
 add_library(percuda_engine_tests OBJECT any_engine_test.cpp)
 target_link_libraries(percuda_engine_tests PUBLIC percuda percuda_settings GTest::gtest)
 target_compile_options(percuda_engine_tests PRIVATE -O0)
@@ -12,6 +12,7 @@ percuda_test(api_cpu SOURCES containment_test.cpp cpu_test.cpp host_process_test
 if(TARGET percuda_llvm)
   percuda_test(api_fake_gpu SOURCES fake_gpu_test.cpp LINKS percuda percuda_settings fake_cuda_driver)
 endif()
+percuda_test(api_opencl SOURCES opencl_test.cpp LINKS percuda_engine_tests)
 percuda_test(api_gpu GPU SOURCES gpu_test.cpp LINKS percuda_engine_tests percuda_cuda)
 
 add_test(NAME api/ExportsExactlyTheHeader
@@ -48,3 +49,4 @@ add_test(NAME api/sample.photo_filter.result COMMAND ${CMAKE_COMMAND} -E cat fil
 set_tests_properties(api/sample.photo_filter PROPERTIES FIXTURES_SETUP filtered)
 set_tests_properties(api/sample.photo_filter.result PROPERTIES
   FIXTURES_REQUIRED filtered PASS_REGULAR_EXPRESSION "43, ?41, ?39[^0-9]*43, ?41, ?39")
+add_subdirectory(../opencl opencl) # TEMPORARY

@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/memory.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
 #include "tests/api/fixtures.hpp"
 #include "tests/common/environment.hpp"
 #include "tests/common/new_process.hpp"
@@ -25,8 +26,7 @@ const cuda::Device& gpu() { return cuda::Device::get(0); }
 
 Ints read_from_gpu(const int* elements, std::size_t count) {
   Ints values(count);
-  cuda::copy_to_host(gpu(), std::as_writable_bytes(std::span(values)),
-                     std::bit_cast<cuda::DevicePointer>(elements));
+  gpu().copy_to_host(std::as_writable_bytes(std::span(values)), std::bit_cast<cuda::DevicePointer>(elements));
   return values;
 }
 
@@ -35,12 +35,12 @@ TEST_F(OnEngine, AnArrayGivesADevicePointer) {
   const int* elements = array.device_pointer();
   kernel("add")(array, array, array);
   EXPECT_EQ(read_from_gpu(elements, 2), (Ints{2, 4}));
-  cuda::fill(gpu(), std::bit_cast<cuda::DevicePointer>(array.device_pointer()), std::byte{0}, sizeof(int));
+  gpu().fill(std::bit_cast<cuda::DevicePointer>(array.device_pointer()), std::byte{0}, sizeof(int));
   EXPECT_EQ(array.to_vector(), (Ints{0, 4}));
 }
 
 TEST_F(OnEngine, TheProgramsDeviceMemoryIsWrittenByEitherEngine) {
-  const cuda::DeviceBuffer memory(gpu(), 2 * sizeof(int));
+  const devices::DeviceBuffer memory(gpu(), 2 * sizeof(int));
   auto* elements = std::bit_cast<int*>(memory.pointer());
   const View view = View::on_device(elements, {2});
   kernel("set")(view, 3);
@@ -54,14 +54,14 @@ class BusyStream {
  public:
   void enqueue_work() {
     for (int round = 0; round < 50; ++round)
-      cuda::enqueue_fill(gpu(), memory.pointer(), static_cast<std::byte>(++fills_), bytes, handle());
+      gpu().enqueue_fill(memory.pointer(), static_cast<std::byte>(++fills_), bytes, handle());
   }
   int last_byte() const { return fills_; }
   int last_int() const { return fills_ * 0x01010101; }
   cuda::Stream handle() const { return stream_.handle(); }
 
   static constexpr std::size_t bytes = std::size_t{256} << 20;
-  const cuda::DeviceBuffer memory{gpu(), bytes};
+  const devices::DeviceBuffer memory{gpu(), bytes};
 
  private:
   const UserStream stream_{gpu()};
@@ -166,7 +166,7 @@ sub product :Kernel(size => 'out') ($in, $out) {
 constexpr std::size_t too_many_ints = 60'000'000;  // For what `fill_card` leaves.
 
 // Takes all but about 200 MB of the card.
-cuda::DeviceBuffer fill_card() { return {gpu(), gpu().free_bytes() - 200'000'000}; }
+devices::DeviceBuffer fill_card() { return {gpu(), gpu().free_bytes() - 200'000'000}; }
 
 void expect_auto_to_take(percuda_engine engine, std::size_t count) {
   for (const char* name : {"grid", "plain"}) {
@@ -179,14 +179,14 @@ void expect_auto_to_take(percuda_engine engine, std::size_t count) {
 TEST_F(OnEngine, AutoTakesTheCpuWhileTheDataDoNotFit) {
   expect_auto_to_take(PERCUDA_ENGINE_GPU, 100'000);
   {
-    const cuda::DeviceBuffer taken = fill_card();
+    const devices::DeviceBuffer taken = fill_card();
     expect_auto_to_take(PERCUDA_ENGINE_CPU, too_many_ints);
   }
   expect_auto_to_take(PERCUDA_ENGINE_GPU, too_many_ints);
 }
 
 TEST_F(OnEngine, AutoTakesTheCpuIfAnotherProcessHasFilledTheCard) {
-  const cuda::DeviceBuffer taken = std::getenv("CARD_IS_FULL") ? cuda::DeviceBuffer() : fill_card();
+  const devices::DeviceBuffer taken = std::getenv("CARD_IS_FULL") ? devices::DeviceBuffer() : fill_card();
   const ScopedVariable for_child("CARD_IS_FULL", "1");
   in_new_process([&] {
     expect_auto_to_take(PERCUDA_ENGINE_CPU, too_many_ints);

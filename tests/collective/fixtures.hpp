@@ -4,17 +4,18 @@
 
 #include <string>
 
-#include "runtime/cuda/device.hpp"
+#include "runtime/runner/engine_choice.hpp"
 #include "runtime/runner/runner.hpp"
 #include "src/support/diagnostic.hpp"
 #include "tests/common/environment.hpp"
+#include "tests/common/gpu_engine.hpp"
 
 namespace percuda::collective {
 
 // Null, and the test is skipped, if there is no GPU.
-inline cuda::Device* gpu_or_skip() {
+inline devices::Device* gpu_or_skip() {
   try {
-    return &cuda::Device::get(0);
+    return runtime::named_device(tests::gpu_engine(), 0);
   } catch (const Error& error) {
     tests::skip_for_want_of_gpu(error.what());
     return nullptr;
@@ -30,10 +31,10 @@ class OnEachSide : public testing::TestWithParam<bool> {
 
  protected:
   void SetUp() override { device_ = GetParam() ? gpu_or_skip() : nullptr; }
-  cuda::Device* device() const { return device_; }
+  devices::Device* device() const { return device_; }
 
  private:
-  cuda::Device* device_ = nullptr;
+  devices::Device* device_ = nullptr;
 };
 
 // For tests that compile kernels.
@@ -43,7 +44,7 @@ class OnEachEngine : public OnEachSide {
     OnEachSide::SetUp();
     if (const auto why = runtime::why_unavailable(Engine::Cpu)) GTEST_SKIP() << why->message;
   }
-  static Engine engine() { return GetParam() ? Engine::Gpu : Engine::Cpu; }
+  static Engine engine() { return GetParam() ? tests::gpu_engine() : Engine::Cpu; }
 };
 
 }  // namespace percuda::collective

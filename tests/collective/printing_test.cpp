@@ -32,7 +32,7 @@ TEST(PrintingOnAGpu, IsInPerlsOrderUpToTheFirstError) {
       R"(print "$x $y: ", $v->[$x][$y] / 4, "\n" if $y % 9 == 0; print '.' for 1 .. $y % 3;)";
   for (const std::string more : {"", "$total->[0] += $y;", "die 'here' if $x > 20 && $y == 27; say 'on';"}) {
     const Output wanted = output_of(prints + more, "v:i=iota:37x101", Engine::Interp);
-    const Output found = output_of(prints + more, "v:i=iota:37x101", Engine::Gpu);
+    const Output found = output_of(prints + more, "v:i=iota:37x101", tests::gpu_engine());
     EXPECT_THAT(wanted.printed, HasSubstr("21 27: 537\n"));
     EXPECT_TRUE(found.printed == wanted.printed) << more;
     EXPECT_EQ(found.error, wanted.error);
@@ -42,7 +42,7 @@ TEST(PrintingOnAGpu, IsInPerlsOrderUpToTheFirstError) {
 TEST(PrintingOnAGpu, SaysWhenTheLogIsFull) {
   if (!gpu_or_skip()) return;
   const Output found =
-      output_of("print $x, $x, $x, $x, $x, $x, $x for 0 .. 20;", "v:C=zeros:30000", Engine::Gpu);
+      output_of("print $x, $x, $x, $x, $x, $x, $x for 0 .. 20;", "v:C=zeros:30000", tests::gpu_engine());
   EXPECT_THAT(found.error, HasSubstr("does not fit the GPU's log of 64 MiB"));
   EXPECT_THAT(found.error, testing::StartsWith("2:"));
 }

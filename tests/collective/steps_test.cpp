@@ -75,7 +75,8 @@ schedule::CollectivePlan plan_of(const tests::Trial& trial) {
 }
 
 // As Trial::outcome gives it.
-std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::optional<double> timeout = {}) {
+std::string outcome_on(devices::Device& device, const Stepping& stepping,
+                       std::optional<double> timeout = {}) {
   const Program program("k.pl", file_of(stepping), "", {});
   std::vector<runtime::Argument> arguments = tests::arguments_from(stepping.words);
   runtime::Binding binding(program, arguments, {});
@@ -83,7 +84,7 @@ std::string outcome_on(cuda::Device& device, const Stepping& stepping, std::opti
   const runtime::Call call = binding.call_for(typed.kernel());
   const runtime::CompiledGrid& kernel = typed.for_gpu(device, call, timeout.has_value());
   std::string text = tests::error_of([&] {
-    kernel.run(call, cuda::Stream::Default, {nullptr, timeout}, nullptr);
+    kernel.run(call, devices::Stream::Default, {nullptr, timeout}, nullptr);
   });
   if (!text.empty()) return text;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
@@ -109,7 +110,7 @@ TEST(Steps, CompileWithoutAGpu) {
 }
 
 TEST(Steps, GiveWhatTheSerialLoopsGive) {
-  cuda::Device* const device = gpu_or_skip();
+  devices::Device* const device = gpu_or_skip();
   if (!device) return;
   for (const Stepping& stepping : steppings()) {
     const tests::Trial trial(file_of(stepping), stepping.words);
@@ -118,7 +119,7 @@ TEST(Steps, GiveWhatTheSerialLoopsGive) {
 }
 
 TEST(Steps, KeepTheOrderOfSumsAndOfExtremes) {
-  cuda::Device* const device = gpu_or_skip();
+  devices::Device* const device = gpu_or_skip();
   if (!device) return;
   for (const std::string cell : {
            "$t->[0] += $v->[$cell] / 7; $t->[0] -= 0.1 if $cell % 3; $t->[1] *= 1 + 1e-7; $count->[0]++",
@@ -139,7 +140,7 @@ TEST(Steps, KeepTheOrderOfSumsAndOfExtremes) {
 }
 
 TEST(Steps, ReportTheFirstErrorInPerlsOrder) {
-  cuda::Device* const device = gpu_or_skip();
+  devices::Device* const device = gpu_or_skip();
   if (!device) return;
   for (const std::string index : {"$cell", "-1 - $cell"}) {
     const auto error_with = [&](const std::string& last_step) {
@@ -156,7 +157,7 @@ TEST(Steps, ReportTheFirstErrorInPerlsOrder) {
 }
 
 TEST(Steps, CanBeStopped) {
-  cuda::Device* const device = gpu_or_skip();
+  devices::Device* const device = gpu_or_skip();
   if (!device) return;
   for (const std::string cell :
        {"$v->[$cell] *= -1", "$v->[-1 - $cell] *= -1", "1 while $v->[$cell] == 7000"}) {

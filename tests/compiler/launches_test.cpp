@@ -10,7 +10,7 @@ namespace {
 
 using Grid = std::vector<std::int64_t>;
 
-std::array<std::int64_t, 3> along_xyz(cuda::Dim3 size) { return {size.x, size.y, size.z}; }
+std::array<std::int64_t, 3> along_xyz(devices::Dim3 size) { return {size.x, size.y, size.z}; }
 
 // The cells, by their place in perl's order, that the threads of one launch take for their own.
 std::vector<std::int64_t> cells_of(const gpu::GridPart& part, const Grid& grid) {
@@ -30,7 +30,8 @@ std::vector<std::int64_t> cells_of(const gpu::GridPart& part, const Grid& grid) 
   return cells;
 }
 
-bool keeps_to_limits(const gpu::GridPart& part, std::size_t axes, int most_threads, cuda::Dim3 most_blocks) {
+bool keeps_to_limits(const gpu::GridPart& part, std::size_t axes, int most_threads,
+                     devices::Dim3 most_blocks) {
   const auto threads = along_xyz(part.threads);
   const auto blocks = along_xyz(part.blocks);
   for (std::size_t along = 0; along < blocks.size(); ++along) {
@@ -44,7 +45,7 @@ TEST(Launches, CoverEachCellOnceWithinTheLimits) {
   const std::vector<Grid> grids{{1},       {31},        {257},      {2000},      {0},
                                 {1, 1},    {3, 700},    {700, 3},   {33, 65},    {5, 0},
                                 {1, 1, 1}, {300, 1, 1}, {7, 9, 40}, {2, 130, 2}, {0, 4, 4}};
-  const cuda::Dim3 most_blocks{3, 2, 2};
+  const devices::Dim3 most_blocks{3, 2, 2};
   for (const Grid& grid : grids) {
     std::int64_t size = 1;
     for (const std::int64_t extent : grid) size *= extent;

@@ -53,7 +53,7 @@ TEST(Options, ThatAreWrongAreShownWhereTheyStand) {
             "2:34: the option 'argument' takes one of the types c C s S i I l L q Q f d f16, not '32'"},
            {"size => 1, argument => [m => 'f']", "2:39: k has no parameter 'm'"},
            {"retval => 1", "2:25: the option 'retval' takes a parameter's name in quotes, not '1'"},
-           {"engine => 1", "2:25: the option 'engine' takes auto, gpu, cpu, interp or perl, not '1'"},
+           {"engine => 1", "2:25: the option 'engine' takes auto, gpu, opencl, cpu, interp or perl, not '1'"},
            {"precision => 32", "2:28: the option 'precision' takes single or double, not '32'"},
            {"fast => 2", "2:23: the option 'fast' takes 0 or 1, not '2'"},
            {"timeout => 0", "2:26: the option 'timeout' takes a number of seconds above zero, not '0'"},

@@ -5,7 +5,7 @@ set_target_properties(fake_cuda_driver PROPERTIES
 
 # What must hold with any driver runs against both the fake and the real one.
 add_library(percuda_device_tests OBJECT any_driver_test.cpp)
-target_link_libraries(percuda_device_tests PUBLIC percuda_array GTest::gtest)
+target_link_libraries(percuda_device_tests PUBLIC percuda_array percuda_cuda GTest::gtest)
 target_compile_options(percuda_device_tests PRIVATE -O0)
 
 percuda_test(cuda

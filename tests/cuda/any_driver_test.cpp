@@ -6,10 +6,11 @@
 #include <thread>
 
 #include "runtime/array/generate.hpp"
+#include "runtime/cuda/device.hpp"
 #include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/staging.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
 #include "tests/cuda/fixtures.hpp"
 
 namespace percuda::cuda {
@@ -25,7 +26,7 @@ Bytes noise(std::size_t size) {
 
 Bytes download(const Device& device, DevicePointer source, std::size_t size) {
   Bytes bytes(size);
-  copy_to_host(device, bytes, source);
+  device.copy_to_host(bytes, source);
   return bytes;
 }
 
@@ -51,7 +52,7 @@ api::Context current_context() {
 
 void expect_round_trip(const Device& device, const Bytes& bytes) {
   const DeviceBuffer buffer(device, bytes.size());
-  copy_to_device(device, buffer.pointer(), bytes);
+  device.copy_to_device(buffer.pointer(), bytes);
   EXPECT_TRUE(download(device, buffer.pointer(), bytes.size()) == bytes) << bytes.size() << " bytes";
 }
 
@@ -77,10 +78,10 @@ TEST_F(OnDevice, CopiesEverySizeBothWays) {
 
 TEST_F(OnDevice, FillsAndCopiesWithinTheDevice) {
   const DeviceBuffer buffer(device(), 4);
-  fill(device(), buffer.pointer(), std::byte{1}, 4);
-  fill(device(), buffer.pointer(), std::byte{2}, 1);
-  copy_on_device(device(), buffer.pointer() + 2, buffer.pointer(), 1);
-  EXPECT_TRUE(is_idle(device(), Stream::Default));
+  device().fill(buffer.pointer(), std::byte{1}, 4);
+  device().fill(buffer.pointer(), std::byte{2}, 1);
+  device().copy_on_device(buffer.pointer() + 2, buffer.pointer(), 1);
+  EXPECT_TRUE(device().is_idle(Stream::Default));
   EXPECT_EQ(download(device(), buffer.pointer(), 4),
             (Bytes{std::byte{2}, std::byte{1}, std::byte{2}, std::byte{1}}));
 }
@@ -121,7 +122,7 @@ TEST_F(OnDevice, AnArrayFollowsWritesOnEitherSide) {
   EXPECT_EQ(download(device(), array.on_device(device(), Access::Read), 4), Bytes(4));
   array.on_host(Access::Write)[3] = std::byte{7};
   EXPECT_EQ(array.resident_device(), nullptr);
-  fill(device(), array.on_device(device(), Access::Write), std::byte{5}, 1);
+  device().fill(array.on_device(device(), Access::Write), std::byte{5}, 1);
   EXPECT_EQ(array.resident_device(), &device());
   const Bytes expected{std::byte{5}, {}, {}, std::byte{7}};
   EXPECT_TRUE(std::ranges::equal(array.copy()->on_host(Access::Read), expected));
@@ -139,7 +140,7 @@ TEST_F(OnDevice, AnArrayBorrowsDeviceMemory) {
   std::ranges::fill(array.on_host(Access::Write), std::byte{9});
   array.bring_home();
   EXPECT_EQ(download(device(), memory.pointer(), 4), Bytes(4, std::byte{9}));
-  fill(device(), memory.pointer(), std::byte{3}, 4);
+  device().fill(memory.pointer(), std::byte{3}, 4);
   EXPECT_EQ(array.on_host(Access::Read)[0], std::byte{3});
 }
 

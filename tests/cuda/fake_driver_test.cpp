@@ -3,11 +3,12 @@
 #include <optional>
 #include <thread>
 
+#include "runtime/cuda/device.hpp"
 #include "runtime/cuda/memory.hpp"
 #include "runtime/cuda/module.hpp"
-#include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/staging.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/devices/buffer.hpp"
 #include "tests/cuda/fake_fixtures.hpp"
 
 namespace percuda::cuda {
@@ -65,11 +66,11 @@ TEST_F(OnDevice, ThePoolKeepsAtMostAQuarterOfTheCard) {
 TEST_F(OnDevice, OnlyLargeCopiesAreStaged) {
   const Bytes bytes = noise(3 * Staging::chunk_bytes);
   const DeviceBuffer buffer(device(), bytes.size());
-  copy_to_device(device(), buffer.pointer(), std::span(bytes).first(1000));
+  device().copy_to_device(buffer.pointer(), std::span(bytes).first(1000));
   EXPECT_EQ(fake::controls().pinned_copies, 0);
-  copy_to_device(device(), buffer.pointer(), bytes);
+  device().copy_to_device(buffer.pointer(), bytes);
   EXPECT_EQ(fake::controls().pinned_copies, 3);
-  EXPECT_TRUE(is_idle(device(), Stream::Default));
+  EXPECT_TRUE(device().is_idle(Stream::Default));
   download(device(), buffer.pointer(), bytes.size());
   EXPECT_EQ(fake::controls().pinned_copies, 6);
 }
@@ -79,14 +80,14 @@ TEST_F(OnDevice, ALargeCopyManagesWithoutPinnedMemory) {
   const Device& unused = Device::get(1);
   const Bytes bytes = noise(Staging::least_bytes);
   const DeviceBuffer buffer(unused, bytes.size());
-  copy_to_device(unused, buffer.pointer(), bytes);
+  unused.copy_to_device(buffer.pointer(), bytes);
   EXPECT_TRUE(download(unused, buffer.pointer(), bytes.size()) == bytes);
   EXPECT_EQ(fake::controls().pinned_copies, 0);
 }
 
 TEST_F(OnDevice, AThreadEntersTheFirstDevicesContextOnce) {
   std::jthread([] {
-    for (int round = 0; round < 10; ++round) synchronize(device(), Stream::Default);
+    for (int round = 0; round < 10; ++round) device().synchronize(Stream::Default);
   }).join();
   EXPECT_EQ(calls_to("cuCtxSetCurrent"), 1);
 }
@@ -96,11 +97,11 @@ TEST_F(OnDevice, QueuedWorkIsNotIdle) {
   Event start(device());
   Event end(device());
   start.record(Stream::Default);
-  enqueue_fill(device(), buffer.pointer(), std::byte{1}, 1, Stream::Default);
+  device().enqueue_fill(buffer.pointer(), std::byte{1}, 1, Stream::Default);
   end.record(Stream::Default);
-  EXPECT_FALSE(is_idle(device(), Stream::Default));
+  EXPECT_FALSE(device().is_idle(Stream::Default));
   EXPECT_DOUBLE_EQ(end.seconds_since(start), 0.002);
-  EXPECT_TRUE(is_idle(device(), Stream::Default));
+  EXPECT_TRUE(device().is_idle(Stream::Default));
 }
 
 TEST_F(OnDevice, AModuleLaunchesAndIsUnloadedOnce) {
@@ -122,7 +123,7 @@ TEST_F(OnDevice, ALaunchThatLacksMemoryEmptiesThePool) {
 }
 
 TEST_F(OnDevice, ErrorsSayWhetherTheProcessCanGoOn) {
-  const auto wait = [] { synchronize(device(), Stream::Default); };
+  const auto wait = [] { device().synchronize(Stream::Default); };
   fake::controls().failures["cuStreamSynchronize"] = api::Result::InvalidValue;
   EXPECT_TRUE(fails_with(Code::Device, "cannot wait for the GPU: a fake failure (CUDA_ERROR_FAKE)", wait));
   fake::controls().failures["cuStreamSynchronize"] = api::Result::IllegalAddress;

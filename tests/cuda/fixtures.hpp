@@ -8,6 +8,7 @@
 
 #include "runtime/cuda/compile.hpp"
 #include "runtime/cuda/device.hpp"
+#include "runtime/devices/buffer.hpp"
 #include "tests/common/environment.hpp"
 #include "tests/common/errors.hpp"
 #include "tests/common/nvrtc.hpp"
@@ -15,6 +16,8 @@
 namespace percuda::cuda {
 
 using Bytes = std::vector<std::byte>;
+using devices::DeviceBuffer;
+using devices::Purpose;
 using tests::fails_with;
 
 // Each test program defines SetUp, to choose its driver.

@@ -54,7 +54,7 @@ void expect_additions(const Module& module, Stream stream) {
   std::memcpy(packed.data(), &values, sizeof values);
   std::memcpy(&packed[sizeof values], &amount, sizeof amount);
   module.function("add").launch(how, packed);
-  synchronize(device, stream);
+  device.synchronize(stream);
 
   const auto* results = reinterpret_cast<const unsigned*>(array->on_host(Access::Read).data());
   for (unsigned index = 0; index < array->size(); ++index) ASSERT_EQ(results[index], index + 3);
@@ -88,7 +88,7 @@ TEST_F(OnDevice, ARunningKernelSharesFlagsWithTheHost) {
   start.record(Stream::Default);
   module.function("echo").launch({}, parameters);
   end.record(Stream::Default);
-  EXPECT_FALSE(is_idle(device(), Stream::Default));
+  EXPECT_FALSE(device().is_idle(Stream::Default));
   std::atomic_ref(flags[0]).store(42);
   EXPECT_GT(end.seconds_since(start), 0);
   EXPECT_EQ(flags[1], 42);
@@ -100,7 +100,7 @@ TEST_F(OnDevice, AKernelKnowsItsLimits) {
   EXPECT_EQ(add.max_threads_per_block(), device().properties().max_threads_per_block);
   int most_resident = 0;
   driver().device_attribute(&most_resident, api::DeviceAttribute::MaxThreadsPerMultiprocessor, 0);
-  EXPECT_EQ(add.resident_blocks(block_threads), most_resident / 256);
+  EXPECT_EQ(add.resident_blocks(block_threads, 0), most_resident / 256);
   EXPECT_TRUE(fails_with(Code::Device, "cannot find the kernel absent", [&] { module.function("absent"); }));
 }
 

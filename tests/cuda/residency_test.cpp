@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "runtime/array/generate.hpp"
+#include "runtime/cuda/device.hpp"
 #include "runtime/cuda/memory.hpp"
-#include "runtime/cuda/pool.hpp"
 #include "tests/cuda/fake_fixtures.hpp"
 
 namespace percuda::cuda {
@@ -58,7 +58,7 @@ TEST_F(Residency, ACopyStaysOnTheDevice) {
 
 TEST_F(Residency, ItMovesBetweenDevices) {
   Device& second = Device::get(1);
-  fill(device(), counted->on_device(device(), Access::Write), std::byte{8}, 4);
+  device().fill(counted->on_device(device(), Access::Write), std::byte{8}, 4);
   EXPECT_EQ(download(second, counted->on_device(second, Access::Write), 4), Bytes(4, std::byte{8}));
   EXPECT_EQ(counted->resident_device(), &second);
 }
@@ -66,7 +66,7 @@ TEST_F(Residency, ItMovesBetweenDevices) {
 TEST_F(Residency, BorrowedHostMemoryGetsResultsAndGivesChanges) {
   Bytes memory(4);
   Array array(Storage::U8, {4}, runtime::HostLoan{.elements = memory.data()});
-  fill(device(), array.on_device(device(), Access::Write), std::byte{6}, 4);
+  device().fill(array.on_device(device(), Access::Write), std::byte{6}, 4);
   array.bring_home();
   EXPECT_EQ(memory, Bytes(4, std::byte{6}));
   memory[0] = std::byte{1};

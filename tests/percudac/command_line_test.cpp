@@ -21,7 +21,7 @@ TEST_F(Program, AWrongCommandLineHasStatusTwo) {
       {"run k.pl --engin gpu", "`percudac run` has no option '--engin'\nhelp: did you mean '--engine'?"},
       {"run k.pl --engine", "--engine"},
       {"run k.pl --engine cuda",
-       "--engine cannot be 'cuda'\nhelp: the choices are auto, gpu, cpu, interp, perl"},
+       "--engine cannot be 'cuda'\nhelp: the choices are auto, gpu, opencl, cpu, interp, perl"},
       {"run k.pl --precision half", "--precision cannot be 'half'"},
       {"run k.pl --timeout 0", "--timeout takes a number above 0, not '0'"},
       {"compare k.pl --tolerance -1", "--tolerance takes a number of 0 or more, not '-1'"},

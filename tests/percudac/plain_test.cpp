@@ -171,7 +171,7 @@ TEST(Performance, IsShownAgainstTheLimitsOfTheCard) {
                                           .memory_seconds = 0.001}};
   EXPECT_EQ(search_text(grids), "time  schedule\n2 ms  tiles\n5 ms  rows\nkept: tiles\n");
   EXPECT_EQ(
-      limits_text(grids, 0.002),
+      limits_text(Engine::Gpu, grids, 0.002),
       "gpu schedule: tiles\ngpu reaches 50% of the card's memory limit: 3e+09 bytes take at least 1 ms\n");
   EXPECT_EQ(limits_json(grids), R"(,"schedule":"tiles","bytes":3000000000,"operations":null,)"
                                 R"("memory_seconds":0.001,"arithmetic_seconds":null)");

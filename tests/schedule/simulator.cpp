@@ -22,10 +22,10 @@ namespace {
 
 // As in simulator.inc.
 struct Machine {
-  cuda::Dim3 thread;
-  cuda::Dim3 block;
-  cuda::Dim3 block_size;
-  cuda::Dim3 grid_size;
+  devices::Dim3 thread;
+  devices::Dim3 block;
+  devices::Dim3 block_size;
+  devices::Dim3 grid_size;
   // Waits for the rest of the warp or the block, and returns what each of them brought.
   const long long* (*meet)(Machine*, bool is_of_warp, long long value);
 };
@@ -34,14 +34,14 @@ using Entry = void(Machine*, const std::byte* packed);
 
 class Multiprocessor : Machine {
  public:
-  Multiprocessor(Entry* entry, cuda::Dim3 size, cuda::Dim3 blocks)
+  Multiprocessor(Entry* entry, devices::Dim3 size, devices::Dim3 blocks)
       : Machine{.block_size = size, .grid_size = blocks, .meet = wait_for_others},
         entry_(entry),
         threads_(size.x * size.y * size.z),
         brought_(threads_.size()),
         shown_(threads_.size()) {}
 
-  void run_block(cuda::Dim3 which, const std::byte* packed) {
+  void run_block(devices::Dim3 which, const std::byte* packed) {
     block = which;
     packed_ = packed;
     for (Thread& own : threads_) {
@@ -159,7 +159,7 @@ void simulate(const schedule::Scheduled& scheduled, const runtime::Call& call, b
   pc::Fault fault{.signals = reinterpret_cast<std::uint64_t>(&signals)};
 
   // A small limit on a launch makes the later ones start in the middle of the grid.
-  constexpr cuda::Dim3 most_blocks{2, 2, 2};
+  constexpr devices::Dim3 most_blocks{2, 2, 2};
   const ir::BlockShape shape{scheduled.schedule.across, scheduled.schedule.threads()};
   gpu::for_each_launch(scheduled, call.shape, shape, most_blocks, [&](const gpu::GridPart& part) {
     const std::vector<std::byte> packed =

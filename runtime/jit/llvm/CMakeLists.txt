@@ -15,10 +15,16 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
 
-add_library(percuda_llvm MODULE back_end.cpp declarations.cpp front_end.cpp layout.cpp toolchain.cpp)
-target_link_libraries(percuda_llvm PRIVATE percuda_settings percuda_clang)
+set(opencl accesses.cpp address_spaces.cpp body.cpp calls.cpp expressions.cpp flatten.cpp program.cpp types.cpp)
+list(TRANSFORM opencl PREPEND opencl/)
+# They include the same headers, which take longer to compile than they do.
+set_source_files_properties(${opencl} PROPERTIES UNITY_GROUP opencl)
+
+add_library(percuda_llvm MODULE back_end.cpp declarations.cpp front_end.cpp layout.cpp toolchain.cpp ${opencl})
+target_link_libraries(percuda_llvm PRIVATE percuda_settings percuda_clang fmt::fmt)
 target_link_options(percuda_llvm PRIVATE LINKER:--no-undefined)
 set_target_properties(percuda_llvm PROPERTIES
-  UNITY_BUILD OFF
+  UNITY_BUILD ON
+  UNITY_BUILD_MODE GROUP
   INSTALL_RPATH_USE_LINK_PATH ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

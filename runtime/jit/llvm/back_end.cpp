@@ -2,7 +2,6 @@
 #include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/Config/llvm-config.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -17,25 +16,18 @@ constexpr const char* inlining =
     "function(lower-expect,sroa,early-cse,simplifycfg),"
     "always-inline,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg)),globaldce";
 
-// From LLVM 18 on, the pass by its plain name is a test that one round leaves nothing to do.
-#if LLVM_VERSION_MAJOR >= 18
-#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
-#else
-#define INSTCOMBINE "instcombine"
-#endif
-
 // The part of -O2 that matters to our text, most of which is vectorised already.
 constexpr const char* optimising =
     "function("
     // Loops over lanes and tiles are unrolled, so that the arrays that they index become registers.
-    INSTCOMBINE
+    PERCUDA_INSTCOMBINE
     ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,"
     // What is left are the kernel's own loops.
-    "early-cse<memssa>,jump-threading," INSTCOMBINE
+    "early-cse<memssa>,jump-threading," PERCUDA_INSTCOMBINE
     ",simplifycfg,gvn,loop-mssa(licm),"
     // Interleaving would leave up to 31 trips of each loop to scalar code.
     "loop-vectorize<interleave-forced-only>,"
-    "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine," INSTCOMBINE
+    "loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,vector-combine," PERCUDA_INSTCOMBINE
     ",dse,adce,div-rem-pairs,"
     "simplifycfg)";
 
@@ -71,6 +63,8 @@ Owned<LLVMTargetMachineRef> machine_for(const Target& target, LLVMCodeGenOptLeve
           LLVMDisposeTargetMachine};
 }
 
+}  // namespace
+
 void run_passes(const char* pipeline, LLVMModuleRef module, LLVMTargetMachineRef machine) {
   const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
                                                  LLVMDisposePassBuilderOptions);
@@ -78,8 +72,6 @@ void run_passes(const char* pipeline, LLVMModuleRef module, LLVMTargetMachineRef
     throw_message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
   }
 }
-
-}  // namespace
 
 std::string generate_object(LLVMModuleRef module, const Target& target) {
   if (LLVMGetNamedGlobal(module, "llvm.global_ctors"))

@@ -14,22 +14,28 @@ namespace {
 
 constexpr const char* file_name = "/kernel.cpp";
 
-std::vector<std::string> command_line(const Target& target) {
-  std::vector<std::string> words{"clang++", file_name, "--target=" + target.triple};
+using Words = std::vector<std::string>;
+
+Words common_flags() {
+  Words words{"--no-default-config", "-nostdinc", "-fsyntax-only", "-w", "-fno-exceptions", "-fno-rtti"};
   const auto add = [&](std::initializer_list<std::string> flags) { words.insert(words.end(), flags); };
-  add({"--no-default-config", "-nostdinc", "-fsyntax-only", "-std=c++20", "-w", "-fPIC",
-       "-fno-stack-protector"});
-  add({"-fno-exceptions", "-fno-rtti", "-fno-unwind-tables", "-fno-asynchronous-unwind-tables"});
-  // `off` still obeys the text's pragmas.
-  add({"-ffp-contract=off", "-fno-math-errno", "-mprefer-vector-width=512"});
-  // Without one, LLVM does not align the stack, and spilled vectors straddle cache lines.
-  add({"-fno-omit-frame-pointer"});
   // The compiler's own limits on nesting are above Clang's default.
   add({"-fbracket-depth=8192"});
   // With carets, Clang prints its count of errors to standard error. Our log has options of its own.
   add({"-fno-caret-diagnostics"});
   // IR that is meant to be optimised, but by our own passes.
   add({"-O2", "-Xclang", "-disable-llvm-passes"});
+  return words;
+}
+
+Words flags_for(const Target& target) {
+  Words words{"--target=" + target.triple, "-std=c++20", "-fPIC", "-fno-stack-protector"};
+  const auto add = [&](std::initializer_list<std::string> flags) { words.insert(words.end(), flags); };
+  add({"-fno-unwind-tables", "-fno-asynchronous-unwind-tables"});
+  // `off` still obeys the text's pragmas.
+  add({"-ffp-contract=off", "-fno-math-errno", "-mprefer-vector-width=512"});
+  // Without one, LLVM does not align the stack, and spilled vectors straddle cache lines.
+  add({"-fno-omit-frame-pointer"});
   // The driver spells these differently for each architecture. An empty name tunes for the target CPU.
   add({"-Xclang", "-target-cpu", "-Xclang", target.cpu, "-Xclang", "-tune-cpu", "-Xclang", ""});
   for (const std::string& feature : target.features) add({"-Xclang", "-target-feature", "-Xclang", feature});
@@ -51,9 +57,12 @@ class KeepModule : public clang::EmitLLVMOnlyAction {
   std::unique_ptr<llvm::Module>& result_;
 };
 
-}  // namespace
+Owned<LLVMModuleRef> run_clang(const std::string& cpp_text, const Words& flags, LLVMContextRef context) {
+  Words command_line = common_flags();
+  command_line.insert(command_line.begin(), "clang++");
+  command_line.insert(command_line.end(), flags.begin(), flags.end());
+  command_line.emplace_back(file_name);
 
-Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target, LLVMContextRef context) {
   // Clang sees this one file, and nothing of the machine's.
   const auto disk = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   disk->addFile(file_name, 0, llvm::MemoryBuffer::getMemBuffer(cpp_text));
@@ -70,10 +79,25 @@ Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target
 
   std::unique_ptr<llvm::Module> module;
   clang::tooling::ToolInvocation invocation(
-      command_line(target), std::make_unique<KeepModule>(llvm::unwrap(context), module), files.get());
+      command_line, std::make_unique<KeepModule>(llvm::unwrap(context), module), files.get());
   invocation.setDiagnosticConsumer(&printer);
   if (!invocation.run() || !module) throw std::runtime_error(log);
   return {llvm::wrap(module.release()), LLVMDisposeModule};
+}
+
+}  // namespace
+
+Owned<LLVMModuleRef> translate(const std::string& cpp_text, const Target& target, LLVMContextRef context) {
+  return run_clang(cpp_text, flags_for(target), context);
+}
+
+// As with NVRTC, products may be fused unless the text forbids it, and loops may be endless.
+Owned<LLVMModuleRef> translate_cuda(const std::string& cuda_text, LLVMContextRef context) {
+  return run_clang(cuda_text,
+                   {"-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_75", "-nocudainc", "-nocudalib",
+                    "-std=c++20", "-ffp-contract=fast", "-fno-builtin", "-fno-finite-loops",
+                    "-fno-strict-aliasing", "-fno-discard-value-names", "-Wno-c++11-narrowing"},
+                   context);
 }
 
 }  // namespace percuda::jit

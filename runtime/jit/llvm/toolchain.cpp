@@ -72,9 +72,17 @@ std::string compile(const std::string& cpp_text, const std::string& cpu) {
   return object;
 }
 
+OpenClProgram to_opencl(const std::string& cuda_text, const OpenClOptions& options) {
+  const Owned<LLVMContextRef> context(LLVMContextCreate(), LLVMContextDispose);
+  ErrorTrap trap(context.get());
+  OpenClProgram program = print_as_opencl(translate_cuda(cuda_text, context.get()).get(), options);
+  trap.check();
+  return program;
+}
+
 }  // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] const Toolchain percuda_toolchain_3{compile, read_kernels, reformat};
+extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_4{compile, to_opencl,
+                                                                              read_kernels, reformat};
 
 }  // namespace percuda::jit

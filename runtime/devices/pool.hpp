@@ -4,9 +4,9 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/cuda/handles.hpp"
+#include "runtime/devices/handles.hpp"
 
-namespace percuda::cuda {
+namespace percuda::devices {
 
 // Keeps freed device memory for the next request, because the driver's own calls are slow and wait for the
 // whole GPU. It tracks no streams: work on a block must have ended before the block comes back.
@@ -48,4 +48,4 @@ class MemoryPool {
   Usage usage_;
 };
 
-}  // namespace percuda::cuda
+}  // namespace percuda::devices

@@ -1,14 +1,14 @@
-#include "runtime/cuda/pool.hpp"
+#include "runtime/devices/pool.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "runtime/cuda/device.hpp"
+#include "runtime/devices/device.hpp"
 #include "src/support/diagnostic.hpp"
 
-namespace percuda::cuda {
+namespace percuda::devices {
 namespace {
 
 constexpr std::size_t smallest_block = 512;
@@ -32,7 +32,7 @@ std::size_t block_size_for(std::size_t bytes) {
 }  // namespace
 
 MemoryPool::Block MemoryPool::take(std::size_t bytes, Purpose purpose) {
-  driver();  // A forked child must not be given its parent's blocks.
+  device_.refuse_after_fork();  // A forked child must not be given its parent's blocks.
   if (bytes > device_.properties().memory_bytes) fail_out_of_memory(device_, bytes);
   const std::size_t wanted = block_size_for(bytes);
 
@@ -55,7 +55,7 @@ MemoryPool::Block MemoryPool::take(std::size_t bytes, Purpose purpose) {
 }
 
 void MemoryPool::give_back(Block block) noexcept {
-  if (stage() == Stage::Forked) return;
+  if (device_.is_after_fork()) return;
   const std::scoped_lock lock(mutex_);
   usage_.bytes_in_use -= block.bytes;
   if (block.bytes <= most_bytes_at_rest_) {
@@ -69,11 +69,11 @@ void MemoryPool::give_back(Block block) noexcept {
       // With no room on the host to note the block, it goes back to the driver.
     }
   }
-  release_in_context(device_, [&](const ContextScope& in) { in->memory_free(block.pointer); });
+  device_.release(block.pointer);
 }
 
 DevicePointer MemoryPool::allocate_apart(std::size_t bytes) {
-  driver();
+  device_.refuse_after_fork();
   const std::scoped_lock lock(mutex_);
   return allocate(bytes).pointer;
 }
@@ -95,24 +95,21 @@ MemoryPool::Usage MemoryPool::usage() const {
 }
 
 MemoryPool::Block MemoryPool::allocate(std::size_t bytes) {
-  const ContextScope in(device_);
-  DevicePointer pointer{};
-  api::Result result = in->memory_allocate(&pointer, bytes);
-  if (result == api::Result::OutOfMemory) {
+  std::optional<DevicePointer> pointer = device_.allocate(bytes);
+  if (!pointer) {
     free_largest_until(0);
-    result = in->memory_allocate(&pointer, bytes);
+    pointer = device_.allocate(bytes);
   }
-  if (result == api::Result::OutOfMemory) fail_out_of_memory(device_, bytes);
-  check(result, "allocate GPU memory");
-  return {pointer, bytes};
+  if (!pointer) fail_out_of_memory(device_, bytes);
+  return {*pointer, bytes};
 }
 
 void MemoryPool::free_largest_until(std::size_t bytes_at_rest) noexcept {
   while (usage_.bytes_at_rest > bytes_at_rest) {
     const auto largest = at_rest_.extract(std::prev(at_rest_.end()));
-    release_in_context(device_, [&](const ContextScope& in) { in->memory_free(largest.mapped().pointer); });
+    device_.release(largest.mapped().pointer);
     usage_.bytes_at_rest -= largest.key();
   }
 }
 
-}  // namespace percuda::cuda
+}  // namespace percuda::devices

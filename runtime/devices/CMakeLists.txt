@@ -1,0 +1,1 @@
+percuda_library(devices SOURCES buffer.cpp code.cpp device.cpp pool.cpp LINKS percuda_support)

@@ -1,0 +1,17 @@
+# Only Khronos' headers are needed here. The library is loaded when it is first used.
+find_path(PERCUDA_OPENCL_HEADERS CL/cl.h)
+if(PERCUDA_OPENCL_HEADERS)
+  set(sources device.cpp library.cpp memory.cpp module.cpp platforms.cpp)
+else()
+  message(STATUS "The opencl engine is not built: it needs Khronos' headers")
+  set(sources absent.cpp)
+endif()
+percuda_library(opencl SOURCES ${sources} translation.cpp LINKS percuda_devices percuda_jit)
+if(PERCUDA_OPENCL_HEADERS)
+  target_include_directories(percuda_opencl SYSTEM PRIVATE ${PERCUDA_OPENCL_HEADERS})
+endif()
+
+percuda_embed(percuda_opencl words_text.hpp opencl_words_text cuda_words.cuh bessel.cuh)
+percuda_embed(percuda_opencl support_text.hpp opencl_support_text support.cl)
+percuda_embed(percuda_opencl warps_text.hpp opencl_warps_text warps.cl)
+percuda_embed(percuda_opencl soft_doubles_text.hpp opencl_soft_doubles_text soft_doubles.cl)
