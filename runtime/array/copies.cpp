@@ -112,6 +112,7 @@ Copies::OnDevice& Copies::place_on(devices::Device& device) {
   OnDevice place{.device = &device,
                  .buffer = shared ? std::move(*shared) : devices::DeviceBuffer(device, bytes_, purpose_)};
   place.pointer = place.buffer.pointer();
+  place.valid = place.buffer.is_host_memory() && is_valid_on_host();
   return devices_.emplace_back(std::move(place));
 }
 

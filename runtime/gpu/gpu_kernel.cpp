@@ -59,8 +59,12 @@ schedule::Target GpuKernel::target_for(const runtime::Call& call) const {
   const bool has_tensor_cores =
       card.has_warps && (card.architecture == 80 || card.architecture == 90 || card.architecture == 100);
   constexpr int bytes_for_warps = 4 << 10;  // That are kept in shared memory.
-  return {card.multiprocessors, is_aligned(device_, call), has_tensor_cores, card.max_threads_per_block,
-          card.most_shared_bytes_per_block - (card.has_warps ? 0 : bytes_for_warps)};
+  return {card.multiprocessors,
+          is_aligned(device_, call),
+          has_tensor_cores,
+          card.max_threads_per_block,
+          card.most_shared_bytes_per_block - (card.has_warps ? 0 : bytes_for_warps),
+          card.is_processor};
 }
 
 const GpuKernel::Choice& GpuKernel::choice_for(const runtime::Call& call) {
@@ -258,7 +262,8 @@ void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Cal
   const bool was_stopped = wait(*channel, stream, interruption);
   if (stopwatch) timing->run_seconds = stopwatch->seconds();
 
-  const std::optional<pc::Fault> fault = channel->take_fault();
+  const std::optional<pc::Fault> fault =
+      was_stopped || !emitted.sites.empty() ? channel->take_fault() : std::nullopt;
   std::optional<PrintLog> printed;
   if (prints && !was_stopped) printed.emplace(device_, log, emitted);
   recycle(std::move(channel));

@@ -88,7 +88,7 @@ DevicePointer Device::add_buffer(cl_mem buffer, std::size_t bytes, std::byte* on
   return buffers_.emplace(fresh_addresses(bytes), std::move(added)).first->first;
 }
 
-// A driver may put off allocating until the first use, when the pool could no longer make room.
+// A driver may put off allocating until the first use, so the test comes now, while the pool can make room.
 std::optional<DevicePointer> Device::allocate(std::size_t bytes) const {
   if (bytes > free_bytes()) return std::nullopt;
   cl_mem buffer = cl().create_buffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
@@ -132,7 +132,7 @@ void Device::hand_over(const Place& place, std::size_t bytes, cl_map_flags acces
       cl().map(queue_, place.buffer, CL_FALSE, access, place.offset, bytes, 0, nullptr, nullptr, &status);
   check(status, action);
   check(cl().unmap(queue_, place.buffer, start, 0, nullptr, nullptr), action);
-  synchronize(Stream::Default);
+  if (access == CL_MAP_READ) synchronize(Stream::Default);
 }
 
 void Device::copy_to_device(DevicePointer target, std::span<const std::byte> source) const {

@@ -40,7 +40,7 @@ class Inquiry {
         (ask<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     // PTX adds doubles atomically only from sm_60 on.
     const Dialect dialect{device.architecture >= 60 ? device.architecture : 0, device.has_warps,
-                          device.has_doubles, rounds_floats};
+                          device.has_doubles, rounds_floats, device.is_processor};
     const std::vector<std::string_view> version = split(version_, ' ');
     return {platform_, device_,       {device, platform, std::string(version.size() > 1 ? version[1] : "")},
             dialect,   rates(device), ask<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE)};

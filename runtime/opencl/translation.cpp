@@ -17,9 +17,10 @@ std::string defined_if(bool condition, std::string_view name) {
 
 // The prelude has no PTX for an architecture this old.
 std::string cuda_words(const Dialect& dialect) {
-  return fmt::format("#define PC_OPENCL\n#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {}\n{}{}\n",
+  return fmt::format("#define PC_OPENCL\n#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {}\n{}{}{}\n",
                      dialect.has_warps ? dialect.architecture * 10 : 100,
-                     defined_if(!dialect.has_warps, "PC_OPENCL_WITHOUT_WARPS"), opencl_words_text);
+                     defined_if(!dialect.has_warps, "PC_OPENCL_WITHOUT_WARPS"),
+                     defined_if(dialect.is_processor, "PC_OPENCL_PROCESSOR"), opencl_words_text);
 }
 
 std::string settings(const devices::Source& source, const Dialect& dialect) {

@@ -11,6 +11,7 @@ struct Dialect {
   bool has_warps = false;
   bool has_doubles = true;
   bool rounds_floats = false;  // Their quotients and roots, as it is asked to with a build option.
+  bool is_processor = false;
 };
 
 // A whole file of OpenCL C 1.2. Needs no device, and does not start OpenCL. Throws Code::Unavailable without

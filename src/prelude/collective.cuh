@@ -62,7 +62,14 @@ struct Walk {
 // In no order that matters.
 template <int Threads, int Cells>
 __device__ Walk share_of(u64 cells) {
+#ifndef PC_OPENCL_PROCESSOR
   return {(u64{blockIdx.x} * Threads + threadIdx.x) * Cells, cells, u64{gridDim.x} * Threads * Cells};
+#else
+  // Its threads run one after another, so each takes neighbouring cells.
+  const u64 length = (cells / (u64{gridDim.x} * Threads * Cells) + 1) * Cells;
+  const u64 first = (u64{blockIdx.x} * Threads + threadIdx.x) * length;
+  return {first, min(first + length, cells), Cells};
+#endif
 }
 
 // Cuts a long walk into stretches, and looks for the signal to stop before each.

@@ -67,6 +67,10 @@ class Ranking {
   void add_cells() {
     const ir::BlockShape shape = ir::schedule_for_gpu(kernel_);
     if (shape.is_uneven) add_uneven_cells(shape);
+    // On a processor each block is a call, and each row of it a loop that may be vectorised.
+    constexpr double cells_for_large_blocks = 1 << 12;
+    if (target_.is_processor && !shape.is_uneven && cells_per_multiprocessor() >= cells_for_large_blocks)
+      add(block_of_cells(256, 1024), true);
     add(block_of_cells(shape.width, shape.threads), true);
     if (axes_ == 0) return;
     for (const auto& [across, threads] : {std::pair{8, 64}, {32, 128}, {32, 256}, {128, 512}}) {
@@ -121,6 +125,7 @@ class Ranking {
     if (std::ranges::any_of(probe->windows, &Window::is_turned)) {
       if (!has_usual_shared_memory()) return;
       // Small elements are worth turning in registers, for the sake of wide stores.
+      if (target_.is_processor) return patch(16, 16, wide, 4);
       if (wide > 4) patch(16, 16, wide, 4);
       patch(64, 8, 1, 4);
       patch(64, 8, 1, 8);
@@ -185,6 +190,7 @@ class Ranking {
 
   void add_loops(const ir::Kernel& counted) {
     const double trips = typical_trips(counted, call_);
+    if (target_.is_processor) return axes_ > 1 ? void(add_tiles(counted, trips)) : void();
     // Tiles of one dimension share little, and leave most multiprocessors without work in a short grid.
     if (axes_ == 1) add_walks(counted, trips);
     const bool has_tiles = add_tiles(counted, trips);

@@ -15,6 +15,8 @@ struct Target {
   bool has_tensor_cores = false;  // Which multiply doubles sooner than its other units do.
   int most_threads = 1024;        // Of a block.
   int shared_bytes = 48 << 10;
+  // It runs the threads of a block one after another, and its shared memory is no nearer than any other.
+  bool is_processor = false;
 };
 
 // The schedules that are worth a try for this call, with the likeliest first. Not all need apply, but one

@@ -49,4 +49,3 @@ add_test(NAME api/sample.photo_filter.result COMMAND ${CMAKE_COMMAND} -E cat fil
 set_tests_properties(api/sample.photo_filter PROPERTIES FIXTURES_SETUP filtered)
 set_tests_properties(api/sample.photo_filter.result PROPERTIES
   FIXTURES_REQUIRED filtered PASS_REGULAR_EXPRESSION "43, ?41, ?39[^0-9]*43, ?41, ?39")
-add_subdirectory(../opencl opencl) # TEMPORARY

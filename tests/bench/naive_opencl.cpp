@@ -1,4 +1,4 @@
-// Takes the words of `percudac run`, and prints the median seconds of the kernel on the opencl engine and of
+// Takes the words of `percudac run`, and prints the least seconds of the kernel on the opencl engine and of
 // its peer in naive.cl, with their arrays on the device. It fails if their answers differ.
 
 #include <fmt/core.h>
@@ -22,7 +22,7 @@ using opencl::cl;
 using runtime::Access;
 using Numbers = std::vector<double>;
 
-constexpr Repeats repeats{.fewest = 3, .most = 31, .seconds = 1};
+constexpr Repeats repeats{.fewest = 3, .most = 31, .seconds = 2};
 
 void append_numbers(const Argument& value, Numbers& numbers) {
   if (const auto* scalar = std::get_if<Scalar>(&value)) return numbers.push_back(scalar->value().as_double());
@@ -51,7 +51,8 @@ class NaiveCall {
       }
       runtime::Array& array = *std::get<runtime::ArrayPtr>(argument);
       pass(buffer_of(array));
-      shape_ = {static_cast<std::size_t>(array.shape()[0]), array.rank() > 1 ? static_cast<std::size_t>(array.shape()[1]) : 1};
+      shape_ = {static_cast<std::size_t>(array.shape()[0]),
+                array.rank() > 1 ? static_cast<std::size_t>(array.shape()[1]) : 1};
       for (const std::size_t extent : shape_) pass(static_cast<cl_int>(extent));
     }
     pass(buffer_of(result_));
@@ -64,7 +65,8 @@ class NaiveCall {
     if (name == "relax") return relax();
     if (name == "total") shape_ = {4096, 1};
     const int launches = name == "binarise" ? 2 : name == "steps" ? static_cast<int>(scalars_[0]) : 1;
-    for (int number = 0; number < launches; ++number) launch(launches > 1 ? std::optional(number) : std::nullopt);
+    for (int number = 0; number < launches; ++number)
+      launch(launches > 1 ? std::optional(number) : std::nullopt);
     device_.synchronize({});
     if (name == "histogram") return results<cl_int>(256);
     if (name == "accelerations") return results<double>(3 * shape_[0]);
@@ -74,18 +76,22 @@ class NaiveCall {
   }
 
  private:
-  cl_mem buffer_of(runtime::Array& array) { return device_.place_of(array.on_device(device_, Access::Write)).buffer; }
+  cl_mem buffer_of(runtime::Array& array) {
+    return device_.place_of(array.on_device(device_, Access::Write)).buffer;
+  }
 
   template <class Value>
   void pass(Value value) {
-    check(cl().set_argument(kernel_, passed_++, sizeof(Value), &value), "pass a parameter");  // NOLINT(bugprone-sizeof-expression)
+    check(cl().set_argument(kernel_, passed_++, sizeof(Value), &value),
+          "pass a parameter");  // NOLINT(bugprone-sizeof-expression)
   }
 
   // Over the last array, in work-groups of the driver's choice.
   void launch(std::optional<cl_int> number) {
     if (number) check(cl().set_argument(kernel_, passed_, sizeof *number, &*number), "pass a parameter");
     const std::array all = shape_[1] == 1 ? shape_ : std::array{shape_[1], shape_[0]};
-    check(cl().launch(device_.queue(), kernel_, 2, nullptr, all.data(), nullptr, 0, nullptr, nullptr), "launch");
+    check(cl().launch(device_.queue(), kernel_, 2, nullptr, all.data(), nullptr, 0, nullptr, nullptr),
+          "launch");
   }
 
   template <class Element>
@@ -133,8 +139,9 @@ void check_answers(const Results& ours, const std::vector<Argument>& arguments, 
   });
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const auto* array = std::get_if<runtime::ArrayPtr>(&arguments[at]);
-    are_equal &= !array || std::ranges::equal((*array)->on_host(Access::Read),
-                                              std::get<runtime::ArrayPtr>(ours.arguments[at])->on_host(Access::Read));
+    are_equal &=
+        !array || std::ranges::equal((*array)->on_host(Access::Read),
+                                     std::get<runtime::ArrayPtr>(ours.arguments[at])->on_host(Access::Read));
   }
   if (!are_equal) throw std::runtime_error("the naive kernel gives another answer\n");
 }
@@ -143,11 +150,13 @@ void compare_times(const Invocation& invocation) {
   Writer printed(STDERR_FILENO, "standard error");
   KernelFile kernel(invocation, printed);
   runtime::Runner& runner = kernel.runner();
-  const std::vector<Argument> arguments = load_arguments(runner, bind_arguments(runner, invocation.arguments));
+  const std::vector<Argument> arguments =
+      load_arguments(runner, bind_arguments(runner, invocation.arguments));
   const Manner manner{.engine = Engine::OpenCl, .timed = true};
   const Results ours = kernel.call(kernel.copies_of(arguments), manner);
-  const double our_seconds =
-      repeat(repeats, [&] { return kernel.call(kernel.copies_of(arguments), manner).report.run_seconds; }).median;
+  const double our_seconds = repeat(repeats, [&] {
+                               return kernel.call(kernel.copies_of(arguments), manner).report.run_seconds;
+                             }).fastest;
 
   auto& device = static_cast<opencl::Device&>(opencl::open_device(0));
   cl_kernel naive = build_naive(device, runner.name());
@@ -159,7 +168,7 @@ void compare_times(const Invocation& invocation) {
     call.run(runner.name());
     return stopwatch.seconds();
   };
-  fmt::print("{} {}\n", our_seconds, repeat(repeats, time_naive).median);
+  fmt::print("{} {}\n", our_seconds, repeat(repeats, time_naive).fastest);
 }
 
 }  // namespace

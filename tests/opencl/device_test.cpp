@@ -28,8 +28,9 @@ std::string outcome(const std::string& options, const std::string& body, std::st
 TEST(OpenCl, SaysThatItsLoaderIsMissing) {
   const tests::ScopedVariable loader("PERCUDA_OPENCL_LOADER", "./none.so");
   tests::in_new_process([] {
-    EXPECT_THAT(error_of([] { outcome("", "$v->[$x] = 1;", "v:i=[0]"); }),
-                testing::AnyOf(HasSubstr("the OpenCL loader was not found"), HasSubstr("built without OpenCL")));
+    EXPECT_THAT(
+        error_of([] { outcome("", "$v->[$x] = 1;", "v:i=[0]"); }),
+        testing::AnyOf(HasSubstr("the OpenCL loader was not found"), HasSubstr("built without OpenCL")));
   });
 }
 
@@ -69,8 +70,9 @@ TEST(OpenCl, ADeviceWithoutDoublesRunsIntegersAndSinglePrecision) {
               outcome("", body, "v:f=[1,2,3]", {.engine = Engine::Interp, .precision = Precision::Single}));
     EXPECT_THAT(error_of([&] { outcome("", body, "v:f=[1,-2.5]", {.precision = Precision::Single}); }),
                 HasSubstr("-2.5"));
-    EXPECT_THAT(error_of([&] { outcome("", body, "v:f=[1]"); }),
-                testing::ContainsRegex("^3:[0-9]+: this needs doubles, .* only integers and single precision"));
+    EXPECT_THAT(
+        error_of([&] { outcome("", body, "v:f=[1]"); }),
+        testing::ContainsRegex("^3:[0-9]+: this needs doubles, .* only integers and single precision"));
   });
 }
 
@@ -89,7 +91,8 @@ TEST(OpenCl, LeavesTheProgramsSignalHandlersAlone) {
     for (const int number : {SIGFPE, SIGINT, SIGTERM, SIGUSR1}) std::signal(number, handler);
     if (runtime::why_unavailable(Engine::OpenCl)) return;
     outcome("", fmt::format("$v->[$x] = {};", getpid()), "v:i=[0]");  // No cache has it.
-    for (const int number : {SIGFPE, SIGINT, SIGTERM, SIGUSR1}) EXPECT_EQ(std::signal(number, SIG_DFL), handler) << number;
+    for (const int number : {SIGFPE, SIGINT, SIGTERM, SIGUSR1})
+      EXPECT_EQ(std::signal(number, SIG_DFL), handler) << number;
   });
 }
 

@@ -18,7 +18,8 @@ class OnOpenCl : public testing::Test {
 
 // OpenCL reads its variables once in a process, so the body runs in a new one, which inherits the variable.
 inline void with_variable(const char* name, const char* value, const std::function<void()>& body) {
-  if (!std::getenv(name) && runtime::why_unavailable(Engine::OpenCl)) GTEST_SKIP() << "OpenCL is not available";
+  if (!std::getenv(name) && runtime::why_unavailable(Engine::OpenCl))
+    GTEST_SKIP() << "OpenCL is not available";
   const tests::ScopedVariable variable(name, value);
   tests::in_new_process(body);
 }

@@ -32,7 +32,8 @@ Words run(const std::string& body, const Words& input, std::size_t results) {
       const Word a = in[2 * blockIdx.x], b = in[2 * blockIdx.x + 1];
       out += {} * blockIdx.x;
       {}
-    }})", results, body)});
+    }})",
+                                                results, body)});
   runtime::Array in(Storage::U64, {std::ssize(input)});
   std::ranges::copy(std::as_bytes(std::span(input)), in.on_host(runtime::Access::Write).begin());
   Words output(input.size() / 2 * results);
@@ -45,17 +46,17 @@ Words run(const std::string& body, const Words& input, std::size_t results) {
 }
 
 // The same text is compiled here as C++.
-#define EXPECT_AS_ON_HOST(input, results, ...)                                       \
-  do {                                                                               \
-    const Words found = run(#__VA_ARGS__, input, results);                           \
-    for (std::size_t at = 0; at < (input).size() / 2; ++at) {                        \
-      const Word a = (input)[2 * at];                                                \
-      const Word b = (input)[2 * at + 1];                                            \
-      Words out(results);                                                            \
-      __VA_ARGS__;                                                                   \
+#define EXPECT_AS_ON_HOST(input, results, ...)                                          \
+  do {                                                                                  \
+    const Words found = run(#__VA_ARGS__, input, results);                              \
+    for (std::size_t at = 0; at < (input).size() / 2; ++at) {                           \
+      const Word a = (input)[2 * at];                                                   \
+      const Word b = (input)[2 * at + 1];                                               \
+      Words out(results);                                                               \
+      __VA_ARGS__;                                                                      \
       ASSERT_EQ(Words(&found[at * (results)], &found[at * (results)] + (results)), out) \
-          << std::hex << a << " and " << b;                                          \
-    }                                                                                \
+          << std::hex << a << " and " << b;                                             \
+    }                                                                                   \
   } while (false)
 
 double real(Word word) { return std::bit_cast<double>(word); }
@@ -106,17 +107,18 @@ TEST_F(OnOpenCl, FollowsAPointerIntoAnyKindOfMemory) {
     Word* const targets[] = {out + 1, shared, own};
     targets[a % 3][b] += 100;
     out[0] = (a == 3 ? table : targets[a])[b];)";
-  EXPECT_THAT(run(body, {0, 0, 1, 1, 2, 2, 3, 0}, 2), testing::ElementsAre(100, 100, 141, 0, 152, 0, 10, 100));
+  EXPECT_THAT(run(body, {0, 0, 1, 1, 2, 2, 3, 0}, 2),
+              testing::ElementsAre(100, 100, 141, 0, 152, 0, 10, 100));
 }
 
 TEST_F(OnOpenCl, HasBesselFunctions) {
   Words input;
   for (int step = 0; step < 400; ++step) input.insert(input.end(), {bits(0.1 + step * 0.17), 0});
   for (const double x : {1e-300, 1e-12, 1e-9, 1e-3, 1e4, 1e300}) input.insert(input.end(), {bits(x), 0});
-  const Words found = run(
-      "const double x = real(a);"
-      "out[0] = bits(j0(-x)), out[1] = bits(j1(-x)), out[2] = bits(y0(x)), out[3] = bits(y1(x));",
-      input, 4);
+  const Words found =
+      run("const double x = real(a);"
+          "out[0] = bits(j0(-x)), out[1] = bits(j1(-x)), out[2] = bits(y0(x)), out[3] = bits(y1(x));",
+          input, 4);
   for (std::size_t at = 0; at < found.size(); ++at) {
     const double x = real(input[at / 4 * 2]);
     const double wanted = std::array{::j0(-x), ::j1(-x), ::y0(x), ::y1(x)}[at % 4];
@@ -140,9 +142,9 @@ TEST(Translation, SpellsTheCollectivesForWarps) {
 TEST(WithoutDoubles, SoftwareRoundsAsHardwareDoes) {
   with_variable("PERCUDA_OPENCL_WITHOUT", "doubles", [] {
     ASSERT_FALSE(open_device(0).properties().has_doubles);
-    const Words input = pairs_of({0, 1, bits(-0.0), bits(1), bits(-1), bits(3), bits(0x1p-53), bits(0x1p-1022),
-                                  bits(0x1p-150), bits(0x1.ffffffp127), bits(0x1.fffffffffffffp1023),
-                                  bits(INFINITY), bits(-INFINITY), bits(NAN)});
+    const Words input = pairs_of({0, 1, bits(-0.0), bits(1), bits(-1), bits(3), bits(0x1p-53),
+                                  bits(0x1p-1022), bits(0x1p-150), bits(0x1.ffffffp127),
+                                  bits(0x1.fffffffffffffp1023), bits(INFINITY), bits(-INFINITY), bits(NAN)});
     EXPECT_AS_ON_HOST(input, 10, {
       const auto plain = [](double value) { return value == value ? bits(value) : 1; };
       const double x = real(a);

@@ -13,7 +13,8 @@ using CompareCommand = InFolder;
 
 TEST_F(CompareCommand, RunsEachEngineOnFreshDataAndSaysWhichItLeftOut) {
   put_kernel("sub f :Kernel(size => 'v') ($v) { $v->[$x] += 1 }");
-  const std::string out = output_of("PERCUDA_CUDA_DRIVER=./none.so PERCUDA_OPENCL_LOADER=./none.so percudac compare k.pl [1,2]");
+  const std::string out =
+      output_of("PERCUDA_CUDA_DRIVER=./none.so PERCUDA_OPENCL_LOADER=./none.so percudac compare k.pl [1,2]");
   EXPECT_THAT(out, ContainsRegex("^engine +time +speed-up +largest difference +first cell that differs\n"));
   EXPECT_THAT(out, ContainsRegex("\ninterp +[0-9.]+ [um]?s +[0-9.]+x +0 +none\n"));
   EXPECT_THAT(out, ContainsRegex("\nperl +[0-9.]+ [um]?s +1x +the reference\n"));
@@ -173,13 +174,12 @@ TEST_F(BenchCommand, PrintsJson) {
     print join(' ', sort keys %$_), "\n" for $report, $report->{translate}, $report->{left_out}[0];
     my ($perl) = grep { $_->{engine} eq 'perl' } @{ $report->{engines} };
     print join(' ', grep { $perl->{$_} > 0 } sort keys %$perl), "\n";)");
-  EXPECT_EQ(
-      output_of(
-          "PERCUDA_CUDA_DRIVER=./none.so PERCUDA_OPENCL_LOADER=./none.so percudac bench k.pl [1] [] 2 --json | perl -MJSON::PP keys.pl"),
-      "engines kernel left_out translate\n"
-      "first_seconds median_seconds\n"
-      "engine reason\n"
-      "call_seconds compile_seconds copy_seconds fastest_run_seconds run_seconds runs\n");
+  EXPECT_EQ(output_of("PERCUDA_CUDA_DRIVER=./none.so PERCUDA_OPENCL_LOADER=./none.so percudac bench k.pl [1] "
+                      "[] 2 --json | perl -MJSON::PP keys.pl"),
+            "engines kernel left_out translate\n"
+            "first_seconds median_seconds\n"
+            "engine reason\n"
+            "call_seconds compile_seconds copy_seconds fastest_run_seconds run_seconds runs\n");
 }
 
 constexpr std::string_view shows_conversion = R"(
