@@ -30,7 +30,8 @@ PC_INLINE ulong pc_pack(ulong digits, int exponent, int fraction_bits, int bias)
   const ulong rest = digits << (64 - dropped);
   return ((ulong)max(biased - 1, 0) << fraction_bits) + kept + (rest > (1UL << 63) - (kept & 1));
 }
-#define pc_pack_double(sign, digits, exponent) ((long)pc_pack(digits, exponent, 52, 1023) | ((sign) & LONG_MIN))
+#define pc_pack_double(sign, digits, exponent) \
+  ((long)pc_pack(digits, exponent, 52, 1023) | ((sign) & LONG_MIN))
 
 PC_INLINE long pc_soft_fpext(float value) {
   const long sign = as_int(value);
@@ -42,7 +43,8 @@ PC_INLINE long pc_soft_fpext(float value) {
 
 PC_INLINE float pc_soft_fptrunc(long value) {
   const pc_Unpacked a = pc_unpack_double(value);
-  const uint magnitude = PC_MAGNITUDE(value) > PC_INFINITY ? 0x7FC00000 : pc_pack(a.digits, a.exponent, 23, 127);
+  const uint magnitude =
+      PC_MAGNITUDE(value) > PC_INFINITY ? 0x7FC00000 : pc_pack(a.digits, a.exponent, 23, 127);
   return as_float(magnitude | (value < 0 ? 1u << 31 : 0));
 }
 
@@ -53,7 +55,9 @@ PC_INLINE ulong pc_soft_fptoui(long value) {
   const pc_Unpacked a = pc_unpack_double(value);
   return a.exponent <= -64 ? 0 : a.exponent < 0 ? a.digits >> -a.exponent : a.digits << a.exponent;
 }
-PC_INLINE long pc_soft_fptosi(long value) { return value < 0 ? 0 - pc_soft_fptoui(value) : pc_soft_fptoui(value); }
+PC_INLINE long pc_soft_fptosi(long value) {
+  return value < 0 ? 0 - pc_soft_fptoui(value) : pc_soft_fptoui(value);
+}
 
 PC_INLINE long pc_soft_fabs(long value) { return PC_MAGNITUDE(value); }
 PC_INLINE long pc_soft_trunc(long value) {
@@ -71,7 +75,9 @@ PC_INLINE int pc_soft_fcmp(long left, long right) {
 
 // Where an operand is zero, infinite or NaN, floats of the same kinds and signs give the answer.
 PC_INLINE bool pc_is_special(long value) { return PC_MAGNITUDE(value) - 1 >= PC_INFINITY - 1; }
-PC_INLINE float pc_stand_in(long value) { return pc_is_special(value) ? pc_soft_fptrunc(value) : value < 0 ? -1 : 1; }
+PC_INLINE float pc_stand_in(long value) {
+  return pc_is_special(value) ? pc_soft_fptrunc(value) : value < 0 ? -1 : 1;
+}
 
 __attribute__((noinline)) long pc_soft_fadd(long left, long right) {
   const long larger = PC_MAGNITUDE(left) >= PC_MAGNITUDE(right) ? left : right;

@@ -103,7 +103,9 @@ typedef ulong2 pc_wide;
 
 PC_INLINE pc_wide pc_wide_of_ulong(ulong value) { return (pc_wide)(value, 0UL); }
 PC_INLINE pc_wide pc_wide_of_long(long value) { return (pc_wide)((ulong)value, (ulong)(value >> 63)); }
-PC_INLINE pc_wide pc_wide_add(pc_wide a, pc_wide b) { return (pc_wide)(a.x + b.x, a.y + b.y + (a.x + b.x < a.x)); }
+PC_INLINE pc_wide pc_wide_add(pc_wide a, pc_wide b) {
+  return (pc_wide)(a.x + b.x, a.y + b.y + (a.x + b.x < a.x));
+}
 PC_INLINE pc_wide pc_wide_sub(pc_wide a, pc_wide b) { return (pc_wide)(a.x - b.x, a.y - b.y - (a.x < b.x)); }
 PC_INLINE pc_wide pc_wide_mul(pc_wide a, pc_wide b) {
   return (pc_wide)(a.x * b.x, mul_hi(a.x, b.x) + a.x * b.y + a.y * b.x);
@@ -133,7 +135,9 @@ PC_INLINE pc_wide pc_wide_smin(pc_wide a, pc_wide b) { return pc_wide_scmp(a, b)
 PC_INLINE pc_wide pc_wide_smax(pc_wide a, pc_wide b) { return pc_wide_scmp(a, b) > 0 ? a : b; }
 PC_INLINE pc_wide pc_wide_umin(pc_wide a, pc_wide b) { return pc_wide_ucmp(a, b) < 0 ? a : b; }
 PC_INLINE pc_wide pc_wide_umax(pc_wide a, pc_wide b) { return pc_wide_ucmp(a, b) > 0 ? a : b; }
-PC_INLINE pc_wide pc_wide_negated_if(pc_wide a, bool flips) { return flips ? pc_wide_sub((pc_wide)(0), a) : a; }
+PC_INLINE pc_wide pc_wide_negated_if(pc_wide a, bool flips) {
+  return flips ? pc_wide_sub((pc_wide)(0), a) : a;
+}
 PC_INLINE pc_wide pc_wide_abs(pc_wide a, bool unused) { return pc_wide_negated_if(a, (long)a.y < 0); }
 
 PC_INLINE pc_wide pc_wide_udiv(pc_wide a, pc_wide b) {
@@ -150,8 +154,12 @@ PC_INLINE pc_wide pc_wide_udiv(pc_wide a, pc_wide b) {
 PC_INLINE pc_wide pc_wide_sdiv(pc_wide a, pc_wide b) {
   return pc_wide_negated_if(pc_wide_udiv(pc_wide_abs(a, 0), pc_wide_abs(b, 0)), (long)(a.y ^ b.y) < 0);
 }
-PC_INLINE pc_wide pc_wide_urem(pc_wide a, pc_wide b) { return pc_wide_sub(a, pc_wide_mul(pc_wide_udiv(a, b), b)); }
-PC_INLINE pc_wide pc_wide_srem(pc_wide a, pc_wide b) { return pc_wide_sub(a, pc_wide_mul(pc_wide_sdiv(a, b), b)); }
+PC_INLINE pc_wide pc_wide_urem(pc_wide a, pc_wide b) {
+  return pc_wide_sub(a, pc_wide_mul(pc_wide_udiv(a, b), b));
+}
+PC_INLINE pc_wide pc_wide_srem(pc_wide a, pc_wide b) {
+  return pc_wide_sub(a, pc_wide_mul(pc_wide_sdiv(a, b), b));
+}
 
 PC_INLINE ulong pc_reverse_bits(ulong bits) {
   ulong reversed = 0;

@@ -57,7 +57,7 @@ std::string list(const std::string& cuda_text) {
   return "// Compiled by PerCUDA. The kernels follow the helpers.\n"
          "// Launch one work-item for each cell, with the last subscript along dimension 0. Each `offset` "
          "and\n"
-         "// each `first` is zero, and the last three buffers are as in docs/opencl.md.\n\n"
+         "// each `first` is zero. The manual's opencl.md describes the last buffers.\n\n"
          "#define PC_BLOCK_OF(threads)  // Launch work-groups of the kernel's `block`.\n" +
          translate({.text = cuda_text, .threads_stay_together = false}, {}).text;
 }

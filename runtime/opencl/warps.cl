@@ -18,7 +18,8 @@ typedef struct {
   uchar votes;
 } pc_Warp;
 
-#define pc_thread() ((uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)))
+#define pc_thread() \
+  ((uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)))
 #define pc_threads() ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
 #define pc_lane() (pc_thread() % 32)
 
@@ -42,11 +43,13 @@ __attribute__((noinline)) void pc_serve_warp(__local pc_Warp* warp, uint lanes) 
   }
   for (uint lane = 0; lane < lanes && going != 0; ++lane) {
     const uint state = warp->states[lane];
-    if (state == pc_at_shuffle && warp->sources[lane] < lanes) warp->bits[lane] = brought[warp->sources[lane]];
+    if (state == pc_at_shuffle && warp->sources[lane] < lanes)
+      warp->bits[lane] = brought[warp->sources[lane]];
     if (state == pc_at_ballot) warp->bits[lane] = votes & going;
     if (state != pc_at_match) continue;
     uint alike = going;
-    for (uint other = 0; other < lanes && differing; ++other) alike &= ~((uint)(brought[other] != brought[lane]) << other);
+    for (uint other = 0; other < lanes && differing; ++other)
+      alike &= ~((uint)(brought[other] != brought[lane]) << other);
     warp->bits[lane] = alike;
   }
   warp->going = popcount(going);

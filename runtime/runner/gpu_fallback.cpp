@@ -17,6 +17,7 @@ namespace {
 struct Card {
   BackOff opening;
   std::atomic<bool> is_checked = false;
+  std::atomic<devices::Device*> through_opencl = nullptr;
 };
 
 // Null for a number that no machine has.
@@ -112,9 +113,10 @@ bool has_started_gpu() {
 devices::Device* open_gpu(int ordinal) {
   if (!gpu_is_usable(ordinal)) return nullptr;
   Card& card = *card_numbered(ordinal);
+  if (devices::Device* const known = card.through_opencl) return known->is_usable() ? known : nullptr;
   const Clock::time_point began = Clock::now();
   devices::Device* device = cuda_gpu(card, ordinal);
-  if (!device && !card.is_checked) device = opencl_gpu(ordinal);
+  if (!device && !card.is_checked) device = card.through_opencl = opencl_gpu(ordinal);
   if (!device) card.opening.note_failure(began);
   return device;
 }

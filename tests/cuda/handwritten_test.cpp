@@ -66,7 +66,7 @@ extern "C" { __global__ void odd(float4* vectors, const half* halves, float (*ro
 using Hidden = cuda::std::uint64_t;
 extern "C" __global__ void unresolved(Hidden* hidden, cuda::std::int8_t small, float plain) {}
 namespace image { static __global__ void blur(unsigned* pixels) {} }
-template <class T, int N> __global__ void T* data.fill(T value) {}
+template <class T, int N> __global__ void fill(T* data, T value) {}
 template __global__ void fill<short, 2>(short*, short);
 __global__ void twice(int* ints) {}
 __global__ void twice(const float* floats, Pair pair) {}
