@@ -298,6 +298,28 @@ sub replaced ($text, $offset, $count, $part) {
     return substr("$text", 0, $start) . $part . substr "$text", clamped($end < $start ? $start : $end, $length);
 }
 
+# As `split` with a limit, at `//` and at `' '`.
+sub leading_characters ($text, $limit) {
+    my ($start, @fields) = (0);
+    push @fields, substr $text, $start++, 1 while $start < length $text && @fields + 1 != int $limit;
+    push @fields, substr $text, $start if $text ne '' && int $limit;
+    return \@fields;
+}
+
+sub leading_words ($text, $limit) {
+    my ($start, @words) = (0);
+    for my $end (0 .. length($text) - 1) {
+        if (index(" \t\n\r\f\x0b", substr $text, $end, 1) >= 0) {
+            push @words, substr $text, $start, $end - $start if $end > $start;
+            $start = $end + 1;
+        } elsif (@words + 1 == int $limit) {
+            last;
+        }
+    }
+    push @words, substr $text, $start if $start < length $text || @words && int $limit;
+    return \@words;
+}
+
 sub words ($text) {
     my ($start, @words) = (0);
     for my $end (0 .. length $text) {

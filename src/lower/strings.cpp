@@ -126,7 +126,12 @@ Pieces StringLowering::split(const ast::Call& call, Span span) {
     arguments.resize(3, make_integer(span, 0));
     return fresh(calls_.own_library_function("fields", arguments, span, Context::Scalar).front().parts[0]);
   }
-  if (arguments.size() > 2) not_supported(span, "this `split` with a limit", "take a slice of its result");
+  if (arguments.size() > 2) {
+    const char* const function = separator->bytes.empty() ? "leading_characters" : "leading_words";
+    return fresh(calls_.own_library_function(function, {arguments[1], arguments[2]}, span, Context::Scalar)
+                     .front()
+                     .parts[0]);
+  }
   if (separator->bytes.empty()) return {{Piece::Kind::Bytes, {arguments[1]}}};
   return fresh(calls_.own_library_function("words", {arguments[1]}, span, Context::Scalar).front().parts[0]);
 }

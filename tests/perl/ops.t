@@ -58,6 +58,7 @@ my $u; $u //= 3; $u ||= 4; $u &&= $u + 1; $u **= 2; my @a = (1, 2); @a = (@a) x 
 ((map { $_, 1 } @$v), (map $_ * 2, @$v), (grep { $_ > 1 } @$v), scalar(grep $_ & 1, @$v))
 ((first { $_ < 3 } @$v), (reduce { $a * $b } @$v), max(@$v), &max(1, 2))
 my @f = split /,/, $s; my ($p, $q, $r) = split /,/, $s; @global = split //, $s; (@f, $p, $q, $r, split ' ', $s)
+map { my ($p, $q) = split ' '; my ($t, $u) = split //; ($p, $q, $t, $u, [ split ' ', $_, 2 ], [ split //, $_, -1 ]) } '', ' ', 'a', 'a ', ' a  b c '
 (index($s, 'b') != -1, index($s, 'z') == -1, index($s, 'b') < 0, $s =~ tr/a-z//, $s =~ tr/,//c, "$s", substr $s, 2, 1)
 my $k = 2; my sub scaled ($e) { $e * $k } my $f = sub { scaled($_[0]) + $n }; ($f->(1), &$f(2), (\&lc_of)->(1))
 my $f = sub ($p, $, $q = $p + 1, $=, @r) { ($p, $q, @r) }; ($f->(1, 2), $f->(1, 2, 3, 4, 5))
