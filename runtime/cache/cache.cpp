@@ -90,10 +90,16 @@ std::string_view setting(const char* variable) {
 }  // namespace
 
 Key::Key(std::initializer_list<std::string_view> parts) {
-  // With the lengths, no two lists of parts make the same text.
-  std::string text;
-  for (const std::string_view part : parts) text += fmt::format("{}:{}", part.size(), part);
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  // With the lengths, no two lists of parts make the same bytes.
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_128bits_reset(&state);
+  for (const std::string_view part : parts) {
+    const std::uint64_t length = part.size();
+    XXH3_128bits_update(&state, &length, sizeof length);
+    XXH3_128bits_update(&state, part.data(), part.size());
+  }
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
   digest = {hash.high64, hash.low64};
 }
 
@@ -136,7 +142,10 @@ void Cache::insert(const Key& key, std::string_view contents) const {
   const EntryHeader header = header_for(key, contents);
   const bool written = file.write(&header, sizeof header) && file.write(contents.data(), contents.size());
   if (!written || rename(unfinished.c_str(), path.c_str()) != 0) unlink(unfinished.c_str());
-  evict();
+  // Listing a full folder takes longer than a small compile. With the key as a random number, it is listed
+  // about this many times while the cache's worth is written.
+  constexpr std::uintmax_t listings = 256;
+  if (key.digest[0] % limit_bytes_ < listings * (sizeof header + contents.size())) evict();
 }
 
 std::string Cache::path_of(const Key& key) const {

@@ -35,7 +35,8 @@ class Cache {
   const std::string& folder() const { return folder_; }
 
   std::optional<std::string> find(const Key& key) const;
-  // Past the limit, the entries that were used least recently go. No other file in the folder is touched.
+  // Soon after the limit is passed, the entries that were used least recently go. No other file in the folder
+  // is touched.
   void insert(const Key& key, std::string_view contents) const;
 
  private:

@@ -27,14 +27,22 @@ std::string own_folder() {
   return program.substr(0, program.rfind('/'));
 }
 
-}  // namespace
-
-std::optional<std::string> find_module_path(std::string_view name) {
-  for (const char* place : {"", PERCUDA_BIN_TO_LIB "/"}) {
+std::optional<std::string> find_here_or_in(const char* other_folder, std::string_view name) {
+  for (const char* place : {"", other_folder}) {
     const std::string path = fmt::format("{}/{}{}", own_folder(), place, name);
     if (access(path.c_str(), F_OK) == 0) return path;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> find_module_path(std::string_view name) {
+  return find_here_or_in(PERCUDA_BIN_TO_LIB "/", name);
+}
+
+std::optional<std::string> find_program_path(std::string_view name) {
+  return find_here_or_in(PERCUDA_LIB_TO_BIN "/", name);
 }
 
 ModuleFile find_module() {

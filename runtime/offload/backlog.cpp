@@ -34,7 +34,7 @@ Backlog::Compiled Backlog::find(const PartCall& launch) {
   if (has_given_up_ || launch.part->inspection() || launch.part->gpu_back_off.is_waiting()) return found;
   give_up_on_error([&] {
     found.grid = &launch.part->unprepared_for_gpu(device_, launch.call, setting_.interruption.is_possible());
-    found.kernel = found.grid->for_queue();
+    found.kernel = found.grid->may_share_among_ranks(launch.call) ? nullptr : found.grid->for_queue();
     if (found.kernel) found.scheduled = found.kernel->schedule_in_series(series_, launch.call);
   });
   return found;

@@ -20,6 +20,7 @@ class CompiledGrid {
   // nest by nest.
   bool is_serial() const { return usual_->is_serial(); }
 
+  bool may_share_among_ranks(const Call& call) const { return usual_->may_share_among_ranks(call); }
   bool may_fail() const { return !failures_.empty(); }
   bool may_bail_out() const { return failures_.contains(Code::BailOut); }
 

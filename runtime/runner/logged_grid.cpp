@@ -81,7 +81,8 @@ class LoggedGrid::Run {
     constexpr std::uint64_t least_bytes_on_device = 1 << 22;
     const bool has_keys =
         std::ranges::any_of(plan_.logs, [](const TermLog& log) { return log.keys.has_value(); });
-    std::uint64_t most = grid_.counting_ ? counted_terms_on_host : threads::count() * terms_of_thread;
+    std::uint64_t most =
+        grid_.counting_ ? counted_terms_on_host : terms_of_thread * threads::count() * grid_.logging_.ranks();
     if (grid_.device_) {
       std::uint64_t bytes = 0;
       for (const TermLog& log : plan_.logs) bytes += info(plan_.logging[log.terms].storage).bytes;
@@ -196,7 +197,7 @@ class LoggedGrid::Run {
 };
 
 LoggedGrid::LoggedGrid(const std::vector<schedule::TermSequence>& sequences, const Target& target,
-                       const EngineKernel& unordered, const EngineKernel& serial)
+                       const mpi::DistributedGrid& unordered, const EngineKernel& serial)
     : device_(target.device),
       unordered_(unordered),
       serial_(serial),

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "runtime/collective/primitives.hpp"
-#include "runtime/runner/engine_kernel.hpp"
+#include "runtime/mpi/distributed_grid.hpp"
 #include "src/schedule/term_logs.hpp"
 
 namespace percuda::runtime {
@@ -15,7 +15,7 @@ class LoggedGrid {
  public:
   // `unordered` is the grid as it stands. `serial` runs a box of it, one cell after another.
   LoggedGrid(const std::vector<schedule::TermSequence>& sequences, const Target& target,
-             const EngineKernel& unordered, const EngineKernel& serial);
+             const mpi::DistributedGrid& unordered, const EngineKernel& serial);
 
   void prepare(const Call& call) const;
   void run(const Call& call, const Launch& launch) const;
@@ -31,11 +31,11 @@ class LoggedGrid {
             collective::Place place) const;
 
   devices::Device* device_;
-  const EngineKernel& unordered_;
+  const mpi::DistributedGrid& unordered_;
   const EngineKernel& serial_;
   schedule::LoggingPlan plan_;
-  EngineKernel logging_;
-  std::optional<EngineKernel> counting_;
+  mpi::DistributedGrid logging_;
+  std::optional<mpi::DistributedGrid> counting_;
   mutable std::atomic<bool> is_prepared_ = false;
 };
 

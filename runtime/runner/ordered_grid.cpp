@@ -49,16 +49,16 @@ void OrderedGrid::run(const Call& call, const Launch& launch) const {
 }
 
 void OrderedGrid::tune(const Call& call, const Launch& launch) const {
-  if (!serial_) whole_.on_gpu().tune(call, launch.stream, launch.interruption);
+  if (!serial_) whole_.alone().on_gpu().tune(call, launch.stream, launch.interruption);
 }
 
 gpu::GpuKernel* OrderedGrid::for_queue() const {
-  gpu::GpuKernel* const kernel = serial_ ? nullptr : &whole_.on_gpu();
+  gpu::GpuKernel* const kernel = serial_ ? nullptr : &whole_.alone().on_gpu();
   return kernel && kernel->can_be_queued() ? kernel : nullptr;
 }
 
 gpu::Performance OrderedGrid::performance(const Call& call) const {
-  if (!serial_) return whole_.on_gpu().performance(call);
+  if (!serial_) return whole_.alone().on_gpu().performance(call);
   gpu::Performance performance = gpu::least_times(*device_, kernel(), call.shape);
   performance.schedule =
       logged_ ? "terms in parallel, folded in perl's order" : "one cell at a time, on the host";

@@ -14,13 +14,14 @@ class OrderedGrid {
 
   const ir::Kernel& kernel() const { return whole_.kernel(); }
   bool is_serial() const { return serial_ && !logged_; }
+  bool may_share_among_ranks(const Call& call) const { return whole_.may_share(call); }
 
   void prepare(const Call& call) const;
   void run(const Call& call, const Launch& launch) const;
   // These four are only for a GPU.
   void tune(const Call& call, const Launch& launch) const;
   std::shared_ptr<gpu::StartedLaunch> start(const Call& call, devices::Stream stream) const {
-    return serial_ ? nullptr : whole_.on_gpu().start(call, stream);
+    return serial_ || whole_.may_share(call) ? nullptr : whole_.alone().on_gpu().start(call, stream);
   }
   gpu::Performance performance(const Call& call) const;
   gpu::GpuKernel* for_queue() const;
@@ -29,7 +30,7 @@ class OrderedGrid {
   void run_in_order(const Call& call, const Launch& launch) const;
 
   devices::Device* device_;
-  EngineKernel whole_;
+  mpi::DistributedGrid whole_;
   std::optional<EngineKernel> serial_;  // Unless `whole_` keeps the order.
   std::optional<LoggedGrid> logged_;
 };

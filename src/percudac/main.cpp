@@ -3,6 +3,7 @@
 #include <csignal>
 #include <new>
 
+#include "runtime/mpi/server.hpp"
 #include "runtime/threads/abandonable.hpp"
 #include "src/percudac/command_line.hpp"
 #include "src/percudac/commands.hpp"
@@ -57,6 +58,8 @@ int main(int argc, char** argv) {
   // A closed pipe and a limit on file size then come as failed writes, after which we tidy up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+
+  if (percuda::mpi::serve_if_not_leading()) return static_cast<int>(Status::Success);
 
   Status status = Status::Failure;
   try {
