@@ -7,9 +7,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -75,6 +77,10 @@ concept Flat =
     (!std::is_aggregate_v<Value> || std::is_empty_v<Value> || requires { std::tuple_size<Value>::value; });
 
 }  // namespace fields
+
+inline std::string_view text_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 class Encoder {
  public:

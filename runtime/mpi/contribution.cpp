@@ -1,34 +1,11 @@
 #include "runtime/mpi/contribution.hpp"
 
-#include <cstring>
-
 #include "runtime/mpi/archive.hpp"
 #include "runtime/mpi/job.hpp"
-#include "runtime/threads/threads.hpp"
 
 namespace percuda::mpi {
-namespace {
 
 using runtime::Access;
-
-// Flips those bits of the target that are set in the mask.
-void flip_bits(runtime::Array& target, runtime::Array& mask) {
-  using Words [[gnu::vector_size(16)]] = std::uint64_t;
-  constexpr std::int64_t grain = 1 << 20;
-  std::byte* const bytes = target.on_host(Access::Write).data();
-  const std::span<const std::byte> flips = mask.on_host(Access::Read);
-  threads::for_each_chunk(std::ssize(flips), grain, [&](std::size_t at, std::size_t end, int /*slot*/) {
-    for (Words one, other; at + sizeof one <= end; at += sizeof one) {
-      std::memcpy(&one, bytes + at, sizeof one);
-      std::memcpy(&other, &flips[at], sizeof other);
-      one ^= other;
-      std::memcpy(bytes + at, &one, sizeof one);
-    }
-    for (; at < end; ++at) bytes[at] ^= flips[at];
-  });
-}
-
-}  // namespace
 
 runtime::Batch share_of(const runtime::Call& call, std::uint64_t first, std::uint64_t most_cells) {
   runtime::Batch share(call, first, most_cells);
@@ -80,27 +57,27 @@ bool Contribution::is_stored_into(std::size_t array) const {
 std::vector<Report> Contribution::collect(World& world, const Order& order) {
   report_.updated.resize(own_.arrays.size());
   for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
-    if (is_stored_into(at)) {
-      if (!order.parcels[at]->is_all_zeros()) flip_bits(*own_.arrays[at], *original_.arrays[at]);
-    } else if (own_.arrays[at] != original_.arrays[at]) {
-      const std::span<const std::byte> elements = own_.arrays[at]->on_host(Access::Read);
-      report_.updated[at].assign(reinterpret_cast<const char*>(elements.data()), elements.size());
-    }
+    if (own_.arrays[at] == original_.arrays[at]) continue;
+    // Ranks that have finished fetch their arrays from a GPU while the others work.
+    const std::span<const std::byte> elements = own_.arrays[at]->on_host(Access::Read);
+    if (!is_stored_into(at)) report_.updated[at] = text_of(elements);
   }
   wait_for_all(world);
-  std::vector<Report> reports;
-  for (const std::string& bytes : world.gather(Encoder::encode(report_)))
-    reports.push_back(Decoder().decode<Report>(bytes));
+  const std::string own_report = Encoder::encode(report_);
+  const Gathered gathered = world.gather(std::as_bytes(std::span(own_report)));
   for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
-    if (is_stored_into(at)) world.reduce_by_or(own_.arrays[at]->on_host(Access::Write));
+    if (!is_stored_into(at)) continue;
+    changes_.try_emplace(at, world, std::move(own_.arrays[at]),
+                         order.parcels[at]->is_all_zeros() ? nullptr : original_.arrays[at].get());
   }
+  std::vector<Report> reports;
+  reports.reserve(gathered.parts.size());
+  for (const auto bytes : gathered.parts) reports.push_back(Decoder().decode<Report>(text_of(bytes)));
   return reports;
 }
 
-void Contribution::commit_stores() {
-  for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
-    if (is_stored_into(at)) flip_bits(*original_.arrays[at], *own_.arrays[at]);
-  }
+void Contribution::commit_stores() const {
+  for (const auto& [array, changes] : changes_) changes.apply_to(*original_.arrays[array]);
 }
 
 }  // namespace percuda::mpi

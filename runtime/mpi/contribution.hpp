@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "runtime/mpi/changes.hpp"
 #include "runtime/mpi/dealing.hpp"
 #include "runtime/mpi/messages.hpp"
 #include "runtime/runner/batch.hpp"
@@ -22,7 +25,7 @@ class Contribution {
   // Steps 3 and 4 of a launch. Gives the leader the reports, by rank.
   std::vector<Report> collect(World& world, const Order& order);
   // On the leader, after that: puts the stores of all ranks into the call's arrays.
-  void commit_stores();
+  void commit_stores() const;
 
  private:
   bool is_stored_into(std::size_t array) const;
@@ -31,6 +34,7 @@ class Contribution {
   const runtime::Call& original_;
   runtime::Call own_;
   Report report_;
+  std::map<std::size_t, Changes> changes_;  // By array.
 };
 
 }  // namespace percuda::mpi

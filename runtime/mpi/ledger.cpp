@@ -19,8 +19,7 @@ std::size_t bytes_in(const Parcel& parcel) {
 }
 
 Parcel Ledger::parcel_for(runtime::Array& array, bool is_written) const {
-  const std::span<const std::byte> elements = array.on_host(runtime::Access::Read);
-  const std::string_view bytes(reinterpret_cast<const char*>(elements.data()), elements.size());
+  const std::string_view bytes = text_of(array.on_host(runtime::Access::Read));
   Parcel parcel{array.storage(), array.shape()};
   if (are_all_zeros(bytes)) return parcel;
   if (!is_written) parcel.digest = cache::Key{Encoder::encode(parcel), bytes}.digest;

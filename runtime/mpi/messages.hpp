@@ -6,9 +6,7 @@
 //   2. Each rank takes shares until none is left (dealing.hpp), and runs them on its own copies of the arrays
 //      that the grid writes.
 //   3. The leader gathers a Report from each.
-//   4. For each array that cells store into, the bits that the ranks have changed are reduced to the leader.
-//
-// No two cells store into one element, so step 4 needs no knowledge of which cell has which.
+//   4. For each array that cells store into, the leader collects the bits that have changed (changes.hpp).
 
 #include <array>
 

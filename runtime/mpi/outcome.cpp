@@ -63,7 +63,7 @@ void print_up_to(std::int64_t last_share, const runtime::Call& call, std::span<c
 }  // namespace
 
 bool take_outcome(const ir::Kernel& kernel, const runtime::Call& call, std::span<const Report> reports,
-                  Contribution& own) {
+                  const Contribution& own) {
   if (const Report* const report = first_to_fail(reports)) {
     Diagnostic error = report->failure->error;
     if (may_depend_on_shares(kernel, error)) return false;

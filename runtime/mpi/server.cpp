@@ -16,10 +16,7 @@
 namespace percuda::mpi {
 namespace {
 
-std::string_view text_in(runtime::Array& array) {
-  const std::span<const std::byte> bytes = array.on_host(runtime::Access::Read);
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+std::string_view text_in(runtime::Array& array) { return text_of(array.on_host(runtime::Access::Read)); }
 
 // Every CUDA card gives the same bits. Each OpenCL device has library functions of its own.
 std::vector<int> devices_for(const Recipe& recipe) {

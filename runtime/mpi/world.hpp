@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 // What passes between the runtime and libpercuda_mpi.so. The two are built and installed together.
@@ -14,6 +13,11 @@ namespace percuda::mpi {
 struct Envelope {
   int sender;
   std::int64_t word;
+};
+
+struct Gathered {
+  std::vector<std::span<const std::byte>> parts;  // By rank.
+  std::shared_ptr<const void> memory;
 };
 
 // MPI_COMM_WORLD, with rank 0 as the root of every collective. One thread at a time may call. An error of
@@ -30,8 +34,10 @@ class World {
   virtual void broadcast(std::span<std::byte> bytes) = 0;
   // The root's bytes become the bitwise or of those of all ranks.
   virtual void reduce_by_or(std::span<std::byte> bytes) = 0;
-  // By rank, on the root.
-  virtual std::vector<std::string> gather(std::string_view own) = 0;
+  // Only the root gets any parts.
+  virtual Gathered gather(std::span<const std::byte> own) = 0;
+  // Every rank gets it.
+  virtual std::uint64_t sum(std::uint64_t own) = 0;
   virtual void send(int receiver, std::int64_t word) = 0;
 
   // These three do not wait.

@@ -54,7 +54,7 @@ subtest 'results and first errors' => sub {
     like $run->{out}, qr/^total: .* 1003 [ ] does [ ] not [ ] fit/mx, 'a total is judged as a whole';
     like $run->{out}, qr/^collide: .* race/mx,                        'a race between ranks is found';
     ok sum0(map { $_->{served} } launches_of($_, $run)), "rank 1 had shares of $_"
-      for qw(escape scatter tally walk powers fail_late);
+      for qw(escape ramp scatter tally walk powers fail_late);
 };
 
 subtest 'the other fronts' => sub {

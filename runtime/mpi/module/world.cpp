@@ -51,18 +51,22 @@ class CommWorld final : public World {
     });
   }
 
-  std::vector<std::string> gather(std::string_view own) override {
+  Gathered gather(std::span<const std::byte> own) override {
     const int count = checked_count(own.size());
     std::vector<int> counts(rank_ == root ? size_ : 0);
     MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, root, MPI_COMM_WORLD);
     std::vector<int> starts{0};
     for (const std::size_t bytes : counts) starts.push_back(checked_count(starts.back() + bytes));
-    std::string all(starts.back(), '\0');
-    MPI_Gatherv(own.data(), count, MPI_BYTE, all.data(), counts.data(), starts.data(), MPI_BYTE, root,
-                MPI_COMM_WORLD);
-    std::vector<std::string> parts(counts.size());
-    for (std::size_t at = 0; at < parts.size(); ++at) parts[at] = all.substr(starts[at], counts[at]);
-    return parts;
+    auto* const all = static_cast<std::byte*>(::operator new(starts.back()));
+    Gathered gathered{.memory = {all, [](std::byte* bytes) { ::operator delete(bytes); }}};
+    MPI_Gatherv(own.data(), count, MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE, root, MPI_COMM_WORLD);
+    for (std::size_t at = 0; at < counts.size(); ++at) gathered.parts.emplace_back(all + starts[at], counts[at]);
+    return gathered;
+  }
+
+  std::uint64_t sum(std::uint64_t own) override {
+    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return own;
   }
 
   void send(int receiver, std::int64_t word) override {

@@ -21,6 +21,11 @@ sub escape :Kernel(size => 'out') ($out, $limit) {
     return;
 }
 
+sub ramp :Kernel(size => 'out') ($out) {
+    $out->[$x] += sqrt $x if $x < 20_000 || $x > 30_000;
+    return;
+}
+
 sub scatter :Kernel(size => 'in') ($in, $out) {
     $out->[ 7 * $x % @$in ] = $in->[$x] + rand;
     return;
@@ -73,6 +78,11 @@ my @noise = map { rand() * 10**($_ % 9) } 1 .. 1000;
 my $image = [ map { [ (5) x 53 ] } 1 .. 37 ];
 escape($image, 200) for 1 .. 2;
 show(escape => flat($image));
+
+# It has many pages, of which some stay as they are and some are changed by both ranks.
+my $ramp = [ (0) x 50_001 ];
+ramp($ramp) for 1 .. 2;
+show(ramp => @$ramp);
 
 scatter(\@noise, my $scattered = [ (0) x 1000 ]);
 show(scatter => @$scattered);
