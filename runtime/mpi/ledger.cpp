@@ -40,7 +40,8 @@ void Ledger::enter(Order& order) {
   std::ranges::sort(others, std::greater{}, [](const auto& other) { return other.second.last_order; });
   std::size_t bytes = 0;
   for (const auto& [digest, entry] : others) {
-    if ((bytes += entry.bytes) <= limit_bytes_) continue;
+    bytes += entry.bytes;
+    if (bytes <= limit_bytes_) continue;
     order.to_forget.push_back(digest);
     kept_.erase(digest);
   }
