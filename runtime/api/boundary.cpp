@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/mpi/job.hpp"
 #include "src/support/diagnostic.hpp"
 
 struct percuda_error {
@@ -99,6 +100,8 @@ void check_struct(const std::byte* bytes, std::size_t their_size, std::size_t ou
 }  // namespace percuda::api
 
 const char* percuda_version() { return PERCUDA_VERSION_TEXT; }
+
+void percuda_join_ranks() { percuda::mpi::join_if_leading(); }
 
 percuda_status percuda_error_status(const percuda_error* error) { return error->status; }
 

@@ -30,6 +30,10 @@ extern "C" {
 /* "MAJOR.MINOR.PATCH" of the library that is loaded. */
 PERCUDA_API const char* percuda_version(void);
 
+/* Under PERCUDA_MPI, waits for the other ranks of the job; otherwise it does nothing. Only a program that
+ * loads the library with dlopen need call it, and does so next. */
+PERCUDA_API void percuda_join_ranks(void);
+
 /* ---- Errors ---- */
 
 /* clang-format off */

@@ -1,5 +1,8 @@
 #include "runtime/mpi/contribution.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/mpi/archive.hpp"
 #include "runtime/mpi/job.hpp"
 
@@ -13,6 +16,22 @@ runtime::Batch share_of(const runtime::Call& call, std::uint64_t first, std::uin
   if (!call.whole_grid.empty()) share.call().whole_grid = call.whole_grid;
   share.call().cells_before += call.cells_before;
   return share;
+}
+
+std::vector<double> wide_totals(const ir::Kernel& kernel, const runtime::Call& call) {
+  constexpr std::size_t most_elements = 4096;
+  std::vector<double> totals;
+  const std::vector<std::optional<ir::Merge>> merges = ir::find_merges(kernel);
+  for (std::size_t at = 0; at < call.arrays.size(); ++at) {
+    if (!call.arrays[at] || !merges[at] || merges[at]->combiner != Combiner::Sum) continue;
+    runtime::Array& array = *call.arrays[at];
+    const StorageInfo& type = info(array.storage());
+    if (!type.is_integer || type.bytes < sizeof(std::int64_t) || array.size() > most_elements) continue;
+    const std::byte* const elements = array.on_host(Access::Read).data();
+    for (std::size_t element = 0; element < array.size(); ++element)
+      totals.push_back(load_element(array.storage(), elements, element).as_double());
+  }
+  return totals;
 }
 
 Contribution::Contribution(const ir::Kernel& kernel, const runtime::Call& call)
@@ -29,6 +48,7 @@ void Contribution::run_shares(const runtime::EngineKernel& kernel, std::span<con
                               ShareSource& source, const runtime::Launch& launch) {
   const runtime::Interruption interruption(
       nullptr, std::nullopt, [&] { return !source.is_wanted() || launch.interruption.is_due(); });
+  std::vector<double> totals = wide_totals(kernel_, own_);
   while (const std::optional<std::int64_t> share = source.next()) {
     const runtime::PrintSink hold = [&](Channel channel, std::string_view text) {
       report_.printed.push_back({*share, channel, std::string(text)});
@@ -41,12 +61,20 @@ void Contribution::run_shares(const runtime::EngineKernel& kernel, std::span<con
       kernel.run(batch.call(), {interruption, launch.stream});
       report_.seconds += runtime::seconds_since(start);
       ++report_.shares;
+      if (!totals.empty()) note_movement(totals);
     } catch (const Error& error) {
       if (source.is_wanted()) report_.failure = {*share, error.diagnostic()};
       source.note_failure();
     }
     launch.interruption.check(kernel_.span);
   }
+}
+
+void Contribution::note_movement(std::vector<double>& totals) {
+  const std::vector<double> before = std::exchange(totals, wide_totals(kernel_, own_));
+  double most = 0;
+  for (std::size_t at = 0; at < totals.size(); ++at) most = std::max(most, std::fabs(totals[at] - before[at]));
+  report_.movement += most;
 }
 
 bool Contribution::is_stored_into(std::size_t array) const {

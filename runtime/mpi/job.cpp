@@ -35,7 +35,7 @@ std::string_view variable_text(const char* name) {
   return value ? value : "";
 }
 
-// MPI is slow to start and cannot safely do so inside `dlopen`, so the launcher's word is taken for the rank.
+// MPI cannot safely start inside `dlopen`, so the launcher's word is taken for the rank.
 std::optional<int> rank_by_launcher() {
   for (const char* const name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (const char* const value = std::getenv(name)) return std::atoi(value);
@@ -78,6 +78,12 @@ void become_percudac() {
   end_job(fmt::format("cannot run {}: {}", *program, std::strerror(errno)));
 }
 
+// A library that `dlopen` is still loading is not yet among the program's global symbols.
+bool is_loaded_with_program() {
+  void* const program = dlopen(nullptr, RTLD_LAZY);
+  return program && dlsym(program, "percuda_join_ranks");
+}
+
 void take_place() {
   const std::string_view setting = variable_text("PERCUDA_MPI");
   const std::optional<int> rank = setting.empty() || setting == "0" ? std::nullopt : rank_by_launcher();
@@ -93,6 +99,7 @@ void take_place() {
   if (membership.role == Role::Server) return become_percudac();
   mark_as_leader();
   std::atexit(Leader::dismiss_servers);
+  if (is_loaded_with_program()) join_if_leading();
 }
 
 // It runs on loading, before the program can have an effect.
@@ -105,6 +112,8 @@ Role role() {
 }
 
 bool is_verbose() { return membership.is_verbose; }
+
+void join_if_leading() { Leader::ranks(); }
 
 World& join_world() {
   const Insulation insulation;

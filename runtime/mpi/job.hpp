@@ -16,6 +16,9 @@ enum class Role { Alone, Leader, Server };
 Role role();
 bool is_verbose();
 
+// The servers would wait for ever for a leader that ended by `_exit` or `exec` before it had joined them. So
+// each front calls this as early as it can.
+void join_if_leading();
 // Loads MPI, and waits until every rank has. It is called once in a process.
 World& join_world();
 

@@ -65,6 +65,7 @@ struct Failure {
 struct Report {
   std::int64_t shares = 0;
   double seconds = 0;
+  double movement = 0;  // The sum, over its shares, of the most that each moved one of the `wide_totals`.
   std::optional<Failure> failure;
   std::vector<Printed> printed;
   std::vector<std::string> updated;  // By array: the rank's copy of one that cells update.

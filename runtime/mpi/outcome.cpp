@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "runtime/cpu/private_copies.hpp"
 #include "runtime/runner/gpu_fallback.hpp"
@@ -27,6 +28,13 @@ bool may_depend_on_shares(const ir::Kernel& kernel, const Diagnostic& error) {
   };
   return (error.code == Code::Overflow || error.code == Code::DoesNotFit) &&
          std::ranges::any_of(kernel.arrays, is_updated);
+}
+
+bool may_pass_64_bits(const ir::Kernel& kernel, const runtime::Call& call, std::span<const Report> reports) {
+  double reach = 0;
+  for (const double start : wide_totals(kernel, call)) reach = std::max(reach, std::fabs(start));
+  for (const Report& report : reports) reach += report.movement;
+  return reach > 0x1p62;
 }
 
 // By array: the total of one that cells update. Throws Code::DoesNotFit.
@@ -76,6 +84,7 @@ bool take_outcome(const ir::Kernel& kernel, const runtime::Call& call, std::span
     }
     throw Error(std::move(error));
   }
+  if (may_pass_64_bits(kernel, call, reports)) return false;
   std::vector<ArrayPtr> totals;
   try {
     totals = totals_of(kernel, call, reports);

@@ -126,6 +126,7 @@ class Server {
 }  // namespace
 
 bool serve_if_not_leading() {
+  join_if_leading();
   if (role() != Role::Server) return false;
   // Launchers pass these on to every rank, and they are meant for the program.
   std::signal(SIGUSR1, SIG_IGN);

@@ -95,6 +95,11 @@ for my $victim (1, 0) {
     };
 }
 
+subtest 'rank 0 leaves without a word' => sub {
+    my $run = run_process(@mpirun, $^X, '-MPerCUDA', '-MPOSIX', '-e', 'POSIX::_exit(0)');
+    like $run->{err}, qr/rank [ ] 0 \b .* exiting [ ] improperly/sx, 'mpirun ends the job';
+};
+
 subtest 'a wrong value' => sub {
     local @ENV{qw(PERCUDA_MPI PMI_RANK)} = ('yes', 0);
     my $run = run_process($percudac, '--version');

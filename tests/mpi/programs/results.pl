@@ -94,6 +94,10 @@ show(tally => flat(\@totals));
 my $byte = PerCUDA::array([3], type => 'c');
 attempt(total => sub { up_and_down([ (1) x 1000 ], $byte) });
 
+# No share of this sum leaves 64 bits, and nor does its total.
+my $swing = PerCUDA::array([ (-9e15) x 1500, (9e15) x 1500 ], type => 'q');
+attempt(swing => sub { up_and_down($swing, PerCUDA::zeros([1], type => 'q')) });
+
 show(walk => walk(5000), rand);
 say 'powers ', md5_hex(join q{ }, powers(1000)->@*);
 
