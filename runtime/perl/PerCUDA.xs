@@ -24,6 +24,7 @@ MODULE = PerCUDA  PACKAGE = PerCUDA
 PROTOTYPES: DISABLE
 
 BOOT:
+  percuda_join_ranks();
   inplace::start(aTHX);
 
 void
