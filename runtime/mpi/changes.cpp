@@ -67,7 +67,8 @@ std::vector<std::size_t> find_changes(std::span<std::byte> own, ConstBytes origi
 
 Changes::Changes(World& world, runtime::ArrayPtr own, runtime::Array* original) {
   const std::span<std::byte> bytes = own->on_host(Access::Write);
-  const std::vector<std::size_t> numbers = find_changes(bytes, original ? original->on_host(Access::Read) : ConstBytes{});
+  const std::vector<std::size_t> numbers =
+      find_changes(bytes, original ? original->on_host(Access::Read) : ConstBytes{});
   if (world.sum(numbers.size()) * sizeof(ChangedPage) > std::min(2 * bytes.size(), most_gathered_bytes)) {
     world.reduce_by_or(bytes);
     reduced_ = std::move(own);
@@ -85,7 +86,8 @@ void Changes::apply_to(runtime::Array& original) const {
   const std::span<std::byte> bytes = original.on_host(Access::Write);
   std::vector<std::vector<ConstBytes>> masks(parts_of(bytes.size(), page_bytes));
   for (const ConstBytes part : pages_.parts) {
-    for (const ChangedPage& page : std::span(reinterpret_cast<const ChangedPage*>(part.data()), part.size() / sizeof(ChangedPage)))
+    for (const ChangedPage& page :
+         std::span(reinterpret_cast<const ChangedPage*>(part.data()), part.size() / sizeof(ChangedPage)))
       masks[page.number].emplace_back(page.flips);
   }
   const ConstBytes reduced = reduced_ ? reduced_->on_host(Access::Read) : ConstBytes{};
@@ -96,7 +98,8 @@ void Changes::apply_to(runtime::Array& original) const {
     if (masks[number].empty()) return;
     // Ranks that have stored the same value must not undo each other.
     std::array<std::byte, page_bytes> flips{};
-    for (const ConstBytes mask : masks[number]) std::ranges::transform(flips, mask, flips.begin(), std::bit_or{});
+    for (const ConstBytes mask : masks[number])
+      std::ranges::transform(flips, mask, flips.begin(), std::bit_or{});
     flip_bits(page, flips);
   });
 }

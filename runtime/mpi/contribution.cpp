@@ -73,7 +73,8 @@ void Contribution::run_shares(const runtime::EngineKernel& kernel, std::span<con
 void Contribution::note_movement(std::vector<double>& totals) {
   const std::vector<double> before = std::exchange(totals, wide_totals(kernel_, own_));
   double most = 0;
-  for (std::size_t at = 0; at < totals.size(); ++at) most = std::max(most, std::fabs(totals[at] - before[at]));
+  for (std::size_t at = 0; at < totals.size(); ++at)
+    most = std::max(most, std::fabs(totals[at] - before[at]));
   report_.movement += most;
 }
 

@@ -13,8 +13,8 @@ namespace percuda::mpi {
 // The cells from `first` on that make one share, at most that many.
 runtime::Batch share_of(const runtime::Call& call, std::uint64_t first, std::uint64_t most_cells);
 
-// The elements of small arrays of 64-bit integers that cells add to. On one rank it is an overflow if the gains
-// or the losses of such a total leave 64 bits, though those of each share may not.
+// The elements of small arrays of 64-bit integers that cells add to. On one rank it is an overflow if the
+// gains or the losses of such a total leave 64 bits, though those of each share may not.
 std::vector<double> wide_totals(const ir::Kernel& kernel, const runtime::Call& call);
 
 // What one rank does in a launch. The call's own arrays stay as they are.

@@ -59,8 +59,10 @@ class CommWorld final : public World {
     for (const std::size_t bytes : counts) starts.push_back(checked_count(starts.back() + bytes));
     auto* const all = static_cast<std::byte*>(::operator new(starts.back()));
     Gathered gathered{.memory = {all, [](std::byte* bytes) { ::operator delete(bytes); }}};
-    MPI_Gatherv(own.data(), count, MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE, root, MPI_COMM_WORLD);
-    for (std::size_t at = 0; at < counts.size(); ++at) gathered.parts.emplace_back(all + starts[at], counts[at]);
+    MPI_Gatherv(own.data(), count, MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE, root,
+                MPI_COMM_WORLD);
+    for (std::size_t at = 0; at < counts.size(); ++at)
+      gathered.parts.emplace_back(all + starts[at], counts[at]);
     return gathered;
   }
 
