@@ -48,6 +48,7 @@ namespace percuda::opencl {
   ROW(release_event, clReleaseEvent)
 
 struct Library {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration.
 #define PERCUDA_DECLARE_ENTRY(name, symbol) std::add_pointer_t<decltype(symbol)> name = nullptr;
   PERCUDA_OPENCL_FUNCTIONS(PERCUDA_DECLARE_ENTRY)
 #undef PERCUDA_DECLARE_ENTRY

@@ -82,8 +82,8 @@ class NaiveCall {
 
   template <class Value>
   void pass(Value value) {
-    check(cl().set_argument(kernel_, passed_++, sizeof(Value), &value),
-          "pass a parameter");  // NOLINT(bugprone-sizeof-expression)
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(&value, 1));
+    check(cl().set_argument(kernel_, passed_++, bytes.size(), bytes.data()), "pass a parameter");
   }
 
   // Over the last array, in work-groups of the driver's choice.
