@@ -7,8 +7,15 @@ if(PERCUDA_PRECOMPILE)
 endif()
 
 # CTest reads this before any test, so that scripts too stay out of the user's kernel cache.
-file(CONFIGURE OUTPUT private_cache.cmake @ONLY
-  CONTENT "set(ENV{PERCUDA_CACHE} \"@CMAKE_CURRENT_BINARY_DIR@/kernel-cache\")")
+# PoCL leaks, so the sanitizers do without it.
+file(CONFIGURE OUTPUT private_cache.cmake @ONLY CONTENT [[
+set(ENV{PERCUDA_CACHE} "@CMAKE_CURRENT_BINARY_DIR@/kernel-cache")
+set(ENV{POCL_CACHE_DIR} "@CMAKE_CURRENT_BINARY_DIR@/pocl-cache")
+set(sanitizers "@PERCUDA_SANITIZE@")
+if(sanitizers)
+  set(ENV{PERCUDA_OPENCL_LOADER} ./none.so)
+endif()
+]])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake)
 
 # The test programs look for the modules beside themselves.

@@ -52,6 +52,14 @@ bool has_gpu_files() {
   return has_any;
 }
 
+// Another thread of the program may have set a handler of its own meanwhile.
+bool is_of_driver(const struct sigaction& action) {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<void*>(action.sa_handler), &found) == 0) return false;
+  const std::string_view file = found.dli_fname;
+  return file.find("/libLLVM") != std::string_view::npos || file.find("/libpocl") != std::string_view::npos;
+}
+
 }  // namespace
 
 bool has_forked() { return stage == Stage::Forked; }
@@ -94,7 +102,8 @@ SignalsKept::~SignalsKept() {
   for (int number = 1; number <= SIGSYS; ++number) {
     struct sigaction now {};
     sigaction(number, nullptr, &now);
-    if (now.sa_handler != actions_[number].sa_handler) sigaction(number, &actions_[number], nullptr);
+    if (now.sa_handler != actions_[number].sa_handler && is_of_driver(now))
+      sigaction(number, &actions_[number], nullptr);
   }
   pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
 }

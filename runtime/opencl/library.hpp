@@ -90,7 +90,7 @@ Value answer_to(Ask ask) {
 }
 
 // A driver's threads must not take the program's signals, nor its compiler replace their handlers. While
-// this lives, new threads get none; when it ends, each handler is as it was.
+// this lives, new threads get none; when it ends, those of LLVM and PoCL are taken out again.
 class SignalsKept {
  public:
   SignalsKept();
