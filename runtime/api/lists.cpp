@@ -22,7 +22,8 @@ runtime::ArrayPtr owned_memory(const percuda_array* array, std::string_view name
 
 runtime::UntypedArrayPtr rectangle_of(const percuda_list& list) {
   runtime::UntypedArrayPtr rectangle = list.items ? runtime::to_rectangle(*list.items) : list.rectangle;
-  if (!rectangle) api::refuse("list", "is not a rectangle of numbers that one type can hold");
+  if (!rectangle || runtime::has_boxed_fractions(*rectangle))
+    api::refuse("list", "is not a rectangle of numbers that one type can hold");
   return rectangle;
 }
 

@@ -149,7 +149,7 @@ bool Heap::sort_here(pc::List& list, bool downwards) {
   Heap& self = of(list);
   const auto number_of = [&](pc::Boxed item) {
     if (item.tag == pc::Tag::Text && item.bits == pc::false_text) return Scalar{Number::integer(0)};
-    return item.tag == pc::Tag::Text  ? parse_number(self.pool_.text(item.bits))
+    return item.tag == pc::Tag::Text  ? number_in_string(self.pool_.text(item.bits))
            : item.tag < pc::Tag::Text ? unboxed(item)
                                       : std::nullopt;
   };

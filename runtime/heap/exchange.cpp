@@ -35,19 +35,12 @@ bool copy_compact(const List& source, const pc::List& target) {
   return true;
 }
 
-// The compact form has doubles for small integers too.
-pc::Boxed among_doubles(double item) {
-  const bool is_integer =
-      pc::is_whole_below(item, static_cast<double>(full_print_limit)) && (item != 0 || !std::signbit(item));
-  return is_integer ? pc::box_integer(static_cast<pc::i64>(item)) : pc::box_fraction(item);
-}
-
-[[noreturn]] void fail_guard(Span kernel, const std::string& number) {
-  throw Error(
-      {.code = Code::Overflow,
-       .location = locate(kernel),
-       .message = fmt::format("overflow: {} is past 2**53, and its array holds fractions too", number),
-       .guess = Guess::DoubleIsExact});
+Diagnostic guard_failure(Span kernel, Number number) {
+  return {.code = Code::Overflow,
+          .location = locate(kernel),
+          .message = fmt::format("overflow: {} is past 2**53, and its array holds fractions too",
+                                 to_exact_string(number)),
+          .guess = Guess::DoubleIsExact};
 }
 
 Argument container_of(const Survey::Found& source) {
@@ -69,6 +62,8 @@ Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& poo
   for (const Survey::Found& found : survey.found()) {
     const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
     lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
+    if (const std::optional<Storage> type = survey.shapes()[found.shape].stored_as)
+      lists_.back()->store_rule = ir::index_of(*type) + 1;
     lists_.back()->origin = kernel.lists[found.shape].written ? pc::Origin::Argument : pc::Origin::Constant;
   }
   for (std::size_t at = 0; at < lists_.size(); ++at) fill(*lists_[at], survey.found()[at]);
@@ -132,7 +127,7 @@ void Exchange::fill(pc::List& list, const Survey::Found& source) {
   for (pc::i64 at = 0; at < list.length; ++at) {
     const pc::Boxed item = doubles ? among_doubles((*doubles)[at]) : brought_in(item_of(*source.list, at));
     if (!put_item(list, at, item))
-      fail_guard(kernel_.span, to_exact_string(Number::integer(pc::unbox_integer(item))));
+      throw Error(guard_failure(kernel_.span, Number::integer(pc::unbox_integer(item))));
   }
 }
 
@@ -150,9 +145,9 @@ ArrayPtr Exchange::typed_array_at(pc::u64 address) const {
   return found;
 }
 
-void Exchange::guard_rounding(double fraction) const {
-  if (kernel_.guards_rounding && pc::may_hide_integer(fraction))
-    fail_guard(kernel_.span, to_exact_string(Number::fraction(fraction)));
+void Exchange::guard_rounding(double fraction) {
+  if (kernel_.guards_rounding && pc::may_hide_integer(fraction) && !failed_guard_)
+    failed_guard_ = guard_failure(kernel_.span, Number::fraction(fraction));
 }
 
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
@@ -290,6 +285,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
     if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
   }
+  if (failed_guard_) return {};
   const auto swap_contents = [&] {
     for (auto& [list, other] : lists) std::swap(list->items, other.items);
     for (auto& [hash, other] : hashes) std::swap(hash->entries, other.entries);

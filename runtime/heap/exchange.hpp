@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -23,6 +24,8 @@ class Exchange {
 
   // Gives what the kernel returned. `typed` are the typed arrays that it used as they are.
   std::vector<Argument> hand_back(std::span<const ArrayPtr> typed);
+  // If there is one after that, nothing has been handed back.
+  const std::optional<Diagnostic>& failed_guard() const { return failed_guard_; }
 
  private:
   // Where the entries of a hash have gone.
@@ -39,7 +42,7 @@ class Exchange {
   pc::Boxed brought_in(const Argument& item);
 
   ArrayPtr typed_array_at(pc::u64 address) const;
-  void guard_rounding(double fraction) const;
+  void guard_rounding(double fraction);
   Argument taken_out(pc::Boxed item, int depth);
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);
@@ -56,6 +59,7 @@ class Exchange {
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.
   pc::List* returned_ = nullptr;
   std::span<const ArrayPtr> typed_;
+  std::optional<Diagnostic> failed_guard_;
   std::unordered_map<const pc::List*, Argument> outside_;
 };
 

@@ -1,5 +1,9 @@
 #include "runtime/heap/items.hpp"
 
+#include <cmath>
+
+#include "src/prelude/tower.hpp"
+
 #include <algorithm>
 
 namespace percuda::runtime {
@@ -52,6 +56,12 @@ void put_holes(pc::List& list, pc::i64 begin, pc::i64 end) {
     default:
       return fill_items(list, begin, end, pc::Boxed{0, list.is_hash ? pc::Tag::Missing : pc::Tag::Undef});
   }
+}
+
+pc::Boxed among_doubles(double item) {
+  const bool is_integer =
+      pc::is_whole_below(item, static_cast<double>(full_print_limit)) && (item != 0 || !std::signbit(item));
+  return is_integer ? pc::box_integer(static_cast<pc::i64>(item)) : pc::box_fraction(item);
 }
 
 pc::Boxed boxed(const Scalar& scalar) {

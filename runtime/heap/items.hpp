@@ -29,6 +29,8 @@ pc::Boxed boxed_item(const pc::List& list, pc::i64 index);
 [[nodiscard]] bool put_item(pc::List& list, pc::i64 index, pc::Boxed value);
 void put_holes(pc::List& list, pc::i64 begin, pc::i64 end);
 
+// The compact form of a Perl array has doubles for small integers too.
+pc::Boxed among_doubles(double item);
 pc::Boxed boxed(const Scalar& scalar);
 // Only for a number or undef.
 Scalar unboxed(pc::Boxed value);

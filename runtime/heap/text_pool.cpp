@@ -22,7 +22,7 @@ std::optional<Number> TextPool::as_number(const Text& given) const {
   if (given.is_false) return kernel_.is_plain() && use_ >= core::TextUse::Copies ? Scalar{} : given.number();
   if (given.stays_text && use_ >= core::TextUse::Copies) return std::nullopt;
   const std::string& text = given.bytes;
-  const std::optional<Number> number = use_ == core::TextUse::Cutting ? std::nullopt : parse_number(text);
+  const std::optional<Number> number = use_ == core::TextUse::Cutting ? std::nullopt : number_in_string(text);
   if (!number || use_ == core::TextUse::None) return number;
   if (use_ == core::TextUse::Truth) return number->is_true() || text == "0" ? number : std::nullopt;
   const bool may_stand_in = number->is_integer() || use_ == core::TextUse::Copies;
@@ -45,7 +45,7 @@ std::uint64_t TextPool::add(const Text& text) { return text.is_false ? pc::false
 
 std::uint64_t TextPool::add(std::string_view text) {
   if (text.size() <= 1) return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);
-  const Scalar number = parse_number(text);
+  const Scalar number = number_in_string(text);
   return number && !number->is_integer() ? add_fraction(text, number->as_double()) : append(text);
 }
 

@@ -115,6 +115,8 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case UnboxInteger: return code(pc::unbox_integer);
     case UnboxFraction: return code(pc::unbox_fraction);
     case UnboxText: return code(pc::unbox_text);
+    case PackNumber: return code(pc::pack_number);
+    case UnpackNumber: return code(pc::unpack_number);
     case HasBytes: return code(pc::has_bytes);
     case TextLength: return code(pc::text_length);
     case TextByte: return code(pc::text_byte);
@@ -155,6 +157,7 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case BoxList: return code(pc::box_list);
     case BoxAlias: return code(pc::box_alias);
     case CellIn: return code(pc::cell_in);
+    case StoreRule: return code(pc::store_rule);
     case Unaliased: return code(pc::unaliased);
     case Length: return code(pc::length);
     case IntegerAt: return code(pc::integer_at);

@@ -22,7 +22,7 @@ struct Text {
   bool stays_text = false;  // No number may stand for it, if it can come back to the caller.
 
   // The number that it looks like, if any.
-  Scalar number() const { return is_false ? Number::integer(0) : parse_number(bytes); }
+  Scalar number() const { return is_false ? Number::integer(0) : number_in_string(bytes); }
   bool operator==(const Text&) const = default;
 };
 

@@ -103,6 +103,18 @@ const Parameter& Binding::described(std::size_t position) const {
   return position < count ? program_.parameters()[position] : program_.outer_variables()[position - count];
 }
 
+// Where all results go to typed arrays, they are rounded or tested anyway.
+void Binding::allow_guesses(bool keeps_false) {
+  const auto is_perl_result = [&](std::size_t position) {
+    return inputs_[position].elements && !inputs_[position].is_typed && described(position).written;
+  };
+  const core::Kernel& kernel = program_.core();
+  signature_.guards_rounding = kernel.is_plain();
+  for (std::size_t at = 0; !kernel.is_plain() && kernel.block.empty() && at < signature_.given; ++at)
+    signature_.guards_rounding |= is_perl_result(at);
+  signature_.hands_back_false = keeps_false && kernel.is_plain();
+}
+
 void Binding::check_count(std::size_t given) const {
   const std::vector<Parameter>& parameters = program_.parameters();
   const core::Kernel& kernel = program_.core();
@@ -129,6 +141,7 @@ Binding::Input Binding::input_for(const Argument& argument, std::size_t position
       [](const ArrayPtr& array) { return Input{.elements = array}; },
       [&](const UntypedArrayPtr& array) {
         if (takes_lists) return Input{.reference = to_list(*array)};
+        if (has_boxed_fractions(*array)) return table_input(to_list(*array), position);
         return Input{.elements = array->values, .defined = array->defined, .is_typed = false};
       },
       [&](const auto&) {

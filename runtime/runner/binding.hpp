@@ -20,11 +20,8 @@ class Binding {
 
   const Signature& signature() const { return signature_; }
   void keep_loops_serial() { signature_.parallel = false; }
-  // For a call of a plain kernel that can run again if a guard fails.
-  void allow_guesses(bool keeps_false) {
-    signature_.guards_rounding = true;
-    signature_.hands_back_false = keeps_false;
-  }
+  // For a call that can run again if a guard fails.
+  void allow_guesses(bool keeps_false);
   void call_in_void() { signature_.is_void = program_.core().tells_void; }
   void widen(const Widening& widening) { signature_.widening = widening; }
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.
@@ -38,6 +35,8 @@ class Binding {
   std::vector<bool> may_write(const ir::Kernel& kernel, std::span<const Argument> arguments) const;
   // After a run: updates what the kernel changed, and gives what a plain kernel returned.
   std::vector<Argument> hand_back(const ir::Kernel& kernel, std::span<Argument> arguments);
+  // If a plain kernel's results fail one, that has changed nothing.
+  const std::optional<Diagnostic>& failed_guard() const { return exchange_.value().failed_guard(); }
 
  private:
   // A rectangular array if it has elements, else a plain kernel's list if it has a reference, and else a

@@ -17,7 +17,6 @@ namespace {
 Binding& for_plain_call(Binding& binding, const CallRequest& request) {
   if (request.engine == Engine::Interp) binding.keep_loops_serial();
   if (request.options.is_void) binding.call_in_void();
-  binding.allow_guesses(request.options.keeps_false);
   return binding;
 }
 
@@ -32,6 +31,7 @@ std::uint64_t seed_for(const CallRequest& request) {
 }  // namespace
 
 BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(request), binding_(binding) {
+  binding.allow_guesses(request.options.keeps_false);
   // The arguments themselves may fail a guard.
   for (bool is_bound = false; !is_bound;) {
     specialisation_ = &request.specialisations.find_or_make(binding);
@@ -217,6 +217,7 @@ void PlainCall::run_serially(const Interruption& interruption, CallReport& repor
 // The host's scalars that the kernel assigns come at the end of what it returns.
 void PlainCall::hand_back(std::span<Argument> arguments, CallReport& report) {
   report.returned = binding().hand_back(kernel(), arguments);
+  if (const std::optional<Diagnostic>& guard = binding().failed_guard()) return call().end_with(*guard);
   report.written = binding().may_write(kernel(), arguments);
   for (const std::size_t place : request().program.core().assigned_host_values | std::views::reverse) {
     report.assigned.emplace_back(place, std::move(report.returned.back()));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/heap/items.hpp"
 #include "runtime/runner/binding.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/ir/types.hpp"
@@ -24,18 +25,35 @@ ArrayPtr all_defined(const Shape& shape) {
   return flags;
 }
 
+constexpr std::size_t elements_between_polls = 1 << 16;
+
+ArrayPtr in_boxes(Array& doubles) {
+  auto boxes = std::make_shared<Array>(Storage::I128, doubles.shape());
+  const auto* const from = reinterpret_cast<const double*>(doubles.on_host(Access::Read).data());
+  auto* const to = reinterpret_cast<Int128*>(boxes->on_host(Access::Overwrite).data());
+  for (std::size_t at = 0; at < doubles.size(); ++at) {
+    if (at % elements_between_polls == 0) Deadline::poll();
+    to[at] = pc::pack_number(among_doubles(from[at]));
+  }
+  return boxes;
+}
+
 // A Perl array in the wider storage that a kernel needs for it.
-ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter) {
-  constexpr std::size_t elements_between_polls = 1 << 16;
+ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter, bool guards_rounding) {
+  if (array.storage() == Storage::F64) return in_boxes(array);
   const std::byte* elements = array.on_host(Access::Read).data();
   for (std::size_t at = 0; storage == Storage::F64 && at < array.size(); ++at) {
     if (at % elements_between_polls == 0) Deadline::poll();
-    const Number element = load_element(array.storage(), elements, at);
-    if (ir::exact_integers(ir::Primitive::F64).contains(element.as_integer())) continue;
-    fail(Code::Overflow, parameter.span,
-         fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too", parameter.name,
-                     to_exact_string(element)),
-         "keep large integers in an array of their own");
+    const Int128 element = load_element(array.storage(), elements, at).as_integer();
+    if (guards_rounding ? prints_in_full(element) : ir::exact_integers(ir::Primitive::F64).contains(element))
+      continue;
+    throw Error(
+        {.code = Code::Overflow,
+         .location = locate(parameter.span),
+         .message = fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too",
+                                parameter.name, element),
+         .help = "keep large integers in an array of their own",
+         .guess = Guess::DoubleIsExact});
   }
   return array.converted(storage);
 }
@@ -59,7 +77,7 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
              fmt::format("the kernel writes ${}, which is read-only", parameter.name));
       }
       if (elements->storage() != array.storage) {
-        elements = widened(*elements, array.storage, described(array.argument));
+        elements = widened(*elements, array.storage, described(array.argument), signature_.guards_rounding);
       }
       held = elements;
     } else if (array.role == ir::Array::Role::Definedness) {
@@ -106,6 +124,8 @@ std::vector<Argument> Binding::hand_back(const ir::Kernel& kernel, std::span<Arg
         [&](ListPtr& list) {
           assign(*list, {input.elements, input.defined});
         });
+    const auto* rectangle = std::get_if<UntypedArrayPtr>(&arguments[position]);
+    if (rectangle && has_boxed_fractions(**rectangle)) arguments[position] = to_list(**rectangle);
   }
   return {};
 }

@@ -84,6 +84,7 @@ std::vector<Argument> Binding::hand_back_lists(const ir::Kernel& kernel, std::sp
     if (array.role == ir::Array::Role::Argument) typed.push_back(inputs_[array.argument].elements);
   }
   std::vector<Argument> returned = exchange_.value().hand_back(typed);
+  if (failed_guard()) return {};
 
   // A Perl array for a parameter with a declared type ran as a typed one.
   const std::vector<bool> written = may_write(kernel, arguments);

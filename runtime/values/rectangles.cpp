@@ -161,6 +161,16 @@ UntypedArrayPtr to_rectangle(const List& list) {
   return all_elements(list, shape, store) ? rectangle : nullptr;
 }
 
+bool has_boxed_fractions(const UntypedArray& rectangle) {
+  Array& values = *rectangle.values;
+  if (values.storage() != Storage::I128) return false;
+  const std::byte* const elements = values.on_host(Access::Read).data();
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (!load_element(Storage::I128, elements, at).is_integer()) return true;
+  }
+  return false;
+}
+
 void assign(List& list, const UntypedArray& rectangle) { take_over(list, *to_list(rectangle)); }
 
 }  // namespace percuda::runtime

@@ -16,6 +16,10 @@ Argument item_of(const UntypedArray& rectangle, std::size_t index);
 // double equals. Text that looks like a number counts as one.
 UntypedArrayPtr to_rectangle(const List& list);
 
+// A grid kernel may leave fractions among 128-bit integers: see `pc::pack_number`. Only `to_list`, `item_of`
+// and `assign` can read such a rectangle.
+bool has_boxed_fractions(const UntypedArray& rectangle);
+
 // Gives the list, and the rows that it has, the elements of a rectangle that was made from it.
 void assign(List& list, const UntypedArray& rectangle);
 

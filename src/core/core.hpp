@@ -126,6 +126,8 @@ enum class Form {
   Create,     // An Element or an Entry, which becomes undef if it is missing. It gives undef.
   MayBeSame,  // Any two values: whether they refer to one array or hash, or in a grid kernel whether they
               // may.
+  Tied,       // Any value: itself if it is a typed array, and else undef. Only for MayBeSame and originals.
+  Untied,     // The reverse.
   Choice,     // condition, if true, if false
   And,        // left, right: `&&`, which yields an operand
   Or,         // left, right

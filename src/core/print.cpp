@@ -16,10 +16,10 @@ constexpr std::array operator_names{
     "greater_equal", "equal",    "not_equal", "compare", "not",        "defined", "int",        "abs",
     "min",           "max",      "or_zero",   "signed",  "to_integer"};
 constexpr std::array form_names{
-    "element",    "entry",       "exists",      "length",         "key_count",   "array_in",
-    "hash_in",    "create",      "may_be_same", "choice",         "and",         "or",
-    "defined_or", "is_record",   "cell_of",     "argument_count", "wants_value", "wants_list",
-    "random",     "perl_random", "cell",        "sample"};
+    "element",     "entry",      "exists",      "length",      "key_count", "array_in",
+    "hash_in",     "create",     "may_be_same", "tied",        "untied",    "choice",
+    "and",         "or",         "defined_or",  "is_record",   "cell_of",   "argument_count",
+    "wants_value", "wants_list", "random",      "perl_random", "cell",      "sample"};
 constexpr std::array text_names{
     "text",        "text_length", "ord",     "chr",   "substr",    "eq",          "cmp",    "index",
     "rindex",      "count",       "ref",     "class", "identical", "concatenate", "repeat", "format_number",

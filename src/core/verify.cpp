@@ -19,6 +19,8 @@ bool has_right_operands(const Expr& expr, Form form) {
     case Form::HashIn:
     case Form::CellOf:
     case Form::Create: return count == 1 && expr.operands[0]->is_part();
+    case Form::Tied:
+    case Form::Untied:
     case Form::Length: return count == 1;
     case Form::Choice:
     case Form::Random: return count == 3;

@@ -5,6 +5,6 @@ percuda_library(lower
           library.cpp list_assignments.cpp list_functions.cpp lists.cpp load_time.cpp locals.cpp lower.cpp
           messages.cpp missing.cpp moves.cpp names.cpp new_strings.cpp objects.cpp outer_values.cpp parameters.cpp piece_lists.cpp
           project.cpp random.cpp reference_text.cpp refusals.cpp results.cpp shapes.cpp stand_ins.cpp
-          state.cpp statements.cpp strings.cpp subs.cpp tables.cpp unwinding.cpp variables.cpp
+          state.cpp statements.cpp strings.cpp subs.cpp tables.cpp ties.cpp unwinding.cpp variables.cpp
   LINKS percuda_core percuda_syntax)
 percuda_embed(percuda_lower library_text.hpp library_text library.pl)

@@ -147,6 +147,7 @@ Pieces ArrayFunctions::sort(const ast::Call& call, Span span) {
   const bool is_by_value = goes_up || (is_numeric && compares_plainly(*call.block, "$b", "$a"));
   if (call.block && !is_by_value) missing_.mark_created(call.arguments, Creates::Elements);
   const ExprPtr items = containers_.copies_of(lists_.pieces_of(call.arguments), span);
+  if (is_by_value || !call.block) builder_.note_fetched_originals(*items);
   if (kernel_.has_aliases) {
     const ExprPtr compare = call.block ? subs_.closure_over_here(nullptr, &*call.block, span, true) : nullptr;
     const Pieces order =

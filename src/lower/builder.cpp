@@ -45,7 +45,7 @@ bool may_be_alias(const Expr& value) {
 
 bool may_be_string(const ExprPtr& value) {
   if (value->is(Operator::OrZero)) return may_be_string(value->operands[0]);
-  return may_be_alias(*value) || value->as<Literal>() || value->as<TextOp>();
+  return may_be_alias(*value) || is_undef(*value) || value->as<Literal>() || value->as<TextOp>();
 }
 
 VariableId Builder::declare(std::string name, Mutability mutability) {
@@ -184,7 +184,9 @@ void Builder::after(Values& earlier, const std::function<void()>& build) {
   if (effects.empty()) return;
   const bool moves_elements = edits_what_precedes(effects, first_own);
   for (ExprPtr& value : earlier) {
+    if (moves_elements && !is_among(*value, aliases_)) note_fetched(value);
     value = moves_elements && !value->as<Read>() ? stand_in(value) : settle(value);
+    refuse_stale_operand(value, effects);
     refuse_changing_originals(value, effects);
   }
   splice(std::move(effects));

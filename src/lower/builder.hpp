@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ using Values = std::vector<ExprPtr>;
 bool may_be_alias(const Expr& value);
 // `min` or `max`. Perl gives one of the operands itself, but Core only its value.
 bool is_extreme(const Expr& value);
+// As an original, a part with an undef subscript stands for all the parts of its array or hash.
+ExprPtr any_part_of(const ExprPtr& whole, Form part);
 bool may_be_string(const ExprPtr& value);
 
 // Builds a kernel's statements in order.
@@ -108,6 +111,23 @@ class Builder {
   // A test of whether a store to the place would change the original, which is an element or an entry.
   ExprPtr test_of_change(const ExprPtr& place, const ExprPtr& original) const;
 
+  // ties.cpp. Perl sees a typed array through a tie. Its scalar for an element keeps the first value that it
+  // fetches, whatever is then stored by another name.
+  void note_fetched(const ExprPtr& item);
+  // The same if the test surely reads the item.
+  void note_fetched(const ExprPtr& item, const Expr& test);
+  void note_fetched_originals(const Expr& holder);
+  // Mentioning this one, unlike `$v[0]`, fetches nothing.
+  void note_alias(const ExprPtr& item) {
+    if (item->is(Form::Element)) aliases_.insert(item->operands[1]);
+  }
+  // Has the code fail if it stores to that element of a typed array between two reads of the alias.
+  void refuse_stale_alias(const ExprPtr& alias, Block& code) const;
+  // The same for an operand that is read before the effects, and used after them.
+  void refuse_stale_operand(const ExprPtr& operand, Block& effects) const;
+  // Guards each store to the typed array, unless it goes through this very node.
+  void guard_fetched_elements(const ExprPtr& array, Block& code) const;
+
   VariableId next_variable() const { return static_cast<VariableId>(histories_.size()); }
   bool is_own_array(const Expr& part, VariableId first_own) const;
   // Whether it is a list of the lowering's own, which no code of the user's can name.
@@ -149,6 +169,12 @@ class Builder {
   const History& history(VariableId variable) const { return histories_[static_cast<std::size_t>(variable)]; }
   History& history(VariableId variable) { return histories_[static_cast<std::size_t>(variable)]; }
   void find_originals(const ExprPtr& value, bool is_copied, Values& originals) const;
+  static bool is_among(const Expr& value, const std::set<ExprPtr>& subscripts) {
+    return value.is(Form::Element) && subscripts.contains(value.operands[1]);
+  }
+  ExprPtr unless_tied(const ExprPtr& original) const;
+  void refuse_stale(const ExprPtr& alias, Block& code, bool is_read_before, bool is_read_after) const;
+  void guard_store(const Stmt& stmt, const ExprPtr& original, const Die& guard, Block& guards) const;
   bool is_own(VariableId variable, VariableId first_own) const {
     return variable >= first_own && !history(variable).is_outer;
   }
@@ -167,6 +193,9 @@ class Builder {
   Block* block_;
   Cells cells_;
   std::vector<History> histories_;
+  // These two have elements by the nodes of their subscripts.
+  std::set<ExprPtr> fetched_;
+  std::set<ExprPtr> aliases_;
   Owners owners_;
   std::uint32_t labels_ = 0;
   std::size_t statements_ = 0;

@@ -62,13 +62,19 @@ void Iteration::for_each(Pieces pieces, const std::string& name, const EachItem&
   const bool has_cells = may_need_cells && hindsight_.has(Need::LoopCells, held[0].parts[0]->span);
   if (has_cells && !follows) pieces = fresh(containers_.copies_of(pieces, held[0].parts[0]->span));
   const EachItem on_cell = [&](const ExprPtr& item) { body(builder_.stand_in(item)); };
-  const EachItem& on_counted = has_cells && follows ? on_cell : body;
+  const EachItem on_alias = [&](const ExprPtr& item) {
+    builder_.note_alias(item);
+    Block trip = builder_.capture([&] { body(item); });
+    builder_.refuse_stale_alias(item, trip);
+    builder_.splice(std::move(trip));
+  };
+  const EachItem& on_counted = has_cells && follows ? on_cell : on_alias;
   const VariableId first_own = builder_.next_variable();
   Block trips = builder_.capture([&] {
     for (const Piece& piece : pieces) {
       frames_.in_scope([&] {
         if (piece.kind != Piece::Kind::Value) return count_through(piece, name, on_counted, is_live);
-        body(loop_variable_for(piece.parts[0], name));
+        on_alias(loop_variable_for(piece.parts[0], name));
       });
     }
   });

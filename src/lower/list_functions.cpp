@@ -195,7 +195,8 @@ std::optional<Pieces> ListFunctions::grep_in_place(const ast::Expr& list, Span s
       containers_.edit(Edit::How::Push, {places[0].parts[0], item->operands[1]}, span);
     }));
   });
-  return Pieces{{Piece::Kind::Slice, {held[0].parts[0]}, std::move(places)}};
+  // A node of its own tells a store through the loop's variable from one by another name.
+  return Pieces{{Piece::Kind::Slice, {std::make_shared<const Expr>(*held[0].parts[0])}, std::move(places)}};
 }
 
 Pieces ListFunctions::mapped_list(const ast::Call& call, Span span) {
@@ -265,6 +266,7 @@ void ListFunctions::stream_call(const ast::Call& call, Span span, const EachItem
   stream(list_after_block(call, span), [&](const ExprPtr& item) {
     if (call.name == "grep") {
       const ExprPtr keeps = block_argument(call, item, Context::Scalar).front().parts[0];
+      builder_.note_fetched(item, *keeps);
       builder_.branch(keeps, frames_.in_branch([&] { body(item); }));
       return;
     }
@@ -316,6 +318,7 @@ ExprPtr ListFunctions::accumulate(const ast::Call& call, Span span, Operator op,
   const EachItem take = [&](const ExprPtr& item) {
     const ExprPtr has_value = make(span, Apply{Operator::Defined}, {so_far});
     const ExprPtr next = fold.step(so_far, item, is_first);
+    builder_.note_fetched(item);
     if (fold.is_extreme()) builder_.note_stand_in(*so_far, item);
     builder_.emit(
         span, Assign{total, if_empty ? next : make(span, Form::Choice, {has_value, next, fold.start(item)})});
@@ -353,6 +356,7 @@ ExprPtr ListFunctions::search(const ast::Call& call, Span span, bool stop_on, co
   builder_.emit(span, Assign{answer, is_alias ? builder_.cell_for(if_not) : if_not});
   const auto test = [&](const ExprPtr& item, const decltype(Stmt::node)& stop) {
     const ExprPtr holds = block_argument(call, item, Context::Scalar).front().parts[0];
+    builder_.note_fetched(item, *holds);
     builder_.branch(stop_on ? holds : make(span, Apply{Operator::Not}, {holds}), builder_.capture([&] {
       if (!if_found) builder_.note_stand_in(*make(span, Read{answer}), item);
       builder_.emit(span, Assign{answer, if_found ? if_found : is_alias ? builder_.cell_for(item) : item});

@@ -133,6 +133,7 @@ void ListLowering::after(Pieces& pieces, Block effects, VariableId first_own, Sp
       piece = fresh(containers_.copies_of({piece}, span)).front();
     }
     builder_.refuse_changing_originals(piece.parts[0], effects);
+    if (piece.kind == Piece::Kind::Value) builder_.refuse_stale_operand(piece.parts[0], effects);
   }
   moves_.refuse_growing(MoveGuards::held_by_index(pieces), effects);
   builder_.splice(std::move(effects));

@@ -18,11 +18,6 @@ constexpr std::string_view refused_change =
     "changing a variable or an element while a list holds it, as after `max`, `grep` or `sort`";
 constexpr std::string_view way_round = "copy the values to `my` variables first";
 
-// As an original, a part with an undef subscript stands for all the parts of its array or hash.
-ExprPtr any_part_of(const ExprPtr& whole, Form part) {
-  return make(whole->span, part, {whole, make_undef(whole->span)});
-}
-
 // A subscript that is younger than the holder comes of a loop that fills it.
 ExprPtr for_all_trips(const ExprPtr& original, VariableId holder) {
   if (!original->is_part()) return original;
@@ -49,12 +44,18 @@ ExprPtr subscript_test(const ExprPtr& place, const Expr& original) {
 
 ExprPtr root_of(const ExprPtr& part) { return part->is_part() ? root_of(part->operands[0]) : part; }
 
+ExprPtr array_of(const Expr& original) {
+  const ExprPtr& whole = original.operands[0];
+  return whole->is(Form::Untied) ? whole->operands[0] : whole;
+}
+
 ExprPtr stored_by(const Stmt& stmt) { return stmt.as<Store>() ? stmt.as<Store>()->element : nullptr; }
 
 // Typing drops the outer test where the arrays differ, and parallel loops look for it.
-void guard_change(Span span, const ExprPtr& changes, Block& guards) {
+void guard_change(Span span, const ExprPtr& changes, Block& guards,
+                  const Die& guard = alias_guard(refused_change, way_round)) {
   if (changes->as<Constant>()) return;
-  const Stmt inner{span, If{changes->operands[1], {{span, alias_guard(refused_change, way_round)}}}};
+  const Stmt inner{span, If{changes->operands[1], {{span, guard}}}};
   guards.push_back({span, If{changes->operands[0], {inner}}});
 }
 
@@ -79,19 +80,31 @@ void guard_filling(const Stmt& stmt, const Values& originals, Block& guards) {
 
 }  // namespace
 
+ExprPtr any_part_of(const ExprPtr& whole, Form part) {
+  return make(whole->span, part, {whole, make_undef(whole->span)});
+}
+
+void Builder::guard_store(const Stmt& stmt, const ExprPtr& original, const Die& guard, Block& guards) const {
+  guard_change(stmt.span, test_of_change(stored_by(stmt), original), guards, guard);
+}
+
 void Builder::find_originals(const ExprPtr& value, bool is_copied, Values& originals) const {
   const Expr& holder = value->is(Form::Element) ? *value->operands[0] : *value;
   const auto* read = holder.as<Read>();
   if (read) std::ranges::copy(history(read->variable).originals, std::back_inserter(originals));
-  if (is_copied && (value->is_part() || (read && is_writable(read->variable)))) originals.push_back(value);
+  if (is_copied && (value->is_part() || (read && is_writable(read->variable))))
+    originals.push_back(is_among(*value, fetched_) ? unless_tied(value) : value);
 
   const bool chooses = value->is(Form::Choice);
   if (!chooses && !value->is(Form::And) && !value->is(Form::Or) && !value->is(Form::DefinedOr) &&
       !is_extreme(*value)) {
     return;
   }
+  const std::size_t known = originals.size();
   for (const ExprPtr& operand : std::span(value->operands).subspan(chooses ? 1 : 0))
     find_originals(operand, is_copied || is_extreme(*value), originals);
+  for (std::size_t at = known; is_extreme(*value) && at < originals.size(); ++at)
+    originals[at] = unless_tied(originals[at]);
 }
 
 Values Builder::originals_of(const ExprPtr& value, bool is_copied) const {
@@ -140,11 +153,14 @@ ExprPtr Builder::cell_for(const ExprPtr& value) {
   if (value->is(Form::Entry) && same(*operands[1], *key(span, cell_key))) return copy(operands[0]);
   if (value->is_part()) {
     literal(span, "SCALARREF");
-    return copy(make(span, Form::CellOf, {value}));
+    ExprPtr cell = copy(make(span, Form::CellOf, {value}));
+    if (is_among(*value, fetched_)) copy(content_of(cell));
+    return cell;
   }
   if (is_extreme(*value)) {
     // `fdim` compares as `min` and `max` do, in doubles.
     const Values rivals{settle(operands[0]), settle(operands[1])};
+    for (const ExprPtr& rival : rivals) note_fetched(rival);
     const ExprPtr falls =
         operation(Operator::Greater, make(span, CallBuiltin{find_builtin("POSIX::fdim")}, rivals),
                   make_integer(span, 0));
@@ -171,6 +187,7 @@ ExprPtr Builder::stand_in(const ExprPtr& value) {
   ExprPtr settled = may_be_alias(*value) ? settle(value) : value;
   if (is_extreme(*value))
     settled = make(value->span, value->node, {settle(value->operands[0]), settle(value->operands[1])});
+  if (is_among(*value, fetched_)) note_fetched(settled);
   ExprPtr held = copy(settled);
   note_stand_in(*held, settled);
   return held;
@@ -229,7 +246,7 @@ void Builder::refuse_changing(const Values& originals, Block& effects, bool spar
       if (read && stmt.as<Assign>() && stmt.as<Assign>()->variable == read->variable && !ask_for_aliases())
         not_supported(stmt.span, std::string(refused_change), std::string(way_round));
       // Only the block of the list that holds the array can store through it, and does so before it copies.
-      if (!place || read || (spares_topic && same(*place->operands[0], *original->operands[0]))) continue;
+      if (!place || read || (spares_topic && same(*place->operands[0], *array_of(*original)))) continue;
       guard_change(stmt.span, test_of_change(place, original), guarded);
     }
     guard_filling(stmt, originals, guarded);

@@ -198,6 +198,7 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
   });
   if (in_place && !builder_.stores_without_moving(trips, first_own))
     hindsight_.learn(Need::Copies, stmt.span);
+  if (in_place) builder_.guard_fetched_elements(in_place->front().parts[0], trips);
   builder_.emit(frames_.shown(stmt.span), Region{last, std::move(trips)});
 }
 

@@ -154,7 +154,10 @@ Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Conte
     std::ranges::transform(leading, leading.begin(), [&](const ExprPtr& one) { return lasting_alias(one); });
   Result result = results_.new_result(context, callee.span());
   const VariableId first_own = builder_.next_variable();
+  for (const ExprPtr& argument : leading) builder_.note_alias(argument);
   Block body = enter(callee, leading, rest, span, result, true);
+  for (const ExprPtr& argument : holds_arguments ? leading : Values{})
+    builder_.refuse_stale_alias(argument, body);
   if (holds_arguments) moves_.refuse_moving(MoveGuards::held_by_index(as_pieces(leading)), body, first_own);
   return results_.collect(result, std::move(body), span);
 }

@@ -64,6 +64,14 @@ PC_FUNCTION double unbox_fraction(Boxed value) {
 }
 PC_FUNCTION u64 unbox_text(Boxed value) { return value.bits; }
 
+// An array of 128-bit integers can hold any number. An integer's box is that very integer.
+PC_FUNCTION i128 pack_number(Boxed number) {
+  return static_cast<i128>(tag_of(number)) * (static_cast<i128>(1) << 64) + number.bits;
+}
+PC_FUNCTION Boxed unpack_number(i128 element) {
+  return box(static_cast<i64>(element), static_cast<i64>(element >> 64));
+}
+
 // Of a number.
 PC_FUNCTION FaultValue fault_value(Boxed value) {
   return {value.bits, value.tag == Tag::Negative, value.tag == Tag::Fraction};

@@ -45,7 +45,8 @@ struct List {
   u32 references;
   Holds holds;
   bool is_hash;
-  u8 size_class;  // The first items lie right behind this, until there are too many.
+  u8 store_rule : 6;  // If it stands for a row of a typed array, one more than its Storage.
+  u8 size_class : 2;  // The first items lie right behind this, until there are too many.
   Origin origin = Origin::Kernel;
   Keys* keys = nullptr;
 
@@ -154,6 +155,7 @@ class Held {
   Item item_{};
 };
 
+PC_FUNCTION i64 store_rule(List* list) { return list->store_rule; }
 PC_FUNCTION i64 length(List* list) { return list->length; }
 PC_FUNCTION i64 integer_at(List* list, i64 index) { return list->at<i64>(index); }
 PC_FUNCTION double fraction_at(List* list, i64 index) { return list->at<double>(index); }
@@ -166,7 +168,12 @@ PC_FUNCTION void set(List* list, i64 index, Item item) {
 }
 
 // The same for a boxed value, where neither it nor the old one is a reference.
-PC_FUNCTION void overwrite(List* list, i64 index, Boxed item) { list->at<Boxed>(index) = item; }
+PC_FUNCTION void overwrite(List* list, i64 index, Boxed item) {
+  // Field by field, a compiler knows that no list's header changes.
+  Boxed& place = list->at<Boxed>(index);
+  place.bits = item.bits;
+  place.tag = item.tag;
+}
 
 PC_FUNCTION bool reserve(List* list, i64 length) {
   return __builtin_expect(length <= list->room, true) || list->heap->reserve(*list, length);

@@ -288,7 +288,10 @@ class NumberReader {
     const i64 end = at_;
     const i64 shift = (has_number_ ? exponent() : 0) + dropped_ - decimals;
     if (!has_point && at_ == end && mantissa_.limbs() <= 2) return box_integer(mantissa_.low_word());
-    return box_fraction(fraction(shift));
+    // Perl takes a whole number with an exponent for an integer.
+    const double size = fraction(shift);
+    const bool is_integer = at_ != end && size >= 1e15 && size < 0x1p64 && size == truncate(size);
+    return is_integer ? box_integer(static_cast<u64>(size)) : box_fraction(size);
   }
 
   PC_FUNCTION double fraction(i64 shift) {

@@ -192,24 +192,26 @@ class UpdateReader {
 };
 
 ir::Stmt checked(Span span, const ExprPtr& condition, Code code, const std::string& message,
-                 const ExprPtr& value) {
+                 const ExprPtr& value, Guess guess = Guess::None) {
   const std::size_t gap = message.find("{}");
-  const ir::Fault fault{span, code, {message.substr(0, gap), message.substr(gap + 2)}};
+  const ir::Fault fault{span, code, {message.substr(0, gap), message.substr(gap + 2)}, {}, {}, guess};
   return {span, ir::Check{condition, std::make_shared<const ir::Fault>(fault), {value}}};
 }
 
 Epilogue finalise_exact_sum(const Rule& rule, const ExprPtr& old, const std::vector<ExprPtr>& totals,
                             Span span) {
   const ExprPtr start = convert(I128, old);
+  // The call has kept no copy of an array that the total may not fit.
+  const Guess guess = rule.code == Code::Overflow ? Guess::IntegerFits : Guess::None;
   Epilogue finalised{{}, start};
   for (const int side : {0, 1}) {
     if (!totals[side]) continue;
     const ExprPtr amount = convert(I128, totals[side]);
     const ExprPtr is_exact = apply(Op::NotEqual, {totals[side], integer(U64, UINT64_MAX)});
     const ExprPtr fits = apply(side == 0 ? Op::AddFits : Op::SubtractFits, {start, amount});
-    finalised.checks.push_back(
-        checked(span, apply(Op::And, {is_exact, fits}), Code::Overflow,
-                "integer overflow: the sum that starts at {} does not fit 64 bits in every order", start));
+    finalised.checks.push_back(checked(
+        span, apply(Op::And, {is_exact, fits}), Code::Overflow,
+        "integer overflow: the sum that starts at {} does not fit 64 bits in every order", start, guess));
     finalised.value = apply(side == 0 ? Op::Add : Op::Subtract, {finalised.value, amount});
   }
   const StorageInfo& limits = info(rule.storage);
@@ -219,7 +221,7 @@ Epilogue finalise_exact_sum(const Rule& rule, const ExprPtr& old, const std::vec
   if (rule.storage != Storage::I128) {
     finalised.checks.push_back(checked(span, fits, rule.code,
                                        "overflow: the total " + does_not_fit_message(rule.storage, "{}"),
-                                       finalised.value));
+                                       finalised.value, guess));
   }
   finalised.value = convert(old->primitive(), finalised.value);
   return finalised;

@@ -38,13 +38,28 @@ AliasGuards::AliasGuards(Typing& all)
       items_(all.items),
       edits_(all.edits) {}
 
-// The first may be a temporary that this path has not set.
-ExprPtr AliasGuards::may_be_same(const core::Expr& one, const core::Expr& other) {
-  const auto* held = one.as<core::Read>();
+// An original may be in a temporary that this path has not set.
+bool AliasGuards::is_unset(const core::Expr& value) const {
+  const auto* held = value.as<core::Read>();
   const Sort sort = held ? variables_.kind_of(held->variable).sort : Sort::Nothing;
-  if (sort == Sort::Mixed || sort == Sort::Stale) return ir::boolean(false);
+  return sort == Sort::Mixed || sort == Sort::Stale;
+}
+
+Value AliasGuards::if_tied(const core::Expr& array, bool is_wanted) {
+  Value undef = values_.value({array.span, core::Constant{}});
+  if (is_unset(array)) return undef;
+  Value given = values_.value(array);
+  if (given.kind.sort == Sort::Array) return is_wanted ? given : undef;
+  std::erase_if(given.kind.lists, [&](ListId id) {
+    return lists_.types_of({.lists = {id}}).contains(std::nullopt) == is_wanted;
+  });
+  return given.kind.lists.empty() ? undef : given;
+}
+
+ExprPtr AliasGuards::may_be_same(const core::Expr& one, const core::Expr& other) {
+  if (is_unset(one)) return ir::boolean(false);
   const Value first = values_.value(one);
-  return may_be_same(first, values_.value(other));
+  return first.kind.sort == Sort::Nothing ? ir::boolean(false) : may_be_same(first, values_.value(other));
 }
 
 ExprPtr AliasGuards::may_be_same(const Value& one, const Value& other) {

@@ -13,6 +13,8 @@ class AliasGuards {
 
   ir::ExprPtr may_be_same(const core::Expr& one, const core::Expr& other);
   ir::ExprPtr may_be_same(const Value& one, const Value& other);
+  // See Form::Tied.
+  Value if_tied(const core::Expr& array, bool is_wanted);
   void refuse_moving_aliased(const Value& list, Span span);
   void guard_moves_in_subs(const core::Expr& array, Span span);
   void create(const core::Expr& part);
@@ -21,6 +23,7 @@ class AliasGuards {
   std::function<void()> watch_parts(const core::Expr& part, Span span);
 
  private:
+  bool is_unset(const core::Expr& value) const;
   void require_unchanged(const ir::ExprPtr& before, const Value& now, Span span);
 
   const core::Kernel& source_;

@@ -20,15 +20,15 @@ struct RingOps {
   Op exact;
   Op fits;
   Op wrapping;
-  std::string_view overflow;
+  std::string_view spelling;
 };
 
 RingOps ring_ops(Operator op) {
-  if (op == Operator::Add) return {Op::Add, Op::AddFits, Op::WrapAdd, "integer overflow in {} + {}"};
+  if (op == Operator::Add) return {Op::Add, Op::AddFits, Op::WrapAdd, "{} + {}"};
   if (op == Operator::Subtract) {
-    return {Op::Subtract, Op::SubtractFits, Op::WrapSubtract, "integer overflow in {} - {}"};
+    return {Op::Subtract, Op::SubtractFits, Op::WrapSubtract, "{} - {}"};
   }
-  return {Op::Multiply, Op::MultiplyFits, Op::WrapMultiply, "integer overflow in {} * {}"};
+  return {Op::Multiply, Op::MultiplyFits, Op::WrapMultiply, "{} * {}"};
 }
 
 Sort widest(const Value& left, const Value& right, Sort at_least) {
@@ -80,6 +80,15 @@ Value Arithmetic::apply(core::Apply apply, const std::vector<Value>& operands, b
                            : picks      ? join(operands[0].kind, operands[1].kind).provenance
                                         : least_provenance_of(operands);
   return result;
+}
+
+Restore<Arithmetic::Stored> Arithmetic::storing(const core::Expr* value, Storage storage) {
+  const bool is_last_step = value && value->as<core::Apply>() && !value->as<core::Apply>()->is_fold &&
+                            !value->is(Operator::Power) &&
+                            std::ranges::none_of(value->operands, [&](const core::ExprPtr& operand) {
+                              return operand->span == value->span;
+                            });
+  return {stored_, is_last_step ? Stored({value->span, storage}) : std::nullopt};
 }
 
 bool Arithmetic::needs_boxes(core::Apply apply, const Value& left, const Value& right, Span span) const {
@@ -158,10 +167,13 @@ Value Arithmetic::ring(Operator op, const Value& left, const Value& right, bool 
   if (fast_ && sort == Sort::Int) return plain(sort, ir::apply(ops.wrapping, operands));
 
   for (ExprPtr& operand : operands) operand = writer_.hold(operand);
+  const bool is_stored = stored_ && stored_->first == span;
+  const std::string message = is_stored ? does_not_fit_message(stored_->second, ops.spelling)
+                                        : "integer overflow in " + std::string(ops.spelling);
   writer_.check(ir::apply(ops.fits, operands), span,
-                {Code::Overflow,
-                 ops.overflow,
-                 "start from 1.0 or 0.0 to compute in doubles, or `use integer` to wrap",
+                {is_stored ? Code::DoesNotFit : Code::Overflow,
+                 message,
+                 is_stored ? "" : "start from 1.0 or 0.0 to compute in doubles, or `use integer` to wrap",
                  {},
                  Guess::IntegerFits},
                 operands);

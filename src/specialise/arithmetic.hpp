@@ -46,8 +46,10 @@ class Arithmetic {
   // The same for a Perl array or a local one, which must keep the value as it is.
   ir::ExprPtr to_lossless_storage(const Value& number, Storage storage, Span span);
 
-  // A boxed number as an integer, until that guess fails, and else as a double.
-  Value unbox(const Value& number, bool needs_fraction, Span span);
+  // The value, if not null, goes into a typed array of integers. If its last operation overflows, then no
+  // wider form would make it fit.
+  using Stored = std::optional<std::pair<Span, Storage>>;
+  [[nodiscard]] Restore<Stored> storing(const core::Expr* value, Storage storage);
 
   // With `may_be_unsigned`, integer results may go up to 2**64 - 1 even if the operands are signed.
   Value apply(core::Apply apply, const std::vector<Value>& operands, bool may_be_unsigned, Span span);
@@ -86,6 +88,7 @@ class Arithmetic {
   ir::Primitive fraction_;
   bool fast_;
   bool is_plain_;
+  Stored stored_;
 };
 
 }  // namespace percuda::specialise

@@ -110,11 +110,18 @@ ir::ArrayId ArrayTable::local_for(const core::Expr& site, const std::string& nam
     flags.push_back(Number::integer(sort == Sort::Nothing ? 0 : 1));
     content = join(content, {sort, sort == Sort::Nothing});
   }
+  const auto is_large = [](Number number) {
+    return number.is_integer() && !prints_in_full(number.as_integer());
+  };
+  if (content.sort == Sort::Fraction && std::ranges::any_of(array.values, is_large))
+    content.sort = Sort::Number;
   const ir::ArrayId id = locals_[&site] =
       add(std::move(array),
           {.is_outer = site.as<core::NewArray>()->is_outer, .hash_levels = hash_levels_of(site)});
   note_content({.arrays = {id}}, content, site.span);
-  if (const std::optional<ir::ArrayId> defined = (*this)[id].definedness) kernel_[*defined].values = flags;
+  if (const std::optional<ir::ArrayId> defined = (*this)[id].definedness;
+      defined && kernel_[id].role == Role::Table)
+    kernel_[*defined].values = flags;
   return id;
 }
 
@@ -169,12 +176,14 @@ void ArrayTable::widen(ir::ArrayId id, Sort content, bool may_be_undef) {
   if (content > before.content) {
     const bool is_single = precision_ == Precision::Single && !kernel_[id].comes_with_call();
     facts_[ir::index_of(id)].content = content;
-    kernel_[id].storage = content == Sort::Int    ? Storage::I64
-                          : content == Sort::Wide ? Storage::I128
-                          : content == Sort::Text ? Storage::U64
-                          : is_single             ? Storage::F32
-                                                  : Storage::F64;
+    kernel_[id].storage = content == Sort::Int                               ? Storage::I64
+                          : content == Sort::Wide || content == Sort::Number ? Storage::I128
+                          : content == Sort::Text                            ? Storage::U64
+                          : is_single                                        ? Storage::F32
+                                                                             : Storage::F64;
     grew_ = true;
+    // A table has no constants for boxed numbers, so code fills it.
+    if (content == Sort::Number && kernel_[id].role == Role::Table) mark_written(id);
   }
   if (may_be_undef && !before.definedness) {
     ir::Array flags = kernel_[id];
@@ -240,12 +249,15 @@ void ArrayTable::note_content(const Kind& array, const Kind& content, Span span)
   }
 }
 
+void ArrayTable::mark_written(ir::ArrayId id) {
+  ir::Array& written = kernel_[id];
+  grew_ |= !std::exchange(written.written, true);
+  if (written.role == Role::Table) written.role = Role::Local;
+  written.values.clear();
+  if (const std::optional<ir::ArrayId> flags = (*this)[id].definedness) mark_written(*flags);
+}
+
 void ArrayTable::note_write(const Kind& array, Span span) {
-  const auto mark = [&](ir::Array& written) {
-    grew_ |= !std::exchange(written.written, true);
-    if (written.role == Role::Table) written.role = Role::Local;
-    written.values.clear();
-  };
   for (const ir::ArrayId id : array.arrays) {
     const Facts& facts = (*this)[id];
     if (facts.is_outer) {
@@ -256,8 +268,7 @@ void ArrayTable::note_write(const Kind& array, Span span) {
       not_supported(span, "an array that grows, in a grid kernel",
                     "give it its size at once: my @v = (0) x 8;");
     }
-    mark(kernel_[id]);
-    if (facts.definedness) mark(kernel_[*facts.definedness]);
+    mark_written(id);
   }
 }
 

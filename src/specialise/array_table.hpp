@@ -55,6 +55,7 @@ class ArrayTable {
 
  private:
   ir::ArrayId add(ir::Array array, Facts facts);
+  void mark_written(ir::ArrayId id);
   void widen(ir::ArrayId id, Sort content, bool may_be_undef);
 
   const core::Kernel& source_;

@@ -196,7 +196,7 @@ Value Strings::number_in_box(const ExprPtr& boxed, Sort sort, const Value& given
 
 Value Strings::as_number(const Value& value, bool is_silent, Span span) {
   const std::optional<std::string_view> known = known_text(value);
-  if (const std::optional<Number> number = known ? parse_number(*known) : std::nullopt) {
+  if (const std::optional<Number> number = known ? number_in_string(*known) : std::nullopt) {
     return arithmetic_.constant(*number);
   }
   const Complaint not_numeric{.code = Code::Type,

@@ -220,39 +220,11 @@ ExprPtr Arithmetic::to_storage(const Value& number, Storage storage, Span span) 
   return ir::convert(type, value);
 }
 
-Value Arithmetic::unbox(const Value& number, bool needs_fraction, Span span) {
-  const ExprPtr boxed = writer_.hold(number.value);
-  const ExprPtr is_integer = has_tag_below(boxed, pc::Tag::Fraction);
-  const ExprPtr integer = ir::call(ir::Intrinsic::UnboxInteger, {boxed});
-  const ExprPtr fraction = writer_.copy(ir::call(ir::Intrinsic::UnboxFraction, {boxed}));
-  const ExprPtr whole =
-      ir::call(ir::Intrinsic::Saturated, {ir::call(ir::Intrinsic::BoxFraction, {fraction})});
-  constexpr std::string_view help = "keep large integers in an array of their own";
-  if (!needs_fraction && !widening_.wants_fraction(span)) {
-    const ExprPtr is_small_and_whole =
-        ir::apply(Op::And, {ir::apply(Op::Equal, {ir::apply(Op::Truncate, {fraction}), fraction}),
-                            ir::apply(Op::Less, {ir::apply(Op::Absolute, {fraction}),
-                                                 ir::integer(Primitive::F64, full_print_limit)})});
-    writer_.check(ir::apply(Op::Or, {is_integer, is_small_and_whole}), span,
-                  {Code::Overflow,
-                   "overflow: {} is no integer, and this array holds those",
-                   help,
-                   {},
-                   Guess::StoresInteger},
-                  {boxed});
-    return plain(Sort::Wide, ir::call(ir::Intrinsic::Saturated, {boxed}));
-  }
-  writer_.check(
-      ir::apply(Op::Or, {ir::apply(Op::Not, {is_integer}), ir::apply(Op::Equal, {whole, integer})}), span,
-      {Code::Overflow, "overflow: {} is past 2**53, and this array holds fractions too", help}, {boxed});
-  return plain(Sort::Fraction, ir::convert(fraction_, fraction));
-}
-
 ExprPtr Arithmetic::to_lossless_storage(const Value& number, Storage storage, Span span) {
   if (number.kind.sort == Sort::Nothing) return ir::integer(ir::loaded_type(storage), 0);
-  if (storage == Storage::I64) return to_signed(number, span);
+  if (storage == Storage::I64) return to_signed(as_signed(number, span, Guess::IntegerFits), span);
   const bool may_round = storage == Storage::F64 && is_integral(number.kind.sort) && !fast_ &&
-                         !number.value->range.within(ir::exact_integers(Primitive::F64));
+                         !number.value->range.within({1 - full_print_limit, full_print_limit - 1});
   if (!may_round) return ir::convert(ir::loaded_type(storage), number.value);
 
   const ExprPtr value = writer_.hold(number.value);

@@ -135,6 +135,13 @@ ExprPtr ElementTyping::checked_index(const Place& place, const core::Expr& eleme
   return ir::apply(Op::FromEnd, {place.index, place.length});
 }
 
+Value ElementTyping::as_loaded(const Value& array, const ExprPtr& element, Span span) {
+  const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
+  if (sort == Sort::Number) return plain(sort, ir::call(ir::Intrinsic::UnpackNumber, {element}));
+  return sort == Sort::Fraction ? arithmetic_.fraction(element)
+                                : plain(sort, ir::convert(arithmetic_.type_of(sort), element));
+}
+
 // A row or an element, at an index that is in range.
 Value ElementTyping::load(const Value& array, const ExprPtr& index, Span span) {
   const Op op = array.kind.rank > 1 ? Op::Row : Op::Load;
@@ -145,9 +152,7 @@ Value ElementTyping::load(const Value& array, const ExprPtr& index, Span span) {
             .value = part,
             .definedness = flags};
   }
-  const Sort sort = std::max(arrays_.common(array.kind, span).content, Sort::Int);
-  const Value number = sort == Sort::Fraction ? arithmetic_.fraction(part)
-                                              : plain(sort, ir::convert(arithmetic_.type_of(sort), part));
+  const Value number = as_loaded(array, part, span);
   const bool may_be_false = std::ranges::any_of(
       array.kind.arrays, [&](ir::ArrayId id) { return !arrays_[id].is_typed && arrays_[id].may_hold_false; });
   return {.kind = {.sort = number.kind.sort, .may_be_undef = flags != nullptr, .may_be_false = may_be_false},
@@ -202,23 +207,35 @@ void ElementTyping::require_writable(const Value& row, Span span) {
   arrays_.note_write(row.kind, span);
 }
 
-// A rectangular array without a type holds integers or doubles, but not both.
-Value ElementTyping::unboxed_for(const Value& row, const Value& number, Span span) {
+// An array without a type that holds doubles guesses that none of them stands for a large integer.
+Value ElementTyping::guarded_for(const Value& row, const Value& number, Span span) {
   const ArrayTable::Facts& facts = arrays_.common(row.kind, span);
-  if (number.kind.sort != Sort::Number || facts.is_typed) return number;
-  Value unboxed = arithmetic_.unbox(number, facts.content == Sort::Fraction, span);
-  unboxed.kind.may_be_undef = number.kind.may_be_undef;
-  unboxed.defined = number.defined;
-  return unboxed;
+  const Sort sort = number.kind.sort;
+  if (facts.is_typed || !is_numeric(sort) || sort == Sort::Number) return number;
+  Value stored = number;
+  if (facts.content == Sort::Fraction && arithmetic_.fraction_sort() == Sort::Number) {
+    stored.kind.sort = Sort::Number;
+    stored.value = boxed_number(number);
+  } else if (facts.content != Sort::Number && arithmetic_.guards().are_on() && !is_integral(sort)) {
+    stored.value = writer_.hold(number.value);
+    stored.kind.stands_for_integers |= sort == Sort::Whole;
+    arithmetic_.guards().on_escape(stored.kind, boxed_number(plain(Sort::Fraction, stored.value)), span);
+  }
+  return stored;
+}
+
+Value ElementTyping::number_to_store(const Value& row, const core::Expr& source) {
+  const Storage storage = row.value->array_type().storage;
+  const bool is_limited = arrays_.common(row.kind, source.span).is_typed && info(storage).is_integer;
+  const Restore limit = arithmetic_.storing(is_limited ? &source : nullptr, storage);
+  return guarded_for(row, values_.number(source, storage == Storage::U64), source.span);
 }
 
 // What `source` gives, as a row of this kind may hold it: a number, or undef if the array has no type.
 Value ElementTyping::value_to_store(const Value& row, const core::Expr& source) {
-  const Storage storage = row.value->array_type().storage;
   const bool is_shared = std::ranges::any_of(
       row.kind.arrays, [&](ir::ArrayId id) { return kernel_[id].role == ir::Array::Role::Shared; });
-  if (arrays_.common(row.kind, source.span).is_typed || is_shared)
-    return unboxed_for(row, values_.number(source, storage == Storage::U64), source.span);
+  if (arrays_.common(row.kind, source.span).is_typed || is_shared) return number_to_store(row, source);
   Value given = values_.value(source);
   if (given.kind.sort == Sort::Array && !kernel_[row.kind.arrays.front()].comes_with_call()) {
     not_supported(source.span, "an array that holds references to other arrays",
@@ -226,7 +243,7 @@ Value ElementTyping::value_to_store(const Value& row, const core::Expr& source) 
   }
   const bool keeps_text = !kernel_[row.kind.arrays.front()].comes_with_call() && is_string(given.kind.sort);
   if (keeps_text) return given;
-  Value stored = unboxed_for(row, coercions_.numeric(given, source.span), source.span);
+  Value stored = guarded_for(row, coercions_.numeric(given, source.span), source.span);
   stored.kind.may_be_false |= given.kind.may_be_false || given.kind.keeps_false;
   return stored;
 }
@@ -235,6 +252,8 @@ ExprPtr ElementTyping::stored_form(const Value& row, const Value& value, Span sp
   const Storage storage = row.value->array_type().storage;
   if (arrays_.common(row.kind, span).is_typed) return arithmetic_.to_storage(value, storage, span);
   if (arrays_.common(row.kind, span).content == Sort::Text) return strings_.as_text(value);
+  if (arrays_.common(row.kind, span).content == Sort::Number)
+    return ir::call(ir::Intrinsic::PackNumber, {arithmetic_.widen(value, Sort::Number, span)});
   return arithmetic_.to_lossless_storage(value, storage, span);
 }
 
@@ -278,12 +297,10 @@ void ElementTyping::update(const core::Update& update, Span span) {
   ir::Update typed{update.combiner, row.value, index, addend_of(update, operand, storage),
                    writer_.declare("old", ir::loaded_type(storage))};
   Value old = load(row, index, update.element->span);
-  const ExprPtr held = ir::read(kernel_, typed.old);
-  old.value = old.kind.sort == Sort::Number ? arithmetic_.fraction(held).value
-                                            : ir::convert(old.value->primitive(), held);
+  old.value = as_loaded(row, ir::read(kernel_, typed.old), span).value;
   const Restore known = values_.substituting({{update.old, old}, {update.operand.get(), operand}});
   typed.body = writer_.capture([&] {
-    const Value result = unboxed_for(row, values_.number(*update.value, storage == Storage::U64), span);
+    const Value result = number_to_store(row, *update.value);
     // The hardware adds at most 64 bits, so a sum alone does not make a Perl array any wider.
     const bool stays_signed = update.combiner == Combiner::Sum && result.kind.sort == Sort::Wide;
     if (!stays_signed) arrays_.note_content(row.kind, result.kind, span);

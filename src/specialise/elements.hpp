@@ -28,7 +28,9 @@ class ElementTyping {
   Value new_array(const core::Expr& expr, const std::string& name);
 
  private:
-  Value unboxed_for(const Value& row, const Value& number, Span span);
+  Value as_loaded(const Value& array, const ir::ExprPtr& element, Span span);
+  Value guarded_for(const Value& row, const Value& number, Span span);
+  Value number_to_store(const Value& row, const core::Expr& source);
   Value value_to_store(const Value& row, const core::Expr& source);
   void fill(const Value& array, const core::Expr& made);
 

@@ -52,7 +52,7 @@ bool RoundingGuards::watch(const Value& left, const Value& right) const {
   if (loop_depth_ == 0)
     return std::min(provenance_of(left.kind), provenance_of(right.kind)) > Provenance::Doubles;
   return may_be_integer(left.kind) && may_be_integer(right.kind) &&
-         (loop_depth_ == 1 || is_surely_whole(left) || is_surely_whole(right) ||
+         ((loop_depth_ == 1 && !is_grid_) || is_surely_whole(left) || is_surely_whole(right) ||
           (comes_of_integers(left.kind) && comes_of_integers(right.kind)));
 }
 

@@ -17,6 +17,7 @@ class RoundingGuards {
  public:
   RoundingGuards(Writer& writer, const Signature& signature)
       : writer_(writer),
+        is_grid_(signature.grid_rank > 0),
         are_on_(signature.guards_rounding && !signature.fast && signature.precision == Precision::Double &&
                 !signature.widening.boxes_fractions()) {}
 
@@ -43,6 +44,7 @@ class RoundingGuards {
   void require(const ir::ExprPtr& condition, Span span, Guess guess = Guess::DoubleIsExact);
 
   Writer& writer_;
+  bool is_grid_;
   bool are_on_;
   int loop_depth_ = 0;
 };

@@ -111,9 +111,8 @@ Kind ListTable::cells_of(const Kind& list) const {
 Kind ListTable::cells_made_at(const core::Expr& site, const Kind& list) {
   Kind made = made_at(site, true);
   note_fields(made, {core::cell_place});
-  Facts& facts = facts_of(made.lists.front());
-  facts.stored_as = strictest_rule(list);
-  if (has_several_rules(list)) grew_ |= !std::exchange(facts.has_several_rules, true);
+  for (const std::optional<Storage> type : types_of(list))
+    grew_ |= type && facts_of(made.lists.front()).ties.insert(*type).second;
   note_aliases(list, made);
   return made;
 }
@@ -143,44 +142,35 @@ Holds ListTable::holds(const Kind& list) {
   return cells_of(list).lists.empty() ? holds_for(sort) : Holds::Boxed;
 }
 
-std::optional<Storage> ListTable::strictest_rule(const Kind& list) const {
-  std::optional<Storage> rule;
-  for (const ListId id : list.lists) {
-    const std::optional<Storage> own = facts_of(id).stored_as;
-    if (own && own != Storage::F64) rule = own;
-  }
-  return rule;
+std::set<std::optional<Storage>> ListTable::types_of(const Kind& list) const {
+  std::set<std::optional<Storage>> types;
+  for (const ListId id : list.lists) types.insert(facts_of(id).stored_as);
+  return types;
 }
 
-bool ListTable::has_several_rules(const Kind& list) const {
-  const std::optional<Storage> rule = strictest_rule(list);
-  return rule && std::ranges::any_of(list.lists, [&](ListId id) {
-           return facts_of(id).stored_as != rule || facts_of(id).has_several_rules;
-         });
+std::set<Storage> ListTable::ties_of(const Kind& cells) const {
+  std::set<Storage> types;
+  for (const ListId id : cells.lists) types.insert(facts_of(id).ties.begin(), facts_of(id).ties.end());
+  return types;
 }
 
+// An array of doubles gets its rule at the latest when the call ends.
 std::optional<Storage> ListTable::stored_as(const Kind& list, Span span) const {
-  if (has_several_rules(list)) {
+  const std::set<std::optional<Storage>> types = types_of(list);
+  if (types.size() == 1) return *types.begin();
+  for (const std::optional<Storage> type : types) {
+    if (!type || type == Storage::F64) continue;
     not_supported(
         span,
-        fmt::format("a store through a reference that may be to an array of type '{}' or to another",
-                    info(*strictest_rule(list)).letter),
+        fmt::format("adding items through a reference that may be to an array of type '{}' or to another",
+                    info(*type).letter),
         "pass both as arrays of one type, and keep each in a variable");
   }
-  return strictest_rule(list);
-}
-
-void ListTable::note_foreign_cells(const Kind& list) {
-  for (const ListId id : list.lists) grew_ |= !std::exchange(facts_of(id).has_foreign_cells, true);
-}
-
-bool ListTable::has_foreign_cells(const Kind& list) const {
-  return std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).has_foreign_cells; });
+  return std::nullopt;
 }
 
 void ListTable::pass_on_store_rule(const Kind& list, const Kind& new_row) {
-  std::set<std::optional<Storage>> rules;
-  for (const ListId id : list.lists) rules.insert(facts_of(id).stored_as);
+  const std::set<std::optional<Storage>> rules = types_of(list);
   facts_of(new_row.lists.front()).stored_as = rules.size() == 1 ? *rules.begin() : std::nullopt;
 }
 

@@ -40,6 +40,8 @@ class ListTable {
   bool is_returned(const Kind& list) const {
     return !list.lists.empty() && facts_of(list.lists[0]).is_returned;
   }
+  // Of the typed arrays whose rows they may stand for, and nothing for a Perl array.
+  std::set<std::optional<Storage>> types_of(const Kind& list) const;
   // The type whose store rule holds, if they stand for rows of a typed array.
   std::optional<Storage> stored_as(const Kind& list, Span span) const;
   // Whether they, or their rows at any depth, may.
@@ -66,13 +68,12 @@ class ListTable {
   void note_entries(const Kind& hash, const Kind& source);
   // Some of its items may be aliases, whose values are in such cells.
   void note_aliases(const Kind& list, const Kind& cells);
-  void note_foreign_cells(const Kind& list);
-  // If not, its cells are its own items, and so keep its own store rule.
-  bool has_foreign_cells(const Kind& list) const;
   // A kind with no classes if it has no aliases.
   Kind cells_of(const Kind& list) const;
-  // The class of the cells that this place makes for items of such lists, with their store rule.
+  // The class of the cells that this place makes for items of such lists.
   Kind cells_made_at(const core::Expr& site, const Kind& list);
+  // Of the typed arrays whose elements the cells may be tied to.
+  std::set<Storage> ties_of(const Kind& cells) const;
   void note_holes(const Kind& list);
   void note_write(const Kind& list);
   // The items of this list are among what the kernel returns.
@@ -95,8 +96,7 @@ class ListTable {
     std::optional<std::set<std::size_t>> sure_fields;
     bool is_given_undef = false;
     std::set<ListId> cells;
-    bool has_foreign_cells = false;  // It is given the cells of other scalars.
-    bool has_several_rules = false;  // A cell, for the items of lists with different store rules.
+    std::set<Storage> ties;  // Of a cell.
   };
 
   ListId add(Facts facts);
@@ -106,8 +106,6 @@ class ListTable {
     return {.sort = facts_of(id).is_hash ? Sort::Hash : Sort::List, .lists = {id}};
   }
   Kind kind_of(const Contents& contents) const;
-  std::optional<Storage> strictest_rule(const Kind& list) const;
-  bool has_several_rules(const Kind& list) const;
   Kind content_of_cell(ListId cell) const;
   void widen(ListId id, const Kind& content, Field field);
 

@@ -102,6 +102,7 @@ Value ListTyping::item(const Place& place, const ExprPtr& index, const ExprPtr& 
   kind.may_be_undef |= exists || kind.sort == Sort::Nothing;
   if (kind.sort == Sort::Nothing) return {kind, nullptr, ir::boolean(false)};
 
+  cells_.fetch(place, index, exists);
   ExprPtr raw = ir::call(loads.at(ir::index_of(holds)), {place.array.value, index});
   if (!lists_.cells_of(list).lists.empty()) raw = ir::call(Intrinsic::Unaliased, {raw});
   if (holds == Holds::Integers && !kind.may_be_undef)
@@ -130,7 +131,11 @@ Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
 
   const Kind list = found.array.kind;
   const ExprPtr index = ir::apply(Op::FromEnd, {found.index, found.length});
-  const Value before = item(found, index, ir::apply(Op::InBounds, {found.index, found.length}));
+  const core::Stmt* const loop = loops_.loop_through(element);
+  const bool is_there = loop && !loops_.may_resize(*loop);
+  Value before =
+      item(found, index, is_there ? nullptr : ir::apply(Op::InBounds, {found.index, found.length}));
+  if (!before.defined) return before;
   writer_.unless(before.defined, [&] {
     const Value made = make_list(lists_.made_at(expr, wanted == Sort::Hash), ir::integer(Primitive::I64, 0));
     lists_.pass_on_store_rule(list, made.kind);
@@ -143,8 +148,27 @@ Value ListTyping::made_if_undef(const core::Expr& expr, Sort wanted) {
   return row;
 }
 
-Value ListTyping::by_store_rule(const Kind& list, const Value& value, Span span) {
-  const std::optional<Storage> type = lists_.stored_as(list, span);
+Value ListTyping::by_store_rule(const Value& list, const Value& value, Span span) {
+  const std::set<std::optional<Storage>> all = lists_.types_of(list.kind);
+  if (all.size() <= 1) return as_stored(lists_.stored_as(list.kind, span), value, span);
+  std::set<Storage> types;
+  for (const std::optional<Storage> type : all) {
+    if (type) types.insert(*type);
+  }
+  return by_numbered_rule(types, writer_.copy(ir::call(Intrinsic::StoreRule, {list.value})), value, span);
+}
+
+Value ListTyping::by_numbered_rule(std::set<Storage> types, const ExprPtr& rule, Value value, Span span) {
+  if (types.empty() || !is_numeric(value.kind.sort)) return value;
+  const Storage type = types.extract(types.begin()).value();
+  value.value = writer_.hold(value.value);
+  return values_.choose(
+      ir::apply(Op::Equal, {rule, ir::integer(Primitive::I64, ir::index_of(type) + 1)}), span,
+      [&] { return as_stored(type, value, span); },
+      [&] { return by_numbered_rule(types, rule, value, span); });
+}
+
+Value ListTyping::as_stored(std::optional<Storage> type, const Value& value, Span span) {
   if (!type || !is_numeric(value.kind.sort)) return value;
   const Storage rule = *type;
   const Sort sort = !info(rule).is_integer ? Sort::Fraction : rule == Storage::U64 ? Sort::Wide : Sort::Int;
@@ -167,7 +191,7 @@ ExprPtr ListTyping::boxed_item(Value value, Sort content, Span span) {
 
 // The value as the list holds it.
 ExprPtr ListTyping::item_for(const Kind& list, const Value& value, ListTable::Field field, Span span) {
-  return item_as_it_is(list, by_store_rule(list, value, span), field, span);
+  return item_as_it_is(list, as_stored(lists_.stored_as(list, span), value, span), field, span);
 }
 
 ExprPtr ListTyping::item_as_it_is(const Kind& list, Value value, ListTable::Field field, Span span) {
@@ -258,11 +282,12 @@ void ListTyping::store_in_list(const core::Store& store, const Place& place, ir:
     const Restore known = values_.substituting(std::move(old_value));
     return values_.value(*store.value);
   }();
-  if (source_.has_aliases && place.field == core::cell_place) cells_.require_changeable(place.array, span);
-  if (!lists_.cells_of(list).lists.empty()) {
+  const bool is_cell = source_.has_aliases && place.field == core::cell_place;
+  if (is_cell || !lists_.cells_of(list).lists.empty() || lists_.types_of(list).size() > 1) {
     if (given.value && given.kind.sort != Sort::Array) given.value = writer_.copy(given.value);
     if (given.defined) given.defined = writer_.copy(given.defined);
     writer_.splice(std::move(locate));
+    if (is_cell) return cells_.set_content(place.array, given, span);
     return cells_.set_item(place, index ? index : reach(place, *store.element), given, span);
   }
   const ExprPtr stored = writer_.hold(item_for(list, given, place.field, span));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "src/specialise/context.hpp"
 
 namespace percuda::specialise {
@@ -15,14 +17,17 @@ class ListTyping {
   Value made_if_undef(const core::Expr& expr, Sort wanted);
   ir::ExprPtr item_for(const Kind& list, const Value& value, ListTable::Field field, Span span);
   // Its two steps: what a typed array would make of the value, and then the form that the list holds.
-  Value by_store_rule(const Kind& list, const Value& value, Span span);
+  Value by_store_rule(const Value& list, const Value& value, Span span);
   ir::ExprPtr item_as_it_is(const Kind& list, Value value, ListTable::Field field, Span span);
+  // `rule` says which of the types it is, if any, as a list's `store_rule` does.
+  Value by_numbered_rule(std::set<Storage> types, const ir::ExprPtr& rule, Value value, Span span);
   ir::ExprPtr reach(const Place& place, const core::Expr& element);
   void store_in_list(const core::Store& store, const Place& place, ir::Block locate, Span span);
   Value make_list(const Kind& list, const ir::ExprPtr& length);
   Value new_list(const core::Expr& expr);
 
  private:
+  Value as_stored(std::optional<Storage> type, const Value& value, Span span);
   ir::ExprPtr boxed_item(Value value, Sort content, Span span);
   const core::Kernel& source_;
   ir::Kernel& kernel_;

@@ -74,8 +74,7 @@ struct Signature {
   std::vector<ListShape> shapes;
   Widening widening;
 
-  // Only for a plain kernel.
-  bool hands_back_false = false;  // Its caller tells perl's false from 0.
+  bool hands_back_false = false;  // The caller of a plain kernel tells perl's false from 0.
   bool guards_rounding = false;   // See guards.hpp.
 
   bool operator==(const Signature&) const = default;

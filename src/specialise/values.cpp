@@ -174,24 +174,33 @@ Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
 }
 
+// To these operators undef is a string too.
 std::vector<Value> ValueTyping::numbers_unless_all_strings(const core::Expr& expr) {
+  const auto starts_from_zero = [](const core::ExprPtr& operand) { return operand->is(Operator::OrZero); };
   std::vector<Value> operands;
   operands.reserve(expr.operands.size());
-  for (const core::ExprPtr& operand : expr.operands) operands.push_back(existing(*operand, true));
+  for (const core::ExprPtr& operand : expr.operands) {
+    operands.push_back(starts_from_zero(operand)    ? value(*operand->operands[0])
+                       : coercions_.coerces_undef() ? given_value(*operand, true)
+                                                    : existing(*operand, true));
+  }
   const auto may_be_text = [](const Value& given) {
-    return is_string(given.kind.sort) || given.kind.may_be_text;
+    return is_string(given.kind.sort) || given.kind.may_be_text || given.defined;
   };
   if (std::ranges::all_of(operands, may_be_text)) {
-    const auto is_text = [&](const Value& given) { return has_tag(strings_.box(given), pc::Tag::Text); };
-    writer_.check(
-        ir::apply(ir::Op::Not,
-                  {ir::apply(ir::Op::And, {is_text(operands.front()), is_text(operands.back())})}),
-        expr.span,
-        {Code::NotSupported, "not supported: a bit operator on strings, which perl applies to their bytes",
-         "for numbers, add 0 to one, or say `use v5.28`"});
+    const auto is_number = [&](const Value& given) {
+      const ir::ExprPtr boxed = writer_.hold(strings_.box(given));
+      return ir::apply(
+          ir::Op::Not,
+          {ir::apply(ir::Op::Or, {has_tag(boxed, pc::Tag::Text), has_tag(boxed, pc::Tag::Undef)})});
+    };
+    writer_.check(ir::apply(ir::Op::Or, {is_number(operands.front()), is_number(operands.back())}), expr.span,
+                  {Code::NotSupported,
+                   "not supported: a bit operator on strings or undef, which perl applies to their bytes",
+                   "for numbers, add 0 to one, or say `use v5.28`"});
   }
   for (std::size_t at = 0; at < operands.size(); ++at)
-    operands[at] = coercions_.numeric(operands[at], expr.operands[at]->span);
+    operands[at] = zero_if_undef(coercions_.numeric(operands[at], expr.operands[at]->span));
   return operands;
 }
 
@@ -335,6 +344,8 @@ Value ValueTyping::form(const core::Expr& expr, Form form) {
     case Form::Create: aliases_.create(*expr.operands[0]); return value({expr.span, core::Constant{}});
     case Form::MayBeSame:
       return plain(Sort::Bool, aliases_.may_be_same(*expr.operands[0], *expr.operands[1]));
+    case Form::Tied:
+    case Form::Untied: return aliases_.if_tied(*expr.operands[0], form == Form::Tied);
     case Form::IsRecord:
       return plain(Sort::Bool, records_.is_record(value(*expr.operands[0]),
                                                   expr.operands[1]->as<core::Literal>()->bytes));

@@ -22,10 +22,6 @@ bool Widening::learn_from(const Diagnostic& error) {
     case Guess::NeedsNoSpelling: return !std::exchange(spells_numbers_, true);
     case Guess::NeedsNoCoercion: return !std::exchange(coerces_, true);
     case Guess::DoubleIsExact: return !std::exchange(boxes_fractions_, true);
-    case Guess::StoresInteger:
-      if (std::ranges::count(fraction_stores_, place) > 0) return false;
-      fraction_stores_.push_back(place);
-      return true;
     case Guess::IntegerFits: break;
   }
   if (boxes_integers_) return false;

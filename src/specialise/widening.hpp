@@ -14,8 +14,6 @@ class Widening {
 
   // Whether the integer operation at this place works on boxed numbers.
   bool boxes(Span place) const;
-  // Whether the boxed number that is stored at this place may be no integer.
-  bool wants_fraction(Span place) const { return has(fraction_stores_, place); }
   // Whether every number that may be a double is boxed.
   bool boxes_fractions() const { return boxes_fractions_; }
   // Whether undef and any string may be used as a number, where perl does not warn of that.
@@ -36,7 +34,6 @@ class Widening {
   static bool has(const std::vector<Place>& places, Span place);
 
   std::vector<Place> places_;
-  std::vector<Place> fraction_stores_;
   bool boxes_integers_ = false;
   bool boxes_fractions_ = false;
   bool coerces_ = false;

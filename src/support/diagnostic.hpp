@@ -41,7 +41,6 @@ enum class Guess {
   IntegerFits,      // In the 64 bits that the operation at this place has.
   DoubleIsExact,    // It stands for no integer that it cannot hold.
   NeedsNoCoercion,  // The value is neither undef nor a string that is no number.
-  StoresInteger,    // A boxed number that goes into a grid kernel's array is an integer.
   CopyWillDo,       // No code can tell a copy of a scalar, or its index, from the scalar itself.
   NeedsNoSpelling,  // What is read as a string is one already, or a whole number.
   // These two are a parallel loop's. See parallel/offload.hpp.

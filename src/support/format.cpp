@@ -161,7 +161,7 @@ class Formatter {
     if (const auto* number = std::get_if<Number>(&value)) return *number;
     const auto* text = std::get_if<std::string>(&value);
     if (text == nullptr || text->empty()) return {};
-    const std::optional<Number> number = parse_number(*text);
+    const std::optional<Number> number = number_in_string(*text);
     if (!number) fail(Code::Type, span_, fmt::format("Argument \"{}\" isn't numeric in printf", *text));
     return *number;
   }

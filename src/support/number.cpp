@@ -66,4 +66,13 @@ std::optional<Number> parse_number(std::string_view text) {
   return Number::fraction(-magnitude->as_double());
 }
 
+std::optional<Number> number_in_string(std::string_view text) {
+  const std::optional<Number> number = parse_number(text);
+  if (!number || number->is_integer() || text.find_first_of("eE") == std::string_view::npos) return number;
+  const double value = number->as_double();
+  const bool is_integer =
+      std::fabs(value) >= 1e15 && value >= -0x1p63 && value < 0x1p64 && value == std::trunc(value);
+  return is_integer ? Number::integer(static_cast<Int128>(value)) : number;
+}
+
 }  // namespace percuda

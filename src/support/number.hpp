@@ -56,5 +56,7 @@ std::string to_exact_string(Number number);
 std::string to_perl_string(Number number);
 // A decimal number, Inf or NaN, with an optional sign and blanks around it: what looks like a number to perl.
 std::optional<Number> parse_number(std::string_view text);
+// The same as an operand in perl, which takes a whole number with an exponent for an integer.
+std::optional<Number> number_in_string(std::string_view text);
 
 }  // namespace percuda

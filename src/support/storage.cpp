@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "src/prelude/boxed.hpp"
+
 namespace percuda {
 namespace {
 
@@ -66,6 +68,10 @@ Number load_element(Storage storage, const std::byte* elements, std::size_t inde
     std::memcpy(&element, elements + index * sizeof element, sizeof element);
     if constexpr (is_fraction<Element>) {
       return Number::fraction(static_cast<double>(element));
+    } else if constexpr (std::is_same_v<Element, Int128>) {
+      const pc::Boxed boxed = pc::unpack_number(element);
+      return boxed.tag == pc::Tag::Fraction ? Number::fraction(pc::unbox_fraction(boxed))
+                                            : Number::integer(element);
     } else {
       return Number::integer(element);
     }

@@ -150,8 +150,6 @@ TEST(Runner, WidensAPerlArrayToWhatIsStored) {
   expect_results({
       {"size => 'out'", "$out", "$out->[$x] = $x ? undef : $out->[$x] / 2;", "out=[1,2]", "[0.5,null]"},
       {"size => 'out'", "$out", "$out->[$x] = ~0 if $x;", "out=[-1,2]", "[-1,18446744073709551615]"},
-      {"size => 'out'", "$out", "$out->[$x] = 0.5 if $x;", "out=[9007199254740993,2]",
-       "2:31: overflow: $out holds 9007199254740993, which is past 2**53, and may get fractions too"},
   });
 }
 

@@ -136,15 +136,20 @@ void Arguments::finish_grid(pTHX) const {
     Fetched elements;
   };
   std::vector<Result> results;
+  std::vector<const Nested*> mixed;
   for (const Nested& nested : nested_) {
     if (!nested.operand.written) continue;
     percuda_array* values = nullptr;
     percuda_array* defined = nullptr;
-    check(percuda_list_to_arrays, nested.list.get(), &values, &defined);
+    if (percuda_list_to_arrays(nested.list.get(), &values, &defined, nullptr) != PERCUDA_OK) {
+      mixed.push_back(&nested);
+      continue;
+    }
     Dense dense{ArrayHandle(values), ArrayHandle(defined)};
     results.push_back({nested.operand.array, std::move(dense), Fetched(values, defined)});
   }
   for (const Result& result : results) result.elements.write_to(aTHX_ result.target);
+  for (const Nested* nested : mixed) write_mixed(aTHX_ nested->operand.array, nested->list.get());
 }
 
 percuda_value Arguments::convert_for_plain(pTHX_ std::size_t index) {

@@ -5,6 +5,13 @@
 namespace percuda::perl {
 namespace {
 
+AV* row_in(pTHX_ SV*& slot) {
+  if (!slot) slot = newRV_noinc(as_sv(newAV()));
+  // Only a signal handler can have put something else there.
+  if (!array_behind(slot)) sv_setrv_noinc(slot, as_sv(newAV()));
+  return array_behind(slot);
+}
+
 // `Wide` is the one of IV, NV and Int128 that holds every `Element`.
 template <class Element, class Wide>
 class NestedWriter {
@@ -15,12 +22,7 @@ class NestedWriter {
   void write(pTHX_ AV* array, Shape shape) {
     const std::span<SV*> slots = resized(aTHX_ array, shape.front());
     if (shape.size() == 1) return write_row(aTHX_ slots);
-    for (SV*& slot : slots) {
-      if (!slot) slot = newRV_noinc(as_sv(newAV()));
-      // Only a signal handler can have put something else there.
-      if (!array_behind(slot)) sv_setrv_noinc(slot, as_sv(newAV()));
-      write(aTHX_ array_behind(slot), shape.subspan(1));
-    }
+    for (SV*& slot : slots) write(aTHX_ row_in(aTHX_ slot), shape.subspan(1));
   }
 
  private:
@@ -65,6 +67,27 @@ void Fetched::write_to(pTHX_ AV* array) const {
     case PERCUDA_INT128: return write(Int128{}, Int128{});
     case PERCUDA_FLOAT32: return write(float{}, NV{});
     default: return write(double{}, NV{});
+  }
+}
+
+void write_mixed(pTHX_ AV* array, const percuda_list* list) {
+  const std::span<SV*> slots = resized(aTHX_ array, static_cast<std::int64_t>(percuda_list_size(list)));
+  for (std::size_t index = 0; index < slots.size(); ++index) {
+    SV*& slot = slots[index];
+    percuda_value item{};
+    check(percuda_list_item, list, index, &item);
+    switch (item.kind) {
+      case PERCUDA_VALUE_LIST: write_mixed(aTHX_ row_in(aTHX_ slot), ListHandle(item.as.list).get()); break;
+      case PERCUDA_VALUE_INTEGER: store(aTHX_ slot, IV{item.as.integer}); break;
+      case PERCUDA_VALUE_UNSIGNED: store(aTHX_ slot, Int128{item.as.unsigned_integer}); break;
+      case PERCUDA_VALUE_REAL:
+        // An integer that only rounds to it must not be taken for it.
+        if (slot && SvIOK(slot)) sv_set_undef(slot);
+        store(aTHX_ slot, NV{item.as.real});
+        break;
+      default:
+        if (slot) sv_set_undef(slot);
+    }
   }
 }
 

@@ -22,4 +22,7 @@ class Fetched {
   const std::uint8_t* defined_;
 };
 
+// The same for a list of numbers that no one type holds.
+void write_mixed(pTHX_ AV* array, const percuda_list* list);
+
 }  // namespace percuda::perl

@@ -1,4 +1,5 @@
 # args: v=[3,1,2]
+# args: v:i=[3,1,2]
 use v5.36;
 use PerCUDA;
 

@@ -25,6 +25,14 @@ my @FAILURES = (
     [ text     => qr/isn't [ ] numeric/x ],
 );
 
+# The manual leaves these out of grid kernels, but the grammar cannot always. Such a program must be right as a plain kernel.
+my @ONLY_IN_PLAIN_KERNELS = (
+    'a list whose length is known only at run time',
+    'a side effect where `map` or `grep` feeds',
+    'changing a variable or an element while a list holds it',
+    'strings in an array that holds numbers',
+);
+
 sub failure_in ($message) {
     my $known = first { $message =~ $_->[1] } @FAILURES;
     return $known ? $known->[0] : $message =~ /(died [ ] at [ ] \S+)/x ? $1 : ();
@@ -69,36 +77,52 @@ sub uncached (@values) {
     return map { defined && /\A \s* [-+]? \d* \s* \z/x ? 0 + sprintf(q{%s}, $_) : $_ } @values;
 }
 
-sub folding_uncached ($symbol, $text) {
-    return $symbol =~ /_fold \z/x ? $text =~ s/\A (\w+) [(] (.*) [)] \z/$1(RandomTest::Oracle::uncached($2))/rsx : $text;
+# And `+` and `-` go further in integers with a whole number that perl has once read as a double.
+sub without_cached_conversions ($symbol, $text) {
+    return $text =~ s/\A (\w+) [(] (.*) [)] \z/$1(RandomTest::Oracle::uncached($2))/rsx if $symbol =~ /_fold \z/x;
+    return $text =~ s/(?<= [ ] [-+] [ ] ) ( \$\$ \w+ \[ [^][]* \] ) (?= ; )/(RandomTest::Oracle::uncached($1))[0]/grx;
 }
 
-# The first mention of each is in the signature.
-sub cause_of_rounding ($source) {
-    return 'it reads typed floats'       if $source =~ /typed_nums .* typed_nums/sx;
-    return 'it changes a typed array' if $source =~ /typed_ints (?: -> )? \[ [^;]* \] [ ]? (?: [-+*|&^%]? = [ ] | [+][+] | -- )/x;
-    return;
+sub is_grid ($source) { return $source =~ /:Kernel [(] size/x }
+
+# Why a kernel's numbers may be IEEE doubles, if they may. The first mention of each array is in the signature.
+sub cause_of_doubles ($source) {
+    return 'from typed floats' if $source =~ /\b (typed_nums | own_nums) \b .* \b \1 \b/sx;
+    my $is_parallel = is_grid($source) || $ENV{PERCUDA_ALWAYS_PARALLEL} && $ENV{PERCUDA_ENGINE} ne 'interp';
+    return $is_parallel && $source =~ /\b (nums | real) \b .* \b \1 \b/sx ? 'from a Perl array, in parallel code' : ();
 }
 
-sub is_grid ($tree) { return source_of($tree) =~ /:Kernel [(] size/x }
+sub verdict_on_rounding ($tree) {
+    my $cause = cause_of_doubles(source_of($tree));
+    return $cause && RandomTest::Witness::testimony($tree)->{rounded} ? ('rounded in IEEE doubles', $cause) : ();
+}
 
-# Only a grid kernel has rules of its own, by which it may stop where perl goes on.
+# The same cells, in the loops of a plain kernel.
+sub as_plain_kernel ($source) {
+    my ($parameters) = $source =~ /:Kernel [(] size [^)]* [)] \s* [(] ([^)]*) [)]/x;
+    my $columns = $source =~ /\$out -> \[ \$x \] \[ \$y \]/x ? '0 .. $#{ $out->[0] }' : 0;
+    return $source =~ s/sub [ ] kernel [ ] :Kernel [(] [^)]* [)] \s* [(]/sub cell (\$x, \$y, /rx
+      . "sub kernel :Kernel ($parameters) { for my \$x (keys \@\$out) { cell(\$x, \$_, $parameters) for $columns } return }";
+}
+
 sub judge_error ($tree, $got, @failures) {
     my ($message) = $got->{error} =~ /error: [ ] (.*)/x or return ('fault: an error without a place', $got->{error});
     my ($change) = difference_in_lines($got->@{qw(after before)});
-    return ('fault: an error changed the arguments', $change)  if $change;
-    return ('refused in a grid', $message) if is_grid($tree) && $message =~ /\A not [ ] supported/x;
+    return ('fault: an error changed the arguments', $change) if $change;
 
     my $failure = failure_in($message) // q{};
     return ('failed as perl does', $failure =~ s/[ ].*//rx) if any { $_ eq $failure } @failures;
 
-    my $seen = RandomTest::Witness::testimony($tree);
-    return ('overflowed in a grid', $message =~ s/-? \d{4,} \S*/N/grx) if is_grid($tree) && $message =~ /overflow/x && $seen->{past_53_bits};
-
     # A kernel tests an operand for undef before it computes the next.
-    return ('failed as perl does', $failure) if @failures && $failure eq 'undef' && $seen->{undef};
-    return 'rounded in a grid' if is_grid($tree) && $seen->{rounded};
-    return ('fault: an error that perl does not justify', $message);
+    return ('failed as perl does', $failure) if @failures && $failure eq 'undef' && RandomTest::Witness::testimony($tree)->{undef};
+    my @rounded = $failure ? verdict_on_rounding($tree) : ();
+    return @rounded ? @rounded : ('fault: an error that perl does not justify', $message);
+}
+
+sub allowed_difference ($tree, $got) {
+    return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
+    return 'perl cached a conversion' if is_same($got, outcome_in_perl(source_of($tree, \&without_cached_conversions)));
+    return verdict_on_rounding($tree);
 }
 
 # Gives a verdict, which starts with "fault" if the promise is broken, and perhaps a detail.
@@ -106,6 +130,8 @@ sub judge ($tree) {
     my $source = source_of($tree);
     my $wanted = outcome_in_perl($source) or return ('fault: the program is not Perl', $@);
     my $got    = outcome_on_engine($source) or return ('fault: PerCUDA does not load the program', $@);
+    my $is_beyond_grids = is_grid($source) && any { index($got->{error} // q{}, "not supported: $_") >= 0 } @ONLY_IN_PLAIN_KERNELS;
+    $got = outcome_on_engine(as_plain_kernel($source)) if $is_beyond_grids;
 
     my @failures = map { failure_in($_) } $wanted->{warnings}->@*;
     return ('fault: the program is not Perl', $wanted->{error}) if ($wanted->{error} // q{}) =~ /Undefined [ ] sub/x;
@@ -113,12 +139,9 @@ sub judge ($tree) {
     return judge_error($tree, $got, @failures) if $got->{error};
 
     my ($difference) = @failures ? () : difference($got, $wanted);
-    return 'the same answer'    if !@failures && !defined $difference;
-    return 'rounded in a grid' if is_grid($tree) && RandomTest::Witness::testimony($tree)->{rounded};
-    return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
-    return 'perl cached a conversion' if is_same($got, outcome_in_perl(source_of($tree, \&folding_uncached)));
-    my $cause = cause_of_rounding($source);
-    return ('rounded beside a typed array', $cause) if $cause && RandomTest::Witness::testimony($tree)->{rounded};
+    return ('the same answer', $is_beyond_grids ? 'a grid, as a plain kernel' : ()) if !@failures && !defined $difference;
+    my @allowed = allowed_difference($tree, $got);
+    return @allowed if @allowed;
     return ('fault: an answer where perl fails', join q{}, $wanted->{warnings}->@*, $wanted->{error} // ()) if @failures;
     return ('fault: a different answer', $difference);
 }

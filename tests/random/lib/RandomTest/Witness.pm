@@ -16,7 +16,6 @@ sub note ($value, $may_hold_fraction) {
     return $seen{undef} = 1 if !defined $value;
     return                  if abs $value < 2**53;
     $seen{past_53_bits} = 1;
-    $seen{past_63_bits} = 1 if abs $value >= 2**63;
     $seen{rounded}      = 1 if $may_hold_fraction && abs $value <= 2**64;
     return;
 }
@@ -57,7 +56,7 @@ sub watched ($symbol, $text) {
     return "RandomTest::Witness::$sub(scalar($text))";
 }
 
-# A hash with any of the keys undef, past_53_bits, past_63_bits and rounded.
+# A hash with any of the keys undef, past_53_bits and rounded.
 sub testimony ($tree) {
     %seen = ();
     my $source = source_of($tree, \&watched);
