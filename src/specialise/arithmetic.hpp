@@ -39,6 +39,8 @@ class Arithmetic {
   ir::ExprPtr past(const ir::ExprPtr& last, Span span);
   // Truncated, as an I64.
   ir::ExprPtr to_signed(const Value& number, Span span);
+  // For `chr` and the ends of a range, where perl dies of NaN instead of reading it as 0.
+  ir::ExprPtr to_signed_unless_nan(const Value& number, Span span);
   // The same, where a number too large is an index out of range.
   ir::ExprPtr to_index(const Value& number, Span span);
   // What a typed array stores for it.

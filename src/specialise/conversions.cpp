@@ -142,6 +142,15 @@ ExprPtr Arithmetic::to_signed(const Value& number, Span span) {
   return ir::convert(Primitive::I64, as_signed(to_integer(number, span), span).value);
 }
 
+ExprPtr Arithmetic::to_signed_unless_nan(const Value& number, Span span) {
+  if (number.kind.sort != Sort::Number) return to_signed(number, span);
+  const ExprPtr boxed = writer_.hold(number.value);
+  const ExprPtr fraction = ir::call(ir::Intrinsic::UnboxFraction, {boxed});
+  writer_.check(ir::apply(Op::Equal, {fraction, fraction}), span,
+                {Code::Overflow, "overflow: NaN is not an integer"}, {});
+  return to_signed(plain(Sort::Number, boxed), span);
+}
+
 ExprPtr Arithmetic::to_index(const Value& number, Span span) {
   if (number.kind.sort == Sort::Number) return to_index(to_integer(number, span), span);
   if (number.kind.sort == Sort::Bool || number.kind.sort == Sort::Int) return to_signed(number, span);

@@ -59,7 +59,7 @@ ir::ExprPtr MessageTyping::to_format(const Value& given, Span span) {
   if (shown.kind.sort == Sort::Whole) return boxed_number(shown);
   if (shown.kind.sort != Sort::Fraction || !arithmetic_.guards().are_on()) return strings_.box_as_text(shown);
   const Value held{shown.kind, writer_.hold(shown.value)};
-  if (held.kind.stands_for_integers) arithmetic_.guards().on_sign(held.value, span);
+  if (may_hide_integer(held.kind)) arithmetic_.guards().on_sign(held.value, span);
   arithmetic_.guards().on_escape(held.kind, strings_.box(held), span);
   return strings_.box(held);
 }

@@ -22,6 +22,7 @@ my @FAILURES = (
     [ modulus  => qr/Illegal [ ] modulus [ ] zero/x ],
     [ domain   => qr/Can't [ ] take/x ],
     [ store    => qr/does [ ] not [ ] fit/x ],
+    [ nan      => qr/Range [ ] iterator [ ] outside | Cannot [ ] chr [ ] NaN | NaN [ ] is [ ] not [ ] an/x ],
     [ text     => qr/isn't [ ] numeric/x ],
 );
 
