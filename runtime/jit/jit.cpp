@@ -69,8 +69,12 @@ class LlvmModule {
   }
 
   cache::Key key_for(const std::string& cuda_text, const OpenClOptions& options) const {
-    return cache::Key{"opencl", cuda_text, file_.version, options.has_doubles ? "doubles" : "",
-                      options.threads_stay_together ? "together" : ""};
+    return cache::Key{"opencl",
+                      cuda_text,
+                      file_.version,
+                      options.has_doubles ? "doubles" : "",
+                      options.threads_stay_together ? "together" : "",
+                      options.has_barriers ? "barriers" : ""};
   }
 
   OpenClProgram to_opencl(const std::string& cuda_text, const OpenClOptions& options) {

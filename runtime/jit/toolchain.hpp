@@ -23,6 +23,7 @@ struct CudaKernel {
 struct OpenClOptions {
   bool has_doubles = true;
   bool threads_stay_together = true;  // All of a block come to the same meetings.
+  bool has_barriers = true;           // If not, one work-item runs all threads of a block that meet.
 };
 
 // A pointer is passed as a buffer and an offset. The three buffers of a pc::Fault follow the parameters, and
@@ -39,6 +40,7 @@ struct OpenClKernel {
   int resident_blocks = 0;
   std::size_t private_bytes = 0;
   bool has_dynamic_shared_memory = false;
+  bool is_one_work_item = false;  // For each block.
 };
 
 struct OpenClProgram {
@@ -56,6 +58,6 @@ struct Toolchain {
 };
 
 // The module's one export, a Toolchain. The number changes with this file.
-inline constexpr const char* toolchain_symbol = "percuda_toolchain_4";
+inline constexpr const char* toolchain_symbol = "percuda_toolchain_5";
 
 }  // namespace percuda::jit

@@ -108,7 +108,8 @@ class Kernel final : public devices::Function {
       pass(sizeof how.shared_bytes, &how.shared_bytes);
     }
 
-    const std::array<std::size_t, 3> block{how.block.x, how.block.y, how.block.z};
+    const devices::Dim3 items = signature_.is_one_work_item ? devices::Dim3{} : how.block;
+    const std::array<std::size_t, 3> block{items.x, items.y, items.z};
     const std::array<std::size_t, 3> all{block[0] * how.grid.x, block[1] * how.grid.y, block[2] * how.grid.z};
     cl_event end = nullptr;
     check(cl().launch(device_.queue(), kernel_.get(), 3, nullptr, all.data(), block.data(), 0, nullptr, &end),

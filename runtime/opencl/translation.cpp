@@ -37,19 +37,34 @@ std::string settings(const devices::Source& source, const Dialect& dialect) {
              block);
 }
 
+// PoCL crashes on some kernels with barriers, and gets others wrong. So on a processor one work-item runs a
+// block's threads, and these stand in for OpenCL's own functions.
+std::string threads_of_one_work_item(const devices::Source& source, const jit::OpenClProgram& program) {
+  if (program.kernels.empty() || !program.kernels.front().is_one_work_item) return "";
+  const auto [x, y, z] =
+      source.block.value_or(devices::Dim3{static_cast<unsigned>(program.kernels.front().threads)});
+  return fmt::format(
+      "#undef PC_BLOCK_OF\n#undef get_local_size\n#undef get_local_id\n#define PC_BLOCK_OF(threads)\n"
+      "#define get_local_size(axis) (axis == 0 ? {0} : axis == 1 ? {1} : {2})\n"
+      "#define get_local_id(axis) (pc_running / (axis == 0 ? 1 : axis == 1 ? {0} : {0} * {1}) % "
+      "get_local_size(axis))\n\n",
+      x, y, z);
+}
+
 }  // namespace
 
 jit::OpenClProgram translate(const devices::Source& source, const Dialect& dialect) {
   jit::OpenClProgram program =
       jit::as_opencl(cuda_words(dialect) + source.text,
                      {.has_doubles = dialect.has_doubles,
-                      .threads_stay_together = source.threads_stay_together || dialect.has_warps});
+                      .threads_stay_together = source.threads_stay_together || dialect.has_warps,
+                      .has_barriers = !dialect.is_processor});
   const auto if_used = [&](std::string_view word, std::string_view part) {
     return program.text.find(word) == std::string::npos ? "" : part;
   };
-  program.text = fmt::format("{}{}{}{}{}", settings(source, dialect), opencl_support_text,
-                             if_used("pc_Warp", opencl_warps_text),
-                             if_used("pc_soft_", opencl_soft_doubles_text), program.text);
+  program.text = fmt::format(
+      "{}{}{}{}{}{}", settings(source, dialect), opencl_support_text, if_used("pc_Warp", opencl_warps_text),
+      if_used("pc_soft_", opencl_soft_doubles_text), threads_of_one_work_item(source, program), program.text);
   return program;
 }
 

@@ -57,27 +57,53 @@ __attribute__((noinline)) void pc_serve_warp(__local pc_Warp* warp, uint lanes) 
   warp->votes = popcount(votes & waiting);
 }
 
-// All threads of the block call this, even those that have ended. It says whether any has not.
-PC_INLINE bool pc_take_turn(__local pc_Warp* warps, pc_Meeting* meeting) {
-  __local pc_Warp* const own = warps + pc_thread() / 32;
-  own->bits[pc_lane()] = meeting->bits;
-  own->states[pc_lane()] = meeting->state;
-  own->sources[pc_lane()] = meeting->source;
-  pc_barrier_together();
-  if (pc_lane() == 0) pc_serve_warp(own, min(pc_threads() - pc_thread(), 32u));
-  pc_barrier_together();
-  uint going = 0, waiting = 0, votes = 0;
-  for (uint warp = 0; warp * 32 < pc_threads(); ++warp) {
-    going += warps[warp].going;
-    waiting += warps[warp].waiting;
-    votes += warps[warp].votes;
+typedef struct {
+  uint going, waiting, votes;
+} pc_Count;
+
+PC_INLINE void pc_post(__local pc_Warp* warps, uint thread, const pc_Meeting* meeting) {
+  warps[thread / 32].bits[thread % 32] = meeting->bits;
+  warps[thread / 32].states[thread % 32] = meeting->state;
+  warps[thread / 32].sources[thread % 32] = meeting->source;
+}
+
+PC_INLINE pc_Count pc_count_block(__local pc_Warp* warps, uint threads) {
+  pc_Count all = {0, 0, 0};
+  for (uint warp = 0; warp * 32 < threads; ++warp) {
+    all.going += warps[warp].going;
+    all.waiting += warps[warp].waiting;
+    all.votes += warps[warp].votes;
   }
+  return all;
+}
+
+// A barrier is over only when no warp goes on by itself.
+PC_INLINE void pc_collect(__local pc_Warp* warps, uint thread, pc_Count all, pc_Meeting* meeting) {
   const bool is_of_warp = meeting->state > pc_at_barrier;
-  const bool is_over = is_of_warp | ((meeting->state == pc_at_barrier) & (going == 0));
-  const long exchanged = own->bits[pc_lane()];
-  meeting->bits = is_over ? (is_of_warp ? exchanged : votes) : meeting->bits;
+  const bool is_over = is_of_warp | ((meeting->state == pc_at_barrier) & (all.going == 0));
+  const long exchanged = warps[thread / 32].bits[thread % 32];
+  meeting->bits = is_over ? (is_of_warp ? exchanged : all.votes) : meeting->bits;
   meeting->state = is_over ? pc_goes_on : meeting->state;
-  return going + waiting != 0;
+}
+
+// For a work-item that runs the whole block. It says whether any thread has not ended.
+__attribute__((noinline)) bool pc_serve_block(__local pc_Warp* warps, pc_Meeting* meetings, uint threads) {
+  for (uint thread = 0; thread < threads; ++thread) pc_post(warps, thread, meetings + thread);
+  for (uint first = 0; first < threads; first += 32) pc_serve_warp(warps + first / 32, min(threads - first, 32u));
+  const pc_Count all = pc_count_block(warps, threads);
+  for (uint thread = 0; thread < threads; ++thread) pc_collect(warps, thread, all, meetings + thread);
+  return all.going + all.waiting != 0;
+}
+
+// The same for work-items, which all call it, even those whose threads have ended.
+PC_INLINE bool pc_take_turn(__local pc_Warp* warps, pc_Meeting* meeting) {
+  pc_post(warps, pc_thread(), meeting);
+  pc_barrier_together();
+  if (pc_lane() == 0) pc_serve_warp(warps + pc_thread() / 32, min(pc_threads() - pc_thread(), 32u));
+  pc_barrier_together();
+  const pc_Count all = pc_count_block(warps, pc_threads());
+  pc_collect(warps, pc_thread(), all, meeting);
+  return all.going + all.waiting != 0;
 }
 
 // For threads that all come to the same meeting.

@@ -15,7 +15,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
 
-set(opencl accesses.cpp address_spaces.cpp body.cpp calls.cpp expressions.cpp flatten.cpp program.cpp types.cpp)
+set(opencl accesses.cpp address_spaces.cpp body.cpp calls.cpp expressions.cpp flatten.cpp liveness.cpp program.cpp types.cpp)
 list(TRANSFORM opencl PREPEND opencl/)
 # They include the same headers, which take longer to compile than they do.
 set_source_files_properties(${opencl} PROPERTIES UNITY_GROUP opencl)

@@ -82,7 +82,7 @@ OpenClProgram to_opencl(const std::string& cuda_text, const OpenClOptions& optio
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_4{compile, to_opencl,
+extern "C" [[gnu::visibility("default")]] const Toolchain percuda_toolchain_5{compile, to_opencl,
                                                                               read_kernels, reformat};
 
 }  // namespace percuda::jit

@@ -10,6 +10,7 @@
 
 #include "runtime/jit/llvm/opencl/accesses.hpp"
 #include "runtime/jit/llvm/opencl/calls.hpp"
+#include "runtime/jit/llvm/opencl/liveness.hpp"
 
 namespace percuda::jit::opencl {
 namespace {
@@ -27,10 +28,11 @@ bool is_pure(const llvm::Instruction& instruction) {
 
 class BodyPrinter {
  public:
-  BodyPrinter(Expressions& spelling, const llvm::Function& function, bool stay_together)
+  BodyPrinter(Expressions& spelling, const llvm::Function& function, Meetings meetings)
       : spelling_(spelling),
         function_(function),
-        takes_turns_(!stay_together && needs_warps(function, false)) {}
+        takes_turns_(meetings != Meetings::Together),
+        is_serial_(meetings == Meetings::InOneWorkItem) {}
 
   std::string print() && {
     const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function_);
@@ -42,6 +44,7 @@ class BodyPrinter {
       if (at > 0) text += spelling_.name(blocks[at]) + ":;\n";
       for (const llvm::Instruction& instruction : *blocks[at]) text += indented(statement(instruction));
     }
+    if (is_serial_) return indented(declarations_) + in_one_work_item(text);
     return indented(declarations_) + (takes_turns_ ? in_turns(text) : text);
   }
 
@@ -56,6 +59,7 @@ class BodyPrinter {
   // No variable changes within a block, so a value that is used once there can be spelt in place.
   void fold_expressions(const llvm::BasicBlock& block) {
     constexpr int most_operations = 6;
+    if (is_serial_ && llvm::any_of(block, as_meeting)) return;  // Only variables are kept across one.
     std::map<const llvm::Value*, int> operations;
     for (const llvm::Instruction& instruction : block) {
       if (!is_pure(instruction) || !instruction.hasOneUse()) continue;
@@ -102,9 +106,10 @@ class BodyPrinter {
     const auto bytes = array.getAllocationSize(spelling_.layout());
     if (!bytes) cannot_spell(array);
     const std::string& name = spelling_.name(&array);
-    declarations_ += fmt::format("char {}_bytes[{}] __attribute__((aligned({})));\n", name,
-                                 std::max<std::uint64_t>(*bytes, 1), array.getAlign().value());
-    return fmt::format("{0} = {0}_bytes;\n", name);
+    declarations_ += fmt::format(
+        "char {}_bytes{}[{}] __attribute__((aligned({})));\n", name, is_serial_ ? "[pc_threads()]" : "",
+        llvm::alignTo(std::max<std::uint64_t>(*bytes, 1), array.getAlign()), array.getAlign().value());
+    return fmt::format("{0} = {0}_bytes{1};\n", name, is_serial_ ? "[pc_running]" : "");
   }
 
   std::string insertion(const llvm::Instruction& instruction) {
@@ -168,24 +173,55 @@ class BodyPrinter {
     const std::string arguments = spell_arguments(spelling_, call);
     const std::string result = call.getType()->isVoidTy() ? "" : spelling_.name(&call) + " = ";
     if (!takes_turns_) return fmt::format("{}pc_{}_together({});\n", result, kind, arguments);
-    return fmt::format("meeting = pc_{0}({1});\nplace = {2};\ngoto turn;\nplace{2}:;\n{3}", kind, arguments,
-                       ++places_, result.empty() ? "" : result + "meeting.bits;\n");
+    std::string saving;
+    std::string restoring;
+    ++places_;
+    if (is_serial_) keep_across(call, saving, restoring);
+    return fmt::format("{0}meeting = pc_{1}({2});\nplace = {3};\ngoto turn;\nplace{3}:;\n{4}{5}", saving,
+                       kind, arguments, places_, restoring, result.empty() ? "" : result + "meeting.bits;\n");
   }
 
-  // A compiler for processors cuts a kernel at its barriers, and needs the pieces to have one way in. So the
-  // loop starts with a barrier too, and `place` is volatile, lest the first turn be made a piece of its own.
-  std::string in_turns(const std::string& statements) const {
-    std::string text =
-        "  pc_Meeting meeting = {0, pc_goes_on, 0};\n  volatile int place = 0;\nnext_turn:;\n"
-        "  barrier(CLK_LOCAL_MEM_FENCE);\n  if (meeting.state != pc_goes_on) goto turn;\n";
+  void keep_across(const llvm::CallInst& call, std::string& saving, std::string& restoring) {
+    std::string members;
+    for (const llvm::Instruction* value : live_across(call)) {
+      const std::string& name = spelling_.name(value);
+      members += fmt::format(" {} {};", spelling_.type_of(value), name);
+      saving += fmt::format("frames[pc_running].at{0}.{1} = {1};\n", places_, name);
+      restoring += fmt::format("{1} = frames[pc_running].at{0}.{1};\n", places_, name);
+    }
+    if (!members.empty()) frames_ += fmt::format("    struct {{{} }} at{};\n", members, places_);
+  }
+
+  std::string resumption() const {
+    std::string text = "  if (meeting.state != pc_goes_on) goto turn;\n";
     for (int place = 1; place <= places_; ++place)
       text += fmt::format("  if (place == {0}) goto place{0};\n", place);
-    return text + statements + "turn:;\n  if (pc_take_turn(warps, &meeting)) goto next_turn;\n";
+    return text;
+  }
+
+  // `place` is volatile, lest a compiler give the first turn a barrier of its own.
+  std::string in_turns(const std::string& statements) const {
+    return "  pc_Meeting meeting = {0, pc_goes_on, 0};\n  volatile int place = 0;\nnext_turn:;\n"
+           "  barrier(CLK_LOCAL_MEM_FENCE);\n" +
+           resumption() + statements + "turn:;\n  if (pc_take_turn(warps, &meeting)) goto next_turn;\n";
+  }
+
+  std::string in_one_work_item(const std::string& statements) const {
+    return "  union {\n    char nothing;\n" + frames_ +
+           "  } frames[pc_threads()];\n  pc_Meeting meetings[pc_threads()] = {{0}}, meeting;\n"
+           "  int places[pc_threads()] = {0}, place;\n  uint pc_running = 0;\nnext_thread:;\n"
+           "  meeting = meetings[pc_running];\n  place = places[pc_running];\n" +
+           resumption() + statements +
+           "turn:;\n  meetings[pc_running] = meeting;\n  places[pc_running] = place;\n"
+           "  pc_running = pc_running + 1 == pc_threads() ? 0 : pc_running + 1;\n"
+           "  if (pc_running != 0 || pc_serve_block(warps, meetings, pc_threads())) goto next_thread;\n";
   }
 
   Expressions& spelling_;
   const llvm::Function& function_;
   bool takes_turns_;
+  bool is_serial_;
+  std::string frames_;  // A member of a union for each meeting.
   std::string declarations_;
   const llvm::BasicBlock* next_ = nullptr;
   int places_ = 0;
@@ -193,17 +229,22 @@ class BodyPrinter {
 
 }  // namespace
 
-std::string spell_body(Expressions& spelling, const llvm::Function& function, bool stay_together) {
-  return BodyPrinter(spelling, function, stay_together).print();
+std::string spell_body(Expressions& spelling, const llvm::Function& function, Meetings meetings) {
+  return BodyPrinter(spelling, function, meetings).print();
 }
 
-bool needs_warps(const llvm::Function& function, bool stay_together) {
-  return std::ranges::any_of(function, [&](const llvm::BasicBlock& block) {
-    return llvm::any_of(block, [&](const llvm::Instruction& instruction) {
-      const llvm::CallInst* const call = as_meeting(instruction);
-      return call && (!stay_together || call->arg_size() > 0);
-    });
-  });
+Meetings meetings_of(const llvm::Function& function, const OpenClOptions& options) {
+  if (llvm::none_of(llvm::instructions(function), as_meeting)) return Meetings::Together;
+  if (!options.has_barriers) return Meetings::InOneWorkItem;
+  return options.threads_stay_together ? Meetings::Together : Meetings::InTurns;
+}
+
+bool needs_warps(const llvm::Function& function, Meetings meetings) {
+  return meetings != Meetings::Together ||
+         llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+           const llvm::CallInst* const call = as_meeting(instruction);
+           return call && call->arg_size() > 0;
+         });
 }
 
 }  // namespace percuda::jit::opencl

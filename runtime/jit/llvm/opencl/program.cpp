@@ -44,7 +44,7 @@ class ProgramPrinter {
       if (!function.hasExternalLinkage()) declarations += head_of_helper(function) + ";\n";
       const std::string start =
           function.hasExternalLinkage() ? start_of_kernel(function) : head_of_helper(function) + " {\n";
-      definitions += "\n" + start + spell_body(spelling_, function, options_.threads_stay_together) + "}\n";
+      definitions += "\n" + start + spell_body(spelling_, function, meetings_of(function, options_)) + "}\n";
     }
     program_.text = types_.definitions() + declarations + definitions;
     return std::move(program_);
@@ -113,6 +113,7 @@ class ProgramPrinter {
     kernel.name = function.getName();
     kernel.threads = launch_bound(function, "maxntidx");
     kernel.resident_blocks = launch_bound(function, "minctasm");
+    kernel.is_one_work_item = meetings_of(function, options_) == Meetings::InOneWorkItem;
     kernel.private_bytes = private_bytes_of(function);
 
     std::string parameters;
@@ -130,7 +131,7 @@ class ProgramPrinter {
         setup += fmt::format("  __local {};\n", bytes_of(variable));
       }
     }
-    if (needs_warps(function, options_.threads_stay_together))
+    if (needs_warps(function, meetings_of(function, options_)))
       setup += fmt::format("  __local pc_Warp warps[{}];\n", (kernel.threads + 31) / 32);
     return fmt::format("__kernel {}void {}({}) {{\n{}",
                        kernel.threads == 0 ? "" : fmt::format("PC_BLOCK_OF({}) ", kernel.threads),
