@@ -106,7 +106,7 @@ class Elements : Step {
     if (!trace.test(index, Condition::Below, length)) {
       if (!trace.test(index, Condition::Less, 0)) {
         // Perl may die of an index that is far out.
-        const bool is_made = use == Use::Make && trace.test(index, Condition::Equal, length);
+        const bool is_made = use == Use::Make && trace.test(index, Condition::Less, I32_MAX);
         return is_made ? made(array, index) : missing(use);
       }
       index = trace.compute(Opcode::Add, index, length);

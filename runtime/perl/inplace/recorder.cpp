@@ -9,13 +9,23 @@ namespace {
 // The first attempts at a version ask for the very flags that they see. After the last, perl does the op.
 constexpr int exact_attempts = 2;
 constexpr int most_attempts = 12;
-constexpr std::size_t most_versions = 16;
+// Of one op: inlined by the same calls, and in all.
+constexpr IV most_versions_in_call = 24;
+constexpr std::size_t most_versions = 256;
 constexpr std::size_t most_items = 40;
 constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
 constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic,
                             do_elements,  do_calls,   do_lists,     do_strings};
+
+std::vector<const OP*> calls_of(const State& state) {
+  std::vector<const OP*> calls;
+  for (const Scope& scope : state.scopes) {
+    if (scope.kind == Scope::Kind::Call) calls.push_back(scope.entry);
+  }
+  return calls;
+}
 
 void note_start_of_loop(pTHX_ Profile* profile) { profile->enter_loop(aTHX); }
 
@@ -96,8 +106,11 @@ void Recorder::forget_last_statement() {
 
 bool Recorder::is_crowded() {
   const State& state = stack_.state();
-  return state != State{} && (state.items.size() > most_items || state.scopes.size() > most_scopes ||
-                              map_.versions[op_].size() >= most_versions);
+  const std::list<Version>& versions = map_.versions[op_];
+  const auto is_in_same_calls = [&](const Version& version) { return calls_of(version.state) == calls_of(state); };
+  return state != State{} &&
+         (state.items.size() > most_items || state.scopes.size() > most_scopes || versions.size() >= most_versions ||
+          std::ranges::count_if(versions, is_in_same_calls) >= most_versions_in_call);
 }
 
 Version* Recorder::begin_version() {
