@@ -22,15 +22,33 @@ sub reported ($text) {
     return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } decode_json(slurp("$folder/report.json"))->@* });
 }
 
-is run_program(<<~'PERL'), 'perl perl packed packed packed', 'short calls start in perl, unless an option asks otherwise';
+is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl, unless an option asks otherwise';
     use v5.36;
     use PerCUDA;
     sub formula :Kernel ($n) { 2 * $n }
     sub total :Kernel ($n) { my $sum = 0; $sum += $_ for 1 .. $n; $sum }
     sub single :Kernel(precision => 'single') ($n) { $n / 3 }
     sub strict :Kernel(fallback => 0) ($n) { $n / 3 }
-    my @calls = ([ \&formula, 1e6 ], [ \&total, 9 ], [ \&total, 1e5 ], [ \&single, 1 ], [ \&strict, 1 ]);
+    my @calls = ([ \&formula, 1e9 ], [ \&total, 1e5 ], [ \&single, 1 ], [ \&strict, 1 ]);
     print join ' ', map { $_->[0]->($_->[1]); PerCUDA::runner($_->[0])->engine eq 'perl' ? 'perl' : 'packed' } @calls;
+    PERL
+
+is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 perl\n60000000 packed\n", 'long calls are packed';
+    use v5.36;
+    use PerCUDA;
+    sub tier ($code) { PerCUDA::runner($code)->engine eq 'perl' ? 'perl' : 'packed' }
+    sub draws :Kernel { my ($n, $count, $first) = (shift, 0, rand); $count++ for 1 .. $n; return ($count, $first) }
+    sub fibonacci :Kernel ($n) { $n < 2 ? $n : fibonacci($n - 1) + fibonacci($n - 2) }
+    sub bump :Kernel ($count) { $count->[0]++ for 1 .. 3e7; return }
+    srand 1;
+    my @results = ('kept', draws(2.5e7), rand);
+    srand 1;
+    say "@results[0, 1] ", 0 + ("@results[2, 3]" eq join ' ', rand, rand), ' ', tier(\&draws);
+    say fibonacci(32), ' ', tier(\&fibonacci);
+
+    # One that has changed something cannot start over.
+    my $count = [0];
+    bump($count), say "@$count ", tier(\&bump) for 1, 2;
     PERL
 
 is run_program(<<~'PERL'), '2000 perl 7 packed', 'a typed array is seen even after many calls in place';

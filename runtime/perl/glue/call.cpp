@@ -69,38 +69,14 @@ void leave_to_perl(pTHX_ SV* holder, KernelState& state, CV* code, bool is_by_ch
   state.last_engine = PERCUDA_ENGINE_PERL;
   if (!state.fallback.allows_machine_code() || CvISXSUB(code) || !CvROOT(code)) return;
   inplace::Profile* const profile = profile_of(aTHX);
-  if (profile && !is_by_choice) {
+  if (profile) {
     inplace::Profile::Entry& entry = profile_entry(aTHX_ * profile, holder, state, "");
-    entry.reason = state.fallback.reason();
+    if (!is_by_choice) entry.reason = state.fallback.reason();
     ++entry.count;
   }
   // The mark lets the body subscript ndarrays.
   const bool may_settle = (is_by_choice || state.fallback.has_settled_in_perl()) && !gv_stashpvs("PDL", 0);
   state.tiering->run_in_place(aTHX_ code, may_settle);
-}
-
-// Pushes the results, or else returns false to leave the call to perl.
-bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, U8 context) {
-  Fallback& fallback = state.fallback;
-  if (fallback.is_switched_off() || (!fallback.is_worth_trying() && fallback.is_allowed(aTHX))) return false;
-  if (SV *const refusal = try_to_bind(aTHX_ holder, state)) {
-    die_unless_perl_may_run(aTHX_ fallback, refusal);
-    fallback.note_refusal(text_of(aTHX_ refusal));
-    return false;
-  }
-  const Fallback::Clock::time_point start = fallback.start_of_attempt();
-  if (SV *const refusal = call_compiled(aTHX_ holder, state, Action::Run, arguments, context)) {
-    die_unless_perl_may_run(aTHX_ fallback, refusal);
-    fallback.note_failure(text_of(aTHX_ refusal), start);
-    return false;
-  }
-  fallback.note_success();
-  if (inplace::Profile* const profile = profile_of(aTHX)) {
-    inplace::Profile::Entry& entry =
-        profile_entry(aTHX_ * profile, holder, state, percuda_engine_name(state.last_engine));
-    profile->note_packed_run(entry, state.last_costs.packing + state.last_costs.running);
-  }
-  return true;
 }
 
 void run_by_perl(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, U8 context) {
@@ -132,6 +108,34 @@ KernelState& state_with_options(pTHX_ SV* holder) {
 
 }  // namespace
 
+bool is_compiled(pTHX_ SV* holder, KernelState& state) {
+  SV* const refusal = try_to_bind(aTHX_ holder, state);
+  if (!refusal) return true;
+  die_unless_perl_may_run(aTHX_ state.fallback, refusal);
+  state.fallback.note_refusal(text_of(aTHX_ refusal));
+  if (inplace::Profile* const profile = profile_of(aTHX)) profile_entry(aTHX_ * profile, holder, state, "").reason = state.fallback.reason();
+  return false;
+}
+
+bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, U8 context) {
+  Fallback& fallback = state.fallback;
+  if (fallback.is_switched_off() || (!fallback.is_worth_trying() && fallback.is_allowed(aTHX))) return false;
+  if (!is_compiled(aTHX_ holder, state)) return false;
+  const Fallback::Clock::time_point start = fallback.start_of_attempt();
+  if (SV *const refusal = call_compiled(aTHX_ holder, state, Action::Run, arguments, context)) {
+    die_unless_perl_may_run(aTHX_ fallback, refusal);
+    fallback.note_failure(text_of(aTHX_ refusal), start);
+    return false;
+  }
+  fallback.note_success();
+  if (inplace::Profile* const profile = profile_of(aTHX)) {
+    inplace::Profile::Entry& entry =
+        profile_entry(aTHX_ * profile, holder, state, percuda_engine_name(state.last_engine));
+    profile->note_packed_run(entry, state.last_costs.packing + state.last_costs.running);
+  }
+  return true;
+}
+
 bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame) {
   SV* const holder = as_sv(code);
   KernelState& state = state_with_options(aTHX_ holder);
@@ -144,6 +148,7 @@ bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame) {
     if (may_choose) state.tiering->note_packed_call(aTHX_ state.last_costs);
     return true;
   }
+  if (is_left && !needs_perl && CvDEPTH(code) == 1) state.start.note(aTHX_ arguments);
   leave_to_perl(aTHX_ holder, state, code, is_left);
   state.fallback.enter_body(aTHX_ holder, 2);
   return false;
@@ -170,11 +175,7 @@ void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
 
 void check_text(pTHX_ SV* holder) {
   KernelState& state = state_with_options(aTHX_ holder);
-  if (state.fallback.is_switched_off()) return;
-  if (SV *const refusal = try_to_bind(aTHX_ holder, state)) {
-    die_unless_perl_may_run(aTHX_ state.fallback, refusal);
-    state.fallback.note_refusal(text_of(aTHX_ refusal));
-  }
+  if (!state.fallback.is_switched_off()) is_compiled(aTHX_ holder, state);
 }
 
 }  // namespace percuda::perl

@@ -13,6 +13,11 @@ struct Frame {
   bool shares_arguments;  // As in `&name;`, which gives the sub its caller's @_.
 };
 
+// Binds the kernel. If it is refused, this dies, or gives false where perl may run it.
+bool is_compiled(pTHX_ SV* holder, KernelState& state);
+// Pushes the results, or else returns false to leave the call to perl.
+bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, U8 context);
+
 // For a call of a :Kernel sub itself. It pushes the results, or returns false if perl is to go on into the
 // sub's body.
 bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame);

@@ -5,6 +5,7 @@
 
 #include "runtime/perl/glue/data_facts.hpp"
 #include "runtime/perl/glue/fallback.hpp"
+#include "runtime/perl/glue/restart.hpp"
 #include "runtime/perl/glue/tiering.hpp"
 
 namespace percuda::perl {
@@ -66,6 +67,7 @@ struct KernelState {
   percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
   CallCosts last_costs;
   Fallback fallback;
+  CallStart start;
   Tiering* tiering = nullptr;    // Its definition has it.
   bool runs_own_body = false;    // While the perl engine is at work on a grid.
   bool skips_next_call = false;  // A runner is about to call the sub for its body.

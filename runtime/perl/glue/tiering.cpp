@@ -10,9 +10,9 @@
 namespace percuda::perl {
 namespace {
 
-// A first call with an array, a string or a number this large is taken to be a long one.
-constexpr double large_argument = 2048;
-// In-place code does as much in this time as a packed call takes to begin and end.
+// What packing a scalar costs.
+constexpr double work_per_scalar = 24;
+constexpr std::chrono::nanoseconds time_per_scalar(50);
 constexpr std::chrono::microseconds shortest_packed_run(10);
 constexpr int calls_before_bypass = 32;
 
@@ -27,24 +27,9 @@ bool typed_arrays_exist(pTHX) {
   return (stash && SvREFCNT(stash) > 1) || gv_stashpvs("PDL", 0);
 }
 
-// Rows are taken to be like the first.
-double size_of(SV* sv, int depth = 0) {
-  if (!sv || SvGMAGICAL(sv) || depth > 3) return 0;
-  if (AV* const array = array_behind(sv)) {
-    const std::span<SV*> elements = elements_of(array);
-    const bool has_rows = !elements.empty() && elements[0] && !SvNIOK(elements[0]);
-    return static_cast<double>(elements.size()) *
-           (has_rows ? std::max(1.0, size_of(elements[0], depth + 1)) : 1);
-  }
-  if (SvROK(sv)) return SvTYPE(SvRV(sv)) == SVt_PVHV ? HvTOTALKEYS(SvRV(sv)) : 0;
-  if (SvNIOK(sv)) return std::abs(SvIOK(sv) ? static_cast<double>(SvIVX(sv)) : SvNVX(sv));
-  return SvPOK(sv) ? SvCUR(sv) : 0;
-}
-
-// Null if only the run can tell.
-CV* callee_of(pTHX_ OP* call) {
-  const OP* const name = inplace::last_leaf(call);
-  return name->op_type == OP_GV ? reader::code_in(as_sv(cGVOPx_gv(name))) : nullptr;
+double length_of(SV* sv) {
+  AV* const array = array_behind(sv);
+  return array ? AvFILLp(array) + 1 : 0;
 }
 
 }  // namespace
@@ -54,9 +39,13 @@ bool has_object(std::span<SV*> arguments) {
 }
 
 // Only a run with nothing parallel is judged by the clock, as its results are the same in place.
-bool has_paid(const CallCosts& costs) {
-  return costs.ran_in_parallel || (costs.running > costs.packing && costs.running > shortest_packed_run);
+bool has_paid(const CallCosts& costs, std::optional<double> work) {
+  const std::size_t scalars = costs.scalars_packed + costs.scalars_unpacked;
+  if (work) return *work >= work_per_scalar * static_cast<double>(scalars);
+  return costs.ran_in_parallel || costs.running + costs.packing > shortest_packed_run + scalars * time_per_scalar;
 }
+
+bool is_eager_to_pack() { return environment_variable("PERCUDA_ALWAYS_PARALLEL") == "1"; }
 
 Tiering& Tiering::of(pTHX_ SV* holder) {
   SV* const definition = SvRV(definition_of(aTHX_ holder));
@@ -65,53 +54,57 @@ Tiering& Tiering::of(pTHX_ SV* holder) {
       aTHX_[&] { return &Attached<Tiering>::attach(aTHX_ definition, std::make_unique<Tiering>()); });
 }
 
-// Only a helper can tell how long it takes. Packed code gives PDL's `max` and the like another meaning.
+// Packed code gives PDL's `max` and the like another meaning.
 void Tiering::look_at_body(pTHX_ CV* code) {
   is_known_ = true;
-  is_always_packed_ = !inplace::is_available(aTHX);
+  is_always_packed_ = is_eager_to_pack() || !inplace::is_available(aTHX);
   for (OP* op = CvROOT(code); op; op = inplace::next_in_tree(op, CvROOT(code))) {
-    has_loops_ = has_loops_ || inplace::ends_iteration(op) || op->op_type == OP_SORT;
-    if (op->op_type != OP_ENTERSUB) continue;
-    CV* const callee = callee_of(aTHX_ op);
-    if (!callee || !CvISXSUB(callee)) tier_ = Tier::Packed;
+    may_be_long_ = may_be_long_ || inplace::ends_iteration(op) || op->op_type == OP_ENTERSUB || op->op_type == OP_SORT;
+    CV* const callee = op->op_type == OP_ENTERSUB ? inplace::callee_of(aTHX_ op, code) : nullptr;
     if (callee && reader::name_of(callee).package == "PDL") is_always_packed_ = true;
   }
+  // It may find one in an outer variable, or inside an argument.
+  is_packed_ = may_be_long_ && typed_arrays_exist(aTHX);
 }
 
 bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
   if (!is_known_) look_at_body(aTHX_ code);
-  if (is_always_packed_ || std::ranges::any_of(arguments, [&](SV* sv) { return sv && is_typed(aTHX_ sv); }))
-    return true;
-  if (tier_ != Tier::Undecided) return tier_ == Tier::Packed;
-  const auto is_large = [](SV* sv) { return size_of(sv) >= large_argument; };
-  if (has_loops_ && (arguments.size() >= large_argument || std::ranges::any_of(arguments, is_large) ||
-                     typed_arrays_exist(aTHX))) {
-    tier_ = Tier::Packed;
+  if (is_packed_ || is_always_packed_) return true;
+  double length = 0;
+  for (SV* argument : arguments) {
+    if (argument && is_typed(aTHX_ argument)) return true;
+    length += 1 + length_of(argument);
   }
-  return tier_ == Tier::Packed;
+  if (work_ < work_to_compile * caution_ || work_per_call() < work_to_pack + work_per_scalar * length) return false;
+  expected_work_ = work_per_call();
+  promote();
+  return true;
 }
 
 void Tiering::note_packed_call(pTHX_ const CallCosts& costs) {
-  if (has_paid(costs)) return;
-  if (costs.packing > shortest_packed_run || !typed_arrays_exist(aTHX)) tier_ = Tier::InPlace;
+  if (has_paid(costs, std::exchange(expected_work_, {}))) return;
+  if (costs.packing < shortest_packed_run && typed_arrays_exist(aTHX)) return;
+  is_packed_ = false;
+  caution_ *= caution_after_failure;
+  calls_ = 0;
+  work_ = 0;
 }
 
 void Tiering::run_in_place(pTHX_ CV* code, bool may_settle) {
   inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
   if (!compiler) return;
   OP* const mark = CvSTART(code);
-  if (calls_in_place_ == 0) {
+  if (!std::exchange(is_hooked_, true)) {
     inplace::hook_op(aTHX_ mark->op_type == OP_CUSTOM ? mark->op_next : mark);
-    inplace::hook_loops(aTHX_ CvROOT(code));
+    inplace::hook_with_helpers(aTHX_ code);
   }
-  calls_in_place_ = std::min(calls_in_place_ + 1, calls_before_bypass);
-  if (!may_settle || calls_in_place_ < calls_before_bypass) return;
+  if (++calls_ < calls_before_bypass || !may_settle || work_per_call() >= work_to_pack / 2) return;
   bypass_ = compiler->bypass_for(mark);
   if (bypass_) *bypass_ = 1;
 }
 
 void Tiering::promote() {
-  tier_ = Tier::Packed;
+  is_packed_ = true;
   if (bypass_) *bypass_ = 0;
 }
 

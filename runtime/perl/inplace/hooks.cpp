@@ -12,6 +12,8 @@ struct my_cxt_t {  // NOLINT(readability-identifier-naming)
 };
 START_MY_CXT
 
+constexpr std::size_t most_helpers = 64;
+
 // Perl's optimiser is the same in all interpreters.
 peep_t next_optimiser = nullptr;
 
@@ -89,6 +91,19 @@ void hook_loops(pTHX_ OP* root) {
         (statement && is_kept_in_perl(aTHX_ statement)))
       continue;
     hook_op(aTHX_ has_block ? OpSIBLING(cLISTOPx(op)->op_first)->op_next : op);
+  }
+}
+
+void hook_with_helpers(pTHX_ CV* code) {
+  std::vector<CV*> subs{code};
+  for (std::size_t done = 0; done < std::min(subs.size(), most_helpers); ++done) {
+    OP* const root = CvROOT(subs[done]);
+    hook_op(aTHX_ CvSTART(subs[done]));
+    hook_loops(aTHX_ root);
+    for (OP* op = root; op; op = next_in_tree(op, root)) {
+      CV* const helper = op->op_type == OP_ENTERSUB ? callee_of(aTHX_ op, subs[done]) : nullptr;
+      if (helper && !CvISXSUB(helper) && CvROOT(helper) && std::ranges::count(subs, helper) == 0) subs.push_back(helper);
+    }
   }
 }
 

@@ -20,6 +20,8 @@ bool is_available(pTHX);
 // These have ops count their visits, and go into compiled code once there is some.
 void hook_op(pTHX_ OP* op);
 void hook_loops(pTHX_ OP* root);
+// For a marked sub and those that it calls by name, whose loops may be hot long before its own.
+void hook_with_helpers(pTHX_ CV* code);
 // For all subs and files that perl compiles from now on.
 void hook_everything(pTHX);
 

@@ -9,15 +9,13 @@ namespace {
 
 constexpr IV work_between_reviews = 1 << 20;
 constexpr IV weight_of_call = 30;
-// In-place code takes about as long over this as a packed loop takes to compile.
-constexpr double work_to_compile = 4e8;
-constexpr double work_to_pack = 2e5;
-constexpr double caution_after_failure = 8;
-
-// For tests: each loop is packed as soon as it can be.
-bool is_eager() { return environment_variable("PERCUDA_ALWAYS_PARALLEL") == "1"; }
+// A mark says that compiling is wanted. Without one, it must be quicker than in-place code too.
+constexpr double caution_without_mark = 4;
+// A call that has done this part of what repays a compile is taken to do it all.
+constexpr double telling_part = 0.4;
 
 IV weight_of(OP* end) {
+  if (end->op_type == OP_ENTERSUB) return 2 * weight_of_call;
   OP* const whole = end->op_type == OP_UNSTACK ? loop_around(end) : end;
   IV weight = 1;
   for (OP* op = whole; op; op = next_in_tree(op, whole)) {
@@ -53,7 +51,7 @@ Loops::Loop& Loops::at(OP* end) {
   Loop& loop = found->second;
   if (is_new) {
     loop.weight = weight_of(end);
-    loop.is_wanted = is_eager() && end->op_type == OP_UNSTACK && loop_around(end)->op_type == OP_LEAVELOOP;
+    loop.is_wanted = is_eager_to_pack() && end->op_type == OP_UNSTACK && loop_around(end)->op_type == OP_LEAVELOOP;
     loop.countdown = loop.is_wanted ? 0 : period_of(loop);
   }
   return loop;
@@ -78,29 +76,50 @@ double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
   return static_cast<double>(*iterations_left) * std::max<double>(loop.weight, done / (iterations_done + 1));
 }
 
-// From the outermost in. Inside a loop that is about to be packed, only a long one is worth a compile too.
-void Loops::survey_running_loops(pTHX) {
-  ++reviews_;
+// Inside a loop that is about to be packed, only a long one is worth a compile too.
+bool Loops::survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_outer_wanted) {
   Compiler& compiler = *compiler_of(aTHX);
-  SV* sub = nullptr;
-  bool is_outer_wanted = false;
+  OP* const end = end_of_iteration(cx->blk_loop.my_op);
+  if (!end || function_of(end) == end->op_ppaddr || !compiler.admit(end)) return false;
+  Loop& loop = at(end);
+  if (loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good())) return false;
+  const double left = work_left(loop, iterations_left(aTHX_ cx));
+  loop.work += work_between_reviews;
+  if (left >= work_to_pack && left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * caution * loop.caution) {
+    loop.is_wanted = true;
+    loop.is_long = left >= work_to_compile;
+    loop.expected_work = left;
+    loop.countdown = 0;
+    compiler.hurry(end);
+  }
+  return loop.is_wanted;
+}
+
+// From the outermost frame in. Gives the next op if a marked sub's call has been done packed.
+OP* Loops::survey(pTHX) {
+  ++reviews_;
+  I32 marked = -1;  // The outermost call that may yet start over.
+  double caution = caution_without_mark;
+  bool is_wanted = false;
+  bool is_long = false;
   for (I32 index = 0; index <= cxstack_ix; ++index) {
     const PERL_CONTEXT* const cx = &cxstack[index];
-    if (CxTYPE(cx) == CXt_SUB) sub = as_sv(cx->blk_sub.cv);
-    OP* const end = CxTYPE_is_LOOP(cx) ? end_of_iteration(cx->blk_loop.my_op) : nullptr;
-    if (!end || function_of(end) == end->op_ppaddr || !compiler.admit(end)) continue;
-    Loop& loop = at(end);
-    if (loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good())) continue;
-    const double left = work_left(loop, iterations_left(aTHX_ cx));
-    loop.work += work_between_reviews;
-    if (left >= work_to_pack && left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * loop.caution) {
-      loop.is_wanted = true;
-      loop.countdown = 0;
-      compiler.hurry(end);
-      if (sub && is_holder(sub)) Tiering::of(aTHX_ sub).promote();
+    if (CxTYPE_is_LOOP(cx) && survey_loop(aTHX_ cx, caution, is_wanted)) {
+      is_wanted = true;
+      is_long = is_long || (marked >= 0 && at(end_of_iteration(cx->blk_loop.my_op)).is_long);
     }
-    is_outer_wanted = is_outer_wanted || loop.is_wanted;
+    if (CxTYPE(cx) != CXt_SUB || cx->blk_sub.olddepth > 0 || !is_holder(as_sv(cx->blk_sub.cv))) continue;
+    caution = 1;
+    KernelState& state = state_of(aTHX_ as_sv(cx->blk_sub.cv));
+    Tiering::of(aTHX_ as_sv(cx->blk_sub.cv)).add_work(work_between_reviews);
+    if (marked >= 0 || !state.start.is_running) continue;
+    marked = index;
+    state.start.work += work_between_reviews;
+    is_long = state.start.work >= telling_part * work_to_compile * state.tiering->caution();
   }
+  if (!is_long) return nullptr;
+  Tiering::of(aTHX_ as_sv(cxstack[marked].blk_sub.cv)).promote();
+  return restart_packed(aTHX_ marked);
 }
 
 // If that paid, the loop is packed again after its first iteration the next time.
@@ -110,7 +129,7 @@ bool Loops::run_packed(pTHX_ Loop& loop, OP* end) {
   const bool is_done = loop.packed->run(aTHX);
   const CallCosts& costs = loop.packed->costs();
   time_packed_ += costs.packing + costs.running;
-  loop.is_wanted = is_done && (has_paid(costs) || is_eager());
+  loop.is_wanted = is_done && (has_paid(costs, std::exchange(loop.expected_work, {})) || is_eager_to_pack());
   loop.countdown = loop.is_wanted ? 0 : period_of(loop);
   if (!loop.is_wanted) {
     loop.work = 0;
@@ -131,7 +150,7 @@ OP* Loops::review(pTHX) {
   OP* const end = PL_op;
   Loop& loop = at(end);
   loop.countdown = period_of(loop);
-  if (!loop.is_wanted) survey_running_loops(aTHX);
+  if (OP* const next = loop.is_wanted ? nullptr : survey(aTHX)) return next;
   if (loop.is_wanted && run_packed(aTHX_ loop, end)) return loop.packed->exit(aTHX);
   return function_of(end)(aTHX);
 }

@@ -4,8 +4,8 @@
 
 namespace percuda::perl::inplace {
 
-// Counts the work of in-place loops, and hands those that will plainly repay it to packed code, which may run
-// them in parallel. Work is counted in ops and not by the clock, so that a program does the same on each run.
+// Counts the work of in-place code, and hands the loops and calls that will plainly repay it to packed code, which
+// may run them in parallel.
 class Loops {
  public:
   struct Loop {
@@ -17,6 +17,8 @@ class Loops {
     double work = 0;
     double caution = 1;  // It grows each time that packing did not pay.
     bool is_wanted = false;
+    bool is_long = false;  // What is left of this one run repays a compile.
+    std::optional<double> expected_work;
     std::unique_ptr<PackedLoop> packed;
 
     // The first and the latest review that found it running, since it was last entered.
@@ -29,7 +31,7 @@ class Loops {
     Sighting latest;
   };
 
-  // By the op that ends an iteration.
+  // By the op that ends an iteration. A call that is not inlined counts as one too, for the sake of recursion.
   Loop& at(OP* end);
   bool is_due(const OP* end) const;
   // Does PL_op, which ends an iteration, or all the rest of its loop.
@@ -38,7 +40,8 @@ class Loops {
   std::chrono::steady_clock::duration time_packed() const { return time_packed_; }
 
  private:
-  void survey_running_loops(pTHX);
+  OP* survey(pTHX);
+  bool survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_outer_wanted);
   double work_left(Loop& loop, std::optional<IV> iterations_left) const;
   bool run_packed(pTHX_ Loop& loop, OP* end);
 

@@ -1,5 +1,7 @@
 #include "runtime/perl/inplace/op_trees.hpp"
 
+#include "runtime/perl/reader/reading.hpp"
+
 namespace percuda::perl::inplace {
 
 OP* root_of(OP* op) {
@@ -70,6 +72,16 @@ OP* end_of_iteration_around(OP* op) {
     if (end) return end;
   }
   return nullptr;
+}
+
+CV* callee_of(pTHX_ OP* call, [[maybe_unused]] CV* code) {
+  const OP* const name = last_leaf(call);
+  if (name->op_type != OP_GV) return nullptr;
+#ifdef USE_ITHREADS
+  return reader::code_in(PadARRAY(PadlistARRAY(CvPADLIST(code))[1])[cPADOPx(name)->op_padix]);
+#else
+  return reader::code_in(cSVOPx(name)->op_sv);
+#endif
 }
 
 bool is_kept_in_perl(pTHX_ COP* statement) {

@@ -22,6 +22,8 @@ OP* end_of_iteration(LOOP* loop);
 // What ends an iteration of the innermost loop around the op, or null.
 OP* end_of_iteration_around(OP* op);
 
+// The sub that an `entersub` of `code` names, or null.
+CV* callee_of(pTHX_ OP* call, CV* code);
 // Whether `no PerCUDA::Auto` holds at the statement, in a sub that has no mark.
 bool is_kept_in_perl(pTHX_ COP* statement);
 

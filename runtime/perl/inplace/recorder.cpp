@@ -157,8 +157,12 @@ bool Recorder::count_work(bool is_first_attempt) {
   }
   if (!ends_iteration(op_)) return true;
   if (profile) trace_.call(Profile::end_iteration, profile, &profile->loop(op_));
+  return count_down(is_first_attempt);
+}
+
+bool Recorder::count_down(bool counts) {
   const Place<IV> countdown = Trace::fixed(compiler_.loops().at(op_).countdown);
-  if (is_first_attempt) trace_.add(countdown, -1);
+  if (counts) trace_.add(countdown, -1);
   return !trace_.test(countdown, Condition::Less, 0);
 }
 
@@ -173,7 +177,7 @@ void Recorder::follow_ops() {
     scalars_.set_exact(++version->attempts <= exact_attempts);
     if (!count_work(is_first)) return call_perl(review_loop);
     const Next next = do_op(version->attempts);
-    if (!next) return call_perl(function_of(op_));
+    if (!next) return call_perl(op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop);
     op_ = *next;
   }
 }

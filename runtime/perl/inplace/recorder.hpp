@@ -33,6 +33,7 @@ class Recorder final : Recording {
   bool is_crowded();
   // False if it is time to review the loops.
   bool count_work(bool is_first_attempt);
+  bool count_down(bool counts);
   Next do_op(int attempt);
   void call_perl(Perl_ppaddr_t function);
   void hand_over();

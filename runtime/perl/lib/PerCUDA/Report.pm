@@ -34,7 +34,7 @@ sub write_to ($target) {
 sub rows ($entries) {
     my $total = 0;
     $total += $_->{seconds} for @$entries;
-    my @shown = grep { $_->{what} =~ /\A sub/x || $_->{engine} || $_->{seconds} > $total * $SMALLEST_SHARE } @$entries;
+    my @shown = grep { ($_->{what} =~ /\A sub/x && $_->{reason}) || $_->{engine} || $_->{seconds} > $total * $SMALLEST_SHARE } @$entries;
     return map { row($_) } sort { $b->{seconds} <=> $a->{seconds} || $a->{place} cmp $b->{place} } @shown;
 }
 
