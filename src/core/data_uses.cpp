@@ -197,6 +197,7 @@ void add_data_uses(const Kernel& kernel, DataUses& uses) {
     if ((!is_record_key(key) || key == class_key) && std::ranges::count(uses.keys, key) == 0)
       uses.keys.push_back(key);
   }
+  uses.assigns = uses.assigns || !kernel.assigned_host_values.empty();
   DataUseFinder(kernel, uses).find();
   // An array or a hash that is opened is copied with its items.
   for (DataUse& use : uses.inputs) use.seen |= static_cast<Depths>(use.opened << 1 | (use.opened & 0x80));

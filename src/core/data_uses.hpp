@@ -54,6 +54,7 @@ struct DataUses {
       inputs;  // The parameters, the host's variables, and last the array of further arguments.
   std::vector<std::string> keys;  // The constant ones.
   bool prints = false;
+  bool assigns = false;  // To a scalar of the host.
 };
 
 // Adds those of one form of the kernel.

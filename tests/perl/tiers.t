@@ -14,12 +14,13 @@ local $ENV{PERCUDA_ENGINE} = 'auto';
 delete local @ENV{qw(PERCUDA_FALLBACK PERCUDA_ALWAYS_PARALLEL)};
 plan skip_all => 'in-place code needs x86-64' if $Config{archname} !~ /x86_64/x;
 
-# What the program prints, and the rows of its report by their lines.
+# What the program prints, and the rows of its report by their lines. A packed run wins its line.
 sub reported ($text) {
     my $folder = File::Temp->newdir;
     local $ENV{PERCUDA_REPORT} = "$folder/report.json";
     my $output = run_program($text);
-    return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } decode_json(slurp("$folder/report.json"))->@* });
+    my @rows   = sort { ($b->{ran_on} eq 'in place') <=> ($a->{ran_on} eq 'in place') } decode_json(slurp("$folder/report.json"))->@*;
+    return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } @rows });
 }
 
 is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl, unless an option asks otherwise';
@@ -33,7 +34,7 @@ is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl,
     print join ' ', map { $_->[0]->($_->[1]); PerCUDA::runner($_->[0])->engine eq 'perl' ? 'perl' : 'packed' } @calls;
     PERL
 
-is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 perl\n60000000 packed\n", 'long calls are packed';
+is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 perl\n60000000 packed\n1 perl\n", 'long calls are packed';
     use v5.36;
     use PerCUDA;
     sub tier ($code) { PerCUDA::runner($code)->engine eq 'perl' ? 'perl' : 'packed' }
@@ -49,6 +50,10 @@ is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 per
     # One that has changed something cannot start over.
     my $count = [0];
     bump($count), say "@$count ", tier(\&bump) for 1, 2;
+    my $calls = 0;
+    sub counted :Kernel { $calls++; my $sum = 0; $sum += $_ for 1 .. 3e7; $sum }
+    counted();
+    say "$calls ", tier(\&counted);
     PERL
 
 is run_program(<<~'PERL'), '2000 perl 7 packed', 'a typed array is seen even after many calls in place';

@@ -35,6 +35,7 @@ struct DataFacts {
   std::vector<Field> fields;
   bool has_signature = false;
   bool keeps_using_arguments = false;  // It may read @_ after it has changed something.
+  bool assigns = false;                // To an outer scalar.
   bool prints = false;
   bool warns = false;
 };

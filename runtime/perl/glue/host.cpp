@@ -92,6 +92,7 @@ std::shared_ptr<DataFacts> data_facts(pTHX_ KernelFacts known, std::span<const r
       DataFacts{.uses = std::move(known.uses.inputs),
                 .has_signature = own && own->signature,
                 .keeps_using_arguments = known.keeps_using_arguments,
+                .assigns = known.uses.assigns,
                 .prints = known.uses.prints,
                 .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns)});
   for (std::string& key : known.uses.keys) facts->fields.push_back(field_named(aTHX_ std::move(key)));

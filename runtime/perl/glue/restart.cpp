@@ -6,10 +6,9 @@
 namespace percuda::perl {
 namespace {
 
-// The last use is that of the arguments.
 bool changes_nothing(const DataFacts& facts) {
   const auto is_changed = [](const DataUse& use) { return (use.stored | use.moved) != 0; };
-  return !facts.prints && !facts.warns && std::ranges::none_of(facts.uses, is_changed);
+  return !facts.assigns && !facts.prints && !facts.warns && std::ranges::none_of(facts.uses, is_changed);
 }
 
 // A running loop may have given an outer variable another value.

@@ -1,6 +1,7 @@
 // Going round loops: those that perl has entered, and those that are put off.
 
 #include "runtime/perl/inplace/library.hpp"
+#include "runtime/perl/inplace/prefetch.hpp"
 
 namespace percuda::perl::inplace {
 namespace {
@@ -127,7 +128,11 @@ class Iteration : Step {
     return trace.load(trace.element(field(array, AvARRAY(array)), index));
   }
 
-  bool take(const Scope& loop, const Iterator& iterator, const Word& position) const {
+  bool take(const Scope& loop, const Iterator& iterator, const Word& last) const {
+    const Word position = trace.compute(Opcode::Add, iterator.position.word(), 1);
+    if (const Traced<AV*> array(iterator.array.value); !iterator.array.is_none()) {
+      look_ahead(*this, field(array, AvARRAY(array)), position, last);
+    }
     const Place<SV*> variable = stack.variable_of(loop);
     if (!(iterator.array.is_none() ? count(variable, position)
                                    : alias(variable, element(iterator, position))))
@@ -143,7 +148,7 @@ class Iteration : Step {
         iterator.array.is_none() ? iterator.last.word() : last_index(Traced<AV*>(iterator.array.value));
     if (!last) return std::nullopt;
     if (!trace.test(iterator.position.word(), Condition::Less, *last)) return false;
-    return take(loop, iterator, trace.compute(Opcode::Add, iterator.position.word(), 1)) ? std::optional(true)
+    return take(loop, iterator, *last) ? std::optional(true)
                                                                                          : std::nullopt;
   }
 
@@ -167,6 +172,7 @@ class Iteration : Step {
                               const Traced<SV**>& first) const {
     const Word index = trace.compute(Opcode::Add, field(loop, position), 1);
     if (!trace.test(index, Condition::LessOrEqual, last)) return false;
+    look_ahead(*this, first, index, last);
     if (!alias(variable_of(loop), trace.load(trace.element(first, index)))) return std::nullopt;
     trace.store(Trace::at(loop, position), index);
     return true;
@@ -284,7 +290,7 @@ class Iteration : Step {
       stack.replace(is_first ? 0 : 1, *sum);
       return op->op_next;
     }
-    if (!take(map, iterator, trace.compute(Opcode::Add, iterator.position.word(), 1))) return std::nullopt;
+    if (!take(map, iterator, iterator.last.word())) return std::nullopt;
     stack.pop(1);
     if (is_first) {
       state.items.insert(state.items.begin() + map.bottom(), *sum);

@@ -1,6 +1,7 @@
 // Lists, `push`, and the steps from one item of a `map` or a `grep` to the next.
 
 #include "runtime/perl/inplace/library.hpp"
+#include "runtime/perl/inplace/prefetch.hpp"
 
 namespace percuda::perl::inplace {
 namespace {
@@ -97,6 +98,7 @@ class Lists : Step {
         !trace.test(height_above(last), Condition::Equal, bytes)) {
       return std::nullopt;
     }
+    look_ahead(*this, read(PL_stack_base), next, last);
     Item& result = stack.top(1)[0];
     const std::optional<Item> value = scalars.value_of(result);
     if (!value) return std::nullopt;
