@@ -28,6 +28,9 @@ class Calls : Step {
       case OP_ARGCHECK: return check_arguments();
       case OP_ARGELEM: return take_argument();
       case OP_ARGDEFELEM: return argument_or_default();
+#if PERL_VERSION_GE(5, 44, 0)
+      case OP_MULTIPARAM: return take_arguments();
+#endif
       case OP_SHIFT: return shift();
       case OP_LEAVESUB:
       case OP_RETURN: return leave();
@@ -142,6 +145,26 @@ class Calls : Step {
     stack.introduce(op->op_targ);
     return op->op_next;
   }
+
+#if PERL_VERSION_GE(5, 44, 0)
+  // A whole signature, with an argument for each of its scalars.
+  Next take_arguments() const {
+    const auto& signature = *reinterpret_cast<const op_multiparam_aux*>(cUNOP_AUXx(op)->op_aux);
+    const std::span<const PADOFFSET> variables(signature.param_padix, signature.n_positional);
+    const std::optional<Word> last = signature.slurpy || signature.n_named ? std::nullopt : last_argument();
+    if (!last || !trace.test(*last, Condition::Equal, variables.size() - 1)) return std::nullopt;
+    for (std::size_t index = 0; index < variables.size(); ++index) {
+      const std::optional<Item> value = argument(index);
+      if (!value || (variables[index] && !scalars.assign(scalars.pointer(stack.pad_sv(variables[index])), *value))) {
+        return std::nullopt;
+      }
+    }
+    for (const PADOFFSET variable : variables) {
+      if (variable) stack.introduce(variable);
+    }
+    return op->op_next;
+  }
+#endif
 
   // Not for `//=` and `||=`, which later perls mark in op_private.
   Next argument_or_default() const {

@@ -38,7 +38,6 @@ void fetch(SV** present) {
 
 void look_ahead(const Step& step, const Traced<SV**>& items, const Word& index, const Word& last) {
   // Nothing depends on this guess, so it needs no guard.
-  if (getenv("NOPF")) return;
   if (!referent_of(items.now()[index.now()]) || last.now() < shortest_list) return;
   Trace& trace = step.trace;
   if (trace.test(trace.compute(Opcode::Add, index, steps * items_per_step), Condition::LessOrEqual, last)) {
