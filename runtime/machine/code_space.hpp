@@ -31,6 +31,6 @@ class CodeSpace {
 
 // The caller owns it. Null on a processor other than x86-64, and where the system allows no executable
 // memory. libpercuda exports it for the Perl module alone.
-extern "C" [[gnu::visibility("default")]] CodeSpace* percuda_new_code_space();
+extern "C" [[gnu::visibility("default")]] CodeSpace* percuda_private_new_code_space();
 
 }  // namespace percuda::machine

@@ -107,7 +107,7 @@ class X86Space final : public CodeSpace {
 
 }  // namespace
 
-CodeSpace* percuda_new_code_space() {
+CodeSpace* percuda_private_new_code_space() {
   void* const memory =
       mmap(nullptr, space_size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) return nullptr;

@@ -28,7 +28,7 @@ Compiler::Compiler()
 }
 
 bool Compiler::has_space() {
-  if (!space_) space_.reset(machine::percuda_new_code_space());
+  if (!space_) space_.reset(machine::percuda_private_new_code_space());
   if (space_) entry_ = space_->entry();
   return space_ != nullptr;
 }
