@@ -75,3 +75,5 @@ percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda
     *kernel = made.release();
   });
 }
+
+percuda::machine::CodeSpace* percuda_private_new_code_space() { return percuda::machine::new_code_space().release(); }

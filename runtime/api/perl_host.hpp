@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "runtime/include/percuda.h"
+#include "runtime/machine/code_space.hpp"
 #include "runtime/runner/runner.hpp"
 #include "src/core/data_uses.hpp"
 #include "src/lower/host.hpp"
@@ -36,6 +37,8 @@ struct KernelFacts {
 }  // namespace percuda
 
 extern "C" {
+// As machine::new_code_space. The caller owns the result.
+PERCUDA_API percuda::machine::CodeSpace* percuda_private_new_code_space();
 // The host is asked only during this call, and on this thread.
 PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
                                                             percuda::KernelFacts& facts,

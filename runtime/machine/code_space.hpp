@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -29,8 +30,7 @@ class CodeSpace {
   virtual Entry entry() const = 0;
 };
 
-// The caller owns it. Null on a processor other than x86-64, and where the system allows no executable
-// memory. libpercuda exports it for the Perl module alone.
-extern "C" [[gnu::visibility("default")]] CodeSpace* percuda_private_new_code_space();
+// Null on a processor other than x86-64, and where the system allows no executable memory.
+std::unique_ptr<CodeSpace> new_code_space();
 
 }  // namespace percuda::machine

@@ -4,6 +4,6 @@
 
 namespace percuda::machine {
 
-CodeSpace* percuda_private_new_code_space() { return nullptr; }
+std::unique_ptr<CodeSpace> new_code_space() { return nullptr; }
 
 }  // namespace percuda::machine

@@ -107,11 +107,11 @@ class X86Space final : public CodeSpace {
 
 }  // namespace
 
-CodeSpace* percuda_private_new_code_space() {
+std::unique_ptr<CodeSpace> new_code_space() {
   void* const memory =
       mmap(nullptr, space_size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
-  return new X86Space(static_cast<Address>(memory));
+  return std::make_unique<X86Space>(static_cast<Address>(memory));
 }
 
 }  // namespace percuda::machine

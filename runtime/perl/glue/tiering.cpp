@@ -12,7 +12,8 @@ namespace {
 
 // What packing a scalar costs.
 constexpr double work_per_scalar = 24;
-constexpr std::chrono::nanoseconds time_per_scalar(50);
+// The run itself copies the data once more.
+constexpr int least_run_per_packing = 4;
 constexpr std::chrono::microseconds shortest_packed_run(10);
 constexpr int calls_before_bypass = 32;
 
@@ -41,8 +42,8 @@ bool has_object(std::span<SV*> arguments) {
 // Only a run with nothing parallel is judged by the clock, as its results are the same in place.
 bool has_paid(const CallCosts& costs, std::optional<double> work) {
   const std::size_t scalars = costs.scalars_packed + costs.scalars_unpacked;
-  if (work) return *work >= work_per_scalar * static_cast<double>(scalars);
-  return costs.ran_in_parallel || costs.running + costs.packing > shortest_packed_run + scalars * time_per_scalar;
+  if (work && *work < work_per_scalar * static_cast<double>(scalars)) return false;
+  return costs.ran_in_parallel || costs.running > shortest_packed_run + least_run_per_packing * costs.packing;
 }
 
 bool is_eager_to_pack() { return environment_variable("PERCUDA_ALWAYS_PARALLEL") == "1"; }

@@ -1,5 +1,6 @@
 #include "runtime/perl/inplace/compiler.hpp"
 
+#include "runtime/api/perl_host.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/inplace/hooks.hpp"
 #include "runtime/perl/inplace/recorder.hpp"
@@ -28,7 +29,7 @@ Compiler::Compiler()
 }
 
 bool Compiler::has_space() {
-  if (!space_) space_.reset(machine::percuda_private_new_code_space());
+  if (!space_) space_.reset(percuda_private_new_code_space());
   if (space_) entry_ = space_->entry();
   return space_ != nullptr;
 }

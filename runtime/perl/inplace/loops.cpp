@@ -8,6 +8,8 @@ namespace percuda::perl::inplace {
 namespace {
 
 constexpr IV work_between_reviews = 1 << 20;
+// Each loop counts for itself, so a few reviews may come at once with no work between them.
+constexpr IV doubtful_reviews = 4;
 constexpr IV weight_of_call = 30;
 // A mark says that compiling is wanted. Without one, it must be quicker than in-place code too.
 constexpr double caution_without_mark = 4;
@@ -70,7 +72,7 @@ double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
       last.iterations_left < now.iterations_left) {
     loop.first = now;
   }
-  const double done = static_cast<double>(now.review - loop.first.review) * work_between_reviews;
+  const double done = std::max<double>(0, now.review - loop.first.review - doubtful_reviews) * work_between_reviews;
   if (!iterations_left) return done;
   const auto iterations_done = static_cast<double>(loop.first.iterations_left - now.iterations_left);
   return static_cast<double>(*iterations_left) * std::max<double>(loop.weight, done / (iterations_done + 1));
