@@ -2,8 +2,6 @@
 
 find_path(PERCUDA_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
-add_subdirectory(../machine machine)
-
 add_library(percuda SHARED
   arrays.cpp blame.cpp boundary.cpp call_frame.cpp calls.cpp device_memory.cpp dlpack.cpp enums.cpp hashes.cpp
   kernels.cpp list_arguments.cpp lists.cpp modules.cpp perl_host.cpp streams.cpp strided.cpp values.cpp)

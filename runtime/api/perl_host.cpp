@@ -76,4 +76,6 @@ percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda
   });
 }
 
-percuda::machine::CodeSpace* percuda_private_new_code_space() { return percuda::machine::new_code_space().release(); }
+percuda::machine::CodeSpace* percuda_private_new_code_space() {
+  return percuda::machine::new_code_space().release();
+}

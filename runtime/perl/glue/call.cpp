@@ -113,7 +113,8 @@ bool is_compiled(pTHX_ SV* holder, KernelState& state) {
   if (!refusal) return true;
   die_unless_perl_may_run(aTHX_ state.fallback, refusal);
   state.fallback.note_refusal(text_of(aTHX_ refusal));
-  if (inplace::Profile* const profile = profile_of(aTHX)) profile_entry(aTHX_ * profile, holder, state, "").reason = state.fallback.reason();
+  if (inplace::Profile* const profile = profile_of(aTHX))
+    profile_entry(aTHX_ * profile, holder, state, "").reason = state.fallback.reason();
   return false;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// A marked sub starts in perl. If the call then proves to be long, and has changed nothing that outlasts it, packed
-// code can still take it from its start.
+// A marked sub starts in perl. If the call then proves to be long, and has changed nothing that outlasts it,
+// packed code can still take it from its start.
 
 #include "runtime/perl/glue/perl_api.hpp"
 
@@ -18,8 +18,8 @@ struct CallStart {
   void note(pTHX_ std::span<SV*> given);
 };
 
-// For the marked sub whose frame is at that index of the context stack. It runs the call, and gives the op at which
-// perl goes on; or else it changes nothing, and gives null.
+// For the marked sub whose frame is at that index of the context stack. It runs the call, and gives the op at
+// which perl goes on; or else it changes nothing, and gives null.
 OP* restart_packed(pTHX_ I32 frame);
 
 }  // namespace percuda::perl

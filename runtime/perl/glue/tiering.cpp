@@ -60,7 +60,8 @@ void Tiering::look_at_body(pTHX_ CV* code) {
   is_known_ = true;
   is_always_packed_ = is_eager_to_pack() || !inplace::is_available(aTHX);
   for (OP* op = CvROOT(code); op; op = inplace::next_in_tree(op, CvROOT(code))) {
-    may_be_long_ = may_be_long_ || inplace::ends_iteration(op) || op->op_type == OP_ENTERSUB || op->op_type == OP_SORT;
+    may_be_long_ =
+        may_be_long_ || inplace::ends_iteration(op) || op->op_type == OP_ENTERSUB || op->op_type == OP_SORT;
     CV* const callee = op->op_type == OP_ENTERSUB ? inplace::callee_of(aTHX_ op, code) : nullptr;
     if (callee && reader::name_of(callee).package == "PDL") is_always_packed_ = true;
   }
@@ -76,7 +77,8 @@ bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
     if (argument && is_typed(aTHX_ argument)) return true;
     length += 1 + length_of(argument);
   }
-  if (work_ < work_to_compile * caution_ || work_per_call() < work_to_pack + work_per_scalar * length) return false;
+  if (work_ < work_to_compile * caution_ || work_per_call() < work_to_pack + work_per_scalar * length)
+    return false;
   expected_work_ = work_per_call();
   promote();
   return true;

@@ -6,9 +6,9 @@ namespace percuda::perl {
 
 struct CallCosts;
 
-// Work is counted in ops and not by the clock, so that a program does the same on each run. Perl takes several
-// times as long over the first as a kernel takes to compile, and in-place code takes as long over the second as
-// a packed run takes to begin and end.
+// Work is counted in ops and not by the clock, so that a program does the same on each run. Perl takes
+// several times as long over the first as a kernel takes to compile, and in-place code takes as long over the
+// second as a packed run takes to begin and end.
 inline constexpr double work_to_compile = 1.2e8;
 inline constexpr double work_to_pack = 2e5;
 // The first grows by this factor each time that packing did not pay.
@@ -19,8 +19,9 @@ bool has_paid(const CallCosts& costs, std::optional<double> work);
 // For tests: all that can be packed is, at once.
 bool is_eager_to_pack();
 
-// Whether `auto` packs the calls of a marked sub, or leaves them to perl and in-place code. Packed code is the
-// faster by far, but it takes long to compile, and works on a copy of the data. The closures of a sub share one.
+// Whether `auto` packs the calls of a marked sub, or leaves them to perl and in-place code. Packed code is
+// the faster by far, but it takes long to compile, and works on a copy of the data. The closures of a sub
+// share one.
 class Tiering {
  public:
   static Tiering& of(pTHX_ SV* holder);

@@ -155,7 +155,8 @@ class Calls : Step {
     if (!last || !trace.test(*last, Condition::Equal, variables.size() - 1)) return std::nullopt;
     for (std::size_t index = 0; index < variables.size(); ++index) {
       const std::optional<Item> value = argument(index);
-      if (!value || (variables[index] && !scalars.assign(scalars.pointer(stack.pad_sv(variables[index])), *value))) {
+      if (!value ||
+          (variables[index] && !scalars.assign(scalars.pointer(stack.pad_sv(variables[index])), *value))) {
         return std::nullopt;
       }
     }

@@ -102,7 +102,8 @@ void hook_with_helpers(pTHX_ CV* code) {
     hook_loops(aTHX_ root);
     for (OP* op = root; op; op = next_in_tree(op, root)) {
       CV* const helper = op->op_type == OP_ENTERSUB ? callee_of(aTHX_ op, subs[done]) : nullptr;
-      if (helper && !CvISXSUB(helper) && CvROOT(helper) && std::ranges::count(subs, helper) == 0) subs.push_back(helper);
+      if (helper && !CvISXSUB(helper) && CvROOT(helper) && std::ranges::count(subs, helper) == 0)
+        subs.push_back(helper);
     }
   }
 }

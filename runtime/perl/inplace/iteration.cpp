@@ -148,8 +148,7 @@ class Iteration : Step {
         iterator.array.is_none() ? iterator.last.word() : last_index(Traced<AV*>(iterator.array.value));
     if (!last) return std::nullopt;
     if (!trace.test(iterator.position.word(), Condition::Less, *last)) return false;
-    return take(loop, iterator, *last) ? std::optional(true)
-                                                                                         : std::nullopt;
+    return take(loop, iterator, *last) ? std::optional(true) : std::nullopt;
   }
 
   Place<SV*> variable_of(const Context& loop) const {

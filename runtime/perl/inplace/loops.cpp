@@ -53,7 +53,8 @@ Loops::Loop& Loops::at(OP* end) {
   Loop& loop = found->second;
   if (is_new) {
     loop.weight = weight_of(end);
-    loop.is_wanted = is_eager_to_pack() && end->op_type == OP_UNSTACK && loop_around(end)->op_type == OP_LEAVELOOP;
+    loop.is_wanted =
+        is_eager_to_pack() && end->op_type == OP_UNSTACK && loop_around(end)->op_type == OP_LEAVELOOP;
     loop.countdown = loop.is_wanted ? 0 : period_of(loop);
   }
   return loop;
@@ -72,7 +73,8 @@ double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
       last.iterations_left < now.iterations_left) {
     loop.first = now;
   }
-  const double done = std::max<double>(0, now.review - loop.first.review - doubtful_reviews) * work_between_reviews;
+  const double done =
+      std::max<double>(0, now.review - loop.first.review - doubtful_reviews) * work_between_reviews;
   if (!iterations_left) return done;
   const auto iterations_done = static_cast<double>(loop.first.iterations_left - now.iterations_left);
   return static_cast<double>(*iterations_left) * std::max<double>(loop.weight, done / (iterations_done + 1));
@@ -87,7 +89,8 @@ bool Loops::survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_ou
   if (loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good())) return false;
   const double left = work_left(loop, iterations_left(aTHX_ cx));
   loop.work += work_between_reviews;
-  if (left >= work_to_pack && left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * caution * loop.caution) {
+  if (left >= work_to_pack &&
+      left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * caution * loop.caution) {
     loop.is_wanted = true;
     loop.is_long = left >= work_to_compile;
     loop.expected_work = left;

@@ -4,8 +4,8 @@
 
 namespace percuda::perl::inplace {
 
-// Counts the work of in-place code, and hands the loops and calls that will plainly repay it to packed code, which
-// may run them in parallel.
+// Counts the work of in-place code, and hands the loops and calls that will plainly repay it to packed code,
+// which may run them in parallel.
 class Loops {
  public:
   struct Loop {
@@ -31,7 +31,8 @@ class Loops {
     Sighting latest;
   };
 
-  // By the op that ends an iteration. A call that is not inlined counts as one too, for the sake of recursion.
+  // By the op that ends an iteration. A call that is not inlined counts as one too, for the sake of
+  // recursion.
   Loop& at(OP* end);
   bool is_due(const OP* end) const;
   // Does PL_op, which ends an iteration, or all the rest of its loop.

@@ -31,7 +31,8 @@ void fetch(SV** present) {
   for (const HE* entry : parts_of<HE>(referent_of(ahead(2)), SVt_PVHV)) __builtin_prefetch(entry);
   // An empty bucket reads this one instead, as a branch would be mispredicted.
   static const HE none{};
-  for (const HE* entry : parts_of<HE>(referent_of(ahead(1)), SVt_PVHV)) __builtin_prefetch(HeVAL(entry ? entry : &none));
+  for (const HE* entry : parts_of<HE>(referent_of(ahead(1)), SVt_PVHV))
+    __builtin_prefetch(HeVAL(entry ? entry : &none));
 }
 
 }  // namespace

@@ -107,10 +107,12 @@ void Recorder::forget_last_statement() {
 bool Recorder::is_crowded() {
   const State& state = stack_.state();
   const std::list<Version>& versions = map_.versions[op_];
-  const auto is_in_same_calls = [&](const Version& version) { return calls_of(version.state) == calls_of(state); };
-  return state != State{} &&
-         (state.items.size() > most_items || state.scopes.size() > most_scopes || versions.size() >= most_versions ||
-          std::ranges::count_if(versions, is_in_same_calls) >= most_versions_in_call);
+  const auto is_in_same_calls = [&](const Version& version) {
+    return calls_of(version.state) == calls_of(state);
+  };
+  return state != State{} && (state.items.size() > most_items || state.scopes.size() > most_scopes ||
+                              versions.size() >= most_versions ||
+                              std::ranges::count_if(versions, is_in_same_calls) >= most_versions_in_call);
 }
 
 Version* Recorder::begin_version() {
@@ -177,7 +179,8 @@ void Recorder::follow_ops() {
     scalars_.set_exact(++version->attempts <= exact_attempts);
     if (!count_work(is_first)) return call_perl(review_loop);
     const Next next = do_op(version->attempts);
-    if (!next) return call_perl(op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop);
+    if (!next)
+      return call_perl(op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop);
     op_ = *next;
   }
 }
