@@ -5,7 +5,7 @@ percuda_library(parallel
           offload.cpp outline.cpp parallelise.cpp plan_loop.cpp planning.cpp private_lists.cpp recurrences.cpp
           scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp temporaries.cpp time_loops.cpp
           inline_calls.cpp lists/boxes.cpp lists/classes.cpp lists/edits.cpp lists/flat_expressions.cpp lists/flat_memory.cpp
-          lists/flatten.cpp lists/layouts.cpp lists/small_records.cpp lists/views.cpp
+          lists/flatten.cpp lists/layouts.cpp lists/private_hashes.cpp lists/small_records.cpp lists/views.cpp
           nests/accumulators.cpp nests/affine.cpp nests/axes.cpp nests/blocking.cpp nests/canonical.cpp
           nests/cells.cpp nests/expressions.cpp nests/graph.cpp nests/grids.cpp nests/guards.cpp
           nests/holes.cpp nests/launches.cpp nests/model.cpp nests/nest.cpp nests/plan_nest.cpp nests/polyhedra.cpp

@@ -14,6 +14,7 @@ namespace percuda::parallel {
 struct Refusal {
   std::string reason;
   bool is_dependence = false;  // Between elements, whatever the values that are not known.
+  bool feeds_on_itself = false;  // A total decides whether it is added to.
 };
 
 template <class Value>

@@ -10,6 +10,8 @@
 #include "src/parallel/outline.hpp"
 #include "src/parallel/plan_loop.hpp"
 #include "src/parallel/shorthand.hpp"
+#include "src/analysis/dependents.hpp"
+#include "src/parallel/list_uses.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -25,6 +27,19 @@ void strip_exits(Block& block, const std::set<ir::LabelId>& exits) {
                                [&](ir::LabelId label) { return !exits.contains(label); });
   };
   block.erase(std::find_if(block.rbegin(), block.rend(), may_stay).base(), block.end() - 1);
+}
+
+// The loop, with a test in place of each lengthening of an array to a drawn place. Nothing if it has none.
+std::optional<Stmt> without_drawn_growth(const ir::Kernel& host, const Stmt& loop) {
+  if (!host.generator) return std::nullopt;
+  Block code{loop};
+  const ir::Dependents drawn(host, code, {{host.generator->draws}});
+  std::vector<Stmt*> growths;
+  ir::for_each_stmt(code, [&](Stmt& stmt) {
+    if (as_growth(stmt) && drawn.is_read_by(stmt)) growths.push_back(&stmt);
+  });
+  for (Stmt* growth : growths) *growth = bail_out_unless(negated(growth->as<ir::If>()->condition), growth->span);
+  return growths.empty() ? std::nullopt : std::optional(code.front());
 }
 
 bool writes_typed_array(Draft& draft) {
@@ -90,7 +105,11 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   const bool is_flat = !draft.image.roots.empty() || !draft.views.empty() || !draft.fixed_capacities.empty();
   Block code(whole.begin(), place);
   OrRefusal<LoopPlan> outcome = plan_loop(draft, *ir::loop_in(*place), code, passed_by(draft));
-  if (auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
+  if (auto* refusal = std::get_if<Refusal>(&outcome)) {
+    // In a shuffle, a store that might lengthen the array makes the number of draws seem to depend on the draws.
+    const std::optional<Stmt> fitting = refusal->feeds_on_itself ? without_drawn_growth(around.host, loop) : std::nullopt;
+    return fitting ? plan_parallel_loop(around, *fitting, std::move(results)) : *refusal;
+  }
   auto& plan = std::get<LoopPlan>(outcome);
   if (draft.trial && (plan.done || writes_typed_array(draft)))
     return Refusal{"it adds keys to a hash, and cannot be run again once they are known"};

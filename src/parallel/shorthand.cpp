@@ -49,6 +49,11 @@ ExprPtr as_type(Primitive type, const ExprPtr& number) {
   return ir::apply(Op::NotEqual, {number, ir::integer(number->primitive(), 0)});
 }
 
+Stmt repeat_while(ir::LabelId exit, const ExprPtr& condition, Block body, Span span) {
+  body.insert(body.begin(), when(negated(condition), {{span, ir::Leave{exit}}}, span));
+  return {span, ir::Region{exit, {{span, ir::Loop{std::move(body)}}}}};
+}
+
 ExprPtr blank_of(const ir::Type& type) {
   if (const auto* primitive = std::get_if<Primitive>(&type)) return ir::integer(*primitive, 0);
   return ir::call(type == ir::Type{ir::Handle::List} ? Intrinsic::NoList : Intrinsic::BoxUndef);

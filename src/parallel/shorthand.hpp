@@ -69,6 +69,8 @@ Stmt count_up(ir::Kernel& kernel, const ExprPtr& begin, const ExprPtr& end, Span
               const std::function<Block(const ExprPtr&)>& each);
 // The value in a new variable, which `code` is to assign.
 ExprPtr hold(ir::Kernel& kernel, const ExprPtr& value, Block& code, Span span);
+// `exit` is a label that is not in use.
+Stmt repeat_while(ir::LabelId exit, const ExprPtr& condition, Block body, Span span);
 
 bool divides_integers(const ir::Expr& expr);
 std::optional<VariableId> variable_of(const ir::Expr& expr);

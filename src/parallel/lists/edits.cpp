@@ -99,10 +99,9 @@ class EditWriter {
   }
 
   void repeat_while(Block& code, const ExprPtr& condition, const std::function<void(Block&)>& write) {
-    const auto exit = static_cast<ir::LabelId>(next_label_++);
-    Block body{when(negated(condition), {{span_, ir::Leave{exit}}}, span_)};
+    Block body;
     write(body);
-    code.push_back({span_, ir::Region{exit, {{span_, ir::Loop{std::move(body)}}}}});
+    code.push_back(parallel::repeat_while(static_cast<ir::LabelId>(next_label_++), condition, std::move(body), span_));
   }
 
   Block insert(const ExprPtr& at, const ExprPtr& gap, bool downwards) {

@@ -10,6 +10,7 @@
 #include "src/parallel/lists/edits.hpp"
 #include "src/parallel/lists/flat_expressions.hpp"
 #include "src/parallel/lists/small_records.hpp"
+#include "src/parallel/lists/private_hashes.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -227,6 +228,7 @@ std::optional<Refusal> flatten_lists(Draft& draft, std::size_t& first, bool need
   erase_statements(kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::Reserve); });
   const std::size_t rest = kernel.body.size() - first;
   kernel.body = with_plain_autovivifications(kernel, kernel.body);
+  expand_private_hashes(kernel);
   expand_edits(kernel);
   split_small_records(kernel);
 

@@ -103,7 +103,7 @@ void Layouts::place_private(std::size_t id, bool needs_arena) {
   const auto is_shared = [&](const auto& holder) { return classes_[holder.second].makers.empty(); };
   if (!list.operands.empty() || std::any_of(first, end, is_shared) || !list.is_made_alike()) return;
   if (list.has_lookups || list.is_counted) {
-    refusal_ = {"it makes a hash with computed keys, and those stay on the host"};
+    refusal_ = {"it makes a hash with other keys than whole numbers, or goes through its keys"};
   } else if (needs_arena || first != end || list.makers.size() > 1 || list.is_hash() || list.is_shifted ||
              list.is_compared || !classes_.rows_of(id).empty()) {
     layouts_[id] = Layout::Arena;
