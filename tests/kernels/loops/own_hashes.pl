@@ -5,7 +5,7 @@ use PerCUDA;
 use List::Util qw(sum);
 
 sub searches :Kernel ($links, $n) {
-    my (@distances, @left);
+    my (@distances, @kept);
     for my $start (0 .. $#$links) {    # <- parallel
         my %distance = ($start => 0);
         my @queue    = ($start);
@@ -23,7 +23,7 @@ sub searches :Kernel ($links, $n) {
         my %weight;
         $weight{ $_ * $_ % 61 - 30 } += 0.5 for 0 .. $i;
         delete $weight{ $i - 29 };
-        $left[$i] = sum map { $weight{$_} // -1 } -30 .. 30;
+        $kept[$i] = sum map { $weight{$_} // -1 } -30 .. 30;
     }
-    return (\@distances, \@left);
+    return (\@distances, \@kept);
 }
