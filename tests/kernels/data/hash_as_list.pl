@@ -15,5 +15,5 @@ sub walk :Kernel ($ages) {
     }
     my %by_age = reverse %$ages;
     my @flat   = (%$ages, 1);
-    return $sum, $letters, $by_age{27}, scalar @flat, total(%$ages, dee => 2), { %$ages, map { uc, 1 } keys %$ages };
+    return $sum, $letters, $by_age{27}, scalar @flat, total(%$ages, dee => 2), { %$ages, map { (uc, 1) } keys %$ages };
 }
