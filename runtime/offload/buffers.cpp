@@ -92,7 +92,13 @@ runtime::ArrayPtr Buffers::array_holding(pc::Boxed row, const ir::Array& like) c
 }
 
 std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
-  return source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
+  std::vector<pc::List*> lists = source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
+  for (const pc::List* const root : std::vector(lists)) {
+    if (!root || root->origin == pc::Origin::Constant || !may_be_kept(*root)) continue;
+    lists.push_back(nullptr);
+    lists.insert(lists.end(), &root->at<pc::List*>(0), &root->at<pc::List*>(0) + root->length);
+  }
+  return lists;
 }
 
 void Buffers::recall(std::size_t array) {
@@ -105,8 +111,9 @@ void Buffers::recall(std::size_t array) {
 void Buffers::remember() {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
-    if (buffer.is_constant && buffer.array)
-      earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
+    const auto kept = earlier_.arrays.find(number);
+ if (buffer.is_constant && buffer.array && (kept == earlier_.arrays.end() || kept->second.array != buffer.array))
+ earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
   }
 }
 
@@ -162,7 +169,7 @@ bool Buffers::survey(std::size_t array, FunctionRef<void(const pc::List&)> visit
     return !buffer.list->is_hash && static_cast<parallel::Holds>(buffer.list->holds) == holds;
   }
   if (buffer.is_constant && buffer.array) return true;
-  buffer.is_constant = buffer.list->origin == pc::Origin::Constant && !plan_.arrays[array].written;
+  buffer.is_constant = may_be_kept(*buffer.list) && !plan_.arrays[array].written;
   const std::optional<runtime::Shape> shape =
       offload::shape_of(*buffer.list, *source_of<PackedList>(array), [&](const pc::List& row) {
         buffer.is_constant &= row.origin == pc::Origin::Constant;
@@ -284,7 +291,7 @@ void Buffers::weigh_image(cost::Job& job) const {
                                     ? runtime::referent_at(*root, root->length / 2)
                                     : nullptr;
     const double rows =
-        static_cast<double>(root->length) / (root->origin == pc::Origin::Constant ? earlier_.visits : 1);
+        static_cast<double>(root->length) / (may_be_kept(*root) ? earlier_.visits : 1);
     job.add_list(rows * static_cast<double>(row ? 2 + row->length : 1), row ? rows : 0, 1, false);
   }
 }
@@ -299,7 +306,7 @@ void Buffers::weigh(cost::Job& job) const {
       job.add_list(job.work.cells, output->lengths ? job.work.cells : 0, 1, true);
     if (const auto* packed = source_of<PackedList>(number); packed && !buffer.array)
       weigh_list(*packed, buffer.shape, array.written,
-                 buffer.list->origin == pc::Origin::Constant ? earlier_.visits : 1, job);
+                 may_be_kept(*buffer.list) && !array.written ? earlier_.visits : 1, job);
     has_image |= buffer.array && source_of<parallel::ImagePlane>(number);
   }
   if (!has_image) weigh_image(job);

@@ -25,6 +25,12 @@ void put_numbers(const pc::List& list, double* items) {
 
 }  // namespace
 
+bool may_be_kept(const pc::List& list) {
+  if (list.origin == pc::Origin::Constant) return true;
+  const pc::List* const row = list.holds == pc::Holds::Lists && list.length > 0 ? list.at<pc::List*>(list.length / 2) : nullptr;
+  return row && row->origin == pc::Origin::Constant;
+}
+
 std::int64_t words_of_table(const runtime::KeyTable& keys) {
   return 1 + static_cast<std::int64_t>(keys.entries().size_bytes() / sizeof(std::int64_t));
 }
@@ -83,7 +89,7 @@ std::uint32_t Image::place(const pc::List* list) {
   }
   const std::uint32_t header = take(1 + length_of(*list));
   placed_.push_back({list, header});
-  is_constant_ &= list->origin == pc::Origin::Constant;
+  is_constant_ &= list->origin == pc::Origin::Constant || (may_be_kept(*list) && std::ranges::count(roots_, list) > 0);
   if (known != headers_.end()) known->second = header;
   return header;
 }

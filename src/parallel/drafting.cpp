@@ -133,6 +133,7 @@ void restore_results(Block& folded, const Block& unfolded) {
 // grid runs the others too. So each loop that may become one starts its iterations knowing nothing.
 void fold_within_iterations(ir::Kernel& kernel, bool of_every_loop) {
   const auto unknown = static_cast<std::uint32_t>(kernel.variables.size());
+  const ir::Liveness liveness(kernel.body);
   const std::function<void(Block&)> forget = [&](Block& block) {
     for (Stmt& stmt : block) {
       const bool is_loop = stmt.as<ir::For>() || stmt.as<ir::Loop>();
@@ -141,7 +142,7 @@ void fold_within_iterations(ir::Kernel& kernel, bool of_every_loop) {
       Block& body = body_of(stmt);
       Block forgetting;
       const ir::VariableSet assigned = ir::variables_set_in(body);
-      for (const VariableId variable : ir::VariableSet(ir::Liveness(body, assigned).at_start_of(body))) {
+      for (const VariableId variable : liveness.at_start_of(body)) {
         const ir::Type type = kernel[variable].type;
         if (assigned.contains(variable) && ir::is_discrete(type))
           forgetting.push_back(assign(variable, ir::read(kernel, ir::add_variable(kernel, "", type))));

@@ -9,6 +9,7 @@
 #include "src/analysis/invariants.hpp"
 #include "src/analysis/uses.hpp"
 #include "src/parallel/items.hpp"
+#include "src/parallel/lists/classes.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -284,9 +285,8 @@ void ListUses::note_expr(const ir::Expr& expr) {
         operands[0]->is(Intrinsic::UnboxList) ? std::nullopt : place_of(*operands[0]);
     if (row && row->depth-- > 0)
       change_level(*row, [](SharedList&, SharedList::Level& level) { level.is_rigid = true; });
-  } else if (expr.is(Intrinsic::ListAt) || expr.is(Intrinsic::IntegerAt) || expr.is(Intrinsic::FractionAt) ||
-             expr.is(Intrinsic::BoxedAt)) {
-    note_items(place_or_refusal(*operands[0]), holds_for(expr.type));
+  } else if (loads_item(expr)) {
+ note_items(place_or_refusal(*operands[0]), holds_for(expr.type));
   } else if (expr.is(Intrinsic::BoxList) || expr.is(Intrinsic::BoxArray)) {
     refuse("it compares references, or keeps one among other kinds of values");
   } else if (expr.is(Intrinsic::BoxAlias) || expr.is(Intrinsic::CellIn) || expr.is(Intrinsic::Unaliased)) {

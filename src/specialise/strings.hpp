@@ -33,7 +33,7 @@ class Strings {
   // second, but for Substring; the others are numbers.
   Value apply(core::TextOp op, const std::vector<Value>& operands, Span span);
   // A string or a number, in a box that the prelude can take the bytes of.
-  ir::ExprPtr bytes_of(const Value& value, Span span);
+  ir::ExprPtr bytes_of(const Value& given, Span span);
   ir::ExprPtr pool() { return arrays_.text_pool(); }
   // Makes a new string of boxed operands.
   Value build(pc::TextEdit how, const ir::ExprPtr& first, const ir::ExprPtr& second, Span span);

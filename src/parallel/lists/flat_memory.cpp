@@ -101,7 +101,7 @@ Block Arena::store(const ExprPtr& slot, const BoxParts& item, Span span) const {
 }
 
 ExprPtr Arena::allocate(const ExprPtr& count, Block& code, Span span) const {
-  const ExprPtr first = hold(kernel(), slot_in(ir::read(kernel(), top_)), code, span);
+  ExprPtr first = hold(kernel(), slot_in(ir::read(kernel(), top_)), code, span);
   code.push_back(guess_that(both(is_at_most(word(0), count), is_at_most(count, minus(capacity_, first))),
                             Guess::FitsPrivateArray, span));
   code.push_back(assign(top_, plus(first, count), span));

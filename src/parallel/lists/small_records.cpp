@@ -134,7 +134,7 @@ class RecordSplitter {
 
     const ExprPtr source = with_rewritten_operands(value);
     const ExprPtr shared = is_boxed(*source) ? ir::call(Intrinsic::UnboxList, {source}) : source;
-    const ExprPtr length = ir::apply(
+    ExprPtr length = ir::apply(
         Op::Select, {ir::call(Intrinsic::IsList, {shared}), ir::call(Intrinsic::Length, {shared}), word(0)});
     if (*field == length_field) return length;
     return ir::apply(Op::Select, {is_less(word(*field), length), item_in(shared, word(*field), *list.holds),
