@@ -92,7 +92,8 @@ runtime::ArrayPtr Buffers::array_holding(pc::Boxed row, const ir::Array& like) c
 }
 
 std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
-  std::vector<pc::List*> lists = source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
+  std::vector<pc::List*> lists =
+      source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
   for (const pc::List* const root : std::vector(lists)) {
     if (!root || root->origin == pc::Origin::Constant || !may_be_kept(*root)) continue;
     lists.push_back(nullptr);
@@ -112,8 +113,9 @@ void Buffers::remember() {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
     const auto kept = earlier_.arrays.find(number);
- if (buffer.is_constant && buffer.array && (kept == earlier_.arrays.end() || kept->second.array != buffer.array))
- earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
+    if (buffer.is_constant && buffer.array &&
+        (kept == earlier_.arrays.end() || kept->second.array != buffer.array))
+      earlier_.arrays[number] = {lists_of(number), buffer.array, buffer.has_holes};
   }
 }
 
@@ -290,8 +292,7 @@ void Buffers::weigh_image(cost::Job& job) const {
     const pc::List* const row = root->length > 0 && runtime::may_hold_lists(*root)
                                     ? runtime::referent_at(*root, root->length / 2)
                                     : nullptr;
-    const double rows =
-        static_cast<double>(root->length) / (may_be_kept(*root) ? earlier_.visits : 1);
+    const double rows = static_cast<double>(root->length) / (may_be_kept(*root) ? earlier_.visits : 1);
     job.add_list(rows * static_cast<double>(row ? 2 + row->length : 1), row ? rows : 0, 1, false);
   }
 }

@@ -27,7 +27,8 @@ void put_numbers(const pc::List& list, double* items) {
 
 bool may_be_kept(const pc::List& list) {
   if (list.origin == pc::Origin::Constant) return true;
-  const pc::List* const row = list.holds == pc::Holds::Lists && list.length > 0 ? list.at<pc::List*>(list.length / 2) : nullptr;
+  const pc::List* const row =
+      list.holds == pc::Holds::Lists && list.length > 0 ? list.at<pc::List*>(list.length / 2) : nullptr;
   return row && row->origin == pc::Origin::Constant;
 }
 
@@ -89,7 +90,8 @@ std::uint32_t Image::place(const pc::List* list) {
   }
   const std::uint32_t header = take(1 + length_of(*list));
   placed_.push_back({list, header});
-  is_constant_ &= list->origin == pc::Origin::Constant || (may_be_kept(*list) && std::ranges::count(roots_, list) > 0);
+  is_constant_ &=
+      list->origin == pc::Origin::Constant || (may_be_kept(*list) && std::ranges::count(roots_, list) > 0);
   if (known != headers_.end()) known->second = header;
   return header;
 }

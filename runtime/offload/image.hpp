@@ -9,8 +9,8 @@
 
 namespace percuda::offload {
 
-// Whether a packed copy of the list may serve a later visit. An array of constant rows is often written only in that a
-// missing row would be made, so it may, as long as it has the same rows.
+// Whether a packed copy of the list may serve a later visit. An array of constant rows is often written only
+// in that a missing row would be made, so it may, as long as it has the same rows.
 bool may_be_kept(const pc::List& list);
 
 // Lays out all that a loop can reach from some lists, as parallel::ListImage says. They must not change

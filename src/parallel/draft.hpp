@@ -13,7 +13,7 @@ namespace percuda::parallel {
 // Why a loop stays serial, in words for `explain`.
 struct Refusal {
   std::string reason;
-  bool is_dependence = false;  // Between elements, whatever the values that are not known.
+  bool is_dependence = false;    // Between elements, whatever the values that are not known.
   bool feeds_on_itself = false;  // A total decides whether it is added to.
 };
 

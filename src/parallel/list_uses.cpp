@@ -286,7 +286,7 @@ void ListUses::note_expr(const ir::Expr& expr) {
     if (row && row->depth-- > 0)
       change_level(*row, [](SharedList&, SharedList::Level& level) { level.is_rigid = true; });
   } else if (loads_item(expr)) {
- note_items(place_or_refusal(*operands[0]), holds_for(expr.type));
+    note_items(place_or_refusal(*operands[0]), holds_for(expr.type));
   } else if (expr.is(Intrinsic::BoxList) || expr.is(Intrinsic::BoxArray)) {
     refuse("it compares references, or keeps one among other kinds of values");
   } else if (expr.is(Intrinsic::BoxAlias) || expr.is(Intrinsic::CellIn) || expr.is(Intrinsic::Unaliased)) {

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "src/analysis/counted_loop.hpp"
+#include "src/analysis/dependents.hpp"
 #include "src/analysis/uses.hpp"
+#include "src/parallel/list_uses.hpp"
 #include "src/parallel/outline.hpp"
 #include "src/parallel/plan_loop.hpp"
 #include "src/parallel/shorthand.hpp"
-#include "src/analysis/dependents.hpp"
-#include "src/parallel/list_uses.hpp"
 
 namespace percuda::parallel {
 namespace {
@@ -38,7 +38,8 @@ std::optional<Stmt> without_drawn_growth(const ir::Kernel& host, const Stmt& loo
   ir::for_each_stmt(code, [&](Stmt& stmt) {
     if (as_growth(stmt) && drawn.is_read_by(stmt)) growths.push_back(&stmt);
   });
-  for (Stmt* growth : growths) *growth = bail_out_unless(negated(growth->as<ir::If>()->condition), growth->span);
+  for (Stmt* growth : growths)
+    *growth = bail_out_unless(negated(growth->as<ir::If>()->condition), growth->span);
   return growths.empty() ? std::nullopt : std::optional(code.front());
 }
 
@@ -106,8 +107,10 @@ OrRefusal<Planned> plan_parallel_loop(const Surroundings& around, const Stmt& lo
   Block code(whole.begin(), place);
   OrRefusal<LoopPlan> outcome = plan_loop(draft, *ir::loop_in(*place), code, passed_by(draft));
   if (auto* refusal = std::get_if<Refusal>(&outcome)) {
-    // In a shuffle, a store that might lengthen the array makes the number of draws seem to depend on the draws.
-    const std::optional<Stmt> fitting = refusal->feeds_on_itself ? without_drawn_growth(around.host, loop) : std::nullopt;
+    // In a shuffle, a store that might lengthen the array makes the number of draws seem to depend on the
+    // draws.
+    const std::optional<Stmt> fitting =
+        refusal->feeds_on_itself ? without_drawn_growth(around.host, loop) : std::nullopt;
     return fitting ? plan_parallel_loop(around, *fitting, std::move(results)) : *refusal;
   }
   auto& plan = std::get<LoopPlan>(outcome);

@@ -123,7 +123,8 @@ class Classifier {
     if (!sum) return refusal_for(variable);
     if (sum->depends_on_itself)
       return Refusal{.reason = fmt::format("what an iteration adds to {} depends on its value so far",
-                                 loop_.draft.name_of(variable)), .feeds_on_itself = true};
+                                           loop_.draft.name_of(variable)),
+                     .feeds_on_itself = true};
     const Stmt* reader = first_use_of({variable}, {variable});
     if (!reader) {
       reduce(loop_, *sum, starts_.contains(variable) ? starts_.at(variable) : std::nullopt);

@@ -101,7 +101,8 @@ class EditWriter {
   void repeat_while(Block& code, const ExprPtr& condition, const std::function<void(Block&)>& write) {
     Block body;
     write(body);
-    code.push_back(parallel::repeat_while(static_cast<ir::LabelId>(next_label_++), condition, std::move(body), span_));
+    code.push_back(
+        parallel::repeat_while(static_cast<ir::LabelId>(next_label_++), condition, std::move(body), span_));
   }
 
   Block insert(const ExprPtr& at, const ExprPtr& gap, bool downwards) {

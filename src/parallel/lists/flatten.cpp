@@ -9,8 +9,8 @@
 #include "src/parallel/list_uses.hpp"
 #include "src/parallel/lists/edits.hpp"
 #include "src/parallel/lists/flat_expressions.hpp"
-#include "src/parallel/lists/small_records.hpp"
 #include "src/parallel/lists/private_hashes.hpp"
+#include "src/parallel/lists/small_records.hpp"
 
 namespace percuda::parallel {
 namespace {
