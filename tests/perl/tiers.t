@@ -84,6 +84,13 @@ is run_program(<<~'PERL'), '2000 perl 7 packed', 'a typed array is seen even aft
       'and the report says why its sub is not';
 }
 
+like run_program(<<~'PERL'), qr/Perl[ ]runs[ ]short[ ]ones .* not[ ]compiled[ ]whole .* in[ ]place/sx, '`explain` knows of tiers'; ## no critic (ProhibitComplexRegexes)
+    use PerCUDA;
+    sub twice :Kernel { 2 * $_[0] }
+    sub finds :Kernel { $_[0] =~ /a+b/ }
+    print PerCUDA::runner($_)->explain(1) for \&twice, \&finds;
+    PERL
+
 my $matching = <<~'PERL';
     use PerCUDA::Auto;
     my ($found, $until) = (0, times + 0.1);

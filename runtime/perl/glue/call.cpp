@@ -8,6 +8,10 @@
 namespace percuda::perl {
 namespace {
 
+constexpr const char* about_tiers =
+    "On `auto` this holds for long calls, and for those with a typed array. Perl runs short ones, with "
+    "their\n"
+    "hot loops compiled in place.\n";
 constexpr const char* about_loops =
     "Its hot loops are compiled in place, and each long one is tried on its own, in parallel if it can be.\n"
     "PERCUDA_REPORT=1 shows what came of that.\n";
@@ -166,6 +170,8 @@ void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 c
   if (action == Action::Compile && state.fallback.is_switched_off()) return;
   if (action == Action::Compile && arguments.empty()) return ensure_bound(aTHX_ holder, state);
   SV* const refusal = inspect(aTHX_ holder, state, action, list.view());
+  if (!refusal && action == Action::Explain && state.fallback.may_choose_tier(aTHX))
+    sv_catpv(*PL_stack_sp, about_tiers);
   if (!refusal) return;
   const bool perl_would_run = state.fallback.is_switched_off() || state.fallback.is_allowed(aTHX);
   if (action != Action::Explain || !perl_would_run) die_with(aTHX_ sv_mortalcopy(refusal));

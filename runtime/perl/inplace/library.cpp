@@ -82,7 +82,7 @@ bool is_summed(const Step& step, OP* map) {
 }
 
 std::optional<Item> term_of_sum(const Step& step, const Item& item) {
-  const std::optional<Item> number = step.scalars.number(item);
+  std::optional<Item> number = step.scalars.number(item);
   if (!number || number->kind == Item::Kind::Double || item.is_number()) return number;
   const bool has_double =
       item.kind != Item::Kind::Sv || (step.scalars.flags(step.scalars.pointer(item), SVf_NOK) & SVf_NOK);

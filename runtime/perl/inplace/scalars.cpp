@@ -135,10 +135,9 @@ std::optional<bool> Scalars::is_defined(const Item& item) {
   if (is_immortal(item)) return item.value.bits() != Traced(&PL_sv_undef).bits();
   if (item.kind != Kind::Sv) return true;
   const Traced<SV*> sv = pointer(item);
-  const U32 found = flags(sv, SVf_OK | SVs_GMG);
-  if (found & SVs_GMG) return std::nullopt;
-  if (found & SVf_OK) return true;
-  return type_in(is_exact_ ? found : flags(sv, SVTYPEMASK)) <= SVt_PVMG ? std::optional(false) : std::nullopt;
+  const U32 found = flags(sv, SVf_OK | SVs_GMG | SVTYPEMASK);
+  if ((found & SVs_GMG) || type_in(found) > SVt_PVMG) return std::nullopt;
+  return (found & SVf_OK) != 0;
 }
 
 std::optional<Traced<SV*>> Scalars::string(const Item& item, bool may_be_wide) {

@@ -75,6 +75,9 @@ template <class Type>
 using TracedAs = Traced<std::conditional_t<std::is_integral_v<Type>, std::int64_t, Type>>;
 
 template <class Type>
+inline constexpr std::uint8_t size_of = sizeof(std::array<Type, 1>);
+
+template <class Type>
 struct Place {
   Operand operand;
   Type* address;
@@ -122,7 +125,8 @@ class Trace {
   }
   template <class Type>
   Traced<Type*> advanced(const Traced<Type*>& pointer, const Word& count) {
-    return Traced<Type*>(compute(Opcode::Add, Word(pointer), compute(Opcode::Multiply, count, sizeof(Type))));
+    return Traced<Type*>(
+        compute(Opcode::Add, Word(pointer), compute(Opcode::Multiply, count, size_of<Type>)));
   }
 
   template <class Type>
@@ -196,8 +200,9 @@ class Trace {
  private:
   template <class Type>
   static Operand layout() {
-    return {
-        .is_real = std::is_floating_point_v<Type>, .size = sizeof(Type), .is_signed = std::is_signed_v<Type>};
+    return {.is_real = std::is_floating_point_v<Type>,
+            .size = size_of<Type>,
+            .is_signed = std::is_signed_v<Type>};
   }
   static Operand memory(const Value& base, std::int64_t address, Operand layout);
 

@@ -104,3 +104,6 @@ for my $round (1 .. 3000) {
     $steps += step() + $counters[ $round % 20 ]->();
 }
 say $steps;
+
+sub promised :prototype($);
+say scalar grep { defined &promised } 1 .. 2000;
