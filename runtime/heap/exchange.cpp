@@ -60,11 +60,11 @@ Exchange::Exchange(const ir::Kernel& kernel, const Survey& survey, TextPool& poo
   pool.reserve(survey.text_bytes());
   lists_.reserve(survey.found().size());
   for (const Survey::Found& found : survey.found()) {
-    const auto holds = static_cast<pc::Holds>(kernel.lists[found.shape].holds);
-    lists_.push_back(make(holds, found.hash != nullptr, found.list ? length_of(*found.list) : 0));
+    const Rows* const rows = found.list ? found.list->rows.get() : nullptr;
+    const std::size_t length = rows ? rows->count : found.list ? length_of(*found.list) : 0;
+    lists_.push_back(make_given(found.shape, found.hash != nullptr, length));
     if (const std::optional<Storage> type = survey.shapes()[found.shape].stored_as)
       lists_.back()->store_rule = ir::index_of(*type) + 1;
-    lists_.back()->origin = kernel.lists[found.shape].written ? pc::Origin::Argument : pc::Origin::Constant;
   }
   for (std::size_t at = 0; at < lists_.size(); ++at) fill(*lists_[at], survey.found()[at]);
 }
@@ -73,6 +73,12 @@ pc::List* Exchange::make(pc::Holds holds, bool is_hash, std::size_t length) {
   pc::List* const list = heap_.make(heap_, holds, is_hash, static_cast<pc::i64>(length));
   if (!list) throw Error(heap_.problem_at(kernel_.span).value());
   pc::retain(list);
+  return list;
+}
+
+pc::List* Exchange::make_given(std::size_t shape, bool is_hash, std::size_t length) {
+  pc::List* const list = make(static_cast<pc::Holds>(kernel_.lists[shape].holds), is_hash, length);
+  list->origin = kernel_.lists[shape].written ? pc::Origin::Argument : pc::Origin::Constant;
   return list;
 }
 
@@ -109,6 +115,7 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
       require(last.places.back() != pc::heap_failed);
     }
   }
+  if (source.hash->is_ordered) heap_.keep_order(hash, last.places);
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const pc::i64 place = last.places[at];
     if (place == pc::no_key) continue;
@@ -122,10 +129,16 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
 
 void Exchange::fill(pc::List& list, const Survey::Found& source) {
   if (source.hash) return fill_hash(list, source);
+  if (source.list->rows) return fill_rows(list, source);
   if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
-  const auto* doubles = std::get_if<std::vector<double>>(&source.list->items);
+  fill_items(list, *source.list, 0);
+}
+
+void Exchange::fill_items(pc::List& list, const List& source, std::size_t first) {
+  const auto* doubles = std::get_if<std::vector<double>>(&source.items);
   for (pc::i64 at = 0; at < list.length; ++at) {
-    const pc::Boxed item = doubles ? among_doubles((*doubles)[at]) : brought_in(item_of(*source.list, at));
+    const pc::Boxed item =
+        doubles ? among_doubles((*doubles)[first + at]) : brought_in(item_of(source, first + at));
     if (!put_item(list, at, item))
       throw Error(guard_failure(kernel_.span, Number::integer(pc::unbox_integer(item))));
   }
@@ -162,6 +175,7 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
   const pc::List* const list = pc::unbox_list(item);
   if (!list) return unboxed(item);
   if (const auto known = outside_.find(list); known != outside_.end()) return known->second;
+  if (list->origin != pc::Origin::Kernel) return as_row(*list);
   if (depth >= deepest_nesting) {
     not_supported(kernel_.span,
                   fmt::format("a result that holds itself, or is nested over {} deep", deepest_nesting),
@@ -251,6 +265,7 @@ bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
              return !is_given(entry) || (found != now.end() && is_same(found->second, entry.second));
            });
   }
+  if (source.list->rows) return has_its_rows(list, *source.list->rows);
   bool is_equal = length_of(*source.list) == static_cast<std::size_t>(list.length);
   for (pc::i64 at = 0; is_equal && at < list.length; ++at)
     is_equal = is_same(boxed_item(list, at), item_of(*source.list, at));
@@ -280,7 +295,10 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   // All is taken out before anything is changed, since that may fail.
   std::vector<std::pair<List*, List>> lists;
   std::vector<std::pair<Hash*, Hash>> hashes;
+  std::vector<std::pair<Rows*, RowStores>> stores;
   for (std::size_t at = 0; at < found.size(); ++at) {
+    Rows* const rows = found[at].list ? found[at].list->rows.get() : nullptr;
+    if (rows && kernel_.lists[found[at].row_shape].written) stores.emplace_back(rows, find_stores(*rows));
     if (is_unchanged(*lists_[at], found[at])) continue;
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
     if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
@@ -306,6 +324,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     swap_contents();
     throw;
   }
+  for (auto& [rows, found_stores] : stores) rows->stores = std::move(found_stores);
   return returned;
 }
 

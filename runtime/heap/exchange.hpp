@@ -36,7 +36,9 @@ class Exchange {
   };
 
   pc::List* make(pc::Holds holds, bool is_hash, std::size_t length);
+  pc::List* make_given(std::size_t shape, bool is_hash, std::size_t length);
   void fill(pc::List& list, const Survey::Found& source);
+  void fill_items(pc::List& list, const List& source, std::size_t first);
   void fill_hash(pc::List& hash, const Survey::Found& source);
   void refuse_unfinished_iteration(const pc::List& hash) const;
   pc::Boxed brought_in(const Argument& item);
@@ -50,6 +52,15 @@ class Exchange {
   bool is_same(pc::Boxed item, const Argument& before);
   void write_typed(const Survey::Found& source) const;
 
+  // exchange_rows.cpp
+  void fill_rows(pc::List& list, const Survey::Found& source);
+  void fill_array_row(pc::List& row, const Rows& rows, std::size_t number);
+  // For a list that was given, and is not among `outside_`.
+  Argument as_row(const pc::List& list);
+  bool has_its_rows(const pc::List& list, const Rows& rows) const;
+  RowStores find_stores(const Rows& rows);
+  void find_stores_in_array(const pc::List& row, const Rows& rows, std::size_t number, RowStores& stores);
+
   const ir::Kernel& kernel_;
   const Survey& survey_;
   TextPool& pool_;
@@ -57,6 +68,8 @@ class Exchange {
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;                     // By what the survey found.
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.
+  std::unordered_map<const Rows*, std::vector<pc::List*>> rows_;
+  int row_searches_ = 0;
   pc::List* returned_ = nullptr;
   std::span<const ArrayPtr> typed_;
   std::optional<Diagnostic> failed_guard_;

@@ -21,8 +21,20 @@ void Heap::share_keys(pc::List& hash, const pc::List& other) {
   if (hash.keys) ++hash.keys->owners;
 }
 
+void Heap::keep_order(const pc::List& hash, std::vector<pc::i64> places) {
+  std::erase(places, pc::no_key);
+  if (std::ranges::is_sorted(places)) return;
+  std::vector<bool> is_listed(hash.length);
+  for (const pc::i64 place : places) is_listed[place] = true;
+  for (pc::i64 place = 0; place < hash.length; ++place) {
+    if (!is_listed[place]) places.push_back(place);
+  }
+  orders_[&hash] = std::move(places);
+}
+
 void Heap::drop_keys(pc::List& hash) {
   if (!cursors_.empty()) cursors_.erase(&hash);
+  if (!orders_.empty()) orders_.erase(&hash);
   pc::Keys* const keys = std::exchange(hash.keys, nullptr);
   if (!keys || --keys->owners > 0) return;
   bytes_ -= keys->table.bytes();
@@ -114,23 +126,27 @@ bool Heap::add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::En
 
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, pc::Entries wanted) noexcept {
   Heap& self = of(list);
-  const auto next_from = [&](pc::i64 place) {
-    while (place < hash.length && !has_entry_at(hash, place)) ++place;
-    return place;
+  const auto order = self.orders_.find(&hash);
+  const auto place_at = [&](pc::i64 step) {
+    return order != self.orders_.end() && step < std::ssize(order->second) ? order->second[step] : step;
+  };
+  const auto next_from = [&](pc::i64 step) {
+    while (step < hash.length && !has_entry_at(hash, place_at(step))) ++step;
+    return step;
   };
   if (wanted == pc::Entries::NextPair) {
     const auto cursor = self.cursors_.find(&hash);
-    const pc::i64 place = next_from(cursor == self.cursors_.end() ? 0 : cursor->second);
-    if (place < hash.length)
-      return self.noting_failure([&] { self.cursors_[&hash] = place + 1; }) &&
-             add_entry(list, hash, place, wanted);
+    const pc::i64 step = next_from(cursor == self.cursors_.end() ? 0 : cursor->second);
+    if (step < hash.length)
+      return self.noting_failure([&] { self.cursors_[&hash] = step + 1; }) &&
+             add_entry(list, hash, place_at(step), wanted);
   }
   if (!self.cursors_.empty()) self.cursors_.erase(&hash);
   if (wanted >= pc::Entries::NextPair) return true;
 
   if (!self.may_go_through(hash.length)) return false;
-  for (pc::i64 place = next_from(0); place < hash.length; place = next_from(place + 1)) {
-    if (!add_entry(list, hash, place, wanted)) return false;
+  for (pc::i64 step = next_from(0); step < hash.length; step = next_from(step + 1)) {
+    if (!add_entry(list, hash, place_at(step), wanted)) return false;
   }
   return true;
 }

@@ -43,6 +43,8 @@ class Heap : public pc::Heap {
   [[nodiscard]] static bool put_entry(pc::List& hash, pc::Boxed key, pc::Boxed value);
   // The hash has only constant keys so far. Its length is the caller's concern.
   static void share_keys(pc::List& hash, const pc::List& other);
+  // Has its entries listed in the order of these places, of which any may be `no_key`.
+  void keep_order(const pc::List& hash, std::vector<pc::i64> places);
   // Whether `each` has stopped short of its end.
   bool is_in_iteration(const pc::List& hash) const { return cursors_.contains(&hash); }
 
@@ -132,8 +134,10 @@ class Heap : public pc::Heap {
   const pc::i64 class_place_;  // Of `core::class_key`, or `pc::no_key`.
   std::optional<TextEditor> editor_;
   std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
-  std::unordered_map<const pc::List*, pc::i64> cursors_;  // The place at which `each` goes on.
-  std::array<Slabs, inline_words.size()> slabs_;          // By size class.
+  std::unordered_map<const pc::List*, pc::i64> cursors_;  // The step at which `each` goes on.
+  // For a hash that is not listed in the order of its places: the first of those, in their order.
+  std::unordered_map<const pc::List*, std::vector<pc::i64>> orders_;
+  std::array<Slabs, inline_words.size()> slabs_;  // By size class.
   std::size_t bytes_ = 0;
   MemoryCharge charge_;
   std::optional<Diagnostic> problem_;

@@ -22,6 +22,7 @@ std::optional<std::size_t> place_in(const std::unordered_map<const Key*, std::si
 }  // namespace
 
 std::optional<std::size_t> Survey::find(const Argument& reference) const {
+  if (const std::size_t tag = tag_of(reference)) return tag < tagged_.size() ? tagged_[tag] : std::nullopt;
   return match(
       reference, [&](const ListPtr& list) { return place_in(lists_, list.get()); },
       [&](const HashPtr& hash) { return place_in(hashes_, hash.get()); },
@@ -64,8 +65,12 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
         fail(Code::Type, "a plain kernel takes a Perl array as a list, not as a rectangle");
       });
   if (made.typed) typed_arrays_[made.typed.get()] = number;
-  if (made.list) lists_[made.list.get()] = number;
-  if (made.hash) hashes_[made.hash.get()] = number;
+  if (const std::size_t tag = tag_of(reference)) {
+    if (tag >= tagged_.size()) tagged_.resize(2 * tag);
+    tagged_[tag] = number;
+  } else {
+    (made.list ? lists_[made.list.get()] : hashes_[made.hash.get()]) = number;
+  }
   const std::optional<Storage> stored_as = made.typed ? made.typed->storage()
                                            : place    ? shapes_[place->shape].stored_as
                                                       : std::nullopt;
@@ -74,6 +79,7 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
 
   const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
   if (made.list) visit_items(*made.list, inside);
+  if (made.list && made.list->rows) found_[number].row_shape = visit_rows(*made.list->rows, inside);
   if (!made.hash) return number;
   std::vector<bool> is_present(pool_.constant_key_count());
   for (const auto& [key, value] : made.hash->entries) {
@@ -82,10 +88,38 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
     if (field) is_present[*field] = true;
     note(value, {inside.shape, field, inside.depth});
   }
-  for (std::size_t field = 0; field < is_present.size(); ++field) {
-    if (!is_present[field]) shapes_[inside.shape].fields[field].missing = true;
-  }
+  note_missing(inside.shape, is_present);
   return number;
+}
+
+void Survey::note_missing(std::size_t shape, const std::vector<bool>& is_present) {
+  for (std::size_t field = 0; field < is_present.size(); ++field) {
+    if (!is_present[field]) shapes_[shape].fields[field].missing = true;
+  }
+}
+
+// Gives their shape.
+std::size_t Survey::visit_rows(const Rows& rows, const Place& place) {
+  const std::size_t shape = shape_for(rows.are_records, std::nullopt, place);
+  note_shape(shape, place);
+  if (!rows.are_records) {
+    visit_items(rows.cells, {shape, std::nullopt, place.depth + 1});
+    return shape;
+  }
+  std::vector<bool> is_present(pool_.constant_key_count());
+  std::vector<Place> columns;
+  for (const std::string& key : rows.keys) {
+    columns.push_back({shape, pool_.place_of_constant(key), place.depth + 1});
+    if (columns.back().field) is_present[*columns.back().field] = true;
+  }
+  const auto& cells = std::get<std::vector<Argument>>(rows.cells.items);
+  for (std::size_t at = 0; at < cells.size(); ++at) note(cells[at], columns[at % columns.size()]);
+  if (pool_.class_place() && !rows.class_name.empty()) {
+    is_present[*pool_.class_place()] = true;
+    note(Text{.bytes = rows.class_name, .stays_text = true}, {shape, pool_.class_place(), place.depth + 1});
+  }
+  note_missing(shape, is_present);
+  return shape;
 }
 
 void Survey::visit_items(const List& list, const Place& place) {
@@ -125,9 +159,13 @@ void Survey::note(const Argument& item, const Place& place) {
     return;
   }
   const std::size_t number = visit(item, place);
+  note_shape(found_[number].shape, place);
+}
+
+void Survey::note_shape(std::size_t shape, const Place& place) {
   std::vector<std::size_t>& shapes = contents_at(place).shapes;
-  const auto at = std::ranges::lower_bound(shapes, found_[number].shape);
-  if (at == shapes.end() || *at != found_[number].shape) shapes.insert(at, found_[number].shape);
+  const auto at = std::ranges::lower_bound(shapes, shape);
+  if (at == shapes.end() || *at != shape) shapes.insert(at, shape);
 }
 
 }  // namespace percuda::runtime

@@ -20,7 +20,8 @@ class Survey {
     ListPtr list;
     HashPtr hash;
     std::size_t shape = 0;
-    ArrayPtr typed;  // If the list is a copy of this.
+    ArrayPtr typed;             // If the list is a copy of this.
+    std::size_t row_shape = 0;  // If the list has Rows.
   };
 
   explicit Survey(TextPool& pool) : pool_(pool) {}
@@ -46,6 +47,9 @@ class Survey {
   std::size_t visit(const Argument& reference, const std::optional<Place>& place);
   std::size_t shape_for(bool is_hash, std::optional<Storage> stored_as, const std::optional<Place>& place);
   void visit_items(const List& list, const Place& place);
+  std::size_t visit_rows(const Rows& rows, const Place& place);
+  void note_shape(std::size_t shape, const Place& place);
+  void note_missing(std::size_t shape, const std::vector<bool>& is_present);
   void note(const Argument& item, const Place& place);
   static void note(const Scalar& scalar, Contents& contents);
   Contents& contents_at(const Place& place);
@@ -53,6 +57,7 @@ class Survey {
   TextPool& pool_;
   std::vector<Found> found_;
   std::vector<ListShape> shapes_;
+  std::vector<std::optional<std::size_t>> tagged_;  // Those that have a tag, by that.
   std::unordered_map<const List*, std::size_t> lists_;
   std::unordered_map<const Hash*, std::size_t> hashes_;
   std::unordered_map<const Array*, std::size_t> typed_arrays_;

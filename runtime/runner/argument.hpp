@@ -13,6 +13,7 @@ namespace percuda::runtime {
 
 struct List;
 struct Hash;
+struct Rows;
 using ListPtr = std::shared_ptr<List>;
 using HashPtr = std::shared_ptr<Hash>;
 
@@ -37,13 +38,53 @@ inline constexpr int deepest_nesting = 1000;
 struct List {
   std::variant<std::vector<std::int64_t>, std::vector<double>, std::vector<Argument>> items;
   bool changed = false;  // Set by a call that gave it other items.
-  std::size_t tag = 0;   // For whoever made it to know it by.
+  std::size_t tag = 0;   // For whoever made it to know it by. Those of one call count up from 1.
+  // If it is not 0, this is empty, and stands for that one, from 1, of the Rows of the list with the tag.
+  std::size_t row = 0;
+  std::shared_ptr<Rows> rows;  // Only for a plain kernel. They are its items, until it has changed.
 };
 
 struct Hash {
   std::vector<std::pair<std::string, Argument>> entries;  // Each key is there once.
   bool changed = false;
-  std::size_t tag = 0;
+  std::size_t tag = 0;  // These two are as in a List.
+  std::size_t row = 0;
+  bool is_ordered = false;  // The kernel is to list the entries in this order.
 };
+
+// What a call has stored in Rows.
+struct RowStores {
+  struct Place {
+    std::size_t row;
+    std::size_t index;  // In an array, or else among the keys.
+  };
+  std::vector<Place> places;
+  std::vector<std::string> keys;
+  List values;
+};
+
+// Many arrays or records, held as one. They hold no references, nothing but their list refers to them, and
+// the kernel takes nothing out of them. It uses the records only with its constant keys.
+struct Rows {
+  std::size_t count = 0;
+  bool are_records = false;
+  std::vector<std::string> keys;  // Each record has just these.
+  std::string class_name;         // Of each record, if they are objects.
+  std::vector<std::size_t> ends;  // Of each array, among the cells.
+  List cells;                     // In the general form, for records.
+  RowStores stores;
+
+  std::size_t first_cell(std::size_t row) const {
+    if (are_records) return row * keys.size();
+    return row == 0 ? 0 : ends[row - 1];
+  }
+};
+
+// 0 for what has none.
+inline std::size_t tag_of(const Argument& value) {
+  if (const auto* list = std::get_if<ListPtr>(&value)) return (*list)->tag;
+  const auto* hash = std::get_if<HashPtr>(&value);
+  return hash ? (*hash)->tag : 0;
+}
 
 }  // namespace percuda::runtime

@@ -70,7 +70,8 @@ bool has_changes(const Argument& value) {
 
 bool holds_text(const Argument& value) {
   const auto has_text_item = [](const List* list) {
-    const auto* items = std::get_if<std::vector<Argument>>(&list->items);
+    const auto* items =
+        std::get_if<std::vector<Argument>>(list->rows ? &list->rows->cells.items : &list->items);
     return items && std::ranges::any_of(
                         *items, [](const Argument& item) { return std::holds_alternative<Text>(item); });
   };

@@ -121,6 +121,30 @@ packed: values come in the order of perl's keys
 ($h) { values %$h }
 my %h = map { $_ => $_ } 'a' .. 'z'; my @values = $k->(\%h); "@values" eq join ' ', keys %h
 
+packed: even if the kernel names some of them
+($h) { my @seen = ($h->{q} + $h->{c}); while (my ($key) = each %$h) { push @seen, $key } (@seen, keys %$h) }
+my %h = map { $_ => 1 } 'a' .. 'z'; my @keys = $k->(\%h); "@keys" eq join ' ', 2, (keys %h) x 2
+
+packed: many rows are written, grow, and are handed back
+($m) { $_->[0] /= 2 for @$m; $m->[3][5] = 'far'; push $m->[4]->@*, $m->[0], undef; ($m->[2], [ @$m ]) }
+my @m = map { [ 1 .. $_ ] } 1 .. 20; my ($row, $all) = $k->(\@m); ($row == $m[2], $all->[19] == $m[19], \@m)
+
+packed: many rows of strings change places
+($m) { @$m = sort { $b->[0] cmp $a->[0] } @$m; $m->[0][1] += 0; return }
+my @m = map { [ "row $_", "$_" ] } 1 .. 20; $k->(\@m); JSON::PP::encode_json(\@m)
+
+packed: many records get new fields, and keep the others
+($v) { $_->{sum} = $_->{n} + length $_->{name} for @$v; $v->[1]{n} = $v; $v->[2] }
+my @v = map { +{ n => $_ / 2, name => "n$_", other => "\x{141}" } } 1 .. 20; my $r = $k->(\@v); ($r == $v[2], delete $v[1]{n} == \@v, \@v)
+
+packed: many objects, of which one gets another class
+($v) { $_->{n} *= 2 for @$v; bless $v->[1], 'Other'; ref $v->[2] }
+my @v = map { bless { n => $_ }, 'Point' } 1 .. 20; ($k->(\@v), \@v)
+
+perl: an argument is an element of one of many rows
+{ my $m = shift; $m->[9][0] = 7; my $first = $_[0]; $first }
+my @m = map { [$_] } 1 .. 20; $k->(\@m, $m[9][0])
+
 perl: a hash that `each` is going through
 ($h) { scalar(() = values %$h) }
 my %h = (a => 1, b => 2); my $first = each %h; ($k->(\%h), $first eq each %h)

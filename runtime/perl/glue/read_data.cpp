@@ -9,14 +9,6 @@
 namespace percuda::perl {
 namespace {
 
-template <class Element>
-bool read_bare_number(const SV* element, Element& result) {
-  if (!element || has_unusual_flags(element) || SvPOK(element)) return false;
-  // Among doubles, a larger integer would come back with an exponent.
-  return read_number_quickly(element, result) &&
-         (!std::is_same_v<Element, double> || !SvIOK(element) || prints_in_full(SvIVX(element)));
-}
-
 // False unless each element is a number that the type holds exactly. It lists those that have another owner.
 template <class Element>
 bool read_numbers(std::span<SV*> elements, runtime::List& list, std::vector<SV*>& held) {
@@ -93,22 +85,17 @@ std::string Path::text() const {
   return text + (index ? "[" + std::to_string(*index) + "]" : "{" + std::string(name) + "}");
 }
 
-std::size_t tag_of(const Argument& value) {
-  if (const auto* list = std::get_if<runtime::ListPtr>(&value)) return (*list)->tag;
-  const auto* hash = std::get_if<runtime::HashPtr>(&value);
-  return hash ? (*hash)->tag : 0;
-}
-
 DataReader::DataReader(std::span<const Field> fields, bool is_transaction)
     : fields_(fields),
       is_transaction_(is_transaction),
       knows_classes_(std::ranges::count(fields, core::class_key, &Field::key) > 0) {}
 
-// What was read a second time may have closed a cycle.
+// What was read a second time may have closed a cycle, and so may a store in Rows.
 DataReader::~DataReader() {
-  for (std::size_t at = 0; has_sharing_ && at < originals_.size(); ++at) {
-    if (auto* list = std::get_if<runtime::ListPtr>(&originals_[at].value)) (*list)->items = {};
-    if (auto* hash = std::get_if<runtime::HashPtr>(&originals_[at].value)) (*hash)->entries.clear();
+  for (const Original& original : originals_) {
+    if (!has_sharing_ && original.rows.empty()) continue;
+    if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) **list = {};
+    if (const auto* hash = std::get_if<runtime::HashPtr>(&original.value)) (*hash)->entries.clear();
   }
 }
 
@@ -245,8 +232,7 @@ void DataReader::note_held(const SV* element, std::size_t holder) {
 
 Argument DataReader::read_element(pTHX_ SV* element, const Path& path, std::size_t holder) {
   if (!element) return Scalar{};
-  if (is_ordinary(element) && !SvPOK(element) && SvNIOK(element))
-    return Scalar{SvIOK(element) ? Number::integer(SvIVX(element)) : Number::fraction(SvNVX(element))};
+  if (is_ordinary(element) && !SvROK(element)) return read_cell(aTHX_ element, path);
   if (has_active_magic(element)) fail(path.text() + " is tied or magical");
   originals_[holder].has_held_element |= SvWEAKREF(element) != 0;
   originals_[holder].has_read_only_part |= SvREADONLY(element) != 0;
@@ -258,6 +244,9 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
   const std::span<SV*> elements = elements_of(array);
   runtime::List& list = *std::get<runtime::ListPtr>(originals_[number].value);
   scalar_count_ += elements.size();
+  list = {.tag = list.tag};
+  originals_[number].rows.clear();
+  if (read_rows(aTHX_ elements, path, number)) return;
   if (std::vector<SV*> held;
       read_numbers<std::int64_t>(elements, list, held) || read_numbers<double>(elements, list, held)) {
     for (SV* element : held) note_held(element, number);
@@ -281,12 +270,14 @@ void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number)
     if (is_transaction_ && HvRITER_get(hash) != -1)
       fail("not supported: `each` is part of the way through " + path.text());
     entries.reserve(HvTOTALKEYS(hash) + entries.size());
-    for_each_entry_in_order(aTHX_ hash, [&](HE* entry) {
+    const auto read_entry = [&](HE* entry) {
       const std::string_view key = as_bytes(aTHX_ key_of(entry), HeKUTF8(entry), path);
       if (key == core::class_key)
         fail("not supported: " + path.text() + " has a key that is reserved for classes");
       entries.emplace_back(key, read_element(aTHX_ HeVAL(entry), path.under(key), number));
-    });
+    };
+    std::get<runtime::HashPtr>(originals_[number].value)->is_ordered = true;
+    for_each_entry_in_order(aTHX_ hash, read_entry);
   } else {
     entries.reserve(std::min<std::size_t>(HvTOTALKEYS(hash), fields_.size()) + entries.size());
     for (const Field& field : fields_) {

@@ -21,15 +21,13 @@ struct Path {
   std::string text() const;  // "$in->[2]{mass}"
 };
 
-// From 1 for an array or a hash that stands for an Original, and else 0.
-std::size_t tag_of(const Argument& value);
-
 // A Perl array, a hash or the body of a PerCUDA::Array, with the value that stands for it in a call.
 struct Original {
   HeldSv body;
   Argument value;
   const Path* root = nullptr;
   DataUse use;
+  std::vector<HeldSv> rows;  // Their bodies, if the value has runtime::Rows.
   bool is_being_read = false;
   bool was_read = false;
   bool has_read_only_part = false;
@@ -54,6 +52,11 @@ class DataReader {
 
   const std::vector<Original>& originals() const { return originals_; }
   std::span<const Field> fields() const { return fields_; }
+  // What an array or a hash that has a tag stands for.
+  SV* body_of(std::size_t tag, std::size_t row) const {
+    const Original& original = originals_[tag - 1];
+    return (row == 0 ? original.body : original.rows[row - 1]).get();
+  }
   // The one that has the scalar as an element, or null. Only for a scalar that has another owner too.
   const Original* holder_of(const SV* scalar) const;
   // Whether dropping a reference could run a destructor, or clear a weak reference.
@@ -65,6 +68,11 @@ class DataReader {
 
  private:
   Argument read_value(pTHX_ SV* sv, const Path& path, DataUse use);
+  // For an element that is ordinary, and no reference.
+  Argument read_cell(pTHX_ SV* cell, const Path& path) {
+    if (SvPOK(cell) || !SvNIOK(cell)) return read_value(aTHX_ cell, path, {});
+    return Scalar{SvIOK(cell) ? Number::integer(SvIVX(cell)) : Number::fraction(SvNVX(cell))};
+  }
   Argument read_reference(pTHX_ SV* reference, const Path& path, DataUse use);
   Argument read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
   void note_held(const SV* element, std::size_t holder);
@@ -72,8 +80,12 @@ class DataReader {
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);
   void read_array(pTHX_ AV* array, const Path& path, std::size_t number);
-
   void read_hash(pTHX_ HV* hash, const Path& path, std::size_t number);
+
+  // read_rows.cpp. These give false if the elements cannot be Rows.
+  bool read_rows(pTHX_ std::span<SV*> elements, const Path& path, std::size_t number);
+  bool read_array_rows(pTHX_ std::span<SV*> elements, const Path& path, runtime::Rows& rows);
+  bool read_records(pTHX_ std::span<SV*> elements, const Path& path, runtime::Rows& rows);
 
   std::span<const Field> fields_;
   bool is_transaction_;

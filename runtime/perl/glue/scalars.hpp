@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/perl/glue/perl_api.hpp"
+#include "src/support/number.hpp"
 
 namespace percuda::perl {
 
@@ -32,6 +33,15 @@ bool read_number_quickly(const SV* element, Element& result) {
   if (!std::is_same_v<Element, double> || !SvNOK(element)) return false;
   result = static_cast<Element>(SvNVX(element));
   return true;
+}
+
+// The same for any element, but false too for a string, and for what is special.
+template <class Element>
+bool read_bare_number(const SV* element, Element& result) {
+  if (!element || has_unusual_flags(element) || SvPOK(element)) return false;
+  // Among doubles, a larger integer would come back with an exponent.
+  return read_number_quickly(element, result) &&
+         (!std::is_same_v<Element, double> || !SvIOK(element) || prints_in_full(SvIVX(element)));
 }
 
 // Whether perl has made it for one use, so that it is no variable and no element.

@@ -64,7 +64,10 @@ std::size_t fingerprint_of_flags(pTHX_ Values values) {
 
 std::size_t fingerprint_of_all(pTHX_ const DataReader& data) {
   Fingerprint print;
-  for (const Original& original : data.originals()) print.add_items(aTHX_ original.body.get(), SIZE_MAX);
+  for (const Original& original : data.originals()) {
+    print.add_items(aTHX_ original.body.get(), SIZE_MAX);
+    for (const HeldSv& row : original.rows) print.add_items(aTHX_ row.get(), SIZE_MAX);
+  }
   return print.value();
 }
 

@@ -6,13 +6,14 @@
 namespace percuda::perl {
 namespace {
 
+// A store in one of its Rows does not count.
 bool may_be_written(const Original& original) {
-  return DataUse::here(original.use.stored | original.use.moved) || is_changed(original);
+  if (DataUse::here(original.use.stored | original.use.moved)) return true;
+  return original.rows.empty() ? is_changed(original) : std::get<runtime::ListPtr>(original.value)->changed;
 }
 
 template <class Test>
-bool has_element(pTHX_ const Original& original, const Test& test) {
-  SV* const body = original.body.get();
+bool has_element(pTHX_ SV* body, const Test& test) {
   if (SvTYPE(body) == SVt_PVAV) return std::ranges::any_of(elements_of(reinterpret_cast<AV*>(body)), test);
   bool found = false;
   if (SvTYPE(body) == SVt_PVHV)
@@ -22,8 +23,11 @@ bool has_element(pTHX_ const Original& original, const Test& test) {
 
 bool has_one_of(pTHX_ const Original& original, const std::vector<SV*>& sorted) {
   if (sorted.empty()) return false;
-  return has_element(aTHX_ original,
-                     [&](SV* element) { return std::ranges::binary_search(sorted, element); });
+  const auto has_one = [&](const HeldSv& body) {
+    return has_element(aTHX_ body.get(),
+                       [&](SV* element) { return std::ranges::binary_search(sorted, element); });
+  };
+  return has_one(original.body) || std::ranges::any_of(original.rows, has_one);
 }
 
 // Perl keeps no count of these: what is on its stacks, and in the @_ of each running sub.
@@ -46,13 +50,17 @@ std::vector<SV*> scalars_in_use(pTHX) {
 
 // Whether the value is the reference that the scalar has.
 bool is_same_reference(const DataReader& given, SV* scalar, const Argument& value) {
-  const std::size_t tag = tag_of(value);
-  return tag != 0 && given.originals()[tag - 1].body.get() == SvRV(scalar);
+  const auto is_it = [&](const auto* container) {
+    return container && (*container)->tag != 0 &&
+           given.body_of((*container)->tag, (*container)->row) == SvRV(scalar);
+  };
+  return is_it(std::get_if<runtime::ListPtr>(&value)) || is_it(std::get_if<runtime::HashPtr>(&value));
 }
 
 bool drops_reference(pTHX_ const DataReader& given, const Original& original) {
+  if (!original.rows.empty()) return std::get<runtime::ListPtr>(original.value)->changed;
   const auto is_reference = [](SV* element) { return element && SvROK(element); };
-  if (DataUse::here(original.use.moved)) return has_element(aTHX_ original, is_reference);
+  if (DataUse::here(original.use.moved)) return has_element(aTHX_ original.body.get(), is_reference);
   if (const auto* hash = std::get_if<runtime::HashPtr>(&original.value)) {
     return std::ranges::any_of((*hash)->entries, [&](const auto& entry) {
       SV* const old = value_under(reinterpret_cast<HV*>(original.body.get()), field_named(aTHX_ entry.first));

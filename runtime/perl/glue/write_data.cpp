@@ -57,6 +57,13 @@ void store_scalar(pTHX_ SV*& slot, const Scalar& scalar, bool keeps_strings) {
   }
 }
 
+template <class Item>
+bool is_undef(const Item& item) {
+  if constexpr (std::is_same_v<Item, Argument>)
+    return std::holds_alternative<Scalar>(item) && !std::get<Scalar>(item);
+  return false;
+}
+
 void store_text(pTHX_ SV* target, const runtime::Text& text) {
   if (text.is_false) return sv_setsv_mg(target, &PL_sv_no);
   if (holds_text(aTHX_ target, text.bytes)) return;
@@ -83,7 +90,8 @@ void delete_other_keys(pTHX_ HV* hash, const runtime::Hash& entries) {
 }  // namespace
 
 bool is_changed(const Original& original) {
-  if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) return (*list)->changed;
+  if (const auto* list = std::get_if<runtime::ListPtr>(&original.value))
+    return (*list)->changed || ((*list)->rows && !(*list)->rows->stores.places.empty());
   const auto* hash = std::get_if<runtime::HashPtr>(&original.value);
   return hash && (*hash)->changed;
 }
@@ -92,12 +100,50 @@ void DataWriter::write_back(pTHX) {
   for (const Original& original : given_.originals()) {
     if (!is_changed(original)) continue;
     if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) {
-      fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), **list);
+      if ((*list)->rows) store_in_rows(aTHX_ original.rows, (*list)->rows->stores);
+      if ((*list)->changed) fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), **list);
     } else {
       update(aTHX_ reinterpret_cast<HV*>(original.body.get()), *std::get<runtime::HashPtr>(original.value),
              DataUse::here(original.use.whole));
     }
   }
+}
+
+template <class Item>
+void DataWriter::store_in(pTHX_ SV*& slot, const Item& item) {
+  if constexpr (!std::is_same_v<Item, Argument>) {
+    store_number(aTHX_ slot, item, given_.keeps_strings());
+  } else if (slot) {
+    assign(aTHX_ slot, item);
+  } else {
+    slot = new_value(aTHX_ item);
+  }
+}
+
+void DataWriter::store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime::RowStores& stores) {
+  std::vector<Field> fields;
+  for (const std::string& key : stores.keys) fields.push_back(field_named(aTHX_ key));
+  const auto store_one = [&](runtime::RowStores::Place place, const auto& value) {
+    SV* const row = rows[place.row].get();
+    if (SvTYPE(row) == SVt_PVAV) {
+      auto* const array = reinterpret_cast<AV*>(row);
+      const auto length = std::max<std::int64_t>(AvFILLp(array), static_cast<std::int64_t>(place.index)) + 1;
+      return store_in(aTHX_ resized(aTHX_ array, length)[place.index], value);
+    }
+    auto* const hash = reinterpret_cast<HV*>(row);
+    const Field& field = fields[place.index];
+    if constexpr (std::is_same_v<decltype(value), const Argument&>) {
+      if (field.key == core::class_key) return bless(aTHX_ hash, value);
+    }
+    SV* const old = value_under(hash, field);
+    SV* slot = old;
+    store_in(aTHX_ slot, value);
+    if (!old) hv_store(hash, field.key.data(), static_cast<I32>(field.key.size()), slot, field.hash);
+  };
+  scalar_count_ += stores.places.size();
+  match(stores.values.items, [&](const auto& values) {
+    for (std::size_t at = 0; at < values.size(); ++at) store_one(stores.places[at], values[at]);
+  });
 }
 
 // An element that is there already stays the same Perl scalar.
@@ -107,13 +153,7 @@ void DataWriter::fill(pTHX_ AV* array, const runtime::List& list) {
     scalar_count_ += slots.size();
     for (std::size_t index = 0; index < slots.size(); ++index) {
       prefetch_ahead(slots, index);
-      if constexpr (!std::is_same_v<Item, Argument>) {
-        store_number(aTHX_ slots[index], items[index], given_.keeps_strings());
-      } else if (slots[index]) {
-        assign(aTHX_ slots[index], items[index]);
-      } else if (const auto* scalar = std::get_if<Scalar>(&items[index]); !scalar || *scalar) {
-        slots[index] = new_value(aTHX_ items[index]);
-      }
+      if (slots[index] || !is_undef(items[index])) store_in(aTHX_ slots[index], items[index]);
     }
   };
   std::visit(fill_from, list.items);
@@ -180,7 +220,7 @@ SV* DataWriter::new_value(pTHX_ const Argument& value) {
 // What was made stays alive, as nothing that refers to it is written twice.
 template <class Container, class Make>
 SV* DataWriter::body_once(const std::shared_ptr<Container>& container, const Make& make) {
-  if (container->tag != 0) return SvREFCNT_inc_simple_NN(given_.originals()[container->tag - 1].body.get());
+  if (container->tag != 0) return SvREFCNT_inc_simple_NN(given_.body_of(container->tag, container->row));
   if (container.use_count() == 1) return make();
   if (const auto known = made_.find(container.get()); known != made_.end())
     return SvREFCNT_inc_simple_NN(known->second);

@@ -21,6 +21,10 @@ class DataWriter {
 
  private:
   void fill(pTHX_ AV* array, const runtime::List& list);
+  void store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime::RowStores& stores);
+  // `Item` is a number or an Argument. A null slot gets a new scalar.
+  template <class Item>
+  void store_in(pTHX_ SV*& slot, const Item& item);
   void fill_new(pTHX_ HV* hash, const runtime::Hash& entries);
   void update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_whole);
   // With a count for the caller.

@@ -1,0 +1,143 @@
+// The part of the exchange that is for Rows.
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "runtime/heap/exchange.hpp"
+#include "runtime/heap/items.hpp"
+#include "runtime/values/lists.hpp"
+#include "src/support/deadline.hpp"
+
+namespace percuda::runtime {
+namespace {
+
+constexpr std::size_t rows_between_polls = 1 << 16;
+
+// The cells as the heap has them in this list, or null if it has them in another form.
+const std::byte* cells_as_in(const pc::List& row, const List& cells) {
+  const auto* integers = std::get_if<std::vector<std::int64_t>>(&cells.items);
+  const auto* doubles = std::get_if<std::vector<double>>(&cells.items);
+  if (integers && row.holds == pc::Holds::Integers)
+    return reinterpret_cast<const std::byte*>(integers->data());
+  return doubles && row.holds == pc::Holds::Fractions ? reinterpret_cast<const std::byte*>(doubles->data())
+                                                      : nullptr;
+}
+
+constexpr std::size_t cell_size = sizeof(double);
+
+}  // namespace
+
+void Exchange::fill_array_row(pc::List& row, const Rows& rows, std::size_t number) {
+  const std::size_t first = rows.first_cell(number);
+  const std::byte* const same = cells_as_in(row, rows.cells);
+  if (!same) return fill_items(row, rows.cells, first);
+  if (row.length > 0) std::memcpy(row.items, same + first * cell_size, row.length * cell_size);
+}
+
+void Exchange::fill_rows(pc::List& list, const Survey::Found& source) {
+  const Rows& rows = *source.list->rows;
+  std::vector<pc::i64> places;
+  // A key may be only in the kernel's other form.
+  for (const std::string& key : rows.keys)
+    places.push_back(static_cast<pc::i64>(pool_.place_of_constant(key).value_or(pc::no_key)));
+  const bool has_class = pool_.class_place() && !rows.class_name.empty();
+  const pc::Boxed class_name = has_class ? pc::box_text(pool_.add_class(rows.class_name)) : pc::box_undef();
+  if (has_class) places.push_back(static_cast<pc::i64>(pool_.class_place().value()));
+  const pc::i64 length = places.empty() ? 0 : std::ranges::max(places) + 1;
+
+  std::vector<pc::List*>& made = rows_[&rows];
+  made.reserve(rows.count);
+  for (std::size_t number = 0; number < rows.count; ++number) {
+    if (number % rows_between_polls == 0) Deadline::poll();
+    const std::size_t first = rows.first_cell(number);
+    pc::List& row = *made.emplace_back(
+        make_given(source.row_shape, rows.are_records, rows.are_records ? 0 : rows.ends[number] - first));
+    pc::retain(&row);
+    std::ignore = put_item(list, static_cast<pc::i64>(number), pc::box_list(&row));
+    if (!rows.are_records) {
+      fill_array_row(row, rows, number);
+      continue;
+    }
+    if (row.length < length && !pc::resize(&row, length)) throw Error(heap_.problem_at(kernel_.span).value());
+    const auto& cells = std::get<std::vector<Argument>>(rows.cells.items);
+    for (std::size_t column = 0; column < rows.keys.size(); ++column) {
+      if (places[column] != pc::no_key) row.at<pc::Boxed>(places[column]) = brought_in(cells[first + column]);
+    }
+    if (has_class) row.at<pc::Boxed>(places.back()) = class_name;
+  }
+}
+
+// A kernel mostly hands back one or two of them, or else a great many.
+Argument Exchange::as_row(const pc::List& list) {
+  constexpr int most_searches = 8;
+  const auto stand_in = [](const Survey::Found& source, std::size_t number) {
+    if (source.list->rows->are_records)
+      return Argument{std::make_shared<Hash>(Hash{.tag = source.list->tag, .row = number + 1})};
+    return Argument{std::make_shared<List>(List{.tag = source.list->tag, .row = number + 1})};
+  };
+  const bool wants_all = ++row_searches_ > most_searches;
+  for (const Survey::Found& source : survey_.found()) {
+    if (!source.list || !source.list->rows) continue;
+    const std::vector<pc::List*>& rows = rows_.at(source.list->rows.get());
+    for (std::size_t number = 0; number < rows.size(); ++number) {
+      if (wants_all || rows[number] == &list) outside_.try_emplace(rows[number], stand_in(source, number));
+    }
+  }
+  return outside_.at(&list);
+}
+
+bool Exchange::has_its_rows(const pc::List& list, const Rows& rows) const {
+  const std::vector<pc::List*>& given = rows_.at(&rows);
+  bool is_equal = std::ssize(given) == list.length;
+  for (pc::i64 at = 0; is_equal && at < list.length; ++at)
+    is_equal = pc::unbox_list(boxed_item(list, at)) == given[at];
+  return is_equal;
+}
+
+void Exchange::find_stores_in_array(const pc::List& row, const Rows& rows, std::size_t number,
+                                    RowStores& stores) {
+  const std::size_t first = rows.first_cell(number);
+  const std::size_t length = rows.ends[number] - first;
+  const std::byte* const same = cells_as_in(row, rows.cells);
+  for (std::size_t at = 0; std::cmp_less(at, row.length); ++at) {
+    if (same && at < length &&
+        std::memcmp(row.items + at * cell_size, same + (first + at) * cell_size, cell_size) == 0)
+      continue;
+    const pc::Boxed item = boxed_item(row, static_cast<pc::i64>(at));
+    const bool is_hole = item.tag == pc::Tag::Undef && std::cmp_less(at + 1, row.length);
+    if (at < length ? !same && is_same(item, item_of(rows.cells, first + at)) : is_hole) continue;
+    stores.places.push_back({number, at});
+    append(stores.values, taken_out(item, 2));
+  }
+}
+
+RowStores Exchange::find_stores(const Rows& rows) {
+  RowStores stores;
+  std::vector<std::size_t> columns;  // For each constant key.
+  for (std::size_t place = 0; rows.are_records && place < pool_.constant_key_count(); ++place) {
+    stores.keys.push_back(pool_.spelling_of(pool_.keys().key_at(static_cast<pc::i64>(place))));
+    columns.push_back(std::ranges::find(rows.keys, stores.keys.back()) - rows.keys.begin());
+  }
+  const std::vector<pc::List*>& given = rows_.at(&rows);
+  for (std::size_t number = 0; number < rows.count; ++number) {
+    if (number % rows_between_polls == 0) Deadline::poll();
+    const pc::List& row = *given[number];
+    if (!rows.are_records) find_stores_in_array(row, rows, number, stores);
+    for (std::size_t place = 0; place < std::min<std::size_t>(columns.size(), row.length); ++place) {
+      const pc::Boxed item = boxed_item(row, static_cast<pc::i64>(place));
+      if (item.tag == pc::Tag::Missing ||
+          (place == pool_.class_place() && pool_.text(item.bits) == rows.class_name))
+        continue;
+      const auto& cells = std::get<std::vector<Argument>>(rows.cells.items);
+      if (columns[place] < rows.keys.size() && is_same(item, cells[rows.first_cell(number) + columns[place]]))
+        continue;
+      stores.places.push_back({number, place});
+      append(stores.values, taken_out(item, 2));
+    }
+  }
+  return stores;
+}
+
+}  // namespace percuda::runtime
