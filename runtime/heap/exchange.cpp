@@ -295,10 +295,8 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   // All is taken out before anything is changed, since that may fail.
   std::vector<std::pair<List*, List>> lists;
   std::vector<std::pair<Hash*, Hash>> hashes;
-  std::vector<std::pair<Rows*, RowStores>> stores;
+  std::vector<std::pair<Rows*, RowStores>> stores = find_all_stores();
   for (std::size_t at = 0; at < found.size(); ++at) {
-    Rows* const rows = found[at].list ? found[at].list->rows.get() : nullptr;
-    if (rows && kernel_.lists[found[at].row_shape].written) stores.emplace_back(rows, find_stores(*rows));
     if (is_unchanged(*lists_[at], found[at])) continue;
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
     if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
@@ -324,7 +322,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     swap_contents();
     throw;
   }
-  for (auto& [rows, found_stores] : stores) rows->stores = std::move(found_stores);
+  std::ranges::for_each(stores, [](auto& pair) { pair.first->stores = std::move(pair.second); });
   return returned;
 }
 

@@ -58,6 +58,7 @@ class Exchange {
   // For a list that was given, and is not among `outside_`.
   Argument as_row(const pc::List& list);
   bool has_its_rows(const pc::List& list, const Rows& rows) const;
+  std::vector<std::pair<Rows*, RowStores>> find_all_stores();
   RowStores find_stores(const Rows& rows);
   void find_stores_in_array(const pc::List& row, const Rows& rows, std::size_t number, RowStores& stores);
 

@@ -39,6 +39,7 @@ void Exchange::fill_array_row(pc::List& row, const Rows& rows, std::size_t numbe
 void Exchange::fill_rows(pc::List& list, const Survey::Found& source) {
   const Rows& rows = *source.list->rows;
   std::vector<pc::i64> places;
+  places.reserve(rows.keys.size() + 1);
   // A key may be only in the kernel's other form.
   for (const std::string& key : rows.keys)
     places.push_back(static_cast<pc::i64>(pool_.place_of_constant(key).value_or(pc::no_key)));
@@ -136,6 +137,15 @@ RowStores Exchange::find_stores(const Rows& rows) {
       stores.places.push_back({number, place});
       append(stores.values, taken_out(item, 2));
     }
+  }
+  return stores;
+}
+
+std::vector<std::pair<Rows*, RowStores>> Exchange::find_all_stores() {
+  std::vector<std::pair<Rows*, RowStores>> stores;
+  for (const Survey::Found& source : survey_.found()) {
+    Rows* const rows = source.list ? source.list->rows.get() : nullptr;
+    if (rows && kernel_.lists[source.row_shape].written) stores.emplace_back(rows, find_stores(*rows));
   }
   return stores;
 }

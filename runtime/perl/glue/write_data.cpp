@@ -122,6 +122,7 @@ void DataWriter::store_in(pTHX_ SV*& slot, const Item& item) {
 
 void DataWriter::store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime::RowStores& stores) {
   std::vector<Field> fields;
+  fields.reserve(stores.keys.size());
   for (const std::string& key : stores.keys) fields.push_back(field_named(aTHX_ key));
   const auto store_one = [&](runtime::RowStores::Place place, const auto& value) {
     SV* const row = rows[place.row].get();
