@@ -181,6 +181,7 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
                   fmt::format("a result that holds itself, or is nested over {} deep", deepest_nesting),
                   "hand back indices in place of references");
   }
+  reorders_hash_ = reorders_hash_ || heap_.was_listed(*list);
   Argument made = list->is_hash ? Argument{std::make_shared<Hash>(entries_of(*list, depth + 1))}
                                 : Argument{std::make_shared<List>(items_of(*list, depth + 1))};
   if (list->references > 1) outside_[list] = made;
@@ -300,6 +301,9 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
     if (is_unchanged(*lists_[at], found[at])) continue;
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
     if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
+    const bool has_grown =
+        found[at].hash && hashes.back().second.entries.size() > found[at].hash->entries.size();
+    reorders_hash_ = reorders_hash_ || (has_grown && heap_.was_listed(*lists_[at]));
   }
   if (failed_guard_) return {};
   const auto swap_contents = [&] {

@@ -26,6 +26,8 @@ class Exchange {
   std::vector<Argument> hand_back(std::span<const ArrayPtr> typed);
   // If there is one after that, nothing has been handed back.
   const std::optional<Diagnostic>& failed_guard() const { return failed_guard_; }
+  // Whether the kernel has listed a hash that the caller will find in another order.
+  bool reorders_hash() const { return reorders_hash_; }
 
  private:
   // Where the entries of a hash have gone.
@@ -66,6 +68,7 @@ class Exchange {
   const Survey& survey_;
   TextPool& pool_;
   bool keeps_false_;
+  bool reorders_hash_ = false;
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;                     // By what the survey found.
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.

@@ -34,6 +34,7 @@ void Heap::keep_order(const pc::List& hash, std::vector<pc::i64> places) {
 
 void Heap::drop_keys(pc::List& hash) {
   if (!cursors_.empty()) cursors_.erase(&hash);
+  if (!listed_.empty()) listed_.erase(&hash);
   if (!orders_.empty()) orders_.erase(&hash);
   pc::Keys* const keys = std::exchange(hash.keys, nullptr);
   if (!keys || --keys->owners > 0) return;
@@ -81,6 +82,7 @@ pc::i64 Heap::count_keys_of(const pc::List& hash) noexcept {
 
 pc::i64 Heap::add_key_to(pc::List& hash, pc::Boxed key) noexcept {
   Heap& self = of(hash);
+  if (!self.listed_.empty()) self.listed_.erase(&hash);
   const pc::u8* const pool = self.pool_.data();
   pc::i64 place =
       self.constant_keys_ == 0 ? pc::no_key : self.pool_.keys().find(pool, pc::key_for(pool, key));
@@ -134,6 +136,8 @@ bool Heap::add_entries_of(pc::List& list, const pc::List& hash, pc::Entries want
     while (step < hash.length && !has_entry_at(hash, place_at(step))) ++step;
     return step;
   };
+  if (wanted <= pc::Entries::NextPair && !self.noting_failure([&] { self.listed_.insert(&hash); }))
+    return false;
   if (wanted == pc::Entries::NextPair) {
     const auto cursor = self.cursors_.find(&hash);
     const pc::i64 step = next_from(cursor == self.cursors_.end() ? 0 : cursor->second);

@@ -114,7 +114,7 @@ bool Heap::refuse_length(Int128 length) {
 }
 
 void Heap::free_items(pc::List& list) {
-  if (list.keys || !cursors_.empty()) drop_keys(list);
+  if (list.is_hash) drop_keys(list);
   if (list.dropped + list.room != 0 && start_of(list) != behind(list)) {
     bytes_ -= bytes_of(list);
     charge_.try_resize(bytes_);

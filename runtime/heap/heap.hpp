@@ -46,6 +46,8 @@ class Heap : public pc::Heap {
   // Has its entries listed in the order of these places, of which any may be `no_key`.
   void keep_order(const pc::List& hash, std::vector<pc::i64> places);
   // Whether `each` has stopped short of its end.
+  // Whether the kernel has seen the order of its keys, and has added none since.
+  bool was_listed(const pc::List& hash) const { return listed_.contains(&hash); }
   bool is_in_iteration(const pc::List& hash) const { return cursors_.contains(&hash); }
 
   // If it is set, each operation on a long list calls it first, and fails with what it gives.
@@ -133,7 +135,8 @@ class Heap : public pc::Heap {
   const pc::i64 constant_keys_;
   const pc::i64 class_place_;  // Of `core::class_key`, or `pc::no_key`.
   std::optional<TextEditor> editor_;
-  std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
+  std::unordered_set<pc::Keys*> keys_;  // All that some hash has.
+  std::unordered_set<const pc::List*> listed_;
   std::unordered_map<const pc::List*, pc::i64> cursors_;  // The step at which `each` goes on.
   // For a hash that is not listed in the order of its places: the first of those, in their order.
   std::unordered_map<const pc::List*, std::vector<pc::i64>> orders_;

@@ -217,6 +217,7 @@ void PlainCall::run_serially(const Interruption& interruption, CallReport& repor
 // The host's scalars that the kernel assigns come at the end of what it returns.
 void PlainCall::hand_back(std::span<Argument> arguments, CallReport& report) {
   report.returned = binding().hand_back(kernel(), arguments);
+  report.reorders_hash = binding().reorders_hash();
   if (const std::optional<Diagnostic>& guard = binding().failed_guard()) return call().end_with(*guard);
   report.written = binding().may_write(kernel(), arguments);
   for (const std::size_t place : request().program.core().assigned_host_values | std::views::reverse) {

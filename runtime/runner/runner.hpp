@@ -67,6 +67,7 @@ struct CallOptions {
 
 struct CallReport {
   Engine engine = Engine::Interp;
+  bool reorders_hash = false;  // See Exchange.
   double compile_seconds = 0;  // With starting the engine; next to nothing once both are done.
   double copy_seconds = 0;     // To the device. Results come back when they are read.
   double run_seconds = 0;      // On the GPU, between two events around the launch.

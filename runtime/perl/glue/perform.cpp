@@ -162,6 +162,8 @@ class Attempt {
     is_repeatable_ = !has_typed_array_;
     signals_.compare_data(aTHX);
     if (signals_.has_changed_data()) throw Failure{};
+    if (report.reorders_hash && holds_output)
+      fail("not supported: handing back a new hash after listing it, as perl would give it another order");
     if (const char* objection = output_.fault()) fail(std::string("not supported: ") + objection);
     if (binding_.is_plain) return arguments.finish_plain(aTHX_ report, costs_.scalars_unpacked);
     arguments.finish_grid(aTHX);

@@ -13,6 +13,8 @@ constexpr IV doubtful_reviews = 4;
 constexpr IV weight_of_call = 30;
 // A mark says that compiling is wanted. Without one, it must be quicker than in-place code too.
 constexpr double caution_without_mark = 4;
+// A helper that calls itself takes several times as long to compile.
+constexpr double caution_with_recursion = 4;
 // A call that has done this part of what repays a compile is taken to do it all.
 constexpr double telling_part = 0.4;
 
@@ -103,13 +105,18 @@ bool Loops::survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_ou
 // From the outermost frame in. Gives the next op if a marked sub's call has been done packed.
 OP* Loops::survey(pTHX) {
   ++reviews_;
+  const auto recurses = [](const PERL_CONTEXT& frame) {
+    return CxTYPE(&frame) == CXt_SUB && frame.blk_sub.olddepth > 0;
+  };
+  has_recursed_ = has_recursed_ || std::any_of(cxstack, cxstack + cxstack_ix + 1, recurses);
+  const double recursion = has_recursed_ ? caution_with_recursion : 1;
   I32 marked = -1;  // The outermost call that may yet start over.
   double caution = caution_without_mark;
   bool is_wanted = false;
   bool is_long = false;
   for (I32 index = 0; index <= cxstack_ix; ++index) {
     const PERL_CONTEXT* const cx = &cxstack[index];
-    if (CxTYPE_is_LOOP(cx) && survey_loop(aTHX_ cx, caution, is_wanted)) {
+    if (CxTYPE_is_LOOP(cx) && survey_loop(aTHX_ cx, caution * recursion, is_wanted)) {
       is_wanted = true;
       is_long = is_long || (marked >= 0 && at(end_of_iteration(cx->blk_loop.my_op)).is_long);
     }
@@ -120,7 +127,7 @@ OP* Loops::survey(pTHX) {
     if (marked >= 0 || !state.start.is_running) continue;
     marked = index;
     state.start.work += work_between_reviews;
-    is_long = state.start.work >= telling_part * work_to_compile * state.tiering->caution();
+    is_long = state.start.work >= telling_part * work_to_compile * recursion * state.tiering->caution();
   }
   if (!is_long) return nullptr;
   Tiering::of(aTHX_ as_sv(cxstack[marked].blk_sub.cv)).promote();

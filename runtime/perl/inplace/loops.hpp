@@ -48,6 +48,7 @@ class Loops {
 
   std::unordered_map<const OP*, Loop> loops_;
   IV reviews_ = 0;
+  bool has_recursed_ = false;
   std::chrono::steady_clock::duration time_packed_{};
 };
 
