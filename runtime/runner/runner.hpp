@@ -67,7 +67,6 @@ struct CallOptions {
 
 struct CallReport {
   Engine engine = Engine::Interp;
-  bool reorders_hash = false;  // See Exchange.
   double compile_seconds = 0;  // With starting the engine; next to nothing once both are done.
   double copy_seconds = 0;     // To the device. Results come back when they are read.
   double run_seconds = 0;      // On the GPU, between two events around the launch.
@@ -82,6 +81,7 @@ struct CallReport {
   std::size_t parallel_loops = 0;
   // Set if a grid kernel is still queued on the GPU, and may yet fail. It must not outlive the runner.
   std::shared_ptr<gpu::StartedLaunch> started;
+  bool reorders_hash = false;  // See Exchange.
 };
 
 enum class Listing { Ast, Core, Ir, Cuda, CudaForOpenCl };

@@ -170,7 +170,7 @@ PC_FUNCTION void set(List* list, i64 index, Item item) {
 // The same for a boxed value, where neither it nor the old one is a reference.
 PC_FUNCTION void overwrite(List* list, i64 index, Boxed item) {
   // Field by field, a compiler knows that no list's header changes.
-  Boxed& place = list->at<Boxed>(index);
+  auto& place = list->at<Boxed>(index);
   place.bits = item.bits;
   place.tag = item.tag;
 }

@@ -189,6 +189,10 @@ packed: a new hash that was not listed
 ($n) { my %of; $of{$_} = 2 * $_ for 1 .. $n; \%of }
 $k->(40)->{7}
 
+perl: a store over a weak reference makes it strong
+($list, $row) { $list->[$_] = $row for 0 .. 1; 1 }
+my $row = [1]; my @list = ($row) x 2; Scalar::Util::weaken($_) for @list; $k->(\@list, $row); undef $row; map { defined } @list
+
 packed: $! is left alone
 ($n) { $n + 1 }
 local $! = 2; $k->(1); 0 + $!

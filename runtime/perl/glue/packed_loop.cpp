@@ -129,6 +129,10 @@ bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments) {
 bool PackedLoop::run(pTHX) {
   if (is_refused_for_good_) return false;
   const bool is_under_way = is_between_iterations(aTHX);
+  if (context(aTHX) != G_VOID && !reader::ends_in_false(leave_)) {
+    refusal_ = "error: not supported: using the value of this loop, as the last statement of a sub\n";
+    return false;
+  }
   if (is_under_way) PL_ppaddr[OP_UNSTACK](aTHX);
   const int error_number = errno;
   costs_ = {};
@@ -149,15 +153,13 @@ bool PackedLoop::run(pTHX) {
   return is_done;
 }
 
+U8 PackedLoop::context(pTHX) const {
+  return is_between_iterations(aTHX) ? CX_CUR()->blk_gimme & G_WANT : OP_GIMME(leave_, block_gimme());
+}
+
 OP* PackedLoop::exit(pTHX) const {
-  const bool is_under_way = is_between_iterations(aTHX);
-  const U8 context = is_under_way ? CX_CUR()->blk_gimme & G_WANT : OP_GIMME(leave_, block_gimme());
-  if (context != G_VOID && reader::ends_in_false(leave_)) {
-    push(aTHX_ & PL_sv_no);
-  } else if (context == G_SCALAR) {
-    push(aTHX_ & PL_sv_undef);
-  }
-  return is_under_way ? const_cast<OP*>(leave_) : leave_->op_next;
+  if (context(aTHX) != G_VOID) push(aTHX_ & PL_sv_no);
+  return is_between_iterations(aTHX) ? const_cast<OP*>(leave_) : leave_->op_next;
 }
 
 }  // namespace percuda::perl

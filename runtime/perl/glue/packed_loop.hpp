@@ -15,11 +15,10 @@ namespace percuda::perl {
 // to, which may be a sub, a string eval or the main program, at one of these places:
 //
 // - Between two iterations. PL_op is the loop's `unstack`, and CX_CUR() is the loop's context. `run` first
-// does what
-//   `unstack` does, which may be done again. A foreach may be over a range, an array or any list, in either
-//   direction, but not over a range of strings.
-// - At the entry, with any other PL_op. No op under `leaveloop` has run. The first part of a three-part for
-// has.
+//   does what `unstack` does, which may be done again. A foreach may be over a range, an array or any list,
+//   in either direction, but not over a range of strings.
+// - At the entry, with any other PL_op. No op under `leaveloop` has run, but the first part of a three-part
+//   for has.
 //
 // A loop is refused if it has `return`, `wantarray` or @_, or a `last` or `next` of a loop around it. `run`
 // dies only if a signal handler or a print does, or after a store to a typed array. It holds none of Perl's
@@ -45,6 +44,7 @@ class PackedLoop {
 
  private:
   bool is_between_iterations(pTHX) const;
+  U8 context(pTHX) const;
   std::optional<Binding> bind(pTHX_ reader::LoopStart start);
   bool run_from(pTHX_ reader::LoopStart start, std::span<SV*> arguments);
 

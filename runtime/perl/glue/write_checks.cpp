@@ -77,6 +77,25 @@ bool drops_reference(pTHX_ const DataReader& given, const Original& original) {
   return false;
 }
 
+bool leads_to_destructor(pTHX_ SV* body) {
+  constexpr std::string_view destructor = "DESTROY";
+  std::vector<SV*> waiting{body};
+  std::unordered_set<const SV*> shared;
+  const auto follow = [&](SV* element) {
+    if (element && SvROK(element) && (!may_be_shared(element) || shared.insert(SvRV(element)).second))
+      waiting.push_back(SvRV(element));
+    return false;
+  };
+  while (!waiting.empty()) {
+    SV* const next = waiting.back();
+    waiting.pop_back();
+    if (SvOBJECT(next) && gv_fetchmeth_pvn(SvSTASH(next), destructor.data(), destructor.size(), -1, 0))
+      return true;
+    has_element(aTHX_ next, follow);
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_writable(const DataReader& given) {
@@ -127,14 +146,22 @@ void check_moves(pTHX_ const DataReader& given) {
 }
 
 void check_lifetimes(pTHX_ const DataReader& given, std::span<const OuterScalar> variables) {
-  if (!given.minds_lifetimes()) return;
+  // The kernel may not have looked inside what it drops.
+  const auto matters = [&](SV* dropped) {
+    return given.minds_lifetimes() || leads_to_destructor(aTHX_ dropped);
+  };
   for (const OuterScalar& variable : variables) {
-    if (variable.is_assigned && SvROK(variable.scalar))
+    if (variable.is_assigned && SvROK(variable.scalar) && matters(SvRV(variable.scalar)))
       fail("not supported: the kernel may drop the reference in " + std::string(variable.name) +
            ", beside objects or weak references");
   }
+  const auto is_weak = [](SV* element) { return element && SvWEAKREF(element); };
   for (const Original& original : given.originals()) {
-    if (is_changed(original) && drops_reference(aTHX_ given, original))
+    SV* const body = original.body.get();
+    // A store of the very same reference would make it strong.
+    const bool may_replace_weak =
+        given.minds_lifetimes() && DataUse::here(original.use.stored) && has_element(aTHX_ body, is_weak);
+    if (may_replace_weak || (is_changed(original) && drops_reference(aTHX_ given, original) && matters(body)))
       fail("not supported: the kernel drops a reference in " + original.root->text() +
            ", beside objects or weak references");
   }

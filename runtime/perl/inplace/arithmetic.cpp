@@ -130,7 +130,7 @@ class Arithmetic : Step {
   }
 
   Next combine(Opcode opcode) const {
-    const std::optional<Pair> pair = numbers(assigns() && opcode != Opcode::Multiply);
+    const std::optional<Pair> pair = numbers(is_stacked() && opcode != Opcode::Multiply);
     if (!pair) return std::nullopt;
     if (has_fraction(*pair)) return yield_real(*pair, opcode);
     const std::optional<Word> left = whole((*pair)[Left]);

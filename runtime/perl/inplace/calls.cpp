@@ -1,6 +1,7 @@
 // Calls and their arguments. A call is inlined for as long as its ops need no real frame.
 
 #include "runtime/perl/inplace/library.hpp"
+#include "runtime/perl/inplace/op_trees.hpp"
 
 namespace percuda::perl::inplace {
 namespace {
@@ -76,8 +77,10 @@ class Calls : Step {
   }
 
   Next enter() const {
-    const bool is_lvalue = (op->op_private & (OPpLVAL_INTRO | OPpENTERSUB_INARGS)) == OPpLVAL_INTRO;
-    if (!assigns() || is_lvalue || (op->op_private & (OPpENTERSUB_DB | OPpDEREF))) return std::nullopt;
+    // In an lvalue sub it may take that from the caller.
+    const bool is_lvalue = (op->op_private & (OPpLVAL_INTRO | OPpENTERSUB_INARGS)) == OPpLVAL_INTRO ||
+                           root_of(op)->op_type == OP_LEAVESUBLV;
+    if (!is_stacked() || is_lvalue || (op->op_private & (OPpENTERSUB_DB | OPpDEREF))) return std::nullopt;
     CV* const code = stack.list() ? sub_named(stack.top(1)[0]) : nullptr;
     if (!code) return std::nullopt;
     if (CvISXSUB(code)) return do_library_call(*this, code);
@@ -134,14 +137,14 @@ class Calls : Step {
     if ((op->op_private & OPpARGELEM_MASK) != OPpARGELEM_SV) return std::nullopt;
     const auto index = std::bit_cast<IV>(cUNOP_AUXx(op)->op_aux);
     std::optional<Item> value;
-    if (assigns()) {
+    if (is_stacked()) {
       value = stack.top(1)[0];
     } else if (const std::optional<Word> last = last_argument();
                last && trace.test(index, Condition::LessOrEqual, *last)) {
       value = argument(index);
     }
     if (!value || !scalars.assign(scalars.pointer(stack.pad_sv(op->op_targ)), *value)) return std::nullopt;
-    stack.pop(assigns() ? 1 : 0);
+    stack.pop(is_stacked() ? 1 : 0);
     stack.introduce(op->op_targ);
     return op->op_next;
   }
@@ -167,9 +170,9 @@ class Calls : Step {
   }
 #endif
 
-  // Not for `//=` and `||=`, which later perls mark in op_private.
+  // Later perls have flags for `//=` and `||=`.
   Next argument_or_default() const {
-    const std::optional<Word> last = op->op_private > 1 ? std::nullopt : last_argument();
+    const std::optional<Word> last = (op->op_private & ~OPpARG1_MASK) != 0 ? std::nullopt : last_argument();
     if (!last) return std::nullopt;
     if (!trace.test(op->op_targ, Condition::LessOrEqual, *last)) return cLOGOPx(op)->op_other;
     const std::optional<Item> value = argument(op->op_targ);

@@ -73,6 +73,7 @@ class Flush : Interpreter {
     store_numbers_at_home();
     const std::span<const Item> items = state_.items;
     std::size_t done = 0;
+    std::size_t frames = 0;
     bool has_called = false;
     if (!items.empty()) reserve();
     for (const Scope& scope : state_.scopes) {
@@ -82,11 +83,14 @@ class Flush : Interpreter {
       }
       push_really(items.first(scope.has_iterator() ? scope.bottom() : scope.height).subspan(done));
       done = scope.height;
+      make_temporaries([&](std::size_t around) { return around == frames; });
+      ++frames;
       set_statement(scope.statement);
       enter(scope);
       has_called = has_called || scope.kind == Scope::Kind::Call;
     }
     push_really(items.subspan(done));
+    make_temporaries([&](std::size_t around) { return around >= frames; });
     set_statement(state_.statement);
     if (has_called) trace.pin(pad_register, read(PL_curpad));
   }
@@ -139,6 +143,13 @@ class Flush : Interpreter {
 
   void set_statement(COP* statement) {
     if (statement) trace.store(global(PL_curcop), statement);
+  }
+
+  template <class Test>
+  void make_temporaries(const Test& belongs_here) {
+    for (const Temporary& held : state_.temporaries) {
+      if (belongs_here(held.frames)) scalars_.new_mortal({Item::Kind::Reference, held.referent});
+    }
   }
 
   void introduce(const Operand& entry) {

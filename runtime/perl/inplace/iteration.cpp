@@ -84,7 +84,7 @@ class Iteration : Step {
 
   Next begin_foreach() const {
     const std::optional<U8> context = stack.context_of(op);
-    const bool is_plain = assigns() && !(op->op_private & OPpITER_REVERSED) &&
+    const bool is_plain = is_stacked() && !(op->op_private & OPpITER_REVERSED) &&
                           op->op_next->op_type == OP_ITER && is_simple(op->op_next);
     const std::optional<std::span<Item>> items = is_plain && context ? stack.list() : std::nullopt;
     if (!items) return std::nullopt;
@@ -105,6 +105,7 @@ class Iteration : Step {
       iterator->saved = Item::sv(old);
     }
     stack.pop(items->size() + 1);
+    if (is_lexical) stack.load_from(entry);
     enter({.kind = Scope::Kind::Foreach, .variable = entry, .context = *context}, *iterator);
     return op->op_next;
   }
@@ -201,6 +202,7 @@ class Iteration : Step {
     State& state = stack.state();
     const Scope* const frame = stack.frame();
     state.items.resize(frame ? frame->height : 0);
+    state.end_statement();
     if (op->op_flags & OPf_SPECIAL) return frame || settle() ? Next(op->op_next) : std::nullopt;
     if (frame) {
       const bool is_done =
@@ -224,7 +226,7 @@ class Iteration : Step {
   // `next` or `last`.
   Next jump() const {
     State& state = stack.state();
-    if (assigns()) return std::nullopt;
+    if (is_stacked()) return std::nullopt;
     for (const Scope& scope : std::views::reverse(state.scopes)) {
       if (is_target(scope)) return jump_within(scope);
       const bool is_loop = scope.kind == Scope::Kind::Loop || scope.kind == Scope::Kind::Foreach;
@@ -286,11 +288,13 @@ class Iteration : Step {
     const Iterator iterator = state.iterator_of(map);
     if (!trace.test(iterator.position.word(), Condition::Less, iterator.last.word())) {
       if (!stack.unwind(stack.depth_of(map))) return std::nullopt;
+      state.free_temporaries(state.frames() + 1);
       stack.replace(is_first ? 0 : 1, *sum);
       return op->op_next;
     }
     if (!take(map, iterator, iterator.last.word())) return std::nullopt;
     stack.pop(1);
+    state.end_statement();
     if (is_first) {
       state.items.insert(state.items.begin() + map.bottom(), *sum);
       ++map.height;

@@ -120,6 +120,7 @@ class Lists : Step {
     }
     trace.store(mark(1), next);
     stack.pop(1);
+    stack.state().end_statement();
     return cLOGOPx(op)->op_other;
   }
 
@@ -139,6 +140,7 @@ class Lists : Step {
     }
     trace.store(trace.element(marks, 0), next);
     stack.pop(1);
+    stack.state().end_statement();
     return cLOGOPx(op)->op_other;
   }
 };

@@ -102,6 +102,7 @@ void Recorder::forget_last_statement() {
   const Scope* const frame = stack_.frame();
   stack_.state().items.resize(frame ? frame->height : 0);
   stack_.state().statement = nullptr;
+  stack_.state().end_statement();
 }
 
 bool Recorder::is_crowded() {
@@ -110,8 +111,8 @@ bool Recorder::is_crowded() {
   const auto is_in_same_calls = [&](const Version& version) {
     return calls_of(version.state) == calls_of(state);
   };
-  return state != State{} && (state.items.size() > most_items || state.scopes.size() > most_scopes ||
-                              versions.size() >= most_versions ||
+  return state != State{} && (state.items.size() + state.temporaries.size() > most_items ||
+                              state.scopes.size() > most_scopes || versions.size() >= most_versions ||
                               std::ranges::count_if(versions, is_in_same_calls) >= most_versions_in_call);
 }
 

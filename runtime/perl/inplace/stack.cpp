@@ -7,6 +7,7 @@ namespace percuda::perl::inplace {
 Stack::Stack(const Interpreter& interpreter, Scalars& scalars, State snapshot)
     : Interpreter(interpreter), scalars_(scalars), state_(std::move(snapshot)) {
   for (Item& item : state_.items) item.value = trace.held_in(item.value.operand());
+  for (Temporary& held : state_.temporaries) held.referent = trace.held_in(held.referent.operand());
 }
 
 std::span<Item> Stack::top(std::size_t count) {
@@ -90,7 +91,19 @@ bool Stack::detach(Item& item) {
   return true;
 }
 
+void Stack::hold(const Item& item) {
+  if (item.kind == Item::Kind::Reference)
+    state_.temporaries.push_back({trace.park(item.value), state_.frames()});
+}
+
+void Stack::load_from(const Operand& entry) {
+  for (Item& item : state_.items) {
+    if (item.kind == Item::Kind::Sv && item.home == entry) item = Item::sv(scalars_.pointer(item));
+  }
+}
+
 void Stack::enter(Scope frame) {
+  for (Temporary& held : state_.temporaries) held.frames = std::min(held.frames, state_.frames());
   frame.statement = state_.statement;
   frame.height = state_.items.size();
   state_.scopes.push_back(frame);
@@ -134,6 +147,8 @@ bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   items.erase(items.begin() + left.bottom(), items.end() - wanted);
   if (left.context == G_SCALAR && wanted == 0) push(scalars_.undefined());
   state_.statement = left.statement;
+  if (left.context != G_VOID) state_.free_temporaries(state_.frames() + 1);
+  for (const Item& result : std::span(items).last(wanted)) hold(result);
   return true;
 }
 

@@ -41,6 +41,11 @@ class Stack : Interpreter {
   // Gives the item a value that outlasts the variable or the op that it came from.
   bool detach(Item& item);
 
+  // For a new temporary, if it is a reference.
+  void hold(const Item& item);
+  // For an entry of a pad that is about to get another SV.
+  void load_from(const Operand& entry);
+
   // It takes its height and its statement from the state.
   void enter(Scope frame);
   Place<SV*> variable_of(const Scope& loop);

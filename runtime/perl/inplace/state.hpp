@@ -96,9 +96,21 @@ struct Progress {
   GV* glob;
 };
 
+// A reference that a call or a block gave, or that `\` made. In perl it keeps its referent alive until the
+// end of the statement, even once it has been used.
+struct Temporary {
+  Value referent;
+  std::size_t frames = 0;  // How many are around that statement.
+
+  bool operator==(const Temporary& other) const {
+    return referent.operand() == other.referent.operand() && frames == other.frames;
+  }
+};
+
 struct State {
   std::vector<Item> items;  // They belong on top of what perl's stack has.
   std::vector<Scope> scopes;
+  std::vector<Temporary> temporaries;
   COP* statement = nullptr;  // What PL_curcop should be, unless it is.
   // Perl's own stack is as at the start of a statement, and there are no temporaries to free.
   bool is_settled = false;
@@ -106,6 +118,13 @@ struct State {
   bool has_made_temporaries = false;
 
   bool operator==(const State&) const = default;
+
+  std::size_t frames() const { return std::ranges::count_if(scopes, &Scope::is_frame); }
+  // FREETMPS, for those inside at least that many frames.
+  void free_temporaries(std::size_t lowest) {
+    std::erase_if(temporaries, [&](const Temporary& held) { return held.frames >= lowest; });
+  }
+  void end_statement() { free_temporaries(frames()); }
 
   Iterator iterator_of(const Scope& scope) const {
     const Item* const own = &items[scope.bottom()];
@@ -116,6 +135,7 @@ struct State {
   State snapshot() const {
     State copy = *this;
     for (Item& item : copy.items) item.value = Value(item.value.operand(), 0);
+    for (Temporary& held : copy.temporaries) held.referent = Value(held.referent.operand(), 0);
     return copy;
   }
 };

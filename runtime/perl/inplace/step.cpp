@@ -4,7 +4,7 @@ namespace percuda::perl::inplace {
 
 Next Step::yield(std::size_t operands, Item number) const {
   const bool is_for_variable = (PL_opargs[op->op_type] & OA_TARGLEX) && (op->op_private & OPpTARGET_MY);
-  const bool is_for_left = operands == 2 && assigns();
+  const bool is_for_left = operands == 2 && is_stacked();
   if (is_for_left || is_for_variable) {
     const Item target = is_for_left ? stack.top(2)[0] : stack.pad_sv(op->op_targ);
     if (target.kind != Item::Kind::Sv || !scalars.assign(scalars.pointer(target), number))

@@ -35,7 +35,8 @@ struct Step : Interpreter {
   Next yield_truth(std::size_t operands, bool truth) const;
   // The op would have its result changed, localised, or returned from an lvalue sub.
   bool needs_lvalue() const { return (op->op_flags & OPf_MOD) || (op->op_private & OPpMAYBE_LVSUB); }
-  bool assigns() const { return (op->op_flags & OPf_STACKED) != 0; }
+  // It has an operand more than usual: the target of `+=`, the arguments of a call, the range of a foreach.
+  bool is_stacked() const { return (op->op_flags & OPf_STACKED) != 0; }
 
   // What `field` gives of a glob's variables, unless that is null or the item is no glob.
   template <class Type>

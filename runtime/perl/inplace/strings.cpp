@@ -5,6 +5,9 @@
 namespace percuda::perl::inplace {
 namespace {
 
+// As op_private has it: the count of the arguments, and no flag.
+constexpr U8 string_offset_and_length = 3;
+
 IV same_bytes(SV* one, SV* other) {
   return std::string_view(SvPVX_const(one), SvCUR(one)) == std::string_view(SvPVX_const(other), SvCUR(other))
              ? 1
@@ -58,7 +61,8 @@ class Strings : Step {
 
   // With an offset and a length that lie within the string.
   Next part() const {
-    if (needs_lvalue() || op->op_private != 3 || (op->op_flags & OPf_WANT) == OPf_WANT_VOID)
+    if (needs_lvalue() || op->op_private != string_offset_and_length ||
+        (op->op_flags & OPf_WANT) == OPf_WANT_VOID)
       return std::nullopt;
     const std::span<Item> operands = stack.top(3);
     const auto sv = scalars.string(operands[0]);

@@ -178,7 +178,9 @@ class Variables : Step {
     const U32 type = flags & SVTYPEMASK;
     const bool is_plain =
         !(flags & SVs_TEMP) && (type == SVt_PVHV || (type == SVt_PVAV && (flags & SVpav_REAL)));
-    return is_plain ? give(1, {Item::Kind::Reference, target}) : std::nullopt;
+    if (!is_plain) return std::nullopt;
+    stack.hold({Item::Kind::Reference, target});
+    return give(1, {Item::Kind::Reference, target});
   }
 
   Next assign() const {

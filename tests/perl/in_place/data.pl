@@ -60,6 +60,17 @@ for my $round (1 .. 2000) {
     push @events, 'after ' . ($weak ? $weak->name : 'none') if $round % 400 == 0;
 }
 
+# A reference that a call gave holds its object until the statement ends.
+my %pool;
+sub pooled () { return $pool{object} }
+for my $round (1 .. 2000) {
+    $pool{object} = Guard->new($round);
+    if (pooled()) {
+        $pool{object} = undef;
+        push @events, "working $round" if $round % 400 == 0;
+    }
+}
+
 # Methods follow the class.
 @Child::ISA = 'Guard';
 my $child = Child->new(1);

@@ -105,5 +105,13 @@ for my $round (1 .. 3000) {
 }
 say $steps;
 
+# An operand that waits is the variable's own scalar, and not what a later loop binds to its name.
+my ($bound, $text, $waited) = (100, q{}, 0);
+$waited += $bound + do { for $bound (1 .. 2) { $text = "a$bound" } 1 } for 1 .. 2000;
+say $waited;
+
+sub relay :lvalue { return step() }
+say scalar grep { !eval { relay() = 1; 1 } } 1 .. 2000;
+
 sub promised :prototype($);
 say scalar grep { defined &promised } 1 .. 2000;
