@@ -139,6 +139,24 @@ Mentioned with_template_parameters(Mentioned known, CLines lines) {
   return known;
 }
 
+// Such as `fault_value(Boxed value)`, beside a template of that name, where nothing else has a Boxed.
+bool is_overload_for_unused_class(const Declaration& function, const std::vector<Declaration>& all,
+                                  const Mentioned& mentioned, const Mentioned& hidden) {
+  if (function.names.size() != 1 || std::ranges::count(all, function.names, &Declaration::names) < 2)
+    return false;
+  const std::string code = code_of(function.lines);
+  const std::string opening = *function.names.begin() + "(";
+  const std::size_t start = code.find(opening);
+  if (start == std::string::npos) return false;
+  const std::size_t first = start + opening.size();
+  const std::string type = code.substr(first, code.find(' ', first) - first);
+  const auto declares_it = [&](const Declaration& other) {
+    return std::ranges::count(other.names, type) > 0;
+  };
+  return std::isupper(static_cast<unsigned char>(type[0])) != 0 && !mentioned.contains(type) &&
+         !hidden.contains(type) && std::ranges::any_of(all, declares_it);
+}
+
 // Returns whether it has kept anything more.
 bool keep_mentioned(std::vector<Declaration>& declarations, Mentioned& mentioned,
                     const Mentioned& outer = {}) {
@@ -147,6 +165,7 @@ bool keep_mentioned(std::vector<Declaration>& declarations, Mentioned& mentioned
     const auto is_mentioned = [&](const std::string& name) { return mentioned.contains(name); };
     if (!declaration.names.empty() && std::ranges::none_of(declaration.names, is_mentioned)) continue;
     const Mentioned hidden = with_template_parameters(outer, declaration.lines);
+    if (is_overload_for_unused_class(declaration, declarations, mentioned, hidden)) continue;
     if (!std::exchange(declaration.is_kept, true)) {
       has_grown = true;
       const std::string code = code_of(declaration.lines);

@@ -84,6 +84,7 @@ sub flip :Kernel(size => 'out', block => [2, 4]) ($in, $out) {
     $out->[$x][$y] = $tile[1 - thread_index(0)][3 - thread_index(1)];
 })");
   const std::string printed = output_of_program("", R"(#include <stdio.h>
+#include "k.h"
 int main(void) {
   double in[4][8], out[4][8];
   for (int at = 0; at < 32; ++at) in[at / 8][at % 8] = 1 << at % 30;
@@ -99,6 +100,7 @@ int main(void) {
 // A stream that is being captured refuses a wait, and the linker counts the allocations.
 constexpr std::string_view enqueuing_caller = R"(#include <cstdio>
 #include <vector>
+#include "k.h"
 int allocations = 0;
 extern "C" cudaError_t __real_cudaMalloc(void** memory, size_t bytes);
 extern "C" cudaError_t __wrap_cudaMalloc(void** memory, size_t bytes) {
@@ -166,6 +168,7 @@ TEST_F(Standalone, EnqueuesWithoutWaitingOrAllocating) {
 constexpr std::string_view pretending_caller = R"(#include <cstdio>
 #include <cstring>
 #include <new>
+#include "k.h"
 extern "C" cudaError_t __wrap_cudaPointerGetAttributes(cudaPointerAttributes* place, const void*) {
   return place->type = cudaMemoryTypeDevice, cudaSuccess;
 }

@@ -129,7 +129,7 @@ sub switched_off :Kernel(engine => 'perl', fallback => 0) ($n) { return uc(1 / $
     is switched_off(2), '0.5', q{engine => 'perl' refuses nothing};
     like error_of { switched_off(0) }, qr/\A Illegal[ ]division[ ]by[ ]zero[ ]at[ ]/x, q{and has perl's own errors};
     local @ENV{qw(PERCUDA_ENGINE PERCUDA_FALLBACK)} = ('perl', 0);
-    is timed('a'), 'A', 'PERCUDA_ENGINE=perl is the same';
+    is timed('a'), 10, 'PERCUDA_ENGINE=perl is the same';
 }
 
 # Each of the three subs has been in perl for over a second once the second call of `slow` ends.

@@ -49,7 +49,8 @@ void enter_foreach(pTHX_ OP* entry, Progress* progress) {
 
 // The map is begun on the items that are left, the present one first.
 void enter_map(pTHX_ OP* source, Progress* progress) {
-  SV* const present = sv_2mortal(std::exchange(GvSV(PL_defgv), progress->saved));
+  SV* const innermost = std::exchange(GvSV(PL_defgv), progress->saved);
+  SV* const present = sv_2mortal(progress->hidden ? progress->hidden : innermost);
   PUSHMARK(PL_stack_sp);
   const IV below = PL_stack_sp - PL_stack_base;
   if (progress->array) {
@@ -62,6 +63,7 @@ void enter_map(pTHX_ OP* source, Progress* progress) {
     for (IV number = progress->position; number < progress->last;) push(aTHX_ sv_2mortal(newSViv(++number)));
   }
   run_op(aTHX_ source->op_next);
+  if (progress->hidden) GvSV(PL_defgv) = innermost;
 }
 
 class Flush : Interpreter {
@@ -157,6 +159,15 @@ class Flush : Interpreter {
     trace.call(Perl_save_clearsv, aTHX_ Traced<SV**>(trace.compute(Opcode::Add, pad, entry.value)));
   }
 
+  Traced<SV*> hidden_item(const Scope& scope) const {
+    for (const Scope& inner : std::span(&scope + 1, std::to_address(state_.scopes.cend()))) {
+      if (inner.has_iterator() && Traced<GV*>(state_.iterator_of(inner).glob.value).now() == PL_defgv) {
+        return Traced<SV*>(state_.iterator_of(inner).saved.value);
+      }
+    }
+    return nullptr;
+  }
+
   // A call takes too few arguments for these.
   Progress* progress_of(const Scope& scope) {
     Progress& progress = compiler_of(aTHX)->progress();
@@ -166,6 +177,7 @@ class Flush : Interpreter {
     trace.store(Trace::fixed(progress.last), iterator.last.word());
     trace.store(Trace::fixed(progress.array), Traced<SV*>(iterator.array.value));
     trace.store(Trace::fixed(progress.glob), Traced<GV*>(iterator.glob.value));
+    trace.store(Trace::fixed(progress.hidden), hidden_item(scope));
     return &progress;
   }
 

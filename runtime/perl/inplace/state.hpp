@@ -94,6 +94,7 @@ struct Progress {
   IV last;
   SV* array;
   GV* glob;
+  SV* hidden;  // The present item, if an inner loop has `$_` now.
 };
 
 // A reference that a call or a block gave, or that `\` made. In perl it keeps its referent alive until the

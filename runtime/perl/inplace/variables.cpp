@@ -204,6 +204,13 @@ class Variables : Step {
     return trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1);
   }
 
+  // A copy of it could put off its DESTROY.
+  bool is_object(const Item& item) const {
+    const std::optional<Item> value = scalars.value_of(item);
+    return value && value->kind == Item::Kind::Reference &&
+           (scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT);
+  }
+
   bool has_only_scalars() const {
     for (const OP* target = cLISTOPx(cBINOPx(op)->op_last)->op_first; target; target = OpSIBLING(target)) {
       if (std::ranges::count(std::array{OP_PADAV, OP_PADHV, OP_RV2AV, OP_RV2HV}, target->op_type) > 0)
@@ -222,6 +229,8 @@ class Variables : Step {
         (op->op_private & (OPpASSIGN_COMMON_SCALAR | OPpASSIGN_COMMON_AGG)) ||
         ((op->op_private & OPpASSIGN_COMMON_RC1) &&
          !std::ranges::all_of(*stack.list(), [&](const Item& item) { return has_one_owner(item); }));
+    if (may_overlap && std::ranges::any_of(*stack.list(1), [&](const Item& item) { return is_object(item); }))
+      return std::nullopt;
     if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) { return stack.detach(item); })) {
       return std::nullopt;
     }

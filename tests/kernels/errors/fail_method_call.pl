@@ -1,5 +1,5 @@
 # args: in:d=[1,2] out:d=zeros:2
-# error: not supported: a method call
+# error: not supported: an object or a method call, in a grid kernel
 use v5.36;
 use PerCUDA;
 

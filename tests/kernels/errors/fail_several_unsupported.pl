@@ -1,5 +1,5 @@
 # args: word="abc"
-# error: (?s)method call.*regular expression.*file test
+# error: (?s)the method `size`.*regular expression.*file test
 # Every place outside the subset is listed at once.
 use v5.36;
 use PerCUDA;

@@ -1,5 +1,5 @@
+## no critic (ProhibitExcessMainComplexity, ProhibitMultiplePackages)
 # Data that turns odd in the middle of a hot loop: tied, blessed, weak, locked, read-only or missing.
-## no critic (ProhibitMultiplePackages)
 
 use v5.36;
 use Hash::Util   qw(lock_keys);

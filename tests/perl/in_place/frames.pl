@@ -82,6 +82,9 @@ for my $round (1 .. 2000) {
     $terms += sum map { $round % 250 ? ($_ // 9) : (1, 2) } @sparse;
     $terms += sum(map { $_ } 1 .. $round % 2) // 0.5;
 }
+for my $round (1 .. 2000) {
+    $terms += sum map { sum(map { weight($_) + $_ } $round .. $round + 1) * $_ } $round + 7 .. $round + 9;
+}
 say "$terms $_";
 
 say join q{ }, sort { weight($a) <=> weight($b) || $a <=> $b } grep { $_ % 50 == 0 } map { $_ * 37 % 1009 } 1 .. 3000;

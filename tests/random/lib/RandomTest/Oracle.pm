@@ -22,7 +22,8 @@ my @FAILURES = (
     [ modulus  => qr/Illegal [ ] modulus [ ] zero/x ],
     [ domain   => qr/Can't [ ] take/x ],
     [ store    => qr/does [ ] not [ ] fit/x ],
-    [ nan      => qr/Range [ ] iterator [ ] outside | Cannot [ ] chr [ ] NaN | NaN [ ] is [ ] not [ ] an/x ],
+    [ nan      => qr/Range [ ] iterator [ ] outside/x ],
+    [ nan      => qr/Cannot [ ] chr [ ] NaN | NaN [ ] is [ ] not [ ] an/x ],
     [ text     => qr/isn't [ ] numeric/x ],
 );
 
