@@ -34,7 +34,7 @@ is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl,
     print join ' ', map { $_->[0]->($_->[1]); PerCUDA::runner($_->[0])->engine eq 'perl' ? 'perl' : 'packed' } @calls;
     PERL
 
-is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 perl\n60000000 packed\n1 perl\n", 'long calls are packed';
+is run_program(<<~'PERL'), "kept 25000000 1 packed\n9227465 packed\n30000000 perl\n60000000 packed\n1 perl\n", 'long calls are packed';
     use v5.36;
     use PerCUDA;
     sub tier ($code) { PerCUDA::runner($code)->engine eq 'perl' ? 'perl' : 'packed' }
@@ -45,7 +45,7 @@ is run_program(<<~'PERL'), "kept 25000000 1 packed\n2178309 packed\n30000000 per
     my @results = ('kept', draws(2.5e7), rand);
     srand 1;
     say "@results[0, 1] ", 0 + ("@results[2, 3]" eq join ' ', rand, rand), ' ', tier(\&draws);
-    say fibonacci(32), ' ', tier(\&fibonacci);
+    say fibonacci(35), ' ', tier(\&fibonacci);
 
     # One that has changed something cannot start over.
     my $count = [0];

@@ -37,12 +37,12 @@ sub differs ($seed) {
     my ($expected, $got) = map { outcome("$_ PerCUDA::Auto", $text) } qw(no use);
     die "seed $seed is not Perl: $expected\n" if $expected =~ /\A died:/x;
     return 0                                  if $got eq $expected;
-    if ("$expected $got" =~ /\d{16} | \d e[+] \d/x) {
+    my @lines  = map  { [ split /\n/x ] } $expected, $got;
+    my ($line) = grep { ($lines[0][$_] // q{}) ne ($lines[1][$_] // q{}) } 0 .. max map { $#$_ } @lines;
+    if (grep { ($_->[$line] // q{}) =~ /\d{16} | \d e[+] \d/x } @lines) {
         say "seed $seed passes 1e15, where a conversion that perl has cached can show";
         return 0;
     }
-    my @lines  = map  { [ split /\n/x ] } $expected, $got;
-    my ($line) = grep { ($lines[0][$_] // q{}) ne ($lines[1][$_] // q{}) } 0 .. max map { $#$_ } @lines;
     printf "seed %d, line %d:\n  perl:     %.300s\n  in place: %.300s\n", $seed, $line, map { $_->[$line] // q{} } @lines;
     return 1;
 }

@@ -87,6 +87,11 @@ class Calls : Step {
     const std::optional<U8> context = stack.context_of(op);
     SV** const pad = context ? pad_if_inlinable(code) : nullptr;
     if (!pad) return std::nullopt;
+    // As in a real call. It decides when such a temporary is freed.
+    const std::span<const Item> items = *stack.list();
+    for (const Item& argument : items.first(items.size() - 1)) {
+      if (argument.kind == Item::Kind::Sv && argument.value) unmark_temporary(Traced<SV*>(argument.value));
+    }
     stack.pop(1);
     stack.enter({.kind = Scope::Kind::Call,
                  .entry = op,

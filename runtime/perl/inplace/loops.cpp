@@ -13,8 +13,8 @@ constexpr IV doubtful_reviews = 4;
 constexpr IV weight_of_call = 30;
 // A mark says that compiling is wanted. Without one, it must be quicker than in-place code too.
 constexpr double caution_without_mark = 4;
-// A helper that calls itself takes several times as long to compile.
-constexpr double caution_with_recursion = 4;
+// A helper that calls itself can take seconds to compile.
+constexpr double caution_with_recursion = 16;
 // A call that has done this part of what repays a compile is taken to do it all.
 constexpr double telling_part = 0.4;
 

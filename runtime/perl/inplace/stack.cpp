@@ -139,13 +139,15 @@ bool Stack::unwind(std::size_t depth, std::size_t kept) {
 bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   std::vector<Item>& items = state_.items;
   const Scope left = frame;
+  // Perl copies what is returned from an inner block, which shows in how it names an undef.
+  const Item nothing{&frame == this->frame() ? Item::Kind::Sv : Item::Kind::Immortal, Traced(&PL_sv_undef)};
   const std::size_t wanted =
       left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
   const auto is_detached = [&](Item& item) { return detach(item); };
   if (!std::ranges::all_of(std::span(items).last(wanted), is_detached)) return false;
   if (!unwind(depth_of(frame), results + (is_marked ? 1 : 0))) return false;
   items.erase(items.begin() + left.bottom(), items.end() - wanted);
-  if (left.context == G_SCALAR && wanted == 0) push(scalars_.undefined());
+  if (left.context == G_SCALAR && wanted == 0) push(nothing);
   state_.statement = left.statement;
   if (left.context != G_VOID) state_.free_temporaries(state_.frames() + 1);
   for (const Item& result : std::span(items).last(wanted)) hold(result);

@@ -77,10 +77,14 @@ bool Step::settle() const {
 // A freed scalar has no count.
 bool Step::can_alias(const Traced<SV*>& sv) const {
   if (trace.is(sv, nullptr) || trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 0)) return false;
+  return !(unmark_temporary(sv) & SVs_PADTMP);
+}
+
+U32 Step::unmark_temporary(const Traced<SV*>& sv) const {
   const Place<U32> flags = Trace::at(sv, SvFLAGS(sv));
   const U32 found = trace.observe(flags, SVs_PADTMP | SVs_TEMP);
   if (found & SVs_TEMP) trace.store(flags, trace.compute(Opcode::And, trace.load(flags), ~U32{SVs_TEMP}));
-  return !(found & SVs_PADTMP);
+  return found;
 }
 
 bool Step::alias(const Place<SV*>& variable, const Traced<SV*>& sv) const {

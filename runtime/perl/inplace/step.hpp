@@ -60,6 +60,8 @@ struct Step : Interpreter {
   CV* sub_named(const Item& item) const;
   // Frees the temporaries and resets perl's stack, unless that takes perl.
   bool settle() const;
+  // SvTEMP_off. Gives which kind of temporary it was, as flags.
+  U32 unmark_temporary(const Traced<SV*>& sv) const;
   // Makes a loop's variable another name for the scalar.
   bool can_alias(const Traced<SV*>& sv) const;
   bool alias(const Place<SV*>& variable, const Traced<SV*>& sv) const;
