@@ -4,7 +4,7 @@
 
 namespace percuda::cuda {
 
-class Device;
+class Device;  // NOLINT(bugprone-forward-declaration-namespace): both namespaces have one.
 
 using devices::DevicePointer;
 using devices::Dim3;

@@ -4,7 +4,7 @@
 
 namespace percuda::devices {
 
-class Device;
+class Device;  // NOLINT(bugprone-forward-declaration-namespace): both namespaces have one.
 class Event;
 
 // No two devices of a process have an address in common.

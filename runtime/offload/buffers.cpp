@@ -196,6 +196,7 @@ bool Buffers::fill_views() {
 
 void Buffers::make_image() {
   std::vector<const pc::List*> watched;
+  watched.reserve(buffers_.size() + plan_.scratch_lists.size() + views_.size());
   for (const Buffer& buffer : buffers_) watched.push_back(buffer.list);
   for (const parallel::ListPath& path : plan_.scratch_lists) watched.push_back(list_at(path));
   for (const auto& [operand, view] : views_) watched.push_back(&view.base());
@@ -208,18 +209,32 @@ void Buffers::make_image() {
 
 // What holds references may lead to records that have views.
 bool Buffers::is_apart_from_image(const pc::List& list, bool is_written) const {
-  return !image_ || !(is_written || (!views_.empty() && runtime::may_hold_lists(list))) || !image_->has(list);
+  const bool matters = is_written || (!views_.empty() && runtime::may_hold_lists(list));
+  return !image_ || !matters || !image_->has(list);
 }
 
+namespace {
+
+bool is_at_risk(const parallel::Offload& plan, const pc::List& row) {
+  return plan.writes_lists && row.origin != pc::Origin::Constant;
+}
+
+template <class Image>
+bool is_usable(const Image& image, const parallel::Offload& plan) {
+  return image.fits() && (!plan.image.may_read_stored_fields || !image.reaches_any_twice());
+}
+
+}  // namespace
+
 bool Buffers::survey() {
-  if ((plan_.kind != parallel::Offload::Kind::Sort && !are_typed_arrays_apart()) || !fill_views())
-    return false;
+  const bool is_sort = plan_.kind == parallel::Offload::Kind::Sort;
+  if (!is_sort && !are_typed_arrays_apart()) return false;
+  if (!fill_views()) return false;
   const auto is_kept_plane = [&](const auto& entry) {
     return source_of<parallel::ImagePlane>(entry.first) && buffers_[entry.first].array;
   };
   if (!roots_.empty() && !image_ && std::ranges::none_of(earlier_.arrays, is_kept_plane)) make_image();
-  if (image_ && (!image_->fits() || (plan_.image.may_read_stored_fields && image_->reaches_any_twice())))
-    return false;
+  if (image_ && !is_usable(*image_, plan_)) return false;
 
   Reached reached;
   bool is_apart = true;
@@ -237,12 +252,13 @@ bool Buffers::survey() {
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     if (buffers_[number].list) add_root(*buffers_[number].list, is_written(number));
   }
+  const auto add_row = [&](const pc::List& row, bool is_changed) {
+    if (!is_at_risk(plan_, row)) return;
+    reached.add_row(row, is_changed);
+    is_apart &= is_apart_from_image(row, is_changed);
+  };
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
-    const auto visit = [&](const pc::List& row) {
-      if (!plan_.writes_lists || row.origin == pc::Origin::Constant) return;
-      reached.add_row(row, is_written(number));
-      is_apart &= is_apart_from_image(row, is_written(number));
-    };
+    const auto visit = [&](const pc::List& row) { add_row(row, is_written(number)); };
     if (buffers_[number].list && !survey(number, visit)) return false;
   }
   return is_apart && !reached.has_conflict();

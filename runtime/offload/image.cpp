@@ -50,6 +50,7 @@ Image::Image(const ListImage& plan, runtime::Heap& heap, std::span<pc::List* con
   for (const pc::List* const list : watched) headers_[list] = 0;
   for (const pc::List* const list : roots) headers_[list] = 0;
   for (const pc::List* const list : roots) rows_.push_back(place(list));
+  // NOLINTNEXTLINE(modernize-loop-convert): `place` adds to them.
   for (std::size_t next = 0; next < placed_.size(); ++next) {
     const pc::List& list = *placed_[next].list;
     placed_[next].first_row = static_cast<std::uint32_t>(rows_.size());

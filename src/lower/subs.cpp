@@ -121,10 +121,18 @@ Pieces SubLowering::call_sub(const Callee& callee, const ast::Call& call, Span s
   return run(callee, arguments_.sub_arguments(*callee.sub, call), span, context);
 }
 
+namespace {
+
+void check_callable(const ast::Sub& sub, Span call) {
+  if (sub.unparsed) throw Error(*sub.unparsed);
+  if (std::ranges::count(sub.attributes, "lvalue", &ast::Attribute::name) > 0)
+    not_supported(call, "a call of an `:lvalue` sub", "return the value, or a reference");
+}
+
+}  // namespace
+
 Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Context context) {
-  if (callee.sub && callee.sub->unparsed) throw Error(*callee.sub->unparsed);
-  if (callee.sub && std::ranges::count(callee.sub->attributes, "lvalue", &ast::Attribute::name) > 0)
-    not_supported(span, "a call of an `:lvalue` sub", "return the value, or a reference");
+  if (callee.sub) check_callable(*callee.sub, span);
 
   const bool is_running = std::ranges::any_of(frames_.all(), [&](const Frame& caller) {
     return caller.callee && caller.callee->span() == callee.span() &&

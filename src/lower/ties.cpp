@@ -93,18 +93,19 @@ void Builder::refuse_stale(const ExprPtr& alias, Block& code, bool is_read_befor
   Block guarded;
   for (std::size_t at = 0; at < code.size(); ++at) {
     Stmt& stmt = code[at];
-    later_reads -= are_reads[at] ? 1 : 0;
+    later_reads -= static_cast<int>(are_reads[at]);
     const bool repeats_read = are_reads[at] && (stmt.as<Loop>() || stmt.as<Count>());
     const bool follows_read =
         is_read_before || repeats_read || (are_reads[at] && mentions_itself(stmt, *alias));
     const bool precedes_read = is_read_after || repeats_read || later_reads > 0;
-    if (follows_read && precedes_read) {
+    const bool is_between_reads = follows_read && precedes_read;
+    if (is_between_reads) {
       if (stmt.as<Store>() && !is_mention(*stmt.as<Store>()->element, *alias))
         guard_store(stmt, original, refusal, guarded);
       if (auto* call = std::get_if<Call>(&stmt.node); call && !kernel_.has_aliases)
         call->originals.push_back(original);
     }
-    if (are_reads[at] || (follows_read && precedes_read)) {
+    if (are_reads[at] || is_between_reads) {
       for (Block* inner : blocks_in(stmt)) refuse_stale(alias, *inner, follows_read, precedes_read);
     }
     is_read_before |= are_reads[at];
