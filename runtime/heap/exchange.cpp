@@ -285,6 +285,14 @@ void Exchange::write_typed(const Survey::Found& source) const {
   std::ranges::copy(stored->on_host(Access::Read), array.on_host(Access::Overwrite).begin());
 }
 
+namespace {
+
+bool has_grown_and_been_listed(const Heap& heap, const pc::List& hash, const Hash& given) {
+  return heap.was_listed(hash) && hash.heap->count_keys(hash) > std::ssize(given.entries);
+}
+
+}  // namespace
+
 std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   typed_ = typed;
   const std::vector<Survey::Found>& found = survey_.found();
@@ -300,10 +308,9 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   for (std::size_t at = 0; at < found.size(); ++at) {
     if (is_unchanged(*lists_[at], found[at])) continue;
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
-    if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
-    const bool has_grown =
-        found[at].hash && hashes.back().second.entries.size() > found[at].hash->entries.size();
-    reorders_hash_ = reorders_hash_ || (has_grown && heap_.was_listed(*lists_[at]));
+    if (!found[at].hash) continue;
+    hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
+    reorders_hash_ |= has_grown_and_been_listed(heap_, *lists_[at], *found[at].hash);
   }
   if (failed_guard_) return {};
   const auto swap_contents = [&] {

@@ -167,6 +167,17 @@ void ArrayTable::ask_for_lists(const Kind& array) {
   not_supported(source_.span, "a typed array as a list", "pass a Perl array");
 }
 
+namespace {
+
+Storage storage_for_content(Sort content, bool is_single) {
+  if (content == Sort::Int) return Storage::I64;
+  if (content == Sort::Wide || content == Sort::Number) return Storage::I128;
+  if (content == Sort::Text) return Storage::U64;
+  return is_single ? Storage::F32 : Storage::F64;
+}
+
+}  // namespace
+
 void ArrayTable::widen(ir::ArrayId id, Sort content, bool may_be_undef) {
   const Facts before = (*this)[id];
   if (before.is_typed) return;
@@ -176,11 +187,7 @@ void ArrayTable::widen(ir::ArrayId id, Sort content, bool may_be_undef) {
   if (content > before.content) {
     const bool is_single = precision_ == Precision::Single && !kernel_[id].comes_with_call();
     facts_[ir::index_of(id)].content = content;
-    kernel_[id].storage = content == Sort::Int                               ? Storage::I64
-                          : content == Sort::Wide || content == Sort::Number ? Storage::I128
-                          : content == Sort::Text                            ? Storage::U64
-                          : is_single                                        ? Storage::F32
-                                                                             : Storage::F64;
+    kernel_[id].storage = storage_for_content(content, is_single);
     grew_ = true;
     // A table has no constants for boxed numbers, so code fills it.
     if (content == Sort::Number && kernel_[id].role == Role::Table) mark_written(id);
