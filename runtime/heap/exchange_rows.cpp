@@ -128,8 +128,8 @@ RowStores Exchange::find_stores(const Rows& rows) {
     if (!rows.are_records) find_stores_in_array(row, rows, number, stores);
     for (std::size_t place = 0; place < std::min<std::size_t>(columns.size(), row.length); ++place) {
       const pc::Boxed item = boxed_item(row, static_cast<pc::i64>(place));
-      if (item.tag == pc::Tag::Missing ||
-          (place == pool_.class_place() && pool_.text(item.bits) == rows.class_name))
+      if (item.tag == pc::Tag::Missing || (std::cmp_equal(place, pool_.class_place().value_or(pc::no_key)) &&
+                                           pool_.text(item.bits) == rows.class_name))
         continue;
       const auto& cells = std::get<std::vector<Argument>>(rows.cells.items);
       if (columns[place] < rows.keys.size() && is_same(item, cells[rows.first_cell(number) + columns[place]]))
