@@ -22,12 +22,12 @@ if ($prebuilt) {
     -f $prebuilt or die "PERCUDA_LIBRARY: there is no file $prebuilt\n";
 } else {
     system('cmake', '-S', q{.}, '-B', $BUILD, '-DPERCUDA_TESTS=OFF', @UNITY) == 0
-      or die "CMake could not configure PerCUDA; docs/building.md lists what it needs\n";
+      or die "CMake could not configure PerCUDA; docs/contributing/building.md lists what it needs\n";
 }
 
 # The manual keeps the layout of the checkout, so that its links hold.
 my @manual =
-  grep { -f } glob "README.md Changes LICENSE docs/* samples/* samples/*/* $SOURCE/lib/*.pod $SOURCE/lib/*/*.pod";
+  grep { -f } glob "README.md Changes LICENSE docs/* docs/*/* samples/* samples/*/* $SOURCE/lib/*.pod $SOURCE/lib/*/*.pod";
 
 my %for_c = (
     (map { $_ => s{\A runtime/}{}rx } glob 'runtime/include/*.h* runtime/include/*/*.hpp'),

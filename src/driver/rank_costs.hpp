@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of the cost model that is about the ranks of an MPI job. docs/mpi.md gives it as a formula.
+// The cost model for the ranks of an MPI job. docs/contributing/parallel-loops.md gives it as a formula.
 
 #include <cstdint>
 #include <optional>

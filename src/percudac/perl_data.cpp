@@ -59,7 +59,7 @@ struct ScalarCosts {
   }
 };
 
-// Those for reading and changing an element are from docs/performance.md. The others are rough.
+// Those for reading and changing an element are from tests/bench/perl_calls.pl. The others are rough.
 constexpr ScalarCosts reading{1.4, 20, 50};
 constexpr ScalarCosts changing{3, 20, 50};
 constexpr ScalarCosts making{30, 100, 300};

@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# Times warm calls of three heavy loops. Run it alone, and then under mpirun, as docs/mpi.md shows.
+# Times warm calls of three heavy loops. Run it alone, and then under mpirun, as docs/performance.md shows.
 # ranks.pl [SCALE]; the work grows with SCALE, which is 1 unless it is given.
 use v5.36;
 use PerCUDA;

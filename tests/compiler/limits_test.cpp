@@ -1,4 +1,4 @@
-// The limits of docs/limits.md that lowering keeps, and sources that once took quadratic time below them.
+// The limits of docs/errors.md that lowering keeps, and sources that once took quadratic time below them.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

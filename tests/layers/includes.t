@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# Holds each folder's includes to the table of layers in docs/architecture.md.
+# Holds each folder's includes to the table of layers in docs/contributing/architecture.md.
 use v5.36;
 
 use File::Find qw(find);
@@ -17,7 +17,7 @@ sub text_of ($path) {
 }
 
 # A folder may include those that its row names, and whatever they may.
-my ($table) = text_of('docs/architecture.md') =~ /^ [|] [ ] folder [ ] [|] [ ] may [ ] include .* \n .* \n ((?: [|] .* \n)+)/mx;
+my ($table) = text_of('docs/contributing/architecture.md') =~ /^ [|] [ ] folder [ ] [|] [ ] may [ ] include .* \n .* \n ((?: [|] .* \n)+)/mx;
 my %may_include;
 for my $row (split /\n/x, $table) {
     my (undef, $folders, $others) = map { [m{` ([\w/]+) / `}gx] } split /[|]/x, $row;

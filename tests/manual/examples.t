@@ -1,4 +1,4 @@
-# Runs the examples of README.md and of each page in docs/. docs/building.md says which blocks count.
+# Runs the examples of README.md and of each page in docs/. docs/contributing/testing.md says which blocks count.
 # examples.t BUILD C++-COMPILER [PAGE...]; PERL5LIB must lead to the module.
 
 use v5.36;
@@ -12,7 +12,7 @@ use File::Temp ();
 
 my $root = abs_path("$FindBin::Bin/../..");
 my ($build, $compiler, @pages) = @ARGV;
-@pages = ("$root/README.md", glob "$root/docs/*.md") if !@pages;
+@pages = ("$root/README.md", glob "$root/docs/*.md $root/docs/*/*.md") if !@pages;
 local $ENV{PATH} = "$build:$ENV{PATH}";
 delete local $ENV{PERCUDA_ENGINE};
 local $ENV{PERCUDA_FALLBACK} = 0;
@@ -85,18 +85,17 @@ sub code_in ($cell) {
     return $code;
 }
 
-# A table with a `message` for a `body` or an `option`. With a `kind`, the body is a plain kernel's.
+# A table with a `message` for a `grid body` or a `plain body`.
 sub check_errors ($header, $rule, @rows) {
     for my $line (@rows) {
         my %row;
         @row{ cells_of($header) } = cells_of($line);
-        my ($body, $option, $message) = map { scalar code_in($row{$_}) } qw(body option message);
-        next if !$message || !($body // $option);
-        my $form = $row{kind} ? '($v)' : '(' . ($option // "size => 'v'") . ') ($v, $out)';
-        my $head = 'sub invert :Kernel' . ($row{kind} ? " $form" : $form);
-        write_file('error.pl', "use v5.36;\nuse PerCUDA;\nuse List::Util ();\n$head {\n@{[ $body // q{} ]}\n}\n");
-        my ($output) = shell('percudac run error.pl --engine interp "[1,2,3]"' . ($row{kind} ? q{} : ' "[]"'));
-        like $output, qr/\A .* error:[ ] \Q$message\E $/mx, $body // $option;
+        return if !$row{message};
+        my ($grid, $plain, $message) = map { scalar code_in($row{$_}) } 'grid body', 'plain body', 'message';
+        my $kernel = $grid ? "(size => 'v') (\$v, \$out) {\n$grid\n}" : " (\$v) {\n$plain\n}";
+        write_file('error.pl', "use v5.36;\nuse PerCUDA;\nsub invert :Kernel$kernel\n");
+        my ($output) = shell('percudac run error.pl --engine interp "[1,2,3]"' . ($grid ? ' "[]"' : q{}));
+        like $output, qr/\A .* error:[ ] \Q$message\E $/mx, $grid // $plain;
     }
 }
 

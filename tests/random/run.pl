@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# Holds an engine against perl on random programs. docs/testing.md describes it.
+# Holds an engine against perl on random programs. docs/contributing/testing.md describes it.
 use v5.36;
 
 use FindBin      qw($RealBin);

@@ -1,7 +1,7 @@
 #pragma once
 
 // In-place code: hot loops and subs become machine code that works on perl's own data, and has perl do any op
-// that it does not know. docs/architecture.md has the design. These are the ways into it.
+// that it does not know. docs/contributing/architecture.md has the design. These are the ways in.
 
 #include "runtime/perl/glue/perl_api.hpp"
 

@@ -1,6 +1,6 @@
 package RandomTest::Generator;
 
-# Grows a program from the grammar in rules/, which docs/testing.md describes. The result is a tree: each node is
+# Grows a program from the grammar in rules/, which docs/contributing/testing.md describes. The result is a tree: each node is
 # the name of its symbol, then text and nodes in order.
 use v5.36;
 no warnings 'recursion';
