@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(PerCUDA VERSION 0.1.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUAGES C CXX)
+project(PerCUDA VERSION 0.2.0 DESCRIPTION "Compiles numeric Perl to CUDA" LANGUAGES C CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
   message(FATAL_ERROR "PerCUDA needs g++ 12 or later, and this is ${CMAKE_CXX_COMPILER_VERSION}")

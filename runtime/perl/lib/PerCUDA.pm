@@ -12,7 +12,7 @@ use PerCUDA::Array     ();
 use PerCUDA::Attribute ();
 use PerCUDA::Support   qw(call_in fail glob_named options_from);
 
-our $VERSION = '0.1.0';
+our $VERSION = '0.2.0';
 XSLoader::load(__PACKAGE__, $VERSION);
 
 our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
