@@ -53,9 +53,10 @@ percuda_status percuda_list_of_numbers(percuda_type type, size_t count, void** n
     }
     if (count > std::vector<double>().max_size()) fail(Code::Memory, "out of memory: the list is too long");
     auto made = std::make_shared<runtime::List>();
-    void* const first = type == PERCUDA_INT64
-                            ? static_cast<void*>(made->items.emplace<std::vector<std::int64_t>>(count).data())
-                            : made->items.emplace<std::vector<double>>(count).data();
+    void* const first =
+        type == PERCUDA_INT64
+            ? static_cast<void*>(made->items.emplace<runtime::Bulk<std::int64_t>>(count, 0).data())
+            : made->items.emplace<runtime::Bulk<double>>(count, 0).data();
     result = new percuda_list{std::move(made)};
     numbers_result = first;
   });
@@ -114,11 +115,11 @@ percuda_status percuda_list_item(const percuda_list* list, size_t index, percuda
 
 percuda_type percuda_list_numbers(const percuda_list* list, const void** numbers) {
   if (!list->items) return PERCUDA_NO_TYPE;
-  if (const auto* integers = std::get_if<std::vector<std::int64_t>>(&list->items->items)) {
+  if (const auto* integers = std::get_if<runtime::Bulk<std::int64_t>>(&list->items->items)) {
     *numbers = integers->data();
     return PERCUDA_INT64;
   }
-  if (const auto* doubles = std::get_if<std::vector<double>>(&list->items->items)) {
+  if (const auto* doubles = std::get_if<runtime::Bulk<double>>(&list->items->items)) {
     *numbers = doubles->data();
     return PERCUDA_FLOAT64;
   }

@@ -79,3 +79,15 @@ percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda
 percuda::machine::CodeSpace* percuda_private_new_code_space() {
   return percuda::machine::new_code_space().release();
 }
+
+void percuda_private_for_each_chunk(std::int64_t total, std::int64_t grain,
+                                    percuda::FunctionRef<void(std::int64_t, std::int64_t, int)> body,
+                                    percuda::threads::Dealing dealing,
+                                    const std::function<void()>& meanwhile) {
+  try {
+    percuda::threads::count();
+  } catch (const percuda::Error&) {
+    return body(0, total, 0);  // The run itself reports a bad PERCUDA_THREADS.
+  }
+  percuda::threads::for_each_chunk(total, grain, body, dealing, meanwhile);
+}

@@ -10,6 +10,7 @@
 #include "runtime/include/percuda.h"
 #include "runtime/machine/code_space.hpp"
 #include "runtime/runner/runner.hpp"
+#include "runtime/threads/threads.hpp"
 #include "src/core/data_uses.hpp"
 #include "src/lower/host.hpp"
 
@@ -39,6 +40,10 @@ struct KernelFacts {
 extern "C" {
 // As machine::new_code_space. The caller owns the result.
 PERCUDA_API percuda::machine::CodeSpace* percuda_private_new_code_space();
+// As threads::for_each_chunk, for a body that does not throw.
+PERCUDA_API void percuda_private_for_each_chunk(
+    std::int64_t total, std::int64_t grain, percuda::FunctionRef<void(std::int64_t, std::int64_t, int)> body,
+    percuda::threads::Dealing dealing, const std::function<void()>& meanwhile);
 // The host is asked only during this call, and on this thread.
 PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda_kernel** kernel,
                                                             percuda::KernelFacts& facts,

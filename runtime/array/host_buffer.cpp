@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/array/bulk.hpp"
 #include "runtime/threads/threads.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -13,14 +14,6 @@ namespace percuda::runtime {
 namespace {
 
 constexpr std::size_t vector_alignment = 64;
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
-std::span<std::byte> huge_pages_in(std::span<std::byte> memory) {
-  void* start = memory.data();
-  std::size_t bytes = memory.size();
-  if (!std::align(huge_page_bytes, huge_page_bytes, start, bytes)) return {};
-  return {static_cast<std::byte*>(start), bytes / huge_page_bytes * huge_page_bytes};
-}
 
 }  // namespace
 
@@ -31,9 +24,7 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents)
   void* start = block_.get();
   std::size_t room = bytes + vector_alignment;
   data_ = static_cast<std::byte*>(std::align(vector_alignment, bytes, start, room));
-  // Filling a large array is otherwise mostly page faults. It is only advice, so failure does not matter.
-  if (const std::span<std::byte> pages = huge_pages_in({data_, bytes}); !pages.empty())
-    madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+  ask_for_huge_pages({data_, bytes});
   untouched_bytes_ = contents == Contents::Zeros ? bytes : 0;
 }
 

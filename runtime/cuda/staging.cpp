@@ -7,9 +7,22 @@
 #include "runtime/cuda/device.hpp"
 #include "runtime/cuda/memory.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/threads/threads.hpp"
 #include "src/support/diagnostic.hpp"
 
 namespace percuda::cuda {
+namespace {
+
+// One core copies several times more slowly than the bus does.
+void copy_on_all_threads(std::span<const std::byte> from, std::byte* to) {
+  constexpr std::int64_t bytes_of_piece = 1 << 18;
+  threads::for_each_chunk(std::ssize(from), bytes_of_piece,
+                          [&](std::int64_t begin, std::int64_t end, int /*slot*/) {
+                            std::memcpy(to + begin, &from[begin], end - begin);
+                          });
+}
+
+}  // namespace
 
 // The chunks of a copy, named by their offsets, take turns at the two halves.
 struct Staging::Buffers {
@@ -49,7 +62,7 @@ bool Staging::try_upload(DevicePointer target, std::span<const std::byte> source
   for (std::size_t offset = 0; offset < source.size(); offset += chunk_bytes) {
     const std::span<std::byte> chunk = buffers_->chunk(offset, source.size());
     buffers_->transferred(offset).wait();
-    std::memcpy(chunk.data(), &source[offset], chunk.size());
+    copy_on_all_threads(source.subspan(offset, chunk.size()), chunk.data());
     check(in->copy_to_device(target + offset, chunk.data(), chunk.size(), Stream::Default),
           "copy to the GPU");
     buffers_->transferred(offset).record(Stream::Default);
@@ -73,7 +86,7 @@ bool Staging::try_download(std::span<std::byte> target, DevicePointer source) {
     if (offset + chunk_bytes < target.size()) request(offset + chunk_bytes);
     const std::span<std::byte> chunk = buffers_->chunk(offset, target.size());
     buffers_->transferred(offset).wait();
-    std::memcpy(&target[offset], chunk.data(), chunk.size());
+    copy_on_all_threads(chunk, &target[offset]);
   }
   return true;
 }

@@ -13,8 +13,8 @@ namespace percuda::cuda {
 // other.
 class Staging {
  public:
-  static constexpr std::size_t chunk_bytes = std::size_t{2} << 20;
-  static constexpr std::size_t least_bytes = 2 * chunk_bytes;
+  static constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
+  static constexpr std::size_t least_bytes = chunk_bytes / 2;
 
   explicit Staging(const Device& device);
   ~Staging();

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "runtime/heap/items.hpp"
+#include "runtime/threads/threads.hpp"
 #include "runtime/values/lists.hpp"
 #include "runtime/values/nesting.hpp"
 #include "runtime/values/rectangles.hpp"
@@ -28,11 +29,34 @@ std::span<Item> compact_items(const pc::List& list) {
 
 template <class Item>
 bool copy_compact(const List& source, const pc::List& target) {
-  const auto* items = std::get_if<std::vector<Item>>(&source.items);
+  const auto* items = std::get_if<Bulk<Item>>(&source.items);
   const std::span<Item> room = compact_items<Item>(target);
   if (!items || room.empty()) return false;
-  std::memcpy(room.data(), items->data(), room.size_bytes());
+  copy_bytes(std::as_bytes(std::span(*items)), reinterpret_cast<std::byte*>(room.data()));
   return true;
+}
+
+template <class Item, class Test>
+std::optional<List> copy_if_all(std::span<Item> items, const Test& is_plain) {
+  Bulk<Item> copy(items.size());
+  const auto copy_one = [&, to = copy.data()](std::int64_t at) { return is_plain(to[at] = items[at]); };
+  if (!threads::holds_for_all(std::ssize(items), threads::usual_grain, copy_one)) return std::nullopt;
+  return List{std::move(copy)};
+}
+
+// Nothing unless the list has only numbers that need no second look.
+std::optional<List> compact_copy(const pc::List& list, bool guards_rounding) {
+  if (list.length == 0 || may_hold_lists(list)) return std::nullopt;
+  if (list.holds == pc::Holds::Integers)
+    return copy_if_all(compact_items<std::int64_t>(list),
+                       [](std::int64_t item) { return item != pc::integer_hole; });
+  return copy_if_all(compact_items<double>(list), [=](double item) {
+    return !pc::is_fraction_hole(item) && !(guards_rounding && pc::may_hide_integer(item));
+  });
+}
+
+std::size_t bytes_of_copy(const pc::List& list) {
+  return sizeof(Argument) + sizeof(List) + list.length * sizeof(double);
 }
 
 Diagnostic guard_failure(Span kernel, Number number) {
@@ -130,12 +154,23 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
 void Exchange::fill(pc::List& list, const Survey::Found& source) {
   if (source.hash) return fill_hash(list, source);
   if (source.list->rows) return fill_rows(list, source);
+  if (source.has_only_words && list.holds == pc::Holds::Boxed) return fill_texts(list, *source.list->texts);
   if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
   fill_items(list, *source.list, 0);
 }
 
+void Exchange::fill_texts(pc::List& list, const Texts& texts) {
+  const std::size_t first = pool_.add_bytes({texts.bytes.data(), texts.bytes.size()});
+  threads::for_each_index(list.length, threads::usual_grain, [&](std::int64_t at) {
+    const std::string_view text = texts[at];
+    list.at<pc::Boxed>(at) =
+        pc::box_text(text.size() <= 1 ? TextPool::word_of_short(text)
+                                      : pc::make_text(first + texts.start_of(at), text.size()));
+  });
+}
+
 void Exchange::fill_items(pc::List& list, const List& source, std::size_t first) {
-  const auto* doubles = std::get_if<std::vector<double>>(&source.items);
+  const auto* doubles = std::get_if<Bulk<double>>(&source.items);
   for (pc::i64 at = 0; at < list.length; ++at) {
     const pc::Boxed item =
         doubles ? among_doubles((*doubles)[first + at]) : brought_in(item_of(source, first + at));
@@ -188,21 +223,32 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
   return made;
 }
 
+// Of those that the kernel has made for this list alone, and that are compact. The others are null.
+std::vector<ListPtr> Exchange::copies_of_rows(const pc::List& list) const {
+  std::vector<ListPtr> copies(list.length);
+  const pc::List* const sample = list.at<pc::List*>(list.length / 2);
+  const std::int64_t grain = threads::usual_grain / ((sample ? sample->length : 0) + 32) + 1;
+  threads::for_each_index(list.length, grain, [&](std::int64_t at) {
+    const pc::List* const row = list.at<pc::List*>(at);
+    if (!row || row->origin != pc::Origin::Kernel || row->references > 1) return;
+    if (std::optional<List> copy = compact_copy(*row, kernel_.guards_rounding))
+      copies[at] = std::make_shared<List>(std::move(*copy));
+  });
+  return copies;
+}
+
 List Exchange::items_of(const pc::List& list, int depth) {
   Deadline::poll();
-  MemoryBudget::spend(sizeof(Argument) + sizeof(List) + list.length * sizeof(double));
-  const std::span<std::int64_t> integers = compact_items<std::int64_t>(list);
-  const std::span<double> fractions = compact_items<double>(list);
-  if (!integers.empty() && std::ranges::find(integers, pc::integer_hole) == integers.end()) {
-    return {std::vector(integers.begin(), integers.end())};
-  }
-  if (!fractions.empty() && std::ranges::none_of(fractions, pc::is_fraction_hole)) {
-    for (const double fraction : kernel_.guards_rounding ? fractions : std::span<double>{})
-      guard_rounding(fraction);
-    return {std::vector(fractions.begin(), fractions.end())};
-  }
+  MemoryBudget::spend(bytes_of_copy(list));
+  if (std::optional<List> copy = compact_copy(list, kernel_.guards_rounding)) return std::move(*copy);
+  const bool has_rows = list.holds == pc::Holds::Lists && list.length > 0 && depth < deepest_nesting;
+  std::vector<ListPtr> rows = has_rows ? copies_of_rows(list) : std::vector<ListPtr>{};
   List items;
-  for (pc::i64 at = 0; at < list.length; ++at) append(items, taken_out(boxed_item(list, at), depth));
+  for (pc::i64 at = 0; at < list.length; ++at) {
+    const bool is_copied = has_rows && rows[at];
+    if (is_copied) MemoryBudget::spend(bytes_of_copy(*list.at<pc::List*>(at)));
+    append(items, is_copied ? Argument{std::move(rows[at])} : taken_out(boxed_item(list, at), depth));
+  }
   return items;
 }
 

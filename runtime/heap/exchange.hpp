@@ -41,6 +41,7 @@ class Exchange {
   pc::List* make_given(std::size_t shape, bool is_hash, std::size_t length);
   void fill(pc::List& list, const Survey::Found& source);
   void fill_items(pc::List& list, const List& source, std::size_t first);
+  void fill_texts(pc::List& list, const Texts& texts);
   void fill_hash(pc::List& hash, const Survey::Found& source);
   void refuse_unfinished_iteration(const pc::List& hash) const;
   pc::Boxed brought_in(const Argument& item);
@@ -48,6 +49,7 @@ class Exchange {
   ArrayPtr typed_array_at(pc::u64 address) const;
   void guard_rounding(double fraction);
   Argument taken_out(pc::Boxed item, int depth);
+  std::vector<ListPtr> copies_of_rows(const pc::List& list) const;
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);
   bool is_unchanged(pc::List& list, const Survey::Found& source);
@@ -56,6 +58,7 @@ class Exchange {
 
   // exchange_rows.cpp
   void fill_rows(pc::List& list, const Survey::Found& source);
+  bool lend_rows(pc::List& list, const Survey::Found& source);
   void fill_array_row(pc::List& row, const Rows& rows, std::size_t number);
   // For a list that was given, and is not among `outside_`.
   Argument as_row(const pc::List& list);
@@ -72,7 +75,7 @@ class Exchange {
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;                     // By what the survey found.
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.
-  std::unordered_map<const Rows*, std::vector<pc::List*>> rows_;
+  std::unordered_map<const Rows*, Bulk<const pc::List*>> rows_;
   int row_searches_ = 0;
   pc::List* returned_ = nullptr;
   std::span<const ArrayPtr> typed_;

@@ -7,6 +7,7 @@
 
 #include "runtime/heap/exchange.hpp"
 #include "runtime/heap/items.hpp"
+#include "runtime/threads/threads.hpp"
 #include "runtime/values/lists.hpp"
 #include "src/support/deadline.hpp"
 
@@ -14,16 +15,8 @@ namespace percuda::runtime {
 namespace {
 
 constexpr std::size_t rows_between_polls = 1 << 16;
-
-// The cells as the heap has them in this list, or null if it has them in another form.
-const std::byte* cells_as_in(const pc::List& row, const List& cells) {
-  const auto* integers = std::get_if<std::vector<std::int64_t>>(&cells.items);
-  const auto* doubles = std::get_if<std::vector<double>>(&cells.items);
-  if (integers && row.holds == pc::Holds::Integers)
-    return reinterpret_cast<const std::byte*>(integers->data());
-  return doubles && row.holds == pc::Holds::Fractions ? reinterpret_cast<const std::byte*>(doubles->data())
-                                                      : nullptr;
-}
+// Fewer are as quickly copied, and the heap looks through all the blocks of rows that it was lent.
+constexpr std::size_t fewest_lent_rows = 256;
 
 constexpr std::size_t cell_size = sizeof(double);
 
@@ -31,12 +24,28 @@ constexpr std::size_t cell_size = sizeof(double);
 
 void Exchange::fill_array_row(pc::List& row, const Rows& rows, std::size_t number) {
   const std::size_t first = rows.first_cell(number);
-  const std::byte* const same = cells_as_in(row, rows.cells);
+  const std::byte* const same = ConstantRows::cells_for(row.holds, rows.cells);
   if (!same) return fill_items(row, rows.cells, first);
   if (row.length > 0) std::memcpy(row.items, same + first * cell_size, row.length * cell_size);
 }
 
+bool Exchange::lend_rows(pc::List& list, const Survey::Found& source) {
+  const Rows& rows = *source.list->rows;
+  const ir::ListClass& row_class = kernel_.lists[source.row_shape];
+  const auto holds = static_cast<pc::Holds>(row_class.holds);
+  if (row_class.written || list.holds != pc::Holds::Lists || rows.count < fewest_lent_rows ||
+      !ConstantRows::cells_for(holds, rows.cells))
+    return false;
+  const ConstantRows& lent = heap_.constant_rows.emplace_front(list, rows, holds);
+  Bulk<const pc::List*>& made = rows_[&rows];
+  made.resize(rows.count);
+  threads::for_each_index(lent.count(), threads::usual_grain,
+                          [&](std::int64_t row) { made[row] = &lent[row]; });
+  return true;
+}
+
 void Exchange::fill_rows(pc::List& list, const Survey::Found& source) {
+  if (lend_rows(list, source)) return;
   const Rows& rows = *source.list->rows;
   std::vector<pc::i64> places;
   places.reserve(rows.keys.size() + 1);
@@ -48,13 +57,14 @@ void Exchange::fill_rows(pc::List& list, const Survey::Found& source) {
   if (has_class) places.push_back(static_cast<pc::i64>(pool_.class_place().value()));
   const pc::i64 length = places.empty() ? 0 : std::ranges::max(places) + 1;
 
-  std::vector<pc::List*>& made = rows_[&rows];
+  Bulk<const pc::List*>& made = rows_[&rows];
   made.reserve(rows.count);
   for (std::size_t number = 0; number < rows.count; ++number) {
     if (number % rows_between_polls == 0) Deadline::poll();
     const std::size_t first = rows.first_cell(number);
-    pc::List& row = *made.emplace_back(
-        make_given(source.row_shape, rows.are_records, rows.are_records ? 0 : rows.ends[number] - first));
+    pc::List& row =
+        *make_given(source.row_shape, rows.are_records, rows.are_records ? 0 : rows.ends[number] - first);
+    made.push_back(&row);
     pc::retain(&row);
     std::ignore = put_item(list, static_cast<pc::i64>(number), pc::box_list(&row));
     if (!rows.are_records) {
@@ -81,7 +91,7 @@ Argument Exchange::as_row(const pc::List& list) {
   const bool wants_all = ++row_searches_ > most_searches;
   for (const Survey::Found& source : survey_.found()) {
     if (!source.list || !source.list->rows) continue;
-    const std::vector<pc::List*>& rows = rows_.at(source.list->rows.get());
+    const Bulk<const pc::List*>& rows = rows_.at(source.list->rows.get());
     for (std::size_t number = 0; number < rows.size(); ++number) {
       if (wants_all || rows[number] == &list) outside_.try_emplace(rows[number], stand_in(source, number));
     }
@@ -90,18 +100,20 @@ Argument Exchange::as_row(const pc::List& list) {
 }
 
 bool Exchange::has_its_rows(const pc::List& list, const Rows& rows) const {
-  const std::vector<pc::List*>& given = rows_.at(&rows);
-  bool is_equal = std::ssize(given) == list.length;
-  for (pc::i64 at = 0; is_equal && at < list.length; ++at)
-    is_equal = pc::unbox_list(boxed_item(list, at)) == given[at];
-  return is_equal;
+  const Bulk<const pc::List*>& given = rows_.at(&rows);
+  const auto is_in_place = [&](std::int64_t at) {
+    return (list.holds == pc::Holds::Lists ? list.at<pc::List*>(at) : pc::unbox_list(boxed_item(list, at))) ==
+           given[at];
+  };
+  return std::ssize(given) == list.length &&
+         threads::holds_for_all(list.length, threads::usual_grain, is_in_place);
 }
 
 void Exchange::find_stores_in_array(const pc::List& row, const Rows& rows, std::size_t number,
                                     RowStores& stores) {
   const std::size_t first = rows.first_cell(number);
   const std::size_t length = rows.ends[number] - first;
-  const std::byte* const same = cells_as_in(row, rows.cells);
+  const std::byte* const same = ConstantRows::cells_for(row.holds, rows.cells);
   for (std::size_t at = 0; std::cmp_less(at, row.length); ++at) {
     if (same && at < length &&
         std::memcmp(row.items + at * cell_size, same + (first + at) * cell_size, cell_size) == 0)
@@ -121,7 +133,7 @@ RowStores Exchange::find_stores(const Rows& rows) {
     stores.keys.push_back(pool_.spelling_of(pool_.keys().key_at(static_cast<pc::i64>(place))));
     columns.push_back(std::ranges::find(rows.keys, stores.keys.back()) - rows.keys.begin());
   }
-  const std::vector<pc::List*>& given = rows_.at(&rows);
+  const Bulk<const pc::List*>& given = rows_.at(&rows);
   for (std::size_t number = 0; number < rows.count; ++number) {
     if (number % rows_between_polls == 0) Deadline::poll();
     const pc::List& row = *given[number];

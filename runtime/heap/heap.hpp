@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <forward_list>
 #include <functional>
 #include <new>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "runtime/array/host_buffer.hpp"
+#include "runtime/heap/constant_rows.hpp"
 #include "runtime/heap/key_table.hpp"
 #include "runtime/heap/text_edits.hpp"
 #include "runtime/heap/text_pool.hpp"
@@ -50,6 +52,14 @@ class Heap : public pc::Heap {
   bool was_listed(const pc::List& hash) const { return listed_.contains(&hash); }
   bool is_in_iteration(const pc::List& hash) const { return cursors_.contains(&hash); }
 
+  // Null unless the list holds just such rows.
+  const ConstantRows* constant_rows_in(const pc::List& list) const {
+    const auto found = std::ranges::find_if(
+        constant_rows, [&](const ConstantRows& rows) { return rows.are_items_of(list); });
+    return found == constant_rows.end() ? nullptr : &*found;
+  }
+
+  std::forward_list<ConstantRows> constant_rows;
   // If it is set, each operation on a long list calls it first, and fails with what it gives.
   std::function<std::optional<Diagnostic>()> why_to_stop;
   // If it is set, it may sort a list of numbers more quickly, and then gives true. It must not throw.

@@ -1,7 +1,10 @@
 #include "runtime/heap/survey.hpp"
 
 #include <algorithm>
+#include <functional>
 
+#include "runtime/threads/threads.hpp"
+#include "runtime/values/lists.hpp"
 #include "runtime/values/rectangles.hpp"
 #include "src/prelude/tower.hpp"
 #include "src/support/overloaded.hpp"
@@ -17,6 +20,12 @@ std::optional<std::size_t> place_in(const std::unordered_map<const Key*, std::si
                                     const Key* key) {
   const auto found = places.find(key);
   return found == places.end() ? std::nullopt : std::optional(found->second);
+}
+
+template <class Item, class Test>
+bool has_item(const Bulk<Item>& items, const Test& test) {
+  return !threads::holds_for_all(std::ssize(items), threads::usual_grain,
+                                 [&, first = items.data()](std::int64_t at) { return !test(first[at]); });
 }
 
 }  // namespace
@@ -79,6 +88,7 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
 
   const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
   if (made.list) visit_items(*made.list, inside);
+  if (made.list && made.list->texts) found_[number].has_only_words = visit_texts(*made.list, inside);
   if (made.list && made.list->rows) found_[number].row_shape = visit_rows(*made.list->rows, inside);
   if (!made.hash) return number;
   std::vector<bool> is_present(pool_.constant_key_count());
@@ -96,6 +106,23 @@ void Survey::note_missing(std::size_t shape, const std::vector<bool>& is_present
   for (std::size_t field = 0; field < is_present.size(); ++field) {
     if (!is_present[field]) shapes_[shape].fields[field].missing = true;
   }
+}
+
+// Gives whether none of them looks like a number.
+bool Survey::visit_texts(const List& list, const Place& place) {
+  const Texts& texts = *list.texts;
+  const auto holds_for_each = [&](const auto& test) {
+    return threads::holds_for_all(std::ssize(texts.ends), threads::usual_grain / 8,
+                                  [&](std::int64_t at) { return test(texts[at]); });
+  };
+  if (!holds_for_each([](std::string_view text) { return !parse_number(text); })) {
+    for (std::size_t at = 0; at < texts.ends.size(); ++at) note(item_of(list, at), place);
+    return false;
+  }
+  contents_at(place).texts = true;
+  text_bytes_ += texts.bytes.size();
+  has_fraction_in_text_ |= texts.has_digits && !holds_for_each(std::not_fn(core::may_hold_fraction));
+  return true;
 }
 
 // Gives their shape.
@@ -125,14 +152,15 @@ std::size_t Survey::visit_rows(const Rows& rows, const Place& place) {
 void Survey::visit_items(const List& list, const Place& place) {
   match(
       list.items,
-      [&](const std::vector<std::int64_t>& items) {
+      [&](const Bulk<std::int64_t>& items) {
         contents_at(place).integers |= !items.empty();
-        contents_at(place).wide_integers |= std::ranges::find(items, INT64_MIN) != items.end();
+        contents_at(place).wide_integers |=
+            has_item(items, [](std::int64_t item) { return item == INT64_MIN; });
       },
-      [&](const std::vector<double>& items) {
+      [&](const Bulk<double>& items) {
         Contents& contents = contents_at(place);
         contents.fractions |= !items.empty();
-        contents.integers = contents.integers || std::ranges::any_of(items, [](double item) {
+        contents.integers = contents.integers || has_item(items, [](double item) {
                               return item != 0 && pc::is_whole_below(item, 0x1p53);
                             });
       },

@@ -20,8 +20,9 @@ class Survey {
     ListPtr list;
     HashPtr hash;
     std::size_t shape = 0;
-    ArrayPtr typed;             // If the list is a copy of this.
-    std::size_t row_shape = 0;  // If the list has Rows.
+    ArrayPtr typed;               // If the list is a copy of this.
+    std::size_t row_shape = 0;    // If the list has Rows.
+    bool has_only_words = false;  // It has Texts, and none of them looks like a number.
   };
 
   explicit Survey(TextPool& pool) : pool_(pool) {}
@@ -47,6 +48,7 @@ class Survey {
   std::size_t visit(const Argument& reference, const std::optional<Place>& place);
   std::size_t shape_for(bool is_hash, std::optional<Storage> stored_as, const std::optional<Place>& place);
   void visit_items(const List& list, const Place& place);
+  bool visit_texts(const List& list, const Place& place);
   std::size_t visit_rows(const Rows& rows, const Place& place);
   void note_shape(std::size_t shape, const Place& place);
   void note_missing(std::size_t shape, const std::vector<bool>& is_present);

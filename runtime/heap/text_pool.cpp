@@ -30,21 +30,29 @@ std::optional<Number> TextPool::as_number(const Text& given) const {
 }
 
 void TextPool::reserve(std::size_t bytes) {
-  if (bytes > 0) bytes_.reserve(std::min(this->bytes().size() + bytes, most_text_bytes));
+  constexpr std::size_t room_for_keys = 1 << 16;
+  if (bytes > 0) bytes_.reserve(std::min(this->bytes().size() + bytes, most_text_bytes) + room_for_keys);
 }
 
 std::string_view TextPool::bytes() {
   if (arena_) return {arena_->data(), arena_->capacity()};
-  if (bytes_.empty()) bytes_ = core::constant_pool(kernel_);
-  return bytes_;
+  if (bytes_.empty()) {
+    const std::string constants = core::constant_pool(kernel_);
+    bytes_.assign(constants.begin(), constants.end());
+  }
+  return {bytes_.data(), bytes_.size()};
 }
 
 std::string_view TextPool::text(std::uint64_t word) { return ir::text_in(bytes(), word); }
 
 std::uint64_t TextPool::add(const Text& text) { return text.is_false ? pc::false_text : add(text.bytes); }
 
+std::uint64_t TextPool::word_of_short(std::string_view text) {
+  return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);
+}
+
 std::uint64_t TextPool::add(std::string_view text) {
-  if (text.size() <= 1) return text.empty() ? 0 : pc::make_text(static_cast<unsigned char>(text[0]), 1);
+  if (text.size() <= 1) return word_of_short(text);
   const Scalar number = number_in_string(text);
   return number && !number->is_integer() ? add_fraction(text, number->as_double()) : append(text);
 }
@@ -58,17 +66,20 @@ std::uint64_t TextPool::add_class(const std::string& name) {
 std::uint64_t TextPool::add_fraction(std::string_view text, double value) {
   const pc::KnownFraction known{pc::make_text(bytes().size() + sizeof(pc::KnownFraction), text.size()),
                                 value};
-  bytes_.append(reinterpret_cast<const char*>(&known), sizeof known);
+  add_bytes({reinterpret_cast<const char*>(&known), sizeof known});
   has_known_fractions_ = true;
   return append(text);
 }
 
-std::uint64_t TextPool::append(std::string_view text) {
+std::size_t TextPool::add_bytes(std::string_view added) {
   const std::size_t place = bytes().size();
-  if (place + text.size() > most_text_bytes) refuse_more_text();
-  bytes_ += text;
-  return pc::make_text(place, text.size());
+  if (place + added.size() > most_text_bytes) refuse_more_text();
+  bytes_.resize(place + added.size());
+  copy_bytes(std::as_bytes(std::span(added)), reinterpret_cast<std::byte*>(bytes_.data() + place));
+  return place;
 }
+
+std::uint64_t TextPool::append(std::string_view text) { return pc::make_text(add_bytes(text), text.size()); }
 
 void TextPool::add_constant_keys() {
   for (const std::string& key : kernel_.keys) {
@@ -112,12 +123,13 @@ ArrayPtr TextPool::finish() {
   const std::size_t start = (bytes_.size() + sizeof(pc::Key) - 1) / sizeof(pc::Key) * sizeof(pc::Key);
   const std::span<const std::byte> entries = std::as_bytes(table);
   const std::array header{static_cast<pc::u32>(start), mask};
-  auto array = std::make_shared<Array>(Storage::U8, Shape{static_cast<std::int64_t>(start + entries.size())});
-  std::byte* const target = array->on_host(Access::Write).data();
-  copy_bytes(std::as_bytes(std::span(bytes_)), target);
-  std::ranges::copy(std::as_bytes(std::span(header)), target + pc::key_table_place);
-  std::ranges::copy(entries, target + start);
-  return array;
+  bytes_.resize(start, 0);
+  add_bytes({reinterpret_cast<const char*>(entries.data()), entries.size()});
+  auto* const first = reinterpret_cast<std::byte*>(bytes_.data());
+  std::ranges::copy(std::as_bytes(std::span(header)), first + pc::key_table_place);
+  const auto array = std::make_shared<Array>(Storage::U8, Shape{std::ssize(bytes_)}, HostLoan{first, false});
+  // A grid may still be running when its call has returned.
+  return kernel_.is_plain() ? array : array->copy();
 }
 
 }  // namespace percuda::runtime

@@ -35,6 +35,10 @@ class TextPool {
   void keep_spellings() { use_ = std::max(use_, core::TextUse::Copies); }
   std::uint64_t add(std::string_view text);
   std::uint64_t add(const Text& text);
+  // Gives their place. No string among them looks like a number.
+  std::size_t add_bytes(std::string_view added);
+  // A string of at most one byte is in every pool.
+  static std::uint64_t word_of_short(std::string_view text);
   // A string that has this value as a number, whatever its digits.
   std::uint64_t add_fraction(std::string_view text, double value);
   bool has_known_fractions() const { return has_known_fractions_; }
@@ -62,7 +66,7 @@ class TextPool {
   std::string_view bytes();
   const pc::u8* data() { return reinterpret_cast<const pc::u8*>(arena_ ? arena_->data() : bytes().data()); }
   std::string_view text(std::uint64_t word);
-  // The pool with its table of keys. Nothing may be added afterwards.
+  // The pool with its table of keys. Nothing may be added while the array is in use.
   ArrayPtr finish();
   // In place of that, for a kernel that builds strings: they go into an arena, after those that are here.
   ArrayPtr open();
@@ -80,7 +84,7 @@ class TextPool {
   const core::Kernel& kernel_;
   core::TextUse use_;
   std::optional<std::size_t> class_place_;
-  std::string bytes_;
+  Bulk<char> bytes_;
   bool has_known_fractions_ = false;
   KeyTable keys_;
   std::unordered_map<std::string_view, std::size_t> constant_places_;

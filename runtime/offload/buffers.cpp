@@ -95,7 +95,9 @@ std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
   std::vector<pc::List*> lists =
       source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
   for (const pc::List* const root : std::vector(lists)) {
-    if (!root || root->origin == pc::Origin::Constant || !may_be_kept(*root)) continue;
+    if (!root || root->origin == pc::Origin::Constant || !may_be_kept(*root) ||
+        host_.heap->constant_rows_in(*root))
+      continue;
     lists.push_back(nullptr);
     lists.insert(lists.end(), &root->at<pc::List*>(0), &root->at<pc::List*>(0) + root->length);
   }
@@ -172,6 +174,12 @@ bool Buffers::survey(std::size_t array, FunctionRef<void(const pc::List&)> visit
   }
   if (buffer.is_constant && buffer.array) return true;
   buffer.is_constant = may_be_kept(*buffer.list) && !plan_.arrays[array].written;
+  const runtime::ConstantRows* const rows =
+      buffer.is_constant ? host_.heap->constant_rows_in(*buffer.list) : nullptr;
+  if (runtime::ArrayPtr lent = rows ? lend_rows(*rows, *source_of<PackedList>(array)) : nullptr) {
+    replace(static_cast<ir::ArrayId>(array), std::move(lent));
+    return true;
+  }
   const std::optional<runtime::Shape> shape =
       offload::shape_of(*buffer.list, *source_of<PackedList>(array), [&](const pc::List& row) {
         buffer.is_constant &= row.origin == pc::Origin::Constant;

@@ -32,12 +32,25 @@ class Image {
   runtime::ArrayPtr plane(parallel::ListImage::Plane which) const;
 
  private:
+  // A list, or a stretch of the items of a long one.
   struct Placed {
     const pc::List* list;
     std::uint32_t header;
-    std::uint32_t first_row;  // Among `rows_`.
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+    std::uint32_t first_row = 0;  // Among `rows_`.
   };
 
+  // Rows that lie one after another here too.
+  struct Block {
+    const pc::List* holder;
+    const runtime::ConstantRows* rows;
+    std::uint32_t first;
+
+    std::uint32_t header_of(std::int64_t row) const { return first + row + rows->first_cell(row); }
+  };
+
+  const Block* block_in(const pc::List& list) const;
   std::int64_t length_of(const pc::List& list) const;
   bool follows(const pc::List& list, std::int64_t place) const;
   std::uint32_t take(std::int64_t slots);
@@ -50,6 +63,7 @@ class Image {
   const parallel::ListImage& plan_;
   std::vector<pc::List*> roots_;
   std::vector<Placed> placed_;
+  std::vector<Block> blocks_;
   std::vector<std::uint32_t>
       rows_;  // The header of each reference that is followed, list by list, after the roots'.
   std::unordered_map<const pc::List*, std::uint32_t> headers_;

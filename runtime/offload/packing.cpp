@@ -19,7 +19,7 @@ using runtime::Shape;
 using Word = pc::u64;
 
 // Long enough to repay a thread.
-constexpr std::int64_t words_of_chunk = 1 << 17;
+constexpr std::int64_t words_of_chunk = 1 << 15;
 
 std::size_t words_of_item(Holds holds) { return holds == Holds::Boxed ? 2 : 1; }
 bool is_of(const pc::List& list, Holds holds) { return static_cast<Holds>(list.holds) == holds; }
@@ -197,6 +197,16 @@ std::optional<Shape> shape_of(const pc::List& list, const PackedList& how,
                                          : std::optional(with_axis_of_item(std::move(shape), how));
 }
 
+runtime::ArrayPtr lend_rows(const runtime::ConstantRows& rows, const PackedList& how) {
+  const std::optional<std::int64_t> width = rows.width();
+  const Holds holds = how.levels.back().holds;
+  if (!width || how.levels.size() != 2 || how.levels.back().is_padded || !is_of(rows[0], holds))
+    return nullptr;
+  return std::make_shared<Array>(holds == Holds::Fractions ? Storage::F64 : Storage::I64,
+                                 Shape{rows.count(), *width},
+                                 runtime::HostLoan{reinterpret_cast<std::byte*>(rows[0].items), false});
+}
+
 runtime::ArrayPtr pack(const pc::List& list, const PackedList& how, const Shape& shape, bool will_change) {
   if (!how.has_items) return std::make_shared<Array>(Storage::U8, shape);
   const Storage storage = how.levels.back().holds == Holds::Fractions ? Storage::F64 : Storage::I64;
@@ -263,17 +273,24 @@ bool append_items(Array& items, pc::List& list) {
 }
 
 bool put_rows(Array& rows, Array& lengths, const parallel::ListOutput& how, pc::List& list) {
+  constexpr long short_row = 32;
   const std::span<const Word> words = words_of(rows, Access::Read);
   const std::span<const Word> length_of = words_of(lengths, Access::Read);
   const std::int64_t first = how.appends ? list.length : 0;
+  std::vector<std::pair<const Word*, pc::List*>> made;
   for (std::size_t at = 0; at < length_of.size(); ++at) {
     if (length_of[at] == 0) continue;
-    pc::List* const row = new_row(list, first + static_cast<std::int64_t>(at), how.holds,
-                                  static_cast<std::int64_t>(length_of[at] - 1));
-    if (!row) return false;
-    copy_words(words.subspan(at * (words.size() / length_of.size()), words_of(*row).size()),
-               words_of(*row).data());
+    // A long row is not filled with holes first.
+    const auto length = static_cast<long>(length_of[at] - 1);
+    pc::List* const row =
+        new_row(list, first + static_cast<std::int64_t>(at), how.holds, length <= short_row ? length : 0);
+    if (!row || !pc::reserve(row, length)) return false;
+    row->length = length;
+    made.emplace_back(words.data() + at * (words.size() / length_of.size()), row);
   }
+  for_each_row(made, words.size(), [](const auto& row) {
+    copy_words({row.first, words_of(*row.second).size()}, words_of(*row.second).data());
+  });
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/array/array.hpp"
+#include "runtime/heap/constant_rows.hpp"
 #include "src/parallel/offload.hpp"
 #include "src/prelude/list.hpp"
 #include "src/support/function_ref.hpp"
@@ -16,6 +17,9 @@ runtime::Shape apparent_shape(const pc::List& list, const parallel::PackedList& 
 // Nothing unless the list can be packed so. Each of its rows is shown to `visit`.
 std::optional<runtime::Shape> shape_of(const pc::List& list, const parallel::PackedList& how,
                                        FunctionRef<void(const pc::List&)> visit);
+
+// Their own memory. Null unless they are a rectangle of such items.
+runtime::ArrayPtr lend_rows(const runtime::ConstantRows& rows, const parallel::PackedList& how);
 
 // The shape is at least that of the list. Unless it `will_change`, the array may be the list's own memory.
 runtime::ArrayPtr pack(const pc::List& list, const parallel::PackedList& how, const runtime::Shape& shape,

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "runtime/array/array.hpp"
+#include "runtime/array/bulk.hpp"
 
 namespace percuda::runtime {
 
@@ -33,15 +35,29 @@ using Argument = std::variant<Scalar, ArrayPtr, UntypedArrayPtr, Text, ListPtr, 
 
 inline constexpr int deepest_nesting = 1000;
 
+// Many strings, held as one.
+struct Texts {
+  Bulk<char> bytes;
+  Bulk<std::size_t> ends;  // Of each, among the bytes.
+  bool has_digits = false;
+  bool stay_text = false;  // As in a Text.
+
+  std::size_t start_of(std::size_t index) const { return index == 0 ? 0 : ends[index - 1]; }
+  std::string_view operator[](std::size_t index) const {
+    return {bytes.data() + start_of(index), ends[index] - start_of(index)};
+  }
+};
+
 // A Perl array of any shape. The first two forms are compact ways to hold numbers alone, and whole numbers
 // among doubles are exact.
 struct List {
-  std::variant<std::vector<std::int64_t>, std::vector<double>, std::vector<Argument>> items;
+  std::variant<Bulk<std::int64_t>, Bulk<double>, std::vector<Argument>> items;
   bool changed = false;  // Set by a call that gave it other items.
   std::size_t tag = 0;   // For whoever made it to know it by. Those of one call count up from 1.
   // If it is not 0, this is empty, and stands for that one, from 1, of the Rows of the list with the tag.
   std::size_t row = 0;
-  std::shared_ptr<Rows> rows;  // Only for a plain kernel. They are its items, until it has changed.
+  std::shared_ptr<Rows> rows;          // Only for a plain kernel. They are its items, until it has changed.
+  std::shared_ptr<const Texts> texts;  // Its items, for a plain kernel that does not change it.
 };
 
 struct Hash {
@@ -70,7 +86,7 @@ struct Rows {
   bool are_records = false;
   std::vector<std::string> keys;  // Each record has just these.
   std::string class_name;         // Of each record, if they are objects.
-  std::vector<std::size_t> ends;  // Of each array, among the cells.
+  Bulk<std::size_t> ends;         // Of each array, among the cells.
   List cells;                     // In the general form, for records.
   RowStores stores;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -31,5 +32,31 @@ void for_each_chunk(std::int64_t total, std::int64_t grain,
                     Dealing dealing = Dealing::InOrder,
                     // If set, the caller's thread calls it every so often while it waits for the others.
                     const std::function<void()>& meanwhile = {});
+
+// Enough of the cheapest steps, such as copying a word, to repay a thread.
+inline constexpr std::int64_t usual_grain = 1 << 15;
+
+// Whether `test` holds for each number in [0, total). Threads share them, and stop soon after one has failed.
+template <class Test, class Share = decltype(for_each_chunk)>
+bool holds_for_all(std::int64_t total, std::int64_t grain, const Test& test,
+                   const Share& share = for_each_chunk) {
+  std::atomic<bool> has_failed = false;
+  const auto test_some = [&](std::int64_t begin, std::int64_t end, int /*slot*/) {
+    if (has_failed.load(std::memory_order_relaxed)) return;
+    unsigned failures = 0;
+    for (std::int64_t at = begin; at < end; ++at) failures |= test(at) ? 0 : 1;
+    if (failures != 0) has_failed = true;
+  };
+  total <= grain ? test_some(0, total, 0) : share(total, grain, test_some, Dealing::InOrder, {});
+  return !has_failed;
+}
+
+// Calls `visit` with each number in [0, total), on all threads.
+template <class Visit, class Share = decltype(for_each_chunk)>
+void for_each_index(std::int64_t total, std::int64_t grain, const Visit& visit,
+                    const Share& share = for_each_chunk) {
+  holds_for_all(
+      total, grain, [&](std::int64_t at) { return visit(at), true; }, share);
+}
 
 }  // namespace percuda::threads

@@ -10,8 +10,8 @@
 namespace percuda::runtime {
 namespace {
 
-using Integers = std::vector<std::int64_t>;
-using Doubles = std::vector<double>;
+using Integers = Bulk<std::int64_t>;
+using Doubles = Bulk<double>;
 using Items = std::vector<Argument>;
 
 bool append_compactly(List& list, Number number) {
@@ -41,10 +41,13 @@ Items& in_general_form(List& list) {
 }  // namespace
 
 std::size_t length_of(const List& list) {
+  if (list.texts) return list.texts->ends.size();
   return match(list.items, [](const auto& items) { return items.size(); });
 }
 
 Argument item_of(const List& list, std::size_t index) {
+  if (list.texts)
+    return Text{.bytes = std::string((*list.texts)[index]), .stays_text = list.texts->stay_text};
   return match(
       list.items, [&](const Integers& items) -> Argument { return Scalar{Number::integer(items[index])}; },
       [&](const Doubles& items) -> Argument { return Scalar{Number::fraction(items[index])}; },

@@ -70,6 +70,7 @@ bool has_changes(const Argument& value) {
 
 bool holds_text(const Argument& value) {
   const auto has_text_item = [](const List* list) {
+    if (list->texts) return true;
     const auto* items =
         std::get_if<std::vector<Argument>>(list->rows ? &list->rows->cells.items : &list->items);
     return items && std::ranges::any_of(

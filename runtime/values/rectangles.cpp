@@ -47,7 +47,7 @@ class Unfolder {
   }
 
   template <class Element>
-  std::vector<Element> take_row(std::int64_t length) {
+  Bulk<Element> take_row(std::int64_t length) {
     const Element* first = reinterpret_cast<const Element*>(elements_) + next_;
     next_ += length;
     return {first, first + length};

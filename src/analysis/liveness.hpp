@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
+#include <unordered_map>
+#include <vector>
 
 #include "src/ir/ir.hpp"
 
@@ -13,19 +17,29 @@ using VariableSet = std::set<VariableId>;
 class Liveness {
  public:
   // `live` are those that are read after the block. A jump out of it leads to where none is.
-  explicit Liveness(const Block& body, const VariableSet& live = {}) { live_into(body, live); }
+  explicit Liveness(const Block& body, const VariableSet& live = {});
 
-  const VariableSet& after(const Stmt& stmt) const { return after_.at(&stmt); }
-  const VariableSet& at_start_of(const Block& block) const { return at_start_.at(&block); }
+  const VariableSet& after(const Stmt& stmt) const { return after_.at(&stmt).as_set(); }
+  const VariableSet& at_start_of(const Block& block) const { return at_start_.at(&block).as_set(); }
 
  private:
-  const VariableSet& live_into(const Block& block, VariableSet live);
-  VariableSet live_into(const Stmt& stmt, const VariableSet& after);
-  VariableSet live_at_head(const Block& body, const VariableSet& on_exit);
+  using Bits = std::vector<std::uint64_t>;  // By variable. The last word is not zero.
 
-  std::map<const Stmt*, VariableSet> after_;
-  std::map<const Block*, VariableSet> at_start_;
-  std::map<LabelId, VariableSet> after_region_;
+  // Most are never asked for, and so never become sets.
+  struct Point {
+    Bits live;
+    mutable std::optional<VariableSet> set;
+
+    const VariableSet& as_set() const;
+  };
+
+  void enter(const Block& block, Bits& live);
+  void enter(const Stmt& stmt, Bits& live);
+  Bits live_at_head(const Block& body, const Bits& on_exit);
+
+  std::unordered_map<const Stmt*, Point> after_;
+  std::unordered_map<const Block*, Point> at_start_;
+  std::map<LabelId, Bits> after_region_;
 };
 
 }  // namespace percuda::ir

@@ -27,7 +27,7 @@ constexpr Repeats repeats{.fewest = 3, .most = 31, .seconds = 2};
 void append_numbers(const Argument& value, Numbers& numbers) {
   if (const auto* scalar = std::get_if<Scalar>(&value)) return numbers.push_back(scalar->value().as_double());
   std::visit(
-      [&]<class Item>(const std::vector<Item>& items) {
+      [&]<class Item, class Allocator>(const std::vector<Item, Allocator>& items) {
         for (const Item& item : items) {
           if constexpr (std::is_arithmetic_v<Item>) {
             numbers.push_back(static_cast<double>(item));

@@ -3,6 +3,7 @@
 // Perl's macros break standard headers that come after them, so all that the glue uses are here.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <charconv>
 #include <chrono>
@@ -19,6 +20,7 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <numeric>
 #include <optional>
 #include <ranges>
 #include <span>

@@ -1,5 +1,6 @@
 #include "runtime/perl/glue/read_data.hpp"
 
+#include "runtime/perl/glue/all_cores.hpp"
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/scalars.hpp"
@@ -15,15 +16,37 @@ bool read_numbers(std::span<SV*> elements, runtime::List& list, std::vector<SV*>
   held.clear();
   Element number{};
   if (!elements.empty() && !read_bare_number(elements.front(), number)) return false;
-  auto& numbers = list.items.emplace<std::vector<Element>>();
-  numbers.reserve(elements.size());
-  for (std::size_t index = 0; index < elements.size(); ++index) {
+  auto& numbers = list.items.emplace<runtime::Bulk<Element>>(elements.size());
+  std::atomic<bool> has_held = false;
+  const auto read = [&](std::size_t index) {
     prefetch_ahead(elements, index);
-    if (!read_bare_number(elements[index], number)) return false;
-    numbers.push_back(number);
-    if (SvREFCNT(elements[index]) > 1) held.push_back(elements[index]);
-  }
+    if (!read_bare_number(elements[index], numbers[index])) return false;
+    if (SvREFCNT(elements[index]) > 1) has_held.store(true, std::memory_order_relaxed);
+    return true;
+  };
+  if (!holds_for_all(elements.size(), scalars_of_chunk, read)) return false;
+  if (has_held)
+    std::ranges::copy_if(elements, std::back_inserter(held),
+                         [](SV* element) { return SvREFCNT(element) > 1; });
   return true;
+}
+
+bool is_only_text(const SV* element) {
+  return is_ordinary(element) && SvPOK(element) && !SvNIOKp(element) &&
+         (!SvUTF8(element) || is_ascii({SvPVX_const(element), SvCUR(element)}));
+}
+
+bool has_digit(std::string_view text) {
+  unsigned char found = 0;
+  for (const char byte : text) found |= static_cast<unsigned char>(byte - '0') <= 9 ? 1 : 0;
+  return found != 0;
+}
+
+// Only perl can drop the last count.
+void release_unless_last(HeldSv& row) {
+  const std::atomic_ref<U32> count(SvREFCNT(row.get()));
+  if (U32 seen = count.load(); seen > 1 && count.compare_exchange_strong(seen, seen - 1))
+    std::ignore = row.release();
 }
 
 // `path` is that of the string, or of the hash whose key it is.
@@ -92,7 +115,9 @@ DataReader::DataReader(std::span<const Field> fields, bool is_transaction)
 
 // What was read a second time may have closed a cycle, and so may a store in Rows.
 DataReader::~DataReader() {
-  for (const Original& original : originals_) {
+  for (Original& original : originals_) {
+    for_each_index(original.rows.size(), rows_of_chunk,
+                   [&](std::size_t row) { release_unless_last(original.rows[row]); });
     if (!has_sharing_ && original.rows.empty()) continue;
     if (const auto* list = std::get_if<runtime::ListPtr>(&original.value)) **list = {};
     if (const auto* hash = std::get_if<runtime::HashPtr>(&original.value)) (*hash)->entries.clear();
@@ -246,7 +271,7 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
   scalar_count_ += elements.size();
   list = {.tag = list.tag};
   originals_[number].rows.clear();
-  if (read_rows(aTHX_ elements, path, number)) return;
+  if (read_rows(aTHX_ elements, path, number) || read_texts(elements, number)) return;
   if (std::vector<SV*> held;
       read_numbers<std::int64_t>(elements, list, held) || read_numbers<double>(elements, list, held)) {
     for (SV* element : held) note_held(element, number);
@@ -258,6 +283,36 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
     prefetch_ahead(elements, index);
     items.push_back(read_element(aTHX_ elements[index], path.at(index), number));
   }
+}
+
+// False unless they are many strings, which the kernel only reads.
+bool DataReader::read_texts(std::span<SV*> elements, std::size_t number) {
+  constexpr std::size_t fewest_texts = 64;
+  const DataUse use = originals_[number].use;
+  if (elements.size() < fewest_texts || DataUse::here(use.stored | use.moved) ||
+      !is_only_text(elements.front()))
+    return false;
+  runtime::Texts texts{.ends = runtime::Bulk<std::size_t>(elements.size()), .stay_text = is_transaction_};
+  const auto measure = [&](std::size_t index) {
+    prefetch_ahead(elements, index);
+    return is_only_text(elements[index]) && (texts.ends[index] = SvCUR(elements[index]), true);
+  };
+  if (!holds_for_all(elements.size(), scalars_of_chunk, measure)) return false;
+  std::partial_sum(texts.ends.begin(), texts.ends.end(), texts.ends.begin());
+  texts.bytes.resize(texts.ends.back());
+  std::atomic<bool> has_digits = false;
+  // A chunk is about a huge page, so that threads do not wait for each other's faults.
+  const auto grain =
+      static_cast<std::int64_t>(runtime::huge_page_bytes / (texts.bytes.size() / elements.size() + 64));
+  for_each_index(elements.size(), grain + 1, [&](std::size_t index) {
+    const std::string_view text(SvPVX_const(elements[index]), texts[index].size());
+    std::ranges::copy(text, texts.bytes.data() + texts.start_of(index));
+    if (!has_digits.load(std::memory_order_relaxed) && has_digit(text)) has_digits = true;
+  });
+  texts.has_digits = has_digits;
+  std::get<runtime::ListPtr>(originals_[number].value)->texts =
+      std::make_shared<runtime::Texts>(std::move(texts));
+  return true;
 }
 
 void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number) {

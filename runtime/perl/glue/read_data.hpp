@@ -27,7 +27,7 @@ struct Original {
   Argument value;
   const Path* root = nullptr;
   DataUse use;
-  std::vector<HeldSv> rows;  // Their bodies, if the value has runtime::Rows.
+  runtime::Bulk<HeldSv> rows;  // Their bodies, if the value has runtime::Rows.
   bool is_being_read = false;
   bool was_read = false;
   bool has_read_only_part = false;
@@ -68,10 +68,14 @@ class DataReader {
 
  private:
   Argument read_value(pTHX_ SV* sv, const Path& path, DataUse use);
-  // For an element that is ordinary, and no reference.
+  // These two are for an element that is ordinary, and no reference.
+  static Scalar number_in_cell(const SV* cell) {
+    if (SvPOK(cell) || !SvNIOK(cell)) return std::nullopt;
+    return SvIOK(cell) ? Number::integer(SvIVX(cell)) : Number::fraction(SvNVX(cell));
+  }
   Argument read_cell(pTHX_ SV* cell, const Path& path) {
-    if (SvPOK(cell) || !SvNIOK(cell)) return read_value(aTHX_ cell, path, {});
-    return Scalar{SvIOK(cell) ? Number::integer(SvIVX(cell)) : Number::fraction(SvNVX(cell))};
+    const Scalar number = number_in_cell(cell);
+    return number ? Argument{number} : read_value(aTHX_ cell, path, {});
   }
   Argument read_reference(pTHX_ SV* reference, const Path& path, DataUse use);
   Argument read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
@@ -80,6 +84,7 @@ class DataReader {
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);
   void read_array(pTHX_ AV* array, const Path& path, std::size_t number);
+  bool read_texts(std::span<SV*> elements, std::size_t number);
   void read_hash(pTHX_ HV* hash, const Path& path, std::size_t number);
 
   // read_rows.cpp. These give false if the elements cannot be Rows.

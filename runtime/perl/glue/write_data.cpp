@@ -1,5 +1,6 @@
 #include "runtime/perl/glue/write_data.hpp"
 
+#include "runtime/perl/glue/all_cores.hpp"
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/stores.hpp"
 #include "src/core/records.hpp"
@@ -7,11 +8,6 @@
 
 namespace percuda::perl {
 namespace {
-
-// A list's doubles stand for its integers too, as far as perl prints the two alike.
-bool is_exact_integer(double number) {
-  return std::fabs(number) < 1e15 && static_cast<double>(static_cast<IV>(number)) == number;
-}
 
 // As a dualvar is. The kernel was given only its number.
 bool is_number_with_own_text(pTHX_ SV* sv) {
@@ -43,6 +39,20 @@ void store_number(pTHX_ SV*& slot, Value number, bool keeps_strings) {
   // A large integer that merely rounds to the double must not stay.
   if (is_real && slot && SvIOK(slot)) sv_set_undef(slot);
   store(aTHX_ slot, number);
+}
+
+// Where that takes none of perl's functions.
+bool try_to_overwrite(SV* slot, std::int64_t number) {
+  if (!slot || !is_just(slot, SVf_IOK | SVp_IOK)) return false;
+  SvIV_set(slot, number);
+  return true;
+}
+
+bool try_to_overwrite(SV* slot, double number) {
+  if (!slot || !is_just(slot, SVf_NOK | SVp_NOK))
+    return is_exact_integer(number) && try_to_overwrite(slot, static_cast<std::int64_t>(number));
+  SvNV_set(slot, number);
+  return true;
 }
 
 void store_scalar(pTHX_ SV*& slot, const Scalar& scalar, bool keeps_strings) {
@@ -107,6 +117,7 @@ void DataWriter::write_back(pTHX) {
              DataUse::here(original.use.whole));
     }
   }
+  numbers_.finish(aTHX);
 }
 
 template <class Item>
@@ -114,9 +125,9 @@ void DataWriter::store_in(pTHX_ SV*& slot, const Item& item) {
   if constexpr (!std::is_same_v<Item, Argument>) {
     store_number(aTHX_ slot, item, given_.keeps_strings());
   } else if (slot) {
-    assign(aTHX_ slot, item);
+    set(aTHX_ slot, item);
   } else {
-    slot = new_value(aTHX_ item);
+    slot = make(aTHX_ item);
   }
 }
 
@@ -149,9 +160,17 @@ void DataWriter::store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime
 
 // An element that is there already stays the same Perl scalar.
 void DataWriter::fill(pTHX_ AV* array, const runtime::List& list) {
-  const auto fill_from = [&]<class Item>(const std::vector<Item>& items) {
+  const auto fill_from = [&]<class Item, class Allocator>(const std::vector<Item, Allocator>& items) {
+    scalar_count_ += items.size();
+    if (numbers_.add(aTHX_ array, list)) return;
     const std::span<SV*> slots = resized(aTHX_ array, std::ssize(items));
-    scalar_count_ += slots.size();
+    if constexpr (std::is_arithmetic_v<Item>) {
+      const auto overwrite = [&](std::size_t index) {
+        prefetch_ahead(slots, index);
+        return try_to_overwrite(slots[index], items[index]);
+      };
+      if (slots.size() > scalars_of_chunk && holds_for_all(slots.size(), scalars_of_chunk, overwrite)) return;
+    }
     for (std::size_t index = 0; index < slots.size(); ++index) {
       prefetch_ahead(slots, index);
       if (slots[index] || !is_undef(items[index])) store_in(aTHX_ slots[index], items[index]);
@@ -170,7 +189,7 @@ void DataWriter::fill_new(pTHX_ HV* hash, const runtime::Hash& entries) {
       bless(aTHX_ hash, value);
       continue;
     }
-    SV* const made = new_value(aTHX_ value);
+    SV* const made = make(aTHX_ value);
     if (at < most_fields && at >= last_keys_.size()) last_keys_.resize(at + 1, field_named(aTHX_ ""));
     if (at < most_fields && last_keys_[at].key != key) last_keys_[at] = field_named(aTHX_ key);
     hv_store(hash, key.data(), static_cast<I32>(key.size()), made,
@@ -187,7 +206,7 @@ void DataWriter::update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_wh
       bless(aTHX_ hash, value);
       continue;
     }
-    assign(aTHX_ * hv_fetch(hash, key.data(), static_cast<I32>(key.size()), TRUE), value);
+    set(aTHX_ * hv_fetch(hash, key.data(), static_cast<I32>(key.size()), TRUE), value);
     ++key_count;
   }
   if (static_cast<std::size_t>(HvUSEDKEYS(hash)) == key_count) return;
@@ -200,6 +219,17 @@ void DataWriter::update(pTHX_ HV* hash, const runtime::Hash& entries, bool is_wh
 }
 
 void DataWriter::assign(pTHX_ SV* target, const Argument& value) {
+  set(aTHX_ target, value);
+  numbers_.finish(aTHX);
+}
+
+SV* DataWriter::new_value(pTHX_ const Argument& value) {
+  SV* const made = make(aTHX_ value);
+  numbers_.finish(aTHX);
+  return made;
+}
+
+void DataWriter::set(pTHX_ SV* target, const Argument& value) {
   if (const auto* scalar = std::get_if<Scalar>(&value))
     return store_scalar(aTHX_ target, *scalar, given_.keeps_strings());
   if (const auto* text = std::get_if<runtime::Text>(&value)) return store_text(aTHX_ target, *text);
@@ -207,7 +237,7 @@ void DataWriter::assign(pTHX_ SV* target, const Argument& value) {
   if (!SvROK(target) || SvRV(target) != body.get()) sv_setrv_inc_mg(target, body.get());
 }
 
-SV* DataWriter::new_value(pTHX_ const Argument& value) {
+SV* DataWriter::make(pTHX_ const Argument& value) {
   SV* made = nullptr;
   match(
       value, [&](const Scalar& scalar) { store_scalar(aTHX_ made, scalar, true); },
@@ -220,12 +250,12 @@ SV* DataWriter::new_value(pTHX_ const Argument& value) {
 
 // What was made stays alive, as nothing that refers to it is written twice.
 template <class Container, class Make>
-SV* DataWriter::body_once(const std::shared_ptr<Container>& container, const Make& make) {
+SV* DataWriter::body_once(const std::shared_ptr<Container>& container, const Make& make_body) {
   if (container->tag != 0) return SvREFCNT_inc_simple_NN(given_.body_of(container->tag, container->row));
-  if (container.use_count() == 1) return make();
+  if (container.use_count() == 1) return make_body();
   if (const auto known = made_.find(container.get()); known != made_.end())
     return SvREFCNT_inc_simple_NN(known->second);
-  SV* const body = make();
+  SV* const body = make_body();
   made_.emplace(container.get(), body);
   return body;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/perl/glue/new_numbers.hpp"
 #include "runtime/perl/glue/read_data.hpp"
 
 namespace percuda::perl {
@@ -20,6 +21,9 @@ class DataWriter {
   std::size_t scalar_count() const { return scalar_count_; }
 
  private:
+  // These two leave new arrays of numbers to be finished.
+  void set(pTHX_ SV* target, const Argument& value);
+  SV* make(pTHX_ const Argument& value);
   void fill(pTHX_ AV* array, const runtime::List& list);
   void store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime::RowStores& stores);
   // `Item` is a number or an Argument. A null slot gets a new scalar.
@@ -31,9 +35,10 @@ class DataWriter {
   SV* body_for(pTHX_ const Argument& reference);
   SV* body_of_typed(pTHX_ const runtime::ArrayPtr& array);
   template <class Container, class Make>
-  SV* body_once(const std::shared_ptr<Container>& container, const Make& make);
+  SV* body_once(const std::shared_ptr<Container>& container, const Make& make_body);
 
   const DataReader& given_;
+  NewNumbers numbers_;
   std::unordered_map<const void*, SV*> made_;  // For what is in several places, by its address.
   std::vector<Field> last_keys_;               // Records mostly have the keys of the one before.
   std::size_t scalar_count_ = 0;
