@@ -12,6 +12,7 @@
 #include "src/analysis/uses.hpp"
 #include "src/ir/memory_kinds.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/pace_loops.hpp"
 
 namespace percuda::gpu {
 namespace {
@@ -44,10 +45,10 @@ void refuse_if_in_doubles(const devices::Device& device, const ir::Kernel& kerne
 }  // namespace
 
 GpuKernel::GpuKernel(devices::Device& device, ir::Kernel kernel, bool stoppable)
-    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable), prints_(ir::prints(kernel_.body)) {
+    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable || schedule::may_outlast_error(kernel_)), prints_(ir::prints(kernel_.body)) {
   if (!device.properties().has_doubles) refuse_if_in_doubles(device, kernel_);
   if (auto plan = schedule::plan_collective(kernel_)) {
-    collective_.emplace(device, std::move(*plan), stoppable);
+    collective_.emplace(device, std::move(*plan), stoppable_);
     recycle(take_channel());
   }
   const auto* const with_images = dynamic_cast<const cuda::Device*>(&device);

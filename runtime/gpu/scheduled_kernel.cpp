@@ -46,7 +46,7 @@ unsigned bytes_to_limit_residence(const devices::Device& device, const schedule:
 
 // Tiles and walks look for the signal to stop between their slabs.
 schedule::Scheduled paced(schedule::Scheduled scheduled) {
-  if (scheduled.schedule.kind == schedule::Schedule::Kind::Cells && !scheduled.kernel.is_block_level())
+  if (std::holds_alternative<std::monostate>(scheduled.plan) && !scheduled.kernel.is_block_level())
     schedule::pace_loops(scheduled.kernel);
   return scheduled;
 }

@@ -65,21 +65,21 @@ std::vector<std::size_t> find_changes(std::span<std::byte> own, ConstBytes origi
 
 }  // namespace
 
-Changes::Changes(World& world, runtime::ArrayPtr own, runtime::Array* original) {
-  const std::span<std::byte> bytes = own->on_host(Access::Write);
-  const std::vector<std::size_t> numbers =
-      find_changes(bytes, original ? original->on_host(Access::Read) : ConstBytes{});
-  if (world.sum(numbers.size()) * sizeof(ChangedPage) > std::min(2 * bytes.size(), most_gathered_bytes)) {
-    world.reduce_by_or(bytes);
-    reduced_ = std::move(own);
-    return;
-  }
-  std::vector<ChangedPage> pages(numbers.size());
+Changes::Changes(runtime::ArrayPtr own, runtime::Array* original) : flips_(std::move(own)) {
+  changed_ = find_changes(flips_->on_host(Access::Write), original ? original->on_host(Access::Read) : ConstBytes{});
+}
+
+void Changes::collect(World& world) {
+  const std::span<std::byte> bytes = flips_->on_host(Access::Write);
+  if (world.sum(changed_.size()) * sizeof(ChangedPage) > std::min(2 * bytes.size(), most_gathered_bytes))
+    return world.reduce_by_or(bytes);
+  std::vector<ChangedPage> pages(changed_.size());
   for (std::size_t at = 0; at < pages.size(); ++at) {
-    pages[at].number = numbers[at];
-    std::ranges::copy(page_of(bytes, numbers[at]), pages[at].flips.begin());
+    pages[at].number = changed_[at];
+    std::ranges::copy(page_of(bytes, changed_[at]), pages[at].flips.begin());
   }
   pages_ = world.gather(std::as_bytes(std::span(pages)));
+  flips_.reset();
 }
 
 void Changes::apply_to(runtime::Array& original) const {
@@ -90,10 +90,10 @@ void Changes::apply_to(runtime::Array& original) const {
          std::span(reinterpret_cast<const ChangedPage*>(part.data()), part.size() / sizeof(ChangedPage)))
       masks[page.number].emplace_back(page.flips);
   }
-  const ConstBytes reduced = reduced_ ? reduced_->on_host(Access::Read) : ConstBytes{};
+  const ConstBytes reduced = flips_ ? flips_->on_host(Access::Read) : ConstBytes{};
   for_each_page(masks.size(), [&](std::size_t number) {
     const std::span<std::byte> page = page_of(bytes, number);
-    if (reduced_) return flip_bits(page, page_of(reduced, number));
+    if (flips_) return flip_bits(page, page_of(reduced, number));
     if (masks[number].size() == 1) return flip_bits(page, masks[number][0]);
     if (masks[number].empty()) return;
     // Ranks that have stored the same value must not undo each other.

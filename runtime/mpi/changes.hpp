@@ -12,15 +12,18 @@ namespace percuda::mpi {
 // whole arrays are reduced, so that the leader never receives much more than one array.
 class Changes {
  public:
-  // All ranks make one together. `own` is this rank's copy, and is used up. `original` is null for zeros.
-  Changes(World& world, runtime::ArrayPtr own, runtime::Array* original);
+  // `own` is this rank's copy, and is used up. `original` is null for zeros.
+  Changes(runtime::ArrayPtr own, runtime::Array* original);
 
-  // On the leader.
+  // All ranks call it together.
+  void collect(World& world);
+  // On the leader, after that.
   void apply_to(runtime::Array& original) const;
 
  private:
+  runtime::ArrayPtr flips_;           // Of this rank; after `collect` of all, or null if pages were gathered.
+  std::vector<std::size_t> changed_;  // The numbers of the pages that this rank has changed.
   Gathered pages_;
-  runtime::ArrayPtr reduced_;  // Unless pages were gathered.
 };
 
 }  // namespace percuda::mpi

@@ -34,14 +34,20 @@ std::vector<double> wide_totals(const ir::Kernel& kernel, const runtime::Call& c
   return totals;
 }
 
-Contribution::Contribution(const ir::Kernel& kernel, const runtime::Call& call)
+Contribution::Contribution(const ir::Kernel& kernel, const runtime::Call& call, const Order& order)
     : kernel_(kernel),
       original_(call),
       own_{.shape = call.shape,
            .arrays = call.arrays,
            .whole_grid = call.whole_grid,
            .cells_before = call.cells_before} {
-  runtime::copy_written_arrays(own_, kernel, call.arrays.size());
+  for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
+    runtime::ArrayPtr& array = own_.arrays[at];
+    if (!array || !kernel.arrays[at].written) continue;
+    // Fresh zeros take only the pages that this rank's shares reach.
+    array = order.parcels[at]->is_all_zeros() ? std::make_shared<runtime::Array>(array->storage(), array->shape())
+                                              : array->copy();
+  }
 }
 
 void Contribution::run_shares(const runtime::EngineKernel& kernel, std::span<const std::uint64_t> bounds,
@@ -87,18 +93,18 @@ std::vector<Report> Contribution::collect(World& world, const Order& order) {
   report_.updated.resize(own_.arrays.size());
   for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
     if (own_.arrays[at] == original_.arrays[at]) continue;
-    // Ranks that have finished fetch their arrays from a GPU while the others work.
-    const std::span<const std::byte> elements = own_.arrays[at]->on_host(Access::Read);
-    if (!is_stored_into(at)) report_.updated[at] = text_of(elements);
+    // Ranks that have finished do this while the others work.
+    if (is_stored_into(at)) {
+      changes_.try_emplace(at, std::move(own_.arrays[at]),
+                           order.parcels[at]->is_all_zeros() ? nullptr : original_.arrays[at].get());
+    } else {
+      report_.updated[at] = text_of(own_.arrays[at]->on_host(Access::Read));
+    }
   }
   wait_for_all(world);
   const std::string own_report = Encoder::encode(report_);
   const Gathered gathered = world.gather(std::as_bytes(std::span(own_report)));
-  for (std::size_t at = 0; at < own_.arrays.size(); ++at) {
-    if (!is_stored_into(at)) continue;
-    changes_.try_emplace(at, world, std::move(own_.arrays[at]),
-                         order.parcels[at]->is_all_zeros() ? nullptr : original_.arrays[at].get());
-  }
+  for (auto& [array, changes] : changes_) changes.collect(world);
   std::vector<Report> reports;
   reports.reserve(gathered.parts.size());
   for (const auto bytes : gathered.parts) reports.push_back(Decoder().decode<Report>(text_of(bytes)));

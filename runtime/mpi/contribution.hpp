@@ -21,7 +21,7 @@ std::vector<double> wide_totals(const ir::Kernel& kernel, const runtime::Call& c
 class Contribution {
  public:
   // The kernel is over a box.
-  Contribution(const ir::Kernel& kernel, const runtime::Call& call);
+  Contribution(const ir::Kernel& kernel, const runtime::Call& call, const Order& order);
 
   // A share's error goes into the report, unless `launch` was interrupted: that is thrown.
   void run_shares(const runtime::EngineKernel& kernel, std::span<const std::uint64_t> bounds,

@@ -72,10 +72,18 @@ std::size_t bytes_that_follow(const Order& order) {
   return bytes;
 }
 
-void describe_launch(const ir::Kernel& kernel, const Order& order, std::span<const Report> reports) {
+double busy_seconds(std::span<const Report> reports) {
+  double seconds = 0;
+  for (const Report& report : reports) seconds += report.seconds;
+  return seconds;
+}
+
+void describe_launch(const ir::Kernel& kernel, const Order& order, std::span<const Report> reports, double seconds) {
   std::vector<std::int64_t> shares(reports.size());
   std::ranges::transform(reports, shares.begin(), &Report::shares);
-  say(fmt::format("{}: shared {} cells, sent {} bytes; shares by rank: {}", kernel.name, order.bounds.back(),
+  say(fmt::format("{}: shared {} cells in {:.1f} ms, with the ranks {:.0f}% busy; sent {} bytes; shares by rank: {}",
+                  kernel.name, order.bounds.back(), 1e3 * seconds,
+                  100 * busy_seconds(reports) / seconds / static_cast<double>(reports.size()),
                   bytes_that_follow(order), fmt::join(shares, " ")));
 }
 
@@ -142,6 +150,7 @@ void DistributedGrid::prepare(const Call& call) const {
 }
 
 bool DistributedGrid::try_to_share(const Call& call, const runtime::Launch& launch) const {
+  const runtime::Clock::time_point start = runtime::Clock::now();
   const double saving = saving_of(call);
   const Leader::Lease leader = saving > 0 ? Leader::try_lease() : Leader::Lease(nullptr, nullptr);
   if (!leader) return false;
@@ -162,17 +171,15 @@ bool DistributedGrid::try_to_share(const Call& call, const runtime::Launch& laun
   order.bounds = bounds_of_shares(call);
   std::optional<Contribution> own;
   try {
-    own.emplace(share_->kernel(), call);
+    own.emplace(share_->kernel(), call, order);
   } catch (const Error& error) {
     if (error.diagnostic().code != Code::Memory) throw;
     return false;  // One rank needs no copies.
   }
   const std::vector<Report> reports = leader->launch(order, arrays, *share_, *own, launch);
-  if (is_verbose()) describe_launch(kernel(), order, reports);
+  if (is_verbose()) describe_launch(kernel(), order, reports, runtime::seconds_since(start));
   if (!take_outcome(share_->kernel(), call, reports, *own)) return false;
-  double seconds = 0;
-  for (const Report& report : reports) seconds += report.seconds;
-  learn(call, seconds);
+  learn(call, busy_seconds(reports));
   if (call.cells_done) *call.cells_done += order.bounds.back();
   return true;
 }

@@ -106,7 +106,7 @@ class Server {
         .whole_grid = order.whole_grid,
         .cells_before = order.cells_before};
 
-    Contribution contribution(grid.recipe.kernel, call);
+    Contribution contribution(grid.recipe.kernel, call, order);
     RemoteDealer dealer(world_);
     if (try_to_compile(grid, call, order.bounds[1])) {
       const runtime::Interruption never(nullptr, std::nullopt);

@@ -43,7 +43,7 @@ class Kernel final : public devices::Function {
 
   // OpenCL does not say, so this is what keeps a usual GPU busy.
   int resident_blocks(int threads_per_block, std::size_t /*shared_bytes*/) const override {
-    return std::max(1024 / threads_per_block, 1);
+    return device_.properties().is_processor ? 1 : std::max(1024 / threads_per_block, 1);
   }
 
   int cooperating_blocks(int /*threads_per_block*/) const override { return 1; }

@@ -1,7 +1,7 @@
 percuda_library(emit
   SOURCES c_expressions.cpp c_printer.cpp cpu.cpp cpu_printer.cpp cuda.cpp cuda_printer.cpp declarations.cpp
           extra_prelude.cpp function_printer.cpp host_printer.cpp gang_printer.cpp identifiers.cpp lane_expressions.cpp
-          block_printer.cpp cuda_strength.cpp patch_printer.cpp tile_printer.cpp walk_printer.cpp
+          block_printer.cpp cuda_strength.cpp patch_printer.cpp skeleton_printer.cpp
           collective_printer.cpp cpu_folds.cpp cpu_blocks.cpp cuda_blocks.cpp plain_listing.cpp
           phase_printer.cpp product_printer.cpp serial_printer.cpp window_printer.cpp
           c_text.cpp unused_locals.cpp used_prelude.cpp

@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include "src/schedule/inspect.hpp"
-#include "src/support/text.hpp"
 
 namespace percuda::emit {
 
-BlockPrinter::BlockPrinter(const schedule::Scheduled& scheduled, bool stoppable)
-    : CudaPrinter(scheduled.kernel, stoppable),
-      schedule_(scheduled.schedule),
-      grid_(schedule::grid_of(scheduled.kernel)) {
+BlockPrinter::BlockPrinter(const ir::Kernel& kernel, const schedule::Schedule& schedule, bool stoppable)
+    : CudaPrinter(kernel, stoppable), schedule_(schedule), grid_(schedule::grid_of(kernel)) {
   result().axes = static_cast<int>(grid_.axes.size());
 }
 
@@ -36,35 +33,9 @@ std::string BlockPrinter::declare_cell() {
   return fmt::format("[[maybe_unused]] const pc::u64 {} = {};\n", cell_name(), cell_number(grid_, counters));
 }
 
-std::string BlockPrinter::one_cell(const std::vector<std::size_t>& axes) {
-  std::vector<std::string> parameters;
-  std::vector<std::string> outside;
-  // A grid of one dimension has no rows to name.
-  if (axes.size() == 1) parameters.emplace_back("int");
-  for (const std::size_t axis : axes) {
-    parameters.push_back(counter_type(axis) + " " + counter(axis));
-    outside.push_back(fmt::format("{0} < 0 || {0} >= {1}", counter(axis), extent(axis)));
-  }
-  const std::string start = fmt::format("if ({}) return;\n{}", joined(outside, " || "), declare_cell());
-  return fmt::format("[&]({}) {{\n{}}}", joined(parameters, ", "),
-                     indented(start + function_body(grid_.body)));
-}
-
 std::string BlockPrinter::cell_block(const ir::Block& body, std::set<ir::VariableId> given) {
   for (const ir::Parallel::Axis& axis : grid_.axes) given.insert(axis.counter);
   return separate_block(body, given);
-}
-
-std::string BlockPrinter::stop_together(const std::string& done, int first_look) {
-  if (!is_stoppable()) return "";
-  return fmt::format("if (pc::block_should_stop({}, int({} - {}))) return;\n", fault_name(), done,
-                     first_look);
-}
-
-std::string BlockPrinter::counted_loop(const std::string& index, const std::string& count,
-                                       const std::string& body, std::optional<int> unrolling) {
-  return fmt::format("#pragma unroll{2}\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{3}}}\n", index, count,
-                     unrolling ? fmt::format(" {}", *unrolling) : "", indented(body));
 }
 
 }  // namespace percuda::emit

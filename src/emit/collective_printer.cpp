@@ -128,13 +128,18 @@ class CollectivePrinter final : public CudaPrinter {
     return fmt::format("if ({}) {{\n{}}}\n", misses, indented(CudaPrinter::update(update)));
   }
 
+  bool walks_rows(const ir::Parallel& nest, const Nest& planned) const {
+    return plan_.walks_rows && nest.axes.size() > 1 && planned.runs.cells == 1 && !planned.follows_tree;
+  }
+
   // Declares the counters of the cell at `place`.
-  std::string counters(const ir::Parallel& nest) {
-    std::string text = fmt::format("[[maybe_unused]] pc::u64 {} = {};\n", own("rest"), own("place"));
+  std::string counters(const ir::Parallel& nest, bool knows_row = false) {
+    std::string text = fmt::format("[[maybe_unused]] pc::u64 {} = {};\n", own("rest"), own(knows_row ? "row" : "place"));
     for (std::size_t axis = nest.axes.size(); axis-- > 0;) {
-      const std::string value = axis == 0 ? own("rest")
+      std::string value = axis == 0 ? own("rest")
                                           : fmt::format("pc::take_counter({}, {})", own("rest"),
                                                         spelling().expr(*nest.axes[axis].extent));
+      if (knows_row && axis + 1 == nest.axes.size()) value = own("column");
       text += fmt::format("[[maybe_unused]] const {} = {};\n", declared_as(nest.axes[axis].counter), value);
     }
     return text;
@@ -147,7 +152,7 @@ class CollectivePrinter final : public CudaPrinter {
     for (const ir::VariableId variable : ir::variables_set_in(nest.body)) given.erase(variable);
 
     std::string parameters = "pc::u64 " + own("place");
-    std::string body = counters(nest);
+    std::string body = counters(nest, walks_rows(nest, planned));
     body += fmt::format("[[maybe_unused]] const pc::u64 {} = {}{};\n", cell_name(),
                         plan_.is_time_loop ? own("steps") + ".cells_before + " : "", own("place"));
     if (!planned.reductions.empty()) {
@@ -265,14 +270,20 @@ class CollectivePrinter final : public CudaPrinter {
                        own("can_load"), own("load"), own("run_loaded"), own("run_alone"));
   }
 
+  std::string walk_singly(const ir::Parallel& nest, const Nest& planned) {
+    const std::string totals = planned.reductions.empty() ? "" : ", " + own("totals");
+    if (walks_rows(nest, planned)) {
+      return fmt::format("pc::walk_rows({0}, {1}, {2}, {3}, {4}, [&](pc::u64 {5}) PC_INLINE {{ {6}({5}{7}); }});\n",
+                         own("walk"), own("halted"), spelling().expr(*nest.axes.back().extent), own("row"),
+                         own("column"), own("place"), own("run_cell"), totals);
+    }
+    return fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
+                       own("walk"), own("halted"), own("run_cell"), totals);
+  }
+
   std::string walk_lambda(const ir::Parallel& nest, const Nest& planned) {
     const bool has_totals = !planned.reductions.empty();
-    std::string body =
-        planned.runs.cells > 1
-            ? walk_in_runs(nest, planned)
-            : fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
-                          own("walk"), own("halted"), own("run_cell"),
-                          has_totals ? ", " + own("totals") : "");
+    std::string body = planned.runs.cells > 1 ? walk_in_runs(nest, planned) : walk_singly(nest, planned);
     if (!planned.ordered.empty()) body = walk_in_batches(planned, body);
     // The nests of a time loop are never vast.
     if (is_stoppable() && !plan_.is_time_loop) {
@@ -350,6 +361,10 @@ class CollectivePrinter final : public CudaPrinter {
     std::string text = meeting(plan_.barriers.before, nest);
     text += fmt::format("const pc::u64 {} = {};\n", own("cells"), joined(lengths, " * "));
     if (!planned.reductions.empty()) text += declare_reduction(planned);
+    if (walks_rows(nest, planned)) {
+      text += fmt::format("pc::u64 {} = 0;\n{} {} = 0;\n", own("row"),
+                          spelling().type(nest.axes.back().counter), own("column"));
+    }
     text += cell_lambda(nest, planned);
     text += walk_lambda(nest, planned);
     return "{\n" + indented(text + sweep(planned) + gather(nest, planned)) + "}\n";

@@ -106,10 +106,9 @@ std::string list_scheduled(const ir::Kernel& kernel) {
 
 Emitted print_scheduled(const schedule::Scheduled& scheduled, bool stoppable, std::string_view suffix) {
   switch (scheduled.schedule.kind) {
-    case schedule::Schedule::Kind::Tiles: return print_tiles(scheduled, stoppable, suffix);
-    case schedule::Schedule::Kind::Walks: return print_walks(scheduled, stoppable, suffix);
+    case schedule::Schedule::Kind::Cells: return print_cells(scheduled.kernel, stoppable, suffix);
     case schedule::Schedule::Kind::Patches: return print_patches(scheduled, stoppable, suffix);
-    default: return print_cells(scheduled.kernel, stoppable, suffix);
+    default: return print_skeleton(scheduled, stoppable, suffix);
   }
 }
 
@@ -118,7 +117,7 @@ namespace {
 Emitted with_preludes(const schedule::Scheduled& scheduled, bool stoppable, std::string_view more_prelude) {
   using enum schedule::Schedule::Kind;
   Emitted emitted = print_scheduled(scheduled, stoppable, "_kernel");
-  if (const auto kind = scheduled.schedule.kind; kind != Cells) {
+  if (const auto kind = scheduled.schedule.kind; kind != Cells && kind != Strips) {
     emitted.text.insert(0, std::string(kind == Patches ? patches_prelude : tiles_prelude) + "\n");
   }
   emitted.text.insert(0, more_prelude);

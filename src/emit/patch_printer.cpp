@@ -6,6 +6,7 @@
 
 #include "src/emit/block_printer.hpp"
 #include "src/ir/walk.hpp"
+#include "src/schedule/inspect.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -15,7 +16,7 @@ namespace {
 class PatchPrinter final : public BlockPrinter {
  public:
   PatchPrinter(const schedule::Scheduled& scheduled, bool stoppable)
-      : BlockPrinter(scheduled, stoppable), plan_(std::get<schedule::PatchPlan>(scheduled.plan)) {
+      : BlockPrinter(scheduled.kernel, scheduled.schedule, stoppable), plan_(std::get<schedule::PatchPlan>(scheduled.plan)) {
     if (plan_.row.axis) sides_.push_back(plan_.row);
     sides_.push_back(plan_.column);
   }
@@ -45,6 +46,10 @@ class PatchPrinter final : public BlockPrinter {
     text += edges("!" + is_inside);
     text += fmt::format("if (!{}) return;\n\n", is_inside);
     return text + interior();
+  }
+
+  std::string spelt(const schedule::Polynomial& polynomial) {
+    return spelling().expr(*polynomial.to_expr(kernel()));
   }
 
   std::string first_cell(std::size_t axes) {
@@ -108,6 +113,21 @@ class PatchPrinter final : public BlockPrinter {
     return conditions;
   }
 
+  // The body as it was written, as a function of the counters of these axes, which may be outside the grid.
+  std::string one_cell(const std::vector<std::size_t>& axes) {
+    std::vector<std::string> parameters;
+    std::vector<std::string> outside;
+    // A grid of one dimension has no rows to name.
+    if (axes.size() == 1) parameters.emplace_back("int");
+    for (const std::size_t axis : axes) {
+      parameters.push_back(counter_type(axis) + " " + counter(axis));
+      outside.push_back(fmt::format("{0} < 0 || {0} >= {1}", counter(axis), extent(axis)));
+    }
+    const std::string start = fmt::format("if ({}) return;\n{}", joined(outside, " || "), declare_cell());
+    return fmt::format("[&]({}) {{\n{}}}", joined(parameters, ", "),
+                       indented(start + function_body(schedule::grid_of(kernel()).body)));
+  }
+
   std::string edges(std::string is_on_edge) {
     std::vector<std::size_t> axes;
     for (const schedule::Side& side : sides_) {
@@ -145,9 +165,10 @@ class PatchPrinter final : public BlockPrinter {
       const std::string first = spelling().claim(name + "_corner");
       const std::string within = spelling().name(side.within);
       corner += fmt::format("[[maybe_unused]] const {} {} = {};\n", counter_type(*side.axis), first, name);
-      cells = counted_loop(within, std::to_string(side.cells),
-                           fmt::format("[[maybe_unused]] const {} {} = {} + {};\n{}",
-                                       counter_type(*side.axis), name, first, within, cells));
+      const std::string own =
+          fmt::format("[[maybe_unused]] const {} {} = {} + {};\n", counter_type(*side.axis), name, first, within);
+      cells = fmt::format("#pragma unroll\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{2}}}\n", within, side.cells,
+                          indented(own + cells));
     }
     return loads + corner + cells + stores;
   }

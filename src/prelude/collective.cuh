@@ -72,6 +72,19 @@ __device__ Walk share_of(u64 cells) {
 #endif
 }
 
+// For a walk over neighbouring cells. It keeps the row and the column, so that no cell divides to find them.
+template <class Counter, class Visit>
+__device__ __forceinline__ void walk_rows(Walk walk, const bool& halted, Counter extent, u64& row,
+                                          Counter& column, Visit visit) {
+  if (walk.first >= walk.end) return;
+  row = walk.first;
+  column = take_counter(row, extent);
+  for (u64 start = walk.first - column; start < walk.end && !halted; start += extent, ++row, column = 0) {
+    for (const auto end = Counter(min(walk.end - start, u64(extent))); column < end && !halted; ++column)
+      visit(start + column);
+  }
+}
+
 // Cuts a long walk into stretches, and looks for the signal to stop before each.
 template <class Visit>
 __device__ __forceinline__ void walk_until_stopped(Walk walk, bool& halted, Fault* fault, Visit visit) {
@@ -279,14 +292,14 @@ class Bins {
 
   // These say whether they took the amount.
   __device__ bool add(const Element& element, Bin amount) const {
-    if (copies_ != 0) atomicAdd(bin_for(element), amount);
+    if (copies_ != 0) add_to(bin_for(element), amount);
     return copies_ != 0;
   }
 
   template <class Flush>
   __device__ bool add(const Element& element, u64 amount, Flush flush) const {
     if (copies_ == 0 || amount >> 32 != 0) return false;
-    if (atomicAdd(bin_for(element), u32(amount)) + amount >> 32 != 0)
+    if (add_to(bin_for(element), u32(amount)) + amount >> 32 != 0)
       flush(&element - elements_, u64{1} << 32);
     return true;
   }
@@ -302,6 +315,17 @@ class Bins {
   }
 
  private:
+  // Gives the old value. A processor runs the threads of a block in turn.
+  static __device__ Bin add_to(Bin* bin, Bin amount) {
+#ifdef PC_OPENCL_PROCESSOR
+    const Bin old = *bin;
+    *bin = old + amount;
+    return old;
+#else
+    return atomicAdd(bin, amount);
+#endif
+  }
+
   __device__ Bin* bin_for(const Element& element) const {
     return bins_ + (threadIdx.x & (copies_ - 1)) + u32(&element - elements_) * copies_;
   }

@@ -162,48 +162,32 @@ __device__ Value of_lane(Value value, int lane) {
   return bit_cast<Value>(static_cast<Bits>(__shfl_sync(~0U, bits_of(value), lane)));
 }
 
-// The trips of a tile whose cells have bounds of their own.
-template <class Counter>
-struct TripRange {
-  static constexpr Counter greatest = static_cast<decltype(bits_of(Counter()))>(-1) / 2;
-
-  Counter begin = greatest;  // Of those that any cell makes,
-  Counter end = -greatest;
-  Counter common_begin = -greatest;  // and of those that all do.
-  Counter common_end = greatest;
-
-  __device__ void add(Counter own_begin, Counter own_end) {
-    const bool has_trips = own_begin < own_end;
-    join(has_trips ? own_begin : greatest, has_trips ? own_end : -greatest, own_begin, own_end);
-  }
-
-  // A barrier, after which each thread has the range of the whole block.
-  template <int Threads>
-  __device__ void share() {
-    __shared__ Counter of_warps[Threads / 32][4];
+// For a tile whose cells have bounds of their own. A barrier, after which each thread has the trips that any
+// cell of the block makes, and those that all do.
+template <int Threads, class Counter>
+__device__ __forceinline__ void share_trips(Counter& begin, Counter& end, Counter& common_begin, Counter& common_end) {
+  const auto join = [&](const Counter* others) {
+    begin = at_most(begin, others[0]);
+    end = end < others[1] ? others[1] : end;
+    common_begin = common_begin < others[2] ? others[2] : common_begin;
+    common_end = at_most(common_end, others[3]);
+  };
+  __shared__ Counter of_warps[Threads / 32][4];
 #pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
-      const int lane = threadIdx.x % 32 ^ distance;
-      const Counter others[] = {of_lane(begin, lane), of_lane(end, lane), of_lane(common_begin, lane),
-                                of_lane(common_end, lane)};
-      join(others[0], others[1], others[2], others[3]);
-    }
-    if (threadIdx.x % 32 == 0) {
-      Counter* const own = of_warps[threadIdx.x / 32];
-      own[0] = begin, own[1] = end, own[2] = common_begin, own[3] = common_end;
-    }
-    __syncthreads();
-    for (const auto& others : of_warps) join(others[0], others[1], others[2], others[3]);
-    if (begin > end) begin = end = 0;
+  for (int distance = 1; distance < 32; distance *= 2) {
+    const int lane = threadIdx.x % 32 ^ distance;
+    const Counter others[] = {of_lane(begin, lane), of_lane(end, lane), of_lane(common_begin, lane),
+                              of_lane(common_end, lane)};
+    join(others);
   }
-
-  __device__ void join(Counter any_begin, Counter any_end, Counter all_begin, Counter all_end) {
-    begin = at_most(begin, any_begin);
-    end = end < any_end ? any_end : end;
-    common_begin = common_begin < all_begin ? all_begin : common_begin;
-    common_end = at_most(common_end, all_end);
+  if (threadIdx.x % 32 == 0) {
+    Counter* const own = of_warps[threadIdx.x / 32];
+    own[0] = begin, own[1] = end, own[2] = common_begin, own[3] = common_end;
   }
-};
+  __syncthreads();
+  for (const auto& others : of_warps) join(others);
+  if (begin > end) begin = end = 0;
+}
 
 // A warp adds the product of a 16 by 4 and a 4 by 8 matrix to one of 16 by 8. Lane `4 * g + t` has rows `g`
 // and `g + 8` at column `t` of the first, row `t` at column `g` of the second, and those rows at columns `2 *

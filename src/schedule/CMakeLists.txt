@@ -5,4 +5,5 @@ percuda_library(schedule
           collective_plan.cpp contributions.cpp cpu_reductions.cpp histograms.cpp reductions.cpp time_loops.cpp
           distribution.cpp ordered_updates.cpp term_logs.cpp vector_loads.cpp
           cpu_phases.cpp cpu_products.cpp if_conversion.cpp places.cpp row_windows.cpp
+          lay_out.cpp skeleton_builder.cpp tile_layout.cpp verify_skeleton.cpp walk_layout.cpp
   LINKS percuda_passes)

@@ -12,6 +12,7 @@
 #include "src/passes/count_loops.hpp"
 #include "src/passes/gpu_schedule.hpp"
 #include "src/schedule/inspect.hpp"
+#include "src/schedule/pace_loops.hpp"
 #include "src/schedule/patches.hpp"
 #include "src/schedule/tile_shapes.hpp"
 #include "src/schedule/walks.hpp"
@@ -36,13 +37,16 @@ class Ranking {
   }
 
   std::vector<Schedule> all() && {
-    if (cells_ > 0 && is_schedulable(kernel_)) {
+    // A processor's cell that never ends would keep the others of its block from ever running.
+    const bool needs_order = target_.is_processor && may_outlast_error(kernel_);
+    if (cells_ > 0 && is_schedulable(kernel_) && !needs_order) {
       ir::Kernel counted = kernel_;
       ir::count_loops(counted);
       add_patches(counted);
       add_loops(counted);
     }
-    add_cells();
+    if (target_.is_processor && axes_ > 0 && cells_ > 0) add_strips();
+    if (!needs_order || likely_.empty()) add_cells();
     for (const Schedule& schedule : unlikely_) add(schedule, true);
     return std::move(likely_);
   }
@@ -64,13 +68,20 @@ class Ranking {
     return {.across = across, .down = threads / across, .resident_warps = resident_warps};
   }
 
+  // The driver's compiler vectorises a plain loop more surely than the work-items of a group.
+  void add_strips() {
+    const bool are_long = ir::has_loops(kernel_.body);
+    const double strips_of_core = are_long ? 256 : 4;
+    const auto cells = std::bit_floor(static_cast<unsigned>(
+        std::clamp(cells_per_multiprocessor() / strips_of_core, 1.0, are_long ? 64.0 : 4096.0)));
+    const auto columns = std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(extent(0), cells)));
+    const int rows = axes_ > 1 ? static_cast<int>(cells / columns) : 1;
+    add({.kind = Kind::Strips, .columns = static_cast<int>(columns), .rows = rows}, true);
+  }
+
   void add_cells() {
     const ir::BlockShape shape = ir::schedule_for_gpu(kernel_);
     if (shape.is_uneven) add_uneven_cells(shape);
-    // On a processor each block is a call, and each row of it a loop that may be vectorised.
-    constexpr double cells_for_large_blocks = 1 << 12;
-    if (target_.is_processor && !shape.is_uneven && cells_per_multiprocessor() >= cells_for_large_blocks)
-      add(block_of_cells(256, 1024), true);
     add(block_of_cells(shape.width, shape.threads), true);
     if (axes_ == 0) return;
     for (const auto& [across, threads] : {std::pair{8, 64}, {32, 128}, {32, 256}, {128, 512}}) {
@@ -108,7 +119,8 @@ class Ranking {
     patch.down = threads / patch.across;
     const bool has_room = width >= std::max(warp, enough_patches * patch.columns) &&
                           (patch.rows == 1 || height >= enough_patches * patch.rows);
-    add(patch, has_room && cells_per_multiprocessor() >= enough_threads * patch.cells());
+    const bool is_turned = std::ranges::any_of(probe.windows, &Window::is_turned);
+    add(patch, has_room && (is_turned || !target_.is_processor) && cells_per_multiprocessor() >= enough_threads * patch.cells());
   }
 
   void add_patches(ir::Kernel counted) {
@@ -190,7 +202,7 @@ class Ranking {
 
   void add_loops(const ir::Kernel& counted) {
     const double trips = typical_trips(counted, call_);
-    if (target_.is_processor) return axes_ > 1 ? void(add_tiles(counted, trips)) : void();
+    if (target_.is_processor) return void(add_tiles(counted, trips));
     // Tiles of one dimension share little, and leave most multiprocessors without work in a short grid.
     if (axes_ == 1) add_walks(counted, trips);
     const bool has_tiles = add_tiles(counted, trips);

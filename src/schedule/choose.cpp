@@ -42,7 +42,7 @@ std::vector<std::int64_t> Scheduled::blocks_for(const ir::CallShape& call) const
 std::optional<Scheduled> apply(const Schedule& schedule, const ir::Kernel& kernel,
                                const ir::CallShape& call) {
   Scheduled scheduled{schedule, kernel};
-  if (schedule.kind == Schedule::Kind::Cells) return scheduled;
+  if (schedule.kind == Schedule::Kind::Cells || schedule.kind == Schedule::Kind::Strips) return scheduled;
   ir::count_loops(scheduled.kernel);
   if (schedule.kind == Schedule::Kind::Patches) {
     std::optional<PatchPlan> plan = plan_patches(scheduled.kernel, schedule, call);

@@ -43,6 +43,7 @@ struct CollectivePlan {
   std::vector<Histogram> histograms;
   Barriers barriers;
   bool has_log = false;
+  bool walks_rows = false;  // On a processor, where the cells of a thread are neighbours.
 
   // The pc::Board is followed by partial totals, and then by any log and the workspace of its folds.
   std::size_t offset_of_log() const;

@@ -75,6 +75,24 @@ std::pair<ExprPtr, ExprPtr> first_and_rest(const ExprPtr& tests) {
   return {first, rest ? ir::apply(Op::And, {rest, tests->operands[1]}) : tests->operands[1]};
 }
 
+// `while ($i < $n && ...) { ...; $i++ }`.
+struct Count {
+  ExprPtr next;
+  ExprPtr end;
+  ExprPtr other_tests;  // May be null.
+};
+
+std::optional<Count> count_of(const ir::Loop& loop) {
+  if (loop.body.size() < 2 || !ir::conditional_exit(loop.body.front())) return std::nullopt;
+  const auto [first, rest] = first_and_rest(ir::apply(Op::Not, {loop.body.front().as<ir::If>()->condition}));
+  for (const ir::Stmt& stmt : loop.body) {
+    const auto* step = stmt.as<ir::Assign>();
+    if (const ExprPtr end = step ? end_of_count(*first, *step, loop.body) : nullptr)
+      return Count{ir::without_exact_conversions(first->operands[0]), end, rest};
+  }
+  return std::nullopt;
+}
+
 class Pacer {
  public:
   explicit Pacer(ir::Kernel& kernel) : kernel_(kernel), labels_(ir::first_free_label(kernel.body)) {}
@@ -122,19 +140,10 @@ class Pacer {
     out.push_back({span, ir::Region{exit, {{span, ir::Loop{std::move(round)}}}}});
   }
 
-  // `while ($i < $n && ...) { ...; $i++ }`.
   void pace(ir::Loop& loop, Span span) {
-    const std::optional<ir::LabelId> exit =
-        loop.body.size() > 1 ? ir::conditional_exit(loop.body.front()) : std::nullopt;
-    if (!exit) return;
-    const auto [first, rest] =
-        first_and_rest(ir::apply(Op::Not, {loop.body.front().as<ir::If>()->condition}));
-    const auto step = std::ranges::find_if(loop.body, [&, test = first](const ir::Stmt& stmt) {
-      return stmt.as<ir::Assign>() && end_of_count(*test, *stmt.as<ir::Assign>(), loop.body);
-    });
-    if (step == loop.body.end()) return;
-    const ExprPtr end = end_of_count(*first, *step->as<ir::Assign>(), loop.body);
-    const ExprPtr next = ir::without_exact_conversions(first->operands[0]);
+    const std::optional<Count> count = count_of(loop);
+    if (!count) return;
+    const auto& [next, end, rest] = *count;
     const ExprPtr trips = trips_between(next, end, longest_stretch_of(loop.body));
     if (!trips) return;
     // The stretch is the loop as it was, but for its end, so that its trips cost what they did.
@@ -153,6 +162,20 @@ class Pacer {
 };
 
 }  // namespace
+
+bool may_outlast_error(const ir::Kernel& kernel) {
+  bool may_die = false;
+  bool may_never_end = false;
+  ir::for_each_stmt(kernel.body, [&](const ir::Stmt& outer) {
+    const auto* nest = outer.as<ir::Parallel>();
+    if (!nest) return;
+    ir::for_each_stmt(nest->body, [&](const ir::Stmt& stmt) {
+      if (const auto* check = stmt.as<ir::Check>()) may_die |= check->fault->guess == Guess::None;
+      if (const auto* loop = stmt.as<ir::Loop>()) may_never_end |= !count_of(*loop);
+    });
+  });
+  return may_die && may_never_end;
+}
 
 void pace_loops(ir::Kernel& kernel) {
   Pacer pacer(kernel);

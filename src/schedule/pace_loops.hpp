@@ -8,4 +8,7 @@ namespace percuda::schedule {
 // every trip by half, and now comes only between stretches.
 void pace_loops(ir::Kernel& kernel);
 
+// Whether one cell may die while a later one, which perl would never reach, loops for ever.
+bool may_outlast_error(const ir::Kernel& kernel);
+
 }  // namespace percuda::schedule

@@ -18,6 +18,8 @@ std::string describe(const Schedule& schedule) {
                        across == 1 ? "one cell" : fmt::format("{} cells", across), down, depth);
   }
   const bool is_flat = down == 1 && rows == 1;
+  if (kind == Schedule::Kind::Strips)
+    return fmt::format("strips of {} cells, one for each work-item", rectangle(rows, columns, is_flat));
   const std::string own = schedule.cells() == 1
                               ? "one cell for each thread"
                               : rectangle(rows, columns, is_flat) + " cells for each thread";

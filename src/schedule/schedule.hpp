@@ -14,6 +14,7 @@ struct Schedule {
     Patches,  // Neighbours share a thread, and its wide loads and stores. See patches.hpp.
     Tiles,    // A block's cells go round a loop together, and share what it loads. See tiles.hpp.
     Walks,    // One thread takes a cell round its loops, and helpers load and store for it. See walks.hpp.
+    Strips,   // For a processor: a block is one thread, which loops over neighbouring cells in perl's order.
   };
 
   Kind kind = Kind::Cells;

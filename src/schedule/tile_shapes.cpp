@@ -98,6 +98,14 @@ std::vector<Schedule> tile_shapes(const ir::Kernel& kernel, const TilePlan& plan
                                   const Target& target) {
   constexpr std::size_t most_shapes = 9;
   const bool uses_tensor_cores = target.has_tensor_cores && !plan.products.empty();
+  // On a processor the cells of a thread are the lanes of its vectors.
+  if (target.is_processor && grid_of(kernel).axes.size() == 1) {
+    constexpr int heaviest_trip = 128;
+    const Schedule lanes = tiles(warp_size, 1, 8, 1, 256);
+    const bool fits = weight_of(plan.trip) <= heaviest_trip && plan.shared_bytes(lanes) <= target.shared_bytes &&
+                      call.grid[0] >= std::int64_t{lanes.across} * lanes.columns * target.multiprocessors;
+    return fits ? std::vector{lanes} : std::vector<Schedule>{};
+  }
   std::vector<Schedule> shapes = uses_tensor_cores ? shapes_for_tensor_cores() : shapes_for(kernel, plan);
   std::erase_if(shapes, [&](const Schedule& shape) { return !tiles_fit(kernel, plan, shape, target); });
   std::ranges::stable_sort(shapes, {}, [&](const Schedule& shape) {

@@ -60,7 +60,7 @@ TEST(Choice, FollowsHowIndicesDependOnTheGrid) {
       {product, "a:f=zeros:4096x4096 b:f=zeros:4000x4096 out:f=zeros:4096x4096 n=4096", "tiles of",
        ", false>"},
       {"my $s = 0; $s += $a->[$x][$_] * $b->[$_][$y] for 0 .. $x; $out->[$x][$y] = $s;", squares, "tiles of",
-       "pc::TripRange<int>"},
+       "pc::share_trips<"},
       {"my $s = 0; $s += $n * $a->[$x][$_] * $b->[$_][$y] for 0 .. $#$b; $out->[$x][$y] = $s;",
        "a:d=zeros:1200x1400 b:d=zeros:1400x1300 out:d=zeros:1200x1300 n=1.5", "tiles of 40 by 64",
        "a_stream.publish(0, [&]"},
