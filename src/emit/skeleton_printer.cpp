@@ -29,7 +29,10 @@ class SkeletonPrinter final : public BlockPrinter {
     return fmt::format("__launch_bounds__({}{}) ", schedule().threads(), blocks == 0 ? "" : fmt::format(", {}", blocks));
   }
 
-  std::string parallel(const ir::Parallel& /*nest*/) override { return shared_buffers() + lines(skeleton_.steps); }
+  std::string parallel(const ir::Parallel& /*nest*/) override {
+    const std::string shared = shared_buffers();
+    return shared + lines(skeleton_.steps);
+  }
 
   std::string lines(const skeleton::Steps& steps) {
     std::string text;
@@ -98,7 +101,11 @@ class SkeletonPrinter final : public BlockPrinter {
   }
 
   std::string lines(const skeleton::Set& set) { return fmt::format("{} = {};\n", name(set.variable), spelt(set.value)); }
-  std::string lines(const skeleton::ThreadNumber& thread) { return constant(thread.variable, "threadIdx.x"); }
+
+  // Arithmetic on it is cheaper without a sign.
+  std::string lines(const skeleton::ThreadNumber& thread) {
+    return fmt::format("[[maybe_unused]] const pc::u32 {} = threadIdx.x;\n", name(thread.variable));
+  }
 
   std::string lines(const skeleton::BlockNumbers& block) {
     const std::size_t axes = block.variables.size();
@@ -199,7 +206,8 @@ class SkeletonPrinter final : public BlockPrinter {
     const std::string element =
         pick.from ? fmt::format("{}.peek({}, {})", name(pick.stream), place_of(*pick.from), spelt(pick.cell))
                   : fmt::format("{}[{}]", name(pick.stream), spelt(pick.cell));
-    return constant(pick.variable, element);
+    return fmt::format("const {} {} = {};\n", spelling().type(skeleton_.streams[ir::index_of(pick.stream)].held),
+                       name(pick.variable), element);
   }
 
   std::string lines(const skeleton::AddProducts& products) {

@@ -119,8 +119,10 @@ class Ranking {
     patch.down = threads / patch.across;
     const bool has_room = width >= std::max(warp, enough_patches * patch.columns) &&
                           (patch.rows == 1 || height >= enough_patches * patch.rows);
-    const bool is_turned = std::ranges::any_of(probe.windows, &Window::is_turned);
-    add(patch, has_room && (is_turned || !target_.is_processor) && cells_per_multiprocessor() >= enough_threads * patch.cells());
+    // A processor's strips are as quick, unless they would cross rows of memory or stop for checks.
+    const bool gains = !target_.is_processor || ir::has_checks(kernel_.body) ||
+                       std::ranges::any_of(probe.windows, &Window::is_turned);
+    add(patch, gains && has_room && cells_per_multiprocessor() >= enough_threads * patch.cells());
   }
 
   void add_patches(ir::Kernel counted) {

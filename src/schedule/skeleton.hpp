@@ -58,6 +58,7 @@ struct Let {
   bool is_constant = true;
 };
 
+// What is computed from it may be negative only on the way to a mask.
 struct ThreadNumber {
   VariableId variable;
 };
@@ -189,7 +190,8 @@ struct Take {
   ExprPtr lane;
 };
 
-// Declares the element of one of those cells: as it was last taken, or else straight from that place.
+// Declares the element of one of those cells: as it was last taken, or else straight from that place. If the
+// stream holds a wider type, the variable is read only to be converted to that.
 struct Pick {
   VariableId variable;
   StreamId stream;

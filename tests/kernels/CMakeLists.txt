@@ -42,7 +42,7 @@ endif()
 if(TARGET percuda_llvm AND NOT PERCUDA_SANITIZE)
   set(opencl_files block/fail_skipped block/linear_textures block/short_warp collective/extremes
     collective/fail_bin_overflows collective/ordered_sums grid/printing grid/random_numbers grid/shared_wide_counts
-    grid/strings loops/counters loops/time_steps nests/product tiled/patches_five_points tiled/tiles_distances)
+    errors/fail_before_endless_cell grid/strings loops/counters loops/time_steps nests/product tiled/patches_five_points tiled/tiles_distances)
   list(TRANSFORM opencl_files REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.pl")
   kernel_files_test(opencl --engine opencl ${opencl_files})
   set_tests_properties(kernels.opencl PROPERTIES ENVIRONMENT PERCUDA_ALWAYS_PARALLEL=1)

@@ -115,6 +115,21 @@ TEST(Choice, KeepsOneCellForEachThreadWhereMoreWouldBeWrongOrSlow) {
   }
 }
 
+TEST(Choice, GivesAProcessorPlainLoops) {
+  const auto on_processor = [](std::string_view body, std::string_view words) {
+    const Trial trial = trial_of(body, words);
+    return describe(
+        schedule::choose(trial.optimised(), trial.shape(), {.multiprocessors = 4, .is_processor = true}).schedule);
+  };
+  EXPECT_EQ(on_processor(stencil, squares), "strips of 4096 cells, one for each work-item");
+  EXPECT_EQ(on_processor("$out->[$x][$y] = $x;", "a=0 b=0 out:f=zeros:99999x3 n=0"),
+            "strips of 1024 by 4 cells, one for each work-item");
+  EXPECT_THAT(on_processor(product, squares), HasSubstr("tiles of"));
+  // Only strips run their cells in perl's order.
+  EXPECT_THAT(on_processor(std::string(product) + " die if $x == 3; $s /= 2 while $s != 1;", squares),
+              HasSubstr("strips of"));
+}
+
 TEST(Choice, TakesNoWideLoadsFromArraysThatStartAnywhere) {
   const Trial trial = trial_of(stencil, squares);
   const ir::Kernel kernel = trial.optimised();
