@@ -71,7 +71,8 @@ class HostSum {
         round_(reinterpret_cast<pc::u8*>(memory_.data()), most_terms_) {}
 
   // Inlined among calls, its sum would be kept in memory.
-  [[gnu::noinline]] static Real one_by_one(std::span<const Term> terms, Real start, pc::ordered::PrefixSums prefix) {
+  [[gnu::noinline]] static Real one_by_one(std::span<const Term> terms, Real start,
+                                           pc::ordered::PrefixSums prefix) {
     if (!prefix.sums) return OneThread::fold(terms.data(), terms.size(), start, pc::ordered::Step<Real>{});
     double sum = start;
     for (std::size_t at = 0; at < terms.size(); ++at) prefix.sums[at] = prefix.take(sum, terms[at]);

@@ -24,8 +24,8 @@ std::uint64_t parameter_word(ir::Primitive type, Number value) {
 
 schedule::CollectivePlan fitted_to(const devices::DeviceProperties& device, schedule::CollectivePlan plan) {
   constexpr int fewest_threads = 128;  // That can fold all partial totals.
-  plan.threads =
-      device.is_processor ? fewest_threads : std::clamp(device.max_threads_per_block, fewest_threads, plan.threads);
+  plan.threads = device.is_processor ? fewest_threads
+                                     : std::clamp(device.max_threads_per_block, fewest_threads, plan.threads);
   plan.walks_rows = device.is_processor;
   return plan;
 }

@@ -45,7 +45,10 @@ void refuse_if_in_doubles(const devices::Device& device, const ir::Kernel& kerne
 }  // namespace
 
 GpuKernel::GpuKernel(devices::Device& device, ir::Kernel kernel, bool stoppable)
-    : device_(device), kernel_(std::move(kernel)), stoppable_(stoppable || schedule::may_outlast_error(kernel_)), prints_(ir::prints(kernel_.body)) {
+    : device_(device),
+      kernel_(std::move(kernel)),
+      stoppable_(stoppable || schedule::may_outlast_error(kernel_)),
+      prints_(ir::prints(kernel_.body)) {
   if (!device.properties().has_doubles) refuse_if_in_doubles(device, kernel_);
   if (auto plan = schedule::plan_collective(kernel_)) {
     collective_.emplace(device, std::move(*plan), stoppable_);

@@ -66,7 +66,8 @@ std::vector<std::size_t> find_changes(std::span<std::byte> own, ConstBytes origi
 }  // namespace
 
 Changes::Changes(runtime::ArrayPtr own, runtime::Array* original) : flips_(std::move(own)) {
-  changed_ = find_changes(flips_->on_host(Access::Write), original ? original->on_host(Access::Read) : ConstBytes{});
+  changed_ =
+      find_changes(flips_->on_host(Access::Write), original ? original->on_host(Access::Read) : ConstBytes{});
 }
 
 void Changes::collect(World& world) {

@@ -45,8 +45,9 @@ Contribution::Contribution(const ir::Kernel& kernel, const runtime::Call& call, 
     runtime::ArrayPtr& array = own_.arrays[at];
     if (!array || !kernel.arrays[at].written) continue;
     // Fresh zeros take only the pages that this rank's shares reach.
-    array = order.parcels[at]->is_all_zeros() ? std::make_shared<runtime::Array>(array->storage(), array->shape())
-                                              : array->copy();
+    array = order.parcels[at]->is_all_zeros()
+                ? std::make_shared<runtime::Array>(array->storage(), array->shape())
+                : array->copy();
   }
 }
 

@@ -78,13 +78,15 @@ double busy_seconds(std::span<const Report> reports) {
   return seconds;
 }
 
-void describe_launch(const ir::Kernel& kernel, const Order& order, std::span<const Report> reports, double seconds) {
+void describe_launch(const ir::Kernel& kernel, const Order& order, std::span<const Report> reports,
+                     double seconds) {
   std::vector<std::int64_t> shares(reports.size());
   std::ranges::transform(reports, shares.begin(), &Report::shares);
-  say(fmt::format("{}: shared {} cells in {:.1f} ms, with the ranks {:.0f}% busy; sent {} bytes; shares by rank: {}",
-                  kernel.name, order.bounds.back(), 1e3 * seconds,
-                  100 * busy_seconds(reports) / seconds / static_cast<double>(reports.size()),
-                  bytes_that_follow(order), fmt::join(shares, " ")));
+  say(fmt::format(
+      "{}: shared {} cells in {:.1f} ms, with the ranks {:.0f}% busy; sent {} bytes; shares by rank: {}",
+      kernel.name, order.bounds.back(), 1e3 * seconds,
+      100 * busy_seconds(reports) / seconds / static_cast<double>(reports.size()), bytes_that_follow(order),
+      fmt::join(shares, " ")));
 }
 
 }  // namespace

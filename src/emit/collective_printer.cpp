@@ -134,11 +134,12 @@ class CollectivePrinter final : public CudaPrinter {
 
   // Declares the counters of the cell at `place`.
   std::string counters(const ir::Parallel& nest, bool knows_row = false) {
-    std::string text = fmt::format("[[maybe_unused]] pc::u64 {} = {};\n", own("rest"), own(knows_row ? "row" : "place"));
+    std::string text =
+        fmt::format("[[maybe_unused]] pc::u64 {} = {};\n", own("rest"), own(knows_row ? "row" : "place"));
     for (std::size_t axis = nest.axes.size(); axis-- > 0;) {
       std::string value = axis == 0 ? own("rest")
-                                          : fmt::format("pc::take_counter({}, {})", own("rest"),
-                                                        spelling().expr(*nest.axes[axis].extent));
+                                    : fmt::format("pc::take_counter({}, {})", own("rest"),
+                                                  spelling().expr(*nest.axes[axis].extent));
       if (knows_row && axis + 1 == nest.axes.size()) value = own("column");
       text += fmt::format("[[maybe_unused]] const {} = {};\n", declared_as(nest.axes[axis].counter), value);
     }
@@ -273,9 +274,10 @@ class CollectivePrinter final : public CudaPrinter {
   std::string walk_singly(const ir::Parallel& nest, const Nest& planned) {
     const std::string totals = planned.reductions.empty() ? "" : ", " + own("totals");
     if (walks_rows(nest, planned)) {
-      return fmt::format("pc::walk_rows({0}, {1}, {2}, {3}, {4}, [&](pc::u64 {5}) PC_INLINE {{ {6}({5}{7}); }});\n",
-                         own("walk"), own("halted"), spelling().expr(*nest.axes.back().extent), own("row"),
-                         own("column"), own("place"), own("run_cell"), totals);
+      return fmt::format(
+          "pc::walk_rows({0}, {1}, {2}, {3}, {4}, [&](pc::u64 {5}) PC_INLINE {{ {6}({5}{7}); }});\n",
+          own("walk"), own("halted"), spelling().expr(*nest.axes.back().extent), own("row"), own("column"),
+          own("place"), own("run_cell"), totals);
     }
     return fmt::format("for (; {0}.first < {0}.end && !{1}; {0}.first += {0}.stride) {2}({0}.first{3});\n",
                        own("walk"), own("halted"), own("run_cell"), totals);

@@ -16,7 +16,8 @@ namespace {
 class PatchPrinter final : public BlockPrinter {
  public:
   PatchPrinter(const schedule::Scheduled& scheduled, bool stoppable)
-      : BlockPrinter(scheduled.kernel, scheduled.schedule, stoppable), plan_(std::get<schedule::PatchPlan>(scheduled.plan)) {
+      : BlockPrinter(scheduled.kernel, scheduled.schedule, stoppable),
+        plan_(std::get<schedule::PatchPlan>(scheduled.plan)) {
     if (plan_.row.axis) sides_.push_back(plan_.row);
     sides_.push_back(plan_.column);
   }
@@ -165,10 +166,10 @@ class PatchPrinter final : public BlockPrinter {
       const std::string first = spelling().claim(name + "_corner");
       const std::string within = spelling().name(side.within);
       corner += fmt::format("[[maybe_unused]] const {} {} = {};\n", counter_type(*side.axis), first, name);
-      const std::string own =
-          fmt::format("[[maybe_unused]] const {} {} = {} + {};\n", counter_type(*side.axis), name, first, within);
-      cells = fmt::format("#pragma unroll\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{2}}}\n", within, side.cells,
-                          indented(own + cells));
+      const std::string own = fmt::format("[[maybe_unused]] const {} {} = {} + {};\n",
+                                          counter_type(*side.axis), name, first, within);
+      cells = fmt::format("#pragma unroll\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{2}}}\n", within,
+                          side.cells, indented(own + cells));
     }
     return loads + corner + cells + stores;
   }

@@ -26,7 +26,8 @@ class SkeletonPrinter final : public BlockPrinter {
  private:
   std::string attributes() override {
     const int blocks = skeleton_.resident_blocks;
-    return fmt::format("__launch_bounds__({}{}) ", schedule().threads(), blocks == 0 ? "" : fmt::format(", {}", blocks));
+    return fmt::format("__launch_bounds__({}{}) ", schedule().threads(),
+                       blocks == 0 ? "" : fmt::format(", {}", blocks));
   }
 
   std::string parallel(const ir::Parallel& /*nest*/) override {
@@ -51,7 +52,8 @@ class SkeletonPrinter final : public BlockPrinter {
   const std::string& name(skeleton::StreamId stream) const { return streams_[ir::index_of(stream)]; }
 
   std::string constant(ir::VariableId variable, const std::string& value) {
-    return fmt::format("[[maybe_unused]] const {} {} = {};\n", spelling().type(variable), name(variable), value);
+    return fmt::format("[[maybe_unused]] const {} {} = {};\n", spelling().type(variable), name(variable),
+                       value);
   }
 
   // ---- Buffers ----
@@ -72,7 +74,8 @@ class SkeletonPrinter final : public BlockPrinter {
       buffers_[at] = fmt::format("{}.turn{}.{}", room_, *turn, buffers_[at]);
     }
     std::string members;
-    for (const auto& [turn, fields] : turns) members += fmt::format("struct {{\n{}}} turn{};\n", indented(fields), turn);
+    for (const auto& [turn, fields] : turns)
+      members += fmt::format("struct {{\n{}}} turn{};\n", indented(fields), turn);
     return members.empty() ? "" : fmt::format("__shared__ union {{\n{}}} {};\n", indented(members), room_);
   }
 
@@ -83,14 +86,19 @@ class SkeletonPrinter final : public BlockPrinter {
     return text;
   }
 
-  std::string lines(const skeleton::Allocate& room) { return declaration(ir::index_of(room.buffer)) + " = {};\n"; }
+  std::string lines(const skeleton::Allocate& room) {
+    return declaration(ir::index_of(room.buffer)) + " = {};\n";
+  }
 
   std::string lines(const skeleton::Bind& bind) {
     if (!bind.is_written) return constant(bind.variable, spelt(bind.element));
-    return fmt::format("{}& {} = {};\n", spelling().type(bind.variable), name(bind.variable), spelt(bind.element));
+    return fmt::format("{}& {} = {};\n", spelling().type(bind.variable), name(bind.variable),
+                       spelt(bind.element));
   }
 
-  std::string lines(const skeleton::Put& put) { return fmt::format("{} = {};\n", spelt(put.element), spelt(put.value)); }
+  std::string lines(const skeleton::Put& put) {
+    return fmt::format("{} = {};\n", spelt(put.element), spelt(put.value));
+  }
 
   // ---- Variables ----
 
@@ -100,7 +108,9 @@ class SkeletonPrinter final : public BlockPrinter {
                        let.value ? " = " + spelt(let.value) : "{}");
   }
 
-  std::string lines(const skeleton::Set& set) { return fmt::format("{} = {};\n", name(set.variable), spelt(set.value)); }
+  std::string lines(const skeleton::Set& set) {
+    return fmt::format("{} = {};\n", name(set.variable), spelt(set.value));
+  }
 
   // Arithmetic on it is cheaper without a sign.
   std::string lines(const skeleton::ThreadNumber& thread) {
@@ -146,7 +156,8 @@ class SkeletonPrinter final : public BlockPrinter {
 
   std::string lines(const skeleton::Branch& branch) {
     const std::string text = fmt::format("if ({}) {}", spelt(branch.condition), braced(branch.then));
-    return branch.otherwise.empty() ? text + "\n" : fmt::format("{} else {}\n", text, braced(branch.otherwise));
+    return branch.otherwise.empty() ? text + "\n"
+                                    : fmt::format("{} else {}\n", text, braced(branch.otherwise));
   }
 
   std::string lines(const skeleton::Attempt& attempt) { return "[&] " + braced(attempt.body) + "();\n"; }
@@ -181,32 +192,38 @@ class SkeletonPrinter final : public BlockPrinter {
     std::erase(offsets, nullptr);
     return fmt::format("using {} = pc::Stream<{}, {}, {}, {}, {}, {}, {}, {}, {}>;\n", type,
                        element.substr(element.rfind(' ') + 1), spelling().type(stream.held),
-                       spelling().type(ir::index_type(kernel())), schedule().threads(), stream.lanes, stream.own,
-                       schedule().depth, stream.runs_along_trips, stream.is_certain) +
-           fmt::format("__shared__ {0}::Slabs {1};\n{0} {2}({1}, {3}.data, {4});\n", type, slabs, name(open.stream),
-                       spelling().name(stream.array), spelling().arguments(offsets));
+                       spelling().type(ir::index_type(kernel())), schedule().threads(), stream.lanes,
+                       stream.own, schedule().depth, stream.runs_along_trips, stream.is_certain) +
+           fmt::format("__shared__ {0}::Slabs {1};\n{0} {2}({1}, {3}.data, {4});\n", type, slabs,
+                       name(open.stream), spelling().name(stream.array), spelling().arguments(offsets));
   }
 
   std::string lines(const skeleton::Fetch& fetch) {
-    return fmt::format("{}.fetch<{}>({});\n", name(fetch.stream), !fetch.trips, fetch.trips ? spelt(fetch.trips) : "");
+    return fmt::format("{}.fetch<{}>({});\n", name(fetch.stream), !fetch.trips,
+                       fetch.trips ? spelt(fetch.trips) : "");
   }
 
   std::string lines(const skeleton::Publish& publish) {
-    const std::string prepare = publish.prepared
-                                    ? fmt::format(", [&]({} {}) {{ return {}; }}", spelling().type(publish.loaded),
-                                                  name(publish.loaded), spelt(publish.prepared))
-                                    : "";
+    const std::string prepare =
+        publish.prepared ? fmt::format(", [&]({} {}) {{ return {}; }}", spelling().type(publish.loaded),
+                                       name(publish.loaded), spelt(publish.prepared))
+                         : "";
     return fmt::format("{}.publish({}{});\n", name(publish.stream), spelt(publish.slab), prepare);
   }
 
-  std::string place_of(const skeleton::Take& take) { return spelling().arguments({take.slab, take.trip, take.lane}); }
-  std::string lines(const skeleton::Take& take) { return fmt::format("{}.read({});\n", name(take.stream), place_of(take)); }
+  std::string place_of(const skeleton::Take& take) {
+    return spelling().arguments({take.slab, take.trip, take.lane});
+  }
+  std::string lines(const skeleton::Take& take) {
+    return fmt::format("{}.read({});\n", name(take.stream), place_of(take));
+  }
 
   std::string lines(const skeleton::Pick& pick) {
     const std::string element =
         pick.from ? fmt::format("{}.peek({}, {})", name(pick.stream), place_of(*pick.from), spelt(pick.cell))
                   : fmt::format("{}[{}]", name(pick.stream), spelt(pick.cell));
-    return fmt::format("const {} {} = {};\n", spelling().type(skeleton_.streams[ir::index_of(pick.stream)].held),
+    return fmt::format("const {} {} = {};\n",
+                       spelling().type(skeleton_.streams[ir::index_of(pick.stream)].held),
                        name(pick.variable), element);
   }
 

@@ -299,8 +299,7 @@ class Bins {
   template <class Flush>
   __device__ bool add(const Element& element, u64 amount, Flush flush) const {
     if (copies_ == 0 || amount >> 32 != 0) return false;
-    if (add_to(bin_for(element), u32(amount)) + amount >> 32 != 0)
-      flush(&element - elements_, u64{1} << 32);
+    if (add_to(bin_for(element), u32(amount)) + amount >> 32 != 0) flush(&element - elements_, u64{1} << 32);
     return true;
   }
 

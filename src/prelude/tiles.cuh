@@ -165,7 +165,8 @@ __device__ Value of_lane(Value value, int lane) {
 // For a tile whose cells have bounds of their own. A barrier, after which each thread has the trips that any
 // cell of the block makes, and those that all do.
 template <int Threads, class Counter>
-__device__ __forceinline__ void share_trips(Counter& begin, Counter& end, Counter& common_begin, Counter& common_end) {
+__device__ __forceinline__ void share_trips(Counter& begin, Counter& end, Counter& common_begin,
+                                            Counter& common_end) {
   const auto join = [&](const Counter* others) {
     begin = at_most(begin, others[0]);
     end = end < others[1] ? others[1] : end;

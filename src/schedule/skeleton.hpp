@@ -97,8 +97,8 @@ struct Put {
 // Errors from here on are those of the cell that the grid's counters name.
 struct NameCell {};
 
-// The code has variables of its own, but for the kernel's inputs, the grid's counters and those `given`. If it
-// fails, or is told to stop, the thread ends.
+// The code has variables of its own, but for the kernel's inputs, the grid's counters and those `given`. If
+// it fails, or is told to stop, the thread ends.
 struct Run {
   ir::Block code;
   std::set<VariableId> given;
@@ -150,8 +150,8 @@ struct ShareTrips {
   VariableId common_end;
 };
 
-// Ends all threads if the host has asked for that. It looks when `trips` is zero, and seldom afterwards, so it
-// keeps no accesses apart.
+// Ends all threads if the host has asked for that. It looks when `trips` is zero, and seldom afterwards, so
+// it keeps no accesses apart.
 struct StopTogether {
   ExprPtr trips;
 };
@@ -208,14 +208,14 @@ struct AddProducts {
 };
 
 struct Step {
-  std::variant<Let, ThreadNumber, BlockNumbers, Bind, Allocate, Set, Put, NameCell, Run, Repeat, While, Branch,
-               Attempt, EndThread, Barrier, Vote, ShareTrips, StopTogether, Open, Fetch, Publish, Take, Pick,
-               AddProducts>
+  std::variant<Let, ThreadNumber, BlockNumbers, Bind, Allocate, Set, Put, NameCell, Run, Repeat, While,
+               Branch, Attempt, EndThread, Barrier, Vote, ShareTrips, StopTogether, Open, Fetch, Publish,
+               Take, Pick, AddProducts>
       node;
 };
 
 struct Skeleton {
-  ir::Kernel kernel;  // With the skeleton's variables.
+  ir::Kernel kernel;        // With the skeleton's variables.
   int resident_blocks = 0;  // If it is not zero, so many must have room in a multiprocessor's registers.
   bool threads_share_cells = false;  // One may load what another has stored in the call's arrays.
   std::vector<Buffer> buffers;

@@ -14,7 +14,9 @@ std::vector<ExprPtr> of_one_type(const Term& left, const Term& right) {
   return {ir::convert(type, left), ir::convert(type, right)};
 }
 
-Term binary(ir::Op op, const Term& left, const Term& right) { return ir::apply(op, of_one_type(left, right)); }
+Term binary(ir::Op op, const Term& left, const Term& right) {
+  return ir::apply(op, of_one_type(left, right));
+}
 
 bool is_just(const Term& term, int value) {
   return term->as<ir::Constant>() && term->range == ir::Range::just(value);

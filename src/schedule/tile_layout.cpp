@@ -15,7 +15,8 @@ namespace {
 
 class TileBuilder final : Builder {
  public:
-  explicit TileBuilder(const Scheduled& scheduled) : Builder(scheduled), plan_(std::get<TilePlan>(scheduled.plan)) {
+  explicit TileBuilder(const Scheduled& scheduled)
+      : Builder(scheduled), plan_(std::get<TilePlan>(scheduled.plan)) {
     if (axes() > 1) add_side(axes() - 2, schedule().down, schedule().rows, "row");
     add_side(axes() - 1, schedule().across, schedule().columns, "column");
     for (const VariableId variable : plan_.state) states_[variable] = buffer_for_cells(variable);
@@ -106,7 +107,8 @@ class TileBuilder final : Builder {
 
   Term place(const Side& side) const {
     const Term within = read(side.within);
-    if (has_pairs(side)) return read(side.corner) + read(side.lane) * 2 + within % 2 + within / 2 * (2 * side.lanes);
+    if (has_pairs(side))
+      return read(side.corner) + read(side.lane) * 2 + within % 2 + within / 2 * (2 * side.lanes);
     return read(side.corner) + read(side.lane) + within * side.lanes;
   }
 
@@ -174,7 +176,8 @@ class TileBuilder final : Builder {
                set(trips_.end, greatest(read(trips_.end), either(below(begin, end), end, first))),
                set(trips_.common_begin, greatest(read(trips_.common_begin), begin)),
                set(trips_.common_end, least(read(trips_.common_end), end))};
-    append(cell, plan_.is_wanted ? Steps{{Branch{read(*plan_.is_wanted), std::move(join)}}} : std::move(join));
+    append(cell,
+           plan_.is_wanted ? Steps{{Branch{read(*plan_.is_wanted), std::move(join)}}} : std::move(join));
 
     Steps steps{let(trips_.begin, last, false), let(trips_.end, first, false),
                 let(trips_.common_begin, first, false), let(trips_.common_end, last, false)};
@@ -190,7 +193,8 @@ class TileBuilder final : Builder {
     for (int axis = 0; axis < kernel()[array].rank; ++axis)
       size = size * Polynomial(Atom{array, static_cast<std::size_t>(axis)});
     const Term per_trip = term(offset.stride(plan_.counter));
-    Open open{id_of(stream), term(size), term(offset.with(plan_.counter, {})) + read(begin_) * per_trip, per_trip};
+    Open open{id_of(stream), term(size), term(offset.with(plan_.counter, {})) + read(begin_) * per_trip,
+              per_trip};
     if (const Side* side = side_of(stream)) {
       open.per_cell = term(offset.stride(counter(side->axis)));
       open.last_cell = extent(side->axis) - 1 - read(side->corner);
@@ -213,14 +217,17 @@ class TileBuilder final : Builder {
       steps.push_back({Vote{any, read(*plan_.is_wanted)}});
       has_trips = both(read(any), has_trips);
     }
-    steps.push_back(let(count_, either(has_trips, Term(ir::convert(count_type_, end)) - as_count(begin_), 0)));
+    steps.push_back(
+        let(count_, either(has_trips, Term(ir::convert(count_type_, end)) - as_count(begin_), 0)));
     for (const schedule::Stream& stream : plan_.streams) steps.push_back({opening(stream)});
     append(steps, fetch(up_to_a_slab(read(count_))));
     return steps;
   }
 
   Term as_count(VariableId variable) const { return ir::convert(count_type_, read(variable)); }
-  Term up_to_a_slab(const Term& trips) const { return ir::convert(ir::Primitive::I32, least(trips, schedule().depth)); }
+  Term up_to_a_slab(const Term& trips) const {
+    return ir::convert(ir::Primitive::I32, least(trips, schedule().depth));
+  }
 
   Steps publish(const Term& slab) const {
     Steps steps;
@@ -262,8 +269,9 @@ class TileBuilder final : Builder {
     const Term first = read(step_) * trips_of_step;
     Steps steps;
     for (const auto& [by_row, by_column, factor] : plan_.products) {
-      steps.push_back({AddProducts{states_.at(plan_.results.front().first), factor,
-                                   take(plan_.streams[by_row], first), take(plan_.streams[by_column], first)}});
+      steps.push_back(
+          {AddProducts{states_.at(plan_.results.front().first), factor, take(plan_.streams[by_row], first),
+                       take(plan_.streams[by_column], first)}});
     }
     return unrolled(step_, schedule().depth / trips_of_step, std::move(steps));
   }
@@ -271,8 +279,9 @@ class TileBuilder final : Builder {
   Step whole_slab() const {
     if (schedule().uses_tensor_cores) return slab_on_tensor_cores();
     const int fitting = heaviest_slab / (schedule().cells() * std::max(weight_of(plan_.trip), 1));
-    const int unrolling = std::min(
-        {schedule().depth, 16, static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(fitting, 1))))});
+    const int unrolling =
+        std::min({schedule().depth, 16,
+                  static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(fitting, 1))))});
     return {Repeat{step_, Term(schedule().depth), unrolling, trip(plan_.trip)}};
   }
 
@@ -300,7 +309,8 @@ class TileBuilder final : Builder {
     append(round, {set(done_, read(done_) + depth), set(slab_, read(slab_) ^ 1)});
 
     Steps steps = publish(0);
-    append(steps, {let(slab_, 0, false), let(done_, 0, false),
+    append(steps, {let(slab_, 0, false),
+                   let(done_, 0, false),
                    {While{up_to(plan_.ragged ? 1 : depth, read(count_) - read(done_)), std::move(round)}}});
     if (!plan_.ragged) steps.push_back(part_of_slab(plan_.trip));
     return steps;
@@ -346,13 +356,16 @@ class TileBuilder final : Builder {
     return steps;
   }
 
-  VariableId like_counter(std::string name) { return variable(std::move(name), kernel()[plan_.counter].type); }
+  VariableId like_counter(std::string name) {
+    return variable(std::move(name), kernel()[plan_.counter].type);
+  }
 
   const TilePlan& plan_;
   std::vector<Side> sides_;
   std::map<VariableId, BufferId> states_;  // What holds a variable for each of the thread's cells.
   // The count of a slab's missing trips is negative.
-  ir::Primitive count_type_ = std::min(count_type(plan_.begin->range, plan_.end->range, schedule().depth), ir::Primitive::I64);
+  ir::Primitive count_type_ =
+      std::min(count_type(plan_.begin->range, plan_.end->range, schedule().depth), ir::Primitive::I64);
   ShareTrips trips_{like_counter("any_begin"), like_counter("any_end"), like_counter("common_begin"),
                     like_counter("common_end")};
   VariableId begin_ = like_counter("begin");

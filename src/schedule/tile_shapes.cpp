@@ -102,7 +102,8 @@ std::vector<Schedule> tile_shapes(const ir::Kernel& kernel, const TilePlan& plan
   if (target.is_processor && grid_of(kernel).axes.size() == 1) {
     constexpr int heaviest_trip = 128;
     const Schedule lanes = tiles(warp_size, 1, 8, 1, 256);
-    const bool fits = weight_of(plan.trip) <= heaviest_trip && plan.shared_bytes(lanes) <= target.shared_bytes &&
+    const bool fits = weight_of(plan.trip) <= heaviest_trip &&
+                      plan.shared_bytes(lanes) <= target.shared_bytes &&
                       call.grid[0] >= std::int64_t{lanes.across} * lanes.columns * target.multiprocessors;
     return fits ? std::vector{lanes} : std::vector<Schedule>{};
   }

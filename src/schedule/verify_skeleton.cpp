@@ -56,7 +56,8 @@ class Verifier {
   };
 
   void require(bool holds, std::string_view problem) const {
-    if (!holds) fail(Code::Internal, kernel_.span, "internal error: in the schedule, " + std::string(problem));
+    if (!holds)
+      fail(Code::Internal, kernel_.span, "internal error: in the schedule, " + std::string(problem));
   }
 
   void visit(const Steps& steps) {
@@ -68,11 +69,13 @@ class Verifier {
   // ---- Variables and types ----
 
   void declare(VariableId variable, Fact fact, bool is_constant = true) {
-    require(scopes_.back().try_emplace(variable, Declared{fact, is_constant}).second, "a variable is declared twice");
+    require(scopes_.back().try_emplace(variable, Declared{fact, is_constant}).second,
+            "a variable is declared twice");
   }
 
   Declared& declared(VariableId variable) {
-    const auto scope = std::find_if(scopes_.rbegin(), scopes_.rend(), [&](const auto& each) { return each.contains(variable); });
+    const auto scope = std::find_if(scopes_.rbegin(), scopes_.rend(),
+                                    [&](const auto& each) { return each.contains(variable); });
     require(scope != scopes_.rend(), "a variable is not in scope");
     return scope->at(variable);
   }
@@ -98,7 +101,8 @@ class Verifier {
   // The typed tree's verifier gets an assignment of it.
   Fact use(const ExprPtr& expr, const std::optional<ir::Type>& wanted = {}) {
     if (!expr) return {};
-    kernel_.body.push_back({{}, ir::Assign{ir::add_variable(kernel_, "", wanted.value_or(expr->type)), expr}});
+    kernel_.body.push_back(
+        {{}, ir::Assign{ir::add_variable(kernel_, "", wanted.value_or(expr->type)), expr}});
     return fact_of(*expr);
   }
 
@@ -113,7 +117,9 @@ class Verifier {
     if (!one.writes && !other.writes) return false;
     if (one.memory != other.memory) return turn_of(one) && turn_of(other) && turn_of(one) != turn_of(other);
     if (one.slab && other.slab && one.slab != other.slab) return false;
-    const auto are_same = [](const ExprPtr& left, const ExprPtr& right) { return ir::same_form(*left, *right); };
+    const auto are_same = [](const ExprPtr& left, const ExprPtr& right) {
+      return ir::same_form(*left, *right);
+    };
     return one.party != other.party || !std::ranges::equal(one.subscripts, other.subscripts, are_same);
   }
 
@@ -122,7 +128,8 @@ class Verifier {
     const Fact which = use(slab);
     require(!which.varies, "threads differ about a slab");
     SharedAccess access{memory, which.value, writes, std::move(subscripts), party_};
-    require(std::ranges::none_of(since_barrier_, [&](const SharedAccess& earlier) { return conflict(earlier, access); }),
+    require(std::ranges::none_of(since_barrier_,
+                                 [&](const SharedAccess& earlier) { return conflict(earlier, access); }),
             "a barrier is missing between two accesses to shared memory");
     since_barrier_.push_back(std::move(access));
   }
@@ -202,7 +209,9 @@ class Verifier {
 
   // ---- One thread's own work ----
 
-  void check(const Let& let) { declare(let.variable, use(let.value, kernel_[let.variable].type), let.is_constant); }
+  void check(const Let& let) {
+    declare(let.variable, use(let.value, kernel_[let.variable].type), let.is_constant);
+  }
   void check(const ThreadNumber& thread) { declare(thread.variable, {true}); }
 
   void check(const BlockNumbers& block) {

@@ -19,7 +19,8 @@ namespace {
 
 class WalkBuilder final : Builder {
  public:
-  explicit WalkBuilder(const Scheduled& scheduled) : Builder(scheduled), plan_(std::get<WalkPlan>(scheduled.plan)) {
+  explicit WalkBuilder(const Scheduled& scheduled)
+      : Builder(scheduled), plan_(std::get<WalkPlan>(scheduled.plan)) {
     std::ranges::for_each(plan_.legs, [&](const ir::Block& leg) { note_assigned(leg); });
     for (const Walk& walk : plan_.walks) {
       note_assigned(walk.trip);
@@ -90,8 +91,13 @@ class WalkBuilder final : Builder {
   Passage passage_for(const Walk& walk, int turn) {
     const int cells = schedule().across;
     const ir::Primitive type = count_type(ranges_[walk.begin], ranges_[walk.end], 3 * schedule().depth);
-    Passage passage{walk, variable("count", type), variable("own"), variable("lane"), variable("done", type),
-                    variable("slab"), buffer({"count", type, {cells}, turn})};
+    Passage passage{walk,
+                    variable("count", type),
+                    variable("own"),
+                    variable("lane"),
+                    variable("done", type),
+                    variable("slab"),
+                    buffer({"count", type, {cells}, turn})};
     if (!walk.outputs.empty()) passage.stores = buffer({"stores", ir::Primitive::I32, {2, cells}, turn});
     std::vector<VariableId> passed = walk.invariants;
     passed.push_back(walk.begin);
@@ -105,7 +111,8 @@ class WalkBuilder final : Builder {
 
   // A thread whose cell has failed goes on to the barriers.
   Steps unless_it_fails(Step step) const {
-    return {set(is_running_, ir::boolean(false)), {Attempt{{std::move(step), set(is_running_, ir::boolean(true))}}}};
+    return {set(is_running_, ir::boolean(false)),
+            {Attempt{{std::move(step), set(is_running_, ir::boolean(true))}}}};
   }
 
   Steps leg(const ir::Block& code) const {
@@ -118,8 +125,10 @@ class WalkBuilder final : Builder {
     const Term begin = read(passage.walk.begin);
     const Term end = read(passage.walk.end);
     const Term trips = Term(ir::convert(type, end)) - ir::convert(type, begin);
-    Steps told{{Put{{passage.counts, {thread()}}, either(both(read(is_running_), below(begin, end)), trips, 0)}}};
-    for (const auto& [variable, cells] : passage.passed) told.push_back({Put{{cells, {thread()}}, read(variable)}});
+    Steps told{
+        {Put{{passage.counts, {thread()}}, either(both(read(is_running_), below(begin, end)), trips, 0)}}};
+    for (const auto& [variable, cells] : passage.passed)
+      told.push_back({Put{{cells, {thread()}}, read(variable)}});
     return {{Branch{has_cell(), std::move(told)}}, {Barrier{}}};
   }
 
@@ -142,10 +151,9 @@ class WalkBuilder final : Builder {
     const VariableId trips = variable("trips", done->type);
     const VariableId cell = variable("other");
     Steps steps = tell_helpers(passage);
-    append(steps, {let(longest, 0, false),
-                   unrolled(cell, schedule().across,
-                            {{Bind{trips, {passage.counts, {read(cell)}}}},
-                             set(longest, greatest(read(longest), read(trips)))})});
+    append(steps, {let(longest, 0, false), unrolled(cell, schedule().across,
+                                                    {{Bind{trips, {passage.counts, {read(cell)}}}},
+                                                     set(longest, greatest(read(longest), read(trips)))})});
     append(steps, place_in_block(passage));
 
     Steps round{{StopTogether{done - first_look}},
@@ -181,7 +189,8 @@ class WalkBuilder final : Builder {
     Steps trip{let_counter(passage, done - 2 * schedule().depth + read(step_))};
     for (int at = 0; at < outputs; ++at) {
       const auto& [value, store] = walk.outputs[at];
-      const auto slot = std::ranges::find(walk.slots, std::optional(value), &Walk::Slot::output) - walk.slots.begin();
+      const auto slot =
+          std::ranges::find(walk.slots, std::optional(value), &Walk::Slot::output) - walk.slots.begin();
       Run run{store, given};
       run.given.insert(value);
       trip.push_back({Branch{below(read(step_) * outputs + at, read(walk.stores)),
@@ -209,7 +218,8 @@ class WalkBuilder final : Builder {
     for (std::size_t slot = 0; slot < walk.slots.size(); ++slot) {
       const std::optional<VariableId> term = walk.slots[slot].term;
       if (!term) continue;
-      const Element held{buffer({kernel()[*term].name + "_of", kernel()[*term].type, {copies()}}), {read(copy_)}};
+      const Element held{buffer({kernel()[*term].name + "_of", kernel()[*term].type, {copies()}}),
+                         {read(copy_)}};
       ahead.given.insert(*term);
       steps.push_back({Allocate{held.buffer}});
       compute.push_back({Bind{*term, held, true}});
@@ -217,7 +227,8 @@ class WalkBuilder final : Builder {
     }
     compute.push_back({std::move(ahead)});
     const auto for_next_slab = [&](Steps body) {
-      steps.push_back({Branch{below(read(passage.done), read(passage.count)), {for_own_trips(passage, std::move(body))}}});
+      steps.push_back({Branch{below(read(passage.done), read(passage.count)),
+                              {for_own_trips(passage, std::move(body))}}});
     };
     if (!publish.empty()) for_next_slab(std::move(compute));
     if (!walk.outputs.empty()) append(steps, store_outputs(passage, given));
@@ -247,9 +258,11 @@ class WalkBuilder final : Builder {
     const auto fitting = static_cast<unsigned>(heaviest_round / std::max(weight_of(walk.trip), 1));
     Repeat loop{step_, ir::convert(ir::Primitive::I32, least(read(passage.count) - first, schedule().depth)),
                 static_cast<int>(std::bit_floor(std::clamp(fitting, 1U, 32U))), std::move(trip)};
-    Step trips{Branch{both(read(is_running_), below(first, read(passage.count))), unless_it_fails({std::move(loop)})}};
+    Step trips{Branch{both(read(is_running_), below(first, read(passage.count))),
+                      unless_it_fails({std::move(loop)})}};
     if (walk.outputs.empty()) return {std::move(trips)};
-    return {let(walk.stores, 0, false), std::move(trips),
+    return {let(walk.stores, 0, false),
+            std::move(trips),
             {Put{{passage.stores, {read(passage.own)}, slab}, read(walk.stores)}}};
   }
 

@@ -119,7 +119,8 @@ TEST(Choice, GivesAProcessorPlainLoops) {
   const auto on_processor = [](std::string_view body, std::string_view words) {
     const Trial trial = trial_of(body, words);
     return describe(
-        schedule::choose(trial.optimised(), trial.shape(), {.multiprocessors = 4, .is_processor = true}).schedule);
+        schedule::choose(trial.optimised(), trial.shape(), {.multiprocessors = 4, .is_processor = true})
+            .schedule);
   };
   EXPECT_EQ(on_processor(stencil, squares), "strips of 4096 cells, one for each work-item");
   EXPECT_EQ(on_processor("$out->[$x][$y] = $x;", "a=0 b=0 out:f=zeros:99999x3 n=0"),

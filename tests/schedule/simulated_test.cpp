@@ -94,8 +94,9 @@ TEST_F(Simulated, WalksKeepEachDependenceOfATrip) {
 }
 
 TEST_F(Simulated, StripsCoverTheGridAndKeepTheFirstError) {
-  const std::string file = kernel_file("size => 'out'", "$out, $bad",
-                                       "die qq(at $x $y $z) if $y * $z == $bad; $out->[$x][$y][$z] += $x - $y * $z;");
+  const std::string file =
+      kernel_file("size => 'out'", "$out, $bad",
+                  "die qq(at $x $y $z) if $y * $z == $bad; $out->[$x][$y][$z] += $x - $y * $z;");
   for (const std::string_view words : {"out:i=iota:2x5x11 bad=99", "out:i=iota:2x5x11 bad=6"}) {
     const Trial trial(file, words);
     const schedule::Schedule strips{.kind = Kind::Strips, .columns = 4, .rows = 2};

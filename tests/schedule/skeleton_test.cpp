@@ -15,7 +15,8 @@ using testing::HasSubstr;
 
 template <class Node>
 Steps::iterator first(Steps& steps) {
-  return std::ranges::find_if(steps, [](const Step& step) { return std::holds_alternative<Node>(step.node); });
+  return std::ranges::find_if(steps,
+                              [](const Step& step) { return std::holds_alternative<Node>(step.node); });
 }
 
 class SkeletonVerifier : public testing::TestWithParam<Schedule> {
@@ -73,10 +74,11 @@ TEST_P(SkeletonVerifier, KnowsTypes) {
   EXPECT_THAT(complaint(), HasSubstr("a statement is ill formed"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Kinds, SkeletonVerifier,
-                         testing::Values(Schedule{.kind = Schedule::Kind::Tiles, .across = 32, .depth = 32},
-                                         Schedule{.kind = Schedule::Kind::Walks, .across = 4, .down = 16, .depth = 32}),
-                         [](const auto& each) { return each.param.kind == Schedule::Kind::Tiles ? "tiles" : "walks"; });
+INSTANTIATE_TEST_SUITE_P(
+    Kinds, SkeletonVerifier,
+    testing::Values(Schedule{.kind = Schedule::Kind::Tiles, .across = 32, .depth = 32},
+                    Schedule{.kind = Schedule::Kind::Walks, .across = 4, .down = 16, .depth = 32}),
+    [](const auto& each) { return each.param.kind == Schedule::Kind::Tiles ? "tiles" : "walks"; });
 
 }  // namespace
 }  // namespace percuda::schedule::skeleton
