@@ -8,8 +8,10 @@
 
 namespace percuda::machine {
 
-// There are this many registers for words, and as many for doubles. The lower ones are the faster.
+// There are this many registers for words, and as many for doubles. Only the first few are the processor's.
 inline constexpr std::uint8_t register_count = 64;
+inline constexpr std::uint8_t fast_word_count = 11;
+inline constexpr std::uint8_t fast_real_count = 14;
 inline constexpr std::uint8_t no_register = register_count;
 // The first two words keep their values from one piece of code to the next.
 inline constexpr std::uint8_t pinned_count = 2;
@@ -57,6 +59,8 @@ enum class Opcode : std::uint8_t {
   ToReal,
   // What does not fit gives the lowest word.
   Truncate,
+  // The third operand if the first two are equal, and else the fourth.
+  Select,
   // Leaves by its exit unless the condition's truth is as expected. A third operand masks the first.
   Guard,
   // The first operand is the function. It takes up to four words and two doubles.
@@ -75,6 +79,7 @@ struct Instruction {
   ExitNumber exit = no_exit;
   Condition condition = Condition::Equal;
   bool expected = true;
+  bool may_write = true;  // Of a call.
   // The registers that a call must preserve, a bit for each.
   std::uint64_t live_words = 0;
   std::uint64_t live_reals = 0;

@@ -1,6 +1,7 @@
 #include "runtime/machine/x86.hpp"
 
 #include <bit>
+#include <tuple>
 #include <utility>
 
 namespace percuda::machine {
@@ -11,10 +12,9 @@ using Generator = Xbyak::CodeGenerator;
 using Kind = Operand::Kind;
 
 // rax, rcx, rdx, xmm0 and xmm1 are scratch, and r15 points to `Registers`.
-const std::array word_registers{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::rsi,
+const std::array<Xbyak::Reg64, fast_word_count> word_registers{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::rsi,
                                 x86::rdi, x86::r8,  x86::r9,  x86::r10, x86::r11};
 constexpr std::size_t first_clobbered_word = 5;
-constexpr std::size_t real_register_count = 14;
 const std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
 
 Xbyak::Xmm real_register(std::size_t number) { return Xbyak::Xmm(number + 2); }
@@ -27,10 +27,16 @@ bool is_in_word_register(const Operand& operand) {
   return operand.kind == Kind::Register && !operand.is_real && operand.number < word_registers.size();
 }
 bool is_in_real_register(const Operand& operand) {
-  return operand.kind == Kind::Register && operand.is_real && operand.number < real_register_count;
+  return operand.kind == Kind::Register && operand.is_real && operand.number < fast_real_count;
 }
 bool is_short_immediate(const Operand& operand) {
   return operand.kind == Kind::Immediate && std::in_range<std::int32_t>(operand.value);
+}
+
+
+// Where to compute a result, which shares its register with no operand.
+Xbyak::Reg64 word_for(const Operand& result) {
+  return is_in_word_register(result) ? word_registers[result.number] : x86::rax;
 }
 
 }  // namespace
@@ -96,7 +102,7 @@ Xbyak::Xmm X86Encoder::real(const Operand& operand, const Xmm& scratch) {
 
 void X86Encoder::store(const Operand& target, const Gp& source) {
   if (is_in_word_register(target)) {
-    out_.mov(word_registers[target.number], source);
+    if (word_registers[target.number] != source) out_.mov(word_registers[target.number], source);
   } else if (is_in_real_register(target)) {
     out_.movq(real_register(target.number), source);
   } else if (target.kind == Kind::Register) {
@@ -108,7 +114,7 @@ void X86Encoder::store(const Operand& target, const Gp& source) {
 
 void X86Encoder::store(const Operand& target, const Xmm& source) {
   if (is_in_real_register(target)) {
-    out_.movaps(real_register(target.number), source);
+    if (real_register(target.number) != source) out_.movaps(real_register(target.number), source);
   } else {
     out_.movsd(target.kind == Kind::Register ? home_of(target.number, true) : memory(target), source);
   }
@@ -137,76 +143,99 @@ void X86Encoder::leave_if(Jump jump, ExitNumber exit) {
 }
 
 template <class Right>
-void X86Encoder::combine(Opcode opcode, const Right& right) {
+void X86Encoder::combine(Opcode opcode, const Gp& left, const Right& right) {
   switch (opcode) {
-    case Opcode::Add: return out_.add(x86::rax, right);
-    case Opcode::Subtract: return out_.sub(x86::rax, right);
-    case Opcode::And: return out_.and_(x86::rax, right);
-    case Opcode::Or: return out_.or_(x86::rax, right);
-    case Opcode::Xor: return out_.xor_(x86::rax, right);
+    case Opcode::Add: return out_.add(left, right);
+    case Opcode::Subtract: return out_.sub(left, right);
+    case Opcode::And: return out_.and_(left, right);
+    case Opcode::Or: return out_.or_(left, right);
+    case Opcode::Xor: return out_.xor_(left, right);
     default:
       if constexpr (std::is_integral_v<Right>) {
-        out_.imul(x86::rax, x86::rax, right);
+        out_.imul(left, left, right);
       } else {
-        out_.imul(x86::rax, right);
+        out_.imul(left, right);
       }
   }
 }
 
-void X86Encoder::shift(Opcode opcode, const Operand& count) {
+void X86Encoder::shift(Opcode opcode, const Gp& left, const Operand& count) {
   const auto by = [&](const auto& bits) {
-    if (opcode == Opcode::ShiftLeft) return out_.shl(x86::rax, bits);
-    opcode == Opcode::ShiftRight ? out_.shr(x86::rax, bits) : out_.sar(x86::rax, bits);
+    if (opcode == Opcode::ShiftLeft) return out_.shl(left, bits);
+    opcode == Opcode::ShiftRight ? out_.shr(left, bits) : out_.sar(left, bits);
   };
   if (count.kind == Kind::Immediate) return by(static_cast<int>(count.value));
   load(x86::rcx, count);
   by(x86::cl);
 }
 
+void X86Encoder::divide(const Instruction& instruction) {
+  load(x86::rax, instruction.operands[0]);
+  const Gp divisor = word(instruction.operands[1], x86::rcx);
+  out_.cqo();
+  out_.idiv(divisor);
+  store(instruction.result, instruction.opcode == Opcode::Remainder ? x86::rdx : x86::rax);
+}
+
 void X86Encoder::compute_word(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
-  const Operand& right = instruction.operands[1];
+  const auto& [left, right] = std::tie(instruction.operands[0], instruction.operands[1]);
   if (instruction.result.kind == Kind::Memory) return out_.add(memory(instruction.result), right.value);
-  load(x86::rax, instruction.operands[0]);
-  if (opcode == Opcode::Divide || opcode == Opcode::Remainder) {
-    const Gp divisor = word(right, x86::rcx);
-    out_.cqo();
-    out_.idiv(divisor);
-  } else if (opcode >= Opcode::ShiftLeft) {
-    shift(opcode, right);
+  if (opcode == Opcode::Divide || opcode == Opcode::Remainder) return divide(instruction);
+  const Gp result = word_for(instruction.result);
+  if (opcode == Opcode::Add && instruction.exit == no_exit && is_short_immediate(right)) {
+    out_.lea(result, x86::ptr[word(left, result) + right.value]);
+    return store(instruction.result, result);
+  }
+  load(result, left);
+  if (opcode >= Opcode::ShiftLeft) {
+    shift(opcode, result, right);
   } else if (is_short_immediate(right)) {
-    combine(opcode, static_cast<std::int32_t>(right.value));
+    combine(opcode, result, static_cast<std::int32_t>(right.value));
   } else {
-    combine(opcode, word(right, x86::rcx));
+    combine(opcode, result, word(right, x86::rcx));
   }
   if (instruction.exit != no_exit) leave_if(&Generator::jo, instruction.exit);
-  store(instruction.result, opcode == Opcode::Remainder ? x86::rdx : x86::rax);
+  store(instruction.result, result);
 }
 
 void X86Encoder::compute_real(const Instruction& instruction) {
   const Operand& first = instruction.operands[0];
+  const Xmm result = is_in_real_register(instruction.result) ? real_register(instruction.result.number) : x86::xmm0;
   if (instruction.opcode == Opcode::ToReal) {
-    out_.xorps(x86::xmm0, x86::xmm0);  // Else it waits for the register's last value.
-    out_.cvtsi2sd(x86::xmm0, word(first, x86::rax));
-    return store(instruction.result, x86::xmm0);
+    out_.xorps(result, result);  // Else it waits for the register's last value.
+    out_.cvtsi2sd(result, word(first, x86::rax));
+    return store(instruction.result, result);
   }
-  load(x86::xmm0, first);
-  const Xmm right =
-      instruction.opcode == Opcode::SquareRoot ? x86::xmm0 : real(instruction.operands[1], x86::xmm1);
+  load(result, first);
+  const Xmm right = instruction.opcode == Opcode::SquareRoot ? result : real(instruction.operands[1], x86::xmm1);
   switch (instruction.opcode) {
-    case Opcode::Add: out_.addsd(x86::xmm0, right); break;
-    case Opcode::Subtract: out_.subsd(x86::xmm0, right); break;
-    case Opcode::Multiply: out_.mulsd(x86::xmm0, right); break;
-    case Opcode::Divide: out_.divsd(x86::xmm0, right); break;
-    default: out_.sqrtsd(x86::xmm0, right);
+    case Opcode::Add: out_.addsd(result, right); break;
+    case Opcode::Subtract: out_.subsd(result, right); break;
+    case Opcode::Multiply: out_.mulsd(result, right); break;
+    case Opcode::Divide: out_.divsd(result, right); break;
+    default: out_.sqrtsd(result, right);
   }
-  store(instruction.result, x86::xmm0);
+  store(instruction.result, result);
+}
+
+void X86Encoder::select(const Instruction& instruction) {
+  const auto& [left, right, if_equal, otherwise, unused] = instruction.operands;
+  const Gp first = word(left, x86::rax);
+  out_.cmp(first, word(right, x86::rcx));
+  const Gp result = word_for(instruction.result);
+  load(result, otherwise);
+  out_.cmove(result, word(if_equal, x86::rcx));
+  store(instruction.result, result);
 }
 
 void X86Encoder::guard_word(const Instruction& instruction) {
   const Operand& left = instruction.operands[0];
   const Operand& right = instruction.operands[1];
-  if (const Operand& mask = instruction.operands[2]; mask.kind != Kind::None) {
+  const Operand& mask = instruction.operands[2];
+  if (mask.kind != Kind::None && right.value == 0 && left.size == 4) {
+    out_.test(memory(left), static_cast<std::uint32_t>(mask.value));
+  } else if (mask.kind != Kind::None) {
     load(x86::rax, left);
     out_.and_(x86::eax, mask.value);
     out_.cmp(x86::eax, right.value);
@@ -251,7 +280,7 @@ void X86Encoder::spill(std::uint64_t words, std::uint64_t reals, bool is_restori
     const Gp& held = word_registers[number];
     is_restoring ? out_.mov(held, home_of(number, false)) : out_.mov(home_of(number, false), held);
   }
-  for (std::size_t number = 0; number < real_register_count; ++number) {
+  for (std::size_t number = 0; number < fast_real_count; ++number) {
     if (!(reals >> number & 1)) continue;
     const Xmm held = real_register(number);
     is_restoring ? out_.movsd(held, home_of(number, true)) : out_.movsd(home_of(number, true), held);
@@ -289,9 +318,10 @@ void X86Encoder::encode(const Instruction& instruction) {
     case Opcode::Call: return call(instruction);
     case Opcode::Exit: return leave_if(nullptr, instruction.exit);
     case Opcode::Jump: return jump_to(std::bit_cast<Address>(first.value));
+    case Opcode::Select: return select(instruction);
     case Opcode::Truncate:
-      out_.cvttsd2si(x86::rax, real(first, x86::xmm0));
-      return store(instruction.result, x86::rax);
+      out_.cvttsd2si(word_for(instruction.result), real(first, x86::xmm0));
+      return store(instruction.result, word_for(instruction.result));
     default: return instruction.result.is_real ? compute_real(instruction) : compute_word(instruction);
   }
 }

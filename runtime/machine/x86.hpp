@@ -56,8 +56,10 @@ class X86Encoder {
 
   void move(const Operand& target, const Operand& source);
   template <class Right>
-  void combine(Opcode opcode, const Right& right);
-  void shift(Opcode opcode, const Operand& count);
+  void combine(Opcode opcode, const Gp& left, const Right& right);
+  void shift(Opcode opcode, const Gp& left, const Operand& count);
+  void divide(const Instruction& instruction);
+  void select(const Instruction& instruction);
   void compute_word(const Instruction& instruction);
   void compute_real(const Instruction& instruction);
   void guard_word(const Instruction& instruction);

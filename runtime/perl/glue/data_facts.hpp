@@ -14,20 +14,11 @@ struct Field {
 };
 
 inline Field field_named(pTHX_ std::string key) {
-  U32 hash = 0;
-  PERL_HASH(hash, key.data(), key.size());
+  const U32 hash = hash_code(aTHX_ key);
   return {std::move(key), hash};
 }
 
-// Null if the hash has no such entry.
-inline SV* value_under(HV* hash, const Field& field) {
-  for (HE* entry = HvARRAY(hash) ? HvARRAY(hash)[field.hash & HvMAX(hash)] : nullptr; entry;
-       entry = HeNEXT(entry)) {
-    if (HeHASH(entry) == field.hash && key_of(entry) == field.key && !HeKUTF8(entry))
-      return HeVAL(entry) == &PL_sv_placeholder ? nullptr : HeVAL(entry);
-  }
-  return nullptr;
-}
+inline SV* value_under(HV* hash, const Field& field) { return value_under(hash, field.key, field.hash); }
 
 // What a plain kernel may do with Perl's data, and to the program around it.
 struct DataFacts {

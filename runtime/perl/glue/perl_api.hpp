@@ -95,6 +95,21 @@ inline std::string_view key_of(const HE* entry) {
   return {HeKEY(entry), static_cast<std::size_t>(HeKLEN(entry))};
 }
 
+inline U32 hash_code(pTHX_ std::string_view key) {
+  U32 code = 0;
+  PERL_HASH(code, key.data(), key.size());
+  return code;
+}
+
+// Null if the hash has no entry for these bytes. It must not be tied.
+inline SV* value_under(HV* hash, std::string_view key, U32 code) {
+  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry; entry = HeNEXT(entry)) {
+    if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && key_of(entry) == key && !HeKUTF8(entry)))
+      return HeVAL(entry) == &PL_sv_placeholder ? nullptr : HeVAL(entry);
+  }
+  return nullptr;
+}
+
 // Whether anything but this reference leads to its target. Weak references leave magic, or in a hash the
 // part that SvOOK tells of.
 inline bool may_be_shared(SV* reference) {

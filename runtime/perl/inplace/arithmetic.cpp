@@ -316,7 +316,7 @@ class Arithmetic : Step {
       return std::nullopt;
     const std::optional<Real> range = operands > 0 ? scalars.real(operand()) : Real(1.0);
     if (!range || trace.test_real(*range, Condition::Equal, 0.0)) return std::nullopt;
-    return yield(operands, Item::real(trace.compute_real(Opcode::Multiply, *range, trace.call(draw, aTHX))));
+    return yield(operands, Item::real(trace.compute_real(Opcode::Multiply, *range, trace.ask(draw, aTHX))));
   }
 
   Next count(IV step, bool gives_old_value) const {

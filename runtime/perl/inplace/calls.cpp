@@ -1,5 +1,6 @@
 // Calls and their arguments. A call is inlined for as long as its ops need no real frame.
 
+#include "runtime/perl/inplace/hashes.hpp"
 #include "runtime/perl/inplace/library.hpp"
 #include "runtime/perl/inplace/op_trees.hpp"
 
@@ -8,14 +9,8 @@ namespace {
 
 constexpr IV deepest_inlining = 4;
 
-// What perl has cached, or null.
-CV* cached_method(pTHX_ HV* stash, SV* name) {
-  const HE* const entry = hv_fetch_ent(stash, name, false, 0);
-  if (!entry || !isGV(HeVAL(entry))) return nullptr;
-  const auto* glob = reinterpret_cast<GV*>(HeVAL(entry));
-  const bool is_current = !GvCVGEN(glob) || GvCVGEN(glob) == HvMROMETA(stash)->cache_gen + PL_sub_generation;
-  return is_current ? GvCV(glob) : nullptr;
-}
+// For an inherited method that perl has cached in the class.
+IV present_generation(pTHX_ HV* stash) { return static_cast<U32>(HvMROMETA(stash)->cache_gen + PL_sub_generation); }
 
 class Calls : Step {
  public:
@@ -40,18 +35,25 @@ class Calls : Step {
   }
 
  private:
+  std::optional<Traced<HV*>> class_of(const Item& invocant) const {
+    if (invocant.kind == Item::Kind::Sv && scalars.string(invocant)) return class_named(*this, invocant);
+    const std::optional<Item> value = scalars.value_of(invocant);
+    if (!value || value->kind != Item::Kind::Reference) return std::nullopt;
+    const Traced<SV*> object(value->value);
+    if (!(scalars.flags(object, SVs_OBJECT) & SVs_OBJECT)) return std::nullopt;
+    return trace.load(in_body(object, SvSTASH(object)));
+  }
+
   Next find_method() const {
     const std::optional<std::span<Item>> arguments = stack.list();
-    const std::optional<Item> invocant =
-        arguments && !arguments->empty() ? scalars.value_of(arguments->front()) : std::nullopt;
-    if (!invocant || invocant->kind != Item::Kind::Reference) return std::nullopt;
-    const Traced<SV*> object(invocant->value);
-    if (!(scalars.flags(object, SVs_OBJECT) & SVs_OBJECT)) return std::nullopt;
-    const Item name = stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ);
-    const auto code =
-        trace.call(cached_method, aTHX_ trace.load(in_body(object, SvSTASH(object))), scalars.pointer(name));
-    if (trace.is(code, nullptr)) return std::nullopt;
-    stack.push(Item::sv(code));
+    const auto stash = arguments && !arguments->empty() ? class_of(arguments->front()) : std::nullopt;
+    const auto entry = stash ? look_up(*this, *stash, stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ), false) : std::nullopt;
+    const auto code = entry && !trace.is(*entry, nullptr) ? in_glob(Item::sv(*entry), &GP::gp_cv) : std::nullopt;
+    if (!code) return std::nullopt;
+    const auto variables = field(*entry, (*entry)->sv_u.svu_gp);
+    const Word generation = field(variables, variables->gp_cvgen);
+    if (!trace.test(generation, Condition::Equal, 0) && !trace.test(generation, Condition::Equal, trace.ask(present_generation, aTHX_ * stash))) return std::nullopt;
+    stack.push(Item::sv(*code));
     return op->op_next;
   }
 

@@ -28,8 +28,10 @@ struct Exit {
 
 struct Version {
   State state;
-  machine::Address address = nullptr;  // Null until its piece is finished.
-  int attempts = 0;
+  bool has_label = false;              // Code can jump to it.
+  machine::Address address = nullptr;  // Null until that label's piece is finished.
+  int attempts = 1;
+  int copies = 0;  // Those that have no label, as they lean on what the code before them has found out.
 };
 
 struct CodeMap {

@@ -3,6 +3,7 @@
 #include "runtime/perl/inplace/code_map.hpp"
 #include "runtime/perl/inplace/loops.hpp"
 #include "runtime/perl/inplace/op_trees.hpp"
+#include "runtime/perl/inplace/prefetch.hpp"
 #include "runtime/perl/inplace/profile.hpp"
 
 namespace percuda::perl::inplace {
@@ -43,6 +44,7 @@ class Compiler {
   CodeMap& map() { return map_; }
   Progress& progress() { return progress_; }
   Loops& loops() { return loops_; }
+  Prefetches& prefetches() { return prefetches_; }
   // Null unless there is to be a report.
   Profile* profile() { return profile_.get(); }
 
@@ -73,6 +75,7 @@ class Compiler {
   OpTrees trees_;
   std::unordered_map<const OP*, U8> bypasses_;
   Loops loops_;
+  Prefetches prefetches_;
   std::unique_ptr<Profile> profile_;
   CodeMap map_;
   std::unique_ptr<machine::CodeSpace> space_;

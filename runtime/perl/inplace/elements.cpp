@@ -1,54 +1,14 @@
 // Elements of arrays and hashes.
 
-#include "runtime/perl/inplace/step.hpp"
+#include "runtime/perl/inplace/hashes.hpp"
 
 namespace percuda::perl::inplace {
 namespace {
 
-SV* make_element(pTHX_ AV* array, IV index) { return *av_fetch(array, index, true); }
-
-// For a hash without magic. Hashes share one copy of each key with each other, and with literals.
-SV* value_by_bytes(pTHX_ HV* hash, std::string_view key, U32 code, IV makes_it) {
-  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry;
-       entry = HeNEXT(entry)) {
-    if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && !HeKUTF8(entry) && key_of(entry) == key))
-      return HeVAL(entry);
-  }
-  if (!makes_it) return nullptr;
-  return *static_cast<SV**>(
-      hv_common_key_len(hash, key.data(), key.size(), HV_FETCH_LVALUE | HV_FETCH_JUST_SV, nullptr, code));
-}
-
-U32 hash_code(pTHX_ std::string_view key) {
-  U32 code = 0;
-  PERL_HASH(code, key.data(), key.size());
-  return code;
-}
-
-SV* value_by_text(pTHX_ HV* hash, SV* key, IV makes_it) {
-  if (SvUTF8(key) || SvCUR(key) > I32_MAX) {
-    const HE* const entry = hv_fetch_ent(hash, key, makes_it, 0);
-    return entry ? HeVAL(entry) : nullptr;
-  }
-  const std::string_view bytes(SvPVX_const(key), SvCUR(key));
-  return value_by_bytes(aTHX_ hash, bytes,
-                        SvIsCOW_shared_hash(key) ? SvSHARED_HASH(key) : hash_code(aTHX_ bytes), makes_it);
-}
-
-SV* value_by_number(pTHX_ HV* hash, IV key, IV makes_it) {
-  std::array<char, 24> digits{};
-  const std::string_view bytes(digits.begin(), std::to_chars(digits.begin(), digits.end(), key).ptr);
-  return value_by_bytes(aTHX_ hash, bytes, hash_code(aTHX_ bytes), makes_it);
-}
-
-// A literal key is nearly always there, as the very copy that the program has.
-SV* value_by_literal(pTHX_ HV* hash, SV* key, IV makes_it) {
-  const HEK* const shared = SvSHARED_HEK_FROM_PV(SvPVX_const(key));
-  for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[HEK_HASH(shared) & HvMAX(hash)] : nullptr; entry;
-       entry = HeNEXT(entry)) {
-    if (HeKEY_hek(entry) == shared) return HeVAL(entry);
-  }
-  return value_by_text(aTHX_ hash, key, makes_it);
+SV* make_element(pTHX_ AV* array, IV index) {
+  if (index > std::min(AvMAX(array), AvFILLp(array) + 1)) return *av_fetch(array, index, true);
+  AvFILLp(array) = std::max(AvFILLp(array), index);
+  return AvARRAY(array)[index] = newSV_type(SVt_NULL);
 }
 
 class Elements : Step {
@@ -146,26 +106,9 @@ class Elements : Step {
   Element in_hash(const Traced<HV*>& hash, const Item& key, Use use) const {
     constexpr U32 mask = any_magic | SVf_READONLY | SVf_PROTECT;
     if (scalars.flags(hash, mask) & mask) return std::nullopt;
-    const Word makes_it = use == Use::Make ? 1 : 0;
-    std::optional<Traced<SV*>> value;
-    if (key.kind == Item::Kind::Sv && key.is_literal && SvIsCOW_shared_hash(literal(key))) {
-      value = trace.call(value_by_literal, aTHX_ hash, scalars.pointer(key), makes_it);
-    } else if (const auto text = scalars.string(key, true)) {
-      value = trace.call(value_by_text, aTHX_ hash, *text, makes_it);
-    } else if (const std::optional<Item> number = scalars.value_of(key); number && is_whole(*number)) {
-      value = trace.call(value_by_number, aTHX_ hash, number->word(), makes_it);
-    }
+    const std::optional<Traced<SV*>> value = look_up(*this, hash, key, use == Use::Make);
     if (!value) return std::nullopt;
     return trace.is(*value, nullptr) ? missing(use) : found(Item::sv(*value), use);
-  }
-
-  SV* literal(const Item& item) const {
-    return item.home.kind == Operand::Kind::Immediate ? std::bit_cast<SV*>(item.home.value)
-                                                      : *scalars.entry(item.home).address;
-  }
-
-  bool is_whole(const Item& value) const {
-    return value.kind == Item::Kind::Integer || (value.kind == Item::Kind::Unsigned && scalars.number(value));
   }
 
   Element in_operands(bool is_array, Use use) const {

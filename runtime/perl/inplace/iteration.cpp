@@ -132,7 +132,7 @@ class Iteration : Step {
   bool take(const Scope& loop, const Iterator& iterator, const Word& last) const {
     const Word position = trace.compute(Opcode::Add, iterator.position.word(), 1);
     if (const Traced<AV*> array(iterator.array.value); !iterator.array.is_none()) {
-      look_ahead(*this, field(array, AvARRAY(array)), position, last);
+      recording.prefetches().look_ahead(*this, field(array, AvARRAY(array)), position, last);
     }
     const Place<SV*> variable = stack.variable_of(loop);
     if (!(iterator.array.is_none() ? count(variable, position)
@@ -172,7 +172,7 @@ class Iteration : Step {
                               const Traced<SV**>& first) const {
     const Word index = trace.compute(Opcode::Add, field(loop, position), 1);
     if (!trace.test(index, Condition::LessOrEqual, last)) return false;
-    look_ahead(*this, first, index, last);
+    recording.prefetches().look_ahead(*this, first, index, last);
     if (!alias(variable_of(loop), trace.load(trace.element(first, index)))) return std::nullopt;
     trace.store(Trace::at(loop, position), index);
     return true;

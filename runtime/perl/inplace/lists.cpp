@@ -98,7 +98,7 @@ class Lists : Step {
         !trace.test(height_above(last), Condition::Equal, bytes)) {
       return std::nullopt;
     }
-    look_ahead(*this, read(PL_stack_base), next, last);
+    recording.prefetches().look_ahead(*this, read(PL_stack_base), next, last);
     Item& result = stack.top(1)[0];
     const std::optional<Item> value = scalars.value_of(result);
     if (!value) return std::nullopt;

@@ -12,6 +12,7 @@ constexpr int most_attempts = 12;
 // Of one op: inlined by the same calls, and in all.
 constexpr IV most_versions_in_call = 24;
 constexpr std::size_t most_versions = 256;
+constexpr int most_copies = 3;
 constexpr std::size_t most_items = 40;
 constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
@@ -45,6 +46,7 @@ Recorder::Recorder(pTHX_ Compiler& compiler, const Exit& start, const machine::R
 
 bool Recorder::admit(OP* op) { return compiler_.admit(op); }
 U8* Recorder::bypass_of(OP* op) { return compiler_.find_bypass(op); }
+Prefetches& Recorder::prefetches() { return compiler_.prefetches(); }
 
 machine::ExitNumber Recorder::new_exit(Exit exit) {
   map_.exits.push_back(std::move(exit));
@@ -120,18 +122,25 @@ Version* Recorder::begin_version() {
   const bool is_retry = std::exchange(is_retry_, false);
   if (!is_retry && !map_.find(op_, stack_.state()) && is_crowded()) stack_.flush();
   Version* version = map_.find(op_, stack_.state());
-  if (version && is_retry) return version;
+  if (version && is_retry) {
+    ++version->attempts;
+    return version;
+  }
   if (version && version->address) {
     trace_.emit({Opcode::Jump, {}, {Traced(version->address).operand()}});
     return nullptr;
   }
-  if (version || trace_.code().size() > longest_trace) {
+  const bool is_back_edge = version && version->has_label;
+  if (is_back_edge || trace_.code().size() > longest_trace) {
     const machine::ExitNumber exit = new_exit({Exit::Kind::Jump, op_, stack_.state().snapshot()});
-    if (version) back_edge_ = {exit, version};
+    if (is_back_edge) back_edge_ = {exit, version};
     leave_by(exit);
     return nullptr;
   }
-  version = &map_.versions[op_].emplace_back(stack_.state().snapshot());
+  if (!version) version = &map_.versions[op_].emplace_back(stack_.state().snapshot());
+  const bool begins_iteration = op_->op_type == OP_ITER || is_after_loop_op_;
+  if (trace_.has_knowledge() && !begins_iteration && ++version->copies <= most_copies && map_.versions[op_].size() <= most_versions_in_call / 2) return version;
+  version->has_label = true;
   labelled_.push_back(version);
   trace_.emit({Opcode::Label});
   return version;
@@ -177,11 +186,12 @@ void Recorder::follow_ops() {
     const bool is_first = !is_retry_;
     Version* const version = begin_version();
     if (!version) return;
-    scalars_.set_exact(++version->attempts <= exact_attempts);
+    scalars_.set_exact(version->attempts <= exact_attempts);
     if (!count_work(is_first)) return call_perl(review_loop);
     const Next next = do_op(version->attempts);
     if (!next)
       return call_perl(op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop);
+    is_after_loop_op_ = ends_iteration(op_) || op_->op_type == OP_ENTERLOOP;
     op_ = *next;
   }
 }

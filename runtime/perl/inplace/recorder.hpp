@@ -21,6 +21,7 @@ class Recorder final : Recording {
               bool is_negated) override;
   bool admit(OP* op) override;
   U8* bypass_of(OP* op) override;
+  Prefetches& prefetches() override;
 
   machine::ExitNumber guard_exit();
   machine::ExitNumber new_exit(Exit exit);
@@ -49,6 +50,7 @@ class Recorder final : Recording {
   Exit::Kind guard_kind_;
   int tried_;
   bool is_retry_;
+  bool is_after_loop_op_ = false;
   machine::ExitNumber last_exit_ = machine::no_exit;
   std::vector<Version*> labelled_;
   std::optional<std::pair<machine::ExitNumber, const Version*>> back_edge_;

@@ -44,6 +44,10 @@ Traced<SV*> Scalars::pointer(const Item& item) {
   return trace.load(entry(item.home));
 }
 
+SV* Scalars::literal(const Item& item) {
+  return item.home.kind == Operand::Kind::Immediate ? std::bit_cast<SV*>(item.home.value) : *entry(item.home).address;
+}
+
 bool Scalars::is_immortal(const Item& item) const {
   return item.kind == Kind::Immortal ||
          (item.kind == Kind::Sv && item.value.is_constant() && SvIMMORTAL(Traced<SV*>(item.value).now()));
@@ -208,8 +212,18 @@ void Scalars::set_flags(const Traced<SV*>& sv, U32 flags, U32 off, U32 on) {
   if (!is_exact_ || changed.now() != flags) trace.store(place, changed);
 }
 
+// From no type to one without a body, whose pointer to that leads back into the head. Gives the new flags.
+U32 Scalars::upgrade(const Traced<SV*>& sv, U32 flags, svtype type) {
+  const IV lead = type == SVt_NV ? offsetof(XPVNV, xnv_u) : offsetof(XPVIV, xiv_iv);
+  trace.store(Trace::at(sv, SvANY(sv)), Traced<void*>(trace.compute(Opcode::Add, Word(sv), offsetof(SV, sv_u) - lead)));
+  set_flags(sv, flags, 0, type);
+  return flags | type;
+}
+
 // For a target that has room for the value, and nothing to let go of but a reference in its head.
 bool Scalars::store_inline(const Traced<SV*>& target, U32 flags, const Item& value) {
+  if (type_in(flags) == SVt_NULL && value.kind != Kind::Sv && value.kind != Kind::Immortal && value.kind != Kind::Unsigned)
+    flags = upgrade(target, flags, value.kind == Kind::Double ? SVt_NV : SVt_IV);
   const svtype type = type_in(flags);
   if ((flags & (SVf_IsCOW | SVf_OOK)) || ((flags & SVf_ROK) && type != SVt_IV)) return false;
   const bool fits = (value.kind == Kind::Integer && (type == SVt_IV || type >= SVt_PVIV)) ||

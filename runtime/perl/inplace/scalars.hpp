@@ -14,12 +14,15 @@ class Scalars : Interpreter {
 
   // Whether a guard asks for the very flags that it saw, which is quicker, or only for those that matter.
   void set_exact(bool is_exact) { is_exact_ = is_exact; }
+  bool is_exact() const { return is_exact_; }
   // At least those in the mask. Any others are right too, or else zero.
   U32 flags(const Value& sv, U32 mask);
 
   Place<SV*> entry(const Operand& home);
   // Of an Sv, or of whatever has a home.
   Traced<SV*> pointer(const Item& item);
+  // The SV of a constant of the program.
+  SV* literal(const Item& item);
   Item truth_value(bool truth) { return Item::sv(Traced(boolSV(truth))); }
   Item undefined() { return Item::sv(Traced(&PL_sv_undef)); }
 
@@ -61,6 +64,7 @@ class Scalars : Interpreter {
   Place<NV> real_in(const Traced<SV*>& sv, U32 flags);
   std::optional<Item> number_in(const Traced<SV*>& sv, U32 flags);
   void set_flags(const Traced<SV*>& sv, U32 flags, U32 off, U32 on);
+  U32 upgrade(const Traced<SV*>& sv, U32 flags, svtype type);
   bool store_inline(const Traced<SV*>& target, U32 flags, const Item& value);
   void store_by_call(const Traced<SV*>& target, const Item& value);
 

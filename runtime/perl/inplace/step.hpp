@@ -7,6 +7,8 @@ namespace percuda::perl::inplace {
 // The op that comes next, which may be null. Nothing means that perl has to do this one.
 using Next = std::optional<OP*>;
 
+class Prefetches;
+
 // What doing one op needs of the recorder.
 class Recording {
  public:
@@ -18,6 +20,7 @@ class Recording {
   virtual bool admit(OP* op) = 0;
   // For the op in front of a marked sub: a flag that says whether it has nothing to do. Null for other ops.
   virtual U8* bypass_of(OP* op) = 0;
+  virtual Prefetches& prefetches() = 0;
 
  protected:
   ~Recording() = default;

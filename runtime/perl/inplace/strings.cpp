@@ -37,6 +37,14 @@ class Strings : Step {
  private:
   Word length_of(const Traced<SV*>& sv) const { return trace.load(in_body(sv, SvCUR(sv))); }
 
+  Word byte_at(const Traced<SV*>& sv, const Word& offset) const {
+    return trace.load(trace.element(Traced<U8*>(field(sv, SvPVX(sv))), offset));
+  }
+  // It guards only a yes.
+  bool is_letter(const Traced<SV*>& sv) const {
+    return scalars.is_exact() && SvCUR(sv) == 1 && trace.test(length_of(sv), Condition::Equal, 1);
+  }
+
   Next length() const {
     const auto sv = scalars.string(stack.top(1)[0]);
     return sv ? yield(1, Item::integer(length_of(*sv))) : std::nullopt;
@@ -44,9 +52,7 @@ class Strings : Step {
 
   Next first_byte() const {
     const auto sv = scalars.string(stack.top(1)[0]);
-    if (!sv) return std::nullopt;
-    const Traced<U8*> text(field(*sv, SvPVX(*sv)));
-    return yield(1, Item::integer(field(text, *text.now())));
+    return sv ? yield(1, Item::integer(byte_at(*sv, 0))) : std::nullopt;
   }
 
   Next compare() const {
@@ -54,9 +60,21 @@ class Strings : Step {
     const auto left = scalars.string(operands[0]);
     const auto right = left ? scalars.string(operands[1]) : std::nullopt;
     if (!right) return std::nullopt;
-    recording.decide(2, trace.call(same_bytes, *left, *right), Condition::Equal, Word(0),
-                     op->op_type == OP_SEQ);
+    if (is_letter(*left) && is_letter(*right)) {
+      recording.decide(2, byte_at(*left, 0), Condition::Equal, byte_at(*right, 0), op->op_type == OP_SNE);
+    } else {
+      recording.decide(2, trace.ask(same_bytes, *left, *right), Condition::Equal, Word(0), op->op_type == OP_SEQ);
+    }
     return op->op_next;
+  }
+
+  // For a target that has a string of one byte, in a buffer of its own.
+  bool replace_letter(const Traced<SV*>& target, const Word& byte) const {
+    constexpr U32 mask = SVf_OK | SVf_UTF8 | SVf_IsCOW;
+    if ((scalars.flags(target, mask) & mask) != (SVf_POK | SVp_POK) || !is_letter(target)) return false;
+    const Traced<U8*> text(field(target, SvPVX(target)));
+    trace.store(Trace::at(text, *text.now()), byte);
+    return true;
   }
 
   // With an offset and a length that lie within the string.
@@ -78,7 +96,8 @@ class Strings : Step {
     const Traced<SV*> target = scalars.pointer(result);
     constexpr U32 mask = any_magic | SVf_READONLY | SVf_PROTECT | SVf_ROK;
     if (scalars.flags(target, mask) & mask) return std::nullopt;
-    trace.call(set_bytes, aTHX_ target, trace.advanced(field(*sv, SvPVX(*sv)), *offset), *size);
+    if (!size->is_constant() || size->now() != 1 || !replace_letter(target, byte_at(*sv, *offset)))
+      trace.call(set_bytes, aTHX_ target, trace.advanced(field(*sv, SvPVX(*sv)), *offset), *size);
     stack.replace(3, result);
     return op->op_next;
   }

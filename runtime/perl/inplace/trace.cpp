@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <stdexcept>
 
 namespace percuda::perl::inplace {
@@ -40,7 +41,23 @@ Trace::Trace(const machine::Registers& registers, std::function<machine::ExitNum
 }
 
 void Trace::emit(machine::Instruction instruction) {
-  if (guard_exit_) code_.push_back(instruction);
+  if (!guard_exit_) return;
+  instruction.opcode == Opcode::Label ? void(knowledge_ = {}) : knowledge_.learn(instruction);
+  // The first pinned register never changes, and much lies near what it points to.
+  const auto shorten = [&](Operand& place) {
+    if (place.kind != Operand::Kind::Memory || place.number != machine::no_register || !std::in_range<std::int32_t>(place.value - pinned_[0])) return;
+    place.number = 0;
+    place.value -= pinned_[0];
+  };
+  shorten(instruction.result);
+  shorten(instruction.operands[0]);
+  code_.push_back(instruction);
+}
+
+void Trace::emit_guard(machine::Instruction guard) {
+  if (!guard_exit_ || knowledge_.implies(guard)) return;
+  guard.exit = guard_exit_();
+  emit(guard);
 }
 
 Value Trace::held_in(const Operand& operand) {
@@ -77,16 +94,24 @@ Operand Trace::memory(const Value& base, std::int64_t address, Operand layout) {
   return layout;
 }
 
+std::uint8_t Trace::free_register(bool is_real) const {
+  const auto& users = is_real ? real_users_ : word_users_;
+  const auto rank = [&](std::uint8_t number) {
+    const bool is_slow = number >= (is_real ? machine::fast_real_count : machine::fast_word_count);
+    return std::tuple(users[number] > 0, is_slow, is_slow ? 0 : knowledge_.last_use({.is_real = is_real, .number = number}));
+  };
+  const std::uint8_t best = std::ranges::min(std::views::iota(std::uint8_t{0}, machine::register_count), {}, rank);
+  if (users[best] > 0) throw std::logic_error("a trace holds too many values");
+  return best;
+}
+
 Value Trace::result(machine::Instruction instruction, const Value& now) {
   const bool is_real = now.operand().is_real;
-  auto& users = is_real ? real_users_ : word_users_;
-  auto* const unused = std::ranges::find(users, 0U);
-  if (unused == users.end()) throw std::logic_error("a trace holds too many values");
-  instruction.result = {.kind = Operand::Kind::Register,
-                        .is_real = is_real,
-                        .number = static_cast<std::uint8_t>(unused - users.begin())};
-  emit(instruction);
-  return {instruction.result, now.bits(), unused};
+  instruction.result = {.kind = Operand::Kind::Register, .is_real = is_real};
+  const std::optional<std::uint8_t> holder = guard_exit_ ? knowledge_.holder_of(instruction) : std::nullopt;
+  instruction.result.number = holder ? *holder : free_register(is_real);
+  if (!holder) emit(instruction);
+  return {instruction.result, now.bits(), &(is_real ? real_users_ : word_users_)[instruction.result.number]};
 }
 
 Value Trace::folded(const machine::Instruction& instruction, const Value& now) {
@@ -134,6 +159,11 @@ Word Trace::truncate(const Real& value) {
   return Word(folded({Opcode::Truncate, {}, {value.operand()}}, Word(now)));
 }
 
+Word Trace::select_if_equal(const Word& left, const Word& right, const Word& if_equal, const Word& otherwise) {
+  return Word(folded({Opcode::Select, {}, {left.operand(), right.operand(), if_equal.operand(), otherwise.operand()}},
+                     Word(left.now() == right.now() ? if_equal.now() : otherwise.now())));
+}
+
 Word Trace::bits_of(const Real& value) {
   return Word(folded({Opcode::Move, {}, {value.operand()}}, Word(value.bits())));
 }
@@ -150,21 +180,14 @@ bool Trace::holds(const Value& left, Condition condition, const Value& right) {
 
 bool Trace::guard(const Value& left, Condition condition, const Value& right) {
   const bool truth = holds(left, condition, right);
-  if (guard_exit_ && !(left.is_constant() && right.is_constant())) {
-    emit({Opcode::Guard, {}, {left.operand(), right.operand()}, guard_exit_(), condition, truth});
-  }
+  emit_guard({Opcode::Guard, {}, {left.operand(), right.operand()}, machine::no_exit, condition, truth});
   return truth;
 }
 
 std::uint32_t Trace::observe(const Operand& place, std::uint32_t bits, std::uint32_t mask) {
   const bool is_whole = mask == ~std::uint32_t{0};
-  if (guard_exit_) {
-    const Word expected = static_cast<std::int32_t>(bits & mask);
-    emit({Opcode::Guard,
-          {},
-          {place, expected.operand(), is_whole ? Operand{} : Word(mask).operand()},
-          guard_exit_()});
-  }
+  const Word expected = static_cast<std::int32_t>(bits & mask);
+  emit_guard({Opcode::Guard, {}, {place, expected.operand(), is_whole ? Operand{} : Word(mask).operand()}});
   return bits & mask;
 }
 

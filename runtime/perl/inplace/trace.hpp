@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/machine/instructions.hpp"
+#include "runtime/perl/inplace/knowledge.hpp"
 
 namespace percuda::perl::inplace {
 
@@ -92,6 +92,8 @@ class Trace {
 
   const std::vector<machine::Instruction>& code() const { return code_; }
   void emit(machine::Instruction instruction);
+  // Whether the code from here on may lean on that before it. At a label it does not.
+  bool has_knowledge() const { return !knowledge_.is_empty(); }
   // From now on it only does what it is told.
   void stop_writing() { guard_exit_ = nullptr; }
 
@@ -152,6 +154,8 @@ class Trace {
   Real square_root(const Real& value);
   Real to_real(const Word& value);
   Word truncate(const Real& value);
+  // Without a branch.
+  Word select_if_equal(const Word& left, const Word& right, const Word& if_equal, const Word& otherwise);
   Word bits_of(const Real& value);
   Real from_bits(const Word& value);
 
@@ -185,7 +189,21 @@ class Trace {
   // For a function of words, doubles and pointers that neither dies nor runs Perl code.
   template <class Result, class... Parameters>
   auto call(Result (*function)(Parameters...), const std::type_identity_t<Traced<Parameters>>&... arguments) {
+    return call_that<Result, Parameters...>(!(std::is_floating_point_v<Parameters> && ...), function, arguments...);
+  }
+  // The same, for one that changes nothing that a trace reads.
+  template <class Result, class... Parameters>
+  auto ask(Result (*function)(Parameters...), const std::type_identity_t<Traced<Parameters>>&... arguments) {
+    return call_that<Result, Parameters...>(false, function, arguments...);
+  }
+  // Only writes down a call and the store of its result. No register but the pinned ones survives it.
+  void call_later(const Value& function, const Value& argument, const Operand& result);
+
+ private:
+  template <class Result, class... Parameters>
+  auto call_that(bool may_write, Result (*function)(Parameters...), const Traced<Parameters>&... arguments) {
     machine::Instruction instruction{Opcode::Call, {}, {Traced(function).operand(), arguments.operand()...}};
+    instruction.may_write = may_write;
     note_live_registers(instruction);
     if constexpr (std::is_void_v<Result>) {
       function(arguments.now()...);
@@ -194,10 +212,7 @@ class Trace {
       return Traced<Result>(result(instruction, Traced<Result>(function(arguments.now()...))));
     }
   }
-  // Only writes down a call and the store of its result. No register but the pinned ones survives it.
-  void call_later(const Value& function, const Value& argument, const Operand& result);
 
- private:
   template <class Type>
   static Operand layout() {
     return {.is_real = std::is_floating_point_v<Type>,
@@ -213,6 +228,8 @@ class Trace {
   Value in_register(const Value& value) { return result({Opcode::Move, {}, {value.operand()}}, value); }
   bool guard(const Value& left, Condition condition, const Value& right);
   std::uint32_t observe(const Operand& place, std::uint32_t bits, std::uint32_t mask);
+  void emit_guard(machine::Instruction guard);
+  std::uint8_t free_register(bool is_real) const;
   void note_live_registers(machine::Instruction& call) const;
 
   const machine::Registers& registers_;
@@ -221,6 +238,7 @@ class Trace {
   std::array<unsigned, machine::register_count> word_users_{};
   std::array<unsigned, machine::register_count> real_users_{};
   std::vector<machine::Instruction> code_;
+  Knowledge knowledge_;
 };
 
 }  // namespace percuda::perl::inplace
