@@ -188,8 +188,19 @@ class Calls : Step {
     return op->op_next;
   }
 
+  // As a rule @_ has no counts on its elements.
+  Next shift_real_argument() const {
+    const auto array = real_arguments();
+    constexpr U32 mask = any_magic | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
+    if (trace.is(array, nullptr) || (scalars.flags(array, mask) & mask)) return std::nullopt;
+    stack.push(Item::sv(trace.call(Perl_av_shift, aTHX_ array)));
+    return op->op_next;
+  }
+
   Next shift() const {
-    if (!(op->op_flags & OPf_SPECIAL) || !stack.call() || stack.arguments().empty()) return std::nullopt;
+    if (!(op->op_flags & OPf_SPECIAL)) return std::nullopt;
+    if (!stack.call()) return shift_real_argument();
+    if (stack.arguments().empty()) return std::nullopt;
     stack.push(stack.arguments().front());
     ++stack.call()->shifted;
     return op->op_next;

@@ -18,12 +18,14 @@ class Elements : Step {
   Next run() {
     switch (op->op_type) {
       case OP_AELEMFAST_LEX:
-        return finish(0, in_array(lexical_array(), static_cast<I8>(op->op_private), small_index_use()));
+        return finish(0, in_array(lexical_array(), static_cast<I8>(op->op_private), plain_use()));
       case OP_AELEMFAST:
-        return finish(0, in_named_array(own_glob(), static_cast<I8>(op->op_private), small_index_use()));
+        return finish(0, in_named_array(own_glob(), static_cast<I8>(op->op_private), plain_use()));
       case OP_AELEM:
       case OP_HELEM: return subscript();
       case OP_MULTIDEREF: return subscripts();
+      case OP_ASLICE:
+      case OP_HSLICE: return slice();
       case OP_EXISTS: return exists();
 #if PERL_VERSION_GE(5, 38, 0)
       case OP_AELEMFASTLEX_STORE: return store_at_small_index();
@@ -37,7 +39,7 @@ class Elements : Step {
   enum class Use { Read, Make, Require, Test };
   using Element = std::optional<Item>;
 
-  Use small_index_use() const { return op->op_flags & OPf_MOD ? Use::Make : Use::Read; }
+  Use plain_use() const { return op->op_flags & OPf_MOD ? Use::Make : Use::Read; }
   Use last_use() const {
     if (!(op->op_flags & OPf_MOD)) return Use::Read;
     return op->op_private & OPpLVAL_DEFER ? Use::Require : Use::Make;
@@ -80,8 +82,7 @@ class Elements : Step {
   }
 
   Element made(const Traced<AV*>& array, const Word& index) const {
-    constexpr U32 mask = SVf_READONLY | SVf_PROTECT | SVpav_REAL;
-    if ((scalars.flags(array, mask) & mask) != SVpav_REAL) return std::nullopt;
+    if (!can_change(array)) return std::nullopt;
     return Item::sv(trace.call(make_element, aTHX_ array, index));
   }
 
@@ -111,15 +112,19 @@ class Elements : Step {
     return trace.is(*value, nullptr) ? missing(use) : found(Item::sv(*value), use);
   }
 
-  Element in_operands(bool is_array, Use use) const {
-    const std::span<Item> operands = stack.top(2);
-    if (operands[0].kind != Item::Kind::Sv) return std::nullopt;
-    const Traced<SV*> container = scalars.pointer(operands[0]);
+  Element in_container(const Item& item, const Item& key, bool is_array, Use use) const {
+    if (item.kind != Item::Kind::Sv) return std::nullopt;
+    const Traced<SV*> container = scalars.pointer(item);
     if ((scalars.flags(container, SVTYPEMASK) & SVTYPEMASK) != (is_array ? SVt_PVAV : SVt_PVHV))
       return std::nullopt;
-    if (!is_array) return in_hash(Traced<HV*>(container), operands[1], use);
-    const std::optional<Word> index = scalars.integer(operands[1]);
+    if (!is_array) return in_hash(Traced<HV*>(container), key, use);
+    const std::optional<Word> index = scalars.integer(key);
     return index ? in_array(Traced<AV*>(container), *index, use) : std::nullopt;
+  }
+
+  Element in_operands(bool is_array, Use use) const {
+    const std::span<Item> operands = stack.top(2);
+    return in_container(operands[0], operands[1], is_array, use);
   }
 
   Next subscript() const {
@@ -129,6 +134,21 @@ class Elements : Step {
     constexpr U32 mask = SVf_ROK | SVs_GMG;
     if (element && vivifies && (scalars.flags(element->value, mask) & mask) != SVf_ROK) return std::nullopt;
     return finish(2, element);
+  }
+
+  Next slice() const {
+    const bool is_plain = !is_special() && stack.context_of(op) == G_LIST;
+    const std::optional<std::span<Item>> items = is_plain ? stack.list() : std::nullopt;
+    if (!items || items->size() > Stack::longest_list + 1) return std::nullopt;
+    std::vector<Item> elements;
+    for (const Item& key : items->first(items->size() - 1)) {
+      const Element element = in_container(items->back(), key, op->op_type == OP_ASLICE, plain_use());
+      if (!element) return std::nullopt;
+      elements.push_back(*element);
+    }
+    stack.pop(items->size() + 1);
+    for (const Item& element : elements) stack.push(element);
+    return op->op_next;
   }
 
   Next exists() const {

@@ -42,6 +42,7 @@ void enter_foreach(pTHX_ OP* entry, Progress* progress) {
   auto& place = CX_CUR()->blk_loop.state_u;
   if (progress->array) {
     place.ary.ix = progress->position;
+    --SvREFCNT(progress->array);
   } else {
     place.lazyiv = {progress->position + 1, progress->last};
   }
@@ -56,6 +57,11 @@ void enter_map(pTHX_ OP* source, Progress* progress) {
   if (progress->array) {
     if (source->op_type == OP_RV2AV) push(aTHX_ progress->array);
     run_op(aTHX_ source);
+    if (SvREFCNT(progress->array) > 1) {
+      --SvREFCNT(progress->array);
+    } else {
+      sv_2mortal(newRV_noinc(progress->array));
+    }
     SV** const first = PL_stack_base + below + 1;
     PL_stack_sp = std::move(first + progress->position, first + progress->last + 1, first) - 1;
   } else {
@@ -150,7 +156,9 @@ class Flush : Interpreter {
   template <class Test>
   void make_temporaries(const Test& belongs_here) {
     for (const Temporary& held : state_.temporaries) {
-      if (belongs_here(held.frames)) scalars_.new_mortal({Item::Kind::Reference, held.referent});
+      if (!belongs_here(held.frames)) continue;
+      const Traced<SV*> sv(held.referent);
+      trace.call(Perl_sv_2mortal, aTHX_ held.is_reference ? trace.call(Perl_newRV_noinc, aTHX_ sv) : sv);
     }
   }
 

@@ -38,7 +38,7 @@ class Iteration : Step {
     const auto first =
         is_range ? scalars.new_sv(iterator.position) : element(iterator, iterator.position.word());
     if (!is_range && !can_alias(first)) return std::nullopt;
-    if (!is_range) trace.add(Trace::at(first, SvREFCNT(first)), 1);
+    if (!is_range) scalars.retain(first);
     trace.store(topic, first);
     iterator.saved = Item::sv(saved);
     iterator.glob = Item::sv(Traced(PL_defgv));
@@ -51,6 +51,7 @@ class Iteration : Step {
   using Context = Traced<PERL_CONTEXT*>;
 
   void enter(Scope frame, const Iterator& iterator) const {
+    if (!iterator.array.is_none()) scalars.retain(Traced<SV*>(iterator.array.value));
     for (const Item* item :
          {&iterator.saved, &iterator.position, &iterator.last, &iterator.array, &iterator.glob}) {
       const bool is_fixed = item->value.is_constant() && item != &iterator.position;
@@ -202,11 +203,11 @@ class Iteration : Step {
     State& state = stack.state();
     const Scope* const frame = stack.frame();
     state.items.resize(frame ? frame->height : 0);
-    state.end_statement();
+    if (!stack.end_statement()) return std::nullopt;
     if (op->op_flags & OPf_SPECIAL) return frame || settle() ? Next(op->op_next) : std::nullopt;
     if (frame) {
       const bool is_done =
-          !state.has_made_temporaries && !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
+          !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
       return is_done ? Next(op->op_next) : std::nullopt;
     }
     if ((state.is_settled && has_signal()) || !settle()) return std::nullopt;
@@ -275,7 +276,7 @@ class Iteration : Step {
 
   Next add_term() const {
     State& state = stack.state();
-    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum || state.has_made_temporaries)
+    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum)
       return std::nullopt;
     Scope& map = state.scopes.back();
     const std::optional<Item> term =
@@ -284,17 +285,17 @@ class Iteration : Step {
     const std::optional<Item> sum =
         !term || is_first ? term : add_as_sum_does(*this, state.items[map.bottom() - 1], *term);
     if (!sum) return std::nullopt;
+    if (!state.temporaries.empty()) state.items.back() = *term;
+    if (!stack.end_statement()) return std::nullopt;
 
     const Iterator iterator = state.iterator_of(map);
     if (!trace.test(iterator.position.word(), Condition::Less, iterator.last.word())) {
       if (!stack.unwind(stack.depth_of(map))) return std::nullopt;
-      state.free_temporaries(state.frames() + 1);
       stack.replace(is_first ? 0 : 1, *sum);
       return op->op_next;
     }
     if (!take(map, iterator, iterator.last.word())) return std::nullopt;
     stack.pop(1);
-    state.end_statement();
     if (is_first) {
       state.items.insert(state.items.begin() + map.bottom(), *sum);
       ++map.height;

@@ -1,4 +1,4 @@
-// Lists, `push`, and the steps from one item of a `map` or a `grep` to the next.
+// Lists, and the steps from one item of a `map` or a `grep` to the next.
 
 #include "runtime/perl/inplace/library.hpp"
 #include "runtime/perl/inplace/prefetch.hpp"
@@ -17,7 +17,6 @@ class Lists : Step {
     switch (op->op_type) {
       case OP_PUSHMARK: stack.push({}); return op->op_next;
       case OP_LIST: return flatten();
-      case OP_PUSH: return push_one();
       case OP_MAPWHILE: return map_next();
       case OP_GREPWHILE: return grep_next();
       default: return std::nullopt;
@@ -38,23 +37,9 @@ class Lists : Step {
     return op->op_next;
   }
 
-  Next push_one() const {
-    const bool is_void = (op->op_flags & OPf_WANT) == OPf_WANT_VOID && !(op->op_private & OPpTARGET_MY);
-    const std::optional<std::span<Item>> items = is_void ? stack.list() : std::nullopt;
-    if (!items || items->size() != 2) return std::nullopt;
-    const Traced<AV*> array(scalars.pointer(items->front()));
-    constexpr U32 mask = any_magic | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
-    if ((scalars.flags(array, mask) & mask) != SVpav_REAL) return std::nullopt;
-    const std::optional<Item> value = scalars.value_of(items->back());
-    if (!value) return std::nullopt;
-    trace.call(Perl_av_push, aTHX_ array, scalars.new_sv(*value));
-    stack.pop(3);
-    return op->op_next;
-  }
-
   // Whether the end of the item's scope has nothing to undo but a match.
   bool is_item_scope_plain() const {
-    if (!stack.state().scopes.empty() || has_temporaries()) return false;
+    if (!stack.state().scopes.empty()) return false;
     const Word start = trace.load(
         trace.element(read(PL_scopestack), trace.compute(Opcode::Subtract, read(PL_scopestack_ix), 1)));
     if (!trace.test(global(PL_savestack_ix), Condition::Equal,
@@ -65,8 +50,24 @@ class Lists : Step {
     return trace.test(trace.element(saved, start), Condition::Equal, read(PL_curpm));
   }
 
-  bool make_topic(const Word& position) const {
-    return alias(scalar_of(PL_defgv), trace.load(trace.element(read(PL_stack_base), position)));
+  Traced<SV*> item_at(const Word& position) const { return trace.load(trace.element(read(PL_stack_base), position)); }
+
+  // A map works on a copy of an item that is a constant of the program, as those of `1 .. 100` are.
+  bool make_copy_topic(const Traced<SV*>& item) const {
+    const Place<SV*> topic = scalar_of(PL_defgv);
+    const Traced<SV*> old = trace.load(topic);
+    const std::optional<Item> value = scalars.value_of(Item::sv(item));
+    if (!value || trace.is(old, nullptr) || !scalars.release_or_free(old)) return false;
+    trace.store(topic, scalars.new_sv(*value));
+    return true;
+  }
+
+  bool make_topic(const Word& position) const { return alias(scalar_of(PL_defgv), item_at(position)); }
+
+  // It leaves only what the result needs.
+  bool free_temporaries_around(Item& result) const {
+    if (stack.state().temporaries.empty() && !has_temporaries()) return true;
+    return stack.detach(result, 0) && stack.end_statement(result) && free_real_temporaries();
   }
 
   // How far perl's stack reaches above the position.
@@ -78,7 +79,7 @@ class Lists : Step {
   // The new sum, for a first result that is a number of the map's own.
   std::optional<Item> added_to(const Traced<SV*>& first, const Item& term) const {
     const std::optional<Item> sum = term.is_number() ? scalars.value_of(Item::sv(first)) : std::nullopt;
-    if (!sum || !sum->is_number() || !trace.test(Trace::at(first, SvREFCNT(first)), Condition::Equal, 1))
+    if (!sum || !sum->is_number() || !scalars.has_one_owner(first))
       return std::nullopt;
     return add_as_sum_does(*this, *sum, term);
   }
@@ -100,17 +101,19 @@ class Lists : Step {
     }
     recording.prefetches().look_ahead(*this, read(PL_stack_base), next, last);
     Item& result = stack.top(1)[0];
+    // The result may be a copy in `$_`, which is about to go.
+    const bool is_copying = (unmark_temporary(item_at(next)) & SVs_PADTMP) != 0;
+    if ((is_copying && !stack.detach(result, 0)) || !free_temporaries_around(result)) return std::nullopt;
     const std::optional<Item> value = scalars.value_of(result);
     if (!value) return std::nullopt;
-    result = *value;
 
     const Word first_place = trace.compute(Opcode::Add, trace.load(mark(3)), 1);
     const bool is_second = is_summed(*this, op) &&
                            trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
     const auto first =
-        is_second ? std::optional(trace.load(trace.element(read(PL_stack_base), first_place))) : std::nullopt;
+        is_second ? std::optional(item_at(first_place)) : std::nullopt;
     const std::optional<Item> sum = first ? added_to(*first, *value) : std::nullopt;
-    if (!make_topic(next)) return std::nullopt;
+    if (!(is_copying ? make_copy_topic(item_at(next)) : make_topic(next))) return std::nullopt;
     if (sum) {
       scalars.overwrite(*first, *sum);
     } else {
@@ -120,7 +123,7 @@ class Lists : Step {
     }
     trace.store(mark(1), next);
     stack.pop(1);
-    stack.state().end_statement();
+    stack.end_statement();  // The result's own cannot fail to go.
     return cLOGOPx(op)->op_other;
   }
 
@@ -128,6 +131,8 @@ class Lists : Step {
   Next grep_next() const {
     const std::optional<bool> is_kept = scalars.truth(stack.top(1)[0]);
     if (!is_kept || stack.state().items.size() > 1 || !is_item_scope_plain()) return std::nullopt;
+    stack.replace(1, scalars.truth_value(*is_kept));
+    if (!free_temporaries_around(stack.top(1)[0])) return std::nullopt;
     const auto marks = read(PL_markstack_ptr);
     const Word present = trace.load(trace.element(marks, 0));
     const Word next = trace.compute(Opcode::Add, present, 1);
@@ -140,7 +145,6 @@ class Lists : Step {
     }
     trace.store(trace.element(marks, 0), next);
     stack.pop(1);
-    stack.state().end_statement();
     return cLOGOPx(op)->op_other;
   }
 };

@@ -18,7 +18,7 @@ constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
 constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic,
-                            do_elements,  do_calls,   do_lists,     do_strings};
+                            do_elements,  do_calls,   do_aggregates, do_lists, do_strings};
 
 std::vector<const OP*> calls_of(const State& state) {
   std::vector<const OP*> calls;
@@ -104,7 +104,6 @@ void Recorder::forget_last_statement() {
   const Scope* const frame = stack_.frame();
   stack_.state().items.resize(frame ? frame->height : 0);
   stack_.state().statement = nullptr;
-  stack_.state().end_statement();
 }
 
 bool Recorder::is_crowded() {

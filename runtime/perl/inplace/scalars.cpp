@@ -1,5 +1,7 @@
 #include "runtime/perl/inplace/scalars.hpp"
 
+#include "runtime/perl/inplace/garbage.hpp"
+
 namespace percuda::perl::inplace {
 namespace {
 
@@ -22,6 +24,12 @@ SV* new_copy(pTHX_ SV* source) {
   SV* const copy = newSV_type(SVt_NULL);
   copy_sv(aTHX_ copy, source);
   return copy;
+}
+
+SV* new_stale(pTHX_ IV type) {
+  SV* const aggregate = type == SVt_PVAV ? as_sv(newAV()) : as_sv(newHV());
+  SvFLAGS(aggregate) |= SVs_PADSTALE;
+  return aggregate;
 }
 
 void set_reference(pTHX_ SV* target, SV* referent) { sv_setrv_inc(target, referent); }
@@ -192,16 +200,17 @@ Traced<SV*> Scalars::new_mortal(const Item& value) {
 }
 
 bool Scalars::release(const Traced<SV*>& sv) {
-  if (trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1)) return false;
+  if (has_one_owner(sv)) return false;
   trace.add(Trace::at(sv, SvREFCNT(sv)), -1);
   return true;
 }
 
+bool Scalars::is_quiet(const Traced<SV*>& sv) { return !trace.test(trace.ask(is_quiet_to_free, aTHX_ sv), Condition::Equal, 0); }
+
 bool Scalars::release_or_free(const Traced<SV*>& sv) {
   if (release(sv)) return true;
-  const U32 found = flags(sv, SVTYPEMASK | SVf_ROK);
-  if (type_in(found) > SVt_PVNV || (found & SVf_ROK)) return false;
-  trace.call(Perl_sv_free, aTHX_ sv);
+  if (!is_quiet(sv)) return false;
+  trace.call(free_quietly, aTHX_ sv);
   return true;
 }
 
@@ -239,7 +248,7 @@ bool Scalars::store_inline(const Traced<SV*>& target, U32 flags, const Item& val
     set_flags(target, flags, value_flags, SVf_IOK | SVp_IOK);
   } else if (value.kind == Kind::Reference) {
     const Traced<SV*> referent(value.value);
-    trace.add(Trace::at(referent, SvREFCNT(referent)), 1);
+    retain(referent);
     trace.store(Trace::at(target, SvRV(target)), referent);
     set_flags(target, flags, value_flags, SVf_ROK);
   } else {
@@ -259,7 +268,7 @@ void Scalars::store_by_call(const Traced<SV*>& target, const Item& value) {
   }
 }
 
-bool Scalars::assign(const Traced<SV*>& target, const Item& source) {
+bool Scalars::assign(const Traced<SV*>& target, const Item& source, bool may_free) {
   std::optional<Item> value = value_of(source);
   if (!value) return false;
   if (value->kind == Kind::Unsigned && !trace.test(value->word(), Condition::Less, 0))
@@ -269,25 +278,47 @@ bool Scalars::assign(const Traced<SV*>& target, const Item& source) {
   if ((found & (unwritable_flags | SVs_TEMP)) || type_in(found) > SVt_PVMG || is_weak(found)) return false;
   if (found & SVf_ROK) {
     const auto old = field(target, SvRV(target));
-    if (trace.test(Trace::at(old, SvREFCNT(old)), Condition::Equal, 1)) return false;
+    if (has_one_owner(old)) {
+      // Only here does perl free it at once, and not at the end of the statement.
+      if (!may_free || source.kind != Kind::Reference || type_in(found) != SVt_IV || !is_quiet(old)) return false;
+      retain(Traced<SV*>(source.value));
+      trace.store(Trace::at(target, SvRV(target)), Traced<SV*>(source.value));
+      trace.call(free_quietly, aTHX_ old);
+      return true;
+    }
   }
   if (!store_inline(target, found, *value)) store_by_call(target, *value);
   return true;
 }
 
 bool Scalars::clear(const Traced<SV*>& variable) {
-  if (!trace.test(Trace::at(variable, SvREFCNT(variable)), Condition::Equal, 1)) return false;
+  if (!has_one_owner(variable)) return false;
   U32 found = flags(variable, target_flags | SVs_OBJECT);
   if ((found & (unwritable_flags | SVs_OBJECT | SVf_OOK)) || type_in(found) > SVt_PVMG || is_weak(found))
     return false;
   if (found & SVf_ROK) {
-    if (!release(field(variable, SvRV(variable)))) return false;
+    if (!release_or_free(field(variable, SvRV(variable)))) return false;
     trace.store(Trace::at(variable, SvRV(variable)), nullptr);
   } else if (found & SVf_IsCOW) {
     trace.call(drop_shared_string, aTHX_ variable);
     found = flags(variable, value_flags);  // If this guard fails, doing it all again is harmless.
   }
   set_flags(variable, found, value_flags | SVs_PADTMP, SVs_PADSTALE);
+  return true;
+}
+
+bool Scalars::clear_aggregate(const Place<SV*>& entry) {
+  const Traced<SV*> variable = trace.load(entry);
+  const U32 found = flags(variable, SVTYPEMASK | unwritable_flags | SVs_OBJECT);
+  if (type_in(found) != SVt_PVAV && type_in(found) != SVt_PVHV) return false;
+  if (release(variable)) {
+    trace.store(entry, trace.call(new_stale, aTHX_ type_in(found)));
+    return true;
+  }
+  if ((found & (unwritable_flags | SVs_OBJECT)) || !is_quiet(variable)) return false;
+  trace.call(empty_quietly, aTHX_ variable);
+  const Place<U32> place = Trace::at(variable, SvFLAGS(variable));
+  trace.store(place, trace.compute(Opcode::Or, trace.load(place), SVs_PADSTALE));
   return true;
 }
 

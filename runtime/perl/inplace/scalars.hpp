@@ -7,7 +7,7 @@ namespace percuda::perl::inplace {
 inline constexpr U32 any_magic = SVs_GMG | SVs_SMG | SVs_RMG;
 
 // Reads and writes plain scalars. Where there is no answer, perl has to do the op: the scalar has magic or
-// overloading, or perl would convert it, warn, die or free something. Nothing has then changed.
+// overloading, or perl would convert it, warn, die or run a DESTROY. Nothing has then changed.
 class Scalars : Interpreter {
  public:
   explicit Scalars(const Interpreter& interpreter) : Interpreter(interpreter) {}
@@ -47,18 +47,24 @@ class Scalars : Interpreter {
   Traced<SV*> new_sv(const Item& value);
   Traced<SV*> new_mortal(const Item& value);
 
-  bool assign(const Traced<SV*>& target, const Item& source);
+  // If `may_free`, the target may have the last reference to something.
+  bool assign(const Traced<SV*>& target, const Item& source, bool may_free = false);
   // For a number, and a target that is known to hold a plain one.
   void overwrite(const Traced<SV*>& target, const Item& value) { store_by_call(target, value); }
-  // Does what the end of its scope does to a `my` variable.
+  // These do what the end of its scope does to a `my` variable.
   bool clear(const Traced<SV*>& variable);
+  bool clear_aggregate(const Place<SV*>& entry);
+
+  bool has_one_owner(const Traced<SV*>& sv) { return trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1); }
+  void retain(const Traced<SV*>& sv) { trace.add(Trace::at(sv, SvREFCNT(sv)), 1); }
   // Gives up one count, unless that is the last.
   bool release(const Traced<SV*>& sv);
-  // The same, but it frees a plain number.
+  // The same, but it frees what goes without running any code.
   bool release_or_free(const Traced<SV*>& sv);
 
  private:
   bool is_immortal(const Item& item) const;
+  bool is_quiet(const Traced<SV*>& sv);
   bool is_overloaded(const Traced<SV*>& referent);
   Place<IV> integer_in(const Traced<SV*>& sv, U32 flags);
   Place<NV> real_in(const Traced<SV*>& sv, U32 flags);

@@ -80,20 +80,43 @@ std::optional<U8> Stack::context_of(const OP* op) {
   return trace.observe(Trace::at(sub, sub->blk_gimme), G_WANT);
 }
 
-bool Stack::detach(Item& item) {
+bool Stack::detach(Item& item, std::size_t frames) {
   const std::optional<Item> value = scalars_.value_of(item);
   if (!value) return false;
-  item = value->kind == Item::Kind::Sv ? Item::sv(scalars_.new_mortal(*value)) : *value;
-  if (item.kind == Item::Kind::Sv) {
-    state_.is_settled = false;
-    state_.has_made_temporaries = true;
+  const auto is_its_own = [&](const Temporary& held) { return held.referent.operand() == item.value.operand(); };
+  std::vector<Temporary>& temporaries = state_.temporaries;
+  if (value->kind == Item::Kind::Sv) {
+    item = adopt(Item::sv(scalars_.new_sv(*value)));
+  } else if (value->kind != Item::Kind::Reference) {
+    item = *value;
+    return true;
+  } else if (item.kind == Item::Kind::Sv || std::ranges::none_of(temporaries, is_its_own)) {
+    item = hold(value->value);
   }
+  Temporary& held = *std::ranges::find_if(temporaries, is_its_own);
+  held.frames = std::min(held.frames, frames);
   return true;
 }
 
-void Stack::hold(const Item& item) {
-  if (item.kind == Item::Kind::Reference)
-    state_.temporaries.push_back({trace.park(item.value), state_.frames()});
+Item Stack::hold(const Value& referent) {
+  scalars_.retain(Traced<SV*>(referent));
+  return adopt({Item::Kind::Reference, referent});
+}
+
+Item Stack::adopt(const Item& item) {
+  state_.temporaries.push_back({trace.park(item.value), item.kind == Item::Kind::Reference, state_.frames()});
+  return {item.kind, state_.temporaries.back().referent};
+}
+
+bool Stack::free_temporaries(std::size_t lowest, const Item& spared) {
+  std::vector<Temporary>& temporaries = state_.temporaries;
+  for (std::size_t index = temporaries.size(); index-- > 0;) {
+    const Temporary& held = temporaries[index];
+    if (held.frames < lowest || held.referent.operand() == spared.value.operand()) continue;
+    if (!scalars_.release_or_free(Traced<SV*>(held.referent))) return false;
+    temporaries.erase(temporaries.begin() + index);
+  }
+  return true;
 }
 
 void Stack::load_from(const Operand& entry) {
@@ -114,15 +137,25 @@ Place<SV*> Stack::variable_of(const Scope& loop) {
   return glob.is_none() ? scalars_.entry(loop.variable) : scalar_of(Traced<GV*>(glob.value));
 }
 
+bool Stack::end_variable(const Operand& entry) {
+  const Traced<SV*> variable = trace.load(scalars_.entry(entry));
+  if (SvTYPE(variable) <= SVt_PVMG) return scalars_.clear(variable);
+  load_from(entry);
+  return scalars_.clear_aggregate(scalars_.entry(entry));
+}
+
 bool Stack::end_innermost_scope() {
   const Scope& scope = state_.scopes.back();
-  if (!scope.is_frame()) return scalars_.clear(trace.load(scalars_.entry(scope.variable)));
+  if (!scope.is_frame()) return end_variable(scope.variable);
   if (!scope.has_iterator()) return true;
-  const Item saved = state_.iterator_of(scope).saved;
+  const Iterator iterator = state_.iterator_of(scope);
   const Place<SV*> variable = variable_of(scope);
-  if (saved.is_none()) return scalars_.clear(trace.load(variable));
+  if (iterator.saved.is_none()) return scalars_.clear(trace.load(variable));
+  const Traced<SV*> array(iterator.array.value);
+  if (!iterator.array.is_none() && scalars_.has_one_owner(array)) return false;
   if (!scalars_.release_or_free(trace.load(variable))) return false;
-  trace.store(variable, Traced<SV*>(saved.value));
+  trace.store(variable, Traced<SV*>(iterator.saved.value));
+  if (!iterator.array.is_none()) trace.add(Trace::at(array, SvREFCNT(array)), -1);
   return true;
 }
 
@@ -143,14 +176,18 @@ bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   const Item nothing{&frame == this->frame() ? Item::Kind::Sv : Item::Kind::Immortal, Traced(&PL_sv_undef)};
   const std::size_t wanted =
       left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
-  const auto is_detached = [&](Item& item) { return detach(item); };
+  const std::size_t around = std::ranges::count_if(std::span(state_.scopes).first(depth_of(frame)), &Scope::is_frame);
+  const auto is_detached = [&](Item& item) { return detach(item, around); };
   if (!std::ranges::all_of(std::span(items).last(wanted), is_detached)) return false;
+  if (left.context != G_VOID) {
+    // What is not wanted may go with the temporaries.
+    std::ranges::fill(std::span(items).last(results).first(results - wanted), nothing);
+    if (!free_temporaries(around + 1)) return false;
+  }
   if (!unwind(depth_of(frame), results + (is_marked ? 1 : 0))) return false;
   items.erase(items.begin() + left.bottom(), items.end() - wanted);
   if (left.context == G_SCALAR && wanted == 0) push(nothing);
   state_.statement = left.statement;
-  if (left.context != G_VOID) state_.free_temporaries(state_.frames() + 1);
-  for (const Item& result : std::span(items).last(wanted)) hold(result);
   return true;
 }
 

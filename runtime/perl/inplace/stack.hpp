@@ -38,11 +38,17 @@ class Stack : Interpreter {
   // G_VOID, G_SCALAR or G_LIST.
   std::optional<U8> context_of(const OP* op);
 
-  // Gives the item a value that outlasts the variable or the op that it came from.
-  bool detach(Item& item);
+  // Gives the item a value that outlasts the variable or the op that it came from, and lasts for as long as a
+  // statement inside that many frames.
+  bool detach(Item& item, std::size_t frames);
+  // A reference to the referent, for the rest of the statement.
+  Item hold(const Value& referent);
+  // The same for an Sv or a Reference, but it takes over a count.
+  Item adopt(const Item& item);
+  // FREETMPS, for those inside at least that many frames, but for that of one item.
+  bool free_temporaries(std::size_t lowest, const Item& spared = {});
+  bool end_statement(const Item& spared = {}) { return free_temporaries(state_.frames(), spared); }
 
-  // For a new temporary, if it is a reference.
-  void hold(const Item& item);
   // For an entry of a pad that is about to get another SV.
   void load_from(const Operand& entry);
 
@@ -59,6 +65,7 @@ class Stack : Interpreter {
   void flush();
 
  private:
+  bool end_variable(const Operand& entry);
   bool end_innermost_scope();
 
   Scalars& scalars_;

@@ -15,7 +15,7 @@ struct Item {
     Integer,
     Unsigned,
     Double,
-    Reference,  // Its value is the referent, on which it has no count. In-place code frees no referent.
+    Reference,  // Its value is the referent, which a Temporary keeps alive.
     Immortal,   // A copy of undef or of a truth value.
   };
 
@@ -81,7 +81,7 @@ struct Iterator {
   Item saved;     // The SV that the variable had. A range counts in the SV of a `my` variable itself.
   Item position;  // The present number, or index.
   Item last;
-  Item array;
+  Item array;  // It has a count on that.
   Item glob;  // Of a variable that is not in the pad.
 
   static constexpr std::size_t size = 5;
@@ -97,14 +97,14 @@ struct Progress {
   SV* hidden;  // The present item, if an inner loop has `$_` now.
 };
 
-// A reference that a call or a block gave, or that `\` made. In perl it keeps its referent alive until the
-// end of the statement, even once it has been used.
+// One count on what perl would keep alive until the end of the statement.
 struct Temporary {
   Value referent;
+  bool is_reference = true;  // Perl would have a reference to it as its temporary, and not the very scalar.
   std::size_t frames = 0;  // How many are around that statement.
 
   bool operator==(const Temporary& other) const {
-    return referent.operand() == other.referent.operand() && frames == other.frames;
+    return referent.operand() == other.referent.operand() && is_reference == other.is_reference && frames == other.frames;
   }
 };
 
@@ -113,19 +113,12 @@ struct State {
   std::vector<Scope> scopes;
   std::vector<Temporary> temporaries;
   COP* statement = nullptr;  // What PL_curcop should be, unless it is.
-  // Perl's own stack is as at the start of a statement, and there are no temporaries to free.
+  // Perl's own stack is as at the start of a statement, and it has no temporaries to free.
   bool is_settled = false;
-  // A loop that is put off cannot free them.
-  bool has_made_temporaries = false;
 
   bool operator==(const State&) const = default;
 
   std::size_t frames() const { return std::ranges::count_if(scopes, &Scope::is_frame); }
-  // FREETMPS, for those inside at least that many frames.
-  void free_temporaries(std::size_t lowest) {
-    std::erase_if(temporaries, [&](const Temporary& held) { return held.frames >= lowest; });
-  }
-  void end_statement() { free_temporaries(frames()); }
 
   Iterator iterator_of(const Scope& scope) const {
     const Item* const own = &items[scope.bottom()];

@@ -1,5 +1,7 @@
 #include "runtime/perl/inplace/step.hpp"
 
+#include "runtime/perl/inplace/garbage.hpp"
+
 namespace percuda::perl::inplace {
 
 Next Step::yield(std::size_t operands, Item number) const {
@@ -44,6 +46,11 @@ std::optional<Word> Step::last_index(const Traced<AV*>& array) const {
   return trace.load(in_body(array, AvFILLp(array)));
 }
 
+bool Step::can_change(const Traced<AV*>& array) const {
+  constexpr U32 mask = SVTYPEMASK | any_magic | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
+  return (scalars.flags(array, mask) & mask) == (static_cast<U32>(SVt_PVAV) | SVpav_REAL);
+}
+
 CV* Step::sub_named(const Item& item) const {
   if (item.kind != Item::Kind::Sv) {
     const auto code = scalars.referent(item, SVt_PVCV);
@@ -63,14 +70,20 @@ CV* Step::sub_named(const Item& item) const {
   return is_cached_method ? nullptr : trace.observe(*code);
 }
 
+bool Step::free_real_temporaries() const {
+  if (!has_temporaries()) return true;
+  if (trace.test(trace.ask(are_temporaries_quiet, aTHX), Condition::Equal, 0)) return false;
+  trace.call(Perl_free_tmps, aTHX);
+  return true;
+}
+
 bool Step::settle() const {
   State& state = stack.state();
   if (state.is_settled) return true;
-  if (has_temporaries() || has_signal()) return false;
+  if (has_signal() || !free_real_temporaries()) return false;
   const auto context = current_context();
   trace.store(global(PL_stack_sp), trace.advanced(read(PL_stack_base), field(context, context->blk_oldsp)));
   state.is_settled = true;
-  state.has_made_temporaries = false;
   return true;
 }
 
@@ -90,7 +103,7 @@ U32 Step::unmark_temporary(const Traced<SV*>& sv) const {
 bool Step::alias(const Place<SV*>& variable, const Traced<SV*>& sv) const {
   const auto old = trace.load(variable);
   if (!can_alias(sv) || trace.is(old, nullptr) || !scalars.release(old)) return false;
-  trace.add(Trace::at(sv, SvREFCNT(sv)), 1);
+  scalars.retain(sv);
   trace.store(variable, sv);
   return true;
 }

@@ -59,9 +59,12 @@ struct Step : Interpreter {
   Traced<AV*> real_arguments() const;
   // The array's last index, unless it has magic.
   std::optional<Word> last_index(const Traced<AV*>& array) const;
+  // Whether it is an array without magic that owns its elements, and may have more or fewer.
+  bool can_change(const Traced<AV*>& array) const;
   // The sub that a glob, a reference or the sub itself stands for, or null. It guards that it stays the same.
   CV* sub_named(const Item& item) const;
-  // Frees the temporaries and resets perl's stack, unless that takes perl.
+  bool free_real_temporaries() const;
+  // Frees perl's temporaries and resets its stack, unless that takes perl.
   bool settle() const;
   // SvTEMP_off. Gives which kind of temporary it was, as flags.
   U32 unmark_temporary(const Traced<SV*>& sv) const;
@@ -79,6 +82,9 @@ Next do_control(const Step& step);
 Next do_iteration(const Step& step);
 // For an op that would push the array for a map, in place of its operands.
 Next sum_over_array(const Step& step, std::size_t operands, const Traced<AV*>& array);
+Next do_aggregates(const Step& step);
+// For an op that would push the array's elements only to have them copied, in place of its operands.
+Next copy_elements(const Step& step, std::size_t operands, const Traced<AV*>& array);
 Next do_calls(const Step& step);
 Next do_lists(const Step& step);
 Next do_strings(const Step& step);

@@ -103,9 +103,12 @@ class Variables : Step {
   }
 
   Next lexical_aggregate() const {
-    if (op->op_private & (OPpLVAL_INTRO | OPpMAYBE_LVSUB)) return std::nullopt;
+    const bool is_void = (op->op_flags & OPf_WANT) == OPf_WANT_VOID;
+    if ((op->op_private & OPpMAYBE_LVSUB) || (localises() && (!introduces() || !(is_void || (op->op_flags & OPf_REF))))) return std::nullopt;
     const Item item = stack.pad_sv(op->op_targ);
+    if (introduces()) stack.introduce(op->op_targ);
     if (op->op_flags & OPf_REF) return give(0, item);
+    if (introduces()) return op->op_next;
     return op->op_type == OP_PADAV ? contents(0, Traced<AV*>(scalars.pointer(item))) : std::nullopt;
   }
 
@@ -157,6 +160,7 @@ class Variables : Step {
       return sum_over_array(*this, operands, array);
     const bool is_unpacked = op->op_next && op->op_next->op_type == OP_PADRANGE;
     const std::size_t height = stack.state().items.size();
+    if (const Next next = context == G_LIST ? copy_elements(*this, operands, array) : std::nullopt) return next;
     if (context != G_LIST || !is_unpacked || !push_elements(array)) return std::nullopt;
     const auto end = stack.state().items.begin() + height;
     stack.state().items.erase(end - operands, end);
@@ -179,8 +183,7 @@ class Variables : Step {
     const bool is_plain =
         !(flags & SVs_TEMP) && (type == SVt_PVHV || (type == SVt_PVAV && (flags & SVpav_REAL)));
     if (!is_plain) return std::nullopt;
-    stack.hold({Item::Kind::Reference, target});
-    return give(1, {Item::Kind::Reference, target});
+    return give(1, stack.hold(target));
   }
 
   Next assign() const {
@@ -188,7 +191,7 @@ class Variables : Step {
     const bool is_backwards = (op->op_private & OPpASSIGN_BACKWARDS) != 0;
     const Item target = operands[is_backwards ? 0 : 1];
     if ((op->op_private & OPpASSIGN_CV_TO_GV) || target.kind != Item::Kind::Sv) return std::nullopt;
-    return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0]) ? give(2, target)
+    return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0], true) ? give(2, target)
                                                                                    : std::nullopt;
   }
 
@@ -197,11 +200,6 @@ class Variables : Step {
     if (!scalars.assign(scalars.pointer(target), stack.top(1)[0])) return std::nullopt;
     if (introduces()) stack.introduce(op->op_targ);
     return give(1, target);
-  }
-
-  bool has_one_owner(const Item& item) const {
-    const Traced<SV*> sv = scalars.pointer(item);
-    return trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1);
   }
 
   // A copy of it could put off its DESTROY.
@@ -228,10 +226,10 @@ class Variables : Step {
     const bool may_overlap =
         (op->op_private & (OPpASSIGN_COMMON_SCALAR | OPpASSIGN_COMMON_AGG)) ||
         ((op->op_private & OPpASSIGN_COMMON_RC1) &&
-         !std::ranges::all_of(*stack.list(), [&](const Item& item) { return has_one_owner(item); }));
+         !std::ranges::all_of(*stack.list(), [&](const Item& item) { return scalars.has_one_owner(scalars.pointer(item)); }));
     if (may_overlap && std::ranges::any_of(*stack.list(1), [&](const Item& item) { return is_object(item); }))
       return std::nullopt;
-    if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) { return stack.detach(item); })) {
+    if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) { return stack.detach(item, stack.state().frames()); })) {
       return std::nullopt;
     }
     std::vector<Item>& items = stack.state().items;

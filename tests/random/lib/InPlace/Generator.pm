@@ -12,6 +12,9 @@ my @ODDITIES = (
     'bless([3], "InPlace::Number")', 'InPlace::Object->new($round)',
 );
 
+# None shows its address when it is used as a number.
+my @HOLDERS = ('$strong', 'InPlace::Object->new($round)', map { "bless($_, 'InPlace::Number')" } '[ $row ]', '[ $point, $point ]', '{ a => $strong }');
+
 sub new ($class, $seed) {
     srand $seed;
     return bless { names => 0, subs => [], scalars => [qw($p $q $r $global)], loops => [], depth => 0 }, $class;
@@ -75,7 +78,42 @@ sub value ($self) {
         sub { pick(qw(min max)) . '(' . $self->values_of(2) . ')' },
         sub { '(sum(' . $self->mapped . ') // 0)' },
         sub { pick('scalar(@list)', '$#{ $rows->[0] }', '$point->value', 'int(rand 10)', 'exists($table{$key})') },
+        (sub { $self->from_new_data }) x 2,
         sub { 'do { ' . $self->block(1) . q{ } . $self->value . ' }' },
+    );
+}
+
+# An expression for a new array, in which there may be an object.
+sub new_array ($self) {
+    return one_of(
+        sub { '[' . $self->values_of(1 + rand 3) . ']' },
+        sub { '[' . pick('@fixed', '@$row', '@queue') . ']' },
+        sub { '[ ' . $self->value . ', ' . pick(@HOLDERS) . ' ]' },
+        sub { 'do { my @made = ' . pick('@fixed', '(' . $self->values_of(2) . ')') . '; \@made }' },
+    );
+}
+
+sub from_new_data ($self) {
+    return one_of(
+        sub { $self->new_array . '->[0]' },
+        sub { '+{ a => ' . $self->value . ', $key => ' . $self->value . ' }->{a}' },
+        sub { 'InPlace::Point->new(' . $self->value . ')->value' },
+        sub { pick('shift(@queue)', 'pop(@queue)', '$row->[0]', '$queue[0]') },
+        sub { '(sum(map { 1 * $_->[0] } map { [ $_ + ' . $self->value . ' ] } 1 .. 3) // 0)' },
+        sub { '(substr("abc$round", $at, 1) eq substr("cba", $round % 2, 1))' },
+    );
+}
+
+sub on_whole_arrays ($self) {
+    my $name = $self->fresh('w');
+    return one_of(
+        sub { '$row = ' . $self->new_array . q{;} },
+        sub { "my \$$name = " . $self->new_array . "; \$q = \$$name\->[0];" },
+        sub { "my \@$name = " . pick('@list', '@$row', '(' . $self->values_of(2) . ')') . "; \@queue = \@$name;" },
+        sub { "my (\@$name, \%$name); push \@$name, " . $self->values_of(2) . "; \$$name\{a} = " . $self->new_array . q{;} },
+        sub { 'push @queue, ' . $self->values_of(1 + rand 2) . q{;} },
+        sub { pick('@list[ 0, $at ] = @list[ $at, 0 ];', '@table{ "a", $key } = @$row[ 0, 1 ];') },
+        sub { 'for (@$row) { $row = ' . $self->new_array . '; $p = $_ }' },
     );
 }
 
@@ -128,6 +166,7 @@ sub statement ($self) {
         sub { 'push @pushed, ' . $self->value . q{;} },
         sub { '$point->move(' . $self->value . ');' },
         sub { $self->jump },
+        (sub { $self->on_whole_arrays }) x 3,
         (sub { $self->surprise }) x 2,
     );
     return one_of(@simple) if $self->{depth} > 1 || rand() < 0.6;
@@ -169,6 +208,8 @@ sub program ($self) {
         my \@list    = (1, 2, 3, 4.5);
         my \@fixed   = (5, 6);
         my \$rows    = [ [ 1, 2 ], [ 0.5, 4 ], [ 7, 8 ] ];
+        my \$row     = [ 9, 1.5 ];
+        my \@queue   = (2, 4);
         my \%table   = (a => 1, b => 2);
         my \@records = ({ a => 1, b => 0.25 }, { a => 3 });
         my \$point   = InPlace::Point->new(2);
@@ -176,8 +217,9 @@ sub program ($self) {
         for my \$count (1 .. 40) {
             (\$round, \$at, \$key) = (\$count, \$count % 3, \$count % 2 ? 'a' : 'b');
             eval { $body; 1 } or note(\$@);
-            note(\$p, \$q, \$r, \$global, \\\@pushed);
+            note(\$p, \$q, \$r, \$global, \\\@pushed, \\\@queue);
             \@pushed = ();
+            \@queue  = (\$count, 0.5) if \$count % 4 == 0;
             \$_ = ref(\$_) || !defined(\$_) || length(\$_) > 9 ? \$count : \$_ for \$p, \$q, \$global, \@fixed;
         }
         note(\\\@list, \\\@globals, \$rows, \\\%table, \\\@records, map { ref eq 'CODE' ? \$_->() : \$\$_ } \@kept);
