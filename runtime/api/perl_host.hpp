@@ -33,6 +33,7 @@ class PerlHost {
 struct KernelFacts {
   core::DataUses uses;
   bool keeps_using_arguments = false;  // It may read @_ after it has changed something.
+  std::size_t statements = 0;
 };
 
 }  // namespace percuda

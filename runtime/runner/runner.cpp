@@ -130,6 +130,15 @@ core::DataUses Runner::data_uses() const {
   return uses;
 }
 
+std::size_t Runner::statement_count() const {
+  const core::Kernel& kernel = state_->program.core();
+  std::size_t count = 0;
+  const auto add = [&](const core::Stmt&) { ++count; };
+  core::for_each_stmt(kernel.body, add);
+  for (const core::Sub& sub : kernel.subs) core::for_each_stmt(sub.body, add);
+  return count;
+}
+
 std::optional<Diagnostic> Runner::why_not_perl() const {
   const Span use = state_->program.core().beyond_perl;
   if (!use.source) return std::nullopt;

@@ -106,6 +106,7 @@ class Runner {
   bool draws_from_philox() const;    // If so, its random numbers are not perl's.
   bool reads_strings() const;        // If not, a string that looks like a number may be given as that number.
   core::DataUses data_uses() const;  // Of a plain kernel.
+  std::size_t statement_count() const;  // With its helpers inlined. Compiling takes time in step with it.
   // The ids of the host's variables that the kernel reads, in the order that a call passes them.
   const std::vector<std::size_t>& host_variables() const;
   // The parameters that a call from Perl returns: `retval`, or else those that are written.

@@ -104,6 +104,7 @@ void Arguments::check_results(pTHX_ const runtime::CallReport& report) const {
   check_argument_aliases(aTHX_ data_, std::move(arguments));
   if (!is_transaction_) return;
   check_moves(aTHX_ data_);
+  check_match_positions(data_, outer);
   check_lifetimes(aTHX_ data_, outer);
 }
 

@@ -53,4 +53,8 @@ SV* array_to_packed(pTHX_ SV* object);
 SV* array_device_pointer(pTHX_ SV* object, int device);
 SV* type_size(pTHX_ const char* letter);
 
+inline bool is_ndarray(pTHX_ SV* sv) {
+  return SvROK(sv) && SvOBJECT(SvRV(sv)) && !array_in_object(sv) && sv_derived_from(sv, "PDL");
+}
+
 }  // namespace percuda::perl

@@ -1,5 +1,6 @@
 #include "runtime/perl/glue/call.hpp"
 
+#include "runtime/perl/glue/attached.hpp"
 #include "runtime/perl/glue/packed_call.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
 #include "runtime/perl/inplace/compiler.hpp"
@@ -97,11 +98,18 @@ void run_by_perl(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments,
   LEAVE;
 }
 
+void note_start(pTHX_ CV* code, std::span<SV*> arguments) {
+  inplace::Compiler* const compiler = inplace::compiler_of(aTHX);
+  if (compiler && CvDEPTH(code) == 1) compiler->restarts().note(aTHX_ arguments);
+}
+
 // The text of a refusal, or null.
 SV* inspect(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments) {
   SV* const refusal = try_to_bind(aTHX_ holder, state);
   return refusal ? refusal : call_compiled(aTHX_ holder, state, action, arguments, G_SCALAR);
 }
+
+}  // namespace
 
 KernelState& state_with_options(pTHX_ SV* holder) {
   KernelState& state = state_of(aTHX_ holder);
@@ -109,8 +117,6 @@ KernelState& state_with_options(pTHX_ SV* holder) {
   if (!state.tiering) state.tiering = &Tiering::of(aTHX_ holder);
   return state;
 }
-
-}  // namespace
 
 bool is_compiled(pTHX_ SV* holder, KernelState& state) {
   SV* const refusal = try_to_bind(aTHX_ holder, state);
@@ -153,10 +159,21 @@ bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame) {
     if (may_choose) state.tiering->note_packed_call(aTHX_ state.last_costs);
     return true;
   }
-  if (is_left && !needs_perl && CvDEPTH(code) == 1) state.start.note(aTHX_ arguments);
+  if (is_left && !needs_perl) note_start(aTHX_ code, arguments);
   leave_to_perl(aTHX_ holder, state, code, is_left);
   state.fallback.enter_body(aTHX_ holder, 2);
   return false;
+}
+
+bool call_unmarked_sub(pTHX_ CV* code, std::span<SV*> arguments, U8 context) {
+  KernelState* const state = Attached<KernelState>::find(as_sv(code));
+  if (!state || !state->tiering || !state->tiering->is_packed()) {
+    note_start(aTHX_ code, arguments);
+    return false;
+  }
+  if (!try_to_run(aTHX_ as_sv(code), *state, arguments, context)) return false;
+  state->tiering->note_packed_call(aTHX_ state->last_costs);
+  return true;
 }
 
 void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context) {

@@ -13,6 +13,7 @@ struct Frame {
   bool shares_arguments;  // As in `&name;`, which gives the sub its caller's @_.
 };
 
+KernelState& state_with_options(pTHX_ SV* holder);
 // Binds the kernel. If it is refused, this dies, or gives false where perl may run it.
 bool is_compiled(pTHX_ SV* holder, KernelState& state);
 // Pushes the results, or else returns false to leave the call to perl.
@@ -21,6 +22,8 @@ bool try_to_run(pTHX_ SV* holder, KernelState& state, std::span<SV*> arguments, 
 // For a call of a :Kernel sub itself. It pushes the results, or returns false if perl is to go on into the
 // sub's body.
 bool call_sub(pTHX_ CV* code, std::span<SV*> arguments, Frame frame);
+// The same under PerCUDA::Auto, which packs a sub only once one of its calls has been long.
+bool call_unmarked_sub(pTHX_ CV* code, std::span<SV*> arguments, U8 context);
 
 // For a runner's method. It pushes the results. `arguments` may lie on Perl's stack, even above its top.
 void call_runner(pTHX_ SV* holder, Action action, std::span<SV*> arguments, U8 context);

@@ -43,6 +43,7 @@ SV* text_of_refusal(pTHX_ SV* value) {
 }
 
 void Fallback::read_options(pTHX_ SV* holder) {
+  if (!has_options_ && !is_holder(holder)) has_options_ = is_plain_ = is_unmarked_ = true;
   if (has_options_) return;
   begin_call(aTHX_ "Fallback", "options_for");
   push(aTHX_ definition_of(aTHX_ holder));
@@ -55,7 +56,7 @@ void Fallback::read_options(pTHX_ SV* holder) {
 }
 
 bool Fallback::is_allowed(pTHX) const {
-  if (!is_plain_) return false;
+  if (!is_plain_ || is_unmarked_) return is_plain_;
   const std::string_view setting = environment_variable("PERCUDA_FALLBACK");
   if (setting.empty()) return is_allowed_by_options_;
   if (setting != "0" && setting != "1") {

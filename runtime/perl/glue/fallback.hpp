@@ -53,6 +53,7 @@ class Fallback {
 
   bool has_options_ = false;
   bool is_plain_ = false;
+  bool is_unmarked_ = false;
   std::string engine_ = "auto";
   bool has_tuning_options_ = false;
   bool is_allowed_by_options_ = false;

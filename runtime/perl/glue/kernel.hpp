@@ -5,7 +5,6 @@
 
 #include "runtime/perl/glue/data_facts.hpp"
 #include "runtime/perl/glue/fallback.hpp"
-#include "runtime/perl/glue/restart.hpp"
 #include "runtime/perl/glue/tiering.hpp"
 
 namespace percuda::perl {
@@ -55,6 +54,8 @@ struct Binding {
 
 // What the last call through `perform` did, and what that cost. One that was refused has costs too.
 struct CallCosts {
+  static constexpr std::chrono::microseconds negligible{10};
+
   std::size_t scalars_packed = 0;                 // Read from Perl's data.
   std::size_t scalars_unpacked = 0;               // Written to it, or made for the results.
   std::chrono::steady_clock::duration packing{};  // Both ways.
@@ -67,8 +68,7 @@ struct KernelState {
   percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
   CallCosts last_costs;
   Fallback fallback;
-  CallStart start;
-  Tiering* tiering = nullptr;    // Its definition has it.
+  Tiering* tiering = nullptr;    // Its definition has it, or else the sub itself.
   bool runs_own_body = false;    // While the perl engine is at work on a grid.
   bool skips_next_call = false;  // A runner is about to call the sub for its body.
   bool is_suspended = false;     // A signal handler is running in the middle of a call.

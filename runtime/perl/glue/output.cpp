@@ -38,7 +38,7 @@ void Output::connect(percuda_call& call, bool is_transaction, bool warns) {
 
 const char* Output::objection() const {
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
-  constexpr std::chrono::seconds longest_wait(1);
+  constexpr std::chrono::milliseconds longest_wait(50);
   if (objection_ || !is_transaction_) return objection_;
   const bool is_overdue = awaited_since_ && std::chrono::steady_clock::now() - *awaited_since_ > longest_wait;
   return is_overdue || waiting_bytes_ > most_bytes

@@ -109,7 +109,7 @@ std::optional<Binding> PackedLoop::bind(pTHX_ LoopStart start) {
   }
 }
 
-bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments) {
+bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments, Consent may_compile) {
   // A holder for this run alone, so that its binding goes even if a handler dies.
   SV* const holder = sv_2mortal(newSV_type(SVt_PVMG));
   KernelState& state = state_of(aTHX_ holder);
@@ -118,7 +118,7 @@ bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments) {
     if (binding) state.binding = std::move(*binding);
     return binding.has_value();
   });
-  if (!is_bound) return false;
+  if (!is_bound || !may_compile(*state.binding.facts)) return false;
   SV* const refusal = text_of_refusal(aTHX_ call_packed(aTHX_ holder, state, Action::RunInVoid, arguments));
   costs_ = state.last_costs;
   engine_ = state.last_engine;
@@ -126,7 +126,7 @@ bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments) {
   return !refusal;
 }
 
-bool PackedLoop::run(pTHX) {
+bool PackedLoop::run(pTHX_ Consent may_compile) {
   if (is_refused_for_good_) return false;
   const bool is_under_way = is_between_iterations(aTHX);
   if (context(aTHX) != G_VOID && !reader::ends_in_false(leave_)) {
@@ -146,7 +146,7 @@ bool PackedLoop::run(pTHX) {
     refusal_ =
         "error: not supported: going on with a loop over strings, or over an array that is tied or has "
         "shrunk\n";
-  const bool is_done = start && run_from(aTHX_ * start, arguments.view());
+  const bool is_done = start && run_from(aTHX_ * start, arguments.view(), may_compile);
   FREETMPS;
   LEAVE;
   errno = error_number;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/perl/glue/host.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::perl {
 
@@ -9,7 +10,7 @@ namespace percuda::perl {
 // loop just as perl would, or else nothing.
 //
 //   PackedLoop loop(leaveloop);                  // Compiles nothing yet. It must not outlive the op.
-//   if (loop.run(aTHX)) return loop.exit(aTHX);  // The op at which perl goes on.
+//   if (loop.run(aTHX_ may_compile)) return loop.exit(aTHX);  // The op at which perl goes on.
 //
 // The loop is a foreach, a while, an until or a three-part for. Call `run` in the frame that the loop belongs
 // to, which may be a sub, a string eval or the main program, at one of these places:
@@ -29,8 +30,11 @@ class PackedLoop {
   explicit PackedLoop(const OP* leave, std::optional<std::string> options = {})
       : leave_(leave), options_(std::move(options)) {}
 
+  // It is asked once the loop has been read, before the long part of the compile.
+  using Consent = FunctionRef<bool(const DataFacts&)>;
+
   // True if the loop is done.
-  bool run(pTHX);
+  bool run(pTHX_ Consent may_compile);
   // After that, with the same PL_op. It leaves the loop's value on the stack, and gives the next op.
   OP* exit(pTHX) const;
 
@@ -46,7 +50,7 @@ class PackedLoop {
   bool is_between_iterations(pTHX) const;
   U8 context(pTHX) const;
   std::optional<Binding> bind(pTHX_ reader::LoopStart start);
-  bool run_from(pTHX_ reader::LoopStart start, std::span<SV*> arguments);
+  bool run_from(pTHX_ reader::LoopStart start, std::span<SV*> arguments, Consent may_compile);
 
   const OP* leave_;
   std::optional<std::string> options_;

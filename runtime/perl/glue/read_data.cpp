@@ -261,6 +261,7 @@ Argument DataReader::read_element(pTHX_ SV* element, const Path& path, std::size
   if (has_active_magic(element)) fail(path.text() + " is tied or magical");
   originals_[holder].has_held_element |= SvWEAKREF(element) != 0;
   originals_[holder].has_read_only_part |= SvREADONLY(element) != 0;
+  originals_[holder].has_match_position |= has_match_position(element);
   if (SvREFCNT(element) > 1 && !SvREADONLY(element)) note_held(element, holder);
   return read_value(aTHX_ element, path, originals_[holder].use.inside());
 }

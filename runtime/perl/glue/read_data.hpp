@@ -31,6 +31,7 @@ struct Original {
   bool is_being_read = false;
   bool was_read = false;
   bool has_read_only_part = false;
+  bool has_match_position = false;
   bool shares_an_element = false;
   bool has_held_element = false;  // Something else refers to it too, or it is a weak reference.
 };

@@ -1,25 +1,38 @@
 #pragma once
 
-// A marked sub starts in perl. If the call then proves to be long, and has changed nothing that outlasts it,
-// packed code can still take it from its start.
-
 #include "runtime/perl/glue/perl_api.hpp"
 
 namespace percuda::perl {
 
-// What such a call began with.
-struct CallStart {
-  bool is_running = false;
-  std::vector<SV*> arguments;
-  std::optional<PL_RANDOM_STATE_TYPE> generator;  // None until perl has seeded it.
-  double work = 0;
+// A sub starts in perl. If the call then proves to be long, and has changed nothing that outlasts it, packed
+// code can still take it from its start. This keeps what each running call began with.
+class Restarts {
+ public:
+  // The work that is left in a running loop, and the index of its frame.
+  struct Forecast {
+    I32 frame;
+    double work;
+  };
 
-  // Call it in the sub's own scope.
-  void note(pTHX_ std::span<SV*> given);
+  // For the sub that perl has just entered.
+  void note(pTHX_ std::span<SV*> arguments);
+  // Call it each time that so much more work is done. If it runs a call, it gives the op at which perl goes
+  // on. Else it changes nothing, and gives null.
+  OP* review(pTHX_ double work, std::span<const Forecast> forecasts);
+
+ private:
+  struct Start {
+    const PERL_SI* stack = nullptr;  // Null once it has been tried.
+    I32 frame = 0;
+    std::vector<SV*> arguments;
+    std::optional<PL_RANDOM_STATE_TYPE> generator;  // None until perl has seeded it.
+    double work = 0;
+  };
+
+  static OP* restart(pTHX_ Start& start);
+
+  std::deque<Start> starts_;
+  std::size_t running_ = 0;  // Perl puts it back as each call ends.
 };
-
-// For the marked sub whose frame is at that index of the context stack. It runs the call, and gives the op at
-// which perl goes on; or else it changes nothing, and gives null.
-OP* restart_packed(pTHX_ I32 frame);
 
 }  // namespace percuda::perl

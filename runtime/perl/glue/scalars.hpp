@@ -55,5 +55,10 @@ std::string describe(pTHX_ SV* sv);
 
 // Whether reading or writing the value would have to run someone's code, as for a tied or a shared one.
 bool has_active_magic(SV* sv);
+// Whether `pos` is defined for it.
+inline bool has_match_position(SV* sv) {
+  const MAGIC* const magic = SvMAGICAL(sv) ? mg_find(sv, PERL_MAGIC_regex_global) : nullptr;
+  return magic && magic->mg_len != -1;
+}
 
 }  // namespace percuda::perl

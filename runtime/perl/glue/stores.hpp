@@ -78,6 +78,8 @@ inline void assign_number(pTHX_ SV* sv, NV value) {
 inline std::span<SV*> resized(pTHX_ AV* array, std::int64_t length) {
   if (AvFILLp(array) + 1 > length) av_fill(array, length - 1);
   if (AvMAX(array) + 1 < length) av_extend(array, length - 1);
+  // Perl 5.36.0 may leave rubbish in the room that it adds to a shifted array.
+  std::fill(AvARRAY(array) + AvFILLp(array) + 1, AvARRAY(array) + length, nullptr);
   AvFILLp(array) = length - 1;
   return elements_of(array);
 }

@@ -145,6 +145,13 @@ void check_moves(pTHX_ const DataReader& given) {
   }
 }
 
+void check_match_positions(const DataReader& given, std::span<const OuterScalar> variables) {
+  const auto is_in_doubt = [](const Original& original) { return original.has_match_position && may_be_written(original); };
+  const auto is_reset = [](const OuterScalar& variable) { return variable.is_assigned && has_match_position(variable.scalar); };
+  if (std::ranges::any_of(given.originals(), is_in_doubt) || std::ranges::any_of(variables, is_reset))
+    fail("not supported: the kernel may store to a string that a match is going through");
+}
+
 void check_lifetimes(pTHX_ const DataReader& given, std::span<const OuterScalar> variables) {
   // The kernel may not have looked inside what it drops.
   const auto matters = [&](SV* dropped) {

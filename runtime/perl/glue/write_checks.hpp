@@ -26,6 +26,9 @@ void check_argument_aliases(pTHX_ const DataReader& given, std::vector<SV*> argu
 // else may know them: no reference, no foreach, and no list that perl is in the middle of.
 void check_moves(pTHX_ const DataReader& given);
 
+// A store resets `pos`, but one of the text that was there already leaves no trace in the kernel's copy.
+void check_match_positions(const DataReader& given, std::span<const OuterScalar> variables);
+
 // Perl would run a destructor or clear a weak reference as the last reference went, and not afterwards.
 void check_lifetimes(pTHX_ const DataReader& given, std::span<const OuterScalar> variables);
 

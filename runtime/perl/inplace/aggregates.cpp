@@ -1,5 +1,6 @@
 // Whole arrays and hashes: making, filling and blessing them, and their ends.
 
+#include "runtime/perl/glue/stores.hpp"
 #include "runtime/perl/inplace/hashes.hpp"
 
 namespace percuda::perl::inplace {
@@ -30,7 +31,7 @@ IV can_copy(AV* target, AV* source) {
 }
 
 void copy_element(pTHX_ SV*& target, SV* source) {
-  const bool is_number = source && (SvFLAGS(source) == (SVf_IOK | SVp_IOK | SVt_IV) || SvFLAGS(source) == (SVf_NOK | SVp_NOK | SVt_NV));
+  const bool is_number = source && (SvFLAGS(source) == plain_integer || SvFLAGS(source) == plain_real);
   if (is_number && target && SvTYPE(target) == SvTYPE(source)) {
     target->sv_u = source->sv_u;
     SvFLAGS(target) = SvFLAGS(source);
@@ -45,10 +46,7 @@ void copy_element(pTHX_ SV*& target, SV* source) {
 }
 
 void copy_array(pTHX_ AV* target, AV* source) {
-  if (AvFILLp(source) < AvFILLp(target)) av_fill(target, AvFILLp(source));
-  if (AvFILLp(source) > AvMAX(target)) av_extend(target, AvFILLp(source));
-  // Perl 5.36.0 may leave rubbish in the room that it adds to a shifted array.
-  while (AvFILLp(target) < AvFILLp(source)) AvARRAY(target)[++AvFILLp(target)] = nullptr;
+  resized(aTHX_ target, AvFILLp(source) + 1);
   for (IV index = 0; index <= AvFILLp(source); ++index) copy_element(aTHX_ AvARRAY(target)[index], AvARRAY(source)[index]);
 }
 

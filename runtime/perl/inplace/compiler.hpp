@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/perl/glue/restart.hpp"
 #include "runtime/perl/inplace/code_map.hpp"
 #include "runtime/perl/inplace/loops.hpp"
 #include "runtime/perl/inplace/op_trees.hpp"
@@ -20,6 +21,7 @@ class Compiler {
     return ++spot.visits < hot_visits_ ? PL_ppaddr[PL_op->op_type](aTHX) : warm_up(aTHX_ spot);
   }
 
+  bool is_compiled(const OP* op) { return spot_of(op).op == op; }
   // Makes the op hot.
   void hurry(const OP* op) { spot_of(op).visits = hot_visits_; }
 
@@ -44,6 +46,7 @@ class Compiler {
   CodeMap& map() { return map_; }
   Progress& progress() { return progress_; }
   Loops& loops() { return loops_; }
+  Restarts& restarts() { return restarts_; }
   Prefetches& prefetches() { return prefetches_; }
   // Null unless there is to be a report.
   Profile* profile() { return profile_.get(); }
@@ -75,6 +78,7 @@ class Compiler {
   OpTrees trees_;
   std::unordered_map<const OP*, U8> bypasses_;
   Loops loops_;
+  Restarts restarts_;
   Prefetches prefetches_;
   std::unique_ptr<Profile> profile_;
   CodeMap map_;

@@ -1,5 +1,6 @@
 #include "runtime/perl/inplace/hooks.hpp"
 
+#include "runtime/perl/glue/call.hpp"
 #include "runtime/perl/inplace/compiler.hpp"
 
 namespace percuda::perl::inplace {
@@ -24,6 +25,30 @@ OP* visit(pTHX) {
   return compiler ? compiler->go_on(aTHX) : PL_ppaddr[PL_op->op_type](aTHX);
 }
 
+// As the first op of a sub that has no mark, but may be long. Compiled code goes past it.
+OP* visit_sub(pTHX) {
+  Compiler* const compiler = compiler_of(aTHX);
+  const PERL_CONTEXT* const cx = compiler && cxstack_ix >= 0 && !compiler->is_compiled(PL_op) ? CX_CUR() : nullptr;
+  const bool is_entry = cx && CxTYPE(cx) == CXt_SUB && CxHASARGS(cx) && !CxMULTICALL(cx) && cx->blk_oldsaveix == PL_savestack_ix;
+  if (!is_entry || is_holder(as_sv(cx->blk_sub.cv))) return visit(aTHX);
+  CV* const code = cx->blk_sub.cv;
+  OP* const op = PL_op;
+  PL_stack_sp = PL_stack_base + cx->blk_oldsp;
+  if (call_unmarked_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), cx->blk_gimme & G_WANT)) return CvROOT(code);
+  PL_op = op;
+  return visit(aTHX);
+}
+
+// It has a loop or a call, and nothing that must stay in perl.
+bool may_be_packed(pTHX_ OP* root) {
+  bool may_be_long = false;
+  for (OP* op = root; op; op = next_in_tree(op, root)) {
+    if (op->op_type == OP_NEXTSTATE && is_kept_in_perl(aTHX_ cCOPx(op))) return false;
+    may_be_long = may_be_long || may_take_long(op);
+  }
+  return may_be_long;
+}
+
 void finish(pTHX_ void* /*unused*/) {
   dMY_CXT;
   if (MY_CXT.owner != &PL_stack_sp) return;
@@ -41,7 +66,11 @@ void optimise_and_hook(pTHX_ OP* first) {
   next_optimiser(aTHX_ first);
   OP* const root = first ? root_of(first) : nullptr;
   if (!root || !(root->op_private & OPpREFCOUNTED)) return;
-  if (root->op_type == OP_LEAVESUB) hook_op(aTHX_ first);
+  if (root->op_type == OP_LEAVESUB) {
+    hook_op(aTHX_ first);
+    OP* const start = first_to_run(first);
+    if (start && start->op_ppaddr == visit && may_be_packed(aTHX_ root)) start->op_ppaddr = visit_sub;
+  }
   hook_loops(aTHX_ root);
 }
 
@@ -116,7 +145,7 @@ void hook_everything(pTHX) {
 }
 
 Perl_ppaddr_t function_of(const OP* op) {
-  return op->op_ppaddr == visit ? PL_ppaddr[op->op_type] : op->op_ppaddr;
+  return op->op_ppaddr == visit || op->op_ppaddr == visit_sub ? PL_ppaddr[op->op_type] : op->op_ppaddr;
 }
 
 }  // namespace percuda::perl::inplace

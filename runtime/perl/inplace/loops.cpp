@@ -11,15 +11,11 @@ constexpr IV work_between_reviews = 1 << 20;
 // Each loop counts for itself, so a few reviews may come at once with no work between them.
 constexpr IV doubtful_reviews = 4;
 constexpr IV weight_of_call = 30;
-// A mark says that compiling is wanted. Without one, it must be quicker than in-place code too.
-constexpr double caution_without_mark = 4;
-// A helper that calls itself can take seconds to compile.
-constexpr double caution_with_recursion = 16;
-// A call that has done this part of what repays a compile is taken to do it all.
-constexpr double telling_part = 0.4;
+constexpr IV weight_of_comparison = 2;
 
 IV weight_of(OP* end) {
   if (end->op_type == OP_ENTERSUB) return 2 * weight_of_call;
+  if (end->op_type == OP_SORT) return weight_of_comparison;
   OP* const whole = end->op_type == OP_UNSTACK ? loop_around(end) : end;
   IV weight = 1;
   for (OP* op = whole; op; op = next_in_tree(op, whole)) {
@@ -82,71 +78,57 @@ double Loops::work_left(Loop& loop, std::optional<IV> iterations_left) const {
   return static_cast<double>(*iterations_left) * std::max<double>(loop.weight, done / (iterations_done + 1));
 }
 
-// Inside a loop that is about to be packed, only a long one is worth a compile too.
-bool Loops::survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_outer_wanted) {
-  Compiler& compiler = *compiler_of(aTHX);
-  OP* const end = end_of_iteration(cx->blk_loop.my_op);
-  if (!end || function_of(end) == end->op_ppaddr || !compiler.admit(end)) return false;
+// Null unless it is a loop that may yet be packed, and has not been seen in this review.
+Loops::Loop* Loops::loop_in(pTHX_ const PERL_CONTEXT* cx) {
+  OP* const end = CxTYPE_is_LOOP(cx) ? end_of_iteration(cx->blk_loop.my_op) : nullptr;
+  if (!end || function_of(end) == end->op_ppaddr || !compiler_of(aTHX)->admit(end)) return nullptr;
   Loop& loop = at(end);
-  if (loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good())) return false;
-  const double left = work_left(loop, iterations_left(aTHX_ cx));
-  loop.work += work_between_reviews;
-  if (left >= work_to_pack &&
-      left + (is_outer_wanted ? 0 : loop.work) >= work_to_compile * caution * loop.caution) {
-    loop.is_wanted = true;
-    loop.is_long = left >= work_to_compile;
-    loop.expected_work = left;
-    loop.countdown = 0;
-    compiler.hurry(end);
-  }
-  return loop.is_wanted;
+  return loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good()) ? nullptr : &loop;
 }
 
-// From the outermost frame in. Gives the next op if a marked sub's call has been done packed.
+// Books the work since the last review to all that is running. Gives the next op if a call has been done packed.
 OP* Loops::survey(pTHX) {
+  Compiler& compiler = *compiler_of(aTHX);
   ++reviews_;
-  const auto recurses = [](const PERL_CONTEXT& frame) {
-    return CxTYPE(&frame) == CXt_SUB && frame.blk_sub.olddepth > 0;
-  };
-  has_recursed_ = has_recursed_ || std::any_of(cxstack, cxstack + cxstack_ix + 1, recurses);
-  const double recursion = has_recursed_ ? caution_with_recursion : 1;
-  I32 marked = -1;  // The outermost call that may yet start over.
-  double caution = caution_without_mark;
-  bool is_wanted = false;
-  bool is_long = false;
+  forecasts_.clear();
+  bool is_outer_wanted = false;
   for (I32 index = 0; index <= cxstack_ix; ++index) {
     const PERL_CONTEXT* const cx = &cxstack[index];
-    if (CxTYPE_is_LOOP(cx) && survey_loop(aTHX_ cx, caution * recursion, is_wanted)) {
-      is_wanted = true;
-      is_long = is_long || (marked >= 0 && at(end_of_iteration(cx->blk_loop.my_op)).is_long);
+    if (CxTYPE(cx) == CXt_SUB && cx->blk_sub.olddepth == 0 && is_holder(as_sv(cx->blk_sub.cv)))
+      Tiering::of(aTHX_ as_sv(cx->blk_sub.cv)).ledger().add_work(work_between_reviews);
+    Loop* const loop = loop_in(aTHX_ cx);
+    if (!loop) continue;
+    const double left = work_left(*loop, iterations_left(aTHX_ cx));
+    forecasts_.push_back({index, left});
+    loop->ledger.add_work(work_between_reviews);
+    // Inside a loop that is about to be packed, only a long one is worth a compile too.
+    loop->outlook = left + (is_outer_wanted ? 0 : loop->ledger.work());
+    if (left >= work_to_pack && loop->outlook >= loop->ledger.price()) {
+      loop->is_wanted = true;
+      loop->ledger.expect(left);
+      loop->countdown = 0;
+      compiler.hurry(end_of_iteration(cx->blk_loop.my_op));
     }
-    if (CxTYPE(cx) != CXt_SUB || cx->blk_sub.olddepth > 0 || !is_holder(as_sv(cx->blk_sub.cv))) continue;
-    caution = 1;
-    KernelState& state = state_of(aTHX_ as_sv(cx->blk_sub.cv));
-    Tiering::of(aTHX_ as_sv(cx->blk_sub.cv)).add_work(work_between_reviews);
-    if (marked >= 0 || !state.start.is_running) continue;
-    marked = index;
-    state.start.work += work_between_reviews;
-    is_long = state.start.work >= telling_part * work_to_compile * recursion * state.tiering->caution();
+    is_outer_wanted = is_outer_wanted || loop->is_wanted;
   }
-  if (!is_long) return nullptr;
-  Tiering::of(aTHX_ as_sv(cxstack[marked].blk_sub.cv)).promote();
-  return restart_packed(aTHX_ marked);
+  return compiler.restarts().review(aTHX_ work_between_reviews, forecasts_);
 }
 
 // If that paid, the loop is packed again after its first iteration the next time.
 bool Loops::run_packed(pTHX_ Loop& loop, OP* end) {
   if (!loop.packed) loop.packed = std::make_unique<PackedLoop>(loop_around(end));
   loop.is_wanted = false;
-  const bool is_done = loop.packed->run(aTHX);
+  bool is_too_large = false;
+  const bool is_done = loop.packed->run(aTHX_[&](const DataFacts& facts) {
+    is_too_large = loop.ledger.weigh(facts) && loop.outlook < loop.ledger.price();
+    return !is_too_large;
+  });
+  if (is_too_large) return false;
   const CallCosts& costs = loop.packed->costs();
   time_packed_ += costs.packing + costs.running;
-  loop.is_wanted = is_done && (has_paid(costs, std::exchange(loop.expected_work, {})) || is_eager_to_pack());
+  loop.is_wanted = is_done && (loop.ledger.has_paid(costs) || is_eager_to_pack());
   loop.countdown = loop.is_wanted ? 0 : period_of(loop);
-  if (!loop.is_wanted) {
-    loop.work = 0;
-    loop.caution *= caution_after_failure;
-  }
+  if (!loop.is_wanted) loop.ledger.write_off();
   if (Profile* const profile = compiler_of(aTHX)->profile()) {
     Profile::Entry& entry = profile->loop(end);
     if (!is_done) entry.reason = loop.packed->refusal();
@@ -168,5 +150,13 @@ OP* Loops::review(pTHX) {
 }
 
 OP* review_loop(pTHX) { return compiler_of(aTHX)->loops().review(aTHX); }
+
+OP* count_and_sort(pTHX) {
+  Loops& loops = compiler_of(aTHX)->loops();
+  const auto count = static_cast<UV>(PL_stack_sp - PL_stack_base - TOPMARK);
+  IV& countdown = loops.at(PL_op).countdown;
+  countdown -= static_cast<IV>(count * std::bit_width(count));
+  return countdown < 0 ? loops.review(aTHX) : function_of(PL_op)(aTHX);
+}
 
 }  // namespace percuda::perl::inplace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/perl/glue/packed_loop.hpp"
+#include "runtime/perl/glue/restart.hpp"
 
 namespace percuda::perl::inplace {
 
@@ -14,11 +15,9 @@ class Loops {
     IV entries = 0;
 
     IV weight = 1;  // The ops of an iteration, less its inner loops.
-    double work = 0;
-    double caution = 1;  // It grows each time that packing did not pay.
+    Ledger ledger;
+    double outlook = 0;  // The work that would repay a compile, as of the latest review.
     bool is_wanted = false;
-    bool is_long = false;  // What is left of this one run repays a compile.
-    std::optional<double> expected_work;
     std::unique_ptr<PackedLoop> packed;
 
     // The first and the latest review that found it running, since it was last entered.
@@ -32,7 +31,7 @@ class Loops {
   };
 
   // By the op that ends an iteration. A call that is not inlined counts as one too, for the sake of
-  // recursion.
+  // recursion, and so does each comparison of a sort.
   Loop& at(OP* end);
   bool is_due(const OP* end) const;
   // Does PL_op, which ends an iteration, or all the rest of its loop.
@@ -42,16 +41,18 @@ class Loops {
 
  private:
   OP* survey(pTHX);
-  bool survey_loop(pTHX_ const PERL_CONTEXT* cx, double caution, bool is_outer_wanted);
+  Loop* loop_in(pTHX_ const PERL_CONTEXT* cx);
   double work_left(Loop& loop, std::optional<IV> iterations_left) const;
   bool run_packed(pTHX_ Loop& loop, OP* end);
 
   std::unordered_map<const OP*, Loop> loops_;
   IV reviews_ = 0;
-  bool has_recursed_ = false;
+  std::vector<Restarts::Forecast> forecasts_;  // Not a local, since a restart may die.
   std::chrono::steady_clock::duration time_packed_{};
 };
 
 OP* review_loop(pTHX);
+// Does PL_op, which is a sort.
+OP* count_and_sort(pTHX);
 
 }  // namespace percuda::perl::inplace

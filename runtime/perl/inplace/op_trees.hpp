@@ -15,6 +15,7 @@ std::string place_of(OP* op);
 bool begins_loop(const OP* op);
 // Whether it is the `unstack` of a loop, or the step of a `map` or a `grep`.
 bool ends_iteration(const OP* op);
+bool may_take_long(const OP* op);
 // The op that holds the whole loop of an `unstack`.
 OP* loop_around(OP* unstack);
 // The `unstack` of a loop, or null for a bare block.

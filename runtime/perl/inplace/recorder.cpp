@@ -177,6 +177,11 @@ bool Recorder::count_down(bool counts) {
   return !trace_.test(countdown, Condition::Less, 0);
 }
 
+Perl_ppaddr_t Recorder::counted_function() {
+  if (op_->op_type == OP_SORT) return count_and_sort;
+  return op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop;
+}
+
 void Recorder::follow_ops() {
   dTHXa(perl_.my_perl);
   for (;;) {
@@ -188,8 +193,7 @@ void Recorder::follow_ops() {
     scalars_.set_exact(version->attempts <= exact_attempts);
     if (!count_work(is_first)) return call_perl(review_loop);
     const Next next = do_op(version->attempts);
-    if (!next)
-      return call_perl(op_->op_type != OP_ENTERSUB || count_down(true) ? function_of(op_) : review_loop);
+    if (!next) return call_perl(counted_function());
     is_after_loop_op_ = ends_iteration(op_) || op_->op_type == OP_ENTERLOOP;
     op_ = *next;
   }

@@ -35,6 +35,8 @@ class Recorder final : Recording {
   // False if it is time to review the loops.
   bool count_work(bool is_first_attempt);
   bool count_down(bool counts);
+  // What has perl do the op, and counts the work of a call or a sort.
+  Perl_ppaddr_t counted_function();
   Next do_op(int attempt);
   void call_perl(Perl_ppaddr_t function);
   void hand_over();

@@ -93,6 +93,7 @@ ExprPtr read_plain_function(Reader& reader, const OP* op, const FunctionRow& row
   if (is(op, OP_SUBSTR) && has_private(op, OPpSUBSTR_REPL_FIRST))
     return assignment_node(call_node("substr", {arguments.begin() + 1, arguments.end()}), arguments[0]);
   reader.reading.warns |= is(op, OP_WARN);
+  reader.reading.seeds_afresh |= is(op, OP_SRAND) && arguments.empty();
   reader.uses_frame |=
       is(op, OP_WANTARRAY) || is(op, OP_RUNCV) || ((is(op, OP_SHIFT) || is(op, OP_POP)) && arguments.empty());
   return call_node(std::string(row.name), std::move(arguments));
