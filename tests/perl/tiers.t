@@ -91,6 +91,30 @@ like run_program(<<~'PERL'), qr/Perl[ ]runs[ ]short[ ]ones .* not[ ]compiled[ ]w
     print PerCUDA::runner($_)->explain(1) for \&twice, \&finds;
     PERL
 
+{
+    my ($output, $rows) = reported(<<~'PERL');
+        use v5.36; use PerCUDA::Auto;
+        sub total ($n) { my $sum = 0; $sum += $_ for 1 .. $n; $sum }
+        sub rows ($n) { [ map { total($n + $_ % 9) } 1 .. 1e5 ] }
+        sub reseeds { my $sum = 0; $sum += $_ for 1 .. 3e7; srand; rand }
+        print rows(300)->[-1], ' ', rows(400)->[0], ' ';
+        print +(grep { srand 1; reseeds() == do { srand 1; rand } } 1) ? 'repeats' : 'fresh';
+        PERL
+    is $output, '45451 80601 fresh', 'unmarked subs';
+    is_deeply [ $rows->{3}->@{qw(what count)}, $rows->{3}{ran_on} eq 'in place' ], [ 'sub rows', 2, q{} ],
+      'one whose call is long starts over packed, and stays so';
+}
+
+is run_program(<<~'PERL'), 'reset', 'a store resets `pos`, even of the same text';
+    use v5.36;
+    use PerCUDA;
+    sub name :Kernel(engine => 'interp') ($record) { $record->{name} = 'abc'; $record->{count}++ }
+    my %record = (name => 'abc', count => 0);
+    $record{name} =~ /a/g;
+    name(\%record);
+    print pos($record{name}) // 'reset';
+    PERL
+
 my $matching = <<~'PERL';
     use PerCUDA::Auto;
     my ($found, $until) = (0, times + 0.1);

@@ -21,7 +21,6 @@ class Compiler {
     return ++spot.visits < hot_visits_ ? PL_ppaddr[PL_op->op_type](aTHX) : warm_up(aTHX_ spot);
   }
 
-  bool is_compiled(const OP* op) { return spot_of(op).op == op; }
   // Makes the op hot.
   void hurry(const OP* op) { spot_of(op).visits = hot_visits_; }
 

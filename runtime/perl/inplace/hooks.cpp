@@ -25,10 +25,9 @@ OP* visit(pTHX) {
   return compiler ? compiler->go_on(aTHX) : PL_ppaddr[PL_op->op_type](aTHX);
 }
 
-// As the first op of a sub that has no mark, but may be long. Compiled code goes past it.
+// As the first op of a sub that has no mark, but may be long. A compiled caller goes past it.
 OP* visit_sub(pTHX) {
-  Compiler* const compiler = compiler_of(aTHX);
-  const PERL_CONTEXT* const cx = compiler && cxstack_ix >= 0 && !compiler->is_compiled(PL_op) ? CX_CUR() : nullptr;
+  const PERL_CONTEXT* const cx = cxstack_ix >= 0 ? CX_CUR() : nullptr;
   const bool is_entry = cx && CxTYPE(cx) == CXt_SUB && CxHASARGS(cx) && !CxMULTICALL(cx) && cx->blk_oldsaveix == PL_savestack_ix;
   if (!is_entry || is_holder(as_sv(cx->blk_sub.cv))) return visit(aTHX);
   CV* const code = cx->blk_sub.cv;
