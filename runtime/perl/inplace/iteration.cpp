@@ -26,7 +26,7 @@ class Iteration : Step {
   // `iterator` has the first position.
   Next begin_sum(std::size_t operands, Iterator iterator) const {
     OP* const map = op->op_next->op_next;
-    const std::optional<std::span<Item>> list = is_summed(*this, map) ? stack.list() : std::nullopt;
+    const std::optional<std::span<Item>> list = sum_around(*this, map) ? stack.list() : std::nullopt;
     if (!list || list->size() != operands || !stack.list(1)) return std::nullopt;
     const Place<SV*> topic = scalar_of(PL_defgv);
     const auto saved = trace.load(topic);

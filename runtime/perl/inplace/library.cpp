@@ -70,15 +70,15 @@ Next do_library_call(const Step& step, CV* code) {
   return step.op->op_next;
 }
 
-bool is_summed(const Step& step, OP* map) {
+CV* sum_around(const Step& step, OP* map) {
   Step naming = step;
   naming.op = map->op_next;
   const bool is_call = naming.op && naming.op->op_type == OP_GV && naming.op->op_next->op_type == OP_ENTERSUB;
   OP* const list = op_parent(map);
   if (!is_call || op_parent(list) != naming.op->op_next || OpSIBLING(cLISTOPx(list)->op_first) != map)
-    return false;
+    return nullptr;
   CV* const code = step.sub_named(naming.own_glob());
-  return code && library_function(step, code) == Sum;
+  return code && library_function(step, code) == Sum ? code : nullptr;
 }
 
 std::optional<Item> term_of_sum(const Step& step, const Item& item) {

@@ -12,8 +12,9 @@ enum class LibraryFunction { Other, Sum, Least, Greatest, Floor, Ceiling };
 LibraryFunction library_function(const Step& step, CV* code);
 // For an `entersub` whose arguments and sub are items of the state.
 Next do_library_call(const Step& step, CV* code);
-// Whether the map is all that a call of `sum` gets. The sum so far can then stand for its results so far.
-bool is_summed(const Step& step, OP* map);
+// The `sum` of List::Util that gets all the results of the map and nothing else, or null. The sum so far can
+// stand for the results so far.
+CV* sum_around(const Step& step, OP* map);
 // List::Util keeps to integers until it meets a scalar that has a double, as a truth value does.
 std::optional<Item> term_of_sum(const Step& step, const Item& item);
 std::optional<Item> add_as_sum_does(const Step& step, const Item& sum, const Item& term);

@@ -8,6 +8,28 @@ namespace {
 
 // What SAVEVPTR puts on the save stack: the value, its address and a tag.
 constexpr IV saved_pointer_size = 3;
+// A summed map that has this many results has been going in perl, or has met a result that is no number.
+constexpr IV results_before_folding = 1024;
+
+// For a map whose results go to `sum`, and of which perl has made the first few. If all are plain numbers, it
+// leaves their sum as the only one.
+void fold_results(pTHX_ CV* sum) {
+  const IV first = PL_markstack_ptr[-3] + 1;
+  const IV end = PL_markstack_ptr[-2];
+  const auto is_number = [](const SV* sv) { return (SvIOK(sv) || SvNOK(sv)) && !SvPOK(sv) && !SvMAGICAL(sv) && SvREFCNT(sv) == 1; };
+  if (!std::all_of(PL_stack_base + first, PL_stack_base + end, is_number)) return;
+  const SSize_t floor = std::exchange(PL_tmps_floor, PL_tmps_ix);
+  PUSHMARK(PL_stack_sp);
+  for (IV place = first; place < end; ++place) push(aTHX_ PL_stack_base[place]);
+  OP call{};  // Not through call_sv, which may run a signal handler.
+  OP* const op = std::exchange(PL_op, &call);
+  CvXSUB(sum)(aTHX_ sum);
+  PL_op = op;
+  sv_setsv_flags(PL_stack_base[first], *PL_stack_sp--, SV_NOSTEAL);
+  FREETMPS;
+  PL_tmps_floor = floor;
+  PL_markstack_ptr[-2] = first + 1;
+}
 
 class Lists : Step {
  public:
@@ -84,11 +106,18 @@ class Lists : Step {
     return add_as_sum_does(*this, *sum, term);
   }
 
+  Word result_count() const {
+    const auto marks = read(PL_markstack_ptr);
+    return trace.compute(Opcode::Subtract, trace.load(trace.element(marks, -2)), trace.compute(Opcode::Add, trace.load(trace.element(marks, -3)), 1));
+  }
+
   // The marks are where the map began, the next result, the present item and the last item.
   Next map_next() const {
     if (stack.frame() || stack.context_of(op) != G_LIST || stack.state().items.size() > 1 ||
         !is_item_scope_plain())
       return std::nullopt;
+    CV* const summing = sum_around(*this, op);
+    if (summing && trace.test(result_count(), Condition::Equal, results_before_folding)) trace.call(fold_results, aTHX_ summing);
     const auto marks = read(PL_markstack_ptr);
     const auto mark = [&](IV depth) { return trace.element(marks, -depth); };
     const Word next = trace.compute(Opcode::Add, trace.load(mark(1)), 1);
@@ -107,11 +136,8 @@ class Lists : Step {
     const std::optional<Item> value = scalars.value_of(result);
     if (!value) return std::nullopt;
 
-    const Word first_place = trace.compute(Opcode::Add, trace.load(mark(3)), 1);
-    const bool is_second = is_summed(*this, op) &&
-                           trace.test(trace.compute(Opcode::Add, first_place, 1), Condition::Equal, place);
-    const auto first =
-        is_second ? std::optional(item_at(first_place)) : std::nullopt;
+    const bool is_second = summing && trace.test(result_count(), Condition::Equal, 1);
+    const auto first = is_second ? std::optional(item_at(trace.compute(Opcode::Subtract, place, 1))) : std::nullopt;
     const std::optional<Item> sum = first ? added_to(*first, *value) : std::nullopt;
     if (!(is_copying ? make_copy_topic(item_at(next)) : make_topic(next))) return std::nullopt;
     if (sum) {

@@ -5,9 +5,15 @@ namespace {
 
 // A shorter list is likely to be in the processor's cache.
 constexpr IV shortest_list = 1 << 13;
-constexpr IV items_per_step = 4;
+constexpr IV items_per_step = 8;
 constexpr IV steps = 6;
 constexpr std::size_t most_parts = 8;
+
+// Without the `asm`, GCC takes a function that only prefetches for one that does nothing.
+void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
 
 SV* referent_of(SV* item) { return item && SvROK(item) ? SvRV(item) : nullptr; }
 
@@ -33,24 +39,24 @@ void for_each_bucket(SV* item, const Prefetches::Walk& walk, const Visit& visit)
 void fetch(SV** present, Prefetches::Walk* walk) {
   walk->record = referent_of(*present);
   const auto ahead = [&](IV step) { return present[step * items_per_step]; };
-  __builtin_prefetch(ahead(6));
-  __builtin_prefetch(referent_of(ahead(5)));
+  prefetch(ahead(6));
+  prefetch(referent_of(ahead(5)));
   if (const SV* const referent = referent_of(ahead(4))) {
-    __builtin_prefetch(SvANY(referent));
-    __builtin_prefetch(referent->sv_u.svu_array);
-    __builtin_prefetch(referent->sv_u.svu_array + most_parts - 1);
+    prefetch(SvANY(referent));
+    prefetch(referent->sv_u.svu_array);
+    prefetch(referent->sv_u.svu_array + most_parts - 1);
   }
   if (AV* const row = filled<AV>(ahead(3), SVt_PVAV)) {
-    for (const SV* element : elements_of(row) | std::views::take(most_parts)) __builtin_prefetch(element);
+    for (const SV* element : elements_of(row) | std::views::take(most_parts)) prefetch(element);
   }
-  for_each_bucket(ahead(3), *walk, [](const HE* entry) { __builtin_prefetch(entry); });
+  for_each_bucket(ahead(3), *walk, [](const HE* entry) { prefetch(entry); });
   for_each_bucket(ahead(2), *walk, [](const HE* entry) {
-    __builtin_prefetch(HeVAL(entry));
-    __builtin_prefetch(or_none(HeNEXT(entry)));
+    prefetch(HeVAL(entry));
+    prefetch(or_none(HeNEXT(entry)));
   });
   for_each_bucket(ahead(1), *walk, [](const HE* entry) {
-    if (HeVAL(entry)) __builtin_prefetch(static_cast<const char*>(SvANY(HeVAL(entry))) + offsetof(XPVIV, xiv_iv));
-    __builtin_prefetch(HeVAL(or_none(HeNEXT(entry))));
+    if (HeVAL(entry)) prefetch(static_cast<const char*>(SvANY(HeVAL(entry))) + offsetof(XPVIV, xiv_iv));
+    prefetch(HeVAL(or_none(HeNEXT(entry))));
   });
 }
 

@@ -98,7 +98,7 @@ sub from_new_data ($self) {
         sub { $self->new_array . '->[0]' },
         sub { '+{ a => ' . $self->value . ', $key => ' . $self->value . ' }->{a}' },
         sub { 'InPlace::Point->new(' . $self->value . ')->value' },
-        sub { pick('shift(@queue)', 'pop(@queue)', '$row->[0]', '$queue[0]') },
+        sub { pick('shift(@queue)', 'pop(@queue)', '(1 * $row->[0])', '(1 * $queue[0])') },
         sub { '(sum(map { 1 * $_->[0] } map { [ $_ + ' . $self->value . ' ] } 1 .. 3) // 0)' },
         sub { '(substr("abc$round", $at, 1) eq substr("cba", $round % 2, 1))' },
     );
