@@ -44,6 +44,7 @@ class Compiler {
 
   CodeMap& map() { return map_; }
   Progress& progress() { return progress_; }
+  Errand& errand() { return errand_; }
   Loops& loops() { return loops_; }
   Restarts& restarts() { return restarts_; }
   Prefetches& prefetches() { return prefetches_; }
@@ -85,6 +86,7 @@ class Compiler {
   machine::CodeSpace::Entry entry_ = nullptr;
   machine::Registers registers_;
   Progress progress_{};
+  Errand errand_{};
 };
 
 }  // namespace percuda::perl::inplace

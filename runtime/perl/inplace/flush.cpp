@@ -78,7 +78,7 @@ class Flush : Interpreter {
       : Interpreter(interpreter), scalars_(scalars), state_(state) {}
 
   void run() {
-    store_numbers_at_home();
+    for (Item& item : state_.items) scalars_.store_at_home(item);
     const std::span<const Item> items = state_.items;
     std::size_t done = 0;
     std::size_t frames = 0;
@@ -104,17 +104,6 @@ class Flush : Interpreter {
   }
 
  private:
-  void store_numbers_at_home() {
-    for (Item& item : state_.items) {
-      if (!item.is_number() || item.home.kind == Operand::Kind::None) continue;
-      if (item.is_literal || scalars_.assign(scalars_.pointer(item), item)) {
-        item = {.kind = Item::Kind::Sv, .home = item.home, .is_literal = item.is_literal};
-      } else {
-        item.home = {};
-      }
-    }
-  }
-
   void reserve() {
     const IV count = state_.items.size() + 1;
     const auto has_room = [&](auto& top, auto& limit) {

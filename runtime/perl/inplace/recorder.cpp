@@ -18,7 +18,7 @@ constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
 constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic,
-                            do_elements,  do_calls,   do_aggregates, do_lists, do_strings};
+                            do_elements,  do_calls,   do_aggregates, do_lists, do_strings, do_borrowed};
 
 std::vector<const OP*> calls_of(const State& state) {
   std::vector<const OP*> calls;
@@ -47,6 +47,7 @@ Recorder::Recorder(pTHX_ Compiler& compiler, const Exit& start, const machine::R
 bool Recorder::admit(OP* op) { return compiler_.admit(op); }
 U8* Recorder::bypass_of(OP* op) { return compiler_.find_bypass(op); }
 Prefetches& Recorder::prefetches() { return compiler_.prefetches(); }
+Errand& Recorder::errand() { return compiler_.errand(); }
 
 machine::ExitNumber Recorder::new_exit(Exit exit) {
   map_.exits.push_back(std::move(exit));

@@ -22,6 +22,7 @@ class Recorder final : Recording {
   bool admit(OP* op) override;
   U8* bypass_of(OP* op) override;
   Prefetches& prefetches() override;
+  Errand& errand() override;
 
   machine::ExitNumber guard_exit();
   machine::ExitNumber new_exit(Exit exit);

@@ -291,6 +291,15 @@ bool Scalars::assign(const Traced<SV*>& target, const Item& source, bool may_fre
   return true;
 }
 
+void Scalars::store_at_home(Item& item) {
+  if (!item.is_number() || item.home.kind == Operand::Kind::None) return;
+  if (item.is_literal || assign(pointer(item), item)) {
+    item = {.kind = Kind::Sv, .home = item.home, .is_literal = item.is_literal};
+  } else {
+    item.home = {};
+  }
+}
+
 bool Scalars::clear(const Traced<SV*>& variable) {
   if (!has_one_owner(variable)) return false;
   U32 found = flags(variable, target_flags | SVs_OBJECT);

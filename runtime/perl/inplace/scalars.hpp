@@ -49,6 +49,8 @@ class Scalars : Interpreter {
 
   // If `may_free`, the target may have the last reference to something.
   bool assign(const Traced<SV*>& target, const Item& source, bool may_free = false);
+  // Makes a number the Sv at its home, if it has one that takes it.
+  void store_at_home(Item& item);
   // For a number, and a target that is known to hold a plain one.
   void overwrite(const Traced<SV*>& target, const Item& value) { store_by_call(target, value); }
   // These do what the end of its scope does to a `my` variable.

@@ -43,10 +43,14 @@ void Stack::replace(std::size_t count, Item item) {
   push(std::move(item));
 }
 
-Operand Stack::pad_entry(PADOFFSET index) {
+Traced<SV**> Stack::pad() {
   const Scope* inlined = call();
-  const Traced<SV**> pad = inlined ? Traced(inlined->pad) : Traced<SV**>(trace.pinned(pad_register));
-  return Trace::at(pad, pad.now()[index]).operand;
+  return inlined ? Traced(inlined->pad) : Traced<SV**>(trace.pinned(pad_register));
+}
+
+Operand Stack::pad_entry(PADOFFSET index) {
+  const Traced<SV**> entries = pad();
+  return Trace::at(entries, entries.now()[index]).operand;
 }
 
 Item Stack::op_sv(SV* own, PADOFFSET index) {
@@ -96,6 +100,11 @@ bool Stack::detach(Item& item, std::size_t frames) {
   Temporary& held = *std::ranges::find_if(temporaries, is_its_own);
   held.frames = std::min(held.frames, frames);
   return true;
+}
+
+void Stack::make_scalar(Item& item) {
+  scalars_.store_at_home(item);
+  if (item.kind != Item::Kind::Sv) item = adopt(Item::sv(scalars_.new_sv(item)));
 }
 
 Item Stack::hold(const Value& referent) {

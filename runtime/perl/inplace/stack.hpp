@@ -23,7 +23,8 @@ class Stack : Interpreter {
   void pop(std::size_t count) { state_.items.resize(state_.items.size() - count); }
   void replace(std::size_t count, Item item);
 
-  // An entry of the running sub's pad.
+  // The running sub's pad, and an entry of it.
+  Traced<SV**> pad();
   Operand pad_entry(PADOFFSET index);
   Item pad_sv(PADOFFSET index) { return {.kind = Item::Kind::Sv, .home = pad_entry(index)}; }
   // A constant or a glob of an op: in the pad under threads, and else the op's own.
@@ -41,6 +42,8 @@ class Stack : Interpreter {
   // Gives the item a value that outlasts the variable or the op that it came from, and lasts for as long as a
   // statement inside that many frames.
   bool detach(Item& item, std::size_t frames);
+  // Makes the item an Sv, as perl would have it.
+  void make_scalar(Item& item);
   // A reference to the referent, for the rest of the statement.
   Item hold(const Value& referent);
   // The same for an Sv or a Reference, but it takes over a count.

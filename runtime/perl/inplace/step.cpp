@@ -41,14 +41,23 @@ bool Step::is_inlined_arguments(const Traced<AV*>& array) const {
   return stack.call() && trace.is(array, real_arguments());
 }
 
+// Passing `$#array` to a sub leaves magic that does nothing to the elements, and so does a weak reference.
+bool Step::has_active_magic(const Traced<AV*>& array) const {
+  const U32 found = scalars.flags(array, any_magic) & any_magic;
+  if (found != SVs_RMG) return found != 0;
+  const auto magic = trace.load(in_body(array, SvMAGIC(array)));
+  const U32 type = trace.observe(Trace::at(magic, magic->mg_type), U8_MAX);
+  return (type != PERL_MAGIC_arylen_p && type != PERL_MAGIC_backref) || !trace.is(field(magic, magic->mg_moremagic), nullptr);
+}
+
 std::optional<Word> Step::last_index(const Traced<AV*>& array) const {
-  if (scalars.flags(array, any_magic) & any_magic) return std::nullopt;
+  if (has_active_magic(array)) return std::nullopt;
   return trace.load(in_body(array, AvFILLp(array)));
 }
 
 bool Step::can_change(const Traced<AV*>& array) const {
-  constexpr U32 mask = SVTYPEMASK | any_magic | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
-  return (scalars.flags(array, mask) & mask) == (static_cast<U32>(SVt_PVAV) | SVpav_REAL);
+  constexpr U32 mask = SVTYPEMASK | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
+  return (scalars.flags(array, mask) & mask) == (static_cast<U32>(SVt_PVAV) | SVpav_REAL) && !has_active_magic(array);
 }
 
 CV* Step::sub_named(const Item& item) const {

@@ -9,6 +9,16 @@ using Next = std::optional<OP*>;
 
 class Prefetches;
 
+// An op on its way to perl, for which a call takes too few arguments.
+struct Errand {
+  OP* op;
+  SV** pad;
+  COP* statement;
+  std::array<SV*, 12> operands;
+  std::size_t count;
+  bool is_marked;
+};
+
 // What doing one op needs of the recorder.
 class Recording {
  public:
@@ -21,6 +31,7 @@ class Recording {
   // For the op in front of a marked sub: a flag that says whether it has nothing to do. Null for other ops.
   virtual U8* bypass_of(OP* op) = 0;
   virtual Prefetches& prefetches() = 0;
+  virtual Errand& errand() = 0;
 
  protected:
   ~Recording() = default;
@@ -57,9 +68,10 @@ struct Step : Interpreter {
   // Whether this is @_ inside an inlined call, where the real one is still the caller's.
   bool is_inlined_arguments(const Traced<AV*>& array) const;
   Traced<AV*> real_arguments() const;
-  // The array's last index, unless it has magic.
+  bool has_active_magic(const Traced<AV*>& array) const;
+  // The array's last index, unless it has that.
   std::optional<Word> last_index(const Traced<AV*>& array) const;
-  // Whether it is an array without magic that owns its elements, and may have more or fewer.
+  // Whether it is an array without such magic that owns its elements, and may have more or fewer.
   bool can_change(const Traced<AV*>& array) const;
   // The sub that a glob, a reference or the sub itself stands for, or null. It guards that it stays the same.
   CV* sub_named(const Item& item) const;
@@ -88,5 +100,6 @@ Next copy_elements(const Step& step, std::size_t operands, const Traced<AV*>& ar
 Next do_calls(const Step& step);
 Next do_lists(const Step& step);
 Next do_strings(const Step& step);
+Next do_borrowed(const Step& step);
 
 }  // namespace percuda::perl::inplace

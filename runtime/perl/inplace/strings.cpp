@@ -1,4 +1,4 @@
-// Looking into strings of bytes. Perl builds them.
+// Looking into strings of bytes.
 
 #include "runtime/perl/inplace/step.hpp"
 

@@ -79,6 +79,7 @@ sub value ($self) {
         sub { '(sum(' . $self->mapped . ') // 0)' },
         sub { pick('scalar(@list)', '$#{ $rows->[0] }', '$point->value', 'int(rand 10)', 'exists($table{$key})') },
         (sub { $self->from_new_data }) x 2,
+        sub { $self->from_text },
         sub { 'do { ' . $self->block(1) . q{ } . $self->value . ' }' },
     );
 }
@@ -101,6 +102,26 @@ sub from_new_data ($self) {
         sub { pick('shift(@queue)', 'pop(@queue)', '(1 * $row->[0])', '(1 * $queue[0])') },
         sub { '(sum(map { 1 * $_->[0] } map { [ $_ + ' . $self->value . ' ] } 1 .. 3) // 0)' },
         sub { '(substr("abc$round", $at, 1) eq substr("cba", $round % 2, 1))' },
+    );
+}
+
+# No text shows an address.
+sub text ($self) {
+    my $part = sub { pick('$round', '$key', '$text', '$at / 4', '"Ab"', '(0 + ' . $self->value . ')', '(' . $self->seldom . ' ? undef : 1)') };
+    return one_of(
+        sub { '(' . join(' . ', map { $part->() } 0 .. 1 + rand 2) . ')' },
+        sub { pick(qw(lc uc ucfirst ref)) . '(' . $part->() . ')' },
+        sub { 'join(' . join(', ', map { $part->() } 0 .. 1 + rand 2) . ')' },
+        sub { pick('"$key-$at"', '"$text"', 'chr(65 + $round * 5)', 'ref($point)') },
+    );
+}
+
+sub from_text ($self) {
+    return one_of(
+        sub { 'length(' . $self->text . ')' },
+        sub { '(' . $self->text . pick(' lt ', ' eq ', ' cmp ') . $self->text . ')' },
+        sub { 'index(' . $self->text . ', ' . pick(1, '$key', '$at, $at') . ')' },
+        sub { 'do { my $made = ' . $self->text . '; $text ' . pick(qw(= .=)) . ' ' . $self->text . '; ord $made }' },
     );
 }
 
@@ -145,7 +166,7 @@ sub surprise ($self) {
         "note($place)", 'InPlace::World::callers()', 'note(wantarray)', "push \@kept, \\$place",
         'push @kept, sub { ' . pick($self->{scalars}->@*) . ' }',
         'local $global = 5', 'local $list[1] = 2',
-        'tie $list[2], "InPlace::Tied", 4', 'untie $list[2]', 'push @retired, \delete $table{a}', 'push @retired, $rows->[1]; undef $rows->[1]',
+        'tie $list[2], "InPlace::Tied", 4', 'untie $list[2]', 'note($#queue)', 'push @retired, \delete $table{a}', 'push @retired, $rows->[1]; undef $rows->[1]',
         '$strong = InPlace::Object->new(-$round); weaken($r = $strong)', '$strong = 0',
     ) =~ s/\A (.*) \z/do { $1 } if ${\ $self->seldom };/rsx;
 }
@@ -209,6 +230,7 @@ sub program ($self) {
         my \@fixed   = (5, 6);
         my \$rows    = [ [ 1, 2 ], [ 0.5, 4 ], [ 7, 8 ] ];
         my \$row     = [ 9, 1.5 ];
+        my \$text    = 'x';
         my \@queue   = (2, 4);
         my \%table   = (a => 1, b => 2);
         my \@records = ({ a => 1, b => 0.25 }, { a => 3 });
@@ -217,8 +239,9 @@ sub program ($self) {
         for my \$count (1 .. 40) {
             (\$round, \$at, \$key) = (\$count, \$count % 3, \$count % 2 ? 'a' : 'b');
             eval { $body; 1 } or note(\$@);
-            note(\$p, \$q, \$r, \$global, \\\@pushed, \\\@queue);
+            note(\$p, \$q, \$r, \$global, \\\@pushed, \\\@queue, \$text);
             \@pushed = ();
+            \$text   = substr \$text, 0, 3;
             \@queue  = (\$count, 0.5) if \$count % 4 == 0;
             \$_ = ref(\$_) || !defined(\$_) || length(\$_) > 9 ? \$count : \$_ for \$p, \$q, \$global, \@fixed;
         }
