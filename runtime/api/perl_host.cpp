@@ -71,7 +71,8 @@ percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& host, percuda
     std::unique_ptr<percuda_kernel> made(new percuda_kernel{
         runtime::Runner(sub, names, {}), names.take_texts(), {}, /*is_called_from_perl=*/true});
     if (made->runner.is_plain())
-      facts = {made->runner.data_uses(), !sub.tree || core::keeps_using_arguments(*sub.tree, true), made->runner.statement_count()};
+      facts = {made->runner.data_uses(), !sub.tree || core::keeps_using_arguments(*sub.tree, true),
+               made->runner.statement_count()};
     *kernel = made.release();
   });
 }

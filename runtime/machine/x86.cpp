@@ -12,8 +12,9 @@ using Generator = Xbyak::CodeGenerator;
 using Kind = Operand::Kind;
 
 // rax, rcx, rdx, xmm0 and xmm1 are scratch, and r15 points to `Registers`.
-const std::array<Xbyak::Reg64, fast_word_count> word_registers{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::rsi,
-                                x86::rdi, x86::r8,  x86::r9,  x86::r10, x86::r11};
+const std::array<Xbyak::Reg64, fast_word_count> word_registers{x86::rbx, x86::rbp, x86::r12, x86::r13,
+                                                               x86::r14, x86::rsi, x86::rdi, x86::r8,
+                                                               x86::r9,  x86::r10, x86::r11};
 constexpr std::size_t first_clobbered_word = 5;
 const std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
 
@@ -32,7 +33,6 @@ bool is_in_real_register(const Operand& operand) {
 bool is_short_immediate(const Operand& operand) {
   return operand.kind == Kind::Immediate && std::in_range<std::int32_t>(operand.value);
 }
-
 
 // Where to compute a result, which shares its register with no operand.
 Xbyak::Reg64 word_for(const Operand& result) {
@@ -201,14 +201,16 @@ void X86Encoder::compute_word(const Instruction& instruction) {
 
 void X86Encoder::compute_real(const Instruction& instruction) {
   const Operand& first = instruction.operands[0];
-  const Xmm result = is_in_real_register(instruction.result) ? real_register(instruction.result.number) : x86::xmm0;
+  const Xmm result =
+      is_in_real_register(instruction.result) ? real_register(instruction.result.number) : x86::xmm0;
   if (instruction.opcode == Opcode::ToReal) {
     out_.xorps(result, result);  // Else it waits for the register's last value.
     out_.cvtsi2sd(result, word(first, x86::rax));
     return store(instruction.result, result);
   }
   load(result, first);
-  const Xmm right = instruction.opcode == Opcode::SquareRoot ? result : real(instruction.operands[1], x86::xmm1);
+  const Xmm right =
+      instruction.opcode == Opcode::SquareRoot ? result : real(instruction.operands[1], x86::xmm1);
   switch (instruction.opcode) {
     case Opcode::Add: out_.addsd(result, right); break;
     case Opcode::Subtract: out_.subsd(result, right); break;

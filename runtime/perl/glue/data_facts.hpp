@@ -29,7 +29,7 @@ struct DataFacts {
   bool assigns = false;                // To an outer scalar.
   bool prints = false;
   bool warns = false;
-  bool seeds_afresh = false;  // It has a `srand` without a seed.
+  bool seeds_afresh = false;   // It has a `srand` without a seed.
   std::size_t statements = 0;  // With its helpers inlined.
 };
 

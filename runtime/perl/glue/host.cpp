@@ -95,8 +95,8 @@ std::shared_ptr<DataFacts> data_facts(pTHX_ KernelFacts known, std::span<const r
                 .assigns = known.uses.assigns,
                 .prints = known.uses.prints,
                 .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns),
-.seeds_afresh = std::ranges::any_of(readings, &reader::Reading::seeds_afresh),
-.statements = known.statements});
+                .seeds_afresh = std::ranges::any_of(readings, &reader::Reading::seeds_afresh),
+                .statements = known.statements});
   for (std::string& key : known.uses.keys) facts->fields.push_back(field_named(aTHX_ std::move(key)));
   return facts;
 }

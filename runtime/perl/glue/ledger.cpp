@@ -30,7 +30,8 @@ bool Ledger::has_paid(const CallCosts& costs) {
   const std::optional<double> work = std::exchange(expected_work_, {});
   const std::size_t scalars = costs.scalars_packed + costs.scalars_unpacked;
   if (work && *work < work_per_scalar * static_cast<double>(scalars)) return false;
-  return costs.ran_in_parallel || costs.running > CallCosts::negligible + least_run_per_packing * costs.packing;
+  return costs.ran_in_parallel ||
+         costs.running > CallCosts::negligible + least_run_per_packing * costs.packing;
 }
 
 void Ledger::write_off() {

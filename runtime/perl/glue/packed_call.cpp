@@ -28,7 +28,8 @@ SV* without_magic(pTHX_ SV* sv) {
 // Packed code takes some of them for those of List::Util or POSIX.
 bool calls_pdl(pTHX_ const Binding& binding) {
   const auto is_of_pdl = [](const Binding::Helper& helper) {
-    return helper.code && SvTYPE(helper.code.get()) == SVt_PVCV && reader::name_of(reinterpret_cast<CV*>(helper.code.get())).package == "PDL";
+    return helper.code && SvTYPE(helper.code.get()) == SVt_PVCV &&
+           reader::name_of(reinterpret_cast<CV*>(helper.code.get())).package == "PDL";
   };
   return gv_stashpvs("PDL", 0) && std::ranges::any_of(binding.helpers, is_of_pdl);
 }
@@ -55,7 +56,8 @@ SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<S
   state.last_costs = {};
   if (PL_diehook && std::ranges::count(binding.variables, "$@", &Binding::Variable::name) > 0)
     return refusal_of(aTHX_ binding, "catching errors while $SIG{__DIE__} is set");
-  if (!is_holder(holder) && calls_pdl(aTHX_ binding)) return refusal_of(aTHX_ binding, "a function of PDL outside a marked sub");
+  if (!is_holder(holder) && calls_pdl(aTHX_ binding))
+    return refusal_of(aTHX_ binding, "a function of PDL outside a marked sub");
   if (binding.is_plain && binding.facts->seeds_afresh && is_transaction(aTHX_ holder, state))
     return refusal_of(aTHX_ binding, "`srand` without a seed");
   SvList list(aTHX_ arguments);

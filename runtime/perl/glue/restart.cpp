@@ -11,7 +11,8 @@ constexpr double telling_part = 0.4;
 
 bool changes_nothing(const DataFacts& facts) {
   const auto is_changed = [](const DataUse& use) { return (use.stored | use.moved) != 0; };
-  return !facts.assigns && !facts.seeds_afresh && !facts.prints && !facts.warns && std::ranges::none_of(facts.uses, is_changed);
+  return !facts.assigns && !facts.seeds_afresh && !facts.prints && !facts.warns &&
+         std::ranges::none_of(facts.uses, is_changed);
 }
 
 // A running loop may have given an outer variable another value.
@@ -42,10 +43,13 @@ OP* Restarts::review(pTHX_ double work, std::span<const Forecast> forecasts) {
     if (start.stack != PL_curstackinfo) continue;
     start.work += work;
     double expected = start.work / telling_part;
-    for (const Forecast& loop : forecasts) expected = std::max(expected, loop.frame > start.frame ? loop.work : 0);
+    for (const Forecast& loop : forecasts)
+      expected = std::max(expected, loop.frame > start.frame ? loop.work : 0);
     CV* const code = cxstack[start.frame].blk_sub.cv;
     // Most subs that have no mark never need a state.
-    if (expected < Ledger().price() || !state_with_options(aTHX_ as_sv(code)).tiering->promote(aTHX_ code, expected)) continue;
+    if (expected < Ledger().price() ||
+        !state_with_options(aTHX_ as_sv(code)).tiering->promote(aTHX_ code, expected))
+      continue;
     if (has_loop_over_outer_variable(aTHX_ start.frame)) continue;
     start.stack = nullptr;
     if (OP* const next = restart(aTHX_ start)) return next;

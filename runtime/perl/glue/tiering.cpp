@@ -42,8 +42,7 @@ void Tiering::look_at_body(pTHX_ CV* code) {
   is_always_packed_ = is_eager_to_pack() || !inplace::is_available(aTHX);
   bool may_be_long = false;
   for (OP* op = CvROOT(code); op; op = inplace::next_in_tree(op, CvROOT(code))) {
-    may_be_long =
-        may_be_long || inplace::may_take_long(op);
+    may_be_long = may_be_long || inplace::may_take_long(op);
     CV* const callee = op->op_type == OP_ENTERSUB ? inplace::callee_of(aTHX_ op, code) : nullptr;
     if (callee && reader::name_of(callee).package == "PDL") is_always_packed_ = true;
   }
@@ -59,7 +58,8 @@ bool Tiering::wants_packing(pTHX_ CV* code, std::span<SV*> arguments) {
     if (argument && (array_in_object(argument) || is_ndarray(aTHX_ argument))) return true;
     length += 1 + length_of(argument);
   }
-  if (work_per_call() < work_to_pack + work_per_scalar * length || !promote(aTHX_ code, ledger_.work())) return false;
+  if (work_per_call() < work_to_pack + work_per_scalar * length || !promote(aTHX_ code, ledger_.work()))
+    return false;
   ledger_.expect(work_per_call());
   return true;
 }

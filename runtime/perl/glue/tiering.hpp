@@ -5,8 +5,8 @@
 namespace percuda::perl {
 
 // Whether `auto` packs the calls of a sub, or leaves them to perl and in-place code. Packed code is
-// the faster by far, but it takes long to compile, and works on a copy of the data. The closures of a marked sub
-// share one.
+// the faster by far, but it takes long to compile, and works on a copy of the data. The closures of a marked
+// sub share one.
 class Tiering {
  public:
   static Tiering& of(pTHX_ SV* holder);
@@ -16,8 +16,8 @@ class Tiering {
   void note_packed_call(pTHX_ const CallCosts& costs);
   // Call this as perl starts on the body. If `may_settle`, short calls soon skip the mark.
   void run_in_place(pTHX_ CV* code, bool may_settle);
-  // For a sub that has turned out to be long. It reads the sub first, and gives false if that is too large for
-  // so little work.
+  // For a sub that has turned out to be long. It reads the sub first, and gives false if that is too large
+  // for so little work.
   bool promote(pTHX_ CV* code, double work);
   bool is_packed() const { return is_packed_; }
   Ledger& ledger() { return ledger_; }

@@ -146,8 +146,12 @@ void check_moves(pTHX_ const DataReader& given) {
 }
 
 void check_match_positions(const DataReader& given, std::span<const OuterScalar> variables) {
-  const auto is_in_doubt = [](const Original& original) { return original.has_match_position && may_be_written(original); };
-  const auto is_reset = [](const OuterScalar& variable) { return variable.is_assigned && has_match_position(variable.scalar); };
+  const auto is_in_doubt = [](const Original& original) {
+    return original.has_match_position && may_be_written(original);
+  };
+  const auto is_reset = [](const OuterScalar& variable) {
+    return variable.is_assigned && has_match_position(variable.scalar);
+  };
   if (std::ranges::any_of(given.originals(), is_in_doubt) || std::ranges::any_of(variables, is_reset))
     fail("not supported: the kernel may store to a string that a match is going through");
 }

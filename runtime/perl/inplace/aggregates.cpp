@@ -26,8 +26,13 @@ void bless_into(SV* object, HV* stash) {
 // The target's elements go, and nothing may hang on them.
 IV can_copy(AV* target, AV* source) {
   const auto is_plain = [](const SV* sv) { return !sv || (SvTYPE(sv) <= SVt_PVMG && !SvMAGICAL(sv)); };
-  const auto is_spare = [](const SV* sv) { return !sv || (SvTYPE(sv) <= SVt_PVNV && SvREFCNT(sv) == 1 && !SvTHINKFIRST(sv)); };
-  return target != source && std::ranges::all_of(elements_of(source), is_plain) && (!target || std::ranges::all_of(elements_of(target), is_spare)) ? 1 : 0;
+  const auto is_spare = [](const SV* sv) {
+    return !sv || (SvTYPE(sv) <= SVt_PVNV && SvREFCNT(sv) == 1 && !SvTHINKFIRST(sv));
+  };
+  return target != source && std::ranges::all_of(elements_of(source), is_plain) &&
+                 (!target || std::ranges::all_of(elements_of(target), is_spare))
+             ? 1
+             : 0;
 }
 
 void copy_element(pTHX_ SV*& target, SV* source) {
@@ -47,18 +52,21 @@ void copy_element(pTHX_ SV*& target, SV* source) {
 
 void copy_array(pTHX_ AV* target, AV* source) {
   resized(aTHX_ target, AvFILLp(source) + 1);
-  for (IV index = 0; index <= AvFILLp(source); ++index) copy_element(aTHX_ AvARRAY(target)[index], AvARRAY(source)[index]);
+  for (IV index = 0; index <= AvFILLp(source); ++index)
+    copy_element(aTHX_ AvARRAY(target)[index], AvARRAY(source)[index]);
 }
 
 // The op that names the target of `@array = ...`, if that is all that follows the op.
 const OP* assigned_lexical(const OP* op) {
   const OP* target = op->op_next;
-  const bool is_range = target->op_type == OP_PADRANGE && !(target->op_flags & OPf_SPECIAL) && (target->op_private & OPpPADRANGE_COUNTMASK) == 1;
+  const bool is_range = target->op_type == OP_PADRANGE && !(target->op_flags & OPf_SPECIAL) &&
+                        (target->op_private & OPpPADRANGE_COUNTMASK) == 1;
   if (!is_range && target->op_type != OP_PUSHMARK) return nullptr;
   if (!is_range) target = target->op_next;
   if (!is_range && (target->op_type != OP_PADAV || (target->op_private & OPpPAD_STATE))) return nullptr;
   const OP* const assignment = target->op_next;
-  const bool is_statement = assignment && assignment->op_type == OP_AASSIGN && (assignment->op_flags & OPf_WANT) == OPf_WANT_VOID;
+  const bool is_statement =
+      assignment && assignment->op_type == OP_AASSIGN && (assignment->op_flags & OPf_WANT) == OPf_WANT_VOID;
   return is_statement ? target : nullptr;
 }
 
@@ -83,13 +91,17 @@ class Aggregates : Step {
   }
 
   Next copy(std::size_t operands, const Traced<AV*>& source) const {
-    const bool is_new = op->op_next && op->op_next->op_type == OP_ANONLIST && (op->op_next->op_flags & OPf_SPECIAL);
+    const bool is_new =
+        op->op_next && op->op_next->op_type == OP_ANONLIST && (op->op_next->op_flags & OPf_SPECIAL);
     const OP* const name = op->op_next ? assigned_lexical(op) : nullptr;
-    if (!is_new && !(name && SvTYPE(scalars.pointer(stack.pad_sv(name->op_targ))) == SVt_PVAV)) return std::nullopt;
+    if (!is_new && !(name && SvTYPE(scalars.pointer(stack.pad_sv(name->op_targ))) == SVt_PVAV))
+      return std::nullopt;
     const std::optional<std::span<Item>> items = stack.list();
     if (!items || items->size() != operands || !last_index(source)) return std::nullopt;
     auto target = is_new ? Traced<AV*>(nullptr) : Traced<AV*>(scalars.pointer(stack.pad_sv(name->op_targ)));
-    if ((!is_new && !can_change(target)) || trace.test(trace.ask(can_copy, target, source), Condition::Equal, 0)) return std::nullopt;
+    if ((!is_new && !can_change(target)) ||
+        trace.test(trace.ask(can_copy, target, source), Condition::Equal, 0))
+      return std::nullopt;
     if (is_new) target = trace.call(new_array, aTHX_ 0);
     trace.call(copy_array, aTHX_ target, source);
     stack.pop(operands + 1);
@@ -127,7 +139,8 @@ class Aggregates : Step {
     if (!values) return std::nullopt;
     const auto array = trace.call(new_array, aTHX_ values->size());
     const auto elements = field(array, AvARRAY(array));
-    for (std::size_t index = 0; index < values->size(); ++index) trace.store(trace.element(elements, index), scalars.new_sv((*values)[index]));
+    for (std::size_t index = 0; index < values->size(); ++index)
+      trace.store(trace.element(elements, index), scalars.new_sv((*values)[index]));
     return give_new(values->size() + 1, array);
   }
 
@@ -139,14 +152,16 @@ class Aggregates : Step {
     }
     const auto hash = trace.call(new_hash, aTHX);
     for (std::size_t index = 0; index < values->size(); index += 2)
-      trace.call(store_under, aTHX_ hash, Traced<SV*>((*values)[index].value), scalars.new_sv((*values)[index + 1]));
+      trace.call(store_under, aTHX_ hash, Traced<SV*>((*values)[index].value),
+                 scalars.new_sv((*values)[index + 1]));
     return give_new(values->size() + 1, hash);
   }
 
 #if PERL_VERSION_GE(5, 38, 0)
   Next make_empty() const {
     if (op->op_private & OPpTARGET_MY) return std::nullopt;
-    return op->op_private & OPpEMPTYAVHV_IS_HV ? give_new(0, trace.call(new_hash, aTHX)) : give_new(0, trace.call(new_array, aTHX_ 0));
+    return op->op_private & OPpEMPTYAVHV_IS_HV ? give_new(0, trace.call(new_hash, aTHX))
+                                               : give_new(0, trace.call(new_array, aTHX_ 0));
   }
 #endif
 
@@ -183,7 +198,8 @@ class Aggregates : Step {
   bool is_void() const { return (op->op_flags & OPf_WANT) == OPf_WANT_VOID; }
 
   Next push() const {
-    const std::optional<std::span<Item>> items = is_void() && !(op->op_private & OPpTARGET_MY) ? stack.list() : std::nullopt;
+    const std::optional<std::span<Item>> items =
+        is_void() && !(op->op_private & OPpTARGET_MY) ? stack.list() : std::nullopt;
     if (!items) return std::nullopt;
     const Traced<AV*> array(scalars.pointer(items->front()));
     if (!can_change(array) || !append(array, items->subspan(1))) return std::nullopt;
@@ -193,9 +209,13 @@ class Aggregates : Step {
 
   // A short list, to an array that is empty.
   Next fill() const {
-    if (!is_void() || !stack.list() || !stack.list(1) || stack.list()->size() != 1 || stack.list()->front().kind != Item::Kind::Sv) return std::nullopt;
+    if (!is_void() || !stack.list() || !stack.list(1) || stack.list()->size() != 1 ||
+        stack.list()->front().kind != Item::Kind::Sv)
+      return std::nullopt;
     const Traced<AV*> array(scalars.pointer(stack.list()->front()));
-    if (!can_change(array) || !trace.test(*last_index(array), Condition::Less, 0) || !append(array, *stack.list(1))) return std::nullopt;
+    if (!can_change(array) || !trace.test(*last_index(array), Condition::Less, 0) ||
+        !append(array, *stack.list(1)))
+      return std::nullopt;
     stack.pop(stack.list(1)->size() + 3);
     return op->op_next;
   }
@@ -206,7 +226,9 @@ class Aggregates : Step {
     if (!can_change(array)) return std::nullopt;
     const Word last = *last_index(array);
     const bool is_last = op->op_type == OP_POP;
-    if (trace.test(last, Condition::Less, 0) || trace.is(trace.load(trace.element(field(array, AvARRAY(array)), is_last ? last : Word(0))), nullptr)) return std::nullopt;
+    if (trace.test(last, Condition::Less, 0) ||
+        trace.is(trace.load(trace.element(field(array, AvARRAY(array)), is_last ? last : Word(0))), nullptr))
+      return std::nullopt;
     stack.replace(1, stack.adopt(Item::sv(trace.call(is_last ? Perl_av_pop : Perl_av_shift, aTHX_ array))));
     return op->op_next;
   }
@@ -216,6 +238,8 @@ class Aggregates : Step {
 
 Next do_aggregates(const Step& step) { return Aggregates(step).run(); }
 
-Next copy_elements(const Step& step, std::size_t operands, const Traced<AV*>& array) { return Aggregates(step).copy(operands, array); }
+Next copy_elements(const Step& step, std::size_t operands, const Traced<AV*>& array) {
+  return Aggregates(step).copy(operands, array);
+}
 
 }  // namespace percuda::perl::inplace

@@ -1,5 +1,5 @@
-// Ops that perl does without its frames, which can then stay put off. With plain operands, none of them warns,
-// dies or runs other code.
+// Ops that perl does without its frames, which can then stay put off. With plain operands, none of them
+// warns, dies or runs other code.
 
 #include "runtime/perl/inplace/step.hpp"
 
@@ -55,7 +55,9 @@ class Borrowed : Step {
       case OP_JOIN: return stack.list() ? on_texts(stack.list()->size(), true) : std::nullopt;
       case OP_CHR: return character();
       // With that flag it asks the running frame for its context.
-      case OP_REF: return !(op->op_private & OPpMAYBE_TRUEBOOL) && scalars.value_of(stack.top(1)[0]) ? send(1) : std::nullopt;
+      case OP_REF:
+        return !(op->op_private & OPpMAYBE_TRUEBOOL) && scalars.value_of(stack.top(1)[0]) ? send(1)
+                                                                                          : std::nullopt;
       default: return std::nullopt;
     }
   }
@@ -88,7 +90,8 @@ class Borrowed : Step {
 
   Next character() const {
     const std::optional<Item> code = scalars.number(stack.top(1)[0]);
-    const bool is_byte = code && code->kind == Item::Kind::Integer && trace.test(code->word(), Condition::Below, 256);
+    const bool is_byte =
+        code && code->kind == Item::Kind::Integer && trace.test(code->word(), Condition::Below, 256);
     return is_byte ? send(1) : std::nullopt;
   }
 
@@ -98,7 +101,8 @@ class Borrowed : Step {
     const std::span<Item> operands = stack.top(parts + (is_stacked() ? 1 : 0));
     const bool is_below = is_stacked() && (op->op_private & OPpMULTICONCAT_APPEND);
     if (is_stacked() && !is_target(is_below ? operands.front() : operands.back())) return std::nullopt;
-    const Next next = are_texts(operands.subspan(is_below ? 1 : 0, parts)) ? send(operands.size()) : std::nullopt;
+    const Next next =
+        are_texts(operands.subspan(is_below ? 1 : 0, parts)) ? send(operands.size()) : std::nullopt;
     if (next && !is_stacked() && (op->op_private & OPpLVAL_INTRO)) stack.introduce(op->op_targ);
     return next;
   }
@@ -117,7 +121,8 @@ class Borrowed : Step {
     trace.store(Trace::fixed(errand.is_marked), is_marked);
     trace.store(Trace::fixed(errand.op), op);
     trace.store(Trace::fixed(errand.pad), stack.pad());
-    trace.store(Trace::fixed(errand.statement), stack.state().statement ? Traced(stack.state().statement) : read(PL_curcop));
+    trace.store(Trace::fixed(errand.statement),
+                stack.state().statement ? Traced(stack.state().statement) : read(PL_curcop));
     const Traced<SV*> result = trace.call(run_aside, aTHX_ & errand);
     stack.replace(count + (is_marked ? 1 : 0), Item::sv(result));
     return op->op_next;

@@ -10,7 +10,9 @@ namespace {
 constexpr IV deepest_inlining = 4;
 
 // For an inherited method that perl has cached in the class.
-IV present_generation(pTHX_ HV* stash) { return static_cast<U32>(HvMROMETA(stash)->cache_gen + PL_sub_generation); }
+IV present_generation(pTHX_ HV* stash) {
+  return static_cast<U32>(HvMROMETA(stash)->cache_gen + PL_sub_generation);
+}
 
 class Calls : Step {
  public:
@@ -47,12 +49,17 @@ class Calls : Step {
   Next find_method() const {
     const std::optional<std::span<Item>> arguments = stack.list();
     const auto stash = arguments && !arguments->empty() ? class_of(arguments->front()) : std::nullopt;
-    const auto entry = stash ? look_up(*this, *stash, stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ), false) : std::nullopt;
-    const auto code = entry && !trace.is(*entry, nullptr) ? in_glob(Item::sv(*entry), &GP::gp_cv) : std::nullopt;
+    const auto entry =
+        stash ? look_up(*this, *stash, stack.op_sv(cMETHOPx(op)->op_u.op_meth_sv, op->op_targ), false)
+              : std::nullopt;
+    const auto code =
+        entry && !trace.is(*entry, nullptr) ? in_glob(Item::sv(*entry), &GP::gp_cv) : std::nullopt;
     if (!code) return std::nullopt;
     const auto variables = field(*entry, (*entry)->sv_u.svu_gp);
     const Word generation = field(variables, variables->gp_cvgen);
-    if (!trace.test(generation, Condition::Equal, 0) && !trace.test(generation, Condition::Equal, trace.ask(present_generation, aTHX_ * stash))) return std::nullopt;
+    if (!trace.test(generation, Condition::Equal, 0) &&
+        !trace.test(generation, Condition::Equal, trace.ask(present_generation, aTHX_ * stash)))
+      return std::nullopt;
     stack.push(Item::sv(*code));
     return op->op_next;
   }

@@ -21,10 +21,14 @@ class Collapse {
   }
 
   bool is_quiet_to_free(pTHX_ SV* sv, int depth) {
-    if (depth > deepest || SvMAGICAL(sv) || (SvOBJECT(sv) && !has_no_destructor(aTHX_ SvSTASH(sv)))) return false;
-    if (SvTYPE(sv) <= SVt_PVMG) return !SvROK(sv) || (!SvWEAKREF(sv) && is_quiet_to_release(aTHX_ SvRV(sv), depth + 1));
+    if (depth > deepest || SvMAGICAL(sv) || (SvOBJECT(sv) && !has_no_destructor(aTHX_ SvSTASH(sv))))
+      return false;
+    if (SvTYPE(sv) <= SVt_PVMG)
+      return !SvROK(sv) || (!SvWEAKREF(sv) && is_quiet_to_release(aTHX_ SvRV(sv), depth + 1));
     bool is_quiet = true;
-    const auto follow = [&](SV* part) { is_quiet = is_quiet && (!part || is_quiet_to_release(aTHX_ part, depth)); };
+    const auto follow = [&](SV* part) {
+      is_quiet = is_quiet && (!part || is_quiet_to_release(aTHX_ part, depth));
+    };
     if (SvTYPE(sv) == SVt_PVAV && AvREAL(sv)) {
       std::ranges::for_each(elements_of(reinterpret_cast<AV*>(sv)), follow);
     } else if (SvTYPE(sv) == SVt_PVHV && !SvOOK(sv)) {

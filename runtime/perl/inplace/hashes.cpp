@@ -44,8 +44,8 @@ std::optional<Traced<SV*>> at_front_of_bucket(const Step& step, const Traced<HV*
   auto entry = trace.load(trace.element(buckets, trace.compute(Opcode::And, last, HEK_HASH(key) & I32_MAX)));
   if (trace.is(entry, nullptr)) return std::nullopt;
   if (HeNEXT(entry)) {
-    entry = Traced<HE*>(trace.select_if_equal(Word(step.field(entry, HeKEY_hek(entry))), Word(Traced(key)), Word(entry),
-                                              Word(step.field(entry, HeNEXT(entry)))));
+    entry = Traced<HE*>(trace.select_if_equal(Word(step.field(entry, HeKEY_hek(entry))), Word(Traced(key)),
+                                              Word(entry), Word(step.field(entry, HeNEXT(entry)))));
     if (trace.is(entry, nullptr)) return std::nullopt;
   }
   if (!trace.is(step.field(entry, HeKEY_hek(entry)), key)) return std::nullopt;
@@ -54,7 +54,8 @@ std::optional<Traced<SV*>> at_front_of_bucket(const Step& step, const Traced<HV*
 
 }  // namespace
 
-std::optional<Traced<SV*>> look_up(const Step& step, const Traced<HV*>& hash, const Item& key, bool makes_it) {
+std::optional<Traced<SV*>> look_up(const Step& step, const Traced<HV*>& hash, const Item& key,
+                                   bool makes_it) {
   dTHXa(step.my_perl);
   Scalars& scalars = step.scalars;
   if (HEK* const shared = shared_key(step, key)) {
@@ -63,11 +64,13 @@ std::optional<Traced<SV*>> look_up(const Step& step, const Traced<HV*>& hash, co
     if (value) return value;
   }
   const auto by = [&](auto function, const auto& operand) {
-    return makes_it ? step.trace.call(function, aTHX_ hash, operand, 1) : step.trace.ask(function, aTHX_ hash, operand, 0);
+    return makes_it ? step.trace.call(function, aTHX_ hash, operand, 1)
+                    : step.trace.ask(function, aTHX_ hash, operand, 0);
   };
   if (const auto text = scalars.string(key, true)) return by(value_by_text, *text);
   const std::optional<Item> number = scalars.value_of(key);
-  const bool is_whole = number && (number->kind == Item::Kind::Integer || (number->kind == Item::Kind::Unsigned && scalars.number(*number)));
+  const bool is_whole = number && (number->kind == Item::Kind::Integer ||
+                                   (number->kind == Item::Kind::Unsigned && scalars.number(*number)));
   return is_whole ? std::optional(by(value_by_number, number->word())) : std::nullopt;
 }
 
@@ -75,7 +78,8 @@ std::optional<Traced<HV*>> class_named(const Step& step, const Item& name) {
   dTHXa(step.my_perl);
   const auto cache = step.read(PL_stashcache);
   const auto entry = step.trace.is(cache, nullptr) ? std::nullopt : look_up(step, cache, name, false);
-  const auto address = entry && !step.trace.is(*entry, nullptr) ? step.scalars.integer(Item::sv(*entry)) : std::nullopt;
+  const auto address =
+      entry && !step.trace.is(*entry, nullptr) ? step.scalars.integer(Item::sv(*entry)) : std::nullopt;
   return address ? std::optional(Traced<HV*>(*address)) : std::nullopt;
 }
 

@@ -28,12 +28,14 @@ OP* visit(pTHX) {
 // As the first op of a sub that has no mark, but may be long. A compiled caller goes past it.
 OP* visit_sub(pTHX) {
   const PERL_CONTEXT* const cx = cxstack_ix >= 0 ? CX_CUR() : nullptr;
-  const bool is_entry = cx && CxTYPE(cx) == CXt_SUB && CxHASARGS(cx) && !CxMULTICALL(cx) && cx->blk_oldsaveix == PL_savestack_ix;
+  const bool is_entry = cx && CxTYPE(cx) == CXt_SUB && CxHASARGS(cx) && !CxMULTICALL(cx) &&
+                        cx->blk_oldsaveix == PL_savestack_ix;
   if (!is_entry || is_holder(as_sv(cx->blk_sub.cv))) return visit(aTHX);
   CV* const code = cx->blk_sub.cv;
   OP* const op = PL_op;
   PL_stack_sp = PL_stack_base + cx->blk_oldsp;
-  if (call_unmarked_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), cx->blk_gimme & G_WANT)) return CvROOT(code);
+  if (call_unmarked_sub(aTHX_ code, elements_of(GvAVn(PL_defgv)), cx->blk_gimme & G_WANT))
+    return CvROOT(code);
   PL_op = op;
   return visit(aTHX);
 }

@@ -206,8 +206,7 @@ class Iteration : Step {
     if (!stack.end_statement()) return std::nullopt;
     if (op->op_flags & OPf_SPECIAL) return frame || settle() ? Next(op->op_next) : std::nullopt;
     if (frame) {
-      const bool is_done =
-          !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
+      const bool is_done = !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
       return is_done ? Next(op->op_next) : std::nullopt;
     }
     if ((state.is_settled && has_signal()) || !settle()) return std::nullopt;
@@ -276,8 +275,7 @@ class Iteration : Step {
 
   Next add_term() const {
     State& state = stack.state();
-    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum)
-      return std::nullopt;
+    if (state.scopes.empty() || state.scopes.back().kind != Scope::Kind::Sum) return std::nullopt;
     Scope& map = state.scopes.back();
     const std::optional<Item> term =
         state.items.size() == map.height + 1 ? term_of_sum(*this, state.items.back()) : std::nullopt;

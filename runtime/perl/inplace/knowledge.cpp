@@ -21,7 +21,8 @@ bool is_fixed(const Operand& place) {
 
 // Perl reads each place as the type that it last wrote there.
 bool have_one_type(const Operand& one, const Operand& other) {
-  return one.size == other.size && one.is_real == other.is_real && (one.is_signed == other.is_signed || one.size == 1);
+  return one.size == other.size && one.is_real == other.is_real &&
+         (one.is_signed == other.is_signed || one.size == 1);
 }
 
 // Flags and counts of references, which are reached from the start of their struct.
@@ -31,7 +32,8 @@ bool is_small_field(const Operand& place) {
 
 // A pointer in a struct is no entry of a pad. Only a loop reaches one of those through a pointer to it.
 bool is_pointer_field(const Operand& place) {
-  return place.size == 8 && !place.is_signed && !place.is_real && !is_fixed(place) && !is_indexed(place) && place.value != 0;
+  return place.size == 8 && !place.is_signed && !place.is_real && !is_fixed(place) && !is_indexed(place) &&
+         place.value != 0;
 }
 
 }  // namespace
@@ -47,8 +49,8 @@ Knowledge::Cell& Knowledge::cell_at(const Operand& place) {
   const Term base = in_register(place.number, false);
   const Term index = in_register(place.index, false);
   const auto found = std::ranges::find_if(cells_, [&](const Cell& cell) {
-    return cell.base == base && cell.index == index && cell.place.value == place.value && have_one_type(cell.place, place) &&
-           cell.place.is_signed == place.is_signed;
+    return cell.base == base && cell.index == index && cell.place.value == place.value &&
+           have_one_type(cell.place, place) && cell.place.is_signed == place.is_signed;
   });
   if (found != cells_.end()) return *found;
   if (cells_.size() == most_cells) cells_.erase(cells_.begin());
@@ -62,7 +64,8 @@ Knowledge::Term Knowledge::term_of(const Operand& operand) {
 
 Knowledge::Computation Knowledge::computation_of(const Instruction& instruction) {
   std::array<Term, 5> terms;
-  std::ranges::transform(instruction.operands, terms.begin(), [&](const Operand& operand) { return term_of(operand); });
+  std::ranges::transform(instruction.operands, terms.begin(),
+                         [&](const Operand& operand) { return term_of(operand); });
   const bool is_checked = instruction.opcode != Opcode::Guard && instruction.exit != machine::no_exit;
   return {instruction.opcode, instruction.condition, is_checked, instruction.result.is_real, terms};
 }
@@ -70,7 +73,8 @@ Knowledge::Computation Knowledge::computation_of(const Instruction& instruction)
 Knowledge::Term Knowledge::result_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Call) return new_value();
   const Operand& first = instruction.operands[0];
-  if (instruction.opcode == Opcode::Move && first.is_real == instruction.result.is_real) return term_of(first);
+  if (instruction.opcode == Opcode::Move && first.is_real == instruction.result.is_real)
+    return term_of(first);
   const auto [found, is_new] = computed_.try_emplace(computation_of(instruction));
   return is_new ? found->second = new_value() : found->second;
 }
@@ -105,15 +109,19 @@ bool Knowledge::may_overlap(const Cell& one, const Cell& other) const {
                             (is_small_field(one.place) && is_small_field(other.place));
   if (is_by_offset && one.place.value != other.place.value) return false;
   if (is_fixed(one.place) && is_fixed(other.place)) return one.base == other.base;
-  if ((is_fixed(one.place) && is_pointer_field(other.place)) || (is_fixed(other.place) && is_pointer_field(one.place))) return false;
+  if ((is_fixed(one.place) && is_pointer_field(other.place)) ||
+      (is_fixed(other.place) && is_pointer_field(one.place)))
+    return false;
   const std::optional<std::int64_t> first = constant_in(one.content);
   const std::optional<std::int64_t> second = constant_in(other.content);
-  return !first || !second || one.place.size < 4 || static_cast<std::uint32_t>(*first) == static_cast<std::uint32_t>(*second);
+  return !first || !second || one.place.size < 4 ||
+         static_cast<std::uint32_t>(*first) == static_cast<std::uint32_t>(*second);
 }
 
 void Knowledge::learn_of_store(const Instruction& store) {
   const Operand& source = store.operands[0];
-  const bool is_whole = store.opcode == Opcode::Move && (store.result.size == 8 || source.kind == Operand::Kind::Immediate);
+  const bool is_whole =
+      store.opcode == Opcode::Move && (store.result.size == 8 || source.kind == Operand::Kind::Immediate);
   const Term content = is_whole ? term_of(source) : new_value();
   Cell written = cell_at(store.result);
   std::erase_if(cells_, [&](const Cell& cell) { return may_overlap(cell, written); });
@@ -133,12 +141,14 @@ void Knowledge::learn(const Instruction& instruction) {
   const Operand& result = instruction.result;
   if (instruction.opcode == Opcode::Call) learn_of_call(instruction);
   if (result.kind == Operand::Kind::Memory) return learn_of_store(instruction);
-  if (result.kind == Operand::Kind::Register) registers_[result.is_real][result.number] = {result_of(instruction), ++uses_};
+  if (result.kind == Operand::Kind::Register)
+    registers_[result.is_real][result.number] = {result_of(instruction), ++uses_};
   if (instruction.opcode != Opcode::Guard) return;
   const Computation test = computation_of(instruction);
   computed_[test] = {};
   const auto& [left, right, mask, fourth, fifth] = std::get<std::array<Term, 5>>(test);
-  const bool is_equal = instruction.condition == machine::Condition::Equal && instruction.expected && mask == Term{} && !instruction.operands[0].is_real;
+  const bool is_equal = instruction.condition == machine::Condition::Equal && instruction.expected &&
+                        mask == Term{} && !instruction.operands[0].is_real;
   if (is_equal && right.value == 0 && left.value != 0) constants_[left.value] = right.constant;
 }
 

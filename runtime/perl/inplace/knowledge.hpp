@@ -20,7 +20,9 @@ class Knowledge {
   void learn(const machine::Instruction& instruction);
 
   // Grows with each use of the register. The one that has waited longest is the best to overwrite.
-  int last_use(const machine::Operand& place) const { return registers_[place.is_real][place.number].last_use; }
+  int last_use(const machine::Operand& place) const {
+    return registers_[place.is_real][place.number].last_use;
+  }
   bool is_empty() const { return values_ == 0; }
 
  private:

@@ -16,7 +16,9 @@ constexpr IV results_before_folding = 1024;
 void fold_results(pTHX_ CV* sum) {
   const IV first = PL_markstack_ptr[-3] + 1;
   const IV end = PL_markstack_ptr[-2];
-  const auto is_number = [](const SV* sv) { return (SvIOK(sv) || SvNOK(sv)) && !SvPOK(sv) && !SvMAGICAL(sv) && SvREFCNT(sv) == 1; };
+  const auto is_number = [](const SV* sv) {
+    return (SvIOK(sv) || SvNOK(sv)) && !SvPOK(sv) && !SvMAGICAL(sv) && SvREFCNT(sv) == 1;
+  };
   if (!std::all_of(PL_stack_base + first, PL_stack_base + end, is_number)) return;
   const SSize_t floor = std::exchange(PL_tmps_floor, PL_tmps_ix);
   PUSHMARK(PL_stack_sp);
@@ -72,7 +74,9 @@ class Lists : Step {
     return trace.test(trace.element(saved, start), Condition::Equal, read(PL_curpm));
   }
 
-  Traced<SV*> item_at(const Word& position) const { return trace.load(trace.element(read(PL_stack_base), position)); }
+  Traced<SV*> item_at(const Word& position) const {
+    return trace.load(trace.element(read(PL_stack_base), position));
+  }
 
   // A map works on a copy of an item that is a constant of the program, as those of `1 .. 100` are.
   bool make_copy_topic(const Traced<SV*>& item) const {
@@ -101,14 +105,14 @@ class Lists : Step {
   // The new sum, for a first result that is a number of the map's own.
   std::optional<Item> added_to(const Traced<SV*>& first, const Item& term) const {
     const std::optional<Item> sum = term.is_number() ? scalars.value_of(Item::sv(first)) : std::nullopt;
-    if (!sum || !sum->is_number() || !scalars.has_one_owner(first))
-      return std::nullopt;
+    if (!sum || !sum->is_number() || !scalars.has_one_owner(first)) return std::nullopt;
     return add_as_sum_does(*this, *sum, term);
   }
 
   Word result_count() const {
     const auto marks = read(PL_markstack_ptr);
-    return trace.compute(Opcode::Subtract, trace.load(trace.element(marks, -2)), trace.compute(Opcode::Add, trace.load(trace.element(marks, -3)), 1));
+    return trace.compute(Opcode::Subtract, trace.load(trace.element(marks, -2)),
+                         trace.compute(Opcode::Add, trace.load(trace.element(marks, -3)), 1));
   }
 
   // The marks are where the map began, the next result, the present item and the last item.
@@ -117,7 +121,8 @@ class Lists : Step {
         !is_item_scope_plain())
       return std::nullopt;
     CV* const summing = sum_around(*this, op);
-    if (summing && trace.test(result_count(), Condition::Equal, results_before_folding)) trace.call(fold_results, aTHX_ summing);
+    if (summing && trace.test(result_count(), Condition::Equal, results_before_folding))
+      trace.call(fold_results, aTHX_ summing);
     const auto marks = read(PL_markstack_ptr);
     const auto mark = [&](IV depth) { return trace.element(marks, -depth); };
     const Word next = trace.compute(Opcode::Add, trace.load(mark(1)), 1);
@@ -137,7 +142,8 @@ class Lists : Step {
     if (!value) return std::nullopt;
 
     const bool is_second = summing && trace.test(result_count(), Condition::Equal, 1);
-    const auto first = is_second ? std::optional(item_at(trace.compute(Opcode::Subtract, place, 1))) : std::nullopt;
+    const auto first =
+        is_second ? std::optional(item_at(trace.compute(Opcode::Subtract, place, 1))) : std::nullopt;
     const std::optional<Item> sum = first ? added_to(*first, *value) : std::nullopt;
     if (!(is_copying ? make_copy_topic(item_at(next)) : make_topic(next))) return std::nullopt;
     if (sum) {

@@ -83,10 +83,12 @@ Loops::Loop* Loops::loop_in(pTHX_ const PERL_CONTEXT* cx) {
   OP* const end = CxTYPE_is_LOOP(cx) ? end_of_iteration(cx->blk_loop.my_op) : nullptr;
   if (!end || function_of(end) == end->op_ppaddr || !compiler_of(aTHX)->admit(end)) return nullptr;
   Loop& loop = at(end);
-  return loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good()) ? nullptr : &loop;
+  return loop.latest.review == reviews_ || (loop.packed && loop.packed->is_refused_for_good()) ? nullptr
+                                                                                               : &loop;
 }
 
-// Books the work since the last review to all that is running. Gives the next op if a call has been done packed.
+// Books the work since the last review to all that is running. Gives the next op if a call has been done
+// packed.
 OP* Loops::survey(pTHX) {
   Compiler& compiler = *compiler_of(aTHX);
   ++reviews_;

@@ -52,7 +52,9 @@ bool ends_iteration(const OP* op) {
          op->op_type == OP_GREPWHILE;
 }
 
-bool may_take_long(const OP* op) { return ends_iteration(op) || op->op_type == OP_ENTERSUB || op->op_type == OP_SORT; }
+bool may_take_long(const OP* op) {
+  return ends_iteration(op) || op->op_type == OP_ENTERSUB || op->op_type == OP_SORT;
+}
 
 // A loop that is a statement's modifier has a plain block.
 OP* loop_around(OP* unstack) {

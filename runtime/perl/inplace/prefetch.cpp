@@ -20,7 +20,8 @@ SV* referent_of(SV* item) { return item && SvROK(item) ? SvRV(item) : nullptr; }
 template <class Type>
 Type* filled(SV* item, svtype type) {
   SV* const referent = referent_of(item);
-  return referent && SvTYPE(referent) == type && referent->sv_u.svu_array ? reinterpret_cast<Type*>(referent) : nullptr;
+  return referent && SvTYPE(referent) == type && referent->sv_u.svu_array ? reinterpret_cast<Type*>(referent)
+                                                                          : nullptr;
 }
 
 // A missing entry reads as an empty one, as a branch would be mispredicted.
@@ -62,7 +63,8 @@ void fetch(SV** present, Prefetches::Walk* walk) {
 
 }  // namespace
 
-void Prefetches::look_ahead(const Step& step, const Traced<SV**>& items, const Word& index, const Word& last) {
+void Prefetches::look_ahead(const Step& step, const Traced<SV**>& items, const Word& index,
+                            const Word& last) {
   // Nothing depends on this guess, so it needs no guard.
   if (!referent_of(items.now()[index.now()]) || last.now() < shortest_list) return;
   Trace& trace = step.trace;
@@ -73,7 +75,8 @@ void Prefetches::look_ahead(const Step& step, const Traced<SV**>& items, const W
 
 void Prefetches::note_field(const HV* hash, U32 code) {
   for (auto& [op, walk] : walks_) {
-    if (walk.record == reinterpret_cast<const SV*>(hash) && walk.fields.size() < most_parts && std::ranges::count(walk.fields, code) == 0)
+    if (walk.record == reinterpret_cast<const SV*>(hash) && walk.fields.size() < most_parts &&
+        std::ranges::count(walk.fields, code) == 0)
       walk.fields.push_back(code);
   }
 }

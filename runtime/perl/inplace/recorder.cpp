@@ -17,8 +17,8 @@ constexpr std::size_t most_items = 40;
 constexpr std::size_t most_scopes = 64;
 constexpr std::size_t longest_trace = machine::CodeSpace::longest_piece / 4;
 
-constexpr std::array topics{do_variables, do_control, do_iteration, do_arithmetic,
-                            do_elements,  do_calls,   do_aggregates, do_lists, do_strings, do_borrowed};
+constexpr std::array topics{do_variables, do_control,    do_iteration, do_arithmetic, do_elements,
+                            do_calls,     do_aggregates, do_lists,     do_strings,    do_borrowed};
 
 std::vector<const OP*> calls_of(const State& state) {
   std::vector<const OP*> calls;
@@ -139,7 +139,9 @@ Version* Recorder::begin_version() {
   }
   if (!version) version = &map_.versions[op_].emplace_back(stack_.state().snapshot());
   const bool begins_iteration = op_->op_type == OP_ITER || is_after_loop_op_;
-  if (trace_.has_knowledge() && !begins_iteration && ++version->copies <= most_copies && map_.versions[op_].size() <= most_versions_in_call / 2) return version;
+  if (trace_.has_knowledge() && !begins_iteration && ++version->copies <= most_copies &&
+      map_.versions[op_].size() <= most_versions_in_call / 2)
+    return version;
   version->has_label = true;
   labelled_.push_back(version);
   trace_.emit({Opcode::Label});

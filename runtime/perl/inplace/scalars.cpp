@@ -53,7 +53,8 @@ Traced<SV*> Scalars::pointer(const Item& item) {
 }
 
 SV* Scalars::literal(const Item& item) {
-  return item.home.kind == Operand::Kind::Immediate ? std::bit_cast<SV*>(item.home.value) : *entry(item.home).address;
+  return item.home.kind == Operand::Kind::Immediate ? std::bit_cast<SV*>(item.home.value)
+                                                    : *entry(item.home).address;
 }
 
 bool Scalars::is_immortal(const Item& item) const {
@@ -205,7 +206,9 @@ bool Scalars::release(const Traced<SV*>& sv) {
   return true;
 }
 
-bool Scalars::is_quiet(const Traced<SV*>& sv) { return !trace.test(trace.ask(is_quiet_to_free, aTHX_ sv), Condition::Equal, 0); }
+bool Scalars::is_quiet(const Traced<SV*>& sv) {
+  return !trace.test(trace.ask(is_quiet_to_free, aTHX_ sv), Condition::Equal, 0);
+}
 
 bool Scalars::release_or_free(const Traced<SV*>& sv) {
   if (release(sv)) return true;
@@ -224,14 +227,16 @@ void Scalars::set_flags(const Traced<SV*>& sv, U32 flags, U32 off, U32 on) {
 // From no type to one without a body, whose pointer to that leads back into the head. Gives the new flags.
 U32 Scalars::upgrade(const Traced<SV*>& sv, U32 flags, svtype type) {
   const IV lead = type == SVt_NV ? offsetof(XPVNV, xnv_u) : offsetof(XPVIV, xiv_iv);
-  trace.store(Trace::at(sv, SvANY(sv)), Traced<void*>(trace.compute(Opcode::Add, Word(sv), offsetof(SV, sv_u) - lead)));
+  trace.store(Trace::at(sv, SvANY(sv)),
+              Traced<void*>(trace.compute(Opcode::Add, Word(sv), offsetof(SV, sv_u) - lead)));
   set_flags(sv, flags, 0, type);
   return flags | type;
 }
 
 // For a target that has room for the value, and nothing to let go of but a reference in its head.
 bool Scalars::store_inline(const Traced<SV*>& target, U32 flags, const Item& value) {
-  if (type_in(flags) == SVt_NULL && value.kind != Kind::Sv && value.kind != Kind::Immortal && value.kind != Kind::Unsigned)
+  if (type_in(flags) == SVt_NULL && value.kind != Kind::Sv && value.kind != Kind::Immortal &&
+      value.kind != Kind::Unsigned)
     flags = upgrade(target, flags, value.kind == Kind::Double ? SVt_NV : SVt_IV);
   const svtype type = type_in(flags);
   if ((flags & (SVf_IsCOW | SVf_OOK)) || ((flags & SVf_ROK) && type != SVt_IV)) return false;
@@ -280,7 +285,8 @@ bool Scalars::assign(const Traced<SV*>& target, const Item& source, bool may_fre
     const auto old = field(target, SvRV(target));
     if (has_one_owner(old)) {
       // Only here does perl free it at once, and not at the end of the statement.
-      if (!may_free || source.kind != Kind::Reference || type_in(found) != SVt_IV || !is_quiet(old)) return false;
+      if (!may_free || source.kind != Kind::Reference || type_in(found) != SVt_IV || !is_quiet(old))
+        return false;
       retain(Traced<SV*>(source.value));
       trace.store(Trace::at(target, SvRV(target)), Traced<SV*>(source.value));
       trace.call(free_quietly, aTHX_ old);

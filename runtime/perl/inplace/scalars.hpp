@@ -57,7 +57,9 @@ class Scalars : Interpreter {
   bool clear(const Traced<SV*>& variable);
   bool clear_aggregate(const Place<SV*>& entry);
 
-  bool has_one_owner(const Traced<SV*>& sv) { return trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1); }
+  bool has_one_owner(const Traced<SV*>& sv) {
+    return trace.test(Trace::at(sv, SvREFCNT(sv)), Condition::Equal, 1);
+  }
   void retain(const Traced<SV*>& sv) { trace.add(Trace::at(sv, SvREFCNT(sv)), 1); }
   // Gives up one count, unless that is the last.
   bool release(const Traced<SV*>& sv);

@@ -87,7 +87,9 @@ std::optional<U8> Stack::context_of(const OP* op) {
 bool Stack::detach(Item& item, std::size_t frames) {
   const std::optional<Item> value = scalars_.value_of(item);
   if (!value) return false;
-  const auto is_its_own = [&](const Temporary& held) { return held.referent.operand() == item.value.operand(); };
+  const auto is_its_own = [&](const Temporary& held) {
+    return held.referent.operand() == item.value.operand();
+  };
   std::vector<Temporary>& temporaries = state_.temporaries;
   if (value->kind == Item::Kind::Sv) {
     item = adopt(Item::sv(scalars_.new_sv(*value)));
@@ -185,7 +187,8 @@ bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   const Item nothing{&frame == this->frame() ? Item::Kind::Sv : Item::Kind::Immortal, Traced(&PL_sv_undef)};
   const std::size_t wanted =
       left.context == G_LIST ? results : std::min<std::size_t>(results, left.context == G_SCALAR);
-  const std::size_t around = std::ranges::count_if(std::span(state_.scopes).first(depth_of(frame)), &Scope::is_frame);
+  const std::size_t around =
+      std::ranges::count_if(std::span(state_.scopes).first(depth_of(frame)), &Scope::is_frame);
   const auto is_detached = [&](Item& item) { return detach(item, around); };
   if (!std::ranges::all_of(std::span(items).last(wanted), is_detached)) return false;
   if (left.context != G_VOID) {

@@ -82,7 +82,7 @@ struct Iterator {
   Item position;  // The present number, or index.
   Item last;
   Item array;  // It has a count on that.
-  Item glob;  // Of a variable that is not in the pad.
+  Item glob;   // Of a variable that is not in the pad.
 
   static constexpr std::size_t size = 5;
 };
@@ -101,10 +101,11 @@ struct Progress {
 struct Temporary {
   Value referent;
   bool is_reference = true;  // Perl would have a reference to it as its temporary, and not the very scalar.
-  std::size_t frames = 0;  // How many are around that statement.
+  std::size_t frames = 0;    // How many are around that statement.
 
   bool operator==(const Temporary& other) const {
-    return referent.operand() == other.referent.operand() && is_reference == other.is_reference && frames == other.frames;
+    return referent.operand() == other.referent.operand() && is_reference == other.is_reference &&
+           frames == other.frames;
   }
 };
 

@@ -47,7 +47,8 @@ bool Step::has_active_magic(const Traced<AV*>& array) const {
   if (found != SVs_RMG) return found != 0;
   const auto magic = trace.load(in_body(array, SvMAGIC(array)));
   const U32 type = trace.observe(Trace::at(magic, magic->mg_type), U8_MAX);
-  return (type != PERL_MAGIC_arylen_p && type != PERL_MAGIC_backref) || !trace.is(field(magic, magic->mg_moremagic), nullptr);
+  return (type != PERL_MAGIC_arylen_p && type != PERL_MAGIC_backref) ||
+         !trace.is(field(magic, magic->mg_moremagic), nullptr);
 }
 
 std::optional<Word> Step::last_index(const Traced<AV*>& array) const {
@@ -57,7 +58,8 @@ std::optional<Word> Step::last_index(const Traced<AV*>& array) const {
 
 bool Step::can_change(const Traced<AV*>& array) const {
   constexpr U32 mask = SVTYPEMASK | SVf_READONLY | SVf_PROTECT | SVpav_REAL;
-  return (scalars.flags(array, mask) & mask) == (static_cast<U32>(SVt_PVAV) | SVpav_REAL) && !has_active_magic(array);
+  return (scalars.flags(array, mask) & mask) == (static_cast<U32>(SVt_PVAV) | SVpav_REAL) &&
+         !has_active_magic(array);
 }
 
 CV* Step::sub_named(const Item& item) const {

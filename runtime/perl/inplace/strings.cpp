@@ -63,7 +63,8 @@ class Strings : Step {
     if (is_letter(*left) && is_letter(*right)) {
       recording.decide(2, byte_at(*left, 0), Condition::Equal, byte_at(*right, 0), op->op_type == OP_SNE);
     } else {
-      recording.decide(2, trace.ask(same_bytes, *left, *right), Condition::Equal, Word(0), op->op_type == OP_SEQ);
+      recording.decide(2, trace.ask(same_bytes, *left, *right), Condition::Equal, Word(0),
+                       op->op_type == OP_SEQ);
     }
     return op->op_next;
   }

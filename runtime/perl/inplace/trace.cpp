@@ -45,7 +45,9 @@ void Trace::emit(machine::Instruction instruction) {
   instruction.opcode == Opcode::Label ? void(knowledge_ = {}) : knowledge_.learn(instruction);
   // The first pinned register never changes, and much lies near what it points to.
   const auto shorten = [&](Operand& place) {
-    if (place.kind != Operand::Kind::Memory || place.number != machine::no_register || !std::in_range<std::int32_t>(place.value - pinned_[0])) return;
+    if (place.kind != Operand::Kind::Memory || place.number != machine::no_register ||
+        !std::in_range<std::int32_t>(place.value - pinned_[0]))
+      return;
     place.number = 0;
     place.value -= pinned_[0];
   };
@@ -98,9 +100,11 @@ std::uint8_t Trace::free_register(bool is_real) const {
   const auto& users = is_real ? real_users_ : word_users_;
   const auto rank = [&](std::uint8_t number) {
     const bool is_slow = number >= (is_real ? machine::fast_real_count : machine::fast_word_count);
-    return std::tuple(users[number] > 0, is_slow, is_slow ? 0 : knowledge_.last_use({.is_real = is_real, .number = number}));
+    return std::tuple(users[number] > 0, is_slow,
+                      is_slow ? 0 : knowledge_.last_use({.is_real = is_real, .number = number}));
   };
-  const std::uint8_t best = std::ranges::min(std::views::iota(std::uint8_t{0}, machine::register_count), {}, rank);
+  const std::uint8_t best =
+      std::ranges::min(std::views::iota(std::uint8_t{0}, machine::register_count), {}, rank);
   if (users[best] > 0) throw std::logic_error("a trace holds too many values");
   return best;
 }
@@ -159,9 +163,11 @@ Word Trace::truncate(const Real& value) {
   return Word(folded({Opcode::Truncate, {}, {value.operand()}}, Word(now)));
 }
 
-Word Trace::select_if_equal(const Word& left, const Word& right, const Word& if_equal, const Word& otherwise) {
-  return Word(folded({Opcode::Select, {}, {left.operand(), right.operand(), if_equal.operand(), otherwise.operand()}},
-                     Word(left.now() == right.now() ? if_equal.now() : otherwise.now())));
+Word Trace::select_if_equal(const Word& left, const Word& right, const Word& if_equal,
+                            const Word& otherwise) {
+  return Word(
+      folded({Opcode::Select, {}, {left.operand(), right.operand(), if_equal.operand(), otherwise.operand()}},
+             Word(left.now() == right.now() ? if_equal.now() : otherwise.now())));
 }
 
 Word Trace::bits_of(const Real& value) {

@@ -189,7 +189,8 @@ class Trace {
   // For a function of words, doubles and pointers that neither dies nor runs Perl code.
   template <class Result, class... Parameters>
   auto call(Result (*function)(Parameters...), const std::type_identity_t<Traced<Parameters>>&... arguments) {
-    return call_that<Result, Parameters...>(!(std::is_floating_point_v<Parameters> && ...), function, arguments...);
+    return call_that<Result, Parameters...>(!(std::is_floating_point_v<Parameters> && ...), function,
+                                            arguments...);
   }
   // The same, for one that changes nothing that a trace reads.
   template <class Result, class... Parameters>

@@ -104,7 +104,9 @@ class Variables : Step {
 
   Next lexical_aggregate() const {
     const bool is_void = (op->op_flags & OPf_WANT) == OPf_WANT_VOID;
-    if ((op->op_private & OPpMAYBE_LVSUB) || (localises() && (!introduces() || !(is_void || (op->op_flags & OPf_REF))))) return std::nullopt;
+    if ((op->op_private & OPpMAYBE_LVSUB) ||
+        (localises() && (!introduces() || !(is_void || (op->op_flags & OPf_REF)))))
+      return std::nullopt;
     const Item item = stack.pad_sv(op->op_targ);
     if (introduces()) stack.introduce(op->op_targ);
     if (op->op_flags & OPf_REF) return give(0, item);
@@ -160,7 +162,8 @@ class Variables : Step {
       return sum_over_array(*this, operands, array);
     const bool is_unpacked = op->op_next && op->op_next->op_type == OP_PADRANGE;
     const std::size_t height = stack.state().items.size();
-    if (const Next next = context == G_LIST ? copy_elements(*this, operands, array) : std::nullopt) return next;
+    if (const Next next = context == G_LIST ? copy_elements(*this, operands, array) : std::nullopt)
+      return next;
     if (context != G_LIST || !is_unpacked || !push_elements(array)) return std::nullopt;
     const auto end = stack.state().items.begin() + height;
     stack.state().items.erase(end - operands, end);
@@ -192,7 +195,7 @@ class Variables : Step {
     const Item target = operands[is_backwards ? 0 : 1];
     if ((op->op_private & OPpASSIGN_CV_TO_GV) || target.kind != Item::Kind::Sv) return std::nullopt;
     return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0], true) ? give(2, target)
-                                                                                   : std::nullopt;
+                                                                                         : std::nullopt;
   }
 
   Next assign_lexical() const {
@@ -223,13 +226,16 @@ class Variables : Step {
       return std::nullopt;
     const auto is_sv = [](const Item& item) { return item.kind == Item::Kind::Sv; };
     if (!std::ranges::all_of(*stack.list(), is_sv)) return std::nullopt;
-    const bool may_overlap =
-        (op->op_private & (OPpASSIGN_COMMON_SCALAR | OPpASSIGN_COMMON_AGG)) ||
-        ((op->op_private & OPpASSIGN_COMMON_RC1) &&
-         !std::ranges::all_of(*stack.list(), [&](const Item& item) { return scalars.has_one_owner(scalars.pointer(item)); }));
+    const bool may_overlap = (op->op_private & (OPpASSIGN_COMMON_SCALAR | OPpASSIGN_COMMON_AGG)) ||
+                             ((op->op_private & OPpASSIGN_COMMON_RC1) &&
+                              !std::ranges::all_of(*stack.list(), [&](const Item& item) {
+                                return scalars.has_one_owner(scalars.pointer(item));
+                              }));
     if (may_overlap && std::ranges::any_of(*stack.list(1), [&](const Item& item) { return is_object(item); }))
       return std::nullopt;
-    if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) { return stack.detach(item, stack.state().frames()); })) {
+    if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) {
+          return stack.detach(item, stack.state().frames());
+        })) {
       return std::nullopt;
     }
     std::vector<Item>& items = stack.state().items;

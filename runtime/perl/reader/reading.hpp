@@ -32,7 +32,7 @@ struct Reading {
   std::map<std::string, Home, std::less<>> homes;  // By the names that Host::look_up is asked for.
   std::vector<PADOFFSET> declared;                 // The `my` variables that belong to the code.
   bool warns = false;                              // It has a `warn`.
-  bool seeds_afresh = false;  // It has a `srand` without a seed.
+  bool seeds_afresh = false;                       // It has a `srand` without a seed.
 };
 
 // For a sub that has ops, or is a constant.

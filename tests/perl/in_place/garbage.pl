@@ -1,3 +1,4 @@
+## no critic (ProhibitExcessMainComplexity, ProhibitMultiplePackages, ProhibitMutatingListFunctions)
 # Arrays, hashes and objects that are made and dropped in hot loops. Each destructor must run when it does in perl.
 
 use v5.36;
@@ -7,7 +8,6 @@ use Scalar::Util qw(weaken);
 
 my @log;
 
-## no critic (ProhibitMultiplePackages): each is a few lines
 package Plain {
     sub new  ($class, $value) { return bless { value => $value }, $class }
     sub plus ($self, $other)  { return Plain->new($self->{value} + $other->{value}) }
