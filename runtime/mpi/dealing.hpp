@@ -2,10 +2,14 @@
 
 // Shares go out in perl's order, each to the first rank that is free. After an error the later ones are not
 // wanted, and the ranks that have them are told to stop.
+//
+// The dealer's thread may wait milliseconds for a core. So until few shares are left, a server is also given
+// the one after its next.
 
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <optional>
 
 #include "runtime/mpi/world.hpp"
@@ -41,6 +45,8 @@ class Dealer final : public ShareSource {
 
  private:
   std::optional<std::int64_t> take();
+  // `held` are the server's unfinished shares. False if it is through.
+  bool answer(World& world, const Envelope& request, std::deque<std::int64_t>& held);
 
   std::atomic<std::int64_t> next_ = 0;
   std::atomic<std::int64_t> end_;
@@ -55,14 +61,18 @@ class RemoteDealer final : public ShareSource {
 
   std::optional<std::int64_t> next() override;
   bool is_wanted() override;
-  void note_failure() override { has_failed_ = true; }
+  void note_failure() override;
   // Instead of `next`, for a rank that cannot run the grid.
   void withdraw();
 
  private:
+  void read_messages();
+
   World& world_;
+  std::deque<std::int64_t> given_;
+  std::int64_t share_ = 0;
+  std::int64_t end_ = INT64_MAX;  // Of the shares that are wanted.
   bool has_failed_ = false;
-  bool is_wanted_ = true;
   std::chrono::steady_clock::time_point next_look_;
 };
 
