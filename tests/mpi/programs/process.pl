@@ -22,7 +22,9 @@ sub last_of ($trips) {
 local @ENV{ map { "BEFORE_$_" } 1 .. 300 } = (1) x 300;
 say 'first ', last_of(2);
 local @ENV{ map { "AFTER_$_" } 1 .. 900 } = (1) x 900;
-last_of(1) if @ARGV;    # It never ends.
+
+# This never ends. A GPU gets short launches, as its driver may stall every process while it removes an endless one.
+last_of($ENV{PERCUDA_ENGINE} eq 'cpu' ? 1 : 998) while @ARGV;
 say 'again ', last_of(4);
 $table->[-1] = 0;
 say 'changed ', last_of(4);
