@@ -166,10 +166,10 @@ class PatchPrinter final : public BlockPrinter {
       const std::string first = spelling().claim(name + "_corner");
       const std::string within = spelling().name(side.within);
       corner += fmt::format("[[maybe_unused]] const {} {} = {};\n", counter_type(*side.axis), first, name);
-      const std::string own = fmt::format("[[maybe_unused]] const {} {} = {} + {};\n",
-                                          counter_type(*side.axis), name, first, within);
+      cells.insert(0, fmt::format("[[maybe_unused]] const {} {} = {} + {};\n", counter_type(*side.axis), name,
+                                  first, within));
       cells = fmt::format("#pragma unroll\nfor (int {0} = 0; {0} < {1}; ++{0}) {{\n{2}}}\n", within,
-                          side.cells, indented(own + cells));
+                          side.cells, indented(cells));
     }
     return loads + corner + cells + stores;
   }

@@ -90,6 +90,7 @@ class Verifier {
     if (const auto* named = expr.as<ir::Read>()) return declared(named->variable).fact;
     if (expr.as<ir::Constant>() && expr.range.is_single()) return {false, expr.range.least};
     std::vector<Fact> operands;
+    operands.reserve(expr.operands.size());
     for (const ExprPtr& operand : expr.operands) operands.push_back(fact_of(*operand));
     Fact fact{std::ranges::any_of(operands, &Fact::varies)};
     if (operands.empty()) return fact;
