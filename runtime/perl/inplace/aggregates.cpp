@@ -94,7 +94,7 @@ class Aggregates : Step {
     const bool is_new =
         op->op_next && op->op_next->op_type == OP_ANONLIST && (op->op_next->op_flags & OPf_SPECIAL);
     const OP* const name = op->op_next ? assigned_lexical(op) : nullptr;
-    if (!is_new && !(name && SvTYPE(scalars.pointer(stack.pad_sv(name->op_targ))) == SVt_PVAV))
+    if (!is_new && !name)
       return std::nullopt;
     const std::optional<std::span<Item>> items = stack.list();
     if (!items || items->size() != operands || !last_index(source)) return std::nullopt;
@@ -165,21 +165,16 @@ class Aggregates : Step {
   }
 #endif
 
-  // The objects of `use feature 'class'` are made only by its constructors.
-  bool is_open_class([[maybe_unused]] const Traced<HV*>& stash) const {
-#if PERL_VERSION_GE(5, 38, 0)
-    return !HvSTASH_IS_CLASS(trace.observe(stash));
-#else
-    return true;
-#endif
-  }
-
   Next bless() const {
     if ((op->op_private & OPpARG4_MASK) != 2) return std::nullopt;
     const std::span<Item> operands = stack.top(2);
     const auto object = scalars.referent(operands[0]);
     const auto stash = object && scalars.string(operands[1]) ? class_named(*this, operands[1]) : std::nullopt;
-    if (!stash || !is_open_class(*stash)) return std::nullopt;
+    if (!stash) return std::nullopt;
+#if PERL_VERSION_GE(5, 38, 0)
+    // The objects of `use feature 'class'` are made only by its constructors.
+    if (HV* const known = trace.observe(*stash); HvSTASH_IS_CLASS(known)) return std::nullopt;
+#endif
     constexpr U32 mask = SVTYPEMASK | any_magic | SVf_READONLY | SVf_PROTECT | SVs_OBJECT;
     const U32 found = scalars.flags(*object, mask) & mask;
     if (found != SVt_PVHV && found != SVt_PVAV) return std::nullopt;

@@ -60,7 +60,7 @@ std::optional<Traced<SV*>> look_up(const Step& step, const Traced<HV*>& hash, co
   Scalars& scalars = step.scalars;
   if (HEK* const shared = shared_key(step, key)) {
     step.recording.prefetches().note_field(hash, HEK_HASH(shared));
-    const auto value = scalars.is_exact() ? at_front_of_bucket(step, hash, shared) : std::nullopt;
+    auto value = scalars.is_exact() ? at_front_of_bucket(step, hash, shared) : std::nullopt;
     if (value) return value;
   }
   const auto by = [&](auto function, const auto& operand) {
