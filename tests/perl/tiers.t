@@ -20,7 +20,7 @@ sub reported ($text) {
     local $ENV{PERCUDA_REPORT} = "$folder/report.json";
     my $output = run_program($text);
     my @rows   = sort { ($b->{ran_on} eq 'in place') <=> ($a->{ran_on} eq 'in place') } decode_json(slurp("$folder/report.json"))->@*;
-    return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } @rows });
+    return ($output, { map { $_->{place} =~ s/.* [ ]//rx => $_ } grep { $_->{place} } @rows });
 }
 
 is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl, unless an option asks otherwise';
@@ -104,6 +104,15 @@ like run_program(<<~'PERL'), qr/Perl[ ]runs[ ]short[ ]ones .* not[ ]compiled[ ]w
     is_deeply [ $rows->{3}->@{qw(what count)}, $rows->{3}{ran_on} eq 'in place' ], [ 'sub rows', 2, q{} ],
       'one whose call is long starts over packed, and stays so';
 }
+
+is run_program(<<~'PERL'), '1 9 ', 'a long call does not start over once it has autovivified or used `each`';
+    use v5.36; use PerCUDA::Auto;
+    sub nodes ($graph) { my ($count, $sum) = (scalar keys %$graph, 0); $sum += $_ for $graph->{leaf}->@*; $sum += $_ for 1 .. 3e7; $count }
+    sub rest ($hash) { my ($count, $sum) = (0, 0); $count++ while each %$hash; $sum += $_ for 1 .. 3e7; $count }
+    my %hash = map { $_ => 1 } 1 .. 10;
+    each %hash;
+    print "$_ " for nodes({ root => [1] }), rest(\%hash);
+    PERL
 
 is run_program(<<~'PERL'), 'reset', 'a store resets `pos`, even of the same text';
     use v5.36;

@@ -18,7 +18,11 @@ inline Field field_named(pTHX_ std::string key) {
   return {std::move(key), hash};
 }
 
-inline SV* value_under(HV* hash, const Field& field) { return value_under(hash, field.key, field.hash); }
+// Null if the hash has no such entry.
+inline SV* value_under(HV* hash, const Field& field) {
+  const HE* const entry = entry_under(hash, field.key, field.hash);
+  return entry ? HeVAL(entry) : nullptr;
+}
 
 // What a plain kernel may do with Perl's data, and to the program around it.
 struct DataFacts {

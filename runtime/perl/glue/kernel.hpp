@@ -34,6 +34,11 @@ struct Binding {
     U32 identity;
 
     bool is_current() const;
+    // Null unless it has ops.
+    OP* root() const {
+      const auto* const sub = reinterpret_cast<const CV*>(code.get());
+      return sub && !CvISXSUB(sub) ? CvROOT(sub) : nullptr;
+    }
   };
 
   std::shared_ptr<percuda_kernel> kernel;

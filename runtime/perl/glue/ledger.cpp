@@ -8,7 +8,7 @@ namespace {
 // Perl takes several times as long over this much work as a kernel of so many statements takes to compile.
 constexpr double work_to_compile = 1.2e8;
 constexpr double usual_statements = 80;
-constexpr double caution_after_failure = 8;
+constexpr double price_rise_after_failure = 8;
 // The run itself copies the data once more.
 constexpr int least_run_per_packing = 4;
 
@@ -16,12 +16,12 @@ constexpr int least_run_per_packing = 4;
 
 bool is_eager_to_pack() { return environment_variable("PERCUDA_ALWAYS_PARALLEL") == "1"; }
 
-double Ledger::price() const { return work_to_compile * caution_ * bulk_; }
+double Ledger::price() const { return work_to_compile * back_off_ * size_factor_; }
 
 bool Ledger::weigh(const DataFacts& facts) {
-  const double bulk = static_cast<double>(facts.statements) / usual_statements;
-  if (bulk <= bulk_ || is_eager_to_pack()) return false;
-  bulk_ = bulk;
+  const double size_factor = static_cast<double>(facts.statements) / usual_statements;
+  if (size_factor <= size_factor_ || is_eager_to_pack()) return false;
+  size_factor_ = size_factor;
   return true;
 }
 
@@ -36,7 +36,7 @@ bool Ledger::has_paid(const CallCosts& costs) {
 
 void Ledger::write_off() {
   work_ = 0;
-  caution_ *= caution_after_failure;
+  back_off_ *= price_rise_after_failure;
 }
 
 }  // namespace percuda::perl

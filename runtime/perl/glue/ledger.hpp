@@ -34,8 +34,8 @@ class Ledger {
 
  private:
   double work_ = 0;
-  double caution_ = 1;
-  double bulk_ = 1;
+  double back_off_ = 1;
+  double size_factor_ = 1;
   std::optional<double> expected_work_;
 };
 

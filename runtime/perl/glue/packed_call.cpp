@@ -2,6 +2,7 @@
 
 #include "runtime/perl/glue/array_object.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
+#include "runtime/perl/inplace/op_trees.hpp"
 #include "runtime/perl/reader/reading.hpp"
 
 namespace percuda::perl {
@@ -34,6 +35,12 @@ bool calls_pdl(pTHX_ const Binding& binding) {
   return gv_stashpvs("PDL", 0) && std::ranges::any_of(binding.helpers, is_of_pdl);
 }
 
+bool has_helper_kept_in_perl(pTHX_ const Binding& binding) {
+  return std::ranges::any_of(binding.helpers, [&](const Binding::Helper& helper) {
+    return inplace::has_part_kept_in_perl(aTHX_ helper.root());
+  });
+}
+
 SV* refusal_of(pTHX_ const Binding& binding, const char* construct) {
   return new_refusal(aTHX_ sv_2mortal(
       Perl_newSVpvf(aTHX_ "%s: error: not supported: %s\n", binding.place.c_str(), construct)));
@@ -60,6 +67,8 @@ SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<S
     return refusal_of(aTHX_ binding, "a function of PDL outside a marked sub");
   if (binding.is_plain && binding.facts->seeds_afresh && is_transaction(aTHX_ holder, state))
     return refusal_of(aTHX_ binding, "`srand` without a seed");
+  if (!is_holder(holder) && has_helper_kept_in_perl(aTHX_ binding))
+    return refusal_of(aTHX_ binding, "a sub under `no PerCUDA::Auto`");
   SvList list(aTHX_ arguments);
   for (const Binding::Variable& variable : binding.variables) list.append(aTHX_ variable.current(aTHX));
   const Values values{list.view(), arguments.size()};

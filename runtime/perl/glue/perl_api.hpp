@@ -102,11 +102,11 @@ inline U32 hash_code(pTHX_ std::string_view key) {
 }
 
 // Null if the hash has no entry for these bytes. It must not be tied.
-inline SV* value_under(HV* hash, std::string_view key, U32 code) {
+inline const HE* entry_under(HV* hash, std::string_view key, U32 code) {
   for (const HE* entry = HvARRAY(hash) ? HvARRAY(hash)[code & HvMAX(hash)] : nullptr; entry;
        entry = HeNEXT(entry)) {
     if (HeKEY(entry) == key.data() || (HeHASH(entry) == code && key_of(entry) == key && !HeKUTF8(entry)))
-      return HeVAL(entry) == &PL_sv_placeholder ? nullptr : HeVAL(entry);
+      return HeVAL(entry) == &PL_sv_placeholder ? nullptr : entry;
   }
   return nullptr;
 }

@@ -1,18 +1,71 @@
 #include "runtime/perl/glue/restart.hpp"
 
+#include <set>
+
 #include "runtime/perl/glue/call.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
+#include "runtime/perl/inplace/op_trees.hpp"
 
 namespace percuda::perl {
 namespace {
 
 // A call that has done this part of what repays a compile is taken to do it all.
-constexpr double telling_part = 0.4;
+constexpr double sampled_part = 0.4;
 
 bool changes_nothing(const DataFacts& facts) {
   const auto is_changed = [](const DataUse& use) { return (use.stored | use.moved) != 0; };
   return !facts.assigns && !facts.seeds_afresh && !facts.prints && !facts.warns &&
          std::ranges::none_of(facts.uses, is_changed);
+}
+
+// `each` moves a hash's iterator. A lexical sub is not among the helpers, so it may too.
+bool may_use_each(CV* code, const Binding& binding) {
+  const auto is_suspect = [](const OP* op) {
+    return op->op_type == OP_EACH || op->op_type == OP_AEACH || op->op_type == OP_PADCV;
+  };
+  return inplace::has_op(CvROOT(code), is_suspect) ||
+         std::ranges::any_of(binding.helpers, [&](const Binding::Helper& helper) {
+           return inplace::has_op(helper.root(), is_suspect);
+         });
+}
+
+// Reading through a missing element autovivifies it. What that makes ends in an empty array or hash, or in
+// undef.
+bool may_have_vivified(pTHX_ std::vector<std::pair<SV*, DataUse>> waiting) {
+  std::set<std::pair<const SV*, DataUse::Depths>> seen;
+  bool is_suspect = false;
+  while (!waiting.empty() && !is_suspect) {
+    const SV* const value = waiting.back().first;
+    SV* const body = SvROK(value) ? SvRV(value) : waiting.back().first;
+    const DataUse use = waiting.back().second;
+    waiting.pop_back();
+    const bool is_array = SvTYPE(body) == SVt_PVAV;
+    if ((!is_array && SvTYPE(body) != SVt_PVHV) || !DataUse::here(use.opened)) continue;
+    if (SvREFCNT(body) > 1 && !seen.emplace(body, use.opened).second) continue;
+    is_suspect = SvROK(value) && (is_array ? AvFILLp(body) < 0 : HvTOTALKEYS(body) == 0);
+    const auto follow = [&](SV* element) {
+      is_suspect = is_suspect || (element && !SvOK(element));
+      if (element && SvROK(element)) waiting.emplace_back(element, use.inside());
+    };
+    if (is_array) {
+      std::ranges::for_each(elements_of(reinterpret_cast<AV*>(body)), follow);
+    } else {
+      for_each_entry(aTHX_ reinterpret_cast<HV*>(body), [&](const HE* entry) { follow(HeVAL(entry)); });
+    }
+  }
+  return is_suspect;
+}
+
+bool has_left_no_trace(pTHX_ CV* code, const Binding& binding, std::span<SV*> arguments) {
+  if (!changes_nothing(*binding.facts) || may_use_each(code, binding)) return false;
+  std::vector<SV*> all(arguments.begin(), arguments.end());
+  for (const Binding::Variable& variable : binding.variables) all.push_back(variable.current(aTHX));
+  const Values values{all, arguments.size()};
+  std::vector<std::pair<SV*, DataUse>> inputs;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (all[index]) inputs.emplace_back(all[index], use_of(binding, values, index));
+  }
+  return !may_have_vivified(aTHX_ std::move(inputs));
 }
 
 // A running loop may have given an outer variable another value.
@@ -42,7 +95,7 @@ OP* Restarts::review(pTHX_ double work, std::span<const Forecast> forecasts) {
     Start& start = starts_[index];
     if (start.stack != PL_curstackinfo) continue;
     start.work += work;
-    double expected = start.work / telling_part;
+    double expected = start.work / sampled_part;
     for (const Forecast& loop : forecasts)
       expected = std::max(expected, loop.frame > start.frame ? loop.work : 0);
     CV* const code = cxstack[start.frame].blk_sub.cv;
@@ -61,7 +114,9 @@ OP* Restarts::restart(pTHX_ Start& start) {
   const I32 frame = start.frame;
   CV* const code = cxstack[frame].blk_sub.cv;
   KernelState& state = state_of(aTHX_ as_sv(code));
-  if (!is_compiled(aTHX_ as_sv(code), state) || !changes_nothing(*state.binding.facts)) return nullptr;
+  if (!is_compiled(aTHX_ as_sv(code), state) ||
+      !has_left_no_trace(aTHX_ code, state.binding, start.arguments))
+    return nullptr;
 
   const IV height = PL_stack_sp - PL_stack_base;
   const auto generator = PL_random_state;

@@ -23,14 +23,14 @@ void bless_into(SV* object, HV* stash) {
   SvSTASH_set(object, reinterpret_cast<HV*>(SvREFCNT_inc_simple_NN(stash)));
 }
 
-// The target's elements go, and nothing may hang on them.
+// The target's elements are reused or freed, so nothing else may refer to them, nor they to anything.
 IV can_copy(AV* target, AV* source) {
   const auto is_plain = [](const SV* sv) { return !sv || (SvTYPE(sv) <= SVt_PVMG && !SvMAGICAL(sv)); };
-  const auto is_spare = [](const SV* sv) {
+  const auto is_disposable = [](const SV* sv) {
     return !sv || (SvTYPE(sv) <= SVt_PVNV && SvREFCNT(sv) == 1 && !SvTHINKFIRST(sv));
   };
   return target != source && std::ranges::all_of(elements_of(source), is_plain) &&
-                 (!target || std::ranges::all_of(elements_of(target), is_spare))
+                 (!target || std::ranges::all_of(elements_of(target), is_disposable))
              ? 1
              : 0;
 }
@@ -46,7 +46,7 @@ void copy_element(pTHX_ SV*& target, SV* source) {
   if (is_number) {
     target = SvIOK(source) ? newSViv(SvIVX(source)) : newSVnv(SvNVX(source));
   } else {
-    target = source ? newSVsv_flags(source, SV_NOSTEAL) : newSV_type(SVt_NULL);
+    target = source ? new_copy(aTHX_ source) : newSV_type(SVt_NULL);
   }
 }
 
@@ -94,8 +94,7 @@ class Aggregates : Step {
     const bool is_new =
         op->op_next && op->op_next->op_type == OP_ANONLIST && (op->op_next->op_flags & OPf_SPECIAL);
     const OP* const name = op->op_next ? assigned_lexical(op) : nullptr;
-    if (!is_new && !name)
-      return std::nullopt;
+    if (!is_new && !name) return std::nullopt;
     const std::optional<std::span<Item>> items = stack.list();
     if (!items || items->size() != operands || !last_index(source)) return std::nullopt;
     auto target = is_new ? Traced<AV*>(nullptr) : Traced<AV*>(scalars.pointer(stack.pad_sv(name->op_targ)));
@@ -117,7 +116,7 @@ class Aggregates : Step {
     if (items.size() > most_values) return std::nullopt;
     std::vector<Item> values;
     for (const Item& item : items) {
-      const std::optional<Item> value = scalars.value_of(item);
+      const std::optional<Item> value = scalars.value_of(stack.consumed(item));
       if (!value) return std::nullopt;
       values.push_back(*value);
     }

@@ -16,16 +16,16 @@ constexpr int exits_before_asking_again = 256;
 // Past this many different next ops, as when a sub returns to many callers, they are looked up.
 constexpr int most_tried = 12;
 
-bool is_always_hot() { return environment_variable("PERCUDA_ALWAYS_HOT") == "1"; }
+constexpr std::size_t usual_trees = 64;
 
 }  // namespace
 
-Compiler::Compiler()
-    : hot_visits_(is_always_hot() ? 1 : visits_before_compiling),
-      hot_exits_(is_always_hot() ? 1 : exits_before_compiling) {
-  if (environment_variable("PERCUDA_REPORT").empty() || environment_variable("PERCUDA_REPORT") == "0") return;
-  profile_ = std::make_unique<Profile>();
-  hot_visits_ = 1;  // Only compiled code reads the clock.
+Compiler::Compiler() {
+  const std::string_view report = environment_variable("PERCUDA_REPORT");
+  if (!report.empty() && report != "0") profile_ = std::make_unique<Profile>();
+  // Only compiled code reads the profile's clock.
+  hot_visits_ = least_visits_ = is_always_hot_ || profile_ ? 1 : visits_before_compiling;
+  hot_exits_ = is_always_hot_ ? 1 : exits_before_compiling;
 }
 
 bool Compiler::has_space() {
@@ -38,6 +38,10 @@ bool Compiler::admit(OP* op) {
   dTHX;
   const bool is_new = !trees_.has(op);
   if (!trees_.add(aTHX_ op)) return false;
+  // A program that keeps making code, as with string evals, must not fill the space with it.
+  if (!is_always_hot_)
+    hot_visits_ =
+        least_visits_ * static_cast<int>(1 + trees_.size() * trees_.size() / (usual_trees * usual_trees));
   if (is_new && !admits_all_) hook_loops(aTHX_ root_of(op));
   return true;
 }
@@ -76,7 +80,7 @@ OP* Compiler::warm_up(pTHX_ Spot& spot) {
   return do_without_hook(aTHX);
 }
 
-bool Compiler::is_ripe(pTHX_ Exit& exit) {
+bool Compiler::is_hot(pTHX_ Exit& exit) {
   if (exit.kind == Exit::Kind::Final || ++exit.taken < hot_exits_ || !space_->has_room()) return false;
   if (exit.kind == Exit::Kind::Guard || exit.kind == Exit::Kind::Jump) return true;
   exit.taken = -exits_before_asking_again;
@@ -89,7 +93,7 @@ OP* Compiler::run(pTHX_ machine::Address address) {
     pin_registers(aTHX);
     const machine::ExitNumber number = entry_(address, &registers_);
     Exit& exit = map_.exits[number];
-    if (is_ripe(aTHX_ exit)) {
+    if (is_hot(aTHX_ exit)) {
       record(aTHX_ exit, number);
     } else if (exit.kind == Exit::Kind::Guard || exit.kind == Exit::Kind::Jump) {
       leave_by_exit(aTHX_ exit, registers_);

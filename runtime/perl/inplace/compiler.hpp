@@ -65,13 +65,15 @@ class Compiler {
   OP* do_without_hook(pTHX);
   OP* warm_up(pTHX_ Spot& spot);
   OP* run(pTHX_ machine::Address address);
-  bool is_ripe(pTHX_ Exit& exit);
+  bool is_hot(pTHX_ Exit& exit);
   void record(pTHX_ const Exit& exit, machine::ExitNumber number);
   void pin_registers(pTHX);
 
   std::array<Spot, 1021> spots_{};
-  int hot_visits_;
-  int hot_exits_;
+  bool is_always_hot_ = environment_variable("PERCUDA_ALWAYS_HOT") == "1";
+  int least_visits_ = 0;
+  int hot_visits_ = 0;
+  int hot_exits_ = 0;
   bool admits_all_ = false;
   bool is_busy_ = false;  // An unsafe signal handler may run Perl code at any moment.
 

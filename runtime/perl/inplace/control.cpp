@@ -41,7 +41,7 @@ class Control : Step {
 
   // The recorder has dropped what the last statement left.
   Next begin_statement() const {
-    if (!stack.end_statement() || (!stack.frame() && !settle())) return std::nullopt;
+    if (!stack.end_statement() || (!stack.frame() && !reset_stack())) return std::nullopt;
     stack.state().statement = cCOPx(op);
     return op->op_next;
   }

@@ -10,24 +10,24 @@ bool has_no_destructor(pTHX_ HV* stash) {
 }
 
 // Follows what would go with some values. It gives up on deep data, and on much that is shared.
-class Collapse {
+class InertnessTest {
  public:
-  bool is_quiet_to_release(pTHX_ SV* sv, int depth) {
+  bool releases_inertly(pTHX_ SV* sv, int depth) {
     if (SvTYPE(sv) <= SVt_PVNV && !SvROK(sv)) return true;
-    if (SvREFCNT(sv) == 1) return is_quiet_to_free(aTHX_ sv, depth);
+    if (SvREFCNT(sv) == 1) return is_inert(aTHX_ sv, depth);
     if (count_ == shared_.size()) return false;
     shared_[count_++] = sv;
     return std::cmp_greater(SvREFCNT(sv), std::count(shared_.begin(), shared_.begin() + count_, sv));
   }
 
-  bool is_quiet_to_free(pTHX_ SV* sv, int depth) {
+  bool is_inert(pTHX_ SV* sv, int depth) {
     if (depth > deepest || SvMAGICAL(sv) || (SvOBJECT(sv) && !has_no_destructor(aTHX_ SvSTASH(sv))))
       return false;
     if (SvTYPE(sv) <= SVt_PVMG)
-      return !SvROK(sv) || (!SvWEAKREF(sv) && is_quiet_to_release(aTHX_ SvRV(sv), depth + 1));
-    bool is_quiet = true;
+      return !SvROK(sv) || (!SvWEAKREF(sv) && releases_inertly(aTHX_ SvRV(sv), depth + 1));
+    bool is_harmless = true;
     const auto follow = [&](SV* part) {
-      is_quiet = is_quiet && (!part || is_quiet_to_release(aTHX_ part, depth));
+      is_harmless = is_harmless && (!part || releases_inertly(aTHX_ part, depth));
     };
     if (SvTYPE(sv) == SVt_PVAV && AvREAL(sv)) {
       std::ranges::for_each(elements_of(reinterpret_cast<AV*>(sv)), follow);
@@ -36,7 +36,7 @@ class Collapse {
     } else {
       return false;
     }
-    return is_quiet;
+    return is_harmless;
   }
 
  private:
@@ -68,23 +68,23 @@ void empty_array(pTHX_ AV* array) {
 
 }  // namespace
 
-IV is_quiet_to_free(pTHX_ SV* sv) {
-  Collapse collapse;
-  return collapse.is_quiet_to_free(aTHX_ sv, 0) ? 1 : 0;
+IV is_inert(pTHX_ SV* sv) {
+  InertnessTest test;
+  return test.is_inert(aTHX_ sv, 0) ? 1 : 0;
 }
 
-IV are_temporaries_quiet(pTHX) {
-  Collapse collapse;
-  const auto is_quiet = [&](SV* sv) { return !sv || collapse.is_quiet_to_release(aTHX_ sv, 0); };
-  return std::all_of(PL_tmps_stack + PL_tmps_floor + 1, PL_tmps_stack + PL_tmps_ix + 1, is_quiet) ? 1 : 0;
+IV are_temporaries_inert(pTHX) {
+  InertnessTest test;
+  const auto is_harmless = [&](SV* sv) { return !sv || test.releases_inertly(aTHX_ sv, 0); };
+  return std::all_of(PL_tmps_stack + PL_tmps_floor + 1, PL_tmps_stack + PL_tmps_ix + 1, is_harmless) ? 1 : 0;
 }
 
-void free_quietly(pTHX_ SV* sv) {
+void free_inert(pTHX_ SV* sv) {
   if (SvTYPE(sv) == SVt_PVAV) empty_array(aTHX_ reinterpret_cast<AV*>(sv));
   if (!recycle(aTHX_ sv)) SvREFCNT_dec_NN(sv);
 }
 
-void empty_quietly(pTHX_ SV* aggregate) {
+void empty_inert(pTHX_ SV* aggregate) {
   if (SvTYPE(aggregate) == SVt_PVHV) return hv_clear(reinterpret_cast<HV*>(aggregate));
   AV* const array = reinterpret_cast<AV*>(aggregate);
   empty_array(aTHX_ array);

@@ -6,8 +6,10 @@ namespace percuda::perl::inplace {
 namespace {
 
 SV* value_by_bytes(pTHX_ HV* hash, std::string_view key, U32 code, IV makes_it) {
-  SV* const found = value_under(hash, key, code);
-  if (found || !makes_it) return found;
+  const HE* const entry = entry_under(hash, key, code);
+  if (!makes_it) return entry ? HeVAL(entry) : nullptr;
+  // A store has perl forget that the key once came as characters.
+  if (entry && !HeKWASUTF8(entry)) return HeVAL(entry);
   return *static_cast<SV**>(
       hv_common_key_len(hash, key.data(), key.size(), HV_FETCH_LVALUE | HV_FETCH_JUST_SV, nullptr, code));
 }

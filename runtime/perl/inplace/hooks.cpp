@@ -40,16 +40,6 @@ OP* visit_sub(pTHX) {
   return visit(aTHX);
 }
 
-// It has a loop or a call, and nothing that must stay in perl.
-bool may_be_packed(pTHX_ OP* root) {
-  bool may_be_long = false;
-  for (OP* op = root; op; op = next_in_tree(op, root)) {
-    if (op->op_type == OP_NEXTSTATE && is_kept_in_perl(aTHX_ cCOPx(op))) return false;
-    may_be_long = may_be_long || may_take_long(op);
-  }
-  return may_be_long;
-}
-
 void finish(pTHX_ void* /*unused*/) {
   dMY_CXT;
   if (MY_CXT.owner != &PL_stack_sp) return;
@@ -70,7 +60,9 @@ void optimise_and_hook(pTHX_ OP* first) {
   if (root->op_type == OP_LEAVESUB) {
     hook_op(aTHX_ first);
     OP* const start = first_to_run(first);
-    if (start && start->op_ppaddr == visit && may_be_packed(aTHX_ root)) start->op_ppaddr = visit_sub;
+    if (start && start->op_ppaddr == visit && has_op(root, may_take_long) &&
+        !has_part_kept_in_perl(aTHX_ root))
+      start->op_ppaddr = visit_sub;
   }
   hook_loops(aTHX_ root);
 }

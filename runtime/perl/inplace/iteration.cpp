@@ -204,12 +204,12 @@ class Iteration : Step {
     const Scope* const frame = stack.frame();
     state.items.resize(frame ? frame->height : 0);
     if (!stack.end_statement()) return std::nullopt;
-    if (op->op_flags & OPf_SPECIAL) return frame || settle() ? Next(op->op_next) : std::nullopt;
+    if (op->op_flags & OPf_SPECIAL) return frame || reset_stack() ? Next(op->op_next) : std::nullopt;
     if (frame) {
       const bool is_done = !has_signal() && stack.unwind(stack.depth_of(*frame) + 1);
       return is_done ? Next(op->op_next) : std::nullopt;
     }
-    if ((state.is_settled && has_signal()) || !settle()) return std::nullopt;
+    if ((state.is_reset && has_signal()) || !reset_stack()) return std::nullopt;
     const Context context = current_context();
     const bool has_nothing_saved =
         trace.test(global(PL_savestack_ix), Condition::Equal, field(context, context->blk_oldsaveix));
@@ -253,7 +253,7 @@ class Iteration : Step {
   }
 
   Next next_of_real_loop() const {
-    if (!stack.state().is_settled) return std::nullopt;
+    if (!stack.state().is_reset) return std::nullopt;
     const Context loop = current_context();
     const U32 type = trace.observe(Trace::at(loop, loop->cx_type), CXTYPEMASK);
     if (type < CXt_LOOP_ARY || type > CXt_LOOP_PLAIN) return std::nullopt;

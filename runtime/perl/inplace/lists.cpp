@@ -11,11 +11,14 @@ constexpr IV saved_pointer_size = 3;
 // A summed map that has this many results has been going in perl, or has met a result that is no number.
 constexpr IV results_before_folding = 1024;
 
+// Perl's marks for a running map, from the top of the mark stack.
+enum MapMark : std::int8_t { BelowResults = -3, NextResult, PresentItem, LastItem };
+
 // For a map whose results go to `sum`, and of which perl has made the first few. If all are plain numbers, it
 // leaves their sum as the only one.
 void fold_results(pTHX_ CV* sum) {
-  const IV first = PL_markstack_ptr[-3] + 1;
-  const IV end = PL_markstack_ptr[-2];
+  const IV first = PL_markstack_ptr[BelowResults] + 1;
+  const IV end = PL_markstack_ptr[NextResult];
   const auto is_number = [](const SV* sv) {
     return (SvIOK(sv) || SvNOK(sv)) && !SvPOK(sv) && !SvMAGICAL(sv) && SvREFCNT(sv) == 1;
   };
@@ -30,7 +33,7 @@ void fold_results(pTHX_ CV* sum) {
   sv_setsv_flags(PL_stack_base[first], *PL_stack_sp--, SV_NOSTEAL);
   FREETMPS;
   PL_tmps_floor = floor;
-  PL_markstack_ptr[-2] = first + 1;
+  PL_markstack_ptr[NextResult] = first + 1;
 }
 
 class Lists : Step {
@@ -111,11 +114,10 @@ class Lists : Step {
 
   Word result_count() const {
     const auto marks = read(PL_markstack_ptr);
-    return trace.compute(Opcode::Subtract, trace.load(trace.element(marks, -2)),
-                         trace.compute(Opcode::Add, trace.load(trace.element(marks, -3)), 1));
+    return trace.compute(Opcode::Subtract, trace.load(trace.element(marks, NextResult)),
+                         trace.compute(Opcode::Add, trace.load(trace.element(marks, BelowResults)), 1));
   }
 
-  // The marks are where the map began, the next result, the present item and the last item.
   Next map_next() const {
     if (stack.frame() || stack.context_of(op) != G_LIST || stack.state().items.size() > 1 ||
         !is_item_scope_plain())
@@ -124,10 +126,10 @@ class Lists : Step {
     if (summing && trace.test(result_count(), Condition::Equal, results_before_folding))
       trace.call(fold_results, aTHX_ summing);
     const auto marks = read(PL_markstack_ptr);
-    const auto mark = [&](IV depth) { return trace.element(marks, -depth); };
-    const Word next = trace.compute(Opcode::Add, trace.load(mark(1)), 1);
-    const Word last = trace.load(mark(0));
-    const Word place = trace.load(mark(2));
+    const auto mark = [&](MapMark which) { return trace.element(marks, which); };
+    const Word next = trace.compute(Opcode::Add, trace.load(mark(PresentItem)), 1);
+    const Word last = trace.load(mark(LastItem));
+    const Word place = trace.load(mark(NextResult));
     const IV bytes = stack.state().items.empty() ? sizeof(SV*) : 0;
     if (!trace.test(next, Condition::LessOrEqual, last) || !trace.test(place, Condition::Less, next) ||
         !trace.test(height_above(last), Condition::Equal, bytes)) {
@@ -151,9 +153,9 @@ class Lists : Step {
     } else {
       trace.store(trace.element(read(PL_stack_base), place), scalars.new_mortal(*value));
       trace.add(global(PL_tmps_floor), 1);
-      trace.add(mark(2), 1);
+      trace.add(mark(NextResult), 1);
     }
-    trace.store(mark(1), next);
+    trace.store(mark(PresentItem), next);
     stack.pop(1);
     stack.end_statement();  // The result's own cannot fail to go.
     return cLOGOPx(op)->op_other;

@@ -10,6 +10,8 @@ namespace {
 constexpr IV work_between_reviews = 1 << 20;
 // Each loop counts for itself, so a few reviews may come at once with no work between them.
 constexpr IV doubtful_reviews = 4;
+// A review skips the middle of a deep recursion.
+constexpr I32 frames_at_each_end = 100;
 constexpr IV weight_of_call = 30;
 constexpr IV weight_of_comparison = 2;
 
@@ -89,12 +91,13 @@ Loops::Loop* Loops::loop_in(pTHX_ const PERL_CONTEXT* cx) {
 
 // Books the work since the last review to all that is running. Gives the next op if a call has been done
 // packed.
-OP* Loops::survey(pTHX) {
+OP* Loops::attribute_work(pTHX) {
   Compiler& compiler = *compiler_of(aTHX);
   ++reviews_;
   forecasts_.clear();
   bool is_outer_wanted = false;
   for (I32 index = 0; index <= cxstack_ix; ++index) {
+    if (index == frames_at_each_end) index = std::max(index, cxstack_ix - frames_at_each_end);
     const PERL_CONTEXT* const cx = &cxstack[index];
     if (CxTYPE(cx) == CXt_SUB && cx->blk_sub.olddepth == 0 && is_holder(as_sv(cx->blk_sub.cv)))
       Tiering::of(aTHX_ as_sv(cx->blk_sub.cv)).ledger().add_work(work_between_reviews);
@@ -146,7 +149,7 @@ OP* Loops::review(pTHX) {
   OP* const end = PL_op;
   Loop& loop = at(end);
   loop.countdown = period_of(loop);
-  if (OP* const next = loop.is_wanted ? nullptr : survey(aTHX)) return next;
+  if (OP* const next = loop.is_wanted ? nullptr : attribute_work(aTHX)) return next;
   if (loop.is_wanted && run_packed(aTHX_ loop, end)) return loop.packed->exit(aTHX);
   return function_of(end)(aTHX);
 }

@@ -40,7 +40,7 @@ class Loops {
   std::chrono::steady_clock::duration time_packed() const { return time_packed_; }
 
  private:
-  OP* survey(pTHX);
+  OP* attribute_work(pTHX);
   Loop* loop_in(pTHX_ const PERL_CONTEXT* cx);
   double work_left(Loop& loop, std::optional<IV> iterations_left) const;
   bool run_packed(pTHX_ Loop& loop, OP* end);

@@ -41,7 +41,8 @@ std::string place_of(OP* op) {
   return {};
 }
 
-bool begins_loop(const OP* op) {
+bool begins_loop(OP* op) {
+  if (op->op_type == OP_ENTER) return end_of_iteration(op) != nullptr;
   return std::ranges::count(std::array{OP_ENTERLOOP, OP_ENTERITER, OP_MAPSTART, OP_GREPSTART}, op->op_type) >
          0;
 }
@@ -63,10 +64,9 @@ OP* loop_around(OP* unstack) {
   return op;
 }
 
-OP* end_of_iteration(LOOP* loop) {
-  OP* const op = last_leaf(op_parent(reinterpret_cast<OP*>(loop)));
-  return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(reinterpret_cast<OP*>(loop)) ? op
-                                                                                                : nullptr;
+OP* end_of_iteration(OP* entry) {
+  OP* const op = last_leaf(op_parent(entry));
+  return op->op_type == OP_UNSTACK && loop_around(op) == op_parent(entry) ? op : nullptr;
 }
 
 OP* end_of_iteration_around(OP* op) {
@@ -93,6 +93,11 @@ bool is_kept_in_perl(pTHX_ COP* statement) {
   const OP* part = cUNOPx(root_of(reinterpret_cast<OP*>(statement)))->op_first;
   while (part && part->op_type != OP_CUSTOM) part = OpSIBLING(part);
   return !part;
+}
+
+bool has_part_kept_in_perl(pTHX_ OP* root) {
+  return has_op(root,
+                [&](OP* op) { return op->op_type == OP_NEXTSTATE && is_kept_in_perl(aTHX_ cCOPx(op)); });
 }
 
 // The pad of a sub that is gone went with it.

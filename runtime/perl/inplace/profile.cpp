@@ -10,8 +10,10 @@ SV* described(pTHX_ const Profile::Entry& entry) {
   AV* const left = newAV();
   for (const auto& [op, count] : entry.left_to_perl) {
     HV* const facts = newHV();
-    hv_stores(facts, "what", text(op.first));
-    hv_stores(facts, "place", text(op.second));
+    const auto& [name, what, place] = op;
+    hv_stores(facts, "op", text(name));
+    hv_stores(facts, "what", text(what));
+    hv_stores(facts, "place", text(place));
     hv_stores(facts, "count", newSViv(count));
     av_push(left, newRV_noinc(as_sv(facts)));
   }
@@ -24,6 +26,12 @@ SV* described(pTHX_ const Profile::Entry& entry) {
   hv_stores(facts, "count", newSViv(entry.count));
   hv_stores(facts, "left_to_perl", newRV_noinc(as_sv(left)));
   return newRV_noinc(as_sv(facts));
+}
+
+bool is_local(const OP* op) {
+  constexpr std::array kinds{OP_GVSV,  OP_RV2SV, OP_RV2AV,      OP_RV2HV,  OP_RV2GV,
+                             OP_AELEM, OP_HELEM, OP_MULTIDEREF, OP_ASLICE, OP_HSLICE};
+  return std::ranges::count(kinds, op->op_type) > 0 && (op->op_private & OPpLVAL_INTRO);
 }
 
 }  // namespace
@@ -47,7 +55,8 @@ Profile::Entry& Profile::packed(const std::string& what, const std::string& plac
 IV& Profile::times_left_to_perl(pTHX_ OP* op) {
   OP* const end = end_of_iteration_around(op);
   Entry* const entry = end ? &loop(end) : latest_;
-  return entry ? entry->left_to_perl[{OP_DESC(op), place_of(op)}] : outside_loops_;
+  return entry ? entry->left_to_perl[{is_local(op) ? "local" : OP_NAME(op), OP_DESC(op), place_of(op)}]
+               : outside_loops_;
 }
 
 std::chrono::nanoseconds Profile::lap() {
@@ -84,8 +93,14 @@ void Profile::note_packed_run(Entry& entry, std::chrono::nanoseconds time) {
 
 SV* Profile::entries(pTHX) const {
   AV* const all = newAV();
-  for (const auto& [end, entry] : loops_) av_push(all, described(aTHX_ entry));
-  for (const auto& [name, entry] : packed_) av_push(all, described(aTHX_ entry));
+  Entry rest{.what = "the rest", .engine = "perl", .time = std::chrono::steady_clock::now() - start_};
+  const auto add = [&](const Entry& entry) {
+    av_push(all, described(aTHX_ entry));
+    rest.time -= entry.time;
+  };
+  for (const auto& [end, entry] : loops_) add(entry);
+  for (const auto& [name, entry] : packed_) add(entry);
+  av_push(all, described(aTHX_ rest));
   return sv_2mortal(newRV_noinc(as_sv(all)));
 }
 

@@ -18,8 +18,8 @@ class Profile {
     std::string reason;  // Why it is not packed.
     std::chrono::nanoseconds time{};
     IV count = 0;
-    // By what perl calls the op, and its place.
-    std::map<std::pair<std::string, std::string>, IV> left_to_perl;
+    // By the op's name, what perl's messages call it, and its place.
+    std::map<std::array<std::string, 3>, IV> left_to_perl;
   };
 
   // By the op that ends an iteration.
@@ -41,6 +41,7 @@ class Profile {
 
   std::unordered_map<const OP*, Entry> loops_;
   std::map<std::array<std::string, 3>, Entry> packed_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Entry* latest_ = nullptr;
   std::chrono::nanoseconds last_reading_{};
   IV outside_loops_ = 0;

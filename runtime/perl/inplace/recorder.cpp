@@ -139,7 +139,7 @@ Version* Recorder::begin_version() {
   }
   if (!version) version = &map_.versions[op_].emplace_back(stack_.state().snapshot());
   const bool begins_iteration = op_->op_type == OP_ITER || is_after_loop_op_;
-  if (trace_.has_knowledge() && !begins_iteration && ++version->copies <= most_copies &&
+  if (trace_.has_numbered_values() && !begins_iteration && ++version->copies <= most_copies &&
       map_.versions[op_].size() <= most_versions_in_call / 2)
     return version;
   version->has_label = true;

@@ -15,14 +15,20 @@ constexpr U32 target_flags = SVTYPEMASK | unwritable_flags | SVf_ROK | SVprv_WEA
 svtype type_in(U32 flags) { return static_cast<svtype>(flags & SVTYPEMASK); }
 bool is_weak(U32 flags) { return (flags & SVf_ROK) && (flags & SVprv_WEAKREF); }
 
+constexpr I32 sharing = SV_COW_SHARED_HASH_KEYS | SV_COW_OTHER_PVS;
+
 // It shares a long string, as perl's own assignment does, but takes none from a temporary.
-void copy_sv(pTHX_ SV* target, SV* source) {
-  sv_setsv_flags(target, source, SV_NOSTEAL | SV_COW_SHARED_HASH_KEYS | SV_COW_OTHER_PVS);
+void copy_sv(pTHX_ SV* target, SV* source) { sv_setsv_flags(target, source, SV_NOSTEAL | sharing); }
+
+void move_sv(pTHX_ SV* target, SV* source) {
+  SvTEMP_on(source);
+  sv_setsv_flags(target, source, sharing);
+  SvTEMP_off(source);
 }
 
-SV* new_copy(pTHX_ SV* source) {
+SV* new_by_move(pTHX_ SV* source) {
   SV* const copy = newSV_type(SVt_NULL);
-  copy_sv(aTHX_ copy, source);
+  move_sv(aTHX_ copy, source);
   return copy;
 }
 
@@ -36,6 +42,12 @@ void set_reference(pTHX_ SV* target, SV* referent) { sv_setrv_inc(target, refere
 void drop_shared_string(pTHX_ SV* sv) { sv_force_normal_flags(sv, SV_COW_DROP_PV); }
 
 }  // namespace
+
+SV* new_copy(pTHX_ SV* source) {
+  SV* const copy = newSV_type(SVt_NULL);
+  copy_sv(aTHX_ copy, source);
+  return copy;
+}
 
 U32 Scalars::flags(const Value& sv, U32 mask) {
   return trace.observe(Trace::at(sv, SvFLAGS(Traced<SV*>(sv))), is_exact_ ? ~U32{0} : mask);
@@ -183,7 +195,8 @@ std::optional<Item> Scalars::value_of(const Item& item) {
   if (found & SVf_ROK) return Item{Kind::Reference, field(sv, SvRV(sv))};
   if (!(found & SVf_POK) && (found & (SVf_IOK | SVf_NOK))) return number_in(sv, found);
   if (type_in(is_exact_ ? found : flags(sv, SVTYPEMASK)) > SVt_PVMG) return std::nullopt;
-  return found & SVf_OK ? Item::sv(sv) : Item{Kind::Immortal, Traced(&PL_sv_undef)};
+  if (!(found & SVf_OK)) return Item{Kind::Immortal, Traced(&PL_sv_undef)};
+  return Item{.kind = Kind::Sv, .value = sv, .is_expiring = item.is_expiring};
 }
 
 Traced<SV*> Scalars::new_sv(const Item& value) {
@@ -192,7 +205,7 @@ Traced<SV*> Scalars::new_sv(const Item& value) {
     case Kind::Unsigned: return trace.call(Perl_newSVuv, aTHX_ Traced<UV>(value.value));
     case Kind::Double: return trace.call(Perl_newSVnv, aTHX_ Real(value.value));
     case Kind::Reference: return trace.call(Perl_newRV, aTHX_ Traced<SV*>(value.value));
-    default: return trace.call(new_copy, aTHX_ Traced<SV*>(value.value));
+    default: return trace.call(value.is_expiring ? new_by_move : new_copy, aTHX_ Traced<SV*>(value.value));
   }
 }
 
@@ -206,14 +219,14 @@ bool Scalars::release(const Traced<SV*>& sv) {
   return true;
 }
 
-bool Scalars::is_quiet(const Traced<SV*>& sv) {
-  return !trace.test(trace.ask(is_quiet_to_free, aTHX_ sv), Condition::Equal, 0);
+bool Scalars::passes_as_inert(const Traced<SV*>& sv) {
+  return !trace.test(trace.ask(is_inert, aTHX_ sv), Condition::Equal, 0);
 }
 
 bool Scalars::release_or_free(const Traced<SV*>& sv) {
   if (release(sv)) return true;
-  if (!is_quiet(sv)) return false;
-  trace.call(free_quietly, aTHX_ sv);
+  if (!passes_as_inert(sv)) return false;
+  trace.call(free_inert, aTHX_ sv);
   return true;
 }
 
@@ -269,7 +282,7 @@ void Scalars::store_by_call(const Traced<SV*>& target, const Item& value) {
     case Kind::Unsigned: return trace.call(Perl_sv_setuv, aTHX_ target, Traced<UV>(value.value));
     case Kind::Double: return trace.call(Perl_sv_setnv, aTHX_ target, Real(value.value));
     case Kind::Reference: return trace.call(set_reference, aTHX_ target, Traced<SV*>(value.value));
-    default: return trace.call(copy_sv, aTHX_ target, Traced<SV*>(value.value));
+    default: return trace.call(value.is_expiring ? move_sv : copy_sv, aTHX_ target, Traced<SV*>(value.value));
   }
 }
 
@@ -285,11 +298,11 @@ bool Scalars::assign(const Traced<SV*>& target, const Item& source, bool may_fre
     const auto old = field(target, SvRV(target));
     if (has_one_owner(old)) {
       // Only here does perl free it at once, and not at the end of the statement.
-      if (!may_free || source.kind != Kind::Reference || type_in(found) != SVt_IV || !is_quiet(old))
+      if (!may_free || source.kind != Kind::Reference || type_in(found) != SVt_IV || !passes_as_inert(old))
         return false;
       retain(Traced<SV*>(source.value));
       trace.store(Trace::at(target, SvRV(target)), Traced<SV*>(source.value));
-      trace.call(free_quietly, aTHX_ old);
+      trace.call(free_inert, aTHX_ old);
       return true;
     }
   }
@@ -330,8 +343,8 @@ bool Scalars::clear_aggregate(const Place<SV*>& entry) {
     trace.store(entry, trace.call(new_stale, aTHX_ type_in(found)));
     return true;
   }
-  if ((found & (unwritable_flags | SVs_OBJECT)) || !is_quiet(variable)) return false;
-  trace.call(empty_quietly, aTHX_ variable);
+  if ((found & (unwritable_flags | SVs_OBJECT)) || !passes_as_inert(variable)) return false;
+  trace.call(empty_inert, aTHX_ variable);
   const Place<U32> place = Trace::at(variable, SvFLAGS(variable));
   trace.store(place, trace.compute(Opcode::Or, trace.load(place), SVs_PADSTALE));
   return true;

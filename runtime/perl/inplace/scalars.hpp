@@ -6,6 +6,9 @@ namespace percuda::perl::inplace {
 
 inline constexpr U32 any_magic = SVs_GMG | SVs_SMG | SVs_RMG;
 
+// Of a scalar without magic.
+SV* new_copy(pTHX_ SV* source);
+
 // Reads and writes plain scalars. Where there is no answer, perl has to do the op: the scalar has magic or
 // overloading, or perl would convert it, warn, die or run a DESTROY. Nothing has then changed.
 class Scalars : Interpreter {
@@ -68,7 +71,7 @@ class Scalars : Interpreter {
 
  private:
   bool is_immortal(const Item& item) const;
-  bool is_quiet(const Traced<SV*>& sv);
+  bool passes_as_inert(const Traced<SV*>& sv);
   bool is_overloaded(const Traced<SV*>& referent);
   Place<IV> integer_in(const Traced<SV*>& sv, U32 flags);
   Place<NV> real_in(const Traced<SV*>& sv, U32 flags);

@@ -85,7 +85,7 @@ std::optional<U8> Stack::context_of(const OP* op) {
 }
 
 bool Stack::detach(Item& item, std::size_t frames) {
-  const std::optional<Item> value = scalars_.value_of(item);
+  const std::optional<Item> value = scalars_.value_of(consumed(item));
   if (!value) return false;
   const auto is_its_own = [&](const Temporary& held) {
     return held.referent.operand() == item.value.operand();
@@ -102,6 +102,15 @@ bool Stack::detach(Item& item, std::size_t frames) {
   Temporary& held = *std::ranges::find_if(temporaries, is_its_own);
   held.frames = std::min(held.frames, frames);
   return true;
+}
+
+Item Stack::consumed(const Item& item) const {
+  const auto is_it = [&](const Value& value) { return value.operand() == item.value.operand(); };
+  Item last = item;
+  last.is_expiring = item.kind == Item::Kind::Sv &&
+                     std::ranges::any_of(state_.temporaries, is_it, &Temporary::referent) &&
+                     std::ranges::count_if(state_.items, is_it, &Item::value) == 1;
+  return last;
 }
 
 void Stack::make_scalar(Item& item) {

@@ -42,6 +42,8 @@ class Stack : Interpreter {
   // Gives the item a value that outlasts the variable or the op that it came from, and lasts for as long as a
   // statement inside that many frames.
   bool detach(Item& item, std::size_t frames);
+  // For the last use of one of the state's items. It is expiring if it is a temporary that no other item has.
+  Item consumed(const Item& item) const;
   // Makes the item an Sv, as perl would have it.
   void make_scalar(Item& item);
   // A reference to the referent, for the rest of the statement.

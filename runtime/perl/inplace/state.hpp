@@ -24,7 +24,8 @@ struct Item {
   // The entry of a pad, or the address, of the SV that perl would have here. With none, a number becomes a
   // new mortal.
   Operand home;
-  bool is_literal = false;  // The SV at home is a constant of the program.
+  bool is_literal = false;   // The SV at home is a constant of the program.
+  bool is_expiring = false;  // A copy may take its string. That is never so for an item of a State.
 
   static Item sv(const Value& pointer) { return {Kind::Sv, pointer}; }
   static Item integer(const Word& word) { return {Kind::Integer, word}; }
@@ -115,7 +116,7 @@ struct State {
   std::vector<Temporary> temporaries;
   COP* statement = nullptr;  // What PL_curcop should be, unless it is.
   // Perl's own stack is as at the start of a statement, and it has no temporaries to free.
-  bool is_settled = false;
+  bool is_reset = false;
 
   bool operator==(const State&) const = default;
 

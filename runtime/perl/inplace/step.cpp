@@ -83,18 +83,18 @@ CV* Step::sub_named(const Item& item) const {
 
 bool Step::free_real_temporaries() const {
   if (!has_temporaries()) return true;
-  if (trace.test(trace.ask(are_temporaries_quiet, aTHX), Condition::Equal, 0)) return false;
+  if (trace.test(trace.ask(are_temporaries_inert, aTHX), Condition::Equal, 0)) return false;
   trace.call(Perl_free_tmps, aTHX);
   return true;
 }
 
-bool Step::settle() const {
+bool Step::reset_stack() const {
   State& state = stack.state();
-  if (state.is_settled) return true;
+  if (state.is_reset) return true;
   if (has_signal() || !free_real_temporaries()) return false;
   const auto context = current_context();
   trace.store(global(PL_stack_sp), trace.advanced(read(PL_stack_base), field(context, context->blk_oldsp)));
-  state.is_settled = true;
+  state.is_reset = true;
   return true;
 }
 

@@ -77,7 +77,7 @@ struct Step : Interpreter {
   CV* sub_named(const Item& item) const;
   bool free_real_temporaries() const;
   // Frees perl's temporaries and resets its stack, unless that takes perl.
-  bool settle() const;
+  bool reset_stack() const;
   // SvTEMP_off. Gives which kind of temporary it was, as flags.
   U32 unmark_temporary(const Traced<SV*>& sv) const;
   // Makes a loop's variable another name for the scalar.

@@ -40,7 +40,7 @@ class Strings : Step {
   Word byte_at(const Traced<SV*>& sv, const Word& offset) const {
     return trace.load(trace.element(Traced<U8*>(field(sv, SvPVX(sv))), offset));
   }
-  // It guards only a yes.
+  // The answer no needs no guard, as it leads to the general way.
   bool is_letter(const Traced<SV*>& sv) const {
     return scalars.is_exact() && SvCUR(sv) == 1 && trace.test(length_of(sv), Condition::Equal, 1);
   }

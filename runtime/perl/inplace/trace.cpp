@@ -42,7 +42,7 @@ Trace::Trace(const machine::Registers& registers, std::function<machine::ExitNum
 
 void Trace::emit(machine::Instruction instruction) {
   if (!guard_exit_) return;
-  instruction.opcode == Opcode::Label ? void(knowledge_ = {}) : knowledge_.learn(instruction);
+  instruction.opcode == Opcode::Label ? void(numbering_ = {}) : numbering_.learn(instruction);
   // The first pinned register never changes, and much lies near what it points to.
   const auto shorten = [&](Operand& place) {
     if (place.kind != Operand::Kind::Memory || place.number != machine::no_register ||
@@ -57,7 +57,7 @@ void Trace::emit(machine::Instruction instruction) {
 }
 
 void Trace::emit_guard(machine::Instruction guard) {
-  if (!guard_exit_ || knowledge_.implies(guard)) return;
+  if (!guard_exit_ || numbering_.implies(guard)) return;
   guard.exit = guard_exit_();
   emit(guard);
 }
@@ -101,7 +101,7 @@ std::uint8_t Trace::free_register(bool is_real) const {
   const auto rank = [&](std::uint8_t number) {
     const bool is_slow = number >= (is_real ? machine::fast_real_count : machine::fast_word_count);
     return std::tuple(users[number] > 0, is_slow,
-                      is_slow ? 0 : knowledge_.last_use({.is_real = is_real, .number = number}));
+                      is_slow ? 0 : numbering_.last_use({.is_real = is_real, .number = number}));
   };
   const std::uint8_t best =
       std::ranges::min(std::views::iota(std::uint8_t{0}, machine::register_count), {}, rank);
@@ -112,7 +112,7 @@ std::uint8_t Trace::free_register(bool is_real) const {
 Value Trace::result(machine::Instruction instruction, const Value& now) {
   const bool is_real = now.operand().is_real;
   instruction.result = {.kind = Operand::Kind::Register, .is_real = is_real};
-  const std::optional<std::uint8_t> holder = guard_exit_ ? knowledge_.holder_of(instruction) : std::nullopt;
+  const std::optional<std::uint8_t> holder = guard_exit_ ? numbering_.holder_of(instruction) : std::nullopt;
   instruction.result.number = holder ? *holder : free_register(is_real);
   if (!holder) emit(instruction);
   return {instruction.result, now.bits(), &(is_real ? real_users_ : word_users_)[instruction.result.number]};

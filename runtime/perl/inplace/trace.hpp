@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/perl/inplace/knowledge.hpp"
+#include "runtime/perl/inplace/value_numbering.hpp"
 
 namespace percuda::perl::inplace {
 
@@ -93,7 +93,7 @@ class Trace {
   const std::vector<machine::Instruction>& code() const { return code_; }
   void emit(machine::Instruction instruction);
   // Whether the code from here on may lean on that before it. At a label it does not.
-  bool has_knowledge() const { return !knowledge_.is_empty(); }
+  bool has_numbered_values() const { return !numbering_.is_empty(); }
   // From now on it only does what it is told.
   void stop_writing() { guard_exit_ = nullptr; }
 
@@ -239,7 +239,7 @@ class Trace {
   std::array<unsigned, machine::register_count> word_users_{};
   std::array<unsigned, machine::register_count> real_users_{};
   std::vector<machine::Instruction> code_;
-  Knowledge knowledge_;
+  ValueNumbering numbering_;
 };
 
 }  // namespace percuda::perl::inplace

@@ -194,13 +194,14 @@ class Variables : Step {
     const bool is_backwards = (op->op_private & OPpASSIGN_BACKWARDS) != 0;
     const Item target = operands[is_backwards ? 0 : 1];
     if ((op->op_private & OPpASSIGN_CV_TO_GV) || target.kind != Item::Kind::Sv) return std::nullopt;
-    return scalars.assign(scalars.pointer(target), operands[is_backwards ? 1 : 0], true) ? give(2, target)
-                                                                                         : std::nullopt;
+    return scalars.assign(scalars.pointer(target), stack.consumed(operands[is_backwards ? 1 : 0]), true)
+               ? give(2, target)
+               : std::nullopt;
   }
 
   Next assign_lexical() const {
     const Item target = stack.pad_sv(op->op_targ);
-    if (!scalars.assign(scalars.pointer(target), stack.top(1)[0])) return std::nullopt;
+    if (!scalars.assign(scalars.pointer(target), stack.consumed(stack.top(1)[0]))) return std::nullopt;
     if (introduces()) stack.introduce(op->op_targ);
     return give(1, target);
   }

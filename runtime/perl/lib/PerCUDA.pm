@@ -19,7 +19,8 @@ our ($x, $y, $z);    ## no critic (ProhibitPackageVars)
 
 # A forked child leaves the report to its parent.
 my ($report, $reporter) = ($ENV{PERCUDA_REPORT}, $$);
-END { call_in(Report => 'write_to', $report) if $report && $$ == $reporter }
+$report = PerCUDA::Support::absolute($report) if $report && $report ne '1';
+END { call_in(Report => 'write_to', $report, PerCUDA::Glue::profile() // []) if $report && $$ == $reporter }
 
 sub import ($class, @tags) {
     my $package = caller;

@@ -5,10 +5,11 @@ package PerCUDA::Support;
 
 use v5.36;
 
-# The folder of PerCUDA.pm, in a form that outlasts a chdir. The match untaints it: perl has loaded this file from there.
-my ($HOME) =
-  ((__FILE__ =~ m{\A /}x ? q{} : (readlink('/proc/self/cwd') // q{.}) . q{/}) . __FILE__) =~
-  m{\A (.*) PerCUDA/Support[.]pm \z}sx;
+# A form of the path that outlasts a chdir.
+sub absolute ($path) { return $path =~ m{\A /}x ? $path : (readlink('/proc/self/cwd') // q{.}) . "/$path" }
+
+# The folder of PerCUDA.pm. The match untaints it: perl has loaded this file from there.
+my ($HOME) = absolute(__FILE__) =~ m{\A (.*) PerCUDA/Support[.]pm \z}sx;
 
 sub beside_xs ($name) { return "${HOME}auto/PerCUDA/$name" }
 

@@ -1,4 +1,4 @@
-#include "runtime/perl/inplace/knowledge.hpp"
+#include "runtime/perl/inplace/value_numbering.hpp"
 
 #include <algorithm>
 
@@ -38,14 +38,14 @@ bool is_pointer_field(const Operand& place) {
 
 }  // namespace
 
-Knowledge::Term Knowledge::in_register(std::uint8_t number, bool is_real) {
+ValueNumbering::Term ValueNumbering::in_register(std::uint8_t number, bool is_real) {
   if (number == machine::no_register) return {};
   Content& content = registers_[is_real][number];
   content.last_use = ++uses_;
   return content.term ? *content.term : content.term.emplace(new_value());
 }
 
-Knowledge::Cell& Knowledge::cell_at(const Operand& place) {
+ValueNumbering::Cell& ValueNumbering::cell_at(const Operand& place) {
   const Term base = in_register(place.number, false);
   const Term index = in_register(place.index, false);
   const auto found = std::ranges::find_if(cells_, [&](const Cell& cell) {
@@ -57,12 +57,12 @@ Knowledge::Cell& Knowledge::cell_at(const Operand& place) {
   return cells_.emplace_back(Cell{place, base, index, new_value()});
 }
 
-Knowledge::Term Knowledge::term_of(const Operand& operand) {
+ValueNumbering::Term ValueNumbering::term_of(const Operand& operand) {
   if (operand.kind == Operand::Kind::Register) return in_register(operand.number, operand.is_real);
   return operand.kind == Operand::Kind::Memory ? cell_at(operand).content : Term{.constant = operand.value};
 }
 
-Knowledge::Computation Knowledge::computation_of(const Instruction& instruction) {
+ValueNumbering::Computation ValueNumbering::computation_of(const Instruction& instruction) {
   std::array<Term, 5> terms;
   std::ranges::transform(instruction.operands, terms.begin(),
                          [&](const Operand& operand) { return term_of(operand); });
@@ -70,7 +70,7 @@ Knowledge::Computation Knowledge::computation_of(const Instruction& instruction)
   return {instruction.opcode, instruction.condition, is_checked, instruction.result.is_real, terms};
 }
 
-Knowledge::Term Knowledge::result_of(const Instruction& instruction) {
+ValueNumbering::Term ValueNumbering::result_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Call) return new_value();
   const Operand& first = instruction.operands[0];
   if (instruction.opcode == Opcode::Move && first.is_real == instruction.result.is_real)
@@ -79,13 +79,13 @@ Knowledge::Term Knowledge::result_of(const Instruction& instruction) {
   return is_new ? found->second = new_value() : found->second;
 }
 
-std::optional<std::int64_t> Knowledge::constant_in(const Term& term) const {
+std::optional<std::int64_t> ValueNumbering::constant_in(const Term& term) const {
   if (term.value == 0) return term.constant;
   const auto found = constants_.find(term.value);
   return found == constants_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<std::uint8_t> Knowledge::holder_of(const Instruction& instruction) {
+std::optional<std::uint8_t> ValueNumbering::holder_of(const Instruction& instruction) {
   const bool is_real = instruction.result.is_real;
   const Term wanted = result_of(instruction);
   const std::uint8_t end = is_real ? machine::fast_real_count : machine::fast_word_count;
@@ -97,13 +97,13 @@ std::optional<std::uint8_t> Knowledge::holder_of(const Instruction& instruction)
   return std::nullopt;
 }
 
-bool Knowledge::implies(const Instruction& guard) {
+bool ValueNumbering::implies(const Instruction& guard) {
   const Computation test = computation_of(guard);
-  const auto& terms = std::get<std::array<Term, 5>>(test);
+  const auto& terms = test.terms;
   return computed_.contains(test) || (constant_in(terms[0]) && constant_in(terms[1]));
 }
 
-bool Knowledge::may_overlap(const Cell& one, const Cell& other) const {
+bool ValueNumbering::may_overlap(const Cell& one, const Cell& other) const {
   if (!have_one_type(one.place, other.place)) return false;
   const bool is_by_offset = (one.base == other.base && one.index == other.index) ||
                             (is_small_field(one.place) && is_small_field(other.place));
@@ -112,13 +112,14 @@ bool Knowledge::may_overlap(const Cell& one, const Cell& other) const {
   if ((is_fixed(one.place) && is_pointer_field(other.place)) ||
       (is_fixed(other.place) && is_pointer_field(one.place)))
     return false;
+  // One place cannot hold two different constants. A guard and a store may widen four bytes differently.
   const std::optional<std::int64_t> first = constant_in(one.content);
   const std::optional<std::int64_t> second = constant_in(other.content);
   return !first || !second || one.place.size < 4 ||
          static_cast<std::uint32_t>(*first) == static_cast<std::uint32_t>(*second);
 }
 
-void Knowledge::learn_of_store(const Instruction& store) {
+void ValueNumbering::learn_of_store(const Instruction& store) {
   const Operand& source = store.operands[0];
   const bool is_whole =
       store.opcode == Opcode::Move && (store.result.size == 8 || source.kind == Operand::Kind::Immediate);
@@ -129,7 +130,7 @@ void Knowledge::learn_of_store(const Instruction& store) {
   cells_.push_back(written);
 }
 
-void Knowledge::learn_of_call(const Instruction& call) {
+void ValueNumbering::learn_of_call(const Instruction& call) {
   if (call.may_write) cells_.clear();
   for (std::uint8_t number = 0; number < machine::register_count; ++number) {
     if (!(call.live_words >> number & 1)) registers_[0][number] = {};
@@ -137,7 +138,7 @@ void Knowledge::learn_of_call(const Instruction& call) {
   }
 }
 
-void Knowledge::learn(const Instruction& instruction) {
+void ValueNumbering::learn(const Instruction& instruction) {
   const Operand& result = instruction.result;
   if (instruction.opcode == Opcode::Call) learn_of_call(instruction);
   if (result.kind == Operand::Kind::Memory) return learn_of_store(instruction);
@@ -146,7 +147,7 @@ void Knowledge::learn(const Instruction& instruction) {
   if (instruction.opcode != Opcode::Guard) return;
   const Computation test = computation_of(instruction);
   computed_[test] = {};
-  const auto& [left, right, mask, fourth, fifth] = std::get<std::array<Term, 5>>(test);
+  const auto& [left, right, mask, fourth, fifth] = test.terms;
   const bool is_equal = instruction.condition == machine::Condition::Equal && instruction.expected &&
                         mask == Term{} && !instruction.operands[0].is_real;
   if (is_equal && right.value == 0 && left.value != 0) constants_[left.value] = right.constant;

@@ -2,16 +2,14 @@
 
 #include <map>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 #include "runtime/machine/instructions.hpp"
 
 namespace percuda::perl::inplace {
 
-// What straight code has loaded, computed and tested so far, so that it need not do so again. This is local
-// value numbering.
-class Knowledge {
+// What straight code has loaded, computed and tested so far, so that it need not do so again.
+class ValueNumbering {
  public:
   // A fast register that already has the instruction's result.
   std::optional<std::uint8_t> holder_of(const machine::Instruction& instruction);
@@ -42,8 +40,14 @@ class Knowledge {
     Term index;
     Term content;
   };
-  // With whether it is checked for overflow, and whether it gives a double.
-  using Computation = std::tuple<machine::Opcode, machine::Condition, bool, bool, std::array<Term, 5>>;
+  struct Computation {
+    machine::Opcode opcode;
+    machine::Condition condition;
+    bool is_checked;  // For overflow.
+    bool is_real;
+    std::array<Term, 5> terms;
+    auto operator<=>(const Computation&) const = default;
+  };
 
   Term new_value() { return {++values_}; }
   Term in_register(std::uint8_t number, bool is_real);
