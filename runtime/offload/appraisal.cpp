@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/opencl/opencl.hpp"
+#include "src/ir/print.hpp" // RD
 #include "runtime/runner/engine_choice.hpp"
 
 namespace percuda::offload {
@@ -20,7 +21,10 @@ cost::Job job_of(CompiledOffload& offload, const Buffers& buffers, const std::ve
   const parallel::Offload& plan = offload.plan();
   cost::Job job{offload.work_of(buffers.call_shape(inputs), size), plan.passes,
                 plan.kind == parallel::Offload::Kind::TimeLoop};
-  buffers.weigh(job);
+  job.is_irregular = plan.kind != parallel::Offload::Kind::TimeLoop && !plan.as_written &&
+                     (job.work.guessed_loops > 0 || !plan.image.roots.empty());
+  job.visits = std::max({offload.visits_of_last_call - buffers.visits() + 1, buffers.visits() - 1, 1.0});
+  buffers.weigh(job, size);
   return job;
 }
 
@@ -85,10 +89,17 @@ Appraisal Appraiser::appraise(CompiledOffload& offload, const Buffers& buffers,
   const cost::Job job = job_of(offload, buffers, inputs, size);
   if (job.is_one_launch) return appraise_time_loop(offload, job);
   Appraisal appraisal = appraise_loop(offload, job);
+  const bool may_move = setting_.engine == Engine::Auto && job.work.cells >= cost::least_long_cells_on_gpu;
+  if (appraisal.is_wanted && !appraisal.device && may_move && may_use_gpu()) appraisal.if_longer = job;
   if (!appraisal.device) return appraisal;
   if (seconds_lost_on_gpu(job) < 0) idle_launches_ = cost::most_idle_launches;
   appraisal.is_brief = cost::gpu_seconds(job, cost::usual_card()) < cost::brief_launches;
   return offload.plan().is_only_for_cpu ? Appraisal{} : appraisal;
+}
+
+devices::Device* Appraiser::reconsider(CompiledOffload& offload, cost::Job job, double correction) const {
+  job.work = ir::with_longer_cells(job.work, correction);
+  return correction > 1 && !offload.plan().is_only_for_cpu ? device_for(offload, job) : nullptr;
 }
 
 Appraisal Appraiser::appraise_planning(CompiledOffload& nest, const Buffers& buffers,
@@ -107,6 +118,8 @@ Appraisal Appraiser::appraise_loop(CompiledOffload& offload, cost::Job job) {
   job.is_on_gpu = stays_on_gpu(job);
   const parallel::Offload& plan = offload.plan();
   const double operations = job.work.operations;
+  if (getenv("RD_IR")) fprintf(stderr, "%s\nSKETCH %s\n", parallel::to_string(plan).c_str(), ir::to_string(plan.sketch).c_str()); // RD
+  if (getenv("RD_LOG")) fprintf(stderr, "appraise %s cells %g instr %g ops %g serial %g cpu %g gpu %g\n", plan.parts.empty() ? "" : plan.parts.back().kernel.name.c_str(), job.work.cells, job.work.instructions, operations, cost::serial_seconds(job), cost::cpu_seconds(job, runtime::this_machine()), cost::gpu_seconds(job, cost::usual_card())); // RD
   const Appraisal declined{.patience = cost::operations_between_requests / operations};
   const cost::Machine machine = runtime::this_machine();
   const bool gains = operations >= cost::least_operations && cost::gains_by_threads(job, machine);

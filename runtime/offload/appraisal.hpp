@@ -11,7 +11,8 @@ struct Appraisal {
   devices::Device* device = nullptr;  // Null for the processor.
   // If it is not wanted: how many visits like this one the host may make before it asks again.
   double patience = 0;
-  bool is_brief = false;  // On the device.
+  bool is_brief = false;               // On the device.
+  std::optional<cost::Job> if_longer;  // The job, if more work than was guessed could yet send it to a GPU.
 };
 
 // Puts each visit of one call to the cost model.
@@ -26,6 +27,8 @@ class Appraiser {
   // Whether a nest whose plan is deferred is worth planning, after that many visits like this one.
   Appraisal appraise_planning(CompiledOffload& nest, const Buffers& buffers,
                               const std::vector<Scalar>& inputs, double visits) const;
+  // After a probe: where the job is to run now.
+  devices::Device* reconsider(CompiledOffload& offload, cost::Job job, double correction) const;
   bool may_use_gpu() const;
   // Of a sort.
   Appraisal appraise(const runtime::Array& values) const;

@@ -23,15 +23,15 @@ Diagnostic without_cell(Diagnostic diagnostic) {
 }  // namespace
 
 Attempt::Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser,
-                 CompiledOffload& offload, Buffers& buffers, const Appraisal& appraisal)
+                 CompiledOffload& offload, Buffers& buffers, Appraisal& appraisal)
     : setting_(setting),
       launcher_(launcher),
       appraiser_(appraiser),
       offload_(offload),
       plan_(offload.plan()),
       buffers_(buffers),
+      appraisal_(appraisal),
       device_(appraisal.device),
-      is_brief_(appraisal.is_brief),
       results_(plan_.results) {}
 
 bool Attempt::run(const std::vector<Scalar>& inputs) {
@@ -49,8 +49,9 @@ bool Attempt::run(const std::vector<Scalar>& inputs) {
     return true;
   } catch (const Error& error) {
     backlog_.reset();
+    if (getenv("RD_LOG")) fprintf(stderr, "failed line %d code %d guess %d %s\n", error.diagnostic().location ? error.diagnostic().location->line : 0, int(error.diagnostic().code), int(error.diagnostic().guess), error.diagnostic().message.c_str()); // RD
     if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
-    failed_guess_ = error.diagnostic().guess;
+    if (error.diagnostic().code == Code::BailOut) failed_guess_ = error.diagnostic().guess;
   }
   for (const auto& [changed, backup] : backups_)
     std::ranges::copy(backup->on_host(Access::Read), changed->on_host(Access::Overwrite).begin());
@@ -77,8 +78,8 @@ void Attempt::start_backlog(const std::vector<Scalar>& inputs) {
 
 // The default stream keeps later copies and launches in order. Only the call's own arrays outlive the visit.
 bool Attempt::may_leave_unfinished() const {
-  return is_brief_ && setting_.options.stream == devices::Stream::Default && !setting_.options.timed &&
-         backups_.empty() && buffers_.are_all_typed();
+  return appraisal_.is_brief && setting_.options.stream == devices::Stream::Default &&
+         !setting_.options.timed && backups_.empty() && buffers_.are_all_typed();
 }
 
 bool Attempt::must_wait_for_parts(Routine routine, ir::ArrayId array) const {
@@ -167,8 +168,17 @@ void Attempt::launch(std::size_t number, Operands inputs) {
   }
   latest_.number = number;
   latest_.part = &offload_.part(number, is_small);
+  if (number + 1 == plan_.parts.size()) reconsider_device();
   backlog_&& device_ ? backlog_->add(latest_) : launch_and_wait(latest_);
   call.arrays.clear();
+}
+
+void Attempt::reconsider_device() {
+  const std::optional<cost::Job> job = std::exchange(appraisal_.if_longer, std::nullopt);
+  if (!job || !offload_.needs_probe(latest_.call)) return;
+  const double correction = offload_.probe(latest_.call, job->work.cells, setting_.interruption);
+  if (getenv("RD_LOG")) fprintf(stderr, "probe %g\n", correction); // RD
+  device_ = appraisal_.device = appraiser_.reconsider(offload_, *job, correction);
 }
 
 void Attempt::launch_and_wait(const PartCall& launch) {

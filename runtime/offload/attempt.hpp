@@ -5,11 +5,12 @@
 
 namespace percuda::offload {
 
-// One run of an offload's control code. It keeps what the serial loop needs to start again.
+// One run of an offload's control code. It keeps what the serial loop needs to start again. If its cells
+// prove to be long, it changes the appraisal.
 class Attempt {
  public:
   Attempt(const Setting& setting, Launcher& launcher, const Appraiser& appraiser, CompiledOffload& offload,
-          Buffers& buffers, const Appraisal& appraisal);
+          Buffers& buffers, Appraisal& appraisal);
 
   // False, with nothing changed that matters, if the serial loop must run. Throws the loop's own error if
   // that is known and the serial loop cannot start again.
@@ -26,6 +27,7 @@ class Attempt {
   bool may_leave_unfinished() const;
   bool must_wait_for_parts(ir::Routine routine, ir::ArrayId array) const;
   void launch(std::size_t number, Operands inputs);
+  void reconsider_device();
   void launch_and_wait(const PartCall& launch);
   void prepare_to_launch(std::size_t number, const runtime::CompiledGrid& grid);
   Number scan(Operands operands);
@@ -39,8 +41,8 @@ class Attempt {
   CompiledOffload& offload_;
   const parallel::Offload& plan_;
   Buffers& buffers_;
+  Appraisal& appraisal_;
   devices::Device* device_;
-  bool is_brief_;
   std::vector<pc::Boxed> results_;
   std::vector<std::pair<runtime::ArrayPtr, runtime::ArrayPtr>> backups_;
   bool has_changed_for_good_ = false;

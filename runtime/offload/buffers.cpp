@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "runtime/heap/items.hpp"
+#include "runtime/offload/compiled_offloads.hpp"
 #include "runtime/offload/packing.hpp"
 #include "runtime/runner/engine_choice.hpp"
 #include "src/support/overloaded.hpp"
@@ -61,8 +62,13 @@ class Reached {
 }  // namespace
 
 Buffers::Buffers(const parallel::Offload& plan, const runtime::Call& host,
-                 std::span<const pc::Boxed> operands, PackedEarlier& earlier)
-    : plan_(plan), host_(host), operands_(operands), buffers_(plan.arrays.size()), earlier_(earlier) {
+                 std::span<const pc::Boxed> operands, PackedEarlier& earlier, ResidentLists* residents)
+    : plan_(plan),
+      host_(host),
+      operands_(operands),
+      buffers_(plan.arrays.size()),
+      earlier_(earlier),
+      residents_(residents) {
   if (earlier.plan != &plan) earlier = {&plan};
   ++earlier.visits;
 }
@@ -208,7 +214,12 @@ void Buffers::make_image() {
   for (const Buffer& buffer : buffers_) watched.push_back(buffer.list);
   for (const parallel::ListPath& path : plan_.scratch_lists) watched.push_back(list_at(path));
   for (const auto& [operand, view] : views_) watched.push_back(&view.base());
-  image_.emplace(plan_.image, *host_.heap, roots_, watched);
+  const std::vector<const pc::List*> away = residents_ ? residents_->lists() : std::vector<const pc::List*>{};
+  watched.insert(watched.end(), away.begin(), away.end());
+  const Image& image = image_.emplace(plan_.image, *host_.heap, roots_, watched);
+  for (const pc::List* const list : away) {
+    if (image.has(*list)) fetch(*list, false);
+  }
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     if (source_of<parallel::ImagePlane>(number) && !buffers_[number].array)
       buffers_[number] = {.shape = {image_->slots()}, .is_constant = image_->is_constant()};
@@ -266,7 +277,10 @@ bool Buffers::survey() {
     is_apart &= is_apart_from_image(row, is_changed);
   };
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
-    const auto visit = [&](const pc::List& row) { add_row(row, is_written(number)); };
+    const auto visit = [&](const pc::List& row) {
+      if (row.references > 1) fetch(row, is_written(number));
+      add_row(row, is_written(number));
+    };
     if (buffers_[number].list && !survey(number, visit)) return false;
   }
   return is_apart && !reached.has_conflict();
@@ -321,14 +335,37 @@ void Buffers::weigh_image(cost::Job& job) const {
   }
 }
 
-void Buffers::weigh(cost::Job& job) const {
+// False if it is to be packed.
+bool Buffers::weigh_resident(std::size_t array, cost::Job& job) const {
+  if (starts_afresh(array) && may_stay(array, static_cast<std::int64_t>(job.work.cells))) {
+    job.bytes += job.work.cells * sizeof(double);
+    return true;
+  }
+  const ResidentLists::Entry* const entry = resident(array);
+  if (!entry) return false;
+  const auto bytes = static_cast<double>(entry->array->size_in_bytes());
+  job.add_array(bytes, false, entry->array->resident_device() != nullptr, false);
+  if (!entry->array->is_valid_on_host()) job.bytes_to_fetch += bytes;
+  return true;
+}
+
+void Buffers::weigh(cost::Job& job, std::int64_t iterations) const {
   bool has_image = false;
   for (std::size_t number = 0; number < buffers_.size(); ++number) {
     const Buffer& buffer = buffers_[number];
     const ir::Array& array = plan_.arrays[number];
-    if (buffer.array) runtime::add_array(job, *buffer.array, array.written);
+    if (weigh_resident(number, job)) continue;
+    // What the call itself has lent stays on a GPU for as long as the call lasts.
+    const bool stays = buffer.is_constant || array.role == ir::Array::Role::Text;
+    if (buffer.array && stays && buffer.array->is_borrowed()) {
+      job.add_array(static_cast<double>(buffer.array->size_in_bytes()), false,
+                    buffer.array->resident_device() != nullptr, false);
+    } else if (buffer.array) {
+      runtime::add_array(job, *buffer.array, array.written);
+    }
     if (const auto* output = source_of<ListOutput>(number))
-      job.add_list(job.work.cells, output->lengths ? job.work.cells : 0, 1, true);
+      job.add_list(job.work.cells,
+                   output->lengths ? std::min(job.work.cells, static_cast<double>(iterations)) : 0, 1, true);
     if (const auto* packed = source_of<PackedList>(number); packed && !buffer.array)
       weigh_list(*packed, buffer.shape, array.written,
                  may_be_kept(*buffer.list) && !array.written ? earlier_.visits : 1, job);
@@ -365,9 +402,54 @@ const runtime::ArrayPtr& Buffers::operator[](ir::ArrayId array) {
     if (!image_) make_image();
     return buffer.array = image_->plane(plane->plane);
   }
-  const auto* packed = source_of<PackedList>(ir::index_of(array));
-  return buffer.array = packed ? pack(*buffer.list, *packed, buffer.shape, planned.written)
-                               : Array::workspace(planned.storage, buffer.shape);
+  return buffer.array = source_of<PackedList>(ir::index_of(array))
+                            ? packed_items(ir::index_of(array))
+                            : Array::workspace(planned.storage, buffer.shape);
+}
+
+bool Buffers::may_stay(std::size_t array, std::int64_t length) const {
+  constexpr std::int64_t least_length = 1 << 12;
+  static const std::int64_t least = is_eager() ? 1 : least_length;
+  const parallel::ListPath* const path =
+      residents_ ? parallel::list_of_vector(plan_.sources[array]) : nullptr;
+  return path && length >= least && plan_.kind == parallel::Offload::Kind::Loop && !plan_.as_written &&
+         !plan_.views.contains(path->operand) && buffers_[array].list->origin != pc::Origin::Constant;
+}
+
+// Null unless the array can be the one that is resident.
+ResidentLists::Entry* Buffers::resident(std::size_t array) const {
+  const Buffer& buffer = buffers_[array];
+  const bool suits = source_of<PackedList>(array) && buffer.shape.front() == buffer.list->length &&
+                     may_stay(array, buffer.list->length);
+  return suits ? residents_->find(*buffer.list) : nullptr;
+}
+
+// Whether the list is to have only what the loop stores in it.
+bool Buffers::starts_afresh(std::size_t array) const {
+  const auto* const packed = source_of<PackedList>(array);
+  return (packed ? packed->is_filled : source_of<ListOutput>(array) != nullptr) &&
+         buffers_[array].list->length == 0;
+}
+
+void Buffers::fetch(const pc::List& list, bool is_written) const {
+  if (residents_) residents_->fetch(list, is_written ? Access::Write : Access::Read);
+}
+
+runtime::ArrayPtr Buffers::packed_items(std::size_t array) {
+  Buffer& buffer = buffers_[array];
+  const PackedList& packed = *source_of<PackedList>(array);
+  const ir::Array& planned = plan_.arrays[array];
+  if (const ResidentLists::Entry* const entry = resident(array)) {
+    buffer.lacks_holes = entry->lacks_holes;
+    return planned.written ? entry->array->copy() : entry->array;
+  }
+  const bool stays = may_stay(array, buffer.shape.front());
+  buffer.lacks_holes = stays && starts_afresh(array);
+  if (buffer.lacks_holes) return Array::workspace(planned.storage, buffer.shape);
+  if (packed.has_items) fetch(*buffer.list, planned.written);
+  runtime::ArrayPtr items = pack(*buffer.list, packed, buffer.shape, planned.written);
+  buffer.lacks_holes = stays && !offload::has_holes(*items, packed.levels.back().holds);
+  return items;
 }
 
 void Buffers::replace(ir::ArrayId array, runtime::ArrayPtr contents) {
@@ -400,7 +482,9 @@ bool Buffers::has_holes(ir::ArrayId array) {
   const PackedList& packed = *source_of<PackedList>(ir::index_of(array));
   std::optional<bool>& known = at(array).has_holes;
   if (known) return *known;
-  known = offload::has_holes(*(*this)[array], packed.levels.back().holds);
+  Array& items = *(*this)[array];
+  known = !at(array).lacks_holes && offload::has_holes(items, packed.levels.back().holds);
+  at(array).lacks_holes = !*known;
   if (packed.updated && *known)
     replace(*packed.updated, fill_holes(*(*this)[array], packed.levels.back().holds));
   if (packed.updated && !*known) allocate(*packed.updated, at(array).shape);
@@ -444,9 +528,20 @@ bool Buffers::commit(std::size_t array) {
     return put_rows(*(*this)[static_cast<ir::ArrayId>(array)], *(*this)[*output->lengths], *output,
                     *buffer.list);
   if (!buffer.list || !buffer.array) return true;
-  if (output) return append_items(*buffer.array, *buffer.list);
+  const bool stays = may_stay(array, buffer.shape.front());
+  if (output && stays && starts_afresh(array))
+    return residents_->keep(*buffer.list, {buffer.array, !output->gets_holes, true});
+  if (output) return fetch(*buffer.list, true), append_items(*buffer.array, *buffer.list);
   const PackedList& packed = *source_of<PackedList>(array);
-  if (!plan_.arrays[array].written) return true;
+  const bool has_its_length = buffer.shape.front() == buffer.list->length;
+  if (!plan_.arrays[array].written) {
+    const ResidentLists::Entry* const entry = resident(array);
+    return !stays || !has_its_length ||
+           residents_->keep(*buffer.list, {buffer.array, buffer.lacks_holes, entry && entry->is_stale});
+  }
+  if (stays && (has_its_length || starts_afresh(array)) && !(packed.updated && buffer.has_holes == true))
+    return residents_->keep(*buffer.list, {buffer.array, buffer.lacks_holes && !packed.gets_holes, true});
+  fetch(*buffer.list, true);
   if (packed.updated && buffer.has_holes == true)
     restore_holes(*buffer.array, *(*this)[*packed.updated], packed.levels.back().holds);
   return unpack(*buffer.array, packed, *buffer.list);

@@ -7,6 +7,7 @@
 
 #include "runtime/engine/call.hpp"
 #include "runtime/offload/image.hpp"
+#include "runtime/offload/resident_lists.hpp"
 #include "runtime/offload/views.hpp"
 #include "src/driver/cost_model.hpp"
 #include "src/parallel/offload.hpp"
@@ -34,7 +35,7 @@ struct PackedEarlier {
 class Buffers {
  public:
   Buffers(const parallel::Offload& plan, const runtime::Call& host, std::span<const pc::Boxed> operands,
-          PackedEarlier& earlier);
+          PackedEarlier& earlier, ResidentLists* residents);
 
   // These two say whether the offload can run. The first takes no time, and gives lists their apparent
   // shapes.
@@ -44,7 +45,9 @@ class Buffers {
   const runtime::Shape& shape_of(ir::ArrayId array) const { return at(array).shape; }
   ir::CallShape call_shape(std::vector<Scalar> inputs) const;
   // Adds the bytes and the items to the job, whose work is known.
-  void weigh(cost::Job& job) const;
+  void weigh(cost::Job& job, std::int64_t iterations) const;
+  // Of this call to the loop, with this one.
+  double visits() const { return earlier_.visits; }
   bool is_typed(ir::ArrayId array) const;
   bool are_all_typed() const;
   // On the host, of the written arrays that so many stores could fill.
@@ -82,6 +85,7 @@ class Buffers {
     pc::List* list = nullptr;
     std::optional<bool> has_holes;
     bool is_constant = false;  // So are all the lists that it is made of.
+    bool lacks_holes = false;  // As far as is known, of one that may stay resident.
   };
 
   Buffer& at(ir::ArrayId array) { return buffers_[ir::index_of(array)]; }
@@ -104,6 +108,13 @@ class Buffers {
   bool is_apart_from_image(const pc::List& list, bool is_written) const;
   bool survey(std::size_t array, FunctionRef<void(const pc::List&)> visit);
   std::optional<std::size_t> offset_of(ir::ArrayId array, std::span<const Number> subscripts) const;
+  // Whether the array may stay resident, if it has that length.
+  bool may_stay(std::size_t array, std::int64_t length) const;
+  ResidentLists::Entry* resident(std::size_t array) const;
+  bool starts_afresh(std::size_t array) const;
+  void fetch(const pc::List& list, bool is_written) const;
+  runtime::ArrayPtr packed_items(std::size_t array);
+  bool weigh_resident(std::size_t array, cost::Job& job) const;
   bool commit(std::size_t array);
 
   const parallel::Offload& plan_;
@@ -111,6 +122,7 @@ class Buffers {
   std::span<const pc::Boxed> operands_;
   std::vector<Buffer> buffers_;
   PackedEarlier& earlier_;
+  ResidentLists* residents_;      // Null outside a loop of steps.
   std::vector<pc::List*> roots_;  // Of the image.
   std::optional<Image> image_;
   std::map<std::size_t, View> views_;  // By operand.

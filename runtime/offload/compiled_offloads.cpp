@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/runner/batch.hpp"
+#include "src/ir/walk.hpp"
+#include "src/parallel/list_requests.hpp"
 #include "src/parallel/outline.hpp"
+#include "src/parallel/probe.hpp"
 
 namespace percuda::offload {
 namespace {
@@ -33,7 +37,46 @@ ir::Work CompiledOffload::work_of(const ir::CallShape& call, std::int64_t size) 
     estimated_size_ = size;
     estimated_for_.remember(call);
   }
-  return estimate_;
+  return ir::with_longer_cells(estimate_, correction_);
+}
+
+bool CompiledOffload::needs_probe(const runtime::Call& launch) {
+  constexpr double growth = 4;
+  const std::scoped_lock lock(mutex_);
+  if (estimate_.guessed_loops == 0 || plan_.as_written || !ir::parallel_loop_of(plan_.parts.back().kernel))
+    return false;
+  double size = 1;
+  for (const runtime::ArrayPtr& array : launch.arrays) size += array ? static_cast<double>(array->size()) : 0;
+  if (size < probed_size_ * growth && size * growth > probed_size_) return false;
+  probed_size_ = size;
+  return true;
+}
+
+// A cell that is cut short is taken to be far longer.
+double CompiledOffload::probe(runtime::Call launch, double cells, const runtime::Interruption& interruption) {
+  constexpr std::int64_t unseen = 8;
+  const ir::Kernel& grid = plan_.parts.back().kernel;
+  const ir::Work guessed = ir::estimate_work(grid, launch.shape);
+  const auto most = static_cast<std::int64_t>(std::clamp(16 * cells, 0x1p16, 0x1p19));
+  runtime::copy_written_arrays(launch, grid, grid.arrays.size());
+  const auto counts = std::make_shared<runtime::Array>(Storage::I64, runtime::Shape{parallel::probed_cells});
+  launch.arrays.push_back(counts);
+  launch.shape.shapes.emplace_back(counts->shape());
+  try {
+    interp::interpret(parallel::probe_of(grid, most), launch, interruption);
+  } catch (const Error& error) {
+    if (error.diagnostic().code == Code::Internal || error.diagnostic().code == Code::Interrupted) throw;
+    return 1;  // The launch itself will fail too.
+  }
+  double instructions = 0;
+  const auto* const first =
+      reinterpret_cast<const std::int64_t*>(counts->on_host(runtime::Access::Read).data());
+  for (const std::int64_t count : std::span(first, counts->size()))
+    instructions += static_cast<double>(count > most ? unseen * count : count);
+  const std::scoped_lock lock(mutex_);
+  const double before = std::exchange(correction_, instructions / parallel::probed_cells * guessed.cells /
+                                                       std::max(guessed.instructions, 1.0));
+  return correction_ / before;
 }
 
 std::unique_ptr<interp::Script> CompiledOffload::take_control(const runtime::Interruption& interruption) {
@@ -72,6 +115,7 @@ bool CompiledOffload::revise(const parallel::Assumptions& assumed) {
 CompiledOffloads::CompiledOffloads(const ir::Kernel& kernel, const Signature& signature)
     : is_eager(offload::is_eager()) {
   parallel::Parallelised made = parallel::parallelise(kernel, is_eager, parallel::Nests::Deferred);
+  keepers = parallel::add_list_requests(made);
   host = std::move(made.host);
   for (parallel::Offload& plan : made.offloads) {
     most_places = std::max({most_places, plan.operands, plan.results});

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <memory>
+#include <set>
 
 #include "runtime/interp/interpret.hpp"
 #include "runtime/runner/specialisation.hpp"
@@ -40,7 +41,13 @@ class CompiledOffload {
   // Whether the loop has a plan on these assumptions, which is then the latest.
   bool revise(const parallel::Assumptions& assumed);
 
+  // Where the estimate of its work is a guess: whether that should be tried on a few cells of this launch of
+  // its last part, and doing so. That corrects later estimates, and gives the factor by which it has.
+  bool needs_probe(const runtime::Call& launch);
+  double probe(runtime::Call launch, double cells, const runtime::Interruption& interruption);
+
   cost::History history;
+  std::atomic<double> visits_of_last_call = 1;
 
  private:
   parallel::Offload plan_;
@@ -57,6 +64,8 @@ class CompiledOffload {
   ir::KnownShape estimated_for_;
   std::int64_t estimated_size_ = 0;
   ir::Work estimate_;
+  double correction_ = 1;
+  double probed_size_ = 0;  // Of all the arrays then.
   std::unique_ptr<interp::Script> spare_control_;
 };
 
@@ -67,7 +76,8 @@ struct CompiledOffloads {
   bool is_eager;
   ir::Kernel host;
   std::deque<CompiledOffload> offloads;
-  std::size_t most_places = 0;
+  std::set<std::size_t> keepers;  // Those after which lists may stay resident.
+  std::size_t most_places = 2;
 };
 
 }  // namespace percuda::offload

@@ -1,6 +1,7 @@
 #include "runtime/offload/offload_call.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "runtime/engine/snapshots.hpp"
@@ -29,6 +30,7 @@ OffloadCall::OffloadCall(const Setting& setting, CompiledOffloads& compiled)
       places_(compiled.most_places),
       sites_(compiled.offloads.size()) {
   places = places_.data();
+  for (const std::size_t keeper : compiled.keepers) sites_[keeper].residents = &residents_;
 }
 
 void OffloadCall::run(const host::HostKernel& code, runtime::CallReport& report) {
@@ -44,6 +46,10 @@ void OffloadCall::run(const host::HostKernel& code, runtime::CallReport& report)
     if (!thrown_) thrown_ = std::current_exception();
   }
   launcher_.wait_for_unfinished();
+  for (std::size_t at = 0; at < sites_.size(); ++at) {
+    if (sites_[at].packed.visits > 0)
+      compiled_.offloads[at].latest().visits_of_last_call = sites_[at].packed.visits;
+  }
   if (thrown_) std::rethrow_exception(thrown_);
   if (setting_.call.has_failed_guard()) return;
   report.parallel_loops = loops_taken_;
@@ -70,7 +76,7 @@ std::vector<pc::Boxed> OffloadCall::operands_of(const parallel::Offload& plan) c
 pc::i64 OffloadCall::answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size) {
   if (!nest.is_planned() || !appraiser_.may_use_gpu()) {
     PackedEarlier none;
-    Buffers buffers(nest.plan(), setting_.call, places_, none);
+    Buffers buffers(nest.plan(), setting_.call, places_, none, nullptr);
     if (!buffers.find()) return decline(site, size, HUGE_VAL);
     const std::vector<Scalar> inputs = inputs_of(nest.plan(), places_);
     const Appraisal appraisal = appraiser_.appraise_planning(nest, buffers, inputs, site.credit + 1);
@@ -93,6 +99,20 @@ pc::i64 OffloadCall::answer(CompiledOffload& wanted, Site& site, std::int64_t si
   } while (outcome.revision && wanted.revise(*outcome.revision));
   if (!outcome.has_failed) return outcome.answer;
   return compiled_.is_eager || plan.kind == parallel::Offload::Kind::Sort ? 0 : decline(site, size, HUGE_VAL);
+}
+
+pc::i64 OffloadCall::answer(parallel::ListRequest request, const pc::List* list) {
+  if (request == parallel::ListRequest::Copy) {
+    const ResidentLists::Entry* const source = residents_.find(*pc::unbox_list(places_[1]));
+    if (!source || source->array->is_borrowed()) return 0;
+    return residents_.keep(*pc::unbox_list(places_[0]), {source->array, source->lacks_holes, true})
+               ? 1
+               : pc::offload_failed;
+  }
+  const runtime::Access access =
+      request == parallel::ListRequest::Read ? runtime::Access::Read : runtime::Access::Write;
+  launcher_.copying([&] { list ? residents_.fetch(*list, access) : residents_.fetch_all(access); });
+  return residents_.empty() ? 0 : 1;
 }
 
 // Trials of more and more iterations find most keys early. Where nearly every key is new, the host would add
@@ -120,12 +140,13 @@ OffloadCall::Outcome OffloadCall::find_keys_and_run(Buffers& buffers, FunctionRe
 OffloadCall::Outcome OffloadCall::visit(CompiledOffload& wanted, Site& site, std::int64_t size) {
   const parallel::Offload& plan = wanted.plan();
   const std::vector<pc::Boxed> operands = operands_of(plan);
-  Buffers buffers(plan, setting_.call, operands, site.packed);
+  residents_.drop_unused();
+  Buffers buffers(plan, setting_.call, operands, site.packed, site.residents);
   if (!buffers.find()) return {.has_failed = true};
   const std::vector<Scalar> inputs = inputs_of(plan, operands);
-  const Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort
-                                  ? Appraisal{true}
-                                  : appraiser_.appraise(wanted, buffers, inputs, size);
+  Appraisal appraisal = plan.kind == parallel::Offload::Kind::Sort
+                            ? Appraisal{true}
+                            : appraiser_.appraise(wanted, buffers, inputs, size);
   if (!appraisal.is_wanted)
     return {decline(site, size, appraisal.patience * static_cast<double>(std::max<std::int64_t>(size, 1)))};
   if (!buffers.survey()) {
@@ -178,7 +199,11 @@ bool OffloadCall::serve(FunctionRef<void()> work) noexcept {
 pc::i64 OffloadCall::take_request(pc::Offloads& offloads, pc::i64 number, pc::i64 size) noexcept {
   auto& call = static_cast<OffloadCall&>(offloads);
   pc::i64 answer = pc::offload_failed;
-  call.serve([&] { answer = call.answer(call.compiled_.offloads[number], call.sites_[number], size); });
+  call.serve([&] {
+    answer = number < 0 ? call.answer(static_cast<parallel::ListRequest>(number),
+                                      std::bit_cast<const pc::List*>(size))
+                        : call.answer(call.compiled_.offloads[number], call.sites_[number], size);
+  });
   return answer;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/offload/appraisal.hpp"
+#include "src/parallel/list_requests.hpp"
 #include "src/prelude/offload.hpp"
 
 namespace percuda::offload {
@@ -21,6 +22,7 @@ class OffloadCall : public pc::Offloads {
   struct Site {
     double credit = 0;
     PackedEarlier packed;
+    ResidentLists* residents = nullptr;  // If it may use them.
   };
 
   // How a visit has ended.
@@ -36,6 +38,7 @@ class OffloadCall : public pc::Offloads {
   // Runs `work` for the host code, and gives false if it throws.
   bool serve(FunctionRef<void()> work) noexcept;
   pc::i64 answer(CompiledOffload& wanted, Site& site, std::int64_t size);
+  pc::i64 answer(parallel::ListRequest request, const pc::List* list);
   pc::i64 answer_for_nest(CompiledOffload& nest, Site& site, std::int64_t size);
   Outcome visit(CompiledOffload& wanted, Site& site, std::int64_t size);
   static Outcome find_keys_and_run(Buffers& buffers, FunctionRef<Outcome()> run);
@@ -48,6 +51,7 @@ class OffloadCall : public pc::Offloads {
   Appraiser appraiser_;
   std::vector<pc::Boxed> places_;
   std::vector<Site> sites_;
+  ResidentLists residents_;
   std::exception_ptr thrown_;
   std::size_t loops_taken_ = 0;
 };

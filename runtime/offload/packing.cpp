@@ -247,7 +247,7 @@ void restore_holes(Array& items, Array& marks, Holds holds) {
   const auto* const mark = reinterpret_cast<const std::int32_t*>(marks.on_host(Access::Read).data());
   const std::span<Word> words = words_of(items, Access::Write);
   for (std::size_t at = 0; at < words.size(); ++at) {
-    if (mark[at] == 0) words[at] = hole_in(holds);
+    if (mark[at] == 0 && words[at] == 0) words[at] = hole_in(holds);
   }
 }
 

@@ -28,7 +28,7 @@ bool has_holes(runtime::Array& items, parallel::Holds holds);
 // Puts zeros in place of the holes, and gives an array of I32 that has a zero for each of them and else a
 // one.
 runtime::ArrayPtr fill_holes(runtime::Array& items, parallel::Holds holds);
-// The reverse, for each item that is still marked with a zero.
+// The reverse, for each item that is still zero, and marked with a zero.
 void restore_holes(runtime::Array& items, runtime::Array& marks, parallel::Holds holds);
 
 // These give false if the heap has failed.

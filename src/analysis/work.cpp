@@ -77,12 +77,13 @@ class WorkEstimator {
     }
   }
 
+  double guessed_loops() const { return guessed_loops_; }
+
   Work work_of(const Block& block, double visits, int depth) {
     Work work;
     for (const Stmt& stmt : block) {
       if (const auto* assign = stmt.as<Assign>()) set(assign->variable, value_of(*assign->value), visits);
-      for_each_node(stmt, [&](const ExprPtr& node) { count_node(*node, stmt.as<Check>() != nullptr, work); });
-      if (stmt.as<Store>() || stmt.as<Update>()) work.add({.instructions = 1, .accesses = 1});
+      work.add(work_of_one(stmt));
       const double trips = trips_of(stmt);
       if (stmt.as<Parallel>()) work.add({.nests = 1, .cells = trips});
       if (const auto* perform = stmt.as<Perform>()) follow_length(*perform, visits);
@@ -151,6 +152,7 @@ class WorkEstimator {
   }
 
   double count(VariableId counter, Estimate begin, Estimate end, double otherwise) {
+    guessed_loops_ += begin && end ? 0 : 1;
     const double trips = begin && end ? std::max(*end - *begin, 0.0) : otherwise;
     values_[index_of(counter)] = begin ? *begin + std::floor(trips / 2) : Estimate{};
     return trips;
@@ -171,6 +173,7 @@ class WorkEstimator {
       if (adds) trips = count(assign->variable, 0, (*limit - *first) / (*next - *first), 0);
       values_[index_of(assign->variable)] = (*first + *limit) / 2;
     }
+    guessed_loops_ += trips ? 0 : 1;
     return std::max(trips.value_or(usual_trips), 1.0);
   }
 
@@ -208,6 +211,7 @@ class WorkEstimator {
   double unknown_extent_;
   const std::function<void(const LoopWork&)>& show_;
   bool may_reorder_;
+  double guessed_loops_ = 0;
   std::vector<Estimate> values_;  // By variable.
   std::vector<double> visits_;    // Of the statement that set each.
 };
@@ -225,9 +229,26 @@ void Work::add(const Work& other, double times) {
   flat_instructions += times * other.flat_instructions;
 }
 
+Work with_longer_cells(Work work, double factor) {
+  for (double* const count : {&work.operations, &work.instructions, &work.double_instructions, &work.accesses,
+                              &work.flat_instructions})
+    *count *= factor;
+  return work;
+}
+
 Work estimate_work(const Kernel& kernel, const CallShape& call, double unknown_extent,
                    const std::function<void(const LoopWork&)>& show) {
-  return WorkEstimator(kernel, call, unknown_extent, show).work_of(kernel.body, 1, 0);
+  WorkEstimator estimator(kernel, call, unknown_extent, show);
+  Work work = estimator.work_of(kernel.body, 1, 0);
+  work.guessed_loops = estimator.guessed_loops();
+  return work;
+}
+
+Work work_of_one(const Stmt& stmt) {
+  Work work;
+  for_each_node(stmt, [&](const ExprPtr& node) { count_node(*node, stmt.as<Check>() != nullptr, work); });
+  if (stmt.as<Store>() || stmt.as<Update>()) work.add({.instructions = 1, .accesses = 1});
+  return work;
 }
 
 bool has_open_ended_loop(const Kernel& kernel) {

@@ -17,9 +17,12 @@ struct Work {
   double cells = 0;                // Of all those together.
   double ordered_sums = 0;         // The nests that add up fractions in order.
   double flat_instructions = 0;  // Those in nests with no loop or function, which serial code vectorises too.
+  double guessed_loops = 0;      // Those in the text whose trips were not known.
 
   void add(const Work& other, double times = 1);
 };
+
+Work with_longer_cells(Work work, double factor);
 
 struct LoopWork {
   Span span;
@@ -35,6 +38,9 @@ struct LoopWork {
 // outer ones.
 Work estimate_work(const Kernel& kernel, const CallShape& call, double unknown_extent = 1,
                    const std::function<void(const LoopWork&)>& show = {});
+
+// Of the statement itself, without its blocks.
+Work work_of_one(const Stmt& stmt);
 
 // Whether the data may decide how long it runs.
 bool has_open_ended_loop(const Kernel& kernel);

@@ -16,6 +16,7 @@ namespace {
 constexpr double interpreted_operation = 1e-9;
 constexpr double serial_instruction = 0.2e-9;
 constexpr double vector_instruction = 0.035e-9;  // On one core.
+constexpr double irregular_instruction = 0.12e-9;
 constexpr double vectorised_serial_instruction = 0.06e-9;
 constexpr double byte_on_one_core = 0.1e-9;
 constexpr double byte_from_cache = 0.02e-9;
@@ -38,6 +39,7 @@ constexpr double instruction_in_one_thread = 1e-9;
 constexpr double copying_array = 20e-6;
 constexpr double copying_byte = 0.1e-9;
 
+constexpr double cost_of_divergence = 4;
 constexpr double cores_that_fill_memory = 10;
 
 // A kernel is expected to be called this many more times, or as many as it has been. The guess for a first
@@ -121,9 +123,9 @@ double serial_seconds(const Job& job) {
 double cpu_seconds(const Job& job, const Machine& machine) {
   if (!machine.compiles_for_cpu) return job.work.operations * interpreted_operation;
   const double threads = std::min<double>(machine.threads, cells_of_nest(job));
-  const double pass =
-      std::max(job.work.instructions * vector_instruction / threads,
-               traffic_of(job) * seconds_of_byte(job) / std::min(threads, cores_that_fill_memory));
+  const double pass = std::max(
+      job.work.instructions * (job.is_irregular ? irregular_instruction : vector_instruction) / threads,
+      traffic_of(job) * seconds_of_byte(job) / std::min(threads, cores_that_fill_memory));
   return job.passes * (std::max(job.work.nests, 1.0) * starting_threads + pass) +
          job.work.ordered_sums * sum_on_threads + packing_seconds(job);
 }
@@ -135,9 +137,10 @@ double host_seconds(const Job& job, const Machine& machine) {
 
 double gpu_seconds(const Job& job, const Card& card) {
   const ir::Work& work = job.work;
-  const double pass = std::max(
-      {work.instructions / card.float_operations, work.double_instructions / card.double_operations,
-       traffic_of(job) / card.bytes, work.instructions / cells_of_nest(job) * instruction_in_one_thread});
+  const double instructions = work.instructions * (job.is_irregular ? cost_of_divergence : 1);
+  const double pass =
+      std::max({instructions / card.float_operations, work.double_instructions / card.double_operations,
+                traffic_of(job) / card.bytes, instructions / cells_of_nest(job) * instruction_in_one_thread});
   const double launches = job.is_one_launch
                               ? launching + work.nests * grid_barrier
                               : job.passes * launching + std::max(work.nests - 1, 0.0) * queued_launch;
@@ -167,10 +170,11 @@ bool repays_gpu(const Job& job, const Machine& machine, History& history, int ea
   const double saving = host_seconds(job, machine) - gpu_seconds(job, machine.card);
   if (saving <= 0) return false;
   const double start = gpu_start_seconds(job, machine) - (history.has_run_on_gpu ? compiling_for_gpu : 0);
-  const double each_call = (history.forgone_on_gpu + saving) / (earlier_calls + 1);
+  const double in_all = history.forgone_on_gpu + job.visits * saving;
+  const double each_call = in_all / (earlier_calls + 1);
   // What a kernel that has been on the GPU finds on the host is new data, which may well be used only once.
-  const bool repays = history.has_run_on_gpu ? history.forgone_on_gpu + saving > start
-                                             : each_call * expected_calls(earlier_calls) > start;
+  const bool repays =
+      history.has_run_on_gpu ? in_all > start : each_call * expected_calls(earlier_calls) > start;
   history.forgone_on_gpu = repays ? 0 : history.forgone_on_gpu + saving;
   return repays;
 }
@@ -200,9 +204,8 @@ bool is_better_split_inside(const Job& job, const Machine& machine) {
 }
 
 bool is_too_narrow_for_gpu(const Job& job) {
-  constexpr double least_cells = 256;
   constexpr double most_operations_of_lone_cell = 2e5;
-  return !job.is_one_launch && job.work.cells < least_cells &&
+  return !job.is_one_launch && job.work.cells < least_long_cells_on_gpu &&
          job.work.operations > job.work.cells * most_operations_of_lone_cell;
 }
 

@@ -36,10 +36,13 @@ struct Job {
   ir::Work work;  // Of one pass.
   int passes = 1;
   bool is_one_launch = false;  // Its nests follow one another in one kernel on a GPU.
-  double bytes = 0;            // Of all its arrays.
-  double bytes_to_place = 0;   // What goes to a GPU once, and then stays there.
-  double bytes_to_move = 0;    // What goes to a GPU or comes back every time.
-  double bytes_to_fetch = 0;   // What only a GPU has.
+  // The data decides how long its cells run, or where they load. Lanes and warps then gain little.
+  bool is_irregular = false;
+  double visits = 1;          // That the call is expected to make to the loop from now on.
+  double bytes = 0;           // Of all its arrays.
+  double bytes_to_place = 0;  // What goes to a GPU once, and then stays there.
+  double bytes_to_move = 0;   // What goes to a GPU or comes back every time.
+  double bytes_to_fetch = 0;  // What only a GPU has.
   double arrays_to_move = 0;
   double items_to_pack = 0;  // Of lists, in either direction.
   double rows_to_pack = 0;
@@ -92,6 +95,8 @@ bool has_steps_for_one_launch(const Job& job, bool may_be_short);
 
 // A loop of fewer operations is not worth weighing.
 inline constexpr double least_operations = 0x1p17;
+// Fewer leave a GPU idle, if they are long.
+inline constexpr double least_long_cells_on_gpu = 256;
 // A GPU that is asked for by name gets even a loop this small, for this many launches of a call.
 inline constexpr double least_operations_on_gpu = 4000;
 inline constexpr int most_idle_launches = 256;

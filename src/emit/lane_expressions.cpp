@@ -128,11 +128,9 @@ std::string LaneExpressions::access(std::string_view function, const ir::Type& v
                                     const ir::Expr& index, const std::string& on) {
   const ir::ArrayId origin = array.array_type().origins.front();
   const bool is_local = kernel_[origin].role == ir::Array::Role::Local;
-  const bool is_consecutive =
-      !lanes_.varies(array) && (is_local ? !lanes_.varies(index) : lanes_.is_consecutive(index));
-  const char* const pattern = !is_consecutive              ? "scattered"
-                              : is_streaming_ && !is_local ? "stream"
-                                                           : "consecutive";
+  const char* pattern = "scattered";
+  if (!lanes_.varies(array) && (is_local ? !lanes_.varies(index) : lanes_.is_consecutive(index)))
+    pattern = is_local ? "own" : is_streaming_ ? "stream" : "consecutive";
   std::string at = offset(array, index, on);
   if (is_local) {
     at += fmt::format(" * pc::gang + __builtin_convertvector(pc::lane_numbers, {})", type(array.type));

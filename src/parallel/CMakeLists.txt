@@ -4,7 +4,8 @@ percuda_library(parallel
           host_calls.cpp inspector.cpp integer_sets.cpp items.cpp iterations.cpp list_uses.cpp normalise.cpp
           offload.cpp outline.cpp parallelise.cpp plan_loop.cpp planning.cpp private_lists.cpp recurrences.cpp
           scalars.cpp scans.cpp search.cpp selections.cpp shorthand.cpp sizing.cpp sorts.cpp streams.cpp temporaries.cpp time_loops.cpp
-          inline_calls.cpp lists/boxes.cpp lists/classes.cpp lists/edits.cpp lists/flat_expressions.cpp lists/flat_memory.cpp
+          call_loop.cpp call_stacks.cpp inline_calls.cpp list_requests.cpp parsed_numbers.cpp probe.cpp single_results.cpp lists/copies.cpp lists/maps.cpp
+          lists/boxes.cpp lists/classes.cpp lists/edits.cpp lists/flat_expressions.cpp lists/flat_memory.cpp
           lists/flatten.cpp lists/layouts.cpp lists/private_hashes.cpp lists/small_records.cpp lists/views.cpp
           nests/accumulators.cpp nests/affine.cpp nests/axes.cpp nests/blocking.cpp nests/canonical.cpp
           nests/cells.cpp nests/expressions.cpp nests/graph.cpp nests/grids.cpp nests/guards.cpp

@@ -78,6 +78,7 @@ class ArrayClassifier {
 
   bool adds_no_guard() {
     return std::ranges::all_of(disjoint_, [&](ArrayId array) {
+      if (loop_.draft.has_lengths_of_rows(array)) return true;
       const std::variant<Guard, Conflict> outcome = test_.test(array, found_.independent_levels);
       return std::holds_alternative<Guard>(outcome) && guard_.implies(std::get<Guard>(outcome));
     });

@@ -141,9 +141,8 @@ class ListRewriter {
     if (expr->is(Intrinsic::Length)) return length_of(operands[0]);
     if (expr->is(Intrinsic::IsList)) return is_defined(operands[0]);
     if (expr->is(Intrinsic::IntegerAt) || expr->is(Intrinsic::FractionAt) || expr->is(Intrinsic::BoxedAt)) {
-      const ExprPtr item =
-          load_item(array_of(operands[0]), dense(operands[1]), uses_.holds_of(place_of(*operands[0])));
-      return expr->is(Intrinsic::IntegerAt) ? ir::with_range(item, expr->range) : item;
+      return load_item(array_of(operands[0]), dense(operands[1]), uses_.holds_of(place_of(*operands[0])),
+                       expr->range);
     }
     if (expr->is(Op::FromEnd) && operands[1]->is(Intrinsic::Length)) {
       const ListPlace place = place_of(*operands[1]->operands[0]);
@@ -206,16 +205,23 @@ class ListRewriter {
     });
   }
 
+  bool is_in_doubt(const ExprPtr& item) const {
+    return may_be_hole(item) || item->type == ir::Type{ir::Handle::Boxed} ||
+           (variable_of(*item) && doubtful_.contains(*variable_of(*item)));
+  }
+
   void store(const ir::Perform& perform, const ListPlace& place, Block& out) {
     const ExprPtr index = held(perform.operands[1], out);
     const ExprPtr& given = perform.operands[2];
     const ExprPtr item = held_item(given, out);
+    if (const auto row = place.own ? rows_in_place_.find(*place.own) : rows_in_place_.end();
+        row != rows_in_place_.end())
+      return emit(checked_store(row->second.items, index, item), out);
     const ExprPtr array = array_of(perform.operands[0]);
     if (item->type == ir::Type{ir::Handle::Boxed} && perform.routine == Routine::Set && !place.own)
       out.push_back(bail_out_unless(negated(is_reference(load_item(array, index, Holds::Boxed))), span_));
     // A padded list would lose an undef at its end.
-    const bool is_doubtful = may_be_hole(given) || item->type == ir::Type{ir::Handle::Boxed} ||
-                             (variable_of(*given) && doubtful_.contains(*variable_of(*given)));
+    const bool is_doubtful = is_in_doubt(given);
     if (uses_.is_padded(place) && is_doubtful) out.push_back(bail_out_unless(negated(is_hole(item)), span_));
     for (const std::size_t whole : place.shared)
       draft_.source_of<PackedList>(shared_[whole])->gets_holes |= is_doubtful && !uses_.is_padded(place);
@@ -253,17 +259,23 @@ class ListRewriter {
       ir::append(code, checked_store(whole, place, item));
       return code;
     };
+    draft_.source_of<ListOutput>(array)->gets_holes |=
+        perform.routine == Routine::Splice || is_in_doubt(perform.operands.back());
     if (perform.routine == Routine::Splice)
       return emit({dense_list(perform.operands[3], out).for_each_item(kernel_, output.holds, span_, push)},
                   out);
     const ExprPtr& given = perform.operands.back();
     if (!output.lengths) return emit(push(nullptr, held(given, out)), out);
 
-    require_unused(place_of(*given).own.value(), stmt, "keeps a row that the loop goes on using");
+    const auto in_place = rows_in_place_.find(place_of(*given).own.value());
+    if (in_place == rows_in_place_.end())
+      require_unused(place_of(*given).own.value(), stmt, "keeps a row that the loop goes on using");
     emit({bail_out_unless(is_defined(given), span_)}, out);
     const ExprPtr place = output.appends ? advance(array, out) : held(perform.operands[1], out);
-    const DenseList row = dense_list(given, out);
+    const DenseList row = in_place == rows_in_place_.end() ? dense_list(given, out) : in_place->second;
     emit(checked_store(ir::whole_array(kernel_, *output.lengths), place, plus(row.length, word(1))), out);
+    if (in_place != rows_in_place_.end())
+      return void(in_place->second.items = ir::apply(Op::Row, {whole, place}));
     out.push_back(
         row.for_each_item(kernel_, output.holds, span_, [&](const ExprPtr& index, const ExprPtr& item) {
           return checked_store(ir::apply(Op::Row, {whole, place}), index, item);
@@ -293,6 +305,8 @@ class ListRewriter {
       require_unused(*place.own, stmt, "makes an array while the one that it made before is still in use");
       const ExprPtr length = held(perform.operands[2], out);
       out.push_back(assign(holder_of(*perform.result, place).is_defined, ir::boolean(true), span_));
+      if (draft_.rows_in_place.contains(*perform.result))
+        return void(rows_in_place_[*place.own].length = length);
       emit(own_[*place.own].clear(span_), out);
       return emit(own_[*place.own].resize(length, span_), out);
     }
@@ -371,6 +385,7 @@ class ListRewriter {
   const ir::Liveness liveness_;
   std::vector<ArrayId> shared_;
   std::deque<PrivateArray> own_;
+  std::map<std::size_t, DenseList> rows_in_place_;  // By the private list that each would have been.
   std::map<VariableId, Holder> holders_;
   ir::VariableSet doubtful_;           // Items that may be holes.
   std::vector<ExprPtr> not_negative_;  // Indices to test before the statement that is being rewritten.

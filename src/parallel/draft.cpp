@@ -1,5 +1,6 @@
 #include "src/parallel/draft.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "src/ir/make.hpp"
@@ -32,6 +33,12 @@ ir::ExprPtr Draft::add_operand(const ir::ExprPtr& host_value, std::string name, 
   kernel.inputs.push_back({input, ir::Input::From::Argument, operands.size(), range});
   operands.push_back(host_value);
   return ir::read(kernel, input);
+}
+
+bool Draft::has_lengths_of_rows(ir::ArrayId array) const {
+  return std::ranges::any_of(sources, [&](const Source& source) {
+    return std::holds_alternative<ListOutput>(source) && std::get<ListOutput>(source).lengths == array;
+  });
 }
 
 std::string Draft::name_of(ir::VariableId variable) const {

@@ -9,9 +9,15 @@
 #include "src/analysis/counted_loop.hpp"
 #include "src/analysis/uses.hpp"
 #include "src/ir/extract.hpp"
+#include "src/parallel/call_stacks.hpp"
 #include "src/parallel/dense_lists.hpp"
 #include "src/parallel/inline_calls.hpp"
+#include "src/parallel/lists/boxes.hpp"
+#include "src/parallel/lists/copies.hpp"
 #include "src/parallel/lists/flatten.hpp"
+#include "src/parallel/lists/maps.hpp"
+#include "src/parallel/parsed_numbers.hpp"
+#include "src/parallel/private_lists.hpp"
 #include "src/parallel/shorthand.hpp"
 #include "src/passes/fold_ranges.hpp"
 #include "src/passes/forward_values.hpp"
@@ -207,13 +213,15 @@ std::optional<Refusal> lay_out_lists(Draft& draft, std::size_t first, Form form)
   const bool may_grow = form == Form::Loop || form == Form::Nest;
   if (form != Form::Loop || draft.assumed.is_final) return make_lists_dense(draft, first, may_grow);
   const Draft original = draft;
-  if (draft.assumed.has_rectangles && !make_lists_dense(draft, first, may_grow)) return std::nullopt;
+  if (draft.assumed.has_rectangles && !make_lists_dense(draft, first, may_grow) && !make_call_stacks(draft))
+    return std::nullopt;
   std::optional<Refusal> refusal;
   for (const bool needs_arena : {false, true}) {
     draft = original;
     std::size_t loop = first;
     refusal = flatten_lists(draft, loop, needs_arena);
     if (!refusal) refusal = make_lists_dense(draft, loop, may_grow);
+    if (!refusal) refusal = make_call_stacks(draft);
     if (!refusal ||
         !find_stmt(original.kernel.body, [](const Stmt& stmt) { return routine_in(stmt, Routine::NewList); }))
       break;
@@ -221,18 +229,29 @@ std::optional<Refusal> lay_out_lists(Draft& draft, std::size_t first, Form form)
   return refusal;
 }
 
-}  // namespace
+Block& iteration_of(Stmt& loop) {
+  return loop.as<ir::Region>() ? iteration_of(loop.as<ir::Region>()->body.front()) : body_of(loop);
+}
 
-OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
-                          const std::vector<VariableId>& results, Form form) {
-  if (form == Form::Loop && !around.assumed.is_final &&
-      find_stmt(statements, [](const Stmt& stmt) { return stmt.as<ir::Call>(); })) {
-    ir::Kernel whole = around.host;
-    if (std::optional<Refusal> refusal = inline_calls(whole, statements, around.assumed.depth))
-      return *refusal;
-    return draft_of({whole, around.ranges, around.definitions, around.assumed}, std::move(statements),
-                    results, form);
+// Leaves an iteration fewer lists to make.
+void simplify_lists(Draft& draft, Block& iteration) {
+  erase_statements(iteration, [](const Stmt& stmt) { return routine_in(stmt, Routine::Reserve); });
+  if (!draft.assumed.is_final) {
+    const Block& whole = draft.kernel.body;
+    ir::VariableSet outer;
+    std::map<VariableId, int> inner = count_reads(iteration);
+    for (const auto& [variable, reads] : count_reads(whole)) {
+      if (reads > inner[variable]) outer.insert(variable);
+    }
+    drop_copies_of_lists(iteration, outer);
+    fuse_maps(draft, iteration);
   }
+  privatise_scratch_lists(draft, iteration);
+}
+
+OrRefusal<Draft> draft_without_calls(const Surroundings& around, Block statements,
+                                     const std::vector<VariableId>& results, Form form,
+                                     std::vector<CallStack> stacks) {
   if (std::optional<Refusal> refusal = refuse_effects(around.host, statements)) return *refusal;
   for (const ir::LabelId label : ir::labels_left_by(statements))
     statements = {{{}, ir::Region{label, std::move(statements)}}};
@@ -244,7 +263,7 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
   ir::append(body, std::move(statements));
 
   ir::Extraction extraction = ir::extract(around.host, std::move(body));
-  Draft draft{.kernel = std::move(extraction.kernel), .assumed = around.assumed};
+  Draft draft{.kernel = std::move(extraction.kernel), .assumed = around.assumed, .stacks = std::move(stacks)};
   ir::Kernel& kernel = draft.kernel;
   for (const ArrayId array : extraction.arrays) draft.sources.emplace_back(TypedArray{array});
   for (ir::Array& array : kernel.arrays) array.sharing = ir::Sharing::Disjoint;
@@ -252,14 +271,12 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
   kernel.body.insert(kernel.body.begin(), binding.begin(), binding.end());
 
   const std::size_t first = kernel.body.size() - length;
-  if (form == Form::Loop) {
-    Stmt* loop = &kernel.body[first];
-    while (loop->as<ir::Region>()) loop = &loop->as<ir::Region>()->body.front();
-    privatise_scratch_lists(draft, body_of(*loop));
-  }
+  if (form == Form::Loop) simplify_lists(draft, iteration_of(kernel.body[first]));
   if (std::optional<Refusal> refusal = lay_out_lists(draft, first, form)) return *refusal;
+  if (form == Form::Loop) count_lengths_by_trips(draft);
   split_boxed_inputs(draft);
   inline_handles(kernel);
+  if (form == Form::Loop) split_boxes(kernel);
 
   // Capacities are not known yet, so for now they are inputs.
   const std::size_t inputs = kernel.inputs.size();
@@ -270,6 +287,30 @@ OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
   ir::forward_values(kernel);
   kernel.inputs.resize(inputs);
   return draft;
+}
+
+}  // namespace
+
+OrRefusal<Draft> draft_of(const Surroundings& around, Block statements,
+                          const std::vector<VariableId>& results, Form form) {
+  const auto needs_rewriting = [&](const Stmt& stmt) {
+    return (form == Form::Loop && stmt.as<ir::Call>()) || parses_number(stmt);
+  };
+  if ((around.assumed.is_final && form == Form::Loop) || !find_stmt(statements, needs_rewriting))
+    return draft_without_calls(around, std::move(statements), results, form, {});
+  ir::Kernel whole = around.host;
+  OrRefusal<std::vector<CallStack>> stacks =
+      form == Form::Loop ? inline_calls(whole, statements) : std::vector<CallStack>{};
+  if (auto* refusal = std::get_if<Refusal>(&stacks)) return *refusal;
+  const std::map<VariableId, ExprPtr> parsed = hoist_parsed_numbers(whole, statements, results);
+  OrRefusal<Draft> made =
+      draft_without_calls({whole, around.ranges, around.definitions, around.assumed}, std::move(statements),
+                          results, form, std::get<std::vector<CallStack>>(std::move(stacks)));
+  auto* const draft = std::get_if<Draft>(&made);
+  for (ExprPtr& operand : draft ? std::span(draft->operands) : std::span<ExprPtr>{}) {
+    for (const auto& [variable, value] : parsed) operand = substituted(operand, variable, value);
+  }
+  return made;
 }
 
 }  // namespace percuda::parallel

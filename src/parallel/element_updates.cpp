@@ -162,6 +162,15 @@ class UpdateFinder {
     return suits;
   }
 
+  // Then an element that has been updated is not zero, and the runtime needs no mark to tell it from a hole.
+  bool only_counts() const {
+    return !loop_.draft.assumed.is_final && kernel_[array_].storage == Storage::I64 &&
+           std::ranges::all_of(sites_, [](const auto& entry) {
+             return entry.second.op == Op::Add && ir::is_integer(entry.second.term->type) &&
+                    entry.second.term->range.least > 0;
+           });
+  }
+
   bool is_used_otherwise() {
     return find_stmt(body_, [&](const Stmt& stmt) {
       if (!slice_.contains(stmt) || sites_.contains(&stmt)) return false;
@@ -195,7 +204,7 @@ class UpdateFinder {
       const ir::Store& store = *stmt.as<ir::Store>();
       if (is_safe) made.push_back(bail_out_unless(is_safe, stmt.span));
       made.push_back(update_of(kernel_, combiner, op, store.array, store.index, term, stmt.span));
-      if (!marks_) continue;
+      if (!marks_ || only_counts()) continue;
       ExprPtr marks = ir::whole_array(kernel_, *marks_);
       if (row->is(Op::Row)) marks = ir::apply(Op::Row, {marks, row->operands[1]});
       made.push_back(

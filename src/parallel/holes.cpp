@@ -14,10 +14,7 @@ class HoleTests {
   HoleTests(Draft& draft, Block& before) : draft_(draft), kernel_(draft.kernel), before_(before) {}
 
   void rewrite(Block& cell) {
-    std::map<VariableId, int> assignments;
-    ir::for_each_stmt(cell, [&](const Stmt& stmt) {
-      ir::for_each_variable_set(stmt, [&](VariableId set) { ++assignments[set]; });
-    });
+    std::map<VariableId, int> assignments = count_assignments(cell);
     ir::rewrite_bottom_up(cell, [&](const ExprPtr& node) {
       if (node->is(Intrinsic::IsFractionHole) && node->operands[0]->as<ir::Read>())
         tested_.insert(*variable_of(*node->operands[0]));

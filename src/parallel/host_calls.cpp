@@ -7,6 +7,14 @@
 
 namespace percuda::parallel {
 
+ExprPtr request(ir::Kernel& host, std::int64_t number, const ExprPtr& size, Block& code, Span span) {
+  const VariableId answer = ir::add_variable(host, "answer", Primitive::I64);
+  code.push_back({span, ir::Perform{Routine::Offload, {word(number), size}, answer}});
+  code.push_back({span, ir::Check{ir::apply(Op::NotEqual, {ir::read(host, answer), word(pc::offload_failed)}),
+                                  std::make_shared<const ir::Fault>(ir::Fault{span, Code::Memory, {""}})}});
+  return ir::read(host, answer);
+}
+
 ExprPtr HostCalls::taken(std::size_t place, Primitive type, Block& code) {
   const VariableId box = ir::add_variable(host_, "", ir::Handle::Boxed);
   code.push_back({{}, ir::Perform{Routine::Take, {word(place)}, box}});
@@ -70,11 +78,7 @@ Block HostCalls::offering(std::size_t number, const Planned& planned, Block seri
   for (const ExprPtr& operand : planned.operands)
     asking.push_back(
         {span, ir::Perform{Routine::Pass, {word(&operand - planned.operands.data()), boxed(operand)}}});
-  const VariableId answer = ir::add_variable(host_, "answer", Primitive::I64);
-  const ExprPtr given = ir::read(host_, answer);
-  asking.push_back({span, ir::Perform{Routine::Offload, {word(number), visit}, answer}});
-  asking.push_back({span, ir::Check{ir::apply(Op::NotEqual, {given, word(pc::offload_failed)}),
-                                    std::make_shared<const ir::Fault>(ir::Fault{span, Code::Memory, {""}})}});
+  const ExprPtr given = request(host_, static_cast<std::int64_t>(number), visit, asking, span);
   asking.push_back(assign(credit, larger(given, word(0))));
   asking.push_back(when(is_equal(given, word(pc::offload_ran)), std::move(taking), span));
   const ExprPtr left = ir::read(host_, credit);

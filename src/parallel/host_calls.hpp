@@ -4,6 +4,10 @@
 
 namespace percuda::parallel {
 
+// Adds the code that asks the runtime, and that ends the kernel if the runtime fails. Gives its answer.
+ir::ExprPtr request(ir::Kernel& host, std::int64_t number, const ir::ExprPtr& size, ir::Block& code,
+                    Span span);
+
 // Writes the host code that asks for offloads.
 //
 // Asking takes a fraction of a microsecond, which a short inner loop cannot spare. So each place has a credit

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <optional>
-
 #include "src/parallel/draft.hpp"
 
 namespace percuda::parallel {
 
-// A cell has no stack, so each call of a recursive sub is replaced by its body, to that depth. A deeper call
-// bails out. `whole` has the subs, and gets the new variables.
-std::optional<Refusal> inline_calls(ir::Kernel& whole, ir::Block& statements, int depth);
+// Replaces the calls of recursive subs with their bodies, so that cells need no stack of the machine's. A sub
+// that leads back to itself becomes a loop, whose stack is among those that this gives. The statements are
+// code of `whole`, which gets the new variables.
+OrRefusal<std::vector<CallStack>> inline_calls(ir::Kernel& whole, ir::Block& statements);
 
 }  // namespace percuda::parallel

@@ -6,6 +6,9 @@
 namespace percuda::parallel {
 namespace {
 
+// One more or less is still an I32.
+constexpr ir::Range small_items{-(1 << 30), 1 << 30};
+
 ExprPtr tag_of(const ExprPtr& item) { return ir::call(Intrinsic::TagOf, {item}); }
 ExprPtr tag(pc::Tag known) { return word(static_cast<pc::i64>(known)); }
 
@@ -47,7 +50,17 @@ ExprPtr tested_for_hole(const ir::Expr& test) {
   return is_of_integer ? test.operands[0] : nullptr;
 }
 
-ExprPtr load_item(const ExprPtr& array, const ExprPtr& index, Holds holds) {
+bool has_small_items(const ir::Expr& array) { return array.array_type().storage == Storage::I32; }
+
+ExprPtr load_item(const ExprPtr& array, const ExprPtr& index, Holds holds, ir::Range known) {
+  if (has_small_items(*array)) {
+    const ExprPtr element = ir::convert(Primitive::I64, ir::apply(Op::Load, {array, index}));
+    const ExprPtr number =
+        ir::convert(Primitive::I64, ir::with_range(ir::apply(Op::Load, {array, index}), small_items));
+    if (!known.contains(pc::integer_hole)) return number;
+    return ir::apply(Op::Select, {is_equal(element, word(INT32_MIN)), hole_for(holds), number});
+  }
+  if (holds == Holds::Integers) return ir::with_range(ir::apply(Op::Load, {array, index}), known);
   if (holds != Holds::Boxed) return ir::apply(Op::Load, {array, index});
   const ExprPtr item = ir::apply(Op::Row, {array, index});
   return ir::call(Intrinsic::Box,
@@ -55,6 +68,12 @@ ExprPtr load_item(const ExprPtr& array, const ExprPtr& index, Holds holds) {
 }
 
 Block store_item(const ExprPtr& array, const ExprPtr& index, const ExprPtr& item, Span span) {
+  if (has_small_items(*array)) {
+    const ExprPtr element = ir::apply(Op::Select, {is_hole(item), word(INT32_MIN), item});
+    return {guess_that(ir::apply(Op::Or, {is_within(item, small_items), is_hole(item)}), Guess::IntegerFits,
+                       span),
+            {span, ir::Store{array, index, ir::convert(Primitive::I32, element)}}};
+  }
   if (item->type != ir::Type{ir::Handle::Boxed}) return {{span, ir::Store{array, index, item}}};
   const ExprPtr place = ir::apply(Op::Row, {array, index});
   return {{span, ir::Store{place, word(0), ir::call(Intrinsic::UnboxSigned, {item})}},

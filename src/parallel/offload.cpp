@@ -10,14 +10,25 @@
 
 namespace percuda::parallel {
 
+const ListPath* list_of_vector(const Source& source) {
+  if (const auto* output = std::get_if<ListOutput>(&source))
+    return !output->lengths && output->holds <= Holds::Fractions ? &output->list : nullptr;
+  const auto* const packed = std::get_if<PackedList>(&source);
+  const bool suits = packed && packed->has_items && packed->levels.size() == 1 &&
+                     packed->levels[0].holds <= Holds::Fractions;
+  return suits ? &packed->list : nullptr;
+}
+
 std::optional<Assumptions> Assumptions::without(Guess guess) const {
   constexpr std::int64_t most_room = 1 << 22;
-  constexpr int most_depth = 32;
+  constexpr int most_depth = 1 << 14;
   Assumptions next = *this;
   if (guess == Guess::FitsPrivateArray && room < most_room) {
     next.room *= 4;
   } else if (guess == Guess::RecursionIsShallow && depth < most_depth) {
-    next.depth += depth < most_depth / 2 ? 4 : 8;
+    next.depth *= 8;
+  } else if (guess == Guess::IntegerFits && has_small_items) {
+    next.has_small_items = false;
   } else {
     return std::nullopt;
   }

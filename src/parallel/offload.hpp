@@ -56,7 +56,9 @@ struct PackedList {
   std::vector<Level> levels;
   bool has_items = true;  // If not, only its lengths are read.
   bool gets_holes = false;
-  // Holes are packed as zeros, and stay holes unless this array marks them as updated.
+  bool is_filled =
+      false;  // If it starts empty, the loop stores each item that it makes room for, and loads none.
+  // Holes are packed as zeros, and stay holes unless they change or this array marks them.
   std::optional<ir::ArrayId> updated;
 };
 
@@ -66,6 +68,7 @@ struct ListOutput {
   Holds holds;  // Of the items, or of the rows' items.
   bool appends;
   std::optional<ir::ArrayId> lengths;  // For rows: one more than each one's length, or zero for none.
+  bool gets_holes = false;
 };
 
 // The lists that the loop only reads, whatever their shapes, as three arrays with the same slots.
@@ -123,11 +126,15 @@ struct ListView {
 
 using Source = std::variant<Temporary, TypedArray, TypedOperand, PackedList, ListOutput, ImagePlane>;
 
+// Null unless the array is the items of one list of numbers.
+const ListPath* list_of_vector(const Source& source);
+
 // What a loop's plan takes for granted. Where that proves false, the runtime has the loop planned again.
 struct Assumptions {
   std::int64_t room = 64;  // For the items of a list that an iteration makes.
-  int depth = 4;           // Of recursion.
+  int depth = 32;          // Of recursion.
   bool has_rectangles = true;
+  bool has_small_items = true;  // In the lists of integers that an iteration makes.
   // No runtime will be there, so the plan may use only rectangles, and makes what room it can at once.
   bool is_final = false;
 

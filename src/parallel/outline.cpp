@@ -231,6 +231,16 @@ class Outliner {
   bool has_written_in_place_ = false;
 };
 
+// `min` and `max` compare doubles, which makes no difference to small integers.
+ExprPtr compared_as_integers(const ExprPtr& node) {
+  const auto is_exact = [](const ExprPtr& side) {
+    return side->type == ir::Type{Primitive::F64} && side->is(Op::Convert) &&
+           side->operands[0]->type == ir::Type{Primitive::I64} && ir::is_exact_conversion(*side);
+  };
+  if (!node->is(Op::Less) || !std::ranges::all_of(node->operands, is_exact)) return node;
+  return is_less(node->operands[0]->operands[0], node->operands[1]->operands[0]);
+}
+
 }  // namespace
 
 OrRefusal<Offload> outline(Draft draft, Block sketch, std::vector<std::string>& tests) {
@@ -241,6 +251,7 @@ OrRefusal<Offload> outline(Draft draft, Block sketch, std::vector<std::string>& 
   sketched.body = std::move(sketch);
   skip_tests_for_holes(draft);
   ir::fold_ranges(kernel);
+  ir::rewrite_bottom_up(kernel.body, compared_as_integers);
   ir::prune(kernel);
   ir::for_each_stmt(kernel.body, [&](Stmt& stmt) {
     auto* nest = stmt.as<ir::Parallel>();

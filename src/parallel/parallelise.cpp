@@ -12,6 +12,7 @@
 #include "src/parallel/host_calls.hpp"
 #include "src/parallel/nests/plan_nest.hpp"
 #include "src/parallel/shorthand.hpp"
+#include "src/parallel/single_results.hpp"
 #include "src/parallel/sorts.hpp"
 #include "src/parallel/temporaries.hpp"
 #include "src/passes/fold_ranges.hpp"
@@ -67,6 +68,11 @@ void name_lists(ir::Kernel& kernel) {
     made.name = kernel[copy->variable].name;
     made.sigil = kernel[copy->variable].sigil;
   }
+}
+
+bool has_vector_of_list(const Offload& offload) {
+  return std::ranges::any_of(offload.sources,
+                             [](const Source& source) { return list_of_vector(source) != nullptr; });
 }
 
 class Paralleliser {
@@ -203,6 +209,10 @@ class Paralleliser {
       definitions.pass(stmt);
       serial = {ir::with_blocks(stmt, [&](const Block& inner) { return visit(inner, definitions); })};
     }
+    if (!planned && !outer_ &&
+        std::any_of(made_.offloads.begin() + static_cast<std::ptrdiff_t>(offloads_before),
+                    made_.offloads.end(), has_vector_of_list))
+      made_.step_loops.push_back(stmt.span);
     if (!planned || is_short(stmt, *planned)) return serial;
     planned->offload.has_inner_offload = made_.offloads.size() > offloads_before;
     if (!outer_) made_.verdicts[verdict].offload = made_.offloads.size();
@@ -352,6 +362,11 @@ Parallelised parallelise(ir::Kernel kernel, bool is_eager, Nests nests, Assumpti
   name_lists(kernel);
   ir::prune(kernel);
   ir::forward_values(kernel);
+  for (ir::Kernel& sub : kernel.subs) {
+    ir::prune(sub);
+    ir::forward_values(sub);
+  }
+  return_single_results(kernel);
   return Paralleliser(std::move(kernel), is_eager, nests, assumed).run();
 }
 

@@ -24,6 +24,7 @@ struct Parallelised {
   ir::Kernel host;
   std::vector<Offload> offloads;
   std::vector<Verdict> verdicts;
+  std::vector<Span> step_loops;  // Serial ones, in no parallel loop, around loops that use lists of numbers.
 };
 
 // When whole nests are planned. Those that are `Deferred` have no verdicts of their own.

@@ -78,8 +78,7 @@ class LoopPlanner {
         is_one_pass && unknowns.unsized.empty() && arrays_.updated.empty() && arrays_.scattered.empty();
 
     Nest nest{{{loop_.number, loop_.read(loop_.count)}}, loop_.body};
-    if (is_one_pass && !loop_.draft.trial && scalars_.inductions.empty() && !scalars_.needs_last_iteration &&
-        arrays_.scattered.empty()) {
+    if (is_one_pass && !loop_.draft.trial && !scalars_.needs_last_iteration && arrays_.scattered.empty()) {
       nest = collapse(loop_, whole, references, arrays_.independent_levels, scalars_.extremes);
       plan_.collapsed = nest.collapsed;
     }
@@ -100,6 +99,7 @@ class LoopPlanner {
       plan_.done = loop_.read(loop_.count);
       plan_.is_finished = is_equal(plan_.done, all);
     }
+    if (is_one_pass && !loop_.draft.trial) find_filled_lists(loop_, whole, references);
     grow_lists(loop_, references, unknowns);
     control_.emit(std::move(arrays_.setup));
     if (std::optional<Refusal> refusal = plan_inspectors(references, unknowns)) return refusal;

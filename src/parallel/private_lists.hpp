@@ -34,6 +34,7 @@ class PrivateArray {
   Block repeat(const ExprPtr& count, Span span) const;
 
  private:
+  Block lengthened_by(Block storing, Span span) const;
   Stmt require_room(const ExprPtr& length, Span span) const;
 
   ir::Kernel& kernel_;
@@ -42,5 +43,9 @@ class PrivateArray {
   VariableId length_;
   ExprPtr capacity_;
 };
+
+// Where each trip of an inner loop adds one item to such an array, its length follows from the loop's
+// counter. SIMD lanes then see that they all have the same.
+void count_lengths_by_trips(Draft& draft);
 
 }  // namespace percuda::parallel

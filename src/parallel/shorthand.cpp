@@ -9,6 +9,39 @@ bool is(const ExprPtr& expr, Int128 value) {
   return expr->as<ir::Constant>() && expr->range == ir::Range::just(value);
 }
 
+// Finds how many statements that suit the ways to each place have passed, as a set of bits.
+struct PathCounter {
+  static constexpr unsigned never = 1;
+  static constexpr unsigned once = 2;
+  static constexpr unsigned often = 4;
+
+  const std::function<bool(const Stmt&)>& suits;
+  std::map<ir::LabelId, unsigned> at_labels;
+
+  unsigned after(const Block& block, unsigned counts) {
+    for (const Stmt& stmt : block) counts = after(stmt, counts);
+    return counts;
+  }
+
+  unsigned after(const Stmt& stmt, unsigned counts) {
+    if (suits(stmt)) return (counts << 1 | (counts & often)) & (once | often);
+    if (const auto* branch = stmt.as<ir::If>())
+      return after(branch->then, counts) | after(branch->otherwise, counts);
+    if (const auto* leave = stmt.as<ir::Leave>()) return at_labels[leave->label] |= counts, 0;
+    if (const auto* region = stmt.as<ir::Region>()) {
+      counts = after(region->body, counts);
+      counts |= at_labels[region->label];
+      at_labels.erase(region->label);
+      return counts;
+    }
+    ir::for_each_block(stmt, [&](const Block& body) {
+      if (find_stmt(body, suits)) counts |= often;
+      after(body, counts);
+    });
+    return counts;
+  }
+};
+
 }  // namespace
 
 ExprPtr plus(const ExprPtr& left, const ExprPtr& right) {
@@ -127,7 +160,7 @@ bool is_part_of(const ir::Expr& array, ArrayId origin) {
   return std::ranges::count(array.array_type().origins, origin) > 0;
 }
 
-std::map<VariableId, int> count_reads(const Block& block) {
+std::map<VariableId, int> count_reads(std::span<const Stmt> block) {
   std::map<VariableId, int> reads;
   ir::for_each_stmt(block, [&](const Stmt& stmt) {
     ir::for_each_node(stmt, [&](const ExprPtr& node) {
@@ -135,6 +168,19 @@ std::map<VariableId, int> count_reads(const Block& block) {
     });
   });
   return reads;
+}
+
+std::map<VariableId, int> count_assignments(std::span<const Stmt> block) {
+  std::map<VariableId, int> assignments;
+  ir::for_each_stmt(block, [&](const Stmt& stmt) {
+    ir::for_each_variable_set(stmt, [&](VariableId set) { ++assignments[set]; });
+  });
+  return assignments;
+}
+
+bool happens_once(const Block& block, const std::function<bool(const Stmt&)>& suits) {
+  PathCounter counter{suits};
+  return counter.after(block, PathCounter::never) == PathCounter::once && counter.at_labels.empty();
 }
 
 ExprPtr substituted(const ExprPtr& expr, VariableId variable, const ExprPtr& value) {

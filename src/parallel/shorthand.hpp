@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "src/ir/make.hpp"
@@ -78,13 +79,16 @@ const ir::Perform* routine_in(const Stmt& stmt, Routine routine);
 // The array that a Store or an Update writes, or null.
 ExprPtr target_of(const Stmt& stmt);
 bool is_part_of(const ir::Expr& array, ArrayId origin);
-std::map<VariableId, int> count_reads(const Block& block);
+std::map<VariableId, int> count_reads(std::span<const Stmt> block);
+std::map<VariableId, int> count_assignments(std::span<const Stmt> block);
+// Whether each way through the block reaches its end, and passes just one statement that suits.
+bool happens_once(const Block& block, const std::function<bool(const Stmt&)>& suits);
 // Replaces each read of the variable.
 ExprPtr substituted(const ExprPtr& expr, VariableId variable, const ExprPtr& value);
 void substitute(Block& block, VariableId variable, const ExprPtr& value);
 
-template <class Test>
-const Stmt* find_stmt(const Block& block, const Test& test) {
+template <class Test, class Statements = Block>
+const Stmt* find_stmt(const Statements& block, const Test& test) {
   const Stmt* found = nullptr;
   ir::for_each_stmt(block, [&](const Stmt& stmt) {
     if (!found && test(stmt)) found = &stmt;

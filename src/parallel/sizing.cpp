@@ -225,6 +225,21 @@ std::set<ArrayId> unsized_arrays(Iterations& loop, const ir::References& referen
   return unsized;
 }
 
+void find_filled_lists(Iterations& loop, const Stmt& whole, const ir::References& references) {
+  const Block& body = whole.as<ir::For>()->body;
+  for (const ir::Reference& store : references.all) {
+    auto* const list = loop.draft.source_of<PackedList>(store.origins.front());
+    if (!list || store.mode != ir::Reference::Mode::Store || store.origins.size() > 1 ||
+        store.subscripts.size() > 1)
+      continue;
+    const auto touches_it = [&](const ir::Reference& other) { return other.touches(store.origins.front()); };
+    list->is_filled = store.subscripts[0].exact == ir::Polynomial(loop.number) &&
+                      store.subscripts[0].provisos.empty() &&
+                      std::ranges::any_of(body, [&](const Stmt& stmt) { return &stmt == store.stmt; }) &&
+                      std::ranges::count_if(references.all, touches_it) == 1;
+  }
+}
+
 void grow_lists(Iterations& loop, const ir::References& references, Unknowns& unknowns) {
   for (const ArrayId array : std::set(unknowns.unsized)) {
     const auto* packed = loop.draft.source_of<PackedList>(array);

@@ -23,4 +23,7 @@ std::set<ArrayId> unsized_arrays(Iterations& loop, const ir::References& referen
 void grow_lists(Iterations& loop, const ir::References& references, Unknowns& unknowns);
 void size_outputs(Iterations& loop, const ir::References& references, Unknowns& unknowns);
 
+// Sets `is_filled` for each list whose only use is that every iteration stores the item at its own number.
+void find_filled_lists(Iterations& loop, const Stmt& whole, const ir::References& references);
+
 }  // namespace percuda::parallel

@@ -6,14 +6,6 @@
 namespace percuda::parallel {
 namespace {
 
-std::map<VariableId, int> count_assignments(std::span<const Stmt> block) {
-  std::map<VariableId, int> counts;
-  ir::for_each_stmt(block, [&](const Stmt& stmt) {
-    for (const VariableId set : ir::variables_set_by(stmt)) ++counts[set];
-  });
-  return counts;
-}
-
 class TemporaryDefiner {
  public:
   TemporaryDefiner(const ir::Kernel& kernel, ir::VariableSet unset)

@@ -155,13 +155,6 @@ constexpr bool is_vector_element = !__is_same(Element, Half) && !__is_same(Eleme
 
 // Out of line, so that the usual path stays short.
 template <class Value, class Element, class Index>
-[[gnu::noinline]] void gather_some(Spread<Value>& values, const Element* data, const Spread<Index>& at,
-                                   u32 bits) {
-  values = {};
-  PC_EACH_LANE(lane, bits) values.lane[lane] = static_cast<Value>(data[at.lane[lane]]);
-}
-
-template <class Value, class Element, class Index>
 [[gnu::noinline]] void scatter_some(const Spread<Value>& values, Element* data, const Spread<Index>& at,
                                     u32 bits) {
   PC_EACH_LANE(lane, bits) data[at.lane[lane]] = static_cast<Element>(values.lane[lane]);
@@ -208,7 +201,56 @@ template <bool IsLoad, class Element>
 }
 
 // How the lanes of an access lie in memory. A stream is consecutive, and the next gang goes on where it ends.
-enum Pattern { scattered, consecutive, stream };
+// So is one place of the cells' own arrays, where even the lanes that are off have an element.
+enum Pattern { scattered, consecutive, stream, own };
+
+// Whether the hardware can gather and scatter such elements, for any lanes.
+template <class Element>
+constexpr bool has_gathers =
+#ifdef __AVX512F__
+    sizeof(Element) == 4 || sizeof(Element) == 8;
+
+template <class Value>
+using Eight = Value __attribute__((ext_vector_type(8)));
+
+template <class Element, class Index>
+PC_FUNCTION Lanes<Element> gather(const Element* data, const Lanes<Index>& at, u32 bits) {
+  const auto half = [&](const Eight<Index>& places, u32 on) __attribute__((always_inline)) {
+    const auto wide = __builtin_convertvector(places, Eight<i64>);
+    if constexpr (sizeof(Element) == 4) {
+      return (Eight<Element>)__builtin_ia32_gatherdiv16sf(Eight<float>{}, data, wide, on, 4);
+    } else {
+      return (Eight<Element>)__builtin_ia32_gatherdiv8df(Eight<double>{}, data, wide, on, 8);
+    }
+  };
+  Lanes<Element> all;
+  all.lo = half(at.lo, bits);
+  all.hi = half(at.hi, bits >> 8);
+  return all;
+}
+
+template <class Element, class Index>
+PC_FUNCTION void scatter(Element* data, const Lanes<Index>& at, u32 bits, const Lanes<Element>& all) {
+  const auto half = [&](const Eight<Index>& places, u32 on, const Eight<Element>& elements)
+      __attribute__((always_inline)) {
+    const auto wide = __builtin_convertvector(places, Eight<i64>);
+    if constexpr (sizeof(Element) == 4) {
+      __builtin_ia32_scatterdiv16sf(data, on, wide, (Eight<float>)elements, 4);
+    } else {
+      __builtin_ia32_scatterdiv8df(data, on, wide, (Eight<double>)elements, 8);
+    }
+  };
+  half(at.lo, bits, all.lo);
+  half(at.hi, bits >> 8, all.hi);
+}
+#else
+    false;
+
+template <class Element, class Index>
+Lanes<Element> gather(const Element* data, const Lanes<Index>& at, u32 bits);
+template <class Element, class Index>
+void scatter(Element* data, const Lanes<Index>& at, u32 bits, const Lanes<Element>& all);
+#endif
 
 constexpr i64 stream_distance = 2048;
 
@@ -238,27 +280,28 @@ PC_FUNCTION int lanes_before_line(const Element* first, i64 length) {
 
 template <class Value, Pattern Kind, class Index, class Element>
 PC_FUNCTION Lanes<Value> load(const Element* data, const Lanes<Index>& at, const Mask& on) {
-  if (PC_ALL(on)) {
-    if constexpr (Kind != scattered && is_vector_element<Element>) {
+  if constexpr (Kind != scattered && is_vector_element<Element>) {
+    if (Kind == own || PC_ALL(on)) {
       prefetch<Kind, false>(data + at[0]);
       Lanes<Element> elements;
       __builtin_memcpy(&elements, data + at[0], sizeof elements);
       return __builtin_convertvector(elements, Lanes<Value>);
-    } else {
-      Lanes<Value> values;
-#pragma clang loop unroll(full)
-      for (int lane = 0; lane < gang; ++lane) values[lane] = static_cast<Value>(data[at[lane]]);
-      return values;
     }
   }
   if constexpr (Kind != scattered && has_masked_access<Element>) {
     Spread<Element> elements;
     copy_masked<true>(elements.lane, start_of_gang<const Element, Index>(data, at, on), PC_BITS(on));
     return __builtin_convertvector(__builtin_bit_cast(Lanes<Element>, elements), Lanes<Value>);
+  } else if constexpr (has_gathers<Element>) {
+    return __builtin_convertvector(gather<Element, Index>(data, at, PC_BITS(on)), Lanes<Value>);
+  } else {
+    // A lane that is off loads what the first one does.
+    const Lanes<Index> safe = select<Index>(on, at, Lanes<Index>(at[PC_FIRST(on)]));
+    Lanes<Value> values;
+#pragma clang loop unroll(full)
+    for (int lane = 0; lane < gang; ++lane) values[lane] = static_cast<Value>(data[safe[lane]]);
+    return values;
   }
-  Spread<Value> values;
-  gather_some(values, data, PC_SPREAD(Index, at), PC_BITS(on));
-  return __builtin_bit_cast(Lanes<Value>, values);
 }
 
 // Every `Step`th element, from whole vectors. The last of those overlaps the one before, to end where it may.
@@ -295,9 +338,11 @@ PC_FUNCTION Lanes<Value> load_field(const Element* data, const Lanes<Index>& at,
 template <class Value, Pattern Kind, class Index, class Element>
 PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, const Lanes<Value>& values) {
   if constexpr (Kind != scattered && is_vector_element<Element>) {
-    if (PC_ALL(on)) {
+    if (Kind == own || PC_ALL(on)) {
       prefetch<Kind, true>(data + at[0]);
-      const auto elements = __builtin_convertvector(values, Lanes<Element>);
+      auto elements = __builtin_convertvector(values, Lanes<Element>);
+      if constexpr (Kind == own)
+        elements = select<Element>(on, elements, load<Element, own, Index>(data, at, on));
       __builtin_memcpy(data + at[0], &elements, sizeof elements);
       return;
     }
@@ -306,7 +351,11 @@ PC_FUNCTION void store(Element* data, const Lanes<Index>& at, const Mask& on, co
     const auto elements = PC_SPREAD(Element, __builtin_convertvector(values, Lanes<Element>));
     return copy_masked<false>(start_of_gang<Element, Index>(data, at, on), elements.lane, PC_BITS(on));
   }
-  scatter_some(PC_SPREAD(Value, values), data, PC_SPREAD(Index, at), PC_BITS(on));
+  if constexpr (has_gathers<Element>) {
+    scatter<Element, Index>(data, at, PC_BITS(on), __builtin_convertvector(values, Lanes<Element>));
+  } else {
+    scatter_some(PC_SPREAD(Value, values), data, PC_SPREAD(Index, at), PC_BITS(on));
+  }
 }
 
 #define PC_REVERSED(lanes) \

@@ -127,6 +127,9 @@ PC_FUNCTION i64 text_count(const u8* pool, Boxed text, Boxed counted) {
 // It is undef outside the string, and missing if it would be several digits of a number, which are in no
 // pool.
 PC_FUNCTION Boxed substring(const u8* pool, Boxed text, i64 offset, i64 length) {
+  if (const u64 size = static_cast<u32>(text.bits), first = offset, count = length;
+      __builtin_expect(text.tag == Tag::Text && first < size && count - 1 < size - first, true))
+    return box_text(make_text((text.bits >> 32) + first, count));
   const Bytes whole(pool, text);
   const i64 size = whole.size();
   i128 start = offset < 0 ? static_cast<i128>(offset) + size : offset;
@@ -148,8 +151,9 @@ PC_FUNCTION Key key_with(u64 bits, u64 digest, u32 form) {
 
 // The integer that the bytes spell in perl's own way, or else undef.
 PC_FUNCTION Boxed integer_spelt_by(const u8* bytes, u32 size) {
+  if (size == 0 || bytes[0] > '9') return box_undef();
   const u32 first = size > 1 && bytes[0] == '-' ? 1 : 0;
-  if (size == 0 || (bytes[first] == '0' && size > 1)) return box_undef();
+  if (bytes[first] == '0' && size > 1) return box_undef();
   u64 whole = 0;
   for (u32 at = first; at < size; ++at) {
     const u64 digit = static_cast<u64>(bytes[at]) - '0';
@@ -160,6 +164,19 @@ PC_FUNCTION Boxed integer_spelt_by(const u8* bytes, u32 size) {
   return whole <= 1ULL << 63 ? Boxed{0 - whole, Tag::Negative} : box_undef();
 }
 
+// Of at most eight, with the last one lowest. A processor loads the word that ends with it.
+PC_FUNCTION u64 packed_bytes(const u8* pool, u64 place, u32 size) {
+  u64 packed = 0;
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  if (size > 0 && place >= sizeof packed) {
+    __builtin_memcpy(&packed, pool + place + size - sizeof packed, sizeof packed);
+    return __builtin_bswap64(packed) & ~0ULL >> 8 * (sizeof packed - size);
+  }
+#endif
+  for (u32 at = 0; at < size; ++at) packed = packed << 8 | pool[place + at];
+  return packed;
+}
+
 // Of a value that has bytes.
 PC_FUNCTION Key key_for(const u8* pool, Boxed value) {
   if (value.tag == Tag::Fraction) value = box_integer(convert<i64>(unbox_fraction(value)));
@@ -168,11 +185,11 @@ PC_FUNCTION Key key_for(const u8* pool, Boxed value) {
     const auto size = static_cast<u32>(value.bits);
     const Boxed whole = integer_spelt_by(bytes, size);
     if (whole.tag == Tag::Undef) {
-      u64 digest = 0;
       if (size <= Key::longest_packed) {
-        for (u32 at = 0; at < size; ++at) digest = digest << 8 | bytes[at];
-        return key_with(digest, digest, size);
+        const u64 packed = packed_bytes(pool, value.bits >> 32, size);
+        return key_with(packed, packed, size);
       }
+      u64 digest = 0;
       for (u32 at = 0; at < size; ++at) digest = (digest << 7 | digest >> 57) * 5 + bytes[at];
       return key_with(value.bits, digest, Key::long_text);
     }

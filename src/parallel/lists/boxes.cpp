@@ -55,4 +55,45 @@ ExprPtr BoxParts::unboxed_by(Intrinsic intrinsic) const {
   }
 }
 
+namespace {
+
+// Its bits and its tag, if no intrinsic is needed for those.
+std::optional<BoxParts> words_of(const ExprPtr& boxed) {
+  const std::vector<ExprPtr>& operands = boxed->operands;
+  if (boxed->is(Intrinsic::Box)) return BoxParts{operands[0], operands[1]};
+  if (boxed->is(Intrinsic::BoxUndef) || boxed->is(Intrinsic::BoxMissing) || boxed->is(Intrinsic::BoxText))
+    return BoxParts::of(boxed);
+  const std::optional<BoxParts> one = boxed->is(Op::Select) ? words_of(operands[1]) : std::nullopt;
+  const std::optional<BoxParts> other = one ? words_of(operands[2]) : std::nullopt;
+  if (!one || !other) return std::nullopt;
+  return BoxParts{ir::apply(Op::Select, {operands[0], one->bits, other->bits}),
+                  ir::apply(Op::Select, {operands[0], one->tag, other->tag})};
+}
+
+}  // namespace
+
+void split_boxes(ir::Kernel& kernel) {
+  std::map<VariableId, int> assignments = count_assignments(kernel.body);
+  std::map<VariableId, ExprPtr> boxes;
+  const auto simplified = [&](const ExprPtr& node) {
+    if (const std::optional<VariableId> variable = variable_of(*node))
+      return boxes.contains(*variable) ? boxes.at(*variable) : node;
+    const bool takes_word =
+        node->is(Intrinsic::TagOf) || node->is(Intrinsic::UnboxSigned) || node->is(Intrinsic::UnboxText);
+    const std::optional<BoxParts> words = takes_word ? words_of(node->operands[0]) : std::nullopt;
+    return words ? ir::with_range(words->unboxed_by(*node->as<Intrinsic>()), node->range) : node;
+  };
+  ir::rewrite_statements(kernel.body, [&](Stmt stmt, Block& out) {
+    const auto* const only = stmt.as<ir::Assign>();
+    const std::optional<BoxParts> words = only && assignments[only->variable] == 1
+                                              ? words_of(ir::rewrite_bottom_up(only->value, simplified))
+                                              : std::nullopt;
+    if (!words || !std::holds_alternative<ir::Handle>(only->value->type))
+      return out.push_back(std::move(stmt));
+    const ExprPtr bits = hold(kernel, words->bits, out, stmt.span);
+    boxes[only->variable] = BoxParts{bits, hold(kernel, words->tag, out, stmt.span)}.box();
+  });
+  ir::rewrite_bottom_up(kernel.body, simplified);
+}
+
 }  // namespace percuda::parallel

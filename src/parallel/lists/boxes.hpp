@@ -29,4 +29,8 @@ struct BoxParts {
 // The I64 or the F64 that the value boxes, if it is plainly one; else null.
 ExprPtr number_boxed_by(const ir::Expr& boxed);
 
+// Replaces each variable that gets one box, of words at hand, with its bits and its tag. A grid that only
+// takes boxes apart is then left with plain numbers.
+void split_boxes(ir::Kernel& kernel);
+
 }  // namespace percuda::parallel

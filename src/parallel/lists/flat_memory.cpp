@@ -74,8 +74,16 @@ Arena::Arena(Draft& draft)
 Arena::Arena(Draft& draft, std::array<ArrayId, 3> planes)
     : FlatMemory(draft.kernel, planes, 2 * ListImage::bias),
       top_(ir::add_variable(draft.kernel, "top", Primitive::I64)),
+      marks_(
+          draft.arena.emplace(Draft::ArenaMarks{top_, ir::add_variable(draft.kernel, "base", Primitive::I64),
+                                                ir::add_variable(draft.kernel, "floor", Primitive::I64)})),
       capacity_(ir::read(draft.kernel, draft.capacities.at(planes.front()).front())) {
   for (const ArrayId plane : planes) draft.fixed_capacities[plane] = rooms_in_arena * draft.assumed.room;
+}
+
+Block Arena::reset(Span span) const {
+  return {assign(top_, word(1), span), assign(marks_.base, word(0), span),
+          assign(marks_.floor, word(0), span)};
 }
 
 bool Arena::is_used_by(const Stmt& stmt) const {
@@ -122,6 +130,9 @@ Stmt Arena::reserve(const ExprPtr& list, const ExprPtr& length, Items items, Spa
                : Block{store(plus(to, at), item_at(plus(from, at), items.holds), span)};
   }));
   ir::append(code, {set_field(list, first_field, to, span), set_field(list, room_field, room, span)});
+  // The items of an older list must outlast the running call.
+  code.push_back(when(is_less(list, ir::read(kernel(), marks_.base)),
+                      {assign(marks_.floor, ir::read(kernel(), top_), span)}, span));
   return when(is_less(field(list, room_field), length), std::move(code), span);
 }
 

@@ -60,7 +60,8 @@ class ImageMemory final : public FlatMemory {
 };
 
 // The lists that one iteration makes. A header has the length, the first item's slot and the room from there.
-// Nothing is freed before the next iteration. Operands are variables or constants.
+// Only a return from a recursive call frees any before the next iteration. Operands are variables or
+// constants.
 class Arena final : public FlatMemory {
  public:
   // What a class of lists holds.
@@ -74,7 +75,7 @@ class Arena final : public FlatMemory {
   ExprPtr slot_of(const ExprPtr& list, const ExprPtr& index) const override {
     return plus(field(list, first_field), index);
   }
-  Stmt reset(Span span) const { return assign(top_, word(1), span); }
+  Block reset(Span span) const;
   bool is_used_by(const Stmt& stmt) const;
 
   Block make(VariableId list, const ExprPtr& length, Items items, Span span) const;
@@ -100,6 +101,7 @@ class Arena final : public FlatMemory {
   Stmt reserve(const ExprPtr& list, const ExprPtr& length, Items items, Span span) const;
 
   VariableId top_;
+  Draft::ArenaMarks marks_;
   ExprPtr capacity_;
 };
 

@@ -35,7 +35,9 @@ class FlatStatements {
     ir::for_each_block(loop, [&](Block& iteration) {
       const auto first =
           std::ranges::find_if(iteration, [&](const Stmt& stmt) { return flat_.arena().is_used_by(stmt); });
-      if (first != iteration.end()) iteration.insert(first, flat_.arena().reset(first->span));
+      if (first == iteration.end()) return;
+      const Block reset = flat_.arena().reset(first->span);
+      iteration.insert(first, reset.begin(), reset.end());
     });
   }
 

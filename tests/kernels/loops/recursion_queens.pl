@@ -1,6 +1,5 @@
 # args: size=4
 # args: size=6
-# The second run goes deeper than is first assumed.
 use v5.36;
 use PerCUDA;
 
