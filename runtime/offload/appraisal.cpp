@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "runtime/opencl/opencl.hpp"
-#include "src/ir/print.hpp" // RD
 #include "runtime/runner/engine_choice.hpp"
 
 namespace percuda::offload {
@@ -118,8 +117,6 @@ Appraisal Appraiser::appraise_loop(CompiledOffload& offload, cost::Job job) {
   job.is_on_gpu = stays_on_gpu(job);
   const parallel::Offload& plan = offload.plan();
   const double operations = job.work.operations;
-  if (getenv("RD_IR")) fprintf(stderr, "%s\nSKETCH %s\n", parallel::to_string(plan).c_str(), ir::to_string(plan.sketch).c_str()); // RD
-  if (getenv("RD_LOG")) fprintf(stderr, "appraise %s cells %g instr %g ops %g serial %g cpu %g gpu %g\n", plan.parts.empty() ? "" : plan.parts.back().kernel.name.c_str(), job.work.cells, job.work.instructions, operations, cost::serial_seconds(job), cost::cpu_seconds(job, runtime::this_machine()), cost::gpu_seconds(job, cost::usual_card())); // RD
   const Appraisal declined{.patience = cost::operations_between_requests / operations};
   const cost::Machine machine = runtime::this_machine();
   const bool gains = operations >= cost::least_operations && cost::gains_by_threads(job, machine);

@@ -49,7 +49,6 @@ bool Attempt::run(const std::vector<Scalar>& inputs) {
     return true;
   } catch (const Error& error) {
     backlog_.reset();
-    if (getenv("RD_LOG")) fprintf(stderr, "failed line %d code %d guess %d %s\n", error.diagnostic().location ? error.diagnostic().location->line : 0, int(error.diagnostic().code), int(error.diagnostic().guess), error.diagnostic().message.c_str()); // RD
     if (!may_run_serially(error.diagnostic().code)) throw Error(without_cell(error.diagnostic()));
     if (error.diagnostic().code == Code::BailOut) failed_guess_ = error.diagnostic().guess;
   }
@@ -177,7 +176,6 @@ void Attempt::reconsider_device() {
   const std::optional<cost::Job> job = std::exchange(appraisal_.if_longer, std::nullopt);
   if (!job || !offload_.needs_probe(latest_.call)) return;
   const double correction = offload_.probe(latest_.call, job->work.cells, setting_.interruption);
-  if (getenv("RD_LOG")) fprintf(stderr, "probe %g\n", correction); // RD
   device_ = appraisal_.device = appraiser_.reconsider(offload_, *job, correction);
 }
 

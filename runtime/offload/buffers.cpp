@@ -22,14 +22,18 @@ std::size_t offset_in(Array& array, pc::Boxed row) {
   return row.bits - reinterpret_cast<std::uintptr_t>(array.host_address());
 }
 
-// An empty list that may grow is taken to get an item for each cell. A vector that is only read is lent as it
-// is. That many visits share the cost.
-void weigh_list(const PackedList& packed, const runtime::Shape& shape, bool is_written, double visits,
+// An empty list that may grow is taken to get an item for each cell, unless it has totals. A vector that is
+// only read is lent as it is. That many visits share the cost.
+void weigh_list(const PackedList& packed, const runtime::Shape& shape, const ir::Array& array, double visits,
                 cost::Job& job) {
+  constexpr double usual_totals = 1 << 12;
   if (!packed.has_items) return;
+  const bool is_written = array.written;
+  const double new_items =
+      array.sharing == ir::Sharing::Updated ? std::min(job.work.cells, usual_totals) : job.work.cells;
   const bool has_rows = packed.levels.size() > 1;
   const double items = packed.levels.back().is_padded && shape.front() == 0
-                           ? job.work.cells
+                           ? new_items
                            : static_cast<double>(runtime::product_of(shape));
   job.add_list(items / visits, has_rows ? static_cast<double>(shape.front()) / visits : 0,
                is_written ? 2
@@ -98,8 +102,12 @@ runtime::ArrayPtr Buffers::array_holding(pc::Boxed row, const ir::Array& like) c
 }
 
 std::vector<pc::List*> Buffers::lists_of(std::size_t array) const {
-  std::vector<pc::List*> lists =
-      source_of<parallel::ImagePlane>(array) ? roots_ : std::vector{buffers_[array].list};
+  if (!source_of<parallel::ImagePlane>(array)) return with_rows({buffers_[array].list});
+  if (!lists_of_image_) lists_of_image_ = with_rows(roots_);
+  return *lists_of_image_;
+}
+
+std::vector<pc::List*> Buffers::with_rows(std::vector<pc::List*> lists) const {
   for (const pc::List* const root : std::vector(lists)) {
     if (!root || root->origin == pc::Origin::Constant || !may_be_kept(*root) ||
         host_.heap->constant_rows_in(*root))
@@ -367,7 +375,7 @@ void Buffers::weigh(cost::Job& job, std::int64_t iterations) const {
       job.add_list(job.work.cells,
                    output->lengths ? std::min(job.work.cells, static_cast<double>(iterations)) : 0, 1, true);
     if (const auto* packed = source_of<PackedList>(number); packed && !buffer.array)
-      weigh_list(*packed, buffer.shape, array.written,
+      weigh_list(*packed, buffer.shape, array,
                  may_be_kept(*buffer.list) && !array.written ? earlier_.visits : 1, job);
     has_image |= buffer.array && source_of<parallel::ImagePlane>(number);
   }

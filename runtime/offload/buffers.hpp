@@ -98,6 +98,7 @@ class Buffers {
   runtime::ArrayPtr array_holding(pc::Boxed row, const ir::Array& like) const;
   bool are_typed_arrays_apart() const;
   std::vector<pc::List*> lists_of(std::size_t array) const;
+  std::vector<pc::List*> with_rows(std::vector<pc::List*> lists) const;
   void recall(std::size_t array);
   void weigh_image(cost::Job& job) const;
   bool fill_views();
@@ -121,6 +122,7 @@ class Buffers {
   const runtime::Call& host_;
   std::span<const pc::Boxed> operands_;
   std::vector<Buffer> buffers_;
+  mutable std::optional<std::vector<pc::List*>> lists_of_image_;
   PackedEarlier& earlier_;
   ResidentLists* residents_;      // Null outside a loop of steps.
   std::vector<pc::List*> roots_;  // Of the image.

@@ -64,6 +64,19 @@ inline __device__ bool is_asked_to_stop(volatile Fault* fault) {
   return true;
 }
 
+// Reads of the host's memory queue up, so a launch makes only a few in each quarter of a millisecond.
+inline __device__ bool is_time_to_ask([[maybe_unused]] volatile Fault* fault) {
+#if defined(__CUDA_ARCH__) && !defined(PC_OPENCL)
+  static volatile u64 last_turn;
+  u64 nanoseconds = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  const u64 turn = (nanoseconds >> 18) ^ (reinterpret_cast<u64>(fault) << 16);
+  if (last_turn == turn) return false;
+  last_turn = turn;
+#endif
+  return true;
+}
+
 // Some blocks ask the host at every chance, for all the others.
 inline __device__ bool is_lookout() { return (blockIdx.x + blockIdx.y + blockIdx.z) % 256 == 0; }
 
@@ -74,8 +87,8 @@ constexpr u32 trips_between_looks = 512;
 // Whether a cell should give up: the host asks for it, or an earlier cell has failed.
 inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
   if (++trips % trips_between_looks != 0) return false;
-  return fault->cell < cell ||
-         ((is_lookout() || trips % (8 * trips_between_looks) == 0) && is_asked_to_stop(fault));
+  return fault->cell < cell || ((is_lookout() || trips % (8 * trips_between_looks) == 0) &&
+                                is_time_to_ask(fault) && is_asked_to_stop(fault));
 }
 
 // Hides a word from the optimiser, which then neither computes it again nor puts off loading it.
