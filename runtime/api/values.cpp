@@ -55,6 +55,7 @@ percuda_value from_item(const runtime::Argument& item) {
       item, [](const Scalar& scalar) { return from_scalar(scalar); },
       [](const runtime::Text& text) -> percuda_value {
         if (text.is_false) return {PERCUDA_VALUE_FALSE};
+        if (text.is_true) return from_scalar(Number::integer(1));
         return {PERCUDA_VALUE_TEXT, {.text = {text.bytes.data(), text.bytes.size()}}};
       },
       [](const runtime::ArrayPtr& array) -> percuda_value {

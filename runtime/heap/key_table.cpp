@@ -50,7 +50,7 @@ pc::i64 KeyTable::add(const pc::u8* pool, pc::Boxed key) {
   if (2 * (count() + 1) > std::ssize(entries_)) grow();
   pc::Key entry = pc::key_for(pool, key);
   if (key.tag == pc::Tag::Fraction) key = pc::box_integer(pc::convert<pc::i64>(pc::unbox_fraction(key)));
-  if (key.tag == pc::Tag::Text && key.bits == pc::false_text) key = pc::box_text(0);
+  if (pc::is_boolean(key)) key = pc::box_text(key.bits == pc::true_text ? pc::make_text('1', 1) : 0);
   if (free_places_.empty()) {
     entry.place = static_cast<pc::u32>(end());
     keys_.push_back(key);

@@ -23,6 +23,7 @@ struct Text {
   std::string bytes;
   bool is_false = false;    // Perl's own false, which is empty but counts as 0.
   bool stays_text = false;  // No number may stand for it, if it can come back to the caller.
+  bool is_true = false;     // Perl's own true, whose bytes are "1". Only a kernel gives one.
 
   // The number that it looks like, if any.
   Scalar number() const { return is_false ? Number::integer(0) : number_in_string(bytes); }

@@ -67,7 +67,7 @@ using ExprPtr = std::shared_ptr<const Expr>;
 
 struct Constant {
   Scalar value;
-  bool is_false = false;  // Perl's own false: 0 as a number, and empty as a string.
+  bool is_boolean = false;  // Perl's own true, or its false, which is 0 as a number and empty as a string.
   bool operator==(const Constant&) const = default;
 };
 // Its bytes are in the kernel's `literals`.
@@ -97,6 +97,8 @@ struct Apply {
   bool has_string_form = false;
   // `++`, or the start of a range of two strings: perl counts on from "007" as text.
   bool keeps_padding = false;
+  // An end of the range that is all of a `for` loop's list, where perl dies of NaN instead of reading it as 0.
+  bool refuses_nan = false;
   bool operator==(const Apply&) const = default;
 };
 struct CallBuiltin {

@@ -145,14 +145,13 @@ Folded fold(const Expr& expr) {
   return std::nullopt;
 }
 
-// Whether a result of zero is perl's false.
-bool may_give_false(const Expr& expr) {
-  if (expr.is(Operator::OrZero)) return is_false(*expr.operands[0]);
+bool gives_boolean(const Expr& expr) {
+  if (expr.is(Operator::OrZero)) return is_boolean(*expr.operands[0]);
   if (!expr.is(Operator::Min) && !expr.is(Operator::Max))
     return expr.as<Apply>() && gives_truth(expr.as<Apply>()->op);
   const bool falls =
       constant_number(*expr.operands[1])->as_double() < constant_number(*expr.operands[0])->as_double();
-  return is_false(*expr.operands[falls == expr.is(Operator::Min) ? 1 : 0]);
+  return is_boolean(*expr.operands[falls == expr.is(Operator::Min) ? 1 : 0]);
 }
 
 }  // namespace
@@ -178,7 +177,7 @@ ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands
     if (expr.is(Form::Or)) return expr.operands[first->is_true() ? 0 : 1];
   }
   if (const Folded folded = fold(expr))
-    expr = {span, Constant{folded, !folded->is_true() && may_give_false(expr)}};
+    expr = {span, Constant{folded, gives_boolean(expr)}};
   return std::make_shared<const Expr>(std::move(expr));
 }
 

@@ -26,6 +26,7 @@ std::string constant_pool(const Kernel& kernel) {
   std::string pool(pc::literals_place, '\0');
   std::iota(pool.begin(), pool.begin() + pc::key_table_place, 0);
   pool.replace(pc::ref_names_place, ref_names.size(), ref_names);
+  pool[pc::boolean_place] = '1';
   return pool + kernel.literals;
 }
 

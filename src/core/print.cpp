@@ -90,7 +90,9 @@ class Printer {
     return match(
         expr->node,
         [](const Constant& known) -> std::string {
-          return known.is_false ? "false" : known.value ? to_exact_string(*known.value) : "undef";
+          if (!known.value) return "undef";
+          if (known.is_boolean) return known.value->is_true() ? "true" : "false";
+          return to_exact_string(*known.value);
         },
         [](const Literal& literal) { return in_quotes(literal.bytes); },
         [](const Closure& closure) { return fmt::format("closure.{}", closure.number); },

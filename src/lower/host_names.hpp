@@ -23,7 +23,7 @@ class HostNames final : public Names {
  public:
   HostNames(Host& host, HostSubs& subs) : host_(host), subs_(subs) {}
   Meaning look_up(std::size_t scope, const std::string& name, Span use) override;
-  bool outlive_calls() const override { return true; }
+  bool are_perls() const override { return true; }
   std::vector<std::string> classes_with(const std::string& method) override {
     return host_.classes_with(method);
   }

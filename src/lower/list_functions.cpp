@@ -122,7 +122,7 @@ std::optional<Pieces> ListFunctions::list_function(const std::string& name, cons
 
 std::optional<Pieces> ListFunctions::list_loop(const std::string& name, const ast::Call& call, Span span,
                                                Context context) {
-  const ExprPtr yes = make_integer(span, 1);
+  const ExprPtr yes = make_true(span);
   const ExprPtr no = make_false(span);
   const auto total = [&](Operator op, const Scalar& if_empty) {
     return as_pieces({accumulate(call, span, op, if_empty)});
@@ -148,7 +148,7 @@ std::optional<Pieces> ListFunctions::list_loop(const std::string& name, const as
     builder_.emit(span, Assign{count, make_integer(span, 0)});
     stream_call(call, span, [&](const ExprPtr& item) {
       expressions_.discard(as_pieces({item}));
-      builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), yes})});
+      builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), make_integer(span, 1)})});
     });
     return as_pieces({make(span, Read{count})});
   }

@@ -50,8 +50,8 @@ class Names {
   virtual ~Names() = default;
   // The name has its sigil, `&` for a sub or a constant. `use` is where it is mentioned.
   virtual Meaning look_up(std::size_t scope, const std::string& name, Span use) = 0;
-  // Whether variables keep their values from one call to the next.
-  virtual bool outlive_calls() const { return false; }
+  // Whether a running perl calls the kernel. Its variables then keep their values from one call to the next.
+  virtual bool are_perls() const { return false; }
   // The classes that have or inherit a method of this name. "&Class->name" then looks it up, and
   // "&Class->SUPER::name" does so in the class's parents.
   virtual std::vector<std::string> classes_with(const std::string& method) = 0;

@@ -19,7 +19,7 @@ ExprPtr StateVariables::state_variable(const std::string& role, const ast::Expr&
   const Span span = frames_.shown(target.span);
   const std::string& written = target.as<ast::Variable>()->name;
   const std::string name = role == "once" ? "$" : written;
-  if (names_.outlive_calls()) {
+  if (names_.are_perls()) {
     const Meaning meaning = variables_.look_up(role + " " + written, span);
     const auto* host = std::get_if<HostVariable>(&meaning);
     if (!host)

@@ -28,6 +28,27 @@ std::string_view word_for(ast::LoopJump jump) {
   return jump == ast::LoopJump::Last ? "last" : "redo";
 }
 
+bool is_range(const ast::Expr& expr) {
+  return expr.as<ast::Binary>() && expr.as<ast::Binary>()->op == ast::BinaryOp::Range;
+}
+
+void refuse_nan_ends(Pieces& range) {
+  for (Piece& piece : range) {
+    for (ExprPtr& end : piece.parts) {
+      if (!end->is(Operator::ToInteger)) continue;
+      Apply strict = *end->as<Apply>();
+      strict.refuses_nan = true;
+      end = make(end->span, strict, end->operands);
+    }
+  }
+}
+
+bool leaves(const Block& block, LabelId label) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Leave>() && stmt.as<Leave>()->label == label; });
+  return found;
+}
+
 // An `else` block and a bare one always have a scope.
 void in_own_scope(Result* result, const std::function<void()>& build) {
   if (!result || !result->stands_in) return build();
@@ -38,7 +59,8 @@ void in_own_scope(Result* result, const std::function<void()>& build) {
 }  // namespace
 
 StatementLowering::StatementLowering(Lowering& all)
-    : hindsight_(all.hindsight),
+    : is_in_perl_(all.names.are_perls()),
+      hindsight_(all.hindsight),
       kernel_(all.kernel),
       builder_(all.builder),
       frames_(all.frames),
@@ -90,8 +112,8 @@ void StatementLowering::statement(const ast::Stmt& stmt, Result* result) {
       stmt.node,
       [&](const ast::ExprStmt& plain) { results_.deliver(*plain.expr, std::exchange(result, nullptr)); },
       [&](const ast::If& choice) { conditional(choice, std::exchange(result, nullptr)); },
-      [&](const ast::While& loop) { while_loop(stmt, loop); },
-      [&](const ast::Foreach& loop) { foreach_loop(stmt, loop); },
+      [&](const ast::While& loop) { while_loop(stmt, loop, result_of_loop(result)); },
+      [&](const ast::Foreach& loop) { foreach_loop(stmt, loop, result_of_loop(result)); },
       [&](const ast::BareBlock& bare) {
         const LabelId end = builder_.label();
         in_own_scope(result, [&] { loop_body({stmt.label, end, end}, bare.block, result); });
@@ -140,14 +162,47 @@ void StatementLowering::conditional(const ast::If& choice, Result* result) {
   }
 }
 
-void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop) {
+// Perl leaves the value of a loop unspecified. Only where it is the caller is that the one that it has in fact.
+Result* StatementLowering::result_of_loop(Result*& result) const {
+  const bool has_value = result && result->context != Context::Void && is_in_perl_ && kernel_.is_plain();
+  return has_value ? std::exchange(result, nullptr) : nullptr;
+}
+
+// A loop that runs to its end has the value of its final test. After `last` it has none.
+void StatementLowering::end_loop(Block loop, LabelId last, const ExprPtr& value, Result* result) {
+  const Span span = value->span;
+  if (!result) return builder_.emit(span, Region{last, std::move(loop)});
+  if (!leaves(loop, last)) {
+    builder_.splice(std::move(loop));
+    return results_.deliver(as_pieces({value}), span, *result);
+  }
+  const LabelId done = builder_.label();
+  Block whole = builder_.capture([&] {
+    builder_.emit(span, Region{last, frames_.in_branch([&] {
+                                 builder_.splice(std::move(loop));
+                                 results_.deliver(as_pieces({value}), span, *result);
+                                 builder_.emit(span, Leave{done});
+                               })});
+    results_.deliver({}, span, *result);
+  });
+  builder_.emit(span, Region{done, std::move(whole)});
+}
+
+void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop, Result* result) {
   const Span span = frames_.shown(stmt.span);
   const LoopLabels labels{stmt.label, builder_.label(), builder_.label()};
+  const LabelId finished = result ? builder_.label() : labels.last;
+  ExprPtr final_test = loop.negated ? make_true(span) : make_false(span);
   const auto test = [&] {
     if (!loop.condition) return;
-    const ExprPtr condition = expressions_.scalar(*loop.condition);
+    ExprPtr condition = expressions_.scalar(*loop.condition);
+    if (result && !(condition->as<Apply>() && gives_truth(condition->as<Apply>()->op))) {
+      const VariableId kept = builder_.temporary();
+      builder_.emit(span, Assign{kept, condition});
+      condition = final_test = make(span, Read{kept});
+    }
     Block stay;
-    Block leave{{condition->span, Leave{labels.last}}};
+    Block leave{{condition->span, Leave{finished}}};
     if (loop.negated) std::swap(stay, leave);
     builder_.branch(condition, std::move(stay), std::move(leave));
   };
@@ -167,12 +222,13 @@ void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop
       if (loop.step) expressions_.effect(*loop.step);
       if (tests_last) test();
     });
-    builder_.emit(span,
-                  Region{labels.last, builder_.capture([&] { builder_.emit(span, Loop{std::move(body)}); })});
+    Block trips = builder_.capture([&] { builder_.emit(span, Loop{std::move(body)}); });
+    if (result) trips = builder_.capture([&] { builder_.emit(span, Region{finished, std::move(trips)}); });
+    end_loop(std::move(trips), labels.last, final_test, result);
   });
 }
 
-void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop) {
+void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop, Result* result) {
   const std::string name = loop_variable_name(loop.variable);
   missing_.mark_created({&loop.list, 1}, Creates::Elements);
   const VariableId first_own = builder_.next_variable();
@@ -180,6 +236,7 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
   const std::optional<Pieces> in_place =
       items.size() == 1 ? list_functions_.grep_in_place(*items[0], stmt.span) : std::nullopt;
   Pieces pieces = in_place ? *in_place : expressions_.evaluate(*loop.list, Context::List);
+  if (items.size() == 1 && is_range(*items[0])) refuse_nan_ends(pieces);
   const bool is_live = kernel_.is_plain() && pieces.size() == 1;
   const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !frames_.lexical(name);
   const LabelId last = builder_.label();
@@ -199,7 +256,7 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
   if (in_place && !builder_.stores_without_moving(trips, first_own))
     hindsight_.learn(Need::Copies, stmt.span);
   if (in_place) builder_.guard_fetched_elements(in_place->front().parts[0], trips);
-  builder_.emit(frames_.shown(stmt.span), Region{last, std::move(trips)});
+  end_loop(std::move(trips), last, make_false(frames_.shown(stmt.span)), result);
 }
 
 void StatementLowering::loop_body(const LoopLabels& labels, const ast::Block& body, Result* result) {

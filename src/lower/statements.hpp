@@ -16,11 +16,14 @@ class StatementLowering {
   void statements(const ast::Block& block, std::size_t first, Result* result);
   void statement(const ast::Stmt& stmt, Result* result);
   void conditional(const ast::If& choice, Result* result);
-  void while_loop(const ast::Stmt& stmt, const ast::While& loop);
-  void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop);
+  void while_loop(const ast::Stmt& stmt, const ast::While& loop, Result* result);
+  void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop, Result* result);
+  Result* result_of_loop(Result*& result) const;
+  void end_loop(Block loop, LabelId last, const ExprPtr& value, Result* result);
   void loop_body(const LoopLabels& labels, const ast::Block& body, Result* result = nullptr);
   void continuation(const LoopLabels& labels, const ast::Block& body);
 
+  bool is_in_perl_;
   Hindsight& hindsight_;
   Kernel& kernel_;
   Builder& builder_;

@@ -50,7 +50,7 @@ bool add_value(const ast::Expr& item, const LowerItem& lower, Table& table) {
     return true;
   }
   const ExprPtr value = lower(item);
-  if (!value || is_false(*value)) return false;
+  if (!value || is_boolean(*value)) return false;
   if (const auto* literal = value->as<Literal>()) table.items.emplace_back(literal->bytes);
   if (const auto* constant = value->as<Constant>()) table.items.emplace_back(constant->value);
   return value->as<Literal>() || value->as<Constant>();

@@ -6,6 +6,14 @@
 #include "src/prelude/fault.hpp"
 #include "src/prelude/numbers.hpp"
 
+// For a long function that a kernel may call in hundreds of places. With a copy at each, a compile would take
+// minutes.
+#ifdef __CUDACC__
+#define PC_LONG_FUNCTION __host__ __device__ __noinline__ inline
+#else
+#define PC_LONG_FUNCTION __attribute__((noinline, pure)) inline
+#endif
+
 namespace pc {
 
 // The first two are the high word of a perl integer. Those from `Undef` on are not defined. An

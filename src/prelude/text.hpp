@@ -10,6 +10,7 @@ namespace pc {
 // The pool starts with each byte's value at its own place. Then come these.
 constexpr u32 key_table_place = 256;  // Two u32: where the table of hash keys is, and its size less one.
 constexpr u32 ref_names_place = 264;  // "ARRAYHASHCODE"
+constexpr u32 boolean_place = 277;    // "1"
 constexpr u32 literals_place = 280;   // The kernel's own strings, then those of the call.
 
 // An entry of a table of keys, which is probed in order from a key's hash.
@@ -32,8 +33,11 @@ constexpr i64 no_key = 0x7fffffff;
 
 PC_FUNCTION u64 make_text(u64 place, u64 length) { return place << 32 | length; }
 
-// Perl's false where it is kept among other values: empty, but 0 as a number.
-constexpr u64 false_text = static_cast<u64>(ref_names_place) << 32;
+// Perl's booleans where they are kept among other values. Each has the length that it counts as.
+constexpr u64 false_text = static_cast<u64>(boolean_place) << 32;
+constexpr u64 true_text = false_text + 1;
+
+PC_FUNCTION bool is_boolean(Boxed value) { return value.tag == Tag::Text && (value.bits | 1) == true_text; }
 
 // Lies just before a string of the call that is a number but no integer. The host has read it once.
 struct KnownFraction {
@@ -375,10 +379,7 @@ class NumberReader {
   bool has_number_ = false;
 };
 
-// The number that a string looks like, or missing if it is none. Anything else stays as it is.
-PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
-  if (value.tag != Tag::Text) return value;
-  if (value.bits == false_text) return box_integer(0);
+PC_LONG_FUNCTION Boxed number_in_text(const u8* pool, Boxed value) {
   if (const u64 place = value.bits >> 32; place >= literals_place + sizeof(KnownFraction)) {
     KnownFraction known;
     for (u32 at = 0; at < sizeof known; ++at)
@@ -391,8 +392,14 @@ PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
   return reader.has_read_all() ? number : box_missing();
 }
 
+// The number that a string looks like, or missing if it is none. Anything else stays as it is.
+PC_FUNCTION Boxed number_in(const u8* pool, Boxed value) {
+  if (value.tag != Tag::Text) return value;
+  return is_boolean(value) ? box_integer(static_cast<u32>(value.bits)) : number_in_text(pool, value);
+}
+
 // The same where perl does not warn: "3kb" is 3, and "kb" is 0.
-PC_FUNCTION Boxed leading_number_in(const u8* pool, Boxed value) {
+PC_LONG_FUNCTION Boxed leading_number_in(const u8* pool, Boxed value) {
   const Boxed number = number_in(pool, value);
   if (number.tag != Tag::Missing) return number;
   const Bytes bytes(pool, value);

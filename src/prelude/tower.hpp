@@ -45,7 +45,7 @@ PC_FUNCTION Boxed integer_or_rounded(i128 value) {
 
 PC_FUNCTION bool size_fits(i128 value) { return (value < 0 ? -value : value) >> 64 == 0; }
 
-PC_FUNCTION Boxed boxed_add(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_add(Boxed left, Boxed right) {
   if (add_as_integers(left, right)) {
     const i128 sum = saturated(left) + saturated(right);
     if (size_fits(sum)) return integer_or_rounded(sum);
@@ -53,7 +53,7 @@ PC_FUNCTION Boxed boxed_add(Boxed left, Boxed right) {
   return box_fraction(unbox_fraction(left) + unbox_fraction(right));
 }
 
-PC_FUNCTION Boxed boxed_subtract(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_subtract(Boxed left, Boxed right) {
   if (add_as_integers(left, right)) {
     const i128 difference = saturated(left) - saturated(right);
     if (size_fits(difference)) return integer_or_rounded(difference);
@@ -61,7 +61,7 @@ PC_FUNCTION Boxed boxed_subtract(Boxed left, Boxed right) {
   return box_fraction(unbox_fraction(left) - unbox_fraction(right));
 }
 
-PC_FUNCTION Boxed boxed_multiply(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_multiply(Boxed left, Boxed right) {
   if (count_as_integers(left, right)) {
     const i128 one = saturated(left);
     const i128 other = saturated(right);
@@ -71,7 +71,7 @@ PC_FUNCTION Boxed boxed_multiply(Boxed left, Boxed right) {
 }
 
 // A quotient is an integer only where a double might not hold it.
-PC_FUNCTION Boxed boxed_divide(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_divide(Boxed left, Boxed right) {
   if (left.tag != Tag::Fraction && magnitude(saturated(left)) > 1ULL << 53 && counts_as_integer(right)) {
     const u64 top = magnitude(saturated(left));
     const u64 bottom = magnitude(saturated(right));
@@ -92,13 +92,13 @@ PC_FUNCTION u64 size_of(Boxed number) {
 }
 
 // What `%` divides by. Perl truncates it, or rounds it if only the dividend is past 64 bits.
-PC_FUNCTION double modulus_size(Boxed left, Boxed right) {
+PC_LONG_FUNCTION double modulus_size(Boxed left, Boxed right) {
   const double size = absolute(unbox_fraction(right));
   if (!size_is_integer(right)) return size;
   return size_is_integer(left) || counts_as_integer(right) ? truncate(size) : truncate(size + 0.5);
 }
 
-PC_FUNCTION Boxed boxed_modulo(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_modulo(Boxed left, Boxed right) {
   const bool is_negative = unbox_fraction(right) < 0;
   const bool signs_differ = (unbox_fraction(left) < 0) != is_negative;
   if (size_is_integer(left) && size_is_integer(right)) {
@@ -115,7 +115,7 @@ PC_FUNCTION Boxed boxed_modulo(Boxed left, Boxed right) {
 
 // Perl multiplies out a power of integers: in doubles if the base is a power of two, and else in 64 bits if
 // it is sure to fit them.
-PC_FUNCTION Boxed boxed_power(Boxed base, Boxed exponent) {
+PC_LONG_FUNCTION Boxed boxed_power(Boxed base, Boxed exponent) {
   if (count_as_integers(base, exponent) && saturated(exponent) >= 0) {
     const u64 size = magnitude(saturated(base));
     const u64 times = magnitude(saturated(exponent));
@@ -138,7 +138,7 @@ PC_FUNCTION Boxed boxed_negate(Boxed number) {
                                      : integer_or_rounded(-unbox_integer(number));
 }
 
-PC_FUNCTION Boxed boxed_absolute(Boxed number) {
+PC_LONG_FUNCTION Boxed boxed_absolute(Boxed number) {
   return counts_as_integer(number) ? box_integer(magnitude(saturated(number)))
                                    : box_fraction(absolute(unbox_fraction(number)));
 }
@@ -150,7 +150,7 @@ PC_FUNCTION Boxed boxed_truncate(Boxed number) {
 }
 
 // As `<=>`, with 2 if either is NaN.
-PC_FUNCTION i64 boxed_order(Boxed left, Boxed right) {
+PC_LONG_FUNCTION i64 boxed_order(Boxed left, Boxed right) {
   if (left.tag != Tag::Fraction && right.tag != Tag::Fraction) {
     return static_cast<i64>(unbox_integer(left) > unbox_integer(right)) -
            static_cast<i64>(unbox_integer(left) < unbox_integer(right));
@@ -167,13 +167,13 @@ PC_FUNCTION i64 boxed_order(Boxed left, Boxed right) {
 PC_FUNCTION bool is_signed_integer(Boxed number) {
   return number.tag == Tag::Negative || (number.tag == Tag::Natural && unbox_signed(number) >= 0);
 }
-PC_FUNCTION Boxed boxed_sum(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_sum(Boxed left, Boxed right) {
   if (is_signed_integer(left) && right.tag != Tag::Fraction &&
       add_fits(unbox_signed(left), unbox_signed(right)))
     return box_integer(unbox_signed(left) + unbox_signed(right));
   return box_fraction(unbox_fraction(left) + unbox_fraction(right));
 }
-PC_FUNCTION Boxed boxed_product(Boxed left, Boxed right) {
+PC_LONG_FUNCTION Boxed boxed_product(Boxed left, Boxed right) {
   // It leaves the integers after -1 too.
   if (is_signed_integer(left) && unbox_signed(left) != -1 && right.tag != Tag::Fraction &&
       multiply_fits(unbox_signed(left), unbox_signed(right)))

@@ -144,8 +144,10 @@ Value Arithmetic::compute(core::Apply apply, const std::vector<Value>& operands,
                                               : left;
     case Operator::Min:
     case Operator::Max: return extreme(apply.op, left, right, span);
-    case Operator::Signed: return as_signed(left, span, Guess::IntegerFits);
-    case Operator::ToInteger: return plain(Sort::Int, to_signed(left, span));
+    case Operator::Signed: return as_signed(left, span, past_signed(Guess::IntegerFits));
+    case Operator::ToInteger:
+      return plain(Sort::Int,
+                   apply.works_on_text ? to_range_end(left, apply.refuses_nan, span) : to_signed(left, span));
     default: return compare(apply.op, left, right, span);
   }
 }

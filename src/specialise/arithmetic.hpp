@@ -38,11 +38,11 @@ class Arithmetic {
   // One more than the end of a range.
   ir::ExprPtr past(const ir::ExprPtr& last, Span span);
   // Truncated, as an I64.
-  ir::ExprPtr to_signed(const Value& number, Span span);
-  // For `chr` and the ends of a range, where perl dies of NaN instead of reading it as 0.
-  ir::ExprPtr to_signed_unless_nan(const Value& number, Span span);
+  ir::ExprPtr to_signed(const Value& number, Span span, const Complaint& too_large = past_signed(Guess::None));
   // The same, where a number too large is an index out of range.
   ir::ExprPtr to_index(const Value& number, Span span);
+  // For where perl dies of NaN instead of reading it as 0.
+  Value unless_nan(const Value& number, Span span, const Complaint& complaint);
   // What a typed array stores for it.
   ir::ExprPtr to_storage(const Value& number, Storage storage, Span span);
   // The same for a Perl array or a local one, which must keep the value as it is.
@@ -62,7 +62,9 @@ class Arithmetic {
  private:
   // Truncated, if it is a fraction.
   Value to_integer(const Value& number, Span span);
-  Value as_signed(const Value& number, Span span, Guess guess = Guess::None);
+  static Complaint past_signed(Guess guess);
+  Value as_signed(const Value& number, Span span, const Complaint& too_large);
+  ir::ExprPtr to_range_end(const Value& number, bool refuses_nan, Span span);
   ir::ExprPtr boxed_to_storage(const Value& number, Storage storage, Span span);
   bool needs_boxes(core::Apply apply, const Value& left, const Value& right, Span span) const;
   Value fraction_ring(core::Operator op, const Value& left, const Value& right, Span span);

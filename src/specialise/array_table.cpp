@@ -65,7 +65,7 @@ std::uint32_t hash_levels_of(const core::Expr& made) {
 
 Sort sort_of(const core::Expr& constant) {
   const std::optional<Number> number = core::constant_number(constant);
-  if (core::is_false(constant)) return Sort::Bool;
+  if (core::is_boolean(constant)) return Sort::Bool;
   if (!number) return constant.as<core::Literal>() ? Sort::Text : Sort::Nothing;
   return !number->is_integer() ? Sort::Fraction : number->as_integer() > INT32_MAX ? Sort::Wide : Sort::Int;
 }

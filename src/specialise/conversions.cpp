@@ -28,6 +28,10 @@ ExprPtr is_exact(const ExprPtr& fraction) {
                               ir::integer(fraction->primitive(), exact_double_limit)});
 }
 
+std::vector<ExprPtr> shown_by(const Complaint& complaint, const ExprPtr& value) {
+  return complaint.message.find("{}") == std::string::npos ? std::vector<ExprPtr>{} : std::vector{value};
+}
+
 }  // namespace
 
 Primitive Arithmetic::type_of(Sort sort) const {
@@ -122,33 +126,40 @@ Value Arithmetic::to_integer(const Value& number, Span span) {
                ir::with_range(ir::convert(Primitive::I64, value), ir::exact_integers(Primitive::F64)));
 }
 
-Value Arithmetic::as_signed(const Value& number, Span span, Guess guess) {
+Value Arithmetic::as_signed(const Value& number, Span span, const Complaint& too_large) {
   if (number.kind.sort != Sort::Wide) return number;
   const ExprPtr value = writer_.hold(number.value);
-  writer_.check(is_within(value, ir::range_of(Primitive::I64)), span,
-                {Code::Overflow, "overflow: {} is past the signed 64-bit integers", {}, {}, guess}, {value});
+  writer_.check(is_within(value, ir::range_of(Primitive::I64)), span, too_large, shown_by(too_large, value));
   return plain(Sort::Int, ir::convert(Primitive::I64, value));
 }
 
-ExprPtr Arithmetic::to_signed(const Value& number, Span span) {
-  if (number.kind.sort == Sort::Number) {
-    const ExprPtr boxed = writer_.hold(number.value);
-    const ExprPtr least = ir::constant(Primitive::F64, Number::fraction(-0x1p63));
-    writer_.check(
-        ir::apply(Op::Not, {ir::apply(Op::Less, {ir::call(ir::Intrinsic::UnboxFraction, {boxed}), least})}),
-        span, {Code::Overflow, "overflow: {} is past the signed 64-bit integers"}, {boxed});
-    return to_signed(to_integer(plain(Sort::Number, boxed), span), span);
-  }
-  return ir::convert(Primitive::I64, as_signed(to_integer(number, span), span).value);
+Complaint Arithmetic::past_signed(Guess guess) {
+  return {Code::Overflow, "overflow: {} is past the signed 64-bit integers", {}, {}, guess};
 }
 
-ExprPtr Arithmetic::to_signed_unless_nan(const Value& number, Span span) {
-  if (number.kind.sort != Sort::Number) return to_signed(number, span);
+ExprPtr Arithmetic::to_signed(const Value& number, Span span, const Complaint& too_large) {
+  if (number.kind.sort != Sort::Number)
+    return ir::convert(Primitive::I64, as_signed(to_integer(number, span), span, too_large).value);
+  const ExprPtr boxed = writer_.hold(number.value);
+  const ExprPtr least = ir::constant(Primitive::F64, Number::fraction(-0x1p63));
+  writer_.check(
+      ir::apply(Op::Not, {ir::apply(Op::Less, {ir::call(ir::Intrinsic::UnboxFraction, {boxed}), least})}), span,
+      too_large, shown_by(too_large, boxed));
+  return to_signed(to_integer(plain(Sort::Number, boxed), span), span, too_large);
+}
+
+// Only a box can hold one here: a double that is NaN fails the guard of `to_integer`.
+Value Arithmetic::unless_nan(const Value& number, Span span, const Complaint& complaint) {
+  if (number.kind.sort != Sort::Number) return number;
   const ExprPtr boxed = writer_.hold(number.value);
   const ExprPtr fraction = ir::call(ir::Intrinsic::UnboxFraction, {boxed});
-  writer_.check(ir::apply(Op::Equal, {fraction, fraction}), span,
-                {Code::Overflow, "overflow: NaN is not an integer"}, {});
-  return to_signed(plain(Sort::Number, boxed), span);
+  writer_.check(ir::apply(Op::Equal, {fraction, fraction}), span, complaint);
+  return plain(Sort::Number, boxed);
+}
+
+ExprPtr Arithmetic::to_range_end(const Value& number, bool refuses_nan, Span span) {
+  const Complaint outside{Code::OutOfRange, "Range iterator outside integer range"};
+  return to_signed(refuses_nan ? unless_nan(number, span, outside) : number, span, outside);
 }
 
 ExprPtr Arithmetic::to_index(const Value& number, Span span) {
@@ -231,7 +242,7 @@ ExprPtr Arithmetic::to_storage(const Value& number, Storage storage, Span span) 
 
 ExprPtr Arithmetic::to_lossless_storage(const Value& number, Storage storage, Span span) {
   if (number.kind.sort == Sort::Nothing) return ir::integer(ir::loaded_type(storage), 0);
-  if (storage == Storage::I64) return to_signed(as_signed(number, span, Guess::IntegerFits), span);
+  if (storage == Storage::I64) return to_signed(as_signed(number, span, past_signed(Guess::IntegerFits)), span);
   const bool may_round = storage == Storage::F64 && is_integral(number.kind.sort) && !fast_ &&
                          !number.value->range.within({1 - full_print_limit, full_print_limit - 1});
   if (!may_round) return ir::convert(ir::loaded_type(storage), number.value);

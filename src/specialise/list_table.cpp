@@ -51,6 +51,7 @@ Kind ListTable::kind_of(const Contents& contents) const {
   if (contents.fractions) {
     kind = join(kind, {fractions_});
     kind.stands_for_integers = fractions_ == Sort::Fraction && contents.integers;
+    kind.is_quotient = kind.stands_for_integers && contents.long_factors;
     if (fractions_ == Sort::Fraction) kind.provenance = Provenance::Data;
   }
   if (contents.texts) kind = join(kind, {Sort::Text});

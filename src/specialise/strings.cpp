@@ -223,7 +223,8 @@ Value Strings::apply(TextOp op, const std::vector<Value>& operands, Span span) {
       }
       return plain(Sort::Int, byte_at(first, whole(0), true, span).value);
     case TextOp::Character: {
-      const ExprPtr code = writer_.hold(arithmetic_.to_signed_unless_nan(first, span));
+      const Value number = arithmetic_.unless_nan(first, span, {Code::Arithmetic, "Cannot chr NaN"});
+      const ExprPtr code = writer_.hold(arithmetic_.to_signed(number, span));
       writer_.check(
           ir::apply(Op::And, {ir::apply(Op::LessEqual, {whole(0), code}),
                               ir::apply(Op::LessEqual, {code, whole(UINT8_MAX)})}),

@@ -78,7 +78,7 @@ Value ValueTyping::node_value(const core::Expr& expr, bool may_be_unsigned) {
   return match(
       expr.node,
       [&](const core::Constant& known) {
-        if (known.is_false) return plain(Sort::Bool, ir::boolean(false));
+        if (known.is_boolean) return plain(Sort::Bool, ir::boolean(known.value.value().is_true()));
         return known.value ? arithmetic_.constant(*known.value)
                            : Value{.kind = {.may_be_undef = true}, .defined = ir::boolean(false)};
       },

@@ -75,7 +75,7 @@ bool is_undef(const Item& item) {
 }
 
 void store_text(pTHX_ SV* target, const runtime::Text& text) {
-  if (text.is_false) return sv_setsv_mg(target, &PL_sv_no);
+  if (text.is_false || text.is_true) return sv_setsv_mg(target, boolSV(text.is_true));
   if (holds_text(aTHX_ target, text.bytes)) return;
   sv_setpvn_mg(target, text.bytes.data(), text.bytes.size());
   SvUTF8_off(target);
@@ -242,7 +242,7 @@ SV* DataWriter::make(pTHX_ const Argument& value) {
   match(
       value, [&](const Scalar& scalar) { store_scalar(aTHX_ made, scalar, true); },
       [&](const runtime::Text& text) {
-        made = text.is_false ? newSVsv(&PL_sv_no) : newSVpvn(text.bytes.data(), text.bytes.size());
+        made = text.is_false || text.is_true ? newSVsv(boolSV(text.is_true)) : newSVpvn(text.bytes.data(), text.bytes.size());
       },
       [&](const auto&) { made = newRV_noinc(body_for(aTHX_ value)); });
   return made;

@@ -67,6 +67,7 @@ Reading read_loop(CV* code, const OP* leave, LoopStart start) {
     sub.signature = {{.name = first_name}, {.name = last_name}};
   if (is_of_array(start)) sub.signature->push_back({.name = array_name});
   if (start == LoopStart::Array) sub.body.statements.push_back(guard_on_length(line));
+  sub.body.statements.push_back({.span = syntax::unwritten, .node = ast::ExprStmt{node(ast::Return{})}});
   reading.sub.tree = std::make_shared<ast::Sub>(std::move(sub));
   return reading;
 }

@@ -98,11 +98,6 @@ class BlockReader {
         add([&] { return read_statement(reader_, op); });
       }
     }
-    const OP* const last = ops.empty() ? nullptr : inside_nulls(ops.back());
-    if (last && is(last, OP_LEAVELOOP) && context_of(last) != OPf_WANT_VOID && ends_in_false(last))
-      block_.statements.push_back(
-          {.span = syntax::unwritten,
-           .node = ast::ExprStmt{node(ast::Unary{ast::UnaryOp::Not, integer_node(1)})}});
     return std::move(block_);
   }
 

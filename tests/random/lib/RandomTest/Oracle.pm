@@ -22,8 +22,8 @@ my @FAILURES = (
     [ modulus  => qr/Illegal [ ] modulus [ ] zero/x ],
     [ domain   => qr/Can't [ ] take/x ],
     [ store    => qr/does [ ] not [ ] fit/x ],
-    [ nan      => qr/Range [ ] iterator [ ] outside/x ],
-    [ nan      => qr/Cannot [ ] chr [ ] NaN | NaN [ ] is [ ] not [ ] an/x ],
+    [ range    => qr/Range [ ] iterator [ ] outside/x ],
+    [ nan      => qr/Cannot [ ] chr [ ] NaN/x ],
     [ text     => qr/isn't [ ] numeric/x ],
 );
 
@@ -85,6 +85,13 @@ sub without_cached_conversions ($symbol, $text) {
     return $text =~ s/(?<= [ ] [-+] [ ] ) ( \$\$ \w+ \[ [^][]* \] ) (?= ; )/(RandomTest::Oracle::uncached($1))[0]/grx;
 }
 
+# And a whole double from 1e15 on is spelt in full once perl has computed with that very scalar.
+sub copy_of ($value) { return $value }
+
+sub computing_with_copies ($symbol, $text) {
+    return $symbol eq 'num_leaf' && $text =~ /\A \$ /x ? "RandomTest::Oracle::copy_of($text)" : $text;
+}
+
 sub is_grid ($source) { return $source =~ /:Kernel [(] size/x }
 
 # Why a kernel's numbers may be IEEE doubles, if they may. The first mention of each array is in the signature.
@@ -123,7 +130,8 @@ sub judge_error ($tree, $got, @failures) {
 
 sub allowed_difference ($tree, $got) {
     return 'perl read a freed scalar' if is_same($got, outcome_in_perl(source_of($tree, \&keeping_what_is_taken)));
-    return 'perl cached a conversion' if is_same($got, outcome_in_perl(source_of($tree, \&without_cached_conversions)));
+    return 'perl cached a conversion'
+      if any { is_same($got, outcome_in_perl(source_of($tree, $_))) } \&without_cached_conversions, \&computing_with_copies;
     return verdict_on_rounding($tree);
 }
 
