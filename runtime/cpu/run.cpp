@@ -93,7 +93,7 @@ class CpuKernel::Run {
                         });
     });
     finish();
-    if (strands.spans() > 0) finalise();
+    if (strands.spans() > 0 && !call_.has_failed_guard()) finalise();
   }
 
  private:
@@ -166,7 +166,7 @@ class CpuKernel::Run {
     if (was_interrupted_) interruption_.raise(kernel_.kernel_.span);
     if (!printed_.empty()) runtime::print_in_order(call_, std::move(printed_), fault_.cell);
     if (fault_.cell != pc::Fault{}.cell)
-      throw Error(runtime::describe_fault(kernel_.emitted_, fault_, call_));
+      return call_.end_with(runtime::describe_fault(kernel_.emitted_, fault_, call_));
     for (std::size_t at = 0; at < copies_.size(); ++at) {
       if (const std::optional<Merge>& merge = kernel_.merges_[at]) {
         merge_copies(*merge, *call_.arrays[at], copies_[at]);
@@ -185,7 +185,7 @@ class CpuKernel::Run {
     task.words = words.data();
     kernel_.epilogue_entry_(&task);
     if (task.fault.cell != pc::Fault{}.cell)
-      throw Error(runtime::describe_fault(kernel_.epilogue_, task.fault, call_));
+      call_.end_with(runtime::describe_fault(kernel_.epilogue_, task.fault, call_));
   }
 
   static std::uint64_t address_of(runtime::Array& array, runtime::Access access) {

@@ -174,6 +174,7 @@ void GpuKernel::tune(const runtime::Call& call, devices::Stream stream,
           return timing.run_seconds;
         });
       });
+  if (call.has_failed_guard()) return;
 
   const SizeClass sizes = size_class_of(call.shape, target.is_aligned);
   remember_search(device_, kernel_, sizes, searched);
@@ -273,7 +274,7 @@ void GpuKernel::launch_and_wait(const emit::Emitted& emitted, const runtime::Cal
   recycle(std::move(channel));
   if (was_stopped) interruption.raise(kernel_.span);
   if (printed) std::move(*printed).print(call, fault, kernel_.span);
-  if (fault) throw Error(runtime::describe_fault(emitted, *fault, call));
+  if (fault) call.end_with(runtime::describe_fault(emitted, *fault, call));
 }
 
 void GpuKernel::wait_for_part(FaultChannel& channel, devices::Stream stream,

@@ -42,15 +42,16 @@ auto bound(Machine& machine, const Operands& operands, Result (*function)(Parame
 
 template <class Result, class... Parameters>
 Step performed(Machine& machine, const Operands& operands, Span span, Result (*function)(Parameters...)) {
-  return machine.step([call = bound(machine, operands, function), heap = machine.call().heap, span] {
+  return machine.step([call = bound(machine, operands, function), &machine, span] {
     bool has_succeeded = true;
     if constexpr (std::is_void_v<Result>) {
       call();
     } else {
       has_succeeded = call();
     }
-    if (!has_succeeded) throw Error(heap->problem_at(span).value());
-    return goes_on;
+    if (has_succeeded) return goes_on;
+    machine.call().end_with(machine.call().heap->problem_at(span).value());
+    return has_failed;
   });
 }
 

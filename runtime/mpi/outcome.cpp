@@ -82,7 +82,8 @@ bool take_outcome(const ir::Kernel& kernel, const runtime::Call& call, std::span
       own.commit_stores();
       print_up_to(report->failure->share, call, reports);
     }
-    throw Error(std::move(error));
+    call.end_with(std::move(error));
+    return true;
   }
   if (may_pass_64_bits(kernel, call, reports)) return false;
   std::vector<ArrayPtr> totals;

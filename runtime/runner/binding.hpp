@@ -36,8 +36,11 @@ class Binding {
   std::vector<bool> may_write(const ir::Kernel& kernel, std::span<const Argument> arguments) const;
   // After a run: updates what the kernel changed, and gives what a plain kernel returned.
   std::vector<Argument> hand_back(const ir::Kernel& kernel, std::span<Argument> arguments);
-  // If a plain kernel's results fail one, that has changed nothing.
-  const std::optional<Diagnostic>& failed_guard() const { return exchange_.value().failed_guard(); }
+  // The guard that the arguments have failed in `call_for`, or a plain kernel's results in `hand_back`. That has
+  // then changed nothing.
+  const std::optional<Diagnostic>& failed_guard() const {
+    return failed_guard_ || !exchange_ ? failed_guard_ : exchange_->failed_guard();
+  }
 
  private:
   // A rectangular array if it has elements, else a plain kernel's list if it has a reference, and else a
@@ -84,6 +87,7 @@ class Binding {
   TextPool pool_;
   std::optional<Survey> survey_;
   std::optional<Exchange> exchange_;
+  std::optional<Diagnostic> failed_guard_;
 };
 
 ScalarArgument classify(const Scalar& scalar);

@@ -33,14 +33,17 @@ std::uint64_t seed_for(const CallRequest& request) {
 BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(request), binding_(binding) {
   binding.allow_guesses(request.options.keeps_false);
   // The arguments themselves may fail a guard.
-  for (bool is_bound = false; !is_bound;) {
+  while (true) {
     specialisation_ = &request.specialisations.find_or_make(binding);
     try {
       call_ = binding.call_for(kernel(), seed_for(request));
-      is_bound = true;
     } catch (const Error& error) {
       if (!widen_after(error.diagnostic())) throw;
+      continue;
     }
+    const std::optional<Diagnostic>& guard = binding.failed_guard();
+    if (!guard) break;
+    if (!widen_after(*guard)) throw Error(*guard);
   }
   if (request.engine == Engine::Perl) {
     fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
@@ -144,6 +147,7 @@ void GridCall::run_on_gpu(const Call& values, const Interruption& interruption, 
   const CallOptions& options = request().options;
   if (engine_of(*device_) != Engine::Gpu) wait_for_stream();
   if (request().tunes()) compiled_->tune(values, options.stream, interruption);
+  if (values.has_failed_guard()) return;
   gpu::Timing timing;
   if (options.may_return_early && !interruption.is_possible())
     report.started = compiled_->start(values, options.stream);

@@ -38,24 +38,28 @@ ArrayPtr in_boxes(Array& doubles) {
   return boxes;
 }
 
-// A Perl array in the wider storage that a kernel needs for it.
-ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter, bool guards_rounding) {
-  if (array.storage() == Storage::F64) return in_boxes(array);
+// If a Perl array of integers is to hold doubles, and one of them cannot be one.
+std::optional<Diagnostic> why_not_doubles(Array& array, const Parameter& parameter, bool guards_rounding) {
   const std::byte* elements = array.on_host(Access::Read).data();
-  for (std::size_t at = 0; storage == Storage::F64 && at < array.size(); ++at) {
+  for (std::size_t at = 0; at < array.size(); ++at) {
     if (at % elements_between_polls == 0) Deadline::poll();
     const Int128 element = load_element(array.storage(), elements, at).as_integer();
     if (guards_rounding ? prints_in_full(element) : ir::exact_integers(ir::Primitive::F64).contains(element))
       continue;
-    throw Error(
-        {.code = Code::Overflow,
-         .location = locate(parameter.span),
-         .message = fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too",
-                                parameter.name, element),
-         .help = "keep large integers in an array of their own",
-         .guess = Guess::DoubleIsExact});
+    return Diagnostic{
+        .code = Code::Overflow,
+        .location = locate(parameter.span),
+        .message = fmt::format("overflow: ${} holds {}, which is past 2**53, and may get fractions too",
+                               parameter.name, element),
+        .help = "keep large integers in an array of their own",
+        .guess = Guess::DoubleIsExact};
   }
-  return array.converted(storage);
+  return std::nullopt;
+}
+
+// A Perl array in the wider storage that a kernel needs for it.
+ArrayPtr widened(Array& array, Storage storage) {
+  return array.storage() == Storage::F64 ? in_boxes(array) : array.converted(storage);
 }
 
 }  // namespace
@@ -63,6 +67,7 @@ ArrayPtr widened(Array& array, Storage storage, const Parameter& parameter, bool
 Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
   Call call{{.grid = grid_}};
   call.generator.start = seed;
+  failed_guard_.reset();
   pool_.close();
   if (survey_) call.heap = &exchange_.emplace(kernel, *survey_, pool_, signature_.hands_back_false).heap();
   call.arrays.reserve(kernel.arrays.size());
@@ -76,9 +81,10 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
         fail(Code::Argument, parameter.span,
              fmt::format("the kernel writes ${}, which is read-only", parameter.name));
       }
-      if (elements->storage() != array.storage) {
-        elements = widened(*elements, array.storage, described(array.argument), signature_.guards_rounding);
-      }
+      const bool is_narrower = elements->storage() != array.storage;
+      if (is_narrower && array.storage == Storage::F64 && !failed_guard_)
+        failed_guard_ = why_not_doubles(*elements, described(array.argument), signature_.guards_rounding);
+      if (is_narrower && !failed_guard_) elements = widened(*elements, array.storage);
       held = elements;
     } else if (array.role == ir::Array::Role::Definedness) {
       Input& input = inputs_[array.argument];

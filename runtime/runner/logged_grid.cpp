@@ -59,7 +59,7 @@ class LoggedGrid::Run {
   }
 
   void run_all() {
-    for (std::uint64_t first = 0, wanted = most_cells(); first < cells_;) {
+    for (std::uint64_t first = 0, wanted = most_cells(); first < cells_ && !call_.has_failed_guard();) {
       launch_.interruption.check(plan_.logging.span);
       Batch batch(call_, first, wanted);
       const std::optional<std::uint64_t> longest = measure_logs(batch);
@@ -173,6 +173,7 @@ class LoggedGrid::Run {
   void log_and_fold(Batch& batch) {
     provide_logs(batch);
     grid_.logging_.run(batch.call(), launch_);
+    if (call_.has_failed_guard()) return;
     for (std::size_t at = 0; at < lengths_.size(); ++at) {
       const TermLog& log = plan_.logs[at];
       Array& terms = *lists_[ir::index_of(log.terms)];

@@ -26,7 +26,7 @@ void OrderedGrid::run_in_order(const Call& call, const Launch& launch) const {
   constexpr std::uint64_t cells_between_looks = 1 << 20;
   if (logged_) return logged_->run(call, launch);
   if (!schedule::is_grid(kernel())) return serial_->run(call, launch);
-  for (std::uint64_t first = 0; first < product_of(call.shape.grid);) {
+  for (std::uint64_t first = 0; first < product_of(call.shape.grid) && !call.has_failed_guard();) {
     launch.interruption.check(kernel().span);
     Batch batch(call, first, cells_between_looks);
     serial_->run(batch.call(), launch);

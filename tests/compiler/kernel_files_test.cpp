@@ -32,8 +32,6 @@ int compare_calls(const std::string& path) {
     SCOPED_TRACE(testing::Message() << path << " " << words);
     std::optional<Trial> trial;
     const std::string refusal = error_of([&] { trial.emplace(file.text, words); });
-    // A trial has only the kernel's first form, which such arguments do not fit.
-    if (refusal.find("may get fractions too") != std::string::npos) continue;
     if (!trial) {
       EXPECT_NE(file.text.find("error:"), std::string::npos) << refusal;
       continue;

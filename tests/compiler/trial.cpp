@@ -37,6 +37,17 @@ void check_ranges(ir::Kernel& kernel) {
   });
 }
 
+ir::Kernel first_form_to_take_arguments(runtime::Binding& binding) {
+  while (true) {
+    ir::Kernel typed = binding.specialise();
+    binding.call_for(typed);
+    Widening wider = binding.signature().widening;
+    if (!binding.failed_guard()) return typed;
+    if (!wider.learn_from(binding.failed_guard().value())) throw Error(binding.failed_guard().value());
+    binding.widen(wider);
+  }
+}
+
 }  // namespace
 
 std::string kernel_file(std::string_view options, std::string_view parameters, std::string_view body) {
@@ -89,7 +100,7 @@ Trial::Trial(std::string text, std::string_view words, const Settings& settings)
       words_(words),
       arguments_(arguments_from(words)),
       binding_(program_, arguments_, {}),
-      typed_(std::get<ir::Kernel>(program_.specialise(binding_.signature()))),
+      typed_(first_form_to_take_arguments(binding_)),
       call_(binding_.call_for(typed_)) {}
 
 std::vector<bool> Trial::holding(const ir::Plan& plan) const {
