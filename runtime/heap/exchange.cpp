@@ -174,8 +174,9 @@ void Exchange::fill_items(pc::List& list, const List& source, std::size_t first)
   for (pc::i64 at = 0; at < list.length; ++at) {
     const pc::Boxed item =
         doubles ? among_doubles((*doubles)[first + at]) : brought_in(item_of(source, first + at));
-    if (!put_item(list, at, item))
-      throw Error(guard_failure(kernel_.span, Number::integer(pc::unbox_integer(item))));
+    if (put_item(list, at, item)) continue;
+    failed_guard_ = guard_failure(kernel_.span, Number::integer(pc::unbox_integer(item)));
+    return;
   }
 }
 
@@ -200,8 +201,11 @@ void Exchange::guard_rounding(double fraction) {
 
 Argument Exchange::taken_out(pc::Boxed item, int depth) {
   if (item.tag == pc::Tag::Fraction) guard_rounding(pc::unbox_fraction(item));
-  if (item.tag == pc::Tag::Text && item.bits == pc::false_text)
-    return keeps_false_ ? Argument{Text{.is_false = true}} : Scalar{Number::integer(0)};
+  if (pc::is_boolean(item)) {
+    const bool is_true = item.bits == pc::true_text;
+    if (!keeps_false_) return Scalar{Number::integer(is_true ? 1 : 0)};
+    return Text{.bytes = is_true ? "1" : "", .is_false = !is_true, .is_true = is_true};
+  }
   if (item.tag == pc::Tag::Text) {
     MemoryBudget::spend(sizeof(Argument) + pool_.text(item.bits).size());
     return Text{std::string(pool_.text(item.bits))};
@@ -281,7 +285,7 @@ bool Exchange::is_same(pc::Boxed item, const Argument& before) {
   const auto* text = std::get_if<Text>(&before);
   if (is_reference(before)) return pc::unbox_list(item) == lists_[survey_.find(before).value()];
   if (item.tag == pc::Tag::Text)
-    return text && pool_.text(item.bits) == text->bytes && text->is_false == (item.bits == pc::false_text);
+    return text && pool_.text(item.bits) == text->bytes && text->is_false == pc::is_boolean(item);
   if (pc::unbox_list(item) || item.tag == pc::Tag::Missing) return false;
   const Scalar old = text ? pool_.as_number(*text) : std::get<Scalar>(before);
   if (!old || item.tag == pc::Tag::Undef) return !old && !text && item.tag == pc::Tag::Undef;

@@ -1,6 +1,7 @@
 #include "runtime/heap/survey.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "runtime/threads/threads.hpp"
@@ -28,7 +29,20 @@ bool has_item(const Bulk<Item>& items, const Test& test) {
                                  [&, first = items.data()](std::int64_t at) { return !test(first[at]); });
 }
 
+bool is_long_factor(double number) {
+  return std::fabs(number) >= 0x1p26 && pc::is_whole_below(number, 0x1p53);
+}
+
 }  // namespace
+
+std::vector<ListShape> Survey::shapes_for_signature() const {
+  std::vector<ListShape> shapes = shapes_;
+  for (ListShape& shape : shapes) {
+    shape.items.long_factors &= shape.items.fractions;
+    for (auto& [field, contents] : shape.fields) contents.long_factors &= contents.fractions;
+  }
+  return shapes;
+}
 
 std::optional<std::size_t> Survey::find(const Argument& reference) const {
   if (const std::size_t tag = tag_of(reference)) return tag < tagged_.size() ? tagged_[tag] : std::nullopt;
@@ -163,6 +177,9 @@ void Survey::visit_items(const List& list, const Place& place) {
         contents.integers = contents.integers || has_item(items, [](double item) {
                               return item != 0 && pc::is_whole_below(item, 0x1p53);
                             });
+        contents.long_factors =
+            contents.long_factors ||
+            (contents.integers && has_item(items, [](double item) { return is_long_factor(item); }));
       },
       [&](const std::vector<Argument>& items) {
         for (const Argument& item : items) note(item, place);
@@ -173,6 +190,7 @@ void Survey::note(const Scalar& scalar, Contents& contents) {
   contents.undef |= !scalar;
   if (!scalar) return;
   (scalar->is_integer() ? contents.integers : contents.fractions) = true;
+  contents.long_factors |= is_long_factor(scalar->as_double());
   contents.wide_integers |=
       scalar->is_integer() && (scalar->as_integer() > INT64_MAX || scalar->as_integer() == INT64_MIN);
 }

@@ -34,6 +34,8 @@ class Survey {
 
   const std::vector<Found>& found() const { return found_; }
   const std::vector<ListShape>& shapes() const { return shapes_; }
+  // The same, but for what can make no difference to a kernel.
+  std::vector<ListShape> shapes_for_signature() const;
   bool has_fraction_in_text() const { return has_fraction_in_text_; }
   std::size_t text_bytes() const { return text_bytes_; }
 

@@ -36,8 +36,8 @@ class Binding {
   std::vector<bool> may_write(const ir::Kernel& kernel, std::span<const Argument> arguments) const;
   // After a run: updates what the kernel changed, and gives what a plain kernel returned.
   std::vector<Argument> hand_back(const ir::Kernel& kernel, std::span<Argument> arguments);
-  // The guard that the arguments have failed in `call_for`, or a plain kernel's results in `hand_back`. That has
-  // then changed nothing.
+  // The guard that the arguments have failed in `call_for`, or a plain kernel's results in `hand_back`. That
+  // has then changed nothing.
   const std::optional<Diagnostic>& failed_guard() const {
     return failed_guard_ || !exchange_ ? failed_guard_ : exchange_->failed_guard();
   }

@@ -35,12 +35,7 @@ BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(re
   // The arguments themselves may fail a guard.
   while (true) {
     specialisation_ = &request.specialisations.find_or_make(binding);
-    try {
-      call_ = binding.call_for(kernel(), seed_for(request));
-    } catch (const Error& error) {
-      if (!widen_after(error.diagnostic())) throw;
-      continue;
-    }
+    call_ = binding.call_for(kernel(), seed_for(request));
     const std::optional<Diagnostic>& guard = binding.failed_guard();
     if (!guard) break;
     if (!widen_after(*guard)) throw Error(*guard);

@@ -30,7 +30,7 @@ void Binding::survey_references() {
   for (Input& input : inputs_) {
     if (input.elements && survey_->find(input.elements)) input = {.reference = input.elements};
   }
-  signature_.shapes = survey_->shapes();
+  signature_.shapes = survey_->shapes_for_signature();
   signature_.texts_have_fractions |= survey_->has_fraction_in_text();
 }
 

@@ -97,7 +97,8 @@ struct Apply {
   bool has_string_form = false;
   // `++`, or the start of a range of two strings: perl counts on from "007" as text.
   bool keeps_padding = false;
-  // An end of the range that is all of a `for` loop's list, where perl dies of NaN instead of reading it as 0.
+  // An end of the range that is all of a `for` loop's list, where perl dies of NaN instead of reading it as
+  // 0.
   bool refuses_nan = false;
   bool operator==(const Apply&) const = default;
 };

@@ -176,8 +176,7 @@ ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands
     if (expr.is(Form::And)) return expr.operands[first->is_true() ? 1 : 0];
     if (expr.is(Form::Or)) return expr.operands[first->is_true() ? 0 : 1];
   }
-  if (const Folded folded = fold(expr))
-    expr = {span, Constant{folded, gives_boolean(expr)}};
+  if (const Folded folded = fold(expr)) expr = {span, Constant{folded, gives_boolean(expr)}};
   return std::make_shared<const Expr>(std::move(expr));
 }
 

@@ -19,7 +19,9 @@ ExprPtr make(Span span, decltype(Expr::node) node, std::vector<ExprPtr> operands
 inline ExprPtr make_false(Span span) { return make(span, Constant{Number::integer(0), true}); }
 inline ExprPtr make_true(Span span) { return make(span, Constant{Number::integer(1), true}); }
 inline bool is_boolean(const Expr& expr) { return expr.as<Constant>() && expr.as<Constant>()->is_boolean; }
-inline bool is_false(const Expr& expr) { return is_boolean(expr) && !constant_number(expr).value().is_true(); }
+inline bool is_false(const Expr& expr) {
+  return is_boolean(expr) && !constant_number(expr).value().is_true();
+}
 inline ExprPtr make_integer(Span span, Int128 value) { return make(span, Constant{Number::integer(value)}); }
 
 }  // namespace percuda::core

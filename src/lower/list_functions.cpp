@@ -148,7 +148,8 @@ std::optional<Pieces> ListFunctions::list_loop(const std::string& name, const as
     builder_.emit(span, Assign{count, make_integer(span, 0)});
     stream_call(call, span, [&](const ExprPtr& item) {
       expressions_.discard(as_pieces({item}));
-      builder_.emit(span, Assign{count, make(span, Apply{Operator::Add}, {make(span, Read{count}), make_integer(span, 1)})});
+      builder_.emit(span, Assign{count, make(span, Apply{Operator::Add},
+                                             {make(span, Read{count}), make_integer(span, 1)})});
     });
     return as_pieces({make(span, Read{count})});
   }

@@ -45,7 +45,8 @@ void refuse_nan_ends(Pieces& range) {
 
 bool leaves(const Block& block, LabelId label) {
   bool found = false;
-  for_each_stmt(block, [&](const Stmt& stmt) { found |= stmt.as<Leave>() && stmt.as<Leave>()->label == label; });
+  for_each_stmt(block,
+                [&](const Stmt& stmt) { found |= stmt.as<Leave>() && stmt.as<Leave>()->label == label; });
   return found;
 }
 
@@ -162,7 +163,8 @@ void StatementLowering::conditional(const ast::If& choice, Result* result) {
   }
 }
 
-// Perl leaves the value of a loop unspecified. Only where it is the caller is that the one that it has in fact.
+// Perl leaves the value of a loop unspecified. Only where it is the caller is that the one that it has in
+// fact.
 Result* StatementLowering::result_of_loop(Result*& result) const {
   const bool has_value = result && result->context != Context::Void && is_in_perl_ && kernel_.is_plain();
   return has_value ? std::exchange(result, nullptr) : nullptr;

@@ -38,7 +38,8 @@ class Arithmetic {
   // One more than the end of a range.
   ir::ExprPtr past(const ir::ExprPtr& last, Span span);
   // Truncated, as an I64.
-  ir::ExprPtr to_signed(const Value& number, Span span, const Complaint& too_large = past_signed(Guess::None));
+  ir::ExprPtr to_signed(const Value& number, Span span,
+                        const Complaint& too_large = past_signed(Guess::None));
   // The same, where a number too large is an index out of range.
   ir::ExprPtr to_index(const Value& number, Span span);
   // For where perl dies of NaN instead of reading it as 0.

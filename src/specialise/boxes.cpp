@@ -24,8 +24,9 @@ ExprPtr or_undef(const Value& value, const ExprPtr& boxed) {
 }
 
 ExprPtr box_truth(const ExprPtr& truth) {
-  return ir::apply(Op::Select, {truth, ir::call(Intrinsic::BoxInteger, {ir::integer(Primitive::I128, 1)}),
-                                ir::call(Intrinsic::BoxText, {ir::integer(Primitive::U64, pc::false_text)})});
+  return ir::call(Intrinsic::BoxText,
+                  {ir::apply(Op::Select, {truth, ir::integer(Primitive::U64, pc::true_text),
+                                          ir::integer(Primitive::U64, pc::false_text)})});
 }
 
 }  // namespace

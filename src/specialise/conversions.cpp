@@ -143,8 +143,8 @@ ExprPtr Arithmetic::to_signed(const Value& number, Span span, const Complaint& t
   const ExprPtr boxed = writer_.hold(number.value);
   const ExprPtr least = ir::constant(Primitive::F64, Number::fraction(-0x1p63));
   writer_.check(
-      ir::apply(Op::Not, {ir::apply(Op::Less, {ir::call(ir::Intrinsic::UnboxFraction, {boxed}), least})}), span,
-      too_large, shown_by(too_large, boxed));
+      ir::apply(Op::Not, {ir::apply(Op::Less, {ir::call(ir::Intrinsic::UnboxFraction, {boxed}), least})}),
+      span, too_large, shown_by(too_large, boxed));
   return to_signed(to_integer(plain(Sort::Number, boxed), span), span, too_large);
 }
 
@@ -242,7 +242,8 @@ ExprPtr Arithmetic::to_storage(const Value& number, Storage storage, Span span) 
 
 ExprPtr Arithmetic::to_lossless_storage(const Value& number, Storage storage, Span span) {
   if (number.kind.sort == Sort::Nothing) return ir::integer(ir::loaded_type(storage), 0);
-  if (storage == Storage::I64) return to_signed(as_signed(number, span, past_signed(Guess::IntegerFits)), span);
+  if (storage == Storage::I64)
+    return to_signed(as_signed(number, span, past_signed(Guess::IntegerFits)), span);
   const bool may_round = storage == Storage::F64 && is_integral(number.kind.sort) && !fast_ &&
                          !number.value->range.within({1 - full_print_limit, full_print_limit - 1});
   if (!may_round) return ir::convert(ir::loaded_type(storage), number.value);

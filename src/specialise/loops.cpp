@@ -22,8 +22,7 @@ CountedLoops::CountedLoops(Typing& all)
 void CountedLoops::count(const core::Stmt& stmt, const core::Count& count) {
   const Meeting head{&stmt, Side::Into};
   const ir::ExprPtr last = arithmetic_.to_signed(values_.number(*count.last), stmt.span);
-  const ir::ExprPtr begin =
-      writer_.copy(arithmetic_.to_signed(values_.number(*count.first), stmt.span));
+  const ir::ExprPtr begin = writer_.copy(arithmetic_.to_signed(values_.number(*count.first), stmt.span));
   const ir::ExprPtr end = writer_.copy(arithmetic_.past(last, count.last->span));
 
   variables_.go_to(head);

@@ -35,7 +35,8 @@ struct Contents {
   bool integers = false;
   bool wide_integers = false;  // Past the signed ones, or the least of those.
   bool fractions = false;
-  bool long_factors = false;  // Beside fractions, whole numbers so large that a double may round their product.
+  bool long_factors =
+      false;  // Beside fractions, whole numbers so large that a double may round their product.
   bool texts = false;
   bool undef = false;
   bool missing = false;             // Some hash lacks the key.

@@ -242,7 +242,8 @@ SV* DataWriter::make(pTHX_ const Argument& value) {
   match(
       value, [&](const Scalar& scalar) { store_scalar(aTHX_ made, scalar, true); },
       [&](const runtime::Text& text) {
-        made = text.is_false || text.is_true ? newSVsv(boolSV(text.is_true)) : newSVpvn(text.bytes.data(), text.bytes.size());
+        made = text.is_false || text.is_true ? newSVsv(boolSV(text.is_true))
+                                             : newSVpvn(text.bytes.data(), text.bytes.size());
       },
       [&](const auto&) { made = newRV_noinc(body_for(aTHX_ value)); });
   return made;

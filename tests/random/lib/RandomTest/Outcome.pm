@@ -36,7 +36,8 @@ sub stored ($data, %option) {
 sub shown ($value, $keeps_spelling) {
     no warnings 'experimental::builtin';
     return 'undef' if !defined $value;
-    return $keeps_spelling ? 'false' : 0 if builtin::is_bool($value) && !$value;
+    return $value ? 'true' : 'false' if builtin::is_bool($value) && $keeps_spelling;
+    return 0 + $value if builtin::is_bool($value);
     return $value == 0 ? 0 : sprintf '%.17g', $value if builtin::created_as_number($value) && abs $value < 1e15;
     my $text = "$value";
     my $is_spelt = $keeps_spelling && builtin::created_as_string($value) && looks_like_number($value) && $text ne q{} . (0 + $value);
