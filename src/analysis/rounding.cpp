@@ -80,7 +80,27 @@ class SuspectFinder {
   std::vector<bool> holds_typed_;  // By variable.
 };
 
+bool is_square(const Expr& expr) {
+  if (!expr.is(Op::Multiply)) return expr.is(Op::Square);
+  const auto* left = expr.operands[0]->as<Read>();
+  const auto* right = expr.operands[1]->as<Read>();
+  return left && right && left->variable == right->variable;
+}
+
+bool collect_squares(const Expr& expr, std::set<const Expr*>& parts) {
+  parts.insert(&expr);
+  if (expr.is(Op::Add))
+    return collect_squares(*expr.operands[0], parts) && collect_squares(*expr.operands[1], parts);
+  if (is_square(expr)) parts.insert(expr.operands[0].get());
+  return is_square(expr) || (expr.as<Constant>() && expr.as<Constant>()->value.as_double() >= 0);
+}
+
 }  // namespace
+
+std::set<const Expr*> parts_no_larger_than(const Expr& sum) {
+  std::set<const Expr*> parts;
+  return sum.is(Op::Add) && collect_squares(sum, parts) ? parts : std::set<const Expr*>{};
+}
 
 std::set<const Expr*> find_rounding_suspects(const Kernel& function) {
   if (function.lists.empty() || function.allows_contraction) return {};

@@ -13,6 +13,10 @@ namespace percuda::ir {
 // Left out are operations on typed floats or on a constant fraction, and those whose result only goes there.
 std::set<const Expr*> find_rounding_suspects(const Kernel& function);
 
+// If it is a sum of squares: itself, its terms and their bases. One test of the sum's size serves for them
+// all.
+std::set<const Expr*> parts_no_larger_than(const Expr& sum);
+
 // What ends the kernel if that test fails.
 Fault rounding_fault(Span span);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "src/analysis/repeatable.hpp"
 #include "src/analysis/rounding.hpp"
@@ -10,6 +11,8 @@
 #include "src/ir/routines.hpp"
 #include "src/ir/types.hpp"
 #include "src/ir/walk.hpp"
+#include "src/prelude/boxed.hpp"
+#include "src/support/restore.hpp"
 #include "src/support/text.hpp"
 
 namespace percuda::emit {
@@ -44,6 +47,51 @@ void spell_extremes_at_once(CExpressions& spelling) {
   });
 }
 
+bool is_test_of_definedness(const ir::Expr& expr) {
+  return expr.is(ir::Op::Less) && expr.operands[0]->is(ir::Intrinsic::TagOf) &&
+         expr.operands[1]->range == ir::Range::just(static_cast<pc::i64>(pc::Tag::Undef));
+}
+
+// The reads of boxed items of which only the double matters, and whether there is one.
+std::set<const ir::Expr*> items_wanted_as_fractions(const ir::Kernel& function) {
+  std::map<const ir::Expr*, int> other_uses_of_item;
+  std::map<ir::VariableId, int> other_uses;
+  std::set<ir::VariableId> unboxed;
+  const auto count = [&](const ir::Expr& boxed, int uses) {
+    if (boxed.is(ir::Intrinsic::BoxedAt)) other_uses_of_item[&boxed] += uses;
+    if (const auto* read = boxed.as<ir::Read>()) other_uses[read->variable] += uses;
+  };
+  ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+    ir::for_each_node(stmt, [&](const ir::ExprPtr& expr) {
+      count(*expr, 1);
+      if (is_test_of_definedness(*expr) && expr->operands[0]->operands[0]->as<ir::Read>())
+        count(*expr->operands[0]->operands[0], -1);
+      if (!expr->is(ir::Intrinsic::UnboxFraction)) return;
+      count(*expr->operands[0], -1);
+      if (const auto* read = expr->operands[0]->as<ir::Read>()) unboxed.insert(read->variable);
+    });
+  });
+  ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+    const auto* assign = stmt.as<ir::Assign>();
+    if (assign && assign->value->is(ir::Intrinsic::BoxedAt) && unboxed.contains(assign->variable) &&
+        other_uses[assign->variable] == 0)
+      count(*assign->value, -1);
+  });
+  std::set<const ir::Expr*> items;
+  for (const auto& [item, uses] : other_uses_of_item) {
+    if (uses == 0) items.insert(item);
+  }
+  return items;
+}
+
+void spell_fraction_items(CExpressions& spelling, std::set<const ir::Expr*> items) {
+  spelling.add_shortcut(
+      [&spelling, items = std::move(items)](const ir::Expr& expr) -> std::optional<std::string> {
+        if (!items.contains(&expr)) return std::nullopt;
+        return fmt::format("pc::fraction_item_at({})", spelling.arguments(expr.operands));
+      });
+}
+
 }  // namespace
 
 void spell_powers_as_perl(CExpressions& spelling) {
@@ -74,9 +122,13 @@ HostPrinter::HostPrinter(const ir::Kernel& function, const ir::Kernel& whole, ir
   if (!is_for_people_) {
     suspects_ = ir::find_rounding_suspects(function);
     spell_extremes_at_once(spelling());
+    spell_fraction_items(spelling(), items_wanted_as_fractions(function));
   }
   spelling().add_shortcut([this](const ir::Expr& expr) {
-    return is_guarded(expr) ? std::optional(guarded_arithmetic(expr)) : std::nullopt;
+    if (!is_guarded(expr) || covered_.contains(&expr)) return std::optional<std::string>{};
+    std::set<const ir::Expr*> parts =
+        spells_each_test_ ? std::set<const ir::Expr*>{} : ir::parts_no_larger_than(expr);
+    return std::optional(parts.empty() ? guarded_arithmetic(expr) : guarded_at_once(expr, std::move(parts)));
   });
   if (!function.allows_contraction) spell_powers_as_perl(spelling());
 }
@@ -96,6 +148,18 @@ std::string HostPrinter::guarded_arithmetic(const ir::Expr& suspect) {
       "({{ const double {0} = {1}, {2} = {3}, {4} = {5}; if (pc::may_be_rounded({0}, {2}, {4})) {6}{4}; }})",
       left, converts ? "pc::convert<double>(" + first + ")" : first, right, second, value, result,
       failure({nullptr, std::make_shared<const ir::Fault>(ir::rounding_fault(whole_.span))}));
+}
+
+// Only if the sum is large is it computed again, with a test of each part.
+std::string HostPrinter::guarded_at_once(const ir::Expr& sum, std::set<const ir::Expr*> parts) {
+  const std::string value = spelling().claim("value");
+  const auto spelt = [&](std::set<const ir::Expr*> covered, bool with_each_test) {
+    const Restore untested(covered_, std::move(covered));
+    const Restore tested(spells_each_test_, with_each_test);
+    return spelling().expr(sum);
+  };
+  return fmt::format("({{ const double {0} = {1}; __builtin_expect({0} >= 0x1p53, false) ? {2} : {0}; }})",
+                     value, spelt(std::move(parts), false), spelt({}, true));
 }
 
 std::string HostPrinter::target_of(const ir::Store& store) {

@@ -28,6 +28,7 @@ class HostPrinter final : public SerialPrinter {
   std::string definition(const std::string& name, bool is_sub, Emitted& so_far);
   std::string generator_declarations();
   std::string guarded_arithmetic(const ir::Expr& suspect);
+  std::string guarded_at_once(const ir::Expr& sum, std::set<const ir::Expr*> parts);
   bool is_guarded(const ir::Expr& node) const override { return suspects_.contains(&node); }
   std::string target_of(const ir::Store& store) override;
   LoopFrame frame_of(const ir::For& loop) override;
@@ -42,6 +43,8 @@ class HostPrinter final : public SerialPrinter {
   const bool is_for_people_;
   const std::vector<bool> to_save_;  // By array.
   std::set<const ir::Expr*> suspects_;
+  std::set<const ir::Expr*> covered_;  // Those of them that the test of a sum around them serves for.
+  bool spells_each_test_ = false;
   std::vector<std::string> results_;
   std::string generator_name_;
 };

@@ -65,6 +65,21 @@ PC_FUNCTION i64 extreme_of(i64 first, Others... others) {
   return first;
 }
 
+// A boxed item, with an integer made a double. The usual one takes one test, which also shows that it is
+// defined.
+PC_FUNCTION Boxed fraction_item_at(List* list, i64 index) {
+  const Boxed& item = list->at<Boxed>(index);
+  double value = bit_cast<double>(item.bits);
+  if (__builtin_expect(item.tag != Tag::Fraction, false)) {
+    if (item.tag >= Tag::Undef) return box_undef();
+#ifdef __x86_64__
+    asm("" : "+x"(value));  // Or LLVM would load each item as an integer, for the sake of this path.
+#endif
+    value = unbox_fraction({bit_cast<u64>(value), item.tag});
+  }
+  return box_fraction(value);
+}
+
 // The element, which may be one of that array's, and is about to be overwritten.
 template <class Element>
 PC_FUNCTION Element& saved(Task* task, u32 array, Element& element) {

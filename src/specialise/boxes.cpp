@@ -47,10 +47,23 @@ ExprPtr Strings::box(const Value& value) {
   return or_undef(value, boxed);
 }
 
-ExprPtr Strings::box_as_text(const Value& value) {
-  if (value.kind.sort != Sort::Bool) return box(value);
-  return box(plain(Sort::Byte, ir::apply(Op::Select, {value.value, literal("1").value, literal("").value})));
+Value Strings::without_booleans(const Value& value) {
+  if (value.kind.sort == Sort::Bool)
+    return plain(Sort::Byte, ir::apply(Op::Select, {value.value, literal("1").value, literal("").value}));
+  if (value.kind.sort != Sort::Any || !value.kind.keeps_false) return value;
+  Value spelling = value;
+  spelling.kind.may_be_text = true;
+  for (const auto& [word, bytes] : {std::pair{pc::false_text, ""}, {pc::true_text, "1"}}) {
+    const ExprPtr boxed = writer_.hold(spelling.value);
+    const ExprPtr is_word =
+        ir::apply(Op::Equal, {ir::call(Intrinsic::UnboxText, {boxed}), ir::integer(Primitive::U64, word)});
+    spelling.value = ir::apply(Op::Select, {ir::apply(Op::And, {has_tag(boxed, pc::Tag::Text), is_word}),
+                                            box(literal(bytes)), boxed});
+  }
+  return spelling;
 }
+
+ExprPtr Strings::box_as_text(const Value& value) { return box(without_booleans(value)); }
 
 // A grid kernel's arrays hold only numbers, so even boxes do not keep a false there.
 void Strings::require_known_false(const Value& value, Span span) {

@@ -92,7 +92,8 @@ Value Strings::concatenate(const std::vector<Value>& parts, Span span) {
 
 // The runtime refuses a reference.
 ExprPtr Strings::box_to_spell(const Value& value, Span span) {
-  if (value.kind.sort <= Sort::Text || value.kind.sort == Sort::Any) return box_to_print(value, span);
+  if (value.kind.sort <= Sort::Text || value.kind.sort == Sort::Any)
+    return box_to_print(without_booleans(value), span);
   return ir::call(Intrinsic::BoxUndef);
 }
 
@@ -159,7 +160,7 @@ Value Strings::substring(const std::vector<Value>& operands, Span span) {
   const ExprPtr count = operands.size() > 2 ? arithmetic_.to_signed(operands[2], span) : whole(INT64_MAX);
   if (count->range == ir::Range::just(1)) return byte_at(operands[0], offset, false, span);
   const ExprPtr at = writer_.hold(offset);
-  const Value text = spelt(operands[0], span);
+  const Value text = without_booleans(spelt(operands[0], span));
   const ExprPtr part =
       writer_.copy(ir::call(Intrinsic::Substring, {pool(), bytes_of(text, span), at, count}));
   writer_.check(ir::apply(Op::Not, {has_tag(part, pc::Tag::Undef)}), span,
@@ -212,9 +213,9 @@ Value Strings::apply(TextOp op, const std::vector<Value>& operands, Span span) {
   };
   switch (op) {
     case TextOp::Whole: {
-      Value text = is_integral(first.kind.sort) ? first : spelt(first, span);
+      const Value text = is_integral(first.kind.sort) ? first : spelt(first, span);
       bytes_of(text, span);
-      return text;
+      return without_booleans(text);
     }
     case TextOp::Length: return plain(Sort::Int, length(first, span));
     case TextOp::Ordinal:

@@ -61,6 +61,8 @@ class Strings {
   Value as_number(const Value& value, bool is_silent, Span span);
 
  private:
+  // The same value, with a plain string in the place of true or false.
+  Value without_booleans(const Value& value);
   Value spelt(const Value& value, Span span);
   Guess guess_of_spelling() const { return source_.is_plain() ? Guess::NeedsNoSpelling : Guess::None; }
   std::optional<std::string_view> known_text(const Value& value) const;

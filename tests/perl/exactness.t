@@ -91,4 +91,26 @@ scrambled($large);
 is_deeply [ $large->to_perl->@[ 0, -1 ] ], [ map { $_ * 4_000_000_007 * 4_000_000_009 % 1000 } 1, 5 ],
   'a first call that changes a large typed array can start over';
 
+sub shown (@values) {
+    no warnings 'experimental::builtin';    ## no critic (ProhibitNoWarnings)
+    return join q{ }, map { ref $_ ? '[' . shown(@$_) . ']' : builtin::is_bool($_) ? ($_ ? 'true' : 'false') : $_ // 'undef' } @values;
+}
+
+sub truths :Kernel(fallback => 0) ($v) {
+    my @is_large = map { $_ > 1 } @$v;
+    my %seen     = ($is_large[-1] => 1);
+    $v->[0] = $is_large[-1];
+    return $v->[1] == 2, !0, \@is_large, $is_large[-1] + 0, -$is_large[-1], "$is_large[-1]", keys %seen;
+}
+my @sizes = (1, 2);
+is shown(truths(\@sizes), \@sizes), 'true true [false true] 1 -1 1 1 [true 2]', 'true is a boolean until it is computed with';
+
+sub counted_down :Kernel(fallback => 0) ($n) { $n-- while $n }    ## no critic (RequireFinalReturn)
+
+sub search ($v, $wanted) {    ## no critic (RequireFinalReturn)
+    for (@$v) { last if $_ == $wanted }
+}
+sub searches :Kernel(fallback => 0) ($v) { return [ search($v, 2) ], [ search($v, 9) ], scalar search($v, 2) }
+is shown(counted_down(3), searches([ 1, 2 ])), '0 [] [false] undef', 'a loop has the value of its final test, and none after last';
+
 done_testing;
