@@ -38,11 +38,11 @@ PC_FUNCTION bool should_stop(Task* task, u64 cell, u32& trips, u32 weight = 1) {
 template <class Element>
 PC_FUNCTION bool replace(Element& element, Element& seen, Element wanted) {
   if constexpr (sizeof(Element) == 16) {
-    // The high word of a perl integer is 0 or -1, so 1 can mean locked.
+    constexpr u64 locked = 1ULL << 62;  // The high word of a number is its small tag.
     auto* const words = reinterpret_cast<u64*>(&element);
     constexpr int high_word = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    u64 high = 1;
-    while (high == 1) high = __atomic_exchange_n(words + high_word, 1, __ATOMIC_ACQUIRE);
+    u64 high = locked;
+    while (high == locked) high = __atomic_exchange_n(words + high_word, locked, __ATOMIC_ACQUIRE);
     const Element found = (static_cast<i128>(static_cast<i64>(high)) << 64) + words[1 - high_word];
     const Element kept = found == seen ? wanted : found;
     words[1 - high_word] = static_cast<u64>(kept);

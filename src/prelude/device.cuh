@@ -194,14 +194,14 @@ class Shared {
     return static_cast<Element>(before >> shift);
   }
 
-  // The high word of a perl integer is 0 or -1, so 1 can mean locked.
   __device__ Element swap_under_lock(Element wanted) {
     auto* const words = reinterpret_cast<u64*>(element_);
+    constexpr u64 locked = 1ULL << 62;  // The high word of a number is its small tag.
     Element found = 0;
     // Threads that run in lockstep leave a loop together, so the lock must be given back inside it.
     for (volatile bool is_done = false; !is_done;) {
-      const u64 high = atomicExch(words + 1, 1ULL);
-      if (high == 1) continue;
+      const u64 high = atomicExch(words + 1, locked);
+      if (high == locked) continue;
       __threadfence();
       found = (static_cast<i128>(static_cast<i64>(high)) << 64) + *static_cast<volatile u64*>(words);
       const Element kept = found == seen ? wanted : found;

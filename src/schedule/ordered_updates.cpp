@@ -35,7 +35,7 @@ std::optional<Operation> operation_of(const ir::Kernel& kernel, const ir::Update
   return update.combiner == Combiner::Least ? Operation::Least : Operation::Greatest;
 }
 
-// A fraction is added to an integer element, or multiplies it.
+// A fraction is added to an integer element, or multiplies it. A boxed number may be one.
 bool truncates_at_each_step(const ir::Kernel& kernel, const ir::Access& access) {
   const ir::Update* const update = access.update();
   if (!update || update->combiner > Combiner::Product ||
@@ -44,7 +44,9 @@ bool truncates_at_each_step(const ir::Kernel& kernel, const ir::Access& access) 
   bool has_fraction = false;
   const std::span whole(access.stmt, 1);
   ir::for_each_stmt(whole, [&](const ir::Stmt& stmt) {
-    ir::for_each_node(stmt, [&](const ExprPtr& expr) { has_fraction |= ir::is_fraction(expr->type); });
+    ir::for_each_node(stmt, [&](const ExprPtr& expr) {
+      has_fraction |= ir::is_fraction(expr->type) || expr->type == ir::Type{ir::Handle::Boxed};
+    });
   });
   return has_fraction && !contribution_of(kernel, *update);
 }

@@ -69,9 +69,23 @@ ValueTyping::ValueTyping(Typing& all)
 // Whatever the expression gives: a number, an array or undef.
 Value ValueTyping::value(const core::Expr& expr, bool may_be_unsigned) {
   if (const auto found = substitutes_.find(&expr); found != substitutes_.end()) return found->second;
+  if (reads_unset_array(expr)) {
+    writer_.check(ir::boolean(false), expr.span,
+                  {Code::Uninitialized, "Can't use an undefined value as an ARRAY reference"});
+    return value({expr.span, core::Constant{}});
+  }
   Value typed = node_value(expr, may_be_unsigned);
   if (typed.kind.sort == Sort::Bool) typed.kind.keeps_false = strings_.keeps_false();
   return typed;
+}
+
+// The statements of an arm of `?:` or `//` come before its expression. Where only they are known not to run,
+// the expression finds its temporaries unset.
+bool ValueTyping::reads_unset_array(const core::Expr& expr) {
+  if (source_.is_plain() || !(expr.is_part() || expr.is(Form::Length))) return false;
+  const auto* array = expr.operands[0]->as<core::Read>();
+  if (!array) return reads_unset_array(*expr.operands[0]);
+  return source_[array->variable].name.empty() && variables_.kind_of(array->variable).sort == Sort::Nothing;
 }
 
 Value ValueTyping::node_value(const core::Expr& expr, bool may_be_unsigned) {
@@ -122,7 +136,7 @@ Value ValueTyping::existing(const core::Expr& expr, bool may_be_unsigned) {
 
 // For a use that needs a value, so that an element need not be sought past its array's end.
 Value ValueTyping::given_value(const core::Expr& expr, bool may_be_unsigned) {
-  const bool is_element = expr.is_part() && !substitutes_.contains(&expr);
+  const bool is_element = expr.is_part() && !substitutes_.contains(&expr) && !reads_unset_array(expr);
   return is_element ? elements_.existing_element(expr) : value(expr, may_be_unsigned);
 }
 

@@ -29,6 +29,7 @@ class ValueTyping {
   }
 
  private:
+  bool reads_unset_array(const core::Expr& expr);
   Value unpadded_number(const core::Expr& expr, bool may_be_unsigned);
   std::vector<Value> numbers_unless_all_strings(const core::Expr& expr);
   Value node_value(const core::Expr& expr, bool may_be_unsigned);

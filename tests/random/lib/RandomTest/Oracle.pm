@@ -24,6 +24,7 @@ my @FAILURES = (
     [ store    => qr/does [ ] not [ ] fit/x ],
     [ range    => qr/Range [ ] iterator [ ] outside/x ],
     [ nan      => qr/Cannot [ ] chr [ ] NaN/x ],
+    [ pairs    => qr/Odd [ ] number [ ] of [ ] elements/x ],
     [ text     => qr/isn't [ ] numeric/x ],
 );
 
