@@ -29,6 +29,17 @@ ExprPtr box_truth(const ExprPtr& truth) {
                                           ir::integer(Primitive::U64, pc::false_text)})});
 }
 
+// Perl adds "1e3" as it adds 1000. To the double 1e3 it may add a larger double exactly.
+ExprPtr integer_if_spelt_whole(const ExprPtr& given, const ExprPtr& number) {
+  const ExprPtr size = ir::apply(Op::Absolute, {ir::call(Intrinsic::UnboxFraction, {number})});
+  ExprPtr is_whole = has_tag(given, pc::Tag::Text);
+  for (const ExprPtr& test : {ir::apply(Op::Less, {ir::integer(Primitive::F64, 0), size}),
+                              ir::apply(Op::Less, {size, ir::integer(Primitive::F64, full_print_limit)}),
+                              ir::apply(Op::Equal, {ir::apply(Op::Truncate, {size}), size})})
+    is_whole = ir::apply(Op::And, {is_whole, test});
+  return ir::apply(Op::Select, {is_whole, ir::call(Intrinsic::BoxedTruncate, {number}), number});
+}
+
 }  // namespace
 
 ExprPtr has_tag(const ExprPtr& boxed, pc::Tag tag) { return compare_tag(Op::Equal, boxed, tag); }
@@ -240,10 +251,12 @@ Value Strings::as_number(const Value& value, bool is_silent, Span span) {
     boxed = writer_.copy(ir::call(Intrinsic::LeadingNumberIn, {pool(), boxed}));
     sort = Sort::Number;
   } else {
-    const ExprPtr text = ir::call(Intrinsic::UnboxText, {boxed});
-    boxed = writer_.copy(ir::call(Intrinsic::NumberIn, {pool(), boxed}));
-    writer_.check(has_tag_below(boxed, pc::Tag::Missing), span, not_numeric, {text});
+    const ExprPtr given = boxed;
+    boxed = writer_.copy(ir::call(Intrinsic::NumberIn, {pool(), given}));
+    writer_.check(has_tag_below(boxed, pc::Tag::Missing), span, not_numeric,
+                  {ir::call(Intrinsic::UnboxText, {given})});
     if (value.kind.sort != Sort::Byte) sort = std::max(sort, number_in_text_);
+    if (sort == Sort::Number) boxed = writer_.copy(integer_if_spelt_whole(given, boxed));
   }
   return number_in_box(boxed, sort, value, span);
 }
