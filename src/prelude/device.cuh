@@ -64,32 +64,12 @@ inline __device__ bool is_asked_to_stop(volatile Fault* fault) {
   return true;
 }
 
-// Reads of the host's memory queue up, so a launch makes only a few in each quarter of a millisecond.
-inline __device__ bool is_time_to_ask([[maybe_unused]] volatile Fault* fault) {
-#if defined(__CUDA_ARCH__) && !defined(PC_OPENCL)
-  static volatile u64 last_turn;
-  u64 nanoseconds = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-  const u64 turn = (nanoseconds >> 18) ^ (reinterpret_cast<u64>(fault) << 16);
-  if (last_turn == turn) return false;
-  last_turn = turn;
-#endif
-  return true;
-}
-
 // Some blocks ask the host at every chance, for all the others.
 inline __device__ bool is_lookout() { return (blockIdx.x + blockIdx.y + blockIdx.z) % 256 == 0; }
 
 // A thread's first look comes early, so that the cells which start after a stop end soon.
 constexpr u32 trips_between_looks = 512;
 [[maybe_unused]] constexpr u32 first_trip = trips_between_looks - 8;
-
-// Whether a cell should give up: the host asks for it, or an earlier cell has failed.
-inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
-  if (++trips % trips_between_looks != 0) return false;
-  return fault->cell < cell || ((is_lookout() || trips % (8 * trips_between_looks) == 0) &&
-                                is_time_to_ask(fault) && is_asked_to_stop(fault));
-}
 
 // Hides a word from the optimiser, which then neither computes it again nor puts off loading it.
 template <class Word>
@@ -98,6 +78,24 @@ __device__ Word opaque(Word word) {
   if constexpr (sizeof word == 4) asm volatile("" : "+r"(word));
 #endif
   return word;
+}
+
+// If this were inlined, ptxas would take each loop for a spin lock. It would then no longer have the lanes of
+// a warp wait for each other after the loop.
+inline __device__ __noinline__ bool has_reason_to_stop(volatile Fault* fault, u64 cell, u32 trips) {
+  // Now and then there is such a loop. A lane that waits for an endless one may be about to fail.
+  const u32 looks = trips % (32 * trips_between_looks) == 0 ? opaque(2U) : 0;
+#pragma unroll 1
+  for (u32 look = 0; look < looks; ++look) {
+    if (fault->cell < cell) return true;
+  }
+  return fault->cell < cell ||
+         ((is_lookout() || trips % (8 * trips_between_looks) == 0) && is_asked_to_stop(fault));
+}
+
+// Whether a cell should give up: the host asks for it, or an earlier cell has failed.
+inline __device__ bool should_stop(volatile Fault* fault, u64 cell, u32& trips) {
+  return ++trips % trips_between_looks == 0 && has_reason_to_stop(fault, cell, trips);
 }
 
 inline __device__ float fused(float left, float right, float addend) { return ::fmaf(left, right, addend); }
