@@ -348,6 +348,7 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   const std::vector<Survey::Found>& found = survey_.found();
   for (std::size_t at = 0; at < found.size(); ++at) outside_[lists_[at]] = as_given(found[at]);
   std::vector<Argument> returned;
+  returned.reserve(static_cast<std::size_t>(returned_->length));
   for (pc::i64 at = 0; at < returned_->length; ++at)
     returned.push_back(taken_out(boxed_item(*returned_, at), 0));
 
