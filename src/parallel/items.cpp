@@ -55,7 +55,7 @@ bool has_small_items(const ir::Expr& array) { return array.array_type().storage 
 ExprPtr load_item(const ExprPtr& array, const ExprPtr& index, Holds holds, ir::Range known) {
   if (has_small_items(*array)) {
     const ExprPtr element = ir::convert(Primitive::I64, ir::apply(Op::Load, {array, index}));
-    const ExprPtr number =
+    ExprPtr number =
         ir::convert(Primitive::I64, ir::with_range(ir::apply(Op::Load, {array, index}), small_items));
     if (!known.contains(pc::integer_hole)) return number;
     return ir::apply(Op::Select, {is_equal(element, word(INT32_MIN)), hole_for(holds), number});

@@ -177,7 +177,7 @@ TEST(Offloads, AreTakenWhereTheyAreSafe) {
   EXPECT_GE(loops_run("records.pl", 0), 1);
   EXPECT_EQ(loops_run("inner_totals.pl", 0), 4);
   for (const char* file :
-       {"objects_in_iteration.pl", "own_sort.pl", "sums_by_key.pl", "own_shuffle.pl", "recursion_inlined.pl"})
+       {"objects_in_iteration.pl", "own_sort.pl", "sums_by_key.pl", "own_shuffle.pl", "recursion_queens.pl"})
     EXPECT_GE(loops_run(file, 0), 1) << file;
   EXPECT_EQ(loops_run("own_hashes.pl", 1), 2);
 }
