@@ -100,15 +100,18 @@ percuda_status percuda_kernel_run(percuda_kernel* kernel, const percuda_call* ca
 }
 
 percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call,
-                                          bool keeps_strings, runtime::CallReport& report,
-                                          percuda_engine& engine, percuda_error** error) {
+                                          bool keeps_strings, runtime::Embedder& embedder,
+                                          runtime::CallReport& report, percuda_engine& engine,
+                                          percuda_error** error) {
   return with_frame(kernel, call, error, [&](runtime::Runner& runner, api::CallFrame& frame) {
     for (const std::span<runtime::Argument> values : {frame.arguments(), frame.variables()}) {
       for (runtime::Argument& value : values) {
         if (auto* text = std::get_if<runtime::Text>(&value)) text->stays_text = keeps_strings;
       }
     }
-    report = runner.run(frame.arguments(), frame.variables(), frame.options());
+    runtime::CallOptions options = frame.options();
+    options.embedder = &embedder;
+    report = runner.run(frame.arguments(), frame.variables(), options);
     frame.deliver(std::move(report.written));
     engine = api::from_engine(report.engine);
   });

@@ -36,6 +36,7 @@ class ListingHost final : public Host {
     return perl_.classes_with(method);
   }
   std::string package_of(HostScope scope) override { return perl_.package_of(scope); }
+  std::optional<HostOffer> offer() override { return is_grid_ ? std::nullopt : std::optional(perl_.offer()); }
 
   std::vector<runtime::PerlText> take_texts() { return std::move(texts_); }
 

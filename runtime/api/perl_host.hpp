@@ -27,6 +27,7 @@ class PerlHost {
   virtual HostAnswer look_up(HostScope scope, std::string_view name, bool is_grid) = 0;
   virtual std::vector<std::string> classes_with(const std::string& method) = 0;
   virtual std::string package_of(HostScope scope) = 0;
+  virtual HostOffer offer() const = 0;
 };
 
 // What the module must know of a plain kernel, to give it Perl's data.
@@ -53,6 +54,7 @@ PERCUDA_API percuda_status percuda_private_kernel_from_perl(percuda::PerlHost& h
 // `stays_text`.
 PERCUDA_API percuda_status percuda_private_kernel_run(percuda_kernel* kernel, const percuda_call* call,
                                                       bool keeps_strings,
+                                                      percuda::runtime::Embedder& embedder,
                                                       percuda::runtime::CallReport& report,
                                                       percuda_engine& engine, percuda_error** error);
 }

@@ -153,6 +153,7 @@ void Exchange::fill_hash(pc::List& hash, const Survey::Found& source) {
 
 void Exchange::fill(pc::List& list, const Survey::Found& source) {
   if (source.hash) return fill_hash(list, source);
+  if (!source.list->class_name.empty()) list.class_name = pool_.add_class(source.list->class_name);
   if (source.list->rows) return fill_rows(list, source);
   if (source.has_only_words && list.holds == pc::Holds::Boxed) return fill_texts(list, *source.list->texts);
   if (copy_compact<std::int64_t>(*source.list, list) || copy_compact<double>(*source.list, list)) return;
@@ -220,7 +221,6 @@ Argument Exchange::taken_out(pc::Boxed item, int depth) {
                   fmt::format("a result that holds itself, or is nested over {} deep", deepest_nesting),
                   "hand back indices in place of references");
   }
-  reorders_hash_ = reorders_hash_ || heap_.was_listed(*list);
   Argument made = list->is_hash ? Argument{std::make_shared<Hash>(entries_of(*list, depth + 1))}
                                 : Argument{std::make_shared<List>(items_of(*list, depth + 1))};
   if (list->references > 1) outside_[list] = made;
@@ -234,7 +234,7 @@ std::vector<ListPtr> Exchange::copies_of_rows(const pc::List& list) const {
   const std::int64_t grain = threads::usual_grain / ((sample ? sample->length : 0) + 32) + 1;
   threads::for_each_index(list.length, grain, [&](std::int64_t at) {
     const pc::List* const row = list.at<pc::List*>(at);
-    if (!row || row->origin != pc::Origin::Kernel || row->references > 1) return;
+    if (!row || row->origin != pc::Origin::Kernel || row->references > 1 || row->keys) return;
     if (std::optional<List> copy = compact_copy(*row, kernel_.guards_rounding))
       copies[at] = std::make_shared<List>(std::move(*copy));
   });
@@ -244,10 +244,13 @@ std::vector<ListPtr> Exchange::copies_of_rows(const pc::List& list) const {
 List Exchange::items_of(const pc::List& list, int depth) {
   Deadline::poll();
   MemoryBudget::spend(bytes_of_copy(list));
-  if (std::optional<List> copy = compact_copy(list, kernel_.guards_rounding)) return std::move(*copy);
+  std::optional<List> copy = compact_copy(list, kernel_.guards_rounding);
+  List items = copy ? std::move(*copy) : List{};
+  items.class_name = class_of(list);
+  items.has_holes = has_holes(list);
+  if (copy) return items;
   const bool has_rows = list.holds == pc::Holds::Lists && list.length > 0 && depth < deepest_nesting;
   std::vector<ListPtr> rows = has_rows ? copies_of_rows(list) : std::vector<ListPtr>{};
-  List items;
   for (pc::i64 at = 0; at < list.length; ++at) {
     const bool is_copied = has_rows && rows[at];
     if (is_copied) MemoryBudget::spend(bytes_of_copy(*list.at<pc::List*>(at)));
@@ -266,8 +269,10 @@ void Exchange::refuse_unfinished_iteration(const pc::List& hash) const {
 Hash Exchange::entries_of(const pc::List& hash, int depth) {
   Deadline::poll();
   refuse_unfinished_iteration(hash);
-  Hash entries;
-  for (pc::i64 place = 0; place < hash.length; ++place) {
+  const std::span<const pc::i64> order = heap_.arrangement_of(hash);
+  Hash entries{.is_ordered = !order.empty()};
+  for (pc::i64 step = 0; step < hash.length; ++step) {
+    const pc::i64 place = step < std::ssize(order) ? order[step] : step;
     const pc::Boxed value = boxed_item(hash, place);
     // Only Perl has a use for an object's class.
     if (value.tag == pc::Tag::Missing ||
@@ -301,6 +306,8 @@ bool Exchange::is_same(pc::Boxed item, const Argument& before) {
 bool Exchange::is_unchanged(pc::List& list, const Survey::Found& source) {
   if (source.hash) refuse_unfinished_iteration(list);
   if (!kernel_.lists[source.shape].written) return true;
+  if (source.hash ? !heap_.arrangement_of(list).empty() : class_of(list) != source.list->class_name)
+    return false;
   if (source.hash) {
     const auto is_given = [&](const auto& entry) { return !pool_.is_left_out(entry.first); };
     std::unordered_map<std::string, pc::Boxed> now;
@@ -335,14 +342,6 @@ void Exchange::write_typed(const Survey::Found& source) const {
   std::ranges::copy(stored->on_host(Access::Read), array.on_host(Access::Overwrite).begin());
 }
 
-namespace {
-
-bool has_grown_and_been_listed(const Heap& heap, const pc::List& hash, const Hash& given) {
-  return heap.was_listed(hash) && hash.heap->count_keys(hash) > std::ssize(given.entries);
-}
-
-}  // namespace
-
 std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   typed_ = typed;
   const std::vector<Survey::Found>& found = survey_.found();
@@ -359,14 +358,19 @@ std::vector<Argument> Exchange::hand_back(std::span<const ArrayPtr> typed) {
   for (std::size_t at = 0; at < found.size(); ++at) {
     if (is_unchanged(*lists_[at], found[at])) continue;
     if (found[at].list) lists.emplace_back(found[at].list.get(), items_of(*lists_[at], 1));
-    if (!found[at].hash) continue;
-    hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
-    reorders_hash_ |= has_grown_and_been_listed(heap_, *lists_[at], *found[at].hash);
+    if (found[at].hash) hashes.emplace_back(found[at].hash.get(), entries_of(*lists_[at], 1));
   }
   if (failed_guard_) return {};
   const auto swap_contents = [&] {
-    for (auto& [list, other] : lists) std::swap(list->items, other.items);
-    for (auto& [hash, other] : hashes) std::swap(hash->entries, other.entries);
+    for (auto& [list, other] : lists) {
+      std::swap(list->items, other.items);
+      std::swap(list->class_name, other.class_name);
+      std::swap(list->has_holes, other.has_holes);
+    }
+    for (auto& [hash, other] : hashes) {
+      std::swap(hash->entries, other.entries);
+      std::swap(hash->is_ordered, other.is_ordered);
+    }
   };
   swap_contents();
   try {

@@ -26,8 +26,6 @@ class Exchange {
   std::vector<Argument> hand_back(std::span<const ArrayPtr> typed);
   // If there is one after that, nothing has been handed back.
   const std::optional<Diagnostic>& failed_guard() const { return failed_guard_; }
-  // Whether the kernel has listed a hash that the caller will find in another order.
-  bool reorders_hash() const { return reorders_hash_; }
 
  private:
   // Where the entries of a hash have gone.
@@ -50,6 +48,10 @@ class Exchange {
   void guard_rounding(double fraction);
   Argument taken_out(pc::Boxed item, int depth);
   std::vector<ListPtr> copies_of_rows(const pc::List& list) const;
+  bool has_holes(const pc::List& list) const { return !stores_undef_ || list.has_gaps; }
+  std::string_view class_of(const pc::List& array) {
+    return keeps_false_ && array.class_name != 0 ? pool_.text(array.class_name) : "";
+  }
   List items_of(const pc::List& list, int depth);
   Hash entries_of(const pc::List& hash, int depth);
   bool is_unchanged(pc::List& list, const Survey::Found& source);
@@ -71,7 +73,7 @@ class Exchange {
   const Survey& survey_;
   TextPool& pool_;
   bool keeps_false_;
-  bool reorders_hash_ = false;
+  bool stores_undef_ = std::ranges::any_of(kernel_.lists, &ir::ListClass::may_store_undef);
   Heap heap_{pool_};
   std::vector<pc::List*> lists_;                     // By what the survey found.
   std::unordered_map<std::size_t, Layout> layouts_;  // Of the last hash of each shape.

@@ -111,6 +111,8 @@ bool Exchange::has_its_rows(const pc::List& list, const Rows& rows) const {
 
 void Exchange::find_stores_in_array(const pc::List& row, const Rows& rows, std::size_t number,
                                     RowStores& stores) {
+  if (row.class_name != 0)
+    not_supported(kernel_.span, "blessing a row of the caller's array", "bless a copy");
   const std::size_t first = rows.first_cell(number);
   const std::size_t length = rows.ends[number] - first;
   const std::byte* const same = ConstantRows::cells_for(row.holds, rows.cells);
@@ -119,7 +121,7 @@ void Exchange::find_stores_in_array(const pc::List& row, const Rows& rows, std::
         std::memcmp(row.items + at * cell_size, same + (first + at) * cell_size, cell_size) == 0)
       continue;
     const pc::Boxed item = boxed_item(row, static_cast<pc::i64>(at));
-    const bool is_hole = item.tag == pc::Tag::Undef && std::cmp_less(at + 1, row.length);
+    const bool is_hole = item.tag == pc::Tag::Undef && has_holes(row) && std::cmp_less(at + 1, row.length);
     if (at < length ? !same && is_same(item, item_of(rows.cells, first + at)) : is_hole) continue;
     stores.places.push_back({number, at});
     append(stores.values, taken_out(item, 2));

@@ -1,6 +1,7 @@
 // The heap's operations on hashes.
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "runtime/heap/heap.hpp"
@@ -23,18 +24,54 @@ void Heap::share_keys(pc::List& hash, const pc::List& other) {
 
 void Heap::keep_order(const pc::List& hash, std::vector<pc::i64> places) {
   std::erase(places, pc::no_key);
-  if (std::ranges::is_sorted(places)) return;
+  if (hash.origin != pc::Origin::Constant || !std::ranges::is_sorted(places))
+    set_order(hash, std::move(places), false);
+}
+
+void Heap::set_order(const pc::List& hash, std::vector<pc::i64> places, bool is_arranged) {
+  const std::size_t agreed = places.size();
   std::vector<bool> is_listed(hash.length);
   for (const pc::i64 place : places) is_listed[place] = true;
   for (pc::i64 place = 0; place < hash.length; ++place) {
     if (!is_listed[place]) places.push_back(place);
   }
-  orders_[&hash] = std::move(places);
+  orders_[&hash] = {std::move(places), agreed, is_arranged};
+}
+
+// Compiled code gives a hash a constant key by itself.
+bool Heap::is_agreed(const pc::List& hash, const Order& order) {
+  for (auto step = static_cast<pc::i64>(order.agreed); step < hash.length; ++step) {
+    if (has_entry_at(hash, step < std::ssize(order.places) ? order.places[step] : step)) return false;
+  }
+  return true;
+}
+
+std::span<const pc::i64> Heap::arrangement_of(const pc::List& hash) const {
+  const auto found = orders_.find(&hash);
+  if (found == orders_.end() || !found->second.is_arranged || !is_agreed(hash, found->second)) return {};
+  return found->second.places;
+}
+
+// Perl lists a hash in one order until it gets another key, and so must the kernel and then its caller.
+void Heap::arrange(const pc::List& hash) {
+  constexpr std::size_t fewest_buckets = 8;
+  if (!embedder || hash.origin == pc::Origin::Constant || is_in_iteration(hash)) return;
+  if (const auto found = orders_.find(&hash); found != orders_.end() && is_agreed(hash, found->second))
+    return;
+  const std::size_t mask = std::bit_ceil(std::max<std::size_t>(count_keys_of(hash), fewest_buckets)) - 1;
+  std::vector<std::pair<std::size_t, pc::i64>> buckets;
+  for (pc::i64 place = 0; place < hash.length; ++place) {
+    if (has_entry_at(hash, place))
+      buckets.emplace_back(embedder->hash_of(pool_.spelling_of(key_at(hash, place))) & mask, place);
+  }
+  std::ranges::sort(buckets);
+  std::vector<pc::i64> places(buckets.size());
+  std::ranges::transform(buckets, places.begin(), &std::pair<std::size_t, pc::i64>::second);
+  set_order(hash, std::move(places), true);
 }
 
 void Heap::drop_keys(pc::List& hash) {
   if (!cursors_.empty()) cursors_.erase(&hash);
-  if (!listed_.empty()) listed_.erase(&hash);
   if (!orders_.empty()) orders_.erase(&hash);
   pc::Keys* const keys = std::exchange(hash.keys, nullptr);
   if (!keys || --keys->owners > 0) return;
@@ -82,7 +119,7 @@ pc::i64 Heap::count_keys_of(const pc::List& hash) noexcept {
 
 pc::i64 Heap::add_key_to(pc::List& hash, pc::Boxed key) noexcept {
   Heap& self = of(hash);
-  if (!self.listed_.empty()) self.listed_.erase(&hash);
+  if (const auto order = self.orders_.find(&hash); order != self.orders_.end()) order->second.agreed = 0;
   const pc::u8* const pool = self.pool_.data();
   pc::i64 place =
       self.constant_keys_ == 0 ? pc::no_key : self.pool_.keys().find(pool, pc::key_for(pool, key));
@@ -128,16 +165,16 @@ bool Heap::add_entry(pc::List& list, const pc::List& hash, pc::i64 place, pc::En
 
 bool Heap::add_entries_of(pc::List& list, const pc::List& hash, pc::Entries wanted) noexcept {
   Heap& self = of(list);
+  if (wanted == pc::Entries::Arrange) return self.noting_failure([&] { self.arrange(hash); });
   const auto order = self.orders_.find(&hash);
   const auto place_at = [&](pc::i64 step) {
-    return order != self.orders_.end() && step < std::ssize(order->second) ? order->second[step] : step;
+    return order != self.orders_.end() && step < std::ssize(order->second.places) ? order->second.places[step]
+                                                                                  : step;
   };
   const auto next_from = [&](pc::i64 step) {
     while (step < hash.length && !has_entry_at(hash, place_at(step))) ++step;
     return step;
   };
-  if (wanted <= pc::Entries::NextPair && !self.noting_failure([&] { self.listed_.insert(&hash); }))
-    return false;
   if (wanted == pc::Entries::NextPair) {
     const auto cursor = self.cursors_.find(&hash);
     const pc::i64 step = next_from(cursor == self.cursors_.end() ? 0 : cursor->second);

@@ -51,9 +51,9 @@ pc::List& unlink(pc::List*& chain) {
 }  // namespace
 
 Heap::Heap(TextPool& pool)
-    : pc::Heap{make_list,     free_list,  reserve_items,  resize_list,  splice_list,
-               repeat_list,   sort_list,  add_entries_of, merge_hashes, place_of_key,
-               count_keys_of, add_key_to, delete_key_at,  make_text_of, collect_texts_after},
+    : pc::Heap{make_list,     free_list,      reserve_items,       resize_list,  splice_list,   repeat_list,
+               sort_list,     add_entries_of, merge_hashes,        place_of_key, count_keys_of, add_key_to,
+               delete_key_at, make_text_of,   collect_texts_after, call_embedder},
       pool_(pool),
       constant_keys_(static_cast<pc::i64>(pool.constant_key_count())),
       class_place_(static_cast<pc::i64>(pool.class_place().value_or(pc::no_key))) {}
@@ -113,8 +113,8 @@ bool Heap::refuse_length(Int128 length) {
                                           to_perl_string(Number::fraction(static_cast<double>(length)))));
 }
 
-void Heap::free_items(pc::List& list) {
-  if (list.is_hash) drop_keys(list);
+inline void Heap::free_items(pc::List& list) {
+  if (list.is_hash && (list.keys || !orders_.empty() || !cursors_.empty())) drop_keys(list);
   if (list.dropped + list.room != 0 && start_of(list) != behind(list)) {
     bytes_ -= bytes_of(list);
     charge_.try_resize(bytes_);
@@ -123,13 +123,12 @@ void Heap::free_items(pc::List& list) {
   list.room = list.dropped = 0;
 }
 
-// Null if there is no memory.
+// One that has never been used, or null if there is no memory.
 pc::List* Heap::take_list(pc::u8 size_class) {
   constexpr std::size_t first_capacity = 16;
   // So that most of a block lies in whole huge pages.
   constexpr std::size_t most_capacity = std::size_t{1} << 18;
   Slabs& slabs = slabs_[size_class];
-  if (slabs.freed) return &unlink(slabs.freed);
   const std::size_t stride = stride_of(inline_words[size_class]);
   if (slabs.blocks.empty() || slabs.counts.back() == slabs.last_capacity) {
     const std::size_t capacity = std::clamp(2 * slabs.last_capacity, first_capacity, most_capacity);
@@ -157,7 +156,8 @@ pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64
                             : words <= inline_words[0] || words > inline_words[2] ? 0
                             : words <= inline_words[1]                            ? 1
                                                                                   : 2;
-  pc::List* const list = self.take_list(size_class);
+  pc::List*& freed = self.slabs_[size_class].freed;
+  pc::List* const list = freed ? &unlink(freed) : self.take_list(size_class);
   if (!list) {
     self.refuse_length(length);
     return nullptr;
@@ -170,7 +170,11 @@ pc::List* Heap::make_list(pc::Heap& heap, pc::Holds holds, bool is_hash, pc::i64
            .is_hash = is_hash,
            .size_class = size_class};
   if (length == 0) return list;
-  if (!pc::reserve(list, length) || !self.fill_with_holes(*list, length)) return nullptr;
+  if (length <= list->room) {
+    put_holes(*list, 0, length);
+  } else if (!pc::reserve(list, length) || !self.fill_with_holes(*list, length)) {
+    return nullptr;
+  }
   list->length = length;
   return list;
 }

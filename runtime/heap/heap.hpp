@@ -13,6 +13,7 @@
 
 #include "runtime/array/host_buffer.hpp"
 #include "runtime/heap/constant_rows.hpp"
+#include "runtime/heap/embedder.hpp"
 #include "runtime/heap/key_table.hpp"
 #include "runtime/heap/text_edits.hpp"
 #include "runtime/heap/text_pool.hpp"
@@ -47,9 +48,9 @@ class Heap : public pc::Heap {
   static void share_keys(pc::List& hash, const pc::List& other);
   // Has its entries listed in the order of these places, of which any may be `no_key`.
   void keep_order(const pc::List& hash, std::vector<pc::i64> places);
+  // The places of its entries, if the embedder is to give them this order. Else nothing.
+  std::span<const pc::i64> arrangement_of(const pc::List& hash) const;
   // Whether `each` has stopped short of its end.
-  // Whether the kernel has seen the order of its keys, and has added none since.
-  bool was_listed(const pc::List& hash) const { return listed_.contains(&hash); }
   bool is_in_iteration(const pc::List& hash) const { return cursors_.contains(&hash); }
 
   // Null unless the list holds just such rows.
@@ -60,6 +61,7 @@ class Heap : public pc::Heap {
   }
 
   std::forward_list<ConstantRows> constant_rows;
+  Embedder* embedder = nullptr;
   // If it is set, each operation on a long list calls it first, and fails with what it gives.
   std::function<std::optional<Diagnostic>()> why_to_stop;
   // If it is set, it may sort a list of numbers more quickly, and then gives true. It must not throw.
@@ -78,6 +80,13 @@ class Heap : public pc::Heap {
     std::vector<std::size_t> counts;  // Of the lists taken from each block so far.
     std::size_t last_capacity = 0;
     pc::List* freed = nullptr;
+  };
+
+  // That in which a hash is listed.
+  struct Order {
+    std::vector<pc::i64> places;  // The first of them.
+    std::size_t agreed = 0;       // So many of those are in the embedder's order.
+    bool is_arranged = false;     // The embedder's hash is yet to get it.
   };
 
   static Heap& of(const pc::List& list) { return static_cast<Heap&>(*list.heap); }
@@ -119,8 +128,18 @@ class Heap : public pc::Heap {
 
   static bool has_entry_at(const pc::List& hash, pc::i64 place);
   static void clear_hash(pc::List& hash);
+  static bool is_agreed(const pc::List& hash, const Order& order);
+  void set_order(const pc::List& hash, std::vector<pc::i64> places, bool is_arranged);
+  void arrange(const pc::List& hash);
   KeyTable& table_to_change(pc::List& hash);
   void drop_keys(pc::List& hash);
+
+  // host_calls.cpp
+  static bool call_embedder(pc::List& results, const pc::u8* pool, const pc::List& request) noexcept;
+  pc::i64 place_of_constant(std::string_view key);
+  Argument for_embedder(pc::Boxed item);
+  // With a count for the caller.
+  pc::Boxed from_embedder(const Argument& value);
 
   // texts.cpp
   static pc::i64 make_text_of(pc::Heap& heap, const pc::u8* pool, pc::TextEdit how, pc::Boxed first,
@@ -145,12 +164,10 @@ class Heap : public pc::Heap {
   const pc::i64 constant_keys_;
   const pc::i64 class_place_;  // Of `core::class_key`, or `pc::no_key`.
   std::optional<TextEditor> editor_;
-  std::unordered_set<pc::Keys*> keys_;  // All that some hash has.
-  std::unordered_set<const pc::List*> listed_;
+  std::unordered_set<pc::Keys*> keys_;                    // All that some hash has.
   std::unordered_map<const pc::List*, pc::i64> cursors_;  // The step at which `each` goes on.
-  // For a hash that is not listed in the order of its places: the first of those, in their order.
-  std::unordered_map<const pc::List*, std::vector<pc::i64>> orders_;
-  std::array<Slabs, inline_words.size()> slabs_;  // By size class.
+  std::unordered_map<const pc::List*, Order> orders_;     // Any other is listed in the order of its places.
+  std::array<Slabs, inline_words.size()> slabs_;          // By size class.
   std::size_t bytes_ = 0;
   MemoryCharge charge_;
   std::optional<Diagnostic> problem_;

@@ -4,17 +4,7 @@
 
 #include "src/prelude/tower.hpp"
 
-#include <algorithm>
-
 namespace percuda::runtime {
-namespace {
-
-template <class Item>
-void fill_items(pc::List& list, pc::i64 begin, pc::i64 end, Item item) {
-  if (begin < end) std::fill_n(&list.at<Item>(begin), end - begin, item);
-}
-
-}  // namespace
 
 pc::Boxed boxed_item(const pc::List& list, pc::i64 index) {
   switch (list.holds) {
@@ -46,16 +36,6 @@ bool put_item(pc::List& list, pc::i64 index, pc::Boxed value) {
     default: list.at<pc::Boxed>(index) = value;
   }
   return true;
-}
-
-void put_holes(pc::List& list, pc::i64 begin, pc::i64 end) {
-  switch (list.holds) {
-    case pc::Holds::Integers: return fill_items(list, begin, end, pc::integer_hole);
-    case pc::Holds::Fractions: return fill_items(list, begin, end, pc::fraction_hole());
-    case pc::Holds::Lists: return fill_items(list, begin, end, pc::no_list());
-    default:
-      return fill_items(list, begin, end, pc::Boxed{0, list.is_hash ? pc::Tag::Missing : pc::Tag::Undef});
-  }
 }
 
 pc::Boxed among_doubles(double item) {

@@ -27,7 +27,18 @@ inline pc::List* referent_at(const pc::List& list, pc::i64 index) {
 pc::Boxed boxed_item(const pc::List& list, pc::i64 index);
 // False, with nothing stored, for an integer that the list cannot hold exactly.
 [[nodiscard]] bool put_item(pc::List& list, pc::i64 index, pc::Boxed value);
-void put_holes(pc::List& list, pc::i64 begin, pc::i64 end);
+
+inline void put_holes(pc::List& list, pc::i64 begin, pc::i64 end) {
+  const auto fill = [&]<class Item>(Item item) {
+    for (Item *at = &list.at<Item>(begin), *last = at + (end - begin); at < last; ++at) *at = item;
+  };
+  switch (list.holds) {
+    case pc::Holds::Integers: return fill(pc::integer_hole);
+    case pc::Holds::Fractions: return fill(pc::fraction_hole());
+    case pc::Holds::Lists: return fill(pc::no_list());
+    default: return fill(pc::Boxed{0, list.is_hash ? pc::Tag::Missing : pc::Tag::Undef});
+  }
+}
 
 // The compact form of a Perl array has doubles for small integers too.
 pc::Boxed among_doubles(double item);

@@ -34,7 +34,7 @@ void KeyTable::grow() {
   if (entries_.size() >= most_entries) throw std::bad_alloc();
   const std::size_t size = std::max<std::size_t>(4, 2 * entries_.size());
   keys_.reserve(size / 2);
-  for (const pc::Key& entry : std::exchange(entries_, std::vector(size, free_entry))) enter(entry);
+  for (const pc::Key& entry : std::exchange(entries_, Bulk<pc::Key>(size, free_entry))) enter(entry);
 }
 
 KeyTable KeyTable::after(const KeyTable& first) const {

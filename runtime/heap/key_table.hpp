@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/array/bulk.hpp"
 #include "src/prelude/list.hpp"
 #include "src/prelude/text.hpp"
 #include "src/support/function_ref.hpp"
@@ -46,8 +47,8 @@ class KeyTable {
   void grow();
 
   pc::i64 first_place_;
-  std::vector<pc::Key> entries_;  // At most half full.
-  std::vector<pc::Boxed> keys_;   // By place.
+  Bulk<pc::Key> entries_;  // At most half full.
+  Bulk<pc::Boxed> keys_;   // By place.
   std::vector<pc::u32> free_places_;
 };
 

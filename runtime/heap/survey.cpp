@@ -16,6 +16,19 @@ namespace {
 // Below this, a tree's levels share a shape, so that a deeper tree needs no new compile.
 constexpr int most_levels = 6;
 
+// These two keys come first in a hash that has them.
+std::string_view host_key_of(const Hash& hash) {
+  if (hash.entries.empty() || !core::is_key_of_host(hash.entries.front().first)) return {};
+  return hash.entries.front().first;
+}
+
+std::string class_name_of(const Hash& hash) {
+  const std::size_t at = host_key_of(hash).empty() ? 0 : 1;
+  const bool has_one = at < hash.entries.size() && hash.entries[at].first == core::class_key;
+  const Text* const name = has_one ? std::get_if<Text>(&hash.entries[at].second) : nullptr;
+  return name ? name->bytes : "";
+}
+
 template <class Key>
 std::optional<std::size_t> place_in(const std::unordered_map<const Key*, std::size_t>& places,
                                     const Key* key) {
@@ -60,9 +73,10 @@ Contents& Survey::contents_at(const Place& place) {
 }
 
 std::size_t Survey::shape_for(bool is_hash, std::optional<Storage> stored_as,
-                              const std::optional<Place>& place) {
+                              const std::optional<Place>& place, std::string_view host_key) {
   const auto suits = [&](std::size_t shape) {
-    return shapes_[shape].is_hash == is_hash && shapes_[shape].stored_as == stored_as;
+    return shapes_[shape].is_hash == is_hash && shapes_[shape].stored_as == stored_as &&
+           host_keys_[shape] == host_key;
   };
   if (place) {
     const std::vector<std::size_t>& known = contents_at(*place).shapes;
@@ -72,7 +86,12 @@ std::size_t Survey::shape_for(bool is_hash, std::optional<Storage> stored_as,
     }
   }
   shapes_.push_back({.is_hash = is_hash, .stored_as = stored_as});
+  host_keys_.emplace_back(host_key);
   return shapes_.size() - 1;
+}
+
+void Survey::note_class(std::size_t shape, const std::string& name) {
+  if (pool_.class_place()) shapes_[shape].classes.insert(name);
 }
 
 std::size_t Survey::visit(const Argument& reference, const std::optional<Place>& place) {
@@ -97,7 +116,8 @@ std::size_t Survey::visit(const Argument& reference, const std::optional<Place>&
   const std::optional<Storage> stored_as = made.typed ? made.typed->storage()
                                            : place    ? shapes_[place->shape].stored_as
                                                       : std::nullopt;
-  made.shape = shape_for(made.hash != nullptr, stored_as, place);
+  made.shape = shape_for(made.hash != nullptr, stored_as, place, made.hash ? host_key_of(*made.hash) : "");
+  note_class(made.shape, made.hash ? class_name_of(*made.hash) : made.list->class_name);
   found_.push_back(made);
 
   const Place inside{made.shape, std::nullopt, place ? place->depth + 1 : 0};
@@ -143,6 +163,7 @@ bool Survey::visit_texts(const List& list, const Place& place) {
 std::size_t Survey::visit_rows(const Rows& rows, const Place& place) {
   const std::size_t shape = shape_for(rows.are_records, std::nullopt, place);
   note_shape(shape, place);
+  note_class(shape, rows.class_name);
   if (!rows.are_records) {
     visit_items(rows.cells, {shape, std::nullopt, place.depth + 1});
     return shape;

@@ -48,7 +48,9 @@ class Survey {
   };
 
   std::size_t visit(const Argument& reference, const std::optional<Place>& place);
-  std::size_t shape_for(bool is_hash, std::optional<Storage> stored_as, const std::optional<Place>& place);
+  std::size_t shape_for(bool is_hash, std::optional<Storage> stored_as, const std::optional<Place>& place,
+                        std::string_view host_key = {});
+  void note_class(std::size_t shape, const std::string& name);
   void visit_items(const List& list, const Place& place);
   bool visit_texts(const List& list, const Place& place);
   std::size_t visit_rows(const Rows& rows, const Place& place);
@@ -61,6 +63,7 @@ class Survey {
   TextPool& pool_;
   std::vector<Found> found_;
   std::vector<ListShape> shapes_;
+  std::vector<std::string> host_keys_;  // For each shape. The subs and objects of the host have their own.
   std::vector<std::optional<std::size_t>> tagged_;  // Those that have a tag, by that.
   std::unordered_map<const List*, std::size_t> lists_;
   std::unordered_map<const Hash*, std::size_t> hashes_;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/array/bulk.hpp"
 #include "src/prelude/text.hpp"
 #include "src/support/diagnostic.hpp"
 
@@ -53,6 +54,9 @@ std::size_t TextArena::allocate(std::size_t count) {
   if (count > capacity_ - size_) refuse_more_text();
   if (size_ + count > charged_) {
     if (!charge_.try_resize(size_ + count)) charge_.budget()->refuse();
+    // A short call would not repay clearing a huge page.
+    if (charged_ <= huge_page_bytes && size_ + count > huge_page_bytes)
+      ask_for_huge_pages(std::as_writable_bytes(std::span(data_, capacity_).subspan(huge_page_bytes)));
     charged_ = size_ + count;
   }
   return std::exchange(size_, size_ + count);

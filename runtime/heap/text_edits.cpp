@@ -4,8 +4,10 @@
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <functional>
 
 #include "runtime/heap/items.hpp"
+#include "runtime/heap/text_counting.hpp"
 #include "src/core/literals.hpp"
 #include "src/prelude/text.hpp"
 #include "src/support/diagnostic.hpp"
@@ -30,6 +32,11 @@ std::string_view TextEditor::spelling_of(pc::Boxed value) {
 
 pc::u64 TextEditor::added(std::string_view bytes) {
   if (bytes.size() <= 1) return bytes.empty() ? 0 : pc::make_text(static_cast<pc::u8>(bytes[0]), 1);
+  return unshared(bytes);
+}
+
+pc::u64 TextEditor::unshared(std::string_view bytes) {
+  if (bytes.empty()) return 0;
   const std::size_t place = arena_.allocate(bytes.size());
   return pc::make_text(place, bytes.copy(arena_.data() + place, bytes.size()));
 }
@@ -97,12 +104,47 @@ pc::u64 TextEditor::change_case(pc::TextEdit how, std::string_view bytes) {
   return added(draft_);
 }
 
+// The result is as long as the shorter for `&`, and else as the longer.
+pc::u64 TextEditor::combine_bits(pc::TextEdit how, pc::Boxed first, pc::Boxed second) {
+  using enum pc::TextEdit;
+  const auto bytes_of = [&](pc::Boxed value) {
+    return value.tag == pc::Tag::Undef ? "" : spelling_of(value);
+  };
+  draft_ = bytes_of(first);
+  if (how == Complement) std::ranges::transform(draft_, draft_.begin(), std::bit_not<char>());
+  const std::string_view other = bytes_of(second);
+  draft_.resize(how == BitAnd ? std::min(draft_.size(), other.size())
+                              : std::max(draft_.size(), other.size()));
+  const std::string_view common = other.substr(0, draft_.size());
+  const auto combine = [&](auto operation) {
+    std::ranges::transform(common, draft_, draft_.begin(), operation);
+  };
+  if (how == BitAnd) combine(std::bit_and<char>());
+  if (how == BitOr) combine(std::bit_or<char>());
+  if (how == BitXor) combine(std::bit_xor<char>());
+  return added(draft_);
+}
+
 pc::u64 TextEditor::make(pc::TextEdit how, pc::Boxed first, pc::Boxed second) {
   switch (how) {
     case pc::TextEdit::Concatenate: return concatenate(first, second);
     case pc::TextEdit::Repeat: return repeat(spelling_of(first), pc::unbox_signed(second));
     case pc::TextEdit::Format: return format(spelling_of(first), second);
     case pc::TextEdit::Translate: return translate(first, second);
+    case pc::TextEdit::Successor: return added(counted_on(spelling_of(first), second.bits));
+    case pc::TextEdit::RangeLength:
+      draft_ = spelling_of(first);
+      return added(std::to_string(length_of_range(draft_, spelling_of(second))));
+    case pc::TextEdit::Complement:
+    case pc::TextEdit::BitAnd:
+    case pc::TextEdit::BitOr:
+    case pc::TextEdit::BitXor: return combine_bits(how, first, second);
+    case pc::TextEdit::Overwrite: {
+      const std::string_view bytes = spelling_of(second);
+      std::memmove(arena_.data() + (first.bits >> 32), bytes.data(), bytes.size());
+      return first.bits;
+    }
+    case pc::TextEdit::Unshared: return unshared(spelling_of(first));
     case pc::TextEdit::Reverse:
       draft_ = spelling_of(first);
       std::ranges::reverse(draft_);

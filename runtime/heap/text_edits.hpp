@@ -17,12 +17,14 @@ class TextEditor {
 
   // Throws an Error that has no place yet.
   pc::u64 make(pc::TextEdit how, pc::Boxed first, pc::Boxed second);
+  pc::u64 added(std::string_view bytes);
 
  private:
   // It lasts until the next call.
   std::string_view spelling_of(pc::Boxed value);
-  pc::u64 added(std::string_view bytes);
+  pc::u64 unshared(std::string_view bytes);
 
+  pc::u64 combine_bits(pc::TextEdit how, pc::Boxed first, pc::Boxed second);
   pc::u64 concatenate(pc::Boxed first, pc::Boxed second);
   pc::u64 repeat(std::string_view bytes, pc::i64 times);
   pc::u64 format(std::string_view conversion, pc::Boxed value);

@@ -42,6 +42,7 @@ pc::i64 Heap::collect_texts_after(pc::Heap& heap, const pc::u8* /*pool*/, pc::i6
       if (end > static_cast<pc::u64>(mark) && end <= arena.size()) texts.push_back(&text);
     };
     self.for_each_list([&](pc::List& list) {
+      if (!list.is_hash) note(list.class_name);
       for (pc::i64 at = 0; list.holds == pc::Holds::Boxed && at < list.length; ++at) {
         if (auto& item = list.at<pc::Boxed>(at); item.tag == pc::Tag::Text) note(item.bits);
       }

@@ -159,6 +159,7 @@ AnyCode compile_intrinsic(Machine& machine, const ir::Expr& expr) {
     case BoxAlias: return code(pc::box_alias);
     case CellIn: return code(pc::cell_in);
     case StoreRule: return code(pc::store_rule);
+    case ClassOfArray: return code(pc::class_of_array);
     case Unaliased: return code(pc::unaliased);
     case Length: return code(pc::length);
     case IntegerAt: return code(pc::integer_at);
@@ -182,6 +183,8 @@ Step compile_routine(Machine& machine, const ir::Perform& perform, Span span) {
     case ir::Routine::AddEntries: return step(pc::add_entries);
     case ir::Routine::Merge: return step(pc::merge);
     case ir::Routine::DeleteKey: return step(pc::delete_key);
+    case ir::Routine::BlessArray: return step(pc::bless_array);
+    case ir::Routine::CallHost: return step(pc::call_host);
     case ir::Routine::AddKey: return asked_of_heap(machine, perform, span, pc::add_key);
     case ir::Routine::BuildText: return asked_of_heap(machine, perform, span, pc::build_text);
     case ir::Routine::TextsSince: return asked_of_heap(machine, perform, span, pc::texts_since);

@@ -59,6 +59,8 @@ struct List {
   std::size_t row = 0;
   std::shared_ptr<Rows> rows;          // Only for a plain kernel. They are its items, until it has changed.
   std::shared_ptr<const Texts> texts;  // Its items, for a plain kernel that does not change it.
+  std::string class_name;              // If it is an object, and the kernel uses classes.
+  bool has_holes = true;               // If not, each undefined item that the kernel has added exists.
 };
 
 struct Hash {
@@ -66,7 +68,7 @@ struct Hash {
   bool changed = false;
   std::size_t tag = 0;  // These two are as in a List.
   std::size_t row = 0;
-  bool is_ordered = false;  // The kernel is to list the entries in this order.
+  bool is_ordered = false;  // Whoever gets it is to list the entries in this order.
 };
 
 // What a call has stored in Rows.

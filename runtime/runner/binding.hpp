@@ -22,7 +22,6 @@ class Binding {
   void keep_loops_serial() { signature_.parallel = false; }
   // For a call that can run again if a guard fails.
   void allow_guesses(bool keeps_false);
-  bool reorders_hash() const { return exchange_ && exchange_->reorders_hash(); }
   void call_in_void() { signature_.is_void = program_.core().tells_void; }
   void widen(const Widening& widening) { signature_.widening = widening; }
   // Has a plain kernel take the typed arrays at these places as lists, which changes the signature.

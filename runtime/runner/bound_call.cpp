@@ -44,6 +44,7 @@ BoundCall::BoundCall(const CallRequest& request, Binding& binding) : request_(re
     fail(Code::Unavailable, "the perl engine runs only from the Perl module and from percudac");
   }
   call_.print = &request.options.print;
+  if (call_.heap && request.options.embedder) (call_.heap->embedder = request.options.embedder)->begin_run();
 }
 
 bool BoundCall::widen_after(const Diagnostic& error) const {
@@ -216,7 +217,6 @@ void PlainCall::run_serially(const Interruption& interruption, CallReport& repor
 // The host's scalars that the kernel assigns come at the end of what it returns.
 void PlainCall::hand_back(std::span<Argument> arguments, CallReport& report) {
   report.returned = binding().hand_back(kernel(), arguments);
-  report.reorders_hash = binding().reorders_hash();
   if (const std::optional<Diagnostic>& guard = binding().failed_guard()) return call().end_with(*guard);
   report.written = binding().may_write(kernel(), arguments);
   for (const std::size_t place : request().program.core().assigned_host_values | std::views::reverse) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/gpu/performance.hpp"
+#include "runtime/heap/embedder.hpp"
 #include "runtime/runner/argument.hpp"
 #include "src/core/data_uses.hpp"
 #include "src/driver/explanation.hpp"
@@ -63,6 +64,7 @@ struct CallOptions {
   bool may_return_early = false;  // See CallReport::started.
   // If set, a run that fails makes it false if it may have changed what a second run would read.
   bool* is_repeatable = nullptr;
+  Embedder* embedder = nullptr;
 };
 
 struct CallReport {
@@ -81,7 +83,6 @@ struct CallReport {
   std::size_t parallel_loops = 0;
   // Set if a grid kernel is still queued on the GPU, and may yet fail. It must not outlive the runner.
   std::shared_ptr<gpu::StartedLaunch> started;
-  bool reorders_hash = false;  // See Exchange.
 };
 
 enum class Listing { Ast, Core, Ir, Cuda, CudaForOpenCl };

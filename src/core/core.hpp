@@ -95,8 +95,11 @@ struct Apply {
   // A bit operator without the feature `bitwise`, which does so even for numbers if all its operands are
   // strings.
   bool has_string_form = false;
-  // `++`, or the start of a range of two strings: perl counts on from "007" as text.
-  bool keeps_padding = false;
+  // In a plain kernel, `++` or an end of a range, where perl counts on from "az" or "007" as text. Such an
+  // end has the range's first and last as two more operands. If they make a range of strings, it is a place
+  // in that.
+  bool counts_text = false;
+  bool is_last = false;  // Of the two ends.
   // An end of the range that is all of a `for` loop's list, where perl dies of NaN instead of reading it as
   // 0.
   bool refuses_nan = false;
@@ -115,6 +118,7 @@ struct NewArray {
   // for a key that is missing. In a plain kernel the operands are constant keys and their values, by turns.
   bool is_hash = false;
   bool is_shared = false;  // The threads of a block have one between them. The operands give only its shape.
+  bool is_object = false;  // It is blessed before anything could tell that it is not.
   std::optional<Storage> type;  // Of a shared one, if it was given.
   bool operator==(const NewArray&) const = default;
 };
@@ -137,6 +141,11 @@ enum class Form {
   DefinedOr,  // left, right
   IsRecord,   // value, constant key: whether it is a hash that has this one of the keys in records.hpp
 
+  TextRange,  // first, last: the first if they make a range of strings, and else undef
+  RangeItem,  // a TextRange, place: that string of the range, or the place itself if there is none
+  HasRank,    // value, constant: whether it is a typed array with that many dimensions
+  Wrapped,    // typed array, number: the number as C casts it to the array's type
+
   CellOf,  // An Element or an Entry: the cell that holds it from now on. One that is missing gets a cell
            // apart.
   ArgumentCount,  // How many of its parameters the call gave.
@@ -149,25 +158,31 @@ enum class Form {
 };
 // These take a number as perl spells it.
 enum class TextOp {
-  Whole,      // text: itself, as `"$v"` gives it
-  Length,     // text
-  Ordinal,    // text
-  Character,  // code
-  Substring,  // text, offset, and perhaps a length
-  Equal,      // text, text
-  Compare,    // text, text
-  Find,       // text, text to find, position
-  FindLast,   // text, text to find, position
-  Count,      // text, the bytes to count
-  Reference,  // anything: what `ref` gives
-  Class,      // anything: the class of an object, a string itself, and else nothing
-  Identical,  // text, text: whether they are one string of the pool, as the names of one class are
+  Whole,           // text: itself, as `"$v"` gives it
+  Length,          // text
+  Ordinal,         // text
+  Character,       // code
+  Substring,       // text, offset, and perhaps a length
+  Equal,           // text, text
+  Compare,         // text, text
+  Find,            // text, text to find, position
+  FindLast,        // text, text to find, position
+  Count,           // text, the bytes to count
+  Bits,            // text, index, width: `vec`. Lowering leaves none.
+  Reference,       // anything: what `ref` gives
+  RefType,         // anything: the same, as if it were no object
+  ClassOfOperand,  // an operator's operand, which is defined unless it is an OrZero: its class, if it is an
+                   // object
+  Class,           // anything: the class of an object, a string itself, and else nothing
+  Identical,       // text, text: whether they are one string of the pool, as the names of one class are
   // The rest make a new string, and are only in plain kernels.
   Concatenate,   // any number of texts
   Repeat,        // text, count
   FormatNumber,  // one conversion of `sprintf`, number
   FormatText,    // one conversion of `sprintf`, text
   Translate,     // text, table: see literals.hpp
+  Unshared,      // text: a copy with bytes of its own
+  Overwrite,     // text, offset, part: changes the bytes of an Unshared text, and gives it
   Reverse,       // text
   Upper,
   Lower,
@@ -272,11 +287,14 @@ struct Edit {
     NextPair,  // hash: appends what `each` gives
     Merge,     // hash: the first operand is a hash too, and gets this one's entries
     AddPairs,  // array: the first operand is a hash, and gets these keys and values
+    Ask,       // Answers, array: appends what the host gives for a sub's name, a context and the arguments
     Delete,    // key: of the hash that is the first operand
   };
   How how;
   std::vector<ExprPtr> operands;
 };
+// What the host may give for an Ask.
+enum class Answers { Integers, Texts, Anything };
 // Whether the edit may give elements other indices.
 inline bool shifts_elements(Edit::How how) {
   return how == Edit::How::Shift || how == Edit::How::Splice || how == Edit::How::Refill;
@@ -382,6 +400,13 @@ struct Generator {
   VariableId draws;
 };
 
+// A class that overloads operators. Lowering writes out the calls of its methods, and typing refuses the uses
+// of its objects that would otherwise pass for those of plain references.
+struct OverloadedClass {
+  std::string name;
+  bool has_own_truth = false;
+};
+
 struct Kernel {
   std::string name;
   Span span;
@@ -411,6 +436,9 @@ struct Kernel {
   // It has the very scalars wherever perl does, in cells. Otherwise it has copies and indices, under guards.
   bool has_aliases = false;
   bool uses_each = false;
+  bool calls_code = false;     // Through a reference that may be its caller's.
+  bool minds_classes = false;  // It must have been lowered for the class of each object that it meets.
+  std::vector<OverloadedClass> overloaded_classes;
   std::vector<std::pair<VariableId, Table>> tables;  // Each variable refers to its table from the start.
   std::optional<Generator> generator;  // If it draws perl's own numbers. `seed` is then the first start.
 

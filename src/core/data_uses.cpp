@@ -97,6 +97,10 @@ class DataUseFinder {
       case Form::Exists:
       case Form::Create:
       case Form::MayBeSame:
+      case Form::TextRange:
+      case Form::RangeItem:
+      case Form::HasRank:
+      case Form::Wrapped:
       case Form::IsRecord: note(any_of(expr.operands)); return {};
       case Form::Choice: note(visit(*expr.operands[0])); return any_of(std::span(expr.operands).subspan(1));
       case Form::And:
@@ -123,8 +127,7 @@ class DataUseFinder {
     Sources operands = any_of(expr.operands);
     if (expr.as<NewArray>()) {
       keep(operands);
-    } else if (expr.as<TextOp>() &&
-               (*expr.as<TextOp>() == TextOp::Reference || *expr.as<TextOp>() == TextOp::Class)) {
+    } else if (const auto* op = expr.as<TextOp>(); op && *op >= TextOp::Reference && *op <= TextOp::Class) {
       note(operands, &DataUse::named);
       if (std::ranges::count(kernel_.keys, class_key) > 0) note(operands, &DataUse::opened);
     } else {
@@ -197,6 +200,9 @@ void add_data_uses(const Kernel& kernel, DataUses& uses) {
     if ((!is_record_key(key) || key == class_key) && std::ranges::count(uses.keys, key) == 0)
       uses.keys.push_back(key);
   }
+  uses.calls_code |= kernel.calls_code;
+  uses.minds_classes |= kernel.minds_classes;
+  uses.takes_opaque |= std::ranges::count(kernel.keys, opaque_key) > 0;
   uses.assigns = uses.assigns || !kernel.assigned_host_values.empty();
   DataUseFinder(kernel, uses).find();
   // An array or a hash that is opened is copied with its items.

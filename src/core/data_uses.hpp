@@ -54,7 +54,10 @@ struct DataUses {
       inputs;  // The parameters, the host's variables, and last the array of further arguments.
   std::vector<std::string> keys;  // The constant ones.
   bool prints = false;
-  bool assigns = false;  // To a scalar of the host.
+  bool assigns = false;     // To a scalar of the host.
+  bool calls_code = false;  // These two are as in a Kernel.
+  bool minds_classes = false;
+  bool takes_opaque = false;  // It may hand objects to the host without looking into them.
 };
 
 // Adds those of one form of the kernel.

@@ -62,6 +62,7 @@ TextUse text_use_of(const Kernel& kernel) {
     if (op && *op == TextOp::Substring && !takes_one_byte) use = TextUse::Cutting;
   };
   const auto look_into = [&](const Stmt& stmt) {
+    if (stmt.as<Edit>() && stmt.as<Edit>()->how == Edit::How::Ask) use = TextUse::Cutting;
     if (stmt.as<Print>() || (stmt.as<Edit>() && (stmt.as<Edit>()->how == Edit::How::AddPairs ||
                                                  stmt.as<Edit>()->how == Edit::How::Delete)))
       use = std::max(use, TextUse::Bytes);
@@ -69,8 +70,7 @@ TextUse text_use_of(const Kernel& kernel) {
   };
   for_each_stmt(kernel.body, look_into);
   for (const Sub& sub : kernel.subs) for_each_stmt(sub.body, look_into);
-  if (kernel.has_aliases) return std::max(use, TextUse::Copies);
-  return use == TextUse::None ? find_spelling_use(kernel) : use;
+  return std::max({use, find_spelling_use(kernel), kernel.has_aliases ? TextUse::Copies : TextUse::None});
 }
 
 }  // namespace percuda::core

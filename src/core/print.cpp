@@ -16,18 +16,42 @@ constexpr std::array operator_names{
     "greater_equal", "equal",    "not_equal", "compare", "not",        "defined", "int",        "abs",
     "min",           "max",      "or_zero",   "signed",  "to_integer"};
 constexpr std::array form_names{
-    "element",     "entry",      "exists",      "length",      "key_count", "array_in",
-    "hash_in",     "create",     "may_be_same", "tied",        "untied",    "choice",
-    "and",         "or",         "defined_or",  "is_record",   "cell_of",   "argument_count",
-    "wants_value", "wants_list", "random",      "perl_random", "cell",      "sample"};
-constexpr std::array text_names{
-    "text",        "text_length", "ord",     "chr",   "substr",    "eq",          "cmp",    "index",
-    "rindex",      "count",       "ref",     "class", "identical", "concatenate", "repeat", "format_number",
-    "format_text", "translate",   "reverse", "uc",    "lc",        "ucfirst",     "lcfirst"};
-constexpr std::array edit_names{"push",   "push_alias", "rebind",    "pop",       "shift",
-                                "resize", "reserve",    "append",    "splice",    "refill",
-                                "repeat", "sort_up",    "sort_down", "keys",      "values",
-                                "pairs",  "next_pair",  "merge",     "add_pairs", "delete"};
+    "element",        "entry",       "exists",     "length",     "key_count",   "array_in", "hash_in",
+    "create",         "may_be_same", "tied",       "untied",     "choice",      "and",      "or",
+    "defined_or",     "is_record",   "text_range", "range_item", "has_rank",    "wrapped",  "cell_of",
+    "argument_count", "wants_value", "wants_list", "random",     "perl_random", "cell",     "sample"};
+constexpr std::array text_names{"text",
+                                "text_length",
+                                "ord",
+                                "chr",
+                                "substr",
+                                "eq",
+                                "cmp",
+                                "index",
+                                "rindex",
+                                "count",
+                                "vec",
+                                "ref",
+                                "reftype",
+                                "class_of_operand",
+                                "class",
+                                "identical",
+                                "concatenate",
+                                "repeat",
+                                "format_number",
+                                "format_text",
+                                "translate",
+                                "unshared",
+                                "overwrite",
+                                "reverse",
+                                "uc",
+                                "lc",
+                                "ucfirst",
+                                "lcfirst"};
+constexpr std::array edit_names{"push",      "push_alias", "rebind", "pop",    "shift",     "resize",
+                                "reserve",   "append",     "splice", "refill", "repeat",    "sort_up",
+                                "sort_down", "keys",       "values", "pairs",  "next_pair", "merge",
+                                "add_pairs", "ask",        "delete"};
 constexpr std::array block_names{"sync_threads", "shuffle",    "shuffle_up", "shuffle_down", "shuffle_xor",
                                  "ballot",       "atomic_add", "atomic_min", "atomic_max",   "atomic_cas"};
 

@@ -2,6 +2,7 @@
 
 // Values of a plain kernel that are made of hashes. Each kind is known by a key that no program writes.
 
+#include <string>
 #include <string_view>
 
 #include "src/support/source.hpp"
@@ -26,6 +27,17 @@ inline constexpr std::string_view message_key = "\0MESSAGE"sv;
 // An object has the name of its class under this key, which is none of its `keys`. The Perl module passes
 // objects so.
 inline constexpr std::string_view class_key = "\0CLASS"sv;
+
+// What `can` gives. It is true, and has no other use.
+inline constexpr std::string_view method_key = "\0METHOD"sv;
+
+// An object of the host's that a kernel can only pass back to it has the host's number for it under this key.
+inline constexpr std::string_view opaque_key = "\0HOST"sv;
+// A sub of the host's that a kernel was lowered for has its own key, so that typing knows which it is.
+inline std::string key_of_callback(std::size_t number) {
+  return std::string(opaque_key) + std::to_string(number);
+}
+inline bool is_key_of_host(std::string_view key) { return key.starts_with(opaque_key); }
 
 inline bool is_record_key(std::string_view key) { return key.starts_with('\0'); }
 

@@ -55,9 +55,16 @@ class SpellingFinder {
 
     if (expr.is(Form::Choice) || expr.is(Form::And) || expr.is(Form::Or) || expr.is(Operator::Not))
       test(operands[0]);
-    if (expr.as<Apply>() && expr.as<Apply>()->has_string_form && std::ranges::min(operands) != Origin::Kernel)
+    const bool has_string_form =
+        expr.is(Form::TextRange) || (expr.as<Apply>() && expr.as<Apply>()->has_string_form);
+    const auto may_be_given_or_text = [&](const ExprPtr& operand) {
+      return operand->as<Literal>() || operand->as<TextOp>() ||
+             operands[&operand - expr.operands.data()] != Origin::Kernel;
+    };
+    if (has_string_form && std::ranges::max(operands) != Origin::Kernel &&
+        std::ranges::all_of(expr.operands, may_be_given_or_text))
       use_ = TextUse::Cutting;
-    if (expr.as<Apply>() && expr.as<Apply>()->keeps_padding && operands[0] != Origin::Kernel)
+    if (expr.as<Apply>() && expr.as<Apply>()->counts_text && operands[0] != Origin::Kernel)
       use_ = std::max(use_, TextUse::Copies);
     if (expr.as<NewArray>()) keep(std::ranges::max(operands));
     if (expr.is(Form::Choice)) return std::max(operands[1], operands[2]);

@@ -65,6 +65,7 @@ enum class Intrinsic {
   BoxAlias,
   CellIn,
   StoreRule,
+  ClassOfArray,
   Unaliased,
   PlaceInHash,
   KeyCount,
@@ -93,8 +94,10 @@ enum class Routine {
   Merge,
   AddKey,
   DeleteKey,
+  BlessArray,
 
   // These build strings. See passes/collect_strings.hpp for the last two.
+  CallHost,
   BuildText,
   TextsSince,
   CollectTexts,
@@ -128,14 +131,14 @@ inline bool reads_lists(Intrinsic intrinsic) {
   using enum Intrinsic;
   return intrinsic == BoxList || intrinsic == Unaliased || intrinsic == PlaceInHash ||
          intrinsic == KeyCount || intrinsic == Length || intrinsic == IntegerAt || intrinsic == FractionAt ||
-         intrinsic == ListAt || intrinsic == BoxedAt;
+         intrinsic == ListAt || intrinsic == BoxedAt || intrinsic == ClassOfArray;
 }
 
 inline bool may_fail(Routine routine) {
   using enum Routine;
   return routine == NewList || routine == Reserve || routine == Reach || routine == Resize ||
          routine == Splice || routine == Repeat || routine == Sort || routine == AddEntries ||
-         routine == Merge || routine == DeleteKey || routine == Fetch;
+         routine == Merge || routine == DeleteKey || routine == CallHost || routine == Fetch;
 }
 
 }  // namespace percuda::ir

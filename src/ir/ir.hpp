@@ -315,6 +315,8 @@ struct ListClass {
 
   Holds holds = Holds::Integers;
   bool written = false;
+  // These two are set for arrays that the caller gets to see.
+  bool may_store_undef = false;
 };
 
 // A variable that is set before the kernel or the sub runs.

@@ -145,6 +145,7 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
       {"box_alias", Boxed},
       {"cell_in", List},
       {"store_rule", I64, {0, UINT8_MAX}},
+      {"class_of_array", U64},
       {"unaliased", Boxed},
       {"place_in_hash", I64, {0, INT32_MAX}},
       {"key_count", I64, {0, INT32_MAX}},
@@ -160,12 +161,13 @@ const IntrinsicInfo& info(Intrinsic intrinsic) {
 
 std::string_view name_of(Routine routine) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"new_list",   "set",          "overwrite",   "reserve",     "add",           "pop",          "shift",
-       "reach",      "resize",       "splice",      "repeat",      "sort",          "add_entries",  "merge",
-       "add_key",    "delete_key",   "build_text",  "texts_since", "collect_texts", "pass",         "offload",
-       "take",       "fetch",        "locate",      "allocate",    "has_holes",     "is_on_gpu",    "measure",
-       "peek",       "poke",         "launch",      "scan",        "sort_array",    "sync_threads", "shuffle",
-       "shuffle_up", "shuffle_down", "shuffle_xor", "ballot"});
+      {"new_list",    "set",         "overwrite",     "reserve",     "add",         "pop",
+       "shift",       "reach",       "resize",        "splice",      "repeat",      "sort",
+       "add_entries", "merge",       "add_key",       "delete_key",  "bless_array", "call_host",
+       "build_text",  "texts_since", "collect_texts", "pass",        "offload",     "take",
+       "fetch",       "locate",      "allocate",      "has_holes",   "is_on_gpu",   "measure",
+       "peek",        "poke",        "launch",        "scan",        "sort_array",  "sync_threads",
+       "shuffle",     "shuffle_up",  "shuffle_down",  "shuffle_xor", "ballot"});
   static_assert(names.size() == index_of(Routine::Ballot) + 1);
   return names.at(index_of(routine));
 }

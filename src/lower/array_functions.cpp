@@ -185,12 +185,11 @@ Pieces ArrayFunctions::keys_or_values(const ast::Call& call, Span span, Context 
   const ExprPtr hash = builder_.hold_array(containers_.container(whole, IfUndef::Make));
   if (context == Context::Scalar || context == Context::Void)
     return as_pieces({containers_.key_count(hash, true, span)});
-  const bool lists_entries = how == Edit::How::Values && kernel_.has_aliases;
+  if (how == Edit::How::Keys) return containers_.keys_of(hash);
+  if (kernel_.has_aliases) return lists_.entries_at(hash, containers_.keys_of(hash), span);
   const ExprPtr array = containers_.new_array(Pieces{}, span);
-  containers_.edit(lists_entries ? Edit::How::Keys : how, {array, hash}, span);
-  if (lists_entries) return lists_.entries_at(hash, fresh(array), span);
-  if (how == Edit::How::Values)
-    builder_.note_stand_ins(*containers_.standing_for_aliases(array), hash, Form::Entry);
+  containers_.edit(how, {array, hash}, span);
+  builder_.note_stand_ins(*containers_.standing_for_aliases(array), hash, Form::Entry);
   return fresh(array);
 }
 

@@ -15,6 +15,8 @@ bool starts_from_zero(ast::BinaryOp op) {
 
 bool is_substring(const Expr& expr) { return expr.as<TextOp>() && *expr.as<TextOp>() == TextOp::Substring; }
 
+bool is_bits(const Expr& expr) { return expr.as<TextOp>() && *expr.as<TextOp>() == TextOp::Bits; }
+
 bool is_declared_after(const ExprPtr& meaning, VariableId earlier) {
   const auto* read = meaning->as<Read>();
   return read ? read->variable > earlier : std::ranges::any_of(meaning->operands, [&](const ExprPtr& part) {
@@ -33,9 +35,16 @@ AssignmentLowering::AssignmentLowering(Lowering& all)
       containers_(all.containers),
       list_assignments_(all.list_assignments),
       new_strings_(all.new_strings),
+      byte_edits_(all.byte_edits),
       subs_(all.subs),
       state_(all.state),
       arguments_(all.arguments) {}
+
+ExprPtr AssignmentLowering::settled_target(const ExprPtr& target) {
+  if (!is_bits(*target)) return builder_.settle(target);
+  return make(target->span, target->node,
+              {builder_.settle(target->operands[0]), target->operands[1], target->operands[2]});
+}
 
 ExprPtr AssignmentLowering::assignment(const ast::Assignment& assignment, Span span, bool is_used) {
   if (assignment.op) return compound_assignment(assignment, span, is_used);
@@ -54,7 +63,7 @@ ExprPtr AssignmentLowering::assignment(const ast::Assignment& assignment, Span s
   ExprPtr target;
   builder_.after(value, [&] {
     target = expressions_.scalar(*assignment.target);
-    if (is_used) target = builder_.settle(target);
+    if (is_used) target = settled_target(target);
   });
   assign(target, value[0], span);
   return target;
@@ -66,7 +75,7 @@ ExprPtr AssignmentLowering::compound_assignment(const ast::Assignment& assignmen
     not_supported(span, "an operator's assignment to a whole array", "write it out: `@v = (@v) x 2`");
   }
   Values target{expressions_.scalar(*assignment.target)};
-  if (is_used || short_circuit_form(op)) target[0] = builder_.settle(target[0]);
+  if (is_used || short_circuit_form(op)) target[0] = settled_target(target[0]);
   if (short_circuit_form(op)) {
     // Perl makes the element even if it then assigns nothing.
     if (kernel_.is_plain() && op == ast::BinaryOp::And && target[0]->is_part()) {
@@ -78,10 +87,16 @@ ExprPtr AssignmentLowering::compound_assignment(const ast::Assignment& assignmen
     return target[0];
   }
   ExprPtr operand;
-  target[0] = builder_.place_before(target[0], [&] { operand = expressions_.scalar(*assignment.value); });
+  const auto lower_operand = [&] { operand = expressions_.scalar(*assignment.value); };
+  if (is_bits(*target[0])) {
+    target[0] = settled_target(target[0]);
+    lower_operand();
+  } else {
+    target[0] = builder_.place_before(target[0], lower_operand);
+  }
   ExprPtr old = starts_from_zero(op) ? make(target[0]->span, Apply{Operator::OrZero}, target) : target[0];
   if (op == ast::BinaryOp::Concatenate) old = make(span, Form::DefinedOr, {old, builder_.literal(span, "")});
-  assign(target[0], expressions_.binary(op, span, {old, operand}), span);
+  assign(target[0], expressions_.binary(op, span, {old, operand}, true), span);
   return target[0];
 }
 
@@ -89,7 +104,7 @@ ExprPtr AssignmentLowering::compound_assignment(const ast::Assignment& assignmen
 ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool is_used) {
   using enum ast::UnaryOp;
   ExprPtr target = expressions_.scalar(*unary.operand);
-  if (is_used) target = builder_.settle(target);
+  if (is_used) target = settled_target(target);
   const ExprPtr old = make(target->span, Apply{Operator::OrZero}, {target});
   ExprPtr result = target;
   if (is_used && unary.op == PostIncrement) result = builder_.copy(old);
@@ -99,7 +114,7 @@ ExprPtr AssignmentLowering::increment(const ast::Unary& unary, Span span, bool i
          make(span,
               Apply{.op = goes_up ? Operator::Add : Operator::Subtract,
                     .works_on_text = goes_up,
-                    .keeps_padding = goes_up && kernel_.is_plain()},
+                    .counts_text = goes_up && kernel_.is_plain()},
               {old, make_integer(span, 1)}),
          span);
   return result;
@@ -151,6 +166,8 @@ void AssignmentLowering::assign(const ExprPtr& target, const ExprPtr& value, Spa
                     builder_.capture([&] { assign(target->operands[2], held, span); }));
   } else if (target->is(Operator::Subtract) && target->operands[0]->is(Form::Length)) {
     containers_.edit(Edit::How::Resize, {target->operands[0]->operands[0], plus(value, 1)}, span);
+  } else if (is_bits(*target)) {
+    byte_edits_.assign_bits(*target, value, span);
   } else if (is_substring(*target)) {
     new_strings_.assign_substring(*target, value, span);
   } else if (kernel_.has_aliases && (may_be_alias(*target) || is_extreme(*target)) && !read) {

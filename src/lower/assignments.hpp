@@ -14,6 +14,7 @@ class AssignmentLowering {
   void assign(const ExprPtr& target, const ExprPtr& value, Span span);
 
  private:
+  ExprPtr settled_target(const ExprPtr& target);
   void assign_part(const ExprPtr& target, const ExprPtr& value, Span span);
   void assign_variable(VariableId variable, const ExprPtr& value, Span span);
   ExprPtr compound_assignment(const ast::Assignment& assignment, Span span, bool is_used);
@@ -26,6 +27,7 @@ class AssignmentLowering {
   Containers& containers_;
   ListAssignmentLowering& list_assignments_;
   NewStrings& new_strings_;
+  ByteEdits& byte_edits_;
   SubLowering& subs_;
   StateVariables& state_;
   ArgumentLowering& arguments_;

@@ -132,6 +132,7 @@ std::optional<std::size_t> Builder::closure_in(const Expr& value) const {
 void Builder::note_assignment(const Assign& assign, Span span) {
   const std::optional<std::size_t> closure = closure_in(*assign.value);
   History& past = history(assign.variable);
+  past.was_given_object |= may_be_object(*assign.value);
   if (const auto* constant = assign.value->as<Constant>(); constant && !constant->value) {
     past.was_given_undef = true;
   } else if (past.has_value && past.closure != closure) {
@@ -347,6 +348,41 @@ ExprPtr Builder::constant_held_by(const ExprPtr& value) const {
   const History& past = history(read->variable);
   return past.assignments == 1 && is_constant(*past.first_value) ? make(value->span, past.first_value->node)
                                                                  : value;
+}
+
+bool Builder::may_be_object(const Expr& value) const {
+  const auto is_one = [&](const ExprPtr& operand) { return may_be_object(*operand); };
+  if (const auto* read = value.as<Read>()) {
+    const History& past = history(read->variable);
+    return past.was_given_object || past.is_outer || (!past.has_value && !past.was_given_undef);
+  }
+  if (value.is_part()) {
+    const auto* whole = value.operands[0]->as<Read>();
+    return !parts_are_plain || (whole && (kernel_[whole->variable].name.starts_with('@') ||
+                                          is_made_for_list(*value.operands[0])));
+  }
+  if (value.is(Form::Choice)) return is_one(value.operands[1]) || is_one(value.operands[2]);
+  const bool yields_operand = may_be_alias(value) || value.is(Form::And) || value.is(Form::Or) ||
+                              value.is(Form::DefinedOr) || is_extreme(value) || value.is(Operator::OrZero);
+  return value.as<NewArray>() || (yields_operand && std::ranges::any_of(value.operands, is_one));
+}
+
+// It sees through `ref($class) || $class`.
+ExprPtr Builder::likely_literal(const ExprPtr& value) const {
+  if (value->as<Literal>()) return value;
+  if (const auto* read = value->as<Read>()) {
+    const History& past = history(read->variable);
+    const bool is_earlier = past.first_value && !(past.first_value->as<Read>() &&
+                                                  past.first_value->as<Read>()->variable >= read->variable);
+    return past.assignments == 1 && !past.is_outer && is_earlier ? likely_literal(past.first_value) : nullptr;
+  }
+  const Values& operands = value->operands;
+  const bool tests_reference =
+      !operands.empty() && operands[0]->as<TextOp>() && *operands[0]->as<TextOp>() == TextOp::Reference;
+  const bool is_choice = value->is(Form::Or) || value->is(Form::Choice);
+  return is_choice && tests_reference && likely_literal(operands[0]->operands[0])
+             ? likely_literal(operands.back())
+             : nullptr;
 }
 
 ExprPtr Builder::with_known_variables(const ExprPtr& value, int depth, Values& relied_on) const {

@@ -43,6 +43,9 @@ class Builder {
   std::optional<std::size_t> owner;
   // That of the statements that are emitted from now on.
   Silence silence;
+  // The code at hand belongs to a class that overloads operators, and so its parts are taken for plain
+  // numbers.
+  bool parts_are_plain = false;
   // Sets up the outer variables and constants that the kernel reads, ahead of its own code.
   Block prologue;
   const Owners& owners() const { return owners_; }
@@ -74,6 +77,7 @@ class Builder {
   bool is_outer(VariableId variable) const { return history(variable).is_outer; }
 
   void emit(Span span, decltype(Stmt::node) node);
+  std::size_t statement_count() const { return statements_; }
   bool is_full() const;  // Then every `emit` is refused.
   void splice(Block block);
   // Runs `build` and returns what it emitted, in place of emitting it.
@@ -144,6 +148,11 @@ class Builder {
   bool is_assigned(VariableId variable) const { return history(variable).assignments > 0; }
   bool was_given_undef(VariableId variable) const { return history(variable).was_given_undef; }
 
+  // These two are guesses, from what has been lowered so far.
+  bool may_be_object(const Expr& value) const;
+  ExprPtr likely_literal(const ExprPtr& value) const;  // Null if there is none.
+  void note_counter(VariableId counter) { history(counter).has_value = true; }
+
   // The constant, if the value is a finished temporary that was given one and nothing else.
   ExprPtr constant_held_by(const ExprPtr& value) const;
   // The value of an expression of constants and, in a grid kernel, of variables that were only ever given
@@ -161,6 +170,7 @@ class Builder {
     std::optional<std::size_t> closure;
     bool was_given_undef = false;
     bool has_value = false;  // It was given something else.
+    bool was_given_object = false;
     bool is_outer = false;
     bool is_localised = false;
     Values originals;

@@ -16,10 +16,12 @@ void require_count(const std::string& name, Span span, std::size_t given, std::s
 }
 
 CallLowering::CallLowering(Lowering& all)
-    : kernel_(all.kernel),
+    : offer_(all.offer),
+      kernel_(all.kernel),
       builder_(all.builder),
       frames_(all.frames),
       variables_(all.variables),
+      refusals_(all.refusals),
       expressions_(all.expressions),
       containers_(all.containers),
       list_assignments_(all.list_assignments),
@@ -28,11 +30,14 @@ CallLowering::CallLowering(Lowering& all)
       array_functions_(all.array_functions),
       list_functions_(all.list_functions),
       strings_(all.strings),
+      host_calls_(all.host_calls),
+      patterns_(all.patterns),
       messages_(all.messages),
       random_draws_(all.random_draws),
       blocks_(all.blocks),
       subs_(all.subs),
       objects_(all.objects),
+      overloads_(all.overloads),
       exceptions_(all.exceptions) {}
 
 // In scalar context, the last value is the one that counts.
@@ -75,22 +80,46 @@ std::optional<Pieces> CallLowering::core_function(const std::string& name, const
                                                   Context context) {
   if (const ExprPtr value = scalar_function(name, call, span)) return as_pieces({value});
   if (auto result = strings_.string_function(name, call, span, context)) return result;
+  if (auto result = host_calls_.function(name, call, span, context)) return result;
+  if (auto result = patterns_.function(name, call, span, context)) return result;
   if (auto result = array_functions_.array_function(name, call, span, context)) return result;
   return list_functions_.list_function(name, call, span, context);
 }
 
+// Null if the function is none of those of numbers.
+ExprPtr CallLowering::numeric_function(const std::string& name, const ast::Call& call, Span span) {
+  const Builtin* builtin = find_builtin(name);
+  if (!builtin && name != "int" && name != "abs") return nullptr;
+  return overloads_.unary(
+      name, numeric_arguments(name, call, span, builtin ? builtin->arity : 1), span, [&](Values operands) {
+        if (builtin) return exceptions_.dying_of_operands(span, CallBuiltin{builtin}, std::move(operands));
+        return make(span, Apply{name == "int" ? Operator::Int : Operator::Abs}, std::move(operands));
+      });
+}
+
+// Null unless the function prints or dies. Under perl, a complaint that cannot be compiled matters only if it
+// is made.
+ExprPtr CallLowering::message(const std::string& name, const ast::Call& call, Span span) {
+  if (name == "die" || name == "Carp::croak" || name == "Carp::confess") {
+    const auto build = [&] { messages_.die(call, span); };
+    offer_ ? static_cast<void>(refusals_.deferring(span, build)) : build();
+    return make_undef(span);
+  }
+  if (offer_ && (name == "Carp::carp" || name == "Carp::cluck")) {
+    builder_.splice({refusal(span, "`" + name + "`", "use `warn`")});
+    return make_integer(span, 1);
+  }
+  if (name != "print" && name != "say" && name != "printf" && name != "warn") return nullptr;
+  messages_.print(name, call, span);
+  return make_integer(span, 1);
+}
+
 // Null if the function is none of those that give one value in any context.
 ExprPtr CallLowering::scalar_function(const std::string& name, const ast::Call& call, Span span) {
-  if (const Builtin* builtin = find_builtin(name)) {
-    return exceptions_.dying_of_operands(span, CallBuiltin{builtin},
-                                         numeric_arguments(name, call, span, builtin->arity));
-  }
-  if (name == "int") return make(span, Apply{Operator::Int}, numeric_arguments(name, call, span, 1));
-  if (name == "abs") return make(span, Apply{Operator::Abs}, numeric_arguments(name, call, span, 1));
+  if (ExprPtr number = numeric_function(name, call, span)) return number;
+  if (ExprPtr answer = objects_.function(name, call, span)) return answer;
   if (name == "defined") return make(span, Apply{Operator::Defined}, numeric_arguments(name, call, span, 1));
   if (name == "rand" || name == "srand") return random_draws_.random(call, span, name == "srand");
-  if (name == "bless") return objects_.bless(call, span);
-  if (name == "__PACKAGE__") return objects_.package_name(span);
   if (name == "wantarray") return wantarray(span);
   if (name == "__SUB__" && frames_.top().callee) return subs_.closure(*frames_.top().callee, span);
   if (name == "scalar") {
@@ -107,13 +136,7 @@ ExprPtr CallLowering::scalar_function(const std::string& name, const ast::Call& 
     }
     return make_undef(span);
   }
-  if (name == "die" || name == "Carp::croak" || name == "Carp::confess") {
-    messages_.die(call, span);
-    return make_undef(span);
-  }
-  if (name != "print" && name != "say" && name != "printf" && name != "warn") return nullptr;
-  messages_.print(name, call, span);
-  return make_integer(span, 1);
+  return message(name, call, span);
 }
 
 // `exists` or `delete`.
@@ -132,6 +155,8 @@ Pieces CallLowering::library_function(const std::string& name, const ast::Call& 
   if (const auto own = block_function_named(name))
     return as_pieces({blocks_.block_function(*own, call, span)});
   if (auto result = core_function(name, call, span, context)) return *result;
+  if (host_calls_.are_taken() && !call.block && !is_library_function(name))
+    return host_calls_.call(name, lists_.pieces_of(call.arguments), Answers::Anything, span, context);
   const NamedSub named = library_sub(name, span);
   return subs_.call_sub({named.sub, named.surroundings}, call, span, context);
 }

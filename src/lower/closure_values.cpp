@@ -19,18 +19,24 @@ std::string key_of_capture(std::size_t closure, std::size_t place) {
 }  // namespace
 
 ClosureValues::ClosureValues(Lowering& all)
-    : hindsight_(all.hindsight),
+    : offer_(all.offer),
+      names_(all.names),
+      hindsight_(all.hindsight),
       kernel_(all.kernel),
       builder_(all.builder),
       frames_(all.frames),
       variables_(all.variables),
       expressions_(all.expressions),
       containers_(all.containers),
+      results_(all.results),
+      piece_lists_(all.piece_lists),
+      calls_(all.calls),
       subs_(all.subs),
       exceptions_(all.exceptions) {}
 
 ExprPtr ClosureValues::as_value(const ExprPtr& closure) {
   if (!hindsight_.has(Need::ClosureValues) || frames_.top().surroundings.in_library) return closure;
+  if (!hindsight_.has(Need::OwnClosures)) hindsight_.learn(Need::OwnClosures);
   const Span span = closure->span;
   builder_.literal(span, "CODE");  // What `ref` gives.
   const Callee& callee = subs_.callee_of(closure->as<Closure>()->number);
@@ -70,7 +76,56 @@ ExprPtr ClosureValues::as_value(const ExprPtr& closure) {
   return make(span, Read{*known->only_one});
 }
 
-Pieces ClosureValues::call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context) {
+Pieces ClosureValues::call_value(const ExprPtr& code, Pieces arguments, Span span, Context context) {
+  if (!offer_) return call_own_closure(code, arguments, span, context);
+  kernel_.calls_code = true;
+  builder_.literal(span, "CODE");  // What `ref` gives.
+  piece_lists_.settle(arguments);
+  std::vector<Arm> arms;
+  for (std::size_t number = 0; number < offer_->callbacks; ++number) {
+    const ExprPtr is_it = builder_.is_record(code, key_of_callback(number));
+    const Meaning meaning = names_.look_up(0, callback_name(number), span);
+    if (const auto* function = std::get_if<HostLibraryFunction>(&meaning))
+      arms.push_back(
+          {is_it, [&, name = function->name] { return call_function(name, arguments, span, context); }});
+    if (const auto* named = std::get_if<NamedSub>(&meaning); named && can_take(*named->sub, arguments))
+      arms.push_back({is_it, [&, sub = *named] { return subs_.run_in_arm(sub, arguments, span, context); }});
+  }
+  // No value passes this test, but the host looks for its subs only in data that the kernel uses.
+  builder_.branch(builder_.is_record(code, key_of_callback(offer_->callbacks)),
+                  {refusal(span, "a sub that the kernel was not compiled for", "")});
+  if (hindsight_.has(Need::OwnClosures))
+    arms.push_back({nullptr, [&] { return call_own_closure(code, arguments, span, context); }});
+  const Die unknown{{"Not a CODE reference, or not one that takes these arguments"}, {}, Code::Type};
+  return results_.first_of(arms, {span, unknown}, context, span);
+}
+
+// Functions take their arguments as they are written, so this writes `name(@_)`.
+Pieces ClosureValues::call_function(const std::string& name, const Pieces& arguments, Span span,
+                                    Context context) {
+  const std::string array = "@arguments";
+  frames_.bind(array, containers_.new_array(arguments, span));
+  const auto items = std::make_shared<const ast::Expr>(ast::Expr{span, ast::Variable{array}});
+  return calls_.library_function(name, function_calls_.emplace_back(ast::Call{name, {items}}), span, context);
+}
+
+// As against only in variables, whose calls are inlined.
+bool ClosureValues::uses_closure_as_value(const Block& body) const {
+  bool found = false;
+  const auto is_closure = [&](const ExprPtr& value) { return builder_.closure_in(*value).has_value(); };
+  const auto look_into = [&](const Stmt& stmt) {
+    for_each_node(stmt, [&](const Expr& expr) { found |= std::ranges::any_of(expr.operands, is_closure); });
+  };
+  for_each_stmt(body, look_into);
+  for (const Sub& sub : kernel_.subs) {
+    for_each_stmt(sub.body, look_into);
+    for (const VariableId result : sub.results) found |= is_closure(make(sub.span, Read{result}));
+  }
+  return found;
+}
+
+Pieces ClosureValues::call_own_closure(const ExprPtr& code, const Pieces& arguments, Span span,
+                                       Context context) {
   if (context == Context::PaddedList) context = Context::List;
   auto dispatcher = std::ranges::find_if(dispatchers_, [&](const Dispatcher& one) {
     return one.context == context && one.is_caught == exceptions_.is_caught();
@@ -88,7 +143,9 @@ Pieces ClosureValues::call_value(const ExprPtr& code, const Pieces& arguments, S
 }
 
 // An arm may make closures, and call through them, so this goes on until nothing is new.
-void ClosureValues::finish_dispatchers() {
+void ClosureValues::finish_dispatchers(const Block& body) {
+  if (kernel_.calls_code && !hindsight_.has(Need::ClosureValues) && uses_closure_as_value(body))
+    hindsight_.learn(Need::ClosureValues);
   const auto lacks_arms = [&](const Dispatcher& one) { return one.arms < closure_values_.size(); };
   for (auto next = std::ranges::find_if(dispatchers_, lacks_arms); next != dispatchers_.end();
        next = std::ranges::find_if(dispatchers_, lacks_arms)) {

@@ -12,13 +12,15 @@ namespace percuda::core {
 
 // Lowers closures that are values: those that go into arrays and hashes, or into a variable that may hold
 // another. Each is a record, and a call through one is a call of a dispatcher, which has an arm for each.
+// The subs that the kernel's caller has passed are inlined at each such call instead.
 class ClosureValues {
  public:
   explicit ClosureValues(Lowering& all);
 
   ExprPtr as_value(const ExprPtr& closure);
-  Pieces call_value(const ExprPtr& code, const Pieces& arguments, Span span, Context context);
-  void finish_dispatchers();
+  Pieces call_value(const ExprPtr& code, Pieces arguments, Span span, Context context);
+  // `body` is the kernel's.
+  void finish_dispatchers(const Block& body);
 
  private:
   struct Capture {
@@ -45,8 +47,13 @@ class ClosureValues {
     std::size_t arms = 0;
   };
 
+  Pieces call_own_closure(const ExprPtr& code, const Pieces& arguments, Span span, Context context);
+  Pieces call_function(const std::string& name, const Pieces& arguments, Span span, Context context);
+  bool uses_closure_as_value(const Block& body) const;
   void add_arm(Dispatcher& dispatcher);
 
+  const std::optional<HostOffer>& offer_;
+  Names& names_;
   Hindsight& hindsight_;
   Kernel& kernel_;
   Builder& builder_;
@@ -54,11 +61,15 @@ class ClosureValues {
   Variables& variables_;
   ExpressionLowering& expressions_;
   Containers& containers_;
+  Results& results_;
+  PieceLists& piece_lists_;
+  CallLowering& calls_;
   SubLowering& subs_;
   Exceptions& exceptions_;
 
   std::deque<ClosureValue> closure_values_;
   std::deque<Dispatcher> dispatchers_;
+  std::deque<ast::Call> function_calls_;  // Lowering knows some nodes by their addresses.
 };
 
 }  // namespace percuda::core

@@ -103,6 +103,12 @@ ExprPtr Containers::key_count(const ExprPtr& hash, bool rewinds, Span span) {
   return rewinds ? builder_.copy(count) : count;
 }
 
+Pieces Containers::keys_of(const ExprPtr& hash) {
+  const ExprPtr keys = new_array(Pieces{}, hash->span);
+  edit(Edit::How::Keys, {keys, hash}, hash->span);
+  return fresh(keys);
+}
+
 ExprPtr Containers::take_entry(const ExprPtr& hash, const ExprPtr& key, Span span) {
   const ExprPtr held = key->as<Literal>() ? key : builder_.copy(key);
   ExprPtr removed = builder_.copy(make(span, Form::Entry, {hash, held}));

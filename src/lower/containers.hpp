@@ -16,6 +16,7 @@ class Containers {
   ExprPtr part(const ast::Expr& whole, const ast::Expr& subscript, Form form, Span span);
   // If it `rewinds`, as `keys` does, `each` starts again.
   ExprPtr key_count(const ExprPtr& hash, bool rewinds, Span span);
+  Pieces keys_of(const ExprPtr& hash);
   // `delete`, from a hash that is held.
   ExprPtr take_entry(const ExprPtr& hash, const ExprPtr& key, Span span);
   ExprPtr new_array(Pieces pieces, Span span);

@@ -95,17 +95,24 @@ void check_length(Int128 length, Span span);
 void require_count(const std::string& name, Span span, std::size_t given, std::size_t least,
                    std::size_t most);
 
+// Whether its signature, if it has one, allows these arguments, or may.
+bool can_take(const ast::Sub& sub, const Pieces& arguments);
+// An error that ends the run if it is reached.
+Stmt refusal(Span span, const std::string& construct, std::string way_round);
+
 struct Lowering;
 class ArgumentLowering;
 class ArrayFunctions;
 class AssignmentLowering;
 class BlockFunctions;
+class ByteEdits;
 class CallLowering;
 class ClosureValues;
 class Containers;
 class Exceptions;
 class ExpressionLowering;
 class Frames;
+class HostCalls;
 class Iteration;
 class ListAssignmentLowering;
 class ListFunctions;
@@ -114,8 +121,11 @@ class LocalLowering;
 class MessageLowering;
 class MissingElements;
 class MoveGuards;
+class Ndarrays;
 class NewStrings;
 class Objects;
+class Overloads;
+class Patterns;
 class PieceLists;
 class RandomDraws;
 class Refusals;

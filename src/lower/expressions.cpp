@@ -54,6 +54,7 @@ ExpressionLowering::ExpressionLowering(Lowering& all)
       new_strings_(all.new_strings),
       calls_(all.calls),
       subs_(all.subs),
+      overloads_(all.overloads),
       closure_values_(all.closure_values),
       exceptions_(all.exceptions),
       arguments_(all.arguments) {}
@@ -189,13 +190,15 @@ void ExpressionLowering::effect(const ast::Expr& expr) {
   if (step && ast::is_increment(step->op)) {
     assignments_.increment(*step, span, false);
   } else if (guard && short_circuit_form(guard->op)) {
-    unless_decided(guard->op, scalar(*guard->left), [&] { effect(*guard->right); });
+    unless_decided(guard->op,
+                   guard->op == BinaryOp::DefinedOr ? scalar(*guard->left) : condition(*guard->left),
+                   [&] { effect(*guard->right); });
   } else if (const auto* assigned = expr.as<ast::Assignment>()) {
     assignments_.assignment(*assigned, span, false);
   } else if (const auto* choice = expr.as<ast::Ternary>()) {
-    const ExprPtr condition = scalar(*choice->condition);
+    const ExprPtr is_so = condition(*choice->condition);
     Block then = frames_.if_reached([&] { effect(*choice->if_true); });
-    builder_.branch(condition, std::move(then), frames_.if_reached([&] { effect(*choice->if_false); }));
+    builder_.branch(is_so, std::move(then), frames_.if_reached([&] { effect(*choice->if_false); }));
   } else if (const auto* comma = expr.as<ast::List>()) {
     for (const ast::ExprPtr& item : comma->items) effect(*item);
   } else if (const auto* nested = expr.as<ast::Do>()) {
@@ -260,10 +263,14 @@ ExprPtr ExpressionLowering::referent(const ast::ScalarDeref& deref, Span span) {
 }
 
 ExprPtr ExpressionLowering::unary(const ast::Unary& unary, Span span) {
+  const auto overloadable = [&](const char* name, Operator op) {
+    return overloads_.unary(name, {scalar(*unary.operand)}, span,
+                            [&](Values given) { return apply(span, op, std::move(given)); });
+  };
   switch (unary.op) {
-    case ast::UnaryOp::Negate: return apply(span, Operator::Negate, {scalar(*unary.operand)});
-    case ast::UnaryOp::Complement: return apply(span, Operator::Complement, {scalar(*unary.operand)});
-    case ast::UnaryOp::Not: return make(span, Apply{Operator::Not}, {scalar(*unary.operand)});
+    case ast::UnaryOp::Negate: return overloadable("neg", Operator::Negate);
+    case ast::UnaryOp::Complement: return overloadable("~", Operator::Complement);
+    case ast::UnaryOp::Not: return make(span, Apply{Operator::Not}, {condition(*unary.operand)});
     case ast::UnaryOp::Reference:
       if (is_argument_array(*unary.operand)) return arguments_.reference_to_arguments(span);
       if (is_array(*unary.operand) || is_hash(*unary.operand))
@@ -273,7 +280,12 @@ ExprPtr ExpressionLowering::unary(const ast::Unary& unary, Span span) {
   }
 }
 
-ExprPtr ExpressionLowering::binary(BinaryOp op, Span span, Values operands) {
+ExprPtr ExpressionLowering::binary(BinaryOp op, Span span, Values operands, bool assigns) {
+  return overloads_.binary(op, std::move(operands), assigns, span,
+                           [&](Values given) { return plain_binary(op, span, std::move(given)); });
+}
+
+ExprPtr ExpressionLowering::plain_binary(BinaryOp op, Span span, Values operands) {
   for (const auto& [written, meant] : numeric_operators) {
     if (written == op) return apply(span, meant, std::move(operands));
   }
@@ -326,8 +338,17 @@ ExprPtr ExpressionLowering::chain(const ast::Chain& chain, std::size_t link, con
   return logical(BinaryOp::And, span, holds, [&] { return this->chain(chain, link + 1, right, span); });
 }
 
+ExprPtr ExpressionLowering::condition(const ast::Expr& expr) {
+  if (!overloads_.may_decide_truth()) return scalar(expr);
+  const auto* both = expr.as<ast::Binary>();
+  if (!both || (both->op != BinaryOp::And && both->op != BinaryOp::Or))
+    return overloads_.as_truth(scalar(expr));
+  return logical(both->op, frames_.shown(expr.span), condition(*both->left),
+                 [&] { return condition(*both->right); });
+}
+
 ExprPtr ExpressionLowering::ternary(const ast::Ternary& ternary, Span span) {
-  Values parts{scalar(*ternary.condition), nullptr, nullptr};
+  Values parts{condition(*ternary.condition), nullptr, nullptr};
   Block then = frames_.if_reached([&] { parts[1] = scalar(*ternary.if_true); });
   Block otherwise = frames_.if_reached([&] { parts[2] = scalar(*ternary.if_false); });
   if (!then.empty() || !otherwise.empty()) {

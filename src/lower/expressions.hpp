@@ -13,11 +13,15 @@ class ExpressionLowering {
 
   Pieces evaluate(const ast::Expr& expr, Context context);
   ExprPtr scalar(const ast::Expr& expr);
+  // Of which only the truth counts.
+  ExprPtr condition(const ast::Expr& expr);
   ExprPtr last_of(const Pieces& pieces, Span span);
   Values scalars(Expressions operands);
   void effect(const ast::Expr& expr);
   void discard(const Pieces& pieces);
-  ExprPtr binary(ast::BinaryOp op, Span span, Values operands);
+  // With `assigns`, as in `+=`. The second knows no overloading.
+  ExprPtr binary(ast::BinaryOp op, Span span, Values operands, bool assigns = false);
+  ExprPtr plain_binary(ast::BinaryOp op, Span span, Values operands);
   void unless_decided(ast::BinaryOp op, const ExprPtr& left, const std::function<void()>& build);
 
  private:
@@ -47,6 +51,7 @@ class ExpressionLowering {
   NewStrings& new_strings_;
   CallLowering& calls_;
   SubLowering& subs_;
+  Overloads& overloads_;
   ClosureValues& closure_values_;
   Exceptions& exceptions_;
   ArgumentLowering& arguments_;

@@ -142,8 +142,11 @@ void FileNames::visit_use(const ast::Use& use, Span span, Surroundings& surround
   }
   if (use.module == "constant") return define_constants(use, span, surroundings);
   if (use.module == "parent" || use.module == "base") return inherit(use, surroundings);
-  if (use.module == "overload")
-    functions_[full_name(surroundings.scope, overloading_method)] = HostLibraryFunction{"overload::nil"};
+  // The methods of operators are known only once the file has run.
+  for (const std::string& method : {overloading_method, unusual_overloading_method}) {
+    if (use.module == "overload")
+      functions_[full_name(surroundings.scope, method)] = HostLibraryFunction{"overload::nil"};
+  }
   if (use.module == "PerCUDA" && use.imports) import_tags(use, surroundings);
   if (use.module.empty() || use.module == "PerCUDA" || use.module == "builtin") return;
   if (use.module == "lib" && project_) return project_->add_folders(use);
@@ -200,6 +203,7 @@ std::optional<std::string> FileNames::find_method(const std::string& package, co
   if (depth > deepest_inheritance)
     fail(Code::Syntax, use, "Recursive inheritance detected in package '" + package + "'");
   const bool is_inherited = method.starts_with(super);
+  if (method == ancestor_prefix + package) return package;
   if (!is_inherited && functions_.contains(package + "::" + method)) return package + "::" + method;
   for (const std::string& parent : parents_of(package, use)) {
     if (auto found = find_method(parent, method.substr(is_inherited ? super.size() : 0), use, depth + 1))
@@ -345,6 +349,7 @@ Meaning FileNames::look_up(std::size_t scope, const std::string& name, Span use)
     const std::optional<std::string> found =
         find_method(name.substr(1, arrow - 1), name.substr(arrow + ast::Call::method_mark.size()), use);
     if (!found) return {};
+    if (!functions_.contains(*found)) return HostLibraryFunction{"UNIVERSAL::isa"};
     return std::holds_alternative<NamedSub>(functions_.at(*found)) ? need_function(scope, *found, use)
                                                                    : functions_.at(*found);
   }

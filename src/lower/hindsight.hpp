@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,6 +21,7 @@ class Hindsight {
     Turns,          // A chain of `map` and `grep` has effects, so each must finish before the next starts.
     Copies,         // A loop over a `grep` has no use for the very elements, or may move them.
     ClosureValues,  // Some call through a code reference may be of several subs. It has no place.
+    OwnClosures,    // The kernel makes such a value. It has no place.
     Aliases,        // Copies will not do for the very scalars. It has no place.
     LocalCells,     // `local` meets an alias, so it replaces the cells of outer scalars. It has no place.
     LoopCells,      // With aliases: a loop may move the elements that it goes through.
@@ -36,11 +39,18 @@ class Hindsight {
     if (!has_grown_) fail(Code::Internal, where, "lowering has not met a need that it knew of");
   }
 
+  // The classes whose objects the kernel may meet. If a new one `matters`, earlier code may have to heed it.
+  const std::set<std::string>& classes() const { return classes_; }
+  void meet_class(const std::string& name, bool matters) {
+    has_grown_ |= classes_.insert(name).second && matters;
+  }
+
   // Whether anything has been learnt since the last call.
   bool take_growth() { return std::exchange(has_grown_, false); }
 
  private:
   std::vector<std::pair<Need, Span>> known_;
+  std::set<std::string> classes_;
   bool has_grown_ = false;
 };
 

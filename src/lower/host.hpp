@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -49,6 +50,25 @@ struct HostLibraryFunction {
 
 using HostAnswer = std::variant<std::monostate, HostSub, HostGridAxis, HostVariable, HostLibraryFunction>;
 
+// What a running perl has for a plain kernel, besides names.
+struct HostOffer {
+  std::size_t callbacks = 0;         // The subs that the call's data refers to. `callback_name` looks one up.
+  std::vector<std::string> classes;  // Of objects in the call's data.
+  bool takes_calls = false;          // It runs functions for compiled code: see runtime::Embedder.
+};
+
+inline constexpr std::string_view callback_prefix = "&callback ";
+inline std::string callback_name(std::size_t number) {
+  return std::string(callback_prefix) + std::to_string(number);
+}
+
+// These are asked for as methods. A class has the first if it overloads operators, and the second if it does
+// so for dereferencing, with `nomethod` or without fallbacks.
+inline const std::string overloading_method = "((";
+inline const std::string unusual_overloading_method = "(unusual";
+// With a name after it: a class has this method if it is that class or inherits from it.
+inline const std::string ancestor_prefix = "isa ";
+
 // A running Perl program, which knows the names around a kernel.
 class Host {
  public:
@@ -60,6 +80,7 @@ class Host {
   // As in Names. A host that has no classes need not answer.
   virtual std::vector<std::string> classes_with(const std::string& /*method*/) { return {}; }
   virtual std::string package_of(HostScope /*scope*/) { return "main"; }
+  virtual std::optional<HostOffer> offer() { return std::nullopt; }
 };
 
 }  // namespace percuda

@@ -28,6 +28,7 @@ class HostNames final : public Names {
     return host_.classes_with(method);
   }
   std::string package_of(std::size_t scope) override { return host_.package_of(HostScope{scope}); }
+  std::optional<HostOffer> offer() override { return host_.offer(); }
 
  private:
   Meaning ask_host(std::size_t scope, const std::string& name);

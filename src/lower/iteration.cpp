@@ -111,11 +111,13 @@ void Iteration::count_through(const Piece& piece, const std::string& name, const
   const ExprPtr last =
       is_range ? piece.parts[1] : builder_.copy(plus(piece_lists_.count_of({piece}, span), -1));
   const VariableId counter = builder_.declare(is_range ? name : "", Builder::Mutability::ReadOnly);
+  builder_.note_counter(counter);
   Block trip = frames_.in_branch([&] {
     const Restore sites(sites_, {});
     ExprPtr position = make(span, Read{counter});
     if (piece.reversed) position = minus(last, minus(position, first));
     if (is_array) return body(make(span, Form::Element, {head, builder_.copy(position)}));
+    if (piece.parts.size() > 2) position = make(span, Form::RangeItem, {piece.parts[2], position});
     // The body may change its variable without steering the loop.
     body(frames_.declare(
         name, is_range ? position : make(span, TextOp::Substring, {head, position, make_integer(span, 1)}),

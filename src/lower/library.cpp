@@ -12,8 +12,8 @@
 namespace percuda {
 namespace {
 
-constexpr std::array<std::string_view, 5> library_modules{"List::Util", "POSIX", "Math::Trig", "Carp",
-                                                          "builtin"};
+constexpr std::array<std::string_view, 7> library_modules{"List::Util",   "POSIX",     "Math::Trig", "Carp",
+                                                          "Scalar::Util", "UNIVERSAL", "builtin"};
 
 struct Refusal {
   std::string_view functions;
@@ -22,14 +22,14 @@ struct Refusal {
 
 constexpr std::array refusals{
 
-    Refusal{"fc pack unpack hex oct vec chomp quotemeta",
+    Refusal{"fc pack unpack hex oct chomp quotemeta",
             "do it before the call, or return the numbers and do it after"},
     Refusal{"open close read write sysread syswrite readline binmode seek tell eof getc select unlink system "
             "exec sleep "
             "time times localtime gmtime exit fork require eval",
             "do it outside the kernel, and pass the result as a parameter"},
     Refusal{"builtin::trim builtin::stringify", "do it before the call"},
-    Refusal{"builtin::blessed builtin::refaddr builtin::reftype", "use `ref`, or `==` of references"},
+    Refusal{"builtin::refaddr", "use `==` of references"},
     Refusal{"builtin::created_as_number builtin::created_as_string builtin::is_bool builtin::is_tainted "
             "builtin::is_weak",
             "ask before the call, and pass the answer as a parameter"},
@@ -74,7 +74,9 @@ bool is_library_function(const std::string& name) {
                name.substr(name.rfind(':') + 1))) {
     return true;
   }
-  if (name == "Carp::croak" || name == "Carp::confess" || find_builtin(name)) return true;
+  if (has_word("Carp::croak Carp::confess Scalar::Util::blessed Scalar::Util::reftype", name) ||
+      find_builtin(name))
+    return true;
   return is_library_name(name) &&
          std::holds_alternative<NamedSub>(library_names().look_up(0, "&" + name, {}));
 }

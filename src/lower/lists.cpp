@@ -181,14 +181,16 @@ Pieces ListLowering::range(const ast::Binary& ends) {
     for (const std::string& bytes : *strings) items.push_back(builder_.literal(parts[0]->span, bytes));
     return as_pieces(items);
   }
-  bool keeps_padding = kernel_.is_plain() && std::ranges::all_of(parts, may_be_string);
+  const bool counts_text = kernel_.is_plain() && std::ranges::all_of(parts, may_be_string);
+  const Values written = parts;
   for (ExprPtr& end : parts) {
-    end = make(end->span,
-               Apply{.op = Operator::ToInteger,
-                     .works_on_text = true,
-                     .keeps_padding = std::exchange(keeps_padding, false)},
-               {end});
+    const Apply as_end{.op = Operator::ToInteger,
+                       .works_on_text = true,
+                       .counts_text = counts_text,
+                       .is_last = &end == &parts.back()};
+    end = make(end->span, as_end, counts_text ? Values{end, written[0], written[1]} : Values{end});
   }
+  if (counts_text) parts.push_back(make(written[0]->span, Form::TextRange, written));
   return {{Piece::Kind::Range, std::move(parts)}};
 }
 

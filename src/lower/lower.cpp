@@ -4,6 +4,7 @@
 #include "src/core/refills.hpp"
 #include "src/core/verify.hpp"
 #include "src/lower/lowering.hpp"
+#include "src/lower/new_objects.hpp"
 #include "src/lower/parameters.hpp"
 
 namespace percuda {
@@ -54,11 +55,12 @@ void return_assigned_host_values(Lowering& all, Span span) {
 }
 
 void lower_body(Lowering& all, const ast::Sub& sub) {
+  all.objects.meet_known_classes(sub.name_span);
   Block body = all.builder.capture([&] {
     bind_kernel_parameters(all, sub);
     all.statements.block(sub.body, all.kernel.is_plain() ? &all.frames.top().result : nullptr);
   });
-  all.closure_values.finish_dispatchers();
+  all.closure_values.finish_dispatchers(body);
   all.builder.splice(std::move(all.builder.prologue));
   all.builder.emit(sub.name_span, Region{all.frames.top().exit, std::move(body)});
   if (all.kernel.is_plain()) return_assigned_host_values(all, sub.name_span);
@@ -100,6 +102,8 @@ Kernel lower_kernel(Lowering& all, const NamedSub& kernel) {
   all.refusals.raise_refusals();
   all.builder.check_known_numbers();
   all.exceptions.refuse_printing_beside_unbuilt_message();
+  all.byte_edits.finish();
+  find_new_objects(all.kernel);
   move_into_cells(all.kernel, all.builder.cells(), all.builder.owners());
   pass_captures(all.kernel, all.builder.owners());
   return std::move(all.kernel);

@@ -4,12 +4,14 @@
 #include "src/lower/array_functions.hpp"
 #include "src/lower/assignments.hpp"
 #include "src/lower/blocks.hpp"
+#include "src/lower/byte_edits.hpp"
 #include "src/lower/calls.hpp"
 #include "src/lower/closure_values.hpp"
 #include "src/lower/containers.hpp"
 #include "src/lower/exceptions.hpp"
 #include "src/lower/expressions.hpp"
 #include "src/lower/frames.hpp"
+#include "src/lower/host_calls.hpp"
 #include "src/lower/iteration.hpp"
 #include "src/lower/list_assignments.hpp"
 #include "src/lower/list_functions.hpp"
@@ -18,8 +20,11 @@
 #include "src/lower/messages.hpp"
 #include "src/lower/missing.hpp"
 #include "src/lower/moves.hpp"
+#include "src/lower/ndarrays.hpp"
 #include "src/lower/new_strings.hpp"
 #include "src/lower/objects.hpp"
+#include "src/lower/overloads.hpp"
+#include "src/lower/patterns.hpp"
 #include "src/lower/piece_lists.hpp"
 #include "src/lower/random.hpp"
 #include "src/lower/refusals.hpp"
@@ -38,6 +43,7 @@ struct Lowering {
   const LoweringOptions& options;
   Names& names;
   Hindsight& hindsight;
+  const std::optional<HostOffer> offer = options.form == KernelForm::Grid ? std::nullopt : names.offer();
   Kernel kernel;
   Builder builder{kernel, hindsight};
 
@@ -59,12 +65,17 @@ struct Lowering {
   ListFunctions list_functions{*this};
   StringLowering strings{*this};
   NewStrings new_strings{*this};
+  ByteEdits byte_edits{*this};
+  HostCalls host_calls{*this};
+  Patterns patterns{*this};
   MessageLowering messages{*this};
   CallLowering calls{*this};
   RandomDraws random_draws{*this};
   BlockFunctions blocks{*this};
   SubLowering subs{*this};
   Objects objects{*this};
+  Overloads overloads{*this};
+  Ndarrays ndarrays{*this};
   ClosureValues closure_values{*this};
   Exceptions exceptions{*this};
   LocalLowering locals{*this};

@@ -108,7 +108,7 @@ void MissingElements::create_each(const ast::Expr& written, const Piece& part_of
       iteration_.for_each({indices}, "", create);
       continue;
     }
-    const Values& ends = indices.parts;
+    const Values ends{indices.parts[0], indices.parts[1]};
     builder_.branch(operation(Operator::LessEqual, ends[0], ends[1]),
                     builder_.capture([&] { std::ranges::for_each(ends, create); }));
   }

@@ -56,14 +56,12 @@ class Names {
   // "&Class->SUPER::name" does so in the class's parents.
   virtual std::vector<std::string> classes_with(const std::string& method) = 0;
   virtual std::string package_of(std::size_t scope) = 0;
+  virtual std::optional<HostOffer> offer() { return std::nullopt; }
   // The package's variable, as after `our`.
   virtual Meaning look_up_global(std::size_t scope, const std::string& name, Span use) {
     return look_up(scope, name, use);
   }
 };
-
-// A class that has this method overloads operators.
-inline const std::string overloading_method = "((";
 
 // `$,`, `$\` and `$"`.
 inline bool is_separator_name(std::string_view name) {

@@ -23,6 +23,16 @@ std::optional<std::string> constant_text(const Expr& expr) {
   return number ? std::optional(to_perl_string(*number)) : std::nullopt;
 }
 
+bool is_compiled_format(const ast::Expr& written) {
+  const std::optional<std::string> text = literal_text(written);
+  try {
+    if (text) parse_printf(*text, written.span);
+  } catch (const Error&) {
+    return false;
+  }
+  return text.has_value();
+}
+
 }  // namespace
 
 NewStrings::NewStrings(Lowering& all)
@@ -35,7 +45,10 @@ NewStrings::NewStrings(Lowering& all)
       piece_lists_(all.piece_lists),
       iteration_(all.iteration),
       strings_(all.strings),
-      calls_(all.calls) {}
+      byte_edits_(all.byte_edits),
+      host_calls_(all.host_calls),
+      calls_(all.calls),
+      overloads_(all.overloads) {}
 
 ExprPtr NewStrings::built(TextOp op, Values operands, Span span) {
   if (!kernel_.is_plain()) {
@@ -59,7 +72,8 @@ ExprPtr NewStrings::concatenated(const Values& parts, Span span) {
     }
     end_constant();
     const bool is_chain = part->as<TextOp>() && *part->as<TextOp>() == TextOp::Concatenate;
-    std::ranges::copy(is_chain ? part->operands : Values{part}, std::back_inserter(operands));
+    std::ranges::copy(is_chain ? part->operands : Values{overloads_.as_text(part)},
+                      std::back_inserter(operands));
   }
   if (operands.empty()) return builder_.literal(span, std::move(constant));
   end_constant();
@@ -69,8 +83,9 @@ ExprPtr NewStrings::concatenated(const Values& parts, Span span) {
 
 // A whole number may stand for its own digits, which needs no string.
 ExprPtr NewStrings::quoted(const Values& parts, Span span) {
-  return parts.size() == 1 && !constant_text(*parts[0]) ? make(span, TextOp::Whole, parts)
-                                                        : concatenated(parts, span);
+  return parts.size() == 1 && !constant_text(*parts[0])
+             ? make(span, TextOp::Whole, {overloads_.as_text(parts[0])})
+             : concatenated(parts, span);
 }
 
 ExprPtr NewStrings::repeated(const ExprPtr& text, const ExprPtr& count, Span span) {
@@ -102,7 +117,7 @@ ExprPtr NewStrings::joined(const ExprPtr& separator, Pieces items, Span span) {
   const std::optional<VariableId> gap =
       constant_text(*separator) == "" ? std::nullopt : std::optional(empty_variable());
   iteration_.for_each(std::move(items), "", [&](const ExprPtr& item) {
-    Values parts{make(span, Read{whole}), item};
+    Values parts{make(span, Read{whole}), overloads_.as_text(item)};
     if (gap) parts.insert(parts.begin() + 1, make(span, Read{*gap}));
     builder_.emit(span, Assign{whole, built(TextOp::Concatenate, std::move(parts), span)});
     if (gap) builder_.emit(span, Assign{*gap, separator});
@@ -127,12 +142,10 @@ ExprPtr NewStrings::transliterated(const ast::Transliterate& change, Span span) 
 }
 
 void NewStrings::assign_substring(const Expr& part, const ExprPtr& value, Span span) {
-  const ExprPtr& text = part.operands[0];
-  const ExprPtr length = part.operands.size() > 2 ? part.operands[2] : make_integer(span, INT32_MAX);
-
-  const Pieces whole =
-      calls_.own_library_function("replaced", {text, part.operands[1], length, value}, span, Context::Scalar);
-  assignments_.assign(text, whole.front().parts[0], span);
+  byte_edits_.assign_substring(part, value, span, [&](const Values& operands) {
+    const Pieces whole = calls_.own_library_function("replaced", operands, span, Context::Scalar);
+    assignments_.assign(operands[0], whole.front().parts[0], span);
+  });
 }
 
 // `substr` with four arguments.
@@ -209,7 +222,10 @@ ExprPtr NewStrings::formatted(const ast::Call& call, Span span) {
 
 ExprPtr NewStrings::function(const std::string& name, const ast::Call& call, Span span, Context context) {
   const Expressions given = call.arguments;
+  if (name == "sprintf" && host_calls_.are_taken() && !given.empty() && !is_compiled_format(*given[0]))
+    return nullptr;
   if (name == "sprintf") return formatted(call, span);
+  if (name == "vec") return byte_edits_.bits(call, span);
   if (name == "chop") return shortened(call, span);
   if (name == "substr" && given.size() == 4) return replaced(call, span);
   if (name == "join") {

@@ -22,9 +22,9 @@ class NewStrings {
   void assign_substring(const Expr& part, const ExprPtr& value, Span span);
   // Null unless the function is one of these.
   ExprPtr function(const std::string& name, const ast::Call& call, Span span, Context context);
+  ExprPtr built(TextOp op, Values operands, Span span);
 
  private:
-  ExprPtr built(TextOp op, Values operands, Span span);
   ExprPtr target_of(const ast::Expr* written, Span span);
   ExprPtr formatted(const ast::Call& call, Span span);
   ExprPtr converted(const Conversion& conversion, std::span<const ExprPtr>& values, Span span);
@@ -40,7 +40,10 @@ class NewStrings {
   PieceLists& piece_lists_;
   Iteration& iteration_;
   StringLowering& strings_;
+  ByteEdits& byte_edits_;
+  HostCalls& host_calls_;
   CallLowering& calls_;
+  Overloads& overloads_;
 };
 
 }  // namespace percuda::core

@@ -10,7 +10,7 @@ namespace percuda::core {
 struct Piece {
   enum class Kind {
     Value,
-    Range,  // The first and the last.
+    Range,  // The first and the last, and a Form::TextRange if it may be of strings.
     Array,  // The elements of an array.
     Slice,  // Those at `indices`.
     Bytes,  // Each character of a string.

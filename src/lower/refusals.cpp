@@ -19,11 +19,13 @@ constexpr std::size_t most_refusals = 50;
 constexpr int most_levels = 1000;
 
 // Throws if the expression is refused wherever it stands.
-void refuse_on_sight(const ast::Expr& expr) {
+void refuse_on_sight(const ast::Expr& expr, bool host_takes_calls) {
   if (const auto* other = expr.as<ast::Unsupported>())
     not_supported(expr.span, other->construct, other->way_round);
   const auto* called = expr.as<ast::Call>();
-  if (const auto way_round = called && !called->ampersand ? way_round_function(called->name) : std::nullopt)
+  if (!called || called->ampersand || (host_takes_calls && HostCalls::is_function_of_host(called->name)))
+    return;
+  if (const auto way_round = way_round_function(called->name))
     not_supported(expr.span, "`" + called->name + "`", *way_round);
 }
 
@@ -34,7 +36,12 @@ auto place_of(const Diagnostic& diagnostic) {
 
 }  // namespace
 
-Refusals::Refusals(Lowering& all) : builder_(all.builder), frames_(all.frames) {}
+Stmt refusal(Span span, const std::string& construct, std::string way_round) {
+  return {span, Die{{"not supported: " + construct}, {}, Code::NotSupported, std::move(way_round)}};
+}
+
+Refusals::Refusals(Lowering& all)
+    : offer_(all.offer), kernel_(all.kernel), builder_(all.builder), frames_(all.frames) {}
 
 // Leaves the frames as they were, if `build` is refused.
 std::optional<Diagnostic> Refusals::refusal_of(const std::function<void()>& build) {
@@ -48,7 +55,11 @@ std::optional<Diagnostic> Refusals::refusal_of(const std::function<void()>& buil
     return std::nullopt;
   } catch (const Error& error) {
     refusal = error.diagnostic();
-    if (refusal.code != Code::NotSupported || refusals_.size() >= most_refusals || builder_.is_full()) throw;
+    const bool is_for_run =
+        is_deferring_ && (refusal.code == Code::Argument || refusal.code == Code::UnknownName);
+    if ((refusal.code != Code::NotSupported && !is_for_run) || refusals_.size() >= most_refusals ||
+        builder_.is_full())
+      throw;
   }
   while (frames_.depth() > depth) frames_.pop();
   frames_.top().lexicals.resize(lexicals);
@@ -63,6 +74,22 @@ std::optional<Diagnostic> Refusals::set_aside(const std::function<void()>& build
   if (refusals_.size() > known) refusal = refusals_[known];
   refusals_.resize(known);
   return refusal;
+}
+
+bool Refusals::deferring(Span span, const std::function<void()>& build) {
+  const Restore deferred(is_deferring_, true);
+  Block code;
+  const std::optional<Diagnostic> refused = refusal_of([&] { code = builder_.capture(build); });
+  if (refused) code = {{span, Die{{refused->message}, {}, Code::NotSupported, refused->help}}};
+  builder_.splice(std::move(code));
+  return !refused;
+}
+
+// Where perl may not run the call, a branch in someone else's file must not keep the rest from being
+// compiled.
+bool Refusals::is_cold_in_module(const ast::Stmt& stmt) const {
+  return offer_ && offer_->takes_calls && frames_.top().branch_depth > 0 && stmt.span.source &&
+         stmt.span.source->name() != kernel_.span.source->name();
 }
 
 Restore<int> Refusals::one_level_deeper(Span span) {
@@ -83,9 +110,10 @@ void Refusals::noting_refusals(const ast::Stmt& stmt, const std::function<void()
     if (refusal) refusals_.push_back(*refusal);
     return refusal.has_value();
   };
-  if (!note(build)) return;
+  const bool defers = is_deferring_ || is_cold_in_module(stmt);
+  if (defers ? deferring(frames_.shown(stmt.span), build) : !note(build)) return;
   for_each_expr(ast::children_of(stmt), [&](const ast::Expr& expr) {
-    note([&] { refuse_on_sight(expr); });
+    if (!defers) note([&] { refuse_on_sight(expr, offer_ && offer_->takes_calls); });
     const auto* declared = expr.as<ast::Declaration>();
     if (!declared) return;
     for (const ast::ExprPtr& target : declared->targets) {

@@ -1,5 +1,7 @@
 #include "src/lower/results.hpp"
 
+#include <ranges>
+
 #include "src/lower/lowering.hpp"
 
 namespace percuda::core {
@@ -132,6 +134,26 @@ Pieces Results::do_block(const ast::Block& block, Context context) {
   Pieces pieces = block_values(block, context, !copies);
   if (copies && sole_expression(block)) piece_lists_.keep_values(pieces);
   return pieces;
+}
+
+// Where there are several, what is refused in an arm that has a test is so only if it is reached.
+Pieces Results::first_of(const std::vector<Arm>& arms, Stmt otherwise, Context context, Span span) {
+  if (arms.size() == 1) {
+    if (arms[0].test) builder_.branch(arms[0].test, {}, {std::move(otherwise)});
+    return arms[0].run();
+  }
+  Result result = new_result(context, span);
+  Block chain{std::move(otherwise)};
+  for (const Arm& arm : arms | std::views::reverse) {
+    const auto build = [&] { deliver(arm.run(), span, result); };
+    if (!arm.test) {
+      chain = frames_.in_branch(build);
+      continue;
+    }
+    Block body = frames_.in_branch([&] { refusals_.deferring(span, build); });
+    chain = builder_.capture([&] { builder_.emit(span, If{arm.test, std::move(body), std::move(chain)}); });
+  }
+  return collect(result, std::move(chain), span);
 }
 
 // The list that `arm` delivers, given the condition's truth.

@@ -6,6 +6,12 @@
 
 namespace percuda::core {
 
+// One of several ways to get some values. The test of the last may be null.
+struct Arm {
+  ExprPtr test;
+  std::function<Pieces()> run;
+};
+
 // Collects the values that subs, blocks and choices yield.
 class Results {
  public:
@@ -17,6 +23,8 @@ class Results {
   Pieces collect(Result& result, Block body, Span span);
   Pieces block_values(const ast::Block& block, Context context, bool stands_in = false);
   Pieces do_block(const ast::Block& block, Context context);
+  // The values of the first arm whose test holds. If none does, `otherwise` ends the run.
+  Pieces first_of(const std::vector<Arm>& arms, Stmt otherwise, Context context, Span span);
   Pieces chosen_list(const ExprPtr& condition, const std::function<void(bool, Result&)>& arm, Span site,
                      Context context);
 

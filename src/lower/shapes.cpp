@@ -184,15 +184,29 @@ const ast::Declaration* state_in(const ast::Expr& expr) {
   return declared && declared->declarator == ast::Declarator::State ? declared : nullptr;
 }
 
+namespace {
+
+std::vector<ast::ExprPtr> targets_of(const ast::Expr& expr) {
+  const auto* step = expr.as<ast::Unary>();
+  if (const auto* assignment = expr.as<ast::Assignment>()) return flatten(assignment->target);
+  return step && ast::is_increment(step->op) ? flatten(step->operand) : std::vector<ast::ExprPtr>{};
+}
+
+}  // namespace
+
+bool assigns_to(const ast::Block& block, const std::string& name) {
+  bool found = false;
+  for_each_expr({.blocks = {&block}}, [&](const ast::Expr& expr) {
+    for (const ast::ExprPtr& item : targets_of(expr))
+      found |= item->as<ast::Variable>() && item->as<ast::Variable>()->name == name;
+  });
+  return found;
+}
+
 bool assigns_to_arguments(const ast::Sub& sub) {
   bool found = false;
   for_each_expr({.subs = {&sub}}, [&](const ast::Expr& expr) {
-    const auto* assignment = expr.as<ast::Assignment>();
-    const auto* step = expr.as<ast::Unary>();
-    const ast::ExprPtr target = assignment                            ? assignment->target
-                                : step && ast::is_increment(step->op) ? step->operand
-                                                                      : nullptr;
-    for (const ast::ExprPtr& item : target ? flatten(target) : std::vector<ast::ExprPtr>{}) {
+    for (const ast::ExprPtr& item : targets_of(expr)) {
       const ast::Expr* array = item->as<ast::Element>() ? item->as<ast::Element>()->array.get()
                                : item->as<ast::Slice>() ? item->as<ast::Slice>()->array.get()
                                                         : nullptr;

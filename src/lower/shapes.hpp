@@ -38,6 +38,8 @@ const ast::Declaration* local_in(const ast::Expr& expr);
 // The same for `state`, if the expression is only that.
 const ast::Declaration* state_in(const ast::Expr& expr);
 
+// Whether the block has an assignment to the scalar of that name.
+bool assigns_to(const ast::Block& block, const std::string& name);
 // Whether the sub assigns to a part of @_.
 bool assigns_to_arguments(const ast::Sub& sub);
 // Whether the sub uses @_ in that statement of its body, or after it.

@@ -61,6 +61,7 @@ void in_own_scope(Result* result, const std::function<void()>& build) {
 
 StatementLowering::StatementLowering(Lowering& all)
     : is_in_perl_(all.names.are_perls()),
+      names_(all.names),
       hindsight_(all.hindsight),
       kernel_(all.kernel),
       builder_(all.builder),
@@ -68,10 +69,13 @@ StatementLowering::StatementLowering(Lowering& all)
       refusals_(all.refusals),
       results_(all.results),
       expressions_(all.expressions),
+      containers_(all.containers),
       missing_(all.missing),
       iteration_(all.iteration),
       list_functions_(all.list_functions),
+      patterns_(all.patterns),
       subs_(all.subs),
+      overloads_(all.overloads),
       exceptions_(all.exceptions),
       locals_(all.locals),
       arguments_(all.arguments) {}
@@ -98,7 +102,8 @@ void StatementLowering::statements(const ast::Block& block, std::size_t first, R
       return refusals_.noting_refusals(
           stmt, [&] { locals_.with_local(*plain->expr, [&] { statements(block, position + 1, result); }); });
     }
-    refusals_.noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); });
+    patterns_.in_statement(
+        stmt, [&] { refusals_.noting_refusals(stmt, [&] { statement(stmt, is_last ? result : nullptr); }); });
   }
 }
 
@@ -108,6 +113,9 @@ void StatementLowering::statement(const ast::Stmt& stmt, Result* result) {
   const Restore silence(builder_.silence, frames_.top().surroundings.in_library
                                               ? builder_.silence
                                               : frames_.top().surroundings.silence);
+  const Restore parts(builder_.parts_are_plain,
+                      !kernel_.overloaded_classes.empty() && !frames_.top().surroundings.in_library &&
+                          overloads_.is_overloaded(names_.package_of(frames_.top().surroundings.scope)));
   const Span span = frames_.shown(stmt.span);
   match(
       stmt.node,
@@ -142,9 +150,10 @@ void StatementLowering::statement(const ast::Stmt& stmt, Result* result) {
 
 void StatementLowering::conditional(const ast::If& choice, Result* result) {
   const auto build = [&] {
-    ExprPtr condition = expressions_.scalar(*choice.condition);
     // With no arm to run, the statement's value is the condition's.
     const bool yields_condition = result && result->context != Context::Void && !choice.otherwise;
+    ExprPtr condition =
+        yields_condition ? expressions_.scalar(*choice.condition) : expressions_.condition(*choice.condition);
     if (yields_condition) {
       condition = result->stands_in ? builder_.stand_in(condition) : builder_.copy(condition);
     }
@@ -195,9 +204,12 @@ void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop
   const LoopLabels labels{stmt.label, builder_.label(), builder_.label()};
   const LabelId finished = result ? builder_.label() : labels.last;
   ExprPtr final_test = loop.negated ? make_true(span) : make_false(span);
+  std::optional<Patterns::Search> search;
   const auto test = [&] {
     if (!loop.condition) return;
-    ExprPtr condition = expressions_.scalar(*loop.condition);
+    ExprPtr condition = search   ? patterns_.next_match(*search)
+                        : result ? expressions_.scalar(*loop.condition)
+                                 : expressions_.condition(*loop.condition);
     if (result && !(condition->as<Apply>() && gives_truth(condition->as<Apply>()->op))) {
       const VariableId kept = builder_.temporary();
       builder_.emit(span, Assign{kept, condition});
@@ -210,6 +222,7 @@ void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop
   };
   frames_.in_scope([&] {
     if (loop.initialiser) expressions_.effect(*loop.initialiser);
+    search = patterns_.start_search(loop);
     Block body = frames_.in_branch([&] {
       const ast::Expr* only = sole_expression(loop.body);
       const bool tests_last = loop.is_modifier && only && only->as<ast::Do>();
@@ -230,6 +243,17 @@ void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop
   });
 }
 
+// For `$_ *= 2 for values %h`, which needs no aliases if it goes through the keys. Null for any other loop.
+ExprPtr StatementLowering::hash_changed_through_values(const ast::Expr& list, const std::string& name,
+                                                       const ast::Stmt& loop) {
+  const auto* call = list.as<ast::Call>();
+  if (!kernel_.is_plain() || kernel_.has_aliases || !call || call->name != "values" ||
+      call->arguments.size() != 1 || !is_hash(*call->arguments[0]) ||
+      hindsight_.has(Need::Copies, loop.span) || !assigns_to(loop.as<ast::Foreach>()->body, name))
+    return nullptr;
+  return builder_.hold_array(containers_.container(*call->arguments[0], IfUndef::Make));
+}
+
 void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop, Result* result) {
   const std::string name = loop_variable_name(loop.variable);
   missing_.mark_created({&loop.list, 1}, Creates::Elements);
@@ -237,7 +261,10 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
   const std::vector<ast::ExprPtr> items = flatten(loop.list);
   const std::optional<Pieces> in_place =
       items.size() == 1 ? list_functions_.grep_in_place(*items[0], stmt.span) : std::nullopt;
-  Pieces pieces = in_place ? *in_place : expressions_.evaluate(*loop.list, Context::List);
+  const ExprPtr hash = items.size() == 1 ? hash_changed_through_values(*items[0], name, stmt) : nullptr;
+  Pieces pieces = in_place ? *in_place
+                  : hash   ? containers_.keys_of(hash)
+                           : expressions_.evaluate(*loop.list, Context::List);
   if (items.size() == 1 && is_range(*items[0])) refuse_nan_ends(pieces);
   const bool is_live = kernel_.is_plain() && pieces.size() == 1;
   const bool sets_outer = loop.variable && loop.variable->as<ast::Variable>() && !frames_.lexical(name);
@@ -246,7 +273,8 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
     const Restore sites = iteration_.standing_for({frames_.shown(stmt.span)});
     iteration_.for_each(
         std::move(pieces), name,
-        [&](const ExprPtr& item) {
+        [&](const ExprPtr& listed) {
+          const ExprPtr item = hash ? make(listed->span, Form::Entry, {hash, builder_.copy(listed)}) : listed;
           frames_.bind(name, item);
           if (sets_outer) frames_.bind("$::" + name.substr(1), item);
           const LoopLabels labels{stmt.label, builder_.label(), last};
@@ -255,7 +283,8 @@ void StatementLowering::foreach_loop(const ast::Stmt& stmt, const ast::Foreach& 
         },
         is_live);
   });
-  if (in_place && !builder_.stores_without_moving(trips, first_own))
+  if (in_place ? !builder_.stores_without_moving(trips, first_own)
+               : hash && builder_.edits_what_precedes(trips, first_own))
     hindsight_.learn(Need::Copies, stmt.span);
   if (in_place) builder_.guard_fetched_elements(in_place->front().parts[0], trips);
   end_loop(std::move(trips), last, make_false(frames_.shown(stmt.span)), result);

@@ -20,10 +20,12 @@ class StatementLowering {
   void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop, Result* result);
   Result* result_of_loop(Result*& result) const;
   void end_loop(Block loop, LabelId last, const ExprPtr& value, Result* result);
+  ExprPtr hash_changed_through_values(const ast::Expr& list, const std::string& name, const ast::Stmt& loop);
   void loop_body(const LoopLabels& labels, const ast::Block& body, Result* result = nullptr);
   void continuation(const LoopLabels& labels, const ast::Block& body);
 
   bool is_in_perl_;
+  Names& names_;
   Hindsight& hindsight_;
   Kernel& kernel_;
   Builder& builder_;
@@ -31,10 +33,13 @@ class StatementLowering {
   Refusals& refusals_;
   Results& results_;
   ExpressionLowering& expressions_;
+  Containers& containers_;
   MissingElements& missing_;
   Iteration& iteration_;
   ListFunctions& list_functions_;
+  Patterns& patterns_;
   SubLowering& subs_;
+  Overloads& overloads_;
   Exceptions& exceptions_;
   LocalLowering& locals_;
   ArgumentLowering& arguments_;

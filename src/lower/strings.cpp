@@ -35,6 +35,13 @@ constexpr std::array<StringFunction, 7> string_functions{{
     {"rindex", TextOp::FindLast, 2, 3},
 }};
 
+// The tree has these as calls.
+using StringBitOperator = std::pair<std::string_view, Operator>;
+constexpr std::array<StringBitOperator, 4> string_bit_operators{{{"&.", Operator::BitAnd},
+                                                                 {"|.", Operator::BitOr},
+                                                                 {"^.", Operator::BitXor},
+                                                                 {"~.", Operator::Complement}}};
+
 }  // namespace
 
 StringLowering::StringLowering(Lowering& all)
@@ -99,6 +106,13 @@ ExprPtr StringLowering::string_operator(BinaryOp op, Span span, Values operands)
 std::optional<Pieces> StringLowering::string_function(const std::string& name, const ast::Call& call,
                                                       Span span, Context context) {
   if (const ExprPtr made = new_strings_.function(name, call, span, context)) return as_pieces({made});
+  if (const auto* bits = std::ranges::find(string_bit_operators, name, &StringBitOperator::first);
+      bits != string_bit_operators.end()) {
+    Values texts = expressions_.scalars(call.arguments);
+    for (ExprPtr& text : texts) text = new_strings_.concatenated({text, builder_.literal(span, "")}, span);
+    return as_pieces({make(span, Apply{.op = bits->second, .works_on_text = true, .has_string_form = true},
+                           std::move(texts))});
+  }
   if (name == "split") {
     const Pieces fields = split(call, span);
     return context == Context::Scalar ? as_pieces({piece_lists_.count_of(fields, span)}) : fields;

@@ -39,8 +39,21 @@ const ast::Expr* number_of_constant(const ast::Sub& sub) {
 
 }  // namespace
 
+bool can_take(const ast::Sub& sub, const Pieces& arguments) {
+  if (!sub.signature ||
+      std::ranges::count(arguments, Piece::Kind::Value, &Piece::kind) != std::ssize(arguments))
+    return true;
+  const auto is_scalar = [](const ast::Parameter& parameter) { return parameter.name.starts_with('$'); };
+  const auto is_required = [&](const ast::Parameter& parameter) {
+    return is_scalar(parameter) && !parameter.default_value;
+  };
+  return std::ssize(arguments) >= std::ranges::count_if(*sub.signature, is_required) &&
+         (arguments.size() <= sub.signature->size() || !std::ranges::all_of(*sub.signature, is_scalar));
+}
+
 SubLowering::SubLowering(Lowering& all)
-    : hindsight_(all.hindsight),
+    : offer_(all.offer),
+      hindsight_(all.hindsight),
       kernel_(all.kernel),
       builder_(all.builder),
       frames_(all.frames),
@@ -95,7 +108,7 @@ Pieces SubLowering::code_call(const ast::CodeCall& call, Span span, Context cont
     not_supported(span, "a call through a code reference that a grid kernel did not put in a variable itself",
                   "call a named sub of the same file");
   }
-  if (!number && !hindsight_.has(Need::ClosureValues)) hindsight_.learn(Need::ClosureValues);
+  if (!number && !offer_ && !hindsight_.has(Need::ClosureValues)) hindsight_.learn(Need::ClosureValues);
   if (!number) code = builder_.copy(code);
   missing_.mark_created(call.arguments, Creates::Slices);
   const Pieces arguments =
@@ -168,6 +181,16 @@ Pieces SubLowering::run(const Callee& callee, Pieces arguments, Span span, Conte
     builder_.refuse_stale_alias(argument, body);
   if (holds_arguments) moves_.refuse_moving(MoveGuards::held_by_index(as_pieces(leading)), body, first_own);
   return results_.collect(result, std::move(body), span);
+}
+
+Pieces SubLowering::run_in_arm(const NamedSub& sub, const Pieces& arguments, Span span, Context context) {
+  constexpr std::size_t most_inlined_statements = 400;
+  const std::size_t before = builder_.statement_count();
+  Pieces values = run({sub.sub, sub.surroundings}, arguments, span, context);
+  if (builder_.statement_count() - before > most_inlined_statements &&
+      !hindsight_.has(Need::OwnBody, sub.sub->span))
+    hindsight_.learn(Need::OwnBody, sub.sub->span);
+  return values;
 }
 
 // The callee's code, which delivers to `result`.

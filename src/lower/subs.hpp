@@ -21,6 +21,8 @@ class SubLowering {
   Pieces code_call(const ast::CodeCall& call, Span span, Context context);
   Pieces call_sub(const Callee& callee, const ast::Call& call, Span span, Context context);
   Pieces run(const Callee& callee, Pieces arguments, Span span, Context context);
+  // The same for one of many arms that may never run. A long sub is then not inlined.
+  Pieces run_in_arm(const NamedSub& sub, const Pieces& arguments, Span span, Context context);
   Pieces emit_call(Call call, Span span, Context context);
   // Adds an empty sub to the kernel, which no call by name can find.
   void add_dispatcher(Span span);
@@ -50,6 +52,7 @@ class SubLowering {
   bool is_very_element(const ExprPtr& argument) const;
   std::size_t own_body(const Callee& callee, const SubKey& key, Span span);
 
+  const std::optional<HostOffer>& offer_;
   Hindsight& hindsight_;
   Kernel& kernel_;
   Builder& builder_;

@@ -26,7 +26,17 @@
 namespace percuda::parallel {
 namespace {
 
+bool uses_class_of_array(const Stmt& stmt) {
+  bool found = routine_in(stmt, Routine::BlessArray) != nullptr;
+  ir::for_each_node(stmt, [&](const ir::ExprPtr& node) { found |= node->is(ir::Intrinsic::ClassOfArray); });
+  return found;
+}
+
 std::optional<Refusal> refuse_effects(const ir::Kernel& host, const Block& statements) {
+  if (find_stmt(statements, [](const Stmt& stmt) { return routine_in(stmt, Routine::CallHost); }))
+    return Refusal{"it calls into perl"};
+  if (find_stmt(statements, uses_class_of_array))
+    return Refusal{"it blesses an array that outlasts it, or has arrays of several classes in one place"};
   const Stmt* effect = find_stmt(statements, [](const Stmt& stmt) {
     return stmt.as<ir::Print>() || stmt.as<ir::Call>() || routine_in(stmt, Routine::BuildText);
   });

@@ -15,7 +15,8 @@ constexpr std::int64_t bytes_before_first_collection = 1 << 21;
 bool adds_to_pool(const Block& block) {
   bool found = false;
   for_each_stmt(block, [&](const Stmt& stmt) {
-    found |= stmt.as<Perform>() && stmt.as<Perform>()->routine == Routine::BuildText;
+    const auto* perform = stmt.as<Perform>();
+    found |= perform && (perform->routine == Routine::BuildText || perform->routine == Routine::CallHost);
   });
   return found;
 }

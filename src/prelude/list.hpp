@@ -13,16 +13,25 @@ enum class Holds : u8 { Integers, Fractions, Lists, Boxed };
 // An argument's list is kept alive by one more reference. One that the kernel never changes is Constant.
 enum class Origin : u8 { Kernel, Argument, Constant };
 
-// What `add_entries` takes from a hash. The last two are for `each`, and the last adds nothing.
-enum class Entries : i64 { Values, Keys, Pairs, NextPair, Rewind };
+// What `add_entries` takes from a hash. The last two add nothing: Rewind is for `each`, and Arrange gives the
+// entries the order that they will have for the kernel's caller.
+enum class Entries : i64 { Values, Keys, Pairs, NextPair, Rewind, Arrange };
 
 // How `make_text` makes a string of its two operands. Those from Reverse on have no use for the second.
 enum class TextEdit : i64 {
   Concatenate,
-  Repeat,     // By a count.
-  Format,     // The first is one conversion of `sprintf`.
-  Translate,  // By a table: see core/literals.hpp.
+  Repeat,       // By a count.
+  Format,       // The first is one conversion of `sprintf`.
+  Translate,    // By a table: see core/literals.hpp.
+  Successor,    // As that many times `++`.
+  RangeLength,  // Gives the digits of how many strings `..` has.
+  BitAnd,
+  BitOr,
+  BitXor,
+  Overwrite,  // Puts the second's bytes at the start of the first, which is part of an Unshared string.
   Reverse,
+  Complement,
+  Unshared,  // A copy that no other string has bytes in common with.
   Upper,
   Lower,
   UpperFirst,
@@ -45,10 +54,14 @@ struct List {
   u32 references;
   Holds holds;
   bool is_hash;
-  u8 store_rule : 6;  // If it stands for a row of a typed array, one more than its Storage.
+  u8 store_rule : 5;  // If it stands for a row of a typed array, one more than its Storage.
+  u8 has_gaps : 1;    // It has grown by items that were not stored.
   u8 size_class : 2;  // The first items lie right behind this, until there are too many.
   Origin origin = Origin::Kernel;
-  Keys* keys = nullptr;
+  union {
+    Keys* keys = nullptr;  // Of a hash.
+    u64 class_name;        // Of an array that is an object.
+  };
 
   template <class Item>
   PC_FUNCTION Item& at(i64 index) const {
@@ -72,9 +85,10 @@ struct Heap {
   i64 (*add_key)(List& hash, Boxed key) = nullptr;
   bool (*delete_key)(List& hash, i64 place) = nullptr;
 
-  // These two get the pool only so that a compiler sees that it may change.
+  // These three get the pool only so that a compiler sees that it may change.
   i64 (*make_text)(Heap& heap, const u8* pool, TextEdit how, Boxed first, Boxed second) = nullptr;
   i64 (*collect_texts)(Heap& heap, const u8* pool, i64 mark) = nullptr;
+  bool (*call_host)(List& results, const u8* pool, const List& request) = nullptr;
   long texts_end = 0;  // The place in the pool after the last string.
 };
 
@@ -156,6 +170,8 @@ class Held {
 };
 
 PC_FUNCTION i64 store_rule(List* list) { return list->store_rule; }
+PC_FUNCTION u64 class_of_array(List* list) { return list->class_name; }
+PC_FUNCTION void bless_array(List* list, u64 class_name) { list->class_name = class_name; }
 PC_FUNCTION i64 length(List* list) { return list->length; }
 PC_FUNCTION i64 integer_at(List* list, i64 index) { return list->at<i64>(index); }
 PC_FUNCTION double fraction_at(List* list, i64 index) { return list->at<double>(index); }
@@ -205,6 +221,7 @@ PC_FUNCTION void shift(List* list, Item /*sample*/) {
 template <class Item>
 PC_FUNCTION bool reach(List* list, i64 index, Item hole) {
   if (__builtin_expect(index != list->length || index >= list->room, false)) {
+    if (index > list->length) list->has_gaps = 1;
     return list->heap->resize(*list, index < 0x7fffffffffffffffLL ? index + 1 : index);
   }
   add(list, hole);
@@ -214,7 +231,10 @@ PC_FUNCTION bool reach(List* list, i64 index, Item hole) {
 PC_FUNCTION List* new_list(Heap* heap, i64 holds, bool is_hash, i64 length) {
   return heap->make(*heap, static_cast<Holds>(holds), is_hash, length);
 }
-PC_FUNCTION bool resize(List* list, i64 length) { return list->heap->resize(*list, length); }
+PC_FUNCTION bool resize(List* list, i64 length) {
+  if (length > list->length) list->has_gaps = 1;
+  return list->heap->resize(*list, length);
+}
 // What the two lists hold is for the paralleliser to read.
 PC_FUNCTION bool splice(List* list, i64 offset, i64 count, List* inserted, i64 /*holds*/,
                         i64 /*inserted_holds*/) {
@@ -244,6 +264,11 @@ PC_FUNCTION i64 texts_since(Heap* heap, i64 mark) { return heap->texts_end - mar
 // past the mark before that is worth doing again.
 PC_FUNCTION i64 collect_texts(Heap* heap, const u8* pool, i64 mark) {
   return heap->collect_texts(*heap, pool, mark);
+}
+
+// See runtime::Embedder.
+PC_FUNCTION bool call_host(List* results, const u8* pool, List* request) {
+  return results->heap->call_host(*results, pool, *request);
 }
 
 // From a hash, or from a list of keys and values.

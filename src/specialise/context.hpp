@@ -50,6 +50,7 @@ class RecordTyping;
 class Representations;
 class StatementTyping;
 class SubTyping;
+class TextOperators;
 class ValueTyping;
 class Variables;
 

@@ -49,12 +49,36 @@ void EditTyping::add_from_hash(const Value& list, const core::Edit& edit) {
                              : edit.how == How::Values ? Values
                              : edit.how == How::Pairs  ? Pairs
                                                        : NextPair;
+  if (lists_.is_handed_back(hash.kind))
+    writer_.perform(Routine::AddEntries,
+                    {hash.value, hash.value, ir::integer(Primitive::I64, static_cast<pc::i64>(Arrange))});
   if (wanted != Keys) lists_.note_content(list.kind, lists_.content(hash.kind));
   if (wanted != Values)
     lists_.note_content(list.kind,
                         join({Sort::Text}, {lists_.has_computed_keys() ? Sort::Wide : Sort::Nothing}));
   writer_.perform(Routine::AddEntries,
                   {list.value, hash.value, ir::integer(Primitive::I64, static_cast<pc::i64>(wanted))});
+}
+
+void EditTyping::ask_host(const Value& results, const core::Edit& edit) {
+  const Value request = list_to_read(*edit.operands[2]);
+  lists_.note_returned_items(request.kind);
+  const auto answers =
+      static_cast<core::Answers>(core::constant_number(*edit.operands[1]).value().as_integer());
+  lists_.note_content(results.kind,
+                      answers == core::Answers::Integers ? Kind{Sort::Int} : Kind{Sort::Text, true});
+  if (answers == core::Answers::Anything) {
+    const auto field = [&](std::string_view key) {
+      return core::place_of_key(source_, {{}, core::Literal{std::string(key)}}).value();
+    };
+    const Kind objects = lists_.made_at(*edit.operands[1], true);
+    lists_.note_fields(objects, {field(core::opaque_key), field(core::class_key)});
+    lists_.note_content(objects, {Sort::Int}, field(core::opaque_key));
+    lists_.note_content(objects, {Sort::Text}, field(core::class_key));
+    lists_.note_class(objects, std::nullopt);
+    lists_.note_content(results.kind, join({Sort::Number}, objects));
+  }
+  writer_.perform(Routine::CallHost, {results.value, strings_.pool(), request.value});
 }
 
 void EditTyping::delete_entry(const Value& hash, const core::Expr& key) {
@@ -113,6 +137,7 @@ void EditTyping::edit(const core::Edit& edit, Span span) {
       lists_.note_pairs(list.kind, lists_.content(pairs.kind));
       return writer_.perform(Routine::Merge, {list.value, pairs.value});
     }
+    case How::Ask: return ask_host(list, edit);
     case How::Delete: return delete_entry(list, last);
     case How::Pop: return writer_.perform(Routine::Pop, {list.value, items_.hole_of(list.kind)});
     case How::Shift: return writer_.perform(Routine::Shift, {list.value, items_.hole_of(list.kind)});

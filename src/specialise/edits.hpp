@@ -17,6 +17,7 @@ class EditTyping {
 
  private:
   void add_from_hash(const Value& list, const core::Edit& edit);
+  void ask_host(const Value& results, const core::Edit& edit);
   void delete_entry(const Value& hash, const core::Expr& key);
   Value list_to_read(const core::Expr& expr);
   void refill(const Value& typed, const core::Edit& edit, Span span);

@@ -270,6 +270,8 @@ void ElementTyping::store_at(const Value& row, const ExprPtr& index, const Value
 
 // Perl evaluates the value before the place, but what the value must be depends on the place.
 void ElementTyping::store(const core::Store& store, Span span) {
+  const auto* key = store.element->operands[1]->as<core::Literal>();
+  if (key && key->bytes == core::class_key) return records_.bless(store, span);
   Place found;
   ExprPtr index;
   ir::Block locate = variables_.capture_conditional([&] {

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "src/core/literals.hpp"
 #include "src/core/records.hpp"
 #include "src/prelude/list.hpp"
+#include "src/prelude/text.hpp"
 
 namespace percuda::specialise {
 namespace {
@@ -22,13 +24,20 @@ Holds holds_for(Sort content) {
   }
 }
 
+// Nothing unless the kernel has the name among its own strings.
+std::optional<std::uint64_t> word_of_class(const core::Kernel& kernel, const std::string& name) {
+  if (name.size() <= 1) return name.empty() ? 0 : pc::make_text(static_cast<unsigned char>(name[0]), 1);
+  if (kernel.literals.find(name) == std::string::npos) return std::nullopt;
+  return core::text_of_literal(kernel, name);
+}
+
 }  // namespace
 
-ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
-                     Field class_field, Sort fractions)
+ListTable::ListTable(const core::Kernel& source, ir::Kernel& kernel, const std::vector<ListShape>& shapes,
+                     Sort fractions)
     : kernel_(kernel),
-      constant_keys_(constant_keys),
-      class_field_(class_field),
+      constant_keys_(source.keys.size()),
+      class_field_(core::place_of_key(source, {{}, core::Literal{std::string(core::class_key)}})),
       shapes_(shapes.size()),
       fractions_(fractions) {
   for (const ListShape& shape : shapes) add({.is_hash = shape.is_hash, .stored_as = shape.stored_as});
@@ -36,6 +45,8 @@ ListTable::ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, s
     const auto id = static_cast<ListId>(at);
     widen(id, kind_of(shapes[at].items), {});
     facts_[at].is_given_undef = shapes[at].items.undef;
+    if (shapes[at].classes.empty()) facts_[at].classes.insert(0);
+    for (const std::string& name : shapes[at].classes) facts_[at].classes.insert(word_of_class(source, name));
     facts_[at].sure_fields.emplace();
     for (const auto& [field, contents] : shapes[at].fields) {
       widen(id, kind_of(contents), field);
@@ -66,7 +77,11 @@ ListId ListTable::add(Facts facts) {
 }
 
 Kind ListTable::made_at(const core::Expr& site, bool is_hash) {
-  if (!sites_.contains(&site)) sites_[&site] = add({.is_hash = is_hash});
+  if (!sites_.contains(&site)) {
+    sites_[&site] = add({.is_hash = is_hash});
+    const auto* made = site.as<core::NewArray>();
+    if (!made || !made->is_object) facts_.back().classes.insert(0);
+  }
   return reference_to(sites_[&site]);
 }
 
@@ -204,7 +219,54 @@ void ListTable::note_content(const Kind& list, Kind content, Field field) {
 }
 
 void ListTable::note_holes(const Kind& list) {
-  for (const ListId id : list.lists) widen(id, {.may_be_undef = true}, {});
+  for (const ListId id : list.lists) {
+    widen(id, {.may_be_undef = true}, {});
+  }
+}
+
+void ListTable::note_class(const Kind& list, std::optional<std::uint64_t> name) {
+  for (const ListId id : list.lists) grew_ |= facts_of(id).classes.insert(name).second;
+}
+
+std::optional<std::uint64_t> ListTable::sole_class(const Kind& list) const {
+  std::set<std::optional<std::uint64_t>> all;
+  for (const ListId id : list.lists) all.insert(facts_of(id).classes.begin(), facts_of(id).classes.end());
+  if (all.empty()) return 0;
+  return all.size() == 1 ? *all.begin() : std::nullopt;
+}
+
+void ListTable::note_class_read(const Kind& list) {
+  for (const ListId id : list.lists) grew_ |= !std::exchange(facts_of(id).is_class_read, true);
+}
+
+bool ListTable::is_class_needed(const Kind& list) {
+  return std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).is_class_read; }) ||
+         is_handed_back(list);
+}
+
+bool ListTable::is_handed_back(const Kind& list) {
+  for (const ListId id : list.lists) facts_of(id).was_thought_kept = !facts_of(id).is_handed_back;
+  return std::ranges::any_of(list.lists, [&](ListId id) { return facts_of(id).is_handed_back; });
+}
+
+int ListTable::rank_of_typed(const Kind& list) const {
+  int rank = 0;
+  for (const Kind* row = &list; row->sort == Sort::List && row->lists.size() == 1; ++rank) {
+    const Facts& facts = facts_of(row->lists[0]);
+    if (!facts.stored_as || std::cmp_greater(rank, facts_.size())) break;
+    row = &facts.items;
+  }
+  return rank;
+}
+
+bool ListTable::take_growth() {
+  for (const ListId id : handed_back_classes()) {
+    Facts& facts = facts_of(id);
+    facts.is_handed_back = true;
+    grew_ |= std::exchange(facts.was_thought_kept, false);
+    kernel_.lists[ir::index_of(id)].may_store_undef = !facts.is_hash && facts.is_given_undef;
+  }
+  return std::exchange(grew_, false);
 }
 
 bool ListTable::has_only_holes(const Kind& list) const {

@@ -24,8 +24,8 @@ class ListTable {
   using Field = std::optional<std::size_t>;
 
   // A double among the arguments' items is of the sort `fractions`.
-  ListTable(ir::Kernel& kernel, const std::vector<ListShape>& shapes, std::size_t constant_keys,
-            Field class_field, Sort fractions);
+  ListTable(const core::Kernel& source, ir::Kernel& kernel, const std::vector<ListShape>& shapes,
+            Sort fractions);
 
   Kind of_shape(std::size_t shape) const { return reference_to(static_cast<ListId>(shape)); }
   Kind made_at(const core::Expr& site, bool is_hash);
@@ -76,6 +76,17 @@ class ListTable {
   std::set<Storage> ties_of(const Kind& cells) const;
   void note_holes(const Kind& list);
   void note_write(const Kind& list);
+  // It may be blessed into the class that has this word, or with none into any.
+  void note_class(const Kind& list, std::optional<std::uint64_t> name);
+  // The word of the one class that all such lists have, which is 0 if they are no objects.
+  std::optional<std::uint64_t> sole_class(const Kind& list) const;
+  // Of those that sole_class does not know, the code then reads the class.
+  void note_class_read(const Kind& list);
+  bool is_class_needed(const Kind& list);
+  // As far as the last round of typing knew.
+  bool is_handed_back(const Kind& list);
+  // How many dimensions the typed arrays have that they stand for, or else 0.
+  int rank_of_typed(const Kind& list) const;
   // The items of this list are among what the kernel returns.
   void note_returned_items(const Kind& list) { returned_from_.insert(list.lists.begin(), list.lists.end()); }
   // The kinds of the items that the caller gets to see in lists: those that are returned, or given and
@@ -84,7 +95,7 @@ class ListTable {
   std::vector<ListId> handed_back_classes() const;
 
   // Whether anything has been learnt since the last call.
-  bool take_growth() { return std::exchange(grew_, false); }
+  bool take_growth();
 
  private:
   struct Facts {
@@ -95,6 +106,10 @@ class ListTable {
     std::map<std::size_t, Kind> fields;
     std::optional<std::set<std::size_t>> sure_fields;
     bool is_given_undef = false;
+    std::set<std::optional<std::uint64_t>> classes;  // As note_class takes them.
+    bool is_class_read = false;
+    bool is_handed_back = false;
+    bool was_thought_kept = false;  // Some code relies on its not being handed back.
     std::set<ListId> cells;
     std::set<Storage> ties;  // Of a cell.
   };

@@ -28,6 +28,20 @@ Value NewStringTyping::change_case(const Value& text, pc::TextEdit how, Span spa
                                       other, byte}));
 }
 
+// The result comes of what the runtime gives, so that no pass takes its bytes for those of the old text.
+Value NewStringTyping::overwrite(const Value& text, const ir::ExprPtr& offset, const Value& part, Span span) {
+  const ir::ExprPtr shift = writer_.copy(
+      ir::apply(ir::Op::WrapMultiply, {offset, ir::integer(ir::Primitive::I64, Int128{1} << 32)}));
+  const auto moved = [&](ir::Op op, const ir::ExprPtr& word) {
+    return plain(Sort::Text, ir::convert(ir::Primitive::U64,
+                                         ir::apply(op, {ir::convert(ir::Primitive::I64, word), shift})));
+  };
+  const Value from_offset = moved(ir::Op::WrapAdd, strings_.as_text(text));
+  const Value changed = strings_.build(pc::TextEdit::Overwrite, strings_.box(from_offset),
+                                       strings_.box_to_spell(part, span), span);
+  return moved(ir::Op::WrapSubtract, changed.value);
+}
+
 Value NewStringTyping::build(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
   const Span span = expr.span;
@@ -52,6 +66,8 @@ Value NewStringTyping::build(const core::Expr& expr, core::TextOp op) {
     case FormatNumber: return with(pc::TextEdit::Format, messages_.to_format(number(), span));
     case FormatText: return with(pc::TextEdit::Format, strings_.box_to_spell(operands[1], span));
     case Translate: return with(pc::TextEdit::Translate, strings_.box(operands[1]));
+    case Unshared: return with(pc::TextEdit::Unshared, ir::call(ir::Intrinsic::BoxUndef));
+    case Overwrite: return overwrite(operands[0], arithmetic_.to_signed(number(), span), operands[2], span);
     case Reverse: return with(pc::TextEdit::Reverse, ir::call(ir::Intrinsic::BoxUndef));
     case Upper: return change_case(operands[0], pc::TextEdit::Upper, span);
     case Lower: return change_case(operands[0], pc::TextEdit::Lower, span);

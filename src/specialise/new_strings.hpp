@@ -13,6 +13,7 @@ class NewStringTyping {
   Value build(const core::Expr& expr, core::TextOp op);
 
  private:
+  Value overwrite(const Value& text, const ir::ExprPtr& offset, const Value& part, Span span);
   Value change_case(const Value& text, pc::TextEdit how, Span span);
 
   Writer& writer_;

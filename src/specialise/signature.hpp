@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -50,6 +52,7 @@ struct ListShape {
   Contents items;                          // For a hash, the values of keys that the kernel does not name.
   std::map<std::size_t, Contents> fields;  // The values of the others, by the key's place.
   std::optional<Storage> stored_as;        // If they stand for the rows of a typed array.
+  std::set<std::string> classes;           // If any is an object. One that is none has the empty name.
   bool operator==(const ListShape&) const = default;
 };
 

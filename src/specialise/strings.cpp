@@ -232,7 +232,8 @@ Value Strings::apply(TextOp op, const std::vector<Value>& operands, Span span) {
           span,
           {Code::NotSupported, "not supported: the character {}, which is no byte", "keep it as a number"},
           {code});
-      return plain(Sort::Byte, code);
+      // Typing goes on after a check that must fail.
+      return plain(Sort::Byte, code->range.least > UINT8_MAX || code->range.greatest < 0 ? whole(0) : code);
     }
     case TextOp::Substring: return substring(operands, span);
     case TextOp::Equal: return plain(Sort::Bool, equal(first, operands[1], span));

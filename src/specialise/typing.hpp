@@ -18,6 +18,7 @@
 #include "src/specialise/representations.hpp"
 #include "src/specialise/statements.hpp"
 #include "src/specialise/subs.hpp"
+#include "src/specialise/text_operators.hpp"
 #include "src/specialise/values.hpp"
 #include "src/specialise/variables.hpp"
 
@@ -34,9 +35,7 @@ struct Typing {
   Writer writer{kernel};
   Arithmetic arithmetic{writer, signature};
   ArrayTable arrays{source, kernel, signature.precision};
-  ListTable lists{kernel, signature.shapes, source.keys.size(),
-                  core::place_of_key(source, {{}, core::Literal{std::string(core::class_key)}}),
-                  arithmetic.fraction_sort()};
+  ListTable lists{source, kernel, signature.shapes, arithmetic.fraction_sort()};
   Strings strings{source, signature, writer, arithmetic, arrays, keeps_false};
   Effects effects{lists};
 
@@ -47,6 +46,7 @@ struct Typing {
   CountedLoops loops{*this};
   MessageTyping messages{*this};
   NewStringTyping new_strings{*this};
+  TextOperators text_operators{*this};
   BlockTyping blocks{*this};
   MemoryKinds memory_kinds{*this};
   SubTyping subs{*this};

@@ -34,7 +34,8 @@ bool takes_unsigned(Operator op, bool gives_unsigned) {
 
 ir::ExprPtr is_defined(const Value& value) { return value.defined ? value.defined : ir::boolean(true); }
 
-// Of a number or undef, whose value is zero already.
+}  // namespace
+
 Value zero_if_undef(Value number) {
   if (!number.value) return plain(Sort::Int, ir::integer(ir::Primitive::I64, 0));
   number.kind.may_be_undef = false;
@@ -42,8 +43,6 @@ Value zero_if_undef(Value number) {
   number.defined = nullptr;
   return number;
 }
-
-}  // namespace
 
 ValueTyping::ValueTyping(Typing& all)
     : source_(all.source),
@@ -58,6 +57,7 @@ ValueTyping::ValueTyping(Typing& all)
       variables_(all.variables),
       inputs_(all.inputs),
       new_strings_(all.new_strings),
+      text_operators_(all.text_operators),
       memory_kinds_(all.memory_kinds),
       coercions_(all.coercions),
       elements_(all.elements),
@@ -148,7 +148,7 @@ std::vector<Value> ValueTyping::numbers(const std::vector<core::ExprPtr>& exprs,
 }
 
 ir::ExprPtr ValueTyping::condition(const core::Expr& expr) {
-  if (!expr.is(Form::And) && !expr.is(Form::Or)) return truth(value(expr));
+  if (!expr.is(Form::And) && !expr.is(Form::Or)) return truth(value(expr), expr.span);
   const auto right = [&] { return plain(Sort::Bool, condition(*expr.operands[1])); };
   const auto decided = [&] { return plain(Sort::Bool, ir::boolean(expr.is(Form::Or))); };
   const ir::ExprPtr left = condition(*expr.operands[0]);
@@ -157,7 +157,8 @@ ir::ExprPtr ValueTyping::condition(const core::Expr& expr) {
       .value;
 }
 
-ir::ExprPtr ValueTyping::truth(const Value& value) {
+ir::ExprPtr ValueTyping::truth(const Value& value, Span span) {
+  records_.require_plain_truth(value, span);
   if (is_numeric(value.kind.sort)) return arithmetic_.truth(value);
   return is_string(value.kind.sort) || value.kind.sort == Sort::Any ? strings_.truth(value)
                                                                     : is_defined(value);
@@ -173,63 +174,16 @@ Value ValueTyping::operation(const core::Expr& expr, core::Apply apply, bool may
     return equality(expr, apply);
 
   const Restore strictness = coercions_.needing_numbers(apply.works_on_text);
-  if (apply.has_string_form)
-    return arithmetic_.apply(apply, numbers_unless_all_strings(expr), may_be_unsigned, expr.span);
-  if (apply.keeps_padding) {
-    std::vector<Value> counted{unpadded_number(first, may_be_unsigned)};
-    if (expr.operands.size() > 1) counted.push_back(number(*expr.operands[1]));
-    return arithmetic_.apply(apply, counted, may_be_unsigned, expr.span);
-  }
+  if (apply.has_string_form) return text_operators_.bit_operation(expr, may_be_unsigned);
+  if (apply.counts_text)
+    return apply.op == Operator::Add ? text_operators_.increment(expr, may_be_unsigned)
+                                     : text_operators_.end_of_range(expr);
   const bool is_whole_ratio =
       apply.op == Operator::Int && first.is(Operator::Divide) && !first.as<core::Apply>()->use_integer;
   const std::vector<Value> operands =
       numbers((is_whole_ratio ? first : expr).operands, takes_unsigned(apply.op, may_be_unsigned));
   if (is_whole_ratio) return arithmetic_.whole_ratio(operands[0], operands[1], first.span);
   return arithmetic_.apply(apply, operands, may_be_unsigned, expr.span);
-}
-
-// To these operators undef is a string too.
-std::vector<Value> ValueTyping::numbers_unless_all_strings(const core::Expr& expr) {
-  const auto starts_from_zero = [](const core::ExprPtr& operand) { return operand->is(Operator::OrZero); };
-  std::vector<Value> operands;
-  operands.reserve(expr.operands.size());
-  for (const core::ExprPtr& operand : expr.operands) {
-    operands.push_back(starts_from_zero(operand)    ? value(*operand->operands[0])
-                       : coercions_.coerces_undef() ? given_value(*operand, true)
-                                                    : existing(*operand, true));
-  }
-  const auto may_be_text = [](const Value& given) {
-    return is_string(given.kind.sort) || given.kind.may_be_text || given.defined;
-  };
-  if (std::ranges::all_of(operands, may_be_text)) {
-    const auto is_number = [&](const Value& given) {
-      const ir::ExprPtr boxed = writer_.hold(strings_.box(given));
-      return ir::apply(
-          ir::Op::Not,
-          {ir::apply(ir::Op::Or, {has_tag(boxed, pc::Tag::Text), has_tag(boxed, pc::Tag::Undef)})});
-    };
-    writer_.check(ir::apply(ir::Op::Or, {is_number(operands.front()), is_number(operands.back())}), expr.span,
-                  {Code::NotSupported,
-                   "not supported: a bit operator on strings or undef, which perl applies to their bytes",
-                   "for numbers, add 0 to one, or say `use v5.28`"});
-  }
-  for (std::size_t at = 0; at < operands.size(); ++at)
-    operands[at] = zero_if_undef(coercions_.numeric(operands[at], expr.operands[at]->span));
-  return operands;
-}
-
-Value ValueTyping::unpadded_number(const core::Expr& expr, bool may_be_unsigned) {
-  const Value given = existing(expr, may_be_unsigned);
-  if (given.kind.sort == Sort::Text || given.kind.may_be_text) {
-    const ir::ExprPtr boxed = writer_.hold(strings_.box(given));
-    writer_.unless(ir::apply(ir::Op::Not, {has_tag(boxed, pc::Tag::Text)}), [&] {
-      writer_.check(ir::apply(ir::Op::Not, {strings_.is_padded(boxed)}), expr.span,
-                    {Code::NotSupported,
-                     "not supported: counting on from a string with a leading zero, which perl keeps",
-                     "add 0 to it first"});
-    });
-  }
-  return coercions_.numeric(given, expr.span);
 }
 
 // `$v++` gives what $v held, which may be a string.
@@ -254,7 +208,7 @@ Value ValueTyping::equality(const core::Expr& expr, core::Apply apply) {
     const Value given = existing(side);
     const auto as_number = [&] { return coercions_.numeric(given, side.span); };
     const auto as_address = [&] {
-      records_.require_no_message(given, side.span);
+      records_.require_plain_equality(given, side.span);
       return plain(Sort::Int, ir::call(ir::Intrinsic::UnboxSigned, {strings_.box(given)}));
     };
     if (given.kind.sort == Sort::Array) arrays_.ask_for_lists(given.kind);
@@ -292,7 +246,8 @@ Value ValueTyping::extreme(const core::Expr& expr, core::Apply apply) {
 
 Value ValueTyping::string_operation(const core::Expr& expr, core::TextOp op) {
   using enum core::TextOp;
-  if (op == Reference) return records_.reference_name(expr.operands[0]);
+  if (op == Reference || op == RefType) return records_.reference_name(expr.operands[0], op == Reference);
+  if (op == ClassOfOperand) return records_.class_of_operand(*expr.operands[0]);
   if (op == Class) return records_.class_or_name(value(*expr.operands[0]));
   if (op == Identical) return records_.are_identical(value(*expr.operands[0]), value(*expr.operands[1]));
   if (op >= Concatenate) return new_strings_.build(expr, op);
@@ -341,6 +296,23 @@ Value ValueTyping::key_count(const core::Expr& expr) {
   return plain(Sort::Int, ir::call(ir::Intrinsic::KeyCount, {hash.value}));
 }
 
+// Only integers of up to 32 bits wrap.
+Value ValueTyping::wrapped(const core::Expr& expr) {
+  const Value array = value(*expr.operands[0]);
+  const std::optional<Storage> storage = array.kind.sort == Sort::Array
+                                             ? array.value->array_type().storage
+                                             : lists_.stored_as(array.kind, expr.span);
+  if (!storage || !info(*storage).is_integer || info(*storage).bytes > 4) return number(*expr.operands[1]);
+  const StorageInfo& limits = info(*storage);
+  const auto with = [&](Operator op, const core::ExprPtr& left, Int128 right) {
+    return core::make(expr.span, core::Apply{.op = op, .use_integer = true},
+                      {left, core::make_integer(expr.span, right)});
+  };
+  const core::ExprPtr from_least = with(Operator::Subtract, expr.operands[1], limits.least);
+  return value(
+      *with(Operator::Add, with(Operator::BitAnd, from_least, limits.greatest - limits.least), limits.least));
+}
+
 Value ValueTyping::form(const core::Expr& expr, Form form) {
   const auto operand = [&](std::size_t at) {
     return [this, &expr, at] { return value(*expr.operands[at]); };
@@ -363,6 +335,16 @@ Value ValueTyping::form(const core::Expr& expr, Form form) {
     case Form::IsRecord:
       return plain(Sort::Bool, records_.is_record(value(*expr.operands[0]),
                                                   expr.operands[1]->as<core::Literal>()->bytes));
+    case Form::TextRange:
+      return text_operators_.start_of_range(*expr.operands[0], *expr.operands[1], expr.span);
+    case Form::RangeItem: return text_operators_.item_of_range(expr);
+    case Form::HasRank: {
+      const Kind kind = value(*expr.operands[0]).kind;
+      const int rank = kind.sort == Sort::Array ? kind.rank : lists_.rank_of_typed(kind);
+      return plain(Sort::Bool,
+                   ir::boolean(core::constant_number(*expr.operands[1]) == Number::integer(rank)));
+    }
+    case Form::Wrapped: return wrapped(expr);
     case Form::CellOf: return cells_.cell_of(expr);
     case Form::ArgumentCount: return arithmetic_.constant(Number::integer(signature_.given));
     case Form::WantsValue: return plain(Sort::Bool, ir::boolean(!signature_.is_void));
@@ -387,9 +369,9 @@ Value ValueTyping::short_circuit(const core::Expr& expr, Form form) {
   Value left = value(*expr.operands[0]);
   if (left.value && left.kind.sort != Sort::Array) left.value = writer_.hold(left.value);
   const auto as_it_is = [&] { return left; };
-  if (form == Form::And) return choose(truth(left), expr.span, right, as_it_is);
+  if (form == Form::And) return choose(truth(left, expr.span), expr.span, right, as_it_is);
 
-  const ir::ExprPtr keeps_left = form == Form::Or ? truth(left) : is_defined(left);
+  const ir::ExprPtr keeps_left = form == Form::Or ? truth(left, expr.span) : is_defined(left);
   left.kind.may_be_undef = false;
   left.defined = nullptr;
   return choose(keeps_left, expr.span, as_it_is, right);

@@ -8,6 +8,9 @@
 
 namespace percuda::specialise {
 
+// Of a number or undef, whose value is zero already.
+Value zero_if_undef(Value number);
+
 // Types expressions.
 class ValueTyping {
  public:
@@ -30,8 +33,6 @@ class ValueTyping {
 
  private:
   bool reads_unset_array(const core::Expr& expr);
-  Value unpadded_number(const core::Expr& expr, bool may_be_unsigned);
-  std::vector<Value> numbers_unless_all_strings(const core::Expr& expr);
   Value node_value(const core::Expr& expr, bool may_be_unsigned);
   Value operation(const core::Expr& expr, core::Apply apply, bool may_be_unsigned);
   Value equality(const core::Expr& expr, core::Apply apply);
@@ -41,7 +42,8 @@ class ValueTyping {
   Value short_circuit(const core::Expr& expr, core::Form form);
   Value string_operation(const core::Expr& expr, core::TextOp op);
   Value merge_arms(ir::If arms, const Value& yes, const Value& no, Span span);
-  ir::ExprPtr truth(const Value& value);
+  ir::ExprPtr truth(const Value& value, Span span);
+  Value wrapped(const core::Expr& expr);
   Value given_value(const core::Expr& expr, bool may_be_unsigned = false);
 
   const core::Kernel& source_;
@@ -56,6 +58,7 @@ class ValueTyping {
   Variables& variables_;
   Inputs& inputs_;
   NewStringTyping& new_strings_;
+  TextOperators& text_operators_;
   MemoryKinds& memory_kinds_;
   Coercions& coercions_;
   ElementTyping& elements_;

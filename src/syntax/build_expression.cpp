@@ -62,7 +62,9 @@ ast::ExprPtr build_prefix(Node node) {
   const Node operand = node.child(1);
   if (symbol == "+") return build_expression(operand);
   const std::optional<ast::UnaryOp> op = ast::find_prefix_op(symbol);
-  if (!op) return unsupported::at(node.span(), unsupported::string_bit_operator);
+  if (!op)
+    return make_expr(node.span(),
+                     ast::Call{.name = std::string(symbol), .arguments = {build_expression(operand)}});
   if (op == ast::UnaryOp::Reference && operand.is(Kind::Code)) {
     const Node name = operand.child(0);
     if (!name.is(Kind::Name)) return unsupported::at(node.span(), unsupported::sub_as_operand);
@@ -79,7 +81,6 @@ ast::ExprPtr build_postfix(Node node) {
 unsupported::Construct unsupported_infix(std::string_view symbol, Node right) {
   if (symbol == "isa") return unsupported::isa;
   if (symbol == "~~") return unsupported::smartmatch;
-  if (!symbol.ends_with('~')) return unsupported::string_bit_operator;
   return right.is(Kind::Substitution) ? unsupported::substitution : unsupported::regex;
 }
 
@@ -91,6 +92,10 @@ ast::ExprPtr build_binary(Node node) {
     return symbol == "=~" ? count : make_expr(node.span(), ast::Unary{ast::UnaryOp::Not, count});
   }
   const std::optional<ast::BinaryOp> op = ast::find_binary_op(symbol);
+  if (!op && symbol.ends_with('.'))
+    return make_expr(node.span(),
+                     ast::Call{.name = std::string(symbol),
+                               .arguments = {build_expression(parts[0]), build_expression(parts[2])}});
   if (!op) return unsupported::at(node.span(), unsupported_infix(symbol, parts[2]));
   return make_expr(node.span(), ast::Binary{*op, build_expression(parts[0]), build_expression(parts[2])});
 }

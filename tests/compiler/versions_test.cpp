@@ -55,7 +55,7 @@ TEST(Versions, OnlyALaterSubReplacesABuiltin) {
 }
 
 TEST(Versions, TheOtherBuiltinsAreRefusedByName) {
-  for (const char* name : {"trim", "reftype", "refaddr", "blessed", "weaken", "is_weak", "is_tainted"}) {
+  for (const char* name : {"trim", "refaddr", "weaken", "is_weak", "is_tainted"}) {
     const std::string list = fmt::format("{} $n, 0, 0", name);
     const std::string refusal = fmt::format("3:10: not supported: `builtin::{}`", name);
     EXPECT_EQ(list_under("use v5.40;", list), refusal);

@@ -87,7 +87,7 @@ my @refused = (
     [ [ 1, sub { } ],        'not supported: $value->[1] is a CODE reference' ],
     [ { out => *STDOUT },    'not supported: $value->{out} is a glob' ],
     [ \1,                    'not supported: $value is a SCALAR reference' ],
-    [ bless([], 'Matrix'),   'not supported: $value is an object of class Matrix' ],
+    [ qr/a/x,                'not supported: $value is an object of class Regexp' ],
     [ [ [ 1, "\x{263a}" ] ], '$value->[0][1] has a wide character' ],
     [ \%tied,                '$value is a tied or magical hash' ],
 );

@@ -104,11 +104,11 @@ my $tainting = 'use PerCUDA; use Scalar::Util "tainted"; sub k :Kernel { $_[0] +
 is run_perl(q{}, '-T', (map { "-I$_" } @INC), '-e', $tainting), 1, 'what comes of tainted data is tainted';
 
 sub strict_square :Kernel(fallback => 0) ($n)    { return $n * $n }
-sub timed :Kernel(timeout => 5)          ($text) { return hex $text }
+sub timed :Kernel(timeout => 5)          ($text) { return time && hex $text }
 sub misspelt :Kernel(paralel => 0)       ($text) { return hex $text }
 sub cells :Kernel(size => [1])           ($out)  { $out->[$x] = length uc $x }
 dies_like { strict_square(undef) } 'uninitialized', 'fallback => 0';
-dies_like { PerCUDA->new(source => 'hex shift', fallback => 0) } 'not supported', 'for a text too';
+dies_like { PerCUDA->new(source => '-e shift', fallback => 0) } 'not supported', 'for a text too';
 dies_like { timed('a') } 'not supported',     'a timeout, which perl could not keep, implies it';
 dies_like { misspelt('a') } 'unknown option', 'a wrong option is still an error';
 dies_like { PerCUDA->new(source => 'return $typo') } '$typo', 'so is an unknown name in a text';

@@ -25,6 +25,11 @@ package Shown {
     use overload q{""} => sub (@) { 'shown' };
 }
 
+package Proxy {
+    use parent -norequire, 'Point';
+    use overload '@{}' => sub (@) { [] };
+}
+
 sub move_all :Kernel ($points, $by) { return map { $_->moved($by) } @$points }
 sub mirror :Kernel ($point) { bless $point, 'Mirrored'; return scalar keys %$point }
 sub where_is :Kernel ($point) { return $point->where }
@@ -44,10 +49,7 @@ is where_is(Point->new(3)), 3, 'a method is found';
     is where_is(Point->new(3)), 103, 'and found again when it has been replaced';
 }
 
-{
-    delete local $ENV{PERCUDA_FALLBACK};
-    is where_is(Shown->new(4)), 4, 'perl runs the methods of a class with overloading';
-}
-dies_like { move_all([ Shown->new(4) ], 1) } qr/not[ ]supported: .* Shown/x, 'which is refused without the fallback';
+is where_is(Shown->new(4)), 4, 'a class may have overloading';
+dies_like { where_is(Proxy->new(4)) } qr/not[ ]supported: .* Proxy/x, 'but not of dereferencing';
 
 done_testing;

@@ -77,7 +77,7 @@ PERL
 is made_from(q{:lvalue :Kernel(fast => 0)}, q{$_[0]})->(1), 1, 'another attribute beside the options';
 
 for my $case (
-    [ '$_[0] =~ /a/'               => 'a regular expression' ],
+    [ '$_[0] =~ /a/gc'             => 'a regular expression' ],
     [ 'time'                       => '`time`' ],
     [ '-e $_[0]'                   => 'a file test' ],
     [ 'my $line = <STDIN>'         => 'file I/O with <...>' ],

@@ -181,7 +181,7 @@ packed: a loop has a value
 ($n) { for (my $i = 0; $i < $n; $i++) { $outer += $i } }
 ([ $k->(3) ], scalar $k->(3))
 
-perl: a new hash keeps the order in which it was listed
+packed: a new hash keeps the order in which it was listed
 ($n) { my %of; $of{$_} = 2 * $_ for 1 .. $n; (\%of, values %of) }
 my ($of, @values) = $k->(40); "@values" eq join ' ', map { 2 * $_ } keys %$of
 

@@ -37,7 +37,7 @@ TEST(Unsupported, EachConstructIsNamed) {
 
   expect_unsupported("a format", {"format STDOUT =\n@<< {'\n$v\n."});
   expect_unsupported("a version string", {"1.2.3", "v5.36"});
-  expect_unsupported("a bit operator on strings", {"$a |. $b", "~.$a", "$a &.= $b"});
+  expect_unsupported("a bit operator on strings", {"$a &.= $b"});
   expect_unsupported("an escape that changes case or names a character", {R"("\U$v")", R"("\x{263A}")"});
   expect_unsupported("`given` and `when`", {"given ($v) { when (1) {} default {} }"});
 }

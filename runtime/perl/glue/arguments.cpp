@@ -34,7 +34,7 @@ Arguments::Arguments(pTHX_ const Binding& binding, Values values, bool is_transa
       is_transaction_(is_transaction),
       many_(values.all.size() > usual_value_count ? values.all.size() : 0),
       converted_(many_.empty() ? few_.data() : many_.data()),
-      data_(binding.facts ? std::span(binding.facts->fields) : std::span<const Field>{}, is_transaction) {
+      data_(binding.facts.get(), binding.guests, is_transaction) {
   // An argument may be the very element of another, as in `f(\@m, $m[0])`. Its target must then look shared.
   for (SV* value : values.all.subspan(std::min<std::size_t>(1, values.all.size()))) {
     if (SvROK(value) && SvREFCNT(SvRV(value)) == 1) targets_.push_back(hold(SvRV(value)));

@@ -35,7 +35,7 @@ class Arguments {
     if (function(rest..., &error) != PERCUDA_OK) fail_with_notes(error);
   }
 
-  const DataReader& data() const { return data_; }
+  DataReader& data() { return data_; }
   bool has_typed_array() const { return data_.has_typed_array(); }
   // After a run or a compile that succeeded: tells each Loan whether the kernel may write it.
   void mark_written_loans() const;

@@ -22,7 +22,32 @@ void find_stashes(pTHX_ HV* stash, std::set<HV*>& found) {
   });
 }
 
+CV* overloaded_operator(pTHX_ HV* stash, std::string_view name) {
+  GV* const glob = gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0);
+  if (!glob || !GvCV(glob)) return nullptr;
+  // `use overload` may have been given the name of a method.
+  const bool is_named = reader::name_of(GvCV(glob)).package == "overload" && GvSV(glob) && SvPOK(GvSV(glob));
+  return is_named ? method_in(aTHX_ stash, text_of(aTHX_ GvSV(glob))) : GvCV(glob);
+}
+
+bool inherits(pTHX_ HV* stash, std::string_view ancestor) {
+  return std::ranges::any_of(elements_of(mro_get_linear_isa(stash)),
+                             [&](SV* name) { return text_of(aTHX_ name) == ancestor; });
+}
+
 }  // namespace
+
+bool has_overloading(pTHX_ HV* stash) { return method_in(aTHX_ stash, "((") || method_in(aTHX_ stash, "()"); }
+
+bool has_unusual_overloading(pTHX_ HV* stash) {
+  if (!has_overloading(aTHX_ stash)) return false;
+  const auto has = [&](std::string_view name) { return method_in(aTHX_ stash, name) != nullptr; };
+  GV* const fallback = gv_fetchmeth_pvn(stash, "()", 2, -1, 0);
+  SV* const setting = fallback ? GvSV(fallback) : nullptr;
+  return (setting && SvOK(setting) && !SvTRUE_nomg_NN(setting)) || inherits(aTHX_ stash, "PDL") ||
+         std::string_view(HvNAME(stash)).starts_with("PerCUDA::") ||
+         std::ranges::any_of(std::array{"(nomethod", "(@{}", "(%{}", "(${}", "(&{}", "(*{}"}, has);
+}
 
 CV* find_method(pTHX_ std::string_view question) {
   constexpr std::string_view arrow = "->";
@@ -31,6 +56,12 @@ CV* find_method(pTHX_ std::string_view question) {
   const std::string_view method = question.substr(package.size() + arrow.size());
   HV* const stash = gv_stashpvn(package.data(), static_cast<U32>(package.size()), 0);
   if (!stash) return nullptr;
+  const auto answer = [&](bool is_so) { return is_so ? get_cvs("UNIVERSAL::isa", 0) : nullptr; };
+  if (method == overloading_method) return answer(has_overloading(aTHX_ stash));
+  if (method == unusual_overloading_method) return answer(has_unusual_overloading(aTHX_ stash));
+  if (method.starts_with(ancestor_prefix))
+    return answer(inherits(aTHX_ stash, method.substr(ancestor_prefix.size())));
+  if (method.starts_with('(')) return overloaded_operator(aTHX_ stash, method);
   return method.starts_with(super) ? method_in(aTHX_ stash, method.substr(super.size()), GV_SUPER)
                                    : method_in(aTHX_ stash, method);
 }

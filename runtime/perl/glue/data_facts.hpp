@@ -35,6 +35,9 @@ struct DataFacts {
   bool warns = false;
   bool seeds_afresh = false;   // It has a `srand` without a seed.
   std::size_t statements = 0;  // With its helpers inlined.
+  bool calls_code = false;     // These three are as in core::DataUses.
+  bool minds_classes = false;
+  bool takes_opaque = false;
 };
 
 }  // namespace percuda::perl

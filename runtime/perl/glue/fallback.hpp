@@ -21,6 +21,8 @@ class Fallback {
   // These may die.
   void read_options(pTHX_ SV* holder);
   bool is_allowed(pTHX) const;
+  // For a plain kernel only.
+  bool is_forbidden(pTHX) const { return is_plain_ && !is_allowed(aTHX); }
   // By `engine => 'perl'` or PERCUDA_ENGINE.
   bool is_switched_off() const;
   // With `auto`, and no option that only packed code knows.

@@ -34,10 +34,12 @@ reader::Home home_in(const reader::Reading& reading, std::string_view name) {
 class RunningProgram final : public PerlHost {
  public:
   RunningProgram(const KernelSource& source, std::vector<Compilation::Question>& questions)
-      : source_(source), questions_(questions), lookup_(source.code, source.pad) {}
+      : source_(source), questions_(questions), lookup_(source.code, source.pad, source.guests.subs) {}
 
   HostSub kernel() override {
-    return readings.emplace_back(source_.read ? source_.read() : reader::read_sub(source_.code)).sub;
+    return readings
+        .emplace_back(source_.read ? source_.read() : reader::read_sub(source_.code, source_.takes_calls))
+        .sub;
   }
 
   std::optional<std::string> options() const override { return source_.options; }
@@ -57,7 +59,7 @@ class RunningProgram final : public PerlHost {
       case Found::Kind::Constant: break;
     }
     if (found.number == readings.size())
-      readings.emplace_back(reader::read_sub(lookup_.code_of(found.number))).sub.scope =
+      readings.emplace_back(reader::read_sub(lookup_.code_of(found.number), source_.takes_calls)).sub.scope =
           HostScope{found.number};
     return readings[found.number].sub;
   }
@@ -69,6 +71,10 @@ class RunningProgram final : public PerlHost {
 
   std::string package_of(HostScope scope) override {
     return readings[static_cast<std::size_t>(scope)].package;
+  }
+
+  HostOffer offer() const override {
+    return {source_.guests.subs.size(), source_.guests.classes, source_.takes_calls};
   }
 
   std::vector<reader::Reading> readings;  // For each scope.
@@ -96,7 +102,10 @@ std::shared_ptr<DataFacts> data_facts(pTHX_ KernelFacts known, std::span<const r
                 .prints = known.uses.prints,
                 .warns = !own || std::ranges::any_of(readings, &reader::Reading::warns),
                 .seeds_afresh = std::ranges::any_of(readings, &reader::Reading::seeds_afresh),
-                .statements = known.statements});
+                .statements = known.statements,
+                .calls_code = known.uses.calls_code,
+                .minds_classes = known.uses.minds_classes,
+                .takes_opaque = known.uses.takes_opaque});
   for (std::string& key : known.uses.keys) facts->fields.push_back(field_named(aTHX_ std::move(key)));
   return facts;
 }
@@ -137,7 +146,7 @@ Compilation::~Compilation() = default;
 
 std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool is_new) const {
   if (identity_of(source.code) != identity_ || PL_dowarn != dowarn_) return std::nullopt;
-  Lookup lookup(source.code, source.pad);
+  Lookup lookup(source.code, source.pad, source.guests.subs);
   for (const Question& question : questions_) {
     const Found found = lookup.find(aTHX_ question.scope, question.name, question.home, question.is_grid);
     if (found != question.answer || (found.kind == Found::Kind::Constant && !is_new)) return std::nullopt;
@@ -148,7 +157,9 @@ std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool 
                   .facts = facts_,
                   .place = place_,
                   .helpers = std::move(lookup.helpers),
-                  .dowarn = dowarn_};
+                  .dowarn = dowarn_,
+                  .guests = source.guests,
+                  .takes_calls = source.takes_calls};
   describe_kernel(binding);
   for (const std::size_t number : numbers_of(kernel_.get(), percuda_kernel_variables))
     binding.variables.push_back(std::move(lookup.variables[number]));
@@ -165,6 +176,19 @@ std::optional<Binding> Compilation::bind(pTHX_ const KernelSource& source, bool 
     }
   }
   return binding;
+}
+
+Binding Compilations::bind(pTHX_ const KernelSource& source) {
+  constexpr std::size_t most_known = 64;
+  std::vector<U32> identities(source.guests.subs.size());
+  std::ranges::transform(source.guests.subs, identities.begin(), identity_of);
+  if (known_.size() > most_known) known_.clear();
+  std::unique_ptr<Compilation>& compilation = known_[{identities, source.guests.classes, source.takes_calls}];
+  if (std::optional<Binding> bound = compilation ? compilation->bind(aTHX_ source, false) : std::nullopt)
+    return std::move(*bound);
+  ++count_;
+  compilation = std::make_unique<Compilation>(aTHX_ source);
+  return compilation->bind(aTHX_ source, true).value();
 }
 
 bool is_refusal(percuda_status status, const KernelSource& source) {

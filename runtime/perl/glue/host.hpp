@@ -14,6 +14,8 @@ struct KernelSource {
   std::optional<std::string> options;
   // Gives the text, or the tree of a part of `code`. Without it the whole sub is read.
   std::function<reader::Reading()> read;
+  Guests guests;
+  bool takes_calls = false;  // As in a HostOffer.
 };
 
 // A kernel, with all that its compiler asked about the program. It serves any closure that gives the same
@@ -39,6 +41,21 @@ class Compilation {
   std::vector<std::vector<PADOFFSET>> declared_;  // For each scope.
   U8 dowarn_;
   U32 identity_;
+};
+
+// Those of one piece of code, one for each set of guests.
+class Compilations {
+ public:
+  // Compiles the source if need be. It may throw a Failure.
+  Binding bind(pTHX_ const KernelSource& source);
+  int count() const { return count_; }  // Of all that have been made.
+
+ private:
+  // The identities of the subs, the classes, and whether perl takes calls.
+  using Key = std::tuple<std::vector<U32>, std::vector<std::string>, bool>;
+
+  std::map<Key, std::unique_ptr<Compilation>> known_;
+  int count_ = 0;
 };
 
 // Whether perl may run a sub of which this was the failure to compile it. Perl has accepted a sub's names

@@ -23,7 +23,7 @@ const MAGIC* definition_magic(SV* holder) {
 
 // It hangs on a definition, and so serves all closures of the sub.
 struct Compiled {
-  std::unique_ptr<Compilation> compilation;
+  Compilations compilations;
   std::string refusal;
 };
 
@@ -55,17 +55,16 @@ KernelSource source_of(pTHX_ SV* holder, SV* definition) {
 }
 
 // Gives false after a refusal, which it notes.
-bool make_binding(pTHX_ SV* holder, SV* definition, Compiled& compiled, Binding& binding) {
+bool make_binding(pTHX_ SV* holder, SV* definition, Compiled& compiled, KernelState& state) {
   KernelSource source;
   try {
     source = source_of(aTHX_ holder, definition);
-    std::optional<Binding> bound =
-        compiled.compilation ? compiled.compilation->bind(aTHX_ source, false) : std::nullopt;
-    if (!bound) {
-      compiled.compilation = std::make_unique<Compilation>(aTHX_ source);
-      bound = compiled.compilation->bind(aTHX_ source, true);
-    }
-    binding = std::move(bound).value();
+    source.takes_calls = state.fallback.is_forbidden(aTHX);
+    state.bind = [=, &compiled](const Guests& guests) mutable {
+      source.guests = guests;
+      return compiled.compilations.bind(aTHX_ source);
+    };
+    state.binding = state.bind(state.binding.guests);
     return true;
   } catch (const Failure& failure) {
     if (!is_refusal(failure.status, source)) throw;
@@ -134,7 +133,9 @@ KernelState& state_of(pTHX_ SV* holder) {
 
 SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
   // A suspended call still needs the binding that it has.
-  if (state.is_suspended || state.binding.is_current(aTHX)) return nullptr;
+  if (state.is_suspended || state.own_binding) return nullptr;
+  if (state.binding.takes_calls == state.fallback.is_forbidden(aTHX) && state.binding.is_current(aTHX))
+    return nullptr;
   const MAGIC* const magic = definition_magic(holder);
   SV* const definition = magic ? magic->mg_obj : nullptr;
   const bool falls_back = !definition || state.fallback.is_allowed(aTHX);
@@ -145,7 +146,7 @@ SV* try_to_bind(pTHX_ SV* holder, KernelState& state) {
     if (!compiled) compiled = &Attached<Compiled>::attach(aTHX_ owner, std::make_unique<Compiled>());
     // If perl runs the sub, its other closures need not be tried.
     const bool is_given_up = falls_back && !compiled->refusal.empty();
-    if (!is_given_up && make_binding(aTHX_ holder, definition, *compiled, state.binding)) return nullptr;
+    if (!is_given_up && make_binding(aTHX_ holder, definition, *compiled, state)) return nullptr;
     return mortal_text(aTHX_ compiled->refusal);
   });
   errno = error_number;
@@ -175,6 +176,7 @@ SV* describe_binding(pTHX_ const Binding& binding) {
   hv_stores(facts, "place", newSVpvn(binding.place.data(), binding.place.size()));
   hv_stores(facts, "is_plain", newSViv(binding.is_plain));
   hv_stores(facts, "has_last_default", newSViv(binding.has_last_default));
+  hv_stores(facts, "takes_opaque", newSViv(binding.facts && binding.facts->takes_opaque));
   hv_stores(facts, "parameters", newRV_noinc(as_sv(parameters)));
   hv_stores(facts, "variables", newRV_noinc(as_sv(variables)));
   return sv_2mortal(newRV_noinc(as_sv(facts)));

@@ -5,6 +5,7 @@
 
 #include "runtime/perl/glue/data_facts.hpp"
 #include "runtime/perl/glue/fallback.hpp"
+#include "runtime/perl/glue/guests.hpp"
 #include "runtime/perl/glue/tiering.hpp"
 
 namespace percuda::perl {
@@ -53,6 +54,8 @@ struct Binding {
   std::vector<Helper> helpers;
   std::span<const std::size_t> retval;
   U8 dowarn = 0;  // `$^W`, as it was compiled in.
+  Guests guests;
+  bool takes_calls = false;  // As in a HostOffer.
 
   bool is_current(pTHX) const;
 };
@@ -70,13 +73,18 @@ struct CallCosts {
 
 struct KernelState {
   Binding binding;
+  // Gives a binding for other guests, or throws a Failure.
+  std::function<Binding(const Guests&)> bind;
+  std::optional<Guests> wanted_guests;  // Set by a call that was refused for want of them.
+  std::optional<Binding> own_binding;   // While `binding` is one for the subs of a single call.
   percuda_engine last_engine = PERCUDA_ENGINE_DEFAULT;
   CallCosts last_costs;
   Fallback fallback;
-  Tiering* tiering = nullptr;    // Its definition has it, or else the sub itself.
-  bool runs_own_body = false;    // While the perl engine is at work on a grid.
-  bool skips_next_call = false;  // A runner is about to call the sub for its body.
-  bool is_suspended = false;     // A signal handler is running in the middle of a call.
+  Tiering* tiering = nullptr;     // Its definition has it, or else the sub itself.
+  bool runs_own_body = false;     // While the perl engine is at work on a grid.
+  bool skips_next_call = false;   // A runner is about to call the sub for its body.
+  bool is_starting_over = false;  // Perl has run a part of the call.
+  bool is_suspended = false;      // Perl code is running in the middle of a call.
 };
 
 void define_kernel(pTHX_ SV* holder, SV* definition);
@@ -93,8 +101,8 @@ SV* try_to_bind(pTHX_ SV* holder, KernelState& state);
 // The same, but it dies of a refusal too.
 void ensure_bound(pTHX_ SV* holder, KernelState& state);
 
-// For the module's Perl code: a hash of `place`, `is_plain`, `has_last_default`, `parameters`, with their
-// facts, and `variables`, by reference.
+// For the module's Perl code: a hash of `place`, `is_plain`, `has_last_default`, `takes_opaque`,
+// `parameters`, with their facts, and `variables`, by reference.
 SV* describe_binding(pTHX_ const Binding& binding);
 
 }  // namespace percuda::perl

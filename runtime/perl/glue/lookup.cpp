@@ -51,7 +51,8 @@ std::optional<std::size_t> axis_in(SV* home) {
 
 }  // namespace
 
-Lookup::Lookup(CV* code, PAD* pad) : scopes_{{code, pad ? pad : first_pad_of(code)}} {}
+Lookup::Lookup(CV* code, PAD* pad, std::span<CV* const> callbacks)
+    : scopes_{{code, pad ? pad : first_pad_of(code)}}, callbacks_(callbacks) {}
 
 SV* Lookup::in_pad(std::size_t scope, PADOFFSET index) const {
   PAD* const pad = scopes_[scope].pad;
@@ -65,6 +66,8 @@ Found Lookup::find(pTHX_ std::size_t scope, std::string_view name, const reader:
                        code ? hold(as_sv(code)) : HeldSv(), identity_of(code)});
     return code ? find_sub(code, is_grid) : Found{};
   }
+  if (name.starts_with(callback_prefix))
+    return find_sub(callbacks_[std::stoul(std::string(name.substr(callback_prefix.size())))], is_grid);
   if (name.starts_with("once ")) name = "$";
   if (name.starts_with("state ")) name.remove_prefix(name.find(' ') + 1);
   SV* const sv = match(

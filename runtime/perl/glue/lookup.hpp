@@ -26,7 +26,7 @@ struct Found {
 class Lookup {
  public:
   // `code` is null for a kernel that was given as text.
-  Lookup(CV* code, PAD* pad);
+  Lookup(CV* code, PAD* pad, std::span<CV* const> callbacks);
 
   // `name` is as Host::look_up has it.
   Found find(pTHX_ std::size_t scope, std::string_view name, const reader::Home& home, bool is_grid);
@@ -48,6 +48,7 @@ class Lookup {
   Found find_sub(CV* code, bool is_grid);
 
   std::vector<Scope> scopes_;
+  std::span<CV* const> callbacks_;
 };
 
 }  // namespace percuda::perl

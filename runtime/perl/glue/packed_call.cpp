@@ -1,6 +1,7 @@
 #include "runtime/perl/glue/packed_call.hpp"
 
 #include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/restart.hpp"
 #include "runtime/perl/glue/sv_list.hpp"
 #include "runtime/perl/inplace/op_trees.hpp"
 #include "runtime/perl/reader/reading.hpp"
@@ -56,9 +57,7 @@ bool has_ndarray_as_value(pTHX_ const Binding& binding, Values values) {
   return false;
 }
 
-}  // namespace
-
-SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments) {
+SV* call_as_bound(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments) {
   const Binding& binding = state.binding;
   state.last_costs = {};
   if (PL_diehook && std::ranges::count(binding.variables, "$@", &Binding::Variable::name) > 0)
@@ -87,6 +86,57 @@ SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<S
   for (const Binding::Variable& variable : binding.variables) {
     if (variable.is_once_flag() && SvOK(variable.home.get())) SvPADSTALE_off(variable.home.get());
   }
+  return result;
+}
+
+void restore_own_binding(pTHX_ void* holder) {
+  KernelState& state = state_of(aTHX_ static_cast<SV*>(holder));
+  if (state.own_binding) state.binding = *std::exchange(state.own_binding, std::nullopt);
+}
+
+// Gives the text of a refusal, or null. A binding for subs lasts only as long as the current scope.
+SV* bind_for(pTHX_ SV* holder, KernelState& state, const Guests& guests) {
+  if (state.is_suspended)
+    return mortal_text(aTHX_ state.binding.place +
+                       ": error: not supported: calling a kernel with other subs or classes while it runs\n");
+  return failure_of(aTHX_[&] {
+    Binding bound = state.bind(guests);
+    if (!guests.subs.empty() && !state.own_binding) {
+      state.own_binding = std::move(state.binding);
+      SAVEFREESV(SvREFCNT_inc_simple_NN(holder));
+      SAVEDESTRUCTOR_X(restore_own_binding, holder);
+    }
+    state.binding = std::move(bound);
+  });
+}
+
+// Most are among the arguments themselves, which saves reading all the data to find them.
+void want_subs_among(KernelState& state, std::span<SV*> arguments) {
+  Guests guests = state.binding.guests;
+  for (SV* const argument : arguments) {
+    if (argument && SvROK(argument) && !SvGMAGICAL(argument) && SvTYPE(SvRV(argument)) == SVt_PVCV)
+      guests.add(reinterpret_cast<CV*>(SvRV(argument)));
+  }
+  if (guests != state.binding.guests) state.wanted_guests = std::move(guests);
+}
+
+}  // namespace
+
+SV* call_packed(pTHX_ SV* holder, KernelState& state, Action action, std::span<SV*> arguments) {
+  if (state.binding.facts && state.binding.facts->calls_code) want_subs_among(state, arguments);
+  SV* result = state.wanted_guests ? nullptr : call_as_bound(aTHX_ holder, state, action, arguments);
+  if (!state.wanted_guests) return result;
+  ENTER;
+  while (state.wanted_guests) {
+    SV* refusal = bind_for(aTHX_ holder, state, *std::exchange(state.wanted_guests, std::nullopt));
+    if (!refusal && state.is_starting_over &&
+        !has_left_no_trace(aTHX_ reinterpret_cast<CV*>(holder), state.binding, arguments))
+      refusal = mortal_text(
+          aTHX_ state.binding.place +
+          ": error: not supported: starting over after a sub that was passed in may have had an effect\n");
+    result = refusal ? new_refusal(aTHX_ refusal) : call_as_bound(aTHX_ holder, state, action, arguments);
+  }
+  LEAVE;
   return result;
 }
 

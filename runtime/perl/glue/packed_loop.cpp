@@ -84,28 +84,24 @@ bool PackedLoop::is_between_iterations(pTHX) const {
   return CxTYPE_is_LOOP(cx) && cx->blk_loop.my_op == cLOOPx(cUNOPx(leave_)->op_first);
 }
 
-std::optional<Binding> PackedLoop::bind(pTHX_ LoopStart start) {
+Binding PackedLoop::bind(pTHX_ LoopStart start, const Guests& guests) {
   CV* const code = find_runcv(nullptr);
   const KernelSource source{code, PL_comppad, options_,
-                            [&] { return reader::read_loop(code, leave_, start); }};
-  std::unique_ptr<Compilation>& compilation = compilations_[start];
+                            [&] { return reader::read_loop(code, leave_, start); }, guests};
   try {
-    std::optional<Binding> binding = compilation ? compilation->bind(aTHX_ source, false) : std::nullopt;
-    if (!binding) {
-      if (++compile_count_ > most_compilations) fail("not supported: a loop whose helpers keep changing");
-      compilation = std::make_unique<Compilation>(aTHX_ source);
-      binding = compilation->bind(aTHX_ source, true);
-    }
-    if (is_off(binding.value())) fail("the engine is perl");
+    if (compilations_[start].count() >= most_compilations)
+      fail("not supported: a loop whose helpers keep changing");
+    Binding binding = compilations_[start].bind(aTHX_ source);
+    if (is_off(binding)) fail("the engine is perl");
     // The arguments are copies.
-    const DataUse items = binding->facts->uses.back();
+    const DataUse items = binding.facts->uses.back();
     if (DataUse::here(items.stored | items.moved))
       fail("not supported: changing the items of a list through the loop's variable");
     return binding;
   } catch (const Failure& failure) {
     refusal_ = failure.text;
     is_refused_for_good_ = true;
-    return std::nullopt;
+    throw;
   }
 }
 
@@ -114,9 +110,13 @@ bool PackedLoop::run_from(pTHX_ LoopStart start, std::span<SV*> arguments, Conse
   SV* const holder = sv_2mortal(newSV_type(SVt_PVMG));
   KernelState& state = state_of(aTHX_ holder);
   const bool is_bound = guarded(aTHX_[&] {
-    std::optional<Binding> binding = bind(aTHX_ start);
-    if (binding) state.binding = std::move(*binding);
-    return binding.has_value();
+    state.bind = [=, this](const Guests& guests) { return bind(aTHX_ start, guests); };
+    try {
+      state.binding = state.bind({});
+      return true;
+    } catch (const Failure&) {
+      return false;
+    }
   });
   if (!is_bound || !may_compile(*state.binding.facts)) return false;
   SV* const refusal = text_of_refusal(aTHX_ call_packed(aTHX_ holder, state, Action::RunInVoid, arguments));

@@ -49,13 +49,12 @@ class PackedLoop {
  private:
   bool is_between_iterations(pTHX) const;
   U8 context(pTHX) const;
-  std::optional<Binding> bind(pTHX_ reader::LoopStart start);
+  Binding bind(pTHX_ reader::LoopStart start, const Guests& guests);
   bool run_from(pTHX_ reader::LoopStart start, std::span<SV*> arguments, Consent may_compile);
 
   const OP* leave_;
   std::optional<std::string> options_;
-  std::map<reader::LoopStart, std::unique_ptr<Compilation>> compilations_;
-  int compile_count_ = 0;
+  std::map<reader::LoopStart, Compilations> compilations_;
   std::string refusal_;
   bool is_refused_for_good_ = false;
   CallCosts costs_;

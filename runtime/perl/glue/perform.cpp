@@ -2,6 +2,7 @@
 
 #include "runtime/api/perl_host.hpp"
 #include "runtime/perl/glue/output.hpp"
+#include "runtime/perl/glue/perl_calls.hpp"
 #include "runtime/perl/glue/signals.hpp"
 
 namespace percuda::perl {
@@ -112,6 +113,10 @@ class Attempt {
     if (engine == PERCUDA_ENGINE_PERL && is_run(action)) return nullptr;
 
     Arguments arguments(aTHX_ binding_, values_, is_transaction_);
+    if (arguments.data().guests() != binding_.guests) {
+      state_.wanted_guests = arguments.data().guests();
+      fail("not supported: subs or classes that the kernel was not compiled for");
+    }
     costs_.scalars_packed = arguments.data().scalar_count();
     // The perl engine compiles nothing, but its arguments are checked as the reference engine's are.
     percuda_call call = arguments.call(engine == PERCUDA_ENGINE_PERL ? PERCUDA_ENGINE_INTERP : engine);
@@ -134,12 +139,13 @@ class Attempt {
     return run(aTHX_ arguments, call);
   }
 
-  runtime::CallReport timed_run(const Arguments& arguments, const percuda_call& call) {
+  runtime::CallReport timed_run(Arguments& arguments, const percuda_call& call) {
+    PerlCalls perl(arguments.data(), signals_);
     runtime::CallReport report;
     const Clock::time_point start = Clock::now();
     const auto run = [&](percuda_error** error) {
       const percuda_status status = percuda_private_kernel_run(binding_.kernel.get(), &call, is_transaction_,
-                                                               report, state_.last_engine, error);
+                                                               perl, report, state_.last_engine, error);
       costs_.running = Clock::now() - start;
       return status;
     };
@@ -148,7 +154,7 @@ class Attempt {
     return report;
   }
 
-  SV* run(pTHX_ const Arguments& arguments, percuda_call& call) {
+  SV* run(pTHX_ Arguments& arguments, percuda_call& call) {
     has_typed_array_ = arguments.has_typed_array();
     if (binding_.uses_rand) generator_.connect(aTHX_ call);
     // Typed arrays are written in place, so perl may be unable to start again.
@@ -162,8 +168,6 @@ class Attempt {
     is_repeatable_ = !has_typed_array_;
     signals_.compare_data(aTHX);
     if (signals_.has_changed_data()) throw Failure{};
-    if (report.reorders_hash && holds_output)
-      fail("not supported: handing back a new hash after listing it, as perl would give it another order");
     if (const char* objection = output_.fault()) fail(std::string("not supported: ") + objection);
     if (binding_.is_plain) return arguments.finish_plain(aTHX_ report, costs_.scalars_unpacked);
     arguments.finish_grid(aTHX);

@@ -2,6 +2,7 @@
 
 #include "runtime/perl/glue/all_cores.hpp"
 #include "runtime/perl/glue/array_object.hpp"
+#include "runtime/perl/glue/classes.hpp"
 #include "runtime/perl/glue/failure.hpp"
 #include "runtime/perl/glue/scalars.hpp"
 
@@ -108,10 +109,12 @@ std::string Path::text() const {
   return text + (index ? "[" + std::to_string(*index) + "]" : "{" + std::string(name) + "}");
 }
 
-DataReader::DataReader(std::span<const Field> fields, bool is_transaction)
-    : fields_(fields),
+DataReader::DataReader(const DataFacts* facts, Guests guests, bool is_transaction)
+    : facts_(facts),
+      fields_(facts ? std::span(facts->fields) : std::span<const Field>{}),
+      guests_(std::move(guests)),
       is_transaction_(is_transaction),
-      knows_classes_(std::ranges::count(fields, core::class_key, &Field::key) > 0) {}
+      knows_classes_(std::ranges::count(fields_, core::class_key, &Field::key) > 0) {}
 
 // What was read a second time may have closed a cycle, and so may a store in Rows.
 DataReader::~DataReader() {
@@ -169,49 +172,103 @@ const Original* DataReader::holder_of(const SV* scalar) const {
 }
 
 Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
-  if (SvROK(sv)) return read_reference(aTHX_ sv, path, use);
-  const percuda_value value = plain_value(aTHX_ sv, path, is_transaction_);
+  return SvROK(sv) ? read_reference(aTHX_ sv, path, use) : read_scalar(aTHX_ sv, path, is_transaction_);
+}
+
+Argument DataReader::read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text) const {
+  const percuda_value value = plain_value(aTHX_ sv, path, stays_text);
   switch (value.kind) {
     case PERCUDA_VALUE_INTEGER: return Scalar{Number::integer(value.as.integer)};
     case PERCUDA_VALUE_UNSIGNED: return Scalar{Number::integer(value.as.unsigned_integer)};
     case PERCUDA_VALUE_REAL: return Scalar{Number::fraction(value.as.real)};
     case PERCUDA_VALUE_FALSE: return runtime::Text{.is_false = true};
     case PERCUDA_VALUE_TEXT:
-      return runtime::Text{.bytes = {value.as.text.bytes, value.as.text.size}, .stays_text = is_transaction_};
+      return runtime::Text{.bytes = {value.as.text.bytes, value.as.text.size}, .stays_text = stays_text};
     default: return Scalar{};
   }
 }
 
-// A kernel that uses classes is given those of hashes. Any other sees an object as its array or hash.
+// A kernel that uses classes is given them. Any other sees an object as its array or hash.
 void DataReader::check_object(pTHX_ SV* reference, const Path& path, DataUse use) {
   HV* const stash = SvSTASH(SvRV(reference));
-  if (DataUse::here(use.named) && (!knows_classes_ || SvTYPE(SvRV(reference)) != SVt_PVHV))
-    refuse_value(aTHX_ reference, path);
+  if (DataUse::here(use.named) && !knows_classes_) refuse_value(aTHX_ reference, path);
   if (std::exchange(last_class_, stash) == stash) return;
   const auto has_method = [&](std::string_view name) {
     return gv_fetchmeth_pvn(stash, name.data(), name.size(), -1, 0) != nullptr;
   };
-  if (!HvNAME(stash) || (knows_classes_ && HvNAMEUTF8(stash)) || has_method("((") || has_method("()"))
+  if (!HvNAME(stash) || (knows_classes_ && HvNAMEUTF8(stash)) || has_unusual_overloading(aTHX_ stash))
     refuse_value(aTHX_ reference, path);
+  const bool is_guest = has_overloading(aTHX_ stash) || (facts_ && facts_->minds_classes);
+  if (is_guest && (!facts_ || !guests_.add(HvNAME(stash)))) refuse_value(aTHX_ reference, path);
   minds_lifetimes_ |= has_method("DESTROY") || has_method("AUTOLOAD");
+}
+
+runtime::HashPtr DataReader::add_opaque(pTHX_ SV* body) {
+  auto record = std::make_shared<runtime::Hash>();
+  record->entries.emplace_back(core::opaque_key, Scalar{Number::integer(opaques_.size())});
+  record->entries.emplace_back(core::class_key,
+                               runtime::Text{.bytes = sv_reftype(body, TRUE), .stays_text = true});
+  opaques_.push_back(hold(body));
+  return record;
+}
+
+SV* DataReader::opaque_behind(const runtime::Hash& record) const {
+  for (const auto& [key, value] : record.entries) {
+    if (key == core::opaque_key)
+      return opaques_[static_cast<std::size_t>(std::get<Scalar>(value).value().as_integer())].get();
+  }
+  return nullptr;
+}
+
+bool DataReader::is_opaque(pTHX_ SV* reference) const {
+  SV* const body = SvRV(reference);
+  if (!facts_ || !facts_->takes_opaque || !SvOBJECT(body) || !HvNAME(SvSTASH(body))) return false;
+  return (SvTYPE(body) != SVt_PVAV && SvTYPE(body) != SVt_PVHV) ||
+         has_unusual_overloading(aTHX_ SvSTASH(body));
+}
+
+// For a sub, or an opaque object.
+runtime::HashPtr DataReader::record_for(pTHX_ SV* reference, const Path& path) {
+  SV* const body = SvRV(reference);
+  if (is_opaque(aTHX_ reference)) return add_opaque(aTHX_ body);
+  const bool is_called = facts_ && facts_->calls_code && SvTYPE(body) == SVt_PVCV && !SvOBJECT(body);
+  const std::optional<std::size_t> number =
+      is_called ? guests_.add(reinterpret_cast<CV*>(body)) : std::nullopt;
+  if (!number) refuse_value(aTHX_ reference, path);
+  return std::make_shared<runtime::Hash>(
+      runtime::Hash{{{core::key_of_callback(*number), Scalar{Number::integer(1)}}}});
+}
+
+// That of the next original, before it is opened.
+Argument DataReader::first_value(pTHX_ SV* reference, const Path& path, bool is_record) {
+  SV* const body = SvRV(reference);
+  const std::size_t tag = originals_.size() + 1;
+  const bool has_class = SvOBJECT(body) && knows_classes_ && !is_record;
+  if (!is_record && SvTYPE(body) == SVt_PVAV)
+    return std::make_shared<runtime::List>(
+        runtime::List{.tag = tag, .class_name = has_class ? HvNAME(SvSTASH(body)) : ""});
+  runtime::HashPtr hash = is_record ? record_for(aTHX_ reference, path) : std::make_shared<runtime::Hash>();
+  hash->tag = tag;
+  if (has_class)
+    hash->entries.emplace_back(core::class_key,
+                               runtime::Text{.bytes = HvNAME(SvSTASH(body)), .stays_text = true});
+  return hash;
 }
 
 Argument DataReader::read_reference(pTHX_ SV* reference, const Path& path, DataUse use) {
   SV* const body = SvRV(reference);
   percuda_array* const typed = SvOBJECT(body) ? array_in_object(reference) : nullptr;
-  if (!typed && SvTYPE(body) != SVt_PVAV && SvTYPE(body) != SVt_PVHV) refuse_value(aTHX_ reference, path);
-  if (!typed && SvOBJECT(body)) check_object(aTHX_ reference, path, use);
+  const bool is_record =
+      !typed && ((SvTYPE(body) != SVt_PVAV && SvTYPE(body) != SVt_PVHV) || is_opaque(aTHX_ reference));
+  if (!typed && !is_record && SvOBJECT(body)) check_object(aTHX_ reference, path, use);
   has_typed_array_ |= typed != nullptr;
   minds_lifetimes_ |= SvWEAKREF(reference) != 0;
 
   std::size_t number = originals_.size();
   if (!path.parent || may_be_shared(reference)) number = numbers_.try_emplace(body, number).first->second;
   if (number == originals_.size()) {
-    Original& original = originals_.emplace_back(Original{.body = hold(body), .root = &path.root()});
-    original.value = typed ? Argument{typed->memory}
-                     : SvTYPE(body) == SVt_PVAV
-                         ? Argument{std::make_shared<runtime::List>(runtime::List{.tag = number + 1})}
-                         : std::make_shared<runtime::Hash>(runtime::Hash{.tag = number + 1});
+    Argument value = typed ? Argument{typed->memory} : first_value(aTHX_ reference, path, is_record);
+    originals_.push_back({.body = hold(body), .value = std::move(value), .root = &path.root()});
   } else if (originals_[number].is_being_read) {
     fail(path.root().text() + " is cyclic: " + path.text() + " contains itself");
   } else {
@@ -220,7 +277,7 @@ Argument DataReader::read_reference(pTHX_ SV* reference, const Path& path, DataU
   // What is reached again may be needed for more.
   if (const DataUse all = use | originals_[number].use; !typed && all != originals_[number].use) {
     originals_[number].use = all;
-    if (DataUse::here(all.opened)) read_contents(aTHX_ path, number);
+    if (DataUse::here(all.opened) && !is_record) read_contents(aTHX_ path, number);
   }
   if (typed && path.parent && typed->memory->is_borrowed()) refuse_value(aTHX_ reference, path);
   return originals_[number].value;
@@ -270,7 +327,7 @@ void DataReader::read_array(pTHX_ AV* array, const Path& path, std::size_t numbe
   const std::span<SV*> elements = elements_of(array);
   runtime::List& list = *std::get<runtime::ListPtr>(originals_[number].value);
   scalar_count_ += elements.size();
-  list = {.tag = list.tag};
+  list = {.tag = list.tag, .class_name = list.class_name};
   originals_[number].rows.clear();
   if (read_rows(aTHX_ elements, path, number) || read_texts(elements, number)) return;
   if (std::vector<SV*> held;
@@ -319,9 +376,7 @@ bool DataReader::read_texts(std::span<SV*> elements, std::size_t number) {
 void DataReader::read_hash(pTHX_ HV* hash, const Path& path, std::size_t number) {
   if (is_transaction_ && SvREADONLY(hash)) fail("not supported: " + path.text() + " is a locked hash");
   auto& entries = std::get<runtime::HashPtr>(originals_[number].value)->entries;
-  entries.clear();
-  if (SvOBJECT(hash) && knows_classes_)
-    entries.emplace_back(core::class_key, runtime::Text{.bytes = HvNAME(SvSTASH(hash)), .stays_text = true});
+  entries.resize(SvOBJECT(hash) && knows_classes_ ? 1 : 0);
   if (DataUse::here(originals_[number].use.whole)) {
     if (is_transaction_ && HvRITER_get(hash) != -1)
       fail("not supported: `each` is part of the way through " + path.text());

@@ -2,6 +2,7 @@
 
 #include "runtime/api/handles.hpp"
 #include "runtime/perl/glue/data_facts.hpp"
+#include "runtime/perl/glue/guests.hpp"
 
 namespace percuda::perl {
 
@@ -41,18 +42,27 @@ class DataReader {
  public:
   // In a transaction perl can still run the call, so whatever a kernel might not treat just as perl does is
   // refused.
-  DataReader(std::span<const Field> fields, bool is_transaction);
+  // `facts` is null for a grid kernel.
+  DataReader(const DataFacts* facts, Guests guests, bool is_transaction);
   DataReader(const DataReader&) = delete;
   DataReader& operator=(const DataReader&) = delete;
   ~DataReader();
 
   // `path` has no parent. The result is good while this reader and `sv` are. It runs no Perl code.
   percuda_value read_argument(pTHX_ SV* sv, const Path& path, DataUse use);
+  // For what is no reference.
+  Argument read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text = true) const;
   // After the last argument.
   void check_nesting() const;
 
   const std::vector<Original>& originals() const { return originals_; }
   std::span<const Field> fields() const { return fields_; }
+  // Those that it began with, and then any others that it has found.
+  const Guests& guests() const { return guests_; }
+  // The record that stands for an object that the kernel cannot look into, and the other way round.
+  runtime::HashPtr add_opaque(pTHX_ SV* body);
+  bool has_opaques() const { return !opaques_.empty(); }
+  SV* opaque_behind(const runtime::Hash& record) const;
   // What an array or a hash that has a tag stands for.
   SV* body_of(std::size_t tag, std::size_t row) const {
     const Original& original = originals_[tag - 1];
@@ -81,6 +91,9 @@ class DataReader {
   Argument read_reference(pTHX_ SV* reference, const Path& path, DataUse use);
   Argument read_element(pTHX_ SV* element, const Path& path, std::size_t holder);
   void note_held(const SV* element, std::size_t holder);
+  bool is_opaque(pTHX_ SV* reference) const;
+  runtime::HashPtr record_for(pTHX_ SV* reference, const Path& path);
+  Argument first_value(pTHX_ SV* reference, const Path& path, bool is_record);
   void check_object(pTHX_ SV* reference, const Path& path, DataUse use);
   int height_of(const Argument& value, int depth, std::vector<int>& heights) const;
   void read_contents(pTHX_ const Path& path, std::size_t number);
@@ -93,7 +106,10 @@ class DataReader {
   bool read_array_rows(pTHX_ std::span<SV*> elements, const Path& path, runtime::Rows& rows);
   bool read_records(pTHX_ std::span<SV*> elements, const Path& path, runtime::Rows& rows);
 
+  const DataFacts* facts_;
   std::span<const Field> fields_;
+  Guests guests_;
+  std::vector<HeldSv> opaques_;
   bool is_transaction_;
   bool knows_classes_;
   std::vector<Original> originals_;

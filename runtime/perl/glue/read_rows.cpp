@@ -136,6 +136,7 @@ bool DataReader::read_rows(pTHX_ std::span<SV*> elements, const Path& path, std:
   auto rows = std::make_shared<runtime::Rows>(
       runtime::Rows{.count = elements.size(), .are_records = SvTYPE(first) == SVt_PVHV});
   if (rows->are_records && DataUse::here(use.whole)) return false;
+  if (is_opaque(aTHX_ elements.front())) return false;
   if (SvOBJECT(first)) check_object(aTHX_ elements.front(), path.at(0), use);
   if (!(rows->are_records ? read_records(aTHX_ elements, path, *rows)
                           : read_array_rows(aTHX_ elements, path, *rows)))

@@ -23,7 +23,8 @@ bool may_use_each(CV* code, const Binding& binding) {
   const auto is_suspect = [](const OP* op) {
     return op->op_type == OP_EACH || op->op_type == OP_AEACH || op->op_type == OP_PADCV;
   };
-  return inplace::has_op(CvROOT(code), is_suspect) ||
+  const auto is_in = [&](CV* sub) { return !CvISXSUB(sub) && inplace::has_op(CvROOT(sub), is_suspect); };
+  return is_in(code) || std::ranges::any_of(binding.guests.subs, is_in) ||
          std::ranges::any_of(binding.helpers, [&](const Binding::Helper& helper) {
            return inplace::has_op(helper.root(), is_suspect);
          });
@@ -56,6 +57,17 @@ bool may_have_vivified(pTHX_ std::vector<std::pair<SV*, DataUse>> waiting) {
   return is_suspect;
 }
 
+// A running loop may have given an outer variable another value.
+bool has_loop_over_outer_variable(pTHX_ I32 frame) {
+  return std::any_of(cxstack + frame, cxstack + cxstack_ix + 1, [](const PERL_CONTEXT& context) {
+    const PERL_CONTEXT* const cx = &context;
+    return CxFOREACH(cx) && !(cx->cx_type & CXp_FOR_DEF) &&
+           !(CxPADLOOP(cx) && (cx->blk_loop.my_op->op_private & OPpLVAL_INTRO));
+  });
+}
+
+}  // namespace
+
 bool has_left_no_trace(pTHX_ CV* code, const Binding& binding, std::span<SV*> arguments) {
   if (!changes_nothing(*binding.facts) || may_use_each(code, binding)) return false;
   std::vector<SV*> all(arguments.begin(), arguments.end());
@@ -67,17 +79,6 @@ bool has_left_no_trace(pTHX_ CV* code, const Binding& binding, std::span<SV*> ar
   }
   return !may_have_vivified(aTHX_ std::move(inputs));
 }
-
-// A running loop may have given an outer variable another value.
-bool has_loop_over_outer_variable(pTHX_ I32 frame) {
-  return std::any_of(cxstack + frame, cxstack + cxstack_ix + 1, [](const PERL_CONTEXT& context) {
-    const PERL_CONTEXT* const cx = &context;
-    return CxFOREACH(cx) && !(cx->cx_type & CXp_FOR_DEF) &&
-           !(CxPADLOOP(cx) && (cx->blk_loop.my_op->op_private & OPpLVAL_INTRO));
-  });
-}
-
-}  // namespace
 
 void Restarts::note(pTHX_ std::span<SV*> arguments) {
   SAVESTRLEN(running_);
@@ -123,8 +124,12 @@ OP* Restarts::restart(pTHX_ Start& start) {
   OP* const op = PL_op;
   PL_random_state = start.generator.value_or(generator);
   SvList arguments(aTHX_ start.arguments);
+  ENTER;
+  SAVEBOOL(state.is_starting_over);
+  state.is_starting_over = true;
   const bool is_done =
       try_to_run(aTHX_ as_sv(code), state, arguments.view(), cxstack[frame].blk_gimme & G_WANT);
+  LEAVE;
   PL_op = op;
   if (!is_done) {
     PL_random_state = generator;

@@ -4,6 +4,11 @@
 
 namespace percuda::perl {
 
+struct Binding;
+
+// Whether perl cannot have changed anything that outlasts this call, however much of it has run.
+bool has_left_no_trace(pTHX_ CV* code, const Binding& binding, std::span<SV*> arguments);
+
 // A sub starts in perl. If the call then proves to be long, and has changed nothing that outlasts it, packed
 // code can still take it from its start. This keeps what each running call began with.
 class Restarts {

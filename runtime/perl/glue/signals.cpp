@@ -89,7 +89,12 @@ bool SignalHandlers::should_stop(pTHX) {
   const pid_t process = getpid();
   const std::size_t before = flags();
   restore_signal_limit(aTHX);
-  run_pending(aTHX);
+  run_within_call(aTHX_[&] {
+    PUSHMARK(PL_stack_sp);
+    call_pv("PerCUDA::Glue::run_signal_handlers", G_SCALAR | G_EVAL);
+    const SV* const has_returned = *PL_stack_sp--;
+    return SvOK(has_returned) != 0;
+  });
   lift_signal_limit(aTHX);
   has_changed_data_ = !has_ended_call() && flags() != before;
   if (getpid() != process) {
@@ -117,7 +122,8 @@ void SignalHandlers::keep_values_alive(pTHX) {
   }
 }
 
-void SignalHandlers::run_pending(pTHX) {
+bool SignalHandlers::run_within_call(pTHX_ FunctionRef<bool()> code) {
+  keep_values_alive(aTHX);
   dJMPENV;
   int jump = 0;
   JMPENV_PUSH(jump);
@@ -127,16 +133,14 @@ void SignalHandlers::run_pending(pTHX) {
     save_scalar(PL_errgv);
     SAVEBOOL(state_.is_suspended);
     state_.is_suspended = true;
-    PUSHMARK(PL_stack_sp);
-    call_pv("PerCUDA::Glue::run_signal_handlers", G_SCALAR | G_EVAL);
-    const SV* const has_returned = *PL_stack_sp--;
-    if (!SvOK(has_returned)) av_push(kept_alive_, exception_ = newSVsv(ERRSV));
+    if (!code()) av_push(kept_alive_, exception_ = newSVsv(ERRSV));
     FREETMPS;
     LEAVE;
   } else {
     is_exiting_ = true;
   }
   JMPENV_POP;
+  return !has_ended_call();
 }
 
 void SignalHandlers::finish(pTHX) const {

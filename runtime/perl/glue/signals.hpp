@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/perl/glue/arguments.hpp"
+#include "src/support/function_ref.hpp"
 
 namespace percuda::perl {
 
@@ -19,6 +20,9 @@ class SignalHandlers {
   bool watch(pTHX_ const DataReader* data);
   // Runs the handlers that are due.
   bool should_stop(pTHX);
+  // Runs any Perl code as it would a handler. `code` calls it in an eval, and gives false if it died. This
+  // gives false if that has ended the call.
+  bool run_within_call(pTHX_ FunctionRef<bool()> code);
   // After a run that went to its end.
   void compare_data(pTHX);
   // Whether a handler has changed Perl data of which the kernel has a copy.
@@ -29,7 +33,6 @@ class SignalHandlers {
 
  private:
   void keep_values_alive(pTHX);
-  void run_pending(pTHX);
 
   SV* holder_;
   KernelState& state_;

@@ -81,10 +81,36 @@ void store_text(pTHX_ SV* target, const runtime::Text& text) {
   SvUTF8_off(target);
 }
 
-void bless(pTHX_ HV* hash, const Argument& class_name) {
-  const std::string& name = std::get<runtime::Text>(class_name).bytes;
+void bless(pTHX_ SV* body, const std::string& name) {
   HV* const stash = gv_stashpvn(name.data(), static_cast<U32>(name.size()), GV_ADD);
-  if (!SvOBJECT(hash) || SvSTASH(hash) != stash) sv_bless(HeldSv(newRV_inc(as_sv(hash))).get(), stash);
+  if (!SvOBJECT(body) || SvSTASH(body) != stash) sv_bless(HeldSv(newRV_inc(body)).get(), stash);
+}
+
+void bless(pTHX_ HV* hash, const Argument& class_name) {
+  bless(aTHX_ as_sv(hash), std::get<runtime::Text>(class_name).bytes);
+}
+
+// The entries are sorted by some low bits of their keys' hashes, so there is a number of buckets for which
+// perl can list them so. The hash has no others.
+void put_in_order(pTHX_ HV* hash, const runtime::Hash& wanted) {
+  constexpr std::size_t fewest_buckets = 8;
+  constexpr std::size_t most_buckets = std::size_t{1} << 30;
+  std::vector<HE*> entries;
+  for (const auto& [key, value] : wanted.entries) {
+    if (key != core::class_key)
+      entries.push_back(static_cast<HE*>(hv_common(hash, nullptr, key.data(), key.size(), 0, 0, nullptr, 0)));
+  }
+  if (entries.size() < 2 || entries.size() != HvTOTALKEYS(hash)) return;
+  std::size_t buckets = std::bit_ceil(std::max(entries.size(), fewest_buckets));
+  const auto bucket_of = [&](const HE* entry) { return HeHASH(entry) & (buckets - 1); };
+  while (buckets < most_buckets && !std::ranges::is_sorted(entries, {}, bucket_of)) buckets *= 2;
+  if (buckets > HvMAX(hash) + 1) hv_ksplit(hash, static_cast<IV>(buckets));
+  hv_iterinit(hash);
+  std::fill_n(HvARRAY(hash), HvMAX(hash) + 1, nullptr);
+  HvMAX(hash) = buckets - 1;
+  for (HE* const entry : entries | std::views::reverse)
+    HeNEXT(entry) = std::exchange(HvARRAY(hash)[bucket_of(entry)], entry);
+  hv_rand_set(hash, 0);
 }
 
 void delete_other_keys(pTHX_ HV* hash, const runtime::Hash& entries) {
@@ -113,8 +139,10 @@ void DataWriter::write_back(pTHX) {
       if ((*list)->rows) store_in_rows(aTHX_ original.rows, (*list)->rows->stores);
       if ((*list)->changed) fill(aTHX_ reinterpret_cast<AV*>(original.body.get()), **list);
     } else {
-      update(aTHX_ reinterpret_cast<HV*>(original.body.get()), *std::get<runtime::HashPtr>(original.value),
-             DataUse::here(original.use.whole));
+      auto* const hash = reinterpret_cast<HV*>(original.body.get());
+      const runtime::Hash& entries = *std::get<runtime::HashPtr>(original.value);
+      update(aTHX_ hash, entries, DataUse::here(original.use.whole));
+      if (entries.is_ordered) put_in_order(aTHX_ hash, entries);
     }
   }
   numbers_.finish(aTHX);
@@ -160,6 +188,8 @@ void DataWriter::store_in_rows(pTHX_ std::span<const HeldSv> rows, const runtime
 
 // An element that is there already stays the same Perl scalar.
 void DataWriter::fill(pTHX_ AV* array, const runtime::List& list) {
+  if (!list.class_name.empty()) bless(aTHX_ as_sv(array), list.class_name);
+  const std::size_t first_added = elements_of(array).size();
   const auto fill_from = [&]<class Item, class Allocator>(const std::vector<Item, Allocator>& items) {
     scalar_count_ += items.size();
     if (numbers_.add(aTHX_ array, list)) return;
@@ -173,7 +203,8 @@ void DataWriter::fill(pTHX_ AV* array, const runtime::List& list) {
     }
     for (std::size_t index = 0; index < slots.size(); ++index) {
       prefetch_ahead(slots, index);
-      if (slots[index] || !is_undef(items[index])) store_in(aTHX_ slots[index], items[index]);
+      if (slots[index] || !is_undef(items[index]) || (!list.has_holes && index >= first_added))
+        store_in(aTHX_ slots[index], items[index]);
     }
   };
   std::visit(fill_from, list.items);
@@ -288,8 +319,11 @@ SV* DataWriter::body_for(pTHX_ const Argument& reference) {
   }
   const auto& entries = std::get<runtime::HashPtr>(reference);
   return body_once(entries, [&] {
+    if (SV* const object = given_.has_opaques() ? given_.opaque_behind(*entries) : nullptr)
+      return SvREFCNT_inc_simple_NN(object);
     HV* const hash = newHV();
     fill_new(aTHX_ hash, *entries);
+    if (entries->is_ordered) put_in_order(aTHX_ hash, *entries);
     return as_sv(hash);
   });
 }

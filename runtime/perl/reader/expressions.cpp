@@ -93,8 +93,8 @@ ExprPtr read_structure(Reader& reader, const OP* op) {
 }
 
 ExprPtr read_value(Reader& reader, const OP* op) {
-  for (const auto part :
-       {read_structure, read_access, read_assignment, read_operator, read_string_op, read_function}) {
+  for (const auto part : {read_structure, read_access, read_assignment, read_operator, read_string_op,
+                          read_pattern_op, read_function}) {
     if (ExprPtr value = part(reader, op)) return value;
   }
   return refuse_op(op);

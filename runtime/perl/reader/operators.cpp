@@ -109,9 +109,27 @@ ExprPtr read_binary(Reader& reader, const OP* op, BinaryOp meaning) {
   return node(ast::Assignment{meaning, is_whole_array ? repeated->items[0] : left, right});
 }
 
+// Null unless the tree has the operator as a call.
+ExprPtr read_as_call(Reader& reader, const OP* op) {
+  using Row = std::pair<unsigned, const char*>;
+  constexpr std::array<Row, 5> rows{{{OP_ISA, "isa"},
+                                     {OP_SBIT_AND, "&."},
+                                     {OP_SBIT_OR, "|."},
+                                     {OP_SBIT_XOR, "^."},
+                                     {OP_SCOMPLEMENT, "~."}}};
+  const auto* const row = std::ranges::find(rows, unsigned{op->op_type}, &Row::first);
+  if (row == rows.end()) return nullptr;
+  Exprs operands;
+  for (const OP* operand : operands_of(op)) operands.push_back(read_expression(reader, operand));
+  if (!has_flag(op, OPf_STACKED)) return call_node(row->second, operands);
+  if (!operands[0]->as<ast::Variable>()) return refuse_op(op);
+  return assignment_node(std::make_shared<ast::Expr>(*operands[0]), call_node(row->second, operands));
+}
+
 }  // namespace
 
 ExprPtr read_operator(Reader& reader, const OP* op) {
+  if (ExprPtr call = read_as_call(reader, op)) return call;
   if (is(op, OP_CMPCHAIN_AND)) return read_chain(reader, op);
   if (is(op, OP_FLIP) || is(op, OP_FLOP)) return read_expression(reader, kids_of(op)[0]);
   if (const auto meaning = meaning_in(unary_rows, op))

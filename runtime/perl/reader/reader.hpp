@@ -24,6 +24,7 @@ struct Reader {
   bool has_outer_topic = false;  // `$_` is an outer variable here, as nothing in the code has set it.
   bool uses_frame = false;       // The current sub has had `return`, `wantarray`, or a hidden use of its @_.
   bool names_arguments = false;  // It has named @_, which a block of List::Util's shares.
+  bool may_call_perl = false;
 };
 
 template <class Node>
@@ -97,6 +98,12 @@ ExprPtr read_constant_list(Reader& reader, AV* values, unsigned context);
 // strings.cpp. Null if the op is none that joins, splits or counts.
 ExprPtr read_string_op(Reader& reader, const OP* op);
 ExprPtr read_transliteration(const OP* op, ExprPtr target);
+
+// patterns.cpp. These give null unless the op or the variable is for perl to run, and compiled code may call
+// it.
+ExprPtr read_pattern_op(Reader& reader, const OP* op);
+ExprPtr read_split_by_pattern(Reader& reader, const OP* op);
+ExprPtr group_variable(const Reader& reader, std::string_view name);
 
 // functions.cpp. Null if the op is none of perl's functions that the compiler knows.
 ExprPtr read_function(Reader& reader, const OP* op);

@@ -35,8 +35,8 @@ struct Reading {
   bool seeds_afresh = false;                       // It has a `srand` without a seed.
 };
 
-// For a sub that has ops, or is a constant.
-Reading read_sub(CV* code);
+// For a sub that has ops, or is a constant. Only if compiled code may call perl are patterns read.
+Reading read_sub(CV* code, bool may_call_perl);
 
 // Where the sub that is made of a loop takes that up. But for Entry, each is for a foreach that is under way,
 // and says what is left of it.

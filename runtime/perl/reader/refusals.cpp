@@ -30,7 +30,6 @@ constexpr auto refusal_rows = std::to_array<RefusalRow>({
     {OP_KVHSLICE, OP_KVHSLICE, unsupported::index_value_slice},
     {OP_SBIT_AND, OP_SBIT_OR, unsupported::string_bit_operator},
     {OP_SCOMPLEMENT, OP_SCOMPLEMENT, unsupported::string_bit_operator},
-    {OP_ISA, OP_ISA, unsupported::isa},
     {OP_SMARTMATCH, OP_SMARTMATCH, unsupported::smartmatch},
     {OP_HINTSEVAL, OP_LEAVEEVAL, unsupported::eval},
     {OP_DOFILE, OP_DOFILE, unsupported::do_file},

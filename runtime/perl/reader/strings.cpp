@@ -114,7 +114,7 @@ ExprPtr read_split(Reader& reader, const OP* op) {
   const bool assigns = has_private(op, OPpSPLIT_ASSIGN);
   const bool is_constant = operands.size() == (assigns && has_flag(op, OPf_STACKED) ? 3 : 2);
   const std::optional<std::string> separator = is_constant ? separator_of(op) : std::nullopt;
-  ExprPtr fields = refused(unsupported::split_pattern);
+  ExprPtr fields = separator ? nullptr : read_split_by_pattern(reader, op);
   if (separator) {
     Exprs arguments{text_node(*separator), read_expression(reader, operands[0]),
                     read_expression(reader, operands[1])};
@@ -122,6 +122,7 @@ ExprPtr read_split(Reader& reader, const OP* op) {
     if (limit && !limit->value.is_true()) arguments.pop_back();
     fields = call_node("split", std::move(arguments));
   }
+  if (!fields) fields = refused(unsupported::split_pattern);
   return assigns ? assignment_node(read_split_target(reader, op, operands), fields) : fields;
 }
 

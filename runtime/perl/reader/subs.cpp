@@ -129,10 +129,10 @@ void begin_at(Reader& reader, const COP* start) {
   set_pragmas(reader.reading.sub, reader.pragmas);
 }
 
-Reading read_sub(CV* code) {
+Reading read_sub(CV* code, bool may_call_perl) {
   const FullName full = name_of(code);
   Reading reading{.package = full.package};
-  Reader reader{.reading = reading, .names = {code, true, reading}};
+  Reader reader{.reading = reading, .names = {code, true, reading}, .may_call_perl = may_call_perl};
   if (CvISXSUB(code)) {
     reading.sub.file = "(constant " + full.name + ")";
     reading.sub.tree = std::make_shared<ast::Sub>(read_constant_sub(reader, code));

@@ -76,6 +76,7 @@ ExprPtr package_variable(Reader& reader, char sigil, SV* glob) {
     reader.names_arguments |= written == "@_";
     return node(ast::Variable{written});
   }
+  if (ExprPtr group = group_variable(reader, written)) return group;
   const auto first = static_cast<unsigned char>(full.name[0]);
   const bool starts_word = isIDFIRST_A(first);
   if (!starts_word && isASCII(first)) {

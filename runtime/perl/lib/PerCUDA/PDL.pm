@@ -53,6 +53,9 @@ sub loans_for ($binding, $argument_count, @values) {
     for my $index (grep { is_instance($values[$_], 'PDL') } keys @values) {
         my $parameter = $index < $argument_count ? $binding->{parameters}[$index] : undef;
         my $ndarray   = $values[$index];
+
+        # The kernel can pass it to PDL's own methods.
+        next if $binding->{takes_opaque} && $ndarray->badflag && $ndarray->nbad;
         my $loan      = $loan_of{ address($ndarray) } //= do {
             my $name = $parameter ? "\$$parameter->{name}" : 'an ndarray';
             push @loans, { ndarray => $ndarray, name => $name, place => $binding->{place} };
