@@ -16,19 +16,19 @@ use RandomTest::Witness ();
 use RandomTest::Workers qw(for_each_task);
 
 my $USAGE = <<'END';
-usage: run.pl [--nests] [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--seconds S] [--shrink N] [--verbose]
-       run.pl [--nests] --show --seed SEED
+usage: run.pl [--nests | --data] [--engine ENGINE] [--seed FIRST] [--count N] [--jobs N] [--seconds S] [--shrink N] [--verbose]
+       run.pl [--nests | --data] --show --seed SEED
 END
 my $SECONDS_ALLOWED = 60;      # For one program. It is only there to end a hang.
 my $LEAST_ANSWERED  = 0.75;    # A run in which fewer programs give an answer proves too little.
 
 my %option = (engine => 'interp', seed => 1, count => 1000, jobs => 1, shrink => 5);
-if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i seconds=i shrink=i verbose show nests)) || @ARGV) {
+if (!GetOptions(\%option, qw(engine=s seed=i count=i jobs=i seconds=i shrink=i verbose show nests data)) || @ARGV) {
     print {*STDERR} $USAGE;
     exit 2;
 }
-my $generator =
-  $option{nests} ? RandomTest::Nests->new("$RealBin/textbook.nests") : RandomTest::Generator->new(glob qq("$RealBin/rules/*.rules"));
+my @rules     = $option{data}  ? "$RealBin/data.rules" : glob qq("$RealBin/rules/*.rules");
+my $generator = $option{nests} ? RandomTest::Nests->new("$RealBin/textbook.nests") : RandomTest::Generator->new(@rules);
 
 # All nests, and two other programs in three, run each loop in parallel that can be.
 sub forces_parallel ($seed) { return $option{nests} || $seed % 3 ? 1 : 0 }
