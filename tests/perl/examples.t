@@ -4,7 +4,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
-use Testing qw(run_perl run_program slurp);
+use Testing qw(run_perl run_program slurp write_file);
 
 use File::Temp ();
 
@@ -38,6 +38,21 @@ is $ends, '1.000000 to 70.000000', 'the LU solve';
 cmp_ok $error, '<', 1e-11, 'is right in between too';
 
 is run_perl(q{}, "$root/samples/alignment.pl"), "G-ATTACAGATCCGTA\nGCATTA--GATCGGTA\nthe score is 17\n", 'the alignment';
+
+my $scratch = File::Temp->newdir;
+write_file("$scratch/reads.fa", ">one\r\nacgt\r\nACNAC\r\n\r\n>two\r\nGTA");
+is run_perl(q{}, "$root/samples/kmers.pl", "$scratch/reads.fa", 2), "4 different 2-mers\nAC 3\nGT 2\nTA 2\nCG 1\n", 'the k-mers';
+write_file("$scratch/reads.fq", "\n\@one\nACGT\n");
+like run_perl(q{}, "$root/samples/kmers.pl", "$scratch/reads.fq"), qr/reads[.]fq:2: .* starts[ ]with[ ]a[ ]line/x, 'only of FASTA';
+
+SKIP: {
+    my $said = run_perl(q{}, "$root/samples/ray_tracer.pl", "$scratch/spheres.png", 32);
+    skip 'needs a build that writes pictures', 2 if $said =~ /built[ ]without/x;
+    require PerCUDA;
+    my $picture = PerCUDA::load("$scratch/spheres.png")->to_perl;
+    is_deeply $picture->[0][0], [ 180, 213, 255 ], 'the ray tracer draws the sky';
+    cmp_ok $picture->[8][16][0], '>', 1.3 * $picture->[8][16][1], 'and a red ball in the middle';
+}
 
 SKIP: {
     skip 'needs PDL', 2 if !eval { require PDL::Lite; require PDL::IO::Pnm; 1 };
