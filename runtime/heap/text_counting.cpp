@@ -21,7 +21,8 @@ Wheel wheel_of(char byte) {
 }
 
 bool counts(std::string_view text) {
-  const auto digits = std::ranges::find_if(text, [](char byte) { return wheel_of(byte).size != 26; });
+  const std::string_view::const_iterator digits =
+      std::ranges::find_if(text, [](char byte) { return wheel_of(byte).size != 26; });
   return !text.empty() &&
          std::all_of(digits, text.end(), [](char byte) { return wheel_of(byte).size == 10; });
 }

@@ -111,7 +111,7 @@ pc::u64 TextEditor::combine_bits(pc::TextEdit how, pc::Boxed first, pc::Boxed se
     return value.tag == pc::Tag::Undef ? "" : spelling_of(value);
   };
   draft_ = bytes_of(first);
-  if (how == Complement) std::ranges::transform(draft_, draft_.begin(), std::bit_not<char>());
+  if (how == Complement) std::ranges::transform(draft_, draft_.begin(), std::bit_not<>());
   const std::string_view other = bytes_of(second);
   draft_.resize(how == BitAnd ? std::min(draft_.size(), other.size())
                               : std::max(draft_.size(), other.size()));
@@ -119,9 +119,9 @@ pc::u64 TextEditor::combine_bits(pc::TextEdit how, pc::Boxed first, pc::Boxed se
   const auto combine = [&](auto operation) {
     std::ranges::transform(common, draft_, draft_.begin(), operation);
   };
-  if (how == BitAnd) combine(std::bit_and<char>());
-  if (how == BitOr) combine(std::bit_or<char>());
-  if (how == BitXor) combine(std::bit_xor<char>());
+  if (how == BitAnd) combine(std::bit_and<>());
+  if (how == BitOr) combine(std::bit_or<>());
+  if (how == BitXor) combine(std::bit_xor<>());
   return added(draft_);
 }
 

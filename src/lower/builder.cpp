@@ -372,8 +372,8 @@ ExprPtr Builder::likely_literal(const ExprPtr& value) const {
   if (value->as<Literal>()) return value;
   if (const auto* read = value->as<Read>()) {
     const History& past = history(read->variable);
-    const bool is_earlier = past.first_value && !(past.first_value->as<Read>() &&
-                                                  past.first_value->as<Read>()->variable >= read->variable);
+    const auto* const source = past.first_value ? past.first_value->as<Read>() : nullptr;
+    const bool is_earlier = past.first_value && (!source || source->variable < read->variable);
     return past.assignments == 1 && !past.is_outer && is_earlier ? likely_literal(past.first_value) : nullptr;
   }
   const Values& operands = value->operands;

@@ -27,7 +27,7 @@ constexpr auto host_functions = std::to_array<HostFunction>({
 // Boxes are slow, so this looks for a template that gives only one sort of value.
 Answers answers_of_template(const Expr& written) {
   const auto* text = written.as<Literal>();
-  const auto has_only = [&](std::string letters) {
+  const auto has_only = [&](const std::string& letters) {
     return text && text->bytes.find_first_not_of(letters + "0123456789*()<> x") == std::string::npos;
   };
   return has_only("cCsSlLnNvVW") ? Answers::Integers

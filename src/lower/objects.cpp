@@ -174,8 +174,8 @@ ExprPtr Objects::universal_method(const std::string& method, const Pieces& argum
     return nullptr;
   const ExprPtr invocant = builder_.copy(arguments[0].parts[0]);
   if (const auto* package = invocant->as<Literal>()) meet(package->bytes, span);
-  const ExprPtr answer = has_pseudo_method(invocant, method == "can" ? "" : ancestor_prefix,
-                                           builder_.copy(arguments[1].parts[0]), true);
+  ExprPtr answer = has_pseudo_method(invocant, method == "can" ? "" : ancestor_prefix,
+                                     builder_.copy(arguments[1].parts[0]), true);
   if (method != "can") return answer;
   builder_.literal(span, "CODE");  // What `ref` gives.
   if (!any_method_)

@@ -129,7 +129,8 @@ Pieces Patterns::match(const ast::Call& call, Span span, Context context) {
   }
   const ExprPtr groups = ask("groups", text, call, span).front().parts[0];
   const ExprPtr is_found = operation(Operator::Less, make_integer(span, 0), length_of(groups));
-  builder_.branch(is_found, builder_.capture([&] { set_groups([&] { return groups; }, span); }));
+  builder_.branch(is_found,
+                  builder_.capture([&] { set_groups([&]() -> const ExprPtr& { return groups; }, span); }));
   if (!is_list) return as_pieces({is_found});
   const Piece places{Piece::Kind::Range, {make_integer(span, 1), plus(length_of(groups), -1)}};
   const ExprPtr items = containers_.new_array({{Piece::Kind::Slice, {groups}, {places}}}, span);

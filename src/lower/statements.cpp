@@ -199,6 +199,22 @@ void StatementLowering::end_loop(Block loop, LabelId last, const ExprPtr& value,
   builder_.emit(span, Region{done, std::move(whole)});
 }
 
+void StatementLowering::while_trip(const ast::While& loop, const LoopLabels& labels,
+                                   const std::function<void()>& test) {
+  const ast::Expr* only = sole_expression(loop.body);
+  const bool tests_last = loop.is_modifier && only && only->as<ast::Do>();
+  if (!tests_last) test();
+  // A modifier makes no loop that `next` and `last` can see.
+  if (loop.is_modifier) {
+    block(loop.body);
+  } else {
+    loop_body(labels, loop.body);
+  }
+  if (loop.continuation) continuation(labels, *loop.continuation);
+  if (loop.step) expressions_.effect(*loop.step);
+  if (tests_last) test();
+}
+
 void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop, Result* result) {
   const Span span = frames_.shown(stmt.span);
   const LoopLabels labels{stmt.label, builder_.label(), builder_.label()};
@@ -223,20 +239,7 @@ void StatementLowering::while_loop(const ast::Stmt& stmt, const ast::While& loop
   frames_.in_scope([&] {
     if (loop.initialiser) expressions_.effect(*loop.initialiser);
     search = patterns_.start_search(loop);
-    Block body = frames_.in_branch([&] {
-      const ast::Expr* only = sole_expression(loop.body);
-      const bool tests_last = loop.is_modifier && only && only->as<ast::Do>();
-      if (!tests_last) test();
-      // A modifier makes no loop that `next` and `last` can see.
-      if (loop.is_modifier) {
-        block(loop.body);
-      } else {
-        loop_body(labels, loop.body);
-      }
-      if (loop.continuation) continuation(labels, *loop.continuation);
-      if (loop.step) expressions_.effect(*loop.step);
-      if (tests_last) test();
-    });
+    Block body = frames_.in_branch([&] { while_trip(loop, labels, test); });
     Block trips = builder_.capture([&] { builder_.emit(span, Loop{std::move(body)}); });
     if (result) trips = builder_.capture([&] { builder_.emit(span, Region{finished, std::move(trips)}); });
     end_loop(std::move(trips), labels.last, final_test, result);

@@ -16,6 +16,7 @@ class StatementLowering {
   void statements(const ast::Block& block, std::size_t first, Result* result);
   void statement(const ast::Stmt& stmt, Result* result);
   void conditional(const ast::If& choice, Result* result);
+  void while_trip(const ast::While& loop, const LoopLabels& labels, const std::function<void()>& test);
   void while_loop(const ast::Stmt& stmt, const ast::While& loop, Result* result);
   void foreach_loop(const ast::Stmt& stmt, const ast::Foreach& loop, Result* result);
   Result* result_of_loop(Result*& result) const;

@@ -36,7 +36,7 @@ ir::ExprPtr are_equal(const ir::ExprPtr& word, const ir::ExprPtr& other) {
   if (is_known(word) && is_known(other)) return ir::boolean(word->range == other->range);
   if (word->is(ir::Op::Select) && is_known(word->operands[1]) && is_known(word->operands[2]) &&
       is_known(other)) {
-    const ir::ExprPtr if_true = are_equal(word->operands[1], other);
+    ir::ExprPtr if_true = are_equal(word->operands[1], other);
     const ir::ExprPtr if_false = are_equal(word->operands[2], other);
     if (ir::constant_truth(*if_true) == ir::constant_truth(*if_false)) return if_true;
   }
