@@ -57,9 +57,13 @@ std::optional<Diagnostic> why_not_doubles(Array& array, const Parameter& paramet
   return std::nullopt;
 }
 
-// A Perl array in the wider storage that a kernel needs for it.
-ArrayPtr widened(Array& array, Storage storage) {
-  return array.storage() == Storage::F64 ? in_boxes(array) : array.converted(storage);
+// Puts a Perl array in the storage that a kernel needs for it, or gives the guard that it fails.
+std::optional<Diagnostic> widen_array(ArrayPtr& array, Storage storage, const Parameter& parameter,
+                                      bool guards_rounding) {
+  std::optional<Diagnostic> failure =
+      storage == Storage::F64 ? why_not_doubles(*array, parameter, guards_rounding) : std::nullopt;
+  if (!failure) array = array->storage() == Storage::F64 ? in_boxes(*array) : array->converted(storage);
+  return failure;
 }
 
 }  // namespace
@@ -81,10 +85,8 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
         fail(Code::Argument, parameter.span,
              fmt::format("the kernel writes ${}, which is read-only", parameter.name));
       }
-      const bool is_narrower = elements->storage() != array.storage;
-      if (is_narrower && array.storage == Storage::F64 && !failed_guard_)
-        failed_guard_ = why_not_doubles(*elements, described(array.argument), signature_.guards_rounding);
-      if (is_narrower && !failed_guard_) elements = widened(*elements, array.storage);
+      if (elements->storage() != array.storage && !failed_guard_)
+        failed_guard_ = widen_array(elements, array.storage, described(array.argument), signature_.guards_rounding);
       held = elements;
     } else if (array.role == ir::Array::Role::Definedness) {
       Input& input = inputs_[array.argument];
