@@ -57,13 +57,19 @@ std::optional<Diagnostic> why_not_doubles(Array& array, const Parameter& paramet
   return std::nullopt;
 }
 
-// Puts a Perl array in the storage that a kernel needs for it, or gives the guard that it fails.
-std::optional<Diagnostic> widen_array(ArrayPtr& array, Storage storage, const Parameter& parameter,
-                                      bool guards_rounding) {
-  std::optional<Diagnostic> failure =
-      storage == Storage::F64 ? why_not_doubles(*array, parameter, guards_rounding) : std::nullopt;
-  if (!failure) array = array->storage() == Storage::F64 ? in_boxes(*array) : array->converted(storage);
-  return failure;
+// Puts a Perl array in the wider storage that a kernel needs for it, unless it or an earlier one fails a
+// guard.
+void widen_array(ArrayPtr& array, Storage storage, const Parameter& parameter, bool guards_rounding,
+                 std::optional<Diagnostic>& failed_guard) {
+  if (!failed_guard && storage == Storage::F64)
+    failed_guard = why_not_doubles(*array, parameter, guards_rounding);
+  if (!failed_guard) array = array->storage() == Storage::F64 ? in_boxes(*array) : array->converted(storage);
+}
+
+void require_writable(const Array& array, const Parameter& parameter) {
+  if (array.is_writable()) return;
+  fail(Code::Argument, parameter.span,
+       fmt::format("the kernel writes ${}, which is read-only", parameter.name));
 }
 
 }  // namespace
@@ -80,13 +86,12 @@ Call Binding::call_for(const ir::Kernel& kernel, std::uint64_t seed) {
     ArrayPtr held;
     if (array.role == ir::Array::Role::Argument) {
       ArrayPtr& elements = inputs_[array.argument].elements;
-      if (array.written && !elements->is_writable() && array.argument < program_.parameters().size()) {
-        const Parameter& parameter = described(array.argument);
-        fail(Code::Argument, parameter.span,
-             fmt::format("the kernel writes ${}, which is read-only", parameter.name));
+      if (array.written && array.argument < program_.parameters().size())
+        require_writable(*elements, described(array.argument));
+      if (elements->storage() != array.storage) {
+        widen_array(elements, array.storage, described(array.argument), signature_.guards_rounding,
+                    failed_guard_);
       }
-      if (elements->storage() != array.storage && !failed_guard_)
-        failed_guard_ = widen_array(elements, array.storage, described(array.argument), signature_.guards_rounding);
       held = elements;
     } else if (array.role == ir::Array::Role::Definedness) {
       Input& input = inputs_[array.argument];
