@@ -27,7 +27,7 @@ class NewNumbers {
     std::size_t first_in_arena = 0;
   };
 
-  void make_arena(pTHX_ std::span<Piece> pieces);
+  static void make_arena(pTHX_ std::span<Piece> pieces);
 
   std::vector<Piece> pieces_;
   std::size_t count_ = 0;  // Of the scalars that are yet to be made.
