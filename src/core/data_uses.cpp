@@ -108,10 +108,13 @@ class DataUseFinder {
       case Form::DefinedOr: note(visit(*expr.operands[0])); return any_of(expr.operands);
       case Form::ArrayIn:
       case Form::HashIn: return visit(*expr.operands[0]);
-      case Form::CellOf:
-        note(visit(*expr.operands[0]->operands[0]), &DataUse::stored);
-        keep(visit(*expr.operands[0]));
-        return {};
+      case Form::CellOf: {
+        // What comes out of the cell is an item of its container, so it passes for that.
+        Sources container = visit(*expr.operands[0]->operands[0]);
+        note(container, &DataUse::stored);
+        note(visit(*expr.operands[0]));
+        return container;
+      }
       default: break;
     }
     Sources all = any_of(expr.operands);
