@@ -34,24 +34,24 @@ is run_program(<<~'PERL'), 'perl perl packed packed', 'short calls stay in perl,
     print join ' ', map { $_->[0]->($_->[1]); PerCUDA::runner($_->[0])->engine eq 'perl' ? 'perl' : 'packed' } @calls;
     PERL
 
-is run_program(<<~'PERL'), "kept 25000000 1 packed\n9227465 packed\n30000000 perl\n60000000 packed\n1 perl\n", 'long calls are packed';
+is run_program(<<~'PERL'), "kept 100000000 1 packed\n14930352 packed\n120000000 perl\n240000000 packed\n1 perl\n", 'long calls are packed';
     use v5.36;
     use PerCUDA;
     sub tier ($code) { PerCUDA::runner($code)->engine eq 'perl' ? 'perl' : 'packed' }
     sub draws :Kernel { my ($n, $count, $first) = (shift, 0, rand); $count++ for 1 .. $n; return ($count, $first) }
     sub fibonacci :Kernel ($n) { $n < 2 ? $n : fibonacci($n - 1) + fibonacci($n - 2) }
-    sub bump :Kernel ($count) { $count->[0]++ for 1 .. 3e7; return }
+    sub bump :Kernel ($count) { $count->[0]++ for 1 .. 1.2e8; return }
     srand 1;
-    my @results = ('kept', draws(2.5e7), rand);
+    my @results = ('kept', draws(1e8), rand);
     srand 1;
     say "@results[0, 1] ", 0 + ("@results[2, 3]" eq join ' ', rand, rand), ' ', tier(\&draws);
-    say fibonacci(35), ' ', tier(\&fibonacci);
+    say fibonacci(36), ' ', tier(\&fibonacci);
 
     # One that has changed something cannot start over.
     my $count = [0];
     bump($count), say "@$count ", tier(\&bump) for 1, 2;
     my $calls = 0;
-    sub counted :Kernel { $calls++; my $sum = 0; $sum += $_ for 1 .. 3e7; $sum }
+    sub counted :Kernel { $calls++; my $sum = 0; $sum += $_ for 1 .. 1.2e8; $sum }
     counted();
     say "$calls ", tier(\&counted);
     PERL
@@ -95,20 +95,20 @@ like run_program(<<~'PERL'), qr/Perl[ ]runs[ ]short[ ]ones .* not[ ]compiled[ ]w
     my ($output, $rows) = reported(<<~'PERL');
         use v5.36; use PerCUDA::Auto;
         sub total ($n) { my $sum = 0; $sum += $_ for 1 .. $n; $sum }
-        sub rows ($n) { [ map { total($n + $_ % 9) } 1 .. 1e5 ] }
-        sub reseeds { my $sum = 0; $sum += $_ for 1 .. 3e7; srand; rand }
+        sub rows ($n) { [ map { total($n + $_ % 9) } 1 .. 4e5 ] }
+        sub reseeds { my $sum = 0; $sum += $_ for 1 .. 1.2e8; srand; rand }
         print rows(300)->[-1], ' ', rows(400)->[0], ' ';
         print +(grep { srand 1; reseeds() == do { srand 1; rand } } 1) ? 'repeats' : 'fresh';
         PERL
-    is $output, '45451 80601 fresh', 'unmarked subs';
+    is $output, '46360 80601 fresh', 'unmarked subs';
     is_deeply [ $rows->{3}->@{qw(what count)}, $rows->{3}{ran_on} eq 'in place' ], [ 'sub rows', 2, q{} ],
       'one whose call is long starts over packed, and stays so';
 }
 
 is run_program(<<~'PERL'), '1 9 ', 'a long call does not start over once it has autovivified or used `each`';
     use v5.36; use PerCUDA::Auto;
-    sub nodes ($graph) { my ($count, $sum) = (scalar keys %$graph, 0); $sum += $_ for $graph->{leaf}->@*; $sum += $_ for 1 .. 3e7; $count }
-    sub rest ($hash) { my ($count, $sum) = (0, 0); $count++ while each %$hash; $sum += $_ for 1 .. 3e7; $count }
+    sub nodes ($graph) { my ($count, $sum) = (scalar keys %$graph, 0); $sum += $_ for $graph->{leaf}->@*; $sum += $_ for 1 .. 1.2e8; $count }
+    sub rest ($hash) { my ($count, $sum) = (0, 0); $count++ while each %$hash; $sum += $_ for 1 .. 1.2e8; $count }
     my %hash = map { $_ => 1 } 1 .. 10;
     each %hash;
     print "$_ " for nodes({ root => [1] }), rest(\%hash);
@@ -149,7 +149,7 @@ is run_program(<<~'PERL'), 'stopped stopped', 'a signal stops hot loops';
     use PerCUDA::Auto;
     use Time::HiRes 'ualarm';
     $SIG{ALRM} = sub { die "stopped\n" };
-    sub spin { my $n = 0; for my $i (1 .. 1e18) { $n = $i } }
+    sub spin { my $n = 0; for my $i (1 .. 1e18) { $n = ($n * 31 + $i) % 1_000_003 } }
     print join ' ', map { ualarm 20_000; eval { $_->() }; $@ =~ s/\n//r } sub { my $n; $n++ while 1 }, \&spin;
     PERL
 

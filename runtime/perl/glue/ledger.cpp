@@ -5,9 +5,10 @@
 namespace percuda::perl {
 namespace {
 
-// Perl takes several times as long over this much work as a kernel of so many statements takes to compile.
-constexpr double work_to_compile = 1.2e8;
-constexpr double usual_statements = 80;
+// In-place code takes about as long over this much work as a kernel of up to so many statements takes to
+// compile, and perl several times as long.
+constexpr double work_to_compile = 4.8e8;
+constexpr double usual_statements = 320;
 constexpr double price_rise_after_failure = 8;
 // The run itself copies the data once more.
 constexpr int least_run_per_packing = 4;

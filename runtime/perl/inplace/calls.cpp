@@ -100,6 +100,8 @@ class Calls : Step {
     const std::span<const Item> items = *stack.list();
     for (const Item& argument : items.first(items.size() - 1)) {
       if (argument.kind == Item::Kind::Sv && argument.value) unmark_temporary(Traced<SV*>(argument.value));
+      for (Temporary& held : stack.state().temporaries)
+        held.was_argument |= held.referent.operand() == argument.value.operand();
     }
     stack.pop(1);
     stack.enter({.kind = Scope::Kind::Call,

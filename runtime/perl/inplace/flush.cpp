@@ -14,6 +14,11 @@ void make_room(pTHX_ IV count) {
   PL_markstack_ptr -= count;
 }
 
+void make_mortal(pTHX_ SV* sv, IV was_argument) {
+  sv_2mortal(sv);
+  if (was_argument) SvTEMP_off(sv);
+}
+
 void run_op(pTHX_ OP* op) {
   PL_op = op;
   PL_ppaddr[op->op_type](aTHX);
@@ -147,7 +152,8 @@ class Flush : Interpreter {
     for (const Temporary& held : state_.temporaries) {
       if (!belongs_here(held.frames)) continue;
       const Traced<SV*> sv(held.referent);
-      trace.call(Perl_sv_2mortal, aTHX_ held.is_reference ? trace.call(Perl_newRV_noinc, aTHX_ sv) : sv);
+      trace.call(make_mortal, aTHX_ held.is_reference ? trace.call(Perl_newRV_noinc, aTHX_ sv) : sv,
+                 held.was_argument ? 1 : 0);
     }
   }
 

@@ -203,6 +203,9 @@ bool Stack::leave(const Scope& frame, std::size_t results, bool is_marked) {
   if (left.context != G_VOID) {
     // What is not wanted may go with the temporaries.
     std::ranges::fill(std::span(items).last(results).first(results - wanted), nothing);
+    for (Temporary& held : state_.temporaries) {
+      if (held.frames > around && std::exchange(held.was_argument, false)) held.frames = around;
+    }
     if (!free_temporaries(around + 1)) return false;
   }
   if (!unwind(depth_of(frame), results + (is_marked ? 1 : 0))) return false;

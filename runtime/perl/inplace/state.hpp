@@ -103,10 +103,12 @@ struct Temporary {
   Value referent;
   bool is_reference = true;  // Perl would have a reference to it as its temporary, and not the very scalar.
   std::size_t frames = 0;    // How many are around that statement.
+  // It was passed to a sub. Perl then keeps it past the end of the next block or call that gives a value.
+  bool was_argument = false;
 
   bool operator==(const Temporary& other) const {
     return referent.operand() == other.referent.operand() && is_reference == other.is_reference &&
-           frames == other.frames;
+           frames == other.frames && was_argument == other.was_argument;
   }
 };
 

@@ -1,13 +1,13 @@
 # args: word="abc"
-# error: (?s)the method `size`.*regular expression.*file test
+# error: (?s)a file test.*string.*a file test
 # Every place outside the subset is listed at once.
 use v5.36;
 use PerCUDA;
 
-sub helper ($word) { return $word->size }    # <- error
+sub helper ($word) { return -d $word }    # <- error
 
 sub several :Kernel ($word) {
-    my $found = $word =~ /b/x;
+    my $found = eval $word;    ## no critic (ProhibitStringyEval)
     my $safe  = $found && -e $word;
     return $safe + helper($word);
 }

@@ -121,7 +121,7 @@ sub from_text ($self) {
         sub { 'length(' . $self->text . ')' },
         sub { '(' . $self->text . pick(' lt ', ' eq ', ' cmp ') . $self->text . ')' },
         sub { 'index(' . $self->text . ', ' . pick(1, '$key', '$at, $at') . ')' },
-        sub { 'do { my $made = ' . $self->text . '; $text ' . pick(qw(= .=)) . ' ' . $self->text . '; ord $made }' },
+        sub { 'do { my $made = ' . $self->text . '; $text ' . pick(qw(= .=)) . ' ' . $self->text . '; $text = substr $text, -9; ord $made }' },
     );
 }
 
