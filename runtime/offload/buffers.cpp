@@ -253,7 +253,7 @@ bool is_usable(const Image& image, const parallel::Offload& plan) {
 
 }  // namespace
 
-bool Buffers::survey() {
+bool Buffers::fill_views_and_image() {
   const bool is_sort = plan_.kind == parallel::Offload::Kind::Sort;
   if (!is_sort && !are_typed_arrays_apart()) return false;
   if (!fill_views()) return false;
@@ -261,8 +261,11 @@ bool Buffers::survey() {
     return source_of<parallel::ImagePlane>(entry.first) && buffers_[entry.first].array;
   };
   if (!roots_.empty() && !image_ && std::ranges::none_of(earlier_.arrays, is_kept_plane)) make_image();
-  if (image_ && !is_usable(*image_, plan_)) return false;
+  return !image_ || is_usable(*image_, plan_);
+}
 
+bool Buffers::survey() {
+  if (!fill_views_and_image()) return false;
   Reached reached;
   bool is_apart = true;
   const auto add_root = [&](const pc::List& list, bool is_changed) {

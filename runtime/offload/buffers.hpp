@@ -107,6 +107,7 @@ class Buffers {
     return plan_.arrays[array].written || source_of<parallel::ListOutput>(array);
   }
   bool is_apart_from_image(const pc::List& list, bool is_written) const;
+  bool fill_views_and_image();
   bool survey(std::size_t array, FunctionRef<void(const pc::List&)> visit);
   std::optional<std::size_t> offset_of(ir::ArrayId array, std::span<const Number> subscripts) const;
   // Whether the array may stay resident, if it has that length.

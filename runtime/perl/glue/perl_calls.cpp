@@ -72,7 +72,7 @@ Argument PerlCalls::from_perl(pTHX_ SV* value, std::string_view function) {
   if (SvROK(value))
     not_supported({}, "a reference that " + std::string(function) + " returns", "call it outside the kernel");
   try {
-    return data_.read_scalar(aTHX_ value, {.name = "a result of perl's"});
+    return DataReader::read_scalar(aTHX_ value, {.name = "a result of perl's"});
   } catch (const Failure&) {
     not_supported({}, "a wide character or a special value that " + std::string(function) + " returns",
                   "call it outside the kernel");

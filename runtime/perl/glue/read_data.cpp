@@ -175,7 +175,7 @@ Argument DataReader::read_value(pTHX_ SV* sv, const Path& path, DataUse use) {
   return SvROK(sv) ? read_reference(aTHX_ sv, path, use) : read_scalar(aTHX_ sv, path, is_transaction_);
 }
 
-Argument DataReader::read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text) const {
+Argument DataReader::read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text) {
   const percuda_value value = plain_value(aTHX_ sv, path, stays_text);
   switch (value.kind) {
     case PERCUDA_VALUE_INTEGER: return Scalar{Number::integer(value.as.integer)};

@@ -51,7 +51,7 @@ class DataReader {
   // `path` has no parent. The result is good while this reader and `sv` are. It runs no Perl code.
   percuda_value read_argument(pTHX_ SV* sv, const Path& path, DataUse use);
   // For what is no reference.
-  Argument read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text = true) const;
+  static Argument read_scalar(pTHX_ SV* sv, const Path& path, bool stays_text = true);
   // After the last argument.
   void check_nesting() const;
 
