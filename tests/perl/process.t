@@ -88,4 +88,13 @@ is run_program($prelude . <<~'PERL'), "rang\n2", 'alarm stops an endless kernel,
     print $@, spin([], 1)->[0];
     PERL
 
+{
+    local $ENV{PERL_DL_NONLAZY} = 1;
+    like run_program(<<~'PERL'), qr/:2: .* a[ ]reference[ ]that .* returns/sx, 'the module links, with its refusals';
+        use v5.36; use PerCUDA; use mro;
+        sub ancestors :Kernel(fallback => 0) ($n) { my @seen = mro::get_linear_isa('main'); scalar @seen }
+        print eval { ancestors(1) } // $@;
+        PERL
+}
+
 done_testing;

@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::size_t most_logged_calls = 1 << 18;
 
+// The library does not export its `not_supported`.
+[[noreturn]] void refuse(const std::string& construct, const std::string& way_round) {
+  throw Error({.code = Code::NotSupported, .message = "not supported: " + construct, .help = way_round});
+}
+
 std::size_t fingerprint_of(const runtime::Embedder::Request& request) {
   std::size_t whole = std::hash<std::string_view>()(request.function);
   for (const Argument& argument : request.arguments) {
@@ -38,8 +43,8 @@ std::vector<Argument> PerlCalls::call(const Request& request) {
   if (number < most_calls_made_) {
     if (number < log_.size() && log_[number].fingerprint == fingerprint_of(request))
       return log_[number].results;
-    not_supported({}, "starting again with wider numbers after a call of " + std::string(request.function),
-                  "allow fallback");
+    refuse("starting again with wider numbers after a call of " + std::string(request.function),
+           "allow fallback");
   }
   most_calls_made_ = calls_made_;
   std::vector<Argument> results = run(aTHX_ request);
@@ -70,12 +75,12 @@ SV* PerlCalls::to_perl(pTHX_ const Argument& value) const {
 Argument PerlCalls::from_perl(pTHX_ SV* value, std::string_view function) {
   if (SvROK(value) && SvOBJECT(SvRV(value))) return data_.add_opaque(aTHX_ SvRV(value));
   if (SvROK(value))
-    not_supported({}, "a reference that " + std::string(function) + " returns", "call it outside the kernel");
+    refuse("a reference that " + std::string(function) + " returns", "call it outside the kernel");
   try {
     return DataReader::read_scalar(aTHX_ value, {.name = "a result of perl's"});
   } catch (const Failure&) {
-    not_supported({}, "a wide character or a special value that " + std::string(function) + " returns",
-                  "call it outside the kernel");
+    refuse("a wide character or a special value that " + std::string(function) + " returns",
+           "call it outside the kernel");
   }
 }
 
