@@ -149,8 +149,8 @@ is run_program(<<~'PERL'), 'stopped stopped', 'a signal stops hot loops';
     use PerCUDA::Auto;
     use Time::HiRes 'ualarm';
     $SIG{ALRM} = sub { die "stopped\n" };
-    sub spin { my $n = 0; for my $i (1 .. 1e18) { $n = ($n * 31 + $i) % 1_000_003 } }
-    print join ' ', map { ualarm 20_000; eval { $_->() }; $@ =~ s/\n//r } sub { my $n; $n++ while 1 }, \&spin;
+    sub spin { my $n = 0; for my $i (1 .. 1e18) { $n = ($n * 31 + $i) % 1_000_003 } $n }
+    print join ' ', map { ualarm 20_000; my $result = eval { $_->() }; $@ =~ s/\n//r } sub { my $n; $n++ while 1 }, \&spin;
     PERL
 
 is run_program(<<~'PERL'), '4501500 4501500 level', 'a forked child goes on compiling, and exits leak nothing';

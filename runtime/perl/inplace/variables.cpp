@@ -206,11 +206,11 @@ class Variables : Step {
     return give(1, target);
   }
 
-  // A copy of it could put off its DESTROY.
-  bool is_object(const Item& item) const {
+  // A copy of an object could put off its DESTROY. Beside a tied scalar, a copy changes when perl reads that.
+  bool can_copy_early(const Item& item) const {
     const std::optional<Item> value = scalars.value_of(item);
-    return value && value->kind == Item::Kind::Reference &&
-           (scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT);
+    return value &&
+           (value->kind != Item::Kind::Reference || !(scalars.flags(value->value, SVs_OBJECT) & SVs_OBJECT));
   }
 
   bool has_only_scalars() const {
@@ -232,7 +232,8 @@ class Variables : Step {
                               !std::ranges::all_of(*stack.list(), [&](const Item& item) {
                                 return scalars.has_one_owner(scalars.pointer(item));
                               }));
-    if (may_overlap && std::ranges::any_of(*stack.list(1), [&](const Item& item) { return is_object(item); }))
+    if (may_overlap &&
+        !std::ranges::all_of(*stack.list(1), [&](const Item& item) { return can_copy_early(item); }))
       return std::nullopt;
     if (may_overlap && !std::ranges::all_of(*stack.list(1), [&](Item& item) {
           return stack.detach(item, stack.state().frames());
